@@ -1,0 +1,1 @@
+"""Cameras: how the table maps to a picture."""

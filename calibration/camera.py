@@ -1,0 +1,133 @@
+"""A camera over the table: OpenCV's pinhole model, in millimetres, with the table at z = 0 and z up."""
+
+import json
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from koan.errors import InputError
+from koan.solid import UP, Floats
+
+_REMEDY = "use a calibration file made for this camera, or leave it out to have the view estimated"
+
+
+@dataclass(frozen=True, eq=False)
+class Camera:
+    """`rotation` (3, 3) and `translation_mm` (3,) take table points to the camera's frame: x right, y down."""
+
+    size_px: tuple[int, int]
+    matrix: Floats
+    distortion: Floats
+    rotation: Floats
+    translation_mm: Floats
+
+    @classmethod
+    def looking_at(
+        cls, target_mm: ArrayLike, eye_mm: ArrayLike, px_per_mm: float, size_px: tuple[int, int], roll_rad: float = 0.0
+    ) -> Self:
+        """An ideal camera with `target_mm` at the centre of its picture. With no roll, uprights point up in it."""
+        eye = np.asarray(eye_mm, float)
+        forward = np.asarray(target_mm, float) - eye
+        distance = float(np.linalg.norm(forward))
+        forward /= distance
+        level = math.hypot(forward[0], forward[1])
+        right = np.array([forward[1], -forward[0], 0]) / level if level > 1e-9 else np.array([1.0, 0, 0])
+        down, cos, sin = np.cross(forward, right), math.cos(roll_rad), math.sin(roll_rad)
+        rotation = np.array([cos * right + sin * down, cos * down - sin * right, forward])
+        focal, (width, height) = px_per_mm * distance, size_px
+        matrix = np.array([[focal, 0, (width - 1) / 2], [0, focal, (height - 1) / 2], [0, 0, 1]])
+        return cls(size_px, matrix, np.zeros(5), rotation, -rotation @ eye)
+
+    @classmethod
+    def parse(cls, content: bytes | str) -> Self:
+        """The camera in a calibration file's content. Raises `InputError`."""
+        try:
+            return cls.from_json(json.loads(content))
+        except (json.JSONDecodeError, UnicodeDecodeError, RecursionError):
+            raise InputError(f"The calibration is not JSON; {_REMEDY}.") from None
+
+    @classmethod
+    def from_json(cls, data: object) -> Self:
+        """The inverse of `to_json`. Raises `InputError`."""
+        size, matrix = _numbers(data, "image_size", 2), _numbers(data, "camera_matrix", 9).reshape(3, 3)
+        if size.min() < 1 or (size % 1).any() or min(matrix[0, 0], matrix[1, 1]) < 1 or list(matrix[2]) != [0, 0, 1]:
+            raise InputError(f"The calibration's image_size or camera_matrix is not that of any camera; {_REMEDY}.")
+        rotation = np.asarray(cv2.Rodrigues(_numbers(data, "rvec", 3))[0], float)
+        distortion = _numbers(data, "dist_coeffs", 4, 5, 8, 12, 14)
+        camera = cls((int(size[0]), int(size[1])), matrix, distortion, rotation, _numbers(data, "tvec", 3))
+        if not 50 < camera.eye_mm[2] < 10_000 or rotation[2, 2] > -0.2:
+            raise InputError(
+                f"The calibration's camera does not look down on the table (z up, in millimetres); {_REMEDY}."
+            )
+        return camera
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "image_size": list(self.size_px),
+            "camera_matrix": self.matrix.tolist(),
+            "dist_coeffs": self.distortion.tolist(),
+            "rvec": cv2.Rodrigues(self.rotation)[0].ravel().tolist(),
+            "tvec": self.translation_mm.tolist(),
+        }
+
+    @cached_property
+    def eye_mm(self) -> Floats:
+        return -self.rotation.T @ self.translation_mm
+
+    @property
+    def focal_px(self) -> float:
+        return float(self.matrix[0, 0])
+
+    def project(self, points_mm: Floats) -> Floats:
+        """The pixels (..., 2) of table points (..., 3)."""
+        local = points_mm @ self.rotation.T + self.translation_mm
+        if self.distortion.any():
+            pixels = cv2.projectPoints(local.reshape(-1, 3), np.zeros(3), np.zeros(3), self.matrix, self.distortion)[0]
+            return np.asarray(pixels, float).reshape(*local.shape[:-1], 2)
+        return np.asarray(local @ self.matrix[:2].T / local[..., 2:])
+
+    def rays(self, pixels: ArrayLike) -> Floats:
+        """The unit directions (..., 3), in the table's frame, in which pixels (..., 2) look."""
+        given = np.asarray(pixels, float)
+        if self.distortion.any():
+            ideal = cv2.undistortPoints(given.reshape(-1, 1, 2), self.matrix, self.distortion).reshape(given.shape)
+        else:
+            ideal = (given - self.matrix[:2, 2]) / np.diag(self.matrix)[:2]
+        directions = np.concatenate([ideal, np.ones_like(ideal[..., :1])], axis=-1) @ self.rotation
+        return np.asarray(directions / np.linalg.norm(directions, axis=-1, keepdims=True))
+
+    def at_height(self, pixels: ArrayLike, height_mm: float = 0.0) -> Floats:
+        """The points (..., 3) that pixels (..., 2) show at a height. Those near or over the horizon come out far."""
+        rays = self.rays(pixels)
+        return np.asarray(self.eye_mm + rays * (height_mm - self.eye_mm[2]) / np.minimum(rays[..., 2:], -0.05))
+
+    def px_per_mm(self, point_mm: Floats) -> float:
+        """The picture's scale for a small thing at a point, across the line of sight."""
+        return self.focal_px / max(float(self.rotation[2] @ point_mm + self.translation_mm[2]), 1.0)
+
+    def tilt_rad(self, point_mm: Floats) -> float:
+        """How far from straight down the camera looks at a point."""
+        back = self.eye_mm - point_mm
+        return math.acos(min(1.0, float(back @ UP / np.linalg.norm(back))))
+
+    def resized(self, size_px: tuple[int, int]) -> Self:
+        """The camera of the same picture scaled to another size."""
+        scale, matrix = np.divide(size_px, self.size_px), self.matrix.copy()
+        matrix[:2] *= scale[:, None]
+        matrix[:2, 2] += (scale - 1) / 2
+        return type(self)(size_px, matrix, self.distortion, self.rotation, self.translation_mm)
+
+
+def _numbers(data: object, key: str, *counts: int) -> Floats:
+    try:
+        values = np.array(data[key] if isinstance(data, dict) else (), float).ravel()
+    except (KeyError, TypeError, ValueError, OverflowError):
+        values = np.array([])
+    if values.size not in counts or not (abs(values) < 1e7).all():
+        raise InputError(f"The calibration has no usable {key}; {_REMEDY}.")
+    return values

@@ -1,0 +1,1 @@
+"""Koans: pieces, their poses, and the facts that follow from them. No camera, database, clock or web here."""

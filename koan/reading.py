@@ -1,0 +1,135 @@
+"""What a picture says about one koan: its likeliest form, and the others that it might have."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self, TypeAlias
+
+from koan.core import Koan, Relation
+from koan.errors import InputError
+from koan.serial import koan_from_json, koan_to_json
+
+#: An alternative at least this likely is plausible.
+PLAUSIBLE = 0.02
+
+Answer: TypeAlias = str | bool
+
+
+class Fact(NamedTuple):
+    """One thing that could be asked about a koan. `piece` and `other` are keys (see `Alternative`).
+
+    `name` is "present", "colour", "size", "orientation", "grounded", or a `Relation` with `other`.
+    """
+
+    name: str
+    piece: int
+    other: int | None = None
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """One thing that the koan might be. A piece has the same key in every alternative that has it."""
+
+    koan: Koan
+    probability: float
+    keys: tuple[int, ...]
+
+    @cached_property
+    def facts(self) -> dict[Fact, Answer]:
+        """All that holds here. Whatever is left out is false, or is about a piece that this alternative lacks."""
+        facts: dict[Fact, Answer] = {}
+        for key, piece in zip(self.keys, self.koan, strict=True):
+            facts[Fact("present", key)] = True
+            for name in ("colour", "size", "orientation", "grounded"):
+                facts[Fact(name, key)] = getattr(piece, name)
+            for relation in Relation:
+                for other in (self.keys[index] for index in piece.related(relation)):
+                    if relation is not Relation.TOUCHES or key < other:
+                        facts[Fact(relation.value, key, other)] = True
+        return facts
+
+    def answer(self, fact: Fact) -> Answer | None:
+        """The fact's value here, or None if it is about a piece that this alternative lacks."""
+        if fact.name != "present" and not {fact.piece, fact.other} <= {*self.keys, None}:
+            return None
+        return self.facts.get(fact, False)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A koan's alternatives, likeliest first. Their probabilities sum to 1 or less; the rest is the unforeseen.
+
+    `flaws` are sentences that say why the picture cannot be trusted here, such as that the frame cuts the koan.
+    """
+
+    alternatives: tuple[Alternative, ...]
+    flaws: tuple[str, ...] = ()
+
+    @classmethod
+    def certain(cls, koan: Koan) -> Self:
+        """The reading of a koan that a person has stated or confirmed."""
+        return cls((Alternative(koan, 1.0, tuple(range(len(koan)))),))
+
+    @classmethod
+    def of(cls, alternatives: Iterable[Alternative], flaws: Iterable[str] = ()) -> Self:
+        """A reading from alternatives in any order. Those with the same facts are merged."""
+        merged: dict[frozenset[tuple[Fact, Answer]], Alternative] = {}
+        for each in sorted(alternatives, key=lambda each: -each.probability):
+            key = frozenset(each.facts.items())
+            twin = merged.get(key)
+            merged[key] = replace(twin, probability=twin.probability + each.probability) if twin else each
+        return cls(tuple(sorted(merged.values(), key=lambda each: -each.probability)), tuple(flaws))
+
+    @property
+    def koan(self) -> Koan:
+        """The likeliest alternative."""
+        return self.alternatives[0].koan
+
+    @property
+    def plausible(self) -> tuple[Alternative, ...]:
+        first, *rest = self.alternatives
+        return first, *(each for each in rest if each.probability >= PLAUSIBLE)
+
+    @property
+    def sure(self) -> bool:
+        """Whether nothing about the koan needs the master's check."""
+        return not self.flaws and len(self.plausible) == 1
+
+    def given(self, fact: Fact, answer: Answer) -> Self:
+        """This reading once the master has answered a question. Raises `InputError` if no alternative agrees."""
+        kept = [each for each in self.alternatives if each.answer(fact) == answer]
+        if not kept:
+            raise InputError("No reading of the picture fits that answer; correct the koan by hand.")
+        scale = sum(each.probability for each in self.alternatives) / sum(each.probability for each in kept)
+        return replace(self, alternatives=tuple(replace(each, probability=each.probability * scale) for each in kept))
+
+
+def reading_to_json(reading: Reading) -> dict[str, Any]:
+    """The likeliest koan's JSON, with `sure`, `probability`, `keys`, `flaws` and the other `alternatives`."""
+    first, *rest = (
+        {**koan_to_json(each.koan), "probability": round(each.probability, 5), "keys": list(each.keys)}
+        for each in reading.alternatives
+    )
+    return {"sure": reading.sure, **first, "flaws": list(reading.flaws), "alternatives": rest}
+
+
+def reading_from_json(data: object) -> Reading:
+    """The inverse of `reading_to_json`. A plain koan's JSON gives a certain reading. Raises `InputError`."""
+    first = _alternative(data)
+    assert isinstance(data, Mapping)
+    rest, flaws = data.get("alternatives", []), data.get("flaws", [])
+    if not isinstance(rest, list) or not isinstance(flaws, list) or not all(isinstance(flaw, str) for flaw in flaws):
+        raise InputError("Make a koan's alternatives a list of koans and its flaws a list of sentences, or omit them.")
+    return Reading((first, *map(_alternative, rest)), tuple(flaws))
+
+
+def _alternative(data: object) -> Alternative:
+    koan = koan_from_json(data)
+    assert isinstance(data, Mapping)
+    probability, keys = data.get("probability", 1.0), data.get("keys", list(range(len(koan))))
+    if type(probability) not in (int, float) or not 0 < probability <= 1.001:
+        raise InputError("Make a koan's probability a number above 0 and at most 1, or omit it.")
+    numbers = isinstance(keys, list) and all(type(key) is int for key in keys)
+    if not numbers or not len(set(keys)) == len(keys) == len(koan):
+        raise InputError("Make a koan's keys a different whole number for each piece, or omit them.")
+    return Alternative(koan, probability, tuple(keys))

@@ -1,0 +1,1 @@
+"""From a picture of the table to readings of its koans."""
