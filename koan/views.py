@@ -1,0 +1,201 @@
+"""Looking at pieces from a direction: projection, what hides what, and where their numbers can go."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from koan.geometry import has_tip_within, share_axis
+from koan.solid import FACES, Floats, Solid
+
+#: Low enough to tell a stack's layers apart, and high enough to see what stands behind what.
+OBLIQUE_DEG = 27.0
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    width: float
+    height: float
+
+    def shrunk(self, sides: float, ends: float) -> "Box":
+        return Box(self.left + sides, self.top + ends, self.width - 2 * sides, self.height - 2 * ends)
+
+
+@dataclass(frozen=True)
+class View:
+    """A parallel projection onto the page, whose y runs down. At a bearing of 0 the viewer looks along +y."""
+
+    bearing_deg: float
+    elevation_deg: float
+    scale: float = 1.0
+    shift: tuple[float, float] = (0.0, 0.0)
+
+    @cached_property
+    def axes(self) -> Floats:
+        """(3, 3): the page's right, the page's down, and towards the viewer."""
+        bearing, elevation = math.radians(self.bearing_deg), math.radians(self.elevation_deg)
+        right, away = np.array([[math.cos(bearing), math.sin(bearing), 0], [-math.sin(bearing), math.cos(bearing), 0]])
+        up, sin, cos = np.array([0, 0, 1]), math.sin(elevation), math.cos(elevation)
+        return np.array([right, -away * sin - up * cos, -away * cos + up * sin])
+
+    def __call__(self, points_mm: Floats) -> Floats:
+        """(..., 3) to (..., 2)."""
+        return np.asarray(points_mm @ self.axes[:2].T * self.scale + self.shift)
+
+    def fitted(self, solids: Sequence[Solid], box: Box, largest_scale: float) -> Self:
+        """This view, scaled and shifted to put the pieces in the middle of a box."""
+        points = np.vstack([solid.vertices for solid in solids]) @ self.axes[:2].T
+        low, high = points.min(0), points.max(0)
+        scale = min(largest_scale, float((np.array([box.width, box.height]) / (high - low)).min()))
+        x, y = np.array([box.left + box.width / 2, box.top + box.height / 2]) - scale * (low + high) / 2
+        return replace(self, scale=scale, shift=(float(x), float(y)))
+
+    def facing(self, solid: Solid) -> Floats:
+        """(5,): how squarely each of the four faces, and the base, is turned to the viewer. Negative if away."""
+        return np.asarray(solid.planes[0] @ self.axes[2])
+
+
+def outline(points: Floats) -> Floats:
+    """The convex hull of (n, 2) points, with its inside to the left of each edge when y runs up."""
+    ordered = sorted((round(x, 6), round(y, 6)) for x, y in points.tolist())
+    hull: list[tuple[float, float]] = []
+    for sweep in (ordered, ordered[::-1]):
+        floor = len(hull)
+        for x, y in sweep:
+            while len(hull) > floor + 1:
+                (ax, ay), (bx, by) = hull[-2:]
+                if (bx - ax) * (y - ay) - (by - ay) * (x - ax) > 1e-6:
+                    break
+                hull.pop()
+            hull.append((x, y))
+        hull.pop()
+    return np.array(hull)
+
+
+def depth_in(points: Floats, hull: Floats) -> Floats:
+    """How far each of (n, 2) points is inside an outline. Negative outside."""
+    edges = np.roll(hull, -1, axis=0) - hull
+    inward = edges[:, ::-1] * (-1, 1) / np.linalg.norm(edges, axis=1, keepdims=True)
+    return np.asarray((points @ inward.T - (hull * inward).sum(1)).min(1))
+
+
+def _enclosed(a: Solid, b: Solid) -> bool:
+    """Whether `b` is over the tip of `a`."""
+    return bool((b.tip - a.tip) @ a.axis > 0) if share_axis(a, b) else has_tip_within(a, b)
+
+
+def overlaps(solids: Sequence[Solid], view: View) -> Floats:
+    """(n, n): roughly what share of the second piece is pictured within, or just beside, the first."""
+    samples = np.array([np.vstack([each.vertices, (each.vertices + each.centre) / 2]) for each in solids])
+    points = view(samples).reshape(-1, 2)
+    depths = np.array([depth_in(points, outline(view(solid.vertices))) for solid in solids]) / view.scale
+    return np.asarray(np.clip(0.6 + depths / 5, 0, 1).reshape(len(solids), len(solids), -1).mean(2))
+
+
+def clearest_bearing_deg(solids: Sequence[Solid], box: Box) -> float:
+    """The bearing from which pieces hide each other least, slanting ones are seen from the side, and all fit best."""
+    apart = np.array([[not (_enclosed(a, b) or _enclosed(b, a) or a is b) for a in solids] for b in solids])
+
+    def cost(bearing_deg: float) -> float:
+        view = View(bearing_deg, OBLIQUE_DEG).fitted(solids, box, 3.0)
+        hidden = float((overlaps(solids, view) * apart).sum())
+        end_on = sum((float(solid.axis[:2] @ view.axes[2, :2]) - 0.15) ** 4 for solid in solids)
+        # An upright that shows just one face is a bare triangle.
+        face_on = np.mean([solid.axis[2] > 0.99 and (view.facing(solid)[:4] > 0.3).sum() < 2 for solid in solids])
+        return 2.5 * hidden + 1.5 * end_on + 0.4 * float(face_on) - 1.5 * math.log(view.scale) + abs(bearing_deg) / 900
+
+    return min((float(bearing) for bearing in range(-160, 181, 20)), key=lambda each: round(cost(each), 4))
+
+
+def lined_up(groups: Sequence[Sequence[Solid]], gap_mm: float) -> list[Solid]:
+    """Groups of pieces in a row along x, each turned to be seen best from a bearing of 0."""
+    row: list[Solid] = []
+    right = 0.0
+    for group in groups:
+        turn = -math.radians(clearest_bearing_deg(group, Box(0, 0, 500, 500)))
+        turned = [solid.turned(turn) for solid in group]
+        corners = np.vstack([solid.vertices for solid in turned])
+        row += [solid.moved((right - corners[:, 0].min(), -corners[:, 1].mean(), 0)) for solid in turned]
+        right += float(np.ptp(corners[:, 0])) + gap_mm
+    return row
+
+
+def back_to_front(solids: Sequence[Solid], view: View) -> list[int]:
+    """An order in which to paint pieces. One that is within another comes before it."""
+    pictured = [view(solid.vertices) for solid in solids]
+    low, high = [each.min(0) for each in pictured], [each.max(0) for each in pictured]
+    behind: list[set[int]] = [set() for _ in solids]
+    for i, j in combinations(range(len(solids)), 2):
+        if (low[i] < high[j]).all() and (low[j] < high[i]).all():
+            far, near = (i, j) if _is_behind(solids[i], solids[j], view) else (j, i)
+            behind[near].add(far)
+    waiting = sorted(range(len(solids)), key=lambda i: float(solids[i].centre @ view.axes[2]))
+    order: list[int] = []
+    while waiting:
+        order.append(min(waiting, key=lambda i: len(behind[i].intersection(waiting))))
+        waiting.remove(order[-1])
+    return order
+
+
+def _is_behind(a: Solid, b: Solid, view: View) -> bool:
+    if _enclosed(a, b) or _enclosed(b, a):
+        return _enclosed(a, b)
+    between = b.centre - a.centre
+    normals = np.vstack([a.planes[0], -b.planes[0], between / max(float(np.linalg.norm(between)), 1e-9)])
+    gaps = (b.vertices @ normals.T).min(0) - (a.vertices @ normals.T).max(0)
+    return bool(normals[gaps.argmax()] @ view.axes[2] > 0)
+
+
+def anchors(solids: Sequence[Solid], view: View, order: Sequence[int]) -> Floats:
+    """(n, 2): on each piece, the point that is most plainly its own."""
+    hulls = [outline(view(solid.vertices)) for solid in solids]
+    found = np.zeros((len(solids), 2))
+    shares = np.array([0.06, 0.14, 0.25, 0.4, 0.55, 0.7, 0.85])[:, None, None]
+    for rank, index in enumerate(order):
+        solid = solids[index]
+        feet = np.vstack([solid.vertices[FACES[:, :2]].mean(1), solid.vertices[:4] * 0.75 + solid.base * 0.25])
+        points = view(feet + shares * (solid.tip - feet)).reshape(-1, 2)
+        room = np.minimum(depth_in(points, hulls[index]), 7.0)
+        # Stay off the pips, which are near the base.
+        score = room + np.repeat(np.minimum(shares.ravel(), 0.4), len(feet)) * 4
+        for other in order[rank + 1 :]:
+            score -= np.clip(depth_in(points, hulls[other]) + 4, 0, 7) * 1.5
+        for other in order[:rank]:
+            score -= np.clip(depth_in(points, hulls[other]) + 2, 0, 3)
+        found[index] = points[score.argmax()]
+    return found
+
+
+def badge_spots(pinned: Floats, hulls: Sequence[Floats], avoid: Floats, box: Box, radius: float) -> Floats:
+    """(n, 2): a spot near each of the `pinned` points that is clear of pieces, of `avoid` and of the other spots."""
+    angles = np.linspace(0, math.tau, 24, endpoint=False)
+    reaches = radius * np.array([1.7, 2.2, 2.8, 3.5, 4.3, 5.2, 6.5])
+    offsets = (reaches[:, None, None] * np.stack([np.cos(angles), np.sin(angles)], axis=1)).reshape(-1, 2)
+    low, high = np.array([box.left, box.top]) + radius, np.array([box.left + box.width, box.top + box.height]) - radius
+    shares = np.linspace(0.2, 0.9, 4)[:, None, None]
+    spots = np.zeros_like(pinned)
+    leaders = np.zeros((0, 2))
+    for count, index in enumerate(order := np.argsort(-pinned[:, 1], kind="stable")):
+        points = np.clip(pinned[index] + offsets, low, high)
+        line = pinned[index] + shares * (points - pinned[index])
+        cost = np.linalg.norm(points - pinned[index], axis=1) + abs(points - pinned[index])[:, 1] * 0.35
+        for other, hull in enumerate(hulls):
+            if np.linalg.norm(hull - pinned[index], axis=1).min() < reaches[-1] + 80:
+                cost += 4 * np.clip(depth_in(points, hull) + radius + 1, 0, 2 * radius)
+                if other != index:
+                    cost += 3 * (depth_in(line.reshape(-1, 2), hull) > 0).reshape(len(shares), -1).sum(0)
+        for others, room, weight in (
+            (spots[order[:count]], 2 * radius + 3, 30),
+            (np.vstack([avoid, leaders]), radius + 3, 3),
+        ):
+            cost += weight * np.clip(room - np.linalg.norm(points[:, None] - others, axis=2), 0, None).sum(1)
+        for spot in spots[order[:count]]:
+            cost += 20 * (np.linalg.norm(line - spot, axis=2) < radius + 2).sum(0)
+        spots[index] = points[best := cost.argmin()]
+        leaders = np.vstack([leaders, line[:, best]])
+    return spots
