@@ -1,8 +1,10 @@
 """A koan in plain English, for screen readers and captions."""
 
+from collections.abc import Iterable
+
 from koan.blueprint import Blueprint, Column, blueprint_of
-from koan.claims import Related, differences, in_words
-from koan.core import Koan, Relation
+from koan.claims import differences, in_words
+from koan.core import Koan
 
 
 def listed(items: list[str]) -> str:
@@ -15,24 +17,35 @@ def sentence(text: str) -> str:
 
 
 def describe(koan: Koan) -> str:
-    """Every piece by its number, with how it lies, and then the touches, rays and overruled facts."""
+    """Every piece by its number, with how it lies and what it touches and points at, and then any other facts."""
     blueprint = blueprint_of(koan)
-    places = {index: place for column in blueprint.columns for index, place in _places(blueprint, column).items()} | {
-        index: f"leaning on {listed([str(j + 1) for j in on])}" for index, on in blueprint.leans.items()
-    }
-    overrules = differences(blueprint.koan, koan)
-    parts = [f"a koan of {len(koan)} piece{'s' if len(koan) > 1 else ''}"]
-    parts += [f"piece {i + 1}: {piece.size} {piece.colour}, {places[i]}" for i, piece in enumerate(koan)]
-    between = [each for each in differences(blueprint.structure, blueprint.koan) if isinstance(each, Related)]
-    for relation in (Relation.TOUCHES, Relation.POINTS_AT):
-        parts += [
-            in_words(each)
-            for each in between
-            if each.relation is relation and each.other in koan.pieces[each.piece].related(relation)
-        ]
-    if overrules:
-        parts.append("as ruled, " + listed([in_words(claim) for claim in overrules]))
-    return " ".join(map(sentence, parts))
+    parts = [sentence(f"a koan of {len(koan)} piece{'s' if len(koan) > 1 else ''}"), *describe_pieces(koan)]
+    if others := differences(blueprint.koan, koan):
+        parts.append(sentence("however, " + listed([in_words(claim) for claim in others])))
+    return " ".join(parts)
+
+
+def describe_pieces(koan: Koan) -> list[str]:
+    """For each piece, a sentence such as "Piece 2: small red, flat, touching 1, pointing at 1 and 3."."""
+    blueprint = blueprint_of(koan)
+    places = {index: f"leaning on {_numbers(supports)}" for index, supports in blueprint.leans.items()}
+    for column in blueprint.columns:
+        places |= _places(blueprint, column)
+    sentences = []
+    for index, (piece, built) in enumerate(zip(koan, blueprint.structure, strict=True)):
+        words = [f"piece {index + 1}: {piece.size} {piece.colour}"]
+        words.append(places[index] if piece.orientation is built.orientation else piece.orientation)
+        for verb, others in (
+            ("touching", piece.touches - built.touches),
+            ("pointing at", piece.points_at - built.points_at),
+        ):
+            words += [f"{verb} {_numbers(others)}"] if others else []
+        sentences.append(sentence(", ".join(words)))
+    return sentences
+
+
+def _numbers(indices: Iterable[int]) -> str:
+    return listed([str(index + 1) for index in sorted(indices)])
 
 
 def _places(blueprint: Blueprint, column: Column) -> dict[int, str]:
@@ -43,6 +56,6 @@ def _places(blueprint: Blueprint, column: Column) -> dict[int, str]:
         if lower is not None:
             words.append(f"{'stacked on' if piece.stacked_on == lower else 'covering'} {lower + 1}")
         if piece.inside:
-            words.append(f"inside {listed([str(j + 1) for j in sorted(piece.inside)])}")
+            words.append(f"inside {_numbers(piece.inside)}")
         places[index] = ", ".join(words)
     return places

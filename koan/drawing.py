@@ -14,12 +14,15 @@ from koan.core import Koan
 from koan.describing import describe, listed
 from koan.painting import INK, tag
 from koan.panel import Panel
-from koan.staging import Stage, stage
+from koan.staging import Stage, poses_for, stage
 from koan.views import OBLIQUE_DEG, Box, View, clearest_bearing_deg, lined_up, overlaps
 
 # At 150 px wide, the key's 19 units are 9 px.
 _WIDTH, _FONT, _ROW = 320, 19, 26
 _SIDE = Box(0, 0, _WIDTH, 204)
+_COMPACT_SIDE, _COMPACT_PLAN = Box(0, 0, 240, 204), Box(242, 12, 140, 180)
+#: Room for the numbers, at the sides of a view and at its ends.
+_MARGINS = (24, 15)
 _PLAN_TOP, _PLAN_WIDTH, _KEY_LEFT = 208, 166, 176
 #: The plan is as tall as this many rows of the key, at least and at most.
 _PLAN_ROWS = (5, 8)
@@ -31,36 +34,47 @@ _PARTS_IN_A_ROW, _PARTS_HEIGHT = 3, 138
 _NOTES_SHOWN, _NOTE_CHARACTERS = 8, 32
 
 
-def draw_svg(koan: Koan, highlight: Set[int] = frozenset(), *, bearing_deg: float | None = None) -> str:
+def view_bearing_deg(koan: Koan) -> float:
+    """The bearing from which a koan is clearest. At 0 the viewer looks along +y, and at 90 along -x."""
+    return clearest_bearing_deg(poses_for(koan), _SIDE.shrunk(*_MARGINS))
+
+
+def draw_svg(
+    koan: Koan, highlight: Set[int] = frozenset(), *, bearing_deg: float | None = None, compact: bool = False
+) -> str:
     """An SVG for a file or to put inline, where it is as wide as its container and in the colour of the text.
 
     Pieces are numbered index + 1, and their elements have `data-piece="index"`. Those in `highlight` are ringed, and
-    the rest are dimmed. The koan is seen from where it is clearest, or at `bearing_deg` (0 looks along +y).
+    the rest are dimmed. A `compact` drawing has just the two views, side by side, for a page that lists the pieces
+    and overruled facts itself.
     """
     staged, everything = stage(koan), range(len(koan))
     marked = frozenset(highlight).intersection(everything)
-    if bearing_deg is None:
-        bearing_deg = clearest_bearing_deg(staged.solids, _SIDE.shrunk(26, 15))
+    bearing = clearest_bearing_deg(staged.solids, _SIDE.shrunk(*_MARGINS)) if bearing_deg is None else bearing_deg
 
-    def panel(view: View, box: Box, size: float) -> Panel:
+    def panel(elevation_deg: float, box: Box, scale: float, size: float) -> Panel:
+        view = View(bearing, elevation_deg).fitted(staged.solids, box.shrunk(*(m * size for m in _MARGINS)), scale)
         return Panel(koan, everything, staged.solids, marked, view, box, size, staged.arrows, staged.contacts)
 
-    side = panel(View(bearing_deg, OBLIQUE_DEG).fitted(staged.solids, _SIDE.shrunk(26, 15), _SIDE_SCALE), _SIDE, 1)
-    table = Box(1, _PLAN_TOP, _PLAN_WIDTH, _ROW * min(max(len(koan), _PLAN_ROWS[0]), _PLAN_ROWS[1]))
-    plan = panel(View(bearing_deg, 90).fitted(staged.solids, table.shrunk(16, 14), _PLAN_SCALE), table, 0.75)
-    key, bottom = _key(koan, marked, table)
-    parts, bottom = _parts(koan, side, bottom)
-    notes, bottom = _notes(staged, bottom)
+    rows = min(max(len(koan), _PLAN_ROWS[0]), _PLAN_ROWS[1])
+    table = _COMPACT_PLAN if compact else Box(1, _PLAN_TOP, _PLAN_WIDTH, _ROW * rows)
+    side = panel(OBLIQUE_DEG, _COMPACT_SIDE if compact else _SIDE, _SIDE_SCALE, 1)
     picture = tag("g", side.from_the_side(), class_="koan-side")
-    picture += tag("g", _plate(table), plan.from_above(), class_="koan-plan")
+    picture += tag("g", _plate(table), panel(90, table, _PLAN_SCALE, 0.75).from_above(), class_="koan-plan")
+    width, bottom = table.left + table.width + 1, side.box.height
+    if not compact:
+        key, bottom = _key(koan, marked, table)
+        parts, bottom = _parts(koan, side, bottom)
+        notes, bottom = _notes(staged, bottom)
+        picture, width = picture + key + parts + notes, _WIDTH
     label = describe(koan)
     if marked:
         label += f" Highlighted: {listed([str(index + 1) for index in sorted(marked)])}."
     return tag(
         "svg",
-        tag("g", picture, key, parts, notes, aria_hidden="true"),
+        tag("g", picture, aria_hidden="true"),
         xmlns="http://www.w3.org/2000/svg",
-        viewBox=f"0 0 {_WIDTH} {math.ceil(bottom) + 2}",
+        viewBox=f"0 0 {width} {math.ceil(bottom) + 2}",
         class_="koan-drawing",
         role="img",
         aria_label=label,

@@ -8,11 +8,11 @@ import numpy as np
 
 from koan.blueprint import blueprint_of
 from koan.builders import on_table
-from koan.claims import Claim, Lies, Related, differences
+from koan.claims import Claim, Lies, Related, differences, overruled
 from koan.core import Koan, Relation
 from koan.distances import deepest_mm, depth_mm, nearest_points
 from koan.geometry import derive, has_tip_within, ray, share_axis
-from koan.layout import lay_out
+from koan.layout import lay_out, with_poses
 from koan.solid import Floats, Solid, aimed
 from koan.words import Orientation
 
@@ -46,15 +46,24 @@ class Stage:
     notes: tuple[Claim, ...]
 
 
-def stage(koan: Koan) -> Stage:
+def poses_for(koan: Koan) -> tuple[Solid, ...]:
     """A koan at its own poses, or at new ones if it has none or they show it lying or stacked some other way."""
-    solids = koan.solids or _arranged(koan)
+    if koan.solids is None:
+        return _arranged(koan)
+    if any(map(_changes_the_shape, overruled(koan))) and not differences(derive(others := _arranged(koan)), koan):
+        return others
+    return koan.solids
+
+
+def posed(koan: Koan) -> Koan:
+    """The same facts, at the poses that its drawing shows."""
+    return with_poses(koan, poses_for(koan))
+
+
+def stage(koan: Koan) -> Stage:
+    solids = poses_for(koan)
     seen = derive(solids)
     notes = differences(seen, koan)
-    if koan.solids and any(map(_changes_the_shape, notes)):
-        others = _arranged(koan)
-        if not differences(derive(others), koan):
-            solids, seen, notes = others, koan, []
 
     def seated(i: int, j: int) -> bool:
         a, b = solids[i], solids[j]
