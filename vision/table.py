@@ -1,5 +1,6 @@
 """What the reader hands on: the koans in one picture, and where they are in it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from calibration.camera import Camera
 from koan.reading import Reading, reading_to_json
+from koan.solid import Solid
 from koan.words import Stone
 
 
@@ -26,6 +28,14 @@ class Table:
     koans: tuple[SeenKoan, ...]
     camera: Camera
     calibrated: bool
+
+
+def outline_px(solids: Sequence[Solid], camera: Camera) -> tuple[int, int, int, int]:
+    """The box around some pieces, as far as it lies within the picture. It is at least a pixel wide and high."""
+    corners = camera.project(np.vstack([solid.vertices for solid in solids]))
+    left, top = np.clip(np.floor(corners.min(0)), 0, np.subtract(camera.size_px, 1))
+    right, bottom = np.clip(np.ceil(corners.max(0)), (left + 1, top + 1), camera.size_px)
+    return int(left), int(top), int(right), int(bottom)
 
 
 def table_to_json(table: Table) -> dict[str, Any]:

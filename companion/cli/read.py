@@ -1,0 +1,52 @@
+"""`zendo read`"""
+
+import json
+from pathlib import Path
+
+import click
+from PIL import Image
+
+from companion.cli.pictures import load
+from koan.errors import InputError
+from koan.notation import koan_notation
+from koan.questions import doubts
+from koan.words import parse_colours
+from vision import annotate as annotation
+from vision.reader import Reader
+from vision.table import Table, table_to_json
+
+_FILE = click.Path(path_type=Path)
+
+
+@click.command()
+@click.argument("image", type=_FILE)
+@click.option("--calibration", type=_FILE, help="The camera's calibration. Without one, the view is estimated.")
+@click.option("--colours", "--colors", help="The colours in play, such as red,yellow,green,blue. By default, all ten.")
+@click.option("--annotate", type=_FILE, help="Also draw the reading on the picture, and save it as this file.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def read(image: Path, calibration: Path | None, colours: str | None, annotate: Path | None, as_json: bool) -> None:
+    """Read the koans in a picture of the table."""
+    palette = None if colours is None else parse_colours(colours)
+    picture, camera = load(image, calibration)
+    if annotate and annotate.exists() and any(annotate.samefile(given) for given in (image, calibration) if given):
+        raise InputError(f"Saving the drawing as {annotate} would overwrite what was given; choose another name.")
+    table = Reader().read(picture, camera, palette)
+    if annotate:
+        try:
+            Image.fromarray(annotation.annotate(picture, table)).save(annotate, quality=92)
+        except (OSError, ValueError, KeyError):
+            raise InputError(f"Cannot save {annotate}; give a .jpg or .png name in a folder that exists.") from None
+    click.echo(json.dumps(table_to_json(table)) if as_json else _for_people(table))
+
+
+def _for_people(table: Table) -> str:
+    lines = []
+    for number, seen in enumerate(table.koans, 1):
+        left, top, right, bottom = seen.box_px
+        stone = f"{seen.marker} stone" if seen.marker else "no stone"
+        certainty = "sure" if seen.reading.sure else "check it"
+        lines.append(f"Koan {number} at ({(left + right) // 2}, {(top + bottom) // 2}), {stone}, {certainty}")
+        lines.append(f"  {koan_notation(seen.reading.koan)}")
+        lines += [f"  ! {flaw}" for flaw in seen.reading.flaws]
+        lines += [f"  ? {question.text}" for question in doubts(seen.reading)]
+    return "\n".join(lines) or "No koans were found. Use a sharp, well-lit picture, taken from above the pieces."

@@ -1,0 +1,38 @@
+"""Loads the trained networks and runs them with onnxruntime."""
+
+import os
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from koan.errors import InputError
+
+Tensor: TypeAlias = NDArray[np.float32]
+
+SHIPPED = Path(__file__).parent
+# On a Pi's four cores, a fourth thread gains little and stalls whenever anything else runs.
+_MAX_THREADS = 3
+
+
+class Network:
+    """One ONNX file. `run` may be called from several threads."""
+
+    def __init__(self, path: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = min(_MAX_THREADS, os.cpu_count() or 1)
+        options.enable_cpu_mem_arena = False  # The arena would keep the largest picture's memory for good.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        try:
+            self._session = onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
+        except Exception as error:  # onnxruntime's errors share no narrower base class.
+            raise InputError(f"The model {path} is missing or damaged; install Zendo Companion again.") from error
+        #: Counted at export, with a multiply-add as two.
+        self.flops_per_pixel = float(self._session.get_modelmeta().custom_metadata_map["flops_per_pixel"])
+
+    def run(self, rgb: NDArray[np.uint8], **others: Tensor) -> list[Tensor]:
+        """The outputs (see `models.encoding`) for (batch, height, width, 3) pictures and any other inputs."""
+        image = np.ascontiguousarray(rgb.transpose(0, 3, 1, 2), np.float32)
+        return list(self._session.run(None, {"image": image, **others}))

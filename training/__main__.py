@@ -1,0 +1,100 @@
+"""`python -m training`: render, train and export, each with one command."""
+
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import click
+from tqdm import tqdm
+
+import models
+from training import tiles
+
+_SHIPPED = Path(models.__file__).parent
+_folder = click.Path(file_okay=False, path_type=Path)
+_data = click.option("--data", type=_folder, default="training-data", show_default=True, help="The working folder.")
+_seed = click.option("--seed", type=click.IntRange(0), default=1, show_default=True)
+_network = click.argument("name", type=click.Choice(["finder", "reader"]))
+
+
+@click.group()
+def main() -> None:
+    """Make the networks that read koans. Any of these can be stopped, and goes on when it is run again."""
+
+
+@main.command()
+@_data
+@_seed
+@click.option("--count", type=click.IntRange(1), default=24_000, show_default=True, help="How many tiles.")
+@click.option("--workers", type=click.IntRange(1), help="How many processes; by default, one for each core.")
+def render(data: Path, seed: int, count: int, workers: int | None) -> None:
+    """Render training tiles."""
+    folder, shards = data / "tiles", range(-(-count // tiles.TILES_PER_SHARD))
+    folder.mkdir(parents=True, exist_ok=True)
+    missing = [shard for shard in shards if not tiles.shard_path(folder, seed, shard).exists()]
+    with ProcessPoolExecutor(workers) as pool:
+        written = pool.map(partial(tiles.write_shard, folder, seed), missing)
+        for _ in tqdm(written, "shards", total=len(shards), initial=len(shards) - len(missing)):
+            pass
+
+
+@main.command()
+@click.argument("folder", type=_folder)
+@_seed
+@click.option("--count", type=click.IntRange(1), default=40, show_default=True, help="How many tables.")
+def tables(folder: Path, seed: int, count: int) -> None:
+    """Render whole tables with their truth, for `zendo evaluate`."""
+    from training.tables import write_table
+
+    folder.mkdir(parents=True, exist_ok=True)
+    for number in tqdm(range(count), "tables"):
+        write_table(folder, seed, number)
+
+
+@main.command()
+@_network
+@_data
+@_seed
+@click.option("--steps", type=click.IntRange(1), default=8000, show_default=True, help="The step to stop at.")
+@click.option("--rate", type=float, default=0.01, show_default=True, help="The peak learning rate.")
+@click.option("--threads", type=click.IntRange(1), help="By default, one for each core.")
+@click.option("--from-shipped", is_flag=True, help="With no checkpoint, start from the shipped weights.")
+def train(name: str, data: Path, seed: int, steps: int, rate: float, threads: int | None, from_shipped: bool) -> None:
+    """Train a network on the rendered tiles."""
+    import torch
+
+    from training import export, train
+
+    tile_set = tiles.TileSet(data / "tiles")
+    if not tile_set:
+        raise click.ClickException(f"There are no tiles in {data}; run `python -m training render` first.")
+    torch.manual_seed(seed)
+    torch.set_num_threads(threads or torch.get_num_threads())
+    network = train.RECIPES[name].network()
+    if from_shipped:
+        export.load_weights(network, _SHIPPED / f"{name}.onnx")
+    train.train(name, network, tile_set, data / f"{name}.pt", steps, rate, seed)
+
+
+@main.command()
+@_network
+@_data
+@click.option("--to", type=_folder, default=_SHIPPED, help="By default, over the shipped weights.")
+def export(name: str, data: Path, to: Path) -> None:
+    """Write a trained network as ONNX."""
+    import torch
+
+    from training import export, train
+
+    checkpoint = data / f"{name}.pt"
+    if not checkpoint.exists():
+        raise click.ClickException(f"There is no {checkpoint}; run `python -m training train {name}` first.")
+    network = train.RECIPES[name].network()
+    network.load_state_dict(torch.load(checkpoint)["weights"])
+    to.mkdir(parents=True, exist_ok=True)
+    for path in tqdm([to / f"{name}.onnx"], "export"):
+        export.export(name, network, path)
+
+
+if __name__ == "__main__":
+    main()

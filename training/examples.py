@@ -1,0 +1,155 @@
+"""Turns tiles into inputs and targets for the finder and the reader."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from calibration.camera import Camera
+from koan.geometry import has_tip_within
+from koan.solid import EDGES, UP, Floats
+from koan.words import Stone
+from models import encoding as enc
+from models.axis import Axis, Posture
+from models.encoding import Mark
+from training.sensor import vary
+from training.tiles import Tile
+from vision.crops import OUTSIDE_RGB, crop_camera, warp
+
+Example: TypeAlias = dict[str, NDArray[Any]]
+
+FINDER_PX = 96
+#: The reader's `cover` has a channel for each colour, each size and each posture, and one for a piece under another.
+COVER_CHANNELS = len(enc.COLOURS) + len(enc.SIZES) + len(Posture)
+#: A class that the loss passes over.
+IGNORED = -100
+# A crop whose centre is further than this from every axis has none to describe. The finder is seldom 4 mm out.
+_NO_AXIS_MM = 9.0
+# A stack and a nest are harder to read than a lone piece, and so are weird pieces: they are shown more often.
+_LONE_SHARE = 0.7
+
+
+def finder_example(rng: Generator, tile: Tile) -> Example:
+    """`image`, `heat` (marks, cells, cells), and at the cells where `weight` is set, the other channels' `values`."""
+    log_scale = rng.normal(0, 0.13) if rng.random() < 0.55 else rng.uniform(-0.5, 0.6)
+    zoom = enc.FINDER_PX_PER_MM * math.exp(log_scale) / tile.camera.px_per_mm(np.zeros(3))
+    side = round(tile.camera.size_px[0] * zoom)
+    camera, rgb = tile.camera.resized((side, side)), cv2.resize(tile.rgb, (side, side), interpolation=cv2.INTER_AREA)
+    linear = np.diag(rng.choice([-1.0, 1.0], 2))[:, rng.permutation(2)]
+    slack = abs(side - FINDER_PX) / 2 + 5
+    shift = (FINDER_PX - 1) / 2 - linear @ np.full(2, (side - 1) / 2) + rng.uniform(-slack, slack, 2).round()
+    image = cv2.warpAffine(rgb, np.column_stack([linear, shift]), (FINDER_PX,) * 2, borderValue=OUTSIDE_RGB)
+
+    cells = FINDER_PX // enc.FINDER_STRIDE
+    grid = np.stack(np.meshgrid(np.arange(cells), np.arange(cells)))
+    heat, weight = np.zeros((len(Mark), cells, cells), np.float32), np.zeros((cells, cells), np.float32)
+    values = np.zeros((enc.FINDER_CHANNELS - len(Mark), cells, cells), np.float32)
+    marks = [(Mark.HOOKED if axis.posture is Posture.HOOKED else Mark.AXIS, axis.middle) for axis in tile.axes]
+    marks += [(Mark.WHITE_STONE if stone is Stone.WHITE else Mark.BLACK_STONE, at) for stone, at in tile.stones]
+    for mark, point in marks:
+        pixel, raised = camera.project(np.array([point, point + UP]))
+        if pixel.min() < 0 or pixel.max() > side - 1:
+            continue
+        cell = (linear @ pixel + shift + 0.5) / enc.FINDER_STRIDE - 0.5
+        offset = cell[:, None, None] - grid
+        bump = np.exp(-(offset**2).sum(0) / (2 * 0.85**2))
+        heat[mark] = np.maximum(heat[mark], bump)
+        nearest = (bump > 0.3) & (bump > weight)
+        weight[nearest], values[:2, nearest] = bump[nearest], offset[:, nearest]
+        scale = camera.px_per_mm(point)
+        view = [math.log(scale / enc.FINDER_PX_PER_MM), *(linear @ (raised - pixel) / scale)]
+        values[2:, nearest] = np.array(view)[:, None]
+    return {"image": vary(rng, np.asarray(image, np.uint8)), "heat": heat, "weight": weight, "values": values}
+
+
+def reader_examples(rng: Generator, tile: Tile) -> Iterator[Example]:
+    """A crop for most of a tile's axes, and now and then one that has nothing to describe."""
+    rgb, side = tile.rgb, tile.camera.size_px[0]
+    middles = tile.camera.project(np.array([axis.middle for axis in tile.axes]).reshape(-1, 3))
+    px_per_mm = tile.camera.px_per_mm(np.zeros(3))
+    is_hooked = np.array([axis.posture is Posture.HOOKED for axis in tile.axes], bool)
+
+    def distances_mm(pixel: Floats, hooked: bool) -> Floats:
+        return np.where(is_hooked == hooked, np.linalg.norm(middles - pixel, axis=1) / px_per_mm, np.inf)
+
+    for index, axis in enumerate(tile.axes):
+        pixel, hooked = middles[index] + rng.normal(0, rng.choice([0.7, 1.3, 2.4]), 2) * px_per_mm, is_hooked[index]
+        easy = len(axis.solids) == 1 and axis.posture in (Posture.UPRIGHT, Posture.FLAT)
+        if (
+            pixel.min() < 0
+            or pixel.max() > side
+            or rng.random() > (_LONE_SHARE if easy else 1) * min(1, 4 / len(middles))
+        ):
+            continue
+        if distances_mm(pixel, hooked).argmin() == index:
+            yield _reader_example(rng, tile, rgb, pixel, axis, bool(hooked))
+    if rng.random() < 0.3:
+        near_axis = len(middles) > 0 and rng.random() < 0.65
+        hooked = near_axis and rng.random() < 0.5
+        if near_axis:
+            pixel = middles[rng.integers(len(middles))] + rng.normal(0, 5 if hooked else 11, 2) * px_per_mm
+        else:
+            # The most colourful or contrasty of a few spots is likely to be clutter.
+            spots = rng.integers(side // 8, side * 7 // 8, (8, 2))
+            pixel = spots[np.abs(rgb[spots[:, 1], spots[:, 0]] - rgb[::8, ::8].mean((0, 1))).sum(1).argmax()] * 1.0
+        if distances_mm(pixel, hooked).min(initial=np.inf) > _NO_AXIS_MM * (1.5 if hooked else 1):
+            yield _reader_example(rng, tile, rgb, pixel, None, hooked)
+
+
+def _cover(tile: Tile, crop: Camera) -> NDArray[np.float32]:
+    """(COVER_CHANNELS, 14, 14): the share of each cell of a crop that each kind of piece lies in."""
+    side, bits = enc.CROP_PX // 2, 4
+    masks = np.zeros((COVER_CHANNELS, side, side), np.uint8)
+    for axis in tile.axes:
+        for solid in axis.solids:
+            outline = cv2.convexHull(((crop.project(solid.vertices) - 0.5) / 2 * 2**bits).astype(np.int32))
+            posture = axis.posture if solid is axis.top else Posture.NONE
+            size = len(enc.COLOURS) + enc.SIZES.index(solid.size)
+            for channel in (enc.COLOURS.index(solid.colour), size, COVER_CHANNELS - len(Posture) + posture):
+                cv2.fillConvexPoly(masks[channel], outline, 255, shift=bits)
+    cells = cv2.resize(masks.reshape(-1, side), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
+    return np.asarray(cells.reshape(COVER_CHANNELS, side // 4, side // 4) / 255, np.float32)
+
+
+def _reader_example(
+    rng: Generator, tile: Tile, rgb: NDArray[np.uint8], pixel: Floats, axis: Axis | None, hooked: bool
+) -> Example:
+    # One crop in eight is cut as if the camera had been estimated from the picture.
+    error = 1.0 if rng.random() < 0.125 else 0.1
+    tilt = tile.camera.tilt_rad(tile.camera.at_height(pixel, enc.CROP_HEIGHT_MM))
+    roll = rng.normal(0, min(error * 0.1 / max(math.sin(tilt), 0.05), 0.6) + 0.03)
+    crop = crop_camera(tile.camera, pixel, math.exp(rng.normal(0, 0.07 * error)), roll)
+    tilt = abs(tilt + rng.normal(0, 0.12 * error))
+    image, mirror = vary(rng, warp(rgb, tile.camera, crop)), rng.choice([-1.0, 1.0])
+    example: Example = {
+        "image": image[:, :: int(mirror)],
+        "cover": _cover(tile, crop)[:, :, :: int(mirror)],
+        "view": np.array([math.sin(tilt), math.cos(tilt), hooked], np.float32),
+        "posture": np.array(axis.posture if axis else Posture.NONE),
+        "carries": np.zeros((), np.float32),
+        "sizes": np.full(enc.SLOTS, IGNORED),
+        "colours": np.full(enc.SLOTS, IGNORED),
+        "points": np.zeros(4, np.float32),
+        "direction": np.zeros(3, np.float32),
+        "segments": np.full((len(enc.Line), 4, 2, 2), 1e3, np.float32),
+    }
+    if axis:
+
+        def from_centre(points_mm: Floats) -> Floats:
+            return np.asarray((crop.project(points_mm) - (enc.CROP_PX - 1) / 2) * (mirror, 1))
+
+        count = len(axis.solids)
+        example["sizes"][count : count + 1] = enc.NO_PIECE
+        example["sizes"][:count] = [enc.SIZES.index(solid.size) for solid in reversed(axis.solids)]
+        example["colours"][:count] = [enc.COLOURS.index(solid.colour) for solid in reversed(axis.solids)]
+        hooks = (other.top for other in tile.axes if other.posture is Posture.HOOKED and other is not axis)
+        example["carries"][...] = any(has_tip_within(axis.top, piece) for piece in hooks)
+        example["points"][:] = from_centre(np.array([axis.top.tip, axis.foot.base])).ravel() / enc.POINT_UNIT_PX
+        example["direction"][:] = crop.rotation @ axis.top.axis * (mirror, 1, 1)
+        top, foot = from_centre(axis.top.vertices), from_centre(axis.foot.vertices)
+        example["segments"][:] = np.array([top[EDGES[:4]], foot[EDGES[:4]], top[EDGES[4:]]]) / enc.LINE_STRIDE
+    return example

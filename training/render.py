@@ -1,0 +1,155 @@
+"""Gives a scene its plastic, lights and table, all drawn at random, and traces it."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from calibration.camera import Camera
+from koan.solid import UP, Floats, Solid
+from koan.words import Colour
+from training import surfaces
+from training.props import Prop
+from training.scenes import Scene, solids_of
+from training.surfaces import Map
+from training.tracer.bodies import BODY, Records
+from training.tracer.lighting import LIGHT, illuminate
+from training.tracer.paths import trace
+
+#: Linear RGB: the albedo of the opaque colours, and what two walls of the others let through.
+_PLASTIC = {
+    Colour.RED: (0.84, 0.045, 0.055),
+    Colour.YELLOW: (0.92, 0.79, 0.09),
+    Colour.GREEN: (0.09, 0.6, 0.14),
+    Colour.BLUE: (0.08, 0.19, 0.72),
+    Colour.ORANGE: (0.95, 0.35, 0.035),
+    Colour.PURPLE: (0.42, 0.09, 0.58),
+    Colour.CYAN: (0.1, 0.64, 0.78),
+    Colour.CLEAR: (0.93, 0.94, 0.95),
+    Colour.BLACK: (0.015, 0.015, 0.016),
+    Colour.WHITE: (0.82, 0.82, 0.8),
+}
+_LIFT_MM = 0.04  # Keeps each base off the table's plane, where rays could not tell the two apart.
+_LIGHT_MM_PER_PX = 1.25
+
+
+def _log_uniform(rng: Generator, low: float, high: float) -> float:
+    return math.exp(rng.uniform(math.log(low), math.log(high)))
+
+
+@dataclass(frozen=True)
+class _Moulding:
+    """What the pieces of one set have in common."""
+
+    density: dict[Colour, Floats]
+    surface_share: float
+    shadow_tint: float
+    shadow_grey: float
+    wall_mm: float
+    blunt_mm: float
+    stretch: Floats
+    finish: dict[str, float]
+    has_pips: bool
+
+
+def _random_moulding(rng: Generator) -> _Moulding:
+    depth = _log_uniform(rng, 0.55, 1.8)
+    return _Moulding(
+        density={
+            colour: -np.log(rgb) * depth * np.exp(rng.normal(0, 0.17) + rng.normal(0, 0.13, 3))
+            for colour, rgb in _PLASTIC.items()
+        },
+        surface_share=float(rng.choice([0, 0, rng.random()])),
+        shadow_tint=rng.uniform(0.35, 1.15),
+        shadow_grey=1 - 0.55 * rng.random() ** 2,
+        wall_mm=rng.uniform(1.3, 2.1),
+        blunt_mm=rng.uniform(0, 1.8),
+        stretch=rng.normal(1, (0.01, 0.015)),
+        finish={
+            "haze": _log_uniform(rng, 0.006, 0.2),
+            "glow": _log_uniform(rng, 0.002, 0.035),
+            "gloss": rng.uniform(0.7, 1.4),
+            "bevel": rng.uniform(0.15, 0.7),
+            "glint": _log_uniform(rng, 0.05, 3),
+            "ripple": 0.025 * rng.random() ** 2,
+        },
+        has_pips=rng.random() < 0.85,
+    )
+
+
+def _mould(rng: Generator, body: np.void, solid: Solid, moulding: _Moulding) -> None:
+    half, height = moulding.stretch * (solid.size.base_mm / 2, solid.size.height_mm)
+    out, up = np.array([height, half]) / math.hypot(height, half)
+    normals = np.array([[out, 0, up], [0, out, up], [-out, 0, up], [0, -out, up], -UP, UP]) @ solid.rotation.T
+    base = solid.base + UP * _LIFT_MM
+    planes = np.column_stack([normals, normals @ base + [*[half * out] * 4, 0, height - moulding.blunt_mm]])
+    body["planes"][:6], body["plane_count"] = planes, 6
+    body["hollow"], body["is_hollow"] = planes[:4] - (0, 0, 0, moulding.wall_mm), True
+    body["reach"] = (height**2 + 2 * half**2) / (2 * height)
+    body["centre"] = base + solid.axis * (height - body["reach"])
+    body["pips"] = solid.size.pips * moulding.has_pips
+    for name, value in moulding.finish.items():
+        body[name] = value
+    if solid.colour.is_opaque:
+        shade = rng.uniform(0.8, 1.1) if solid.colour is Colour.WHITE else _log_uniform(rng, 0.4, 2.5)
+        body["colour"] = np.multiply(_PLASTIC[solid.colour], shade)
+        return
+    density = moulding.density[solid.colour] * rng.uniform(0.93, 1.07)
+    body["is_glass"], body["colour"] = True, np.exp(-density * 0.8)
+    body["absorb"] = density * (1 - moulding.surface_share) / (2.5 * moulding.wall_mm)
+    body["film"] = np.exp(-density * moulding.surface_share / 4)
+    body["shadow"] = np.exp(-density * moulding.shadow_tint / 2) * moulding.shadow_grey * 0.95
+
+
+def _shape(body: np.void, prop: Prop) -> None:
+    centre = prop.centre_mm + UP * _LIFT_MM
+    body["centre"], body["colour"], body["gloss"], body["dots"] = centre, prop.colour, prop.gloss, prop.dots
+    body["frame"], body["reach"], body["bevel"] = (prop.rotation / prop.radii_mm).T, prop.radii_mm.max(), 0.8
+    if prop.sides:
+        turns = np.arange(prop.sides) * 2 * math.pi / prop.sides
+        local = np.vstack([np.column_stack([np.cos(turns), np.sin(turns), 0 * turns]), UP, -UP])
+        normals = local @ prop.rotation.T
+        offsets = normals @ centre + np.linalg.norm(local * prop.radii_mm, axis=1)
+        body["planes"][: len(local)], body["plane_count"] = np.column_stack([normals, offsets]), len(local)
+        body["reach"] = np.linalg.norm(prop.radii_mm)
+    if prop.glass:
+        body["is_glass"], body["film"], body["haze"], body["glow"] = True, 1, 0.03, 0.01
+        body["absorb"], body["shadow"] = -np.log(prop.colour + 1e-3) / 9, prop.colour**0.6 * 0.8
+
+
+def _random_lights(rng: Generator) -> Records:
+    lights = np.zeros(1 + rng.choice([1, 2, 3], p=[0.55, 0.35, 0.1]), LIGHT)
+    for light in lights:
+        turn, slant = rng.uniform(0, 2 * math.pi), rng.uniform(0.05, 1.15)
+        light["direction"] = math.sin(slant) * math.cos(turn), math.sin(slant) * math.sin(turn), math.cos(slant)
+        light["radius"] = _log_uniform(rng, 0.03, 0.6)
+        light["colour"] = rng.uniform(0.2, 1) * np.exp(rng.normal(0, 0.12) * np.array([1, 0, -1.3]))
+    lights["direction"][0], lights["radius"][0] = UP, 1.3
+    lights["colour"][0] *= _log_uniform(rng, 0.3, 3)
+    lights["colour"] /= lights["colour"].sum(0)
+    return lights
+
+
+def render(rng: Generator, scene: Scene, camera: Camera) -> Map:
+    """(height, width, 3) linear RGB of a scene, in which white paper would be 1. The lens must have no distortion."""
+    solids, moulding, lights = solids_of(scene.axes), _random_moulding(rng), _random_lights(rng)
+    bodies = np.zeros(len(solids) + len(scene.props), BODY)
+    for body, solid in zip(bodies, solids, strict=False):
+        _mould(rng, body, solid, moulding)
+    for body, prop in zip(bodies[len(solids) :], scene.props, strict=True):
+        _shape(body, prop)
+
+    width, height = camera.size_px
+    seen = camera.at_height([(0, 0), (width, 0), (0, height), (width, height)])
+    side_mm = min(2 * float(abs(seen[:, :2]).max()), 2.2 * width / camera.px_per_mm(np.zeros(3)))
+    albedo = surfaces.random_surface(rng, side_mm)
+    cells, seed = int(side_mm / _LIGHT_MM_PER_PX), int(rng.integers(2**31))
+    light = illuminate(bodies, lights, cells, side_mm / cells, 8, seed).astype(np.float32)
+    smooth = cv2.GaussianBlur(light, (0, 0), 0.6 + 1.5 * float(lights["radius"][1:].min()))
+    floor = np.asarray(albedo * cv2.resize(smooth, albedo.shape[:2]), np.float32)
+    polish = rng.uniform(0.3, 1.5) if rng.random() < 0.12 else 0.0
+    pixel_to_ray = camera.rotation.T @ np.linalg.inv(camera.matrix)
+    x, y, z = camera.eye_mm
+    return trace(bodies, lights, floor, surfaces.PX_PER_MM, polish, (x, y, z), pixel_to_ray, camera.size_px, seed)

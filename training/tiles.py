@@ -1,0 +1,114 @@
+"""The training set: small rendered pictures with their truth, kept in numbered shards of JSON lines."""
+
+import base64
+import json
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from calibration.camera import Camera
+from koan.solid import Floats, Pose, Solid
+from koan.words import Colour, Size, Stone
+from models.axis import Axis, Posture
+from training.render import render
+from training.scenes import tile_scene
+from training.sensor import develop
+
+TILES_PER_SHARD = 200
+_FIELD_MM = 124
+
+
+@dataclass(frozen=True)
+class Tile:
+    jpeg: bytes
+    camera: Camera
+    axes: list[Axis]
+    stones: list[tuple[Stone, Floats]]
+
+    @property
+    def rgb(self) -> NDArray[np.uint8]:
+        return np.asarray(cv2.imdecode(np.frombuffer(self.jpeg, np.uint8), cv2.IMREAD_COLOR_RGB), np.uint8)
+
+
+def _random_camera(rng: Generator) -> Camera:
+    tilt = math.radians(rng.uniform(2, 46) if rng.random() < 0.75 else rng.uniform(35, 68))
+    turn, distance, px_per_mm = rng.uniform(0, 2 * math.pi), rng.uniform(260, 900), rng.uniform(1.7, 2.4)
+    target = np.array([0, 0, 14.0])
+    back = np.array([math.sin(tilt) * math.cos(turn), math.sin(tilt) * math.sin(turn), math.cos(tilt)])
+    side = int(_FIELD_MM * px_per_mm)
+    return Camera.looking_at(target, target + back * distance, px_per_mm, (side, side), rng.uniform(0, 2 * math.pi))
+
+
+def make_tile(seed: int, number: int) -> Tile:
+    """The same tile for the same seed and number."""
+    rng = np.random.default_rng([seed, number])
+    scene, camera = tile_scene(rng), _random_camera(rng)
+    stones = [(prop.stone, prop.centre_mm) for prop in scene.props if prop.stone]
+    return Tile(develop(rng, render(rng, scene, camera)), camera, scene.axes, stones)
+
+
+def tile_to_line(tile: Tile) -> str:
+    def solid(each: Solid) -> list[Any]:
+        return [each.colour, each.size, each.base.round(3).tolist(), each.rotation.round(5).tolist()]
+
+    return json.dumps(
+        {
+            "camera": tile.camera.to_json(),
+            "axes": [[axis.posture, [solid(each) for each in axis.solids]] for axis in tile.axes],
+            "stones": [[stone, centre.tolist()] for stone, centre in tile.stones],
+            "jpeg": base64.b64encode(tile.jpeg).decode(),
+        }
+    )
+
+
+def tile_from_line(line: bytes | str) -> Tile:
+    data = json.loads(line)
+    axes = [
+        Axis(Posture(posture), tuple(Solid(Colour(c), Size(s), Pose.of(at, turn)) for c, s, at, turn in solids))
+        for posture, solids in data["axes"]
+    ]
+    stones = [(Stone(stone), np.array(centre)) for stone, centre in data["stones"]]
+    return Tile(base64.b64decode(data["jpeg"]), Camera.from_json(data["camera"]), axes, stones)
+
+
+def shard_path(folder: Path, seed: int, shard: int) -> Path:
+    return folder / f"{seed}-{shard:05}.jsonl"
+
+
+def write_shard(folder: Path, seed: int, shard: int) -> None:
+    """Renders one shard. It appears whole or not at all, so a stopped run can be taken up again."""
+    cv2.setNumThreads(1)
+    numbers = range(shard * TILES_PER_SHARD, (shard + 1) * TILES_PER_SHARD)
+    partial = shard_path(folder, seed, shard).with_suffix(".part")
+    partial.write_text("".join(tile_to_line(make_tile(seed, number)) + "\n" for number in numbers))
+    partial.replace(shard_path(folder, seed, shard))
+
+
+class TileSet:
+    """The tiles in a folder, held as their lines. `refresh` takes in shards that were rendered since."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._loaded: set[Path] = set()
+        self._lines: list[bytes] = []
+        self.refresh()
+
+    def refresh(self) -> None:
+        for path in sorted(set(self._folder.glob("*.jsonl")) - self._loaded):
+            self._lines += path.read_bytes().splitlines()
+            self._loaded.add(path)
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def draw(self, rng: Generator) -> Iterator[Tile]:
+        """Tiles at random, without end."""
+        while True:
+            yield tile_from_line(self._lines[rng.integers(len(self._lines))])

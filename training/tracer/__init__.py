@@ -1,0 +1,6 @@
+"""A ray tracer for hollow tinted pyramids on a table, compiled with Numba.
+
+Every body is convex, or convex with a convex hollow, so a ray meets it in closed form. Plastic reflects, refracts
+and absorbs as it really does. Light reaches the table in straight lines, tinted by each wall on its way, and is
+worked out once as a map. That leaves little noise at four samples a pixel.
+"""

@@ -1,0 +1,76 @@
+"""Combines the doubts about each axis, and about each touch and ray, into one koan's reading."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import reduce
+from typing import NamedTuple
+
+from koan.core import Koan
+from koan.geometry import derive
+from koan.reading import Alternative, Reading
+from koan.solid import Solid
+from koan.words import Colour
+from models.axis import Axis
+from models.encoding import SLOTS
+from vision.beliefs import NEGLIGIBLE, likeliest, slot_colours
+from vision.candidates import Candidate
+from vision.close_calls import CloseCall, close_calls, reversed_call
+
+_MOST_ALTERNATIVES = 24
+# Deriving the facts takes time with the square of the pieces, and a heap of them is no koan.
+_MOST_PAIRS = 600
+_LEAST_FORESEEN = 0.75
+
+
+class _Form(NamedTuple):
+    """One way for an axis to be: its pieces, innermost first, and their colours. It has none if it is not there."""
+
+    solids: tuple[Solid, ...]
+    colours: tuple[Colour, ...]
+
+
+def _forms(candidate: Candidate, colours: Sequence[Colour]) -> list[tuple[float, _Form]]:
+    slots = slot_colours(candidate.sighting, colours)
+
+    def coloured(axis: Axis) -> list[tuple[float, tuple[Colour, ...]]]:
+        return likeliest(reversed(slots[: len(axis.solids)]), _MOST_ALTERNATIVES)
+
+    forms = [
+        (candidate.presence * chance * hue_chance, _Form(axis.solids, hues))
+        for chance, axis in candidate.options
+        for hue_chance, hues in coloured(axis)
+    ]
+    # A likely axis stays in the best reading even when its chance is shared among many forms.
+    absent = min(1 - candidate.presence, 0.99 * max(p for p, _ in forms))
+    return [*forms, (absent if candidate.is_likely else 1 - candidate.presence, _Form((), ()))]
+
+
+def _alternatives(candidates: Sequence[Candidate], colours: Sequence[Colour]) -> Iterator[Alternative]:
+    derived: dict[tuple[Solid, ...], tuple[Koan, list[CloseCall]]] = {}
+    for chance, forms in likeliest((_forms(each, colours) for each in candidates), _MOST_ALTERNATIVES):
+        solids = tuple(solid for form in forms for solid in form.solids)
+        crowded = derived and solids not in derived and (len(derived) + 1) * len(solids) ** 2 > _MOST_PAIRS
+        if not solids or crowded or (derived and chance < NEGLIGIBLE):
+            continue
+        if solids not in derived:
+            koan = derive(solids)
+            derived[solids] = koan, close_calls(koan, solids)
+        koan, calls = derived[solids]
+        hues = (colour for form in forms for colour in form.colours)
+        koan = Koan(tuple(replace(piece, colour=hue) for piece, hue in zip(koan, hues, strict=True)))
+        # A key counts from the outermost piece of its axis, which is the one that every form agrees on.
+        keys = tuple(i * SLOTS + slot for i, form in enumerate(forms) for slot in reversed(range(len(form.solids))))
+        either_way = ([(1 - call.chance, None), (call.chance, call)] for call in calls)
+        for rank, (share, reversals) in enumerate(likeliest(either_way, _MOST_ALTERNATIVES)):
+            if rank == 0 or chance * share >= NEGLIGIBLE:
+                changed = reduce(reversed_call, (call for call in reversals if call), koan)
+                yield Alternative(changed, max(chance * share, 1e-4), keys)
+
+
+def read_koan(candidates: Sequence[Candidate], colours: Sequence[Colour], flaws: Sequence[str]) -> Reading:
+    """The reading of the koan that these axes make. At least one of them must be likely."""
+    reading = Reading.of(_alternatives(candidates, colours), flaws)
+    reading = replace(reading, alternatives=reading.alternatives[:_MOST_ALTERNATIVES])
+    if sum(each.probability for each in reading.plausible) < _LEAST_FORESEEN:
+        return replace(reading, flaws=(*flaws, "Too much of this koan is hard to make out; check every piece."))
+    return reading

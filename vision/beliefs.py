@@ -1,0 +1,93 @@
+"""From the reader's logits to the likeliest descriptions of an axis, with probabilities."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+from scipy.special import expit, logit, logsumexp, softmax
+
+from koan.solid import Floats
+from koan.words import Colour, Size
+from models import encoding as enc
+from models.axis import Posture
+from models.encoding import Mark
+from vision.sightings import Sighting
+
+_T = TypeVar("_T")
+
+#: Anything less likely than this is forgotten.
+NEGLIGIBLE = 0.003
+# Logits are divided by these. They minimise the log loss on rendered validation tables.
+_POSTURE_TEMPERATURE, _SIZE_TEMPERATURE, _COLOUR_TEMPERATURE = 1.0, 1.0, 1.0
+# A logistic fit, on the same tables, to the logits of the finder's heat and of the reader's belief in a piece.
+_PRESENCE_WEIGHTS = (2.0, 0.7, 0.5)
+_MAX_LYING = 3
+
+
+@dataclass(frozen=True)
+class Shape:
+    """An axis without its colours or its place. `sizes` runs outermost first, like the reader's slots."""
+
+    posture: Posture
+    sizes: tuple[Size, ...]
+
+
+def likeliest(choices: Iterable[Sequence[tuple[float, _T]]], limit: int) -> list[tuple[float, tuple[_T, ...]]]:
+    """The likeliest ways to take one from each of several independent (probability, choice) lists, best first."""
+    ways: list[tuple[float, tuple[_T, ...]]] = [(1.0, ())]
+    for options in choices:
+        ways = sorted(((p * q, (*way, option)) for p, way in ways for q, option in options), key=lambda way: -way[0])
+        ways = [way for way in ways[:limit] if way[0] >= NEGLIGIBLE * ways[0][0]]
+    return ways
+
+
+def presence_evidence(sighting: Sighting) -> Floats:
+    """The terms that `presence` weighs."""
+    logits = sighting.facts[enc.POSTURE]
+    by_reader = logsumexp(logits[1:]) - logits[Posture.NONE]
+    return np.array([logit(min(sighting.spot.heat, 0.95)), min(by_reader, 9.0), 1.0])
+
+
+def presence(sighting: Sighting) -> float:
+    """The probability that there is an axis here at all."""
+    return float(expit(presence_evidence(sighting) @ _PRESENCE_WEIGHTS))
+
+
+def shapes(sighting: Sighting) -> list[tuple[float, Shape]]:
+    """What the axis may be, given that there is one, likeliest first."""
+    hooked = sighting.spot.mark is Mark.HOOKED
+    postures = [Posture.HOOKED] if hooked else [Posture.UPRIGHT, Posture.FLAT, Posture.LEANING]
+    chances = softmax(sighting.facts[enc.POSTURE][postures] / _POSTURE_TEMPERATURE)
+    slots = sighting.facts[enc.SLOT_SIZES].reshape(enc.SLOTS, -1) / _SIZE_TEMPERATURE
+    slots[0, enc.NO_PIECE] = -math.inf
+    sizes = softmax(slots, axis=1)
+    found = []
+    for posture, chance in zip(postures, chances, strict=True):
+        most = {Posture.UPRIGHT: enc.SLOTS, Posture.FLAT: _MAX_LYING}.get(posture, 1)
+        growing: list[tuple[float, tuple[Size, ...]]] = [(chance, ())]
+        for slot in range(most):
+            growing = [
+                (p * q, (*so_far, size))
+                for p, so_far in growing
+                for q, size in zip(sizes[slot], enc.SIZES, strict=False)
+            ]
+            growing = [each for each in growing if each[0] > NEGLIGIBLE]
+            ends = 1.0 if slot + 1 == most else sizes[slot + 1, enc.NO_PIECE]
+            found += [(float(p * ends), Shape(posture, so_far)) for p, so_far in growing]
+    found.sort(key=lambda each: -each[0])
+    return [each for each in found if each[0] >= NEGLIGIBLE * found[0][0]]
+
+
+def slot_colours(sighting: Sighting, colours: Sequence[Colour]) -> list[list[tuple[float, Colour]]]:
+    """For each slot, the probability of each of the colours in play."""
+    logits = sighting.facts[enc.SLOT_COLOURS].reshape(enc.SLOTS, -1)[:, [enc.COLOURS.index(each) for each in colours]]
+    return [list(zip(row.tolist(), colours, strict=True)) for row in softmax(logits / _COLOUR_TEMPERATURE, axis=1)]
+
+
+def doubt(sighting: Sighting, colours: Sequence[Colour]) -> float:
+    """How likely the best description of a spot is to be wrong."""
+    there, (chance, shape) = presence(sighting), shapes(sighting)[0]
+    coloured = math.prod(max(slot)[0] for slot in slot_colours(sighting, colours)[: len(shape.sizes)])
+    return 1 - max(1 - there, there * chance * coloured)

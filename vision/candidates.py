@@ -1,0 +1,132 @@
+"""Turns sightings into axes in space: fits each likely shape, drops doubles, and settles weird pieces on supports."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from koan import builders
+from koan.distances import gap_mm, nearest_points, overlap_mm
+from koan.geometry import TOUCH_MM, has_tip_within, slant_deg
+from koan.solid import Pose, Solid
+from models.axis import Axis, Posture
+from models.encoding import CROP_PX_PER_MM
+from vision import beliefs
+from vision.beliefs import Shape
+from vision.fitting import fit
+from vision.sightings import Sighting
+
+_MOST_SHAPES = 4
+# Fitted neighbours overlap by a millimetre or two. Much more, and the same plastic has been counted twice.
+_DOUBLE_OVERLAP_MM, _DOUBLE_TIP_MM = 6.5, 4.5
+# How far a weird piece may be moved to meet what must be holding it up.
+_HOOK_REACH_MM, _LEAN_REACH_MM = 11.0, 7.0
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """Something that may be an axis. If it is one, `options` are its forms with their probabilities, best first."""
+
+    sighting: Sighting
+    presence: float
+    options: tuple[tuple[float, Axis], ...]
+    match: float
+
+    @property
+    def axis(self) -> Axis:
+        return self.options[0][1]
+
+    @property
+    def is_likely(self) -> bool:
+        return self.presence >= 0.5
+
+
+def resolve(sightings: Sequence[Sighting]) -> list[Candidate]:
+    """The distinct axes that the sightings may show, likeliest first."""
+    kept: list[Candidate] = []
+    for sighting in sorted(sightings, key=beliefs.presence, reverse=True):
+        if beliefs.presence(sighting) > beliefs.NEGLIGIBLE:
+            candidate = _fitted(sighting)
+            if not any(_is_double(candidate, other) for other in kept):
+                kept.append(candidate)
+    return [_settled(each, [other.axis for other in kept if other is not each and other.is_likely]) for each in kept]
+
+
+def _fitted(sighting: Sighting) -> Candidate:
+    shapes = beliefs.shapes(sighting)[:_MOST_SHAPES]
+    fits = [(chance, fit(sighting, shape)) for chance, shape in shapes]
+    options = tuple((chance, each.axis) for chance, each in fits)
+    return Candidate(sighting, beliefs.presence(sighting), options, fits[0][1].match)
+
+
+def _is_double(candidate: Candidate, other: Candidate) -> bool:
+    a, b = candidate.axis, other.axis
+    if np.linalg.norm(a.middle - b.middle) > 70:
+        return False
+    ends = candidate.sighting.crop.project(np.array([[a.top.tip, a.top.base], [b.top.tip, b.top.base]]))
+    tips_mm, bases_mm = np.linalg.norm(ends[0] - ends[1], axis=1) / CROP_PX_PER_MM
+    if Posture.HOOKED in (a.posture, b.posture):
+        alike = a.top.size is b.top.size and a.top.axis @ b.top.axis > 0.7
+        return bool(alike and tips_mm < _DOUBLE_TIP_MM and bases_mm < 1.5 * _DOUBLE_TIP_MM)
+    if Posture.LEANING in (a.posture, b.posture):
+        return bool(tips_mm < 1.5 * _DOUBLE_TIP_MM and bases_mm < 1.5 * _DOUBLE_TIP_MM)
+    return max(overlap_mm(a.top, b.top), overlap_mm(a.foot, b.foot)) > _DOUBLE_OVERLAP_MM
+
+
+def _settled(candidate: Candidate, others: Sequence[Axis]) -> Candidate:
+    """The candidate with its weird forms put on their supports, and made less likely where they have none."""
+    near = [other for other in others if np.linalg.norm(other.middle - candidate.axis.middle) < 80]
+    options = []
+    for chance, axis in candidate.options:
+        if axis.posture is Posture.HOOKED:
+            piece = _hung(candidate.sighting, axis, [each.top for each in near if each.posture is Posture.UPRIGHT])
+        elif axis.posture is Posture.LEANING:
+            piece = _propped(axis.top, [solid for each in near for solid in each.solids])
+        else:
+            options.append((chance, axis))
+            continue
+        options.append((chance, Axis(axis.posture, (piece,))) if piece else (chance * 0.05, axis))
+    kept = sum(chance for chance, _ in options) / sum(chance for chance, _ in candidate.options)
+    presence = candidate.presence * kept / (candidate.presence * kept + 1 - candidate.presence)
+    ranked = sorted(((chance / kept, axis) for chance, axis in options), key=lambda option: -option[0])
+    return replace(candidate, presence=presence, options=tuple(ranked))
+
+
+def _hung(sighting: Sighting, axis: Axis, uprights: Sequence[Solid]) -> Solid | None:
+    """A hooked piece on the tip that it lines up with. One view leaves its height open; the tip settles that."""
+    piece, crop = axis.top, sighting.crop
+    slant = float(np.clip(slant_deg(piece)[0], *builders.HOOK_SLANT_DEG))
+    heading = math.atan2(piece.axis[1], piece.axis[0])
+
+    def hooked_on(support: Solid) -> Axis:
+        facing = math.atan2(support.rotation[1, 0], support.rotation[0, 0])
+        ideal = builders.hook((piece.colour, piece.size), support, slant).turned(heading - facing, support.tip)
+        return Axis(Posture.HOOKED, (ideal,))
+
+    def miss_mm(support: Solid) -> float:
+        return math.dist(crop.project(hooked_on(support).middle), crop.project(axis.middle)) / CROP_PX_PER_MM
+
+    support = min(uprights, key=miss_mm, default=None)
+    if support is None or miss_mm(support) > _HOOK_REACH_MM:
+        return None
+    ideal = hooked_on(support)
+    seen = fit(sighting, Shape(Posture.HOOKED, (piece.size,)), float(ideal.middle[2])).axis.top
+    for option in (seen, replace(seen, pose=Pose.of(ideal.top.base, seen.rotation))):
+        holds = has_tip_within(support, option) and gap_mm(option, support) < TOUCH_MM / 4
+        if holds and slant_deg(option)[0] > builders.HOOK_SLANT_DEG[0] / 2 and option.lowest_mm > TOUCH_MM:
+            return option
+    return ideal.top
+
+
+def _propped(piece: Solid, others: Sequence[Solid]) -> Solid | None:
+    """A leaning piece slid up to the neighbour nearest to its weight, since it cannot stand with a gap there."""
+    support = min(
+        others, key=lambda other: gap_mm(piece, other) + 0.3 * math.dist(piece.centre, other.centre), default=None
+    )
+    if support is None or gap_mm(piece, support) > _LEAN_REACH_MM:
+        return None
+    for _ in range(3):
+        on_piece, on_support = nearest_points(piece, support)
+        piece = piece.moved((on_support - on_piece) * (1, 1, 0))
+    return piece

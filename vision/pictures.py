@@ -1,0 +1,89 @@
+"""Picture files, as phones and cameras save them, into plain RGB."""
+
+import io
+import math
+import warnings
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import pi_heif
+from numpy.typing import NDArray
+from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
+
+from koan.errors import InputError
+
+#: A "50 megapixel" phone camera writes up to 8192 × 6144.
+MAX_PIXELS = 51_000_000
+MIN_SIDE_PX = 64
+_FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "TIFF", "BMP")
+_FILM_DIAGONAL_MM = 43.27
+# Compression leaves a grey picture's channels up to this far apart.
+_GREY_SPREAD = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """`rgb` is (height, width, 3), the right way up. `focal_px` is the focal length, if the file tells it."""
+
+    rgb: NDArray[np.uint8]
+    focal_px: float | None = None
+
+    @property
+    def size_px(self) -> tuple[int, int]:
+        return self.rgb.shape[1], self.rgb.shape[0]
+
+
+def decode_picture(content: bytes) -> Picture:
+    """The picture in a file's content, turned as its EXIF says, in sRGB, and on white where it is transparent.
+
+    Raises `InputError` for anything that is not a whole colour picture of a usable size.
+    """
+    pi_heif.register_heif_opener()
+    too_large = InputError("The picture has more than 50 megapixels; save or take it at a lower resolution.")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            image: Image.Image = Image.open(io.BytesIO(content), formats=_FORMATS)
+            if image.width * image.height > MAX_PIXELS:
+                raise too_large
+            if min(image.size) < MIN_SIDE_PX:
+                raise InputError(f"The picture is only {image.width} × {image.height} pixels; give the full-size one.")
+            focal_px = _focal_px(image)
+            ImageOps.exif_transpose(image, in_place=True)
+            rgb = np.asarray(_as_srgb(image))
+    except InputError:
+        raise
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except UnidentifiedImageError:
+        raise InputError("That file is not a picture that can be read; give a JPEG, PNG, WebP or HEIC.") from None
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError):
+        raise InputError("The picture is damaged or cut short; copy it again, or take another.") from None
+    red, green, blue = cv2.split(rgb[::4, ::4])
+    if max(cv2.absdiff(red, green).max(), cv2.absdiff(blue, green).max()) <= _GREY_SPREAD:
+        raise InputError("The picture is greyscale, so the pieces' colours cannot be read; take it in colour.")
+    return Picture(rgb, focal_px)
+
+
+def _focal_px(image: Image.Image) -> float | None:
+    on_film_mm = image.getexif().get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.FocalLengthIn35mmFilm)
+    if isinstance(on_film_mm, int) and 10 <= on_film_mm <= 300:
+        return on_film_mm / _FILM_DIAGONAL_MM * math.hypot(*image.size)
+    return None
+
+
+def _as_srgb(image: Image.Image) -> Image.Image:
+    profile = image.info.get("icc_profile")
+    if image.has_transparency_data:
+        overlay, image = image.convert("RGBA"), Image.new("RGB", image.size, "white")
+        image.paste(overlay, mask=overlay)
+    if profile and image.mode in ("RGB", "CMYK"):
+        try:
+            source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+            if "srgb" not in ImageCms.getProfileDescription(source).lower():
+                return (
+                    ImageCms.profileToProfile(image, source, ImageCms.createProfile("sRGB"), outputMode="RGB") or image
+                )
+        except (ImageCms.PyCMSError, OSError):
+            pass  # Viewers show a picture with a broken profile as sRGB, and so do we.
+    return image if image.mode == "RGB" else image.convert("RGB")

@@ -1,0 +1,58 @@
+"""Faults of the picture that make a koan's reading untrustworthy, whatever the networks believe."""
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from calibration.camera import Camera
+from models.encoding import CROP_PX, CROP_PX_PER_MM
+from vision.candidates import Candidate
+
+# Each limit is a little inside the point at which readings of degraded validation tables begin to fail.
+MIN_PX_PER_MM = 1.2
+MAX_BLUR_MM = 1.0
+MIN_BRIGHTNESS = 40
+MAX_TILT_DEG = 66
+_MIN_MATCH = 0.6
+_MIDDLE = slice(CROP_PX // 6, -CROP_PX // 6)
+
+
+def blur_mm(crop_rgb: NDArray[np.uint8]) -> float:
+    """The standard deviation of the blur at a crop's sharpest edges.
+
+    Blurring again by a known amount flattens a sharp edge much more than a soft one.
+    """
+    first, second = 1.0, 2.5
+
+    def steepest(sigma: float) -> float:
+        smooth = cv2.GaussianBlur(crop_rgb.astype(np.float32), (0, 0), sigma)
+        slopes = cv2.magnitude(cv2.Scharr(smooth, -1, 1, 0), cv2.Scharr(smooth, -1, 0, 1))[_MIDDLE, _MIDDLE]
+        return float(np.percentile(slopes, 99.5)) + 1e-6
+
+    flattening = max((steepest(first) / steepest(second)) ** 2, 1.01)
+    return math.sqrt(max((second**2 - flattening * first**2) / (flattening - 1), 0)) / CROP_PX_PER_MM
+
+
+def flaws(candidates: Sequence[Candidate], camera: Camera) -> list[str]:
+    """A sentence, with its remedy, for each fault in the picture of one koan."""
+    likely = [each for each in candidates if each.is_likely]
+    corners = camera.project(np.vstack([solid.vertices for each in likely for solid in each.axis.solids]))
+    middle, crops = likely[0].axis.middle, [each.sighting.rgb for each in likely]
+    faults = {
+        "This koan is cut by the edge of the picture; move it or the camera so that all of it shows.": (
+            (corners < 1).any() or (corners > np.subtract(camera.size_px, 2)).any()
+        ),
+        "This koan is too small in the picture; move the camera closer or raise its resolution.": (
+            camera.px_per_mm(middle) < MIN_PX_PER_MM
+        ),
+        "This koan is blurred; focus the camera and keep it still.": min(map(blur_mm, crops)) > MAX_BLUR_MM,
+        "This koan is too dark; add light.": max(np.percentile(crop.max(2), 75) for crop in crops) < MIN_BRIGHTNESS,
+        "This koan is seen from too low; raise the camera.": math.degrees(camera.tilt_rad(middle)) > MAX_TILT_DEG,
+        "A piece here does not have the outline expected of it; check the koan, and the calibration if all do this.": (
+            min(each.match for each in likely) < _MIN_MATCH
+        ),
+    }
+    return [sentence for sentence, found in faults.items() if found]

@@ -1,0 +1,66 @@
+"""Runs the reader network on a crop around each axis."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from calibration.camera import Camera
+from koan.solid import Floats
+from models import encoding as enc
+from models.encoding import Mark
+from models.networks import Network
+from vision.crops import crop_camera, warp
+from vision.finder import Spot
+
+#: Each look at an axis is a crop and its mirror image.
+CROPS_PER_LOOK = 2
+_LOOKS_PER_BATCH = 4  # Larger batches are no faster, and take more memory.
+_CENTRE_PX = (enc.CROP_PX - 1) / 2
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """What the reader made of one spot. `facts` is its raw output and `lines` its edge maps, from 0 to 1."""
+
+    spot: Spot
+    crop: Camera
+    rgb: NDArray[np.uint8]
+    facts: Floats
+    lines: Floats
+
+    @property
+    def ends_px(self) -> Floats:
+        """(2, 2): the top's tip and the foot's base, in the crop."""
+        return self.facts[enc.POINTS].reshape(2, 2) * enc.POINT_UNIT_PX + _CENTRE_PX
+
+    @property
+    def middle_px(self) -> Floats:
+        return np.asarray(self.ends_px.mean(0))
+
+    @property
+    def direction(self) -> Floats:
+        """(3,): the axis's unit direction in the table's frame."""
+        direction = self.facts[enc.DIRECTION] @ self.crop.rotation
+        return np.asarray(direction / max(float(np.linalg.norm(direction)), 1e-9))
+
+
+def look(reader: Network, rgb: NDArray[np.uint8], camera: Camera, spots: Sequence[Spot]) -> list[Sighting]:
+    """One sighting for each spot: the mean of the reader's outputs on the crop and on its mirror image."""
+    sightings: list[Sighting] = []
+    for start in range(0, len(spots), _LOOKS_PER_BATCH):
+        batch = spots[start : start + _LOOKS_PER_BATCH]
+        crops = [crop_camera(camera, spot.pixel) for spot in batch]
+        images = np.array([warp(rgb, camera, crop) for crop in crops])
+        tilts = [math.acos(-crop.rotation[2, 2]) for crop in crops]
+        views = [(math.sin(t), math.cos(t), spot.mark is Mark.HOOKED) for t, spot in zip(tilts, batch, strict=True)]
+        facts, lines, _ = reader.run(np.concatenate([images, images[:, :, ::-1]]), view=np.array(views * 2, np.float32))
+        count = len(batch)
+        facts[count:, [enc.POINTS.start, enc.POINTS.start + 2, enc.DIRECTION.start]] *= -1
+        mean_facts = (facts[:count] + facts[count:]).astype(float) / 2
+        mean_lines = (expit(lines[:count]) + expit(lines[count:, ..., ::-1])).astype(float) / 2
+        sightings += map(Sighting, batch, crops, images, mean_facts, mean_lines)
+    return sightings

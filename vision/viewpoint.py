@@ -1,0 +1,101 @@
+"""Estimates the camera from the picture alone, for photographs that come with no calibration."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import least_squares
+
+from calibration.camera import Camera
+from koan.solid import UP, Floats
+from models.encoding import CROP_HEIGHT_MM, FINDER_PX_PER_MM, Mark
+from models.networks import Network
+from vision import beliefs
+from vision.finder import Spot, find_at_zoom
+from vision.fitting import fit
+from vision.sightings import look
+
+# The finder looks at the picture reduced to each of these diagonals, in pixels: from a few pieces to a large table.
+_DIAGONALS_PX = (150, 225, 340, 510, 760, 1140, 1710)
+# A phone's main camera has a focal length of about this share of the picture's diagonal.
+_USUAL_FOCAL = 0.75
+# The three sizes are alike in shape and about a third apart, so the scale is easily out by a whole size.
+_RESCALINGS = (0.74, 0.82, 0.9, 1.0, 1.1, 1.22, 1.35)
+_MOST_PROBES = 8
+
+
+def _camera(size_px: tuple[int, int], unknowns: Sequence[float] | Floats) -> Camera:
+    """The camera for the picture of "up" at its centre (x, y), the log of its scale there, and of its focal length."""
+    up_x, up_y, log_scale, log_focal = unknowns
+    tilt, scale = math.asin(min(max(math.hypot(up_x, up_y), 1e-6), 0.95)), math.exp(log_scale)
+    target = UP * CROP_HEIGHT_MM
+    eye = target + np.array([0, -math.sin(tilt), math.cos(tilt)]) * math.exp(log_focal) / scale
+    return Camera.looking_at(target, eye, scale, size_px, math.atan2(-up_x, -up_y))
+
+
+def _agreeing_spots(finder: Network, rgb: NDArray[np.uint8]) -> list[Spot]:
+    """The confident marks, from passes at every scale, that agree best on how large the picture's things are."""
+    spots = []
+    for diagonal in _DIAGONALS_PX:
+        zoom = diagonal / math.hypot(*rgb.shape[:2])
+        if zoom < 2:
+            seen = find_at_zoom(finder, rgb, zoom)
+            spots += [s for s in seen if s.heat > 0.35 and abs(math.log(s.px_per_mm * zoom / FINDER_PX_PER_MM)) < 0.4]
+    if not spots:
+        return []
+    scales = np.log([spot.px_per_mm for spot in spots])
+    # A mark counts by its width, or else a few real pieces would be outvoted by many specks in a patterned cloth.
+    weights = np.array([spot.heat**4 * spot.px_per_mm * (1 if spot.mark is Mark.AXIS else 0.3) for spot in spots])
+    agreed = scales[(np.exp(-((scales[:, None] - scales) ** 2) / (2 * 0.2**2)) @ weights).argmax()]
+    near = [spot for spot, scale in zip(spots, scales, strict=True) if abs(scale - agreed) < 0.45]
+    return sorted(near, key=lambda spot: -spot.heat)
+
+
+def _fit_camera(spots: Sequence[Spot], size_px: tuple[int, int], focal_px: float | None) -> Floats:
+    pixels, ups = np.array([spot.pixel for spot in spots]), np.array([spot.up for spot in spots])
+    scales = np.log([spot.px_per_mm for spot in spots])
+    weights = np.array([spot.heat**2 * (1 if spot.mark is Mark.AXIS else 0.5) for spot in spots])
+    usual = math.log(focal_px or _USUAL_FOCAL * math.hypot(*size_px))
+
+    def misses(unknowns: Floats) -> Floats:
+        camera = _camera(size_px, unknowns)
+        points = camera.at_height(pixels, CROP_HEIGHT_MM)
+        expected = np.array([camera.px_per_mm(point) for point in points])
+        expected_ups = (camera.project(points + UP) - camera.project(points)) / expected[:, None]
+        errors = np.column_stack([(expected_ups - ups) / 0.1, (np.log(expected) - scales) / 0.15]) * weights[:, None]
+        return np.append(errors, (unknowns[3] - usual) / (0.02 if focal_px else 0.3))
+
+    start = np.array([*np.average(ups, 0, weights).clip(-0.9, 0.9), np.average(scales, 0, weights), usual])
+    bounds = [-1, -1, start[2] - 1, usual - 0.6], [1, 1, start[2] + 1, usual + 1.5]
+    return np.asarray(least_squares(misses, start, bounds=bounds, loss="soft_l1", max_nfev=30).x)
+
+
+def _credibility(reader: Network, rgb: NDArray[np.uint8], camera: Camera, spots: Sequence[Spot]) -> float:
+    """How well pieces of the standard sizes explain some spots under a camera, from 0 to 1."""
+    scores = []
+    for sighting in look(reader, rgb, camera, spots):
+        chance, shape = beliefs.shapes(sighting)[0]
+        scores.append(fit(sighting, shape).match * chance**0.25 * beliefs.presence(sighting))
+    return float(np.mean(scores))
+
+
+def estimate_camera(finder: Network, reader: Network, rgb: NDArray[np.uint8], focal_px: float | None) -> Camera:
+    """The camera that best explains the pieces in a picture. With none in sight, one straight over a table."""
+    size_px = rgb.shape[1], rgb.shape[0]
+    spots = _agreeing_spots(finder, rgb)
+    if not spots:
+        diagonal = math.hypot(*size_px)
+        return _camera(size_px, (0, 0, math.log(diagonal / 700), math.log(focal_px or _USUAL_FOCAL * diagonal)))
+    unknowns = _fit_camera(spots, size_px, focal_px)
+    probes: list[Spot] = []
+    for spot in spots:
+        if spot.mark is Mark.AXIS and all(math.dist(spot.pixel, other.pixel) > 10 * spot.px_per_mm for other in probes):
+            probes.append(spot)
+    if not probes:
+        return _camera(size_px, unknowns)
+    cameras = {factor: _camera(size_px, unknowns + np.array([0, 0, math.log(factor), 0])) for factor in _RESCALINGS}
+    scores = {
+        f: _credibility(reader, rgb, c, probes[:_MOST_PROBES]) - 0.3 * math.log(f) ** 2 for f, c in cameras.items()
+    }
+    return cameras[max(scores, key=scores.__getitem__)]
