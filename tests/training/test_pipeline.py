@@ -1,0 +1,85 @@
+"""Rendering, training and export, on a few tiles. These need the training extra."""
+
+import numpy as np
+import pytest
+
+torch = pytest.importorskip("torch")
+pytest.importorskip("numba")
+
+from click.testing import CliRunner  # noqa: E402
+
+from calibration.camera import Camera  # noqa: E402
+from koan import builders  # noqa: E402
+from koan.words import Colour, Size  # noqa: E402
+from models import encoding as enc  # noqa: E402
+from models.axis import Axis, Posture  # noqa: E402
+from models.networks import SHIPPED, Network  # noqa: E402
+from training import export, tiles, train  # noqa: E402
+from training.__main__ import main  # noqa: E402
+from training.render import render  # noqa: E402
+from training.scenes import Scene  # noqa: E402
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("training")
+    (folder / "tiles").mkdir()
+    lines = (tiles.tile_to_line(tiles.make_tile(9, number)) + "\n" for number in range(6))
+    tiles.shard_path(folder / "tiles", 9, 0).write_text("".join(lines))
+    return folder
+
+
+def test_a_seed_fixes_a_tile_and_its_line_keeps_it():
+    tile = tiles.make_tile(9, 1)
+    again = tiles.tile_from_line(tiles.tile_to_line(tiles.make_tile(9, 1)))
+    assert again.jpeg == tile.jpeg != tiles.make_tile(9, 2).jpeg
+    assert again.camera.project(again.axes[0].middle) == pytest.approx(
+        tile.camera.project(tile.axes[0].middle), abs=0.01
+    )
+
+
+def test_a_piece_is_rendered_where_the_camera_puts_it_and_in_its_colour():
+    camera = Camera.looking_at((0, 0, 0), (0, -200, 500), 2.0, (200, 200))
+    pieces = {colour: builders.upright((colour, Size.LARGE), (20, -10)) for colour in (Colour.RED, Colour.BLUE)}
+    red, blue = (
+        render(np.random.default_rng(3), Scene((colour,), [[Axis(Posture.UPRIGHT, (piece,))]]), camera)
+        for colour, piece in pieces.items()
+    )
+    x, y = camera.project(pieces[Colour.RED].centre).astype(int)
+    redder = (red[y - 5 : y + 5, x - 5 : x + 5] / blue[y - 5 : y + 5, x - 5 : x + 5]).mean((0, 1))
+    assert redder[0] > 1.5
+    assert redder[2] < 0.7
+
+
+@pytest.mark.parametrize("name", ["finder", "reader"])
+def test_training_lowers_the_loss_and_goes_on_from_its_checkpoint(data, name):
+    recipe, losses = train.RECIPES[name], []
+    batch = next(train.batches(recipe, tiles.TileSet(data / "tiles"), np.random.default_rng(0)))
+    for steps in (1, 9):
+        result = CliRunner().invoke(main, ["train", name, "--data", str(data), "--steps", str(steps)])
+        assert result.exit_code == 0, result.output
+        saved, network = torch.load(data / f"{name}.pt"), recipe.network()
+        assert saved["steps"] == steps
+        network.load_state_dict(saved["weights"])
+        losses.append(recipe.loss(network, batch)[0].item())
+    assert f"1/{steps}" in result.output
+    assert losses[1] < losses[0]
+
+
+@pytest.mark.parametrize("name", ["finder", "reader"])
+def test_the_shipped_weights_load_for_training_and_export_to_the_same_outputs(tmp_path, name):
+    network = train.RECIPES[name].network()
+    export.load_weights(network, SHIPPED / f"{name}.onnx")
+    export.export(name, network, tmp_path / "again.onnx")
+    rgb = tiles.make_tile(9, 1).rgb[None, 50 : 50 + enc.CROP_PX, 50 : 50 + enc.CROP_PX]
+    view = {"view": np.array([[0.5, 0.87, 0]], np.float32)} if name == "reader" else {}
+    by_torch = network(torch.tensor(rgb).permute(0, 3, 1, 2).float(), *map(torch.tensor, view.values()))
+    for path in (SHIPPED / f"{name}.onnx", tmp_path / "again.onnx"):
+        expected = (by_torch[0] if name == "reader" else by_torch).detach().numpy()
+        assert Network(path).run(rgb, **view)[0] == pytest.approx(expected, abs=0.01)
+
+
+def test_training_with_no_tiles_says_what_to_run(tmp_path):
+    result = CliRunner().invoke(main, ["train", "reader", "--data", str(tmp_path)])
+    assert result.exit_code == 1
+    assert "python -m training render" in result.output
