@@ -1,0 +1,227 @@
+"""The parser core: a memoised parser that finds every parse, running each production's action as it goes.
+
+A pattern is words and Symbols, with `(this|that)` for a choice and `[this|that]` for an optional one. An action gets
+the value of each Symbol (None for one that was left out), and returns None to reject the match. Only direct left
+recursion is allowed, and no production may be empty.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+Action: TypeAlias = Callable[..., object]
+_Action = TypeVar("_Action", bound=Action)
+#: Matches tried before a sentence is given up as too tangled. The longest real rules need a few thousand.
+MAX_STEPS = 60_000
+
+
+class TangledError(Exception):
+    """The sentence has too many parses to look at."""
+
+
+class Token(NamedTuple):
+    """`key` is the word that patterns match. One that starts with "#" is a class, and hands its `value` to actions."""
+
+    key: str
+    value: object
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, eq=False)
+class _Choice:
+    branches: "tuple[tuple[_Element, ...], ...]"
+
+    @cached_property
+    def slots(self) -> int:
+        return max(sum(map(_slots, branch)) for branch in self.branches)
+
+
+_Element: TypeAlias = str | _Choice
+_Production: TypeAlias = tuple[tuple[_Element, ...], Action]
+_Match: TypeAlias = tuple[int, tuple[Any, ...]]
+
+
+def _slots(element: _Element) -> int:
+    return element.slots if isinstance(element, _Choice) else int(element[0].isupper() or element[0] == "#")
+
+
+def _branches(items: list[str]) -> tuple[tuple[_Element, ...], ...]:
+    """Consumes pattern items up to a closing bracket or the end."""
+    branches: list[list[_Element]] = [[]]
+    while items and (item := items.pop()) not in (")", "]"):
+        if item == "|":
+            branches.append([])
+        elif item in ("(", "["):
+            branches[-1].append(_Choice(_branches(items) + (((),) if item == "[" else ())))
+        else:
+            branches[-1].append(item)
+    return tuple(map(tuple, branches))
+
+
+def _itself(value: object = None) -> object:
+    return True if value is None else value
+
+
+def _padded(action: Action, missing: int) -> Action:
+    return (lambda *values: action(*values, *(None,) * missing)) if missing else action
+
+
+class Grammar:
+    """Productions, by the symbol that they make. Add them all before parsing."""
+
+    def __init__(self, *parts: "Grammar") -> None:
+        self._productions: defaultdict[str, list[_Production]] = defaultdict(list)
+        self._starting: dict[tuple[str, str], list[_Production]] = {}
+        for part in parts:
+            for symbol, productions in part._productions.items():
+                self._productions[symbol] += productions
+
+    def add(self, symbol: str, pattern: str, action: Action = _itself) -> None:
+        """With no action, the value is that of the pattern's one Symbol, or True if it has none."""
+        choice = _Choice(_branches(re.findall(r"[()\[\]|]|[^\s()\[\]|]+", pattern)[::-1]))
+        for branch in choice.branches:
+            self._productions[symbol].append((branch, _padded(action, choice.slots - sum(map(_slots, branch)))))
+
+    def rule(self, symbol: str, pattern: str) -> Callable[[_Action], _Action]:
+        """`add`, as a decorator."""
+
+        def register(action: _Action) -> _Action:
+            self.add(symbol, pattern, action)
+            return action
+
+        return register
+
+    def words(self, symbol: str, values: Mapping[str, object]) -> None:
+        """A fixed value for each pattern."""
+        for pattern, value in values.items():
+            self.add(symbol, pattern, lambda *_, value=value: value)
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        def words(elements: Iterable[_Element]) -> Iterable[str]:
+            for element in elements:
+                if isinstance(element, _Choice):
+                    yield from (word for branch in element.branches for word in words(branch))
+                elif not element[0].isupper():
+                    yield element
+
+        return frozenset(word for each in self._productions.values() for pattern, _ in each for word in words(pattern))
+
+    @cached_property
+    def _firsts(self) -> dict[_Element, frozenset[str]]:
+        return {}
+
+    def first_words(self, elements: Sequence[_Element]) -> frozenset[str]:
+        """The words that a run of elements can start with, and "" if it can be empty."""
+        words = frozenset({""})
+        for element in elements:
+            if "" not in words:
+                break
+            if element not in self._firsts:
+                self._firsts[element] = self._first_words_of(element)
+            words = words - {""} | self._firsts[element]
+        return words
+
+    def _first_words_of(self, element: _Element) -> frozenset[str]:
+        if isinstance(element, _Choice):
+            return frozenset[str]().union(*map(self.first_words, element.branches))
+        if not element[0].isupper():
+            return frozenset({element})
+        patterns = [pattern for pattern, _ in self._productions[element] if pattern[0] != element]
+        if not patterns:
+            raise LookupError(f"The grammar has no way to make {element}.")
+        return frozenset[str]().union(*map(self.first_words, patterns))
+
+    def starting(self, symbol: str, word: str) -> list[_Production]:
+        """The productions of a symbol that can start with a word, left-recursive ones aside."""
+        if (symbol, word) not in self._starting:
+            self._starting[symbol, word] = [
+                (pattern, action)
+                for pattern, action in self._productions[symbol]
+                if pattern[0] != symbol and word in self.first_words(pattern)
+            ]
+        return self._starting[symbol, word]
+
+    def extending(self, symbol: str) -> list[_Production]:
+        """What follows the symbol in each of its left-recursive productions."""
+        if (symbol, "") not in self._starting:
+            productions = self._productions[symbol]
+            self._starting[symbol, ""] = [(each[1:], action) for each, action in productions if each[0] == symbol]
+        return self._starting[symbol, ""]
+
+
+class Chart:
+    """The parses of one run of tokens. Afterwards `furthest` is the index of the first token that nothing could use."""
+
+    def __init__(self, grammar: Grammar, tokens: Sequence[Token]) -> None:
+        self._grammar, self._tokens = grammar, tokens
+        self._keys = [token.key for token in tokens] + ["\n"]
+        self._found: dict[tuple[str, int], list[tuple[int, Any]]] = {}
+        self._wanted: set[_Element] = set()
+        self._steps = 0
+        self.furthest = 0
+
+    def parses(self, symbol: str) -> list[Any]:
+        """The value of each way to read all the tokens as `symbol`. Raises `TangledError`."""
+        return [value for end, (value,) in self._match((symbol,), 0) if end == len(self._tokens)]
+
+    @property
+    def reached_end(self) -> bool:
+        return self.furthest == len(self._tokens)
+
+    @property
+    def expected(self) -> frozenset[str]:
+        """The words that could have stood at `furthest`."""
+        return frozenset[str]().union(*(self._grammar.first_words([each]) for each in self._wanted)) - {""}
+
+    def _symbol(self, symbol: str, start: int) -> list[tuple[int, Any]]:
+        found = self._found.get((symbol, start))
+        if found is not None:
+            return found
+        found = self._found[symbol, start] = []
+        for pattern, action in self._grammar.starting(symbol, self._keys[start]):
+            for end, values in self._match(pattern, start):
+                if (value := action(*values)) is not None:
+                    found.append((end, value))
+        for middle, first in found:  # The list grows as left recursion extends what it holds.
+            for pattern, action in self._grammar.extending(symbol):
+                for end, values in self._match(pattern, middle):
+                    if (value := action(first, *values)) is not None:
+                        found.append((end, value))
+        return found
+
+    def _match(self, pattern: Sequence[_Element], start: int) -> list[_Match]:
+        matches: list[_Match] = [(start, ())]
+        for element in pattern:
+            matches = [(end, values + more) for at, values in matches for end, more in self._step(element, at)]
+            if not matches:
+                break
+            self._steps += len(matches)
+            if self._steps > MAX_STEPS:
+                raise TangledError
+        return matches
+
+    def _step(self, element: _Element, at: int) -> list[_Match]:
+        if at >= self.furthest:
+            if at > self.furthest:
+                self.furthest, self._wanted = at, set()
+            self._wanted.add(element)
+        if isinstance(element, _Choice):
+            key = self._keys[at]
+            return [
+                (end, values + (None,) * (element.slots - len(values)))
+                for branch in element.branches
+                if not branch or branch[0] == key or not isinstance(branch[0], str) or branch[0][0].isupper()
+                for end, values in self._match(branch, at)
+            ]
+        if element[0].isupper():
+            return [(end, (value,)) for end, value in self._symbol(element, at)]
+        if element != self._keys[at]:
+            return []
+        if at + 1 > self.furthest:
+            self.furthest, self._wanted = at + 1, set()
+        return [(at + 1, (self._tokens[at].value,) if element[0] == "#" else ())]

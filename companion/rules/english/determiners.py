@@ -1,0 +1,349 @@
+"""What "a", "every", "no", "the", "only" and numbers mean, given a noun and a predicate."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import combinations
+
+from companion.rules.english.meaning import (
+    WHICH,
+    about,
+    about_all,
+    about_pair,
+    describe,
+    different,
+    group_named,
+    is_in,
+    joined,
+    opposite,
+    relate,
+)
+from companion.rules.english.numbers import bounded, resolved
+from companion.rules.english.phrases import Determiner, Noun, Predicate, Ratio, Test
+from companion.rules.english.scope import KOAN, Group, Misfit, Scope, follow
+from companion.rules.logic import FALSE, TRUE, Formula, Sort, Tally, Term, Var, conjuncts, signature
+from companion.rules.normal import compare, conj, every, exists, negate, rebuild, rel, tally, when_empty
+from companion.rules.pyramids import ALIKE, PIECE
+
+#: The most pieces that "three pieces that touch each other" and its like may name.
+_LARGEST_CLIQUE = 4
+_ALL_OR_SOME = "All of them, or at least one?"
+
+
+def _presence_needed(scope: Scope, noun: Noun, var: Var, counted: Formula) -> Formula:
+    """Whether "colours" means only those that the koan has matters when an absent one would be counted."""
+    if not noun.sort.values or noun.in_play or when_empty(counted, var) == FALSE:
+        return TRUE
+    present = is_in(scope, KOAN, var)
+    if signature(negate(present)) in map(signature, conjuncts(counted)):
+        return TRUE
+    if counted == TRUE:
+        return present
+    return scope.choose(f"Only a {noun.sort} that the koan has, or any in play?", present, TRUE)
+
+
+def matching(scope: Scope, noun: Noun, predicate: Predicate, *, single: bool = False) -> tuple[Var, Formula]:
+    """A new variable, and the formula that says that it fits both noun and predicate."""
+    var = scope.fresh(noun.sort, noun)
+    among = describe(scope, noun, var, indefinite=single)
+    body = follow(among, about(scope.inside(var).after(among), predicate, var))
+    body = conj(_presence_needed(scope, noun, var, body), body)
+    if noun.sort is PIECE:
+        scope.mention(Group(lambda piece: rebuild(body, {var: piece})), var if single else None)
+    return var, body
+
+
+def how_many(scope: Scope, noun: Noun, predicate: Predicate) -> Term:
+    if noun.plural and predicate.pair and not (predicate.each and not noun.tests):
+        noun, predicate = _with_mutual(noun, predicate), replace(ANYTHING, role=predicate.role)
+    return scope.total(noun.measure, *matching(scope, noun, predicate))
+
+
+ANYTHING = Predicate(each=lambda scope, var: TRUE)
+
+
+def _with_mutual(noun: Noun, predicate: Predicate) -> Noun:
+    return replace(noun, mutual=joined("and", [noun.mutual, predicate]) if noun.mutual else predicate)
+
+
+def _is_mutual(noun: Noun, predicate: Predicate) -> bool:
+    if noun.sort is not PIECE and predicate.whole and not predicate.versus:
+        return noun.mutual is not None
+    return noun.plural and (noun.mutual is not None or predicate.pair is not None)
+
+
+def _against_host(scope: Scope, noun: Noun) -> bool:
+    """In "points at two pieces of the same size", whether they are the size of the piece that points."""
+    ambiguous = scope.host is not None and noun.mutual is not None and noun.mutual.compares
+    return ambiguous and scope.choose("Compared with each other, or with the first piece?", False, True)
+
+
+def several(scope: Scope, noun: Noun, predicate: Predicate, count: int = 2, *, universal: bool = False) -> Formula:
+    """That some (or any) `count` different things fit the noun and, two by two, the predicate."""
+    if noun.sort.values and not predicate.versus and not noun.mutual:
+        # "Two colours touch" is about two pieces.
+        link, value = ALIKE[noun.sort], replace(noun, plural=False)
+        unlike = Predicate(pair=lambda scope, a, b: negate(relate(scope, link, a, b)))
+        noun = Noun(tests=(lambda scope, piece: _has_value(scope, value, piece),), plural=True, mutual=unlike)
+    single = replace(noun, mutual=None, plural=False)
+    variables = [scope.fresh(noun.sort, single) for _ in range(count)]
+    inner = replace(scope, bound=(*scope.bound, *variables), host=None)
+    for var in variables if noun.sort is PIECE else ():
+        scope.mention(Group.of(var), var)
+    result = conj(*(about_pair(inner, predicate, a, b) for a, b in combinations(variables, 2)))
+    for index, var in reversed(list(enumerate(variables))):
+        parts = [describe(scope, single, var), *(different(before, var) for before in variables[:index])]
+        parts += [about_pair(inner, noun.mutual, before, var) for before in variables[:index] if noun.mutual]
+        parts.append(_presence_needed(scope, noun, var, conj(*parts, negate(result) if universal else result)))
+        result = every(var, conj(*parts), result) if universal else exists(var, conj(*parts, result))
+    return result
+
+
+def _has_value(scope: Scope, noun: Noun, piece: Var) -> Formula:
+    if not noun.tests:
+        return TRUE
+    value = scope.fresh(noun.sort, noun)
+    return exists(value, conj(Group.of(value).has(piece), describe(scope, noun, value)))
+
+
+def _for_each_part(determiner: Determiner, scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    return conj(*(determiner(scope, part, predicate) for part in noun.parts))
+
+
+def indefinite(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    if noun.measure != "count":
+        raise Misfit("Say how many pips.")
+    if noun.parts:
+        if predicate.pair:
+            raise Misfit
+        return _for_each_part(indefinite, scope, noun, predicate)
+    if _is_mutual(noun, predicate) and not _against_host(scope, noun):
+        return several(scope, noun, predicate)
+    var, body = matching(replace(scope, sole=False), noun, predicate, single=not noun.plural)
+    return compare("=" if scope.sole and not noun.plural else ">=", tally("count", var, body), 1)
+
+
+def a(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    if predicate.law and predicate.role == "subject":
+        return scope.choose(_ALL_OR_SOME, _each, indefinite)(scope, noun, predicate)
+    return indefinite(scope, noun, predicate)
+
+
+def some(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    if scope.negative and predicate.role == "object":
+        raise Misfit("“Not … some” can mean none or not all; write “any” or “every” instead.")
+    return indefinite(scope, noun, predicate)
+
+
+def any_(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    if predicate.role == "rival":
+        return universal(scope, noun, predicate)
+    if predicate.role != "subject" or scope.supposing:
+        return indefinite(scope, noun, predicate)
+    return scope.choose("Does “any” mean some, or every?", indefinite, universal)(scope, noun, predicate)
+
+
+def none(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    noun, seen = replace(noun, parts=(), measure="count"), len(scope.run.topics)
+    if noun.plural and noun.tests and predicate.pair and predicate.each and not noun.mutual:
+        predicate = scope.choose("Each other, or any piece?", predicate, replace(predicate, pair=None))
+    formula = negate(indefinite(replace(scope, sole=False), noun, predicate))
+    # What follows can speak of the reds in "no reds are flat", but not of the flat reds.
+    del scope.run.topics[seen:]
+    if noun.sort is PIECE and predicate.role == "subject" and not noun.mutual:
+        scope.mention(group_named(scope, noun))
+    return formula
+
+
+def _each(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    var = scope.fresh(noun.sort, noun)
+    among = describe(scope, noun, var)
+    body = about(scope.inside(var).after(among), predicate, var)
+    if noun.sort is PIECE:
+        scope.mention(Group(lambda piece: rebuild(among, {var: piece})))
+    present = _presence_needed(scope, noun, var, conj(among, negate(body)))
+    return follow(conj(present, among), body, supposing=True, lead=var)
+
+
+def universal(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    """For "every" and "all"."""
+    if predicate.role == "presence" and noun.sort is PIECE:
+        if (not noun.plural and not noun.headless) or noun.modified or not noun.tests:
+            raise Misfit
+        return only(scope, noun, predicate)
+    if predicate.negated and not predicate.pair and scope.choose("None of them, or not all?", False, True):
+        return negate(generic(scope, noun, opposite(predicate)))
+    if predicate.each and predicate.whole and predicate.collective is None:
+        apart = not noun.plural or scope.choose("Each of them, or all together?", True, False)
+        predicate = replace(predicate, collective=not apart)
+    return generic(scope, noun, predicate)
+
+
+def generic(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    """For "the reds", and a bare plural that speaks of them all."""
+    if noun.measure != "count":
+        raise Misfit("Say what the pips must add up to.")
+    if noun.mutual and noun.plural and predicate.pair:
+        return several(scope, noun, predicate, universal=True)
+    if noun.sort is not PIECE:
+        mutual = predicate.versus or (predicate.pair and noun.plural and not predicate.whole)
+        return several(scope, noun, predicate, universal=True) if mutual else _each(scope, noun, predicate)
+    collective = predicate.whole and not (predicate.each and predicate.collective is False)
+    if collective or (predicate.pair and (noun.plural or not predicate.each)):
+        if noun.mutual:
+            raise Misfit
+        group = group_named(scope, noun)
+        formula = about_all(scope, predicate, group)
+        scope.mention(group)
+        return formula
+    return _each(scope, noun, predicate)
+
+
+def bare(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    """For a noun with no determiner: "reds", "blue"."""
+    if noun.sort.values and not predicate.pair:
+        raise Misfit(f"Say how many {noun.sort}s, or which.")
+    if predicate.whole and predicate.role != "presence":
+        return generic(scope, noun, predicate)
+    noun = replace(noun, plural=True)
+    if predicate.role == "subject" and not predicate.generic:
+        return scope.choose(_ALL_OR_SOME, generic, indefinite)(scope, noun, predicate)
+    return (generic if predicate.role in ("subject", "rival") else indefinite)(scope, noun, predicate)
+
+
+def mass(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    """For a colour or size word alone: "red touches blue" is about some red, "red is never flat" about all."""
+    if predicate.role == "subject" and not (predicate.generic or predicate.whole):
+        return indefinite(scope, noun, predicate)
+    if predicate.role == "subject" and predicate.trait:
+        return scope.choose(_ALL_OR_SOME, generic, indefinite)(scope, noun, predicate)
+    return bare(scope, noun, predicate)
+
+
+def antecedent(scope: Scope, noun: Noun) -> Var | None:
+    """The thing already mentioned that "that large" or "the stack" refers to."""
+    if noun.beats or noun.other or noun.modified or len(noun.tests) > len(noun.traits):
+        return None
+    known = [var for var in scope.known if var.sort is noun.sort and var != scope.host]
+    found = [var for var in known if {*noun.traits} <= {*scope.run.nouns[var].traits}]
+    return scope.choose(WHICH, *found) if found else None
+
+
+def the(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    if predicate.role == "presence" and not noun.beats:
+        raise Misfit
+    if noun.plural:
+        if predicate.role == "object" and scope.choose(_ALL_OR_SOME, False, True):
+            return indefinite(scope, noun, predicate)
+        return generic(scope, noun, predicate)
+    if var := antecedent(scope, noun):
+        return about(scope, predicate, var)
+    if predicate.whole and noun.headless and not noun.beats:
+        return generic(scope, noun, predicate)
+    question = "There may be several such, or none: which is meant?"
+    reading = scope.choose(question, "every", "some", "only")
+    if reading == "every":
+        return _each(scope, noun, predicate)
+    unique = compare("=", how_many(scope, noun, ANYTHING), 1) if reading == "only" else TRUE
+    return conj(unique, indefinite(scope, noun, predicate))
+
+
+def only(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    """That whatever the predicate holds of fits the noun."""
+    if noun.sort is not PIECE or noun.measure != "count" or noun.mutual:
+        raise Misfit
+    var = scope.fresh(PIECE, Noun())
+    among = conj(scope.within(var), about(scope.inside(var), predicate, var))
+    formula = every(var, among, describe(scope, noun, var))
+    if predicate.role == "object" and scope.choose("Must there be at least one?", False, True):
+        return conj(exists(var, among), formula)
+    return formula
+
+
+def counting(test: Test) -> Determiner:
+    """The determiner for "exactly two", "an odd number of", "half of" and so on."""
+
+    def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        if noun.parts and scope.choose("Counted together, or each?", False, True):
+            return _for_each_part(determiner, scope, noun, predicate)
+        noun = replace(noun, parts=())
+        if test.share:
+            whole = how_many(scope, noun, ANYTHING)
+            return resolved(scope, test).check(_within(scope), Ratio(how_many(_within(scope), noun, predicate), whole))
+        number = test.limit.top if test.limit else None
+        if number != 1 and _is_mutual(noun, predicate) and not _against_host(scope, noun):
+            return _counting_together(scope, noun, predicate, test)
+        if number == 1 and test.op == ">=" and noun.measure == "count":
+            return indefinite(_within(scope), noun, predicate)
+        anothers = scope.run.anothers
+        var, body = matching(_within(scope), noun, predicate, single=number == 1 and test.op in (None, "="))
+        total = scope.total(noun.measure, var, body)
+        if test.bare and scope.bound_op is None:
+            # "One piece is inside another" is not a count, and there cannot be more than three sizes.
+            idiom = number == 1 and predicate.role == "subject" and scope.run.anothers > anothers
+            if idiom or (noun.sort.values and number == scope.values_in_play(noun.sort)):
+                return bounded(">=", test).check(scope, Ratio(total))
+        return resolved(scope, test).check(scope, Ratio(total))
+
+    return determiner
+
+
+def _within(scope: Scope) -> Scope:
+    """A bound shared along a list does not reach into its items' own phrases."""
+    return replace(scope, bound_op=None, sole=False) if scope.sole else scope
+
+
+def _counting_together(scope: Scope, noun: Noun, predicate: Predicate, test: Test) -> Formula:
+    """For a count of pieces that are related to one another: "three pieces share a colour"."""
+    number = test.limit.top if test.limit else None
+    test = bounded(">=", test) if test.bare and number == 2 and scope.bound_op is None else resolved(scope, test)
+    if (test.op, number) in ((">=", 2), (">", 1)):
+        return several(scope, noun, predicate)
+    if noun.sort is not PIECE or noun.measure != "count":
+        raise Misfit
+    mutual = _with_mutual(noun, predicate).mutual if predicate.pair else noun.mutual
+    assert mutual is not None
+    rest = ANYTHING if predicate.pair else predicate
+    plain = replace(noun, mutual=None, tests=(*noun.tests, lambda scope, var: about(scope, rest, var)))
+    upwards = test.op in (">=", ">")
+
+    def with_partners() -> Formula:
+        return test.check(scope, Ratio(how_many(scope, replace(plain, mutual=replace(mutual, each=None)), ANYTHING)))
+
+    def clique() -> Formula:
+        assert isinstance(number, int)
+        return several(scope, noun, predicate, number + (test.op == ">"))
+
+    def all_there_are() -> Formula:
+        group = group_named(scope, plain)
+        return conj(test.check(scope, Ratio(scope.size(group))), about_all(scope, mutual, group))
+
+    readings: list[Callable[[], Formula]]
+    if mutual.likeness and mutual.likeness[1]:
+        readings = [
+            lambda: _of_one_value(scope, plain, mutual.likeness[0], test),
+            *([] if upwards else [with_partners]),
+        ]
+        readings += [all_there_are] if predicate.role == "presence" and test.op == "=" else []
+    elif mutual.likeness:
+        aspect = mutual.likeness[0]
+        readings = [lambda: test.check(scope, Ratio(scope.size(group_named(scope, plain), aspect)))]
+        readings += [] if upwards else [all_there_are]
+    else:
+        readings = [] if mutual.compares else [with_partners]
+        readings += (
+            [clique] if upwards and isinstance(number, int) and number < _LARGEST_CLIQUE + (test.op == ">=") else []
+        )
+        readings += [all_there_are] if predicate.role == "presence" and test.op == "=" else []
+    if not readings:
+        raise Misfit("Say which pieces are to be counted, as in “pieces that are the same size as another piece”.")
+    return scope.choose("Which pieces are counted?", *readings)()
+
+
+def _of_one_value(scope: Scope, noun: Noun, aspect: Sort, test: Test) -> Formula:
+    value, piece = scope.fresh(aspect), scope.fresh(PIECE, noun)
+    assert aspect.member is not None
+    alike = Tally("count", piece, conj(rel(aspect.member, piece, value), describe(scope, noun, piece)))
+    passes = test.check(scope, Ratio(alike))
+    if test.op in ("<=", "<"):
+        return every(value, TRUE, passes)
+    return exists(value, conj(TRUE if when_empty(passes, value) == FALSE else is_in(scope, KOAN, value), passes))

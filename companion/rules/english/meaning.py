@@ -1,0 +1,306 @@
+"""How predicates apply to things and groups, and what a noun says of a variable."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+from companion.rules.english.phrases import Noun, Pair, Predicate
+from companion.rules.english.scope import KOAN, Group, Misfit, Scope, in_turn
+from companion.rules.logic import SAME, TRUE, Connective, Formula, Is, Link, Rel, Trait, Var, free_vars, walk
+from companion.rules.normal import compare, conj, disj, exists, join, negate, rebuild, rel
+from companion.rules.pyramids import ALIKE, CONNECTED, LARGER, PIECE, SIZE, STRUCTURES
+
+WHICH = "Which piece does that word refer to?"
+
+
+def different(a: Var, b: Var) -> Formula:
+    return rel(SAME, a, b, positive=False) if a.sort is b.sort else TRUE
+
+
+def has_trait(scope: Scope, trait: Trait, var: Var) -> Formula:
+    """A stack is red if all its pieces are."""
+    if var.sort is PIECE or trait in var.sort.values:
+        return Is(trait, var)
+    return scope.each(Group.of(var).has, lambda piece: Is(trait, piece))
+
+
+def relate(scope: Scope, link: Link, a: Var, b: Var) -> Formula:
+    """A stack or colour touches what any of its pieces touches; a stack's own pieces do not count."""
+    if (a.sort is PIECE and b.sort is PIECE) or (link is LARGER and a.sort is b.sort is SIZE):
+        return rel(link, a, b)
+    if link is LARGER or link in ALIKE.values():
+        raise Misfit("Only pieces can be compared in that way; compare the numbers of pieces or pips instead.")
+    group, other = (a, b) if a.sort is not PIECE else (b, a)
+    has = Group.of(group).has
+    outside = negate(has(other)) if group.sort in STRUCTURES and other.sort is PIECE else different(a, b)
+    member = scope.some(lambda p: conj(has(p), relate(scope, link, *((p, b) if group is a else (a, p)))))
+    return conj(outside, member)
+
+
+def is_in(scope: Scope, group: Group, var: Var) -> Formula:
+    """That a group has a piece, a colour or a stack."""
+    if var.sort is PIECE:
+        return group.has(var)
+    if var.sort.values:
+        return scope.some(lambda piece: conj(Group.of(var).has(piece), group.has(piece)))
+    return scope.each(Group.of(var).has, group.has)
+
+
+def presence(group: Group = KOAN) -> Predicate:
+    return Predicate(each=lambda scope, var: is_in(scope, group, var), role="presence")
+
+
+def partner(scope: Scope, var: Var) -> Var:
+    """The piece that "it", "the same size" or "larger" relates `var` to."""
+    known = [each for each in scope.known if each != var]
+    candidates = [each for each in known if each.sort is PIECE] or known
+    if not candidates:
+        raise Misfit("Say which other piece is meant.")
+    return scope.choose(WHICH, *candidates)
+
+
+def about(scope: Scope, predicate: Predicate, var: Var) -> Formula:
+    """A predicate said of one piece, stack or value."""
+    if var.sort is not PIECE and predicate.whole:
+        return predicate.whole(scope, Group.of(var))
+    if predicate.each:
+        return predicate.each(scope, var)
+    if predicate.pair:
+        other = partner(scope, var)
+        return conj(different(var, other), predicate.pair(scope, var, other))
+    raise Misfit
+
+
+def about_pair(scope: Scope, predicate: Predicate, a: Var, b: Var) -> Formula:
+    if predicate.pair:
+        return predicate.pair(scope, a, b)
+    if predicate.whole and not predicate.each and a.sort is PIECE:
+        return predicate.whole(scope, Group.of(a, b))
+    return conj(about(scope, predicate, a), about(scope, predicate, b))
+
+
+def about_all(scope: Scope, predicate: Predicate, group: Group) -> Formula:
+    """A predicate said of a group: of it as a whole if it can be, else of its pairs, else of each piece."""
+    if predicate.whole and not (predicate.each and predicate.collective is False):
+        return predicate.whole(scope, group)
+    if group.var and predicate.each:
+        return predicate.each(scope, group.var)
+    if predicate.pair and len(group.members) > 1:
+        return conj(*(predicate.pair(scope, a, b) for a, b in combinations(group.members, 2)))
+    if predicate.pair:
+        return _about_pairs(scope, predicate, predicate.pair, group)
+    if group.members:
+        return conj(*(about(scope, predicate, member) for member in group.members))
+    return _about_each(scope, predicate, group)
+
+
+def _about_each(scope: Scope, predicate: Predicate, group: Group) -> Formula:
+    piece = scope.fresh(PIECE, Noun())
+    body = about(scope.inside(piece), predicate, piece)
+    return scope.each(group.has, lambda var: rebuild(body, {piece: var}))
+
+
+def _about_pairs(scope: Scope, predicate: Predicate, pair: Pair, group: Group) -> Formula:
+    def all_pairs(holds: Pair = pair) -> Formula:
+        return scope.each(
+            group.has, lambda a: scope.each(lambda b: conj(group.has(b), different(a, b)), lambda b: holds(scope, a, b))
+        )
+
+    def each_with_one() -> Formula:
+        return scope.each(
+            group.has, lambda a: scope.some(lambda b: conj(group.has(b), different(a, b), pair(scope, a, b)))
+        )
+
+    def not_all() -> Formula:
+        return negate(all_pairs(lambda scope, a, b: negate(pair(scope, a, b))))
+
+    if predicate.likeness and predicate.likeness[1] and not predicate.negated:
+        return compare("<=", scope.size(group, predicate.likeness[0]), 1)
+    readings: list[Callable[[], Formula]] = [all_pairs]
+    everything = group.has(scope.fresh()) == TRUE
+    if predicate.compares:
+        readings += [not_all] if predicate.negated else []
+    elif not predicate.negated:
+        readings.insert(0, each_with_one)
+        if everything and predicate.trait is TOUCHING:
+            readings.insert(1, lambda: all_pairs(lambda scope, a, b: rel(CONNECTED, a, b)))
+    if predicate.each and not everything:
+        readings.append(lambda: _about_each(scope, predicate, group))
+    return scope.choose("Which of them must that hold between?", *readings)()
+
+
+#: Marks the predicate "touching", which said of a whole koan can mean that it is connected.
+TOUCHING = Trait("touching")
+
+
+def opposite(predicate: Predicate) -> Predicate:
+    def flipped(meaning: Callable[..., Formula] | None) -> Callable[..., Formula] | None:
+        if meaning is None:
+            return None
+        return lambda scope, *things: negate(meaning(replace(scope, negative=True), *things))
+
+    # "Not all alike" is about the group, though "all alike" can be read of its pairs.
+    pair = None if predicate.whole and predicate.compares and not predicate.versus else flipped(predicate.pair)
+    return replace(
+        predicate,
+        each=flipped(predicate.each),
+        pair=pair,
+        whole=flipped(predicate.whole),
+        versus=flipped(predicate.versus),
+        negated=not predicate.negated,
+        generic=True,
+        likeness=None,
+        trait=None,
+        role="subject",
+    )
+
+
+def combine(op: Connective, scope: Scope, steps: Sequence[Callable[[Scope], Formula]]) -> Formula:
+    if op == "xor" and len(steps) > 2:
+        raise Misfit("“But not both” needs exactly two alternatives.")
+    return in_turn(scope, steps) if op == "and" else join(op, [step(scope) for step in steps])
+
+
+def joined(op: Connective, parts: Sequence[Predicate]) -> Predicate:
+    """Several predicates of one subject."""
+
+    def lifted(apply: Callable[..., Formula]) -> Callable[..., Formula]:
+        def step(part: Predicate, things: tuple[object, ...]) -> Callable[[Scope], Formula]:
+            return lambda scope: apply(scope, part, *things)
+
+        return lambda scope, *things: combine(op, scope, [step(part, things) for part in parts])
+
+    pairs = [part for part in parts if part.pair]
+    return Predicate(
+        each=lifted(about) if all(part.each for part in parts) else None,
+        pair=lifted(about_pair) if pairs else None,
+        whole=lifted(about_all) if any(part.whole for part in parts) else None,
+        form=parts[0].form,
+        compares=any(part.compares for part in pairs),
+        generic=all(part.generic for part in parts),
+        law=any(part.law for part in parts),
+        open=parts[-1].open,
+    )
+
+
+def attach(noun: Noun, modifier: Predicate) -> Noun | None:
+    """A noun with one more modifier, or None if it cannot take that one."""
+    if noun.sort is not PIECE and modifier.compares and not modifier.versus and not modifier.whole:
+        if noun.plural or noun.sort.values:
+            return None
+        inner = modifier
+        modifier = Predicate(whole=lambda scope, group: about_all(scope, inner, group))
+    parts = tuple(attach(part, modifier) or part for part in noun.parts)
+    if modifier.pair and (noun.sort is PIECE or modifier.versus) and (noun.plural or not modifier.each):
+        return replace(noun, mutual=joined("and", [noun.mutual, modifier]) if noun.mutual else modifier, parts=parts)
+    if noun.sort is PIECE and not modifier.each:
+        return None
+    final = modifier
+    return replace(
+        noun,
+        tests=(*noun.tests, lambda scope, var: about(scope, final, var)),
+        traits=(*noun.traits, modifier.trait) if modifier.trait else noun.traits,
+        parts=parts,
+    )
+
+
+def describe(scope: Scope, noun: Noun, var: Var, *, indefinite: bool = False) -> Formula:
+    """What a noun says of a variable. `scope` is the one outside the variable's quantifier."""
+    if noun.sort in STRUCTURES and scope.within(scope.fresh()) != TRUE:
+        raise Misfit(f"It is unclear what becomes of a {noun.sort} when some pieces are ignored; say it another way.")
+    inner = scope.inside(var)
+    parts = [scope.within(var) if noun.sort is PIECE else TRUE, *(test(inner, var) for test in noun.tests)]
+    if noun.proform:
+        parts.append(_inherited(scope, noun, var))
+    if noun.mutual:
+        parts.append(_related(scope, noun, noun.mutual, var))
+    if noun.beats:
+        rival = scope.fresh(noun.sort, Noun(noun.sort))
+        rivals = describe(scope, replace(noun, beats=None, other=False), rival)
+        present = [is_in(scope, KOAN, each) if noun.sort.values else TRUE for each in (var, rival)]
+        parts += [present[0], negate(exists(rival, conj(rivals, present[1], noun.beats(inner, rival, var))))]
+    if noun.other:
+        scope.run.anothers += indefinite
+        parts.append(_otherness(scope, var, indefinite))
+    return conj(*parts)
+
+
+def group_named(scope: Scope, noun: Noun) -> Group:
+    """All the pieces that fit a noun."""
+    if noun.sort is not PIECE:
+        raise Misfit
+    piece = scope.fresh(PIECE, noun)
+    description = describe(scope, noun, piece)
+    return Group(lambda var: rebuild(description, {piece: var}))
+
+
+def _related(scope: Scope, noun: Noun, mutual: Predicate, var: Var) -> Formula:
+    """A piece "of the same size" matches one already mentioned; "touching pieces" touch one another."""
+    inner = scope.inside(var)
+    if noun.measure != "count":
+        raise Misfit("Say whose pips are counted, as in “some stack has at least 5 pips”.")
+    if mutual.pair is None or not noun.plural or (mutual.compares and scope.host):
+        return about(inner, replace(mutual, each=None), var)
+    if mutual.each and (not noun.tests or scope.choose("Each other, or any piece?", False, True)):
+        return mutual.each(inner, var)
+    if mutual.compares and not (mutual.likeness and mutual.likeness[1]):
+        raise Misfit("Say which pieces must differ from which.")
+    other = scope.fresh(noun.sort)
+    fits = describe(scope, replace(noun, mutual=None), other)
+    return exists(other, conj(fits, different(var, other), mutual.pair(inner, var, other)))
+
+
+def _inherited(scope: Scope, noun: Noun, var: Var) -> Formula:
+    """In "a red touches another", the other piece may or may not have to be red."""
+    before = [each for each in ([scope.host] if scope.host else scope.earlier[-1:]) if each in scope.run.nouns]
+    source = scope.run.nouns[before[0]] if before else None
+    if source is None or (noun.traits and not source.headless):
+        return TRUE
+    own = {trait.family for trait in noun.traits}
+    traits = [Is(trait, var) for trait in source.traits if trait.family not in own and trait is not TOUCHING]
+    return scope.choose("Any other piece, or one of the same kind?", TRUE, conj(*traits)) if traits else TRUE
+
+
+def _otherness(scope: Scope, var: Var, indefinite: bool) -> Formula:
+    def apart(other: Var) -> Formula:
+        if var.sort is other.sort:
+            return different(var, other)
+        piece, group = (var, other) if var.sort is PIECE else (other, var)
+        return negate(Group.of(group).has(piece)) if piece.sort is PIECE else TRUE
+
+    if topics := [topic for topic in scope.topics if topic.depth == len(scope.bound)]:
+        by_kind = conj(*(negate(overlaps(scope, topic.group, var)) for topic in topics))
+        host = apart(scope.host) if scope.host else TRUE
+        singles = [topic.var for topic in topics if topic.var]
+        if len(singles) < len(topics):
+            return conj(host, by_kind)
+        by_piece = conj(host, *map(apart, singles))
+        if indefinite:
+            return by_piece
+        return scope.choose("Other than that one piece, or than all like it?", by_piece, conj(host, by_kind))
+    alike = [each for each in scope.known if each.sort is var.sort and each != var]
+    nearest = scope.host if scope.host and (scope.host.sort is var.sort or not alike) else None
+    if nearest is None and not alike:
+        raise Misfit("Say what the other pieces are other than.")
+    nearest = nearest or alike[-1]
+    outer = [each for each in alike if each != nearest and each in scope.bound]
+    if outer and scope.choose("Other than which piece?", False, True):
+        return conj(*map(apart, [nearest, *outer]))
+    return apart(nearest)
+
+
+def overlaps(scope: Scope, group: Group, var: Var) -> Formula:
+    """That a piece is in a group, or that a value is one that the group is named for or has."""
+    if var.sort is PIECE:
+        return group.has(var)
+    piece = scope.fresh()
+    description = group.has(piece)
+    atoms = [node for node in walk(description) if isinstance(node, Is | Rel)]
+    if free_vars(description) == {piece} and all(isinstance(a, Is) and a.trait in var.sort.values for a in atoms):
+        return group.has(var)
+    return scope.some(lambda each: conj(Group.of(var).has(each), group.has(each)))
+
+
+def either(first: Pair) -> Pair:
+    """A relation in one direction or the other."""
+    return lambda scope, a, b: disj(first(scope, a, b), first(scope, b, a))

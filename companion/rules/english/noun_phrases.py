@@ -1,0 +1,406 @@
+"""Noun phrases: a determiner and a noun, or a pronoun."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from companion.rules.chart import Grammar
+from companion.rules.english import determiners
+from companion.rules.english.determiners import ANYTHING, antecedent, counting, how_many
+from companion.rules.english.meaning import WHICH, about, about_all, attach, group_named, opposite, presence
+from companion.rules.english.nouns import at_end, modify
+from companion.rules.english.numbers import failing, limited, multiple_of, with_proviso
+from companion.rules.english.phrases import Determiner, Kind, Noun, NounPhrase, Pair, Predicate, Ratio, Test
+from companion.rules.english.scope import KOAN, Group, Misfit, Scope
+from companion.rules.logic import Comparison, Formula, Sort, Var
+from companion.rules.normal import compare, conj, disj, negate
+from companion.rules.pyramids import PIECE, STACK
+
+grammar = Grammar()
+
+_MAJORITY = limited(">", Ratio(1, 2))
+
+
+def topic(scope: Scope) -> Group:
+    """What "they" means: the pieces last spoken of, or else all."""
+    if not scope.topics:
+        return KOAN
+    singles = [each.var for each in scope.topics if each.var in scope.known]
+    if len(singles) == len(scope.topics) > 1:
+        return Group.of(*(var for var in singles if var))
+    groups = [each.group for each in scope.topics]
+    together = Group(lambda piece: disj(*(group.has(piece) for group in groups)))
+    return groups[0] if len(groups) == 1 else scope.choose("Which pieces are “they”?", together, *groups)
+
+
+_THEM = Noun(tests=(lambda scope, var: topic(scope).has(var),), plural=True)
+
+
+def phrase(determiner: Determiner, noun: Noun, kind: Kind) -> NounPhrase:
+    """A phrase that names all the pieces of a kind can also be taken as a group."""
+    names_group = noun.sort is PIECE and noun.measure == "count"
+    names_group &= kind == "all" or (kind in ("the", "bare") and (noun.plural or noun.headless or bool(noun.beats)))
+
+    def group(scope: Scope) -> Group:
+        known = antecedent(scope, noun) if kind == "the" and not noun.plural else None
+        if known is None and not names_group:
+            raise Misfit("Say which one is meant, with “some” or “every”.")
+        return Group.of(known) if known else group_named(scope, noun)
+
+    return NounPhrase(determiner, noun, kind, group if names_group or kind == "the" else None)
+
+
+def _simple(pattern: str, determiner: Determiner, kind: Kind, plural: bool | None = None) -> None:
+    def action(noun: Noun) -> NounPhrase | None:
+        fits = plural is None or noun.plural == plural or (plural and noun.headless)
+        return phrase(determiner, noun, kind) if fits else None
+
+    grammar.add("NounPhrase", pattern, action)
+
+
+grammar.add("Partitive", "of [all] (the [koan 's]|its) Noun")
+grammar.words("Partitive", {"of (them|these|those)": _THEM})
+grammar.add("Singly", "Partitive", lambda noun: replace(noun, plural=False))
+_simple("(a|an) Noun", determiners.a, "a", plural=False)
+_simple("some (Noun|Singly)", determiners.some, "a")
+_simple("any (Noun|Singly)", determiners.any_, "a")
+_simple("no Noun|none Partitive|not (a|an|a single|one|one single|any) (Noun|Singly)", determiners.none, "no")
+_simple("(every [single]|each) Noun", determiners.universal, "all", plural=False)
+_simple("(each [one]|every [single] one) Singly", determiners.universal, "all")
+_simple("all ([the|its] Noun|Partitive)", determiners.universal, "all", plural=True)
+_simple("(the [koan 's]|its) Noun", determiners.the, "the")
+_simple("(only|nothing but|nothing except|solely|exclusively|just) [the] Noun", determiners.only, "other")
+
+
+@grammar.rule("NounPhrase", "Noun")
+def _bare(noun: Noun) -> NounPhrase | None:
+    if noun.measure != "count" or noun.beats or noun.name or (noun.sort.values and not noun.plural):
+        return None
+    # "Reds and blues" is a list of phrases.
+    if noun.joined and not noun.modified:
+        return None
+    return phrase(determiners.bare if noun.plural else determiners.mass, noun, "bare")
+
+
+def _known(scope: Scope, noun: Noun) -> Var:
+    if var := antecedent(scope, noun):
+        return var
+    raise Misfit("Nothing earlier in the rule fits “that”; say which piece is meant.")
+
+
+@grammar.rule("NounPhrase", "(that|this) [same] Core")
+def _that(noun: Noun) -> NounPhrase | None:
+    if noun.plural:
+        return None
+    return _referring(lambda scope: _known(scope, noun), noun)
+
+
+def _referring(find: Callable[[Scope], Var], noun: Noun) -> NounPhrase:
+    return NounPhrase(
+        lambda scope, _, said: about(scope, said, find(scope)), noun, "pronoun", lambda scope: Group.of(find(scope))
+    )
+
+
+#: Phrases whose noun is built in, and which modifiers can still follow.
+grammar.words(
+    "Compact",
+    {
+        "something": NounPhrase(determiners.some, Noun(), "a"),
+        "anything": NounPhrase(determiners.any_, Noun(), "a"),
+        "nothing": NounPhrase(determiners.none, Noun(), "no"),
+        "everything": phrase(determiners.universal, Noun(plural=True), "all"),
+        "another [one]": NounPhrase(determiners.indefinite, Noun(other=True, proform=True), "a"),
+        "(every|each) other one|every other": phrase(determiners.universal, Noun(other=True, proform=True), "all"),
+        "any other": NounPhrase(determiners.any_, Noun(other=True, proform=True), "a"),
+        "no other": NounPhrase(determiners.none, Noun(other=True, proform=True), "no"),
+        "[all] the rest": phrase(determiners.generic, Noun(plural=True, other=True), "the"),
+    },
+)
+
+
+def renamed(things: NounPhrase, noun: Noun | None) -> NounPhrase | None:
+    """The same phrase with another noun."""
+    return noun and replace(
+        things, noun=noun, group=things.group and phrase(things.determiner, noun, things.kind).group
+    )
+
+
+@grammar.rule("Compact", "Compact Modifier")
+def _modified(things: NounPhrase, modifier: Predicate) -> NounPhrase | None:
+    return renamed(things, modify(things.noun, replace(modifier, form="other")))
+
+
+grammar.add("Compact", "Compact else", lambda things: renamed(things, replace(things.noun, other=True)))
+grammar.add("Compact", "Compact Anywhere", lambda things, _: None if things.noun.open else things)
+grammar.add("Compact", "one Modifier", lambda m: _modified(NounPhrase(_one, Noun(proform=True), "a"), m))
+grammar.add("Compact", "(those|the ones) Modifier", lambda m: _modified(phrase(determiners.the, _THOSE, "the"), m))
+grammar.add("NounPhrase", "Compact")
+grammar.add("NounPhrase", "another Noun", lambda noun: phrase(determiners.indefinite, replace(noun, other=True), "a"))
+_THOSE = Noun(plural=True, proform=True)
+
+
+def _one(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    """In "points at one smaller than itself", "one" is "a piece"; elsewhere it is a count."""
+    related = predicate.role == "object"
+    return (determiners.indefinite if related else counting(limited(None, Ratio(1))))(scope, noun, predicate)
+
+
+def counted(test: Test | None, noun: Noun, elided: bool = False) -> NounPhrase | None:
+    if test is None:
+        return None
+    if test.limit == Ratio(1) and test.op in (None, "=", ">="):
+        noun = replace(noun, plural=False)
+    return NounPhrase(counting(test), noun, "number", op=test.op, elided=elided, share=test.share)
+
+
+@grammar.rule("Counted", "Counts Noun")
+def _count_of(test: Test, noun: Noun) -> tuple[Test, Noun] | None:
+    # "At least one red" is singular and "two reds" is not, but "two red" is common enough.
+    many = not (test.limit and test.limit.top == 1)
+    return None if test.share else (test, replace(noun, plural=noun.plural or (many and noun.headless)))
+
+
+grammar.add("Counted", "Counts Partitive", lambda test, noun: (test, noun))
+grammar.add("Counted", "Counts [all] (the|its) Noun", lambda test, noun: (test, noun) if test.share else None)
+grammar.add("Counted", "Counts of [all] Noun", lambda test, noun: (test, noun) if test.share else None)
+grammar.add("Counted", "Counts other", lambda test: (test, Noun(plural=True, other=True, proform=True)))
+grammar.add("Counted", "(most|(a|the) majority) (Noun|Partitive|of Noun)", lambda noun: (_MAJORITY, noun))
+grammar.add("Counted", "[a|an] NumberKind Quantity", lambda test, noun: (test, noun))
+grammar.add("Counted", "(a|an) Quantity [of|that is|which is|is] Tests", lambda noun, test: (_exact(test), noun))
+grammar.add("Counted", "a multiple of Number Noun", lambda number, noun: (multiple_of(number), noun))
+grammar.add("Counted", "a total of Counts Noun", lambda test, noun: (_exact(test), noun))
+grammar.add("Counted", "any number of Noun (except|but|other than|apart from) Counts", lambda n, t: (failing(t), n))
+grammar.add("Counted", "no Number Noun", lambda count, noun: (limited("<", Ratio(count)), noun) if count > 2 else None)
+grammar.add(
+    "Counted", "Counted Proviso", lambda pair, proviso: (with_proviso(pair[0], proviso), pair[1]) if pair[0] else None
+)
+grammar.add("Counted", "Counted Afterthought", lambda pair, op: _rebounded(*pair, op))
+grammar.add("NounPhrase", "Counted", lambda pair: counted(*pair))
+grammar.add("NounPhrase", "not Counted", lambda pair: _negated(counted(*pair)) if pair[0] and pair[0].op else None)
+
+
+def _exact(test: Test) -> Test:
+    return replace(test, op="=") if test.bare else test
+
+
+def _rebounded(test: Test | None, noun: Noun, op: Comparison) -> tuple[Test, Noun] | None:
+    fits = test and test.limit and (test.bare or test.op == op) and not noun.open
+    return (limited(op, test.limit), noun) if fits and test and test.limit else None
+
+
+def _negated(things: NounPhrase | None) -> NounPhrase | None:
+    if things is None:
+        return None
+    return NounPhrase(lambda scope, noun, said: negate(things.determiner(scope, noun, said)), things.noun, "other")
+
+
+@grammar.rule("NounPhrase", "not NounPhrase")
+def _not_every(things: NounPhrase) -> NounPhrase | None:
+    return _negated(things) if things.kind == "all" else None
+
+
+@grammar.rule("Elided", "Counts")
+def _elided(test: Test) -> NounPhrase | None:
+    return counted(test, _THEM, elided=True)
+
+
+grammar.words(
+    "Elided",
+    {
+        "none": NounPhrase(determiners.none, _THEM, "no", elided=True),
+        "all|each": NounPhrase(
+            lambda s, noun, said: about_all(s, floated_all(said), topic(s)), _THEM, "all", elided=True
+        ),
+        "some": NounPhrase(determiners.some, replace(_THEM, plural=False), "a", elided=True),
+        "most": counted(_MAJORITY, _THEM, elided=True),
+    },
+)
+
+
+def floated_all(predicate: Predicate) -> Predicate:
+    return replace(predicate, collective=False) if predicate.each else predicate
+
+
+def _pair(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    """ "A pair of reds" is as open as "two reds"."""
+    return counting(limited(None, Ratio(2)))(scope, noun, predicate)
+
+
+def _no_two(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    return negate(determiners.several(scope, noun, predicate))
+
+
+def _any_two(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    if predicate.role != "subject" or scope.supposing:
+        return determiners.several(scope, noun, predicate)
+    return determiners.several(scope, noun, predicate, universal=True)
+
+
+grammar.add("Two", "#number", lambda number: number == 2 or None)
+grammar.add("Plural", "Noun|Partitive", lambda noun: noun if noun.plural and noun.measure == "count" else None)
+grammar.add("NounPhrase", "no (Two|pair of|pairs of) Plural", lambda _, noun: NounPhrase(_no_two, noun, "no"))
+grammar.add("Elided", "no Two", lambda _: NounPhrase(_no_two, _THEM, "no", elided=True))
+grammar.add("NounPhrase", "(any|every|each) (Two|pair of) Plural", lambda _, noun: NounPhrase(_any_two, noun, "other"))
+grammar.add(
+    "NounPhrase", "(a|some|at least one) (pair|couple) of Plural", lambda noun: NounPhrase(_pair, noun, "number")
+)
+grammar.add("NounPhrase", "some Two Plural", lambda _, noun: NounPhrase(determiners.several, noun, "number"))
+
+
+@grammar.rule("NounPhrase", "(exactly|just|only) one pair of Plural")
+def _one_pair(noun: Noun) -> NounPhrase:
+    """There is exactly one pair when exactly two pieces have a partner."""
+
+    def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        mutual = attach(noun, replace(predicate, each=None)) if predicate.pair else noun
+        if mutual is None or mutual.mutual is None or not (predicate.pair or predicate.role == "presence"):
+            raise Misfit("Say what makes two pieces a pair, as in “exactly one pair of touching pieces”.")
+        return compare("=", how_many(scope, replace(mutual, mutual=replace(mutual.mutual, each=None)), ANYTHING), 2)
+
+    return NounPhrase(determiner, noun, "number")
+
+
+@grammar.rule("NounPhrase", "(all [of] [the] Number|the Number|both [of] [the]) Plural")
+def _all_three(number: int | None, noun: Noun) -> NounPhrase:
+    """ "All three sizes" are all there can be. "All three pieces" says that there are three."""
+    count = number or 2
+
+    def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        if noun.sort.values and count == scope.values_in_play(noun.sort):
+            return determiners.generic(scope, replace(noun, in_play=True), predicate)
+        if noun.sort.values and predicate.role == "presence":
+            raise Misfit(f"There are {scope.values_in_play(noun.sort)} {noun.sort}s in play, not {count}.")
+        so_many = compare("=", how_many(scope, noun, presence()), count)
+        return conj(so_many, determiners.generic(scope, noun, floated_all(predicate)))
+
+    return NounPhrase(determiner, noun, "all")
+
+
+@grammar.rule("NounPhrase", "all but Counts (Noun|Partitive)")
+@grammar.rule("NounPhrase", "all but Counts")
+def _all_but(test: Test, noun: Noun = _THEM) -> NounPhrase:
+    exceptions = counting(_exact(test))
+    return NounPhrase(lambda scope, noun, said: exceptions(scope, noun, opposite(said)), noun, "other")
+
+
+grammar.add("NounPhrase", "(all [the]|every) Noun (but|except) Counts", lambda noun, test: _all_but(test, noun))
+
+
+@grammar.rule("NounPhrase", "NounPhrase (of|in|for) (each|every) Aspect|NounPhrase per Aspect")
+def _of_each(things: NounPhrase, aspect: Sort) -> NounPhrase | None:
+    """ "At least one piece of each size"."""
+    if things.kind not in ("a", "number") or things.noun.open or things.noun.sort is not PIECE:
+        return None
+
+    def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        def for_value(inner: Scope, value: Var) -> Formula:
+            narrowed = replace(noun, tests=(*noun.tests, lambda _, piece: Group.of(value).has(piece)))
+            return things.determiner(replace(inner, host=scope.host), narrowed, predicate)
+
+        return determiners.universal(scope, Noun(aspect), Predicate(each=for_value))
+
+    return NounPhrase(determiner, things.noun, "other")
+
+
+@grammar.rule("NounPhrase", "Counts ((of|in) (each|every)|per) Aspect")
+def _so_many_of_each(test: Test, aspect: Sort) -> NounPhrase | None:
+    things = counted(test, Noun(plural=True))
+    return things and _of_each(things, aspect)
+
+
+@grammar.rule("NounPhrase", "the End [piece|one] (of|in|on) NounPhrase")
+def _end_of(end: Pair, stacks: NounPhrase) -> NounPhrase | None:
+    def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        ends = Predicate(each=lambda inner, stack: at_end(inner, end, stack, noun, predicate), law=predicate.law)
+        return stacks.apply(scope, ends)
+
+    return NounPhrase(determiner, Noun(), "other") if stacks.noun.sort is STACK or stacks.kind == "it" else None
+
+
+@grammar.rule("NounPhrase", "(the|its) End [piece|one]")
+def _its_end(end: Pair) -> NounPhrase:
+    def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        stack = antecedent(replace(scope, host=None), Noun(STACK))
+        if stack is None:
+            raise Misfit("Say which stack, as in “the top piece of some stack”.")
+        return at_end(scope, end, stack, noun, predicate)
+
+    return NounPhrase(determiner, Noun(), "other")
+
+
+@grammar.rule("NounPhrase", "NounPhrase (in|of|within) NounPhrase")
+def _in_each(things: NounPhrase, groups: NounPhrase) -> NounPhrase | None:
+    """In "the largest piece in every stack", the stack comes first."""
+    wide = groups.kind in ("all", "no") or (things.noun.beats is not None and groups.kind == "a")
+    if not wide or groups.noun.sort is PIECE or things.noun.open or things.kind not in ("the", "all"):
+        return None
+
+    def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        def for_group(inner: Scope, group: Var) -> Formula:
+            member = Predicate(each=lambda _, piece: Group.of(group).has(piece))
+            return things.determiner(inner, attach(noun, member) or noun, predicate)
+
+        return groups.apply(scope, Predicate(each=for_group))
+
+    return NounPhrase(determiner, things.noun, "other") if things.noun.sort is PIECE else None
+
+
+def _whole_koan(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    if predicate.role != "subject" or (not predicate.whole and not predicate.trait and not predicate.generic):
+        raise Misfit
+    return about_all(scope, replace(predicate, collective=True), KOAN)
+
+
+def _it(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    known = [var for var in scope.known if var != scope.host]
+    if predicate.role != "subject":
+        known = [var for var in known if var.sort is PIECE] or known
+    options: list[Var | None] = [*known, *([None] if predicate.whole and predicate.role == "subject" else [])]
+    if not options:
+        raise Misfit("Say which piece “it” is. (No piece touches or points at itself.)")
+    var = scope.choose(WHICH, *options)
+    return about(scope, predicate, var) if var else _whole_koan(scope, noun, predicate)
+
+
+def _itself(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    return _it(replace(scope, earlier=()), noun, predicate)
+
+
+def owner(scope: Scope) -> Group:
+    """Whose "its pips" are."""
+    return Group.of(scope.choose(WHICH, *scope.known)) if scope.known else KOAN
+
+
+def _they(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    if predicate.role == "presence" or (predicate.role != "subject" and not scope.topics):
+        raise Misfit("Say which pieces “them” means.")
+    group = topic(scope)
+    if predicate.role == "object" and scope.choose("All of them, or at least one?", False, True):
+        return determiners.indefinite(scope, replace(_THEM, plural=False), predicate)
+    return about_all(scope, predicate, group)
+
+
+def _named(scope: Scope, name: str) -> Var:
+    for var in reversed(scope.known):
+        if scope.run.nouns[var].name == name:
+            return var
+    raise Misfit(f"Introduce {name.upper()} before using it, as in “a piece {name.upper()}”.")
+
+
+grammar.add("NounPhrase", "#name", lambda name: _referring(lambda scope: _named(scope, name), Noun()))
+grammar.words(
+    "NounPhrase",
+    {
+        "(the|a|this|your) [whole|entire] koan|koan|the whole thing": NounPhrase(
+            _whole_koan, Noun(), "koan", lambda scope: KOAN
+        ),
+        "it": NounPhrase(_it, Noun(), "it", owner),
+        "itself": NounPhrase(_itself, Noun(), "pronoun"),
+        "they|them|these|those": NounPhrase(_they, _THEM, "pronoun", topic),
+        "both of them": NounPhrase(_they, _THEM, "pronoun", topic),
+    },
+)
+
+
+@grammar.rule("NounPhrase", "(these|those) Plural")
+def _those(noun: Noun) -> NounPhrase:
+    return phrase(determiners.the, replace(noun, tests=(*noun.tests, *_THEM.tests)), "the")

@@ -1,0 +1,144 @@
+"""Lists of noun phrases, as subjects, objects and things that a koan has."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from companion.rules.chart import Grammar
+from companion.rules.english.lists import add_lists
+from companion.rules.english.meaning import about_all, combine, different, joined
+from companion.rules.english.noun_phrases import counted, renamed
+from companion.rules.english.nouns import modify
+from companion.rules.english.phrases import Noun, NounPhrase, Pair, Predicate, Test
+from companion.rules.english.scope import Group, Misfit, Scope
+from companion.rules.logic import TRUE, Comparison, Connective, Formula, Var
+from companion.rules.normal import conj, disj, negate
+
+grammar = Grammar()
+
+
+def _between(scope: Scope, parts: Sequence[NounPhrase], predicate: Predicate, pair: Pair) -> Formula:
+    """ "A red and a blue touch", "reds and blues never touch"."""
+    kinds = {part.kind for part in parts}
+    if len(parts) > 2 or not kinds <= {"a", "bare", "all", "the", "pronoun", "it"}:
+        raise Misfit("Say how the pieces relate two at a time, as in “a red touches a blue”.")
+    first, second = parts
+    if kinds == {"bare"} and not predicate.generic and predicate.role == "subject":
+        predicate = replace(predicate, generic=scope.choose("All of them, or at least one?", True, False))
+    role = predicate.role if predicate.role == "presence" else "subject"
+    lone = Predicate(role=role if predicate.generic or kinds != {"bare"} else "object", generic=predicate.generic)
+
+    def with_first(inner: Scope, a: Var) -> Formula:
+        def with_second(innermost: Scope, b: Var) -> Formula:
+            return conj(different(a, b) if second.kind == "a" else TRUE, pair(innermost, a, b))
+
+        return second.apply(replace(inner, host=a if second.noun.other else None), replace(lone, each=with_second))
+
+    return first.apply(scope, replace(lone, each=with_first, law=predicate.law))
+
+
+def _listed(op: Connective, parts: Sequence[NounPhrase], comma: bool = False) -> NounPhrase | None:
+    """A phrase without a determiner belongs to the one before it: "no reds or blues" is one phrase."""
+    kinds = [part.kind for part in parts]
+    if kinds[0] not in ("bare", "the") and kinds[-1] == "bare" and not comma and not parts[-2].noun.open:
+        counts = parts[0].noun.sort is not parts[-1].noun.sort or parts[0].noun.measure != "count"
+        if not counts and parts[-2].noun.tests:
+            return None
+    if any(part.noun.mutual and not part.noun.plural and not part.noun.other for part in parts[1:]) and len(parts) == 2:
+        return None
+    groups = [part.group for part in parts if part.group]
+
+    def union(scope: Scope) -> Group:
+        found = [group(scope) for group in groups]
+        return Group(lambda piece: disj(*(each.has(piece) for each in found)))
+
+    def step(part: NounPhrase, predicate: Predicate, shared: Comparison | None) -> Callable[[Scope], Formula]:
+        return lambda scope: part.apply(replace(scope, bound_op=scope.bound_op or shared), predicate)
+
+    def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        if op == "and" and predicate.role != "presence":
+            if predicate.versus and len(groups) == len(parts):
+                found = [group(scope) for group in groups]
+                return conj(*(predicate.versus(scope, a, b) for a, b in pairwise(found)))
+            if predicate.pair and not (predicate.whole and predicate.collective):
+                return _between(scope, parts, predicate, predicate.pair)
+            if predicate.whole and predicate.collective is not False and not predicate.floating:
+                if len(groups) < len(parts):
+                    if predicate.pair:
+                        return _between(scope, parts, predicate, predicate.pair)
+                    if predicate.collective:
+                        raise Misfit
+                elif predicate.collective or scope.choose("Together, or each?", True, False):
+                    return about_all(scope, predicate, union(scope))
+        if predicate.collective is False and predicate.whole and predicate.role == "subject" and not predicate.trait:
+            each = predicate.each and scope.choose("Each kind, or each piece?", False, True)
+            predicate = predicate if each else replace(predicate, each=None)
+        # "Exactly one red and two blues": a bare number shares the bound of the count before it.
+        shared = [next((p.op for p in reversed(parts[:i]) if p.op), None) for i in range(len(parts))]
+        connective: Connective = op
+        if op == "or" and predicate.role == "subject" and predicate.generic and set(kinds) <= {"bare", "the"}:
+            connective = scope.choose("Either kind, or both?", op, "and")
+        return combine(connective, scope, [step(p, predicate, bound) for p, bound in zip(parts, shared, strict=True)])
+
+    kind = kinds[0] if len(set(kinds)) == 1 else "other"
+    group = union if len(groups) == len(parts) and op != "xor" else None
+    noun = Noun(plural=op == "and", open=parts[-1].noun.open)
+    return NounPhrase(determiner, noun, kind, group, parts=tuple(parts), connective=op, comma=comma)
+
+
+def _none_of(things: NounPhrase) -> NounPhrase:
+    def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        weak = replace(predicate, generic=False, law=False)
+        return negate(things.apply(scope, replace(weak, role="object") if weak.role == "subject" else weak))
+
+    return NounPhrase(determiner, Noun(), "other")
+
+
+add_lists(grammar, "Holdings", "NounPhrase", _listed, _none_of)
+grammar.add("Holdings", "NounPhrase plus NounPhrase", lambda *parts: _listed("and", parts) if _summed(parts) else None)
+
+
+def _summed(parts: Sequence[NounPhrase]) -> bool:
+    return all(part.kind in ("a", "number") for part in parts)
+
+
+@grammar.rule("Holdings", "Holdings Modifier")
+def _shared_modifier(things: NounPhrase, modifier: Predicate) -> NounPhrase | None:
+    """In "a red and a blue on the table", the red may be on the table too."""
+    parts, op = things.parts, things.connective
+    if not parts or op is None or things.comma or any(p.noun.modified or p.parts or p.noun.open for p in parts):
+        return None
+    if (modifier.form == "s" and op == "and") or (modifier.trait and modifier.trait.family):
+        return None
+    if modifier.pair and op == "and" and things.kind == "a":
+        return NounPhrase(lambda scope, _, said: _jointly(scope, things, modifier, said), Noun(open=True), "a")
+    if any(part.kind not in ("a", "bare", "number", "all", "no", "the") for part in parts):
+        return None
+    found = [renamed(part, modify(part.noun, replace(modifier, form="other"))) for part in parts]
+    return _listed(op, [part for part in found if part]) if all(found) else None
+
+
+def _jointly(scope: Scope, things: NounPhrase, modifier: Predicate, predicate: Predicate) -> Formula:
+    both = joined("and", [modifier, predicate])
+    assert both.pair is not None
+    return _between(replace(scope, host=None), things.parts, replace(both, generic=False), both.pair)
+
+
+grammar.add("Objects", "Holdings", lambda things: None if things.comma else things)
+
+
+@grammar.rule("Objects", "Counts")
+def _elided_object(test: Test) -> NounPhrase | None:
+    """ "Points at exactly one"."""
+    return None if test.bare or test.share else counted(test, Noun(plural=True, proform=True), elided=True)
+
+
+@grammar.rule("Subject", "Holdings")
+def _subject(things: NounPhrase) -> NounPhrase | None:
+    """Only like phrases make a list, so "3 pieces and every piece is red" is two clauses."""
+    kinds = {part.kind for part in things.parts}
+    alike = len(kinds) <= 1 or kinds <= {"bare", "the", "all"} or kinds <= {"a", "pronoun", "it"}
+    return things if alike and not things.comma else None
+
+
+grammar.add("Subject", "Elided")

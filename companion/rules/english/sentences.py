@@ -1,0 +1,323 @@
+"""Whole rules: clauses joined, "if", "ignoring", "for each", and the customary openings."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from companion.rules.chart import Grammar
+from companion.rules.english import determiners
+from companion.rules.english.clauses import denial
+from companion.rules.english.having import leaves
+from companion.rules.english.lists import add_lists
+from companion.rules.english.meaning import about, about_all, combine, opposite, presence
+from companion.rules.english.noun_phrases import phrase
+from companion.rules.english.phrases import Clause, NounPhrase, Predicate
+from companion.rules.english.scope import KOAN, Group, Misfit, Scope, in_turn
+from companion.rules.logic import Connective, Formula, Sort, Var, free_vars
+from companion.rules.normal import conj, join, negate
+from companion.rules.pyramids import PIECE
+
+grammar = Grammar()
+
+
+def _steps(clauses: Sequence[Clause]) -> list[Callable[[Scope], Formula]]:
+    def step(clause: Clause, before: Sequence[Clause]) -> Callable[[Scope], Formula]:
+        echo = next((each.echo for each in reversed(before) if each.echo), None)
+        return lambda scope: clause.truth(replace(scope, echo=echo or scope.echo))
+
+    return [step(clause, clauses[:index]) for index, clause in enumerate(clauses)]
+
+
+def _belongs_together(before: Clause, after: Clause, comma: bool) -> bool:
+    """Whether a bare phrase is better read as part of the clause next to it, in a list of phrases."""
+    if after.fragment:
+        slight = next(leaves(after.fragment)).kind in ("a", "bare")
+        return before.ends_listing or (slight and not comma)
+    if before.fragment and not comma:
+        return after.starts in ("a", "bare") and list(leaves(before.fragment))[-1].kind == after.starts
+    return False
+
+
+def _clause_list(op: Connective, parts: Sequence[Clause], comma: bool) -> Clause | None:
+    if _belongs_together(parts[-2], parts[-1], comma or (len(parts) > 2 and parts[-2].fragment is not None)):
+        return None
+    last = parts[-1]
+    return Clause(
+        lambda scope: combine(op, scope, _steps(parts)),
+        echo=last.echo,
+        starts=parts[0].starts,
+        ends_listing=last.ends_listing,
+        framed=any(part.framed for part in parts[1:]),
+        compound=True,
+    )
+
+
+grammar.add("Clause", "{ Sentence }", lambda inner: Clause(inner.truth, inner.echo, bracketed=True))
+grammar.add("Clause", "(it is not (true|the case) that|it is false that) Clause", denial)
+grammar.add("Clause", "not { Sentence }", denial)
+grammar.add("Clause", "not both Holdings", lambda things: _not_both(things))
+add_lists(grammar, "Listing", "Clause", _clause_list, denial, wide_item="Framed")
+grammar.add("Tight", "ListingTight", lambda run: run.phrase)
+
+
+def _not_both(things: NounPhrase) -> Clause | None:
+    return denial(Clause(lambda scope: things.apply(scope, presence()))) if things.connective == "and" else None
+
+
+@grammar.rule("Sentence", "ListingCommas")
+def _run_on(parts: Sequence[Clause]) -> Clause | None:
+    """Clauses with only commas between them all hold, unless the list ends in "or"."""
+    if parts[-1].compound or any(part.framed for part in parts):
+        return None
+    return Clause(lambda scope: combine("and", scope, _steps(parts)), compound=True)
+
+
+grammar.add("Sentence", "Listing")
+grammar.add("Sentence", "Tight Conjunction Framed", lambda first, op, second: _clause_list(op, [first, second], True))
+grammar.add("Sentence", "Framed Conjunction Framed", lambda first, op, second: _clause_list(op, [first, second], True))
+#: What a frame can cover: not a list that goes on to another frame, as in "if A then B, and if C then D".
+grammar.add("Body", "Sentence", lambda body: None if body.framed and body.compound else body)
+
+
+def _framed(truth: Callable[[Scope], Formula]) -> Clause:
+    return Clause(truth, framed=True)
+
+
+@grammar.rule("Framed", "If Listing [,] then Body|If Tight , Body")
+def _conditional(_: object, condition: Clause, result: Clause) -> Clause:
+    return _framed(lambda scope: in_turn(scope, _steps([condition, result]), supposing=True))
+
+
+@grammar.rule("Framed", "If Clause Tight")
+def _unpunctuated(_: object, condition: Clause, result: Clause) -> Clause | None:
+    return (
+        None if condition.fragment or result.fragment or result.starts == "bare" else _conditional(_, condition, result)
+    )
+
+
+@grammar.rule("Framed", "If Tight [,] [then] Tight [,|;] (otherwise|else|if not) [,] Tight")
+def _either_way(_: object, condition: Clause, result: Clause, otherwise: Clause) -> Clause:
+    def truth(scope: Scope) -> Formula:
+        return conj(
+            _conditional(_, condition, result).truth(scope),
+            join("if", [negate(condition.truth(scope)), otherwise.truth(scope)]),
+        )
+
+    return _framed(truth)
+
+
+grammar.add("If", "if|whenever|when|wherever|(provided|so long as|as long as) [that]")
+grammar.add("Iff", "if [,] and only if [,]|iff|(exactly|precisely) (when|if)|when and only when|just in case")
+grammar.add("Framed", "Tight [,] If Tight", lambda result, _, condition: _conditional(_, condition, result))
+grammar.add("Framed", "Tight [,] (only (if|when)|implies [that]) Tight", lambda a, b: _conditional(True, a, b))
+grammar.add("Framed", "Tight [,] Iff Tight", lambda a, _, b: _framed(lambda s: combine("iff", s, _steps([a, b]))))
+
+
+@grammar.rule("Framed", "Tight [,] (unless|except (if|when)) Tight")
+def _unless(usual: Clause, exception: Clause) -> Clause:
+    def truth(scope: Scope) -> Formula:
+        options: tuple[Connective, ...] = ("or", "xor")
+        op = scope.choose("May both parts hold at once?", *options)
+        return combine(op, replace(scope, supposing=True), _steps([usual, exception]))
+
+    return _framed(truth)
+
+
+grammar.add("Framed", "unless Tight , Tight", lambda exception, usual: _unless(usual, exception))
+
+#: A Lens changes which pieces the rest of the rule sees.
+Lens = Callable[[Scope], Scope]
+
+
+def _seeing(things: NounPhrase, keep: bool) -> Lens | None:
+    group = things.group
+    if group is None or things.kind in ("koan", "it"):
+        return None
+
+    def lens(scope: Scope) -> Scope:
+        has = group(scope).has
+        return replace(
+            scope, within=lambda piece: conj(scope.within(piece), has(piece) if keep else negate(has(piece)))
+        )
+
+    return lens
+
+
+def _weighted(things: NounPhrase, times: int, pips_only: bool) -> Lens | None:
+    group = things.group
+    if group is None or times < 2:
+        return None
+    return lambda scope: replace(scope, extras=(*scope.extras, (group(scope), times, pips_only)))
+
+
+grammar.add("Repeatedly", "Often|Number times")
+grammar.words("Repeatedly", {"[as] double": 2, "[as] triple": 3})
+grammar.add("Lens", "counting Objects Repeatedly", lambda things, times: _weighted(things, times, False))
+grammar.add(
+    "Lens",
+    "(with|if|when) Objects (counting|count|counted|are counted) Repeatedly",
+    lambda t, n: _weighted(t, n, False),
+)
+grammar.add(
+    "Lens", "counting the (pips|pip value|value) (of|on) Objects Repeatedly", lambda t, n: _weighted(t, n, True)
+)
+grammar.add(
+    "Ignoring", "ignoring|ignore|disregarding|excluding|(not|without) counting|not including|omitting|discounting"
+)
+grammar.add(
+    "Ignoring",
+    "(leaving|setting|putting) (out|aside)|(if|when|once|after) [you] (ignore|remove|take away|leave out|removing)",
+)
+grammar.add("Ignored", "Objects", lambda things: _seeing(things, False))
+grammar.add("Ignored", "any Noun", lambda noun: _seeing(phrase(determiners.universal, noun, "all"), False))
+grammar.add("Lens", "Ignoring Ignored", lambda _, lens: lens)
+grammar.add("Lens", "(leaving|setting|putting) Ignored (out|aside)|Ignored (aside|excluded|ignored)")
+grammar.add("Lens", "with Ignored (ignored|removed|left out|excluded)")
+grammar.add(
+    "Lens",
+    "((counting|considering) only|only (counting|considering)|looking only at|among) Objects",
+    lambda t: _seeing(t, True),
+)
+grammar.add("Except", "(apart from|aside from|except [for]|other than|besides) Objects")
+
+
+def _through(lens: Lens, body: Clause) -> Clause:
+    return _framed(lambda scope: body.truth(lens(scope)))
+
+
+grammar.add("Framed", "Lens [,|:] Body", _through)
+grammar.add("Framed", "Tight ([,] Lens|{ Lens })", lambda body, lens: _through(lens, body))
+grammar.add("Sentence", "ListingLoose , Lens", lambda run, lens: _through(lens, run.phrase) if run.op else None)
+
+
+@grammar.rule("Framed", "Except , Body")
+def _excepting(things: NounPhrase, body: Clause) -> Clause | None:
+    """ "All are flat, except the reds" may also say that the reds are not."""
+    lens, group, said = _seeing(things, False), things.group, body.echo
+    if lens is None or group is None:
+        return None
+
+    def truth(scope: Scope) -> Formula:
+        formula = body.truth(lens(scope))
+        sweeping = isinstance(said, Predicate) and said.each and body.starts in ("all", "no") and not body.compound
+        if (
+            sweeping
+            and isinstance(said, Predicate)
+            and scope.choose("May the exceptions do as they like?", False, True)
+        ):
+            return conj(formula, about_all(scope, opposite(said) if body.starts == "all" else said, group(scope)))
+        return formula
+
+    return _framed(truth)
+
+
+grammar.add("Framed", "Tight [,] Except", lambda body, things: None if body.ends_listing else _excepting(things, body))
+
+
+def _about_group(scope: Scope, var: Var, body: Clause) -> Formula:
+    """A clause that never mentions the stack or colour that it is said of is about that one's pieces."""
+    formula = body.truth(scope)
+    if var in free_vars(formula):
+        return formula
+    if var.sort is PIECE:
+        raise Misfit("Say how that relates to the piece, with “it”; or compare numbers, with “at least as many”.")
+    has = Group.of(var).has
+    return body.truth(replace(scope, within=lambda piece: conj(scope.within(piece), has(piece))))
+
+
+@grammar.rule("Framed", "(for|in|within) NounPhrase [,|:] Body")
+def _for_each(things: NounPhrase, body: Clause) -> Clause | None:
+    said = Predicate(each=lambda scope, var: _about_group(scope, var, body))
+    return _framed(lambda scope: things.apply(scope, said)) if things.kind in ("a", "all", "no", "number") else None
+
+
+grammar.add("AspectList", "Aspect", lambda aspect: (aspect,))
+grammar.add("AspectList", "AspectList (,|and|, and) Aspect", lambda some, aspect: (*some, aspect))
+grammar.words("EachOrSome", {"each|every one": "and", "at least one|some": "or"})
+
+
+@grammar.rule("Framed", "(for|in) EachOrSome of AspectList [,|:] Body")
+def _for_aspects(op: Connective, aspects: Sequence[Sort], body: Clause) -> Clause:
+    return _framed(lambda scope: join(op, [body.truth(replace(scope, aspect=aspect)) for aspect in aspects]))
+
+
+@grammar.rule("Complement", "such that { Sentence }")
+def _such_that(body: Clause) -> Predicate:
+    return Predicate(each=lambda scope, var: body.truth(replace(scope, host=None)))
+
+
+@grammar.rule("Modifier", "(such that|where|in which|for which) Tight")
+def _whereby(body: Clause) -> Predicate | None:
+    said = Predicate(each=lambda scope, var: _about_group(scope, var, body), open=True)
+    return None if body.fragment or body.bracketed else said
+
+
+@grammar.rule("Clause", "Clause , which Finites")
+def _which(first: Clause, predicate: Predicate) -> Clause | None:
+    def second(scope: Scope) -> Formula:
+        if predicate.form != "base" and len(scope.earlier) == 1:
+            return about(scope, predicate, scope.earlier[0])
+        if len(scope.topics) != 1 or not first.ends_listing:
+            raise Misfit("Say which piece “which” is about.")
+        return about_all(scope, predicate, scope.topics[0].group)
+
+    return Clause(lambda scope: in_turn(scope, [first.truth, second]))
+
+
+grammar.add("Koan", "(a|the|this|any|your) koan|it|koans|koan|they")
+grammar.add("Nature", "[the] (buddha [nature]|nature|bn)|a white stone")
+grammar.add("Good", "white|good|valid|true|fine|ok|okay|correct|acceptable|legal|marked white")
+grammar.add("Bad", "black|bad|invalid|false|wrong|illegal|marked black")
+grammar.add(
+    "Passes", "(has|have|gets|get|'s got|possesses) Nature|(is|are|'s) Good|passes|pass|qualifies", lambda *_: True
+)
+grammar.add("Passes", "(follows|follow|obeys|obey|fits|satisfies|matches) (the|my) rule", lambda: True)
+grammar.add("Passes", "((does|do) not have|lacks|lack) Nature|(is|are|'s) (Bad|not Good)|fails|fail", lambda *_: False)
+grammar.add("Verdict", "Koan Passes", lambda _, positive: positive)
+grammar.words("Verdict", {"akhtbn|akhbn|khtbn|anything goes|[has] [the] buddha nature|white|true|valid": True})
+grammar.words("When", {"(If|Iff|only (if|when)) [,|:]|:": True, "unless|except (if|when)": False})
+
+
+def _signed(body: Clause, positive: bool) -> Clause | None:
+    return body if positive else denial(body)
+
+
+@grammar.rule("Rule", "Verdict [,] When Statements")
+def _opened(verdict: bool, when: bool, body: Clause) -> Clause | None:
+    return _signed(body, verdict == when)
+
+
+@grammar.rule("Rule", "If Listing [,] [then] Verdict")
+def _closed(_: object, body: Clause, verdict: bool) -> Clause | None:
+    return _signed(body, verdict)
+
+
+@grammar.rule("Rule", "([all] Good koans|koans [with Nature]|(a|every) Good koan) Finites")
+def _koans_do(_: object, predicate: Predicate) -> Clause | None:
+    whole = predicate.whole
+    return Clause(lambda scope: whole(scope, KOAN)) if whole else None
+
+
+@grammar.rule("Rule", "(koans|a koan|any koan) Modifier Passes")
+def _koans_that(predicate: Predicate, verdict: bool) -> Clause | None:
+    body = _koans_do(None, predicate)
+    return body and _signed(body, verdict)
+
+
+grammar.add("Rule", "(koans|a koan|any koan) (where|in which) Listing Passes", _signed)
+
+
+grammar.add("Statements", "Sentence")
+grammar.add("Statements", "Statements (;|.) [and|also|and also] [,] Sentence", lambda *parts: _clause_sequence(parts))
+grammar.add("Statements", "Statements ; or Sentence", lambda *parts: Clause(lambda s: combine("or", s, _steps(parts))))
+
+
+def _clause_sequence(parts: Sequence[Clause]) -> Clause:
+    return Clause(lambda scope: combine("and", scope, _steps(parts)), echo=parts[-1].echo)
+
+
+grammar.add("Rule", "Statements")
+grammar.add(
+    "Rule",
+    "(akhtbn|akhbn|[the|my] [secret] rule (is [that|:]|:)|[my] guess (is [that|:]|:)|i (think|guess) [that]) [,] Statements",
+)
+grammar.add("Rule", "(to (have Nature|be Good)) [,] Statements", lambda _, body: body)

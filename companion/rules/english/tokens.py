@@ -1,0 +1,147 @@
+"""Text to tokens: case, spelling, synonyms, contractions, numbers and punctuation are evened out here."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from companion.rules.chart import Token
+from companion.rules.errors import RuleError
+
+#: Well past the pips of the largest set, and small enough that a rule's arithmetic stays cheap.
+LARGEST_NUMBER = 2000
+#: The letters that can name a piece, in the order in which read-backs use them.
+NAMES = "xyzuvwpq"
+
+_WORDS = re.compile(r"\d+(?:[.,]\d{3}\b|\.\d+)?|[^\W\d_]+(?:'[^\W\d_]*)?|[<>!=]=|=[<>]|<>|\.+|\S")
+_LOOKALIKES = str.maketrans({**dict.fromkeys("‘’ʼ`´′", "'"), **dict.fromkeys("‐‑‒–—−", "-"), "⁄": "/"})
+_UNITS = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen"
+    " eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_NUMBERS = {word: n for n, word in enumerate(_UNITS.split())} | {w: 10 * n for n, w in enumerate(_TENS.split(), 2)}
+_SPELLINGS = {
+    "piece": "pyramid pyr object item peice",
+    "pieces": "pyramids pyrs objects items peices",
+    "colour": "color hue",
+    "colours": "colors hues",
+    "coloured": "colored",
+    "multicoloured": "multicolored multicolour multicolor",
+    "oriented": "orientated",
+    "totalling": "totaling",
+    "large": "big",
+    "larges": "bigs queens",
+    "larger": "bigger",
+    "largest": "biggest",
+    "medium": "med midsize midsized",
+    "mediums": "meds drones",
+    "small": "little tiny",
+    "smalls": "littles pawns",
+    "smaller": "littler",
+    "smallest": "littlest tiniest",
+    "purple": "violet",
+    "pip": "spot dot",
+    "pips": "spots dots",
+    "pip count": "pipcount",
+    "stack": "tower pile",
+    "stacks": "towers piles",
+    "lying": "laying",
+    "weird": "wierd",
+    "among": "amongst",
+    "can not": "cannot can't cant",
+    "is not": "isnt",
+    "are not": "arent",
+    "does not": "doesnt",
+    "do not": "dont",
+    "there 's": "theres",
+    "at least": "atleast min",
+    "at most": "max",
+    "and": "& &&",
+    "number": "# num",
+    "{": "( [",
+    "}": ") ]",
+    ">=": "≥ =>",
+    "<=": "≤ =<",
+    "!=": "≠ <>",
+    "=": "==",
+    "*": "×",
+    ".": "! ?",
+}
+SYNONYMS = {word: meaning.split() for meaning, words in _SPELLINGS.items() for word in words.split()}
+SYNONYMS |= {"queen": ["large"], "drone": ["medium"], "pawn": ["small"]}
+_CLITICS = {"s": "'s", "": "'s", "re": "are", "ve": "have"}
+_NON = re.compile(r"non(zero|(?:red|yellow|green|blue|small|medium|large|flat|upright|weird|grounded|prime)s?)")
+_UNSEEN = frozenset("\"“”„«»'")
+
+
+def _words(word: str) -> list[str]:
+    stem, apostrophe, ending = word.partition("'")
+    if word in SYNONYMS:
+        return SYNONYMS[word]
+    if joined := _NON.fullmatch(word):
+        return ["non", joined[1]]
+    if not apostrophe:
+        return [word]
+    if ending == "t" and stem.endswith("n"):
+        return [stem[:-1], "not"]
+    if ending == "" and not stem.endswith("s"):
+        return _words(stem)
+    return [*_words(stem), _CLITICS[ending]] if ending in _CLITICS else [word]
+
+
+def _token(word: str, start: int, end: int) -> Token:
+    if word[0].isdecimal():
+        if not word.isdecimal() or len(word) > 6 or int(word) > LARGEST_NUMBER:
+            raise RuleError(
+                f"Use whole numbers up to {LARGEST_NUMBER}, or a fraction such as 1/3, in place of “{word[:12]}”.",
+                position=start,
+            )
+        return Token("one", 1, start, end) if int(word) == 1 else Token("#number", int(word), start, end)
+    if word in _NUMBERS and word != "one":
+        return Token("#number", _NUMBERS[word], start, end)
+    return Token("#name" if len(word) == 1 and word in NAMES else word, word, start, end)
+
+
+def _pieces(text: str) -> Iterator[tuple[str, int, int]]:
+    """Each word or sign, with its place in the text as typed."""
+    folded, places = "", []
+    for index, character in enumerate(text.translate(_LOOKALIKES)):
+        invisible = unicodedata.category(character) == "Cf"
+        plain = "" if invisible else unicodedata.normalize("NFKC", character).casefold().translate(_LOOKALIKES)
+        folded += plain
+        places += [index] * len(plain)
+    for found in _WORDS.finditer(folded):
+        word, (start, end) = found[0], found.span()
+        before, after = folded[start - 1 : start], folded[end : end + 1]
+        hyphen = word == "-" and before.isalnum() and after.isalnum() and not (before + after).isdecimal()
+        if word not in _UNSEEN and not hyphen:
+            yield "." if word[0] == "." else word, places[start], places[end - 1] + 1
+
+
+def tokenise(text: str) -> list[Token]:
+    """Raises `RuleError` for a number that no rule could need. Full stops at the end are dropped."""
+    tokens: list[Token] = []
+    for typed, start, end in _pieces(text):
+        for word in _words(typed):
+            token, last = _token(word, start, end), tokens[-1] if tokens else None
+            if last and text[last.start : last.end].lower() in _TENS.split() and typed in _UNITS.split()[1:10]:
+                tokens[-1] = Token(
+                    "#number", _NUMBERS[text[last.start : last.end].lower()] + _NUMBERS[typed], last.start, end
+                )
+            elif (
+                word == "points"
+                and last
+                and last.key in ("#number", "many", "more", "total", "of")
+                and _ends(text, end)
+            ):
+                tokens.append(Token("pips", "pips", start, end))
+            else:
+                tokens.append(token)
+    while tokens and tokens[-1].key in (".", ";", ","):
+        tokens.pop()
+    return tokens
+
+
+def _ends(text: str, end: int) -> bool:
+    """Whether "points" is not followed by "at", and so may be a noun."""
+    return re.match(r"\s*(at|to|towards?|only)\b", text[end:], re.IGNORECASE) is None

@@ -1,0 +1,227 @@
+"""The typed first-order logic that rules are translated into. It knows no vocabulary: see `pyramids` for ours.
+
+Build formulas with `normal`, which keeps them in normal form.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Trait:
+    """A property of one thing. The world supplies it unless it has a `definition`, over the variable numbered 0.
+
+    A thing has exactly one of the traits of a `family`.
+    """
+
+    name: str
+    family: str | None = None
+    definition: "Formula | None" = None
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Link:
+    """A relation. The world supplies it unless it is the transitive `closure` of another, or has a `definition` over
+    the variables numbered 0 and 1. One that is not `reflexive` never holds between a thing and itself.
+    """
+
+    name: str
+    symmetric: bool = False
+    reflexive: bool = False
+    definition: "Formula | None" = None
+    closure: "Link | None" = None
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sort:
+    """What a variable ranges over: those things that have the trait `domain`.
+
+    A sort with a `member` link is one of groups. Either each group is stood for by one of its members (a stack by its
+    bottom piece), or the groups are the `values` of one family of traits (the colours).
+    """
+
+    name: str
+    domain: Trait
+    member: Link | None = None
+    values: tuple[Trait, ...] = ()
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True)
+class Var:
+    id: int
+    sort: Sort
+
+
+@dataclass(frozen=True)
+class Const:
+    value: bool
+
+
+@dataclass(frozen=True)
+class Is:
+    trait: Trait
+    var: Var
+    positive: bool = True
+
+
+@dataclass(frozen=True)
+class Rel:
+    link: Link
+    a: Var
+    b: Var
+    positive: bool = True
+
+
+Connective: TypeAlias = Literal["and", "or", "xor", "iff", "if"]
+Comparison: TypeAlias = Literal["=", "!=", "<", "<=", ">", ">="]
+Operator: TypeAlias = Literal["+", "-", "*", "apart"]
+NumberKind: TypeAlias = Literal["multiple", "prime", "square"]
+#: What a tally adds up: things, their weights, or the distinct values of a sort that they have.
+Measure: TypeAlias = Literal["count", "weight"] | Sort
+
+
+@dataclass(frozen=True)
+class Join:
+    """Only "and" and "or" take more than two parts."""
+
+    op: Connective
+    parts: "tuple[Formula, ...]"
+
+
+@dataclass(frozen=True)
+class Every:
+    var: Var
+    among: "Formula"
+    body: "Formula"
+
+
+@dataclass(frozen=True)
+class Compare:
+    """Also the existential quantifier, as a count of at least 1."""
+
+    op: Comparison
+    left: "Term"
+    right: "Term"
+
+
+@dataclass(frozen=True)
+class NumberIs:
+    """`divisor` matters only for a multiple. Only 0 is a multiple of 0."""
+
+    kind: NumberKind
+    term: "Term"
+    divisor: "Term" = 1
+    positive: bool = True
+
+
+@dataclass(frozen=True)
+class Tally:
+    measure: Measure
+    var: Var
+    body: "Formula"
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    """The operator "apart" is the absolute difference."""
+
+    op: Operator
+    left: "Term"
+    right: "Term"
+
+
+@dataclass(frozen=True)
+class Factors:
+    """How many prime factors a number has. Numbers below 2 have none."""
+
+    term: "Term"
+    distinct: bool
+
+
+Formula: TypeAlias = Const | Is | Rel | Join | Every | Compare | NumberIs
+Term: TypeAlias = int | Tally | Arithmetic | Factors
+Node: TypeAlias = Formula | Term
+
+TRUE, FALSE = Const(True), Const(False)
+SAME = Link("is", symmetric=True, reflexive=True)
+
+
+def children(node: Node) -> tuple[Node, ...]:
+    match node:
+        case Join(_, parts):
+            return parts
+        case Every(_, among, body):
+            return among, body
+        case Compare(_, left, right) | Arithmetic(_, left, right) | NumberIs(_, left, right):
+            return left, right
+        case Tally(_, _, body):
+            return (body,)
+        case Factors(term):
+            return (term,)
+    return ()
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """A node and everything within it."""
+    yield node
+    for child in children(node):
+        yield from walk(child)
+
+
+def free_vars(node: Node) -> frozenset[Var]:
+    if isinstance(node, Is):
+        return frozenset({node.var})
+    if isinstance(node, Rel):
+        return frozenset({node.a, node.b})
+    inner = frozenset[Var]().union(*map(free_vars, children(node)))
+    return inner - {node.var} if isinstance(node, Every | Tally) else inner
+
+
+def depth(node: Node) -> int:
+    """How many quantifiers deep a node goes."""
+    return max(map(depth, children(node)), default=0) + isinstance(node, Every | Tally)
+
+
+def conjuncts(formula: Formula) -> tuple[Formula, ...]:
+    if isinstance(formula, Join) and formula.op == "and":
+        return formula.parts
+    return () if formula == TRUE else (formula,)
+
+
+def signature(node: Node, bound: tuple[Var, ...] = ()) -> str:
+    """Text that two nodes share when they differ only in their variables' numbers and the order of unordered parts."""
+
+    def name(var: Var) -> str:
+        return f"v{bound.index(var)}" if var in bound else f"free{var.id}"
+
+    inner = (node.var, *bound) if isinstance(node, Every | Tally) else bound
+    parts = [signature(child, inner) for child in children(node)]
+    match node:
+        case int() | Const():
+            return str(node)
+        case Is(trait, var, positive):
+            head, parts = f"{trait}:{positive}", [name(var)]
+        case Rel(link, a, b, positive):
+            head, parts = f"{link}:{positive}", [name(a), name(b)]
+            parts = sorted(parts) if link.symmetric else parts
+        case Join(op) | Compare(op) | Arithmetic(op):
+            head, parts = op, parts if op in ("if", "-", "<", "<=", ">", ">=") else sorted(parts)
+        case Every(var):
+            head = f"every {var.sort}"
+        case Tally(measure, var):
+            head = f"{measure} {var.sort}"
+        case NumberIs(kind, _, _, positive):
+            head = f"{kind}:{positive}"
+        case Factors(_, distinct):
+            head = f"factors:{distinct}"
+    return f"{head}({', '.join(parts)})"

@@ -1,0 +1,329 @@
+"""Formulas back into English: the regular core of the language, which has one reading and parses to the same rule."""
+
+from collections.abc import Sequence
+
+from companion.rules.english.tokens import NAMES
+from companion.rules.logic import (
+    FALSE,
+    SAME,
+    TRUE,
+    Arithmetic,
+    Compare,
+    Comparison,
+    Const,
+    Every,
+    Factors,
+    Formula,
+    Is,
+    Join,
+    Link,
+    NumberIs,
+    Rel,
+    Sort,
+    Tally,
+    Term,
+    Var,
+    conjuncts,
+    free_vars,
+)
+from companion.rules.normal import conj, is_distinctness, negate, when_empty
+from companion.rules.pyramids import (
+    ABOVE,
+    ALIKE,
+    ASPECTS,
+    BOTTOM_OF,
+    CONNECTED,
+    GROUNDED,
+    HIGHER,
+    INSIDE,
+    LARGER,
+    PARTLY_INSIDE,
+    PIECE,
+    POINTS_AT,
+    RESTS_ON,
+    STACKED_ON,
+    STRUCTURES,
+    TOP_OF,
+    TOUCHES,
+)
+
+#: What a does to b, and what b does to a if there are words for it. Either "is …" or a verb's plain form.
+_VERBS: dict[Link | None, tuple[str, str | None]] = {
+    SAME: ("is one and the same as", "is one and the same as"),
+    TOUCHES: ("touch", "touch"),
+    CONNECTED: ("is connected to", "is connected to"),
+    POINTS_AT: ("point at", "is pointed at by"),
+    STACKED_ON: ("is stacked on", "is stacked under"),
+    RESTS_ON: ("rest on", "support"),
+    INSIDE: ("is inside", "cover"),
+    PARTLY_INSIDE: ("is at least partly inside", "is over the tip of"),
+    ABOVE: ("is above", "is below"),
+    LARGER: ("is larger than", "is smaller than"),
+    HIGHER: ("is higher than", "is lower than"),
+    TOP_OF: ("is at the top of", None),
+    BOTTOM_OF: ("is at the bottom of", None),
+    **{link: (f"is the same {aspect} as",) * 2 for aspect, link in ALIKE.items()},
+    **{sort.member: ("belong to", None) for sort in (*ASPECTS, *STRUCTURES)},
+}
+BOUNDS: dict[Comparison, str] = {
+    "=": "exactly",
+    ">=": "at least",
+    "<=": "at most",
+    ">": "more than",
+    "<": "less than",
+    "!=": "other than",
+}
+_ADJECTIVE_ORDER = (None, *(aspect.name for aspect in ASPECTS))
+
+
+def _conjugated(verb: str, plural: bool, positive: bool = True) -> str:
+    first, _, rest = verb.partition(" ")
+    if first == "is":
+        first = ("are" if plural else "is") + ("" if positive else " not")
+    elif not positive:
+        first = f"{'do' if plural else 'does'} not {first}"
+    elif not plural:
+        first = "has" if first == "have" else first + ("es" if first.endswith("ch") else "s")
+    return f"{first} {rest}".strip()
+
+
+def _adjective(part: Is) -> str:
+    if part.positive:
+        return part.trait.name
+    return "ungrounded" if part.trait is GROUNDED else f"non-{part.trait}"
+
+
+def _quantifier(op: Comparison, number: int) -> tuple[str, bool] | None:
+    """The determiner, and whether its noun is plural."""
+    if op == "!=":
+        return None
+    return ("no", False) if number == 0 else (f"{BOUNDS[op]} {'one' if number == 1 else number}", number > 1)
+
+
+def number_kind(formula: NumberIs, divisor: str) -> str:
+    if formula.kind == "multiple" and formula.divisor == 2:
+        return "even" if formula.positive else "odd"
+    kind = {"multiple": f"a multiple of {divisor}", "prime": "prime", "square": "a perfect square"}[formula.kind]
+    return kind if formula.positive else f"not {kind}"
+
+
+class Writer:
+    """Writes one rule. A variable is given a name only if the text has had to refer to it."""
+
+    def __init__(self) -> None:
+        self._named: set[Var] = set()
+
+    def _name(self, var: Var) -> str:
+        self._named.add(var)
+        return NAMES[var.id].upper()
+
+    def sentence(self, formula: Formula) -> str:
+        if not isinstance(formula, Join):
+            return self._clause(formula)
+        parts = [f"({self.sentence(part)})" if isinstance(part, Join) else self._clause(part) for part in formula.parts]
+        if formula.op in ("and", "or"):
+            return f", {formula.op} ".join(parts)
+        shapes = {"xor": "either {}, or {}, but not both", "iff": "{} if and only if {}", "if": "if {}, then {}"}
+        return shapes[formula.op].format(*parts)
+
+    def _clause(self, formula: Formula) -> str:
+        match formula:
+            case Const(value):
+                return f"there is {'at least one' if value else 'no'} piece"
+            case Is(_, var) | Rel(_, var):
+                return f"{self._name(var)} {self._verb_phrase(formula, var, False, True)}"
+            case Every(var, among, body):
+                said = self._predicate(body, var, plural=False)
+                return f"every {self._restricted(var, among, body)} {said}"
+            case Compare(op, Tally("count", var, body), int(number)) if counter := _quantifier(op, number):
+                return self._count(var, body, *counter)
+            case Compare(op, left, right):
+                equal = op in ("=", "!=") and not isinstance(right, int)
+                bound = ("equal to" if op == "=" else "not equal to") if equal else BOUNDS[op]
+                return f"{self.amount(left)} is {bound} {self.amount(right)}"
+            case NumberIs(_, term, divisor):
+                return f"{self.amount(term)} is {number_kind(formula, self._factor(divisor))}"
+        return f"({self.sentence(formula)})"
+
+    def _count(self, var: Var, body: Formula, counter: str, plural: bool) -> str:
+        rest = [part for part in conjuncts(body) if not self._is_adjective(part, var)]
+        if not rest or not all(self._fits_verb(part, var) for part in rest):
+            return f"there {'are' if plural else 'is'} {counter} {self.noun(var, body, plural)}"
+        said = self._predicate(conj(*rest), var, plural)
+        return f"{counter} {self._head(var, body, plural, body)} {said}"
+
+    def _restricted(self, var: Var, among: Formula, body: Formula, tail: bool = True, other: bool = False) -> str:
+        """What follows "every"."""
+        noun = self.noun(var, among, False, tail=tail, other=other, counted=conj(among, negate(body)))
+        certain = among == TRUE and not other and var.sort not in STRUCTURES
+        return noun if certain else f"{noun} (if any)"
+
+    @staticmethod
+    def _is_adjective(part: Formula, var: Var) -> bool:
+        return isinstance(part, Is) and part.var == var and var.sort is PIECE
+
+    def _head(self, var: Var, body: Formula, plural: bool, counted: Formula, other: bool = False) -> str:
+        """Adjectives, noun and name. Call it after writing whatever may refer to the variable."""
+        traits = [part for part in conjuncts(body) if isinstance(part, Is) and self._is_adjective(part, var)]
+        traits.sort(key=lambda part: _ADJECTIVE_ORDER.index(part.trait.family))
+        words = ["other"] * other + [_adjective(part) for part in traits] + [var.sort.name + "s" * plural]
+        if var in self._named:
+            self._named.remove(var)
+            words.append(NAMES[var.id].upper())
+        if var.sort.values and when_empty(counted, var) != FALSE:
+            words.append("in play")
+        return " ".join(words)
+
+    def noun(
+        self,
+        var: Var,
+        body: Formula,
+        plural: bool,
+        *,
+        tail: bool = True,
+        other: bool = False,
+        counted: Formula | None = None,
+    ) -> str:
+        """The things that satisfy `body`. With `tail`, nothing that follows could be taken for part of it."""
+        rest = [part for part in conjuncts(body) if not self._is_adjective(part, var)]
+        if not rest:
+            relative = ""
+        elif all(self._fits_verb(part, var) for part in rest):
+            said = self._predicate(conj(*rest), var, plural)
+            relative = f" that {said}" if tail and len(rest) == 1 else f" (that {said})"
+        else:
+            relative = f" such that ({self.sentence(conj(*rest))})"
+        return self._head(var, body, plural, body if counted is None else counted, other) + relative
+
+    def _predicate(self, formula: Formula, var: Var, plural: bool) -> str:
+        parts = conjuncts(formula)
+        if not all(self._fits_verb(part, var) for part in parts):
+            return f"{'are' if plural else 'is'} such that ({self.sentence(formula)})"
+        return self._verb_list("and", parts, var, plural)
+
+    def _verb_list(self, op: str, parts: Sequence[Formula], var: Var, plural: bool) -> str:
+        if len(parts) > 1 and all(isinstance(part, Is) and part.positive for part in parts):
+            names = f" {op} ".join(part.trait.name for part in parts if isinstance(part, Is))
+            return _conjugated(f"is {names}", plural)
+        last = len(parts) - 1
+        return f" {op} ".join(
+            self._verb_phrase(part, var, plural, index == last, alone=last == 0) for index, part in enumerate(parts)
+        )
+
+    def _fits_verb(self, formula: Formula, var: Var) -> bool:
+        """Whether a formula can be written with the variable as its subject."""
+        match formula:
+            case Is(_, subject):
+                return subject == var
+            case Rel(link, a, b):
+                return a == var or (b == var and _VERBS[link][1] is not None)
+            case Join("and" | "or", parts):
+                return all(self._fits_verb(part, var) for part in parts)
+        return self._holding(formula, var) is not None or self._object(formula, var) is not None
+
+    @staticmethod
+    def _holding(formula: Formula, group: Var) -> tuple[Tally, Formula] | None:
+        """For a count of a group's members: the tally, and what else it asks of them."""
+        match formula:
+            case Compare(op, Tally(measure, piece, body) as tally, int()) if op != "!=" and group.sort.member:
+                membership = Rel(group.sort.member, piece, group)
+                rest = conj(*(part for part in conjuncts(body) if part != membership))
+                if membership in conjuncts(body) and (measure == "count" or rest == TRUE):
+                    return tally, rest
+        return None
+
+    @staticmethod
+    def _object(formula: Formula, var: Var) -> tuple[str, Var, Formula, bool] | None:
+        """For a formula that relates `var` to some or all of something: the verb, that thing, and its description."""
+        match formula:
+            case Compare(op, Tally("count", other, body), int()) if op != "!=":
+                candidates, described = conjuncts(body), body
+            case Every(other, described, body):
+                candidates = (body,)
+            case _:
+                return None
+        apart = [p for p in conjuncts(described) if is_distinctness(p) and free_vars(p) == {var, other}]
+        says_other = bool(apart) and var.id == 0
+        for part in candidates:
+            if not (isinstance(part, Rel) and part.positive and {part.a, part.b} == {var, other}):
+                continue
+            verb = _VERBS[part.link][part.a != var]
+            # "Every piece" or "the same size as a piece" would leave open whether the subject itself counts.
+            certain = says_other or not (part.link.reflexive or isinstance(formula, Every))
+            if verb and part.link is not SAME and certain and (other.sort is PIECE or not isinstance(formula, Every)):
+                rest = (p for p in conjuncts(described) if p != part and not (says_other and p in apart))
+                return verb, other, conj(*rest), says_other
+        return None
+
+    def _verb_phrase(self, formula: Formula, var: Var, plural: bool, tail: bool, alone: bool = False) -> str:
+        match formula:
+            case Is(trait, _, positive):
+                return _conjugated(f"is {trait if positive else _adjective(formula)}", plural)
+            case Rel(link, a, b, positive):
+                verb = _VERBS[link][a != var] or ""
+                if link is SAME and not positive:
+                    verb, positive = "is distinct from", True
+                said = f"{_conjugated(verb, plural, positive)} {self._name(b if a == var else a)}"
+                return said if positive or tail else f"({said})"
+            case Join(op, parts):
+                said = self._verb_list(op, parts, var, plural)
+                simple = all(isinstance(part, Is) and part.positive for part in parts)
+                return said if simple and alone else f"({said})"
+        counter, many = ("every", False)
+        if isinstance(formula, Compare) and isinstance(formula.right, int):
+            counter, many = _quantifier(formula.op, formula.right) or ("", False)
+        if holding := self._holding(formula, var):
+            tally, rest = holding
+            unit = "pip" if tally.measure == "weight" else str(tally.measure)
+            things = self.noun(tally.var, rest, many, tail=tail) if tally.measure == "count" else unit + "s" * many
+            return _conjugated(f"have {counter} {things}", plural)
+        found = self._object(formula, var)
+        assert found is not None
+        verb, other, rest, says_other = found
+        if isinstance(formula, Every):
+            things = self._restricted(other, rest, formula.body, tail, says_other)
+        else:
+            whole = formula.left.body if isinstance(formula, Compare) and isinstance(formula.left, Tally) else rest
+            things = self.noun(other, rest, many, tail=tail, other=says_other, counted=whole)
+        return f"{_conjugated(verb, plural)} {counter} {things}"
+
+    def _factor(self, term: Term) -> str:
+        return f"({self.amount(term)})" if isinstance(term, Arithmetic | Factors) else self.amount(term)
+
+    def amount(self, term: Term) -> str:
+        match term:
+            case Tally(measure, var, body):
+                return self._tally(measure, var, body)
+            case Factors(inner, distinct):
+                kind = "distinct prime factors of {}" if distinct else "prime factors of {} (counting repeats)"
+                return "the number of " + kind.format(f"({self.amount(inner)})")
+            case Arithmetic("apart", left, right):
+                return f"the difference between ({self.amount(left)}) and ({self.amount(right)})"
+            case Arithmetic("*", 2, right):
+                return f"twice {self._factor(right)}"
+            case Arithmetic("*", left, right):
+                return f"{self._factor(left)} times {self._factor(right)}"
+            case Arithmetic(op, left, right):
+                sums = isinstance(left, Arithmetic) and left.op != "apart"
+                product = isinstance(right, Arithmetic) and right.op == "*"
+                first, second = (self.amount if sums else self._factor), (self.amount if product else self._factor)
+                return f"{first(left)} {'plus' if op == '+' else 'minus'} {second(right)}"
+        return str(term)
+
+    def _tally(self, measure: str | Sort, var: Var, body: Formula) -> str:
+        if measure == "count":
+            return f"the number of {self.noun(var, body, True, tail=False)}"
+        what = "the pip total" if measure == "weight" else f"the number of {measure}s"
+        if isinstance(body, Rel) and body.positive and var in (body.a, body.b):
+            owner = body.b if body.a == var else body.a
+            if body.link in (SAME, owner.sort.member):
+                return f"{what} {'of' if measure == 'weight' else 'in'} {self._name(owner)}"
+        pieces = f"the {self.noun(var, body, True, tail=False)}"
+        return what if body == TRUE else f"{what} {'of' if measure == 'weight' else 'among'} {pieces}"
+
+
+def read_back(formula: Formula) -> str:
+    """A closed formula, with its variables numbered by depth, as one sentence."""
+    text = Writer().sentence(formula)
+    start = len(text) - len(text.lstrip("("))
+    return f"{text[:start]}{text[start].upper()}{text[start + 1 :]}."

@@ -1,0 +1,96 @@
+"""From a sentence's parses to its distinct meanings."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from companion.rules.chart import TangledError
+from companion.rules.english.phrases import Clause
+from companion.rules.english.scope import Choice, Misfit, Run, Scope
+from companion.rules.evaluate import compile_truth
+from companion.rules.logic import Formula, depth, free_vars, signature, walk
+from companion.rules.normal import canonical
+from companion.rules.probes import probe_worlds
+from koan.stash import Stash
+
+#: How many quantifiers may stand within one another.
+MAX_DEPTH = 6
+#: Nodes in a formula. Definitions that use each other could otherwise grow one without limit.
+MAX_NODES = 1500
+_MAX_RUNS = 400
+
+
+class TooDeepError(Exception):
+    """A meaning is past `MAX_DEPTH` or `MAX_NODES`."""
+
+
+@dataclass(frozen=True)
+class Meaning:
+    formula: Formula
+    choices: tuple[Choice, ...]
+
+    @property
+    def firm(self) -> tuple[tuple[str, int], ...]:
+        return tuple((choice.question, choice.taken) for choice in self.choices if choice.firm)
+
+
+def _runs(clause: Clause, stash: Stash) -> Iterator[Meaning | Misfit]:
+    """The outcome of each run of choices, in order."""
+    path: list[int] = []
+    while True:
+        run = Run(stash, path)
+        try:
+            formula = clause.truth(Scope(run))
+            yield Misfit() if free_vars(formula) else Meaning(formula, tuple(run.choices.values()))
+        except Misfit as misfit:
+            yield misfit
+        made = list(run.choices.values())
+        while made and made[-1].taken == made[-1].options - 1:
+            made.pop()
+        if not made:
+            return
+        path = [choice.taken for choice in made[:-1]] + [made[-1].taken + 1]
+
+
+def meanings(parses: Sequence[Clause], stash: Stash) -> list[Meaning]:
+    """At least one meaning, and no two that are plainly the same. Raises `Misfit` if no parse makes sense."""
+    found: dict[str, Meaning] = {}
+    misfits: list[Misfit] = []
+    outcomes = (outcome for clause in parses for outcome in _runs(clause, stash))
+    for count, outcome in enumerate(outcomes):
+        if count > _MAX_RUNS:
+            raise TangledError
+        if isinstance(outcome, Misfit):
+            misfits.append(outcome)
+        elif depth(outcome.formula) > MAX_DEPTH or sum(1 for _ in walk(outcome.formula)) > MAX_NODES:
+            raise TooDeepError
+        else:
+            formula = canonical(outcome.formula)
+            found.setdefault(signature(formula), Meaning(formula, outcome.choices))
+    if not found:
+        raise next((misfit for misfit in misfits if misfit.args), Misfit())
+    distinct: list[Meaning] = []
+    for meaning in found.values():
+        if not any(_agree(meaning, other, stash) for other in distinct):
+            distinct.append(meaning)
+    return distinct
+
+
+def _agree(first: Meaning, second: Meaning, stash: Stash) -> bool:
+    """Whether two readings differ in no firm choice, and agree on the probe koans, which must give both verdicts."""
+    if first.firm != second.firm:
+        return False
+    one, other, verdicts = compile_truth(first.formula), compile_truth(second.formula), set()
+    for world in probe_worlds(stash.colours):
+        verdicts.add(verdict := one(world, {}))
+        if verdict != other(world, {}):
+            return False
+    return len(verdicts) == 2
+
+
+def question(readings: Sequence[Meaning]) -> str:
+    """What to ask the player: the one choice on which the readings differ, if there is just one."""
+    answers: dict[str, set[int]] = {}
+    for choice in (choice for reading in readings for choice in reading.choices):
+        answers.setdefault(choice.question, set()).add(choice.taken)
+    open_questions = [text for text, taken in answers.items() if len(taken) > 1]
+    return open_questions[0] if len(open_questions) == 1 else "That can be read in more than one way: which is meant?"

@@ -1,0 +1,119 @@
+"""A pyramid koan's facts, in the form that the evaluator reads."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from companion.rules.evaluate import World
+from companion.rules.logic import Link, Trait
+from companion.rules.pyramids import (
+    ALIKE,
+    ASPECTS,
+    BEFORE,
+    HIGHER,
+    LARGE,
+    LARGER,
+    MEDIUM,
+    PARTLY_INSIDE,
+    SIZE,
+    SMALL,
+)
+from koan.core import Koan, Relation
+from koan.geometry import TOUCH_MM, has_tip_within
+from koan.solid import STACK_STEP_MM, Solid
+from koan.words import Colour, Orientation, Size
+
+#: The values, in the order in which they are numbered after a koan's pieces.
+VALUES = tuple(value for aspect in ASPECTS for value in aspect.values)
+_PLACES = {value.name: place for place, value in enumerate(VALUES)}
+_LIKENESS = {link: aspect for aspect, link in ALIKE.items()}
+_MEMBERSHIP = {aspect.member: aspect for aspect in ASPECTS}
+
+
+def _mask(things: Iterable[int]) -> int:
+    return sum(1 << thing for thing in things)
+
+
+class KoanWorld(World):
+    """The colours that a rule can range over are those in play, and any others that the koan has."""
+
+    def __init__(self, koan: Koan, colours: Iterable[Colour]) -> None:
+        super().__init__(len(koan), len(koan) + len(VALUES))
+        self.koan, self._colours = koan, colours
+
+    def stated_trait(self, trait: Trait) -> int:
+        pieces, name = self.koan.pieces, trait.name
+        if family := trait.family:
+            found = 1 << self.size + _PLACES[name]
+            for index, piece in enumerate(pieces):
+                if getattr(piece, family) == name:
+                    found |= 1 << index
+            return found
+        if name == "piece":
+            return (1 << self.size) - 1
+        if name == "grounded":
+            return _mask(index for index, piece in enumerate(pieces) if piece.grounded)
+        colours = {*self._colours, *(piece.colour for piece in pieces)}
+        words = colours if name == "colour" else Size if name == "size" else Orientation
+        return _mask(self.size + _PLACES[word] for word in words)
+
+    def weight(self, things: int) -> int:
+        return sum(pips * (things & self.having(size)).bit_count() for pips, size in enumerate(SIZE.values, 1))
+
+    def stated_link(self, link: Link) -> list[int]:
+        pieces, indices = self.koan.pieces, range(self.size)
+        if aspect := _MEMBERSHIP.get(link):
+            return [1 << self.size + _PLACES[getattr(piece, aspect.name)] for piece in pieces]
+        if aspect := _LIKENESS.get(link):
+            return [self.having(VALUES[_PLACES[getattr(piece, aspect.name)]]) for piece in pieces]
+        if link is LARGER:
+            below = {SMALL: 0, MEDIUM: self.having(SMALL), LARGE: self.having(SMALL) | self.having(MEDIUM)}
+            return [below[VALUES[_PLACES[piece.size]]] for piece in pieces] + list(below.values())
+        if link is BEFORE:
+            return [_mask(indices[index + 1 :]) for index in indices]
+        if link is HIGHER:
+            return [_mask(b for b in indices if top - self.tops_mm[b] > TOUCH_MM) for top in self.tops_mm]
+        if link is PARTLY_INSIDE:
+            return [_mask(self._around_tip(index)) for index in indices]
+        relation = Relation(link.name)
+        rows = [_mask(piece.related(relation)) for piece in pieces]
+        if link.symmetric:
+            # A contact that either piece states holds for both.
+            for index, piece in enumerate(pieces):
+                for other in piece.related(relation):
+                    rows[other] |= 1 << index
+        return rows
+
+    @cached_property
+    def tops_mm(self) -> list[float]:
+        """The height of each piece's highest point. Without poses it is estimated from what rests on what."""
+        if solids := self._solids:
+            return [float(solid.vertices[:, 2].max()) for solid in solids]
+        pieces = self.koan.pieces
+        tops = [p.size.base_mm if p.orientation is Orientation.FLAT else p.size.height_mm for p in pieces]
+        for _ in pieces:
+            for index, piece in enumerate(pieces):
+                if not piece.grounded and piece.rests_on:
+                    tops[index] = max(tops[other] for other in piece.rests_on) + STACK_STEP_MM
+        return tops
+
+    def _around_tip(self, index: int) -> set[int]:
+        """The pieces that have this one's tip within them: by the stated facts, and by the poses if there are any."""
+        pieces = self.koan.pieces
+        piece = pieces[index]
+        around = {*piece.inside, *(other for other, cover in enumerate(pieces) if cover.stacked_on == index)}
+        if solids := self._solids:
+            return around | {other for other in piece.points_at if has_tip_within(solids[index], solids[other])}
+        for other, cover in enumerate(pieces):
+            hooked = cover.orientation is Orientation.WEIRD and not cover.grounded and index in cover.rests_on
+            if hooked and piece.orientation is Orientation.UPRIGHT:
+                around.add(other)
+            seat, reach_mm = cover.stacked_on, cover.size.height_mm - STACK_STEP_MM
+            while seat is not None and seat != index and reach_mm > 0:
+                seat, reach_mm = pieces[seat].stacked_on, reach_mm - STACK_STEP_MM
+            if seat == index != other and reach_mm > 0:
+                around.add(other)
+        return around
+
+    @cached_property
+    def _solids(self) -> tuple[Solid, ...] | None:
+        return self.koan.solids
