@@ -87,6 +87,8 @@ class Blueprint:
             return "a piece cannot point at one that is behind its tip"
         if piece.orientation is Orientation.UPRIGHT and other.orientation is not Orientation.WEIRD:
             return "an upright piece points only at what is over its tip"
+        if piece.orientation is Orientation.FLAT and other.orientation is not Orientation.WEIRD and not other.grounded:
+            return "a flat piece's ray runs along the table, under any piece that is off it"
         return None
 
 

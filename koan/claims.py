@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from koan.core import Koan, Relation
 from koan.geometry import derive
+from koan.solid import Solid
 from koan.words import Orientation
 
 
@@ -88,10 +90,16 @@ def with_claims(koan: Koan, claims: Iterable[Claim]) -> Koan:
     return Koan(tuple(replace(piece, **changes) for piece, changes in zip(koan, facts, strict=True)))
 
 
+@lru_cache(maxsize=16)
+def as_seen(solids: tuple[Solid, ...]) -> Koan:
+    """`derive`, remembered: editing or drawing a koan asks about the same poses several times."""
+    return derive(solids)
+
+
 def overruled(koan: Koan) -> list[Claim]:
     """The facts that the koan's poses would not give. A koan without poses has none."""
     solids = koan.solids
-    return differences(derive(solids), koan) if solids else []
+    return differences(as_seen(solids), koan) if solids else []
 
 
 def pieces_in(claim: Claim) -> frozenset[int]:

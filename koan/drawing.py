@@ -29,7 +29,7 @@ _PLAN_ROWS = (5, 8)
 #: Units to the millimetre. Koans that fit are all drawn to one scale, so that sizes can be compared.
 _SIDE_SCALE, _PLAN_SCALE, _PARTS_SCALE = 3.0, 1.7, 1.9
 #: Once this share of a stacked, hooked or leaning piece is lost among other pieces, such parts are also shown apart.
-_CROWDED = 0.4
+_CROWDED = 0.3
 _PARTS_IN_A_ROW, _PARTS_HEIGHT = 3, 138
 _NOTES_SHOWN, _NOTE_CHARACTERS = 8, 32
 
@@ -132,6 +132,7 @@ def _notes(staged: Stage, top: float) -> tuple[str, float]:
         return "", top
     if len(notes) > _NOTES_SHOWN:
         notes[_NOTES_SHOWN - 1 :] = [f"{len(notes) - _NOTES_SHOWN + 1} more"]
-    lines = textwrap.wrap(f"Note: {'; '.join(notes)}.", _NOTE_CHARACTERS)
+    unbroken = "; ".join(note.replace(" ", "_") for note in notes)
+    lines = [line.replace("_", " ") for line in textwrap.wrap(f"Note: {unbroken}.", _NOTE_CHARACTERS)]
     texts = [tag("text", line, x=3, y=top + 22 * (count + 1)) for count, line in enumerate(lines)]
     return tag("g", *texts, fill=INK, font_size=17, font_style="italic", class_="koan-notes"), top + 22 * len(lines) + 6

@@ -6,11 +6,10 @@ from random import Random
 
 from koan.blueprint import Blueprint, Column, Pair, blueprint_of
 from koan.builders import Kind
-from koan.claims import Claim, differences, pieces_in, renumbered, with_claims
+from koan.claims import Claim, as_seen, differences, pieces_in, renumbered, with_claims
 from koan.clusters import Placed, members_of, shape
 from koan.core import Koan, Relation
 from koan.errors import ImpossibleKoanError, InputError
-from koan.geometry import derive
 from koan.layout import QUICK_EFFORT, lay_out, rearrange
 from koan.placing import heading_rad, put
 from koan.serial import MAX_PIECES
@@ -45,7 +44,7 @@ class Rebuild:
 
     def __init__(self, koan: Koan) -> None:
         self.solids = poses_for(koan)
-        seen = derive(self.solids)
+        seen = as_seen(self.solids)
         self._before = before = blueprint_of(seen)
         self.kinds: dict[int, Kind] = dict(enumerate(before.kinds))
         self.piles = [Pile(list(column.members), column.flat, column.hooked) for column in before.columns]
@@ -124,7 +123,7 @@ class Rebuild:
             if solids is None and (layout := lay_out(blueprint.koan, QUICK_EFFORT)).exact:
                 solids = layout.solids
             if solids:
-                return with_claims(derive(solids), [renumbered(claim, new) for claim in self.claims])
+                return with_claims(as_seen(solids), [renumbered(claim, new) for claim in self.claims])
         raise ImpossibleKoanError(failure)
 
     def _numbering(self) -> dict[int, int]:

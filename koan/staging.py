@@ -8,7 +8,7 @@ import numpy as np
 
 from koan.blueprint import blueprint_of
 from koan.builders import on_table
-from koan.claims import Claim, Lies, Related, differences, overruled
+from koan.claims import Claim, Lies, Related, as_seen, differences, overruled
 from koan.core import Koan, Relation
 from koan.distances import deepest_mm, depth_mm, nearest_points
 from koan.geometry import derive, has_tip_within, ray, share_axis
@@ -62,7 +62,7 @@ def posed(koan: Koan) -> Koan:
 
 def stage(koan: Koan) -> Stage:
     solids = poses_for(koan)
-    seen = derive(solids)
+    seen = as_seen(solids)
     notes = differences(seen, koan)
 
     def seated(i: int, j: int) -> bool:
@@ -121,5 +121,8 @@ def _arrow(pointer: int, target: int, solids: tuple[Solid, ...], true: bool) -> 
     start, direction = corners[leg], corners[leg + 1] - corners[leg]
     points = start + np.linspace(0, legs[leg][1], 200)[:, None] * direction / max(np.linalg.norm(direction), 1e-9)
     entry = points[int((depth_mm(points, other) > -1e-6).argmax())]
-    # A little way in, so that the arrow has a direction even when the tip touches its target.
-    return Arrow(pointer, target, np.array([*corners[: leg + 1], entry + solid.axis * (1, 1, 0) * 2]), true=True)
+    # A little way in, and further if the tip is against its target, or the mark for that touch would hide the head.
+    beyond_mm = max(2.0, 7 - float(np.linalg.norm(entry - solid.tip)))
+    return Arrow(
+        pointer, target, np.array([*corners[: leg + 1], entry + solid.axis * (1, 1, 0) * beyond_mm]), true=True
+    )

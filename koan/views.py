@@ -109,7 +109,9 @@ def clearest_bearing_deg(solids: Sequence[Solid], box: Box) -> float:
         face_on = np.mean([solid.axis[2] > 0.99 and (view.facing(solid)[:4] > 0.3).sum() < 2 for solid in solids])
         return 2.5 * hidden + 1.5 * end_on + 0.4 * float(face_on) - 1.5 * math.log(view.scale) + abs(bearing_deg) / 900
 
-    return min((float(bearing) for bearing in range(-160, 181, 20)), key=lambda each: round(cost(each), 4))
+    # The cost grows as the square of the pieces, and a crowd has no clear side anyway.
+    step = 20 if len(solids) <= 20 else 180
+    return min((float(bearing) for bearing in range(-160, 181, step)), key=lambda each: round(cost(each), 4))
 
 
 def lined_up(groups: Sequence[Sequence[Solid]], gap_mm: float) -> list[Solid]:

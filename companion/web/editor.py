@@ -90,7 +90,9 @@ def merge() -> dict[str, Any]:
     koans = _body().data.get("koans")
     if not isinstance(koans, list) or len(koans) != 2:
         raise InputError("Give koans as a list of the two koans to merge.")
-    return _shown(editing.merge(_koan(koans[0]), _koan(koans[1])), None)
+    first, second = map(_koan, koans)
+    _check_count(len(first) + len(second))
+    return _shown(editing.merge(first, second), None)
 
 
 def _body() -> _Fields:
@@ -102,14 +104,19 @@ def _koan(data: object) -> Koan:
 
 
 def _within_limit(koan: Koan) -> Koan:
-    if len(koan) > MAX_PIECES:
-        raise InputError(f"The editor takes koans of at most {MAX_PIECES} pieces; use fewer.")
+    _check_count(len(koan))
     return koan
+
+
+def _check_count(count: int) -> None:
+    if count > MAX_PIECES:
+        raise InputError(f"The editor takes koans of at most {MAX_PIECES} pieces; use fewer.")
 
 
 def _edited(koan: Koan | None, edit: _Fields) -> Koan | None:
     operation = edit.data.get("op")
     if operation == "add":
+        _check_count(len(koan or ()) + 1)
         return editing.add(koan, edit.word(Colour, "colour"), edit.word(Size, "size"))
     if operation == "type":
         if not isinstance(text := edit.data.get("text"), str) or len(text) > MAX_NOTATION_CHARACTERS:
@@ -154,7 +161,7 @@ def _claim(edit: _Fields) -> Lies | Grounded | Related:
 
 
 def _shown(koan: Koan, bearing_deg: float | None) -> dict[str, Any]:
-    koan = editing.posed(_within_limit(koan))
+    koan = editing.posed(koan)
     if bearing_deg is None:
         bearing_deg = view_bearing_deg(koan)
     return {

@@ -29,7 +29,15 @@ async function post(url, body) {
   if (!response.ok) throw new Error(answer.error);
   return answer;
 }
-window.saves = [];
+window.reset = () => Object.assign(window, {
+  saves: [], problems: [], network: null, offline: false, refusal: null, cancelled: false,
+});
+for (const type of ["error", "unhandledrejection", "securitypolicyviolation"]) {
+  addEventListener(type, (event) => problems.push(`${type}: ${event.message ?? event.reason ?? event.blockedURI}`));
+}
+window.settled = async () => {
+  while (document.querySelector("[aria-busy=true]")) await new Promise((resolve) => setTimeout(resolve, 5));
+};
 window.mount = (options) => mountEditor(document.querySelector("main"), {
   post,
   onSave: async (koans) => {
@@ -66,7 +74,7 @@ def phone():
         pytest.skip("Chromium is not on PATH.")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
-        yield browser.new_context(viewport={"width": 360, "height": 640}, has_touch=True, is_mobile=True)
+        yield browser.new_page(viewport={"width": 360, "height": 640}, has_touch=True, is_mobile=True)
         browser.close()
 
 
@@ -86,11 +94,11 @@ class Editor:
 
     def tap(self, *names):
         for name in names:
-            self.button(name).tap()
+            self.button(name).tap(force=True)
             self.settle()
 
     def settle(self):
-        self.page.wait_for_selector(".koan-editor:not([aria-busy=true])")
+        self.page.evaluate("settled()")
 
     def saves(self):
         return [[koan_notation(koan_from_json(koan)) for koan in koans] for koans in self.page.evaluate("saves")]
@@ -106,13 +114,11 @@ class Editor:
 
 @pytest.fixture
 def editor(phone, address):
-    page, problems = phone.new_page(), []
-    page.on("pageerror", lambda error: problems.append(str(error)))
-    page.on("console", lambda message: "Content Security" in message.text and problems.append(message.text))
-    page.goto(address)
-    yield Editor(page)
-    page.close()
-    assert problems == []
+    if phone.url != address:
+        phone.goto(address)
+    phone.evaluate("reset()")
+    yield Editor(phone)
+    assert phone.evaluate("problems") == []
 
 
 def test_a_colour_a_size_and_a_pose_each_take_two_taps(editor):
@@ -200,11 +206,23 @@ def test_typed_notation_is_kept_through_an_error_and_used_on_saving(editor):
     assert editor.save() == "r1 on b2"
 
 
+def test_a_press_that_spans_an_answer_from_the_server_still_counts(editor):
+    editor.open("r1")
+    editor.page.evaluate("() => { window.network = new Promise((resolve) => { window.resume = resolve; }); }")
+    editor.button("green").click()
+    editor.button("large").hover()
+    editor.page.mouse.down()
+    editor.page.evaluate("resume()")
+    editor.settle()
+    editor.page.mouse.up()
+    assert editor.save() == "g3"
+
+
 def test_taps_on_a_slow_network_are_all_kept_and_a_double_tap_saves_once(editor):
     editor.open("r1, b3")
     editor.page.evaluate("() => { window.network = new Promise((resolve) => { window.resume = resolve; }); }")
     for name in ("green", "Piece 2:", "small", "Save", "Save"):
-        editor.button(name).tap()
+        editor.button(name).tap(force=True)
     editor.page.evaluate("resume()")
     editor.settle()
     assert editor.saves() == [["g1, b1"]]
@@ -214,7 +232,7 @@ def test_nothing_is_saved_behind_a_tap_that_is_then_refused(editor):
     editor.open("r1")
     editor.page.evaluate("() => { window.network = new Promise((resolve) => { window.resume = resolve; }); }")
     for name in ("weird", "Save"):
-        editor.button(name).tap()
+        editor.button(name).tap(force=True)
     editor.page.evaluate("resume()")
     expect(editor.page.get_by_role("alert")).to_contain_text("A weird piece needs another")
     editor.settle()

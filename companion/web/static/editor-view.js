@@ -1,5 +1,7 @@
 // What the koan editor looks like in each state. `editor.js` owns the state and the actions.
 
+import { h, reconcile } from "./editor-dom.js";
+
 const SIZES = ["small", "medium", "large"];
 const TABS = { piece: "Piece", place: "Place", move: "Move", facts: "Facts", text: "Text" };
 const AIMS = {
@@ -20,22 +22,11 @@ const RELATIONS = {
 const TURN_DEG = 15;
 const SLIDE_MM = 4;
 
-function h(name, attributes = {}, ...children) {
-  const node = document.createElement(name);
-  for (const [key, value] of Object.entries(attributes)) {
-    if (key.startsWith("on")) node.addEventListener(key.slice(2), value);
-    else if (key === "disabled" || key === "selected") node[key] = value;
-    else if (value !== undefined) node.setAttribute(key, value);
-  }
-  node.append(...children.flat().filter(Boolean));
-  return node;
-}
-
-// `key` names a control from one rendering to the next, so that it keeps the focus.
+// `key` names a control from one rendering to the next, so that it stays the same element.
 const button = (key, onclick, attributes, ...children) =>
   h("button", { type: "button", "data-key": key, onclick: () => onclick(), ...attributes }, ...children);
 const group = (label, kind, ...children) =>
-  h("div", { role: "group", "aria-label": label, class: `editor-row ${kind}` }, ...children);
+  h("div", { role: "group", "aria-label": label, "data-key": label, class: `editor-row ${kind}` }, ...children);
 const ornament = (kind, text = "", attributes = {}) =>
   h("span", { class: `editor-${kind}`, "aria-hidden": "true", ...attributes }, text);
 const pips = (size) => ornament("pips", "●".repeat(SIZES.indexOf(size) + 1));
@@ -105,12 +96,12 @@ function movePanel(state, piece, actions) {
 function factsPanel({ shown, relation }, piece, actions) {
   const subject = `Piece ${piece.id + 1}`;
   const related = [piece[relation]].flat();
-  const option = ([value, words]) => h("option", { value, selected: value === relation }, `${subject} ${words}…`);
+  const option = ([value, words]) => h("option", { value }, `${subject} ${words}…`);
   const toggle = (other) =>
     chip("fact", other, related.includes(other.id), () => actions.toggle(other.id), `${subject} ${RELATIONS[relation]} piece ${other.id + 1}`);
   const onchange = (event) => actions.set({ relation: event.target.value });
   return [
-    h("select", { "data-key": "relation", "aria-label": "Fact to overrule", onchange }, Object.entries(RELATIONS).map(option)),
+    h("select", { "data-key": "relation", "aria-label": "Fact to overrule", value: relation, onchange }, Object.entries(RELATIONS).map(option)),
     group("Other pieces", "editor-chips", shown.koan.pieces.filter((other) => other !== piece).map(toggle)),
     group(
       "Other facts",
@@ -129,17 +120,18 @@ function textPanel({ shown, typed }, piece, actions) {
     autocapitalize: "none",
     autocomplete: "off",
     spellcheck: "false",
+    placeholder: "g3/y2, flat r1",
     enterkeyhint: "go",
-    oninput: () => actions.typing(input.value),
+    oninput: (event) => actions.typing(event.target.value),
     onkeydown: (event) => {
       if (event.key !== "Enter") return;
       event.preventDefault(); // the editor may be inside a form
-      actions.type(input.value);
+      actions.type();
     },
   });
   const examples = "g3/y2/r1 is a stack, bottom first. r1/b3 is a nest. r3^b1 is hooked. flat r1 points at b2.";
   return [
-    group("Notation", "editor-typing", input, button("type", () => actions.type(input.value), {}, "Build")),
+    group("Notation", "editor-typing", input, button("type", actions.type, {}, "Build")),
     h("p", { class: "editor-hint" }, examples),
   ];
 }
@@ -170,11 +162,11 @@ function controls(state, actions) {
   }
   const add = button("add", actions.add, { "aria-label": "Add a piece", class: "editor-add" }, pieces.length ? "+" : "Add a piece");
   const tab = ([name, words]) =>
-    button(`tab-${name}`, () => actions.set({ tab: name }), { "aria-pressed": name === state.tab }, words);
+    button(`tab-${name}`, () => actions.set({ tab: name, typed: null }), { "aria-pressed": name === state.tab }, words);
   return [
     group("Pieces", "editor-chips", chips, add),
     pieces.length > 0 && group("Tools", "editor-tabs", Object.entries(TABS).map(tab)),
-    h("div", { class: "editor-panel" }, PANELS[pieces.length ? state.tab : "text"](state, pieces[selected], actions)),
+    h("div", { class: "editor-panel", "data-key": "panel" }, PANELS[pieces.length ? state.tab : "text"](state, pieces[selected], actions)),
     group(
       "Finish",
       "",
@@ -218,12 +210,11 @@ export function render(root, state, actions) {
   setText(said, status(state));
   setText(error, state.error);
 
-  const focused = holder.contains(document.activeElement) ? document.activeElement : null;
-  holder.replaceChildren(...controls(state, actions));
-  if (!focused) return;
-  const next = [focused.dataset.key, `piece-${state.selected}`, "add", "cancel"]
-    .map((key) => holder.querySelector(`[data-key="${key}"]:enabled`))
-    .find(Boolean);
-  next.focus({ preventScroll: true });
-  if (next.dataset.key === "notation") next.setSelectionRange(focused.selectionStart, focused.selectionEnd);
+  const hadFocus = holder.contains(document.activeElement);
+  reconcile(holder, controls(state, actions));
+  if (hadFocus && !holder.querySelector(":focus:enabled")) {
+    const fallbacks = [`piece-${state.selected}`, "add", "cancel"];
+    const next = fallbacks.map((key) => holder.querySelector(`[data-key="${key}"]`)).find(Boolean);
+    next.focus({ preventScroll: true });
+  }
 }

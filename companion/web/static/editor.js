@@ -73,9 +73,13 @@ export function mountEditor(element, { koan = null, colours = CLASSIC, post, onS
     state.aiming = state.parting = null;
   }
 
+  async function useTyped() {
+    if (state.typed !== null) await send({ op: "type", text: state.typed }, { keepView: false });
+  }
+
   async function save() {
     // Notation that is typed and not yet used is what the person means to save.
-    if (state.typed !== null) await send({ op: "type", text: state.typed }, { keepView: false });
+    await useTyped();
     if (!state.shown.koan) throw new Error("A koan needs at least one piece; add one.");
     const body = { koan: state.shown.koan, pieces: [...(state.parting ?? [])] };
     await onSave(state.parting ? (await post(`${API}/split`, body)).koans : [state.shown.koan]);
@@ -121,7 +125,7 @@ export function mountEditor(element, { koan = null, colours = CLASSIC, post, onS
     typing: (text) => {
       state.typed = text;
     },
-    type: queued((text) => send({ op: "type", text }, { keepView: false })),
+    type: queued(useTyped),
     set: queued((changes) => Object.assign(state, changes)),
     back: queued(back),
     undo: queued(() => {
