@@ -76,11 +76,12 @@ def _pose(entry: Mapping[str, Any]) -> Pose | None:
         return None
     problem = InputError("Give a piece's pose as position_mm, three numbers, and rotation, a 3×3 rotation matrix.")
     try:
-        position, rotation = np.array(entry["position_mm"], float), np.array(entry["rotation"], float)
+        position, rotation = np.array(entry["position_mm"]), np.array(entry["rotation"])
     except (KeyError, TypeError, ValueError, OverflowError):
         raise problem from None
-    if position.shape != (3,) or rotation.shape != (3, 3):
+    if position.shape != (3,) or rotation.shape != (3, 3) or {position.dtype.kind, rotation.dtype.kind} - {"i", "f"}:
         raise problem
+    position, rotation = position.astype(float), rotation.astype(float)
     if not ((abs(position) < _MAX_REACH_MM).all() and (abs(rotation) < 1.01).all()):
         raise problem
     if not np.allclose(rotation @ rotation.T, np.eye(3), atol=0.02) or np.linalg.det(rotation) < 0:
