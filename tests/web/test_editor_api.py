@@ -1,0 +1,105 @@
+from random import Random
+
+import pytest
+from flask import Flask
+
+from companion.web.editor import MAX_PIECES, blueprint
+from koan.notation import koan_notation, parse_koan
+from koan.serial import koan_from_json, koan_to_json
+
+
+def koan(text):
+    return koan_to_json(parse_koan(text, posed=False))
+
+
+@pytest.fixture
+def post():
+    app = Flask(__name__)
+    app.testing = True
+    app.register_blueprint(blueprint)
+    return lambda path, body: app.test_client().post(f"/api/editor/{path}", json=body)
+
+
+EDITS = [
+    ({"op": "add", "colour": "green", "size": "medium"}, "r1, b3, g2"),
+    ({"op": "type", "text": "y3/y2"}, "y3/y2"),
+    ({"op": "colour", "piece": 0, "colour": "cyan"}, "cyan1, b3"),
+    ({"op": "size", "piece": 1, "size": "small"}, "r1, b1"),
+    ({"op": "orientation", "piece": 0, "orientation": "flat"}, "flat r1, b3"),
+    ({"op": "remove", "piece": 0}, "b3"),
+    ({"op": "apart", "piece": 0}, "r1, b3"),
+    ({"op": "turn", "piece": 0, "degrees": 10}, "r1, b3"),
+    ({"op": "slide", "piece": 0, "x_mm": 30, "y_mm": 0}, "r1, b3; 1 touches 2"),
+    ({"op": "stack", "piece": 0, "other": 1}, "r1 on b3"),
+    ({"op": "nest", "piece": 0, "other": 1}, "r1/b3"),
+    ({"op": "hook", "piece": 0, "other": 1}, "r1 hooked on b3"),
+    ({"op": "lean", "piece": 0, "other": 1}, "r1 leans on 2, b3"),
+    ({"op": "touch", "piece": 0, "other": 1}, "r1, b3; 1 touches 2"),
+    ({"op": "point", "piece": 0, "other": 1}, "flat r1, b3; 1 points at 2"),
+    ({"op": "overrule", "piece": 1, "grounded": False}, "r1, b3 but 2 not grounded"),
+    ({"op": "overrule", "piece": 1, "orientation": "flat"}, "r1, flat b3"),
+    ({"op": "overrule", "piece": 0, "relation": "points_at", "other": 1, "holds": True}, "r1, b3 but 1 points at 2"),
+    ({"op": "clear"}, "r1, b3"),
+]
+
+
+@pytest.mark.parametrize(("edit", "notation"), EDITS, ids=[edit["op"] for edit, _ in EDITS])
+def test_each_edit(post, edit, notation):
+    answer = post("edit", {"koan": koan("r1, b3"), "edit": edit}).json
+    assert answer["notation"] == koan_notation(koan_from_json(answer["koan"])) == notation
+
+
+def test_with_no_edit_a_koan_is_posed_drawn_and_described(post):
+    answer = post("edit", {"koan": koan("r3/b1 but 2 grounded"), "bearing_deg": 35}).json
+    assert answer["koan"]["pieces"][1]["position_mm"] == [0, 0, 27.55]
+    assert answer["svg"].startswith("<svg")
+    assert answer["bearing_deg"] == 35
+    assert answer["pieces"] == ["Piece 1: large red, upright.", "Piece 2: small blue, upright, stacked on 1."]
+    assert answer["overruled"] == ["2 is on the table"]
+
+
+def test_the_last_piece_leaves_no_koan(post):
+    assert post("edit", {"koan": koan("r1"), "edit": {"op": "remove", "piece": 0}}).json == {"koan": None}
+
+
+def test_splitting_and_merging(post):
+    koans = post("split", {"koan": koan("r1, g3/b1"), "pieces": [0]}).json["koans"]
+    assert [koan_notation(koan_from_json(each)) for each in koans] == ["g3/b1", "r1"]
+    assert post("merge", {"koans": koans}).json["notation"] == "g3/b1, r1"
+
+
+FULL = koan(", ".join(["r1"] * MAX_PIECES))
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "words"),
+    [
+        ("edit", None, "Send the request as a JSON object"),
+        ("edit", {"koan": "r1"}, "Write each koan as"),
+        ("edit", {"edit": []}, "Send the edit as a JSON object"),
+        ("edit", {"edit": {"op": "remove", "piece": 0}}, "add a piece first"),
+        ("edit", {"edit": {"op": "add", "colour": "mauve"}}, "Give colour as one of red"),
+        ("edit", {"edit": {"op": "type", "text": "r1 " * 1000}}, "at most 2000 characters"),
+        ("edit", {"edit": {"op": "type", "text": "r1 b2"}}, "put a comma"),
+        ("edit", {"edit": {"op": "type", "text": "/".join(["r1"] * 31)}}, "at most 30 pieces"),
+        ("edit", {"koan": FULL, "edit": {"op": "add", "colour": "red", "size": "small"}}, "at most 30 pieces"),
+        ("edit", {"koan": koan("r1"), "edit": {"op": "juggle"}}, "Give op as one of"),
+        ("edit", {"koan": koan("r1"), "bearing_deg": "north"}, "Give bearing_deg as a number"),
+        ("split", {"koan": koan("r1, b1"), "pieces": "0"}, "Give pieces as a list"),
+        ("merge", {"koans": [koan("r1")]}, "the two koans to merge"),
+        ("merge", {"koans": [FULL, koan("r1")]}, "at most 30 pieces"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_requests_get_one_sentence(post, path, body, words):
+    response = post(path, body)
+    assert response.status_code == 400
+    assert words in response.json["error"]
+
+
+def test_a_field_of_the_wrong_kind_is_always_refused(post):
+    random = Random(0)
+    for edit, _ in EDITS:
+        for key in edit:
+            for junk in random.sample([None, "?", [], {}, [[0]], float("nan"), float("inf"), 10**400], 3):
+                assert post("edit", {"koan": koan("r1, b3"), "edit": edit | {key: junk}}).status_code == 400
