@@ -1,12 +1,11 @@
 """The koan editor in Chromium, on a phone-sized screen, against a real server with a strict content policy."""
 
-import shutil
 import threading
 from pathlib import Path
 
 import pytest
 from flask import Flask, Response
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from werkzeug.serving import make_server
 
 import companion.web.editor
@@ -68,14 +67,10 @@ def address():
 
 
 @pytest.fixture(scope="module")
-def phone():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        pytest.skip("Chromium is not on PATH.")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        yield browser.new_page(viewport={"width": 360, "height": 640}, has_touch=True, is_mobile=True)
-        browser.close()
+def phone(chromium):
+    page = chromium.new_page(viewport={"width": 360, "height": 640}, has_touch=True, is_mobile=True)
+    yield page
+    page.close()
 
 
 class Editor:
