@@ -107,7 +107,7 @@ class Reading:
 def reading_to_json(reading: Reading) -> dict[str, Any]:
     """The likeliest koan's JSON, with `sure`, `probability`, `keys`, `flaws` and the other `alternatives`."""
     first, *rest = (
-        {**koan_to_json(each.koan), "probability": round(each.probability, 5), "keys": list(each.keys)}
+        {**koan_to_json(each.koan), "probability": float(f"{each.probability:.5g}"), "keys": list(each.keys)}
         for each in reading.alternatives
     )
     return {"sure": reading.sure, **first, "flaws": list(reading.flaws), "alternatives": rest}
