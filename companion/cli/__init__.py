@@ -8,7 +8,7 @@ import click
 from koan.errors import InputError
 
 #: Each is a module of this package with a `click` command of the same name.
-COMMANDS = ("read", "judge", "disprove", "serve", "evaluate", "bench")
+COMMANDS = ("read", "judge", "disprove", "rule", "serve", "evaluate", "bench")
 
 
 class _Zendo(click.Group):

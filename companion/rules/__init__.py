@@ -1,18 +1,44 @@
-"""Rules in plain English: parsing, judging and explaining. Nothing here touches a clock, database or camera."""
+"""Rules in plain English: parsing, judging, reviewing, dealing, and settling guesses.
 
+Nothing here touches a clock, database, camera or web framework. Whatever may need the solver takes `seconds_left`,
+a function that says how long remains, such as `lambda: end - time.monotonic()`.
+"""
+
+from companion.rules.counterexamples import Counterexample, Style
+from companion.rules.decks import Deck, builtin_deck, deal, read_deck
 from companion.rules.errors import AmbiguousRuleError, ForbiddenRuleError, RuleError
+from companion.rules.generator import generate
+from companion.rules.guesses import Outcome, Settlement, settle
+from companion.rules.levels import Level, difficulty
 from companion.rules.parse import completions, parse_rule
+from companion.rules.proof.solver import SecondsLeft
 from companion.rules.pyramids import DEFINITIONS
 from companion.rules.reasons import Reason
+from companion.rules.reviews import Review, review
 from companion.rules.rule import Rule
 
 __all__ = [
     "DEFINITIONS",
     "AmbiguousRuleError",
+    "Counterexample",
+    "Deck",
     "ForbiddenRuleError",
+    "Level",
+    "Outcome",
     "Reason",
+    "Review",
     "Rule",
     "RuleError",
+    "SecondsLeft",
+    "Settlement",
+    "Style",
+    "builtin_deck",
     "completions",
+    "deal",
+    "difficulty",
+    "generate",
     "parse_rule",
+    "read_deck",
+    "review",
+    "settle",
 ]

@@ -225,3 +225,20 @@ def signature(node: Node, bound: tuple[Var, ...] = ()) -> str:
         case Factors(_, distinct):
             head = f"factors:{distinct}"
     return f"{head}({', '.join(parts)})"
+
+
+def primitives(node: Node) -> frozenset[Trait | Link | Sort | str]:
+    """The traits, links, sorts and measures that a node depends on, with those that they are defined by."""
+
+    def expanded(word: Trait | Link) -> frozenset[Trait | Link | Sort | str]:
+        closure = expanded(word.closure) if isinstance(word, Link) and word.closure else frozenset()
+        return closure | {word} | (primitives(word.definition) if word.definition else frozenset())
+
+    found: set[Trait | Link | Sort | str] = set()
+    for each in walk(node):
+        if isinstance(each, Is | Rel):
+            found |= expanded(each.trait if isinstance(each, Is) else each.link)
+        elif isinstance(each, Every | Tally):
+            found |= expanded(each.var.sort.domain) | {each.var.sort}
+            found |= {each.measure} if isinstance(each, Tally) else set()
+    return frozenset(found)

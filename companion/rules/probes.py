@@ -1,4 +1,4 @@
-"""A fixed, varied sample of koans, as facts without poses. It tells readings apart, and shows how lopsided a rule is."""
+"""A fixed, varied sample of koans without poses. It tells readings apart, and shows how lopsided a rule is."""
 
 import random
 from dataclasses import dataclass, field

@@ -41,6 +41,7 @@ from companion.rules.pyramids import (
     PIECE,
     POINTS_AT,
     RESTS_ON,
+    SPATIAL,
     STACKED_ON,
     STRUCTURES,
     TOP_OF,
@@ -93,11 +94,34 @@ def _adjective(part: Is) -> str:
     return "ungrounded" if part.trait is GROUNDED else f"non-{part.trait}"
 
 
+def _article(noun: str) -> str:
+    return "an" if noun[0] in "aeiou" else "a"
+
+
 def _quantifier(op: Comparison, number: int) -> tuple[str, bool] | None:
     """The determiner, and whether its noun is plural."""
     if op == "!=":
         return None
     return ("no", False) if number == 0 else (f"{BOUNDS[op]} {'one' if number == 1 else number}", number > 1)
+
+
+def _extreme(formula: Formula, var: Var) -> str | None:
+    """Such as "largest", if the formula says that no piece beats this one."""
+    match formula:
+        case Compare("=", Tally("count", other, Rel(link, a, b, True)), 0) if {a, b} == {var, other}:
+            words = {LARGER: ("largest", "smallest"), HIGHER: ("highest", "lowest")}.get(link)
+            return words[a == var] if words and var.sort is other.sort is PIECE else None
+    return None
+
+
+def alternatives(formula: Formula) -> tuple[Term, str] | None:
+    """For "this is 4 or this is 7": the term, and "4 or 7"."""
+    parts = formula.parts if isinstance(formula, Join) and formula.op == "or" else ()
+    equations = [p for p in parts if isinstance(p, Compare) and p.op == "=" and isinstance(p.right, int)]
+    if not parts or len(equations) < len(parts) or len({each.left for each in equations}) > 1:
+        return None
+    *most, last = (str(each.right) for each in equations)
+    return equations[0].left, f"{', '.join(most)} or {last}"
 
 
 def number_kind(formula: NumberIs, divisor: str) -> str:
@@ -112,6 +136,14 @@ class Writer:
 
     def __init__(self) -> None:
         self._named: set[Var] = set()
+        self._alone: list[Formula] = []
+
+    def _described(self, var: Var, body: Formula) -> list[Formula]:
+        """The parts of a description that are not adjectives."""
+        rest = [part for part in conjuncts(body) if not self._is_adjective(part, var)]
+        if var.id == 0:
+            self._alone = rest if len(rest) == 1 else []
+        return rest
 
     def _name(self, var: Var) -> str:
         self._named.add(var)
@@ -120,6 +152,8 @@ class Writer:
     def sentence(self, formula: Formula) -> str:
         if not isinstance(formula, Join):
             return self._clause(formula)
+        if listed := alternatives(formula):
+            return f"{self.amount(listed[0])} is {listed[1]}"
         parts = [f"({self.sentence(part)})" if isinstance(part, Join) else self._clause(part) for part in formula.parts]
         if formula.op in ("and", "or"):
             return f", {formula.op} ".join(parts)
@@ -133,10 +167,11 @@ class Writer:
             case Is(_, var) | Rel(_, var):
                 return f"{self._name(var)} {self._verb_phrase(formula, var, False, True)}"
             case Every(var, among, body):
+                self._described(var, body if len(conjuncts(body)) == 1 else TRUE)
                 said = self._predicate(body, var, plural=False)
                 return f"every {self._restricted(var, among, body)} {said}"
             case Compare(op, Tally("count", var, body), int(number)) if counter := _quantifier(op, number):
-                return self._count(var, body, *counter)
+                return self.counted(var, body, *counter)
             case Compare(op, left, right):
                 equal = op in ("=", "!=") and not isinstance(right, int)
                 bound = ("equal to" if op == "=" else "not equal to") if equal else BOUNDS[op]
@@ -145,8 +180,8 @@ class Writer:
                 return f"{self.amount(term)} is {number_kind(formula, self._factor(divisor))}"
         return f"({self.sentence(formula)})"
 
-    def _count(self, var: Var, body: Formula, counter: str, plural: bool) -> str:
-        rest = [part for part in conjuncts(body) if not self._is_adjective(part, var)]
+    def counted(self, var: Var, body: Formula, counter: str, plural: bool) -> str:
+        rest = self._described(var, body)
         if not rest or not all(self._fits_verb(part, var) for part in rest):
             return f"there {'are' if plural else 'is'} {counter} {self.noun(var, body, plural)}"
         said = self._predicate(conj(*rest), var, plural)
@@ -154,9 +189,9 @@ class Writer:
 
     def _restricted(self, var: Var, among: Formula, body: Formula, tail: bool = True, other: bool = False) -> str:
         """What follows "every"."""
-        noun = self.noun(var, among, False, tail=tail, other=other, counted=conj(among, negate(body)))
-        certain = among == TRUE and not other and var.sort not in STRUCTURES
-        return noun if certain else f"{noun} (if any)"
+        certain = not other and var.sort not in STRUCTURES and (among == TRUE or _extreme(among, var) is not None)
+        head, relative = self._noun_parts(var, among, False, tail, other, conj(among, negate(body)))
+        return head + ("" if certain else " (if any)") + relative
 
     @staticmethod
     def _is_adjective(part: Formula, var: Var) -> bool:
@@ -185,7 +220,12 @@ class Writer:
         counted: Formula | None = None,
     ) -> str:
         """The things that satisfy `body`. With `tail`, nothing that follows could be taken for part of it."""
-        rest = [part for part in conjuncts(body) if not self._is_adjective(part, var)]
+        return "".join(self._noun_parts(var, body, plural, tail, other, body if counted is None else counted))
+
+    def _noun_parts(
+        self, var: Var, body: Formula, plural: bool, tail: bool, other: bool, counted: Formula
+    ) -> tuple[str, str]:
+        rest = self._described(var, body)
         if not rest:
             relative = ""
         elif all(self._fits_verb(part, var) for part in rest):
@@ -193,7 +233,7 @@ class Writer:
             relative = f" that {said}" if tail and len(rest) == 1 else f" (that {said})"
         else:
             relative = f" such that ({self.sentence(conj(*rest))})"
-        return self._head(var, body, plural, body if counted is None else counted, other) + relative
+        return self._head(var, body, plural, counted, other), relative
 
     def _predicate(self, formula: Formula, var: Var, plural: bool) -> str:
         parts = conjuncts(formula)
@@ -219,7 +259,13 @@ class Writer:
                 return a == var or (b == var and _VERBS[link][1] is not None)
             case Join("and" | "or", parts):
                 return all(self._fits_verb(part, var) for part in parts)
-        return self._holding(formula, var) is not None or self._object(formula, var) is not None
+        return bool(self._holding(formula, var) or self._has_only(formula, var) or self._object(formula, var))
+
+    def _has_only(self, formula: Formula, group: Var) -> bool:
+        if not isinstance(formula, Every) or group.sort.member is None:
+            return False
+        plain = all(self._is_adjective(part, formula.var) for part in conjuncts(formula.body))
+        return plain and formula.among == Rel(group.sort.member, formula.var, group)
 
     @staticmethod
     def _holding(formula: Formula, group: Var) -> tuple[Tally, Formula] | None:
@@ -232,8 +278,7 @@ class Writer:
                     return tally, rest
         return None
 
-    @staticmethod
-    def _object(formula: Formula, var: Var) -> tuple[str, Var, Formula, bool] | None:
+    def _object(self, formula: Formula, var: Var) -> tuple[str, Var, Formula, bool] | None:
         """For a formula that relates `var` to some or all of something: the verb, that thing, and its description."""
         match formula:
             case Compare(op, Tally("count", other, body), int()) if op != "!=":
@@ -243,8 +288,9 @@ class Writer:
             case _:
                 return None
         apart = [p for p in conjuncts(described) if is_distinctness(p) and free_vars(p) == {var, other}]
-        says_other = bool(apart) and var.id == 0
-        for part in candidates:
+        # "Other" has one meaning only when nothing but the subject has been mentioned.
+        says_other = bool(apart) and var.id == 0 and formula in self._alone
+        for part in sorted(candidates, key=lambda part: not (isinstance(part, Rel) and part.link in SPATIAL)):
             if not (isinstance(part, Rel) and part.positive and {part.a, part.b} == {var, other}):
                 continue
             verb = _VERBS[part.link][part.a != var]
@@ -269,6 +315,10 @@ class Writer:
                 said = self._verb_list(op, parts, var, plural)
                 simple = all(isinstance(part, Is) and part.positive for part in parts)
                 return said if simple and alone else f"({said})"
+        if extreme := _extreme(formula, var):
+            return _conjugated(f"is among the {extreme} pieces", plural)
+        if isinstance(formula, Every) and self._has_only(formula, var):
+            return _conjugated(f"have only {self.noun(formula.var, formula.body, True)}", plural)
         counter, many = ("every", False)
         if isinstance(formula, Compare) and isinstance(formula.right, int):
             counter, many = _quantifier(formula.op, formula.right) or ("", False)
@@ -285,6 +335,10 @@ class Writer:
         else:
             whole = formula.left.body if isinstance(formula, Compare) and isinstance(formula.left, Tally) else rest
             things = self.noun(other, rest, many, tail=tail, other=says_other, counted=whole)
+            if counter == "at least one":
+                counter, things = (
+                    ("another", things.removeprefix("other ")) if says_other else (_article(things), things)
+                )
         return f"{_conjugated(verb, plural)} {counter} {things}"
 
     def _factor(self, term: Term) -> str:
@@ -312,13 +366,13 @@ class Writer:
 
     def _tally(self, measure: str | Sort, var: Var, body: Formula) -> str:
         if measure == "count":
-            return f"the number of {self.noun(var, body, True, tail=False)}"
+            return f"the number of {self.noun(var, body, True)}"
         what = "the pip total" if measure == "weight" else f"the number of {measure}s"
         if isinstance(body, Rel) and body.positive and var in (body.a, body.b):
             owner = body.b if body.a == var else body.a
             if body.link in (SAME, owner.sort.member):
                 return f"{what} {'of' if measure == 'weight' else 'in'} {self._name(owner)}"
-        pieces = f"the {self.noun(var, body, True, tail=False)}"
+        pieces = f"the {self.noun(var, body, True)}"
         return what if body == TRUE else f"{what} {'of' if measure == 'weight' else 'among'} {pieces}"
 
 

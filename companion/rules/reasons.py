@@ -7,6 +7,7 @@ from companion.rules.logic import (
     TRUE,
     Compare,
     Every,
+    Factors,
     Formula,
     Is,
     Join,
@@ -20,7 +21,7 @@ from companion.rules.logic import (
 )
 from companion.rules.normal import conj, negate
 from companion.rules.pyramids import PIECE
-from companion.rules.readback import BOUNDS, Writer, number_kind
+from companion.rules.readback import BOUNDS, Writer, alternatives, number_kind
 from companion.rules.world import VALUES, KoanWorld
 from koan.words import Orientation
 
@@ -39,64 +40,78 @@ class Reason:
 
 def explain(formula: Formula, world: KoanWorld) -> Reason:
     verdict = compile_truth(formula)(world, {})
-    if isinstance(formula, Join):
-        parts = _deciding(formula, [explain(part, world) for part in formula.parts], verdict)
-        text = ". ".join(part.text[0].upper() + part.text[1:] if i else part.text for i, part in enumerate(parts))
-        return Reason(verdict, text + _aside(formula, parts), frozenset[int]().union(*(p.pieces for p in parts)))
-    return Reason(verdict, _account(formula, world, verdict), frozenset(bits(_involved(formula, world, {}))))
-
-
-def _deciding(formula: Join, parts: list[Reason], verdict: bool) -> list[Reason]:
-    """One part settles a false "and", a true "or" and a true "if"; otherwise it takes them all."""
+    if not isinstance(formula, Join) or alternatives(formula):
+        found, needed = _account(formula, world, verdict)
+        pieces = frozenset(bits(_involved(formula, world, {})))
+        return Reason(verdict, f"{found}; needs {needed}" if needed else found, pieces)
+    parts = [explain(part, world) for part in formula.parts]
+    if formula.op == "if" and not parts[0].verdict:
+        condition = formula.parts[0]
+        found = parts[0].text if isinstance(condition, Join) else _account(condition, world, False)[0]
+        return Reason(True, f"{found}, so the rule asks nothing more", parts[0].pieces)
     if formula.op in ("and", "or") and verdict == (formula.op == "or"):
-        return [next(part for part in parts if part.verdict == verdict)]
-    if formula.op == "if" and verdict:
-        return parts[:1] if not parts[0].verdict else parts
-    return parts
-
-
-def _aside(formula: Join, parts: list[Reason]) -> str:
+        return next(part for part in parts if part.verdict == verdict)
+    first, *rest = (part.text for part in parts)
     if formula.op in ("xor", "iff"):
         held = ("Neither part holds", "One part holds", "Both parts hold")[sum(part.verdict for part in parts)]
-        return f". {held}; needs {'exactly one' if formula.op == 'xor' else 'both or neither'}"
-    return ", so the rule asks nothing more" if formula.op == "if" and len(parts) == 1 else ""
+        rest.append(f"{held}; needs {'exactly one' if formula.op == 'xor' else 'both or neither'}")
+    lead = "Or: " if formula.op == "or" else ""
+    text = ". ".join([first, *(lead + each if lead else each[0].upper() + each[1:] for each in rest)])
+    return Reason(verdict, text, frozenset[int]().union(*(part.pieces for part in parts)))
 
 
-def _account(formula: Formula, world: KoanWorld, verdict: bool) -> str:
+def _account(formula: Formula, world: KoanWorld, verdict: bool) -> tuple[str, str]:
+    """What the koan has, and what the rule needs if that does not go without saying."""
+    if listed := alternatives(formula):
+        return _amount(listed[0], world), listed[1]
     match formula:
         case Every(var, among, body):
             if not verdict:
-                return f"{_amount(Tally('count', var, conj(among, negate(body))), world)}; needs none"
+                return _amount(Tally("count", var, conj(among, negate(body))), world), "none"
             if not compile_selection(var, among)(world, {}):
-                return f"{_amount(Tally('count', var, among), world)}, so none breaks the rule"
-            return Writer().sentence(formula).replace(" (if any)", "")
+                return f"{_amount(Tally('count', var, among), world)}, so none breaks the rule", ""
+            return Writer().sentence(formula).replace(" (if any)", ""), ""
         case Compare(op, left, int(number)):
-            need = "none" if (op, number) == ("=", 0) else f"{BOUNDS[op].replace('other than', 'any but')} {number}"
-            return f"{_amount(left, world)}; needs {need}"
+            needed = "none" if (op, number) == ("=", 0) else f"{'any but' if op == '!=' else BOUNDS[op]} {number}"
+            return _amount(left, world), needed
+        case Compare(op, Tally() as left, Tally() as right):
+            needed = {"=": "them equal", "!=": "them to differ"}.get(op, f"the first to be {BOUNDS[op]} the second")
+            return f"{_amount(left, world)}, against {_amount(right, world)}", needed
         case Compare(op, left, right):
-            need = {"=": "them equal", "!=": "them to differ"}.get(op, f"the first to be {BOUNDS[op]} the second")
-            return f"{_amount(left, world)}, against {_amount(right, world)}; needs {need}"
+            bound = {"=": "equal to"}.get(op, BOUNDS[op])
+            first, second = (f"{Writer().amount(side)} ({compile_value(side)(world, {})})" for side in (left, right))
+            return _tallies(formula, world), f"{first} to be {bound} {second}"
         case NumberIs(_, term, divisor):
             kind = number_kind(formula, str(compile_value(divisor)(world, {})))
-            need = {"even": "an even number", "odd": "an odd number", "prime": "a prime"}.get(kind, kind)
-            return f"{_amount(term, world)}; needs {need.replace('not ', 'a number that is not ')}"
-    return f"the rule holds of {'every' if verdict else 'no'} koan"
+            needed = {"even": "an even number", "odd": "an odd number", "prime": "a prime"}.get(kind, kind)
+            return _amount(term, world), needed.replace("not ", "a number that is not ")
+    return f"the rule holds of {'every' if verdict else 'no'} koan", ""
+
+
+def _tallies(node: Formula | Term, world: KoanWorld) -> str:
+    if isinstance(node, Tally):
+        return _amount(node, world)
+    return " and ".join(dict.fromkeys(text for child in children(node) if (text := _tallies(child, world))))
 
 
 def _amount(term: Term, world: KoanWorld) -> str:
-    """Such as "2 flat pieces", "3 green pips" or "2 colours"."""
+    """Such as "2 flat pieces", "1 piece touches a red piece (the small blue)" or "3 green pips"."""
     value = compile_value(term)(world, {})
+    if isinstance(term, Factors):
+        return (
+            f"{_amount(term.term, world)}, with {value}{' distinct' * term.distinct} prime factor{'s' * (value != 1)}"
+        )
     if not isinstance(term, Tally):
-        return f"{value} for {Writer().amount(term)}"
+        return f"{_tallies(term, world)}, which makes {value}"
     measure, var, body = term.measure, term.var, term.body
-    number, plural = str(value or "no"), value > 1
+    plain = var.sort is PIECE and all(isinstance(part, Is) for part in conjuncts(body))
     if measure == "count":
-        simple = var.sort is PIECE and all(isinstance(part, Is) for part in conjuncts(body))
-        names = "" if simple else _names(var, compile_selection(var, body)(world, {}), world)
-        return f"{number} {Writer().noun(var, body, plural)}{names}"
+        counted = Writer().counted(var, body, str(value or "no"), value > 1)
+        names = "" if plain else _names(var, compile_selection(var, body)(world, {}), world)
+        return counted.removeprefix("there is ").removeprefix("there are ") + names
     unit = (measure.name if isinstance(measure, Sort) else "pip") + "s" * (value != 1)
     pieces = Writer().noun(var, body, True)
-    if body == TRUE or (measure == "weight" and pieces.endswith(" pieces") and " that " not in pieces):
+    if body == TRUE or (measure == "weight" and plain):
         return f"{value} {pieces.removesuffix('pieces')}{unit}"
     return f"{value} {unit} among the {pieces}"
 
@@ -104,7 +119,7 @@ def _amount(term: Term, world: KoanWorld) -> str:
 def _names(var: Var, things: int, world: KoanWorld) -> str:
     if not 0 < things.bit_count() <= _MOST_NAMED or (var.sort is not PIECE and not var.sort.values):
         return ""
-    return ": " + ", ".join(_name(thing, world) for thing in bits(things))
+    return f" ({', '.join(_name(thing, world) for thing in bits(things))})"
 
 
 def _name(thing: int, world: KoanWorld) -> str:

@@ -32,7 +32,7 @@ def tally_of(noun: Noun, group: Callable[[Scope], Group] = lambda scope: KOAN, b
     def value(scope: Scope) -> Ratio:
         counted = replace(noun, parts=())
         if bare and scope.in_pips and noun.sort is PIECE and noun.headless:
-            weighed = not noun.plural or scope.choose(PIECES_OR_PIPS, False, True)
+            weighed = not noun.plural or scope.either(PIECES_OR_PIPS)
             counted = replace(counted, measure="weight" if weighed else "count")
         return Ratio(how_many(scope, counted, presence(group(scope))))
 
@@ -44,7 +44,7 @@ def _constant(ratio: Ratio) -> Amount:
 
 
 def _the_total(scope: Scope) -> Ratio:
-    pips = any(pips_only for _, _, pips_only in scope.extras) or scope.choose(PIECES_OR_PIPS, True, False)
+    pips = any(pips_only for _, _, pips_only in scope.extras) or not scope.either(PIECES_OR_PIPS)
     return Ratio(scope.size(KOAN, "weight" if pips else "count"))
 
 
@@ -82,7 +82,7 @@ grammar.add("Atom", "{ Amount }", lambda amount: Amount(amount.value, pips=amoun
 def combined(op: Operator, left: Amount, right: Amount) -> Amount:
     def value(scope: Scope) -> Ratio:
         scope = replace(scope, in_pips=scope.in_pips or left.pips or right.pips)
-        if nouns and right.bare and scope.choose("Does a piece of both kinds count twice, or once?", False, True):
+        if nouns and right.bare and scope.either("Does a piece of both kinds count twice, or once?"):
             return tally_of(union_of(nouns), bare=True).value(scope)
         a, b = left.value(scope), right.value(scope)
         tops = (a.top, b.top) if op == "*" else (calculate("*", b.bottom, a.top), calculate("*", a.bottom, b.top))

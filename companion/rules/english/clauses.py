@@ -10,6 +10,7 @@ from companion.rules.english.determiners import only
 from companion.rules.english.having import consists_of, leaves
 from companion.rules.english.meaning import opposite, presence
 from companion.rules.english.noun_phrases import topic
+from companion.rules.english.nouns import PIPS
 from companion.rules.english.numbers import failing, resolved, whole_number
 from companion.rules.english.phrases import Amount, Clause, Noun, NounPhrase, Predicate, Ratio, Test
 from companion.rules.english.predicates import floated

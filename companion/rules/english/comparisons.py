@@ -53,12 +53,12 @@ grammar.words("AsMany", {"Equally": _plain("=")})
 def _second(scope: Scope, first: Noun, second: Noun) -> Noun:
     """What the second noun leaves unsaid: "more red pips than blue", "more large reds than small ones"."""
     if first.measure == "weight" and second.headless and second.measure == "count":
-        weighed = not second.plural or scope.choose(PIECES_OR_PIPS, True, False)
+        weighed = not second.plural or not scope.either(PIECES_OR_PIPS)
         return replace(second, measure="weight" if weighed else "count")
     own = {trait.family for trait in second.traits}
     unsaid = [trait for trait in first.traits if trait.family not in own]
     elliptical = first.headless if second.proform else second.headless and not second.plural and first.plural
-    if unsaid and len(unsaid) < len(first.traits) and elliptical and scope.choose("Of the same kind?", True, False):
+    if unsaid and len(unsaid) < len(first.traits) and elliptical and not scope.either("Of the same kind?"):
         return replace(second, tests=(*second.tests, lambda _, var: conj(*(Is(trait, var) for trait in unsaid))))
     return second
 
@@ -241,7 +241,7 @@ def _leading(noun: Noun, aspect: Sort | None, direction: int) -> Predicate:
 
     def whole(scope: Scope, group: Group) -> Formula:
         sort = aspect or (group.var.sort if group.var else _family(scope, group))
-        strict = scope.choose("Does a tie count?", True, False)
+        strict = not scope.either("Does a tie count?")
         op: Comparison = (">" if strict else ">=") if direction > 0 else "<" if strict else "<="
         rivals = NounPhrase(determiners.universal, Noun(sort, other=True), "all")
         contest = rivalry(_plain(op), noun, rivals).whole

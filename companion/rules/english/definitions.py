@@ -60,7 +60,7 @@ class Defined(NamedTuple):
     """A rule's tokens with its definitions taken out, and each use of a defined word made a token of its own."""
 
     tokens: list[Token]
-    count: int
+    definitions: int
 
 
 def _forms(word: str) -> dict[str, bool]:

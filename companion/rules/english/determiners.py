@@ -74,7 +74,7 @@ def _is_mutual(noun: Noun, predicate: Predicate) -> bool:
 def _against_host(scope: Scope, noun: Noun) -> bool:
     """In "points at two pieces of the same size", whether they are the size of the piece that points."""
     ambiguous = scope.host is not None and noun.mutual is not None and noun.mutual.compares
-    return ambiguous and scope.choose("Compared with each other, or with the first piece?", False, True)
+    return ambiguous and scope.either("Compared with each other, or with the first piece?")
 
 
 def several(scope: Scope, noun: Noun, predicate: Predicate, count: int = 2, *, universal: bool = False) -> Formula:
@@ -170,10 +170,10 @@ def universal(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         if (not noun.plural and not noun.headless) or noun.modified or not noun.tests:
             raise Misfit
         return only(scope, noun, predicate)
-    if predicate.negated and not predicate.pair and scope.choose("None of them, or not all?", False, True):
+    if predicate.negated and not predicate.pair and scope.either("None of them, or not all?"):
         return negate(generic(scope, noun, opposite(predicate)))
     if predicate.each and predicate.whole and predicate.collective is None:
-        apart = not noun.plural or scope.choose("Each of them, or all together?", True, False)
+        apart = not noun.plural or not scope.either("Each of them, or all together?")
         predicate = replace(predicate, collective=not apart)
     return generic(scope, noun, predicate)
 
@@ -232,7 +232,7 @@ def the(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     if predicate.role == "presence" and not noun.beats:
         raise Misfit
     if noun.plural:
-        if predicate.role == "object" and scope.choose(_ALL_OR_SOME, False, True):
+        if predicate.role == "object" and scope.either(_ALL_OR_SOME):
             return indefinite(scope, noun, predicate)
         return generic(scope, noun, predicate)
     if var := antecedent(scope, noun):
@@ -254,7 +254,7 @@ def only(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     var = scope.fresh(PIECE, Noun())
     among = conj(scope.within(var), about(scope.inside(var), predicate, var))
     formula = every(var, among, describe(scope, noun, var))
-    if predicate.role == "object" and scope.choose("Must there be at least one?", False, True):
+    if predicate.role == "object" and scope.either("Must there be at least one?"):
         return conj(exists(var, among), formula)
     return formula
 
@@ -263,7 +263,7 @@ def counting(test: Test) -> Determiner:
     """The determiner for "exactly two", "an odd number of", "half of" and so on."""
 
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-        if noun.parts and scope.choose("Counted together, or each?", False, True):
+        if noun.parts and scope.either("Counted together, or each?"):
             return _for_each_part(determiner, scope, noun, predicate)
         noun = replace(noun, parts=())
         if test.share:
@@ -319,8 +319,9 @@ def _counting_together(scope: Scope, noun: Noun, predicate: Predicate, test: Tes
 
     readings: list[Callable[[], Formula]]
     if mutual.likeness and mutual.likeness[1]:
+        aspect = mutual.likeness[0]
         readings = [
-            lambda: _of_one_value(scope, plain, mutual.likeness[0], test),
+            lambda: _of_one_value(scope, plain, aspect, test),
             *([] if upwards else [with_partners]),
         ]
         readings += [all_there_are] if predicate.role == "presence" and test.op == "=" else []

@@ -233,6 +233,12 @@ def _is_a(things: NounPhrase) -> Predicate | None:
     return Predicate(whole=whole, open=True)
 
 
+@grammar.rule("Complement", "(among|one of) the Noun")
+def _among(noun: Noun) -> Predicate | None:
+    fits = noun.beats and noun.sort is PIECE
+    return Predicate(each=lambda scope, var: describe(scope, noun, var), open=True, generic=True) if fits else None
+
+
 @grammar.rule("Nominal", "the only Noun")
 def _the_only(noun: Noun) -> Predicate | None:
     if noun.sort is not PIECE:

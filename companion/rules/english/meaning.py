@@ -241,7 +241,7 @@ def _related(scope: Scope, noun: Noun, mutual: Predicate, var: Var) -> Formula:
         raise Misfit("Say whose pips are counted, as in “some stack has at least 5 pips”.")
     if mutual.pair is None or not noun.plural or (mutual.compares and scope.host):
         return about(inner, replace(mutual, each=None), var)
-    if mutual.each and (not noun.tests or scope.choose("Each other, or any piece?", False, True)):
+    if mutual.each and (not noun.tests or scope.either("Each other, or any piece?")):
         return mutual.each(inner, var)
     if mutual.compares and not (mutual.likeness and mutual.likeness[1]):
         raise Misfit("Say which pieces must differ from which.")
@@ -284,7 +284,7 @@ def _otherness(scope: Scope, var: Var, indefinite: bool) -> Formula:
         raise Misfit("Say what the other pieces are other than.")
     nearest = nearest or alike[-1]
     outer = [each for each in alike if each != nearest and each in scope.bound]
-    if outer and scope.choose("Other than which piece?", False, True):
+    if outer and scope.either("Other than which piece?"):
         return conj(*map(apart, [nearest, *outer]))
     return apart(nearest)
 

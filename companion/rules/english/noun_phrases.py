@@ -17,6 +17,7 @@ from companion.rules.pyramids import PIECE, STACK
 
 grammar = Grammar()
 
+_THOSE = Noun(plural=True, proform=True)
 _MAJORITY = limited(">", Ratio(1, 2))
 
 
@@ -119,9 +120,9 @@ grammar.words(
 
 def renamed(things: NounPhrase, noun: Noun | None) -> NounPhrase | None:
     """The same phrase with another noun."""
-    return noun and replace(
-        things, noun=noun, group=things.group and phrase(things.determiner, noun, things.kind).group
-    )
+    if noun is None:
+        return None
+    return replace(things, noun=noun, group=things.group and phrase(things.determiner, noun, things.kind).group)
 
 
 @grammar.rule("Compact", "Compact Modifier")
@@ -135,7 +136,6 @@ grammar.add("Compact", "one Modifier", lambda m: _modified(NounPhrase(_one, Noun
 grammar.add("Compact", "(those|the ones) Modifier", lambda m: _modified(phrase(determiners.the, _THOSE, "the"), m))
 grammar.add("NounPhrase", "Compact")
 grammar.add("NounPhrase", "another Noun", lambda noun: phrase(determiners.indefinite, replace(noun, other=True), "a"))
-_THOSE = Noun(plural=True, proform=True)
 
 
 def _one(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
@@ -173,7 +173,7 @@ grammar.add("Counted", "no Number Noun", lambda count, noun: (limited("<", Ratio
 grammar.add(
     "Counted", "Counted Proviso", lambda pair, proviso: (with_proviso(pair[0], proviso), pair[1]) if pair[0] else None
 )
-grammar.add("Counted", "Counted Afterthought", lambda pair, op: _rebounded(*pair, op))
+grammar.add("Counted", "Counted Afterthought", lambda pair, op: _rebounded(pair[0], pair[1], op))
 grammar.add("NounPhrase", "Counted", lambda pair: counted(*pair))
 grammar.add("NounPhrase", "not Counted", lambda pair: _negated(counted(*pair)) if pair[0] and pair[0].op else None)
 
@@ -374,7 +374,7 @@ def _they(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     if predicate.role == "presence" or (predicate.role != "subject" and not scope.topics):
         raise Misfit("Say which pieces “them” means.")
     group = topic(scope)
-    if predicate.role == "object" and scope.choose("All of them, or at least one?", False, True):
+    if predicate.role == "object" and scope.either("All of them, or at least one?"):
         return determiners.indefinite(scope, replace(_THEM, plural=False), predicate)
     return about_all(scope, predicate, group)
 

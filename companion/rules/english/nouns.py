@@ -201,7 +201,7 @@ def _structure_of(noun: Noun, things: NounPhrase) -> Noun | None:
         return None
 
     def whole(scope: Scope, group: Group) -> Formula:
-        only = things.kind == "bare" or scope.choose("Those pieces alone, or with any others?", True, False)
+        only = things.kind == "bare" or not scope.either("Those pieces alone, or with any others?")
         held = having(things).whole
         assert held is not None
         return consists_of(scope, group, things, exact=False) if only else held(scope, group)

@@ -24,7 +24,7 @@ def _between(scope: Scope, parts: Sequence[NounPhrase], predicate: Predicate, pa
         raise Misfit("Say how the pieces relate two at a time, as in “a red touches a blue”.")
     first, second = parts
     if kinds == {"bare"} and not predicate.generic and predicate.role == "subject":
-        predicate = replace(predicate, generic=scope.choose("All of them, or at least one?", True, False))
+        predicate = replace(predicate, generic=not scope.either("All of them, or at least one?"))
     role = predicate.role if predicate.role == "presence" else "subject"
     lone = Predicate(role=role if predicate.generic or kinds != {"bare"} else "object", generic=predicate.generic)
 
@@ -68,10 +68,10 @@ def _listed(op: Connective, parts: Sequence[NounPhrase], comma: bool = False) ->
                         return _between(scope, parts, predicate, predicate.pair)
                     if predicate.collective:
                         raise Misfit
-                elif predicate.collective or scope.choose("Together, or each?", True, False):
+                elif predicate.collective or not scope.either("Together, or each?"):
                     return about_all(scope, predicate, union(scope))
         if predicate.collective is False and predicate.whole and predicate.role == "subject" and not predicate.trait:
-            each = predicate.each and scope.choose("Each kind, or each piece?", False, True)
+            each = predicate.each and scope.either("Each kind, or each piece?")
             predicate = predicate if each else replace(predicate, each=None)
         # "Exactly one red and two blues": a bare number shares the bound of the count before it.
         shared = [next((p.op for p in reversed(parts[:i]) if p.op), None) for i in range(len(parts))]

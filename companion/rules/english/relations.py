@@ -195,7 +195,7 @@ def _apart_from(scope: Scope, way: Way, things: NounPhrase, var: Var) -> NounPhr
     all_of |= way.role == "rival" and things.determiner is any_
     if (not all_of and not way.compares) or (things.kind == "the" and not noun.plural):
         return things
-    if (noun.tests or noun.beats) and scope.choose("May that be the same piece?", False, True):
+    if (noun.tests or noun.beats) and scope.either("May that be the same piece?"):
         return things
     if noun.beats:
         raise Misfit

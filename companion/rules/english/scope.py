@@ -76,7 +76,7 @@ class Choice:
 
 @dataclass
 class Run:
-    """One reading of a sentence, in progress. `path` gives its first choices; any further ones take the first option."""
+    """One reading of a sentence, in progress. `path` gives its first choices; any others take the first option."""
 
     stash: Stash
     path: Sequence[int] = ()
@@ -123,6 +123,10 @@ class Scope:
             index = len(run.choices)
             run.choices[key] = Choice(question, run.path[index] if index < len(run.path) else 0, len(options), firm)
         return options[run.choices[key].taken]
+
+    def either(self, question: str) -> bool:
+        """False for the first of two readings, and True for the second."""
+        return self.choose(question, False, True)
 
     def fresh(self, sort: Sort = PIECE, noun: "Noun | None" = None) -> Var:
         """A new variable. Pronouns can refer only to those that have a noun."""

@@ -199,11 +199,7 @@ def _excepting(things: NounPhrase, body: Clause) -> Clause | None:
     def truth(scope: Scope) -> Formula:
         formula = body.truth(lens(scope))
         sweeping = isinstance(said, Predicate) and said.each and body.starts in ("all", "no") and not body.compound
-        if (
-            sweeping
-            and isinstance(said, Predicate)
-            and scope.choose("May the exceptions do as they like?", False, True)
-        ):
+        if sweeping and isinstance(said, Predicate) and scope.either("May the exceptions do as they like?"):
             return conj(formula, about_all(scope, opposite(said) if body.starts == "all" else said, group(scope)))
         return formula
 
@@ -318,6 +314,7 @@ def _clause_sequence(parts: Sequence[Clause]) -> Clause:
 grammar.add("Rule", "Statements")
 grammar.add(
     "Rule",
-    "(akhtbn|akhbn|[the|my] [secret] rule (is [that|:]|:)|[my] guess (is [that|:]|:)|i (think|guess) [that]) [,] Statements",
+    "(akhtbn|akhbn|[the|my] [secret] rule (is [that|:]|:)) [,] Statements",
 )
+grammar.add("Rule", "([my] guess (is [that|:]|:)|i (think|guess) [that]) Statements")
 grammar.add("Rule", "(to (have Nature|be Good)) [,] Statements", lambda _, body: body)

@@ -13,7 +13,10 @@ LARGEST_NUMBER = 2000
 NAMES = "xyzuvwpq"
 
 _WORDS = re.compile(r"\d+(?:[.,]\d{3}\b|\.\d+)?|[^\W\d_]+(?:'[^\W\d_]*)?|[<>!=]=|=[<>]|<>|\.+|\S")
-_LOOKALIKES = str.maketrans({**dict.fromkeys("‘’ʼ`´′", "'"), **dict.fromkeys("‐‑‒–—−", "-"), "⁄": "/"})
+_APOSTROPHES, _DASHES = "\u2018\u2019\u02bc`\u00b4\u2032", "\u2010\u2011\u2012\u2013\u2014\u2212"
+_LOOKALIKES = str.maketrans(
+    {**dict.fromkeys(_APOSTROPHES, "'"), **dict.fromkeys(_DASHES, "-"), "\N{FRACTION SLASH}": "/"}
+)
 _UNITS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen"
     " eighteen nineteen"

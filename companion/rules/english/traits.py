@@ -5,7 +5,18 @@ from dataclasses import replace
 
 from companion.rules.chart import Grammar
 from companion.rules.english.lists import add_lists
-from companion.rules.english.meaning import about, about_all, describe, different, has_trait, joined, opposite, relate
+from companion.rules.english.meaning import (
+    about,
+    about_all,
+    about_pair,
+    describe,
+    different,
+    has_trait,
+    joined,
+    opposite,
+    partner,
+    relate,
+)
 from companion.rules.english.phrases import Form, Noun, Pair, Predicate, Way
 from companion.rules.english.scope import Group, Misfit, Scope
 from companion.rules.logic import Connective, Formula, Sort, Var
@@ -196,7 +207,7 @@ def _compared_to(predicate: Predicate) -> Way:
 
 @grammar.rule("Complement", "[of] its [own] SameAspects")
 def _its_own(predicate: Predicate) -> Predicate:
-    return Predicate(each=lambda scope, var: about(scope, predicate, var))
+    return Predicate(each=lambda scope, var: about_pair(scope, predicate, var, partner(scope, var)))
 
 
 def uniform(aspect: Sort) -> Predicate:

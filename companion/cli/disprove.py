@@ -1,0 +1,117 @@
+"""`zendo disprove`: whether a guess is the rule, or a koan that shows that it is not."""
+
+import math
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from companion.cli.inputs import error_for_people, error_to_json, load_koans, print_json, stash_from, stash_options
+from companion.rules import Outcome, Rule, RuleError, Settlement, Style, parse_rule, settle
+from koan.core import Koan
+from koan.drawing import draw_svg
+from koan.errors import InputError
+from koan.notation import koan_notation
+from koan.reading import Reading
+from koan.serial import koan_to_json
+from koan.stash import Stash
+from koan.steps import building_steps
+
+
+@click.command()
+@click.argument("rule_text", metavar="RULE")
+@click.argument("guess_text", metavar="GUESS")
+@click.option("--table", metavar="KOANS", help="The koans still on the table, as `zendo judge` takes them.")
+@click.option("--calibration", type=Path, metavar="FILE", help="The camera's calibration, if the table is a picture.")
+@click.option(
+    "--style",
+    type=click.Choice([style.value for style in Style]),
+    default=Style.HELPFUL.value,
+    show_default=True,
+    help="One change from a koan on the table, the fewest pieces, or far from the table.",
+)
+@stash_options
+@click.option("--seconds", type=click.FloatRange(0, 600), default=5.0, show_default=True, help="When to give up.")
+@click.option("--draw", type=Path, metavar="FILE", help="Write the counterexample's drawing here, as SVG.")
+@click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
+def disprove(
+    rule_text: str,
+    guess_text: str,
+    table: str | None,
+    calibration: Path | None,
+    style: str,
+    box: str,
+    colours: str | None,
+    copies: int | None,
+    seconds: float,
+    draw: Path | None,
+    as_json: bool,
+) -> None:
+    """Settle a guess: disprove it with a koan, or prove that it is the same rule."""
+    if math.isnan(seconds):
+        raise InputError("Give --seconds as a number from 0 to 600.")
+    stash = stash_from(box, colours, copies)
+    rule, guess = _parsed("rule", rule_text, stash, as_json), _parsed("guess", guess_text, stash, as_json)
+    readings = [] if table is None else load_koans(table, calibration, colours)
+    end = time.monotonic() + seconds
+    result = settle(rule, guess, readings, style=Style(style), seconds_left=lambda: end - time.monotonic())
+    koan = result.counterexample.koan if result.counterexample else None
+    koan = koan if result.on_table is None else readings[result.on_table].koan
+    if draw and koan:
+        _write(draw, draw_svg(koan, rule.explain(koan).pieces | guess.explain(koan).pieces))
+    if as_json:
+        print_json(_as_json(rule, guess, result, koan))
+    else:
+        click.echo("\n".join(_as_lines(rule, guess, result, koan, readings)))
+
+
+def _parsed(role: str, text: str, stash: Stash, as_json: bool) -> Rule:
+    try:
+        return parse_rule(text, stash)
+    except RuleError as error:
+        if not as_json:
+            raise click.ClickException(f"In the {role}: {error_for_people(text, error)}") from None
+        print_json({role: text, **error_to_json(error)})
+        raise SystemExit(1) from None
+
+
+def _write(path: Path, svg: str) -> None:
+    try:
+        path.write_text(svg, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"Cannot write {path} ({error.strerror}); choose another file.") from None
+
+
+def _as_json(rule: Rule, guess: Rule, result: Settlement, koan: Koan | None) -> dict[str, Any]:
+    """A koan on the table is a counterexample like any other, with its index as `on_table`."""
+    outcome = Outcome.DIFFERENT if koan else result.outcome
+    answer: dict[str, Any] = {"outcome": outcome, "rule": rule.reading, "guess": guess.reading, "text": result.text}
+    if outcome is Outcome.SAME:
+        answer |= {"up_to": result.up_to, "whole_set": result.whole_set}
+    if koan:
+        answer |= {"koan": koan_to_json(koan), "notation": koan_notation(koan), "follows_rule": rule.holds(koan)}
+        answer["on_table"] = result.on_table
+    if example := result.counterexample:
+        answer |= {"steps": building_steps(example.koan), "break_down": list(example.break_down)}
+        answer |= {"based_on": example.based_on, "change": example.change}
+    return answer | ({"doubtful": list(result.doubtful)} if result.doubtful else {})
+
+
+def _as_lines(rule: Rule, guess: Rule, result: Settlement, koan: Koan | None, table: Sequence[Reading]) -> list[str]:
+    lines = [f"Rule:  {rule.reading}", f"Guess: {guess.reading}", ""]
+    lines += [f"Check koan {index + 1} first: it may already disprove the guess." for index in result.doubtful]
+    lines.append(result.text)
+    if koan:
+        name = "Koan" if result.on_table is None else f"Koan {result.on_table + 1}"
+        lines.append(f"{name}, {'white' if rule.holds(koan) else 'black'}: {koan_notation(koan)}")
+        lines += [f"  By the rule:  {rule.explain(koan).text}", f"  By the guess: {guess.explain(koan).text}"]
+    if example := result.counterexample:
+        if example.based_on is not None:
+            lines.append(f"It is koan {example.based_on + 1} with one change: {example.change}.")
+        lines += [
+            f"Break down koan {i + 1} ({koan_notation(table[i].koan)}) for its pieces." for i in example.break_down
+        ]
+        lines += [f"{number}. {step}" for number, step in enumerate(building_steps(example.koan), 1)]
+    return lines

@@ -1,0 +1,144 @@
+"""What the rule commands take: a set of pieces, a file of rules, and koans as JSON, notation or a picture."""
+
+import json
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from companion.rules import RuleError
+from companion.rules.rule_files import decode_text
+from koan.errors import InputError
+from koan.notation import parse_koan
+from koan.reading import Reading, reading_from_json
+from koan.stash import STASHES, Stash
+from koan.words import parse_colours
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+_MAX_TEXT_BYTES = 50_000_000
+_PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".heic", ".heif", ".tif", ".tiff", ".bmp", ".gif")
+
+
+def stash_options(command: _Command) -> _Command:
+    """Adds `box`, `colours` and `copies`, for `stash_from`."""
+    for option in (
+        click.option("--copies", type=int, help="How many of each piece there are, if not the set's own number."),
+        click.option("--colours", help="The colours in play, such as red,yellow,green, if not the set's own."),
+        click.option(
+            "--set", "box", type=click.Choice(list(STASHES)), default="classic", show_default=True, help="The pieces."
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+def stash_from(box: str, colours: str | None, copies: int | None) -> Stash:
+    stash = STASHES[box]
+    return Stash(
+        stash.colours if colours is None else parse_colours(colours), stash.copies if copies is None else copies
+    )
+
+
+def file_start(name: str | Path) -> bytes:
+    """A file's content, or that of standard input for "-", cut just past the most that a text file may have."""
+    try:
+        if str(name) == "-":
+            return sys.stdin.buffer.read(_MAX_TEXT_BYTES + 1)
+        with Path(name).open("rb") as file:
+            return file.read(_MAX_TEXT_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {name} ({error.strerror}); check the file's name.") from None
+
+
+def _is_file(source: str) -> bool:
+    """Whether it names a file, or looks as if it was meant to. No notation ends in a suffix."""
+    try:
+        return source == "-" or re.search(r"\.[a-z]{3,4}\Z", source, re.IGNORECASE) is not None or Path(source).exists()
+    except (OSError, ValueError):
+        return False
+
+
+def load_koans(source: str, calibration: Path | None = None, colours: str | None = None) -> list[Reading]:
+    """The koans in a picture, a JSON file, a file of notation with one a line, or the text of `source` itself."""
+    text = _text_of(source) if _is_file(source) else source
+    if text is None:
+        # The recogniser takes a second to load, so only pictures pay for it.
+        from companion.cli.pictures import read_table
+
+        return [seen.reading for seen in read_table(Path(source), calibration, colours).koans]
+    if calibration:
+        raise InputError("A calibration is only for a picture; leave out --calibration.")
+    return _from_json(text) if text.lstrip()[:1] in ("{", "[") else _from_notation(text)
+
+
+def _text_of(name: str) -> str | None:
+    """None for a file that is not text, and so had better be a picture."""
+    if name.lower().endswith(_PICTURE_SUFFIXES):
+        return None
+    content = file_start(name)
+    try:
+        text = decode_text(content[:_MAX_TEXT_BYTES])
+    except InputError:
+        if name == "-" or name.lower().endswith((".json", ".txt")):
+            raise
+        return None
+    if len(content) > _MAX_TEXT_BYTES:
+        raise InputError(f"A file of koans may be at most {_MAX_TEXT_BYTES // 1_000_000} MB; split it.")
+    return text.lstrip("\ufeff")
+
+
+def _from_json(text: str) -> list[Reading]:
+    try:
+        data = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"The koans are not valid JSON; fix line {error.lineno}, column {error.colno}.") from None
+    except (RecursionError, ValueError):
+        raise InputError("The koans' JSON is nested too deeply or has too long a number; simplify it.") from None
+    if isinstance(data, dict):
+        data = data["koans"] if "koans" in data else [data.get("koan", data)]
+    if not isinstance(data, list):
+        raise InputError('Write the koans as {"koans": [{"pieces": [...]}, ...]}.')
+    return [_numbered(f"Koan {number}", reading_from_json, each) for number, each in enumerate(data, 1)]
+
+
+def _from_notation(text: str) -> list[Reading]:
+    lines = [(n, line) for n, line in enumerate(text.splitlines(), 1) if line.strip() and line.strip()[0] != "#"]
+    if not lines:
+        raise InputError("There are no koans there; give a picture, a JSON file or notation such as “r3/b1, flat g2”.")
+    return [
+        _numbered(f"Line {number}" if len(lines) > 1 else "The koan", lambda t: Reading.certain(parse_koan(t)), line)
+        for number, line in lines
+    ]
+
+
+def _numbered(place: str, read: Callable[[Any], Reading], data: object) -> Reading:
+    try:
+        return read(data)
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def error_to_json(error: RuleError) -> dict[str, Any]:
+    """`error`, with `readings`, `position`, `suggestion` and `completions` where there are any."""
+    details = {
+        "readings": list(error.readings) or None,
+        "position": error.position,
+        "suggestion": error.suggestion,
+        "completions": list(error.completions) or None,
+    }
+    return {"error": str(error)} | {key: value for key, value in details.items() if value is not None}
+
+
+def error_for_people(text: str, error: RuleError) -> str:
+    """The error's sentence, and then its readings, or the rule with the place marked."""
+    lines = [str(error), *(f"  - {reading}" for reading in error.readings)]
+    if error.position is not None and text.strip() and text.isprintable():
+        lines += [f"  {text}", f"  {' ' * error.position}^"]
+    return "\n".join(lines)
+
+
+def print_json(data: object) -> None:
+    click.echo(json.dumps(data))

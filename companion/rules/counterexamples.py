@@ -1,0 +1,112 @@
+"""Choosing among counterexamples: near a koan on the table or far from all, and from the pieces that are free."""
+
+import random
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from companion.rules.changes import CHANGERS, Change
+from companion.rules.search import Quest
+from koan.blueprint import Blueprint, blueprint_of
+from koan.builders import Kind
+from koan.core import Koan
+from koan.layout import without_poses
+from koan.stash import pieces_used
+
+# Changes looked at, at a fifth of a millisecond each, and layouts tried, before the smallest counterexample will do.
+_MOST_CHANGES, _MOST_LAYOUTS = 3000, 5
+# An unhelpful koan is this many random changes from the smallest, and has at most this many more pieces.
+_WANDER, _CLUTTER = 6, 3
+
+
+class Style(StrEnum):
+    HELPFUL = "helpful"
+    SMALLEST = "smallest"
+    UNHELPFUL = "unhelpful"
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """A koan with poses, on which the rule and the guess disagree.
+
+    `break_down` are the koans whose pieces it needs, and `based_on` the one that it is a single `change` from, as
+    indices into the table.
+    """
+
+    koan: Koan
+    follows_rule: bool
+    break_down: tuple[int, ...] = ()
+    based_on: int | None = None
+    change: str | None = None
+
+
+def _lacking(kinds: Sequence[Kind], free: Counter[Kind]) -> int:
+    return (Counter(kinds) - free).total()
+
+
+def one_change_away(quest: Quest, table: Sequence[Koan]) -> tuple[Koan, int, str] | None:
+    """A koan that fits, the koan on the table that it comes from, and the change. Newer koans are tried first."""
+    plans = [(index, blueprint_of(koan)) for index, koan in reversed(list(enumerate(table)))]
+    plans = [(index, plan) for index, plan in plans if plan.koan == without_poses(table[index])]
+    changes = (
+        (index, change)
+        for changer in CHANGERS
+        for index, plan in plans
+        for change in changer(plan, quest.stash.colours)
+    )
+    layouts = 0
+    short_of_pieces: list[tuple[int, Change]] = []
+    for looked_at, (index, change) in enumerate(changes):
+        if looked_at > _MOST_CHANGES or layouts == _MOST_LAYOUTS or not quest.has_time_for(len(change.result.kinds)):
+            break
+        if not quest.fits(change.result.koan):
+            continue
+        if _lacking(change.result.kinds, quest.free):
+            short_of_pieces.append((index, change))
+        elif koan := quest.built(change.result):
+            return koan, index, change.text
+        else:
+            layouts += 1
+    short_of_pieces.sort(key=lambda found: _lacking(found[1].result.kinds, quest.free))
+    for index, change in short_of_pieces[:_MOST_LAYOUTS]:
+        if koan := quest.built(change.result):
+            return koan, index, change.text
+    return None
+
+
+def distance(first: Koan, second: Koan) -> int:
+    """How many pieces of the larger koan have no match in the other, by colour, size and orientation."""
+    one, other = (Counter((piece.colour, piece.size, piece.orientation) for piece in koan) for koan in (first, second))
+    return max((one - other).total(), (other - one).total())
+
+
+def far_away(quest: Quest, start: Koan, table: Sequence[Koan]) -> Koan:
+    """A cluttered koan that fits and is unlike those on the table, found by wandering from one that fits."""
+    rng, origin = random.Random(len(table)), blueprint_of(start)
+
+    def wander() -> Blueprint:
+        plan = origin
+        for _ in range(_WANDER):
+            changes = [change.result for changer in CHANGERS for change in changer(plan, quest.stash.colours)]
+            for result in rng.sample(changes, min(len(changes), 20)):
+                affordable = _lacking(result.kinds, quest.free) <= _lacking(plan.kinds, quest.free)
+                if affordable and len(result.kinds) <= len(start) + _CLUTTER and quest.fits(result.koan):
+                    plan = result
+                    break
+        return plan
+
+    plans = [wander() for _ in range(_MOST_LAYOUTS) if quest.has_time_for(2 * len(start))]
+    plans.sort(key=lambda plan: -min(distance(plan.koan, koan) for koan in (*table, start)))
+    return next((koan for plan in plans if (koan := quest.built(plan))), start)
+
+
+def to_break_down(koan: Koan, free: Counter[Kind], table: Sequence[Koan], spare: int | None) -> tuple[int, ...]:
+    """Few koans that free enough pieces: the older before the newer, and the one to `spare` last of all."""
+    lacking, chosen = pieces_used([koan]) - free, []
+    while lacking:
+        gains = {i: (pieces_used([old]) & lacking).total() for i, old in enumerate(table) if i not in chosen}
+        best = max((i for i in gains if gains[i]), key=lambda i: (i != spare, gains[i], -i))
+        chosen.append(best)
+        lacking -= pieces_used([table[best]])
+    return tuple(sorted(chosen))

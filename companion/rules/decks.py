@@ -1,0 +1,74 @@
+"""Decks of rules: our own, or a user's from a text file."""
+
+import random
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+from companion.rules.errors import RuleError
+from companion.rules.levels import Level, difficulty
+from companion.rules.logic import Const, Is, walk
+from companion.rules.parse import parse_rule
+from companion.rules.reviews import share_white
+from companion.rules.rule import Rule
+from companion.rules.rule_files import rule_lines
+from koan.errors import InputError
+from koan.stash import CLASSIC, Stash
+from koan.words import CLASSIC_COLOURS
+
+
+@dataclass(frozen=True)
+class Deck:
+    """`problems` has a sentence for each line of the file that was left out."""
+
+    rules: tuple[Rule, ...]
+    problems: tuple[str, ...] = ()
+
+    def at(self, level: Level) -> tuple[Rule, ...]:
+        return tuple(rule for rule in self.rules if difficulty(rule) is level)
+
+
+def read_deck(content: bytes | str, stash: Stash = CLASSIC) -> Deck:
+    """The rules in a text file, one a line, each once. Raises `InputError` if none can be used with the set."""
+    rules: list[Rule] = []
+    problems = []
+    for number, text in rule_lines(content):
+        try:
+            rules.append(_playable(parse_rule(text, stash)))
+        except RuleError as error:
+            choices = f" Write one of: {' / '.join(error.readings)}" if error.readings else ""
+            problems.append(f"Line {number}: {error}{choices}")
+    if not rules:
+        first = f" {problems[0]}" if problems else ""
+        raise InputError(f"That deck has no usable rule; write one rule a line.{first}")
+    return Deck(tuple(dict.fromkeys(rules)), tuple(problems))
+
+
+def _playable(rule: Rule) -> Rule:
+    if isinstance(rule.formula, Const):
+        raise RuleError(f"That is {'always' if rule.formula.value else 'never'} true; reword it.")
+    for node in walk(rule.formula):
+        if isinstance(node, Is) and node.trait.family == "colour" and node.trait.name not in rule.stash.colours:
+            raise RuleError(f"The set in play has no {node.trait} pieces; change the colour or the set.")
+    return rule
+
+
+@cache
+def builtin_deck(stash: Stash = CLASSIC) -> Deck:
+    """Our own rules. Any classic colour that the set lacks is replaced by one that it has."""
+    text = files(__package__).joinpath("deck.txt").read_text(encoding="utf-8")
+    spare = (colour for colour in stash.colours if colour not in CLASSIC_COLOURS)
+    for missing, colour in zip((c for c in CLASSIC_COLOURS if c not in stash.colours), spare, strict=False):
+        text = re.sub(rf"\b{missing}(?=s?\b)", colour, text)
+    return Deck(tuple(rule for rule in read_deck(text, stash).rules if 0 < share_white(rule) < 1))
+
+
+def deal(deck: Deck, level: Level, rng: random.Random, avoid: Iterable[Rule] = ()) -> Rule:
+    """A rule of that level, and one that is not to be avoided if any is left. Raises `InputError` if it has none."""
+    rules, played = deck.at(level), set(avoid)
+    if not rules:
+        levels = ", ".join(each for each in Level if deck.at(each))
+        raise InputError(f"This deck has no {level} rule; choose from {levels}.")
+    return rng.choice([rule for rule in rules if rule not in played] or rules)

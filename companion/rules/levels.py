@@ -1,0 +1,99 @@
+"""How hard a rule is to guess. New masters underrate it, so every doubt is settled towards harder."""
+
+from enum import StrEnum
+
+from companion.rules.logic import (
+    Arithmetic,
+    Compare,
+    Every,
+    Factors,
+    Formula,
+    Is,
+    Join,
+    NumberIs,
+    Rel,
+    Tally,
+    conjuncts,
+    depth,
+    signature,
+    walk,
+)
+from companion.rules.normal import is_distinctness
+from companion.rules.rule import Rule
+
+
+class Level(StrEnum):
+    EASY = "easy"
+    MEDIUM = "medium"
+    HARD = "hard"
+    VERY_HARD = "very hard"
+
+
+def _clauses(formula: Formula) -> int:
+    return sum(map(_clauses, formula.parts)) if isinstance(formula, Join) else 1
+
+
+def clause_count(rule: Rule) -> int:
+    """A definition counts as a clause."""
+    return _clauses(rule.formula) + rule.definitions
+
+
+def uses_number_theory(rule: Rule) -> bool:
+    """Primes, prime factors, squares, and multiples of anything but 2."""
+    return any(
+        isinstance(node, Factors) or (isinstance(node, NumberIs) and (node.kind, node.divisor) != ("multiple", 2))
+        for node in walk(rule.formula)
+    )
+
+
+def _compares_quantities(formula: Formula) -> bool:
+    sums = (node for node in walk(formula) if isinstance(node, Compare | NumberIs))
+    return any(_tallies(node) > 1 for node in sums)
+
+
+def _tallies(node: object) -> int:
+    match node:
+        case Compare(_, left, right) | Arithmetic(_, left, right) | NumberIs(_, left, right):
+            return _tallies(left) + _tallies(right)
+        case Factors(term):
+            return _tallies(term)
+    return isinstance(node, Tally)
+
+
+def _ideas(formula: Formula) -> int:
+    """The separate things that a student must notice: each trait and relation, and each way of counting."""
+    ideas: set[str] = set()
+    for node in walk(formula):
+        match node:
+            case Is(trait):
+                ideas.add(trait.name)
+            case Rel(link) if not is_distinctness(node):
+                ideas.add(link.name)
+            case NumberIs():
+                ideas.add("parity")
+            case Tally(measure) if measure != "count":
+                ideas.add(str(measure))
+            case Compare(_, Tally(), int(number)) if number > 1 or (number == 1 and node.op != ">="):
+                ideas.add(f"number {signature(node.left)}")
+            case Every(_, among) if conjuncts(among):
+                ideas.add("true when there are none")
+    return len(ideas)
+
+
+def difficulty(rule: Rule) -> Level:
+    """Two clauses are at least medium, three or any number theory hard, and comparing two quantities very hard."""
+    formula, clauses = rule.formula, clause_count(rule)
+    ideas, nesting = _ideas(formula), depth(formula)
+    if _compares_quantities(formula) or clauses > 3 or ideas > 5 or nesting > 3:
+        return Level.VERY_HARD
+    if clauses == 3 or uses_number_theory(rule) or ideas > 3 or nesting > 2:
+        return Level.HARD
+    return Level.MEDIUM if clauses == 2 or ideas == 3 or (ideas == 2 and _is_subtle(formula)) else Level.EASY
+
+
+def _is_subtle(formula: Formula) -> bool:
+    """Relations, parity and pips take a student longer to think of than a colour or a size."""
+    return any(
+        isinstance(node, Rel | NumberIs) or (isinstance(node, Tally) and node.measure != "count")
+        for node in walk(formula)
+    )
