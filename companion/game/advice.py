@@ -1,0 +1,55 @@
+"""The engine's answer to a guess, in the order that the master needs it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from companion.game.referee import Doubt, rule_of, table_answer
+from companion.game.state import Game, Guess, MarkedKoan
+from companion.rules import Outcome, Settlement, Style, settle
+from koan.core import Koan
+
+
+@dataclass(frozen=True)
+class Advice:
+    """`finding` is "table", "counterexample", "same" or "undecided". Settle any `doubts` before acting on it."""
+
+    finding: str
+    text: str
+    disproof: MarkedKoan | None = None
+    doubts: tuple[Doubt, ...] = ()
+    counterexample: Koan | None = None
+    break_down: tuple[MarkedKoan, ...] = ()
+
+
+def advise(game: Game, guess: Guess, style: Style, seconds_left: Callable[[], float]) -> Advice:
+    """The table is asked first, and by its stones: they are the master's word, and what the students went by."""
+    rule, guessed = rule_of(game.round.rule, game), rule_of(guess.statement, game)
+    if not guessed:
+        return Advice("undecided", "The app cannot read this guess, so you judge it.")
+    table = table_answer(game, guess)
+    if koan := table.disproof:
+        return Advice("table", f"Koan {koan.number}, marked {koan.stone}, disproves it.", disproof=koan)
+    if not rule:
+        return Advice("undecided", "No koan on the table surely disproves it; you judge the rest.", doubts=table.doubts)
+
+    known = [koan for koan in game.round.on_table if koan.sighting.facts]
+    while True:
+        readings = [reading for koan in known if (reading := koan.sighting.reading)]
+        settlement = settle(rule, guessed, readings, style=style, seconds_left=seconds_left)
+        if settlement.on_table is None:
+            return _from_solver(settlement, known, table.doubts)
+        # It tells rule from guess, but its stone does not, or its picture is flawed: it is among the doubts.
+        del known[settlement.on_table]
+
+
+def _from_solver(settlement: Settlement, known: list[MarkedKoan], doubts: tuple[Doubt, ...]) -> Advice:
+    if example := settlement.counterexample:
+        text = f"It is wrong: this koan {'follows' if example.follows_rule else 'breaks'} the rule, "
+        text += f"and the guess says it {'does not' if example.follows_rule else 'follows it'}."
+        if example.based_on is not None and example.change:
+            text += f" It is koan {known[example.based_on].number} with one change: {example.change.rstrip('.')}."
+        spare = tuple(known[index] for index in example.break_down)
+        return Advice("counterexample", text, doubts=doubts, counterexample=example.koan, break_down=spare)
+    if settlement.outcome is Outcome.SAME:
+        return Advice("same", settlement.text)
+    return Advice("undecided", settlement.text, doubts=doubts)

@@ -1,0 +1,224 @@
+"""All that can happen in a game.
+
+These classes are the log's format, and old logs must always open: a class keeps its name and its fields' names and
+meanings, and a new field has a default. Events hold ids, never names or photos, so that those can be erased.
+"""
+
+from dataclasses import dataclass
+
+from companion.game.sighting import Facts, Overview, Sighting
+from companion.game.words import CallKind, Choice, Mode, Outcome, Purpose, Settings, Statement
+from koan.words import Stone
+
+
+@dataclass(frozen=True)
+class Event:
+    """The base of every event."""
+
+
+@dataclass(frozen=True)
+class TableSet(Event):
+    settings: Settings
+
+
+@dataclass(frozen=True)
+class PhotosErased(Event):
+    pass
+
+
+@dataclass(frozen=True)
+class PlayerJoined(Event):
+    player: str
+
+
+@dataclass(frozen=True)
+class PlayerLeft(Event):
+    player: str
+
+
+@dataclass(frozen=True)
+class SeatFreed(Event):
+    """The player's phone was disconnected, so that another can take the seat."""
+
+    player: str
+
+
+@dataclass(frozen=True)
+class SeatsOrdered(Event):
+    seats: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class StonesSet(Event):
+    player: str
+    stones: int
+
+
+@dataclass(frozen=True)
+class TurnGiven(Event):
+    player: str
+
+
+@dataclass(frozen=True)
+class HandRaised(Event):
+    player: str
+
+
+@dataclass(frozen=True)
+class HandLowered(Event):
+    player: str
+
+
+@dataclass(frozen=True)
+class FloorGiven(Event):
+    player: str
+
+
+@dataclass(frozen=True)
+class RoundStarted(Event):
+    """`master` is None in aid-only mode. With no `first` student, play starts at the master's left."""
+
+    round: str
+    mode: Mode
+    master: str | None = None
+    first: str | None = None
+
+
+@dataclass(frozen=True)
+class MasterMoved(Event):
+    """The master's role went to another device: with the master's key, or from the host and then without the rule."""
+
+    round: str
+    tenure: str
+    by_host: bool = False
+
+
+@dataclass(frozen=True)
+class RuleSet(Event):
+    """It is `restated` if koans had been marked under another wording."""
+
+    rule: Statement
+    restated: bool = False
+
+
+@dataclass(frozen=True)
+class ModeSet(Event):
+    mode: Mode
+    hands_required: bool = False
+
+
+@dataclass(frozen=True)
+class InterventionOffered(Event):
+    pass
+
+
+@dataclass(frozen=True)
+class InterventionSettled(Event):
+    choice: Choice
+
+
+@dataclass(frozen=True)
+class DraftsChanged(Event):
+    """Unmarked koans came or went. `overview` is the picture that they came from, if it is a new one."""
+
+    added: tuple[Sighting, ...] = ()
+    removed: tuple[str, ...] = ()
+    overview: Overview | None = None
+
+
+@dataclass(frozen=True)
+class KoanRevised(Event):
+    """The master answered a question about a koan, or stated all of it (`confirmed`)."""
+
+    koan: str
+    facts: Facts
+    confirmed: bool
+
+
+@dataclass(frozen=True)
+class Called(Event):
+    call: str
+    kind: CallKind
+    player: str | None = None
+    koan: str | None = None
+
+
+@dataclass(frozen=True)
+class CallCancelled(Event):
+    pass
+
+
+@dataclass(frozen=True)
+class Voted(Event):
+    call: str
+    player: str
+    stone: Stone
+
+
+@dataclass(frozen=True)
+class KoanMarked(Event):
+    """A draft got its stone, which reveals the Mondo if `quiz`.
+
+    `ruled` is the rule's stone, if that was certain. `override` says that the master went against the app's advice.
+    """
+
+    koan: str
+    stone: Stone
+    purpose: Purpose
+    builder: str | None = None
+    quiz: bool = False
+    ruled: Stone | None = None
+    override: bool = False
+
+
+@dataclass(frozen=True)
+class VotesEntered(Event):
+    """Votes cast with real stones. They replace those entered before; `white` and `black` count unnamed voters."""
+
+    koan: str
+    votes: dict[str, Stone]
+    white: int = 0
+    black: int = 0
+
+
+@dataclass(frozen=True)
+class MarkCorrected(Event):
+    koan: str
+    stone: Stone
+    ruled: Stone | None = None
+    override: bool = False
+
+
+@dataclass(frozen=True)
+class KoanBrokenDown(Event):
+    koan: str
+
+
+@dataclass(frozen=True)
+class AlertDismissed(Event):
+    alert: str
+
+
+@dataclass(frozen=True)
+class GuessMade(Event):
+    guess: str
+    player: str | None
+    statement: Statement
+
+
+@dataclass(frozen=True)
+class GuessAnswered(Event):
+    """`koan` is the one that disproves it, if any does."""
+
+    guess: str
+    outcome: Outcome
+    koan: str | None = None
+    override: bool = False
+
+
+@dataclass(frozen=True)
+class Undone(Event):
+    """Takes back an earlier step. It was `seen` if the students had been shown that step."""
+
+    step: int
+    seen: bool = False

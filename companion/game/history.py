@@ -1,0 +1,75 @@
+"""A game is its steps. Undo is one more step, which makes the fold pass over an earlier one."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+from companion.game.errors import IllegalMoveError
+from companion.game.events import Event, MasterMoved, Undone
+from companion.game.fold import apply, apply_undone
+from companion.game.journal import is_public
+from companion.game.state import Game
+
+
+@dataclass(frozen=True)
+class Step:
+    """The events of one move, which stand or fall together. Steps are numbered from 1.
+
+    Undo passes over a step that is not `undoable`: a player's own comings, votes and hands, and the host's doings.
+    """
+
+    number: int
+    events: tuple[Event, ...]
+    undoable: bool = True
+
+
+@dataclass(frozen=True)
+class History:
+    """Every step so far, the numbers of those undone, and the game that they make."""
+
+    steps: tuple[Step, ...] = ()
+    undone: frozenset[int] = frozenset()
+    game: Game = field(default_factory=Game)
+
+    @classmethod
+    def of(cls, steps: Sequence[Step]) -> Self:
+        undone = frozenset(event.step for step in steps for event in step.events if isinstance(event, Undone))
+        game = Game()
+        for step in steps:
+            for event in step.events:
+                game = (apply_undone if step.number in undone else apply)(event, game)
+        return cls(tuple(steps), undone, game)
+
+    def then(self, events: Iterable[Event], undoable: bool = True) -> Self:
+        """This history with one more step."""
+        step = Step(len(self.steps) + 1, tuple(events), undoable)
+        if any(isinstance(event, Undone) for event in step.events):
+            return self.of([*self.steps, Step(step.number, step.events, undoable=False)])
+        game = self.game
+        for event in step.events:
+            game = apply(event, game)
+        return type(self)((*self.steps, step), self.undone, game)
+
+    @property
+    def standing(self) -> list[Event]:
+        """The events that have not been undone, oldest first."""
+        return [event for step in self.steps if step.number not in self.undone for event in step.events]
+
+    @property
+    def last_undoable(self) -> Step | None:
+        """Undo stops where the host handed over the master's role, or it would bring back the rule for the host."""
+        for step in reversed(self.steps):
+            if any(isinstance(event, MasterMoved) and event.by_host for event in step.events):
+                break
+            if step.undoable and step.number not in self.undone:
+                return step
+        return None
+
+    def undo(self, number: int) -> list[Event]:
+        """Takes back the last step. It is named, so that a double tap cannot take back two."""
+        step = self.last_undoable
+        if not step:
+            raise IllegalMoveError("There is nothing to undo; carry on from here.")
+        if step.number != number:
+            raise IllegalMoveError("That is no longer the last step; look at what Undo offers now.")
+        return [Undone(number, seen=any(map(is_public, step.events)))]

@@ -1,0 +1,107 @@
+"""Guesses and their answers. A stone is spent only when the answer is known, so a refund needs no step of its own."""
+
+from companion.game import events, referee
+from companion.game.errors import IllegalMoveError, OverrideNeededError
+from companion.game.events import Event
+from companion.game.moves import drafts
+from companion.game.moves.seating import require_floor
+from companion.game.state import Game, Guess
+from companion.game.words import Mode, Origin, Outcome, Statement, new_id
+from koan.core import Koan
+
+
+def guess(game: Game, player: str, statement: Statement) -> list[Event]:
+    """A student's guess from their own phone."""
+    _require_guessable(game, player)
+    if game.round.mode is Mode.TURNS and player != game.guesser:
+        raise IllegalMoveError("Guess on your own turn, once your koan has been marked.")
+    require_floor(game, player)
+    return [events.GuessMade(new_id(), player, statement)]
+
+
+def record_guess(game: Game, player: str | None, statement: Statement, *, override: bool = False) -> list[Event]:
+    """A spoken guess. At an aid-only table it is nobody's."""
+    if (player is None) != (game.round.mode is Mode.AID):
+        raise IllegalMoveError("Say which student made the guess, unless the table is aid-only.")
+    _require_guessable(game, player)
+    if game.round.mode is Mode.TURNS and player != game.guesser and not override:
+        raise OverrideNeededError("A student guesses only after their own koan is marked; wait, or overrule that.")
+    return [events.GuessMade(new_id(), player, statement)]
+
+
+def withdraw(game: Game, guess_id: str, player: str | None = None) -> list[Event]:
+    """Free until it is answered. A student may withdraw only their own; the master, as no `player`, anyone's."""
+    if player not in (None, _unanswered(game, guess_id).player):
+        raise IllegalMoveError("That guess is another student’s; ask them to withdraw it.")
+    return [events.GuessAnswered(guess_id, Outcome.WITHDRAWN)]
+
+
+def point_to(game: Game, guess_id: str, koan: str, *, override: bool = False) -> list[Event]:
+    """A koan still on the table disproves the guess, so the student keeps the stone."""
+    asked, marked = _next_to_answer(game, guess_id), game.round.marked(koan)
+    if not marked.on_table:
+        raise IllegalMoveError(f"Koan {marked.number} was broken down, so it earns no refund; build a counterexample.")
+    found = referee.counters(game, asked, marked.sighting, marked.stone)
+    against = bool(found and found.certain and not found.verdict)
+    if against and not override:
+        raise OverrideNeededError(
+            f"The guess agrees with koan {marked.number}’s stone; choose another, or overrule it."
+        )
+    return [events.GuessAnswered(guess_id, Outcome.REFUNDED, koan, against)]
+
+
+def counter(game: Game, guess_id: str, plan: Koan | None = None, *, override: bool = False) -> list[Event]:
+    """The guess is wrong and its stone is spent. The next koan marked is its counterexample, such as `plan`."""
+    against = _against_table(game, _next_to_answer(game, guess_id), override)
+    if game.round.call:
+        raise IllegalMoveError("A koan has been called; mark it before you build a counterexample.")
+    planned = drafts.add(game, [plan], Origin.PLAN) if plan else []
+    return [events.GuessAnswered(guess_id, Outcome.OWED, override=against), *planned]
+
+
+def enlighten(game: Game, guess_id: str, known_wrong: bool = False, *, override: bool = False) -> list[Event]:
+    """The guess is right, and the round is over. It is `known_wrong` if the engine has found a counterexample."""
+    against = _against_table(game, _next_to_answer(game, guess_id), override)
+    if known_wrong and not override:
+        raise OverrideNeededError("There is a koan that disproves this guess; build it, or overrule that.")
+    return [events.GuessAnswered(guess_id, Outcome.RIGHT, override=against or known_wrong)]
+
+
+def _against_table(game: Game, asked: Guess, override: bool) -> bool:
+    koan = referee.table_answer(game, asked).disproof
+    if koan and not override:
+        raise OverrideNeededError(
+            f"Koan {koan.number} on the table disproves this guess; point to it, or overrule that."
+        )
+    return koan is not None
+
+
+def _unanswered(game: Game, guess_id: str) -> Guess:
+    found = game.round.guesses.get(guess_id)
+    if not found or found.outcome is not Outcome.OPEN:
+        raise IllegalMoveError("That guess is no longer waiting; see how the game stands now.")
+    return found
+
+
+def _next_to_answer(game: Game, guess_id: str) -> Guess:
+    game.require_play()
+    found = _unanswered(game, guess_id)
+    if game.round.owed:
+        raise IllegalMoveError("An earlier guess still needs its counterexample; mark that first.")
+    return found
+
+
+def _require_guessable(game: Game, player: str | None) -> None:
+    game.require_play()
+    now = game.round
+    if player:
+        game.require_student(player)
+    if not now.opened:
+        raise IllegalMoveError("The master must first mark one white koan and one black; guess after that.")
+    if any(now.mode is Mode.TURNS or each.player == player for each in now.open_guesses):
+        raise IllegalMoveError("The last guess is still being answered; wait for that.")
+    if now.mode is Mode.TURNS and now.call:
+        raise IllegalMoveError("A koan has been called; guess once it is marked.")
+    if now.mode is Mode.TURNS and not now.stones.get(player or ""):
+        quiz = game.settings.vocabulary.quiz
+        raise IllegalMoveError(f"A guess costs a guessing stone; win one in a {quiz}, or have the master add it.")

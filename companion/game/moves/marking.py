@@ -1,0 +1,195 @@
+"""Calls, Mondos and stones."""
+
+from collections.abc import Collection
+
+from companion.game import events, referee
+from companion.game.errors import IllegalMoveError, OverrideNeededError
+from companion.game.events import Event
+from companion.game.fold import apply
+from companion.game.moves.seating import require_floor
+from companion.game.sighting import Sighting
+from companion.game.state import Game, Guess
+from companion.game.words import CallKind, Mode, Origin, Outcome, Purpose, new_id, opposite
+from koan.words import Stone
+
+
+def call(game: Game, kind: CallKind, player: str) -> list[Event]:
+    """A student says, on their own phone, that their koan is finished."""
+    game.require_student(player)
+    _require_callable(game)
+    if game.round.mode is Mode.TURNS and player != game.builder:
+        raise IllegalMoveError("It is not your turn to build; wait for it.")
+    require_floor(game, player)
+    return [events.Called(new_id(), kind, player)]
+
+
+def open_mondo(game: Game, koan: str | None) -> list[Event]:
+    """The master opens the vote for a student who called aloud."""
+    if game.round.mode is Mode.AID:
+        raise IllegalMoveError("There are no phones to vote on at an aid-only table; log the votes with the stone.")
+    _require_callable(game)
+    if koan:
+        _require_unquizzed(game, game.round.draft(koan).id)
+    return [events.Called(new_id(), CallKind.MONDO, game.builder, koan)]
+
+
+def cancel_call(game: Game, call_id: str) -> list[Event]:
+    if not game.round.call or game.round.call.id != call_id:
+        raise IllegalMoveError("That call has already been answered; undo the step if it was a mistake.")
+    return [events.CallCancelled()]
+
+
+def vote(game: Game, call_id: str, player: str, stone: Stone) -> list[Event]:
+    """A student may change their vote until the Mondo is revealed."""
+    game.require_student(player)
+    now = game.round.call
+    if not now or now.id != call_id or now.kind is not CallKind.MONDO or now.closed:
+        raise IllegalMoveError(f"That {game.settings.vocabulary.quiz} is closed; vote in the next one.")
+    return [events.Voted(call_id, player, stone)]
+
+
+def mark(game: Game, koan: str | None, stone: Stone, *, override: bool = False, extra: bool = False) -> list[Event]:
+    """Gives a draft its stone, or with no `koan` records the stone alone. It closes and reveals an open Mondo.
+
+    An `extra` koan is the master's own, and takes nobody's turn.
+    """
+    return _mark(game, koan, stone, override=override, extra=extra, quiz=False)
+
+
+def mark_all(game: Game, stones: dict[str, Stone]) -> list[Event]:
+    """Logs several of an aid-only table's drafts in one step. No stone may go against the rule."""
+    if game.round.mode is not Mode.AID or not stones:
+        raise IllegalMoveError("Mark these koans one at a time.")
+    return [event for koan, stone in stones.items() for event in mark(game, koan, stone)]
+
+
+def mark_mondo(
+    game: Game,
+    koan: str | None,
+    stone: Stone,
+    winners: Collection[str] = (),
+    unnamed: tuple[int, int] = (0, 0),
+    *,
+    override: bool = False,
+) -> list[Event]:
+    """A Mondo played with real stones, all in one step. `unnamed` counts white and black votes where no names are."""
+    made = _mark(game, koan, stone, override=override, extra=False, quiz=True)
+    for event in made:
+        game = apply(event, game)
+    return [*made, *enter_winners(game, [*game.round.koans][-1], winners, unnamed)]
+
+
+def enter_winners(game: Game, koan: str, winners: Collection[str], unnamed: tuple[int, int] = (0, 0)) -> list[Event]:
+    """Says who was right, among those who did not vote by phone. The rest of them were wrong."""
+    marked = game.round.marked(koan)
+    if not marked.quiz:
+        raise IllegalMoveError("No votes were cast on that koan; adjust the stones in the list of players instead.")
+    for player in winners:
+        game.require_student(player)
+    votes = {player: cast for player, cast in marked.quiz.by_hand.items() if player not in game.students}
+    for player in game.students:
+        if player not in marked.quiz.by_phone:
+            votes[player] = marked.stone if player in winners else opposite(marked.stone)
+    return [events.VotesEntered(koan, votes, *unnamed)]
+
+
+def correct(game: Game, koan: str, stone: Stone, *, override: bool = False) -> list[Event]:
+    marked = game.round.marked(koan)
+    if marked.stone is stone:
+        raise IllegalMoveError(f"Koan {marked.number} is already marked {stone}; there is nothing to correct.")
+    ruled = referee.certain_stone(game, marked.sighting)
+    return [events.MarkCorrected(koan, stone, ruled, _insist(_against_rule(ruled, stone), override))]
+
+
+def break_down(game: Game, koan: str) -> list[Event]:
+    marked = game.round.marked(koan)
+    if not marked.on_table:
+        raise IllegalMoveError(f"Koan {marked.number} is already broken down; choose another.")
+    return [events.KoanBrokenDown(koan)]
+
+
+def dismiss_alert(game: Game, alert: str) -> list[Event]:
+    if alert not in (each.id for each in referee.alerts(game)):
+        raise IllegalMoveError("That alert has already gone; carry on.")
+    return [events.AlertDismissed(alert)]
+
+
+def _mark(game: Game, koan: str | None, stone: Stone, *, override: bool, extra: bool, quiz: bool) -> list[Event]:
+    game.require_play()
+    now = game.round
+    sighting = now.draft(koan) if koan else Sighting(new_id(), Origin.UNSEEN)
+    made: list[Event] = [] if koan else [events.DraftsChanged((sighting,))]
+    purpose = _purpose(game, extra)
+    if quiz and purpose in (Purpose.OPENING, Purpose.COUNTEREXAMPLE):
+        raise IllegalMoveError("Nobody votes on the master’s own koans; just mark it.")
+    if now.call and now.call.kind is CallKind.MONDO:
+        quiz = True
+        if not now.call.closed:
+            _require_unquizzed(game, sighting.id)
+
+    ruled = referee.certain_stone(game, sighting)
+    objection = _against_rule(ruled, stone)
+    if now.owed and not objection:
+        objection = _against_guess(game, now.owed, sighting, stone)
+    overridden = _insist(objection, override)
+    builder = (now.call.player if now.call else game.builder) if purpose is Purpose.TURN else None
+    made.append(events.KoanMarked(sighting.id, stone, purpose, builder, quiz, ruled, overridden))
+    if now.owed:
+        made.append(events.GuessAnswered(now.owed.id, Outcome.COUNTERED, sighting.id))
+    return made
+
+
+def _purpose(game: Game, extra: bool) -> Purpose:
+    now = game.round
+    if now.owed:
+        return Purpose.COUNTEREXAMPLE
+    if now.call:
+        return Purpose.TURN
+    if not now.opened:
+        return Purpose.OPENING
+    if extra or now.mode is Mode.AID:
+        return Purpose.EXTRA
+    _require_no_guess(game)
+    return Purpose.TURN
+
+
+def _against_rule(ruled: Stone | None, stone: Stone) -> str | None:
+    return f"The rule says {ruled}; check the reading, or overrule it." if ruled not in (None, stone) else None
+
+
+def _against_guess(game: Game, guess: Guess, sighting: Sighting, stone: Stone) -> str | None:
+    """A counterexample is checked against both, in every plausible reading, before it is marked."""
+    by_stone, by_rule = referee.counters(game, guess, sighting, stone), referee.splits(game, guess, sighting)
+    if any(found and not found.certain for found in (by_stone, by_rule)):
+        return "As it is read, this koan may not disprove the guess; settle its reading, or overrule that."
+    if by_stone and not by_stone.verdict:
+        return f"The guess also makes this koan {stone}, so it disproves nothing; build another, or overrule that."
+    return None
+
+
+def _insist(objection: str | None, override: bool) -> bool:
+    """Whether the step is an override. Raises `OverrideNeededError` if it would be one, and is not meant as one."""
+    if objection and not override:
+        raise OverrideNeededError(objection)
+    return bool(objection)
+
+
+def _require_callable(game: Game) -> None:
+    game.require_play()
+    if not game.round.opened:
+        raise IllegalMoveError("The master must first mark one white koan and one black; wait for those.")
+    if game.round.call:
+        raise IllegalMoveError("A koan has been called already; wait for its stone.")
+    if game.round.owed:
+        raise IllegalMoveError("The master is building a counterexample; wait for its stone.")
+    _require_no_guess(game)
+
+
+def _require_no_guess(game: Game) -> None:
+    if game.round.mode is Mode.TURNS and game.round.open_guesses:
+        raise IllegalMoveError("A guess is waiting; the master must answer it before the next koan.")
+
+
+def _require_unquizzed(game: Game, koan: str) -> None:
+    if koan in game.round.quizzed:
+        raise IllegalMoveError("That koan’s stone has been shown, so no new vote counts; mark it without one.")

@@ -1,0 +1,96 @@
+"""Who is at the table, whose turn it is, and who may speak."""
+
+from collections.abc import Sequence
+
+from companion.game import events
+from companion.game.errors import IllegalMoveError
+from companion.game.events import Event
+from companion.game.state import Game
+from companion.game.words import Mode
+from koan.errors import InputError
+
+MAX_SEATS = 60
+MAX_STONES = 99
+
+
+def join(game: Game, player: str) -> list[Event]:
+    """Seats a player last, at any time. One who comes back in the same round still has their stones."""
+    if game.round.mode is Mode.AID:
+        raise IllegalMoveError("This table keeps only verdicts and a log; ask the master to open a game with players.")
+    if player in game.seats:
+        raise IllegalMoveError("That player is already at the table; use another name for someone new.")
+    if len(game.seats) >= MAX_SEATS:
+        raise IllegalMoveError(f"A table seats at most {MAX_SEATS}; share a phone, or open another table.")
+    return [events.PlayerJoined(player)]
+
+
+def leave(game: Game, player: str) -> list[Event]:
+    game.require_student(player)
+    return [events.PlayerLeft(player)]
+
+
+def free_seat(game: Game, player: str) -> list[Event]:
+    game.require_student(player)
+    return [events.SeatFreed(player)]
+
+
+def order_seats(game: Game, seats: Sequence[str]) -> list[Event]:
+    if sorted(seats) != sorted(game.seats):
+        raise IllegalMoveError("Someone has joined or left meanwhile; order the seats as they are now.")
+    return [events.SeatsOrdered(tuple(seats))]
+
+
+def set_stones(game: Game, player: str, stones: int, had: int) -> list[Event]:
+    game.require_student(player)
+    if not 0 <= stones <= MAX_STONES:
+        raise InputError(f"Give a student from 0 to {MAX_STONES} guessing stones.")
+    if game.round.stones.get(player, 0) != had:
+        raise IllegalMoveError("That student’s stones have changed meanwhile; look at the count again.")
+    return [events.StonesSet(player, stones)]
+
+
+def give_turn(game: Game, player: str) -> list[Event]:
+    _require_turn_at_rest(game)
+    game.require_student(player)
+    return [events.TurnGiven(player)]
+
+
+def skip(game: Game, player: str) -> list[Event]:
+    """Passes over the student who is to build next, or ends the guessing of the one who has built."""
+    _require_turn_at_rest(game)
+    following = game.after(player)
+    if not following or player not in (game.builder, game.guesser):
+        raise IllegalMoveError("The turn has already moved on; see whose it is now.")
+    return [events.TurnGiven(following)]
+
+
+def _require_turn_at_rest(game: Game) -> None:
+    game.require_play()
+    if game.round.mode is not Mode.TURNS:
+        raise IllegalMoveError("There are no turns in this mode; just build the next koan.")
+    if game.round.call or game.round.open_guesses:
+        raise IllegalMoveError("A call or guess is waiting; the master must answer it or take it back first.")
+
+
+def raise_hand(game: Game, player: str) -> list[Event]:
+    game.require_play()
+    game.require_student(player)
+    if not game.round.hands_required:
+        raise IllegalMoveError("The master has not asked for raised hands; just go ahead.")
+    return [events.HandRaised(player)]
+
+
+def lower_hand(game: Game, player: str) -> list[Event]:
+    game.require_student(player)
+    return [events.HandLowered(player)]
+
+
+def call_on(game: Game, player: str) -> list[Event]:
+    if player not in game.round.hands:
+        raise IllegalMoveError("That student’s hand is no longer up; call on one whose hand is.")
+    return [events.FloorGiven(player)]
+
+
+def require_floor(game: Game, player: str) -> None:
+    if game.round.hands_required and game.round.floor != player:
+        raise IllegalMoveError("Raise your hand, and wait for the master to call on you.")

@@ -1,0 +1,108 @@
+"""What only the master sees: the rule, verdicts, reasons, doubts and alerts. Not even the master sees open votes."""
+
+from dataclasses import asdict
+
+from companion.game import journal, referee
+from companion.game.advice import Advice
+from companion.game.history import History
+from companion.game.public import Json, Names, statement
+from companion.game.sighting import Sighting
+from companion.game.state import Game
+from companion.game.words import Mode, Origin, stone_for
+from koan.notation import koan_notation
+from koan.questions import Question, checks
+from koan.serial import koan_to_json
+from koan.steps import building_steps
+
+
+def master_view(history: History, names: Names, chosen: str | None = None) -> Json:
+    """`chosen` is the koan that the master has opened. If it has gone, the one most likely wanted is `current`."""
+    game = history.game
+    now, step = game.round, history.last_undoable
+    current = _current(game, chosen)
+    told = step and next((each for each in step.events if journal.is_public(each)), step.events[-1])
+    return {
+        "rule": statement(now.rule),
+        "judged_by_app": referee.rule_of(now.rule, game) is not None,
+        "current": current and _in_full(game, current),
+        "drafts": [_weighed(game, draft) for draft in now.drafts.values()],
+        "overview": now.overview and {"id": now.overview.id, "size_px": list(now.overview.size_px)},
+        "alerts": [asdict(alert) for alert in referee.alerts(game)],
+        "overrides": [
+            *(koan.id for koan in now.koans.values() if koan.override),
+            *(guess.id for guess in now.guesses.values() if guess.override),
+        ],
+        "undo": {"step": step.number, "text": journal.tell(told, game, names)} if step and told else None,
+    }
+
+
+def advice_view(advice: Advice) -> Json:
+    return {
+        "finding": advice.finding,
+        "text": advice.text,
+        "koan": advice.disproof and {"id": advice.disproof.id, "number": advice.disproof.number},
+        "doubts": [
+            {"id": doubt.koan.id, "number": doubt.koan.number, "why": doubt.why, "question": _ask(doubt.question)}
+            for doubt in advice.doubts
+        ],
+        "counterexample": advice.counterexample and koan_to_json(advice.counterexample),
+        "break_down": [{"id": koan.id, "number": koan.number} for koan in advice.break_down],
+    }
+
+
+def _current(game: Game, chosen: str | None) -> Sighting | None:
+    now = game.round
+    if found := now.find(chosen or ""):
+        return found
+    waiting = [draft for draft in now.drafts.values() if not draft.twin]
+    plans = [draft for draft in waiting if draft.origin is Origin.PLAN]
+    # Mid-game, a koan left over from an earlier picture is not what was just built, so its verdict is not offered.
+    if now.mode is not Mode.AID and now.opened:
+        waiting = plans
+    return next(iter([*filter(None, [now.called_koan]), *now.newcomers, *waiting]), None)
+
+
+def _ask(question: Question | None) -> Json | None:
+    return {"text": question.text, "fact": list(question.fact), "answers": list(question.answers)} if question else None
+
+
+def _weighed(game: Game, sighting: Sighting) -> Json:
+    """`verdict` is null unless it is certain, so that no page can show a guess at it as though it were known."""
+    rule, facts = referee.rule_of(game.round.rule, game), sighting.facts
+    ruling, twin = referee.ruling(game, sighting), game.round.koans.get(sighting.twin or "")
+    reason = rule.explain(facts.reading.koan) if rule and facts else None
+    to_check = checks(facts.reading) if facts else []
+    return {
+        "id": sighting.id,
+        "origin": sighting.origin,
+        "photo": sighting.photo is not None,
+        "drawing": facts and facts.digest,
+        "pieces": facts and facts.summary,
+        "box_px": sighting.place and list(sighting.place.box_px),
+        "picture": sighting.place and sighting.place.picture,
+        "marker": sighting.marker,
+        "twin": twin and twin.number,
+        "trusted": sighting.trusted,
+        "flaws": list(facts.reading.flaws) if facts else [],
+        "judged": ruling is not None,
+        "verdict": stone_for(ruling.verdict) if ruling and ruling.certain else None,
+        "reason": reason and reason.text,
+        "highlight": sorted(reason.pieces) if reason else [],
+        "checks": len(to_check),
+        "question": _ask(to_check[0] if to_check else ruling.question if ruling else None),
+    }
+
+
+def _in_full(game: Game, sighting: Sighting) -> Json:
+    now, reading = game.round, sighting.reading
+    entry = _weighed(game, sighting)
+    splits = referee.splits(game, now.owed, sighting) if now.owed and sighting.id in now.drafts else None
+    return {
+        **entry,
+        "number": now.koans[sighting.id].number if sighting.id in now.koans else None,
+        "koan": reading and koan_to_json(reading.koan),
+        "notation": reading and koan_notation(reading.koan),
+        "steps": list(building_steps(reading.koan)) if reading and sighting.origin is Origin.PLAN else [],
+        "counters": splits.verdict if splits and splits.certain else None,
+        "question": entry["question"] or _ask(splits.question if splits else None),
+    }

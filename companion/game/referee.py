@@ -1,0 +1,124 @@
+"""What the rule says about the koans of a game. All of it is for the master's eyes only."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from companion.game.sighting import Sighting
+from companion.game.state import Game, Guess, MarkedKoan
+from companion.game.words import Statement, stone_for
+from companion.rules import Rule, RuleError, parse_rule
+from koan.questions import Question, Ruling, weigh
+from koan.stash import Stash
+from koan.words import Stone
+
+
+def state(text: str, game: Game) -> Statement:
+    """A rule or guess with its read-back. Raises `RuleError`."""
+    return Statement(text, parse_rule(text, game.settings.stash).reading)
+
+
+def rule_of(statement: Statement | None, game: Game) -> Rule | None:
+    """The statement as the engine knows it, or None if the master must judge."""
+    return _parse(statement, game.settings.stash) if statement and game.settings.pyramids else None
+
+
+@lru_cache(maxsize=512)
+def _parse(statement: Statement, stash: Stash) -> Rule | None:
+    """The read-back is what people agreed to, so it counts if a later release takes the text another way."""
+    if statement.reading is None:
+        return None
+    try:
+        rule = parse_rule(statement.text, stash)
+        if rule.reading == statement.reading:
+            return rule
+    except RuleError:
+        pass
+    try:
+        return parse_rule(statement.reading, stash)
+    except RuleError:
+        return None
+
+
+def ruling(game: Game, sighting: Sighting) -> Ruling | None:
+    """None if the master must judge, for want of facts or of a rule that the engine knows."""
+    rule, reading = rule_of(game.round.rule, game), sighting.reading
+    return weigh(reading, rule.holds) if rule and reading else None
+
+
+def certain_stone(game: Game, sighting: Sighting) -> Stone | None:
+    found = ruling(game, sighting)
+    return stone_for(found.verdict) if found and found.certain else None
+
+
+def counters(game: Game, guess: Guess, sighting: Sighting, stone: Stone) -> Ruling | None:
+    """Whether a koan with this stone disproves a guess, or None if the engine cannot say."""
+    guessed, reading = rule_of(guess.statement, game), sighting.reading
+    if not guessed or not reading:
+        return None
+    return weigh(reading, lambda koan: stone_for(guessed.holds(koan)) is not stone)
+
+
+def splits(game: Game, guess: Guess, sighting: Sighting) -> Ruling | None:
+    """Whether the rule and a guess disagree about a koan, or None if the engine cannot say."""
+    rule, guessed, reading = rule_of(game.round.rule, game), rule_of(guess.statement, game), sighting.reading
+    if not rule or not guessed or not reading:
+        return None
+    return weigh(reading, lambda koan: rule.holds(koan) != guessed.holds(koan))
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A koan on the table that may disprove a guess. The master must look."""
+
+    koan: MarkedKoan
+    why: str
+    question: Question | None = None
+
+
+@dataclass(frozen=True)
+class TableAnswer:
+    disproof: MarkedKoan | None
+    doubts: tuple[Doubt, ...]
+
+
+def table_answer(game: Game, guess: Guess) -> TableAnswer:
+    """The first koan on the table that disproves a guess in all its plausible readings, or else those that might."""
+    doubts = []
+    for koan in game.round.on_table:
+        found = counters(game, guess, koan.sighting, koan.stone)
+        if found is None:
+            doubts.append(Doubt(koan, "Its pieces are not recorded."))
+        elif not found.certain:
+            doubts.append(Doubt(koan, "Its reading is in doubt.", found.question))
+        elif certain_stone(game, koan.sighting) not in (None, koan.stone):
+            doubts.append(Doubt(koan, "Its stone disagrees with the rule."))
+        elif found.verdict:
+            return TableAnswer(koan, ())
+    return TableAnswer(None, tuple(doubts))
+
+
+@dataclass(frozen=True)
+class Alert:
+    """A stone that seems wrong. `id` is the same for as long as the disagreement is, so a dismissal lasts."""
+
+    id: str
+    koan: str
+    text: str
+
+
+def alerts(game: Game) -> list[Alert]:
+    """Stones on the table that disagree with the log or the rule, and stones in the log that disagree with the rule."""
+    now, found = game.round, []
+    for draft in now.drafts.values():
+        twin = now.koans.get(draft.twin or "")
+        if twin and twin.on_table and draft.marker not in (None, twin.stone):
+            text = f"The stone beside koan {twin.number} looks {draft.marker}, but the log says {twin.stone}."
+            found.append(Alert(f"{twin.id}-table-{draft.marker}", twin.id, text))
+        elif not twin and draft.marker and (ruled := certain_stone(game, draft)) not in (None, draft.marker):
+            text = f"A stone on the table looks {draft.marker}, but the rule says {ruled}."
+            found.append(Alert(f"{draft.id}-rule-{ruled}", draft.id, text))
+    for koan in now.on_table:
+        if not koan.checked and (ruled := certain_stone(game, koan.sighting)) not in (None, koan.stone):
+            text = f"Koan {koan.number} is marked {koan.stone}, but the rule says {ruled}."
+            found.append(Alert(f"{koan.id}-log-{ruled}", koan.id, text))
+    return [alert for alert in found if alert.id not in now.dismissed]

@@ -1,0 +1,209 @@
+"""A game as it stands. It holds every secret: pages are made from `views`, never from this."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from companion.game.errors import IllegalMoveError
+from companion.game.sighting import Overview, Sighting
+from companion.game.words import CallKind, Mode, Origin, Outcome, Purpose, Settings, Statement
+from koan.words import Stone
+
+
+@dataclass(frozen=True)
+class Call:
+    """A call that awaits the master's stone. A Mondo is `closed` if it was revealed and that was then undone."""
+
+    id: str
+    kind: CallKind
+    player: str | None
+    koan: str | None
+    votes: Mapping[str, Stone] = field(default_factory=dict)
+    closed: bool = False
+
+
+@dataclass(frozen=True)
+class Quiz:
+    """A revealed Mondo. It is `scored` if it was played for guessing stones."""
+
+    scored: bool
+    by_phone: Mapping[str, Stone]
+    by_hand: Mapping[str, Stone] = field(default_factory=dict)
+    unnamed_white: int = 0
+    unnamed_black: int = 0
+
+    @property
+    def votes(self) -> dict[str, Stone]:
+        return {**self.by_hand, **self.by_phone}
+
+
+@dataclass(frozen=True)
+class MarkedKoan:
+    """A koan of the log. It is `checked` unless its facts or the rule have changed since its stone was given."""
+
+    sighting: Sighting
+    number: int
+    stone: Stone
+    purpose: Purpose
+    builder: str | None = None
+    quiz: Quiz | None = None
+    override: bool = False
+    checked: bool = True
+    corrected: bool = False
+    on_table: bool = True
+
+    @property
+    def id(self) -> str:
+        return self.sighting.id
+
+    @property
+    def winners(self) -> set[str]:
+        return {player for player, vote in self.quiz.votes.items() if vote is self.stone} if self.quiz else set()
+
+
+@dataclass(frozen=True)
+class Guess:
+    id: str
+    player: str | None
+    statement: Statement
+    outcome: Outcome = Outcome.OPEN
+    koan: str | None = None
+    override: bool = False
+
+
+@dataclass(frozen=True)
+class Round:
+    """One rule's worth of play.
+
+    `tenure` changes whenever the master's role moves, and the master's credential lasts as long as it does.
+    `turn` is None until someone has had one. `built` says that its student's koan is marked, so they may guess.
+    `leftovers` are the drafts that were there when another was marked; `quizzed`, koans whose Mondo has been revealed.
+    """
+
+    id: str = ""
+    number: int = 0
+    tenure: str = ""
+    mode: Mode = Mode.AID
+    master: str | None = None
+    rule: Statement | None = None
+    opened: bool = False
+    over: bool = False
+    winner: str | None = None
+    intervention: bool = False
+
+    turn: str | None = None
+    built: bool = False
+    stones: Mapping[str, int] = field(default_factory=dict)
+    hands_required: bool = False
+    hands: tuple[str, ...] = ()
+    floor: str | None = None
+    spoken: Mapping[str, int] = field(default_factory=dict)
+
+    overview: Overview | None = None
+    drafts: Mapping[str, Sighting] = field(default_factory=dict)
+    leftovers: frozenset[str] = frozenset()
+    call: Call | None = None
+    koans: Mapping[str, MarkedKoan] = field(default_factory=dict)
+    quizzed: frozenset[str] = frozenset()
+    guesses: Mapping[str, Guess] = field(default_factory=dict)
+    dismissed: frozenset[str] = frozenset()
+
+    @property
+    def on_table(self) -> list[MarkedKoan]:
+        return [koan for koan in self.koans.values() if koan.on_table]
+
+    @property
+    def open_guesses(self) -> list[Guess]:
+        """Those that await the master, the one being answered first."""
+        waiting = [guess for guess in self.guesses.values() if guess.outcome in (Outcome.OPEN, Outcome.OWED)]
+        return sorted(waiting, key=lambda guess: guess.outcome is Outcome.OPEN)
+
+    @property
+    def owed(self) -> Guess | None:
+        """The guess whose counterexample the master is building."""
+        return next((guess for guess in self.guesses.values() if guess.outcome is Outcome.OWED), None)
+
+    @property
+    def queue(self) -> list[str]:
+        """Those with a hand up: whoever has spoken least first, then whoever has waited longest."""
+        return sorted(self.hands, key=lambda player: self.spoken.get(player, 0))
+
+    @property
+    def newcomers(self) -> list[Sighting]:
+        """The drafts that a student may just have built: new since the last stone, and with none beside them."""
+        return [
+            draft
+            for draft in self.drafts.values()
+            if not (draft.id in self.leftovers or draft.twin or draft.marker or draft.origin is Origin.PLAN)
+        ]
+
+    @property
+    def called_koan(self) -> Sighting | None:
+        """The koan that the call is about, if the master has said or there is only one that it could be."""
+        if not self.call:
+            return None
+        if self.call.koan and self.call.koan in self.drafts:
+            return self.drafts[self.call.koan]
+        return newcomers[0] if len(newcomers := self.newcomers) == 1 else None
+
+    def draft(self, koan: str) -> Sighting:
+        if koan in self.koans:
+            raise IllegalMoveError(f"Koan {self.koans[koan].number} is already marked; open it in the log instead.")
+        if koan not in self.drafts:
+            raise IllegalMoveError("That koan is no longer there; choose one from the page as it is now.")
+        return self.drafts[koan]
+
+    def marked(self, koan: str) -> MarkedKoan:
+        if koan not in self.koans:
+            raise IllegalMoveError("That koan is not in the log; choose one from the page as it is now.")
+        return self.koans[koan]
+
+    def find(self, koan: str) -> Sighting | None:
+        return self.koans[koan].sighting if koan in self.koans else self.drafts.get(koan)
+
+    def sighting(self, koan: str) -> Sighting:
+        return self.find(koan) or self.draft(koan)
+
+
+@dataclass(frozen=True)
+class Game:
+    """One table's game. `seats` run clockwise, and include the master's."""
+
+    settings: Settings = field(default_factory=Settings)
+    seats: tuple[str, ...] = ()
+    round: Round = field(default_factory=Round)
+    earlier: tuple[Round, ...] = ()
+
+    @property
+    def students(self) -> list[str]:
+        return [player for player in self.seats if player != self.round.master]
+
+    def after(self, player: str | None) -> str | None:
+        """The next student clockwise."""
+        start = self.seats.index(player) + 1 if player in self.seats else 0
+        return next((each for each in self.seats[start:] + self.seats[:start] if each != self.round.master), None)
+
+    @property
+    def builder(self) -> str | None:
+        """Whose koan the next one is. A turn ends when the next student calls, so that passing it takes no tap."""
+        now = self.round
+        if now.mode is not Mode.TURNS:
+            return now.floor
+        if now.turn is None:
+            return self.after(now.master)
+        return self.after(now.turn) if now.built else now.turn
+
+    @property
+    def guesser(self) -> str | None:
+        """Who may guess now, when students take turns."""
+        now = self.round
+        return now.turn if now.mode is Mode.TURNS and now.built and now.stones.get(now.turn or "") else None
+
+    def require_play(self) -> None:
+        if self.round.over:
+            raise IllegalMoveError("This round is over; start the next one.")
+        if not self.round.rule:
+            raise IllegalMoveError("The round has no rule yet; the master must set one first.")
+
+    def require_student(self, player: str) -> None:
+        if player not in self.students:
+            raise IllegalMoveError("That player is not a student at this table now; choose one who is.")

@@ -1,0 +1,119 @@
+"""The game's small values. Their stored forms are part of the log's format: add members, never rename them."""
+
+import secrets
+from dataclasses import dataclass
+from enum import StrEnum
+
+from koan.stash import Stash
+from koan.words import CLASSIC_COLOURS, Colour, Stone
+
+
+def new_id() -> str:
+    """An id for a player, koan, call, guess or round. Unlike a count, it says nothing of the master's other steps."""
+    return secrets.token_hex(8)
+
+
+def stone_for(verdict: bool) -> Stone:
+    return Stone.WHITE if verdict else Stone.BLACK
+
+
+def opposite(stone: Stone) -> Stone:
+    return stone_for(stone is Stone.BLACK)
+
+
+class Mode(StrEnum):
+    TURNS = "turns"
+    FREE = "free"
+    #: No names and no turns: only verdicts and the log.
+    AID = "aid"
+
+
+class CallKind(StrEnum):
+    MASTER = "master"
+    MONDO = "mondo"
+
+
+class Purpose(StrEnum):
+    """Why a koan was built."""
+
+    OPENING = "opening"
+    TURN = "turn"
+    COUNTEREXAMPLE = "counterexample"
+    #: One that the master adds, such as every koan in aid-only mode.
+    EXTRA = "extra"
+
+
+class Origin(StrEnum):
+    PICTURE = "picture"
+    EDITOR = "editor"
+    #: Suggested by the rule engine, and still to be built.
+    PLAN = "plan"
+    #: Marked with neither photo nor facts.
+    UNSEEN = "unseen"
+
+
+class Outcome(StrEnum):
+    """Where a guess stands."""
+
+    OPEN = "open"
+    WITHDRAWN = "withdrawn"
+    REFUNDED = "refunded"
+    #: The stone is spent, and the master has yet to mark a counterexample.
+    OWED = "owed"
+    COUNTERED = "countered"
+    RIGHT = "right"
+
+
+class Choice(StrEnum):
+    """What the students choose at an intervention."""
+
+    CONTINUE = "continue"
+    FREE = "free"
+    RESIGN = "resign"
+
+
+class Vocabulary(StrEnum):
+    ZEN = "zen"
+    PLAIN = "plain"
+
+    def call(self, kind: str) -> str:
+        names = ("Master", "Mondo") if self is Vocabulary.ZEN else ("Tell me", "Quiz time")
+        return names[kind == CallKind.MONDO]
+
+    @property
+    def quiz(self) -> str:
+        return "Mondo" if self is Vocabulary.ZEN else "quiz"
+
+    @property
+    def wins(self) -> str:
+        return "is enlightened" if self is Vocabulary.ZEN else "has found the rule"
+
+    @property
+    def white(self) -> str:
+        return "Has the Buddha-nature" if self is Vocabulary.ZEN else "Follows the rule"
+
+    @property
+    def black(self) -> str:
+        return "Lacks the Buddha-nature" if self is Vocabulary.ZEN else "Does not follow the rule"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What a table plays with: `copies` of each size in each colour, or other components if not `pyramids`."""
+
+    vocabulary: Vocabulary = Vocabulary.ZEN
+    pyramids: bool = True
+    colours: tuple[Colour, ...] = CLASSIC_COLOURS
+    copies: int = 5
+
+    @property
+    def stash(self) -> Stash:
+        return Stash(self.colours, self.copies)
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A rule or a guess as it was worded, and its read-back. With no read-back, only the master can judge it."""
+
+    text: str
+    reading: str | None = None

@@ -1,0 +1,146 @@
+import pytest
+
+from companion.game import referee
+from companion.game.errors import IllegalMoveError, OverrideNeededError
+from companion.game.moves import drafts, marking, rounds, seating
+from companion.game.words import CallKind, Statement
+from koan.reading import Fact
+from tests.game.playing import BLACK, WHITE, Play, reading, sighting
+
+
+def test_a_mondo_pays_those_who_were_right_by_their_last_vote():
+    play = Play().opened()
+    koan = play.build("r2")
+    play.do(marking.call, CallKind.MONDO, "a")
+    call = play.round.call.id
+    play.vote(a=WHITE, b=WHITE)
+    play.vote(a=BLACK)
+    play.do(marking.mark, koan, WHITE)
+    assert play.stones == [0, 1, 0]
+    with pytest.raises(IllegalMoveError, match="closed"):
+        play.do(marking.vote, call, "c", WHITE)
+
+
+def test_nobody_votes_on_a_call_of_master():
+    play = Play().opened()
+    play.do(marking.call, CallKind.MASTER, "a")
+    with pytest.raises(IllegalMoveError, match="closed"):
+        play.vote(b=WHITE)
+
+
+def test_a_mondo_with_real_stones_is_one_step():
+    play = Play().opened()
+    play.do(marking.mark_mondo, play.build("b2"), BLACK, ["a", "c"])
+    assert (play.stones, play.game.guesser) == ([1, 0, 1], "a")
+    play.undo()
+    assert (play.stones, len(play.round.koans)) == ([0, 0, 0], 2)
+
+
+def test_winners_entered_by_hand_never_change_a_phones_vote_or_pay_twice():
+    play = Play().opened()
+    koan = play.mondo("r2", WHITE, a=BLACK)
+    for _ in range(2):
+        play.do(marking.enter_winners, koan, ["a", "b"])
+    assert play.stones == [0, 1, 0]
+    play.do(marking.enter_winners, koan, ["c"])
+    assert play.stones == [0, 0, 1]
+
+
+def test_a_stone_against_the_rule_needs_an_override_which_is_logged():
+    play = Play().opened()
+    koan = play.build("r2")
+    with pytest.raises(OverrideNeededError, match="The rule says white"):
+        play.do(marking.mark, koan, BLACK)
+    play.do(marking.mark, koan, BLACK, override=True)
+    [marked] = play.history.steps[-1].events
+    assert (marked.stone, marked.ruled, marked.override) == (BLACK, WHITE, True)
+    assert (play.private()["overrides"], play.private()["alerts"]) == ([koan], [])
+
+
+def test_a_correction_is_announced_and_settles_its_mondo_again():
+    play = Play().opened()
+    koan = play.see(sighting(reading("b2")))
+    play.do(marking.open_mondo, koan)
+    play.vote(a=BLACK, b=WHITE, c=BLACK)
+    play.do(marking.mark, koan, BLACK)
+    play.do(seating.set_stones, "c", 0, 1)
+    play.do(drafts.restate, koan, reading("r2").koan)
+    assert [alert.text for alert in referee.alerts(play.game)] == ["Koan 3 is marked black, but the rule says white."]
+    play.do(marking.correct, koan, WHITE)
+    assert (play.stones, referee.alerts(play.game)) == ([0, 1, 0], [])
+    assert play.public()["notices"] == ["Correction: koan 3 was mis-marked. It is white."]
+
+
+def test_a_koan_that_is_broken_down_stays_in_the_record():
+    play = Play().opened()
+    play.do(marking.break_down, next(iter(play.round.koans)))
+    assert [(koan["number"], koan["on_table"]) for koan in play.public()["koans"]] == [(1, False), (2, True)]
+
+
+def test_an_uncertain_verdict_names_no_stone_and_asks_one_question():
+    play = Play().opened()
+    koan = play.see(sighting(reading("r2", "y2")))
+    current = play.private()["current"]
+    assert (current["verdict"], current["question"]["text"]) == (None, "Is the medium piece red or yellow?")
+    play.do(drafts.answer, koan, Fact("colour", 0), "yellow")
+    current = play.private()["current"]
+    assert (current["verdict"], current["question"]) == ("black", None)
+
+
+def test_doubt_that_the_rule_ignores_asks_nothing_unless_it_takes_a_visible_act():
+    play = Play().opened()
+    play.see(sighting(reading("r2", "r3")))
+    assert (play.private()["current"]["verdict"], play.private()["current"]["question"]) == ("white", None)
+    play.see(sighting(reading("r2, b1", "r2, b1; 1 touches 2")))
+    current = play.private()["current"]
+    assert (current["verdict"], current["checks"], current["question"]["fact"]) == ("white", 1, ["touches", 0, 1])
+
+
+def test_a_flawed_picture_gives_no_verdict_until_the_master_confirms_it():
+    play = Play().opened()
+    koan = play.see(sighting(reading("r2", flaws=["The frame cuts it."])))
+    assert play.private()["current"]["verdict"] is None
+    play.do(drafts.confirm, koan)
+    assert play.private()["current"]["verdict"] == "white"
+
+
+def test_a_rule_that_the_app_cannot_state_is_judged_by_the_master():
+    play = Play(rule=None)
+    play.do(rounds.set_rule, Statement("It looks like a boat"))
+    play.mark("b1", WHITE)
+    play.do(marking.mark, None, BLACK)
+    assert (play.public()["round"]["phase"], play.private()["overrides"]) == ("play", [])
+
+
+def test_restating_the_rule_is_announced_and_flags_the_stones_that_no_longer_fit():
+    play = Play().opened()
+    play.do(rounds.set_rule, referee.state("it has a small piece", play.game))
+    assert [alert.text for alert in referee.alerts(play.game)] == ["Koan 2 is marked black, but the rule says white."]
+    assert play.public()["notices"] == ["The master entered the rule anew."]
+
+
+def test_a_stone_on_the_table_is_checked_against_the_log_and_the_rule():
+    play = Play().opened()
+    table = [("r1", BLACK), ("b1", BLACK), ("g3", WHITE), ("y3", BLACK)]
+    play.see(*(sighting(reading(notation), stone) for notation, stone in table))
+    first, second = referee.alerts(play.game)
+    assert first.text == "The stone beside koan 1 looks black, but the log says white."
+    assert second.text == "A stone on the table looks white, but the rule says black."
+    play.do(marking.dismiss_alert, first.id)
+    play.see(sighting(reading("r1"), BLACK))
+    assert referee.alerts(play.game) == []
+
+
+def test_a_copy_of_an_old_koan_is_new_unless_it_has_a_stone():
+    play = Play().opened()
+    old, copy = sighting(reading("r1"), WHITE), sighting(reading("r1"))
+    play.see(old, copy)
+    assert [draft["twin"] for draft in play.private()["drafts"]] == [1, None]
+    assert play.private()["current"]["id"] == copy.id
+
+
+def test_a_koan_left_over_from_an_earlier_picture_is_not_offered_as_the_next_one():
+    play = Play().opened()
+    play.do(marking.mark, play.see(sighting(reading("r3")), sighting(reading("g3"))), WHITE)
+    play.do(marking.call, CallKind.MONDO, "b")
+    assert (play.private()["current"], play.public()["call"]["koan"]) == (None, None)
