@@ -1,0 +1,82 @@
+"""The database's layout, as the migrations that make it. Released migrations are never edited: add another."""
+
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from companion.store.errors import StoreError
+
+#: "ZNDO", so that another program's database is never taken for ours.
+APPLICATION_ID = 0x5A4E444F
+
+MIGRATIONS = (
+    """
+    CREATE TABLE tables (
+        code TEXT PRIMARY KEY,
+        name TEXT NOT NULL,
+        opened_at TEXT NOT NULL,
+        demo INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE TABLE steps (
+        table_code TEXT NOT NULL REFERENCES tables ON DELETE CASCADE,
+        number INTEGER NOT NULL,
+        made_at TEXT NOT NULL,
+        role TEXT NOT NULL,
+        undoable INTEGER NOT NULL,
+        request_key TEXT,
+        events TEXT NOT NULL,
+        PRIMARY KEY (table_code, number),
+        UNIQUE (table_code, request_key)
+    );
+    CREATE TRIGGER steps_are_final BEFORE UPDATE ON steps BEGIN SELECT RAISE(ABORT, 'steps are final'); END;
+    CREATE TABLE players (
+        table_code TEXT NOT NULL REFERENCES tables ON DELETE CASCADE,
+        id TEXT NOT NULL,
+        name TEXT NOT NULL,
+        device TEXT,
+        PRIMARY KEY (table_code, id)
+    );
+    CREATE TABLE tenures (
+        table_code TEXT NOT NULL REFERENCES tables ON DELETE CASCADE,
+        id TEXT NOT NULL,
+        device TEXT NOT NULL,
+        PRIMARY KEY (table_code, id)
+    );
+    CREATE TABLE photos (
+        table_code TEXT NOT NULL REFERENCES tables ON DELETE CASCADE,
+        id TEXT NOT NULL,
+        jpeg BLOB NOT NULL,
+        PRIMARY KEY (table_code, id)
+    );
+    CREATE TABLE hosts (device TEXT PRIMARY KEY);
+    CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+    """,
+)
+
+
+def version_of(connection: sqlite3.Connection, migrations: Sequence[str] = MIGRATIONS) -> int:
+    """The schema's version, 0 for an empty file. Raises `StoreError` for a database that this release must not use."""
+    [version] = connection.execute("PRAGMA user_version").fetchone()
+    [application] = connection.execute("PRAGMA application_id").fetchone()
+    if application != APPLICATION_ID and connection.execute("SELECT 1 FROM sqlite_master").fetchone():
+        raise StoreError("The data folder holds another program’s database; choose another with --data.")
+    if version > len(migrations):
+        raise StoreError("The games here were saved by a later Zendo Companion; upgrade, or use another --data folder.")
+    return int(version)
+
+
+def migrate(connection: sqlite3.Connection, path: Path, migrations: Sequence[str] = MIGRATIONS) -> None:
+    """Brings the database up to date, all or nothing, after copying an older one to a file beside it."""
+    version = version_of(connection, migrations)
+    if version == len(migrations):
+        return
+    if version:
+        with closing(sqlite3.connect(path.with_suffix(f".v{version}.bak"))) as copy:
+            connection.backup(copy)
+    stamp = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {len(migrations)};"
+    try:
+        connection.executescript(f"BEGIN IMMEDIATE; {''.join(migrations[version:])} {stamp} COMMIT;")
+    except sqlite3.Error:
+        connection.rollback()
+        raise
