@@ -1,0 +1,121 @@
+"""Who is asking, and whether they may.
+
+A device is known by a random token, in a cookie or an Authorization header. The database holds only the token's
+signature, beside the seats and tenures that the device has been given.
+"""
+
+import hmac
+import re
+import secrets
+from collections.abc import Callable
+from typing import TypeVar
+
+from flask import Response, g, request
+from werkzeug.exceptions import Forbidden, NotFound, RequestEntityTooLarge
+
+from companion.store.secret import tidy_code
+from companion.web.services import services
+from companion.web.tables import NO_TABLE, LiveTable, Snapshot
+
+_T = TypeVar("_T")
+COOKIE = "zendo_device"
+CSRF_HEADER = "X-CSRF-Token"
+_TOKEN = re.compile(r"[\w-]{43}", re.ASCII)
+_COOKIE_LIFE_S = 400 * 24 * 3600
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(32)
+
+
+def admit() -> None:
+    """Before every request: identifies the device, and applies the limits and the check against forged requests."""
+    limits, throttle = services().limits, services().throttle
+    bearer = request.authorization.token if request.authorization and request.authorization.type == "bearer" else None
+    offered = bearer or request.cookies.get(COOKIE, "")
+    known = bool(_TOKEN.fullmatch(offered))
+    g.token, g.is_new = (offered if known else new_token()), not known
+    throttle.spend("request", address(), limits.requests_by_address)
+    if request.method in ("GET", "HEAD", "OPTIONS"):
+        return
+    # A browser never adds a bearer token by itself, so another site cannot make it send one.
+    if not known or not (bearer or hmac.compare_digest(request.headers.get(CSRF_HEADER, "").encode(), csrf().encode())):
+        raise Forbidden("This page’s security token is missing or out of date; allow cookies, and reload the page.")
+    throttle.spend("move", device(), limits.moves_by_device)
+    throttle.spend("move", address(), limits.moves_by_address)
+    if request.mimetype != "multipart/form-data" and (request.content_length or 0) > limits.json_bytes:
+        raise RequestEntityTooLarge
+
+
+def remember(response: Response) -> Response:
+    if g.get("is_new") and response.mimetype == "text/html":
+        response.set_cookie(COOKIE, g.token, _COOKIE_LIFE_S, httponly=True, samesite="Lax", secure=request.is_secure)
+    return response
+
+
+def address() -> str:
+    return request.remote_addr or ""
+
+
+def device() -> str:
+    return services().store.secret.sign("device", g.token)
+
+
+def csrf() -> str:
+    return services().store.secret.sign("csrf", g.token)
+
+
+def request_key() -> str | None:
+    """What makes a repeat of this request known as one, if the client gave it a key."""
+    key = request.headers.get("Idempotency-Key")
+    return services().store.secret.sign("request", g.token, request.path, key)[:32] if key else None
+
+
+def count_work() -> None:
+    services().throttle.spend("work", address(), services().limits.work_by_address)
+
+
+def try_code(attempt: Callable[[], _T]) -> _T:
+    """Runs a check of a typed code, unless this address has been wrong too often. A false result counts as wrong."""
+    throttle, rate = services().throttle, services().limits.wrong_codes_by_address
+    throttle.spend("code", address(), rate, cost=0)
+    result = attempt()
+    if not result:
+        throttle.spend("code", address(), rate)
+    return result
+
+
+def table_at(code: str) -> LiveTable:
+    """Those who already belong at a table are not shut out by someone else's wrong codes."""
+    code, tables = tidy_code(code), services().tables
+    table = tables.find(code)
+    if table and (table.snapshot.is_master(device()) or table.snapshot.seat_of(device())):
+        return table
+    if not try_code(lambda: table) or not table:
+        raise NotFound(NO_TABLE)
+    return table
+
+
+def master_key(code: str, tenure: str) -> str:
+    return services().store.secret.code("master", code, tenure)
+
+
+def is_master_key(snapshot: Snapshot, typed: str) -> bool:
+    return services().store.secret.accepts(typed, "master", snapshot.record.code, snapshot.game.round.tenure)
+
+
+def require_master(snapshot: Snapshot) -> None:
+    if not snapshot.is_master(device()):
+        raise Forbidden("This device is not the master’s now; use the master’s own, or recover the role with its key.")
+
+
+def require_seat(snapshot: Snapshot) -> str:
+    player = snapshot.seat_of(device())
+    if not player:
+        raise Forbidden("This device has no seat at the table; join with your name.")
+    return player
+
+
+def require_host() -> None:
+    if not services().store.is_host(device()):
+        raise Forbidden("Only the host may do that; sign in with the host code that the server printed.")

@@ -1,0 +1,109 @@
+"""How koans reach the master: from a picture or the editor, and by merging or splitting those."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from flask import Blueprint, Response, request
+from werkzeug.exceptions import ServiceUnavailable
+
+from calibration.camera import Camera
+from companion.game.moves import drafts
+from companion.game.sighting import Sighting
+from companion.game.words import Origin, Settings, new_id
+from companion.store.records import Attachments
+from companion.web import access
+from companion.web.api.acting import as_master, masters_table
+from companion.web.editor import MAX_PIECES
+from companion.web.fields import Fields
+from companion.web.photos import Reception, crop_again, receive
+from companion.web.services import Services, services
+from companion.web.tables import Change, Snapshot
+from koan.core import Koan
+from koan.errors import InputError
+from koan.notation import parse_koan
+from koan.serial import koan_from_json
+from koan.staging import posed
+from vision.pictures import decode_picture
+
+blueprint = Blueprint("koans", __name__, url_prefix="/api/tables/<code>/master")
+_QUEUE_S = 60
+_MOST_PARTS = 8
+
+
+def read_picture(using: Services, content: bytes, calibration: bytes | None, settings: Settings) -> Reception:
+    camera = Camera.parse(calibration) if calibration else None
+    if not using.reading.acquire(timeout=_QUEUE_S):
+        raise ServiceUnavailable("Other pictures are still being read; wait a moment, and send this one again.")
+    try:
+        picture = decode_picture(content)
+        if not settings.pyramids:
+            return receive(picture, (), None, calibrated=False)
+        table = using.reader.read(picture, camera, settings.colours)
+        return receive(picture, table.koans, table.camera, table.calibrated)
+    finally:
+        using.reading.release()
+
+
+def with_picture(now: Snapshot, reception: Reception) -> Change:
+    made = drafts.add_picture(now.game, reception.overview, reception.sightings)
+    return Change(made, Attachments(photos=reception.photos))
+
+
+@blueprint.post("/picture")
+def picture(code: str) -> Response:
+    table = masters_table(code)
+    access.count_work()
+    file, calibration = request.files.get("picture"), request.files.get("calibration")
+    if file is None:
+        raise InputError("Choose a picture of the table, and send it as the form’s file “picture”.")
+    given = calibration.read(services().limits.json_bytes) or b" " if calibration else None
+    reception = read_picture(services(), file.read(), given, table.snapshot.game.settings)
+    return as_master(table, lambda now: with_picture(now, reception))
+
+
+@blueprint.post("/build")
+def build(code: str) -> Response:
+    """A new koan, or with `koan` that one's true facts: `facts` as JSON or `notation` as a line."""
+    table, fields = masters_table(code), Fields.posted()
+    notation, koan = fields.optional("notation"), fields.optional("koan")
+    facts = _stated(parse_koan(notation, posed=False) if notation else koan_from_json(fields.raw("facts")))
+    return as_master(
+        table, lambda now: drafts.restate(now.game, koan, facts) if koan else drafts.add(now.game, [facts])
+    )
+
+
+@blueprint.post("/regroup")
+def regroup(code: str) -> Response:
+    """Merges or splits: the `koans` that the master confirmed in the editor take the place of the drafts `replaced`."""
+    table, fields = masters_table(code), Fields.posted()
+    replaced, stated = fields.texts("replaced"), fields.raw("koans")
+    if not replaced or not isinstance(stated, list) or not 1 <= len(stated) <= _MOST_PARTS:
+        raise InputError(f"Name the koans replaced, and give from 1 to {_MOST_PARTS} koans to take their place.")
+    koans = [_stated(koan_from_json(each)) for each in stated]
+
+    def change(now: Snapshot) -> Change:
+        old, photos = [now.game.round.draft(koan) for koan in replaced], dict[str, bytes]()
+        new = [_pictured(now, koan, old, photos) for koan in koans]
+        return Change(drafts.regroup(now.game, replaced, new), Attachments(photos=photos))
+
+    return as_master(table, change)
+
+
+def _stated(koan: Koan) -> Koan:
+    """The koan with poses, found now so that no drawing of it has to search for them."""
+    if len(koan) > MAX_PIECES:
+        raise InputError(f"A koan given by hand may have at most {MAX_PIECES} pieces; use fewer.")
+    return posed(koan)
+
+
+def _pictured(now: Snapshot, koan: Koan, old: Sequence[Sighting], photos: dict[str, bytes]) -> Sighting:
+    """The koan with a photo of it alone, added to `photos`, if it lies where those replaced lay in the last picture."""
+    overview = now.game.round.overview
+    places = [each.place for each in old if overview and each.place and each.place.picture == overview.id]
+    jpeg = services().store.photo(now.record.code, overview.id) if overview and places else None
+    cut = crop_again(overview, jpeg, koan, [place.box_px for place in places]) if overview and jpeg else None
+    if not cut:
+        return Sighting.stated(koan)
+    photo = new_id()
+    box, photos[photo] = cut
+    return replace(Sighting.stated(koan, Origin.PICTURE), photo=photo, place=replace(places[0], box_px=box))

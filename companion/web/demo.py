@@ -1,0 +1,108 @@
+"""The demo: ordinary tables, set up in advance from the bundled pictures, which go through the real recogniser."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from flask import Blueprint, Response, jsonify
+from werkzeug.exceptions import NotFound
+
+from companion import demo
+from companion.game import referee
+from companion.game.events import Event
+from companion.game.moves import marking, rounds, seating
+from companion.game.state import Game
+from companion.game.words import Mode, Settings, new_id
+from companion.store.records import Attachments, Player
+from companion.web import access
+from companion.web.api.acting import as_master, masters_table
+from companion.web.api.koans import read_picture, with_picture
+from companion.web.api.lobby import admit_new_table
+from companion.web.fields import Fields
+from companion.web.pages import live_page
+from companion.web.photos import Reception
+from companion.web.services import Services, services
+from companion.web.tables import Change, LiveTable
+from companion.web.views import Role, Watch
+from koan.errors import InputError
+from koan.words import Stone
+
+blueprint = Blueprint("demo", __name__)
+#: Each visitor gets demo tables of their own, so the oldest make way.
+MOST_DEMO_TABLES = 40
+
+
+def bundled(using: Services, name: str) -> Reception:
+    """A bundled picture's koans. Each picture is read once while the server runs."""
+    if name not in demo.PICTURES:
+        raise InputError(f"Choose a demo picture: {' or '.join(demo.PICTURES)}.")
+    return using.demo_readings.get(name, lambda: read_picture(using, *demo.picture(name), Settings())).anew()
+
+
+def front_page() -> str:
+    """This device's demo of the master's aid, made on its first visit."""
+    store, device = services().store, access.device()
+    own = store.tables_of(device)
+    tables = (services().tables.find(each.code) for each in store.tables() if each.demo and each.code in own)
+    aids = (each for each in tables if each and each.snapshot.game.round.mode is Mode.AID)
+    table = next((each for each in aids if each.snapshot.is_master(device)), None)
+    return live_page(Watch(table or _open("Demo table", Mode.AID, demo.TABLE_RULE, demo.PICTURES[0]), Role.MASTER))
+
+
+@blueprint.post("/api/demo/round")
+def open_round() -> tuple[Response, int]:
+    """A round that is ready for its first turn. This device is both the master and the first student."""
+    if not services().demo:
+        raise NotFound("This server has no demo; start it with --demo.")
+    table = _open("Demo round", Mode.TURNS, demo.ROUND_RULE, demo.PICTURES[0])
+    for name, device in (("Student 1", access.device()), ("Student 2", None)):
+        _seat(table, Player(name, device))
+    for stone in Stone:
+        _open_with(table, stone)
+    return jsonify(code=table.code), 201
+
+
+@blueprint.post("/api/tables/<code>/master/demo-picture")
+def picture(code: str) -> Response:
+    table = masters_table(code)
+    if not table.snapshot.record.demo:
+        raise NotFound("The demo pictures are for demo tables; give a picture of your own table.")
+    access.count_work()
+    reception = _picture_for(table, Fields.posted().text("name"))
+    return as_master(table, lambda now: with_picture(now, reception))
+
+
+def _picture_for(table: LiveTable, name: str) -> Reception:
+    """In a round, a picture is a supply of koans for the students to have built, so its stones are left out."""
+    reception = bundled(services(), name)
+    if table.snapshot.game.round.mode is Mode.AID:
+        return reception
+    return replace(reception, sightings=tuple(replace(each, marker=None) for each in reception.sightings))
+
+
+def _open(name: str, mode: Mode, rule: str, picture_name: str) -> LiveTable:
+    admit_new_table()
+    bundled(services(), picture_name)  # First, so that a recogniser that fails leaves no half-made table.
+    for old in [each for each in services().store.tables() if each.demo][MOST_DEMO_TABLES - 1 :]:
+        services().tables.delete(old.code)
+    table = services().tables.open(name, Settings(), mode, "Master", access.device(), demo=True)
+    _prepare(table, lambda game: rounds.set_rule(game, referee.state(rule, game)))
+    reception = _picture_for(table, picture_name)
+    table.act("master", None, lambda now: replace(with_picture(now, reception), undoable=False))
+    return table
+
+
+def _seat(table: LiveTable, player: Player) -> None:
+    seat = new_id()
+    attachments = Attachments({seat: player})
+    table.act("master", None, lambda now: Change(seating.join(now.game, seat), attachments, undoable=False))
+
+
+def _open_with(table: LiveTable, stone: Stone) -> None:
+    game = table.snapshot.game
+    fitting = [draft for draft in game.round.drafts.values() if referee.certain_stone(game, draft) is stone]
+    if draft := min(fitting, key=lambda draft: not draft.trusted, default=None):
+        _prepare(table, lambda game: marking.mark(game, draft.id, stone))
+
+
+def _prepare(table: LiveTable, move: Callable[[Game], Sequence[Event]]) -> None:
+    table.act("master", None, lambda now: Change(move(now.game), undoable=False))

@@ -1,0 +1,87 @@
+"""A request's values, checked as they are taken."""
+
+import unicodedata
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import Any, Self, TypeVar
+
+from flask import request
+
+from koan.errors import InputError
+
+_Word = TypeVar("_Word", bound=StrEnum)
+NAME_LENGTH = 40
+WORDING_LENGTH = 1000
+# Marks that would turn the text after a name around.
+_DIRECTION_MARKS = frozenset(map(chr, (*range(0x202A, 0x202F), *range(0x2066, 0x206A))))
+
+
+class Fields:
+    """Each method raises `InputError` with a sentence that names the field. Null counts as left out."""
+
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        self._values = values
+
+    @classmethod
+    def posted(cls) -> Self:
+        if request.mimetype == "multipart/form-data":
+            return cls(request.form)
+        try:
+            values = request.get_json(force=True, silent=True) if request.get_data() else {}
+        except RecursionError:
+            values = None
+        if not isinstance(values, dict):
+            raise InputError("Send the request’s body as one JSON object.")
+        return cls(values)
+
+    def raw(self, name: str) -> object:
+        return self._values.get(name)
+
+    def text(self, name: str, longest: int = WORDING_LENGTH, default: str | None = None) -> str:
+        """One line, without control characters. `default` stands in for a blank."""
+        value = self._values.get(name)
+        if not isinstance(value, str | None):
+            raise InputError(f"Give the {name} as text.")
+        spaced = " ".join(unicodedata.normalize("NFC", (value or "")[: 4 * longest]).split())
+        kept = (c for c in spaced if unicodedata.category(c) not in ("Cc", "Cs") and c not in _DIRECTION_MARKS)
+        line = "".join(kept).strip()
+        if len(line) > longest or len(value or "") > 4 * longest:
+            raise InputError(f"Shorten the {name} to {longest:,} characters or fewer.")
+        if any(unicodedata.category(c)[0] not in "CZ" for c in line):
+            return line
+        if default is None:
+            raise InputError(f"Fill in the {name}.")
+        return default
+
+    def optional(self, name: str) -> str | None:
+        return self.text(name, default="") or None
+
+    def flag(self, name: str, default: bool = False) -> bool:
+        value = self._values.get(name)
+        if not isinstance(value, bool | None):
+            raise InputError(f"Make {name} either true or false.")
+        return default if value is None else value
+
+    def number(self, name: str, default: int | None = None, most: int = 10**9) -> int:
+        value = default if self._values.get(name) is None else self._values[name]
+        if type(value) is not int or not 0 <= value <= most:
+            raise InputError(f"Make {name} a whole number from 0 to {most:,}.")
+        return value
+
+    def word(self, name: str, kind: type[_Word], default: _Word | None = None) -> _Word:
+        value = default if self._values.get(name) is None else self._values[name]
+        if not isinstance(value, str) or value not in list(kind):
+            raise InputError(f"Choose the {name}: {' or '.join(kind)}.")
+        return kind(value)
+
+    def texts(self, name: str) -> list[str]:
+        return self._list(name, str, "texts")
+
+    def numbers(self, name: str) -> list[int]:
+        return self._list(name, int, "whole numbers")
+
+    def _list(self, name: str, kind: type, what: str) -> list[Any]:
+        values = [] if self._values.get(name) is None else self._values[name]
+        if not isinstance(values, list) or not all(type(value) is kind for value in values):
+            raise InputError(f"Give the {name} as a list of {what}.")
+        return values

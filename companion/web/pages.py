@@ -1,0 +1,113 @@
+"""The pages. They only show things: every change goes through the API."""
+
+from typing import Any
+from urllib.parse import urlsplit
+
+import segno
+from flask import Blueprint, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from companion.game.words import Mode, Settings
+from companion.rules import DEFINITIONS
+from companion.store.secret import tidy_code
+from companion.web import access
+from companion.web.addresses import is_loopback
+from companion.web.api import host
+from companion.web.api.lobby import ANYONE_OPENS
+from companion.web.api.watching import watch
+from companion.web.services import services
+from companion.web.views import Role, Watch
+
+blueprint = Blueprint("pages", __name__)
+_RECENT_TABLES = 8
+
+
+@blueprint.get("/start")
+def start() -> str:
+    store, device = services().store, access.device()
+    own = store.tables_of(device)
+    return render_template(
+        "start.html",
+        recent=[record for record in store.tables() if record.code in own][:_RECENT_TABLES],
+        may_open=store.setting(ANYONE_OPENS, default=True) or store.is_host(device),
+        settings=Settings(),
+        demo=services().demo,
+    )
+
+
+@blueprint.get("/join")
+def by_code() -> ResponseReturnValue:
+    code = access.table_at(request.args.get("code", "")).code
+    return redirect(url_for(".screen" if request.args.get("as") == "screen" else ".door", code=code))
+
+
+@blueprint.get("/t/<code>")
+def door(code: str) -> ResponseReturnValue:
+    """The address in the QR code. It leads a device to its own page, or asks for a name."""
+    now = access.table_at(code).snapshot
+    if now.is_master(access.device()):
+        return redirect(url_for(".master", code=now.record.code))
+    if now.seat_of(access.device()):
+        return redirect(url_for(".student", code=now.record.code))
+    return render_template("join.html", table=now.record, aid=now.game.round.mode is Mode.AID)
+
+
+@blueprint.get("/t/<code>/recover")
+def recover(code: str) -> str:
+    return render_template("recover.html", table=access.table_at(code).snapshot.record)
+
+
+@blueprint.get("/t/<code>/master")
+def master(code: str) -> ResponseReturnValue:
+    watching = watch(code, Role.MASTER)
+    if not watching.table.snapshot.is_master(access.device()):
+        return redirect(url_for(".door", code=tidy_code(code)))
+    return live_page(watching)
+
+
+@blueprint.get("/t/<code>/student")
+def student(code: str) -> ResponseReturnValue:
+    watching = watch(code, Role.STUDENT)
+    if not watching.table.snapshot.seat_of(access.device()):
+        return redirect(url_for(".door", code=tidy_code(code)))
+    return live_page(watching)
+
+
+@blueprint.get("/t/<code>/screen")
+def screen(code: str) -> str:
+    return live_page(watch(code, Role.SCREEN))
+
+
+@blueprint.get("/host")
+def host_page() -> str:
+    if not services().store.is_host(access.device()):
+        return render_template("host/sign_in.html")
+    return render_template("host/tables.html", **host.overview())
+
+
+@blueprint.get("/host/<code>")
+def host_table(code: str) -> str:
+    if not services().store.is_host(access.device()):
+        return render_template("host/sign_in.html")
+    return render_template("host/table.html", **host.details(access.table_at(code).snapshot))
+
+
+def live_page(watching: Watch, **more: Any) -> str:
+    now, parts = watching.table.snapshot, watching.as_parts()
+    local = is_loopback(urlsplit(request.host_url).hostname or "")
+    site = (services().address if local else None) or request.host_url.rstrip("/")
+    join_url = site + url_for("pages.door", code=now.record.code)
+    return render_template(
+        f"{watching.role}/page.html",
+        role=watching.role,
+        table=now.record,
+        settings=now.game.settings,
+        aid=now.game.round.mode is Mode.AID,
+        parts={name: html for name, (_, html) in parts.items()},
+        tag=".".join(digest for digest, _ in parts.values()),
+        join_url=join_url,
+        qr=lambda: segno.make_qr(join_url, error="m").svg_data_uri(light="#fff", border=3, omitsize=True),
+        unreachable=local and not services().address,
+        definitions=DEFINITIONS,
+        **more,
+    )

@@ -1,0 +1,67 @@
+"""The production server: waitress, in one process, with a thread for each waiting page and more to spare."""
+
+import errno
+import socket
+import threading
+
+from flask import Flask
+from waitress import wasyncore
+from waitress.server import BaseWSGIServer, create_server
+
+from companion.web.services import Services
+from koan.errors import InputError
+
+#: Threads that waiting pages can never take, so that a move is always served at once.
+_SPARE_THREADS = 24
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """A listening socket; port 0 takes any that is free. Raises `InputError`."""
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, UnicodeError, TypeError) as error:
+        number = getattr(error, "errno", None)
+        if number in (errno.EADDRINUSE, errno.EACCES):
+            why = "is in use, perhaps by another Zendo Companion" if number == errno.EADDRINUSE else "is reserved"
+            raise InputError(f"Port {port} {why}; choose another with --port.") from None
+        raise InputError(f"This computer has no address {host!r}; give --host 0.0.0.0, or leave it out.") from None
+
+
+class Server:
+    def __init__(self, app: Flask, listening: socket.socket) -> None:
+        self._services: Services = app.extensions["zendo"]
+        self._sockets: dict[int, socket.socket] = {}
+        self._stopping = threading.Event()
+        limits = self._services.limits
+        server = create_server(
+            app,
+            map=self._sockets,
+            sockets=[listening],
+            threads=limits.watchers + _SPARE_THREADS,
+            connection_limit=900,
+            # Lets a waiting request notice that its phone has gone.
+            channel_request_lookahead=1,
+            # Past the app's own limit, so that the app's sentence is what refuses an outsize picture.
+            max_request_body_size=2 * limits.picture_bytes,
+            # An ordinary photo stays in memory, so a full disk is reported where the step is saved.
+            inbuf_overflow=8 * 2**20,
+            ident="zendo",
+        )
+        assert isinstance(server, BaseWSGIServer)
+        self._server = server
+
+    def run(self) -> None:
+        """Serves until `stop` or an interrupt."""
+        try:
+            while not self._stopping.is_set():
+                wasyncore.loop(timeout=1, use_poll=True, map=self._sockets, count=1)
+        except KeyboardInterrupt:
+            pass
+        finally:
+            self._services.close()
+            self._server.task_dispatcher.shutdown()
+            wasyncore.close_all(self._sockets)
+
+    def stop(self) -> None:
+        """From any thread. `run` returns within a second or so."""
+        self._stopping.set()

@@ -1,0 +1,54 @@
+"""What the views work with, made once for each app."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from flask import current_app
+
+from calibration.camera import Camera
+from companion.store.records import Store
+from companion.web.adviser import Adviser
+from companion.web.limits import Limits, Throttle
+from companion.web.tables import Memo, Tables
+from koan.words import Colour
+from vision.pictures import Picture
+from vision.table import Table
+
+
+class PictureReader(Protocol):
+    """The recogniser, as `vision.reader.Reader` is."""
+
+    def read(
+        self, picture: Picture, camera: Camera | None = None, colours: Sequence[Colour] | None = None
+    ) -> Table: ...
+
+
+@dataclass
+class Services:
+    """`address` is where phones can reach the server, for when a page was itself opened as localhost."""
+
+    store: Store
+    reader: PictureReader
+    limits: Limits
+    demo: bool
+    address: str | None
+    throttle: Throttle = field(default_factory=Throttle)
+    adviser: Adviser = field(default_factory=Adviser)
+    demo_readings: Memo = field(default_factory=Memo)
+    #: A large photo takes hundreds of megabytes to decode, so pictures are read one at a time.
+    reading: threading.Lock = field(default_factory=threading.Lock)
+
+    def __post_init__(self) -> None:
+        self.tables = Tables(self.store, self.limits.tables)
+        self.watchers = threading.BoundedSemaphore(self.limits.watchers)
+
+    def close(self) -> None:
+        self.tables.close()
+        self.adviser.close()
+
+
+def services() -> Services:
+    found: Services = current_app.extensions["zendo"]
+    return found

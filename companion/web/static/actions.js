@@ -1,0 +1,106 @@
+// What buttons and forms do, as their attributes say:
+//   data-move or data-post   the role's move, or the address, to post to
+//   data-body                JSON to send, with a form's fields added
+//   data-confirm, data-busy  what to ask first, and to say meanwhile
+//   data-done, data-then     what to say, or where to go, afterwards; {name} is filled from the reply
+//   data-open, data-close    opens the dialog of that name, or closes this one
+
+import { post, roleApi } from "./api.js";
+import { ask, say } from "./messages.js";
+
+// The page may have changed under the finger by the time that the second half of a double tap lands.
+const DOUBLE_TAP_MS = 400;
+let busy = false;
+let lastTap = { at: -Infinity, x: 0, y: 0 };
+
+export function on(type, selector, handle) {
+  document.addEventListener(type, (event) => {
+    const element = event.target.closest?.(selector);
+    if (element) handle(element, event);
+  });
+}
+
+export function openDialog(name) {
+  closeDialogs();
+  const dialog = document.getElementById(`${name}-dialog`);
+  for (const form of dialog.querySelectorAll("form")) form.reset();
+  dialog.showModal();
+  return dialog;
+}
+
+function closeDialogs() {
+  for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
+}
+
+/** Runs one piece of work at a time, and shows why if it fails. */
+export async function attempt(work, meanwhile) {
+  if (busy) return say("Still working on the last step; wait a moment.", 2000);
+  busy = true;
+  document.body.setAttribute("aria-busy", "true");
+  say(meanwhile);
+  try {
+    await work();
+  } catch (error) {
+    say(error.message);
+  } finally {
+    busy = false;
+    document.body.removeAttribute("aria-busy");
+  }
+}
+
+export function moved(move) {
+  say();
+  document.dispatchEvent(new CustomEvent("moved", { detail: move }));
+}
+
+function fieldsOf(form) {
+  const fields = {};
+  for (const { name, type, value, checked } of form.elements) {
+    if (!name || (type === "radio" && !checked)) continue;
+    if (name.endsWith("[]")) (fields[name.slice(0, -2)] ??= []).push(...(checked ? [value] : []));
+    else if (type === "checkbox") fields[name] = checked;
+    else fields[name] = type === "number" ? (value === "" ? null : Number(value)) : value;
+  }
+  return fields;
+}
+
+async function send(url, body) {
+  try {
+    return await post(url, body);
+  } catch (error) {
+    if (!error.reply?.may_override) throw error;
+    return (await ask(error.message, "Overrule")) ? post(url, { ...body, override: true }) : null;
+  }
+}
+
+function act(element, fields) {
+  const { move, post: address, body, confirm, busy: meanwhile, done, into, then } = element.dataset;
+  const values = { ...JSON.parse(body ?? "{}"), ...fields };
+  return attempt(async () => {
+    if (confirm && !(await ask(confirm))) return;
+    const reply = await send(address ?? `${roleApi}/${move}`, values);
+    if (!reply) return say();
+    const filled = (text) => text.replace(/{(\w+)}/g, (_, name) => reply[name]);
+    if (then !== undefined) return then ? location.assign(filled(then)) : location.reload();
+    if (move) element.reset?.();
+    element.closest("dialog")?.close();
+    moved(move);
+    if (into) document.getElementById(into).textContent = filled(done);
+    else if (done) say(filled(done), 3000);
+  }, meanwhile);
+}
+
+on("click", "button[data-move], button[data-post]", (button, event) => {
+  const tap = { at: event.timeStamp, x: event.clientX, y: event.clientY };
+  const again = event.detail > 0 && tap.at - lastTap.at < DOUBLE_TAP_MS && Math.hypot(tap.x - lastTap.x, tap.y - lastTap.y) < 24;
+  lastTap = tap;
+  if (!again) act(button, {});
+});
+
+on("submit", "form[data-move], form[data-post]", (form, event) => {
+  event.preventDefault();
+  act(form, fieldsOf(form));
+});
+
+on("click", "[data-open]", (button) => openDialog(button.dataset.open));
+on("click", "[data-close]", (button) => button.closest("dialog").close());

@@ -1,0 +1,98 @@
+// The master's page: choosing a koan, sending pictures, and the editor.
+
+import { attempt, moved, on, openDialog } from "./actions.js";
+import { get, post, roleApi } from "./api.js";
+import { mountEditor } from "./editor.js";
+import "./hold.js";
+import { choose, follow } from "./live.js";
+import "./wording.js";
+
+// After these, the koan before the master is the one that the game suggests, and no longer one that was picked.
+const MOVING_ON = new Set(["mark", "mark-mondo", "mark-all", "picture", "demo-picture", "new-koan", "counter", "point-to", "guess"]);
+const upload = document.getElementById("upload");
+const camera = document.getElementById("camera");
+let askedForRule = false;
+let awaited = null;
+
+function bringIntoView() {
+  const card = document.querySelector("#current [data-koan]");
+  if (awaited === null || (awaited && card?.dataset.koan !== awaited)) return;
+  card?.focus({ preventScroll: true });
+  if (awaited) card.scrollIntoView({ block: "nearest" });
+  else scrollTo(0, 0);
+  awaited = null;
+}
+
+function askForRule() {
+  const needed = Boolean(document.querySelector("[data-needs-rule]"));
+  if (needed && !askedForRule) openDialog("rule");
+  askedForRule = needed;
+}
+
+function sendPicture(picture) {
+  const body = new FormData();
+  const [calibration] = upload.elements.calibration?.files ?? [];
+  body.set("picture", picture);
+  if (calibration) body.set("calibration", calibration);
+  attempt(async () => {
+    const most = Number(upload.dataset.mostBytes);
+    if (picture.size > most) throw new Error(`That is too large; send a picture of at most ${most / 2 ** 20} MB.`);
+    await post(`${roleApi}/picture`, body);
+    upload.elements.picture.value = "";
+    moved("picture");
+  }, "Reading the picture…");
+}
+
+async function edit(id, otherId) {
+  const view = await get(`${roleApi}?koan=${id}`);
+  const factsIn = (found, wanted) => {
+    if (found.master.current?.id !== wanted) throw new Error("That koan is no longer there; choose another.");
+    return found.master.current.koan;
+  };
+  let koan = id ? factsIn(view, id) : null;
+  if (otherId) {
+    const other = factsIn(await get(`${roleApi}?koan=${otherId}`), otherId);
+    ({ koan } = await post("/api/editor/merge", { koans: [koan, other] }));
+  }
+  const dialog = openDialog("editor");
+  const onSave = async (koans) => {
+    const replaced = [id, otherId].filter(Boolean);
+    const regrouped = otherId || koans.length > 1;
+    if (regrouped) await post(`${roleApi}/regroup`, { replaced, koans });
+    else await post(`${roleApi}/build`, { koan: id, facts: koans[0] });
+    dialog.close();
+    moved(id && !regrouped ? "build" : "new-koan");
+  };
+  const editor = mountEditor(dialog.firstElementChild, { koan, colours: view.settings.colours, post, onSave, onCancel: () => dialog.close() });
+  dialog.addEventListener("close", () => editor.destroy(), { once: true });
+}
+
+on("click", "[data-choose]", (element) => {
+  choose({ koan: (awaited = element.dataset.choose) });
+  if (awaited) bringIntoView();
+});
+on("click", "[data-style]", (button) => choose({ style: button.dataset.style }));
+on("click", "[data-unfold]", (button) => (document.getElementById(button.dataset.unfold).open = true));
+on("click", "[data-edit]", (button) => attempt(() => edit(button.dataset.edit, button.dataset.merge)));
+on("click", "[data-camera]", () => camera.click());
+
+camera.addEventListener("change", () => {
+  if (camera.files.length) sendPicture(camera.files[0]);
+  camera.value = "";
+});
+upload.addEventListener("submit", (event) => {
+  event.preventDefault();
+  sendPicture(upload.elements.picture.files[0]);
+});
+
+document.addEventListener("moved", ({ detail }) => {
+  if (!MOVING_ON.has(detail)) return;
+  choose({ koan: "" });
+  scrollTo(0, 0);
+});
+document.addEventListener("updated", () => {
+  askForRule();
+  bringIntoView();
+});
+askForRule();
+follow();

@@ -1,0 +1,3 @@
+// The pages that do not follow a game.
+
+import "./actions.js";

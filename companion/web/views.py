@@ -1,0 +1,106 @@
+"""A table as one role sees it: as JSON, and as the parts of that role's page, which are rendered from that JSON."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from enum import StrEnum
+
+from flask import current_app
+from markupsafe import Markup
+
+from companion.game.private import advice_view, master_view
+from companion.game.public import Json, public_view, seat_view
+from companion.game.words import Outcome, Vocabulary
+from companion.rules import Style
+from companion.web import access
+from companion.web.services import services
+from companion.web.tables import LiveTable, Snapshot
+
+
+class Role(StrEnum):
+    MASTER = "master"
+    STUDENT = "student"
+    SCREEN = "screen"
+
+
+#: Parts made from the public view alone are rendered once for everyone.
+_SHARED = {
+    Role.MASTER: ("notices", "status", "reveal", "guesses", "journal"),
+    Role.STUDENT: ("notices", "status", "reveal", "koans", "guesses", "players", "journal"),
+    Role.SCREEN: ("notices", "status", "reveal", "koans", "guesses", "players"),
+}
+_OWN = {
+    Role.MASTER: ("peek", "task", "current", "drafts", "log", "seats", "guesser", "dock", "dialogs"),
+    Role.STUDENT: ("seat", "dock"),
+    Role.SCREEN: (),
+}
+
+
+@dataclass(frozen=True)
+class Watch:
+    """What one page is looking at. `koan` and `style` are the master's choice of koan and of counterexample."""
+
+    table: LiveTable
+    role: Role
+    koan: str | None = None
+    style: Style = Style.HELPFUL
+
+    def as_json(self) -> tuple[str, Json]:
+        """The view, and a tag that changes only when it does. Raises `Forbidden` if the device lacks the role."""
+        snapshot = self.table.snapshot
+        own, public = self._own(snapshot), _public(snapshot)
+        shared = snapshot.memo.get("tag", lambda: _digest(json.dumps(public)))
+        return _digest(shared + json.dumps(own)), {**public, **own}
+
+    def as_parts(self) -> dict[str, tuple[str, Markup]]:
+        """Each part's digest and HTML, by the id of the element that holds it."""
+        snapshot = self.table.snapshot
+        view = {**_public(snapshot), **self._own(snapshot)}
+        return {
+            **{name: _shared_part(snapshot, name) for name in _SHARED[self.role]},
+            **{name: _render(f"{self.role}/{name}.html", view) for name in _OWN[self.role]},
+        }
+
+    def _own(self, snapshot: Snapshot) -> Json:
+        if self.role is Role.SCREEN:
+            return {}
+        if self.role is Role.STUDENT:
+            return {"seat": seat_view(snapshot.game, access.require_seat(snapshot), snapshot.names)}
+        access.require_master(snapshot)
+        return {
+            "master": {
+                **master_view(snapshot.history, snapshot.names, self.koan),
+                "advice": self._advice(snapshot),
+                "key": access.master_key(self.table.code, snapshot.game.round.tenure),
+                "phones": [player for player in snapshot.game.seats if snapshot.players[player].device],
+            }
+        }
+
+    def _advice(self, snapshot: Snapshot) -> Json | None:
+        guess = next(iter(snapshot.game.round.open_guesses), None)
+        if not guess or guess.outcome is not Outcome.OPEN or not snapshot.game.round.rule:
+            return None
+        advice = services().adviser.ask(self.table, snapshot.game, guess, self.style)
+        found = advice_view(advice.result()) if advice.done() else {"finding": "pending"}
+        return {"guess": guess.id, "style": self.style, **found}
+
+
+def _public(snapshot: Snapshot) -> Json:
+    record = snapshot.record
+    about = {"code": record.code, "name": record.name, "demo": record.demo}
+    return snapshot.memo.get("public", lambda: {"table": about, **public_view(snapshot.history, snapshot.names)})
+
+
+def _shared_part(snapshot: Snapshot, name: str) -> tuple[str, Markup]:
+    return snapshot.memo.get(name, lambda: _render(f"parts/{name}.html", _public(snapshot)))
+
+
+def _render(template: str, view: Json) -> tuple[str, Markup]:
+    """With no request context and nothing but the view, so that a template cannot reach what its role may not see."""
+    words = Vocabulary(view["settings"]["vocabulary"])
+    html = current_app.jinja_env.get_template(template).render(view, words=words).strip()
+    return _digest(html), Markup(html)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:10]

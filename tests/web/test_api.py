@@ -1,0 +1,236 @@
+import io
+import json
+import re
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from companion.web.api import master as master_api
+from companion.web.api import student as student_api
+from companion.web.limits import Limits
+from koan.builders import upright
+from koan.geometry import derive
+from koan.reading import Reading
+from koan.serial import koan_to_json
+from koan.words import Colour, Size, Stone
+from tests.game.playing import reading
+from tests.web.devices import RULE, Device, Party
+from tests.web.scripted import CAMERA, picture
+from vision.table import SeenKoan
+
+
+def test_aid_only_mode_goes_from_a_picture_to_logged_rulings(app, reader, store):
+    master = Device(app).open(mode="aid", colours=["red", "blue", "green"])
+    master.do("rule", text=RULE)
+    reader.will_see(("r1, b2", Stone.WHITE), "g3", reading("r2", "g2"))
+    assert master.send_picture(calibration=json.dumps(CAMERA.to_json()).encode()).status_code == 200
+    [(camera, colours)] = reader.calls
+    assert (camera.size_px, colours) == ((800, 600), ("red", "blue", "green"))
+
+    first, second, third = master.view()["master"]["drafts"]
+    assert [each["verdict"] for each in (first, second, third)] == ["white", "black", None]
+    assert "red" in first["reason"]
+    assert first["highlight"] == [0]
+    master.do("mark-all", white=[first["id"]], black=[second["id"]])
+    master.do("answer", koan=third["id"], fact=third["question"]["fact"], answer="green")
+    master.do("mark-mondo", koan=third["id"], stone="black", white=1, black=4)
+
+    sql = """SELECT json_extract(value, '$.stone'), json_extract(value, '$.quiz') FROM steps, json_each(events)
+             WHERE json_extract(value, '$.event') = 'KoanMarked'"""
+    assert store.database.read(sql) == [("white", 0), ("black", 0), ("black", 1)]
+    photo = master.get(f"{master.api}/koans/{first['id']}/photo")
+    assert Image.open(io.BytesIO(photo.data)).size == (124, 124)
+
+
+def test_a_picture_in_which_nothing_is_found_is_kept_for_the_master_to_judge(app, reader):
+    party = Party.at(app)
+    reader.will_see()
+    party.master.send_picture()
+    assert [party.master.current[key] for key in ("photo", "koan", "verdict")] == [True, None, None]
+
+
+def test_a_game_with_other_components_logs_photos_and_reads_nothing(app):
+    master = Device(app).open(pyramids=False, mode="free")
+    master.do("rule", text="The cards are all hearts")
+    for stone in ("white", "black"):
+        master.send_picture(picture("PNG"))
+        master.do("mark", koan=master.current["id"], stone=stone)
+    student = Device(app).join(master.code, "Student 1")
+    student.do("guess", text="They are all red cards")
+    master.do("enlighten", guess=student.view()["seat"]["guess"])
+    view = student.view()
+    assert [(koan["photo"], koan["drawing"]) for koan in view["koans"]] == [(True, None)] * 2
+    assert view["round"]["rule"] == {"text": "The cards are all hearts", "reading": None}
+
+
+def test_a_koan_is_split_and_merged_with_photos_cut_afresh(app, reader):
+    party = Party.at(app)
+    left, right = (upright((colour, Size.LARGE), (x, 0)) for colour, x in [(Colour.RED, -60), (Colour.BLUE, 60)])
+    reader.will_see(SeenKoan(Reading.certain(derive([left, right])), None, (240, 240, 560, 340)))
+    party.master.send_picture()
+    halves = [koan_to_json(derive([solid])) for solid in (left, right)]
+    party.master.do("regroup", replaced=[party.master.current["id"]], koans=halves)
+    red, blue = party.master.view()["master"]["drafts"]
+    assert (red["verdict"], blue["verdict"]) == ("white", "black")
+    assert red["box_px"][2] < 400 < blue["box_px"][0]
+    party.master.do("regroup", replaced=[red["id"], blue["id"]], koans=[koan_to_json(derive([left, right]))])
+    [whole] = party.master.view()["master"]["drafts"]
+    assert (whole["photo"], whole["box_px"][::2]) == (True, [red["box_px"][0], blue["box_px"][2]])
+
+
+def test_the_engine_answers_a_guess_and_plans_its_counterexample(app):
+    party = Party.at(app)
+    party.win_a_stone()
+    guess = party.guess("it has no blue piece")
+    assert party.advice(style="smallest")["finding"] == "counterexample"
+    refused = party.master.attempt("enlighten", guess=guess)
+    assert (refused.status_code, refused.json["may_override"]) == (409, True)
+    party.master.do("counter", guess=guess, style="smallest")
+    plan = party.master.current
+    assert (plan["origin"], plan["counters"], len(plan["koan"]["pieces"])) == ("plan", True, 1)
+    assert plan["steps"]
+    assert len(party.first.view()["koans"]) == 3
+
+
+def test_rule_entry_has_completions_a_review_a_deck_and_opening_koans(app):
+    master = Device(app).open()
+    typed = master.post(f"{master.api}/read-back", {"text": "it has a yel"}).json
+    assert typed["reading"] is None
+    assert "it has a yellow" in [each.strip() for each in typed["completions"]]
+    assert len(master.post(f"{master.api}/read-back", {"text": "two smalls"}).json["readings"]) == 2
+    review = master.attempt("review", text=RULE).json
+    assert (review["refusal"], review["level"], review["white"][0][:4]) == (None, "easy", "<svg")
+    master.do("rule", text=master.attempt("deal", level="easy").json["text"])
+    deck = {"level": "easy", "deck": (io.BytesIO(b"it has a green piece\n"), "deck.txt")}
+    assert master.post(f"{master.api}/master/deal", data=deck).json["text"] == "it has a green piece"
+    master.do("suggest-openers")
+    assert [draft["verdict"] for draft in master.view()["master"]["drafts"]] == ["white", "black"]
+
+
+def test_a_rule_that_is_never_true_is_refused(app):
+    assert Device(app).open().attempt("rule", text="it has a red piece and it has no red piece").status_code == 400
+
+
+def test_a_guess_is_refused_if_it_is_not_the_one_that_was_read_back(app):
+    party = Party.at(app)
+    party.win_a_stone()
+    reading_back = party.first.post(f"{party.first.api}/read-back", {"text": "it has a blue piece"}).json["reading"]
+    assert party.first.attempt("guess", text="it has a green piece", reading=reading_back).status_code == 409
+    party.first.do("guess", text="it has a blue piece", reading=reading_back)
+
+
+def test_tables_do_not_share_games_or_rights(app):
+    one, other = Party.at(app), Party.at(app, vocabulary="plain")
+    one.win_a_stone()
+    assert [len(party.screen.view()["koans"]) for party in (one, other)] == [3, 2]
+    assert one.master.get(f"{other.master.api}/master").status_code == 403
+    assert one.first.post(f"{other.master.api}/student/call", {"kind": "master"}).status_code == 403
+    page = other.first.get(f"/t/{other.first.code}/student").text
+    assert ("Quiz time" in page, "Mondo" in page, "Buddha" in page) == (True, False, False)
+
+
+def test_a_repeated_request_and_a_second_tap_each_count_once(app):
+    party = Party.at(app)
+    party.master.do("build", notation="r3")
+    path, body = f"{party.master.api}/master/mark", {"koan": party.master.current["id"], "stone": "white"}
+    assert [party.master.post(path, body, key).status_code for key in ("a", "a", "b")] == [200, 200, 409]
+    assert [party.master.attempt("mark", number=4, stone="black").status_code for _ in range(2)] == [200, 409]
+    assert len(party.screen.view()["koans"]) == 4
+
+
+def test_simultaneous_votes_are_all_counted(app):
+    party = Party.at(app)
+    students = [Device(app).join(party.master.code, f"Student {number}") for number in range(3, 23)]
+    party.master.do("open-mondo")
+    call, start = party.screen.view()["call"]["id"], threading.Barrier(len(students))
+
+    def vote(index):
+        start.wait()
+        students[index].do("vote", call=call, stone=["white", "black"][index % 2])
+
+    with ThreadPoolExecutor(len(students)) as pool:
+        list(pool.map(vote, range(len(students))))
+    party.master.mark("r3", "white")
+    assert [player["stones"] for player in party.screen.view()["players"]] == [0, 0, 0, *[1, 0] * 10]
+
+
+def test_a_wait_ends_with_the_next_change_and_a_late_phone_gets_it_at_once(app):
+    party = Party.at(app)
+    before = party.screen.view()["tag"]
+    with ThreadPoolExecutor(1) as pool:
+        waiting = pool.submit(party.screen.view, after=before)
+        party.first.do("call", kind="master")
+        assert waiting.result()["call"]["kind"] == "master"
+    assert party.screen.view(after=before)["call"]["kind"] == "master"
+
+
+def test_a_page_is_sent_only_the_parts_that_changed(app):
+    party = Party.at(app)
+    path = f"{party.screen.api}/screen/parts"
+    tag = party.screen.get(path).json["tag"]
+    party.first.do("call", kind="master")
+    assert sorted(party.screen.get(path, query_string={"after": tag}).json["parts"]) == ["reveal", "status"]
+
+
+def test_pages_past_the_limit_are_told_to_ask_again_instead_of_taking_a_thread(make_app):
+    screen = Device(app := make_app(limits=Limits(watchers=0)), Device(app).open().code)
+    response = screen.get(f"{screen.api}/screen", query_string={"after": screen.view()["tag"]})
+    assert (response.status_code, response.headers["Retry-After"]) == (204, "2")
+
+
+@pytest.mark.parametrize(
+    ("content", "calibration", "remedy"),
+    [
+        (b"not a picture", None, "give a JPEG"),
+        (b"", None, "give a JPEG"),
+        (picture()[:900], None, ";"),
+        (picture(), b"{", "use a calibration file"),
+        (picture(), b"", "use a calibration file"),
+    ],
+    ids=["text", "empty", "truncated", "bad calibration", "empty calibration"],
+)
+def test_a_bad_picture_is_refused_and_the_last_one_stays(app, reader, content, calibration, remedy):
+    master = Device(app).open(mode="aid")
+    reader.will_see("r1")
+    master.send_picture()
+    before, response = master.view(), master.send_picture(content, calibration)
+    assert (response.status_code, master.view()) == (400, before)
+    assert remedy in response.json["error"]
+
+
+def test_no_value_in_any_field_of_any_move_breaks_the_server(app):
+    party = Party.at(app)
+    party.win_a_stone()
+    party.master.do("build", notation="g1")
+    names = re.findall(r'\bf(?:ields)?\.\w+\("(\w+)"', "".join(map(Path.read_text, _API.glob("*.py"))))
+    sensible = {"koan": party.master.current["id"], "stone": "black", "player": party.first.view()["seat"]["id"]}
+    paths = [f"master/{move}" for move in [*master_api.MOVES, *_SLOW_MOVES]]
+    paths += [*(f"student/{move}" for move in [*student_api.MOVES, "guess"] if move != "leave"), "join", "recover"]
+    for value in (None, "\ud800\x00'; --", -1, [[{}]], {"pieces": [1]}):
+        for path in paths:
+            device = party.master if path.startswith("master") else party.first
+            for body in (dict.fromkeys(names, value), dict.fromkeys(names, value) | sensible):
+                response = device.post(f"{device.api}/{path}", body)
+                assert response.status_code < 500, (path, value)
+                assert response.status_code == 200 or response.json["error"].endswith((".", "?"))
+
+
+_API = Path(master_api.__file__).parent
+_SLOW_MOVES = ["rule", "review", "deal", "guess", "counter", "enlighten", "build", "regroup", "picture"]
+
+
+@pytest.mark.parametrize("body", ["[1]", "{", "[" * 100_000, "\xff"], ids=["list", "cut", "deep", "binary"])
+def test_a_body_that_is_no_json_object_is_refused(app, body):
+    response = Device(app).post("/api/tables", data=body, content_type="application/json")
+    assert (response.status_code, response.json) == (400, {"error": "Send the request’s body as one JSON object."})
+
+
+def test_every_route_and_move_is_in_the_manual(app):
+    manual = (Path(__file__).parents[2] / "docs" / "api.md").read_text()
+    routes = [rule.rule for rule in app.url_map.iter_rules() if rule.rule.startswith("/api/")]
+    last_words = {re.sub(r"/<[^>]*>", "", route).rsplit("/", 1)[1] for route in routes}
+    for word in {*last_words, *master_api.MOVES, *student_api.MOVES}:
+        assert re.search(rf"[`/]{word}[`/ ?]", manual), word

@@ -1,0 +1,127 @@
+"""Whatever anyone but the master can fetch must not depend on a secret."""
+
+import itertools
+import re
+
+import pytest
+
+from companion.game import words
+from companion.web.limits import Limits
+from tests.game.playing import reading
+from tests.web.devices import Device, Party
+
+
+def everything(device, code, koans=(), pictures=()):
+    """The reply to a GET of every route, with every role and koan filled in."""
+    values = {"code": [code], "role": ["master", "student", "screen"], "koan": koans, "picture": pictures}
+    urls, replies = device.app.url_map.bind(""), {}
+    for rule in device.app.url_map.iter_rules():
+        if "GET" in rule.methods and rule.endpoint not in ("static", "lobby.token"):
+            names = sorted(rule.arguments)
+            for chosen in itertools.product(*(values[name] for name in names)):
+                path = urls.build(rule.endpoint, dict(zip(names, chosen, strict=True)))
+                response = device.get(path)
+                assert response.status_code < 500
+                replies[path] = (response.status_code, response.data)
+    return replies
+
+
+def outsiders(party):
+    return party.first, party.screen, Device(party.master.app).as_host()
+
+
+def test_the_masters_private_steps_change_nothing_that_anyone_else_can_fetch(app, reader):
+    party = Party.at(app)
+    master, others = party.master, outsiders(party)
+    reader.will_see(reading("r2", "y2"), "g3")
+    master.send_picture()
+    seen = master.view()["master"]
+    koans, pictures = [draft["id"] for draft in seen["drafts"]], [seen["overview"]["id"]]
+
+    def fetched():
+        return [everything(device, master.code, koans, pictures) for device in others]
+
+    before = fetched()
+    for replies in before:
+        assert {status for path, (status, _) in replies.items() if re.search("/koans/|/pictures/", path)} == {403, 404}
+    master.do("answer", koan=koans[0], fact=seen["drafts"][0]["question"]["fact"], answer="red")
+    master.do("build", koan=koans[1], notation="b3")
+    master.do("undo", step=master.view()["master"]["undo"]["step"])
+    master.do("discard", koan=koans[1])
+    assert fetched() == before
+
+
+def test_two_games_that_differ_only_in_their_secrets_look_the_same_to_everyone_else(make_app, reader, monkeypatch):
+    """The rule, the verdict on the called koan, whether its doubt matters, and another student's vote all differ."""
+    app, transcripts = make_app(), []
+    for rule, vote in [("it has a red piece", "white"), ("it has no blue piece", "black")]:
+        ids = itertools.count()
+        monkeypatch.setattr(words.secrets, "token_hex", lambda _, ids=ids: f"id{next(ids)}")
+        party, transcript = Party.at(app, rule), []
+        master, others = party.master, outsiders(party)[:2]
+
+        def record(master=master, others=others, transcript=transcript):
+            koans = [draft["id"] for draft in master.view()["master"]["drafts"]]
+            for device in others:
+                replies = repr(everything(device, master.code, koans)).replace(master.code, "CODE")
+                transcript.append(re.sub(r'(data-tag=|"tag":|csrf" content=)"[\w.]+"|data:image/svg[^"]+', "", replies))
+
+        record()
+        reader.will_see(reading("y2", "r2"))
+        master.send_picture()
+        party.first.do("call", kind="mondo")
+        party.second.vote(vote)
+        record()
+        master.do("build", koan=master.current["id"], notation="r2")
+        master.do("cancel-call", call=master.view()["call"]["id"])
+        master.do("mark", koan=master.current["id"], stone="white")
+        master.do("stones", player=party.first.view()["seat"]["id"], stones=1, had=0)
+        party.guess("it has no blue piece")
+        party.advice()
+        record()
+        transcripts.append(transcript)
+    assert transcripts[0] == transcripts[1]
+
+
+def test_the_host_is_shown_no_rule_or_key(app):
+    party = Party.at(app, "exactly one piece is red")
+    master = party.master.view()["master"]
+    for _, content in everything(outsiders(party)[2], party.master.code).values():
+        for secret in (master["rule"]["text"], master["rule"]["reading"], master["key"]):
+            assert secret.encode() not in content
+
+
+def test_a_private_step_does_not_even_end_a_students_wait(make_app):
+    party = Party.at(make_app(limits=Limits(wait_s=0.05)))
+    tag = party.first.view()["tag"]
+    party.master.do("build", notation="r3")
+    assert party.first.get(f"{party.first.api}/student", query_string={"after": tag}).status_code == 204
+
+
+def test_no_move_of_the_masters_is_open_to_anyone_else(app):
+    from companion.web.api.master import MOVES
+
+    party = Party.at(app)
+    routes = [rule.rule for rule in app.url_map.iter_rules() if "POST" in rule.methods and "/master/" in rule.rule]
+    moves = {*MOVES, *(route.rsplit("/", 1)[1] for route in routes)} - {"<move>"}
+    for device in outsiders(party):
+        assert {device.post(f"{party.master.api}/master/{move}").status_code for move in moves} == {403}
+
+
+def test_an_unforeseen_failure_quotes_nothing_to_the_player_or_the_log(app, monkeypatch, caplog):
+    party = Party.at(app)
+
+    def fail(game, *_):
+        raise RuntimeError(game.round.rule.text)
+
+    monkeypatch.setattr("companion.game.moves.marking.call", fail)
+    response = party.first.attempt("call", kind="master")
+    assert response.status_code == 500
+    assert "RuntimeError" in caplog.text
+    assert "red piece" not in response.text + caplog.text
+
+
+@pytest.mark.parametrize("path", ["master", "master/parts", "student"])
+def test_views_are_never_cached(app, path):
+    party = Party.at(app)
+    assert party.master.get(f"{party.master.api}/{path}").headers["Cache-Control"] == "no-store"
