@@ -40,7 +40,9 @@ MIRROR: dict[Comparison, Comparison] = {"=": "=", "!=": "!=", "<": ">", ">": "<"
 
 
 def rel(link: Link, a: Var, b: Var, positive: bool = True) -> Formula:
-    return Const(link.reflexive == positive) if a == b else Rel(link, a, b, positive)
+    if a == b:
+        return Const(link.reflexive == positive)
+    return Rel(link, b, a, positive) if link.symmetric and b.id < a.id else Rel(link, a, b, positive)
 
 
 def negate(formula: Formula) -> Formula:
@@ -158,6 +160,9 @@ def compare(op: Comparison, left: Term, right: Term) -> Formula:
         return Compare(op, left, right)
     if left.body == TRUE and left.var.sort.member is None:
         return Const(op == ">=")
+    outer = [part for part in conjuncts(left.body) if op == ">=" and left.var not in free_vars(part)]
+    if outer:
+        return conj(*outer, exists(left.var, conj(*(part for part in conjuncts(left.body) if part not in outer))))
     return Compare(op, replace(left, measure="count"), right)
 
 

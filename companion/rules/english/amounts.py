@@ -168,12 +168,31 @@ def _more_than(test: Test, direction: int, amount: Amount) -> Test:
     return Test(lambda scope, value: margin(scope, test, *(value, amount.value(scope))[::direction]))
 
 
-@grammar.rule("Test", "Count more than a multiple of Number")
-def _remainder(test: Test, divisor: int) -> Test | None:
-    limit = test.limit
-    if limit is None or test.share or test.op not in (None, "="):
+def leaving(remainder: int, divisor: int) -> Test:
+    return Test(lambda scope, value: is_number("multiple", calculate("-", whole_number(value), remainder), divisor))
+
+
+grammar.add("Test", "[exactly] Number (mod|modulo) Number", leaving)
+
+
+@grammar.rule("Test", "within Number of Amount")
+def _within(limit: int, amount: Amount) -> Test:
+    def check(scope: Scope, value: Ratio) -> Formula:
+        return compare_ratios("<=", combined("apart", _constant(value), amount).value(scope), Ratio(limit))
+
+    return Test(check)
+
+
+@grammar.rule("Atom", "[the] (difference in Unit|Unit difference) between Product and Product")
+def _difference_in(unit: Noun, left: Amount, right: Amount) -> Amount | None:
+    if not all(side.bare and len(side.nouns) == 1 for side in (left, right)):
         return None
-    return Test(lambda scope, value: is_number("multiple", calculate("-", whole_number(value), limit.top), divisor))
+    return combined("apart", *(tally_of(replace(side.nouns[0], measure=unit.measure)) for side in (left, right)))
+
+
+@grammar.rule("Test", "[exactly] Number Direction than a multiple of Number")
+def _near_multiple(offset: int, direction: int, divisor: int) -> Test | None:
+    return leaving(direction * offset % divisor, divisor) if divisor else None
 
 
 add_lists(grammar, "Tests", "Test", joined_tests, failing)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from companion.rules.chart import Grammar
-from companion.rules.english.amounts import PIECES_OR_PIPS, against, combined, tally_of
+from companion.rules.english.amounts import PIECES_OR_PIPS, against, combined, leaving, tally_of
 from companion.rules.english.comparisons import by_margin
 from companion.rules.english.determiners import only
 from companion.rules.english.having import consists_of, leaves
@@ -15,9 +15,9 @@ from companion.rules.english.numbers import failing, resolved, whole_number
 from companion.rules.english.phrases import Amount, Clause, Noun, NounPhrase, Predicate, Ratio, Test
 from companion.rules.english.predicates import floated
 from companion.rules.english.scope import KOAN, Group, Misfit, Scope
-from companion.rules.logic import Comparison, Formula
-from companion.rules.normal import MIRROR, calculate, conj, is_number, negate
-from companion.rules.pyramids import PIECE
+from companion.rules.logic import Comparison, Formula, Link
+from companion.rules.normal import MIRROR, calculate, conj, is_number, negate, rel
+from companion.rules.pyramids import INSIDE, PIECE, POINTS_AT, STACKED_ON, TOUCHES, TRAITS
 
 grammar = Grammar()
 
@@ -28,7 +28,17 @@ _Echo = TypeVar("_Echo", Predicate, Test)
 def said_of(subject: NounPhrase, predicate: Predicate) -> Clause | None:
     if subject.connective == "and" and predicate.form == "s" and subject.kind != "all":
         return None
-    return Clause(lambda scope: subject.apply(scope, predicate), echo=predicate, starts=subject.kind)
+    of_koan = subject.kind in ("koan", "it")
+    # "A koan is white" is about its stone.
+    if of_koan and predicate.trait in (TRAITS["white"], TRAITS["black"]):
+        return None
+    listing = of_koan and predicate.open and predicate.whole is not None
+    return Clause(lambda scope: subject.apply(scope, predicate), predicate, subject.kind, ends_listing=listing)
+
+
+grammar.add(
+    "Clause", "Subject , Finites", lambda subject, said: said_of(subject, said) if subject.noun.modified else None
+)
 
 
 @grammar.rule("Clause", "Subject Complements")
@@ -53,29 +63,42 @@ def _both(predicate: Predicate) -> Clause:
 def _there_is(things: NounPhrase) -> Clause | None:
     if any(leaf.kind in ("pronoun", "it", "koan") or leaf.share for leaf in leaves(things)):
         return None
-    return Clause(lambda scope: things.apply(scope, presence()), ends_listing=True)
+    return Clause(lambda scope: things.apply(scope, presence()), ends_listing=True, open=things.noun.modified)
 
 
 def denial(clause: Clause | None) -> Clause | None:
     return clause and replace(
-        clause, truth=lambda scope: negate(clause.truth(replace(scope, supposing=True))), echo=None
+        clause, truth=lambda scope: negate(clause.truth(replace(scope, supposing=True, denied=True))), echo=None
     )
 
 
-grammar.add(
+grammar.words(
     "There",
-    "there [also|always] (is|are|'s|(Must|may|can) [also|always] be|exists|exist) [also|always]",
-    lambda *_: True,
+    {
+        "there [also|always] (is|are|'s|(Must|may|can|'s got to) [also|always] be|exists|exist) [also|always]": True,
+        "(you|we) (need|have|must (have|use|include)|need to have|have got|use)": True,
+    },
 )
-grammar.add(
-    "There",
-    "(you|we) (need|have|must (have|use|include)|need to have|have got|use)|[Must] (Have|Contain|Use)",
-    lambda *_: True,
+grammar.words(
+    "ThereIsNot",
+    {
+        "there ((is|are|'s) (not|never)|MustNot be|(does|do) not exist)": True,
+        "you (do not|MustNot|never) (have|use|include)": True,
+    },
 )
-grammar.add("ThereIsNot", "there ((is|are|'s) (not|never)|MustNot be|(does|do) not exist)", lambda *_: True)
-grammar.add("ThereIsNot", "[you] ((does|do) not|MustNot|never) (Have|Contain|Use)|lacks", lambda *_: True)
+grammar.words(
+    "Has", {"[Must] [also] (Have|Contain|Use)": True, "(Do not|MustNot|never) (Have|Contain|Use)|lacks": False}
+)
 grammar.add("Clause", "There Holdings", lambda _, things: _there_is(things))
 grammar.add("Clause", "ThereIsNot Holdings", lambda _, things: denial(_there_is(things)))
+
+
+@grammar.rule("Clause", "Has Holdings")
+def _subjectless(positive: bool, things: NounPhrase) -> Clause | None:
+    clause = _there_is(things) if positive else denial(_there_is(things))
+    return clause and replace(clause, subjectless=True)
+
+
 grammar.add("Clause", "Holdings (is|are) (required|needed)", _there_is)
 
 
@@ -103,12 +126,12 @@ def _consists(things: NounPhrase) -> Clause:
     return Clause(lambda scope: consists_of(scope, KOAN, things), ends_listing=True)
 
 
-@grammar.rule("Clause", "[There] (only|just|nothing but) Holdings")
+@grammar.rule("Clause", "[There|has|contains|uses] (only|just|nothing but) Holdings")
 def _nothing_but(_: object, things: NounPhrase) -> Clause | None:
     return _consists(things) if all(leaf.kind == "a" for leaf in leaves(things)) else None
 
 
-@grammar.rule("Clause", "[There] Noun only")
+@grammar.rule("Clause", "[There|has|contains|uses] Noun only")
 def _only(_: object, noun: Noun) -> Clause:
     return Clause(lambda scope: only(scope, noun, presence()))
 
@@ -287,3 +310,35 @@ def _bounded(clause: Clause, op: Comparison) -> Clause | None:
 
     listing = clause.ends_listing and op != "="
     return None if listing or (isinstance(clause.echo, Test) and op != "=") else replace(clause, truth=truth)
+
+
+@grammar.rule("Clause", "[the] (numbers|counts) of Noun (Agree|differ by Counts)")
+def _counts_agree(noun: Noun, verdict: Comparison | Test) -> Clause | None:
+    if len(noun.parts) != 2:
+        return None
+    first, second = map(tally_of, noun.parts)
+    return (
+        measured(combined("apart", first, second), verdict)
+        if isinstance(verdict, Test)
+        else measured(first, against(verdict, second))
+    )
+
+
+@grammar.rule("Clause", "Amount (leaves|gives|has) [a] remainder [of] Number when divided by Number")
+def _remainder(amount: Amount, remainder: int, divisor: int) -> Clause | None:
+    return measured(amount, leaving(remainder, divisor)) if remainder < divisor else None
+
+
+@grammar.rule("Clause", "Amount (mod|modulo) Number (is|=|equals) Number")
+def _modulo(amount: Amount, divisor: int, remainder: int) -> Clause | None:
+    return _remainder(amount, remainder, divisor)
+
+
+grammar.words(
+    "Activity", {"touching|contact": TOUCHES, "pointing": POINTS_AT, "stacking": STACKED_ON, "nesting": INSIDE}
+)
+
+
+@grammar.rule("Clause", "[There] no Activity [allowed|is allowed|at all]")
+def _no_activity(_: object, link: Link) -> Clause:
+    return Clause(lambda scope: negate(scope.some(lambda a: scope.some(lambda b: rel(link, a, b)))))

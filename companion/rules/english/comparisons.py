@@ -8,13 +8,13 @@ from companion.rules.chart import Grammar
 from companion.rules.english import determiners
 from companion.rules.english.amounts import PIECES_OR_PIPS, margin
 from companion.rules.english.determiners import how_many
-from companion.rules.english.meaning import about, describe, opposite, presence
+from companion.rules.english.meaning import IN_KOAN, attach, describe, opposite, presence
 from companion.rules.english.nouns import PIPS
 from companion.rules.english.numbers import compare_ratios, limited, resolved
-from companion.rules.english.phrases import Clause, Determiner, Form, Noun, NounPhrase, Predicate, Ratio, Test
+from companion.rules.english.phrases import Clause, Determiner, Form, Noun, NounPhrase, Predicate, Ratio, Test, Way
 from companion.rules.english.scope import KOAN, Group, Misfit, Scope, Topic
-from companion.rules.english.traits import verb
-from companion.rules.logic import TRUE, Comparison, Formula, Is, Sort, Var
+from companion.rules.english.traits import GROUNDED, UNGROUNDED, verb
+from companion.rules.logic import Comparison, Formula, Is, Sort, Var
 from companion.rules.normal import calculate, conj
 from companion.rules.pyramids import ASPECTS, PIECE
 
@@ -68,12 +68,37 @@ def _second(scope: Scope, first: Noun, second: Noun) -> Noun:
 def _compared(relation: Relation, first: Noun, second: Noun) -> NounPhrase:
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         # In "reds have more pips than blues", the blues are rivals of the reds, not something that they have.
-        if predicate.role == "presence" and second.tests and not noun.tests and not _is_koan(scope, predicate):
+        if predicate.role == "presence" and second.tests and not noun.tests and predicate is not IN_KOAN:
             raise Misfit
         sides = (replace(noun, parts=()), replace(_second(scope, noun, second), parts=()))
         return relation(scope, *(Ratio(how_many(scope, side, predicate)) for side in sides))
 
     return NounPhrase(determiner, first, "other")
+
+
+grammar.add("Otherwise", "Complement")
+grammar.words("Otherwise", {"off [it]": UNGROUNDED, "on it": GROUNDED})
+
+
+@grammar.rule("NounPhrase", "More Core Complement than Otherwise|AsMany Core Complement as Otherwise")
+def _more_placed(relation: Relation, noun: Noun, first: Predicate, second: Predicate) -> NounPhrase | None:
+    """ "More pips lying flat than standing up"."""
+    one, other = attach(noun, first), attach(noun, second)
+    return _compared(relation, one, replace(other, headless=False)) if one and other else None
+
+
+@grammar.rule("Relating", "Way More Noun than it [is|'s] Way|Way AsMany Noun as it [is|'s] Way")
+def _more_ways(first: Way, relation: Relation, noun: Noun, second: Way) -> Predicate:
+    """ "Points at more pieces than it touches"."""
+
+    def each(scope: Scope, var: Var) -> Formula:
+        def reached(way: Way) -> Ratio:
+            related = Predicate(each=lambda inner, other: way.holds(inner, var, other), role="object")
+            return Ratio(how_many(replace(scope, host=var), noun, related))
+
+        return relation(scope, reached(first), reached(second))
+
+    return Predicate(each=each, form=first.form)
 
 
 @grammar.rule("NounPhrase", "Equally Noun")
@@ -122,7 +147,7 @@ def rivalry(relation: Relation, noun: Noun | None, rivals: NounPhrase, form: For
 
     weighs = noun is not None and noun.measure == "weight"
     each = (lambda scope, var: whole(scope, Group.of(var))) if weighs else None
-    return Predicate(each=each, whole=whole, form=form, generic=True, open=True)
+    return Predicate(each=each, whole=whole, form=form, generic=True, open=True, contest=True)
 
 
 def _mutual(relation: Relation, noun: Noun | None, form: Form = "other") -> Predicate:
@@ -172,6 +197,14 @@ grammar.add(
 grammar.add("Verbal", "Appear More (often|times) than Rivals", lambda form, r, rivals: rivalry(r, Noun(), rivals, form))
 
 
+verb("Tie", "tie", "ties", "tying")
+grammar.add("Tied", "Tie|tied|level", lambda form: form or "other")
+grammar.add("Basis", "(in|on|for) Unit")
+grammar.words("Basis", {"in number": Noun()})
+grammar.add("Relating", "Tied with Rivals [Basis]", lambda form, rivals, unit: rivalry(_plain("="), unit, rivals, form))
+grammar.add("Relating", "Tied [Basis]", lambda form, unit: _mutual(_plain("="), unit, form))
+
+
 @grammar.rule("Rivals", "Objects (combined|[put|taken] together)")
 def _combined(things: NounPhrase) -> NounPhrase | None:
     """ "All the other colours combined" are the other pieces."""
@@ -209,15 +242,11 @@ def _more_than_any(relation: Relation, noun: Noun, rivals: NounPhrase) -> NounPh
 
 def _in_koan_only(determiner: Determiner) -> Determiner:
     def checked(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-        if not _is_koan(scope, predicate):
+        if predicate is not IN_KOAN:
             raise Misfit
         return determiner(scope, noun, predicate)
 
     return checked
-
-
-def _is_koan(scope: Scope, predicate: Predicate) -> bool:
-    return predicate.role == "presence" and about(scope, predicate, scope.fresh()) == TRUE
 
 
 grammar.add("Verbal", "Have (the same|equal|an equal) Quantity", lambda form, noun: _mutual(_plain("="), noun, form))
@@ -268,8 +297,8 @@ _MAJORITY = Predicate(
 grammar.words("Nominal", {"[in] (the|a) [strict] majority": _MAJORITY})
 
 
-@grammar.rule("Clause", "More Noun Finite than (Finite|Complement)")
-@grammar.rule("Clause", "AsMany Noun Finite as (Finite|Complement)")
+@grammar.rule("Clause", "More Noun Finite than (Finite|Otherwise)")
+@grammar.rule("Clause", "AsMany Noun Finite as (Finite|Otherwise)")
 def _more_are(relation: Relation, noun: Noun, first: Predicate, second: Predicate) -> Clause:
     """ "More pieces are flat than upright"."""
     return Clause(lambda scope: relation(scope, *(Ratio(how_many(scope, noun, said)) for said in (first, second))))

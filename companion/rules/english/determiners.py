@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from companion.rules.english.meaning import (
+    IN_KOAN,
     WHICH,
     about,
     about_all,
@@ -29,13 +30,17 @@ _LARGEST_CLIQUE = 4
 _ALL_OR_SOME = "All of them, or at least one?"
 
 
+def _speaks_for_itself(scope: Scope, noun: Noun, var: Var, described: Formula) -> bool:
+    """Whether a description of colours settles whether the koan must have them."""
+    absent = signature(negate(is_in(scope, KOAN, var)))
+    return noun.in_play or when_empty(described, var) == FALSE or absent in map(signature, conjuncts(described))
+
+
 def _presence_needed(scope: Scope, noun: Noun, var: Var, counted: Formula) -> Formula:
     """Whether "colours" means only those that the koan has matters when an absent one would be counted."""
-    if not noun.sort.values or noun.in_play or when_empty(counted, var) == FALSE:
+    if not noun.sort.values or _speaks_for_itself(scope, noun, var, counted):
         return TRUE
     present = is_in(scope, KOAN, var)
-    if signature(negate(present)) in map(signature, conjuncts(counted)):
-        return TRUE
     if counted == TRUE:
         return present
     return scope.choose(f"Only a {noun.sort} that the koan has, or any in play?", present, TRUE)
@@ -45,10 +50,13 @@ def matching(scope: Scope, noun: Noun, predicate: Predicate, *, single: bool = F
     """A new variable, and the formula that says that it fits both noun and predicate."""
     var = scope.fresh(noun.sort, noun)
     among = describe(scope, noun, var, indefinite=single)
-    body = follow(among, about(scope.inside(var).after(among), predicate, var))
+    body = among
+    if not (noun.sort.values and noun.tests and predicate is IN_KOAN and _speaks_for_itself(scope, noun, var, among)):
+        body = follow(among, about(scope.inside(var).after(among), predicate, var))
     body = conj(_presence_needed(scope, noun, var, body), body)
     if noun.sort is PIECE:
-        scope.mention(Group(lambda piece: rebuild(body, {var: piece})), var if single else None)
+        kind = Group(lambda piece: rebuild(among, {var: piece})) if predicate.role == "subject" else None
+        scope.mention(Group(lambda piece: rebuild(body, {var: piece})), var if single else None, kind)
     return var, body
 
 
@@ -73,7 +81,8 @@ def _is_mutual(noun: Noun, predicate: Predicate) -> bool:
 
 def _against_host(scope: Scope, noun: Noun) -> bool:
     """In "points at two pieces of the same size", whether they are the size of the piece that points."""
-    ambiguous = scope.host is not None and noun.mutual is not None and noun.mutual.compares
+    mutual = noun.mutual
+    ambiguous = scope.host is not None and mutual is not None and mutual.compares and not mutual.collective
     return ambiguous and scope.either("Compared with each other, or with the first piece?")
 
 
@@ -135,10 +144,12 @@ def some(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
 
 
 def any_(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-    if predicate.role == "rival":
+    if predicate.role == "rival" and not scope.supposing and not scope.denied:
         return universal(scope, noun, predicate)
-    if predicate.role != "subject" or scope.supposing:
+    if predicate.role in ("object", "presence") or scope.denied or (predicate.role == "subject" and scope.supposing):
         return indefinite(scope, noun, predicate)
+    if predicate.role == "subject" and (predicate.law or noun.modified):
+        return generic(scope, noun, predicate)
     return scope.choose("Does “any” mean some, or every?", indefinite, universal)(scope, noun, predicate)
 
 
@@ -146,7 +157,7 @@ def none(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     noun, seen = replace(noun, parts=(), measure="count"), len(scope.run.topics)
     if noun.plural and noun.tests and predicate.pair and predicate.each and not noun.mutual:
         predicate = scope.choose("Each other, or any piece?", predicate, replace(predicate, pair=None))
-    formula = negate(indefinite(replace(scope, sole=False), noun, predicate))
+    formula = negate(indefinite(replace(scope, sole=False, denied=True), noun, predicate))
     # What follows can speak of the reds in "no reds are flat", but not of the flat reds.
     del scope.run.topics[seen:]
     if noun.sort is PIECE and predicate.role == "subject" and not noun.mutual:
@@ -207,7 +218,8 @@ def bare(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     noun = replace(noun, plural=True)
     if predicate.role == "subject" and not predicate.generic:
         return scope.choose(_ALL_OR_SOME, generic, indefinite)(scope, noun, predicate)
-    return (generic if predicate.role in ("subject", "rival") else indefinite)(scope, noun, predicate)
+    all_of = predicate.role == "subject" or (predicate.role == "rival" and not scope.denied)
+    return (generic if all_of else indefinite)(scope, noun, predicate)
 
 
 def mass(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
@@ -232,7 +244,8 @@ def the(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     if predicate.role == "presence" and not noun.beats:
         raise Misfit
     if noun.plural:
-        if predicate.role == "object" and scope.either(_ALL_OR_SOME):
+        doubtful = predicate.role == "object" or (predicate.role == "rival" and scope.denied and not predicate.whole)
+        if doubtful and scope.either(_ALL_OR_SOME):
             return indefinite(scope, noun, predicate)
         return generic(scope, noun, predicate)
     if var := antecedent(scope, noun):
@@ -304,7 +317,7 @@ def _counting_together(scope: Scope, noun: Noun, predicate: Predicate, test: Tes
     assert mutual is not None
     rest = ANYTHING if predicate.pair else predicate
     plain = replace(noun, mutual=None, tests=(*noun.tests, lambda scope, var: about(scope, rest, var)))
-    upwards = test.op in (">=", ">")
+    upwards, capped = test.op in (">=", ">"), test.op in ("<=", "<") and predicate.role == "presence"
 
     def with_partners() -> Formula:
         return test.check(scope, Ratio(how_many(scope, replace(plain, mutual=replace(mutual, each=None)), ANYTHING)))
@@ -322,7 +335,7 @@ def _counting_together(scope: Scope, noun: Noun, predicate: Predicate, test: Tes
         aspect = mutual.likeness[0]
         readings = [
             lambda: _of_one_value(scope, plain, aspect, test),
-            *([] if upwards else [with_partners]),
+            *([] if upwards or capped else [with_partners]),
         ]
         readings += [all_there_are] if predicate.role == "presence" and test.op == "=" else []
     elif mutual.likeness:

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from companion.rules.chart import Grammar
 from companion.rules.english.determiners import only
-from companion.rules.english.meaning import describe, different, is_in, opposite, presence, relate
+from companion.rules.english.meaning import about, describe, different, is_in, opposite, presence, relate
 from companion.rules.english.numbers import joined_tests, limited, resolved
 from companion.rules.english.phrases import Form, Noun, NounPhrase, Predicate, Ratio, Test
 from companion.rules.english.scope import KOAN, Group, Misfit, Scope, follow, introduced
 from companion.rules.english.traits import verb
-from companion.rules.logic import Formula, Measure, Var, free_vars
+from companion.rules.logic import TRUE, Formula, Measure, Var, free_vars
 from companion.rules.normal import compare, conj, disj, exists
 from companion.rules.pyramids import INSIDE, PIECE
 
@@ -86,6 +86,8 @@ def consists_of(scope: Scope, group: Group, things: NounPhrase, *, exact: bool =
     def fits(piece: Var, noun: Noun) -> Formula:
         if noun.sort is PIECE:
             return describe(scope, replace(noun, mutual=None), piece)
+        if noun.sort.values and not noun.tests:
+            return TRUE
         other = scope.fresh(noun.sort, noun)
         return exists(other, conj(Group.of(other).has(piece), describe(scope, noun, other)))
 
@@ -129,6 +131,15 @@ grammar.add("Verbal", "(Have|Use) Holdings", lambda form, things: _verbal(form, 
 grammar.add("Verbal", "Contain Holdings", lambda form, things: _verbal(form, having(things, contains=True)))
 grammar.add("Verbal", "Lack Holdings", lambda form, things: _lacking(form, things))
 grammar.add("Complement", "free of Holdings", lambda things: _lacking("other", things))
+
+
+grammar.add(
+    "Complement", "Trait free", lambda trait: opposite(Predicate(whole=lambda s, group: _any_with(s, group, trait)))
+)
+
+
+def _any_with(scope: Scope, group: Group, trait: Predicate) -> Formula:
+    return scope.some(lambda piece: conj(group.has(piece), about(scope, trait, piece)))
 
 
 def _lacking(form: Form, things: NounPhrase) -> Predicate | None:
@@ -274,8 +285,10 @@ def _often(form: Form, test: Test | None) -> Predicate:
 
 grammar.add("Verbal", "Appear [Times]", _often)
 grammar.add("Complement", "(present|used|represented) [Times]", lambda test: _often("other", test))
-grammar.words("Complement", {"there": PRESENT, "(missing|absent|unused|left out) [from (the koan|it)]": _ABSENT})
+grammar.words(
+    "Complement", {"there|left [over]": PRESENT, "(missing|absent|unused|left out) [from (the koan|it)]": _ABSENT}
+)
 grammar.words("Complement", {"in the koan": PRESENT, "repeated|duplicated": _REPEATED})
 grammar.add("Verbal", "Repeat", lambda form: _verbal(form, _REPEATED))
 grammar.words("Attributive", {"missing|absent|unused": _ABSENT, "repeated|duplicate|duplicated": _REPEATED})
-grammar.words("Verbal", {"exist": _verbal("base", PRESENT), "exists": _verbal("s", PRESENT)})
+grammar.words("Verbal", {"exist|remain": _verbal("base", PRESENT), "exists|remains": _verbal("s", PRESENT)})

@@ -79,4 +79,6 @@ def add_lists(
     target.add(loose, f"{loose} Inclusive", inclusive)
     target.add(loose, f"either {loose}", lambda found: found if found.op == "or" else None)
     target.add(loose, f"{commas} (Conjunction|Break) {wide}", lambda parts, op, last: run(op, (*parts, last)))
+    target.add(loose, f"{commas} [,] or both", lambda parts: closed(run("or", parts)) if len(parts) == 2 else None)
+    target.add(loose, f"[either] both {item} and {item} [,] or neither", lambda *parts: closed(run("iff", parts)))
     target.add(name, loose, lambda found: found.phrase)

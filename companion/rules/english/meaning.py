@@ -46,7 +46,12 @@ def is_in(scope: Scope, group: Group, var: Var) -> Formula:
     return scope.each(Group.of(var).has, group.has)
 
 
+IN_KOAN = Predicate(each=lambda scope, var: is_in(scope, KOAN, var), role="presence")
+
+
 def presence(group: Group = KOAN) -> Predicate:
+    if group is KOAN:
+        return IN_KOAN
     return Predicate(each=lambda scope, var: is_in(scope, group, var), role="presence")
 
 
@@ -81,7 +86,7 @@ def about_pair(scope: Scope, predicate: Predicate, a: Var, b: Var) -> Formula:
 
 def about_all(scope: Scope, predicate: Predicate, group: Group) -> Formula:
     """A predicate said of a group: of it as a whole if it can be, else of its pairs, else of each piece."""
-    if predicate.whole and not (predicate.each and predicate.collective is False):
+    if predicate.whole and (predicate.role == "presence" or not (predicate.each and predicate.collective is False)):
         return predicate.whole(scope, group)
     if group.var and predicate.each:
         return predicate.each(scope, group.var)
@@ -137,10 +142,10 @@ def opposite(predicate: Predicate) -> Predicate:
     def flipped(meaning: Callable[..., Formula] | None) -> Callable[..., Formula] | None:
         if meaning is None:
             return None
-        return lambda scope, *things: negate(meaning(replace(scope, negative=True), *things))
+        return lambda scope, *things: negate(meaning(replace(scope, negative=True, denied=True), *things))
 
     # "Not all alike" is about the group, though "all alike" can be read of its pairs.
-    pair = None if predicate.whole and predicate.compares and not predicate.versus else flipped(predicate.pair)
+    pair = None if predicate.whole and (predicate.floating or predicate.likeness) else flipped(predicate.pair)
     return replace(
         predicate,
         each=flipped(predicate.each),
@@ -220,7 +225,7 @@ def describe(scope: Scope, noun: Noun, var: Var, *, indefinite: bool = False) ->
         present = [is_in(scope, KOAN, each) if noun.sort.values else TRUE for each in (var, rival)]
         parts += [present[0], negate(exists(rival, conj(rivals, present[1], noun.beats(inner, rival, var))))]
     if noun.other:
-        scope.run.anothers += indefinite
+        scope.run.anothers += indefinite and not scope.denied
         parts.append(_otherness(scope, var, indefinite))
     return conj(*parts)
 
@@ -252,6 +257,9 @@ def _related(scope: Scope, noun: Noun, mutual: Predicate, var: Var) -> Formula:
 
 def _inherited(scope: Scope, noun: Noun, var: Var) -> Formula:
     """In "a red touches another", the other piece may or may not have to be red."""
+    kinds = [topic.kind for topic in scope.topics if topic.kind and topic.depth == len(scope.bound)]
+    if kinds and noun.other and not noun.traits and not scope.host:
+        return scope.choose("Any other piece, or one of the same kind?", TRUE, kinds[-1].has(var))
     before = [each for each in ([scope.host] if scope.host else scope.earlier[-1:]) if each in scope.run.nouns]
     source = scope.run.nouns[before[0]] if before else None
     if source is None or (noun.traits and not source.headless):

@@ -7,13 +7,13 @@ from companion.rules.chart import Grammar
 from companion.rules.english import determiners
 from companion.rules.english.determiners import ANYTHING, antecedent, counting, how_many
 from companion.rules.english.meaning import WHICH, about, about_all, attach, group_named, opposite, presence
-from companion.rules.english.nouns import at_end, modify
+from companion.rules.english.nouns import at_end, modify, of_both_ends
 from companion.rules.english.numbers import failing, limited, multiple_of, with_proviso
 from companion.rules.english.phrases import Determiner, Kind, Noun, NounPhrase, Pair, Predicate, Ratio, Test
 from companion.rules.english.scope import KOAN, Group, Misfit, Scope
-from companion.rules.logic import Comparison, Formula, Sort, Var
+from companion.rules.logic import TRUE, Comparison, Formula, Sort, Var, primitives
 from companion.rules.normal import compare, conj, disj, negate
-from companion.rules.pyramids import PIECE, STACK
+from companion.rules.pyramids import LARGER, PIECE, STACK
 
 grammar = Grammar()
 
@@ -26,14 +26,25 @@ def topic(scope: Scope) -> Group:
     if not scope.topics:
         return KOAN
     singles = [each.var for each in scope.topics if each.var in scope.known]
-    if len(singles) == len(scope.topics) > 1:
-        return Group.of(*(var for var in singles if var))
+    # "If a piece points at another, they…" is about both.
+    pieces = [var for var in dict.fromkeys(scope.earlier) if var.sort is PIECE]
+    if len(singles) == len(scope.topics) and len(pieces) > 1:
+        return Group.of(*pieces)
     groups = [each.group for each in scope.topics]
     together = Group(lambda piece: disj(*(group.has(piece) for group in groups)))
     return groups[0] if len(groups) == 1 else scope.choose("Which pieces are “they”?", together, *groups)
 
 
 _THEM = Noun(tests=(lambda scope, var: topic(scope).has(var),), plural=True)
+
+
+def _left_unsaid(scope: Scope, var: Var) -> Formula:
+    """In "two reds are flat and one is small", the one may be any red, or a flat one."""
+    kinds = [each.kind for each in scope.topics if each.kind]
+    return (kinds[-1] if kinds and not scope.either("One of which pieces?") else topic(scope)).has(var)
+
+
+_UNSAID = Noun(tests=(_left_unsaid,), plural=True)
 
 
 def phrase(determiner: Determiner, noun: Noun, kind: Kind) -> NounPhrase:
@@ -64,7 +75,11 @@ grammar.add("Singly", "Partitive", lambda noun: replace(noun, plural=False))
 _simple("(a|an) Noun", determiners.a, "a", plural=False)
 _simple("some (Noun|Singly)", determiners.some, "a")
 _simple("any (Noun|Singly)", determiners.any_, "a")
-_simple("no Noun|none Partitive|not (a|an|a single|one|one single|any) (Noun|Singly)", determiners.none, "no")
+_simple(
+    "no Noun|none Partitive|no such thing as (a|an) Noun|not (a|an|a single|one|one single|any) (Noun|Singly)",
+    determiners.none,
+    "no",
+)
 _simple("(every [single]|each) Noun", determiners.universal, "all", plural=False)
 _simple("(each [one]|every [single] one) Singly", determiners.universal, "all")
 _simple("all ([the|its] Noun|Partitive)", determiners.universal, "all", plural=True)
@@ -113,7 +128,7 @@ grammar.words(
         "(every|each) other one|every other": phrase(determiners.universal, Noun(other=True, proform=True), "all"),
         "any other": NounPhrase(determiners.any_, Noun(other=True, proform=True), "a"),
         "no other": NounPhrase(determiners.none, Noun(other=True, proform=True), "no"),
-        "[all] the rest": phrase(determiners.generic, Noun(plural=True, other=True), "the"),
+        "[all] the rest": phrase(determiners.generic, Noun(plural=True, other=True, proform=True), "the"),
     },
 )
 
@@ -134,6 +149,7 @@ grammar.add("Compact", "Compact else", lambda things: renamed(things, replace(th
 grammar.add("Compact", "Compact Anywhere", lambda things, _: None if things.noun.open else things)
 grammar.add("Compact", "one Modifier", lambda m: _modified(NounPhrase(_one, Noun(proform=True), "a"), m))
 grammar.add("Compact", "(those|the ones) Modifier", lambda m: _modified(phrase(determiners.the, _THOSE, "the"), m))
+grammar.add("Compact", "whatever (Finites|Gapped)", lambda m: _modified(phrase(determiners.generic, Noun(), "all"), m))
 grammar.add("NounPhrase", "Compact")
 grammar.add("NounPhrase", "another Noun", lambda noun: phrase(determiners.indefinite, replace(noun, other=True), "a"))
 
@@ -162,6 +178,8 @@ def _count_of(test: Test, noun: Noun) -> tuple[Test, Noun] | None:
 grammar.add("Counted", "Counts Partitive", lambda test, noun: (test, noun))
 grammar.add("Counted", "Counts [all] (the|its) Noun", lambda test, noun: (test, noun) if test.share else None)
 grammar.add("Counted", "Counts of [all] Noun", lambda test, noun: (test, noun) if test.share else None)
+grammar.add("Counted", "Counts [of] the koan", lambda test: (test, Noun(plural=True)) if test.share else None)
+grammar.add("Quantity", "number of them", lambda: _THEM)
 grammar.add("Counted", "Counts other", lambda test: (test, Noun(plural=True, other=True, proform=True)))
 grammar.add("Counted", "(most|(a|the) majority) (Noun|Partitive|of Noun)", lambda noun: (_MAJORITY, noun))
 grammar.add("Counted", "[a|an] NumberKind Quantity", lambda test, noun: (test, noun))
@@ -169,13 +187,18 @@ grammar.add("Counted", "(a|an) Quantity [of|that is|which is|is] Tests", lambda 
 grammar.add("Counted", "a multiple of Number Noun", lambda number, noun: (multiple_of(number), noun))
 grammar.add("Counted", "a total of Counts Noun", lambda test, noun: (_exact(test), noun))
 grammar.add("Counted", "any number of Noun (except|but|other than|apart from) Counts", lambda n, t: (failing(t), n))
-grammar.add("Counted", "no Number Noun", lambda count, noun: (limited("<", Ratio(count)), noun) if count > 2 else None)
 grammar.add(
     "Counted", "Counted Proviso", lambda pair, proviso: (with_proviso(pair[0], proviso), pair[1]) if pair[0] else None
 )
 grammar.add("Counted", "Counted Afterthought", lambda pair, op: _rebounded(pair[0], pair[1], op))
+grammar.add("Counted", "Counted ([,] inclusive|{ inclusive })")
 grammar.add("NounPhrase", "Counted", lambda pair: counted(*pair))
-grammar.add("NounPhrase", "not Counted", lambda pair: _negated(counted(*pair)) if pair[0] and pair[0].op else None)
+grammar.add("NounPhrase", "not Counted", lambda pair: _negated(counted(*pair)) if _is_bound(pair[0]) else None)
+grammar.add("NounPhrase", "not exactly Number Noun", lambda n, noun: counted(limited("!=", Ratio(n)), noun))
+
+
+def _is_bound(test: Test | None) -> bool:
+    return test is not None and test.op in ("<", "<=", ">", ">=")
 
 
 def _exact(test: Test) -> Test:
@@ -193,6 +216,59 @@ def _negated(things: NounPhrase | None) -> NounPhrase | None:
     return NounPhrase(lambda scope, noun, said: negate(things.determiner(scope, noun, said)), things.noun, "other")
 
 
+@grammar.rule("NounPhrase", "no Number Noun")
+def _no_three(count: int, noun: Noun) -> NounPhrase | None:
+    return _negated(counted(limited(">=", Ratio(count)), noun)) if count > 2 else None
+
+
+@grammar.rule("Counted", "Counts of (OneValue|Likeness)")
+def _of_a_kind(test: Test, alike: Predicate) -> tuple[Test, Noun] | None:
+    """ "At least three of one colour"."""
+    noun = attach(Noun(plural=True), alike)
+    return None if noun is None or test.share else (test, noun)
+
+
+@grammar.rule("NounPhrase", "Counts [Noun] (of|in) any [one|single|one single] Aspect")
+def _of_any(test: Test, noun: Noun | None, aspect: Sort) -> NounPhrase | None:
+    """ "No more than two of any one colour"."""
+    things = counted(test, noun or Noun(plural=True))
+    return things and _of_each(things, Noun(aspect, in_play=True)) if test.op in ("<", "<=") else None
+
+
+@grammar.rule("NounPhrase", "Plural (of|in) NounPhrase")
+def _of_so_many_values(noun: Noun, values: NounPhrase) -> NounPhrase | None:
+    """ "Pieces of at least two colours", "reds in all three sizes"."""
+
+    def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        def has(inner: Scope, value: Var) -> Formula:
+            of_value = replace(noun, plural=False, tests=(*noun.tests, lambda _, piece: Group.of(value).has(piece)))
+            return determiners.indefinite(replace(inner, host=scope.host), of_value, predicate)
+
+        if predicate.role == "subject":
+            raise Misfit
+        return values.apply(scope, Predicate(each=has, role="object"))
+
+    fits = noun.sort is PIECE and not noun.open and values.noun.sort.values and values.kind in ("number", "all")
+    return NounPhrase(determiner, noun, "other") if fits and values.noun != Noun(values.noun.sort) else None
+
+
+@grammar.rule("NounPhrase", "the only Noun")
+def _the_only(noun: Noun) -> NounPhrase | None:
+    def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        unique = TRUE if noun.plural else compare("=", how_many(scope, noun, presence()), 1)
+        return conj(unique, determiners.generic(scope, noun, predicate))
+
+    return NounPhrase(determiner, noun, "other") if noun.sort is PIECE and noun.measure == "count" else None
+
+
+@grammar.rule("NounPhrase", "the End and [the] End [piece|pieces] (of|in) NounPhrase")
+def _both_ends(first: Pair, second: Pair, stacks: NounPhrase) -> NounPhrase | None:
+    def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        return stacks.apply(scope, of_both_ends(first, second, predicate))
+
+    return NounPhrase(determiner, Noun(plural=True), "other") if stacks.noun.sort is STACK else None
+
+
 @grammar.rule("NounPhrase", "not NounPhrase")
 def _not_every(things: NounPhrase) -> NounPhrase | None:
     return _negated(things) if things.kind == "all" else None
@@ -200,17 +276,17 @@ def _not_every(things: NounPhrase) -> NounPhrase | None:
 
 @grammar.rule("Elided", "Counts")
 def _elided(test: Test) -> NounPhrase | None:
-    return counted(test, _THEM, elided=True)
+    return counted(test, _UNSAID, elided=True)
 
 
 grammar.words(
     "Elided",
     {
-        "none": NounPhrase(determiners.none, _THEM, "no", elided=True),
+        "none": NounPhrase(determiners.none, _UNSAID, "no", elided=True),
         "all|each": NounPhrase(
             lambda s, noun, said: about_all(s, floated_all(said), topic(s)), _THEM, "all", elided=True
         ),
-        "some": NounPhrase(determiners.some, replace(_THEM, plural=False), "a", elided=True),
+        "some": NounPhrase(determiners.some, replace(_UNSAID, plural=False), "a", elided=True),
         "most": counted(_MAJORITY, _THEM, elided=True),
     },
 )
@@ -226,7 +302,7 @@ def _pair(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
 
 
 def _no_two(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-    return negate(determiners.several(scope, noun, predicate))
+    return negate(determiners.several(replace(scope, denied=True), noun, predicate))
 
 
 def _any_two(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
@@ -238,7 +314,7 @@ def _any_two(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
 grammar.add("Two", "#number", lambda number: number == 2 or None)
 grammar.add("Plural", "Noun|Partitive", lambda noun: noun if noun.plural and noun.measure == "count" else None)
 grammar.add("NounPhrase", "no (Two|pair of|pairs of) Plural", lambda _, noun: NounPhrase(_no_two, noun, "no"))
-grammar.add("Elided", "no Two", lambda _: NounPhrase(_no_two, _THEM, "no", elided=True))
+grammar.add("Elided", "no Two", lambda _: NounPhrase(_no_two, _UNSAID, "no", elided=True))
 grammar.add("NounPhrase", "(any|every|each) (Two|pair of) Plural", lambda _, noun: NounPhrase(_any_two, noun, "other"))
 grammar.add(
     "NounPhrase", "(a|some|at least one) (pair|couple) of Plural", lambda noun: NounPhrase(_pair, noun, "number")
@@ -285,26 +361,48 @@ def _all_but(test: Test, noun: Noun = _THEM) -> NounPhrase:
 grammar.add("NounPhrase", "(all [the]|every) Noun (but|except) Counts", lambda noun, test: _all_but(test, noun))
 
 
-@grammar.rule("NounPhrase", "NounPhrase (of|in|for) (each|every) Aspect|NounPhrase per Aspect")
-def _of_each(things: NounPhrase, aspect: Sort) -> NounPhrase | None:
-    """ "At least one piece of each size"."""
+@grammar.rule("NounPhrase", "NounPhrase EachValue")
+def _of_each(things: NounPhrase, values: Noun) -> NounPhrase | None:
+    """ "At least one piece of each size". One of each, unless it says otherwise, means of each in play."""
     if things.kind not in ("a", "number") or things.noun.open or things.noun.sort is not PIECE:
         return None
+    values = replace(values, in_play=values.in_play or not (things.noun.plural or values.tests))
 
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         def for_value(inner: Scope, value: Var) -> Formula:
             narrowed = replace(noun, tests=(*noun.tests, lambda _, piece: Group.of(value).has(piece)))
             return things.determiner(replace(inner, host=scope.host), narrowed, predicate)
 
-        return determiners.universal(scope, Noun(aspect), Predicate(each=for_value))
+        return determiners.universal(scope, values, Predicate(each=for_value))
 
     return NounPhrase(determiner, things.noun, "other")
 
 
-@grammar.rule("NounPhrase", "Counts ((of|in) (each|every)|per) Aspect")
-def _so_many_of_each(test: Test, aspect: Sort) -> NounPhrase | None:
+@grammar.rule("NounPhrase", "(Counts|(a|an) NumberKind number) EachValue")
+def _so_many_of_each(test: Test, values: Noun) -> NounPhrase | None:
     things = counted(test, Noun(plural=True))
-    return things and _of_each(things, aspect)
+    return things and _of_each(things, values)
+
+
+@grammar.rule("EachValue", "((of|in|for|from) (each|every)|per) Noun")
+def _each_value(values: Noun) -> Noun | None:
+    return values if values.sort.values and not values.plural else None
+
+
+def _first_of_two(determiner: Determiner, kind: Kind, noun: Noun) -> NounPhrase:
+    """In "a larger piece is on a smaller one", the second comparative says it all."""
+
+    def checked(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        formula = determiner(scope, noun, predicate)
+        if scope.known or LARGER not in primitives(formula):
+            raise Misfit("Say what the piece is larger or smaller than.")
+        return formula
+
+    return NounPhrase(checked, noun, kind)
+
+
+grammar.add("NounPhrase", "(a|some) (larger|smaller) Noun", lambda noun: _first_of_two(determiners.a, "a", noun))
+grammar.add("NounPhrase", "no (larger|smaller) Noun", lambda noun: _first_of_two(determiners.none, "no", noun))
 
 
 @grammar.rule("NounPhrase", "the End [piece|one] (of|in|on) NounPhrase")
@@ -376,7 +474,7 @@ def _they(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     group = topic(scope)
     if predicate.role == "object" and scope.either("All of them, or at least one?"):
         return determiners.indefinite(scope, replace(_THEM, plural=False), predicate)
-    return about_all(scope, predicate, group)
+    return about_all(scope, replace(predicate, each=None) if predicate.pair else predicate, group)
 
 
 def _named(scope: Scope, name: str) -> Var:
@@ -393,12 +491,15 @@ grammar.words(
         "(the|a|this|your) [whole|entire] koan|koan|the whole thing": NounPhrase(
             _whole_koan, Noun(), "koan", lambda scope: KOAN
         ),
-        "it": NounPhrase(_it, Noun(), "it", owner),
         "itself": NounPhrase(_itself, Noun(), "pronoun"),
         "they|them|these|those": NounPhrase(_they, _THEM, "pronoun", topic),
         "both of them": NounPhrase(_they, _THEM, "pronoun", topic),
     },
 )
+
+
+grammar.words("It", {"it": NounPhrase(_it, Noun(), "it", owner)})
+grammar.add("NounPhrase", "It")
 
 
 @grammar.rule("NounPhrase", "(these|those) Plural")

@@ -4,9 +4,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from companion.rules.chart import Grammar
-from companion.rules.english.having import consists_of, having
+from companion.rules.english.having import consists_of, having, sized
 from companion.rules.english.lists import add_lists
-from companion.rules.english.meaning import about, attach, describe, is_in, joined, opposite, overlaps, relate
+from companion.rules.english.meaning import (
+    about,
+    about_pair,
+    attach,
+    describe,
+    is_in,
+    joined,
+    opposite,
+    overlaps,
+    relate,
+)
 from companion.rules.english.phrases import Noun, NounPhrase, Pair, Predicate, Way
 from companion.rules.english.scope import Group, Scope
 from companion.rules.english.traits import UNGROUNDED, non, trait_named
@@ -24,6 +34,10 @@ grammar.words("Head", {"pips|pip [total|count|sum|value|values]|value|values|(su
 for _sort in (*ASPECTS, *STRUCTURES):
     grammar.words("Head", {_sort.name: Noun(_sort), f"{_sort}s": Noun(_sort, plural=True)})
 grammar.words("Proform", {"one": Noun(proform=True), "ones": Noun(plural=True, proform=True)})
+grammar.words(
+    "Head",
+    {"partner|companion": Noun(other=True), "point (total|count|value|values)|(sum|total) of [all] [the] sizes": PIPS},
+)
 grammar.add("Head", "#defined")
 
 
@@ -117,7 +131,7 @@ def _noun_list(op: Connective, nouns: Sequence[Noun], comma: bool) -> Noun | Non
     first, last = nouns[0], nouns[-1]
     alike = all((noun.sort, noun.measure) == (last.sort, last.measure) and noun.tests for noun in nouns)
     # "Red or blue pieces" is a list of adjectives.
-    if comma or op == "xor" or not alike or (first.headless and not first.plural and not last.headless):
+    if comma or op not in ("and", "or") or not alike or (first.headless and not first.plural and not last.headless):
         return None
     if any(noun.mutual or noun.other or noun.joined or noun.plural != last.plural for noun in nouns):
         return None
@@ -151,7 +165,10 @@ grammar.add("Noun", "Noun { if [there] [is|are] any }")
 grammar.add("Noun", "Noun , if [there] [is|are] any ,")
 grammar.add("Noun", "Noun in (play|the game|the set)", lambda n: replace(n, in_play=True) if n.sort.values else None)
 grammar.add("Anywhere", "[anywhere|somewhere] (in|of) (the|this|a) [whole|entire] koan|anywhere|somewhere")
-grammar.add("Anywhere", "in (total|all)|altogether|overall|all told|at all|total|combined|(put|taken|added) together")
+grammar.add("Anywhere", "in (total|all)|altogether|overall|all told|at all|total")
+grammar.add(
+    "Noun", "Noun (combined|[put|taken|added] together)", lambda n: n if n.joined or n.measure == "weight" else None
+)
 
 grammar.add("Modifier", "(that|which) Finites")
 grammar.add("Modifier", "Complements", lambda modifier: replace(modifier, form="other"))
@@ -168,15 +185,37 @@ def _except(things: NounPhrase) -> Predicate | None:
     return Predicate(each=lambda scope, var: negate(overlaps(scope, group(scope), var)), open=True)
 
 
-@grammar.rule("Modifier", "(that|which) NounPhrase [is|are] Way")
-def _object_relative(subject: NounPhrase, way: Way) -> Predicate:
-    """ "That a red points at"."""
+@grammar.rule("Gapped", "NounPhrase [is|are|'s] [Not] Way")
+def _gapped(subject: NounPhrase, negated: bool | None, way: Way) -> Predicate | None:
+    """The "a red points at" of "a piece that a red points at"."""
 
     def each(scope: Scope, var: Var) -> Formula:
-        related = Predicate(each=lambda inner, other: way.holds(inner, other, var), role="object")
-        return subject.apply(replace(scope, host=var), related)
+        def related(inner: Scope, other: Var) -> Formula:
+            return negate(way.holds(inner, other, var)) if negated else way.holds(inner, other, var)
 
-    return Predicate(each=each)
+        return subject.apply(replace(scope, host=var), Predicate(each=related, role="object"))
+
+    return None if negated and subject.kind == "all" else Predicate(each=each)
+
+
+grammar.add("Not", "[does|do] not")
+grammar.add("Modifier", "(that|which) Gapped")
+grammar.add("Modifier", "It [is|'s] [Not] Way", _gapped)
+
+
+def of_both_ends(first: Pair, second: Pair, predicate: Predicate) -> Predicate:
+    """Something said of a stack's top and bottom pieces together."""
+
+    def each(scope: Scope, stack: Var) -> Formula:
+        def with_first(inner: Scope, a: Var) -> Formula:
+            return at_end(inner, second, stack, Noun(), Predicate(each=lambda s, b: about_pair(s, predicate, a, b)))
+
+        return at_end(scope, first, stack, Noun(), Predicate(each=with_first))
+
+    return Predicate(each=each, open=predicate.open)
+
+
+grammar.add("Modifier", "whose End and End [pieces] Finite", of_both_ends)
 
 
 @grammar.rule("Modifier", "whose End [piece|one] Finite")
@@ -199,6 +238,8 @@ def _structure_of(noun: Noun, things: NounPhrase) -> Noun | None:
     """ "A stack of at least two reds" has nothing else in it, or may have."""
     if noun.sort not in STRUCTURES or things.kind in ("the", "pronoun", "it", "koan"):
         return None
+    if things.noun.sort.values:
+        return modify(noun, having(things, exact=True)) if things.op else None
 
     def whole(scope: Scope, group: Group) -> Formula:
         only = things.kind == "bare" or not scope.either("Those pieces alone, or with any others?")
@@ -213,6 +254,18 @@ def _structure_of(noun: Noun, things: NounPhrase) -> Noun | None:
 def _of_group(noun: Noun, things: NounPhrase) -> Noun | None:
     """ "The pips of the reds", "the colours among the flat pieces"."""
     group = things.group
-    if group is None or things.kind == "koan" or not (noun.sort.values or noun.measure == "weight"):
+    if (
+        group is None
+        or things.kind == "koan"
+        or (things.noun == Noun(plural=True) and things.kind == "bare")
+        or not (noun.sort.values or noun.measure == "weight")
+    ):
         return None
     return modify(noun, Predicate(each=lambda scope, var: is_in(scope, group(scope), var), open=True))
+
+
+grammar.add("Noun", "Noun of (piece|pieces)", lambda noun: noun if noun.sort.values and not noun.modified else None)
+grammar.add(
+    "Noun", "Noun ['s] worth of Objects", lambda n, things: _of_group(n, things) if n.measure == "weight" else None
+)
+grammar.add("Noun", "Noun of Counts", lambda noun, test: modify(noun, sized(test)) if noun.sort in STRUCTURES else None)

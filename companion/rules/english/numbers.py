@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import product
 from math import gcd
 
 from companion.rules.chart import Grammar
 from companion.rules.english.lists import add_lists
 from companion.rules.english.phrases import Ratio, Test
 from companion.rules.english.scope import Misfit, Scope
-from companion.rules.logic import Comparison, Connective, Formula, NumberKind, Term
+from companion.rules.logic import TRUE, Comparison, Connective, Formula, NumberKind, Term
 from companion.rules.normal import calculate, compare, conj, factors, is_number, join, negate
 
 grammar = Grammar()
 
+_LONGEST_MENU = 4
 _SMALL_NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
@@ -70,6 +72,18 @@ def joined_tests(op: Connective, parts: Sequence[Test], comma: bool = False) -> 
     return Test(lambda scope, value: join(op, [part.check(scope, value) for part in parts]), share=parts[0].share)
 
 
+def so_many_of(scope: Scope, test: Test, formulas: Sequence[Formula]) -> Formula:
+    """That the number of these formulas that hold passes a test."""
+    if len(formulas) > _LONGEST_MENU or test.share:
+        raise Misfit(f"Give a whole number, and at most {_LONGEST_MENU} things to choose from.")
+    test = resolved(scope, test)
+    fitting = (
+        held for held in product((True, False), repeat=len(formulas)) if test.check(scope, Ratio(sum(held))) == TRUE
+    )
+    cases = [conj(*(f if holds else negate(f) for f, holds in zip(formulas, held, strict=True))) for held in fitting]
+    return join("xor", formulas) if (len(formulas), test.op, test.limit) == (2, "=", Ratio(1)) else join("or", cases)
+
+
 def _fraction(top: int, bottom: int) -> Ratio | None:
     return Ratio(top // gcd(top, bottom), bottom // gcd(top, bottom)) if 0 < top < bottom else None
 
@@ -106,7 +120,7 @@ grammar.words(
     },
 )
 grammar.add("Afterthought", "[,] Trailing|{ Trailing }")
-grammar.add("Afterthought", "[,] (and|but) no more", lambda: "=")
+grammar.add("Afterthought", "([,] (and|but)|,) no more|{ no more }", lambda: "=")
 grammar.words("Zero", {"none": 0})
 grammar.add("Zero", "Number", lambda number: None if number else 0)
 grammar.add("ZeroCounts", "(including|counting) Zero|Zero (counts [as even]|is (even|fine|allowed)|included)", bool)

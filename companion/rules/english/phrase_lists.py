@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from companion.rules.chart import Grammar
-from companion.rules.english.lists import add_lists
+from companion.rules.english.lists import Run, add_lists
 from companion.rules.english.meaning import about_all, combine, different, joined
 from companion.rules.english.noun_phrases import counted, renamed
 from companion.rules.english.nouns import modify
+from companion.rules.english.numbers import so_many_of
 from companion.rules.english.phrases import Noun, NounPhrase, Pair, Predicate, Test
 from companion.rules.english.scope import Group, Misfit, Scope
 from companion.rules.logic import TRUE, Comparison, Connective, Formula, Var
@@ -20,21 +21,27 @@ grammar = Grammar()
 def _between(scope: Scope, parts: Sequence[NounPhrase], predicate: Predicate, pair: Pair) -> Formula:
     """ "A red and a blue touch", "reds and blues never touch"."""
     kinds = {part.kind for part in parts}
-    if len(parts) > 2 or not kinds <= {"a", "bare", "all", "the", "pronoun", "it"}:
+    several = len(parts) > 2 and not (predicate.compares and kinds == {"a"})
+    if several or not kinds <= {"a", "bare", "all", "the", "pronoun", "it"}:
         raise Misfit("Say how the pieces relate two at a time, as in “a red touches a blue”.")
-    first, second = parts
     if kinds == {"bare"} and not predicate.generic and predicate.role == "subject":
         predicate = replace(predicate, generic=not scope.either("All of them, or at least one?"))
     role = predicate.role if predicate.role == "presence" else "subject"
     lone = Predicate(role=role if predicate.generic or kinds != {"bare"} else "object", generic=predicate.generic)
 
-    def with_first(inner: Scope, a: Var) -> Formula:
-        def with_second(innermost: Scope, b: Var) -> Formula:
-            return conj(different(a, b) if second.kind == "a" else TRUE, pair(innermost, a, b))
+    def choosing(inner: Scope, chosen: tuple[Var, ...]) -> Formula:
+        if len(chosen) == len(parts):
+            pairs = combinations(chosen, 2)
+            return conj(
+                *(conj(different(a, b) if parts[-1].kind == "a" else TRUE, pair(inner, a, b)) for a, b in pairs)
+            )
+        part = parts[len(chosen)]
+        said = replace(
+            lone, each=lambda deeper, var: choosing(deeper, (*chosen, var)), law=predicate.law and not chosen
+        )
+        return part.apply(replace(inner, host=chosen[-1] if chosen and part.noun.other else None), said)
 
-        return second.apply(replace(inner, host=a if second.noun.other else None), replace(lone, each=with_second))
-
-    return first.apply(scope, replace(lone, each=with_first, law=predicate.law))
+    return choosing(scope, ())
 
 
 def _listed(op: Connective, parts: Sequence[NounPhrase], comma: bool = False) -> NounPhrase | None:
@@ -44,7 +51,7 @@ def _listed(op: Connective, parts: Sequence[NounPhrase], comma: bool = False) ->
         counts = parts[0].noun.sort is not parts[-1].noun.sort or parts[0].noun.measure != "count"
         if not counts and parts[-2].noun.tests:
             return None
-    if any(part.noun.mutual and not part.noun.plural and not part.noun.other for part in parts[1:]) and len(parts) == 2:
+    if any(part.noun.mutual and not part.noun.plural and not part.noun.other for part in parts[1:]):
         return None
     groups = [part.group for part in parts if part.group]
 
@@ -81,8 +88,8 @@ def _listed(op: Connective, parts: Sequence[NounPhrase], comma: bool = False) ->
         return combine(connective, scope, [step(p, predicate, bound) for p, bound in zip(parts, shared, strict=True)])
 
     kind = kinds[0] if len(set(kinds)) == 1 else "other"
-    group = union if len(groups) == len(parts) and op != "xor" else None
-    noun = Noun(plural=op == "and", open=parts[-1].noun.open)
+    group = union if len(groups) == len(parts) and op in ("and", "or") else None
+    noun = Noun(plural=op == "and", open=parts[-1].noun.open, modified=parts[-1].noun.modified)
     return NounPhrase(determiner, noun, kind, group, parts=tuple(parts), connective=op, comma=comma)
 
 
@@ -98,6 +105,38 @@ add_lists(grammar, "Holdings", "NounPhrase", _listed, _none_of)
 grammar.add("Holdings", "NounPhrase plus NounPhrase", lambda *parts: _listed("and", parts) if _summed(parts) else None)
 
 
+@grammar.rule("Holdings", "[either] NounPhrase (Conjunction|Break) Counts")
+def _counted_again(first: NounPhrase, op: Connective, test: Test) -> NounPhrase | None:
+    """ "No reds or at least two"."""
+    second = counted(test, replace(first.noun, plural=True))
+    fits = first.kind in ("a", "no", "number") and second and not test.bare and not test.share and not first.noun.open
+    return _listed(op, [first, second], comma=True) if fits and second else None
+
+
+@grammar.rule("Holdings", "HoldingsCommas")
+def _run_on(parts: Sequence[NounPhrase]) -> NounPhrase | None:
+    """ "No reds, no blues"."""
+    plain = not any(part.parts or part.noun.open or part.kind == "all" for part in parts)
+    listed = _listed("and", parts) if plain else None
+    return listed and replace(listed, comma=True)
+
+
+@grammar.rule("Holdings", "HoldingsTight [,] (but|and) not NounPhrase")
+def _but_not(first: Run, second: NounPhrase) -> NounPhrase | None:
+    return _listed("and", [first.phrase, _none_of(second)]) if second.kind in ("a", "bare") else None
+
+
+@grammar.rule("NounPhrase", "Counts (of|out of) [the colours|the sizes] Holdings")
+def _so_many_kinds(test: Test, kinds: NounPhrase) -> NounPhrase | None:
+    """ "Exactly two of red, green and blue"."""
+
+    def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        return so_many_of(scope, test, [part.apply(scope, predicate) for part in kinds.parts])
+
+    listed = kinds.parts and all(part.kind in ("a", "bare") and not part.noun.plural for part in kinds.parts)
+    return NounPhrase(determiner, Noun(open=True), "other") if listed else None
+
+
 def _summed(parts: Sequence[NounPhrase]) -> bool:
     return all(part.kind in ("a", "number") for part in parts)
 
@@ -106,7 +145,9 @@ def _summed(parts: Sequence[NounPhrase]) -> bool:
 def _shared_modifier(things: NounPhrase, modifier: Predicate) -> NounPhrase | None:
     """In "a red and a blue on the table", the red may be on the table too."""
     parts, op = things.parts, things.connective
-    if not parts or op is None or things.comma or any(p.noun.modified or p.parts or p.noun.open for p in parts):
+    if not parts or op is None or (things.comma and not modifier.pair):
+        return None
+    if any(p.noun.modified or p.parts or p.noun.open for p in parts):
         return None
     if (modifier.form == "s" and op == "and") or (modifier.trait and modifier.trait.family):
         return None

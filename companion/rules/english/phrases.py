@@ -42,6 +42,8 @@ class Predicate:
     collective: bool | None = None
     #: Whether it ends in a noun phrase, to which any modifier that follows belongs.
     open: bool = False
+    #: Whether it sets its subject against rivals.
+    contest: bool = False
     #: Whether it starts with "all", "both" or "each".
     floating: bool = False
 
@@ -151,8 +153,11 @@ class Clause:
     #: The kind of its subject, and of its last noun phrase if it only says what there is.
     starts: Kind | None = None
     ends_listing: bool = False
+    #: Whether that noun phrase ends in a modifier that what follows could continue.
+    open: bool = False
     #: Whether it is only a noun phrase, and whether it starts with "if", "ignoring" or the like.
     fragment: NounPhrase | None = None
     framed: bool = False
+    subjectless: bool = False
     bracketed: bool = False
     compound: bool = False

@@ -2,22 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from companion.rules.chart import Grammar
 from companion.rules.english.determiners import only
 from companion.rules.english.having import having
 from companion.rules.english.lists import Run, add_lists
-from companion.rules.english.meaning import about_all, joined, opposite
+from companion.rules.english.meaning import TOUCHING, about_all, combine, joined, opposite
 from companion.rules.english.phrases import Form, Noun, NounPhrase, Predicate, Way
 from companion.rules.english.relations import with_object
-from companion.rules.logic import Connective
+from companion.rules.english.scope import Group, Scope
+from companion.rules.logic import Connective, Formula
 
 grammar = Grammar()
 
 
 def _predicate_list(op: Connective, parts: Sequence[Predicate], comma: bool) -> Predicate | None:
     forms = {part.form for part in parts}
-    return None if {"s", "base"} <= forms else joined(op, parts)
+    return None if {"s", "base"} <= forms or _shares_object(parts) else _listed(op, parts)
+
+
+def _shares_object(parts: Sequence[Predicate]) -> bool:
+    """ "Touches and points at a red" is a list of relations with one object."""
+    return parts[-2].trait is TOUCHING and parts[-2].open and parts[-1].open
 
 
 def _complement_list(op: Connective, parts: Sequence[Predicate], comma: bool) -> Predicate | None:
@@ -26,7 +33,19 @@ def _complement_list(op: Connective, parts: Sequence[Predicate], comma: bool) ->
         return None
     if op == "or" and parts[0].negated and not any(part.negated for part in parts[1:]):
         return None
-    return joined(op, parts)
+    return None if _shares_object(parts) else _listed(op, parts)
+
+
+def _listed(op: Connective, parts: Sequence[Predicate]) -> Predicate:
+    """In "they are the same colour but not the same size", each part is said of the group in its own way."""
+    predicate = joined(op, parts)
+    if predicate.whole or not predicate.compares:
+        return predicate
+
+    def whole(scope: Scope, group: Group) -> Formula:
+        return combine(op, scope, [partial(about_all, predicate=part, group=group) for part in parts])
+
+    return replace(predicate, whole=whole)
 
 
 def floated(predicate: Predicate, word: str) -> Predicate:
@@ -50,7 +69,7 @@ def floated(predicate: Predicate, word: str) -> Predicate:
 
 
 grammar.words("Floating", {"all|entirely|completely": "all", "each": "each", "both": "both"})
-grammar.add("Filler", "also|itself|actually|currently|still|themselves")
+grammar.add("Filler", "also|itself|actually|currently|still|themselves|in turn")
 grammar.add("Together", "together|between them|combined|in (total|all)|altogether|all (together|told)|put together")
 
 grammar.add("Complement", "Verbal", lambda verbal: replace(verbal, form="other") if verbal.form == "ing" else None)
@@ -94,12 +113,17 @@ def _never(predicate: Predicate) -> Predicate:
     return replace(_law(opposite(predicate)), negated=False, compares=predicate.compares or predicate.pair is not None)
 
 
+def _together(predicate: Predicate, _: object) -> Predicate | None:
+    """After a comparison, "combined" is about the rivals."""
+    return floated(predicate, "together") if predicate.whole and not predicate.contest else None
+
+
 grammar.add("Verbal", "Verbal without Verbal", lambda first, second: _without(first, second))
 grammar.add("Verbal", "Verbal while Complement", lambda first, second: joined("and", [first, second]))
 grammar.add("Verbal", "Verbal Anywhere", lambda verbal, _: None if verbal.open else verbal)
-grammar.add("Verbal", "Verbal Together", lambda verbal, _: floated(verbal, "together") if verbal.whole else None)
+grammar.add("Verbal", "Verbal Together", _together)
 grammar.add("Verbal", "Verbal (each|apiece)", lambda verbal: floated(verbal, "each") if verbal.whole else None)
-grammar.add("Copular", "Copular Together", lambda verbal, _: floated(verbal, "together") if verbal.whole else None)
+grammar.add("Copular", "Copular Together", _together)
 grammar.add("Copular", "Copular (each|apiece)", lambda verbal: floated(verbal, "each") if verbal.whole else None)
 grammar.add("Copular", "Copular Anywhere", lambda verbal, _: None if verbal.open else verbal)
 
@@ -134,7 +158,7 @@ grammar.add("Finite", "MustNot Infinitives", lambda _, inner: replace(_never(inn
 grammar.add("Finite", "always Finite", _law)
 grammar.add("Finite", "never Finite", _never)
 grammar.add("Finite", "(Filler|ever) Finite", lambda _, inner: inner)
-grammar.add("Finite", "Floating Finite", lambda word, inner: floated(inner, word))
+grammar.add("Finite", "Floating Finite", lambda word, inner: replace(floated(inner, word), trait=inner.trait))
 grammar.add("Finite", "Together Finite", lambda _, inner: floated(inner, "together") if inner.whole else None)
 grammar.add("Finite", "{ Finites }", lambda inner: replace(inner, open=False, negated=False))
 add_lists(grammar, "Finites", "Finite", _predicate_list, opposite)

@@ -6,10 +6,20 @@ from dataclasses import replace
 from companion.rules.chart import Grammar
 from companion.rules.english.determiners import any_, only
 from companion.rules.english.lists import add_lists
-from companion.rules.english.meaning import TOUCHING, describe, different, either, has_trait, is_in, partner, relate
+from companion.rules.english.meaning import (
+    TOUCHING,
+    describe,
+    different,
+    either,
+    has_trait,
+    is_in,
+    joined,
+    partner,
+    relate,
+)
 from companion.rules.english.phrases import Form, Noun, NounPhrase, Pair, Predicate, Way
 from companion.rules.english.scope import KOAN, Group, Misfit, Scope
-from companion.rules.english.traits import verb
+from companion.rules.english.traits import GROUNDED, verb
 from companion.rules.logic import TRUE, Connective, Formula, Is, Link, Var, signature
 from companion.rules.normal import conj, disj, exists, join, negate, rel
 from companion.rules.pyramids import (
@@ -225,6 +235,18 @@ grammar.add("Verbal", "Relating", lambda predicate: None if predicate.form == "o
 grammar.add("Complement", "Relating", lambda predicate: predicate if predicate.form == "other" else None)
 
 
+@grammar.rule("Relating", "Ways the same Noun")
+def _same_object(way: Way, noun: Noun) -> Predicate | None:
+    """ "Point at the same piece"."""
+
+    def pair(scope: Scope, a: Var, b: Var) -> Formula:
+        target = scope.fresh(PIECE, noun)
+        return exists(target, conj(describe(scope, noun, target), *(way.holds(scope, v, target) for v in (a, b))))
+
+    fits = noun.sort is PIECE and not noun.plural and not way.compares
+    return Predicate(pair=pair, form=way.form, compares=True, open=True) if fits else None
+
+
 @grammar.rule("Relating", "Point (only|solely) (at|to) Noun")
 def _points_only(form: Form, noun: Noun) -> Predicate:
     return with_object(Way(_by(POINTS_AT), form), NounPhrase(only, noun, "other"))
@@ -233,6 +255,10 @@ def _points_only(form: Form, noun: Noun) -> Predicate:
 def _alone(holds: Pair, pair: Pair | None = None) -> Predicate:
     """A relation with its object left out, which is "some piece"."""
     return Predicate(each=lambda scope, var: scope.some(lambda other: holds(scope, var, other)), pair=pair, open=True)
+
+
+def _table_and(form: Form, predicate: Predicate) -> Predicate:
+    return replace(joined("and", [GROUNDED, predicate]), form=form)
 
 
 _TOUCHING = replace(_alone(_by(TOUCHES), _by(TOUCHES)), trait=TOUCHING)
@@ -247,6 +273,12 @@ _NESTED = _alone(
 _ISOLATED = Predicate(each=lambda scope, var: negate(scope.some(lambda other: relate(scope, TOUCHES, var, other))))
 
 grammar.add("Verbal", "Touch", lambda form: replace(_TOUCHING, form=form))
+grammar.add(
+    "Verbal", "Touch (only Table|Table and nothing else|nothing but Table)", lambda form, _: _table_and(form, _ISOLATED)
+)
+grammar.add(
+    "Verbal", "Touch [both] Table and Objects", lambda f, _, things: _table_and(f, with_object(Way(_TOUCH), things))
+)
 grammar.add("Verbal", "Point", lambda form: replace(_POINTING, form=form))
 grammar.add("Verbal", "Lean", lambda form: replace(_alone(_LEANS), form=form))
 grammar.words("Attributive", {"touching": _TOUCHING, "pointing": _POINTING, "leaning": _alone(_LEANS)})

@@ -62,6 +62,8 @@ class Topic:
     group: Group
     depth: int
     var: Var | None = None
+    #: The wider group that the noun alone names: the reds, in "two reds are flat".
+    kind: Group | None = None
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,8 @@ class Scope:
     #: In "consists of", "a" means exactly one. After "if" or "not", "any" means some.
     sole: bool = False
     supposing: bool = False
+    #: Whether a negation, or "no", has the phrase in its reach; `negative` is for a negated verb only.
+    denied: bool = False
     negative: bool = False
 
     def choose(self, question: str, *options: _Option, firm: bool = False) -> _Option:
@@ -144,8 +148,8 @@ class Scope:
         """The scope of what follows a formula, and can refer to the things that it says exist."""
         return replace(self, earlier=(*self.earlier, *(var for var in introduced(formula) if var in self.run.nouns)))
 
-    def mention(self, group: Group, var: Var | None = None) -> None:
-        self.run.topics.append(Topic(group, len(self.bound), var))
+    def mention(self, group: Group, var: Var | None = None, kind: Group | None = None) -> None:
+        self.run.topics.append(Topic(group, len(self.bound), var, kind))
 
     @property
     def known(self) -> list[Var]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from companion.rules.chart import Grammar
 from companion.rules.english import determiners
@@ -10,13 +11,16 @@ from companion.rules.english.having import leaves
 from companion.rules.english.lists import add_lists
 from companion.rules.english.meaning import about, about_all, combine, opposite, presence
 from companion.rules.english.noun_phrases import phrase
-from companion.rules.english.phrases import Clause, NounPhrase, Predicate
+from companion.rules.english.numbers import so_many_of
+from companion.rules.english.phrases import Clause, Noun, NounPhrase, Predicate, Test
 from companion.rules.english.scope import KOAN, Group, Misfit, Scope, in_turn
 from companion.rules.logic import Connective, Formula, Sort, Var, free_vars
 from companion.rules.normal import conj, join, negate
 from companion.rules.pyramids import PIECE
 
 grammar = Grammar()
+
+_BOTH_AT_ONCE = "May both parts hold at once?"
 
 
 def _steps(clauses: Sequence[Clause]) -> list[Callable[[Scope], Formula]]:
@@ -32,13 +36,15 @@ def _belongs_together(before: Clause, after: Clause, comma: bool) -> bool:
     if after.fragment:
         slight = next(leaves(after.fragment)).kind in ("a", "bare")
         return before.ends_listing or (slight and not comma)
+    if after.subjectless:
+        return not (before.subjectless or before.fragment) or before.open
     if before.fragment and not comma:
         return after.starts in ("a", "bare") and list(leaves(before.fragment))[-1].kind == after.starts
     return False
 
 
 def _clause_list(op: Connective, parts: Sequence[Clause], comma: bool) -> Clause | None:
-    if _belongs_together(parts[-2], parts[-1], comma or (len(parts) > 2 and parts[-2].fragment is not None)):
+    if any(_belongs_together(*pair, comma) for pair in pairwise(parts)):
         return None
     last = parts[-1]
     return Clause(
@@ -46,6 +52,8 @@ def _clause_list(op: Connective, parts: Sequence[Clause], comma: bool) -> Clause
         echo=last.echo,
         starts=parts[0].starts,
         ends_listing=last.ends_listing,
+        subjectless=all(part.subjectless for part in parts),
+        open=last.open,
         framed=any(part.framed for part in parts[1:]),
         compound=True,
     )
@@ -68,7 +76,7 @@ def _run_on(parts: Sequence[Clause]) -> Clause | None:
     """Clauses with only commas between them all hold, unless the list ends in "or"."""
     if parts[-1].compound or any(part.framed for part in parts):
         return None
-    return Clause(lambda scope: combine("and", scope, _steps(parts)), compound=True)
+    return _clause_list("and", parts, comma=False)
 
 
 grammar.add("Sentence", "Listing")
@@ -106,7 +114,7 @@ def _either_way(_: object, condition: Clause, result: Clause, otherwise: Clause)
 
 
 grammar.add("If", "if|whenever|when|wherever|(provided|so long as|as long as) [that]")
-grammar.add("Iff", "if [,] and only if [,]|iff|(exactly|precisely) (when|if)|when and only when|just in case")
+grammar.add("Iff", "if [,] and only if [,]|iff|when and only when|just in case")
 grammar.add("Framed", "Tight [,] If Tight", lambda result, _, condition: _conditional(_, condition, result))
 grammar.add("Framed", "Tight [,] (only (if|when)|implies [that]) Tight", lambda a, b: _conditional(True, a, b))
 grammar.add("Framed", "Tight [,] Iff Tight", lambda a, _, b: _framed(lambda s: combine("iff", s, _steps([a, b]))))
@@ -115,14 +123,32 @@ grammar.add("Framed", "Tight [,] Iff Tight", lambda a, _, b: _framed(lambda s: c
 @grammar.rule("Framed", "Tight [,] (unless|except (if|when)) Tight")
 def _unless(usual: Clause, exception: Clause) -> Clause:
     def truth(scope: Scope) -> Formula:
-        options: tuple[Connective, ...] = ("or", "xor")
-        op = scope.choose("May both parts hold at once?", *options)
+        ban = "no" in (usual.starts, usual.fragment and usual.fragment.kind)
+        op: Connective = "xor" if not ban and scope.either(_BOTH_AT_ONCE) else "or"
         return combine(op, replace(scope, supposing=True), _steps([usual, exception]))
 
     return _framed(truth)
 
 
 grammar.add("Framed", "unless Tight , Tight", lambda exception, usual: _unless(usual, exception))
+
+grammar.words("Condition", {"If": "if", "Iff": "iff", "only (if|when)": "only if", "unless": "unless"})
+
+
+@grammar.rule("Framed", "(a|an|any|every|each) Noun Finites [,] Condition Tight")
+def _for_any(noun: Noun, predicate: Predicate, word: str, condition: Clause) -> Clause:
+    """ "A piece is flat if it is red" is about every piece."""
+
+    def each(scope: Scope, var: Var) -> Formula:
+        said, given = about(scope, predicate, var), condition.truth(replace(scope, supposing=True))
+        if var not in free_vars(given):
+            raise Misfit
+        if word == "unless":
+            return join("xor" if scope.either(_BOTH_AT_ONCE) else "or", (said, given))
+        return join("iff" if word == "iff" else "if", (said, given) if word == "only if" else (given, said))
+
+    return _framed(lambda scope: determiners.universal(scope, noun, Predicate(each=each)))
+
 
 #: A Lens changes which pieces the rest of the rule sees.
 Lens = Callable[[Scope], Scope]
@@ -167,6 +193,9 @@ grammar.add(
     "Ignoring",
     "(leaving|setting|putting) (out|aside)|(if|when|once|after) [you] (ignore|remove|take away|leave out|removing)",
 )
+grammar.add("Ignoring", "(forget|forgetting) [about]|disregard|(leave|take|taking) (out|away)|removing|do not count")
+grammar.add("Lens", "Objects (count|counts) Repeatedly", lambda things, times: _weighted(things, times, False))
+grammar.add("Lens", "Ignored (do|does) not count")
 grammar.add("Ignored", "Objects", lambda things: _seeing(things, False))
 grammar.add("Ignored", "any Noun", lambda noun: _seeing(phrase(determiners.universal, noun, "all"), False))
 grammar.add("Lens", "Ignoring Ignored", lambda _, lens: lens)
@@ -184,7 +213,7 @@ def _through(lens: Lens, body: Clause) -> Clause:
     return _framed(lambda scope: body.truth(lens(scope)))
 
 
-grammar.add("Framed", "Lens [,|:] Body", _through)
+grammar.add("Framed", "Lens [,|:|;|.|, and|and] Body", _through)
 grammar.add("Framed", "Tight ([,] Lens|{ Lens })", lambda body, lens: _through(lens, body))
 grammar.add("Sentence", "ListingLoose , Lens", lambda run, lens: _through(lens, run.phrase) if run.op else None)
 
@@ -311,6 +340,19 @@ def _clause_sequence(parts: Sequence[Clause]) -> Clause:
     return Clause(lambda scope: combine("and", scope, _steps(parts)), echo=parts[-1].echo)
 
 
+@grammar.rule("Rule", "Complement")
+def _described(predicate: Predicate) -> Clause | None:
+    """ "Monochrome", "connected"."""
+    return None if predicate.each or predicate.floating else _koans_do(None, predicate)
+
+
+@grammar.rule("Framed", "Counts of (these|the following) [is true|are true|holds|hold] : Alternatives")
+def _so_many_hold(test: Test, clauses: Sequence[Clause]) -> Clause | None:
+    return _framed(lambda scope: so_many_of(scope, test, [each.truth(scope) for each in clauses]))
+
+
+grammar.add("Alternatives", "Tight (,|;) [and|or] Tight", lambda *clauses: clauses)
+grammar.add("Alternatives", "Alternatives (,|;) [and|or] Tight", lambda clauses, last: (*clauses, last))
 grammar.add("Rule", "Statements")
 grammar.add(
     "Rule",

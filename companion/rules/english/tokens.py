@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from companion.rules.chart import Token
 from companion.rules.errors import RuleError
+from companion.rules.pyramids import TRAITS
 
 #: Well past the pips of the largest set, and small enough that a rule's arithmetic stays cheap.
 LARGEST_NUMBER = 2000
@@ -50,6 +51,8 @@ _SPELLINGS = {
     "stacks": "towers piles",
     "lying": "laying",
     "weird": "wierd",
+    "got to": "gotta",
+    "nothing": "nobody",
     "among": "amongst",
     "can not": "cannot can't cant",
     "is not": "isnt",
@@ -74,6 +77,8 @@ SYNONYMS = {word: meaning.split() for meaning, words in _SPELLINGS.items() for w
 SYNONYMS |= {"queen": ["large"], "drone": ["medium"], "pawn": ["small"]}
 _CLITICS = {"s": "'s", "": "'s", "re": "are", "ve": "have"}
 _NON = re.compile(r"non(zero|(?:red|yellow|green|blue|small|medium|large|flat|upright|weird|grounded|prime)s?)")
+#: Before these, "nothing but" is "only"; before a verb, it is the end of one clause and the start of the next.
+_STARTS_A_PHRASE = frozenset({"a", "an", "non", "stacks", "pieces", *TRAITS, *(f"{name}s" for name in TRAITS)})
 _UNSEEN = frozenset("\"“”„«»'")
 
 
@@ -138,6 +143,10 @@ def tokenise(text: str) -> list[Token]:
                 and _ends(text, end)
             ):
                 tokens.append(Token("pips", "pips", start, end))
+            elif last and last.key in ("exactly", "precisely") and word in ("if", "when"):
+                tokens[-1] = Token("iff", "iff", last.start, end)
+            elif [each.key for each in tokens[-2:]] == ["nothing", "but"] and word in _STARTS_A_PHRASE:
+                tokens[-2:] = [Token("only", "only", tokens[-2].start, tokens[-1].end), token]
             else:
                 tokens.append(token)
     while tokens and tokens[-1].key in (".", ";", ","):

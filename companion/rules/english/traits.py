@@ -94,7 +94,7 @@ verb("Stand", "stand", "stands", "standing")
 verb("Lie", "lie|lay", "lies|lays", "lying")
 verb("Sit", "sit|rest", "sits|rests", "sitting|resting")
 verb("Touch", "touch|contact", "touches|contacts", "touching|contacting")
-verb("Point", "point|aim", "points|aims", "pointing|aiming")
+verb("Point", "(point|aim) [back]", "(points|aims) [back]", "(pointing|aiming) [back]")
 
 
 def _formed(predicate: Predicate) -> Callable[..., Predicate]:
@@ -142,6 +142,9 @@ grammar.add("OtherAspect", "[in] Aspect", lambda aspect: alike(aspect, same=Fals
 add_lists(grammar, "SameAspects", "SameAspect", _aspect_list, opposite)
 add_lists(grammar, "OtherAspects", "OtherAspect", _aspect_list, opposite)
 
+grammar.add("SameAspects", "in both SameAspect and SameAspect", lambda *parts: joined("and", parts))
+grammar.add("OtherAspects", "in both OtherAspect and OtherAspect", lambda *parts: joined("and", parts))
+
 grammar.add("Likeness", "([exactly] the same|same|[a|an] (equal|matching|identical)|a common) SameAspects")
 grammar.add("Likeness", "[a] (different|distinct|differing|unequal) OtherAspects")
 add_lists(grammar, "Likenesses", "Likeness", _aspect_list)
@@ -182,8 +185,10 @@ def _unsaid(same: bool) -> Predicate:
 
 grammar.words("Comparing", {"alike|identical|[exactly] the same": _unsaid(True), "different": _unsaid(False)})
 grammar.add("Comparing", "Match", lambda form: _as(form, _unsaid(True)))
-grammar.add("Complement", "Comparing [(as|to|from) Reciprocal]", lambda p, _: p if p.form == "other" else None)
-grammar.add("Verbal", "Comparing [(as|with|from) Reciprocal]", lambda p, _: None if p.form == "other" else p)
+grammar.add("Compared", "Comparing")
+grammar.add("Compared", "Comparing (as|to|from|with) Reciprocal", lambda said, _: replace(said, collective=True))
+grammar.add("Complement", "Compared", lambda said: said if said.form == "other" else None)
+grammar.add("Verbal", "Compared", lambda said: None if said.form == "other" else said)
 grammar.add("Reciprocal", "each other|one another")
 grammar.words(
     "Attributive",
