@@ -1,5 +1,6 @@
 """A pyramid at a pose. The table is the plane z = 0, z is up, and lengths are millimetres."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -111,6 +112,13 @@ class Solid:
 def rotation_z(angle_rad: float) -> Floats:
     cos, sin = np.cos(angle_rad), np.sin(angle_rad)
     return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
+
+
+def rotation_by(turn_rad: Floats) -> Floats:
+    """The rotation about a vector, by its length."""
+    x, y, z = turn_rad
+    angle, spin = math.hypot(x, y, z) or 1e-12, np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+    return np.asarray(np.eye(3) + math.sin(angle) / angle * spin + (1 - math.cos(angle)) / angle**2 * spin @ spin)
 
 
 def aimed(heading_rad: float, tilt_rad: float, roll_rad: float = 0.0) -> Floats:

@@ -8,6 +8,7 @@ import click
 from tqdm import tqdm
 
 import models
+from koan.errors import InputError
 from training import tiles
 
 _SHIPPED = Path(models.__file__).parent
@@ -94,6 +95,20 @@ def export(name: str, data: Path, to: Path) -> None:
     to.mkdir(parents=True, exist_ok=True)
     for path in tqdm([to / f"{name}.onnx"], "export"):
         export.export(name, network, path)
+
+
+@main.command()
+@click.argument("folder", type=_folder)
+def doubt(folder: Path) -> None:
+    """Print the constants that make the shipped networks' probabilities honest on a folder of rendered tables."""
+    from training.doubt import cases, constants
+
+    try:
+        found = list(tqdm(cases(folder), "sightings"))
+    except InputError as error:
+        raise click.ClickException(str(error)) from None
+    for name, values in constants(found).items():
+        click.echo(f"{name}: {', '.join(f'{value:.2f}' for value in values)}")
 
 
 if __name__ == "__main__":

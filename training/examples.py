@@ -27,10 +27,11 @@ FINDER_PX = 96
 COVER_CHANNELS = len(enc.COLOURS) + len(enc.SIZES) + len(Posture)
 #: A class that the loss passes over.
 IGNORED = -100
-# A crop whose centre is further than this from every axis has none to describe. The finder is seldom 4 mm out.
-_NO_AXIS_MM = 9.0
-# A stack and a nest are harder to read than a lone piece, and so are weird pieces: they are shown more often.
-_LONE_SHARE = 0.7
+# A crop describes the axis whose middle is within the first distance of its centre. Past the second, it has none.
+_AXIS_MM, _NO_AXIS_MM = 7.0, 9.0
+# How many crops each kind of axis gives, on average: more of those that are hard to read, or rare.
+_SHARES = {Posture.UPRIGHT: 0.75, Posture.FLAT: 0.6, Posture.LEANING: 1.5, Posture.HOOKED: 1.1}
+_STACK_SHARE = 1.0
 
 
 def finder_example(rng: Generator, tile: Tile) -> Example:
@@ -76,28 +77,33 @@ def reader_examples(rng: Generator, tile: Tile) -> Iterator[Example]:
     def distances_mm(pixel: Floats, hooked: bool) -> Floats:
         return np.where(is_hooked == hooked, np.linalg.norm(middles - pixel, axis=1) / px_per_mm, np.inf)
 
-    for index, axis in enumerate(tile.axes):
-        pixel, hooked = middles[index] + rng.normal(0, rng.choice([0.7, 1.3, 2.4]), 2) * px_per_mm, is_hooked[index]
-        easy = len(axis.solids) == 1 and axis.posture in (Posture.UPRIGHT, Posture.FLAT)
-        if (
-            pixel.min() < 0
-            or pixel.max() > side
-            or rng.random() > (_LONE_SHARE if easy else 1) * min(1, 4 / len(middles))
-        ):
-            continue
-        if distances_mm(pixel, hooked).argmin() == index:
-            yield _reader_example(rng, tile, rgb, pixel, axis, bool(hooked))
-    if rng.random() < 0.3:
-        near_axis = len(middles) > 0 and rng.random() < 0.65
-        hooked = near_axis and rng.random() < 0.5
-        if near_axis:
-            pixel = middles[rng.integers(len(middles))] + rng.normal(0, 5 if hooked else 11, 2) * px_per_mm
-        else:
-            # The most colourful or contrasty of a few spots is likely to be clutter.
-            spots = rng.integers(side // 8, side * 7 // 8, (8, 2))
-            pixel = spots[np.abs(rgb[spots[:, 1], spots[:, 0]] - rgb[::8, ::8].mean((0, 1))).sum(1).argmax()] * 1.0
-        if distances_mm(pixel, hooked).min(initial=np.inf) > _NO_AXIS_MM * (1.5 if hooked else 1):
-            yield _reader_example(rng, tile, rgb, pixel, None, hooked)
+    def near(pixel: Floats) -> Floats:
+        return pixel + rng.normal(0, rng.choice([0.7, 1.3, 2.4]), 2) * px_per_mm
+
+    # A query is a pixel, and whether a hooked piece is asked for. The finder confuses the kinds, so try both.
+    queries: list[tuple[Floats, bool]] = []
+    for axis, middle, hooked in zip(tile.axes, middles, is_hooked.tolist(), strict=True):
+        share = (_STACK_SHARE if len(axis.solids) > 1 else _SHARES[axis.posture]) * min(1, 4 / len(middles))
+        queries += [(near(middle), hooked) for _ in range(int(share + rng.random()))]
+        if rng.random() < (0.6 if hooked else 0.04):
+            queries.append((near(middle if hooked else tile.camera.project(axis.top.tip)), not hooked))
+    if len(middles) and rng.random() < 0.12:
+        queries.append((middles[rng.integers(len(middles))] + rng.normal(0, 11, 2) * px_per_mm, False))
+    if rng.random() < 0.14:
+        # The most colourful or contrasty of a few spots is likely to be clutter.
+        spots = rng.integers(side // 8, side * 7 // 8, (8, 2))
+        oddness = np.abs(rgb[spots[:, 1], spots[:, 0]] - rgb[::8, ::8].mean((0, 1))).sum(1)
+        oddness *= [distances_mm(spot, False).min(initial=np.inf) > 2 * _NO_AXIS_MM for spot in spots]
+        queries.append((spots[oddness.argmax()] * 1.0, False))
+
+    for pixel, hooked in queries:
+        if pixel.min() > 0 and pixel.max() < side:
+            distances = distances_mm(pixel, hooked)
+            nearest = distances.min(initial=np.inf)
+            if nearest < _AXIS_MM:
+                yield _reader_example(rng, tile, rgb, pixel, tile.axes[distances.argmin()], hooked)
+            elif nearest > _NO_AXIS_MM * (1.5 if hooked else 1):
+                yield _reader_example(rng, tile, rgb, pixel, None, hooked)
 
 
 def _cover(tile: Tile, crop: Camera) -> NDArray[np.float32]:

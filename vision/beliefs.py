@@ -19,10 +19,11 @@ _T = TypeVar("_T")
 
 #: Anything less likely than this is forgotten.
 NEGLIGIBLE = 0.003
-# Logits are divided by these. They minimise the log loss on rendered validation tables.
-_POSTURE_TEMPERATURE, _SIZE_TEMPERATURE, _COLOUR_TEMPERATURE = 1.0, 1.0, 1.0
-# A logistic fit, on the same tables, to the logits of the finder's heat and of the reader's belief in a piece.
-_PRESENCE_WEIGHTS = (2.0, 0.7, 0.5)
+# `python -m training doubt` measures these: what colour logits are divided by, and the weights of `presence_evidence`.
+_COLOUR_TEMPERATURE = 1.0
+_PRESENCE_WEIGHTS = (1.9, 0.86, 0.0, -1.6, 0.5, 0.6, 0.0, 0.0, 0.6)
+# About as many cells as the edges of a small piece cover.
+_EDGE_CELLS = 150
 _MAX_LYING = 3
 
 
@@ -44,10 +45,12 @@ def likeliest(choices: Iterable[Sequence[tuple[float, _T]]], limit: int) -> list
 
 
 def presence_evidence(sighting: Sighting) -> Floats:
-    """The terms that `presence` weighs."""
+    """The finder's logit, the reader's, how firmly it drew, and 1. A hooked piece has its own four, and one more."""
     logits = sighting.facts[enc.POSTURE]
-    by_reader = logsumexp(logits[1:]) - logits[Posture.NONE]
-    return np.array([logit(min(sighting.spot.heat, 0.95)), min(by_reader, 9.0), 1.0])
+    by_reader = min(logsumexp(logits[1:]) - logits[Posture.NONE], 9.0)
+    firmness = np.partition(sighting.lines.ravel(), -_EDGE_CELLS)[-_EDGE_CELLS:].mean()
+    terms, unused = [logit(min(sighting.spot.heat, 0.95)), by_reader, 10 * firmness, 1.0], [0.0] * 4
+    return np.array([*unused, *terms, sighting.carried] if sighting.spot.mark is Mark.HOOKED else [*terms, *unused, 0])
 
 
 def presence(sighting: Sighting) -> float:
@@ -59,8 +62,8 @@ def shapes(sighting: Sighting) -> list[tuple[float, Shape]]:
     """What the axis may be, given that there is one, likeliest first."""
     hooked = sighting.spot.mark is Mark.HOOKED
     postures = [Posture.HOOKED] if hooked else [Posture.UPRIGHT, Posture.FLAT, Posture.LEANING]
-    chances = softmax(sighting.facts[enc.POSTURE][postures] / _POSTURE_TEMPERATURE)
-    slots = sighting.facts[enc.SLOT_SIZES].reshape(enc.SLOTS, -1) / _SIZE_TEMPERATURE
+    chances = softmax(sighting.facts[enc.POSTURE][postures])
+    slots = sighting.facts[enc.SLOT_SIZES].reshape(enc.SLOTS, -1).copy()
     slots[0, enc.NO_PIECE] = -math.inf
     sizes = softmax(slots, axis=1)
     found = []

@@ -5,19 +5,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import softmax
 
 from koan import builders
 from koan.distances import gap_mm, nearest_points, overlap_mm
 from koan.geometry import TOUCH_MM, has_tip_within, slant_deg
-from koan.solid import Pose, Solid
+from koan.solid import Floats, Pose, Solid
 from models.axis import Axis, Posture
 from models.encoding import CROP_PX_PER_MM
 from vision import beliefs
 from vision.beliefs import Shape
-from vision.fitting import fit
+from vision.fitting import Fit, fit
 from vision.sightings import Sighting
 
-_MOST_SHAPES = 4
+_MOST_SHAPES = 5
+# `python -m training doubt` measures these weights of the evidence for a shape. How well it fits the reader's own
+# lines corrects over a third of the shapes that the reader alone has wrong.
+_SHAPE_WEIGHTS = (0.9, 8.0, 10.0, -1.0, -1.0)
+# The share of the reader's belief in shapes that were not fitted that is left to them.
+_UNFORESEEN = 0.5
+_LEAST_PRESENCE = 0.01
 # Fitted neighbours overlap by a millimetre or two. Much more, and the same plastic has been counted twice.
 _DOUBLE_OVERLAP_MM, _DOUBLE_TIP_MM = 6.5, 4.5
 # How far a weird piece may be moved to meet what must be holding it up.
@@ -46,18 +53,30 @@ def resolve(sightings: Sequence[Sighting]) -> list[Candidate]:
     """The distinct axes that the sightings may show, likeliest first."""
     kept: list[Candidate] = []
     for sighting in sorted(sightings, key=beliefs.presence, reverse=True):
-        if beliefs.presence(sighting) > beliefs.NEGLIGIBLE:
+        if beliefs.presence(sighting) > _LEAST_PRESENCE:
             candidate = _fitted(sighting)
             if not any(_is_double(candidate, other) for other in kept):
                 kept.append(candidate)
     return [_settled(each, [other.axis for other in kept if other is not each and other.is_likely]) for each in kept]
 
 
+def weighed_shapes(sighting: Sighting) -> tuple[list[Shape], list[Fit], Floats]:
+    """The shapes worth fitting, their fits, and a row of evidence for each."""
+    chances, shapes = zip(*beliefs.shapes(sighting)[:_MOST_SHAPES], strict=True)
+    fits = [fit(sighting, shape) for shape in shapes]
+    evidence = [
+        (math.log(chance), each.match, each.drawn, shape.posture is Posture.LEANING, len(shape.sizes))
+        for chance, shape, each in zip(chances, shapes, fits, strict=True)
+    ]
+    return list(shapes), fits, np.array(evidence)
+
+
 def _fitted(sighting: Sighting) -> Candidate:
-    shapes = beliefs.shapes(sighting)[:_MOST_SHAPES]
-    fits = [(chance, fit(sighting, shape)) for chance, shape in shapes]
-    options = tuple((chance, each.axis) for chance, each in fits)
-    return Candidate(sighting, beliefs.presence(sighting), options, fits[0][1].match)
+    _, fits, evidence = weighed_shapes(sighting)
+    chances = softmax(evidence @ _SHAPE_WEIGHTS) * (1 - _UNFORESEEN * (1 - np.exp(evidence[:, 0]).sum()))
+    ranked = sorted(zip(chances.tolist(), fits, strict=True), key=lambda option: -option[0])
+    options = tuple((chance, each.axis) for chance, each in ranked if chance > beliefs.NEGLIGIBLE)
+    return Candidate(sighting, beliefs.presence(sighting), options, ranked[0][1].match)
 
 
 def _is_double(candidate: Candidate, other: Candidate) -> bool:

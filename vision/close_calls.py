@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, permutations
 
-import cv2
 import numpy as np
 from scipy.special import ndtr
 
 from koan.core import Koan, Relation
 from koan.distances import gap_mm
 from koan.geometry import TOUCH_MM, are_near, has_tip_within, ray_depth_mm, share_axis
-from koan.solid import UP, Floats, Pose, Solid
+from koan.solid import UP, Floats, Pose, Solid, rotation_by
 from koan.words import Orientation
 from vision.beliefs import NEGLIGIBLE
 
@@ -64,7 +63,7 @@ def _touches(koan: Koan, solids: Sequence[Solid]) -> Iterator[CloseCall]:
 
 
 def _swung(solid: Solid, turn: Floats) -> Solid:
-    rotation = np.asarray(cv2.Rodrigues(turn)[0], float)
+    rotation = rotation_by(turn)
     return replace(
         solid, pose=Pose.of(solid.centre + rotation @ (solid.base - solid.centre), rotation @ solid.rotation)
     )

@@ -16,7 +16,7 @@ from models.networks import Network
 from vision.crops import OUTSIDE_RGB
 
 # Low, since the reader looks again at each mark, and a piece that is passed over here is lost without a doubt.
-_FAINTEST = 0.17
+_FAINTEST = 0.22
 # The finder is at its best within a factor of 1.35 of its scale, so one pass serves a range of about 1.8.
 _SCALES_PER_PASS = 1.8
 _SAME_MARK_MM = 5.0

@@ -6,9 +6,10 @@ from functools import cache
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from koan import builders
-from koan.solid import EDGES, UP, Floats, Pose, aimed, rotation_z
+from koan.solid import EDGES, UP, Floats, Pose, aimed, rotation_by, rotation_z
 from koan.words import Colour
 from models import encoding as enc
 from models.axis import Axis, Posture
@@ -20,18 +21,25 @@ HOOK_HEIGHT_MM = 38.0
 # For each of the reader's line maps, its four edges as indices into the top's vertices followed by the foot's.
 _SEGMENTS = np.array([EDGES[:4], EDGES[:4] + 5, EDGES[4:]])
 # How far from an edge, in crop pixels, a drawn point still pulls on it. It narrows as the fit goes on.
-_REACHES_PX = (5.0, 4.0, 3.0, 3.0, 2.5, 2.5, 2.5)
-_FAINTEST, _MOST_POINTS = 0.08, 600
-# Edges alone cannot tell a slanted piece from its mirror image in depth, so the reader's direction holds it.
-_DIRECTION_PULL = 12.0
+_REACHES_PX = (5.0, 3.5, 3.0, 2.5, 2.5)
+_FAINTEST, _MOST_POINTS = 0.1, 300
+# Edges say little about how far a slanted piece leans towards the camera, so its starting direction holds it.
+_DIRECTION_PULL = {Posture.HOOKED: 8.0, Posture.LEANING: 1.5}
+# What agreeing with the reader's direction is worth beside the two scores, and how steeply a leaning piece can point.
+_AGREEMENT, _LEANING_RISE = 0.03, (-0.92, 0.92)
+_ALONG_EDGE = np.linspace(0.1, 0.9, 6)[:, None]
 
 
 @dataclass(frozen=True)
 class Fit:
-    """`axis` has placeholder colours. `match` is the share of the reader's lines that lie on its edges, 0 to 1."""
+    """`axis` has placeholder colours. The two scores run from 0 to 1.
+
+    `match` is the share of the reader's lines that lie on the axis's edges, and `drawn` how strongly it drew those.
+    """
 
     axis: Axis
     match: float
+    drawn: float
 
 
 @cache
@@ -42,6 +50,11 @@ def _template(shape: Shape) -> Axis:
     return replace(axis, solids=tuple(solid.moved(axis.middle * (-1, -1, 0)) for solid in axis.solids))
 
 
+@cache
+def _chessboard(shape: tuple[int, ...]) -> NDArray[np.bool_]:
+    return np.asarray(np.indices(shape).sum(0).ravel() % 2 == 0)
+
+
 class _Problem:
     """A template's corners, about its middle, and the drawn points that its edges should pass through."""
 
@@ -50,7 +63,8 @@ class _Problem:
         self.corners = np.vstack([self.template.top.vertices, self.template.foot.vertices]) - self.template.middle
         self.height_mm = height_mm if shape.posture is Posture.HOOKED else float(self.template.middle[2])
         strengths = sighting.lines.ravel()
-        chosen = np.flatnonzero(strengths > _FAINTEST)
+        # Lines are two or three cells wide, so the cells of one colour of a chessboard are enough.
+        chosen = np.flatnonzero((strengths > _FAINTEST) & _chessboard(sighting.lines.shape))
         chosen = chosen[np.argsort(-strengths[chosen])[:_MOST_POINTS]]
         self.line, rows, columns = np.unravel_index(chosen, sighting.lines.shape)
         self.points = (np.column_stack([columns, rows]) + 0.5) * enc.LINE_STRIDE - 0.5
@@ -81,54 +95,91 @@ class _Problem:
         return float(self.weights @ np.exp(-self.nearest(self.pixels(rotation, pixel))[0] / (2 * reach_px**2)))
 
 
-def _turn(vector: Floats) -> Floats:
-    return np.asarray(cv2.Rodrigues(vector)[0], float)
+def _directions(sighting: Sighting, shape: Shape) -> list[Floats]:
+    """Directions to start a weird piece in: the reader's, and for a leaning one the two that look as long as it does.
+
+    The reader averages those two when it cannot tell whether the tip is the near end or the far one.
+    """
+    if shape.posture is Posture.HOOKED:
+        return [sighting.direction]
+    tip, base = sighting.ends_px
+    across = (tip - base) / (shape.sizes[0].height_mm * enc.CROP_PX_PER_MM)
+    across /= max(1.0, float(np.linalg.norm(across)) / 0.97)
+    depth = math.sqrt(1 - across @ across)
+    found = [sighting.direction]
+    for direction in (np.append(across, side * depth) @ sighting.crop.rotation for side in (1, -1)):
+        if direction @ sighting.direction < 0.96 and _LEANING_RISE[0] < direction[2] < _LEANING_RISE[1]:
+            found.append(direction)
+    return found
 
 
-def _starts(sighting: Sighting, shape: Shape) -> list[Floats]:
-    """Rotations to try. The reader gives the axis's direction, but only the edges give the turn about it."""
-    quarter = np.arange(7) * math.pi / 14
+def _starts(sighting: Sighting, shape: Shape) -> list[list[Floats]]:
+    """Sets of rotations, the best of each to be refined. Only the edges give the turn about the axis."""
+    quarter = np.arange(5) * math.pi / 10
     if shape.posture is Posture.UPRIGHT:
-        return [rotation_z(angle) for angle in quarter]
-    x, y, z = sighting.direction
-    heading = math.atan2(y, x)
+        return [[rotation_z(angle) for angle in quarter]]
     if shape.posture is Posture.FLAT:
-        return [rotation_z(heading + angle) for angle in (-0.25, 0, 0.25)]
-    return [aimed(heading, math.acos(z), angle) for angle in quarter]
+        heading = math.atan2(sighting.direction[1], sighting.direction[0])
+        return [[rotation_z(heading + angle) for angle in (-0.25, 0, 0.25)]]
+    return [
+        [aimed(math.atan2(y, x), math.acos(z), roll) for roll in quarter] for x, y, z in _directions(sighting, shape)
+    ]
+
+
+def _refined(problem: _Problem, rotation: Floats, pixel: Floats) -> tuple[Floats, Floats]:
+    """Gauss-Newton steps that bring each drawn point to its nearest edge."""
+    pull, aim = _DIRECTION_PULL.get(problem.posture, 0.0), rotation[:, 2]
+    # Turns are measured in the pixels that they move a corner by, so that one damping suits all the unknowns.
+    hinges = (np.eye(3) if pull else UP[None]) / (15 * enc.CROP_PX_PER_MM)
+    spins = np.cross(hinges[:, None], np.eye(3))
+    to_crop = problem.crop.rotation[:2].T * enc.CROP_PX_PER_MM
+    for reach_px in _REACHES_PX:
+        pixels = problem.pixels(rotation, pixel)
+        squared, ends, shares, normals = problem.nearest(pixels)
+        first, second = ends.T.astype(int)
+        corners = problem.corners @ rotation.T
+        on_edges = corners[first] + (corners[second] - corners[first]) * shares[:, None]
+        jacobian = np.vstack([normals.T, (on_edges @ (spins @ to_crop) * normals).sum(2)])
+        weighted = jacobian * (problem.weights * np.exp(-squared / (2 * reach_px**2)))
+        hessian = weighted @ jacobian.T + 0.005 * np.eye(len(jacobian))
+        gradient = weighted @ ((problem.points - pixels[first]) * normals).sum(1)
+        swings = rotation[:, 2] @ spins
+        hessian[2:, 2:] += pull * swings @ swings.T
+        gradient[2:] += pull * swings @ (aim - rotation[:, 2])
+        step = np.linalg.solve(hessian, gradient)
+        pixel, rotation = pixel + step[:2], rotation_by(step[2:] @ hinges) @ rotation
+    return rotation, pixel
+
+
+def _drawn(lines: Floats, pixels: Floats) -> float:
+    cells = (pixels + 0.5) / enc.LINE_STRIDE - 0.5
+    starts, ends = cells[_SEGMENTS[..., 0], None], cells[_SEGMENTS[..., 1], None]
+    places = (starts + (ends - starts) * _ALONG_EDGE).astype(np.float32)
+    strengths = (
+        cv2.remap(line, at[..., 0], at[..., 1], cv2.INTER_LINEAR) for line, at in zip(lines, places, strict=True)
+    )
+    return float(np.mean(list(strengths)))
 
 
 def fit(sighting: Sighting, shape: Shape, height_mm: float = HOOK_HEIGHT_MM) -> Fit:
-    """The best pose for a shape, by Gauss-Newton steps that bring each drawn point to its nearest edge.
+    """The best pose for a shape.
 
     Upright and flat axes only slide and turn on the table. Weird ones turn freely; `height_mm` is for a hooked one.
     """
-    problem, pixel = _Problem(sighting, shape, height_mm), sighting.middle_px
-    rotation = max(_starts(sighting, shape), key=lambda start: problem.match(start, pixel, _REACHES_PX[1]))
-    hinges = UP[None] if shape.posture in (Posture.UPRIGHT, Posture.FLAT) else np.eye(3)
-    # Turns are measured in the pixels that they move a corner by, so that one damping suits all the unknowns.
-    hinges = hinges / (15 * enc.CROP_PX_PER_MM)
-    nudges = [_turn(hinge) for hinge in hinges]
-    for reach_px in _REACHES_PX:
-        pixels = problem.pixels(rotation, pixel)
-        slides = np.broadcast_to(np.eye(2)[:, None], (2, *pixels.shape))
-        motions = np.concatenate([slides, [problem.pixels(nudge @ rotation, pixel) - pixels for nudge in nudges]])
-        squared, ends, shares, normals = problem.nearest(pixels)
-        first, second = ends.T.astype(int)
-        along = shares[:, None]
-        misses = ((problem.points - pixels[first]) * normals).sum(1)
-        jacobian = ((motions[:, first] * (1 - along) + motions[:, second] * along) * normals).sum(2)
-        weighted = jacobian * (problem.weights * np.exp(-squared / (2 * reach_px**2)))
-        hessian, gradient = weighted @ jacobian.T + 0.005 * np.eye(len(motions)), weighted @ misses
-        if len(hinges) > 1:
-            swings = np.cross(hinges, rotation[:, 2])
-            hessian[2:, 2:] += _DIRECTION_PULL * swings @ swings.T
-            gradient[2:] += _DIRECTION_PULL * swings @ (sighting.direction - rotation[:, 2])
-        step = np.linalg.solve(hessian, gradient)
-        pixel, rotation = pixel + step[:2], _turn(step[2:] @ hinges) @ rotation
+    problem, start_px, outcomes = _Problem(sighting, shape, height_mm), sighting.middle_px, []
+    for starts in _starts(sighting, shape):
+        start = max(starts, key=lambda each: problem.match(each, start_px, _REACHES_PX[1]))
+        rotation, pixel = _refined(problem, start, start_px)
+        scores = (
+            problem.match(rotation, pixel, _REACHES_PX[-1]),
+            _drawn(sighting.lines, problem.pixels(rotation, pixel)),
+        )
+        outcomes.append((sum(scores) + _AGREEMENT * float(start[:, 2] @ sighting.direction), rotation, pixel, scores))
+    _, rotation, pixel, scores = max(outcomes, key=lambda outcome: outcome[0])
 
     template, middle = problem.template, problem.middle(rotation, pixel)
     solids = (
         replace(solid, pose=Pose.of(rotation @ (solid.base - template.middle) + middle, rotation @ solid.rotation))
         for solid in template.solids
     )
-    return Fit(Axis(shape.posture, tuple(solids)), problem.match(rotation, pixel, _REACHES_PX[-1]))
+    return Fit(Axis(shape.posture, tuple(solids)), *scores)

@@ -24,13 +24,17 @@ _CENTRE_PX = (enc.CROP_PX - 1) / 2
 
 @dataclass(frozen=True)
 class Sighting:
-    """What the reader made of one spot. `facts` is its raw output and `lines` its edge maps, from 0 to 1."""
+    """What the reader made of one spot. `facts` is its raw output and `lines` its edge maps, from 0 to 1.
+
+    For a hooked piece, `carried` is the reader's logit that the axis beneath it carries one.
+    """
 
     spot: Spot
     crop: Camera
     rgb: NDArray[np.uint8]
     facts: Floats
     lines: Floats
+    carried: float = 0.0
 
     @property
     def ends_px(self) -> Floats:

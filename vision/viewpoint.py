@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,7 @@ from scipy.optimize import least_squares
 
 from calibration.camera import Camera
 from koan.solid import UP, Floats
+from models.axis import Posture
 from models.encoding import CROP_HEIGHT_MM, FINDER_PX_PER_MM, Mark
 from models.networks import Network
 from vision import beliefs
@@ -20,15 +22,27 @@ from vision.sightings import look
 _DIAGONALS_PX = (150, 225, 340, 510, 760, 1140, 1710)
 # A phone's main camera has a focal length of about this share of the picture's diagonal.
 _USUAL_FOCAL = 0.75
-# The three sizes are alike in shape and about a third apart, so the scale is easily out by a whole size.
-_RESCALINGS = (0.74, 0.82, 0.9, 1.0, 1.1, 1.22, 1.35)
-_MOST_PROBES = 8
+# The finder hedges: its picture of "up" is about this share of the true one.
+_HEDGED = 0.7
+_MOST_PROBES, _STEEPEST = 7, 0.9
+# Changes to try to the unknowns, in turn, keeping each that helps. The three sizes are alike in shape and about a
+# third apart, so the scale is easily out by a whole size: that is tried first.
+_MOVES = (
+    (0, 0, 0.3, 0),
+    (0, 0, 0.13, 0),
+    (0, 0.13, 0, 0),
+    (0.13, 0, 0, 0),
+    (0, 0, 0, 0.5),
+    (0, 0, 0.06, 0),
+    (0, 0.06, 0, 0),
+    (0.06, 0, 0, 0),
+)
 
 
 def _camera(size_px: tuple[int, int], unknowns: Sequence[float] | Floats) -> Camera:
     """The camera for the picture of "up" at its centre (x, y), the log of its scale there, and of its focal length."""
     up_x, up_y, log_scale, log_focal = unknowns
-    tilt, scale = math.asin(min(max(math.hypot(up_x, up_y), 1e-6), 0.95)), math.exp(log_scale)
+    tilt, scale = math.asin(min(max(math.hypot(up_x, up_y), 1e-6), _STEEPEST)), math.exp(log_scale)
     target = UP * CROP_HEIGHT_MM
     eye = target + np.array([0, -math.sin(tilt), math.cos(tilt)]) * math.exp(log_focal) / scale
     return Camera.looking_at(target, eye, scale, size_px, math.atan2(-up_x, -up_y))
@@ -53,9 +67,9 @@ def _agreeing_spots(finder: Network, rgb: NDArray[np.uint8]) -> list[Spot]:
 
 
 def _fit_camera(spots: Sequence[Spot], size_px: tuple[int, int], focal_px: float | None) -> Floats:
-    pixels, ups = np.array([spot.pixel for spot in spots]), np.array([spot.up for spot in spots])
+    pixels, ups = np.array([spot.pixel for spot in spots]), np.array([spot.up for spot in spots]) / _HEDGED
     scales = np.log([spot.px_per_mm for spot in spots])
-    weights = np.array([spot.heat**2 * (1 if spot.mark is Mark.AXIS else 0.5) for spot in spots])
+    weights, is_axis = np.array([spot.heat**2 for spot in spots]), np.array([spot.mark is Mark.AXIS for spot in spots])
     usual = math.log(focal_px or _USUAL_FOCAL * math.hypot(*size_px))
 
     def misses(unknowns: Floats) -> Floats:
@@ -63,7 +77,9 @@ def _fit_camera(spots: Sequence[Spot], size_px: tuple[int, int], focal_px: float
         points = camera.at_height(pixels, CROP_HEIGHT_MM)
         expected = np.array([camera.px_per_mm(point) for point in points])
         expected_ups = (camera.project(points + UP) - camera.project(points)) / expected[:, None]
-        errors = np.column_stack([(expected_ups - ups) / 0.1, (np.log(expected) - scales) / 0.15]) * weights[:, None]
+        # A stone shows how tilted the view is, but not which way.
+        errors = np.column_stack([(expected_ups - ups) * is_axis[:, None] / 0.2, (np.log(expected) - scales) / 0.15])
+        errors *= weights[:, None]
         return np.append(errors, (unknowns[3] - usual) / (0.02 if focal_px else 0.3))
 
     start = np.array([*np.average(ups, 0, weights).clip(-0.9, 0.9), np.average(scales, 0, weights), usual])
@@ -72,30 +88,44 @@ def _fit_camera(spots: Sequence[Spot], size_px: tuple[int, int], focal_px: float
 
 
 def _credibility(reader: Network, rgb: NDArray[np.uint8], camera: Camera, spots: Sequence[Spot]) -> float:
-    """How well pieces of the standard sizes explain some spots under a camera, from 0 to 1."""
+    """How well pieces of the standard sizes, standing or lying on the table, explain some spots. From 0 to 1."""
     scores = []
     for sighting in look(reader, rgb, camera, spots):
-        chance, shape = beliefs.shapes(sighting)[0]
-        scores.append(fit(sighting, shape).match * chance**0.25 * beliefs.presence(sighting))
+        level = [each for each in beliefs.shapes(sighting) if each[1].posture is not Posture.LEANING]
+        fits = [(chance, fit(sighting, shape)) for chance, shape in level[:2]]
+        best = max((each.match * each.drawn * chance**0.1 for chance, each in fits), default=0.0)
+        scores.append(best * beliefs.presence(sighting))
     return float(np.mean(scores))
 
 
-def estimate_camera(finder: Network, reader: Network, rgb: NDArray[np.uint8], focal_px: float | None) -> Camera:
-    """The camera that best explains the pieces in a picture. With none in sight, one straight over a table."""
-    size_px = rgb.shape[1], rgb.shape[0]
-    spots = _agreeing_spots(finder, rgb)
-    if not spots:
-        diagonal = math.hypot(*size_px)
-        return _camera(size_px, (0, 0, math.log(diagonal / 700), math.log(focal_px or _USUAL_FOCAL * diagonal)))
-    unknowns = _fit_camera(spots, size_px, focal_px)
+def _probes(spots: Sequence[Spot]) -> list[Spot]:
     probes: list[Spot] = []
     for spot in spots:
-        if spot.mark is Mark.AXIS and all(math.dist(spot.pixel, other.pixel) > 10 * spot.px_per_mm for other in probes):
+        if spot.mark is Mark.AXIS and all(math.dist(spot.pixel, other.pixel) > 20 * spot.px_per_mm for other in probes):
             probes.append(spot)
-    if not probes:
-        return _camera(size_px, unknowns)
-    cameras = {factor: _camera(size_px, unknowns + np.array([0, 0, math.log(factor), 0])) for factor in _RESCALINGS}
-    scores = {
-        f: _credibility(reader, rgb, c, probes[:_MOST_PROBES]) - 0.3 * math.log(f) ** 2 for f, c in cameras.items()
-    }
-    return cameras[max(scores, key=scores.__getitem__)]
+    return probes[:_MOST_PROBES]
+
+
+def estimate_camera(finder: Network, reader: Network, rgb: NDArray[np.uint8], focal_px: float | None) -> Camera:
+    """The camera that best explains the pieces in a picture. With none in sight, one straight over a table.
+
+    The finder gives a first guess. That is then varied, to find the view under which the reader is most at home.
+    """
+    size_px = rgb.shape[1], rgb.shape[0]
+    spots = _agreeing_spots(finder, rgb)
+    if not (probes := _probes(spots)):
+        diagonal = math.hypot(*size_px)
+        return _camera(size_px, (0, 0, math.log(diagonal / 700), math.log(focal_px or _USUAL_FOCAL * diagonal)))
+    guess = _fit_camera(spots, size_px, focal_px)
+
+    def scored(unknowns: Floats) -> tuple[float, Floats]:
+        # People hold a camera level, and the finder's scale is seldom far out.
+        oddness = 0.15 * unknowns[0] ** 2 + 0.15 * (unknowns[2] - guess[2]) ** 2 + 0.02 * (unknowns[3] - guess[3]) ** 2
+        return _credibility(reader, rgb, _camera(size_px, unknowns), probes) * (1 - oddness), unknowns
+
+    level_views = (np.array([0, -sine, guess[2], guess[3]]) for sine in (0.05, 0.45, 0.68, 0.83))
+    best = max(map(scored, [guess, *level_views]), key=itemgetter(0))
+    for move in np.array(_MOVES):
+        if not (focal_px and move[3]):
+            best = max(best, scored(best[1] + move), scored(best[1] - move), key=itemgetter(0))
+    return _camera(size_px, best[1])

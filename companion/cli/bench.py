@@ -16,7 +16,8 @@ from calibration.camera import Camera
 from companion.cli.pictures import file_content
 from vision.benchmark import Timing, time_reading
 from vision.pictures import decode_picture
-from vision.reader import CROPS_PER_KOAN, Reader
+from vision.reader import Reader
+from vision.survey import CROPS_PER_KOAN
 
 _DEMO = Path(__file__).parents[1] / "demo"
 # From published onnxruntime timings of small detectors. Networks as small as ours may take up to twice as long.

@@ -1,0 +1,86 @@
+"""Decides where the reader network looks: at each axis, at what may be hooked on one, and again where in doubt."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from calibration.camera import Camera
+from koan.solid import Floats
+from koan.words import Colour
+from models import encoding as enc
+from models.encoding import Mark
+from models.networks import Network
+from vision import beliefs
+from vision.finder import Spot
+from vision.grouping import chains
+from vision.sightings import CROPS_PER_LOOK, Sighting, look
+
+#: Second looks stop once a koan has had this many crops, which keeps it under 4 GFLOP.
+CROPS_PER_KOAN = 14
+#: A full Pyramid Arcade set has 90 pieces. Past this many marks, the faintest are left out.
+MAX_AXES = 150
+# A hooked piece's middle is within this distance of the tip that carries it.
+_HOOK_REACH_MM = 20.0
+# The logits of "carries" at which a hooked piece is looked for: where the finder marked one, and where it did not.
+_CARRIES_MARKED, _CARRIES_UNMARKED = -5.0, -2.5
+_UNMARKED_HEAT = 0.15
+_CLUSTER_MM = 75.0
+
+
+def survey(
+    reader: Network, rgb: NDArray[np.uint8], camera: Camera, spots: Sequence[Spot], colours: Sequence[Colour]
+) -> list[Sighting]:
+    """A sighting of everything that may be an axis."""
+    sightings = look(reader, rgb, camera, [spot for spot in spots if spot.mark is Mark.AXIS][:MAX_AXES])
+    hooks = _hooks(sightings, [spot for spot in spots if spot.mark is Mark.HOOKED], camera)
+    seen = look(reader, rgb, camera, [spot for spot, _ in hooks])
+    sightings += [replace(each, carried=carried) for each, (_, carried) in zip(seen, hooks, strict=True)]
+
+    chosen = _worth_another_look(sightings, camera, colours)
+    centred = [
+        replace(sightings[i].spot, pixel=_in_picture(sightings[i], sightings[i].middle_px, camera)) for i in chosen
+    ]
+    for index, second in zip(chosen, look(reader, rgb, camera, centred), strict=True):
+        # The classes are pooled. The geometry is the second look's alone, as it is measured in that crop.
+        facts = second.facts.copy()
+        facts[: enc.POINTS.start] += 0.4 * (sightings[index].facts - facts)[: enc.POINTS.start]
+        sightings[index] = replace(second, facts=facts, carried=sightings[index].carried)
+    return sightings
+
+
+def _in_picture(sighting: Sighting, crop_pixel: Floats, camera: Camera) -> Floats:
+    return camera.project(sighting.crop.at_height(crop_pixel))
+
+
+def _hooks(sightings: Sequence[Sighting], marked: Sequence[Spot], camera: Camera) -> list[tuple[Spot, float]]:
+    """Where to look for hooked pieces, each with the logit that the axis beneath carries one."""
+    found: list[tuple[Spot, float]] = []
+    for each in sorted(sightings, key=lambda each: -each.facts[enc.CARRIES]):
+        carries, tip_px = float(each.facts[enc.CARRIES]), _in_picture(each, each.ends_px[0], camera)
+        if carries < _CARRIES_MARKED or beliefs.presence(each) < 0.1:
+            continue
+        reach_px = _HOOK_REACH_MM * camera.px_per_mm(camera.at_height(tip_px, enc.CROP_HEIGHT_MM))
+        near = [spot for spot in marked if math.dist(spot.pixel, tip_px) < reach_px]
+        if not near and carries > _CARRIES_UNMARKED:
+            near = [replace(each.spot, mark=Mark.HOOKED, pixel=tip_px, heat=_UNMARKED_HEAT)]
+        found += [(spot, carries) for spot in near[:2] if all(spot is not other for other, _ in found)]
+    return found
+
+
+def _worth_another_look(sightings: Sequence[Sighting], camera: Camera, colours: Sequence[Colour]) -> list[int]:
+    """The most doubtful or badly centred sightings of each cluster, as far as its share of crops goes."""
+    if not sightings:
+        return []
+    needs = []
+    for each in sightings:
+        off_centre = math.dist(each.middle_px, [enc.CROP_PX / 2] * 2) > 2 * enc.CROP_PX_PER_MM
+        needs.append(beliefs.doubt(each, colours) + 0.03 * off_centre * beliefs.presence(each))
+    places = camera.at_height([each.spot.pixel for each in sightings], enc.CROP_HEIGHT_MM)
+    chosen = []
+    for cluster in chains(np.linalg.norm(places[:, None] - places, axis=2) < _CLUSTER_MM):
+        spare = max(0, CROPS_PER_KOAN // CROPS_PER_LOOK - len(cluster))
+        chosen += [i for i in sorted(cluster, key=needs.__getitem__, reverse=True)[:spare] if needs[i] > 0.02]
+    return chosen
