@@ -73,12 +73,13 @@ class Phone:
         return page
 
     def follow(self, arrivals: list[float]) -> None:
-        """Asks as a page does, until the server goes."""
-        tag = ""
-        with suppress(OSError, HTTPException):
+        """Asks as a page does, on one connection, until the server goes."""
+        tag, headers = "", {"Authorization": f"Bearer {self.token}"}
+        with closing(HTTPConnection("127.0.0.1", self.port)) as connection, suppress(OSError, HTTPException):
             while True:
-                if reply := self.api(f"/parts?after={tag}"):
-                    tag = reply["tag"]
+                connection.request("GET", f"/api/tables/{self.code}/{self.role}/parts?after={tag}", headers=headers)
+                if reply := connection.getresponse().read():
+                    tag = json.loads(reply)["tag"]
                     arrivals.append(time.time())
 
 

@@ -1,11 +1,13 @@
 """`zendo serve`: the game's pages."""
 
+import gc
 import signal
 import threading
 from contextlib import closing, suppress
 from pathlib import Path
 
 import click
+from flask import Flask
 from platformdirs import user_data_path
 
 from companion.demo import PICTURES
@@ -31,6 +33,7 @@ def serve(host: str, port: int, data: Path | None, demo: bool) -> None:
         port = listening.getsockname()[1]
         address = network_address(host, port)
         app = create_app(store, Reader(), demo=demo, address=address)
+        _warm_up(app)
         server = Server(app, listening)
         if demo:
             threading.Thread(target=_read_ahead, args=[app.extensions["zendo"]]).start()
@@ -44,6 +47,13 @@ def serve(host: str, port: int, data: Path | None, demo: bool) -> None:
         click.echo(f"Host code, for settings and deleting: {store.secret.code('host')}")
         click.echo(f"Games are kept in {folder}. Press Ctrl+C to stop.")
         server.run()
+
+
+def _warm_up(app: Flask) -> None:
+    """Otherwise the first page waits 200 ms for its templates, and any may wait 100 ms for a sweep of the libraries."""
+    for name in app.jinja_env.list_templates():
+        app.jinja_env.get_template(name)
+    gc.freeze()
 
 
 def _read_ahead(services: Services) -> None:

@@ -6,6 +6,7 @@ PICTURES = ("laminate", "paper", "pine")
 #: Every stone in the first picture agrees with this rule but one, so the demo can also show an alert.
 TABLE_RULE = "It has a yellow piece or a small upright piece"
 ROUND_RULE = "It has a yellow piece"
+SPARE_OPENERS = {"white": "b3/y1, flat r2", "black": "g3, flat r1"}
 
 
 def picture(name: str) -> tuple[bytes, bytes]:

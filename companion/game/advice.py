@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from companion.game.referee import Doubt, rule_of, table_answer
 from companion.game.state import Game, Guess, MarkedKoan
 from companion.rules import Outcome, Settlement, Style, settle
+from companion.rules.counterexamples import to_break_down
 from koan.core import Koan
+from koan.reading import Reading
 
 
 @dataclass(frozen=True)
@@ -32,20 +34,28 @@ def advise(game: Game, guess: Guess, style: Style, seconds_left: Callable[[], fl
     if not rule:
         return Advice("undecided", "No koan on the table surely disproves it; you judge the rest.", doubts=table.doubts)
 
+    known, readings = _standing(game)
+    settlement = settle(rule, guessed, readings, style=style, seconds_left=seconds_left, check_table=False)
+    return _from_solver(settlement, known, table.doubts)
+
+
+def in_the_way(game: Game, koan: Koan) -> list[MarkedKoan]:
+    """The koans to break down so that there are pieces enough for this one."""
+    if not game.settings.stash.can_build(koan):
+        return []
+    known, readings = _standing(game)
+    table = [reading.koan for reading in readings]
+    return [known[index] for index in to_break_down(koan, game.settings.stash.free(table), table, None)]
+
+
+def _standing(game: Game) -> tuple[list[MarkedKoan], list[Reading]]:
     known = [koan for koan in game.round.on_table if koan.sighting.facts]
-    while True:
-        readings = [reading for koan in known if (reading := koan.sighting.reading)]
-        settlement = settle(rule, guessed, readings, style=style, seconds_left=seconds_left)
-        if settlement.on_table is None:
-            return _from_solver(settlement, known, table.doubts)
-        # It tells rule from guess, but its stone does not, or its picture is flawed: it is among the doubts.
-        del known[settlement.on_table]
+    return known, [reading for koan in known if (reading := koan.sighting.reading)]
 
 
 def _from_solver(settlement: Settlement, known: list[MarkedKoan], doubts: tuple[Doubt, ...]) -> Advice:
     if example := settlement.counterexample:
-        text = f"It is wrong: this koan {'follows' if example.follows_rule else 'breaks'} the rule, "
-        text += f"and the guess says it {'does not' if example.follows_rule else 'follows it'}."
+        text = settlement.text
         if example.based_on is not None and example.change:
             text += f" It is koan {known[example.based_on].number} with one change: {example.change.rstrip('.')}."
         spare = tuple(known[index] for index in example.break_down)

@@ -201,9 +201,12 @@ class AlertDismissed(Event):
 
 @dataclass(frozen=True)
 class GuessMade(Event):
+    """`override` says that the master allowed it out of turn."""
+
     guess: str
     player: str | None
     statement: Statement
+    override: bool = False
 
 
 @dataclass(frozen=True)

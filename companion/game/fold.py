@@ -259,7 +259,8 @@ def _alert_dismissed(event: events.AlertDismissed, game: Game) -> Game:
 
 @apply.register
 def _guess_made(event: events.GuessMade, game: Game) -> Game:
-    game = _with(game, guesses={**game.round.guesses, event.guess: Guess(event.guess, event.player, event.statement)})
+    guess = Guess(event.guess, event.player, event.statement, override=event.override)
+    game = _with(game, guesses={**game.round.guesses, guess.id: guess})
     return game if game.round.hands_required else _speak(game, event.player)
 
 

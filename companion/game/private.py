@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from companion.game import journal, referee
-from companion.game.advice import Advice
+from companion.game.advice import Advice, in_the_way
 from companion.game.history import History
 from companion.game.public import Json, Names, statement
 from companion.game.sighting import Sighting
@@ -97,12 +97,14 @@ def _in_full(game: Game, sighting: Sighting) -> Json:
     now, reading = game.round, sighting.reading
     entry = _weighed(game, sighting)
     splits = referee.splits(game, now.owed, sighting) if now.owed and sighting.id in now.drafts else None
+    plan = reading.koan if reading and sighting.origin is Origin.PLAN and sighting.id in now.drafts else None
     return {
         **entry,
         "number": now.koans[sighting.id].number if sighting.id in now.koans else None,
         "koan": reading and koan_to_json(reading.koan),
         "notation": reading and koan_notation(reading.koan),
-        "steps": list(building_steps(reading.koan)) if reading and sighting.origin is Origin.PLAN else [],
+        "steps": building_steps(plan) if plan else [],
+        "break_down": [{"id": koan.id, "number": koan.number} for koan in in_the_way(game, plan)] if plan else [],
         "counters": splits.verdict if splits and splits.certain else None,
         "question": entry["question"] or _ask(splits.question if splits else None),
     }

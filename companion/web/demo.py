@@ -9,7 +9,8 @@ from werkzeug.exceptions import NotFound
 from companion import demo
 from companion.game import referee
 from companion.game.events import Event
-from companion.game.moves import marking, rounds, seating
+from companion.game.moves import drafts, marking, rounds, seating
+from companion.game.sighting import Sighting
 from companion.game.state import Game
 from companion.game.words import Mode, Settings, new_id
 from companion.store.records import Attachments, Player
@@ -24,6 +25,7 @@ from companion.web.services import Services, services
 from companion.web.tables import Change, LiveTable
 from companion.web.views import Role, Watch
 from koan.errors import InputError
+from koan.notation import parse_koan
 from koan.words import Stone
 
 blueprint = Blueprint("demo", __name__)
@@ -98,10 +100,14 @@ def _seat(table: LiveTable, player: Player) -> None:
 
 
 def _open_with(table: LiveTable, stone: Stone) -> None:
-    game = table.snapshot.game
-    fitting = [draft for draft in game.round.drafts.values() if referee.certain_stone(game, draft) is stone]
-    if draft := min(fitting, key=lambda draft: not draft.trusted, default=None):
-        _prepare(table, lambda game: marking.mark(game, draft.id, stone))
+    """Marks a koan of the picture that surely earns the stone, or else one built for the purpose."""
+
+    def fitting(game: Game) -> list[Sighting]:
+        return [draft for draft in game.round.drafts.values() if referee.certain_stone(game, draft) is stone]
+
+    if not fitting(table.snapshot.game):
+        _prepare(table, lambda game: drafts.add(game, [parse_koan(demo.SPARE_OPENERS[stone])]))
+    _prepare(table, lambda game: marking.mark(game, max(fitting(game), key=lambda draft: draft.trusted).id, stone))
 
 
 def _prepare(table: LiveTable, move: Callable[[Game], Sequence[Event]]) -> None:

@@ -38,12 +38,16 @@ _OWN = {
 
 @dataclass(frozen=True)
 class Watch:
-    """What one page is looking at. `koan` and `style` are the master's choice of koan and of counterexample."""
+    """What one page is looking at.
+
+    `koan` and `style` are the master's choice of koan and of counterexample. A `whole` page lists every koan.
+    """
 
     table: LiveTable
     role: Role
     koan: str | None = None
     style: Style = Style.HELPFUL
+    whole: bool = False
 
     def as_json(self) -> tuple[str, Json]:
         """The view, and a tag that changes only when it does. Raises `Forbidden` if the device lacks the role."""
@@ -55,9 +59,16 @@ class Watch:
     def as_parts(self) -> dict[str, tuple[str, Markup]]:
         """Each part's digest and HTML, by the id of the element that holds it."""
         snapshot = self.table.snapshot
-        view = {**_public(snapshot), **self._own(snapshot)}
+        if self.role is Role.STUDENT:
+            # Each phone asks again the moment that it has an update, while others are still waiting for theirs.
+            key = ("seat", access.require_seat(snapshot), self.whole)
+            return snapshot.memo.get(key, lambda: self._parts(snapshot))
+        return self._parts(snapshot)
+
+    def _parts(self, snapshot: Snapshot) -> dict[str, tuple[str, Markup]]:
+        view = {**_public(snapshot), **self._own(snapshot), "whole": self.whole}
         return {
-            **{name: _shared_part(snapshot, name) for name in _SHARED[self.role]},
+            **{name: _shared_part(snapshot, name, self.whole) for name in _SHARED[self.role]},
             **{name: _render(f"{self.role}/{name}.html", view) for name in _OWN[self.role]},
         }
 
@@ -77,8 +88,10 @@ class Watch:
         }
 
     def _advice(self, snapshot: Snapshot) -> Json | None:
-        guess = next(iter(snapshot.game.round.open_guesses), None)
-        if not guess or guess.outcome is not Outcome.OPEN or not snapshot.game.round.rule:
+        """In free mode a guess and a call can wait together. The koan comes first, as it may disprove the guess."""
+        now = snapshot.game.round
+        guess = next(iter(now.open_guesses), None)
+        if not guess or guess.outcome is not Outcome.OPEN or not now.rule or now.call:
             return None
         advice = services().adviser.ask(self.table, snapshot.game, guess, self.style)
         found = advice_view(advice.result()) if advice.done() else {"finding": "pending"}
@@ -91,8 +104,10 @@ def _public(snapshot: Snapshot) -> Json:
     return snapshot.memo.get("public", lambda: {"table": about, **public_view(snapshot.history, snapshot.names)})
 
 
-def _shared_part(snapshot: Snapshot, name: str) -> tuple[str, Markup]:
-    return snapshot.memo.get(name, lambda: _render(f"parts/{name}.html", _public(snapshot)))
+def _shared_part(snapshot: Snapshot, name: str, whole: bool) -> tuple[str, Markup]:
+    return snapshot.memo.get(
+        (name, whole), lambda: _render(f"parts/{name}.html", {**_public(snapshot), "whole": whole})
+    )
 
 
 def _render(template: str, view: Json) -> tuple[str, Markup]:

@@ -13,9 +13,8 @@ def button(page: Page, name: str):
 
 def press(page: Page, name: str) -> None:
     """By keyboard, since two clicks on one spot in quick succession count as a double tap."""
-    expect(page.locator("body")).not_to_have_attribute("aria-busy", "true")
-    expect(button(page, name)).to_be_enabled()
-    button(page, name).press("Enter")
+    ready = page.locator("body:not(.busy), #confirm[open]").get_by_role("button", name=name, exact=True, disabled=False)
+    ready.press("Enter")
 
 
 def word(page: Page, text: str, send: str) -> None:
@@ -31,6 +30,7 @@ def open_table(page: Page, rule: str, mode: str = "A full game") -> str:
     """From the first page to a table with its rule set. Gives the address at which students join."""
     page.get_by_label(mode).check()
     press(page, "Open the table")
+    page.wait_for_url("**/master")
     word(page, rule, "Set the rule")
     return page.url.removesuffix("/master")
 
@@ -38,6 +38,7 @@ def open_table(page: Page, rule: str, mode: str = "A full game") -> str:
 def join(page: Page, name: str) -> Page:
     page.get_by_label("Your name").fill(name)
     press(page, "Take a seat")
+    page.wait_for_url("**/student")
     expect(page.locator("#seat")).to_contain_text(name)
     return page
 

@@ -20,21 +20,30 @@ def test_the_demo_shows_rulings_at_once_and_a_newcomer_can_play_its_round_alone(
     page = open_browser(serve(demo=True, reader=Reader()))
     rulings = page.locator("#drafts .tile")
     assert rulings.count() >= 8
-    assert {"white", "black"} <= set(rulings.locator(".verdict").all_inner_texts())
+    assert set(rulings.locator(".verdict").all_inner_texts()) - {"unsure"} in ({"white"}, {"black"}, {"white", "black"})
     expect(page.locator("#peek")).to_be_visible()
     assert fits(page)
 
+    def switch_to(role):
+        page.get_by_role("link", name=role).click()
+        page.wait_for_url(f"**/{role.lower()}")
+
     press(page, "Play a round")
+    page.wait_for_url("**/student")
+    switch_to("Master")
+    settled = rulings.filter(has=page.locator(".verdict:not(.open)")).first
+    stone = settled.locator(".verdict").inner_text()
+    switch_to("Student")
     press(page, "Mondo")
-    press(page, "White")
-    expect(page.locator("#dock")).to_contain_text("Your secret vote is white")
-    page.get_by_role("link", name="Master").click()
-    rulings.filter(has=page.locator(".verdict", has_text="white")).first.click()
-    mark(page, "white")
-    page.get_by_role("link", name="Student").click()
+    press(page, stone.capitalize())
+    expect(page.locator("#dock")).to_contain_text(f"Your secret vote is {stone}")
+    switch_to("Master")
+    settled.click()
+    mark(page, stone)
+    switch_to("Student")
     press(page, "Guess the rule")
     word(page, "at least one piece is yellow", "Yes, that is my guess")
-    page.get_by_role("link", name="Master").click()
+    switch_to("Master")
     press(page, "Give this answer")
     expect(page.locator("#status")).to_contain_text("Student 1 is enlightened")
 
@@ -88,7 +97,7 @@ def test_the_editor_builds_corrects_and_merges_koans(serve, open_browser, reader
     expect(master.locator("#drafts .tile")).to_have_count(0)
 
 
-def test_the_masters_screen_has_one_layout_whatever_the_verdict_and_works_by_keyboard(serve, open_browser, reader):
+def test_the_masters_screen_has_one_layout_whatever_the_verdict_and_works_by_key_and_thumb(serve, open_browser, reader):
     master = open_browser(serve())
     open_table(master, RULE, "Just help the master")
     looks = """() => [...document.querySelectorAll("#current *, #dock *")].filter((each) => !each.closest(".hint")).map(
@@ -108,6 +117,18 @@ def test_the_masters_screen_has_one_layout_whatever_the_verdict_and_works_by_key
     master.keyboard.up("Space")
     expect(verdict(master)).to_have_text("black")
     expect(master.locator("#peek")).to_be_hidden()
+
+    reader.will_see(reading("b1", "r1"))
+    photograph(master)
+    expect(verdict(master)).to_have_text("unsure")
+    screen = master.context.new_cdp_session(master)
+    for motion, name in [("touchStart", "Hold to see"), ("touchMove", "Red"), ("touchEnd", None)]:
+        box = name and button(master, name).bounding_box()
+        points = [{"x": box["x"] + 20, "y": box["y"] + 20}] if box else []
+        screen.send("Input.dispatchTouchEvent", {"type": motion, "touchPoints": points})
+    expect(verdict(master)).to_have_text("white")
+    expect(master.locator("#peek")).to_be_hidden()
+
     with holding(master) as peek:
         expect(peek).to_be_visible()
         master.evaluate("dispatchEvent(new Event('blur'))")

@@ -73,6 +73,7 @@ def test_a_guess_needs_the_turn_and_a_stone(play):
     with pytest.raises(OverrideNeededError):
         play.do(guessing.record_guess, "b", Statement("anything"))
     play.do(guessing.record_guess, "b", Statement("anything"), override=True)
+    assert play.private()["overrides"] == list(play.round.guesses)
 
 
 def test_a_guess_is_withdrawn_free_by_its_maker_until_it_is_answered(play):
@@ -145,6 +146,14 @@ def test_a_counterexample_is_checked_against_rule_and_guess_before_it_is_marked(
     play.do(drafts.answer, koan, Fact("colour", 0), "green")
     play.do(marking.mark, koan, BLACK)
     assert (play.round.guesses[guess].koan, play.round.koans[koan].builder, play.game.builder) == (koan, None, "b")
+
+
+def test_a_planned_counterexample_names_the_koan_whose_pieces_it_needs(play):
+    greens = play.mark("g1, g1, g1, g1, g1", BLACK, extra=True)
+    play.do(guessing.counter, play.guess("a", "it has no green piece and it has no blue piece"), reading("r1, g1").koan)
+    assert play.private()["current"]["break_down"] == [{"id": greens, "number": 4}]
+    play.do(marking.break_down, greens)
+    assert play.private()["current"]["break_down"] == []
 
 
 def test_a_guess_that_the_app_cannot_read_is_the_masters_to_judge(play):

@@ -122,6 +122,23 @@ def test_a_guess_is_refused_if_it_is_not_the_one_that_was_read_back(app):
     party.first.do("guess", text="it has a blue piece", reading=reading_back)
 
 
+def test_each_visitor_gets_a_demo_of_their_own_from_one_reading_of_the_picture(make_app, reader, store):
+    app = make_app(demo=True)
+    reader.will_see(("y1", Stone.BLACK), "r3")
+    first, second = Device(app, role="master"), Device(app)
+    pages = [device.get("/").text for device in (first, first, second)]
+    assert all("A stone on the table looks black, but the rule says white." in page for page in pages)
+    assert (len(store.tables()), len(reader.calls), reader.calls[0][0].size_px) == (2, 1, (2304, 1296))
+
+
+def test_the_demo_round_opens_even_if_no_koan_of_the_picture_is_certain(make_app, reader):
+    player = Device(make_app(demo=True), role="student")
+    reader.will_see(reading("y1", "r1"))
+    player.code = player.post("/api/demo/round").json["code"]
+    view = player.view()
+    assert ([koan["stone"] for koan in view["koans"]], view["seat"]["may_call"]) == (["white", "black"], True)
+
+
 def test_tables_do_not_share_games_or_rights(app):
     one, other = Party.at(app), Party.at(app, vocabulary="plain")
     one.win_a_stone()
@@ -173,6 +190,15 @@ def test_a_page_is_sent_only_the_parts_that_changed(app):
     tag = party.screen.get(path).json["tag"]
     party.first.do("call", kind="master")
     assert sorted(party.screen.get(path, query_string={"after": tag}).json["parts"]) == ["reveal", "status"]
+
+
+def test_a_long_games_page_lists_the_newest_koans_until_asked_for_all(app):
+    party = Party.at(app)
+    for number in range(3, 35):
+        party.master.do("mark", number=number, stone="white")
+    short, whole = (party.screen.get(f"/t/{party.screen.code}/screen{query}").text for query in ("", "?whole"))
+    assert [page.count("data-zoom") for page in (short, whole)] == [31, 34]
+    assert ("Show all 33" in short, "<b>Koan 34</b>" in short, "<b>Koan 1</b>" in short) == (True, True, False)
 
 
 def test_pages_past_the_limit_are_told_to_ask_again_instead_of_taking_a_thread(make_app):

@@ -24,9 +24,10 @@ def record_guess(game: Game, player: str | None, statement: Statement, *, overri
     if (player is None) != (game.round.mode is Mode.AID):
         raise IllegalMoveError("Say which student made the guess, unless the table is aid-only.")
     _require_guessable(game, player)
-    if game.round.mode is Mode.TURNS and player != game.guesser and not override:
+    out_of_turn = game.round.mode is Mode.TURNS and player != game.guesser
+    if out_of_turn and not override:
         raise OverrideNeededError("A student guesses only after their own koan is marked; wait, or overrule that.")
-    return [events.GuessMade(new_id(), player, statement)]
+    return [events.GuessMade(new_id(), player, statement, out_of_turn)]
 
 
 def withdraw(game: Game, guess_id: str, player: str | None = None) -> list[Event]:

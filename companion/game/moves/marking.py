@@ -58,7 +58,7 @@ def mark(game: Game, koan: str | None, stone: Stone, *, override: bool = False, 
 
 def mark_all(game: Game, stones: dict[str, Stone]) -> list[Event]:
     """Logs several of an aid-only table's drafts in one step. No stone may go against the rule."""
-    if game.round.mode is not Mode.AID or not stones:
+    if game.round.mode is not Mode.AID or game.round.owed or not stones:
         raise IllegalMoveError("Mark these koans one at a time.")
     return [event for koan, stone in stones.items() for event in mark(game, koan, stone)]
 

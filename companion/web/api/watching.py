@@ -24,7 +24,8 @@ _LOOK_FOR_HANG_UP_S = 1.0
 
 def watch(code: str, role: str) -> Watch:
     chosen = Fields(request.args)
-    return Watch(access.table_at(code), Role(role), chosen.optional("koan"), chosen.word("style", Style, Style.HELPFUL))
+    style = chosen.word("style", Style, Style.HELPFUL)
+    return Watch(access.table_at(code), Role(role), chosen.optional("koan"), style, whole="whole" in request.args)
 
 
 @blueprint.get("")

@@ -5,11 +5,13 @@
 //   data-done, data-then     what to say, or where to go, afterwards; {name} is filled from the reply
 //   data-open, data-close    opens the dialog of that name, or closes this one
 
-import { post, roleApi } from "./api.js";
+import { post, roleApi, sleep } from "./api.js";
 import { ask, say } from "./messages.js";
 
 // The page may have changed under the finger by the time that the second half of a double tap lands.
 const DOUBLE_TAP_MS = 400;
+// The old page still takes taps while the next one loads.
+const LEAVING_MS = 3000;
 let busy = false;
 let lastTap = { at: -Infinity, x: 0, y: 0 };
 
@@ -36,7 +38,7 @@ function closeDialogs() {
 export async function attempt(work, meanwhile) {
   if (busy) return say("Still working on the last step; wait a moment.", 2000);
   busy = true;
-  document.body.setAttribute("aria-busy", "true");
+  document.body.classList.add("busy");
   say(meanwhile);
   try {
     await work();
@@ -44,7 +46,7 @@ export async function attempt(work, meanwhile) {
     say(error.message);
   } finally {
     busy = false;
-    document.body.removeAttribute("aria-busy");
+    document.body.classList.remove("busy");
   }
 }
 
@@ -81,7 +83,11 @@ function act(element, fields) {
     const reply = await send(address ?? `${roleApi}/${move}`, values);
     if (!reply) return say();
     const filled = (text) => text.replace(/{(\w+)}/g, (_, name) => reply[name]);
-    if (then !== undefined) return then ? location.assign(filled(then)) : location.reload();
+    if (then !== undefined) {
+      if (then) location.assign(filled(then));
+      else location.reload();
+      return sleep(LEAVING_MS);
+    }
     if (move) element.reset?.();
     element.closest("dialog")?.close();
     moved(move);

@@ -66,6 +66,7 @@ document.addEventListener("visibilitychange", wake);
 addEventListener("online", wake);
 addEventListener("pageshow", (event) => event.persisted && wake());
 
+on("click", "[data-whole]", () => choose({ whole: "yes" }));
 on("click", "[data-zoom]", (tile) => {
   const dialog = openDialog("zoom");
   dialog.querySelector("h2").textContent = tile.querySelector(".caption").textContent;
