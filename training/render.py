@@ -1,6 +1,7 @@
 """Gives a scene its plastic, lights and table, all drawn at random, and traces it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -24,7 +25,7 @@ _PLASTIC = {
     Colour.YELLOW: (0.92, 0.79, 0.09),
     Colour.GREEN: (0.09, 0.6, 0.14),
     Colour.BLUE: (0.08, 0.19, 0.72),
-    Colour.ORANGE: (0.95, 0.35, 0.035),
+    Colour.ORANGE: (0.95, 0.43, 0.04),
     Colour.PURPLE: (0.42, 0.09, 0.58),
     Colour.CYAN: (0.1, 0.64, 0.78),
     Colour.CLEAR: (0.93, 0.94, 0.95),
@@ -55,24 +56,24 @@ class _Moulding:
 
 
 def _random_moulding(rng: Generator) -> _Moulding:
-    depth = _log_uniform(rng, 0.55, 1.8)
+    depth, smoke = _log_uniform(rng, 0.55, 1.8), rng.uniform(0, 0.35)
     return _Moulding(
         density={
-            colour: -np.log(rgb) * depth * np.exp(rng.normal(0, 0.17) + rng.normal(0, 0.13, 3))
+            colour: -np.log(rgb) * depth * np.exp(rng.normal(0, 0.17) + rng.normal(0, 0.13, 3)) + smoke
             for colour, rgb in _PLASTIC.items()
         },
         surface_share=float(rng.choice([0, 0, rng.random()])),
-        shadow_tint=rng.uniform(0.35, 1.15),
-        shadow_grey=1 - 0.55 * rng.random() ** 2,
+        shadow_tint=rng.uniform(0.45, 1.25),
+        shadow_grey=1 - 0.55 * rng.random() ** 3,
         wall_mm=rng.uniform(1.3, 2.1),
         blunt_mm=rng.uniform(0, 1.8),
         stretch=rng.normal(1, (0.01, 0.015)),
         finish={
-            "haze": _log_uniform(rng, 0.006, 0.2),
-            "glow": _log_uniform(rng, 0.002, 0.035),
+            "haze": _log_uniform(rng, 0.004, 0.16),
+            "glow": _log_uniform(rng, 0.001, 0.025),
             "gloss": rng.uniform(0.7, 1.4),
             "bevel": rng.uniform(0.15, 0.7),
-            "glint": _log_uniform(rng, 0.05, 3),
+            "glint": _log_uniform(rng, 0.03, 6),
             "ripple": 0.025 * rng.random() ** 2,
         },
         has_pips=rng.random() < 0.85,
@@ -119,22 +120,35 @@ def _shape(body: np.void, prop: Prop) -> None:
         body["absorb"], body["shadow"] = -np.log(prop.colour + 1e-3) / 9, prop.colour**0.6 * 0.8
 
 
-def _random_lights(rng: Generator) -> Records:
+def _glare_direction(rng: Generator, solids: Sequence[Solid], eye_mm: Floats) -> Floats | None:
+    """Where a lamp would wash out one face of one piece, if there is such a place above the table."""
+    directions = []
+    for solid in solids:
+        view, normals = (solid.centre - eye_mm) / np.linalg.norm(solid.centre - eye_mm), solid.planes[0][:4]
+        mirrored = view - 2 * (normals @ view)[:, None] * normals
+        directions += list(mirrored[(normals @ view < 0) & (mirrored[:, 2] > 0.4)])
+    return directions[int(rng.integers(len(directions)))] if directions else None
+
+
+def _random_lights(rng: Generator, glare: Floats | None) -> Records:
     lights = np.zeros(1 + rng.choice([1, 2, 3], p=[0.55, 0.35, 0.1]), LIGHT)
     for light in lights:
         turn, slant = rng.uniform(0, 2 * math.pi), rng.uniform(0.05, 1.15)
         light["direction"] = math.sin(slant) * math.cos(turn), math.sin(slant) * math.sin(turn), math.cos(slant)
-        light["radius"] = _log_uniform(rng, 0.03, 0.6)
+        light["radius"] = _log_uniform(rng, 0.025, 0.5)
         light["colour"] = rng.uniform(0.2, 1) * np.exp(rng.normal(0, 0.12) * np.array([1, 0, -1.3]))
+    if glare is not None:
+        lights["direction"][1], lights["radius"][1] = glare, rng.uniform(0.1, 0.35)
     lights["direction"][0], lights["radius"][0] = UP, 1.3
-    lights["colour"][0] *= _log_uniform(rng, 0.3, 3)
+    lights["colour"][0] *= _log_uniform(rng, 0.2, 2)
     lights["colour"] /= lights["colour"].sum(0)
     return lights
 
 
 def render(rng: Generator, scene: Scene, camera: Camera) -> Map:
     """(height, width, 3) linear RGB of a scene, in which white paper would be 1. The lens must have no distortion."""
-    solids, moulding, lights = solids_of(scene.axes), _random_moulding(rng), _random_lights(rng)
+    solids, moulding = solids_of(scene.axes), _random_moulding(rng)
+    lights = _random_lights(rng, _glare_direction(rng, solids, camera.eye_mm) if rng.random() < 0.2 else None)
     bodies = np.zeros(len(solids) + len(scene.props), BODY)
     for body, solid in zip(bodies, solids, strict=False):
         _mould(rng, body, solid, moulding)

@@ -20,10 +20,8 @@ _T = TypeVar("_T")
 #: Anything less likely than this is forgotten.
 NEGLIGIBLE = 0.003
 # `python -m training doubt` measures these: what colour logits are divided by, and the weights of `presence_evidence`.
-_COLOUR_TEMPERATURE = 1.0
-_PRESENCE_WEIGHTS = (1.9, 0.86, 0.0, -1.6, 0.5, 0.6, 0.0, 0.0, 0.6)
-# About as many cells as the edges of a small piece cover.
-_EDGE_CELLS = 150
+_COLOUR_TEMPERATURE = 1.06
+_PRESENCE_WEIGHTS = (2.32, 0.65, -0.6, 0.3, 0.6, -1.5, 0.4)
 _MAX_LYING = 3
 
 
@@ -45,12 +43,10 @@ def likeliest(choices: Iterable[Sequence[tuple[float, _T]]], limit: int) -> list
 
 
 def presence_evidence(sighting: Sighting) -> Floats:
-    """The finder's logit, the reader's, how firmly it drew, and 1. A hooked piece has its own four, and one more."""
+    """The finder's logit, the reader's, and 1. A hooked piece has its own three, and what its support says."""
     logits = sighting.facts[enc.POSTURE]
-    by_reader = min(logsumexp(logits[1:]) - logits[Posture.NONE], 9.0)
-    firmness = np.partition(sighting.lines.ravel(), -_EDGE_CELLS)[-_EDGE_CELLS:].mean()
-    terms, unused = [logit(min(sighting.spot.heat, 0.95)), by_reader, 10 * firmness, 1.0], [0.0] * 4
-    return np.array([*unused, *terms, sighting.carried] if sighting.spot.mark is Mark.HOOKED else [*terms, *unused, 0])
+    terms = [logit(min(sighting.spot.heat, 0.95)), min(logsumexp(logits[1:]) - logits[Posture.NONE], 9.0), 1.0]
+    return np.array([0, 0, 0, *terms, sighting.carried] if sighting.spot.mark is Mark.HOOKED else [*terms, 0, 0, 0, 0])
 
 
 def presence(sighting: Sighting) -> float:

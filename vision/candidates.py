@@ -21,7 +21,7 @@ from vision.sightings import Sighting
 _MOST_SHAPES = 5
 # `python -m training doubt` measures these weights of the evidence for a shape. How well it fits the reader's own
 # lines corrects over a third of the shapes that the reader alone has wrong.
-_SHAPE_WEIGHTS = (0.9, 8.0, 10.0, -1.0, -1.0)
+_SHAPE_WEIGHTS = (0.76, 6.65, 17.9, -1.9, -0.72)
 # The share of the reader's belief in shapes that were not fitted that is left to them.
 _UNFORESEEN = 0.5
 _LEAST_PRESENCE = 0.01
