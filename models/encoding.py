@@ -7,6 +7,7 @@ around one axis and describes it. Both take RGB from 0 to 255, as (batch, 3, hei
 from enum import IntEnum
 
 from koan.words import Colour, Size
+from models.axis import Posture
 
 FINDER_PX_PER_MM = 0.9
 FINDER_STRIDE = 4
@@ -70,3 +71,9 @@ class Line(IntEnum):
 LINE_STRIDE = 2
 #: The standard deviation of a line's profile, in cells.
 LINE_WIDTH = 0.8
+
+#: The reader's `cover` output has logit maps of where any piece lies, on this axis or not. There is one for each
+#: colour, then each size, then each posture, with `Posture.NONE` standing for a piece under another.
+COVER_SIZES = slice(len(COLOURS), len(COLOURS) + len(SIZES))
+COVER_CHANNELS = COVER_SIZES.stop + len(Posture)
+COVER_STRIDE = 8

@@ -23,8 +23,6 @@ from vision.crops import OUTSIDE_RGB, crop_camera, warp
 Example: TypeAlias = dict[str, NDArray[Any]]
 
 FINDER_PX = 96
-#: The reader's `cover` has a channel for each colour, each size and each posture, and one for a piece under another.
-COVER_CHANNELS = len(enc.COLOURS) + len(enc.SIZES) + len(Posture)
 #: A class that the loss passes over.
 IGNORED = -100
 # A crop describes the axis whose middle is within the first distance of its centre. Past the second, it has none.
@@ -109,16 +107,16 @@ def reader_examples(rng: Generator, tile: Tile) -> Iterator[Example]:
 def _cover(tile: Tile, crop: Camera) -> NDArray[np.float32]:
     """(COVER_CHANNELS, 14, 14): the share of each cell of a crop that each kind of piece lies in."""
     side, bits = enc.CROP_PX // 2, 4
-    masks = np.zeros((COVER_CHANNELS, side, side), np.uint8)
+    masks = np.zeros((enc.COVER_CHANNELS, side, side), np.uint8)
     for axis in tile.axes:
         for solid in axis.solids:
             outline = cv2.convexHull(((crop.project(solid.vertices) - 0.5) / 2 * 2**bits).astype(np.int32))
             posture = axis.posture if solid is axis.top else Posture.NONE
-            size = len(enc.COLOURS) + enc.SIZES.index(solid.size)
-            for channel in (enc.COLOURS.index(solid.colour), size, COVER_CHANNELS - len(Posture) + posture):
+            size = enc.COVER_SIZES.start + enc.SIZES.index(solid.size)
+            for channel in (enc.COLOURS.index(solid.colour), size, enc.COVER_SIZES.stop + posture):
                 cv2.fillConvexPoly(masks[channel], outline, 255, shift=bits)
     cells = cv2.resize(masks.reshape(-1, side), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
-    return np.asarray(cells.reshape(COVER_CHANNELS, side // 4, side // 4) / 255, np.float32)
+    return np.asarray(cells.reshape(enc.COVER_CHANNELS, side // 4, side // 4) / 255, np.float32)
 
 
 def _reader_example(

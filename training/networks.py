@@ -5,7 +5,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from models import encoding as enc
-from training.examples import COVER_CHANNELS
 
 _MOMENTS = 6
 
@@ -74,10 +73,9 @@ class Finder(nn.Module):
 
 
 class Reader(nn.Module):
-    """(n, 3, 112, 112) and (n, VIEW_CHANNELS) → `facts`, `lines` (n, 3, 56, 56) and the `embedding` behind `facts`.
+    """(n, 3, 112, 112) and (n, VIEW_CHANNELS) → `facts`, `lines`, the `embedding` behind `facts`, and `cover`.
 
-    It first draws the axis's edges, and then describes it from the features along them. In training it also gives
-    `cover`: which kinds of piece, on this axis or not, lie in each cell. That teaches it much more from each crop.
+    It first draws the axis's edges, and then describes it from the features along them.
     """
 
     def __init__(self) -> None:
@@ -98,7 +96,7 @@ class Reader(nn.Module):
         self.back16 = _conv(128, 96, kernel=1)
         self.back8 = _conv(96, 48)
         self.back4 = _conv(48, 32)
-        self.head_cover = nn.Conv2d(96, COVER_CHANNELS, 1)
+        self.head_cover = nn.Conv2d(96, enc.COVER_CHANNELS, 1)
         self.describe8 = _conv(96, 96, kernel=1)
         gathered = len(enc.Line) * (96 + 48 + _MOMENTS)
         self.gather = nn.Sequential(
@@ -124,5 +122,4 @@ class Reader(nn.Module):
         along = [_along(functional.avg_pool2d(drawn, 2), cells), _along(drawn, both4), _moments(drawn)]
         known = whole + self.gather(torch.cat(along, 2).flatten(1))
         embedding = known + self.mix(known)
-        outputs = self.head(embedding), lines, embedding
-        return (*outputs, self.head_cover(cells)) if self.training else outputs
+        return self.head(embedding), lines, embedding, self.head_cover(cells)

@@ -9,7 +9,7 @@ from koan.core import Koan
 from koan.geometry import derive
 from koan.reading import Alternative, Reading
 from koan.solid import Solid
-from koan.words import Colour
+from koan.words import Colour, Orientation
 from models.axis import Axis
 from models.encoding import SLOTS
 from vision.beliefs import NEGLIGIBLE, likeliest, slot_colours
@@ -69,8 +69,10 @@ def _alternatives(candidates: Sequence[Candidate], colours: Sequence[Colour]) ->
 
 def read_koan(candidates: Sequence[Candidate], colours: Sequence[Colour], flaws: Sequence[str]) -> Reading:
     """The reading of the koan that these axes make. At least one of them must be likely."""
-    reading = Reading.of(_alternatives(candidates, colours), flaws)
+    reading = Reading.of(_alternatives(candidates, colours))
     reading = replace(reading, alternatives=reading.alternatives[:_MOST_ALTERNATIVES])
+    if any(piece.orientation is Orientation.WEIRD and not piece.rests_on for piece in reading.koan):
+        flaws = (*flaws, "Nothing was seen to hold up a slanting piece; look for a piece beneath it.")
     if sum(each.probability for each in reading.plausible) < _LEAST_FORESEEN:
-        return replace(reading, flaws=(*flaws, "Too much of this koan is hard to make out; check every piece."))
-    return reading
+        flaws = (*flaws, "Too much of this koan is hard to make out; check every piece.")
+    return replace(reading, flaws=tuple(flaws))

@@ -29,6 +29,8 @@ _LEAST_PRESENCE = 0.01
 _DOUBLE_OVERLAP_MM, _DOUBLE_TIP_MM = 6.5, 4.5
 # How far a weird piece may be moved to meet what must be holding it up.
 _HOOK_REACH_MM, _LEAN_REACH_MM = 11.0, 7.0
+# How much of a weird form's chance is left if nothing holds it up. A leaning piece often hides its support.
+_UNSUPPORTED = {Posture.HOOKED: 0.05, Posture.LEANING: 0.5}
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,16 @@ def resolve(sightings: Sequence[Sighting]) -> list[Candidate]:
             candidate = _fitted(sighting)
             if not any(_is_double(candidate, other) for other in kept):
                 kept.append(candidate)
-    return [_settled(each, [other.axis for other in kept if other is not each and other.is_likely]) for each in kept]
+    settled = [_settled(each, [other.axis for other in kept if other is not each and other.is_likely]) for each in kept]
+    return [each for each in settled if not any(_takes_the_tip(other, each) for other in settled)]
+
+
+def _takes_the_tip(rival: Candidate, candidate: Candidate) -> bool:
+    """Whether two hooked pieces hang on one tip, which has room for one, and the rival is the better seen."""
+    if not rival.axis.posture is candidate.axis.posture is Posture.HOOKED:
+        return False
+    better = rival.presence * rival.match > candidate.presence * candidate.match
+    return better and math.dist(rival.axis.top.base, candidate.axis.top.base) < _HOOK_REACH_MM
 
 
 def weighed_shapes(sighting: Sighting) -> tuple[list[Shape], list[Fit], Floats]:
@@ -105,7 +116,7 @@ def _settled(candidate: Candidate, others: Sequence[Axis]) -> Candidate:
         else:
             options.append((chance, axis))
             continue
-        options.append((chance, Axis(axis.posture, (piece,))) if piece else (chance * 0.05, axis))
+        options.append((chance, Axis(axis.posture, (piece,))) if piece else (chance * _UNSUPPORTED[axis.posture], axis))
     kept = sum(chance for chance, _ in options) / sum(chance for chance, _ in candidate.options)
     presence = candidate.presence * kept / (candidate.presence * kept + 1 - candidate.presence)
     ranked = sorted(((chance / kept, axis) for chance, axis in options), key=lambda option: -option[0])

@@ -26,7 +26,8 @@ _CENTRE_PX = (enc.CROP_PX - 1) / 2
 class Sighting:
     """What the reader made of one spot. `facts` is its raw output and `lines` its edge maps, from 0 to 1.
 
-    For a hooked piece, `carried` is the reader's logit that the axis beneath it carries one.
+    `covered` is a coarse map of where it saw any piece at all. For a hooked piece, `carried` is the reader's
+    logit that the axis beneath it carries one.
     """
 
     spot: Spot
@@ -34,6 +35,7 @@ class Sighting:
     rgb: NDArray[np.uint8]
     facts: Floats
     lines: Floats
+    covered: Floats
     carried: float = 0.0
 
     @property
@@ -61,10 +63,13 @@ def look(reader: Network, rgb: NDArray[np.uint8], camera: Camera, spots: Sequenc
         images = np.array([warp(rgb, camera, crop) for crop in crops])
         tilts = [math.acos(-crop.rotation[2, 2]) for crop in crops]
         views = [(math.sin(t), math.cos(t), spot.mark is Mark.HOOKED) for t, spot in zip(tilts, batch, strict=True)]
-        facts, lines, _ = reader.run(np.concatenate([images, images[:, :, ::-1]]), view=np.array(views * 2, np.float32))
+        facts, lines, _, cover = reader.run(
+            np.concatenate([images, images[:, :, ::-1]]), view=np.array(views * 2, np.float32)
+        )
         count = len(batch)
         facts[count:, [enc.POINTS.start, enc.POINTS.start + 2, enc.DIRECTION.start]] *= -1
         mean_facts = (facts[:count] + facts[count:]).astype(float) / 2
         mean_lines = (expit(lines[:count]) + expit(lines[count:, ..., ::-1])).astype(float) / 2
-        sightings += map(Sighting, batch, crops, images, mean_facts, mean_lines)
+        covered = expit(cover[:count] / 2 + cover[count:, ..., ::-1] / 2)[:, enc.COVER_SIZES].sum(1).clip(0, 1)
+        sightings += map(Sighting, batch, crops, images, mean_facts, mean_lines, covered)
     return sightings

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -27,6 +28,8 @@ _HOOK_REACH_MM = 20.0
 # The logits of "carries" at which a hooked piece is looked for: where the finder marked one, and where it did not.
 _CARRIES_MARKED, _CARRIES_UNMARKED = -5.0, -2.5
 _UNMARKED_HEAT = 0.15
+# A small piece covers about nine cells. What the finder overlooked is given the heat of a doubtful mark.
+_LEAST_LOOSE_CELLS, _OVERLOOKED_HEAT = 3, 0.35
 _CLUSTER_MM = 75.0
 
 
@@ -35,7 +38,12 @@ def survey(
 ) -> list[Sighting]:
     """A sighting of everything that may be an axis."""
     sightings = look(reader, rgb, camera, [spot for spot in spots if spot.mark is Mark.AXIS][:MAX_AXES])
-    hooks = _hooks(sightings, [spot for spot in spots if spot.mark is Mark.HOOKED], camera)
+    sightings += look(reader, rgb, camera, _overlooked(sightings, camera))
+    # The finder often marks a hooked piece as an axis like any other, which the reader then denies.
+    denied = [
+        replace(each.spot, mark=Mark.HOOKED) for each in sightings if each.spot.heat > 0.3 > beliefs.presence(each)
+    ]
+    hooks = _hooks(sightings, [spot for spot in spots if spot.mark is Mark.HOOKED] + denied, camera)
     seen = look(reader, rgb, camera, [spot for spot, _ in hooks])
     sightings += [replace(each, carried=carried) for each, (_, carried) in zip(seen, hooks, strict=True)]
 
@@ -53,6 +61,33 @@ def survey(
 
 def _in_picture(sighting: Sighting, crop_pixel: Floats, camera: Camera) -> Floats:
     return camera.project(sighting.crop.at_height(crop_pixel))
+
+
+def _overlooked(sightings: Sequence[Sighting], camera: Camera) -> list[Spot]:
+    """Spots where the reader saw plastic that belongs to no axis yet. The finder loses some pieces beside others."""
+    outlines, cells = [], []
+    for each in sightings:
+        drawn = (np.argwhere(each.lines.max(0) > 0.25)[:, ::-1] + 0.5) * enc.LINE_STRIDE - 0.5
+        if len(drawn) > 2 and beliefs.presence(each) > 0.5:
+            outlines.append(cv2.convexHull(_in_picture(each, drawn, camera).astype(np.float32)))
+        covered = (np.argwhere(each.covered > 0.45)[:, ::-1] + 0.5) * enc.COVER_STRIDE - 0.5
+        cells.append(_in_picture(each, covered, camera) if len(covered) else covered)
+    found: list[Spot] = []
+    middles = np.array([outline.mean((0, 1)) for outline in outlines]).reshape(-1, 2)
+    for each, pixels in zip(sightings, cells, strict=True):
+        px_per_mm = camera.px_per_mm(camera.at_height(each.spot.pixel, enc.CROP_HEIGHT_MM))
+        near = np.flatnonzero(np.linalg.norm(middles - each.spot.pixel, axis=1) < _CLUSTER_MM * px_per_mm)
+        loose = np.array(
+            [p for p in pixels if all(cv2.pointPolygonTest(outlines[i], tuple(p), True) < -px_per_mm for i in near)]
+        ).reshape(-1, 2)
+        together = np.linalg.norm(loose[:, None] - loose, axis=2) < 11 * px_per_mm
+        if len(loose) and together.sum(1).max() >= _LEAST_LOOSE_CELLS:
+            pixel = loose[together[together.sum(1).argmax()]].mean(0)
+            tried = [(other.spot, 4) for other in sightings] + [(spot, 10) for spot in found]
+            inside = (pixel > 0).all() and (pixel < camera.size_px).all()
+            if inside and all(math.dist(pixel, spot.pixel) > mm * px_per_mm for spot, mm in tried):
+                found.append(replace(each.spot, pixel=pixel, heat=_OVERLOOKED_HEAT))
+    return found
 
 
 def _hooks(sightings: Sequence[Sighting], marked: Sequence[Spot], camera: Camera) -> list[tuple[Spot, float]]:

@@ -51,6 +51,13 @@ def sight(camera):
             lines.append(
                 cv2.resize(np.exp(-(cells**2) / (2 * enc.LINE_WIDTH**2)), (enc.CROP_PX // enc.LINE_STRIDE,) * 2)
             )
-        return Sighting(spot, crop, np.zeros((enc.CROP_PX, enc.CROP_PX, 3), np.uint8), facts, np.array(lines, float))
+        return Sighting(
+            spot,
+            crop,
+            np.zeros((enc.CROP_PX, enc.CROP_PX, 3), np.uint8),
+            facts,
+            np.array(lines, float),
+            np.zeros((14, 14)),
+        )
 
     return sighting
