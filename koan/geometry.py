@@ -7,7 +7,7 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from koan.core import Koan, Piece
-from koan.distances import deepest_mm, depth_mm, gap_mm, overlap_mm
+from koan.distances import deepest_mm, depth_mm, gap_mm, overlap_mm, remembered
 from koan.solid import STACK_STEP_MM, UP, Floats, Solid
 from koan.words import Orientation
 
@@ -75,6 +75,7 @@ def ray(solid: Solid) -> Floats:
     return np.array([*([tip] if airborne else []), landing, landing + onward * _RAY_LENGTH_MM])
 
 
+@remembered
 def ray_depth_mm(pointer: Solid, target: Solid) -> float:
     """How deep the ray from `pointer` goes into `target`. It points at it when this is not negative."""
     return max(deepest_mm(start, end, target, level_base=False)[0] for start, end in pairwise(ray(pointer)))
@@ -84,7 +85,7 @@ def are_near(a: Solid, b: Solid, within_mm: float) -> bool:
     """Whether the walls of two pieces come within a distance of each other."""
     between = a.centre - b.centre
     reach = (a.size.height_mm + b.size.height_mm) * 2 / 3 + within_mm
-    return bool(between @ between <= reach**2) and gap_mm(a, b) <= within_mm
+    return bool(between @ between <= reach**2) and overlap_mm(a, b) >= -within_mm - 1e-6 and gap_mm(a, b) <= within_mm
 
 
 def _seat(index: int, solids: Sequence[Solid]) -> int | None:

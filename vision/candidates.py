@@ -18,7 +18,7 @@ from vision.beliefs import Shape
 from vision.fitting import Fit, fit
 from vision.sightings import Sighting
 
-_MOST_SHAPES = 5
+_MOST_SHAPES, _LEAST_SHAPE = 5, 0.006
 # `python -m training doubt` measures these weights of the evidence for a shape. How well it fits the reader's own
 # lines corrects over a third of the shapes that the reader alone has wrong.
 _SHAPE_WEIGHTS = (0.76, 6.65, 17.9, -1.9, -0.72)
@@ -73,8 +73,13 @@ def _takes_the_tip(rival: Candidate, candidate: Candidate) -> bool:
 
 def weighed_shapes(sighting: Sighting) -> tuple[list[Shape], list[Fit], Floats]:
     """The shapes worth fitting, their fits, and a row of evidence for each."""
-    chances, shapes = zip(*beliefs.shapes(sighting)[:_MOST_SHAPES], strict=True)
-    fits = [fit(sighting, shape) for shape in shapes]
+    [first, *others], presence = beliefs.shapes(sighting)[:_MOST_SHAPES], beliefs.presence(sighting)
+    chances, shapes = zip(first, *(each for each in others if each[0] * presence > _LEAST_SHAPE), strict=True)
+    fits: list[Fit] = []
+    for shape in shapes:
+        # Upright shapes are all turned alike, which saves searching again.
+        like = (each.axis for each in fits if each.axis.posture is shape.posture is Posture.UPRIGHT)
+        fits.append(fit(sighting, shape, start=next((axis.top.rotation for axis in like), None)))
     evidence = [
         (math.log(chance), each.match, each.drawn, shape.posture is Posture.LEANING, len(shape.sizes))
         for chance, shape, each in zip(chances, shapes, fits, strict=True)

@@ -1,16 +1,16 @@
 """Touches and rays that a small error in the poses would reverse."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, permutations
+from itertools import permutations, product
 
 import numpy as np
 from scipy.special import ndtr
 
 from koan.core import Koan, Relation
-from koan.distances import gap_mm
-from koan.geometry import TOUCH_MM, are_near, has_tip_within, ray_depth_mm, share_axis
+from koan.distances import gap_mm, remembered
+from koan.geometry import TOUCH_MM, are_near, has_tip_within, orientation, ray_depth_mm, share_axis
 from koan.solid import UP, Floats, Pose, Solid, rotation_by
 from koan.words import Orientation
 from vision.beliefs import NEGLIGIBLE
@@ -34,7 +34,12 @@ class CloseCall:
 
 def close_calls(koan: Koan, solids: Sequence[Solid]) -> list[CloseCall]:
     """The close calls of a koan that was derived from `solids`."""
-    return [call for call in (*_touches(koan, solids), *_rays(koan, solids)) if call.chance > NEGLIGIBLE]
+    calls = []
+    for i, j in permutations(range(len(solids)), 2):
+        if i < j and j not in koan.pieces[i].rests_on and i not in koan.pieces[j].rests_on:
+            calls.append(CloseCall(Relation.TOUCHES, i, j, _touch_chance(solids[i], solids[j])))
+        calls.append(CloseCall(Relation.POINTS_AT, i, j, _ray_chance(solids[i], solids[j])))
+    return [call for call in calls if call.chance > NEGLIGIBLE]
 
 
 def reversed_call(koan: Koan, call: CloseCall) -> Koan:
@@ -48,18 +53,17 @@ def reversed_call(koan: Koan, call: CloseCall) -> Koan:
     return Koan(tuple(pieces))
 
 
-def _spread_mm(koan: Koan, i: int, j: int) -> float:
-    return math.hypot(_PLACE_MM[koan.pieces[i].orientation], _PLACE_MM[koan.pieces[j].orientation])
+def _spread_mm(a: Solid, b: Solid) -> float:
+    return math.hypot(_PLACE_MM[orientation(a)], _PLACE_MM[orientation(b)])
 
 
-def _touches(koan: Koan, solids: Sequence[Solid]) -> Iterator[CloseCall]:
-    for i, j in combinations(range(len(solids)), 2):
-        a, b, spread = solids[i], solids[j], _spread_mm(koan, i, j)
-        held = j in koan.pieces[i].rests_on or i in koan.pieces[j].rests_on
-        if not held and not share_axis(a, b) and are_near(a, b, TOUCH_MM + 3 * spread):
-            gap = gap_mm(a, b)
-            # Pieces cannot overlap, so those that seem to are touching however large the error is.
-            yield CloseCall(Relation.TOUCHES, i, j, float(ndtr(-abs(gap - TOUCH_MM) / spread)) if gap > 0 else 0.0)
+@remembered
+def _touch_chance(a: Solid, b: Solid) -> float:
+    spread = _spread_mm(a, b)
+    if share_axis(a, b) or not are_near(a, b, TOUCH_MM + 3 * spread):
+        return 0.0
+    # Pieces cannot overlap, so those that seem to are touching however large the error is.
+    return float(ndtr(-abs(gap - TOUCH_MM) / spread)) if (gap := gap_mm(a, b)) > 0 else 0.0
 
 
 def _swung(solid: Solid, turn: Floats) -> Solid:
@@ -69,24 +73,21 @@ def _swung(solid: Solid, turn: Floats) -> Solid:
     )
 
 
-def _rays(koan: Koan, solids: Sequence[Solid]) -> Iterator[CloseCall]:
-    for i, j in permutations(range(len(solids)), 2):
-        pointer, target, lie = solids[i], solids[j], koan.pieces[i].orientation
-        if share_axis(pointer, target) or has_tip_within(pointer, target):
-            continue
-        spread, depth = _spread_mm(koan, i, j), ray_depth_mm(pointer, target)
-        if lie is Orientation.UPRIGHT:
-            yield CloseCall(Relation.POINTS_AT, i, j, float(ndtr(-abs(depth) / spread)))
-            continue
-        distance = math.dist(pointer.centre, target.centre)
-        swing = math.hypot(_AIM_RAD[lie], spread / distance)
-        if depth < -3 * swing * distance:
-            continue
-        chance = 0.0
-        for hinge in [UP] if lie is Orientation.FLAT else [UP, np.cross(UP, pointer.axis)]:
-            for side in (-1, 1):
-                for size, share in _PROBES:
-                    if (ray_depth_mm(_swung(pointer, hinge * side * size * swing), target) >= 0) == (depth >= 0):
-                        break
-                    chance += share
-        yield CloseCall(Relation.POINTS_AT, i, j, min(chance, 0.49))
+@remembered
+def _ray_chance(pointer: Solid, target: Solid) -> float:
+    if share_axis(pointer, target) or has_tip_within(pointer, target):
+        return 0.0
+    lie, spread, depth = orientation(pointer), _spread_mm(pointer, target), ray_depth_mm(pointer, target)
+    if lie is Orientation.UPRIGHT:
+        return float(ndtr(-abs(depth) / spread))
+    distance = math.dist(pointer.centre, target.centre)
+    swing = math.hypot(_AIM_RAD[lie], spread / distance)
+    if depth < -3 * swing * distance:
+        return 0.0
+    chance = 0.0
+    for hinge, side in product([UP] if lie is Orientation.FLAT else [UP, np.cross(UP, pointer.axis)], (-1, 1)):
+        for size, share in _PROBES:
+            if (ray_depth_mm(_swung(pointer, hinge * side * size * swing), target) >= 0) == (depth >= 0):
+                break
+            chance += share
+    return min(chance, 0.49)

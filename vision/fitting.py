@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 import cv2
 import numpy as np
@@ -80,12 +80,11 @@ class _Problem:
 
     def nearest(self, pixels: Floats) -> tuple[Floats, Floats, Floats, Floats]:
         """For each drawn point: the squared distance to its nearest edge, whose corners, share and normal follow."""
-        starts = pixels[_SEGMENTS[..., 0]]
-        ways = (pixels[_SEGMENTS[..., 1]] - starts)[self.line]
-        offsets = self.points[:, None] - starts[self.line]
-        x, y, dx, dy = offsets[..., 0], offsets[..., 1], ways[..., 0], ways[..., 1]
+        starts = pixels.T[:, _SEGMENTS[..., 0]]
+        dx, dy = (pixels.T[:, _SEGMENTS[..., 1]] - starts).take(self.line, 1)
+        x, y = self.points.T[..., None] - starts.take(self.line, 1)
         lengths = dx * dx + dy * dy + 1e-6
-        shares = np.clip((x * dx + y * dy) / lengths, 0, 1)
+        shares = np.minimum(np.maximum((x * dx + y * dy) / lengths, 0), 1)
         squared = (x - shares * dx) ** 2 + (y - shares * dy) ** 2
         best = np.arange(len(squared)), squared.argmin(1)
         normals = np.column_stack([-dy[best], dx[best]]) / np.sqrt(lengths[best])[:, None]
@@ -161,20 +160,20 @@ def _drawn(lines: Floats, pixels: Floats) -> float:
     return float(np.mean(list(strengths)))
 
 
-def fit(sighting: Sighting, shape: Shape, height_mm: float = HOOK_HEIGHT_MM) -> Fit:
-    """The best pose for a shape.
+def fit(sighting: Sighting, shape: Shape, height_mm: float = HOOK_HEIGHT_MM, start: Floats | None = None) -> Fit:
+    """The best pose for a shape, searched for from the rotation `start` if one is given.
 
     Upright and flat axes only slide and turn on the table. Weird ones turn freely; `height_mm` is for a hooked one.
     """
     problem, start_px, outcomes = _Problem(sighting, shape, height_mm), sighting.middle_px, []
-    for starts in _starts(sighting, shape):
-        start = max(starts, key=lambda each: problem.match(each, start_px, _REACHES_PX[1]))
-        rotation, pixel = _refined(problem, start, start_px)
+    rough = partial(problem.match, pixel=start_px, reach_px=_REACHES_PX[1])
+    for first in [max(starts, key=rough) for starts in _starts(sighting, shape)] if start is None else [start]:
+        rotation, pixel = _refined(problem, first, start_px)
         scores = (
             problem.match(rotation, pixel, _REACHES_PX[-1]),
             _drawn(sighting.lines, problem.pixels(rotation, pixel)),
         )
-        outcomes.append((sum(scores) + _AGREEMENT * float(start[:, 2] @ sighting.direction), rotation, pixel, scores))
+        outcomes.append((sum(scores) + _AGREEMENT * float(first[:, 2] @ sighting.direction), rotation, pixel, scores))
     _, rotation, pixel, scores = max(outcomes, key=lambda outcome: outcome[0])
 
     template, middle = problem.template, problem.middle(rotation, pixel)
