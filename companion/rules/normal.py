@@ -104,9 +104,10 @@ def tally(measure: Measure, var: Var, body: Formula) -> Term:
     if var.sort.values:
         parts = conjuncts(body)
         body = conj(*(p for i, p in enumerate(parts) if not any(_implies(q, p, j < i) for j, q in enumerate(parts))))
-    if var.sort.values and measure == "count" and (found := witness(body)):
+    about = [part for part in conjuncts(body) if var in free_vars(part)] if var.sort.values else []
+    if measure == "count" and len(about) == 1 and (found := witness(about[0])):
         membership = Rel(var.sort.member or SAME, found.var, var)
-        rest = conj(*(part for part in conjuncts(found.body) if part != membership))
+        rest = conj(*(part for part in (*conjuncts(found.body), *conjuncts(body)) if part not in (membership, *about)))
         if membership in conjuncts(found.body) and var not in free_vars(rest):
             return Tally(var.sort, found.var, rest)
     return Tally(measure, var, body)
@@ -160,9 +161,10 @@ def compare(op: Comparison, left: Term, right: Term) -> Formula:
         return Compare(op, left, right)
     if left.body == TRUE and left.var.sort.member is None:
         return Const(op == ">=")
-    outer = [part for part in conjuncts(left.body) if op == ">=" and left.var not in free_vars(part)]
+    outer = [part for part in conjuncts(left.body) if left.var not in free_vars(part)]
     if outer:
-        return conj(*outer, exists(left.var, conj(*(part for part in conjuncts(left.body) if part not in outer))))
+        some = conj(*outer, exists(left.var, conj(*(part for part in conjuncts(left.body) if part not in outer))))
+        return some if op == ">=" else negate(some)
     return Compare(op, replace(left, measure="count"), right)
 
 

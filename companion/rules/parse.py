@@ -113,7 +113,8 @@ def _repair(
         edits += [[(stuck, "")]] if len(stuck.key) <= 2 or stuck.key in ("the", "are") else []
     else:
         end = Token("", None, len(text.rstrip(" .")), len(text))
-        edits = [[(end, ending)] for ending in (" piece", " a piece", " pieces")]
+        single = re.search(r"\b(1|one|a|no|every|some)\W*\Z", text, re.IGNORECASE)
+        edits = [[(end, ending)] for ending in (" a piece", " piece" if single else " pieces")]
     for edit in edits:
         repaired = text
         for token, word in reversed(edit):

@@ -137,6 +137,7 @@ class Writer:
     def __init__(self) -> None:
         self._named: set[Var] = set()
         self._alone: list[Formula] = []
+        self._tallies = 0
 
     def _described(self, var: Var, body: Formula) -> list[Formula]:
         """The parts of a description that are not adjectives."""
@@ -314,7 +315,7 @@ class Writer:
             case Join(op, parts):
                 said = self._verb_list(op, parts, var, plural)
                 simple = all(isinstance(part, Is) and part.positive for part in parts)
-                return said if simple and alone else f"({said})"
+                return said if simple and alone and not self._tallies else f"({said})"
         if extreme := _extreme(formula, var):
             return _conjugated(f"is among the {extreme} pieces", plural)
         if isinstance(formula, Every) and self._has_only(formula, var):
@@ -347,7 +348,11 @@ class Writer:
     def amount(self, term: Term) -> str:
         match term:
             case Tally(measure, var, body):
-                return self._tally(measure, var, body)
+                # A sum goes on after its nouns, so an open list of adjectives within one could run into it.
+                self._tallies += 1
+                text = self._tally(measure, var, body)
+                self._tallies -= 1
+                return text
             case Factors(inner, distinct):
                 kind = "distinct prime factors of {}" if distinct else "prime factors of {} (counting repeats)"
                 return "the number of " + kind.format(f"({self.amount(inner)})")

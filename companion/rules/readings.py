@@ -7,8 +7,8 @@ from companion.rules.chart import TangledError
 from companion.rules.english.phrases import Clause
 from companion.rules.english.scope import Choice, Misfit, Run, Scope
 from companion.rules.evaluate import compile_truth
-from companion.rules.logic import Formula, depth, free_vars, signature, walk
-from companion.rules.normal import canonical
+from companion.rules.logic import Const, Formula, Is, conjuncts, depth, free_vars, signature, walk
+from companion.rules.normal import canonical, negate, witness
 from companion.rules.probes import probe_worlds
 from koan.stash import Stash
 
@@ -69,10 +69,20 @@ def meanings(parses: Sequence[Clause], stash: Stash) -> list[Meaning]:
     if not found:
         raise next((misfit for misfit in misfits if misfit.args), Misfit())
     distinct: list[Meaning] = []
-    for meaning in found.values():
+    for meaning in [each for each in found.values() if not _is_absurd(each.formula)] or found.values():
         if not any(_agree(meaning, other, stash) for other in distinct):
             distinct.append(meaning)
     return distinct
+
+
+def _is_absurd(formula: Formula) -> bool:
+    """Whether a reading is plainly always or never true, as when it needs a flat piece that is not flat."""
+    for counted in filter(None, map(witness, conjuncts(formula))):
+        traits = [part for part in conjuncts(counted.body) if isinstance(part, Is)]
+        families = [part.trait.family for part in traits if part.positive and part.trait.family]
+        if len(set(families)) < len(families) or any(negate(part) in traits for part in traits):
+            return True
+    return isinstance(formula, Const)
 
 
 def _agree(first: Meaning, second: Meaning, stash: Stash) -> bool:

@@ -11,15 +11,17 @@ from companion.rules.english import (
     noun_phrases,
     nouns,
     numbers,
+    of_phrases,
     phrase_lists,
     predicates,
+    pronouns,
     relations,
     sentences,
     traits,
 )
 
 _MODULES = (
-    *(lists, numbers, traits, nouns, noun_phrases, phrase_lists, relations, having, predicates),
-    *(amounts, comparisons, clauses, sentences, definitions),
+    *(lists, numbers, traits, nouns, pronouns, noun_phrases, of_phrases, phrase_lists),
+    *(relations, having, predicates, amounts, comparisons, clauses, sentences, definitions),
 )
 GRAMMAR = Grammar(*(module.grammar for module in _MODULES))

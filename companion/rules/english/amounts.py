@@ -7,11 +7,11 @@ from companion.rules.chart import Grammar
 from companion.rules.english.determiners import how_many
 from companion.rules.english.lists import add_lists
 from companion.rules.english.meaning import presence
-from companion.rules.english.noun_phrases import owner, topic
 from companion.rules.english.nouns import PIPS, union_of
 from companion.rules.english.numbers import compare_ratios, failing, joined_tests, limited, of_kind, whole_number
 from companion.rules.english.phrases import Amount, Noun, NounPhrase, Ratio, Test
-from companion.rules.english.scope import KOAN, Group, Scope
+from companion.rules.english.pronouns import owner, topic
+from companion.rules.english.scope import KOAN, Group, Misfit, Scope
 from companion.rules.english.tokens import LARGEST_NUMBER
 from companion.rules.logic import Comparison, Formula, Operator
 from companion.rules.normal import calculate, compare, conj, factors, is_number
@@ -59,6 +59,19 @@ def _average(noun: Noun) -> Amount:
 @grammar.rule("Atom", "NounPhrase 's Quantity")
 def _possessed(things: NounPhrase, noun: Noun) -> Amount | None:
     return tally_of(noun, things.group) if things.group else None
+
+
+@grammar.rule("Atom", "NounPhrase 's")
+def _theirs(things: NounPhrase) -> Amount | None:
+    """ "Red's pips outnumber yellow's"."""
+    pips = _possessed(things, PIPS)
+
+    def value(scope: Scope) -> Ratio:
+        if pips is None or not scope.in_pips:
+            raise Misfit
+        return pips.value(scope)
+
+    return Amount(value) if things.kind == "bare" else None
 
 
 @grammar.rule("Atom", "[the] Noun")

@@ -9,12 +9,12 @@ from companion.rules.english.comparisons import by_margin
 from companion.rules.english.determiners import only
 from companion.rules.english.having import consists_of, leaves
 from companion.rules.english.meaning import opposite, presence
-from companion.rules.english.noun_phrases import topic
 from companion.rules.english.nouns import PIPS
 from companion.rules.english.numbers import failing, resolved, whole_number
 from companion.rules.english.phrases import Amount, Clause, Noun, NounPhrase, Predicate, Ratio, Test
 from companion.rules.english.predicates import floated
-from companion.rules.english.scope import KOAN, Group, Misfit, Scope
+from companion.rules.english.pronouns import THEM, topic
+from companion.rules.english.scope import KOAN, Group, Misfit, Scope, Topic
 from companion.rules.logic import Comparison, Formula, Link
 from companion.rules.normal import MIRROR, calculate, conj, is_number, negate, rel
 from companion.rules.pyramids import INSIDE, PIECE, POINTS_AT, STACKED_ON, TOUCHES, TRAITS
@@ -33,7 +33,15 @@ def said_of(subject: NounPhrase, predicate: Predicate) -> Clause | None:
     if of_koan and predicate.trait in (TRAITS["white"], TRAITS["black"]):
         return None
     listing = of_koan and predicate.open and predicate.whole is not None
-    return Clause(lambda scope: subject.apply(scope, predicate), predicate, subject.kind, ends_listing=listing)
+
+    def truth(scope: Scope) -> Formula:
+        # In "no other colour has more than red", the rival says what "other" means.
+        rivals = predicate.object.group if predicate.contest and predicate.object else None
+        if rivals and subject.noun.other and subject.noun.sort.values:
+            scope = replace(scope, topics=(Topic(rivals(scope), len(scope.bound)),))
+        return subject.apply(scope, predicate)
+
+    return Clause(truth, predicate, subject.kind, ends_listing=listing)
 
 
 grammar.add(
@@ -45,7 +53,8 @@ grammar.add(
 def _verbless(subject: NounPhrase, predicate: Predicate) -> Clause | None:
     """ "All reds upright", "no two touching". Other subjects take the complement as a modifier."""
     whole = subject.kind == "all" and (subject.noun.plural or not subject.noun.headless) and not subject.noun.open
-    return said_of(subject, predicate) if whole or (subject.elided and subject.kind != "number") else None
+    of_them = subject.noun.tests == THEM.tests or (subject.elided and subject.kind != "number")
+    return said_of(subject, predicate) if whole or of_them else None
 
 
 @grammar.rule("Clause", "(both|all of which|each of which|both of which) [are|is] Complements")
@@ -118,7 +127,7 @@ def _forbidden(things: NounPhrase) -> Clause | None:
 @grammar.rule("Clause", "Holdings")
 def _fragment(things: NounPhrase) -> Clause | None:
     clause = _there_is(things)
-    return clause and replace(clause, fragment=things)
+    return clause and replace(clause, fragment=things, lead=things)
 
 
 @grammar.rule("Clause", "(consists|made [up]|composed) [only|entirely] of Holdings")
@@ -200,7 +209,8 @@ grammar.words("Equals", {"[Must] Equal": True, "((does|do) not|MustNot) Equal": 
 @grammar.rule("Clause", "Amount [Is] Tests [in total]")
 def _amount_is(amount: Amount, positive: bool | None, test: Test) -> Clause | None:
     """ "Reds are odd" counts them, but "reds are half the pieces" and "reds 2" are left to other constructions."""
-    if amount.bare and len(amount.nouns) == 1 and (positive is None or test.bare or test.share):
+    lone = amount.bare and len(amount.nouns) == 1
+    if lone and (positive is None or test.bare or test.share or not amount.nouns[0].plural):
         return None
     return measured(amount, failing(test) if positive is False else test)
 

@@ -12,6 +12,7 @@ from companion.rules.english.meaning import IN_KOAN, attach, describe, opposite,
 from companion.rules.english.nouns import PIPS
 from companion.rules.english.numbers import compare_ratios, limited, resolved
 from companion.rules.english.phrases import Clause, Determiner, Form, Noun, NounPhrase, Predicate, Ratio, Test, Way
+from companion.rules.english.pronouns import owner
 from companion.rules.english.scope import KOAN, Group, Misfit, Scope, Topic
 from companion.rules.english.traits import GROUNDED, UNGROUNDED, verb
 from companion.rules.logic import Comparison, Formula, Is, Sort, Var
@@ -63,8 +64,8 @@ def _second(scope: Scope, first: Noun, second: Noun) -> Noun:
     return second
 
 
-@grammar.rule("NounPhrase", "More Noun (than|from) [there (are|is)|it has|of] Noun")
-@grammar.rule("NounPhrase", "AsMany Noun as [there (are|is)|it has|of] Noun")
+@grammar.rule("NounPhrase", "More Noun (than|from) [of] Noun")
+@grammar.rule("NounPhrase", "AsMany Noun as [of] Noun")
 def _compared(relation: Relation, first: Noun, second: Noun) -> NounPhrase:
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         # In "reds have more pips than blues", the blues are rivals of the reds, not something that they have.
@@ -72,6 +73,20 @@ def _compared(relation: Relation, first: Noun, second: Noun) -> NounPhrase:
             raise Misfit
         sides = (replace(noun, parts=()), replace(_second(scope, noun, second), parts=()))
         return relation(scope, *(Ratio(how_many(scope, side, predicate)) for side in sides))
+
+    return NounPhrase(determiner, first, "other")
+
+
+grammar.words("Possessor", {"there (are|is)|the koan has": lambda scope: KOAN, "it has": owner})
+
+
+@grammar.rule("NounPhrase", "More Noun than Possessor Noun|AsMany Noun as Possessor Noun")
+def _as_it_has(relation: Relation, first: Noun, whose: Callable[[Scope], Group], second: Noun) -> NounPhrase:
+    """ "As many pieces as it has pips", "more reds than there are blues"."""
+
+    def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        other = how_many(replace(scope, host=None), _second(scope, noun, second), presence(whose(scope)))
+        return relation(scope, Ratio(how_many(scope, noun, predicate)), Ratio(other))
 
     return NounPhrase(determiner, first, "other")
 
@@ -147,7 +162,7 @@ def rivalry(relation: Relation, noun: Noun | None, rivals: NounPhrase, form: For
 
     weighs = noun is not None and noun.measure == "weight"
     each = (lambda scope, var: whole(scope, Group.of(var))) if weighs else None
-    return Predicate(each=each, whole=whole, form=form, generic=True, open=True, contest=True)
+    return Predicate(each=each, whole=whole, form=form, generic=True, open=True, object=rivals, contest=True)
 
 
 def _mutual(relation: Relation, noun: Noun | None, form: Form = "other") -> Predicate:
@@ -265,12 +280,12 @@ grammar.words(
 )
 
 
-def _leading(noun: Noun, aspect: Sort | None, direction: int) -> Predicate:
+def _leading(noun: Noun, aspect: Sort | None, direction: int, ties: bool | None = None) -> Predicate:
     """ "Has the most pips": more than any other colour, or at least as many."""
 
     def whole(scope: Scope, group: Group) -> Formula:
         sort = aspect or (group.var.sort if group.var else _family(scope, group))
-        strict = not scope.either("Does a tie count?")
+        strict = not (scope.either("Does a tie count?") if ties is None else ties)
         op: Comparison = (">" if strict else ">=") if direction > 0 else "<" if strict else "<="
         rivals = NounPhrase(determiners.universal, Noun(sort, other=True), "all")
         contest = rivalry(_plain(op), noun, rivals).whole
@@ -289,12 +304,34 @@ def _family(scope: Scope, group: Group) -> Sort:
 
 
 grammar.words("Most", {"most": 1, "fewest|least": -1})
-grammar.add("Verbal", "Have the Most Noun", lambda form, d, noun: replace(_leading(noun, None, d), form=form))
-grammar.add("Nominal", "the Most (common|frequent|numerous) [Aspect]", lambda d, aspect: _leading(Noun(), aspect, d))
+grammar.words(
+    "TieNote",
+    {
+        "outright|[with] no (ties|tie)|ties (do not count|excluded|not allowed)": False,
+        "ties (count|allowed|included|are (fine|allowed))|or tied [for it]|allowing ties": True,
+    },
+)
+grammar.add("Ties", "[,] TieNote|{ TieNote }")
+grammar.words("Leader", {"strictly the|the (single|one|unique|strictly)": False})
+
+
+@grammar.rule("Verbal", "Have (the|Leader) Most Noun [Ties]")
+def _has_most(form: Form, alone: bool | None, direction: int, noun: Noun, ties: bool | None) -> Predicate:
+    return replace(_leading(noun, None, direction, ties if alone is None else alone), form=form)
+
+
+@grammar.rule("Nominal", "(the|Leader) Most (common|frequent|numerous) [Aspect] [Ties]")
+def _most_common(alone: bool | None, direction: int, aspect: Sort | None, ties: bool | None) -> Predicate:
+    return _leading(Noun(), aspect, direction, ties if alone is None else alone)
+
+
 _MAJORITY = Predicate(
     whole=lambda scope, group: compare_ratios(">", Ratio(scope.size(group)), Ratio(scope.size(KOAN), 2)), generic=True
 )
 grammar.words("Nominal", {"[in] (the|a) [strict] majority": _MAJORITY})
+
+
+grammar.add("Verbal", "(Have|Carry) (the|a) [strict] majority", lambda form: replace(_MAJORITY, form=form))
 
 
 @grammar.rule("Clause", "More Noun Finite than (Finite|Otherwise)")

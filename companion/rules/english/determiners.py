@@ -48,6 +48,8 @@ def _presence_needed(scope: Scope, noun: Noun, var: Var, counted: Formula) -> Fo
 
 def matching(scope: Scope, noun: Noun, predicate: Predicate, *, single: bool = False) -> tuple[Var, Formula]:
     """A new variable, and the formula that says that it fits both noun and predicate."""
+    if noun.vague and predicate is IN_KOAN and not (noun.tests or noun.other or noun.mutual):
+        raise Misfit
     var = scope.fresh(noun.sort, noun)
     among = describe(scope, noun, var, indefinite=single)
     body = among
@@ -181,7 +183,7 @@ def universal(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         if (not noun.plural and not noun.headless) or noun.modified or not noun.tests:
             raise Misfit
         return only(scope, noun, predicate)
-    if predicate.negated and not predicate.pair and scope.either("None of them, or not all?"):
+    if predicate.negated and not predicate.compares and scope.either("None of them, or not all?"):
         return negate(generic(scope, noun, opposite(predicate)))
     if predicate.each and predicate.whole and predicate.collective is None:
         apart = not noun.plural or not scope.either("Each of them, or all together?")

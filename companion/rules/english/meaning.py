@@ -289,6 +289,8 @@ def _otherness(scope: Scope, var: Var, indefinite: bool) -> Formula:
     alike = [each for each in scope.known if each.sort is var.sort and each != var]
     nearest = scope.host if scope.host and (scope.host.sort is var.sort or not alike) else None
     if nearest is None and not alike:
+        if scope.within(scope.fresh()) != TRUE:
+            return TRUE
         raise Misfit("Say what the other pieces are other than.")
     nearest = nearest or alike[-1]
     outer = [each for each in alike if each != nearest and each in scope.bound]

@@ -1,50 +1,24 @@
-"""Noun phrases: a determiner and a noun, or a pronoun."""
+"""Noun phrases: a determiner or a count, and a noun."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from companion.rules.chart import Grammar
 from companion.rules.english import determiners
 from companion.rules.english.determiners import ANYTHING, antecedent, counting, how_many
-from companion.rules.english.meaning import WHICH, about, about_all, attach, group_named, opposite, presence
-from companion.rules.english.nouns import at_end, modify, of_both_ends
+from companion.rules.english.meaning import about_all, attach, group_named, opposite, presence
+from companion.rules.english.nouns import modify
 from companion.rules.english.numbers import failing, limited, multiple_of, with_proviso
-from companion.rules.english.phrases import Determiner, Kind, Noun, NounPhrase, Pair, Predicate, Ratio, Test
-from companion.rules.english.scope import KOAN, Group, Misfit, Scope
-from companion.rules.logic import TRUE, Comparison, Formula, Sort, Var, primitives
-from companion.rules.normal import compare, conj, disj, negate
-from companion.rules.pyramids import LARGER, PIECE, STACK
+from companion.rules.english.phrases import Determiner, Kind, Noun, NounPhrase, Predicate, Ratio, Test
+from companion.rules.english.pronouns import THEM, UNSAID, topic
+from companion.rules.english.scope import Group, Misfit, Scope
+from companion.rules.logic import TRUE, Comparison, Formula, primitives
+from companion.rules.normal import compare, conj, negate
+from companion.rules.pyramids import LARGER, PIECE
 
 grammar = Grammar()
 
 _THOSE = Noun(plural=True, proform=True)
 _MAJORITY = limited(">", Ratio(1, 2))
-
-
-def topic(scope: Scope) -> Group:
-    """What "they" means: the pieces last spoken of, or else all."""
-    if not scope.topics:
-        return KOAN
-    singles = [each.var for each in scope.topics if each.var in scope.known]
-    # "If a piece points at another, they…" is about both.
-    pieces = [var for var in dict.fromkeys(scope.earlier) if var.sort is PIECE]
-    if len(singles) == len(scope.topics) and len(pieces) > 1:
-        return Group.of(*pieces)
-    groups = [each.group for each in scope.topics]
-    together = Group(lambda piece: disj(*(group.has(piece) for group in groups)))
-    return groups[0] if len(groups) == 1 else scope.choose("Which pieces are “they”?", together, *groups)
-
-
-_THEM = Noun(tests=(lambda scope, var: topic(scope).has(var),), plural=True)
-
-
-def _left_unsaid(scope: Scope, var: Var) -> Formula:
-    """In "two reds are flat and one is small", the one may be any red, or a flat one."""
-    kinds = [each.kind for each in scope.topics if each.kind]
-    return (kinds[-1] if kinds and not scope.either("One of which pieces?") else topic(scope)).has(var)
-
-
-_UNSAID = Noun(tests=(_left_unsaid,), plural=True)
 
 
 def phrase(determiner: Determiner, noun: Noun, kind: Kind) -> NounPhrase:
@@ -70,7 +44,7 @@ def _simple(pattern: str, determiner: Determiner, kind: Kind, plural: bool | Non
 
 
 grammar.add("Partitive", "of [all] (the [koan 's]|its) Noun")
-grammar.words("Partitive", {"of (them|these|those)": _THEM})
+grammar.words("Partitive", {"of (them|these|those)": THEM})
 grammar.add("Singly", "Partitive", lambda noun: replace(noun, plural=False))
 _simple("(a|an) Noun", determiners.a, "a", plural=False)
 _simple("some (Noun|Singly)", determiners.some, "a")
@@ -97,32 +71,13 @@ def _bare(noun: Noun) -> NounPhrase | None:
     return phrase(determiners.bare if noun.plural else determiners.mass, noun, "bare")
 
 
-def _known(scope: Scope, noun: Noun) -> Var:
-    if var := antecedent(scope, noun):
-        return var
-    raise Misfit("Nothing earlier in the rule fits “that”; say which piece is meant.")
-
-
-@grammar.rule("NounPhrase", "(that|this) [same] Core")
-def _that(noun: Noun) -> NounPhrase | None:
-    if noun.plural:
-        return None
-    return _referring(lambda scope: _known(scope, noun), noun)
-
-
-def _referring(find: Callable[[Scope], Var], noun: Noun) -> NounPhrase:
-    return NounPhrase(
-        lambda scope, _, said: about(scope, said, find(scope)), noun, "pronoun", lambda scope: Group.of(find(scope))
-    )
-
-
 #: Phrases whose noun is built in, and which modifiers can still follow.
 grammar.words(
     "Compact",
     {
-        "something": NounPhrase(determiners.some, Noun(), "a"),
-        "anything": NounPhrase(determiners.any_, Noun(), "a"),
-        "nothing": NounPhrase(determiners.none, Noun(), "no"),
+        "something": NounPhrase(determiners.some, Noun(vague=True), "a"),
+        "anything": NounPhrase(determiners.any_, Noun(vague=True), "a"),
+        "nothing": NounPhrase(determiners.none, Noun(vague=True), "no"),
         "everything": phrase(determiners.universal, Noun(plural=True), "all"),
         "another [one]": NounPhrase(determiners.indefinite, Noun(other=True, proform=True), "a"),
         "(every|each) other one|every other": phrase(determiners.universal, Noun(other=True, proform=True), "all"),
@@ -179,7 +134,7 @@ grammar.add("Counted", "Counts Partitive", lambda test, noun: (test, noun))
 grammar.add("Counted", "Counts [all] (the|its) Noun", lambda test, noun: (test, noun) if test.share else None)
 grammar.add("Counted", "Counts of [all] Noun", lambda test, noun: (test, noun) if test.share else None)
 grammar.add("Counted", "Counts [of] the koan", lambda test: (test, Noun(plural=True)) if test.share else None)
-grammar.add("Quantity", "number of them", lambda: _THEM)
+grammar.add("Quantity", "number of them", lambda: THEM)
 grammar.add("Counted", "Counts other", lambda test: (test, Noun(plural=True, other=True, proform=True)))
 grammar.add("Counted", "(most|(a|the) majority) (Noun|Partitive|of Noun)", lambda noun: (_MAJORITY, noun))
 grammar.add("Counted", "[a|an] NumberKind Quantity", lambda test, noun: (test, noun))
@@ -228,30 +183,6 @@ def _of_a_kind(test: Test, alike: Predicate) -> tuple[Test, Noun] | None:
     return None if noun is None or test.share else (test, noun)
 
 
-@grammar.rule("NounPhrase", "Counts [Noun] (of|in) any [one|single|one single] Aspect")
-def _of_any(test: Test, noun: Noun | None, aspect: Sort) -> NounPhrase | None:
-    """ "No more than two of any one colour"."""
-    things = counted(test, noun or Noun(plural=True))
-    return things and _of_each(things, Noun(aspect, in_play=True)) if test.op in ("<", "<=") else None
-
-
-@grammar.rule("NounPhrase", "Plural (of|in) NounPhrase")
-def _of_so_many_values(noun: Noun, values: NounPhrase) -> NounPhrase | None:
-    """ "Pieces of at least two colours", "reds in all three sizes"."""
-
-    def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-        def has(inner: Scope, value: Var) -> Formula:
-            of_value = replace(noun, plural=False, tests=(*noun.tests, lambda _, piece: Group.of(value).has(piece)))
-            return determiners.indefinite(replace(inner, host=scope.host), of_value, predicate)
-
-        if predicate.role == "subject":
-            raise Misfit
-        return values.apply(scope, Predicate(each=has, role="object"))
-
-    fits = noun.sort is PIECE and not noun.open and values.noun.sort.values and values.kind in ("number", "all")
-    return NounPhrase(determiner, noun, "other") if fits and values.noun != Noun(values.noun.sort) else None
-
-
 @grammar.rule("NounPhrase", "the only Noun")
 def _the_only(noun: Noun) -> NounPhrase | None:
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
@@ -261,12 +192,22 @@ def _the_only(noun: Noun) -> NounPhrase | None:
     return NounPhrase(determiner, noun, "other") if noun.sort is PIECE and noun.measure == "count" else None
 
 
-@grammar.rule("NounPhrase", "the End and [the] End [piece|pieces] (of|in) NounPhrase")
-def _both_ends(first: Pair, second: Pair, stacks: NounPhrase) -> NounPhrase | None:
-    def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-        return stacks.apply(scope, of_both_ends(first, second, predicate))
+grammar.add(
+    "NounPhrase",
+    "anything (but|except|other than) Counted",
+    lambda pair: _negated(counted(_exact(pair[0]), pair[1])) if pair[0] else None,
+)
 
-    return NounPhrase(determiner, Noun(plural=True), "other") if stacks.noun.sort is STACK else None
+
+@grammar.rule("NounPhrase", "some [,] but not all [,] (Noun|Partitive)")
+def _some_not_all(noun: Noun) -> NounPhrase:
+    def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        if predicate.each is None or (predicate.role == "presence" and noun.sort is PIECE):
+            raise Misfit
+        each = replace(predicate, pair=None)
+        return conj(*(determiners.indefinite(scope, noun, said) for said in (each, opposite(each))))
+
+    return NounPhrase(determiner, noun, "other")
 
 
 @grammar.rule("NounPhrase", "not NounPhrase")
@@ -276,18 +217,18 @@ def _not_every(things: NounPhrase) -> NounPhrase | None:
 
 @grammar.rule("Elided", "Counts")
 def _elided(test: Test) -> NounPhrase | None:
-    return counted(test, _UNSAID, elided=True)
+    return counted(test, UNSAID, elided=True)
 
 
 grammar.words(
     "Elided",
     {
-        "none": NounPhrase(determiners.none, _UNSAID, "no", elided=True),
+        "none": NounPhrase(determiners.none, UNSAID, "no", elided=True),
         "all|each": NounPhrase(
-            lambda s, noun, said: about_all(s, floated_all(said), topic(s)), _THEM, "all", elided=True
+            lambda s, noun, said: about_all(s, floated_all(said), topic(s)), THEM, "all", elided=True
         ),
-        "some": NounPhrase(determiners.some, replace(_UNSAID, plural=False), "a", elided=True),
-        "most": counted(_MAJORITY, _THEM, elided=True),
+        "some": NounPhrase(determiners.some, replace(UNSAID, plural=False), "a", elided=True),
+        "most": counted(_MAJORITY, THEM, elided=True),
     },
 )
 
@@ -314,7 +255,7 @@ def _any_two(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
 grammar.add("Two", "#number", lambda number: number == 2 or None)
 grammar.add("Plural", "Noun|Partitive", lambda noun: noun if noun.plural and noun.measure == "count" else None)
 grammar.add("NounPhrase", "no (Two|pair of|pairs of) Plural", lambda _, noun: NounPhrase(_no_two, noun, "no"))
-grammar.add("Elided", "no Two", lambda _: NounPhrase(_no_two, _UNSAID, "no", elided=True))
+grammar.add("Elided", "no Two", lambda _: NounPhrase(_no_two, UNSAID, "no", elided=True))
 grammar.add("NounPhrase", "(any|every|each) (Two|pair of) Plural", lambda _, noun: NounPhrase(_any_two, noun, "other"))
 grammar.add(
     "NounPhrase", "(a|some|at least one) (pair|couple) of Plural", lambda noun: NounPhrase(_pair, noun, "number")
@@ -353,40 +294,12 @@ def _all_three(number: int | None, noun: Noun) -> NounPhrase:
 
 @grammar.rule("NounPhrase", "all but Counts (Noun|Partitive)")
 @grammar.rule("NounPhrase", "all but Counts")
-def _all_but(test: Test, noun: Noun = _THEM) -> NounPhrase:
+def _all_but(test: Test, noun: Noun = THEM) -> NounPhrase:
     exceptions = counting(_exact(test))
     return NounPhrase(lambda scope, noun, said: exceptions(scope, noun, opposite(said)), noun, "other")
 
 
 grammar.add("NounPhrase", "(all [the]|every) Noun (but|except) Counts", lambda noun, test: _all_but(test, noun))
-
-
-@grammar.rule("NounPhrase", "NounPhrase EachValue")
-def _of_each(things: NounPhrase, values: Noun) -> NounPhrase | None:
-    """ "At least one piece of each size". One of each, unless it says otherwise, means of each in play."""
-    if things.kind not in ("a", "number") or things.noun.open or things.noun.sort is not PIECE:
-        return None
-    values = replace(values, in_play=values.in_play or not (things.noun.plural or values.tests))
-
-    def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-        def for_value(inner: Scope, value: Var) -> Formula:
-            narrowed = replace(noun, tests=(*noun.tests, lambda _, piece: Group.of(value).has(piece)))
-            return things.determiner(replace(inner, host=scope.host), narrowed, predicate)
-
-        return determiners.universal(scope, values, Predicate(each=for_value))
-
-    return NounPhrase(determiner, things.noun, "other")
-
-
-@grammar.rule("NounPhrase", "(Counts|(a|an) NumberKind number) EachValue")
-def _so_many_of_each(test: Test, values: Noun) -> NounPhrase | None:
-    things = counted(test, Noun(plural=True))
-    return things and _of_each(things, values)
-
-
-@grammar.rule("EachValue", "((of|in|for|from) (each|every)|per) Noun")
-def _each_value(values: Noun) -> Noun | None:
-    return values if values.sort.values and not values.plural else None
 
 
 def _first_of_two(determiner: Determiner, kind: Kind, noun: Noun) -> NounPhrase:
@@ -405,103 +318,6 @@ grammar.add("NounPhrase", "(a|some) (larger|smaller) Noun", lambda noun: _first_
 grammar.add("NounPhrase", "no (larger|smaller) Noun", lambda noun: _first_of_two(determiners.none, "no", noun))
 
 
-@grammar.rule("NounPhrase", "the End [piece|one] (of|in|on) NounPhrase")
-def _end_of(end: Pair, stacks: NounPhrase) -> NounPhrase | None:
-    def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-        ends = Predicate(each=lambda inner, stack: at_end(inner, end, stack, noun, predicate), law=predicate.law)
-        return stacks.apply(scope, ends)
-
-    return NounPhrase(determiner, Noun(), "other") if stacks.noun.sort is STACK or stacks.kind == "it" else None
-
-
-@grammar.rule("NounPhrase", "(the|its) End [piece|one]")
-def _its_end(end: Pair) -> NounPhrase:
-    def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-        stack = antecedent(replace(scope, host=None), Noun(STACK))
-        if stack is None:
-            raise Misfit("Say which stack, as in “the top piece of some stack”.")
-        return at_end(scope, end, stack, noun, predicate)
-
-    return NounPhrase(determiner, Noun(), "other")
-
-
-@grammar.rule("NounPhrase", "NounPhrase (in|of|within) NounPhrase")
-def _in_each(things: NounPhrase, groups: NounPhrase) -> NounPhrase | None:
-    """In "the largest piece in every stack", the stack comes first."""
-    wide = groups.kind in ("all", "no") or (things.noun.beats is not None and groups.kind == "a")
-    if not wide or groups.noun.sort is PIECE or things.noun.open or things.kind not in ("the", "all"):
-        return None
-
-    def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-        def for_group(inner: Scope, group: Var) -> Formula:
-            member = Predicate(each=lambda _, piece: Group.of(group).has(piece))
-            return things.determiner(inner, attach(noun, member) or noun, predicate)
-
-        return groups.apply(scope, Predicate(each=for_group))
-
-    return NounPhrase(determiner, things.noun, "other") if things.noun.sort is PIECE else None
-
-
-def _whole_koan(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-    if predicate.role != "subject" or (not predicate.whole and not predicate.trait and not predicate.generic):
-        raise Misfit
-    return about_all(scope, replace(predicate, collective=True), KOAN)
-
-
-def _it(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-    known = [var for var in scope.known if var != scope.host]
-    if predicate.role != "subject":
-        known = [var for var in known if var.sort is PIECE] or known
-    options: list[Var | None] = [*known, *([None] if predicate.whole and predicate.role == "subject" else [])]
-    if not options:
-        raise Misfit("Say which piece “it” is. (No piece touches or points at itself.)")
-    var = scope.choose(WHICH, *options)
-    return about(scope, predicate, var) if var else _whole_koan(scope, noun, predicate)
-
-
-def _itself(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-    return _it(replace(scope, earlier=()), noun, predicate)
-
-
-def owner(scope: Scope) -> Group:
-    """Whose "its pips" are."""
-    return Group.of(scope.choose(WHICH, *scope.known)) if scope.known else KOAN
-
-
-def _they(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-    if predicate.role == "presence" or (predicate.role != "subject" and not scope.topics):
-        raise Misfit("Say which pieces “them” means.")
-    group = topic(scope)
-    if predicate.role == "object" and scope.either("All of them, or at least one?"):
-        return determiners.indefinite(scope, replace(_THEM, plural=False), predicate)
-    return about_all(scope, replace(predicate, each=None) if predicate.pair else predicate, group)
-
-
-def _named(scope: Scope, name: str) -> Var:
-    for var in reversed(scope.known):
-        if scope.run.nouns[var].name == name:
-            return var
-    raise Misfit(f"Introduce {name.upper()} before using it, as in “a piece {name.upper()}”.")
-
-
-grammar.add("NounPhrase", "#name", lambda name: _referring(lambda scope: _named(scope, name), Noun()))
-grammar.words(
-    "NounPhrase",
-    {
-        "(the|a|this|your) [whole|entire] koan|koan|the whole thing": NounPhrase(
-            _whole_koan, Noun(), "koan", lambda scope: KOAN
-        ),
-        "itself": NounPhrase(_itself, Noun(), "pronoun"),
-        "they|them|these|those": NounPhrase(_they, _THEM, "pronoun", topic),
-        "both of them": NounPhrase(_they, _THEM, "pronoun", topic),
-    },
-)
-
-
-grammar.words("It", {"it": NounPhrase(_it, Noun(), "it", owner)})
-grammar.add("NounPhrase", "It")
-
-
 @grammar.rule("NounPhrase", "(these|those) Plural")
 def _those(noun: Noun) -> NounPhrase:
-    return phrase(determiners.the, replace(noun, tests=(*noun.tests, *_THEM.tests)), "the")
+    return phrase(determiners.the, replace(noun, tests=(*noun.tests, *THEM.tests)), "the")

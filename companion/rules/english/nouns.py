@@ -153,6 +153,14 @@ def modify(noun: Noun, modifier: Predicate) -> Noun | None:
         return None
     if modifier.form in ("s", "base") and noun.measure == "count" and (modifier.form == "base") != noun.plural:
         return None
+    # "The pips on the reds" are the reds' own.
+    if (
+        noun.measure == "weight"
+        and modifier.form == "other"
+        and modifier.object
+        and modifier.object.kind in ("the", "all")
+    ):
+        return None
     found = attach(noun, modifier)
     return found and replace(found, modified=True, open=modifier.open)
 
@@ -164,7 +172,7 @@ grammar.add("Noun", "Noun Anywhere", lambda noun, _: None if noun.open else noun
 grammar.add("Noun", "Noun { if [there] [is|are] any }")
 grammar.add("Noun", "Noun , if [there] [is|are] any ,")
 grammar.add("Noun", "Noun in (play|the game|the set)", lambda n: replace(n, in_play=True) if n.sort.values else None)
-grammar.add("Anywhere", "[anywhere|somewhere] (in|of) (the|this|a) [whole|entire] koan|anywhere|somewhere")
+grammar.add("Anywhere", "[anywhere|somewhere] (in|of) (the|this|a) [whole|entire] koan|anywhere|somewhere|in there")
 grammar.add("Anywhere", "in (total|all)|altogether|overall|all told|at all|total")
 grammar.add(
     "Noun", "Noun (combined|[put|taken|added] together)", lambda n: n if n.joined or n.measure == "weight" else None

@@ -140,7 +140,11 @@ grammar.words(
 )
 
 
-@grammar.rule("Count", "between Limit and Limit [[,] inclusive|{ inclusive }]|[from] Limit (to|-) Limit [inclusive]")
+@grammar.rule(
+    "Count",
+    "between Limit and Limit [[,] inclusive|{ inclusive }]",
+)
+@grammar.rule("Count", "[from|in the range [of|from]] Limit (to|-) Limit [inclusive]")
 def _between(low: Ratio, high: Ratio) -> Test | None:
     return joined_tests("and", [limited(">=", low), limited("<=", high)])
 

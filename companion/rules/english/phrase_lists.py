@@ -53,6 +53,9 @@ def _listed(op: Connective, parts: Sequence[NounPhrase], comma: bool = False) ->
             return None
     if any(part.noun.mutual and not part.noun.plural and not part.noun.other for part in parts[1:]):
         return None
+    # "Of the same size but a different colour" is a list of likenesses.
+    if parts[-2].noun.mutual and parts[-1].noun.sort.values and parts[-1].noun.other:
+        return None
     groups = [part.group for part in parts if part.group]
 
     def union(scope: Scope) -> Group:
@@ -133,7 +136,11 @@ def _so_many_kinds(test: Test, kinds: NounPhrase) -> NounPhrase | None:
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         return so_many_of(scope, test, [part.apply(scope, predicate) for part in kinds.parts])
 
-    listed = kinds.parts and all(part.kind in ("a", "bare") and not part.noun.plural for part in kinds.parts)
+    listed = (
+        kinds.parts
+        and not kinds.comma
+        and all(part.kind in ("a", "bare") and not part.noun.plural for part in kinds.parts)
+    )
     return NounPhrase(determiner, Noun(open=True), "other") if listed else None
 
 

@@ -42,7 +42,8 @@ class Predicate:
     collective: bool | None = None
     #: Whether it ends in a noun phrase, to which any modifier that follows belongs.
     open: bool = False
-    #: Whether it sets its subject against rivals.
+    #: Its object, and whether it sets its subject against that as a rival.
+    object: "NounPhrase | None" = None
     contest: bool = False
     #: Whether it starts with "all", "both" or "each".
     floating: bool = False
@@ -74,6 +75,8 @@ class Noun:
     #: An adjective used as the noun ("two reds"), or the word "one" or nothing in its place ("a small one", "another").
     headless: bool = False
     proform: bool = False
+    #: For "something" and the like, which say nothing until they are modified.
+    vague: bool = False
     #: A modifier that relates the pieces to each other: "of the same size".
     mutual: Predicate | None = None
     #: For "largest": when one thing beats another.
@@ -157,6 +160,8 @@ class Clause:
     open: bool = False
     #: Whether it is only a noun phrase, and whether it starts with "if", "ignoring" or the like.
     fragment: NounPhrase | None = None
+    #: The noun phrase that is its first clause, if any is.
+    lead: NounPhrase | None = None
     framed: bool = False
     subjectless: bool = False
     bracketed: bool = False

@@ -145,6 +145,7 @@ _ways(
         "[Wholly] (covered|hidden|enclosed) by": _by(INSIDE),
         "Cover|nested over": _back(_by(INSIDE)),
         "[at least] (partly|partially) (inside [of]|within|in|covered by)": _by(PARTLY_INSIDE),
+        "Have [at least] (its|their) (tip|tips) (inside|in|within)": _by(PARTLY_INSIDE),
         "over the tip of": _back(_by(PARTLY_INSIDE)),
         "(at|on) the top of|the top [piece] of": TOP,
         "(at|on) the (bottom|base) of|the (bottom|base) [piece] of": BOTTOM,
@@ -217,7 +218,8 @@ def with_object(way: Way, things: NounPhrase) -> Predicate:
         related = Predicate(each=lambda inner, other: way.holds(inner, var, other), role=way.role)
         return _apart_from(scope, way, things, var).apply(replace(scope, host=var), related)
 
-    return Predicate(each=each, form=way.form, open=things.kind not in ("pronoun", "it"), generic=way.role == "rival")
+    ends_in_noun = things.kind not in ("pronoun", "it")
+    return Predicate(each=each, form=way.form, open=ends_in_noun, generic=way.role == "rival", object=things)
 
 
 def _reciprocal(way: Way) -> Predicate:
@@ -273,9 +275,7 @@ _NESTED = _alone(
 _ISOLATED = Predicate(each=lambda scope, var: negate(scope.some(lambda other: relate(scope, TOUCHES, var, other))))
 
 grammar.add("Verbal", "Touch", lambda form: replace(_TOUCHING, form=form))
-grammar.add(
-    "Verbal", "Touch (only Table|Table and nothing else|nothing but Table)", lambda form, _: _table_and(form, _ISOLATED)
-)
+grammar.add("Verbal", "Touch (only Table|Table and nothing else)", lambda form, _: _table_and(form, _ISOLATED))
 grammar.add(
     "Verbal", "Touch [both] Table and Objects", lambda f, _, things: _table_and(f, with_object(Way(_TOUCH), things))
 )

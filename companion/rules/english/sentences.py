@@ -33,13 +33,14 @@ def _steps(clauses: Sequence[Clause]) -> list[Callable[[Scope], Formula]]:
 
 def _belongs_together(before: Clause, after: Clause, comma: bool) -> bool:
     """Whether a bare phrase is better read as part of the clause next to it, in a list of phrases."""
-    if after.fragment:
-        slight = next(leaves(after.fragment)).kind in ("a", "bare")
-        return before.ends_listing or (slight and not comma)
+    if after.lead:
+        slight = next(leaves(after.lead)).kind in ("a", "bare")
+        likeness = after.lead.noun.other and bool(after.lead.noun.sort.values)
+        return before.ends_listing or likeness or (slight and not comma)
     if after.subjectless:
         return not (before.subjectless or before.fragment) or before.open
     if before.fragment and not comma:
-        return after.starts in ("a", "bare") and list(leaves(before.fragment))[-1].kind == after.starts
+        return after.starts in ("a", "bare", "all") and list(leaves(before.fragment))[-1].kind == after.starts
     return False
 
 
@@ -51,6 +52,7 @@ def _clause_list(op: Connective, parts: Sequence[Clause], comma: bool) -> Clause
         lambda scope: combine(op, scope, _steps(parts)),
         echo=last.echo,
         starts=parts[0].starts,
+        lead=parts[0].lead,
         ends_listing=last.ends_listing,
         subjectless=all(part.subjectless for part in parts),
         open=last.open,
@@ -80,8 +82,12 @@ def _run_on(parts: Sequence[Clause]) -> Clause | None:
 
 
 grammar.add("Sentence", "Listing")
-grammar.add("Sentence", "Tight Conjunction Framed", lambda first, op, second: _clause_list(op, [first, second], True))
-grammar.add("Sentence", "Framed Conjunction Framed", lambda first, op, second: _clause_list(op, [first, second], True))
+grammar.add(
+    "Sentence", "Tight Conjunction Framed", lambda first, op, second: _clause_list(op, [first, second], comma=False)
+)
+grammar.add(
+    "Sentence", "Framed Conjunction Framed", lambda first, op, second: _clause_list(op, [first, second], comma=False)
+)
 #: What a frame can cover: not a list that goes on to another frame, as in "if A then B, and if C then D".
 grammar.add("Body", "Sentence", lambda body: None if body.framed and body.compound else body)
 
@@ -115,9 +121,19 @@ def _either_way(_: object, condition: Clause, result: Clause, otherwise: Clause)
 
 grammar.add("If", "if|whenever|when|wherever|(provided|so long as|as long as) [that]")
 grammar.add("Iff", "if [,] and only if [,]|iff|when and only when|just in case")
-grammar.add("Framed", "Tight [,] If Tight", lambda result, _, condition: _conditional(_, condition, result))
-grammar.add("Framed", "Tight [,] (only (if|when)|implies [that]) Tight", lambda a, b: _conditional(True, a, b))
-grammar.add("Framed", "Tight [,] Iff Tight", lambda a, _, b: _framed(lambda s: combine("iff", s, _steps([a, b]))))
+
+
+def _infix(first: Clause, whole: Clause) -> Clause:
+    return replace(whole, lead=first.lead)
+
+
+grammar.add("Framed", "Tight [,] If Tight", lambda result, _, given: _infix(result, _conditional(_, given, result)))
+grammar.add(
+    "Framed", "Tight [,] (only (if|when)|implies [that]) Tight", lambda a, b: _infix(a, _conditional(True, a, b))
+)
+grammar.add(
+    "Framed", "Tight [,] Iff Tight", lambda a, _, b: _infix(a, _framed(lambda s: combine("iff", s, _steps([a, b]))))
+)
 
 
 @grammar.rule("Framed", "Tight [,] (unless|except (if|when)) Tight")
@@ -197,13 +213,20 @@ grammar.add("Ignoring", "(forget|forgetting) [about]|disregard|(leave|take|takin
 grammar.add("Lens", "Objects (count|counts) Repeatedly", lambda things, times: _weighted(things, times, False))
 grammar.add("Lens", "Ignored (do|does) not count")
 grammar.add("Ignored", "Objects", lambda things: _seeing(things, False))
-grammar.add("Ignored", "any Noun", lambda noun: _seeing(phrase(determiners.universal, noun, "all"), False))
+
+
+@grammar.rule("Ignored", "NounPhrase")
+def _any_ignored(things: NounPhrase) -> Lens | None:
+    every = phrase(determiners.universal, things.noun, "all")
+    return _seeing(every, False) if things.determiner is determiners.any_ else None
+
+
 grammar.add("Lens", "Ignoring Ignored", lambda _, lens: lens)
 grammar.add("Lens", "(leaving|setting|putting) Ignored (out|aside)|Ignored (aside|excluded|ignored)")
 grammar.add("Lens", "with Ignored (ignored|removed|left out|excluded)")
 grammar.add(
     "Lens",
-    "((counting|considering) only|only (counting|considering)|looking only at|among) Objects",
+    "((counting|considering) only|only (counting|considering)|looking only at) Objects",
     lambda t: _seeing(t, True),
 )
 grammar.add("Except", "(apart from|aside from|except [for]|other than|besides) Objects")
@@ -214,6 +237,9 @@ def _through(lens: Lens, body: Clause) -> Clause:
 
 
 grammar.add("Framed", "Lens [,|:|;|.|, and|and] Body", _through)
+grammar.add("Among", "among Objects", lambda things: _seeing(things, True))
+grammar.add("Framed", "Among [,|:] Body", _through)
+grammar.add("Framed", "Tight , Among", lambda body, lens: _through(lens, body))
 grammar.add("Framed", "Tight ([,] Lens|{ Lens })", lambda body, lens: _through(lens, body))
 grammar.add("Sentence", "ListingLoose , Lens", lambda run, lens: _through(lens, run.phrase) if run.op else None)
 

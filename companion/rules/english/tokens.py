@@ -78,7 +78,7 @@ SYNONYMS |= {"queen": ["large"], "drone": ["medium"], "pawn": ["small"]}
 _CLITICS = {"s": "'s", "": "'s", "re": "are", "ve": "have"}
 _NON = re.compile(r"non(zero|(?:red|yellow|green|blue|small|medium|large|flat|upright|weird|grounded|prime)s?)")
 #: Before these, "nothing but" is "only"; before a verb, it is the end of one clause and the start of the next.
-_STARTS_A_PHRASE = frozenset({"a", "an", "non", "stacks", "pieces", *TRAITS, *(f"{name}s" for name in TRAITS)})
+_STARTS_A_PHRASE = frozenset({"a", "an", "the", "non", "stacks", "pieces", *TRAITS, *(f"{name}s" for name in TRAITS)})
 _UNSEEN = frozenset("\"“”„«»'")
 
 
