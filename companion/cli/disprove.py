@@ -1,14 +1,21 @@
 """`zendo disprove`: whether a guess is the rule, or a koan that shows that it is not."""
 
-import math
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-from companion.cli.inputs import error_for_people, error_to_json, load_koans, print_json, stash_from, stash_options
+from companion.cli.inputs import (
+    countdown,
+    error_for_people,
+    error_to_json,
+    load_koans,
+    print_json,
+    seconds_option,
+    stash_from,
+    stash_options,
+)
 from companion.rules import Outcome, Rule, RuleError, Settlement, Style, parse_rule, settle
 from koan.core import Koan
 from koan.drawing import draw_svg
@@ -33,7 +40,7 @@ from koan.steps import building_steps
     help="One change from a koan on the table, the fewest pieces, or far from the table.",
 )
 @stash_options
-@click.option("--seconds", type=click.FloatRange(0, 600), default=5.0, show_default=True, help="When to give up.")
+@seconds_option
 @click.option("--draw", type=Path, metavar="FILE", help="Write the counterexample's drawing here, as SVG.")
 @click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
 def disprove(
@@ -50,13 +57,10 @@ def disprove(
     as_json: bool,
 ) -> None:
     """Settle a guess: disprove it with a koan, or prove that it is the same rule."""
-    if math.isnan(seconds):
-        raise InputError("Give --seconds as a number from 0 to 600.")
     stash = stash_from(box, colours, copies)
     rule, guess = _parsed("rule", rule_text, stash, as_json), _parsed("guess", guess_text, stash, as_json)
     readings = [] if table is None else load_koans(table, calibration, colours)
-    end = time.monotonic() + seconds
-    result = settle(rule, guess, readings, style=Style(style), seconds_left=lambda: end - time.monotonic())
+    result = settle(rule, guess, readings, style=Style(style), seconds_left=countdown(seconds))
     koan = result.counterexample.koan if result.counterexample else None
     koan = koan if result.on_table is None else readings[result.on_table].koan
     if draw and koan:

@@ -3,13 +3,14 @@
 import json
 import re
 import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from companion.rules import RuleError
+from companion.rules import RuleError, SecondsLeft
 from companion.rules.rule_files import decode_text
 from koan.errors import InputError
 from koan.notation import parse_koan
@@ -18,7 +19,7 @@ from koan.stash import STASHES, Stash
 from koan.words import parse_colours
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
-_MAX_TEXT_BYTES = 50_000_000
+_MAX_TEXT_BYTES, _MAX_SECONDS = 50_000_000, 600
 _PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".heic", ".heif", ".tif", ".tiff", ".bmp", ".gif")
 
 
@@ -33,6 +34,22 @@ def stash_options(command: _Command) -> _Command:
     ):
         command = option(command)
     return command
+
+
+def _checked_seconds(context: click.Context, parameter: click.Parameter, seconds: float) -> float:
+    if not 0 <= seconds <= _MAX_SECONDS:
+        raise click.BadParameter(f"give a number from 0 to {_MAX_SECONDS}.")
+    return seconds
+
+
+seconds_option = click.option(
+    "--seconds", type=float, default=5.0, show_default=True, callback=_checked_seconds, help="When the solver gives up."
+)
+
+
+def countdown(seconds: float) -> SecondsLeft:
+    end = time.monotonic() + seconds
+    return lambda: end - time.monotonic()
 
 
 def stash_from(box: str, colours: str | None, copies: int | None) -> Stash:

@@ -1,18 +1,25 @@
 """`zendo rule`: check a rule before playing it, deal one, or see what the words mean."""
 
 import random
-import time
 from pathlib import Path
 
 import click
 
-from companion.cli.inputs import error_for_people, error_to_json, file_start, print_json, stash_from, stash_options
+from companion.cli.inputs import (
+    countdown,
+    error_for_people,
+    error_to_json,
+    file_start,
+    print_json,
+    seconds_option,
+    stash_from,
+    stash_options,
+)
 from companion.rules import DEFINITIONS, Level, Rule, RuleError, builtin_deck, generate, parse_rule, read_deck, review
 from companion.rules import deal as deal_from
 from koan.notation import koan_notation
 from koan.serial import koan_to_json
 
-_REVIEW_S = 5.0
 _JSON = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
 
 
@@ -24,8 +31,9 @@ def rule() -> None:
 @rule.command()
 @click.argument("text", metavar="RULE")
 @stash_options
+@seconds_option
 @_JSON
-def check(text: str, box: str, colours: str | None, copies: int | None, as_json: bool) -> None:
+def check(text: str, box: str, colours: str | None, copies: int | None, seconds: float, as_json: bool) -> None:
     """Read a rule back, with its difficulty, any warnings, examples and two opening koans."""
     try:
         parsed = parse_rule(text, stash_from(box, colours, copies))
@@ -34,7 +42,7 @@ def check(text: str, box: str, colours: str | None, copies: int | None, as_json:
             raise click.ClickException(error_for_people(text, error)) from None
         print_json({"rule": text, **error_to_json(error)})
         raise SystemExit(1) from None
-    _show(parsed, as_json)
+    _show(parsed, seconds, as_json)
 
 
 @rule.command()
@@ -43,6 +51,7 @@ def check(text: str, box: str, colours: str | None, copies: int | None, as_json:
 @click.option("--generate", "fresh", is_flag=True, help="Make up a new rule instead of dealing from a deck.")
 @click.option("--seed", type=int, help="The same seed deals the same rule.")
 @stash_options
+@seconds_option
 @_JSON
 def deal(
     level: str,
@@ -52,6 +61,7 @@ def deal(
     box: str,
     colours: str | None,
     copies: int | None,
+    seconds: float,
     as_json: bool,
 ) -> None:
     """Deal a rule of some level, with two opening koans."""
@@ -65,7 +75,7 @@ def deal(
         for problem in cards.problems:
             click.echo(problem, err=True)
         dealt = deal_from(cards, Level(level), rng)
-    _show(dealt, as_json)
+    _show(dealt, seconds, as_json)
 
 
 @rule.command()
@@ -75,9 +85,8 @@ def words() -> None:
         click.echo(f"{word:<20}{meaning}")
 
 
-def _show(parsed: Rule, as_json: bool) -> None:
-    end = time.monotonic() + _REVIEW_S
-    found = review(parsed, seconds_left=lambda: end - time.monotonic())
+def _show(parsed: Rule, seconds: float, as_json: bool) -> None:
+    found = review(parsed, seconds_left=countdown(seconds))
     head = {"rule": parsed.text, "reading": parsed.reading}
     if found.refusal:
         if not as_json:

@@ -19,6 +19,7 @@ from companion.rules.logic import (
     walk,
 )
 from companion.rules.normal import is_distinctness
+from companion.rules.pyramids import ALIKE
 from companion.rules.rule import Rule
 
 
@@ -88,7 +89,8 @@ def difficulty(rule: Rule) -> Level:
         return Level.VERY_HARD
     if clauses == 3 or uses_number_theory(rule) or ideas > 3 or nesting > 2:
         return Level.HARD
-    return Level.MEDIUM if clauses == 2 or ideas == 3 or (ideas == 2 and _is_subtle(formula)) else Level.EASY
+    likens = any(isinstance(node, Rel) and node.link in ALIKE.values() for node in walk(formula))
+    return Level.MEDIUM if clauses == 2 or ideas == 3 or likens or (ideas == 2 and _is_subtle(formula)) else Level.EASY
 
 
 def _is_subtle(formula: Formula) -> bool:

@@ -27,7 +27,8 @@ _COMMON = (
     " orange purple cyan clear black white small medium large upright flat weird grounded pips number odd even and or"
     " not that has stack colour colours size sizes same another on stacked touching pointing inside above below table"
 )
-_RANKS = {word: rank for rank, word in enumerate(_COMMON.split())}
+#: Where a phrase can start, these come before the rest.
+_OPENING = "there a every no exactly at the some all more another an"
 
 
 def parse_rule(text: str, stash: Stash = CLASSIC) -> Rule:
@@ -76,7 +77,9 @@ def _offered(words: Iterable[str], stash: Stash) -> tuple[str, ...]:
     """The words worth offering, likeliest first."""
     absent = {colour + ending for colour in Colour if colour not in stash.colours for ending in ("", "s")}
     plain = {"two" if word == "#number" else word for word in words if word.isalpha() or word == "#number"}
-    return tuple(sorted(plain - absent, key=lambda word: (_RANKS.get(word, len(_RANKS)), len(word), word)))
+    order = dict.fromkeys([*(_OPENING.split() if "every" in plain else ()), *_COMMON.split()])
+    ranks = {word: rank for rank, word in enumerate(order)}
+    return tuple(sorted(plain - absent, key=lambda word: (ranks.get(word, len(ranks)), len(word), word)))
 
 
 def _failure(text: str, tokens: Sequence[Token], chart: Chart, stash: Stash) -> RuleError:
@@ -108,8 +111,8 @@ def _repair(
         edits = [list(zip(unknown, words, strict=False)) for words in islice(product(*options), _MOST_REPAIRS)]
     elif stuck:
         likely, gap = _offered(expected, stash), stuck._replace(end=stuck.start)
-        edits = [[(stuck, word)] for word in get_close_matches(stuck.key, likely, 2, 0.6)]
-        edits += [[(gap, f"{word} ")] for word in ("at", "is", "are", "of", "a", "than", "the") if word in likely]
+        edits = [[(gap, f"{word} ")] for word in ("at", "is", "are", "of", "a", "than", "the") if word in likely]
+        edits += [[(stuck, word)] for word in get_close_matches(stuck.key, likely, 2, 0.6)]
         edits += [[(stuck, "")]] if len(stuck.key) <= 2 or stuck.key in ("the", "are") else []
     else:
         end = Token("", None, len(text.rstrip(" .")), len(text))

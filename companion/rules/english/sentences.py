@@ -240,7 +240,8 @@ grammar.add("Framed", "Lens [,|:|;|.|, and|and] Body", _through)
 grammar.add("Among", "among Objects", lambda things: _seeing(things, True))
 grammar.add("Framed", "Among [,|:] Body", _through)
 grammar.add("Framed", "Tight , Among", lambda body, lens: _through(lens, body))
-grammar.add("Framed", "Tight ([,] Lens|{ Lens })", lambda body, lens: _through(lens, body))
+grammar.add("Framed", "Tight (, Lens|{ Lens })", lambda body, lens: _through(lens, body))
+grammar.add("Framed", "Tight Ignoring Ignored", lambda body, _, lens: _through(lens, body))
 grammar.add("Sentence", "ListingLoose , Lens", lambda run, lens: _through(lens, run.phrase) if run.op else None)
 
 
