@@ -134,7 +134,8 @@ def indefinite(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
 
 
 def a(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-    if predicate.law and predicate.role == "subject":
+    """ "A red must be flat" and "a piece that touches a red is flat" may be about them all."""
+    if predicate.role == "subject" and (predicate.law or (noun.modified and predicate.trait and predicate.generic)):
         return scope.choose(_ALL_OR_SOME, _each, indefinite)(scope, noun, predicate)
     return indefinite(scope, noun, predicate)
 

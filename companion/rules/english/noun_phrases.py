@@ -50,7 +50,7 @@ _simple("(a|an) Noun", determiners.a, "a", plural=False)
 _simple("some (Noun|Singly)", determiners.some, "a")
 _simple("any (Noun|Singly)", determiners.any_, "a")
 _simple(
-    "no Noun|none Partitive|no such thing as (a|an) Noun|not (a|an|a single|one|one single|any) (Noun|Singly)",
+    "no Noun|none Partitive|no such thing as (a|an) Noun|not (a single|one|one single) (Noun|Singly)",
     determiners.none,
     "no",
 )
@@ -223,7 +223,7 @@ def _elided(test: Test) -> NounPhrase | None:
 grammar.words(
     "Elided",
     {
-        "none": NounPhrase(determiners.none, UNSAID, "no", elided=True),
+        "none|neither": NounPhrase(determiners.none, UNSAID, "no", elided=True),
         "all|each": NounPhrase(
             lambda s, noun, said: about_all(s, floated_all(said), topic(s)), THEM, "all", elided=True
         ),

@@ -106,9 +106,14 @@ grammar.add("Core", "Adjective , Core", lambda first, noun: _after_comma(first, 
 grammar.add("Core", "Superlative [Core|Proform]", _superlative)
 grammar.add("Core", "Commonest Core", lambda beats, noun: _superlative(beats, noun) if noun.sort.values else None)
 grammar.add("Core", "(other|remaining) (Core|Proform)", lambda noun: replace(noun, other=True))
-grammar.add("Core", "(different|distinct|separate) Core", lambda noun: replace(noun, other=not noun.plural))
 grammar.add("Core", "(total|combined|overall) Core", lambda noun: noun if noun.measure == "weight" else None)
 grammar.add("Core", "(possible|available) Core", lambda noun: replace(noun, in_play=True) if noun.sort.values else None)
+
+
+@grammar.rule("Core", "(different|distinct|separate) Core")
+def _different(noun: Noun) -> Noun | None:
+    """ "Every red touches a different blue" pairs them off, which the logic cannot say."""
+    return None if noun.tests and not noun.plural else replace(noun, other=not noun.plural)
 
 
 def _after_comma(first: Predicate, noun: Noun) -> Noun | None:

@@ -134,7 +134,11 @@ grammar.add("Count", "Limit +", lambda limit: limited(">=", limit))
 grammar.words(
     "Count",
     {
-        "one and only one|[just|only|exactly] a (single|lone|unique|solitary)|one single": limited("=", Ratio(1)),
+        "one and only one|(just|only|exactly) a single|[just|only] a (lone|unique|solitary)": limited("=", Ratio(1)),
+        # "It doesn't have a single red" denies that it has any.
+        "a single|one single": Test(
+            lambda scope, value: compare_ratios(">=" if scope.denied else "=", value, Ratio(1)), "=", Ratio(1)
+        ),
         "multiple": limited(">=", Ratio(2)),
     },
 )
