@@ -24,8 +24,8 @@ _GAP_DOUBT_MM = 1.5
 #: A stone marks a koan only if its centre is this near to the centre of one of the pieces.
 STONE_REACH_MM = 65.0
 _STONE_HEIGHT_MM = 4.0
-# The finder's heat at which a stone is more likely than not, and below which it is still in doubt.
-_STONE_HEAT, _CLEAR_STONE_HEAT = 0.42, 0.5
+# The finder's heat at which a stone is more likely than not.
+_STONE_HEAT = 0.42
 _STONES = {Mark.WHITE_STONE: Stone.WHITE, Mark.BLACK_STONE: Stone.BLACK}
 
 
@@ -91,10 +91,7 @@ def mark(groups: Sequence[Group], spots: Sequence[Spot], camera: Camera) -> None
     owners = {stone: koan for koan, stone in pairs if distances[koan, stone] < STONE_REACH_MM}
     for index, stone in enumerate(stones):
         if index in owners:
-            koan = groups[owners[index]]
-            koan.marker = _STONES[stone.mark]
-            if stone.heat < _CLEAR_STONE_HEAT:
-                koan.flaws.append("The stone beside this koan is hard to make out; check it.")
+            groups[owners[index]].marker = _STONES[stone.mark]
         elif distances[:, index].min() < STONE_REACH_MM:
             nearest = groups[int(distances[:, index].argmin())]
             nearest.flaws.append("More than one stone lies beside this koan; check that it is not two koans.")

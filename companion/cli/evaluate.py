@@ -2,11 +2,16 @@
 
 import json
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import click
 
+from companion.cli.inputs import file_start
 from companion.cli.pictures import load
+from companion.rules import RuleError, parse_rule
+from companion.rules.rule_files import rule_lines
+from koan.core import Koan
 from koan.errors import InputError
 from vision.evaluation import Scores, score
 from vision.labels import labelled_pictures
@@ -26,7 +31,7 @@ def evaluate(folder: Path, rules: Path | None, uncalibrated: bool, misses: bool,
     and optionally NAME.camera.json.
     """
     pictures, reader, scores = labelled_pictures(folder), Reader(), Scores()
-    judges = []
+    judges = _judges(rules) if rules else []
     with click.progressbar(pictures, label="Reading", file=sys.stderr, hidden=not sys.stderr.isatty()) as progress:
         for labelled in progress:
             try:
@@ -44,3 +49,13 @@ def evaluate(folder: Path, rules: Path | None, uncalibrated: bool, misses: bool,
         click.echo(miss)
     for name, figure in figures.items():
         click.echo(f"{name:46}{figure['hits'] / figure['cases']:8.2%}  {figure['hits']} of {figure['cases']}")
+
+
+def _judges(path: Path) -> list[Callable[[Koan], bool]]:
+    judges: list[Callable[[Koan], bool]] = []
+    for number, text in rule_lines(file_start(path)):
+        try:
+            judges.append(parse_rule(text).holds)
+        except RuleError as error:
+            raise InputError(f"{path}, line {number}: {error}") from None
+    return judges

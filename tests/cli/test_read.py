@@ -1,0 +1,80 @@
+"""`zendo read`, `evaluate` and `bench`."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from PIL import Image
+
+from companion.cli import main
+
+TABLES = Path(__file__).parents[2] / "benchmarks/tables"
+PICTURE, CALIBRATION = TABLES / "00.jpg", TABLES / "00.camera.json"
+FACTS = {"id", "colour", "size", "orientation", "grounded", "stacked_on", "rests_on", "inside", "points_at", "touches"}
+
+
+def zendo(*args):
+    return CliRunner().invoke(main, list(map(str, args)), catch_exceptions=False)
+
+
+def test_read_prints_json_that_is_also_a_label_and_draws_it(tmp_path):
+    drawing = tmp_path / "drawn.png"
+    result = zendo("read", PICTURE, "--calibration", CALIBRATION, "--annotate", drawing, "--json")
+    koans = json.loads(result.stdout)["koans"]
+    assert len(koans) == 14
+    assert {koan["marker"] for koan in koans} == {"white", "black", None}
+    assert all(FACTS | {"tip_px", "base_px"} <= set(piece) for koan in koans for piece in koan["pieces"])
+    with Image.open(drawing) as drawn, Image.open(PICTURE) as given:
+        assert drawn.size == given.size
+        assert drawn.tobytes() != given.tobytes()
+
+    (tmp_path / "00.truth.json").write_text(result.stdout)
+    for path in (PICTURE, CALIBRATION):
+        shutil.copy(path, tmp_path)
+    (tmp_path / "rules.txt").write_text("no greens\nat least 2 pieces\n")
+    figures = json.loads(zendo("evaluate", tmp_path, "--rules", tmp_path / "rules.txt", "--json").stdout)["figures"]
+    assert figures["koans exact"] == {"hits": 14, "cases": 14}
+    assert figures["verdicts that need no question"]["cases"] == 28
+    assert figures["such verdicts that are wrong"]["hits"] == 0
+
+
+def test_read_keeps_to_the_colours_in_play_and_prints_for_people():
+    lines = zendo("read", PICTURE, "--calibration", CALIBRATION, "--colours", "Red").stdout.splitlines()
+    assert lines[0].startswith("Koan 1 at (")
+    assert not any(colour in line for line in lines for colour in ("yellow", "green", "blue"))
+
+
+def test_bench_times_each_stage_and_counts_the_arithmetic():
+    cases = json.loads(zendo("bench", "--runs", 1, "--json").stdout)["cases"]
+    assert list(cases["whole table"]["stages_ms"]) == ["decode", "find", "look", "fit", "doubt"]
+    assert "viewpoint" in cases["no calibration"]["stages_ms"]
+    assert cases["one koan"]["koans"] == 1
+    assert 0 < cases["one koan"]["reader_gflop"] < 4
+
+
+@pytest.mark.parametrize(
+    ("args", "complaint"),
+    [
+        (["read", "missing.jpg"], "check the file's name"),
+        (["read", "."], "check the file's name"),
+        (["read", CALIBRATION], "not a picture"),
+        (["read", "short.jpg"], "cut short"),
+        (["read", PICTURE, "--calibration", PICTURE], "not JSON"),
+        (["read", PICTURE, "--calibration", TABLES / "02.camera.json"], "for pictures of 1920 × 1080"),
+        (["read", PICTURE, "--colours", "red,mauve"], "no colour called 'mauve'"),
+        (["read", "whole.jpg", "--annotate", "whole.jpg"], "would overwrite"),
+        (["read", PICTURE, "--calibration", CALIBRATION, "--annotate", "drawn.txt"], "give a .jpg or .png name"),
+        (["evaluate", "."], "no labelled picture"),
+        (["bench", "short.jpg"], "cut short"),
+    ],
+)
+def test_bad_input_gets_one_sentence(tmp_path, monkeypatch, args, complaint):
+    monkeypatch.chdir(tmp_path)
+    Path("whole.jpg").write_bytes(PICTURE.read_bytes())
+    Path("short.jpg").write_bytes(PICTURE.read_bytes()[:40_000])
+    result = zendo(*args, "--json")
+    [line] = result.stderr.splitlines()
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert complaint in line

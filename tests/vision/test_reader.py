@@ -1,0 +1,91 @@
+"""The shipped networks, on reference tables that they were not trained on."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+
+from companion.cli.pictures import load
+from koan.errors import InputError
+from vision.evaluation import Scores, score
+from vision.labels import labelled_pictures
+from vision.pictures import Picture
+from vision.reader import Reader
+
+TABLES = labelled_pictures(Path(__file__).parents[2] / "benchmarks/tables")
+
+
+@pytest.fixture(scope="module")
+def reader():
+    return Reader()
+
+
+@pytest.fixture(scope="module")
+def corner():
+    """The top left of a table, with its camera: a few koans, which are quick to read."""
+    picture, camera = load(TABLES[3].picture, TABLES[3].calibration)
+    return picture.rgb[:720, :1280], replace(camera, size_px=(1280, 720))
+
+
+def share(scores, figure):
+    return scores.hits[figure] / scores.cases[figure]
+
+
+def test_tables_are_read_well(reader):
+    scores = Scores()
+    for labelled in TABLES[:6]:
+        score(scores, labelled, reader.read(*load(labelled.picture, labelled.calibration), labelled.colours))
+    assert share(scores, "pieces found with the right colour and size") > 0.8
+    assert share(scores, "reported pieces that are real") > 0.95
+    assert share(scores, "koans exact: plain") > 0.7
+    assert share(scores, "stones right") > 0.9
+
+
+def test_with_no_calibration_the_view_is_estimated_and_nothing_is_sure(reader):
+    picture, camera = load(TABLES[1].picture, TABLES[1].calibration)
+    table, middle = reader.read(picture), np.zeros(3)
+    assert table.camera.px_per_mm(middle) == pytest.approx(camera.px_per_mm(middle), rel=0.1)
+    assert table.camera.tilt_rad(middle) == pytest.approx(camera.tilt_rad(middle), abs=0.2)
+    assert len(table.koans) >= 12
+    assert not any(seen.reading.sure for seen in table.koans)
+
+
+@pytest.mark.parametrize("complaint", ["blurred", "too dark", "too small"])
+def test_a_poor_picture_is_never_sure_and_says_why(reader, corner, complaint):
+    rgb, camera = corner
+    assert not any(complaint in flaw for seen in reader.read(Picture(rgb), camera).koans for flaw in seen.reading.flaws)
+    if complaint == "too small":
+        rgb, camera = cv2.resize(rgb, (480, 270), interpolation=cv2.INTER_AREA), camera.resized((480, 270))
+    else:
+        rgb = cv2.GaussianBlur(rgb, (0, 0), 3.5) if complaint == "blurred" else rgb // 5
+    koans = reader.read(Picture(rgb), camera).koans
+    assert koans
+    assert all(not seen.reading.sure and any(complaint in flaw for flaw in seen.reading.flaws) for seen in koans)
+
+
+def test_a_koan_cut_by_the_frame_says_so(reader, corner):
+    rgb, camera = corner
+    whole = max(reader.read(Picture(rgb), camera).koans, key=lambda seen: (seen.box_px[2] < 1200, seen.box_px[2]))
+    width = whole.box_px[2] - 8
+    koans = reader.read(Picture(rgb[:, :width]), replace(camera, size_px=(width, 720))).koans
+    cut = min(koans, key=lambda seen: np.abs(np.subtract(seen.box_px, whole.box_px)).sum())
+    assert not any("cut by the edge" in flaw for flaw in whole.reading.flaws)
+    assert any("cut by the edge" in flaw for flaw in cut.reading.flaws)
+
+
+@pytest.mark.parametrize("shape", [(720, 1280), (64, 5000)])
+def test_an_empty_table_has_no_koans(reader, corner, shape):
+    bare = Picture(np.full((*shape, 3), (190, 160, 120), np.uint8))
+    assert reader.read(bare).koans == reader.read(bare, corner[1].resized(shape[::-1])).koans == ()
+
+
+def test_a_calibration_for_another_size_is_refused(reader, corner):
+    with pytest.raises(InputError, match="for pictures of 1280 × 720 pixels but this one is 1280 × 700"):
+        reader.read(Picture(corner[0][:700]), corner[1])
+
+
+def test_missing_weights_name_the_remedy(tmp_path):
+    with pytest.raises(InputError, match="install Zendo Companion again"):
+        Reader(tmp_path)
