@@ -158,6 +158,8 @@ class Writer:
         parts = [f"({self.sentence(part)})" if isinstance(part, Join) else self._clause(part) for part in formula.parts]
         if formula.op in ("and", "or"):
             return f", {formula.op} ".join(parts)
+        if formula.op == "xor" and " or " in parts[-1] and not isinstance(formula.parts[-1], Join):
+            parts[-1] = f"({parts[-1]})"  # Or else "but not both" could belong to that inner "or".
         shapes = {"xor": "either {}, or {}, but not both", "iff": "{} if and only if {}", "if": "if {}, then {}"}
         return shapes[formula.op].format(*parts)
 
