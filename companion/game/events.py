@@ -221,7 +221,11 @@ class GuessAnswered(Event):
 
 @dataclass(frozen=True)
 class Undone(Event):
-    """Takes back an earlier step. It was `seen` if the students had been shown that step."""
+    """Takes back an earlier step. It was `seen` if the students had been shown that step.
+
+    If that step was a `correction`, a koan has gone back to the stone that it had before.
+    """
 
     step: int
     seen: bool = False
+    correction: bool = False

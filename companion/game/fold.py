@@ -144,7 +144,8 @@ def _master_moved(event: events.MasterMoved, game: Game) -> Game:
         # Whatever was worked out from the rule goes with it.
         koans = {key: replace(koan, override=False) for key, koan in game.round.koans.items()}
         drafts = {key: draft for key, draft in game.round.drafts.items() if draft.origin is not Origin.PLAN}
-        game = _with(game, rule=None, koans=koans, drafts=drafts)
+        guesses = {key: replace(guess, override=False) for key, guess in game.round.guesses.items()}
+        game = _with(game, rule=None, koans=koans, drafts=drafts, guesses=guesses)
     return _with(game, tenure=event.tenure)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from companion.game.errors import IllegalMoveError
-from companion.game.events import Event, MasterMoved, Undone
+from companion.game.events import Event, MarkCorrected, MasterMoved, Undone
 from companion.game.fold import apply, apply_undone
 from companion.game.journal import is_public
 from companion.game.state import Game
@@ -72,4 +72,5 @@ class History:
             raise IllegalMoveError("There is nothing to undo; carry on from here.")
         if step.number != number:
             raise IllegalMoveError("That is no longer the last step; look at what Undo offers now.")
-        return [Undone(number, seen=any(map(is_public, step.events)))]
+        correction = any(isinstance(event, MarkCorrected) for event in step.events)
+        return [Undone(number, seen=any(map(is_public, step.events)), correction=correction)]

@@ -24,6 +24,8 @@ def is_public(event: events.Event) -> bool:
 
 def is_notice(event: events.Event) -> bool:
     """Whether it changes what players thought they knew, so that it must be put before their eyes."""
+    if isinstance(event, events.Undone):
+        return event.correction
     return is_public(event) and isinstance(event, events.MarkCorrected | events.MasterMoved | events.RuleSet)
 
 
@@ -114,6 +116,8 @@ def _of_play(event: events.Event, game: Game, names: Mapping[str, str]) -> str:
             return f"{_name(player, names)} guessed “{statement.text}”."
         case events.GuessAnswered():
             return _of_answer(event, game, names)
+        case events.Undone(correction=True):
+            return "The master took back a correction: that koan has its earlier stone again."
         case events.Undone():
             return "The master took back a step."
     return "The table’s settings were changed."

@@ -62,6 +62,15 @@ def _current(game: Game, chosen: str | None) -> Sighting | None:
     return next(iter([*filter(None, [now.called_koan]), *now.newcomers, *waiting]), None)
 
 
+def _rivals(game: Game, sighting: Sighting) -> int:
+    """How many other drafts could as well be the koan that was just built."""
+    now = game.round
+    newcomers = [draft.id for draft in now.newcomers]
+    if now.mode is Mode.AID or not now.opened or now.called_koan or sighting.id not in newcomers:
+        return 0
+    return len(newcomers) - 1
+
+
 def _ask(question: Question | None) -> Json | None:
     return {"text": question.text, "fact": list(question.fact), "answers": list(question.answers)} if question else None
 
@@ -105,6 +114,7 @@ def _in_full(game: Game, sighting: Sighting) -> Json:
         "notation": reading and koan_notation(reading.koan),
         "steps": building_steps(plan) if plan else [],
         "break_down": [{"id": koan.id, "number": koan.number} for koan in in_the_way(game, plan)] if plan else [],
+        "rivals": _rivals(game, sighting),
         "counters": splits.verdict if splits and splits.certain else None,
         "question": entry["question"] or _ask(splits.question if splits else None),
     }

@@ -96,7 +96,11 @@ def merge() -> dict[str, Any]:
 
 
 def _body() -> _Fields:
-    return _Fields(request.get_json(silent=True), "the request")
+    try:
+        data = request.get_json(silent=True)
+    except RecursionError:
+        data = None
+    return _Fields(data, "the request")
 
 
 def _koan(data: object) -> Koan:

@@ -144,3 +144,22 @@ def test_a_koan_left_over_from_an_earlier_picture_is_not_offered_as_the_next_one
     play.do(marking.mark, play.see(sighting(reading("r3")), sighting(reading("g3"))), WHITE)
     play.do(marking.call, CallKind.MONDO, "b")
     assert (play.private()["current"], play.public()["call"]["koan"]) == (None, None)
+
+
+def test_suggested_openers_that_were_never_built_go_when_play_begins():
+    play = Play()
+    play.do(drafts.plan_openers, [reading("r3").koan, reading("b3").koan])
+    play.mark("r1", WHITE)
+    assert len(play.round.drafts) == 2
+    play.mark("b1", BLACK)
+    assert play.private()["current"] is None
+    play.undo()
+    assert len(play.round.drafts) == 3
+
+
+def test_the_master_is_told_when_several_koans_could_be_the_one_just_built():
+    play = Play().opened()
+    play.see(sighting(reading("r1"), WHITE), sighting(reading("g3")))
+    assert play.private()["current"]["rivals"] == 0
+    play.see(sighting(reading("r1")), sighting(reading("g3")))
+    assert play.private()["current"]["rivals"] == 1

@@ -124,3 +124,10 @@ def test_any_step_can_be_undone_and_any_history_folds_to_the_same_game(seed):
         play.private()
         seat_view(play.game, "a", NAMES)
     assert History.of(play.history.steps) == play.history
+
+
+def test_undoing_a_correction_is_put_before_everyone():
+    play = Play().opened()
+    play.do(marking.correct, play.mark("r2", WHITE), BLACK, override=True)
+    play.undo()
+    assert play.public()["notices"] == ["The master took back a correction: that koan has its earlier stone again."]

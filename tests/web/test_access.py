@@ -160,3 +160,15 @@ def test_a_bucket_refills_at_its_rate():
     throttle.spend("move", "other", rate)
     now[0] = 2.0
     throttle.spend("move", "one", rate)
+
+
+def test_calling_the_rule_itself_wrong_is_an_override_that_the_host_never_sees(app):
+    party, host = Party.at(app), Device(app).as_host()
+    party.win_a_stone()
+    guess = party.guess("at least one piece is red")
+    assert party.master.attempt("counter", guess=guess).json["may_override"]
+    party.master.do("counter", guess=guess, override=True)
+    assert party.master.view()["master"]["overrides"] == [guess]
+    host.code, host.role = party.master.code, "master"
+    host.post(f"{host.api}/recover", {"key": host.post(f"/api/host/tables/{host.code}/hand-over").json["key"]})
+    assert host.view()["master"]["overrides"] == []

@@ -260,3 +260,10 @@ def test_every_route_and_move_is_in_the_manual(app):
     last_words = {re.sub(r"/<[^>]*>", "", route).rsplit("/", 1)[1] for route in routes}
     for word in {*last_words, *master_api.MOVES, *student_api.MOVES}:
         assert re.search(rf"[`/]{word}[`/ ?]", manual), word
+
+
+def test_winners_with_real_stones_can_be_entered_after_the_next_student_has_called(app):
+    party = Party.at(app)
+    party.win_a_stone()
+    party.second.do("call", kind="master")
+    assert "Enter the winners" in party.master.get(f"{party.master.api}/master/parts").json["parts"]["task"]

@@ -6,6 +6,7 @@ from flask import Flask
 from companion.web.editor import MAX_PIECES, blueprint
 from koan.notation import koan_notation, parse_koan
 from koan.serial import koan_from_json, koan_to_json
+from tests.web.devices import Device
 
 
 def koan(text):
@@ -103,3 +104,8 @@ def test_a_field_of_the_wrong_kind_is_always_refused(post):
         for key in edit:
             for junk in random.sample([None, "?", [], {}, [[0]], float("nan"), float("inf"), 10**400], 3):
                 assert post("edit", {"koan": koan("r1, b3"), "edit": edit | {key: junk}}).status_code == 400
+
+
+def test_json_nested_too_deep_is_refused(app):
+    reply = Device(app).post("/api/editor/edit", data="[" * 100_000, content_type="application/json")
+    assert (reply.status_code, reply.json["error"]) == (400, "Send the request as a JSON object.")

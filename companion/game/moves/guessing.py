@@ -51,13 +51,20 @@ def point_to(game: Game, guess_id: str, koan: str, *, override: bool = False) ->
     return [events.GuessAnswered(guess_id, Outcome.REFUNDED, koan, against)]
 
 
-def counter(game: Game, guess_id: str, plan: Koan | None = None, *, override: bool = False) -> list[Event]:
-    """The guess is wrong and its stone is spent. The next koan marked is its counterexample, such as `plan`."""
+def counter(
+    game: Game, guess_id: str, plan: Koan | None = None, known_right: bool = False, *, override: bool = False
+) -> list[Event]:
+    """The guess is wrong and its stone is spent. The next koan marked is its counterexample, such as `plan`.
+
+    It is `known_right` if the engine has found it to be the rule.
+    """
     against = _against_table(game, _next_to_answer(game, guess_id), override)
     if game.round.call:
         raise IllegalMoveError("A koan has been called; mark it before you build a counterexample.")
+    if known_right and not override:
+        raise OverrideNeededError("The app finds this guess to be your rule; let it win, or overrule that.")
     planned = drafts.add(game, [plan], Origin.PLAN) if plan else []
-    return [events.GuessAnswered(guess_id, Outcome.OWED, override=against), *planned]
+    return [events.GuessAnswered(guess_id, Outcome.OWED, override=against or known_right), *planned]
 
 
 def enlighten(game: Game, guess_id: str, known_wrong: bool = False, *, override: bool = False) -> list[Event]:

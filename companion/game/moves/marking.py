@@ -136,6 +136,10 @@ def _mark(game: Game, koan: str | None, stone: Stone, *, override: bool, extra: 
     made.append(events.KoanMarked(sighting.id, stone, purpose, builder, quiz, ruled, overridden))
     if now.owed:
         made.append(events.GuessAnswered(now.owed.id, Outcome.COUNTERED, sighting.id))
+    if purpose is Purpose.OPENING and any(each.stone is not stone for each in now.koans.values()):
+        # Play begins, and a suggested opener that was never built must not pass for the first student's koan.
+        unused = tuple(key for key, draft in now.drafts.items() if draft.origin is Origin.PLAN and key != koan)
+        made += [events.DraftsChanged(removed=unused)] if unused else []
     return made
 
 

@@ -96,9 +96,10 @@ def counter(code: str) -> Response:
     """With a `style`, the engine's counterexample of that style becomes the koan to build."""
     table, fields = masters_table(code), Fields.posted()
     guess, override = fields.text("guess"), fields.flag("override")
-    advice = _advice(table, guess, fields.word("style", Style)) if fields.raw("style") else None
-    plan = advice.counterexample if advice else None
-    return as_master(table, lambda now: guessing.counter(now.game, guess, plan, override=override))
+    advice = _advice(table, guess, fields.word("style", Style, Style.HELPFUL))
+    plan = advice.counterexample if advice and fields.raw("style") else None
+    right = bool(advice and advice.finding == "same")
+    return as_master(table, lambda now: guessing.counter(now.game, guess, plan, right, override=override))
 
 
 @blueprint.post("/enlighten")
