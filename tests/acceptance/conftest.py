@@ -6,7 +6,7 @@ import threading
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE_MS = 90_000
+PATIENCE_MS = 30_000
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True}
 
 

@@ -28,20 +28,21 @@ _EXAMPLES = 3
 
 
 @lru_cache(maxsize=64)
-def _reviewed(reading: str, stash: Stash) -> Review:
+def _reviewed(code: str, reading: str, stash: Stash) -> Review:
+    """Each table has its own entries, or a quick answer would tell one table which rule another had typed."""
     access.count_work()
     return review(parse_rule(reading, stash), seconds_left=countdown())
 
 
-def _review_of(statement: Statement | None, game: Game) -> Review | None:
+def _review_of(code: str, statement: Statement | None, game: Game) -> Review | None:
     rule = referee.rule_of(statement, game)
-    return _reviewed(rule.reading, game.settings.stash) if rule else None
+    return _reviewed(code, rule.reading, game.settings.stash) if rule else None
 
 
 @blueprint.post("/review")
 def review_rule(code: str) -> Response:
     game = masters_table(code).snapshot.game
-    found = _review_of(referee.state(Fields.posted().text("text"), game), game)
+    found = _review_of(code, referee.state(Fields.posted().text("text"), game), game)
     if not found:
         raise IllegalMoveError("This table does not play with pyramids; just set the rule, and judge it yourself.")
     return jsonify(
@@ -69,7 +70,7 @@ def deal_rule(code: str) -> Response:
 def set_rule(code: str) -> Response:
     table = masters_table(code)
     statement = statement_from(Fields.posted(), table.snapshot.game)
-    if (found := _review_of(statement, table.snapshot.game)) and found.refusal:
+    if (found := _review_of(code, statement, table.snapshot.game)) and found.refusal:
         raise InputError(found.refusal)
     return as_master(table, lambda now: rounds.set_rule(now.game, statement))
 
@@ -77,7 +78,7 @@ def set_rule(code: str) -> Response:
 @blueprint.post("/suggest-openers")
 def suggest_openers(code: str) -> Response:
     table = masters_table(code)
-    found = _review_of(table.snapshot.game.round.rule, table.snapshot.game)
+    found = _review_of(code, table.snapshot.game.round.rule, table.snapshot.game)
     if not found or not (openers := found.openers):
         raise IllegalMoveError("The app has no opening koans for this rule; build one of each kind yourself.")
     return as_master(table, lambda now: drafts.plan_openers(now.game, openers))
