@@ -23,7 +23,7 @@ def _dot(a: Floats, b: Floats) -> Floats:
 
 def _edge_vectors(solid: Solid) -> Floats:
     """(6, 3): one for each direction that an edge has."""
-    return solid.vertices[EDGES[2:, 1]] - solid.vertices[EDGES[2:, 0]]
+    return np.asarray(solid.vertices[EDGES[2:, 1]] - solid.vertices[EDGES[2:, 0]])
 
 
 def _separating_axes(a: Solid, b: Solid) -> Floats:

@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, NamedTuple, Self, TypeAlias
 
 from koan.core import Koan, Relation
 from koan.errors import InputError
 from koan.serial import koan_from_json, koan_to_json
 
-#: An alternative at least this likely is plausible.
-PLAUSIBLE = 0.02
+#: The least likely alternatives are implausible for as long as they have less than this chance between them.
+#: It is the largest share that keeps under 0.5% of certain verdicts wrong on rendered validation tables.
+IMPLAUSIBLE = 0.03
 
 Answer: TypeAlias = str | bool
 
@@ -87,8 +89,8 @@ class Reading:
 
     @property
     def plausible(self) -> tuple[Alternative, ...]:
-        first, *rest = self.alternatives
-        return first, *(each for each in rest if each.probability >= PLAUSIBLE)
+        tails = accumulate(each.probability for each in reversed(self.alternatives[1:]))
+        return self.alternatives[: 1 + sum(tail >= IMPLAUSIBLE for tail in tails)]
 
     @property
     def sure(self) -> bool:
@@ -120,7 +122,7 @@ def reading_from_json(data: object) -> Reading:
     rest, flaws = data.get("alternatives", []), data.get("flaws", [])
     if not isinstance(rest, list) or not isinstance(flaws, list) or not all(isinstance(flaw, str) for flaw in flaws):
         raise InputError("Make a koan's alternatives a list of koans and its flaws a list of sentences, or omit them.")
-    return Reading((first, *map(_alternative, rest)), tuple(flaws))
+    return Reading((first, *sorted(map(_alternative, rest), key=lambda each: -each.probability)), tuple(flaws))
 
 
 def _alternative(data: object) -> Alternative:

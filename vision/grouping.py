@@ -25,7 +25,7 @@ _GAP_DOUBT_MM = 1.5
 STONE_REACH_MM = 65.0
 _STONE_HEIGHT_MM = 4.0
 # The finder's heat at which a stone is more likely than not.
-_STONE_HEAT = 0.42
+_STONE_HEAT = 0.48
 _STONES = {Mark.WHITE_STONE: Stone.WHITE, Mark.BLACK_STONE: Stone.BLACK}
 
 

@@ -54,16 +54,17 @@ def _agreeing_spots(finder: Network, rgb: NDArray[np.uint8]) -> list[Spot]:
     for diagonal in _DIAGONALS_PX:
         zoom = diagonal / math.hypot(*rgb.shape[:2])
         if zoom < 2:
-            seen = find_at_zoom(finder, rgb, zoom)
-            spots += [s for s in seen if s.heat > 0.35 and abs(math.log(s.px_per_mm * zoom / FINDER_PX_PER_MM)) < 0.4]
+            # The finder is surest of things that look small, and so takes a large piece far off for a small one
+            # near by. Only marks that it thinks are at its own scale or larger get a vote, and finer passes count more.
+            seen = (spot for spot in find_at_zoom(finder, rgb, zoom) if spot.heat > 0.35)
+            spots += [spot for spot in seen if 0.95 < spot.px_per_mm * zoom / FINDER_PX_PER_MM < 1.65]
     if not spots:
         return []
     scales = np.log([spot.px_per_mm for spot in spots])
-    # A mark counts by its width, or else a few real pieces would be outvoted by many specks in a patterned cloth.
-    weights = np.array([spot.heat**4 * spot.px_per_mm * (1 if spot.mark is Mark.AXIS else 0.3) for spot in spots])
-    agreed = scales[(np.exp(-((scales[:, None] - scales) ** 2) / (2 * 0.2**2)) @ weights).argmax()]
-    near = [spot for spot, scale in zip(spots, scales, strict=True) if abs(scale - agreed) < 0.45]
-    return sorted(near, key=lambda spot: -spot.heat)
+    votes = np.array([spot.heat**6 / math.sqrt(spot.px_per_mm) for spot in spots])
+    agreed = scales[(np.exp(-((scales[:, None] - scales) ** 2) / (2 * 0.2**2)) @ votes).argmax()]
+    near = [spot for spot, scale in zip(spots, scales, strict=True) if -0.55 < scale - agreed < 0.3]
+    return sorted(near, key=lambda spot: -spot.heat / spot.px_per_mm)
 
 
 def _fit_camera(spots: Sequence[Spot], size_px: tuple[int, int], focal_px: float | None) -> Floats:
