@@ -20,8 +20,8 @@ _T = TypeVar("_T")
 #: Anything less likely than this is forgotten.
 NEGLIGIBLE = 0.003
 # `python -m training doubt` measures these: what colour logits are divided by, and the weights of `presence_evidence`.
-_COLOUR_TEMPERATURE = 1.06
-_PRESENCE_WEIGHTS = (2.32, 0.65, -0.6, 0.3, 0.6, -1.5, 0.4)
+_COLOUR_TEMPERATURE = 1.02
+_PRESENCE_WEIGHTS = (2.49, 0.58, 0.11, -0.52, 0.54, -3.45, 0.19)
 _MAX_LYING = 3
 
 

@@ -19,9 +19,8 @@ from vision.fitting import Fit, fit
 from vision.sightings import Sighting
 
 _MOST_SHAPES, _LEAST_SHAPE = 5, 0.006
-# `python -m training doubt` measures these weights of the evidence for a shape. How well it fits the reader's own
-# lines corrects over a third of the shapes that the reader alone has wrong.
-_SHAPE_WEIGHTS = (0.76, 6.65, 17.9, -1.9, -0.72)
+# `python -m training doubt` measures these weights of the evidence for a shape.
+_SHAPE_WEIGHTS = (0.88, 6.34, 7.84, -2.62, -0.38)
 # The share of the reader's belief in shapes that were not fitted that is left to them.
 _UNFORESEEN = 0.5
 _LEAST_PRESENCE = 0.01
