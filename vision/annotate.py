@@ -71,7 +71,7 @@ def annotate(picture: Picture, table: Table) -> NDArray[np.uint8]:
             x, y = corners[index % 4]
             _write(canvas, str(index + 1), (int(x), int(y)), _INK[solid.colour], scale * 0.8)
         stone = f"{seen.marker} stone" if seen.marker else "no stone"
-        lines = [(f"Koan {number}: {stone}, {'sure' if seen.reading.sure else 'CHECK'}", _INK[Colour.WHITE])]
+        lines = [(f"Koan {number}: {stone}, {'sure' if seen.sure else 'CHECK'}", _INK[Colour.WHITE])]
         lines += [(_caption(index, piece), _INK[piece.colour]) for index, piece in enumerate(koan, 1)]
         left, top = round(seen.box_px[0] * zoom), round(seen.box_px[3] * zoom + 20 * scale)
         top = min(top, canvas.shape[0] - round(len(lines) * 36 * scale))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -31,6 +32,11 @@ class Shape:
 
     posture: Posture
     sizes: tuple[Size, ...]
+
+    @property
+    def hides(self) -> bool:
+        """Whether a piece is wholly within a larger one."""
+        return any(outer.pips > inner.pips for outer, inner in pairwise(self.sizes))
 
 
 def likeliest(choices: Iterable[Sequence[tuple[float, _T]]], limit: int) -> list[tuple[float, tuple[_T, ...]]]:

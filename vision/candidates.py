@@ -20,7 +20,7 @@ from vision.sightings import Sighting
 
 _MOST_SHAPES, _LEAST_SHAPE = 5, 0.006
 # `python -m training doubt` measures these weights of the evidence for a shape.
-_SHAPE_WEIGHTS = (0.88, 6.34, 7.84, -2.62, -0.38)
+_SHAPE_WEIGHTS = (0.84, 6.92, 8.67, -2.67, -0.05, -0.62)
 # The share of the reader's belief in shapes that were not fitted that is left to them.
 _UNFORESEEN = 0.5
 _LEAST_PRESENCE = 0.01
@@ -80,7 +80,7 @@ def weighed_shapes(sighting: Sighting) -> tuple[list[Shape], list[Fit], Floats]:
         like = (each.axis for each in fits if each.axis.posture is shape.posture is Posture.UPRIGHT)
         fits.append(fit(sighting, shape, start=next((axis.top.rotation for axis in like), None)))
     evidence = [
-        (math.log(chance), each.match, each.drawn, shape.posture is Posture.LEANING, len(shape.sizes))
+        (math.log(chance), each.match, each.drawn, shape.posture is Posture.LEANING, len(shape.sizes), shape.hides)
         for chance, shape, each in zip(chances, shapes, fits, strict=True)
     ]
     return list(shapes), fits, np.array(evidence)

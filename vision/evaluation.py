@@ -100,14 +100,14 @@ def score(scores: Scores, labelled: Labelled, table: Table, rules: Sequence[Call
         scores.count("koans exact", not wrong)
         scores.count(f"koans exact: {truth.kind}{', dark table' if labelled.is_dark else ''}", not wrong)
         scores.count("stones right", marked)
-        scores.count("koans sure and right", seen is not None and seen.reading.sure and home in right)
+        scores.count("koans sure and right", seen is not None and seen.sure and home in right)
         if seen:
             _score_doubt(scores, truth, seen, table.camera, rules)
     matched = set(pairs.values())
     for number, seen in enumerate(table.koans):
         for index in range(len(seen.reading.koan)):
             scores.count("reported pieces that are real", (number, index) in matched)
-        if seen.reading.sure and number not in exempt:
+        if seen.sure and number not in exempt:
             scores.count("sure koans that are wrong", number not in right)
 
 

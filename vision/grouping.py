@@ -24,8 +24,8 @@ _GAP_DOUBT_MM = 1.5
 #: A stone marks a koan only if its centre is this near to the centre of one of the pieces.
 STONE_REACH_MM = 65.0
 _STONE_HEIGHT_MM = 4.0
-# The finder's heat at which a stone is more likely than not.
-_STONE_HEAT = 0.48
+# The finder's heat at which a stone is more likely than not, and the range in which it is in doubt.
+_STONE_HEAT, _DOUBTFUL_HEAT = 0.48, (0.3, 0.55)
 _STONES = {Mark.WHITE_STONE: Stone.WHITE, Mark.BLACK_STONE: Stone.BLACK}
 
 
@@ -35,6 +35,7 @@ class Group:
 
     candidates: list[Candidate]
     marker: Stone | None = None
+    marker_is_sure: bool = True
     flaws: list[str] = field(default_factory=list)
 
 
@@ -82,6 +83,10 @@ def _distance_mm(point: Floats, koan: Group) -> float:
 
 def mark(groups: Sequence[Group], spots: Sequence[Spot], camera: Camera) -> None:
     """Gives each koan the stone beside it. A stone marks one koan at most."""
+    for spot in spots:
+        if spot.mark in _STONES and _DOUBTFUL_HEAT[0] < spot.heat < _DOUBTFUL_HEAT[1]:
+            for koan in groups:
+                koan.marker_is_sure &= _distance_mm(camera.at_height(spot.pixel), koan) > STONE_REACH_MM
     stones = [spot for spot in spots if spot.mark in _STONES and spot.heat >= _STONE_HEAT]
     if not stones or not groups:
         return

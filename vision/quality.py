@@ -8,15 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calibration.camera import Camera
-from models.encoding import CROP_PX, CROP_PX_PER_MM
+from koan.solid import Solid
+from models.encoding import COVER_STRIDE, CROP_PX, CROP_PX_PER_MM
 from vision.candidates import Candidate
 
-# Each limit is a little inside the point at which readings of degraded validation tables begin to fail.
+# The first four are the edges of what the networks were trained on.
 MIN_PX_PER_MM = 1.2
 MAX_BLUR_MM = 1.0
 MIN_BRIGHTNESS = 40
 MAX_TILT_DEG = 66
 _MIN_MATCH = 0.6
+# A cell is stray when it is this firmly covered, and this far from every piece. Fits are rough, so one is let pass.
+_COVERED, _STRAY_MM, _MOST_STRAY_CELLS = 0.6, 3.0, 1
 _MIDDLE = slice(CROP_PX // 6, -CROP_PX // 6)
 
 
@@ -36,10 +39,21 @@ def blur_mm(crop_rgb: NDArray[np.uint8]) -> float:
     return math.sqrt(max((second**2 - flattening * first**2) / (flattening - 1), 0)) / CROP_PX_PER_MM
 
 
+def _stray_cells(candidate: Candidate, solids: Sequence[Solid]) -> int:
+    """In how many cells of an axis's crop the reader saw plastic that none of these pieces accounts for."""
+    sighting = candidate.sighting
+    outlines = [cv2.convexHull(sighting.crop.project(solid.vertices).astype(np.float32)) for solid in solids]
+    cells = ((np.argwhere(sighting.covered > _COVERED)[:, ::-1] + 0.5) * COVER_STRIDE - 0.5).tolist()
+    return sum(
+        all(cv2.pointPolygonTest(each, cell, True) < -_STRAY_MM * CROP_PX_PER_MM for each in outlines) for cell in cells
+    )
+
+
 def flaws(candidates: Sequence[Candidate], camera: Camera) -> list[str]:
     """A sentence, with its remedy, for each fault in the picture of one koan."""
     likely = [each for each in candidates if each.is_likely]
-    corners = camera.project(np.vstack([solid.vertices for each in likely for solid in each.axis.solids]))
+    solids = [solid for each in likely for solid in each.axis.solids]
+    corners = camera.project(np.vstack([solid.vertices for solid in solids]))
     middle, crops = likely[0].axis.middle, [each.sighting.rgb for each in likely]
     faults = {
         "This koan is cut by the edge of the picture; move it or the camera so that all of it shows.": (
@@ -53,6 +67,9 @@ def flaws(candidates: Sequence[Candidate], camera: Camera) -> list[str]:
         "This koan is seen from too low; raise the camera.": math.degrees(camera.tilt_rad(middle)) > MAX_TILT_DEG,
         "A piece here does not have the outline expected of it; check the koan, and the calibration if all do this.": (
             min(each.match for each in likely) < _MIN_MATCH
+        ),
+        "There seems to be a piece here that was not read; count the pieces.": (
+            max(_stray_cells(each, solids) for each in likely) > _MOST_STRAY_CELLS
         ),
     }
     return [sentence for sentence, found in faults.items() if found]

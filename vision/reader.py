@@ -67,7 +67,8 @@ class Reader:
         for group in groups:
             flaws = [*quality.flaws(group.candidates, view), *group.flaws, *([] if camera else [_UNCALIBRATED])]
             reading = read_koan(group.candidates, colours, list(dict.fromkeys(flaws)))
-            koans.append(SeenKoan(reading, group.marker, outline_px(reading.koan.solids or (), shown)))
+            box_px = outline_px(reading.koan.solids or (), shown)
+            koans.append(SeenKoan(reading, group.marker, box_px, group.marker_is_sure))
         on_stage("doubt")
         return Table(_in_reading_order(koans), shown, calibrated=camera is not None)
 

@@ -19,6 +19,12 @@ class SeenKoan:
     reading: Reading
     marker: Stone | None
     box_px: tuple[int, int, int, int]
+    marker_is_sure: bool = True
+
+    @property
+    def sure(self) -> bool:
+        """Whether nothing needs the master's check. Doubt about the stone alone does not touch a verdict."""
+        return self.reading.sure and self.marker_is_sure
 
 
 @dataclass(frozen=True)
@@ -42,7 +48,7 @@ def table_to_json(table: Table) -> dict[str, Any]:
     """What `zendo read --json` prints: each reading's JSON, with its stone, its box and its pieces' pixels."""
     koans = []
     for seen in table.koans:
-        entry = {"marker": seen.marker, **reading_to_json(seen.reading), "box_px": list(seen.box_px)}
+        entry = {"marker": seen.marker, **reading_to_json(seen.reading), "sure": seen.sure, "box_px": list(seen.box_px)}
         for piece, solid in zip(entry["pieces"], seen.reading.koan.solids or (), strict=True):
             piece["tip_px"], piece["base_px"] = (
                 table.camera.project(np.array([solid.tip, solid.base])).round(1).tolist()

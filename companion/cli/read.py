@@ -44,7 +44,8 @@ def _for_people(table: Table) -> str:
     for number, seen in enumerate(table.koans, 1):
         left, top, right, bottom = seen.box_px
         stone = f"{seen.marker} stone" if seen.marker else "no stone"
-        certainty = "sure" if seen.reading.sure else "check it"
+        stone += "" if seen.marker_is_sure else " (hard to tell)"
+        certainty = "sure" if seen.sure else "check it"
         lines.append(f"Koan {number} at ({(left + right) // 2}, {(top + bottom) // 2}), {stone}, {certainty}")
         lines.append(f"  {koan_notation(seen.reading.koan)}")
         lines += [f"  ! {flaw}" for flaw in seen.reading.flaws]

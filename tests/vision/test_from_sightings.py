@@ -12,7 +12,7 @@ from koan.questions import checks, doubts
 from koan.words import CLASSIC_COLOURS, Colour, Size, Stone
 from models.axis import Axis, Posture
 from models.encoding import Mark
-from vision import beliefs, grouping
+from vision import beliefs, grouping, quality
 from vision.alternatives import read_koan
 from vision.candidates import resolve
 from vision.finder import Spot
@@ -122,6 +122,20 @@ def test_only_colours_in_play_are_alternatives(read, sight):
     reading = read(sight(upright(R1), doubts=[(0, Colour.YELLOW)]))
     assert [each.text for each in doubts(reading)] == ["Is the small piece red or yellow?"]
     assert not checks(reading)
+
+
+@pytest.mark.parametrize(("cells", "suspected"), [(0, False), (3, True)])
+def test_plastic_that_no_piece_accounts_for_is_a_flaw(sight, camera, cells, suspected):
+    sighting = sight(upright(G2))
+    sighting.covered[6:8, 6:8] = sighting.covered[:cells, 0] = 1
+    assert any("not read" in flaw for flaw in quality.flaws(resolve([sighting]), camera)) == suspected
+
+
+def test_a_faint_stone_is_doubted_without_a_flaw_in_the_reading(sight, camera):
+    [group] = grouping.group(resolve([sight(upright(R1, at=(0, 0)))]))
+    faint = Spot(Mark.WHITE_STONE, camera.project(np.array([30, 0, 4.0])), 0.4, math.nan, np.zeros(2))
+    grouping.mark([group], [faint], camera)
+    assert (group.marker, group.marker_is_sure, group.flaws) == (None, False, [])
 
 
 def test_a_piece_that_was_marked_twice_is_one_piece(read, sight):
