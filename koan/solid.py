@@ -127,4 +127,6 @@ def aimed(heading_rad: float, tilt_rad: float, roll_rad: float = 0.0) -> Floats:
     With no roll, the piece's +x face is the lowest.
     """
     cos, sin = np.cos(tilt_rad), np.sin(tilt_rad)
-    return np.asarray(rotation_z(heading_rad) @ np.array([[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]]) @ rotation_z(roll_rad))
+    return np.asarray(
+        rotation_z(heading_rad) @ np.array([[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]]) @ rotation_z(roll_rad)
+    )

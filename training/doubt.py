@@ -81,7 +81,9 @@ def _presence_weights(found: Sequence[Case]) -> list[float]:
 
 def _shape_weights(choices: Sequence[tuple[Floats, int]]) -> list[float]:
     def loss(weights: Floats) -> float:
-        return -sum(float(log_softmax(rows @ weights)[truth]) for rows, truth in choices) + 0.003 * float(weights @ weights)
+        return -sum(float(log_softmax(rows @ weights)[truth]) for rows, truth in choices) + 0.003 * float(
+            weights @ weights
+        )
 
     return list(minimize(loss, np.zeros(choices[0][0].shape[1])).x)
 
