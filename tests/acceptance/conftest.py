@@ -1,7 +1,9 @@
 """Real Chromium against the production server."""
 
+import os
 import shutil
 import threading
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -12,10 +14,13 @@ PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True}
 
 @pytest.fixture(scope="module")
 def chromium():
-    """The system's, or else the one that `playwright install chromium` fetched."""
+    """The system's, or else the one that `playwright install chromium` fetched. In CI, having none is a failure."""
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        path = shutil.which("chromium") or playwright.chromium.executable_path
+        if not Path(path).exists() and not os.environ.get("CI"):
+            pytest.skip("The pages' tests need Chromium; install it, or run .venv/bin/playwright install chromium.")
+        launched = playwright.chromium.launch(executable_path=path)
         yield launched
         launched.close()
 
