@@ -48,7 +48,10 @@ class Camera:
         """The camera in a calibration file's content. Raises `InputError`."""
         try:
             return cls.from_json(json.loads(content))
-        except (json.JSONDecodeError, UnicodeDecodeError, RecursionError):
+        except json.JSONDecodeError as error:
+            place = f"line {error.lineno}, column {error.colno}"
+            raise InputError(f"The calibration is not JSON at {place}; mend that, or {_REMEDY}.") from None
+        except (UnicodeDecodeError, RecursionError):
             raise InputError(f"The calibration is not JSON; {_REMEDY}.") from None
 
     @classmethod

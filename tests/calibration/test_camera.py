@@ -62,6 +62,7 @@ def test_a_file_round_trips_however_it_was_saved(encoding):
         (b"", "not JSON"),
         (b"\xff\xd8\xff\xe0 a picture", "not JSON"),
         (b"[" * 100_000, "not JSON"),
+        (b'{"tvec": [0, 0,\n600,]}', "not JSON at line 2"),
         (b"[1, 2]", "no usable image_size"),
         ({"tvec": None}, "no usable tvec"),
         ({"rvec": [1, "two", 3]}, "no usable rvec"),
