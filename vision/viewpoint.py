@@ -24,6 +24,9 @@ _DIAGONALS_PX = (150, 225, 340, 510, 760, 1140, 1710)
 _USUAL_FOCAL = 0.75
 # The finder hedges: its picture of "up" is about this share of the true one.
 _HEDGED = 0.7
+# The log of its scale is too high by about this much on validation tables, even with the vote held in check. That
+# error is steady on a full table of this many axes. On a few pieces it is smaller, and less to be relied on.
+_OVERSCALED, _FULL_TABLE = 0.37, 24
 _MOST_PROBES, _STEEPEST = 7, 0.9
 # Changes to try to the unknowns, in turn, keeping each that helps. The three sizes are alike in shape and about a
 # third apart, so the scale is easily out by a whole size: that is tried first.
@@ -104,7 +107,7 @@ def _probes(spots: Sequence[Spot]) -> list[Spot]:
     for spot in spots:
         if spot.mark is Mark.AXIS and all(math.dist(spot.pixel, other.pixel) > 20 * spot.px_per_mm for other in probes):
             probes.append(spot)
-    return probes[:_MOST_PROBES]
+    return probes
 
 
 def estimate_camera(finder: Network, reader: Network, rgb: NDArray[np.uint8], focal_px: float | None) -> Camera:
@@ -117,11 +120,13 @@ def estimate_camera(finder: Network, reader: Network, rgb: NDArray[np.uint8], fo
     if not (probes := _probes(spots)):
         diagonal = math.hypot(*size_px)
         return _camera(size_px, (0, 0, math.log(diagonal / 700), math.log(focal_px or _USUAL_FOCAL * diagonal)))
-    guess = _fit_camera(spots, size_px, focal_px)
+    fullness, probes = min(1.0, len(probes) / _FULL_TABLE), probes[:_MOST_PROBES]
+    guess = _fit_camera(spots, size_px, focal_px) - np.array([0, 0, _OVERSCALED * (1 + fullness) / 2, 0])
+    stiffness = np.array([0.15, 0, max(0.15, fullness**3), 0.02])
 
     def scored(unknowns: Floats) -> tuple[float, Floats]:
-        # People hold a camera level, and the finder's scale is seldom far out.
-        oddness = 0.15 * unknowns[0] ** 2 + 0.15 * (unknowns[2] - guess[2]) ** 2 + 0.02 * (unknowns[3] - guess[3]) ** 2
+        # People hold a camera level. A few pieces often fit as well a size up or down, and then the finder decides.
+        oddness = float(stiffness @ (unknowns - guess * (0, 0, 1, 1)) ** 2)
         return _credibility(reader, rgb, _camera(size_px, unknowns), probes) * (1 - oddness), unknowns
 
     level_views = (np.array([0, -sine, guess[2], guess[3]]) for sine in (0.05, 0.45, 0.68, 0.83))

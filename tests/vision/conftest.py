@@ -58,6 +58,7 @@ def sight(camera):
             facts,
             np.array(lines, float),
             np.zeros((14, 14)),
+            carried=20,
         )
 
     return sighting
