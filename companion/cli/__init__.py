@@ -1,6 +1,7 @@
 """The `zendo` command. Each subcommand is a module here, imported only when it is run."""
 
 import importlib
+import importlib.util
 from typing import Any
 
 import click
@@ -8,12 +9,12 @@ import click
 from koan.errors import InputError
 
 #: Each is a module of this package with a `click` command of the same name.
-COMMANDS = ("read", "judge", "disprove", "rule", "serve", "evaluate", "bench")
+COMMANDS = ("read", "judge", "disprove", "rule", "serve", "calibrate", "learn", "archive", "doctor", "evaluate", "bench")
 
 
 class _Zendo(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return [name for name in COMMANDS if importlib.util.find_spec(f"{__name__}.{name}")]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:

@@ -1,5 +1,7 @@
 """The Flask app."""
 
+import importlib
+import importlib.util
 import mimetypes
 
 from flask import Flask, Response, request
@@ -16,6 +18,8 @@ from companion.web.limits import Limits
 from companion.web.services import PictureReader, Services
 from koan.words import Colour
 
+#: Each is a package of `companion.web` whose `install(app)` adds its routes.
+_FEATURES = ("camera", "calibrating", "learning", "lessons", "exports", "history", "quizzes", "graphs", "machine")
 _POLICY = (
     "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; object-src 'none'; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -55,6 +59,9 @@ def create_app(
 def _add_routes(app: Flask, with_demo: bool) -> None:
     for module in (pages, demo, editor, lobby, watching, images, wording, student, master, rules, koans, host):
         app.register_blueprint(module.blueprint)
+    for name in _FEATURES:
+        if (spec := importlib.util.find_spec(f"{__package__}.{name}")) and spec.origin:
+            importlib.import_module(spec.name).install(app)
     app.add_url_rule("/", "front", demo.front_page if with_demo else pages.start)
 
 

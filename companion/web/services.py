@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -39,12 +40,15 @@ class Services:
     demo_readings: Memo = field(default_factory=Memo)
     #: A large photo takes hundreds of megabytes to decode, so pictures are read one at a time.
     reading: threading.Lock = field(default_factory=threading.Lock)
+    #: Whatever runs in the background says here how it is stopped.
+    stopping: ExitStack = field(default_factory=ExitStack)
 
     def __post_init__(self) -> None:
         self.tables = Tables(self.store, self.limits.tables)
         self.watchers = threading.BoundedSemaphore(self.limits.watchers)
 
     def close(self) -> None:
+        self.stopping.close()
         self.tables.close()
         self.adviser.close()
 
