@@ -1,0 +1,201 @@
+"""All that is known about one camera over one table, and the file that keeps it."""
+
+import base64
+import json
+import os
+import secrets
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import cattrs
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from calibration.camera import Camera
+from calibration.device import Device
+from calibration.stones import StoneColours
+from calibration.white import White
+from koan.errors import InputError
+
+_T = TypeVar("_T")
+Polygon = tuple[tuple[float, float], ...]
+
+FILE_NAME = "calibration.json"
+VERSION = 1
+MOST_AREAS, MOST_CORNERS = 20, 32
+_REFERENCE_WIDTH_PX = 1152
+_MOST_BYTES = 8_000_000
+_FARTHEST_MM = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """Only `camera` is needed. `error_mm` is the most by which a point on the table is expected to be misplaced.
+
+    `ignored` areas are in the table's millimetres, so they stay put when the camera is bumped.
+    """
+
+    camera: Camera
+    error_mm: float | None = None
+    device: Device | None = None
+    white: White | None = None
+    ignored: tuple[Polygon, ...] = ()
+    stones: StoneColours = field(default_factory=StoneColours)
+    mains_hz: int | None = None
+    reference_jpeg: bytes = field(default=b"", repr=False)
+
+    def __post_init__(self) -> None:
+        if len(self.ignored) > MOST_AREAS:
+            raise InputError(f"At most {MOST_AREAS} areas can be ignored; remove one, or mark fewer and larger ones.")
+        for area in self.ignored:
+            if not 3 <= len(area) <= MOST_CORNERS or not (np.abs(area) < _FARTHEST_MM).all():
+                raise InputError(f"An area to ignore needs 3 to {MOST_CORNERS} corners on the table; mark it again.")
+        if self.mains_hz not in (None, 50, 60):
+            raise InputError("The mains frequency is 50 or 60 Hz; choose one of those.")
+        if self.error_mm is not None and not 0 <= self.error_mm < _FARTHEST_MM:
+            raise InputError("The calibration has no usable error_mm; calibrate again.")
+
+    @classmethod
+    def parse(cls, content: bytes | str) -> Self:
+        """The set-up in a calibration file's content, which may hold a camera alone. Raises `InputError`."""
+        camera, data = Camera.parse(content), json.loads(content)
+        if _part(data, "version", int, VERSION) > VERSION:
+            raise InputError("The calibration was saved by a later Zendo Companion; upgrade, or calibrate again.")
+        try:
+            reference = base64.b64decode(_part(data, "reference_jpeg", str, ""))
+        except ValueError:
+            reference = b""  # It serves only to notice a bump, and the next still picture takes its place.
+        return cls(
+            camera,
+            _part(data, "error_mm", float, None),
+            _part(data, "device", Device, None),
+            _part(data, "white", White, None),
+            _part(data, "ignored_mm", tuple[Polygon, ...], ()),
+            _part(data, "stones", StoneColours, StoneColours()),
+            _part(data, "mains_hz", int, None),
+            reference,
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        """A camera's keys, with the rest beside them."""
+        return {
+            "version": VERSION,
+            **self.camera.to_json(),
+            "error_mm": self.error_mm,
+            "device": cattrs.unstructure(self.device),
+            "white": cattrs.unstructure(self.white),
+            "ignored_mm": self.ignored,
+            "stones": cattrs.unstructure(self.stones),
+            "mains_hz": self.mains_hz,
+            "reference_jpeg": base64.b64encode(self.reference_jpeg).decode(),
+        }
+
+    def ignores(self, points_mm: ArrayLike) -> NDArray[np.bool_]:
+        """Which of some points (..., 2 or 3) lie in or above an ignored area."""
+        points = np.asarray(points_mm, float)
+        x, y, inside = points[..., 0], points[..., 1], np.zeros(points.shape[:-1], bool)
+        for area in self.ignored:
+            crossings = np.zeros_like(inside)
+            for (x0, y0), (x1, y1) in zip(area, (*area[1:], area[0]), strict=True):
+                if y0 != y1:
+                    crossings ^= ((y0 > y) != (y1 > y)) & (x < x0 + (y - y0) * (x1 - x0) / (y1 - y0))
+            inside |= crossings
+        return inside
+
+    def ignored_mask(self, size_px: tuple[int, int]) -> NDArray[np.bool_]:
+        """Which pixels (height, width) of the picture, scaled to `size_px`, show an ignored area."""
+        if not self.ignored:
+            return np.zeros(size_px[::-1], bool)
+        pixels = np.stack(np.meshgrid(np.arange(size_px[0]), np.arange(size_px[1])), axis=-1)
+        return self.ignores(self.camera.resized(size_px).at_height(pixels))
+
+    def mismatch(self, device: Device) -> str | None:
+        """Why the calibration cannot be trusted for this camera, with the remedy; or None if it can."""
+        difference = self.device and self.device.difference(device)
+        if not difference and device.size_px != self.camera.size_px:
+            sizes = (*self.camera.size_px, *device.size_px)
+            difference = "The calibration is for pictures of {} × {} pixels, but these are {} × {}".format(*sizes)
+        return f"{difference}; calibrate the camera again." if difference else None
+
+    def balanced(self, rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
+        """A whole picture with the white reference applied, if there is one."""
+        return self.white.balanced(rgb) if self.white else rgb
+
+    def reference(self) -> NDArray[np.uint8] | None:
+        """A grey picture of the table that `camera` is true of."""
+        if not self.reference_jpeg:
+            return None
+        grey = cv2.imdecode(np.frombuffer(self.reference_jpeg, np.uint8), cv2.IMREAD_GRAYSCALE)
+        return None if grey is None else np.asarray(grey, np.uint8)
+
+    def moved(self, camera: Camera, picture: NDArray[np.uint8]) -> Self:
+        """The same table seen by `camera`, which took `picture` (RGB or grey)."""
+        grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) if picture.ndim == 3 else picture
+        zoom = min(1.0, _REFERENCE_WIDTH_PX / max(grey.shape))
+        size = round(grey.shape[1] * zoom), round(grey.shape[0] * zoom)
+        jpeg = cv2.imencode(
+            ".jpg", cv2.resize(grey, size, interpolation=cv2.INTER_AREA), [cv2.IMWRITE_JPEG_QUALITY, 88]
+        )
+        return replace(self, camera=camera, reference_jpeg=jpeg[1].tobytes())
+
+    def ignoring(self, areas_px: Sequence[ArrayLike]) -> Self:
+        """With these outlines in the picture as the only areas to ignore. Raises `InputError`."""
+        areas = (self.camera.at_height(np.reshape(area, (-1, 2)))[:, :2].round(1).tolist() for area in areas_px)
+        return replace(self, ignored=tuple(tuple((x, y) for x, y in area) for area in areas))
+
+    def write(self, path: Path) -> None:
+        """Replaces the file in one step, so that a power cut leaves the old one or the new. Raises `InputError`."""
+        lines = ",\n".join(f" {json.dumps(key)}: {json.dumps(value)}" for key, value in self.to_json().items())
+        draft = path.parent / f".calibration-{secrets.token_hex(4)}.new"
+        try:
+            with draft.open("w", encoding="ascii") as file:
+                file.write(f"{{\n{lines}\n}}\n")
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        except OSError as error:
+            with suppress(OSError):
+                draft.unlink()
+            raise InputError(
+                f"Cannot save {path.name} ({error.strerror}); check that its folder exists and the disk has room."
+            ) from None
+        with suppress(OSError):  # Windows cannot open a folder.
+            folder = os.open(path.parent, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
+
+
+def load_setup(folder: Path) -> Setup | None:
+    """The set-up in a data folder, or None if the camera was never calibrated. Raises `InputError`."""
+    try:
+        with (folder / FILE_NAME).open("rb") as file:
+            return Setup.parse(file.read(_MOST_BYTES))
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise InputError(f"Cannot read the saved calibration ({error.strerror}); calibrate the camera again.") from None
+    except InputError as error:
+        cause, _, remedy = str(error).partition("; ")
+        raise InputError(f"{cause}; {remedy if 'upgrade' in remedy else 'calibrate the camera again.'}") from None
+
+
+def save_setup(folder: Path, setup: Setup) -> None:
+    """Raises `InputError`, and then the earlier file is still there."""
+    with suppress(OSError):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    setup.write(folder / FILE_NAME)
+
+
+def _part(data: dict[str, Any], key: str, kind: Any, default: _T) -> Any | _T:
+    if data.get(key) is None:
+        return default
+    try:
+        return cattrs.structure(data[key], kind)
+    except (cattrs.BaseValidationError, ValueError, TypeError, OverflowError):
+        raise InputError(f"The calibration has no usable {key}; calibrate the camera again.") from None

@@ -1,0 +1,43 @@
+"""Frames out of an OpenCV capture, for videos and webcams alike."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from vision.pictures import Picture
+from vision.sources.frames import SMALL_WIDTH_PX, CameraError, Frame, shrunk
+
+MOTION_JPEG = cv2.VideoWriter.fourcc(*"MJPG")
+_REDUCTIONS = {4: cv2.IMREAD_REDUCED_COLOR_4, 2: cv2.IMREAD_REDUCED_COLOR_2, 1: cv2.IMREAD_COLOR}
+
+
+def size_of(capture: cv2.VideoCapture) -> tuple[int, int]:
+    return round(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), round(capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
+
+
+def grabbed_frame(capture: cv2.VideoCapture, time_s: float) -> Frame | None:
+    """The frame last grabbed, or None if it is damaged. Motion JPEG left undecoded is decoded only as far as needed."""
+    found, retrieved = capture.retrieve()
+    if not found or retrieved is None or not retrieved.size:
+        return None
+    data = np.asarray(retrieved, np.uint8)
+    if data.ndim == 3:
+        size_px = data.shape[1], data.shape[0]
+        return Frame(time_s, _rgb(shrunk(data, size_px)), size_px, lambda: Picture(_rgb(data)))
+    size_px, jpeg = size_of(capture), data.ravel().copy()
+    reduction = next(each for each in _REDUCTIONS if size_px[0] >= each * SMALL_WIDTH_PX or each == 1)
+    reduced = cv2.imdecode(jpeg, _REDUCTIONS[reduction])
+    if reduced is None:
+        return None
+
+    def develop() -> Picture:
+        bgr = cv2.imdecode(jpeg, cv2.IMREAD_COLOR)
+        if bgr is None:
+            raise CameraError("The camera sent a damaged frame; if that goes on, check its cable.")
+        return Picture(_rgb(np.asarray(bgr, np.uint8)))
+
+    return Frame(time_s, _rgb(shrunk(np.asarray(reduced, np.uint8), size_px)), size_px, develop)
+
+
+def _rgb(bgr: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    return np.asarray(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), np.uint8)

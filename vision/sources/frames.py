@@ -1,0 +1,83 @@
+"""What every source of frames offers."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from calibration.device import Device
+from koan.errors import InputError
+from vision.pictures import Picture
+
+#: A multiple of 128, so that neither a Pi 4 nor a Pi 5 pads its rows.
+SMALL_WIDTH_PX = 384
+
+
+class CameraError(InputError):
+    """The source gives no frames just now. Reading again makes it try afresh."""
+
+
+@dataclass(frozen=True)
+class Clock:
+    now: Callable[[], float] = time.monotonic
+    sleep: Callable[[float], None] = time.sleep
+
+    def wait_until(self, moment_s: float) -> None:
+        if (left_s := moment_s - self.now()) > 0:
+            self.sleep(left_s)
+
+
+class Frame:
+    """One exposure. `small` is RGB and costs little; `time_s` is by the source's own clock."""
+
+    def __init__(
+        self, time_s: float, small: NDArray[np.uint8], size_px: tuple[int, int], develop: Callable[[], Picture]
+    ) -> None:
+        self.time_s, self.small, self.size_px = time_s, small, size_px
+        self._develop = develop
+        self._picture: Picture | None = None
+
+    @classmethod
+    def of(cls, time_s: float, picture: Picture) -> Self:
+        return cls(time_s, shrunk(picture.rgb, picture.size_px), picture.size_px, lambda: picture)
+
+    def picture(self) -> Picture:
+        """The same exposure at full size. Ask for it before the source's next `read`. Raises `CameraError`."""
+        if self._picture is None:
+            self._picture = self._develop()
+        return self._picture
+
+
+class Source(ABC):
+    """One thread reads and closes a source. No device is touched before the first `read`."""
+
+    #: Whether it is a camera and not a file.
+    live = False
+    #: Known once a frame has been read.
+    device: Device | None = None
+
+    @abstractmethod
+    def read(self, period_s: float = 0.0) -> Frame | None:
+        """The next frame at least `period_s` after the last, or None at the end. Raises `CameraError`."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def relock(self, focus: bool = False, mains_hz: int | None = None) -> None:  # noqa: B027
+        """Has the next `read` measure and lock exposure and colour again, and focus if asked. Safe in any thread."""
+
+
+def small_size(size_px: tuple[int, int]) -> tuple[int, int]:
+    return SMALL_WIDTH_PX, max(2, 2 * round(SMALL_WIDTH_PX * size_px[1] / size_px[0] / 2))
+
+
+def shrunk(image: NDArray[np.uint8], size_px: tuple[int, int]) -> NDArray[np.uint8]:
+    """The small frame for a full one of `size_px`. Sixteen samples a pixel quell the noise, at little cost."""
+    width, height = small_size(size_px)
+    doubled = cv2.resize(image, (2 * width, 2 * height), interpolation=cv2.INTER_LINEAR)
+    return np.asarray(cv2.resize(doubled, (width, height), interpolation=cv2.INTER_AREA), np.uint8)

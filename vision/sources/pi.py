@@ -1,0 +1,219 @@
+"""A Raspberry Pi camera, through picamera2. It is configured once, in its full field of view, and then locked."""
+
+import importlib
+import math
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import cv2
+import numpy as np
+
+from calibration.device import Device, known_focal_px
+from calibration.setup import Setup
+from vision.pictures import Picture
+from vision.sources.frames import CameraError, Clock, Frame, small_size
+from vision.sources.live import LiveSource, NoCameraError
+
+Metadata = dict[str, Any]
+
+#: Ten frames a second keep picamera2's own work small, and hold a whole number of flickers at 50 and at 60 Hz.
+_FRAME_US = 100_000
+_WAIT_S, _FOCUS_WAIT_S = 3.0, 15.0
+#: How long closing may take before the camera is given up as stuck.
+CLOSE_WAIT_S = 5.0
+_LEAST_FRAMES, _MOST_FRAMES = 8, 40
+_ENOUGH_WIDTH_PX = 1600
+#: In dioptres: 600 mm, for when autofocus finds nothing on a bare table. The lens's own default is a metre.
+_USUAL_LENS_POSITION = 1 / 0.6
+_MANUAL_FOCUS, _MANUAL_FLICKER = 0, 1
+_LOCKED = ("ExposureTime", "AnalogueGain", "ColourGains")
+
+
+class PiSource(LiveSource):
+    """`number` counts the Pi's own cameras in the order of their ids; by default, the one calibrated or the first."""
+
+    kind = "pi"
+
+    def __init__(self, number: int | None = None, setup: Setup | None = None, clock: Clock | None = None) -> None:
+        super().__init__(setup, clock)
+        self._number = number
+        self._camera: Any = None
+        self._request: Any = None
+        self._info: dict[str, Any] = {}
+        self._closing: threading.Thread | None = None
+
+    def _open(self) -> None:
+        if self._closing and self._closing.is_alive():
+            raise CameraError("The camera is stuck; switch the Pi off, check the camera’s ribbon, and start it again.")
+        library = _picamera2()
+        self._info = self._choose(library.global_camera_info())
+        self._camera = camera = library(self._info["Num"])
+        mode = _full_view_mode(camera.sensor_modes)
+        size = tuple(side - side % 2 for side in mode["size"])
+        configuration = camera.create_preview_configuration(
+            # picamera2's RGB888 is blue first, and its BGR888 is red first.
+            main={"size": size, "format": "BGR888"},
+            lores={"size": small_size(size), "format": "YUV420"},
+            sensor={"output_size": tuple(mode["size"]), "bit_depth": mode["bit_depth"]},
+            buffer_count=4,
+            queue=False,
+            controls={"FrameDurationLimits": (_FRAME_US, _FRAME_US)},
+        )
+        camera.configure(configuration)
+        camera.start()
+
+    def _choose(self, cameras: list[dict[str, Any]]) -> dict[str, Any]:
+        numbered = [{"Num": number, **each} for number, each in enumerate(cameras)]
+        own = sorted((each for each in numbered if "usb" not in each["Id"].lower()), key=lambda each: each["Id"])
+        if len(own) <= (self._number or 0):
+            raise _absent()
+        if self._number is not None:
+            return own[self._number]
+        wanted = self.device or self._calibrated
+        return next((each for each in own if wanted and each["Id"] == wanted.id), own[0])
+
+    def _lock(self) -> None:
+        camera = self._camera
+        self._let_go()
+        # Anti-flicker steers only the automatic exposure, so it comes first. Zero hands a value back to the automatics.
+        self._set(AeFlickerMode=_MANUAL_FLICKER, AeFlickerPeriod=round(500_000 / (self._mains_hz or 50)))
+        self._set(ExposureTime=0, AnalogueGain=0.0, AwbEnable=True)
+        settled = self._settle()
+        wanted = {name: settled[name] for name in _LOCKED if name in settled and name in camera.camera_controls}
+        if "AfMode" in camera.camera_controls:
+            if self._lens_position is None:
+                found = camera.autofocus_cycle(wait=_FOCUS_WAIT_S)
+                self._lens_position = float(self._metadata()["LensPosition"]) if found else _USUAL_LENS_POSITION
+            self._set(AfMode=_MANUAL_FOCUS)
+            wanted["LensPosition"] = self._lens_position
+        self._set(AwbEnable=False, **wanted)
+        # Controls take hold some frames later, and the first frames may agree only because nothing has changed yet.
+        metadata = self._metadata_once(lambda now, _: _agree(now, wanted), _LEAST_FRAMES // 2)
+        actual = camera.camera_configuration()
+        size, mode, crop = actual["main"]["size"], actual["sensor"]["output_size"], metadata.get("ScalerCrop")
+        name, size_px = str(self._info["Model"]), (int(size[0]), int(size[1]))
+        self.device = Device(
+            self.kind,
+            name,
+            size_px,
+            id=str(self._info["Id"]),
+            mode_px=(int(mode[0]), int(mode[1])),
+            crop_px=tuple(map(int, crop)) if crop else None,
+            lens_position=wanted.get("LensPosition"),
+            focal_px=known_focal_px(name, size_px),
+        )
+
+    def _set(self, **controls: Any) -> None:
+        """A control that the camera lacks would raise, and is left out."""
+        self._camera.set_controls(
+            {key: value for key, value in controls.items() if key in self._camera.camera_controls}
+        )
+
+    def _settle(self) -> Metadata:
+        return self._metadata_once(
+            lambda now, before: _agree(now, {name: before[name] for name in _LOCKED if name in before}), _LEAST_FRAMES
+        )
+
+    def _metadata_once(self, ready: Callable[[Metadata, Metadata], bool], least: int) -> Metadata:
+        """The first metadata that is `ready`, given that of three frames earlier; or the last worth waiting for."""
+        seen = [self._metadata() for _ in range(least)]
+        while not ready(seen[-1], seen[-4]) and len(seen) < _MOST_FRAMES:
+            seen.append(self._metadata())
+        return seen[-1]
+
+    def _metadata(self) -> Metadata:
+        return dict(self._camera.capture_metadata(wait=_WAIT_S))
+
+    def _capture(self, due_s: float) -> Frame:
+        self._let_go()
+        # The next frame comes half a frame's time from now, on average.
+        self._clock.wait_until(due_s - _FRAME_US / 2e6)
+        # The request is kept until the next read, so that the full picture is copied only if it is asked for.
+        self._request = request = self._camera.capture_request(wait=_WAIT_S)
+        self._clock.wait_until(due_s)
+        assert self.device
+        width, height = self._camera.camera_configuration()["lores"]["size"]
+        # A YUV array keeps its rows' padding, which can be cut off only after the conversion.
+        small = cv2.cvtColor(request.make_array("lores"), cv2.COLOR_YUV2RGB_I420)[:height, :width]
+
+        def develop() -> Picture:
+            if self._request is not request:
+                raise CameraError("That frame is gone; read the table again.")
+            return Picture(np.ascontiguousarray(request.make_array("main")))
+
+        return Frame(self._clock.now(), np.ascontiguousarray(small, np.uint8), self.device.size_px, develop)
+
+    def _let_go(self) -> None:
+        request, self._request = self._request, None
+        if request:
+            request.release()
+
+    def _release(self) -> None:
+        with suppress(Exception):
+            self._let_go()
+        camera, self._camera = self._camera, None
+        if camera:
+            # Closing can wait for ever on a stalled sensor, and the game must go on.
+            self._closing = threading.Thread(target=_shut, args=[camera], name="closing the camera", daemon=True)
+            self._closing.start()
+            self._closing.join(CLOSE_WAIT_S)
+
+    def _explain(self, error: Exception) -> CameraError:
+        if isinstance(error, TimeoutError):
+            return CameraError(
+                "The camera has stopped sending pictures; switch the Pi off, and check the ribbon and the power supply."
+            )
+        if isinstance(error, IndexError):
+            return _absent()
+        if "busy" in f"{error} {error.__cause__} {error.__context__}".lower():
+            return CameraError("Another program is using the camera; close it, or stop the other zendo serve.")
+        if isinstance(error, OSError) and error.errno == 12:
+            return CameraError("The Pi has no memory left for the camera; restart the Pi.")
+        return CameraError(f"The camera failed ({error}); restart the Pi, and run zendo doctor if it fails again.")
+
+
+def _picamera2() -> Any:
+    try:
+        return importlib.import_module("picamera2").Picamera2
+    except Exception as error:
+        if isinstance(error, ModuleNotFoundError) and error.name == "picamera2":
+            raise NoCameraError(
+                "picamera2 is not installed, or this Python cannot see it; on a Pi, run deploy/pi’s installer. "
+                "For a webcam, use --camera usb."
+            ) from None
+        # With NumPy 2 over a picamera2 built for NumPy 1, this is a ValueError about numpy.dtype's size.
+        cause = "NumPy is not the version that it was built for" if "numpy" in str(error).lower() else str(error)
+        raise CameraError(f"picamera2 cannot be loaded: {cause}; run deploy/pi’s installer again.") from None
+
+
+def _absent() -> NoCameraError:
+    return NoCameraError(
+        "No Pi camera was found; connect its ribbon with the power off, and check that this user is in group “video”."
+    )
+
+
+def _full_view_mode(modes: list[dict[str, Any]]) -> dict[str, Any]:
+    """The smallest mode of enough pixels that sees all that the sensor does. Many modes crop the view."""
+
+    def area(mode: dict[str, Any]) -> int:
+        return math.prod(mode["crop_limits"][2:])
+
+    raw = [mode for mode in modes if "crop_limits" in mode]
+    whole = [mode for mode in raw if area(mode) >= 0.97 * max(map(area, raw))]
+    enough = min(_ENOUGH_WIDTH_PX, max(mode["size"][0] for mode in whole))
+    return min((m for m in whole if m["size"][0] >= enough), key=lambda mode: (mode["size"][0], -mode["bit_depth"]))
+
+
+def _agree(metadata: Metadata, wanted: Metadata) -> bool:
+    """A sensor rounds what it is given, so a few percent count as the same."""
+    return all(name in metadata and np.allclose(metadata[name], value, rtol=0.03) for name, value in wanted.items())
+
+
+def _shut(camera: Any) -> None:
+    # A capture that timed out stays queued, and closing would wait behind it.
+    with suppress(Exception):
+        camera.cancel_all_and_flush()
+    with suppress(Exception):
+        camera.close()
