@@ -3,41 +3,43 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from companion.store.errors import explain
-from companion.store.schema import migrate, version_of
+from companion.store.errors import DiskFullError, StoreError, explained
+from companion.store.files import FILE_NAME, connect, require_sound, sole_use
+from companion.store.schema import MIGRATIONS, migrate, version_of
 
-FILE_NAME = "zendo.sqlite3"
+_PRAGMAS = (
+    "auto_vacuum = INCREMENTAL",
+    "journal_mode = WAL",
+    "synchronous = FULL",
+    "fullfsync = ON",
+    "foreign_keys = ON",
+    "secure_delete = ON",
+)
 
 
 class Database:
     """Raises `StoreError` wherever SQLite fails."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, read_only: bool = False) -> None:
         self._lock = threading.Lock()
-        try:
-            with ExitStack() as opened:
-                # Games are held in memory, so a second server would fork them. The system frees this lock on any exit.
-                guard = opened.enter_context(closing(_connect(folder / "server.lock", wait_s=0)))
-                guard.execute("BEGIN EXCLUSIVE")
-                self._connection = opened.enter_context(closing(_connect(folder / FILE_NAME, wait_s=5)))
-                version_of(self._connection)
-                for pragma in (
-                    "auto_vacuum = INCREMENTAL",
-                    "journal_mode = WAL",
-                    "synchronous = FULL",
-                    "fullfsync = ON",
-                    "foreign_keys = ON",
-                    "secure_delete = ON",
-                ):
+        with explained(), ExitStack() as opened:
+            if not read_only:
+                opened.enter_context(sole_use(folder))
+            require_sound(folder)
+            self._connection = opened.enter_context(closing(connect(folder / FILE_NAME, read_only)))
+            if read_only:
+                self._connection.execute("BEGIN")
+                if version_of(self._connection) != len(MIGRATIONS):
+                    raise StoreError("An earlier Zendo Companion is using the data folder; stop it, and try again.")
+            else:
+                for pragma in _PRAGMAS:
                     self._connection.execute(f"PRAGMA {pragma}")
                 migrate(self._connection, folder / FILE_NAME)
-                self._opened = opened.pop_all()
-        except sqlite3.Error as error:
-            raise explain(error) from error
+            self._opened = opened.pop_all()
 
     def close(self) -> None:
         with self._lock:
@@ -58,19 +60,27 @@ class Database:
             finally:
                 connection.rollback()
 
+    def changes(self) -> int:
+        """Goes up with every write."""
+        with self._held() as connection:
+            return connection.total_changes
+
     def scrub(self) -> None:
-        """Gives deleted rows' space back, and empties the write-ahead log, which still holds their old content."""
+        """Gives deleted rows' space back, and empties the write-ahead log, which still holds their old content.
+
+        SQLite zeroes a deleted row, but not the copies that it left behind when it moved that row between pages. So the
+        tables that hold names are written afresh, if the disk has room for that.
+        """
+        with suppress(DiskFullError), self.writing() as connection:
+            for table in ("players", "lessons"):
+                rows = connection.execute(f"SELECT * FROM {table} ORDER BY rowid").fetchall()
+                connection.execute(f"DELETE FROM {table}")
+                for row in rows:
+                    connection.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
         with self._held() as connection:
             connection.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE);")
 
     @contextmanager
     def _held(self) -> Iterator[sqlite3.Connection]:
-        with self._lock:
-            try:
-                yield self._connection
-            except sqlite3.Error as error:
-                raise explain(error) from error
-
-
-def _connect(path: Path, wait_s: float) -> sqlite3.Connection:
-    return sqlite3.connect(path, timeout=wait_s, isolation_level=None, check_same_thread=False)
+        with self._lock, explained():
+            yield self._connection

@@ -2,15 +2,19 @@
 
 import json
 import sqlite3
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from companion.game.codec import UnreadableEventError, event_from_json, event_to_json
 from companion.game.history import Step
+from companion.store.backups import Backups
 from companion.store.database import Database
 from companion.store.errors import StoreError
+from companion.store.lessons import LessonShelf
 from companion.store.secret import Secret
 
 
@@ -31,6 +35,15 @@ class Player:
 
 
 @dataclass(frozen=True)
+class Entry:
+    """A step with when it was made (ISO 8601, UTC) and by which role."""
+
+    step: Step
+    made_at: str
+    role: str
+
+
+@dataclass(frozen=True)
 class Attachments:
     """What is saved with a step, in the same transaction, but outside the log: each maps an id to its value."""
 
@@ -38,21 +51,37 @@ class Attachments:
     tenures: Mapping[str, str] = field(default_factory=dict)
     photos: Mapping[str, bytes] = field(default_factory=dict)
     erase_photos: bool = False
+    drop_photos: Collection[str] = ()
 
 
 class Store:
-    """A data folder, made if need be. Every method is safe in any thread, and raises `StoreError` if the disk fails."""
+    """A data folder, made if need be. Every method is safe in any thread, and raises `StoreError` if the disk fails.
 
-    def __init__(self, folder: Path) -> None:
+    One that is `read_only` can be open beside a running server, and sees the folder as it was at that moment.
+    """
+
+    def __init__(self, folder: Path, read_only: bool = False) -> None:
+        self.folder = folder
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.secret = Secret.at(folder / "secret")
         except OSError as error:
             raise StoreError(f"Cannot keep games in {folder} ({error.strerror}); choose another with --data.") from None
-        self.database = Database(folder)
+        self.database = Database(folder, read_only)
+        self.backups = Backups(folder)
+        self.lessons = LessonShelf(self.database)
 
     def close(self) -> None:
         self.database.close()
+
+    def keep_backups(self) -> AbstractContextManager[None]:
+        """While it is entered, the database is copied in the background now and then."""
+        return self.backups.kept(self.database.changes)
+
+    def forget(self) -> None:
+        """Leaves no trace of what has been deleted or overwritten, in the database or in its backups."""
+        with self.backups.dropped():
+            self.database.scrub()
 
     def tables(self) -> list[TableRecord]:
         """Newest first."""
@@ -70,29 +99,43 @@ class Store:
 
     def create(self, table: TableRecord, first: Step, attachments: Attachments) -> None:
         with self.database.writing() as connection:
-            connection.execute("INSERT INTO tables VALUES (?, ?, ?, ?)", (table.code, table.name, _now(), table.demo))
-            _insert(connection, table.code, first, "master", None)
-            _attach(connection, table.code, attachments)
+            insert_table(connection, replace(table, opened_at=now()), [Entry(first, now(), "master")], attachments)
 
     def append(self, code: str, step: Step | None, role: str, key: str | None, attachments: Attachments) -> None:
         """Saves a step and its attachments together. `key` is the request's own, by which a repeat is known."""
         with self.database.writing() as connection:
             if step:
-                _insert(connection, code, step, role, key)
+                _insert(connection, code, Entry(step, now(), role), key)
             _attach(connection, code, attachments)
 
     def has_request(self, code: str, key: str) -> bool:
         return bool(self.database.read("SELECT 1 FROM steps WHERE table_code = ? AND request_key = ?", code, key))
 
     def steps(self, code: str) -> list[Step]:
-        rows = self.database.read("SELECT number, events, undoable FROM steps WHERE table_code = ? ORDER BY 1", code)
+        return [entry.step for entry in self.entries(code)]
+
+    def entries(self, code: str) -> list[Entry]:
+        sql = "SELECT number, events, undoable, made_at, role FROM steps WHERE table_code = ? ORDER BY 1"
         try:
             return [
-                Step(number, tuple(map(event_from_json, json.loads(events))), bool(undoable))
-                for number, events, undoable in rows
+                Entry(Step(number, tuple(map(event_from_json, json.loads(events))), bool(undoable)), made_at, role)
+                for number, events, undoable, made_at, role in self.database.read(sql, code)
             ]
         except (UnreadableEventError, json.JSONDecodeError):
             raise StoreError("This table’s log is damaged or from a later release; upgrade, or open another.") from None
+
+    def step_times(self, code: str) -> dict[int, datetime]:
+        """When each step was made, by its number. The clock may have been wrong, or have jumped between two."""
+        rows = self.database.read("SELECT number, made_at FROM steps WHERE table_code = ?", code)
+        return {number: datetime.fromisoformat(made_at) for number, made_at in rows}
+
+    def reword(self, code: str, steps: Iterable[Step]) -> None:
+        """Puts steps in the place of those with their numbers. It is only for erasing what someone typed."""
+        with self.database.writing() as connection:
+            for step in steps:
+                sql = "DELETE FROM steps WHERE table_code = ? AND number = ? RETURNING made_at, role, request_key"
+                [(made_at, role, key)] = connection.execute(sql, (code, step.number)).fetchall()
+                _insert(connection, code, Entry(step, made_at, role), key)
 
     def players(self, code: str) -> dict[str, Player]:
         rows = self.database.read("SELECT id, name, device FROM players WHERE table_code = ?", code)
@@ -106,12 +149,27 @@ class Store:
         rows = self.database.read("SELECT jpeg FROM photos WHERE table_code = ? AND id = ?", code, photo)
         return bytes(rows[0][0]) if rows else None
 
+    def photo_ids(self, code: str) -> list[str]:
+        return [photo for [photo] in self.database.read("SELECT id FROM photos WHERE table_code = ? ORDER BY 1", code)]
+
+    def photo_bytes(self) -> dict[str, int]:
+        """The size of each table's photos, if it has any. The table that was played at longest ago comes first."""
+        latest = "SELECT max(rowid) FROM steps WHERE steps.table_code = photos.table_code"
+        return dict(
+            self.database.read(f"SELECT table_code, sum(length(jpeg)) FROM photos GROUP BY 1 ORDER BY ({latest})")
+        )
+
     def rename(self, code: str, name: str) -> None:
         self._write("UPDATE tables SET name = ? WHERE code = ?", name, code)
 
     def delete(self, code: str) -> None:
+        """The demo's tables make way for each other all the time, so those do not cost the backups."""
+        record = self.table(code)
         self._write("DELETE FROM tables WHERE code = ?", code)
-        self.database.scrub()
+        if record and record.demo:
+            self.database.scrub()
+        else:
+            self.forget()
 
     def is_host(self, device: str) -> bool:
         return bool(self.database.read("SELECT 1 FROM hosts WHERE device = ?", device))
@@ -120,31 +178,55 @@ class Store:
         self._write("REPLACE INTO hosts VALUES (?)" if is_host else "DELETE FROM hosts WHERE device = ?", device)
 
     def setting(self, name: str, default: bool) -> bool:
-        rows = self.database.read("SELECT value FROM settings WHERE name = ?", name)
-        return bool(json.loads(rows[0][0])) if rows else default
+        value = self.value(name)
+        return default if value is None else bool(value)
 
     def set_setting(self, name: str, value: bool) -> None:
-        self._write("REPLACE INTO settings VALUES (?, ?)", name, json.dumps(value))
+        self.set_value(name, value)
+
+    def value(self, name: str) -> Any:
+        """Any small thing that JSON can hold, or None if it has not been set."""
+        rows = self.database.read("SELECT value FROM settings WHERE name = ?", name)
+        return json.loads(rows[0][0]) if rows else None
+
+    def set_value(self, name: str, value: object) -> None:
+        if value is None:
+            self._write("DELETE FROM settings WHERE name = ?", name)
+        else:
+            self._write("REPLACE INTO settings VALUES (?, ?)", name, json.dumps(value))
 
     def _write(self, sql: str, *values: object) -> None:
         with self.database.writing() as connection:
             connection.execute(sql, values)
 
 
-def _now() -> str:
+def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
-def _insert(connection: sqlite3.Connection, code: str, step: Step, role: str, key: str | None) -> None:
+def insert_table(
+    connection: sqlite3.Connection, table: TableRecord, entries: Iterable[Entry], attachments: Attachments
+) -> None:
+    """A whole table, as part of the caller's transaction."""
+    connection.execute("INSERT INTO tables VALUES (?, ?, ?, ?)", (table.code, table.name, table.opened_at, table.demo))
+    for entry in entries:
+        _insert(connection, table.code, entry)
+    _attach(connection, table.code, attachments)
+
+
+def _insert(connection: sqlite3.Connection, code: str, entry: Entry, key: str | None = None) -> None:
+    step = entry.step
     events = json.dumps([event_to_json(event) for event in step.events], separators=(",", ":"))
-    row = (code, step.number, _now(), role, step.undoable, key, events)
+    row = (code, step.number, entry.made_at, entry.role, step.undoable, key, events)
     connection.execute("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
 
 def _attach(connection: sqlite3.Connection, code: str, attachments: Attachments) -> None:
     if attachments.erase_photos:
         connection.execute("DELETE FROM photos WHERE table_code = ?", (code,))
+    dropped = [(code, photo) for photo in attachments.drop_photos]
+    connection.executemany("DELETE FROM photos WHERE table_code = ? AND id = ?", dropped)
     players = [(code, player, each.name, each.device) for player, each in attachments.players.items()]
     connection.executemany("REPLACE INTO players VALUES (?, ?, ?, ?)", players)
     connection.executemany("REPLACE INTO tenures VALUES (?, ?, ?)", [(code, *t) for t in attachments.tenures.items()])
-    connection.executemany("REPLACE INTO photos VALUES (?, ?, ?)", [(code, *p) for p in attachments.photos.items()])
+    connection.executemany("REPLACE INTO photos VALUES (?, ?, ?)", ((code, *p) for p in attachments.photos.items()))

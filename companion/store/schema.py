@@ -52,6 +52,10 @@ MIGRATIONS = (
     CREATE TABLE hosts (device TEXT PRIMARY KEY);
     CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
     """,
+    """
+    CREATE TABLE lessons (code TEXT PRIMARY KEY, body TEXT NOT NULL);
+    CREATE TABLE teachers (lesson_code TEXT NOT NULL, device TEXT NOT NULL, PRIMARY KEY (lesson_code, device));
+    """,
 )
 
 

@@ -1,0 +1,48 @@
+"""The database's files: where they are, who may use them, and whether they are sound."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from companion.store.errors import DamagedError, explained
+from companion.store.schema import version_of
+
+FILE_NAME = "zendo.sqlite3"
+BACKUPS = "backups"
+
+
+def connect(path: Path, read_only: bool = False, wait_s: float = 5) -> sqlite3.Connection:
+    address = f"{path.resolve().as_uri()}?mode=ro" if read_only else path
+    return sqlite3.connect(address, timeout=wait_s, isolation_level=None, check_same_thread=False, uri=read_only)
+
+
+@contextmanager
+def sole_use(folder: Path) -> Iterator[None]:
+    """Games are held in memory, so a second server would fork them. The system frees this lock on any exit."""
+    with explained(), closing(connect(folder / "server.lock", wait_s=0)) as guard:
+        guard.execute("BEGIN EXCLUSIVE")
+        yield
+
+
+def backups_in(folder: Path) -> list[Path]:
+    """Newest first. They are numbered and not dated, since a Pi's clock can be anywhere."""
+    return sorted((folder / BACKUPS).glob("zendo-" + "[0-9]" * 6 + ".sqlite3"), reverse=True)
+
+
+def require_sound(folder: Path) -> None:
+    """Raises `StoreError` if the folder's database must not be used. A new folder, which has none, passes."""
+    path = folder / FILE_NAME
+    if path.exists() and path.stat().st_size:
+        check(path)
+    elif backups_in(folder):
+        # Starting afresh would hide the loss, and would soon replace the backups with empty ones.
+        raise DamagedError("missing or empty, though it has backups")
+
+
+def check(path: Path) -> None:
+    """Reads every page of a database, and writes to none. Raises `StoreError`."""
+    with explained(), closing(connect(path, read_only=True)) as connection:
+        version_of(connection)
+        if connection.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
+            raise DamagedError

@@ -1,0 +1,55 @@
+"""Lessons, each kept as one JSON document, and the devices that teach them."""
+
+import json
+import sqlite3
+from collections.abc import Mapping
+from typing import Any
+
+from companion.store.database import Database
+
+
+class LessonShelf:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def codes(self) -> list[str]:
+        """Newest first."""
+        return [code for [code] in self._database.read("SELECT code FROM lessons ORDER BY rowid DESC")]
+
+    def taught_by(self, device: str) -> set[str]:
+        return {code for [code] in self._database.read("SELECT lesson_code FROM teachers WHERE device = ?", device)}
+
+    def get(self, code: str) -> Any:
+        rows = self._database.read("SELECT body FROM lessons WHERE code = ?", code)
+        return json.loads(rows[0][0]) if rows else None
+
+    def add(self, code: str, body: Mapping[str, Any], teacher: str | None) -> None:
+        with self._database.writing() as connection:
+            insert_lesson(connection, code, body, teacher)
+
+    def put(self, code: str, body: Mapping[str, Any]) -> None:
+        with self._database.writing() as connection:
+            connection.execute("UPDATE lessons SET body = ? WHERE code = ?", (_text(body), code))
+
+    def admit(self, code: str, teacher: str, alone: bool = False) -> None:
+        """Lets a device teach a lesson: if `alone`, in the place of those that did."""
+        with self._database.writing() as connection:
+            if alone:
+                connection.execute("DELETE FROM teachers WHERE lesson_code = ?", (code,))
+            connection.execute("REPLACE INTO teachers VALUES (?, ?)", (code, teacher))
+
+    def delete(self, code: str) -> None:
+        with self._database.writing() as connection:
+            connection.execute("DELETE FROM lessons WHERE code = ?", (code,))
+            connection.execute("DELETE FROM teachers WHERE lesson_code = ?", (code,))
+
+
+def insert_lesson(connection: sqlite3.Connection, code: str, body: Mapping[str, Any], teacher: str | None) -> None:
+    """As part of the caller's transaction."""
+    connection.execute("INSERT INTO lessons VALUES (?, ?)", (code, _text(body)))
+    if teacher:
+        connection.execute("INSERT INTO teachers VALUES (?, ?)", (code, teacher))
+
+
+def _text(body: Mapping[str, Any]) -> str:
+    return json.dumps(body, ensure_ascii=False, separators=(",", ":"))
