@@ -5,10 +5,16 @@ from dataclasses import dataclass
 
 from companion.game.referee import Doubt, rule_of, table_answer
 from companion.game.state import Game, Guess, MarkedKoan
+from companion.game.words import Mode
 from companion.rules import Outcome, Settlement, Style, settle
 from companion.rules.counterexamples import to_break_down
 from koan.core import Koan
+from koan.graphs import Graph
 from koan.reading import Reading
+from koan.variants import AnyKoan
+
+#: Koans on a screen are never broken down. The solver looks for a near counterexample among this many of the last.
+_RECENT = 40
 
 
 @dataclass(frozen=True)
@@ -19,7 +25,7 @@ class Advice:
     text: str
     disproof: MarkedKoan | None = None
     doubts: tuple[Doubt, ...] = ()
-    counterexample: Koan | None = None
+    counterexample: AnyKoan | None = None
     break_down: tuple[MarkedKoan, ...] = ()
 
 
@@ -30,35 +36,42 @@ def advise(game: Game, guess: Guess, style: Style, seconds_left: Callable[[], fl
         return Advice("undecided", "The app cannot read this guess, so you judge it.")
     table = table_answer(game, guess)
     if koan := table.disproof:
-        return Advice("table", f"Koan {koan.number}, marked {koan.stone}, disproves it.", disproof=koan)
+        terms = game.settings.terms
+        text = f"{terms.numbered(koan.number)}, marked {terms.stone(koan.stone)}, disproves it."
+        return Advice("table", text, disproof=koan)
     if not rule:
         return Advice("undecided", "No koan on the table surely disproves it; you judge the rest.", doubts=table.doubts)
 
     known, readings = _standing(game)
     settlement = settle(rule, guessed, readings, style=style, seconds_left=seconds_left, check_table=False)
-    return _from_solver(settlement, known, table.doubts)
+    return _from_solver(game, settlement, known, table.doubts)
 
 
 def in_the_way(game: Game, koan: Koan) -> list[MarkedKoan]:
     """The koans to break down so that there are pieces enough for this one."""
-    if not game.settings.stash.can_build(koan):
+    if not _pieces_run_out(game) or not game.settings.stash.can_build(koan):
         return []
-    known, readings = _standing(game)
-    table = [reading.koan for reading in readings]
+    known = [each for each in game.round.on_table if each.sighting.reading]
+    table = [reading.koan for each in known if (reading := each.sighting.reading)]
     return [known[index] for index in to_break_down(koan, game.settings.stash.free(table), table, None)]
 
 
-def _standing(game: Game) -> tuple[list[MarkedKoan], list[Reading]]:
-    known = [koan for koan in game.round.on_table if koan.sighting.facts]
-    return known, [reading for koan in known if (reading := koan.sighting.reading)]
+def _pieces_run_out(game: Game) -> bool:
+    return game.settings.pyramids and not game.round.by_app and game.round.mode is not Mode.ASYNC
 
 
-def _from_solver(settlement: Settlement, known: list[MarkedKoan], doubts: tuple[Doubt, ...]) -> Advice:
+def _standing(game: Game) -> tuple[list[MarkedKoan], list[Reading | Graph]]:
+    known = [koan for koan in game.round.on_table if koan.sighting.facts][0 if _pieces_run_out(game) else -_RECENT :]
+    return known, [facts.graph or facts.reading for koan in known if (facts := koan.sighting.facts)]
+
+
+def _from_solver(game: Game, settlement: Settlement, known: list[MarkedKoan], doubts: tuple[Doubt, ...]) -> Advice:
     if example := settlement.counterexample:
         text = settlement.text
         if example.based_on is not None and example.change:
-            text += f" It is koan {known[example.based_on].number} with one change: {example.change.rstrip('.')}."
-        spare = tuple(known[index] for index in example.break_down)
+            base = game.settings.terms.numbered(known[example.based_on].number).lower()
+            text += f" It is {base} with one change: {example.change.rstrip('.')}."
+        spare = tuple(known[index] for index in example.break_down if _pieces_run_out(game))
         return Advice("counterexample", text, doubts=doubts, counterexample=example.koan, break_down=spare)
     if settlement.outcome is Outcome.SAME:
         return Advice("same", settlement.text)

@@ -27,6 +27,36 @@ class PhotosErased(Event):
 
 
 @dataclass(frozen=True)
+class LessonJoined(Event):
+    """The table is a lesson's, which starts its rounds."""
+
+    lesson: str
+
+
+@dataclass(frozen=True)
+class PlayPaused(Event):
+    pass
+
+
+@dataclass(frozen=True)
+class PlayResumed(Event):
+    pass
+
+
+@dataclass(frozen=True)
+class RoundPlanned(Event):
+    """The round plays a lesson's rule, which is withheld until it is released. `rule` is its id in the plan."""
+
+    round: str
+    rule: str
+
+
+@dataclass(frozen=True)
+class RuleReleased(Event):
+    round: str
+
+
+@dataclass(frozen=True)
 class PlayerJoined(Event):
     player: str
 
@@ -39,6 +69,13 @@ class PlayerLeft(Event):
 @dataclass(frozen=True)
 class SeatFreed(Event):
     """The player's phone was disconnected, so that another can take the seat."""
+
+    player: str
+
+
+@dataclass(frozen=True)
+class SeatMoved(Event):
+    """The player came back on another device, with their key."""
 
     player: str
 
@@ -76,12 +113,17 @@ class FloorGiven(Event):
 
 @dataclass(frozen=True)
 class RoundStarted(Event):
-    """`master` is None in aid-only mode. With no `first` student, play starts at the master's left."""
+    """`master` is None in aid-only mode and if it is played `by_app`, which picks a rule if it is given a `level`.
+
+    With no `first` student, play starts at the master's left.
+    """
 
     round: str
     mode: Mode
     master: str | None = None
     first: str | None = None
+    by_app: bool = False
+    level: str | None = None
 
 
 @dataclass(frozen=True)
@@ -118,12 +160,47 @@ class InterventionSettled(Event):
 
 
 @dataclass(frozen=True)
+class GaveUp(Event):
+    """A student asked the app to end the round, or took that back."""
+
+    player: str
+    taken_back: bool = False
+
+
+@dataclass(frozen=True)
+class KoansBrought(Event):
+    """A student built or photographed koans on their own device. They replace those that the student has not called."""
+
+    player: str
+    koans: tuple[Sighting, ...] = ()
+
+
+@dataclass(frozen=True)
+class RulingAsked(Event):
+    """A koan that a student brought joins the queue for a ruling, and has its number from now on."""
+
+    koan: str
+    number: int
+
+
+@dataclass(frozen=True)
+class KoanTakenBack(Event):
+    """A koan left the queue with no ruling."""
+
+    koan: str
+
+
+@dataclass(frozen=True)
 class DraftsChanged(Event):
-    """Unmarked koans came or went. `overview` is the picture that they came from, if it is a new one."""
+    """Unmarked koans came or went. `overview` is the picture that they came from, if it is a new one.
+
+    Those added that are `left_over` were on the table before the last stone was given.
+    """
 
     added: tuple[Sighting, ...] = ()
     removed: tuple[str, ...] = ()
     overview: Overview | None = None
+    left_over: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -141,6 +218,24 @@ class Called(Event):
     kind: CallKind
     player: str | None = None
     koan: str | None = None
+
+
+@dataclass(frozen=True)
+class CallAimed(Event):
+    """Says which koan the call is about. If its pieces were `moved` after the call, the votes so far are void."""
+
+    call: str
+    koan: str
+    moved: bool = False
+
+
+@dataclass(frozen=True)
+class VotesClosed(Event):
+    """The app is to wait for no more votes. `white` and `black` count those shown by hand."""
+
+    call: str
+    white: int = 0
+    black: int = 0
 
 
 @dataclass(frozen=True)
@@ -191,6 +286,13 @@ class MarkCorrected(Event):
 
 @dataclass(frozen=True)
 class KoanBrokenDown(Event):
+    koan: str
+
+
+@dataclass(frozen=True)
+class KoanPutBack(Event):
+    """A koan that had been taken off the table is there again."""
+
     koan: str
 
 

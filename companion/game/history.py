@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from companion.game.errors import IllegalMoveError
-from companion.game.events import Event, MarkCorrected, MasterMoved, Undone
-from companion.game.fold import apply, apply_undone
+from companion.game.events import Event, MarkCorrected, MasterMoved, RoundPlanned, RoundStarted, Undone
+from companion.game.fold import after, apply, apply_undone
 from companion.game.journal import is_public
 from companion.game.state import Game
 
@@ -45,10 +45,7 @@ class History:
         step = Step(len(self.steps) + 1, tuple(events), undoable)
         if any(isinstance(event, Undone) for event in step.events):
             return self.of([*self.steps, Step(step.number, step.events, undoable=False)])
-        game = self.game
-        for event in step.events:
-            game = apply(event, game)
-        return type(self)((*self.steps, step), self.undone, game)
+        return type(self)((*self.steps, step), self.undone, after(step.events, self.game))
 
     @property
     def standing(self) -> list[Event]:
@@ -57,9 +54,12 @@ class History:
 
     @property
     def last_undoable(self) -> Step | None:
-        """Undo stops where the host handed over the master's role, or it would bring back the rule for the host."""
+        """Undo stops where going further would give one master another's rule.
+
+        That is where the host handed over the role, and where a round began that the app or a lesson has a part in.
+        """
         for step in reversed(self.steps):
-            if any(isinstance(event, MasterMoved) and event.by_host for event in step.events):
+            if any(_is_barrier(event, step) for event in step.events):
                 break
             if step.undoable and step.number not in self.undone:
                 return step
@@ -67,6 +67,7 @@ class History:
 
     def undo(self, number: int) -> list[Event]:
         """Takes back the last step. It is named, so that a double tap cannot take back two."""
+        self.game.require_running()
         step = self.last_undoable
         if not step:
             raise IllegalMoveError("There is nothing to undo; carry on from here.")
@@ -74,3 +75,9 @@ class History:
             raise IllegalMoveError("That is no longer the last step; look at what Undo offers now.")
         correction = any(isinstance(event, MarkCorrected) for event in step.events)
         return [Undone(number, seen=any(map(is_public, step.events)), correction=correction)]
+
+
+def _is_barrier(event: Event, step: Step) -> bool:
+    if isinstance(event, MasterMoved):
+        return event.by_host
+    return isinstance(event, RoundPlanned) or (isinstance(event, RoundStarted) and (event.by_app or not step.undoable))

@@ -1,17 +1,27 @@
 """Events in words: what everyone is told, and what the master's Undo would take back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from companion.game import events
 from companion.game.state import Game
 from companion.game.words import Choice, Mode, Outcome, Purpose
 
-_PRIVATE = (events.DraftsChanged, events.KoanRevised, events.AlertDismissed, events.Voted)
-_UNTOLD = (events.HandRaised, events.HandLowered, events.TableSet, events.PhotosErased)
+_PRIVATE = (events.DraftsChanged, events.KoansBrought, events.KoanRevised, events.AlertDismissed, events.Voted)
+_UNTOLD = (
+    events.HandRaised,
+    events.HandLowered,
+    events.TableSet,
+    events.PhotosErased,
+    events.VotesClosed,
+    events.LessonJoined,
+    events.RoundPlanned,
+    events.RuleReleased,
+)
+_NOTICES = (events.MarkCorrected, events.MasterMoved, events.RuleSet, events.CallAimed)
+_FIRST_WEATHER = (Outcome.REFUNDED, Outcome.OWED, Outcome.RIGHT)
 _CHOICES = {
     Choice.CONTINUE: "The round goes on.",
     Choice.FREE: "The round goes on in free mode.",
-    Choice.RESIGN: "The round ended with no winner, and the rule is revealed.",
 }
 
 
@@ -19,19 +29,34 @@ def is_public(event: events.Event) -> bool:
     """Whether everyone is told of an event."""
     if isinstance(event, events.RuleSet):
         return event.restated
+    if isinstance(event, events.CallAimed):
+        return event.moved
     return event.seen if isinstance(event, events.Undone) else not isinstance(event, _PRIVATE + _UNTOLD)
+
+
+def is_told(event: events.Event, game: Game) -> bool:
+    """Whether it is in the journal. Of a private guess only the weather is, once."""
+    if game.round.guesses_private and isinstance(event, events.GuessMade | events.GuessAnswered):
+        return isinstance(event, events.GuessAnswered) and event.outcome in _FIRST_WEATHER
+    return is_public(event)
 
 
 def is_notice(event: events.Event) -> bool:
     """Whether it changes what players thought they knew, so that it must be put before their eyes."""
     if isinstance(event, events.Undone):
         return event.correction
-    return is_public(event) and isinstance(event, events.MarkCorrected | events.MasterMoved | events.RuleSet)
+    return is_public(event) and isinstance(event, _NOTICES)
 
 
-def this_round(standing: Sequence[events.Event]) -> Sequence[events.Event]:
-    starts = [index for index, event in enumerate(standing) if isinstance(event, events.RoundStarted)]
-    return standing[starts[-1] :] if starts else standing
+def latest(standing_backwards: Iterable[events.Event], game: Game, most: int) -> list[events.Event]:
+    """The last things that were told in this round, oldest first, from the events that stand, newest first."""
+    told: list[events.Event] = []
+    for event in standing_backwards:
+        if is_told(event, game):
+            told.append(event)
+        if len(told) == most or isinstance(event, events.RoundStarted):
+            break
+    return told[::-1]
 
 
 def tell(event: events.Event, game: Game, names: Mapping[str, str]) -> str:
@@ -51,6 +76,8 @@ def _of_players(event: events.Event, names: Mapping[str, str]) -> str | None:
             return f"{_name(player, names)} left."
         case events.SeatFreed(player):
             return f"{_name(player, names)} can join again from another phone."
+        case events.SeatMoved(player):
+            return f"{_name(player, names)} came back on another device."
         case events.SeatsOrdered():
             return "The seats were reordered."
         case events.StonesSet(player, stones):
@@ -63,6 +90,8 @@ def _of_players(event: events.Event, names: Mapping[str, str]) -> str | None:
             return f"{_name(player, names)} lowered a hand."
         case events.FloorGiven(player):
             return f"The master called on {_name(player, names)}."
+        case events.GaveUp(player, taken_back):
+            return f"{_name(player, names)} would {'play on after all' if taken_back else 'end the round'}."
         case events.MasterMoved(by_host=True):
             return "The host handed the master’s role to another device, without the rule."
         case events.MasterMoved():
@@ -71,7 +100,7 @@ def _of_players(event: events.Event, names: Mapping[str, str]) -> str | None:
 
 
 def _of_koans(event: events.Event, game: Game, names: Mapping[str, str]) -> str | None:
-    koans, words = game.round.koans, game.settings.vocabulary
+    koans, words, terms = game.round.koans, game.settings.vocabulary, game.settings.terms
     match event:
         case events.DraftsChanged(added, removed, overview):
             if overview:
@@ -81,18 +110,30 @@ def _of_koans(event: events.Event, game: Game, names: Mapping[str, str]) -> str 
             return "A koan’s reading was revised."
         case events.Called(_, kind, player):
             return f"{_name(player, names)} called “{words.call(kind)}”."
+        case events.CallAimed(moved=True):
+            return "The koan was changed after the call, so any votes were cleared."
+        case events.CallAimed():
+            return "The koan that was called was picked out."
+        case events.RulingAsked(_, number):
+            return f"A ruling was asked for on {terms.koan} {number}."
+        case events.KoanTakenBack():
+            return "A koan left the queue with no ruling."
         case events.CallCancelled():
             return "The call was taken back."
         case events.KoanMarked(koan, stone, purpose, quiz=quiz):
             what = {Purpose.OPENING: ", an opening koan,", Purpose.COUNTEREXAMPLE: ", the counterexample,"}
             after = f" after a {words.quiz}" if quiz else ""
-            return f"Koan {koans[koan].number}{what.get(purpose, '')} was marked {stone}{after}."
+            return (
+                f"{terms.numbered(koans[koan].number)}{what.get(purpose, '')} was marked {terms.stone(stone)}{after}."
+            )
         case events.VotesEntered(koan):
-            return f"The {words.quiz} votes on koan {koans[koan].number} were entered."
+            return f"The {words.quiz} votes on {terms.koan} {koans[koan].number} were entered."
         case events.MarkCorrected(koan, stone):
-            return f"Correction: koan {koans[koan].number} was mis-marked. It is {stone}."
+            return f"Correction: {terms.koan} {koans[koan].number} was mis-marked. It is {terms.stone(stone)}."
         case events.KoanBrokenDown(koan):
             return f"Koan {koans[koan].number} was broken down."
+        case events.KoanPutBack(koan):
+            return f"Koan {koans[koan].number} is back on the table." if koan in koans else "A koan was put back."
         case events.AlertDismissed():
             return "An alert was dismissed."
     return None
@@ -100,6 +141,14 @@ def _of_koans(event: events.Event, game: Game, names: Mapping[str, str]) -> str 
 
 def _of_play(event: events.Event, game: Game, names: Mapping[str, str]) -> str:
     match event:
+        case events.RoundStarted(by_app=True):
+            return f"Round {game.round.number} began, with the app as master."
+        case events.PlayPaused():
+            return "The lesson was paused."
+        case events.PlayResumed():
+            return "The lesson went on."
+        case events.ModeSet(Mode.ASYNC):
+            return "Asynchronous play: guesses are private."
         case events.RoundStarted(master=master):
             return f"Round {game.round.number} began" + (f", with {_name(master, names)} as master." if master else ".")
         case events.RuleSet(restated=restated):
@@ -110,8 +159,13 @@ def _of_play(event: events.Event, game: Game, names: Mapping[str, str]) -> str:
             return "Students take turns."
         case events.InterventionOffered():
             return "The master offered a choice: continue, switch to free mode, or resign."
+        case events.InterventionSettled(Choice.RESIGN):
+            ended = "The round was closed" if game.round.winner else "The round ended with no winner"
+            return f"{ended}." if game.round.withheld else f"{ended}, and the rule is revealed."
         case events.InterventionSettled(choice):
             return _CHOICES[choice]
+        case events.GuessMade(player=player) if game.round.guesses_private:
+            return f"{_name(player, names)} made a guess."
         case events.GuessMade(_, player, statement):
             return f"{_name(player, names)} guessed “{statement.text}”."
         case events.GuessAnswered():
@@ -127,8 +181,12 @@ def _of_answer(event: events.GuessAnswered, game: Game, names: Mapping[str, str]
     name = _name(game.round.guesses[event.guess].player, names)
     if event.outcome is Outcome.RIGHT:
         return f"{name} {game.settings.vocabulary.wins}."
+    if event.outcome is Outcome.UNDECIDED:
+        return "The app could not decide the guess, so it cost nothing."
+    if game.round.guesses_private and (weather := game.round.guesses[event.guess].weather):
+        return f"{name} guessed: {weather.sign} {weather.meaning}."
     if event.koan:
-        return f"Koan {game.round.koans[event.koan].number} disproves the guess."
+        return f"{game.settings.terms.numbered(game.round.koans[event.koan].number)} disproves the guess."
     if event.outcome is Outcome.WITHDRAWN:
         return f"{name} withdrew the guess."
     return "The guess is wrong, and the master builds a counterexample."

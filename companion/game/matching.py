@@ -34,6 +34,15 @@ def find_twins(seen: Sequence[Sighting], on_table: Sequence[MarkedKoan]) -> list
     return [replace(sighting, twin=twins.get(index)) for index, sighting in enumerate(seen)]
 
 
+def seen_before(seen: Sighting, earlier: Sighting) -> bool:
+    """Whether it seems to be an unmarked koan of an earlier picture, unchanged."""
+    new, old = seen.reading, earlier.reading
+    if not new or not old or not _alike(new.koan, old.koan):
+        return False
+    fixed = all(each.place and each.place.calibrated for each in (seen, earlier))
+    return not fixed or _distance_mm(new.koan, old.koan) <= SAME_PLACE_MM
+
+
 def _likeness(seen: Sighting, koan: MarkedKoan) -> int:
     """0 for no twin; otherwise the higher, the likelier."""
     new, old = seen.reading, koan.sighting.reading

@@ -5,14 +5,13 @@ from dataclasses import asdict
 from companion.game import journal, referee
 from companion.game.advice import Advice, in_the_way
 from companion.game.history import History
-from companion.game.public import Json, Names, statement
+from companion.game.public import Json, Names, question_view, statement
 from companion.game.sighting import Sighting
 from companion.game.state import Game
 from companion.game.words import Mode, Origin, stone_for
-from koan.notation import koan_notation
-from koan.questions import Question, checks
-from koan.serial import koan_to_json
+from koan.questions import checks
 from koan.steps import building_steps
+from koan.variants import any_to_json
 
 
 def master_view(history: History, names: Names, chosen: str | None = None) -> Json:
@@ -20,6 +19,7 @@ def master_view(history: History, names: Names, chosen: str | None = None) -> Js
     game = history.game
     now, step = game.round, history.last_undoable
     current = _current(game, chosen)
+    mondo = next((koan for koan in reversed([*now.koans.values()]) if koan.quiz), None)
     told = step and next((each for each in step.events if journal.is_public(each)), step.events[-1])
     return {
         "rule": statement(now.rule),
@@ -32,6 +32,7 @@ def master_view(history: History, names: Names, chosen: str | None = None) -> Js
             *(koan.id for koan in now.koans.values() if koan.override),
             *(guess.id for guess in now.guesses.values() if guess.override),
         ],
+        "votes_to_enter": mondo.id if mondo and mondo.quiz and not mondo.quiz.entered else None,
         "undo": {"step": step.number, "text": journal.tell(told, game, names)} if step and told else None,
     }
 
@@ -42,10 +43,15 @@ def advice_view(advice: Advice) -> Json:
         "text": advice.text,
         "koan": advice.disproof and {"id": advice.disproof.id, "number": advice.disproof.number},
         "doubts": [
-            {"id": doubt.koan.id, "number": doubt.koan.number, "why": doubt.why, "question": _ask(doubt.question)}
+            {
+                "id": doubt.koan.id,
+                "number": doubt.koan.number,
+                "why": doubt.why,
+                "question": question_view(doubt.question),
+            }
             for doubt in advice.doubts
         ],
-        "counterexample": advice.counterexample and koan_to_json(advice.counterexample),
+        "counterexample": advice.counterexample and any_to_json(advice.counterexample),
         "break_down": [{"id": koan.id, "number": koan.number} for koan in advice.break_down],
     }
 
@@ -59,7 +65,8 @@ def _current(game: Game, chosen: str | None) -> Sighting | None:
     # Mid-game, a koan left over from an earlier picture is not what was just built, so its verdict is not offered.
     if now.mode is not Mode.AID and now.opened:
         waiting = plans
-    return next(iter([*filter(None, [now.called_koan]), *now.newcomers, *waiting]), None)
+    asked = [each.sighting for each in now.asked if not now.over]
+    return next(iter([*filter(None, [now.called_koan]), *now.newcomers, *waiting, *asked]), None)
 
 
 def _rivals(game: Game, sighting: Sighting) -> int:
@@ -71,16 +78,12 @@ def _rivals(game: Game, sighting: Sighting) -> int:
     return len(newcomers) - 1
 
 
-def _ask(question: Question | None) -> Json | None:
-    return {"text": question.text, "fact": list(question.fact), "answers": list(question.answers)} if question else None
-
-
 def _weighed(game: Game, sighting: Sighting) -> Json:
     """`verdict` is null unless it is certain, so that no page can show a guess at it as though it were known."""
     rule, facts = referee.rule_of(game.round.rule, game), sighting.facts
     ruling, twin = referee.ruling(game, sighting), game.round.koans.get(sighting.twin or "")
-    reason = rule.explain(facts.reading.koan) if rule and facts else None
-    to_check = checks(facts.reading) if facts else []
+    reason = rule.explain(facts.koan) if rule and facts else None
+    to_check = checks(sighting.reading) if sighting.reading else []
     return {
         "id": sighting.id,
         "origin": sighting.origin,
@@ -92,29 +95,33 @@ def _weighed(game: Game, sighting: Sighting) -> Json:
         "marker": sighting.marker,
         "twin": twin and twin.number,
         "trusted": sighting.trusted,
-        "flaws": list(facts.reading.flaws) if facts else [],
+        "flaws": list(sighting.reading.flaws) if sighting.reading else [],
         "judged": ruling is not None,
         "verdict": stone_for(ruling.verdict) if ruling and ruling.certain else None,
         "reason": reason and reason.text,
         "highlight": sorted(reason.pieces) if reason else [],
         "checks": len(to_check),
-        "question": _ask(to_check[0] if to_check else ruling.question if ruling else None),
+        "question": question_view(to_check[0] if to_check else ruling.question if ruling else None),
     }
 
 
 def _in_full(game: Game, sighting: Sighting) -> Json:
-    now, reading = game.round, sighting.reading
+    now, facts, reading = game.round, sighting.facts, sighting.reading
     entry = _weighed(game, sighting)
     splits = referee.splits(game, now.owed, sighting) if now.owed and sighting.id in now.drafts else None
     plan = reading.koan if reading and sighting.origin is Origin.PLAN and sighting.id in now.drafts else None
     return {
         **entry,
         "number": now.koans[sighting.id].number if sighting.id in now.koans else None,
-        "koan": reading and koan_to_json(reading.koan),
-        "notation": reading and koan_notation(reading.koan),
+        "koan": facts and any_to_json(facts.koan),
+        "notation": facts and facts.notation,
+        "brought": sighting.id in now.brought,
+        "may_be_called": bool(now.call and not now.called_koan and sighting.id in now.drafts),
+        # By the doubt as it was first read, so that neither the offer nor its going can depend on the rule.
+        "second_look": bool(reading and sighting.photo and not sighting.trusted),
         "steps": building_steps(plan) if plan else [],
         "break_down": [{"id": koan.id, "number": koan.number} for koan in in_the_way(game, plan)] if plan else [],
         "rivals": _rivals(game, sighting),
         "counters": splits.verdict if splits and splits.certain else None,
-        "question": entry["question"] or _ask(splits.question if splits else None),
+        "question": entry["question"] or question_view(splits.question if splits else None),
     }

@@ -7,23 +7,23 @@ from companion.game.sighting import Sighting
 from companion.game.state import Game, Guess, MarkedKoan
 from companion.game.words import Statement, stone_for
 from companion.rules import Rule, RuleError, parse_rule
-from koan.questions import Question, Ruling, weigh
-from koan.stash import Stash
+from koan.questions import Question, Ruling
+from koan.variants import AnySet
 from koan.words import Stone
 
 
 def state(text: str, game: Game) -> Statement:
     """A rule or guess with its read-back. Raises `RuleError`."""
-    return Statement(text, parse_rule(text, game.settings.stash).reading)
+    return Statement(text, parse_rule(text, game.settings.components).reading)
 
 
 def rule_of(statement: Statement | None, game: Game) -> Rule | None:
     """The statement as the engine knows it, or None if the master must judge."""
-    return _parse(statement, game.settings.stash) if statement and game.settings.pyramids else None
+    return _parse(statement, game.settings.components) if statement and game.settings.judged else None
 
 
 @lru_cache(maxsize=512)
-def _parse(statement: Statement, stash: Stash) -> Rule | None:
+def _parse(statement: Statement, stash: AnySet) -> Rule | None:
     """The read-back is what people agreed to, so it counts if a later release takes the text another way."""
     if statement.reading is None:
         return None
@@ -41,8 +41,8 @@ def _parse(statement: Statement, stash: Stash) -> Rule | None:
 
 def ruling(game: Game, sighting: Sighting) -> Ruling | None:
     """None if the master must judge, for want of facts or of a rule that the engine knows."""
-    rule, reading = rule_of(game.round.rule, game), sighting.reading
-    return weigh(reading, rule.holds) if rule and reading else None
+    rule = rule_of(game.round.rule, game)
+    return sighting.weigh(rule.holds) if rule else None
 
 
 def certain_stone(game: Game, sighting: Sighting) -> Stone | None:
@@ -52,18 +52,17 @@ def certain_stone(game: Game, sighting: Sighting) -> Stone | None:
 
 def counters(game: Game, guess: Guess, sighting: Sighting, stone: Stone) -> Ruling | None:
     """Whether a koan with this stone disproves a guess, or None if the engine cannot say."""
-    guessed, reading = rule_of(guess.statement, game), sighting.reading
-    if not guessed or not reading:
+    if not (guessed := rule_of(guess.statement, game)):
         return None
-    return weigh(reading, lambda koan: stone_for(guessed.holds(koan)) is not stone)
+    return sighting.weigh(lambda koan: stone_for(guessed.holds(koan)) is not stone)
 
 
 def splits(game: Game, guess: Guess, sighting: Sighting) -> Ruling | None:
     """Whether the rule and a guess disagree about a koan, or None if the engine cannot say."""
-    rule, guessed, reading = rule_of(game.round.rule, game), rule_of(guess.statement, game), sighting.reading
-    if not rule or not guessed or not reading:
+    rule, guessed = rule_of(game.round.rule, game), rule_of(guess.statement, game)
+    if not rule or not guessed:
         return None
-    return weigh(reading, lambda koan: rule.holds(koan) != guessed.holds(koan))
+    return sighting.weigh(lambda koan: rule.holds(koan) != guessed.holds(koan))
 
 
 @dataclass(frozen=True)
@@ -108,7 +107,7 @@ class Alert:
 
 def alerts(game: Game) -> list[Alert]:
     """Stones on the table that disagree with the log or the rule, and stones in the log that disagree with the rule."""
-    now, found = game.round, []
+    now, terms, found = game.round, game.settings.terms, []
     for draft in now.drafts.values():
         twin = now.koans.get(draft.twin or "")
         if twin and twin.on_table and draft.marker not in (None, twin.stone):
@@ -119,6 +118,7 @@ def alerts(game: Game) -> list[Alert]:
             found.append(Alert(f"{draft.id}-rule-{ruled}", draft.id, text))
     for koan in now.on_table:
         if not koan.checked and (ruled := certain_stone(game, koan.sighting)) not in (None, koan.stone):
-            text = f"Koan {koan.number} is marked {koan.stone}, but the rule says {ruled}."
+            said, meant = terms.stone(koan.stone), terms.stone(ruled or "")
+            text = f"{terms.numbered(koan.number)} is marked {said}, but the rule says {meant}."
             found.append(Alert(f"{koan.id}-log-{ruled}", koan.id, text))
     return [alert for alert in found if alert.id not in now.dismissed]

@@ -5,13 +5,24 @@ from dataclasses import dataclass, field
 
 from companion.game.errors import IllegalMoveError
 from companion.game.sighting import Overview, Sighting
-from companion.game.words import CallKind, Mode, Origin, Outcome, Purpose, Settings, Statement
+from companion.game.words import CallKind, Mode, Origin, Outcome, Purpose, Settings, Statement, Weather
 from koan.words import Stone
+
+_WEATHER = {
+    Outcome.REFUNDED: Weather.CLOUDY,
+    Outcome.OWED: Weather.BRIGHT,
+    Outcome.COUNTERED: Weather.BRIGHT,
+    Outcome.RIGHT: Weather.SUNNY,
+}
 
 
 @dataclass(frozen=True)
 class Call:
-    """A call that awaits the master's stone. A Mondo is `closed` if it was revealed and that was then undone."""
+    """A call that awaits the master's stone.
+
+    A Mondo is `closed` if it was revealed and that was then undone, or if the app was told to wait no longer; `hands`
+    then counts white and black votes shown by hand. `unrelated` drafts are never assumed to be the koan called.
+    """
 
     id: str
     kind: CallKind
@@ -19,17 +30,29 @@ class Call:
     koan: str | None
     votes: Mapping[str, Stone] = field(default_factory=dict)
     closed: bool = False
+    hands: tuple[int, int] = (0, 0)
+    unrelated: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Brought:
+    """A koan from a student's own device. It has a `number` once it is in the queue for a ruling."""
+
+    sighting: Sighting
+    player: str
+    number: int | None = None
 
 
 @dataclass(frozen=True)
 class Quiz:
-    """A revealed Mondo. It is `scored` if it was played for guessing stones."""
+    """A revealed Mondo. It is `scored` if it was played for guessing stones, and `entered` once real ones are in."""
 
     scored: bool
     by_phone: Mapping[str, Stone]
     by_hand: Mapping[str, Stone] = field(default_factory=dict)
     unnamed_white: int = 0
     unnamed_black: int = 0
+    entered: bool = False
 
     @property
     def votes(self) -> dict[str, Stone]:
@@ -38,7 +61,10 @@ class Quiz:
 
 @dataclass(frozen=True)
 class MarkedKoan:
-    """A koan of the log. It is `checked` unless its facts or the rule have changed since its stone was given."""
+    """A koan of the log. It is `checked` unless its facts or the rule have changed since its stone was given.
+
+    `paid` are those who have had a guessing stone for it and not given it back, be it only that they had spent it.
+    """
 
     sighting: Sighting
     number: int
@@ -50,6 +76,7 @@ class MarkedKoan:
     checked: bool = True
     corrected: bool = False
     on_table: bool = True
+    paid: frozenset[str] = frozenset()
 
     @property
     def id(self) -> str:
@@ -69,6 +96,10 @@ class Guess:
     koan: str | None = None
     override: bool = False
 
+    @property
+    def weather(self) -> Weather | None:
+        return _WEATHER.get(self.outcome)
+
 
 @dataclass(frozen=True)
 class Round:
@@ -77,6 +108,8 @@ class Round:
     `tenure` changes whenever the master's role moves, and the master's credential lasts as long as it does.
     `turn` is None until someone has had one. `built` says that its student's koan is marked, so they may guess.
     `leftovers` are the drafts that were there when another was marked; `quizzed`, koans whose Mondo has been revealed.
+    `claimed` says whose call a draft was there for, if that call was cancelled. `numbered` is the last koan's number.
+    An asynchronous round goes on after its `winner`, and `solvers` are all who have found its rule.
     """
 
     id: str = ""
@@ -89,6 +122,13 @@ class Round:
     over: bool = False
     winner: str | None = None
     intervention: bool = False
+    solvers: tuple[str, ...] = ()
+
+    by_app: bool = False
+    level: str | None = None
+    giving_up: frozenset[str] = frozenset()
+    planned: str | None = None
+    withheld: bool = False
 
     turn: str | None = None
     built: bool = False
@@ -97,15 +137,45 @@ class Round:
     hands: tuple[str, ...] = ()
     floor: str | None = None
     spoken: Mapping[str, int] = field(default_factory=dict)
+    #: Those who have guessed since their last koan was marked.
+    guessed_last: frozenset[str | None] = frozenset()
 
     overview: Overview | None = None
     drafts: Mapping[str, Sighting] = field(default_factory=dict)
     leftovers: frozenset[str] = frozenset()
+    claimed: Mapping[str, str | None] = field(default_factory=dict)
+    brought: Mapping[str, Brought] = field(default_factory=dict)
     call: Call | None = None
+    numbered: int = 0
     koans: Mapping[str, MarkedKoan] = field(default_factory=dict)
     quizzed: frozenset[str] = frozenset()
     guesses: Mapping[str, Guess] = field(default_factory=dict)
     dismissed: frozenset[str] = frozenset()
+
+    @property
+    def revealed(self) -> bool:
+        """Whether anyone may see the rule."""
+        return self.over and not self.withheld
+
+    @property
+    def guesses_private(self) -> bool:
+        """Whether a guess is between its student and the master."""
+        return self.mode is Mode.ASYNC and not self.over
+
+    @property
+    def asked(self) -> list[Brought]:
+        """The queue for a ruling, oldest first."""
+        return sorted((each for each in self.brought.values() if each.number), key=lambda each: each.number or 0)
+
+    def in_queue(self, koan: str | None) -> Brought | None:
+        found = self.brought.get(koan or "")
+        return found if found and found.number else None
+
+    def bench(self, player: str) -> list[Sighting]:
+        """What a student has brought, and has neither called nor asked about."""
+        called = self.call.koan if self.call else None
+        own = (each for each in self.brought.values() if each.player == player and not each.number)
+        return [each.sighting for each in own if each.sighting.id != called]
 
     @property
     def on_table(self) -> list[MarkedKoan]:
@@ -141,16 +211,20 @@ class Round:
         """The koan that the call is about, if the master has said or there is only one that it could be."""
         if not self.call:
             return None
-        if self.call.koan and self.call.koan in self.drafts:
-            return self.drafts[self.call.koan]
-        return newcomers[0] if len(newcomers := self.newcomers) == 1 else None
+        if named := self.unmarked(self.call.koan or ""):
+            return named
+        possible = [draft for draft in self.newcomers if draft.id not in self.call.unrelated]
+        return possible[0] if len(possible) == 1 else None
+
+    def unmarked(self, koan: str) -> Sighting | None:
+        return self.brought[koan].sighting if koan in self.brought else self.drafts.get(koan)
 
     def draft(self, koan: str) -> Sighting:
         if koan in self.koans:
             raise IllegalMoveError(f"Koan {self.koans[koan].number} is already marked; open it in the log instead.")
-        if koan not in self.drafts:
+        if not (found := self.unmarked(koan)):
             raise IllegalMoveError("That koan is no longer there; choose one from the page as it is now.")
-        return self.drafts[koan]
+        return found
 
     def marked(self, koan: str) -> MarkedKoan:
         if koan not in self.koans:
@@ -158,7 +232,7 @@ class Round:
         return self.koans[koan]
 
     def find(self, koan: str) -> Sighting | None:
-        return self.koans[koan].sighting if koan in self.koans else self.drafts.get(koan)
+        return self.koans[koan].sighting if koan in self.koans else self.unmarked(koan)
 
     def sighting(self, koan: str) -> Sighting:
         return self.find(koan) or self.draft(koan)
@@ -172,6 +246,8 @@ class Game:
     seats: tuple[str, ...] = ()
     round: Round = field(default_factory=Round)
     earlier: tuple[Round, ...] = ()
+    lesson: str | None = None
+    paused: bool = False
 
     @property
     def students(self) -> list[str]:
@@ -198,7 +274,19 @@ class Game:
         now = self.round
         return now.turn if now.mode is Mode.TURNS and now.built and now.stones.get(now.turn or "") else None
 
+    @property
+    def keeper(self) -> str | None:
+        """Who looks after the seats while the app is master: the first seated, unless a teacher does."""
+        return self.seats[0] if self.seats and self.round.by_app and not self.lesson else None
+
+    def require_running(self) -> None:
+        if self.paused:
+            raise IllegalMoveError("The lesson is paused; wait for the teacher.")
+
     def require_play(self) -> None:
+        self.require_running()
+        if not self.round.number:
+            raise IllegalMoveError("The lesson has not begun; wait for the teacher.")
         if self.round.over:
             raise IllegalMoveError("This round is over; start the next one.")
         if not self.round.rule:
@@ -207,3 +295,9 @@ class Game:
     def require_student(self, player: str) -> None:
         if player not in self.students:
             raise IllegalMoveError("That player is not a student at this table now; choose one who is.")
+
+    def require_seeker(self, player: str) -> None:
+        """One who knows the rule could hint at it with their koans."""
+        self.require_student(player)
+        if player in self.round.solvers:
+            raise IllegalMoveError("You have found the rule already; let the others catch up.")

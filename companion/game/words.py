@@ -4,7 +4,9 @@ import secrets
 from dataclasses import dataclass
 from enum import StrEnum
 
+from koan.graphs import GRAPHS
 from koan.stash import Stash
+from koan.variants import AnySet
 from koan.words import CLASSIC_COLOURS, Colour, Stone
 
 
@@ -26,6 +28,8 @@ class Mode(StrEnum):
     FREE = "free"
     #: No names and no turns: only verdicts and the log.
     AID = "aid"
+    #: Play over days: rulings queue up, guesses are private, and a win does not end the round.
+    ASYNC = "async"
 
 
 class CallKind(StrEnum):
@@ -62,6 +66,24 @@ class Outcome(StrEnum):
     OWED = "owed"
     COUNTERED = "countered"
     RIGHT = "right"
+    #: The app, as master, found neither a proof nor a counterexample. It costs nothing.
+    UNDECIDED = "undecided"
+
+
+class Weather(StrEnum):
+    """All that the others learn of a private guess."""
+
+    CLOUDY = "cloudy"
+    BRIGHT = "bright"
+    SUNNY = "sunny"
+
+    @property
+    def sign(self) -> str:
+        return {Weather.CLOUDY: "☁️", Weather.BRIGHT: "⛅", Weather.SUNNY: "☀️"}[self]
+
+    @property
+    def meaning(self) -> str:
+        return {Weather.CLOUDY: "wrong", Weather.BRIGHT: "wrong, and needed a new koan", Weather.SUNNY: "right"}[self]
 
 
 class Choice(StrEnum):
@@ -98,13 +120,53 @@ class Vocabulary(StrEnum):
 
 
 @dataclass(frozen=True)
+class Terms:
+    """What koans and their marks are called. A graph gets a sign, where pyramids get a stone."""
+
+    graphs: bool = False
+
+    @property
+    def koan(self) -> str:
+        return "graph" if self.graphs else "koan"
+
+    def numbered(self, number: int | None) -> str:
+        return f"{self.koan.capitalize()} {number}"
+
+    def stone(self, stone: str) -> str:
+        return ("true" if stone == Stone.WHITE else "false") if self.graphs else str(stone)
+
+    def sign(self, stone: str) -> str:
+        return ("🎯" if stone == Stone.WHITE else "❌") if self.graphs else ""
+
+
+@dataclass(frozen=True)
 class Settings:
-    """What a table plays with: `copies` of each size in each colour, or other components if not `pyramids`."""
+    """What a table plays with: `copies` of each size in each colour, or other components if not `pyramids`.
+
+    Those are drawn `graphs`, or else things that only the master can judge. With `hands`, the votes in a Mondo are
+    counted by a show of hands.
+    """
 
     vocabulary: Vocabulary = Vocabulary.ZEN
     pyramids: bool = True
     colours: tuple[Colour, ...] = CLASSIC_COLOURS
     copies: int = 5
+    graphs: bool = False
+    hands: bool = False
+
+    @property
+    def judged(self) -> bool:
+        """Whether the rule engine knows these components."""
+        return self.pyramids or self.graphs
+
+    @property
+    def components(self) -> AnySet:
+        """What rules are parsed for."""
+        return GRAPHS if self.graphs else self.stash
+
+    @property
+    def terms(self) -> Terms:
+        return Terms(self.graphs)
 
     @property
     def stash(self) -> Stash:

@@ -13,11 +13,13 @@ from companion.game.moves import drafts, marking, rounds, seating
 from companion.game.sighting import Sighting
 from companion.game.state import Game
 from companion.game.words import Mode, Settings, new_id
+from companion.rules import Level
 from companion.store.records import Attachments, Player
 from companion.web import access
 from companion.web.api.acting import as_master, masters_table
 from companion.web.api.koans import read_picture, with_picture
 from companion.web.api.lobby import admit_new_table
+from companion.web.api.student import bring_picture, students_table
 from companion.web.fields import Fields
 from companion.web.pages import live_page
 from companion.web.photos import Reception
@@ -63,14 +65,36 @@ def open_round() -> tuple[Response, int]:
     return jsonify(code=table.code), 201
 
 
+@blueprint.post("/api/demo/solo")
+def open_solo() -> tuple[Response, int]:
+    """A round of free play against the app, with an easy rule."""
+    if not services().demo:
+        raise NotFound("This server has no demo; start it with --demo.")
+    admit_new_table()
+    _make_way()
+    tables = services().tables
+    table = tables.open("Against the app", Settings(), Mode.FREE, "Student 1", access.device(), True, Level.EASY)
+    return jsonify(code=table.code), 201
+
+
 @blueprint.post("/api/tables/<code>/master/demo-picture")
 def picture(code: str) -> Response:
     table = masters_table(code)
+    reception = _asked_picture(table)
+    return as_master(table, lambda now: with_picture(now, reception))
+
+
+@blueprint.post("/api/tables/<code>/student/demo-picture")
+def students_picture(code: str) -> Response:
+    table = students_table(code)
+    return bring_picture(table, _asked_picture(table))
+
+
+def _asked_picture(table: LiveTable) -> Reception:
     if not table.snapshot.record.demo:
         raise NotFound("The demo pictures are for demo tables; give a picture of your own table.")
     access.count_work()
-    reception = _picture_for(table, Fields.posted().text("name"))
-    return as_master(table, lambda now: with_picture(now, reception))
+    return _picture_for(table, Fields.posted().text("name"))
 
 
 def _picture_for(table: LiveTable, name: str) -> Reception:
@@ -84,13 +108,17 @@ def _picture_for(table: LiveTable, name: str) -> Reception:
 def _open(name: str, mode: Mode, rule: str, picture_name: str) -> LiveTable:
     admit_new_table()
     bundled(services(), picture_name)  # First, so that a recogniser that fails leaves no half-made table.
-    for old in [each for each in services().store.tables() if each.demo][MOST_DEMO_TABLES - 1 :]:
-        services().tables.delete(old.code)
+    _make_way()
     table = services().tables.open(name, Settings(), mode, "Master", access.device(), demo=True)
     _prepare(table, lambda game: rounds.set_rule(game, referee.state(rule, game)))
     reception = _picture_for(table, picture_name)
     table.act("master", None, lambda now: replace(with_picture(now, reception), undoable=False))
     return table
+
+
+def _make_way() -> None:
+    for old in [each for each in services().store.tables() if each.demo][MOST_DEMO_TABLES - 1 :]:
+        services().tables.delete(old.code)
 
 
 def _seat(table: LiveTable, player: Player) -> None:

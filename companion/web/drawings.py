@@ -4,20 +4,18 @@ import threading
 from functools import lru_cache
 from urllib.parse import quote
 
-from koan.core import Koan
-from koan.drawing import draw_svg
-from koan.serial import koan_from_json
+from koan.variants import AnyKoan, any_from_json, draw_any
 
-_draw = lru_cache(maxsize=1024)(draw_svg)
+_draw = lru_cache(maxsize=1024)(draw_any)
 # Forty phones ask in the same instant, before the first answer could be in the cache.
 _drawing = threading.Lock()
 
 
-def drawing(koan: Koan, highlight: frozenset[int] = frozenset(), compact: bool = False) -> str:
+def drawing(koan: AnyKoan, highlight: frozenset[int] = frozenset(), compact: bool = False) -> str:
     with _drawing:
         return _draw(koan, highlight, compact=compact)
 
 
-def drawing_uri(koan_json: object) -> str:
+def drawing_uri(koan_json: object, compact: bool = False) -> str:
     """For an `img` element, of a koan that has no address because it is not in the game."""
-    return "data:image/svg+xml," + quote(drawing(koan_from_json(koan_json)))
+    return "data:image/svg+xml," + quote(drawing(any_from_json(koan_json), compact=compact))

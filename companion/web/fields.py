@@ -8,10 +8,12 @@ from typing import Any, Self, TypeVar
 from flask import request
 
 from koan.errors import InputError
+from koan.reading import Answer, Fact
 
 _Word = TypeVar("_Word", bound=StrEnum)
 NAME_LENGTH = 40
 WORDING_LENGTH = 1000
+_MOST_VOTERS = 999
 # Marks that would turn the text after a name around.
 _DIRECTION_MARKS = frozenset(map(chr, (*range(0x202A, 0x202F), *range(0x2066, 0x206A))))
 
@@ -73,6 +75,17 @@ class Fields:
         if not isinstance(value, str) or value not in list(kind):
             raise InputError(f"Choose the {name}: {' or '.join(kind)}.")
         return kind(value)
+
+    def hands(self) -> tuple[int, int]:
+        """How many unnamed voters said white, and how many black."""
+        return self.number("white", 0, _MOST_VOTERS), self.number("black", 0, _MOST_VOTERS)
+
+    def answer(self) -> tuple[Fact, Answer]:
+        """To a question about a reading."""
+        match self.raw("fact"), self.raw("answer"):
+            case [str(name), int(piece), int() | None as other], str() | bool() as answer:
+                return Fact(name, piece, other), answer
+        raise InputError("Give the fact and one of the answers exactly as the question has them.")
 
     def texts(self, name: str) -> list[str]:
         return self._list(name, str, "texts")

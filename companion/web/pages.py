@@ -1,17 +1,16 @@
 """The pages. They only show things: every change goes through the API."""
 
 from typing import Any
-from urllib.parse import urlsplit
 
 import segno
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from companion.game.menus import JOINS, menus_for
 from companion.game.words import Mode, Settings
 from companion.rules import DEFINITIONS
 from companion.store.secret import tidy_code
 from companion.web import access
-from companion.web.addresses import is_loopback
 from companion.web.api import host
 from companion.web.api.lobby import ANYONE_OPENS
 from companion.web.api.watching import watch
@@ -49,7 +48,13 @@ def door(code: str) -> ResponseReturnValue:
         return redirect(url_for(".master", code=now.record.code))
     if now.seat_of(access.device()):
         return redirect(url_for(".student", code=now.record.code))
-    return render_template("join.html", table=now.record, aid=now.game.round.mode is Mode.AID)
+    return render_template(
+        "join.html",
+        table=now.record,
+        aid=now.game.round.mode is Mode.AID,
+        by_app=now.game.round.by_app,
+        vacant=[(player, now.names[player]) for player in now.game.students if player not in now.present],
+    )
 
 
 @blueprint.get("/t/<code>/recover")
@@ -94,20 +99,21 @@ def host_table(code: str) -> str:
 
 def live_page(watching: Watch, **more: Any) -> str:
     now, parts = watching.table.snapshot, watching.as_parts()
-    local = is_loopback(urlsplit(request.host_url).hostname or "")
-    site = (services().address if local else None) or request.host_url.rstrip("/")
-    join_url = site + url_for("pages.door", code=now.record.code)
+    join_url, settings = access.join_url(url_for("pages.door", code=now.record.code)), now.game.settings
     return render_template(
         f"{watching.role}/page.html",
         role=watching.role,
         table=now.record,
-        settings=now.game.settings,
+        settings=settings,
+        terms=settings.terms,
+        by_app=now.game.round.by_app,
+        menus={"forms": list(menus_for(settings).items()), "joins": list(JOINS.items())},
         aid=now.game.round.mode is Mode.AID,
         parts={name: html for name, (_, html) in parts.items()},
         tag=".".join(digest for digest, _ in parts.values()),
         join_url=join_url,
         qr=lambda: segno.make_qr(join_url, error="m").svg_data_uri(light="#fff", border=3, omitsize=True),
-        unreachable=local and not services().address,
+        unreachable=not access.is_reachable(),
         definitions=DEFINITIONS,
         **more,
     )

@@ -1,11 +1,12 @@
 """The tables in play: each one's game in memory, the one way to change it, and the wait for a change."""
 
+import logging
 import secrets
 import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from werkzeug.exceptions import Conflict, NotFound
 
@@ -14,6 +15,7 @@ from companion.game.history import History
 from companion.game.moves.rounds import open_table
 from companion.game.state import Game
 from companion.game.words import Mode, Settings, new_id
+from companion.rules import Level
 from companion.store.records import Attachments, Player, Store, TableRecord
 from companion.store.secret import ALPHABET
 
@@ -67,6 +69,15 @@ class Snapshot:
     def is_master(self, device: str) -> bool:
         return self.tenures.get(self.game.round.tenure) == device
 
+    def keeps_table(self, device: str) -> bool:
+        """The master, or any student while the app is master."""
+        return self.is_master(device) or (self.game.round.by_app and self.seat_of(device) is not None)
+
+    @cached_property
+    def present(self) -> frozenset[str]:
+        """The seats that have a device."""
+        return frozenset(player for player in self.game.seats if self.players[player].device)
+
     def seat_of(self, device: str) -> str | None:
         """The player whose phone this is: a student rather than the master, if it is both's."""
         seats = [player for player in self.game.seats if self.players[player].device == device]
@@ -74,13 +85,15 @@ class Snapshot:
 
 
 class LiveTable:
-    def __init__(self, store: Store, snapshot: Snapshot) -> None:
+    def __init__(self, store: Store, snapshot: Snapshot, followers: Sequence[Callable[[Self], None]] = ()) -> None:
         self.code = snapshot.record.code
         self.snapshot = snapshot
         self.deleted = False
         #: Goes up whenever something that a page shows may have changed.
         self.beat = 0
-        self._store = store
+        #: Set while the camera has yet to read a change, so that the app does not rule on a half-built koan.
+        self.unsettled = False
+        self._store, self._followers = store, followers
         self._acting = threading.Lock()
         self._stirred = threading.Condition()
 
@@ -100,6 +113,26 @@ class LiveTable:
                 before.record, history, {**before.players, **players}, {**before.tenures, **tenures}
             )
         self.stir()
+        self.prompt()
+
+    def rewrite(self, change: Callable[[Snapshot], None]) -> None:
+        """Lets `change` alter the table in the store, between moves, and reads it from there again."""
+        with self._acting:
+            if self.deleted:
+                raise NotFound(NO_TABLE)
+            change(self.snapshot)
+            self.snapshot = _read(self._store, self._store.table(self.code) or self.snapshot.record)
+        self.stir()
+        self.prompt()
+
+    def prompt(self) -> None:
+        """Tells the followers to look. The move before it is saved, so their failure is not its failure."""
+        for follower in self._followers:
+            try:
+                follower(self)
+            except Exception as error:
+                # Only the kind is logged: the message might quote the rule.
+                logging.getLogger(__name__).error("Following a move failed with %s.", type(error).__name__)
 
     def rename(self, name: str) -> None:
         with self._acting:
@@ -124,11 +157,18 @@ class LiveTable:
             return self._stirred.wait_for(lambda: self.beat != beat, seconds)
 
 
+def _read(store: Store, record: TableRecord) -> Snapshot:
+    code = record.code
+    return Snapshot(record, History.of(store.steps(code)), store.players(code), store.tenures(code))
+
+
 class Tables:
     """Every table of a store, each read from it when first asked for."""
 
     def __init__(self, store: Store, most: int) -> None:
         self.closing = False
+        #: Each is called after every move, and when a table is first read. They must be quick.
+        self.followers: list[Callable[[LiveTable], None]] = []
         self._store, self._most = store, most
         self._live: dict[str, LiveTable] = {}
         self._lock = threading.Lock()
@@ -137,18 +177,25 @@ class Tables:
         if table := self._live.get(code):
             return table
         with self._lock:
-            if code not in self._live and (record := self._store.table(code)):
-                history = History.of(self._store.steps(code))
-                snapshot = Snapshot(record, history, self._store.players(code), self._store.tenures(code))
-                self._live[code] = LiveTable(self._store, snapshot)
-            return self._live.get(code)
+            if code in self._live or not (record := self._store.table(code)):
+                return self._live.get(code)
+            table = self._live[code] = LiveTable(self._store, _read(self._store, record), self.followers)
+        table.prompt()
+        return table
 
     def open(
-        self, name: str, settings: Settings, mode: Mode, master_name: str, device: str, demo: bool = False
+        self,
+        name: str,
+        settings: Settings,
+        mode: Mode,
+        master_name: str,
+        device: str,
+        demo: bool = False,
+        level: Level | None = None,
     ) -> LiveTable:
-        """A new table, whose first master is on `device`."""
+        """A new table, whose first master is on `device`. With a `level` the app is master, and they are a student."""
         master = None if mode is Mode.AID else new_id()
-        history = History().then(open_table(settings, mode, master), undoable=False)
+        history = History().then(open_table(settings, mode, master, level), undoable=False)
         players = {master: Player(master_name, device)} if master else {}
         with self._lock:
             taken = {record.code for record in self._store.tables()}
@@ -156,7 +203,7 @@ class Tables:
                 raise Conflict(f"This server keeps at most {self._most} tables; ask the host to delete an old one.")
             while (code := "".join(secrets.choice(ALPHABET) for _ in range(CODE_LENGTH))) in taken:
                 pass
-            attachments = Attachments(players, {history.game.round.tenure: device})
+            attachments = Attachments(players, {} if level else {history.game.round.tenure: device})
             self._store.create(TableRecord(code, name, demo=demo), history.steps[0], attachments)
         table = self.find(code)
         assert table

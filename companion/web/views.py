@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Container
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -9,8 +10,8 @@ from flask import current_app
 from markupsafe import Markup
 
 from companion.game.private import advice_view, master_view
-from companion.game.public import Json, public_view, seat_view
-from companion.game.words import Outcome, Vocabulary
+from companion.game.public import Json, guesses_view, public_view, seat_view
+from companion.game.words import Outcome, Terms, Vocabulary, Weather
 from companion.rules import Style
 from companion.web import access
 from companion.web.services import services
@@ -26,12 +27,12 @@ class Role(StrEnum):
 #: Parts made from the public view alone are rendered once for everyone.
 _SHARED = {
     Role.MASTER: ("notices", "status", "reveal", "guesses", "journal"),
-    Role.STUDENT: ("notices", "status", "reveal", "koans", "guesses", "players", "journal"),
-    Role.SCREEN: ("notices", "status", "reveal", "koans", "guesses", "players"),
+    Role.STUDENT: ("notices", "status", "reveal", "asked", "koans", "guesses", "players", "journal"),
+    Role.SCREEN: ("notices", "status", "reveal", "asked", "koans", "guesses", "players"),
 }
 _OWN = {
-    Role.MASTER: ("peek", "task", "current", "drafts", "log", "seats", "guesser", "dock", "dialogs"),
-    Role.STUDENT: ("seat", "dock"),
+    Role.MASTER: ("peek", "task", "current", "queue", "drafts", "log", "seats", "guesser", "dock", "dialogs"),
+    Role.STUDENT: ("seat", "task", "more", "dock"),
     Role.SCREEN: (),
 }
 
@@ -52,7 +53,7 @@ class Watch:
     def as_json(self) -> tuple[str, Json]:
         """The view, and a tag that changes only when it does. Raises `Forbidden` if the device lacks the role."""
         snapshot = self.table.snapshot
-        own, public = self._own(snapshot), _public(snapshot)
+        own, public = self._own(snapshot), public_of(snapshot)
         shared = snapshot.memo.get("tag", lambda: _digest(json.dumps(public)))
         return _digest(shared + json.dumps(own)), {**public, **own}
 
@@ -66,9 +67,11 @@ class Watch:
         return self._parts(snapshot)
 
     def _parts(self, snapshot: Snapshot) -> dict[str, tuple[str, Markup]]:
-        view = {**_public(snapshot), **self._own(snapshot), "whole": self.whole}
+        own = self._own(snapshot)
+        view = {**public_of(snapshot), **own, "whole": self.whole}
         return {
             **{name: _shared_part(snapshot, name, self.whole) for name in _SHARED[self.role]},
+            **({"guesses": _render("parts/guesses.html", view)} if "guesses" in own else {}),
             **{name: _render(f"{self.role}/{name}.html", view) for name in _OWN[self.role]},
         }
 
@@ -76,15 +79,17 @@ class Watch:
         if self.role is Role.SCREEN:
             return {}
         if self.role is Role.STUDENT:
-            return {"seat": seat_view(snapshot.game, access.require_seat(snapshot), snapshot.names)}
+            player = access.require_seat(snapshot)
+            return {"seat": seat_view(snapshot.game, player, snapshot.names), **_private_guesses(snapshot, [player])}
         access.require_master(snapshot)
         return {
+            **_private_guesses(snapshot, snapshot.players),
             "master": {
                 **master_view(snapshot.history, snapshot.names, self.koan),
                 "advice": self._advice(snapshot),
                 "key": access.master_key(self.table.code, snapshot.game.round.tenure),
                 "phones": [player for player in snapshot.game.seats if snapshot.players[player].device],
-            }
+            },
         }
 
     def _advice(self, snapshot: Snapshot) -> Json | None:
@@ -98,22 +103,29 @@ class Watch:
         return {"guess": guess.id, "style": self.style, **found}
 
 
-def _public(snapshot: Snapshot) -> Json:
+def public_of(snapshot: Snapshot) -> Json:
     record = snapshot.record
     about = {"code": record.code, "name": record.name, "demo": record.demo}
     return snapshot.memo.get("public", lambda: {"table": about, **public_view(snapshot.history, snapshot.names)})
 
 
+def _private_guesses(snapshot: Snapshot, readers: Container[str | None]) -> Json:
+    """Takes the place of the public list, where that has only the weather."""
+    now = snapshot.game.round
+    return {"guesses": guesses_view(now, snapshot.names, readers)} if now.guesses_private else {}
+
+
 def _shared_part(snapshot: Snapshot, name: str, whole: bool) -> tuple[str, Markup]:
     return snapshot.memo.get(
-        (name, whole), lambda: _render(f"parts/{name}.html", {**_public(snapshot), "whole": whole})
+        (name, whole), lambda: _render(f"parts/{name}.html", {**public_of(snapshot), "whole": whole})
     )
 
 
 def _render(template: str, view: Json) -> tuple[str, Markup]:
     """With no request context and nothing but the view, so that a template cannot reach what its role may not see."""
     words = Vocabulary(view["settings"]["vocabulary"])
-    html = current_app.jinja_env.get_template(template).render(view, words=words).strip()
+    terms = Terms(view["settings"]["graphs"])
+    html = current_app.jinja_env.get_template(template).render(view, words=words, terms=terms, sky=Weather).strip()
     return _digest(html), Markup(html)
 
 

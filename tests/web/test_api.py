@@ -234,7 +234,12 @@ def test_no_value_in_any_field_of_any_move_breaks_the_server(app):
     names = re.findall(r'\bf(?:ields)?\.\w+\("(\w+)"', "".join(map(Path.read_text, _API.glob("*.py"))))
     sensible = {"koan": party.master.current["id"], "stone": "black", "player": party.first.view()["seat"]["id"]}
     paths = [f"master/{move}" for move in [*master_api.MOVES, *_SLOW_MOVES]]
-    paths += [*(f"student/{move}" for move in [*student_api.MOVES, "guess"] if move != "leave"), "join", "recover"]
+    paths += [
+        *(f"student/{move}" for move in [*student_api.MOVES, "guess", "call", "build"] if move != "leave"),
+        "join",
+        "recover",
+        "return",
+    ]
     for value in (None, "\ud800\x00'; --", -1, [[{}]], {"pieces": [1]}):
         for path in paths:
             device = party.master if path.startswith("master") else party.first

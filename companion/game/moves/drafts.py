@@ -6,12 +6,12 @@ from dataclasses import replace
 from companion.game import events
 from companion.game.errors import IllegalMoveError
 from companion.game.events import Event
-from companion.game.matching import find_twins
+from companion.game.matching import find_twins, seen_before
 from companion.game.sighting import Facts, Overview, Sighting
 from companion.game.state import Game
 from companion.game.words import Origin, new_id
-from koan.core import Koan
 from koan.reading import Answer, Fact, Reading
+from koan.variants import AnyKoan
 
 MAX_DRAFTS = 100
 
@@ -22,29 +22,41 @@ def add_picture(game: Game, overview: Overview, seen: Sequence[Sighting]) -> lis
     now = game.round
     called = now.call.koan if now.call else None
     stale = [draft.id for draft in now.drafts.values() if draft.origin is Origin.PICTURE and draft.id != called]
-    return [events.DraftsChanged(tuple(find_twins(seen[:MAX_DRAFTS], now.on_table)), tuple(stale), overview)]
+    added = find_twins(seen[:MAX_DRAFTS], now.on_table)
+    return [events.DraftsChanged(tuple(added), tuple(stale), overview, _left_over(game, added))]
 
 
-def add(game: Game, koans: Sequence[Koan], origin: Origin = Origin.EDITOR) -> list[Event]:
+def _left_over(game: Game, seen: Sequence[Sighting]) -> tuple[str, ...]:
+    """A koan is not new for being pictured again, unless it is all that a picture taken for a call has to show."""
+    now = game.round
+    old = [draft for draft in now.drafts.values() if draft.id in now.leftovers and draft.origin is Origin.PICTURE]
+    unlogged = [each for each in seen if not each.twin and not each.marker]
+    again = tuple(each.id for each in unlogged if any(seen_before(each, draft) for draft in old))
+    return () if now.call and len(again) == len(unlogged) else again
+
+
+def add(game: Game, koans: Sequence[AnyKoan], origin: Origin = Origin.EDITOR) -> list[Event]:
     _require_open(game)
     if len(game.round.drafts) + len(koans) > MAX_DRAFTS:
         raise IllegalMoveError(f"At most {MAX_DRAFTS} koans can wait for a stone; mark or discard some first.")
     return [events.DraftsChanged(tuple(Sighting.stated(koan, origin) for koan in koans))]
 
 
-def plan_openers(game: Game, koans: Sequence[Koan]) -> list[Event]:
+def plan_openers(game: Game, koans: Sequence[AnyKoan]) -> list[Event]:
     if game.round.opened or any(draft.origin is Origin.PLAN for draft in game.round.drafts.values()):
         raise IllegalMoveError("The opening koans are already there; build and mark those.")
     return add(game, koans, Origin.PLAN)
 
 
 def discard(game: Game, koan: str) -> list[Event]:
-    return [events.DraftsChanged(removed=(game.round.draft(koan).id,))]
+    if game.round.in_queue(koan):
+        return [events.KoanTakenBack(koan)]
+    return [events.DraftsChanged(removed=(_own(game, koan).id,))]
 
 
 def regroup(game: Game, old: Sequence[str], new: Sequence[Sighting]) -> list[Event]:
     """Puts merged or split koans in the place of the drafts that they came from."""
-    return [events.DraftsChanged(tuple(new), tuple(game.round.draft(koan).id for koan in old))]
+    return [events.DraftsChanged(tuple(new), tuple(_own(game, koan).id for koan in old))]
 
 
 def treat_as_new(game: Game, koan: str) -> list[Event]:
@@ -61,8 +73,14 @@ def confirm(game: Game, koan: str) -> list[Event]:
     return restate(game, koan, _reading(game, koan).koan)
 
 
-def restate(game: Game, koan: str, facts: Koan) -> list[Event]:
-    return [events.KoanRevised(game.round.sighting(koan).id, Facts.of(Reading.certain(facts)), confirmed=True)]
+def restate(game: Game, koan: str, facts: AnyKoan) -> list[Event]:
+    return [events.KoanRevised(game.round.sighting(koan).id, Facts.stated(facts), confirmed=True)]
+
+
+def _own(game: Game, koan: str) -> Sighting:
+    if koan in game.round.brought:
+        raise IllegalMoveError("That koan is a student’s; give it a stone, or cancel their call.")
+    return game.round.draft(koan)
 
 
 def _reading(game: Game, koan: str) -> Reading:

@@ -7,7 +7,8 @@ from companion.game.moves import drafts
 from companion.game.moves.seating import require_floor
 from companion.game.state import Game, Guess
 from companion.game.words import Mode, Origin, Outcome, Statement, new_id
-from koan.core import Koan
+from koan.errors import InputError
+from koan.variants import AnyKoan
 
 
 def guess(game: Game, player: str, statement: Statement) -> list[Event]:
@@ -16,6 +17,8 @@ def guess(game: Game, player: str, statement: Statement) -> list[Event]:
     if game.round.mode is Mode.TURNS and player != game.guesser:
         raise IllegalMoveError("Guess on your own turn, once your koan has been marked.")
     require_floor(game, player)
+    if game.round.by_app and statement.reading is None:
+        raise InputError("The app can judge only a guess that it can read back; reword it, or use the menus.")
     return [events.GuessMade(new_id(), player, statement)]
 
 
@@ -52,7 +55,7 @@ def point_to(game: Game, guess_id: str, koan: str, *, override: bool = False) ->
 
 
 def counter(
-    game: Game, guess_id: str, plan: Koan | None = None, known_right: bool = False, *, override: bool = False
+    game: Game, guess_id: str, plan: AnyKoan | None = None, known_right: bool = False, *, override: bool = False
 ) -> list[Event]:
     """The guess is wrong and its stone is spent. The next koan marked is its counterexample, such as `plan`.
 
@@ -103,7 +106,7 @@ def _require_guessable(game: Game, player: str | None) -> None:
     game.require_play()
     now = game.round
     if player:
-        game.require_student(player)
+        game.require_seeker(player)
     if not now.opened:
         raise IllegalMoveError("The master must first mark one white koan and one black; guess after that.")
     if any(now.mode is Mode.TURNS or each.player == player for each in now.open_guesses):

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from companion.game import events, referee
 from companion.game.errors import IllegalMoveError, OverrideNeededError
 from companion.game.events import Event
-from companion.game.fold import apply
+from companion.game.fold import after
 from companion.game.moves.seating import require_floor
 from companion.game.sighting import Sighting
 from companion.game.state import Game, Guess
@@ -13,14 +13,14 @@ from companion.game.words import CallKind, Mode, Origin, Outcome, Purpose, new_i
 from koan.words import Stone
 
 
-def call(game: Game, kind: CallKind, player: str) -> list[Event]:
-    """A student says, on their own phone, that their koan is finished."""
+def call(game: Game, kind: CallKind, player: str, koan: str | None = None) -> list[Event]:
+    """A student says, on their own phone, that their koan is finished. `koan` is one that they have brought."""
     game.require_student(player)
     _require_callable(game)
     if game.round.mode is Mode.TURNS and player != game.builder:
         raise IllegalMoveError("It is not your turn to build; wait for it.")
     require_floor(game, player)
-    return [events.Called(new_id(), kind, player)]
+    return [events.Called(new_id(), kind, player, koan)]
 
 
 def open_mondo(game: Game, koan: str | None) -> list[Event]:
@@ -30,7 +30,17 @@ def open_mondo(game: Game, koan: str | None) -> list[Event]:
     _require_callable(game)
     if koan:
         _require_unquizzed(game, game.round.draft(koan).id)
+        _require_unqueued(game, koan)
     return [events.Called(new_id(), CallKind.MONDO, game.builder, koan)]
+
+
+def aim(game: Game, call_id: str, koan: str) -> list[Event]:
+    """Says which koan was called, so that everyone is shown it."""
+    now = game.round
+    if not now.call or now.call.id != call_id:
+        raise IllegalMoveError("That call has already been answered; see how the game stands now.")
+    _require_unqueued(game, now.draft(koan).id)
+    return [events.CallAimed(call_id, koan)]
 
 
 def cancel_call(game: Game, call_id: str) -> list[Event]:
@@ -41,6 +51,7 @@ def cancel_call(game: Game, call_id: str) -> list[Event]:
 
 def vote(game: Game, call_id: str, player: str, stone: Stone) -> list[Event]:
     """A student may change their vote until the Mondo is revealed."""
+    game.require_running()
     game.require_student(player)
     now = game.round.call
     if not now or now.id != call_id or now.kind is not CallKind.MONDO or now.closed:
@@ -71,24 +82,26 @@ def mark_mondo(
     unnamed: tuple[int, int] = (0, 0),
     *,
     override: bool = False,
+    losers: Collection[str] = (),
 ) -> list[Event]:
     """A Mondo played with real stones, all in one step. `unnamed` counts white and black votes where no names are."""
     made = _mark(game, koan, stone, override=override, extra=False, quiz=True)
-    for event in made:
-        game = apply(event, game)
-    return [*made, *enter_winners(game, [*game.round.koans][-1], winners, unnamed)]
+    game = after(made, game)
+    return [*made, *enter_winners(game, [*game.round.koans][-1], winners, unnamed, losers)]
 
 
-def enter_winners(game: Game, koan: str, winners: Collection[str], unnamed: tuple[int, int] = (0, 0)) -> list[Event]:
-    """Says who was right, among those who did not vote by phone. The rest of them were wrong."""
+def enter_winners(
+    game: Game, koan: str, winners: Collection[str], unnamed: tuple[int, int] = (0, 0), losers: Collection[str] = ()
+) -> list[Event]:
+    """Says who was right and who wrong, among those who did not vote by phone. The rest of them did not vote."""
     marked = game.round.marked(koan)
     if not marked.quiz:
         raise IllegalMoveError("No votes were cast on that koan; adjust the stones in the list of players instead.")
-    for player in winners:
+    for player in (*winners, *losers):
         game.require_student(player)
     votes = {player: cast for player, cast in marked.quiz.by_hand.items() if player not in game.students}
     for player in game.students:
-        if player not in marked.quiz.by_phone:
+        if player not in marked.quiz.by_phone and (player in winners or player in losers):
             votes[player] = marked.stone if player in winners else opposite(marked.stone)
     return [events.VotesEntered(koan, votes, *unnamed)]
 
@@ -98,7 +111,7 @@ def correct(game: Game, koan: str, stone: Stone, *, override: bool = False) -> l
     if marked.stone is stone:
         raise IllegalMoveError(f"Koan {marked.number} is already marked {stone}; there is nothing to correct.")
     ruled = referee.certain_stone(game, marked.sighting)
-    return [events.MarkCorrected(koan, stone, ruled, _insist(_against_rule(ruled, stone), override))]
+    return [events.MarkCorrected(koan, stone, ruled, _insist(_against_rule(game, ruled, stone), override))]
 
 
 def break_down(game: Game, koan: str) -> list[Event]:
@@ -118,6 +131,12 @@ def _mark(game: Game, koan: str | None, stone: Stone, *, override: bool, extra: 
     game.require_play()
     now = game.round
     sighting = now.draft(koan) if koan else Sighting(new_id(), Origin.UNSEEN)
+    if queued := now.in_queue(koan):
+        if quiz:
+            _require_unqueued(game, sighting.id)
+        ruled = referee.certain_stone(game, sighting)
+        overridden = _insist(_against_rule(game, ruled, stone), override)
+        return [events.KoanMarked(sighting.id, stone, Purpose.TURN, queued.player, False, ruled, overridden)]
     made: list[Event] = [] if koan else [events.DraftsChanged((sighting,))]
     purpose = _purpose(game, extra)
     if quiz and purpose in (Purpose.OPENING, Purpose.COUNTEREXAMPLE):
@@ -128,7 +147,7 @@ def _mark(game: Game, koan: str | None, stone: Stone, *, override: bool, extra: 
             _require_unquizzed(game, sighting.id)
 
     ruled = referee.certain_stone(game, sighting)
-    objection = _against_rule(ruled, stone)
+    objection = _against_rule(game, ruled, stone)
     if now.owed and not objection:
         objection = _against_guess(game, now.owed, sighting, stone)
     overridden = _insist(objection, override)
@@ -151,14 +170,16 @@ def _purpose(game: Game, extra: bool) -> Purpose:
         return Purpose.TURN
     if not now.opened:
         return Purpose.OPENING
-    if extra or now.mode is Mode.AID:
+    if extra or now.mode in (Mode.AID, Mode.ASYNC):
         return Purpose.EXTRA
     _require_no_guess(game)
     return Purpose.TURN
 
 
-def _against_rule(ruled: Stone | None, stone: Stone) -> str | None:
-    return f"The rule says {ruled}; check the reading, or overrule it." if ruled not in (None, stone) else None
+def _against_rule(game: Game, ruled: Stone | None, stone: Stone) -> str | None:
+    if not ruled or ruled is stone:
+        return None
+    return f"The rule says {game.settings.terms.stone(ruled)}; check the reading, or overrule it."
 
 
 def _against_guess(game: Game, guess: Guess, sighting: Sighting, stone: Stone) -> str | None:
@@ -167,7 +188,8 @@ def _against_guess(game: Game, guess: Guess, sighting: Sighting, stone: Stone) -
     if any(found and not found.certain for found in (by_stone, by_rule)):
         return "As it is read, this koan may not disprove the guess; settle its reading, or overrule that."
     if by_stone and not by_stone.verdict:
-        return f"The guess also makes this koan {stone}, so it disproves nothing; build another, or overrule that."
+        mark = game.settings.terms.stone(stone)
+        return f"The guess also makes this koan {mark}, so it disproves nothing; build another, or overrule that."
     return None
 
 
@@ -178,10 +200,16 @@ def _insist(objection: str | None, override: bool) -> bool:
     return bool(objection)
 
 
-def _require_callable(game: Game) -> None:
+def require_opened(game: Game) -> None:
     game.require_play()
     if not game.round.opened:
         raise IllegalMoveError("The master must first mark one white koan and one black; wait for those.")
+
+
+def _require_callable(game: Game) -> None:
+    require_opened(game)
+    if game.round.mode is Mode.ASYNC:
+        raise IllegalMoveError("There are no calls or votes in asynchronous play; send a koan for a ruling instead.")
     if game.round.call:
         raise IllegalMoveError("A koan has been called already; wait for its stone.")
     if game.round.owed:
@@ -197,3 +225,8 @@ def _require_no_guess(game: Game) -> None:
 def _require_unquizzed(game: Game, koan: str) -> None:
     if koan in game.round.quizzed:
         raise IllegalMoveError("That koan’s stone has been shown, so no new vote counts; mark it without one.")
+
+
+def _require_unqueued(game: Game, koan: str) -> None:
+    if game.round.in_queue(koan):
+        raise IllegalMoveError("That koan was sent for a plain ruling; just give it its stone.")

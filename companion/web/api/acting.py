@@ -17,6 +17,7 @@ def saved() -> Response:
 def as_master(table: LiveTable, decide: Callable[[Snapshot], Change | Sequence[Event]]) -> Response:
     def checked(snapshot: Snapshot) -> Change:
         access.require_master(snapshot)
+        snapshot.game.require_running()
         return _change(decide(snapshot))
 
     table.act("master", access.request_key(), checked)
@@ -24,7 +25,12 @@ def as_master(table: LiveTable, decide: Callable[[Snapshot], Change | Sequence[E
 
 
 def as_student(table: LiveTable, decide: Callable[[Snapshot, str], Change | Sequence[Event]]) -> Response:
-    table.act("student", access.request_key(), lambda now: _change(decide(now, access.require_seat(now))))
+    def checked(snapshot: Snapshot) -> Change:
+        player = access.require_seat(snapshot)
+        snapshot.game.require_running()
+        return _change(decide(snapshot, player))
+
+    table.act("student", access.request_key(), checked)
     return saved()
 
 

@@ -2,10 +2,10 @@
 
 import re
 
-from flask import Blueprint, Response, request
+from flask import Blueprint, Response, jsonify, request
 from werkzeug.exceptions import NotFound
 
-from companion.game import public
+from companion.game import hands_on, public
 from companion.game.sighting import Sighting
 from companion.web import access
 from companion.web.api.acting import masters_table
@@ -28,6 +28,29 @@ def photo(code: str, koan: str) -> Response:
 def public_drawing(code: str, koan: str) -> Response:
     sighting = public.shown(access.table_at(code).snapshot.game, koan)
     return _svg(sighting if sighting and sighting.trusted else None)
+
+
+@blueprint.get("/koans/<koan>/facts")
+def public_facts(code: str, koan: str) -> Response:
+    """What the public drawing shows, for building another koan from it."""
+    sighting = public.shown(access.table_at(code).snapshot.game, koan)
+    if not sighting or not sighting.trusted or not sighting.facts:
+        raise NotFound("That koan’s pieces are not on record; build yours from nothing.")
+    return jsonify(koan=sighting.facts.likeliest, notation=sighting.facts.notation)
+
+
+@blueprint.get("/student/koans/<koan>/photo")
+def students_photo(code: str, koan: str) -> Response:
+    table = access.table_at(code)
+    sighting = hands_on.within_reach(table.snapshot.game, access.require_seat(table.snapshot), koan)
+    return _jpeg(table, sighting.photo if sighting else None)
+
+
+@blueprint.get("/student/koans/<koan>/drawing")
+def students_drawing(code: str, koan: str) -> Response:
+    now = access.table_at(code).snapshot
+    sighting = hands_on.within_reach(now.game, access.require_seat(now), koan)
+    return _svg(sighting if sighting and (sighting.trusted or now.game.round.by_app) else None)
 
 
 @blueprint.get("/master/koans/<koan>/photo")
@@ -53,7 +76,7 @@ def _svg(sighting: Sighting | None, highlight: frozenset[int] = frozenset()) -> 
     """A browser may keep it if the address has the drawing's digest as `v`."""
     if not sighting or not sighting.facts:
         raise NotFound(_NONE)
-    svg = drawing(sighting.facts.reading.koan, highlight, compact="compact" in request.args)
+    svg = drawing(sighting.facts.koan, highlight, compact="compact" in request.args)
     return _image(svg, "image/svg+xml", keep=request.args.get("v") == sighting.facts.digest)
 
 

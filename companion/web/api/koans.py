@@ -20,9 +20,11 @@ from companion.web.services import Services, services
 from companion.web.tables import Change, Snapshot
 from koan.core import Koan
 from koan.errors import InputError
+from koan.graphs import graph_from_json, parse_graph
 from koan.notation import parse_koan
 from koan.serial import koan_from_json
 from koan.staging import posed
+from koan.variants import AnyKoan
 from vision.pictures import decode_picture
 
 blueprint = Blueprint("koans", __name__, url_prefix="/api/tables/<code>/master")
@@ -53,20 +55,31 @@ def with_picture(now: Snapshot, reception: Reception) -> Change:
 def picture(code: str) -> Response:
     table = masters_table(code)
     access.count_work()
+    reception = posted_picture(table.snapshot.game.settings)
+    return as_master(table, lambda now: with_picture(now, reception))
+
+
+def posted_picture(settings: Settings) -> Reception:
     file, calibration = request.files.get("picture"), request.files.get("calibration")
     if file is None:
         raise InputError("Choose a picture of the table, and send it as the form’s file “picture”.")
     given = calibration.read(services().limits.json_bytes) or b" " if calibration else None
-    reception = read_picture(services(), file.read(), given, table.snapshot.game.settings)
-    return as_master(table, lambda now: with_picture(now, reception))
+    return read_picture(services(), file.read(), given, settings)
+
+
+def posted_koan(fields: Fields, settings: Settings) -> AnyKoan:
+    """The koan in a request, of the kind that the table plays with: `facts` as JSON or `notation` as a line."""
+    notation = fields.optional("notation")
+    if settings.graphs:
+        return parse_graph(notation) if notation else graph_from_json(fields.raw("facts"))
+    return _stated(parse_koan(notation, posed=False) if notation else koan_from_json(fields.raw("facts")))
 
 
 @blueprint.post("/build")
 def build(code: str) -> Response:
-    """A new koan, or with `koan` that one's true facts: `facts` as JSON or `notation` as a line."""
+    """A new koan, or with `koan` that one's true facts."""
     table, fields = masters_table(code), Fields.posted()
-    notation, koan = fields.optional("notation"), fields.optional("koan")
-    facts = _stated(parse_koan(notation, posed=False) if notation else koan_from_json(fields.raw("facts")))
+    facts, koan = posted_koan(fields, table.snapshot.game.settings), fields.optional("koan")
     return as_master(
         table, lambda now: drafts.restate(now.game, koan, facts) if koan else drafts.add(now.game, [facts])
     )
@@ -76,6 +89,8 @@ def build(code: str) -> Response:
 def regroup(code: str) -> Response:
     """Merges or splits: the `koans` that the master confirmed in the editor take the place of the drafts `replaced`."""
     table, fields = masters_table(code), Fields.posted()
+    if table.snapshot.game.settings.graphs:
+        raise InputError("Graphs are not merged or split; edit one, and discard the other.")
     replaced, stated = fields.texts("replaced"), fields.raw("koans")
     if not replaced or not isinstance(stated, list) or not 1 <= len(stated) <= _MOST_PARTS:
         raise InputError(f"Name the koans replaced, and give from 1 to {_MOST_PARTS} koans to take their place.")

@@ -1,5 +1,7 @@
 """Getting to a table: opening one, joining one, and recovering the master's role."""
 
+from dataclasses import replace
+
 from flask import Blueprint, Response, jsonify
 from werkzeug.exceptions import Forbidden
 
@@ -7,6 +9,7 @@ from companion.game import events
 from companion.game.errors import IllegalMoveError
 from companion.game.moves import rounds, seating
 from companion.game.words import Mode, Settings, Vocabulary, new_id
+from companion.rules import Level
 from companion.store.records import Attachments, Player
 from companion.web import access
 from companion.web.api.acting import saved
@@ -29,33 +32,87 @@ def token() -> Response:
 @blueprint.post("/tables")
 def open_table() -> tuple[Response, int]:
     fields = Fields.posted()
-    mode, settings = fields.word("mode", Mode, Mode.TURNS), settings_from(fields, Settings())
-    name = fields.text("name", NAME_LENGTH, "Master’s aid" if mode is Mode.AID else "Zendo")
-    master = fields.text("master", NAME_LENGTH, "Master")
+    graphs = fields.flag("graphs")
+    mode, settings = fields.word("mode", Mode, Mode.TURNS), settings_from(fields, Settings(graphs=graphs))
+    name = fields.text(
+        "name", NAME_LENGTH, "Master’s aid" if mode is Mode.AID else "Graph Zendo" if graphs else "Zendo"
+    )
+    level = _level(fields)
+    master = fields.text("master", NAME_LENGTH, "Student 1" if level else "Master")
     admit_new_table()
-    return jsonify(code=services().tables.open(name, settings, mode, master, access.device()).code), 201
+    return jsonify(code=services().tables.open(name, settings, mode, master, access.device(), level=level).code), 201
 
 
 @blueprint.post("/tables/<code>/join")
 def join(code: str) -> Response:
-    table, name, device = access.table_at(code), Fields.posted().text("name", NAME_LENGTH), access.device()
+    """With a `name`, or as the `player` of a seat that has no device."""
+    table, fields, device = access.table_at(code), Fields.posted(), access.device()
+    chosen = fields.optional("player")
+    typed = "" if chosen else fields.text("name", NAME_LENGTH)
 
     def seat(now: Snapshot) -> Change:
-        held, player = now.seat_of(device), player_named(now, name) or new_id()
-        if held == player:
+        if chosen and chosen not in now.game.students:
+            raise IllegalMoveError("That seat is no longer there; reload the page, and choose again.")
+        player = chosen or player_named(now, typed) or new_id()
+        if now.seat_of(device) == player:
             return Change()
-        if held in now.game.students:
-            raise IllegalMoveError(f"This phone already has {now.names[held]}’s seat; leave it before taking another.")
+        _require_unseated(now, device)
         if player not in now.game.seats:
+            _require_no_secrets(now, player, device)
             joined = seating.join(now.game, player)
         elif player in now.game.students and not now.players[player].device:
             joined = [events.PlayerJoined(player)]
         else:
-            raise IllegalMoveError("That name is taken; add an initial, or if it is you, ask the master to free it.")
-        return Change(joined, Attachments({player: Player(name, device)}), undoable=False)
+            raise IllegalMoveError(
+                "That name is taken; add an initial, or if it is you, use your key or ask the master to free it."
+            )
+        return Change(joined, Attachments({player: Player(typed or now.names[player], device)}), undoable=False)
 
     table.act("student", access.request_key(), seat)
     return saved()
+
+
+@blueprint.post("/tables/<code>/return")
+def come_back(code: str) -> Response:
+    """Moves a student's seat, with all that is private to it, to the device that has its key."""
+    table, key, device = access.table_at(code), Fields.posted().text("key"), access.device()
+    secret = services().store.secret
+
+    def seat(now: Snapshot) -> Change:
+        holders = (each for each in now.players if secret.accepts(key, "seat", table.code, each))
+        if not (player := access.try_code(lambda: next(holders, None))):
+            raise Forbidden("That is not the key of a seat at this table; check it, or ask the master to free yours.")
+        if now.seat_of(device) == player:
+            return Change()
+        if player == now.game.round.master:
+            raise IllegalMoveError("You are this round’s master; choose “I am the master”, and use the round’s key.")
+        _require_unseated(now, device)
+        joined = [events.SeatMoved(player)] if player in now.game.seats else seating.join(now.game, player)
+        return Change(joined, Attachments({player: replace(now.players[player], device=device)}), undoable=False)
+
+    table.act("student", access.request_key(), seat)
+    return saved()
+
+
+def seat_key(code: str, player: str) -> str:
+    return services().store.secret.code("seat", code, player)
+
+
+def _require_unseated(now: Snapshot, device: str) -> None:
+    if (held := now.seat_of(device)) and held in now.game.students:
+        raise IllegalMoveError(f"This phone already has {now.names[held]}’s seat; leave it before taking another.")
+
+
+def _require_no_secrets(now: Snapshot, player: str, device: str) -> None:
+    """Whoever took the name of a student who has left would read their private guesses, and perhaps the rule."""
+    guessed = any(guess.player == player for guess in now.game.round.guesses.values())
+    if guessed and now.game.round.guesses_private and now.players[player].device != device:
+        raise IllegalMoveError("That name has been used in this round; add an initial, or if it is you, use your key.")
+
+
+def _level(fields: Fields) -> Level | None:
+    """Of the app's rule, if it is to be master."""
+    return fields.word("level", Level, Level.EASY) if fields.flag("by_app") else None
 
 
 @blueprint.post("/tables/<code>/recover")
@@ -89,14 +146,18 @@ def settings_from(fields: Fields, before: Settings) -> Settings:
     colours = before.colours if fields.raw("colours") is None else parse_colours(" ".join(fields.texts("colours")))
     stash = Stash(colours, fields.number("copies", before.copies))
     vocabulary = fields.word("vocabulary", Vocabulary, before.vocabulary)
-    return Settings(vocabulary, fields.flag("pyramids", before.pyramids), stash.colours, stash.copies)
+    pyramids = fields.flag("pyramids", before.pyramids) and not before.graphs
+    return replace(before, vocabulary=vocabulary, pyramids=pyramids, colours=stash.colours, copies=stash.copies)
 
 
 def next_round(now: Snapshot, fields: Fields, master: str | None) -> Change:
     """The role goes to the new master's own phone, or stays on this one, to be passed over, if they have none."""
     mode = fields.word("mode", Mode, Mode.TURNS)
-    made = rounds.next_round(now.game, fields.text("round"), master, mode)
+    made = rounds.next_round(now.game, fields.text("round"), master, mode, _level(fields))
     started = made[-1]
     assert isinstance(started, events.RoundStarted)
+    if started.by_app:
+        return Change(made, undoable=False)
     other = now.players[master].device if master in now.game.students else None
-    return Change(made, Attachments(tenures={started.round: other or access.device()}))
+    tenure = Attachments(tenures={started.round: other or access.device()})
+    return Change(made, tenure, undoable=not now.game.round.by_app)

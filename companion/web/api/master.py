@@ -15,12 +15,9 @@ from companion.web.api.acting import as_master
 from companion.web.api.lobby import next_round, player_named
 from companion.web.fields import NAME_LENGTH, Fields
 from companion.web.tables import Change, Snapshot
-from koan.errors import InputError
-from koan.reading import Fact
 from koan.words import Stone
 
 blueprint = Blueprint("master", __name__, url_prefix="/api/tables/<code>/master")
-_MOST_VOTERS = 999
 
 
 def _koan_to_mark(now: Snapshot, f: Fields) -> str | None:
@@ -40,20 +37,25 @@ def _mark_all(now: Snapshot, f: Fields) -> list[Event]:
     return marking.mark_all(now.game, {koan: stone for stone in Stone for koan in f.texts(stone)})
 
 
-def _unnamed(f: Fields) -> tuple[int, int]:
-    return f.number("white", 0, _MOST_VOTERS), f.number("black", 0, _MOST_VOTERS)
+def _losers(now: Snapshot, f: Fields) -> list[str]:
+    """Nobody is taken to have voted unless the master says so, by name or with `rest_wrong`."""
+    return now.game.students if f.flag("rest_wrong") else f.texts("losers")
+
+
+def _winners(now: Snapshot, f: Fields) -> list[Event]:
+    return marking.enter_winners(now.game, f.text("koan"), f.texts("winners"), f.hands(), _losers(now, f))
 
 
 def _mark_mondo(now: Snapshot, f: Fields) -> list[Event]:
     koan, stone = _koan_to_mark(now, f), f.word("stone", Stone)
-    return marking.mark_mondo(now.game, koan, stone, f.texts("winners"), _unnamed(f), override=f.flag("override"))
+    return marking.mark_mondo(
+        now.game, koan, stone, f.texts("winners"), f.hands(), override=f.flag("override"), losers=_losers(now, f)
+    )
 
 
 def _answer(now: Snapshot, f: Fields) -> list[Event]:
-    match f.raw("fact"), f.raw("answer"):
-        case [str(name), int(piece), int() | None as other], str() | bool() as answer:
-            return drafts.answer(now.game, f.text("koan"), Fact(name, piece, other), answer)
-    raise InputError("Give the fact and one of the answers exactly as the question has them.")
+    fact, answer = f.answer()
+    return drafts.answer(now.game, f.text("koan"), fact, answer)
 
 
 def _add_player(now: Snapshot, f: Fields) -> Change:
@@ -71,9 +73,10 @@ MOVES: dict[str, Callable[[Snapshot, Fields], Change | Sequence[Event]]] = {
     "mark": _mark,
     "mark-all": _mark_all,
     "open-mondo": lambda now, f: marking.open_mondo(now.game, f.optional("koan")),
+    "aim": lambda now, f: marking.aim(now.game, f.text("call"), f.text("koan")),
     "cancel-call": lambda now, f: marking.cancel_call(now.game, f.text("call")),
     "mark-mondo": _mark_mondo,
-    "winners": lambda now, f: marking.enter_winners(now.game, f.text("koan"), f.texts("winners"), _unnamed(f)),
+    "winners": _winners,
     "correct": lambda now, f: marking.correct(
         now.game, f.text("koan"), f.word("stone", Stone), override=f.flag("override")
     ),

@@ -7,6 +7,7 @@ from flask import Blueprint, Response, jsonify, request
 
 from companion.game import referee
 from companion.game.advice import Advice
+from companion.game.dealing import played
 from companion.game.errors import IllegalMoveError
 from companion.game.moves import drafts, guessing, rounds
 from companion.game.state import Game
@@ -21,14 +22,14 @@ from companion.web.fields import Fields
 from companion.web.services import services
 from companion.web.tables import LiveTable
 from koan.errors import InputError
-from koan.stash import Stash
+from koan.variants import AnySet
 
 blueprint = Blueprint("rules", __name__, url_prefix="/api/tables/<code>/master")
 _EXAMPLES = 3
 
 
 @lru_cache(maxsize=64)
-def _reviewed(code: str, reading: str, stash: Stash) -> Review:
+def _reviewed(code: str, reading: str, stash: AnySet) -> Review:
     """Each table has its own entries, or a quick answer would tell one table which rule another had typed."""
     access.count_work()
     return review(parse_rule(reading, stash), seconds_left=countdown())
@@ -36,7 +37,7 @@ def _reviewed(code: str, reading: str, stash: Stash) -> Review:
 
 def _review_of(code: str, statement: Statement | None, game: Game) -> Review | None:
     rule = referee.rule_of(statement, game)
-    return _reviewed(code, rule.reading, game.settings.stash) if rule else None
+    return _reviewed(code, rule.reading, game.settings.components) if rule else None
 
 
 @blueprint.post("/review")
@@ -44,7 +45,9 @@ def review_rule(code: str) -> Response:
     game = masters_table(code).snapshot.game
     found = _review_of(code, referee.state(Fields.posted().text("text"), game), game)
     if not found:
-        raise IllegalMoveError("This table does not play with pyramids; just set the rule, and judge it yourself.")
+        raise IllegalMoveError(
+            "This table plays with neither pyramids nor graphs; just set the rule, and judge it yourself."
+        )
     return jsonify(
         refusal=found.refusal,
         warnings=list(found.warnings),
@@ -59,10 +62,9 @@ def deal_rule(code: str) -> Response:
     """From the built-in deck, or from the file sent as `deck`. Rules already played at the table are passed over."""
     game, fields = masters_table(code).snapshot.game, Fields.posted()
     access.count_work()
-    stash, file = game.settings.stash, request.files.get("deck")
+    stash, file = game.settings.components, request.files.get("deck")
     deck = read_deck(file.read(), stash) if file else builtin_deck(stash)
-    played = [rule for each in (*game.earlier, game.round) if (rule := referee.rule_of(each.rule, game))]
-    dealt = deal(deck, fields.word("level", Level, Level.EASY), random.SystemRandom(), played)
+    dealt = deal(deck, fields.word("level", Level, Level.EASY), random.SystemRandom(), played(game))
     return jsonify(text=dealt.text, problems=list(deck.problems))
 
 

@@ -1,20 +1,28 @@
 """A student's moves."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from flask import Blueprint, Response
+from flask import Blueprint, Response, jsonify, url_for
 from werkzeug.exceptions import NotFound
 
+from companion.game import fold
 from companion.game.errors import IllegalMoveError
 from companion.game.events import Event
-from companion.game.moves import guessing, marking, seating
-from companion.game.words import CallKind
+from companion.game.hands_on import require_reach
+from companion.game.moves import bringing, guessing, marking, mastering, seating
+from companion.game.sighting import Sighting
+from companion.game.words import CallKind, Mode
+from companion.store.records import Attachments
 from companion.web import access
 from companion.web.api.acting import as_student
-from companion.web.api.lobby import next_round
+from companion.web.api.koans import posted_koan, posted_picture
+from companion.web.api.lobby import next_round, seat_key
 from companion.web.api.wording import statement_from
 from companion.web.fields import Fields
-from companion.web.tables import Change, Snapshot
+from companion.web.photos import Reception
+from companion.web.tables import Change, LiveTable, Snapshot
+from koan.errors import InputError
 from koan.words import Stone
 
 blueprint = Blueprint("student", __name__, url_prefix="/api/tables/<code>/student")
@@ -26,20 +34,51 @@ def _own(made: Sequence[Event]) -> Change:
 
 
 def _take_over(now: Snapshot, me: str, fields: Fields) -> Change:
-    if me != now.game.round.winner:
+    if me != now.game.round.winner and not now.game.round.by_app:
         raise IllegalMoveError("The next round is offered to the winner; wait for them or the master to start it.")
     return next_round(now, fields, me)
 
 
+def _vote(now: Snapshot, me: str, f: Fields) -> Change:
+    if f.raw("stone") is None and (f.raw("white"), f.raw("black")) != (None, None):
+        if not now.game.settings.hands:
+            raise InputError("Each student votes for themselves at this table; choose the stone: white or black.")
+        return _own(mastering.close_votes(now.game, me, f.text("call"), f.hands()))
+    return _own(marking.vote(now.game, f.text("call"), me, f.word("stone", Stone)))
+
+
+def _answer(now: Snapshot, me: str, f: Fields) -> Change:
+    fact, answer = f.answer()
+    return _own(bringing.answer(now.game, me, f.text("koan"), fact, answer))
+
+
+def _choose(now: Snapshot, me: str, f: Fields) -> Change:
+    """One of the koans in the student's own picture, or of those that the camera sees."""
+    koan = require_reach(now.game, me, f.text("koan"))
+    if koan in now.game.round.bench(me):
+        return _own(bringing.bring(now.game, me, [koan]))
+    return _own(bringing.choose(now.game, me, koan.id))
+
+
 MOVES: dict[str, Callable[[Snapshot, str, Fields], Change | Sequence[Event]]] = {
-    "call": lambda now, me, f: marking.call(now.game, f.word("kind", CallKind), me),
-    "vote": lambda now, me, f: _own(marking.vote(now.game, f.text("call"), me, f.word("stone", Stone))),
+    "vote": _vote,
     "withdraw": lambda now, me, f: guessing.withdraw(now.game, f.text("guess"), me),
     "pass": lambda now, me, f: seating.skip(now.game, me),
     "raise-hand": lambda now, me, f: _own(seating.raise_hand(now.game, me)),
     "lower-hand": lambda now, me, f: _own(seating.lower_hand(now.game, me)),
     "leave": lambda now, me, f: _own(seating.leave(now.game, me)),
     "next-round": _take_over,
+    "choose": _choose,
+    "answer": _answer,
+    "confirm": lambda now, me, f: _own(bringing.confirm(now.game, me, f.text("koan"))),
+    "discard": lambda now, me, f: _own(bringing.bring(now.game, me, [])),
+    "take-back": lambda now, me, f: _own(bringing.take_back(now.game, me, f.text("koan"))),
+    "reveal": lambda now, me, f: _own(mastering.close_votes(now.game, me, f.text("call"))),
+    "cancel-call": lambda now, me, f: _own(mastering.cancel_call(now.game, me, f.text("call"))),
+    "skip": lambda now, me, f: _own(mastering.skip(now.game, me, f.text("player"))),
+    "remove-player": lambda now, me, f: _own(mastering.remove(now.game, me, f.text("player"))),
+    "give-up": lambda now, me, f: _own(mastering.give_up(now.game, me)),
+    "play-on": lambda now, me, f: _own(mastering.give_up(now.game, me, taken_back=True)),
 }
 
 
@@ -53,7 +92,65 @@ def act(code: str, move: str) -> Response:
 
 @blueprint.post("/guess")
 def guess(code: str) -> Response:
-    table = access.table_at(code)
-    access.require_seat(table.snapshot)
+    table = students_table(code)
     statement = statement_from(Fields.posted(), table.snapshot.game)
     return as_student(table, lambda now, me: guessing.guess(now.game, me, statement))
+
+
+@blueprint.post("/call")
+def call(code: str) -> Response:
+    """Of a koan on the table, of the `koan` that the student has brought, or of one given as `facts` or `notation`."""
+    table, fields = students_table(code), Fields.posted()
+    kind, stated = fields.word("kind", CallKind), fields.raw("facts") or fields.raw("notation")
+    built = Sighting.stated(posted_koan(fields, table.snapshot.game.settings)) if stated else None
+    koan = built.id if built else fields.optional("koan")
+
+    def change(now: Snapshot, me: str) -> Change:
+        if not koan:
+            return Change(marking.call(now.game, kind, me))
+        brought = bringing.bring(now.game, me, [built]) if built else []
+        called = bringing.call(fold.after(brought, now.game), kind, me, koan)
+        return Change([*brought, *called], undoable=kind is CallKind.MONDO or now.game.round.mode is Mode.TURNS)
+
+    return as_student(table, change)
+
+
+@blueprint.post("/build")
+def build(code: str) -> Response:
+    """A new koan, or with `koan` that one's true facts. Nobody else sees it until it is called."""
+    table, fields = students_table(code), Fields.posted()
+    facts, koan = posted_koan(fields, table.snapshot.game.settings), fields.optional("koan")
+    if koan:
+        return as_student(table, lambda now, me: _own(bringing.restate(now.game, me, koan, facts)))
+    return as_student(table, lambda now, me: _own(bringing.bring(now.game, me, [Sighting.stated(facts)])))
+
+
+@blueprint.post("/picture")
+def picture(code: str) -> Response:
+    table = students_table(code)
+    marking.require_opened(table.snapshot.game)
+    access.count_work()
+    return bring_picture(table, posted_picture(table.snapshot.game.settings))
+
+
+@blueprint.post("/key")
+def key(code: str) -> Response:
+    """Given only when asked for, so that it is on no page that a neighbour or a shared screen can see."""
+    table = access.table_at(code)
+    found = seat_key(table.code, access.require_seat(table.snapshot))
+    return jsonify(key=found, link=f"{access.join_url(url_for('pages.door', code=table.code))}#{found}")
+
+
+def students_table(code: str) -> LiveTable:
+    """For slow work before a move, which a stranger must not be able to start."""
+    table = access.table_at(code)
+    access.require_seat(table.snapshot)
+    return table
+
+
+def bring_picture(table: LiveTable, reception: Reception) -> Response:
+    """Koans with no stone come first. Only their own crops are kept, and not the rest of the student's room."""
+    seen = sorted(reception.sightings, key=lambda each: each.marker is not None)[: bringing.MAX_BROUGHT]
+    koans = [replace(each, place=None, marker=None) for each in seen]
+    photos = Attachments(photos={each.photo: reception.photos[each.photo] for each in koans if each.photo})
+    return as_student(table, lambda now, me: Change(bringing.bring(now.game, me, koans), photos, undoable=False))

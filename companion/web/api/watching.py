@@ -31,7 +31,7 @@ def watch(code: str, role: str) -> Watch:
 @blueprint.get("")
 def view(code: str, role: str) -> Response:
     watching = watch(code, role)
-    return _once_changed(watching.table, watching.as_json)
+    return once_changed(watching.table, watching.as_json)
 
 
 @blueprint.get("/parts")
@@ -45,10 +45,11 @@ def parts(code: str, role: str) -> Response:
         changed = {name: html for name, (digest, html) in found.items() if known.get(name) != digest}
         return ".".join(digests), {"parts": changed}
 
-    return _once_changed(watching.table, look)
+    return once_changed(watching.table, look)
 
 
-def _once_changed(table: LiveTable, look: Callable[[], tuple[str, Json]]) -> Response:
+def once_changed(table: LiveTable, look: Callable[[], tuple[str, Json]]) -> Response:
+    """Answers with `look`'s body as soon as its tag differs from the request's `after`, or with 204 in the end."""
     after, beat = request.args.get("after"), table.beat
     tag, body = look()
     if tag != after:
@@ -66,4 +67,8 @@ def _once_changed(table: LiveTable, look: Callable[[], tuple[str, Json]]) -> Res
                 tag, body = look()
     finally:
         services().watchers.release()
-    return Response(status=204) if tag == after else jsonify(tag=tag, **body)
+    if tag != after:
+        return jsonify(tag=tag, **body)
+    # If the app could not save a step of its own, as on a full disk, it tries again.
+    table.prompt()
+    return Response(status=204)

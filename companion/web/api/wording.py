@@ -23,7 +23,7 @@ def read_back(code: str) -> Response:
         access.require_seat(now)
     text = fields.text("text", default="")
     typed = text + " " * (bool(text) and str(fields.raw("text")).endswith(" "))
-    offered = list(completions(typed, now.game.settings.stash))[:_MOST_COMPLETIONS]
+    offered = list(completions(typed, now.game.settings.components))[:_MOST_COMPLETIONS]
     try:
         return jsonify(text=text, reading=referee.state(text, now.game).reading, completions=offered)
     except RuleError as error:
@@ -33,7 +33,7 @@ def read_back(code: str) -> Response:
 def statement_from(fields: Fields, game: Game) -> Statement:
     """The rule or guess in a request. With `as_words` it is left to the master; `reading` is what the sender saw."""
     text = fields.text("text")
-    if fields.flag("as_words") or not game.settings.pyramids:
+    if fields.flag("as_words") or not game.settings.judged:
         return Statement(text)
     statement = referee.state(text, game)
     if fields.raw("reading") not in (None, statement.reading):

@@ -70,6 +70,9 @@ on("click", "[data-whole]", () => choose({ whole: "yes" }));
 on("click", "[data-zoom]", (tile) => {
   const dialog = openDialog("zoom");
   dialog.querySelector("h2").textContent = tile.querySelector(".caption").textContent;
+  dialog.dataset.koan = tile.dataset.zoom;
+  const copy = dialog.querySelector("[data-copy]");
+  if (copy) copy.hidden = !tile.querySelector(".drawing") || !document.querySelector("[data-edit='']");
   const looks = tile.querySelector(".looks").cloneNode(true);
   for (const image of looks.querySelectorAll("img")) image.src = image.src.replace("&compact", "");
   dialog.querySelector(".zoomed").replaceChildren(looks);

@@ -2,7 +2,7 @@
 
 import { attempt, moved, on, openDialog } from "./actions.js";
 import { get, post, roleApi } from "./api.js";
-import { mountEditor } from "./editor.js";
+import { editKoan, sendPicture, takePhoto } from "./building.js";
 import "./hold.js";
 import { choose, follow } from "./live.js";
 import "./wording.js";
@@ -10,7 +10,6 @@ import "./wording.js";
 // After these, the koan before the master is the one that the game suggests, and no longer one that was picked.
 const MOVING_ON = new Set(["mark", "mark-mondo", "mark-all", "picture", "demo-picture", "new-koan", "counter", "point-to", "guess"]);
 const upload = document.getElementById("upload");
-const camera = document.getElementById("camera");
 let askedForRule = false;
 let awaited = null;
 
@@ -29,19 +28,7 @@ function askForRule() {
   askedForRule = needed;
 }
 
-function sendPicture(picture) {
-  const body = new FormData();
-  const [calibration] = upload.elements.calibration?.files ?? [];
-  body.set("picture", picture);
-  if (calibration) body.set("calibration", calibration);
-  attempt(async () => {
-    const most = Number(upload.dataset.mostBytes);
-    if (picture.size > most) throw new Error(`That is too large; send a picture of at most ${most / 2 ** 20} MB.`);
-    await post(`${roleApi}/picture`, body);
-    upload.elements.picture.value = "";
-    moved("picture");
-  }, "Reading the picture…");
-}
+const sendTable = (picture) => sendPicture("picture", picture, { calibration: upload.elements.calibration?.files[0] });
 
 async function edit(id, otherId) {
   const view = await get(`${roleApi}?koan=${id}`);
@@ -54,17 +41,13 @@ async function edit(id, otherId) {
     const other = factsIn(await get(`${roleApi}?koan=${otherId}`), otherId);
     ({ koan } = await post("/api/editor/merge", { koans: [koan, other] }));
   }
-  const dialog = openDialog("editor");
-  const onSave = async (koans) => {
+  await editKoan(koan, view.settings.colours, async (koans) => {
     const replaced = [id, otherId].filter(Boolean);
     const regrouped = otherId || koans.length > 1;
     if (regrouped) await post(`${roleApi}/regroup`, { replaced, koans });
     else await post(`${roleApi}/build`, { koan: id, facts: koans[0] });
-    dialog.close();
     moved(id && !regrouped ? "build" : "new-koan");
-  };
-  const editor = mountEditor(dialog.firstElementChild, { koan, colours: view.settings.colours, post, onSave, onCancel: () => dialog.close() });
-  dialog.addEventListener("close", () => editor.destroy(), { once: true });
+  });
 }
 
 on("click", "[data-choose]", (element) => {
@@ -74,18 +57,16 @@ on("click", "[data-choose]", (element) => {
 on("click", "[data-style]", (button) => choose({ style: button.dataset.style }));
 on("click", "[data-unfold]", (button) => (document.getElementById(button.dataset.unfold).open = true));
 on("click", "[data-edit]", (button) => attempt(() => edit(button.dataset.edit, button.dataset.merge)));
-on("click", "[data-camera]", () => camera.click());
+on("click", "[data-camera]", () => takePhoto(sendTable));
+on("click", "[data-second-look]", ({ dataset }) => takePhoto((photo) => sendPicture("second-look", photo, { koan: dataset.secondLook })));
 
-camera.addEventListener("change", () => {
-  if (camera.files.length) sendPicture(camera.files[0]);
-  camera.value = "";
-});
 upload.addEventListener("submit", (event) => {
   event.preventDefault();
-  sendPicture(upload.elements.picture.files[0]);
+  sendTable(upload.elements.picture.files[0]);
 });
 
 document.addEventListener("moved", ({ detail }) => {
+  if (detail === "picture") upload.elements.picture.value = "";
   if (!MOVING_ON.has(detail)) return;
   choose({ koan: "" });
   scrollTo(0, 0);

@@ -90,7 +90,7 @@ function mount(form) {
       make("p", {}, "Difficulty: ", make("b", {}, found.level)),
       ...found.warnings.map((warning) => make("p", { className: "notice small" }, warning)),
       ...["white", "black"].flatMap((stone) => [
-        make("p", { className: "eyebrow" }, `These would be ${stone}`),
+        make("p", { className: "eyebrow" }, `These would be ${"graphs" in document.body.dataset ? stone === "white" : stone}`),
         make("div", { className: "examples" }, ...found[stone].map(picture)),
       ]),
     );

@@ -1,0 +1,157 @@
+"""The app as master: its own moves, and those by which students tell it what a person would see for themselves.
+
+`present` are the students who have a device. The app cannot hear the others, so it never waits for them.
+"""
+
+from collections.abc import Collection
+
+from companion.game import events, referee
+from companion.game.advice import Advice
+from companion.game.errors import IllegalMoveError
+from companion.game.events import Event
+from companion.game.moves import marking, seating
+from companion.game.sighting import Sighting
+from companion.game.state import Call, Game, Guess
+from companion.game.words import CallKind, Choice, Mode, Origin, Outcome, Purpose, Statement
+from koan.variants import AnyKoan
+from koan.words import Stone
+
+
+def is_in_charge(game: Game) -> bool:
+    return game.round.by_app and not game.round.over and not game.paused
+
+
+def begin(game: Game, rule: Statement, white: AnyKoan, black: AnyKoan) -> list[Event]:
+    """Sets the rule, unless a lesson has, and marks the opening koans."""
+    made: list[Event] = [] if game.round.rule else [events.RuleSet(rule)]
+    for koan, stone in ((white, Stone.WHITE), (black, Stone.BLACK)):
+        made += _own_koan(Sighting.stated(koan, Origin.PLAN), stone, Purpose.OPENING)
+    return made
+
+
+def next_step(game: Game, present: Collection[str], camera_settled: bool = True) -> list[Event]:
+    """The next thing that needs no solver, if there is one."""
+    if not is_in_charge(game):
+        return []
+    if _all_give_up(game, present):
+        return [events.InterventionSettled(Choice.RESIGN)]
+    if not game.round.opened:
+        return []
+    return _correct(game) or _answer_call(game, present, camera_settled) or _answer_queue(game) or _skip(game, present)
+
+
+def answer_guess(game: Game, guess: Guess, advice: Advice) -> list[Event]:
+    """The table is asked again, since a koan may have come while the solver worked."""
+    if disproof := referee.table_answer(game, guess).disproof:
+        return [events.GuessAnswered(guess.id, Outcome.REFUNDED, disproof.id)]
+    if advice.finding == "same":
+        return [events.GuessAnswered(guess.id, Outcome.RIGHT)]
+    example = Sighting.stated(advice.counterexample, Origin.PLAN) if advice.counterexample else None
+    stone = referee.certain_stone(game, example) if example else None
+    if not example or not stone:
+        return [events.GuessAnswered(guess.id, Outcome.UNDECIDED)]
+    return [
+        events.GuessAnswered(guess.id, Outcome.OWED),
+        *_own_koan(example, stone, Purpose.COUNTEREXAMPLE),
+        events.GuessAnswered(guess.id, Outcome.COUNTERED, example.id),
+    ]
+
+
+def give_up(game: Game, player: str, taken_back: bool = False) -> list[Event]:
+    _require_app(game, player)
+    if (player in game.round.giving_up) != taken_back:
+        raise IllegalMoveError("The app has noted that already; see how the game stands now.")
+    return [events.GaveUp(player, taken_back)]
+
+
+def close_votes(game: Game, player: str, call_id: str, hands: tuple[int, int] = (0, 0)) -> list[Event]:
+    """The caller says that nobody else will vote, or gives the count of white and black `hands`."""
+    call = _own_call(game, player, call_id)
+    if call.kind is not CallKind.MONDO or call.closed:
+        raise IllegalMoveError(f"That {game.settings.vocabulary.quiz} is closed; see how the game stands now.")
+    return [events.VotesClosed(call_id, *hands)]
+
+
+def cancel_call(game: Game, player: str, call_id: str) -> list[Event]:
+    """Anyone may, since a caller who has walked away would hold up the table. It costs the caller nothing."""
+    _require_app(game, player)
+    return marking.cancel_call(game, call_id)
+
+
+def skip(game: Game, player: str, other: str) -> list[Event]:
+    _require_app(game, player)
+    return seating.skip(game, other)
+
+
+def remove(game: Game, player: str, other: str) -> list[Event]:
+    if player != game.keeper or other == player:
+        raise IllegalMoveError("Only the first in the list of students may free another’s seat; ask them.")
+    return seating.leave(game, other)
+
+
+def _require_app(game: Game, player: str) -> None:
+    game.require_running()
+    game.require_student(player)
+    if not is_in_charge(game):
+        raise IllegalMoveError("The app is not master of a round now; ask the master, or start the next round.")
+
+
+def _own_call(game: Game, player: str, call_id: str) -> Call:
+    _require_app(game, player)
+    call = game.round.call
+    if not call or call.id != call_id or call.player != player:
+        raise IllegalMoveError("That call is not yours, or has been answered; see how the game stands now.")
+    return call
+
+
+def _own_koan(koan: Sighting, stone: Stone, purpose: Purpose) -> list[Event]:
+    return [events.DraftsChanged((koan,)), events.KoanMarked(koan.id, stone, purpose, ruled=stone)]
+
+
+def _all_give_up(game: Game, present: Collection[str]) -> bool:
+    """A majority decides at a table. In asynchronous play nobody's puzzle is spoilt without their word."""
+    now, voters = game.round, [player for player in game.students if player in present]
+    asking = [player for player in voters if player in now.giving_up]
+    if now.mode is Mode.ASYNC:
+        return bool(asking) and all(player in asking or player in now.solvers for player in voters)
+    return 2 * len(asking) > len(voters)
+
+
+def _correct(game: Game) -> list[Event]:
+    for koan in game.round.koans.values():
+        if not koan.checked and (ruled := referee.certain_stone(game, koan.sighting)) not in (None, koan.stone):
+            assert ruled
+            return [events.MarkCorrected(koan.id, ruled, ruled)]
+    return []
+
+
+def _answer_call(game: Game, present: Collection[str], camera_settled: bool) -> list[Event]:
+    """It waits until the whole reading is trusted, even when the doubt has no bearing on the rule."""
+    now = game.round
+    call, koan = now.call, now.called_koan
+    if not call or not koan or not koan.trusted or not (camera_settled or koan.id in now.brought):
+        return []
+    voters = {player for player in game.students if player in present}
+    if call.kind is CallKind.MONDO and not call.closed and not voters <= call.votes.keys():
+        return []
+    if not (stone := referee.certain_stone(game, koan)):
+        return []
+    counted = [events.VotesEntered(koan.id, {}, *call.hands)] if any(call.hands) else []
+    return [*marking.mark(game, koan.id, stone), *counted]
+
+
+def _answer_queue(game: Game) -> list[Event]:
+    for each in game.round.asked:
+        if stone := referee.certain_stone(game, each.sighting):
+            return marking.mark(game, each.sighting.id, stone)
+    return []
+
+
+def _skip(game: Game, present: Collection[str]) -> list[Event]:
+    now, following = game.round, game.builder
+    if now.mode is not Mode.TURNS or now.call or now.open_guesses or game.guesser in present or following in present:
+        return []
+    for _ in game.students:
+        if (following := game.after(following)) and following in present:
+            return [events.TurnGiven(following)]
+    return []

@@ -1,0 +1,57 @@
+// Getting a koan into the game, for master and student alike: from an editor, or from the phone's camera.
+// Most pages never open an editor, so each is fetched only when it is first wanted.
+
+import { attempt, moved, openDialog } from "./actions.js";
+import { post, roleApi } from "./api.js";
+
+const camera = document.getElementById("camera");
+let styled;
+let whenTaken;
+
+/** Opens the table's kind of editor on `koan`, which may be null. `save` gets one koan, or two after a split. */
+export async function editKoan(koan, colours, save) {
+  if ("graphs" in document.body.dataset) {
+    const { editGraph } = await import("./graph-editor.js");
+    // Not awaited, so that the page does not count as busy for as long as the editor is open.
+    editGraph({ graph: koan, title: koan ? "Change the graph" : "Build a graph", action: "Save" }).then(
+      (graph) => graph && attempt(() => save([graph])),
+    );
+    return;
+  }
+  const [{ mountEditor }] = await Promise.all([import("./editor.js"), (styled ??= stylesheet("editor.css"))]);
+  const dialog = openDialog("editor");
+  const onSave = async (koans) => {
+    await save(koans);
+    dialog.close();
+  };
+  const editor = mountEditor(dialog.firstElementChild, { koan, colours, post, onSave, onCancel: () => dialog.close() });
+  dialog.addEventListener("close", () => editor.destroy(), { once: true });
+}
+
+function stylesheet(name) {
+  const link = Object.assign(document.createElement("link"), { rel: "stylesheet", href: new URL(name, import.meta.url) });
+  document.head.append(link);
+  return new Promise((resolve) => (link.onload = link.onerror = resolve));
+}
+
+export function takePhoto(use) {
+  whenTaken = use;
+  camera.click();
+}
+
+/** Posts a picture as the role's `move`, with any other `fields` that have a value. */
+export function sendPicture(move, picture, fields = {}) {
+  const body = new FormData();
+  for (const [name, value] of Object.entries({ picture, ...fields })) if (value) body.set(name, value);
+  return attempt(async () => {
+    const most = Number(camera.dataset.mostBytes);
+    if (picture.size > most) throw new Error(`That is too large; send a picture of at most ${most / 2 ** 20} MB.`);
+    await post(`${roleApi}/${move}`, body);
+    moved(move);
+  }, "Reading the picture…");
+}
+
+camera.addEventListener("change", () => {
+  if (camera.files.length) whenTaken?.(camera.files[0]);
+  camera.value = "";
+});
