@@ -1,0 +1,1 @@
+"""Teaching with Zendo: lessons, and what a finished round has to teach."""

@@ -1,0 +1,216 @@
+"""Each round of a game as it went, koan by koan, with only as much in it as everyone at the table may see."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from companion.game import events
+from companion.game.errors import IllegalMoveError
+from companion.game.history import History
+from companion.game.referee import rule_of
+from companion.game.sighting import Facts
+from companion.game.state import Game, Guess, MarkedKoan, Round
+from companion.game.words import Mode, Outcome, Purpose, Settings, Statement, Weather
+from companion.rules import Rule
+from koan.graphs import GRAPHS
+from koan.variants import AnyKoan, AnySet
+from koan.words import Stone
+
+
+@dataclass(frozen=True)
+class Person:
+    id: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Vote:
+    voter: Person
+    stone: Stone
+
+
+@dataclass(frozen=True)
+class LoggedKoan:
+    """Facts that are not `confirmed` are the camera's likeliest reading. `white` and `black` count all Mondo votes.
+
+    `stone_in_photo` says that a marking stone lay beside the koan when its photo was taken. It is `judged` if it has
+    facts of the kind that the round's rules speak of.
+    """
+
+    id: str
+    number: int
+    stone: Stone
+    purpose: Purpose
+    builder: Person | None
+    photo: str | None
+    facts: Facts | None = field(hash=False)
+    confirmed: bool
+    judged: bool
+    corrected: bool
+    stone_in_photo: bool
+    votes: tuple[Vote, ...]
+    white: int
+    black: int
+
+    @property
+    def voters(self) -> int:
+        return self.white + self.black
+
+    @property
+    def right(self) -> int:
+        return self.white if self.stone is Stone.WHITE else self.black
+
+    @property
+    def readings(self) -> tuple[AnyKoan, ...]:
+        """All that the koan may plausibly be, likeliest first. There are none if it was unseen or badly seen."""
+        if not self.facts or not self.judged:
+            return ()
+        if self.facts.graph:
+            return (self.facts.graph,)
+        reading = self.facts.reading
+        return () if reading.flaws and not self.confirmed else tuple(each.koan for each in reading.plausible)
+
+
+@dataclass(frozen=True)
+class LoggedGuess:
+    """It was made `after` that many koans were marked. `koan` is the number of the one that disproved it.
+
+    A private guess has its `weather`, and no statement, outcome or koan.
+    """
+
+    player: Person | None
+    after: int
+    statement: Statement | None
+    outcome: Outcome | None
+    koan: int | None
+    weather: Weather | None
+
+
+@dataclass(frozen=True)
+class RoundRecord:
+    """Koans are in the order of their stones. `winners` are in the order in which they found the rule."""
+
+    id: str
+    number: int
+    mode: Mode
+    settings: Settings
+    over: bool
+    revealed: bool
+    by_app: bool
+    master: Person | None
+    winners: tuple[Person, ...]
+    rule: Statement | None
+    koans: tuple[LoggedKoan, ...]
+    guesses: tuple[LoggedGuess, ...]
+
+    @property
+    def stash(self) -> AnySet:
+        return GRAPHS if self.settings.graphs else self.settings.stash
+
+    def require_revealed(self, what: str) -> None:
+        if not self.revealed:
+            until = "the teacher releases the rule" if self.over else "the round is over"
+            raise IllegalMoveError(f"A {what} would give the rule away; come back when {until}.")
+
+    def understood(self, statement: Statement | None) -> Rule | None:
+        """A rule or guess as the engine knows it, or None if only a person can judge it."""
+        return rule_of(statement, Game(self.settings))
+
+    @cached_property
+    def known_rule(self) -> Rule | None:
+        return self.understood(self.rule)
+
+
+@dataclass
+class _Course:
+    """What the state of a round does not keep: its set of pieces, and how many stones came before each guess."""
+
+    settings: Settings
+    marked: int = 0
+    after: dict[str, int] = field(default_factory=dict)
+
+
+def records_of(history: History, names: Mapping[str, str]) -> list[RoundRecord]:
+    """Every round, oldest first, as anyone may see it.
+
+    Until a round is revealed its record has no rule and no unconfirmed facts. Nor has it the words of a guess if
+    guesses are private, or if a teacher is withholding the rule.
+    """
+    game, courses = history.game, _courses(history)
+    rounds = (each for each in (*game.earlier, game.round) if each.id in courses)
+    return [_record(each, courses[each.id], names, secrets=each.revealed) for each in rounds]
+
+
+def masters_record(history: History, names: Mapping[str, str]) -> RoundRecord:
+    """The round in play with all its secrets, for its master alone."""
+    now = history.game.round
+    return _record(now, _courses(history)[now.id], names, secrets=True)
+
+
+def _courses(history: History) -> dict[str, _Course]:
+    """A round's pieces are those in play at its last stone: a later choice may have been for the next round."""
+    courses: dict[str, _Course] = {}
+    course, settings = _Course(Settings()), Settings()
+    for event in history.standing:
+        match event:
+            case events.TableSet():
+                settings = event.settings
+            case events.RoundStarted():
+                course = courses[event.round] = _Course(settings)
+            case events.RuleSet():
+                course.settings = settings
+            case events.KoanMarked():
+                course.settings, course.marked = settings, course.marked + 1
+            case events.GuessMade():
+                course.after[event.guess] = course.marked
+    return courses
+
+
+def _record(played: Round, course: _Course, names: Mapping[str, str], secrets: bool) -> RoundRecord:
+    def person(player: str | None) -> Person | None:
+        return Person(player, names.get(player, "A student")) if player else None
+
+    def logged(koan: MarkedKoan) -> LoggedKoan:
+        seen, quiz, settings = koan.sighting, koan.quiz, course.settings
+        facts = seen.facts if secrets or seen.trusted else None
+        cast = quiz.votes if quiz else {}
+        stones = list(cast.values())
+        return LoggedKoan(
+            koan.id,
+            koan.number,
+            koan.stone,
+            koan.purpose,
+            person(koan.builder),
+            seen.photo,
+            facts,
+            seen.trusted,
+            bool(facts and settings.judged and settings.graphs == (facts.graph is not None)),
+            koan.corrected,
+            secrets and seen.marker is not None,
+            tuple(Vote(voter, stone) for player, stone in cast.items() if (voter := person(player))),
+            stones.count(Stone.WHITE) + (quiz.unnamed_white if quiz else 0),
+            stones.count(Stone.BLACK) + (quiz.unnamed_black if quiz else 0),
+        )
+
+    def told(guess: Guess) -> LoggedGuess | None:
+        player, after = person(guess.player), course.after.get(guess.id, course.marked)
+        if played.guesses_private and not secrets:
+            return LoggedGuess(player, after, None, None, None, guess.weather) if guess.weather else None
+        words = guess.statement if secrets or not played.withheld else None
+        disproof = played.koans.get(guess.koan or "")
+        return LoggedGuess(player, after, words, guess.outcome, disproof.number if disproof else None, None)
+
+    return RoundRecord(
+        played.id,
+        played.number,
+        played.mode,
+        course.settings,
+        played.over,
+        played.revealed,
+        played.by_app,
+        person(played.master),
+        tuple(filter(None, map(person, played.solvers or (played.winner,)))),
+        played.rule if secrets else None,
+        tuple(map(logged, played.koans.values())),
+        tuple(filter(None, map(told, played.guesses.values()))),
+    )
