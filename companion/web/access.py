@@ -9,11 +9,14 @@ import re
 import secrets
 from collections.abc import Callable
 from typing import TypeVar
+from urllib.parse import urlsplit
 
 from flask import Response, g, request
 from werkzeug.exceptions import Forbidden, NotFound, RequestEntityTooLarge
 
 from companion.store.secret import tidy_code
+from companion.web.addresses import address_facing, is_loopback, subscriber
+from companion.web.hosting import hosting
 from companion.web.services import services
 from companion.web.tables import NO_TABLE, LiveTable, Snapshot
 
@@ -21,7 +24,7 @@ _T = TypeVar("_T")
 COOKIE = "zendo_device"
 CSRF_HEADER = "X-CSRF-Token"
 _TOKEN = re.compile(r"[\w-]{43}", re.ASCII)
-_COOKIE_LIFE_S = 400 * 24 * 3600
+COOKIE_LIFE_S = 400 * 24 * 3600
 
 
 def new_token() -> str:
@@ -49,12 +52,40 @@ def admit() -> None:
 
 def remember(response: Response) -> Response:
     if g.get("is_new") and response.mimetype == "text/html":
-        response.set_cookie(COOKIE, g.token, _COOKIE_LIFE_S, httponly=True, samesite="Lax", secure=request.is_secure)
+        response.set_cookie(COOKIE, g.token, COOKIE_LIFE_S, httponly=True, samesite="Lax", secure=request.is_secure)
     return response
 
 
 def address() -> str:
-    return request.remote_addr or ""
+    """Whom the limits by address are counted against."""
+    client = request.remote_addr or ""
+    # waitress takes the end of a forwarded ::ffff:192.0.2.1 for a port, which would give every such client one address.
+    return subscriber(request.headers.get("X-Forwarded-For", client) if client == "::ffff" else client)
+
+
+def site() -> str:
+    """The scheme and host at which other people reach the server."""
+    if hosted := hosting():
+        return hosted.site
+    opened = urlsplit(request.host_url)
+    name = (opened.hostname or "").rstrip(".")
+    if is_loopback(name) and (network := services().address):
+        return network
+    # Android does not dependably resolve such names.
+    if name.endswith(".local") and (numeric := address_facing(request.remote_addr or "")):
+        return request.host_url.lower().replace(opened.hostname or name, numeric, 1).rstrip("/")
+    return request.host_url.rstrip("/")
+
+
+def is_reachable() -> bool:
+    """Whether `site` means anything to another device."""
+    return bool(hosting()) or not is_loopback(urlsplit(site()).hostname or "")
+
+
+def join_url(path: str) -> str:
+    """A page's address for another person. On a hosted server it lets its holder in, so it belongs in no export."""
+    hosted = hosting()
+    return hosted.link(path) if hosted else site() + path
 
 
 def device() -> str:

@@ -1,24 +1,33 @@
 """The addresses at which people reach the server."""
 
 import ipaddress
+import socket
 
 import ifaddr
 
 
 def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        return host == "localhost"
+    address = _parsed(host)
+    return address.is_loopback if address else host == "localhost"
 
 
 def url(host: str, port: int) -> str:
     return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
+def own_host(host: str) -> str:
+    """At which the server's own machine reaches a server that listens on `host`."""
+    return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+
+
 def own_address(host: str, port: int) -> str:
     """For a browser on the server's own machine."""
-    return url({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port)
+    return url(own_host(host), port)
+
+
+def local_name(port: int) -> str:
+    """The address that a Pi announces on its network."""
+    return url(f"{socket.gethostname().split('.')[0]}.local", port)
 
 
 def network_address(host: str, port: int) -> str | None:
@@ -27,9 +36,39 @@ def network_address(host: str, port: int) -> str | None:
         return None
     if host not in ("0.0.0.0", "::"):
         return url(host, port)
-    listed = [each.ip for adapter in ifaddr.get_adapters() for each in adapter.ips if each.is_IPv4 == (host != "::")]
-    found = [ipaddress.ip_address(ip if isinstance(ip, str) else ip[0]) for ip in listed]
-    usable = [str(ip) for ip in found if not (ip.is_loopback or ip.is_link_local)]
+    usable = _interfaces(6 if host == "::" else 4)
+    return url(str(usable[0].ip), port) if usable else None
+
+
+def address_facing(client: str) -> str | None:
+    """This computer's IPv4 address on the client's own network, or else its likeliest, if it has any."""
+    usable, asker = _interfaces(4), _parsed(client)
+    shared = [each for each in usable if asker and asker in each.network]
+    return str((shared or usable)[0].ip) if usable else None
+
+
+def subscriber(client: str) -> str:
+    """An IPv4 address, or an IPv6 address's /64: one household holds all of that, and can move about in it."""
+    asker = _parsed(client)
+    if isinstance(asker, ipaddress.IPv6Address):
+        return str(asker.ipv4_mapped or ipaddress.IPv6Network((int(asker), 64), strict=False))
+    return client
+
+
+def _parsed(address: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(address.strip("[]"))
+    except ValueError:
+        return None
+
+
+def _interfaces(version: int) -> list[ipaddress.IPv4Interface | ipaddress.IPv6Interface]:
+    """Those that another device could reach, the likeliest first."""
+    found = [
+        ipaddress.ip_interface(f"{each.ip if isinstance(each.ip, str) else each.ip[0]}/{each.network_prefix}")
+        for adapter in ifaddr.get_adapters()
+        for each in adapter.ips
+    ]
+    usable = [each for each in found if each.version == version and not (each.ip.is_loopback or each.ip.is_link_local)]
     # Home routers use 192.168 and 10; 172.x is more often a container's bridge.
-    usable.sort(key=lambda ip: (not ip.startswith("192.168."), not ip.startswith("10.")))
-    return url(usable[0], port) if usable else None
+    return sorted(usable, key=lambda each: (not str(each).startswith("192.168."), not str(each).startswith("10.")))

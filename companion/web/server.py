@@ -3,16 +3,21 @@
 import errno
 import socket
 import threading
+from typing import Any
 
 from flask import Flask
 from waitress import wasyncore
 from waitress.server import BaseWSGIServer, create_server
 
+from companion.web.hosting import EXTENSION, Hosting
 from companion.web.services import Services
 from koan.errors import InputError
 
 #: Threads that waiting pages can never take, so that a move is always served at once.
 _SPARE_THREADS = 24
+_LARGEST_ARCHIVE = 2**30 + 2**21
+#: Only the last value of each counts, which is the one that the proxy itself added.
+_FORWARDED = {"x-forwarded-for", "x-forwarded-proto"}
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -33,6 +38,8 @@ class Server:
         self._sockets: dict[int, socket.socket] = {}
         self._stopping = threading.Event()
         limits = self._services.limits
+        hosted: Hosting | None = app.extensions.get(EXTENSION)
+        proxy: dict[str, Any] = {"trusted_proxy": hosted.proxy, "trusted_proxy_headers": _FORWARDED} if hosted else {}
         server = create_server(
             app,
             map=self._sockets,
@@ -41,11 +48,13 @@ class Server:
             connection_limit=900,
             # Lets a waiting request notice that its phone has gone.
             channel_request_lookahead=1,
-            # Past the app's own limit, so that the app's sentence is what refuses an outsize picture.
-            max_request_body_size=2 * limits.picture_bytes,
+            # Past the app's own limits, so that the app's sentence is what refuses an outsize file. A body is taken in
+            # before the app sees who sent it, so a hosted server accepts less.
+            max_request_body_size=2 * limits.picture_bytes if hosted else _LARGEST_ARCHIVE,
             # An ordinary photo stays in memory, so a full disk is reported where the step is saved.
             inbuf_overflow=8 * 2**20,
             ident="zendo",
+            **proxy,
         )
         assert isinstance(server, BaseWSGIServer)
         self._server = server

@@ -14,8 +14,9 @@ from companion.web import access
 from companion.web.api.acting import saved
 from companion.web.api.lobby import ANYONE_OPENS, player_named, settings_from
 from companion.web.fields import NAME_LENGTH, Fields
+from companion.web.hosting import hosting
 from companion.web.services import services
-from companion.web.tables import NO_TABLE, Change, Snapshot
+from companion.web.tables import NO_TABLE, Change, LiveTable, Snapshot
 
 blueprint = Blueprint("host", __name__, url_prefix="/api/host")
 
@@ -28,7 +29,11 @@ def _only_the_host() -> None:
 
 def overview() -> Json:
     store = services().store
-    return {ANYONE_OPENS: store.setting(ANYONE_OPENS, default=True), "tables": list(map(asdict, store.tables()))}
+    return {
+        ANYONE_OPENS: store.setting(ANYONE_OPENS, default=True),
+        "tables": list(map(asdict, store.tables())),
+        "invitation": access.join_url("/start") if hosting() else None,
+    }
 
 
 def details(now: Snapshot) -> Json:
@@ -66,6 +71,15 @@ def settings() -> Response:
     return saved()
 
 
+@blueprint.post("/invitation")
+def renew_invitation() -> Response:
+    hosted = hosting()
+    if not hosted:
+        raise NotFound("This server needs no invitation; to make it ask for one, start it with --public-url.")
+    hosted.renew()
+    return jsonify(invitation=access.join_url("/start"))
+
+
 @blueprint.get("/tables/<code>")
 def view_table(code: str) -> Response:
     return jsonify(details(access.table_at(code).snapshot))
@@ -77,7 +91,7 @@ def table_settings(code: str) -> Response:
     name = fields.text("name", NAME_LENGTH, table.snapshot.record.name)
 
     def change(now: Snapshot) -> Change:
-        return Change([events.TableSet(settings_from(fields, now.game.settings))], undoable=False)
+        return Change(rounds.set_table(now.game, settings_from(fields, now.game.settings)), undoable=False)
 
     table.act("host", access.request_key(), change)
     table.rename(name)
@@ -96,7 +110,7 @@ def rename_player(code: str) -> Response:
         return Change(attachments=Attachments({player: replace(now.players[player], name=name)}))
 
     access.table_at(code).act("host", None, change)
-    services().store.database.scrub()
+    services().store.forget()
     return saved()
 
 
@@ -116,10 +130,13 @@ def hand_over(code: str) -> Response:
 
 @blueprint.post("/tables/<code>/erase-photos")
 def erase_photos(code: str) -> Response:
-    table = access.table_at(code)
-    table.act("host", None, lambda _: Change([events.PhotosErased()], Attachments(erase_photos=True), undoable=False))
-    services().store.database.scrub()
+    erase_photos_of(access.table_at(code))
+    services().store.forget()
     return saved()
+
+
+def erase_photos_of(table: LiveTable) -> None:
+    table.act("host", None, lambda _: Change([events.PhotosErased()], Attachments(erase_photos=True), undoable=False))
 
 
 @blueprint.post("/tables/<code>/delete")

@@ -1,0 +1,164 @@
+"""The gate of a hosted server. tests/deploy/test_proxy.py puts real proxies in front of it."""
+
+import re
+
+import pytest
+from werkzeug.routing import AnyConverter, IntegerConverter
+
+from companion.web import access, gate
+from companion.web.hosting import Hosting
+from companion.web.limits import Limits, Rate
+from koan.errors import InputError
+
+SITE = "https://zendo.example.org"
+
+
+@pytest.fixture
+def hosted(make_app, store):
+    def make(**options):
+        app = make_app(demo=True, **options)
+        gate.install(app, Hosting(SITE, store.folder))
+        return app
+
+    return make
+
+
+class Visitor:
+    """A program behind the proxy, which keeps cookies as a browser does."""
+
+    def __init__(self, app):
+        self.app, self.client = app, app.test_client()
+        self.headers = {"Authorization": f"Bearer {access.new_token()}", "X-Forwarded-For": "127.0.0.2"}
+
+    def ask(self, path, body=None, method=None):
+        method = method or ("GET" if body is None else "POST")
+        return self.client.open(path.removeprefix(SITE), base_url=SITE, method=method, json=body, headers=self.headers)
+
+    def as_host(self):
+        code = self.app.extensions["zendo"].store.secret.code("host")
+        assert self.ask("/api/host/sign-in", {"code": code}).status_code == 200
+        return self
+
+    def invited_by(self, host):
+        assert self.ask(host.ask("/api/host").json["invitation"]).status_code == 303
+        return self
+
+
+def every_request(app, code):
+    def example(name, converter):
+        if isinstance(converter, AnyConverter):
+            return min(converter.items)
+        return 1 if isinstance(converter, IntegerConverter) else code
+
+    addresses = app.url_map.bind("")
+    for rule in app.url_map.iter_rules():
+        values = {name: example(name, converter) for name, converter in rule._converters.items()}
+        for method in rule.methods:
+            yield rule.endpoint, method, addresses.build(rule.endpoint, values, method)
+
+
+def test_a_stranger_who_even_knows_a_tables_code_gets_only_the_way_in(hosted, store):
+    app = hosted(limits=Limits(moves_by_device=Rate(10_000, 1), moves_by_address=Rate(10_000, 1)))
+    app.add_url_rule("/added-later", "later", lambda: "A secret", methods=["GET", "POST"])
+    code = Visitor(app).as_host().ask("/api/tables", {"name": "Thursday club"}).json["code"]
+    stranger, answered, asked = Visitor(app), set(), 0
+    for endpoint, method, path in every_request(app, code):
+        response, asked = stranger.ask(path, {} if method == "POST" else None, method), asked + 1
+        assert "Thursday club" not in response.text
+        assert code not in response.text
+        if response.status_code != 403 and endpoint != "static":
+            answered.add(path)
+    assert asked > 150
+    assert answered == {"/host", "/api/host/sign-in", "/api/token", "/api/health"}
+    assert [each.code for each in store.tables()] == [code]
+    assert stranger.ask(f"/t/{code}").text == stranger.ask("/t/AAAAAA").text == stranger.ask("/nothing").text
+
+
+def test_a_tables_own_link_lets_a_player_in_and_leaves_the_address_bar(hosted):
+    app = hosted()
+    host, player = Visitor(app).as_host(), Visitor(app)
+    code = host.ask("/api/tables", {}).json["code"]
+    link = re.search(rf"{SITE}/t/{code}\?invite=[\w-]+", host.ask(f"/t/{code}/screen").text)[0]
+    response = player.ask(f"{link}&as=screen")
+    assert response.location == f"{SITE}/t/{code}?as=screen"
+    assert {"Secure", "HttpOnly", "SameSite=Lax"} <= set(response.headers["Set-Cookie"].split("; "))
+    assert player.ask(f"/api/tables/{code}/join", {"name": "Student 1"}).status_code == 200
+    assert player.ask("/api/host").status_code == 403
+
+
+def test_a_new_invitation_shuts_everyone_out_but_keeps_their_seats(hosted):
+    app = hosted()
+    host = Visitor(app).as_host()
+    player, old = Visitor(app).invited_by(host), host.ask("/api/host").json["invitation"]
+    api = "/api/tables/" + host.ask("/api/tables", {}).json["code"]
+    player.ask(f"{api}/join", {"name": "Student 1"})
+    assert player.ask("/api/host/invitation", {}).status_code == 403
+    assert host.ask("/api/host/invitation", {}).json["invitation"] != old
+    assert player.ask(f"{api}/student").status_code == 403
+    assert "has been replaced" in player.ask(old).text
+    assert player.invited_by(host).ask(f"{api}/student").json["seat"]["name"] == "Student 1"
+
+
+def test_the_invitation_outlasts_a_restart_and_may_be_typed_or_sent_as_a_header(hosted, store):
+    invitation, app = Hosting(SITE, store.folder).invitation, hosted()
+    assert Visitor(app).ask(f"/start?invite={invitation.lower().replace('-', '+')}").status_code == 303
+    program = Visitor(app)
+    program.headers[gate.HEADER] = invitation
+    assert program.ask("/api/tables", {}).status_code == 201
+    assert program.ask("/api/host/sign-in", {"code": invitation}).status_code == 403
+
+
+def test_wrong_invitations_are_slowed_without_shutting_the_right_one_out(hosted, store):
+    visitor = Visitor(hosted(limits=Limits(wrong_codes_by_address=Rate(2, 1e-6))))
+    assert [visitor.ask(f"/start?invite={typed}").status_code for typed in ("", "é", "x")] == [403, 403, 429]
+    assert visitor.ask(Hosting(SITE, store.folder).link("/start")).status_code == 303
+
+
+def test_a_request_that_did_not_come_by_https_and_the_proxy_is_sent_there(hosted):
+    client = hosted().test_client()
+    for options in ({"base_url": SITE}, {"headers": {"X-Forwarded-For": "127.0.0.2"}}):
+        response = client.get("/api/token", **options)
+        assert (response.status_code, SITE in response.json["error"]) == (421, True)
+    assert client.get("/api/health").json == {"ok": True}
+
+
+@pytest.mark.parametrize(
+    ("typed", "site"),
+    [
+        (" HTTPS://Zendo.Example.org:443/ ", SITE),
+        ("https://bücher.example", "https://xn--bcher-kva.example"),
+        ("https://[::1]:8443", "https://[::1]:8443"),
+    ],
+)
+def test_the_public_address_is_tidied(typed, site, tmp_path):
+    hosting = Hosting(typed, tmp_path)
+    assert hosting.link("/a?b=c#d") == f"{site}/a?b=c&invite={hosting.invitation}#d"
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["", "zendo.example.org", "http://zendo.example.org", "https://", "https://a b", "https://a:99999", "https://["],
+)
+def test_a_public_address_must_be_https(typed, tmp_path):
+    with pytest.raises(InputError, match="the HTTPS address"):
+        Hosting(typed, tmp_path)
+
+
+def test_a_path_or_a_named_proxy_is_refused(tmp_path):
+    with pytest.raises(InputError, match="under a path"):
+        Hosting(f"{SITE}/zendo", tmp_path)
+    with pytest.raises(InputError, match="numeric address"):
+        Hosting(SITE, tmp_path, "*")
+
+
+@pytest.mark.parametrize(
+    ("peer", "forwarded", "counted"),
+    [
+        ("192.0.2.1", "192.0.2.2", "192.0.2.1"),
+        ("2001:db8:0:1:2:3:4:5", "", "2001:db8:0:1::/64"),
+        ("::ffff", "::ffff:192.0.2.2", "192.0.2.2"),
+    ],
+)
+def test_limits_are_counted_against_a_household(app, peer, forwarded, counted):
+    with app.test_request_context(environ_base={"REMOTE_ADDR": peer}, headers={"X-Forwarded-For": forwarded}):
+        assert access.address() == counted
