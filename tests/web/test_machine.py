@@ -1,0 +1,119 @@
+"""The host's controls for the computer. The helper is the real one, and the programs that it calls are not."""
+
+import re
+import time
+from types import SimpleNamespace
+
+import pytest
+from click.testing import CliRunner
+
+from companion.cli import main
+from companion.web import access, addresses, machine
+from companion.web.machine import allowance
+from companion.web.machine.state import Hotspot, Machine
+from tests.deploy.fakes import helper_socket, linux_only, system
+from tests.web.devices import Device, Party
+
+CLOCK, SHUTDOWN = "/api/host/machine/clock", "/api/host/machine/shutdown"
+
+
+@pytest.fixture
+def two_networks(monkeypatch):
+    ips = [("127.0.0.1", 8), ("10.42.0.1", 24), ("192.168.1.9", 24), (("fe80::1", 0, 2), 64)]
+    adapter = SimpleNamespace(ips=[SimpleNamespace(ip=ip, network_prefix=prefix) for ip, prefix in ips])
+    monkeypatch.setattr(addresses.ifaddr, "get_adapters", lambda: [adapter])
+
+
+@linux_only
+def test_only_the_host_shuts_down_or_sets_the_clock(app, tmp_path):
+    programs, host, later = system(tmp_path / "bin"), Device(app).as_host(), int(time.time()) + 86_400
+    master = Device(app).open()
+    with helper_socket(programs) as socket:
+        machine.attach(app, Machine(socket))
+        assert [master.post(path, {"now": later}).status_code for path in (CLOCK, SHUTDOWN)] == [403, 403]
+        assert [host.post(CLOCK, {"now": now}).status_code for now in (None, "today", 0, 1000 * later)] == [400] * 4
+        assert host.post(CLOCK, {"now": int(time.time())}).json == {"set": False}
+        assert programs.calls("") == []
+        assert host.post(CLOCK, {"now": later}).json == {"set": True}
+        assert host.post(SHUTDOWN).json == {"stopping": True}
+    assert programs.calls("date", "systemctl") == [f"date --utc --set @{later}", "systemctl poweroff"]
+
+
+@linux_only
+def test_the_networks_time_outranks_the_browsers(app, tmp_path):
+    programs = system(tmp_path / "bin", synchronised="yes")
+    with helper_socket(programs) as socket:
+        machine.attach(app, Machine(socket))
+        assert Device(app).as_host().post(CLOCK, {"now": int(time.time()) + 86_400}).json == {"set": False}
+    assert programs.calls("date") == []
+
+
+@linux_only
+def test_a_helper_that_fails_or_is_gone_is_reported(app, tmp_path):
+    host = Device(app).as_host()
+    with helper_socket(system(tmp_path / "bin", date="false")) as socket:
+        machine.attach(app, Machine(socket))
+        assert "could not set its clock" in host.post(CLOCK, {"now": int(time.time()) + 86_400}).json["error"]
+    assert "run the installer again" in host.post(SHUTDOWN).json["error"]
+
+
+def test_an_ordinary_computer_offers_neither(app):
+    host = Device(app).as_host()
+    assert [host.post(path).status_code for path in (CLOCK, SHUTDOWN)] == [404, 404]
+    assert "Shut down" not in host.get("/host").text
+
+
+def test_every_link_on_the_hosts_page_leads_somewhere(app):
+    host = Device(app).as_host()
+    links = re.findall(r'<a [^>]*href="(/[^"]*)"', host.get("/host").text)
+    assert len(links) >= 7
+    assert {link: host.get(link).status_code for link in links} == dict.fromkeys(links, 200)
+
+
+def test_past_the_allowance_the_oldest_photos_go_and_the_logs_stay(app, reader, store):
+    parties, services = [Party.at(app) for _ in range(3)], app.extensions["zendo"]
+    for party in parties:
+        reader.will_see("r3")
+        party.master.send_picture()
+    for party in (parties[1], parties[2], parties[0]):
+        party.master.do("mark", koan=party.master.current["id"], stone="white")
+    total = sum(store.photo_bytes().values())
+    assert allowance.trim(services, total) == []
+    assert allowance.trim(services, total - 1) == [parties[1].master.code]
+    machine.attach(app, Machine(photo_bytes=1))
+    services.stopping.close()
+    last = [party.screen.view()["koans"][-1] for party in parties]
+    assert [(bool(koan["photo"]), koan["pieces"]) for koan in last] == [(kept, "large red") for kept in (1, 0, 0)]
+
+
+@pytest.mark.parametrize(
+    ("opened", "client", "site"),
+    [
+        ("http://zendo.local:8000", "10.42.0.77", "http://10.42.0.1:8000"),
+        ("http://Zendo.local.:8000", "192.168.1.4", "http://192.168.1.9:8000"),
+        ("http://zendo.local", "fe80::2", "http://192.168.1.9"),
+        ("http://10.42.0.1:8000", "10.42.0.77", "http://10.42.0.1:8000"),
+    ],
+)
+def test_a_join_link_is_numeric_and_on_the_askers_network(app, two_networks, opened, client, site):
+    with app.test_request_context(base_url=opened, environ_base={"REMOTE_ADDR": client}):
+        assert access.join_url("/t/ABCDEF") == f"{site}/t/ABCDEF"
+
+
+def test_the_card_has_the_addresses_and_the_wifi_but_not_the_host_code(make_app, store):
+    app = make_app(address="http://192.168.1.9:8000")
+    machine.attach(app, Machine(hotspot=Hotspot("<Zendo>", "open sesame", "10.42.0.1")))
+    card = Device(app).as_host().get("/host/card").text
+    assert all(each in card for each in ("192.168.1.9:8000", "10.42.0.1:8000", "&lt;Zendo&gt;", "open sesame"))
+    assert (card.count("data:image/svg+xml"), store.secret.code("host") in card) == (3, False)
+    assert "open sesame" not in Device(app).get("/host/card").text
+
+
+def test_the_command_prints_the_host_code_or_writes_the_card(store, two_networks, tmp_path):
+    def card(*options):
+        return CliRunner().invoke(main, ["card", "--data", str(store.folder), "--port", "8080", *options])
+
+    assert all(each in card().output for each in ("http://192.168.1.9:8080/", store.secret.code("host")))
+    assert card("--out", str(tmp_path / "card.html")).exit_code == 0
+    assert "http://192.168.1.9:8080" in (tmp_path / "card.html").read_text(encoding="utf-8")
+    assert "choose another place" in card("--out", str(tmp_path / "no" / "card.html")).output
