@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
+from koan.core import Koan
+from koan.geometry import share_axis
 from koan.solid import Floats, Solid
+from koan.words import Orientation
 
 
 class Posture(IntEnum):
@@ -36,3 +39,15 @@ class Axis:
     def middle(self) -> Floats:
         """(3,): halfway from the foot's base to the top's tip. The finder marks this point, and crops centre on it."""
         return (self.foot.base + self.top.tip) / 2
+
+
+def axes_of(koan: Koan) -> list[Axis]:
+    """The axes of a koan that has poses."""
+    chains: list[tuple[Posture, list[Solid]]] = []
+    for piece, solid in zip(koan, koan.solids or (), strict=False):
+        weird = Posture.LEANING if piece.grounded else Posture.HOOKED
+        posture = {Orientation.UPRIGHT: Posture.UPRIGHT, Orientation.FLAT: Posture.FLAT}.get(piece.orientation, weird)
+        joined = [chain for chain in chains if any(share_axis(solid, other) for other in chain[1])]
+        chains = [chain for chain in chains if chain not in joined]
+        chains.append((joined[0][0] if joined else posture, [*(each for _, chain in joined for each in chain), solid]))
+    return [Axis(posture, tuple(sorted(chain, key=lambda s: float(s.tip @ s.axis)))) for posture, chain in chains]

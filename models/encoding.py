@@ -77,3 +77,7 @@ LINE_WIDTH = 0.8
 COVER_SIZES = slice(len(COLOURS), len(COLOURS) + len(SIZES))
 COVER_CHANNELS = COVER_SIZES.stop + len(Posture)
 COVER_STRIDE = 8
+
+#: The reader's `marks` output has logit maps of the middle of every axis in the crop, one for each of these.
+READER_MARKS = (Mark.AXIS, Mark.HOOKED)
+MARK_STRIDE = 4

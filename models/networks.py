@@ -1,14 +1,17 @@
 """Loads the trained networks and runs them with onnxruntime."""
 
+import copy
+import hashlib
 import os
 from pathlib import Path
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
 from koan.errors import InputError
+from koan.solid import Floats
 
 Tensor: TypeAlias = NDArray[np.float32]
 
@@ -26,13 +29,25 @@ class Network:
         options.enable_cpu_mem_arena = False  # The arena would keep the largest picture's memory for good.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
-            self._session = onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
+            content = path.read_bytes()
+            self._session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
         except Exception as error:  # onnxruntime's errors share no narrower base class.
             raise InputError(f"The model {path} is missing or damaged; install Zendo Companion again.") from error
         #: Counted at export, with a multiply-add as two.
         self.flops_per_pixel = float(self._session.get_modelmeta().custom_metadata_map["flops_per_pixel"])
+        self.digest = hashlib.sha256(content).hexdigest()[:16]
+        self._correction: Tensor | None = None
+
+    def corrected(self, correction: Floats) -> Self:
+        """A reader that adds to its `facts` the product of (facts, embedding, 1) and this matrix."""
+        other = copy.copy(self)
+        other._correction = correction.astype(np.float32)
+        return other
 
     def run(self, rgb: NDArray[np.uint8], **others: Tensor) -> list[Tensor]:
         """The outputs (see `models.encoding`) for (batch, height, width, 3) pictures and any other inputs."""
         image = np.ascontiguousarray(rgb.transpose(0, 3, 1, 2), np.float32)
-        return list(self._session.run(None, {"image": image, **others}))
+        outputs = list(self._session.run(None, {"image": image, **others}))
+        if self._correction is not None:
+            outputs[0] += np.hstack([outputs[0], outputs[2]]) @ self._correction[:-1] + self._correction[-1]
+        return outputs

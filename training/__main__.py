@@ -10,6 +10,7 @@ from tqdm import tqdm
 import models
 from koan.errors import InputError
 from training import tiles
+from vision.adaptation.examples import read_examples
 
 _SHIPPED = Path(models.__file__).parent
 _folder = click.Path(file_okay=False, path_type=Path)
@@ -53,6 +54,22 @@ def tables(folder: Path, seed: int, count: int) -> None:
 
 
 @main.command()
+@click.argument("folder", type=_folder)
+@_data
+@click.option("--copies", type=click.IntRange(1), default=10, show_default=True, help="How many tiles each counts as.")
+def add(folder: Path, data: Path, copies: int) -> None:
+    """Add a folder of labelled pictures, such as "learn my set" exports, to the reader's training tiles."""
+    try:
+        lines = [
+            tiles.tile_to_line(tiles.tile_of(each)) + "\n" for each in tqdm(read_examples(folder).values(), "koans")
+        ]
+    except InputError as error:
+        raise click.ClickException(str(error)) from None
+    (data / "tiles").mkdir(parents=True, exist_ok=True)
+    (data / "tiles" / f"own-{folder.resolve().name}.jsonl").write_text("".join(lines * copies))
+
+
+@main.command()
 @_network
 @_data
 @_seed
@@ -67,7 +84,7 @@ def train(name: str, data: Path, seed: int, steps: int, rate: float, threads: in
     from training import export, train
 
     tile_set = tiles.TileSet(data / "tiles")
-    if not tile_set:
+    if not any(name == "reader" or not path.name.startswith("own-") for path in (data / "tiles").glob("*.jsonl")):
         raise click.ClickException(f"There are no tiles in {data}; run `python -m training render` first.")
     torch.manual_seed(seed)
     torch.set_num_threads(threads or torch.get_num_threads())

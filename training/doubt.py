@@ -10,19 +10,17 @@ from scipy.optimize import minimize, minimize_scalar
 from scipy.special import log_expit, log_softmax
 
 from companion.cli.pictures import load
-from koan.core import Koan
 from koan.errors import InputError
-from koan.geometry import orientation, share_axis
+from koan.geometry import orientation
 from koan.solid import Floats
 from koan.words import Colour, Orientation
 from models import encoding as enc
-from models.axis import Axis, Posture
+from models.axis import Axis, Posture, axes_of
 from models.encoding import Mark
 from vision import beliefs
 from vision.candidates import weighed_shapes
 from vision.finder import find
 from vision.fitting import fit
-from vision.grouping import chains
 from vision.labels import labelled_pictures
 from vision.reader import Reader
 from vision.sightings import Sighting
@@ -32,15 +30,6 @@ from vision.survey import survey
 Case: TypeAlias = tuple[Sighting, Axis | None, Sequence[Colour]]
 
 _SAME_AXIS_MM = 7.0
-
-
-def axes_of(koan: Koan) -> Iterator[Axis]:
-    solids = koan.solids or ()
-    for chain in chains(np.array([[share_axis(a, b) for a in solids] for b in solids])):
-        piece = koan.pieces[chain[0]]
-        weird = Posture.LEANING if piece.grounded else Posture.HOOKED
-        posture = {Orientation.UPRIGHT: Posture.UPRIGHT, Orientation.FLAT: Posture.FLAT}.get(piece.orientation, weird)
-        yield Axis(posture, tuple(sorted((solids[index] for index in chain), key=lambda s: float(s.tip @ s.axis))))
 
 
 def cases(folder: Path) -> Iterator[Case]:

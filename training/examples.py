@@ -32,6 +32,10 @@ _SHARES = {Posture.UPRIGHT: 0.75, Posture.FLAT: 0.6, Posture.LEANING: 1.5, Postu
 _STACK_SHARE = 1.0
 
 
+def finder_examples(rng: Generator, tile: Tile) -> list[Example]:
+    return [finder_example(rng, tile)] if tile.has_all_stones else []
+
+
 def finder_example(rng: Generator, tile: Tile) -> Example:
     """`image`, `heat` (marks, cells, cells), and at the cells where `weight` is set, the other channels' `values`."""
     log_scale = rng.normal(0, 0.13) if rng.random() < 0.55 else rng.uniform(-0.5, 0.6)
@@ -119,6 +123,18 @@ def _cover(tile: Tile, crop: Camera) -> NDArray[np.float32]:
     return np.asarray(cells.reshape(enc.COVER_CHANNELS, side // 4, side // 4) / 255, np.float32)
 
 
+def _marks(tile: Tile, crop: Camera) -> NDArray[np.float32]:
+    """(READER_MARKS, 28, 28): a bump at the middle of each axis that a crop shows."""
+    across = np.arange(enc.CROP_PX // enc.MARK_STRIDE)
+    heat = np.zeros((len(enc.READER_MARKS), len(across), len(across)), np.float32)
+    for axis in tile.axes:
+        x, y = (crop.project(axis.middle) + 0.5) / enc.MARK_STRIDE - 0.5
+        bump = np.exp(-((across - x) ** 2 + (across[:, None] - y) ** 2) / (2 * 1.3**2))
+        mark = Mark.HOOKED if axis.posture is Posture.HOOKED else Mark.AXIS
+        heat[mark] = np.maximum(heat[mark], bump)
+    return heat
+
+
 def _reader_example(
     rng: Generator, tile: Tile, rgb: NDArray[np.uint8], pixel: Floats, axis: Axis | None, hooked: bool
 ) -> Example:
@@ -132,6 +148,7 @@ def _reader_example(
     example: Example = {
         "image": image[:, :: int(mirror)],
         "cover": _cover(tile, crop)[:, :, :: int(mirror)],
+        "marks": _marks(tile, crop)[:, :, :: int(mirror)],
         "view": np.array([math.sin(tilt), math.cos(tilt), hooked], np.float32),
         "posture": np.array(axis.posture if axis else Posture.NONE),
         "carries": np.zeros((), np.float32),

@@ -1,6 +1,6 @@
-"""The Muon optimiser for convolutions, in 32-bit floats.
+"""The Muon optimiser for convolutions.
 
-PyTorch's own takes only matrices and works in bfloat16, which most processors emulate slowly.
+PyTorch's own takes only matrices and always works in bfloat16, which most processors emulate slowly.
 """
 
 from collections.abc import Iterable
@@ -8,17 +8,20 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor
 
+HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()
+_PRECISION = torch.bfloat16 if HAS_BFLOAT16 else torch.float32
+
 
 def _orthogonalised(matrix: Tensor) -> Tensor:
     """The matrix, which is no taller than wide, with its singular values brought near 1 by Newton-Schulz steps."""
-    gram = matrix @ matrix.T
-    norm = gram.norm().sqrt() + 1e-12
-    gram, factor = gram / norm**2, torch.eye(len(matrix))
-    # Each step multiplies by a polynomial in the small Gram matrix, so the wide one is touched only at the end.
-    for _ in range(4):
-        step = 3.4445 * torch.eye(len(matrix)) - 4.775 * gram + 2.0315 * gram @ gram
-        gram, factor = step @ gram @ step, step @ factor
-    return torch.div(factor @ matrix, norm)
+    matrix = (matrix / (matrix.norm() + 1e-12)).to(_PRECISION)
+    for step in range(4):
+        gram = matrix @ matrix.T
+        if step == 0:  # A tighter bound on the largest singular value, which saves a step.
+            norm = gram.float().norm().sqrt() + 1e-12
+            matrix, gram = matrix / norm, gram / norm**2
+        matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), matrix, beta=3.4445)
+    return matrix.float()
 
 
 class Muon:

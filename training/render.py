@@ -41,7 +41,7 @@ def _log_uniform(rng: Generator, low: float, high: float) -> float:
 
 
 @dataclass(frozen=True)
-class _Moulding:
+class Moulding:
     """What the pieces of one set have in common."""
 
     density: dict[Colour, Floats]
@@ -55,9 +55,9 @@ class _Moulding:
     has_pips: bool
 
 
-def _random_moulding(rng: Generator) -> _Moulding:
+def random_moulding(rng: Generator) -> Moulding:
     depth, smoke = _log_uniform(rng, 0.55, 1.8), rng.uniform(0, 0.35)
-    return _Moulding(
+    return Moulding(
         density={
             colour: -np.log(rgb) * depth * np.exp(rng.normal(0, 0.17) + rng.normal(0, 0.13, 3)) + smoke
             for colour, rgb in _PLASTIC.items()
@@ -80,7 +80,7 @@ def _random_moulding(rng: Generator) -> _Moulding:
     )
 
 
-def _mould(rng: Generator, body: np.void, solid: Solid, moulding: _Moulding) -> None:
+def mould(rng: Generator, body: np.void, solid: Solid, moulding: Moulding) -> None:
     half, height = moulding.stretch * (solid.size.base_mm / 2, solid.size.height_mm)
     out, up = np.array([height, half]) / math.hypot(height, half)
     normals = np.array([[out, 0, up], [0, out, up], [-out, 0, up], [0, -out, up], -UP, UP]) @ solid.rotation.T
@@ -104,7 +104,7 @@ def _mould(rng: Generator, body: np.void, solid: Solid, moulding: _Moulding) -> 
     body["shadow"] = np.exp(-density * moulding.shadow_tint / 2) * moulding.shadow_grey * 0.95
 
 
-def _shape(body: np.void, prop: Prop) -> None:
+def shape(body: np.void, prop: Prop) -> None:
     centre = prop.centre_mm + UP * _LIFT_MM
     body["centre"], body["colour"], body["gloss"], body["dots"] = centre, prop.colour, prop.gloss, prop.dots
     body["frame"], body["reach"], body["bevel"] = (prop.rotation / prop.radii_mm).T, prop.radii_mm.max(), 0.8
@@ -145,20 +145,37 @@ def _random_lights(rng: Generator, glare: Floats | None) -> Records:
     return lights
 
 
-def render(rng: Generator, scene: Scene, camera: Camera) -> Map:
+@dataclass(frozen=True)
+class Room:
+    """One set of pieces, its lamps and its table, for pictures that must look alike."""
+
+    moulding: Moulding
+    lights: Records
+    surface_seed: int
+
+
+def random_room(rng: Generator) -> Room:
+    return Room(random_moulding(rng), _random_lights(rng, None), int(rng.integers(2**31)))
+
+
+def render(rng: Generator, scene: Scene, camera: Camera, room: Room | None = None) -> Map:
     """(height, width, 3) linear RGB of a scene, in which white paper would be 1. The lens must have no distortion."""
-    solids, moulding = solids_of(scene.axes), _random_moulding(rng)
-    lights = _random_lights(rng, _glare_direction(rng, solids, camera.eye_mm) if rng.random() < 0.2 else None)
+    solids = solids_of(scene.axes)
+    if room:
+        moulding, lights = room.moulding, room.lights
+    else:
+        moulding = random_moulding(rng)
+        lights = _random_lights(rng, _glare_direction(rng, solids, camera.eye_mm) if rng.random() < 0.2 else None)
     bodies = np.zeros(len(solids) + len(scene.props), BODY)
     for body, solid in zip(bodies, solids, strict=False):
-        _mould(rng, body, solid, moulding)
+        mould(rng, body, solid, moulding)
     for body, prop in zip(bodies[len(solids) :], scene.props, strict=True):
-        _shape(body, prop)
+        shape(body, prop)
 
     width, height = camera.size_px
     seen = camera.at_height([(0, 0), (width, 0), (0, height), (width, height)])
     side_mm = min(2 * float(abs(seen[:, :2]).max()), 2.2 * width / camera.px_per_mm(np.zeros(3)))
-    albedo = surfaces.random_surface(rng, side_mm)
+    albedo = surfaces.random_surface(np.random.default_rng(room.surface_seed) if room else rng, side_mm)
     cells, seed = int(side_mm / _LIGHT_MM_PER_PX), int(rng.integers(2**31))
     light = illuminate(bodies, lights, cells, side_mm / cells, 8, seed).astype(np.float32)
     smooth = cv2.GaussianBlur(light, (0, 0), 0.6 + 1.5 * float(lights["radius"][1:].min()))

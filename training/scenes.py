@@ -112,7 +112,7 @@ def random_structure(rng: Generator, colours: Sequence[Colour], name: str) -> li
             return _leaning(rng, colours)
 
 
-def _placed(axes: Sequence[Axis], turn_rad: float, shift_mm: Floats) -> list[Axis]:
+def placed(axes: Sequence[Axis], turn_rad: float, shift_mm: Floats) -> list[Axis]:
     return [replace(axis, solids=tuple(s.turned(turn_rad).moved(shift_mm) for s in axis.solids)) for axis in axes]
 
 
@@ -131,16 +131,16 @@ def random_koan(rng: Generator, colours: Sequence[Colour], structures: Sequence[
         bearing = rng.uniform(0, _TURN)
         aims = name in ("flat", "lying") and rng.random() < 0.4
         turn = bearing + math.pi + rng.normal(0, 0.15) if aims else rng.uniform(0, _TURN)
-        group = _placed(random_structure(rng, colours, name), turn, np.zeros(3))
+        group = placed(random_structure(rng, colours, name), turn, np.zeros(3))
         if axes:
-            group = _placed(group, 0, _middle([axes[rng.integers(len(axes))]]) - _middle(group))
+            group = placed(group, 0, _middle([axes[rng.integers(len(axes))]]) - _middle(group))
             gap = 0.0 if rng.random() < 0.3 else rng.uniform(0, spread_mm)
             distance = max(slide_mm(solid, _direction(bearing), solids_of(axes), gap) for solid in solids_of(group))
             if not math.isfinite(distance):
                 continue
-            group = _placed(group, 0, _direction(bearing) * distance)
+            group = placed(group, 0, _direction(bearing) * distance)
         axes += group
-    return _placed(axes, 0, -_middle(axes))
+    return placed(axes, 0, -_middle(axes))
 
 
 def _structures(rng: Generator, count: int) -> list[str]:
@@ -198,16 +198,18 @@ def tile_scene(rng: Generator) -> Scene:
     return scene
 
 
-def table_scene(rng: Generator, columns: int = 5, rows: int = 3, pitch_mm: float = 165.0) -> Scene:
+def table_scene(
+    rng: Generator, columns: int = 5, rows: int = 3, pitch_mm: float = 165.0, colours: tuple[Colour, ...] = ()
+) -> Scene:
     """A game in progress: a loose grid of koans, most of them marked, with clutter between."""
-    scene = Scene(_palette(rng))
+    scene = Scene(colours or _palette(rng))
     for column, row in np.ndindex(columns, rows):
         spot = np.array([column - (columns - 1) / 2, row - (rows - 1) / 2, 0]) * pitch_mm
         while True:
             count = rng.choice([1, 2, 3, 4], p=[0.3, 0.3, 0.25, 0.15])
             special = _structures(rng, 1) + list(rng.choice(["upright", "flat"], count - 1))
             koan = random_koan(rng, scene.colours, special, 24)
-            koan = _placed(koan, 0, spot + np.append(rng.uniform(-10, 10, 2), 0))
+            koan = placed(koan, 0, spot + np.append(rng.uniform(-10, 10, 2), 0))
             near = [other for other in solids_of(scene.axes) if np.linalg.norm(other.base - spot) < 1.2 * pitch_mm]
             if all(overlap_mm(solid, other) < -48 for solid in solids_of(koan) for other in near):
                 break

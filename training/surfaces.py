@@ -47,7 +47,7 @@ def _paint(shade: Map, colour: NDArray[np.float64], depth: tuple[float, float, f
     return np.asarray(cv2.merge([cv2.exp(shade * d) * np.float32(c) for c, d in zip(colour, depth, strict=True)]))
 
 
-def _wood(rng: Generator, size: int) -> Map:
+def wood(rng: Generator, size: int) -> Map:
     angle, width = rng.uniform(0, np.pi), rng.uniform(2, 14)
     grain = _noise(rng, size, width * rng.uniform(6, 30), width, angle)
     if rng.random() < 0.4:
@@ -111,7 +111,7 @@ def _card(rng: Generator) -> Map:
 def random_surface(rng: Generator, side_mm: float) -> Map:
     """(n, n, 3) albedo at `PX_PER_MM`, centred on the origin. Rows run along y."""
     size = int(side_mm * PX_PER_MM)
-    albedo = [_wood, _plain, _photographic][rng.choice(3, p=[0.4, 0.5, 0.1])](rng, size)
+    albedo = [wood, _plain, _photographic][rng.choice(3, p=[0.4, 0.5, 0.1])](rng, size)
     for _ in range(rng.choice([0, 1, 2, 4], p=[0.66, 0.2, 0.09, 0.05])):
         card = _card(rng)
         place = cv2.getRotationMatrix2D((card.shape[1] / 2, card.shape[0] / 2), rng.uniform(0, 360), 1)

@@ -4,7 +4,7 @@ import base64
 import json
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +16,16 @@ from numpy.typing import NDArray
 from calibration.camera import Camera
 from koan.solid import Floats, Pose, Solid
 from koan.words import Colour, Size, Stone
-from models.axis import Axis, Posture
+from models.axis import Axis, Posture, axes_of
+from models.encoding import CROP_HEIGHT_MM
 from training.render import render
 from training.scenes import tile_scene
 from training.sensor import develop
+from vision.adaptation.examples import Example
+from vision.crops import OUTSIDE_RGB
 
 TILES_PER_SHARD = 200
-_FIELD_MM = 124
+_FIELD_MM, _OWN_PX_PER_MM = 124, 2.0
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,8 @@ class Tile:
     camera: Camera
     axes: list[Axis]
     stones: list[tuple[Stone, Floats]]
+    #: A label says which stone a koan has but not where, so a tile made from one cannot teach the finder.
+    has_all_stones: bool = True
 
     @property
     def rgb(self) -> NDArray[np.uint8]:
@@ -54,6 +59,21 @@ def make_tile(seed: int, number: int) -> Tile:
     return Tile(develop(rng, render(rng, scene, camera)), camera, scene.axes, stones)
 
 
+def tile_of(example: Example) -> Tile:
+    """A labelled koan as a tile: seen from where its camera was, but moved to the origin and looked at squarely."""
+    axes = axes_of(example.koan)
+    shift = np.mean([axis.middle for axis in axes], axis=0) * (-1, -1, 0)
+    moved = replace(example.camera, translation_mm=example.camera.translation_mm - example.camera.rotation @ shift)
+    side = int(_FIELD_MM * _OWN_PX_PER_MM)
+    camera = Camera.looking_at((0, 0, CROP_HEIGHT_MM), moved.eye_mm, _OWN_PX_PER_MM, (side, side))
+    pixels = np.stack(np.meshgrid(np.arange(side), np.arange(side)), axis=2)
+    places = moved.project(camera.eye_mm + camera.rays(pixels)).astype(np.float32)
+    rgb = cv2.remap(example.picture.rgb, places[..., 0], places[..., 1], cv2.INTER_CUBIC, borderValue=OUTSIDE_RGB)
+    jpeg = cv2.imencode(".jpg", rgb[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 95])[1].tobytes()
+    axes = [replace(axis, solids=tuple(solid.moved(shift) for solid in axis.solids)) for axis in axes]
+    return Tile(jpeg, camera, axes, [], has_all_stones=False)
+
+
 def tile_to_line(tile: Tile) -> str:
     def solid(each: Solid) -> list[Any]:
         return [each.colour, each.size, each.base.round(3).tolist(), each.rotation.round(5).tolist()]
@@ -63,6 +83,7 @@ def tile_to_line(tile: Tile) -> str:
             "camera": tile.camera.to_json(),
             "axes": [[axis.posture, [solid(each) for each in axis.solids]] for axis in tile.axes],
             "stones": [[stone, centre.tolist()] for stone, centre in tile.stones],
+            "has_all_stones": tile.has_all_stones,
             "jpeg": base64.b64encode(tile.jpeg).decode(),
         }
     )
@@ -75,7 +96,9 @@ def tile_from_line(line: bytes | str) -> Tile:
         for posture, solids in data["axes"]
     ]
     stones = [(Stone(stone), np.array(centre)) for stone, centre in data["stones"]]
-    return Tile(base64.b64decode(data["jpeg"]), Camera.from_json(data["camera"]), axes, stones)
+    return Tile(
+        base64.b64decode(data["jpeg"]), Camera.from_json(data["camera"]), axes, stones, data.get("has_all_stones", True)
+    )
 
 
 def shard_path(folder: Path, seed: int, shard: int) -> Path:

@@ -12,7 +12,7 @@ from numpy.random import Generator
 from torch import nn
 from tqdm import tqdm
 
-from training.examples import Example, finder_example, reader_examples
+from training.examples import Example, finder_examples, reader_examples
 from training.losses import Batch, Outcome, finder_loss, reader_loss
 from training.muon import Muon
 from training.networks import Finder, Reader
@@ -30,8 +30,8 @@ class Recipe:
 
 
 RECIPES = {
-    "finder": Recipe(Finder, lambda rng, tile: [finder_example(rng, tile)], finder_loss, 32),
-    "reader": Recipe(Reader, reader_examples, reader_loss, 48),
+    "finder": Recipe(Finder, finder_examples, finder_loss, 32),
+    "reader": Recipe(Reader, reader_examples, reader_loss, 64),
 }
 
 

@@ -16,10 +16,12 @@ from vision.beliefs import NEGLIGIBLE, likeliest, slot_colours
 from vision.candidates import Candidate
 from vision.close_calls import CloseCall, close_calls, reversed_call
 
-_MOST_ALTERNATIVES = 24
+MOST_ALTERNATIVES = 24
 # Deriving the facts takes time with the square of the pieces, and a heap of them is no koan.
 _MOST_PAIRS = 600
 _LEAST_FORESEEN = 0.75
+_UNSUPPORTED = "Nothing was seen to hold up a slanting piece; look for a piece beneath it."
+_OBSCURE = "Too much of this koan is hard to make out; check every piece."
 
 
 class _Form(NamedTuple):
@@ -33,7 +35,7 @@ def _forms(candidate: Candidate, colours: Sequence[Colour]) -> list[tuple[float,
     slots = slot_colours(candidate.sighting, colours)
 
     def coloured(axis: Axis) -> list[tuple[float, tuple[Colour, ...]]]:
-        return likeliest(reversed(slots[: len(axis.solids)]), _MOST_ALTERNATIVES)
+        return likeliest(reversed(slots[: len(axis.solids)]), MOST_ALTERNATIVES)
 
     forms = [
         (candidate.presence * chance * hue_chance, _Form(axis.solids, hues))
@@ -47,7 +49,7 @@ def _forms(candidate: Candidate, colours: Sequence[Colour]) -> list[tuple[float,
 
 def _alternatives(candidates: Sequence[Candidate], colours: Sequence[Colour]) -> Iterator[Alternative]:
     derived: dict[tuple[Solid, ...], tuple[Koan, list[CloseCall]]] = {}
-    for chance, forms in likeliest((_forms(each, colours) for each in candidates), _MOST_ALTERNATIVES):
+    for chance, forms in likeliest((_forms(each, colours) for each in candidates), MOST_ALTERNATIVES):
         solids = tuple(solid for form in forms for solid in form.solids)
         crowded = derived and solids not in derived and (len(derived) + 1) * len(solids) ** 2 > _MOST_PAIRS
         if not solids or crowded or (derived and chance < NEGLIGIBLE):
@@ -61,7 +63,7 @@ def _alternatives(candidates: Sequence[Candidate], colours: Sequence[Colour]) ->
         # A key counts from the outermost piece of its axis, which is the one that every form agrees on.
         keys = tuple(i * SLOTS + slot for i, form in enumerate(forms) for slot in reversed(range(len(form.solids))))
         either_way = ([(1 - call.chance, None), (call.chance, call)] for call in calls)
-        for rank, (share, reversals) in enumerate(likeliest(either_way, _MOST_ALTERNATIVES)):
+        for rank, (share, reversals) in enumerate(likeliest(either_way, MOST_ALTERNATIVES)):
             if rank == 0 or chance * share >= NEGLIGIBLE:
                 changed = reduce(reversed_call, (call for call in reversals if call), koan)
                 yield Alternative(changed, max(chance * share, 1e-4), keys)
@@ -69,10 +71,15 @@ def _alternatives(candidates: Sequence[Candidate], colours: Sequence[Colour]) ->
 
 def read_koan(candidates: Sequence[Candidate], colours: Sequence[Colour], flaws: Sequence[str]) -> Reading:
     """The reading of the koan that these axes make. At least one of them must be likely."""
-    reading = Reading.of(_alternatives(candidates, colours))
-    reading = replace(reading, alternatives=reading.alternatives[:_MOST_ALTERNATIVES])
-    if any(piece.orientation is Orientation.WEIRD and not piece.rests_on for piece in reading.koan):
-        flaws = (*flaws, "Nothing was seen to hold up a slanting piece; look for a piece beneath it.")
-    if sum(each.probability for each in reading.plausible) < _LEAST_FORESEEN:
-        flaws = (*flaws, "Too much of this koan is hard to make out; check every piece.")
-    return replace(reading, flaws=tuple(flaws))
+    alternatives = Reading.of(_alternatives(candidates, colours)).alternatives[:MOST_ALTERNATIVES]
+    return with_own_flaws(Reading(alternatives, tuple(flaws)))
+
+
+def with_own_flaws(reading: Reading) -> Reading:
+    """The reading with just those flaws that its alternatives show, beside any of the picture's."""
+    found = {
+        _UNSUPPORTED: any(piece.orientation is Orientation.WEIRD and not piece.rests_on for piece in reading.koan),
+        _OBSCURE: sum(each.probability for each in reading.plausible) < _LEAST_FORESEEN,
+    }
+    others = (flaw for flaw in reading.flaws if flaw not in found)
+    return replace(reading, flaws=(*others, *(flaw for flaw, holds in found.items() if holds)))

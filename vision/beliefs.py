@@ -4,15 +4,15 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
-from scipy.special import expit, logit, logsumexp, softmax
+from scipy.special import expit, log_softmax, logit, logsumexp, softmax
 
 from koan.solid import Floats
 from koan.words import Colour, Size
 from models import encoding as enc
-from models.axis import Posture
+from models.axis import Axis, Posture
 from models.encoding import Mark
 from vision.sightings import Sighting
 
@@ -37,6 +37,18 @@ class Shape:
     def hides(self) -> bool:
         """Whether a piece is wholly within a larger one."""
         return any(outer.pips > inner.pips for outer, inner in pairwise(self.sizes))
+
+
+class Description(NamedTuple):
+    """An axis without its place. `colours` runs outermost first, as the sizes do."""
+
+    shape: Shape
+    colours: tuple[Colour, ...]
+
+    @classmethod
+    def of(cls, axis: Axis) -> Self:
+        solids = axis.solids[::-1]
+        return cls(Shape(axis.posture, tuple(solid.size for solid in solids)), tuple(solid.colour for solid in solids))
 
 
 def likeliest(choices: Iterable[Sequence[tuple[float, _T]]], limit: int) -> list[tuple[float, tuple[_T, ...]]]:
@@ -89,6 +101,18 @@ def slot_colours(sighting: Sighting, colours: Sequence[Colour]) -> list[list[tup
     """For each slot, the probability of each of the colours in play."""
     logits = sighting.facts[enc.SLOT_COLOURS].reshape(enc.SLOTS, -1)[:, [enc.COLOURS.index(each) for each in colours]]
     return [list(zip(row.tolist(), colours, strict=True)) for row in softmax(logits / _COLOUR_TEMPERATURE, axis=1)]
+
+
+def log_chance(sighting: Sighting, description: Description, colours: Sequence[Colour]) -> float:
+    """The log of the reader's belief in a description, however unlikely it is, given that there is an axis."""
+    shape, hues = description
+    sizes = log_softmax(sighting.facts[enc.SLOT_SIZES].reshape(enc.SLOTS, -1), axis=1)
+    chosen = [*map(enc.SIZES.index, shape.sizes), enc.NO_PIECE]
+    total = log_softmax(sighting.facts[enc.POSTURE][1:])[shape.posture - 1]
+    total += sum(slot[index] for slot, index in zip(sizes, chosen, strict=False))
+    for slot, hue in zip(slot_colours(sighting, colours), hues, strict=False):
+        total += math.log(sum(chance for chance, colour in slot if colour is hue) + 1e-12)
+    return float(total)
 
 
 def doubt(sighting: Sighting, colours: Sequence[Colour]) -> float:

@@ -1,5 +1,7 @@
 """Warps a part of the picture to the view that the reader network expects."""
 
+import math
+
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,6 +18,12 @@ def crop_camera(camera: Camera, pixel: ArrayLike, zoom: float = 1.0, roll_rad: f
     """A camera at the same spot that looks straight at a pixel, at the reader's scale, with uprights pointing up."""
     target = camera.at_height(pixel, CROP_HEIGHT_MM)
     return Camera.looking_at(target, camera.eye_mm, CROP_PX_PER_MM * zoom, (CROP_PX, CROP_PX), roll_rad)
+
+
+def view_input(crop: Camera, hooked: bool) -> tuple[float, float, float]:
+    """The reader's `view` for a crop."""
+    tilt = math.acos(-crop.rotation[2, 2])
+    return math.sin(tilt), math.cos(tilt), hooked
 
 
 def warp(rgb: NDArray[np.uint8], camera: Camera, crop: Camera) -> NDArray[np.uint8]:

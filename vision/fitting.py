@@ -1,6 +1,7 @@
 """Finds the pose at which an axis of a given shape lies on the edges that the reader drew."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
@@ -43,11 +44,16 @@ class Fit:
 
 
 @cache
-def _template(shape: Shape) -> Axis:
+def template(shape: Shape) -> Axis:
     """The shape standing or lying on the table with its middle over the origin. Weird pieces start out upright."""
     kinds = [(Colour.CLEAR, size) for size in reversed(shape.sizes)]
     axis = Axis(shape.posture, tuple(builders.lying(kinds) if shape.posture is Posture.FLAT else builders.tower(kinds)))
     return replace(axis, solids=tuple(solid.moved(axis.middle * (-1, -1, 0)) for solid in axis.solids))
+
+
+def coloured(axis: Axis, outermost_first: Sequence[Colour]) -> Axis:
+    hues = zip(axis.solids, reversed(outermost_first), strict=True)
+    return replace(axis, solids=tuple(replace(solid, colour=colour) for solid, colour in hues))
 
 
 @cache
@@ -59,7 +65,7 @@ class _Problem:
     """A template's corners, about its middle, and the drawn points that its edges should pass through."""
 
     def __init__(self, sighting: Sighting, shape: Shape, height_mm: float) -> None:
-        self.template, self.crop, self.posture = _template(shape), sighting.crop, shape.posture
+        self.template, self.crop, self.posture = template(shape), sighting.crop, shape.posture
         self.corners = np.vstack([self.template.top.vertices, self.template.foot.vertices]) - self.template.middle
         self.height_mm = height_mm if shape.posture is Posture.HOOKED else float(self.template.middle[2])
         strengths = sighting.lines.ravel()
@@ -176,9 +182,9 @@ def fit(sighting: Sighting, shape: Shape, height_mm: float = HOOK_HEIGHT_MM, sta
         outcomes.append((sum(scores) + _AGREEMENT * float(first[:, 2] @ sighting.direction), rotation, pixel, scores))
     _, rotation, pixel, scores = max(outcomes, key=lambda outcome: outcome[0])
 
-    template, middle = problem.template, problem.middle(rotation, pixel)
+    model, middle = problem.template, problem.middle(rotation, pixel)
     solids = (
-        replace(solid, pose=Pose.of(rotation @ (solid.base - template.middle) + middle, rotation @ solid.rotation))
-        for solid in template.solids
+        replace(solid, pose=Pose.of(rotation @ (solid.base - model.middle) + middle, rotation @ solid.rotation))
+        for solid in model.solids
     )
     return Fit(Axis(shape.posture, tuple(solids)), *scores)

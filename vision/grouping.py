@@ -18,6 +18,7 @@ from models.axis import Axis
 from models.encoding import Mark
 from vision.candidates import Candidate
 from vision.finder import Spot
+from vision.table import SeenStone
 
 # A gap this close to the limit between one koan and two is within the error of the fit.
 _GAP_DOUBT_MM = 1.5
@@ -27,6 +28,8 @@ _STONE_HEIGHT_MM = 4.0
 # The finder's heat at which a stone is more likely than not, and the range in which it is in doubt.
 _STONE_HEAT, _DOUBTFUL_HEAT = 0.48, (0.3, 0.55)
 _STONES = {Mark.WHITE_STONE: Stone.WHITE, Mark.BLACK_STONE: Stone.BLACK}
+UNCLEAR_GAP = "It is not clear where this koan ends and the next begins; move them further apart."
+TWO_STONES = "More than one stone lies beside this koan; check that it is not two koans."
 
 
 @dataclass
@@ -66,9 +69,7 @@ def group(candidates: Sequence[Candidate]) -> list[Group]:
     for chain in chains(gaps <= KOAN_GAP_MM):
         groups.append(Group([likely[index] for index in chain]))
         if any(chain not in others for others in either_way):
-            groups[-1].flaws.append(
-                "It is not clear where this koan ends and the next begins; move them further apart."
-            )
+            groups[-1].flaws.append(UNCLEAR_GAP)
     for faint in (each for each in candidates if not each.is_likely):
         gap, index = min((_gap_mm(faint.axis, each.axis), index) for index, each in enumerate(likely))
         if gap <= KOAN_GAP_MM:
@@ -81,22 +82,26 @@ def _distance_mm(point: Floats, koan: Group) -> float:
     return min(math.dist(point[:2], solid.centre[:2]) for solid in solids)
 
 
+def likely_stones(spots: Sequence[Spot], camera: Camera) -> list[SeenStone]:
+    likely = (spot for spot in spots if spot.mark in _STONES and spot.heat >= _STONE_HEAT)
+    return [SeenStone(_STONES[spot.mark], camera.at_height(spot.pixel, _STONE_HEIGHT_MM)) for spot in likely]
+
+
 def mark(groups: Sequence[Group], spots: Sequence[Spot], camera: Camera) -> None:
     """Gives each koan the stone beside it. A stone marks one koan at most."""
     for spot in spots:
         if spot.mark in _STONES and _DOUBTFUL_HEAT[0] < spot.heat < _DOUBTFUL_HEAT[1]:
             for koan in groups:
                 koan.marker_is_sure &= _distance_mm(camera.at_height(spot.pixel), koan) > STONE_REACH_MM
-    stones = [spot for spot in spots if spot.mark in _STONES and spot.heat >= _STONE_HEAT]
+    stones = likely_stones(spots, camera)
     if not stones or not groups:
         return
-    places = camera.at_height([stone.pixel for stone in stones], _STONE_HEIGHT_MM)
-    distances = np.array([[_distance_mm(place, koan) for place in places] for koan in groups])
+    distances = np.array([[_distance_mm(stone.position_mm, koan) for stone in stones] for koan in groups])
     pairs = zip(*linear_sum_assignment(np.minimum(distances, STONE_REACH_MM) ** 2), strict=True)
     owners = {stone: koan for koan, stone in pairs if distances[koan, stone] < STONE_REACH_MM}
     for index, stone in enumerate(stones):
         if index in owners:
-            groups[owners[index]].marker = _STONES[stone.mark]
+            groups[owners[index]].marker = stone.stone
         elif distances[:, index].min() < STONE_REACH_MM:
             nearest = groups[int(distances[:, index].argmin())]
-            nearest.flaws.append("More than one stone lies beside this koan; check that it is not two koans.")
+            nearest.flaws.append(TWO_STONES)

@@ -51,7 +51,7 @@ def labelled_pictures(folder: Path) -> list[Labelled]:
         try:
             data = json.loads(truth.read_bytes())
             colours = parse_colours(",".join(data["colours"])) if "colours" in data else None
-            koans = tuple(map(_true_koan, data["koans"]))
+            koans = tuple(map(true_koan, data["koans"]))
         except InputError as error:
             raise InputError(f"{truth}: {error}") from None
         except (OSError, ValueError, KeyError, TypeError, RecursionError):
@@ -73,7 +73,7 @@ def _kind(koan: Koan) -> str:
     return "stack" if any(piece.stacked_on is not None for piece in koan) else "plain"
 
 
-def _true_koan(data: Any) -> TrueKoan:
+def true_koan(data: Any) -> TrueKoan:
     koan, pieces = koan_from_json(data), data["pieces"]
     ids = [piece.get("id", index) for index, piece in enumerate(pieces)]
     open_facts: set[tuple[str, int, int | None]] = set()

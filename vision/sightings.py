@@ -1,6 +1,5 @@
 """Runs the reader network on a crop around each axis."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,7 +12,7 @@ from koan.solid import Floats
 from models import encoding as enc
 from models.encoding import Mark
 from models.networks import Network
-from vision.crops import crop_camera, warp
+from vision.crops import crop_camera, view_input, warp
 from vision.finder import Spot
 
 #: Each look at an axis is a crop and its mirror image.
@@ -61,9 +60,8 @@ def look(reader: Network, rgb: NDArray[np.uint8], camera: Camera, spots: Sequenc
         batch = spots[start : start + _LOOKS_PER_BATCH]
         crops = [crop_camera(camera, spot.pixel) for spot in batch]
         images = np.array([warp(rgb, camera, crop) for crop in crops])
-        tilts = [math.acos(-crop.rotation[2, 2]) for crop in crops]
-        views = [(math.sin(t), math.cos(t), spot.mark is Mark.HOOKED) for t, spot in zip(tilts, batch, strict=True)]
-        facts, lines, _, cover = reader.run(
+        views = [view_input(crop, spot.mark is Mark.HOOKED) for crop, spot in zip(crops, batch, strict=True)]
+        facts, lines, _, cover, *_ = reader.run(
             np.concatenate([images, images[:, :, ::-1]]), view=np.array(views * 2, np.float32)
         )
         count = len(batch)

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from calibration.camera import Camera
 from koan.reading import Reading, reading_to_json
-from koan.solid import Solid
+from koan.solid import Floats, Solid
 from koan.words import Stone
+
+#: (left, top, right, bottom) in pixels.
+Box: TypeAlias = tuple[int, int, int, int]
 
 
 @dataclass(frozen=True)
@@ -18,7 +21,7 @@ class SeenKoan:
 
     reading: Reading
     marker: Stone | None
-    box_px: tuple[int, int, int, int]
+    box_px: Box
     marker_is_sure: bool = True
 
     @property
@@ -27,21 +30,35 @@ class SeenKoan:
         return self.reading.sure and self.marker_is_sure
 
 
+@dataclass(frozen=True, eq=False)
+class SeenStone:
+    stone: Stone
+    position_mm: Floats
+
+
 @dataclass(frozen=True)
 class Table:
-    """The koans in a picture, in reading order. `camera` is the calibration, or else the view as estimated."""
+    """The koans in a picture, in reading order. `camera` is the calibration, or else the view as estimated.
+
+    `stones` are all the marking stones, whether or not they lie beside a koan.
+    """
 
     koans: tuple[SeenKoan, ...]
     camera: Camera
     calibrated: bool
+    stones: tuple[SeenStone, ...] = ()
 
 
-def outline_px(solids: Sequence[Solid], camera: Camera) -> tuple[int, int, int, int]:
+def outline_px(solids: Sequence[Solid], camera: Camera) -> Box:
     """The box around some pieces, as far as it lies within the picture. It is at least a pixel wide and high."""
     corners = camera.project(np.vstack([solid.vertices for solid in solids]))
     left, top = np.clip(np.floor(corners.min(0)), 0, np.subtract(camera.size_px, 1))
     right, bottom = np.clip(np.ceil(corners.max(0)), (left + 1, top + 1), camera.size_px)
     return int(left), int(top), int(right), int(bottom)
+
+
+def overlap(a: Box, b: Box) -> bool:
+    return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
 
 
 def table_to_json(table: Table) -> dict[str, Any]:

@@ -9,7 +9,11 @@ import click
 from koan.errors import InputError
 
 #: Each is a module of this package with a `click` command of the same name.
-COMMANDS = ("read", "judge", "disprove", "rule", "serve", "calibrate", "learn", "archive", "doctor", "evaluate", "bench")
+COMMANDS = (
+    *("read", "judge", "disprove", "rule"),
+    *("serve", "calibrate", "learn", "archive", "card", "doctor"),
+    *("evaluate", "bench"),
+)
 
 
 class _Zendo(click.Group):

@@ -8,14 +8,13 @@ from pathlib import Path
 import click
 
 from companion.cli.inputs import file_start
-from companion.cli.pictures import load
+from companion.cli.pictures import learnt_option, load, make_reader
 from companion.rules import RuleError, parse_rule
 from companion.rules.rule_files import rule_lines
 from koan.core import Koan
 from koan.errors import InputError
 from vision.evaluation import Scores, score
 from vision.labels import labelled_pictures
-from vision.reader import Reader
 
 
 @click.command()
@@ -23,14 +22,17 @@ from vision.reader import Reader
 @click.option("--rules", type=click.Path(path_type=Path), help="Also score the verdicts of these rules, one a line.")
 @click.option("--uncalibrated", is_flag=True, help="Estimate each view, even where there is a calibration.")
 @click.option("--misses", is_flag=True, help="List each koan that was read wrongly.")
+@learnt_option
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-def evaluate(folder: Path, rules: Path | None, uncalibrated: bool, misses: bool, as_json: bool) -> None:
+def evaluate(
+    folder: Path, rules: Path | None, uncalibrated: bool, misses: bool, learnt: Path | None, as_json: bool
+) -> None:
     """Score the reading of labelled pictures.
 
     DIR holds NAME.jpg (or any other kind of picture), NAME.truth.json in the form that `zendo read --json` prints,
     and optionally NAME.camera.json.
     """
-    pictures, reader, scores = labelled_pictures(folder), Reader(), Scores()
+    pictures, reader, scores = labelled_pictures(folder), make_reader(learnt), Scores()
     judges = _judges(rules) if rules else []
     with click.progressbar(pictures, label="Reading", file=sys.stderr, hidden=not sys.stderr.isatty()) as progress:
         for labelled in progress:

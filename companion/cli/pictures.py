@@ -2,15 +2,25 @@
 
 from pathlib import Path
 
+import click
+
 from calibration.camera import Camera
 from koan.errors import InputError
 from koan.words import parse_colours
+from vision.adaptation.folder import LearningFolder
 from vision.pictures import Picture, decode_picture
 from vision.reader import Reader
 from vision.table import Table
 
 # An uncompressed 50-megapixel TIFF of 16 bits is 300 MB.
 _MAX_BYTES = 320_000_000
+
+learnt_option = click.option(
+    "--learnt",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="Use what “learn my set” keeps in this data folder.",
+)
 
 
 def file_content(path: Path) -> bytes:
@@ -28,6 +38,16 @@ def file_content(path: Path) -> bytes:
 def load(image: Path, calibration: Path | None) -> tuple[Picture, Camera | None]:
     camera = Camera.parse(file_content(calibration)) if calibration else None
     return decode_picture(file_content(image)), camera
+
+
+def make_reader(learnt: Path | None) -> Reader:
+    """The shipped recogniser, with what has been learnt in the data folder `learnt` if one is given."""
+    reader = Reader()
+    if learnt:
+        if (correction := LearningFolder(learnt).correction_for(reader)) is None:
+            raise InputError(f"Nothing has been learnt in {learnt} with this recogniser; run `zendo learn` first.")
+        reader.adapt(correction)
+    return reader
 
 
 def read_table(image: Path, calibration: Path | None, colours: str | None) -> Table:

@@ -6,13 +6,12 @@ from pathlib import Path
 import click
 from PIL import Image
 
-from companion.cli.pictures import load
+from companion.cli.pictures import learnt_option, load, make_reader
 from koan.errors import InputError
 from koan.notation import koan_notation
 from koan.questions import doubts
 from koan.words import parse_colours
 from vision import annotate as annotation
-from vision.reader import Reader
 from vision.table import Table, table_to_json
 
 _FILE = click.Path(path_type=Path)
@@ -23,14 +22,22 @@ _FILE = click.Path(path_type=Path)
 @click.option("--calibration", type=_FILE, help="The camera's calibration. Without one, the view is estimated.")
 @click.option("--colours", "--colors", help="The colours in play, such as red,yellow,green,blue. By default, all ten.")
 @click.option("--annotate", type=_FILE, help="Also draw the reading on the picture, and save it as this file.")
+@learnt_option
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-def read(image: Path, calibration: Path | None, colours: str | None, annotate: Path | None, as_json: bool) -> None:
+def read(
+    image: Path,
+    calibration: Path | None,
+    colours: str | None,
+    annotate: Path | None,
+    learnt: Path | None,
+    as_json: bool,
+) -> None:
     """Read the koans in a picture of the table."""
     palette = None if colours is None else parse_colours(colours)
     picture, camera = load(image, calibration)
     if annotate and annotate.exists() and any(annotate.samefile(given) for given in (image, calibration) if given):
         raise InputError(f"Saving the drawing as {annotate} would overwrite what was given; choose another name.")
-    table = Reader().read(picture, camera, palette)
+    table = make_reader(learnt).read(picture, camera, palette)
     if annotate:
         try:
             Image.fromarray(annotation.annotate(picture, table)).save(annotate, quality=92)

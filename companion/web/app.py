@@ -11,7 +11,7 @@ from companion.demo import PICTURES
 from companion.rules import Level, Style
 from companion.store.records import Store
 from companion.web import access, demo, editor, pages
-from companion.web.api import host, images, koans, lobby, master, rules, student, watching, wording
+from companion.web.api import host, images, koans, lobby, master, rules, second_look, student, watching, wording
 from companion.web.drawings import drawing_uri
 from companion.web.errors import handle_errors
 from companion.web.limits import Limits
@@ -19,7 +19,11 @@ from companion.web.services import PictureReader, Services
 from koan.words import Colour
 
 #: Each is a package of `companion.web` whose `install(app)` adds its routes.
-_FEATURES = ("camera", "calibrating", "learning", "lessons", "exports", "history", "quizzes", "graphs", "machine")
+_FEATURES = (
+    *("umpire", "distance", "graphs"),
+    *("camera", "calibrating", "learning", "machine"),
+    *("lessons", "exports", "history", "quizzes"),
+)
 _POLICY = (
     "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; object-src 'none'; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -57,11 +61,15 @@ def create_app(
 
 
 def _add_routes(app: Flask, with_demo: bool) -> None:
-    for module in (pages, demo, editor, lobby, watching, images, wording, student, master, rules, koans, host):
+    api = (lobby, watching, images, wording, student, master, rules, koans, second_look, host)
+    for module in (pages, demo, editor, *api):
         app.register_blueprint(module.blueprint)
     for name in _FEATURES:
         if (spec := importlib.util.find_spec(f"{__package__}.{name}")) and spec.origin:
-            importlib.import_module(spec.name).install(app)
+            try:
+                importlib.import_module(spec.name).install(app)
+            except (ImportError, AttributeError):
+                app.logger.exception("%s is not installed.", name)
     app.add_url_rule("/", "front", demo.front_page if with_demo else pages.start)
 
 

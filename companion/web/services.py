@@ -9,20 +9,29 @@ from typing import Protocol
 from flask import current_app
 
 from calibration.camera import Camera
+from calibration.stones import StoneColours
 from companion.store.records import Store
 from companion.web.adviser import Adviser
 from companion.web.limits import Limits, Throttle
 from companion.web.tables import Memo, Tables
 from koan.words import Colour
 from vision.pictures import Picture
-from vision.table import Table
+from vision.selection import Ignored
+from vision.table import Box, Table
 
 
 class PictureReader(Protocol):
     """The recogniser, as `vision.reader.Reader` is."""
 
     def read(
-        self, picture: Picture, camera: Camera | None = None, colours: Sequence[Colour] | None = None
+        self,
+        picture: Picture,
+        camera: Camera | None = None,
+        colours: Sequence[Colour] | None = None,
+        *,
+        within: Sequence[Box] | None = None,
+        ignored: Ignored | None = None,
+        stones: StoneColours | None = None,
     ) -> Table: ...
 
 

@@ -1,5 +1,7 @@
 """Rendering, training and export, on a few tiles. These need the training extra."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -77,6 +79,17 @@ def test_the_shipped_weights_load_for_training_and_export_to_the_same_outputs(tm
     for path in (SHIPPED / f"{name}.onnx", tmp_path / "again.onnx"):
         expected = (by_torch[0] if name == "reader" else by_torch).detach().numpy()
         assert Network(path).run(rgb, **view)[0] == pytest.approx(expected, abs=0.01)
+
+
+def test_a_labelled_folder_becomes_tiles_that_show_each_piece_where_its_label_says(tmp_path):
+    folder = Path(__file__).parents[1] / "learning/odd-set"
+    assert CliRunner().invoke(main, ["add", str(folder), "--data", str(tmp_path), "--copies", "1"]).exit_code == 0
+    own = tiles.TileSet(tmp_path / "tiles")
+    assert len(own) == 12
+    batch = next(train.batches(train.RECIPES["reader"], own, np.random.default_rng(0)))
+    facts = Network(SHIPPED / "reader.onnx").run(batch["image"].numpy(), view=batch["view"].numpy())[0]
+    there = batch["posture"].numpy() != Posture.NONE
+    assert np.abs(facts[:, enc.POINTS] - batch["points"].numpy())[there].mean() * enc.POINT_UNIT_PX < 3
 
 
 def test_training_with_no_tiles_says_what_to_run(tmp_path):

@@ -89,3 +89,28 @@ def test_a_calibration_for_another_size_is_refused(reader, corner):
 def test_missing_weights_name_the_remedy(tmp_path):
     with pytest.raises(InputError, match="install Zendo Companion again"):
         Reader(tmp_path)
+
+
+def test_part_of_a_table_is_read_as_it_is_in_the_whole(reader, corner):
+    picture, camera = Picture(corner[0]), corner[1]
+    whole = reader.read(picture, camera).koans
+    assert len(whole) > 2
+    for seen in whole:
+        [alone] = reader.read(picture, camera, within=[seen.box_px]).koans
+        assert (alone.box_px, alone.marker, len(alone.reading.koan)) == (
+            seen.box_px,
+            seen.marker,
+            len(seen.reading.koan),
+        )
+    assert reader.read(picture, camera, within=[]).koans == ()
+
+
+def test_an_ignored_area_is_not_read(reader, corner):
+    picture, camera = Picture(corner[0]), corner[1]
+    first, *others = reader.read(picture, camera).koans
+    places = np.array([solid.centre[:2] for solid in first.reading.koan.solids])
+
+    def ignored(points):
+        return np.linalg.norm(points[:, None, :2] - places, axis=2).min(1) < 35
+
+    assert [each.box_px for each in reader.read(picture, camera, ignored=ignored).koans] == [o.box_px for o in others]

@@ -1,0 +1,60 @@
+"""What a faultless second view does to a doubtful first reading."""
+
+import pytest
+
+from koan import builders
+from koan.geometry import derive
+from koan.reading import Alternative, Reading
+from koan.words import CLASSIC_COLOURS, Colour, Size
+from models.axis import Axis, Posture
+from vision.second_look import DISAGREEMENT, View, combined
+
+RED, BLUE, GREEN = (Colour.RED, Size.LARGE), (Colour.BLUE, Size.SMALL), (Colour.GREEN, Size.SMALL)
+BESIDE = builders.flat((Colour.YELLOW, Size.MEDIUM), (35, 0))
+
+
+def alternative(inside, probability):
+    return Alternative(derive([*builders.tower([*inside, RED]), BESIDE]), probability, (*[1] * len(inside), 0, 5))
+
+
+def kinds(reading):
+    return {(piece.colour, piece.size) for piece in reading.koan} - {(BESIDE.colour, BESIDE.size)}
+
+
+@pytest.fixture
+def side(sight):
+    def view(*inside, beside=True):
+        axes = [Axis(Posture.UPRIGHT, tuple(builders.tower([*inside, RED]))), *[Axis(Posture.FLAT, (BESIDE,))] * beside]
+        return [View(1.0, [sight(axis) for axis in axes], CLASSIC_COLOURS)]
+
+    return view
+
+
+FIRST = Reading((alternative([], 0.6), alternative([BLUE], 0.39)))
+
+
+@pytest.mark.parametrize("inside", [[], [BLUE]])
+def test_it_settles_a_nest_either_way(side, inside):
+    both = combined(FIRST, side(*inside))
+    assert both.sure
+    assert kinds(both) == {RED, *inside}
+
+
+def test_a_piece_that_the_second_view_cannot_see_stays(side):
+    assert len(combined(FIRST, side(beside=False)).koan) == 2
+
+
+def test_what_the_first_view_never_thought_of_becomes_plausible_under_the_same_keys(side):
+    both = combined(FIRST, side(GREEN))
+    [nest] = [each for each in both.plausible if Colour.GREEN in {piece.colour for piece in each.koan}]
+    assert dict(zip(nest.keys, (piece.colour for piece in nest.koan), strict=True))[0] is Colour.RED
+    assert not both.sure
+
+
+def test_a_photo_of_another_koan_is_a_flaw(sight):
+    other = [Axis(Posture.FLAT, (builders.flat(kind, (40 * index, 0)),)) for index, kind in enumerate((BLUE, GREEN))]
+    assert DISAGREEMENT in combined(FIRST, [View(1.0, [sight(axis) for axis in other], CLASSIC_COLOURS)]).flaws
+
+
+def test_a_fault_of_the_first_picture_stays(side):
+    assert combined(Reading(FIRST.alternatives, ("Too dark.",)), side()).flaws == ("Too dark.",)

@@ -1,0 +1,106 @@
+"""What has been learnt, on disk: the examples as a labelled folder, and the correction that came of them."""
+
+import io
+import json
+import os
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+
+from koan.errors import InputError
+from koan.solid import Floats
+from models import encoding as enc
+from vision.adaptation.examples import Example, read_examples
+from vision.adaptation.refit import Outcome, Score
+from vision.reader import Reader
+
+#: Some 10 MB on disk, and a few minutes' learning on a Pi 4.
+MAX_EXAMPLES = 400
+
+
+@dataclass(frozen=True)
+class Learnt:
+    """A correction, and the `digest` of the network that it was fitted to. It is of no use with any other."""
+
+    outcome: Outcome
+    digest: str
+
+
+class LearningFolder:
+    """The folder `learning` within a data folder. Every method raises `InputError` if the disk fails."""
+
+    def __init__(self, data: Path) -> None:
+        self.path = data / "learning"
+        self.examples_path, self._learnt = self.path / "examples", self.path / "learnt.npz"
+
+    def names(self) -> list[str]:
+        return sorted(path.name.removesuffix(".truth.json") for path in self.examples_path.glob("*.truth.json"))
+
+    def examples(self) -> dict[str, Example]:
+        return read_examples(self.examples_path) if self.names() else {}
+
+    def add(self, examples: Mapping[str, Example]) -> None:
+        if len({*self.names(), *examples}) > MAX_EXAMPLES:
+            raise InputError(f"At most {MAX_EXAMPLES} examples are kept; use fewer, or reset what has been learnt.")
+        for name, example in examples.items():
+            for file, content in example.files(name).items():
+                _write(self.examples_path / file, content)
+
+    def remove(self, name: str) -> None:
+        if name in self.names():
+            for ending in ("truth.json", "camera.json", "jpg"):
+                (self.examples_path / f"{name}.{ending}").unlink(missing_ok=True)
+
+    def learnt(self) -> Learnt | None:
+        try:
+            with self._learnt.open("rb") as file, np.load(file) as stored:
+                about, correction = json.loads(stored["about"].item()), stored["correction"].astype(float)
+            if correction.shape[1:] != (enc.FACT_CHANNELS,) or not np.isfinite(correction).all():
+                raise ValueError("not a correction")
+            outcome = Outcome(correction, about["axes"], Score(*about["before"]), Score(*about["after"]))
+            return Learnt(outcome, about["digest"])
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except (OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile):
+            raise InputError("What was learnt about your set is damaged; learn again, or reset it.") from None
+
+    def correction_for(self, reader: Reader) -> Floats | None:
+        learnt = self.learnt()
+        return learnt.outcome.correction if learnt and learnt.digest == reader.shipped.digest else None
+
+    def keep(self, outcome: Outcome, reader: Reader) -> None:
+        """Saves a correction and puts it to use if it is better than none. Otherwise the reader goes back to none."""
+        if outcome.is_better:
+            about = {"digest": reader.shipped.digest, "axes": outcome.axes}
+            about |= {"before": outcome.before, "after": outcome.after}
+            content = io.BytesIO()
+            np.savez_compressed(content, about=json.dumps(about), correction=outcome.correction.astype(np.float32))
+            _write(self._learnt, content.getvalue())
+        else:
+            self._learnt.unlink(missing_ok=True)
+        reader.adapt(self.correction_for(reader))
+
+    def reset(self) -> None:
+        try:
+            if self.path.exists():
+                shutil.rmtree(self.path)
+        except OSError as error:
+            raise InputError(f"Cannot delete {self.path} ({error.strerror}); delete it by hand.") from None
+
+
+def _write(path: Path, content: bytes) -> None:
+    """The file appears whole or not at all."""
+    partial = path.with_name(path.name + ".part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot write in {path.parent} ({error.strerror}); make room there, and try again.") from None

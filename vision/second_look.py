@@ -1,0 +1,167 @@
+"""Weighs a koan's alternatives against a second photograph of it, taken by hand from another side.
+
+The two views' layouts are not compared, since a phone's is only estimated. What each axis is made of is: the side
+shows what is in a stack or a nest, and what stands behind or beneath a piece.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from calibration.camera import Camera
+from koan.errors import InputError
+from koan.geometry import derive
+from koan.reading import Alternative, Reading
+from koan.solid import Pose, Solid
+from koan.words import Colour
+from models import encoding as enc
+from models.axis import Axis, Posture, axes_of
+from models.encoding import Mark
+from vision import beliefs, grouping
+from vision.alternatives import MOST_ALTERNATIVES, with_own_flaws
+from vision.beliefs import Description
+from vision.candidates import resolve
+from vision.finder import find
+from vision.fitting import coloured, template
+from vision.pictures import Picture
+from vision.reader import Reader, reduced
+from vision.sightings import Sighting, look
+from vision.survey import survey
+from vision.viewpoint import estimate_camera
+
+DISAGREEMENT = "The second photo shows something else than the first; check every piece."
+# A picture with no calibration can be out by a whole size. Each scale is tried, with its chance.
+_SCALES = ((1.0, 0.6), (1.33, 0.2), (0.75, 0.2))
+# The chance that a view misses an axis, sees one of another koan or none, or is wrong about one while seeming sure.
+_MISSED, _STRAY, _MISREAD = 0.1, 0.05, 0.004
+# What the first view left unforeseen is at least this, and each new idea gets this share of it.
+_LEAST_UNFORESEEN, _IDEA_SHARE, _IDEAS = 0.01, 0.25, 2
+_MOST_AXES, _AGREEMENT = 10, 0.02
+
+
+@dataclass(frozen=True)
+class View:
+    """The second photograph, as read at one scale."""
+
+    chance: float
+    sightings: Sequence[Sighting]
+    colours: Sequence[Colour]
+
+    def pairs(self, things: Sequence[Description]) -> tuple[float, list[tuple[int, int]]]:
+        """How likely this view is of such axes, and which (axis, sighting) are the same."""
+        there = np.array([beliefs.presence(each) for each in self.sightings])
+        alike = np.exp([[beliefs.log_chance(s, thing, self.colours) for s in self.sightings] for thing in things])
+        unmatched = np.log(1 - there + _STRAY)
+        gains = np.maximum(np.log((alike + _MISREAD) * there) - unmatched - math.log(_MISSED), 0)
+        rows, columns = linear_sum_assignment(gains, maximize=True)
+        total = gains[rows, columns].sum() + unmatched.sum() + len(things) * math.log(_MISSED)
+        return self.chance * math.exp(total), list(zip(rows.tolist(), columns.tolist(), strict=True))
+
+    def ideas(self, sighting: int) -> list[Description]:
+        """What this view alone takes an axis for, likeliest first."""
+        seen, found = self.sightings[sighting], []
+        for chance, shape in beliefs.shapes(seen)[:_IDEAS]:
+            slots = beliefs.slot_colours(seen, self.colours)[: len(shape.sizes)]
+            found += [(chance * p, Description(shape, hues)) for p, hues in beliefs.likeliest(slots, _IDEAS)]
+        return [idea for _, idea in sorted(found, key=lambda each: -each[0])[:_IDEAS]]
+
+
+def second_look(reader: Reader, first: Reading, picture: Picture, colours: Sequence[Colour]) -> Reading:
+    """The reading that both views support. The koan must be the one nearest the middle of `picture`.
+
+    Raises `InputError` if the picture shows no pieces, or the first reading has no poses.
+    """
+    if not all(each.koan.solids for each in first.alternatives):
+        raise InputError("That koan was not read from a picture; correct it in the editor instead.")
+    return combined(first, _views(reader, picture, colours))
+
+
+def combined(first: Reading, views: Sequence[View]) -> Reading:
+    """A reading with poses, weighed against the ways in which a second photograph can be read."""
+
+    @cache
+    def likelihood(things: tuple[Description, ...]) -> float:
+        return sum(view.pairs(things)[0] for view in views)
+
+    unforeseen = max(1 - sum(each.probability for each in first.alternatives), _LEAST_UNFORESEEN)
+    known = {_things(each) for each in first.alternatives}
+    ideas = {_things(each): each for each in _ideas(first, views, unforeseen * _IDEA_SHARE)}
+    priors = [*first.alternatives, *(each for things, each in ideas.items() if things not in known)]
+    weights = np.array([each.probability * likelihood(_things(each)) for each in priors])
+    # What is still unforeseen is taken to explain the second view a little, as that view's own best guess would.
+    own_best = max(view.pairs(_own_things(view))[0] for view in views)
+    total = weights.sum() + unforeseen * _IDEA_SHARE**2 * own_best
+    weighed = (replace(each, probability=float(w / total)) for each, w in zip(priors, weights, strict=True))
+    best, *others = Reading.of(weighed).alternatives[:MOST_ALTERNATIVES]
+    kept = (best, *(each for each in others if each.probability >= beliefs.NEGLIGIBLE / 10))
+    disagrees = likelihood(_things(best)) < _AGREEMENT * own_best
+    flaws = [*(flaw for flaw in first.flaws if flaw != DISAGREEMENT), *[DISAGREEMENT] * disagrees]
+    return with_own_flaws(Reading(kept, tuple(flaws)))
+
+
+def _things(alternative: Alternative) -> tuple[Description, ...]:
+    return tuple(map(Description.of, axes_of(alternative.koan)))
+
+
+def _own_things(view: View) -> list[Description]:
+    likely = [index for index, each in enumerate(view.sightings) if beliefs.presence(each) >= 0.5]
+    return [view.ideas(index)[0] for index in likely or [0]]
+
+
+def _views(reader: Reader, picture: Picture, colours: Sequence[Colour]) -> list[View]:
+    rgb = reduced(picture.rgb)
+    focal_px = picture.focal_px and picture.focal_px * rgb.shape[1] / picture.size_px[0]
+    camera = estimate_camera(reader.finder, reader.reader, rgb, focal_px)
+    groups = grouping.group(resolve(survey(reader.reader, rgb, camera, find(reader.finder, rgb, camera), colours)))
+    if not groups:
+        raise InputError(
+            "No pieces were found in that photo; take it from a hand’s length away, looking down a little."
+        )
+    middle = np.divide(camera.size_px, 2)
+    nearest = min(groups, key=lambda group: min(math.dist(c.sighting.spot.pixel, middle) for c in group.candidates))
+    seen = [each.sighting for each in nearest.candidates[:_MOST_AXES]]
+    views = [View(_SCALES[0][1], seen, colours)]
+    for scale, chance in _SCALES[1:]:
+        again = look(reader.reader, rgb, _nearer(camera, scale), [each.spot for each in seen])
+        views.append(View(chance, [replace(b, carried=a.carried) for a, b in zip(seen, again, strict=True)], colours))
+    return views
+
+
+def _nearer(camera: Camera, factor: float) -> Camera:
+    """The camera that would take the same picture of things smaller by this factor."""
+    pivot = camera.at_height(np.divide(camera.size_px, 2), enc.CROP_HEIGHT_MM)
+    return replace(camera, translation_mm=-camera.rotation @ (pivot + (camera.eye_mm - pivot) / factor))
+
+
+def _ideas(first: Reading, views: Sequence[View], chance: float) -> Iterator[Alternative]:
+    """The likeliest alternative, with one axis at a time as the second view would have it."""
+    best, things = first.alternatives[0], _things(first.alternatives[0])
+    axes, keys = axes_of(best.koan), dict(zip(best.koan.solids or (), best.keys, strict=True))
+    view = max(views, key=lambda view: view.pairs(things)[0])
+    spare = 1 + max(key for each in first.alternatives for key in each.keys)
+    for index, sighting in view.pairs(things)[1]:
+        if view.sightings[sighting].spot.mark is Mark.HOOKED and axes[index].posture is not Posture.HOOKED:
+            continue
+        for idea in view.ideas(sighting):
+            if solids := _rebuilt(axes[index], idea):
+                others = [solid for axis in axes if axis is not axes[index] for solid in axis.solids]
+                # As in a first reading, keys count from the outermost piece of an axis.
+                own = [*(keys[solid] for solid in reversed(axes[index].solids)), *range(spare, spare + len(solids))]
+                own = own[: len(solids)][::-1]
+                yield Alternative(derive([*others, *solids]), chance, (*(keys[solid] for solid in others), *own))
+        spare += enc.SLOTS
+
+
+def _rebuilt(axis: Axis, idea: Description) -> list[Solid] | None:
+    """Other pieces in an axis's place. Only an upright one can change its sizes without moving."""
+    if idea.shape == Description.of(axis).shape:
+        return list(coloured(axis, idea.colours).solids)
+    if not axis.posture is idea.shape.posture is Posture.UPRIGHT:
+        return None
+    tower = coloured(template(idea.shape), idea.colours).solids
+    foot = axis.foot.base * (1, 1, 0)
+    return [replace(solid, pose=Pose.of(solid.base + foot, axis.top.rotation)) for solid in tower]
