@@ -89,7 +89,7 @@ class Camera:
     def project(self, points_mm: Floats) -> Floats:
         """The pixels (..., 2) of table points (..., 3)."""
         local = points_mm @ self.rotation.T + self.translation_mm
-        if self.distortion.any():
+        if self.distortion.any() and local.size:
             pixels = cv2.projectPoints(local.reshape(-1, 3), np.zeros(3), np.zeros(3), self.matrix, self.distortion)[0]
             return np.asarray(pixels, float).reshape(*local.shape[:-1], 2)
         return np.asarray(local @ self.matrix[:2].T / local[..., 2:])
@@ -97,8 +97,8 @@ class Camera:
     def rays(self, pixels: ArrayLike) -> Floats:
         """The unit directions (..., 3), in the table's frame, in which pixels (..., 2) look."""
         given = np.asarray(pixels, float)
-        if self.distortion.any():
-            ideal = cv2.undistortPoints(given.reshape(-1, 1, 2), self.matrix, self.distortion).reshape(given.shape)
+        if self.distortion.any() and given.size:
+            ideal = _undistorted(given.reshape(-1, 1, 2), self.matrix, self.distortion).reshape(given.shape)
         else:
             ideal = (given - self.matrix[:2, 2]) / np.diag(self.matrix)[:2]
         directions = np.concatenate([ideal, np.ones_like(ideal[..., :1])], axis=-1) @ self.rotation
@@ -124,6 +124,14 @@ class Camera:
         matrix[:2] *= scale[:, None]
         matrix[:2, 2] += (scale - 1) / 2
         return type(self)(size_px, matrix, self.distortion, self.rotation, self.translation_mm)
+
+
+def _undistorted(pixels: Floats, matrix: Floats, distortion: Floats) -> Floats:
+    """OpenCV's usual five steps leave millimetres of error in the corners of a strongly bent picture."""
+    # OpenCV 4 takes the criteria only under another name.
+    undistort = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)
+    criteria = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 60, 1e-4)
+    return np.asarray(undistort(np.ascontiguousarray(pixels), matrix, distortion, R=None, P=None, criteria=criteria))
 
 
 def _numbers(data: object, key: str, *counts: int) -> Floats:

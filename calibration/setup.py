@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from calibration.camera import Camera
 from calibration.device import Device
+from calibration.polygons import box_outline, contains
 from calibration.stones import StoneColours
 from calibration.white import White
 from koan.errors import InputError
@@ -97,13 +98,11 @@ class Setup:
     def ignores(self, points_mm: ArrayLike) -> NDArray[np.bool_]:
         """Which of some points (..., 2 or 3) lie in or above an ignored area."""
         points = np.asarray(points_mm, float)
-        x, y, inside = points[..., 0], points[..., 1], np.zeros(points.shape[:-1], bool)
+        if not points.size:
+            return np.zeros(0, bool)
+        inside = np.zeros(points.shape[:-1], bool)
         for area in self.ignored:
-            crossings = np.zeros_like(inside)
-            for (x0, y0), (x1, y1) in zip(area, (*area[1:], area[0]), strict=True):
-                if y0 != y1:
-                    crossings ^= ((y0 > y) != (y1 > y)) & (x < x0 + (y - y0) * (x1 - x0) / (y1 - y0))
-            inside |= crossings
+            inside |= contains(area, points)
         return inside
 
     def ignored_mask(self, size_px: tuple[int, int]) -> NDArray[np.bool_]:
@@ -142,10 +141,14 @@ class Setup:
         )
         return replace(self, camera=camera, reference_jpeg=jpeg[1].tobytes())
 
-    def ignoring(self, areas_px: Sequence[ArrayLike]) -> Self:
-        """With these outlines in the picture as the only areas to ignore. Raises `InputError`."""
-        areas = (self.camera.at_height(np.reshape(area, (-1, 2)))[:, :2].round(1).tolist() for area in areas_px)
-        return replace(self, ignored=tuple(tuple((x, y) for x, y in area) for area in areas))
+    def ignoring(self, box_percent: Sequence[float]) -> Self:
+        """With one more area ignored: (left, top, right, bottom) in percent of the picture. Raises `InputError`."""
+        left, top, right, bottom = box_percent
+        if not (0 <= left < right <= 100 and 0 <= top < bottom <= 100):
+            raise InputError("An area runs from left to right and from top to bottom, within 0 to 100%; mark it again.")
+        outline = box_outline((left, top), (right, bottom)) / 100 * self.camera.size_px - 0.5
+        area = tuple((x, y) for x, y, _ in self.camera.at_height(outline).round(1).tolist())
+        return self if area in self.ignored else replace(self, ignored=(*self.ignored, area))
 
     def write(self, path: Path) -> None:
         """Replaces the file in one step, so that a power cut leaves the old one or the new. Raises `InputError`."""

@@ -1,11 +1,13 @@
 """The white reference: what takes the lamp's colour out of a picture."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from calibration.polygons import contains
 from koan.solid import Floats
 
 GAMMA = 2.2
@@ -21,10 +23,14 @@ def linear(rgb: ArrayLike) -> Floats:
     return np.asarray((np.asarray(rgb, float) / 255) ** GAMMA)
 
 
-def typical_colour(rgb: NDArray[np.uint8]) -> Floats:
-    """The table's own colour, since what lies on it covers less than half of the picture."""
+def typical_colour(rgb: NDArray[np.uint8], hidden_px: Sequence[Floats] = ()) -> Floats:
+    """The table's own colour, outside the outlines `hidden_px`. What else lies on it covers less than half of it."""
     step = max(1, max(rgb.shape) // 96)
     samples = rgb[::step, ::step].reshape(-1, 3).astype(float)
+    if hidden_px:
+        pixels = np.argwhere(np.ones(rgb[::step, ::step].shape[:2]))[:, ::-1] * step
+        bare = ~np.any([contains(outline, pixels) for outline in hidden_px], axis=0)
+        samples = samples[bare] if bare.any() else samples
     middle = np.median(samples, axis=0)
     distances = np.abs(samples - middle).sum(1)
     return np.asarray(samples[distances <= np.median(distances)].mean(0))

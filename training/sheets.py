@@ -66,9 +66,9 @@ class Studio:
             light = light * (1 - cover[..., None]) + albedo[..., None]
         shade = 1 / (1 + (np.linalg.norm(on_table - (120, 60), axis=-1) / 900) ** 2)
         light = cv2.GaussianBlur(
-            light * self._enlarged(shade)[..., None] * np.float32(self.light), (0, 0), self.blur_px
+            light * self._enlarged(shade)[..., None] * np.array(self.light, np.float32), (0, 0), self.blur_px
         )
-        levels = cv2.pow(np.clip(light, 1e-5, 1), 1 / GAMMA) * 255
+        levels = np.asarray(cv2.pow(np.clip(light, 1e-5, 1), 1 / GAMMA) * 255, np.float32)
         levels += rng.standard_normal((height, width, 1), np.float32) * np.float32(self.noise)
         bgr = np.clip(levels[..., ::-1] + 0.5, 0, 255).astype(np.uint8)
         jpeg = cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, 88])[1]
@@ -98,9 +98,9 @@ class Studio:
 
 def random_studio(rng: Generator, name: str, tilt_deg: float, zoom: float = 1.0) -> Studio:
     """One of `CAMERAS`, off its maker's figures by a few percent, and bent in more ways than the solver allows for."""
-    (width, height), focal_px, heights_mm = CAMERAS[name]
+    (width, height), quoted_px, heights_mm = CAMERAS[name]
     size_px, tilt = (round(width * zoom), round(height * zoom)), math.radians(tilt_deg)
-    focal_px, distance = focal_px * zoom * math.exp(rng.normal(0, 0.03)), rng.uniform(*heights_mm)
+    focal_px, distance = quoted_px * zoom * math.exp(rng.normal(0, 0.03)), rng.uniform(*heights_mm)
     eye = np.array([0, -math.sin(tilt), math.cos(tilt)]) * distance
     ideal = Camera.looking_at((0, 0, 0), eye, focal_px / distance, size_px, rng.normal(0, 0.05))
     matrix, reach = ideal.matrix.copy(), math.hypot(*size_px) / 2 / focal_px

@@ -38,7 +38,7 @@ class AutomaticSource(Source):
             "No camera was found; plug in a USB webcam, or connect a Pi camera’s ribbon with the power off."
         )
 
-    def relock(self, focus: bool = False, mains_hz: int | None = None) -> None:
+    def relock(self, focus: bool | float = False, mains_hz: int | None = None) -> None:
         for source in self._choices:
             source.relock(focus, mains_hz)
 

@@ -68,8 +68,11 @@ class Source(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
-    def relock(self, focus: bool = False, mains_hz: int | None = None) -> None:  # noqa: B027
-        """Has the next `read` measure and lock exposure and colour again, and focus if asked. Safe in any thread."""
+    def relock(self, focus: bool | float = False, mains_hz: int | None = None) -> None:  # noqa: B027
+        """Has the next `read` measure and lock exposure and colour again. Safe in any thread.
+
+        If `focus` is true the focus is found afresh, and if it is a device's `lens_position`, that is restored.
+        """
 
 
 def small_size(size_px: tuple[int, int]) -> tuple[int, int]:

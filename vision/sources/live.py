@@ -24,7 +24,8 @@ class LiveSource(Source):
         self._lens_position = self._calibrated.lens_position if self._calibrated else None
         self._mains_hz = setup.mains_hz if setup else None
         self._asking = threading.Lock()
-        self._wants_lock = self._wants_focus = self._is_open = False
+        self._wants_lock = self._is_open = False
+        self._wants_focus: bool | float = False
         self._given_s = -math.inf
 
     def read(self, period_s: float = 0.0) -> Frame:
@@ -36,8 +37,8 @@ class LiveSource(Source):
             with self._asking:
                 lock, focus = self._wants_lock, self._wants_focus
                 self._wants_lock = self._wants_focus = False
-            if focus:
-                self._lens_position = None
+            if focus is not False:
+                self._lens_position = None if focus is True else focus
             if lock or opening:
                 self._lock()
             frame = self._capture(self._given_s + period_s)
@@ -47,9 +48,9 @@ class LiveSource(Source):
         self._given_s = frame.time_s
         return frame
 
-    def relock(self, focus: bool = False, mains_hz: int | None = None) -> None:
+    def relock(self, focus: bool | float = False, mains_hz: int | None = None) -> None:
         with self._asking:
-            self._wants_lock, self._wants_focus = True, self._wants_focus or focus
+            self._wants_lock, self._wants_focus = True, self._wants_focus if focus is False else focus
             self._mains_hz = mains_hz or self._mains_hz
 
     def close(self) -> None:

@@ -9,6 +9,7 @@ from calibration.device import Device
 from vision.sources.captures import MOTION_JPEG, grabbed_frame
 from vision.sources.frames import CameraError, Clock, Frame, Source
 
+VIDEO_SUFFIXES = frozenset({".mp4", ".m4v", ".mov", ".mkv", ".avi", ".webm", ".mjpeg", ".h264"})
 _USUAL_FPS = 25.0
 # Containers round their timestamps to the millisecond.
 _SLACK_S = 0.002

@@ -1,0 +1,49 @@
+"""Puts stones of the players' own colours among the finder's marks. The finder knows only pale and dark ones."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from calibration.camera import Camera
+from calibration.stones import StoneColours, find_stones
+from koan.words import Stone
+from models.encoding import Mark
+from vision.finder import Spot
+
+_MARKS = {Stone.WHITE: Mark.WHITE_STONE, Stone.BLACK: Mark.BLACK_STONE}
+_SAME_THING_MM = 9.0
+# Where the finder is this sure of a piece, something round of a stone's colour is at most a doubtful stone.
+_PIECE_HEAT, _DOUBTFUL = 0.6, 0.4
+
+
+def with_stones(
+    spots: Sequence[Spot], rgb: NDArray[np.uint8], camera: Camera, colours: StoneColours | None
+) -> list[Spot]:
+    """`spots`, with the stones of each chosen colour in place of the usual ones. Strongest first."""
+    if not colours or not colours.chosen:
+        return list(spots)
+    own = []
+    for found in find_stones(rgb, camera, colours):
+        px_per_mm = camera.px_per_mm(camera.at_height(found.pixel))
+        own.append(Spot(_MARKS[found.stone], found.pixel, found.confidence, px_per_mm, np.zeros(2)))
+    replaced = {_MARKS[stone] for stone in colours.chosen}
+    pieces = [spot for spot in spots if spot.mark not in _MARKS.values()]
+    # The finder takes a yellow stone for a white one, and a deep blue one for a black one.
+    usual = [
+        spot
+        for spot in spots
+        if spot.mark in set(_MARKS.values()) - replaced and not any(s.heat > 0.5 and _coincide(s, spot) for s in own)
+    ]
+    own = [
+        Spot(stone.mark, stone.pixel, min(stone.heat, _DOUBTFUL), stone.px_per_mm, stone.up)
+        if any(piece.heat > _PIECE_HEAT and _coincide(stone, piece) for piece in pieces)
+        else stone
+        for stone in own
+    ]
+    return sorted([*pieces, *usual, *own], key=lambda spot: -spot.heat)
+
+
+def _coincide(stone: Spot, other: Spot) -> bool:
+    return math.dist(stone.pixel, other.pixel) < _SAME_THING_MM * stone.px_per_mm
