@@ -1,0 +1,39 @@
+"""The camera over a table: a thread that watches it, and the panel that says what it is doing."""
+
+from pathlib import Path
+
+from flask import Flask
+
+from calibration.setup import Setup
+from companion.web.camera import routes
+from companion.web.camera.service import CameraService
+from companion.web.camera.setups import Setups
+from companion.web.services import Services
+from koan.errors import InputError
+from vision.sources import Source, open_source
+
+
+def install(app: Flask) -> None:
+    app.register_blueprint(routes.blueprint)
+    app.jinja_env.globals["has_camera"] = lambda: routes.EXTENSION in app.extensions
+
+
+def start_camera(app: Flask, spec: str | Source, calibration: Path | None = None, fast: bool = False) -> CameraService:
+    """Watches through a source, as `--camera` names it, until the app's services are closed.
+
+    A `calibration` file is used instead of the saved set-up, and never written to. Raises `InputError`.
+    """
+    services: Services = app.extensions["zendo"]
+    setups = Setups(services.store.folder, _given(calibration) if calibration else None)
+    source = open_source(spec, fast=fast, setup=setups.current) if isinstance(spec, str) else spec
+    camera = app.extensions[routes.EXTENSION] = CameraService(services, source, setups)
+    camera.start()
+    services.stopping.callback(camera.stop)
+    return camera
+
+
+def _given(path: Path) -> Setup:
+    try:
+        return Setup.parse(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"Cannot read {path} ({error.strerror}); check the calibration file’s name.") from None

@@ -1,0 +1,205 @@
+"""Turns what the watcher has noticed into steps of one round."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial, reduce
+
+from companion.game.events import Event
+from companion.game.fold import apply
+from companion.game.moves import watching
+from companion.game.moves.drafts import MAX_DRAFTS
+from companion.game.sighting import Facts, Sighting
+from companion.game.state import Game
+from companion.store.records import Attachments, Store
+from companion.web.camera.album import Album
+from companion.web.camera.links import Link, Links
+from companion.web.camera.status import Notice
+from companion.web.photos import Reception, receive
+from companion.web.tables import Change, LiveTable, Snapshot
+from vision.pictures import Picture
+from vision.table import SeenKoan, outline_px
+from vision.watching.columns import solids_of
+from vision.watching.corrections import carried
+from vision.watching.restoring import restoring_steps
+from vision.watching.tracks import Track
+from vision.watching.watcher import Wait, Watcher
+
+ROLE = "camera"
+#: The camera stops after this many steps in a row, so that a cat or a fidgeter cannot fill the disk.
+MOST_STEPS_ALONE = 120
+
+
+class Scribe:
+    """Everything here is done on the camera's thread. After an error its links may be wrong: make another."""
+
+    def __init__(self, table: LiveTable, watcher: Watcher, store: Store) -> None:
+        self.table, self.watcher, self.round = table, watcher, table.snapshot.game.round.id
+        self.steps_alone = 0
+        self._tracker, self._links = watcher.tracker, Links()
+        self._album = Album(entry.step for entry in store.entries(table.code) if entry.role == ROLE)
+        #: The camera's own drafts. It never removes any other.
+        self._drafts = set(self._album.drafts)
+        #: Stones that have had their effect. Each has it once, so that what the master undoes stays undone.
+        self._spent: set[int] = set()
+        self._taken_away: set[Track] = set()
+        self._steps = 0
+        self._is_first = True
+        for track in self._tracker.tracks:
+            track.release()
+        self._tracker.gone.clear()
+
+    @property
+    def is_full(self) -> bool:
+        return self.steps_alone >= MOST_STEPS_ALONE
+
+    def brief(self) -> None:
+        self._links.brief(self.table.snapshot.game)
+
+    def write(self) -> None:
+        """Brings the game into line with the table. It does nothing if they agree."""
+        snapshot = self.table.snapshot
+        if len(snapshot.history.steps) != self._steps:
+            self.steps_alone = 0
+        if self.watcher.picture and not self.is_full and self._may_write(snapshot.game):
+            if self._is_first and (snapshot.game.round.koans or snapshot.game.earlier):
+                self._spent = {pebble.id for pebble in self._tracker.stones.lying}
+            self._links.recognise(snapshot.game, self._tracker, self._album.drafts)
+            self.brief()
+            self._comings_and_goings()
+            if self._has_news(self.table.snapshot.game):
+                self.table.act(ROLE, None, self._with_drafts)
+            self._stones()
+            self.brief()
+            self._is_first = False
+        self._steps = len(self.table.snapshot.history.steps)
+
+    def renew(self, koan: str) -> None:
+        """The master says that what stands in a logged koan's place is a new one."""
+        for track in [track for track, link in self._links.items() if link.koan == koan]:
+            self._move(partial(watching.take_away, koan=koan))
+            track.release()
+            del self._links[track]
+
+    def notices(self) -> tuple[Notice, ...]:
+        now, found = self.table.snapshot.game.round, []
+        tracks = {link.koan: track for track, link in self._links.items()}
+        for koan in now.on_table if not self._is_first else ():
+            name, track = f"koan {koan.number}", tracks.get(koan.id)
+            if not track and koan.id in self._album.drafts:
+                text = f"The camera cannot find {name}. If it has been broken down, say so."
+                found.append(Notice(f"{koan.id}-missing", "missing", koan.id, text))
+            elif track and track.home and track.disturbed and track.gone_s is None:
+                steps, alert = restoring_steps(track.home, track.columns), f"{koan.id}-disturbed-{track.upsets}"
+                found.append(Notice(alert, "disturbed", koan.id, f"{name.capitalize()} was disturbed.", tuple(steps)))
+            elif track and (pebble := track.pebble) and pebble.plain and pebble.stone is not koan.stone:
+                text = f"The stone beside {name} looks {pebble.stone}, but the log says {koan.stone}."
+                found.append(Notice(f"{koan.id}-table-{pebble.stone}", "stone", koan.id, text, stone=pebble.stone))
+        return tuple(found)
+
+    def _may_write(self, game: Game) -> bool:
+        return watching.is_watchable(game) and game.round.id == self.round
+
+    def _move(self, move: Callable[[Game], Sequence[Event]]) -> None:
+        """A step that everyone sees, and that the master can undo."""
+        if self._may_write(game := self.table.snapshot.game) and move(game):
+            self.table.act(ROLE, None, lambda now: Change(move(now.game) if self._may_write(now.game) else ()))
+            self.steps_alone += 1
+
+    def _comings_and_goings(self) -> None:
+        here, lifted = self._tracker.tracks, self._tracker.gone
+        for track, link in list(self._links.items()):
+            if track in here:
+                if track in self._taken_away:
+                    self._taken_away.remove(track)
+                    self._move(partial(watching.put_back, koan=link.koan))
+            elif track not in self._taken_away and self.watcher.wait not in (Wait.HAND, Wait.MOVEMENT):
+                # While a hand is there, the koan may only be on its way to another place.
+                self._taken_away.add(track)
+                self._move(partial(watching.take_away, koan=link.koan))
+            if track in self._taken_away and track not in lifted:
+                self._taken_away.remove(track)
+                del self._links[track]
+
+    def _stones(self) -> None:
+        game = self.table.snapshot.game
+        for track in self._tracker.tracks if game.round.rule else ():
+            link, pebble = self._links.get(track), track.pebble
+            if link and pebble and pebble.id not in self._spent:
+                self._spent.add(pebble.id)
+                is_logged, koan = link.koan in game.round.koans, game.round.find(link.koan)
+                if koan and ((pebble.plain and not track.disturbed) if is_logged else koan.marker):
+                    self._move(partial(watching.place_stone, koan=link.koan, stone=pebble.stone))
+        self._spent &= {pebble.id for pebble in self._tracker.stones.lying}
+
+    def _is_news(self, game: Game, track: Track) -> bool:
+        if not (link := self._links.get(track)):
+            return True
+        if logged := game.round.koans.get(link.koan):
+            return not logged.on_table and link.revision != track.revision
+        if not (draft := game.round.drafts.get(link.koan)):
+            # The master has discarded it. It is offered again if it changes, or is given a stone.
+            return link.revision != track.revision or bool(track.pebble and track.pebble.id not in self._spent)
+        is_as_told = (link.revision, link.slides) == (track.revision, len(track.slides))
+        return not is_as_told or draft.marker is not _marked(game, draft, track).marker
+
+    def _gone(self, game: Game) -> list[str]:
+        standing = {self._links[track].koan for track in self._tracker.tracks if track in self._links}
+        return [koan for koan in game.round.drafts if koan in self._drafts and koan not in standing]
+
+    def _news(self, game: Game) -> list[Track]:
+        news = [track for track in self._tracker.tracks if self._is_news(game, track)]
+        fresh = [track for track in news if track not in self._links]
+        room = max(0, MAX_DRAFTS - len(game.round.drafts))
+        return [track for track in news if track not in fresh[room:]]
+
+    def _lacks_overview(self, game: Game) -> bool:
+        """Pages learn from it that there is a camera, so it comes at once and not with the first koan."""
+        return self._is_first and not game.round.overview
+
+    def _has_news(self, game: Game) -> bool:
+        return bool(self._news(game) or self._lacks_overview(game) or watching.show(game, gone=self._gone(game)))
+
+    def _with_drafts(self, now: Snapshot) -> Change:
+        game = now.game
+        if not self._may_write(game):
+            return Change()
+        news, added, rebuilt = self._news(game), [], dict[str, str]()
+        reception = self._receive(news) if news or self._lacks_overview(game) else None
+        for track, seen in zip(news, reception.sightings[: len(news)] if reception else (), strict=True):
+            link = self._links.get(track)
+            old = game.round.drafts.get(link.koan) if link else None
+            added.append(draft := _marked(game, _continued(link, old, track, seen) if link and old else seen, track))
+            rebuilt |= {old.id: draft.id} if old and old.id != draft.id else {}
+            self._links[track] = Link.of(track, draft)
+        gone = [koan for koan in self._gone(game) if koan not in rebuilt]
+        self._drafts = {*(koan for koan in self._drafts if game.round.find(koan)), *(draft.id for draft in added)}
+        # What stood there before the camera came to this round is nobody's new koan.
+        stale = [each.id for each in added if self._is_first and (game.earlier or game.round.koans)]
+        made = watching.show(game, added, rebuilt, gone, reception.overview if reception else None, stale)
+
+        photos, spared = reception.photos if reception else {}, [link.photo for link in self._links.values()]
+        unused = self._album.turn_over(photos, reduce(lambda each, event: apply(event, each), made, game), spared)
+        kept = {key: jpeg for key, jpeg in photos.items() if key not in unused}
+        self.steps_alone += 1
+        return Change(made, Attachments(photos=kept, drop_photos=unused), undoable=False)
+
+    def _receive(self, tracks: Sequence[Track]) -> Reception:
+        setup, picture = self.watcher.setup, self.watcher.picture
+        assert picture
+        seen = [SeenKoan(each.reading, None, outline_px(solids_of(each.reading), setup.camera)) for each in tracks]
+        return receive(Picture(setup.balanced(picture.rgb)), seen, setup.camera, calibrated=True)
+
+
+def _marked(game: Game, draft: Sighting, track: Track) -> Sighting:
+    pebble = track.pebble
+    return replace(draft, marker=watching.marker(game, draft, pebble.stone, pebble.plain) if pebble else None)
+
+
+def _continued(link: Link, old: Sighting, track: Track, seen: Sighting) -> Sighting:
+    """A draft that was slid is the same one, corrections and all. A changed one is new, and keeps what it can."""
+    assert old.reading
+    corrected = link.moved(old.reading, track)
+    if link.revision == track.revision:
+        return replace(old, facts=old.facts if corrected is old.reading else Facts.of(corrected), place=seen.place)
+    reading = carried(link.moved(link.raw, track), corrected, track.reading)
+    return replace(seen, facts=Facts.of(reading), trusted=seen.trusted and reading.sure)

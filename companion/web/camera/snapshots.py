@@ -1,0 +1,76 @@
+"""Hands full pictures from the camera's thread to the pages that ask for one."""
+
+import threading
+import time
+from concurrent.futures import Future
+
+import numpy as np
+
+from calibration.device import Device
+from vision.pictures import Picture
+from vision.sources import CameraError, Frame
+from vision.watching import pixels
+from vision.watching.stillness import Stillness
+
+_PATIENCE_S, _STILL_PATIENCE_S = 10.0, 5.0
+_LIVELY_S = 3.0
+# With no calibration, the picture is taken to span a table of this width.
+_USUAL_WIDTH_MM = 780.0
+
+
+class Snapshots:
+    def __init__(self) -> None:
+        self.device: Device | None = None
+        self._lock = threading.Lock()
+        self._orders: list[tuple[Future[Picture], bool]] = []
+        self._stillness = Stillness()
+        self._asked_s = -_LIVELY_S
+
+    @property
+    def is_wanted(self) -> bool:
+        return bool(self._orders)
+
+    @property
+    def is_lively(self) -> bool:
+        """Whether a page is following the live view, and will soon ask again."""
+        return time.monotonic() - self._asked_s < _LIVELY_S
+
+    def take(self, still: bool, wake: threading.Event) -> Picture:
+        """From a page's thread. Raises `CameraError`."""
+        order = Future[Picture](), still
+        with self._lock:
+            if still and not any(wants_still for _, wants_still in self._orders):
+                self._stillness = Stillness()
+            self._orders.append(order)
+            self._asked_s = time.monotonic()
+        wake.set()
+        try:
+            return order[0].result(_PATIENCE_S + still * _STILL_PATIENCE_S)
+        except TimeoutError:
+            raise CameraError("The camera gave no picture in time; wait a moment, and try again.") from None
+        finally:
+            with self._lock:
+                self._orders = [each for each in self._orders if each is not order]
+
+    def give(self, frame: Frame, device: Device | None, is_frozen: bool = False) -> None:
+        self.device = device
+        if not self._orders:
+            return
+        everywhere, px_per_mm = np.full(frame.small.shape[:2], 255, np.uint8), frame.small.shape[1] / _USUAL_WIDTH_MM
+        with self._lock:
+            self._stillness.see(frame.time_s, pixels.softened(frame.small), everywhere, px_per_mm)
+            is_late = time.monotonic() - self._asked_s > _STILL_PATIENCE_S
+            for future, still in list(self._orders):
+                if is_frozen or not still or self._stillness.is_still:
+                    future.set_result(frame.picture())
+                elif is_late:
+                    future.set_exception(CameraError("Something keeps moving; take your hands away, and try again."))
+                else:
+                    continue
+                self._orders.remove((future, still))
+
+    def fail(self, reason: str) -> None:
+        with self._lock:
+            orders, self._orders = self._orders, []
+        for future, _ in orders:
+            future.set_exception(CameraError(reason))

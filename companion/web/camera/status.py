@@ -1,0 +1,64 @@
+"""What the camera is doing, and what it has to tell the master."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from koan.words import Stone
+from vision.watching.watcher import TIME_OUTS_S, Wait
+
+BY_HAND = "The game goes on by hand."
+_WAITS = {
+    Wait.NOTHING: "Watching. Everything on the table has been read.",
+    Wait.MOVEMENT: "Waiting for the table to be still. Whatever is clear of the movement is read within {:g} seconds.",
+    Wait.HAND: "Waiting for a hand to leave. The koans beside it are read within {:g} seconds.",
+    Wait.COVERED: "Something is lying over a koan, which is taken to be unchanged. The rest of the table is watched.",
+    Wait.DARK: "Waiting for light: the table is too dark. It is read as it is after {:g} seconds.",
+    Wait.VIEW: (
+        "The view has changed beyond recognition. Uncover the camera, or put it back as it was. "
+        "The table is read as it is after {:g} seconds."
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A koan of the log that is not as the log has it. `id` is the same for as long as the trouble is.
+
+    `kind` is "disturbed", with the `steps` that restore it; "stone", with the one seen; or "missing".
+    """
+
+    id: str
+    kind: str
+    koan: str
+    text: str
+    steps: tuple[str, ...] = ()
+    stone: Stone | None = None
+
+
+@dataclass(frozen=True)
+class Status:
+    """`state` is one of `Wait`, or "starting", "idle", "reading", "paused", "ended", "unset", "failed" or "full"."""
+
+    state: str
+    text: str
+
+    @classmethod
+    def of(cls, wait: Wait) -> Self:
+        return cls(wait.value, _WAITS[wait].format(TIME_OUTS_S.get(wait)))
+
+    @property
+    def is_trouble(self) -> bool:
+        return self.state in ("unset", "failed", "full", Wait.DARK, Wait.VIEW)
+
+    @property
+    def may_read(self) -> bool:
+        return self.state not in ("starting", "idle", "paused", "unset", "failed")
+
+
+STARTING = Status("starting", "The camera is starting.")
+IDLE = Status("idle", "The camera is ready, and has no round to watch.")
+HELD = Status("idle", "The recording starts to play once the round has its rule.")
+READING = Status("reading", "Reading what has changed…")
+PAUSED = Status("paused", f"The host is using the camera, so the table is not being read. {BY_HAND}")
+ENDED = Status("ended", f"The recording has ended. {BY_HAND}")
+FULL = Status("full", "The table keeps changing with no move in the game, so the camera has stopped. Tap Read now.")

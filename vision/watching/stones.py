@@ -1,0 +1,104 @@
+"""The marking stones on the table, and whose each one is. That is decided once, when the stone is put down."""
+
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from koan.solid import Floats
+from koan.words import Stone
+from vision.grouping import STONE_REACH_MM
+from vision.table import SeenStone
+
+_SAME_MM = 9.0
+# A stone is plainly one koan's if it is under this share of its distance from the next.
+_PLAINLY = 0.7
+
+
+@dataclass(eq=False)
+class Pebble:
+    """One stone, for as long as it stays by one koan. It is `plain` if it could not as well be a neighbour's."""
+
+    id: int
+    stone: Stone
+    at_mm: Floats
+    owner: int | None = None
+    plain: bool = False
+
+
+def _distance_mm(pebble: Pebble, places: Sequence[Floats]) -> float:
+    return min(math.dist(pebble.at_mm[:2], place[:2]) for place in places)
+
+
+class Stones:
+    """A koan is given as its id and the places of its pieces."""
+
+    def __init__(self) -> None:
+        self.lying: list[Pebble] = []
+        self._fresh: list[Pebble] = []
+        self._lifted: list[Pebble] = []
+        self._ids = count(1)
+
+    def see(self, seen: Sequence[SeenStone], has_changed: Callable[[Floats], bool], afresh: bool) -> None:
+        """Notes which stones have come and gone. One whose pixels are as they were has done neither."""
+
+        def is_it(pebble: Pebble, each: SeenStone) -> bool:
+            return math.dist(pebble.at_mm[:2], each.position_mm[:2]) < _SAME_MM
+
+        self._lifted = [
+            pebble
+            for pebble in self.lying
+            if has_changed(pebble.at_mm)
+            and not any(is_it(pebble, each) and each.stone is pebble.stone for each in seen)
+        ]
+        self.lying = [pebble for pebble in self.lying if pebble not in self._lifted]
+        self._fresh = [
+            Pebble(next(self._ids), each.stone, each.position_mm)
+            for each in seen
+            if (afresh or has_changed(each.position_mm)) and not any(is_it(pebble, each) for pebble in self.lying)
+        ]
+        self.lying += self._fresh
+
+    def came_with(self, koan: int, stone: Stone | None, places: Sequence[Floats]) -> bool:
+        """Whether the koan's own stone, or one like it that has just been put down, is beside these places."""
+        return any(
+            pebble.stone is stone and _distance_mm(pebble, places) < STONE_REACH_MM
+            for pebble in self.lying
+            if pebble.owner == koan or pebble in self._fresh
+        )
+
+    def share_out(self, koans: Mapping[int, Sequence[Floats]], logged: Collection[int]) -> None:
+        """Gives the stones that have just come to their koans. One that lay there before a koan never marks it."""
+        reach = {
+            pebble: {
+                koan: mm for koan, places in koans.items() if (mm := _distance_mm(pebble, places)) < STONE_REACH_MM
+            }
+            for pebble in self._fresh
+        }
+        for pebble in sorted(filter(reach.get, self._fresh), key=lambda each: min(reach[each].values())):
+            near = reach[pebble]
+            nudged = next((old for old in self._lifted if old.stone is pebble.stone and old.owner in near), None)
+            if nudged and nudged.owner is not None and min(near.values()) > _PLAINLY**2 * near[nudged.owner]:
+                self._lifted.remove(nudged)
+                pebble.id, pebble.owner = nudged.id, nudged.owner
+            else:
+                bare = [koan for koan in near if not self.beside(koan, koans[koan])]
+                wanting = [koan for koan in bare if koan not in logged] or bare
+                within = {koan: near[koan] for koan in wanting if min(near.values()) > _PLAINLY**2 * near[koan]}
+                pebble.owner = _plainly_nearest(within or near)
+            pebble.plain = pebble.owner == _plainly_nearest(near)
+        self._fresh, self._lifted = [], []
+
+    def beside(self, koan: int, places: Sequence[Floats]) -> list[Pebble]:
+        return [each for each in self.lying if each.owner == koan and _distance_mm(each, places) < STONE_REACH_MM]
+
+    def disown(self, koans: Collection[int]) -> None:
+        """Has the stones of these koans shared out again."""
+        self._fresh += [pebble for pebble in self.lying if pebble.owner in koans]
+        for pebble in self._fresh:
+            pebble.owner = None
+
+
+def _plainly_nearest(distances_mm: Mapping[int, float]) -> int | None:
+    first, *rest = sorted(distances_mm, key=distances_mm.__getitem__)
+    return first if not rest or distances_mm[first] < _PLAINLY * distances_mm[rest[0]] else None

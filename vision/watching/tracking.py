@@ -1,0 +1,291 @@
+"""Which koan each piece belongs to, from one look at the table to the next."""
+
+import math
+from collections.abc import Collection, Iterable, Sequence
+from itertools import count, product
+
+import numpy as np
+
+from koan.distances import gap_mm
+from koan.geometry import KOAN_GAP_MM, TOUCH_MM
+from koan.reading import Reading
+from koan.solid import Floats
+from vision.grouping import chains
+from vision.watching import memory
+from vision.watching.columns import Column, are_tied_alike, columns_of, forms, gathered
+from vision.watching.sliding import LOOSE, ROUGH, TIGHT, Fit, Slide, Tolerance, fits, is_intact, paired
+from vision.watching.stones import Stones
+from vision.watching.tracks import Look, Track
+
+# Shares of an outline's pixels. Under the first, nothing there has been touched. Something new changes the second.
+# More than the third is more than a shadow or a change of light can do.
+_UNTOUCHED, _ARRIVED, _REPLACED = 0.03, 0.12, 0.45
+# A marked koan's touches and rays are looked at again once a piece has moved by this much.
+_JOGGED = Tolerance(1.5, 5.0)
+# A lone piece that turns up farther away than this, and without its stone, has been taken for another koan.
+_NUDGE_MM = 45.0
+# A marked koan that is put back is known again by its shape for this long, and with its stone for that long.
+_LIFTED_S, _REMEMBERED_S = 20.0, 600.0
+_MOST_REMEMBERED = 20
+_STONE_OUTLINE_MM = np.array([[7.0, 0, 0], [0, 7, 0], [-7, 0, 0], [0, -7, 0]])
+
+
+def _gap_mm(these: Iterable[Column], those: Iterable[Column]) -> float:
+    """The gap between two sets of columns, or infinity if it is far more than a koan's."""
+    pairs = [(a, b) for a, b in product(these, those) if math.dist(a.at_mm, b.at_mm) < KOAN_GAP_MM + 60]
+    return min((gap_mm(a.solids[-1], b.solids[-1]) for a, b in pairs), default=math.inf)
+
+
+def _clusters(columns: Sequence[Column]) -> list[list[Column]]:
+    """The columns that could be koans by themselves: chains within one of the reader's koans."""
+    found = []
+    for reading in {id(column.reading): column.reading for column in columns}.values():
+        own = [column for column in columns if column.reading is reading]
+        if sum(len(column.solids) for column in own) == len(reading.koan):
+            found.append(own)
+        else:
+            linked = np.array([[a is b or _gap_mm([a], [b]) <= KOAN_GAP_MM for b in own] for a in own])
+            found += [[own[index] for index in chain] for chain in chains(linked)]
+    return found
+
+
+class Tracker:
+    """`tracks` are the koans on the table, and `gone` the logged ones that have lately left it."""
+
+    def __init__(self) -> None:
+        self.tracks: list[Track] = []
+        self.gone: list[Track] = []
+        self.stones = Stones()
+        self._ids = count(1)
+
+    @property
+    def outlines(self) -> list[Floats]:
+        """Points (n, 3) around each column and each stone."""
+        columns = [column.vertices for track in self.tracks for column in track.columns]
+        return columns + [pebble.at_mm + _STONE_OUTLINE_MM for pebble in self.stones.lying]
+
+    def update(self, look: Look) -> None:
+        def has_changed(at_mm: Floats) -> bool:
+            return look.changed(at_mm + _STONE_OUTLINE_MM) > _ARRIVED and not look.hidden(at_mm + _STONE_OUTLINE_MM)
+
+        self.stones.see(look.stones, has_changed, look.afresh)
+        self.gone = [each for each in self.gone if look.time_s - (each.gone_s or 0) < _REMEMBERED_S][-_MOST_REMEMBERED:]
+        _Update(self, look).run()
+        self._share_stones()
+
+    def adopt(self, reading: Reading, among: Collection[Track]) -> Track | None:
+        """Makes a koan that the master has merged or split out of the tracks `among`, if its pieces are theirs."""
+        wanted = columns_of(reading)
+        taken = set(paired(wanted, [column for track in among for column in track.columns], Slide(), ROUGH).values())
+        if 2 * len(taken) <= len(wanted):
+            return None
+        for track in [track for track in among if taken & set(track.columns)]:
+            self.stones.disown([track.id])
+            if left := [column for column in track.columns if column not in taken]:
+                track.columns = columns_of(gathered(left))
+            else:
+                self.tracks.remove(track)
+        adopted = self.add(reading)
+        self._share_stones()
+        return adopted
+
+    def add(self, reading: Reading) -> Track:
+        self.tracks.append(Track(next(self._ids), columns_of(reading)))
+        return self.tracks[-1]
+
+    def _share_stones(self) -> None:
+        self.stones.share_out({each.id: each.places for each in self.tracks}, [t.id for t in self.tracks if t.home])
+        for track in self.tracks:
+            beside = self.stones.beside(track.id, track.places)
+            beside = [pebble for pebble in beside if pebble.plain] or beside
+            track.pebble = beside[0] if len({pebble.stone for pebble in beside}) == 1 else None
+            track.last_stone = track.pebble.stone if track.pebble else track.last_stone
+
+
+class _Update:
+    """One look's work. Each new column starts `free`, and is claimed by the surest evidence first."""
+
+    def __init__(self, tracker: Tracker, look: Look) -> None:
+        self.tracker, self.look = tracker, look
+        self.seen = self.free = [column for reading in look.koans for column in columns_of(reading)]
+        in_view = [column for column in self.seen if not look.hidden(column.vertices)]
+        self.arrivals = [each for each in in_view if look.afresh or look.changed(each.vertices) > _ARRIVED]
+        self.change = {c: look.changed(c.vertices) for track in tracker.tracks for c in track.columns}
+        self.claims: dict[Track, list[Column]] = {track: [] for track in tracker.tracks}
+        #: The koans that have kept their shape, each with its fit if it needed one.
+        self.whole: dict[Track, Fit | None] = {}
+        self.joined: set[Track] = set()
+
+    def run(self) -> None:
+        touched = [track for track in self.tracker.tracks if not self._is_untouched(track)]
+        known = [column for track in touched for column in track.columns]
+        # Where no pixel changed and no piece was, the reader has changed its mind and the table has not.
+        real = {*self.arrivals, *paired(known, self.free, Slide(), ROUGH).values()}
+        self.free = [column for column in self.free if column in real]
+        for in_place in (True, False):
+            for track in sorted(touched, key=lambda each: -len(each.columns)):
+                if track not in self.whole:
+                    self._fit(track, in_place)
+        for track in touched:
+            if track not in self.whole:
+                self._claim(track, paired(track.columns, self.free, Slide(), ROUGH).values())
+        newcomers = [cluster for cluster in _clusters(self.free) if not (self._revive(cluster) or self._join(cluster))]
+        for track in list(self.claims):
+            self._conclude(track)
+        for cluster in newcomers:
+            self.tracker.add(gathered(cluster))
+
+    def _claim(self, track: Track, columns: Iterable[Column]) -> None:
+        self.claims[track] += columns
+        self.free = [column for column in self.free if column not in self.claims[track]]
+
+    def _still(self, track: Track) -> list[Column]:
+        if any(self.look.hidden(column.vertices) for column in track.columns):
+            return track.columns
+        if self.look.afresh and (track.disturbed or not track.home):
+            return []
+        there = paired(track.columns, self.seen, Slide(), ROUGH) if self.look.upheaval and track.home else {}
+        return [each for each in track.columns if self.change[each] < (_REPLACED if each in there else _UNTOUCHED)]
+
+    def _is_untouched(self, track: Track) -> bool:
+        """Its pixels are as they were, so it is, whatever the reader now makes of them."""
+        if len(self._still(track)) < len(track.columns):
+            return False
+        self._claim(track, paired(track.columns, self.free, Slide(), ROUGH).values())
+        self.whole[track] = None
+        return True
+
+    def _fit(self, track: Track, in_place: bool) -> None:
+        if track.home and track.disturbed:
+            restored = next((fit for fit in fits(track.home, self.free, LOOSE) if is_intact(track.home, fit)), None)
+            if restored and _gap_mm(restored.columns, track.columns) <= KOAN_GAP_MM:
+                track.columns, track.disturbed = track.home, False
+                self.change |= dict.fromkeys(track.columns, 1.0)
+                self._claim(track, restored.columns)
+                self.whole[track] = restored
+                return
+        if track.home and in_place and self._is_unmoved(track):
+            return
+        still = self._still(track)
+        for fit in fits(track.columns, self.free, LOOSE if track.home else TIGHT):
+            is_here = fit.slide == Slide()
+            if is_here is in_place and (is_here or (not still and self._may_have_slid(track, fit))):
+                self._claim(track, fit.columns)
+                self.whole[track] = fit
+                return
+
+    def _is_unmoved(self, track: Track) -> bool:
+        """For a marked koan, only the columns whose pixels changed need to be read as they were."""
+        moved = [column for column in track.columns if column not in self._still(track)]
+        pairs = paired(moved, self.free, Slide(), LOOSE if len(moved) < len(track.columns) else TIGHT)
+        is_shaded = {old: self.change[old] < _REPLACED for old in moved}
+        if len(pairs) < len(moved) or not all(is_shaded[old] or old.may_be(new) for old, new in pairs.items()):
+            return False
+        there = paired(track.columns, self.free, Slide(), ROUGH)
+        jogged = any(not Slide().takes(old, new, _JOGGED) for old, new in pairs.items())
+        if jogged and len(there) == len(track.columns) and not are_tied_alike(list(there), list(there.values())):
+            return False
+        self._claim(track, there.values())
+        self.whole[track] = None
+        return True
+
+    def _may_have_slid(self, track: Track, fit: Fit) -> bool:
+        has_stone = self._has_stone(track, fit.columns)
+        if fit.unlike:
+            misread = (fit.rigid and len(fit.columns) > 2) or (has_stone and fit.moved_mm > _NUDGE_MM)
+            return fit.unlike == 1 and misread
+        if len(fit.columns) > 1:
+            return fit.rigid or has_stone or fit.moved_mm < _NUDGE_MM
+        alone = _gap_mm(fit.columns, (each for each in self.free if each not in fit.columns)) > KOAN_GAP_MM
+        return has_stone or (alone and (fit.moved_mm < _NUDGE_MM or not track.last_stone))
+
+    def _has_stone(self, track: Track, columns: Sequence[Column]) -> bool:
+        return self.tracker.stones.came_with(track.id, track.last_stone, [s.centre for c in columns for s in c.solids])
+
+    def _revive(self, cluster: Sequence[Column]) -> bool:
+        for track in reversed(self.tracker.gone):
+            if not track.home or len(track.home) != len(cluster):
+                continue
+            fit = next((fit for fit in fits(track.home, cluster, LOOSE) if is_intact(track.home, fit)), None)
+            lifted = self.look.time_s - (track.gone_s or 0) < _LIFTED_S
+            if fit and (self._has_stone(track, cluster) or (lifted and (len(cluster) > 1 or fit.slide == Slide()))):
+                track.columns, track.disturbed, track.gone_s = track.home, False, None
+                track.slide(fit.slide)
+                self.tracker.gone.remove(track)
+                self.tracker.tracks.append(track)
+                return True
+        return False
+
+    def _join(self, cluster: Sequence[Column]) -> bool:
+        """Gives new pieces to a koan that they touch, that has lost such pieces, or that is still being built."""
+        gaps = {track: _gap_mm(cluster, claimed) for track, claimed in self.claims.items()}
+        touching = [track for track, gap in gaps.items() if gap <= TOUCH_MM]
+        owed = [track for track in gaps if track not in self.whole and self._is_owed(track, cluster, gaps[track])]
+        building = [track for track, gap in gaps.items() if track.is_open and gap <= KOAN_GAP_MM]
+        chosen = min(touching or owed or building, key=gaps.__getitem__, default=None)
+        if not chosen:
+            return False
+        self.joined.add(chosen)
+        self._claim(chosen, cluster)
+        for other in building if chosen.is_open else ():
+            if other is not chosen:
+                self.claims[chosen] += self.claims[other]
+                self.claims[other] = []
+                self.whole.pop(other, None)
+        return True
+
+    def _is_owed(self, track: Track, cluster: Sequence[Column], gap: float) -> bool:
+        kept = self.claims[track]
+        if (gap if kept else _gap_mm(cluster, track.columns)) > KOAN_GAP_MM:
+            return False
+        if not track.home:
+            return True
+        missing = len(track.home) - len(kept)
+        alike = sum(any(old.may_be(new) for old in track.home) for new in cluster)
+        return len(cluster) <= missing and (bool(kept) or 2 * alike >= len(cluster))
+
+    def _conclude(self, track: Track) -> None:
+        claimed, fit = self.claims[track], self.whole.get(track)
+        if track in self.whole and track not in self.joined and (not fit or self._is_as_it_was(track, fit)):
+            track.slide(fit.slide if fit else Slide())
+            return
+        # The reader parts koans that are far apart, and the largest part is the koan.
+        parts = sorted(_clusters(claimed), key=len, reverse=True)
+        main = [column for column in claimed if column.reading is parts[0][0].reading]
+        if not claimed or (track.home and track.last_stone and not self._has_stone(track, [*claimed, *track.columns])):
+            self._remove(track)
+            main = []
+        else:
+            still = [] if fit and fit.slide != Slide() else self._still(track)
+            track.slide(fit.slide if fit else Slide())
+            track.revise(self._remembering(track, main, still))
+        for part in parts:
+            if part[0] not in main:
+                self.tracker.add(gathered(part))
+
+    def _remembering(self, track: Track, columns: Sequence[Column], still: Sequence[Column]) -> Reading:
+        was = [column.at_mm for column in track.columns]
+        elsewhere = [new for new in self.arrivals if all(math.dist(new.at_mm, at) > ROUGH.mm for at in was)]
+        return memory.with_covered(memory.steadied(gathered(columns), still), track.columns, elsewhere)
+
+    def _is_as_it_was(self, track: Track, fit: Fit) -> bool:
+        """Whether the new reading, whose columns lie as the old ones did, tells of no change in the koan."""
+        if track.home or not fit.rigid or any(each.reading is not fit.columns[0].reading for each in fit.columns):
+            return is_intact(track.columns, fit)
+        old = columns_of(fit.slide.reading(track.reading))
+        new = columns_of(memory.with_covered(gathered(fit.columns), old))
+        pairs = paired(old, new, Slide(), ROUGH)
+        if not len(pairs) == len(old) == len(new):
+            return False
+        before, now = forms(old), forms([pairs[column] for column in old])
+        handled = fit.slide == Slide() and max(self.change[column] for column in track.columns) > _REPLACED
+        if self.look.afresh or (handled and not self.look.upheaval):
+            same_flaws = set(new[0].reading.flaws) == set(track.reading.flaws)
+            return before[0] == now[0] and set(now) <= set(before) and same_flaws
+        return before[0] in now
+
+    def _remove(self, track: Track) -> None:
+        self.tracker.tracks.remove(track)
+        track.gone_s, track.pebble = self.look.time_s, None
+        if track.home:
+            self.tracker.gone.append(track)

@@ -1,0 +1,82 @@
+"""One koan followed through time, and one look at the table."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from koan.reading import Reading
+from koan.solid import Floats
+from koan.words import Stone
+from vision.table import SeenStone
+from vision.watching.columns import Column, columns_of
+from vision.watching.sliding import Slide
+from vision.watching.stones import Pebble
+
+
+@dataclass(frozen=True)
+class Look:
+    """What the reader saw in the parts of the table that changed.
+
+    `changed` gives the share of the pixels that have changed within the outline of some points (n, 3), and
+    `hidden` the share that cannot be seen. In an `upheaval` the light or the camera changed, and with them every pixel
+    a little. `afresh` is a reading of the whole table that is to be believed over earlier ones.
+    """
+
+    time_s: float
+    koans: Sequence[Reading]
+    stones: Sequence[SeenStone]
+    changed: Callable[[Floats], float]
+    hidden: Callable[[Floats], float] = lambda outline_mm: 0.0
+    upheaval: bool = False
+    afresh: bool = False
+
+
+@dataclass(eq=False)
+class Track:
+    """`columns` are the koan as it is now. `revision` goes up when it is no longer what it was; sliding leaves it.
+
+    The game gives the `home` of one that it has logged. Pieces put near that, or near one that is `finished`, are
+    another koan's. `slides` are all that it has had, and `upsets` counts the times that it was `disturbed`.
+    """
+
+    id: int
+    columns: list[Column]
+    revision: int = 0
+    slides: list[Slide] = field(default_factory=list)
+    finished: bool = False
+    home: list[Column] | None = None
+    disturbed: bool = False
+    upsets: int = 0
+    gone_s: float | None = None
+    pebble: Pebble | None = None
+    last_stone: Stone | None = None
+
+    @property
+    def reading(self) -> Reading:
+        return self.columns[0].reading
+
+    @property
+    def places(self) -> list[Floats]:
+        return [solid.centre for column in self.columns for solid in column.solids]
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it may still be being built."""
+        return not (self.finished or self.home or self.pebble)
+
+    def release(self) -> None:
+        """It is no longer a koan of the log, so nothing that happens to it is a disturbance."""
+        self.finished, self.home, self.disturbed = self.finished or bool(self.home), None, False
+
+    def slide(self, slide: Slide) -> None:
+        if slide != Slide():
+            self.columns = columns_of(slide.reading(self.reading))
+            self.slides.append(slide)
+            if self.home and not self.disturbed:
+                self.home = self.columns
+
+    def revise(self, reading: Reading) -> None:
+        self.columns = columns_of(reading)
+        self.revision, self.finished = self.revision + 1, False
+        if self.home and not self.disturbed:
+            self.disturbed = True
+            self.upsets += 1
