@@ -1,5 +1,7 @@
 """Rules in plain English: parsing, judging, reviewing, dealing, and settling guesses.
 
+It is one engine for pyramids and graphs: pass `koan.graphs.GRAPHS` wherever a set of pieces goes.
+
 Nothing here touches a clock, database, camera or web framework. Whatever may need the solver takes `seconds_left`,
 a function that says how long remains, such as `lambda: end - time.monotonic()`.
 """
@@ -16,6 +18,7 @@ from companion.rules.pyramids import DEFINITIONS
 from companion.rules.reasons import Reason
 from companion.rules.reviews import Review, review
 from companion.rules.rule import Rule
+from companion.rules.variants import definitions_for
 
 __all__ = [
     "DEFINITIONS",
@@ -35,6 +38,7 @@ __all__ = [
     "builtin_deck",
     "completions",
     "deal",
+    "definitions_for",
     "difficulty",
     "generate",
     "parse_rule",

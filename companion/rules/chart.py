@@ -34,10 +34,11 @@ class Token(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class _Choice:
     branches: "tuple[tuple[_Element, ...], ...]"
+    slots: int
 
-    @cached_property
-    def slots(self) -> int:
-        return max(sum(map(_slots, branch)) for branch in self.branches)
+    @classmethod
+    def of(cls, branches: "tuple[tuple[_Element, ...], ...]") -> "_Choice":
+        return cls(branches, max(sum(map(_slots, branch)) for branch in branches))
 
 
 _Element: TypeAlias = str | _Choice
@@ -56,7 +57,7 @@ def _branches(items: list[str]) -> tuple[tuple[_Element, ...], ...]:
         if item == "|":
             branches.append([])
         elif item in ("(", "["):
-            branches[-1].append(_Choice(_branches(items) + (((),) if item == "[" else ())))
+            branches[-1].append(_Choice.of(_branches(items) + (((),) if item == "[" else ())))
         else:
             branches[-1].append(item)
     return tuple(map(tuple, branches))
@@ -82,7 +83,7 @@ class Grammar:
 
     def add(self, symbol: str, pattern: str, action: Action = _itself) -> None:
         """With no action, the value is that of the pattern's one Symbol, or True if it has none."""
-        choice = _Choice(_branches(re.findall(r"[()\[\]|]|[^\s()\[\]|]+", pattern)[::-1]))
+        choice = _Choice.of(_branches(re.findall(r"[()\[\]|]|[^\s()\[\]|]+", pattern)[::-1]))
         for branch in choice.branches:
             self._productions[symbol].append((branch, _padded(action, choice.slots - sum(map(_slots, branch)))))
 
@@ -99,6 +100,41 @@ class Grammar:
         """A fixed value for each pattern."""
         for pattern, value in values.items():
             self.add(symbol, pattern, lambda *_, value=value: value)
+
+    def verb(self, symbol: str, base: str, third: str, ing: str) -> None:
+        """A symbol for a verb's three forms, whose value is the form. Each argument is a pattern."""
+        self.words(symbol, {base: "base", third: "s", ing: "ing"})
+
+    def reworded(self, words: Mapping[str, str | None], more: "Grammar") -> "Grammar":
+        """A copy with some words replaced, and `more` added as it is. What needs a word mapped to None is dropped."""
+        made = set(more._productions)
+
+        def kept(pattern: Iterable[_Element]) -> tuple[_Element, ...] | None:
+            found: list[_Element] = []
+            for element in pattern:
+                new: _Element | None
+                if isinstance(element, _Choice):
+                    branches = tuple(each for each in map(kept, element.branches) if each is not None)
+                    new = _Choice(branches, element.slots) if branches else None
+                else:
+                    new = (
+                        (element if element in made else None) if element[0].isupper() else words.get(element, element)
+                    )
+                if new is None:
+                    return None
+                found.append(new)
+            return tuple(found)
+
+        while usable := {
+            symbol
+            for symbol, productions in self._productions.items()
+            if symbol not in made and any(kept(pattern) for pattern, _ in productions)
+        }:
+            made |= usable
+        copy = Grammar(more)
+        for symbol, productions in self._productions.items():
+            copy._productions[symbol] += [(new, act) for old, act in productions if (new := kept(old))]
+        return copy
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:

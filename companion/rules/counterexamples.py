@@ -8,11 +8,13 @@ from enum import StrEnum
 
 from companion.rules.changes import CHANGERS, Change
 from companion.rules.search import Quest
+from companion.rules.variants import distance as distance
 from koan.blueprint import Blueprint, blueprint_of
 from koan.builders import Kind
 from koan.core import Koan
 from koan.layout import without_poses
 from koan.stash import pieces_used
+from koan.variants import AnyKoan
 
 # Changes looked at, at a fifth of a millisecond each, and layouts tried, before the smallest counterexample will do.
 _MOST_CHANGES, _MOST_LAYOUTS = 3000, 5
@@ -28,13 +30,13 @@ class Style(StrEnum):
 
 @dataclass(frozen=True)
 class Counterexample:
-    """A koan with poses, on which the rule and the guess disagree.
+    """A graph, or a koan with poses, on which the rule and the guess disagree.
 
     `break_down` are the koans whose pieces it needs, and `based_on` the one that it is a single `change` from, as
     indices into the table.
     """
 
-    koan: Koan
+    koan: AnyKoan
     follows_rule: bool
     break_down: tuple[int, ...] = ()
     based_on: int | None = None
@@ -73,12 +75,6 @@ def one_change_away(quest: Quest, table: Sequence[Koan]) -> tuple[Koan, int, str
         if koan := quest.built(change.result):
             return koan, index, change.text
     return None
-
-
-def distance(first: Koan, second: Koan) -> int:
-    """How many pieces of the larger koan have no match in the other, by colour, size and orientation."""
-    one, other = (Counter((piece.colour, piece.size, piece.orientation) for piece in koan) for koan in (first, second))
-    return max((one - other).total(), (other - one).total())
 
 
 def far_away(quest: Quest, start: Koan, table: Sequence[Koan]) -> Koan:

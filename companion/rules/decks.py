@@ -16,6 +16,7 @@ from companion.rules.rule import Rule
 from companion.rules.rule_files import rule_lines
 from koan.errors import InputError
 from koan.stash import CLASSIC, Stash
+from koan.variants import AnySet
 from koan.words import CLASSIC_COLOURS
 
 
@@ -30,7 +31,7 @@ class Deck:
         return tuple(rule for rule in self.rules if difficulty(rule) is level)
 
 
-def read_deck(content: bytes | str, stash: Stash = CLASSIC) -> Deck:
+def read_deck(content: bytes | str, stash: AnySet = CLASSIC) -> Deck:
     """The rules in a text file, one a line, each once. Raises `InputError` if none can be used with the set."""
     rules: list[Rule] = []
     problems = []
@@ -49,15 +50,18 @@ def read_deck(content: bytes | str, stash: Stash = CLASSIC) -> Deck:
 def _playable(rule: Rule) -> Rule:
     if isinstance(rule.formula, Const):
         raise RuleError(f"That is {'always' if rule.formula.value else 'never'} true; reword it.")
+    colours = rule.stash.colours if isinstance(rule.stash, Stash) else ()
     for node in walk(rule.formula):
-        if isinstance(node, Is) and node.trait.family == "colour" and node.trait.name not in rule.stash.colours:
+        if isinstance(node, Is) and node.trait.family == "colour" and node.trait.name not in colours:
             raise RuleError(f"The set in play has no {node.trait} pieces; change the colour or the set.")
     return rule
 
 
 @cache
-def builtin_deck(stash: Stash = CLASSIC) -> Deck:
+def builtin_deck(stash: AnySet = CLASSIC) -> Deck:
     """Our own rules. Any classic colour that the set lacks is replaced by one that it has."""
+    if not isinstance(stash, Stash):
+        return read_deck(files(__package__).joinpath("graphs/deck.txt").read_bytes(), stash)
     text = files(__package__).joinpath("deck.txt").read_text(encoding="utf-8")
     spare = (colour for colour in stash.colours if colour not in CLASSIC_COLOURS)
     for missing, colour in zip((c for c in CLASSIC_COLOURS if c not in stash.colours), spare, strict=False):

@@ -1,7 +1,7 @@
 """Formulas compiled to closures over sets of things, held as bit masks. Variables must be numbered by depth."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import TypeAlias
 
@@ -27,6 +27,7 @@ from companion.rules.logic import (
     free_vars,
     signature,
 )
+from koan.variants import AnyKoan
 
 #: The thing that each variable stands for, by the variable's number.
 Env: TypeAlias = dict[int, int]
@@ -36,18 +37,25 @@ Value: TypeAlias = Callable[["World", Env], int]
 Filter: TypeAlias = Callable[["World", Env, int], int]
 
 
-def bits(mask: int) -> Iterator[int]:
-    while mask:
-        lowest = mask & -mask
+def mask(things: Iterable[int]) -> int:
+    """The things must all differ."""
+    return sum(1 << thing for thing in things)
+
+
+def bits(things: int) -> Iterator[int]:
+    while things:
+        lowest = things & -things
         yield lowest.bit_length() - 1
-        mask ^= lowest
+        things ^= lowest
 
 
 class World(ABC):
-    """One koan as the logic sees it. Things are numbered: first the `size` real ones, then any values.
+    """One koan as the logic sees it. Things are numbered: first the `size` pieces, then values and the rest.
 
     A vocabulary supplies the primitive facts; the rest are worked out when first needed.
     """
+
+    koan: AnyKoan
 
     def __init__(self, size: int, extent: int) -> None:
         self.size, self.extent = size, extent
@@ -65,6 +73,10 @@ class World(ABC):
 
     @abstractmethod
     def weight(self, things: int) -> int: ...
+
+    @abstractmethod
+    def name(self, thing: int) -> str:
+        """What a reason calls it: "the small red"."""
 
     def having(self, trait: Trait) -> int:
         found = self.selections.get(trait)
@@ -109,7 +121,7 @@ class World(ABC):
         for through in things:
             if onward := rows[through]:
                 rows = [row | onward if row >> through & 1 else row for row in rows]
-        return [row & ~(1 << a) for a, row in enumerate(rows)]
+        return rows if link.loops else [row & ~(1 << a) for a, row in enumerate(rows)]
 
 
 @cache
@@ -183,7 +195,7 @@ def compile_filter(formula: Formula, var: Var) -> Filter:
         case Is(trait, _, positive):
             flip = 0 if positive else -1
             return lambda world, env, among: among & (world.having(trait) ^ flip)
-        case Rel(link, a, b, positive):
+        case Rel(link, a, b, positive) if a != b:
             flip = 0 if positive else -1
             if a == var:
                 return lambda world, env, among: among & (world.columns(link)[env[b.id]] ^ flip)

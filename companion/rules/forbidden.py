@@ -1,6 +1,6 @@
 """Words that show a rule to be about something other than the koan, or about what the language cannot see."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from companion.rules.chart import Token
@@ -32,22 +32,33 @@ _UNSTATED = {
 }
 
 
-def _by_phrase(table: dict[str, str]) -> dict[str, str]:
+def _by_phrase(table: Mapping[str, str]) -> dict[str, str]:
     return {phrase.strip(): topic for topic, phrases in table.items() for phrase in phrases.split(",")}
 
 
-def off_limits(tokens: Sequence[Token]) -> RuleError | None:
-    """The refusal for a rule that did not parse, if its words show that none like it could."""
+def off_limits(
+    tokens: Sequence[Token],
+    banned: Mapping[str, str] | None = None,
+    unsaid: Mapping[str, str] = _UNSTATED,
+    instead: str = "touching or pointing",
+) -> RuleError | None:
+    """The refusal for a rule that did not parse, if its words show that none like it could.
+
+    `banned` has a vocabulary's own refusals, and `unsaid` the topics that it has no words for, each with its phrases.
+    """
     phrases = [(token.key, token) for token in tokens] + [(f"{a.key} {b.key}", a) for a, b in pairwise(tokens)]
     # "Was" and the like give way to any plainer sign.
     phrases.sort(key=lambda found: found[0] in ("was", "were", "who", "before"))
-    forbidden, unstated = _by_phrase(_FORBIDDEN), _by_phrase(_UNSTATED)
+    forbidden, unstated, refusals = _by_phrase(_FORBIDDEN), _by_phrase(unsaid), _by_phrase(banned or {})
+    for phrase, token in phrases:
+        if refusal := refusals.get(phrase):
+            return ForbiddenRuleError(refusal, position=token.start)
     for phrase, token in phrases:
         if topic := forbidden.get(phrase):
             message = f"A rule may not use {topic}; make it about the koan alone."
             return ForbiddenRuleError(message, position=token.start)
     for phrase, token in phrases:
         if (topic := unstated.get(phrase)) and "apart from" not in dict(phrases):
-            message = f"The language has no words for {topic} (“{phrase}”); use touching or pointing, or judge by hand."
+            message = f"The language has no words for {topic} (“{phrase}”); use {instead}, or judge by hand."
             return RuleError(message, position=token.start)
     return None

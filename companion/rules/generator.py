@@ -1,28 +1,68 @@
 """New rules at a chosen level, put together from the language's regular core."""
 
 import random
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 from companion.rules.errors import RuleError
 from companion.rules.evaluate import compile_truth
+from companion.rules.graphs.menus import FORMS, THINGS
 from companion.rules.levels import Level, difficulty
 from companion.rules.logic import Join
 from companion.rules.parse import parse_rule
-from companion.rules.probes import probe_worlds
 from companion.rules.reviews import LOPSIDED, is_lopsided
 from companion.rules.rule import Rule
 from koan.errors import InputError
 from koan.stash import CLASSIC, Stash
+from koan.variants import AnySet
 from koan.words import Size
 
 _TRIES = 400
 
 
-class _Words:
-    """Random parts of one rule. No two of its adjectives are the same."""
+class _Words(ABC):
+    """Random parts of one rule."""
+
+    def __init__(self, rng: random.Random) -> None:
+        self.pick = rng.choice
+
+    @abstractmethod
+    def amount(self) -> str: ...
+
+    @abstractmethod
+    def simple(self) -> str: ...
+
+    @abstractmethod
+    def subtle(self) -> str: ...
+
+    def joined(self, first: str, second: str) -> str:
+        return self.pick(("{}, and {}", "{}, or {}", "either {}, or {}, but not both")).format(first, second)
+
+    def rule(self, level: Level) -> str:
+        if level is Level.EASY:
+            return self.simple()
+        if level is Level.VERY_HARD:
+            return f"{self.amount()} is {self.pick(('more than', 'equal to', 'at least'))} {self.amount()}"
+        if self.pick((True, False)):
+            return self.subtle()
+        return self.joined(self.simple(), self.simple() if level is Level.MEDIUM else self.subtle())
+
+
+class _GraphWords(_Words):
+    def amount(self) -> str:
+        return f"the number of {self.pick(THINGS)}"
+
+    def simple(self) -> str:
+        return self.pick(self.pick(FORMS).wordings)
+
+    subtle = simple
+
+
+class _PyramidWords(_Words):
+    """No two of its adjectives are the same."""
 
     def __init__(self, rng: random.Random, stash: Stash) -> None:
-        self.pick = rng.choice
+        super().__init__(rng)
         self._unused = [*stash.colours, *Size, "upright", "flat", "ungrounded"]
         rng.shuffle(self._unused)
 
@@ -65,24 +105,13 @@ class _Words:
         )
         return self.pick(forms)()
 
-    def joined(self, first: str, second: str) -> str:
-        return self.pick(("{}, and {}", "{}, or {}", "either {}, or {}, but not both")).format(first, second)
 
-    def rule(self, level: Level) -> str:
-        if level is Level.EASY:
-            return self.simple()
-        if level is Level.VERY_HARD:
-            return f"{self.amount()} is {self.pick(('more than', 'equal to', 'at least'))} {self.amount()}"
-        if self.pick((True, False)):
-            return self.subtle()
-        return self.joined(self.simple(), self.simple() if level is Level.MEDIUM else self.subtle())
-
-
-def generate(level: Level, rng: random.Random, stash: Stash = CLASSIC) -> Rule:
+def generate(level: Level, rng: random.Random, stash: AnySet = CLASSIC) -> Rule:
     """A well-balanced rule of that level, worded as its read-back. Raises `InputError` if the set allows none."""
     for _ in range(_TRIES):
         try:
-            rule = parse_rule(_Words(rng, stash).rule(level), stash)
+            words = _PyramidWords(rng, stash) if isinstance(stash, Stash) else _GraphWords(rng)
+            rule = parse_rule(words.rule(level), stash)
         except RuleError:
             continue
         if difficulty(rule) is level and not is_lopsided(rule) and not _has_idle_clause(rule):
@@ -92,7 +121,7 @@ def generate(level: Level, rng: random.Random, stash: Stash = CLASSIC) -> Rule:
 
 def _has_idle_clause(rule: Rule) -> bool:
     """Whether one part of a rule gives nearly all its verdicts, so that no student could find the other."""
-    worlds = probe_worlds(rule.stash.colours)
+    worlds = rule.variant.probes
     parts = rule.formula.parts if isinstance(rule.formula, Join) else ()
     verdicts = [rule.truth(world, {}) for world in worlds]
     for truth in map(compile_truth, parts):

@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from companion.rules.counterexamples import Counterexample, Style, far_away, one_change_away, to_break_down
+from companion.rules.counterexamples import Counterexample, Style
+from companion.rules.graphs.hunt import GraphHunt
+from companion.rules.hunts import Hunt, PyramidHunt, Wanted
 from companion.rules.normal import join
-from companion.rules.proof.bounds import bound_for
 from companion.rules.proof.solver import SecondsLeft
 from companion.rules.rule import Rule
-from companion.rules.search import Impossible, Quest, search
-from koan.core import Koan
+from companion.rules.search import Impossible
+from koan.graphs import Graph
 from koan.reading import Reading
+from koan.stash import Stash
+from koan.variants import AnyKoan
 
 
 class Outcome(StrEnum):
@@ -26,7 +29,8 @@ class Settlement:
     """`text` is one sentence for the master. Koans are named by their index in the table that was given.
 
     `on_table` disproves the guess in every plausible reading. The `doubtful` koans do in only some, or were badly
-    seen: ask the master about them before acting on the outcome. "Same" is proved for every koan of `up_to` pieces.
+    seen: ask the master about them before acting on the outcome. "Same" is proved for every koan of `up_to` pieces,
+    or graph of that many nodes.
     """
 
     outcome: Outcome
@@ -41,7 +45,7 @@ class Settlement:
 def settle(
     rule: Rule,
     guess: Rule,
-    table: Sequence[Reading] = (),
+    table: Sequence[Reading | Graph] = (),
     *,
     style: Style = Style.HELPFUL,
     seconds_left: SecondsLeft,
@@ -53,52 +57,53 @@ def settle(
     the caller has already seen that none of them disproves the guess.
     """
 
-    def differ(koan: Koan) -> bool:
+    def differ(koan: AnyKoan) -> bool:
         return rule.holds(koan) != guess.holds(koan)
 
+    koans, noun = [each if isinstance(each, Graph) else each.koan for each in table], rule.variant.koan
     doubtful = []
-    for index, reading in enumerate(table if check_table else ()):
-        splits = [differ(each.koan) for each in reading.plausible]
-        if all(splits) and not reading.flaws:
-            return Settlement(Outcome.ON_TABLE, f"A koan on the table {_how(rule, reading.koan)}.", on_table=index)
+    for index, seen in enumerate(table if check_table else ()):
+        splits = [differ(seen)] if isinstance(seen, Graph) else [differ(each.koan) for each in seen.plausible]
+        if all(splits) and (isinstance(seen, Graph) or not seen.flaws):
+            return Settlement(Outcome.ON_TABLE, f"A {noun} on the table {_how(rule, koans[index])}.", on_table=index)
         if any(splits):
             doubtful.append(index)
 
-    koans, stash = [reading.koan for reading in table], rule.stash
-    quest = Quest(
-        join("xor", (rule.formula, guess.formula)),
-        lambda koan: (rule.holds(koan), guess.holds(koan)),
-        differ,
-        stash,
-        stash.free(koans),
-        bound_for(rule.formula, guess.formula),
-        seconds_left,
-    )
-    found = Impossible(len(stash), whole_set=True) if rule == guess else search(quest)
+    hunt = hunt_for(Wanted(join("xor", (rule.formula, guess.formula)), (rule, guess), differ, seconds_left), koans)
+    found = Impossible(hunt.most_pieces, whole_set=True) if rule == guess else hunt.smallest()
     if isinstance(found, Impossible):
-        reach = "that this set can make" if found.whole_set else f"of up to {found.up_to} pieces"
-        text = f"It is the same rule: they agree on every koan {reach}."
+        text = f"It is the same rule: they agree on every {noun} {extent(rule, found)}."
         return Settlement(Outcome.SAME, text, doubtful=tuple(doubtful), up_to=found.up_to, whole_set=found.whole_set)
-    example = _styled(quest, rule, found, koans, style)
+    example = _styled(hunt, rule, found, style)
     if example is None:
         text = "Undecided: there is no proof, and no counterexample that can be built was found; the master rules."
         return Settlement(Outcome.UNDECIDED, text, doubtful=tuple(doubtful))
-    text = f"The guess is wrong: this koan {_how(rule, example.koan)}."
+    text = f"The guess is wrong: this {noun} {_how(rule, example.koan)}."
     return Settlement(Outcome.DIFFERENT, text, doubtful=tuple(doubtful), counterexample=example)
 
 
-def _how(rule: Rule, koan: Koan) -> str:
+def hunt_for(wanted: Wanted, table: Sequence[AnyKoan] = ()) -> Hunt:
+    stash = wanted.rules[0].stash
+    return PyramidHunt(wanted, stash, table) if isinstance(stash, Stash) else GraphHunt(wanted, table)
+
+
+def extent(rule: Rule, proof: Impossible) -> str:
+    """The koans that a proof covers, such as "of up to 8 pieces"."""
+    if proof.whole_set and isinstance(rule.stash, Stash):
+        return "that this set can make"
+    return f"of up to {proof.up_to} {rule.variant.phrases.piece}s"
+
+
+def _how(rule: Rule, koan: AnyKoan) -> str:
     return "follows the rule but not the guess" if rule.holds(koan) else "follows the guess but not the rule"
 
 
-def _styled(
-    quest: Quest, rule: Rule, smallest: Koan | None, table: Sequence[Koan], style: Style
-) -> Counterexample | None:
+def _styled(hunt: Hunt, rule: Rule, smallest: AnyKoan | None, style: Style) -> Counterexample | None:
     """When the style cannot be had, the smallest counterexample stands in for it, and the other way round."""
-    near = one_change_away(quest, table) if style is Style.HELPFUL or smallest is None else None
+    near = hunt.one_change_away() if style is Style.HELPFUL or smallest is None else None
     koan, based_on, change = near or (smallest, None, None)
     if koan is None:
         return None
     if style is Style.UNHELPFUL and near is None:
-        koan = far_away(quest, koan, table)
-    return Counterexample(koan, rule.holds(koan), to_break_down(koan, quest.free, table, based_on), based_on, change)
+        koan = hunt.far_away(koan)
+    return Counterexample(koan, rule.holds(koan), hunt.break_down(koan, based_on), based_on, change)

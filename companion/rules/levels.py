@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from companion.rules.graphs.words import ROUTES, SHAPE
 from companion.rules.logic import (
     Arithmetic,
     Compare,
@@ -65,6 +66,8 @@ def _ideas(formula: Formula) -> int:
     """The separate things that a student must notice: each trait and relation, and each way of counting."""
     ideas: set[str] = set()
     for node in walk(formula):
+        if isinstance(node, Tally | Every) and node.var.sort in ROUTES:
+            ideas.add(node.var.sort.name)
         match node:
             case Is(trait):
                 ideas.add(trait.name)
@@ -89,7 +92,7 @@ def difficulty(rule: Rule) -> Level:
         return Level.VERY_HARD
     if clauses == 3 or uses_number_theory(rule) or ideas > 3 or nesting > 2:
         return Level.HARD
-    likens = any(isinstance(node, Rel) and node.link in ALIKE.values() for node in walk(formula))
+    likens = any(isinstance(node, Rel) and node.link in (*ALIKE.values(), SHAPE.alike) for node in walk(formula))
     return Level.MEDIUM if clauses == 2 or ideas == 3 or likens or (ideas == 2 and _is_subtle(formula)) else Level.EASY
 
 

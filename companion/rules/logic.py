@@ -1,4 +1,4 @@
-"""The typed first-order logic that rules are translated into. It knows no vocabulary: see `pyramids` for ours.
+"""The typed first-order logic that rules are translated into. Its vocabularies are `pyramids` and `graphs.words`.
 
 Build formulas with `normal`, which keeps them in normal form.
 """
@@ -26,7 +26,8 @@ class Trait:
 @dataclass(frozen=True, eq=False, repr=False)
 class Link:
     """A relation. The world supplies it unless it is the transitive `closure` of another, or has a `definition` over
-    the variables numbered 0 and 1. One that is not `reflexive` never holds between a thing and itself.
+    the variables numbered 0 and 1. It always holds between a thing and itself if it is `reflexive`, may do so if it
+    `loops`, and otherwise never does. Wherever it holds, so does the link that it is `within`.
     """
 
     name: str
@@ -34,6 +35,8 @@ class Link:
     reflexive: bool = False
     definition: "Formula | None" = None
     closure: "Link | None" = None
+    loops: bool = False
+    within: "Link | None" = None
 
     def __repr__(self) -> str:
         return self.name
@@ -44,13 +47,21 @@ class Sort:
     """What a variable ranges over: those things that have the trait `domain`.
 
     A sort with a `member` link is one of groups. Either each group is stood for by one of its members (a stack by its
-    bottom piece), or the groups are the `values` of one family of traits (the colours).
+    bottom piece), or the groups are the `values` of one family of traits (the colours), which things that are `alike`
+    share. One that never `gathers` has members but is not spoken of as a group: an arrow, with its ends.
     """
 
     name: str
     domain: Trait
     member: Link | None = None
     values: tuple[Trait, ...] = ()
+    alike: Link | None = None
+    gathers: bool = True
+
+    @property
+    def is_structure(self) -> bool:
+        """Whether it is a stack, a cycle or the like."""
+        return self.member is not None and self.gathers and not self.values
 
     def __repr__(self) -> str:
         return self.name

@@ -5,6 +5,7 @@ Negation sits on atoms only, constants are folded, and a number in a comparison 
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 
 from companion.rules.arithmetic import COMPARISONS, OPERATORS, factor_count, number_is
 from companion.rules.logic import (
@@ -40,7 +41,7 @@ MIRROR: dict[Comparison, Comparison] = {"=": "=", "!=": "!=", "<": ">", ">": "<"
 
 
 def rel(link: Link, a: Var, b: Var, positive: bool = True) -> Formula:
-    if a == b:
+    if a == b and not link.loops:
         return Const(link.reflexive == positive)
     return Rel(link, b, a, positive) if link.symmetric and b.id < a.id else Rel(link, a, b, positive)
 
@@ -79,8 +80,10 @@ def join(op: Connective, formulas: Iterable[Formula]) -> Formula:
     if Const(not neutral.value) in parts:
         return Const(not neutral.value)
     if op == "and":
-        apart = [{p.a, p.b} for p in parts if isinstance(p, Rel) and p.positive and not p.link.reflexive]
-        parts = [p for p in parts if not (is_distinctness(p) and free_vars(p) in apart)]
+        linked = [p for p in parts if isinstance(p, Rel) and p.positive]
+        apart = [{p.a, p.b} for p in linked if not (p.link.reflexive or p.link.loops)]
+        implied = [Rel(p.link.within, p.a, p.b) for p in linked if p.link.within]
+        parts = [p for p in parts if not (is_distinctness(p) and free_vars(p) in apart) and p not in implied]
     return Join(op, tuple(parts)) if len(parts) > 1 else parts[0] if parts else neutral
 
 
@@ -200,21 +203,25 @@ def rebuild(
     *,
     level: int | None = None,
     atom: Callable[[Formula], Formula] = _unchanged,
+    comparison: Callable[[Formula], Formula] = _unchanged,
+    among: Callable[[Var], Formula] = lambda var: TRUE,
 ) -> Formula:
     """The formula with its free variables renamed and its atoms passed through `atom`, back in normal form.
 
-    With a `level`, each bound variable is numbered by its depth, counting from there.
+    With a `level`, each bound variable is numbered by its depth, counting from there. Each comparison is passed through
+    `comparison`, and each quantifier ranges only over the things that `among` describes.
     """
+    again = partial(rebuild, atom=atom, comparison=comparison, among=among)
 
     def bind(var: Var) -> tuple[Var, Callable[[Formula], Formula]]:
         new, deeper = (var, None) if level is None else (Var(level, var.sort), level + 1)
-        return new, lambda inner: rebuild(inner, {**names, var: new}, level=deeper, atom=atom)
+        return new, lambda inner: again(inner, {**names, var: new}, level=deeper)
 
     def number(term: Term) -> Term:
         match term:
             case Tally(measure, var, body):
                 new, inside = bind(var)
-                return tally(measure, new, inside(body))
+                return tally(measure, new, conj(among(new), inside(body)))
             case Arithmetic(op, left, right):
                 return calculate(op, number(left), number(right))
             case Factors(inner, distinct):
@@ -227,12 +234,12 @@ def rebuild(
         case Rel(link, a, b, positive):
             return atom(rel(link, names.get(a, a), names.get(b, b), positive))
         case Join(op, parts):
-            return join(op, (rebuild(part, names, level=level, atom=atom) for part in parts))
-        case Every(var, among, body):
+            return join(op, (again(part, names, level=level) for part in parts))
+        case Every(var, described, body):
             new, inside = bind(var)
-            return every(new, inside(among), inside(body))
-        case Compare(comparison, left, right):
-            return compare(comparison, number(left), number(right))
+            return every(new, conj(among(new), inside(described)), inside(body))
+        case Compare(sign, left, right):
+            return comparison(compare(sign, number(left), number(right)))
         case NumberIs(kind, term, divisor, positive):
             return is_number(kind, number(term), number(divisor), positive)
     return formula

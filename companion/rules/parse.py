@@ -6,33 +6,30 @@ from difflib import get_close_matches
 from itertools import accumulate, islice, product
 
 from companion.rules.chart import Chart, TangledError, Token
-from companion.rules.english import GRAMMAR
 from companion.rules.english.definitions import take_definitions
+from companion.rules.english.language import Language
 from companion.rules.english.scope import Misfit
-from companion.rules.english.tokens import SYNONYMS, tokenise
+from companion.rules.english.tokens import tokenise
 from companion.rules.errors import AmbiguousRuleError, RuleError
-from companion.rules.forbidden import off_limits
 from companion.rules.readback import read_back
 from companion.rules.readings import MAX_DEPTH, TooDeepError, meanings, question
 from companion.rules.rule import Rule
+from companion.rules.variants import variant_of
 from koan.stash import CLASSIC, Stash
+from koan.variants import AnySet
 from koan.words import Colour
 
 MAX_CHARACTERS = 1000
 MAX_BRACKETS = 12
 _MOST_COMPLETIONS, _MOST_READINGS, _MOST_REPAIRS = 12, 8, 24
-#: The words that are most often wanted, which are offered first.
-_COMMON = (
-    "piece pieces is are touches points at least most exactly a no every more than the of there red yellow green blue"
-    " orange purple cyan clear black white small medium large upright flat weird grounded pips number odd even and or"
-    " not that has stack colour colours size sizes same another on stacked touching pointing inside above below table"
-)
 #: Where a phrase can start, these come before the rest.
 _OPENING = "there a every no exactly at the some all more another an"
 
 
-def parse_rule(text: str, stash: Stash = CLASSIC) -> Rule:
+def parse_rule(text: str, stash: AnySet = CLASSIC) -> Rule:
     """The rule that `text` states. `stash` says what "every colour" covers, and what there is to build with.
+
+    With `koan.graphs.GRAPHS` for the stash, it is a rule about graphs.
 
     Raises `RuleError`: an `AmbiguousRuleError` with the readings to choose from, a `ForbiddenRuleError` for a rule
     that is not about the koan alone, or one with the place at which the text was no longer understood.
@@ -40,52 +37,57 @@ def parse_rule(text: str, stash: Stash = CLASSIC) -> Rule:
     return _parse(text, stash, helpful=True)
 
 
-def _parse(text: str, stash: Stash, helpful: bool) -> Rule:
-    tokens = _checked_tokens(text)
+def _parse(text: str, stash: AnySet, helpful: bool) -> Rule:
+    variant = variant_of(stash)
+    language = variant.language
+    tokens = _checked_tokens(text, language)
     try:
-        tokens, definitions = take_definitions(GRAMMAR, tokens)
-        chart = Chart(GRAMMAR, tokens)
+        tokens, definitions = take_definitions(language.grammar, tokens)
+        chart = Chart(language.grammar, tokens)
         parses = chart.parses("Rule")
         if not parses:
             raise _failure(text, tokens, chart, stash) if helpful else RuleError("Reword the rule.")
         readings = meanings(parses, stash)
     except Misfit as misfit:
-        advice = str(misfit) or "Those words do not fit together; try a plainer form, such as “no red touches a blue”."
-        raise off_limits(tokens) or RuleError(advice) from None
+        plainer = f"Those words do not fit together; try a plainer form, such as “{language.examples[1]}”."
+        advice = language.reworded(str(misfit)) or plainer
+        raise language.off_limits(tokens) or RuleError(advice) from None
     except TangledError:
         raise RuleError("That can be grouped in too many ways; split it up with semicolons or brackets.") from None
     except (TooDeepError, RecursionError):
         raise RuleError(f"A rule may nest at most {MAX_DEPTH} descriptions within one another; simplify it.") from None
     if len(readings) > 1:
-        offered = tuple(read_back(reading.formula) for reading in readings[:_MOST_READINGS])
-        raise AmbiguousRuleError(question(readings), readings=offered)
+        offered = tuple(read_back(reading.formula, variant.phrases) for reading in readings[:_MOST_READINGS])
+        raise AmbiguousRuleError(language.reworded(question(readings)) or question(()), readings=offered)
     return Rule(text.strip(), readings[0].formula, stash, definitions)
 
 
-def _checked_tokens(text: str) -> list[Token]:
+def _checked_tokens(text: str, language: Language) -> list[Token]:
     if len(text) > MAX_CHARACTERS:
         raise RuleError(f"A rule may have at most {MAX_CHARACTERS:,} characters; shorten this one of {len(text):,}.")
-    tokens = tokenise(text)
+    tokens = tokenise(text, language.lexicon)
     if not tokens:
-        raise RuleError("Type a rule, such as “a red piece points at a blue piece”.", position=0)
+        raise RuleError(f"Type a rule, such as “{language.examples[0]}”.", position=0)
     if max(accumulate((token.key == "{") - (token.key == "}") for token in tokens)) > MAX_BRACKETS:
         raise RuleError(f"A rule may nest at most {MAX_BRACKETS} pairs of brackets; simplify it.")
     return tokens
 
 
-def _offered(words: Iterable[str], stash: Stash) -> tuple[str, ...]:
+def _offered(words: Iterable[str], stash: AnySet) -> tuple[str, ...]:
     """The words worth offering, likeliest first."""
-    absent = {colour + ending for colour in Colour if colour not in stash.colours for ending in ("", "s")}
+    colours = stash.colours if isinstance(stash, Stash) else ()
+    absent = {colour + ending for colour in Colour if colour not in colours for ending in ("", "s")}
     plain = {"two" if word == "#number" else word for word in words if word.isalpha() or word == "#number"}
-    order = dict.fromkeys([*(_OPENING.split() if "every" in plain else ()), *_COMMON.split()])
+    order = dict.fromkeys([*(_OPENING.split() if "every" in plain else ()), *variant_of(stash).language.common.split()])
     ranks = {word: rank for rank, word in enumerate(order)}
     return tuple(sorted(plain - absent, key=lambda word: (ranks.get(word, len(ranks)), len(word), word)))
 
 
-def _failure(text: str, tokens: Sequence[Token], chart: Chart, stash: Stash) -> RuleError:
-    if refusal := off_limits(tokens[max(chart.furthest - 2, 0) :]):
+def _failure(text: str, tokens: Sequence[Token], chart: Chart, stash: AnySet) -> RuleError:
+    language = variant_of(stash).language
+    if refusal := language.off_limits(tokens[max(chart.furthest - 2, 0) :]):
         return refusal
-    unknown = [token for token in tokens if token.key not in GRAMMAR.vocabulary]
+    unknown = [token for token in tokens if token.key not in language.grammar.vocabulary]
     stuck = tokens[chart.furthest] if chart.furthest < len(tokens) else None
     culprit = unknown[0] if unknown else stuck
     expected = _offered(chart.expected, stash)[:_MOST_COMPLETIONS] if culprit == stuck else ()
@@ -102,11 +104,12 @@ def _failure(text: str, tokens: Sequence[Token], chart: Chart, stash: Stash) -> 
 
 
 def _repair(
-    text: str, unknown: Sequence[Token], stuck: Token | None, expected: Iterable[str], stash: Stash
+    text: str, unknown: Sequence[Token], stuck: Token | None, expected: Iterable[str], stash: AnySet
 ) -> str | None:
     """The text with its misspelt words corrected, or one word changed, added or dropped, if that makes it parse."""
+    language, piece = variant_of(stash).language, variant_of(stash).phrases.piece
     if unknown:
-        known = [word for word in (*GRAMMAR.vocabulary, *SYNONYMS) if word.isalpha()]
+        known = [word for word in (*language.grammar.vocabulary, *language.lexicon.synonyms) if word.isalpha()]
         options = [get_close_matches(token.key, sorted(known), 3, 0.6) for token in unknown[:4]]
         edits = [list(zip(unknown, words, strict=False)) for words in islice(product(*options), _MOST_REPAIRS)]
     elif stuck:
@@ -117,7 +120,7 @@ def _repair(
     else:
         end = Token("", None, len(text.rstrip(" .")), len(text))
         single = re.search(r"\b(1|one|a|no|every|some)\W*\Z", text, re.IGNORECASE)
-        edits = [[(end, ending)] for ending in (" a piece", " piece" if single else " pieces")]
+        edits = [[(end, ending)] for ending in (f" a {piece}", f" {piece}" if single else f" {piece}s")]
     for edit in edits:
         repaired = text
         for token, word in reversed(edit):
@@ -132,18 +135,19 @@ def _repair(
     return None
 
 
-def completions(text: str, stash: Stash = CLASSIC) -> tuple[str, ...]:
+def completions(text: str, stash: AnySet = CLASSIC) -> tuple[str, ...]:
     """Ways to go on with a half-typed rule, likeliest first: each is the whole text with one more word.
 
     A last word with no space after it is finished off. Text that cannot be continued gets none; it never raises.
     """
+    language = variant_of(stash).language
     started = re.search(r"[^\W\d_]*\Z", text[-MAX_CHARACTERS:])
     assert started is not None
     begun = started[0]
     before = text[: len(text) - len(begun)]
     try:
-        tokens = _checked_tokens(before + " and")[:-1]
-        chart = Chart(GRAMMAR, take_definitions(GRAMMAR, tokens).tokens)
+        tokens = _checked_tokens(before + " and", language)[:-1]
+        chart = Chart(language.grammar, take_definitions(language.grammar, tokens).tokens)
         chart.parses("Rule")
     except (RuleError, TangledError, RecursionError):
         return ()
@@ -151,9 +155,13 @@ def completions(text: str, stash: Stash = CLASSIC) -> tuple[str, ...]:
         return ()
     words = _offered(chart.expected, stash)
     if begun:
-        words += tuple(sorted(word for word, meaning in SYNONYMS.items() if meaning[0] in words and word.isalpha()))
+        words += tuple(
+            sorted(
+                word for word, meaning in language.lexicon.synonyms.items() if meaning[0] in words and word.isalpha()
+            )
+        )
     gap = " " if before and not before[-1].isspace() and not begun else ""
     fitting = [word for word in words if word.startswith(begun.lower()) and word != begun.lower()]
-    if begun and not fitting and (begun.lower() in words or begun.lower() in SYNONYMS):
+    if begun and not fitting and (begun.lower() in words or begun.lower() in language.lexicon.synonyms):
         return completions(f"{text} ", stash)
     return tuple(f"{before}{gap}{word}" for word in fitting[:_MOST_COMPLETIONS])

@@ -2,16 +2,12 @@
 
 from companion.rules.logic import SAME, Formula, Is, Link, Rel, Sort, Trait, Var
 from companion.rules.normal import conj, disj, exists, negate
+from companion.rules.things import BEFORE as BEFORE
+from companion.rules.things import PIECE as PIECE
+from companion.rules.things import A, B, C, family, groups
 from koan.words import Colour, Orientation, Size
 
-PIECE = Sort("piece", Trait("piece"))
-
-
-def _values(name: str, words: type[Colour | Size | Orientation]) -> Sort:
-    return Sort(name, Trait(name), Link(f"has_{name}"), tuple(Trait(word.value, name) for word in words))
-
-
-COLOUR, SIZE, ORIENTATION = _values("colour", Colour), _values("size", Size), _values("orientation", Orientation)
+COLOUR, SIZE, ORIENTATION = family("colour", Colour), family("size", Size), family("orientation", Orientation)
 ASPECTS = (SIZE, ORIENTATION, COLOUR)
 GROUNDED = Trait("grounded")
 #: Every trait that a koan states, by name.
@@ -19,7 +15,7 @@ TRAITS = {trait.name: trait for aspect in ASPECTS for trait in aspect.values} | 
 SMALL, MEDIUM, LARGE = SIZE.values
 UPRIGHT, FLAT, WEIRD = ORIENTATION.values
 
-ALIKE = {aspect: Link(f"same_{aspect}", symmetric=True, reflexive=True) for aspect in ASPECTS}
+ALIKE = {aspect: aspect.alike for aspect in ASPECTS if aspect.alike}
 LARGER = Link("larger")
 TOUCHES = Link("touches", symmetric=True)
 POINTS_AT = Link("points_at")
@@ -30,21 +26,9 @@ PARTLY_INSIDE = Link("partly_inside")
 HIGHER = Link("higher")
 #: The links that depend on where pieces are, and that the world supplies.
 SPATIAL = (TOUCHES, POINTS_AT, STACKED_ON, RESTS_ON, INSIDE, PARTLY_INSIDE, HIGHER)
-#: An arbitrary order on pieces, by which a group picks the one that stands for it.
-BEFORE = Link("before")
-
-_A, _B, _C = (Var(number, PIECE) for number in range(3))
-
-ABOVE = Link("above", closure=Link("just_above", definition=disj(Rel(RESTS_ON, _A, _B), Rel(INSIDE, _B, _A))))
+ABOVE = Link("above", closure=Link("just_above", definition=disj(Rel(RESTS_ON, A, B), Rel(INSIDE, B, A))))
 CONNECTED = Link("connected", symmetric=True, closure=TOUCHES)
 _UP_THE_STACK = Link("up_the_stack", closure=STACKED_ON)
-
-
-def _groups(name: str, stands_for_one: Formula, member: Formula) -> Sort:
-    """Groups, each stood for by a piece A. `member` says when a piece A is in the group that B stands for."""
-    return Sort(
-        name, Trait(name, definition=stands_for_one), Link(f"in_{name}", definition=disj(Rel(SAME, _A, _B), member))
-    )
 
 
 def _trios(name: str, link: Link) -> Sort:
@@ -53,25 +37,25 @@ def _trios(name: str, link: Link) -> Sort:
     def chain(small: Var, medium: Var, large: Var) -> Formula:
         return conj(Is(SMALL, small), Is(MEDIUM, medium), Rel(link, small, medium), Rel(link, medium, large))
 
-    whole = conj(Is(LARGE, _A), exists(_B, exists(_C, chain(_C, _B, _A))))
-    return _groups(name, whole, exists(_C, disj(chain(_A, _C, _B), chain(_C, _A, _B))))
+    whole = conj(Is(LARGE, A), exists(B, exists(C, chain(C, B, A))))
+    return groups(name, whole, exists(C, disj(chain(A, C, B), chain(C, A, B))))
 
 
-STACK = _groups(
+STACK = groups(
     "stack",
-    conj(exists(_B, Rel(STACKED_ON, _B, _A)), negate(exists(_B, Rel(STACKED_ON, _A, _B)))),
-    Rel(_UP_THE_STACK, _A, _B),
+    conj(exists(B, Rel(STACKED_ON, B, A)), negate(exists(B, Rel(STACKED_ON, A, B)))),
+    Rel(_UP_THE_STACK, A, B),
 )
-CLUSTER = _groups(
+CLUSTER = groups(
     "cluster",
-    conj(exists(_B, Rel(TOUCHES, _A, _B)), negate(exists(_B, conj(Rel(BEFORE, _B, _A), Rel(CONNECTED, _A, _B))))),
-    Rel(CONNECTED, _A, _B),
+    conj(exists(B, Rel(TOUCHES, A, B)), negate(exists(B, conj(Rel(BEFORE, B, A), Rel(CONNECTED, A, B))))),
+    Rel(CONNECTED, A, B),
 )
 TREE, NEST = _trios("tree", STACKED_ON), _trios("nest", INSIDE)
 STRUCTURES = (STACK, TREE, NEST, CLUSTER)
 
-TOP_OF = Link("top_of", definition=conj(Rel(_UP_THE_STACK, _A, _B), negate(exists(_C, Rel(STACKED_ON, _C, _A)))))
-BOTTOM_OF = Link("bottom_of", definition=Rel(SAME, _A, _B))
+TOP_OF = Link("top_of", definition=conj(Rel(_UP_THE_STACK, A, B), negate(exists(C, Rel(STACKED_ON, C, A)))))
+BOTTOM_OF = Link("bottom_of", definition=Rel(SAME, A, B))
 
 #: What the words mean, to show to players.
 DEFINITIONS = {

@@ -16,7 +16,6 @@ from companion.rules.logic import (
     Formula,
     Is,
     Join,
-    Link,
     NumberIs,
     Rel,
     Sort,
@@ -27,45 +26,10 @@ from companion.rules.logic import (
     free_vars,
 )
 from companion.rules.normal import conj, is_distinctness, negate, when_empty
-from companion.rules.pyramids import (
-    ABOVE,
-    ALIKE,
-    ASPECTS,
-    BOTTOM_OF,
-    CONNECTED,
-    GROUNDED,
-    HIGHER,
-    INSIDE,
-    LARGER,
-    PARTLY_INSIDE,
-    PIECE,
-    POINTS_AT,
-    RESTS_ON,
-    SPATIAL,
-    STACKED_ON,
-    STRUCTURES,
-    TOP_OF,
-    TOUCHES,
-)
+from companion.rules.phrasebook import PYRAMIDS, Phrasebook
+from companion.rules.pyramids import HIGHER, LARGER
+from companion.rules.things import PIECE
 
-#: What a does to b, and what b does to a if there are words for it. Either "is …" or a verb's plain form.
-_VERBS: dict[Link | None, tuple[str, str | None]] = {
-    SAME: ("is one and the same as", "is one and the same as"),
-    TOUCHES: ("touch", "touch"),
-    CONNECTED: ("is connected to", "is connected to"),
-    POINTS_AT: ("point at", "is pointed at by"),
-    STACKED_ON: ("is stacked on", "is stacked under"),
-    RESTS_ON: ("rest on", "support"),
-    INSIDE: ("is inside", "cover"),
-    PARTLY_INSIDE: ("is at least partly inside", "is over the tip of"),
-    ABOVE: ("is above", "is below"),
-    LARGER: ("is larger than", "is smaller than"),
-    HIGHER: ("is higher than", "is lower than"),
-    TOP_OF: ("is at the top of", None),
-    BOTTOM_OF: ("is at the bottom of", None),
-    **{link: (f"is the same {aspect} as",) * 2 for aspect, link in ALIKE.items()},
-    **{sort.member: ("belong to", None) for sort in (*ASPECTS, *STRUCTURES)},
-}
 BOUNDS: dict[Comparison, str] = {
     "=": "exactly",
     ">=": "at least",
@@ -74,7 +38,6 @@ BOUNDS: dict[Comparison, str] = {
     "<": "less than",
     "!=": "other than",
 }
-_ADJECTIVE_ORDER = (None, *(aspect.name for aspect in ASPECTS))
 
 
 def _conjugated(verb: str, plural: bool, positive: bool = True) -> str:
@@ -86,12 +49,6 @@ def _conjugated(verb: str, plural: bool, positive: bool = True) -> str:
     elif not plural:
         first = "has" if first == "have" else first + ("es" if first.endswith("ch") else "s")
     return f"{first} {rest}".strip()
-
-
-def _adjective(part: Is) -> str:
-    if part.positive:
-        return part.trait.name
-    return "ungrounded" if part.trait is GROUNDED else f"non-{part.trait}"
 
 
 def _article(noun: str) -> str:
@@ -134,7 +91,8 @@ def number_kind(formula: NumberIs, divisor: str) -> str:
 class Writer:
     """Writes one rule. A variable is given a name only if the text has had to refer to it."""
 
-    def __init__(self) -> None:
+    def __init__(self, words: Phrasebook = PYRAMIDS) -> None:
+        self._words = words
         self._named: set[Var] = set()
         self._alone: list[Formula] = []
         self._tallies = 0
@@ -166,7 +124,7 @@ class Writer:
     def _clause(self, formula: Formula) -> str:
         match formula:
             case Const(value):
-                return f"there is {'at least one' if value else 'no'} piece"
+                return f"there is {'at least one' if value else 'no'} {self._words.piece}"
             case Is(_, var) | Rel(_, var):
                 return f"{self._name(var)} {self._verb_phrase(formula, var, False, True)}"
             case Every(var, among, body):
@@ -192,19 +150,20 @@ class Writer:
 
     def _restricted(self, var: Var, among: Formula, body: Formula, tail: bool = True, other: bool = False) -> str:
         """What follows "every"."""
-        certain = not other and var.sort not in STRUCTURES and (among == TRUE or _extreme(among, var) is not None)
+        certain = (
+            not other and (var.sort is PIECE or var.sort.values) and (among == TRUE or _extreme(among, var) is not None)
+        )
         head, relative = self._noun_parts(var, among, False, tail, other, conj(among, negate(body)))
         return head + ("" if certain else " (if any)") + relative
 
     @staticmethod
     def _is_adjective(part: Formula, var: Var) -> bool:
-        return isinstance(part, Is) and part.var == var and var.sort is PIECE
+        return isinstance(part, Is) and part.var == var and (var.sort is PIECE or not var.sort.gathers)
 
     def _head(self, var: Var, body: Formula, plural: bool, counted: Formula, other: bool = False) -> str:
         """Adjectives, noun and name. Call it after writing whatever may refer to the variable."""
         traits = [part for part in conjuncts(body) if isinstance(part, Is) and self._is_adjective(part, var)]
-        traits.sort(key=lambda part: _ADJECTIVE_ORDER.index(part.trait.family))
-        words = ["other"] * other + [_adjective(part) for part in traits] + [var.sort.name + "s" * plural]
+        words = ["other"] * other + self._words.head(var.sort, traits, plural)
         if var in self._named:
             self._named.remove(var)
             words.append(NAMES[var.id].upper())
@@ -246,7 +205,7 @@ class Writer:
 
     def _verb_list(self, op: str, parts: Sequence[Formula], var: Var, plural: bool) -> str:
         if len(parts) > 1 and all(isinstance(part, Is) and part.positive for part in parts):
-            names = f" {op} ".join(part.trait.name for part in parts if isinstance(part, Is))
+            names = f" {op} ".join(self._words.adjective(part) for part in parts if isinstance(part, Is))
             return _conjugated(f"is {names}", plural)
         last = len(parts) - 1
         return f" {op} ".join(
@@ -259,13 +218,13 @@ class Writer:
             case Is(_, subject):
                 return subject == var
             case Rel(link, a, b):
-                return a == var or (b == var and _VERBS[link][1] is not None)
+                return a == var or (b == var and self._words.verbs[link][1] is not None)
             case Join("and" | "or", parts):
                 return all(self._fits_verb(part, var) for part in parts)
         return bool(self._holding(formula, var) or self._has_only(formula, var) or self._object(formula, var))
 
     def _has_only(self, formula: Formula, group: Var) -> bool:
-        if not isinstance(formula, Every) or group.sort.member is None:
+        if not isinstance(formula, Every) or group.sort.member is None or not group.sort.gathers:
             return False
         plain = all(self._is_adjective(part, formula.var) for part in conjuncts(formula.body))
         return plain and formula.among == Rel(group.sort.member, formula.var, group)
@@ -275,14 +234,16 @@ class Writer:
         """For a count of a group's members: the tally, and what else it asks of them."""
         match formula:
             case Compare(op, Tally(measure, piece, body) as tally, int()) if op != "!=" and group.sort.member:
+                if not group.sort.gathers:
+                    return None
                 membership = Rel(group.sort.member, piece, group)
                 rest = conj(*(part for part in conjuncts(body) if part != membership))
                 if membership in conjuncts(body) and (measure == "count" or rest == TRUE):
                     return tally, rest
         return None
 
-    def _object(self, formula: Formula, var: Var) -> tuple[str, Var, Formula, bool] | None:
-        """For a formula that relates `var` to some or all of something: the verb, that thing, and its description."""
+    def _object(self, formula: Formula, var: Var) -> tuple[Rel, Var, Formula, bool] | None:
+        """For a formula that relates `var` to some or all of something: the link, that thing, and its description."""
         match formula:
             case Compare(op, Tally("count", other, body), int()) if op != "!=":
                 candidates, described = conjuncts(body), body
@@ -293,26 +254,29 @@ class Writer:
         apart = [p for p in conjuncts(described) if is_distinctness(p) and free_vars(p) == {var, other}]
         # "Other" has one meaning only when nothing but the subject has been mentioned.
         says_other = bool(apart) and var.id == 0 and formula in self._alone
-        for part in sorted(candidates, key=lambda part: not (isinstance(part, Rel) and part.link in SPATIAL)):
+        leading = self._words.leading
+        for part in sorted(candidates, key=lambda part: not (isinstance(part, Rel) and part.link in leading)):
             if not (isinstance(part, Rel) and part.positive and {part.a, part.b} == {var, other}):
                 continue
-            verb = _VERBS[part.link][part.a != var]
+            verb = self._words.verbs[part.link][part.a != var]
             # "Every piece" or "the same size as a piece" would leave open whether the subject itself counts.
-            certain = says_other or not (part.link.reflexive or isinstance(formula, Every))
+            likens = part.link.reflexive and part.link.definition is None
+            certain = says_other or not (likens or isinstance(formula, Every))
             if verb and part.link is not SAME and certain and (other.sort is PIECE or not isinstance(formula, Every)):
                 rest = (p for p in conjuncts(described) if p != part and not (says_other and p in apart))
-                return verb, other, conj(*rest), says_other
+                return part, other, conj(*rest), says_other
         return None
 
     def _verb_phrase(self, formula: Formula, var: Var, plural: bool, tail: bool, alone: bool = False) -> str:
         match formula:
-            case Is(trait, _, positive):
-                return _conjugated(f"is {trait if positive else _adjective(formula)}", plural)
+            case Is():
+                return _conjugated(f"is {self._words.adjective(formula)}", plural)
             case Rel(link, a, b, positive):
-                verb = _VERBS[link][a != var] or ""
+                verb = self._words.verbs[link][a != var] or ""
                 if link is SAME and not positive:
                     verb, positive = "is distinct from", True
-                said = f"{_conjugated(verb, plural, positive)} {self._name(b if a == var else a)}"
+                whom = self._name(b if a == var else a) if a != b else "themselves" if plural else "itself"
+                said = f"{_conjugated(verb, plural, positive)} {whom}"
                 return said if positive or tail else f"({said})"
             case Join(op, parts):
                 said = self._verb_list(op, parts, var, plural)
@@ -332,12 +296,15 @@ class Writer:
             return _conjugated(f"have {counter} {things}", plural)
         found = self._object(formula, var)
         assert found is not None
-        verb, other, rest, says_other = found
+        tie, other, rest, says_other = found
+        verb = self._words.verbs[tie.link][tie.a != var] or ""
         if isinstance(formula, Every):
             things = self._restricted(other, rest, formula.body, tail, says_other)
         else:
             whole = formula.left.body if isinstance(formula, Compare) and isinstance(formula.left, Tally) else rest
             things = self.noun(other, rest, many, tail=tail, other=says_other, counted=whole)
+            if tie.a == var and tie.link in self._words.held:
+                verb, things = "have", f"{self._words.held[tie.link]} {things}"
             if counter == "at least one":
                 counter, things = (
                     ("another", things.removeprefix("other ")) if says_other else (_article(things), things)
@@ -383,8 +350,8 @@ class Writer:
         return what if body == TRUE else f"{what} {'of' if measure == 'weight' else 'among'} {pieces}"
 
 
-def read_back(formula: Formula) -> str:
+def read_back(formula: Formula, words: Phrasebook = PYRAMIDS) -> str:
     """A closed formula, with its variables numbered by depth, as one sentence."""
-    text = Writer().sentence(formula)
+    text = Writer(words).sentence(formula) + words.note(formula)
     start = len(text) - len(text.lstrip("("))
     return f"{text[:start]}{text[start].upper()}{text[start + 1 :]}."

@@ -9,8 +9,8 @@ from companion.rules.english.scope import Choice, Misfit, Run, Scope
 from companion.rules.evaluate import compile_truth
 from companion.rules.logic import Const, Formula, Is, conjuncts, depth, free_vars, signature, walk
 from companion.rules.normal import canonical, negate, witness
-from companion.rules.probes import probe_worlds
-from koan.stash import Stash
+from companion.rules.variants import variant_of
+from koan.variants import AnySet
 
 #: How many quantifiers may stand within one another.
 MAX_DEPTH = 6
@@ -33,14 +33,15 @@ class Meaning:
         return tuple((choice.question, choice.taken) for choice in self.choices if choice.firm)
 
 
-def _runs(clause: Clause, stash: Stash) -> Iterator[Meaning | Misfit]:
+def _runs(clause: Clause, stash: AnySet) -> Iterator[Meaning | Misfit]:
     """The outcome of each run of choices, in order."""
     path: list[int] = []
+    language = variant_of(stash).language
     while True:
-        run = Run(stash, path)
+        run = Run(language, stash, path)
         try:
             formula = clause.truth(Scope(run))
-            yield Misfit() if free_vars(formula) else Meaning(formula, tuple(run.choices.values()))
+            yield Misfit() if free_vars(formula) else Meaning(language.finished(formula), tuple(run.choices.values()))
         except Misfit as misfit:
             yield misfit
         made = list(run.choices.values())
@@ -51,7 +52,7 @@ def _runs(clause: Clause, stash: Stash) -> Iterator[Meaning | Misfit]:
         path = [choice.taken for choice in made[:-1]] + [made[-1].taken + 1]
 
 
-def meanings(parses: Sequence[Clause], stash: Stash) -> list[Meaning]:
+def meanings(parses: Sequence[Clause], stash: AnySet) -> list[Meaning]:
     """At least one meaning, and no two that are plainly the same. Raises `Misfit` if no parse makes sense."""
     found: dict[str, Meaning] = {}
     misfits: list[Misfit] = []
@@ -85,12 +86,12 @@ def _is_absurd(formula: Formula) -> bool:
     return isinstance(formula, Const)
 
 
-def _agree(first: Meaning, second: Meaning, stash: Stash) -> bool:
+def _agree(first: Meaning, second: Meaning, stash: AnySet) -> bool:
     """Whether two readings differ in no firm choice, and agree on the probe koans, which must give both verdicts."""
     if first.firm != second.firm:
         return False
     one, other, verdicts = compile_truth(first.formula), compile_truth(second.formula), set()
-    for world in probe_worlds(stash.colours):
+    for world in variant_of(stash).probes:
         verdicts.add(verdict := one(world, {}))
         if verdict != other(world, {}):
             return False

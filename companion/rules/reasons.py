@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from companion.rules.evaluate import Env, bits, compile_selection, compile_truth, compile_value
+from companion.rules.evaluate import Env, World, bits, compile_selection, compile_truth, compile_value
 from companion.rules.logic import (
     TRUE,
     Compare,
@@ -20,10 +20,9 @@ from companion.rules.logic import (
     conjuncts,
 )
 from companion.rules.normal import conj, negate
-from companion.rules.pyramids import PIECE
+from companion.rules.phrasebook import PYRAMIDS, Phrasebook
 from companion.rules.readback import BOUNDS, Writer, alternatives, number_kind
-from companion.rules.world import VALUES, KoanWorld
-from koan.words import Orientation
+from companion.rules.things import PIECE
 
 #: A longer list of pieces would bury the count; the drawing shows them all.
 _MOST_NAMED = 3
@@ -38,16 +37,16 @@ class Reason:
     pieces: frozenset[int]
 
 
-def explain(formula: Formula, world: KoanWorld) -> Reason:
+def explain(formula: Formula, world: World, words: Phrasebook = PYRAMIDS) -> Reason:
     verdict = compile_truth(formula)(world, {})
     if not isinstance(formula, Join) or alternatives(formula):
-        found, needed = _account(formula, world, verdict)
+        found, needed = _account(formula, world, words, verdict)
         pieces = frozenset(bits(_involved(formula, world, {})))
         return Reason(verdict, f"{found}; needs {needed}" if needed else found, pieces)
-    parts = [explain(part, world) for part in formula.parts]
+    parts = [explain(part, world, words) for part in formula.parts]
     if formula.op == "if" and not parts[0].verdict:
         condition = formula.parts[0]
-        found = parts[0].text if isinstance(condition, Join) else _account(condition, world, False)[0]
+        found = parts[0].text if isinstance(condition, Join) else _account(condition, world, words, False)[0]
         return Reason(True, f"{found}, so the rule asks nothing more", parts[0].pieces)
     if formula.op in ("and", "or") and verdict == (formula.op == "or"):
         return next(part for part in parts if part.verdict == verdict)
@@ -60,77 +59,72 @@ def explain(formula: Formula, world: KoanWorld) -> Reason:
     return Reason(verdict, text, frozenset[int]().union(*(part.pieces for part in parts)))
 
 
-def _account(formula: Formula, world: KoanWorld, verdict: bool) -> tuple[str, str]:
+def _account(formula: Formula, world: World, words: Phrasebook, verdict: bool) -> tuple[str, str]:
     """What the koan has, and what the rule needs if that does not go without saying."""
     if listed := alternatives(formula):
-        return _amount(listed[0], world), listed[1]
+        return _amount(listed[0], world, words), listed[1]
     match formula:
         case Every(var, among, body):
             if not verdict:
-                return _amount(Tally("count", var, conj(among, negate(body))), world), "none"
+                return _amount(Tally("count", var, conj(among, negate(body))), world, words), "none"
             if not compile_selection(var, among)(world, {}):
-                return f"{_amount(Tally('count', var, among), world)}, so none breaks the rule", ""
-            return Writer().sentence(formula).replace(" (if any)", ""), ""
+                return f"{_amount(Tally('count', var, among), world, words)}, so none breaks the rule", ""
+            return Writer(words).sentence(formula).replace(" (if any)", ""), ""
         case Compare(op, left, int(number)):
             needed = "none" if (op, number) == ("=", 0) else f"{'any but' if op == '!=' else BOUNDS[op]} {number}"
-            return _amount(left, world), needed
+            return _amount(left, world, words), needed
         case Compare(op, Tally() as left, Tally() as right):
             needed = {"=": "them equal", "!=": "them to differ"}.get(op, f"the first to be {BOUNDS[op]} the second")
-            return f"{_amount(left, world)}, against {_amount(right, world)}", needed
+            return f"{_amount(left, world, words)}, against {_amount(right, world, words)}", needed
         case Compare(op, left, right):
             bound = {"=": "equal to"}.get(op, BOUNDS[op])
-            first, second = (f"{Writer().amount(side)} ({compile_value(side)(world, {})})" for side in (left, right))
-            return _tallies(formula, world), f"{first} to be {bound} {second}"
+            first, second = (
+                f"{Writer(words).amount(side)} ({compile_value(side)(world, {})})" for side in (left, right)
+            )
+            return _tallies(formula, world, words), f"{first} to be {bound} {second}"
         case NumberIs(_, term, divisor):
             kind = number_kind(formula, str(compile_value(divisor)(world, {})))
             needed = {"even": "an even number", "odd": "an odd number", "prime": "a prime"}.get(kind, kind)
-            return _amount(term, world), needed.replace("not ", "a number that is not ")
+            return _amount(term, world, words), needed.replace("not ", "a number that is not ")
     return f"the rule holds of {'every' if verdict else 'no'} koan", ""
 
 
-def _tallies(node: Formula | Term, world: KoanWorld) -> str:
+def _tallies(node: Formula | Term, world: World, words: Phrasebook) -> str:
     if isinstance(node, Tally):
-        return _amount(node, world)
-    return " and ".join(dict.fromkeys(text for child in children(node) if (text := _tallies(child, world))))
+        return _amount(node, world, words)
+    return " and ".join(dict.fromkeys(text for child in children(node) if (text := _tallies(child, world, words))))
 
 
-def _amount(term: Term, world: KoanWorld) -> str:
+def _amount(term: Term, world: World, words: Phrasebook) -> str:
     """Such as "2 flat pieces", "1 piece touches a red piece (the small blue)" or "3 green pips"."""
     value = compile_value(term)(world, {})
     if isinstance(term, Factors):
-        return (
-            f"{_amount(term.term, world)}, with {value}{' distinct' * term.distinct} prime factor{'s' * (value != 1)}"
-        )
+        factors = f"{value}{' distinct' * term.distinct} prime factor{'s' * (value != 1)}"
+        return f"{_amount(term.term, world, words)}, with {factors}"
     if not isinstance(term, Tally):
-        return f"{_tallies(term, world)}, which makes {value}"
+        return f"{_tallies(term, world, words)}, which makes {value}"
     measure, var, body = term.measure, term.var, term.body
     plain = var.sort is PIECE and all(isinstance(part, Is) for part in conjuncts(body))
     if measure == "count":
-        counted = Writer().counted(var, body, str(value or "no"), value > 1)
+        counted = Writer(words).counted(var, body, str(value or "no"), value > 1)
         names = "" if plain else _names(var, compile_selection(var, body)(world, {}), world)
         return counted.removeprefix("there is ").removeprefix("there are ") + names
     unit = (measure.name if isinstance(measure, Sort) else "pip") + "s" * (value != 1)
-    pieces = Writer().noun(var, body, True)
-    if body == TRUE or (measure == "weight" and plain):
+    pieces = Writer(words).noun(var, body, True)
+    if body == TRUE:
+        return f"{value} {unit}"
+    if measure == "weight" and plain:
         return f"{value} {pieces.removesuffix('pieces')}{unit}"
     return f"{value} {unit} among the {pieces}"
 
 
-def _names(var: Var, things: int, world: KoanWorld) -> str:
-    if not 0 < things.bit_count() <= _MOST_NAMED or (var.sort is not PIECE and not var.sort.values):
+def _names(var: Var, things: int, world: World) -> str:
+    if not 0 < things.bit_count() <= _MOST_NAMED or var.sort.is_structure:
         return ""
-    return f" ({', '.join(_name(thing, world) for thing in bits(things))})"
+    return f" ({', '.join(world.name(thing) for thing in bits(things))})"
 
 
-def _name(thing: int, world: KoanWorld) -> str:
-    if thing >= world.size:
-        return VALUES[thing - world.size].name
-    piece = world.koan.pieces[thing]
-    lie = "" if piece.orientation is Orientation.UPRIGHT else f" {piece.orientation}"
-    return f"the {piece.size}{lie} {piece.colour}"
-
-
-def _involved(node: Formula | Term, world: KoanWorld, env: Env) -> int:
+def _involved(node: Formula | Term, world: World, env: Env) -> int:
     """The pieces that a part of a rule counts, with those that they bear its relations to."""
     if isinstance(node, Every):
         breakers = Tally("count", node.var, conj(node.among, negate(node.body)))

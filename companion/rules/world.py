@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from companion.rules.evaluate import World
+from companion.rules.evaluate import World, mask
 from companion.rules.logic import Link, Trait
 from companion.rules.pyramids import (
     ALIKE,
@@ -29,12 +29,10 @@ _LIKENESS = {link: aspect for aspect, link in ALIKE.items()}
 _MEMBERSHIP = {aspect.member: aspect for aspect in ASPECTS}
 
 
-def _mask(things: Iterable[int]) -> int:
-    return sum(1 << thing for thing in things)
-
-
 class KoanWorld(World):
     """The colours that a rule can range over are those in play, and any others that the koan has."""
+
+    koan: Koan
 
     def __init__(self, koan: Koan, colours: Iterable[Colour]) -> None:
         super().__init__(len(koan), len(koan) + len(VALUES))
@@ -51,13 +49,20 @@ class KoanWorld(World):
         if name == "piece":
             return (1 << self.size) - 1
         if name == "grounded":
-            return _mask(index for index, piece in enumerate(pieces) if piece.grounded)
+            return mask(index for index, piece in enumerate(pieces) if piece.grounded)
         colours = {*self._colours, *(piece.colour for piece in pieces)}
         words = colours if name == "colour" else Size if name == "size" else Orientation
-        return _mask(self.size + _PLACES[word] for word in words)
+        return mask(self.size + _PLACES[word] for word in words)
 
     def weight(self, things: int) -> int:
         return sum(pips * (things & self.having(size)).bit_count() for pips, size in enumerate(SIZE.values, 1))
+
+    def name(self, thing: int) -> str:
+        if thing >= self.size:
+            return VALUES[thing - self.size].name
+        piece = self.koan.pieces[thing]
+        lie = "" if piece.orientation is Orientation.UPRIGHT else f" {piece.orientation}"
+        return f"the {piece.size}{lie} {piece.colour}"
 
     def stated_link(self, link: Link) -> list[int]:
         pieces, indices = self.koan.pieces, range(self.size)
@@ -69,13 +74,13 @@ class KoanWorld(World):
             below = {SMALL: 0, MEDIUM: self.having(SMALL), LARGE: self.having(SMALL) | self.having(MEDIUM)}
             return [below[VALUES[_PLACES[piece.size]]] for piece in pieces] + list(below.values())
         if link is BEFORE:
-            return [_mask(indices[index + 1 :]) for index in indices]
+            return [mask(indices[index + 1 :]) for index in indices]
         if link is HIGHER:
-            return [_mask(b for b in indices if top - self.tops_mm[b] > TOUCH_MM) for top in self.tops_mm]
+            return [mask(b for b in indices if top - self.tops_mm[b] > TOUCH_MM) for top in self.tops_mm]
         if link is PARTLY_INSIDE:
-            return [_mask(self._around_tip(index)) for index in indices]
+            return [mask(self._around_tip(index)) for index in indices]
         relation = Relation(link.name)
-        rows = [_mask(piece.related(relation)) for piece in pieces]
+        rows = [mask(piece.related(relation)) for piece in pieces]
         if link.symmetric:
             # A contact that either piece states holds for both.
             for index, piece in enumerate(pieces):

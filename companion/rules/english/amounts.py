@@ -15,7 +15,7 @@ from companion.rules.english.scope import KOAN, Group, Misfit, Scope
 from companion.rules.english.tokens import LARGEST_NUMBER
 from companion.rules.logic import Comparison, Formula, Operator
 from companion.rules.normal import calculate, compare, conj, factors, is_number
-from companion.rules.pyramids import PIECE
+from companion.rules.things import PIECE
 
 grammar = Grammar()
 

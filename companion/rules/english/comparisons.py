@@ -7,6 +7,7 @@ from typing import TypeAlias
 from companion.rules.chart import Grammar
 from companion.rules.english import determiners
 from companion.rules.english.amounts import PIECES_OR_PIPS, margin
+from companion.rules.english.appearance import GROUNDED, UNGROUNDED
 from companion.rules.english.determiners import how_many
 from companion.rules.english.meaning import IN_KOAN, attach, describe, opposite, presence
 from companion.rules.english.nouns import PIPS
@@ -14,10 +15,9 @@ from companion.rules.english.numbers import compare_ratios, limited, resolved
 from companion.rules.english.phrases import Clause, Determiner, Form, Noun, NounPhrase, Predicate, Ratio, Test, Way
 from companion.rules.english.pronouns import owner
 from companion.rules.english.scope import KOAN, Group, Misfit, Scope, Topic
-from companion.rules.english.traits import GROUNDED, UNGROUNDED, verb
 from companion.rules.logic import Comparison, Formula, Is, Sort, Var
 from companion.rules.normal import calculate, conj
-from companion.rules.pyramids import ASPECTS, PIECE
+from companion.rules.pyramids import PIECE
 
 grammar = Grammar()
 
@@ -177,9 +177,9 @@ def _mutual(relation: Relation, noun: Noun | None, form: Form = "other") -> Pred
     return Predicate(pair=pair, versus=versus, form=form, compares=True, generic=True)
 
 
-verb("Outnumber", "outnumber", "outnumbers", "outnumbering")
-verb("Beat", "beat|exceed|lead", "beats|exceeds|leads", "beating|exceeding")
-verb("Outweigh", "outweigh|outscore", "outweighs|outscores", "outweighing")
+grammar.verb("Outnumber", "outnumber", "outnumbers", "outnumbering")
+grammar.verb("Beat", "beat|exceed|lead", "beats|exceeds|leads", "beating|exceeding")
+grammar.verb("Outweigh", "outweigh|outscore", "outweighs|outscores", "outweighing")
 grammar.words("Unit", {"pip|pips": PIPS, "piece|pieces": Noun()})
 grammar.add("Margin", "by Counts [Unit]", lambda test, unit: (test, unit))
 grammar.add("Margin", "by Limit Unit Trailing", lambda limit, unit, op: (limited(op, limit), unit))
@@ -212,7 +212,7 @@ grammar.add(
 grammar.add("Verbal", "Appear More (often|times) than Rivals", lambda form, r, rivals: rivalry(r, Noun(), rivals, form))
 
 
-verb("Tie", "tie", "ties", "tying")
+grammar.verb("Tie", "tie", "ties", "tying")
 grammar.add("Tied", "Tie|tied|level", lambda form: form or "other")
 grammar.add("Basis", "(in|on|for) Unit")
 grammar.words("Basis", {"in number": Noun()})
@@ -297,7 +297,7 @@ def _leading(noun: Noun, aspect: Sort | None, direction: int, ties: bool | None 
 
 def _family(scope: Scope, group: Group) -> Sort:
     description = group.has(scope.fresh())
-    for aspect in ASPECTS:
+    for aspect in scope.language.likenesses[-1]:
         if isinstance(description, Is) and description.trait in aspect.values:
             return aspect
     raise Misfit("Say what it is compared with, as in “more pips than every other colour”.")

@@ -10,20 +10,20 @@ from companion.rules.english.meaning import (
     about,
     about_all,
     about_pair,
+    agree_in,
     describe,
     different,
     group_named,
     is_in,
     joined,
     opposite,
-    relate,
 )
 from companion.rules.english.numbers import bounded, resolved
 from companion.rules.english.phrases import Determiner, Noun, Predicate, Ratio, Test
 from companion.rules.english.scope import KOAN, Group, Misfit, Scope, follow
 from companion.rules.logic import FALSE, TRUE, Formula, Sort, Tally, Term, Var, conjuncts, signature
 from companion.rules.normal import compare, conj, every, exists, negate, rebuild, rel, tally, when_empty
-from companion.rules.pyramids import ALIKE, PIECE
+from companion.rules.pyramids import PIECE
 
 #: The most pieces that "three pieces that touch each other" and its like may name.
 _LARGEST_CLIQUE = 4
@@ -76,7 +76,7 @@ def _with_mutual(noun: Noun, predicate: Predicate) -> Noun:
 
 
 def _is_mutual(noun: Noun, predicate: Predicate) -> bool:
-    if noun.sort is not PIECE and predicate.whole and not predicate.versus:
+    if noun.sort is not PIECE and noun.sort.gathers and predicate.whole and not predicate.versus:
         return noun.mutual is not None
     return noun.plural and (noun.mutual is not None or predicate.pair is not None)
 
@@ -92,8 +92,8 @@ def several(scope: Scope, noun: Noun, predicate: Predicate, count: int = 2, *, u
     """That some (or any) `count` different things fit the noun and, two by two, the predicate."""
     if noun.sort.values and not predicate.versus and not noun.mutual:
         # "Two colours touch" is about two pieces.
-        link, value = ALIKE[noun.sort], replace(noun, plural=False)
-        unlike = Predicate(pair=lambda scope, a, b: negate(relate(scope, link, a, b)))
+        aspect, value = noun.sort, replace(noun, plural=False)
+        unlike = Predicate(pair=lambda scope, a, b: negate(agree_in(scope, aspect, a, b)))
         noun = Noun(tests=(lambda scope, piece: _has_value(scope, value, piece),), plural=True, mutual=unlike)
     single = replace(noun, mutual=None, plural=False)
     variables = [scope.fresh(noun.sort, single) for _ in range(count)]
@@ -199,7 +199,7 @@ def generic(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     if noun.mutual and noun.plural and predicate.pair:
         return several(scope, noun, predicate, universal=True)
     if noun.sort is not PIECE:
-        mutual = predicate.versus or (predicate.pair and noun.plural and not predicate.whole)
+        mutual = predicate.versus or (predicate.pair and noun.plural and not (predicate.whole and noun.sort.gathers))
         return several(scope, noun, predicate, universal=True) if mutual else _each(scope, noun, predicate)
     collective = predicate.whole and not (predicate.each and predicate.collective is False)
     if collective or (predicate.pair and (noun.plural or not predicate.each)):
@@ -236,7 +236,7 @@ def mass(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
 
 def antecedent(scope: Scope, noun: Noun) -> Var | None:
     """The thing already mentioned that "that large" or "the stack" refers to."""
-    if noun.beats or noun.other or noun.modified or len(noun.tests) > len(noun.traits):
+    if noun.beats or noun.other or noun.kin or noun.modified or len(noun.tests) > len(noun.traits):
         return None
     known = [var for var in scope.known if var.sort is noun.sort and var != scope.host]
     found = [var for var in known if {*noun.traits} <= {*scope.run.nouns[var].traits}]
@@ -265,11 +265,12 @@ def the(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
 
 def only(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     """That whatever the predicate holds of fits the noun."""
-    if noun.sort is not PIECE or noun.measure != "count" or noun.mutual:
+    if (noun.sort is not PIECE and noun.sort.gathers) or noun.measure != "count" or noun.mutual:
         raise Misfit
-    var = scope.fresh(PIECE, Noun())
-    among = conj(scope.within(var), about(scope.inside(var), predicate, var))
-    formula = every(var, among, describe(scope, noun, var))
+    var = scope.fresh(noun.sort, Noun(noun.sort))
+    inner = scope.inside(var)
+    among = conj(scope.within(var), about(inner, predicate, var), noun.kin(inner, var) if noun.kin else TRUE)
+    formula = every(var, among, describe(scope, replace(noun, kin=None), var))
     if predicate.role == "object" and scope.either("Must there be at least one?"):
         return conj(exists(var, among), formula)
     return formula

@@ -5,14 +5,13 @@ from dataclasses import replace
 
 from companion.rules.chart import Grammar
 from companion.rules.english.determiners import only
-from companion.rules.english.meaning import about, describe, different, is_in, opposite, presence, relate
+from companion.rules.english.meaning import about, describe, different, is_in, opposite, presence
 from companion.rules.english.numbers import joined_tests, limited, resolved
 from companion.rules.english.phrases import Form, Noun, NounPhrase, Predicate, Ratio, Test
 from companion.rules.english.scope import KOAN, Group, Misfit, Scope, follow, introduced
-from companion.rules.english.traits import verb
 from companion.rules.logic import TRUE, Formula, Measure, Var, free_vars
 from companion.rules.normal import compare, conj, disj, exists
-from companion.rules.pyramids import INSIDE, PIECE
+from companion.rules.pyramids import PIECE
 
 grammar = Grammar()
 
@@ -29,6 +28,7 @@ def having(things: NounPhrase, *, exact: bool = False, contains: bool = False) -
     """A piece has only pips, or pieces that are somehow placed by it: "has a small on top"."""
     nouns = [leaf.noun for leaf in leaves(things)]
     weighs = all(noun.measure == "weight" for noun in nouns)
+    plain = any(noun.sort is not PIECE and noun.sort.gathers for noun in nouns)
 
     def held(scope: Scope, group: Group) -> Formula:
         inner = replace(scope, holder=group.var, host=None, bound_op=scope.bound_op or ("=" if exact else None))
@@ -37,14 +37,14 @@ def having(things: NounPhrase, *, exact: bool = False, contains: bool = False) -
     def each(scope: Scope, var: Var) -> Formula:
         if weighs:
             return held(scope, Group.of(var))
-        if any(noun.sort is not PIECE for noun in nouns):
+        if plain or (var.sort is not PIECE and not var.sort.gathers):
             raise Misfit
-        formula = things.apply(replace(scope, host=var, holder=var), presence())
+        formula = scope.language.holding(replace(scope, host=var, holder=var), things, var)
         if var in free_vars(formula):
             return formula
         if not contains:
             raise Misfit("Say where those pieces are, as in “has a small on top of it”.")
-        within = Predicate(each=lambda inner, other: relate(inner, INSIDE, other, var), role="object")
+        within = Predicate(each=lambda inner, other: inner.language.inside(inner, other, var), role="object")
         return things.apply(replace(scope, host=var), within)
 
     def whole(scope: Scope, group: Group) -> Formula:
@@ -55,7 +55,6 @@ def having(things: NounPhrase, *, exact: bool = False, contains: bool = False) -
                 pass
         return held(scope, group)
 
-    plain = any(noun.sort is not PIECE for noun in nouns)
     return Predicate(each=None if plain else each, whole=whole, open=True, generic=True)
 
 
@@ -67,6 +66,8 @@ def _naming(scope: Scope, piece: Var) -> Scope:
 def consists_of(scope: Scope, group: Group, things: NounPhrase, *, exact: bool = True) -> Formula:
     """That a group has these things and no other pieces."""
     parts = list(leaves(things))
+    if any(part.noun.sort in scope.language.overlapping for part in parts):
+        raise Misfit
     inner = replace(scope, holder=group.var, host=None)
     if things.connective not in (None, "and") and any(part.kind != "bare" for part in parts):
         if things.connective != "or":
@@ -98,25 +99,27 @@ def consists_of(scope: Scope, group: Group, things: NounPhrase, *, exact: bool =
     return conj(things.apply(inner, presence(group)), covered)
 
 
-verb("Contain", "contain|include|hold", "contains|includes|holds", "containing|including|holding")
-verb("Use", "use|need|require|feature|show", "uses|needs|requires|features|shows", "using|featuring|showing")
-verb("Come", "come", "comes", "coming")
-verb("Lack", "lack", "lacks", "lacking|missing")
-verb("Consist", "consist", "consists", "consisting")
-verb(
+grammar.verb("Contain", "contain|include|hold", "contains|includes|holds", "containing|including|holding")
+grammar.verb("Use", "use|need|require|feature|show", "uses|needs|requires|features|shows", "using|featuring|showing")
+grammar.verb("Come", "come", "comes", "coming")
+grammar.verb("Lack", "lack", "lacks", "lacking|missing")
+grammar.verb("Consist", "consist", "consists", "consisting")
+grammar.verb(
     "Total",
     "total|(add up|sum [up]|come|amount) to|make",
     "totals|(adds up|sums [up]|comes|amounts) to|makes",
     "totalling|(adding up|summing [up]) to",
 )
-verb(
+grammar.verb(
     "Carry",
     "carry|supply|provide|contribute|make up|account for|form",
     "carries|supplies|provides|contributes|makes up|accounts for|forms",
     "carrying|supplying|making up",
 )
-verb("Appear", "appear|occur|show up|turn up", "appears|occurs|shows up|turns up", "appearing|occurring|showing up")
-verb("Repeat", "repeat", "repeats", "repeating")
+grammar.verb(
+    "Appear", "appear|occur|show up|turn up", "appears|occurs|shows up|turns up", "appearing|occurring|showing up"
+)
+grammar.verb("Repeat", "repeat", "repeats", "repeating")
 
 
 def _is_quantity(things: NounPhrase) -> bool:
@@ -227,12 +230,14 @@ def _is_a(things: NounPhrase) -> Predicate | None:
         return None
 
     def each(scope: Scope, var: Var) -> Formula:
+        if any(noun.sort.gathers != var.sort.gathers for noun in nouns):
+            raise Misfit
         return disj(*(describe(scope, noun, var) for noun in nouns))
 
     def whole(scope: Scope, group: Group) -> Formula:
         return consists_of(scope, group, things)
 
-    single = things.connective in (None, "or") and all(noun.sort is PIECE for noun in nouns)
+    single = things.connective in (None, "or") and all(noun.sort is PIECE or not noun.sort.gathers for noun in nouns)
     if things.kind == "the":
         return Predicate(each=each, open=True) if single and things.noun.beats else None
     if things.determiner is only:

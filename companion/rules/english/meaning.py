@@ -6,11 +6,12 @@ from itertools import combinations
 
 from companion.rules.english.phrases import Noun, Pair, Predicate
 from companion.rules.english.scope import KOAN, Group, Misfit, Scope, in_turn
-from companion.rules.logic import SAME, TRUE, Connective, Formula, Is, Link, Rel, Trait, Var, free_vars, walk
+from companion.rules.logic import SAME, TRUE, Connective, Formula, Is, Link, Rel, Sort, Trait, Var, free_vars, walk
 from companion.rules.normal import compare, conj, disj, exists, join, negate, rebuild, rel
-from companion.rules.pyramids import ALIKE, CONNECTED, LARGER, PIECE, SIZE, STRUCTURES
+from companion.rules.pyramids import CONNECTED, LARGER, PIECE, SIZE
 
 WHICH = "Which piece does that word refer to?"
+_ONLY_PIECES = "Only pieces can be compared in that way; compare the numbers of pieces or pips instead."
 
 
 def different(a: Var, b: Var) -> Formula:
@@ -28,17 +29,26 @@ def relate(scope: Scope, link: Link, a: Var, b: Var) -> Formula:
     """A stack or colour touches what any of its pieces touches; a stack's own pieces do not count."""
     if (a.sort is PIECE and b.sort is PIECE) or (link is LARGER and a.sort is b.sort is SIZE):
         return rel(link, a, b)
-    if link is LARGER or link in ALIKE.values():
-        raise Misfit("Only pieces can be compared in that way; compare the numbers of pieces or pips instead.")
+    if link is LARGER:
+        raise Misfit(_ONLY_PIECES)
     group, other = (a, b) if a.sort is not PIECE else (b, a)
     has = Group.of(group).has
-    outside = negate(has(other)) if group.sort in STRUCTURES and other.sort is PIECE else different(a, b)
+    outside = negate(has(other)) if group.sort.is_structure and other.sort is PIECE else different(a, b)
     member = scope.some(lambda p: conj(has(p), relate(scope, link, *((p, b) if group is a else (a, p)))))
     return conj(outside, member)
 
 
+def agree_in(scope: Scope, aspect: Sort, a: Var, b: Var) -> Formula:
+    """That two pieces are the same colour, say."""
+    if a.sort is not PIECE or b.sort is not PIECE or aspect.alike is None:
+        raise Misfit(_ONLY_PIECES)
+    return rel(aspect.alike, a, b)
+
+
 def is_in(scope: Scope, group: Group, var: Var) -> Formula:
     """That a group has a piece, a colour or a stack."""
+    if not var.sort.gathers and group is not KOAN and not (group.var and group.var.sort in scope.language.closed):
+        raise Misfit
     if var.sort is PIECE:
         return group.has(var)
     if var.sort.values:
@@ -66,7 +76,7 @@ def partner(scope: Scope, var: Var) -> Var:
 
 def about(scope: Scope, predicate: Predicate, var: Var) -> Formula:
     """A predicate said of one piece, stack or value."""
-    if var.sort is not PIECE and predicate.whole:
+    if var.sort is not PIECE and var.sort.gathers and predicate.whole:
         return predicate.whole(scope, Group.of(var))
     if predicate.each:
         return predicate.each(scope, var)
@@ -183,6 +193,7 @@ def joined(op: Connective, parts: Sequence[Predicate]) -> Predicate:
         form=parts[0].form,
         compares=any(part.compares for part in pairs),
         generic=all(part.generic for part in parts),
+        able=all(part.able for part in parts),
         law=any(part.law for part in parts),
         open=parts[-1].open,
     )
@@ -190,15 +201,16 @@ def joined(op: Connective, parts: Sequence[Predicate]) -> Predicate:
 
 def attach(noun: Noun, modifier: Predicate) -> Noun | None:
     """A noun with one more modifier, or None if it cannot take that one."""
-    if noun.sort is not PIECE and modifier.compares and not modifier.versus and not modifier.whole:
+    single = noun.sort is PIECE or not noun.sort.gathers
+    if not single and modifier.compares and not modifier.versus and not modifier.whole:
         if noun.plural or noun.sort.values:
             return None
         inner = modifier
         modifier = Predicate(whole=lambda scope, group: about_all(scope, inner, group))
     parts = tuple(attach(part, modifier) or part for part in noun.parts)
-    if modifier.pair and (noun.sort is PIECE or modifier.versus) and (noun.plural or not modifier.each):
+    if modifier.pair and (single or modifier.versus) and (noun.plural or not modifier.each):
         return replace(noun, mutual=joined("and", [noun.mutual, modifier]) if noun.mutual else modifier, parts=parts)
-    if noun.sort is PIECE and not modifier.each:
+    if single and not modifier.each:
         return None
     final = modifier
     return replace(
@@ -211,10 +223,12 @@ def attach(noun: Noun, modifier: Predicate) -> Noun | None:
 
 def describe(scope: Scope, noun: Noun, var: Var, *, indefinite: bool = False) -> Formula:
     """What a noun says of a variable. `scope` is the one outside the variable's quantifier."""
-    if noun.sort in STRUCTURES and scope.within(scope.fresh()) != TRUE:
-        raise Misfit(f"It is unclear what becomes of a {noun.sort} when some pieces are ignored; say it another way.")
+    if noun.sort is not PIECE and not noun.sort.values and scope.within(scope.fresh()) != TRUE:
+        raise Misfit(f"It is unclear what becomes of {noun.sort}s when some pieces are ignored; say it another way.")
     inner = scope.inside(var)
     parts = [scope.within(var) if noun.sort is PIECE else TRUE, *(test(inner, var) for test in noun.tests)]
+    if noun.kin:
+        parts.append(noun.kin(inner, var))
     if noun.proform:
         parts.append(_inherited(scope, noun, var))
     if noun.mutual:
@@ -274,6 +288,8 @@ def _otherness(scope: Scope, var: Var, indefinite: bool) -> Formula:
         if var.sort is other.sort:
             return different(var, other)
         piece, group = (var, other) if var.sort is PIECE else (other, var)
+        if not group.sort.gathers:
+            raise Misfit("Say which piece the other is other than.")
         return negate(Group.of(group).has(piece)) if piece.sort is PIECE else TRUE
 
     if topics := [topic for topic in scope.topics if topic.depth == len(scope.bound)]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from companion.rules.chart import Grammar
+from companion.rules.english.appearance import UNGROUNDED, trait_named
 from companion.rules.english.having import consists_of, having, sized
 from companion.rules.english.lists import add_lists
 from companion.rules.english.meaning import (
@@ -19,7 +20,7 @@ from companion.rules.english.meaning import (
 )
 from companion.rules.english.phrases import Noun, NounPhrase, Pair, Predicate, Way
 from companion.rules.english.scope import Group, Scope
-from companion.rules.english.traits import UNGROUNDED, non, trait_named
+from companion.rules.english.traits import non
 from companion.rules.logic import Comparison, Connective, Formula, Var
 from companion.rules.normal import compare, conj, disj, exists, negate
 from companion.rules.pyramids import ASPECTS, HIGHER, LARGER, PIECE, STRUCTURES, TRAITS
@@ -34,10 +35,8 @@ grammar.words("Head", {"pips|pip [total|count|sum|value|values]|value|values|(su
 for _sort in (*ASPECTS, *STRUCTURES):
     grammar.words("Head", {_sort.name: Noun(_sort), f"{_sort}s": Noun(_sort, plural=True)})
 grammar.words("Proform", {"one": Noun(proform=True), "ones": Noun(plural=True, proform=True)})
-grammar.words(
-    "Head",
-    {"partner|companion": Noun(other=True), "point (total|count|value|values)|(sum|total) of [all] [the] sizes": PIPS},
-)
+grammar.words("Head", {"partner|companion": Noun(other=True)})
+grammar.add("Head", "PipTotal")
 grammar.add("Head", "#defined")
 
 
@@ -77,7 +76,7 @@ grammar.words(
 
 def _superlative(beats: Pair, noun: Noun | None = None) -> Noun | None:
     noun = noun or Noun(proform=True)
-    return None if noun.beats or noun.sort in STRUCTURES or noun.measure != "count" else replace(noun, beats=beats)
+    return None if noun.beats or noun.sort.is_structure or noun.measure != "count" else replace(noun, beats=beats)
 
 
 @grammar.rule("Core", "AdjectiveList Core")
@@ -249,7 +248,7 @@ def at_end(scope: Scope, end: Pair, stack: Var, noun: Noun, predicate: Predicate
 @grammar.rule("Noun", "Noun (of|made [up] of|consisting of) Objects")
 def _structure_of(noun: Noun, things: NounPhrase) -> Noun | None:
     """ "A stack of at least two reds" has nothing else in it, or may have."""
-    if noun.sort not in STRUCTURES or things.kind in ("the", "pronoun", "it", "koan"):
+    if not noun.sort.is_structure or things.kind in ("the", "pronoun", "it", "koan"):
         return None
     if things.noun.sort.values:
         return modify(noun, having(things, exact=True)) if things.op else None
@@ -281,4 +280,4 @@ grammar.add("Noun", "Noun of (piece|pieces)", lambda noun: noun if noun.sort.val
 grammar.add(
     "Noun", "Noun ['s] worth of Objects", lambda n, things: _of_group(n, things) if n.measure == "weight" else None
 )
-grammar.add("Noun", "Noun of Counts", lambda noun, test: modify(noun, sized(test)) if noun.sort in STRUCTURES else None)
+grammar.add("Noun", "Noun of Counts", lambda noun, test: modify(noun, sized(test)) if noun.sort.is_structure else None)

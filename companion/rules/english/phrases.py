@@ -6,15 +6,15 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from companion.rules.english.scope import Group, Scope
 from companion.rules.logic import TRUE, Comparison, Connective, Formula, Measure, Sort, Term, Trait, Var
-from companion.rules.pyramids import PIECE
+from companion.rules.things import PIECE
 
 Each: TypeAlias = Callable[[Scope, Var], Formula]
 Pair: TypeAlias = Callable[[Scope, Var, Var], Formula]
 Whole: TypeAlias = Callable[[Scope, Group], Formula]
 #: "s" and "base" are finite verbs ("touches", "touch"); "ing" and "other" can follow "is" or a noun.
 Form: TypeAlias = Literal["s", "base", "ing", "other"]
-#: Where a noun phrase stands. It decides what a bare plural or "any" means.
-Role: TypeAlias = Literal["subject", "object", "rival", "presence"]
+#: Where a noun phrase stands. It decides what a bare plural or "any" means. What can be reached is a "goal".
+Role: TypeAlias = Literal["subject", "object", "rival", "presence", "goal"]
 Kind: TypeAlias = Literal["a", "bare", "number", "all", "no", "the", "pronoun", "it", "koan", "other"]
 
 
@@ -38,6 +38,8 @@ class Predicate:
     generic: bool = False
     #: Whether it says "must", "always" or "never", so that even "a red" may mean every red.
     law: bool = False
+    #: Whether "can" before it is about what is possible, and so makes no law: "can reach".
+    able: bool = False
     #: True for "together", False for "each", None if it does not say.
     collective: bool | None = None
     #: Whether it ends in a noun phrase, to which any modifier that follows belongs.
@@ -60,6 +62,11 @@ class Way:
     compares: bool = False
     #: Whether "each other" needs it to hold both ways, as with pointing, or only one, as with stacking.
     both_ways: bool = True
+    #: What marks the predicate that "each other" makes of it.
+    trait: Trait | None = None
+    #: Whether a piece may or may not bear it to itself, and the sorts of thing that bear it to just one piece.
+    loops: bool = False
+    single: frozenset[Sort] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -79,6 +86,8 @@ class Noun:
     vague: bool = False
     #: A modifier that relates the pieces to each other: "of the same size".
     mutual: Predicate | None = None
+    #: For "neighbour": how the thing is tied to the one that has it.
+    kin: Each | None = None
     #: For "largest": when one thing beats another.
     beats: Pair | None = None
     other: bool = False

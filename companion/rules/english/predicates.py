@@ -108,6 +108,10 @@ def _law(predicate: Predicate) -> Predicate:
     return replace(predicate, generic=True, law=True)
 
 
+def _may(predicate: Predicate) -> Predicate:
+    return replace(predicate if predicate.able else _law(predicate), form="other")
+
+
 def _never(predicate: Predicate) -> Predicate:
     """Unlike "not", "never" leaves no doubt that it is about each piece or pair."""
     return replace(_law(opposite(predicate)), negated=False, compares=predicate.compares or predicate.pair is not None)
@@ -153,7 +157,7 @@ grammar.add("Finite", "Only")
 grammar.add("Finite", "Do not Infinitives", lambda form, inner: replace(opposite(inner), form=form))
 grammar.add("Finite", "Do Infinitive", lambda form, inner: replace(inner, form=form))
 grammar.add("Finite", "Must Obliged", lambda _, inner: replace(_law(inner), form="other"))
-grammar.add("Finite", "(may|can|(is|are) allowed to) Infinitives", lambda inner: replace(_law(inner), form="other"))
+grammar.add("Finite", "(may|can|(is|are) allowed to) Infinitives", _may)
 grammar.add("Finite", "MustNot Infinitives", lambda _, inner: replace(_never(inner), form="other"))
 grammar.add("Finite", "always Finite", _law)
 grammar.add("Finite", "never Finite", _never)

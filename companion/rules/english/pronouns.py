@@ -11,7 +11,7 @@ from companion.rules.english.phrases import Noun, NounPhrase, Predicate
 from companion.rules.english.scope import KOAN, Group, Misfit, Scope
 from companion.rules.logic import Formula, Var
 from companion.rules.normal import disj
-from companion.rules.pyramids import PIECE
+from companion.rules.things import PIECE
 
 grammar = Grammar()
 
@@ -73,13 +73,24 @@ def _it(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         known = [var for var in known if var.sort is PIECE] or known
     options: list[Var | None] = [*known, *([None] if predicate.whole and predicate.role == "subject" else [])]
     if not options:
-        raise Misfit("Say which piece “it” is. (No piece touches or points at itself.)")
+        raise Misfit(
+            "Say which piece “it” is."
+            + ("" if scope.language.self_relating else " (No piece touches or points at itself.)")
+        )
     var = scope.choose(WHICH, *options)
     return about(scope, predicate, var) if var else _whole_koan(scope, noun, predicate)
 
 
 def _itself(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    if scope.language.self_relating and scope.host and scope.host == scope.mirror and scope.host.sort is PIECE:
+        return about(scope, predicate, scope.host)
     return _it(replace(scope, earlier=()), noun, predicate)
+
+
+def _themselves(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    if not scope.language.self_relating or predicate.role == "subject":
+        raise Misfit
+    return _itself(scope, noun, predicate)
 
 
 def owner(scope: Scope) -> Group:
@@ -114,6 +125,7 @@ grammar.words(
             _whole_koan, Noun(), "koan", lambda scope: KOAN
         ),
         "itself": NounPhrase(_itself, Noun(), "pronoun"),
+        "themselves": NounPhrase(_themselves, Noun(), "pronoun"),
         "they|them|these|those": NounPhrase(_they, THEM, "pronoun", topic),
         "both of them": NounPhrase(_they, THEM, "pronoun", topic),
     },

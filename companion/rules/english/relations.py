@@ -1,192 +1,64 @@
-"""Relations between pieces, with or without an object: "touches a red", "is pointed at", "point at each other"."""
+"""How any relation takes its object: "touches a red", "point at each other", "in the same stack"."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from companion.rules.chart import Grammar
-from companion.rules.english.determiners import any_, only
+from companion.rules.english.determiners import any_
 from companion.rules.english.lists import add_lists
 from companion.rules.english.meaning import (
-    TOUCHING,
     describe,
     different,
     either,
-    has_trait,
     is_in,
-    joined,
     partner,
-    relate,
 )
 from companion.rules.english.phrases import Form, Noun, NounPhrase, Pair, Predicate, Way
 from companion.rules.english.scope import KOAN, Group, Misfit, Scope
-from companion.rules.english.traits import GROUNDED, verb
-from companion.rules.logic import TRUE, Connective, Formula, Is, Link, Var, signature
-from companion.rules.normal import conj, disj, exists, join, negate, rel
+from companion.rules.logic import Connective, Formula, Sort, Var, signature
+from companion.rules.normal import conj, exists, join, negate
 from companion.rules.pyramids import (
-    ABOVE,
-    BOTTOM_OF,
-    CONNECTED,
-    FLAT,
-    HIGHER,
-    INSIDE,
-    LARGER,
-    PARTLY_INSIDE,
     PIECE,
-    POINTS_AT,
-    RESTS_ON,
-    STACK,
-    STACKED_ON,
-    STRUCTURES,
-    TOP_OF,
-    TOUCHES,
-    UPRIGHT,
-    WEIRD,
 )
 
 grammar = Grammar()
 
 
-def _by(link: Link) -> Pair:
-    return lambda scope, a, b: relate(scope, link, a, b)
-
-
-def _back(holds: Pair) -> Pair:
+def back(holds: Pair) -> Pair:
+    """The same relation, the other way round."""
     return lambda scope, a, b: holds(scope, b, a)
 
 
-def _one_of(question: str, *options: Pair) -> Pair:
+def one_of(question: str, *options: Pair) -> Pair:
     return lambda scope, a, b: scope.choose(question, *options)(scope, a, b)
 
 
-def _end(link: Link) -> Pair:
-    def holds(scope: Scope, piece: Var, stack: Var) -> Formula:
-        if piece.sort is not PIECE or stack.sort is not STACK:
-            raise Misfit("Only a stack has a top piece and a bottom piece.")
-        return rel(link, piece, stack)
-
-    return holds
-
-
-TOP, BOTTOM = _end(TOP_OF), _end(BOTTOM_OF)
-
-
-def _on(scope: Scope, a: Var, b: Var) -> Formula:
-    return TOP(scope, a, b) if b.sort is STACK else relate(scope, RESTS_ON, a, b)
-
-
-def _slanting(hooked: bool | None) -> Pair:
-    """A weird piece resting on another: with that one's tip in it, without, or either way."""
-
-    def holds(scope: Scope, a: Var, b: Var) -> Formula:
-        if a.sort is not PIECE:
-            raise Misfit
-        hook = relate(scope, PARTLY_INSIDE, b, a)
-        manner = TRUE if hooked is None else hook if hooked else negate(hook)
-        return conj(Is(WEIRD, a), relate(scope, RESTS_ON, a, b), manner)
-
-    return holds
-
-
-def _within(scope: Scope, a: Var, b: Var) -> Formula:
+def within(scope: Scope, a: Var, b: Var) -> Formula:
     if b.sort is PIECE:
-        return relate(scope, INSIDE, a, b)
+        return scope.language.inside(scope, a, b)
     return is_in(scope, Group.of(b), a)
 
 
-_TOUCH = _by(TOUCHES)
-_LEANS = _one_of("Does a piece hooked on a tip count as leaning?", _slanting(None), _slanting(False))
-_JUST_ABOVE = _one_of(
-    "Only resting on it, or covering it too?",
-    _on,
-    lambda scope, a, b: disj(_on(scope, a, b), relate(scope, INSIDE, b, a)),
-)
-_TALLER = _one_of("Larger in size, or reaching higher?", _by(LARGER), _by(HIGHER))
-
-verb("Cover", "cover|hide|enclose", "covers|hides|encloses", "covering|hiding|enclosing")
-verb("Support", "support|hold up", "supports|holds up", "supporting|holding up")
-verb("Lean", "lean", "leans", "leaning")
-verb("Hang", "hang", "hangs", "hanging")
-verb("Belong", "belong", "belongs", "belonging")
-verb("Form", "form|make [up]", "forms|makes [up]", "forming|making [up]")
-grammar.add("On", "[directly] (on [top of]|onto|upon|atop)", lambda: "other")
-
-
-def _ways(table: dict[str, Pair], both_ways: bool = True) -> None:
-    """Each pattern's first Symbol, if it has one, gives the form."""
-    for pattern, holds in table.items():
-        grammar.add("Way", pattern, lambda form=None, *_, holds=holds: Way(holds, form or "other", both_ways=both_ways))
-
-
-_ways(
-    {
-        "(Touch|in contact with|touched by)": _TOUCH,
-        "Point (at|to|towards|toward)|aimed (at|towards)": _by(POINTS_AT),
-        "(pointed (at|to)|aimed at|targeted) by": _back(_by(POINTS_AT)),
-        "connected (to|with)": _by(CONNECTED),
-        "(one and the same|the same piece) as": lambda scope, a, b: negate(different(a, b)),
-        "distinct from": lambda scope, a, b: different(a, b),
-    }
-)
-_ways(
-    {
-        "stacked On": _by(STACKED_ON),
-        "stacked (under|beneath|underneath|below)": _back(_by(STACKED_ON)),
-        "(Sit On|On|(supported|held up) by|(placed|balanced|perched) On)": _on,
-        "Stand On": _one_of("Must it be upright?", lambda s, a, b: conj(has_trait(s, UPRIGHT, a), _on(s, a, b)), _on),
-        "Lie On": _one_of("Must it be flat?", _on, lambda s, a, b: conj(has_trait(s, FLAT, a), _on(s, a, b))),
-        "Support": _back(_by(RESTS_ON)),
-        "Lean (on|against)|propped [up] (on|against)": _LEANS,
-        "(Hang (on|from|off)|hooked (on|onto|over))": _slanting(True),
-        "[somewhere|anywhere] above": _by(ABOVE),
-        "[somewhere|anywhere] (below|under|beneath|underneath)": _back(_by(ABOVE)),
-        "(directly|immediately) above": _JUST_ABOVE,
-        "(directly|immediately) (below|under|beneath|underneath)": _back(_JUST_ABOVE),
-        "[Wholly] (inside [of]|within)|[Wholly] (nested|hidden|contained) (in|inside [of]|within|under)": _within,
-        "[Wholly] (covered|hidden|enclosed) by": _by(INSIDE),
-        "Cover|nested over": _back(_by(INSIDE)),
-        "[at least] (partly|partially) (inside [of]|within|in|covered by)": _by(PARTLY_INSIDE),
-        "Have [at least] (its|their) (tip|tips) (inside|in|within)": _by(PARTLY_INSIDE),
-        "over the tip of": _back(_by(PARTLY_INSIDE)),
-        "(at|on) the top of|the top [piece] of": TOP,
-        "(at|on) the (bottom|base) of|the (bottom|base) [piece] of": BOTTOM,
-    },
-    both_ways=False,
-)
-grammar.words("Wholly", {"completely|wholly|fully|entirely|totally": "other"})
-grammar.add("Way", "Wholly Cover", lambda _, form: Way(_back(_by(INSIDE)), form))
-grammar.add("Way", "(partly|partially) Cover", lambda form: Way(_back(_by(PARTLY_INSIDE)), form))
-
-_COMPARATIVES: dict[str, Pair] = {
-    "[strictly] larger [in size]": _by(LARGER),
-    "[strictly] smaller [in size]": _back(_by(LARGER)),
-    "higher [up]": _by(HIGHER),
-    "lower [down]": _back(_by(HIGHER)),
-    "taller": _TALLER,
-    "shorter": _back(_TALLER),
-}
-for _pattern, _holds in _COMPARATIVES.items():
-    grammar.words("Comparative", {_pattern: _holds})
-grammar.add("Comparative", "no Comparative", lambda holds: lambda scope, a, b: negate(holds(scope, a, b)))
-grammar.add("Way", "Comparative than", lambda holds: Way(holds, role="rival"))
+grammar.verb("Belong", "belong", "belongs", "belonging")
+grammar.verb("Form", "form|make [up]", "forms|makes [up]", "forming|making [up]")
 grammar.words(
     "Way",
     {
-        "at least as large as": Way(lambda s, a, b: negate(relate(s, LARGER, b, a)), role="rival", compares=True),
-        "at least as small as": Way(lambda s, a, b: negate(relate(s, LARGER, a, b)), role="rival", compares=True),
+        "(one and the same|the same piece) as": Way(lambda scope, a, b: negate(different(a, b))),
+        "distinct from": Way(lambda scope, a, b: different(a, b)),
     },
 )
 
 
-@grammar.rule("Attributive", "Comparative")
-@grammar.rule("Complement", "Comparative|of [a] Comparative size")
-def _than_it(holds: Pair) -> Predicate:
-    return Predicate(each=lambda scope, var: holds(scope, var, partner(scope, var)))
+def _merged(holds: Pair, ways: Sequence[Way]) -> Way:
+    single = frozenset[Sort]().union(*(way.single for way in ways))
+    return Way(holds, ways[0].form, loops=any(way.loops for way in ways), single=single)
 
 
 def _way_list(op: Connective, ways: Sequence[Way], comma: bool) -> Way | None:
     if comma or len({way.form in ("s", "base") for way in ways}) > 1:
         return None
-    return Way(lambda scope, a, b: join(op, [way.holds(scope, a, b) for way in ways]), ways[0].form)
+    return _merged(lambda scope, a, b: join(op, [way.holds(scope, a, b) for way in ways]), ways)
 
 
 add_lists(grammar, "Ways", "Way", _way_list)
@@ -194,7 +66,7 @@ add_lists(grammar, "Ways", "Way", _way_list)
 
 @grammar.rule("Ways", "Way [,] ((but|and) [does|do|is|are] not|without) Way [,]")
 def _one_way_only(first: Way, second: Way) -> Way:
-    return Way(lambda scope, a, b: conj(first.holds(scope, a, b), negate(second.holds(scope, a, b))), first.form)
+    return _merged(lambda s, a, b: conj(first.holds(s, a, b), negate(second.holds(s, a, b))), (first, second))
 
 
 def _apart_from(scope: Scope, way: Way, things: NounPhrase, var: Var) -> NounPhrase:
@@ -206,20 +78,38 @@ def _apart_from(scope: Scope, way: Way, things: NounPhrase, var: Var) -> NounPhr
     all_of |= way.role == "rival" and things.determiner is any_
     if (not all_of and not way.compares) or (things.kind == "the" and not noun.plural):
         return things
-    if (noun.tests or noun.beats) and scope.either("May that be the same piece?"):
+    if (noun.tests or noun.beats or way.loops) and scope.either("May that be the same piece?"):
         return things
     if noun.beats:
         raise Misfit
     return replace(things, noun=replace(noun, tests=(*noun.tests, lambda _, other: different(var, other))))
 
 
+def is_single(things: NounPhrase, denied: bool = False) -> bool:
+    """Whether one piece could be all that a phrase asks for: "a red or a blue", but not "two reds" or "every red"."""
+    if things.parts:
+        return things.connective != "and" and all(is_single(part, denied) for part in things.parts)
+    if things.determiner is any_ and not denied:
+        return False
+    one = things.kind in ("a", "bare", "it") or (things.kind in ("the", "pronoun") and not things.noun.plural)
+    return (
+        one and not things.noun.parts and not (things.noun.plural and things.noun.mutual)
+    ) or things.kind == "pronoun"
+
+
 def with_object(way: Way, things: NounPhrase) -> Predicate:
     def each(scope: Scope, var: Var) -> Formula:
+        if var.sort in way.single and not is_single(things, scope.denied or scope.supposing):
+            raise Misfit(f"Each {var.sort} has just one start and one end; say which pieces point at which.")
         related = Predicate(each=lambda inner, other: way.holds(inner, var, other), role=way.role)
-        return _apart_from(scope, way, things, var).apply(replace(scope, host=var), related)
+        return _apart_from(scope, way, things, var).apply(
+            replace(scope, host=var, mirror=None if way.compares else var), related
+        )
 
     ends_in_noun = things.kind not in ("pronoun", "it")
-    return Predicate(each=each, form=way.form, open=ends_in_noun, generic=way.role == "rival", object=things)
+    return Predicate(
+        each=each, form=way.form, open=ends_in_noun, generic=way.role == "rival", able=way.role == "goal", object=things
+    )
 
 
 def _reciprocal(way: Way) -> Predicate:
@@ -228,7 +118,7 @@ def _reciprocal(way: Way) -> Predicate:
         return there if signature(there) == signature(back) else conj(there, back)
 
     pair = both if way.both_ways else either(way.holds)
-    return Predicate(pair=pair, form=way.form, trait=TOUCHING if way.holds is _TOUCH else None)
+    return Predicate(pair=pair, form=way.form, trait=way.trait)
 
 
 grammar.add("Relating", "Ways Objects", lambda way, things: None if things.kind == "koan" else with_object(way, things))
@@ -245,144 +135,52 @@ def _same_object(way: Way, noun: Noun) -> Predicate | None:
         target = scope.fresh(PIECE, noun)
         return exists(target, conj(describe(scope, noun, target), *(way.holds(scope, v, target) for v in (a, b))))
 
+    def whole(scope: Scope, group: Group) -> Formula:
+        target = scope.fresh(PIECE, noun)
+        shared = scope.each(group.has, lambda piece: way.holds(scope, piece, target))
+        return exists(target, conj(describe(scope, noun, target), shared))
+
     fits = noun.sort is PIECE and not noun.plural and not way.compares
-    return Predicate(pair=pair, form=way.form, compares=True, open=True) if fits else None
-
-
-@grammar.rule("Relating", "Point (only|solely) (at|to) Noun")
-def _points_only(form: Form, noun: Noun) -> Predicate:
-    return with_object(Way(_by(POINTS_AT), form), NounPhrase(only, noun, "other"))
-
-
-def _alone(holds: Pair, pair: Pair | None = None) -> Predicate:
-    """A relation with its object left out, which is "some piece"."""
-    return Predicate(each=lambda scope, var: scope.some(lambda other: holds(scope, var, other)), pair=pair, open=True)
-
-
-def _table_and(form: Form, predicate: Predicate) -> Predicate:
-    return replace(joined("and", [GROUNDED, predicate]), form=form)
-
-
-_TOUCHING = replace(_alone(_by(TOUCHES), _by(TOUCHES)), trait=TOUCHING)
-_POINTING, _POINTED_AT = _alone(_by(POINTS_AT)), _alone(_back(_by(POINTS_AT)))
-_STACKED = _alone(
-    _one_of("Stacked on another piece, or anywhere in a stack?", _by(STACKED_ON), either(_by(STACKED_ON))),
-    either(_by(STACKED_ON)),
-)
-_NESTED = _alone(
-    _one_of("Inside another piece, or either part of a nest?", _by(INSIDE), either(_by(INSIDE))), either(_by(INSIDE))
-)
-_ISOLATED = Predicate(each=lambda scope, var: negate(scope.some(lambda other: relate(scope, TOUCHES, var, other))))
-
-grammar.add("Verbal", "Touch", lambda form: replace(_TOUCHING, form=form))
-grammar.add("Verbal", "Touch (only Table|Table and nothing else)", lambda form, _: _table_and(form, _ISOLATED))
-grammar.add(
-    "Verbal", "Touch [both] Table and Objects", lambda f, _, things: _table_and(f, with_object(Way(_TOUCH), things))
-)
-grammar.add("Verbal", "Point", lambda form: replace(_POINTING, form=form))
-grammar.add("Verbal", "Lean", lambda form: replace(_alone(_LEANS), form=form))
-grammar.words("Attributive", {"touching": _TOUCHING, "pointing": _POINTING, "leaning": _alone(_LEANS)})
-grammar.words("Complement", {"in contact": _TOUCHING, "touched": _alone(_by(TOUCHES)), "stacked together": _STACKED})
-grammar.words("Complement", {"pointed (at|to)|aimed at|targeted": _POINTED_AT})
-grammar.words("Complement", {"stacked (on|upon)": _alone(_back(_by(STACKED_ON)))})
-grammar.words(
-    "Adjective",
-    {
-        "stacked": _STACKED,
-        "nested": _NESTED,
-        "unstacked": Predicate(each=lambda s, v: negate(s.some(lambda p: either(_by(STACKED_ON))(s, v, p)))),
-        "isolated|untouched": _ISOLATED,
-        "hidden|[Wholly] covered": _alone(_by(INSIDE)),
-        "hooked": _alone(_slanting(True)),
-    },
-)
-grammar.words("Complement", {"(on its own|by itself)": _ISOLATED})
-
-
-def _all_connected(scope: Scope, group: Group) -> Formula:
-    return scope.each(
-        group.has, lambda a: scope.each(lambda b: conj(group.has(b), different(a, b)), lambda b: rel(CONNECTED, a, b))
+    return (
+        Predicate(pair=pair, whole=whole if way.loops else None, form=way.form, compares=True, open=True)
+        if fits
+        else None
     )
 
 
-_CONNECTED = Predicate(pair=_by(CONNECTED), whole=_all_connected, collective=True, generic=True)
-grammar.words("Complement", {"connected [together|to Reciprocal]": _CONNECTED})
-grammar.add("Linked", "(one|a single|a) (connected|contiguous|touching) (group|cluster|clump|mass|whole)")
-grammar.words("Complement", {"[in] Linked": _CONNECTED})
-grammar.add("Verbal", "Form Linked", lambda form, _: replace(_CONNECTED, form=form))
-
-grammar.add("End", "top|topmost|uppermost", lambda: TOP)
-grammar.add("End", "bottom|base|bottommost|lowest", lambda: BOTTOM)
-
-
-def _owner(scope: Scope, var: Var) -> Var:
+def holder_of(scope: Scope, var: Var) -> Var:
     return scope.holder if scope.holder and scope.holder != var else partner(scope, var)
-
-
-def _placed(on_piece: Pair, on_stack: Pair) -> Predicate:
-    """ "With a red on top": on what has it."""
-
-    def each(scope: Scope, var: Var) -> Formula:
-        owner = _owner(scope, var)
-        return (on_piece if owner.sort is PIECE else on_stack)(scope, var, owner)
-
-    return Predicate(each=each)
-
-
-grammar.words(
-    "Complement",
-    {
-        "on top|(at|on) (the|its) top": _placed(_on, TOP),
-        "(at|on) (the|its) (bottom|base)": _placed(BOTTOM, BOTTOM),
-        "underneath|beneath": _placed(_back(_by(ABOVE)), BOTTOM),
-        "[nested|hidden] inside": _placed(_within, _within),
-        "stacked on top": _placed(_by(STACKED_ON), TOP),
-    },
-)
-grammar.add("Complement", "topped (by|with) Objects", lambda things: with_object(Way(_back(_on)), things))
 
 
 @grammar.rule("Complement", "[anywhere|somewhere] in it")
 def _in_it() -> Predicate:
     def each(scope: Scope, var: Var) -> Formula:
-        groups = [known for known in scope.known if known.sort in STRUCTURES and known != var]
+        groups = [known for known in scope.known if known.sort.is_structure and known != var]
         owner = scope.holder or (groups[-1] if groups else None)
-        return _within(scope, var, owner) if owner and owner != var else is_in(scope, KOAN, var)
+        return within(scope, var, owner) if owner and owner != var else is_in(scope, KOAN, var)
 
     return Predicate(each=each)
 
 
-def _in_one(scope: Scope, noun: Noun, body: Callable[[Group], Formula]) -> Formula:
+def in_one(scope: Scope, noun: Noun, body: Callable[[Group], Formula]) -> Formula:
     var = scope.fresh(noun.sort, noun)
     return exists(var, conj(describe(scope, noun, var), body(Group.of(var))))
 
 
-def _sharing(noun: Noun) -> Pair:
-    return lambda scope, a, b: _in_one(scope, noun, lambda group: conj(group.has(a), group.has(b)))
-
-
-@grammar.rule("Relating", "(Belong to|in|part of) NounPhrase")
-def _member(form: Form | None, things: NounPhrase) -> Predicate | None:
-    """Said of several pieces, "in a stack" may or may not mean the same stack."""
-    noun = things.noun
-    if things.kind in ("koan", "all") or things.kind == "it" or (things.kind == "number" and things.op is None):
-        return None
-    member = with_object(Way(_within, form or "other"), things)
-    shared = things.kind == "a" and noun.sort in STRUCTURES and not noun.plural
-    return replace(member, pair=_sharing(noun)) if shared else member
+def sharing(noun: Noun) -> Pair:
+    return lambda scope, a, b: in_one(scope, noun, lambda group: conj(group.has(a), group.has(b)))
 
 
 @grammar.rule("Relating", "(in|part of|Belong to) (one|a single|one single|the same) Noun")
-@grammar.rule("Relating", "Form (one|a|a single|one single) Noun")
-def _together(form: Form | None, noun: Noun) -> Predicate | None:
+def together(form: Form | None, noun: Noun) -> Predicate | None:
     def whole(scope: Scope, group: Group) -> Formula:
-        return _in_one(scope, noun, lambda holder: scope.each(group.has, holder.has))
+        return in_one(scope, noun, lambda holder: scope.each(group.has, holder.has))
 
-    if noun.sort not in STRUCTURES or noun.plural:
+    if not noun.sort.is_structure or noun.plural:
         return None
-    return Predicate(pair=_sharing(noun), whole=whole, form=form or "other", compares=True, collective=True, open=True)
+    return Predicate(pair=sharing(noun), whole=whole, form=form or "other", compares=True, collective=True, open=True)
 
 
 grammar.add(
-    "Way", "in the same Core as", lambda noun: Way(_sharing(noun), compares=True) if noun.sort in STRUCTURES else None
+    "Way", "in the same Core as", lambda noun: Way(sharing(noun), compares=True) if noun.sort.is_structure else None
 )

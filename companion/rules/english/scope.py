@@ -24,8 +24,10 @@ from companion.rules.logic import (
 from companion.rules.normal import calculate, conj, disj, every, exists, join, rel, tally
 from companion.rules.pyramids import COLOUR, PIECE
 from koan.stash import Stash
+from koan.variants import AnySet
 
 if TYPE_CHECKING:
+    from companion.rules.english.language import Language
     from companion.rules.english.phrases import Noun, Predicate, Test
 
 _Option = TypeVar("_Option")
@@ -80,7 +82,8 @@ class Choice:
 class Run:
     """One reading of a sentence, in progress. `path` gives its first choices; any others take the first option."""
 
-    stash: Stash
+    language: "Language"
+    stash: AnySet
     path: Sequence[int] = ()
     choices: dict[str, Choice] = field(default_factory=dict)
     nouns: dict[Var, "Noun"] = field(default_factory=dict)
@@ -101,6 +104,8 @@ class Scope:
     #: The subject of the relation whose object is being read, and of "has" or "with".
     host: Var | None = None
     holder: Var | None = None
+    #: What "itself" is while this is the host, if a thing can bear a relation to itself.
+    mirror: Var | None = None
     #: What "and nothing else is" repeats.
     echo: "Predicate | Test | None" = None
     #: The pieces that are not being ignored, and those that count several times.
@@ -117,6 +122,10 @@ class Scope:
     #: Whether a negation, or "no", has the phrase in its reach; `negative` is for a negated verb only.
     denied: bool = False
     negative: bool = False
+
+    @property
+    def language(self) -> "Language":
+        return self.run.language
 
     def choose(self, question: str, *options: _Option, firm: bool = False) -> _Option:
         """One of the options. A question that comes up twice in a sentence gets the same answer."""
@@ -157,7 +166,8 @@ class Scope:
         return [var for var in dict.fromkeys((*self.bound, *self.earlier)) if var in self.run.nouns]
 
     def values_in_play(self, sort: Sort) -> int:
-        return len(self.run.stash.colours) if sort is COLOUR else len(sort.values)
+        stash = self.run.stash
+        return len(stash.colours) if sort is COLOUR and isinstance(stash, Stash) else len(sort.values)
 
     def some(self, body: Description) -> Formula:
         """That some piece satisfies `body`."""

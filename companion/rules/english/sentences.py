@@ -16,7 +16,7 @@ from companion.rules.english.phrases import Clause, Noun, NounPhrase, Predicate,
 from companion.rules.english.scope import KOAN, Group, Misfit, Scope, in_turn
 from companion.rules.logic import Connective, Formula, Sort, Var, free_vars
 from companion.rules.normal import conj, join, negate
-from companion.rules.pyramids import PIECE
+from companion.rules.things import PIECE
 
 grammar = Grammar()
 

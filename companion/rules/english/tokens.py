@@ -2,11 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 
 from companion.rules.chart import Token
 from companion.rules.errors import RuleError
-from companion.rules.pyramids import TRAITS
 
 #: Well past the pips of the largest set, and small enough that a rule's arithmetic stays cheap.
 LARGEST_NUMBER = 2000
@@ -25,32 +24,6 @@ _UNITS = (
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _NUMBERS = {word: n for n, word in enumerate(_UNITS.split())} | {w: 10 * n for n, w in enumerate(_TENS.split(), 2)}
 _SPELLINGS = {
-    "piece": "pyramid pyr object item peice",
-    "pieces": "pyramids pyrs objects items peices",
-    "colour": "color hue",
-    "colours": "colors hues",
-    "coloured": "colored",
-    "multicoloured": "multicolored multicolour multicolor",
-    "oriented": "orientated",
-    "totalling": "totaling",
-    "large": "big",
-    "larges": "bigs queens",
-    "larger": "bigger",
-    "largest": "biggest",
-    "medium": "med midsize midsized",
-    "mediums": "meds drones",
-    "small": "little tiny",
-    "smalls": "littles pawns",
-    "smaller": "littler",
-    "smallest": "littlest tiniest",
-    "purple": "violet",
-    "pip": "spot dot",
-    "pips": "spots dots",
-    "pip count": "pipcount",
-    "stack": "tower pile",
-    "stacks": "towers piles",
-    "lying": "laying",
-    "weird": "wierd",
     "got to": "gotta",
     "nothing": "nobody",
     "among": "amongst",
@@ -73,28 +46,34 @@ _SPELLINGS = {
     "*": "×",
     ".": "! ?",
 }
-SYNONYMS = {word: meaning.split() for meaning, words in _SPELLINGS.items() for word in words.split()}
-SYNONYMS |= {"queen": ["large"], "drone": ["medium"], "pawn": ["small"]}
 _CLITICS = {"s": "'s", "": "'s", "re": "are", "ve": "have"}
-_NON = re.compile(r"non(zero|(?:red|yellow|green|blue|small|medium|large|flat|upright|weird|grounded|prime)s?)")
-#: Before these, "nothing but" is "only"; before a verb, it is the end of one clause and the start of the next.
-_STARTS_A_PHRASE = frozenset({"a", "an", "the", "non", "stacks", "pieces", *TRAITS, *(f"{name}s" for name in TRAITS)})
 _UNSEEN = frozenset("\"“”„«»'")
 
 
-def _words(word: str) -> list[str]:
+class Lexicon:
+    """A vocabulary's own `spellings` (a meaning, and the words for it), its nouns, and a last pass over its tokens."""
+
+    def __init__(
+        self, spellings: Mapping[str, str], nouns: Collection[str], retouch: Callable[[str, list[Token]], list[Token]]
+    ) -> None:
+        tables = (*_SPELLINGS.items(), *spellings.items())
+        self.synonyms = {word: meaning.split() for meaning, words in tables for word in words.split()}
+        self.nouns, self.retouch = {*nouns, *(f"{noun}s" for noun in nouns)}, retouch
+
+
+def _words(word: str, lexicon: Lexicon) -> list[str]:
     stem, apostrophe, ending = word.partition("'")
-    if word in SYNONYMS:
-        return SYNONYMS[word]
-    if joined := _NON.fullmatch(word):
-        return ["non", joined[1]]
+    if word in lexicon.synonyms:
+        return lexicon.synonyms[word]
+    if word.startswith("non") and (word[3:] in lexicon.nouns or word[3:] in ("zero", "prime", "primes")):
+        return ["non", word[3:]]
     if not apostrophe:
         return [word]
     if ending == "t" and stem.endswith("n"):
         return [stem[:-1], "not"]
     if ending == "" and not stem.endswith("s"):
-        return _words(stem)
-    return [*_words(stem), _CLITICS[ending]] if ending in _CLITICS else [word]
+        return _words(stem, lexicon)
+    return [*_words(stem, lexicon), _CLITICS[ending]] if ending in _CLITICS else [word]
 
 
 def _token(word: str, start: int, end: int) -> Token:
@@ -126,34 +105,27 @@ def _pieces(text: str) -> Iterator[tuple[str, int, int]]:
             yield "." if word[0] == "." else word, places[start], places[end - 1] + 1
 
 
-def tokenise(text: str) -> list[Token]:
+def _starts_a_phrase(word: str, lexicon: Lexicon) -> bool:
+    """Before such a word, "nothing but" is "only"; before a verb, it ends one clause and starts the next."""
+    return word in ("a", "an", "the", "non") or word in lexicon.nouns
+
+
+def tokenise(text: str, lexicon: Lexicon) -> list[Token]:
     """Raises `RuleError` for a number that no rule could need. Full stops at the end are dropped."""
     tokens: list[Token] = []
     for typed, start, end in _pieces(text):
-        for word in _words(typed):
+        for word in _words(typed, lexicon):
             token, last = _token(word, start, end), tokens[-1] if tokens else None
             if last and text[last.start : last.end].lower() in _TENS.split() and typed in _UNITS.split()[1:10]:
                 tokens[-1] = Token(
                     "#number", _NUMBERS[text[last.start : last.end].lower()] + _NUMBERS[typed], last.start, end
                 )
-            elif (
-                word == "points"
-                and last
-                and last.key in ("#number", "many", "more", "total", "of")
-                and _ends(text, end)
-            ):
-                tokens.append(Token("pips", "pips", start, end))
             elif last and last.key in ("exactly", "precisely") and word in ("if", "when"):
                 tokens[-1] = Token("iff", "iff", last.start, end)
-            elif [each.key for each in tokens[-2:]] == ["nothing", "but"] and word in _STARTS_A_PHRASE:
+            elif [each.key for each in tokens[-2:]] == ["nothing", "but"] and _starts_a_phrase(word, lexicon):
                 tokens[-2:] = [Token("only", "only", tokens[-2].start, tokens[-1].end), token]
             else:
                 tokens.append(token)
     while tokens and tokens[-1].key in (".", ";", ","):
         tokens.pop()
-    return tokens
-
-
-def _ends(text: str, end: int) -> bool:
-    """Whether "points" is not followed by "at", and so may be a noun."""
-    return re.match(r"\s*(at|to|towards?|only)\b", text[end:], re.IGNORECASE) is None
+    return lexicon.retouch(text, tokens)

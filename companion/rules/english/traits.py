@@ -1,6 +1,6 @@
-"""Words for one piece's properties, and for two pieces being alike: "red", "off the table", "the same size"."""
+"""What is said with any traits: "non-red", "the same size", "differ in colour"."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from companion.rules.chart import Grammar
@@ -9,35 +9,20 @@ from companion.rules.english.meaning import (
     about,
     about_all,
     about_pair,
+    agree_in,
     describe,
     different,
-    has_trait,
     joined,
     opposite,
     partner,
-    relate,
 )
 from companion.rules.english.phrases import Form, Noun, Pair, Predicate, Way
 from companion.rules.english.scope import Group, Misfit, Scope
 from companion.rules.logic import Connective, Formula, Sort, Var
-from companion.rules.normal import compare, conj, negate
-from companion.rules.pyramids import ALIKE, ASPECTS, COLOUR, ORIENTATION, PIECE, SIZE, TRAITS
+from companion.rules.normal import conj, negate
+from companion.rules.pyramids import PIECE
 
 grammar = Grammar()
-
-
-def trait_named(name: str) -> Predicate:
-    trait = TRAITS[name]
-    return Predicate(each=lambda scope, var: has_trait(scope, trait, var), trait=trait, generic=True)
-
-
-def verb(symbol: str, base: str, third: str, ing: str) -> None:
-    """A symbol for a verb's three forms, whose value is the form. Each argument is a pattern."""
-    grammar.words(symbol, {base: "base", third: "s", ing: "ing"})
-
-
-UPRIGHT, FLAT, WEIRD, GROUNDED = map(trait_named, ("upright", "flat", "weird", "grounded"))
-_OPAQUE = joined("or", [trait_named("black"), trait_named("white")])
 
 
 def non(predicate: Predicate) -> Predicate:
@@ -51,32 +36,7 @@ def non(predicate: Predicate) -> Predicate:
     return Predicate(each=each, generic=True)
 
 
-UNGROUNDED = non(GROUNDED)
-
-#: A Trait can also be a noun.
-for _name in TRAITS:
-    grammar.words("Trait", {_name: trait_named(_name)})
-grammar.words("Trait", {"ungrounded": UNGROUNDED})
 grammar.add("Trait", "non Trait", non)
-
-grammar.add("Adjective", "Trait [coloured|sized]")
-grammar.words(
-    "Adjective",
-    {
-        "standing|vertical|erect": UPRIGHT,
-        "lying|horizontal|prone": FLAT,
-        "tilted|slanted|slanting|askew|weirdly (oriented|placed|positioned)": WEIRD,
-        "elevated|airborne|raised": UNGROUNDED,
-        "opaque": _OPAQUE,
-        "translucent": non(_OPAQUE),
-        "mid sized|middle sized": trait_named("medium"),
-    },
-)
-
-
-@grammar.rule("Adjective", "Number (pip|pips)")
-def _pips(number: int) -> Predicate | None:
-    return trait_named(SIZE.values[number - 1].name) if 1 <= number <= len(SIZE.values) else None
 
 
 @grammar.rule("Adjective", "#defined")
@@ -89,43 +49,12 @@ def _defined(noun: Noun) -> Predicate | None:
     return None if noun.plural else Predicate(each=each, generic=True)
 
 
-grammar.add("Table", "the (table|ground|floor|surface|tabletop|table top|table surface|playing surface)")
-verb("Stand", "stand", "stands", "standing")
-verb("Lie", "lie|lay", "lies|lays", "lying")
-verb("Sit", "sit|rest", "sits|rests", "sitting|resting")
-verb("Touch", "touch|contact", "touches|contacts", "touching|contacting")
-verb("Point", "(point|aim) [back]", "(points|aims) [back]", "(pointing|aiming) [back]")
-
-
-def _formed(predicate: Predicate) -> Callable[..., Predicate]:
-    return lambda form, *_: replace(predicate, form=form)
-
-
-grammar.add("Verbal", "Stand ([straight] up|upright|erect|on (its|their) (base|bases))", _formed(UPRIGHT))
-grammar.add("Verbal", "Stand", lambda form: None if form == "ing" else replace(UPRIGHT, form=form))
-grammar.add("Verbal", "(Sit upright|Point [straight] (up|upwards|upward))", _formed(UPRIGHT))
-grammar.add("Verbal", "Lie (flat|down [flat]|[flat|down] on (its|their|a|one) (side|sides|face))", _formed(FLAT))
-grammar.add("Verbal", "(Touch|Sit [directly] on) Table", _formed(GROUNDED))
-grammar.add("Verbal", "Stand [up|upright] [directly] on Table", _formed(joined("and", [UPRIGHT, GROUNDED])))
-grammar.add("Verbal", "Lie [flat|down] [directly] on Table", _formed(joined("and", [FLAT, GROUNDED])))
-grammar.words(
-    "Complement",
-    {
-        "([directly] on|in contact with) Table": GROUNDED,
-        "[up|lifted|raised] (off [of]|clear of) Table|[up] in the air": UNGROUNDED,
-        "[flat] on (its|their) (side|sides)|laid (flat|down)|knocked over": FLAT,
-        "stood (up|upright)": UPRIGHT,
-        "at (an angle|a slant)|in a weird (orientation|position)": WEIRD,
-    },
-)
-grammar.add("Complement", "Adjective [in (colour|size|orientation)]")
-grammar.add("Complement", "Adjective on Table", lambda adjective, _: joined("and", [adjective, GROUNDED]))
-grammar.add("Complement", "(coloured|sized|of (colour|size)) Trait")
+grammar.add("Complement", "Adjective [in Aspect]", lambda adjective, _: adjective)
 
 
 def alike(aspect: Sort, same: bool = True) -> Predicate:
     def pair(scope: Scope, a: Var, b: Var) -> Formula:
-        agree = relate(scope, ALIKE[aspect], a, b)
+        agree = agree_in(scope, aspect, a, b)
         return agree if same else negate(agree)
 
     return Predicate(pair=pair, likeness=(aspect, same), compares=True, generic=True)
@@ -135,8 +64,6 @@ def _aspect_list(op: Connective, parts: Sequence[Predicate], comma: bool) -> Pre
     return None if comma else joined(op, parts)
 
 
-for _aspect in ASPECTS:
-    grammar.words("Aspect", {f"{_aspect}|{_aspect}s": _aspect})
 grammar.add("SameAspect", "[in] Aspect", alike)
 grammar.add("OtherAspect", "[in] Aspect", lambda aspect: alike(aspect, same=False))
 add_lists(grammar, "SameAspects", "SameAspect", _aspect_list, opposite)
@@ -149,10 +76,10 @@ grammar.add("Likeness", "([exactly] the same|same|[a|an] (equal|matching|identic
 grammar.add("Likeness", "[a] (different|distinct|differing|unequal) OtherAspects")
 add_lists(grammar, "Likenesses", "Likeness", _aspect_list)
 
-verb("Share", "share", "shares", "sharing")
-verb("Match", "match|agree", "matches|agrees", "matching|agreeing")
-verb("Differ", "differ", "differs", "differing")
-verb("Have", "have [got]|got", "has [got]|'s got", "having")
+grammar.verb("Share", "share", "shares", "sharing")
+grammar.verb("Match", "match|agree", "matches|agrees", "matching|agreeing")
+grammar.verb("Differ", "differ", "differs", "differing")
+grammar.verb("Have", "have [got]|got", "has [got]|'s got", "having")
 
 
 def _as(form: Form, predicate: Predicate) -> Predicate:
@@ -168,7 +95,6 @@ grammar.add("Comparing", "Share [a|an|the same|both|its|their] SameAspects", _as
 grammar.add("Comparing", "Have [a|an|their] SameAspects in common", _as)
 grammar.add("Comparing", "Match SameAspects", _as)
 grammar.add("Comparing", "Differ [by] OtherAspects", _as)
-grammar.words("Comparing", {"oriented (alike|the same [way])": alike(ORIENTATION)})
 
 
 def _unsaid(same: bool) -> Predicate:
@@ -176,8 +102,8 @@ def _unsaid(same: bool) -> Predicate:
 
     def pair(scope: Scope, a: Var, b: Var) -> Formula:
         aspects: Sequence[Sort] = [scope.aspect] if scope.aspect else []
-        aspects = aspects or scope.choose("In colour and size, or orientation too?", (COLOUR, SIZE), ASPECTS)
-        agree = conj(*(relate(scope, ALIKE[aspect], a, b) for aspect in aspects))
+        aspects = aspects or scope.choose("In colour and size, or orientation too?", *scope.language.likenesses)
+        agree = conj(*(agree_in(scope, aspect, a, b) for aspect in aspects))
         return agree if same else negate(agree)
 
     return Predicate(pair=pair, compares=True, generic=True)
@@ -190,17 +116,7 @@ grammar.add("Compared", "Comparing (as|to|from|with) Reciprocal", lambda said, _
 grammar.add("Complement", "Compared", lambda said: said if said.form == "other" else None)
 grammar.add("Verbal", "Compared", lambda said: None if said.form == "other" else said)
 grammar.add("Reciprocal", "each other|one another")
-grammar.words(
-    "Attributive",
-    {
-        "identical": _unsaid(True),
-        "(same|like) (coloured|colour)": alike(COLOUR),
-        "(same|equal|equally) (sized|size)": alike(SIZE),
-        "(different|differently) coloured": alike(COLOUR, same=False),
-        "(different|differently) sized": alike(SIZE, same=False),
-        "(different|differently) oriented": alike(ORIENTATION, same=False),
-    },
-)
+grammar.words("Attributive", {"identical": _unsaid(True)})
 grammar.add("Complement", "Attributive", lambda predicate: predicate if predicate.likeness else None)
 
 
@@ -222,11 +138,6 @@ def uniform(aspect: Sort) -> Predicate:
 
 grammar.add("OneValue", "(one|a single|one single|a uniform|uniform in|uniformly one) Aspect", uniform)
 grammar.add("Complement", "[of] OneValue")
-grammar.words("Adjective", {"monochrome|monochromatic|(single|one|solid) (colour|coloured)": uniform(COLOUR)})
-grammar.words(
-    "Adjective",
-    {"multicoloured|multi coloured": Predicate(whole=lambda scope, group: compare(">=", scope.size(group, COLOUR), 2))},
-)
 
 
 def _unique(likeness: Predicate) -> Predicate:

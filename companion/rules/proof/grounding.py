@@ -56,6 +56,14 @@ class Universe(ABC):
     def candidates(self, known: Sequence[Thing]) -> Iterable[Candidate]:
         """Each real thing once, given those that the formula can already tell apart from the rest."""
 
+    def of_sort(self, sort: Sort, known: Sequence[Thing]) -> Iterable[Candidate]:
+        """What a variable of some sort could stand for."""
+        return map(Candidate, self.values(sort)) if sort.values else self.candidates(known)
+
+    def most_of(self, sort: Sort) -> int | None:
+        """A limit on how many things of a sort there are, if there is one that their candidates do not show."""
+        return None if sort.values else self.most
+
     @abstractmethod
     def values(self, sort: Sort) -> Sequence[Trait]: ...
 
@@ -128,7 +136,7 @@ class Grounder:
         """Each thing that might satisfy a quantifier's `body`, with the condition that it exists and does."""
         sort, known = binder.var.sort, self._known(binder, env)
         real = [thing for thing in known if not isinstance(thing, Trait)]
-        for each in map(Candidate, self._universe.values(sort)) if sort.values else self._universe.candidates(real):
+        for each in self._universe.of_sort(sort, real):
             domain = self._trait(sort.domain, each.thing) if sort.domain.definition else True
             fits = and_(each.exists, domain, self.truth(body, env | {binder.var: each.thing}))
             if fits is not False:
@@ -147,7 +155,7 @@ class Grounder:
             return a == b
         if link.definition:
             return self._defined(link.definition, a, b)
-        if a == b:
+        if a == b and not link.loops:
             return link.reflexive
         return self._closure(link, link.closure)[a, b] if link.closure else self._universe.link(link, a, b)
 
@@ -155,7 +163,7 @@ class Grounder:
         """Warshall's algorithm, on conditions."""
         if link not in self._closures:
             things = list(self._universe.candidates(()))
-            pairs = [(a.thing, b.thing) for a, b in product(things, things) if a.thing != b.thing]
+            pairs = [(a.thing, b.thing) for a, b in product(things, things) if link.loops or a.thing != b.thing]
             reach = {pair: self._link(step, *pair) for pair in pairs}
             for through, exists, _ in things:
                 if self._seconds_left() <= 0:
@@ -208,7 +216,8 @@ class Grounder:
             for each, fits in matches
             for weight, condition in (self._universe.weights(each.thing) if weighing else [(1, True)])
         )
-        return found if weighing or tally.var.sort.values else found._replace(high=min(found.high, self._universe.most))
+        most = None if weighing else self._universe.most_of(tally.var.sort)
+        return found if most is None else found._replace(high=min(found.high, most))
 
     def _number_is(self, formula: NumberIs, env: _Env) -> Bool:
         value, divisor = self._number(formula.term, env), self._number(formula.divisor, env)

@@ -1,0 +1,48 @@
+"""What a vocabulary adds to the English that all of them share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+
+from companion.rules.chart import Grammar, Token
+from companion.rules.english.meaning import presence
+from companion.rules.english.phrases import NounPhrase
+from companion.rules.english.scope import Misfit, Scope
+from companion.rules.english.tokens import Lexicon
+from companion.rules.errors import RuleError
+from companion.rules.logic import Formula, Sort, Var
+
+
+class Language(ABC):
+    grammar: Grammar
+    lexicon: Lexicon
+    #: The words that are most often wanted, which are offered first.
+    common: str
+    #: Two rules to show to someone who is stuck.
+    examples: tuple[str, str]
+    #: What "alike" may mean. The last has every aspect.
+    likenesses: Sequence[Sequence[Sort]]
+    #: Whether a piece can point at itself.
+    self_relating = False
+    #: The sorts that a koan cannot be said to consist of, and the groups that no arrow leaves.
+    overlapping: Collection[Sort] = ()
+    closed: Collection[Sort] = ()
+
+    @abstractmethod
+    def off_limits(self, tokens: Sequence[Token]) -> RuleError | None:
+        """The refusal for a rule that did not parse, if its words show that none like it could."""
+
+    def inside(self, scope: Scope, a: Var, b: Var) -> Formula:
+        """That one piece is in another."""
+        raise Misfit
+
+    def holding(self, scope: Scope, things: NounPhrase, piece: Var) -> Formula:
+        """That one piece has some things."""
+        return things.apply(scope, presence())
+
+    def finished(self, formula: Formula) -> Formula:
+        """A whole rule's meaning, in its final form. Raises `Misfit` if the vocabulary cannot have it."""
+        return formula
+
+    def reworded(self, message: str) -> str:
+        """One of the shared grammar's questions or complaints, in this vocabulary's words. It may come to nothing."""
+        return message

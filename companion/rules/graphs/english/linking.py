@@ -1,0 +1,89 @@
+"""Clauses in which the nodes are chosen before the arrow or path: "there is a path from every circle to a square"."""
+
+from dataclasses import replace
+
+from companion.rules.chart import Grammar
+from companion.rules.english import determiners
+from companion.rules.english.clauses import denial
+from companion.rules.english.meaning import either
+from companion.rules.english.phrases import Clause, NounPhrase, Pair, Predicate, Test, Way
+from companion.rules.english.relations import back, is_single, one_of, with_object
+from companion.rules.english.scope import Scope
+from companion.rules.graphs.english.arrows import so_many
+from companion.rules.graphs.english.ways import ADJOINS, CONNECTED_TO, LEADS_TO, POINTS_AT, REACH, lone
+from companion.rules.logic import Formula
+from companion.rules.normal import conj
+
+grammar = Grammar()
+
+grammar.words("Linking", {"[There|Has] AnArrow": (POINTS_AT, True), "[There|Has] APath": (REACH, True)})
+grammar.words("Linking", {"[There|Has] no (path|paths|way)|ThereIsNot APath": (REACH, False)})
+grammar.words("Linking", {"(you|one) can (get|go|travel|walk)|it is possible to (get|go|travel)": (REACH, True)})
+grammar.words("Linking", {"(you|one) can (not|never) (get|go|travel|walk)": (REACH, False)})
+
+
+def _said_of(things: NounPhrase, predicate: Predicate, positive: bool = True) -> Clause | None:
+    clause = Clause(lambda scope: things.apply(scope, replace(predicate, role="goal")), ends_listing=True)
+    return clause if positive else denial(clause)
+
+
+@grammar.rule("Clause", "Linking From Objects To Objects")
+def _from_to(link: tuple[Pair, bool], _: object, start: NounPhrase, __: object, end: NounPhrase) -> Clause | None:
+    holds, positive = link
+    return _said_of(start, with_object(Way(holds, role="goal", loops=holds is POINTS_AT), end), positive)
+
+
+@grammar.rule("Clause", "Linking To Objects From Objects")
+def _to_from(link: tuple[Pair, bool], _: object, end: NounPhrase, __: object, start: NounPhrase) -> Clause | None:
+    holds, positive = link
+    return _said_of(end, with_object(Way(back(holds), role="goal", loops=holds is POINTS_AT), start), positive)
+
+
+@grammar.rule("Clause", "[There] AnArrow To Objects")
+def _to(_: object, __: object, ___: object, end: NounPhrase) -> Clause | None:
+    return None if is_single(end) else _said_of(end, lone(back(POINTS_AT)))
+
+
+@grammar.rule("Clause", "[There] AnArrow (From|leaving) Objects")
+def _from(_: object, __: object, ___: object, start: NounPhrase) -> Clause | None:
+    return None if is_single(start) else _said_of(start, lone(POINTS_AT))
+
+
+_ANY_PATH = one_of(
+    "A path in one direction, in both, or ignoring direction?",
+    either(LEADS_TO),
+    lambda scope, a, b: conj(LEADS_TO(scope, a, b), LEADS_TO(scope, b, a)),
+    CONNECTED_TO,
+)
+
+
+def _between(pair: Pair, things: NounPhrase, positive: bool = True) -> Clause | None:
+    if things.kind in ("bare", "no") or (things.parts and things.connective != "and"):
+        return None
+    clause = Clause(lambda scope: things.apply(scope, Predicate(pair=pair)), ends_listing=True)
+    return clause if positive else denial(clause)
+
+
+@grammar.rule("Clause", "Linking between Objects")
+def _linked(link: tuple[Pair, bool], things: NounPhrase) -> Clause | None:
+    holds, positive = link
+    return _between(ADJOINS if holds is POINTS_AT else _ANY_PATH, things, positive)
+
+
+@grammar.rule("Clause", "[There] SoMany between Objects")
+def _counted_between(_: object, test: Test, things: NounPhrase) -> Clause | None:
+    """ "At most one arrow between two nodes" may be about every two."""
+    pair = so_many(test)
+    if things.kind != "number":
+        return _between(pair, things)
+
+    def truth(scope: Scope) -> Formula:
+        every_two = scope.either("Between some two nodes, or every two?")
+        return determiners.several(scope, things.noun, Predicate(pair=pair), universal=every_two)
+
+    return Clause(truth, ends_listing=True) if things.op is None and things.noun.plural else None
+
+
+grammar.add("Reachably", "From Objects [,] (you|one) can (reach|get to) Objects", lambda _, a, b: (a, b))
+grammar.add("Reachably", "(you|one) can (reach|get to) Objects from Objects", lambda b, a: (a, b))
+grammar.add("Clause", "Reachably", lambda ends: _from_to((REACH, True), None, ends[0], None, ends[1]))

@@ -1,0 +1,78 @@
+"""The spellings of graph words, and the runs of words that stand for one."""
+
+from companion.rules.chart import Token
+from companion.rules.english.tokens import Lexicon
+
+_SPELLINGS = {
+    "node": "vertex piece object item figure",
+    "nodes": "vertices vertexes pieces objects items figures",
+    "graph": "koan digraph diagram network",
+    "graphs": "koans digraphs diagrams",
+    "arrow": "edge arc",
+    "arrows": "edges arcs",
+    "loop": "selfloop",
+    "loops": "selfloops",
+    "cycle": "circuit",
+    "cycles": "circuits",
+    "path": "route",
+    "paths": "routes",
+    "type": "kind sort",
+    "types": "kinds sorts",
+    "neighbour": "neighbor",
+    "neighbours": "neighbors",
+    "neighbouring": "neighboring",
+    "towards": "toward",
+    "circle": "○ ● ◯",
+    "square": "□ ■",
+    "triangle": "△ ▲",
+    "points at": "→",
+}
+#: Two words, and the one or more that they come to.
+_PAIRS = {
+    **{f"self {word}": "loop" for word in ("loop", "arrow")},
+    **{f"self {word}s": "loops" for word in ("loop", "arrow")},
+    "self looping": "looping",
+    "self pointing": "looping",
+    **{f"{way} degree{s}": f"{way}degree{s}" for way in ("in", "out") for s in ("", "s")},
+    **{f"shape type{s}": f"type{s}" for s in ("", "s")},
+    **{f"directed {word}{s}": f"{word}{s}" for word in ("cycle", "path", "arrow") for s in ("", "s")},
+    **{f"simple {word}{s}": f"{word}{s}" for word in ("cycle", "path") for s in ("", "s")},
+    **{
+        f"{word} shape{s}": f"{word} type{s}"
+        for word in ("same", "different", "distinct", "unique", "own", "matching", "common", "differing", "single")
+        for s in ("", "s")
+    },
+    "square number": "squared number",
+    "perfect square": "perfect squared",
+    "- >": "points at",
+    "dead end": "sink",
+    "dead ends": "sinks",
+}
+
+
+def _retouch(text: str, tokens: list[Token]) -> list[Token]:
+    found: list[Token] = []
+    for token in tokens:
+        last = found[-1] if found else token._replace(key="")
+        counted = last.key in ("#number", "one")
+        if meaning := _PAIRS.get(f"{last.key} {token.key}"):
+            found[-1:] = [Token(word, word, last.start, token.end) for word in meaning.split()]
+        elif (last.value, token.key) == (2, "way"):
+            found[-1] = Token("bidirectional", None, last.start, token.end)
+        elif counted and token.key in ("cycle", "cycles") and _is_a_length(text, last, token):
+            found[-1:] = [last._replace(key="#length", value=last.value if last.key != "one" else 1), token]
+        elif (last.value, token.key) == (3, "shapes") and len(found) > 1 and found[-2].key in ("all", "the"):
+            found.append(token._replace(key="types"))
+        else:
+            found.append(token)
+    return found
+
+
+def _is_a_length(text: str, number: Token, noun: Token) -> bool:
+    """As in "3-cycles" or "a 3 cycle", but not "3 cycles"."""
+    return number.end < noun.start and (
+        not text[number.end : noun.start].isspace() or (noun.key == "cycle" and number.key == "#number")
+    )
+
+
+LEXICON = Lexicon(_SPELLINGS, ("triangle", "circle", "square", "circular", "triangular", "node", "loop"), _retouch)

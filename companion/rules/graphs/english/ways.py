@@ -1,0 +1,209 @@
+"""Relations of nodes, arrows and paths: "points at", "can reach", "is connected to", "starts at", "is on a cycle"."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from companion.rules.chart import Grammar
+from companion.rules.english.determiners import only
+from companion.rules.english.phrases import Form, Noun, NounPhrase, Pair, Predicate, Way
+from companion.rules.english.relations import back, one_of, with_object, within
+from companion.rules.english.scope import Misfit, Scope
+from companion.rules.graphs import words
+from companion.rules.graphs.words import ARROW, END, NODE, PATH, ROUTES
+from companion.rules.logic import TRUE, Formula, Link, Sort, Var
+from companion.rules.normal import conj, rel
+
+grammar = Grammar()
+
+
+def _between_nodes(link: Link) -> Pair:
+    def holds(scope: Scope, a: Var, b: Var) -> Formula:
+        if a.sort is not NODE or b.sort is not NODE:
+            raise Misfit
+        if link not in (words.POINTS, words.ADJACENT):
+            whole_graph(scope)
+        return rel(link, a, b)
+
+    return holds
+
+
+def whole_graph(scope: Scope) -> None:
+    """Raises `Misfit` if some nodes are being ignored."""
+    if scope.within(scope.fresh()) != TRUE:
+        raise Misfit("It is unclear what becomes of paths when some nodes are ignored; say it another way.")
+
+
+POINTS_AT, ADJOINS, LEADS_TO, REACHES_TO, CONNECTED_TO = map(
+    _between_nodes, (words.POINTS, words.ADJACENT, words.LEADS, words.REACHES, words.CONNECTED)
+)
+REACH = one_of("Does a node reach itself, with no arrow needed?", LEADS_TO, REACHES_TO)
+_DIRECT = "By one arrow, or by way of other nodes too?"
+
+
+def _end(of_arrow: Link, of_path: Link, of_node: Pair | None = None) -> Pair:
+    """What a preposition says of an arrow or a path, and perhaps of a node."""
+
+    def holds(scope: Scope, a: Var, b: Var) -> Formula:
+        if a.sort in (ARROW, PATH) and b.sort is NODE:
+            return rel(of_arrow if a.sort is ARROW else of_path, b, a)
+        if of_node is None:
+            raise Misfit
+        return of_node(scope, a, b)
+
+    return holds
+
+
+STARTS_AT, ENDS_AT = _end(words.TAIL, words.FIRST), _end(words.HEAD, words.LAST)
+_TOWARDS = _end(words.HEAD, words.LAST, POINTS_AT)
+
+
+def _touches(scope: Scope, a: Var, b: Var) -> Formula:
+    if {a.sort, b.sort} == {NODE, ARROW}:
+        return rel(END, *((a, b) if a.sort is NODE else (b, a)))
+    return ADJOINS(scope, a, b)
+
+
+def _connected(scope: Scope, a: Var, b: Var) -> Formula:
+    if ARROW in (a.sort, b.sort):
+        return _touches(scope, a, b)
+    return scope.choose("Connected how?", ADJOINS, CONNECTED_TO, POINTS_AT)(scope, a, b)
+
+
+def connected_pair(scope: Scope, a: Var, b: Var) -> Formula:
+    return scope.choose(_DIRECT, ADJOINS, CONNECTED_TO)(scope, a, b)
+
+
+def _is_on(scope: Scope, a: Var, b: Var) -> Formula:
+    if a.sort is ARROW and b.sort in ROUTES:
+        return rel(words.ALONG, a, b)
+    if a.sort is ARROW and b.sort is NODE:
+        return rel(END, b, a)
+    if b.sort is ARROW:
+        raise Misfit("Say “points at itself” for a self-loop, or “is on a cycle”.")
+    return within(scope, a, b)
+
+
+def _visits(scope: Scope, a: Var, b: Var) -> Formula:
+    if not a.sort.is_structure:
+        raise Misfit
+    return _is_on(scope, b, a)
+
+
+grammar.verb(
+    "Point", "(point|aim) [back|directly]", "(points|aims) [back|directly]", "(pointing|aiming) [back|directly]"
+)
+grammar.verb("Go", "(go|run) [back]", "(goes|runs) [back]", "(going|running) [back]")
+grammar.verb("Lead", "lead [back]", "leads [back]", "leading [back]")
+grammar.verb("Start", "start|begin|originate", "starts|begins|originates", "starting|beginning|originating")
+grammar.verb(
+    "Finish", "end|finish|terminate|arrive|land", "ends|finishes|terminates|arrives|lands", "ending|finishing|arriving"
+)
+grammar.verb("Leave", "leave|exit", "leaves|exits", "leaving|exiting")
+grammar.verb("Enter", "enter|hit", "enters|hits", "entering|hitting")
+grammar.verb("Reach", "reach|get [back] to", "reaches|gets [back] to", "reaching")
+grammar.verb("Join", "connect|join|link", "connects|joins|links", "connecting|joining|linking")
+grammar.verb("Touch", "touch|adjoin", "touches|adjoins", "touching|adjoining")
+grammar.verb("Pass", "pass|go|run", "passes|goes|runs", "passing|going|running")
+grammar.verb("Visit", "visit|cover|involve", "visits|covers|involves", "visiting|covering|involving")
+grammar.verb("Lie", "lie|sit", "lies|sits", "lying|sitting")
+grammar.verb("Send", "send [out]|emit", "sends [out]|emits", "sending [out]")
+grammar.verb("Receive", "receive|get", "receives|gets", "receiving|getting")
+grammar.add("Having", "Have|with", lambda form: form or "other")
+grammar.add("AnArrow", "[an|at least one] [direct] arrow|[direct] arrows")
+grammar.add("APath", "[a|at least one] path|paths|a (chain|sequence|series) of arrows|a way")
+grammar.add("To", "[pointing|going|leading|running|that (points|goes|leads|point|go|lead)] [back] (to|at|into|towards)")
+grammar.add("From", "[coming|going|leading|that (comes|goes|leads|come|go)] (from|out of)")
+grammar.words("Indirectly", {"eventually|ultimately|directly or indirectly|[,] directly or not [,]": "other"})
+grammar.words("AnyWay", {"{ Undirected }|Undirected": "other"})
+grammar.add("Undirected", "(ignoring|regardless of) [the] [arrow] (direction|directions)")
+
+
+def _in_form(way: Way, form: Form | bool | None = None, *_: object) -> Way:
+    return replace(way, form=form) if isinstance(form, str) else way
+
+
+def _ways(table: dict[str, Pair], kind: Callable[[Pair], Way] = Way) -> None:
+    """Each pattern's first Symbol, if it has one, gives the form."""
+    for pattern, holds in table.items():
+        grammar.add("Way", pattern, partial(_in_form, kind(holds)))
+
+
+ONE_EACH: frozenset[Sort] = frozenset({ARROW, PATH})
+_ways(
+    {
+        "(Point|Go) (at|to|towards|into)": _TOWARDS,
+        "Lead (to|into)": _end(words.HEAD, words.LAST, one_of(_DIRECT, POINTS_AT, LEADS_TO)),
+        "Lead directly to": _TOWARDS,
+        "(pointed (at|to)|targeted) by": back(_TOWARDS),
+        "Having [an] outgoing (arrow|arrows) To|(Having|Send) AnArrow [out|going out] To": POINTS_AT,
+        "Having [an] incoming (arrow|arrows) From|(Having|Receive) AnArrow [in|coming in] From": back(POINTS_AT),
+        "Finish (at|in|on|with)|Enter|Come into|to|into|towards": ENDS_AT,
+        "Start (at|from|in|on|with)|Leave [from]|(Come|Go|Point|Lead) ([out|away] from|out of)|from|out of": STARTS_AT,
+        "the (start|tail|origin) of": back(STARTS_AT),
+        "the (end|head|destination) of": back(ENDS_AT),
+    },
+    partial(Way, loops=True, single=ONE_EACH),
+)
+_ways(
+    {
+        "Touch|(adjacent|attached|incident) (to|with)|an end of|directly (connected|joined|linked) (to|with)": _touches,
+        "(connected|joined|linked) (directly|by an arrow) (to|with)|Share an arrow with": ADJOINS,
+        "(connected|joined|linked) (to|with)|Join (to|with)": _connected,
+        "(connected|joined|linked) (AnyWay|Indirectly) to": CONNECTED_TO,
+        "(a step of|along)|Go along": lambda s, a, b: _is_on(s, a, b) if a.sort is ARROW else _visits(s, a, b),
+        "Visit|Pass through|through|via": _visits,
+    },
+)
+_ways(
+    {
+        "Reach|Having APath To|Lead Indirectly to|Point Indirectly (at|to)": REACH,
+        "(reachable|reached|accessible) (from|by)|Having APath From|downstream (of|from)": back(REACH),
+        "upstream (of|from)": REACH,
+        "Lead by one or more arrows to": LEADS_TO,
+        "reached by one or more arrows from": back(LEADS_TO),
+        "Lead by Zero or more arrows to": REACHES_TO,
+        "reached by Zero or more arrows from": back(REACHES_TO),
+    },
+    partial(Way, role="goal"),
+)
+grammar.add("Way", "Indirectly Lead to", lambda _, form: Way(REACH, form, "goal"))
+grammar.add("Way", "Indirectly Reach", lambda _, form: Way(REACH, form, "goal"))
+
+
+grammar.add("Finite", "(is|are) able to Infinitive", lambda said: replace(said, form="other") if said.able else None)
+
+
+@grammar.rule("Relating", "Point (only|solely) (at|to) Noun")
+def _points_only(form: Form, noun: Noun) -> Predicate:
+    return replace(with_object(Way(_TOWARDS, form), NounPhrase(only, noun, "other")), generic=True)
+
+
+@grammar.rule("Relating", "(Belong to|Lie (on|in)|in|on|part of|contained in|involved in|within) NounPhrase")
+def _member(form: Form | None, things: NounPhrase) -> Predicate | None:
+    if things.kind in ("koan", "it") or (things.kind == "number" and things.op is None and things.noun.plural):
+        return None
+    return with_object(Way(_is_on, form or "other"), things)
+
+
+def lone(holds: Pair, pair: Pair | None = None) -> Predicate:
+    """A relation with its object left out, which is "some node"."""
+    return Predicate(each=lambda scope, var: scope.some(lambda other: holds(scope, var, other)), pair=pair, open=True)
+
+
+grammar.words("Complement", {"pointed (at|to)|targeted": lone(back(POINTS_AT))})
+grammar.add("Verbal", "Point (anywhere|somewhere)", lambda form: replace(lone(POINTS_AT), form=form, open=False))
+grammar.words(
+    "Complement",
+    {
+        "adjacent|neighbours|directly (connected|joined|linked)": Predicate(pair=ADJOINS),
+        "(connected|joined|linked) (directly|by an arrow)": Predicate(pair=ADJOINS),
+        "joined|linked": Predicate(pair=connected_pair),
+        "(connected|joined|linked) (both ways|in both directions)": Predicate(
+            pair=lambda scope, a, b: conj(POINTS_AT(scope, a, b), POINTS_AT(scope, b, a))
+        ),
+    },
+)
+grammar.add(
+    "Verbal", "Touch|Share an arrow|Have an arrow between them", lambda form: Predicate(pair=ADJOINS, form=form)
+)

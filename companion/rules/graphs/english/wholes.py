@@ -1,0 +1,170 @@
+"""Paths, cycles and components, and what a whole graph can be: "connected", "acyclic", "a tree"."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+from companion.rules.chart import Grammar
+from companion.rules.english.meaning import about, different
+from companion.rules.english.phrases import Clause, Form, Noun, Pair, Predicate
+from companion.rules.english.relations import in_one
+from companion.rules.english.scope import KOAN, Group, Misfit, Scope
+from companion.rules.graphs.english.finishing import without_loops
+from companion.rules.graphs.english.nodes import ISOLATED
+from companion.rules.graphs.english.ways import ADJOINS, POINTS_AT, connected_pair, whole_graph
+from companion.rules.graphs.words import (
+    ARROW,
+    COMPONENT,
+    CYCLE,
+    LEADS,
+    NODE,
+    PATH,
+    STRONG_COMPONENT,
+    incoming,
+    outgoing,
+)
+from companion.rules.logic import TRUE, Comparison, Formula, Sort, Term, Var
+from companion.rules.normal import calculate, compare, conj, negate, rel, tally
+
+grammar = Grammar()
+
+Property: TypeAlias = Callable[[Scope], Formula]
+
+for _pattern, _sort in {
+    "cycle{}": CYCLE,
+    "(path{0}|chain{0})": PATH,
+    "[[weakly] connected] component{}": COMPONENT,
+    "(connected|separate|disconnected) (part{0}|group{0}|subgraph{0})": COMPONENT,
+    "(island{0}|cluster{0})": COMPONENT,
+    "(strong|strongly connected) component{}": STRONG_COMPONENT,
+}.items():
+    grammar.words("Head", {_pattern.format(""): Noun(_sort), _pattern.format("s"): Noun(_sort, plural=True)})
+
+
+def _number(scope: Scope, sort: Sort) -> Term:
+    return tally("count", scope.fresh(sort), TRUE)
+
+
+def _counted(sort: Sort, op: Comparison, count: int) -> Property:
+    return lambda scope: compare(op, _number(scope, sort), count)
+
+
+def _all(*parts: Property) -> Property:
+    return lambda scope: conj(*(part(scope) for part in parts))
+
+
+def _degrees(count: Callable[[Var, Var], Term], op: Comparison) -> Property:
+    return lambda scope: scope.each(KOAN.has, lambda node: compare(op, count(node, scope.fresh(ARROW)), 1))
+
+
+def _spare_arrows(op: Comparison) -> Property:
+    """A graph has a cycle, ignoring direction, if it has more arrows than it needs to hold its parts together."""
+    return lambda s: compare(op, calculate("+", _number(s, ARROW), _number(s, COMPONENT)), _number(s, NODE))
+
+
+def _every_two(pair: Pair) -> Property:
+    return lambda scope: scope.each(
+        KOAN.has, lambda a: scope.each(lambda b: different(a, b), lambda b: pair(scope, a, b))
+    )
+
+
+def _transitive(scope: Scope) -> Formula:
+    return scope.each(KOAN.has, lambda a: scope.each(lambda b: rel(LEADS, a, b), lambda b: POINTS_AT(scope, a, b)))
+
+
+def _asked(question: str, *options: Property) -> Property:
+    return lambda scope: scope.choose(question, *options)(scope)
+
+
+def _of_graph(holds: Property) -> Predicate:
+    def whole(scope: Scope, group: Group) -> Formula:
+        whole_graph(scope)
+        if group.has(scope.fresh()) != TRUE:
+            raise Misfit("That can be said only of the whole graph; say how its nodes relate, two at a time.")
+        return holds(scope)
+
+    return Predicate(whole=whole, collective=True, generic=True)
+
+
+_IN_ONE_PIECE, _ACYCLIC = _counted(COMPONENT, "=", 1), _counted(CYCLE, "=", 0)
+_ROOTED = _all(_ACYCLIC, _degrees(incoming, "<="))
+_DIRECTED = "Must the arrows run away from a root, or may they run either way?"
+_RING = _all(_IN_ONE_PIECE, _degrees(incoming, "="), _degrees(outgoing, "="))
+_COMPLETE = _asked("An arrow each way between every two nodes, or either way?", *map(_every_two, (POINTS_AT, ADJOINS)))
+
+
+def _connected(scope: Scope, group: Group) -> Formula:
+    if group is not KOAN and scope.either("Is the graph in one piece, or has each node just got an arrow?"):
+        return scope.each(group.has, lambda node: negate(about(scope, ISOLATED, node)))
+    whole = _of_graph(_IN_ONE_PIECE).whole
+    assert whole is not None
+    return whole(scope, group)
+
+
+grammar.words(
+    "Complement",
+    {
+        "connected": Predicate(pair=connected_pair, whole=_connected, collective=True, generic=True),
+        "weakly connected|connected [,] AnyWay|[all] in one (node|part)|[all] connected together": _of_graph(
+            _IN_ONE_PIECE
+        ),
+        "disconnected|unconnected": _of_graph(_counted(COMPONENT, ">=", 2)),
+        "strongly connected": _of_graph(_counted(STRONG_COMPONENT, "=", 1)),
+        "fully connected": _of_graph(
+            _asked("Connected how?", _IN_ONE_PIECE, _counted(STRONG_COMPONENT, "=", 1), _COMPLETE)
+        ),
+        "complete|a complete graph": _of_graph(_COMPLETE),
+        "acyclic|cycle free|a dag|(an|a directed) acyclic graph": _of_graph(_ACYCLIC),
+        "cyclic": _of_graph(_counted(CYCLE, ">=", 1)),
+        "transitive": _of_graph(_transitive),
+        "a forest": _of_graph(_asked(_DIRECTED, _ROOTED, _spare_arrows("="))),
+        "a tree": _of_graph(_all(_IN_ONE_PIECE, _asked(_DIRECTED, _ROOTED, _spare_arrows("=")))),
+        "a (rooted|directed) tree": _of_graph(_all(_IN_ONE_PIECE, _ROOTED)),
+    },
+)
+grammar.words(
+    "Figure",
+    {
+        "(a|one) [single|big] (cycle|ring)|(a single|one big|a big) loop": _RING,
+        "(a|one) [single|straight] (path|chain|line)": _all(_IN_ONE_PIECE, _ROOTED, _degrees(outgoing, "<=")),
+    },
+)
+
+
+@grammar.rule("Clause", "[(the|this) [whole|entire] graph|it] (is|'s|Must be) [just|only] Figure")
+def _is_figure(_: object, figure: Property) -> Clause:
+    return Clause(figure)
+
+
+@grammar.rule("Verbal", "Form (a|one|a single) Noun")
+def _form(form: Form, noun: Noun) -> Predicate | None:
+    """ "The circles form a cycle": one that has them all, and no other node."""
+
+    def whole(scope: Scope, group: Group) -> Formula:
+        def same_nodes(holder: Group) -> Formula:
+            return conj(scope.each(group.has, holder.has), scope.each(holder.has, group.has))
+
+        found = in_one(scope, noun, same_nodes)
+        bare = noun.sort is CYCLE and not noun.tests and group.has(scope.fresh()) == TRUE
+        return _RING(scope) if bare and scope.either("May there be other arrows as well?") else found
+
+    fits = noun.sort.is_structure and not noun.plural
+    return Predicate(whole=whole, form=form, collective=True, open=True) if fits else None
+
+
+grammar.add("Round", "(an undirected cycle|undirected cycles)|(a cycle|cycles) [,] AnyWay")
+grammar.add("NotRound", "no (undirected (cycle|cycles)|(cycle|cycles) [,] [even] AnyWay)")
+grammar.add("Clause", "[There|[the graph|it] (has|contains)] Round", lambda *_: Clause(_spare_arrows(">")))
+grammar.add("Clause", "[There|[the graph|it] (has|contains)] NotRound", lambda *_: Clause(_spare_arrows("=")))
+
+grammar.add("Loopless", "Ignoring loops|loops (do not count|aside|excluded|ignored|are ignored)")
+grammar.add("Loopless", "(other than|apart from|except [for]|besides) (loops|a loop)")
+grammar.add("LoopsToo", "loops (count|included|are allowed|allowed)|(counting|including) loops")
+
+
+def _loopless(body: Clause) -> Clause:
+    return Clause(lambda scope: without_loops(scope, body.truth(scope)))
+
+
+grammar.add("Rule", "Loopless [,|:] Statements", lambda _, body: _loopless(body))
+grammar.add("Rule", "Statements ([,|;|.] Loopless|{ Loopless })", lambda body, _: _loopless(body))
+grammar.add("Rule", "Statements ((,|;|.) LoopsToo|{ LoopsToo })", lambda body, _: body)

@@ -1,0 +1,56 @@
+"""Simple rules about graphs, put together from menus: for building a guess, making up a rule, and the debrief."""
+
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+
+from companion.rules.levels import Level, difficulty
+from companion.rules.parse import parse_rule
+from companion.rules.reviews import share_white
+from companion.rules.rule import Rule
+from koan.graphs import GRAPHS, Shape
+
+
+@dataclass(frozen=True)
+class Form:
+    """Each part is fixed text or a menu. Any choice, joined with spaces, is a rule with one reading."""
+
+    title: str
+    parts: tuple[str | tuple[str, ...], ...]
+
+    @property
+    def wordings(self) -> list[str]:
+        menus = ((part,) if isinstance(part, str) else part for part in self.parts)
+        return [" ".join(words) for words in product(*menus)]
+
+
+_NODE = ("node", *(shape.value for shape in Shape))
+_THING = (*_NODE, "arrow", "self-loop", "cycle", "source", "sink", "isolated node")
+#: What can be counted.
+THINGS = (*(f"{thing}s" for thing in _THING), "shape types", "connected components")
+_SUBJECT = (("some", "every", "no"), _NODE)
+_NUMBER = ("odd", "even", *(f"{bound} {n}" for bound in ("exactly", "at least", "at most") for n in (1, 2, 3, 4)))
+_OBJECT = (*(f"a {node}" for node in _NODE), "itself", "another node", "a different shape")
+_ARROWS = ("an", "exactly one", "at most one", "more than one")
+_ROLES = ("a source", "a sink", "isolated", "on a cycle", *(f"a {shape}" for shape in Shape))
+_COMPARED = (*(f"{node}s" for node in _NODE), "arrows")
+
+FORMS = (
+    Form("What there is", ("there is", ("at least one", "no", "exactly one"), _THING)),
+    Form("How many", ("the number of", THINGS, "is", _NUMBER)),
+    Form("What a node is", (*_SUBJECT, "is", _ROLES)),
+    Form("Pointing", (*_SUBJECT, ("points at", "is pointed at by"), _OBJECT)),
+    Form("Arrows in and out", (*_SUBJECT, "has", _ARROWS, ("incoming arrow", "outgoing arrow"))),
+    Form("Paths", (*_SUBJECT, "leads by one or more arrows to", (*_OBJECT[1:4], "every other node"))),
+    Form("The whole graph", ("the graph is", ("connected", "disconnected", "strongly connected", "acyclic"))),
+    Form("Kinds of arrow", ("there is", ("a", "no"), ("repeated arrow", "two-way arrow"))),
+    Form("Comparing", ("the number of", _COMPARED, "is", ("more than", "equal to"), "the number of", _COMPARED)),
+)
+
+
+@cache
+def simple_rules() -> tuple[Rule, ...]:
+    """Each rule that the menus make, once, the easier first. Those that give every probe one verdict are left out."""
+    rules = dict.fromkeys(parse_rule(text, GRAPHS) for form in FORMS for text in form.wordings)
+    telling = (rule for rule in rules if 0 < share_white(rule) < 1)
+    return tuple(sorted(telling, key=lambda rule: list(Level).index(difficulty(rule))))
