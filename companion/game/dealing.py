@@ -1,7 +1,7 @@
 """How the app, as master, comes by its rule and its opening koans."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from companion.game.referee import rule_of
 from companion.game.state import Game
 from companion.game.words import Statement
 from companion.rules import Level, Rule, SecondsLeft, builtin_deck, deal, generate, review
+from companion.rules.reviews import MOST_OPENING_PIECES
 from koan.errors import InputError
 from koan.variants import AnyKoan
 
@@ -26,12 +27,15 @@ def opening(game: Game, rng: random.Random, seconds_left: SecondsLeft) -> Openin
     given = game.round.rule
     for rule in filter(None, [rule_of(given, game)]) if given else _candidates(game, rng):
         found = review(rule, seconds_left=seconds_left)
-        statement = given or Statement(rule.text, rule.reading)
-        if found.openers:
-            return Opening(statement, *found.openers)
-        if given and found.white and found.black:
-            return Opening(statement, found.white[0], found.black[0])
+        if found.white and found.black:
+            statement = given or Statement(rule.text, rule.reading)
+            return Opening(statement, _small(found.white, rng), _small(found.black, rng))
     return None
+
+
+def _small(koans: Sequence[AnyKoan], rng: random.Random) -> AnyKoan:
+    """At random, so that a player who has met the rule before does not know it by its opening koans."""
+    return rng.choice([koan for koan in koans if len(koan) <= MOST_OPENING_PIECES] or koans)
 
 
 def played(game: Game) -> list[Rule]:

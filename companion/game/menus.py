@@ -33,7 +33,7 @@ def menus_for(settings: Settings) -> dict[str, tuple[Part, ...]]:
         "How many pieces": ("there are", _BOUNDS, tuple("21345678"), *kind, "pieces"),
         "All are alike": ("every", which, "piece is", traits),
         "Touching, pointing or resting": (("some", "no", "every"), which, "piece", _VERBS, "some", which, "piece"),
-        "Two of a kind meet": (("some", "no"), "piece", _VERBS[:2], "a piece of the same", _ASPECTS),
+        "Two of a kind meet": (("some", "no"), "piece", _VERBS[:2], "a piece of the same", _ASPECTS, "as itself"),
         "How many colours or sizes": (
             "the number of",
             tuple(f"{aspect}s" for aspect in _ASPECTS),

@@ -1,9 +1,11 @@
 """What people do on the pages."""
 
+import re
 from contextlib import contextmanager
 
 from playwright.sync_api import Page, expect
 
+from companion.game.history import History
 from tests.web.scripted import picture
 
 
@@ -20,15 +22,18 @@ def press(page: Page, name: str) -> None:
 def word(page: Page, text: str, send: str) -> None:
     """Types a rule or a guess into the open dialog, waits for its read-back, and sends it."""
     dialog = page.locator("dialog[open]")
-    dialog.get_by_label("A koan is white if").fill(text)
+    dialog.get_by_label(re.compile("A koan is white if|A graph is true if")).fill(text)
     expect(dialog.get_by_text("Read as")).to_be_visible()
     press(page, send)
     expect(dialog).to_have_count(0)
 
 
-def open_table(page: Page, rule: str, mode: str = "A full game") -> str:
+def open_table(page: Page, rule: str, mode: str = "A full game", graphs: bool = False) -> str:
     """From the first page to a table with its rule set. Gives the address at which students join."""
-    page.get_by_label(mode).check()
+    form = page.locator("form", has=button(page, "Open the table"))
+    form.get_by_role("radio", name=mode).check()
+    if graphs:
+        form.get_by_label("Graph Zendo").check()
     press(page, "Open the table")
     page.wait_for_url("**/master")
     word(page, rule, "Set the rule")
@@ -68,3 +73,39 @@ def holding(master: Page):
     master.mouse.down()
     yield master.locator("#peek")
     master.mouse.up()
+
+
+def build(page: Page, notation: str) -> None:
+    """Types a koan or a graph into its editor, as master or student, and saves it."""
+    page.locator("body:not(.busy) #dock [data-edit]").press("Enter")
+    dialog = page.locator("dialog[open]")
+    dialog.get_by_role("textbox").fill(notation)
+    with page.expect_response(re.compile("/(master|student)/build$")):
+        dialog.get_by_role("button", name="Save").click()
+    expect(dialog).to_have_count(0)
+
+
+def guess(student: Page, text: str) -> None:
+    press(student, "Guess the rule")
+    word(student, text, "Yes, that is my guess")
+
+
+def apps_rule(store, student: Page) -> str:
+    """What no page shows: a test reads it from the data folder, once the opening koans are there."""
+    expect(student.locator("#koans .tile").nth(1)).to_be_attached()
+    return History.of(store.steps(student.url.split("/")[-2])).game.round.rule.reading
+
+
+def win_against_the_app(page: Page, store) -> None:
+    """From the demo's first page: tests a koan, guesses wrong and then right. `store` is the server's."""
+    press(page, "Play against the app")
+    page.wait_for_url("**/student")
+    rule = apps_rule(store, page)
+    build(page, "r2/g1, flat b3")
+    press(page, "Master")
+    expect(page.locator("#reveal")).to_contain_text("Koan 3 is")
+    guess(page, "there are exactly 7 pieces")
+    expect(page.locator("#task")).to_contain_text("Not the rule")
+    assert rule not in page.content()
+    guess(page, rule)
+    expect(page.locator("#status")).to_contain_text("Student 1 is enlightened")

@@ -3,7 +3,7 @@ import pytest
 from companion.game import referee
 from companion.game.errors import IllegalMoveError, OverrideNeededError
 from companion.game.moves import drafts, marking, rounds, seating
-from companion.game.words import CallKind, Statement
+from companion.game.words import CallKind, Mode, Origin, Statement
 from koan.reading import Fact
 from tests.game.playing import BLACK, WHITE, Play, reading, sighting
 
@@ -163,3 +163,84 @@ def test_the_master_is_told_when_several_koans_could_be_the_one_just_built():
     assert play.private()["current"]["rivals"] == 0
     play.see(sighting(reading("r1")), sighting(reading("g3")))
     assert play.private()["current"]["rivals"] == 1
+
+
+def test_correcting_a_mondo_and_correcting_it_back_pays_nobody_twice():
+    play = Play().opened()
+    koan = play.mondo("r2", WHITE, a=WHITE, b=WHITE, c=BLACK)
+    play.do(seating.set_stones, "a", 0, 1)
+    play.do(marking.correct, koan, BLACK, override=True)
+    assert play.stones == [0, 0, 1]
+    play.do(marking.correct, koan, WHITE)
+    assert play.stones == [0, 1, 0]
+
+
+def test_a_correction_pays_those_who_were_wrong_and_not_those_who_did_not_vote():
+    play = Play().opened()
+    koan = play.mondo("r2", WHITE)
+    play.do(marking.enter_winners, koan, ["a"], losers=["b"])
+    assert [vote["id"] for vote in play.public()["koans"][-1]["quiz"]["votes"]] == ["a", "b"]
+    play.do(marking.correct, koan, BLACK, override=True)
+    assert play.stones == [0, 1, 0]
+
+
+def cancel(play):
+    play.do(marking.call, CallKind.MASTER, "a")
+    play.do(marking.cancel_call, play.round.call.id)
+
+
+def pictured_again(play):
+    play.mark("r3", WHITE, extra=True)
+    play.see(sighting(reading("g2")))
+
+
+@pytest.mark.parametrize(
+    ("mode", "meanwhile"),
+    [
+        (Mode.TURNS, lambda play: play.do(seating.skip, "a")),
+        (Mode.TURNS, lambda play: play.do(seating.leave, "a")),
+        (Mode.FREE, cancel),
+        (Mode.FREE, pictured_again),
+    ],
+    ids=["skipped", "left", "cancelled", "pictured again"],
+)
+def test_a_stale_draft_is_not_shown_as_the_next_callers_koan(mode, meanwhile):
+    play = Play(mode=mode).opened()
+    play.see(sighting(reading("g2")))
+    meanwhile(play)
+    play.do(marking.call, CallKind.MONDO, "b")
+    assert (len(play.round.drafts), play.public()["call"]["koan"]) == (1, None)
+    fresh = play.see(sighting(reading("y1")))
+    assert play.public()["call"]["koan"]["id"] == fresh
+
+
+def test_a_student_who_calls_again_keeps_their_koan():
+    play = Play().opened()
+    koan = play.see(sighting(reading("g2")))
+    cancel(play)
+    play.do(marking.call, CallKind.MONDO, "a")
+    assert play.public()["call"]["koan"]["id"] == koan
+
+
+def test_what_the_master_drew_before_a_call_is_shown_only_if_they_say_so():
+    play = Play().opened()
+    koan = play.build("g2")
+    play.do(marking.call, CallKind.MONDO, "a")
+    assert (play.public()["call"]["koan"], play.private()["current"]["may_be_called"]) == (None, True)
+    play.do(marking.aim, play.round.call.id, koan)
+    assert play.public()["call"]["koan"]["id"] == koan
+
+
+def test_a_koan_that_the_app_suggested_takes_nobodys_turn():
+    play = Play().opened()
+    play.do(drafts.add, [reading("r3").koan], Origin.PLAN)
+    play.do(marking.mark, next(iter(play.round.drafts)), WHITE)
+    assert (play.public()["koans"][-1]["purpose"], play.game.builder) == ("extra", "a")
+
+
+@pytest.mark.parametrize("rule", ["it has a red piece", "it has a small piece"])
+def test_a_second_look_is_offered_by_the_doubt_alone(rule):
+    play = Play(rule)
+    unsure, sure = sighting(reading("y2", "r2")), sighting(reading("r2"))
+    play.see(unsure, sure)
+    assert [play.private(each.id)["current"]["second_look"] for each in (unsure, sure)] == [True, False]

@@ -3,8 +3,13 @@
 import io
 from dataclasses import dataclass
 from typing import Self
+from unittest import mock
 
+from companion.game import referee
+from companion.game.dealing import Opening
 from companion.web.access import new_token
+from koan.graphs import parse_graph
+from koan.notation import parse_koan
 from tests.web.scripted import picture
 
 RULE = "it has a red piece"
@@ -41,7 +46,7 @@ class Device:
     def open(self, **settings) -> Self:
         response = self.post("/api/tables", settings)
         assert response.status_code == 201, response.text
-        self.code, self.role = response.json["code"], "master"
+        self.code, self.role = response.json["code"], "student" if settings.get("by_app") else "master"
         return self
 
     def join(self, code: str, name: str) -> Self:
@@ -59,7 +64,7 @@ class Device:
         files = {"picture": (io.BytesIO(picture() if content is None else content), "table.jpg")}
         if calibration is not None:
             files["calibration"] = (io.BytesIO(calibration), "camera.json")
-        return self.post(f"{self.api}/master/picture", data=files)
+        return self.post(f"{self.api}/{self.role}/picture", data=files)
 
     @property
     def current(self):
@@ -69,6 +74,15 @@ class Device:
         self.do("build", notation=notation)
         self.do("mark", koan=(koan := self.current["id"]), stone=stone)
         return koan
+
+    @property
+    def table(self):
+        return self.app.extensions["zendo"].tables.find(self.code)
+
+    def answered(self):
+        """The view, once the app as master has nothing left to do."""
+        assert self.app.extensions["zendo.umpire"].wait(self.table, 300)
+        return self.view()
 
     def vote(self, stone: str) -> None:
         self.do("vote", call=self.view()["call"]["id"], stone=stone)
@@ -107,3 +121,16 @@ class Party:
         while view["master"]["advice"]["finding"] == "pending":
             view = self.master.view(after=view["tag"], **query)
         return view["master"]["advice"]
+
+
+def against_the_app(app, rule: str = RULE, openers=("r1", "b1"), **settings) -> Device:
+    """A first student, at a table where the app happens to have chosen this rule and these opening koans."""
+    parse = parse_graph if settings.get("graphs") else parse_koan
+
+    def opening(game, *_):
+        return Opening(referee.state(rule, game), *map(parse, openers))
+
+    with mock.patch("companion.web.umpire.opening", opening):
+        student = Device(app).open(by_app=True, **settings)
+        assert student.answered()["round"]["phase"] == "play"
+    return student

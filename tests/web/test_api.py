@@ -260,11 +260,11 @@ def test_a_body_that_is_no_json_object_is_refused(app, body):
 
 
 def test_every_route_and_move_is_in_the_manual(app):
-    manual = (Path(__file__).parents[2] / "docs" / "api.md").read_text()
+    manual = "".join(page.read_text() for page in (Path(__file__).parents[2] / "docs").glob("*.md"))
     routes = [rule.rule for rule in app.url_map.iter_rules() if rule.rule.startswith("/api/")]
     last_words = {re.sub(r"/<[^>]*>", "", route).rsplit("/", 1)[1] for route in routes}
     for word in {*last_words, *master_api.MOVES, *student_api.MOVES}:
-        assert re.search(rf"[`/]{word}[`/ ?]", manual), word
+        assert re.search(rf"[`/]{re.escape(word)}[`/ ?]", manual), word
 
 
 def test_winners_with_real_stones_can_be_entered_after_the_next_student_has_called(app):
@@ -272,3 +272,23 @@ def test_winners_with_real_stones_can_be_entered_after_the_next_student_has_call
     party.win_a_stone()
     party.second.do("call", kind="master")
     assert "Enter the winners" in party.master.get(f"{party.master.api}/master/parts").json["parts"]["task"]
+
+
+def test_winners_can_be_entered_after_the_next_koan_during_a_guess_and_from_the_log(app):
+    party = Party.at(app)
+    master, second = party.master, party.second.view()["seat"]["id"]
+
+    def part(name, **query):
+        return master.get(f"{master.api}/master/parts", query_string=query).json["parts"][name]
+
+    party.win_a_stone()
+    koan, guess = master.view()["koans"][-1]["id"], party.guess("every piece is red")
+    assert "Enter the winners" in part("task")
+    master.do("withdraw", guess=guess)
+    master.mark("g1", "black")
+    assert "Enter the winners" in part("task")
+    master.do("winners", koan=koan, winners=[])
+    assert "Enter the winners" not in part("task")
+    assert second in part("current", koan=koan)
+    master.do("winners", koan=koan, winners=[], rest_wrong=True)
+    assert [vote["stone"] for vote in master.view()["koans"][2]["quiz"]["votes"]] == ["black", "white"]

@@ -1,28 +1,41 @@
 """Whatever anyone but the master can fetch must not depend on a secret."""
 
+import io
 import itertools
 import re
+import zipfile
 
 import pytest
 
 from companion.game import words
 from companion.web.limits import Limits
 from tests.game.playing import reading
-from tests.web.devices import Device, Party
+from tests.web.devices import Device, Party, against_the_app
+
+NOT_ABOUT_GAMES = ("static", "lobby.token", "machine.", "calibrating.")
+TIMES = re.compile(rb"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:+.Z]*")
+
+
+def unpacked(response):
+    """A ZIP file hides what is in it from a search."""
+    if not response.data.startswith(b"PK"):
+        return TIMES.sub(b"", response.data)
+    with zipfile.ZipFile(io.BytesIO(response.data)) as archive:
+        return TIMES.sub(b"", b"".join(name.encode() + archive.read(name) for name in archive.namelist()))
 
 
 def everything(device, code, koans=(), pictures=()):
-    """The reply to a GET of every route, with every role and koan filled in."""
+    """The reply to a GET of every route, with every role and koan filled in, and 1 for anything else."""
     values = {"code": [code], "role": ["master", "student", "screen"], "koan": koans, "picture": pictures}
     urls, replies = device.app.url_map.bind(""), {}
     for rule in device.app.url_map.iter_rules():
-        if "GET" in rule.methods and rule.endpoint not in ("static", "lobby.token"):
+        if "GET" in rule.methods and not rule.endpoint.startswith(NOT_ABOUT_GAMES):
             names = sorted(rule.arguments)
-            for chosen in itertools.product(*(values[name] for name in names)):
+            for chosen in itertools.product(*(values.get(name, [1]) for name in names)):
                 path = urls.build(rule.endpoint, dict(zip(names, chosen, strict=True)))
                 response = device.get(path)
                 assert response.status_code < 500
-                replies[path] = (response.status_code, response.data)
+                replies[path] = (response.status_code, unpacked(response))
     return replies
 
 
@@ -81,6 +94,72 @@ def test_two_games_that_differ_only_in_their_secrets_look_the_same_to_everyone_e
         record()
         transcripts.append(transcript)
     assert transcripts[0] == transcripts[1]
+
+
+def fetchable(devices, koans=()):
+    return b"".join(content for each in devices for _, content in everything(each, each.code, koans).values()).decode(
+        errors="replace"
+    )
+
+
+def onlookers(device):
+    host = Device(device.app, device.code).as_host()
+    return Device(device.app, device.code), host
+
+
+@pytest.mark.parametrize("mode", ["turns", "free", "async"])
+def test_nobody_can_fetch_the_apps_rule_before_the_round_ends(app, mode):
+    student = against_the_app(app, "exactly one piece is red", mode=mode)
+    student.do("call", kind="master", notation="r1, r2")
+    student.attempt("guess", text="some piece is red")
+    koans = [koan["id"] for koan in student.answered()["koans"]]
+    rule = student.table.snapshot.game.round.rule
+    fetched = fetchable([student, *onlookers(student)], koans)
+    assert (rule.text in fetched, rule.reading in fetched) == (False, False)
+    student.do("give-up")
+    assert rule.text in fetchable([student])
+
+
+def test_a_students_checks_of_a_reading_are_the_same_whatever_the_apps_rule(make_app, reader, monkeypatch):
+    app, transcripts = make_app(), []
+    for rule in ("it has a red piece", "every piece is small"):
+        ids = itertools.count()
+        monkeypatch.setattr(words.secrets, "token_hex", lambda _, ids=ids: f"id{next(ids)}")
+        student = against_the_app(app, rule, ("r1", "b2"))
+        reader.will_see(reading("y1, g1", "r1, g1", "y1, b1"))
+        student.send_picture()
+        transcript = []
+        while not (koan := student.view()["seat"]["bench"][0])["ready"]:
+            transcript.append(student.get(f"{student.api}/student/parts").json["parts"])
+            student.do("answer", koan=koan["id"], fact=koan["question"]["fact"], answer=koan["question"]["answers"][0])
+        transcripts.append(repr(transcript).replace(student.code, "CODE"))
+    assert transcripts[0] == transcripts[1]
+    assert len(transcript) == 2
+
+
+def test_an_open_asynchronous_round_shows_others_neither_guesses_nor_the_rule_of_its_solver(app):
+    party = Party.at(app, "exactly one piece is red", mode="async")
+    guesses = ("the pip total is prime", "every piece is red", "there is exactly 1 red piece")
+    party.first.do("withdraw", guess=party.guess(guesses[0]))
+    party.master.do("counter", guess=party.guess(guesses[1]))
+    party.master.mark("r1, b1", "white")
+    party.master.do("enlighten", guess=party.guess(guesses[2]))
+    own = party.first.view()
+    secrets = [each[key] for each in (own["seat"]["rule"], *own["guesses"]) for key in ("text", "reading")]
+    fetched = fetchable([party.second, *onlookers(party.first)])
+    assert [secret for secret in secrets if secret in fetched] == []
+
+
+def test_a_private_guess_or_an_unsent_koan_changes_nothing_that_others_can_fetch(app):
+    party = Party.at(app, mode="async")
+    party.first.do("build", notation="g3")
+    koans = [party.first.view()["seat"]["bench"][0]["id"]]
+    others = (party.second, party.screen)
+    before = [everything(each, each.code, koans) for each in others]
+    assert {status for replies in before for path, (status, _) in replies.items() if "/koans/" in path} == {403, 404}
+    party.first.do("build", koan=koans[0], notation="r3")
+    party.first.do("withdraw", guess=party.guess("every piece is red"))
+    assert [everything(each, each.code, koans) for each in others] == before
 
 
 def test_the_host_is_shown_no_rule_or_key(app):

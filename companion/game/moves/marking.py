@@ -138,7 +138,7 @@ def _mark(game: Game, koan: str | None, stone: Stone, *, override: bool, extra: 
         overridden = _insist(_against_rule(game, ruled, stone), override)
         return [events.KoanMarked(sighting.id, stone, Purpose.TURN, queued.player, False, ruled, overridden)]
     made: list[Event] = [] if koan else [events.DraftsChanged((sighting,))]
-    purpose = _purpose(game, extra)
+    purpose = _purpose(game, extra or (sighting.origin is Origin.PLAN and not quiz))
     if quiz and purpose in (Purpose.OPENING, Purpose.COUNTEREXAMPLE):
         raise IllegalMoveError("Nobody votes on the master’s own koans; just mark it.")
     if now.call and now.call.kind is CallKind.MONDO:

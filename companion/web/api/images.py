@@ -6,7 +6,7 @@ from flask import Blueprint, Response, jsonify, request
 from werkzeug.exceptions import NotFound
 
 from companion.game import hands_on, public
-from companion.game.sighting import Sighting
+from companion.game.sighting import Facts, Sighting
 from companion.web import access
 from companion.web.api.acting import masters_table
 from companion.web.drawings import drawing
@@ -21,7 +21,7 @@ _NONE = "There is no such picture; reload the page to see the table as it is."
 def photo(code: str, koan: str) -> Response:
     table = access.table_at(code)
     sighting = public.shown(table.snapshot.game, koan)
-    return _jpeg(table, sighting.photo if sighting else None)
+    return jpeg(table, sighting.photo if sighting else None)
 
 
 @blueprint.get("/koans/<koan>/drawing")
@@ -43,7 +43,7 @@ def public_facts(code: str, koan: str) -> Response:
 def students_photo(code: str, koan: str) -> Response:
     table = access.table_at(code)
     sighting = hands_on.within_reach(table.snapshot.game, access.require_seat(table.snapshot), koan)
-    return _jpeg(table, sighting.photo if sighting else None)
+    return jpeg(table, sighting.photo if sighting else None)
 
 
 @blueprint.get("/student/koans/<koan>/drawing")
@@ -57,7 +57,7 @@ def students_drawing(code: str, koan: str) -> Response:
 def masters_photo(code: str, koan: str) -> Response:
     table = masters_table(code)
     sighting = table.snapshot.game.round.find(koan)
-    return _jpeg(table, sighting.photo if sighting else None)
+    return jpeg(table, sighting.photo if sighting else None)
 
 
 @blueprint.get("/master/koans/<koan>/drawing")
@@ -69,18 +69,22 @@ def masters_drawing(code: str, koan: str) -> Response:
 
 @blueprint.get("/master/pictures/<picture>")
 def overview(code: str, picture: str) -> Response:
-    return _jpeg(masters_table(code), picture)
+    return jpeg(masters_table(code), picture)
 
 
 def _svg(sighting: Sighting | None, highlight: frozenset[int] = frozenset()) -> Response:
+    return svg(sighting.facts if sighting else None, highlight)
+
+
+def svg(facts: Facts | None, highlight: frozenset[int] = frozenset()) -> Response:
     """A browser may keep it if the address has the drawing's digest as `v`."""
-    if not sighting or not sighting.facts:
+    if not facts:
         raise NotFound(_NONE)
-    svg = drawing(sighting.facts.koan, highlight, compact="compact" in request.args)
-    return _image(svg, "image/svg+xml", keep=request.args.get("v") == sighting.facts.digest)
+    drawn = drawing(facts.koan, highlight, compact="compact" in request.args)
+    return _image(drawn, "image/svg+xml", keep=request.args.get("v") == facts.digest)
 
 
-def _jpeg(table: LiveTable, photo_id: str | None) -> Response:
+def jpeg(table: LiveTable, photo_id: str | None) -> Response:
     content = services().store.photo(table.code, photo_id) if photo_id else None
     if not content:
         raise NotFound(_NONE)

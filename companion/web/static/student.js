@@ -37,7 +37,7 @@ on("click", "[data-copy]", (button) => {
   attempt(() => edit("", dialog.dataset.koan));
 });
 on("click", "[data-camera]", () => takePhoto((photo) => sendPicture("picture", photo)));
-on("click", "[data-key]", () => attempt(showKey));
+on("click", "[data-seat-key]", () => attempt(showKey));
 on("click", "[data-shows=link]", (box) => box.select());
 
 // The page has other controls while the app is master.
