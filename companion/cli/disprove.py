@@ -10,21 +10,22 @@ from companion.cli.inputs import (
     countdown,
     error_for_people,
     error_to_json,
-    load_koans,
+    likeliest,
+    load_any,
+    mark,
     print_json,
     seconds_option,
-    stash_from,
+    set_for,
+    set_from,
     stash_options,
 )
 from companion.rules import Outcome, Rule, RuleError, Settlement, Style, parse_rule, settle
 from koan.core import Koan
-from koan.drawing import draw_svg
 from koan.errors import InputError
-from koan.notation import koan_notation
+from koan.graphs import GRAPHS, Graph
 from koan.reading import Reading
-from koan.serial import koan_to_json
-from koan.stash import Stash
 from koan.steps import building_steps
+from koan.variants import AnyKoan, AnySet, any_notation, any_to_json, draw_any
 
 
 @click.command()
@@ -49,7 +50,7 @@ def disprove(
     table: str | None,
     calibration: Path | None,
     style: str,
-    box: str,
+    box: str | None,
     colours: str | None,
     copies: int | None,
     seconds: float,
@@ -57,21 +58,22 @@ def disprove(
     as_json: bool,
 ) -> None:
     """Settle a guess: disprove it with a koan, or prove that it is the same rule."""
-    stash = stash_from(box, colours, copies)
+    stash = set_from(box, colours, copies, (rule_text, guess_text))
+    readings = [] if table is None else load_any(table, calibration, colours, graphs=stash == GRAPHS)
+    stash = set_for(readings, stash, stated=(box, colours, copies) != (None, None, None))
     rule, guess = _parsed("rule", rule_text, stash, as_json), _parsed("guess", guess_text, stash, as_json)
-    readings = [] if table is None else load_koans(table, calibration, colours)
     result = settle(rule, guess, readings, style=Style(style), seconds_left=countdown(seconds))
     koan = result.counterexample.koan if result.counterexample else None
-    koan = koan if result.on_table is None else readings[result.on_table].koan
+    koan = koan if result.on_table is None else likeliest(readings[result.on_table])
     if draw and koan:
-        _write(draw, draw_svg(koan, rule.explain(koan).pieces | guess.explain(koan).pieces))
+        _write(draw, draw_any(koan, rule.explain(koan).pieces | guess.explain(koan).pieces))
     if as_json:
         print_json(_as_json(rule, guess, result, koan))
     else:
         click.echo("\n".join(_as_lines(rule, guess, result, koan, readings)))
 
 
-def _parsed(role: str, text: str, stash: Stash, as_json: bool) -> Rule:
+def _parsed(role: str, text: str, stash: AnySet, as_json: bool) -> Rule:
     try:
         return parse_rule(text, stash)
     except RuleError as error:
@@ -88,34 +90,41 @@ def _write(path: Path, svg: str) -> None:
         raise InputError(f"Cannot write {path} ({error.strerror}); choose another file.") from None
 
 
-def _as_json(rule: Rule, guess: Rule, result: Settlement, koan: Koan | None) -> dict[str, Any]:
+def _steps(koan: AnyKoan) -> list[str]:
+    return building_steps(koan) if isinstance(koan, Koan) else []
+
+
+def _as_json(rule: Rule, guess: Rule, result: Settlement, koan: AnyKoan | None) -> dict[str, Any]:
     """A koan on the table is a counterexample like any other, with its index as `on_table`."""
     outcome = Outcome.DIFFERENT if koan else result.outcome
     answer: dict[str, Any] = {"outcome": outcome, "rule": rule.reading, "guess": guess.reading, "text": result.text}
     if outcome is Outcome.SAME:
         answer |= {"up_to": result.up_to, "whole_set": result.whole_set}
     if koan:
-        answer |= {"koan": koan_to_json(koan), "notation": koan_notation(koan), "follows_rule": rule.holds(koan)}
+        answer |= {"koan": any_to_json(koan), "notation": any_notation(koan), "follows_rule": rule.holds(koan)}
         answer["on_table"] = result.on_table
     if example := result.counterexample:
-        answer |= {"steps": building_steps(example.koan), "break_down": list(example.break_down)}
+        answer |= {"steps": _steps(example.koan), "break_down": list(example.break_down)}
         answer |= {"based_on": example.based_on, "change": example.change}
     return answer | ({"doubtful": list(result.doubtful)} if result.doubtful else {})
 
 
-def _as_lines(rule: Rule, guess: Rule, result: Settlement, koan: Koan | None, table: Sequence[Reading]) -> list[str]:
+def _as_lines(
+    rule: Rule, guess: Rule, result: Settlement, koan: AnyKoan | None, table: Sequence[Reading | Graph]
+) -> list[str]:
+    noun = rule.variant.koan
     lines = [f"Rule:  {rule.reading}", f"Guess: {guess.reading}", ""]
     lines += [f"Check koan {index + 1} first: it may already disprove the guess." for index in result.doubtful]
     lines.append(result.text)
     if koan:
-        name = "Koan" if result.on_table is None else f"Koan {result.on_table + 1}"
-        lines.append(f"{name}, {'white' if rule.holds(koan) else 'black'}: {koan_notation(koan)}")
+        name = noun.capitalize() + ("" if result.on_table is None else f" {result.on_table + 1}")
+        lines.append(f"{name}, {mark(koan, rule.holds(koan))}: {any_notation(koan)}")
         lines += [f"  By the rule:  {rule.explain(koan).text}", f"  By the guess: {guess.explain(koan).text}"]
     if example := result.counterexample:
         if example.based_on is not None:
-            lines.append(f"It is koan {example.based_on + 1} with one change: {example.change}.")
+            lines.append(f"It is {noun} {example.based_on + 1} with one change: {example.change}.")
         lines += [
-            f"Break down koan {i + 1} ({koan_notation(table[i].koan)}) for its pieces." for i in example.break_down
+            f"Break down koan {i + 1} ({any_notation(likeliest(table[i]))}) for its pieces." for i in example.break_down
         ]
-        lines += [f"{number}. {step}" for number, step in enumerate(building_steps(example.koan), 1)]
+        lines += [f"{number}. {step}" for number, step in enumerate(_steps(example.koan), 1)]
     return lines

@@ -1,35 +1,47 @@
-"""What the rule commands take: a set of pieces, a file of rules, and koans as JSON, notation or a picture."""
+"""What the rule commands take: what is in play, a file of rules, and koans as JSON, notation or a picture."""
 
 import json
 import re
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from companion.rules import RuleError, SecondsLeft
+from companion.rules import AmbiguousRuleError, RuleError, SecondsLeft, parse_rule
 from companion.rules.rule_files import decode_text
 from koan.errors import InputError
+from koan.graphs import GRAPHS, Graph, graph_from_json, parse_graph
 from koan.notation import parse_koan
 from koan.reading import Reading, reading_from_json
 from koan.stash import STASHES, Stash
+from koan.variants import AnyKoan, AnySet, is_graph_json
 from koan.words import parse_colours
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 _MAX_TEXT_BYTES, _MAX_SECONDS = 50_000_000, 600
+_RULES_SAMPLED = 20
+_GRAPH_WORDS = re.compile(
+    r"\b(?:(?P<plainly>node|arrow|graph|vertex|vertice)|circle|square|triangle|shape|edge|loop|cycl|acycl|path|source"
+    r"|sink|strongly|component|dag)",
+    re.IGNORECASE,
+)
 _PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".heic", ".heif", ".tif", ".tiff", ".bmp", ".gif")
 
 
 def stash_options(command: _Command) -> _Command:
-    """Adds `box`, `colours` and `copies`, for `stash_from`."""
+    """Adds `box`, `colours` and `copies`, for `set_from`."""
     for option in (
         click.option("--copies", type=int, help="How many of each piece there are, if not the set's own number."),
         click.option("--colours", help="The colours in play, such as red,yellow,green, if not the set's own."),
         click.option(
-            "--set", "box", type=click.Choice(list(STASHES)), default="classic", show_default=True, help="The pieces."
+            "--set",
+            "box",
+            type=click.Choice([*STASHES, "graphs"]),
+            help="What is in play: a classic set, unless the rule or the koans show that it is graphs.",
         ),
     ):
         command = option(command)
@@ -50,6 +62,31 @@ seconds_option = click.option(
 def countdown(seconds: float) -> SecondsLeft:
     end = time.monotonic() + seconds
     return lambda: end - time.monotonic()
+
+
+def _understood(text: str, stash: AnySet) -> bool:
+    try:
+        parse_rule(text, stash)
+    except RuleError as error:
+        return isinstance(error, AmbiguousRuleError)
+    return True
+
+
+def _about_graphs(text: str) -> bool:
+    """Whether a rule is about graphs and cannot be about pyramids."""
+    if not (found := _GRAPH_WORDS.search(text)) or _understood(text, STASHES["classic"]):
+        return False
+    return found["plainly"] is not None or _understood(text, GRAPHS)
+
+
+def set_from(box: str | None, colours: str | None, copies: int | None, rules: Sequence[str] = ()) -> AnySet:
+    """What is in play. If nothing says, it is graphs when one of the first `rules` can only be about them."""
+    pyramids = colours is not None or copies is not None
+    if box == "graphs" and pyramids:
+        raise InputError("Graphs have no colours, and never run out; leave out --colours and --copies.")
+    if box == "graphs" or (box is None and not pyramids and any(map(_about_graphs, rules[:_RULES_SAMPLED]))):
+        return GRAPHS
+    return stash_from(box or "classic", colours, copies)
 
 
 def stash_from(box: str, colours: str | None, copies: int | None) -> Stash:
@@ -79,7 +116,38 @@ def _is_file(source: str) -> bool:
 
 
 def load_koans(source: str, calibration: Path | None = None, colours: str | None = None) -> list[Reading]:
-    """The koans in a picture, a JSON file, a file of notation with one a line, or the text of `source` itself."""
+    """As `load_any`, for pyramids alone."""
+    found = load_any(source, calibration, colours)
+    if any(isinstance(each, Graph) for each in found):
+        raise InputError("Those are graphs; give koans of pyramids.")
+    return [each for each in found if isinstance(each, Reading)]
+
+
+def likeliest(seen: Reading | Graph) -> AnyKoan:
+    return seen if isinstance(seen, Graph) else seen.koan
+
+
+def mark(koan: AnyKoan, verdict: bool) -> str:
+    return (("false", "true") if isinstance(koan, Graph) else ("black", "white"))[verdict]
+
+
+def set_for(koans: Sequence[Reading | Graph], stash: AnySet, stated: bool) -> AnySet:
+    """What is in play, once the koans have had their say. Raises `InputError` if they are not of the kind `stated`."""
+    graphs = {isinstance(each, Graph) for each in koans}
+    if len(graphs) > 1 or (stated and graphs == {isinstance(stash, Stash)}):
+        raise InputError("Graphs and pyramids cannot be mixed; give koans of one kind, and a --set to match.")
+    if graphs == {isinstance(stash, Stash)}:
+        return GRAPHS if True in graphs else STASHES["classic"]
+    return stash
+
+
+def load_any(
+    source: str, calibration: Path | None = None, colours: str | None = None, graphs: bool = False
+) -> list[Reading | Graph]:
+    """The koans in a picture, a JSON file, a file of notation with one a line, or the text of `source` itself.
+
+    Notation is tried as `graphs` or as pyramids first, since "c1" is a circle and also a small cyan.
+    """
     text = _text_of(source) if _is_file(source) else source
     if text is None:
         # The recogniser takes a second to load, so only pictures pay for it.
@@ -88,7 +156,7 @@ def load_koans(source: str, calibration: Path | None = None, colours: str | None
         return [seen.reading for seen in read_table(Path(source), calibration, colours).koans]
     if calibration:
         raise InputError("A calibration is only for a picture; leave out --calibration.")
-    return _from_json(text) if text.lstrip()[:1] in ("{", "[") else _from_notation(text)
+    return _from_json(text) if text.lstrip()[:1] in ("{", "[") else _from_notation(text, graphs)
 
 
 def _text_of(name: str) -> str | None:
@@ -107,7 +175,7 @@ def _text_of(name: str) -> str | None:
     return text.lstrip("\ufeff")
 
 
-def _from_json(text: str) -> list[Reading]:
+def _from_json(text: str) -> list[Reading | Graph]:
     try:
         data = json.loads(text)
     except json.JSONDecodeError as error:
@@ -115,23 +183,34 @@ def _from_json(text: str) -> list[Reading]:
     except (RecursionError, ValueError):
         raise InputError("The koans' JSON is nested too deeply or has too long a number; simplify it.") from None
     if isinstance(data, dict):
-        data = data["koans"] if "koans" in data else [data.get("koan", data)]
+        data = data.get("koans", data.get("graphs", [data.get("koan", data)]))
     if not isinstance(data, list):
         raise InputError('Write the koans as {"koans": [{"pieces": [...]}, ...]}.')
-    return [_numbered(f"Koan {number}", reading_from_json, each) for number, each in enumerate(data, 1)]
+    return [_numbered(f"Koan {number}", _koan_in_json, each) for number, each in enumerate(data, 1)]
 
 
-def _from_notation(text: str) -> list[Reading]:
+def _koan_in_json(data: object) -> Reading | Graph:
+    return graph_from_json(data) if is_graph_json(data) else reading_from_json(data)
+
+
+def _from_notation(text: str, graphs: bool) -> list[Reading | Graph]:
     lines = [(n, line) for n, line in enumerate(text.splitlines(), 1) if line.strip() and line.strip()[0] != "#"]
     if not lines:
         raise InputError("There are no koans there; give a picture, a JSON file or notation such as “r3/b1, flat g2”.")
-    return [
-        _numbered(f"Line {number}" if len(lines) > 1 else "The koan", lambda t: Reading.certain(parse_koan(t)), line)
-        for number, line in lines
-    ]
+
+    def read(as_graphs: bool) -> list[Reading | Graph]:
+        parse = parse_graph if as_graphs else lambda line: Reading.certain(parse_koan(line))
+        return [_numbered(f"Line {number}" if len(lines) > 1 else "The koan", parse, line) for number, line in lines]
+
+    try:
+        return read(graphs)
+    except InputError:
+        with suppress(InputError):
+            return read(not graphs)
+        raise
 
 
-def _numbered(place: str, read: Callable[[Any], Reading], data: object) -> Reading:
+def _numbered(place: str, read: Callable[[Any], Reading | Graph], data: object) -> Reading | Graph:
     try:
         return read(data)
     except InputError as error:

@@ -10,15 +10,26 @@ from companion.cli.inputs import (
     error_for_people,
     error_to_json,
     file_start,
+    mark,
     print_json,
     seconds_option,
-    stash_from,
+    set_from,
     stash_options,
 )
-from companion.rules import DEFINITIONS, Level, Rule, RuleError, builtin_deck, generate, parse_rule, read_deck, review
+from companion.rules import (
+    Level,
+    Rule,
+    RuleError,
+    builtin_deck,
+    definitions_for,
+    generate,
+    parse_rule,
+    read_deck,
+    review,
+)
 from companion.rules import deal as deal_from
-from koan.notation import koan_notation
-from koan.serial import koan_to_json
+from companion.rules.rule_files import rule_lines
+from koan.variants import any_notation, any_to_json
 
 _JSON = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
 
@@ -33,10 +44,10 @@ def rule() -> None:
 @stash_options
 @seconds_option
 @_JSON
-def check(text: str, box: str, colours: str | None, copies: int | None, seconds: float, as_json: bool) -> None:
+def check(text: str, box: str | None, colours: str | None, copies: int | None, seconds: float, as_json: bool) -> None:
     """Read a rule back, with its difficulty, any warnings, examples and two opening koans."""
     try:
-        parsed = parse_rule(text, stash_from(box, colours, copies))
+        parsed = parse_rule(text, set_from(box, colours, copies, [text]))
     except RuleError as error:
         if not as_json:
             raise click.ClickException(error_for_people(text, error)) from None
@@ -58,7 +69,7 @@ def deal(
     deck: Path | None,
     fresh: bool,
     seed: int | None,
-    box: str,
+    box: str | None,
     colours: str | None,
     copies: int | None,
     seconds: float,
@@ -67,11 +78,12 @@ def deal(
     """Deal a rule of some level, with two opening koans."""
     if deck and fresh:
         raise click.UsageError("Give either --deck or --generate, not both.")
-    stash, rng = stash_from(box, colours, copies), random.Random(seed)
+    content = file_start(deck) if deck else b""
+    stash, rng = set_from(box, colours, copies, [text for _, text in rule_lines(content)]), random.Random(seed)
     if fresh:
         dealt = generate(Level(level), rng, stash)
     else:
-        cards = read_deck(file_start(deck), stash) if deck else builtin_deck(stash)
+        cards = read_deck(content, stash) if deck else builtin_deck(stash)
         for problem in cards.problems:
             click.echo(problem, err=True)
         dealt = deal_from(cards, Level(level), rng)
@@ -79,10 +91,11 @@ def deal(
 
 
 @rule.command()
-def words() -> None:
+@stash_options
+def words(box: str | None, colours: str | None, copies: int | None) -> None:
     """List what each word means in a rule."""
-    for word, meaning in DEFINITIONS.items():
-        click.echo(f"{word:<20}{meaning}")
+    for word, meaning in definitions_for(set_from(box, colours, copies)).items():
+        click.echo(f"{word:<19} {meaning}")
 
 
 def _show(parsed: Rule, seconds: float, as_json: bool) -> None:
@@ -95,12 +108,15 @@ def _show(parsed: Rule, seconds: float, as_json: bool) -> None:
         raise SystemExit(1)
     if as_json:
         koans = {"white": found.white, "black": found.black, "openers": found.openers or ()}
-        listed = {name: [koan_to_json(koan) for koan in each] for name, each in koans.items()}
+        listed = {name: [any_to_json(koan) for koan in each] for name, each in koans.items()}
         print_json({**head, "level": found.level, "warnings": found.warnings, **listed})
         return
     rows = [("Rule", parsed.text), ("Read as", parsed.reading), ("Level", found.level.value)]
     rows += [("Warning", warning) for warning in found.warnings]
-    for stone, examples in (("White", found.white), ("Black", found.black)):
-        rows += [(stone, koan_notation(k) + ("   (to open)" if k in (found.openers or ()) else "")) for k in examples]
+    for verdict, examples in ((True, found.white), (False, found.black)):
+        rows += [
+            (mark(k, verdict).capitalize(), any_notation(k) + ("   (to open)" if k in (found.openers or ()) else ""))
+            for k in examples
+        ]
     for label, text in rows:
         click.echo(f"{label + ':':<9}{text}")
