@@ -106,7 +106,7 @@ class Store:
         with self.database.writing() as connection:
             if step:
                 _insert(connection, code, Entry(step, now(), role), key)
-            _attach(connection, code, attachments)
+            attach(connection, code, attachments)
 
     def has_request(self, code: str, key: str) -> bool:
         return bool(self.database.read("SELECT 1 FROM steps WHERE table_code = ? AND request_key = ?", code, key))
@@ -211,7 +211,7 @@ def insert_table(
     connection.execute("INSERT INTO tables VALUES (?, ?, ?, ?)", (table.code, table.name, table.opened_at, table.demo))
     for entry in entries:
         _insert(connection, table.code, entry)
-    _attach(connection, table.code, attachments)
+    attach(connection, table.code, attachments)
 
 
 def _insert(connection: sqlite3.Connection, code: str, entry: Entry, key: str | None = None) -> None:
@@ -221,7 +221,7 @@ def _insert(connection: sqlite3.Connection, code: str, entry: Entry, key: str | 
     connection.execute("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
 
-def _attach(connection: sqlite3.Connection, code: str, attachments: Attachments) -> None:
+def attach(connection: sqlite3.Connection, code: str, attachments: Attachments) -> None:
     if attachments.erase_photos:
         connection.execute("DELETE FROM photos WHERE table_code = ?", (code,))
     dropped = [(code, photo) for photo in attachments.drop_photos]

@@ -3,6 +3,7 @@
 import hmac
 import os
 import secrets
+from collections.abc import Container
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -10,6 +11,12 @@ from typing import Self
 #: No 0, 1, I, L, O or U, which are misread and mistyped.
 ALPHABET = "23456789ABCDEFGHJKMNPQRSTVWXYZ"
 _BYTES = 32
+
+
+def new_code(length: int, taken: Container[str]) -> str:
+    while (code := "".join(secrets.choice(ALPHABET) for _ in range(length))) in taken:
+        pass
+    return code
 
 
 def tidy_code(typed: str) -> str:
@@ -43,6 +50,12 @@ class Secret:
             number, index = divmod(number, len(ALPHABET))
             letters += ALPHABET[index]
         return "-".join(letters[start : start + 4] for start in range(0, 16, 4))
+
+    def master_key(self, table: str, tenure: str) -> str:
+        return self.code("master", table, tenure)
+
+    def teacher_key(self, lesson: str) -> str:
+        return self.code("teacher", lesson)
 
     def accepts(self, typed: str, *parts: str) -> bool:
         return hmac.compare_digest(tidy_code(typed).encode(), tidy_code(self.code(*parts)).encode())

@@ -1,0 +1,146 @@
+"""Taking an archive in: all of it or none, and never in the place of anything that is here."""
+
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import IO
+
+from companion.game import events
+from companion.store.errors import StoreError
+from companion.store.lessons import insert_lesson
+from companion.store.records import Attachments, Entry, Player, Store, TableRecord, attach, insert_table
+from companion.store.secret import new_code
+from companion.teaching.archive.format import ArchiveError, megabytes
+from companion.teaching.archive.reading import Archive, Unpacked
+from companion.teaching.lessons.model import Lesson, lesson_from_json, lesson_to_json
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """A table or a lesson under its code here. `key` is its master's or teacher's, if it has one."""
+
+    code: str
+    name: str
+    key: str | None
+
+
+@dataclass(frozen=True)
+class Imported:
+    """A lesson's tables are not listed among `tables`."""
+
+    tables: tuple[Arrival, ...]
+    lessons: tuple[Arrival, ...]
+    notes: tuple[str, ...]
+
+
+def import_archive(store: Store, file: IO[bytes], most_tables: int, device: str | None = None) -> Imported:
+    """`device` becomes the master of each table and the teacher of each lesson. Raises `InputError`.
+
+    What is here already is passed over. What has the code of something here, but differs, gets a new code.
+    """
+    archive = Archive(file)
+    lessons = [archive.lesson(code) for code in archive.manifest.lessons]
+    names, here = _checked(archive, lessons, store)
+    theirs = {code for lesson in lessons for code in lesson.tables}
+    old = [each for each in lessons if _lesson_here(store, each) and here >= names.keys() & each.tables]
+    new = [each for each in lessons if each not in old]
+    lone = [code for code in names if code not in theirs and code not in here]
+    wanted = [*lone, *(code for lesson in new for code in lesson.tables)]
+    _require_room(store, archive, len(wanted), most_tables)
+    codes = _free_codes(wanted, [record.code for record in store.tables()])
+    codes |= _free_codes([lesson.code for lesson in new], store.lessons.codes())
+
+    tables = []
+    with store.database.writing() as connection:
+        for code in (code for code in names if code in codes):
+            table = archive.table(code)
+            now, record = table.game.round, TableRecord(codes[code], table.packed.name, table.packed.opened_at)
+            mastered = code in lone and not now.by_app
+            insert_table(connection, record, _entries(table, codes), _people(table, device if mastered else None))
+            for photo in table.packed.photos:
+                attach(connection, record.code, Attachments(photos={photo: archive.photo(code, photo)}))
+            if code in lone:
+                key = store.secret.master_key(record.code, now.tenure) if mastered else None
+                tables.append(Arrival(record.code, record.name, key))
+        for lesson in new:
+            moved = replace(lesson, code=codes[lesson.code], tables=tuple(codes[code] for code in lesson.tables))
+            insert_lesson(connection, moved.code, lesson_to_json(moved), device)
+
+    named = {code: name for code, name in names.items() if code not in theirs} | {it.code: it.name for it in lessons}
+    notes = [
+        f"{name} ({code}) differs from the one here, so it was added as {codes[code]}."
+        if code in codes
+        else f"{name} ({code}) is here already, and was left as it is."
+        for code, name in named.items()
+        if codes.get(code) != code
+    ]
+    taught = [Arrival(codes[each.code], each.name, store.secret.teacher_key(codes[each.code])) for each in new]
+    return Imported(tuple(tables), tuple(taught), (*archive.manifest.notes, *notes))
+
+
+def _checked(archive: Archive, lessons: Sequence[Lesson], store: Store) -> tuple[dict[str, str], set[str]]:
+    """Reads everything before anything is written. Gives the tables' names by code, and which are here already."""
+    lesson_of = {code: lesson.code for lesson in lessons for code in lesson.tables}
+    names, here = {}, set()
+    for code in archive.manifest.tables:
+        table = archive.table(code)
+        if table.game.lesson != lesson_of.get(code) or len(lesson_of) != sum(len(each.tables) for each in lessons):
+            raise ArchiveError(f"That archive is damaged: table {code} and its lesson disagree. Nothing was imported.")
+        for photo in table.packed.photos:
+            archive.photo(code, photo)
+        names[code] = table.packed.name
+        if _table_here(store, code, table):
+            here.add(code)
+    return names, here
+
+
+def _table_here(store: Store, code: str, table: Unpacked) -> bool:
+    """Whether each of its steps is in the log here, which may have more: later ones, and votes never exported."""
+    try:
+        ours = iter([(entry.made_at, _unnumbered(entry)) for entry in store.entries(code)])
+    except StoreError:
+        return False
+    return all((entry.made_at, _unnumbered(entry)) in ours for entry in table.entries)
+
+
+def _unnumbered(entry: Entry) -> list[events.Event]:
+    return [replace(each, step=0) if isinstance(each, events.Undone) else each for each in entry.step.events]
+
+
+def _lesson_here(store: Store, lesson: Lesson) -> bool:
+    found = store.lessons.get(lesson.code)
+    return bool(found) and lesson_from_json(found) == lesson
+
+
+def _require_room(store: Store, archive: Archive, tables: int, most_tables: int) -> None:
+    if (total := len(store.tables()) + tables) > most_tables:
+        raise ArchiveError(
+            f"That would make {total} tables, and this server keeps {most_tables}. Nothing was imported; delete some."
+        )
+    # Everything passes through the write-ahead log on its way into the database.
+    if tables and (needed := 2 * archive.unpacked_bytes) > shutil.disk_usage(store.folder).free:
+        raise ArchiveError(f"That archive needs {megabytes(needed)} of free disk. Nothing was imported; free some.")
+
+
+def _free_codes(wanted: Sequence[str], taken: Sequence[str]) -> dict[str, str]:
+    codes: dict[str, str] = {}
+    for code in wanted:
+        codes[code] = new_code(len(code), {*taken, *wanted, *codes.values()}) if code in taken else code
+    return codes
+
+
+def _entries(table: Unpacked, codes: Mapping[str, str]) -> list[Entry]:
+    def moved(event: events.Event) -> events.Event:
+        if isinstance(event, events.LessonJoined):
+            return replace(event, lesson=codes.get(event.lesson, event.lesson))
+        return event
+
+    return [
+        replace(each, step=replace(each.step, events=tuple(map(moved, each.step.events)))) for each in table.entries
+    ]
+
+
+def _people(table: Unpacked, master: str | None) -> Attachments:
+    now = table.game.round
+    players = {id_: Player(name, master if id_ == now.master else None) for id_, name in table.packed.players.items()}
+    return Attachments(players, {now.tenure: master} if master else {})

@@ -1,0 +1,141 @@
+"""What a lesson is. These classes are its stored form too: keep each field's name, and give a new one a default."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from cattrs import BaseValidationError
+from cattrs.preconf.json import make_converter
+
+from companion.game.errors import IllegalMoveError
+from companion.game.words import Mode, Settings, Statement
+from koan.errors import InputError
+
+MAX_TABLES, MAX_RULES, MAX_TEAM = 20, 20, 10
+CODE_LENGTH = 8
+ERASED, WHOLE_CLASS = "Erased pupil", "The class"
+#: A team's name must fit a phone's heading.
+_TEAM_NAME_LENGTH = 40
+_converter = make_converter()
+
+
+class Format(StrEnum):
+    """Who is the master."""
+
+    #: The app, at every table.
+    APP = "app"
+    #: A pupil at each table, in rotation, who is given the rule.
+    PUPILS = "pupils"
+    #: The app, at one table that the whole class plays on the projector by show of hands.
+    CLASS = "class"
+
+
+@dataclass(frozen=True)
+class PlannedRule:
+    """`openers` are a white koan and a black one in notation, if the teaching depends on which are shown first."""
+
+    id: str
+    rule: Statement
+    note: str = ""
+    openers: tuple[str, ...] = ()
+    released: bool = False
+
+
+@dataclass(frozen=True)
+class Pupil:
+    id: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Seat:
+    """One player: a pupil, or a team that shares a device. `id` is the player's in the log of table number `table`.
+
+    A seat that has been `vacated` still names its last pupils, since the log still has their moves.
+    """
+
+    id: str
+    table: int
+    pupils: tuple[str, ...]
+    vacated: bool = False
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """`name` is the class's. `tables` are the tables' codes, table 1 first, and `plan` names a shipped plan."""
+
+    code: str
+    name: str
+    title: str
+    opened_at: str
+    format: Format
+    mode: Mode
+    tables: tuple[str, ...]
+    settings: Settings = field(default_factory=Settings)
+    rules: tuple[PlannedRule, ...] = ()
+    pupils: tuple[Pupil, ...] = ()
+    seats: tuple[Seat, ...] = ()
+    plan: str | None = None
+    swapped: bool = False
+    self_paced: bool = True
+
+    @property
+    def numbers(self) -> range:
+        return range(1, len(self.tables) + 1)
+
+    def table(self, number: int) -> str:
+        if number not in self.numbers:
+            raise InputError(f"Choose a table from 1 to {len(self.tables)}.")
+        return self.tables[number - 1]
+
+    def pupil(self, pupil: str) -> Pupil:
+        found = next((each for each in self.pupils if each.id == pupil), None)
+        if not found:
+            raise IllegalMoveError("That pupil is no longer on the roster; reload the page.")
+        return found
+
+    def seat(self, seat: str) -> Seat:
+        found = next((each for each in self.seats if each.id == seat and not each.vacated), None)
+        if not found:
+            raise IllegalMoveError("That seat is no longer in the lesson; reload the page.")
+        return found
+
+    def seats_at(self, table: int) -> list[Seat]:
+        return [seat for seat in self.seats if seat.table == table and not seat.vacated]
+
+    def name_of(self, seat: Seat) -> str:
+        if self.format is Format.CLASS:
+            return WHOLE_CLASS
+        names = [self.pupil(each).name for each in seat.pupils]
+        if len(names) > 1 and len(" & ".join(names)) > _TEAM_NAME_LENGTH:
+            names = [_shortened(name) for name in names]
+        return " & ".join(names) or ERASED
+
+    def position(self, rule: str | None) -> int:
+        """Where a rule comes in the plan, from 1, or 0 if it is not there."""
+        return next((number for number, each in enumerate(self.rules, 1) if each.id == rule), 0)
+
+    def planned(self, rule: str) -> PlannedRule:
+        if not (position := self.position(rule)):
+            raise IllegalMoveError("That rule is no longer in the lesson; reload the page.")
+        return self.rules[position - 1]
+
+
+def _shortened(name: str) -> str:
+    """“Sam Lee (2)” becomes “Sam L (2)”."""
+    first, *rest = name.split()
+    return " ".join([first, *(word if word.startswith("(") else word[0] for word in rest)])
+
+
+def lesson_to_json(lesson: Lesson) -> dict[str, Any]:
+    data: dict[str, Any] = _converter.unstructure(lesson)
+    return data
+
+
+def lesson_from_json(data: Mapping[str, Any]) -> Lesson:
+    """Raises `InputError`."""
+    try:
+        return _converter.structure(data, Lesson)
+    except (BaseValidationError, TypeError) as error:
+        raise InputError("That lesson is damaged or from a later release; upgrade Zendo Companion.") from error

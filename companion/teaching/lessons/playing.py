@@ -1,0 +1,80 @@
+"""The events by which a lesson steers its tables' games."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+from companion.game import events
+from companion.game.errors import IllegalMoveError
+from companion.game.events import Event
+from companion.game.history import History, Step
+from companion.game.sighting import Sighting
+from companion.game.state import Game, Round
+from companion.game.words import Choice, Origin, Purpose, Statement, new_id
+from companion.teaching.lessons.model import Format, Lesson, PlannedRule
+from companion.teaching.lessons.swaps import Variant
+from koan.words import Stone
+
+ERASED_WORDS = "(erased)"
+
+
+def opening(lesson: Lesson, paused: bool) -> list[Event]:
+    """A table's first step. It has no round until the teacher starts one."""
+    made = [events.TableSet(lesson.settings), events.LessonJoined(lesson.code), events.ModeSet(lesson.mode)]
+    return [*made, events.PlayPaused()] if paused else made
+
+
+def rounds_of(game: Game) -> list[Round]:
+    return [each for each in (*game.earlier, game.round) if each.number]
+
+
+def reached(lesson: Lesson, game: Game) -> int:
+    """The position in the plan of the last rule that a table has begun, or 0."""
+    return max((lesson.position(each.planned) for each in rounds_of(game)), default=0)
+
+
+def next_master(game: Game, present: Collection[str]) -> str | None:
+    """Of the players who are `present` on a device, the first who has been master least often."""
+    served = [each.master for each in rounds_of(game)]
+    return min((player for player in game.seats if player in present), key=served.count, default=None)
+
+
+def start(lesson: Lesson, game: Game, planned: PlannedRule, variant: Variant, master: str | None) -> list[Event]:
+    """Ends any round in play, and begins one with a planned rule."""
+    game.require_running()
+    by_app, last = lesson.format is not Format.PUPILS, game.round
+    if not by_app and not master:
+        raise IllegalMoveError("A pupil is to be master, and needs a device; have one of that table join first.")
+    first = last.winner if last.winner in game.seats and last.winner != master else None
+    started = events.RoundStarted(new_id(), lesson.mode, master, first, by_app=by_app)
+    made = [*end(game), started, events.RuleSet(variant.rule), events.RoundPlanned(started.round, planned.id)]
+    if planned.released:
+        made.append(events.RuleReleased(started.round))
+    if openers := tuple(Sighting.stated(koan, Origin.PLAN) for koan in variant.openers):
+        made.append(events.DraftsChanged(openers))
+    if openers and by_app:
+        stones = zip(openers, (Stone.WHITE, Stone.BLACK), strict=True)
+        made += [events.KoanMarked(koan.id, stone, Purpose.OPENING, ruled=stone) for koan, stone in stones]
+    return made
+
+
+def end(game: Game) -> list[Event]:
+    return [events.InterventionSettled(Choice.RESIGN)] if game.round.number and not game.round.over else []
+
+
+def releases(lesson: Lesson, game: Game) -> list[Event]:
+    """For the rounds that still withhold a rule that the lesson has released."""
+    released = {each.id for each in lesson.rules if each.released}
+    return [events.RuleReleased(each.id) for each in rounds_of(game) if each.withheld and each.planned in released]
+
+
+def without_wording(history: History, players: Collection[str]) -> Iterator[Step]:
+    """The steps in which those players guessed, with only the read-back left of what they typed."""
+
+    def reworded(event: Event) -> Event:
+        if not isinstance(event, events.GuessMade) or event.player not in players:
+            return event
+        return replace(event, statement=Statement(event.statement.reading or ERASED_WORDS, event.statement.reading))
+
+    for step in history.steps:
+        if (made := tuple(map(reworded, step.events))) != step.events:
+            yield replace(step, events=made)

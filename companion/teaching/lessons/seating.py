@@ -1,0 +1,114 @@
+"""Changes to a lesson's roster, and to who sits where. Each gives a new lesson, or raises `InputError`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count, groupby
+
+from companion.game.errors import IllegalMoveError
+from companion.game.moves.seating import MAX_SEATS
+from companion.game.words import new_id
+from companion.teaching.lessons.model import MAX_TEAM, Format, Lesson, Pupil, Seat
+from companion.teaching.roster import MAX_PUPILS, Listed
+from koan.errors import InputError
+
+
+def enrol(lesson: Lesson, listed: Sequence[Listed], team_size: int = 1) -> Lesson:
+    """Adds pupils. Those with no table fill the emptiest ones, in the roster's order, in teams of `team_size`."""
+    if len(lesson.pupils) + len(listed) > MAX_PUPILS:
+        raise InputError(f"A lesson has at most {MAX_PUPILS} pupils; make a lesson for each class.")
+    if not 1 <= team_size <= MAX_TEAM:
+        raise InputError(f"Put from 1 to {MAX_TEAM} pupils on each device.")
+    for each in listed:
+        lesson = replace(lesson, pupils=(*lesson.pupils, Pupil(new_id(), _distinct(each.name, lesson))))
+    if lesson.format is Format.CLASS:
+        return lesson if lesson.seats else _seated(lesson, 1, ())
+    ids = [pupil.id for pupil in lesson.pupils[len(lesson.pupils) - len(listed) :]]
+    teams: dict[tuple[int, str], list[str]] = {}
+    for pupil, each, table in zip(ids, listed, _tables_for(lesson, listed), strict=True):
+        teams.setdefault((table, each.team), []).append(pupil)
+    for (table, team), members in teams.items():
+        size = len(members) if team else team_size
+        for start in range(0, len(members), size):
+            lesson = _seated(lesson, table, members[start : start + size])
+    return lesson
+
+
+def walk_in(lesson: Lesson, name: str) -> Lesson:
+    """Adds a pupil who is not on the roster. Their seat is the lesson's last."""
+    if any(pupil.name.casefold() == name.casefold() for pupil in lesson.pupils):
+        raise IllegalMoveError("That name is on the list already; tap it if it is yours, or else add an initial.")
+    return enrol(lesson, [Listed(name)])
+
+
+def rename(lesson: Lesson, pupil: str, name: str) -> Lesson:
+    others = replace(lesson, pupils=tuple(each for each in lesson.pupils if each != lesson.pupil(pupil)))
+    renamed = Pupil(pupil, _distinct(name, others))
+    return replace(lesson, pupils=tuple(renamed if each.id == pupil else each for each in lesson.pupils))
+
+
+def erase(lesson: Lesson, pupil: str) -> Lesson:
+    pupils = tuple(each for each in lesson.pupils if each != lesson.pupil(pupil))
+    seats = []
+    for seat in lesson.seats:
+        rest = tuple(each for each in seat.pupils if each != pupil)
+        seats.append(replace(seat, pupils=rest, vacated=seat.vacated or seat.pupils == (pupil,)))
+    return replace(lesson, pupils=pupils, seats=tuple(seats))
+
+
+def move(lesson: Lesson, pupil: str, table: int, team: str | None = None) -> Lesson:
+    """To a seat of their own at a table, or into the `team` that has another seat."""
+    if lesson.format is Format.CLASS:
+        raise IllegalMoveError("The whole class plays as one, so there are no seats to change.")
+    old = next(seat for seat in lesson.seats if lesson.pupil(pupil).id in seat.pupils and not seat.vacated)
+    if team == old.id or (not team and table == old.table and len(old.pupils) == 1):
+        return lesson
+    rest = tuple(each for each in old.pupils if each != pupil)
+    lesson = _with(lesson, replace(old, pupils=rest) if rest else replace(old, vacated=True))
+    if team:
+        return _with(lesson, replace(lesson.seat(team), pupils=_team([*lesson.seat(team).pupils, pupil])))
+    former = next((seat for seat in lesson.seats if (seat.table, seat.pupils) == (table, (pupil,))), None)
+    return _with(lesson, replace(former, vacated=False)) if former else _seated(lesson, table, [pupil])
+
+
+def _tables_for(lesson: Lesson, listed: Sequence[Listed]) -> list[int]:
+    sizes = {number: sum(len(seat.pupils) for seat in lesson.seats_at(number)) for number in lesson.numbers}
+    for each in listed:
+        if each.table and each.table not in sizes:
+            raise InputError(
+                f"The roster puts {each.name} at table {each.table}; give the lesson that many tables, or change it."
+            )
+        if each.table:
+            sizes[each.table] += 1
+    of_team = {each.team: each.table for each in listed if each.team and each.table}
+    for team, members in groupby(sorted(each.team for each in listed if each.team and not each.table)):
+        sizes[of_team.setdefault(team, min(sizes, key=sizes.__getitem__))] += len(list(members))
+    places = []
+    for _ in range(sum(not each.table and not each.team for each in listed)):
+        places.append(emptiest := min(sizes, key=sizes.__getitem__))
+        sizes[emptiest] += 1
+    in_order = iter(sorted(places))
+    return [each.table or of_team.get(each.team) or next(in_order) for each in listed]
+
+
+def _seated(lesson: Lesson, table: int, pupils: Sequence[str]) -> Lesson:
+    lesson.table(table)
+    if len(lesson.seats_at(table)) >= MAX_SEATS:
+        raise InputError(f"A table seats at most {MAX_SEATS}; use more tables, or larger teams.")
+    return replace(lesson, seats=(*lesson.seats, Seat(new_id(), table, _team(pupils))))
+
+
+def _team(pupils: Sequence[str]) -> tuple[str, ...]:
+    if len(pupils) > MAX_TEAM:
+        raise InputError(f"At most {MAX_TEAM} pupils can share a device; split that team.")
+    return tuple(pupils)
+
+
+def _with(lesson: Lesson, seat: Seat) -> Lesson:
+    return replace(lesson, seats=tuple(seat if each.id == seat.id else each for each in lesson.seats))
+
+
+def _distinct(name: str, lesson: Lesson) -> str:
+    """A second Sam Lee is “Sam Lee (2)”."""
+    taken = {pupil.name.casefold() for pupil in lesson.pupils}
+    names = (f"{name} ({number})" if number > 1 else name for number in count(1))
+    return next(each for each in names if each.casefold() not in taken)

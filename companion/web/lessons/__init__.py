@@ -1,0 +1,13 @@
+"""Lessons: the teacher's pages and API, and how pupils reach their seats."""
+
+from flask import Flask
+
+
+def install(app: Flask) -> None:
+    # Other features import `teachers`, and must not thereby import the routes, which import them.
+    from companion.web.lessons import api, joining, pages
+    from companion.web.lessons.classroom import Classroom
+
+    app.extensions["zendo.lessons"] = Classroom(app.extensions["zendo"])
+    for module in (api, joining, pages):
+        app.register_blueprint(module.blueprint)

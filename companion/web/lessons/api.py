@@ -1,0 +1,208 @@
+"""The teacher's requests."""
+
+from collections.abc import Callable
+from dataclasses import asdict, replace
+
+from flask import Blueprint, Response, jsonify, request
+from werkzeug.exceptions import Forbidden, NotFound
+
+from companion.game import events
+from companion.game.errors import IllegalMoveError
+from companion.game.moves import rounds
+from companion.game.words import Choice
+from companion.teaching.lessons import playing, seating
+from companion.teaching.lessons.model import MAX_TABLES, Format, Lesson
+from companion.teaching.roster import MAX_BYTES, NAME_LENGTH, read_roster
+from companion.web import access
+from companion.web.api.acting import saved
+from companion.web.fields import Fields
+from companion.web.lessons import planning
+from companion.web.lessons.board import board_view, desk_view, snapshots
+from companion.web.lessons.classroom import classroom
+from companion.web.lessons.teachers import is_teacher, lesson_at, taught
+from companion.web.services import services
+from koan.errors import InputError
+
+blueprint = Blueprint("lessons_api", __name__, url_prefix="/api/lessons")
+
+
+@blueprint.post("")
+def open_lesson() -> tuple[Response, int]:
+    """Only for the host, since a pupil who could make a lesson from a plan could read its rules."""
+    access.require_host()
+    access.count_work()
+    lesson = planning.lesson_from(Fields.posted())
+    return jsonify(code=classroom().once(access.request_key(), lambda: classroom().open(lesson, access.device()))), 201
+
+
+@blueprint.post("/roster")
+def preview_roster() -> Response:
+    """How a roster reads, whether it is the form's file `roster` or text. Nothing is saved."""
+    if not services().store.lessons.taught_by(access.device()):
+        access.require_host()
+    file = request.files.get("roster")
+    roster = read_roster(file.read(MAX_BYTES + 1)) if file is not None else planning.roster_from(Fields.posted())
+    return jsonify(pupils=list(map(asdict, roster.pupils)), notes=list(roster.notes), text=roster.text)
+
+
+@blueprint.get("/<code>")
+def board(code: str) -> Response:
+    return jsonify(board_view(taught(code)))
+
+
+@blueprint.get("/<code>/desk")
+def desk(code: str) -> Response:
+    return jsonify(desk_view(taught(code)))
+
+
+@blueprint.post("/<code>/recover")
+def recover(code: str) -> Response:
+    lesson, key, store = lesson_at(code), Fields.posted().text("key"), services().store
+    if not access.try_code(lambda: store.secret.accepts(key, "teacher", lesson.code)):
+        raise Forbidden("That is not this lesson’s key; copy it from the teacher’s desk, or ask the host to take over.")
+    store.lessons.admit(lesson.code, access.device())
+    return saved()
+
+
+@blueprint.post("/<code>/take-over")
+def take_over(code: str) -> Response:
+    """For when the teacher's device and key are both lost. The host never learns a live rule, so those rounds end."""
+    access.require_host()
+    lesson = lesson_at(code)
+    if not is_teacher(lesson.code):
+        classroom().at_every_table(lesson.code, lambda now: playing.end(now.game))
+        services().store.lessons.admit(lesson.code, access.device())
+    return saved()
+
+
+@blueprint.post("/<code>/erase")
+def erase(code: str) -> Response:
+    classroom().erase((lesson_at if services().store.is_host(access.device()) else taught)(code).code)
+    return saved()
+
+
+@blueprint.post("/<code>/project")
+def project(code: str) -> Response:
+    """Gives the whole class's seat to this device."""
+    lesson = taught(code)
+    if lesson.format is not Format.CLASS:
+        raise IllegalMoveError("This lesson is played at tables; project its board instead.")
+    if not classroom().seat_of(lesson, access.device()):
+        classroom().free(lesson.code, None)
+    return jsonify(table=classroom().claim(lesson.code, lesson.seats[0].id, None, access.device()))
+
+
+@blueprint.post("/<code>/<move>")
+def act(code: str, move: str) -> Response:
+    if move not in MOVES:
+        raise NotFound
+    lesson, fields = taught(code), Fields.posted()
+
+    def work() -> str:
+        MOVES[move](lesson, fields)
+        return move
+
+    classroom().once(access.request_key(), work)
+    return saved()
+
+
+def _start(lesson: Lesson, f: Fields) -> None:
+    classroom().start(lesson.code, f.text("rule"), None if f.raw("table") is None else f.number("table"))
+
+
+def _pause(lesson: Lesson, f: Fields) -> None:
+    classroom().at_every_table(lesson.code, lambda now: [] if now.game.paused else [events.PlayPaused()])
+
+
+def _resume(lesson: Lesson, f: Fields) -> None:
+    classroom().at_every_table(lesson.code, lambda now: [events.PlayResumed()] if now.game.paused else [])
+
+
+def _end(lesson: Lesson, f: Fields) -> None:
+    classroom().at_every_table(lesson.code, lambda now: playing.end(now.game))
+
+
+def _free_guesses(lesson: Lesson, f: Fields) -> None:
+    code = lesson.table(f.number("table"))
+    classroom().at_every_table(
+        lesson.code, lambda now: rounds.settle_intervention(now.game, Choice.FREE) if now.record.code == code else []
+    )
+
+
+def _release(lesson: Lesson, f: Fields) -> None:
+    rule = f.optional("rule")
+
+    def released(lesson: Lesson) -> Lesson:
+        chosen = [lesson.planned(rule)] if rule else lesson.rules
+        return replace(lesson, rules=tuple(replace(r, released=True) if r in chosen else r for r in lesson.rules))
+
+    classroom().change(lesson.code, released)
+
+
+def _add_rules(lesson: Lesson, f: Fields) -> None:
+    access.count_work()
+    if not (added := planning.checked(lesson, planning.rules_from(f))):
+        raise InputError("Type at least one rule.")
+    classroom().change(lesson.code, lambda lesson: replace(lesson, rules=(*lesson.rules, *added)))
+
+
+def _remove_rule(lesson: Lesson, f: Fields) -> None:
+    planned = lesson.planned(f.text("rule"))
+    if any(each.planned == planned.id for now in snapshots(lesson).values() for each in playing.rounds_of(now.game)):
+        raise IllegalMoveError("A table has begun that rule, so it stays in the lesson; start a later one instead.")
+    classroom().change(lesson.code, lambda it: replace(it, rules=tuple(r for r in it.rules if r.id != planned.id)))
+
+
+def _add_table(lesson: Lesson, f: Fields) -> None:
+    def widened(lesson: Lesson) -> Lesson:
+        if lesson.format is Format.CLASS or len(lesson.tables) >= MAX_TABLES:
+            raise IllegalMoveError(f"A lesson has at most {MAX_TABLES} tables, and a whole class one; make another.")
+        return replace(lesson, tables=(*lesson.tables, *classroom().new_tables(1)))
+
+    classroom().change(lesson.code, widened)
+
+
+def _enrol(lesson: Lesson, f: Fields) -> None:
+    if not (listed := planning.roster_from(f).pupils):
+        raise InputError("Give at least one name.")
+    classroom().change(lesson.code, lambda lesson: seating.enrol(lesson, listed, f.number("team_size", 1)))
+
+
+def _rename(lesson: Lesson, f: Fields) -> None:
+    name, title = f.text("name", NAME_LENGTH, lesson.name), f.text("title", NAME_LENGTH, lesson.title)
+    classroom().change(lesson.code, lambda lesson: replace(lesson, name=name, title=title))
+    services().store.forget()
+
+
+def _rename_pupil(lesson: Lesson, f: Fields) -> None:
+    classroom().change(lesson.code, lambda it: seating.rename(it, f.text("pupil"), f.text("name", NAME_LENGTH)))
+    services().store.forget()
+
+
+def _move_pupil(lesson: Lesson, f: Fields) -> None:
+    """`to` is a table's number, or the id of a seat to share."""
+    pupil, to = f.text("pupil"), str(f.number("to")) if isinstance(f.raw("to"), int) else f.text("to")
+    table, team = (int(to), None) if to.isdecimal() and len(to) < 4 else (lesson.seat(to).table, to)
+    masters = {now.game.round.master for now in snapshots(lesson).values() if not now.game.round.over}
+    if any(seat.id in masters and pupil in seat.pupils for seat in lesson.seats):
+        raise IllegalMoveError("That pupil is master, and knows the rule; move them once the round is over.")
+    classroom().change(lesson.code, lambda lesson: seating.move(lesson, pupil, table, team))
+
+
+MOVES: dict[str, Callable[[Lesson, Fields], None]] = {
+    "start": _start,
+    "pause": _pause,
+    "resume": _resume,
+    "end": _end,
+    "free-guesses": _free_guesses,
+    "release": _release,
+    "add-rules": _add_rules,
+    "remove-rule": _remove_rule,
+    "add-table": _add_table,
+    "enrol": _enrol,
+    "rename": _rename,
+    "rename-pupil": _rename_pupil,
+    "move-pupil": _move_pupil,
+    "erase-pupil": lambda lesson, f: classroom().erase_pupil(lesson.code, f.text("pupil")),
+    "free-seats": lambda lesson, f: classroom().free(lesson.code, f.optional("seat")),
+}

@@ -1,0 +1,126 @@
+"""What the teacher sees. The board is made for projecting: it has no rule, guess, pupil's name or table's code."""
+
+from datetime import UTC, datetime
+
+from companion.game import events, journal
+from companion.game.public import Json, statement
+from companion.game.words import Mode
+from companion.teaching.lessons import playing
+from companion.teaching.lessons.model import Lesson, Seat
+from companion.teaching.lessons.swaps import variant
+from companion.teaching.progress import progress
+from companion.web.lessons.classroom import classroom
+from companion.web.services import services
+from companion.web.tables import Snapshot
+
+_STONES_SHOWN = 16
+
+
+def snapshots(lesson: Lesson) -> dict[int, Snapshot]:
+    return {number: table.snapshot for number, table in classroom().tables(lesson)}
+
+
+def board_view(lesson: Lesson) -> Json:
+    tables = snapshots(lesson)
+    games = [now.game for now in tables.values()]
+    rounds = [each for game in games for each in playing.rounds_of(game)]
+    rules = []
+    for position, planned in enumerate(lesson.rules, 1):
+        played = [each for each in rounds if each.planned == planned.id]
+        rules.append(
+            {
+                "id": planned.id,
+                "position": position,
+                "released": planned.released,
+                "behind": sum(playing.reached(lesson, game) < position for game in games),
+                "playing": sum(not each.over for each in played),
+                "finished": sum(each.over for each in played),
+                "found": sum(each.winner is not None for each in played),
+            }
+        )
+    return {
+        "lesson": {"code": lesson.code, "name": lesson.name, "format": lesson.format},
+        "paused": any(game.paused for game in games),
+        "begun": bool(rounds),
+        "rules": rules,
+        "tables": [_table(lesson, number, now) for number, now in tables.items()],
+    }
+
+
+def seats_view(lesson: Lesson) -> list[Json]:
+    """For pupils to find their names in."""
+    tables = snapshots(lesson)
+    return [
+        {"number": number, "seats": [_seat(lesson, seat, tables.get(number)) for seat in lesson.seats_at(number)]}
+        for number in lesson.numbers
+    ]
+
+
+def desk_view(lesson: Lesson) -> Json:
+    """For the teacher's eyes alone."""
+    begun = {each.planned for now in snapshots(lesson).values() for each in playing.rounds_of(now.game)}
+    seat_of = {pupil: seat for seat in lesson.seats if not seat.vacated for pupil in seat.pupils}
+    return {
+        "lesson": {
+            **{name: getattr(lesson, name) for name in ("code", "name", "title", "format", "mode", "plan", "swapped")},
+            "key": services().store.secret.teacher_key(lesson.code),
+        },
+        "rules": [
+            {
+                "id": planned.id,
+                "rule": statement(planned.rule),
+                "note": planned.note,
+                "released": planned.released,
+                "begun": planned.id in begun,
+                "variants": [variant(lesson, planned, number).rule.text for number in lesson.numbers],
+            }
+            for planned in lesson.rules
+        ],
+        "tables": [{**table, "code": lesson.table(table["number"])} for table in seats_view(lesson)],
+        "pupils": [
+            {"id": each.id, "name": each.name, "seat": seat_of[each.id].id if each.id in seat_of else None}
+            for each in lesson.pupils
+        ],
+    }
+
+
+def _seat(lesson: Lesson, seat: Seat, now: Snapshot | None) -> Json:
+    player = now.players.get(seat.id) if now else None
+    return {"id": seat.id, "name": lesson.name_of(seat), "taken": bool(player and player.device)}
+
+
+def _table(lesson: Lesson, number: int, now: Snapshot) -> Json:
+    current, seats = now.game.round, [_seat(lesson, seat, now) for seat in lesson.seats_at(number)]
+    going, reached = progress(current, _idle_s(now)), playing.reached(lesson, now.game)
+    return {
+        "number": number,
+        "name": now.record.name,
+        "seats": len(seats),
+        "joined": sum(seat["taken"] for seat in seats),
+        "rule": reached,
+        "next": lesson.rules[reached].id if reached < len(lesson.rules) else None,
+        "state": going.state,
+        "reasons": list(going.reasons),
+        "found": current.winner is not None,
+        "solved": sum(each.winner is not None for each in playing.rounds_of(now.game)),
+        "takes_turns": current.mode is Mode.TURNS,
+        "koans": len(current.koans),
+        "guesses": going.guesses,
+        "stones": [koan.stone for koan in current.koans.values()][-_STONES_SHOWN:],
+    }
+
+
+def _idle_s(now: Snapshot) -> float:
+    """Since the last step that everyone at the table saw, so that it tells nothing of a master's own."""
+
+    def last_stir() -> datetime:
+        seen = (
+            step.number
+            for step in reversed(now.history.steps)
+            if any(journal.is_public(each) or isinstance(each, events.PlayResumed) for each in step.events)
+        )
+        return services().store.step_times(now.record.code).get(next(seen, 1), datetime.now(UTC))
+
+    if now.game.paused:
+        return 0.0
+    return max(0.0, (datetime.now(UTC) - now.memo.get("lesson’s last stir", last_stir)).total_seconds())

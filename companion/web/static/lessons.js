@@ -1,0 +1,66 @@
+// The teacher's pages: the board keeps itself up to date, and a roster is read back before it is used.
+
+import { on } from "./actions.js";
+import { get, post, sleep } from "./api.js";
+import { morph } from "./morph.js";
+
+// A table becomes stuck by the clock as well as by its moves, so the board asks and does not wait to be told.
+const BOARD_MS = 2000;
+const TYPING_MS = 400;
+const element = (name, properties) => Object.assign(document.createElement(name), properties);
+
+let asked = 0;
+async function refreshBoard() {
+  const mine = ++asked;
+  try {
+    const parts = await get(document.body.dataset.parts);
+    if (mine === asked) for (const [id, html] of Object.entries(parts)) morph(document.getElementById(id), html);
+    document.getElementById("offline").hidden = true;
+  } catch (error) {
+    document.getElementById("offline").hidden = false;
+    if (error.reply?.error?.startsWith("No lesson")) location.replace("/lessons");
+  }
+}
+
+async function followBoard() {
+  document.addEventListener("moved", refreshBoard);
+  for (;;) {
+    await sleep(BOARD_MS);
+    if (!document.hidden) await Promise.race([refreshBoard(), sleep(5 * BOARD_MS)]);
+  }
+}
+
+/** Shows the names as the server reads them. A file's names are put in the box, where they can be mended. */
+async function readRoster(body) {
+  const mine = ++asked;
+  const shown = [];
+  try {
+    const { pupils, notes, text } = await post("/api/lessons/roster", body);
+    if (mine !== asked) return;
+    if (body instanceof FormData) document.getElementById("roster").value = text;
+    const tables = document.querySelector("[name=tables]");
+    if (tables && pupils.some(({ table }) => table)) tables.value = Math.max(...pupils.map(({ table }) => table));
+    const names = element("ol", { className: "names" });
+    names.append(...pupils.map(({ name }) => element("li", { textContent: name })));
+    if (pupils.length) shown.push(element("b", { textContent: `Read as ${pupils.length} pupil${pupils.length > 1 ? "s" : ""}` }));
+    shown.push(...notes.map((note) => element("p", { textContent: note })), names);
+  } catch (error) {
+    shown.push(element("p", { className: "problem", textContent: error.message }));
+  }
+  if (mine === asked) document.getElementById("roster-read").replaceChildren(...shown);
+}
+
+let typing;
+on("input", "#roster", (box) => {
+  clearTimeout(typing);
+  typing = setTimeout(() => readRoster({ roster: box.value }), TYPING_MS);
+});
+on("change", "#roster-file", (chooser) => {
+  const form = new FormData();
+  form.set("roster", chooser.files[0]);
+  if (chooser.files.length) readRoster(form).then(() => (chooser.value = ""));
+});
+on("change", "[name=plan][data-mode]", (plan) => (plan.form.elements.mode.value = plan.dataset.mode));
+on("click", "[data-print]", () => print());
+
+if (document.body.dataset.parts) followBoard();

@@ -1,0 +1,83 @@
+"""A teacher and pupils who use the API."""
+
+import io
+from typing import Self
+
+from tests.web.devices import Device
+
+RULES = ["There is a red piece.", "There is a large blue piece."]
+NAMES = ["Zoë Müller", "Sam Lee", "José Cruz", "Sam Lee"]
+
+
+class Teacher(Device):
+    def make(self, **chosen) -> Self:
+        """Two tables of two, with the app as master, unless told otherwise."""
+        asked = {"name": "Year Eight", "roster": NAMES, "rules": RULES, "tables": 2, "mode": "free", **chosen}
+        response = self.as_host().post("/api/lessons", asked)
+        assert response.status_code == 201, response.text
+        self.code = response.json["code"]
+        return self
+
+    @property
+    def api(self) -> str:
+        return f"/api/lessons/{self.code}"
+
+    def attempt(self, move: str, /, **body):
+        return self.post(f"{self.api}/{move}", body)
+
+    @property
+    def board(self):
+        return self.get(self.api).json
+
+    @property
+    def desk(self):
+        return self.get(f"{self.api}/desk").json
+
+    @property
+    def seating(self) -> list[list[str]]:
+        return [[seat["name"] for seat in table["seats"]] for table in self.desk["tables"]]
+
+    def pupil_id(self, name: str) -> str:
+        return next(each["id"] for each in self.desk["pupils"] if each["name"] == name)
+
+    def rule_id(self, position: int) -> str:
+        return self.board["rules"][position - 1]["id"]
+
+    def start(self, position: int, **body) -> None:
+        """And waits for the app's opening koans."""
+        self.do("start", rule=self.rule_id(position), **body)
+        for table in self.desk["tables"]:
+            Device(self.app, table["code"]).answered()
+
+    def admit(self, name: str) -> Device:
+        """A pupil taps their name, on a device of their own."""
+        pupil = Device(self.app, role="student")
+        tables = pupil.get(f"{self.api}/seats").json["tables"]
+        [seat] = [seat["id"] for table in tables for seat in table["seats"] if seat["name"] == name]
+        response = pupil.post(f"{self.api}/join", {"seat": seat})
+        assert response.status_code == 200, response.text
+        pupil.code = response.json["table"]
+        return pupil
+
+
+def win(pupil: Device, text: str) -> None:
+    pupil.do("guess", text=text)
+    assert pupil.answered()["round"]["phase"] == "over"
+
+
+def go_on(pupil: Device):
+    return pupil.post(f"{pupil.api}/lesson/next", {"round": pupil.view()["round"]["id"]})
+
+
+def download(device: Device, path: str) -> bytes:
+    with device.get(path) as response:
+        assert response.status_code == 200, response.text
+        return response.data
+
+
+def upload(host: Device, archive: bytes):
+    return host.post("/api/host/archive", data={"archive": (io.BytesIO(archive), "archive.zip")})
+
+
+def bytes_kept(store) -> bytes:
+    return b"".join(path.read_bytes() for path in store.folder.rglob("*") if path.is_file() and path.suffix != ".lock")
