@@ -208,8 +208,8 @@ def rebuild(
 ) -> Formula:
     """The formula with its free variables renamed and its atoms passed through `atom`, back in normal form.
 
-    With a `level`, each bound variable is numbered by its depth, counting from there. Each comparison is passed through
-    `comparison`, and each quantifier ranges only over the things that `among` describes.
+    With a `level`, each bound variable is numbered by its depth, counting from there. Each comparison and "every" is
+    passed through `comparison`, and each quantifier ranges only over the things that `among` describes.
     """
     again = partial(rebuild, atom=atom, comparison=comparison, among=among)
 
@@ -237,7 +237,7 @@ def rebuild(
             return join(op, (again(part, names, level=level) for part in parts))
         case Every(var, described, body):
             new, inside = bind(var)
-            return every(new, conj(among(new), inside(described)), inside(body))
+            return comparison(every(new, conj(among(new), inside(described)), inside(body)))
         case Compare(sign, left, right):
             return comparison(compare(sign, number(left), number(right)))
         case NumberIs(kind, term, divisor, positive):

@@ -62,7 +62,7 @@ def meanings(parses: Sequence[Clause], stash: AnySet) -> list[Meaning]:
             raise TangledError
         if isinstance(outcome, Misfit):
             misfits.append(outcome)
-        elif depth(outcome.formula) > MAX_DEPTH or sum(1 for _ in walk(outcome.formula)) > MAX_NODES:
+        elif depth(outcome.formula) > MAX_DEPTH or _size(outcome.formula) > MAX_NODES:
             raise TooDeepError
         else:
             formula = canonical(outcome.formula)
@@ -71,9 +71,16 @@ def meanings(parses: Sequence[Clause], stash: AnySet) -> list[Meaning]:
         raise next((misfit for misfit in misfits if misfit.args), Misfit())
     distinct: list[Meaning] = []
     for meaning in [each for each in found.values() if not _is_absurd(each.formula)] or found.values():
-        if not any(_agree(meaning, other, stash) for other in distinct):
+        twin = next((index for index, other in enumerate(distinct) if _agree(meaning, other, stash)), None)
+        if twin is None:
             distinct.append(meaning)
+        elif variant_of(stash).language.terse and _size(meaning.formula) < _size(distinct[twin].formula):
+            distinct[twin] = meaning
     return distinct
+
+
+def _size(formula: Formula) -> int:
+    return sum(1 for _ in walk(formula))
 
 
 def _is_absurd(formula: Formula) -> bool:

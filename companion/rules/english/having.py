@@ -230,9 +230,10 @@ def _is_a(things: NounPhrase) -> Predicate | None:
         return None
 
     def each(scope: Scope, var: Var) -> Formula:
+        fits = disj(*(describe(scope, noun, var) for noun in nouns))
         if any(noun.sort.gathers != var.sort.gathers for noun in nouns):
             raise Misfit
-        return disj(*(describe(scope, noun, var) for noun in nouns))
+        return fits
 
     def whole(scope: Scope, group: Group) -> Formula:
         return consists_of(scope, group, things)

@@ -23,6 +23,8 @@ class Language(ABC):
     likenesses: Sequence[Sequence[Sort]]
     #: Whether a piece can point at itself.
     self_relating = False
+    #: Whether, of readings that come to the same, the shortest is kept in place of the first.
+    terse = False
     #: The sorts that a koan cannot be said to consist of, and the groups that no arrow leaves.
     overlapping: Collection[Sort] = ()
     closed: Collection[Sort] = ()

@@ -258,6 +258,8 @@ def _related(scope: Scope, noun: Noun, mutual: Predicate, var: Var) -> Formula:
     inner = scope.inside(var)
     if noun.measure != "count":
         raise Misfit("Say whose pips are counted, as in “some stack has at least 5 pips”.")
+    if scope.looping and mutual.pair and mutual.compares:
+        return mutual.pair(inner, var, partner(inner, var))
     if mutual.pair is None or not noun.plural or (mutual.compares and scope.host):
         return about(inner, replace(mutual, each=None), var)
     if mutual.each and (not noun.tests or scope.either("Each other, or any piece?")):

@@ -277,11 +277,13 @@ def _one_pair(noun: Noun) -> NounPhrase:
 
 
 @grammar.rule("NounPhrase", "(all [of] [the] Number|the Number|both [of] [the]) Plural")
-def _all_three(number: int | None, noun: Noun) -> NounPhrase:
+def _all_three(number: int | None, noun: Noun) -> NounPhrase | None:
     """ "All three sizes" are all there can be. "All three pieces" says that there are three."""
     count = number or 2
 
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        if noun.sort.values and noun.modified and predicate.role == "presence":
+            raise Misfit
         if noun.sort.values and count == scope.values_in_play(noun.sort):
             return determiners.generic(scope, replace(noun, in_play=True), predicate)
         if noun.sort.values and predicate.role == "presence":
@@ -289,7 +291,8 @@ def _all_three(number: int | None, noun: Noun) -> NounPhrase:
         so_many = compare("=", how_many(scope, noun, presence()), count)
         return conj(so_many, determiners.generic(scope, noun, floated_all(predicate)))
 
-    return NounPhrase(determiner, noun, "all")
+    # "Both red and blue pieces" is a list.
+    return None if noun.parts and not number else NounPhrase(determiner, noun, "all")
 
 
 @grammar.rule("NounPhrase", "all but Counts (Noun|Partitive)")

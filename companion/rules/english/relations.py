@@ -103,7 +103,7 @@ def with_object(way: Way, things: NounPhrase) -> Predicate:
             raise Misfit(f"Each {var.sort} has just one start and one end; say which pieces point at which.")
         related = Predicate(each=lambda inner, other: way.holds(inner, var, other), role=way.role)
         return _apart_from(scope, way, things, var).apply(
-            replace(scope, host=var, mirror=None if way.compares else var), related
+            replace(scope, host=var, looping=way.loops, mirror=None if way.compares else var), related
         )
 
     ends_in_noun = things.kind not in ("pronoun", "it")

@@ -106,6 +106,8 @@ class Scope:
     holder: Var | None = None
     #: What "itself" is while this is the host, if a thing can bear a relation to itself.
     mirror: Var | None = None
+    #: Whether the relation being read may hold between a piece and itself.
+    looping: bool = False
     #: What "and nothing else is" repeats.
     echo: "Predicate | Test | None" = None
     #: The pieces that are not being ignored, and those that count several times.
@@ -151,7 +153,7 @@ class Scope:
 
     def inside(self, var: Var) -> Self:
         """The scope of a quantifier over `var`."""
-        return replace(self, bound=(*self.bound, var), host=None)
+        return replace(self, bound=(*self.bound, var), host=None, looping=False)
 
     def after(self, formula: Formula) -> Self:
         """The scope of what follows a formula, and can refer to the things that it says exist."""

@@ -66,7 +66,7 @@ class _Graphs(Language):
     )
     examples = ("a circle points at a square", "every circle has an outgoing arrow")
     likenesses = ((words.SHAPE,),)
-    self_relating = True
+    self_relating = terse = True
     overlapping = (words.ARROW, *words.ROUTES)
     closed = (words.COMPONENT,)
 

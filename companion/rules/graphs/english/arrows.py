@@ -17,8 +17,8 @@ from companion.rules.graphs.english.ways import (
     STARTS_AT,
 )
 from companion.rules.graphs.words import ARROW, END, HEAD, LOOP, NODE, REPEATED, SHAPE, TAIL, TWO_WAY
-from companion.rules.logic import SAME, TRUE, Formula, Is, Link, Rel, Term, Trait, Var, walk
-from companion.rules.normal import conj, disj, exists, negate, rebuild, rel, tally
+from companion.rules.logic import SAME, TRUE, Formula, Is, Link, Rel, Term, Trait, Var, conjuncts, walk
+from companion.rules.normal import conj, disj, exists, negate, rebuild, rel, tally, witness
 
 grammar = Grammar()
 
@@ -103,6 +103,7 @@ grammar.add("Head", "non (loops|loop arrows)", lambda: attach(_ARROWS, non(_is(L
 grammar.words("Flow", {"incoming|inbound|inward|ingoing": _INCOMING, "outgoing|outbound|outward": _OUTGOING})
 grammar.words("InOrOut", {"in": _INCOMING, "out": _OUTGOING})
 grammar.add("Adjective", "Flow")
+grammar.add("Head", "Flow", lambda flow: attach(replace(_ARROW, headless=True), flow))
 grammar.add("Head", "Flow|[going|coming] InOrOut", lambda flow: attach(replace(_ARROWS, headless=True), flow))
 grammar.words("Head", {"input": attach(_ARROW, _INCOMING), "inputs": attach(_ARROWS, _INCOMING)})
 grammar.words("Head", {"output|exit": attach(_ARROW, _OUTGOING), "outputs|exits": attach(_ARROWS, _OUTGOING)})
@@ -144,10 +145,11 @@ def _from_to(form: Form | None, start: NounPhrase, end: NounPhrase) -> Predicate
 
     def each(scope: Scope, var: Var) -> Formula:
         def ends(inner: Scope, _: Var, first: Var) -> Formula:
-            arriving = with_object(Way(ENDS_AT, single=ONE_EACH), end)
+            arriving = with_object(Way(ENDS_AT, loops=True, single=ONE_EACH), end)
             return conj(STARTS_AT(inner, var, first), about(inner, arriving, var))
 
-        return about(scope, with_object(Way(ends, single=ONE_EACH), start), var)
+        both = conjuncts(about(scope, with_object(Way(ends, single=ONE_EACH), start), var))
+        return conj(*both[::-1]) if len(both) == 2 and witness(both[1]) else conj(*both)
 
     return Predicate(each=each, form=form or "other", open=end.kind not in ("pronoun", "it"))
 
@@ -218,7 +220,7 @@ def _between_two(form: Form, first: NounPhrase, second: NounPhrase) -> Predicate
     return _either_way(form, first, second)
 
 
-@grammar.rule("Relating", "Spanning [[any] Two|a pair of] Plural")
+@grammar.rule("Relating", "Spanning [Two|a pair of] Plural")
 def _between_some(form: Form, two: bool | None, noun: Noun) -> Predicate | None:
     """ "Between two circles" takes two, while a self-loop is "between circles"."""
     single = replace(noun, mutual=None, plural=False)

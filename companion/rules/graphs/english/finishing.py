@@ -20,7 +20,7 @@ from companion.rules.logic import (
     conjuncts,
     free_vars,
 )
-from companion.rules.normal import compare, conj, disj, exists, negate, rebuild, rel, witness
+from companion.rules.normal import compare, conj, disj, every, exists, negate, rebuild, rel, witness
 
 _GROUPS = (SHAPE, ARROW, *ROUTES, words.COMPONENT, words.STRONG_COMPONENT)
 _BETWEEN_NODES = (POINTS, LEADS, words.REACHES, words.ADJACENT, words.CONNECTED, SHAPE.alike)
@@ -61,6 +61,10 @@ def _check(node: Node, routes: tuple[Sort, ...] = (), only_whether: bool = False
         _check(child, routes, whether)
 
 
+def _ends_among(parts: tuple[Formula, ...], node: Var, link: Var) -> list[Formula]:
+    return [part for part in parts if part in (Rel(words.TAIL, node, link), Rel(words.HEAD, node, link))]
+
+
 def _unwrapped(formula: Formula, link: Var, nodes: list[Var]) -> list[Formula]:
     """A description of an arrow or path as a flat list, with the `nodes` that it says exist taken out."""
     parts = []
@@ -68,6 +72,11 @@ def _unwrapped(formula: Formula, link: Var, nodes: list[Var]) -> list[Formula]:
         if (found := witness(part)) and found.var.sort is NODE and link in free_vars(part):
             nodes.append(found.var)
             parts += _unwrapped(found.body, link, nodes)
+        elif (found := witness(negate(part))) and (ends := _ends_among(conjuncts(found.body), found.var, link)):
+            # It has just one such end, so if no such end fits, then its own does not.
+            nodes.append(found.var)
+            rest = conj(*(each for each in conjuncts(found.body) if each != ends[0]))
+            parts += [ends[0], *_unwrapped(negate(rest), link, nodes)]
         else:
             parts.append(part)
     return parts
@@ -100,10 +109,21 @@ def _by_its_ends(formula: Formula) -> Formula:
     return plain if some is formula else negate(plain)
 
 
+def _plainer(formula: Formula) -> Formula:
+    formula = _by_its_ends(formula)
+    match formula:
+        # "No node has no arrow" is "every node has one".
+        case Compare("=", Tally("count", var, body), 0) if var.sort is NODE and conjuncts(body):
+            *rest, last = sorted(conjuncts(body), key=lambda part: not isinstance(part, Is))
+            if witness(negate(last)) and all(isinstance(part, Is) for part in rest):
+                return every(var, conj(*rest), negate(last))
+    return formula
+
+
 def finished(formula: Formula) -> Formula:
     """Raises `Misfit` if the shared grammar has said something of graphs that only pyramids could mean."""
     _check(formula)
-    return rebuild(formula, {}, comparison=_by_its_ends)
+    return rebuild(formula, {}, comparison=_plainer)
 
 
 def without_loops(scope: Scope, formula: Formula) -> Formula:

@@ -5,19 +5,22 @@ from dataclasses import replace
 from companion.rules.chart import Grammar
 from companion.rules.english import determiners
 from companion.rules.english.clauses import denial
-from companion.rules.english.meaning import either
-from companion.rules.english.phrases import Clause, NounPhrase, Pair, Predicate, Test, Way
+from companion.rules.english.meaning import different, either
+from companion.rules.english.numbers import limited
+from companion.rules.english.phrases import Clause, Noun, NounPhrase, Pair, Predicate, Ratio, Test, Way
 from companion.rules.english.relations import back, is_single, one_of, with_object
-from companion.rules.english.scope import Scope
+from companion.rules.english.scope import Misfit, Scope
 from companion.rules.graphs.english.arrows import so_many
 from companion.rules.graphs.english.ways import ADJOINS, CONNECTED_TO, LEADS_TO, POINTS_AT, REACH, lone
-from companion.rules.logic import Formula
+from companion.rules.graphs.words import ARROW
+from companion.rules.logic import Formula, Var, free_vars
 from companion.rules.normal import conj
 
 grammar = Grammar()
 
 grammar.words("Linking", {"[There|Has] AnArrow": (POINTS_AT, True), "[There|Has] APath": (REACH, True)})
 grammar.words("Linking", {"[There|Has] no (path|paths|way)|ThereIsNot APath": (REACH, False)})
+grammar.words("Linking", {"[There|Has] no (arrow|arrows)|ThereIsNot AnArrow": (POINTS_AT, False)})
 grammar.words("Linking", {"(you|one) can (get|go|travel|walk)|it is possible to (get|go|travel)": (REACH, True)})
 grammar.words("Linking", {"(you|one) can (not|never) (get|go|travel|walk)": (REACH, False)})
 
@@ -87,3 +90,38 @@ def _counted_between(_: object, test: Test, things: NounPhrase) -> Clause | None
 grammar.add("Reachably", "From Objects [,] (you|one) can (reach|get to) Objects", lambda _, a, b: (a, b))
 grammar.add("Reachably", "(you|one) can (reach|get to) Objects from Objects", lambda b, a: (a, b))
 grammar.add("Clause", "Reachably", lambda ends: _from_to((REACH, True), None, ends[0], None, ends[1]))
+grammar.add(
+    "Modifier",
+    "from which (Objects (can be reached|(is|are) reachable)|(you|one) can (reach|get to) Objects)",
+    lambda things: with_object(Way(REACH, role="goal"), things),
+)
+
+
+@grammar.rule("Clause", "Twice between the same (pair of|Two) nodes")
+def _twice_between(link: bool, _: object) -> Clause | None:
+    def truth(scope: Scope) -> Formula:
+        pair = so_many(limited(">=", Ratio(2)), scope.either("Must they run the same way?"))
+        return scope.some(lambda a: scope.some(lambda b: conj(different(a, b), pair(scope, a, b))))
+
+    return Clause(truth) if link else denial(Clause(truth))
+
+
+grammar.add("Twice", "[There] (Two|multiple|more than one) (arrow|arrows)", lambda *_: True)
+grammar.add("Twice", "[There] no (Two|multiple) arrows", lambda *_: False)
+
+
+@grammar.rule("NounPhrase", "NounPhrase 's Noun|all [of] NounPhrase 's Noun")
+def _owned(owners: NounPhrase, noun: Noun) -> NounPhrase | None:
+    """ "Every circle's neighbours", "a square's outgoing arrows"."""
+
+    def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        def each(inner: Scope, owner: Var) -> Formula:
+            formula = determiners.generic(replace(inner, holder=owner), noun, predicate)
+            if owner not in free_vars(formula) or predicate.role != "subject":
+                raise Misfit
+            return formula
+
+        return owners.apply(scope, Predicate(each=each, law=True, generic=True))
+
+    theirs = noun.kin or (noun.sort is ARROW and noun.tests)
+    return NounPhrase(determiner, noun, "other") if theirs and noun.plural and owners.kind in ("a", "all") else None

@@ -1,9 +1,11 @@
 """Paths, cycles and components, and what a whole graph can be: "connected", "acyclic", "a tree"."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TypeAlias
 
 from companion.rules.chart import Grammar
+from companion.rules.english.having import having
 from companion.rules.english.meaning import about, different
 from companion.rules.english.phrases import Clause, Form, Noun, Pair, Predicate
 from companion.rules.english.relations import in_one
@@ -150,6 +152,9 @@ def _form(form: Form, noun: Noun) -> Predicate | None:
     fits = noun.sort.is_structure and not noun.plural
     return Predicate(whole=whole, form=form, collective=True, open=True) if fits else None
 
+
+grammar.add("Modifier", "with Objects in it", having)
+grammar.add("Verbal", "Have Objects in it", lambda form, things: replace(having(things), form=form))
 
 grammar.add("Round", "(an undirected cycle|undirected cycles)|(a cycle|cycles) [,] AnyWay")
 grammar.add("NotRound", "no (undirected (cycle|cycles)|(cycle|cycles) [,] [even] AnyWay)")
