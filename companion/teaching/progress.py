@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from companion.game.state import MarkedKoan, Round
-from companion.game.words import Outcome, Purpose
+from companion.game.words import Outcome, Purpose, Terms
 
 #: Each sign of trouble counts 1 at the first of its two thresholds, and 2 at the second. A table is stuck at 2.
 IDLE_MINUTES = (3, 6)
@@ -61,14 +61,18 @@ def _signs(now: Round, koans: Sequence[MarkedKoan], idle_s: float) -> Iterator[t
     def weight(amount: int, thresholds: tuple[int, int]) -> int:
         return sum(amount >= threshold for threshold in thresholds)
 
+    terms = Terms(any(koan.sighting.facts and koan.sighting.facts.graph for koan in koans[-1:]))
     minutes = int(idle_s // 60)
     yield weight(minutes, IDLE_MINUTES), f"Nothing has happened for {minutes} minutes."
     if not now.winner:
-        yield weight(len(koans), KOANS), f"{len(koans)} koans have not been enough."
+        yield weight(len(koans), KOANS), f"{len(koans)} {terms.koan}s have not been enough."
     if koans:
         run = next((n for n, koan in enumerate(reversed(koans)) if koan.stone is not koans[-1].stone), len(koans))
-        yield weight(run, SAME_STONE), f"The last {run} koans were all {koans[-1].stone}."
+        yield weight(run, SAME_STONE), f"The last {run} {terms.koan}s were all {terms.stone(koans[-1].stone)}."
     if not now.guesses_private:
         answered = [guess for guess in now.guesses.values() if guess.outcome in (Outcome.REFUNDED, Outcome.COUNTERED)]
         missed = sum(guess.outcome is Outcome.REFUNDED for guess in answered[-MISSED_DISPROOFS[1] :])
-        yield weight(missed, MISSED_DISPROOFS), f"{missed} recent guesses were disproved by koans already there."
+        yield (
+            weight(missed, MISSED_DISPROOFS),
+            f"{missed} recent guesses were disproved by {terms.koan}s already there.",
+        )

@@ -12,7 +12,6 @@ from companion.game.sighting import Facts
 from companion.game.state import Game, Guess, MarkedKoan, Round
 from companion.game.words import Mode, Outcome, Purpose, Settings, Statement, Weather
 from companion.rules import Rule
-from koan.graphs import GRAPHS
 from koan.variants import AnyKoan, AnySet
 from koan.words import Stone
 
@@ -65,7 +64,7 @@ class LoggedKoan:
         """All that the koan may plausibly be, likeliest first. There are none if it was unseen or badly seen."""
         if not self.facts or not self.judged:
             return ()
-        if self.facts.graph:
+        if self.facts.graph is not None:
             return (self.facts.graph,)
         reading = self.facts.reading
         return () if reading.flaws and not self.confirmed else tuple(each.koan for each in reading.plausible)
@@ -105,7 +104,7 @@ class RoundRecord:
 
     @property
     def stash(self) -> AnySet:
-        return GRAPHS if self.settings.graphs else self.settings.stash
+        return self.settings.components
 
     def require_revealed(self, what: str) -> None:
         if not self.revealed:

@@ -48,6 +48,7 @@ def _heading(record: RoundRecord) -> Iterator[str]:
 
 def _details(record: RoundRecord) -> Iterator[tuple[str, str]]:
     """Each as a line to show, and the text to search."""
+    terms = record.settings.terms
     if record.rule and record.rule.reading:
         yield f"Read as: {record.rule.reading}", record.rule.reading
     for guess in record.guesses:
@@ -55,7 +56,7 @@ def _details(record: RoundRecord) -> Iterator[tuple[str, str]]:
         yield f"{who or 'Someone'} guessed" + (f" “{words}”" if words else ""), f"{who} {words}"
     for koan in record.koans:
         if koan.builder:
-            yield f"{koan.builder.name} built koan {koan.number}", koan.builder.name
+            yield f"{koan.builder.name} built {terms.koan} {koan.number}", koan.builder.name
         if koan.facts:
-            yield f"Koan {koan.number}: {koan.facts.summary}", koan.facts.summary
-        yield from ((f"{vote.voter.name} voted on koan {koan.number}", vote.voter.name) for vote in koan.votes)
+            yield f"{terms.numbered(koan.number)}: {koan.facts.summary}", koan.facts.summary
+        yield from ((f"{vote.voter.name} voted on {terms.koan} {koan.number}", vote.voter.name) for vote in koan.votes)

@@ -1,0 +1,106 @@
+"""Quizzes of “white or black?”: a round's koans as evidence, and questions on koans that are not among them."""
+
+import random
+from dataclasses import dataclass
+
+import numpy as np
+
+from companion.game.errors import IllegalMoveError
+from companion.game.words import stone_for
+from companion.rules import Rule
+from companion.teaching.evidence import updates
+from companion.teaching.ideas import Ideas
+from companion.teaching.lexicons import space_for
+from companion.teaching.records import LoggedKoan, RoundRecord
+from companion.teaching.variation import single_change
+from koan.variants import AnyKoan
+from koan.words import Stone
+
+QUESTIONS, MOST_QUESTIONS = 8, 16
+#: A question is fair if the simple rules that fit the evidence put this share of their weight on its answer.
+FAIR = 0.75
+_WEIGHED = 2000
+#: Koans that may fail to be laid out for each question, before the quiz makes do with fewer.
+_TRIES = 4
+
+
+@dataclass(frozen=True)
+class Question:
+    """On a `new` koan, with the `reason` for its stone, or on one `held_back` from the log.
+
+    It is not `fair` if the evidence leaves its answer open, so that only one who knows the rule can be sure.
+    """
+
+    stone: Stone
+    new: AnyKoan | None = None
+    held_back: LoggedKoan | None = None
+    reason: str | None = None
+    fair: bool = True
+
+
+@dataclass(frozen=True)
+class Quiz:
+    evidence: tuple[LoggedKoan, ...]
+    questions: tuple[Question, ...]
+
+
+def quiz(record: RoundRecord, questions: int = QUESTIONS, version: int = 1) -> Quiz:
+    """The same arguments always give the same quiz. It may have fewer questions than were asked for.
+
+    Raises `IllegalMoveError` if the round is not revealed, or has too few koans.
+    """
+    record.require_revealed("quiz")
+    rng, rule = random.Random(f"{record.id} {version}"), record.known_rule
+    shown = [koan for koan in record.koans if koan.photo or koan.facts]
+    found = _of_new_koans(record, rule, shown, questions, rng) if rule else _held_back(shown, questions, rng)
+    if not found.questions or not found.evidence:
+        raise IllegalMoveError("This round has too few koans with a photo or a drawing for a quiz; choose another.")
+    return found
+
+
+def _of_new_koans(record: RoundRecord, rule: Rule, shown: list[LoggedKoan], count: int, rng: random.Random) -> Quiz:
+    space = space_for(record.stash)
+    steps = updates(record, space)
+    if not steps:
+        return Quiz((), ())
+    misleading = {step.koan.id for step in steps if step.gap == "at odds"}
+    ideas, likely = Ideas(record.koans, record.stash, rng), steps[-1].after.simplest(_WEIGHED)
+    white = ideas.following(rule)
+    support = np.einsum("r,ri->i", likely.weights, ideas.verdicts(likely) == white)
+    fair = support >= FAIR * likely.weights.sum()
+    # Half the questions are near misses of the round's koans, which is where a hazy idea of the rule shows.
+    near = sum(idea.change is not None for idea in ideas.all)
+    luck = [rng.random() * (near if idea.change else len(ideas.all) - near) for idea in ideas.all]
+    order = sorted(range(len(luck)), key=lambda index: (not fair[index], luck[index]))
+    pools = {True: (i for i in order if white[i]), False: (i for i in order if not white[i])}
+
+    seen = [reading for koan in record.koans for reading in koan.readings]
+    asked: list[Question] = []
+    tries = _TRIES * count
+    for verdict in _answers(count, rng):
+        for index in pools[verdict]:
+            koan = ideas.all[index].koan
+            if any(single_change(old, koan) == () for old in seen):
+                continue
+            if (tries := tries - 1) < 0:
+                break
+            if idea := ideas.built(index, rule.holds):
+                seen.append(idea.koan)
+                reason = rule.explain(idea.koan).text
+                asked.append(Question(stone_for(verdict), idea.koan, reason=reason, fair=bool(fair[index])))
+                break
+    return Quiz(tuple(koan for koan in shown if koan.id not in misleading), tuple(asked))
+
+
+def _answers(count: int, rng: random.Random) -> list[bool]:
+    """About as many of each, but not so exactly that the last can be worked out by counting."""
+    return rng.sample([True, False] * (count // 2 + 1), count)
+
+
+def _held_back(shown: list[LoggedKoan], count: int, rng: random.Random) -> Quiz:
+    """Only the master could judge a new koan, so up to half of the log is asked about. The opening pair stays."""
+    firsts = {koan.stone: koan.id for koan in reversed(shown)}.values()
+    usable = [koan for koan in shown if koan.id not in firsts and (koan.confirmed or not koan.stone_in_photo)]
+    asked = rng.sample(usable, min(count, len(usable), len(shown) // 2))
+    evidence = tuple(koan for koan in shown if koan not in asked)
+    return Quiz(evidence, tuple(Question(koan.stone, held_back=koan) for koan in asked))

@@ -1,0 +1,15 @@
+"""Past rounds, with their replays and debriefs, and hints for the master of the round in play."""
+
+from flask import Flask
+
+from companion.teaching import plots
+from companion.web.history import hints, listing, pictures, replay
+from koan.variants import describe_any
+
+
+def install(app: Flask) -> None:
+    for module in (listing, replay, pictures, hints):
+        app.register_blueprint(module.blueprint)
+    app.jinja_env.globals.update(
+        plots=plots, koan_uri=pictures.koan_uri, look_of=pictures.look_of, describe_koan=describe_any
+    )
