@@ -17,21 +17,18 @@ def flawed(reading: Reading) -> Reading:
 
 
 class Bumps:
-    """`count` is how many bumps were made good. The camera is `lost` while it may have moved by an unknown amount."""
+    """`bumped_s` is when a bump was last made good. The camera is `lost` while it may have moved, nobody knows how."""
 
     def __init__(self, setup: Setup) -> None:
-        self.setup, self.count, self.lost = setup, 0, False
+        self.setup, self.bumped_s, self.lost = setup, -math.inf, False
         #: A picture that the set-up is true of. It is seldom replaced, so that a slow sag adds up against it.
         self._anchor = setup.reference()
         self._reviewed_s, self._suspected = -math.inf, True
 
-    def check(self, before: Rgb, now: Rgb) -> bool | None:
-        """Whether the camera moved between two pictures, or None if they have too little in common to tell."""
-        drift = check_drift(self.setup.camera, before, now)
-        if drift.state is DriftState.MOVED:
-            self.setup, self.count = self.setup.moved(drift.camera, now), self.count + 1
-            self._anchor = self._anchor if self.lost and before is not self._anchor else now
-        return None if drift.state is DriftState.UNKNOWN else drift.state is DriftState.MOVED
+    def check(self, before: Rgb, now: Rgb, time_s: float) -> bool | None:
+        """Whether the camera has moved since `before`, or None if neither that nor the anchor can tell."""
+        moved = None if self.lost else self._follow(before, now, time_s)
+        return self._follow(self._anchor, now, time_s) if moved is None else moved
 
     def suspect(self) -> None:
         """The table has changed, and a bump too slight to stand out may have been part of that."""
@@ -42,12 +39,23 @@ class Bumps:
         if not self._suspected or time_s - self._reviewed_s < _REVIEW_EVERY_S:
             return False
         self._reviewed_s, self._suspected = time_s, False
-        moved = None if self._anchor is None else self.check(self._anchor, now)
-        if moved is not None:
-            self.lost = False
-        elif not self.lost:
+        moved = self._follow(self._anchor, now, time_s)
+        if moved is None and not self.lost:
             self._anchor = now
         return bool(moved)
 
     def distrust(self) -> None:
         self.lost = True
+
+    def trust(self) -> None:
+        """Someone says that it was the table that changed, and not the camera."""
+        self.lost, self._anchor, self._suspected = False, None, True
+
+    def _follow(self, before: Rgb | None, now: Rgb, time_s: float) -> bool | None:
+        drift = None if before is None else check_drift(self.setup.camera, before, now)
+        if not drift or drift.state is DriftState.UNKNOWN:
+            return None
+        self.lost = False
+        if drift.state is DriftState.MOVED:
+            self.setup, self._anchor, self.bumped_s = self.setup.moved(drift.camera, now), now, time_s
+        return drift.state is DriftState.MOVED

@@ -15,10 +15,8 @@ _HUE, _STEP = 0.13, 0.14
 _ENOUGH = 0.3
 
 
-def covers(now: Rgb, before: Rgb, px_per_mm: float) -> list[Mask]:
-    """One mask for each such thing that is in `now` and not in `before`."""
-    gain = np.median(pixels.gains(now, before, px_per_mm), axis=(0, 1), keepdims=True).astype(np.float32)
-    expected = pixels.relit(before, gain)
+def covers(now: Rgb, expected: Rgb, px_per_mm: float) -> list[Mask]:
+    """One mask for each such thing that is in `now`, and not in an earlier picture brought to the same brightness."""
     mask = pixels.shrunk(pixels.grown(pixels.differing(now, expected), 1), 1)
     count, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
     large = [label for label in range(1, count) if stats[label, cv2.CC_STAT_AREA] > _HAND_MM2 * px_per_mm**2]

@@ -1,5 +1,7 @@
 """Which pixels of two pictures differ, once the light is allowed for."""
 
+from collections.abc import Iterable
+from functools import reduce
 from typing import TypeAlias
 
 import cv2
@@ -30,6 +32,10 @@ def grown(mask: Mask, by_px: float) -> Mask:
 
 def shrunk(mask: Mask, by_px: float) -> Mask:
     return ~grown(~mask, by_px)
+
+
+def union(masks: Iterable[Mask], like: Rgb) -> Mask:
+    return reduce(np.bitwise_or, masks, np.zeros(like.shape[:2], np.uint8))
 
 
 def fitted(mask: Mask, like: Rgb) -> Mask:

@@ -18,8 +18,8 @@ from vision.watching.stones import Stones
 from vision.watching.tracks import Look, Track
 
 # Shares of an outline's pixels. Under the first, nothing there has been touched. Something new changes the second.
-# More than the third is more than a shadow or a change of light can do.
-_UNTOUCHED, _ARRIVED, _REPLACED = 0.03, 0.12, 0.45
+# A neighbour's shadow seldom changes more than the third, nor a change of light more than the fourth.
+_UNTOUCHED, _ARRIVED, _SHADED, _REPLACED = 0.03, 0.12, 0.2, 0.45
 # A marked koan's touches and rays are looked at again once a piece has moved by this much.
 _JOGGED = Tolerance(1.5, 5.0)
 # A lone piece that turns up farther away than this, and without its stone, has been taken for another koan.
@@ -156,14 +156,10 @@ class _Update:
         return True
 
     def _fit(self, track: Track, in_place: bool) -> None:
-        if track.home and track.disturbed:
-            restored = next((fit for fit in fits(track.home, self.free, LOOSE) if is_intact(track.home, fit)), None)
-            if restored and _gap_mm(restored.columns, track.columns) <= KOAN_GAP_MM:
-                track.columns, track.disturbed = track.home, False
-                self.change |= dict.fromkeys(track.columns, 1.0)
-                self._claim(track, restored.columns)
-                self.whole[track] = restored
-                return
+        if restored := self._restored(track, self.free):
+            self._claim(track, restored.columns)
+            self.whole[track] = restored
+            return
         if track.home and in_place and self._is_unmoved(track):
             return
         still = self._still(track)
@@ -174,11 +170,22 @@ class _Update:
                 self.whole[track] = fit
                 return
 
+    def _restored(self, track: Track, columns: Sequence[Column]) -> Fit | None:
+        """If these columns have a disturbed koan as it was marked, it is that again."""
+        if not track.home or not track.disturbed:
+            return None
+        fit = next((fit for fit in fits(track.home, columns, LOOSE) if is_intact(track.home, fit)), None)
+        if not fit or _gap_mm(fit.columns, track.columns) > KOAN_GAP_MM:
+            return None
+        track.columns, track.disturbed = track.home, False
+        self.change |= dict.fromkeys(track.columns, 1.0)
+        return fit
+
     def _is_unmoved(self, track: Track) -> bool:
         """For a marked koan, only the columns whose pixels changed need to be read as they were."""
         moved = [column for column in track.columns if column not in self._still(track)]
         pairs = paired(moved, self.free, Slide(), LOOSE if len(moved) < len(track.columns) else TIGHT)
-        is_shaded = {old: self.change[old] < _REPLACED for old in moved}
+        is_shaded = {old: self.change[old] < _SHADED for old in moved}
         if len(pairs) < len(moved) or not all(is_shaded[old] or old.may_be(new) for old, new in pairs.items()):
             return False
         there = paired(track.columns, self.free, Slide(), ROUGH)
@@ -220,7 +227,7 @@ class _Update:
         """Gives new pieces to a koan that they touch, that has lost such pieces, or that is still being built."""
         gaps = {track: _gap_mm(cluster, claimed) for track, claimed in self.claims.items()}
         touching = [track for track, gap in gaps.items() if gap <= TOUCH_MM]
-        owed = [track for track in gaps if track not in self.whole and self._is_owed(track, cluster, gaps[track])]
+        owed = [track for track in gaps if self._is_owed(track, cluster, gaps[track])]
         building = [track for track, gap in gaps.items() if track.is_open and gap <= KOAN_GAP_MM]
         chosen = min(touching or owed or building, key=gaps.__getitem__, default=None)
         if not chosen:
@@ -236,18 +243,23 @@ class _Update:
 
     def _is_owed(self, track: Track, cluster: Sequence[Column], gap: float) -> bool:
         kept = self.claims[track]
+        if track in self.whole and not track.disturbed:
+            return False
         if (gap if kept else _gap_mm(cluster, track.columns)) > KOAN_GAP_MM:
             return False
         if not track.home:
             return True
         missing = len(track.home) - len(kept)
         alike = sum(any(old.may_be(new) for old in track.home) for new in cluster)
-        return len(cluster) <= missing and (bool(kept) or 2 * alike >= len(cluster))
+        return len(cluster) <= missing and ((bool(kept) and track not in self.whole) or 2 * alike >= len(cluster))
 
     def _conclude(self, track: Track) -> None:
         claimed, fit = self.claims[track], self.whole.get(track)
         if track in self.whole and track not in self.joined and (not fit or self._is_as_it_was(track, fit)):
             track.slide(fit.slide if fit else Slide())
+            return
+        if len(claimed) == len(track.home or ()) and (restored := self._restored(track, claimed)):
+            track.slide(restored.slide)
             return
         # The reader parts koans that are far apart, and the largest part is the koan.
         parts = sorted(_clusters(claimed), key=len, reverse=True)

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from koan.reading import Reading
 from koan.solid import Floats
 from koan.words import Stone
@@ -57,6 +59,10 @@ class Track:
     @property
     def places(self) -> list[Floats]:
         return [solid.centre for column in self.columns for solid in column.solids]
+
+    @property
+    def outline(self) -> Floats:
+        return np.vstack([column.vertices for column in self.columns])
 
     @property
     def is_open(self) -> bool:

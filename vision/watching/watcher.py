@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from enum import StrEnum
-from functools import reduce
+from itertools import compress
 from typing import TypeAlias
 
 import numpy as np
@@ -15,9 +15,10 @@ from vision.pictures import Picture
 from vision.selection import Ignored
 from vision.sources import Frame
 from vision.table import Box, Table
-from vision.watching import hands, pixels
+from vision.watching import pixels
 from vision.watching.bumps import Bumps, flawed
 from vision.watching.changes import Change, Still, scale_of, window
+from vision.watching.comparison import Comparison
 from vision.watching.pixels import Mask, Rgb
 from vision.watching.stillness import Stillness
 from vision.watching.tracking import Tracker
@@ -47,8 +48,6 @@ _IDLE_AFTER_S = 2.0
 _DARK_LEVEL = 22
 # The gap kept between a hand and what is read.
 _CLEAR_MM = 12.0
-# The light has changed if it has by this factor. The view may have if this share of the picture has.
-_NEW_LIGHT, _WIDESPREAD, _UNRECOGNISED = 1.06, 0.04, 0.4
 
 
 class Watcher:
@@ -70,6 +69,8 @@ class Watcher:
         self.time_s = self._stirred_s = 0.0
         self._since_s: dict[Wait, float] = {}
         self._due = self._asked = False
+        #: A wait has timed out and goes on, so it no longer holds up a ruling.
+        self._is_overdue = False
 
     @property
     def setup(self) -> Setup:
@@ -114,7 +115,7 @@ class Watcher:
         self._since_s.setdefault(wait, self.time_s)
         if self._has_timed_out(wait):
             return False
-        self.wait, self.unsettled = wait, True
+        self.wait, self.unsettled = wait, self.unsettled or not self._is_overdue
         return True
 
     def _has_timed_out(self, wait: Wait) -> bool:
@@ -130,89 +131,82 @@ class Watcher:
         picture, asked = frame.picture(), self._asked
         now = Still.of(small, picture, self.setup.camera)
         self._due = self._asked = False
+        self._is_overdue = not self._stillness.is_still
         if self._known is None:
             self.bumps.review(now.detail, frame.time_s)
-        known = self._known or now
-        covers = self._covers(now, known)
-        change = self._change(now, known, covers)
-        upheaval = self._is_widespread(change, covers) and self._stillness.is_still
-        if upheaval:
-            before = self.setup.camera
-            if (moved := self.bumps.check(known.detail, now.detail)) is None and self._is_strange(change, covers):
-                if not asked and self._must_wait(Wait.VIEW, True):
-                    return False
-                self.bumps.distrust()
-                covers, afresh = [], True
-            elif moved:
-                known = known.seen_by(self.setup.camera, before, now)
-                covers = self._covers(now, known)
-            change = self._change(now, known, covers, slack_px=1)
-        self._must_wait(Wait.VIEW, False)
-        gain = pixels.gains(now.small, known.small, scale_of(self.setup.camera, small))
-        upheaval |= abs(float(np.log(np.median(gain)))) > math.log(_NEW_LIGHT)
-
-        boxes, unread = self._choose(change, covers, small, asked)
+        found, is_placed = self._compare(now, self._known or now)
+        is_strange = found.is_strange and not is_placed
+        if is_strange and not asked and self._must_wait(Wait.VIEW, True):
+            return False
+        self._since_s.pop(Wait.VIEW, None)
+        afresh |= is_strange
+        boxes, unread = self._choose(found.change, [] if is_strange else found.covers, small, asked)
         if boxes or afresh:
-            table = self._read(picture, self.setup, None if afresh else boxes, self._outside(None if afresh else boxes))
+            within = None if afresh else boxes
+            table = self._read(picture, self.setup, within, self._outside(within))
+            if is_strange and self.tracker.tracks and not (table.koans or asked):
+                # The lens is still covered, or the room dark. That is no reason to break down every koan.
+                self._is_overdue = True
+                self._must_wait(Wait.VIEW, True)
+                return False
+            if is_strange or (not is_placed and len(table.koans) > 1):
+                self.bumps.distrust()
             readings = [flawed(seen.reading) if self.bumps.lost else seen.reading for seen in table.koans]
-            hidden = Change(unread, self.setup.camera)
-            self.tracker.update(
-                Look(frame.time_s, readings, table.stones, change.share, hidden.share, upheaval, afresh)
-            )
+            changed, hidden = found.change.share, Change(unread, self.setup.camera).share
+            self.tracker.update(Look(frame.time_s, readings, table.stones, changed, hidden, found.is_upheaval, afresh))
             self.picture = picture
             self.bumps.suspect()
-        self._known = now.keeping(known, unread, self.setup.camera)
+        self._known = now.keeping(found.known, unread, self.setup.camera)
         return bool(boxes or afresh)
 
-    def _covers(self, now: Still, known: Still) -> list[Mask]:
-        """Where a thing was taken for part of the table, its going looks just like a hand's coming, and is none."""
-        found = hands.covers(now.small, known.small, scale_of(self.setup.camera, now.small))
-        found = [cover for cover in found if (cover & self._heed(now.small)).any()]
-        if self._absorbed is not None:
-            ghosts = [c for c in found if np.count_nonzero(c & self._absorbed) > 0.7 * np.count_nonzero(c)]
-            found = [cover for cover in found if not any(cover is ghost for ghost in ghosts)]
-            self._absorbed = None if ghosts else self._absorbed
-        return found
-
-    def _change(self, now: Still, known: Still, covers: Sequence[Mask], slack_px: int = 0) -> Change:
-        camera = self.setup.camera
-        mask = pixels.changed(now.detail, known.detail, scale_of(camera, now.detail), slack_px)
-        heeded = self._heed(now.small) & ~pixels.grown(_union(covers, now.small), 2)
-        return Change(mask & pixels.fitted(heeded, now.detail), camera)
-
-    def _is_widespread(self, change: Change, covers: Sequence[Mask]) -> bool:
-        stirred = [change.share(outline) > 0.1 for outline in self.tracker.outlines]
-        most_things = sum(stirred) >= max(2, 0.6 * len(stirred))
-        return bool(most_things or change.mask.mean() > 255 * _WIDESPREAD or self._is_strange(change, covers))
-
-    def _is_strange(self, change: Change, covers: Sequence[Mask]) -> bool:
-        return bool(sum(mask.mean() for mask in (change.mask, *covers)) > 255 * _UNRECOGNISED)
+    def _compare(self, now: Still, known: Still) -> tuple[Comparison, bool]:
+        """The comparison, made good for any bump, and whether the camera's place is still known."""
+        before, outlines = self.setup.camera, self.tracker.outlines
+        found = Comparison.of(now, known, before, self._heed(now.small), outlines, self._absorbed)
+        is_placed = True
+        if found.is_widespread and self._stillness.is_still:
+            is_placed = self.bumps.check(known.detail, now.detail, self.time_s) is not None
+            if self.setup.camera is not before:
+                known = known.seen_by(self.setup.camera, before, now)
+            # Some light changes only shadows, and on a plain table nothing but the koans says where the camera is.
+            is_placed |= not (found.is_strange or found.stirs_all)
+            found = Comparison.of(now, known, self.setup.camera, self._heed(now.small), outlines, self._absorbed, True)
+        self._absorbed = None if found.has_ghost else self._absorbed
+        return found, is_placed
 
     def _choose(self, change: Change, covers: Sequence[Mask], small: Rgb, asked: bool) -> tuple[list[Box], Mask]:
         """The boxes of the picture that are clear of hands, and a small mask of what must be left for later."""
-        camera, known = self.setup.camera, self.tracker.outlines
-        waiting = self._must_wait(Wait.HAND, bool(covers)) and not asked
-        if not waiting:
-            on_koans = [each for each in covers if any(map(Change(each, camera).share, known))]
-            if len(on_koans) < len(covers):
-                self._absorbed = _union([c for c in covers if not any(c is each for each in on_koans)], small)
-            covers = on_koans
+        camera, is_still = self.setup.camera, self._stillness.is_still
+        waiting = (self._must_wait(Wait.HAND, bool(covers) and is_still) or not is_still) and not asked
+        if is_still and not waiting:
+            covers = self._absorb(covers, small)
             self.wait = Wait.COVERED if covers else Wait.NOTHING
-            if not covers:
-                self._since_s.pop(Wait.HAND, None)
-        unread = pixels.grown(_union(covers, small), 2)
-        busy = _union([] if asked else [*self._stillness.moving, *(covers if waiting else ())], small)
+        elif not is_still:
+            self.wait, self._due = Wait.MOVEMENT, True
+        unread = pixels.grown(pixels.union(covers, small), 2)
+        busy = pixels.union([*self._stillness.moving, *covers] if waiting else [], small)
         busy = pixels.fitted(pixels.grown(busy, _CLEAR_MM * scale_of(camera, small)), change.mask)
-        parts = change.parts([np.vstack([c.vertices for c in track.columns]) for track in self.tracker.tracks])
+        parts = change.parts([track.outline for track in self.tracker.tracks])
         blocked = [box for box in parts if busy[window(box)].any()]
         for box in blocked:
             change.forget(box)
             left, top, right, bottom = (round(edge * small.shape[1] / change.mask.shape[1]) for edge in box)
             unread[top:bottom, left:right] = 255
-        self.unsettled = waiting and bool(blocked or any(map(Change(unread, camera).share, known)))
-        if not self._stillness.is_still:
-            self.wait, self._due = Wait.MOVEMENT, True
+        drafts = [track.outline for track in self.tracker.tracks if not track.home]
+        in_hand = waiting and any(map(Change(unread, camera).share, drafts))
+        self.unsettled = in_hand or (is_still and bool(blocked))
         return [change.in_picture(box) for box in parts if box not in blocked], unread
+
+    def _absorb(self, covers: Sequence[Mask], small: Rgb) -> list[Mask]:
+        """What has lain still for so long is taken for part of the table. Gives those that are not: they hide koans."""
+        hides = [any(map(Change(each, self.setup.camera).share, self.tracker.outlines)) for each in covers]
+        if not all(hides):
+            self._absorbed = pixels.union(
+                [each for each, hiding in zip(covers, hides, strict=True) if not hiding], small
+            )
+        if not any(hides):
+            self._since_s.pop(Wait.HAND, None)
+        return list(compress(covers, hides))
 
     def _outside(self, boxes: Sequence[Box] | None) -> Ignored:
         setup = self.setup
@@ -223,7 +217,3 @@ class Watcher:
             return np.asarray(setup.ignores(points_mm) | (~inside if boxes else False))
 
         return ignored
-
-
-def _union(masks: Sequence[Mask], like: Rgb) -> Mask:
-    return reduce(np.bitwise_or, masks, np.zeros(like.shape[:2], np.uint8))

@@ -62,13 +62,13 @@ def _view(table: LiveTable) -> Json:
         return {"state": "elsewhere", "text": text, "trouble": False, "may": ["use"], "alerts": []}
     if not (is_master or snapshot.game.round.call or status.state in _SAY_NOTHING_OF_KOANS):
         text = "The camera is watching. Build a koan, take your hands away, and call."
-        return {"state": "watching", "text": text, "trouble": False, "may": ["read", "release"], "alerts": []}
+        return {"state": "watching", "text": text, "trouble": False, "may": ["release", "read"], "alerts": []}
     koans = snapshot.game.round.koans
     return {
         "state": status.state,
         "text": status.text,
         "trouble": status.is_trouble,
-        "may": ["read", "release"] if status.may_read else ["release"],
+        "may": ["release", *["read"] * status.may_read, *["trust"] * (status.state == "lost")],
         "alerts": [
             {**asdict(each), "number": koans[each.koan].number, "photo": koans[each.koan].sighting.photo is not None}
             for each in (_alerts(camera, table) if is_master else ())
@@ -95,6 +95,12 @@ def read_now(code: str) -> Response:
     camera = _serving(_kept(access.table_at(code)))
     access.count_work()
     camera.read_now()
+    return saved()
+
+
+@blueprint.post("/trust")
+def trust(code: str) -> Response:
+    _serving(_kept(access.table_at(code))).trust()
     return saved()
 
 

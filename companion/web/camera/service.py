@@ -48,6 +48,7 @@ class CameraService:
         self._written: tuple[Snapshot, Wait] | None = None
         self._renewals: queue.SimpleQueue[str] = queue.SimpleQueue()
         self._wake, self._stopping, self._asked = threading.Event(), threading.Event(), threading.Event()
+        self._trusted = threading.Event()
         self._pausers: list[object] = []
         self._paused_until_s, self._turned_s = 0.0, time.monotonic()
         self._has_begun, self._has_ended = source.live, False
@@ -99,6 +100,11 @@ class CameraService:
     def read_now(self) -> None:
         self._asked.set()
         self._wake.set()
+
+    def trust(self) -> None:
+        """The master says that the camera has not been moved."""
+        self._trusted.set()
+        self.read_now()
 
     def renew(self, koan: str) -> None:
         """Has a disturbed koan broken down in the log, and its pieces offered as a new one."""
@@ -187,6 +193,9 @@ class CameraService:
             self._asked.clear()
             scribe.steps_alone = 0
             watcher.read_now()
+            if self._trusted.is_set():
+                self._trusted.clear()
+                watcher.bumps.trust()
         scribe.brief()
         has_read = bool(frame and watcher.see(frame))
         if watcher.setup is not setup:
@@ -201,7 +210,7 @@ class CameraService:
             self._written, notices = (before, watcher.wait), scribe.notices()
         if frame and self._source.live and watcher.wait in (Wait.NOTHING, Wait.DARK) and self._exposure.is_off(frame):
             self._source.relock()
-        now = status.FULL if scribe.is_full else status.ENDED if self._has_ended else Status.of(watcher.wait)
+        now = status.FULL if scribe.is_full else status.ENDED if self._has_ended else Status.of(watcher)
         self._publish(now, notices, unsettled=watcher.unsettled and not self._has_ended)
 
     def _scribe_for(self, table: LiveTable) -> Scribe:

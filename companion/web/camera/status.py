@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from typing import Self
 
 from koan.words import Stone
-from vision.watching.watcher import TIME_OUTS_S, Wait
+from vision.watching.watcher import TIME_OUTS_S, Wait, Watcher
 
 BY_HAND = "The game goes on by hand."
+_LOST = "The camera may have been moved, so no new verdict is certain. Put it back, or have the host set it up again."
+_NEWS_S = 30.0
 _WAITS = {
     Wait.NOTHING: "Watching. Everything on the table has been read.",
     Wait.MOVEMENT: "Waiting for the table to be still. Whatever is clear of the movement is read within {:g} seconds.",
@@ -15,7 +17,7 @@ _WAITS = {
     Wait.DARK: "Waiting for light: the table is too dark. It is read as it is after {:g} seconds.",
     Wait.VIEW: (
         "The view has changed beyond recognition. Uncover the camera, or put it back as it was. "
-        "The table is read as it is after {:g} seconds."
+        "It tries to read the table as it is every {:g} seconds."
     ),
 }
 
@@ -37,18 +39,23 @@ class Notice:
 
 @dataclass(frozen=True)
 class Status:
-    """`state` is one of `Wait`, or "starting", "idle", "reading", "paused", "ended", "unset", "failed" or "full"."""
+    """`state` is one of `Wait`, or starting, idle, reading, paused, ended, unset, failed, full or lost."""
 
     state: str
     text: str
 
     @classmethod
-    def of(cls, wait: Wait) -> Self:
+    def of(cls, watcher: Watcher) -> Self:
+        wait = watcher.wait
+        if watcher.bumps.lost and wait not in (Wait.DARK, Wait.VIEW):
+            return cls("lost", _LOST)
+        if wait is Wait.NOTHING and watcher.time_s - watcher.bumps.bumped_s < _NEWS_S:
+            return cls(wait.value, "Watching. The camera was bumped, and has found the table again.")
         return cls(wait.value, _WAITS[wait].format(TIME_OUTS_S.get(wait)))
 
     @property
     def is_trouble(self) -> bool:
-        return self.state in ("unset", "failed", "full", Wait.DARK, Wait.VIEW)
+        return self.state in ("unset", "failed", "full", "lost", Wait.DARK, Wait.VIEW)
 
     @property
     def may_read(self) -> bool:

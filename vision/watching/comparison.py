@@ -1,0 +1,84 @@
+"""The table as it is, held against the table as it was last read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from calibration.camera import Camera
+from koan.solid import Floats
+from vision.watching import hands, pixels
+from vision.watching.changes import Change, Still, scale_of
+from vision.watching.pixels import Mask
+
+# Factors on the picture's levels: from the first the light has changed, and from the second it may be something else.
+_NEW_LIGHT, _ODD_LIGHT = 1.06, 1.8
+# Shares of the picture: from the first the camera may have moved, and from the second the view is hard to recognise.
+_WIDESPREAD, _UNRECOGNISED = 0.04, 0.4
+# A thing is stirred if this share of it has changed.
+_STIRRED = 0.1
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`covers` are hands and the like, and `change` is everything else. It `has_ghost` if one has just been taken away.
+
+    `gain` (3,) is how much brighter the table is, and `stirred` says of each known thing whether it has changed.
+    """
+
+    known: Still
+    covers: list[Mask]
+    change: Change
+    gain: Floats
+    stirred: list[bool]
+    has_ghost: bool
+    is_lenient: bool
+
+    @classmethod
+    def of(
+        cls,
+        now: Still,
+        known: Still,
+        camera: Camera,
+        heeded: Mask,
+        outlines_mm: Sequence[Floats],
+        absorbed: Mask | None,
+        is_lenient: bool = False,
+    ) -> Self:
+        """Where a thing was `absorbed` into `known`, its going looks just like a hand's coming, and is none.
+
+        A lenient comparison lets every edge have shifted by a pixel, as after a bump.
+        """
+        px_per_mm = scale_of(camera, now.small)
+        gain = np.median(pixels.gains(now.small, known.small, px_per_mm), axis=(0, 1), keepdims=True).astype(np.float32)
+        found = [
+            each
+            for each in hands.covers(now.small, pixels.relit(known.small, gain), px_per_mm)
+            if (each & heeded).any()
+        ]
+        covers = [each for each in found if absorbed is None or (each & absorbed).mean() < 0.7 * each.mean()]
+        mask = pixels.changed(now.detail, known.detail, scale_of(camera, now.detail), slack_px=int(is_lenient))
+        clear = heeded & ~pixels.grown(pixels.union(covers, now.small), 2)
+        change = Change(mask & pixels.fitted(clear, now.detail), camera)
+        stirred = [change.share(outline) > _STIRRED for outline in outlines_mm]
+        return cls(known, covers, change, gain.ravel().astype(float), stirred, len(covers) < len(found), is_lenient)
+
+    @property
+    def is_upheaval(self) -> bool:
+        return self.is_lenient or bool(np.abs(np.log(self.gain)).max() > np.log(_NEW_LIGHT))
+
+    @property
+    def stirs_all(self) -> bool:
+        """Whether more has changed at once than two hands could have done."""
+        return sum(self.stirred) >= max(6, 0.9 * len(self.stirred))
+
+    @property
+    def is_widespread(self) -> bool:
+        most_things = sum(self.stirred) >= max(2, 0.6 * len(self.stirred))
+        return bool(most_things or self.change.mask.mean() > 255 * _WIDESPREAD or self.is_strange)
+
+    @property
+    def is_strange(self) -> bool:
+        differs = sum(mask.mean() for mask in (self.change.mask, *self.covers)) > 255 * _UNRECOGNISED
+        return bool(differs or np.abs(np.log(self.gain)).max() > np.log(_ODD_LIGHT))
