@@ -85,7 +85,7 @@ def _offered(words: Iterable[str], stash: AnySet) -> tuple[str, ...]:
 
 def _failure(text: str, tokens: Sequence[Token], chart: Chart, stash: AnySet) -> RuleError:
     language = variant_of(stash).language
-    if refusal := language.off_limits(tokens[max(chart.furthest - 2, 0) :]):
+    if refusal := language.off_limits(tokens, max(chart.furthest - 2, 0)):
         return refusal
     unknown = [token for token in tokens if token.key not in language.grammar.vocabulary]
     stuck = tokens[chart.furthest] if chart.furthest < len(tokens) else None

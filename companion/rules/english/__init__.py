@@ -94,8 +94,8 @@ class _Pyramids(Language):
     examples = ("a red piece points at a blue piece", "no red touches a blue")
     likenesses = ((COLOUR, SIZE), ASPECTS)
 
-    def off_limits(self, tokens: Sequence[Token]) -> RuleError | None:
-        return off_limits(tokens)
+    def off_limits(self, tokens: Sequence[Token], start: int = 0) -> RuleError | None:
+        return off_limits(tokens[start:])
 
     def inside(self, scope: Scope, a: Var, b: Var) -> Formula:
         return relate(scope, INSIDE, a, b)

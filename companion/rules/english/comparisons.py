@@ -69,7 +69,8 @@ def _second(scope: Scope, first: Noun, second: Noun) -> Noun:
 def _compared(relation: Relation, first: Noun, second: Noun) -> NounPhrase:
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         # In "reds have more pips than blues", the blues are rivals of the reds, not something that they have.
-        if predicate.role == "presence" and second.tests and not noun.tests and predicate is not IN_KOAN:
+        unlike = not noun.tests or (noun.sort.gathers != second.sort.gathers and not second.kin)
+        if predicate.role == "presence" and second.tests and unlike and predicate is not IN_KOAN:
             raise Misfit
         sides = (replace(noun, parts=()), replace(_second(scope, noun, second), parts=()))
         return relation(scope, *(Ratio(how_many(scope, side, predicate)) for side in sides))

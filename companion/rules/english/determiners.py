@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from companion.rules.english.meaning import (
+    EACH_OR_TOGETHER,
     IN_KOAN,
     WHICH,
     about,
@@ -59,6 +60,8 @@ def matching(scope: Scope, noun: Noun, predicate: Predicate, *, single: bool = F
     if noun.sort is PIECE:
         kind = Group(lambda piece: rebuild(among, {var: piece})) if predicate.role == "subject" else None
         scope.mention(Group(lambda piece: rebuild(body, {var: piece})), var if single else None, kind)
+    elif not noun.sort.values:
+        scope.mention_unspeakable()
     return var, body
 
 
@@ -100,6 +103,8 @@ def several(scope: Scope, noun: Noun, predicate: Predicate, count: int = 2, *, u
     inner = replace(scope, bound=(*scope.bound, *variables), host=None)
     for var in variables if noun.sort is PIECE else ():
         scope.mention(Group.of(var), var)
+    if noun.sort is not PIECE and not noun.sort.values:
+        scope.mention_unspeakable()
     result = conj(*(about_pair(inner, predicate, a, b) for a, b in combinations(variables, 2)))
     for index, var in reversed(list(enumerate(variables))):
         parts = [describe(scope, single, var), *(different(before, var) for before in variables[:index])]
@@ -174,6 +179,8 @@ def _each(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     body = about(scope.inside(var).after(among), predicate, var)
     if noun.sort is PIECE:
         scope.mention(Group(lambda piece: rebuild(among, {var: piece})))
+    elif not noun.sort.values:
+        scope.mention_unspeakable()
     present = _presence_needed(scope, noun, var, conj(among, negate(body)))
     return follow(conj(present, among), body, supposing=True, lead=var)
 
@@ -186,8 +193,10 @@ def universal(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         return only(scope, noun, predicate)
     if predicate.negated and not predicate.compares and scope.either("None of them, or not all?"):
         return negate(generic(scope, noun, opposite(predicate)))
-    if predicate.each and predicate.whole and predicate.collective is None:
-        apart = not noun.plural or not scope.either("Each of them, or all together?")
+    if predicate.spreads and predicate.collective is None and noun.plural:
+        predicate = replace(predicate, spreads="always")
+    elif predicate.each and predicate.whole and predicate.collective is None:
+        apart = not noun.plural or not scope.either(EACH_OR_TOGETHER)
         predicate = replace(predicate, collective=not apart)
     return generic(scope, noun, predicate)
 

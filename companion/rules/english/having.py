@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Literal
 
 from companion.rules.chart import Grammar
 from companion.rules.english.determiners import only
 from companion.rules.english.meaning import about, describe, different, is_in, opposite, presence
 from companion.rules.english.numbers import joined_tests, limited, resolved
-from companion.rules.english.phrases import Form, Noun, NounPhrase, Predicate, Ratio, Test
+from companion.rules.english.phrases import Each, Form, Noun, NounPhrase, Predicate, Ratio, Test
 from companion.rules.english.scope import KOAN, Group, Misfit, Scope, follow, introduced
-from companion.rules.logic import TRUE, Formula, Measure, Var, free_vars
-from companion.rules.normal import compare, conj, disj, exists
+from companion.rules.logic import TRUE, Formula, Measure, Rel, Var, free_vars
+from companion.rules.normal import compare, conj, disj, exists, negate, rebuild
 from companion.rules.pyramids import PIECE
 
 grammar = Grammar()
@@ -29,6 +30,7 @@ def having(things: NounPhrase, *, exact: bool = False, contains: bool = False) -
     nouns = [leaf.noun for leaf in leaves(things)]
     weighs = all(noun.measure == "weight" for noun in nouns)
     plain = any(noun.sort is not PIECE and noun.sort.gathers for noun in nouns)
+    attached = any(not noun.sort.gathers for noun in nouns)
 
     def held(scope: Scope, group: Group) -> Formula:
         inner = replace(scope, holder=group.var, host=None, bound_op=scope.bound_op or ("=" if exact else None))
@@ -48,25 +50,39 @@ def having(things: NounPhrase, *, exact: bool = False, contains: bool = False) -
         return things.apply(replace(scope, host=var), within)
 
     def whole(scope: Scope, group: Group) -> Formula:
-        if group is not KOAN and group.var is None and not weighs:
-            try:
-                return scope.each(group.has, lambda piece: each(_naming(scope, piece), piece))
-            except Misfit:
-                pass
+        if group is not KOAN and group.var is None and attached:
+            return _between_them(scope, group, each)
         return held(scope, group)
 
-    return Predicate(each=None if plain else each, whole=whole, open=True, generic=True)
+    counted = attached and any(
+        leaf.kind == "number" and (leaf.noun.plural or leaf.op != ">=") for leaf in leaves(things)
+    )
+    spreads: Literal["always", "maybe"] | None = None if weighs else "maybe" if counted else "always"
+    return Predicate(each=None if plain else each, whole=whole, open=True, generic=True, spreads=spreads)
 
 
-def _naming(scope: Scope, piece: Var) -> Scope:
-    scope.run.nouns[piece] = Noun()
-    return scope.inside(piece)
+def _between_them(scope: Scope, group: Group, each: Each) -> Formula:
+    """That some nodes have so many arrows in all."""
+    one = scope.fresh()
+
+    def any_of_them(atom: Formula) -> Formula:
+        if one not in free_vars(atom):
+            return atom
+        if not isinstance(atom, Rel) or atom.a != one or atom.b.sort.gathers:
+            raise Misfit
+        found = scope.some(lambda piece: conj(group.has(piece), Rel(atom.link, piece, atom.b)))
+        return found if atom.positive else negate(found)
+
+    return rebuild(each(scope, one), {}, atom=any_of_them)
 
 
 def consists_of(scope: Scope, group: Group, things: NounPhrase, *, exact: bool = True) -> Formula:
     """That a group has these things and no other pieces."""
     parts = list(leaves(things))
-    if any(part.noun.sort in scope.language.overlapping for part in parts):
+    language = scope.language
+    if any(part.noun.sort in language.overlapping for part in parts) or (
+        group.var and group.var.sort in language.indivisible
+    ):
         raise Misfit
     inner = replace(scope, holder=group.var, host=None)
     if things.connective not in (None, "and") and any(part.kind != "bare" for part in parts):

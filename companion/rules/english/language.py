@@ -28,10 +28,15 @@ class Language(ABC):
     #: The sorts that a koan cannot be said to consist of, and the groups that no arrow leaves.
     overlapping: Collection[Sort] = ()
     closed: Collection[Sort] = ()
+    #: The sorts that cannot be said to consist of anything.
+    indivisible: Collection[Sort] = ()
 
     @abstractmethod
-    def off_limits(self, tokens: Sequence[Token]) -> RuleError | None:
-        """The refusal for a rule that did not parse, if its words show that none like it could."""
+    def off_limits(self, tokens: Sequence[Token], start: int = 0) -> RuleError | None:
+        """The refusal for a rule that did not parse, if its words show that none like it could.
+
+        Those before `start` made sense.
+        """
 
     def inside(self, scope: Scope, a: Var, b: Var) -> Formula:
         """That one piece is in another."""

@@ -1,6 +1,7 @@
 """How predicates apply to things and groups, and what a noun says of a variable."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
 
@@ -11,6 +12,7 @@ from companion.rules.normal import compare, conj, disj, exists, join, negate, re
 from companion.rules.pyramids import CONNECTED, LARGER, PIECE, SIZE
 
 WHICH = "Which piece does that word refer to?"
+EACH_OR_TOGETHER = "Each of them, or all together?"
 _ONLY_PIECES = "Only pieces can be compared in that way; compare the numbers of pieces or pips instead."
 
 
@@ -76,6 +78,8 @@ def partner(scope: Scope, var: Var) -> Var:
 
 def about(scope: Scope, predicate: Predicate, var: Var) -> Formula:
     """A predicate said of one piece, stack or value."""
+    if predicate.floating and var.sort in scope.language.indivisible:
+        raise Misfit
     if var.sort is not PIECE and var.sort.gathers and predicate.whole:
         return predicate.whole(scope, Group.of(var))
     if predicate.each:
@@ -96,6 +100,14 @@ def about_pair(scope: Scope, predicate: Predicate, a: Var, b: Var) -> Formula:
 
 def about_all(scope: Scope, predicate: Predicate, group: Group) -> Formula:
     """A predicate said of a group: of it as a whole if it can be, else of its pairs, else of each piece."""
+    loose = group is not KOAN and group.var is None and predicate.each and predicate.collective is None
+    if (
+        loose
+        and predicate.spreads
+        and (predicate.spreads == "always" or predicate.law or not scope.either(EACH_OR_TOGETHER))
+    ):
+        with suppress(Misfit):
+            return _about_each(scope, predicate, group)
     if predicate.whole and (predicate.role == "presence" or not (predicate.each and predicate.collective is False)):
         return predicate.whole(scope, group)
     if group.var and predicate.each:
@@ -193,6 +205,7 @@ def joined(op: Connective, parts: Sequence[Predicate]) -> Predicate:
         form=parts[0].form,
         compares=any(part.compares for part in pairs),
         generic=all(part.generic for part in parts),
+        spreads=next((part.spreads for part in parts if part.spreads), None),
         able=all(part.able for part in parts),
         law=any(part.law for part in parts),
         open=parts[-1].open,
@@ -294,7 +307,7 @@ def _otherness(scope: Scope, var: Var, indefinite: bool) -> Formula:
             raise Misfit("Say which piece the other is other than.")
         return negate(Group.of(group).has(piece)) if piece.sort is PIECE else TRUE
 
-    if topics := [topic for topic in scope.topics if topic.depth == len(scope.bound)]:
+    if topics := [topic for topic in scope.topics if topic.depth == len(scope.bound) and topic.of_pieces]:
         by_kind = conj(*(negate(overlaps(scope, topic.group, var)) for topic in topics))
         host = apart(scope.host) if scope.host else TRUE
         singles = [topic.var for topic in topics if topic.var]

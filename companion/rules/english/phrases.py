@@ -38,6 +38,8 @@ class Predicate:
     generic: bool = False
     #: Whether it says "must", "always" or "never", so that even "a red" may mean every red.
     law: bool = False
+    #: Whether, said of some pieces that are no stack or the like, it is about each of them: "have a small on top".
+    spreads: Literal["always", "maybe"] | None = None
     #: Whether "can" before it is about what is possible, and so makes no law: "can reach".
     able: bool = False
     #: True for "together", False for "each", None if it does not say.

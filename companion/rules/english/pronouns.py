@@ -20,6 +20,8 @@ def topic(scope: Scope) -> Group:
     """What "they" means: the pieces last spoken of, or else all."""
     if not scope.topics:
         return KOAN
+    if not all(each.of_pieces for each in scope.topics):
+        raise Misfit("Name the things again in place of “they”, “each” or “both”.")
     singles = [each.var for each in scope.topics if each.var in scope.known]
     # "If a piece points at another, they…" is about both.
     pieces = [var for var in dict.fromkeys(scope.earlier) if var.sort is PIECE]

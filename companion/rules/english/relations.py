@@ -13,7 +13,7 @@ from companion.rules.english.meaning import (
     is_in,
     partner,
 )
-from companion.rules.english.phrases import Form, Noun, NounPhrase, Pair, Predicate, Way
+from companion.rules.english.phrases import Form, Noun, NounPhrase, Pair, Predicate, Role, Way
 from companion.rules.english.scope import KOAN, Group, Misfit, Scope
 from companion.rules.logic import Connective, Formula, Sort, Var, signature
 from companion.rules.normal import conj, exists, join, negate
@@ -52,13 +52,20 @@ grammar.words(
 
 def _merged(holds: Pair, ways: Sequence[Way]) -> Way:
     single = frozenset[Sort]().union(*(way.single for way in ways))
-    return Way(holds, ways[0].form, loops=any(way.loops for way in ways), single=single)
+    role: Role = "goal" if any(way.role == "goal" for way in ways) else "object"
+    return Way(holds, ways[0].form, role, loops=any(way.loops for way in ways), single=single)
 
 
 def _way_list(op: Connective, ways: Sequence[Way], comma: bool) -> Way | None:
+    def holds(scope: Scope, a: Var, b: Var) -> Formula:
+        # "An arrow to and from it" is two arrows.
+        if op == "and" and any(a.sort in way.single for way in ways):
+            raise Misfit
+        return join(op, [way.holds(scope, a, b) for way in ways])
+
     if comma or len({way.form in ("s", "base") for way in ways}) > 1:
         return None
-    return _merged(lambda scope, a, b: join(op, [way.holds(scope, a, b) for way in ways]), ways)
+    return _merged(holds, ways)
 
 
 add_lists(grammar, "Ways", "Way", _way_list)
@@ -73,6 +80,8 @@ def _apart_from(scope: Scope, way: Way, things: NounPhrase, var: Var) -> NounPhr
     """Whether "points at every red" needs a red to point at itself, or "the same size as a red" counts itself."""
     noun = things.noun
     if things.parts or noun.other or noun.sort is not var.sort or things.kind in ("pronoun", "it", "koan", "other"):
+        return things
+    if things.kind == "bare" and (way.loops or way.role == "goal"):
         return things
     all_of = things.kind == "all" or (things.kind in ("the", "bare") and noun.plural)
     all_of |= way.role == "rival" and things.determiner is any_
@@ -128,7 +137,7 @@ grammar.add("Complement", "Relating", lambda predicate: predicate if predicate.f
 
 
 @grammar.rule("Relating", "Ways the same Noun")
-def _same_object(way: Way, noun: Noun) -> Predicate | None:
+def same_object(way: Way, noun: Noun) -> Predicate | None:
     """ "Point at the same piece"."""
 
     def pair(scope: Scope, a: Var, b: Var) -> Formula:
@@ -142,7 +151,9 @@ def _same_object(way: Way, noun: Noun) -> Predicate | None:
 
     fits = noun.sort is PIECE and not noun.plural and not way.compares
     return (
-        Predicate(pair=pair, whole=whole if way.loops else None, form=way.form, compares=True, open=True)
+        Predicate(
+            pair=pair, whole=whole if way.loops or way.role == "goal" else None, form=way.form, compares=True, open=True
+        )
         if fits
         else None
     )

@@ -66,6 +66,8 @@ class Topic:
     var: Var | None = None
     #: The wider group that the noun alone names: the reds, in "two reds are flat".
     kind: Group | None = None
+    #: False if the phrase was about stacks, arrows or the like.
+    of_pieces: bool = True
 
 
 @dataclass(frozen=True)
@@ -161,6 +163,10 @@ class Scope:
 
     def mention(self, group: Group, var: Var | None = None, kind: Group | None = None) -> None:
         self.run.topics.append(Topic(group, len(self.bound), var, kind))
+
+    def mention_unspeakable(self) -> None:
+        """After "two stacks" or "three arrows", "they" and "each" must not be taken for all the pieces."""
+        self.run.topics.append(Topic(KOAN, len(self.bound), of_pieces=False))
 
     @property
     def known(self) -> list[Var]:

@@ -13,7 +13,7 @@ from companion.rules.errors import RuleError
 from companion.rules.forbidden import off_limits
 from companion.rules.graphs import words
 from companion.rules.graphs.english import arrows, finishing, linking, measures, nodes, ways, wholes
-from companion.rules.graphs.english.refusals import BANNED, UNSAID
+from companion.rules.graphs.english.refusals import BANNED, UNSAID, loop_for_cycle
 from companion.rules.graphs.english.tokens import LEXICON
 from companion.rules.logic import Formula, Var
 from companion.rules.pyramids import ASPECTS, STRUCTURES, TRAITS
@@ -68,6 +68,7 @@ class _Graphs(Language):
     likenesses = ((words.SHAPE,),)
     self_relating = terse = True
     overlapping = (words.ARROW, *words.ROUTES)
+    indivisible = (words.SHAPE,)
     closed = (words.COMPONENT,)
 
     def __init__(self) -> None:
@@ -75,8 +76,9 @@ class _Graphs(Language):
         renamed = {**dict.fromkeys(_ONLY_PYRAMIDS), **_RENAMED, "square": "squared"}
         self.grammar = SHARED.reworded(renamed, own)
 
-    def off_limits(self, tokens: Sequence[Token]) -> RuleError | None:
-        return off_limits(tokens, BANNED, UNSAID, "shapes, arrows, paths or cycles")
+    def off_limits(self, tokens: Sequence[Token], start: int = 0) -> RuleError | None:
+        telling = [token for token in tokens if token.key != "round"]
+        return off_limits(telling, BANNED, UNSAID, "shapes, arrows, paths or cycles") or loop_for_cycle(tokens)
 
     def holding(self, scope: Scope, things: NounPhrase, piece: Var) -> Formula:
         return arrows.holding(scope, things, piece)

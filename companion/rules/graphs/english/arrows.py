@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from companion.rules.chart import Grammar
-from companion.rules.english.meaning import about, about_pair, agree_in, attach, describe, different
+from companion.rules.english import determiners
+from companion.rules.english.meaning import about, about_pair, agree_in, attach, describe, different, joined
 from companion.rules.english.nouns import modify
 from companion.rules.english.numbers import resolved
 from companion.rules.english.phrases import Each, Form, Noun, NounPhrase, Pair, Predicate, Ratio, Test, Way
@@ -15,10 +16,11 @@ from companion.rules.graphs.english.ways import (
     ONE_EACH,
     POINTS_AT,
     STARTS_AT,
+    VISITING,
 )
 from companion.rules.graphs.words import ARROW, END, HEAD, LOOP, NODE, REPEATED, SHAPE, TAIL, TWO_WAY
 from companion.rules.logic import SAME, TRUE, Formula, Is, Link, Rel, Term, Trait, Var, conjuncts, walk
-from companion.rules.normal import conj, disj, exists, negate, rebuild, rel, tally, witness
+from companion.rules.normal import compare, conj, disj, exists, negate, rebuild, rel, tally, witness
 
 grammar = Grammar()
 
@@ -137,6 +139,10 @@ grammar.words(
         "attached|[going|coming] (in or out|out or in)|in either direction": _ATTACHED,
     },
 )
+grammar.add("Head", "multiple arrows", lambda: attach(_ARROWS, _is(REPEATED)))
+grammar.add(
+    "NounPhrase", "none Flowing", lambda flow: NounPhrase(determiners.none, attach(_ARROWS, flow) or _ARROWS, "no")
+)
 grammar.add("Noun", "Noun Flowing", lambda noun, flow: modify(noun, flow) if noun.sort is ARROW else None)
 
 
@@ -156,7 +162,18 @@ def _from_to(form: Form | None, start: NounPhrase, end: NounPhrase) -> Predicate
 
 grammar.add("Relating", "[Go|Point|Lead] from Objects To Objects", lambda form, a, _, b: _from_to(form, a, b))
 grammar.add("Relating", "[Go|Point|Lead] to Objects from Objects", lambda form, b, a: _from_to(form, a, b))
+grammar.add("Relating", "Start and Finish (at|on|in|with) Objects", lambda form, _, ends: _at_both_ends(form, ends))
+grammar.add("Relating", "Have Objects (at|on) (both ends|each end)", lambda form, ends: _at_both_ends(form, ends))
 grammar.add("Relating", "Join Objects to Objects", lambda form, a, b: _either_way(form, a, b, asked=True))
+
+
+@grammar.rule("Relating", "[Go|Lead] from Objects To Objects [passing|going|that (passes|goes)] (through|via) Objects")
+def _by_way_of(form: Form | None, start: NounPhrase, _: object, end: NounPhrase, between: NounPhrase) -> Predicate:
+    return joined("and", [_from_to(form, start, end), with_object(VISITING, between)])
+
+
+def _at_both_ends(form: Form, ends: NounPhrase) -> Predicate | None:
+    return _from_to(form, ends, ends) if ends.kind in ("a", "bare") and ends.noun.tests and not ends.parts else None
 
 
 def _either_way(form: Form | None, first: NounPhrase, second: NounPhrase, asked: bool = False) -> Predicate:
@@ -215,8 +232,8 @@ grammar.add("Relating", "Start and Finish (at|on|in|with) EndsAre", lambda form,
 grammar.add("Relating", "Have EndsAre (at|on) (both|its|its Two|the Two) ends", lambda form, pair, _: _ends(form, pair))
 
 
-@grammar.rule("Relating", "Spanning NounPhrase and NounPhrase")
-def _between_two(form: Form, first: NounPhrase, second: NounPhrase) -> Predicate:
+@grammar.rule("Relating", "(Spanning|[Go] amid) NounPhrase and NounPhrase")
+def _between_two(form: Form | None, first: NounPhrase, second: NounPhrase) -> Predicate:
     return _either_way(form, first, second)
 
 
@@ -273,3 +290,29 @@ def _only_from_to(form: Form, start: NounPhrase, _: object, end: NounPhrase) -> 
 
 
 grammar.add("Only", "only Spanning EndsAre", lambda form, pair: replace(_ends(form, pair), generic=True))
+
+
+@grammar.rule("Noun", "Noun (with|that has|that have|having) the Most Noun")
+def _with_most(nodes: Noun, direction: int, things: Noun) -> Noun | None:
+    """ "The node with the most incoming arrows"."""
+
+    def number(scope: Scope, node: Var) -> Term:
+        some = holding(replace(scope, holder=node, host=node), NounPhrase(determiners.indefinite, things, "a"), node)
+        if (counted := witness(some)) is None:
+            raise Misfit
+        return counted
+
+    def beats(scope: Scope, a: Var, b: Var) -> Formula:
+        return compare(">" if direction > 0 else "<", number(scope, a), number(scope, b))
+
+    fits = (
+        nodes.sort is NODE
+        and not (nodes.open or nodes.beats)
+        and things.plural
+        and (things.sort is ARROW or things.kin)
+    )
+    return replace(nodes, beats=beats, modified=True, open=things.open) if fits else None
+
+
+grammar.add("FromTo", "from Objects To Objects", lambda start, _, end: _from_to(None, start, end))
+grammar.add("Verbal", "(Go|Point|Lead) [either] FromTo or FromTo", lambda f, *ways: replace(joined("or", ways), form=f))

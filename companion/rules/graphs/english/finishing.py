@@ -1,5 +1,7 @@
 """The last pass over a rule about graphs: refusing what has no meaning, and saying the rest more plainly."""
 
+from collections import defaultdict
+
 from companion.rules.english.scope import Group, Misfit, Scope
 from companion.rules.graphs import words
 from companion.rules.graphs.words import ARROW, CYCLE, LEADS, LOOP, NODE, PATH, POINTS, ROUTES, SHAPE
@@ -7,6 +9,7 @@ from companion.rules.logic import (
     SAME,
     TRUE,
     Compare,
+    Const,
     Every,
     Formula,
     Is,
@@ -15,10 +18,12 @@ from companion.rules.logic import (
     Rel,
     Sort,
     Tally,
+    Trait,
     Var,
     children,
     conjuncts,
     free_vars,
+    walk,
 )
 from companion.rules.normal import compare, conj, disj, every, exists, negate, rebuild, rel, witness
 
@@ -123,7 +128,21 @@ def _plainer(formula: Formula) -> Formula:
 def finished(formula: Formula) -> Formula:
     """Raises `Misfit` if the shared grammar has said something of graphs that only pyramids could mean."""
     _check(formula)
-    return rebuild(formula, {}, comparison=_plainer)
+    shapes: defaultdict[Var, set[Trait | None]] = defaultdict(set)
+    for node in walk(formula):
+        if isinstance(node, Tally | Every):
+            parts = conjuncts(node.body if isinstance(node, Tally) else node.among)
+            shapes[node.var].add(next((shape for shape in SHAPE.values if Is(shape, node.var) in parts), None))
+
+    def atom(each: Formula) -> Formula:
+        """That a circle is not a square goes without saying."""
+        if isinstance(each, Rel) and each.link is SAME:
+            a, b = shapes[each.a], shapes[each.b]
+            if a and b and None not in a | b and not a & b:
+                return Const(not each.positive)
+        return each
+
+    return rebuild(formula, {}, atom=atom, comparison=_plainer)
 
 
 def without_loops(scope: Scope, formula: Formula) -> Formula:

@@ -125,3 +125,8 @@ def _owned(owners: NounPhrase, noun: Noun) -> NounPhrase | None:
 
     theirs = noun.kin or (noun.sort is ARROW and noun.tests)
     return NounPhrase(determiner, noun, "other") if theirs and noun.plural and owners.kind in ("a", "all") else None
+
+
+@grammar.rule("Clause", "[There] (a loop|loops) (on|at) Objects")
+def _loop_on(_: object, nodes: NounPhrase) -> Clause | None:
+    return None if is_single(nodes) else _said_of(nodes, Predicate(each=lambda s, node: POINTS_AT(s, node, node)))

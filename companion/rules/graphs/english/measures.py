@@ -116,6 +116,23 @@ grammar.add("Verbal", "Have (the same|equal) (Gauge|Gauges)", lambda form, gauge
 grammar.add("Verbal", "Have [a] different (Gauge|Gauges)", lambda form, gauge: _agreeing(form, gauge, "!="))
 
 
+grammar.words(
+    "Traffic", {"incoming arrows|arrows [coming|going] in": _IN, "outgoing arrows|arrows [coming|going] out": _OUT}
+)
+grammar.add("Verbal", "Have (the same|an equal) number of Traffic", lambda form, gauge: _agreeing(form, gauge, "="))
+grammar.add(
+    "Verbal", "Have (a different number|different numbers) of Traffic", lambda f, gauge: _agreeing(f, gauge, "!=")
+)
+
+
+def _so_many_arrows(form: Form, gauge: Gauge, test: Test) -> Predicate:
+    return Predicate(each=lambda scope, var: resolved(scope, test).check(scope, Ratio(gauge(scope, var))), form=form)
+
+
+grammar.add("Verbal", "Receive SoMany", lambda form, test: _so_many_arrows(form, _IN, test))
+grammar.add("Verbal", "Send SoMany", lambda form, test: _so_many_arrows(form, _OUT, test))
+
+
 @grammar.rule("Atom", "[its|their|the] Gauge")
 def _own(gauge: Gauge) -> Amount:
     def value(scope: Scope) -> Ratio:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from companion.rules.chart import Grammar
 from companion.rules.english import determiners
-from companion.rules.english.meaning import attach
+from companion.rules.english.meaning import attach, describe
 from companion.rules.english.nouns import modify
 from companion.rules.english.phrases import Each, Noun, NounPhrase, Pair, Predicate, Way
 from companion.rules.english.relations import back, holder_of, with_object
@@ -15,7 +15,7 @@ from companion.rules.graphs.english.ways import ADJOINS, POINTS_AT, REACH, lone
 from companion.rules.graphs.phrasebook import ADJECTIVES
 from companion.rules.graphs.words import ARROW, END, HEAD, NODE, SHAPE, TAIL
 from companion.rules.logic import Comparison, Formula, Is, Link, Trait, Var
-from companion.rules.normal import compare, negate, rel, tally
+from companion.rules.normal import compare, conj, negate, rel, tally
 
 grammar = Grammar()
 
@@ -100,8 +100,17 @@ grammar.add(
 )
 ISOLATED = Predicate(each=_arrows(END), generic=True)
 grammar.words("Adjective", {"isolated|unattached": ISOLATED})
-grammar.words("Attributive", {"unconnected|disconnected|lonely": ISOLATED})
+grammar.words("Attributive", {"unconnected|disconnected|lonely|lone|solitary": ISOLATED})
 grammar.words("Complement", {"on its own|by itself|alone": ISOLATED})
+
+
+@grammar.rule("Nominal", "[both] (a|an) Core and (a|an) Core")
+def _both(*nouns: Noun) -> Predicate | None:
+    """ "Is both a source and a sink"."""
+    fits = all(noun.sort is NODE and not noun.plural for noun in nouns) and not all(noun.traits for noun in nouns)
+    said = Predicate(each=lambda scope, var: conj(*(describe(scope, noun, var) for noun in nouns)), generic=True)
+    return said if fits else None
+
 
 # What the other node is to the one that has it.
 _KIN: dict[tuple[str, str], Pair] = {

@@ -18,6 +18,8 @@ _SPELLINGS = {
     "paths": "routes",
     "type": "kind sort",
     "types": "kinds sorts",
+    "source": "root",
+    "sources": "roots",
     "neighbour": "neighbor",
     "neighbours": "neighbors",
     "neighbouring": "neighboring",
@@ -42,18 +44,21 @@ _PAIRS = {
         for word in ("same", "different", "distinct", "unique", "own", "matching", "common", "differing", "single")
         for s in ("", "s")
     },
+    "in total": "altogether",
     "square number": "squared number",
     "perfect square": "perfect squared",
     "- >": "points at",
     "dead end": "sink",
     "dead ends": "sinks",
 }
+_PLURALS = ("triangles", "circles", "squares")
 
 
 def _retouch(text: str, tokens: list[Token]) -> list[Token]:
     found: list[Token] = []
     for token in tokens:
         last = found[-1] if found else token._replace(key="")
+        keys = [each.key for each in found[-3:]]
         counted = last.key in ("#number", "one")
         if meaning := _PAIRS.get(f"{last.key} {token.key}"):
             found[-1:] = [Token(word, word, last.start, token.end) for word in meaning.split()]
@@ -61,6 +66,9 @@ def _retouch(text: str, tokens: list[Token]) -> list[Token]:
             found[-1] = Token("bidirectional", None, last.start, token.end)
         elif counted and token.key in ("cycle", "cycles") and _is_a_length(text, last, token):
             found[-1:] = [last._replace(key="#length", value=last.value if last.key != "one" else 1), token]
+        elif token.key in _PLURALS and keys[-3::2] == ["between", "and"] and keys[-2] in _PLURALS:
+            # "Between circles and squares" is never "between circles, and there are squares".
+            found[-3:] = [found[-3]._replace(key="amid"), *found[-2:], token]
         elif (last.value, token.key) == (3, "shapes") and len(found) > 1 and found[-2].key in ("all", "the"):
             found.append(token._replace(key="types"))
         else:

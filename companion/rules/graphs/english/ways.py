@@ -7,10 +7,10 @@ from functools import partial
 from companion.rules.chart import Grammar
 from companion.rules.english.determiners import only
 from companion.rules.english.phrases import Form, Noun, NounPhrase, Pair, Predicate, Way
-from companion.rules.english.relations import back, one_of, with_object, within
-from companion.rules.english.scope import Misfit, Scope
+from companion.rules.english.relations import back, one_of, same_object, with_object, within
+from companion.rules.english.scope import Group, Misfit, Scope
 from companion.rules.graphs import words
-from companion.rules.graphs.words import ARROW, END, NODE, PATH, ROUTES
+from companion.rules.graphs.words import ARROW, END, NODE, PATH, ROUTES, SHAPE
 from companion.rules.logic import TRUE, Formula, Link, Sort, Var
 from companion.rules.normal import conj, rel
 
@@ -19,6 +19,11 @@ grammar = Grammar()
 
 def _between_nodes(link: Link) -> Pair:
     def holds(scope: Scope, a: Var, b: Var) -> Formula:
+        # Only as an object is "shape" ever a type: "points at two different shapes".
+        if {a.sort, b.sort} == {NODE, SHAPE} and (kind := a if a.sort is SHAPE else b) in scope.bound[-1:]:
+            return scope.some(
+                lambda node: conj(Group.of(kind).has(node), holds(scope, *((node, b) if kind is a else (a, node))))
+            )
         if a.sort is not NODE or b.sort is not NODE:
             raise Misfit
         if link not in (words.POINTS, words.ADJACENT):
@@ -90,6 +95,10 @@ def _visits(scope: Scope, a: Var, b: Var) -> Formula:
     return _is_on(scope, b, a)
 
 
+def _along(scope: Scope, a: Var, b: Var) -> Formula:
+    return (_is_on if a.sort is ARROW else _visits)(scope, a, b)
+
+
 grammar.verb(
     "Point", "(point|aim) [back|directly]", "(points|aims) [back|directly]", "(pointing|aiming) [back|directly]"
 )
@@ -111,7 +120,7 @@ grammar.verb("Send", "send [out]|emit", "sends [out]|emits", "sending [out]")
 grammar.verb("Receive", "receive|get", "receives|gets", "receiving|getting")
 grammar.add("Having", "Have|with", lambda form: form or "other")
 grammar.add("AnArrow", "[an|at least one] [direct] arrow|[direct] arrows")
-grammar.add("APath", "[a|at least one] path|paths|a (chain|sequence|series) of arrows|a way")
+grammar.add("APath", "[a|at least one] path|paths|a (chain|sequence|series) of arrows|a way [to (get|go)]")
 grammar.add("To", "[pointing|going|leading|running|that (points|goes|leads|point|go|lead)] [back] (to|at|into|towards)")
 grammar.add("From", "[coming|going|leading|that (comes|goes|leads|come|go)] (from|out of)")
 grammar.words("Indirectly", {"eventually|ultimately|directly or indirectly|[,] directly or not [,]": "other"})
@@ -140,6 +149,7 @@ _ways(
         "Having [an] incoming (arrow|arrows) From|(Having|Receive) AnArrow [in|coming in] From": back(POINTS_AT),
         "Finish (at|in|on|with)|Enter|Come into|to|into|towards": ENDS_AT,
         "Start (at|from|in|on|with)|Leave [from]|(Come|Go|Point|Lead) ([out|away] from|out of)|from|out of": STARTS_AT,
+        "Start or Finish (at|on|in|with)": _touches,
         "the (start|tail|origin) of": back(STARTS_AT),
         "the (end|head|destination) of": back(ENDS_AT),
     },
@@ -151,10 +161,10 @@ _ways(
         "(connected|joined|linked) (directly|by an arrow) (to|with)|Share an arrow with": ADJOINS,
         "(connected|joined|linked) (to|with)|Join (to|with)": _connected,
         "(connected|joined|linked) (AnyWay|Indirectly) to": CONNECTED_TO,
-        "(a step of|along)|Go along": lambda s, a, b: _is_on(s, a, b) if a.sort is ARROW else _visits(s, a, b),
-        "Visit|Pass through|through|via": _visits,
     },
+    partial(Way, single=frozenset({ARROW})),
 )
+_ways({"Visit|Pass through|through|via": _visits, "(a step of|along)|Go along": _along})
 _ways(
     {
         "Reach|Having APath To|Lead Indirectly to|Point Indirectly (at|to)": REACH,
@@ -181,9 +191,10 @@ def _points_only(form: Form, noun: Noun) -> Predicate:
 
 @grammar.rule("Relating", "(Belong to|Lie (on|in)|in|on|part of|contained in|involved in|within) NounPhrase")
 def _member(form: Form | None, things: NounPhrase) -> Predicate | None:
-    if things.kind in ("koan", "it") or (things.kind == "number" and things.op is None and things.noun.plural):
+    if things.kind in ("koan", "it"):
         return None
-    return with_object(Way(_is_on, form or "other"), things)
+    single = frozenset({ARROW} if things.noun.sort is NODE else ())
+    return with_object(Way(_is_on, form or "other", single=single), things)
 
 
 def lone(holds: Pair, pair: Pair | None = None) -> Predicate:
@@ -207,3 +218,29 @@ grammar.words(
 grammar.add(
     "Verbal", "Touch|Share an arrow|Have an arrow between them", lambda form: Predicate(pair=ADJOINS, form=form)
 )
+grammar.add("Otherwise", "at Objects", lambda things: with_object(Way(_TOWARDS, loops=True, single=ONE_EACH), things))
+grammar.add(
+    "Relating",
+    "(connected|joined|linked) (to|with) Objects (directly|by an arrow)",
+    lambda things: with_object(Way(ADJOINS), things),
+)
+grammar.add(
+    "Relating",
+    "Have Objects (at|on) (one|an|at least one|either) end",
+    lambda form, things: with_object(Way(_touches, form, single=ONE_EACH), things),
+)
+VISITING = Way(_visits)
+
+
+@grammar.rule("Relating", "Ways (one|a single|one single|a common) Noun")
+def _one_for_all(way: Way, noun: Noun) -> Predicate | None:
+    """In "every node points at one node", it may be the same one."""
+    shared = same_object(way, noun)
+    return replace(shared, pair=None, compares=False) if shared and shared.whole else None
+
+
+@grammar.rule("Complement", "only [ever] Ways Noun")
+def _only(way: Way, noun: Noun) -> Predicate | None:
+    """ "Is only pointed at by circles"."""
+    said = with_object(way, NounPhrase(only, noun, "other"))
+    return replace(said, generic=True) if way.form == "other" else None

@@ -6,7 +6,8 @@ from typing import TypeAlias
 
 from companion.rules.chart import Grammar
 from companion.rules.english.having import having
-from companion.rules.english.meaning import about, different
+from companion.rules.english.lists import Run
+from companion.rules.english.meaning import about, describe, different
 from companion.rules.english.phrases import Clause, Form, Noun, Pair, Predicate
 from companion.rules.english.relations import in_one
 from companion.rules.english.scope import KOAN, Group, Misfit, Scope
@@ -63,9 +64,9 @@ def _spare_arrows(op: Comparison) -> Property:
     return lambda s: compare(op, calculate("+", _number(s, ARROW), _number(s, COMPONENT)), _number(s, NODE))
 
 
-def _every_two(pair: Pair) -> Property:
+def _every_two(pair: Pair, group: Group = KOAN) -> Property:
     return lambda scope: scope.each(
-        KOAN.has, lambda a: scope.each(lambda b: different(a, b), lambda b: pair(scope, a, b))
+        group.has, lambda a: scope.each(lambda b: conj(group.has(b), different(a, b)), lambda b: pair(scope, a, b))
     )
 
 
@@ -95,11 +96,12 @@ _COMPLETE = _asked("An arrow each way between every two nodes, or either way?", 
 
 
 def _connected(scope: Scope, group: Group) -> Formula:
-    if group is not KOAN and scope.either("Is the graph in one piece, or has each node just got an arrow?"):
+    whole_graph(scope)
+    if group is not KOAN and scope.either("Connected to one another, or each to something?"):
         return scope.each(group.has, lambda node: negate(about(scope, ISOLATED, node)))
-    whole = _of_graph(_IN_ONE_PIECE).whole
-    assert whole is not None
-    return whole(scope, group)
+    if group.has(scope.fresh()) == TRUE:
+        return _IN_ONE_PIECE(scope)
+    return _every_two(connected_pair, group)(scope)
 
 
 grammar.words(
@@ -153,8 +155,40 @@ def _form(form: Form, noun: Noun) -> Predicate | None:
     return Predicate(whole=whole, form=form, collective=True, open=True) if fits else None
 
 
+@grammar.rule("Clause", "Number Plural Form a cycle")
+def _so_many_form(count: int, noun: Noun, _: Form) -> Clause | None:
+    def whole(scope: Scope, ring: Group) -> Formula:
+        return conj(compare("=", scope.size(ring), count), scope.each(ring.has, lambda n: describe(scope, noun, n)))
+
+    fits = noun.sort is NODE and not noun.mutual
+    return Clause(lambda scope: in_one(scope, Noun(CYCLE), lambda ring: whole(scope, ring))) if fits else None
+
+
+def _through_all(scope: Scope, var: Var) -> Formula:
+    if var.sort not in (CYCLE, PATH):
+        raise Misfit
+    return scope.each(KOAN.has, Group.of(var).has)
+
+
+def _overlap(scope: Scope, a: Group, b: Group) -> Formula:
+    if not (a.var and b.var and a.var.sort.is_structure):
+        raise Misfit
+    return scope.some(lambda node: conj(a.has(node), b.has(node)))
+
+
+_OVERLAPPING = Predicate(pair=lambda s, a, b: _overlap(s, Group.of(a), Group.of(b)), versus=_overlap, compares=True)
+grammar.words("Attributive", {"hamiltonian": Predicate(each=_through_all)})
+grammar.add("Verbal", "Share a node|Have a node in common", lambda form: replace(_OVERLAPPING, form=form))
 grammar.add("Modifier", "with Objects in it", having)
 grammar.add("Verbal", "Have Objects in it", lambda form, things: replace(having(things), form=form))
+
+
+@grammar.rule("Rule", "ComplementsTight")
+def _described(run: Run) -> Clause | None:
+    """ "Connected and acyclic"."""
+    whole = run.phrase.whole if run.op and not any(part.each for part in run.parts) else None
+    return Clause(lambda scope: whole(scope, KOAN)) if whole else None
+
 
 grammar.add("Round", "(an undirected cycle|undirected cycles)|(a cycle|cycles) [,] AnyWay")
 grammar.add("NotRound", "no (undirected (cycle|cycles)|(cycle|cycles) [,] [even] AnyWay)")

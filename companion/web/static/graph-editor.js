@@ -1,0 +1,249 @@
+// The editor for graphs. It keeps the sketch, its history and what is picked; the server draws. See docs/graphs.md.
+
+import { post } from "./api.js";
+import { h, reconcile } from "./editor-dom.js";
+import { createCanvas } from "./graph-canvas.js";
+import * as edits from "./graph-edits.js";
+
+const { BLANK, SHAPES } = edits;
+const TYPING_MS = 350;
+const NEAREST = 50; // how close two nodes may be put, in the drawing's units
+const NO_NODE = "A graph needs at least one node; add a triangle, a circle or a square.";
+
+const styles = new URL("graph-editor.css", import.meta.url).href;
+if (![...document.querySelectorAll("link")].some((link) => link.href === styles)) {
+  document.head.append(h("link", { rel: "stylesheet", href: styles }));
+}
+
+/**
+ * Fills `element` with an editor, and returns `{finish()}`, which resolves to the graph's JSON, or to null after
+ * saying what is wrong. `graph` is JSON or notation to start from.
+ */
+export function mountGraphEditor(element, { graph = null } = {}) {
+  let sketch = BLANK;
+  let drawn = { sketch, notation: "", description: "" }; // the latest sketch that the server has drawn
+  let picked = null; // {node} or {arrow}
+  let brush = "circle";
+  let typed = null; // notation that is in the box and not yet used
+  let error = "";
+  let most = { nodes: Infinity, arrows: Infinity };
+  let work = Promise.resolve();
+  let timer;
+  const history = [];
+
+  // Requests go one at a time, and each is for the sketch as it is by then, so quick taps cost few of them.
+  const inTurn = (step) => {
+    work = work.then(step).catch((refusal) => {
+      error = refusal.message;
+    });
+    return (work = work.then(render));
+  };
+
+  const redraw = (refit = false) =>
+    inTurn(async () => {
+      const sent = sketch;
+      if (sent === drawn.sketch) return;
+      const { places, ...json } = sent;
+      const answer = await (sent.nodes.length ? post("/api/graphs/draw", { graph: json, places }) : { notation: "" });
+      show(answer, sent, refit);
+    });
+
+  function show(answer, shown, refit) {
+    drawn = { ...answer, sketch: shown };
+    most = answer.most ?? most;
+    canvas.draw(answer.svg, refit);
+  }
+
+  /** Lays out a graph afresh, unless the sketch is changed by hand in the meantime. */
+  async function load(source, remember = true) {
+    const before = sketch;
+    const answer = await post("/api/graphs/draw", { graph: source });
+    if (sketch !== before) return;
+    if (remember) history.push(sketch);
+    [sketch, picked, error] = [{ ...answer.graph, places: answer.places }, null, ""];
+    show(answer, sketch, true);
+  }
+
+  function change(next, pick = null) {
+    const over = ["nodes", "arrows"].find((things) => next[things].length > most[things]);
+    error = over ? `A graph may have at most ${most[over]} ${over}; take some away.` : "";
+    if (!over) {
+      history.push(sketch);
+      [sketch, picked, typed] = [next, pick, null];
+      redraw();
+    }
+    render();
+  }
+
+  function pick(what) {
+    [picked, error] = [what, ""];
+    render();
+  }
+
+  const useTyped = ({ quietly = false } = {}) =>
+    inTurn(async () => {
+      const text = typed;
+      if (text === null || (quietly && !text.trim())) return;
+      if (!text.trim()) return change(BLANK);
+      try {
+        if (text !== drawn.typed || sketch !== drawn.sketch) await load(text);
+        drawn.typed = text;
+        if (!quietly && typed === text) typed = null;
+      } catch (refusal) {
+        if (!quietly) throw refusal;
+      }
+    });
+
+  const hasRoom = (place, except) => sketch.places.every((at, node) => node === except || edits.gap(at, place) >= NEAREST);
+  const canvas = createCanvas({
+    tapNode(node) {
+      if (picked?.node === undefined) pick({ node });
+      else if (picked.node === node) pick(null);
+      else change(edits.addArrow(sketch, picked.node, node));
+    },
+    tapArrow: (arrow) => pick(picked?.arrow === arrow ? null : { arrow }),
+    tapSpace: (place) => (picked || !hasRoom(place) ? pick(null) : change(edits.addNode(sketch, brush, place))),
+    join: (from, to) => change(edits.addArrow(sketch, from, to)),
+    move: (node, place) => hasRoom(place, node) && change(edits.moveNode(sketch, node, place)),
+  });
+
+  function add(shape) {
+    brush = shape;
+    change(edits.addNode(sketch, shape, edits.freePlace(sketch, canvas.frame())));
+  }
+
+  function undo() {
+    [sketch, picked, typed, error] = [history.pop(), null, null, ""];
+    redraw(true);
+    render();
+  }
+
+  const tidy = () => inTurn(() => load({ nodes: sketch.nodes, arrows: sketch.arrows }));
+  const remove = () =>
+    change(picked.node === undefined ? edits.removeArrow(sketch, picked.arrow) : edits.removeNode(sketch, picked.node));
+
+  const button = (label, onclick, attributes = {}, ...icon) =>
+    h("button", { type: "button", onclick, "data-key": label, ...attributes }, ...icon, label);
+  const icon = (shape) => h("span", { class: "graph-icon", "data-shape": shape, "aria-hidden": "true" });
+  const title = (shape) => shape[0].toUpperCase() + shape.slice(1);
+
+  function tools() {
+    if (picked?.node !== undefined) {
+      const { node } = picked;
+      const others = SHAPES.filter((shape) => shape !== sketch.nodes[node]);
+      const become = (shape) => () => change(edits.reshape(sketch, node, shape));
+      return [
+        ...others.map((shape) =>
+          button("", become(shape), { "aria-label": `Make it a ${shape}`, "data-key": shape }, "Make", icon(shape)),
+        ),
+        button("Loop", () => change(edits.addArrow(sketch, node, node))),
+        button("Remove", remove, { class: "danger" }),
+      ];
+    }
+    if (picked) {
+      return [
+        button("Reverse", () => change(edits.reverseArrow(sketch, picked.arrow))),
+        button("Repeat", () => change(edits.addArrow(sketch, ...sketch.arrows[picked.arrow]))),
+        button("Remove", remove, { class: "danger" }),
+      ];
+    }
+    return SHAPES.map((shape) => button(title(shape), () => add(shape), { "aria-label": `Add a ${shape}` }, icon(shape)));
+  }
+
+  function hint() {
+    if (picked?.node !== undefined) return "Tap another node to draw an arrow to it.";
+    if (picked) return "Reverse, repeat or remove this arrow.";
+    if (sketch.nodes.length < 2) return `Add a shape below, or tap the space to put a ${brush} there.`;
+    return "For an arrow, drag from one node to another, or tap one and then the other.";
+  }
+
+  const box = h("input", { type: "text", placeholder: "c1>s2>t3, s2>s2", autocomplete: "off", autocapitalize: "off", spellcheck: "false" });
+  box.addEventListener("input", () => {
+    typed = box.value;
+    clearTimeout(timer);
+    timer = setTimeout(useTyped, TYPING_MS, { quietly: true });
+  });
+  box.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    useTyped();
+  });
+  const status = h("p", { class: "graph-status", role: "status" });
+  const spoken = h("p", { class: "visually-hidden", role: "status" });
+  const [toolRow, otherRow] = [h("div", { class: "graph-row" }), h("div", { class: "graph-row graph-quiet" })];
+  const notation = h("label", { class: "graph-notation" }, "Notation", box);
+  const root = h("div", { class: "graph-tools" }, canvas.element, status, spoken, toolRow, otherRow, notation);
+
+  function render() {
+    const [current, empty] = [drawn.sketch === sketch, sketch.nodes.length === 0];
+    const hadFocus = root.contains(document.activeElement);
+    canvas.aim(sketch, picked, current);
+    root.setAttribute("aria-busy", String(!current));
+    if (status.textContent !== (error || hint())) status.textContent = error || hint();
+    status.classList.toggle("graph-error", Boolean(error));
+    if (spoken.textContent !== (drawn.description ?? "")) spoken.textContent = drawn.description ?? "";
+    if (typed === null) box.value = drawn.notation;
+    const file = { class: "button quiet", href: `/graphs/svg?g=${encodeURIComponent(drawn.notation)}`, download: "graph.svg" };
+    reconcile(toolRow, tools());
+    reconcile(otherRow, [
+      button("Undo", undo, { class: "quiet", disabled: history.length === 0 }),
+      button("Tidy", tidy, { class: "quiet", disabled: empty }),
+      button("Clear", () => change(BLANK), { class: "quiet", disabled: empty }),
+      empty || !current ? button("Get SVG", null, { class: "quiet", disabled: true }) : h("a", file, "Get SVG"),
+    ]);
+    if (hadFocus && !root.contains(document.activeElement)) toolRow.firstChild.focus();
+  }
+
+  root.addEventListener("keydown", (event) => {
+    if (!picked || event.target === box || !["Escape", "Delete", "Backspace"].includes(event.key)) return;
+    event.preventDefault(); // or Escape would close a dialog around the editor
+    event.key === "Escape" ? pick(null) : remove();
+  });
+  element.replaceChildren(root);
+  render();
+  if (graph) inTurn(() => load(graph, false));
+
+  return {
+    async finish() {
+      clearTimeout(timer);
+      error = "";
+      // Notation that is typed and not yet used is what the person means.
+      await useTyped();
+      await redraw();
+      if (!error && sketch.nodes.length === 0) error = NO_NODE;
+      render();
+      return error ? null : { nodes: sketch.nodes, arrows: sketch.arrows };
+    },
+  };
+}
+
+/** Opens the editor in a dialog, and resolves to the graph's JSON, or to null if it is cancelled. */
+export function editGraph({ graph = null, title = "Build a graph", action = "Save" } = {}) {
+  return new Promise((resolve) => {
+    let result = null;
+    const body = h("div", { class: "graph-body" });
+    const accept = async () => {
+      result = await editor.finish();
+      if (result) dialog.close();
+    };
+    const dialog = h(
+      "dialog",
+      { class: "graph-editor", "aria-label": title },
+      h("h2", { tabindex: "-1", autofocus: "" }, title),
+      body,
+      h(
+        "div",
+        { class: "graph-row" },
+        h("button", { type: "button", onclick: () => dialog.close() }, "Cancel"),
+        h("button", { type: "button", class: "primary", onclick: accept }, action),
+      ),
+    );
+    dialog.addEventListener("close", () => {
+      dialog.remove();
+      resolve(result);
+    });
+    document.body.append(dialog);
+    const editor = mountGraphEditor(body, { graph });
+    dialog.showModal();
+  });
+}

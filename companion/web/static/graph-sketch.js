@@ -1,0 +1,3 @@
+import { mountGraphEditor } from "./graph-editor.js";
+
+mountGraphEditor(document.getElementById("sketch"));
