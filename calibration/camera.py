@@ -46,13 +46,7 @@ class Camera:
     @classmethod
     def parse(cls, content: bytes | str) -> Self:
         """The camera in a calibration file's content. Raises `InputError`."""
-        try:
-            return cls.from_json(json.loads(content))
-        except json.JSONDecodeError as error:
-            place = f"line {error.lineno}, column {error.colno}"
-            raise InputError(f"The calibration is not JSON at {place}; mend that, or {_REMEDY}.") from None
-        except (UnicodeDecodeError, RecursionError):
-            raise InputError(f"The calibration is not JSON; {_REMEDY}.") from None
+        return cls.from_json(parse_json(content))
 
     @classmethod
     def from_json(cls, data: object) -> Self:
@@ -124,6 +118,17 @@ class Camera:
         matrix[:2] *= scale[:, None]
         matrix[:2, 2] += (scale - 1) / 2
         return type(self)(size_px, matrix, self.distortion, self.rotation, self.translation_mm)
+
+
+def parse_json(content: bytes | str) -> Any:
+    """A calibration file's JSON. Raises `InputError`."""
+    try:
+        return json.loads(content)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise InputError(f"The calibration is not JSON at {place}; mend that, or {_REMEDY}.") from None
+    except (ValueError, RecursionError):
+        raise InputError(f"The calibration is not JSON; {_REMEDY}.") from None
 
 
 def _undistorted(pixels: Floats, matrix: Floats, distortion: Floats) -> Floats:

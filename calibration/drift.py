@@ -23,7 +23,7 @@ _CELLS, _EACH_CELL = (10, 6), 8
 _LEAST_LIKENESS, _AGREE_PX = 0.7, 0.8
 # One koan's landmarks can show that nothing has moved. To move the camera takes many, spread over the picture.
 _LEAST_STILL, _LEAST_MOVED, _LEAST_SHARE = 8, 20, 0.55
-_LEAST_CELLS, _LEAST_SPREAD = 6, 0.1
+_LEAST_CELLS, _LEAST_SPREAD = 6, 0.12
 
 
 class DriftState(StrEnum):
@@ -58,16 +58,18 @@ def check_drift(camera: Camera, reference: NDArray[np.uint8], current: NDArray[n
     if in_place.sum() >= _LEAST_STILL and in_place.mean() > 0.9:
         return Drift(DriftState.STILL, camera)
 
+    # A book or a board that was slid along is no bump, so long as a fair part of the table has stayed where it was.
+    least_cells = max(_LEAST_CELLS, 3 * len(set(_cells(seen[in_place], before))))
     # Matched features come first: on a checked cloth, the nearest likeness may be a whole check away from the truth.
     for guess in (_matched(before, after), _homography(seen, found)):
-        if guess is not None and (moved := _locate(view, before, after, landmarks, guess)):
+        if guess is not None and (moved := _locate(view, before, after, landmarks, guess, least_cells)):
             probes = accuracy.probes_px(view)
             shift_mm = float(np.linalg.norm(moved.at_height(probes) - view.at_height(probes), axis=1).max())
             if shift_mm < STILL_MM:
                 return Drift(DriftState.STILL, camera, shift_mm)
             recovered = replace(camera, rotation=moved.rotation, translation_mm=moved.translation_mm)
             return Drift(DriftState.MOVED, recovered, shift_mm)
-    still = in_place.sum() >= _LEAST_STILL and in_place.mean() > 0.3
+    still = in_place.sum() >= _LEAST_STILL and in_place.mean() > 0.25
     return Drift(DriftState.STILL if still else DriftState.UNKNOWN, camera)
 
 
@@ -126,7 +128,9 @@ def _homography(seen: Floats, found: Floats) -> Floats | None:
     return None if homography is None else np.asarray(homography, float)
 
 
-def _locate(view: Camera, before: Grey, after: Grey, landmarks: Floats, guess: Floats) -> Camera | None:
+def _locate(
+    view: Camera, before: Grey, after: Grey, landmarks: Floats, guess: Floats, least_cells: int
+) -> Camera | None:
     """The camera's new place, if most landmarks all over the picture agree on one."""
     seen, found = _follow(before, after, landmarks, guess)
     if len(seen) < _LEAST_MOVED or (better := _homography(seen, found)) is None:
@@ -148,10 +152,7 @@ def _locate(view: Camera, before: Grey, after: Grey, landmarks: Floats, guess: F
         if not solved or not np.isfinite(shift).all() or moved.eye_mm[2] < 50 or moved.rotation[2, 2] > -0.2:
             return None
         agree = np.linalg.norm(moved.project(on_table) - found, axis=1) < _AGREE_PX
-    if (
-        agree.sum() < max(_LEAST_MOVED, _LEAST_SHARE * len(seen))
-        or len(set(_cells(seen[agree], before))) < _LEAST_CELLS
-    ):
+    if agree.sum() < max(_LEAST_MOVED, _LEAST_SHARE * len(seen)) or len(set(_cells(seen[agree], before))) < least_cells:
         return None
     spread = cv2.contourArea(cv2.convexHull(seen[agree].astype(np.float32))) / before.size
     return moved if spread >= _LEAST_SPREAD else None

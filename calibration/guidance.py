@@ -13,6 +13,8 @@ from calibration.solving import GOAL_MM, Solution
 from koan.solid import Floats
 
 MOST_VIEWS = 12
+# If this many flat sheets have not shown the focal length, more will not.
+_VIEWS_FOR_FOCAL = 4
 _PLACES = {
     (0.0, 0.0): "top left corner",
     (1.0, 1.0): "bottom right corner",
@@ -51,7 +53,8 @@ def next_step(solution: Solution | None, skipped: Sequence[str] = ()) -> Step:
     if not solution:
         return Step(Task.LAY, "Lay the sheet flat in the middle of the table, and take your hands away.")
     camera = solution.camera
-    if solution.error_mm > _AIM_MM and len(solution.views) < MOST_VIEWS:
+    most_views = MOST_VIEWS if solution.knows_focal else _VIEWS_FOR_FOCAL
+    if solution.error_mm > _AIM_MM and len(solution.views) < most_views:
         lying = (view for view, flat in zip(solution.views, solution.flat, strict=True) if flat)
         visited = camera.at_height([view.at(np.zeros(2)) for view in lying])
         probes, choices = camera.at_height(solution.probes_px), []

@@ -6,7 +6,7 @@ import os
 import secrets
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, is_dataclass, replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -15,7 +15,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from calibration.camera import Camera
+from calibration.camera import Camera, parse_json
 from calibration.device import Device
 from calibration.polygons import box_outline, contains
 from calibration.stones import StoneColours
@@ -63,9 +63,10 @@ class Setup:
     @classmethod
     def parse(cls, content: bytes | str) -> Self:
         """The set-up in a calibration file's content, which may hold a camera alone. Raises `InputError`."""
-        camera, data = Camera.parse(content), json.loads(content)
-        if _part(data, "version", int, VERSION) > VERSION:
+        data = parse_json(content)
+        if isinstance(data, dict) and _part(data, "version", int, VERSION) > VERSION:
             raise InputError("The calibration was saved by a later Zendo Companion; upgrade, or calibrate again.")
+        camera = Camera.from_json(data)
         try:
             reference = base64.b64decode(_part(data, "reference_jpeg", str, ""))
         except ValueError:
@@ -199,6 +200,8 @@ def _part(data: dict[str, Any], key: str, kind: Any, default: _T) -> Any | _T:
     if data.get(key) is None:
         return default
     try:
+        if is_dataclass(kind) and not isinstance(data[key], dict):
+            raise TypeError(key)
         return cattrs.structure(data[key], kind)
     except (cattrs.BaseValidationError, ValueError, TypeError, OverflowError):
         raise InputError(f"The calibration has no usable {key}; calibrate the camera again.") from None

@@ -1,6 +1,7 @@
 """A USB webcam, through OpenCV."""
 
 import math
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -70,7 +71,7 @@ class WebcamSource(LiveSource):
             yield 0
         else:
             # A Pi has dozens of video devices that are no cameras, and a webcam's second one holds only metadata.
-            nodes = [each for each in SYSFS.glob("video*") if "usb" in str(each.resolve())]
+            nodes = [each for each in SYSFS.glob("video*") if re.search(r"/usb\d", str(each.resolve()))]
             numbers = sorted(int(each.name[5:]) for each in nodes if _text(each / "index") == "0")
             wanted = self.device or self._calibrated
             yield from sorted(numbers, key=lambda number: not wanted or _name_of(number) != wanted.name)

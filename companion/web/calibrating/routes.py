@@ -20,6 +20,7 @@ from calibration.solving import GOAL_MM
 from calibration.stones import NAMED, Rgb, StoneColours, parse_stone_colour, stone_colour_at
 from companion.game.errors import IllegalMoveError
 from companion.web import access
+from companion.web.api.acting import saved
 from companion.web.calibrating import live
 from companion.web.calibrating.desk import Desk, RunningCamera
 from companion.web.fields import Fields
@@ -82,7 +83,7 @@ def start() -> Response:
     known, mains_hz = _known(fields), _mains_hz(fields)
     with _at_desk() as (desk, camera):
         desk.start(camera, known, mains_hz)
-    return jsonify()
+    return saved()
 
 
 @blueprint.post(f"{_API}/measures")
@@ -90,7 +91,7 @@ def measures() -> Response:
     known = _known(Fields.posted())
     with _at_desk() as (desk, _):
         desk.measure(known)
-    return jsonify()
+    return saved()
 
 
 @blueprint.post(f"{_API}/skip")
@@ -98,21 +99,21 @@ def skip() -> Response:
     place = Fields.posted().text("place")
     with _at_desk() as (desk, _):
         desk.skip(place)
-    return jsonify()
+    return saved()
 
 
 @blueprint.post(f"{_API}/cancel")
 def cancel() -> Response:
     with _at_desk() as (desk, camera):
         desk.cancel(camera)
-    return jsonify()
+    return saved()
 
 
 @blueprint.post(f"{_API}/save")
 def save() -> Response:
     with _at_desk() as (desk, camera):
         desk.save(camera)
-    return jsonify()
+    return saved()
 
 
 @blueprint.post(f"{_API}/light")
@@ -122,7 +123,7 @@ def light() -> Response:
         if (setup := camera.setup) and setup.mains_hz != mains_hz:
             camera.use(replace(setup, mains_hz=mains_hz))
         camera.relock(False, mains_hz)
-    return jsonify()
+    return saved()
 
 
 @blueprint.post(f"{_API}/areas")
@@ -130,8 +131,8 @@ def add_area() -> Response:
     fields = Fields.posted()
     box = [_percent(fields, name) for name in ("left", "top", "right", "bottom")]
     with _at_desk() as (_, camera):
-        camera.use(_saved(camera).ignoring(box))
-    return jsonify()
+        camera.use(_setup_of(camera).ignoring(box))
+    return saved()
 
 
 @blueprint.post(f"{_API}/areas/remove")
@@ -139,9 +140,9 @@ def remove_area() -> Response:
     """An area is named after its corners and not its number, so a repeated request cannot remove another."""
     name = Fields.posted().text("area")
     with _at_desk() as (_, camera):
-        setup = _saved(camera)
+        setup = _setup_of(camera)
         camera.use(replace(setup, ignored=tuple(area for area in setup.ignored if _area_name(area) != name)))
-    return jsonify()
+    return saved()
 
 
 @blueprint.post(f"{_API}/stones")
@@ -151,8 +152,8 @@ def stones() -> Response:
         *(parse_stone_colour(fields.text(each, 20, "usual"), each) for each in (Stone.WHITE, Stone.BLACK))
     )
     with _at_desk() as (_, camera):
-        camera.use(replace(_saved(camera), stones=colours))
-    return jsonify()
+        camera.use(replace(_setup_of(camera), stones=colours))
+    return saved()
 
 
 @blueprint.post(f"{_API}/stone-colour")
@@ -160,7 +161,7 @@ def stone_colour() -> Response:
     fields = Fields.posted()
     share = np.array([_percent(fields, "x"), _percent(fields, "y")]) / 100
     with _at_desk() as (_, camera):
-        setup, picture = _saved(camera), camera.picture()
+        setup, picture = _setup_of(camera), camera.picture()
     colour = stone_colour_at(
         setup.balanced(picture.rgb), setup.camera.resized(picture.size_px), share * picture.size_px
     )
@@ -171,7 +172,7 @@ def stone_colour() -> Response:
 def download() -> Response:
     """Without the picture of the table that is kept to notice bumps, since the file may be passed on."""
     with _at_desk() as (_, camera):
-        response = jsonify(replace(_saved(camera), reference_jpeg=b"").to_json())
+        response = jsonify(replace(_setup_of(camera), reference_jpeg=b"").to_json())
     response.headers["Content-Disposition"] = "attachment; filename=calibration.json"
     return response
 
@@ -185,7 +186,7 @@ def _at_desk() -> Iterator[tuple[Desk, RunningCamera]]:
         yield desk, camera
 
 
-def _saved(camera: RunningCamera) -> Setup:
+def _setup_of(camera: RunningCamera) -> Setup:
     if not (setup := camera.setup):
         raise IllegalMoveError("The camera is not calibrated yet; do that first.")
     return setup
