@@ -3,7 +3,6 @@ from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 from click.testing import CliRunner
 from packaging.requirements import Requirement
@@ -76,10 +75,10 @@ def test_a_check_that_hangs_is_a_finding(monkeypatch):
 
 
 def test_a_camera_that_is_dark_or_not_the_calibrated_one(tmp_path):
-    Image.fromarray(np.full((480, 640, 3), 9, np.uint8)).save(tmp_path / "dark.png")
+    Image.new("RGB", (640, 480), (25, 9, 3)).save(tmp_path / "dark.png")
     only(probes.run("camera", str(tmp_path), str(tmp_path / "dark.png")), State.FAULT, "add light")
     calibrate(tmp_path)
-    Image.new("RGB", (640, 480), "white").save(tmp_path / "other.png")
+    Image.new("RGB", (640, 480), "tan").save(tmp_path / "other.png")
     only(probes.run("camera", str(tmp_path), str(tmp_path / "other.png")), State.FAULT, "calibrate the camera again")
 
 

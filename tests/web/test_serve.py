@@ -82,3 +82,28 @@ def test_a_busy_port_gets_one_sentence(tmp_path):
 )
 def test_the_addresses_that_are_printed(host, own, network):
     assert (own_address(host, 80), network_address(host, 80)) == (own, network)
+
+
+@pytest.mark.parametrize(
+    ("options", "remedy"),
+    [
+        (["--fast"], "name one with --camera"),
+        (["--camera", "no such video.mp4"], "give auto, pi, usb"),
+        (["--proxy", "127.0.0.1"], "goes with --public-url"),
+        (["--public-url", ""], "the HTTPS address"),
+    ],
+)
+def test_options_that_cannot_work_get_their_remedy(tmp_path, options, remedy):
+    result = CliRunner().invoke(main, ["serve", "--port", "0", "--data", str(tmp_path), *options])
+    assert (result.exit_code, remedy in result.output) == (1, True)
+
+
+def test_a_hosted_server_prints_its_invitation_and_admits_only_those_who_have_it(tmp_path):
+    with serving(tmp_path, "--public-url", "https://zendo.example.org") as (process, port):
+        page = re.search(r"https://zendo\.example\.org(/start\?invite=\S+)", process.stdout.readline())[1]
+        statuses = []
+        for path in ("/start", page):
+            with closing(HTTPConnection("127.0.0.1", port)) as connection:
+                connection.request("GET", path, headers={"X-Forwarded-For": "127.0.0.2", "X-Forwarded-Proto": "https"})
+                statuses.append(connection.getresponse().status)
+    assert statuses == [403, 303]
