@@ -38,9 +38,5 @@ class Beliefs:
         fitting = (self.space.verdicts(readings, self.rules) == white).any(axis=1)
         return type(self)(self.space, self.rules[fitting])
 
-    def share_of(self, earlier: Self) -> float:
-        """How much of the earlier weight is left."""
-        return self.weight / earlier.weight if len(earlier) else 1.0
-
     def simplest(self, most: int, without: int | None = None) -> Self:
         return type(self)(self.space, self.rules[self.rules != without][:most])

@@ -18,6 +18,8 @@ NOTHING = 0.05
 _BEST, _GOOD = 3, 0.3
 #: A guess was at risk if rules with this share of the weight disagreed with it about the koan.
 AT_RISK = 0.1
+#: A koan is compared with this many before it.
+_REMEMBERED = 100
 
 
 @dataclass(frozen=True)
@@ -132,10 +134,10 @@ def _finding(record: RoundRecord, steps: Sequence[Update], index: int) -> Findin
     step = steps[index]
     if step.gap:
         return Finding(step.koan, step.gap, len(step.after))
-    ruled_out = 1 - step.after.share_of(step.before) if len(step.before) else None
-    earlier = [each.koan for each in steps[:index] if not each.gap]
+    ruled_out = step.ruled_out
+    earlier = [each.koan for each in steps[max(index - _REMEMBERED, 0) : index] if not each.gap]
     variation = _variation(step.koan, earlier) if earlier else None
-    return Finding(step.koan, None, len(step.after), ruled_out, variation, _trial(record, step, index, ruled_out))
+    return Finding(step.koan, None, len(step.after), ruled_out, variation, _trial(record, step, index))
 
 
 def _variation(koan: LoggedKoan, earlier: Sequence[LoggedKoan]) -> Variation:
@@ -149,9 +151,9 @@ def _variation(koan: LoggedKoan, earlier: Sequence[LoggedKoan]) -> Variation:
     return nearest
 
 
-def _trial(record: RoundRecord, step: Update, index: int, ruled_out: float | None) -> Trial | None:
+def _trial(record: RoundRecord, step: Update, index: int) -> Trial | None:
     """In aid-only mode nobody has a name, so the last guess is the table's."""
-    koan = step.koan
+    koan, ruled_out = step.koan, step.ruled_out
     made = (guess for guess in reversed(record.guesses) if guess.after <= index and guess.player == koan.builder)
     guess = next((guess for guess in made if guess.outcome is not Outcome.WITHDRAWN), None)
     guessed = record.understood(guess.statement) if guess and is_students(koan, record) else None

@@ -21,6 +21,11 @@ class Update:
     before: Beliefs
     after: Beliefs
 
+    @property
+    def ruled_out(self) -> float | None:
+        """The share of the weight that the koan removed, if it counted and any was left."""
+        return 1 - self.after.weight / self.before.weight if len(self.before) and not self.gap else None
+
 
 def updates(record: RoundRecord, space: RuleSpace) -> list[Update]:
     """A koan at odds with the rule was misread or mis-marked. It would throw out the rule itself, so it is skipped."""

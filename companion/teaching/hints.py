@@ -10,6 +10,7 @@ from companion.rules import Rule
 from companion.rules.logic import Formula, Is, Rel, walk
 from companion.rules.variants import variant_of
 from companion.teaching.beliefs import Beliefs
+from companion.teaching.debrief import NOTHING
 from companion.teaching.evidence import place_of, updates
 from companion.teaching.ideas import Idea, Ideas
 from companion.teaching.lexicons import space_for
@@ -106,7 +107,8 @@ def _suggestion(record: RoundRecord, likely: Beliefs, shares: Weights, believed:
     said = likely.space.verdicts([variant_of(record.stash).world(idea.koan)], likely.rules)[:, 0]
     against = {Stone.WHITE: float(shares[~said].sum()), Stone.BLACK: float(shares[said].sum())}
     stone = stone_for(rule.holds(idea.koan)) if rule else None
-    return Suggestion(idea, stone, against[stone] if stone else min(against.values()))
+    rules_out = against[stone] if stone else min(against.values())
+    return Suggestion(idea, stone, rules_out) if rules_out >= NOTHING else None
 
 
 def _intervention(

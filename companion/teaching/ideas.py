@@ -31,7 +31,7 @@ _BASES, _NEAR = 12, 180
 #: Larger koans are tedious to build, and bury their point.
 _MOST_THINGS = 6
 # A koan that is like none of the round's must do this much better to be preferred, and each piece costs a little.
-_FAR, _PER_THING = 0.7, 0.97
+_FAR, _PER_THING = 0.6, 0.92
 _MOST_LAYOUTS = 8
 
 
@@ -59,7 +59,7 @@ class Ideas:
         self._probes = [
             index
             for index, world in enumerate(self._variant.probes)
-            if len(world.koan) <= _MOST_THINGS and _can_make(stash, world.koan)
+            if len(world.koan) < _MOST_THINGS and _can_make(stash, world.koan)
         ]
         self.all = [*near, *(Idea(self._variant.probes[index].koan) for index in self._probes)]
         self.appeal = np.array([(1 if i.change else _FAR) * _PER_THING ** len(i.koan) for i in self.all])

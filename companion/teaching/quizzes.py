@@ -1,7 +1,9 @@
 """Quizzes of “white or black?”: a round's koans as evidence, and questions on koans that are not among them."""
 
 import random
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,6 +21,8 @@ from koan.words import Stone
 QUESTIONS, MOST_QUESTIONS = 8, 16
 #: A question is fair if the simple rules that fit the evidence put this share of their weight on its answer.
 FAIR = 0.75
+#: More marked koans than this would not fit a sheet.
+MOST_EVIDENCE = 24
 _WEIGHED = 2000
 #: Koans that may fail to be laid out for each question, before the quiz makes do with fewer.
 _TRIES = 4
@@ -61,16 +65,21 @@ def quiz(record: RoundRecord, questions: int = QUESTIONS, version: int = 1) -> Q
 def _of_new_koans(record: RoundRecord, rule: Rule, shown: list[LoggedKoan], count: int, rng: random.Random) -> Quiz:
     space = space_for(record.stash)
     steps = updates(record, space)
-    if not steps:
+    lessons = {step.koan.id: step.ruled_out or 0.0 for step in steps if step.gap != "at odds"}
+    evidence = _fitted([koan for koan in shown if koan.id in lessons], lambda koan: lessons[koan.id])
+    if not evidence:
         return Quiz((), ())
-    misleading = {step.koan.id for step in steps if step.gap == "at odds"}
-    ideas, likely = Ideas(record.koans, record.stash, rng), steps[-1].after.simplest(_WEIGHED)
+    ideas = Ideas(evidence, record.stash, rng)
+    likely = updates(replace(record, koans=evidence), space)[-1].after.simplest(_WEIGHED)
     white = ideas.following(rule)
     support = np.einsum("r,ri->i", likely.weights, ideas.verdicts(likely) == white)
     fair = support >= FAIR * likely.weights.sum()
-    # Half the questions are near misses of the round's koans, which is where a hazy idea of the rule shows.
-    near = sum(idea.change is not None for idea in ideas.all)
-    luck = [rng.random() * (near if idea.change else len(ideas.all) - near) for idea in ideas.all]
+    # Three kinds of question are equally likely: a marked koan with one change that turns its stone, one with a change
+    # that does not, and a koan unlike them. The first is where a hazy idea of the rule shows.
+    marked = {koan.number: koan.stone is Stone.WHITE for koan in evidence}
+    kinds = [(idea.based_on and marked[idea.based_on], white[index]) for index, idea in enumerate(ideas.all)]
+    sizes = Counter(kinds)
+    luck = [rng.random() * sizes[kind] for kind in kinds]
     order = sorted(range(len(luck)), key=lambda index: (not fair[index], luck[index]))
     pools = {True: (i for i in order if white[i]), False: (i for i in order if not white[i])}
 
@@ -89,7 +98,19 @@ def _of_new_koans(record: RoundRecord, rule: Rule, shown: list[LoggedKoan], coun
                 reason = rule.explain(idea.koan).text
                 asked.append(Question(stone_for(verdict), idea.koan, reason=reason, fair=bool(fair[index])))
                 break
-    return Quiz(tuple(koan for koan in shown if koan.id not in misleading), tuple(asked))
+    return Quiz(evidence, tuple(asked))
+
+
+def _openers(koans: list[LoggedKoan]) -> set[str]:
+    """The first koan with each stone."""
+    return set({koan.stone: koan.id for koan in reversed(koans)}.values())
+
+
+def _fitted(koans: list[LoggedKoan], worth: Callable[[LoggedKoan], float]) -> tuple[LoggedKoan, ...]:
+    """As many as fit a sheet, in their order: the opening pair, and those of most worth."""
+    firsts = _openers(koans)
+    kept = {koan.id for koan in sorted(koans, key=lambda koan: (koan.id not in firsts, -worth(koan)))[:MOST_EVIDENCE]}
+    return tuple(koan for koan in koans if koan.id in kept)
 
 
 def _answers(count: int, rng: random.Random) -> list[bool]:
@@ -99,8 +120,8 @@ def _answers(count: int, rng: random.Random) -> list[bool]:
 
 def _held_back(shown: list[LoggedKoan], count: int, rng: random.Random) -> Quiz:
     """Only the master could judge a new koan, so up to half of the log is asked about. The opening pair stays."""
-    firsts = {koan.stone: koan.id for koan in reversed(shown)}.values()
+    firsts = _openers(shown)
     usable = [koan for koan in shown if koan.id not in firsts and (koan.confirmed or not koan.stone_in_photo)]
     asked = rng.sample(usable, min(count, len(usable), len(shown) // 2))
-    evidence = tuple(koan for koan in shown if koan not in asked)
+    evidence = _fitted([koan for koan in shown if koan not in asked], lambda koan: rng.random())
     return Quiz(evidence, tuple(Question(koan.stone, held_back=koan) for koan in asked))

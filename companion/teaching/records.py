@@ -59,7 +59,7 @@ class LoggedKoan:
     def right(self) -> int:
         return self.white if self.stone is Stone.WHITE else self.black
 
-    @property
+    @cached_property
     def readings(self) -> tuple[AnyKoan, ...]:
         """All that the koan may plausibly be, likeliest first. There are none if it was unseen or badly seen."""
         if not self.facts or not self.judged:

@@ -68,8 +68,8 @@ def rivals_and_splits(
     if not rule:
         idea = ideas.best(np.minimum(white.sum(axis=0), (~white).sum(axis=0)).astype(np.float64), verdicts)
         return rivals, (split(idea),) if idea else ()
-    wrong, splits = white != ideas.following(rule), []
-    standing = np.ones(len(rivals))
+    splits: list[Split] = []
+    wrong, standing = white != ideas.following(rule), np.ones(len(rivals))
     while len(splits) < _SPLITS and (idea := ideas.best(standing @ wrong, verdicts)):
         splits.append(split(idea))
         standing[[rivals.index(rival) for rival in splits[-1].refuted]] = 0

@@ -82,7 +82,7 @@ class RuleSpace:
         """Rows of length, first clause, second clause and join: the shortest wording of each different rule."""
         each = np.arange(len(self._clauses))
         rules, digests = _distinct(*self._playable(self._clauses.lengths, each, each, 0))
-        by_length = {int(length): rules[1, rules[0] == length] for length in np.unique(rules[0])}
+        by_length = {int(length): rules[1, rules[0] == length].astype(np.intp) for length in np.unique(rules[0])}
         longest = 2 * max(by_length) + max(extra for _, extra, _ in _JOINS)
         for length in count():
             if rules.shape[1] >= LEAST_RULES or length > longest:
@@ -102,7 +102,7 @@ class RuleSpace:
         return np.array(np.broadcast_arrays(length, first, second, joined), np.int32)[:, kept], _digest(words[kept])
 
 
-def _pairs(by_length: dict[int, NDArray[np.int32]], length: int) -> Iterator[tuple[Indices, Indices, int]]:
+def _pairs(by_length: dict[int, Indices], length: int) -> Iterator[tuple[Indices, Indices, int]]:
     """Every way to join two clauses into a rule of this length."""
     for joined, (_, extra, _) in enumerate(_JOINS):
         for shorter, firsts in by_length.items():

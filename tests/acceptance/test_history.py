@@ -51,6 +51,7 @@ def test_from_a_hint_to_a_quiz(serve, open_browser, app):
     press(page, "Search")
     expect(page.get_by_text("Koan 3: medium red")).to_be_visible()
     page.get_by_role("link", name="Club, round 1", exact=True).click()
+    page.wait_for_url("**/rounds/1")
     expect(page.get_by_text(RULE)).to_be_hidden()
     for step in (2, 3):
         page.keyboard.press("ArrowRight")

@@ -29,7 +29,7 @@ def test_rules_only_ever_fall_away(found):
     assert found.among_them
 
 
-def test_a_repeated_koan_teaches_nothing_and_a_surprise_teaches_much(found):
+def test_a_repeated_koan_teaches_nothing_and_a_telling_change_teaches_most(found):
     assert [each.taught_nothing for each in found.findings] == [False, False, False, True, True, False]
     assert [each.taught_most for each in found.findings] == [False, False, True, False, False, False]
     assert found.findings[3].ruled_out == 0

@@ -46,6 +46,11 @@ def test_a_koan_at_odds_with_the_rule_is_no_evidence():
     assert [koan.number for koan in made.evidence] == [1, 2]
 
 
+def test_a_long_round_is_cut_down_to_the_koans_that_taught_most():
+    made = quiz(Story(RULE).koans("r1", "b1", *["b1"] * 30, "g1").resign().record, 1)
+    assert [koan.number for koan in made.evidence] == [*range(1, 24), 33]
+
+
 def test_if_only_the_master_can_judge_koans_are_held_back_from_the_log():
     story = Story("it is shiny", OTHER_THINGS).photo("white").photo("black").photo("white", marker=Stone.WHITE)
     made = quiz(story.photo("black").photo("white").photo("black").resign().record)

@@ -152,6 +152,32 @@ def test_the_answer_key_scores_full_marks_and_the_questions_do_not_hold_it(app):
     assert RULE not in page("quiz") + page("worksheet")
 
 
+def test_a_graph_table_is_told_of_in_its_own_words(app):
+    master = Device(app).open(mode="aid", graphs=True)
+    master.do("rule", text="a circle points at a square")
+    for notation, stone in (("c1>s2", "white"), ("s1>c2", "black"), ("c1>t2", "black")):
+        master.mark(notation, stone)
+    assert "most instructive graph" in master.get(f"{master.api}/master/hints").json["html"]
+    master.do("intervention", choice="resign")
+    for path in ("", *PAGES):
+        page = master.get(f"/t/{master.code}/rounds/1{path}?questions=2")
+        words = re.sub(r"<[^>]*>", " ", page.text.split("How this is worked out")[0])
+        assert (page.status_code, re.findall(r"(?i)\b(?:koan|white|black)", words)) == (200, [])
+
+
+def test_a_round_of_photos_has_every_page(app):
+    master = Device(app).open(mode="aid", pyramids=False)
+    master.do("rule", text="it is shiny")
+    for stone in ("white", "black", "black", "white"):
+        master.send_picture()
+        master.do("mark", koan=master.current["id"], stone=stone)
+    assert master.get(f"{master.api}/master/hints").json["left"] is None
+    master.do("intervention", choice="resign")
+    replay, debrief, *quizzes = (master.get(f"/t/{master.code}/rounds/1{path}").text for path in ("", *PAGES))
+    assert "2 white and 2 black" in debrief
+    assert [page.count('class="photo"') for page in (replay, *quizzes)] == [2, 4, 2, 4, 2]
+
+
 def test_hints_are_the_masters_alone_and_asking_shows_nobody_anything(app):
     party = Party.at(app)
     before, address = party.first.view(), f"{party.master.api}/master/hints"

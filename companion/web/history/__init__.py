@@ -11,5 +11,9 @@ def install(app: Flask) -> None:
     for module in (listing, replay, pictures, hints):
         app.register_blueprint(module.blueprint)
     app.jinja_env.globals.update(
-        plots=plots, koan_uri=pictures.koan_uri, look_of=pictures.look_of, describe_koan=describe_any
+        plots=plots,
+        koan_uri=pictures.koan_uri,
+        look_of=pictures.look_of,
+        colours_of=pictures.colours_of,
+        describe_koan=describe_any,
     )

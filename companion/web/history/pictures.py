@@ -9,6 +9,7 @@ from companion.web.api import images
 from companion.web.drawings import drawing_uri
 from companion.web.history.rounds import record_at
 from companion.web.tables import LiveTable
+from koan.core import Koan
 from koan.variants import AnyKoan, any_to_json
 
 blueprint = Blueprint("past_pictures", __name__, url_prefix="/api/tables/<code>/rounds/<int:number>/koans/<koan>")
@@ -40,6 +41,13 @@ def look_of(koan: LoggedKoan) -> Json:
         "drawing": facts.digest if facts else None,
         "pieces": facts.summary if facts else None,
     }
+
+
+def colours_of(koan: AnyKoan) -> str:
+    """The key to a compact drawing's numbers, for those who cannot see its colours or have a photocopy."""
+    if not isinstance(koan, Koan):
+        return ""
+    return ", ".join(f"{number}\N{NO-BREAK SPACE}{piece.colour}" for number, piece in enumerate(koan, 1))
 
 
 def koan_uri(koan: AnyKoan, compact: bool = True) -> str:
