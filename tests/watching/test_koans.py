@@ -96,6 +96,24 @@ def test_a_marked_koan_that_is_misread_after_a_long_slide_is_not_logged_again(ma
     assert (marked.log, marked.drafts) == (["white: r3, b1"], [])
 
 
+def test_a_marked_koan_carried_carelessly_with_its_stone_is_disturbed_and_not_logged_again(marked):
+    marked.do(a=[up("r3", 100, -30), up("b1", 150, -30)], a_stone=(WHITE, 115, -65))
+    assert (marked.log, marked.drafts, marked.alerts) == (["white: r3, b1"], [], ["Koan 1 was disturbed."])
+
+
+def test_a_lone_piece_that_is_misread_after_a_nudge_keeps_its_number(room):
+    room.aid().do(a=[up("r1", 0, 50)], a_stone=(WHITE, 25, 30))
+    room.top.misread = mistaking(Colour.RED, Colour.YELLOW)
+    room.do(a=[up("r1", -14, 56)])
+    assert (room.log, room.drafts) == (["white: r1"], [])
+
+
+def test_a_lone_piece_taken_for_a_new_koan_is_a_new_koan(room):
+    room.aid().do(a=[up("r1", 0, 50)], a_stone=(WHITE, 25, 30))
+    room.do(a=[up("r1", 150, -50)])
+    assert (room.log, room.drafts) == (["white: r1 (gone)"], ["r1"])
+
+
 def test_pieces_that_arrive_together_are_a_koan_however_near_a_marked_one(marked):
     marked.do(b=[up("g2", -92, 80), up("y1", -66, 84)])
     assert (marked.drafts, marked.alerts) == (["g2, y1"], [])

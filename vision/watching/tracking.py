@@ -199,8 +199,7 @@ class _Update:
     def _may_have_slid(self, track: Track, fit: Fit) -> bool:
         has_stone = self._has_stone(track, fit.columns)
         if fit.unlike:
-            misread = (fit.rigid and len(fit.columns) > 2) or (has_stone and fit.moved_mm > _NUDGE_MM)
-            return fit.unlike == 1 and misread
+            return fit.unlike == 1 and (has_stone or (fit.rigid and len(fit.columns) > 2))
         if len(fit.columns) > 1:
             return fit.rigid or has_stone or fit.moved_mm < _NUDGE_MM
         alone = _gap_mm(fit.columns, (each for each in self.free if each not in fit.columns)) > KOAN_GAP_MM
@@ -215,7 +214,8 @@ class _Update:
                 continue
             fit = next((fit for fit in fits(track.home, cluster, LOOSE) if is_intact(track.home, fit)), None)
             lifted = self.look.time_s - (track.gone_s or 0) < _LIFTED_S
-            if fit and (self._has_stone(track, cluster) or (lifted and (len(cluster) > 1 or fit.slide == Slide()))):
+            is_distinct = fit and (len(cluster) > 1 or (fit.slide == Slide() and not track.last_stone))
+            if fit and (self._has_stone(track, cluster) or (lifted and is_distinct)):
                 track.columns, track.disturbed, track.gone_s = track.home, False, None
                 track.slide(fit.slide)
                 self.tracker.gone.remove(track)
@@ -245,13 +245,14 @@ class _Update:
         kept = self.claims[track]
         if track in self.whole and not track.disturbed:
             return False
-        if (gap if kept else _gap_mm(cluster, track.columns)) > KOAN_GAP_MM:
-            return False
+        is_near = (gap if kept else _gap_mm(cluster, track.columns)) <= KOAN_GAP_MM
         if not track.home:
+            return is_near
+        is_alike = 2 * sum(any(old.may_be(new) for old in track.home) for new in cluster) >= len(cluster)
+        if not kept and is_alike and self._has_stone(track, cluster):
             return True
-        missing = len(track.home) - len(kept)
-        alike = sum(any(old.may_be(new) for old in track.home) for new in cluster)
-        return len(cluster) <= missing and ((bool(kept) and track not in self.whole) or 2 * alike >= len(cluster))
+        has_room = len(cluster) <= len(track.home) - len(kept)
+        return is_near and has_room and (is_alike or (bool(kept) and track not in self.whole))
 
     def _conclude(self, track: Track) -> None:
         claimed, fit = self.claims[track], self.whole.get(track)

@@ -15,7 +15,7 @@ from vision.sources import Source, open_source
 
 def install(app: Flask) -> None:
     app.register_blueprint(routes.blueprint)
-    app.jinja_env.globals["has_camera"] = lambda: routes.EXTENSION in app.extensions
+    app.jinja_env.globals["server_has_camera"] = lambda: routes.EXTENSION in app.extensions
 
 
 def start_camera(app: Flask, spec: str | Source, calibration: Path | None = None, fast: bool = False) -> CameraService:
