@@ -12,7 +12,7 @@ from calibration.white import linear
 _LEAST_PX_PER_MM, _MOST_BLUR_MM = 1.5, 0.8
 #: Room for about a dozen koans.
 _LEAST_AREA_MM2 = 500 * 300
-_LEAST_TILT_DEG, _MOST_TILT_DEG = 12, 45
+_MOST_TILT_DEG = 35
 _LEAST_PAPER, _MOST_INK_SHARE = 110, 0.55
 _MOST_UNEVEN, _MOST_CAST = 2.5, 2.0
 _MOST_RESIDUAL_MM = 0.15
@@ -57,9 +57,7 @@ def _tilt(solution: Solution) -> Advice:
     tilt = math.degrees(math.acos(min(1.0, -solution.camera.rotation[2, 2])))
     looks = f"The camera looks {tilt:.0f}° from straight down."
     if tilt > _MOST_TILT_DEG:
-        return Advice("Tilt", False, f"{looks} Near koans will hide far ones: aim for 20° to 35°.")
-    if tilt < _LEAST_TILT_DEG:
-        return Advice("Tilt", True, f"{looks} That works; at 20° to 35°, stacks right under it are easier to read.")
+        return Advice("Tilt", False, f"{looks} Far koans will be hard to read: keep it within 25°.")
     return Advice("Tilt", True, looks)
 
 
@@ -79,7 +77,7 @@ def _light(solution: Solution) -> Advice:
     views = [view for view, flat in zip(solution.views, solution.flat, strict=True) if flat]
     whites, neutrals = [view.white for view in views], [view.neutral for view in views if view.neutral]
     if max(whites) < _LEAST_PAPER:
-        return Advice("Light", False, "The picture is dark. Add a lamp, and measure the light again.")
+        return Advice("Light", False, "The picture is dark. Add a lamp, and start again.")
     if max(view.black / view.white for view in views) > _MOST_INK_SHARE:
         return Advice("Light", False, "There is glare on the table. Move the lamp aside, or shade it with paper.")
     if linear(max(whites)) > _MOST_UNEVEN * linear(min(whites)):

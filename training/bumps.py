@@ -33,6 +33,6 @@ def seen_again(rng: Generator, rgb: NDArray[np.uint8], camera: Camera, moved: Ca
     seen = cv2.remap(changed, where[..., 0], where[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     hand = int(rng.integers(width)), int(rng.integers(height // 3, height))
     cv2.line(seen, (hand[0] + side, height), hand, (205, 155, 125), side)
-    light = np.linspace(*rng.uniform(0.6, 1.15, 2), width)[:, None] * np.exp(rng.normal(0, 0.05, 3))
+    light = np.linspace(rng.uniform(0.6, 1.15), rng.uniform(0.6, 1.15), width)[:, None] * np.exp(rng.normal(0, 0.05, 3))
     noise = rng.standard_normal((height, width, 1), np.float32) * 2.5
     return np.asarray(np.clip(seen * light.astype(np.float32) + noise, 0, 255), np.uint8)

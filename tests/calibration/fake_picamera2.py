@@ -59,6 +59,7 @@ class Pi:
     has_flicker_controls: bool = True
     finds_focus: bool = True
     light: float = 1.0
+    mode_switches: int = 0
     busy: bool = False
     stalled: bool = False
     out_of_memory: bool = False
@@ -104,6 +105,9 @@ class Camera:
         if self.started:
             raise RuntimeError("Camera must be stopped before configuring")
         self.config = None
+        self.pi.mode_switches += len(self._modes)
+        if self.pi.mode_switches > 10:
+            raise OSError(12, "Cannot allocate memory")
         return [{"size": size, "bit_depth": depth, "crop_limits": crop} for size, depth, crop in self._modes]
 
     def create_preview_configuration(

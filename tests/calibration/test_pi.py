@@ -129,7 +129,7 @@ def test_an_older_libcamera_without_flicker_controls_works(pi, source):
 def test_a_failure_names_its_remedy_and_ends_when_its_cause_does(pi, source, fault, value, remedy):
     sound = getattr(pi, fault)
     setattr(pi, fault, value)
-    for _ in range(2):
+    for _ in range(5):
         with pytest.raises(CameraError, match=remedy):
             source.read()
     setattr(pi, fault, sound)
@@ -164,6 +164,7 @@ def test_of_two_cameras_the_calibrated_one_is_taken_whatever_their_order(pi):
     device, _ = probe("pi:1")
     assert device.name == "imx219"
     pi.cameras.reverse()
+    pi.mode_switches = 0
     assert probe("pi", Setup(CAMERA, device=device))[0] == device
     assert probe("pi")[0].name == "imx708"
 

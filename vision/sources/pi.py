@@ -42,6 +42,7 @@ class PiSource(LiveSource):
         self._camera: Any = None
         self._request: Any = None
         self._info: dict[str, Any] = {}
+        self._modes: dict[str, dict[str, Any]] = {}
         self._closing: threading.Thread | None = None
 
     def _open(self) -> None:
@@ -50,7 +51,10 @@ class PiSource(LiveSource):
         library = _picamera2()
         self._info = self._choose(library.global_camera_info())
         self._camera = camera = library(self._info["Num"])
-        mode = _full_view_mode(camera.sensor_modes)
+        # Listing the modes switches through them all, and too many switches exhaust a Pi 4's memory for buffers.
+        if (model := self._info["Model"]) not in self._modes:
+            self._modes[model] = _full_view_mode(camera.sensor_modes)
+        mode = self._modes[model]
         size = tuple(side - side % 2 for side in mode["size"])
         configuration = camera.create_preview_configuration(
             # picamera2's RGB888 is blue first, and its BGR888 is red first.
