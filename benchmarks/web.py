@@ -37,6 +37,14 @@ from koan.reading import Alternative, Reading
 RULE = "it has a red piece"
 #: Players' pace is slower still; this leaves the time to tell one update from the next.
 PAUSE_S = 0.7
+#: An update that takes longer than this has starved, and the run fails.
+STARVED_S = 30
+_ARRIVAL = """([after, most]) => new Promise((resolve) => {
+    const look = () => arrivals.some((at) => at > after) && resolve(arrivals.find((at) => at > after));
+    document.addEventListener("updated", look);
+    setTimeout(resolve, 1000 * most, null);
+    look();
+})"""
 
 
 @dataclass
@@ -129,6 +137,12 @@ def mondos(master: Phone, students: Sequence[Phone], count: int) -> Iterator[Cal
         yield partial(master.api, "/mark", {"koan": koan, "stone": "white"})
 
 
+def arrival(times: list[float], sent: float) -> float | None:
+    while not (times and times[-1] > sent) and time.time() < sent + STARVED_S:
+        time.sleep(0.05)
+    return next((at for at in times if at > sent), None)
+
+
 def time_updates(folder: Path, browser: Browser | None, pages: int, count: int) -> None:
     tokens = new_token(), new_token()
     code = saved_game(folder, 20, *tokens)
@@ -143,17 +157,21 @@ def time_updates(folder: Path, browser: Browser | None, pages: int, count: int) 
         for phone, times in zip(phones, arrivals, strict=True):
             if not browser:
                 threading.Thread(target=phone.follow, args=[times], daemon=True).start()
-        sent, replies = [], []
+        delays, replies = [], []
         for move in mondos(master, students, count):
             time.sleep(PAUSE_S)
-            sent.append(time.time())
+            sent = time.time()
             move()
-            replies.append(time.time() - sent[-1])
+            replies.append(time.time() - sent)
             time.sleep(PAUSE_S)
-        arrivals = [page.evaluate("arrivals") for page in opened] or arrivals
+            # Every page has this update before the next move is made, so that a late one is never taken for the next.
+            found = [page.evaluate(_ARRIVAL, [sent, STARVED_S]) for page in opened]
+            for arrived in found or [arrival(times, sent) for times in arrivals]:
+                if arrived is None:
+                    raise click.ClickException(f"An update had not reached a page after {STARVED_S} s.")
+                delays.append(arrived - sent)
         for page in opened:
             page.context.close()
-    delays = [min((t - at for t in times if t > at), default=float("inf")) for times in arrivals for at in sent]
     median, most, slowest = (sorted(delays)[(len(delays) - 1) * share // 100] * 1e3 for share in (50, 95, 100))
     click.echo(
         f"{len(delays)} updates to {pages} {'Chromium pages' if browser else 'HTTP clients'}: median {median:.0f} ms, "

@@ -6,6 +6,7 @@ They depend on the table's components alone, so they say nothing of the round's 
 from typing import TypeAlias
 
 from companion.game.words import Settings
+from companion.rules.graphs.menus import FORMS
 from koan.words import Size
 
 #: Fixed words, or a menu. A menu's empty choice leaves the word out.
@@ -22,6 +23,8 @@ _AMOUNTS = ("the number of", "the pip total of the")
 
 def menus_for(settings: Settings) -> dict[str, tuple[Part, ...]]:
     """Each sentence's parts, by its title."""
+    if settings.graphs:
+        return {form.title: form.parts for form in FORMS}
     if not settings.pyramids:
         return {}
     colours, sizes = tuple(map(str, settings.colours)), tuple(map(str, Size))
@@ -29,7 +32,7 @@ def menus_for(settings: Settings) -> dict[str, tuple[Part, ...]]:
     which, kind = ("", *traits), (("", *sizes), ("", *_LIE), ("", *colours))
     counts = tuple(f"{bound} {number}" for bound in _BOUNDS for number in range(1, 13))
     return {
-        "Has a piece, or has none": ("there is", ("at least one", "no"), *kind, "piece"),
+        "Has a piece, or has none": ("there is", ("at least one", "no"), *kind[:2], (*colours, ""), "piece"),
         "How many pieces": ("there are", _BOUNDS, tuple("21345678"), *kind, "pieces"),
         "All are alike": ("every", which, "piece is", traits),
         "Touching, pointing or resting": (("some", "no", "every"), which, "piece", _VERBS, "some", which, "piece"),

@@ -4,6 +4,7 @@ import threading
 from functools import lru_cache
 from urllib.parse import quote
 
+from koan.graphs import Graph, draw_graph
 from koan.variants import AnyKoan, any_from_json, draw_any
 
 _draw = lru_cache(maxsize=1024)(draw_any)
@@ -17,5 +18,12 @@ def drawing(koan: AnyKoan, highlight: frozenset[int] = frozenset(), compact: boo
 
 
 def drawing_uri(koan_json: object, compact: bool = False) -> str:
-    """For an `img` element, of a koan that has no address because it is not in the game."""
-    return "data:image/svg+xml," + quote(drawing(any_from_json(koan_json), compact=compact))
+    """For an `img` element, of a koan that has no address because it is not in the game.
+
+    A graph's nodes are numbered, since the words beside it name them.
+    """
+    koan = any_from_json(koan_json)
+    svg = (
+        draw_graph(koan, compact=compact, numbered=True) if isinstance(koan, Graph) else drawing(koan, compact=compact)
+    )
+    return "data:image/svg+xml," + quote(svg)

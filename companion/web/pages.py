@@ -3,12 +3,12 @@
 from typing import Any
 
 import segno
-from flask import Blueprint, redirect, render_template, request, url_for
+from flask import Blueprint, Flask, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from companion.game.menus import JOINS, menus_for
 from companion.game.words import Mode, Settings
-from companion.rules import DEFINITIONS
+from companion.rules import definitions_for
 from companion.store.secret import tidy_code
 from companion.web import access
 from companion.web.api import host
@@ -107,6 +107,7 @@ def live_page(watching: Watch, **more: Any) -> str:
         settings=settings,
         terms=settings.terms,
         by_app=now.game.round.by_app,
+        lesson=now.game.lesson,
         menus={"forms": list(menus_for(settings).items()), "joins": list(JOINS.items())},
         aid=now.game.round.mode is Mode.AID,
         parts={name: html for name, (_, html) in parts.items()},
@@ -114,6 +115,13 @@ def live_page(watching: Watch, **more: Any) -> str:
         join_url=join_url,
         qr=lambda: segno.make_qr(join_url, error="m").svg_data_uri(light="#fff", border=3, omitsize=True),
         unreachable=not access.is_reachable(),
-        definitions=DEFINITIONS,
+        definitions=definitions_for(settings.components),
         **more,
     )
+
+
+def compile_templates(app: Flask) -> None:
+    """For a server that is starting, so that the first page of a game is as quick as the rest."""
+    for name in app.jinja_env.list_templates():
+        if name.partition("/")[0] in (*Role, "parts", "base.html", "live.html", "macros.html"):
+            app.jinja_env.get_template(name)

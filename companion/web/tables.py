@@ -1,7 +1,6 @@
 """The tables in play: each one's game in memory, the one way to change it, and the wait for a change."""
 
 import logging
-import secrets
 import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,7 +16,7 @@ from companion.game.state import Game
 from companion.game.words import Mode, Settings, new_id
 from companion.rules import Level
 from companion.store.records import Attachments, Player, Store, TableRecord
-from companion.store.secret import ALPHABET
+from companion.store.secret import new_code
 
 _T = TypeVar("_T")
 CODE_LENGTH = 6
@@ -201,8 +200,7 @@ class Tables:
             taken = {record.code for record in self._store.tables()}
             if len(taken) >= self._most:
                 raise Conflict(f"This server keeps at most {self._most} tables; ask the host to delete an old one.")
-            while (code := "".join(secrets.choice(ALPHABET) for _ in range(CODE_LENGTH))) in taken:
-                pass
+            code = new_code(CODE_LENGTH, taken)
             attachments = Attachments(players, {} if level else {history.game.round.tenure: device})
             self._store.create(TableRecord(code, name, demo=demo), history.steps[0], attachments)
         table = self.find(code)

@@ -52,6 +52,7 @@ class Umpire:
         with self._changed:
             self._closing = True
             self._changed.notify_all()
+        self._using.adviser.close()
         self._pool.shutdown(cancel_futures=True)
 
     def _work(self, table: LiveTable) -> None:
@@ -91,7 +92,8 @@ class Umpire:
         advice = self._using.adviser.ask(table, game, guess, Style.HELPFUL).result()
 
         def answer(now: Snapshot) -> Change:
-            waiting = _next_guess(now.game) == guess
+            # Advice that was cut short by the server's stopping is no answer. The guess waits for the next start.
+            waiting = not self._closing and _next_guess(now.game) == guess
             return Change(mastering.answer_guess(now.game, guess, advice) if waiting else (), undoable=False)
 
         table.act("app", None, answer)

@@ -9,7 +9,11 @@ from companion.game.words import Settings
 from companion.rules import parse_rule
 from koan.words import Colour
 
-SETS = {"classic": Settings(), "arcade": Settings(colours=tuple(Colour), copies=3)}
+SETS = {
+    "classic": Settings(),
+    "arcade": Settings(colours=tuple(Colour), copies=3),
+    "graphs": Settings(pyramids=False, graphs=True),
+}
 
 
 def sentences(parts):

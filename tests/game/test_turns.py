@@ -176,3 +176,11 @@ def test_aid_only_mode_needs_just_a_rule():
     assert koans[2]["quiz"] == {"scored": False, "votes": [], "white": 3, "black": 2}
     with pytest.raises(IllegalMoveError, match="only verdicts and a log"):
         play.do(seating.join, "a")
+
+
+def test_neighbours_swap_seats_once_however_often_it_is_tapped():
+    play = Play()
+    play.do(seating.swap_seats, "a", "b")
+    with pytest.raises(IllegalMoveError, match="changed meanwhile"):
+        play.do(seating.swap_seats, "a", "b")
+    assert play.game.students == ["b", "a", "c"]

@@ -17,6 +17,7 @@ from companion.store.errors import DiskFullError
 from companion.store.records import Attachments, Player
 from companion.web.limits import Limits
 from companion.web.tables import Change
+from koan.graphs import parse_graph
 from koan.words import Colour
 from tests.game.playing import reading, sighting
 from tests.web.devices import RULE, Device, Party, against_the_app
@@ -247,7 +248,7 @@ def test_a_table_that_the_app_cannot_master_is_refused(app, settings):
 
 def test_after_a_restart_it_answers_the_guess_that_was_waiting(make_app):
     student = against_the_app(make_app(), mode="free")
-    student.app.extensions["zendo.umpire"].close()
+    student.app.extensions["zendo"].close()
     student.do("guess", text="some piece is red")
     student.app = make_app()
     assert student.answered()["round"]["winner"]["name"] == "Student 1"
@@ -282,3 +283,23 @@ def test_it_opens_a_lessons_rule_waits_while_paused_and_withholds_the_rule(app):
     assert (student.view()["round"]["phase"], student.view()["round"]["rule"]) == ("over", None)
     step(table, events.RuleReleased(planned))
     assert student.view()["round"]["rule"]["text"] == rule.text
+
+
+def test_it_masters_graphs_too(app):
+    student = Device(app).open(by_app=True, graphs=True, mode="free")
+    assert stones(student.answered()) == ["white", "black"]
+    rule = student.table.snapshot.game.round.rule
+    student.do("call", kind="master", notation="c1>s2>c1")
+    follows = rule_of(rule, student.table.snapshot.game).holds(parse_graph("c1>s2>c1"))
+    assert stones(student.view())[2:] == ["white" if follows else "black"]
+    assert student.attempt("call", kind="master", notation="r1/g2").status_code == 400
+    assert guess(student, rule.reading)["outcome"] == "right"
+
+
+def test_its_counterexample_to_a_guess_about_graphs_is_a_graph(app):
+    student = against_the_app(app, "there is a cycle", ("c1>c1", "c1"), graphs=True, mode="async")
+    assert guess(student, "there is a self-loop")["koan"] == 3
+    example = student.view()["koans"][2]
+    graph = student.get(f"{student.api}/koans/{example['id']}/facts").json["koan"]
+    assert (example["stone"], [a for a, b in graph["arrows"] if a == b]) == ("white", [])
+    assert "**Graph 3**: `" in student.get(f"{student.api}/forum.md").text

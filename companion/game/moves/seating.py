@@ -1,6 +1,7 @@
 """Who is at the table, whose turn it is, and who may speak."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from companion.game import events
 from companion.game.errors import IllegalMoveError
@@ -38,6 +39,13 @@ def order_seats(game: Game, seats: Sequence[str]) -> list[Event]:
     if sorted(seats) != sorted(game.seats):
         raise IllegalMoveError("Someone has joined or left meanwhile; order the seats as they are now.")
     return [events.SeatsOrdered(tuple(seats))]
+
+
+def swap_seats(game: Game, earlier: str, later: str) -> list[Event]:
+    """Of neighbours, named in their present order, so that a second tap does not swap them back."""
+    if (earlier, later) not in pairwise(game.seats):
+        raise IllegalMoveError("The seats have changed meanwhile; order them as they are now.")
+    return order_seats(game, [{earlier: later, later: earlier}.get(player, player) for player in game.seats])
 
 
 def set_stones(game: Game, player: str, stones: int, had: int) -> list[Event]:

@@ -94,6 +94,7 @@ MOVES: dict[str, Callable[[Snapshot, Fields], Change | Sequence[Event]]] = {
     "remove-player": lambda now, f: seating.leave(now.game, f.text("player")),
     "free-seat": _free_seat,
     "seats": lambda now, f: seating.order_seats(now.game, f.texts("seats")),
+    "swap": lambda now, f: seating.swap_seats(now.game, f.text("earlier"), f.text("later")),
     "stones": lambda now, f: seating.set_stones(now.game, f.text("player"), f.number("stones"), f.number("had")),
     "skip": lambda now, f: seating.skip(now.game, f.text("player")),
     "give-turn": lambda now, f: seating.give_turn(now.game, f.text("player")),

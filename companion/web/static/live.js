@@ -31,6 +31,7 @@ async function refresh(signal) {
   if (response.status === 200) {
     const reply = await response.json();
     for (const [id, html] of Object.entries(reply.parts)) morph(document.getElementById(id), html);
+    if (reply.parts.koans || reply.parts.log) watchTiles();
     tag = reply.tag;
     document.dispatchEvent(new Event("updated"));
   }
@@ -38,9 +39,25 @@ async function refresh(signal) {
   if (response.headers.has("Retry-After")) await Promise.race([sleep(1000 * response.headers.get("Retry-After")), aborted(signal)]);
 }
 
+const nearing = new IntersectionObserver(
+  (entries) => {
+    for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
+      target.toggleAttribute("data-near", true);
+      nearing.unobserve(target);
+    }
+  },
+  { rootMargin: "150px" },
+);
+
+function watchTiles() {
+  nearing.disconnect();
+  for (const tile of document.querySelectorAll(".sorted li:not([data-near])")) nearing.observe(tile);
+}
+
 const aborted = (signal) => new Promise((resolve) => signal.addEventListener("abort", resolve));
 
 export async function follow() {
+  watchTiles();
   for (;;) {
     const mine = (waiting = new AbortController());
     // A browser allows only six connections to a server, so a hidden page gives its own up.

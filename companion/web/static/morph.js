@@ -1,6 +1,6 @@
 // Changes an element to match new HTML in place, so that focus, a finger's hold, typing and open dialogs all survive.
 
-const KEPT = new Set(["open", "aria-expanded"]);
+const KEPT = new Set(["open", "aria-expanded", "data-near"]);
 
 export function morph(element, html) {
   const template = document.createElement("template");
