@@ -10,7 +10,7 @@ import click
 
 from companion.cli.data import data_option
 from companion.store import backups
-from companion.store.errors import InUseError
+from companion.store.errors import InUseError, OutOfDateError
 from companion.store.files import FILE_NAME, backups_in
 from companion.store.records import Store
 from companion.store.secret import tidy_code
@@ -117,9 +117,9 @@ def _to_read(folder: Path) -> Store:
     if not (folder / FILE_NAME).exists() and not backups_in(folder):
         raise InputError(f"No games are kept in {folder}; name the server’s folder with --data.")
     try:
-        return Store(folder)
-    except InUseError:
         return Store(folder, read_only=True)
+    except OutOfDateError:
+        return Store(folder)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from companion.store.errors import DiskFullError, StoreError, explained
+from companion.store.errors import DiskFullError, OutOfDateError, explained
 from companion.store.files import FILE_NAME, connect, require_sound, sole_use
 from companion.store.schema import MIGRATIONS, migrate, version_of
 
@@ -34,7 +34,7 @@ class Database:
             if read_only:
                 self._connection.execute("BEGIN")
                 if version_of(self._connection) != len(MIGRATIONS):
-                    raise StoreError("An earlier Zendo Companion is using the data folder; stop it, and try again.")
+                    raise OutOfDateError
             else:
                 for pragma in _PRAGMAS:
                     self._connection.execute(f"PRAGMA {pragma}")

@@ -24,6 +24,11 @@ class InUseError(StoreError):
         )
 
 
+class OutOfDateError(StoreError):
+    def __init__(self) -> None:
+        super().__init__("The games here were saved by an earlier Zendo Companion; start the app once to upgrade them.")
+
+
 class DamagedError(StoreError):
     def __init__(self, how: str = "damaged") -> None:
         super().__init__(

@@ -129,9 +129,10 @@ class Store:
         rows = self.database.read("SELECT number, made_at FROM steps WHERE table_code = ?", code)
         return {number: datetime.fromisoformat(made_at) for number, made_at in rows}
 
-    def reword(self, code: str, steps: Iterable[Step]) -> None:
-        """Puts steps in the place of those with their numbers. It is only for erasing what someone typed."""
+    def rewrite(self, code: str, steps: Iterable[Step], drop_photos: Collection[str]) -> None:
+        """Puts steps in the place of those with their numbers. It is only for erasing what someone typed or took."""
         with self.database.writing() as connection:
+            attach(connection, code, Attachments(drop_photos=drop_photos))
             for step in steps:
                 sql = "DELETE FROM steps WHERE table_code = ? AND number = ? RETURNING made_at, role, request_key"
                 [(made_at, role, key)] = connection.execute(sql, (code, step.number)).fetchall()

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -165,17 +166,20 @@ def test_a_rule_is_nowhere_until_it_is_released(app):
 
 def test_the_board_says_which_table_has_gone_quiet(teacher, monkeypatch):
     busy, past = teacher.admit("Zoë Müller"), datetime.now(UTC) - timedelta(minutes=7)
+    teacher.do("add-table")
     with monkeypatch.context() as earlier:
         earlier.setattr(records, "now", past.isoformat)
+        teacher.admit("José Cruz")
         teacher.start(1)
     busy.do("call", kind="master", notation="r1")
     assert [(table["state"], table["reasons"]) for table in teacher.board["tables"]] == [
         ("moving", []),
         ("stuck", ["Nothing has happened for 7 minutes."]),
+        ("waiting", []),
     ]
     teacher.do("pause")
     teacher.do("resume")
-    assert [table["state"] for table in teacher.board["tables"]] == ["moving", "moving"]
+    assert [table["state"] for table in teacher.board["tables"]] == ["moving", "moving", "waiting"]
 
 
 def test_a_lesson_pauses_and_resumes_after_a_restart_with_a_sheet(app, make_app):
@@ -241,7 +245,7 @@ def test_a_lesson_can_be_of_graphs(app):
     assert b"data:image/svg+xml" in download(teacher, f"/lessons/{teacher.code}/report")
 
 
-def test_erasing_leaves_no_trace_in_the_data_folder_or_its_backups(app, store):
+def test_erasing_leaves_no_trace_in_the_data_folder_or_its_backups(app, store, reader):
     roster = ["Zebedee Quill", "Ada", "Xanthe Okoro", "Bo", "Yusuf Brandt", "Cy"]
     teacher = Teacher(app).make(format="pupils", roster=roster, tables=1, team_size=2, rules=RULES[:1])
     master, team = teacher.admit("Zebedee Quill & Ada"), teacher.admit("Xanthe Okoro & Bo")
@@ -249,6 +253,11 @@ def test_erasing_leaves_no_trace_in_the_data_folder_or_its_backups(app, store):
     master.role = "master"
     master.mark("r1", "white")
     master.mark("b1", "black")
+    reader.will_see("g1")
+    assert team.send_picture().status_code == 200
+    team.do("call", kind="master", koan=team.view()["seat"]["bench"][0]["id"])
+    master.do("mark", koan=master.current["id"], stone="black")
+    assert b"JFIF" in bytes_kept(store)
     team.do("guess", text="it is what Xanthe likes", as_words=True)
 
     def gone_after(word, move, **body):
@@ -260,12 +269,23 @@ def test_erasing_leaves_no_trace_in_the_data_folder_or_its_backups(app, store):
     assert gone_after(b"Zebedee", "rename-pupil", pupil=teacher.pupil_id("Zebedee Quill"), name="Zed")
     assert gone_after(b"Xanthe", "erase-pupil", pupil=teacher.pupil_id("Xanthe Okoro"))
     assert [(each["player"]["name"], each["text"]) for each in team.view()["guesses"]] == [("Bo", ERASED_WORDS)]
+    assert (b"JFIF" in bytes_kept(store), team.view()["koans"][2]["photo"]) == (False, False)
     teacher.do("erase-pupil", pupil=teacher.pupil_id("Bo"))
     assert team.get(f"{team.api}/student").status_code == 403
     assert master.view()["guesses"][0]["player"]["name"] == "Erased pupil"
     assert gone_after(b"Year Eight", "rename", name="8B")
     assert gone_after(b"Yusuf", "erase")
     assert (store.tables(), store.lessons.codes(), teacher.get(teacher.api).status_code) == ([], [], 404)
+
+
+def test_each_of_the_teachers_pages_opens_and_a_class_can_be_used_again(app):
+    teacher = Teacher(app).make(team_size=2, name="<b>8B</b>")
+    lesson = f"/lessons/{teacher.code}"
+    pages = ["/lessons", "/lessons/plans/first-game", "/host/archive", f"/l/{teacher.code}", lesson]
+    for page in (*pages, *(f"{lesson}/{name}" for name in ("desk", "results", "sheet", "export", "report"))):
+        assert b"<b>8B" not in download(teacher, page)
+    offered = re.search(r'<textarea id="roster"[^>]*>([^<]*)', teacher.get(f"/lessons/new?like={teacher.code}").text)[1]
+    assert Teacher(app).make(roster=offered).seating == teacher.seating
 
 
 def test_a_table_that_the_host_deleted_comes_back_empty(teacher):

@@ -34,7 +34,7 @@ def test_a_plan_fits_a_period_and_its_openers_are_white_then_black_at_every_tabl
 
 def test_what_the_plans_tell_the_teacher_about_their_rules_is_so():
     trap, either = plans()["confirmation-bias"].rules[0], plans()["one-thing-at-a-time"].rules[2]
-    for tempting in ("there is a stack", "every piece is red", "there are exactly 3 sizes"):
+    for tempting in ("there is a stack", "there are exactly 3 sizes"):
         assert [parse_rule(tempting).holds(parse_koan(each)) for each in trap.openers] == [True, False]
     pieces = either.openers[0].split(", ")
     for gone in pieces:

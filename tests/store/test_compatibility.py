@@ -1,27 +1,49 @@
-"""What the first release stored must open in this one. Never regenerate version-1.sql: migrate it."""
+"""What earlier releases stored must open in this one. Never regenerate the files beside this one: migrate them."""
 
+import io
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 from companion.game import referee
 from companion.game.codec import event_from_json
 from companion.game.events import RuleSet
+from companion.game.history import History
 from companion.game.moves import marking
 from companion.game.private import master_view
 from companion.game.public import public_view
 from companion.game.state import Game
 from companion.game.words import Statement
 from companion.store.records import Store
+from companion.store.schema import MIGRATIONS
+from companion.teaching.archive import Exporter, import_archive, write_archive
+from companion.teaching.archive.secrets import shareable
+from companion.web.app import create_app
 from companion.web.tables import Change, Tables
 from koan.notation import parse_koan
 from koan.words import Stone
+from tests.lessons.classes import Teacher, download
+from tests.web.devices import Device
+
+HERE = Path(__file__).parent
+
+
+def opened(name, folder):
+    """A data folder that has one of the files here in it."""
+    folder.mkdir(exist_ok=True)
+    if name.endswith(".sql"):
+        with closing(sqlite3.connect(folder / "zendo.sqlite3")) as connection:
+            connection.executescript((HERE / name).read_text(encoding="utf-8"))
+    else:
+        with closing(Store(folder)) as store, (HERE / name).open("rb") as file:
+            import_archive(store, file, most_tables=10)
+    return closing(Store(folder))
 
 
 def test_a_game_of_the_first_release_opens_and_goes_on(tmp_path):
-    with closing(sqlite3.connect(tmp_path / "zendo.sqlite3")) as connection:
-        connection.executescript(Path(__file__).with_name("version-1.sql").read_text(encoding="utf-8"))
-    with closing(Store(tmp_path)) as store:
+    with opened("version-1.sql", tmp_path) as store:
         table = Tables(store, 10).find(store.tables()[0].code)
         now = table.snapshot
         view, current = public_view(now.history, now.names), master_view(now.history, now.names)["current"]
@@ -44,6 +66,70 @@ def test_a_game_of_the_first_release_opens_and_goes_on(tmp_path):
             ("Student 1", 1),
             ("Student 3", 1),
         ]
+
+
+def test_the_first_release_is_upgraded_with_a_copy_and_its_game_survives_an_archive(tmp_path):
+    with opened("version-1.sql", tmp_path / "old") as store, closing(Store(tmp_path / "new")) as other:
+        assert (store.database.read("PRAGMA user_version"), store.lessons.codes()) == ([(len(MIGRATIONS),)], [])
+        with closing(sqlite3.connect(store.folder / "zendo.v1.bak")) as copy:
+            assert copy.execute("PRAGMA user_version").fetchone() == (1,)
+        write_archive(store, file := io.BytesIO(), Exporter(lambda *_: True, bool), [code := store.tables()[0].code])
+        import_archive(other, file, most_tables=10)
+        names = {player: each.name for player, each in other.players(code).items()}
+        before, after = (public_view(History.of(each.steps(code)), names) for each in (store, other))
+        assert [after[part] for part in ("koans", "guesses", "earlier", "players")] == [
+            before[part] for part in ("koans", "guesses", "earlier", "players")
+        ]
+
+
+@pytest.mark.parametrize("name", ["version-2.sql", "archive-1.zip"])
+def test_a_lesson_and_tables_of_the_second_release_open_and_go_on(tmp_path, reader, name):
+    with opened(name, tmp_path) as store, closing((app := create_app(store, reader)).extensions["zendo"]):
+        teacher = Teacher(app, *store.lessons.codes())
+        teacher.do("recover", key=store.secret.teacher_key(teacher.code))
+        assert teacher.seating == [["Zoë Müller & Sam Lee", "José Cruz"], ["Sam Lee (2)", "Bo Chen"]]
+        assert [rule["released"] for rule in teacher.desk["rules"]] == [True, False, False]
+        assert [(each["rule"], each["stones"]) for each in teacher.board["tables"]] == [
+            (2, ["white", "black"]),
+            (1, ["white", "black", "black"]),
+        ]
+        report = download(teacher, f"/lessons/{teacher.code}/report?brief").decode()
+        assert ("at least one green piece" in report, "Photo of koan 3" in report, "lies flat" in report) == (1, 1, 0)
+
+        teacher.do("free-seats")
+        teacher.do("resume")
+        pupil = teacher.admit("Bo Chen")
+        pupil.do("call", kind="master", notation="b2")
+        assert pupil.answered()["koans"][-1]["stone"] == "white"
+
+        forum, club = (Device(app, each.code).view() for each in reversed(store.tables()[:2]))
+        assert [(koan["number"], koan["stone"]) for koan in forum["koans"]] == [
+            (1, "white"),
+            (2, "black"),
+            (4, "white"),
+        ]
+        assert [each["name"] for each in forum["round"]["solvers"]] == ["Ivo"]
+        assert [(koan["pieces"], koan["on_table"], koan["photo"]) for koan in club["koans"]][::2] == [
+            ("small red", True, False),
+            ("medium red", True, True),
+        ]
+
+
+@pytest.mark.parametrize("name", ["version-1.sql", "version-2.sql"])
+def test_at_every_step_a_log_without_its_secrets_shows_the_same_table_and_no_secret_rule(tmp_path, name):
+    with opened(name, tmp_path) as store:
+        logs = [(store.entries(each.code), store.players(each.code)) for each in store.tables()]
+    for entries, players in logs:
+        names = {player: each.name for player, each in players.items()}
+        for length in range(1, len(entries) + 1):
+            whole = History.of([each.step for each in entries[:length]])
+            shared = History.of([each.step for each in shareable(entries[:length], whole, known=())])
+            before, after = (public_view(each, names) for each in (whole, shared))
+            assert (after["koans"], after["players"]) == (before["koans"], before["players"]), length
+            rounds = (*whole.game.earlier, whole.game.round)
+            secret = [each.rule for each in rounds if each.rule and not each.revealed]
+            told = [event.rule for step in shared.steps for event in step.events if isinstance(event, RuleSet)]
+            assert [rule for rule in secret if rule in told] == []
 
 
 def test_a_missing_field_takes_its_default_and_an_unknown_one_is_ignored():

@@ -13,7 +13,7 @@ MANIFEST = "archive.json"
 MAX_BYTES = 2**30
 MAX_UNPACKED_BYTES = 2 * MAX_BYTES
 MAX_FILES = 100_000
-#: A log takes about ten times its size once it is in memory, and a Pi may have only 2 GB.
+#: A log takes several times its size once it is in memory, and a Pi may have only 2 GB.
 MAX_LOG_BYTES = 48 * 2**20
 #: For a photo, a lesson or the manifest.
 MAX_FILE_BYTES = 16 * 2**20

@@ -31,7 +31,7 @@ from koan.notation import parse_koan
 _NOT_OURS = "That is not a Zendo Companion archive; choose the zip file that was exported."
 _AGAIN = "Nothing was imported; export it again, or use another copy."
 _LONGEST_NAME, _MOST_PIXELS = 1000, 4096**2
-#: `[{}, {}, …]` takes 25 times its size in memory, where a true log opens a list or an object every 12 bytes or more.
+#: `[{}, {}, …]` takes 25 times its size in memory, whereas a true log opens a list or an object about every 40 bytes.
 _MOST_BRACKETS = form.MAX_LOG_BYTES // 10
 
 

@@ -67,14 +67,22 @@ def releases(lesson: Lesson, game: Game) -> list[Event]:
     return [events.RuleReleased(each.id) for each in rounds_of(game) if each.withheld and each.planned in released]
 
 
-def without_wording(history: History, players: Collection[str]) -> Iterator[Step]:
-    """The steps in which those players guessed, with only the read-back left of what they typed."""
+def photos_by(history: History, players: Collection[str]) -> set[str]:
+    """Those that the players took with their own devices."""
+    brought = (event for step in history.steps for event in step.events if isinstance(event, events.KoansBrought))
+    return {koan.photo for event in brought if event.player in players for koan in event.koans if koan.photo}
 
-    def reworded(event: Event) -> Event:
-        if not isinstance(event, events.GuessMade) or event.player not in players:
-            return event
-        return replace(event, statement=Statement(event.statement.reading or ERASED_WORDS, event.statement.reading))
+
+def anonymous(history: History, players: Collection[str]) -> Iterator[Step]:
+    """The steps that have those players' photos or words, without the photos and with only the words' read-back."""
+
+    def erased(event: Event) -> Event:
+        if isinstance(event, events.GuessMade) and event.player in players:
+            return replace(event, statement=Statement(event.statement.reading or ERASED_WORDS, event.statement.reading))
+        if isinstance(event, events.KoansBrought) and event.player in players:
+            return replace(event, koans=tuple(replace(koan, photo=None) for koan in event.koans))
+        return event
 
     for step in history.steps:
-        if (made := tuple(map(reworded, step.events))) != step.events:
+        if (made := tuple(map(erased, step.events))) != step.events:
             yield replace(step, events=made)

@@ -27,7 +27,7 @@ def swap_for(colours: Sequence[Colour], table: int) -> dict[Colour, Colour]:
     """Table 1 has the colours as planned. No colour stands for the same one at two tables with consecutive numbers.
 
     The colours move one place on at each table. Once they have gone round, all but the first go the other way, so that
-    a rule about two colours has twice as many variants as there are colours.
+    a rule about two colours has up to twice as many variants as there are colours.
     """
     size = len(colours)
     lap, shift = divmod(table - 1, size)

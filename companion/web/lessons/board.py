@@ -6,7 +6,7 @@ from companion.game import events, journal
 from companion.game.public import Json, statement
 from companion.game.words import Mode
 from companion.teaching.lessons import playing
-from companion.teaching.lessons.model import Lesson, Seat
+from companion.teaching.lessons.model import Format, Lesson, Seat
 from companion.teaching.lessons.swaps import variant
 from companion.teaching.progress import progress
 from companion.web.lessons.classroom import classroom
@@ -24,6 +24,8 @@ def board_view(lesson: Lesson) -> Json:
     tables = snapshots(lesson)
     games = [now.game for now in tables.values()]
     rounds = [each for game in games for each in playing.rounds_of(game)]
+    # Where pupils are masters, a table with nobody at it cannot begin, and must not hold the others back.
+    able = [now.game for now in tables.values() if now.present or lesson.format is not Format.PUPILS] or games
     rules = []
     for position, planned in enumerate(lesson.rules, 1):
         played = [each for each in rounds if each.planned == planned.id]
@@ -32,7 +34,7 @@ def board_view(lesson: Lesson) -> Json:
                 "id": planned.id,
                 "position": position,
                 "released": planned.released,
-                "behind": sum(playing.reached(lesson, game) < position for game in games),
+                "behind": sum(playing.reached(lesson, game) < position for game in able),
                 "playing": sum(not each.over for each in played),
                 "finished": sum(each.over for each in played),
                 "found": sum(each.winner is not None for each in played),
@@ -99,8 +101,8 @@ def _table(lesson: Lesson, number: int, now: Snapshot) -> Json:
         "joined": sum(seat["taken"] for seat in seats),
         "rule": reached,
         "next": lesson.rules[reached].id if reached < len(lesson.rules) else None,
-        "state": going.state,
-        "reasons": list(going.reasons),
+        "state": going.state if now.present or current.over else "waiting",
+        "reasons": list(going.reasons) if now.present else [],
         "found": current.winner is not None,
         "solved": sum(each.winner is not None for each in playing.rounds_of(now.game)),
         "takes_turns": current.mode is Mode.TURNS,

@@ -84,7 +84,7 @@ class Classroom:
             lesson = self.get(code)
             lesson.pupil(pupil)
             for _, table in self.tables(lesson):
-                table.rewrite(partial(self._unword, {seat.id for seat in lesson.seats if pupil in seat.pupils}))
+                table.rewrite(partial(self._anonymise, {seat.id for seat in lesson.seats if pupil in seat.pupils}))
             self.change(code, lambda lesson: seating.erase(lesson, pupil))
         self._store.forget()
 
@@ -158,8 +158,10 @@ class Classroom:
             if _arranged(lesson, number, table.snapshot) != Change(undoable=False, events=[]):
                 table.act(_ROLE, None, partial(_arranged, lesson, number))
 
-    def _unword(self, players: Collection[str], now: Snapshot) -> None:
-        self._store.reword(now.record.code, playing.without_wording(now.history, players))
+    def _anonymise(self, players: Collection[str], now: Snapshot) -> None:
+        self._store.rewrite(
+            now.record.code, playing.anonymous(now.history, players), playing.photos_by(now.history, players)
+        )
 
 
 def classroom() -> Classroom:
