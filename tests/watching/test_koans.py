@@ -182,6 +182,14 @@ def test_a_disturbed_koan_says_how_to_restore_it(marked, pieces, steps):
     assert (marked.log, marked.alerts, marked.drafts) == (["white: r3, b1"], [], [])
 
 
+def test_restoring_uses_the_masters_names_for_the_pieces(room):
+    room.top.misread = mistaking(Colour.BLUE, Colour.GREEN, 0.6)
+    room.aid().do(a=PAIR, a_stone=BY_PAIR)
+    room.master.do("answer", koan=next(iter(room.round.koans)), fact=["colour", 1, None], answer="blue")
+    room.do(a=PAIR[:1])
+    assert room.panel["alerts"][0]["steps"] == ["Put back the small blue piece, next to the large red piece."]
+
+
 def test_a_marked_koan_whose_pieces_no_longer_touch_is_disturbed(room):
     room.aid().do(a=[up("r3", 0, 50), up("b3", 26, 50)], a_stone=(WHITE, 10, 15))
     room.do(a=[up("r3", 0, 50), up("b3", 29.5, 50)])

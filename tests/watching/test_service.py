@@ -148,6 +148,27 @@ def test_a_new_table_takes_the_camera_only_if_it_is_free(room, monkeypatch):
     assert first.as_host().post(f"{first.api}/camera/use").status_code == 200
 
 
+def test_a_masters_next_table_takes_the_camera_and_one_left_alone_gives_it_up(room, monkeypatch):
+    monkeypatch.setattr(assignment, "_LOOK_EVERY_S", 0)
+    room.aid().master.open(mode="aid")
+    room.wait(0.3)
+    assert room.camera.assignment.table.code == room.master.code
+    monkeypatch.setattr(assignment, "IDLE_S", 0)
+    later = Device(room.app).open(mode="aid")
+    room.wait(0.3)
+    assert room.camera.assignment.table.code == later.code
+
+
+@pytest.mark.parametrize("stone", [WHITE, BLACK])
+def test_a_stone_between_two_koans_cannot_be_used_to_ask_the_rule(room, stone):
+    party = room.party()
+    room.do(a=[up("g2", -45, 50)], a_stone=(BLACK, -75, 40))
+    room.do(b=[up("r2", 45, 50)])
+    room.do(stone=(stone, 0, 50))
+    party.first.do("call", kind="master")
+    assert party.screen.view()["call"]["koan"]["pieces"] == "medium red"
+
+
 def test_only_the_master_sees_the_panel_or_works_the_camera(room):
     party = room.party()
     for device in (party.first, party.screen):

@@ -77,7 +77,7 @@ class Column:
     @property
     def name(self) -> str:
         """Such as "small red piece" or "stack with the small red piece on top"."""
-        top = self.solids[-1]
+        top = self.pieces()[-1]
         piece = f"{top.size} {top.colour} piece"
         return piece if len(self.looks[0]) <= 1 else f"stack that ends in the {piece}"
 

@@ -42,6 +42,15 @@ def carried(raw: Reading, corrected: Reading, new: Reading) -> Reading:
     return new
 
 
+def renamed(raw: Reading, corrected: Reading, new: Reading) -> Reading:
+    """`new`, with just the colours and sizes that the master corrected."""
+    to_raw, keys = _same_pieces(corrected, raw, _EDITED_MM), _only_ones(raw, new)
+    for fact, answer in _settled(raw, corrected, to_raw):
+        if fact.name in _OWN_FACTS and fact.piece in keys:
+            new = _stating(new, fact._replace(piece=keys[fact.piece]), answer)
+    return new
+
+
 def _keyed(reading: Reading) -> dict[int, Piece]:
     return dict(zip(reading.alternatives[0].keys, reading.koan, strict=True))
 

@@ -44,8 +44,12 @@ def show(
 
 
 def marker(game: Game, koan: Sighting, stone: Stone, plain: bool) -> Stone | None:
-    """A stone that could as well be a neighbour's is taken for this koan's only if that raises no alert."""
-    return stone if plain or referee.certain_stone(game, koan) in (None, stone) else None
+    """A stone that could as well be a neighbour's counts only at an aid-only table, and only if it raises no alert.
+
+    Elsewhere a marker decides which koan a call shows, so the rule must have no say in it.
+    """
+    is_welcome = game.round.mode is Mode.AID and referee.certain_stone(game, koan) in (None, stone)
+    return stone if plain or is_welcome else None
 
 
 def place_stone(game: Game, koan: str, stone: Stone) -> list[Event]:

@@ -15,7 +15,6 @@ from companion.web.api.watching import once_changed
 from companion.web.camera.service import CameraService
 from companion.web.camera.status import Notice
 from companion.web.fields import Fields
-from companion.web.services import services
 from companion.web.tables import LiveTable
 
 EXTENSION = "zendo.camera"
@@ -42,10 +41,6 @@ def _serving(table: LiveTable) -> CameraService:
     return camera
 
 
-def _is_host() -> bool:
-    return services().store.is_host(access.device())
-
-
 def _alerts(camera: CameraService, table: LiveTable) -> list[Notice]:
     now = table.snapshot.game.round
     standing = [each for each in camera.notices if each.koan in now.koans and now.koans[each.koan].on_table]
@@ -57,7 +52,7 @@ def _view(table: LiveTable) -> Json:
     camera, snapshot = _camera(), _kept(table).snapshot
     is_master, status = snapshot.is_master(access.device()), camera.status
     if camera.assignment.table is not table:
-        free = camera.assignment.is_free or _is_host()
+        free = camera.assignment.is_free_for(access.device())
         text = "The camera is not watching this table." if free else "The camera is watching another game."
         return {"state": "elsewhere", "text": text, "trouble": False, "may": ["use"], "alerts": []}
     if not (is_master or snapshot.game.round.call or status.state in _SAY_NOTHING_OF_KOANS):
@@ -109,7 +104,7 @@ def use(code: str) -> Response:
     table = _kept(access.table_at(code))
     if not table.snapshot.game.settings.pyramids:
         raise Conflict("The camera reads only pyramids; give this table its pictures by hand.")
-    _camera().assignment.claim(table, by_host=_is_host())
+    _camera().assignment.claim(table, access.device())
     return saved()
 
 

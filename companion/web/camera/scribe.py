@@ -18,8 +18,8 @@ from companion.web.photos import Reception, receive
 from companion.web.tables import Change, LiveTable, Snapshot
 from vision.pictures import Picture
 from vision.table import SeenKoan, outline_px
-from vision.watching.columns import solids_of
-from vision.watching.corrections import carried
+from vision.watching.columns import columns_of, solids_of
+from vision.watching.corrections import carried, renamed
 from vision.watching.restoring import restoring_steps
 from vision.watching.tracks import Track
 from vision.watching.watcher import Wait, Watcher
@@ -85,11 +85,14 @@ class Scribe:
         tracks = {link.koan: track for track, link in self._links.items()}
         for koan in now.on_table if not self._is_first else ():
             name, track = f"koan {koan.number}", tracks.get(koan.id)
-            if not track and koan.id in self._album.drafts:
+            if not track and koan.id in self._drafts:
                 text = f"The camera cannot find {name}. If it has been broken down, say so."
                 found.append(Notice(f"{koan.id}-missing", "missing", koan.id, text))
             elif track and track.home and track.disturbed and track.gone_s is None:
-                steps, alert = restoring_steps(track.home, track.columns), f"{koan.id}-disturbed-{track.upsets}"
+                steps, alert = (
+                    _restoring(self._links[track], koan.sighting, track),
+                    f"{koan.id}-disturbed-{track.upsets}",
+                )
                 found.append(Notice(alert, "disturbed", koan.id, f"{name.capitalize()} was disturbed.", tuple(steps)))
             elif track and (pebble := track.pebble) and pebble.plain and pebble.stone is not koan.stone:
                 text = f"The stone beside {name} looks {pebble.stone}, but the log says {koan.stone}."
@@ -193,6 +196,16 @@ class Scribe:
 def _marked(game: Game, draft: Sighting, track: Track) -> Sighting:
     pebble = track.pebble
     return replace(draft, marker=watching.marker(game, draft, pebble.stone, pebble.plain) if pebble else None)
+
+
+def _restoring(link: Link, logged: Sighting, track: Track) -> list[str]:
+    """The pieces go by the names that the master gave them, where the camera's were wrong."""
+    assert track.home
+    readings = [track.home[0].reading, track.reading]
+    if logged.reading:
+        raw, corrected = link.moved(link.raw, track), link.moved(logged.reading, track)
+        readings = [renamed(raw, corrected, each) for each in readings]
+    return restoring_steps(*map(columns_of, readings))
 
 
 def _continued(link: Link, old: Sighting, track: Track, seen: Sighting) -> Sighting:
