@@ -73,7 +73,8 @@ def _of_new_koans(record: RoundRecord, rule: Rule, shown: list[LoggedKoan], coun
     likely = updates(replace(record, koans=evidence), space)[-1].after.simplest(_WEIGHED)
     white = ideas.following(rule)
     support = np.einsum("r,ri->i", likely.weights, ideas.verdicts(likely) == white)
-    fair = support >= FAIR * likely.weights.sum()
+    # What a photo shows cannot be weighed, so then no question is called unfair.
+    fair = support >= (FAIR * likely.weight if all(koan.readings for koan in evidence) else 0)
     # Three kinds of question are equally likely: a marked koan with one change that turns its stone, one with a change
     # that does not, and a koan unlike them. The first is where a hazy idea of the rule shows.
     marked = {koan.number: koan.stone is Stone.WHITE for koan in evidence}

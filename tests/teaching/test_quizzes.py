@@ -4,6 +4,7 @@ import pytest
 
 from companion.game.errors import IllegalMoveError
 from companion.rules.building import can_stand
+from companion.teaching.debrief import debrief
 from companion.teaching.quizzes import quiz
 from companion.teaching.variation import single_change
 from koan.variants import any_notation
@@ -38,7 +39,20 @@ def test_a_version_is_always_the_same_and_another_differs():
 
 def test_a_known_rule_makes_new_koans_even_if_the_log_has_only_photos():
     made = quiz(Story(RULE).photo("white").photo("black").resign().record, 2)
-    assert (len(made.evidence), [each.new is not None for each in made.questions]) == (2, [True, True])
+    assert (len(made.evidence), [each.new and each.fair for each in made.questions]) == (2, [True, True])
+
+
+def test_a_rule_that_no_simple_one_resembles_still_makes_a_quiz():
+    story = Story("the number of small pieces plus the number of red pieces plus the number of flat pieces is prime")
+    record = (
+        story.koans(*KOANS, *(f"{a}, {b}" for a in ("r1", "flat r1", "b1", "r3", "g2") for b in KOANS[:4]))
+        .resign()
+        .record
+    )
+    assert debrief(record).left == 0
+    assert [story.rule.holds(each.new) == (each.stone is Stone.WHITE) for each in quiz(record, 2).questions] == [
+        True
+    ] * 2
 
 
 def test_a_koan_at_odds_with_the_rule_is_no_evidence():

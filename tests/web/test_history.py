@@ -8,6 +8,7 @@ from companion.game import events
 from companion.web.history.listing import PAGE
 from companion.web.tables import Change
 from tests.game.playing import reading
+from tests.lessons.classes import Teacher
 from tests.web.devices import Device, Party
 
 PAGES = ("/debrief", "/quiz", "/quiz/answers", "/worksheet", "/worksheet/key")
@@ -69,6 +70,15 @@ def test_a_device_lists_only_its_own_tables_and_the_host_lists_all(app):
     assert listed(Device(app)) == listed(ours.first, theirs.master.code) == []
     assert listed(Device(app).as_host()) == ["Theirs", "Ours"]
     assert Device(app).get("/t/AAAAAA/history").status_code == 404
+
+
+def test_a_teacher_finds_the_lessons_rounds_but_not_their_rule(app):
+    teacher, _ = Teacher(app).make(), Party.at(app)
+    teacher.start(1)
+    assert teacher.post("/api/host/sign-out").status_code == 200
+    page = teacher.get("/history").text
+    assert page.count(", round 1<") == 2
+    assert "red piece" not in page
 
 
 def test_many_rounds_come_in_pages(app):

@@ -47,7 +47,7 @@ def colours_of(koan: AnyKoan) -> str:
     """The key to a compact drawing's numbers, for those who cannot see its colours or have a photocopy."""
     if not isinstance(koan, Koan):
         return ""
-    return ", ".join(f"{number}\N{NO-BREAK SPACE}{piece.colour}" for number, piece in enumerate(koan, 1))
+    return " · ".join(f"{number}:\N{NO-BREAK SPACE}{piece.colour}" for number, piece in enumerate(koan, 1))
 
 
 def koan_uri(koan: AnyKoan, compact: bool = True) -> str:
