@@ -72,19 +72,23 @@ def _understood(text: str, stash: AnySet) -> bool:
     return True
 
 
-def _about_graphs(text: str) -> bool:
-    """Whether a rule is about graphs and cannot be about pyramids."""
-    if not (found := _GRAPH_WORDS.search(text)) or _understood(text, STASHES["classic"]):
-        return False
-    return found["plainly"] is not None or _understood(text, GRAPHS)
+def _about_graphs(texts: Sequence[str]) -> bool:
+    """Whether the first rule that can be about only one kind of koan is about graphs."""
+    for text in texts if any(map(_GRAPH_WORDS.search, texts)) else ():
+        pyramids, graphs = _understood(text, STASHES["classic"]), _understood(text, GRAPHS)
+        if pyramids != graphs:
+            return graphs
+        if not pyramids and (found := _GRAPH_WORDS.search(text)) and found["plainly"]:
+            return True
+    return False
 
 
 def set_from(box: str | None, colours: str | None, copies: int | None, rules: Sequence[str] = ()) -> AnySet:
-    """What is in play. If nothing says, it is graphs when one of the first `rules` can only be about them."""
+    """What is in play. If nothing says, the first few `rules` decide."""
     pyramids = colours is not None or copies is not None
     if box == "graphs" and pyramids:
         raise InputError("Graphs have no colours, and never run out; leave out --colours and --copies.")
-    if box == "graphs" or (box is None and not pyramids and any(map(_about_graphs, rules[:_RULES_SAMPLED]))):
+    if box == "graphs" or (box is None and not pyramids and _about_graphs(rules[:_RULES_SAMPLED])):
         return GRAPHS
     return stash_from(box or "classic", colours, copies)
 
@@ -146,7 +150,7 @@ def load_any(
 ) -> list[Reading | Graph]:
     """The koans in a picture, a JSON file, a file of notation with one a line, or the text of `source` itself.
 
-    Notation is tried as `graphs` or as pyramids first, since "c1" is a circle and also a small cyan.
+    If notation is of neither kind, `graphs` says which kind the error is about.
     """
     text = _text_of(source) if _is_file(source) else source
     if text is None:

@@ -41,19 +41,23 @@ def _spread(count: int, arrows: list[tuple[int, int]]) -> Floats:
     links = np.array(sorted({(min(arrow), max(arrow)) for arrow in arrows if arrow[0] != arrow[1]}))
     steps = np.full((count, count), float(count))
     steps[links[:, 0], links[:, 1]] = steps[links[:, 1], links[:, 0]] = 1
+    np.fill_diagonal(steps, 0)
     for through in range(count):
         steps = np.minimum(steps, steps[:, [through]] + steps[[through]])
     # A long chain is let curl, or it would have to be drawn very small.
     wanted = np.minimum(steps, 3.2) if steps.max() > 4 else steps
-    weights = (1 - np.eye(count)) / wanted**2
+    weights = (1 - np.eye(count)) / np.maximum(wanted, 1) ** 2
     solve = np.linalg.pinv(np.diag(weights.sum(1)) - weights)
     tries = np.random.RandomState(0).normal(size=(_STARTS, count, 2))
+    # One start is on a line, which is the only way for a chain to come out quite straight.
+    tries[0] = np.outer(steps[steps.max(1).argmax()], (1, 0)) + 1e-3 * tries[0]
     for _ in range(_STEPS):
         offsets = tries[:, :, None] - tries[:, None]
         pulls = weights * wanted / np.maximum(np.linalg.norm(offsets, axis=-1), 1e-9)
         tries = solve @ (pulls[..., None] * offsets).sum(2)
     roomy = [each * max(1.0, _NODE_GAP / max(_gaps(each).min(), 1e-3)) for each in tries]
-    return min(roomy, key=lambda each: round(_clutter(each, links), 2))
+    clearest: Floats = min(roomy, key=lambda each: round(_clutter(each, links), 2))
+    return clearest
 
 
 def _gaps(places: Floats) -> Floats:

@@ -26,7 +26,7 @@ _Name: TypeAlias = tuple[Shape, int | None]
 
 def _parts(text: str) -> Iterator[str | _Name]:
     """Each node's name, or else the kind of sign."""
-    plain = unicodedata.normalize("NFKC", text).casefold().replace("\ufe0f", "")
+    plain = unicodedata.normalize("NFKC", text).casefold().replace("\ufe0f", "").replace("\ufeff", "")
     for line in plain.splitlines():
         for found in _PART.finditer(line.rstrip()):
             if not (word := found["shape"]):

@@ -9,7 +9,7 @@ from companion.rules.english.phrases import NounPhrase
 from companion.rules.english.scope import Misfit, Scope
 from companion.rules.english.tokens import Lexicon
 from companion.rules.errors import RuleError
-from companion.rules.logic import Formula, Sort, Var
+from companion.rules.logic import TRUE, Formula, Sort, Var
 
 
 class Language(ABC):
@@ -25,9 +25,10 @@ class Language(ABC):
     self_relating = False
     #: Whether, of readings that come to the same, the shortest is kept in place of the first.
     terse = False
-    #: The sorts that a koan cannot be said to consist of, and the groups that no arrow leaves.
+    #: The sorts that a koan cannot be said to consist of.
     overlapping: Collection[Sort] = ()
-    closed: Collection[Sort] = ()
+    #: The only groups, besides the koan, that can have more than pieces and values; None for any.
+    closed: Collection[Sort] | None = None
     #: The sorts that cannot be said to consist of anything.
     indivisible: Collection[Sort] = ()
 
@@ -45,6 +46,10 @@ class Language(ABC):
     def holding(self, scope: Scope, things: NounPhrase, piece: Var) -> Formula:
         """That one piece has some things."""
         return things.apply(scope, presence())
+
+    def circling(self, var: Var) -> Formula:
+        """What "to itself" says of the thing that goes there."""
+        return TRUE
 
     def finished(self, formula: Formula) -> Formula:
         """A whole rule's meaning, in its final form. Raises `Misfit` if the vocabulary cannot have it."""

@@ -49,12 +49,13 @@ def agree_in(scope: Scope, aspect: Sort, a: Var, b: Var) -> Formula:
 
 def is_in(scope: Scope, group: Group, var: Var) -> Formula:
     """That a group has a piece, a colour or a stack."""
-    if not var.sort.gathers and group is not KOAN and not (group.var and group.var.sort in scope.language.closed):
-        raise Misfit
     if var.sort is PIECE:
         return group.has(var)
     if var.sort.values:
         return scope.some(lambda piece: conj(Group.of(var).has(piece), group.has(piece)))
+    closed = scope.language.closed
+    if closed is not None and group is not KOAN and not (group.var and group.var.sort in closed):
+        raise Misfit
     return scope.each(Group.of(var).has, group.has)
 
 

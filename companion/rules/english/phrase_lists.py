@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import combinations, pairwise
 
 from companion.rules.chart import Grammar
+from companion.rules.english.determiners import none
 from companion.rules.english.lists import Run, add_lists
 from companion.rules.english.meaning import about_all, combine, different, joined
 from companion.rules.english.noun_phrases import counted, renamed
@@ -14,6 +15,7 @@ from companion.rules.english.phrases import Noun, NounPhrase, Pair, Predicate, T
 from companion.rules.english.scope import Group, Misfit, Scope
 from companion.rules.logic import TRUE, Comparison, Connective, Formula, Var
 from companion.rules.normal import conj, disj, negate
+from companion.rules.things import PIECE
 
 grammar = Grammar()
 
@@ -49,7 +51,15 @@ def _listed(op: Connective, parts: Sequence[NounPhrase], comma: bool = False) ->
     kinds = [part.kind for part in parts]
     if kinds[0] not in ("bare", "the") and kinds[-1] == "bare" and not comma and not parts[-2].noun.open:
         counts = parts[0].noun.sort is not parts[-1].noun.sort or parts[0].noun.measure != "count"
-        if not counts and parts[-2].noun.tests:
+        if not counts and parts[-2].noun.tests and len({part.noun.sort for part in parts}) == 1:
+            return None
+    if not comma and kinds[-1] == "bare" and set(kinds[1:]) == {"bare"} and kinds[0] not in ("a", "bare", "the"):
+        # "No reds or stacks" denies both, and "two reds or stacks" cannot be counted.
+        first = parts[0].noun
+        continues = first.open and first.sort is not PIECE and parts[-1].noun.sort is PIECE
+        if kinds[0] == "no" and op == "or" and not continues:
+            return _listed("and", [parts[0], *(NounPhrase(none, part.noun, "no") for part in parts[1:])])
+        if kinds[0] == "no" or op == "or":
             return None
     if any(part.noun.mutual and not part.noun.plural and not part.noun.other for part in parts[1:]):
         return None

@@ -9,8 +9,8 @@ from companion.rules.english.determiners import antecedent
 from companion.rules.english.meaning import WHICH, about, about_all
 from companion.rules.english.phrases import Noun, NounPhrase, Predicate
 from companion.rules.english.scope import KOAN, Group, Misfit, Scope
-from companion.rules.logic import Formula, Var
-from companion.rules.normal import disj
+from companion.rules.logic import TRUE, Formula, Var
+from companion.rules.normal import conj, disj
 from companion.rules.things import PIECE
 
 grammar = Grammar()
@@ -86,7 +86,8 @@ def _it(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
 def _itself(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     if scope.language.self_relating and scope.host and scope.host == scope.mirror and scope.host.sort is PIECE:
         return about(scope, predicate, scope.host)
-    return _it(replace(scope, earlier=()), noun, predicate)
+    circling = scope.language.circling(scope.host) if scope.host else TRUE
+    return conj(_it(replace(scope, earlier=()), noun, predicate), circling)
 
 
 def _themselves(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:

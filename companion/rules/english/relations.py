@@ -100,7 +100,7 @@ def is_single(things: NounPhrase, denied: bool = False) -> bool:
         return things.connective != "and" and all(is_single(part, denied) for part in things.parts)
     if things.determiner is any_ and not denied:
         return False
-    one = things.kind in ("a", "bare", "it") or (things.kind in ("the", "pronoun") and not things.noun.plural)
+    one = things.kind in ("a", "bare", "it") or (things.kind in ("the", "no") and not things.noun.plural)
     return (
         one and not things.noun.parts and not (things.noun.plural and things.noun.mutual)
     ) or things.kind == "pronoun"

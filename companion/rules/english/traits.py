@@ -29,7 +29,7 @@ def non(predicate: Predicate) -> Predicate:
     """The opposite as a property in its own right: "all are non-red" is not "not all are red"."""
 
     def each(scope: Scope, var: Var) -> Formula:
-        if var.sort is PIECE or (predicate.trait in var.sort.values):
+        if var.sort is PIECE or not var.sort.gathers or predicate.trait in var.sort.values:
             return negate(about(scope, predicate, var))
         return scope.each(Group.of(var).has, lambda piece: negate(about(scope, predicate, piece)))
 

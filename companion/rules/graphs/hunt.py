@@ -13,7 +13,7 @@ from companion.rules.logic import primitives
 from companion.rules.proof import smt
 from companion.rules.proof.bounds import bound_for
 from companion.rules.proof.grounding import Grounder
-from companion.rules.proof.solver import GaveUpError, SecondsLeft, Solver, solving
+from companion.rules.proof.solver import GaveUpError, Solver, solving
 from companion.rules.search import Impossible
 from companion.rules.variants import distance
 from koan.graphs import MAX_NODES, Graph
@@ -47,23 +47,23 @@ class GraphHunt(Hunt):
         formulas, seconds_left = [rule.formula for rule in self._wanted.rules], self._wanted.seconds_left
         needed = min(bound_for(*formulas, least=LEAST_PROOF, spare=1, free=(ARROW,)), MAX_NODES)
         known = self._by_trial()
-        limit = min(most for sort, most in (*_MOST_NODES.items(), (None, MAX_NODES)) if not sort or sort in self._words)
-        proved, spent_by = 0, None
+        limit = min((most for sort, most in _MOST_NODES.items() if sort in self._words), default=MAX_NODES)
+        proved, to_spare = 0, 0.0
         with solving(seconds_left) as solver, suppress(GaveUpError):
             for nodes in range(1, min(len(known) if known else max(needed, _FURTHER), limit) + 1):
-                if nodes > needed and not known and spent_by is None:
-                    spent_by = max(seconds_left() - _FURTHER_S, 0)
-                if graph := self._with_nodes(nodes, solver, _until(seconds_left, spent_by or 0)):
+                if nodes == needed + 1 and not known:
+                    to_spare = max(seconds_left() - _FURTHER_S, 0)
+                if graph := self._with_nodes(nodes, solver, to_spare):
                     return graph
                 proved = nodes
         return known or (Impossible(proved, whole_set=proved == MAX_NODES) if proved >= needed else None)
 
-    def _with_nodes(self, nodes: int, solver: Solver, seconds_left: SecondsLeft) -> Graph | None:
+    def _with_nodes(self, nodes: int, solver: Solver, to_spare: float) -> Graph | None:
+        """Raises `GaveUpError` if it has found none when only `to_spare` seconds are left."""
         unknown = UnknownGraph(nodes, counted=ARROW in self._words)
-        Grounder(unknown, seconds_left).require(self._wanted.formula)
+        Grounder(unknown, lambda: solver.seconds_left() - to_spare).require(self._wanted.formula)
         solver.load(str(unknown.script))
-        share = min(seconds_left(), _FURTHER_S if seconds_left() < solver.seconds_left() else 1e9)
-        model = solver.solve(unknown.unknowns, share=share / max(solver.seconds_left(), 1e-3))
+        model = solver.solve(unknown.unknowns, share=max(1 - to_spare / max(solver.seconds_left(), 1e-3), 0))
         if model is None:
             return None
         best, low = self._shrunk(unknown.graph(model)), 0
@@ -111,7 +111,3 @@ class GraphHunt(Hunt):
 
         found = [wander(start) for _ in range(_WANDERS)]
         return max(found, key=lambda graph: min(distance(graph, old) for old in (*self._table, start)))
-
-
-def _until(seconds_left: SecondsLeft, to_spare: float) -> SecondsLeft:
-    return lambda: seconds_left() - to_spare

@@ -22,7 +22,7 @@ def _skeleton(rng: random.Random, size: int) -> list[Arrow]:
         list(pairwise(nodes)),
         [*pairwise(nodes), (size - 1, 0)] if size > 1 else [],
         tree,
-        [arrow[:: rng.choice((1, -1))] for arrow in tree],
+        [rng.choice(((a, b), (b, a))) for a, b in tree],
         [(node, rng.randrange(size)) for node in nodes],
         [(a, b) for a, b in permutations(nodes, 2) if size < 5 and rng.random() < 0.8],
     ]

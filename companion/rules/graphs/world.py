@@ -110,7 +110,7 @@ class GraphWorld(World):
 
 
 #: Which of an arrow's or a route's nodes each link is from.
-PARTS = {
+PARTS: dict[Link, slice] = {
     **dict.fromkeys((words.END, words.ON_CYCLE, words.ON_PATH), slice(None)),
     **dict.fromkeys((words.TAIL, words.FIRST), slice(1)),
     **dict.fromkeys((words.HEAD, words.LAST), slice(-1, None)),

@@ -15,7 +15,7 @@ from companion.rules.graphs import words
 from companion.rules.graphs.english import arrows, finishing, linking, measures, nodes, ways, wholes
 from companion.rules.graphs.english.refusals import BANNED, UNSAID, loop_for_cycle
 from companion.rules.graphs.english.tokens import LEXICON
-from companion.rules.logic import Formula, Var
+from companion.rules.logic import TRUE, Formula, Is, Var
 from companion.rules.pyramids import ASPECTS, STRUCTURES, TRAITS
 
 _RENAMED = {"piece": "node", "pieces": "nodes", "koan": "graph", "koans": "graphs"}
@@ -82,6 +82,9 @@ class _Graphs(Language):
 
     def holding(self, scope: Scope, things: NounPhrase, piece: Var) -> Formula:
         return arrows.holding(scope, things, piece)
+
+    def circling(self, var: Var) -> Formula:
+        return Is(words.LOOP, var) if var.sort is words.ARROW else TRUE
 
     def finished(self, formula: Formula) -> Formula:
         return finishing.finished(formula)

@@ -128,8 +128,8 @@ grammar.add(
     "Go both ways|Have (a|an) (reverse|opposite|return) [arrow]",
     lambda form: replace(_RETURNED, form=form),
 )
-grammar.add("Verbal", "loop [back] [(to|on|onto) themselves]", lambda: Predicate(each=_looping, form="base"))
-grammar.add("Verbal", "loops [back] [(to|on|onto) itself]", lambda: Predicate(each=_looping, form="s"))
+grammar.add("Verbal", "loop (back|[back] (to|on|onto) themselves)", lambda: Predicate(each=_looping, form="base"))
+grammar.add("Verbal", "loops (back|[back] (to|on|onto) itself)", lambda: Predicate(each=_looping, form="s"))
 
 grammar.words(
     "Flowing",

@@ -39,13 +39,15 @@ grammar.words("ShapeWord", {"round": _shaped(words.CIRCLE)})
 grammar.add("ShapeWord", "non ShapeWord", non)
 grammar.add("Adjective", "Trait [shaped]|ShapeWord")
 
+_TYPES = Noun(SHAPE, plural=True)
+
 # "Shapes" are nodes or their types, unless the word before has settled it.
-grammar.add("TypeOf", "of (shape|shapes|node|nodes)")
-grammar.words("Head", {"shape": Noun(), "shapes": Noun(plural=True)})
-grammar.words(
-    "Head", {"shape|[node] type [TypeOf]": Noun(SHAPE), "shapes|[node] types [TypeOf]": Noun(SHAPE, plural=True)}
+grammar.words("Head", {"shape|piece": Noun(), "shapes|pieces": Noun(plural=True)})
+grammar.words("Head", {"shape|[node] type": Noun(SHAPE), "shapes|[node] types": Noun(SHAPE, plural=True)})
+grammar.add(
+    "Counted", "Counts of the #number types", lambda test, n: (test, _TYPES) if n == len(SHAPE.values) else None
 )
-grammar.words("Aspect", {"shape|shapes|(type|types) [TypeOf]": SHAPE})
+grammar.words("Aspect", {"shape|shapes|(type|types)": SHAPE})
 grammar.words("Attributive", {"(same|like) (shaped|type)": alike(SHAPE)})
 grammar.words("Attributive", {"(different|differently) shaped": alike(SHAPE, same=False)})
 grammar.words("Adjective", {"uniform|homogeneous|single type": uniform(SHAPE)})

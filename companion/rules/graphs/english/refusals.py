@@ -17,7 +17,8 @@ BANNED = {
         " anticlockwise, counterclockwise, cross, crosses, crossing, crossings, crossed, intersect, intersects,"
         " overlap, overlaps, overlapping, near, nearest, close to, closer, closest, far, furthest, farthest, row,"
         " column, aligned, layout, laid, drawn, drawing, position, positions, arranged, angle, angles, long arrow,"
-        " long arrows, short arrow, short arrows, longest arrow, shortest arrow, north, south, east, west, inside a"
+        " long arrows, short arrow, short arrows, longest arrow, shortest arrow, north, south, east, west, inside a,"
+        " same way, same direction"
     ),
     "A rule may not use how an arrow is drawn: a bent arrow is the same as a straight one. Say which nodes it joins.": (
         "bent, bend, bends, bending, curved, curve, curves, curvy, straight, wavy, wiggly, squiggly, zigzag, dashed,"

@@ -4,8 +4,8 @@ from companion.rules.chart import Token
 from companion.rules.english.tokens import Lexicon
 
 _SPELLINGS = {
-    "node": "vertex piece object item figure",
-    "nodes": "vertices vertexes pieces objects items figures",
+    "node": "vertex object item figure",
+    "nodes": "vertices vertexes objects items figures",
     "graph": "koan digraph diagram network",
     "graphs": "koans digraphs diagrams",
     "arrow": "edge arc",
@@ -69,6 +69,8 @@ def _retouch(text: str, tokens: list[Token]) -> list[Token]:
         elif token.key in _PLURALS and keys[-3::2] == ["between", "and"] and keys[-2] in _PLURALS:
             # "Between circles and squares" is never "between circles, and there are squares".
             found[-3:] = [found[-3]._replace(key="amid"), *found[-2:], token]
+        elif keys[-2:] in (["type", "of"], ["types", "of"]) and token.key in ("shape", "shapes", "node", "nodes"):
+            found[-2:] = [found[-2]._replace(end=token.end)]
         elif (last.value, token.key) == (3, "shapes") and len(found) > 1 and found[-2].key in ("all", "the"):
             found.append(token._replace(key="types"))
         else:

@@ -150,8 +150,8 @@ _ways(
         "Finish (at|in|on|with)|Enter|Come into|to|into|towards": ENDS_AT,
         "Start (at|from|in|on|with)|Leave [from]|(Come|Go|Point|Lead) ([out|away] from|out of)|from|out of": STARTS_AT,
         "Start or Finish (at|on|in|with)": _touches,
-        "the (start|tail|origin) of": back(STARTS_AT),
-        "the (end|head|destination) of": back(ENDS_AT),
+        "the (start|tail|origin|source) of": back(STARTS_AT),
+        "the (end|head|destination|target) of": back(ENDS_AT),
     },
     partial(Way, loops=True, single=ONE_EACH),
 )

@@ -8,7 +8,7 @@ from companion.rules.chart import Grammar
 from companion.rules.english.having import having
 from companion.rules.english.lists import Run
 from companion.rules.english.meaning import about, describe, different
-from companion.rules.english.phrases import Clause, Form, Noun, Pair, Predicate
+from companion.rules.english.phrases import Clause, Form, Noun, Pair, Predicate, Ratio, Test
 from companion.rules.english.relations import in_one
 from companion.rules.english.scope import KOAN, Group, Misfit, Scope
 from companion.rules.graphs.english.finishing import without_loops
@@ -36,8 +36,8 @@ for _pattern, _sort in {
     "cycle{}": CYCLE,
     "(path{0}|chain{0})": PATH,
     "[[weakly] connected] component{}": COMPONENT,
-    "(connected|separate|disconnected) (part{0}|group{0}|subgraph{0})": COMPONENT,
-    "(island{0}|cluster{0})": COMPONENT,
+    "(connected|separate|disconnected) (part{0}|piece{0}|group{0}|subgraph{0})": COMPONENT,
+    "(island{0}|cluster{0}|piece{0})": COMPONENT,
     "(strong|strongly connected) component{}": STRONG_COMPONENT,
 }.items():
     grammar.words("Head", {_pattern.format(""): Noun(_sort), _pattern.format("s"): Noun(_sort, plural=True)})
@@ -97,6 +97,8 @@ _COMPLETE = _asked("An arrow each way between every two nodes, or either way?", 
 
 def _connected(scope: Scope, group: Group) -> Formula:
     whole_graph(scope)
+    if group.var:
+        raise Misfit
     if group is not KOAN and scope.either("Connected to one another, or each to something?"):
         return scope.each(group.has, lambda node: negate(about(scope, ISOLATED, node)))
     if group.has(scope.fresh()) == TRUE:
@@ -108,7 +110,7 @@ grammar.words(
     "Complement",
     {
         "connected": Predicate(pair=connected_pair, whole=_connected, collective=True, generic=True),
-        "weakly connected|connected [,] AnyWay|[all] in one (node|part)|[all] connected together": _of_graph(
+        "weakly connected|connected [,] AnyWay|[all] in one (piece|part)|[all] connected together": _of_graph(
             _IN_ONE_PIECE
         ),
         "disconnected|unconnected": _of_graph(_counted(COMPONENT, ">=", 2)),
@@ -190,6 +192,14 @@ def _described(run: Run) -> Clause | None:
     return Clause(lambda scope: whole(scope, KOAN)) if whole else None
 
 
+@grammar.rule("Complement", "[split] (in|into) Counts [separate] (pieces|parts|components)")
+def _in_parts(test: Test) -> Predicate:
+    return _of_graph(lambda scope: test.check(scope, Ratio(_number(scope, COMPONENT))))
+
+
+grammar.add("Following", "[by] following [the] arrows|along the arrows")
+grammar.add("Rule", "Following [,] Statements", lambda _, body: body)
+grammar.add("Clause", "Clause Following", lambda clause, _: clause)
 grammar.add("Round", "(an undirected cycle|undirected cycles)|(a cycle|cycles) [,] AnyWay")
 grammar.add("NotRound", "no (undirected (cycle|cycles)|(cycle|cycles) [,] [even] AnyWay)")
 grammar.add("Clause", "[There|[the graph|it] (has|contains)] Round", lambda *_: Clause(_spare_arrows(">")))
@@ -206,4 +216,5 @@ def _loopless(body: Clause) -> Clause:
 
 grammar.add("Rule", "Loopless [,|:] Statements", lambda _, body: _loopless(body))
 grammar.add("Rule", "Statements ([,|;|.] Loopless|{ Loopless })", lambda body, _: _loopless(body))
+grammar.add("Framed", "Clause ([,] Loopless|{ Loopless })", lambda body, _: replace(_loopless(body), framed=True))
 grammar.add("Rule", "Statements ((,|;|.) LoopsToo|{ LoopsToo })", lambda body, _: body)
