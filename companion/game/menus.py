@@ -9,7 +9,7 @@ from companion.game.words import Settings
 from companion.rules.graphs.menus import FORMS
 from koan.words import Size
 
-#: Fixed words, or a menu. A menu's empty choice leaves the word out.
+#: Fixed words, or a menu. A choice in brackets leaves the word out.
 Part: TypeAlias = str | tuple[str, ...]
 #: How two sentences can be made one.
 JOINS = {"and": "{}, and {}", "or": "{}, or {}", "or, but not both": "either {}, or {}, but not both"}
@@ -29,10 +29,16 @@ def menus_for(settings: Settings) -> dict[str, tuple[Part, ...]]:
         return {}
     colours, sizes = tuple(map(str, settings.colours)), tuple(map(str, Size))
     traits = (*colours, *sizes, *_LIE)
-    which, kind = ("", *traits), (("", *sizes), ("", *_LIE), ("", *colours))
+    which, kind = ("(any)", *traits), (("(any size)", *sizes), ("(any pose)", *_LIE), ("(any colour)", *colours))
     counts = tuple(f"{bound} {number}" for bound in _BOUNDS for number in range(1, 13))
     return {
-        "Has a piece, or has none": ("there is", ("at least one", "no"), *kind[:2], (*colours, ""), "piece"),
+        "Has a piece, or has none": (
+            "there is",
+            ("at least one", "no"),
+            *kind[:2],
+            (*colours, "(any colour)"),
+            "piece",
+        ),
         "How many pieces": ("there are", _BOUNDS, tuple("21345678"), *kind, "pieces"),
         "All are alike": ("every", which, "piece is", traits),
         "Touching, pointing or resting": (("some", "no", "every"), which, "piece", _VERBS, "some", which, "piece"),

@@ -32,7 +32,8 @@ class _Job(NamedTuple):
 
 class Adviser:
     def __init__(self) -> None:
-        self._pool = ThreadPoolExecutor(2, "adviser")
+        # The app as master takes two at most, so a human master's advice never waits behind its long searches.
+        self._pool = ThreadPoolExecutor(4, "adviser")
         self._jobs: dict[tuple[str, Style], _Job] = {}
         self._lock = threading.Lock()
         self._closing = threading.Event()

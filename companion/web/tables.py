@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 from werkzeug.exceptions import Conflict, NotFound
 
@@ -84,7 +84,9 @@ class Snapshot:
 
 
 class LiveTable:
-    def __init__(self, store: Store, snapshot: Snapshot, followers: Sequence[Callable[[Self], None]] = ()) -> None:
+    def __init__(
+        self, store: Store, snapshot: Snapshot, followers: Sequence[Callable[["LiveTable"], None]] = ()
+    ) -> None:
         self.code = snapshot.record.code
         self.snapshot = snapshot
         self.deleted = False

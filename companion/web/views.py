@@ -93,10 +93,10 @@ class Watch:
         }
 
     def _advice(self, snapshot: Snapshot) -> Json | None:
-        """In free mode a guess and a call can wait together. The koan comes first, as it may disprove the guess."""
+        """Without turns, a guess and a koan can wait together. The koan comes first: it may disprove the guess."""
         now = snapshot.game.round
         guess = next(iter(now.open_guesses), None)
-        if not guess or guess.outcome is not Outcome.OPEN or not now.rule or now.call:
+        if not guess or guess.outcome is not Outcome.OPEN or not now.rule or now.call or now.asked:
             return None
         advice = services().adviser.ask(self.table, snapshot.game, guess, self.style)
         found = advice_view(advice.result()) if advice.done() else {"finding": "pending"}

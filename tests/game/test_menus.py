@@ -23,7 +23,7 @@ def sentences(parts):
     for place, menu in enumerate(menus):
         for choice in menu if len(menu) > 1 else ():
             words = [choice if index == place else rng.choice(other) for index, other in enumerate(menus)]
-            yield " ".join(filter(None, words))
+            yield " ".join(word for word in words if not word.startswith("("))
 
 
 @pytest.mark.parametrize("settings", SETS.values(), ids=SETS)

@@ -6,11 +6,11 @@ import pytest
 
 from companion.game.errors import IllegalMoveError
 from companion.game.history import History
-from companion.game.moves import drafts, guessing, marking, rounds, seating
+from companion.game.moves import bringing, drafts, guessing, marking, rounds, seating
 from companion.game.public import seat_view
 from companion.game.words import CallKind, Choice, Mode, Statement
 from koan.errors import InputError
-from tests.game.playing import BLACK, NAMES, WHITE, Play
+from tests.game.playing import BLACK, NAMES, WHITE, Play, reading, sighting
 
 
 def test_undo_names_its_step_so_a_second_tap_takes_back_nothing():
@@ -61,6 +61,8 @@ def test_undo_cannot_bring_back_a_rule_that_the_host_cleared():
 def random_move(play, rng):
     now, player, stone = play.round, rng.choice("abcd"), rng.choice([WHITE, BLACK])
     draft, koan, guess = (rng.choice([*each] or ["none"]) for each in (now.drafts, now.koans, now.guesses))
+    brought = rng.choice([*now.brought] or ["none"])
+    bringer = now.brought[brought].player if now.brought else player
     call = now.call.id if now.call else "none"
     own = [
         (marking.vote, call, player, stone),
@@ -68,11 +70,16 @@ def random_move(play, rng):
         (seating.leave, player),
         (seating.free_seat, player),
         (seating.raise_hand, player),
+        *[(bringing.bring, player, [sighting(reading("g1"))])] * 2,
+        *[(bringing.call, CallKind.MASTER, bringer, brought)] * 2 * (now.mode is not Mode.TURNS),
+        (bringing.take_back, bringer, brought),
     ]
     steps = [
         (rounds.set_rule, Statement("a secret")),
         (drafts.confirm, koan),
-        (drafts.discard, draft),
+        (drafts.discard, rng.choice([draft, brought])),
+        (bringing.call, CallKind.MONDO, bringer, brought),
+        *[(marking.mark, brought, stone)] * 2,
         *[(marking.mark, rng.choice([draft, None]), stone)] * 3,
         (marking.mark_mondo, None, stone, [player]),
         (marking.enter_winners, koan, [player]),
@@ -90,7 +97,7 @@ def random_move(play, rng):
         (seating.order_seats, rng.sample(play.game.seats, len(play.game.seats))),
         (rounds.set_mode, rng.choice([Mode.TURNS, Mode.FREE]), rng.random() < 0.5),
         (rounds.settle_intervention, rng.choice([Choice.CONTINUE] * 5 + [Choice.RESIGN])),
-        (rounds.next_round, now.id, player),
+        (rounds.next_round, now.id, player, rng.choice([Mode.TURNS, Mode.FREE, Mode.ASYNC])),
     ]
     move = rng.choice(own + steps)
     play.do(*move, undoable=not any(move is each for each in own))
@@ -98,7 +105,7 @@ def random_move(play, rng):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_any_step_can_be_undone_and_any_history_folds_to_the_same_game(seed):
-    rng, play = random.Random(seed), Play(rule=None)
+    rng, play = random.Random(seed), Play(rule=None, mode=(Mode.TURNS, Mode.FREE, Mode.ASYNC)[seed % 3])
     for _ in range(300):
         before = play.history
         with suppress(InputError):
@@ -121,6 +128,9 @@ def test_any_step_can_be_undone_and_any_history_folds_to_the_same_game(seed):
         assert play.game.builder in (None, *play.game.students)
         assert play.round.master in play.game.seats
         assert play.round.over or "a secret" not in str(play.public() | {"earlier": None})
+        numbers = [each.number for each in (*play.round.koans.values(), *play.round.asked)]
+        assert len(set(numbers)) == len(numbers)
+        assert not play.round.guesses_private or "a guess" not in str(play.public())
         play.private()
         seat_view(play.game, "a", NAMES)
     assert History.of(play.history.steps) == play.history

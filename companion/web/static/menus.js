@@ -14,7 +14,7 @@ function sentence(forms, label, changed) {
   const lay = () => {
     const part = (each, place) =>
       Array.isArray(each)
-        ? menu(`${label}, word ${place + 1}`, each.map((word) => [word || "(any)", word]), changed)
+        ? menu(`${label}, word ${place + 1}`, each.map((word) => [word, word.startsWith("(") ? "" : word]), changed)
         : Object.assign(document.createElement("span"), { textContent: each });
     words.replaceChildren(...forms[kind.value][1].map(part));
   };
