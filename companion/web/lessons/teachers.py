@@ -3,7 +3,7 @@
 from werkzeug.exceptions import Forbidden, NotFound
 
 from companion.store.secret import tidy_code
-from companion.teaching.lessons.model import Lesson, lesson_from_json
+from companion.teaching.lessons.model import CODE_LENGTH, Lesson, lesson_from_json
 from companion.web import access
 from companion.web.services import services
 from companion.web.tables import Snapshot
@@ -21,10 +21,10 @@ def teaches(snapshot: Snapshot) -> bool:
 
 
 def lesson_at(code: str) -> Lesson:
-    """A pupil's wrong codes do not shut the teacher out."""
+    """A pupil's wrong codes do not shut the teacher out, and one of the wrong length is not counted as a try."""
     code = tidy_code(code)
     found = services().store.lessons.get(code)
-    if not is_teacher(code) and not access.try_code(lambda: found):
+    if len(code) != CODE_LENGTH or not (is_teacher(code) or access.try_code(lambda: found)):
         raise NotFound(NO_LESSON)
     return lesson_from_json(found)
 
