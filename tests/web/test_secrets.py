@@ -8,12 +8,19 @@ import zipfile
 import pytest
 
 from companion.game import words
-from companion.web.limits import Limits
+from companion.web.limits import Limits, Rate
 from tests.game.playing import reading
 from tests.web.devices import Device, Party, against_the_app
 
 NOT_ABOUT_GAMES = ("static", "lobby.token", "machine.", "calibrating.")
 TIMES = re.compile(rb"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:+.Z]*")
+
+
+@pytest.fixture
+def app(make_app):
+    """Fetching everything must not run into a limit, or a refusal would pass for a secret well kept."""
+    plenty = Rate(10**6, 1)
+    return make_app(limits=Limits(requests_by_address=plenty, work_by_address=plenty, wrong_codes_by_address=plenty))
 
 
 def unpacked(response):
@@ -25,17 +32,20 @@ def unpacked(response):
 
 
 def everything(device, code, koans=(), pictures=()):
-    """The reply to a GET of every route, with every role and koan filled in, and 1 for anything else."""
-    values = {"code": [code], "role": ["master", "student", "screen"], "koan": koans, "picture": pictures}
+    """The reply to a GET of every route, with every koan and every fixed choice filled in, and 1 for the rest."""
+    values = {"code": [code], "koan": koans, "picture": pictures}
     urls, replies = device.app.url_map.bind(""), {}
     for rule in device.app.url_map.iter_rules():
         if "GET" in rule.methods and not rule.endpoint.startswith(NOT_ABOUT_GAMES):
             names = sorted(rule.arguments)
-            for chosen in itertools.product(*(values.get(name, [1]) for name in names)):
+            fixed = {
+                name: re.findall(r"[\w.-]+", items) for items, name in re.findall(r"<any\((.*?)\):(\w+)>", rule.rule)
+            }
+            for chosen in itertools.product(*((values | fixed).get(name, [1]) for name in names)):
                 path = urls.build(rule.endpoint, dict(zip(names, chosen, strict=True)))
-                response = device.get(path)
-                assert response.status_code < 500
-                replies[path] = (response.status_code, unpacked(response))
+                with device.get(path) as response:
+                    assert response.status_code < 500 and response.status_code != 429, path
+                    replies[path] = (response.status_code, unpacked(response))
     return replies
 
 
@@ -64,9 +74,9 @@ def test_the_masters_private_steps_change_nothing_that_anyone_else_can_fetch(app
     assert fetched() == before
 
 
-def test_two_games_that_differ_only_in_their_secrets_look_the_same_to_everyone_else(make_app, reader, monkeypatch):
+def test_two_games_that_differ_only_in_their_secrets_look_the_same_to_everyone_else(app, reader, monkeypatch):
     """The rule, the verdict on the called koan, whether its doubt matters, and another student's vote all differ."""
-    app, transcripts = make_app(), []
+    transcripts = []
     for rule, vote in [("it has a red piece", "white"), ("it has no blue piece", "black")]:
         ids = itertools.count()
         monkeypatch.setattr(words.secrets, "token_hex", lambda _, ids=ids: f"id{next(ids)}")
@@ -120,8 +130,8 @@ def test_nobody_can_fetch_the_apps_rule_before_the_round_ends(app, mode):
     assert rule.text in fetchable([student])
 
 
-def test_a_students_checks_of_a_reading_are_the_same_whatever_the_apps_rule(make_app, reader, monkeypatch):
-    app, transcripts = make_app(), []
+def test_a_students_checks_of_a_reading_are_the_same_whatever_the_apps_rule(app, reader, monkeypatch):
+    transcripts = []
     for rule in ("it has a red piece", "every piece is small"):
         ids = itertools.count()
         monkeypatch.setattr(words.secrets, "token_hex", lambda _, ids=ids: f"id{next(ids)}")
@@ -182,7 +192,7 @@ def test_no_move_of_the_masters_is_open_to_anyone_else(app):
 
     party = Party.at(app)
     routes = [rule.rule for rule in app.url_map.iter_rules() if "POST" in rule.methods and "/master/" in rule.rule]
-    moves = {*MOVES, *(route.rsplit("/", 1)[1] for route in routes)} - {"<move>"}
+    moves = {*MOVES, *(route.split("/master/")[1] for route in routes)} - {"<move>"}
     for device in outsiders(party):
         assert {device.post(f"{party.master.api}/master/{move}").status_code for move in moves} == {403}
 
