@@ -225,7 +225,11 @@ def bare(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     """For a noun with no determiner: "reds", "blue"."""
     if noun.sort.values and not predicate.pair:
         raise Misfit(f"Say how many {noun.sort}s, or which.")
-    if predicate.whole and predicate.role != "presence":
+    if noun.various and predicate.role in ("object", "goal"):
+        raise Misfit("Say how many different ones, or which must differ from which.")
+    # In "neither reds nor blues have a small on top", it is about any one of them.
+    one_by_one = predicate.role == "object" and predicate.each and (predicate.spreads or predicate.collective is False)
+    if predicate.whole and predicate.role != "presence" and not one_by_one:
         return generic(scope, noun, predicate)
     noun = replace(noun, plural=True)
     if predicate.role == "subject" and not predicate.generic:
@@ -262,7 +266,7 @@ def the(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         return generic(scope, noun, predicate)
     if var := antecedent(scope, noun):
         return about(scope, predicate, var)
-    if predicate.whole and noun.headless and not noun.beats:
+    if predicate.whole and noun.headless and not noun.beats and not (predicate.each and predicate.spreads):
         return generic(scope, noun, predicate)
     question = "There may be several such, or none: which is meant?"
     reading = scope.choose(question, "every", "some", "only")

@@ -112,7 +112,7 @@ grammar.add("Core", "(possible|available) Core", lambda noun: replace(noun, in_p
 @grammar.rule("Core", "(different|distinct|separate) Core")
 def _different(noun: Noun) -> Noun | None:
     """ "Every red touches a different blue" pairs them off, which the logic cannot say."""
-    return None if noun.tests and not noun.plural else replace(noun, other=not noun.plural)
+    return None if noun.tests and not noun.plural else replace(noun, other=not noun.plural, various=noun.plural)
 
 
 def _after_comma(first: Predicate, noun: Noun) -> Noun | None:

@@ -93,6 +93,8 @@ class Noun:
     #: For "largest": when one thing beats another.
     beats: Pair | None = None
     other: bool = False
+    #: For "different pieces", which may mean that each of several subjects has its own.
+    various: bool = False
     in_play: bool = False
     name: str | None = None
     #: Set for "reds and blues", whose `tests` give the union.

@@ -175,6 +175,12 @@ def _only(way: Way, noun: Noun) -> Predicate | None:
     return replace(with_object(way, NounPhrase(only, noun, "other")), generic=True) if finite else None
 
 
+@grammar.rule("Only", "only be Ways Noun")
+def _only_be(way: Way, noun: Noun) -> Predicate | None:
+    """ "Can only be touched by reds"."""
+    return _only(replace(way, form="base"), noun) if way.form == "other" else None
+
+
 @grammar.rule("Only", "only (Have|Contain|Use) Noun")
 def _has_only(form: Form, noun: Noun) -> Predicate:
     return replace(having(NounPhrase(only, noun, "other")), form=form)

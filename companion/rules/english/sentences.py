@@ -325,7 +325,10 @@ grammar.add(
 grammar.add("Passes", "(follows|follow|obeys|obey|fits|satisfies|matches) (the|my) rule", lambda: True)
 grammar.add("Passes", "((does|do) not have|lacks|lack) Nature|(is|are|'s) (Bad|not Good)|fails|fail", lambda *_: False)
 grammar.add("Verdict", "Koan Passes", lambda _, positive: positive)
-grammar.words("Verdict", {"akhtbn|akhbn|khtbn|anything goes|[has] [the] buddha nature|white|true|valid": True})
+grammar.words(
+    "Verdict",
+    {"akhtbn|akhbn|khtbn|anything goes|[has] [the] buddha nature|white|true|valid": True, "false|invalid": False},
+)
 grammar.words("When", {"(If|Iff|only (if|when)) [,|:]|:": True, "unless|except (if|when)": False})
 
 
@@ -385,5 +388,5 @@ grammar.add(
     "Rule",
     "(akhtbn|akhbn|[the|my] [secret] rule (is [that|:]|:)) [,] Statements",
 )
-grammar.add("Rule", "([my] guess (is [that|:]|:)|i (think|guess) [that]) Statements")
+grammar.add("Rule", "([my] guess (is [that|:]|:)|i (think|guess) [that|the rule is [that|:]]) Statements")
 grammar.add("Rule", "(to (have Nature|be Good)) [,] Statements", lambda _, body: body)

@@ -12,7 +12,7 @@ from companion.rules.english.scope import Scope
 from companion.rules.errors import RuleError
 from companion.rules.forbidden import off_limits
 from companion.rules.graphs import words
-from companion.rules.graphs.english import arrows, finishing, linking, measures, nodes, ways, wholes
+from companion.rules.graphs.english import arrows, ends, finishing, linking, measures, nodes, ways, wholes
 from companion.rules.graphs.english.refusals import BANNED, UNSAID, loop_for_cycle
 from companion.rules.graphs.english.tokens import LEXICON
 from companion.rules.logic import TRUE, Formula, Is, Var
@@ -72,7 +72,7 @@ class _Graphs(Language):
     closed = (words.COMPONENT,)
 
     def __init__(self) -> None:
-        own = Grammar(*(module.grammar for module in (ways, nodes, arrows, linking, measures, wholes)))
+        own = Grammar(*(module.grammar for module in (ways, nodes, arrows, ends, linking, measures, wholes)))
         renamed = {**dict.fromkeys(_ONLY_PYRAMIDS), **_RENAMED, "square": "squared"}
         self.grammar = SHARED.reworded(renamed, own)
 

@@ -51,6 +51,8 @@ def _check(node: Node, routes: tuple[Sort, ...] = (), only_whether: bool = False
             raise Misfit
         case Tally(measure, var) if measure != "count" and (measure is not SHAPE or var.sort is not NODE):
             raise Misfit
+        case Compare("=", Tally(_, var, body), 0) if var.sort is words.COMPONENT and body == TRUE:
+            raise Misfit("Every graph has at least one component; say whether it is connected, or how many it has.")
         case Tally(_, var, body) if not only_whether and any(Is(trait, var) in conjuncts(body) for trait in _PAIRED):
             raise Misfit(
                 "Repeated and two-way arrows come in sets, so a count of them is unclear; say whether there are any,"

@@ -10,7 +10,7 @@ from companion.rules.english.numbers import limited
 from companion.rules.english.phrases import Clause, Noun, NounPhrase, Pair, Predicate, Ratio, Test, Way
 from companion.rules.english.relations import back, is_single, one_of, with_object
 from companion.rules.english.scope import Misfit, Scope
-from companion.rules.graphs.english.arrows import so_many
+from companion.rules.graphs.english.ends import so_many
 from companion.rules.graphs.english.ways import ADJOINS, CONNECTED_TO, LEADS_TO, POINTS_AT, REACH, lone
 from companion.rules.graphs.words import ARROW
 from companion.rules.logic import Formula, Var, free_vars
@@ -19,7 +19,7 @@ from companion.rules.normal import conj
 grammar = Grammar()
 
 grammar.words("Linking", {"[There|Has] AnArrow": (POINTS_AT, True), "[There|Has] APath": (REACH, True)})
-grammar.words("Linking", {"[There|Has] no (path|paths|way)|ThereIsNot APath": (REACH, False)})
+grammar.words("Linking", {"[There|Has] no (path|paths|way [to (get|go)])|ThereIsNot APath": (REACH, False)})
 grammar.words("Linking", {"[There|Has] no (arrow|arrows)|ThereIsNot AnArrow": (POINTS_AT, False)})
 grammar.words("Linking", {"(you|one) can (get|go|travel|walk)|it is possible to (get|go|travel)": (REACH, True)})
 grammar.words("Linking", {"(you|one) can (not|never) (get|go|travel|walk)": (REACH, False)})
@@ -87,8 +87,13 @@ def _counted_between(_: object, test: Test, things: NounPhrase) -> Clause | None
     return Clause(truth, ends_listing=True) if things.op is None and things.noun.plural else None
 
 
-grammar.add("Reachably", "From Objects [,] (you|one) can (reach|get to) Objects", lambda _, a, b: (a, b))
+grammar.add("Reachably", "[starting] From Objects [,] (you|one) can (reach|get to) Objects", lambda _, a, b: (a, b))
 grammar.add("Reachably", "(you|one) can (reach|get to) Objects from Objects", lambda b, a: (a, b))
+grammar.add(
+    "Clause",
+    "(you|one) can (not|never) (reach|get to) Objects from Objects",
+    lambda end, start: _from_to((REACH, False), None, start, None, end),
+)
 grammar.add("Clause", "Reachably", lambda ends: _from_to((REACH, True), None, ends[0], None, ends[1]))
 grammar.add(
     "Modifier",

@@ -9,6 +9,7 @@ from companion.rules.chart import Grammar
 from companion.rules.english import determiners
 from companion.rules.english.comparisons import Relation
 from companion.rules.english.meaning import WHICH, attach
+from companion.rules.english.nouns import modify
 from companion.rules.english.numbers import compare_ratios, failing, limited, resolved
 from companion.rules.english.phrases import Amount, Clause, Form, Noun, NounPhrase, Predicate, Ratio, Test
 from companion.rules.english.scope import Group, Misfit, Scope
@@ -239,3 +240,10 @@ grammar.add("Complement", "Longer Number nodes", lambda op, n: measured(_size, l
 @grammar.rule("Core", "NumberKind Core")
 def _odd_cycle(test: Test, noun: Noun) -> Noun | None:
     return attach(noun, measured(_length, test)) if noun.sort is CYCLE else None
+
+
+_PROPER = measured(_length, limited(">=", Ratio(2)))
+grammar.add("Core", "(nontrivial|non trivial|proper) Core", lambda n: attach(n, _PROPER) if n.sort is CYCLE else None)
+grammar.add(
+    "Noun", "Noun (that|which) (is not a loop|are not loops)", lambda n: modify(n, _PROPER) if n.sort is CYCLE else None
+)

@@ -6,6 +6,7 @@ from functools import partial
 
 from companion.rules.chart import Grammar
 from companion.rules.english.determiners import only
+from companion.rules.english.meaning import opposite
 from companion.rules.english.phrases import Form, Noun, NounPhrase, Pair, Predicate, Way
 from companion.rules.english.relations import back, one_of, same_object, with_object, within
 from companion.rules.english.scope import Group, Misfit, Scope
@@ -228,6 +229,11 @@ grammar.add(
     "Relating",
     "Have Objects (at|on) (one|an|at least one|either) end",
     lambda form, things: with_object(Way(_touches, form, single=ONE_EACH), things),
+)
+grammar.add(
+    "Complement",
+    "unreachable from Objects",
+    lambda things: opposite(with_object(Way(back(REACH), role="goal"), things)),
 )
 VISITING = Way(_visits)
 

@@ -13,20 +13,22 @@ from companion.rules.english.relations import in_one
 from companion.rules.english.scope import KOAN, Group, Misfit, Scope
 from companion.rules.graphs.english.finishing import without_loops
 from companion.rules.graphs.english.nodes import ISOLATED
-from companion.rules.graphs.english.ways import ADJOINS, POINTS_AT, connected_pair, whole_graph
+from companion.rules.graphs.english.ways import ADJOINS, CONNECTED_TO, POINTS_AT, connected_pair, whole_graph
 from companion.rules.graphs.words import (
     ARROW,
     COMPONENT,
     CYCLE,
     LEADS,
+    LOOP,
     NODE,
     PATH,
+    REPEATED,
     STRONG_COMPONENT,
     incoming,
     outgoing,
 )
-from companion.rules.logic import TRUE, Comparison, Formula, Sort, Term, Var
-from companion.rules.normal import calculate, compare, conj, negate, rel, tally
+from companion.rules.logic import TRUE, Comparison, Formula, Is, Sort, Term, Trait, Var
+from companion.rules.normal import calculate, compare, conj, exists, negate, rel, tally
 
 grammar = Grammar()
 
@@ -36,11 +38,15 @@ for _pattern, _sort in {
     "cycle{}": CYCLE,
     "(path{0}|chain{0})": PATH,
     "[[weakly] connected] component{}": COMPONENT,
-    "(connected|separate|disconnected) (part{0}|piece{0}|group{0}|subgraph{0})": COMPONENT,
+    "(connected|separate) (part{0}|piece{0}|group{0}|subgraph{0})": COMPONENT,
     "(island{0}|cluster{0}|piece{0})": COMPONENT,
     "(strong|strongly connected) component{}": STRONG_COMPONENT,
 }.items():
     grammar.words("Head", {_pattern.format(""): Noun(_sort), _pattern.format("s"): Noun(_sort, plural=True)})
+# "A disconnected part" is not just any part, so only a count of them is understood.
+grammar.add(
+    "Counted", "Counts disconnected (parts|pieces|groups|components)", lambda test: (test, Noun(COMPONENT, plural=True))
+)
 
 
 def _number(scope: Scope, sort: Sort) -> Term:
@@ -49,6 +55,14 @@ def _number(scope: Scope, sort: Sort) -> Term:
 
 def _counted(sort: Sort, op: Comparison, count: int) -> Property:
     return lambda scope: compare(op, _number(scope, sort), count)
+
+
+def _without(kind: Trait) -> Property:
+    def holds(scope: Scope) -> Formula:
+        arrow = scope.fresh(ARROW)
+        return negate(exists(arrow, Is(kind, arrow)))
+
+    return holds
 
 
 def _all(*parts: Property) -> Property:
@@ -120,6 +134,8 @@ grammar.words(
         ),
         "complete|a complete graph": _of_graph(_COMPLETE),
         "acyclic|cycle free|a dag|(an|a directed) acyclic graph": _of_graph(_ACYCLIC),
+        "loop free|loopless": _of_graph(_without(LOOP)),
+        "simple|a simple graph": _of_graph(_all(_without(LOOP), _without(REPEATED))),
         "cyclic": _of_graph(_counted(CYCLE, ">=", 1)),
         "transitive": _of_graph(_transitive),
         "a forest": _of_graph(_asked(_DIRECTED, _ROOTED, _spare_arrows("="))),
@@ -197,6 +213,13 @@ def _in_parts(test: Test) -> Predicate:
     return _of_graph(lambda scope: test.check(scope, Ratio(_number(scope, COMPONENT))))
 
 
+grammar.words(
+    "Complement",
+    {"in (different|separate) components": Predicate(pair=lambda s, a, b: negate(CONNECTED_TO(s, a, b)), generic=True)},
+)
+grammar.add(
+    "Rule", "graphs Modifier", lambda said: Clause(lambda scope: said.whole(scope, KOAN)) if said.whole else None
+)
 grammar.add("Following", "[by] following [the] arrows|along the arrows")
 grammar.add("Rule", "Following [,] Statements", lambda _, body: body)
 grammar.add("Clause", "Clause Following", lambda clause, _: clause)
