@@ -92,7 +92,7 @@ class GraphWorld(World):
             return [0] * self._first_arrow + [self._among_routes(arrow in each for each in steps) for arrow in arrows]
         part = PARTS[link]
         if words.END in (link, link.within):
-            return [self._arrows(node in arrow[part] for arrow in arrows) for node in nodes]
+            return [self._arrows(node in list(arrow)[part] for arrow in arrows) for node in nodes]
         closed = link is words.ON_CYCLE
         return [
             self._among_routes(r.closed == closed and node in r.nodes[part] for r in self._routes) for node in nodes
