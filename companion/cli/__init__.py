@@ -1,7 +1,6 @@
 """The `zendo` command. Each subcommand is a module here, imported only when it is run."""
 
 import importlib
-import importlib.util
 from typing import Any
 
 import click
@@ -18,7 +17,7 @@ COMMANDS = (
 
 class _Zendo(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for name in COMMANDS if importlib.util.find_spec(f"{__name__}.{name}")]
+        return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:

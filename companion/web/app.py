@@ -1,7 +1,5 @@
 """The Flask app."""
 
-import importlib
-import importlib.util
 import mimetypes
 
 from flask import Flask, Response, request
@@ -10,7 +8,23 @@ from jinja2 import StrictUndefined
 from companion.demo import PICTURES
 from companion.rules import Level, Style
 from companion.store.records import Store
-from companion.web import access, demo, editor, pages
+from companion.web import (
+    access,
+    calibrating,
+    camera,
+    demo,
+    distance,
+    editor,
+    exports,
+    graphs,
+    history,
+    learning,
+    lessons,
+    machine,
+    pages,
+    quizzes,
+    umpire,
+)
 from companion.web.api import host, images, koans, lobby, master, rules, second_look, student, watching, wording
 from companion.web.drawings import drawing_uri
 from companion.web.errors import handle_errors
@@ -18,12 +32,8 @@ from companion.web.limits import Limits
 from companion.web.services import PictureReader, Services
 from koan.words import Colour
 
-#: Each is a package of `companion.web` whose `install(app)` adds its routes.
-_FEATURES = (
-    *("umpire", "distance", "graphs"),
-    *("camera", "calibrating", "learning", "machine"),
-    *("lessons", "exports", "history", "quizzes"),
-)
+#: Each has an `install(app)` that adds its routes and starts whatever it runs in the background.
+_FEATURES = (umpire, distance, graphs, camera, calibrating, learning, machine, lessons, exports, history, quizzes)
 _POLICY = (
     "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; object-src 'none'; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -64,12 +74,8 @@ def _add_routes(app: Flask, with_demo: bool) -> None:
     api = (lobby, watching, images, wording, student, master, rules, koans, second_look, host)
     for module in (pages, demo, editor, *api):
         app.register_blueprint(module.blueprint)
-    for name in _FEATURES:
-        if (spec := importlib.util.find_spec(f"{__package__}.{name}")) and spec.origin:
-            try:
-                importlib.import_module(spec.name).install(app)
-            except (ImportError, AttributeError):
-                app.logger.exception("%s is not installed.", name)
+    for feature in _FEATURES:
+        feature.install(app)
     app.add_url_rule("/", "front", demo.front_page if with_demo else pages.start)
 
 
