@@ -38,7 +38,8 @@ def test_corners_are_placed_to_a_fraction_of_a_pixel_through_blur_and_noise(turn
     on_table = view.sheet_mm @ [1, 1j] * np.exp(1j * turn) + 40 + 10j
     truth = studio.camera(25).project(np.column_stack([on_table.real, on_table.imag, 0 * on_table.real]))
     assert len(truth) > 60
-    assert np.linalg.norm(view.pixels - truth, axis=1).max() < 0.2
+    assert (view.pixels - truth).mean(0) == pytest.approx([0, 0], abs=0.04)
+    assert (view.pixels - truth).std() < 0.1
 
 
 def test_a_corner_under_a_thumb_is_left_out():

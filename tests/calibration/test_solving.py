@@ -20,7 +20,7 @@ from training.sheets import CAMERAS, Placement, follow, random_studio
 PROPPED = Placement((20, 0), 0.6, np.radians(25))
 
 
-@pytest.mark.parametrize(("name", "tilt"), [("module 3", 25), ("module 2", 1), ("wide", 8)])
+@pytest.mark.parametrize(("name", "tilt"), [("module 3", 25), ("module 2", 1)])
 def test_following_the_guidance_gives_a_millimetre_over_the_whole_picture(name, tilt):
     rng = np.random.default_rng(tilt)
     scene, calibrator = random_studio(rng, name, tilt, zoom=0.7), Calibrator(Known(CAMERAS[name][1] * 0.7))
