@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from companion.cli.inputs import file_start
-from companion.cli.pictures import learnt_option, load, make_reader
+from companion.cli.pictures import learnt_option, make_reader, read_file
 from companion.rules import RuleError, parse_rule
 from companion.rules.rule_files import rule_lines
 from koan.core import Koan
@@ -37,9 +37,8 @@ def evaluate(
     with click.progressbar(pictures, label="Reading", file=sys.stderr, hidden=not sys.stderr.isatty()) as progress:
         for labelled in progress:
             try:
-                table = reader.read(
-                    *load(labelled.picture, None if uncalibrated else labelled.calibration), labelled.colours
-                )
+                calibration = None if uncalibrated else labelled.calibration
+                _, table = read_file(reader, labelled.picture, calibration, labelled.colours)
             except InputError as error:
                 raise InputError(f"{labelled.picture}: {error}") from None
             score(scores, labelled, table, judges)

@@ -1,15 +1,18 @@
 """Reading a picture named on the command line."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from calibration.camera import Camera
+from calibration.setup import Setup
 from koan.errors import InputError
-from koan.words import parse_colours
+from koan.words import Colour, parse_colours
 from vision.adaptation.folder import LearningFolder
 from vision.pictures import Picture, decode_picture
-from vision.reader import Reader
+from vision.reader import Reader, require_same_size
 from vision.table import Table
 
 # An uncompressed 50-megapixel TIFF of 16 bits is 300 MB.
@@ -50,7 +53,20 @@ def make_reader(learnt: Path | None) -> Reader:
     return reader
 
 
+def read_file(
+    reader: Reader, image: Path, calibration: Path | None, colours: Sequence[Colour] | None
+) -> tuple[Picture, Table]:
+    """A picture and its koans. A calibration's white reference, ignored areas and stones count, as for the camera."""
+    setup = Setup.parse(file_content(calibration)) if calibration else None
+    picture = decode_picture(file_content(image))
+    if not setup:
+        return picture, reader.read(picture, None, colours)
+    require_same_size(picture, setup.camera)
+    balanced = replace(picture, rgb=setup.balanced(picture.rgb))
+    return picture, reader.read(balanced, setup.camera, colours, ignored=setup.ignores, stones=setup.stones)
+
+
 def read_table(image: Path, calibration: Path | None, colours: str | None) -> Table:
     """The koans in a picture file. `colours` is a list such as "red,green". Raises `InputError`."""
     palette = None if colours is None else parse_colours(colours)
-    return Reader().read(*load(image, calibration), palette)
+    return read_file(Reader(), image, calibration, palette)[1]

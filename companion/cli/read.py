@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 from PIL import Image
 
-from companion.cli.pictures import learnt_option, load, make_reader
+from companion.cli.pictures import learnt_option, make_reader, read_file
 from koan.errors import InputError
 from koan.notation import koan_notation
 from koan.questions import doubts
@@ -34,10 +34,9 @@ def read(
 ) -> None:
     """Read the koans in a picture of the table."""
     palette = None if colours is None else parse_colours(colours)
-    picture, camera = load(image, calibration)
+    picture, table = read_file(make_reader(learnt), image, calibration, palette)
     if annotate and annotate.exists() and any(annotate.samefile(given) for given in (image, calibration) if given):
         raise InputError(f"Saving the drawing as {annotate} would overwrite what was given; choose another name.")
-    table = make_reader(learnt).read(picture, camera, palette)
     if annotate:
         try:
             Image.fromarray(annotation.annotate(picture, table)).save(annotate, quality=92)

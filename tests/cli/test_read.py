@@ -78,3 +78,11 @@ def test_bad_input_gets_one_sentence(tmp_path, monkeypatch, args, complaint):
     [line] = result.stderr.splitlines()
     assert (result.exit_code, result.stdout) == (1, "")
     assert complaint in line
+
+
+def test_read_leaves_out_the_areas_that_the_calibration_ignores(tmp_path):
+    left_half = [[-900, -900], [0, -900], [0, 900], [-900, 900]]
+    (tmp_path / "c.json").write_text(json.dumps({**json.loads(CALIBRATION.read_text()), "ignored_mm": [left_half]}))
+    koans = json.loads(zendo("read", PICTURE, "--calibration", tmp_path / "c.json", "--json").stdout)["koans"]
+    assert 4 < len(koans) < 11
+    assert min(piece["position_mm"][0] for koan in koans for piece in koan["pieces"]) > -25
