@@ -97,6 +97,20 @@ def test_when_the_camera_fails_the_page_says_so_and_the_game_goes_on(room):
     assert (room.log, room.drafts, room.panel["state"]) == (["white: r3, b1", "black: g2"], [], "nothing")
 
 
+def test_a_koan_last_seen_before_the_camera_failed_is_not_ruled_on(room):
+    room.master = student = against_the_app(room.app)
+    assert 'id="watching"' in student.get(f"/t/{student.code}/student").text
+    room.watch().do(a=PAIR[1:])
+    room.top.failure, room.top.things = "The camera has stopped; check its cable.", {"a": PAIR}
+    room.wait(0.3)
+    student.do("call", kind="master")
+    assert (student.answered()["call"]["koan"], len(room.log), room.panel["state"]) == (None, 2, "failed")
+    room.top.failure = None
+    room.wait(0.8)
+    student.answered()
+    assert room.log[2:] == ["white: r3, b1"]
+
+
 def test_a_restart_doubles_nothing_and_says_what_has_gone(room):
     room.aid().do(a=PAIR, a_stone=(WHITE, -135, 45))
     room.do(b=OTHER, b_stone=(BLACK, 100, 20))
@@ -128,7 +142,7 @@ def test_a_table_that_keeps_changing_with_no_move_stops_the_log_growing(room, mo
     steps = len(room.aid().history.steps)
     for code in ("g2", "y2", "b2", "r2", "g2"):
         room.do(b=[up(code, 100, 50)])
-    assert (len(room.history.steps), room.panel["state"]) == (steps + 2, "full")
+    assert (len(room.history.steps), room.panel["state"]) == (steps + 3, "full")
     room.press("read")
     room.wait(0.2)
     assert (room.drafts, room.panel["state"]) == (["g2"], "nothing")

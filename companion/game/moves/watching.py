@@ -32,7 +32,7 @@ def show(
     now, rebuilt = game.round, rebuilt or {}
     again = [each.id for each in added if each.id in now.drafts]
     removed = (*again, *rebuilt, *(() if now.call else gone))
-    if not (added or removed or overview):
+    if not (added or removed or overview or left_over):
         return []
     made: list[Event] = [events.DraftsChanged(tuple(added), removed, overview, tuple(left_over))]
     if now.call and (called := now.called_koan):
@@ -41,6 +41,11 @@ def show(
         elif now.call.koan != called.id:
             made.append(events.CallAimed(now.call.id, called.id))
     return made
+
+
+def lose_sight(game: Game, own: Collection[str]) -> list[Event]:
+    """A draft that the camera can no longer follow may be half built, so it is not taken for the next koan called."""
+    return show(game, left_over=[draft.id for draft in game.round.newcomers if draft.id in own])
 
 
 def marker(game: Game, koan: Sighting, stone: Stone, plain: bool) -> Stone | None:

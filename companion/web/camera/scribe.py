@@ -1,8 +1,11 @@
 """Turns what the watcher has noticed into steps of one round."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial, reduce
+
+from werkzeug.exceptions import NotFound
 
 from companion.game.events import Event
 from companion.game.fold import apply
@@ -10,6 +13,7 @@ from companion.game.moves import watching
 from companion.game.moves.drafts import MAX_DRAFTS
 from companion.game.sighting import Facts, Sighting
 from companion.game.state import Game
+from companion.store.errors import StoreError
 from companion.store.records import Attachments, Store
 from companion.web.camera.album import Album
 from companion.web.camera.links import Link, Links
@@ -73,6 +77,11 @@ class Scribe:
             self._is_first = False
         self._steps = len(self.table.snapshot.history.steps)
 
+    def lose_sight(self) -> None:
+        """For when the table is no longer being read. It never raises, since that may be for a failure of the disk."""
+        with suppress(StoreError, NotFound):
+            self._move(partial(watching.lose_sight, own=self._drafts), undoable=False)
+
     def renew(self, koan: str) -> None:
         """The master says that what stands in a logged koan's place is a new one."""
         for track in [track for track, link in self._links.items() if link.koan == koan]:
@@ -102,11 +111,16 @@ class Scribe:
     def _may_write(self, game: Game) -> bool:
         return watching.is_watchable(game) and game.round.id == self.round
 
-    def _move(self, move: Callable[[Game], Sequence[Event]]) -> None:
-        """A step that everyone sees, and that the master can undo."""
-        if self._may_write(game := self.table.snapshot.game) and move(game):
-            self.table.act(ROLE, None, lambda now: Change(move(now.game) if self._may_write(now.game) else ()))
+    def _move(self, move: Callable[[Game], Sequence[Event]], undoable: bool = True) -> None:
+        """One step, if the move has any events. Those that everyone sees, the master can undo."""
+
+        def decide(now: Snapshot) -> Change:
+            return Change(move(now.game) if self._may_write(now.game) else (), undoable=undoable)
+
+        if decide(self.table.snapshot).events:
+            self.table.act(ROLE, None, decide)
             self.steps_alone += 1
+            self._steps += 1
 
     def _comings_and_goings(self) -> None:
         here, lifted = self._tracker.tracks, self._tracker.gone

@@ -223,6 +223,7 @@ class CameraService:
             watcher = self._watcher = Watcher(setup, self._read)
         if not scribe or (scribe.table, scribe.watcher, scribe.round) != (table, watcher, table.snapshot.game.round.id):
             if scribe and scribe.table is not table:
+                scribe.lose_sight()
                 watcher.read_now()  # Another table may have other colours in play.
             scribe = self._scribe = Scribe(table, watcher, self._services.store)
             self._written = None
@@ -243,6 +244,8 @@ class CameraService:
     def _publish(self, now: Status, notices: tuple[Notice, ...] | None = None, unsettled: bool = False) -> None:
         before, table = (self.status, self.notices), self.assignment.table
         self.notices, self.status = self.notices if notices is None else notices, now
+        if self._scribe and (now.is_blind or self._scribe.table is not table):
+            self._scribe.lose_sight()
         if not table:
             return
         has_settled, table.unsettled = table.unsettled and not unsettled, unsettled

@@ -58,6 +58,10 @@ class Status:
         return self.state in ("unset", "failed", "full", "lost", Wait.DARK, Wait.VIEW)
 
     @property
+    def is_blind(self) -> bool:
+        return self.state in ("paused", "unset", "failed", "full", Wait.DARK, Wait.VIEW)
+
+    @property
     def may_read(self) -> bool:
         return self.state not in ("starting", "idle", "paused", "unset", "failed")
 
