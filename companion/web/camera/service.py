@@ -78,7 +78,7 @@ class CameraService:
         """Saves a set-up, and watches with it from the next frame. Raises `InputError`."""
         self._setups.use(setup)
 
-    def relock(self, focus: bool = False, mains_hz: int | None = None) -> None:
+    def relock(self, focus: bool | float = False, mains_hz: int | None = None) -> None:
         self._source.relock(focus, mains_hz)
 
     def picture(self, still: bool = False) -> Picture:
