@@ -196,7 +196,8 @@ def _master_moved(event: events.MasterMoved, game: Game) -> Game:
         koans = {key: replace(koan, override=False) for key, koan in game.round.koans.items()}
         drafts = {key: draft for key, draft in game.round.drafts.items() if draft.origin is not Origin.PLAN}
         guesses = {key: replace(guess, override=False) for key, guess in game.round.guesses.items()}
-        game = _with(game, rule=None, koans=koans, drafts=drafts, guesses=guesses)
+        sealed = frozenset(guesses.keys() - {guess.id for guess in game.round.open_guesses})
+        game = _with(game, rule=None, koans=koans, drafts=drafts, guesses=guesses, sealed=sealed)
     return _with(game, tenure=event.tenure)
 
 

@@ -62,7 +62,8 @@ def _koans(view: Json, figures: Mapping[str, Figure]) -> Iterator[str]:
 
 
 def _guesses(view: Json) -> Iterator[str]:
-    if not view["guesses"]:
+    """A lesson's guesses would give its rule away to the other tables."""
+    if not view["guesses"] or view["round"]["withheld"]:
         return
     terms = Terms(view["settings"]["graphs"])
     yield "### Guesses"

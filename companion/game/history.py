@@ -7,7 +7,7 @@ from typing import Self
 from companion.game.errors import IllegalMoveError
 from companion.game.events import Event, MarkCorrected, MasterMoved, RoundPlanned, RoundStarted, Undone
 from companion.game.fold import after, apply, apply_undone
-from companion.game.journal import is_public
+from companion.game.journal import is_told
 from companion.game.state import Game
 
 
@@ -74,7 +74,7 @@ class History:
         if step.number != number:
             raise IllegalMoveError("That is no longer the last step; look at what Undo offers now.")
         correction = any(isinstance(event, MarkCorrected) for event in step.events)
-        return [Undone(number, seen=any(map(is_public, step.events)), correction=correction)]
+        return [Undone(number, seen=any(is_told(event, self.game) for event in step.events), correction=correction)]
 
 
 def _is_barrier(event: Event, step: Step) -> bool:

@@ -70,10 +70,14 @@ def public_view(history: History, names: Names) -> Json:
 
 def guesses_view(now: Round, names: Names, readers: Container[str | None] = ()) -> list[Json]:
     """Where guesses are private, only those of the `readers` are given in full, and of the rest only the weather."""
+
+    def is_readable(guess: Guess) -> bool:
+        return not now.guesses_private or (guess.player in readers and guess.id not in now.sealed)
+
     return [
-        _guess(guess, now, names) if not now.guesses_private or guess.player in readers else _weather(guess, names)
+        _guess(guess, now, names) if is_readable(guess) else _weather(guess, names)
         for guess in now.guesses.values()
-        if not now.guesses_private or guess.player in readers or guess.weather
+        if is_readable(guess) or guess.weather
     ]
 
 

@@ -123,6 +123,9 @@ class Round:
     winner: str | None = None
     intervention: bool = False
     solvers: tuple[str, ...] = ()
+    #: Guesses settled before the host handed over the master's role. While guesses are private nobody may read them:
+    #: a right one is the rule, and the new master could take its student's seat.
+    sealed: frozenset[str] = frozenset()
 
     by_app: bool = False
     level: str | None = None

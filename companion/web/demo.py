@@ -58,10 +58,11 @@ def open_round() -> tuple[Response, int]:
     if not services().demo:
         raise NotFound("This server has no demo; start it with --demo.")
     table = _open("Demo round", Mode.TURNS, demo.ROUND_RULE, demo.PICTURES[0])
-    for name, device in (("Student 1", access.device()), ("Student 2", None)):
-        _seat(table, Player(name, device))
-    for stone in Stone:
-        _open_with(table, stone)
+    if not table.snapshot.game.students:  # Or it is a repeat of the request that opened it.
+        for name, device in (("Student 1", access.device()), ("Student 2", None)):
+            _seat(table, Player(name, device))
+        for stone in Stone:
+            _open_with(table, stone)
     return jsonify(code=table.code), 201
 
 
@@ -72,8 +73,16 @@ def open_solo() -> tuple[Response, int]:
         raise NotFound("This server has no demo; start it with --demo.")
     admit_new_table()
     _make_way()
-    tables = services().tables
-    table = tables.open("Against the app", Settings(), Mode.FREE, "Student 1", access.device(), True, Level.EASY)
+    table = services().tables.open(
+        "Against the app",
+        Settings(),
+        Mode.FREE,
+        "Student 1",
+        access.device(),
+        demo=True,
+        level=Level.EASY,
+        key=access.request_key(),
+    )
     return jsonify(code=table.code), 201
 
 
@@ -109,7 +118,11 @@ def _open(name: str, mode: Mode, rule: str, picture_name: str) -> LiveTable:
     admit_new_table()
     bundled(services(), picture_name)  # First, so that a recogniser that fails leaves no half-made table.
     _make_way()
-    table = services().tables.open(name, Settings(), mode, "Master", access.device(), demo=True)
+    table = services().tables.open(
+        name, Settings(), mode, "Master", access.device(), demo=True, key=access.request_key()
+    )
+    if table.snapshot.game.round.rule:
+        return table
     _prepare(table, lambda game: rounds.set_rule(game, referee.state(rule, game)))
     reception = _picture_for(table, picture_name)
     table.act("master", None, lambda now: replace(with_picture(now, reception), undoable=False))

@@ -16,7 +16,7 @@ from companion.game.state import Game
 from companion.game.words import Mode, Settings, new_id
 from companion.rules import Level
 from companion.store.records import Attachments, Player, Store, TableRecord
-from companion.store.secret import new_code
+from companion.store.secret import new_code, tidy_code
 
 _T = TypeVar("_T")
 CODE_LENGTH = 6
@@ -193,18 +193,25 @@ class Tables:
         device: str,
         demo: bool = False,
         level: Level | None = None,
+        key: str | None = None,
     ) -> LiveTable:
-        """A new table, whose first master is on `device`. With a `level` the app is master, and they are a student."""
+        """A new table, whose first master is on `device`. With a `level` the app is master, and they are a student.
+
+        A request's `key` fixes the table's code, so a repeat finds the table that it opened, even after a restart.
+        """
         master = None if mode is Mode.AID else new_id()
         history = History().then(open_table(settings, mode, master, level), undoable=False)
         players = {master: Player(master_name, device)} if master else {}
         with self._lock:
             taken = {record.code for record in self._store.tables()}
-            if len(taken) >= self._most:
-                raise Conflict(f"This server keeps at most {self._most} tables; ask the host to delete an old one.")
-            code = new_code(CODE_LENGTH, taken)
-            attachments = Attachments(players, {} if level else {history.game.round.tenure: device})
-            self._store.create(TableRecord(code, name, demo=demo), history.steps[0], attachments)
+            code = tidy_code(self._store.secret.code("table", key))[:CODE_LENGTH] if key else ""
+            if code not in taken or code not in self._store.tables_of(device):
+                if len(taken) >= self._most:
+                    raise Conflict(f"This server keeps at most {self._most} tables; ask the host to delete an old one.")
+                if not code or code in taken:
+                    code = new_code(CODE_LENGTH, taken)
+                attachments = Attachments(players, {} if level else {history.game.round.tenure: device})
+                self._store.create(TableRecord(code, name, demo=demo), history.steps[0], attachments)
         table = self.find(code)
         assert table
         return table

@@ -292,3 +292,12 @@ def test_winners_can_be_entered_after_the_next_koan_during_a_guess_and_from_the_
     assert second in part("current", koan=koan)
     master.do("winners", koan=koan, winners=[], rest_wrong=True)
     assert [vote["stone"] for vote in master.view()["koans"][2]["quiz"]["votes"]] == ["black", "white"]
+
+
+@pytest.mark.parametrize("path", ["/api/tables", "/api/demo/round", "/api/demo/solo"])
+def test_a_repeated_request_opens_no_second_table(make_app, reader, store, path):
+    reader.will_see("y1", "g1")
+    device = Device(make_app(demo=True))
+    first, again, other = (device.post(path, key=key).json["code"] for key in ("a", "a", "b"))
+    assert first == again != other
+    assert [len(store.players(each.code)) for each in store.tables()] == [3 if "round" in path else 1] * 2

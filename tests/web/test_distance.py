@@ -160,3 +160,18 @@ def test_the_forum_copy_has_every_koans_picture_and_nothing_secret(party, app, r
     closed = party.screen.get(f"{party.screen.api}/forum.md?plain").text
     assert f"The rule was: **{RULE}**" in closed
     assert "“some piece is red” (Student 1): right" in closed
+
+
+def test_a_master_named_by_the_host_cannot_read_the_winning_guess(party, app):
+    answer(party, "some piece is red", "enlighten")
+    host = Device(app, party.master.code, "master").as_host()
+    key = host.post(f"/api/host/tables/{host.code}/hand-over").json["key"]
+    assert host.post(f"{host.api}/recover", {"key": key}).status_code == 200
+    assert weather(host) == weather(party.first) == [("sunny", None)]
+
+
+def test_undoing_a_private_guess_is_told_to_nobody(party):
+    before = party.screen.view()
+    party.guess("every piece is red")
+    party.master.do("undo", step=party.master.view()["master"]["undo"]["step"])
+    assert party.screen.view() == before

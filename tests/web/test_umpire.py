@@ -303,3 +303,21 @@ def test_its_counterexample_to_a_guess_about_graphs_is_a_graph(app):
     graph = student.get(f"{student.api}/koans/{example['id']}/facts").json["koan"]
     assert (example["stone"], [a for a, b in graph["arrows"] if a == b]) == ("white", [])
     assert "**Graph 3**: `" in student.get(f"{student.api}/forum.md").text
+
+
+@pytest.mark.parametrize("notation", ["orange1", "r1, r1, r1, r1, r1, r1"])
+def test_it_takes_no_koan_from_beyond_the_set(app, notation):
+    student = against_the_app(app)
+    assert "5 of each size in red" in student.attempt("call", kind="master", notation=notation).json["error"]
+    student.do("build", notation="r1")
+    assert student.attempt("build", koan=student.view()["seat"]["bench"][0]["id"], notation=notation).status_code == 400
+
+
+def test_the_host_can_neither_take_a_lessons_table_nor_change_its_pieces_and_its_post_has_no_guess(app):
+    party, host = Party.at(app, mode="free"), Device(app).as_host()
+    table, api = party.master.table, f"/api/host/tables/{party.master.code}"
+    step(table, events.LessonJoined("LESSON"), events.RoundPlanned(table.snapshot.game.round.id, "first"))
+    party.master.do("enlighten", guess=party.guess("some piece is red"))
+    assert host.post(f"{api}/hand-over").status_code == 409
+    assert host.post(f"{api}/settings", {"colours": ["red", "blue"]}).status_code == 409
+    assert "some piece" not in party.screen.get(f"{party.screen.api}/forum.md").text

@@ -9,7 +9,9 @@ from companion.game.moves import marking
 from companion.game.moves.seating import require_floor
 from companion.game.sighting import Facts, Sighting
 from companion.game.state import Game
-from companion.game.words import CallKind, Mode
+from companion.game.words import CallKind, Mode, Origin
+from koan.core import Koan
+from koan.errors import InputError
 from koan.reading import Answer, Fact
 from koan.variants import AnyKoan
 
@@ -22,6 +24,9 @@ def bring(game: Game, player: str, koans: Sequence[Sighting]) -> list[Event]:
     """They take the place of whatever the student brought before and has not called. Nobody else is shown them."""
     marking.require_opened(game)
     game.require_seeker(player)
+    for koan in koans:
+        if koan.facts and koan.origin is Origin.EDITOR:
+            _require_in_set(game, koan.facts.koan)
     return [events.KoansBrought(player, tuple(koans[:MAX_BROUGHT]))]
 
 
@@ -80,6 +85,7 @@ def restate(game: Game, player: str, koan: str, facts: AnyKoan) -> list[Event]:
     """Votes on the koan as it was first drawn are void."""
     game.require_play()
     before, now = hands_on.require_reach(game, player, koan), game.round
+    _require_in_set(game, facts)
     made: list[Event] = [events.KoanRevised(koan, Facts.stated(facts), confirmed=True)]
     if now.call and now.call.votes and before.trusted and before is now.called_koan:
         made.append(events.CallAimed(now.call.id, koan, moved=True))
@@ -91,3 +97,11 @@ def _checked(game: Game, player: str, koan: str) -> Sighting:
     if not game.round.by_app:
         raise IllegalMoveError("The master checks readings at this table; just send the koan.")
     return hands_on.require_reach(game, player, koan)
+
+
+def _require_in_set(game: Game, koan: AnyKoan) -> None:
+    """The app would hold a koan from beyond the set against a guess that is right for every koan within it."""
+    stash = game.settings.stash
+    if game.round.by_app and isinstance(koan, Koan) and not stash.can_build(koan):
+        pieces = f"{stash.copies} of each size in {', '.join(stash.colours)}"
+        raise InputError(f"This table’s set has {pieces}; build the koan from those.")

@@ -31,7 +31,10 @@ def set_table(game: Game, settings: Settings) -> list[Event]:
     before, now = game.settings, game.round
     if settings.graphs != before.graphs or (settings.graphs and settings.pyramids):
         raise IllegalMoveError("A table keeps to graphs or to pyramids; open a new table to change that.")
-    if now.by_app and not now.over and (settings.pyramids, settings.stash) != (before.pyramids, before.stash):
+    other_pieces = (settings.pyramids, settings.stash) != (before.pyramids, before.stash)
+    if other_pieces and game.lesson:
+        raise IllegalMoveError("The lesson’s rules were planned for these pieces; plan another lesson to change them.")
+    if other_pieces and now.by_app and not now.over:
         raise IllegalMoveError("The app’s rule was chosen for these pieces; change them when the round is over.")
     return [events.TableSet(settings)]
 
@@ -100,4 +103,6 @@ def move_master(game: Game, by_host: bool) -> events.MasterMoved:
     """Ends the master's tenure and begins another. If the host does it, the new holder must enter the rule anew."""
     if game.round.by_app:
         raise IllegalMoveError("The app is this round’s master, and keeps its rule; give up the round instead.")
+    if by_host and game.lesson:
+        raise IllegalMoveError("This table is part of a lesson; ask the teacher to free the master’s seat.")
     return events.MasterMoved(game.round.id, new_id(), by_host)

@@ -40,7 +40,8 @@ def open_table() -> tuple[Response, int]:
     level = _level(fields)
     master = fields.text("master", NAME_LENGTH, "Student 1" if level else "Master")
     admit_new_table()
-    return jsonify(code=services().tables.open(name, settings, mode, master, access.device(), level=level).code), 201
+    table = services().tables.open(name, settings, mode, master, access.device(), level=level, key=access.request_key())
+    return jsonify(code=table.code), 201
 
 
 @blueprint.post("/tables/<code>/join")
