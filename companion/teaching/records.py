@@ -141,7 +141,7 @@ def records_of(history: History, names: Mapping[str, str]) -> list[RoundRecord]:
 
 
 def masters_record(history: History, names: Mapping[str, str]) -> RoundRecord:
-    """The round in play with all its secrets, for its master alone."""
+    """The round in play with its secrets, for its master alone. It lacks the guesses that a hand-over has sealed."""
     now = history.game.round
     return _record(now, _courses(history)[now.id], names, secrets=True)
 
@@ -193,7 +193,7 @@ def _record(played: Round, course: _Course, names: Mapping[str, str], secrets: b
 
     def told(guess: Guess) -> LoggedGuess | None:
         player, after = person(guess.player), course.after.get(guess.id, course.marked)
-        if played.guesses_private and not secrets:
+        if played.guesses_private and (not secrets or guess.id in played.sealed):
             return LoggedGuess(player, after, None, None, None, guess.weather) if guess.weather else None
         words = guess.statement if secrets or not played.withheld else None
         disproof = played.koans.get(guess.koan or "")

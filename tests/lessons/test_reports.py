@@ -55,6 +55,18 @@ def test_a_live_rule_is_in_the_masters_report_and_spreadsheet_alone(party, app):
     assert all(RULE.encode() in download(party.first, path + "?brief") for path in paths)
 
 
+def test_a_master_whom_the_host_installed_cannot_export_the_winning_guess(app):
+    party = Party.at(app, mode="async")
+    party.master.do("enlighten", guess=party.guess("some piece is red"))
+    host = Device(app, party.master.code, "master").as_host()
+    host.post(f"{host.api}/recover", host.post(f"/api/host/tables/{host.code}/hand-over").json)
+    host.do("rule", text="it has no blue piece")
+    for path in (f"{host.api}/guesses.csv", f"/t/{host.code}/report"):
+        text = download(host, path).decode()
+        assert ("piece is red" in text, "red piece" in text) == (False, False)
+    assert b"sunny" in download(host, f"{host.api}/guesses.csv")
+
+
 def test_what_people_typed_stays_text(app):
     party = Party.at(app, name='=A1"; x', mode="free")
     for name in HOSTILE:

@@ -10,6 +10,7 @@ from click.testing import CliRunner
 
 from companion.cli import main
 from companion.game import events
+from companion.game.advice import Advice
 from companion.game.codec import KINDS
 from companion.game.history import History
 from companion.store.records import Store
@@ -92,6 +93,21 @@ def test_nobody_is_given_a_vote_that_was_never_shown(party):
     assert "Voted" not in text_of(download(party.master, f"{party.master.api}/archive"))
 
 
+def test_a_vote_that_was_changed_or_lost_before_the_stone_is_in_no_archive(app, elsewhere):
+    party = Party.at(app)
+    party.first.do("call", kind="mondo")
+    for voter, stone in ((party.first, "black"), (party.second, "black"), (party.first, "white")):
+        voter.vote(stone)
+    party.master.do("free-seat", player=party.second.view()["seat"]["id"])
+    party.master.mark("r2", "white")
+    for device in (party.master, Device(app).as_host()):
+        archive = download(device, f"{party.master.api}/archive")
+        assert text_of(archive).count('"Voted"') == 1
+    upload(elsewhere, archive)
+    before, after = party.screen.view(), Device(elsewhere.app, party.master.code).view()
+    assert (after["koans"], after["players"]) == (before["koans"], before["players"])
+
+
 @pytest.mark.parametrize("handed_over", [False, True])
 def test_the_host_gets_the_round_in_play_without_its_secrets(party, app, elsewhere, handed_over):
     host = Device(app, party.master.code).as_host()
@@ -136,9 +152,43 @@ def test_the_apps_rule_and_private_guesses_are_given_to_nobody(app, elsewhere):
     assert (after["round"]["phase"], after["koans"]) == ("over", before["koans"])
 
 
+def test_a_private_guess_that_the_app_could_not_decide_is_not_even_counted(app, monkeypatch):
+    monkeypatch.setattr("companion.web.adviser.advise", lambda *_: Advice("undecided", ""))
+    student = against_the_app(app, mode="async")
+    student.do("guess", text="it has no blue piece")
+    assert [guess["outcome"] for guess in student.answered()["guesses"]] == ["undecided"]
+    assert "Guess" not in text_of(download(Device(app).as_host(), f"{student.api}/archive"))
+
+
+def test_without_its_rule_a_round_keeps_its_queue_and_its_koans_numbers(app, elsewhere):
+    party = Party.at(app, mode="async")
+    for notation in ("g1", "g2"):
+        party.first.do("call", kind="master", notation=notation)
+    party.first.do("take-back", koan=party.screen.view()["asked"][1]["id"])
+    party.master.do("build", notation="y3")
+    party.master.do("mark", koan=party.master.view()["master"]["drafts"][0]["id"], stone="black")
+    upload(elsewhere, download(Device(app).as_host(), f"{party.master.api}/archive"))
+    before, after = party.screen.view(), Device(elsewhere.app, party.master.code).view()
+    assert [koan["number"] for koan in (*after["koans"], *after["asked"])] == [1, 2, 5, 3]
+    assert (after["koans"], after["asked"]) == (before["koans"], before["asked"])
+
+
+def test_after_an_import_a_seat_with_private_guesses_waits_for_the_master_to_free_it(app, elsewhere):
+    party = Party.at(app, mode="async")
+    party.master.do("enlighten", guess=party.guess("some piece is red"))
+    [note] = upload(elsewhere, download(party.master, f"{party.master.api}/archive")).json["notes"]
+    assert "Change phone" in note
+    elsewhere.code, elsewhere.role, solver = party.master.code, "master", party.first.view()["seat"]["id"]
+    for asked in ({"name": "Student 1"}, {"player": solver}):
+        assert Device(elsewhere.app).post(f"{elsewhere.api}/join", asked).status_code == 409
+    assert Device(elsewhere.app).join(elsewhere.code, "Student 2").view()["seat"]["rule"] is None
+    elsewhere.do("free-seat", player=solver)
+    assert Device(elsewhere.app).join(elsewhere.code, "Student 1").view()["seat"]["rule"]["text"] == RULE
+
+
 def test_every_kind_of_event_has_been_judged_open_or_secret():
     rewritten = {"RuleSet", "RulingAsked", "Called", "KoanMarked", "MarkCorrected", "GuessMade", "GuessAnswered"}
-    left_out = {"DraftsChanged", "KoansBrought", "KoanTakenBack", "KoanRevised", "CallAimed", "AlertDismissed"}
+    left_out = {"DraftsChanged", "KoansBrought", "KoanRevised", "CallAimed", "AlertDismissed"}
     assert {kind.__name__ for kind in secrets.OPEN} | rewritten | left_out | {events.Undone.__name__} == set(KINDS)
 
 

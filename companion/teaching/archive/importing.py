@@ -14,6 +14,9 @@ from companion.teaching.archive.format import ArchiveError, megabytes
 from companion.teaching.archive.reading import Archive, Unpacked
 from companion.teaching.lessons.model import Lesson, lesson_from_json, lesson_to_json
 
+#: Stands for the device that had a seat on the other install. No device here has it for its signature.
+_ELSEWHERE = "elsewhere"
+
 
 @dataclass(frozen=True)
 class Arrival:
@@ -50,7 +53,7 @@ def import_archive(store: Store, file: IO[bytes], most_tables: int, device: str 
     codes = _free_codes(wanted, [record.code for record in store.tables()])
     codes |= _free_codes([lesson.code for lesson in new], store.lessons.codes())
 
-    tables = []
+    tables, held = [], []
     with store.database.writing() as connection:
         for code in (code for code in names if code in codes):
             table = archive.table(code)
@@ -59,6 +62,11 @@ def import_archive(store: Store, file: IO[bytes], most_tables: int, device: str 
             insert_table(connection, record, _entries(table, codes), _people(table, device if mastered else None))
             for photo in table.packed.photos:
                 attach(connection, record.code, Attachments(photos={photo: archive.photo(code, photo)}))
+            if _with_secrets(table):
+                held.append(
+                    f"{record.name} ({record.code}): seats with private guesses are held. Its master frees each with "
+                    "“Change phone” when its student is ready to join."
+                )
             if code in lone:
                 key = store.secret.master_key(record.code, now.tenure) if mastered else None
                 tables.append(Arrival(record.code, record.name, key))
@@ -75,7 +83,7 @@ def import_archive(store: Store, file: IO[bytes], most_tables: int, device: str 
         if codes.get(code) != code
     ]
     taught = [Arrival(codes[each.code], each.name, store.secret.teacher_key(codes[each.code])) for each in new]
-    return Imported(tuple(tables), tuple(taught), (*archive.manifest.notes, *notes))
+    return Imported(tuple(tables), tuple(taught), (*archive.manifest.notes, *notes, *held))
 
 
 def _checked(archive: Archive, lessons: Sequence[Lesson], store: Store) -> tuple[dict[str, str], set[str]]:
@@ -140,7 +148,14 @@ def _entries(table: Unpacked, codes: Mapping[str, str]) -> list[Entry]:
     ]
 
 
+def _with_secrets(table: Unpacked) -> set[str | None]:
+    """The seats that would show their private guesses, and perhaps the rule, to whoever tapped the name first."""
+    now = table.game.round
+    return {guess.player for guess in now.guesses.values()} if now.guesses_private else set()
+
+
 def _people(table: Unpacked, master: str | None) -> Attachments:
     now = table.game.round
-    players = {id_: Player(name, master if id_ == now.master else None) for id_, name in table.packed.players.items()}
+    devices = {**dict.fromkeys(_with_secrets(table), _ELSEWHERE), now.master: master}
+    players = {id_: Player(name, devices.get(id_)) for id_, name in table.packed.players.items()}
     return Attachments(players, {now.tenure: master} if master else {})

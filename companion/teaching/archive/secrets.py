@@ -4,7 +4,7 @@ A round that is still secret is not filtered but written anew, from the kinds of
 everyone saw them. So a kind of event that is added to the game stays out until it is listed.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from companion.game import events
@@ -13,7 +13,7 @@ from companion.game.fold import apply, apply_undone
 from companion.game.history import History, Step
 from companion.game.sighting import Sighting
 from companion.game.state import Game, Round
-from companion.game.words import Choice, Outcome, Statement
+from companion.game.words import Choice, Origin, Statement
 from companion.store.records import Entry
 
 WITHHELD = Statement("(left out of the archive)")
@@ -46,6 +46,7 @@ OPEN = (
     events.Voted,
     events.VotesClosed,
     events.VotesEntered,
+    events.KoanTakenBack,
     events.KoanBrokenDown,
     events.KoanPutBack,
 )
@@ -65,9 +66,10 @@ def secret_rounds(game: Game, known: Collection[str]) -> list[Round]:
 
 def shareable(entries: Sequence[Entry], history: History, known: Collection[str]) -> list[Entry]:
     """The log for someone who may know the secrets of the `known` rounds, and no votes that were never shown."""
-    game, shown = history.game, _revealed_calls(history)
+    game, shown = history.game, _shown_votes(history)
     secret = {each.id: each for each in secret_rounds(game, known)}
     standing = {each.id for each in (*game.earlier, game.round)} | {""}
+    owners = _owners(history)
     kept, numbers = list[Entry](), dict[int, int]()
     for entry, placed in zip(entries, _by_round(history), strict=True):
         step = entry.step
@@ -76,10 +78,10 @@ def shareable(entries: Sequence[Entry], history: History, known: Collection[str]
         for during, event in () if hidden and step.number in history.undone else placed:
             if isinstance(event, events.Undone):
                 made += [replace(event, step=numbers[event.step])] if event.step in numbers else []
-            elif isinstance(event, events.Voted) and event.call not in shown:
+            elif isinstance(event, events.Voted) and (step.number, event.player) not in shown:
                 continue
             elif during in secret or during not in standing:
-                made += _seen(event, secret.get(during, Round()))
+                made += _seen(event, secret.get(during, Round()), owners)
             else:
                 made.append(event)
         if made:
@@ -104,23 +106,32 @@ def _by_round(history: History) -> Iterator[list[tuple[str, Event]]]:
         yield placed
 
 
-def _revealed_calls(history: History) -> set[str]:
-    game, calls = Game(), set()
+def _shown_votes(history: History) -> set[tuple[int, str]]:
+    """The step and voter of each vote that stood when its Mondo was revealed: not one that was changed or cleared."""
+    game, last, shown = Game(), dict[tuple[str, str], int](), set()
     for step in history.steps:
         for event in step.events:
-            if isinstance(event, events.KoanMarked) and event.quiz and game.round.call:
-                calls.add(game.round.call.id)
+            if isinstance(event, events.Voted):
+                last[event.call, event.player] = step.number
+            elif isinstance(event, events.KoanMarked) and event.quiz and (call := game.round.call):
+                shown |= {(last[call.id, player], player) for player in call.votes}
             game = (apply_undone if step.number in history.undone else apply)(event, game)
-    return calls
+    return shown
 
 
-def _seen(event: Event, played: Round) -> list[Event]:
+def _owners(history: History) -> dict[str, str]:
+    """Who brought each koan that came from a student's device."""
+    brought = (event for event in history.standing if isinstance(event, events.KoansBrought))
+    return {koan.id: event.player for event in brought for koan in event.koans}
+
+
+def _seen(event: Event, played: Round, owners: Mapping[str, str]) -> list[Event]:
     """What everyone saw of an event in a round, which has come to be as it is `played`."""
     match event:
         case events.RuleSet():
             return [replace(event, rule=WITHHELD)] if played.over or not _can_go_on(played) else []
-        case events.RulingAsked(koan) if koan in played.koans and (builder := played.koans[koan].builder):
-            return [events.KoansBrought(builder, (_look(played, koan),)), event]
+        case events.RulingAsked(koan) if koan in owners:
+            return [events.KoansBrought(owners[koan], (_look(played, koan),)), event]
         case events.Called():
             return [replace(event, koan=None)]
         case events.KoanMarked(koan) if koan in played.koans:
@@ -136,13 +147,14 @@ def _seen(event: Event, played: Round) -> list[Event]:
 
 
 def _look(played: Round, koan: str) -> Sighting:
-    seen = played.koans[koan].sighting
+    """Of one that was taken back from the queue, only the number that it used up is left."""
+    seen = played.find(koan) or Sighting(koan, Origin.UNSEEN)
     return Sighting(seen.id, seen.origin, seen.facts if seen.trusted else None, seen.trusted, seen.photo)
 
 
 def _is_told(played: Round, guess: str) -> bool:
     found = played.guesses.get(guess)
-    return bool(found and (not played.guesses_private or found.outcome not in (Outcome.OPEN, Outcome.WITHDRAWN)))
+    return bool(found and (not played.guesses_private or found.weather))
 
 
 def _can_go_on(played: Round) -> bool:
