@@ -278,6 +278,45 @@ def test_erasing_leaves_no_trace_in_the_data_folder_or_its_backups(app, store, r
     assert (store.tables(), store.lessons.codes(), teacher.get(teacher.api).status_code) == ([], [], 404)
 
 
+@pytest.fixture
+def pupils(app):
+    """The teacher, and the master and a student of table 1, at its first rule."""
+    teacher = Teacher(app).make(format="pupils")
+    master, student = teacher.admit("Zoë Müller"), teacher.admit("Sam Lee")
+    teacher.start(1)
+    master.role = "master"
+    return teacher, master, student
+
+
+def test_erasing_a_pupil_takes_the_pictures_that_they_took_as_master(pupils, store, reader):
+    teacher, master, student = pupils
+    reader.will_see("r1")
+    master.send_picture()
+    master.do("mark", koan=master.current["id"], stone="white")
+    assert b"JFIF" in bytes_kept(store)
+    teacher.do("erase-pupil", pupil=teacher.pupil_id("Zoë Müller"))
+    assert b"JFIF" not in bytes_kept(store)
+    assert [(koan["photo"], koan["pieces"]) for koan in student.view()["koans"]] == [(False, "small red")]
+
+
+def test_erasing_the_master_ends_a_round_that_nobody_could_take_over(pupils):
+    teacher, master, student = pupils
+    teacher.do("erase-pupil", pupil=teacher.pupil_id("Zoë Müller"))
+    assert master.get(f"{master.api}/master").status_code == 403
+    assert (student.view()["round"]["phase"], student.view()["round"]["rule"]) == ("over", None)
+    assert go_on(student).status_code == 200
+    assert [player["name"] for player in student.view()["players"]] == ["Sam Lee"]
+
+
+def test_a_pupil_who_is_master_cannot_seat_a_name_that_the_teacher_could_not_erase(pupils):
+    _, master, student = pupils
+    for response in (master.attempt("add-player", name="Ada"), master.post(f"{master.api}/join", {"name": "Ada"})):
+        assert (response.status_code, "part of a lesson" in response.text) == (409, True)
+    master.do("remove-player", player=student.view()["seat"]["id"])
+    master.do("add-player", name="Sam Lee")
+    assert [player["name"] for player in master.view()["players"]] == ["Zoë Müller", "Sam Lee"]
+
+
 def test_each_of_the_teachers_pages_opens_and_a_class_can_be_used_again(app):
     teacher = Teacher(app).make(team_size=2, name="<b>8B</b>")
     lesson = f"/lessons/{teacher.code}"

@@ -1,6 +1,6 @@
 """The events by which a lesson steers its tables' games."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from companion.game import events
@@ -68,19 +68,37 @@ def releases(lesson: Lesson, game: Game) -> list[Event]:
 
 
 def photos_by(history: History, players: Collection[str]) -> set[str]:
-    """Those that the players took with their own devices."""
-    brought = (event for step in history.steps for event in step.events if isinstance(event, events.KoansBrought))
-    return {koan.photo for event in brought if event.player in players for koan in event.koans if koan.photo}
+    """Those that the players took with their own devices, as students or as masters."""
+    photos, master = set[str | None](), None
+    for step in history.steps:
+        for event in step.events:
+            match event:
+                case events.RoundStarted():
+                    master = event.master
+                case events.KoansBrought(player, koans) if player in players:
+                    photos |= {koan.photo for koan in koans}
+                # What the table's own camera reads cannot be undone.
+                case events.DraftsChanged(added, _, overview) if master in players and step.undoable:
+                    photos |= {overview.id if overview else None, *(koan.photo for koan in added)}
+    return set(filter(None, photos))
 
 
 def anonymous(history: History, players: Collection[str]) -> Iterator[Step]:
     """The steps that have those players' photos or words, without the photos and with only the words' read-back."""
+    photos = photos_by(history, players)
+
+    def unpictured(koans: Sequence[Sighting]) -> tuple[Sighting, ...]:
+        return tuple(replace(koan, photo=None) if koan.photo in photos else koan for koan in koans)
 
     def erased(event: Event) -> Event:
-        if isinstance(event, events.GuessMade) and event.player in players:
-            return replace(event, statement=Statement(event.statement.reading or ERASED_WORDS, event.statement.reading))
-        if isinstance(event, events.KoansBrought) and event.player in players:
-            return replace(event, koans=tuple(replace(koan, photo=None) for koan in event.koans))
+        match event:
+            case events.GuessMade(_, player, said) if player in players:
+                return replace(event, statement=Statement(said.reading or ERASED_WORDS, said.reading))
+            case events.KoansBrought():
+                return replace(event, koans=unpictured(event.koans))
+            case events.DraftsChanged(added, _, overview):
+                kept = None if overview and overview.id in photos else overview
+                return replace(event, added=unpictured(added), overview=kept)
         return event
 
     for step in history.steps:

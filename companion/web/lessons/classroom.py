@@ -182,6 +182,10 @@ def _arranged(lesson: Lesson, number: int, now: Snapshot) -> Change:
             made.append(events.PlayerJoined(seat.id))
         elif seat.vacated and seat.id in now.game.students:
             made.append(events.PlayerLeft(seat.id))
+        elif seat.vacated and seat.id == now.game.round.master:
+            # Nobody can take a vacated seat, so the round could never have another master.
+            made += playing.end(now.game)
+            made += [rounds.move_master(now.game, by_host=False)] if known and known.device else []
     return Change(made, Attachments(players), undoable=False)
 
 

@@ -10,6 +10,7 @@ from companion.teaching.lessons.model import CODE_LENGTH, Format, Lesson
 from companion.teaching.roster import NAME_LENGTH
 from companion.web import access
 from companion.web.api.acting import saved
+from companion.web.api.lobby import player_named
 from companion.web.fields import Fields
 from companion.web.lessons.board import seats_view
 from companion.web.lessons.classroom import classroom
@@ -29,14 +30,23 @@ _BY_THE_ROSTER = {
 def _through_the_lesson() -> ResponseReturnValue | None:
     if request.endpoint == "pages.by_code" and len(code := tidy_code(request.args.get("code", ""))) == CODE_LENGTH:
         return redirect(url_for("lessons_joining.door", code=lesson_at(code).code))
-    if request.endpoint not in ("pages.door", *_BY_THE_ROSTER):
+    asked = request.view_args or {}
+    is_adding = request.endpoint == "master.act" and asked["move"] == "add-player"
+    if not is_adding and request.endpoint not in ("pages.door", *_BY_THE_ROSTER):
         return None
-    now = access.table_at((request.view_args or {})["code"]).snapshot
-    if not now.game.lesson or now.is_master(access.device()):
+    now = access.table_at(asked["code"]).snapshot
+    if not now.game.lesson:
         return None
     if request.endpoint in _BY_THE_ROSTER:
         raise IllegalMoveError(_BY_THE_ROSTER[request.endpoint])
-    return None if now.seat_of(access.device()) else redirect(url_for("lessons_joining.door", code=now.game.lesson))
+    if is_adding:
+        access.require_master(now)
+        # The teacher can rename and erase only those on the roster.
+        if not player_named(now, Fields.posted().text("name", NAME_LENGTH)):
+            raise IllegalMoveError("This table is part of a lesson; ask the teacher to add that pupil to it.")
+        return None
+    belongs = now.is_master(access.device()) or now.seat_of(access.device())
+    return None if belongs else redirect(url_for("lessons_joining.door", code=now.game.lesson))
 
 
 @blueprint.get("/l/<code>")
