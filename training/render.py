@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -33,7 +33,9 @@ _PLASTIC = {
     Colour.WHITE: (0.82, 0.82, 0.8),
 }
 _LIFT_MM = 0.04  # Keeps each base off the table's plane, where rays could not tell the two apart.
-_LIGHT_MM_PER_PX = 1.25
+_LIGHT_MM_PER_PX, _HARD_LIGHT_MM_PER_PX = 1.25, 0.7
+# The share of pictures that are lit by one bare lamp, whose sharp, coloured shadows look much like pieces.
+_BARE_LAMP_SHARE = 0.25
 
 
 def _log_uniform(rng: Generator, low: float, high: float) -> float:
@@ -145,6 +147,16 @@ def _random_lights(rng: Generator, glare: Floats | None) -> Records:
     return lights
 
 
+def _bare_lamp(rng: Generator) -> Records:
+    lights = np.zeros(2, LIGHT)
+    turn, slant = rng.uniform(0, 2 * math.pi), rng.uniform(0.35, 1.1)
+    lights["direction"] = UP, (math.sin(slant) * math.cos(turn), math.sin(slant) * math.sin(turn), math.cos(slant))
+    lights["radius"] = 1.3, _log_uniform(rng, 0.008, 0.08)
+    lights["colour"] = np.full(3, rng.uniform(0.05, 0.6)), np.exp(rng.normal(0, 0.08) * np.array([1, 0, -1.3]))
+    lights["colour"] /= lights["colour"].sum(0)
+    return lights
+
+
 @dataclass(frozen=True)
 class Room:
     """One set of pieces, its lamps and its table, for pictures that must look alike."""
@@ -160,9 +172,12 @@ def random_room(rng: Generator) -> Room:
 
 def render(rng: Generator, scene: Scene, camera: Camera, room: Room | None = None) -> Map:
     """(height, width, 3) linear RGB of a scene, in which white paper would be 1. The lens must have no distortion."""
-    solids = solids_of(scene.axes)
+    solids, mm_per_px = solids_of(scene.axes), _LIGHT_MM_PER_PX
     if room:
         moulding, lights = room.moulding, room.lights
+    elif rng.random() < _BARE_LAMP_SHARE:
+        moulding = replace(random_moulding(rng), shadow_tint=rng.uniform(0.6, 1.5), shadow_grey=rng.uniform(0.85, 1.04))
+        lights, mm_per_px = _bare_lamp(rng), _HARD_LIGHT_MM_PER_PX
     else:
         moulding = random_moulding(rng)
         lights = _random_lights(rng, _glare_direction(rng, solids, camera.eye_mm) if rng.random() < 0.2 else None)
@@ -176,7 +191,7 @@ def render(rng: Generator, scene: Scene, camera: Camera, room: Room | None = Non
     seen = camera.at_height([(0, 0), (width, 0), (0, height), (width, height)])
     side_mm = min(2 * float(abs(seen[:, :2]).max()), 2.2 * width / camera.px_per_mm(np.zeros(3)))
     albedo = surfaces.random_surface(np.random.default_rng(room.surface_seed) if room else rng, side_mm)
-    cells, seed = int(side_mm / _LIGHT_MM_PER_PX), int(rng.integers(2**31))
+    cells, seed = int(side_mm / mm_per_px), int(rng.integers(2**31))
     light = illuminate(bodies, lights, cells, side_mm / cells, 8, seed).astype(np.float32)
     smooth = cv2.GaussianBlur(light, (0, 0), 0.6 + 1.5 * float(lights["radius"][1:].min()))
     floor = np.asarray(albedo * cv2.resize(smooth, albedo.shape[:2]), np.float32)
