@@ -105,10 +105,11 @@ def import_(file: Path, data: Path, as_json: bool) -> None:
 
 
 @archive.command()
+@click.option("--force", is_flag=True, help="Even if no damage can be seen.")
 @data_option
-def restore(data: Path) -> None:
+def restore(force: bool, data: Path) -> None:
     """Go back to the last backup of a damaged database. The damaged files are kept."""
-    backup, aside = backups.restore(data)
+    backup, aside = backups.restore(data, force)
     click.echo(f"Restored {backup}. What was played after that copy was made is not in it.")
     click.echo(f"The damaged files are in {aside}; delete them when you no longer need them.")
 

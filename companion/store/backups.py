@@ -7,9 +7,10 @@ import shutil
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
+from companion.store import reserve
 from companion.store.errors import DamagedError, DiskFullError, StoreError, explained
 from companion.store.files import BACKUPS, FILE_NAME, backups_in, check, connect, require_sound, sole_use
 
@@ -63,7 +64,11 @@ class Backups:
 
     @contextmanager
     def kept(self, changes: Callable[[], int], every_s: float = EVERY_S) -> Iterator[None]:
-        """Makes a copy at once, and another after each interval in which `changes` has moved."""
+        """Makes a copy at once, and another after each interval in which `changes` has moved.
+
+        It also holds back the space with which a full disk is cleared.
+        """
+        reserve.fill(self._folder)
         stopping = threading.Event()
 
         def keep() -> None:
@@ -94,31 +99,40 @@ class Backups:
         return True
 
 
-def restore(folder: Path) -> tuple[Path, Path]:
+def restore(folder: Path, force: bool = False) -> tuple[Path, Path]:
     """Puts the newest sound backup in the place of a damaged database, which is moved aside and never overwritten.
 
-    Gives the backup, and the folder that the damaged files went to. Raises `StoreError`.
+    Gives the backup, and the folder that the damaged files went to. With `force` the database need not be known to
+    be damaged, as the check cannot see a changed byte within a row. Raises `StoreError`.
     """
     if not folder.is_dir():
         raise StoreError(f"There is no data folder at {folder}; name the right one with --data.")
-    with sole_use(folder), _on_disk():
-        try:
-            require_sound(folder)
-        except DamagedError:
-            pass
-        else:
-            raise StoreError("The database is not damaged, so nothing was restored; just start the app.")
+    with sole_use(folder), _on_disk(), reserve.lent(folder), ExitStack() as tidying:
+        if not force and not _is_damaged(folder):
+            raise StoreError(
+                "As far as can be seen the database is not damaged, so nothing was restored; start the app, or if it "
+                "cannot use the database, add --force."
+            )
         candidates = [*backups_in(folder), *sorted(folder.glob("zendo.v*.bak"), reverse=True)]
         backup = next(filter(_is_sound, candidates), None)
         if not backup:
             raise StoreError(f"{folder} has no sound backup; use another --data folder, and import any archives there.")
-        draft = shutil.copyfile(backup, folder / "restoring")
+        tidying.callback((draft := folder / "restoring").unlink, missing_ok=True)
+        shutil.copyfile(backup, draft)
         aside = next(path for n in itertools.count(1) if not (path := folder / f"damaged-{n}").exists())
         aside.mkdir()
         for path in sorted(folder.glob(f"{FILE_NAME}*"), reverse=True):
             path.rename(aside / path.name)
         _settle(draft, folder / FILE_NAME)
     return backup, aside
+
+
+def _is_damaged(folder: Path) -> bool:
+    try:
+        require_sound(folder)
+    except DamagedError:
+        return True
+    return False
 
 
 def _is_sound(path: Path) -> bool:

@@ -1,12 +1,14 @@
 """One connection to the database, shared by every thread, whose commits are on the disk before they return."""
 
+import math
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
+from companion.store import reserve
 from companion.store.errors import DiskFullError, OutOfDateError, explained
 from companion.store.files import FILE_NAME, connect, require_sound, sole_use
 from companion.store.schema import MIGRATIONS, migrate, version_of
@@ -19,26 +21,29 @@ _PRAGMAS = (
     "foreign_keys = ON",
     "secure_delete = ON",
 )
+#: Pages moved at a time when the file shrinks. Each goes through the write-ahead log, which may have little room.
+_SHRINK_PAGES = 500
 
 
 class Database:
     """Raises `StoreError` wherever SQLite fails."""
 
     def __init__(self, folder: Path, read_only: bool = False) -> None:
-        self._lock = threading.Lock()
+        self._folder, self._lock = folder, threading.Lock()
         with explained(), ExitStack() as opened:
             if not read_only:
                 opened.enter_context(sole_use(folder))
-            require_sound(folder)
-            self._connection = opened.enter_context(closing(connect(folder / FILE_NAME, read_only)))
-            if read_only:
-                self._connection.execute("BEGIN")
-                if version_of(self._connection) != len(MIGRATIONS):
-                    raise OutOfDateError
-            else:
-                for pragma in _PRAGMAS:
-                    self._connection.execute(f"PRAGMA {pragma}")
-                migrate(self._connection, folder / FILE_NAME)
+            with nullcontext() if read_only else reserve.lent(folder):
+                require_sound(folder)
+                self._connection = opened.enter_context(closing(connect(folder / FILE_NAME, read_only)))
+                if read_only:
+                    self._connection.execute("BEGIN")
+                    if version_of(self._connection) != len(MIGRATIONS):
+                        raise OutOfDateError
+                else:
+                    for pragma in _PRAGMAS:
+                        self._connection.execute(f"PRAGMA {pragma}")
+                    migrate(self._connection, folder / FILE_NAME)
             self._opened = opened.pop_all()
 
     def close(self) -> None:
@@ -50,9 +55,12 @@ class Database:
             return connection.execute(sql, values).fetchall()
 
     @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
-        """A transaction: all of it is durable on leaving, or none of it happened."""
-        with self._held() as connection:
+    def writing(self, to_make_room: bool = False) -> Iterator[sqlite3.Connection]:
+        """A transaction: all of it is durable on leaving, or none of it happened.
+
+        One that is `to_make_room` works on a full disk. If it deletes anything, `scrub` must follow.
+        """
+        with self._held() as connection, self._sparing() if to_make_room else nullcontext():
             connection.execute("BEGIN IMMEDIATE")
             try:
                 yield connection
@@ -71,14 +79,43 @@ class Database:
         SQLite zeroes a deleted row, but not the copies that it left behind when it moved that row between pages. So the
         tables that hold names are written afresh, if the disk has room for that.
         """
+        if reserve.is_short(self._folder):
+            self._shrink()
         with suppress(DiskFullError), self.writing() as connection:
             for table in ("players", "lessons"):
                 rows = connection.execute(f"SELECT * FROM {table} ORDER BY rowid").fetchall()
                 connection.execute(f"DELETE FROM {table}")
                 for row in rows:
                     connection.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
-        with self._held() as connection:
-            connection.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE);")
+        self._shrink()
+
+    def _shrink(self) -> None:
+        """Every free page is overwritten by one in use, or cut off the end of the file."""
+        checkpoint = "PRAGMA wal_checkpoint(TRUNCATE);"
+        with self._held() as connection, reserve.lent(self._folder):
+            if reserve.is_short(self._folder, self._size()):
+                [free] = connection.execute("PRAGMA freelist_count").fetchone()
+                batch = f"PRAGMA incremental_vacuum({_SHRINK_PAGES}); {checkpoint}"
+                connection.executescript(checkpoint + batch * math.ceil(free / _SHRINK_PAGES))
+            else:
+                connection.executescript(f"PRAGMA incremental_vacuum; {checkpoint}")
+
+    @contextmanager
+    def _sparing(self) -> Iterator[None]:
+        """Zeroing a deleted photo takes as much room again. Where there is none, that is left to `_shrink`."""
+        with reserve.lent(self._folder):
+            if reserve.is_short(self._folder, self._size()):
+                self._connection.execute("PRAGMA secure_delete = FAST")
+            try:
+                yield
+            finally:
+                self._connection.execute("PRAGMA secure_delete = ON")
+
+    def _size(self) -> int:
+        [size] = self._connection.execute(
+            "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+        ).fetchone()
+        return int(size)
 
     @contextmanager
     def _held(self) -> Iterator[sqlite3.Connection]:

@@ -41,6 +41,9 @@ def explain(error: sqlite3.Error) -> StoreError:
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     if code == sqlite3.SQLITE_FULL:
         return DiskFullError()
+    # That message quotes the whole row, which may hold a rule.
+    if str(error).startswith("Could not decode"):
+        return DamagedError()
     if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
         return DamagedError()
     if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):

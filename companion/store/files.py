@@ -1,8 +1,9 @@
 """The database's files: where they are, who may use them, and whether they are sound."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from companion.store.errors import DamagedError, explained
@@ -20,7 +21,13 @@ def connect(path: Path, read_only: bool = False, wait_s: float = 5) -> sqlite3.C
 @contextmanager
 def sole_use(folder: Path) -> Iterator[None]:
     """Games are held in memory, so a second server would fork them. The system frees this lock on any exit."""
-    with explained(), closing(connect(folder / "server.lock", wait_s=0)) as guard:
+    path = folder / "server.lock"
+    with suppress(OSError):
+        # Nothing is ever written to it, and SQLite will not lock a file of junk.
+        if path.stat().st_size:
+            os.truncate(path, 0)
+    with explained(), closing(connect(path, wait_s=0)) as guard:
+        guard.execute("PRAGMA journal_mode = MEMORY")  # So that it needs no room on the disk.
         guard.execute("BEGIN EXCLUSIVE")
         yield
 

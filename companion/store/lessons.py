@@ -39,7 +39,7 @@ class LessonShelf:
             connection.execute("REPLACE INTO teachers VALUES (?, ?)", (code, teacher))
 
     def delete(self, code: str) -> None:
-        with self._database.writing() as connection:
+        with self._database.writing(to_make_room=True) as connection:
             connection.execute("DELETE FROM lessons WHERE code = ?", (code,))
             connection.execute("DELETE FROM teachers WHERE lesson_code = ?", (code,))
 

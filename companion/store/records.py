@@ -103,7 +103,7 @@ class Store:
 
     def append(self, code: str, step: Step | None, role: str, key: str | None, attachments: Attachments) -> None:
         """Saves a step and its attachments together. `key` is the request's own, by which a repeat is known."""
-        with self.database.writing() as connection:
+        with self.database.writing(to_make_room=attachments.erase_photos) as connection:
             if step:
                 _insert(connection, code, Entry(step, now(), role), key)
             attach(connection, code, attachments)
@@ -122,7 +122,10 @@ class Store:
                 for number, events, undoable, made_at, role in self.database.read(sql, code)
             ]
         except (UnreadableEventError, json.JSONDecodeError):
-            raise StoreError("This table’s log is damaged or from a later release; upgrade, or open another.") from None
+            raise StoreError(
+                "This table’s log is damaged or from a later release; upgrade, open another, or have the host go back "
+                "to a backup with “zendo archive restore --force”."
+            ) from None
 
     def step_times(self, code: str) -> dict[int, datetime]:
         """When each step was made, by its number. The clock may have been wrong, or have jumped between two."""
@@ -166,7 +169,7 @@ class Store:
     def delete(self, code: str) -> None:
         """The demo's tables make way for each other all the time, so those do not cost the backups."""
         record = self.table(code)
-        self._write("DELETE FROM tables WHERE code = ?", code)
+        self._write("DELETE FROM tables WHERE code = ?", code, to_make_room=True)
         if record and record.demo:
             self.database.scrub()
         else:
@@ -176,7 +179,9 @@ class Store:
         return bool(self.database.read("SELECT 1 FROM hosts WHERE device = ?", device))
 
     def set_host(self, device: str, is_host: bool) -> None:
-        self._write("REPLACE INTO hosts VALUES (?)" if is_host else "DELETE FROM hosts WHERE device = ?", device)
+        """It works on a full disk, which only the host can clear."""
+        sql = "REPLACE INTO hosts VALUES (?)" if is_host else "DELETE FROM hosts WHERE device = ?"
+        self._write(sql, device, to_make_room=is_host)
 
     def setting(self, name: str, default: bool) -> bool:
         value = self.value(name)
@@ -196,8 +201,8 @@ class Store:
         else:
             self._write("REPLACE INTO settings VALUES (?, ?)", name, json.dumps(value))
 
-    def _write(self, sql: str, *values: object) -> None:
-        with self.database.writing() as connection:
+    def _write(self, sql: str, *values: object, to_make_room: bool = False) -> None:
+        with self.database.writing(to_make_room) as connection:
             connection.execute(sql, values)
 
 

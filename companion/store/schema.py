@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from companion.store.errors import StoreError
+from companion.store.errors import DamagedError, StoreError
 
 #: "ZNDO", so that another program's database is never taken for ours.
 APPLICATION_ID = 0x5A4E444F
@@ -67,7 +67,20 @@ def version_of(connection: sqlite3.Connection, migrations: Sequence[str] = MIGRA
         raise StoreError("The data folder holds another program’s database; choose another with --data.")
     if version > len(migrations):
         raise StoreError("The games here were saved by a later Zendo Companion; upgrade, or use another --data folder.")
+    if application == APPLICATION_ID and not (version > 0 and _expected(migrations[:version]) <= _columns(connection)):
+        raise DamagedError
     return int(version)
+
+
+def _expected(migrations: Sequence[str]) -> set[tuple[str, str]]:
+    with closing(sqlite3.connect(":memory:")) as blank:
+        blank.executescript("".join(migrations))
+        return _columns(blank)
+
+
+def _columns(connection: sqlite3.Connection) -> set[tuple[str, str]]:
+    sql = "SELECT t.name, c.name FROM sqlite_master AS t, pragma_table_info(t.name) AS c WHERE t.type = 'table'"
+    return set(connection.execute(sql))
 
 
 def migrate(connection: sqlite3.Connection, path: Path, migrations: Sequence[str] = MIGRATIONS) -> None:
