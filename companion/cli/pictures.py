@@ -30,11 +30,14 @@ def file_content(path: Path) -> bytes:
     """Raises `InputError` if the file cannot be read."""
     try:
         with path.open("rb") as file:
-            content = file.read(min(path.stat().st_size or _MAX_BYTES, _MAX_BYTES) + 1)
+            size = path.stat().st_size  # A pipe has none.
+            content = file.read((size or _MAX_BYTES) + 1) if size <= _MAX_BYTES else b""
     except OSError as error:
         raise InputError(f"Cannot read {path} ({error.strerror}); check the file's name.") from None
-    if len(content) > _MAX_BYTES:
-        raise InputError(f"{path} is too large to be a picture or a calibration; check the file's name.")
+    if max(size, len(content)) > _MAX_BYTES:
+        raise InputError(
+            f"{path} is over {_MAX_BYTES // 10**6} MB, too large to be a picture or a calibration; check the file's name."
+        )
     return content
 
 

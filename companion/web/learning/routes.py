@@ -4,7 +4,7 @@ import io
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
-from zipfile import ZipFile
+from zipfile import ZipFile, ZipInfo
 
 from flask import Blueprint, Response, current_app, jsonify, render_template, request, send_file
 from werkzeug.exceptions import NotFound
@@ -41,7 +41,8 @@ def _only_the_host() -> None:
 @blueprint.after_app_request
 def _follow_erasures(response: Response) -> Response:
     """What the host or a teacher deletes must not live on as an example."""
-    if request.method == "POST" and response.status_code == 200 and request.path.endswith(("delete", "erase-photos")):
+    action = request.path.rpartition("/")[2]
+    if request.method == "POST" and response.status_code == 200 and action.startswith(("delete", "erase")):
         learner().prune()
     return response
 
@@ -175,6 +176,6 @@ def export() -> Response:
         # A correction's own name holds its table's join code.
         for number, example in enumerate(examples.values(), 1):
             for name, data in example.files(f"{number:03}").items():
-                archive.writestr(f"zendo-examples/{name}", data)
+                archive.writestr(ZipInfo(f"zendo-examples/{name}"), data)
     content.seek(0)
     return send_file(content, "application/zip", as_attachment=True, download_name="zendo-examples.zip")
