@@ -36,7 +36,7 @@ def file_content(path: Path) -> bytes:
         raise InputError(f"Cannot read {path} ({error.strerror}); check the file's name.") from None
     if max(size, len(content)) > _MAX_BYTES:
         raise InputError(
-            f"{path} is over {_MAX_BYTES // 10**6} MB, too large to be a picture or a calibration; check the file's name."
+            f"{path} is over {_MAX_BYTES // 10**6} MB, too large for a picture or a calibration; check the file's name."
         )
     return content
 
