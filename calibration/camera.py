@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from koan.errors import InputError
 from koan.solid import UP, Floats
 
+MAX_BYTES = 8_000_000
 _REMEDY = "use a calibration file made for this camera, or leave it out to have the view estimated"
 
 
@@ -122,6 +123,8 @@ class Camera:
 
 def parse_json(content: bytes | str) -> Any:
     """A calibration file's JSON. Raises `InputError`."""
+    if len(content) > MAX_BYTES:
+        raise InputError(f"A calibration may be at most {MAX_BYTES // 10**6} MB; {_REMEDY}.")
     try:
         return json.loads(content)
     except json.JSONDecodeError as error:

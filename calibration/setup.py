@@ -15,7 +15,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from calibration.camera import Camera, parse_json
+from calibration.camera import MAX_BYTES, Camera, parse_json
 from calibration.device import Device
 from calibration.polygons import box_outline, contains
 from calibration.stones import StoneColours
@@ -29,7 +29,6 @@ FILE_NAME = "calibration.json"
 VERSION = 1
 MOST_AREAS, MOST_CORNERS = 20, 32
 _REFERENCE_WIDTH_PX = 1152
-_MOST_BYTES = 8_000_000
 _FARTHEST_MM = 100_000
 
 
@@ -179,7 +178,7 @@ def load_setup(folder: Path) -> Setup | None:
     """The set-up in a data folder, or None if the camera was never calibrated. Raises `InputError`."""
     try:
         with (folder / FILE_NAME).open("rb") as file:
-            return Setup.parse(file.read(_MOST_BYTES))
+            return Setup.parse(file.read(MAX_BYTES + 1))
     except FileNotFoundError:
         return None
     except OSError as error:

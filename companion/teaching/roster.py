@@ -213,6 +213,7 @@ def _pupil(row: _Row, columns: Mapping[str, int]) -> Listed | None:
         return None
     if len(name) > NAME_LENGTH:
         raise InputError(f"The name on line {number} of the roster is over {NAME_LENGTH} characters; shorten it.")
+    table, team = (unicodedata.normalize("NFKC", cell).rstrip(".") for cell in (table, team))
     at = re.fullmatch(r"(?:[^\W\d]+ ?)?0*([1-9][0-9]?)(?:[.,]0+)?", table)
     if table and not at:
         raise InputError(f"Line {number} of the roster has “{table[:40]}” as its table; give the table’s number.")

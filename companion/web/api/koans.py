@@ -6,7 +6,7 @@ from dataclasses import replace
 from flask import Blueprint, Response, request
 from werkzeug.exceptions import ServiceUnavailable
 
-from calibration.camera import Camera
+from calibration.camera import MAX_BYTES, Camera
 from companion.game.moves import drafts
 from companion.game.sighting import Sighting
 from companion.game.words import Origin, Settings, new_id
@@ -63,7 +63,7 @@ def posted_picture(settings: Settings) -> Reception:
     file, calibration = request.files.get("picture"), request.files.get("calibration")
     if file is None:
         raise InputError("Choose a picture of the table, and send it as the form’s file “picture”.")
-    given = calibration.read(services().limits.json_bytes) or b" " if calibration else None
+    given = calibration.read(MAX_BYTES + 1) or b" " if calibration else None
     return read_picture(services(), file.read(), given, settings)
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from flask import Flask
 
+from calibration.camera import MAX_BYTES
 from calibration.setup import Setup
 from companion.web.camera import routes
 from companion.web.camera.service import CameraService
@@ -34,6 +35,7 @@ def start_camera(app: Flask, spec: str | Source, calibration: Path | None = None
 
 def _given(path: Path) -> Setup:
     try:
-        return Setup.parse(path.read_bytes())
+        with path.open("rb") as file:
+            return Setup.parse(file.read(MAX_BYTES + 1))
     except OSError as error:
         raise InputError(f"Cannot read {path} ({error.strerror}); check the calibration file’s name.") from None
