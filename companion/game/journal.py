@@ -164,7 +164,7 @@ def _of_play(event: events.Event, game: Game, names: Mapping[str, str]) -> str:
             return f"{ended}." if game.round.withheld else f"{ended}, and the rule is revealed."
         case events.InterventionSettled(choice):
             return _CHOICES[choice]
-        case events.GuessMade(player=player) if game.round.guesses_private:
+        case events.GuessMade(guess, player) if _is_unquotable(guess, game):
             return f"{_name(player, names)} made a guess."
         case events.GuessMade(_, player, statement):
             return f"{_name(player, names)} guessed “{statement.text}”."
@@ -175,6 +175,11 @@ def _of_play(event: events.Event, game: Game, names: Mapping[str, str]) -> str:
         case events.Undone():
             return "The master took back a step."
     return "The table’s settings were changed."
+
+
+def _is_unquotable(guess: str, game: Game) -> bool:
+    now = game.round
+    return now.guesses_private or (guess in now.guesses and now.is_given_away_by(now.guesses[guess]))
 
 
 def _of_answer(event: events.GuessAnswered, game: Game, names: Mapping[str, str]) -> str:

@@ -69,10 +69,12 @@ def public_view(history: History, names: Names) -> Json:
 
 
 def guesses_view(now: Round, names: Names, readers: Container[str | None] = ()) -> list[Json]:
-    """Where guesses are private, only those of the `readers` are given in full, and of the rest only the weather."""
+    """A guess that is private, or is a withheld rule, has only its weather unless it is one of the `readers`'."""
 
     def is_readable(guess: Guess) -> bool:
-        return not now.guesses_private or (guess.player in readers and guess.id not in now.sealed)
+        if now.guesses_private:
+            return guess.player in readers and guess.id not in now.sealed
+        return guess.player in readers or not now.is_given_away_by(guess)
 
     return [
         _guess(guess, now, names) if is_readable(guess) else _weather(guess, names)

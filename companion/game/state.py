@@ -165,6 +165,10 @@ class Round:
         """Whether a guess is between its student and the master."""
         return self.mode is Mode.ASYNC and not self.over
 
+    def is_given_away_by(self, guess: Guess) -> bool:
+        """A lesson's winning guess is its rule, which other tables may still be playing."""
+        return self.withheld and guess.outcome is Outcome.RIGHT
+
     @property
     def asked(self) -> list[Brought]:
         """The queue for a ruling, oldest first."""

@@ -80,7 +80,8 @@ class Watch:
             return {}
         if self.role is Role.STUDENT:
             player = access.require_seat(snapshot)
-            return {"seat": seat_view(snapshot.game, player, snapshot.names), **_private_guesses(snapshot, [player])}
+            readers = [player] if snapshot.game.round.guesses_private else snapshot.players
+            return {"seat": seat_view(snapshot.game, player, snapshot.names), **_private_guesses(snapshot, readers)}
         access.require_master(snapshot)
         return {
             **_private_guesses(snapshot, snapshot.players),
@@ -112,7 +113,8 @@ def public_of(snapshot: Snapshot) -> Json:
 def _private_guesses(snapshot: Snapshot, readers: Container[str | None]) -> Json:
     """Takes the place of the public list, where that has only the weather."""
     now = snapshot.game.round
-    return {"guesses": guesses_view(now, snapshot.names, readers)} if now.guesses_private else {}
+    has_more = now.guesses_private or any(map(now.is_given_away_by, now.guesses.values()))
+    return {"guesses": guesses_view(now, snapshot.names, readers)} if has_more else {}
 
 
 def _shared_part(snapshot: Snapshot, name: str, whole: bool) -> tuple[str, Markup]:

@@ -25,6 +25,7 @@ from companion.web.lessons import api as lessons
 from companion.web.limits import Limits, Rate
 from companion.web.tables import LiveTable
 from tests.web import stories
+from tests.web.routes import addresses
 from tests.web.scripted import ScriptedReader
 from tests.web.stories import DRAFT, GUESS, MONDO, OPENING, OVER, SOLVED, WITHHELD, Secrets
 
@@ -48,7 +49,11 @@ OTHER = Secrets(
 )
 
 #: Files, random numbers and the computer's own state, and the routes that would open another table.
-LEFT_OUT = {"static", "calibrating.printable", "lobby.token", "machine.status"} | {
+LEFT_OUT = {
+    "static",
+    "calibrating.printable",
+    "lobby.token",
+    "machine.status",
     "lobby.open_table",
     "demo.open_round",
     "demo.open_solo",
@@ -62,18 +67,17 @@ MASTERS = r"/master\b"
 MASTERS_EXPORTS = rf"{MASTERS}|/report|\.csv|/tables/\w+/archive"
 STUDENTS = r"/student\b"
 TEACHERS = r"/desk$|/archive$"
-#: A table that wins sees its own guess, as does anyone who has its code.
-AT_THE_TABLE = r"/(master|student|screen)(/parts)?$"
 
 
 def may_know(story, role, phase):
     """The paths at which a role is shown some secret, as a pattern."""
-    allowed = [AT_THE_TABLE] if phase == WITHHELD else []
+    allowed = []
     if role == "master":
         allowed.append(MASTERS if story.lesson else MASTERS_EXPORTS)
     if role == "teacher":
         allowed.append(TEACHERS)
-    if role == "rival" and phase != OPENING:
+    # Those who are seated at a table see its winning guess.
+    if (role == "rival" and phase != OPENING) or (role in ("student", "master") and phase == WITHHELD):
         allowed.append(STUDENTS)
     return "|".join(allowed) or "^$"
 
@@ -121,7 +125,7 @@ def play(tmp_path, compiled):
 
 def paths(story, method):
     """Each route's endpoint and address. An argument that is not known here fails the test."""
-    now, urls = story.student.table.snapshot.game.round, story.app.url_map.bind("")
+    now = story.student.table.snapshot.game.round
     doubtful = [koan.id for koan in now.koans.values() if not koan.sighting.trusted]
     hidden = [*[*now.drafts][-1:], *[*now.brought][-1:], *doubtful]
     values = {
@@ -130,19 +134,13 @@ def paths(story, method):
         "number": [now.number],
         "key": ["first-game"],
         "name": ["none"],
+        "code": ["CODE"],
+        "filename": [],
     }
-    for rule in story.app.url_map.iter_rules():
-        if method not in rule.methods or rule.endpoint in LEFT_OUT:
-            continue
-        chosen = {name: items.split(", ") for items, name in re.findall(r"<any\((.*?)\):(\w+)>", rule.rule)}
-        chosen |= {"code": ["CODE"], "move": MOVES.get(rule.endpoint)}
-        names = sorted(rule.arguments)
-        for filled in itertools.product(*((values | chosen)[name] for name in names)):
-            path = urls.build(rule.endpoint, dict(zip(names, filled, strict=True)), method)
-            if not re.search("/(lessons|l)/CODE", path):
-                yield rule.endpoint, path.replace("CODE", story.student.code)
-            elif story.lesson:
-                yield rule.endpoint, path.replace("CODE", story.lesson.code)
+    for endpoint, path in addresses(story.app, method, lambda at, name: MOVES[at] if name == "move" else values[name]):
+        owner = story.lesson if re.search("/(lessons|l)/CODE", path) else story.student
+        if owner and endpoint not in LEFT_OUT:
+            yield endpoint, path.replace("CODE", owner.code)
 
 
 def content(response):
@@ -193,7 +191,8 @@ def test_a_secret_changes_only_what_its_keeper_is_shown(play, kind):
             """Of what a role may know, only its view. To save time, some of the rest is left to the fullest phase."""
             if re.search(may_know(story, role, phase), path):
                 return bool(re.fullmatch(r"/api/.*/(master|student|desk)", path))
-            return is_fullest or role == "host" or (role != "screen" and any(code in path for code in codes))
+            is_of_the_game = any(each in path for each in (*codes, "/history", "/api/host/archive"))
+            return is_fullest or (is_of_the_game and role != "screen")
 
         return visit(story, story.roles, is_wanted)
 
@@ -206,7 +205,7 @@ def test_a_secret_changes_only_what_its_keeper_is_shown(play, kind):
         leaks += [(phase, role, path) for role, path in differing if not re.search(may_know(story, role, phase), path)]
         # Its keepers do see a difference, so the comparison is not blind.
         assert {role for role, _ in differing} >= {"master", "teacher"} & story.roles.keys()
-        assert phase not in (MONDO, SOLVED) or "rival" in dict(differing)
+        assert phase not in (MONDO, SOLVED, WITHHELD) or "rival" in dict(differing)
     assert leaks == []
 
 

@@ -11,6 +11,7 @@ from companion.game import words
 from companion.web.limits import Limits, Rate
 from tests.game.playing import reading
 from tests.web.devices import Device, Party, against_the_app
+from tests.web.routes import addresses
 
 NOT_ABOUT_GAMES = ("static", "lobby.token", "machine.", "calibrating.")
 TIMES = re.compile(rb"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:+.Z]*")
@@ -34,18 +35,12 @@ def unpacked(response):
 def everything(device, code, koans=(), pictures=()):
     """The reply to a GET of every route, with every koan and every fixed choice filled in, and 1 for the rest."""
     values = {"code": [code], "koan": koans, "picture": pictures}
-    urls, replies = device.app.url_map.bind(""), {}
-    for rule in device.app.url_map.iter_rules():
-        if "GET" in rule.methods and not rule.endpoint.startswith(NOT_ABOUT_GAMES):
-            names = sorted(rule.arguments)
-            fixed = {
-                name: re.findall(r"[\w.-]+", items) for items, name in re.findall(r"<any\((.*?)\):(\w+)>", rule.rule)
-            }
-            for chosen in itertools.product(*((values | fixed).get(name, [1]) for name in names)):
-                path = urls.build(rule.endpoint, dict(zip(names, chosen, strict=True)))
-                with device.get(path) as response:
-                    assert response.status_code < 500 and response.status_code != 429, path
-                    replies[path] = (response.status_code, unpacked(response))
+    replies = {}
+    for endpoint, path in addresses(device.app, "GET", lambda _, name: values.get(name, [1])):
+        if not endpoint.startswith(NOT_ABOUT_GAMES):
+            with device.get(path) as response:
+                assert response.status_code < 500 and response.status_code != 429, path
+                replies[path] = (response.status_code, unpacked(response))
     return replies
 
 
