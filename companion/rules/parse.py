@@ -55,7 +55,8 @@ def _parse(text: str, stash: AnySet, helpful: bool) -> Rule:
     except TangledError:
         raise RuleError("That can be grouped in too many ways; split it up with semicolons or brackets.") from None
     except (TooDeepError, RecursionError):
-        raise RuleError(f"A rule may nest at most {MAX_DEPTH} descriptions within one another; simplify it.") from None
+        nested = f"nest at most {MAX_DEPTH} descriptions within one another"
+        raise RuleError(f"A rule may {nested}, and have only so many parts; simplify it.") from None
     if len(readings) > 1:
         offered = tuple(read_back(reading.formula, variant.phrases) for reading in readings[:_MOST_READINGS])
         raise AmbiguousRuleError(language.reworded(question(readings)) or question(()), readings=offered)

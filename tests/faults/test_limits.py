@@ -8,7 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from companion.web import gate
+from companion.web.hosting import Hosting
 from companion.web.limits import Limits, Rate
+from tests.web.test_hosting import SITE, Visitor
 
 ROOT = Path(__file__).parents[2]
 UNITS = {"": 1, "MB": 10**6, "MiB": 2**20, "megapixels": 10**6}
@@ -80,3 +83,8 @@ def test_input_past_each_limit_is_refused_for_its_cause_under_a_cap_on_memory():
     done = subprocess.run([sys.executable, "-m", "tests.faults.excesses"], cwd=ROOT, capture_output=True, text=True)
     assert [line for line in done.stdout.splitlines() if "MISSED" in line] == []
     assert (done.returncode, "a 101st draft" in done.stdout) == (0, True), done.stderr
+
+
+def test_a_hosted_servers_page_refuses_an_archive_that_its_proxy_would(app, store):
+    gate.install(app, Hosting(SITE, store.folder))
+    assert f'data-most-bytes="{LIMITS.picture_bytes}"' in Visitor(app).as_host().ask("/host/archive").text

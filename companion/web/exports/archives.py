@@ -14,6 +14,7 @@ from companion.teaching.archive.format import megabytes
 from companion.teaching.lessons.model import lesson_from_json
 from companion.web import access
 from companion.web.exports.subjects import API, subject_at
+from companion.web.hosting import hosting
 from companion.web.lessons.teachers import is_teacher
 from companion.web.services import services
 from koan.errors import InputError
@@ -30,9 +31,9 @@ def page() -> str:
     if not store.is_host(access.device()):
         return render_template("host/sign_in.html")
     lessons = [lesson_from_json(store.lessons.get(code)) for code in store.lessons.codes()]
-    return render_template(
-        "exports/archives.html", lessons=lessons, is_teacher=is_teacher, most_archive_bytes=MAX_BYTES
-    )
+    # A hosted server's proxy is set up for pictures, and would refuse more without saying why.
+    most = services().limits.picture_bytes if hosting() else MAX_BYTES
+    return render_template("exports/archives.html", lessons=lessons, is_teacher=is_teacher, most_archive_bytes=most)
 
 
 @blueprint.get(f"{API}/archive")

@@ -32,7 +32,7 @@ def open_lesson() -> tuple[Response, int]:
     access.require_host()
     access.count_work()
     lesson = planning.lesson_from(Fields.posted())
-    return jsonify(code=classroom().once(access.request_key(), lambda: classroom().open(lesson, access.device()))), 201
+    return jsonify(code=classroom().open(lesson, access.device(), access.request_key())), 201
 
 
 @blueprint.post("/roster")

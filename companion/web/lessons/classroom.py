@@ -18,7 +18,7 @@ from companion.game.events import Event
 from companion.game.history import Step
 from companion.game.moves import rounds
 from companion.store.records import Attachments, Player, TableRecord
-from companion.store.secret import new_code
+from companion.store.secret import new_code, tidy_code
 from companion.teaching.lessons import playing, seating
 from companion.teaching.lessons.model import Format, Lesson, PlannedRule, Seat, lesson_from_json, lesson_to_json
 from companion.teaching.lessons.swaps import variant
@@ -65,8 +65,14 @@ class Classroom:
                 self._done = dict([*self._done.items(), (key, answer)][-_REMEMBERED_REQUESTS:])
             return answer
 
-    def open(self, lesson: Lesson, teacher: str) -> str:
+    def open(self, lesson: Lesson, teacher: str, key: str | None = None) -> str:
+        """A request's `key` fixes the lesson's code, so a repeat finds the lesson it made, even after a restart."""
         with self._lock:
+            code = tidy_code(self._store.secret.code("lesson", key))[: len(lesson.code)] if key else lesson.code
+            if not self._store.lessons.get(code):
+                lesson = replace(lesson, code=code)
+            elif code in self._store.lessons.taught_by(teacher):
+                return self.change(code).code
             self._store.lessons.add(lesson.code, lesson_to_json(lesson), teacher)
             self._arrange(lesson)
         return lesson.code
