@@ -114,6 +114,8 @@ def _masters_moves(view: Json, rng: random.Random) -> Iterator[Choice]:
         yield "undo", {"step": own["undo"]["step"]}
     elif now["phase"] == "over":
         yield "next-round", {"round": now["id"], "mode": now["mode"], "master": now["master"]["id"]}
+    elif len(now["solvers"]) == len(view["players"]) - 1:
+        yield "intervention", {"choice": "resign"}
     elif now["phase"] == "rule":
         yield "rule", {"text": rng.choice(RULES)}
     elif waiting and not owed and not call:
@@ -140,7 +142,7 @@ def _students_moves(view: Json, rng: random.Random) -> Iterator[Choice]:
     if call and call["open"] and not seat["vote"]:
         yield "vote", {"call": call["id"], "stone": rng.choice(STONES)}
     elif now["by_app"] and (len(view["koans"]) > _KOANS_A_ROUND or now["solvers"]):
-        if not seat["giving_up"] and not seat["rule"]:
+        if not seat["giving_up"]:
             yield "give-up", {}
     else:
         if seat["may_call"]:
