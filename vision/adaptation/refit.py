@@ -69,10 +69,12 @@ def refit(reader: Network, examples: Sequence[Example], on_example: Callable[[],
     """Raises `InputError` if there are too few examples to tell a gain from luck."""
     if len(examples) < FEWEST_EXAMPLES:
         raise InputError(f"Learning needs {FEWEST_EXAMPLES} examples and has {len(examples)}; lay out some more.")
-    rows, owners = [], []
+    rows: list[tuple[Floats, ...]] = []
+    owners: list[int] = []
     for index, example in enumerate(examples):
         found = list(_rows(reader, example))
-        rows, owners = [*rows, *found], [*owners, *[index] * len(found)]
+        rows += found
+        owners += [index] * len(found)
         on_example()
     samples, folds = _Samples(*map(np.array, zip(*rows, strict=True))), np.array(owners) % _FOLDS
     tested = samples.logits.copy()
@@ -159,7 +161,8 @@ def _fit(samples: _Samples) -> Floats:
             slopes.append((np.exp(chances) * truth.sum(3, keepdims=True) - truth).reshape(len(logits), -1) / _VIEWS)
         by_hue = slopes[1].reshape(-1, _HUES)
         gradient = [features.T @ np.hstack(slopes), hues.T @ by_hue, slopes[0].sum(0), by_hue.sum(0)]
-        return loss + unknowns @ unknowns / 2, np.concatenate([each.ravel() for each in gradient]) * scales + unknowns
+        loss += float(unknowns @ unknowns) / 2
+        return loss, np.concatenate([each.ravel() for each in gradient]) * scales + unknowns
 
     weights, mix, bias = parts(minimize(cost, scales * 0, jac=True, method="L-BFGS-B", options={"maxiter": 60}).x)
     from_logits = np.zeros((classes, classes))
