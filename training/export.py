@@ -20,7 +20,7 @@ def export(name: str, network: nn.Module, path: Path) -> None:
     inputs = {"image": torch.zeros(1, 3, enc.CROP_PX, enc.CROP_PX)}
     if name == "reader":
         inputs["view"] = torch.zeros(1, enc.VIEW_CHANNELS)
-        outputs, free = ["facts", "lines", "embedding", "cover"], {0: "batch"}
+        outputs, free = ["facts", "lines", "embedding", "cover", "marks"], {0: "batch"}
     else:
         outputs, free = ["maps"], {0: "batch", 2: "height", 3: "width"}
     with FlopCounterMode(display=False) as counter:

@@ -9,21 +9,31 @@ from torch.nn import functional
 from models import encoding as enc
 from models.axis import Posture
 from training.examples import IGNORED
+from training.muon import HAS_BFLOAT16
 
 Batch: TypeAlias = dict[str, Tensor]
 Outcome: TypeAlias = tuple[Tensor, dict[str, float]]
 
+_READER_WEIGHTS = {"sizes": 1.5, "points": 4.0, "direction": 3.0, "lines": 50.0, "cover": 25.0, "marks": 0.4}
 
-def _pixels(batch: Batch) -> Tensor:
-    return batch["image"].permute(0, 3, 1, 2).float()
+
+def _run(network: nn.Module, batch: Batch, *others: str) -> list[Tensor]:
+    """The network's outputs. A processor that has 16-bit arithmetic gets them in half the time."""
+    with torch.autocast("cpu", torch.bfloat16, enabled=HAS_BFLOAT16):
+        outputs = network(batch["image"].permute(0, 3, 1, 2).float(), *(batch[name] for name in others))
+    return [each.float() for each in (outputs if isinstance(outputs, tuple) else [outputs])]
+
+
+def _focal(logits: Tensor, heat: Tensor) -> Tensor:
+    """Quality focal loss, summed: cells that are already right, which is nearly all of them, count for little."""
+    focus = (logits.sigmoid() - heat) ** 2
+    return (functional.binary_cross_entropy_with_logits(logits, heat, reduction="none") * focus).sum()
 
 
 def finder_loss(network: nn.Module, batch: Batch) -> Outcome:
-    maps, heat, weight = network(_pixels(batch)), batch["heat"], batch["weight"]
+    [maps], weight = _run(network, batch), batch["weight"]
     logits, values = maps[:, : len(enc.Mark)], maps[:, len(enc.Mark) :]
-    # Quality focal loss: cells that are already right, which is nearly all of them, count for little.
-    focus = (logits.sigmoid() - heat) ** 2
-    marks = (functional.binary_cross_entropy_with_logits(logits, heat, reduction="none") * focus).sum() / weight.sum()
+    marks = _focal(logits, batch["heat"]) / weight.sum()
     errors = ((values - batch["values"]).abs() * weight[:, None]).sum((0, 2, 3)) / weight.sum()
     loss = 3 * marks + errors @ torch.tensor([0.5, 0.5, 1.0, 0.5, 0.5])
     figures = {"marks": marks, "offset": errors[:2].mean(), "scale": errors[2], "up": errors[3:].mean()}
@@ -43,7 +53,7 @@ def _drawn(segments: Tensor, cells: int) -> Tensor:
 
 
 def reader_loss(network: nn.Module, batch: Batch) -> Outcome:
-    facts, lines, _, cover = network(_pixels(batch), batch["view"])
+    facts, lines, _, cover, marks = _run(network, batch, "view")
     count, present = len(facts), batch["posture"] != Posture.NONE
     sizes = facts[:, enc.SLOT_SIZES].reshape(count, enc.SLOTS, -1).transpose(1, 2)
     colours = facts[:, enc.SLOT_COLOURS].reshape(count, enc.SLOTS, -1).transpose(1, 2)
@@ -58,9 +68,9 @@ def reader_loss(network: nn.Module, batch: Batch) -> Outcome:
         "direction": (facts[:, enc.DIRECTION] - batch["direction"])[present].abs().mean(),
         "lines": functional.binary_cross_entropy_with_logits(lines, drawn),
         "cover": functional.binary_cross_entropy_with_logits(cover, batch["cover"]),
+        "marks": _focal(marks, batch["marks"]) / count,
     }
-    weights = {"carries": 0.5, "colours": 0.7, "points": 4.0, "direction": 3.0, "lines": 70.0, "cover": 40.0}
-    loss = torch.stack([term * weights.get(name, 1.0) for name, term in terms.items()]).sum()
+    loss = torch.stack([term * _READER_WEIGHTS.get(name, 1.0) for name, term in terms.items()]).sum()
     right = facts[:, enc.POSTURE].argmax(1) == batch["posture"]
     for logits, truth in ((sizes, batch["sizes"]), (colours, batch["colours"])):
         right &= ((logits.argmax(1) == truth) | (truth == IGNORED)).all(1)

@@ -73,7 +73,7 @@ class Finder(nn.Module):
 
 
 class Reader(nn.Module):
-    """(n, 3, 112, 112) and (n, VIEW_CHANNELS) → `facts`, `lines`, the `embedding` behind `facts`, and `cover`.
+    """(n, 3, 112, 112), (n, VIEW_CHANNELS) → `facts`, `lines`, the `embedding` behind `facts`, `cover`, `marks`.
 
     It first draws the axis's edges, and then describes it from the features along them.
     """
@@ -97,6 +97,8 @@ class Reader(nn.Module):
         self.back8 = _conv(96, 48)
         self.back4 = _conv(48, 32)
         self.head_cover = nn.Conv2d(96, enc.COVER_CHANNELS, 1)
+        self.mark8 = _conv(96, 64, kernel=1)
+        self.head_marks = nn.Conv2d(64, len(enc.READER_MARKS) * 4, 3, padding=1)
         self.describe8 = _conv(96, 96, kernel=1)
         gathered = len(enc.Line) * (96 + 48 + _MOMENTS)
         self.gather = nn.Sequential(
@@ -106,6 +108,7 @@ class Reader(nn.Module):
         with torch.no_grad():
             self.head_lines.get_parameter("bias").fill_(-3.5)
             self.head_cover.get_parameter("bias").fill_(-3.0)
+            self.head_marks.get_parameter("bias").fill_(-4.0)
             across = torch.linspace(-1, 1, enc.CROP_PX // 8)
             self.place[0, :8], self.place[0, 8:16] = across[None], across[:, None]
             self.place[0, 16:32] = 2 * torch.exp(-6 * (across[None] ** 2 + across[:, None] ** 2))
@@ -119,7 +122,10 @@ class Reader(nn.Module):
         both4 = at4 + _doubled(self.back8(both8))
         lines = functional.pixel_shuffle(self.head_lines(self.back4(both4)), 2)
         cells, drawn = self.describe8(both8), functional.avg_pool2d(lines.detach().sigmoid() ** 2, 2)
-        along = [_along(functional.avg_pool2d(drawn, 2), cells), _along(drawn, both4), _moments(drawn)]
+        with torch.autocast("cpu", enabled=False):  # A spread is a small difference, which 16 bits would lose.
+            moments = _moments(drawn.float())
+        along = [_along(functional.avg_pool2d(drawn, 2), cells), _along(drawn, both4), moments]
         known = whole + self.gather(torch.cat(along, 2).flatten(1))
         embedding = known + self.mix(known)
-        return self.head(embedding), lines, embedding, self.head_cover(cells)
+        marks = functional.pixel_shuffle(self.head_marks(self.mark8(both8)), 2)
+        return self.head(embedding), lines, embedding, self.head_cover(cells), marks

@@ -21,8 +21,8 @@ _T = TypeVar("_T")
 #: Anything less likely than this is forgotten.
 NEGLIGIBLE = 0.003
 # `python -m training doubt` measures these: what colour logits are divided by, and the weights of `presence_evidence`.
-_COLOUR_TEMPERATURE = 1.02
-_PRESENCE_WEIGHTS = (2.49, 0.58, 0.11, -0.52, 0.54, -3.45, 0.19)
+_COLOUR_TEMPERATURE = 0.99
+_PRESENCE_WEIGHTS = (0.37, 0.10, 3.66, -1.56, 1.00, -0.12, 4.14, -1.47, 0.26)
 _MAX_LYING = 3
 
 
@@ -61,10 +61,11 @@ def likeliest(choices: Iterable[Sequence[tuple[float, _T]]], limit: int) -> list
 
 
 def presence_evidence(sighting: Sighting) -> Floats:
-    """The finder's logit, the reader's, and 1. A hooked piece has its own three, and what its support says."""
+    """The finder's logit, the reader's two, and 1. A hooked piece has its own four, and what its support says."""
     logits = sighting.facts[enc.POSTURE]
-    terms = [logit(min(sighting.spot.heat, 0.95)), min(logsumexp(logits[1:]) - logits[Posture.NONE], 9.0), 1.0]
-    return np.array([0, 0, 0, *terms, sighting.carried] if sighting.spot.mark is Mark.HOOKED else [*terms, 0, 0, 0, 0])
+    terms = [logit(min(sighting.spot.heat, 0.95)), min(logsumexp(logits[1:]) - logits[Posture.NONE], 9.0)]
+    terms += [logit(min(max(sighting.own_heat, 0.03), 0.95)), 1.0]
+    return np.array([*[0] * 4, *terms, sighting.carried] if sighting.spot.mark is Mark.HOOKED else [*terms, *[0] * 5])
 
 
 def presence(sighting: Sighting) -> float:

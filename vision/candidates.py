@@ -20,7 +20,9 @@ from vision.sightings import Sighting
 
 _MOST_SHAPES, _LEAST_SHAPE = 5, 0.006
 # `python -m training doubt` measures these weights of the evidence for a shape.
-_SHAPE_WEIGHTS = (0.84, 6.92, 8.67, -2.67, -0.05, -0.62)
+_SHAPE_WEIGHTS = (0.99, 8.93, 5.39, -2.18, 0.0, -0.31)
+# Nests are made commoner in rendered scenes than in play, and a deep tint looks like one. This is added to their logit.
+_NEST_PRIOR = -1.0
 # The share of the reader's belief in shapes that were not fitted that is left to them.
 _UNFORESEEN = 0.5
 _LEAST_PRESENCE = 0.01
@@ -87,8 +89,9 @@ def weighed_shapes(sighting: Sighting) -> tuple[list[Shape], list[Fit], Floats]:
 
 
 def _fitted(sighting: Sighting) -> Candidate:
-    _, fits, evidence = weighed_shapes(sighting)
-    chances = softmax(evidence @ _SHAPE_WEIGHTS) * (1 - _UNFORESEEN * (1 - np.exp(evidence[:, 0]).sum()))
+    shapes, fits, evidence = weighed_shapes(sighting)
+    logits = evidence @ _SHAPE_WEIGHTS + [_NEST_PRIOR * shape.hides for shape in shapes]
+    chances = softmax(logits) * (1 - _UNFORESEEN * (1 - np.exp(evidence[:, 0]).sum()))
     ranked = sorted(zip(chances.tolist(), fits, strict=True), key=lambda option: -option[0])
     options = tuple((chance, each.axis) for chance, each in ranked if chance > beliefs.NEGLIGIBLE)
     return Candidate(sighting, beliefs.presence(sighting), options, ranked[0][1].match)

@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -28,8 +27,8 @@ _HOOK_REACH_MM = 20.0
 # The logits of "carries" at which a hooked piece is looked for: where the finder marked one, and where it did not.
 _CARRIES_MARKED, _CARRIES_UNMARKED = -5.0, -2.5
 _UNMARKED_HEAT = 0.15
-# A small piece covers about nine cells. What the finder overlooked is given the heat of a doubtful mark.
-_LEAST_LOOSE_CELLS, _OVERLOOKED_HEAT = 3, 0.35
+# One of the reader's own marks is looked at if it is this strong, and this far from any other.
+_FAINTEST, _SAME_MM = 0.22, 6.0
 _CLUSTER_MM = 75.0
 
 
@@ -38,12 +37,14 @@ def survey(
 ) -> list[Sighting]:
     """A sighting of everything that may be an axis."""
     sightings = look(reader, rgb, camera, [spot for spot in spots if spot.mark is Mark.AXIS][:MAX_AXES])
-    sightings += look(reader, rgb, camera, _overlooked(sightings, camera))
+    sightings += look(reader, rgb, camera, _overlooked(sightings, spots, Mark.AXIS, camera))
     # The finder often marks a hooked piece as an axis like any other, which the reader then denies.
     denied = [
         replace(each.spot, mark=Mark.HOOKED) for each in sightings if each.spot.heat > 0.3 > beliefs.presence(each)
     ]
-    hooks = _hooks(sightings, [spot for spot in spots if spot.mark is Mark.HOOKED] + denied, camera)
+    marked = [spot for spot in spots if spot.mark is Mark.HOOKED]
+    marked += _overlooked(sightings, marked, Mark.HOOKED, camera)
+    hooks = _hooks(sightings, marked + denied, camera)
     seen = look(reader, rgb, camera, [spot for spot, _ in hooks])
     sightings += [replace(each, carried=carried) for each, (_, carried) in zip(seen, hooks, strict=True)]
 
@@ -63,31 +64,22 @@ def _in_picture(sighting: Sighting, crop_pixel: Floats, camera: Camera) -> Float
     return camera.project(sighting.crop.at_height(crop_pixel))
 
 
-def _overlooked(sightings: Sequence[Sighting], camera: Camera) -> list[Spot]:
-    """Spots where the reader saw plastic that belongs to no axis yet. The finder loses some pieces beside others."""
-    outlines, cells = [], []
-    for each in sightings:
-        drawn = (np.argwhere(each.lines.max(0) > 0.25)[:, ::-1] + 0.5) * enc.LINE_STRIDE - 0.5
-        if len(drawn) > 2 and beliefs.presence(each) > 0.5:
-            outlines.append(cv2.convexHull(_in_picture(each, drawn, camera).astype(np.float32)))
-        covered = (np.argwhere(each.covered > 0.45)[:, ::-1] + 0.5) * enc.COVER_STRIDE - 0.5
-        cells.append(_in_picture(each, covered, camera) if len(covered) else covered)
-    found: list[Spot] = []
-    middles = np.array([outline.mean((0, 1)) for outline in outlines]).reshape(-1, 2)
-    for each, pixels in zip(sightings, cells, strict=True):
-        px_per_mm = camera.px_per_mm(camera.at_height(each.spot.pixel, enc.CROP_HEIGHT_MM))
-        near = np.flatnonzero(np.linalg.norm(middles - each.spot.pixel, axis=1) < _CLUSTER_MM * px_per_mm)
-        loose = np.array(
-            [p for p in pixels if all(cv2.pointPolygonTest(outlines[i], tuple(p), True) < -px_per_mm for i in near)]
-        ).reshape(-1, 2)
-        together = np.linalg.norm(loose[:, None] - loose, axis=2) < 11 * px_per_mm
-        if len(loose) and together.sum(1).max() >= _LEAST_LOOSE_CELLS:
-            pixel = loose[together[together.sum(1).argmax()]].mean(0)
-            tried = [(other.spot, 4) for other in sightings] + [(spot, 10) for spot in found]
-            inside = (pixel > 0).all() and (pixel < camera.size_px).all()
-            if inside and all(math.dist(pixel, spot.pixel) > mm * px_per_mm for spot, mm in tried):
-                found.append(replace(each.spot, pixel=pixel, heat=_OVERLOOKED_HEAT))
-    return found
+def _overlooked(sightings: Sequence[Sighting], tried: Sequence[Spot], mark: Mark, camera: Camera) -> list[Spot]:
+    """The reader's own marks where nothing has been tried. The finder loses some pieces beside or beneath others."""
+    taken = [spot.pixel for spot in tried if spot.mark is mark]
+    taken += [
+        _in_picture(s, s.middle_px, camera) for s in sightings if s.spot.mark is mark and beliefs.presence(s) > 0.5
+    ]
+    peaks = [(heat, pixel, each) for each in sightings for heat, pixel in each.peaks(mark, _FAINTEST)]
+    found = []
+    for _, crop_pixel, each in sorted(peaks, key=lambda peak: -peak[0]):
+        pixel = _in_picture(each, crop_pixel, camera)
+        apart_px = _SAME_MM * camera.px_per_mm(camera.at_height(pixel, enc.CROP_HEIGHT_MM))
+        inside = (pixel > 0).all() and (pixel < camera.size_px).all()
+        if inside and all(math.dist(pixel, other) > apart_px for other in taken):
+            taken.append(pixel)
+            found.append(replace(each.spot, mark=mark, pixel=pixel, heat=_UNMARKED_HEAT))
+    return found[:MAX_AXES]
 
 
 def _hooks(sightings: Sequence[Sighting], marked: Sequence[Spot], camera: Camera) -> list[tuple[Spot, float]]:

@@ -27,7 +27,7 @@ _HEDGED = 0.7
 # The log of its scale is too high by about this much on validation tables, even with the vote held in check. That
 # error is steady on a full table of this many axes. On a few pieces it is smaller, and less to be relied on.
 _OVERSCALED, _FULL_TABLE = 0.37, 24
-_MOST_PROBES, _STEEPEST = 7, 0.9
+_MOST_PROBES, _STEEPEST = 10, 0.9
 # Changes to try to the unknowns, in turn, keeping each that helps. The three sizes are alike in shape and about a
 # third apart, so the scale is easily out by a whole size: that is tried first.
 _MOVES = (
