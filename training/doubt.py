@@ -1,7 +1,7 @@
 """Measures, on tables whose poses are known, the constants that make a reading's probabilities honest."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
@@ -18,7 +18,7 @@ from models import encoding as enc
 from models.axis import Axis, Posture, axes_of
 from models.encoding import Mark
 from vision import beliefs
-from vision.candidates import weighed_shapes
+from vision.candidates import fitted_evidence, weighed_shapes
 from vision.finder import find
 from vision.fitting import fit
 from vision.labels import labelled_pictures
@@ -63,9 +63,9 @@ def _spread(errors: Sequence[float]) -> float:
     return float(np.percentile(errors, 90)) / 1.645
 
 
-def _presence_weights(found: Sequence[Case]) -> list[float]:
-    evidence = np.array([beliefs.presence_evidence(sighting) * (1 if axis else -1) for sighting, axis, _ in found])
-    return list(minimize(lambda w: -log_expit(evidence @ w).sum() + 0.1 * w @ w, np.zeros(evidence.shape[1])).x)
+def _presence_weights(found: Sequence[Case], evidence_of: Callable[[Sighting], Floats], hold: float) -> list[float]:
+    evidence = np.array([evidence_of(sighting) * (1 if axis else -1) for sighting, axis, _ in found])
+    return list(minimize(lambda w: -log_expit(evidence @ w).sum() + hold * w @ w, np.zeros(evidence.shape[1])).x)
 
 
 def _shape_weights(choices: Sequence[tuple[Floats, int]]) -> list[float]:
@@ -99,7 +99,12 @@ def constants(found: Sequence[Case]) -> dict[str, list[float]]:
             aims.get(lie, []).append(math.degrees(math.acos(min(1.0, float(fitted.axis @ axis.foot.axis)))))
     return {
         "beliefs: colour temperature": [_temperature(hues)],
-        "beliefs: presence weights": _presence_weights(found),
+        "beliefs: presence weights": _presence_weights(found, beliefs.presence_evidence, 0.1),
+        "candidates: fitted weights, given those": _presence_weights(
+            [case for case in found if beliefs.presence(case[0]) > 0.01],
+            lambda sighting: fitted_evidence(sighting, weighed_shapes(sighting)[1]),
+            0.003,
+        ),
         "candidates: shape weights": _shape_weights(choices),
         "close_calls: place in mm, for upright, flat, weird": [_spread(each) for each in places.values()],
         "close_calls: aim in degrees, for flat, weird": [_spread(each) for each in aims.values()],

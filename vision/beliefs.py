@@ -22,7 +22,7 @@ _T = TypeVar("_T")
 NEGLIGIBLE = 0.003
 # `python -m training doubt` measures these: what colour logits are divided by, and the weights of `presence_evidence`.
 _COLOUR_TEMPERATURE = 0.99
-_PRESENCE_WEIGHTS = (0.37, 0.10, 3.66, -1.56, 1.00, -0.12, 4.14, -1.47, 0.26)
+_PRESENCE_WEIGHTS = (0.38, 0.1, 3.61, -1.52, 1.06, 0.18, 3.65, -2.8, 0.17)
 _MAX_LYING = 3
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, logit, softmax
 
 from koan import builders
 from koan.distances import gap_mm, nearest_points, overlap_mm
@@ -20,7 +20,9 @@ from vision.sightings import Sighting
 
 _MOST_SHAPES, _LEAST_SHAPE = 5, 0.006
 # `python -m training doubt` measures these weights of the evidence for a shape.
-_SHAPE_WEIGHTS = (0.99, 8.93, 5.39, -2.18, 0.0, -0.31)
+_SHAPE_WEIGHTS = (0.99, 8.56, 5.48, -2.16, 0.0, -0.31)
+# And these, of `fitted_evidence`.
+_FITTED_WEIGHTS = (0.97, 6.27, 0.88, -5.31)
 # Nests are made commoner in rendered scenes than in play, and a deep tint looks like one. This is added to their logit.
 _NEST_PRIOR = -1.0
 # The share of the reader's belief in shapes that were not fitted that is left to them.
@@ -53,7 +55,7 @@ class Candidate:
 
 
 def resolve(sightings: Sequence[Sighting]) -> list[Candidate]:
-    """The distinct axes that the sightings may show, likeliest first."""
+    """The distinct axes that the sightings may show: likeliest first, and hooked pieces after all others."""
     kept: list[Candidate] = []
     for sighting in sorted(sightings, key=beliefs.presence, reverse=True):
         if beliefs.presence(sighting) > _LEAST_PRESENCE:
@@ -61,6 +63,7 @@ def resolve(sightings: Sequence[Sighting]) -> list[Candidate]:
             if not any(_is_double(candidate, other) for other in kept):
                 kept.append(candidate)
     settled = [_settled(each, [other.axis for other in kept if other is not each and other.is_likely]) for each in kept]
+    settled.sort(key=lambda each: each.axis.posture is Posture.HOOKED)
     return [each for each in settled if not any(_takes_the_tip(other, each) for other in settled)]
 
 
@@ -88,13 +91,21 @@ def weighed_shapes(sighting: Sighting) -> tuple[list[Shape], list[Fit], Floats]:
     return list(shapes), fits, np.array(evidence)
 
 
+def fitted_evidence(sighting: Sighting, fits: Sequence[Fit]) -> Floats:
+    """That there is an axis: the logit of that so far, the best fit's two scores, and 1. A shadow fits no shape well."""
+    best = max(fits, key=lambda each: each.match + each.drawn)
+    return np.array([logit(beliefs.presence(sighting)), best.match, best.drawn, 1.0])
+
+
 def _fitted(sighting: Sighting) -> Candidate:
     shapes, fits, evidence = weighed_shapes(sighting)
     logits = evidence @ _SHAPE_WEIGHTS + [_NEST_PRIOR * shape.hides for shape in shapes]
     chances = softmax(logits) * (1 - _UNFORESEEN * (1 - np.exp(evidence[:, 0]).sum()))
     ranked = sorted(zip(chances.tolist(), fits, strict=True), key=lambda option: -option[0])
     options = tuple((chance, each.axis) for chance, each in ranked if chance > beliefs.NEGLIGIBLE)
-    return Candidate(sighting, beliefs.presence(sighting), options, ranked[0][1].match)
+    return Candidate(
+        sighting, float(expit(fitted_evidence(sighting, fits) @ _FITTED_WEIGHTS)), options, ranked[0][1].match
+    )
 
 
 def _is_double(candidate: Candidate, other: Candidate) -> bool:

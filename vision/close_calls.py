@@ -16,8 +16,8 @@ from koan.words import Orientation
 from vision.beliefs import NEGLIGIBLE
 
 # `python -m training doubt` measures these standard deviations of a fitted pose: in place, and in direction.
-_PLACE_MM = {Orientation.UPRIGHT: 0.28, Orientation.FLAT: 0.33, Orientation.WEIRD: 1.88}
-_AIM_RAD = {Orientation.FLAT: math.radians(1.06), Orientation.WEIRD: math.radians(6.54)}
+_PLACE_MM = {Orientation.UPRIGHT: 0.28, Orientation.FLAT: 0.33, Orientation.WEIRD: 1.96}
+_AIM_RAD = {Orientation.FLAT: math.radians(1.06), Orientation.WEIRD: math.radians(6.5)}
 # Errors to try, in standard deviations either way, each with the share of a normal distribution nearest to it.
 _PROBES = ((2.2, 0.03), (1.5, 0.09), (0.9, 0.16), (0.3, 0.22))
 

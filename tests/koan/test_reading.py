@@ -30,8 +30,8 @@ def test_alternatives_are_sorted_and_those_with_the_same_facts_are_merged():
     assert [each.probability for each in merged.alternatives] == pytest.approx([0.55, 0.4])
 
 
-@pytest.mark.parametrize(("chance", "sure"), [(0.029, True), (0.03, False)])
-def test_alternatives_are_plausible_from_three_per_cent_between_them(chance, sure):
+@pytest.mark.parametrize(("chance", "sure"), [(0.049, True), (0.05, False)])
+def test_alternatives_are_plausible_from_five_per_cent_between_them(chance, sure):
     assert reading({"r1": 0.9, "b1": chance}).sure is sure
     assert reading({"r1": 0.9, "b1": chance / 2, "g1": chance / 2}).sure is sure
 

@@ -59,6 +59,7 @@ def sight(camera):
             np.array(lines, float),
             np.zeros((14, 14)),
             carried=20,
+            marks=np.full((2, 28, 28), heat),
         )
 
     return sighting
