@@ -92,7 +92,7 @@ def weighed_shapes(sighting: Sighting) -> tuple[list[Shape], list[Fit], Floats]:
 
 
 def fitted_evidence(sighting: Sighting, fits: Sequence[Fit]) -> Floats:
-    """That there is an axis: the logit of that so far, the best fit's two scores, and 1. A shadow fits no shape well."""
+    """That there is an axis: the logit of that so far, the best fit's two scores, and 1. A shadow fits nothing."""
     best = max(fits, key=lambda each: each.match + each.drawn)
     return np.array([logit(beliefs.presence(sighting)), best.match, best.drawn, 1.0])
 
