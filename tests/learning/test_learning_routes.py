@@ -100,3 +100,12 @@ def test_a_second_look_changes_the_doubt_and_shows_the_students_nothing(app, mas
     assert json.dumps(screen.view()) == before
     master.do("confirm", koan=koan["id"])
     assert "no doubtful reading" in send((odd_set / "step-3.jpg").read_bytes()).json["error"]
+
+
+def test_an_uploaded_picture_is_read_without_the_areas_that_its_calibration_ignores(master, odd_set):
+    calibration = json.loads((odd_set / "game-1.camera.json").read_text())
+    calibration["ignored_mm"] = [[[-900, 0], [900, 0], [900, 900], [-900, 900]]]
+    assert (
+        master.send_picture((odd_set / "game-1.jpg").read_bytes(), json.dumps(calibration).encode()).status_code == 200
+    )
+    assert len(master.view()["master"]["drafts"]) == 3

@@ -39,7 +39,7 @@ class ScriptedReader:
             seen.append(koan)
         self.script.append(seen)
 
-    def read(self, picture, camera=None, colours=None) -> Table:
+    def read(self, picture, camera=None, colours=None, **options) -> Table:
         assert self.script, "The app read a picture that the test did not expect."
         self.calls.append((camera, colours))
         return Table(tuple(self.script.popleft()), camera or CAMERA.resized(picture.size_px), camera is not None)

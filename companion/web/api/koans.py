@@ -6,7 +6,8 @@ from dataclasses import replace
 from flask import Blueprint, Response, request
 from werkzeug.exceptions import ServiceUnavailable
 
-from calibration.camera import MAX_BYTES, Camera
+from calibration.camera import MAX_BYTES
+from calibration.setup import Setup
 from companion.game.moves import drafts
 from companion.game.sighting import Sighting
 from companion.game.words import Origin, Settings, new_id
@@ -26,6 +27,7 @@ from koan.serial import koan_from_json
 from koan.staging import posed
 from koan.variants import AnyKoan
 from vision.pictures import decode_picture
+from vision.reader import require_same_size
 
 blueprint = Blueprint("koans", __name__, url_prefix="/api/tables/<code>/master")
 _QUEUE_S = 60
@@ -33,14 +35,21 @@ _MOST_PARTS = 8
 
 
 def read_picture(using: Services, content: bytes, calibration: bytes | None, settings: Settings) -> Reception:
-    camera = Camera.parse(calibration) if calibration else None
+    setup = Setup.parse(calibration) if calibration else None
     if not using.reading.acquire(timeout=_QUEUE_S):
         raise ServiceUnavailable("Other pictures are still being read; wait a moment, and send this one again.")
     try:
         picture = decode_picture(content)
         if not settings.pyramids:
             return receive(picture, (), None, calibrated=False)
-        table = using.reader.read(picture, camera, settings.colours)
+        if setup:
+            require_same_size(picture, setup.camera)
+            balanced = replace(picture, rgb=setup.balanced(picture.rgb))
+            table = using.reader.read(
+                balanced, setup.camera, settings.colours, ignored=setup.ignores, stones=setup.stones
+            )
+        else:
+            table = using.reader.read(picture, None, settings.colours)
         return receive(picture, table.koans, table.camera, table.calibrated)
     finally:
         using.reading.release()
