@@ -1,13 +1,16 @@
 """The whole way from a picture to its koans."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Protocol
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from calibration.camera import Camera
+from calibration.setup import Setup
 from calibration.stones import StoneColours
 from koan.errors import InputError
 from koan.solid import Floats
@@ -25,6 +28,21 @@ from vision.viewpoint import estimate_camera
 
 _WORKING_SIDE_PX = 3200
 _UNCALIBRATED = "With no calibration the sizes and gaps are estimates; check this koan against the table."
+
+
+class PictureReader(Protocol):
+    """The recogniser, as `Reader` is."""
+
+    def read(
+        self,
+        picture: Picture,
+        camera: Camera | None = None,
+        colours: Sequence[Colour] | None = None,
+        *,
+        within: Sequence[Box] | None = None,
+        ignored: selection.Ignored | None = None,
+        stones: StoneColours | None = None,
+    ) -> Table: ...
 
 
 class Reader:
@@ -90,6 +108,17 @@ class Reader:
             koans.append(SeenKoan(reading, group.marker, box_px, group.marker_is_sure))
         on_stage("doubt")
         return Table(_in_reading_order(koans), shown, camera is not None, stones_seen)
+
+
+def read_as_set_up(
+    reader: PictureReader, picture: Picture, setup: Setup | None, colours: Sequence[Colour] | None
+) -> Table:
+    """Reads with all of a calibration, if there is one: its camera, white reference, ignored areas and stones."""
+    if not setup:
+        return reader.read(picture, None, colours)
+    require_same_size(picture, setup.camera)
+    balanced = replace(picture, rgb=setup.balanced(picture.rgb))
+    return reader.read(balanced, setup.camera, colours, ignored=setup.ignores, stones=setup.stones)
 
 
 def require_same_size(picture: Picture, camera: Camera) -> None:

@@ -1,7 +1,6 @@
 """Reading a picture named on the command line."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -12,7 +11,7 @@ from koan.errors import InputError
 from koan.words import Colour, parse_colours
 from vision.adaptation.folder import LearningFolder
 from vision.pictures import Picture, decode_picture
-from vision.reader import Reader, require_same_size
+from vision.reader import Reader, read_as_set_up
 from vision.table import Table
 
 # An uncompressed 50-megapixel TIFF of 16 bits is 300 MB.
@@ -62,11 +61,7 @@ def read_file(
     """A picture and its koans. A calibration's white reference, ignored areas and stones count, as for the camera."""
     setup = Setup.parse(file_content(calibration)) if calibration else None
     picture = decode_picture(file_content(image))
-    if not setup:
-        return picture, reader.read(picture, None, colours)
-    require_same_size(picture, setup.camera)
-    balanced = replace(picture, rgb=setup.balanced(picture.rgb))
-    return picture, reader.read(balanced, setup.camera, colours, ignored=setup.ignores, stones=setup.stones)
+    return picture, read_as_set_up(reader, picture, setup, colours)
 
 
 def read_table(image: Path, calibration: Path | None, colours: str | None) -> Table:

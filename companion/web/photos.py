@@ -3,7 +3,7 @@
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 from PIL import Image
@@ -14,9 +14,9 @@ from companion.game.words import Origin, new_id
 from koan.core import Koan
 from koan.errors import InputError
 from vision.pictures import Picture
-from vision.table import SeenKoan
+from vision.table import Box as Box
+from vision.table import SeenKoan, overlap
 
-Box: TypeAlias = tuple[int, int, int, int]
 _OVERVIEW_PX, _CROP_PX = 2400, 640
 # Enough to show a rim that the box just misses, and too little to reach a neighbour 40 mm away.
 _MARGIN = 0.12
@@ -64,7 +64,7 @@ def crop_again(overview: Overview, jpeg: bytes, koan: Koan, sources: Sequence[Bo
         return None
     corners = camera.project(np.concatenate([solid.vertices for solid in koan.solids])).clip(0, overview.size_px)
     left, top, right, bottom = (round(edge) for edge in (*corners.min(0), *corners.max(0)))
-    if not any(left < box[2] and box[0] < right and top < box[3] and box[1] < bottom for box in sources):
+    if not any(overlap((left, top, right, bottom), box) for box in sources):
         return None
     with Image.open(io.BytesIO(jpeg)) as image:
         return (left, top, right, bottom), _crop(image, (left, top, right, bottom))

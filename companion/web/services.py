@@ -1,38 +1,16 @@
 """What the views work with, made once for each app."""
 
 import threading
-from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from typing import Protocol
 
 from flask import current_app
 
-from calibration.camera import Camera
-from calibration.stones import StoneColours
 from companion.store.records import Store
 from companion.web.adviser import Adviser
 from companion.web.limits import Limits, Throttle
 from companion.web.tables import Memo, Tables
-from koan.words import Colour
-from vision.pictures import Picture
-from vision.selection import Ignored
-from vision.table import Box, Table
-
-
-class PictureReader(Protocol):
-    """The recogniser, as `vision.reader.Reader` is."""
-
-    def read(
-        self,
-        picture: Picture,
-        camera: Camera | None = None,
-        colours: Sequence[Colour] | None = None,
-        *,
-        within: Sequence[Box] | None = None,
-        ignored: Ignored | None = None,
-        stones: StoneColours | None = None,
-    ) -> Table: ...
+from vision.reader import PictureReader as PictureReader
 
 
 @dataclass

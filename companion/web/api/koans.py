@@ -27,7 +27,7 @@ from koan.serial import koan_from_json
 from koan.staging import posed
 from koan.variants import AnyKoan
 from vision.pictures import decode_picture
-from vision.reader import require_same_size
+from vision.reader import read_as_set_up
 
 blueprint = Blueprint("koans", __name__, url_prefix="/api/tables/<code>/master")
 _QUEUE_S = 60
@@ -42,14 +42,7 @@ def read_picture(using: Services, content: bytes, calibration: bytes | None, set
         picture = decode_picture(content)
         if not settings.pyramids:
             return receive(picture, (), None, calibrated=False)
-        if setup:
-            require_same_size(picture, setup.camera)
-            balanced = replace(picture, rgb=setup.balanced(picture.rgb))
-            table = using.reader.read(
-                balanced, setup.camera, settings.colours, ignored=setup.ignores, stones=setup.stones
-            )
-        else:
-            table = using.reader.read(picture, None, settings.colours)
+        table = read_as_set_up(using.reader, picture, setup, settings.colours)
         return receive(picture, table.koans, table.camera, table.calibrated)
     finally:
         using.reading.release()
