@@ -3,7 +3,6 @@
 import base64
 import json
 import os
-import secrets
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, is_dataclass, replace
@@ -21,6 +20,7 @@ from calibration.polygons import box_outline, contains
 from calibration.stones import StoneColours
 from calibration.white import White
 from koan.errors import InputError
+from koan.files import write_whole
 
 _T = TypeVar("_T")
 Polygon = tuple[tuple[float, float], ...]
@@ -153,16 +153,9 @@ class Setup:
     def write(self, path: Path) -> None:
         """Replaces the file in one step, so that a power cut leaves the old one or the new. Raises `InputError`."""
         lines = ",\n".join(f" {json.dumps(key)}: {json.dumps(value)}" for key, value in self.to_json().items())
-        draft = path.parent / f".calibration-{secrets.token_hex(4)}.new"
         try:
-            with draft.open("w", encoding="ascii") as file:
-                file.write(f"{{\n{lines}\n}}\n")
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
+            write_whole(path, f"{{\n{lines}\n}}\n".encode("ascii"))
         except OSError as error:
-            with suppress(OSError):
-                draft.unlink()
             raise InputError(
                 f"Cannot save {path.name} ({error.strerror}); check that its folder exists and the disk has room."
             ) from None

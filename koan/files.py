@@ -1,0 +1,33 @@
+"""Writes a file so that it appears whole or not at all. It is here because every other package may import `koan`."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+
+@contextmanager
+def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
+    """A new file that takes the place of `path` once the block has ended well and all of it is on the disk.
+
+    A failure or a power cut leaves the old file as it was. Raises `OSError`.
+    """
+    draft = path.parent / f".{secrets.token_hex(6)}.part"
+    try:
+        with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except BaseException:
+        with suppress(OSError):
+            draft.unlink()
+        raise
+
+
+def write_whole(path: Path, data: bytes, mode: int = 0o666) -> None:
+    """Replaces a file's content in one step. Raises `OSError`."""
+    with replacing(path, mode) as file:
+        file.write(data)
