@@ -58,24 +58,28 @@ class Moulding:
 
 
 def random_moulding(rng: Generator) -> Moulding:
-    depth, smoke = _log_uniform(rng, 0.55, 1.8), rng.uniform(0, 0.35)
+    depth, smoke, purity = _log_uniform(rng, 0.6, 2.0), 0.35 * rng.random() ** 2, 0.8 * rng.random() ** 2
+
+    def density(rgb: tuple[float, float, float]) -> Floats:
+        dye = -np.log(rgb) * depth * np.exp(rng.normal(0, 0.17) + rng.normal(0, 0.13, 3))
+        return np.asarray(dye - purity * dye.min() + smoke)
+
+    # Edges that are paler than the faces, or a deep shadow seen through them, also mark a nest. The reader must meet
+    # both in lone pieces, or it imagines nests. A tint at the surface gives such edges.
     return Moulding(
-        density={
-            colour: -np.log(rgb) * depth * np.exp(rng.normal(0, 0.17) + rng.normal(0, 0.13, 3)) + smoke
-            for colour, rgb in _PLASTIC.items()
-        },
-        surface_share=float(rng.choice([0, 0, rng.random()])),
-        shadow_tint=rng.uniform(0.45, 1.25),
+        density={colour: density(rgb) for colour, rgb in _PLASTIC.items()},
+        surface_share=float(np.clip(rng.uniform(-0.45, 1.3), 0, 1)),
+        shadow_tint=_log_uniform(rng, 0.55, 2.0),
         shadow_grey=1 - 0.55 * rng.random() ** 3,
-        wall_mm=rng.uniform(1.3, 2.1),
-        blunt_mm=rng.uniform(0, 1.8),
+        wall_mm=rng.uniform(1.3, 2.2),
+        blunt_mm=1.8 * rng.random() ** 1.5,
         stretch=rng.normal(1, (0.01, 0.015)),
         finish={
             "haze": _log_uniform(rng, 0.004, 0.16),
             "glow": _log_uniform(rng, 0.001, 0.025),
-            "gloss": rng.uniform(0.7, 1.4),
+            "gloss": _log_uniform(rng, 0.7, 2.0),
             "bevel": rng.uniform(0.15, 0.7),
-            "glint": _log_uniform(rng, 0.03, 6),
+            "glint": _log_uniform(rng, 0.02, 4),
             "ripple": 0.025 * rng.random() ** 2,
         },
         has_pips=rng.random() < 0.85,
@@ -176,7 +180,7 @@ def render(rng: Generator, scene: Scene, camera: Camera, room: Room | None = Non
     if room:
         moulding, lights = room.moulding, room.lights
     elif rng.random() < _BARE_LAMP_SHARE:
-        moulding = replace(random_moulding(rng), shadow_tint=rng.uniform(0.6, 1.5), shadow_grey=rng.uniform(0.85, 1.04))
+        moulding = replace(random_moulding(rng), shadow_grey=rng.uniform(0.85, 1.04))
         lights, mm_per_px = _bare_lamp(rng), _HARD_LIGHT_MM_PER_PX
     else:
         moulding = random_moulding(rng)

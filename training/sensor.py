@@ -1,4 +1,4 @@
-"""What a real camera does to light: exposure, white balance, blur, noise, sharpening and JPEG."""
+"""What a real camera does to light: exposure, white balance, blur, noise, smoothing, sharpening and JPEG."""
 
 import cv2
 import numpy as np
@@ -19,6 +19,8 @@ def develop(rng: Generator, light: Map) -> bytes:
         light = 1.25 * light / (1 + 0.5 * light)  # A phone's soft highlights.
     image = np.asarray(cv2.pow(np.clip(light, 1e-5, 1), 1 / rng.uniform(1.9, 2.4)) * 255, np.float32)
     image += rng.standard_normal(image.shape, np.float32) * np.float32(rng.uniform(0.3, 2.2) ** 2)
+    if rng.random() < 0.25:
+        image = np.asarray(cv2.bilateralFilter(image, 5, rng.uniform(8, 30), 2), np.float32)  # Noise reduction.
     if rng.random() < 0.4:
         image += (image - cv2.GaussianBlur(image, (0, 0), rng.uniform(0.8, 2))) * np.float32(rng.uniform(0.1, 0.9))
     bgr = np.clip(image[..., ::-1] + 0.5, 0, 255).astype(np.uint8)
@@ -27,7 +29,7 @@ def develop(rng: Generator, light: Map) -> bytes:
 
 def vary(rng: Generator, rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
     """A crop as another camera would have shown it, so that no tile is met twice alike."""
-    if rng.random() < 0.2:
+    if rng.random() < 0.12:
         rgb = np.asarray(cv2.GaussianBlur(rgb, (0, 0), rng.uniform(0.4, 1.3)), np.uint8)
     saturation = np.exp(rng.normal(0.03, 0.16))
     mix = np.eye(3) * saturation + (1 - saturation) * np.array([0.3, 0.5, 0.2]) + rng.normal(0, 0.012, (3, 3))

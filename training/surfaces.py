@@ -112,7 +112,7 @@ def random_surface(rng: Generator, side_mm: float) -> Map:
     """(n, n, 3) albedo at `PX_PER_MM`, centred on the origin. Rows run along y."""
     size = int(side_mm * PX_PER_MM)
     albedo = [wood, _plain, _photographic][rng.choice(3, p=[0.4, 0.5, 0.1])](rng, size)
-    for _ in range(rng.choice([0, 1, 2, 4], p=[0.66, 0.2, 0.09, 0.05])):
+    for _ in range(rng.choice([0, 1, 2, 4], p=[0.76, 0.14, 0.06, 0.04])):
         card = _card(rng)
         place = cv2.getRotationMatrix2D((card.shape[1] / 2, card.shape[0] / 2), rng.uniform(0, 360), 1)
         place[:, 2] += rng.uniform(0.1, 0.9, 2) * size - np.array(card.shape[1::-1]) / 2
