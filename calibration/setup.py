@@ -2,7 +2,6 @@
 
 import base64
 import json
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, is_dataclass, replace
@@ -159,12 +158,6 @@ class Setup:
             raise InputError(
                 f"Cannot save {path.name} ({error.strerror}); check that its folder exists and the disk has room."
             ) from None
-        with suppress(OSError):  # Windows cannot open a folder.
-            folder = os.open(path.parent, os.O_RDONLY)
-            try:
-                os.fsync(folder)
-            finally:
-                os.close(folder)
 
 
 def load_setup(folder: Path) -> Setup | None:

@@ -25,6 +25,12 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
         with suppress(OSError):
             draft.unlink()
         raise
+    with suppress(OSError):  # Not every file system lets a folder be synced.
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
 
 
 def write_whole(path: Path, data: bytes, mode: int = 0o666) -> None:
