@@ -20,7 +20,7 @@ class Rate:
 
 @dataclass(frozen=True)
 class Limits:
-    """Rates by address leave room for a whole class behind one router. docs/api.md lists them all."""
+    """Rates by address leave room for a whole class behind one router. docs/limits.md lists them all."""
 
     picture_bytes: int = 64 * 2**20
     json_bytes: int = 2**20
@@ -28,6 +28,8 @@ class Limits:
     #: Each page holds one thread while it waits for news. Past this many, pages ask every few seconds instead.
     watchers: int = 160
     wait_s: float = 25.0
+    #: How long a picture waits for those before it to be read.
+    reading_wait_s: float = 60.0
     requests_by_address: Rate = Rate(6000, 1000)
     moves_by_device: Rate = Rate(200, 20)
     moves_by_address: Rate = Rate(1000, 100)

@@ -10,6 +10,7 @@ from companion.store.records import Store
 from companion.web.adviser import Adviser
 from companion.web.limits import Limits, Throttle
 from companion.web.tables import Memo, Tables
+from companion.web.turnstile import Turnstile
 from vision.reader import PictureReader as PictureReader
 
 
@@ -25,13 +26,12 @@ class Services:
     throttle: Throttle = field(default_factory=Throttle)
     adviser: Adviser = field(default_factory=Adviser)
     demo_readings: Memo = field(default_factory=Memo)
-    #: A large photo takes hundreds of megabytes to decode, so pictures are read one at a time.
-    reading: threading.Lock = field(default_factory=threading.Lock)
     #: Whatever runs in the background says here how it is stopped.
     stopping: ExitStack = field(default_factory=ExitStack)
 
     def __post_init__(self) -> None:
         self.tables = Tables(self.store, self.limits.tables)
+        self.reading = Turnstile(self.limits.reading_wait_s)
         self.watchers = threading.BoundedSemaphore(self.limits.watchers)
 
     def close(self) -> None:

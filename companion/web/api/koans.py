@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from flask import Blueprint, Response, request
-from werkzeug.exceptions import ServiceUnavailable
 
 from calibration.camera import MAX_BYTES
 from calibration.setup import Setup
@@ -30,22 +29,17 @@ from vision.pictures import decode_picture
 from vision.reader import read_as_set_up
 
 blueprint = Blueprint("koans", __name__, url_prefix="/api/tables/<code>/master")
-_QUEUE_S = 60
 _MOST_PARTS = 8
 
 
 def read_picture(using: Services, content: bytes, calibration: bytes | None, settings: Settings) -> Reception:
     setup = Setup.parse(calibration) if calibration else None
-    if not using.reading.acquire(timeout=_QUEUE_S):
-        raise ServiceUnavailable("Other pictures are still being read; wait a moment, and send this one again.")
-    try:
+    with using.reading.turn():
         picture = decode_picture(content)
         if not settings.pyramids:
             return receive(picture, (), None, calibrated=False)
         table = read_as_set_up(using.reader, picture, setup, settings.colours)
         return receive(picture, table.koans, table.camera, table.calibrated)
-    finally:
-        using.reading.release()
 
 
 def with_picture(now: Snapshot, reception: Reception) -> Change:

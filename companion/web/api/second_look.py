@@ -32,7 +32,7 @@ def look_again(code: str) -> Response:
     if not isinstance(using.reader, Reader):
         raise Conflict("This server’s recogniser cannot take a second look; correct the koan in the editor.")
     access.count_work()
-    with using.reading:
+    with using.reading.turn():
         reading = second_look(using.reader, before.reading, decode_picture(file.read()), game.settings.colours)
 
     def revise(now: Snapshot) -> list[Event]:

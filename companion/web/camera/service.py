@@ -233,13 +233,13 @@ class CameraService:
         assert self._scribe
         self._publish(status.READING, unsettled=True)
         balanced, colours = Picture(setup.balanced(picture.rgb)), self._scribe.table.snapshot.game.settings.colours
-        while not self._services.reading.acquire(timeout=_RETRY_S):
-            self._turned_s = time.monotonic()  # Waiting for another's long reading is not being stuck.
-        try:
+        with self._services.reading.turn(keep_waiting=self._show_life):
             reader = self._services.reader
             return reader.read(balanced, setup.camera, colours, within=within, ignored=ignored, stones=setup.stones)
-        finally:
-            self._services.reading.release()
+
+    def _show_life(self) -> None:
+        """Waiting for another's long reading is not being stuck."""
+        self._turned_s = time.monotonic()
 
     def _publish(self, now: Status, notices: tuple[Notice, ...] | None = None, unsettled: bool = False) -> None:
         before, table = (self.status, self.notices), self.assignment.table

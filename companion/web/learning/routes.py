@@ -133,7 +133,7 @@ def look() -> Response:
         raise InputError(f"Make step a whole number from 1 to {len(steps)}.")
     access.count_work()
     picture, setup = _picture_and_setup()
-    with services().reading:
+    with services().reading.turn():
         found = guide.examples_of(
             steps[int(number) - 1], learner().reader, picture, setup.camera, colours, setup.ignores
         )
