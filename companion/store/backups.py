@@ -41,8 +41,9 @@ class Backups:
             try:
                 with closing(connect(source, read_only=True)) as connection:
                     connection.set_progress_handler(self._give_way.is_set, 100)
-                    # It reads every row, so a damaged database fails here and pushes out no good copy.
                     connection.execute("VACUUM INTO ?", (str(draft),))
+                # A copy of a damaged database must push out no good one.
+                check(draft, self._give_way.is_set)
                 made = _settle(draft, home / f"zendo-{number:06}.sqlite3")
             finally:
                 draft.unlink(missing_ok=True)
@@ -103,7 +104,7 @@ def restore(folder: Path, force: bool = False) -> tuple[Path, Path]:
     """Puts the newest sound backup in the place of a damaged database, which is moved aside and never overwritten.
 
     Gives the backup, and the folder that the damaged files went to. With `force` the database need not be known to
-    be damaged, as the check cannot see a changed byte within a row. Raises `StoreError`.
+    be damaged, as an upgrade takes the rows that it finds for sound. Raises `StoreError`.
     """
     if not folder.is_dir():
         raise StoreError(f"There is no data folder at {folder}; name the right one with --data.")

@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
-from companion.store import reserve
+from companion.store import checksums, reserve
 from companion.store.errors import DiskFullError, OutOfDateError, explained
 from companion.store.files import FILE_NAME, connect, require_sound, sole_use
 from companion.store.schema import MIGRATIONS, migrate, version_of
@@ -44,6 +44,7 @@ class Database:
                     for pragma in _PRAGMAS:
                         self._connection.execute(f"PRAGMA {pragma}")
                     migrate(self._connection, folder / FILE_NAME)
+                    checksums.follow(self._connection)
             self._opened = opened.pop_all()
 
     def close(self) -> None:

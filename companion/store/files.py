@@ -2,10 +2,11 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from companion.store import checksums
 from companion.store.errors import DamagedError, explained
 from companion.store.schema import version_of
 
@@ -47,9 +48,16 @@ def require_sound(folder: Path) -> None:
         raise DamagedError("missing or empty, though it has backups")
 
 
-def check(path: Path) -> None:
-    """Reads every page of a database, and writes to none. Raises `StoreError`."""
+def check(path: Path, give_way: Callable[[], bool] | None = None) -> None:
+    """Reads every page, index and row of a database, and writes to none. Raises `StoreError`, also to `give_way`."""
     with explained(), closing(connect(path, read_only=True)) as connection:
-        version_of(connection)
-        if connection.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
-            raise DamagedError
+        connection.set_progress_handler(give_way, 100)
+        # A server may be writing meanwhile.
+        connection.execute("BEGIN")
+        try:
+            version_of(connection)
+            if connection.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
+                raise DamagedError
+            checksums.verify(connection)
+        except UnicodeDecodeError:  # SQLite's own complaint quotes the damaged bytes.
+            raise DamagedError from None

@@ -1,4 +1,4 @@
-"""Lessons, each kept as one JSON document, and the devices that teach them."""
+"""Lessons, each kept as one JSON document, the devices that teach them, and the requests that they have had."""
 
 import json
 import sqlite3
@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from companion.store.database import Database
+
+_NOTE_REQUEST = "INSERT OR IGNORE INTO lesson_requests VALUES (?, ?)"
 
 
 class LessonShelf:
@@ -27,9 +29,20 @@ class LessonShelf:
         with self._database.writing() as connection:
             insert_lesson(connection, code, body, teacher)
 
-    def put(self, code: str, body: Mapping[str, Any]) -> None:
+    def put(self, code: str, body: Mapping[str, Any], key: str | None = None) -> None:
+        """`key` is the request's own. It is saved with the change, so that a repeat is known even after a crash."""
         with self._database.writing() as connection:
             connection.execute("UPDATE lessons SET body = ? WHERE code = ?", (_text(body), code))
+            if key:
+                connection.execute(_NOTE_REQUEST, (code, key))
+
+    def note_request(self, code: str, key: str) -> None:
+        with self._database.writing() as connection:
+            connection.execute(_NOTE_REQUEST, (code, key))
+
+    def has_request(self, code: str, key: str | None) -> bool:
+        sql = "SELECT 1 FROM lesson_requests WHERE lesson_code = ? AND request_key = ?"
+        return bool(self._database.read(sql, code, key))
 
     def admit(self, code: str, teacher: str, alone: bool = False) -> None:
         """Lets a device teach a lesson: if `alone`, in the place of those that did."""
@@ -41,7 +54,8 @@ class LessonShelf:
     def delete(self, code: str) -> None:
         with self._database.writing(to_make_room=True) as connection:
             connection.execute("DELETE FROM lessons WHERE code = ?", (code,))
-            connection.execute("DELETE FROM teachers WHERE lesson_code = ?", (code,))
+            for table in ("teachers", "lesson_requests"):
+                connection.execute(f"DELETE FROM {table} WHERE lesson_code = ?", (code,))
 
 
 def insert_lesson(connection: sqlite3.Connection, code: str, body: Mapping[str, Any], teacher: str | None) -> None:

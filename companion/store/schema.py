@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
+from companion.store import checksums
 from companion.store.errors import DamagedError, StoreError
 
 #: "ZNDO", so that another program's database is never taken for ours.
@@ -56,6 +57,14 @@ MIGRATIONS = (
     CREATE TABLE lessons (code TEXT PRIMARY KEY, body TEXT NOT NULL);
     CREATE TABLE teachers (lesson_code TEXT NOT NULL, device TEXT NOT NULL, PRIMARY KEY (lesson_code, device));
     """,
+    """
+    CREATE TABLE checksums (name TEXT PRIMARY KEY, total INTEGER NOT NULL);
+    CREATE TABLE lesson_requests (
+        lesson_code TEXT NOT NULL,
+        request_key TEXT NOT NULL,
+        PRIMARY KEY (lesson_code, request_key)
+    ) WITHOUT ROWID;
+    """,
 )
 
 
@@ -67,7 +76,7 @@ def version_of(connection: sqlite3.Connection, migrations: Sequence[str] = MIGRA
         raise StoreError("The data folder holds another program’s database; choose another with --data.")
     if version > len(migrations):
         raise StoreError("The games here were saved by a later Zendo Companion; upgrade, or use another --data folder.")
-    if application == APPLICATION_ID and not (version > 0 and _expected(migrations[:version]) <= _columns(connection)):
+    if application == APPLICATION_ID and not (version > 0 and _expected(migrations[:version]) == _columns(connection)):
         raise DamagedError
     return int(version)
 
@@ -79,7 +88,10 @@ def _expected(migrations: Sequence[str]) -> set[tuple[str, str]]:
 
 
 def _columns(connection: sqlite3.Connection) -> set[tuple[str, str]]:
-    sql = "SELECT t.name, c.name FROM sqlite_master AS t, pragma_table_info(t.name) AS c WHERE t.type = 'table'"
+    sql = """
+    SELECT t.name, c.name FROM sqlite_master AS t, pragma_table_info(t.name) AS c
+    WHERE t.type = 'table' AND t.name NOT GLOB 'sqlite_*'
+    """
     return set(connection.execute(sql))
 
 
@@ -93,7 +105,8 @@ def migrate(connection: sqlite3.Connection, path: Path, migrations: Sequence[str
             connection.backup(copy)
     stamp = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {len(migrations)};"
     try:
-        connection.executescript(f"BEGIN IMMEDIATE; {''.join(migrations[version:])} {stamp} COMMIT;")
-    except sqlite3.Error:
+        connection.executescript(f"BEGIN IMMEDIATE; {''.join(migrations[version:])} {stamp}")
+        checksums.renew(connection)
+        connection.commit()
+    finally:
         connection.rollback()
-        raise

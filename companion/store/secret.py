@@ -1,12 +1,13 @@
 """The install's secret, from which every code and token check is derived."""
 
 import hmac
-import os
 import secrets
 from collections.abc import Container
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
+
+from koan.files import write_whole
 
 #: No 0, 1, I, L, O or U, which are misread and mistyped.
 ALPHABET = "23456789ABCDEFGHJKMNPQRSTVWXYZ"
@@ -32,12 +33,7 @@ class Secret:
     def at(cls, path: Path) -> Self:
         """The secret in a file that only its owner can read, made if there is none. Raises `OSError`."""
         if not path.exists() or path.stat().st_size != _BYTES:
-            draft = path.with_suffix(".new")
-            with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
-                file.write(secrets.token_bytes(_BYTES))
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
+            write_whole(path, secrets.token_bytes(_BYTES), mode=0o600)
         return cls(path.read_bytes())
 
     def sign(self, *parts: str) -> str:
