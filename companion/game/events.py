@@ -7,7 +7,7 @@ meanings, and a new field has a default. Events hold ids, never names or photos,
 from dataclasses import dataclass
 
 from companion.game.sighting import Facts, Overview, Sighting
-from companion.game.words import CallKind, Choice, Mode, Outcome, Purpose, Settings, Statement
+from companion.game.words import CallKind, Choice, Mode, Outcome, Purpose, QuizAnswer, Settings, Statement
 from koan.words import Stone
 
 
@@ -319,6 +319,20 @@ class GuessAnswered(Event):
     outcome: Outcome
     koan: str | None = None
     override: bool = False
+
+
+@dataclass(frozen=True)
+class QuizAnswered(Event):
+    """Someone answered the quiz that `questions` and `version` name, on a finished round. It changes no game.
+
+    The `player` is None if they had no seat. In a lesson, the seat may be at another table.
+    """
+
+    round: str
+    questions: int
+    version: int
+    player: str | None
+    answers: tuple[QuizAnswer, ...]
 
 
 @dataclass(frozen=True)

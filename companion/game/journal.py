@@ -16,6 +16,7 @@ _UNTOLD = (
     events.LessonJoined,
     events.RoundPlanned,
     events.RuleReleased,
+    events.QuizAnswered,
 )
 _NOTICES = (events.MarkCorrected, events.MasterMoved, events.RuleSet, events.CallAimed)
 _FIRST_WEATHER = (Outcome.REFUNDED, Outcome.OWED, Outcome.RIGHT)

@@ -179,3 +179,12 @@ class Statement:
 
     text: str
     reading: str | None = None
+
+
+@dataclass(frozen=True)
+class QuizAnswer:
+    """One question of a quiz on a finished round. `koan` is its notation, or “#” and its number in that round."""
+
+    koan: str
+    stone: Stone
+    given: Stone

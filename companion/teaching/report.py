@@ -10,6 +10,7 @@ from enum import StrEnum
 from typing import TypeAlias
 
 from companion.game.words import Outcome
+from companion.teaching.answers import Paper
 from companion.teaching.records import Person, RoundRecord
 
 _Row: TypeAlias = Sequence[str | int | None]
@@ -27,6 +28,7 @@ class Played:
     rounds: Sequence[RoundRecord]
     players: Sequence[Person]
     positions: Mapping[str, int] = field(default_factory=dict)
+    papers: Sequence[Paper] = ()
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class Sheet(StrEnum):
     VOTES = "votes"
     GUESSES = "guesses"
     PLAYERS = "players"
+    QUIZZES = "quizzes"
 
 
 def scores(table: Played) -> list[Score]:
@@ -87,12 +90,17 @@ _HEADINGS = {
     Sheet.VOTES: ("Round", "Koan", "Player", "Vote", "Stone", "Right"),
     Sheet.GUESSES: ("Round", "After koans", "Player", "Guess", "Read as", "Outcome", "Disproved by koan"),
     Sheet.PLAYERS: ("Player", "Koans built", "Votes", "Right votes", "Guesses", "Rules found"),
+    Sheet.QUIZZES: ("Round", "Questions", "Version", "Player", "Question", "Koan", "Answer", "Stone", "Right"),
 }
 
 
 def _rows(sheet: Sheet, table: Played) -> Iterator[_Row]:
     if sheet is Sheet.PLAYERS:
         yield from ((it.name, it.koans, it.votes, it.right, it.guesses, it.wins) for it in scores(table))
+    for paper in table.papers if sheet is Sheet.QUIZZES else ():
+        taken = paper.number, paper.questions, paper.version, _name(paper.player)
+        for place, each in enumerate(paper.answers, 1):
+            yield *taken, place, each.koan, each.given, each.stone, int(each.given is each.stone)
     for played in table.rounds:
         yield from ((played.number, *row) for row in _rows_of_round(sheet, played))
 

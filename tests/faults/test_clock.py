@@ -92,8 +92,14 @@ def test_the_camera_keeps_its_table_and_reads_on(make_app, jump):
         assert (len(room.drafts), room.panel["trouble"]) == (bool(things), False)
 
 
-def test_the_teachers_board_opens_whichever_way_the_clock_went(app, jump):
-    teacher = Teacher(app).make(format="pupils")
-    for year in YEARS:
+def test_a_table_is_idle_by_the_time_that_has_passed_whichever_way_the_clock_went(app, make_app, jump, monkeypatch):
+    teacher, passed_s = Teacher(app).make(plan="first-game", rules=[]), 0
+    monkeypatch.setattr("companion.web.lessons.idling.monotonic", lambda: passed_s)
+    teacher.admit("Zoë Müller")
+    teacher.start(1)
+    for year, state in zip(YEARS, ("moving", "slowing", "stuck"), strict=True):
         jump(year)
-        assert len(teacher.board["tables"]) == 2
+        assert teacher.board["tables"][0]["state"] == state
+        passed_s += 200
+    teacher.app = make_app()
+    assert teacher.board["tables"][0]["state"] == "moving"

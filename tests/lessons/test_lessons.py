@@ -1,11 +1,10 @@
 import io
 import json
 import re
-from datetime import UTC, datetime, timedelta
+import time
 
 import pytest
 
-from companion.store import records
 from companion.teaching.lessons.playing import ERASED_WORDS
 from tests.lessons.classes import RULES, Teacher, bytes_kept, download, go_on, win
 from tests.web.devices import Device
@@ -165,12 +164,13 @@ def test_a_rule_is_nowhere_until_it_is_released(app):
 
 
 def test_the_board_says_which_table_has_gone_quiet(teacher, monkeypatch):
-    busy, past = teacher.admit("Zoë Müller"), datetime.now(UTC) - timedelta(minutes=7)
+    busy = teacher.admit("Zoë Müller")
     teacher.do("add-table")
-    with monkeypatch.context() as earlier:
-        earlier.setattr(records, "now", past.isoformat)
-        teacher.admit("José Cruz")
-        teacher.start(1)
+    quiet, start_s = teacher.admit("José Cruz"), time.monotonic()
+    monkeypatch.setattr("companion.web.lessons.idling.monotonic", lambda: start_s)
+    teacher.start(1)
+    start_s += 7.5 * 60
+    quiet.do("build", notation="r1")
     busy.do("call", kind="master", notation="r1")
     assert [(table["state"], table["reasons"]) for table in teacher.board["tables"]] == [
         ("moving", []),

@@ -189,7 +189,8 @@ def test_after_an_import_a_seat_with_private_guesses_waits_for_the_master_to_fre
 def test_every_kind_of_event_has_been_judged_open_or_secret():
     rewritten = {"RuleSet", "RulingAsked", "Called", "KoanMarked", "MarkCorrected", "GuessMade", "GuessAnswered"}
     left_out = {"DraftsChanged", "KoansBrought", "KoanRevised", "CallAimed", "AlertDismissed"}
-    assert {kind.__name__ for kind in secrets.OPEN} | rewritten | left_out | {events.Undone.__name__} == set(KINDS)
+    of_another_time = {events.Undone.__name__, events.QuizAnswered.__name__}
+    assert {kind.__name__ for kind in secrets.OPEN} | rewritten | left_out | of_another_time == set(KINDS)
 
 
 def test_a_lesson_is_whole_for_its_teacher_and_without_its_rules_for_the_host(app, store, elsewhere):

@@ -78,6 +78,8 @@ def shareable(entries: Sequence[Entry], history: History, known: Collection[str]
         for during, event in () if hidden and step.number in history.undone else placed:
             if isinstance(event, events.Undone):
                 made += [replace(event, step=numbers[event.step])] if event.step in numbers else []
+            elif isinstance(event, events.QuizAnswered):
+                made += [event] if event.round in standing and event.round not in secret else []
             elif isinstance(event, events.Voted) and (step.number, event.player) not in shown:
                 continue
             elif during in secret or during not in standing:

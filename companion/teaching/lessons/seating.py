@@ -34,10 +34,16 @@ def enrol(lesson: Lesson, listed: Sequence[Listed], team_size: int = 1) -> Lesso
 
 
 def walk_in(lesson: Lesson, name: str) -> Lesson:
-    """Adds a pupil who is not on the roster. Their seat is the lesson's last."""
+    """Adds a pupil who is not on the roster."""
     if any(pupil.name.casefold() == name.casefold() for pupil in lesson.pupils):
         raise IllegalMoveError("That name is on the list already; tap it if it is yours, or else add an initial.")
     return enrol(lesson, [Listed(name)])
+
+
+def seat_named(lesson: Lesson, name: str) -> str | None:
+    """The id of the seat of the pupil who has exactly that name."""
+    named = {pupil.id for pupil in lesson.pupils if pupil.name == name}
+    return next((seat.id for seat in lesson.seats if named & set(seat.pupils) and not seat.vacated), None)
 
 
 def rename(lesson: Lesson, pupil: str, name: str) -> Lesson:

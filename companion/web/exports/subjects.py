@@ -10,6 +10,7 @@ from companion.teaching.lessons.model import Lesson
 from companion.teaching.records import Person, masters_record
 from companion.teaching.report import Played
 from companion.web import access
+from companion.web.history.papers import papers_at
 from companion.web.history.rounds import records_at
 from companion.web.lessons.board import snapshots
 from companion.web.lessons.teachers import lesson_at, taught, teaches
@@ -57,7 +58,8 @@ class Subject:
             rounds = [*rounds[:-1], masters_record(now.history, now.names)]
         players = [Person(player, now.names[player]) for player in now.game.seats]
         positions = {each.id: lesson.position(each.planned) for each in playing.rounds_of(now.game)} if lesson else {}
-        return Played(now.record.code, now.record.name, now.record.opened_at, rounds, players, positions)
+        record = now.record
+        return Played(record.code, record.name, record.opened_at, rounds, players, positions, papers_at(now))
 
 
 def subject_at(kind: str, code: str) -> Subject:

@@ -8,6 +8,7 @@ from werkzeug.exceptions import NotFound
 
 from companion.teaching.debrief import Debrief, debrief
 from companion.teaching.records import RoundRecord, records_of
+from companion.web.history.papers import sees_papers
 from companion.web.tables import Snapshot
 
 #: A class asks for one debrief or quiz all at once. Taking them in turn works it out once, and leaves a core for play.
@@ -28,7 +29,12 @@ def record_at(snapshot: Snapshot, number: int) -> RoundRecord:
 
 def about(snapshot: Snapshot, record: RoundRecord) -> dict[str, Any]:
     """What every page about one round is given."""
-    return {"table": snapshot.record, "record": record, "terms": record.settings.terms}
+    return {
+        "table": snapshot.record,
+        "record": record,
+        "terms": record.settings.terms,
+        "sees_marks": sees_papers(snapshot),
+    }
 
 
 def debrief_of(record: RoundRecord) -> Debrief:

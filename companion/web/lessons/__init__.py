@@ -7,7 +7,10 @@ def install(app: Flask) -> None:
     # Other features import `teachers`, and must not thereby import the routes, which import them.
     from companion.web.lessons import api, joining, pages
     from companion.web.lessons.classroom import Classroom
+    from companion.web.lessons.idling import Idling
 
     app.extensions["zendo.lessons"] = Classroom(app.extensions["zendo"])
+    idling = app.extensions["zendo.idling"] = Idling()
+    app.extensions["zendo"].tables.followers.append(idling.look)
     for module in (api, joining, pages):
         app.register_blueprint(module.blueprint)

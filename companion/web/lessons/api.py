@@ -1,6 +1,6 @@
 """The teacher's requests."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 
 from flask import Blueprint, Response, jsonify, request
@@ -21,6 +21,7 @@ from companion.web.lessons.board import board_view, desk_view, snapshots
 from companion.web.lessons.classroom import classroom
 from companion.web.lessons.teachers import is_teacher, lesson_at, taught
 from companion.web.services import services
+from companion.web.tables import Snapshot
 from koan.errors import InputError
 
 blueprint = Blueprint("lessons_api", __name__, url_prefix="/api/lessons")
@@ -97,35 +98,41 @@ def act(code: str, move: str) -> Response:
     if move not in MOVES:
         raise NotFound
     lesson, fields = taught(code), Fields.posted()
-
-    def work() -> str:
-        MOVES[move](lesson, fields)
-        return move
-
-    classroom().once(access.request_key(), work)
+    classroom().once(lesson.code, access.request_key(), lambda: MOVES[move](lesson, fields))
+    if move in _ERASING:
+        services().store.forget()
     return saved()
 
 
+def _change(lesson: Lesson, make: Callable[[Lesson], Lesson]) -> None:
+    classroom().change(lesson.code, make, access.request_key())
+
+
+def _at_every_table(lesson: Lesson, decide: Callable[[Snapshot], Sequence[events.Event]]) -> None:
+    classroom().at_every_table(lesson.code, decide, access.request_key())
+
+
 def _start(lesson: Lesson, f: Fields) -> None:
-    classroom().start(lesson.code, f.text("rule"), None if f.raw("table") is None else f.number("table"))
+    only = None if f.raw("table") is None else f.number("table")
+    classroom().start(lesson.code, f.text("rule"), only, access.request_key())
 
 
 def _pause(lesson: Lesson, f: Fields) -> None:
-    classroom().at_every_table(lesson.code, lambda now: [] if now.game.paused else [events.PlayPaused()])
+    _at_every_table(lesson, lambda now: [] if now.game.paused else [events.PlayPaused()])
 
 
 def _resume(lesson: Lesson, f: Fields) -> None:
-    classroom().at_every_table(lesson.code, lambda now: [events.PlayResumed()] if now.game.paused else [])
+    _at_every_table(lesson, lambda now: [events.PlayResumed()] if now.game.paused else [])
 
 
 def _end(lesson: Lesson, f: Fields) -> None:
-    classroom().at_every_table(lesson.code, lambda now: playing.end(now.game))
+    _at_every_table(lesson, lambda now: playing.end(now.game))
 
 
 def _free_guesses(lesson: Lesson, f: Fields) -> None:
     code = lesson.table(f.number("table"))
-    classroom().at_every_table(
-        lesson.code, lambda now: rounds.settle_intervention(now.game, Choice.FREE) if now.record.code == code else []
+    _at_every_table(
+        lesson, lambda now: rounds.settle_intervention(now.game, Choice.FREE) if now.record.code == code else []
     )
 
 
@@ -136,21 +143,21 @@ def _release(lesson: Lesson, f: Fields) -> None:
         chosen = [lesson.planned(rule)] if rule else lesson.rules
         return replace(lesson, rules=tuple(replace(r, released=True) if r in chosen else r for r in lesson.rules))
 
-    classroom().change(lesson.code, released)
+    _change(lesson, released)
 
 
 def _add_rules(lesson: Lesson, f: Fields) -> None:
     access.count_work()
     if not (added := planning.checked(lesson, planning.rules_from(f))):
         raise InputError("Type at least one rule.")
-    classroom().change(lesson.code, lambda lesson: replace(lesson, rules=(*lesson.rules, *added)))
+    _change(lesson, lambda lesson: replace(lesson, rules=(*lesson.rules, *added)))
 
 
 def _remove_rule(lesson: Lesson, f: Fields) -> None:
     planned = lesson.planned(f.text("rule"))
     if any(each.planned == planned.id for now in snapshots(lesson).values() for each in playing.rounds_of(now.game)):
         raise IllegalMoveError("A table has begun that rule, so it stays in the lesson; start a later one instead.")
-    classroom().change(lesson.code, lambda it: replace(it, rules=tuple(r for r in it.rules if r.id != planned.id)))
+    _change(lesson, lambda it: replace(it, rules=tuple(r for r in it.rules if r.id != planned.id)))
 
 
 def _add_table(lesson: Lesson, f: Fields) -> None:
@@ -159,24 +166,22 @@ def _add_table(lesson: Lesson, f: Fields) -> None:
             raise IllegalMoveError(f"A lesson has at most {MAX_TABLES} tables, and a whole class one; make another.")
         return replace(lesson, tables=(*lesson.tables, *classroom().new_tables(1)))
 
-    classroom().change(lesson.code, widened)
+    _change(lesson, widened)
 
 
 def _enrol(lesson: Lesson, f: Fields) -> None:
     if not (listed := planning.roster_from(f).pupils):
         raise InputError("Give at least one name.")
-    classroom().change(lesson.code, lambda lesson: seating.enrol(lesson, listed, f.number("team_size", 1)))
+    _change(lesson, lambda lesson: seating.enrol(lesson, listed, f.number("team_size", 1)))
 
 
 def _rename(lesson: Lesson, f: Fields) -> None:
     name, title = f.text("name", NAME_LENGTH, lesson.name), f.text("title", NAME_LENGTH, lesson.title)
-    classroom().change(lesson.code, lambda lesson: replace(lesson, name=name, title=title))
-    services().store.forget()
+    _change(lesson, lambda lesson: replace(lesson, name=name, title=title))
 
 
 def _rename_pupil(lesson: Lesson, f: Fields) -> None:
-    classroom().change(lesson.code, lambda it: seating.rename(it, f.text("pupil"), f.text("name", NAME_LENGTH)))
-    services().store.forget()
+    _change(lesson, lambda it: seating.rename(it, f.text("pupil"), f.text("name", NAME_LENGTH)))
 
 
 def _move_pupil(lesson: Lesson, f: Fields) -> None:
@@ -186,7 +191,7 @@ def _move_pupil(lesson: Lesson, f: Fields) -> None:
     masters = {now.game.round.master for now in snapshots(lesson).values() if not now.game.round.over}
     if any(seat.id in masters and pupil in seat.pupils for seat in lesson.seats):
         raise IllegalMoveError("That pupil is master, and knows the rule; move them once the round is over.")
-    classroom().change(lesson.code, lambda lesson: seating.move(lesson, pupil, table, team))
+    _change(lesson, lambda lesson: seating.move(lesson, pupil, table, team))
 
 
 MOVES: dict[str, Callable[[Lesson, Fields], None]] = {
@@ -203,6 +208,8 @@ MOVES: dict[str, Callable[[Lesson, Fields], None]] = {
     "rename": _rename,
     "rename-pupil": _rename_pupil,
     "move-pupil": _move_pupil,
-    "erase-pupil": lambda lesson, f: classroom().erase_pupil(lesson.code, f.text("pupil")),
-    "free-seats": lambda lesson, f: classroom().free(lesson.code, f.optional("seat")),
+    "erase-pupil": lambda lesson, f: classroom().erase_pupil(lesson.code, f.text("pupil"), access.request_key()),
+    "free-seats": lambda lesson, f: classroom().free(lesson.code, f.optional("seat"), access.request_key()),
 }
+#: After these, no old name may be left on the disk.
+_ERASING = ("rename", "rename-pupil", "erase-pupil")

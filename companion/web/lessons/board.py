@@ -1,8 +1,5 @@
 """What the teacher sees. The board is made for projecting: it has no rule, guess, pupil's name or table's code."""
 
-from datetime import UTC, datetime
-
-from companion.game import events, journal
 from companion.game.public import Json, statement
 from companion.game.words import Mode
 from companion.teaching.lessons import playing
@@ -10,6 +7,7 @@ from companion.teaching.lessons.model import Format, Lesson, Seat
 from companion.teaching.lessons.swaps import variant
 from companion.teaching.progress import progress
 from companion.web.lessons.classroom import classroom
+from companion.web.lessons.idling import idling
 from companion.web.services import services
 from companion.web.tables import Snapshot
 
@@ -21,7 +19,8 @@ def snapshots(lesson: Lesson) -> dict[int, Snapshot]:
 
 
 def board_view(lesson: Lesson) -> Json:
-    tables = snapshots(lesson)
+    live = dict(classroom().tables(lesson))
+    tables = {number: table.snapshot for number, table in live.items()}
     games = [now.game for now in tables.values()]
     rounds = [each for game in games for each in playing.rounds_of(game)]
     # Where pupils are masters, a table with nobody at it cannot begin, and must not hold the others back.
@@ -45,7 +44,7 @@ def board_view(lesson: Lesson) -> Json:
         "paused": any(game.paused for game in games),
         "begun": bool(rounds),
         "rules": rules,
-        "tables": [_table(lesson, number, now) for number, now in tables.items()],
+        "tables": [_table(lesson, number, now, idling().seconds(live[number])) for number, now in tables.items()],
     }
 
 
@@ -91,9 +90,9 @@ def _seat(lesson: Lesson, seat: Seat, now: Snapshot | None) -> Json:
     return {"id": seat.id, "name": lesson.name_of(seat), "taken": bool(player and player.device)}
 
 
-def _table(lesson: Lesson, number: int, now: Snapshot) -> Json:
+def _table(lesson: Lesson, number: int, now: Snapshot, idle_s: float) -> Json:
     current, seats = now.game.round, [_seat(lesson, seat, now) for seat in lesson.seats_at(number)]
-    going, reached = progress(current, _idle_s(now)), playing.reached(lesson, now.game)
+    going, reached = progress(current, idle_s), playing.reached(lesson, now.game)
     return {
         "number": number,
         "name": now.record.name,
@@ -110,19 +109,3 @@ def _table(lesson: Lesson, number: int, now: Snapshot) -> Json:
         "guesses": going.guesses,
         "stones": [koan.stone for koan in current.koans.values()][-_STONES_SHOWN:],
     }
-
-
-def _idle_s(now: Snapshot) -> float:
-    """Since the last step that everyone at the table saw, so that it tells nothing of a master's own."""
-
-    def last_stir() -> datetime:
-        seen = (
-            step.number
-            for step in reversed(now.history.steps)
-            if any(journal.is_public(each) or isinstance(each, events.PlayResumed) for each in step.events)
-        )
-        return services().store.step_times(now.record.code).get(next(seen, 1), datetime.now(UTC))
-
-    if now.game.paused:
-        return 0.0
-    return max(0.0, (datetime.now(UTC) - now.memo.get("lesson’s last stir", last_stir)).total_seconds())

@@ -6,6 +6,7 @@ so whatever a power cut interrupts is finished by the next change.
 
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -17,6 +18,7 @@ from companion.game.errors import IllegalMoveError
 from companion.game.events import Event
 from companion.game.history import Step
 from companion.game.moves import rounds
+from companion.store.errors import DiskFullError
 from companion.store.records import Attachments, Player, TableRecord
 from companion.store.secret import new_code, tidy_code
 from companion.teaching.lessons import playing, seating
@@ -27,14 +29,12 @@ from companion.web.services import Services
 from companion.web.tables import CODE_LENGTH, Change, LiveTable, Snapshot
 
 _ROLE = "teacher"
-_REMEMBERED_REQUESTS = 200
 
 
 class Classroom:
     def __init__(self, services: Services) -> None:
         self._services, self._store = services, services.store
         self._lock = threading.RLock()
-        self._done: dict[str, str] = {}
 
     def get(self, code: str) -> Lesson:
         if not (found := self._store.lessons.get(code)):
@@ -55,15 +55,19 @@ class Classroom:
             taken.append(new_code(CODE_LENGTH, taken))
         return tuple(taken[-count:])
 
-    def once(self, key: str | None, work: Callable[[], str]) -> str:
-        """A request that is sent again after a dropped connection gets its first answer, and does nothing more."""
+    def once(self, code: str, key: str | None, work: Callable[[], None]) -> None:
+        """A request that is sent again does only what a crash kept it from doing.
+
+        For that, `work` must pass the request's `key` to the method here that saves it.
+        """
         with self._lock:
-            if key in self._done:
-                return self._done[key]
-            answer = work()
+            if self._store.lessons.has_request(code, key):
+                self.change(code)
+                return
+            work()
             if key:
-                self._done = dict([*self._done.items(), (key, answer)][-_REMEMBERED_REQUESTS:])
-            return answer
+                with suppress(DiskFullError):  # The work itself is saved.
+                    self._store.lessons.note_request(code, key)
 
     def open(self, lesson: Lesson, teacher: str, key: str | None = None) -> str:
         """A request's `key` fixes the lesson's code, so a repeat finds the lesson it made, even after a restart."""
@@ -77,22 +81,22 @@ class Classroom:
             self._arrange(lesson)
         return lesson.code
 
-    def change(self, code: str, make: Callable[[Lesson], Lesson] = lambda lesson: lesson) -> Lesson:
+    def change(self, code: str, make: Callable[[Lesson], Lesson] = lambda it: it, key: str | None = None) -> Lesson:
         with self._lock:
             before = self.get(code)
             if (lesson := make(before)) != before:
-                self._store.lessons.put(code, lesson_to_json(lesson))
+                self._store.lessons.put(code, lesson_to_json(lesson), key)
             self._arrange(lesson)
         return lesson
 
-    def erase_pupil(self, code: str, pupil: str) -> None:
+    def erase_pupil(self, code: str, pupil: str, key: str | None = None) -> None:
+        """The store must `forget` afterwards."""
         with self._lock:
             lesson = self.get(code)
             lesson.pupil(pupil)
             for _, table in self.tables(lesson):
                 table.rewrite(partial(self._anonymise, {seat.id for seat in lesson.seats if pupil in seat.pupils}))
-            self.change(code, lambda lesson: seating.erase(lesson, pupil))
-        self._store.forget()
+            self.change(code, lambda lesson: seating.erase(lesson, pupil), key)
 
     def erase(self, code: str) -> None:
         with self._lock:
@@ -101,12 +105,12 @@ class Classroom:
             self._store.lessons.delete(code)
         self._store.forget()
 
-    def at_every_table(self, code: str, decide: Callable[[Snapshot], Sequence[Event]]) -> None:
+    def at_every_table(self, code: str, decide: Callable[[Snapshot], Sequence[Event]], key: str | None = None) -> None:
         with self._lock:
             for _, table in self.tables(self.change(code)):
-                table.act(_ROLE, None, lambda now: Change(decide(now), undoable=False))
+                table.act(_ROLE, key, lambda now: Change(decide(now), undoable=False))
 
-    def start(self, code: str, rule: str, only: int | None = None) -> None:
+    def start(self, code: str, rule: str, only: int | None = None, key: str | None = None) -> None:
         """At each table that has not yet reached the rule. Where a pupil is to be master, empty tables wait."""
         with self._lock:
             lesson = self.change(code)
@@ -115,11 +119,11 @@ class Classroom:
             if lesson.format is Format.PUPILS:
                 chosen = [number for number in chosen if tables[number].snapshot.present] or chosen
             for number in chosen:
-                tables[number].act(_ROLE, None, partial(_started, lesson, planned, number))
+                tables[number].act(_ROLE, key, partial(_started, lesson, planned, number))
             # The last master is a student again, and may have been moved or erased meanwhile.
             self._arrange(lesson)
 
-    def claim(self, code: str, seat: str | None, name: str | None, device: str) -> str:
+    def claim(self, code: str, seat: str | None, name: str | None, device: str, key: str | None = None) -> str:
         """Gives a device a seat, or a new one under a `name` that the roster lacks. Returns the table's code."""
         with self._lock:
             lesson = self.change(code)
@@ -129,11 +133,12 @@ class Classroom:
             elif held:
                 raise IllegalMoveError(f"This device has {lesson.name_of(held)}’s seat; ask the teacher to free it.")
             elif name:
-                lesson = self.change(code, lambda lesson: seating.walk_in(lesson, name))
-                seat = lesson.seats[-1].id
+                if not self._store.lessons.has_request(code, key):
+                    lesson = self.change(code, lambda lesson: seating.walk_in(lesson, name), key)
+                seat = seating.seat_named(lesson, name)
             wanted = lesson.seat(seat or "")
             table = dict(self.tables(lesson))[wanted.table]
-            table.act("student", None, partial(_claimed, wanted.id, device))
+            table.act("student", key, partial(_claimed, wanted.id, device))
         return table.code
 
     def seat_of(self, lesson: Lesson, device: str) -> Seat | None:
@@ -145,13 +150,13 @@ class Classroom:
                     return seat
         return None
 
-    def free(self, code: str, seat: str | None) -> None:
+    def free(self, code: str, seat: str | None, key: str | None = None) -> None:
         """Takes one seat, or all, from the devices that hold them."""
         with self._lock:
             lesson = self.change(code)
             seats = [lesson.seat(seat).id] if seat else [each.id for each in lesson.seats]
             for _, table in self.tables(lesson):
-                table.act(_ROLE, None, partial(_freed, seats))
+                table.act(_ROLE, key, partial(_freed, seats))
 
     def _arrange(self, lesson: Lesson) -> None:
         tables = dict(self.tables(lesson))

@@ -73,7 +73,7 @@ def join(code: str) -> Response:
         raise IllegalMoveError("This lesson is played by show of hands; watch the teacher’s screen.")
     seat = fields.optional("seat")
     name = None if seat else fields.text("name", NAME_LENGTH)
-    return jsonify(table=classroom().claim(lesson.code, seat, name, access.device()))
+    return jsonify(table=classroom().claim(lesson.code, seat, name, access.device(), access.request_key()))
 
 
 @blueprint.post("/api/tables/<code>/lesson/next")
@@ -93,7 +93,8 @@ def next_rule(code: str) -> Response:
         raise IllegalMoveError("That was the lesson’s last rule; tell the teacher that you have finished.")
     if not lesson.self_paced:
         raise IllegalMoveError("The teacher starts each rule in this lesson; wait for the other tables.")
-    classroom().start(lesson.code, lesson.rules[reached].id, lesson.tables.index(now.record.code) + 1)
+    number = lesson.tables.index(now.record.code) + 1
+    classroom().start(lesson.code, lesson.rules[reached].id, number, access.request_key())
     return saved()
 
 

@@ -1,9 +1,10 @@
-"""Quizzes on a finished round: on phones, and as a worksheet with its answer key."""
+"""Quizzes on a finished round: on phones, whose answers are kept, and as a worksheet with its answer key."""
 
 from flask import Flask
 
-from companion.web.quizzes import pages
+from companion.web.quizzes import answering, pages
 
 
 def install(app: Flask) -> None:
-    app.register_blueprint(pages.blueprint)
+    for module in (pages, answering):
+        app.register_blueprint(module.blueprint)

@@ -1,71 +1,74 @@
-"""A quiz is made from its address alone, so that every phone and sheet has the same one, and nothing is stored."""
+"""The pages of a quiz: its questions, one device's score, everyone's marks, and the worksheet."""
 
-from functools import lru_cache
+from collections import Counter
 from typing import Any
 
 import segno
 from flask import Blueprint, render_template, request, url_for
+from werkzeug.exceptions import Forbidden
 
-from companion.teaching.quizzes import MOST_QUESTIONS, QUESTIONS, Quiz, quiz
-from companion.teaching.records import RoundRecord
+from companion.teaching.answers import tally
+from companion.teaching.quizzes import MOST_QUESTIONS
 from companion.web import access
-from companion.web.history.rounds import about, analysing, record_at
-from koan.errors import InputError
+from companion.web.history.papers import answerers_name, papers_at, sees_papers
+from companion.web.history.rounds import about, record_at
+from companion.web.quizzes.asking import MOST_VERSIONS, choice_in_address, quiz_on
+from companion.web.tables import Snapshot
 from koan.words import Stone
 
 blueprint = Blueprint("quizzes", __name__, url_prefix="/t/<code>/rounds/<int:number>")
-MOST_VERSIONS = 99
 
 
 @blueprint.get("/quiz")
 def questions(code: str, number: int) -> str:
-    asked = _asked(code, number)
+    asked = _asked(snapshot := access.table_at(code).snapshot, number)
     address = access.join_url(url_for(".questions", code=asked["table"].code, number=number, **asked["choice"]))
     qr = segno.make_qr(address, error="m").svg_data_uri(light="#fff", border=3, omitsize=True)
-    return render_template("quizzes/quiz.html", address=address, qr=qr, reachable=access.is_reachable(), **asked)
+    sharing = {"address": address, "qr": qr, "reachable": access.is_reachable()}
+    return render_template("quizzes/quiz.html", answerer=answerers_name(snapshot), **sharing, **asked)
 
 
 @blueprint.get("/quiz/answers")
 def answers(code: str, number: int) -> str:
-    """The answers given are `a1`, `a2` and so on. One that is missing counts as wrong."""
-    asked = _asked(code, number)
+    """The answers given are `a1`, `a2` and so on. One that is missing counts as wrong. Nothing is saved here."""
+    asked = _asked(access.table_at(code).snapshot, number)
     stones = [question.stone for question in asked["quiz"].questions]
     given = [request.args.get(f"a{index}", type=Stone) for index in range(1, len(stones) + 1)]
     score = sum(answer is stone for answer, stone in zip(given, stones, strict=True))
     return render_template("quizzes/answers.html", given=given, score=score, **asked)
 
 
+@blueprint.get("/quiz/marks")
+def marks(code: str, number: int) -> str:
+    """Of the quiz that most have answered, unless the address names one."""
+    snapshot = access.table_at(code).snapshot
+    if not sees_papers(snapshot):
+        raise Forbidden("A quiz’s marks are for the teacher, or for those who have played at the table; ask them.")
+    handed_in = [paper for paper in papers_at(snapshot) if paper.number == number]
+    counts, choice = Counter((paper.questions, paper.version) for paper in handed_in), choice_in_address()
+    if counts and not request.args:
+        choice = dict(zip(choice, counts.most_common(1)[0][0], strict=True))
+    chosen = choice["questions"], choice["version"]
+    papers = [paper for paper in handed_in if (paper.questions, paper.version) == chosen]
+    papers.sort(key=lambda paper: (not paper.player, paper.player.name.casefold() if paper.player else ""))
+    others = [each for each in sorted(counts.items()) if each[0] != chosen]
+    asked = _asked(snapshot, number, choice)
+    return render_template("quizzes/marks.html", papers=papers, others=others, tally=tally, **asked)
+
+
 @blueprint.get("/worksheet")
 def worksheet(code: str, number: int) -> str:
-    return render_template("quizzes/worksheet.html", most_questions=MOST_QUESTIONS, **_asked(code, number))
+    return render_template(
+        "quizzes/worksheet.html", most_questions=MOST_QUESTIONS, **_asked(access.table_at(code).snapshot, number)
+    )
 
 
 @blueprint.get("/worksheet/key")
 def key(code: str, number: int) -> str:
-    return render_template("quizzes/key.html", **_asked(code, number))
+    return render_template("quizzes/key.html", **_asked(access.table_at(code).snapshot, number))
 
 
-def _asked(code: str, number: int) -> dict[str, Any]:
-    snapshot = access.table_at(code).snapshot
-    record = record_at(snapshot, number)
-    choice = {
-        "questions": _whole("questions", QUESTIONS, MOST_QUESTIONS),
-        "version": _whole("version", 1, MOST_VERSIONS),
-    }
-    with analysing:
-        made = _quiz(record, **choice)
-    return {**about(snapshot, record), "quiz": made, "choice": choice, "most_versions": MOST_VERSIONS}
-
-
-def _whole(name: str, default: int, most: int) -> int:
-    value = request.args.get(name, 0, int) if request.args.get(name, "").strip() else default
-    if not 1 <= value <= most:
-        raise InputError(f"Make the {name} a whole number from 1 to {most}.")
-    return value
-
-
-@lru_cache(maxsize=32)
-def _quiz(record: RoundRecord, questions: int, version: int) -> Quiz:
-    record.require_revealed("quiz")
-    access.count_work()
-    return quiz(record, questions, version)
+def _asked(snapshot: Snapshot, number: int, choice: dict[str, int] | None = None) -> dict[str, Any]:
+    record, choice = record_at(snapshot, number), choice or choice_in_address()
+    quiz = quiz_on(record, **choice)
+    return {**about(snapshot, record), "quiz": quiz, "choice": choice, "most_versions": MOST_VERSIONS}
