@@ -15,8 +15,11 @@ from pathlib import Path
 
 import click
 from soak_ledger import Ledger, audit
+from soak_lessons import Pupil, Teacher
 from soak_players import Phone
 from soak_server import Server, SoakError
+
+from companion.store.secret import Secret
 
 TABLES = (
     {"mode": "turns"},
@@ -24,7 +27,11 @@ TABLES = (
     {"mode": "async"},
     {"mode": "turns", "by_app": True},
     {"mode": "async", "by_app": True},
+    {"mode": "free", "graphs": True},
+    {"mode": "turns", "graphs": True, "by_app": True},
 )
+#: Each with how many pupils play in it. Those whom the teacher enrols later never come.
+LESSONS = (({"format": "app", "mode": "turns", "tables": 2}, 2), ({"format": "pupils", "mode": "free", "tables": 1}, 3))
 STUDENTS = 2
 #: A table at which nobody can move for this long has not come back from a kill.
 STUCK_S = 180
@@ -37,7 +44,7 @@ _TALLIED = {
 }
 
 
-def seated(server: Server, ledger: Ledger, seed: int) -> list[Phone]:
+def seated(server: Server, ledger: Ledger, seed: int, host_code: str) -> list[Phone]:
     phones = []
     for number, settings in enumerate(TABLES):
         phones.append(first := Phone(server, ledger, f"{seed} {number}"))
@@ -45,6 +52,12 @@ def seated(server: Server, ledger: Ledger, seed: int) -> list[Phone]:
         for seat in range(1 + (first.role == "student"), STUDENTS + 1):
             phones.append(student := Phone(server, ledger, f"{seed} {number} {seat}", first.code))
             student.join(f"Student {seat}")
+    for number, (settings, pupils) in enumerate(LESSONS):
+        phones.append(teacher := Teacher(server, ledger, f"{seed} lesson {number}"))
+        teacher.plan(host_code, **settings)
+        for seat in range(1, pupils + 1):
+            phones.append(pupil := Pupil(server, ledger, f"{seed} lesson {number} {seat}"))
+            pupil.walk_in(teacher.code, f"Pupil {seat}")
     return phones
 
 
@@ -61,7 +74,8 @@ def soak(folder: Path, kills: int, seed: int) -> tuple[Ledger, int]:
     with closing(Server(folder)) as server:
         began = time.monotonic()
         with server.alive():
-            start_s, phones = time.monotonic() - began, seated(server, ledger, seed)
+            start_s = time.monotonic() - began
+            phones = seated(server, ledger, seed, Secret.at(folder / "secret").code("host"))
         codes = list(dict.fromkeys(phone.code for phone in phones))
         threads = [threading.Thread(target=phone.play, daemon=True) for phone in phones]
         for thread in threads:
@@ -71,7 +85,7 @@ def soak(folder: Path, kills: int, seed: int) -> tuple[Ledger, int]:
                 server.kill_while_starting(rng.uniform(0, start_s))
                 early += 1
             with server.alive():
-                # Each table in turn must move, so none can be left stuck unnoticed.
+                # Each table and teacher in turn must move, so none can be left stuck unnoticed.
                 await_moves(ledger, codes[number % len(codes)], rng.randint(1, 2))
                 time.sleep(rng.uniform(0, 0.05))
             if ledger.faults:
@@ -86,7 +100,8 @@ def summary(ledger: Ledger, kinds: Counter[str]) -> str:
     tally = ", ".join(f"{kinds[kind]:,} {word}" for kind, word in _TALLIED.items())
     return (
         f"{len(saved):,} moves were acknowledged, {sum(move.lost > 0 for move in saved):,} of them when sent again "
-        f"after a kill: {tally} and {sum(move.path.endswith('/picture') for move in saved):,} pictures."
+        f"after a kill: {tally}, {sum(move.path.endswith('/picture') for move in saved):,} pictures and "
+        f"{sum(move.steers for move in saved):,} that steered a lesson."
     )
 
 

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 from PIL import Image
 from soak_ledger import Ledger
-from soak_server import Server
+from soak_server import Server, SoakError
 from werkzeug.datastructures import FileStorage
 from werkzeug.test import encode_multipart
 
@@ -23,8 +23,9 @@ Choice: TypeAlias = tuple[str, Json]
 
 STONES = ("white", "black")
 RULES = ("it has a red piece", "it has a large piece", "it has exactly two pieces", "it has no blue piece")
+_GRAPH_RULES = ("there is a circle", "there is a cycle", "there are exactly two nodes", "there is no square")
 _KOANS_A_ROUND = 14
-_THINKING_S = 0.3
+THINKING_S = 0.3
 #: The share of acknowledged moves that are sent once more, as when the reply is lost on its way.
 _ECHOES = 0.1
 
@@ -35,62 +36,71 @@ class RunOverError(Exception):
 
 class Phone:
     def __init__(self, server: Server, ledger: Ledger, seed: str, code: str = "") -> None:
-        self.code, self.role = code, "student"
-        self._server, self._ledger = server, ledger
-        self._token, self._rng = new_token(), random.Random(seed)
+        self.code, self.role, self._after = code, "student", ""
+        self._server, self.ledger = server, ledger
+        self._token, self.rng = new_token(), random.Random(seed)
 
     def open(self, **settings: object) -> None:
-        self.code = self._post("/api/tables", settings)["code"]
+        self.code = self.post("/api/tables", settings)["code"]
         self.role = "student" if settings.get("by_app") else "master"
 
     def join(self, name: str) -> None:
-        self._post(f"/api/tables/{self.code}/join", {"name": name})
+        self.post(f"/api/tables/{self.code}/join", {"name": name})
 
     def play(self) -> None:
         """Until the run is over."""
-        api, after = f"/api/tables/{self.code}/{self.role}", ""
         try:
             while True:
-                status, view, _ = self._ask("GET", f"{api}?after={after}")
-                if status == 204:
-                    continue
-                if status != 200:
-                    return self._ledger.fault(f"The view {api} gave {status}: {view}")
-                self._ledger.shown.update((self.code, koan["id"], koan["stone"]) for koan in view["koans"])
-                choices = list((_masters_moves if self.role == "master" else _students_moves)(view, self._rng))
-                after = "" if choices else view["tag"]
-                if choices:
-                    name, fields = self._rng.choice(choices)
-                    self._post(f"{api}/{name}", fields)
-                time.sleep(self._rng.uniform(0, _THINKING_S))
+                self.take_turn()
         except RunOverError:
             pass
         except Exception as error:
-            self._ledger.fault(f"A {self.role} failed: {error!r}")
+            self.ledger.fault(f"A {type(self).__name__.lower()} failed: {error!r}")
             raise
 
-    def _post(self, path: str, fields: Json) -> Json:
-        move = self._ledger.sending(self._token, path, self.code)
+    def take_turn(self) -> None:
+        if view := self.view(f"/api/tables/{self.code}/{self.role}?after={self._after}"):
+            self._after = "" if self.choose(self.role, view) else view["tag"]
+            time.sleep(self.rng.uniform(0, THINKING_S))
+
+    def view(self, path: str, refusable: bool = False) -> Json:
+        """Empty if nothing has changed, or if it is `refusable` and no longer this phone's to see."""
+        status, view, _ = self.ask("GET", path)
+        if status == 204 or (status == 403 and refusable):
+            return {}
+        if status != 200:
+            raise SoakError(f"The view {path} gave {status}: {view}")
+        self.ledger.shown.update((self.code, koan["id"], koan["stone"]) for koan in view.get("koans", ()))
+        return view
+
+    def choose(self, role: str, view: Json, but: str = "") -> bool:
+        """Makes one of the moves that the view offers, if it offers any `but` that one."""
+        offered = (_masters_moves if role == "master" else _students_moves)(view, self.rng)
+        if choices := [choice for choice in offered if choice[0] != but]:
+            name, fields = self.rng.choice(choices)
+            self.post(f"/api/tables/{self.code}/{role}/{name}", fields)
+        return bool(choices)
+
+    def post(self, path: str, fields: Json, steers: bool = False) -> Json:
+        move = self.ledger.sending(self._token, path, self.code, steers)
         headers = {"Idempotency-Key": move.key}
         if "picture" in fields:
             boundary, body = encode_multipart({"picture": FileStorage(io.BytesIO(fields["picture"]), "table.jpg")})
             headers["Content-Type"] = f'multipart/form-data; boundary="{boundary}"'
         else:
             body = json.dumps(fields).encode()
-        status, reply, move.lost = self._ask("POST", path, body, headers)
-        move.table = move.table or reply.get("code", "")
-        self._ledger.answered(move, status)
-        # Another player may have moved first, so the game can refuse a move; nothing else should.
-        if not move.saved and status != 409:
-            self._ledger.fault(f"{path} gave {status}: {reply}")
-        is_echoed = move.saved and (status == 201 or self._rng.random() < _ECHOES)
-        if is_echoed and (again := self._ask("POST", path, body, headers)[:2]) != (status, reply):
-            self._ledger.fault(f"{path} gave {status, reply}, and when it was repeated {again}.")
+        status, reply, move.lost = self.ask("POST", path, body, headers)
+        move.table = move.table or reply.get("code") or reply.get("table", "")
+        self.ledger.answered(move, status)
+        # Another may have moved first, so the game can refuse a move, or have a new master. Nothing else should.
+        if not move.saved and status != 409 and "is not the master’s now" not in reply.get("error", ""):
+            self.ledger.fault(f"{path} gave {status}: {reply}")
+        is_echoed = move.saved and (status == 201 or self.rng.random() < _ECHOES)
+        if is_echoed and (again := self.ask("POST", path, body, headers)[:2]) != (status, reply):
+            self.ledger.fault(f"{path} gave {status, reply}, and when it was repeated {again}.")
         return reply
 
-    def _ask(
-        self, method: str, path: str, body: bytes | None = None, more: Json | None = None
-    ) -> tuple[int, Json, int]:
+    def ask(self, method: str, path: str, body: bytes | None = None, more: Json | None = None) -> tuple[int, Json, int]:
         """The status and body of the reply, and how many servers died before one gave it."""
         life, lost, headers = 0, 0, {"Authorization": f"Bearer {self._token}", **(more or {})}
         while found := self._server.listening(life):
@@ -117,7 +127,7 @@ def _masters_moves(view: Json, rng: random.Random) -> Iterator[Choice]:
     elif len(now["solvers"]) == len(view["players"]) - 1:
         yield "intervention", {"choice": "resign"}
     elif now["phase"] == "rule":
-        yield "rule", {"text": rng.choice(RULES)}
+        yield "rule", {"text": _rule(view, rng)}
     elif waiting and not owed and not call:
         yield "enlighten" if len(view["koans"]) > _KOANS_A_ROUND else "counter", {"guess": waiting[0]["id"], **anyhow}
     elif call and call["open"] and not call["voted"]:
@@ -126,22 +136,24 @@ def _masters_moves(view: Json, rng: random.Random) -> Iterator[Choice]:
         if own["current"]:
             stone = STONES[len(view["koans"]) % 2] if now["phase"] == "opening" else rng.choice(STONES)
             yield "mark", {"koan": own["current"]["id"], "stone": stone, **anyhow}
-        elif view["settings"]["pyramids"]:
-            yield "build", {"notation": _koan(rng)}
+        elif view["settings"]["judged"]:
+            yield "build", {"notation": _koan(view, rng)}
         else:
             yield "picture", {"picture": _photo(rng)}
 
 
 def _students_moves(view: Json, rng: random.Random) -> Iterator[Choice]:
     now, seat, call = view["round"], view["seat"], view["call"]
-    built = {"notation": _koan(rng)} if now["by_app"] or now["mode"] == "async" else {}
+    built = (
+        {"notation": _koan(view, rng)} if now["by_app"] or now["mode"] == "async" or view["settings"]["graphs"] else {}
+    )
     if now["phase"] == "over" and now["by_app"]:
         yield "next-round", {"round": now["id"], "mode": now["mode"], "by_app": True, "level": "easy"}
     if now["phase"] != "play":
         return
     if call and call["open"] and not seat["vote"]:
         yield "vote", {"call": call["id"], "stone": rng.choice(STONES)}
-    elif now["by_app"] and (len(view["koans"]) > _KOANS_A_ROUND or now["solvers"]):
+    elif now["by_app"] and not view["lesson"] and (len(view["koans"]) > _KOANS_A_ROUND or now["solvers"]):
         if not seat["giving_up"]:
             yield "give-up", {}
     else:
@@ -150,10 +162,16 @@ def _students_moves(view: Json, rng: random.Random) -> Iterator[Choice]:
         elif seat["may_ask"] and built and not view["asked"]:
             yield from [("call", {"kind": "master", **built})] * 2
         if seat["may_guess"] and (seat["stones"] or now["mode"] != "turns"):
-            yield "guess", {"text": rng.choice(RULES)}
+            yield "guess", {"text": _rule(view, rng)}
 
 
-def _koan(rng: random.Random) -> str:
+def _rule(view: Json, rng: random.Random) -> str:
+    return rng.choice(_GRAPH_RULES if view["settings"]["graphs"] else RULES)
+
+
+def _koan(view: Json, rng: random.Random) -> str:
+    if view["settings"]["graphs"]:
+        return ">".join(f"{rng.choice('cst')}{number}" for number in range(1, rng.randint(2, 4)))
     return ", ".join(f"{rng.choice('rygb')}{rng.randint(1, 3)}" for _ in range(rng.randint(1, 2)))
 
 

@@ -19,6 +19,7 @@ from companion.cli import main, serve
 from companion.rules import builtin_deck
 from companion.web.app import create_app
 from companion.web.limits import Limits
+from koan.graphs import GRAPHS
 from koan.stash import CLASSIC
 
 _FORK = multiprocessing.get_context("fork")
@@ -33,6 +34,7 @@ class Server:
 
     def __init__(self, folder: Path) -> None:
         builtin_deck(CLASSIC)
+        builtin_deck(GRAPHS)
         self._orders, theirs = _FORK.Pipe()
         self._parent = _FORK.Process(target=_keep_starting, args=[folder, theirs, self._orders])
         self._parent.start()

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from companion.store.records import Store
+from tests.lessons.classes import Teacher
 from tests.web.devices import RULE, Device
 
 BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
@@ -51,3 +52,16 @@ def test_the_audit_finds_a_step_that_is_lost_or_doubled(app, store, monkeypatch,
         connection.execute(tampering)
     faults, _ = soak_ledger.audit(store.folder, ledger)
     assert len(faults) == len(found) and all(part in fault for part, fault in zip(found, faults, strict=True)), faults
+
+
+def test_the_audit_finds_a_pupil_who_was_enrolled_twice(app, store, monkeypatch):
+    monkeypatch.syspath_prepend(BENCHMARKS)
+    soak_ledger = import_module("soak_ledger")
+    ledger, teacher = soak_ledger.Ledger(), Teacher(app).make(roster=[], rules=[RULE], format="pupils")
+    ledger.answered(ledger.sending(teacher.token, f"{teacher.api}/enrol", teacher.code, steers=True), 200)
+    for _ in range(2):
+        teacher.do("enrol", roster="Ada")
+    store.close()
+    assert soak_ledger.audit(store.folder, ledger)[0] == [
+        f"Lesson {teacher.code}: it has 2 pupils, and 1 were acknowledged."
+    ]
