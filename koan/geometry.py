@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import combinations, pairwise
+from itertools import pairwise
 
 import numpy as np
 
@@ -88,15 +88,15 @@ def are_near(a: Solid, b: Solid, within_mm: float) -> bool:
     return bool(between @ between <= reach**2) and overlap_mm(a, b) >= -within_mm - 1e-6 and gap_mm(a, b) <= within_mm
 
 
-def _seat(index: int, solids: Sequence[Solid]) -> int | None:
+def _seat(index: int, solids: Sequence[Solid], nearby: Sequence[int]) -> int | None:
     """The piece over whose tip this one is seated."""
     piece = solids[index]
     if orientation(piece) is Orientation.UPRIGHT and is_grounded(piece):
         return None
     steps = {
         other: step
-        for other, solid in enumerate(solids)
-        if other != index and share_axis(solid, piece) and (step := float((piece.tip - solid.tip) @ piece.axis)) > 0
+        for other in nearby
+        if share_axis(solids[other], piece) and (step := float((piece.tip - solids[other].tip) @ piece.axis)) > 0
     }
     nearest = min(steps, key=steps.__getitem__, default=None)
     return nearest if nearest is not None and steps[nearest] <= STACK_STEP_MM + 2 * TOUCH_MM else None
@@ -111,13 +111,33 @@ def _supports(piece: Solid, touched: dict[int, Solid]) -> set[int]:
     return beneath or {index for index, other in touched.items() if other.lowest_mm <= piece.centre[2]}
 
 
+def _within_reach(solids: Sequence[Solid]) -> tuple[list[list[int]], list[list[int]]]:
+    """For each piece, the others that it might touch, and those that its ray might meet, by a ball around each."""
+    centres = np.array([solid.centre for solid in solids])
+    radii = np.array([solid.size.height_mm * 2 / 3 + TOUCH_MM for solid in solids])
+    nearby, ahead = [], []
+    for i, solid in enumerate(solids):
+        met = np.zeros(len(solids), bool)
+        for start, end in pairwise(ray(solid)):
+            leg, offsets = end - start, centres - start
+            shares = np.clip(offsets @ leg / max(leg @ leg, 1e-9), 0, 1)
+            met |= ((offsets - shares[:, None] * leg) ** 2).sum(1) <= radii**2
+        near = ((centres - centres[i]) ** 2).sum(1) <= (radii + radii[i]) ** 2
+        near[i] = met[i] = False
+        nearby.append(near.nonzero()[0].tolist())
+        ahead.append(met.nonzero()[0].tolist())
+    return nearby, ahead
+
+
 def derive(solids: Sequence[Solid]) -> Koan:
     """The koan that these pieces make, in the same order. Whether they could stand is not checked."""
     count = range(len(solids))
-    seats = [_seat(index, solids) for index in count]
+    nearby, ahead = _within_reach(solids)
+    seats = [_seat(index, solids, nearby[index]) for index in count]
     touches: list[set[int]] = [set() for _ in count]
     in_line: list[set[int]] = [set() for _ in count]
-    for i, j in combinations(count, 2):
+    pairs = [(i, j) for i in count for j in nearby[i] if i < j]
+    for i, j in pairs:
         if share_axis(solids[i], solids[j]):
             in_line[i].add(j)
             in_line[j].add(i)
@@ -134,7 +154,6 @@ def derive(solids: Sequence[Solid]) -> Koan:
             rests_on = _supports(solid, {j: solids[j] for j in touches[i] - in_line[i]})
         else:
             rests_on = set()
-        others = [j for j in count if j != i]
         pieces.append(
             Piece(
                 solid.colour,
@@ -143,8 +162,8 @@ def derive(solids: Sequence[Solid]) -> Koan:
                 grounded,
                 stacked_on=seat,
                 rests_on=frozenset(rests_on),
-                inside=frozenset(j for j in others if is_inside(solid, solids[j])),
-                points_at=frozenset(j for j in others if ray_depth_mm(solid, solids[j]) >= 0),
+                inside=frozenset(j for j in nearby[i] if is_inside(solid, solids[j])),
+                points_at=frozenset(j for j in ahead[i] if ray_depth_mm(solid, solids[j]) >= 0),
                 touches=frozenset(touches[i]),
                 pose=solid.pose,
             )

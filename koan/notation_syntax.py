@@ -61,6 +61,9 @@ _RELATIONS = {
 }
 _INITIALS = {colour[0]: colour for colour in Colour if colour not in (Colour.BLACK, Colour.CYAN, Colour.CLEAR)}
 _COLOURS = "|".join(Colour)
+_CODE = rf"({_COLOURS}|[{''.join(_INITIALS)}])[123]\b"
+#: Each piece names its colour once, so they can be counted without parsing.
+_PIECE = re.compile(rf"{_CODE}|({_COLOURS})\b")
 _GRAMMAR = rf"""
     start: phrase (_COMMA phrase)* (_COMMA? _BUT claim (_COMMA claim)*)?
     phrase: (piece | NUMBER) clause*
@@ -68,7 +71,7 @@ _GRAMMAR = rf"""
     piece: LIE? (CODE | SIZE LIE? COLOUR | COLOUR SIZE)
     claim: NUMBER (LIE | NOT? GROUNDED | NOT? VERB NUMBER+ ONE_WAY?)
 
-    CODE: /({_COLOURS}|[{"".join(_INITIALS)}])[123]\b/
+    CODE: /{_CODE}/
     COLOUR: /({_COLOURS})\b/
     SIZE: /({"|".join(Size)})\b/
     LIE: /({"|".join(Orientation)})\b/
@@ -124,6 +127,8 @@ def read_statements(text: str) -> Statements:
         raise NotationError("The koan is empty; write its pieces, such as 'g3/y2, flat r1'.")
     # `str.lower` can change a text's length, and with it the places that errors give.
     lowered = re.sub("[A-Z]+", lambda match: match[0].lower(), text)
+    if (count := sum(1 for _ in _PIECE.finditer(lowered))) > MAX_PIECES:
+        raise NotationError(f"A koan may have at most {MAX_PIECES} pieces; split this one of {count}.")
     try:
         tree = _parser().parse(lowered)
     except (UnexpectedCharacters, UnexpectedToken) as error:
@@ -163,8 +168,6 @@ class _Reader:
     def __init__(self, tree: Tree[Token]) -> None:
         self.statements = Statements()
         self.count = sum(1 for _ in tree.find_data("piece"))
-        if self.count > MAX_PIECES:
-            raise NotationError(f"A koan may have at most {MAX_PIECES} pieces; split this one of {self.count}.")
         for child in tree.children:
             assert isinstance(child, Tree)
             (self._phrase if child.data == "phrase" else self._claim)(child)

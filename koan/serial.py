@@ -17,6 +17,8 @@ _LISTED = [relation for relation in Relation if relation is not Relation.STACKED
 #: Several full sets, and few enough that deriving every pair's facts stays under a few seconds.
 MAX_PIECES = 120
 _MAX_REACH_MM = 1e5
+# Shared, since an empty set takes 216 bytes and most of a piece's relations are empty.
+_NONE = frozenset[int]()
 
 
 def koan_to_json(koan: Koan) -> dict[str, Any]:
@@ -66,6 +68,8 @@ def koan_from_json(data: object) -> Koan:
 
 def _word(kind: type[_Word], entry: Mapping[str, object], key: str) -> _Word:
     value = entry.get(key)
+    if key not in entry:
+        raise InputError(f'A piece\'s {key} is missing; give it a "{key}", one of {", ".join(kind)}.')
     if not isinstance(value, str) or value.lower() not in list(kind):
         raise InputError(f"A piece's {key} is {str(value)[:40]!r}; make it one of {', '.join(kind)}.")
     return kind(value.lower())
@@ -95,7 +99,7 @@ def _stated(entry: Mapping[str, Any], default: Piece, ids: list[int]) -> Piece:
             return default.related(relation)
         if not isinstance(named, list) or not all(type(each) is int and each in ids for each in named):
             raise InputError(f"Make each piece's {relation} name only ids of pieces in the same koan.")
-        return frozenset(map(ids.index, named))
+        return frozenset(map(ids.index, named)) if named else _NONE
 
     grounded = default.grounded if entry.get("grounded") is None else entry["grounded"]
     if not isinstance(grounded, bool):

@@ -18,6 +18,7 @@ from companion.teaching.archive import Exporter, import_archive, write_archive
 from companion.teaching.lessons.model import lesson_from_json
 from companion.web.limits import Limits
 from koan.errors import InputError
+from koan.files import replacing
 
 _json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -56,7 +57,7 @@ def export(file: Path, codes: tuple[str, ...], keys: tuple[str, ...], force: boo
     """Write the tables and lessons with those codes, or all, to a zip FILE. The server may be running."""
     if file.exists() and not force:
         raise InputError(f"{file} exists; choose another name, or add --force.")
-    draft, unused = file.with_name(f"{file.name}.unfinished"), set(keys)
+    unused = set(keys)
     with closing(_to_read(data)) as store:
 
         def opens(*role: str) -> bool:
@@ -69,17 +70,10 @@ def export(file: Path, codes: tuple[str, ...], keys: tuple[str, ...], force: boo
         if unknown := [code for code in wanted if code not in tables + lessons]:
             raise InputError(f"No table or lesson has the code {unknown[0]}; see “zendo archive list”.")
         exporter = Exporter(lambda code, tenure: opens("master", code, tenure), lambda code: opens("teacher", code))
-        with _using(file), draft.open("wb") as out:
-            try:
-                manifest = write_archive(store, out, exporter, tables, lessons)
-                if unused:
-                    raise InputError(f"The key {min(unused)} opens nothing that is being exported; check it.")
-            except BaseException:
-                out.close()
-                draft.unlink()
-                raise
-    with _using(file):
-        draft.replace(file)
+        with _using(file), replacing(file) as out:
+            manifest = write_archive(store, out, exporter, tables, lessons)
+            if unused:
+                raise InputError(f"The key {min(unused)} opens nothing that is being exported; check it.")
     told = f"Wrote {_counted(len(manifest.tables), 'table')} and {_counted(len(manifest.lessons), 'lesson')} to {file}."
     click.echo(json.dumps(asdict(manifest)) if as_json else "\n".join([told, *manifest.notes]))
 

@@ -6,19 +6,9 @@ from typing import Any
 
 import click
 
-from companion.cli.inputs import (
-    countdown,
-    error_for_people,
-    error_to_json,
-    likeliest,
-    load_any,
-    mark,
-    print_json,
-    seconds_option,
-    set_for,
-    set_from,
-    stash_options,
-)
+from companion.cli.koan_files import likeliest, load_any
+from companion.cli.options import countdown, seconds_option, set_for, set_from, stash_options
+from companion.cli.output import error_for_people, error_to_json, mark, print_json
 from companion.rules import Outcome, Rule, RuleError, Settlement, Style, parse_rule, settle
 from koan.core import Koan
 from koan.errors import InputError

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from companion.cli.inputs import file_start
+from companion.cli.koan_files import file_start
 from companion.cli.pictures import learnt_option, make_reader, read_file
 from companion.rules import RuleError, parse_rule
 from companion.rules.rule_files import rule_lines

@@ -1,25 +1,18 @@
 """`zendo judge`: which koans follow a rule."""
 
+import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-from companion.cli.inputs import (
-    error_for_people,
-    error_to_json,
-    file_start,
-    likeliest,
-    load_any,
-    mark,
-    print_json,
-    set_for,
-    set_from,
-    stash_options,
-)
+from companion.cli.koan_files import file_start, likeliest, load_any
+from companion.cli.options import set_for, set_from, stash_options
+from companion.cli.output import error_for_people, error_to_json, mark
 from companion.rules import Rule, RuleError, parse_rule
 from companion.rules.rule_files import rule_lines
+from companion.rules.world import needs_poses
 from koan.errors import InputError
 from koan.graphs import GRAPHS, Graph
 from koan.questions import weigh
@@ -56,34 +49,48 @@ def judge(
     if not texts:
         raise InputError(f"{rules_file} has no rules; write one rule a line.")
     stash = set_from(box, colours, copies, texts)
+    rules, alone = [_parsed(text, stash) for text in texts], not rules_file and not as_json
+    # Finding poses for notation takes far longer than judging it.
+    posed = stash == GRAPHS or any(isinstance(rule, Rule) and needs_poses(rule.formula) for rule in rules)
     try:
-        readings = load_any(arguments[-1], calibration, colours, graphs=stash == GRAPHS)
+        readings = load_any(arguments[-1], calibration, colours, graphs=stash == GRAPHS, posed=posed)
     except InputError:
-        if not rules_file and not as_json:
-            _require_understood(texts[0], stash)
+        if alone:
+            _require_understood(texts[0], rules[0])
         raise
-    stash = set_for(readings, stash, stated=(box, colours, copies) != (None, None, None))
-    if not rules_file and not as_json:
-        _require_understood(texts[0], stash)
-    rules = [(text, _parsed(text, stash)) for text in texts]
-    if as_json:
-        print_json([_entry(text, rule, readings) for text, rule in rules])
-    else:
-        click.echo("\n\n".join(_report(text, rule, readings) for text, rule in rules))
-    if any(isinstance(rule, RuleError) for _, rule in rules):
+    if (in_play := set_for(readings, stash, stated=(box, colours, copies) != (None, None, None))) != stash:
+        rules = [_parsed(text, in_play) for text in texts]
+    if alone:
+        _require_understood(texts[0], rules[0])
+    (_print_entries if as_json else _print_reports)(list(zip(texts, rules, strict=True)), readings)
+    if any(isinstance(rule, RuleError) for rule in rules):
         raise SystemExit(1)
+
+
+def _print_entries(rules: Sequence[tuple[str, Rule | RuleError]], readings: Sequence[Reading | Graph]) -> None:
+    """A JSON list, written a rule at a time so that memory does not grow as rules times koans."""
+    for index, (text, rule) in enumerate(rules):
+        click.echo((", " if index else "[") + json.dumps(_entry(text, rule, readings)), nl=False)
+    click.echo("]")
+
+
+def _print_reports(rules: Sequence[tuple[str, Rule | RuleError]], readings: Sequence[Reading | Graph]) -> None:
+    notations = [any_notation(likeliest(reading)) for reading in readings]
+    for index, (text, rule) in enumerate(rules):
+        click.echo("\n" * bool(index) + _report(text, rule, readings, notations))
 
 
 def _parsed(text: str, stash: AnySet) -> Rule | RuleError:
     try:
         return parse_rule(text, stash)
     except RuleError as error:
-        return error
+        error.__context__ = None  # This and the traceback would each keep the whole chart of parses.
+        return error.with_traceback(None)
 
 
-def _require_understood(text: str, stash: AnySet) -> None:
-    if isinstance(error := _parsed(text, stash), RuleError):
-        raise click.ClickException(error_for_people(text, error))
+def _require_understood(text: str, rule: Rule | RuleError) -> None:
+    if isinstance(rule, RuleError):
+        raise click.ClickException(error_for_people(text, rule))
 
 
 def _ruling(rule: Rule, seen: Reading | Graph) -> tuple[bool, str | None]:
@@ -109,15 +116,15 @@ def _entry(text: str, rule: Rule | RuleError, readings: Sequence[Reading | Graph
     }
 
 
-def _report(text: str, rule: Rule | RuleError, readings: Sequence[Reading | Graph]) -> str:
+def _report(text: str, rule: Rule | RuleError, readings: Sequence[Reading | Graph], notations: Sequence[str]) -> str:
     if isinstance(rule, RuleError):
         return f"Not understood: {text}\n{error_for_people(text, rule)}"
     lines = [f"Rule: {rule.reading}"]
-    for number, reading in enumerate(readings, 1):
+    for number, (reading, notation) in enumerate(zip(readings, notations, strict=True), 1):
         (verdict, check), koan = _ruling(rule, reading), likeliest(reading)
         stone = mark(koan, verdict) + ("" if check is None else ", but not certain")
         lines += [
-            f"{rule.variant.koan.capitalize()} {number}: {stone}  [{any_notation(koan)}]",
+            f"{rule.variant.koan.capitalize()} {number}: {stone}  [{notation}]",
             f"  {rule.explain(koan).text}",
         ]
         if check:

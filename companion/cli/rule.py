@@ -5,17 +5,9 @@ from pathlib import Path
 
 import click
 
-from companion.cli.inputs import (
-    countdown,
-    error_for_people,
-    error_to_json,
-    file_start,
-    mark,
-    print_json,
-    seconds_option,
-    set_from,
-    stash_options,
-)
+from companion.cli.koan_files import file_start
+from companion.cli.options import countdown, seconds_option, set_from, stash_options
+from companion.cli.output import error_for_people, error_to_json, mark, print_json
 from companion.rules import (
     Level,
     Rule,
@@ -24,13 +16,15 @@ from companion.rules import (
     definitions_for,
     generate,
     parse_rule,
-    read_deck,
     review,
+    sample_deck,
 )
 from companion.rules import deal as deal_from
 from companion.rules.rule_files import rule_lines
 from koan.variants import any_notation, any_to_json
 
+# Time to read a short deck whole, however little the solver is given.
+_LEAST_DECK_S = 5.0
 _JSON = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
 
 
@@ -83,7 +77,8 @@ def deal(
     if fresh:
         dealt = generate(Level(level), rng, stash)
     else:
-        cards = read_deck(content, stash) if deck else builtin_deck(stash)
+        reading = countdown(max(seconds, _LEAST_DECK_S))
+        cards = sample_deck(content, stash, Level(level), rng, seconds_left=reading) if deck else builtin_deck(stash)
         for problem in cards.problems:
             click.echo(problem, err=True)
         dealt = deal_from(cards, Level(level), rng)

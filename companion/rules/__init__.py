@@ -7,7 +7,7 @@ a function that says how long remains, such as `lambda: end - time.monotonic()`.
 """
 
 from companion.rules.counterexamples import Counterexample, Style
-from companion.rules.decks import Deck, builtin_deck, deal, read_deck
+from companion.rules.decks import Deck, builtin_deck, deal, read_deck, sample_deck
 from companion.rules.errors import AmbiguousRuleError, ForbiddenRuleError, RuleError
 from companion.rules.generator import generate
 from companion.rules.guesses import Outcome, Settlement, settle
@@ -44,5 +44,6 @@ __all__ = [
     "parse_rule",
     "read_deck",
     "review",
+    "sample_deck",
     "settle",
 ]

@@ -8,7 +8,7 @@ from enum import StrEnum
 
 from companion.rules.changes import CHANGERS, Change
 from companion.rules.search import Quest
-from companion.rules.variants import distance as distance
+from companion.rules.variants import distance
 from koan.blueprint import Blueprint, blueprint_of
 from koan.builders import Kind
 from koan.core import Koan

@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -11,6 +11,7 @@ from companion.rules.errors import RuleError
 from companion.rules.levels import Level, difficulty
 from companion.rules.logic import Const, Is, walk
 from companion.rules.parse import parse_rule
+from companion.rules.proof.solver import SecondsLeft
 from companion.rules.reviews import share_white
 from companion.rules.rule import Rule
 from companion.rules.rule_files import rule_lines
@@ -18,6 +19,9 @@ from koan.errors import InputError
 from koan.stash import CLASSIC, Stash
 from koan.variants import AnySet
 from koan.words import CLASSIC_COLOURS
+
+#: About half a second's parsing, and more lines than a deck written by hand has.
+SAMPLE = 100
 
 
 @dataclass(frozen=True)
@@ -33,18 +37,56 @@ class Deck:
 
 def read_deck(content: bytes | str, stash: AnySet = CLASSIC) -> Deck:
     """The rules in a text file, one a line, each once. Raises `InputError` if none can be used with the set."""
-    rules: list[Rule] = []
-    problems = []
-    for number, text in rule_lines(content):
-        try:
-            rules.append(_playable(parse_rule(text, stash)))
-        except RuleError as error:
-            choices = f" Write one of: {' / '.join(error.readings)}" if error.readings else ""
-            problems.append(f"Line {number}: {error}{choices}")
+    return _deck_of({number: _card(text, stash) for number, text in rule_lines(content)})
+
+
+def sample_deck(
+    content: bytes | str,
+    stash: AnySet,
+    level: Level,
+    rng: random.Random,
+    avoid: Iterable[Rule] = (),
+    *,
+    seconds_left: SecondsLeft,
+) -> Deck:
+    """Enough of a file to `deal` from: all of one with up to `SAMPLE` lines, and else lines taken at random.
+
+    More are read until one has that level and is not to be avoided. Raises `InputError` as `read_deck` does, and if
+    none with the level has turned up by the deadline.
+    """
+    lines, played = list(rule_lines(content)), set(avoid)
+    cards: dict[int, Rule | str] = {}
+    fitting: set[Rule] = set()
+    for number, text in rng.sample(lines, len(lines)):
+        card = cards[number] = _card(text, stash)
+        if isinstance(card, Rule) and difficulty(card) is level:
+            fitting.add(card)
+        if len(cards) >= SAMPLE and not fitting <= played:
+            break
+        if len(cards) < len(lines) and seconds_left() <= 0:
+            if fitting:
+                break
+            raise InputError(
+                f"No {level} rule is among the {len(cards):,} of that deck’s {len(lines):,} lines that there was time "
+                "to read; choose another level, or split the deck."
+            )
+    return _deck_of(cards)
+
+
+def _card(text: str, stash: AnySet) -> Rule | str:
+    """A line's rule, or what is wrong with it."""
+    try:
+        return _playable(parse_rule(text, stash))
+    except RuleError as error:
+        return str(error) + (f" Write one of: {' / '.join(error.readings)}" if error.readings else "")
+
+
+def _deck_of(cards: Mapping[int, Rule | str]) -> Deck:
+    rules = tuple(dict.fromkeys(card for number in sorted(cards) if isinstance(card := cards[number], Rule)))
+    problems = tuple(f"Line {number}: {cards[number]}" for number in sorted(cards) if isinstance(cards[number], str))
     if not rules:
-        first = f" {problems[0]}" if problems else ""
-        raise InputError(f"That deck has no usable rule; write one rule a line.{first}")
-    return Deck(tuple(dict.fromkeys(rules)), tuple(problems))
+        raise InputError(" ".join(["That deck has no usable rule; write one rule a line.", *problems[:1]]))
+    return Deck(rules, problems)
 
 
 def _playable(rule: Rule) -> Rule:

@@ -1,9 +1,11 @@
-"""Text files of rules, one a line, as people and their programs save them."""
+"""Text files with one rule or koan a line, as people and their programs save them."""
 
 import codecs
 import csv
+import io
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from koan.errors import InputError
 
@@ -14,12 +16,22 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+#: How the files of Office, LibreOffice and TextEdit start, and PDFs.
+DOCUMENTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF", b"{\\rtf")
+# A cell in quotes, which may hold line breaks, or else a line that is not blank.
+_ENTRY = re.compile(r'"(?P<quoted>(?:[^"]++|"")*+)"[,;\t ]*$|\S.*', re.MULTILINE)
 # A number counts as a bullet only with its stop and a space, so "2 reds" and "3-5 pieces" are left alone.
-_BULLET = re.compile(r"(?:[-*•–]|\d{1,4}[.)])\s+")
+_BULLET = re.compile(r"(?:[-*•–·◦‣\uf0b7]|\(?\d{1,4}[.)])\s+")
+# "# of reds is odd" and "#red > #blue" are rules.
+_ASIDE = re.compile(r"#(?!\s*of\b|\s*\w[\w ]{0,30}[<>=≥≤≠!]{1,2}\s*[#\d])|```|sep=.?$")
+_HEADING = re.compile(r"(?:(?:secret|zendo) )?rules?(?: text)?", re.IGNORECASE)
+_ROWS_BEFORE_HEADINGS = 15
 
 
 def decode_text(content: bytes) -> str:
     """UTF-8, UTF-16 or UTF-32, or else Windows' Western encoding. Raises `InputError` if it is not text."""
+    if content.startswith(DOCUMENTS):
+        raise InputError("That file is a document or a workbook, not plain text; save it as a .txt or .csv file.")
     encoding = next((name for mark, name in _MARKS if content.startswith(mark)), None)
     if encoding is None and len(content) >= 2 and content[:2].count(0) == 1:
         encoding = "utf-16-le" if content[0] else "utf-16-be"
@@ -33,23 +45,54 @@ def decode_text(content: bytes) -> str:
     raise InputError("That file is not plain text; save it as a .txt file in UTF-8.")
 
 
+def entries(text: str) -> Iterator[tuple[int, str]]:
+    """What each line says, with its number, less blank lines, "#" comments, bullets and a spreadsheet's quotes."""
+    text, number, counted = _evened(text), 1, 0
+    for found in _ENTRY.finditer(text):
+        number, counted = number + text.count("\n", counted, found.start()), found.start()
+        if entry := _bare(found[0] if found["quoted"] is None else found["quoted"].replace('""', '"')):
+            yield number, entry
+
+
 def rule_lines(content: bytes | str) -> Iterator[tuple[int, str]]:
-    """Each rule, with its line's number. Blank lines, "#" comments, bullets and a spreadsheet's quoting are dropped."""
+    """The `entries` of a file of rules, or the cells under a spreadsheet's heading "Rule". Raises `InputError`."""
     if len(content) > MAX_BYTES:
         raise InputError(f"A file of rules may be at most {MAX_BYTES // 1_000_000} MB; split it.")
-    text = decode_text(content) if isinstance(content, bytes) else content
-    lines = [(number, _rule_in(line)) for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1)]
-    if sum(bool(rule) for _, rule in lines) > MAX_RULES:
+    text = _evened(decode_text(content) if isinstance(content, bytes) else content)
+    listed = (entry for entry in entries(text) if not _HEADING.fullmatch(entry[1].removesuffix(":")))
+    rules = list(islice(_column(text) or listed, MAX_RULES + 1))
+    if len(rules) > MAX_RULES:
         raise InputError(f"A file may have at most {MAX_RULES:,} rules; split it.")
-    return ((number, rule) for number, rule in lines if rule)
+    return iter(rules)
 
 
-def _rule_in(line: str) -> str:
-    line = line.strip("\ufeff\x1a").strip().strip(",;\t ")
-    if re.fullmatch(r'"(?:[^"]|"")*"', line):
-        [[line]] = csv.reader([line]) if len(line) < csv.field_size_limit() else [[line]]
-    # "# of reds is odd" is a rule.
-    if line.startswith("#") and not re.match(r"#\s*of\b", line):
-        return ""
-    bullet = _BULLET.match(line)
-    return line[bullet.end() if bullet else 0 :].strip()
+def _evened(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "").replace("\x1a", "")
+
+
+def _bare(entry: str) -> str:
+    entry = entry.replace("\n", " ").strip().strip(",;\t ")
+    bullet = _BULLET.match(entry)
+    return "" if _ASIDE.match(entry) else entry[bullet.end() if bullet else 0 :]
+
+
+def _column(text: str) -> Iterator[tuple[int, str]] | None:
+    """None unless one of the first rows has several cells, and one of those heads the rules."""
+    for separator in "\t;,|":
+        rows = _rows(text, separator)
+        for _, cells in islice(rows, _ROWS_BEFORE_HEADINGS):
+            headed = [place for place, cell in enumerate(cells) if _HEADING.fullmatch(cell.strip())]
+            if headed and len(cells) > 1:
+                below = ((number, _bare(row[headed[0]])) for number, row in rows if len(row) > headed[0])
+                return (entry for entry in below if entry[1].strip("-:"))
+    return None
+
+
+def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader, number = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True), 1
+    try:
+        for cells in reader:
+            yield number, cells
+            number = reader.line_num + 1
+    except csv.Error:
+        raise InputError(f"Line {number} is too long, or its quotation mark is never closed; mend it.") from None

@@ -40,7 +40,6 @@ class Variant(ABC):
     koan: str
     phrases: phrasebook.Phrasebook
     definitions: Mapping[str, str]
-    distance = staticmethod(distance)
 
     @property
     @abstractmethod

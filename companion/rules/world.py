@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from companion.rules.evaluate import World, mask
-from companion.rules.logic import Link, Trait
+from companion.rules.logic import Formula, Link, Trait, primitives
 from companion.rules.pyramids import (
     ALIKE,
     ASPECTS,
@@ -27,6 +27,11 @@ VALUES = tuple(value for aspect in ASPECTS for value in aspect.values)
 _PLACES = {value.name: place for place, value in enumerate(VALUES)}
 _LIKENESS = {link: aspect for aspect, link in ALIKE.items()}
 _MEMBERSHIP = {aspect.member: aspect for aspect in ASPECTS}
+
+
+def needs_poses(formula: Formula) -> bool:
+    """Whether a koan's poses can change the verdict, and not only its facts."""
+    return not primitives(formula).isdisjoint((HIGHER, PARTLY_INSIDE))
 
 
 class KoanWorld(World):

@@ -4,6 +4,8 @@ import pytest
 from click.testing import CliRunner
 
 from companion.cli import main
+from companion.rules import parse_rule
+from companion.rules.world import needs_poses
 from koan.notation import parse_koan
 from koan.reading import Alternative, Reading, reading_to_json
 from koan.serial import koan_to_json
@@ -72,10 +74,12 @@ def test_an_ambiguous_rule_lists_its_readings():
         (b'{"koans": [', "not valid JSON; fix line 1"),
         (b'{"koans": 3}', "Write the koans as"),
         (b'{"koans": [{"pieces": [{"colour": "mauve", "size": "small"}]}]}', "Koan 1: A piece's colour"),
+        (b'// mine\n{"koans": []}', "not valid JSON; fix line 1"),
+        (b'[{"pieces": [{"color": "red", "size": "small"}]}]', 'give it a "colour"'),
         (b"[" * 100_000, "nested too deeply"),
         (b"\0\0\0\x01", "not plain text"),
     ],
-    ids=["missing", "empty", "cut", "shape", "colour", "deep", "binary"],
+    ids=["missing", "empty", "cut", "shape", "colour", "comment", "key", "deep", "binary"],
 )
 def test_a_bad_file_of_koans_gets_one_sentence(tmp_path, content, message):
     path = tmp_path / "koans.json"
@@ -95,3 +99,18 @@ def test_a_file_that_is_no_picture_is_refused(tmp_path):
 def test_an_unquoted_rule_is_explained():
     result = judge("no", "greens", "r1")
     assert result.exit_code == 2 and "in quotes" in result.output
+
+
+def test_koans_saved_by_a_spreadsheet_are_read():
+    result = judge("a flat", "-", "--json", input='"flat r1, b2",,\r\n,,\r\ng2,,\r\n')
+    assert json.loads(result.stdout)[0]["verdicts"] == [True, False]
+
+
+def test_notation_gets_poses_if_a_rule_needs_them():
+    text = "flat g3, r2 leans on 1"
+    for rule in ("a red is higher than a green", "a green is higher than a red", "a green is partly inside a red"):
+        assert json.loads(judge(rule, text, "--json").stdout)[0]["verdicts"] == [
+            parse_rule(rule).holds(parse_koan(text))
+        ]
+    assert needs_poses(parse_rule("the highest pieces are red").formula)
+    assert not needs_poses(parse_rule("a red is above a green that points at a stack").formula)

@@ -110,8 +110,15 @@ def lists(app, folder):
     yield "a roster of 201 pupils", "a lesson takes 200", partial(read, roster=b"Name\n" + b"Aa Bb\n" * 201)
     yield "a roster of 150,000 pupils", "a lesson takes 200", partial(read, roster=b"Aa Bb\n" * 150_000)
     yield "a pupil’s name of 81 characters", "over 80 characters", partial(read, roster=b"Name\n" + b"a" * 81)
-    koans = hollow(folder / "koans.txt", 5000 * MB, start=b"r1\n" * 17 * MB)
-    yield "a file of koans of 5 GB", "at most 50 MB", partial(command, "judge", RULE, koans)
+    koans = hollow(folder / "koans.txt", 5000 * MB, start=b"r1\n" * 4 * MB)
+    yield "a file of koans of 5 GB", "at most 10 MB", partial(command, "judge", RULE, koans)
+    for name, cause, content in (
+        ("3 million koans", "at most 5,000 koans", b"r1\n" * 3 * MB),
+        ("koans of nothing but brackets", "1,000,000 lists", b"[" + b"{}," * 3 * MB + b"{}]"),
+        ("a koan of 75,000 pieces", "at most 120 pieces", b"r1, " * 74_999 + b"r1"),
+    ):
+        Path(koans).write_bytes(content)
+        yield name, cause, partial(command, "judge", RULE, koans)
 
     def lesson(**fields):
         return host.post("/api/lessons", {"name": "7B", "roster": "Aa Bb", "rules": RULE, **fields})

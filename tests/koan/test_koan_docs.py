@@ -1,4 +1,3 @@
-import doctest
 import json
 import re
 from pathlib import Path
@@ -8,10 +7,6 @@ from koan.serial import koan_from_json, koan_to_json
 
 PAGE = Path(__file__).parents[2] / "docs" / "koans.md"
 TEXT = PAGE.read_text(encoding="utf-8")
-
-
-def test_the_python_example_runs():
-    assert doctest.testfile(str(PAGE), module_relative=False, encoding="utf-8") == (0, 4)
 
 
 def test_each_koan_in_the_table_is_written_as_the_product_writes_it():

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from companion.rules import Level, builtin_deck, deal, difficulty, generate, parse_rule, read_deck, review
+from companion.rules import Level, builtin_deck, deal, difficulty, generate, parse_rule, read_deck, review, sample_deck
 from companion.rules.building import can_stand
 from companion.rules.reviews import is_lopsided
 from koan.errors import InputError
@@ -118,6 +118,10 @@ DECK = "# Tuesday club\n1. no reds\n\n- There’s a blue, and it’s flat\n# of 
         DECK.replace("\n", "\r\n").encode("cp1252"),
         DECK.replace("\n", "\r").encode("utf-16"),
         DECK.encode("utf-16-le"),
+        "```\nRules:\n\uf0b7\tno reds\n(2) a flat blue\n# of reds is odd\n#pieces >= 3 and #pieces <= 5\n```",
+        'sep=;\nWeek 1\nLevel;Rule\neasy;no reds\n;"a flat\nblue";x\nhard;# of reds is odd\n2;3-5 pieces\nend',
+        "| Rule | Notes |\n|---|---|\n| no reds | |\n| a flat blue | new |\n| # of reds is odd | |\n| 3-5 pieces | |",
+        'no reds\n"a flat\nblue"\n# of reds is odd\n3-5 pieces',
         "no reds,,\n\"There's a blue, and it's flat\",,\n,,\n# of reds is odd;\n3-5 pieces\nNO REDS",
     ],
 )
@@ -139,9 +143,31 @@ def test_a_deck_names_the_lines_that_it_left_out():
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(b"", "no usable rule"), (b"PK\x03\x04\0\0\x08", "not plain text"), (b"no reds\n" * 2001, "at most 2,000 rules")],
-    ids=["empty", "zip", "long"],
+    [
+        (b"", "no usable rule"),
+        (b"PK\x03\x04\0\0\x08", "not plain text"),
+        (b"{\\rtf1\\ansi\nno reds\\\n}", "a document"),
+        (b"no reds\n" * 2001, "at most 2,000 rules"),
+    ],
+    ids=["empty", "zip", "rtf", "long"],
 )
 def test_an_unusable_deck_is_refused(content, message):
     with pytest.raises(InputError, match=message):
         read_deck(content)
+
+
+def test_a_long_deck_is_read_only_until_it_has_a_rule_of_the_level(monkeypatch):
+    monkeypatch.setattr("companion.rules.decks.SAMPLE", 5)
+    content = "".join(f"at least {n} reds\n" for n in range(2, 40)) + "more reds than blues\n"
+
+    def sample(content, level, avoid=(), seconds_left=no_hurry):
+        return sample_deck(content, CLASSIC, level, random.Random(0), avoid, seconds_left=seconds_left)
+
+    first = sample(content, Level.EASY)
+    assert len(first.at(Level.EASY)) == 5
+    assert len(sample(content, Level.EASY, first.rules).at(Level.EASY)) == 6
+    assert sample(content, Level.VERY_HARD).at(Level.VERY_HARD) == (parse_rule("more reds than blues"),)
+    with pytest.raises(InputError, match="among the 1 of that deck’s 39 lines"):
+        sample(content, Level.HARD, seconds_left=lambda: 0)
+    short = "two smalls\nno reds\nno blues\nit points north"
+    assert sample(short, Level.EASY) == read_deck(short)

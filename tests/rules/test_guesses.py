@@ -5,7 +5,7 @@ import pytest
 
 from companion.rules import Outcome, Style, parse_rule, settle
 from companion.rules.building import can_stand, close_calls
-from companion.rules.counterexamples import distance
+from companion.rules.variants import distance
 from koan.builders import beside, flat, upright
 from koan.claims import Related
 from koan.core import Relation
