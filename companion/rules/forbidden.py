@@ -28,7 +28,7 @@ _UNSTATED = {
     "distances": "near, nearest, nearer, close, closest, closer, far, farthest, furthest, apart, distance, inch,"
     " inches, cm, mm, adjacent, beside, next to, neighbour, neighbours, neighbor, neighbors",
     "directions or shapes": "parallel, perpendicular, direction, directions, facing, faces, line, row, circle, ring,"
-    " triangle, symmetric, symmetrical, symmetry, corner, corners, edge, edges",
+    " triangle, symmetric, symmetrical, symmetry, corner, corners, edge, edges, upside, inverted",
 }
 
 

@@ -12,7 +12,7 @@ from companion.rules.english.scope import Misfit
 from companion.rules.english.tokens import tokenise
 from companion.rules.errors import AmbiguousRuleError, RuleError
 from companion.rules.readback import read_back
-from companion.rules.readings import MAX_DEPTH, TooDeepError, meanings, question
+from companion.rules.readings import MAX_DEPTH, TooDeepError, in_sense, meanings, question
 from companion.rules.rule import Rule
 from companion.rules.variants import variant_of
 from koan.stash import CLASSIC, Stash
@@ -42,11 +42,16 @@ def _parse(text: str, stash: AnySet, helpful: bool) -> Rule:
     language = variant.language
     tokens = _checked_tokens(text, language)
     try:
-        tokens, definitions = take_definitions(language.grammar, tokens)
-        chart = Chart(language.grammar, tokens)
-        parses = chart.parses("Rule")
+        which, senses = language.senses(tokens)
+        defined = [take_definitions(language.grammar, sense) for sense in senses]
+        charts, (tokens, definitions) = [Chart(language.grammar, each.tokens) for each in defined], defined[0]
+        parses = [
+            in_sense(clause, which, index, len(charts))
+            for index, chart in enumerate(charts)
+            for clause in chart.parses("Rule")
+        ]
         if not parses:
-            raise _failure(text, tokens, chart, stash) if helpful else RuleError("Reword the rule.")
+            raise _failure(text, tokens, charts[0], stash) if helpful else RuleError("Reword the rule.")
         readings = meanings(parses, stash)
     except Misfit as misfit:
         plainer = f"Those words do not fit together; try a plainer form, such as “{language.examples[1]}”."

@@ -75,6 +75,7 @@ DEFINITIONS = {
     "nest": "A large over a medium over a small.",
     "cluster": "Two or more pieces that are connected by touching, taken as a whole.",
     "higher, highest": "Its highest point is more than 2 mm above the other's. Several pieces can tie for highest.",
+    "tallest, shortest": "Of stacks: those with the most, or the fewest, pieces.",
     "pips": "1 for a small, 2 for a medium, 3 for a large. A group has the sum of its pieces' pips, or 0 if empty.",
     "largest, smallest": "All the pieces of the biggest, or least, size present.",
     "every, all": "Also true when there are none.",

@@ -27,7 +27,7 @@ from companion.rules.logic import (
 )
 from companion.rules.normal import conj, is_distinctness, negate, when_empty
 from companion.rules.phrasebook import PYRAMIDS, Phrasebook
-from companion.rules.pyramids import HIGHER, LARGER
+from companion.rules.pyramids import HIGHER, LARGER, STACK
 from companion.rules.things import PIECE
 
 BOUNDS: dict[Comparison, str] = {
@@ -63,11 +63,21 @@ def _quantifier(op: Comparison, number: int) -> tuple[str, bool] | None:
 
 
 def _extreme(formula: Formula, var: Var) -> str | None:
-    """Such as "largest", if the formula says that no piece beats this one."""
+    """Such as "largest pieces", if the formula says that nothing beats this one."""
     match formula:
         case Compare("=", Tally("count", other, Rel(link, a, b, True)), 0) if {a, b} == {var, other}:
             words = {LARGER: ("largest", "smallest"), HIGHER: ("highest", "lowest")}.get(link)
-            return words[a == var] if words and var.sort is other.sort is PIECE else None
+            return f"{words[a == var]} pieces" if words and var.sort is other.sort is PIECE else None
+        case Compare("=", Tally("count", other, Compare(">", more, fewer)), 0) if var.sort is other.sort is STACK:
+            pair = _stack_counted(more), _stack_counted(fewer)
+            return "tallest stacks" if pair == (other, var) else "shortest stacks" if pair == (var, other) else None
+    return None
+
+
+def _stack_counted(term: Term) -> Var | None:
+    match term:
+        case Tally("count", piece, Rel(STACK.member, member, stack, True)) if member == piece:
+            return stack
     return None
 
 
@@ -221,7 +231,12 @@ class Writer:
                 return a == var or (b == var and self._words.verbs[link][1] is not None)
             case Join("and" | "or", parts):
                 return all(self._fits_verb(part, var) for part in parts)
-        return bool(self._holding(formula, var) or self._has_only(formula, var) or self._object(formula, var))
+        return bool(
+            _extreme(formula, var)
+            or self._holding(formula, var)
+            or self._has_only(formula, var)
+            or self._object(formula, var)
+        )
 
     def _has_only(self, formula: Formula, group: Var) -> bool:
         if not isinstance(formula, Every) or group.sort.member is None or not group.sort.gathers:
@@ -283,7 +298,7 @@ class Writer:
                 simple = all(isinstance(part, Is) and part.positive for part in parts)
                 return said if simple and alone and not self._tallies else f"({said})"
         if extreme := _extreme(formula, var):
-            return _conjugated(f"is among the {extreme} pieces", plural)
+            return _conjugated(f"is among the {extreme}", plural)
         if isinstance(formula, Every) and self._has_only(formula, var):
             return _conjugated(f"have only {self.noun(formula.var, formula.body, True)}", plural)
         counter, many = ("every", False)

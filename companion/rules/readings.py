@@ -7,7 +7,7 @@ from companion.rules.chart import TangledError
 from companion.rules.english.phrases import Clause
 from companion.rules.english.scope import Choice, Misfit, Run, Scope
 from companion.rules.evaluate import compile_truth
-from companion.rules.logic import Const, Formula, Is, conjuncts, depth, free_vars, signature, walk
+from companion.rules.logic import Const, Every, Formula, Is, conjuncts, depth, free_vars, signature, walk
 from companion.rules.normal import canonical, negate, witness
 from companion.rules.variants import variant_of
 from koan.variants import AnySet
@@ -31,6 +31,17 @@ class Meaning:
     @property
     def firm(self) -> tuple[tuple[str, int], ...]:
         return tuple((choice.question, choice.taken) for choice in self.choices if choice.firm)
+
+
+def in_sense(clause: Clause, which: str, index: int, senses: int) -> Clause:
+    """A parse that holds only if the answer to the question `which` is the one at `index`."""
+
+    def truth(scope: Scope) -> Formula:
+        if scope.choose(which, *range(senses)) != index:
+            raise Misfit
+        return clause.truth(scope)
+
+    return Clause(truth)
 
 
 def _runs(clause: Clause, stash: AnySet) -> Iterator[Meaning | Misfit]:
@@ -85,7 +96,7 @@ def _size(formula: Formula) -> int:
 
 def _is_absurd(formula: Formula) -> bool:
     """Whether a reading is plainly always or never true, as when it needs a flat piece that is not flat."""
-    for counted in filter(None, map(witness, conjuncts(formula))):
+    for counted in filter(None, (p if isinstance(p, Every) else witness(p) for p in conjuncts(formula))):
         traits = [part for part in conjuncts(counted.body) if isinstance(part, Is)]
         families = [part.trait.family for part in traits if part.positive and part.trait.family]
         if len(set(families)) < len(families) or any(negate(part) in traits for part in traits):

@@ -23,6 +23,7 @@ PIECES_OR_PIPS = "Counting pieces, or pips?"
 
 #: A Quantity is a noun, to be tallied.
 grammar.add("Quantity", "[total|combined|overall] (number|count|amount|quantity) of (Noun|[all] the Noun)")
+grammar.add("Quantity", "number Core", lambda n: replace(n, plural=True) if n.measure == "count" else None)
 grammar.add("Quantity", "Noun", lambda noun: noun if noun.measure == "weight" else None)
 grammar.add("Quantity", "[total] Core count", lambda n: replace(n, plural=True) if n.measure == "count" else None)
 grammar.add("Quantity", "(sum|total) of [all] [the] Noun", lambda n: n if n.measure == "weight" and n.tests else None)

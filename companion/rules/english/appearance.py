@@ -4,10 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from companion.rules.chart import Grammar
-from companion.rules.english.meaning import (
-    has_trait,
-    joined,
-)
+from companion.rules.english.meaning import has_trait, joined
 from companion.rules.english.phrases import Noun, Predicate
 from companion.rules.english.traits import alike, non, uniform
 from companion.rules.normal import compare
@@ -36,7 +33,7 @@ grammar.words(
     "Adjective",
     {
         "standing|vertical|erect": UPRIGHT,
-        "lying|horizontal|prone": FLAT,
+        "lying|horizontal|prone|sideways": FLAT,
         "tilted|slanted|slanting|askew|weirdly (oriented|placed|positioned)": WEIRD,
         "elevated|airborne|raised": UNGROUNDED,
         "opaque": _OPAQUE,
@@ -67,6 +64,7 @@ grammar.add("Verbal", "Stand ([straight] up|upright|erect|on (its|their) (base|b
 grammar.add("Verbal", "Stand", lambda form: None if form == "ing" else replace(UPRIGHT, form=form))
 grammar.add("Verbal", "(Sit upright|Point [straight] (up|upwards|upward))", _formed(UPRIGHT))
 grammar.add("Verbal", "Lie (flat|down [flat]|[flat|down] on (its|their|a|one) (side|sides|face))", _formed(FLAT))
+grammar.add("Verbal", "(Lie|Point) sideways", _formed(FLAT))
 grammar.add("Verbal", "(Touch|Sit [directly] on) Table", _formed(GROUNDED))
 grammar.add("Verbal", "Stand [up|upright] [directly] on Table", _formed(joined("and", [UPRIGHT, GROUNDED])))
 grammar.add("Verbal", "Lie [flat|down] [directly] on Table", _formed(joined("and", [FLAT, GROUNDED])))

@@ -22,6 +22,7 @@ from companion.rules.pyramids import INSIDE, PIECE, POINTS_AT, STACKED_ON, TOUCH
 grammar = Grammar()
 
 _Echo = TypeVar("_Echo", Predicate, Test)
+_ONLY_ALLOWS = "That says what is allowed, not what is needed; write “must”, or a limit with “only” or “at most”."
 
 
 @grammar.rule("Clause", "Subject Finites")
@@ -35,6 +36,8 @@ def said_of(subject: NounPhrase, predicate: Predicate) -> Clause | None:
     listing = of_koan and predicate.open and predicate.whole is not None
 
     def truth(scope: Scope) -> Formula:
+        if predicate.permits and not subject.is_limit and not (of_koan and scope.supposing):
+            raise Misfit(_ONLY_ALLOWS)
         # In "no other colour has more than red", the rival says what "other" means.
         rivals = predicate.object.group if predicate.contest and predicate.object else None
         if rivals and subject.noun.other and subject.noun.sort.values:
@@ -84,7 +87,7 @@ def denial(clause: Clause | None) -> Clause | None:
 grammar.words(
     "There",
     {
-        "there [also|always] (is|are|'s|(Must|may|can|'s got to) [also|always] be|exists|exist) [also|always]": True,
+        "there [also|always] (is|are|'s|(Must|'s got to) [also|always] be|exists|exist) [also|always]": True,
         "(you|we) (need|have|must (have|use|include)|need to have|have got|use)": True,
     },
 )
@@ -100,6 +103,22 @@ grammar.words(
 )
 grammar.add("Clause", "There Holdings", lambda _, things: _there_is(things))
 grammar.add("Clause", "ThereIsNot Holdings", lambda _, things: denial(_there_is(things)))
+
+
+@grammar.rule("Clause", "there [also] (may|can) [also] be Holdings")
+def _there_may_be(things: NounPhrase) -> Clause | None:
+    """It is a rule with a limit, or with "only if" to follow."""
+
+    def truth(scope: Scope) -> Formula:
+        if not things.is_limit and not scope.supposing:
+            raise Misfit(_ONLY_ALLOWS)
+        return things.apply(scope, presence())
+
+    clause = _there_is(things)
+    return clause and replace(clause, truth=truth)
+
+
+grammar.add("Clause", "Clause [,] (too|as well)", lambda clause: clause if clause.ends_listing else None)
 
 
 @grammar.rule("Clause", "Has Holdings")

@@ -72,8 +72,13 @@ def _compared(relation: Relation, first: Noun, second: Noun) -> NounPhrase:
         unlike = not noun.tests or (noun.sort.gathers != second.sort.gathers and not second.kin)
         if predicate.role == "presence" and second.tests and unlike and predicate is not IN_KOAN:
             raise Misfit
-        sides = (replace(noun, parts=()), replace(_second(scope, noun, second), parts=()))
-        return relation(scope, *(Ratio(how_many(scope, side, predicate)) for side in sides))
+
+        def against(rival: Noun) -> Formula:
+            sides = (replace(noun, parts=()), replace(_second(scope, noun, rival), parts=()))
+            return relation(scope, *(Ratio(how_many(scope, side, predicate)) for side in sides))
+
+        apart = second.options and scope.either("Counted together, or each?")
+        return conj(*map(against, second.options if apart else [second]))
 
     return NounPhrase(determiner, first, "other")
 
@@ -269,6 +274,7 @@ grammar.add("Verbal", "Have (the same|equal|an equal) Quantity", lambda form, no
 grammar.add("Verbal", "Have [a] different Quantity", lambda form, noun: _mutual(_plain("!="), noun, form))
 grammar.add("Verbal", "Have (equal|the same) numbers of Noun", lambda form, noun: _mutual(_plain("="), noun, form))
 grammar.add("Verbal", "Have different numbers of Noun", lambda form, noun: _mutual(_plain("!="), noun, form))
+grammar.words("Complement", {"[of] (a different height|different heights)": _mutual(_plain("!="), Noun())})
 grammar.add("Verbal", "Appear (equally often|the same number of times)", lambda f: _mutual(_plain("="), Noun(), f))
 grammar.words(
     "Complement",

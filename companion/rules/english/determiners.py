@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import combinations
 
 from companion.rules.english.meaning import (
     EACH_OR_TOGETHER,
@@ -11,6 +10,7 @@ from companion.rules.english.meaning import (
     about,
     about_all,
     about_pair,
+    about_several,
     agree_in,
     describe,
     different,
@@ -102,10 +102,12 @@ def several(scope: Scope, noun: Noun, predicate: Predicate, count: int = 2, *, u
     variables = [scope.fresh(noun.sort, single) for _ in range(count)]
     inner = replace(scope, bound=(*scope.bound, *variables), host=None)
     for var in variables if noun.sort is PIECE else ():
-        scope.mention(Group.of(var), var)
+        scope.mention(Group.of(var), var, group_named(scope, single) if predicate.role == "subject" else None)
     if noun.sort is not PIECE and not noun.sort.values:
         scope.mention_unspeakable()
-    result = conj(*(about_pair(inner, predicate, a, b) for a, b in combinations(variables, 2)))
+    result = about_several(inner, predicate, variables)
+    if noun.mutual and noun.mutual.joint and count > 2:
+        result, noun = conj(result, about_several(inner, noun.mutual, variables)), replace(noun, mutual=None)
     for index, var in reversed(list(enumerate(variables))):
         parts = [describe(scope, single, var), *(different(before, var) for before in variables[:index])]
         parts += [about_pair(inner, noun.mutual, before, var) for before in variables[:index] if noun.mutual]
@@ -139,8 +141,11 @@ def indefinite(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
 
 
 def a(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-    """ "A red must be flat" and "a piece that touches a red is flat" may be about them all."""
-    if predicate.role == "subject" and (predicate.law or (noun.modified and predicate.trait and predicate.generic)):
+    """ "A red must be flat", "a red doesn't touch a blue" and "a piece on a red is flat" may be about them all."""
+    things = predicate.object
+    ban = predicate.negated and things and things.determiner in (a, bare, mass) and things.noun.tests
+    described = noun.modified and predicate.trait and predicate.generic
+    if predicate.role == "subject" and (predicate.law or described or (ban and not scope.supposing)):
         return scope.choose(_ALL_OR_SOME, _each, indefinite)(scope, noun, predicate)
     return indefinite(scope, noun, predicate)
 
@@ -191,6 +196,8 @@ def universal(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         if (not noun.plural and not noun.headless) or noun.modified or not noun.tests:
             raise Misfit
         return only(scope, noun, predicate)
+    if predicate.object and predicate.object.noun.various and predicate.object.kind == "a":
+        raise Misfit("The language cannot give each its own piece; if any other will do, write “another”.")
     if predicate.negated and not predicate.compares and scope.either("None of them, or not all?"):
         return negate(generic(scope, noun, opposite(predicate)))
     if predicate.spreads and predicate.collective is None and noun.plural:
@@ -325,6 +332,8 @@ def _within(scope: Scope) -> Scope:
 def _counting_together(scope: Scope, noun: Noun, predicate: Predicate, test: Test) -> Formula:
     """For a count of pieces that are related to one another: "three pieces share a colour"."""
     number = test.limit.top if test.limit else None
+    if test.bare and number == 2 and predicate.law and scope.either("Some two, or every two?"):
+        return several(scope, noun, predicate, universal=True)
     test = bounded(">=", test) if test.bare and number == 2 and scope.bound_op is None else resolved(scope, test)
     if (test.op, number) in ((">=", 2), (">", 1)):
         return several(scope, noun, predicate)

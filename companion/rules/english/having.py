@@ -58,7 +58,8 @@ def having(things: NounPhrase, *, exact: bool = False, contains: bool = False) -
         leaf.kind == "number" and (leaf.noun.plural or leaf.op != ">=") for leaf in leaves(things)
     )
     spreads: Literal["always", "maybe"] | None = None if weighs else "maybe" if counted else "always"
-    return Predicate(each=None if plain else each, whole=whole, open=True, generic=True, spreads=spreads)
+    said = Predicate(each=None if plain else each, whole=whole, open=True, generic=True, spreads=spreads)
+    return replace(said, limits=things.is_limit)
 
 
 def _between_them(scope: Scope, group: Group, each: Each) -> Formula:
@@ -197,11 +198,13 @@ def sized(test: Test, measure: Measure = "count", *, exact: bool = False) -> Pre
         return (test if exact else resolved(scope, test)).check(scope, Ratio(scope.size(group, measure)))
 
     each = (lambda scope, var: whole(scope, Group.of(var))) if measure == "weight" else None
-    return Predicate(each=each, whole=whole, generic=True)
+    return Predicate(each=each, whole=whole, generic=True, limits=test.op not in (">=", ">"))
 
 
 grammar.add("Complement", "worth Counts", lambda test: None if test.share else sized(test, "weight", exact=True))
 grammar.add("Complement", "Counts [piece|pieces] (high|tall|deep)", lambda test: sized(test))
+grammar.words("Taller", {"taller|higher": ">", "shorter": "<"})
+grammar.add("Complement", "Taller than Number [pieces]", lambda op, number: sized(limited(op, Ratio(number))))
 grammar.add("Complement", "of height Counts", lambda test: sized(test, exact=True))
 grammar.add("Complement", "NumberKind in number", sized)
 
@@ -213,7 +216,7 @@ def _so_high(test: Test) -> Predicate | None:
 
 @grammar.rule("Verbal", "Consist [only|entirely|solely] of Holdings")
 def _consists(form: Form, things: NounPhrase) -> Predicate | None:
-    return Predicate(whole=lambda scope, group: consists_of(scope, group, things), form=form, open=True)
+    return Predicate(whole=lambda scope, group: consists_of(scope, group, things), form=form, open=True, limits=True)
 
 
 @grammar.rule("Verbal", "(Have|Contain|Use) (only|just|nothing but) Holdings")
@@ -268,7 +271,7 @@ def _is_a(things: NounPhrase) -> Predicate | None:
 
 @grammar.rule("Complement", "(among|one of) the Noun")
 def _among(noun: Noun) -> Predicate | None:
-    fits = noun.beats and noun.sort is PIECE
+    fits = noun.beats and (noun.sort is PIECE or noun.sort.is_structure)
     return Predicate(each=lambda scope, var: describe(scope, noun, var), open=True, generic=True) if fits else None
 
 

@@ -39,6 +39,10 @@ class Language(ABC):
         Those before `start` made sense.
         """
 
+    def senses(self, tokens: list[Token]) -> tuple[str, list[list[Token]]]:
+        """The ways to take a word that players use for different things, with the question that tells them apart."""
+        return "", [tokens]
+
     def inside(self, scope: Scope, a: Var, b: Var) -> Formula:
         """That one piece is in another."""
         raise Misfit

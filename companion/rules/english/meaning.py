@@ -99,6 +99,13 @@ def about_pair(scope: Scope, predicate: Predicate, a: Var, b: Var) -> Formula:
     return conj(about(scope, predicate, a), about(scope, predicate, b))
 
 
+def about_several(scope: Scope, predicate: Predicate, variables: Sequence[Var]) -> Formula:
+    """A predicate said of some pieces two by two, or of all at once if that says more."""
+    if predicate.joint and predicate.pair and predicate.whole and len(variables) > 2:
+        return predicate.whole(scope, Group.of(*variables))
+    return conj(*(about_pair(scope, predicate, a, b) for a, b in combinations(variables, 2)))
+
+
 def about_all(scope: Scope, predicate: Predicate, group: Group) -> Formula:
     """A predicate said of a group: of it as a whole if it can be, else of its pairs, else of each piece."""
     loose = group is not KOAN and group.var is None and predicate.each and predicate.collective is None
@@ -173,13 +180,16 @@ def opposite(predicate: Predicate) -> Predicate:
         predicate,
         each=flipped(predicate.each),
         pair=pair,
-        whole=flipped(predicate.whole),
+        # "Reds never point at the same piece" is about any two.
+        whole=None if predicate.joint and predicate.pair and not predicate.floating else flipped(predicate.whole),
         versus=flipped(predicate.versus),
         negated=not predicate.negated,
         generic=True,
         likeness=None,
         trait=None,
         role="subject",
+        joint=False,
+        limits=True,
     )
 
 
@@ -210,7 +220,23 @@ def joined(op: Connective, parts: Sequence[Predicate]) -> Predicate:
         able=all(part.able for part in parts),
         law=any(part.law for part in parts),
         open=parts[-1].open,
+        joint=any(part.joint for part in pairs),
+        permits=any(part.permits for part in parts),
+        limits=op != "and" or all(part.limits for part in parts),
     )
+
+
+def mixture(parts: Sequence[Predicate]) -> Predicate:
+    """If pieces "are red and blue", each is one or the other."""
+
+    def whole(scope: Scope, group: Group) -> Formula:
+        def found(part: Predicate) -> Formula:
+            return scope.some(lambda piece: conj(group.has(piece), about(scope, part, piece)))
+
+        mixed = scope.each(group.has, lambda piece: about(scope, joined("or", parts), piece))
+        return conj(mixed, *map(found, parts)) if scope.either("Must there be some of each?") else mixed
+
+    return replace(joined("and", parts), whole=whole, joint=True)
 
 
 def attach(noun: Noun, modifier: Predicate) -> Noun | None:
@@ -232,6 +258,7 @@ def attach(noun: Noun, modifier: Predicate) -> Noun | None:
         tests=(*noun.tests, lambda scope, var: about(scope, final, var)),
         traits=(*noun.traits, modifier.trait) if modifier.trait else noun.traits,
         parts=parts,
+        options=tuple(attach(option, modifier) or option for option in noun.options),
     )
 
 

@@ -11,6 +11,7 @@ from companion.rules.english.numbers import failing, limited, multiple_of, with_
 from companion.rules.english.phrases import Determiner, Kind, Noun, NounPhrase, Predicate, Ratio, Test
 from companion.rules.english.pronouns import THEM, UNSAID, topic
 from companion.rules.english.scope import Group, Misfit, Scope
+from companion.rules.english.traits import uniform
 from companion.rules.logic import TRUE, Comparison, Formula, primitives
 from companion.rules.normal import compare, conj, negate
 from companion.rules.pyramids import LARGER, PIECE
@@ -102,11 +103,17 @@ def _modified(things: NounPhrase, modifier: Predicate) -> NounPhrase | None:
 
 grammar.add("Compact", "Compact else", lambda things: renamed(things, replace(things.noun, other=True)))
 grammar.add("Compact", "Compact Anywhere", lambda things, _: None if things.noun.open else things)
-grammar.add("Compact", "one Modifier", lambda m: _modified(NounPhrase(_one, Noun(proform=True), "a"), m))
 grammar.add("Compact", "(those|the ones) Modifier", lambda m: _modified(phrase(determiners.the, _THOSE, "the"), m))
 grammar.add("Compact", "whatever (Finites|Gapped)", lambda m: _modified(phrase(determiners.generic, Noun(), "all"), m))
 grammar.add("NounPhrase", "Compact")
 grammar.add("NounPhrase", "another Noun", lambda noun: phrase(determiners.indefinite, replace(noun, other=True), "a"))
+
+
+@grammar.rule("Compact", "one Modifier")
+def _one_that(modifier: Predicate) -> NounPhrase | None:
+    """ "One red" is a count."""
+    counts = modifier.form == "other" and modifier.trait and modifier.trait.family
+    return None if counts else _modified(NounPhrase(_one, Noun(proform=True), "a"), modifier)
 
 
 def _one(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
@@ -176,11 +183,19 @@ def _no_three(count: int, noun: Noun) -> NounPhrase | None:
     return _negated(counted(limited(">=", Ratio(count)), noun)) if count > 2 else None
 
 
-@grammar.rule("Counted", "Counts of (OneValue|Likeness)")
+grammar.add("SomeValue", "(a|some) Aspect", uniform)
+
+
+@grammar.rule("Counted", "Counts of (OneValue|Likeness|SomeValue)")
 def _of_a_kind(test: Test, alike: Predicate) -> tuple[Test, Noun] | None:
     """ "At least three of one colour"."""
     noun = attach(Noun(plural=True), alike)
     return None if noun is None or test.share else (test, noun)
+
+
+@grammar.rule("NounPhrase", "a (mix|mixture|variety) of Plural")
+def _mixed(noun: Noun) -> NounPhrase | None:
+    return counted(limited(">=", Ratio(2)), noun) if noun.sort.values else None
 
 
 @grammar.rule("NounPhrase", "the only Noun")

@@ -14,6 +14,7 @@ from companion.rules.english.meaning import (
     describe,
     is_in,
     joined,
+    mixture,
     opposite,
     overlaps,
     relate,
@@ -86,6 +87,8 @@ def _with_adjectives(listed: tuple[Connective, Sequence[Predicate]], noun: Noun)
     families = {adjective.trait and adjective.trait.family for adjective in adjectives}
     if op == "and" and (len(families) > 1 or None in families):
         return attach(noun, joined("and", adjectives)) if not noun.plural else None
+    if op == "and" and noun.sort.is_structure and not noun.plural:
+        return attach(noun, mixture(adjectives))
     union = attach(noun, joined("or", adjectives))
     if union is None or op == "or":
         return union
@@ -112,7 +115,7 @@ grammar.add("Core", "(possible|available) Core", lambda noun: replace(noun, in_p
 @grammar.rule("Core", "(different|distinct|separate) Core")
 def _different(noun: Noun) -> Noun | None:
     """ "Every red touches a different blue" pairs them off, which the logic cannot say."""
-    return None if noun.tests and not noun.plural else replace(noun, other=not noun.plural, various=noun.plural)
+    return None if noun.tests and not noun.plural else replace(noun, other=not noun.plural, various=True)
 
 
 def _after_comma(first: Predicate, noun: Noun) -> Noun | None:
@@ -139,7 +142,9 @@ def _noun_list(op: Connective, nouns: Sequence[Noun], comma: bool) -> Noun | Non
         return None
     if any(noun.mutual or noun.other or noun.joined or noun.plural != last.plural for noun in nouns):
         return None
-    return replace(union_of(nouns), parts=tuple(nouns) if op == "and" else ())
+    return replace(
+        union_of(nouns), parts=tuple(nouns) if op == "and" else (), options=tuple(nouns) if op == "or" else ()
+    )
 
 
 add_lists(grammar, "Cores", "Core", _noun_list)
@@ -179,7 +184,9 @@ grammar.add("Noun", "Noun in (play|the game|the set)", lambda n: replace(n, in_p
 grammar.add("Anywhere", "[anywhere|somewhere] (in|of) (the|this|a) [whole|entire] koan|anywhere|somewhere|in there")
 grammar.add("Anywhere", "in (total|all)|altogether|overall|all told|at all|total")
 grammar.add(
-    "Noun", "Noun (combined|[put|taken|added] together)", lambda n: n if n.joined or n.measure == "weight" else None
+    "Noun",
+    "Noun (combined|[put|taken|added] together)",
+    lambda n: replace(n, options=()) if n.joined or n.measure == "weight" else None,
 )
 
 grammar.add("Modifier", "(that|which) Finites")

@@ -5,13 +5,13 @@ from dataclasses import replace
 from itertools import combinations, pairwise
 
 from companion.rules.chart import Grammar
-from companion.rules.english.determiners import none
+from companion.rules.english.determiners import none, universal
 from companion.rules.english.lists import Run, add_lists
-from companion.rules.english.meaning import about_all, combine, different, joined
+from companion.rules.english.meaning import about_all, about_several, combine, different, joined
 from companion.rules.english.noun_phrases import counted, renamed
 from companion.rules.english.nouns import modify
 from companion.rules.english.numbers import so_many_of
-from companion.rules.english.phrases import Noun, NounPhrase, Pair, Predicate, Test
+from companion.rules.english.phrases import Noun, NounPhrase, Predicate, Test
 from companion.rules.english.scope import Group, Misfit, Scope
 from companion.rules.logic import TRUE, Comparison, Connective, Formula, Var
 from companion.rules.normal import conj, disj, negate
@@ -20,27 +20,34 @@ from companion.rules.things import PIECE
 grammar = Grammar()
 
 
-def _between(scope: Scope, parts: Sequence[NounPhrase], predicate: Predicate, pair: Pair) -> Formula:
+def _is_one(things: NounPhrase) -> bool:
+    """Whether it is "a red" or "at least one red"."""
+    return things.kind == "a" or (things.kind == "number" and things.op == ">=" and not things.noun.plural)
+
+
+def _between(scope: Scope, parts: Sequence[NounPhrase], predicate: Predicate) -> Formula:
     """ "A red and a blue touch", "reds and blues never touch"."""
-    kinds = {part.kind for part in parts}
+    kinds = {"a" if _is_one(part) else part.kind for part in parts}
     several = len(parts) > 2 and not (predicate.compares and kinds == {"a"})
     if several or not kinds <= {"a", "bare", "all", "the", "pronoun", "it"}:
         raise Misfit("Say how the pieces relate two at a time, as in “a red touches a blue”.")
     if kinds == {"bare"} and not predicate.generic and predicate.role == "subject":
         predicate = replace(predicate, generic=not scope.either("All of them, or at least one?"))
+    # "A red and a blue must not touch" may be about every two.
+    banned = predicate.law and all(part.kind == "a" for part in parts) and scope.either("Some two, or every two?")
+    if banned:
+        parts = [replace(part, determiner=universal) for part in parts]
     role = predicate.role if predicate.role == "presence" else "subject"
     lone = Predicate(role=role if predicate.generic or kinds != {"bare"} else "object", generic=predicate.generic)
 
     def choosing(inner: Scope, chosen: tuple[Var, ...]) -> Formula:
         if len(chosen) == len(parts):
-            pairs = combinations(chosen, 2)
-            return conj(
-                *(conj(different(a, b) if parts[-1].kind == "a" else TRUE, pair(inner, a, b)) for a, b in pairs)
-            )
+            apart = conj(*(different(a, b) for a, b in combinations(chosen, 2))) if _is_one(parts[-1]) else TRUE
+            related = about_several(inner, predicate, chosen)
+            return disj(negate(apart), related) if banned else conj(apart, related)
         part = parts[len(chosen)]
-        said = replace(
-            lone, each=lambda deeper, var: choosing(deeper, (*chosen, var)), law=predicate.law and not chosen
-        )
+        law = predicate.law and not chosen and kinds != {"a"}
+        said = replace(lone, each=lambda deeper, var: choosing(deeper, (*chosen, var)), law=law)
         return part.apply(replace(inner, host=chosen[-1] if chosen and part.noun.other else None), said)
 
     return choosing(scope, ())
@@ -81,11 +88,11 @@ def _listed(op: Connective, parts: Sequence[NounPhrase], comma: bool = False) ->
                 found = [group(scope) for group in groups]
                 return conj(*(predicate.versus(scope, a, b) for a, b in pairwise(found)))
             if predicate.pair and not (predicate.whole and predicate.collective):
-                return _between(scope, parts, predicate, predicate.pair)
+                return _between(scope, parts, predicate)
             if predicate.whole and predicate.collective is not False and not predicate.floating:
                 if len(groups) < len(parts):
                     if predicate.pair:
-                        return _between(scope, parts, predicate, predicate.pair)
+                        return _between(scope, parts, predicate)
                     if predicate.collective:
                         raise Misfit
                 elif predicate.collective or not scope.either("Together, or each?"):
@@ -168,7 +175,7 @@ def _shared_modifier(things: NounPhrase, modifier: Predicate) -> NounPhrase | No
         return None
     if (modifier.form == "s" and op == "and") or (modifier.trait and modifier.trait.family):
         return None
-    if modifier.pair and op == "and" and things.kind == "a":
+    if modifier.pair and op == "and" and not any(part.noun.plural for part in parts):
         return NounPhrase(lambda scope, _, said: _jointly(scope, things, modifier, said), Noun(open=True), "a")
     if any(part.kind not in ("a", "bare", "number", "all", "no", "the") for part in parts):
         return None
@@ -178,8 +185,7 @@ def _shared_modifier(things: NounPhrase, modifier: Predicate) -> NounPhrase | No
 
 def _jointly(scope: Scope, things: NounPhrase, modifier: Predicate, predicate: Predicate) -> Formula:
     both = joined("and", [modifier, predicate])
-    assert both.pair is not None
-    return _between(replace(scope, host=None), things.parts, replace(both, generic=False), both.pair)
+    return _between(replace(scope, host=None), things.parts, replace(both, generic=False))
 
 
 grammar.add("Objects", "Holdings", lambda things: None if things.comma else things)

@@ -51,6 +51,11 @@ class Predicate:
     contest: bool = False
     #: Whether it starts with "all", "both" or "each".
     floating: bool = False
+    #: Whether `whole` says what its pairs or pieces cannot: all may "point at the same piece", or be "red and blue".
+    joint: bool = False
+    #: Whether it only allows ("may be flat"), and whether it sets a limit ("has at most two"), which makes that a rule.
+    permits: bool = False
+    limits: bool = False
 
 
 @dataclass(frozen=True)
@@ -93,12 +98,14 @@ class Noun:
     #: For "largest": when one thing beats another.
     beats: Pair | None = None
     other: bool = False
-    #: For "different pieces", which may mean that each of several subjects has its own.
+    #: For "a different piece" or "different pieces", which may mean that each of several subjects has its own.
     various: bool = False
     in_play: bool = False
     name: str | None = None
     #: Set for "reds and blues", whose `tests` give the union.
     parts: "tuple[Noun, ...]" = ()
+    #: The same for "reds or blues".
+    options: "tuple[Noun, ...]" = ()
     joined: bool = False
     modified: bool = False
     open: bool = False
@@ -123,6 +130,13 @@ class NounPhrase:
     elided: bool = False
     #: Whether it is a fraction of a whole: "half of the pips".
     share: bool = False
+
+    @property
+    def is_limit(self) -> bool:
+        """Whether it rules something out, as "at most two reds" and "only reds" do, and "a red" does not."""
+        if self.parts:
+            return all(part.is_limit for part in self.parts)
+        return self.kind in ("no", "other") or (self.kind == "number" and self.op not in (">=", ">"))
 
     def apply(self, scope: Scope, predicate: Predicate) -> Formula:
         return self.determiner(scope, self.noun, predicate)

@@ -17,8 +17,8 @@ from companion.rules.english.meaning import (
 from companion.rules.english.phrases import Form, Noun, NounPhrase, Pair, Predicate, Way
 from companion.rules.english.relations import back, holder_of, one_of, sharing, together, with_object, within
 from companion.rules.english.scope import Group, Misfit, Scope
-from companion.rules.logic import TRUE, Formula, Is, Link, Var
-from companion.rules.normal import conj, disj, negate, rel
+from companion.rules.logic import TRUE, Formula, Is, Link, Sort, Var
+from companion.rules.normal import compare, conj, disj, negate, rel
 from companion.rules.pyramids import (
     ABOVE,
     BOTTOM_OF,
@@ -161,6 +161,21 @@ grammar.words(
 )
 
 
+def _taller(scope: Scope, a: Var, b: Var) -> Formula:
+    return _TALLER(scope, a, b) if a.sort is PIECE else compare(">", scope.size(Group.of(a)), scope.size(Group.of(b)))
+
+
+grammar.words("Tallest", {"tallest": _taller, "shortest": back(_taller)})
+grammar.words("Biggest", {"largest|highest": _taller, "smallest": back(_taller)})
+grammar.add("Core", "Tallest Core", lambda beats, noun: _by_height(beats, noun, PIECE, STACK))
+grammar.add("Core", "Biggest Core", lambda beats, noun: _by_height(beats, noun, STACK))
+
+
+def _by_height(beats: Pair, noun: Noun, *sorts: Sort) -> Noun | None:
+    """A stack's height is its number of pieces."""
+    return replace(noun, beats=beats) if noun.sort in sorts and noun.measure == "count" and not noun.beats else None
+
+
 @grammar.rule("Attributive", "Comparative")
 @grammar.rule("Complement", "Comparative|of [a] Comparative size")
 def _than_it(holds: Pair) -> Predicate:
@@ -214,7 +229,7 @@ grammar.words(
         "hooked": _alone(_slanting(True)),
     },
 )
-grammar.words("Complement", {"(on its own|by itself)": _ISOLATED})
+grammar.words("Complement", {"[all] (on its own|by itself)": _ISOLATED})
 
 
 def _all_connected(scope: Scope, group: Group) -> Formula:

@@ -8,7 +8,7 @@ from companion.rules.chart import Grammar
 from companion.rules.english.determiners import only
 from companion.rules.english.having import having
 from companion.rules.english.lists import Run, add_lists
-from companion.rules.english.meaning import TOUCHING, about_all, combine, joined, opposite
+from companion.rules.english.meaning import TOUCHING, about_all, combine, joined, mixture, opposite
 from companion.rules.english.phrases import Form, Noun, NounPhrase, Predicate, Way
 from companion.rules.english.relations import with_object
 from companion.rules.english.scope import Group, Scope
@@ -33,6 +33,9 @@ def _complement_list(op: Connective, parts: Sequence[Predicate], comma: bool) ->
         return None
     if op == "or" and parts[0].negated and not any(part.negated for part in parts[1:]):
         return None
+    families = {part.trait and part.trait.family for part in parts}
+    if op == "and" and len(families) == 1 and None not in families:
+        return mixture(parts)
     return None if _shares_object(parts) else _listed(op, parts)
 
 
@@ -54,7 +57,7 @@ def floated(predicate: Predicate, word: str) -> Predicate:
         return replace(predicate, collective=False, generic=True, floating=True)
     if word == "together":
         return replace(predicate, collective=True, generic=True)
-    inner = replace(predicate, collective=False if predicate.each else predicate.collective)
+    inner = replace(predicate, collective=False if predicate.each and not predicate.joint else predicate.collective)
     return replace(
         inner,
         each=None if word == "all" else inner.each,
@@ -109,7 +112,8 @@ def _law(predicate: Predicate) -> Predicate:
 
 
 def _may(predicate: Predicate) -> Predicate:
-    return replace(predicate if predicate.able else _law(predicate), form="other")
+    permission = replace(_law(predicate), permits=not predicate.limits)
+    return replace(predicate if predicate.able else permission, form="other")
 
 
 def _never(predicate: Predicate) -> Predicate:
@@ -181,6 +185,9 @@ def _only_be(way: Way, noun: Noun) -> Predicate | None:
     return _only(replace(way, form="base"), noun) if way.form == "other" else None
 
 
+grammar.add("Only", "only [ever] be Adjective", lambda adjective: replace(adjective, limits=True))
+
+
 @grammar.rule("Only", "only (Have|Contain|Use) Noun")
 def _has_only(form: Form, noun: Noun) -> Predicate:
     return replace(having(NounPhrase(only, noun, "other")), form=form)
@@ -188,4 +195,4 @@ def _has_only(form: Form, noun: Noun) -> Predicate:
 
 @grammar.rule("Only", "only (Have|Contain|Use) NounPhrase")
 def _only_has(form: Form, things: NounPhrase) -> Predicate | None:
-    return replace(having(things, exact=True), form=form) if things.kind == "number" else None
+    return replace(having(things, exact=True), form=form, limits=True) if things.kind == "number" else None

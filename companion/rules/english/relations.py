@@ -15,11 +15,9 @@ from companion.rules.english.meaning import (
 )
 from companion.rules.english.phrases import Form, Noun, NounPhrase, Pair, Predicate, Role, Way
 from companion.rules.english.scope import KOAN, Group, Misfit, Scope
-from companion.rules.logic import Connective, Formula, Sort, Var, signature
-from companion.rules.normal import conj, exists, join, negate
-from companion.rules.pyramids import (
-    PIECE,
-)
+from companion.rules.logic import TRUE, Connective, Formula, Sort, Var, signature
+from companion.rules.normal import conj, disj, exists, join, negate
+from companion.rules.pyramids import PIECE
 
 grammar = Grammar()
 
@@ -76,6 +74,13 @@ def _one_way_only(first: Way, second: Way) -> Way:
     return _merged(lambda s, a, b: conj(first.holds(s, a, b), negate(second.holds(s, a, b))), (first, second))
 
 
+@grammar.rule("Ways", "Way Conjunction (is|are) Way")
+def _active_and_passive(first: Way, op: Connective, second: Way) -> Way | None:
+    """ "Points at or is pointed at by"."""
+    fits = first.form in ("s", "base") and second.form not in ("s", "base")
+    return _way_list(op, [first, replace(second, form=first.form)], comma=False) if fits else None
+
+
 def _apart_from(scope: Scope, way: Way, things: NounPhrase, var: Var) -> NounPhrase:
     """Whether "points at every red" needs a red to point at itself, or "the same size as a red" counts itself."""
     noun = things.noun
@@ -117,7 +122,13 @@ def with_object(way: Way, things: NounPhrase) -> Predicate:
 
     ends_in_noun = things.kind not in ("pronoun", "it")
     return Predicate(
-        each=each, form=way.form, open=ends_in_noun, generic=way.role == "rival", able=way.role == "goal", object=things
+        each=each,
+        form=way.form,
+        open=ends_in_noun,
+        generic=way.role == "rival",
+        able=way.role == "goal",
+        object=things,
+        limits=things.is_limit,
     )
 
 
@@ -140,23 +151,23 @@ grammar.add("Complement", "Relating", lambda predicate: predicate if predicate.f
 def same_object(way: Way, noun: Noun) -> Predicate | None:
     """ "Point at the same piece"."""
 
-    def pair(scope: Scope, a: Var, b: Var) -> Formula:
+    def pair(scope: Scope, *pieces: Var) -> Formula:
         target = scope.fresh(PIECE, noun)
-        return exists(target, conj(describe(scope, noun, target), *(way.holds(scope, v, target) for v in (a, b))))
+        return exists(target, conj(describe(scope, noun, target), *(way.holds(scope, v, target) for v in pieces)))
 
     def whole(scope: Scope, group: Group) -> Formula:
+        if group.members:
+            return pair(scope, *group.members)
         target = scope.fresh(PIECE, noun)
-        shared = scope.each(group.has, lambda piece: way.holds(scope, piece, target))
-        return exists(target, conj(describe(scope, noun, target), shared))
+        # In "all the pieces touch the same piece", that one cannot touch itself.
+        others = group.has(target) == TRUE and not scope.language.self_relating
+        among = (lambda piece: different(piece, target)) if others else group.has
+        shared = scope.each(among, lambda piece: way.holds(scope, piece, target))
+        found = exists(target, conj(describe(scope, noun, target), shared))
+        return disj(negate(scope.some(group.has)), found) if noun.tests else found
 
     fits = noun.sort is PIECE and not noun.plural and not way.compares
-    return (
-        Predicate(
-            pair=pair, whole=whole if way.loops or way.role == "goal" else None, form=way.form, compares=True, open=True
-        )
-        if fits
-        else None
-    )
+    return Predicate(pair=pair, whole=whole, form=way.form, compares=True, open=True, joint=True) if fits else None
 
 
 def holder_of(scope: Scope, var: Var) -> Var:
@@ -189,7 +200,8 @@ def together(form: Form | None, noun: Noun) -> Predicate | None:
 
     if not noun.sort.is_structure or noun.plural:
         return None
-    return Predicate(pair=sharing(noun), whole=whole, form=form or "other", compares=True, collective=True, open=True)
+    said = Predicate(pair=sharing(noun), whole=whole, compares=True, collective=True, open=True, joint=True)
+    return replace(said, form=form or "other")
 
 
 grammar.add(

@@ -7,7 +7,7 @@ from itertools import pairwise
 from companion.rules.chart import Grammar
 from companion.rules.english import determiners
 from companion.rules.english.clauses import denial
-from companion.rules.english.having import leaves
+from companion.rules.english.having import having, leaves
 from companion.rules.english.lists import add_lists
 from companion.rules.english.meaning import about, about_all, combine, opposite, presence
 from companion.rules.english.noun_phrases import phrase
@@ -123,8 +123,11 @@ grammar.add("If", "if|whenever|when|wherever|(provided|so long as|as long as) [t
 grammar.add("Iff", "if [,] and only if [,]|iff|when and only when|just in case")
 
 
-def _infix(first: Clause, whole: Clause) -> Clause:
-    return replace(whole, lead=first.lead)
+def _infix(first: Clause, whole: Clause) -> Clause | None:
+    """ "Black if" is about the koan's stone."""
+    word = first.fragment.noun if first.fragment and first.fragment.kind == "bare" else Noun()
+    stone = word.headless and not word.plural and [trait.name for trait in word.traits] in (["white"], ["black"])
+    return None if stone else replace(whole, lead=first.lead)
 
 
 grammar.add("Framed", "Tight [,] If Tight", lambda result, _, given: _infix(result, _conditional(_, given, result)))
@@ -324,11 +327,13 @@ grammar.add(
 )
 grammar.add("Passes", "(follows|follow|obeys|obey|fits|satisfies|matches) (the|my) rule", lambda: True)
 grammar.add("Passes", "((does|do) not have|lacks|lack) Nature|(is|are|'s) (Bad|not Good)|fails|fail", lambda *_: False)
+grammar.add("Passes", "(has|have|gets|get) a black stone", lambda: False)
 grammar.add("Verdict", "Koan Passes", lambda _, positive: positive)
 grammar.words(
     "Verdict",
     {"akhtbn|akhbn|khtbn|anything goes|[has] [the] buddha nature|white|true|valid": True, "false|invalid": False},
 )
+grammar.words("Verdict", {"[a] white stone": True, "black|[a] black stone": False})
 grammar.words("When", {"(If|Iff|only (if|when)) [,|:]|:": True, "unless|except (if|when)": False})
 
 
@@ -339,6 +344,18 @@ def _signed(body: Clause, positive: bool) -> Clause | None:
 @grammar.rule("Rule", "Verdict [,] When Statements")
 def _opened(verdict: bool, when: bool, body: Clause) -> Clause | None:
     return _signed(body, verdict == when)
+
+
+grammar.add(
+    "Else",
+    "(otherwise|else|if not) [,] Verdict|Verdict (otherwise|If [there|it] [is|are|does] not)",
+    lambda verdict, _: verdict,
+)
+
+
+@grammar.rule("Rule", "Verdict [,] When Statements [,|;|.] [and|but] Else")
+def _opened_both_ways(verdict: bool, when: bool, body: Clause, otherwise: bool) -> Clause | None:
+    return _opened(verdict, when, body) if when and otherwise != verdict else None
 
 
 @grammar.rule("Rule", "If Listing [,] [then] Verdict")
@@ -374,6 +391,16 @@ def _clause_sequence(parts: Sequence[Clause]) -> Clause:
 def _described(predicate: Predicate) -> Clause | None:
     """ "Monochrome", "connected"."""
     return None if predicate.each or predicate.floating else _koans_do(None, predicate)
+
+
+@grammar.rule("Rule", "worth Holdings")
+def _worth(things: NounPhrase) -> Clause | None:
+    return _koans_do(None, having(things, exact=True)) if things.noun.measure == "weight" else None
+
+
+@grammar.rule("Rule", "not all Likeness")
+def _not_all(likeness: Predicate) -> Clause:
+    return Clause(lambda scope: negate(about_all(scope, likeness, KOAN)))
 
 
 @grammar.rule("Framed", "Counts of (these|the following) [is true|are true|holds|hold] : Alternatives")

@@ -56,7 +56,8 @@ def incoming(node: Var, arrow: Var) -> Term:
 DEFINITIONS = {
     "node": "A triangle, a circle or a square. Where it is drawn does not matter.",
     "arrow, edge": "It runs one way, from a node to a node, and has no shape. Repeated arrows are counted one by one.",
-    "self-loop, loop": "An arrow from a node to itself. It is both incoming and outgoing.",
+    "self-loop": "An arrow from a node to itself. It is both incoming and outgoing.",
+    "loop": "A self-loop or a cycle. If both make sense, you are asked which.",
     "points at": "It has an arrow to the other, or to itself by a self-loop. Repeating an arrow adds no new target.",
     "repeated arrow": "Another arrow has the same start and the same end.",
     "two-way arrow": "It joins two nodes, and another arrow goes back.",

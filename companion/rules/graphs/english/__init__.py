@@ -13,8 +13,8 @@ from companion.rules.errors import RuleError
 from companion.rules.forbidden import off_limits
 from companion.rules.graphs import words
 from companion.rules.graphs.english import arrows, ends, finishing, linking, measures, nodes, ways, wholes
-from companion.rules.graphs.english.refusals import BANNED, UNSAID, loop_for_cycle
-from companion.rules.graphs.english.tokens import LEXICON
+from companion.rules.graphs.english.refusals import BANNED, UNSAID
+from companion.rules.graphs.english.tokens import LEXICON, senses_of_loop
 from companion.rules.logic import TRUE, Formula, Is, Var
 from companion.rules.pyramids import ASPECTS, STRUCTURES, TRAITS
 
@@ -22,7 +22,7 @@ _RENAMED = {"piece": "node", "pieces": "nodes", "koan": "graph", "koans": "graph
 _ONLY_PYRAMIDS = (
     *(f"{sort}{ending}" for sort in (*ASPECTS, *STRUCTURES) for ending in ("", "s")),
     *(f"{name}s" for name in (*TRAITS, "ungrounded")),
-    *[
+    *(
         "pip",
         "pips",
         "value",
@@ -32,28 +32,15 @@ _ONLY_PYRAMIDS = (
         "tall",
         "deep",
         "height",
-        "largest",
-        "smallest",
-        "highest",
-        "topmost",
-        "uppermost",
-        "lowest",
-    ],
-    *[
-        "touching",
-        "contact",
-        "pointing",
-        "stacking",
-        "nesting",
-        "outweigh",
-        "outweighs",
-        "outweighing",
-        "outscore",
-        "outscores",
-        "left",
-        "off",
-    ],
-    *["average", "mean", "repeated", "duplicate", "duplicated", "partner", "companion"],
+        "heights",
+        "taller",
+        "shorter",
+        "higher",
+    ),
+    *("largest", "smallest", "highest", "topmost", "uppermost", "lowest", "left", "off"),
+    *("touching", "contact", "pointing", "stacking", "nesting"),
+    *("outweigh", "outweighs", "outweighing", "outscore", "outscores"),
+    *("average", "mean", "repeated", "duplicate", "duplicated", "partner", "companion"),
 )
 
 
@@ -78,7 +65,10 @@ class _Graphs(Language):
 
     def off_limits(self, tokens: Sequence[Token], start: int = 0) -> RuleError | None:
         telling = [token for token in tokens if token.key != "round"]
-        return off_limits(telling, BANNED, UNSAID, "shapes, arrows, paths or cycles") or loop_for_cycle(tokens)
+        return off_limits(telling, BANNED, UNSAID, "shapes, arrows, paths or cycles")
+
+    def senses(self, tokens: list[Token]) -> tuple[str, list[list[Token]]]:
+        return senses_of_loop(tokens)
 
     def holding(self, scope: Scope, things: NounPhrase, piece: Var) -> Formula:
         return arrows.holding(scope, things, piece)

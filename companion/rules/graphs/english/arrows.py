@@ -10,9 +10,7 @@ from companion.rules.english.phrases import Each, Noun, NounPhrase, Predicate
 from companion.rules.english.relations import holder_of
 from companion.rules.english.scope import Misfit, Scope
 from companion.rules.english.traits import non
-from companion.rules.graphs.english.ways import (
-    POINTS_AT,
-)
+from companion.rules.graphs.english.ways import POINTS_AT
 from companion.rules.graphs.words import ARROW, END, HEAD, LOOP, NODE, REPEATED, TAIL, TWO_WAY
 from companion.rules.logic import TRUE, Formula, Is, Link, Rel, Term, Trait, Var, walk
 from companion.rules.normal import compare, conj, disj, negate, rebuild, rel, witness

@@ -8,12 +8,7 @@ from companion.rules.english.numbers import resolved
 from companion.rules.english.phrases import Form, Noun, NounPhrase, Pair, Predicate, Ratio, Test, Way
 from companion.rules.english.relations import with_object
 from companion.rules.english.scope import Misfit, Scope
-from companion.rules.graphs.english.ways import (
-    ENDS_AT,
-    ONE_EACH,
-    STARTS_AT,
-    VISITING,
-)
+from companion.rules.graphs.english.ways import ENDS_AT, ONE_EACH, STARTS_AT, VISITING
 from companion.rules.graphs.words import ARROW, HEAD, NODE, SHAPE, TAIL
 from companion.rules.logic import SAME, TRUE, Formula, Term, Var, conjuncts
 from companion.rules.normal import conj, disj, exists, negate, rel, tally, witness
@@ -161,10 +156,10 @@ def _to_one_node(form: Form, test: Test, _: object) -> Predicate:
 
 @grammar.rule("Only", "only (Go|Point|Lead) from Objects To Objects")
 def _only_from_to(form: Form, start: NounPhrase, _: object, end: NounPhrase) -> Predicate:
-    return replace(_from_to(form, start, end), generic=True)
+    return replace(_from_to(form, start, end), generic=True, limits=True)
 
 
-grammar.add("Only", "only Spanning EndsAre", lambda form, pair: replace(_ends(form, pair), generic=True))
+grammar.add("Only", "only Spanning EndsAre", lambda form, pair: replace(_ends(form, pair), generic=True, limits=True))
 
 
 grammar.add("FromTo", "from Objects To Objects", lambda start, _, end: _from_to(None, start, end))

@@ -90,7 +90,6 @@ def _by(op: Comparison) -> Relation:
 _IN, _OUT, _BOTH = _degree(incoming), _degree(outgoing), _degree(incoming, outgoing)
 grammar.words("Gauge", {"indegree": _IN, "outdegree": _OUT, "[total] degree": _BOTH, "length": _length, "size": _size})
 grammar.words("Gauges", {"indegrees": _IN, "outdegrees": _OUT, "degrees": _BOTH})
-grammar.add("Quantity", "number Plural")
 grammar.words("Higher", {"higher|greater|larger|bigger": _by(">"), "lower|smaller": _by("<"), "different": _by("!=")})
 
 grammar.add("Measured", "[a|an] Gauge [of|that is] Tests", measured)

@@ -1,11 +1,5 @@
 """Words that show a rule to be about a graph's drawing, or about what the language cannot see."""
 
-from collections.abc import Sequence
-from itertools import pairwise
-
-from companion.rules.chart import Token
-from companion.rules.errors import RuleError
-
 #: Each refusal, with the words and pairs of words that call for it.
 BANNED = {
     "A rule may not use the layout, which is no part of a graph; say what the nodes are and how arrows join them.": (
@@ -42,18 +36,3 @@ UNSAID = {
     "distances along the arrows": "distance, shortest path, steps away, hops away",
     "the sides of shapes": "side, sides, corners",
 }
-_BEFORE_A_CYCLE, _AFTER_A_CYCLE = (
-    {"closed", "form", "forms", "make"},
-    {"of", "through", "containing", "contains", "with"},
-)
-
-
-def loop_for_cycle(tokens: Sequence[Token]) -> RuleError | None:
-    """The advice for a rule that did not parse, if it seems to say "loop" for a cycle."""
-    for before, after in pairwise(token for token in tokens if token.key != "a"):
-        if (after.key in ("loop", "loops") and before.key in _BEFORE_A_CYCLE) or (
-            before.key in ("loop", "loops") and after.key in _AFTER_A_CYCLE
-        ):
-            message = "A loop is one arrow from a node to itself; for a way round through several nodes, say “cycle”."
-            return RuleError(message, position=before.start)
-    return None

@@ -10,8 +10,8 @@ _SPELLINGS = {
     "graphs": "koans digraphs diagrams",
     "arrow": "edge arc",
     "arrows": "edges arcs",
-    "loop": "selfloop",
-    "loops": "selfloops",
+    "self loop": "selfloop",
+    "self loops": "selfloops",
     "cycle": "circuit",
     "cycles": "circuits",
     "path": "route",
@@ -29,7 +29,7 @@ _SPELLINGS = {
     "triangle": "△ ▲",
     "points at": "→",
 }
-#: Two words, and the one or more that they come to.
+#: Two words, and the one or more that they come to. Those have no value, which tells "self loop" from a bare "loop".
 _PAIRS = {
     **{f"self {word}": "loop" for word in ("loop", "arrow")},
     **{f"self {word}s": "loops" for word in ("loop", "arrow")},
@@ -61,7 +61,7 @@ def _retouch(text: str, tokens: list[Token]) -> list[Token]:
         keys = [each.key for each in found[-3:]]
         counted = last.key in ("#number", "one")
         if meaning := _PAIRS.get(f"{last.key} {token.key}"):
-            found[-1:] = [Token(word, word, last.start, token.end) for word in meaning.split()]
+            found[-1:] = [Token(word, None, last.start, token.end) for word in meaning.split()]
         elif (last.value, token.key) == (2, "way"):
             found[-1] = Token("bidirectional", None, last.start, token.end)
         elif counted and token.key in ("cycle", "cycles") and _is_a_length(text, last, token):
@@ -76,6 +76,19 @@ def _retouch(text: str, tokens: list[Token]) -> list[Token]:
         else:
             found.append(token)
     return found
+
+
+def senses_of_loop(tokens: list[Token]) -> tuple[str, list[list[Token]]]:
+    """Many players call a cycle a loop. A rule that also says "cycle" or "self-loop" means the other by it."""
+    cycles = [
+        token._replace(key=token.key.replace("loop", "cycle")) if token.value in ("loop", "loops") else token
+        for token in tokens
+    ]
+    if cycles == tokens or any(token.key in ("cycle", "cycles", "acyclic") for token in tokens):
+        return "", [tokens]
+    if any(token.key in ("loop", "loops") for token in cycles):
+        return "", [cycles]
+    return "Is a loop one arrow from a node to itself, or any cycle?", [tokens, cycles]
 
 
 def _is_a_length(text: str, number: Token, noun: Token) -> bool:

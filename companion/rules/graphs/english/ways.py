@@ -242,7 +242,7 @@ VISITING = Way(_visits)
 def _one_for_all(way: Way, noun: Noun) -> Predicate | None:
     """In "every node points at one node", it may be the same one."""
     shared = same_object(way, noun)
-    return replace(shared, pair=None, compares=False) if shared and shared.whole else None
+    return replace(shared, pair=None, compares=False) if shared and (way.loops or way.role == "goal") else None
 
 
 @grammar.rule("Complement", "only [ever] Ways Noun")

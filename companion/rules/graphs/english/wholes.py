@@ -182,6 +182,11 @@ def _so_many_form(count: int, noun: Noun, _: Form) -> Clause | None:
     return Clause(lambda scope: in_one(scope, Noun(CYCLE), lambda ring: whole(scope, ring))) if fits else None
 
 
+@grammar.rule("Clause", "[the] arrows (Form a cycle|Go (round|around) in a (circle|cycle))")
+def _going_round(_: Form) -> Clause:
+    return Clause(_asked("Some of the arrows, or all, through every node?", _counted(CYCLE, ">=", 1), _RING))
+
+
 def _through_all(scope: Scope, var: Var) -> Formula:
     if var.sort not in (CYCLE, PATH):
         raise Misfit
