@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Self, TypeAlias
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 from koan.errors import InputError
@@ -24,6 +23,10 @@ class Network:
     """One ONNX file. `run` may be called from several threads."""
 
     def __init__(self, path: Path) -> None:
+        # onnxruntime reports to its makers, under a lasting identifier, unless this is set before it is imported.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        import onnxruntime
+
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = min(_MAX_THREADS, os.cpu_count() or 1)
         options.enable_cpu_mem_arena = False  # The arena would keep the largest picture's memory for good.
