@@ -111,14 +111,24 @@ class Reader:
 
 
 def read_as_set_up(
-    reader: PictureReader, picture: Picture, setup: Setup | None, colours: Sequence[Colour] | None
+    reader: PictureReader,
+    picture: Picture,
+    setup: Setup | None,
+    colours: Sequence[Colour] | None,
+    *,
+    within: Sequence[Box] | None = None,
+    ignored: selection.Ignored | None = None,
 ) -> Table:
-    """Reads with all of a calibration, if there is one: its camera, white reference, ignored areas and stones."""
+    """Reads with all of a calibration, if there is one: its camera, white reference, ignored areas and stones.
+
+    `within` is as for `Reader.read`, and `ignored` takes the place of the calibration's areas.
+    """
     if not setup:
-        return reader.read(picture, None, colours)
+        return reader.read(picture, None, colours, within=within, ignored=ignored)
     require_same_size(picture, setup.camera)
     balanced = replace(picture, rgb=setup.balanced(picture.rgb))
-    return reader.read(balanced, setup.camera, colours, ignored=setup.ignores, stones=setup.stones)
+    ignored = ignored or setup.ignores
+    return reader.read(balanced, setup.camera, colours, within=within, ignored=ignored, stones=setup.stones)
 
 
 def require_same_size(picture: Picture, camera: Camera) -> None:
