@@ -1,8 +1,22 @@
 """Fixtures for the tests of the store, the pages and whole games."""
 
+import gc
 from contextlib import closing
 
 import pytest
+
+
+def pytest_collection_finish():
+    """Or each full collection sweeps all the libraries again."""
+    gc.freeze()
+
+
+@pytest.fixture(scope="session")
+def compiled_templates(tmp_path_factory):
+    """Each test has an app of its own, which would spend 0.4 s compiling the same templates."""
+    from jinja2 import FileSystemBytecodeCache
+
+    return FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
 
 
 @pytest.fixture
@@ -21,7 +35,7 @@ def reader():
 
 
 @pytest.fixture
-def make_app(store, reader):
+def make_app(store, reader, compiled_templates):
     """Makes the app, with `create_app`'s options, on this test's store and scripted reader."""
     from companion.web.app import create_app
 
@@ -29,6 +43,7 @@ def make_app(store, reader):
 
     def make(**options):
         made.append(create_app(store, options.pop("reader", reader), **options))
+        made[-1].jinja_env.bytecode_cache = compiled_templates
         return made[-1]
 
     yield make
