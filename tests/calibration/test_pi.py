@@ -147,16 +147,20 @@ def test_a_stall_in_play_is_survived_with_the_same_focus(pi, source):
     assert (pi.opened[1].lens, pi.opened[1].focus_cycles) == (pi.opened[0].lens, 0)
 
 
-def test_a_camera_that_will_not_close_does_not_hold_up_the_game(pi, source, monkeypatch):
+@pytest.mark.parametrize("has_worked", [True, False])
+def test_a_camera_that_will_not_close_holds_nothing_up_and_asks_for_one_restart(pi, source, monkeypatch, has_worked):
     monkeypatch.setattr(adapter, "CLOSE_WAIT_S", 0.01)
-    source.read()
+    if has_worked:
+        source.read()
     pi.stalled, pi.unstuck = True, threading.Event()
     with pytest.raises(CameraError, match="stopped sending"):
         source.read()
     with pytest.raises(CameraError, match="stuck"):
         source.read()
+    assert source.needs_restart is has_worked
     pi.unstuck.set()
     source._closing.join()
+    assert not source.needs_restart
 
 
 def test_of_two_cameras_the_calibrated_one_is_taken_whatever_their_order(pi):

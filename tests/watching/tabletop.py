@@ -50,7 +50,7 @@ def slid(solids, x, y, degrees=0):
 class Tabletop(Source):
     """`things` maps a name to a list of pieces, or to (stone, x, y). `hand` is where the fingertips are."""
 
-    live = True
+    live, needs_restart = True, False
 
     def __init__(self):
         self.things, self.hand, self.shadow, self.light, self.camera = {}, None, None, 1.0, CAMERA

@@ -38,6 +38,10 @@ class AutomaticSource(Source):
             "No camera was found; plug in a USB webcam, or connect a Pi camera’s ribbon with the power off."
         )
 
+    @property
+    def needs_restart(self) -> bool:
+        return any(source.needs_restart for source in self._choices)
+
     def relock(self, focus: bool | float = False, mains_hz: int | None = None) -> None:
         for source in self._choices:
             source.relock(focus, mains_hz)

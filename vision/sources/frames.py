@@ -68,6 +68,11 @@ class Source(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
+    @property
+    def needs_restart(self) -> bool:
+        """Whether a camera that has worked is now held by something that only the end of this process frees."""
+        return False
+
     def relock(self, focus: bool | float = False, mains_hz: int | None = None) -> None:  # noqa: B027
         """Has the next `read` measure and lock exposure and colour again. Safe in any thread.
 

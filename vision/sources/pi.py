@@ -45,9 +45,20 @@ class PiSource(LiveSource):
         self._modes: dict[str, dict[str, Any]] = {}
         self._closing: threading.Thread | None = None
 
+    @property
+    def needs_restart(self) -> bool:
+        # One that sticks before its first lock would stick again, and every restart interrupts the game.
+        return self._is_stuck and self.device is not None
+
+    @property
+    def _is_stuck(self) -> bool:
+        return bool(self._closing and self._closing.is_alive())
+
     def _open(self) -> None:
-        if self._closing and self._closing.is_alive():
-            raise CameraError("The camera is stuck; switch the Pi off, check the camera’s ribbon, and start it again.")
+        if self._is_stuck:
+            raise CameraError(
+                "The camera is stuck; if it is not back in three minutes, switch the Pi off and check its ribbon."
+            )
         library = _picamera2()
         self._info = self._choose(library.global_camera_info())
         self._camera = camera = library(self._info["Num"])
@@ -155,12 +166,10 @@ class PiSource(LiveSource):
             request.release()
 
     def _release(self) -> None:
-        with suppress(Exception):
-            self._let_go()
-        camera, self._camera = self._camera, None
+        camera, request, self._camera, self._request = self._camera, self._request, None, None
         if camera:
             # Closing can wait for ever on a stalled sensor, and the game must go on.
-            self._closing = threading.Thread(target=_shut, args=[camera], name="closing the camera", daemon=True)
+            self._closing = threading.Thread(target=_shut, args=[camera, request], name="closing", daemon=True)
             self._closing.start()
             self._closing.join(CLOSE_WAIT_S)
 
@@ -215,7 +224,10 @@ def _agree(metadata: Metadata, wanted: Metadata) -> bool:
     return all(name in metadata and np.allclose(metadata[name], value, rtol=0.03) for name, value in wanted.items())
 
 
-def _shut(camera: Any) -> None:
+def _shut(camera: Any, request: Any) -> None:
+    with suppress(Exception):
+        if request:
+            request.release()
     # A capture that timed out stays queued, and closing would wait behind it.
     with suppress(Exception):
         camera.cancel_all_and_flush()
