@@ -1,8 +1,6 @@
 """The camera's three figures, from the filmed round: python benchmarks/watching.py [latency] [idle] [memory]"""
 
-import gc
 import json
-import os
 import statistics
 import sys
 import tempfile
@@ -161,9 +159,12 @@ class Evening(Source):
             yield Frame(self.time_s, small, frame.size_px, lambda: Picture(frame.picture().rgb))
 
 
-def _resident_mb() -> float:
-    gc.collect()
-    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+def _memory_mb() -> tuple[float, float]:
+    """The resident size now, and its peak since this was last asked."""
+    status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
+    Path("/proc/self/clear_refs").write_text("5")
+    now_kib, peak_kib = (int(status[name].split()[0]) for name in ("VmRSS", "VmHWM"))
+    return now_kib * 1024 / 1e6, peak_kib * 1024 / 1e6
 
 
 def memory() -> None:
@@ -172,9 +173,11 @@ def memory() -> None:
             source.ended.acquire()
             view, folder = master.ask("/master"), app.extensions["zendo"].store.folder
             disk_mb = sum(each.stat().st_size for each in folder.glob("*") if each.is_file()) / 1e6
+            now_mb, peak_mb = _memory_mb()
             print(
-                f"After {source.time_s / 3600:.2f} h ({source.frames} frames): {_resident_mb():.0f} MB resident, "
-                f"{disk_mb:.0f} MB on disk, {len(view['koans'])} of {len(TRUTH['koans'])} koans logged this round",
+                f"After {source.time_s / 3600:.2f} h ({source.frames} frames): {now_mb:.0f} MB resident, "
+                f"{disk_mb:.0f} MB on disk. This round: {peak_mb:.0f} MB at the peak, "
+                f"{len(view['koans'])} of {len(TRUTH['koans'])} koans logged",
                 flush=True,
             )
             master.ask("/master/next-round", {"round": view["round"]["id"]})

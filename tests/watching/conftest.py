@@ -2,8 +2,7 @@ import logging
 
 import pytest
 
-from companion.web.camera.routes import EXTENSION
-from companion.web.camera.service import CameraService
+from companion.web.camera.service import EXTENSION, CameraService
 from companion.web.camera.setups import Setups
 from koan.notation import koan_notation
 from tests.watching.tabletop import SETUP, Recogniser, Tabletop

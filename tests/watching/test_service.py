@@ -1,13 +1,21 @@
 """The camera among tables, roles and failures."""
 
+import gc
 import threading
+from collections import Counter
 
 import pytest
 
-from companion.web.camera import assignment, scribe, start_camera
+from companion.web.camera import assignment, scribe, service, start_camera
 from koan.errors import InputError
 from tests.watching.tabletop import BLACK, SETUP, SIZE_PX, WHITE, Tabletop, slid, up
 from tests.web.devices import RULE, Device, against_the_app
+from vision.pictures import Picture
+from vision.sources import Frame
+from vision.watching.changes import Still
+from vision.watching.columns import Column
+from vision.watching.stones import Pebble
+from vision.watching.tracks import Track
 
 PAIR = [up("r3", -150, 80), up("b1", -118, 80)]
 OTHER = [up("g2", 100, 50)]
@@ -137,6 +145,33 @@ def test_superseded_photos_are_deleted_and_those_in_use_are_not(room):
     assert photos(room) == 2
 
 
+def test_a_round_leaves_nothing_of_the_cameras_in_memory(room):
+    def kept_after_a_round():
+        room.do(a=PAIR, a_stone=(WHITE, -135, 45))
+        room.do(a=slid(PAIR, 10, 0), b=OTHER)
+        room.do(a=None, a_stone=None, b=None)
+        assert room.log == ["white: r3, b1 (gone)"]
+        room.master.do("next-round", round=room.round.id)
+        room.master.do("rule", text=RULE)
+        room.wait(0.3)
+        gc.collect()
+        kinds = {Frame, Picture, Still, Track, Column, Pebble, scribe.Scribe}
+        return Counter(type(each) for each in gc.get_objects() if type(each) in kinds)
+
+    room.aid()
+    first = kept_after_a_round()
+    assert first[Picture] and kept_after_a_round() <= first
+
+
+def test_freed_memory_is_given_back_once_the_table_is_at_rest(room, monkeypatch):
+    trims = []
+    monkeypatch.setattr(service, "trim_heap", lambda: trims.append(room.top.time_s))
+    room.aid().do(a=PAIR)
+    assert not trims
+    room.wait(4)
+    assert len(trims) == 1
+
+
 def test_a_table_that_keeps_changing_with_no_move_stops_the_log_growing(room, monkeypatch):
     monkeypatch.setattr(scribe, "MOST_STEPS_ALONE", 3)
     steps = len(room.aid().history.steps)
@@ -204,9 +239,10 @@ def test_with_no_set_up_the_panel_says_so_until_there_is_one(room):
 
 def test_nothing_is_read_while_the_host_has_the_camera(room):
     room.aid()
-    with room.camera.paused():
-        room.do(a=PAIR)
-        assert (room.panel["state"], room.drafts) == ("paused", [])
+    room.camera.pause(3600)
+    room.do(a=PAIR)
+    assert (room.panel["state"], room.drafts) == ("paused", [])
+    room.camera.pause(0)
     room.wait(0.8)
     assert room.drafts == ["r3, b1"]
 
@@ -226,6 +262,8 @@ def test_the_thread_hands_out_pictures_and_stops_with_the_server(app):
         while True:
             camera.picture()
     assert camera.is_responsive()
+    top.needs_restart = True
+    assert not camera.is_responsive()
     app.extensions["zendo"].close()
     assert "camera" not in [thread.name for thread in threading.enumerate()]
 

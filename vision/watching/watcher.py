@@ -77,9 +77,14 @@ class Watcher:
         return self.bumps.setup
 
     @property
+    def is_idle(self) -> bool:
+        """Whether nothing has moved for a while."""
+        return self.time_s - self._stirred_s > _IDLE_AFTER_S
+
+    @property
     def period_s(self) -> float:
         """How soon the next frame is wanted."""
-        return _IDLE_PERIOD_S if self.time_s - self._stirred_s > _IDLE_AFTER_S else _BUSY_PERIOD_S
+        return _IDLE_PERIOD_S if self.is_idle else _BUSY_PERIOD_S
 
     def read_now(self) -> None:
         """Has the next frame read whole, whatever is moving."""
@@ -100,7 +105,7 @@ class Watcher:
         if self._due or any(self._has_timed_out(wait) for wait in (Wait.HAND, Wait.VIEW) if wait is self.wait):
             self._since_s.pop(Wait.MOVEMENT, None)
             return self._look(frame, small, afresh=self._known is None)
-        if self.wait is Wait.NOTHING and frame.time_s - self._stirred_s > _IDLE_AFTER_S:
+        if self.wait is Wait.NOTHING and self.is_idle:
             before = self.setup.camera
             if self._known and self.bumps.review(self._known.detail, frame.time_s):
                 # The koans were last placed by a camera that was no longer true.

@@ -2,10 +2,10 @@
 
 from flask import Flask
 
-from companion.web.calibrating.desk import Desk
+from companion.web.calibrating.desk import EXTENSION, Desk
 from companion.web.calibrating.routes import blueprint
 
 
 def install(app: Flask) -> None:
-    app.extensions["zendo.calibrating"] = Desk()
+    app.extensions[EXTENSION] = Desk()
     app.register_blueprint(blueprint)

@@ -3,7 +3,6 @@
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Protocol
 
 from calibration.bundle import Known
 from calibration.calibrator import Calibrator
@@ -11,31 +10,14 @@ from calibration.detection import View, find_sheets, without_sheets
 from calibration.device import Device
 from calibration.drift import DriftState, check_drift
 from calibration.guidance import MOST_VIEWS
-from calibration.setup import Setup
 from companion.game.errors import IllegalMoveError
+from companion.web.camera.service import CameraService
 from koan.errors import InputError
 from vision.pictures import Picture
 
+EXTENSION = "zendo.calibrating"
 # While the page is open it keeps asking. If it is closed, the game is watched again after this long.
 _PAUSE_S = 20.0
-
-
-class RunningCamera(Protocol):
-    """The server's camera, as `companion.web.camera` runs it."""
-
-    @property
-    def device(self) -> Device | None: ...
-
-    @property
-    def setup(self) -> Setup | None: ...
-
-    def picture(self) -> Picture: ...
-
-    def use(self, setup: Setup) -> None: ...
-
-    def pause(self, seconds: float) -> None: ...
-
-    def relock(self, focus: bool | float = False, mains_hz: int | None = None) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -59,12 +41,12 @@ class Desk:
         self.lock = threading.Lock()
         self.session: Session | None = None
 
-    def start(self, camera: RunningCamera, known: Known, mains_hz: int) -> None:
+    def start(self, camera: CameraService, known: Known, mains_hz: int) -> None:
         camera.pause(_PAUSE_S)
         camera.relock(True, mains_hz)
         self.session = Session(Calibrator(known), mains_hz)
 
-    def look(self, camera: RunningCamera, picture: Picture) -> None:
+    def look(self, camera: CameraService, picture: Picture) -> None:
         """Takes in any sheet that has come to rest in a new place."""
         if not (session := self.session):
             return
@@ -85,13 +67,13 @@ class Desk:
         if session.calibrator.step.place == place:
             self.session = replace(session, calibrator=session.calibrator.skipping())
 
-    def cancel(self, camera: RunningCamera) -> None:
+    def cancel(self, camera: CameraService) -> None:
         self.session, setup = None, camera.setup
         if setup and setup.device and setup.device.lens_position is not None:
             camera.relock(float(setup.device.lens_position), setup.mains_hz)
         camera.pause(0)
 
-    def save(self, camera: RunningCamera) -> None:
+    def save(self, camera: CameraService) -> None:
         with suppress(InputError):
             self.look(camera, camera.picture())  # In case the camera was bumped since the page last looked.
         session = self._started()

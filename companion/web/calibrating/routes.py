@@ -22,7 +22,8 @@ from companion.game.errors import IllegalMoveError
 from companion.web import access
 from companion.web.api.acting import saved
 from companion.web.calibrating import live
-from companion.web.calibrating.desk import Desk, RunningCamera
+from companion.web.calibrating.desk import EXTENSION, Desk
+from companion.web.camera.service import CameraService, running_camera
 from companion.web.fields import Fields
 from companion.web.services import services
 from koan.errors import InputError
@@ -50,7 +51,7 @@ def printable(paper: str) -> Response:
 def page() -> str:
     if not services().store.is_host(access.device()):
         return render_template("host/sign_in.html")
-    camera: RunningCamera | None = current_app.extensions.get("zendo.camera")
+    camera = running_camera()
     setup = camera.setup if camera else None
     stones = setup.stones if setup else StoneColours()
     choices = {Stone.WHITE: _choice(stones.white), Stone.BLACK: _choice(stones.black)}
@@ -178,22 +179,22 @@ def download() -> Response:
 
 
 @contextmanager
-def _at_desk() -> Iterator[tuple[Desk, RunningCamera]]:
-    desk, camera = current_app.extensions["zendo.calibrating"], current_app.extensions.get("zendo.camera")
+def _at_desk() -> Iterator[tuple[Desk, CameraService]]:
+    desk, camera = current_app.extensions[EXTENSION], running_camera()
     if not camera:
         raise IllegalMoveError("The server has no camera; start it again with --camera auto.")
     with desk.lock:
         yield desk, camera
 
 
-def _setup_of(camera: RunningCamera) -> Setup:
+def _setup_of(camera: CameraService) -> Setup:
     if not (setup := camera.setup):
         raise IllegalMoveError("The camera is not calibrated yet; do that first.")
     return setup
 
 
-def _state(camera: RunningCamera | None) -> dict[str, Any]:
-    session = current_app.extensions["zendo.calibrating"].session if camera else None
+def _state(camera: CameraService | None) -> dict[str, Any]:
+    session = current_app.extensions[EXTENSION].session if camera else None
     setup, device = (camera.setup, camera.device) if camera else (None, None)
     solution = session.calibrator.solution if session else None
     return {

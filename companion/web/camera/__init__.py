@@ -7,7 +7,7 @@ from flask import Flask
 from calibration.camera import MAX_BYTES
 from calibration.setup import Setup
 from companion.web.camera import routes
-from companion.web.camera.service import CameraService
+from companion.web.camera.service import EXTENSION, CameraService
 from companion.web.camera.setups import Setups
 from companion.web.services import Services
 from koan.errors import InputError
@@ -16,7 +16,7 @@ from vision.sources import Source, open_source
 
 def install(app: Flask) -> None:
     app.register_blueprint(routes.blueprint)
-    app.jinja_env.globals["server_has_camera"] = lambda: routes.EXTENSION in app.extensions
+    app.jinja_env.globals["server_has_camera"] = lambda: EXTENSION in app.extensions
 
 
 def start_camera(app: Flask, spec: str | Source, calibration: Path | None = None, fast: bool = False) -> CameraService:
@@ -27,7 +27,7 @@ def start_camera(app: Flask, spec: str | Source, calibration: Path | None = None
     services: Services = app.extensions["zendo"]
     setups = Setups(services.store.folder, _given(calibration) if calibration else None)
     source = open_source(spec, fast=fast, setup=setups.current) if isinstance(spec, str) else spec
-    camera = app.extensions[routes.EXTENSION] = CameraService(services, source, setups)
+    camera = app.extensions[EXTENSION] = CameraService(services, source, setups)
     camera.start()
     services.stopping.callback(camera.stop)
     return camera

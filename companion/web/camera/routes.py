@@ -12,19 +12,17 @@ from companion.game.public import Json
 from companion.web import access
 from companion.web.api.acting import as_master, masters_table, saved
 from companion.web.api.watching import once_changed
-from companion.web.camera.service import CameraService
+from companion.web.camera.service import CameraService, running_camera
 from companion.web.camera.status import Notice
 from companion.web.fields import Fields
 from companion.web.tables import LiveTable
 
-EXTENSION = "zendo.camera"
 blueprint = Blueprint("camera", __name__, url_prefix="/api/tables/<code>/camera")
 _SAY_NOTHING_OF_KOANS = ("starting", "idle", "paused", "ended", "unset", "failed")
 
 
 def _camera() -> CameraService:
-    camera: CameraService | None = current_app.extensions.get(EXTENSION)
-    if not camera:
+    if not (camera := running_camera()):
         raise NotFound("This server has no camera; start it with --camera, or give pictures by hand.")
     return camera
 

@@ -4,9 +4,9 @@ import logging
 import queue
 import threading
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
+from flask import current_app
 from werkzeug.exceptions import NotFound
 
 from calibration.device import Device
@@ -14,6 +14,7 @@ from calibration.setup import Setup
 from companion.game.moves.watching import is_watchable
 from companion.web.camera import status
 from companion.web.camera.assignment import Assignment
+from companion.web.camera.heap import trim_heap
 from companion.web.camera.scribe import Scribe
 from companion.web.camera.setups import Setups
 from companion.web.camera.snapshots import Snapshots
@@ -22,12 +23,14 @@ from companion.web.services import Services
 from companion.web.tables import LiveTable, Snapshot
 from koan.errors import InputError
 from vision.pictures import Picture
+from vision.reader import read_as_set_up
 from vision.selection import Ignored
 from vision.sources import CameraError, Frame, Source
 from vision.table import Box, Table
 from vision.watching.exposure import Exposure
 from vision.watching.watcher import Wait, Watcher
 
+EXTENSION = "zendo.camera"
 _log = logging.getLogger(__name__)
 _IDLE_PERIOD_S, _LIVE_VIEW_PERIOD_S, _RETRY_S = 0.5, 0.1, 2.0
 _STUCK_S, _STOP_S = 120.0, 5.0
@@ -49,7 +52,7 @@ class CameraService:
         self._renewals: queue.SimpleQueue[str] = queue.SimpleQueue()
         self._wake, self._stopping, self._asked = threading.Event(), threading.Event(), threading.Event()
         self._trusted = threading.Event()
-        self._pausers: list[object] = []
+        self._has_littered = False
         self._paused_until_s, self._turned_s = 0.0, time.monotonic()
         self._has_begun, self._has_ended = source.live, False
         self._thread = threading.Thread(target=self._run, name="camera", daemon=True)
@@ -63,8 +66,9 @@ class CameraService:
         self._thread.join(_STOP_S)
 
     def is_responsive(self) -> bool:
-        """Whether the thread is still turning. It is even while the camera is unplugged, which no restart mends."""
-        return self._thread.is_alive() and time.monotonic() - self._turned_s < _STUCK_S
+        """False if only a restart of the server would help. It is true of an unplugged camera, which none mends."""
+        is_turning = self._thread.is_alive() and time.monotonic() - self._turned_s < _STUCK_S
+        return is_turning and not self._source.needs_restart
 
     @property
     def device(self) -> Device | None:
@@ -88,14 +92,6 @@ class CameraService:
     def pause(self, seconds: float) -> None:
         """Nothing on the table is read for this long from now."""
         self._paused_until_s = time.monotonic() + seconds
-
-    @contextmanager
-    def paused(self) -> Iterator[None]:
-        self._pausers.append(token := object())
-        try:
-            yield
-        finally:
-            self._pausers.remove(token)
 
     def read_now(self) -> None:
         self._asked.set()
@@ -148,7 +144,7 @@ class CameraService:
         if not self._has_begun:
             self._hold_recording()
             return
-        is_paused = bool(self._pausers) or time.monotonic() < self._paused_until_s
+        is_paused = time.monotonic() < self._paused_until_s
         is_wanted = bool(table and is_watchable(table.snapshot.game)) and not is_paused
         frame = self._next_frame(is_wanted)
         if problem := self._problem():
@@ -212,6 +208,9 @@ class CameraService:
             self._source.relock()
         now = status.FULL if scribe.is_full else status.ENDED if self._has_ended else Status.of(watcher)
         self._publish(now, notices, unsettled=watcher.unsettled and not self._has_ended)
+        if self._has_littered and watcher.is_idle:
+            trim_heap()
+            self._has_littered = False
 
     def _scribe_for(self, table: LiveTable) -> Scribe:
         setup, watcher, scribe = self.setup, self._watcher, self._scribe
@@ -232,10 +231,10 @@ class CameraService:
     def _read(self, picture: Picture, setup: Setup, within: Sequence[Box] | None, ignored: Ignored) -> Table:
         assert self._scribe
         self._publish(status.READING, unsettled=True)
-        balanced, colours = Picture(setup.balanced(picture.rgb)), self._scribe.table.snapshot.game.settings.colours
+        self._has_littered = True
+        colours = self._scribe.table.snapshot.game.settings.colours
         with self._services.reading.turn(keep_waiting=self._show_life):
-            reader = self._services.reader
-            return reader.read(balanced, setup.camera, colours, within=within, ignored=ignored, stones=setup.stones)
+            return read_as_set_up(self._services.reader, picture, setup, colours, within=within, ignored=ignored)
 
     def _show_life(self) -> None:
         """Waiting for another's long reading is not being stuck."""
@@ -253,3 +252,9 @@ class CameraService:
             table.prompt()
         if before != (self.status, self.notices):
             table.stir()
+
+
+def running_camera() -> CameraService | None:
+    """None if the server was started without one."""
+    found: CameraService | None = current_app.extensions.get(EXTENSION)
+    return found

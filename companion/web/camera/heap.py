@@ -1,0 +1,14 @@
+"""Gives freed memory back to the system.
+
+A reading's arrays are freed at once, but the GNU C library keeps their pages for reuse. What outlives the reading lies
+scattered among them, so the next one needs a few more: left alone, the server holds over 100 MB that it does not use.
+"""
+
+import ctypes
+import sys
+
+
+def trim_heap() -> None:
+    """It takes about a millisecond, and does nothing with any other C library."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(ctypes.c_size_t(0))
