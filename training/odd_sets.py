@@ -1,7 +1,7 @@
 """Sets of pieces and lamps unlike any in training, on which "learn my set" can be tried."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -19,9 +19,9 @@ from vision.fitting import coloured, template
 from vision.pictures import Picture, decode_picture
 
 COLOURS = CLASSIC_COLOURS
-#: What two walls let through. In each, some channel's density is under half or over twice that of the usual tint,
-#: where training varies one channel against the others by 13%.
-_TINTS = {
+#: What two walls let through. Training varies a tint's depth, purity and smoke widely, and its hue less. Each of these
+#: has a hue that under one set in a thousand there reaches.
+TINTS = {
     Colour.RED: [(0.85, 0.1, 0.4), (0.9, 0.3, 0.07)],
     Colour.YELLOW: [(0.55, 0.85, 0.07), (0.93, 0.5, 0.05)],
     Colour.GREEN: [(0.05, 0.55, 0.5), (0.45, 0.7, 0.06)],
@@ -47,13 +47,19 @@ class OddSet:
         camera = Camera.looking_at((0, 0, 0), (0, -620 * math.sin(tilt), 620 * math.cos(tilt)), 2.2, _SIZE_PX)
         if not odd:
             return cls(room, np.ones(3), camera, seed)
-        density = {colour: -np.log(tints[rng.integers(len(tints))]) for colour, tints in _TINTS.items()}
-        room = replace(room, moulding=replace(room.moulding, density=density))
-        return cls(room, np.array(_CASTS[seed % len(_CASTS)]), camera, seed)
+        tints = {colour: choices[rng.integers(len(choices))] for colour, choices in TINTS.items()}
+        return cls(room, np.array(_CASTS[seed % len(_CASTS)]), camera, seed).tinted(tints)
+
+    def tinted(self, tints: Mapping[Colour, tuple[float, float, float]]) -> Self:
+        density = {colour: -np.log(tint) for colour, tint in tints.items()}
+        return replace(self, room=replace(self.room, moulding=replace(self.room.moulding, density=density)))
+
+    def jpeg(self, rng: Generator, scene: Scene) -> bytes:
+        light = render(rng, scene, self.camera, self.room) * self.cast.astype(np.float32)
+        return develop(np.random.default_rng(self.seed), light)
 
     def picture(self, rng: Generator, scene: Scene) -> Picture:
-        light = render(rng, scene, self.camera, self.room) * self.cast.astype(np.float32)
-        return decode_picture(develop(np.random.default_rng(self.seed), light))
+        return decode_picture(self.jpeg(rng, scene))
 
     def game(self, rng: Generator) -> Scene:
         return table_scene(rng, 3, 2, colours=COLOURS)

@@ -1,4 +1,4 @@
-"""One rendered set whose tints and lamp lie outside the range of training: the guide's four steps, and two games."""
+"""One set of misleading tints, made by render_odd_set.py: the guide's four steps, and two games."""
 
 from pathlib import Path
 

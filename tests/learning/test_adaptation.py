@@ -53,7 +53,8 @@ def test_a_learnt_set_is_read_better_in_games_and_a_reset_forgets_it(odd_set, la
     assert found(examples)["cases"] == sum(len(example.koan) for example in laid_out.values())
 
     assert "it is kept" in zendo("learn", examples, "--data", tmp_path).output
-    assert found(odd_set, "--learnt", tmp_path)["hits"] > found(odd_set)["hits"]
+    before, after = found(odd_set), found(odd_set, "--learnt", tmp_path)
+    assert after["hits"] - before["hits"] > before["cases"] / 4
 
     assert zendo("learn", "--reset", "--data", tmp_path).exit_code == 0
     assert "run `zendo learn` first" in zendo("evaluate", odd_set, "--learnt", tmp_path).output
@@ -78,6 +79,17 @@ def test_a_correction_is_kept_only_if_it_is_better_on_what_was_held_aside(after,
     folder.keep(Outcome(correction, 36, Score(20, 1.0), Score(30, 0.5)), reader)
     folder.keep(Outcome(correction, 36, Score(30, 1.0), Score(*after)), reader)
     assert (folder.learnt() is not None) is (reader.reader is not reader.shipped) is is_better
+
+
+def test_a_folder_that_cannot_be_changed_is_named(reader, tmp_path):
+    folder = LearningFolder(tmp_path)
+    for name in ("learnt.npz", "examples/a.truth.json"):
+        (folder.path / name).mkdir(parents=True)
+    with pytest.raises(InputError, match=r"Cannot write in .*examples"):
+        folder.remove("a")
+    for after in (Score(30, 0.5), Score(10, 2.0)):
+        with pytest.raises(InputError, match=r"Cannot write in .*learning"):
+            folder.keep(Outcome(np.zeros((404, 83)), 36, Score(20, 1.0), after), reader)
 
 
 def test_a_correction_for_another_network_is_not_used_and_a_damaged_one_is_named(reader, tmp_path):

@@ -5,6 +5,8 @@ from zipfile import ZipFile
 
 import pytest
 
+from companion.web.camera import start_camera
+from tests.watching.tabletop import SETUP, Tabletop
 from tests.web.devices import Device
 from vision.adaptation.examples import read_examples
 from vision.adaptation.folder import LearningFolder
@@ -49,6 +51,13 @@ def test_what_is_missing_is_named(host):
     assert "set up the camera first" in host.post(f"{API}/look", {"step": 1}).json["error"]
     assert "lay out some more" in host.post(f"{API}/refit").json["error"]
     assert host.get(f"{API}/examples.zip").status_code == 404
+
+
+def test_nobody_is_asked_to_lay_out_pieces_for_a_camera_that_is_not_calibrated(app, host):
+    camera = start_camera(app, Tabletop())
+    assert "must be calibrated first" in (page := host.get("/host/learn").text) and "Start" not in page
+    camera.use(SETUP)
+    assert "Start" in host.get("/host/learn").text
 
 
 def test_a_correction_counts_once_its_round_is_over_and_goes_with_its_photos(host, master, store, tmp_path):

@@ -2,9 +2,9 @@
 
 import io
 import json
-import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from zipfile import BadZipFile
@@ -12,6 +12,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from koan.errors import InputError
+from koan.files import write_whole
 from koan.solid import Floats
 from models import encoding as enc
 from vision.adaptation.examples import Example, read_examples
@@ -46,14 +47,16 @@ class LearningFolder:
     def add(self, examples: Mapping[str, Example]) -> None:
         if len({*self.names(), *examples}) > MAX_EXAMPLES:
             raise InputError(f"At most {MAX_EXAMPLES} examples are kept; use fewer, or reset what has been learnt.")
-        for name, example in examples.items():
-            for file, content in example.files(name).items():
-                _write(self.examples_path / file, content)
+        with _changing(self.examples_path):
+            for name, example in examples.items():
+                for file, content in example.files(name).items():
+                    write_whole(self.examples_path / file, content)
 
     def remove(self, name: str) -> None:
         if name in self.names():
-            for ending in ("truth.json", "camera.json", "jpg"):
-                (self.examples_path / f"{name}.{ending}").unlink(missing_ok=True)
+            with _changing(self.examples_path):
+                for ending in ("truth.json", "camera.json", "jpg"):
+                    (self.examples_path / f"{name}.{ending}").unlink(missing_ok=True)
 
     def learnt(self) -> Learnt | None:
         try:
@@ -74,14 +77,15 @@ class LearningFolder:
 
     def keep(self, outcome: Outcome, reader: Reader) -> None:
         """Saves a correction and puts it to use if it is better than none. Otherwise the reader goes back to none."""
-        if outcome.is_better:
-            about = {"digest": reader.shipped.digest, "axes": outcome.axes}
-            about |= {"before": outcome.before, "after": outcome.after}
-            content = io.BytesIO()
-            np.savez_compressed(content, about=json.dumps(about), correction=outcome.correction.astype(np.float32))
-            _write(self._learnt, content.getvalue())
-        else:
-            self._learnt.unlink(missing_ok=True)
+        with _changing(self.path):
+            if outcome.is_better:
+                about = {"digest": reader.shipped.digest, "axes": outcome.axes}
+                about |= {"before": outcome.before, "after": outcome.after}
+                content = io.BytesIO()
+                np.savez_compressed(content, about=json.dumps(about), correction=outcome.correction.astype(np.float32))
+                write_whole(self._learnt, content.getvalue())
+            else:
+                self._learnt.unlink(missing_ok=True)
         reader.adapt(self.correction_for(reader))
 
     def reset(self) -> None:
@@ -92,15 +96,11 @@ class LearningFolder:
             raise InputError(f"Cannot delete {self.path} ({error.strerror}); delete it by hand.") from None
 
 
-def _write(path: Path, content: bytes) -> None:
-    """The file appears whole or not at all."""
-    partial = path.with_name(path.name + ".part")
+@contextmanager
+def _changing(folder: Path) -> Iterator[None]:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
+        folder.mkdir(parents=True, exist_ok=True)
+        yield
     except OSError as error:
-        raise InputError(f"Cannot write in {path.parent} ({error.strerror}); make room there, and try again.") from None
+        remedy = "make room there or mend its permissions, and try again"
+        raise InputError(f"Cannot write in {folder} ({error.strerror}); {remedy}.") from None

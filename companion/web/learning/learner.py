@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from flask import current_app
 from werkzeug.exceptions import Conflict
@@ -98,7 +99,7 @@ class Learner:
     def _follow(self, table: LiveTable) -> None:
         now = table.snapshot
         for sighting in corrections.just_corrected(now):
-            self._pool.submit(self._quietly, lambda sighting=sighting: self._keep(now, sighting))  # type: ignore[misc]
+            self._pool.submit(self._quietly, partial(self._keep, now, sighting))
 
     def _keep(self, now: Snapshot, sighting: Sighting) -> None:
         if example := corrections.example_of(self._using.store, now, sighting):

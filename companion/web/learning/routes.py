@@ -1,17 +1,19 @@
 """The host's page and routes for teaching the recogniser one set of pieces."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 from zipfile import ZipFile, ZipInfo
 
-from flask import Blueprint, Response, current_app, jsonify, render_template, request, send_file
+from flask import Blueprint, Response, jsonify, render_template, request, send_file
 from werkzeug.exceptions import NotFound
 
 from calibration.setup import Setup, load_setup
 from companion.web import access
 from companion.web.api.acting import saved
+from companion.web.camera.service import running_camera
 from companion.web.fields import Fields
 from companion.web.learning import corrections
 from companion.web.learning.learner import learner
@@ -83,7 +85,7 @@ def page() -> str:
     if not services().store.is_host(access.device()):
         return render_template("host/sign_in.html")
     colours, number = _colours(request.args.getlist("colour")), request.args.get("step", 0, int)
-    steps, camera = guide.steps(colours), current_app.extensions.get("zendo.camera")
+    steps, camera = guide.steps(colours), running_camera()
     step = steps[number - 1] if 1 <= number <= len(steps) else None
     if camera:
         camera.pause(_PAUSE_S if step else 0)
@@ -99,6 +101,7 @@ def page() -> str:
         things=[_shown(thing) for thing in step.things] if step else [],
         found={name: _shown(guide.thing_in(example))["text"] for name, example in found.items()},
         has_camera=camera is not None,
+        needs_set_up=bool(camera and not camera.setup),
     )
 
 
@@ -107,21 +110,27 @@ def status() -> Response:
     return jsonify(_status())
 
 
-def _picture_and_setup() -> tuple[Picture, Setup]:
-    camera, file, given = (
-        current_app.extensions.get("zendo.camera"),
-        *map(request.files.get, ("picture", "calibration")),
-    )
-    if given:
-        setup: Setup | None = Setup.parse(given.read())
-    else:
-        setup = camera.setup if camera else load_setup(services().store.folder)
-    if not setup:
+def _setup() -> Setup:
+    if given := request.files.get("calibration"):
+        return Setup.parse(given.read())
+    camera = running_camera()
+    if not (setup := camera.setup if camera else load_setup(services().store.folder)):
         raise InputError("Learning needs a calibrated camera; set up the camera first, or give a calibration file.")
-    if not file and not camera:
+    return setup
+
+
+@contextmanager
+def _picture_in_turn() -> Iterator[Picture]:
+    """An upload is decoded within the turn to read. The camera is asked before it, since it may be waiting for one."""
+    if file := request.files.get("picture"):
+        with services().reading.turn():
+            yield decode_picture(file.read())
+    elif camera := running_camera():
+        picture = camera.picture(still=True)
+        with services().reading.turn():
+            yield picture
+    else:
         raise InputError("This server has no camera; choose a picture of the table, and send it as “picture”.")
-    picture = decode_picture(file.read()) if file else camera.picture(still=True)  # type: ignore[union-attr]
-    return replace(picture, rgb=setup.balanced(picture.rgb)), setup
 
 
 @blueprint.post(f"{_API}/look")
@@ -132,11 +141,10 @@ def look() -> Response:
     if number not in map(str, range(1, len(steps) + 1)):
         raise InputError(f"Make step a whole number from 1 to {len(steps)}.")
     access.count_work()
-    picture, setup = _picture_and_setup()
-    with services().reading.turn():
-        found = guide.examples_of(
-            steps[int(number) - 1], learner().reader, picture, setup.camera, colours, setup.ignores
-        )
+    step, setup = steps[int(number) - 1], _setup()
+    with _picture_in_turn() as picture:
+        balanced = replace(picture, rgb=setup.balanced(picture.rgb))
+        found = guide.examples_of(step, learner().reader, balanced, setup.camera, colours, setup.ignores)
     learner().lay_out(int(number), found)
     return jsonify(examples=learner().laid_out(int(number)))
 

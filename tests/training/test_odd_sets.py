@@ -1,0 +1,19 @@
+import numpy as np
+
+from training.odd_sets import TINTS
+from training.render import random_moulding
+
+
+def hue(density):
+    """As a direction in the complex plane. Depth, purity and smoke leave it as it is."""
+    return np.asarray(density) @ np.exp(2j * np.pi * np.arange(3) / 3)
+
+
+def test_every_odd_tint_has_a_hue_that_training_does_not():
+    rng = np.random.default_rng(0)
+    mouldings = [random_moulding(rng) for _ in range(1000)]
+    for colour, tints in TINTS.items():
+        trained = hue([each.density[colour] for each in mouldings])
+        turns = np.angle(trained / trained.mean())
+        for turn in np.angle(hue(-np.log(tints)) / trained.mean()):
+            assert not turns.min() <= turn <= turns.max(), colour
