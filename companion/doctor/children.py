@@ -1,6 +1,7 @@
 """Runs Python in a child process, since an illegal instruction cannot be caught and a camera can hang."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -19,7 +20,9 @@ def run_python(*arguments: str) -> str:
     try:
         # -P keeps the working folder's files from standing in for libraries.
         command = [sys.executable, "-P", *arguments]
-        done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=PATIENCE_S)
+        # Otherwise onnxruntime reports to its makers as it loads.
+        quiet = {**os.environ, "ORT_DISABLE_TELEMETRY": "1"}
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=PATIENCE_S, env=quiet)
     except subprocess.TimeoutExpired:
         raise ChildError(f"no answer in {PATIENCE_S:g} s") from None
     if done.returncode < 0:

@@ -12,6 +12,7 @@ import numpy as np
 
 from calibration.camera import Camera
 from calibration.setup import load_setup
+from calibration.solving import GOAL_MM
 from companion import demo
 from companion.doctor.findings import Finding, State
 from companion.store.errors import InUseError, StoreError
@@ -26,8 +27,6 @@ from vision.sources.live import NoCameraError
 _SET_UP = "open “Set up the camera” on the host’s page"
 #: Half of what the demo's first table holds: damage loses far more, and a retrained model far fewer.
 _FEWEST_KOANS = 7
-#: Past this, errors of place begin to spoil readings of what touches what.
-_MOST_ERROR_MM = 1.0
 
 
 def model() -> Iterator[Finding]:
@@ -71,7 +70,7 @@ def calibration(data: str) -> Iterator[Finding]:
         yield Finding(State.FAULT, "The table is too small in the picture; lower the camera, and calibrate again.")
     elif math.degrees(setup.camera.tilt_rad(middle)) > MAX_TILT_DEG:
         yield Finding(State.FAULT, "The table is seen from too low; raise the camera, and calibrate again.")
-    elif error is not None and error > _MOST_ERROR_MM:
+    elif error is not None and error > GOAL_MM:
         yield Finding(State.NOTE, f"It may be out by {error:.1f} mm; lay the sheet flat, and calibrate again.")
     else:
         within = "" if error is None else f", to within {error:.1f} mm"

@@ -69,6 +69,11 @@ def test_picamera2_beside_the_wrong_numpy(tmp_path, monkeypatch):
     only(libraries.picamera2(), State.FAULT, "the system’s NumPy")
 
 
+def test_a_library_that_is_checked_sends_no_telemetry(monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    assert children.run_python("-c", "import os; print(os.environ['ORT_DISABLE_TELEMETRY'])") == "1\n"
+
+
 def test_a_check_that_hangs_is_a_finding(monkeypatch):
     monkeypatch.setattr(children, "PATIENCE_S", 0.001)
     only(children.in_child("model", "do this."), State.FAULT, "(no answer in 0.001 s); do this.")
