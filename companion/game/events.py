@@ -81,6 +81,13 @@ class SeatMoved(Event):
 
 
 @dataclass(frozen=True)
+class SeatsAway(Event):
+    """These seats, and no others, have no device. The app as master cannot hear them, so their turns are left out."""
+
+    players: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class SeatsOrdered(Event):
     seats: tuple[str, ...]
 

@@ -145,6 +145,11 @@ def _seat_freed(event: events.SeatFreed, game: Game) -> Game:
 
 
 @apply.register
+def _seats_away(event: events.SeatsAway, game: Game) -> Game:
+    return _with(game, away=frozenset(event.players))
+
+
+@apply.register
 def _seats_ordered(event: events.SeatsOrdered, game: Game) -> Game:
     return replace(game, seats=event.seats)
 

@@ -16,6 +16,7 @@ _UNTOLD = (
     events.LessonJoined,
     events.RoundPlanned,
     events.RuleReleased,
+    events.SeatsAway,
     events.QuizAnswered,
 )
 _NOTICES = (events.MarkCorrected, events.MasterMoved, events.RuleSet, events.CallAimed)

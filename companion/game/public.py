@@ -52,6 +52,7 @@ def public_view(history: History, names: Names) -> Json:
             "level": now.level,
             "planned": now.planned is not None,
             "solvers": [person(player, names) for player in now.solvers],
+            "away": [player for player in game.students if player in now.away],
             "giving_up": [person(player, names) for player in game.students if player in now.giving_up],
         },
         "players": [

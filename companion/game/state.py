@@ -1,4 +1,4 @@
-"""A game as it stands. It holds every secret: pages are made from `views`, never from this."""
+"""A game as it stands. It holds every secret: pages are made from `public` and `private`, never from this."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -130,6 +130,7 @@ class Round:
     by_app: bool = False
     level: str | None = None
     giving_up: frozenset[str] = frozenset()
+    away: frozenset[str] = frozenset()
     planned: str | None = None
     withheld: bool = False
 
@@ -261,9 +262,10 @@ class Game:
         return [player for player in self.seats if player != self.round.master]
 
     def after(self, player: str | None) -> str | None:
-        """The next student clockwise."""
+        """The next student clockwise, passing over those who are away unless all are."""
         start = self.seats.index(player) + 1 if player in self.seats else 0
-        return next((each for each in self.seats[start:] + self.seats[:start] if each != self.round.master), None)
+        students = (each for each in self.seats[start:] + self.seats[:start] if each != self.round.master)
+        return min(students, key=self.round.away.__contains__, default=None)
 
     @property
     def builder(self) -> str | None:

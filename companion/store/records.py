@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any
 
@@ -208,6 +208,11 @@ class Store:
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def local_day(made_at: str) -> date:
+    """The day of a stored time, by this computer's calendar."""
+    return datetime.fromisoformat(made_at).astimezone().date()
 
 
 def insert_table(

@@ -33,6 +33,7 @@ class Played:
 
 @dataclass(frozen=True)
 class Score:
+    id: str
     name: str
     koans: int
     votes: int
@@ -59,13 +60,21 @@ def scores(table: Played) -> list[Score]:
     guessed = Counter(g.player for each in table.rounds for g in each.guesses if g.outcome is not Outcome.WITHDRAWN)
     won = Counter(winner for each in table.rounds for winner in each.winners)
     people = dict.fromkeys(filter(None, (*table.players, *built, *voted, *guessed)))
-    return [Score(each.name, built[each], voted[each], right[each], guessed[each], won[each]) for each in people]
+    return [
+        Score(each.id, each.name, built[each], voted[each], right[each], guessed[each], won[each]) for each in people
+    ]
 
 
 def mondo_score(rounds: Iterable[RoundRecord]) -> tuple[int, int]:
     """How many votes were right, and how many were cast."""
     koans = [koan for each in rounds for koan in each.koans]
     return sum(koan.right for koan in koans), sum(koan.voters for koan in koans)
+
+
+def quiz_score(tables: Iterable[Played], player: str) -> tuple[int, int]:
+    """How many of a player's answers were right, and how many they gave, on the quizzes of any of the tables."""
+    own = [paper for table in tables for paper in table.papers if paper.player and paper.player.id == player]
+    return sum(paper.right for paper in own), sum(len(paper.answers) for paper in own)
 
 
 def rule_in_words(played: RoundRecord) -> str:

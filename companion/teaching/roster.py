@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from companion.rules.rule_files import decode_text
+from companion.rules.rule_files import DOCUMENTS, decode_text
 from koan.errors import InputError
 
 MAX_BYTES, MAX_PUPILS, NAME_LENGTH = 1_000_000, 200, 80
@@ -31,6 +31,8 @@ _ALSO_SURNAMES = ("child", "childs", "first", "last", "learner", "player", "schu
 _TITLE = re.compile(r"\b(?:class|classe|klasse|roster|register|list|liste|group|year|grade|period|term)\b|:$", re.I)
 _REMARK = re.compile(r"#(?!\s*\d)|(?:total|count|printed|generated|exported|page \d)\b|\d+ (?:pupils|students)\b", re.I)
 _BULLET = re.compile(r"[-*•–]\s+|#?\d{1,3}[.):]?\s+|\d{1,3}[.)]")
+#: How people say that a pupil has no table or team. Taken as a team's name, it would put them all on one device.
+_NONE = re.compile(r"[-–—/?]+|#?n/a|none|tb[acd]", re.I)
 _JOINERS = "\u200c\u200d"
 
 
@@ -100,7 +102,7 @@ def _text(content: bytes | str) -> str:
         return content
     if not content:
         raise InputError("That file is empty; save the class list again, or paste the names.")
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF", b"{\\rtf")):
+    if content.startswith(DOCUMENTS):
         raise InputError("That is a workbook or a document; save it as CSV, or copy the names and paste them.")
     return decode_text(content)
 
@@ -213,7 +215,8 @@ def _pupil(row: _Row, columns: Mapping[str, int]) -> Listed | None:
         return None
     if len(name) > NAME_LENGTH:
         raise InputError(f"The name on line {number} of the roster is over {NAME_LENGTH} characters; shorten it.")
-    table, team = (unicodedata.normalize("NFKC", cell).rstrip(".") for cell in (table, team))
+    cleaned = (unicodedata.normalize("NFKC", cell).rstrip(".") for cell in (table, team))
+    table, team = ("" if _NONE.fullmatch(cell) else cell for cell in cleaned)
     at = re.fullmatch(r"(?:[^\W\d]+ ?)?0*([1-9][0-9]?)(?:[.,]0+)?", table)
     if table and not at:
         raise InputError(f"Line {number} of the roster has “{table[:40]}” as its table; give the table’s number.")

@@ -176,6 +176,14 @@ def test_a_class_of_thirty_plays_a_lesson_at_six_tables(serve, open_browser, sto
     rules = [f"There is at least one {colour} piece." for colour in COLOURS]
     expect(board.locator("#rule-1 .rule")).to_have_text(rules)
 
+    follow(board, "Quiz of Table 2, rule 1")
+    phone = open_browser(board.url + "?questions=1")
+    phone.get_by_role("radio", name="White").check()
+    press(phone, "Check my answers")
+    right = re.fullmatch("([01]) of 1 right", phone.get_by_role("heading", name="of 1 right").inner_text())[1]
+    follow(board, "Marks")
+    expect(board.locator(".questions h2")).to_have_text(f"Question 1: {right} of 1 right")
+
     board.goto(f"{site}/lessons/{code}/export")
     with board.expect_download() as saved:
         press(board, "Download it")
@@ -187,7 +195,7 @@ def test_a_class_of_thirty_plays_a_lesson_at_six_tables(serve, open_browser, sto
     expected[STUCK - 1][2:] = [tables[STUCK - 1][0].name, "12", "1", "–"]
     assert rows(report, "#rule-1") == expected
     assert rows(report, "#rule-2") == [["Table 1", "(not released)", builder.name, "3", "1", "5 of 5"]]
-    assert rows(report, "#players")[-1] == ["Table 6", "Sam Lee (2)", "0", "1 of 2", "0", "0"]
+    assert rows(report, "#players")[-1] == ["Table 6", "Sam Lee (2)", "0", "1 of 2", "0", "0", "–"]
     assert (len(rows(report, "#players")), report.locator(".debrief").count()) == (30, 6)
     assert report.get_by_alt_text("Photo of koan").count() == 2
     assert report.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")

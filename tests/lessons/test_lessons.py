@@ -228,7 +228,7 @@ def test_the_whole_class_votes_by_hand_on_the_teachers_device(app):
     assert Device(app).post(f"{teacher.api}/join", {"name": "Ada"}).status_code == 409
     screen = Device(app, teacher.attempt("project").json["table"], "student")
     screen.token = teacher.token
-    teacher.start(1)
+    assert screen.answered()["round"]["phase"] == "play"
     screen.do("call", kind="mondo", notation="r2")
     screen.do("vote", call=screen.view()["call"]["id"], white=19, black=11)
     koan = screen.answered()["koans"][-1]
@@ -240,7 +240,14 @@ def test_a_lesson_can_be_of_graphs(app):
     teacher = Teacher(app).make(graphs=True, rules=["there is a circle"], tables=1)
     pupil = teacher.admit("Zoë Müller")
     teacher.start(1)
-    assert b"Koan 2" in download(teacher, f"/lessons/{teacher.code}/sheet")
+    for page in ("", "/sheet", "/report"):
+        words = re.sub(
+            r"(?s)<style>.*</style>|<[^>]*>", " ", download(teacher, f"/lessons/{teacher.code}{page}").decode()
+        )
+        assert (bool(re.search("2 graphs|Graph 2: false", words)), re.findall(r"(?i)koan|white|black", words)) == (
+            True,
+            [],
+        )
     win(pupil, "there is a circle")
     assert b"data:image/svg+xml" in download(teacher, f"/lessons/{teacher.code}/report")
 
@@ -332,3 +339,19 @@ def test_a_table_that_the_host_deleted_comes_back_empty(teacher):
     teacher.post(f"/api/host/tables/{code}/delete")
     assert [table["number"] for table in teacher.board["tables"]] == [2]
     assert teacher.admit("Zoë Müller").view()["round"]["number"] == 0
+
+
+def test_absent_pupils_hold_up_neither_a_turn_nor_a_vote(app):
+    teacher = Teacher(app).make(roster=["Ada", "Bo", "Cy", "Di"], tables=1, plan="first-game", rules=[], mode="turns")
+    bo, di = teacher.admit("Bo"), teacher.admit("Di")
+    teacher.start(1)
+    bo.do("call", kind="mondo", notation="g1")
+    for pupil in (bo, di):
+        pupil.vote("white")
+    now = di.view()["round"]
+    assert (now["guesser"]["name"], now["builder"]["name"], len(now["away"])) == ("Bo", "Di", 2)
+    assert di.view()["seat"]["may_call"]
+    assert teacher.admit("Cy").view()["round"]["builder"]["name"] == "Cy"
+    bo.do("pass")
+    teacher.do("free-seats", seat=bo.view()["round"]["builder"]["id"])
+    assert di.view()["round"]["builder"]["name"] == "Di"

@@ -52,11 +52,12 @@ def test_a_teacher_has_each_pupils_first_try_from_any_table_and_pupils_have_nobo
 
     marks = re.sub(r"\s*(<[^>]*>\s*)+", " ", teacher.get(f"/t/{code}/rounds/1/quiz/marks").text)
     assert "José Cruz missed 2 1 of 2 Zoë Müller 2 of 2 Someone with no seat missed 1, 2 0 of 2" in marks
-    assert re.findall(r"\d\. (\d of \d) right", marks) == ["2 of 3", "1 of 3"]
+    assert re.findall(r"Question \d: (\d of \d) right", marks) == ["2 of 3", "1 of 3"]
     rows = [(row["Player"], row["Question"], row["Stone"], row["Right"]) for row in sheet(teacher, teacher.api)]
     first, second = key_of(teacher, code)
     assert (rows[2:4], len(rows)) == ([("José Cruz", "1", first, "1"), ("José Cruz", "2", second, "0")], 6)
-    assert download(teacher, f"/lessons/{teacher.code}/report?brief").count(b" of 2</td>") == 3
+    assert download(teacher, f"/lessons/{teacher.code}/report?brief").count(b" of 2</td>") == 3 + 2
+    assert teacher.get(f"/t/{code}").location == f"/lessons/{teacher.code}"
     assert (near.get(f"/t/{code}/rounds/1/quiz/marks").status_code, sheet(near, near.api)) == (403, [])
     assert b"Cruz" not in download(near, f"/t/{code}/report?brief")
 

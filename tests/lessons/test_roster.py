@@ -122,3 +122,8 @@ def test_tables_and_teams_are_read():
 def test_a_roster_that_cannot_be_read_is_refused_with_the_cause(content, problem):
     with pytest.raises(InputError, match=problem):
         read_roster(content)
+
+
+def test_a_dash_or_the_like_is_no_table_and_no_team():
+    roster = read_roster("Name,Table,Team\nAda,-,-\nBo,n/a,–\nCy,2,None\nDi,#N/A,A")
+    assert roster.pupils == (Listed("Ada"), Listed("Bo"), Listed("Cy", 2), Listed("Di", team="a"))

@@ -229,10 +229,11 @@ def test_what_is_here_already_is_passed_over_and_what_differs_is_added_beside_it
     )
 
 
-def test_an_archive_that_was_unzipped_and_zipped_again_is_the_same(party, store, elsewhere):
+@pytest.mark.parametrize("slash", ["/", "\\"])
+def test_an_archive_that_was_unzipped_and_zipped_again_is_the_same(party, store, elsewhere, slash):
     files = unzipped(download(party.master, f"{party.master.api}/archive"))
     again = {"__MACOSX/Café/._archive.json": b"\0", **{f"Café/{name}": content for name, content in files.items()}}
-    upload(elsewhere, zipped(again))
+    upload(elsewhere, zipped({name.replace("/", slash): content for name, content in again.items()}))
     assert kept(store_of(elsewhere), party.master.code) == kept(store, party.master.code)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from companion.game import referee
-from companion.game.codec import event_from_json
+from companion.game.codec import KINDS, event_from_json
 from companion.game.events import RuleSet
 from companion.game.history import History
 from companion.game.moves import marking
@@ -16,6 +16,8 @@ from companion.game.private import master_view
 from companion.game.public import public_view
 from companion.game.state import Game
 from companion.game.words import Statement
+from companion.store.backups import restore
+from companion.store.errors import DamagedError
 from companion.store.records import Store
 from companion.store.schema import MIGRATIONS
 from companion.teaching.archive import Exporter, import_archive, write_archive
@@ -115,7 +117,36 @@ def test_a_lesson_and_tables_of_the_second_release_open_and_go_on(tmp_path, read
         ]
 
 
-@pytest.mark.parametrize("name", ["version-1.sql", "version-2.sql"])
+@pytest.mark.parametrize("name", ["version-3.sql", "archive-1-quiz.zip"])
+def test_a_lesson_with_quiz_answers_and_absent_pupils_opens(tmp_path, reader, name):
+    with opened(name, tmp_path) as store, closing((app := create_app(store, reader)).extensions["zendo"]):
+        teacher = Teacher(app, *store.lessons.codes())
+        teacher.do("recover", key=store.secret.teacher_key(teacher.code))
+        rows = [line.split(",") for line in download(teacher, f"{teacher.api}/quizzes.csv").decode().splitlines()[1:]]
+        assert [(row[4], row[-1]) for row in rows] == [("Zoë Müller", "1")] * 2 + [("José Cruz", n) for n in "10"]
+        teacher.do("free-seats")
+        now = teacher.admit("Bo Chen").view()["round"]
+        assert (now["number"], now["builder"]["name"], len(now["away"])) == (2, "Bo Chen", 2)
+
+
+def test_an_upgraded_database_has_checksums_from_then_on(tmp_path):
+    with opened("version-2.sql", tmp_path):
+        pass
+    path = tmp_path / "zendo.sqlite3"
+    path.write_bytes(path.read_bytes().replace(b"one green piece", b"one greed piece"))
+    with pytest.raises(DamagedError):
+        Store(tmp_path)
+    assert restore(tmp_path)[0].name == "zendo.v2.bak"
+    with closing(Store(tmp_path)) as store:
+        assert len(store.tables()) == 4
+
+
+def test_the_databases_here_use_every_kind_of_event():
+    stored = "".join(path.read_text(encoding="utf-8") for path in HERE.glob("version-*.sql"))
+    assert [kind for kind in KINDS if f'"event":"{kind}"' not in stored] == []
+
+
+@pytest.mark.parametrize("name", ["version-1.sql", "version-2.sql", "version-3.sql"])
 def test_at_every_step_a_log_without_its_secrets_shows_the_same_table_and_no_secret_rule(tmp_path, name):
     with opened(name, tmp_path) as store:
         logs = [(store.entries(each.code), store.players(each.code)) for each in store.tables()]

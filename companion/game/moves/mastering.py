@@ -33,11 +33,13 @@ def next_step(game: Game, present: Collection[str], camera_settled: bool = True)
     """The next thing that needs no solver, if there is one."""
     if not is_in_charge(game):
         return []
-    if _all_give_up(game, present):
+    if set(away := tuple(player for player in game.students if player not in present)) != game.round.away:
+        return [events.SeatsAway(away)]
+    if _all_give_up(game):
         return [events.InterventionSettled(Choice.RESIGN)]
     if not game.round.opened:
         return []
-    return _correct(game) or _answer_call(game, present, camera_settled) or _answer_queue(game) or _skip(game, present)
+    return _correct(game) or _answer_call(game, camera_settled) or _answer_queue(game) or _skip(game)
 
 
 def answer_guess(game: Game, guess: Guess, advice: Advice) -> list[Event]:
@@ -108,9 +110,13 @@ def _own_koan(koan: Sighting, stone: Stone, purpose: Purpose) -> list[Event]:
     return [events.DraftsChanged((koan,)), events.KoanMarked(koan.id, stone, purpose, ruled=stone)]
 
 
-def _all_give_up(game: Game, present: Collection[str]) -> bool:
+def _here(game: Game) -> list[str]:
+    return [player for player in game.students if player not in game.round.away]
+
+
+def _all_give_up(game: Game) -> bool:
     """A majority decides at a table. In asynchronous play nobody's puzzle is spoilt without their word."""
-    now, voters = game.round, [player for player in game.students if player in present]
+    now, voters = game.round, _here(game)
     asking = [player for player in voters if player in now.giving_up]
     if now.mode is Mode.ASYNC:
         return bool(asking) and all(player in asking or player in now.solvers for player in voters)
@@ -125,14 +131,13 @@ def _correct(game: Game) -> list[Event]:
     return []
 
 
-def _answer_call(game: Game, present: Collection[str], camera_settled: bool) -> list[Event]:
+def _answer_call(game: Game, camera_settled: bool) -> list[Event]:
     """It waits until the whole reading is trusted, even when the doubt has no bearing on the rule."""
     now = game.round
     call, koan = now.call, now.called_koan
     if not call or not koan or not koan.trusted or not (camera_settled or koan.id in now.brought):
         return []
-    voters = {player for player in game.students if player in present}
-    if call.kind is CallKind.MONDO and not call.closed and not voters <= call.votes.keys():
+    if call.kind is CallKind.MONDO and not call.closed and not call.votes.keys() >= set(_here(game)):
         return []
     if not (stone := referee.certain_stone(game, koan)):
         return []
@@ -147,11 +152,10 @@ def _answer_queue(game: Game) -> list[Event]:
     return []
 
 
-def _skip(game: Game, present: Collection[str]) -> list[Event]:
-    now, following = game.round, game.builder
-    if now.mode is not Mode.TURNS or now.call or now.open_guesses or game.guesser in present or following in present:
+def _skip(game: Game) -> list[Event]:
+    """For a student who went away in their own turn."""
+    now, here = game.round, _here(game)
+    if now.mode is not Mode.TURNS or now.call or now.open_guesses or game.builder in here:
         return []
-    for _ in game.students:
-        if (following := game.after(following)) and following in present:
-            return [events.TurnGiven(following)]
-    return []
+    following = game.after(game.builder)
+    return [events.TurnGiven(following)] if following and following in here else []

@@ -57,8 +57,8 @@ class Archive:
         self.unpacked_bytes = sum(each.file_size for each in listed)
         if self.unpacked_bytes > form.MAX_UNPACKED_BYTES:
             raise _oversized(f"unpacks to more than {megabytes(form.MAX_UNPACKED_BYTES)}")
-        # Some browsers unzip what they download, and zipping it again puts it in a folder.
-        names = [each.filename for each in listed]
+        # Some browsers unzip what they download. Zipping it again puts it in a folder, on Windows with backslashes.
+        self._members = names = {each.filename.replace("\\", "/"): each for each in listed}
         roots = [name.removesuffix(form.MANIFEST) for name in names if f"/{name}".endswith(f"/{form.MANIFEST}")]
         if len(roots) != 1:
             raise ArchiveError(_NOT_OURS)
@@ -136,10 +136,8 @@ class Archive:
         return json.loads(content, parse_constant=lambda _: _require(False))
 
     def _read(self, path: str, most_bytes: int) -> bytes:
-        try:
-            info = self._zipped.getinfo(self._root + path)
-        except KeyError:
-            raise ArchiveError(f"That archive is damaged: {path} is missing. {_AGAIN}") from None
+        if not (info := self._members.get(self._root + path)):
+            raise ArchiveError(f"That archive is damaged: {path} is missing. {_AGAIN}")
         if info.file_size > most_bytes:
             raise _oversized(f"has {megabytes(info.file_size)} in {path}, and the most is {megabytes(most_bytes)}")
         # Other methods unpack all that they are given at once, whatever size the file claims to be.

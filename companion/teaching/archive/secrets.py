@@ -30,6 +30,7 @@ OPEN = (
     events.PlayerLeft,
     events.SeatFreed,
     events.SeatMoved,
+    events.SeatsAway,
     events.SeatsOrdered,
     events.StonesSet,
     events.TurnGiven,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from werkzeug.exceptions import Forbidden
 
+from companion.game.words import Terms
 from companion.teaching.lessons import playing
 from companion.teaching.lessons.model import Lesson
 from companion.teaching.records import Person, masters_record
@@ -28,6 +29,10 @@ class Subject:
     opened_at: str
     snapshots: tuple[Snapshot, ...]
     lesson: Lesson | None = None
+
+    @property
+    def terms(self) -> Terms:
+        return (self.lesson or self.snapshots[0].game).settings.terms
 
     @property
     def is_mastered(self) -> bool:

@@ -2,6 +2,7 @@
 
 from flask import Flask
 
+from companion.store.records import local_day
 from companion.teaching import plots
 from companion.web.history import hints, listing, pictures, replay
 from koan.variants import describe_any
@@ -12,6 +13,7 @@ def install(app: Flask) -> None:
         app.register_blueprint(module.blueprint)
     app.jinja_env.globals.update(
         plots=plots,
+        local_day=local_day,
         koan_uri=pictures.koan_uri,
         look_of=pictures.look_of,
         colours_of=pictures.colours_of,

@@ -9,6 +9,7 @@ from werkzeug.exceptions import NotFound
 from companion.teaching.debrief import Debrief, debrief
 from companion.teaching.records import RoundRecord, records_of
 from companion.web.history.papers import sees_papers
+from companion.web.lessons.teachers import teaches
 from companion.web.tables import Snapshot
 
 #: A class asks for one debrief or quiz all at once. Taking them in turn works it out once, and leaves a core for play.
@@ -34,6 +35,7 @@ def about(snapshot: Snapshot, record: RoundRecord) -> dict[str, Any]:
         "record": record,
         "terms": record.settings.terms,
         "sees_marks": sees_papers(snapshot),
+        "taught": snapshot.game.lesson if teaches(snapshot) else None,
     }
 
 

@@ -84,13 +84,16 @@ def erase(code: str) -> Response:
 
 @blueprint.post("/<code>/project")
 def project(code: str) -> Response:
-    """Gives the whole class's seat to this device."""
+    """Gives the whole class's seat to this device, and starts the first rule, for which that page has no button."""
     lesson = taught(code)
     if lesson.format is not Format.CLASS:
         raise IllegalMoveError("This lesson is played at tables; project its board instead.")
     if not classroom().seat_of(lesson, access.device()):
         classroom().free(lesson.code, None)
-    return jsonify(table=classroom().claim(lesson.code, lesson.seats[0].id, None, access.device()))
+    table = classroom().claim(lesson.code, lesson.seats[0].id, None, access.device())
+    if lesson.rules and not snapshots(lesson)[1].game.paused:
+        classroom().start(lesson.code, lesson.rules[0].id)
+    return jsonify(table=table)
 
 
 @blueprint.post("/<code>/<move>")

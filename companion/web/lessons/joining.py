@@ -14,7 +14,7 @@ from companion.web.api.lobby import player_named
 from companion.web.fields import Fields
 from companion.web.lessons.board import seats_view
 from companion.web.lessons.classroom import classroom
-from companion.web.lessons.teachers import lesson_at
+from companion.web.lessons.teachers import lesson_at, teaches
 from companion.web.services import services
 
 blueprint = Blueprint("lessons_joining", __name__)
@@ -45,8 +45,9 @@ def _through_the_lesson() -> ResponseReturnValue | None:
         if not player_named(now, Fields.posted().text("name", NAME_LENGTH)):
             raise IllegalMoveError("This table is part of a lesson; ask the teacher to add that pupil to it.")
         return None
-    belongs = now.is_master(access.device()) or now.seat_of(access.device())
-    return None if belongs else redirect(url_for("lessons_joining.door", code=now.game.lesson))
+    if now.is_master(access.device()) or now.seat_of(access.device()):
+        return None
+    return redirect(url_for("lessons.board" if teaches(now) else "lessons_joining.door", code=now.game.lesson))
 
 
 @blueprint.get("/l/<code>")

@@ -71,6 +71,7 @@ def board(code: str) -> str:
     return render_template(
         "lessons/board.html",
         **board_view(lesson),
+        terms=lesson.settings.terms,
         join_url=address,
         qr=lambda: qr_uri(address),
         unreachable=not access.is_reachable(),
@@ -79,7 +80,7 @@ def board(code: str) -> str:
 
 @blueprint.get("/api/lessons/<code>/parts")
 def board_parts(code: str) -> Response:
-    view = board_view(taught(code))
+    view = {**board_view(lesson := taught(code)), "terms": lesson.settings.terms}
     return jsonify({name: render_template(f"lessons/board_{name}.html", **view) for name in ("tables", "rules")})
 
 
@@ -110,7 +111,8 @@ def sheet(code: str) -> str:
     """For putting each table back as it was. It has only what that table has seen, so it can be handed out."""
     lesson = taught(code)
     unfinished = [now for now in snapshots(lesson).values() if now.game.round.number and not now.game.round.over]
-    return render_template("lessons/sheet.html", lesson=lesson, tables=[_to_rebuild(lesson, now) for now in unfinished])
+    tables = [_to_rebuild(lesson, now) for now in unfinished]
+    return render_template("lessons/sheet.html", lesson=lesson, terms=lesson.settings.terms, tables=tables)
 
 
 def _to_rebuild(lesson: Lesson, now: Snapshot) -> Json:

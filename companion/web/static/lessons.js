@@ -7,6 +7,7 @@ import { morph } from "./morph.js";
 // A table becomes stuck by the clock as well as by its moves, so the board asks and does not wait to be told.
 const BOARD_MS = 2000;
 const TYPING_MS = 400;
+const AT_A_TABLE = 5;
 const element = (name, properties) => Object.assign(document.createElement(name), properties);
 
 let asked = 0;
@@ -30,6 +31,10 @@ async function followBoard() {
   }
 }
 
+// The number of tables follows the roster until the teacher sets it, or has it from an earlier lesson.
+let tablesChosen = new URLSearchParams(location.search).has("like");
+on("input", "[name=tables]", () => (tablesChosen = true));
+
 /** Shows the names as the server reads them. A file's names are put in the box, where they can be mended. */
 async function readRoster(body) {
   const mine = ++asked;
@@ -40,6 +45,7 @@ async function readRoster(body) {
     if (body instanceof FormData) document.getElementById("roster").value = text;
     const tables = document.querySelector("[name=tables]");
     if (tables && pupils.some(({ table }) => table)) tables.value = Math.max(...pupils.map(({ table }) => table));
+    else if (tables && pupils.length && !tablesChosen) tables.value = Math.min(Math.ceil(pupils.length / AT_A_TABLE), tables.max);
     const names = element("ol", { className: "names" });
     names.append(...pupils.map(({ name }) => element("li", { textContent: name })));
     if (pupils.length) shown.push(element("b", { textContent: `Read as ${pupils.length} pupil${pupils.length > 1 ? "s" : ""}` }));
@@ -61,6 +67,7 @@ on("change", "#roster-file", (chooser) => {
   if (chooser.files.length) readRoster(form).then(() => (chooser.value = ""));
 });
 on("change", "[name=plan][data-mode]", (plan) => (plan.form.elements.mode.value = plan.dataset.mode));
+on("change", "[name=graphs]", (tick) => tick.checked && tick.form.querySelector("[name=plan][value='']").click());
 on("click", "[data-print]", () => print());
 
 if (document.body.dataset.parts) followBoard();
