@@ -23,7 +23,7 @@ def of(module, *names):
 
 
 def stated():
-    rows = re.findall(r"^\| (.+) \| (.+) \|$", (ROOT / "docs/limits.md").read_text(encoding="utf-8"), re.M)
+    rows = re.findall(r"^\| ([^|]+) \| ([^|]+) \|$", (ROOT / "docs/limits.md").read_text(encoding="utf-8"), re.M)
     figures = re.compile(rf"(\d+(?:,\d{{3}})*) ?({'|'.join(filter(None, UNITS))}|)")
     return {
         re.sub(r"\[(.+)\]\(.+\)", r"\1", what): [int(n.replace(",", "")) * UNITS[u] for n, u in figures.findall(limit)]
@@ -75,6 +75,7 @@ def test_the_page_has_the_codes_numbers():
         "Koans taken from a student's picture": of(f"{moves}.bringing", "MAX_BROUGHT"),
         "Pages waiting for news": [LIMITS.watchers],
         "The demo's tables": of("companion.web.demo", "MOST_DEMO_TABLES"),
+        "Quiz answers kept": of("companion.teaching.answers", "MOST_KEPT"),
         "Steps that the camera logs while nobody moves": of("companion.web.camera.scribe", "MOST_STEPS_ALONE"),
     }
 
