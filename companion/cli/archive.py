@@ -12,7 +12,7 @@ from companion.cli.data import data_option
 from companion.store import backups
 from companion.store.errors import InUseError, OutOfDateError
 from companion.store.files import FILE_NAME, backups_in
-from companion.store.records import Store
+from companion.store.records import Store, local_day
 from companion.store.secret import tidy_code
 from companion.teaching.archive import Exporter, import_archive, write_archive
 from companion.teaching.lessons.model import lesson_from_json
@@ -42,7 +42,7 @@ def list_(data: Path, as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps([dict(zip(("kind", "code", "opened_at", "name"), row, strict=True)) for row in rows]))
     else:
-        lines = [f"{kind:7}{code:10}{opened_at[:10]}  {name}" for kind, code, opened_at, name in rows]
+        lines = [f"{kind:7}{code:10}{local_day(opened_at)}  {name}" for kind, code, opened_at, name in rows]
         click.echo("\n".join(lines) or "No games are kept here.")
 
 

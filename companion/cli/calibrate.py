@@ -35,7 +35,13 @@ _VIDEO_STEP_S = 0.5
 @click.command()
 @click.argument("pictures", nargs=-1, type=_FILE)
 @click.option("--sheet", type=_FILE, metavar="FILE.pdf", help="Write the sheet to print, and do nothing else.")
-@click.option("--paper", type=click.Choice([each.value for each in Paper], False), default="a4", show_default=True)
+@click.option(
+    "--paper",
+    type=click.Choice([each.value for each in Paper], False),
+    default="a4",
+    show_default=True,
+    help="The size of the sheet.",
+)
 @click.option("--across", metavar="LENGTH", help=f"The printed line across the sheet, if it is not {ACROSS_MM:g} mm.")
 @click.option("--down", metavar="LENGTH", help=f"The printed line down the sheet, if it is not {DOWN_MM:g} mm.")
 @click.option("--height", metavar="LENGTH", help="From the table straight up to the lens, such as 62cm or 24.5in.")

@@ -16,5 +16,5 @@ data_option = click.option(
     metavar="DIR",
     envvar="ZENDO_DATA",
     callback=_folder,
-    help="Folder for the games, their photos and the camera's calibration.",
+    help="Folder for the games, their photos and the camera's calibration. By default, this system's usual place.",
 )

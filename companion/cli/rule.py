@@ -51,8 +51,16 @@ def check(text: str, box: str | None, colours: str | None, copies: int | None, s
 
 
 @rule.command()
-@click.option("--level", type=click.Choice([level.value for level in Level]), default="easy", show_default=True)
-@click.option("--deck", type=Path, metavar="FILE", help="Deal from this text file, which has one rule a line.")
+@click.option(
+    "--level",
+    type=click.Choice([level.value for level in Level]),
+    default="easy",
+    show_default=True,
+    help="How hard it is to guess.",
+)
+@click.option(
+    "--deck", type=Path, metavar="FILE", help="Deal from this text file, with one rule a line or a column headed Rule."
+)
 @click.option("--generate", "fresh", is_flag=True, help="Make up a new rule instead of dealing from a deck.")
 @click.option("--seed", type=int, help="The same seed deals the same rule.")
 @stash_options

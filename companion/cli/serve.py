@@ -19,7 +19,7 @@ from companion.web.app import create_app
 from companion.web.demo import bundled
 from companion.web.hosting import Hosting
 from companion.web.machine.state import Hotspot, Machine
-from companion.web.pages import compile_templates
+from companion.web.pages import warm_up
 from companion.web.server import Server, listen
 from companion.web.services import Services
 from companion.web.watchdog import watched
@@ -126,7 +126,7 @@ def _announce(services: Services, hosting: Hosting | None, host: str, port: int)
 
 def _warm_up(app: Flask) -> None:
     """Otherwise the first page waits 200 ms for its templates, and any may wait 100 ms for a sweep of the libraries."""
-    compile_templates(app)
+    warm_up(app)
     gc.freeze()
 
 

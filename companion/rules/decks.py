@@ -85,7 +85,9 @@ def _deck_of(cards: Mapping[int, Rule | str]) -> Deck:
     rules = tuple(dict.fromkeys(card for number in sorted(cards) if isinstance(card := cards[number], Rule)))
     problems = tuple(f"Line {number}: {cards[number]}" for number in sorted(cards) if isinstance(cards[number], str))
     if not rules:
-        raise InputError(" ".join(["That deck has no usable rule; write one rule a line.", *problems[:1]]))
+        raise InputError(
+            " ".join(["That deck has no usable rule; write one a line, or in a column headed “Rule”.", *problems[:1]])
+        )
     return Deck(rules, problems)
 
 

@@ -1,6 +1,5 @@
 """A graph koan: shapes, and the arrows between them. Where they are drawn is no part of it."""
 
-from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Self, TypeAlias
@@ -69,39 +68,3 @@ class Graph:
                 merged = sorted(parts[a] + parts[b])
                 parts = [merged if node in merged else part for node, part in enumerate(parts)]
         return [part for node, part in enumerate(parts) if part[0] == node]
-
-    def _kinds(self) -> list[int]:
-        """For each node, a number that renumbering does not change, and that tells most unlike nodes apart."""
-        kinds = [hash(shape) for shape in self.nodes]
-        for _ in self.nodes:
-            around: list[list[tuple[bool, bool, int]]] = [[] for _ in self.nodes]
-            for a, b in self.arrows:
-                around[a].append((True, a == b, kinds[b]))
-                around[b].append((False, a == b, kinds[a]))
-            kinds = [hash((kind, *sorted(near))) for kind, near in zip(kinds, around, strict=True)]
-        return kinds
-
-    def is_like(self, other: "Graph") -> bool:
-        """Whether the two are one graph, but for the order in which their nodes are numbered."""
-        mine, theirs = self._kinds(), other._kinds()
-        sizes = [sorted(map(len, graph.components())) for graph in (self, other)]
-        if sorted(mine) != sorted(theirs) or sizes[0] != sizes[1]:
-            return False
-        here, there = Counter(self.arrows), Counter(other.arrows)
-        order = [node for part in sorted(self.components(), key=len, reverse=True) for node in part]
-
-        def extend(pairs: dict[int, int]) -> bool:
-            if len(pairs) == len(order):
-                return True
-            node = order[len(pairs)]
-            for twin, kind in enumerate(theirs):
-                if kind == mine[node] and twin not in pairs.values() and other.nodes[twin] == self.nodes[node]:
-                    more = pairs | {node: twin}
-                    fits = (
-                        here[node, a] == there[twin, b] and here[a, node] == there[b, twin] for a, b in more.items()
-                    )
-                    if all(fits) and extend(more):
-                        return True
-            return False
-
-        return extend({})

@@ -1,13 +1,11 @@
 """Each property of a graph, from its English to its verdict, against NetworkX on seeded random graphs."""
 
-import random
 from functools import cache
 from itertools import permutations
 
 import networkx as nx
 import pytest
 
-from koan.graphs import Graph
 from tests.graphs.samples import graphs, in_networkx, rule, verdicts
 
 
@@ -92,18 +90,3 @@ def test_a_property_agrees_with_networkx(text):
     expected = [PROPERTIES[text](g) for g in others()]
     assert set(expected) == {True, False}
     assert verdicts(rule(text)) == expected
-
-
-def test_two_graphs_are_alike_when_networkx_finds_them_isomorphic():
-    rng, answers = random.Random(3), set()
-    for graph in graphs():
-        order = rng.sample(range(len(graph)), len(graph))
-        arrows = [(order.index(a), order.index(b)) for a, b in graph.arrows]
-        if len(arrows) > 1 and rng.random() < 0.5:
-            (a, b), (c, d) = arrows[0], arrows[-1]
-            arrows[0], arrows[-1] = (a, d), (c, b)
-        other = Graph(tuple(graph.nodes[node] for node in order), tuple(arrows))
-        expected = nx.is_isomorphic(in_networkx(graph), in_networkx(other), node_match=dict.__eq__)
-        assert graph.is_like(other) == expected
-        answers.add(expected)
-    assert answers == {True, False}

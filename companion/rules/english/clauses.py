@@ -88,7 +88,7 @@ grammar.words(
     "There",
     {
         "there [also|always] (is|are|'s|(Must|'s got to) [also|always] be|exists|exist) [also|always]": True,
-        "(you|we) (need|have|must (have|use|include)|need to have|have got|use)": True,
+        "(you|we) (need|have|Must (have|use|include)|have got|use)": True,
     },
 )
 grammar.words(

@@ -9,7 +9,7 @@ from companion.rules.english.phrases import Noun, Pair, Predicate
 from companion.rules.english.scope import KOAN, Group, Misfit, Scope, in_turn
 from companion.rules.logic import SAME, TRUE, Connective, Formula, Is, Link, Rel, Sort, Trait, Var, free_vars, walk
 from companion.rules.normal import compare, conj, disj, exists, join, negate, rebuild, rel
-from companion.rules.pyramids import CONNECTED, LARGER, PIECE, SIZE
+from companion.rules.pyramids import CONNECTED, GROUNDED, LARGER, PIECE, SIZE
 
 WHICH = "Which piece does that word refer to?"
 EACH_OR_TOGETHER = "Each of them, or all together?"
@@ -21,9 +21,11 @@ def different(a: Var, b: Var) -> Formula:
 
 
 def has_trait(scope: Scope, trait: Trait, var: Var) -> Formula:
-    """A stack is red if all its pieces are."""
+    """A stack is red if all its pieces are, but touches the table if any does."""
     if var.sort is PIECE or trait in var.sort.values:
         return Is(trait, var)
+    if trait is GROUNDED:
+        return scope.some(lambda piece: conj(Group.of(var).has(piece), Is(trait, piece)))
     return scope.each(Group.of(var).has, lambda piece: Is(trait, piece))
 
 

@@ -6,7 +6,7 @@ from companion.rules.chart import Grammar
 from companion.rules.english import determiners
 from companion.rules.english.determiners import ANYTHING, antecedent, counting, how_many
 from companion.rules.english.meaning import about_all, attach, group_named, opposite, presence
-from companion.rules.english.nouns import modify
+from companion.rules.english.nouns import modify, other_than
 from companion.rules.english.numbers import failing, limited, multiple_of, with_proviso
 from companion.rules.english.phrases import Determiner, Kind, Noun, NounPhrase, Predicate, Ratio, Test
 from companion.rules.english.pronouns import THEM, UNSAID, topic
@@ -243,7 +243,7 @@ grammar.words(
             lambda s, noun, said: about_all(s, floated_all(said), topic(s)), THEM, "all", elided=True
         ),
         "some": NounPhrase(determiners.some, replace(UNSAID, plural=False), "a", elided=True),
-        "most": counted(_MAJORITY, THEM, elided=True),
+        "most|the majority": counted(_MAJORITY, THEM, elided=True),
     },
 )
 
@@ -318,6 +318,12 @@ def _all_but(test: Test, noun: Noun = THEM) -> NounPhrase:
 
 
 grammar.add("NounPhrase", "(all [the]|every) Noun (but|except) Counts", lambda noun, test: _all_but(test, noun))
+
+
+@grammar.rule("NounPhrase", "all (but|except) NounPhrase")
+def _all_but_the(things: NounPhrase) -> NounPhrase | None:
+    noun = modify(Noun(plural=True), excepted) if (excepted := other_than(things)) else None
+    return phrase(determiners.universal, noun, "all") if noun and things.kind == "the" else None
 
 
 def _first_of_two(determiner: Determiner, kind: Kind, noun: Noun) -> NounPhrase:

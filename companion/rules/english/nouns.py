@@ -197,7 +197,7 @@ grammar.add("Modifier", "without Objects", lambda things: opposite(having(things
 
 
 @grammar.rule("Modifier", "(other than|except [for]|besides|apart from) Objects")
-def _except(things: NounPhrase) -> Predicate | None:
+def other_than(things: NounPhrase) -> Predicate | None:
     group = things.group
     if group is None:
         return None

@@ -51,6 +51,11 @@ def _listed(op: Connective, parts: Sequence[Predicate]) -> Predicate:
     return replace(predicate, whole=whole)
 
 
+def _none_of(parts: Sequence[Predicate]) -> Predicate | None:
+    """ "Not red, blue or green"."""
+    return opposite(joined("or", parts)) if all(part.trait for part in parts) else None
+
+
 def floated(predicate: Predicate, word: str) -> Predicate:
     """A predicate after "all", "both" or "each", or before "together"."""
     if word == "each":
@@ -80,6 +85,7 @@ grammar.add("Complement", "(being|Filler) Complement", lambda _, inner: inner)
 grammar.add("Signed", "Complement")
 grammar.add("Signed", "not Complement", opposite)
 grammar.add("Signed", "not ComplementsTight", lambda run: opposite(run.phrase) if run.op == "or" else None)
+grammar.add("Signed", "not ComplementsCommas [,] or Complement", lambda some, last: _none_of([*some, last]))
 grammar.add("Signed", "not both Complement and Complement", lambda *parts: opposite(joined("and", parts)))
 grammar.add("Signed", "Floating Complement", lambda word, inner: floated(inner, word))
 grammar.add("Signed", "not all Complement", lambda inner: replace(opposite(floated(inner, "all")), negated=False))

@@ -1,14 +1,9 @@
 """Simple rules about graphs, put together from menus: for building a guess, making up a rule, and the debrief."""
 
 from dataclasses import dataclass
-from functools import cache
 from itertools import product
 
-from companion.rules.levels import Level, difficulty
-from companion.rules.parse import parse_rule
-from companion.rules.reviews import share_white
-from companion.rules.rule import Rule
-from koan.graphs import GRAPHS, Shape
+from koan.graphs import Shape
 
 
 @dataclass(frozen=True)
@@ -46,11 +41,3 @@ FORMS = (
     Form("Kinds of arrow", ("there is", ("a", "no"), ("repeated arrow", "two-way arrow"))),
     Form("Comparing", ("the number of", _COMPARED, "is", ("more than", "equal to"), "the number of", _COMPARED)),
 )
-
-
-@cache
-def simple_rules() -> tuple[Rule, ...]:
-    """Each rule that the menus make, once, the easier first. Those that give every probe one verdict are left out."""
-    rules = dict.fromkeys(parse_rule(text, GRAPHS) for form in FORMS for text in form.wordings)
-    telling = (rule for rule in rules if 0 < share_white(rule) < 1)
-    return tuple(sorted(telling, key=lambda rule: list(Level).index(difficulty(rule))))
