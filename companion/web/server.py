@@ -1,6 +1,7 @@
 """The production server: waitress, in one process, with a thread for each waiting page and more to spare."""
 
 import errno
+import logging
 import socket
 import threading
 from typing import Any
@@ -37,6 +38,8 @@ class Server:
         self._services: Services = app.extensions["zendo"]
         self._sockets: dict[int, socket.socket] = {}
         self._stopping = threading.Event()
+        # It warns of any request that finds the threads still starting, which means nothing to a host.
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         limits = self._services.limits
         hosted: Hosting | None = app.extensions.get(EXTENSION)
         proxy: dict[str, Any] = {"trusted_proxy": hosted.proxy, "trusted_proxy_headers": _FORWARDED} if hosted else {}

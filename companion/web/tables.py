@@ -17,6 +17,7 @@ from companion.game.words import Mode, Settings, new_id
 from companion.rules import Level
 from companion.store.records import Attachments, Player, Store, TableRecord
 from companion.store.secret import new_code, tidy_code
+from companion.web.audience import Audience
 
 _T = TypeVar("_T")
 CODE_LENGTH = 6
@@ -97,6 +98,7 @@ class LiveTable:
         self._store, self._followers = store, followers
         self._acting = threading.Lock()
         self._stirred = threading.Condition()
+        self.audience = Audience(self.wait)
 
     def act(self, role: str, key: str | None, decide: Callable[[Snapshot], Change]) -> None:
         """Makes one move at a time. It is on the disk before anyone sees it, and a repeated `key` does nothing."""
@@ -152,10 +154,11 @@ class LiveTable:
             self.beat += 1
             self._stirred.notify_all()
 
-    def wait(self, beat: int, seconds: float) -> bool:
-        """Whether the table was stirred past `beat` in time."""
+    def wait(self, beat: int, seconds: float) -> int:
+        """The table's beat, once it is past `beat` or the time is up."""
         with self._stirred:
-            return self._stirred.wait_for(lambda: self.beat != beat, seconds)
+            self._stirred.wait_for(lambda: self.beat != beat, seconds)
+            return self.beat
 
 
 def _read(store: Store, record: TableRecord) -> Snapshot:

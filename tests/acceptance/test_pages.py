@@ -159,6 +159,39 @@ def test_a_phone_that_was_cut_off_catches_up_and_keeps_what_was_typed(serve, ope
     assert fits(student)
 
 
+def test_a_page_whose_stream_is_held_back_asks_for_each_update_instead(serve, open_browser):
+    master = open_browser(serve())
+    screen = open_browser(f"{open_table(master, RULE)}/screen")
+    held = []
+
+    def filter_of_a_school(route):
+        held.append(route) if "event-stream" in route.request.headers.get("accept", "") else route.continue_()
+
+    screen.route("**/parts*", filter_of_a_school)
+    screen.clock.install()
+    with screen.expect_request("**/parts*"):
+        screen.reload()
+    master.get_by_label("Name of a student with no phone").fill("Student 1")
+    press(master, "Add")
+    screen.clock.fast_forward(6000)
+    expect(screen.locator("#players")).to_contain_text("Student 1")
+    expect(screen.locator("#offline")).to_be_hidden()
+    assert len(held) == 1
+
+
+def test_a_dialog_closes_though_its_moves_update_outruns_the_reply(serve, open_browser):
+    master, held = open_browser(serve()), []
+    open_table(master, RULE)
+    master.route("**/intervention", lambda route: held.append((route, route.fetch())))
+    for name in ("Menu", "Resign and reveal the rule", "Yes"):
+        press(master, name)
+    expect(master.locator("#status")).to_contain_text("The round is over")
+    while not held:
+        master.evaluate("0")
+    held[0][0].fulfill(response=held[0][1])
+    expect(master.locator("dialog[open]")).to_have_count(0)
+
+
 def test_a_move_whose_reply_is_lost_is_sent_again_and_counts_once(serve, open_browser):
     master = open_browser(serve())
     open_table(master, RULE)

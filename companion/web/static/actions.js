@@ -78,6 +78,8 @@ async function send(url, body) {
 function act(element, fields) {
   const { move, post: address, body, confirm, busy: meanwhile, done, into, then } = element.dataset;
   const values = { ...JSON.parse(body ?? "{}"), ...fields };
+  // The move's own update may remove the element before its reply comes.
+  const dialog = element.closest("dialog");
   return attempt(async () => {
     if (confirm && !(await ask(confirm))) return;
     const reply = await send(address ?? `${roleApi}/${move}`, values);
@@ -89,7 +91,7 @@ function act(element, fields) {
       return sleep(LEAVING_MS);
     }
     if (move) element.reset?.();
-    element.closest("dialog")?.close();
+    dialog?.close();
     moved(move);
     if (into) document.getElementById(into).textContent = filled(done);
     else if (done) say(filled(done), 3000);

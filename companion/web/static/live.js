@@ -1,4 +1,4 @@
-// Keeps the page up to date. Each request waits at the server until something differs from what the page has.
+// Keeps the page up to date. It says what it has, and the server sends the parts that differ, as they come to.
 
 import { on, openDialog } from "./actions.js";
 import { roleApi, sleep } from "./api.js";
@@ -6,9 +6,13 @@ import { morph } from "./morph.js";
 
 // The server answers within 25 s, so a request older than this died unnoticed.
 const DEAD_MS = 35_000;
+// A stream opens with a line at once. If that is held back, as some filters do, each update gets a request of its own.
+const HELD_BACK_MS = 5000;
+const STREAM = "text/event-stream";
 const offline = document.getElementById("offline");
 const choices = Object.fromEntries(new URLSearchParams(location.search));
 let tag = document.body.dataset.tag;
+let streaming = true;
 let waiting = new AbortController();
 
 /** Changes what the page is looking at, such as {koan: id}. */
@@ -18,23 +22,46 @@ export function choose(changes) {
   waiting.abort("woken");
 }
 
-async function refresh(signal) {
-  const query = new URLSearchParams({ ...Object.fromEntries(Object.entries(choices).filter(([, value]) => value)) });
+const stage = () => document.querySelector("#status [data-stage]")?.dataset.stage;
+
+function update({ parts, tag: next }) {
+  const before = stage();
+  for (const id in parts) morph(document.getElementById(id), parts[id]);
+  // A round's end and the next one's start are told at the top of the page.
+  if (stage() !== before) scrollTo(0, 0);
+  if (parts.koans || parts.log) watchTiles();
+  tag = next;
+  document.dispatchEvent(new Event("updated"));
+}
+
+/** `EventSource` would hide the status, by which a page knows that it has lost its role or must ask later. */
+async function readEvents(response, heard) {
+  const reader = response.body.getReader();
+  const decoder = new TextDecoder();
+  for (let rest = "", chunk; !(chunk = await reader.read()).done; ) {
+    heard();
+    const events = (rest + decoder.decode(chunk.value, { stream: true })).split("\n\n");
+    rest = events.pop();
+    for (const event of events) {
+      if (event.startsWith("event: end")) return reader.cancel();
+      if (event.startsWith("data: ")) update(JSON.parse(event.slice(6)));
+    }
+  }
+}
+
+async function refresh(signal, heard) {
+  const query = new URLSearchParams(Object.entries(choices).filter(([, value]) => value));
   // After a break, ask for everything at once: that proves the connection without a wait.
   query.set("after", offline.hidden ? tag : "");
-  const response = await fetch(`${roleApi}/parts?${query}`, { signal });
+  const response = await fetch(`${roleApi}/parts?${query}`, { signal, headers: streaming ? { Accept: STREAM } : {} });
+  if (response.status === 200 && response.headers.get("Content-Type").startsWith(STREAM)) return readEvents(response, heard);
+  heard();
   if (response.status === 403 || response.status === 404) {
     location.replace(`/t/${roleApi.split("/")[3]}`);
     return sleep(DEAD_MS);
   }
   if (!response.ok) throw new Error(response.statusText);
-  if (response.status === 200) {
-    const reply = await response.json();
-    for (const [id, html] of Object.entries(reply.parts)) morph(document.getElementById(id), html);
-    if (reply.parts.koans || reply.parts.log) watchTiles();
-    tag = reply.tag;
-    document.dispatchEvent(new Event("updated"));
-  }
+  if (response.status === 200) update(await response.json());
   offline.hidden = true;
   if (response.headers.has("Retry-After")) await Promise.race([sleep(1000 * response.headers.get("Retry-After")), aborted(signal)]);
 }
@@ -51,7 +78,11 @@ const nearing = new IntersectionObserver(
 
 function watchTiles() {
   nearing.disconnect();
-  for (const tile of document.querySelectorAll(".sorted li:not([data-near])")) nearing.observe(tile);
+  for (const tile of document.querySelectorAll(".sorted li:not([data-near])")) {
+    // A new koan at the head of a list that is in view need not wait a frame to be told so.
+    if (!tile.previousElementSibling && tile.nextElementSibling?.hasAttribute("data-near")) tile.toggleAttribute("data-near");
+    else nearing.observe(tile);
+  }
 }
 
 const aborted = (signal) => new Promise((resolve) => signal.addEventListener("abort", resolve));
@@ -66,8 +97,9 @@ export async function follow() {
       continue;
     }
     const timer = setTimeout(() => mine.abort("dead"), DEAD_MS);
+    const doubt = streaming && offline.hidden && setTimeout(() => ((streaming = false), wake()), HELD_BACK_MS);
     try {
-      await refresh(mine.signal);
+      await refresh(mine.signal, () => clearTimeout(doubt));
     } catch {
       if (mine.signal.reason !== "woken") {
         offline.hidden = false;
@@ -75,6 +107,7 @@ export async function follow() {
       }
     }
     clearTimeout(timer);
+    clearTimeout(doubt);
   }
 }
 
