@@ -114,5 +114,5 @@ def _serve(folder: Path, output: int) -> None:
     logging.getLogger("waitress.queue").disabled = True
     # Compiling templates, and starting a thread for each page of a large class, would be most of each start.
     smaller = partial(create_app, limits=Limits(watchers=16))
-    with mock.patch.object(serve, "compile_templates"), mock.patch.object(serve, "create_app", smaller):
+    with mock.patch.object(serve, "warm_up"), mock.patch.object(serve, "create_app", smaller):
         main(["serve", "--port", "0", "--data", str(folder)])

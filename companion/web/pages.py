@@ -1,14 +1,17 @@
 """The pages. They only show things: every change goes through the API."""
 
+from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any
 
 import segno
 from flask import Blueprint, Flask, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from markupsafe import Markup
 
 from companion.game.menus import JOINS, menus_for
 from companion.game.words import Mode, Settings
-from companion.rules import definitions_for
+from companion.rules import definitions_for, parse_rule
 from companion.store.secret import tidy_code
 from companion.web import access
 from companion.web.api import host
@@ -19,6 +22,7 @@ from companion.web.views import Role, Watch
 
 blueprint = Blueprint("pages", __name__)
 _RECENT_TABLES = 8
+_OF_A_GAME = (*Role, "parts/", "camera/", "history/hints.", "base.", "live.", "macros.")
 
 
 @blueprint.get("/start")
@@ -113,15 +117,29 @@ def live_page(watching: Watch, **more: Any) -> str:
         parts={name: html for name, (_, html) in parts.items()},
         tag=".".join(digest for digest, _ in parts.values()),
         join_url=join_url,
-        qr=lambda: segno.make_qr(join_url, error="m").svg_data_uri(light="#fff", border=3, omitsize=True),
+        qr=_qr_code(join_url),
         unreachable=not access.is_reachable(),
         definitions=definitions_for(settings.components),
         **more,
     )
 
 
-def compile_templates(app: Flask) -> None:
-    """For a server that is starting, so that the first page of a game is as quick as the rest."""
+@lru_cache(maxsize=64)
+def _qr_code(address: str) -> str:
+    return segno.make_qr(address, error="m").svg_data_uri(light="#fff", border=3, omitsize=True)
+
+
+@blueprint.app_template_global()
+@cache
+def inline_styles(*names: str) -> Markup:
+    """For the pages of a game, which would show nothing until each linked sheet had been fetched."""
+    sheets = ((Path(__file__).with_name("static") / name).read_text(encoding="utf-8") for name in names)
+    return Markup(f"<style>{''.join(sheets)}</style>")
+
+
+def warm_up(app: Flask) -> None:
+    """For a server that is starting, so that the first page of a game waits for neither templates nor the grammar."""
     for name in app.jinja_env.list_templates():
-        if name.partition("/")[0] in (*Role, "parts", "base.html", "live.html", "macros.html"):
+        if name.startswith(_OF_A_GAME):
             app.jinja_env.get_template(name)
+    parse_rule("it has a red piece", Settings().components)

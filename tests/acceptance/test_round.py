@@ -100,10 +100,13 @@ def test_a_full_round(serve, open_browser, reader):
 
     guess("It has a small piece", "Koan 4 on the table disproves it")
     everyone_sees("#guesses", "disproved by koan 4, already on the table; stone kept")
+    expect(second.locator("#task")).to_contain_text("Koan 4 is white, and your guess says black.")
 
+    button(first, "Leave").scroll_into_view_if_needed()
     guess("The number of green pieces is odd", "the same rule")
     everyone_sees("#status", "Student 2 is enlightened")
     everyone_sees("#status", RULE)
+    expect(first.locator("#status")).to_be_in_viewport()
     expect(screen.locator("#koans .tile")).to_have_count(6)
 
     # The winner takes over, and the last master becomes a student.
