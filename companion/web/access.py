@@ -127,10 +127,6 @@ def table_at(code: str) -> LiveTable:
     return table
 
 
-def master_key(code: str, tenure: str) -> str:
-    return services().store.secret.code("master", code, tenure)
-
-
 def is_master_key(snapshot: Snapshot, typed: str) -> bool:
     return services().store.secret.accepts(typed, "master", snapshot.record.code, snapshot.game.round.tenure)
 

@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping
 from enum import StrEnum
 from typing import Any, TypeVar
 
-from flask import Blueprint, request
+from flask import Blueprint
 
+from companion.web.fields import posted_json
 from koan import editing
 from koan.claims import Grounded, Lies, Related, in_words, overruled
 from koan.core import Koan, Relation
@@ -32,10 +33,8 @@ _BETWEEN_TWO: dict[str, Callable[[Koan, int, int], Koan]] = {
 class _Fields:
     """A JSON object whose fields are checked as they are read."""
 
-    def __init__(self, data: object, what: str) -> None:
-        if not isinstance(data, Mapping):
-            raise InputError(f"Send {what} as a JSON object.")
-        self.data: Mapping[str, Any] = data
+    def __init__(self, data: Mapping[str, Any]) -> None:
+        self.data = data
 
     def index(self, key: str) -> int:
         if type(value := self.data.get(key)) is not int:
@@ -58,26 +57,23 @@ class _Fields:
         return kind(self.data[key])
 
 
-@blueprint.errorhandler(InputError)
-def _refuse(error: InputError) -> tuple[dict[str, str], int]:
-    return {"error": str(error)}, 400
-
-
 @blueprint.post("/edit")
 def edit() -> dict[str, Any]:
     """Applies `edit`, if there is one, to `koan`, which may be null. The drawing keeps `bearing_deg` if it is given."""
-    body = _body()
+    body = _Fields(posted_json())
     bearing_deg = None if body.data.get("bearing_deg") is None else body.number("bearing_deg")
     koan = None if body.data.get("koan") is None else _koan(body.data["koan"])
-    if body.data.get("edit") is not None:
-        koan = _edited(koan, _Fields(body.data["edit"], "the edit"))
+    if (change := body.data.get("edit")) is not None:
+        if not isinstance(change, Mapping):
+            raise InputError("Send the edit as a JSON object.")
+        koan = _edited(koan, _Fields(change))
     return {"koan": None} if koan is None else _shown(koan, bearing_deg)
 
 
 @blueprint.post("/split")
 def split() -> dict[str, Any]:
     """Answers with `koans`: what is left of `koan`, and then its `pieces`."""
-    body = _body()
+    body = _Fields(posted_json())
     pieces = body.data.get("pieces")
     if not isinstance(pieces, list) or not all(type(piece) is int for piece in pieces):
         raise InputError("Give pieces as a list of the ids that form the second koan.")
@@ -87,20 +83,12 @@ def split() -> dict[str, Any]:
 @blueprint.post("/merge")
 def merge() -> dict[str, Any]:
     """Answers as `edit` does, with the two `koans` as one."""
-    koans = _body().data.get("koans")
+    koans = posted_json().get("koans")
     if not isinstance(koans, list) or len(koans) != 2:
         raise InputError("Give koans as a list of the two koans to merge.")
     first, second = map(_koan, koans)
     _check_count(len(first) + len(second))
     return _shown(editing.merge(first, second), None)
-
-
-def _body() -> _Fields:
-    try:
-        data = request.get_json(silent=True)
-    except RecursionError:
-        data = None
-    return _Fields(data, "the request")
 
 
 def _koan(data: object) -> Koan:

@@ -18,6 +18,16 @@ _MOST_VOTERS = 999
 _DIRECTION_MARKS = frozenset(map(chr, (*range(0x202A, 0x202F), *range(0x2066, 0x206A))))
 
 
+def posted_json() -> dict[str, Any]:
+    try:
+        values = request.get_json(force=True, silent=True) if request.get_data() else {}
+    except RecursionError:
+        values = None
+    if not isinstance(values, dict):
+        raise InputError("Send the request’s body as one JSON object.")
+    return values
+
+
 class Fields:
     """Each method raises `InputError` with a sentence that names the field. Null counts as left out."""
 
@@ -26,15 +36,7 @@ class Fields:
 
     @classmethod
     def posted(cls) -> Self:
-        if request.mimetype == "multipart/form-data":
-            return cls(request.form)
-        try:
-            values = request.get_json(force=True, silent=True) if request.get_data() else {}
-        except RecursionError:
-            values = None
-        if not isinstance(values, dict):
-            raise InputError("Send the request’s body as one JSON object.")
-        return cls(values)
+        return cls(request.form if request.mimetype == "multipart/form-data" else posted_json())
 
     def raw(self, name: str) -> object:
         return self._values.get(name)

@@ -88,7 +88,7 @@ class Watch:
             "master": {
                 **master_view(snapshot.history, snapshot.names, self.koan),
                 "advice": self._advice(snapshot),
-                "key": access.master_key(self.table.code, snapshot.game.round.tenure),
+                "key": services().store.secret.master_key(self.table.code, snapshot.game.round.tenure),
                 "phones": [player for player in snapshot.game.seats if snapshot.players[player].device],
             },
         }

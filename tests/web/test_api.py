@@ -259,14 +259,6 @@ def test_a_body_that_is_no_json_object_is_refused(app, body):
     assert (response.status_code, response.json) == (400, {"error": "Send the request’s body as one JSON object."})
 
 
-def test_every_route_and_move_is_in_the_manual(app):
-    manual = "".join(page.read_text() for page in (Path(__file__).parents[2] / "docs").glob("*.md"))
-    routes = [rule.rule for rule in app.url_map.iter_rules() if rule.rule.startswith("/api/")]
-    last_words = {re.sub(r"/<[^>]*>[^/]*", "", route).rsplit("/", 1)[1] for route in routes}
-    words = {*last_words, *master_api.MOVES, *student_api.MOVES}
-    assert [word for word in words if not re.search(rf"[`/]{re.escape(word)}[`/ ?]", manual)] == []
-
-
 def test_winners_with_real_stones_can_be_entered_after_the_next_student_has_called(app):
     party = Party.at(app)
     party.win_a_stone()

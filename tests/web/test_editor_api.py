@@ -4,6 +4,7 @@ import pytest
 from flask import Flask
 
 from companion.web.editor import MAX_PIECES, blueprint
+from companion.web.errors import handle_errors
 from koan.notation import koan_notation, parse_koan
 from koan.serial import koan_from_json, koan_to_json
 from tests.web.devices import Device
@@ -16,8 +17,8 @@ def koan(text):
 @pytest.fixture
 def post():
     app = Flask(__name__)
-    app.testing = True
     app.register_blueprint(blueprint)
+    handle_errors(app)
     return lambda path, body: app.test_client().post(f"/api/editor/{path}", json=body)
 
 
@@ -75,7 +76,7 @@ FULL = koan(", ".join(["r1"] * MAX_PIECES))
 @pytest.mark.parametrize(
     ("path", "body", "words"),
     [
-        ("edit", None, "Send the request as a JSON object"),
+        ("edit", [], "body as one JSON object"),
         ("edit", {"koan": "r1"}, "Write each koan as"),
         ("edit", {"edit": []}, "Send the edit as a JSON object"),
         ("edit", {"edit": {"op": "remove", "piece": 0}}, "add a piece first"),
@@ -106,6 +107,7 @@ def test_a_field_of_the_wrong_kind_is_always_refused(post):
                 assert post("edit", {"koan": koan("r1, b3"), "edit": edit | {key: junk}}).status_code == 400
 
 
-def test_json_nested_too_deep_is_refused(app):
-    reply = Device(app).post("/api/editor/edit", data="[" * 100_000, content_type="application/json")
-    assert (reply.status_code, reply.json["error"]) == (400, "Send the request as a JSON object.")
+@pytest.mark.parametrize("path", ["/api/editor/edit", "/api/graphs/draw"])
+def test_json_nested_too_deep_is_refused(app, path):
+    reply = Device(app).post(path, data="[" * 100_000, content_type="application/json")
+    assert (reply.status_code, reply.json["error"]) == (400, "Send the request’s body as one JSON object.")

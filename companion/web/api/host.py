@@ -121,7 +121,7 @@ def hand_over(code: str) -> Response:
 
     def change(now: Snapshot) -> Change:
         moved = rounds.move_master(now.game, by_host=True)
-        keys.append(access.master_key(table.code, moved.tenure))
+        keys.append(services().store.secret.master_key(table.code, moved.tenure))
         return Change([moved], undoable=False)
 
     table.act("host", None, change)

@@ -12,7 +12,7 @@ from companion.game.errors import IllegalMoveError
 from companion.game.moves import drafts, guessing, rounds
 from companion.game.state import Game
 from companion.game.words import Outcome, Statement
-from companion.rules import Level, Review, Style, builtin_deck, deal, parse_rule, read_deck, review
+from companion.rules import Level, Review, Style, builtin_deck, deal, parse_rule, review, sample_deck
 from companion.web import access
 from companion.web.adviser import countdown
 from companion.web.api.acting import as_master, masters_table
@@ -63,8 +63,9 @@ def deal_rule(code: str) -> Response:
     game, fields = masters_table(code).snapshot.game, Fields.posted()
     access.count_work()
     stash, file = game.settings.components, request.files.get("deck")
-    deck = read_deck(file.read(), stash) if file else builtin_deck(stash)
-    dealt = deal(deck, fields.word("level", Level, Level.EASY), random.SystemRandom(), played(game))
+    level, rng, avoid = fields.word("level", Level, Level.EASY), random.SystemRandom(), list(played(game))
+    deck = sample_deck(file.read(), stash, level, rng, avoid, seconds_left=countdown()) if file else builtin_deck(stash)
+    dealt = deal(deck, level, rng, avoid)
     return jsonify(text=dealt.text, problems=list(deck.problems))
 
 

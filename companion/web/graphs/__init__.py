@@ -1,11 +1,11 @@
 """Drawing graphs: the editor's API, SVG files, and a page to sketch on. None of it knows of any game."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from flask import Blueprint, Flask, Response, render_template, request
 
 from companion.rules import definitions_for
+from companion.web.fields import posted_json
 from koan.errors import InputError
 from koan.graphs import (
     GRAPHS,
@@ -32,9 +32,7 @@ def install(app: Flask) -> None:
 @blueprint.post("/api/graphs/draw")
 def draw() -> dict[str, Any]:
     """`graph` is JSON or notation. Its nodes are drawn at `places`, or laid out afresh if there are none."""
-    body = request.get_json(silent=True)
-    if not isinstance(body, Mapping):
-        raise InputError('Send a JSON object, such as {"graph": "c1>s2"}.')
+    body = posted_json()
     graph = graph_from_json(body.get("graph"))
     places = places_for(graph) if body.get("places") is None else _places(body["places"], graph)
     return {
