@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from companion.store import reserve
+from companion.store import checksums, reserve
 from companion.store.errors import DamagedError, DiskFullError, StoreError, explained
 from companion.store.files import BACKUPS, FILE_NAME, backups_in, check, connect, require_sound, sole_use
 
@@ -104,7 +104,8 @@ def restore(folder: Path, force: bool = False) -> tuple[Path, Path]:
     """Puts the newest sound backup in the place of a damaged database, which is moved aside and never overwritten.
 
     Gives the backup, and the folder that the damaged files went to. With `force` the database need not be known to
-    be damaged, as an upgrade takes the rows that it finds for sound. Raises `StoreError`.
+    be damaged, as an upgrade takes the rows that it finds for sound. If there is no sound backup, `force` takes
+    the damaged database's own rows for one. Raises `StoreError`.
     """
     if not folder.is_dir():
         raise StoreError(f"There is no data folder at {folder}; name the right one with --data.")
@@ -116,16 +117,33 @@ def restore(folder: Path, force: bool = False) -> tuple[Path, Path]:
             )
         candidates = [*backups_in(folder), *sorted(folder.glob("zendo.v*.bak"), reverse=True)]
         backup = next(filter(_is_sound, candidates), None)
-        if not backup:
-            raise StoreError(f"{folder} has no sound backup; use another --data folder, and import any archives there.")
         tidying.callback((draft := folder / "restoring").unlink, missing_ok=True)
-        shutil.copyfile(backup, draft)
+        if backup:
+            shutil.copyfile(backup, draft)
+        elif not (force and _salvage(folder / FILE_NAME, draft)):
+            remedy = "" if force else "add --force to keep its games as they now read, though some may be wrong, or "
+            raise StoreError(
+                f"{folder} has no sound backup; {remedy}use another --data folder, and import any archives there."
+            )
         aside = next(path for n in itertools.count(1) if not (path := folder / f"damaged-{n}").exists())
         aside.mkdir()
         for path in sorted(folder.glob(f"{FILE_NAME}*"), reverse=True):
             path.rename(aside / path.name)
         _settle(draft, folder / FILE_NAME)
-    return backup, aside
+    return backup or aside / FILE_NAME, aside
+
+
+def _salvage(damaged: Path, draft: Path) -> bool:
+    """Whether its rows could be copied to a sound database. One changed byte in a photo need not cost every game."""
+    draft.unlink(missing_ok=True)
+    try:
+        with closing(connect(damaged, read_only=True)) as connection:
+            connection.execute("VACUUM INTO ?", (str(draft),))
+        with closing(connect(draft)) as connection:
+            checksums.renew(connection)
+    except (sqlite3.Error, UnicodeDecodeError):
+        return False
+    return _is_sound(draft)
 
 
 def _is_damaged(folder: Path) -> bool:

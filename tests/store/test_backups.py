@@ -19,8 +19,8 @@ def add_table(store, code, **attached):
     store.create(TableRecord(code, "Zendo"), Step(1, ()), Attachments(**attached))
 
 
-def restore(folder):
-    return CliRunner().invoke(main, ["archive", "restore", "--data", str(folder)])
+def restore(folder, *flags):
+    return CliRunner().invoke(main, ["archive", "restore", *flags, "--data", str(folder)])
 
 
 def scribble(path):
@@ -62,7 +62,20 @@ def test_a_damaged_database_is_refused_untouched_and_the_newest_sound_backup_tak
 def test_with_no_backup_nothing_is_moved(tmp_path):
     (tmp_path / "zendo.sqlite3").write_bytes(b"not a database" * 100)
     assert "no sound backup" in restore(tmp_path).output
+    assert "no sound backup; use another" in restore(tmp_path, "--force").output
     assert (tmp_path / "zendo.sqlite3").exists()
+
+
+def test_with_no_backup_a_changed_row_can_be_kept_by_force(tmp_path):
+    with closing(Store(tmp_path)) as store:
+        add_table(store, "AAAAAA", players={"1": Player("Zebedee")})
+    path = tmp_path / "zendo.sqlite3"
+    path.write_bytes(damaged := path.read_bytes().replace(b"Zebedee", b"Zebedef"))
+    assert ("add --force to keep" in restore(tmp_path).output, path.read_bytes()) == (True, damaged)
+    assert restore(tmp_path, "--force").exit_code == 0
+    with closing(Store(tmp_path)) as store:
+        assert store.players("AAAAAA") == {"1": Player("Zebedef")}
+    assert (tmp_path / "damaged-1" / "zendo.sqlite3").read_bytes() == damaged
 
 
 def test_nothing_is_restored_under_a_running_server(store):
