@@ -48,10 +48,12 @@ def _likeness(seen: Sighting, koan: MarkedKoan) -> int:
     new, old = seen.reading, koan.sighting.reading
     if not new or not old:
         return 0
-    alike = any(_alike(a.koan, b.koan) for a in new.plausible for b in old.plausible)
     fixed = all(each.place and each.place.calibrated for each in (seen, koan.sighting))
     in_place = fixed and _distance_mm(new.koan, old.koan) <= SAME_PLACE_MM
-    if alike + in_place + bool(seen.marker) < 2:
+    if not (in_place or seen.marker):
+        return 0
+    alike = any(_alike(a.koan, b.koan) for a in new.plausible for b in old.plausible)
+    if not alike and not (in_place and seen.marker):
         return 0
     return 4 * in_place + 2 * alike + (seen.marker is koan.stone)
 

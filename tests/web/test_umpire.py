@@ -18,6 +18,7 @@ from companion.store.records import Attachments, Player
 from companion.web.limits import Limits
 from companion.web.tables import Change
 from koan.graphs import parse_graph
+from koan.notation import parse_koan
 from koan.words import Colour
 from tests.game.playing import reading, sighting
 from tests.web.devices import RULE, Device, Party, against_the_app
@@ -90,12 +91,17 @@ def test_guesses_cost_what_they_would_with_a_person_as_master(app):
     assert {"red"} < {piece["colour"] for piece in example}
 
 
-def test_an_unparsed_or_undecided_guess_costs_nothing(app, monkeypatch):
+@pytest.mark.parametrize(
+    "advice",
+    [Advice("undecided", ""), Advice("counterexample", "", counterexample=parse_koan("r3"))],
+    ids=["no answer", "a koan that disproves nothing"],
+)
+def test_an_unparsed_or_undecided_guess_costs_nothing(app, monkeypatch, advice):
     student = against_the_app(app)
     earn_a_stone(student)
     assert student.attempt("guess", text="it is rather nice").status_code == 400
     assert "use the menus" in student.attempt("guess", text="it is rather nice", as_words=True).json["error"]
-    monkeypatch.setattr("companion.web.adviser.advise", lambda *_: Advice("undecided", ""))
+    monkeypatch.setattr("companion.web.adviser.advise", lambda *_: advice)
     assert guess(student, "every piece is red")["outcome"] == "undecided"
     seat = student.view()["seat"]
     assert (seat["stones"], seat["may_guess"]) == (1, True)

@@ -50,7 +50,9 @@ def answer_guess(game: Game, guess: Guess, advice: Advice) -> list[Event]:
         return [events.GuessAnswered(guess.id, Outcome.RIGHT)]
     example = Sighting.stated(advice.counterexample, Origin.PLAN) if advice.counterexample else None
     stone = referee.certain_stone(game, example) if example else None
-    if not example or not stone:
+    # It is checked again as the log will hold it, since nobody is there to overrule the app.
+    split = referee.splits(game, guess, example) if example else None
+    if not (example and stone and split and split.verdict):
         return [events.GuessAnswered(guess.id, Outcome.UNDECIDED)]
     return [
         events.GuessAnswered(guess.id, Outcome.OWED),
