@@ -160,6 +160,7 @@ def test_a_rule_is_nowhere_until_it_is_released(app):
     other = Device(app, teacher.desk["tables"][1]["code"])
     assert other.view()["round"]["rule"] is None
     board = teacher.get(lesson).text + json.dumps(teacher.board, ensure_ascii=False)
+    assert '<img src="data:image/svg+xml' in board
     assert [word for word in ("weird", "Zoë", pupil.code, teacher.desk["lesson"]["key"]) if word in board] == []
 
 

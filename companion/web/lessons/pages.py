@@ -73,7 +73,7 @@ def board(code: str) -> str:
         **board_view(lesson),
         terms=lesson.settings.terms,
         join_url=address,
-        qr=lambda: qr_uri(address),
+        qr=qr_uri(address),
         unreachable=not access.is_reachable(),
     )
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from typing import Any
 
-import segno
 from flask import Blueprint, render_template, request, url_for
 from werkzeug.exceptions import Forbidden
 
@@ -12,6 +11,7 @@ from companion.teaching.quizzes import MOST_QUESTIONS
 from companion.web import access
 from companion.web.history.papers import answerers_name, papers_at, sees_papers
 from companion.web.history.rounds import about, record_at
+from companion.web.machine.card import qr_uri
 from companion.web.quizzes.asking import MOST_VERSIONS, choice_in_address, quiz_on
 from companion.web.tables import Snapshot
 from koan.words import Stone
@@ -23,8 +23,7 @@ blueprint = Blueprint("quizzes", __name__, url_prefix="/t/<code>/rounds/<int:num
 def questions(code: str, number: int) -> str:
     asked = _asked(snapshot := access.table_at(code).snapshot, number)
     address = access.join_url(url_for(".questions", code=asked["table"].code, number=number, **asked["choice"]))
-    qr = segno.make_qr(address, error="m").svg_data_uri(light="#fff", border=3, omitsize=True)
-    sharing = {"address": address, "qr": qr, "reachable": access.is_reachable()}
+    sharing = {"address": address, "qr": qr_uri(address), "reachable": access.is_reachable()}
     return render_template("quizzes/quiz.html", answerer=answerers_name(snapshot), **sharing, **asked)
 
 
