@@ -42,12 +42,13 @@ def test_the_host_calibrates_marks_the_supply_and_chooses_the_stones(serve, open
     press(page, "Start")
 
     expect(page.get_by_text("Slide the sheet to the")).to_be_visible()
-    expect(page.locator("#overlay .target")).to_be_visible()
+    expect(page.locator("#overlay .target")).to_be_in_viewport()
     for number, place in enumerate(studio.PLACES[1:], 2):
         tripod.rgb = studio.picture(place, print_scale=(0.97, 0.97))
         expect(page.get_by_text(f"{number} views taken")).to_be_visible()
     page.get_by_label("straight up to the lens").fill("50 cm")
     press(page, "Apply")
+    expect(page.get_by_label("straight up to the lens")).to_have_value("500 mm")
     expect(page.get_by_text("That is enough. Save")).to_be_visible()
     press(page, "Save")
     expect(page.get_by_text("The camera is calibrated to within 0.")).to_be_visible()

@@ -76,6 +76,7 @@ async function takeColour(meaning, place) {
 
 on("click", "#mark", () => point(area.hidden ? "area" : null));
 on("click", "[data-tap]", (button) => point(tapping === button.dataset.tap ? null : button.dataset.tap));
+on("click", "#give-height", () => document.querySelector("[name=height]").focus());
 on("input", "#area", drawMarked);
 
 on("pointerdown", "#view.pointing", (_, event) => {
@@ -103,5 +104,8 @@ on("lostpointercapture", "#view", () => {
 const zone = Intl.DateTimeFormat().resolvedOptions().timeZone ?? "";
 const has60Hz = /^America\/(?!Argentina|Buenos|Santiago|Montevideo|Asuncion|La_Paz)|Honolulu|Seoul|Taipei|Manila|Riyadh/.test(zone);
 for (const select of document.querySelectorAll("[data-guess]")) select.value = has60Hz ? "60" : "50";
+
+// On a phone the forms lie far below the live view, which is where the result of each one shows.
+history.scrollRestoration = "manual";
 
 if (view) keepLooking();
