@@ -268,6 +268,10 @@ def apart(name: str, size: int) -> tuple[float, float]:
         return pool.submit(measure, name, size).result()
 
 
+def in_mb(size: float) -> str:
+    return f"{size:.0f} MB" if round(size) else "under 1 MB"
+
+
 def main(wanted: list[str]) -> None:
     print("| Job | Usual size | Time, usual | Ten times | Memory, usual | Ten times |\n" + "|---" * 6 + "|", flush=True)
     too_fast = []
@@ -275,7 +279,7 @@ def main(wanted: list[str]) -> None:
         if not wanted or any(word.lower() in name.lower() for word in wanted):
             (usual_s, usual_mb), (large_s, large_mb) = apart(name, job.usual), apart(name, 10 * job.usual)
             times = f"{1000 * usual_s:,.0f} ms | {1000 * large_s:,.0f} ms"
-            print(f"| {name} | {job.usual} {job.unit} | {times} | {usual_mb:.0f} MB | {large_mb:.0f} MB |", flush=True)
+            print(f"| {name} | {job.usual} {job.unit} | {times} | {in_mb(usual_mb)} | {in_mb(large_mb)} |", flush=True)
             if large_s > TOO_FAST * max(usual_s, LEAST_S) or large_mb > TOO_FAST * max(usual_mb, LEAST_MB):
                 too_fast.append(name)
     sys.exit(f"Faster than the job: {'; '.join(too_fast)}" if too_fast else 0)
