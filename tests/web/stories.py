@@ -5,9 +5,13 @@ from unittest import mock
 
 from companion.game import referee
 from companion.game.dealing import Opening
+from companion.web.camera.service import EXTENSION, CameraService
+from companion.web.camera.setups import Setups
 from koan.notation import parse_koan
+from koan.words import Colour
 from tests.game.playing import reading
 from tests.lessons.classes import Teacher
+from tests.watching.tabletop import SETUP, Recogniser, Tabletop, mistaking, up
 from tests.web.devices import Device, against_the_app
 
 OPENING, DRAFT, MONDO, GUESS = "opening", "a waiting draft", "an open Mondo", "an open guess"
@@ -22,6 +26,8 @@ class Secrets:
     graph_rule: str
     next_rule: str
     seen: tuple[str, ...]
+    #: What the camera may take yellow for.
+    mistaken: Colour
     unsent: str
     guess: str
     vote: str
@@ -31,6 +37,8 @@ class Story:
     """Its `phases` pause at each one's name. What is private to a student is the `rival`'s."""
 
     koans, mode = ("r1", "b1", "y2"), "turns"
+    #: The phase that holds the most secrets.
+    fullest = GUESS
 
     def __init__(self, app, reader, secrets: Secrets) -> None:
         self.app, self.reader, self.secrets = app, reader, secrets
@@ -155,8 +163,54 @@ class ByTheApp(Story):
         yield OVER
 
 
+class UnderACamera(Story):
+    """The same pieces are on the table, for all to see. The camera's doubts about them differ."""
+
+    def watch(self, keeper: Device) -> None:
+        services, self.top = self.app.extensions["zendo"], Tabletop()
+        services.reader, self.top.misread = Recogniser(self.top), mistaking(Colour.YELLOW, self.secrets.mistaken, 0.4)
+        self.camera = self.app.extensions[EXTENSION] = CameraService(
+            services, self.top, Setups(services.store.folder, SETUP)
+        )
+        assert keeper.post(f"{keeper.api}/camera/use").status_code == 200
+        self.put()
+
+    def put(self, **things) -> None:
+        self.top.things |= things
+        end_s = self.top.time_s + 1
+        while self.top.time_s < end_s:
+            self.camera.turn()
+        assert len(self.student.table.snapshot.game.round.drafts) >= len(self.top.things)
+
+    def open(self):
+        """A koan that is never called is corrected only if its doubt matters, which would make it an example."""
+        self.watch(self.master)
+        self.put(stray=[up("y3", 150, 60)])
+        if (stray := self.master.current)["question"]:
+            self.master.do("confirm", koan=stray["id"])
+        yield from super().open()
+
+    def draft(self):
+        self.put(built=[up("y2", -150, 60)])
+        assert (self.master.current["verdict"] is None) == (self.secrets.mistaken is Colour.RED)
+        yield DRAFT
+
+
+class ByTheAppUnderACamera(ByTheApp, UnderACamera):
+    mode, fullest = "free", MONDO
+
+    def phases(self):
+        """The rival is asked about the koan once they have called it, and nobody is before that."""
+        self.watch(self.student)
+        self.put(built=[up("y2", -150, 60)])
+        yield DRAFT
+        self.rival.do("call", kind="mondo")
+        assert self.secrets.mistaken in self.rival.view()["seat"]["called"]["question"]["answers"]
+        yield MONDO
+
+
 class Asynchronous(Story):
-    mode = "async"
+    mode, fullest = "async", SOLVED
 
     def mondo(self):
         """There is none: a koan waits in the queue instead."""
@@ -173,7 +227,7 @@ class Asynchronous(Story):
 
 
 class AsynchronousByTheApp(ByTheApp):
-    mode = "async"
+    mode, fullest = "async", SOLVED
 
     def phases(self):
         """The rival's wrong guesses are disproved by different koans. Until then it is like any round of the app's."""

@@ -9,13 +9,13 @@ import itertools
 import random
 import re
 import zipfile
+from collections import defaultdict
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from datetime import UTC, datetime
 from unittest import mock
 
 import pytest
-from jinja2 import FileSystemBytecodeCache
 
 from companion.store.records import Store
 from companion.store.secret import Secret
@@ -24,6 +24,7 @@ from companion.web.app import create_app
 from companion.web.lessons import api as lessons
 from companion.web.limits import Limits, Rate
 from companion.web.tables import LiveTable
+from koan.words import Colour
 from tests.web import stories
 from tests.web.routes import addresses
 from tests.web.scripted import ScriptedReader
@@ -34,6 +35,7 @@ ONE = Secrets(
     graph_rule="there is a cycle",
     next_rule="it has a flat piece",
     seen=("y2", "r2"),
+    mistaken=Colour.RED,
     unsent="g3",
     guess="it has a small piece",
     vote="white",
@@ -43,6 +45,7 @@ OTHER = Secrets(
     graph_rule="there is a circle",
     next_rule="it has a large piece",
     seen=("y3", "g3", "y1"),
+    mistaken=Colour.GREEN,
     unsent="b2, b2",
     guess="it has a large piece",
     vote="black",
@@ -58,8 +61,8 @@ LEFT_OUT = {
     "demo.open_round",
     "demo.open_solo",
 }
-#: There is no camera here: tests/watching and tests/learning see to what these show.
-NEVER_ANSWERED = {"camera.panel", "calibrating.download", "learning.photo", "learning.export"}
+#: A camera's routes are answered only where there is one, and examples only where some have been kept.
+OF_THE_CAMERA, OF_EXAMPLES = {"camera.panel", "calibrating.download"}, {"learning.photo", "learning.export"}
 MOVES = {"master.act": master.MOVES, "student.act": student.MOVES, "lessons_api.act": lessons.MOVES}
 PLENTY = Rate(10**6, 1)
 
@@ -88,20 +91,15 @@ class Stopped(datetime):
         return datetime(2030, 1, 2, tzinfo=UTC)
 
 
-@pytest.fixture(scope="module")
-def compiled(tmp_path_factory):
-    return FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
-
-
 @pytest.fixture
-def play(tmp_path, compiled):
+def play(tmp_path, compiled_templates):
     """Plays a kind of round on a new install, and gives the story and what `look` made of each phase."""
     folders = (tmp_path / str(number) for number in itertools.count())
 
     def played(kind, secrets, look):
-        ids, tokens, reader = itertools.count(), itertools.count(), ScriptedReader()
+        ids, tokens, reader = defaultdict(itertools.count), itertools.count(), ScriptedReader()
         fixed = {
-            "secrets.token_hex": lambda _: f"{next(ids):016x}",
+            "secrets.token_hex": lambda size: f"{next(ids[size]):0{2 * size}x}",
             "secrets.choice": random.Random(1).choice,
             "tests.web.devices.new_token": lambda: f"{next(tokens):043}",
             "companion.store.secret.Secret.at": lambda _: Secret(b"the same"),
@@ -114,7 +112,7 @@ def play(tmp_path, compiled):
             rates = {name: PLENTY for name, value in vars(Limits()).items() if isinstance(value, Rate)}
             app = create_app(opened.enter_context(closing(Store(next(folders)))), reader, limits=Limits(**rates))
             opened.callback(app.extensions["zendo"].close)
-            app.jinja_env.bytecode_cache = compiled
+            app.jinja_env.bytecode_cache = compiled_templates
             machine = dict.fromkeys(("managed", "now", "free_bytes", "photo_bytes", "most_photo_bytes"), 0)
             app.jinja_env.globals["machine_status"] = machine.copy
             story = kind(app, reader, secrets)
@@ -171,6 +169,8 @@ def differences(one, other):
 KINDS = {
     "a person as master": stories.Story,
     "the app as master": stories.ByTheApp,
+    "a camera": stories.UnderACamera,
+    "the app with a camera": stories.ByTheAppUnderACamera,
     "graphs": stories.OfGraphs,
     "asynchronous": stories.Asynchronous,
     "asynchronous with the app": stories.AsynchronousByTheApp,
@@ -185,7 +185,7 @@ def test_a_secret_changes_only_what_its_keeper_is_shown(play, kind):
         if phase == OVER:
             return story.student.view()["round"]["rule"]["text"]
         codes = [each.code for each in (story.student, story.lesson) if each]
-        is_fullest = phase == (SOLVED if story.mode == "async" else GUESS)
+        is_fullest = phase == story.fullest
 
         def is_wanted(role, path):
             """Of what a role may know, only its view. To save time, some of the rest is left to the fullest phase."""
@@ -207,6 +207,8 @@ def test_a_secret_changes_only_what_its_keeper_is_shown(play, kind):
         assert {role for role, _ in differing} >= {"master", "teacher"} & story.roles.keys()
         assert phase not in (MONDO, SOLVED, WITHHELD) or "rival" in dict(differing)
     assert leaks == []
+    answered = {endpoint for phase in one.values() for (_, endpoint, _), reply in phase.items() if reply[0] < 400}
+    assert (answered >= OF_THE_CAMERA) == ("camera" in kind)
 
 
 def test_a_vote_that_was_never_shown_stays_its_voters_even_when_the_round_is_over(play):
@@ -226,7 +228,7 @@ def test_each_page_is_shown_to_someone_and_a_pupil_who_is_master_never_has_the_n
     story, seen = play(stories.LessonOfPupils, replace(ONE, next_rule="it has a weird green piece"), look)
     replies = [(key, reply) for phase in seen.values() for key, reply in phase.items()]
     readable = {rule.endpoint for rule in story.app.url_map.iter_rules() if "GET" in rule.methods} - LEFT_OUT
-    assert readable - {endpoint for (_, endpoint, _), reply in replies if reply[0] < 400} == NEVER_ANSWERED
+    assert readable - {endpoint for (_, endpoint, _), reply in replies if reply[0] < 400} == OF_THE_CAMERA | OF_EXAMPLES
     assert {role for (role, _, _), reply in replies if "weird green" in repr(reply)} == {"teacher"}
 
 
