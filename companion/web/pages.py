@@ -4,7 +4,6 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-import segno
 from flask import Blueprint, Flask, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from markupsafe import Markup
@@ -17,12 +16,14 @@ from companion.web import access
 from companion.web.api import host
 from companion.web.api.lobby import ANYONE_OPENS
 from companion.web.api.watching import watch
+from companion.web.machine.card import qr_uri
 from companion.web.services import services
 from companion.web.views import Role, Watch
 
 blueprint = Blueprint("pages", __name__)
 _RECENT_TABLES = 8
 _OF_A_GAME = (*Role, "parts/", "camera/", "history/hints.", "base.", "live.", "macros.")
+_qr_code = lru_cache(maxsize=64)(qr_uri)
 
 
 @blueprint.get("/start")
@@ -122,11 +123,6 @@ def live_page(watching: Watch, **more: Any) -> str:
         definitions=definitions_for(settings.components),
         **more,
     )
-
-
-@lru_cache(maxsize=64)
-def _qr_code(address: str) -> str:
-    return segno.make_qr(address, error="m").svg_data_uri(light="#fff", border=3, omitsize=True)
 
 
 @blueprint.app_template_global()
