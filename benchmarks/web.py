@@ -22,7 +22,8 @@ from pathlib import Path
 from typing import Any
 
 import click
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, sync_playwright
+from web_tabs import Tab
 
 from companion.game.moves import drafts, marking, rounds, seating
 from companion.game.referee import state
@@ -39,11 +40,11 @@ RULE = "it has a red piece"
 PAUSE_S = 0.7
 #: An update that takes longer than this has starved, and the run fails.
 STARVED_S = 30
-_ARRIVAL = """([after, most]) => new Promise((resolve) => {
-    const look = () => arrivals.some((at) => at > after) && resolve(arrivals.find((at) => at > after));
-    document.addEventListener("updated", look);
-    setTimeout(resolve, 1000 * most, null);
-    look();
+#: When each update was in the page, and when the page had laid it out and painted it.
+_STOPWATCH = """arrivals = [], paints = [];
+document.addEventListener("updated", () => {
+    arrivals.push(Date.now() / 1e3);
+    requestAnimationFrame(() => setTimeout(() => paints.push(Date.now() / 1e3)));
 })"""
 
 
@@ -69,26 +70,23 @@ class Phone:
     def api(self, path: str = "", body: object = None) -> Any:
         return self.ask(f"/api/tables/{self.code}/{self.role}{path}", body)
 
-    def open_in(self, browser: Browser) -> Page:
+    def open_in(self, browser: Browser, undisturbed_s: float = 0) -> Tab:
         site = f"http://127.0.0.1:{self.port}"
-        context = browser.new_context(viewport={"width": 360, "height": 700})
-        context.add_cookies([{"name": COOKIE, "value": self.token, "url": site}])
-        page = context.new_page()
-        page.add_init_script(
-            "arrivals = []; document.addEventListener('updated', () => arrivals.push(Date.now() / 1e3))"
-        )
-        page.goto(f"{site}/t/{self.code}/{self.role}")
-        return page
+        tab = Tab(browser, {"name": COOKIE, "value": self.token, "url": site}, _STOPWATCH)
+        time.sleep(undisturbed_s)
+        tab.open(f"{site}/t/{self.code}/{self.role}", undisturbed_s)
+        return tab
 
     def follow(self, arrivals: list[float]) -> None:
-        """Asks as a page does, on one connection, until the server goes."""
-        tag, headers = "", {"Authorization": f"Bearer {self.token}"}
+        """Asks as a page does, until the server goes."""
+        tag, headers = "", {"Authorization": f"Bearer {self.token}", "Accept": "text/event-stream"}
         with closing(HTTPConnection("127.0.0.1", self.port)) as connection, suppress(OSError, HTTPException):
             while True:
                 connection.request("GET", f"/api/tables/{self.code}/{self.role}/parts?after={tag}", headers=headers)
-                if reply := connection.getresponse().read():
-                    tag = json.loads(reply)["tag"]
-                    arrivals.append(time.time())
+                with connection.getresponse() as response:
+                    for line in filter(lambda line: b'"tag"' in line, response):
+                        tag = json.loads(line.removeprefix(b"data: "))["tag"]
+                        arrivals.append(time.time())
 
 
 @contextmanager
@@ -137,10 +135,17 @@ def mondos(master: Phone, students: Sequence[Phone], count: int) -> Iterator[Cal
         yield partial(master.api, "/mark", {"koan": koan, "stone": "white"})
 
 
-def arrival(times: list[float], sent: float) -> float | None:
-    while not (times and times[-1] > sent) and time.time() < sent + STARVED_S:
+def delay(times: Callable[[], list[float]], sent: float) -> float:
+    while time.time() < sent + STARVED_S:
+        if later := [at for at in times() if at > sent]:
+            return later[0] - sent
         time.sleep(0.05)
-    return next((at for at in times if at > sent), None)
+    raise click.ClickException(f"An update had not reached a page after {STARVED_S} s.")
+
+
+def spread(delays: Sequence[float]) -> str:
+    median, most, slowest = (sorted(delays)[(len(delays) - 1) * share // 100] * 1e3 for share in (50, 95, 100))
+    return f"median {median:.0f} ms, 95% within {most:.0f} ms, slowest {slowest:.0f} ms"
 
 
 def time_updates(folder: Path, browser: Browser | None, pages: int, count: int) -> None:
@@ -152,12 +157,12 @@ def time_updates(folder: Path, browser: Browser | None, pages: int, count: int) 
         for number, student in enumerate(students, 2):
             student.ask(f"/api/tables/{code}/join", {"name": f"Student {number}"})
         phones = [master, replace(master, role="screen"), *students]
-        opened = [phone.open_in(browser) for phone in phones] if browser else []
-        arrivals: list[list[float]] = [[] for _ in phones]
-        for phone, times in zip(phones, arrivals, strict=True):
-            if not browser:
-                threading.Thread(target=phone.follow, args=[times], daemon=True).start()
-        delays, replies = [], []
+        tabs = [phone.open_in(browser) for phone in phones] if browser else []
+        arrivals = [partial(tab.evaluate, "arrivals") for tab in tabs]
+        for phone in phones[len(tabs) :]:
+            threading.Thread(target=phone.follow, args=[times := []], daemon=True).start()
+            arrivals.append(times.copy)
+        delays, painted, replies = [], [], []
         for move in mondos(master, students, count):
             time.sleep(PAUSE_S)
             sent = time.time()
@@ -165,18 +170,20 @@ def time_updates(folder: Path, browser: Browser | None, pages: int, count: int) 
             replies.append(time.time() - sent)
             time.sleep(PAUSE_S)
             # Every page has this update before the next move is made, so that a late one is never taken for the next.
-            found = [page.evaluate(_ARRIVAL, [sent, STARVED_S]) for page in opened]
-            for arrived in found or [arrival(times, sent) for times in arrivals]:
-                if arrived is None:
-                    raise click.ClickException(f"An update had not reached a page after {STARVED_S} s.")
-                delays.append(arrived - sent)
-        for page in opened:
-            page.context.close()
-    median, most, slowest = (sorted(delays)[(len(delays) - 1) * share // 100] * 1e3 for share in (50, 95, 100))
-    click.echo(
-        f"{len(delays)} updates to {pages} {'Chromium pages' if browser else 'HTTP clients'}: median {median:.0f} ms, "
-        f"95% within {most:.0f} ms, slowest {slowest:.0f} ms; slowest reply to a move {max(replies) * 1e3:.0f} ms"
-    )
+            delays += [delay(times, sent) for times in arrivals]
+            painted += [delay(partial(tab.evaluate, "paints"), sent) for tab in tabs]
+        for tab in tabs:
+            tab.close()
+    click.echo(f"{len(delays)} updates to {pages} {'Chromium pages' if browser else 'HTTP clients'}: {spread(delays)}")
+    if painted:
+        click.echo(f"Painted too, in software: {spread(painted)}")
+    click.echo(f"Slowest reply to a move: {max(replies) * 1e3:.0f} ms")
+
+
+def ready_ms(phone: Phone, browser: Browser) -> float:
+    """From the start of the navigation until the page's scripts have run, in a browser that has finished starting."""
+    with closing(phone.open_in(browser, undisturbed_s=1)) as tab:
+        return tab.evaluate("performance.getEntriesByType('navigation')[0].domContentLoadedEventEnd")
 
 
 def time_opening(folder: Path, browser: Browser | None) -> None:
@@ -192,10 +199,8 @@ def time_opening(folder: Path, browser: Browser | None) -> None:
             cold, warm = times[0], statistics.median(times[1:])
             line = f"500 koans, {role}'s page: {cold:.0f} ms after a restart, then {warm:.0f} ms"
             if browser:
-                page = phone.open_in(browser)
-                ready = page.evaluate("performance.getEntriesByType('navigation')[0].domContentLoadedEventEnd")
-                line += f"; ready in Chromium, with an empty cache, at {ready:.0f} ms"
-                page.context.close()
+                ready = sorted(ready_ms(phone, browser) for _ in range(5))
+                line += f"; ready in Chromium, with an empty cache, at {ready[2]:.0f} ms (slowest of 5: {ready[4]:.0f})"
             click.echo(line)
 
 
