@@ -1,5 +1,7 @@
 """Handing in a quiz."""
 
+from urllib.parse import urlencode
+
 from flask import Blueprint, Response, jsonify, url_for
 
 from companion.game.events import QuizAnswered
@@ -30,5 +32,5 @@ def answer(code: str, number: int) -> Response:
         # With this for the request's key, a device's second try is a repeat, and the log need not name the device.
         key = services().store.secret.sign("quiz", player or access.device(), record.id, *map(str, choice.values()))
         table.act("student", key[:32], lambda now: Change(hand_in(now.history, sheet), undoable=False))
-    page = url_for("quizzes.answers", code=table.code, number=number, **choice, **given)
+    page = url_for("quizzes.answers", code=table.code, number=number) + "?" + urlencode({**choice, **given})
     return jsonify(right=sum(each.given is each.stone for each in sheet.answers), page=page)
