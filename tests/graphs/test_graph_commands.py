@@ -16,7 +16,7 @@ def zendo(*arguments):
 
 def test_judge_takes_graphs_as_notation_or_json(tmp_path):
     assert "Graph 1: false  [c1>s2, c3]" in zendo("judge", "every circle points at a square", "c1>s2, c3").output
-    (rules := tmp_path / "rules.txt").write_text("at least 2 pieces point at each other\nno loops\nno arrows cross\n")
+    (rules := tmp_path / "rules.txt").write_text("at least 2 pieces point at each other\nno self-loops\nno arrows cross\n")
     (koans := tmp_path / "graphs.json").write_text(
         json.dumps({"koans": [{"nodes": ["circle"], "arrows": [[0, 0]]}, {"nodes": ["square"]}]}), encoding="utf-16"
     )
@@ -44,7 +44,7 @@ def test_a_mistake_is_explained(arguments, words):
 
 
 def test_disprove_gives_a_graph_or_a_proof(tmp_path):
-    answer = json.loads(zendo("disprove", "no cycles", "no loops", "--draw", tmp_path / "g.svg", "--json").output)
+    answer = json.loads(zendo("disprove", "no cycles", "no self-loops", "--draw", tmp_path / "g.svg", "--json").output)
     assert (answer["outcome"], answer["follows_rule"], answer["koan"]["arrows"]) == (
         "different",
         False,
@@ -54,7 +54,7 @@ def test_disprove_gives_a_graph_or_a_proof(tmp_path):
     assert (tmp_path / "g.svg").read_text(encoding="utf-8").count("data-arrow") == 2
     answer = json.loads(zendo("disprove", "it is acyclic", "no cycles", "--json").output)
     assert (answer["outcome"], answer["up_to"]) == ("same", 12)
-    assert "It is graph 1 with one change" in zendo("disprove", "no cycles", "no loops", "--table", "c>s").output
+    assert "It is graph 1 with one change" in zendo("disprove", "no cycles", "no self-loops", "--table", "c>s").output
 
 
 def test_rules_are_checked_dealt_and_explained():
