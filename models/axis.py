@@ -1,10 +1,11 @@
 """The unit that the networks find and describe: all the pieces that share one axis."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
 from koan.core import Koan
-from koan.geometry import share_axis
+from koan.geometry import TOUCH_MM, are_near, share_axis
 from koan.solid import Floats, Solid
 from koan.words import Orientation
 
@@ -51,3 +52,10 @@ def axes_of(koan: Koan) -> list[Axis]:
         chains = [chain for chain in chains if chain not in joined]
         chains.append((joined[0][0] if joined else posture, [*(each for _, chain in joined for each in chain), solid]))
     return [Axis(posture, tuple(sorted(chain, key=lambda s: float(s.tip @ s.axis)))) for posture, chain in chains]
+
+
+def supports_of(axes: Sequence[Axis]) -> list[Axis]:
+    """The upright and flat axes that a leaning piece touches."""
+    leaning = [axis.top for axis in axes if axis.posture is Posture.LEANING]
+    level = (axis for axis in axes if axis.posture in (Posture.UPRIGHT, Posture.FLAT))
+    return [axis for axis in level if any(are_near(axis.top, piece, TOUCH_MM) for piece in leaning)]

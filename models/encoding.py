@@ -37,8 +37,27 @@ CROP_PX_PER_MM = 1.7
 #: A crop has its scale where its line of sight is at this height, which is typical of an axis's middle.
 CROP_HEIGHT_MM = 15.0
 
-#: The reader's `view` input is the sine and cosine of the tilt, then 1 to ask for a hooked piece or 0 for any other.
+
+class Query(IntEnum):
+    """Which axis at a crop's centre the reader is asked for, since two can lie in one place in a picture."""
+
+    #: What a leaning piece there rests on.
+    SUPPORT = -1
+    #: Any but a hooked piece. Of a leaning piece and its support, the leaning one.
+    USUAL = 0
+    HOOKED = 1
+
+
+#: The postures that can answer each query.
+ANSWERS = {
+    Query.SUPPORT: (Posture.UPRIGHT, Posture.FLAT),
+    Query.USUAL: (Posture.UPRIGHT, Posture.FLAT, Posture.LEANING),
+    Query.HOOKED: (Posture.HOOKED,),
+}
+#: The reader's `view` input is the sine and cosine of the tilt, then a `Query`.
 VIEW_CHANNELS = 3
+#: A support is described if its middle is within this distance of the crop's centre.
+SUPPORT_REACH_MM = 15.0
 #: The reader lists up to this many pieces on an axis, outermost first.
 SLOTS = 5
 SIZES, COLOURS = tuple(Size), tuple(Colour)

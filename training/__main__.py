@@ -121,7 +121,7 @@ def doubt(folder: Path) -> None:
     from training.doubt import cases, constants
 
     try:
-        found = list(tqdm(cases(folder), "sightings"))
+        found = list(tqdm(cases(folder), "tables"))
     except InputError as error:
         raise click.ClickException(str(error)) from None
     for name, values in constants(found).items():

@@ -1,7 +1,8 @@
 """Measures, on tables whose poses are known, the constants that make a reading's probabilities honest."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
@@ -11,14 +12,13 @@ from scipy.special import log_expit, log_softmax
 
 from companion.cli.pictures import load
 from koan.errors import InputError
-from koan.geometry import orientation
 from koan.solid import Floats
-from koan.words import Colour, Orientation
+from koan.words import Colour
 from models import encoding as enc
 from models.axis import Axis, Posture, axes_of
-from models.encoding import Mark
 from vision import beliefs
-from vision.candidates import fitted_evidence, weighed_shapes
+from vision.candidates import distinct, fitted_evidence, weighed_shapes
+from vision.close_calls import looseness
 from vision.finder import find
 from vision.fitting import fit
 from vision.labels import labelled_pictures
@@ -32,7 +32,8 @@ Case: TypeAlias = tuple[Sighting, Axis | None, Sequence[Colour]]
 _SAME_AXIS_MM = 7.0
 
 
-def cases(folder: Path) -> Iterator[Case]:
+def cases(folder: Path) -> Iterator[list[Case]]:
+    """Those of each table in turn."""
     reader = Reader()
     for labelled in labelled_pictures(folder):
         picture, camera = load(labelled.picture, labelled.calibration)
@@ -40,15 +41,29 @@ def cases(folder: Path) -> Iterator[Case]:
             raise InputError(f"{labelled.picture} needs a camera and poses; use `python -m training tables`.")
         colours = labelled.colours or tuple(Colour)
         axes = [axis for truth in labelled.koans for axis in axes_of(truth.koan)]
-        for sighting in survey(reader.reader, picture.rgb, camera, find(reader.finder, picture.rgb, camera), colours):
-            hooked, crop = sighting.spot.mark is Mark.HOOKED, sighting.crop
-            off_mm = {
-                index: math.dist(crop.project(axis.middle), sighting.middle_px) / enc.CROP_PX_PER_MM
-                for index, axis in enumerate(axes)
-                if (axis.posture is Posture.HOOKED) == hooked
-            }
-            nearest = min(off_mm, key=off_mm.__getitem__, default=None)
-            yield sighting, axes[nearest] if nearest is not None and off_mm[nearest] < _SAME_AXIS_MM else None, colours
+        sightings = survey(reader.reader, picture.rgb, camera, find(reader.finder, picture.rgb, camera), colours)
+        yield [(sighting, _shown_by(sighting, axes), colours) for sighting in sightings]
+
+
+def _shown_by(sighting: Sighting, axes: Sequence[Axis]) -> Axis | None:
+    def off_mm(axis: Axis) -> float:
+        return math.dist(sighting.crop.project(axis.middle), sighting.middle_px) / enc.CROP_PX_PER_MM
+
+    def ends_off_px(axis: Axis) -> float:
+        ends = sighting.crop.project(np.array([axis.top.tip, axis.foot.base]))
+        return float(np.linalg.norm(ends - sighting.ends_px, axis=1).sum())
+
+    near = (axis for axis in axes if axis.posture in enc.ANSWERS[sighting.spot.query] and off_mm(axis) < _SAME_AXIS_MM)
+    return min(near, key=ends_off_px, default=None)
+
+
+def _fitted_samples(table: Sequence[Case]) -> Iterator[tuple[Floats, bool]]:
+    """The evidence for each distinct axis, and whether it is real. One that was counted already is not."""
+    truths = {id(sighting): axis for sighting, axis, _ in table}
+    found = distinct([sighting for sighting, _, _ in table])
+    shown = [truths[id(each.sighting)] for each in found]
+    for index, each in enumerate(found):
+        yield fitted_evidence(each, found[:index]), shown[index] not in (None, *shown[:index])
 
 
 def _temperature(samples: Sequence[tuple[Floats, int]]) -> float:
@@ -58,13 +73,22 @@ def _temperature(samples: Sequence[tuple[Floats, int]]) -> float:
     return float(minimize_scalar(loss, bounds=(0.3, 4), method="bounded").x)
 
 
-def _spread(errors: Sequence[float]) -> float:
-    """The standard deviation of the normal distribution that has the same 90th percentile."""
-    return float(np.percentile(errors, 90)) / 1.645
+def _pose_errors(sighting: Sighting, shape: beliefs.Shape, truth: Axis) -> Floats:
+    """In millimetres and in degrees, as they would be for a pose of usual fit."""
+    fitted = fit(sighting, shape, float(truth.middle[2]))
+    foot = fitted.axis.foot
+    corners = np.linalg.norm(foot.vertices[:, None] - truth.foot.vertices, axis=2).min(1)
+    errors = math.sqrt((corners**2).mean() / 2), math.degrees(math.acos(min(1.0, float(foot.axis @ truth.foot.axis))))
+    return np.array(errors) / looseness(shape.posture, fitted.match * fitted.drawn)
 
 
-def _presence_weights(found: Sequence[Case], evidence_of: Callable[[Sighting], Floats], hold: float) -> list[float]:
-    evidence = np.array([evidence_of(sighting) * (1 if axis else -1) for sighting, axis, _ in found])
+def _spreads(errors: Sequence[Floats]) -> list[float]:
+    """The standard deviations of the normal distributions that have the same 90th percentiles."""
+    return list(np.percentile(errors, 90, axis=0) / 1.645)
+
+
+def _presence_weights(samples: Iterable[tuple[Floats, bool]], hold: float) -> list[float]:
+    evidence = np.array([terms * (1 if is_real else -1) for terms, is_real in samples])
     return list(minimize(lambda w: -log_expit(evidence @ w).sum() + hold * w @ w, np.zeros(evidence.shape[1])).x)
 
 
@@ -77,11 +101,10 @@ def _shape_weights(choices: Sequence[tuple[Floats, int]]) -> list[float]:
     return list(minimize(loss, np.zeros(choices[0][0].shape[1])).x)
 
 
-def constants(found: Sequence[Case]) -> dict[str, list[float]]:
+def constants(tables: Sequence[Sequence[Case]]) -> dict[str, list[float]]:
     """The best value for each constant, by where it is in `vision`."""
-    choices, hues = [], []
-    places: dict[str, list[float]] = {lie: [] for lie in Orientation}
-    aims: dict[str, list[float]] = {lie: [] for lie in (Orientation.FLAT, Orientation.WEIRD)}
+    found, choices, hues = [case for table in tables for case in table], [], []
+    errors: dict[Posture, list[Floats]] = defaultdict(list)
     for sighting, axis, colours in found:
         if axis is None:
             continue
@@ -93,19 +116,15 @@ def constants(found: Sequence[Case]) -> dict[str, list[float]]:
         if shape in shapes:
             choices.append((evidence, shapes.index(shape)))
         if shape == shapes[0]:
-            fitted, lie = fit(sighting, shape, float(axis.middle[2])).axis.foot, orientation(axis.foot)
-            corners = np.linalg.norm(fitted.vertices[:, None] - axis.foot.vertices, axis=2).min(1)
-            places[lie].append(math.sqrt((corners**2).mean() / 2))
-            aims.get(lie, []).append(math.degrees(math.acos(min(1.0, float(fitted.axis @ axis.foot.axis)))))
+            errors[axis.posture].append(_pose_errors(sighting, shape, axis))
     return {
         "beliefs: colour temperature": [_temperature(hues)],
-        "beliefs: presence weights": _presence_weights(found, beliefs.presence_evidence, 0.1),
+        "beliefs: presence weights": _presence_weights(
+            ((beliefs.presence_evidence(sighting), bool(axis)) for sighting, axis, _ in found), 0.1
+        ),
         "candidates: fitted weights, given those": _presence_weights(
-            [case for case in found if beliefs.presence(case[0]) > 0.01],
-            lambda sighting: fitted_evidence(sighting, weighed_shapes(sighting)[1]),
-            0.003,
+            (sample for table in tables for sample in _fitted_samples(table)), 0.003
         ),
         "candidates: shape weights": _shape_weights(choices),
-        "close_calls: place in mm, for upright, flat, weird": [_spread(each) for each in places.values()],
-        "close_calls: aim in degrees, for flat, weird": [_spread(each) for each in aims.values()],
+        **{f"close_calls: spreads, {each.name.lower()}": _spreads(errors[each]) for each in sorted(errors)},
     }

@@ -14,8 +14,9 @@ from koan.geometry import has_tip_within
 from koan.solid import EDGES, UP, Floats
 from koan.words import Stone
 from models import encoding as enc
-from models.axis import Axis, Posture
-from models.encoding import Mark
+from models.axis import Axis, Posture, supports_of
+from models.encoding import Mark, Query
+from training.rims import with_dull_rims
 from training.sensor import vary
 from training.tiles import Tile
 from vision.crops import OUTSIDE_RGB, crop_camera, warp
@@ -26,10 +27,14 @@ FINDER_PX = 96
 #: A class that the loss passes over.
 IGNORED = -100
 # A crop describes the axis whose middle is within the first distance of its centre. Past the second, it has none.
-_AXIS_MM, _NO_AXIS_MM = 7.0, 9.0
+_REACHES_MM = {Query.USUAL: (7.0, 9.0), Query.HOOKED: (7.0, 13.5), Query.SUPPORT: (enc.SUPPORT_REACH_MM, 22.0)}
+# A leaning piece counts as this much nearer to the centre than what lies under it.
+_ON_TOP_MM = 3.0
 # How many crops each kind of axis gives, on average: more of those that are hard to read, or rare.
-_SHARES = {Posture.UPRIGHT: 0.75, Posture.FLAT: 0.6, Posture.LEANING: 1.5, Posture.HOOKED: 1.1}
-_STACK_SHARE = 1.0
+_SHARES = {Posture.UPRIGHT: 0.75, Posture.FLAT: 0.6, Posture.LEANING: 1.2, Posture.HOOKED: 1.1}
+_STACK_SHARE, _DULL_RIMS_SHARE = 1.0, 0.45
+# How often the support of each is asked for.
+_SUPPORT_SHARES = {Posture.LEANING: 0.9, Posture.FLAT: 0.08, Posture.HOOKED: 0.05}
 
 
 def finder_examples(rng: Generator, tile: Tile) -> list[Example]:
@@ -73,39 +78,45 @@ def reader_examples(rng: Generator, tile: Tile) -> Iterator[Example]:
     """A crop for most of a tile's axes, and now and then one that has nothing to describe."""
     rgb, side = tile.rgb, tile.camera.size_px[0]
     middles = tile.camera.project(np.array([axis.middle for axis in tile.axes]).reshape(-1, 3))
-    px_per_mm = tile.camera.px_per_mm(np.zeros(3))
-    is_hooked = np.array([axis.posture is Posture.HOOKED for axis in tile.axes], bool)
+    px_per_mm, supports = tile.camera.px_per_mm(np.zeros(3)), supports_of(tile.axes)
+    postures = np.array([axis.posture for axis in tile.axes])
+    answers = {query: np.isin(postures, enc.ANSWERS[query]) for query in Query}
+    answers[Query.SUPPORT] = np.array([axis in supports for axis in tile.axes], bool)
 
-    def distances_mm(pixel: Floats, hooked: bool) -> Floats:
-        return np.where(is_hooked == hooked, np.linalg.norm(middles - pixel, axis=1) / px_per_mm, np.inf)
+    def distances_mm(pixel: Floats, query: Query) -> Floats:
+        return np.where(answers[query], np.linalg.norm(middles - pixel, axis=1) / px_per_mm, np.inf)
 
     def near(pixel: Floats) -> Floats:
         return pixel + rng.normal(0, rng.choice([0.7, 1.3, 2.4]), 2) * px_per_mm
 
-    # A query is a pixel, and whether a hooked piece is asked for. The finder confuses the kinds, so try both.
-    queries: list[tuple[Floats, bool]] = []
-    for axis, middle, hooked in zip(tile.axes, middles, is_hooked.tolist(), strict=True):
-        share = (_STACK_SHARE if len(axis.solids) > 1 else _SHARES[axis.posture]) * min(1, 4 / len(middles))
-        queries += [(near(middle), hooked) for _ in range(int(share + rng.random()))]
+    queries: list[tuple[Floats, Query]] = []
+    for axis, middle in zip(tile.axes, middles, strict=True):
+        hooked = axis.posture is Posture.HOOKED
+        share = _STACK_SHARE if len(axis.solids) > 1 or axis in supports else _SHARES[axis.posture]
+        count = int(share * min(1, 4 / len(middles)) + rng.random())
+        queries += [(near(middle), Query(hooked)) for _ in range(count)]
+        # The finder confuses hooked pieces with others, and the reader flat pieces with leaning ones.
         if rng.random() < (0.6 if hooked else 0.04):
-            queries.append((near(middle if hooked else tile.camera.project(axis.top.tip)), not hooked))
+            queries.append((near(middle if hooked else tile.camera.project(axis.top.tip)), Query(not hooked)))
+        if rng.random() < (0.3 if axis in supports else _SUPPORT_SHARES.get(axis.posture, 0)):
+            queries.append((near(middle), Query.SUPPORT))
     if len(middles) and rng.random() < 0.12:
-        queries.append((middles[rng.integers(len(middles))] + rng.normal(0, 11, 2) * px_per_mm, False))
+        queries.append((middles[rng.integers(len(middles))] + rng.normal(0, 11, 2) * px_per_mm, Query.USUAL))
     if rng.random() < 0.14:
         # The most colourful or contrasty of a few spots is likely to be clutter.
         spots = rng.integers(side // 8, side * 7 // 8, (8, 2))
         oddness = np.abs(rgb[spots[:, 1], spots[:, 0]] - rgb[::8, ::8].mean((0, 1))).sum(1)
-        oddness *= [distances_mm(spot, False).min(initial=np.inf) > 2 * _NO_AXIS_MM for spot in spots]
-        queries.append((spots[oddness.argmax()] * 1.0, False))
+        oddness *= [distances_mm(spot, Query.USUAL).min(initial=np.inf) > 18 for spot in spots]
+        queries.append((spots[oddness.argmax()] * 1.0, Query.USUAL))
 
-    for pixel, hooked in queries:
+    for pixel, query in queries:
         if pixel.min() > 0 and pixel.max() < side:
-            distances = distances_mm(pixel, hooked)
-            nearest = distances.min(initial=np.inf)
-            if nearest < _AXIS_MM:
-                yield _reader_example(rng, tile, rgb, pixel, tile.axes[distances.argmin()], hooked)
-            elif nearest > _NO_AXIS_MM * (1.5 if hooked else 1):
-                yield _reader_example(rng, tile, rgb, pixel, None, hooked)
+            distances, (axis_mm, no_axis_mm) = distances_mm(pixel, query), _REACHES_MM[query]
+            if (distances < axis_mm).any():
+                ranks = np.where(distances < axis_mm, distances - _ON_TOP_MM * (postures == Posture.LEANING), np.inf)
+                yield _reader_example(rng, tile, rgb, pixel, tile.axes[ranks.argmin()], query)
+            elif (distances > no_axis_mm).all():
+                yield _reader_example(rng, tile, rgb, pixel, None, query)
 
 
 def _cover(tile: Tile, crop: Camera) -> NDArray[np.float32]:
@@ -136,7 +147,7 @@ def _marks(tile: Tile, crop: Camera) -> NDArray[np.float32]:
 
 
 def _reader_example(
-    rng: Generator, tile: Tile, rgb: NDArray[np.uint8], pixel: Floats, axis: Axis | None, hooked: bool
+    rng: Generator, tile: Tile, rgb: NDArray[np.uint8], pixel: Floats, axis: Axis | None, query: Query
 ) -> Example:
     # One crop in eight is cut as if the camera had been estimated from the picture.
     error = 1.0 if rng.random() < 0.125 else 0.1
@@ -144,14 +155,20 @@ def _reader_example(
     roll = rng.normal(0, min(error * 0.1 / max(math.sin(tilt), 0.05), 0.6) + 0.03)
     crop = crop_camera(tile.camera, pixel, math.exp(rng.normal(0, 0.07 * error)), roll)
     tilt = abs(tilt + rng.normal(0, 0.12 * error))
-    image, mirror = vary(rng, warp(rgb, tile.camera, crop)), rng.choice([-1.0, 1.0])
+    hooks = (other.top for other in tile.axes if other.posture is Posture.HOOKED and other is not axis)
+    image, carries = warp(rgb, tile.camera, crop), axis and any(has_tip_within(axis.top, piece) for piece in hooks)
+    # Rims drawn on a piece that lies under another would give its hidden edges away.
+    is_clear = axis and not carries and not axis.top.colour.is_opaque and axis not in supports_of(tile.axes)
+    if axis and is_clear and rng.random() < _DULL_RIMS_SHARE:
+        image = with_dull_rims(rng, image, crop, axis.top)
+    image, mirror = vary(rng, image), rng.choice([-1.0, 1.0])
     example: Example = {
         "image": image[:, :: int(mirror)],
         "cover": _cover(tile, crop)[:, :, :: int(mirror)],
         "marks": _marks(tile, crop)[:, :, :: int(mirror)],
-        "view": np.array([math.sin(tilt), math.cos(tilt), hooked], np.float32),
+        "view": np.array([math.sin(tilt), math.cos(tilt), query], np.float32),
         "posture": np.array(axis.posture if axis else Posture.NONE),
-        "carries": np.zeros((), np.float32),
+        "carries": np.array(bool(carries), np.float32),
         "sizes": np.full(enc.SLOTS, IGNORED),
         "colours": np.full(enc.SLOTS, IGNORED),
         "points": np.zeros(4, np.float32),
@@ -167,8 +184,6 @@ def _reader_example(
         example["sizes"][count : count + 1] = enc.NO_PIECE
         example["sizes"][:count] = [enc.SIZES.index(solid.size) for solid in reversed(axis.solids)]
         example["colours"][:count] = [enc.COLOURS.index(solid.colour) for solid in reversed(axis.solids)]
-        hooks = (other.top for other in tile.axes if other.posture is Posture.HOOKED and other is not axis)
-        example["carries"][...] = any(has_tip_within(axis.top, piece) for piece in hooks)
         example["points"][:] = from_centre(np.array([axis.top.tip, axis.foot.base])).ravel() / enc.POINT_UNIT_PX
         example["direction"][:] = crop.rotation @ axis.top.axis * (mirror, 1, 1)
         top, foot = from_centre(axis.top.vertices), from_centre(axis.foot.vertices)

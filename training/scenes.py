@@ -17,7 +17,9 @@ from koan.words import CLASSIC_COLOURS, Colour, Size, Stone
 from models.axis import Axis, Posture
 from training.props import Prop, marking_stone, random_clutter
 
-STRUCTURES = {"upright": 0.21, "flat": 0.2, "stack": 0.22, "nest": 0.11, "lying": 0.06, "hook": 0.11, "lean": 0.09}
+STRUCTURES = {"upright": 0.19, "flat": 0.17, "stack": 0.22, "nest": 0.11, "lying": 0.06, "hook": 0.1, "lean": 0.15}
+# A piece that is let go over a flat one mostly comes to rest across it, with their middles less than this apart.
+_ACROSS_SHARE, _ACROSS_MM = 0.65, 15.0
 _SIZES, _TURN = list(Size), 2 * math.pi
 _NESTS = ["sm", "sl", "ml"] * 3 + ["sml", "sml", "sms", "mlm", "sls", "mls", "ssl", "lsl", "msl", "lml", "smm"]
 
@@ -75,6 +77,7 @@ def _hooked(rng: Generator, colours: Sequence[Colour]) -> list[Axis]:
 def _leaning(rng: Generator, colours: Sequence[Colour]) -> list[Axis]:
     on_flat = rng.random() < 0.85
     support = (builders.flat if on_flat else builders.upright)(_kind(rng, colours))
+    within_mm = _ACROSS_MM if on_flat and rng.random() < _ACROSS_SHARE else math.inf
     while True:
         tilt = rng.uniform(30, 92) if rng.random() < 0.45 else rng.uniform(116, 150)
         roll = rng.normal(0, 0.1) if rng.random() < 0.6 else rng.uniform(-0.8, 0.8)
@@ -85,8 +88,10 @@ def _leaning(rng: Generator, colours: Sequence[Colour]) -> list[Axis]:
         except ImpossibleKoanError:
             continue
         [piece] = builders.beside([piece.moved(offset)], [support], bearing)
-        if builders.is_propped(piece, support):
-            return [Axis(Posture.FLAT if on_flat else Posture.UPRIGHT, (support,)), Axis(Posture.LEANING, (piece,))]
+        axes = [Axis(Posture.FLAT if on_flat else Posture.UPRIGHT, (support,)), Axis(Posture.LEANING, (piece,))]
+        if math.dist(*(axis.middle[:2] for axis in axes)) < within_mm and builders.is_propped(piece, support):
+            return axes
+        within_mm += 0.1
 
 
 def random_structure(rng: Generator, colours: Sequence[Colour], name: str) -> list[Axis]:

@@ -14,7 +14,7 @@ from models.axis import Axis
 from models.encoding import SLOTS
 from vision.beliefs import NEGLIGIBLE, likeliest, slot_colours
 from vision.candidates import Candidate
-from vision.close_calls import CloseCall, close_calls, reversed_call
+from vision.close_calls import CloseCall, close_calls, reversed_call, spread_of
 
 MOST_ALTERNATIVES = 24
 # Deriving the facts takes time with the square of the pieces, and a heap of them is no koan.
@@ -49,6 +49,12 @@ def _forms(candidate: Candidate, colours: Sequence[Colour]) -> list[tuple[float,
 
 def _alternatives(candidates: Sequence[Candidate], colours: Sequence[Colour]) -> Iterator[Alternative]:
     derived: dict[tuple[Solid, ...], tuple[Koan, list[CloseCall]]] = {}
+    spreads = {
+        solid: spread_of(axis.posture, each.match * each.drawn)
+        for each in candidates
+        for _, axis in each.options
+        for solid in axis.solids
+    }
     for chance, forms in likeliest((_forms(each, colours) for each in candidates), MOST_ALTERNATIVES):
         solids = tuple(solid for form in forms for solid in form.solids)
         crowded = derived and solids not in derived and (len(derived) + 1) * len(solids) ** 2 > _MOST_PAIRS
@@ -56,7 +62,7 @@ def _alternatives(candidates: Sequence[Candidate], colours: Sequence[Colour]) ->
             continue
         if solids not in derived:
             koan = derive(solids)
-            derived[solids] = koan, close_calls(koan, solids)
+            derived[solids] = koan, close_calls(koan, solids, [spreads[solid] for solid in solids])
         koan, calls = derived[solids]
         hues = (colour for form in forms for colour in form.colours)
         koan = Koan(tuple(replace(piece, colour=hue) for piece, hue in zip(koan, hues, strict=True)))

@@ -21,8 +21,8 @@ _T = TypeVar("_T")
 #: Anything less likely than this is forgotten.
 NEGLIGIBLE = 0.003
 # `python -m training doubt` measures these: what colour logits are divided by, and the weights of `presence_evidence`.
-_COLOUR_TEMPERATURE = 0.99
-_PRESENCE_WEIGHTS = (0.38, 0.1, 3.61, -1.52, 1.06, 0.18, 3.65, -2.8, 0.17)
+_COLOUR_TEMPERATURE = 1.02
+_PRESENCE_WEIGHTS = (0.59, 0.23, 2.66, -1.72, 1.89, 0.04, 3.47, -1.98, 0.47, 0.74)
 _MAX_LYING = 3
 
 
@@ -61,11 +61,16 @@ def likeliest(choices: Iterable[Sequence[tuple[float, _T]]], limit: int) -> list
 
 
 def presence_evidence(sighting: Sighting) -> Floats:
-    """The finder's logit, the reader's two, and 1. A hooked piece has its own four, and what its support says."""
+    """The finder's logit, the reader's two, and 1.
+
+    A hooked piece has its own four, and what its support says. The last is 1 for the support of a leaning piece.
+    """
     logits = sighting.facts[enc.POSTURE]
     terms = [logit(min(sighting.spot.heat, 0.95)), min(logsumexp(logits[1:]) - logits[Posture.NONE], 9.0)]
     terms += [logit(min(max(sighting.own_heat, 0.03), 0.95)), 1.0]
-    return np.array([*[0] * 4, *terms, sighting.carried] if sighting.spot.mark is Mark.HOOKED else [*terms, *[0] * 5])
+    if sighting.spot.mark is Mark.HOOKED:
+        return np.array([*[0] * 4, *terms, sighting.carried, 0])
+    return np.array([*terms, *[0] * 5, sighting.spot.is_support])
 
 
 def presence(sighting: Sighting) -> float:
@@ -75,8 +80,7 @@ def presence(sighting: Sighting) -> float:
 
 def shapes(sighting: Sighting) -> list[tuple[float, Shape]]:
     """What the axis may be, given that there is one, likeliest first."""
-    hooked = sighting.spot.mark is Mark.HOOKED
-    postures = [Posture.HOOKED] if hooked else [Posture.UPRIGHT, Posture.FLAT, Posture.LEANING]
+    postures = list(enc.ANSWERS[sighting.spot.query])
     chances = softmax(sighting.facts[enc.POSTURE][postures])
     slots = sighting.facts[enc.SLOT_SIZES].reshape(enc.SLOTS, -1).copy()
     slots[0, enc.NO_PIECE] = -math.inf

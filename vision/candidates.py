@@ -20,9 +20,9 @@ from vision.sightings import Sighting
 
 _MOST_SHAPES, _LEAST_SHAPE = 5, 0.006
 # `python -m training doubt` measures these weights of the evidence for a shape.
-_SHAPE_WEIGHTS = (0.99, 8.56, 5.48, -2.16, 0.0, -0.31)
+_SHAPE_WEIGHTS = (1.04, 7.04, 3.51, -1.84, -0.04, -0.25)
 # And these, of `fitted_evidence`.
-_FITTED_WEIGHTS = (0.97, 6.27, 0.88, -5.31)
+_FITTED_WEIGHTS = (1.3, 7.6, -0.62, 9.88, -0.29, -14.61)
 # Nests are made commoner in rendered scenes than in play, and a deep tint looks like one. This is added to their logit.
 _NEST_PRIOR = -1.0
 # The share of the reader's belief in shapes that were not fitted that is left to them.
@@ -44,6 +44,7 @@ class Candidate:
     presence: float
     options: tuple[tuple[float, Axis], ...]
     match: float
+    drawn: float
 
     @property
     def axis(self) -> Axis:
@@ -54,14 +55,22 @@ class Candidate:
         return self.presence >= 0.5
 
 
-def resolve(sightings: Sequence[Sighting]) -> list[Candidate]:
-    """The distinct axes that the sightings may show: likeliest first, and hooked pieces after all others."""
+def distinct(sightings: Sequence[Sighting]) -> list[Candidate]:
+    """The sightings fitted, likeliest first, less each that shows the same plastic as a likelier one."""
     kept: list[Candidate] = []
     for sighting in sorted(sightings, key=beliefs.presence, reverse=True):
         if beliefs.presence(sighting) > _LEAST_PRESENCE:
             candidate = _fitted(sighting)
             if not any(_is_double(candidate, other) for other in kept):
                 kept.append(candidate)
+    return kept
+
+
+def resolve(sightings: Sequence[Sighting]) -> list[Candidate]:
+    """The distinct axes that the sightings may show: likeliest first, and hooked pieces after all others."""
+    found = distinct(sightings)
+    chances = (float(expit(fitted_evidence(each, found[:i]) @ _FITTED_WEIGHTS)) for i, each in enumerate(found))
+    kept = [replace(each, presence=chance) for each, chance in zip(found, chances, strict=True)]
     settled = [_settled(each, [other.axis for other in kept if other is not each and other.is_likely]) for each in kept]
     settled.sort(key=lambda each: each.axis.posture is Posture.HOOKED)
     return [each for each in settled if not any(_takes_the_tip(other, each) for other in settled)]
@@ -91,10 +100,25 @@ def weighed_shapes(sighting: Sighting) -> tuple[list[Shape], list[Fit], Floats]:
     return list(shapes), fits, np.array(evidence)
 
 
-def fitted_evidence(sighting: Sighting, fits: Sequence[Fit]) -> Floats:
-    """That there is an axis: the logit of that so far, the best fit's two scores, and 1. A shadow fits nothing."""
-    best = max(fits, key=lambda each: each.match + each.drawn)
-    return np.array([logit(beliefs.presence(sighting)), best.match, best.drawn, 1.0])
+def fitted_evidence(candidate: Candidate, likelier: Sequence[Candidate]) -> Floats:
+    """That one of the `distinct` axes is real. A shadow fits no shape and has no plastic, and a double collides.
+
+    The terms are the logit of that so far, the fit's two scores, how much of the outline the reader saw covered, how
+    many millimetres it reaches into a likelier axis, and 1.
+    """
+    axis = candidate.axis
+    clashes_mm = (
+        overlap_mm(axis.top, other.axis.top)
+        for other in likelier
+        if other.is_likely and Posture.HOOKED not in (axis.posture, other.axis.posture) and _are_close(axis, other.axis)
+    )
+    clash_mm = min(max([0.0, *clashes_mm]), _DOUBLE_OVERLAP_MM)
+    cover = candidate.sighting.cover_of(axis.solids)
+    return np.array([logit(min(candidate.presence, 0.9999)), candidate.match, candidate.drawn, cover, clash_mm, 1.0])
+
+
+def _are_close(a: Axis, b: Axis) -> bool:
+    return math.dist(a.middle, b.middle) < 70
 
 
 def _fitted(sighting: Sighting) -> Candidate:
@@ -103,14 +127,12 @@ def _fitted(sighting: Sighting) -> Candidate:
     chances = softmax(logits) * (1 - _UNFORESEEN * (1 - np.exp(evidence[:, 0]).sum()))
     ranked = sorted(zip(chances.tolist(), fits, strict=True), key=lambda option: -option[0])
     options = tuple((chance, each.axis) for chance, each in ranked if chance > beliefs.NEGLIGIBLE)
-    return Candidate(
-        sighting, float(expit(fitted_evidence(sighting, fits) @ _FITTED_WEIGHTS)), options, ranked[0][1].match
-    )
+    return Candidate(sighting, beliefs.presence(sighting), options, ranked[0][1].match, ranked[0][1].drawn)
 
 
 def _is_double(candidate: Candidate, other: Candidate) -> bool:
     a, b = candidate.axis, other.axis
-    if np.linalg.norm(a.middle - b.middle) > 70:
+    if not _are_close(a, b):
         return False
     ends = candidate.sighting.crop.project(np.array([[a.top.tip, a.top.base], [b.top.tip, b.top.base]]))
     tips_mm, bases_mm = np.linalg.norm(ends[0] - ends[1], axis=1) / CROP_PX_PER_MM

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations, product
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr
@@ -13,13 +14,39 @@ from koan.distances import gap_mm, remembered
 from koan.geometry import TOUCH_MM, are_near, has_tip_within, orientation, ray_depth_mm, share_axis
 from koan.solid import UP, Floats, Pose, Solid, rotation_by
 from koan.words import Orientation
+from models.axis import Posture
 from vision.beliefs import NEGLIGIBLE
 
-# `python -m training doubt` measures these standard deviations of a fitted pose: in place, and in direction.
-_PLACE_MM = {Orientation.UPRIGHT: 0.28, Orientation.FLAT: 0.33, Orientation.WEIRD: 1.96}
-_AIM_RAD = {Orientation.FLAT: math.radians(1.06), Orientation.WEIRD: math.radians(6.5)}
+# `python -m training doubt` measures these standard deviations of a pose of usual fit: in millimetres, and in degrees.
+_SPREADS = {
+    Posture.UPRIGHT: (0.31, 0.0),
+    Posture.FLAT: (0.33, 1.12),
+    Posture.LEANING: (4.01, 17.76),
+    Posture.HOOKED: (1.26, 3.93),
+}
+# On validation tables, the error of a level pose goes about as the inverse fourth power of how well it fits.
+_USUAL_FIT, _FIT_POWER, _LOOSENESS = 0.62, -4, (0.6, 3.0)
 # Errors to try, in standard deviations either way, each with the share of a normal distribution nearest to it.
 _PROBES = ((2.2, 0.03), (1.5, 0.09), (0.9, 0.16), (0.3, 0.22))
+
+
+class Spread(NamedTuple):
+    """The standard deviations of a fitted pose."""
+
+    place_mm: float
+    aim_rad: float
+
+
+def looseness(posture: Posture, fit: float) -> float:
+    """How many times the usual error a pose has. `fit` is the product of the two scores of its `Fit`."""
+    if posture in (Posture.LEANING, Posture.HOOKED):
+        return 1.0
+    return float(np.clip((max(fit, 0.01) / _USUAL_FIT) ** _FIT_POWER, *_LOOSENESS))
+
+
+def spread_of(posture: Posture, fit: float) -> Spread:
+    (place_mm, aim_deg), factor = _SPREADS[posture], looseness(posture, fit)
+    return Spread(place_mm * factor, math.radians(aim_deg) * factor)
 
 
 @dataclass(frozen=True)
@@ -32,13 +59,16 @@ class CloseCall:
     chance: float
 
 
-def close_calls(koan: Koan, solids: Sequence[Solid]) -> list[CloseCall]:
-    """The close calls of a koan that was derived from `solids`."""
+def close_calls(koan: Koan, solids: Sequence[Solid], spreads: Sequence[Spread]) -> list[CloseCall]:
+    """The close calls of a koan that was derived from `solids`, each of which has its spread."""
     calls = []
     for i, j in permutations(range(len(solids)), 2):
+        spread_mm = math.hypot(spreads[i].place_mm, spreads[j].place_mm)
         if i < j and j not in koan.pieces[i].rests_on and i not in koan.pieces[j].rests_on:
-            calls.append(CloseCall(Relation.TOUCHES, i, j, _touch_chance(solids[i], solids[j])))
-        calls.append(CloseCall(Relation.POINTS_AT, i, j, _ray_chance(solids[i], solids[j])))
+            calls.append(CloseCall(Relation.TOUCHES, i, j, _touch_chance(solids[i], solids[j], spread_mm)))
+        calls.append(
+            CloseCall(Relation.POINTS_AT, i, j, _ray_chance(solids[i], solids[j], spread_mm, spreads[i].aim_rad))
+        )
     return [call for call in calls if call.chance > NEGLIGIBLE]
 
 
@@ -53,13 +83,8 @@ def reversed_call(koan: Koan, call: CloseCall) -> Koan:
     return Koan(tuple(pieces))
 
 
-def _spread_mm(a: Solid, b: Solid) -> float:
-    return math.hypot(_PLACE_MM[orientation(a)], _PLACE_MM[orientation(b)])
-
-
 @remembered
-def _touch_chance(a: Solid, b: Solid) -> float:
-    spread = _spread_mm(a, b)
+def _touch_chance(a: Solid, b: Solid, spread: float) -> float:
     if share_axis(a, b) or not are_near(a, b, TOUCH_MM + 3 * spread):
         return 0.0
     # Pieces cannot overlap, so those that seem to are touching however large the error is.
@@ -74,14 +99,14 @@ def _swung(solid: Solid, turn: Floats) -> Solid:
 
 
 @remembered
-def _ray_chance(pointer: Solid, target: Solid) -> float:
+def _ray_chance(pointer: Solid, target: Solid, spread: float, aim_rad: float) -> float:
     if share_axis(pointer, target) or has_tip_within(pointer, target):
         return 0.0
-    lie, spread, depth = orientation(pointer), _spread_mm(pointer, target), ray_depth_mm(pointer, target)
+    lie, depth = orientation(pointer), ray_depth_mm(pointer, target)
     if lie is Orientation.UPRIGHT:
         return float(ndtr(-abs(depth) / spread))
     distance = math.dist(pointer.centre, target.centre)
-    swing = math.hypot(_AIM_RAD[lie], spread / distance)
+    swing = math.hypot(aim_rad, spread / distance)
     if depth < -3 * swing * distance:
         return 0.0
     chance = 0.0

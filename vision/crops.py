@@ -20,10 +20,10 @@ def crop_camera(camera: Camera, pixel: ArrayLike, zoom: float = 1.0, roll_rad: f
     return Camera.looking_at(target, camera.eye_mm, CROP_PX_PER_MM * zoom, (CROP_PX, CROP_PX), roll_rad)
 
 
-def view_input(crop: Camera, hooked: bool) -> tuple[float, float, float]:
-    """The reader's `view` for a crop."""
+def view_input(crop: Camera, query: int) -> tuple[float, float, float]:
+    """The reader's `view` for a crop and a `Query`."""
     tilt = math.acos(-crop.rotation[2, 2])
-    return math.sin(tilt), math.cos(tilt), hooked
+    return math.sin(tilt), math.cos(tilt), query
 
 
 def warp(rgb: NDArray[np.uint8], camera: Camera, crop: Camera) -> NDArray[np.uint8]:

@@ -11,7 +11,7 @@ from scipy.special import expit
 from calibration.camera import Camera
 from koan.solid import Floats
 from models import encoding as enc
-from models.encoding import Mark
+from models.encoding import Mark, Query
 from models.networks import Network
 from vision.crops import OUTSIDE_RGB
 
@@ -25,13 +25,21 @@ _MAX_INPUT_PX = 2_500_000
 
 @dataclass(frozen=True)
 class Spot:
-    """A mark at a pixel of the picture. The scale and the picture of "up" there are the finder's own estimates."""
+    """A mark at a pixel of the picture. The scale and the picture of "up" there are the finder's own estimates.
+
+    `is_support` is set where what is wanted is not the leaning piece at the pixel, but what it rests on.
+    """
 
     mark: Mark
     pixel: Floats
     heat: float
     px_per_mm: float
     up: Floats
+    is_support: bool = False
+
+    @property
+    def query(self) -> Query:
+        return Query.SUPPORT if self.is_support else Query(self.mark is Mark.HOOKED)
 
 
 def find_at_zoom(finder: Network, rgb: NDArray[np.uint8], zoom: float) -> list[Spot]:

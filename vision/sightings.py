@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from calibration.camera import Camera
-from koan.solid import Floats
+from koan.solid import Floats, Solid
 from models import encoding as enc
 from models.encoding import Mark
 from models.networks import Network
@@ -60,6 +60,13 @@ class Sighting:
         direction = self.facts[enc.DIRECTION] @ self.crop.rotation
         return np.asarray(direction / max(float(np.linalg.norm(direction)), 1e-9))
 
+    def cover_of(self, solids: Sequence[Solid]) -> float:
+        """How much of the outline of some pieces the reader saw plastic in, from 0 to 1."""
+        within = np.zeros((enc.CROP_PX, enc.CROP_PX), np.uint8)
+        for solid in solids:
+            cv2.fillConvexPoly(within, cv2.convexHull(self.crop.project(solid.vertices).round().astype(np.int32)), 1)
+        return float(cv2.mean(cv2.resize(self.covered, within.shape), within)[0])
+
     def peaks(self, mark: Mark, faintest: float) -> list[tuple[float, Floats]]:
         """The heat and the place in the crop of each of the reader's marks of one kind."""
         heat = self.marks[mark]
@@ -74,7 +81,7 @@ def look(reader: Network, rgb: NDArray[np.uint8], camera: Camera, spots: Sequenc
         batch = spots[start : start + _LOOKS_PER_BATCH]
         crops = [crop_camera(camera, spot.pixel) for spot in batch]
         images = np.array([warp(rgb, camera, crop) for crop in crops])
-        views = [view_input(crop, spot.mark is Mark.HOOKED) for crop, spot in zip(crops, batch, strict=True)]
+        views = [view_input(crop, spot.query) for crop, spot in zip(crops, batch, strict=True)]
         facts, lines, _, cover, marks = reader.run(
             np.concatenate([images, images[:, :, ::-1]]), view=np.array(views * 2, np.float32)
         )

@@ -1,4 +1,4 @@
-"""Decides where the reader network looks: at each axis, at what may be hooked on one, and again where in doubt."""
+"""Decides where the reader network looks: at each axis, at what may be on or under one, and again where in doubt."""
 
 import math
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ from calibration.camera import Camera
 from koan.solid import Floats
 from koan.words import Colour
 from models import encoding as enc
+from models.axis import Posture
 from models.encoding import Mark
 from models.networks import Network
 from vision import beliefs
@@ -30,6 +31,8 @@ _UNMARKED_HEAT = 0.15
 # One of the reader's own marks is looked at if it is this strong, and this far from any other.
 _FAINTEST, _SAME_MM = 0.22, 6.0
 _CLUSTER_MM = 75.0
+# A support is looked for under a piece that is this likely to lean, unless one is plainly seen this near to it.
+_MAY_LEAN, _PLAINLY_SEEN, _SUPPORT_SEEN_MM = 0.1, 0.95, 20.0
 
 
 def survey(
@@ -47,6 +50,7 @@ def survey(
     hooks = _hooks(sightings, marked + denied, camera)
     seen = look(reader, rgb, camera, [spot for spot, _ in hooks])
     sightings += [replace(each, carried=carried) for each, (_, carried) in zip(seen, hooks, strict=True)]
+    sightings += look(reader, rgb, camera, _beneath(sightings, camera))
 
     chosen = _worth_another_look(sightings, camera, colours)
     centred = [
@@ -94,6 +98,27 @@ def _hooks(sightings: Sequence[Sighting], marked: Sequence[Spot], camera: Camera
         if not near and carries > _CARRIES_UNMARKED:
             near = [replace(each.spot, mark=Mark.HOOKED, pixel=tip_px, heat=_UNMARKED_HEAT)]
         found += [(spot, carries) for spot in near[:2] if all(spot is not other for other, _ in found)]
+    return found
+
+
+def _beneath(sightings: Sequence[Sighting], camera: Camera) -> list[Spot]:
+    """Where to look for supports. A piece that leans across another shares its mark, and hides much of it."""
+
+    def chance(sighting: Sighting, *postures: Posture) -> float:
+        return beliefs.presence(sighting) * sum(p for p, shape in beliefs.shapes(sighting) if shape.posture in postures)
+
+    found: list[Spot] = []
+    for each in (each for each in sightings if chance(each, Posture.LEANING) > _MAY_LEAN):
+        pixel = _in_picture(each, each.middle_px, camera)
+        px_per_mm = camera.px_per_mm(camera.at_height(pixel, enc.CROP_HEIGHT_MM))
+        is_seen = any(
+            math.dist(pixel, _in_picture(other, other.middle_px, camera)) < _SUPPORT_SEEN_MM * px_per_mm
+            and chance(other, Posture.UPRIGHT, Posture.FLAT) > _PLAINLY_SEEN
+            for other in sightings
+            if math.dist(pixel, other.spot.pixel) < _CLUSTER_MM * px_per_mm
+        )
+        if not is_seen and all(math.dist(pixel, other.pixel) > _SAME_MM * px_per_mm for other in found):
+            found.append(replace(each.spot, pixel=pixel, heat=_UNMARKED_HEAT, is_support=True))
     return found
 
 

@@ -51,13 +51,16 @@ def sight(camera):
             lines.append(
                 cv2.resize(np.exp(-(cells**2) / (2 * enc.LINE_WIDTH**2)), (enc.CROP_PX // enc.LINE_STRIDE,) * 2)
             )
+        covered = np.zeros((enc.CROP_PX, enc.CROP_PX))
+        for solid in axis.solids:
+            cv2.fillConvexPoly(covered, cv2.convexHull(crop.project(solid.vertices).round().astype(np.int32)), 1)
         return Sighting(
             spot,
             crop,
             np.zeros((enc.CROP_PX, enc.CROP_PX, 3), np.uint8),
             facts,
             np.array(lines, float),
-            np.zeros((14, 14)),
+            cv2.resize(covered, (14, 14), interpolation=cv2.INTER_AREA),
             carried=20,
             marks=np.full((2, 28, 28), heat),
         )

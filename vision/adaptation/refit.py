@@ -12,7 +12,7 @@ from scipy.special import log_softmax
 from koan.errors import InputError
 from koan.solid import Floats
 from models import encoding as enc
-from models.axis import Posture, axes_of
+from models.axis import Posture, axes_of, supports_of
 from models.networks import Network
 from vision.adaptation.examples import Example
 from vision.crops import crop_camera, view_input, warp
@@ -89,10 +89,12 @@ def refit(reader: Network, examples: Sequence[Example], on_example: Callable[[],
 def _rows(reader: Network, example: Example) -> Iterator[tuple[Floats, ...]]:
     rgb, camera = example.picture.rgb, example.camera
     in_play = np.array([0 if colour in example.colours else -1e3 for colour in enc.COLOURS])
-    for axis in axes_of(example.koan):
+    axes = axes_of(example.koan)
+    for axis in axes:
+        query = enc.Query.SUPPORT if axis in supports_of(axes) else enc.Query(axis.posture is Posture.HOOKED)
         crops = [crop_camera(camera, pixel) for pixel in camera.project(axis.middle + _SHIFTS_MM)]
         images = np.array([warp(rgb, camera, crop) for crop in crops])
-        views = np.array([view_input(crop, axis.posture is Posture.HOOKED) for crop in crops] * 2, np.float32)
+        views = np.array([view_input(crop, query) for crop in crops] * 2, np.float32)
         facts, _, embeddings, *_ = reader.run(np.concatenate([images, images[:, :, ::-1]]), view=views)
         solids, padding = axis.solids[::-1], [_UNKNOWN] * enc.SLOTS
         sizes = [*(enc.SIZES.index(solid.size) for solid in solids), enc.NO_PIECE, *padding][: enc.SLOTS]
