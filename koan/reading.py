@@ -11,8 +11,7 @@ from koan.errors import InputError
 from koan.serial import koan_from_json, koan_to_json
 
 #: The least likely alternatives are implausible for as long as they have less than this chance between them.
-#: It is the largest share that keeps under 3% of sure koans, and 0.5% of certain verdicts, wrong on rendered
-#: validation tables.
+#: On rendered validation tables, twice this share makes only one more koan in twenty sure, and more of them wrong.
 IMPLAUSIBLE = 0.05
 
 Answer: TypeAlias = str | bool

@@ -79,7 +79,7 @@ def _pose_errors(sighting: Sighting, shape: beliefs.Shape, truth: Axis) -> Float
     foot = fitted.axis.foot
     corners = np.linalg.norm(foot.vertices[:, None] - truth.foot.vertices, axis=2).min(1)
     errors = math.sqrt((corners**2).mean() / 2), math.degrees(math.acos(min(1.0, float(foot.axis @ truth.foot.axis))))
-    return np.array(errors) / looseness(shape.posture, fitted.match * fitted.drawn)
+    return np.asarray(np.divide(errors, looseness(shape.posture, fitted.match * fitted.drawn)))
 
 
 def _spreads(errors: Sequence[Floats]) -> list[float]:
@@ -103,22 +103,27 @@ def _shape_weights(choices: Sequence[tuple[Floats, int]]) -> list[float]:
 
 def constants(tables: Sequence[Sequence[Case]]) -> dict[str, list[float]]:
     """The best value for each constant, by where it is in `vision`."""
-    found, choices, hues = [case for table in tables for case in table], [], []
+    found, choices = [case for table in tables for case in table], []
+    outer: list[tuple[Floats, int]] = []
+    inner: list[tuple[Floats, int]] = []
     errors: dict[Posture, list[Floats]] = defaultdict(list)
     for sighting, axis, colours in found:
         if axis is None:
             continue
         outermost_first = axis.solids[::-1]
         in_play = sighting.facts[enc.SLOT_COLOURS].reshape(enc.SLOTS, -1)[:, list(map(enc.COLOURS.index, colours))]
-        hues += [(row, colours.index(solid.colour)) for row, solid in zip(in_play, outermost_first, strict=False)]
+        hues = [(row, colours.index(solid.colour)) for row, solid in zip(in_play, outermost_first, strict=False)]
         shape = beliefs.Shape(axis.posture, tuple(solid.size for solid in outermost_first))
         shapes, _, evidence = weighed_shapes(sighting)
         if shape in shapes:
             choices.append((evidence, shapes.index(shape)))
         if shape == shapes[0]:
+            # A colour is believed only together with a shape, so those of a wrong shape do not count.
+            outer += hues[:1]
+            inner += hues[1:]
             errors[axis.posture].append(_pose_errors(sighting, shape, axis))
     return {
-        "beliefs: colour temperature": [_temperature(hues)],
+        "beliefs: colour temperatures": [_temperature(outer), _temperature(inner)],
         "beliefs: presence weights": _presence_weights(
             ((beliefs.presence_evidence(sighting), bool(axis)) for sighting, axis, _ in found), 0.1
         ),

@@ -20,8 +20,9 @@ _T = TypeVar("_T")
 
 #: Anything less likely than this is forgotten.
 NEGLIGIBLE = 0.003
-# `python -m training doubt` measures these: what colour logits are divided by, and the weights of `presence_evidence`.
-_COLOUR_TEMPERATURE = 1.02
+# `python -m training doubt` measures these: what the colour logits of the outermost piece and of the others are
+# divided by, and the weights of `presence_evidence`.
+_COLOUR_TEMPERATURES = (0.94, 0.99)
 _PRESENCE_WEIGHTS = (0.59, 0.23, 2.66, -1.72, 1.89, 0.04, 3.47, -1.98, 0.47, 0.74)
 _MAX_LYING = 3
 
@@ -105,7 +106,8 @@ def shapes(sighting: Sighting) -> list[tuple[float, Shape]]:
 def slot_colours(sighting: Sighting, colours: Sequence[Colour]) -> list[list[tuple[float, Colour]]]:
     """For each slot, the probability of each of the colours in play."""
     logits = sighting.facts[enc.SLOT_COLOURS].reshape(enc.SLOTS, -1)[:, [enc.COLOURS.index(each) for each in colours]]
-    return [list(zip(row.tolist(), colours, strict=True)) for row in softmax(logits / _COLOUR_TEMPERATURE, axis=1)]
+    chances = softmax(logits / np.repeat(_COLOUR_TEMPERATURES, (1, enc.SLOTS - 1))[:, None], axis=1)
+    return [list(zip(row.tolist(), colours, strict=True)) for row in chances]
 
 
 def log_chance(sighting: Sighting, description: Description, colours: Sequence[Colour]) -> float:

@@ -22,7 +22,7 @@ _MOST_SHAPES, _LEAST_SHAPE = 5, 0.006
 # `python -m training doubt` measures these weights of the evidence for a shape.
 _SHAPE_WEIGHTS = (1.04, 7.04, 3.51, -1.84, -0.04, -0.25)
 # And these, of `fitted_evidence`.
-_FITTED_WEIGHTS = (1.3, 7.6, -0.62, 9.88, -0.29, -14.61)
+_FITTED_WEIGHTS = (1.3, 8.07, -0.74, 9.76, -0.29, -14.77)
 # Nests are made commoner in rendered scenes than in play, and a deep tint looks like one. This is added to their logit.
 _NEST_PRIOR = -1.0
 # The share of the reader's belief in shapes that were not fitted that is left to them.

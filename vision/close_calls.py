@@ -20,12 +20,14 @@ from vision.beliefs import NEGLIGIBLE
 # `python -m training doubt` measures these standard deviations of a pose of usual fit: in millimetres, and in degrees.
 _SPREADS = {
     Posture.UPRIGHT: (0.31, 0.0),
-    Posture.FLAT: (0.33, 1.12),
+    Posture.FLAT: (0.33, 1.02),
     Posture.LEANING: (4.01, 17.76),
     Posture.HOOKED: (1.26, 3.93),
 }
 # On validation tables, the error of a level pose goes about as the inverse fourth power of how well it fits.
-_USUAL_FIT, _FIT_POWER, _LOOSENESS = 0.62, -4, (0.6, 3.0)
+_USUAL_FIT, _FIT_POWER = 0.62, -4
+# A better fit than usual pins down the place further, but not the direction.
+_LEAST_LOOSENESS, _MOST_LOOSENESS = (0.6, 1.0), 3.0
 # Errors to try, in standard deviations either way, each with the share of a normal distribution nearest to it.
 _PROBES = ((2.2, 0.03), (1.5, 0.09), (0.9, 0.16), (0.3, 0.22))
 
@@ -37,16 +39,16 @@ class Spread(NamedTuple):
     aim_rad: float
 
 
-def looseness(posture: Posture, fit: float) -> float:
-    """How many times the usual error a pose has. `fit` is the product of the two scores of its `Fit`."""
+def looseness(posture: Posture, fit: float) -> Floats:
+    """How many times the usual errors a pose has, in place and direction. `fit` is the product of its two scores."""
     if posture in (Posture.LEANING, Posture.HOOKED):
-        return 1.0
-    return float(np.clip((max(fit, 0.01) / _USUAL_FIT) ** _FIT_POWER, *_LOOSENESS))
+        return np.ones(2)
+    return np.asarray(np.clip((max(fit, 0.01) / _USUAL_FIT) ** _FIT_POWER, _LEAST_LOOSENESS, _MOST_LOOSENESS))
 
 
 def spread_of(posture: Posture, fit: float) -> Spread:
-    (place_mm, aim_deg), factor = _SPREADS[posture], looseness(posture, fit)
-    return Spread(place_mm * factor, math.radians(aim_deg) * factor)
+    place_mm, aim_deg = (_SPREADS[posture] * looseness(posture, fit)).tolist()
+    return Spread(place_mm, math.radians(aim_deg))
 
 
 @dataclass(frozen=True)

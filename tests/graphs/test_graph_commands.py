@@ -16,7 +16,9 @@ def zendo(*arguments):
 
 def test_judge_takes_graphs_as_notation_or_json(tmp_path):
     assert "Graph 1: false  [c1>s2, c3]" in zendo("judge", "every circle points at a square", "c1>s2, c3").output
-    (rules := tmp_path / "rules.txt").write_text("at least 2 pieces point at each other\nno self-loops\nno arrows cross\n")
+    (rules := tmp_path / "rules.txt").write_text(
+        "at least 2 pieces point at each other\nno self-loops\nno arrows cross\n"
+    )
     (koans := tmp_path / "graphs.json").write_text(
         json.dumps({"koans": [{"nodes": ["circle"], "arrows": [[0, 0]]}, {"nodes": ["square"]}]}), encoding="utf-16"
     )

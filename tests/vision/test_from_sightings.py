@@ -11,12 +11,13 @@ from koan.geometry import derive
 from koan.questions import checks, doubts
 from koan.words import CLASSIC_COLOURS, Colour, Size, Stone
 from models.axis import Axis, Posture
-from models.encoding import Mark
+from models.encoding import Mark, Query
 from vision import beliefs, grouping, quality
 from vision.alternatives import read_koan
 from vision.candidates import resolve
 from vision.finder import Spot
 from vision.fitting import fit
+from vision.survey import _beneath
 
 R1, G2, B3, Y3 = (
     (Colour(c), Size(s)) for c, s in map(str.split, ["red small", "green medium", "blue large", "yellow large"])
@@ -165,3 +166,26 @@ def test_each_stone_marks_one_koan(sight, camera, stones, markers, doubtful):
     grouping.mark(groups, spots, camera)
     assert [group.marker for group in groups] == markers
     assert bool(groups[0].flaws) == doubtful
+
+
+def test_an_axis_with_no_plastic_in_its_outline_is_doubted(sight):
+    sighting = sight(flat(B3))
+    [seen], [shadow] = resolve([sighting]), resolve([replace(sighting, covered=np.zeros((14, 14)))])
+    assert seen.presence > 0.99
+    assert shadow.presence < 0.9
+
+
+@pytest.mark.parametrize(("strength", "sure"), [(1.0, True), (0.55, False)])
+def test_a_pose_that_fits_badly_makes_a_wider_gap_a_close_call(read, sight, strength, sure):
+    reading = read(*(replace(each, lines=each.lines * strength) for each in map(sight, neighbours(3.0))))
+    assert not reading.koan.pieces[0].touches
+    assert reading.sure == sure
+
+
+def test_the_reader_is_asked_what_lies_under_a_leaning_piece_unless_that_is_plain(sight, camera):
+    under = flat(R1)
+    over = leaning(G2, under, tilt_deg=80)
+    [spot] = _beneath([sight(over), sight(upright(B3))], camera)
+    assert spot.query is Query.SUPPORT
+    assert math.dist(spot.pixel, camera.project(over.middle)) < 8
+    assert _beneath([sight(over), sight(under)], camera) == _beneath([sight(under)], camera) == []
