@@ -56,8 +56,6 @@ ANSWERS = {
 }
 #: The reader's `view` input is the sine and cosine of the tilt, then a `Query`.
 VIEW_CHANNELS = 3
-#: A support is described if its middle is within this distance of the crop's centre.
-SUPPORT_REACH_MM = 15.0
 #: The reader lists up to this many pieces on an axis, outermost first.
 SLOTS = 5
 SIZES, COLOURS = tuple(Size), tuple(Colour)

@@ -27,7 +27,7 @@ FINDER_PX = 96
 #: A class that the loss passes over.
 IGNORED = -100
 # A crop describes the axis whose middle is within the first distance of its centre. Past the second, it has none.
-_REACHES_MM = {Query.USUAL: (7.0, 9.0), Query.HOOKED: (7.0, 13.5), Query.SUPPORT: (enc.SUPPORT_REACH_MM, 22.0)}
+_REACHES_MM = {Query.USUAL: (7.0, 9.0), Query.HOOKED: (7.0, 13.5), Query.SUPPORT: (15.0, 22.0)}
 # A leaning piece counts as this much nearer to the centre than what lies under it.
 _ON_TOP_MM = 3.0
 # How many crops each kind of axis gives, on average: more of those that are hard to read, or rare.

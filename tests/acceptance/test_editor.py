@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from werkzeug.serving import make_server
 
 import companion.web.editor
+from companion.web.errors import handle_errors
 from koan.notation import koan_notation, parse_koan
 from koan.serial import koan_from_json, koan_to_json
 from koan.words import Colour
@@ -53,6 +54,7 @@ window.mount = (options) => mountEditor(document.querySelector("main"), {
 def address():
     app = Flask(__name__, static_folder=Path(companion.web.editor.__file__).parent / "static")
     app.register_blueprint(companion.web.editor.blueprint)
+    handle_errors(app)
     policy = {"Content-Security-Policy": "default-src 'self'"}
     app.add_url_rule("/", "page", lambda: Response(PAGE, headers=policy))
     app.add_url_rule("/host.js", "script", lambda: Response(SCRIPT, mimetype="text/javascript"))
