@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from calibration.camera import Camera
-from models.encoding import CROP_HEIGHT_MM, CROP_PX, CROP_PX_PER_MM
+from models.encoding import CROP_HEIGHT_MM, CROP_PX, CROP_PX_PER_MM, Query
 
 #: What lies beyond the picture's edge.
 OUTSIDE_RGB = (128, 128, 128)
@@ -20,8 +20,8 @@ def crop_camera(camera: Camera, pixel: ArrayLike, zoom: float = 1.0, roll_rad: f
     return Camera.looking_at(target, camera.eye_mm, CROP_PX_PER_MM * zoom, (CROP_PX, CROP_PX), roll_rad)
 
 
-def view_input(crop: Camera, query: int) -> tuple[float, float, float]:
-    """The reader's `view` for a crop and a `Query`."""
+def view_input(crop: Camera, query: Query) -> tuple[float, float, float]:
+    """The reader's `view` for a crop."""
     tilt = math.acos(-crop.rotation[2, 2])
     return math.sin(tilt), math.cos(tilt), query
 

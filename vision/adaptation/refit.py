@@ -90,8 +90,9 @@ def _rows(reader: Network, example: Example) -> Iterator[tuple[Floats, ...]]:
     rgb, camera = example.picture.rgb, example.camera
     in_play = np.array([0 if colour in example.colours else -1e3 for colour in enc.COLOURS])
     axes = axes_of(example.koan)
+    supports = supports_of(axes)
     for axis in axes:
-        query = enc.Query.SUPPORT if axis in supports_of(axes) else enc.Query(axis.posture is Posture.HOOKED)
+        query = enc.Query.SUPPORT if axis in supports else enc.Query(axis.posture is Posture.HOOKED)
         crops = [crop_camera(camera, pixel) for pixel in camera.project(axis.middle + _SHIFTS_MM)]
         images = np.array([warp(rgb, camera, crop) for crop in crops])
         views = np.array([view_input(crop, query) for crop in crops] * 2, np.float32)
