@@ -3,9 +3,13 @@
 import pytest
 
 from koan import builders
-from koan.reading import Reading
+from koan.geometry import derive
+from koan.notation import koan_notation
+from koan.reading import Alternative, Reading
 from koan.words import Colour
 from tests.watching.tabletop import BLACK, WHITE, flat, kind, mistaking, slid, up
+from vision.watching.columns import columns_of
+from vision.watching.memory import with_covered
 
 PAIR = [up("r3", -150, 80), up("b1", -118, 80)]
 BY_PAIR = (WHITE, -135, 45)
@@ -136,6 +140,16 @@ def test_a_piece_seen_before_it_was_covered_is_still_there(room, cover):
     koan = room.draft.id
     room.do(a=slid(room.top.things["a"], 30, 10))
     assert (room.draft.id, len(room.draft.reading.koan)) == (koan, 2)
+
+
+@pytest.mark.parametrize(("read", "believed"), [("y1 r1 b3", "r1/b3"), ("r1 g2 b3", "r1/g2/b3")])
+def test_a_covered_piece_is_the_innermost_of_its_nest(read, believed):
+    def tower(kinds, chance, keys):
+        return Alternative(derive(builders.tower([kind(each) for each in kinds.split()])), chance, keys)
+
+    new = Reading((tower(read, 0.8, (2, 1, 0)), tower("b3", 0.2, (0,))))
+    old = columns_of(Reading((tower("r1", 1.0, (0,)),)))
+    assert koan_notation(with_covered(new, old).koan) == believed
 
 
 def test_a_piece_that_turns_up_elsewhere_is_not_under_the_one_in_its_place(room):

@@ -49,7 +49,10 @@ def _hidden(before: Column, now: Column) -> list[Solid]:
     inner = [solid for solid in centred if solid.size.pips < cover.size.pips and is_inside(solid, cover)]
     rest = before.solids[len(inner) :]
     is_same_cover = not rest or (rest[0].colour, rest[0].size) == (cover.colour, cover.size)
-    return inner if is_same_cover and sum(bool(piece.inside) for piece in now.pieces()) <= len(inner) else []
+    # More pieces may have come with the cover, but then those that stood here are the innermost.
+    read = [(piece.colour, piece.size) for piece in now.pieces() if piece.inside]
+    is_added_to = len(read) > len(inner) and read[: len(inner)] == [(solid.colour, solid.size) for solid in inner]
+    return inner if is_same_cover and not is_added_to else []
 
 
 def _nested(column: Column, hidden: Sequence[Solid]) -> Reading:
