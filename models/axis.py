@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 
 from koan.core import Koan
 from koan.geometry import TOUCH_MM, are_near, share_axis
@@ -31,7 +32,7 @@ class Axis:
     def top(self) -> Solid:
         return self.solids[-1]
 
-    @property
+    @cached_property
     def foot(self) -> Solid:
         """The piece whose base is furthest from the top's tip; of those level with each other, the outermost."""
         return max(reversed(self.solids), key=lambda solid: round(float((self.top.tip - solid.base) @ solid.axis)))

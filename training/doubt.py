@@ -16,6 +16,7 @@ from koan.solid import Floats
 from koan.words import Colour
 from models import encoding as enc
 from models.axis import Axis, Posture, axes_of
+from training.misjudged import telling_shares
 from vision import beliefs
 from vision.candidates import distinct, fitted_evidence, weighed_shapes
 from vision.close_calls import looseness
@@ -132,4 +133,7 @@ def constants(tables: Sequence[Sequence[Case]]) -> dict[str, list[float]]:
         ),
         "candidates: shape weights": _shape_weights(choices),
         **{f"close_calls: spreads, {each.name.lower()}": _spreads(errors[each]) for each in sorted(errors)},
+        "close_calls: telling shares, given those": telling_shares(
+            [(sighting, axis) for sighting, axis, _ in table] for table in tables
+        ),
     }

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, TypeAlias
 
 import cv2
@@ -14,12 +15,14 @@ from koan.geometry import has_tip_within
 from koan.solid import EDGES, UP, Floats
 from koan.words import Stone
 from models import encoding as enc
-from models.axis import Axis, Posture, supports_of
+from models.axis import Axis, Posture
 from models.encoding import Mark, Query
+from models.networks import SHIPPED, Network
 from training.rims import with_dull_rims
 from training.sensor import vary
 from training.tiles import Tile
 from vision.crops import OUTSIDE_RGB, crop_camera, warp
+from vision.finder import find
 
 Example: TypeAlias = dict[str, NDArray[Any]]
 
@@ -32,9 +35,16 @@ _REACHES_MM = {Query.USUAL: (7.0, 9.0), Query.HOOKED: (7.0, 13.5), Query.SUPPORT
 _ON_TOP_MM = 3.0
 # How many crops each kind of axis gives, on average: more of those that are hard to read, or rare.
 _SHARES = {Posture.UPRIGHT: 0.75, Posture.FLAT: 0.6, Posture.LEANING: 1.2, Posture.HOOKED: 1.1}
-_STACK_SHARE, _DULL_RIMS_SHARE = 1.0, 0.45
+_STACK_SHARE, _DULL_RIMS_SHARE = 1.0, 0.25
 # How often the support of each is asked for.
 _SUPPORT_SHARES = {Posture.LEANING: 0.9, Posture.FLAT: 0.08, Posture.HOOKED: 0.05}
+# On this share of rendered tiles, the finder's misplaced marks are cropped too.
+_MINED_SHARE = 0.2
+
+
+@cache
+def _shipped_finder() -> Network:
+    return Network(SHIPPED / "finder.onnx")
 
 
 def finder_examples(rng: Generator, tile: Tile) -> list[Example]:
@@ -77,8 +87,8 @@ def finder_example(rng: Generator, tile: Tile) -> Example:
 def reader_examples(rng: Generator, tile: Tile) -> Iterator[Example]:
     """A crop for most of a tile's axes, and now and then one that has nothing to describe."""
     rgb, side = tile.rgb, tile.camera.size_px[0]
-    middles = tile.camera.project(np.array([axis.middle for axis in tile.axes]).reshape(-1, 3))
-    px_per_mm, supports = tile.camera.px_per_mm(np.zeros(3)), supports_of(tile.axes)
+    middles = tile.camera.project(tile.middles)
+    px_per_mm, supports = tile.camera.px_per_mm(np.zeros(3)), tile.supports
     postures = np.array([axis.posture for axis in tile.axes])
     answers = {query: np.isin(postures, enc.ANSWERS[query]) for query in Query}
     answers[Query.SUPPORT] = np.array([axis in supports for axis in tile.axes], bool)
@@ -109,6 +119,11 @@ def reader_examples(rng: Generator, tile: Tile) -> Iterator[Example]:
         oddness *= [distances_mm(spot, Query.USUAL).min(initial=np.inf) > 18 for spot in spots]
         queries.append((spots[oddness.argmax()] * 1.0, Query.USUAL))
 
+    if tile.has_all_stones and rng.random() < _MINED_SHARE:
+        # What fools the finder, such as a shadow, is what the reader will be asked about.
+        marks = (spot.pixel for spot in find(_shipped_finder(), rgb, tile.camera) if spot.mark is Mark.AXIS)
+        queries += [(at, Query.USUAL) for at in marks if distances_mm(at, Query.USUAL).min(initial=np.inf) > 4]
+
     for pixel, query in queries:
         if pixel.min() > 0 and pixel.max() < side:
             distances, (axis_mm, no_axis_mm) = distances_mm(pixel, query), _REACHES_MM[query]
@@ -123,13 +138,14 @@ def _cover(tile: Tile, crop: Camera) -> NDArray[np.float32]:
     """(COVER_CHANNELS, 14, 14): the share of each cell of a crop that each kind of piece lies in."""
     side, bits = enc.CROP_PX // 2, 4
     masks = np.zeros((enc.COVER_CHANNELS, side, side), np.uint8)
-    for axis in tile.axes:
-        for solid in axis.solids:
-            outline = cv2.convexHull(((crop.project(solid.vertices) - 0.5) / 2 * 2**bits).astype(np.int32))
-            posture = axis.posture if solid is axis.top else Posture.NONE
-            size = enc.COVER_SIZES.start + enc.SIZES.index(solid.size)
-            for channel in (enc.COLOURS.index(solid.colour), size, enc.COVER_SIZES.stop + posture):
-                cv2.fillConvexPoly(masks[channel], outline, 255, shift=bits)
+    pieces = [
+        (solid, axis.posture if solid is axis.top else Posture.NONE) for axis in tile.axes for solid in axis.solids
+    ]
+    corners = crop.project(np.array([solid.vertices for solid, _ in pieces]).reshape(-1, 5, 3))
+    for (solid, posture), points in zip(pieces, ((corners - 0.5) / 2 * 2**bits).astype(np.int32), strict=True):
+        outline, size = cv2.convexHull(points), enc.COVER_SIZES.start + enc.SIZES.index(solid.size)
+        for channel in (enc.COLOURS.index(solid.colour), size, enc.COVER_SIZES.stop + posture):
+            cv2.fillConvexPoly(masks[channel], outline, 255, shift=bits)
     cells = cv2.resize(masks.reshape(-1, side), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
     return np.asarray(cells.reshape(enc.COVER_CHANNELS, side // 4, side // 4) / 255, np.float32)
 
@@ -138,8 +154,7 @@ def _marks(tile: Tile, crop: Camera) -> NDArray[np.float32]:
     """(READER_MARKS, 28, 28): a bump at the middle of each axis that a crop shows."""
     across = np.arange(enc.CROP_PX // enc.MARK_STRIDE)
     heat = np.zeros((len(enc.READER_MARKS), len(across), len(across)), np.float32)
-    for axis in tile.axes:
-        x, y = (crop.project(axis.middle) + 0.5) / enc.MARK_STRIDE - 0.5
+    for axis, (x, y) in zip(tile.axes, (crop.project(tile.middles) + 0.5) / enc.MARK_STRIDE - 0.5, strict=True):
         bump = np.exp(-((across - x) ** 2 + (across[:, None] - y) ** 2) / (2 * 1.3**2))
         mark = Mark.HOOKED if axis.posture is Posture.HOOKED else Mark.AXIS
         heat[mark] = np.maximum(heat[mark], bump)
@@ -158,7 +173,7 @@ def _reader_example(
     hooks = (other.top for other in tile.axes if other.posture is Posture.HOOKED and other is not axis)
     image, carries = warp(rgb, tile.camera, crop), axis and any(has_tip_within(axis.top, piece) for piece in hooks)
     # Rims drawn on a piece that lies under another would give its hidden edges away.
-    is_clear = axis and not carries and not axis.top.colour.is_opaque and axis not in supports_of(tile.axes)
+    is_clear = axis and not carries and not axis.top.colour.is_opaque and axis not in tile.supports
     if axis and is_clear and rng.random() < _DULL_RIMS_SHARE:
         image = with_dull_rims(rng, image, crop, axis.top)
     image, mirror = vary(rng, image), rng.choice([-1.0, 1.0])

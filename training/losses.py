@@ -14,7 +14,15 @@ from training.muon import HAS_BFLOAT16
 Batch: TypeAlias = dict[str, Tensor]
 Outcome: TypeAlias = tuple[Tensor, dict[str, float]]
 
-_READER_WEIGHTS = {"sizes": 1.5, "points": 4.0, "direction": 3.0, "lines": 50.0, "cover": 25.0, "marks": 0.4}
+_READER_WEIGHTS = {
+    "sizes": 1.5,
+    "colours": 1.4,
+    "points": 4.0,
+    "direction": 3.0,
+    "lines": 50.0,
+    "cover": 25.0,
+    "marks": 0.4,
+}
 
 
 def _run(network: nn.Module, batch: Batch, *others: str) -> list[Tensor]:

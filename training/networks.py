@@ -34,6 +34,13 @@ def _centred(image: Tensor) -> Tensor:
     return (image - 128) / 64
 
 
+def _density(image: Tensor) -> Tensor:
+    """At half the size, the log of each colour over that of the crop's border. Tints add in this, on any table."""
+    logs = functional.avg_pool2d(image + 8, 2).log()
+    border = functional.pad(torch.zeros(enc.CROP_PX // 2 - 12, enc.CROP_PX // 2 - 12), (6, 6, 6, 6), value=1.0)
+    return 3 * (logs - (logs * (border / border.sum())).sum((2, 3), keepdim=True))
+
+
 def _along(drawn: Tensor, features: Tensor) -> Tensor:
     """(n, lines, channels): the mean of the features under each line map."""
     weights = drawn.flatten(2)
@@ -80,7 +87,8 @@ class Reader(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.at4 = nn.Sequential(_conv(3, 48, 4, 8), _Residual(48))
+        self.stem, self.tint = nn.Conv2d(3, 48, 8, 4, 2, bias=False), nn.Conv2d(3, 48, 2, 2, bias=False)
+        self.at4 = nn.Sequential(nn.BatchNorm2d(48), nn.ReLU(inplace=True), _Residual(48))
         self.to8 = _conv(48, 96, 2)
         # Convolutions know neither where the crop's centre is nor how it is viewed, so both are added in.
         self.place = nn.Parameter(torch.zeros(1, 96, enc.CROP_PX // 8, enc.CROP_PX // 8))
@@ -114,7 +122,8 @@ class Reader(nn.Module):
             self.place[0, 16:32] = 2 * torch.exp(-6 * (across[None] ** 2 + across[:, None] ** 2))
 
     def forward(self, image: Tensor, view: Tensor) -> tuple[Tensor, ...]:
-        at4 = self.at4(_centred(image * (150 / (image.mean((1, 2, 3), keepdim=True) + 20))))
+        image = image * (150 / (image.mean((1, 2, 3), keepdim=True) + 20))
+        at4 = self.at4(self.stem(_centred(image)) + self.tint(_density(image)))
         at8 = self.at8(self.to8(at4) + self.place + self.view(view)[:, :, None, None])
         at16 = self.at16(at8)
         whole = self.whole(at16)

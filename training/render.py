@@ -11,6 +11,7 @@ from numpy.random import Generator
 from calibration.camera import Camera
 from koan.solid import UP, Floats, Solid
 from koan.words import Colour
+from models.axis import Axis
 from training import surfaces
 from training.props import Prop
 from training.scenes import Scene, solids_of
@@ -55,6 +56,7 @@ class Moulding:
     stretch: Floats
     finish: dict[str, float]
     has_pips: bool
+    trapped: float = 1.0
 
 
 def random_moulding(rng: Generator) -> Moulding:
@@ -68,21 +70,24 @@ def random_moulding(rng: Generator) -> Moulding:
     # both in lone pieces, or it imagines nests. A tint at the surface gives such edges.
     return Moulding(
         density={colour: density(rgb) for colour, rgb in _PLASTIC.items()},
-        surface_share=float(np.clip(rng.uniform(-0.45, 1.3), 0, 1)),
+        surface_share=float(np.clip(rng.uniform(-0.4, 2.4), 0, 1)),
         shadow_tint=_log_uniform(rng, 0.55, 2.0),
         shadow_grey=1 - 0.55 * rng.random() ** 3,
-        wall_mm=rng.uniform(1.3, 2.2),
+        wall_mm=rng.triangular(1.5, 2.25, 2.35),
         blunt_mm=1.8 * rng.random() ** 1.5,
         stretch=rng.normal(1, (0.01, 0.015)),
         finish={
-            "haze": _log_uniform(rng, 0.004, 0.16),
-            "glow": _log_uniform(rng, 0.001, 0.025),
+            "haze": _log_uniform(rng, 0.003, 0.14),
+            "glow": _log_uniform(rng, 0.0003, 0.02),
             "gloss": _log_uniform(rng, 0.7, 2.0),
-            "bevel": rng.uniform(0.15, 0.7),
-            "glint": _log_uniform(rng, 0.02, 4),
-            "ripple": 0.025 * rng.random() ** 2,
+            "bevel": _log_uniform(rng, 0.06, 0.7),
+            "glint": _log_uniform(rng, 0.002, 3),
+            "ripple": 0.025 * rng.random() ** 3,
+            "frost": 0.04 * rng.random() ** 3,
+            "index": rng.uniform(1.45, 1.6),
         },
         has_pips=rng.random() < 0.85,
+        trapped=1 - 0.15 * rng.random() ** 6,
     )
 
 
@@ -108,12 +113,21 @@ def mould(rng: Generator, body: np.void, solid: Solid, moulding: Moulding) -> No
     body["absorb"] = density * (1 - moulding.surface_share) / (2.5 * moulding.wall_mm)
     body["film"] = np.exp(-density * moulding.surface_share / 4)
     body["shadow"] = np.exp(-density * moulding.shadow_tint / 2) * moulding.shadow_grey * 0.95
+    body["trapped"] = moulding.trapped
+
+
+def _room_for_wall_mm(axis: Axis, solid: Solid) -> float:
+    """The thickest wall that clears the piece inside this one. A ray cannot be followed through two bodies at once."""
+    inner = axis.solids[: axis.solids.index(solid)]
+    normals, offsets = (each[:4] for each in solid.planes)
+    return min((float((offsets - each.vertices @ normals.T).min()) - 0.03 for each in inner[-1:]), default=math.inf)
 
 
 def shape(body: np.void, prop: Prop) -> None:
     centre = prop.centre_mm + UP * _LIFT_MM
     body["centre"], body["colour"], body["gloss"], body["dots"] = centre, prop.colour, prop.gloss, prop.dots
     body["frame"], body["reach"], body["bevel"] = (prop.rotation / prop.radii_mm).T, prop.radii_mm.max(), 0.8
+    body["index"], body["trapped"] = 1.55, 1
     if prop.sides:
         turns = np.arange(prop.sides) * 2 * math.pi / prop.sides
         local = np.vstack([np.column_stack([np.cos(turns), np.sin(turns), 0 * turns]), UP, -UP])
@@ -186,8 +200,9 @@ def render(rng: Generator, scene: Scene, camera: Camera, room: Room | None = Non
         moulding = random_moulding(rng)
         lights = _random_lights(rng, _glare_direction(rng, solids, camera.eye_mm) if rng.random() < 0.2 else None)
     bodies = np.zeros(len(solids) + len(scene.props), BODY)
-    for body, solid in zip(bodies, solids, strict=False):
-        mould(rng, body, solid, moulding)
+    walls_mm = (_room_for_wall_mm(axis, solid) for axis in scene.axes for solid in axis.solids)
+    for body, solid, wall_mm in zip(bodies, solids, walls_mm, strict=False):
+        mould(rng, body, solid, replace(moulding, wall_mm=min(moulding.wall_mm, max(wall_mm, 1.0))))
     for body, prop in zip(bodies[len(solids) :], scene.props, strict=True):
         shape(body, prop)
 

@@ -47,13 +47,13 @@ def _kind(rng: Generator, colours: Sequence[Colour], size: Size | None = None) -
 
 
 def _tower(rng: Generator, colours: Sequence[Colour], sizes: Sequence[Size]) -> Axis:
-    step = rng.uniform(7.6, 9.4)
+    step = rng.triangular(7.6, 8.6, 9.7)
     solids = builders.tower([_kind(rng, colours, size) for size in sizes], step_mm=step)
     # Players seldom hide a piece under an opaque one. Drawn evenly, a third of the black larges would cover one.
     hides = any(b.colour.is_opaque and b.base[2] <= a.base[2] + 0.1 for a, b in pairwise(solids))
     if hides and rng.random() < 0.85:
         return _tower(rng, [colour for colour in colours if not colour.is_opaque], sizes)
-    return Axis(Posture.UPRIGHT, tuple(solid.turned(rng.normal(0, 0.025)) for solid in solids))
+    return Axis(Posture.UPRIGHT, tuple(solid.turned(rng.normal(0, 0.005)) for solid in solids))
 
 
 def _stack_sizes(rng: Generator) -> list[Size]:
@@ -194,9 +194,9 @@ def tile_scene(rng: Generator) -> Scene:
     """One koan or crowd of pieces with stones and clutter, within about 60 mm of the origin: a training tile."""
     scene, draw = Scene(_palette(rng)), rng.random()
     if draw > 0.05:
-        crowd = draw > 0.88
+        crowd = draw > 0.92
         count = int(rng.integers(5, 9) if crowd else rng.choice([1, 2, 3, 4], p=[0.1, 0.25, 0.35, 0.3]))
-        names = list(rng.choice(["upright", "stack"], count)) if draw > 0.94 else _structures(rng, count)
+        names = list(rng.choice(["upright", "stack"], count)) if draw > 0.96 else _structures(rng, count)
         scene.koans.append(random_koan(rng, scene.colours, names, 8 if crowd else 22))
         scene.markers.append(_add_marker(rng, scene, scene.koans[0]) if rng.random() < 0.7 else None)
     _add_clutter(rng, scene, int(rng.integers(0, 4) if scene.koans else rng.integers(2, 8)), np.array([55.0, 55.0]))

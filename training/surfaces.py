@@ -61,15 +61,15 @@ def wood(rng: Generator, size: int) -> Map:
 
 def _plain(rng: Generator, size: int) -> Map:
     draw = rng.random()
-    if draw < 0.64:
+    if draw < 0.68:
         colour = rng.uniform(0.2, 0.88) * np.exp(rng.normal(0, 0.05, 3))
-    elif draw < 0.78:
+    elif draw < 0.86:
         colour = np.array([0.03, 0.2, 0.06]) * np.exp(rng.normal(0, 0.4, 3))
     else:
         colour = random_colour(rng, (0.05, 0.75), (0.2, 0.85))
     fibre = rng.uniform(0.6, 2.5)
     shade = _noise(rng, size, fibre, fibre) * rng.choice([0.01, 0.04, 0.15]) * rng.random()
-    if rng.random() < 0.15:
+    if rng.random() < 0.08:
         pitch, angle = rng.uniform(1, 25), rng.uniform(0, np.pi)
         weave = sum(np.sign(_noise(rng, size, 5000, pitch, angle + turn)) for turn in (0, np.pi / 2))
         shade += weave * np.float32(rng.uniform(0.03, 0.3))
@@ -111,8 +111,8 @@ def _card(rng: Generator) -> Map:
 def random_surface(rng: Generator, side_mm: float) -> Map:
     """(n, n, 3) albedo at `PX_PER_MM`, centred on the origin. Rows run along y."""
     size = int(side_mm * PX_PER_MM)
-    albedo = [wood, _plain, _photographic][rng.choice(3, p=[0.4, 0.5, 0.1])](rng, size)
-    for _ in range(rng.choice([0, 1, 2, 4], p=[0.76, 0.14, 0.06, 0.04])):
+    albedo = [wood, _plain, _photographic][rng.choice(3, p=[0.4, 0.55, 0.05])](rng, size)
+    for _ in range(rng.choice([0, 1, 2, 4], p=[0.85, 0.09, 0.04, 0.02])):
         card = _card(rng)
         place = cv2.getRotationMatrix2D((card.shape[1] / 2, card.shape[0] / 2), rng.uniform(0, 360), 1)
         place[:, 2] += rng.uniform(0.1, 0.9, 2) * size - np.array(card.shape[1::-1]) / 2

@@ -5,6 +5,7 @@ import json
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from numpy.typing import NDArray
 from calibration.camera import Camera
 from koan.solid import Floats, Pose, Solid
 from koan.words import Colour, Size, Stone
-from models.axis import Axis, Posture, axes_of
+from models.axis import Axis, Posture, axes_of, supports_of
 from models.encoding import CROP_HEIGHT_MM
 from training.render import render
 from training.scenes import tile_scene
@@ -37,13 +38,22 @@ class Tile:
     #: A label says which stone a koan has but not where, so a tile made from one cannot teach the finder.
     has_all_stones: bool = True
 
+    @cached_property
+    def supports(self) -> list[Axis]:
+        return supports_of(self.axes)
+
+    @cached_property
+    def middles(self) -> Floats:
+        """(axes, 3)."""
+        return np.array([axis.middle for axis in self.axes]).reshape(-1, 3)
+
     @property
     def rgb(self) -> NDArray[np.uint8]:
         return np.asarray(cv2.imdecode(np.frombuffer(self.jpeg, np.uint8), cv2.IMREAD_COLOR_RGB), np.uint8)
 
 
 def _random_camera(rng: Generator) -> Camera:
-    tilt = math.radians(rng.uniform(2, 46) if rng.random() < 0.75 else rng.uniform(35, 68))
+    tilt = math.radians(rng.uniform(2, 46) if rng.random() < 0.84 else rng.uniform(35, 68))
     turn, distance, px_per_mm = rng.uniform(0, 2 * math.pi), rng.uniform(260, 900), rng.uniform(1.7, 2.4)
     target = np.array([0, 0, 14.0])
     back = np.array([math.sin(tilt) * math.cos(turn), math.sin(tilt) * math.sin(turn), math.cos(tilt)])
@@ -115,23 +125,26 @@ def write_shard(folder: Path, seed: int, shard: int) -> None:
 
 
 class TileSet:
-    """The tiles in a folder, held as their lines. `refresh` takes in shards that were rendered since."""
+    """The tiles in a folder, each decoded when it is first drawn. `refresh` takes in shards rendered since."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._loaded: set[Path] = set()
-        self._lines: list[bytes] = []
+        self._tiles: list[Tile | bytes] = []
         self.refresh()
 
     def refresh(self) -> None:
         for path in sorted(set(self._folder.glob("*.jsonl")) - self._loaded):
-            self._lines += path.read_bytes().splitlines()
+            self._tiles += path.read_bytes().splitlines()
             self._loaded.add(path)
 
     def __len__(self) -> int:
-        return len(self._lines)
+        return len(self._tiles)
 
     def draw(self, rng: Generator) -> Iterator[Tile]:
         """Tiles at random, without end."""
         while True:
-            yield tile_from_line(self._lines[rng.integers(len(self._lines))])
+            index = rng.integers(len(self._tiles))
+            held = self._tiles[index]
+            self._tiles[index] = tile = held if isinstance(held, Tile) else tile_from_line(held)
+            yield tile

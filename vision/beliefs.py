@@ -22,8 +22,8 @@ _T = TypeVar("_T")
 NEGLIGIBLE = 0.003
 # `python -m training doubt` measures these: what the colour logits of the outermost piece and of the others are
 # divided by, and the weights of `presence_evidence`.
-_COLOUR_TEMPERATURES = (0.94, 0.99)
-_PRESENCE_WEIGHTS = (0.59, 0.23, 2.66, -1.72, 1.89, 0.04, 3.47, -1.98, 0.47, 0.74)
+_COLOUR_TEMPERATURES = (0.84, 1.04)
+_PRESENCE_WEIGHTS = (0.52, 0.24, 2.4, 0.38, 1.76, 0.08, 3.14, -1.22, 0.38, -1.09)
 _MAX_LYING = 3
 
 

@@ -20,9 +20,9 @@ from vision.sightings import Sighting
 
 _MOST_SHAPES, _LEAST_SHAPE = 5, 0.006
 # `python -m training doubt` measures these weights of the evidence for a shape.
-_SHAPE_WEIGHTS = (1.04, 7.04, 3.51, -1.84, -0.04, -0.25)
+_SHAPE_WEIGHTS = (1.12, 3.18, 7.96, -1.7, 0.21, -0.65)
 # And these, of `fitted_evidence`.
-_FITTED_WEIGHTS = (1.3, 8.07, -0.74, 9.76, -0.29, -14.77)
+_FITTED_WEIGHTS = (1.11, 3.73, -0.21, 7.91, -0.28, -10.21)
 # Nests are made commoner in rendered scenes than in play, and a deep tint looks like one. This is added to their logit.
 _NEST_PRIOR = -1.0
 # The share of the reader's belief in shapes that were not fitted that is left to them.

@@ -13,19 +13,25 @@ from koan.core import Koan, Relation
 from koan.distances import gap_mm, remembered
 from koan.geometry import TOUCH_MM, are_near, has_tip_within, orientation, ray_depth_mm, share_axis
 from koan.solid import UP, Floats, Pose, Solid, rotation_by
-from koan.words import Orientation
+from koan.words import Orientation, Size
 from models.axis import Posture
 from vision.beliefs import NEGLIGIBLE
 
 # `python -m training doubt` measures these standard deviations of a pose of usual fit: in millimetres, and in degrees.
 _SPREADS = {
-    Posture.UPRIGHT: (0.31, 0.0),
-    Posture.FLAT: (0.33, 1.02),
-    Posture.LEANING: (4.01, 17.76),
-    Posture.HOOKED: (1.26, 3.93),
+    Posture.UPRIGHT: (0.28, 0.0),
+    Posture.FLAT: (0.28, 0.88),
+    Posture.LEANING: (4.19, 15.29),
+    Posture.HOOKED: (1.25, 4.08),
 }
+#: Those include errors that change no fact, such as in a piece's size. `python -m training doubt` measures this share
+#: of them, which best foretells the facts that are misread. For rays it gives 0.5, at which a small piece's graze can
+#: pass unasked, so theirs is kept wider.
+TELLING_SHARES = {Relation.TOUCHES: 0.86, Relation.POINTS_AT: 0.62}
 # On validation tables, the error of a level pose goes about as the inverse fourth power of how well it fits.
 _USUAL_FIT, _FIT_POWER = 0.62, -4
+# The error of its direction goes about as this power of the piece's length.
+_LENGTH_POWER = -1.5
 # A better fit than usual pins down the place further, but not the direction.
 _LEAST_LOOSENESS, _MOST_LOOSENESS = (0.6, 1.0), 3.0
 # Errors to try, in standard deviations either way, each with the share of a normal distribution nearest to it.
@@ -63,14 +69,13 @@ class CloseCall:
 
 def close_calls(koan: Koan, solids: Sequence[Solid], spreads: Sequence[Spread]) -> list[CloseCall]:
     """The close calls of a koan that was derived from `solids`, each of which has its spread."""
-    calls = []
+    calls, touch, ray = [], TELLING_SHARES[Relation.TOUCHES], TELLING_SHARES[Relation.POINTS_AT]
     for i, j in permutations(range(len(solids)), 2):
         spread_mm = math.hypot(spreads[i].place_mm, spreads[j].place_mm)
         if i < j and j not in koan.pieces[i].rests_on and i not in koan.pieces[j].rests_on:
-            calls.append(CloseCall(Relation.TOUCHES, i, j, _touch_chance(solids[i], solids[j], spread_mm)))
-        calls.append(
-            CloseCall(Relation.POINTS_AT, i, j, _ray_chance(solids[i], solids[j], spread_mm, spreads[i].aim_rad))
-        )
+            calls.append(CloseCall(Relation.TOUCHES, i, j, _touch_chance(solids[i], solids[j], touch * spread_mm)))
+        chance = _ray_chance(solids[i], solids[j], ray * spread_mm, ray * spreads[i].aim_rad)
+        calls.append(CloseCall(Relation.POINTS_AT, i, j, chance))
     return [call for call in calls if call.chance > NEGLIGIBLE]
 
 
@@ -108,7 +113,8 @@ def _ray_chance(pointer: Solid, target: Solid, spread: float, aim_rad: float) ->
     if lie is Orientation.UPRIGHT:
         return float(ndtr(-abs(depth) / spread))
     distance = math.dist(pointer.centre, target.centre)
-    swing = math.hypot(aim_rad, spread / distance)
+    length = pointer.size.height_mm / Size.MEDIUM.height_mm
+    swing = math.hypot(aim_rad * length**_LENGTH_POWER, spread / distance)
     if depth < -3 * swing * distance:
         return 0.0
     chance = 0.0

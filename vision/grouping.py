@@ -25,8 +25,8 @@ _GAP_DOUBT_MM = 1.5
 #: A stone marks a koan only if its centre is this near to the centre of one of the pieces.
 STONE_REACH_MM = 65.0
 _STONE_HEIGHT_MM = 4.0
-# The finder's heat at which a stone is more likely than not, and the range in which it is in doubt.
-_STONE_HEAT, _DOUBTFUL_HEAT = 0.48, (0.3, 0.55)
+# The finder's heat at which a stone is more likely than not, and at which it is beyond doubt.
+_STONE_HEAT, _PLAIN_HEAT = 0.38, 0.55
 _STONES = {Mark.WHITE_STONE: Stone.WHITE, Mark.BLACK_STONE: Stone.BLACK}
 UNCLEAR_GAP = "It is not clear where this koan ends and the next begins; move them further apart."
 TWO_STONES = "More than one stone lies beside this koan; check that it is not two koans."
@@ -89,11 +89,21 @@ def likely_stones(spots: Sequence[Spot], camera: Camera) -> list[SeenStone]:
 
 def mark(groups: Sequence[Group], spots: Sequence[Spot], camera: Camera) -> None:
     """Gives each koan the stone beside it. A stone marks one koan at most."""
-    for spot in spots:
-        if spot.mark in _STONES and _DOUBTFUL_HEAT[0] < spot.heat < _DOUBTFUL_HEAT[1]:
-            for koan in groups:
-                koan.marker_is_sure &= _distance_mm(camera.at_height(spot.pixel), koan) > STONE_REACH_MM
-    stones = likely_stones(spots, camera)
+    _share_out(groups, likely_stones(spots, camera))
+    marks = [(spot, camera.at_height(spot.pixel, _STONE_HEIGHT_MM)) for spot in spots if spot.mark in _STONES]
+    for koan in groups:
+        near = [spot for spot, position_mm in marks if _distance_mm(position_mm, koan) < STONE_REACH_MM]
+        koan.marker_is_sure &= _is_plain(koan.marker, near)
+
+
+def _is_plain(marker: Stone | None, near: Sequence[Spot]) -> bool:
+    """Whether the marks near a koan leave no doubt about its stone. One that is mostly hidden gives a faint mark."""
+    if marker is None:
+        return all(spot.heat >= _PLAIN_HEAT for spot in near)  # A plain one here marks another koan.
+    return any(_STONES[spot.mark] is marker and spot.heat >= _PLAIN_HEAT for spot in near)
+
+
+def _share_out(groups: Sequence[Group], stones: Sequence[SeenStone]) -> None:
     if not stones or not groups:
         return
     distances = np.array([[_distance_mm(stone.position_mm, koan) for stone in stones] for koan in groups])

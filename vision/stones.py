@@ -15,7 +15,7 @@ from vision.finder import Spot
 _MARKS = {Stone.WHITE: Mark.WHITE_STONE, Stone.BLACK: Mark.BLACK_STONE}
 _SAME_THING_MM = 9.0
 # Where the finder is this sure of a piece, something round of a stone's colour is at most a doubtful stone.
-_PIECE_HEAT, _DOUBTFUL = 0.6, 0.4
+_PIECE_HEAT, _DOUBTFUL = 0.6, 0.3
 
 
 def with_stones(

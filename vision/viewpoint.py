@@ -14,7 +14,7 @@ from models.axis import Posture
 from models.encoding import CROP_HEIGHT_MM, FINDER_PX_PER_MM, Mark
 from models.networks import Network
 from vision import beliefs
-from vision.finder import Spot, find_at_zoom
+from vision.finder import Spot, find, find_at_zoom
 from vision.fitting import fit
 from vision.sightings import look
 
@@ -23,11 +23,11 @@ _DIAGONALS_PX = (150, 225, 340, 510, 760, 1140, 1710)
 # A phone's main camera has a focal length of about this share of the picture's diagonal.
 _USUAL_FOCAL = 0.75
 # The finder hedges: its picture of "up" is about this share of the true one.
-_HEDGED = 0.7
+_HEDGED = 0.76
 # The log of its scale is too high by about this much on validation tables, even with the vote held in check. That
 # error is steady on a full table of this many axes. On a few pieces it is smaller, and less to be relied on.
-_OVERSCALED, _FULL_TABLE = 0.37, 24
-_MOST_PROBES, _STEEPEST = 10, 0.9
+_OVERSCALED, _FULL_TABLE = 0.35, 24
+_MOST_PROBES, _STEEPEST, _CONFIDENT = 10, 0.9, 0.35
 # Changes to try to the unknowns, in turn, keeping each that helps. The three sizes are alike in shape and about a
 # third apart, so the scale is easily out by a whole size: that is tried first.
 _MOVES = (
@@ -59,7 +59,7 @@ def _agreeing_spots(finder: Network, rgb: NDArray[np.uint8]) -> list[Spot]:
         if zoom < 2:
             # The finder is surest of things that look small, and so takes a large piece far off for a small one
             # near by. Only marks that it thinks are at its own scale or larger get a vote, and finer passes count more.
-            seen = (spot for spot in find_at_zoom(finder, rgb, zoom) if spot.heat > 0.35)
+            seen = (spot for spot in find_at_zoom(finder, rgb, zoom) if spot.heat > _CONFIDENT)
             spots += [spot for spot in seen if 0.95 < spot.px_per_mm * zoom / FINDER_PX_PER_MM < 1.65]
     if not spots:
         return []
@@ -116,12 +116,18 @@ def estimate_camera(finder: Network, reader: Network, rgb: NDArray[np.uint8], fo
     The finder gives a first guess. That is then varied, to find the view under which the reader is most at home.
     """
     size_px = rgb.shape[1], rgb.shape[0]
-    spots = _agreeing_spots(finder, rgb)
-    if not (probes := _probes(spots)):
+    if not (spots := _agreeing_spots(finder, rgb)):
         diagonal = math.hypot(*size_px)
         return _camera(size_px, (0, 0, math.log(diagonal / 700), math.log(focal_px or _USUAL_FOCAL * diagonal)))
-    fullness, probes = min(1.0, len(probes) / _FULL_TABLE), probes[:_MOST_PROBES]
-    guess = _fit_camera(spots, size_px, focal_px) - np.array([0, 0, _OVERSCALED * (1 + fullness) / 2, 0])
+    guess, probes = _fit_camera(spots, size_px, focal_px), _probes(spots)
+    fullness = min(1.0, len(probes) / _FULL_TABLE)
+    if probes:
+        guess[2] -= _OVERSCALED * (1 + fullness) / 2
+    else:
+        # Stones alone won the vote. They come in one size, so the pieces are looked for at their scale.
+        probes = _probes([spot for spot in find(finder, rgb, _camera(size_px, guess)) if spot.heat > _CONFIDENT])
+    if not (probes := probes[:_MOST_PROBES]):
+        return _camera(size_px, guess)
     stiffness = np.array([0.15, 0, max(0.15, fullness**3), 0.02])
 
     def scored(unknowns: Floats) -> tuple[float, Floats]:

@@ -12,11 +12,13 @@ from koan import builders
 from koan.words import Colour, Size
 from models import encoding as enc
 from models.axis import Axis, Posture, supports_of
-from models.encoding import Query
+from models.encoding import Mark, Query
+from training import examples
 from training.examples import reader_examples
 from training.rims import with_dull_rims
 from training.tiles import Tile
 from vision.crops import crop_camera
+from vision.finder import Spot
 
 CAMERA = Camera.looking_at((0, 0, 14), (0, -100, 600), 2.0, (248, 248))
 UNDER = Axis(Posture.FLAT, (builders.flat((Colour.GREEN, Size.SMALL)),))
@@ -27,8 +29,8 @@ APART = Axis(Posture.FLAT, (builders.flat((Colour.RED, Size.LARGE)).moved((0, -3
 def answers(axes, query):
     jpeg = cv2.imencode(".jpg", np.full((248, 248, 3), 150, np.uint8))[1].tobytes()
     rng, tile = np.random.default_rng(0), Tile(jpeg, CAMERA, axes, [])
-    examples = [each for _ in range(60) for each in reader_examples(rng, tile) if each["view"][2] == query]
-    return {enc.COLOURS[each["colours"][0]] if each["posture"] else None for each in examples}
+    crops = [each for _ in range(60) for each in reader_examples(rng, tile) if each["view"][2] == query]
+    return {enc.COLOURS[each["colours"][0]] if each["posture"] else None for each in crops}
 
 
 def test_only_what_a_leaning_piece_rests_on_is_given_as_a_support():
@@ -36,6 +38,17 @@ def test_only_what_a_leaning_piece_rests_on_is_given_as_a_support():
     assert answers([APART, OVER, UNDER], Query.SUPPORT) - {None} == {Colour.GREEN}
     assert answers([APART, UNDER], Query.SUPPORT) == {None}
     assert answers([APART, OVER, UNDER], Query.USUAL) - {None} == {Colour.RED, Colour.GREEN, Colour.BLUE}
+
+
+@pytest.mark.parametrize("is_rendered", [True, False])
+def test_a_false_mark_of_the_finder_is_taught_as_nothing_on_rendered_tiles_alone(monkeypatch, is_rendered):
+    rgb = np.full((248, 248, 3), 150, np.uint8)
+    rgb[4:20, 4:20] = 0
+    false = Spot(Mark.AXIS, np.array([12.0, 12.0]), 0.5, 2.0, np.zeros(2))
+    monkeypatch.setattr(examples, "find", lambda *_: [false])
+    rng, tile = np.random.default_rng(0), Tile(cv2.imencode(".jpg", rgb)[1].tobytes(), CAMERA, [APART], [], is_rendered)
+    crops = [each for _ in range(60) for each in reader_examples(rng, tile) if each["image"][56, 56].max() < 60]
+    assert {int(each["posture"]) for each in crops} == ({Posture.NONE} if is_rendered else set())
 
 
 def test_dull_rims_touch_the_edges_of_a_piece_and_nothing_else():

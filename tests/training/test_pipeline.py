@@ -18,7 +18,7 @@ from models.axis import Axis, Posture  # noqa: E402
 from models.networks import SHIPPED, Network  # noqa: E402
 from training import export, tiles, train  # noqa: E402
 from training.__main__ import main  # noqa: E402
-from training.render import render  # noqa: E402
+from training.render import _room_for_wall_mm, render  # noqa: E402
 from training.scenes import Scene  # noqa: E402
 
 
@@ -51,6 +51,14 @@ def test_a_piece_is_rendered_where_the_camera_puts_it_and_in_its_colour():
     redder = (red[y - 5 : y + 5, x - 5 : x + 5] / blue[y - 5 : y + 5, x - 5 : x + 5]).mean((0, 1))
     assert redder[0] > 1.5
     assert redder[2] < 0.7
+
+
+@pytest.mark.parametrize("step_mm", [7.6, 8.5, 9.7])
+def test_the_walls_of_a_stacked_piece_fill_the_gap_but_clear_the_piece_inside(step_mm):
+    axis = Axis(Posture.UPRIGHT, tuple(builders.tower([(Colour.RED, Size.LARGE)] * 2, step_mm=step_mm)))
+    taper = 12.7 / np.hypot(12.7, 44.5)
+    assert _room_for_wall_mm(axis, axis.solids[0]) == np.inf
+    assert step_mm * taper - 0.1 < _room_for_wall_mm(axis, axis.top) < step_mm * taper
 
 
 @pytest.mark.parametrize("name", ["finder", "reader"])

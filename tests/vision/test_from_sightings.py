@@ -132,11 +132,22 @@ def test_plastic_that_no_piece_accounts_for_is_a_flaw(sight, camera, cells, susp
     assert any("not read" in flaw for flaw in quality.flaws(resolve([sighting]), camera)) == suspected
 
 
-def test_a_faint_stone_is_doubted_without_a_flaw_in_the_reading(sight, camera):
+@pytest.mark.parametrize(
+    ("marks", "marker", "is_sure"),
+    [
+        ([], None, True),
+        ([(Mark.WHITE_STONE, 0.33, 30)], None, False),
+        ([(Mark.WHITE_STONE, 0.25, 30)], None, False),
+        ([(Mark.WHITE_STONE, 0.33, 90)], None, True),
+        ([(Mark.WHITE_STONE, 0.5, 30)], Stone.WHITE, False),
+        ([(Mark.WHITE_STONE, 0.8, 30), (Mark.BLACK_STONE, 0.35, 42)], Stone.WHITE, True),
+    ],
+)
+def test_a_faint_stone_is_doubted_unless_a_plain_one_marks_the_koan(sight, camera, marks, marker, is_sure):
     [group] = grouping.group(resolve([sight(upright(R1, at=(0, 0)))]))
-    faint = Spot(Mark.WHITE_STONE, camera.project(np.array([30, 0, 4.0])), 0.4, math.nan, np.zeros(2))
-    grouping.mark([group], [faint], camera)
-    assert (group.marker, group.marker_is_sure, group.flaws) == (None, False, [])
+    spots = [Spot(mark, camera.project(np.array([x, 0, 4.0])), heat, math.nan, np.zeros(2)) for mark, heat, x in marks]
+    grouping.mark([group], spots, camera)
+    assert (group.marker, group.marker_is_sure, group.flaws) == (marker, is_sure, [])
 
 
 def test_a_piece_that_was_marked_twice_is_one_piece(read, sight):
@@ -169,7 +180,7 @@ def test_each_stone_marks_one_koan(sight, camera, stones, markers, doubtful):
 
 
 def test_an_axis_with_no_plastic_in_its_outline_is_doubted(sight):
-    sighting = sight(flat(B3))
+    sighting = sight(flat(B3), heat=0.75)
     [seen], [shadow] = resolve([sighting]), resolve([replace(sighting, covered=np.zeros((14, 14)))])
     assert seen.presence > 0.99
     assert shadow.presence < 0.9

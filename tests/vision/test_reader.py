@@ -9,6 +9,8 @@ import pytest
 
 from companion.cli.pictures import load
 from koan.errors import InputError
+from models.encoding import Mark
+from vision import viewpoint
 from vision.evaluation import Scores, score
 from vision.labels import labelled_pictures
 from vision.pictures import Picture
@@ -50,6 +52,14 @@ def test_with_no_calibration_the_view_is_estimated_and_nothing_is_sure(reader):
     assert table.camera.tilt_rad(middle) == pytest.approx(camera.tilt_rad(middle), abs=0.2)
     assert len(table.koans) >= 12
     assert not any(seen.reading.sure for seen in table.koans)
+
+
+def test_stones_give_the_scale_when_they_outvote_every_piece(reader, corner, monkeypatch):
+    agreeing, (rgb, camera) = viewpoint._agreeing_spots, corner
+    stones = (Mark.WHITE_STONE, Mark.BLACK_STONE)
+    monkeypatch.setattr(viewpoint, "_agreeing_spots", lambda *given: [s for s in agreeing(*given) if s.mark in stones])
+    estimate = viewpoint.estimate_camera(reader.finder, reader.reader, rgb, None)
+    assert estimate.px_per_mm(np.zeros(3)) == pytest.approx(camera.px_per_mm(camera.at_height([640, 360])), rel=0.12)
 
 
 @pytest.mark.parametrize("complaint", ["blurred", "too dark", "too small"])

@@ -33,6 +33,9 @@ BODY = np.dtype(
         ("bevel", "f8"),
         ("glint", "f8"),
         ("ripple", "f8"),
+        ("frost", "f8"),  # how far the normal is scattered, in radians
+        ("index", "f8"),  # of refraction
+        ("trapped", "f8"),  # what a total internal reflection keeps
         ("pips", "i8"),
         ("dots", "f8"),
     ]
@@ -97,7 +100,10 @@ def meet(body: Any, origin: Vector, way: Vector) -> tuple[float, Vector, int]:
 
 @compiled
 def detail(body: Any, point: Vector, normal: Vector, plane: int) -> tuple[Vector, float]:
-    """The normal as rounded edges, pips and ripples bend it, and how much of an edge the point is on."""
+    """The normal as rounded edges, pips, ripples and frost bend it, and how much of an edge the point is on."""
+    if body.frost > 0:
+        scatter = (np.random.random() - 0.5, np.random.random() - 0.5, np.random.random() - 0.5)
+        normal = unit(step(normal, scatter, 3.5 * body.frost))
     if plane < 0 or body.plane_count == 0:
         return normal, 0.0
     edge, planes = 0.0, body.planes

@@ -11,8 +11,6 @@ from training.tracer.bodies import FAR, Records, detail, is_dotted, meet, misses
 from training.tracer.lighting import diffuse, room
 from training.tracer.vectors import Vector, compiled, dot, inlined, row_of, scaled, step, times, unit
 
-_INDEX = 1.55
-
 
 @inlined
 def _table(floor: NDArray[np.float32], px_per_mm: float, x: float, y: float) -> Vector:
@@ -80,7 +78,7 @@ def _radiance(
             bent, edge = detail(body, point, normal, plane)
             normal, bent = (scaled(normal, -1.0), scaled(bent, -1.0)) if leaving else (normal, bent)
             bent = bent if dot(way, bent) < -0.02 else normal
-            cosine, ratio = -dot(way, bent), _INDEX if leaving else 1 / _INDEX
+            cosine, ratio = -dot(way, bent), body.index if leaving else 1 / body.index
             refracted = 1 - ratio * ratio * (1 - cosine * cosine)
             grazing = 1 - (math.sqrt(max(refracted, 0.0)) if leaving else cosine)
             mirrored, mirror = min(1.0, 0.046 * body.gloss + 0.954 * grazing**5), step(way, bent, 2 * cosine)
@@ -105,7 +103,7 @@ def _radiance(
                     shine = step((0.15, 0.15, 0.15), body.colour, 1.0)
                     colour = step(colour, times(weight, shine), body.glint * edge * (0.1 + max(sparkle, 0.0) ** 2))
                 if refracted <= 0:
-                    origin, way = point, mirror
+                    origin, way, weight = point, mirror, scaled(weight, body.trapped)
                 else:
                     depth = _push(stack, depth, point, mirror, scaled(weight, mirrored), within)
                     way = unit(step(scaled(way, ratio), bent, ratio * cosine - math.sqrt(refracted)))
