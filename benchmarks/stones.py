@@ -20,6 +20,7 @@ from koan.errors import InputError
 from koan.words import Stone
 from models.encoding import Mark
 from vision.finder import find
+from vision.grouping import STONE_HEAT
 from vision.pictures import decode_picture
 from vision.reader import Reader
 from vision.stones import with_stones
@@ -33,7 +34,6 @@ PAIRS = [
     ("pink", "green"),
 ]
 MARKS = {Mark.WHITE_STONE: "white", Mark.BLACK_STONE: "black"}
-LIKELY, NOTICED = 0.48, 0.3
 
 
 def write_table(path, seed):
@@ -90,11 +90,11 @@ def main(folder, first=100, count=12):
             found = [spot for spot in with_stones(spots, rgb, camera, colours) if spot.mark in MARKS]
             for stone, pixel in truth["stones"]:
                 spot = next((each for each in found if math.dist(each.pixel, pixel) < 12), None)
-                if not spot or spot.heat < LIKELY:
-                    tally["doubted" if spot and spot.heat > NOTICED else "missed"] += 1
+                if not spot or spot.heat < STONE_HEAT:
+                    tally["doubted" if spot else "missed"] += 1
                 else:
                     tally["right" if MARKS[spot.mark] == stone else "wrong colour"] += 1
-            likely = (spot for spot in found if spot.heat >= LIKELY)
+            likely = (spot for spot in found if spot.heat >= STONE_HEAT)
             tally["invented"] += sum(all(math.dist(s.pixel, p) >= 12 for _, p in truth["stones"]) for s in likely)
     for (material, way), tally in sorted(tallies.items()):
         print(f"{material}, {way}: {dict(sorted(tally.items()))}")

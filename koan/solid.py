@@ -117,7 +117,7 @@ def rotation_z(angle_rad: float) -> Floats:
 def rotation_by(turn_rad: Floats) -> Floats:
     """The rotation about a vector, by its length."""
     x, y, z = turn_rad
-    angle, spin = math.hypot(x, y, z) or 1e-12, np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+    angle, spin = max(math.hypot(x, y, z), 1e-12), np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
     return np.asarray(np.eye(3) + math.sin(angle) / angle * spin + (1 - math.cos(angle)) / angle**2 * spin @ spin)
 
 

@@ -25,8 +25,8 @@ _GAP_DOUBT_MM = 1.5
 #: A stone marks a koan only if its centre is this near to the centre of one of the pieces.
 STONE_REACH_MM = 65.0
 _STONE_HEIGHT_MM = 4.0
-# The finder's heat at which a stone is more likely than not, and at which it is beyond doubt.
-_STONE_HEAT, _PLAIN_HEAT = 0.38, 0.55
+#: The finder's heat at which a stone is more likely than not, and at which it is beyond doubt.
+STONE_HEAT, _PLAIN_HEAT = 0.38, 0.55
 _STONES = {Mark.WHITE_STONE: Stone.WHITE, Mark.BLACK_STONE: Stone.BLACK}
 UNCLEAR_GAP = "It is not clear where this koan ends and the next begins; move them further apart."
 TWO_STONES = "More than one stone lies beside this koan; check that it is not two koans."
@@ -83,7 +83,7 @@ def _distance_mm(point: Floats, koan: Group) -> float:
 
 
 def likely_stones(spots: Sequence[Spot], camera: Camera) -> list[SeenStone]:
-    likely = (spot for spot in spots if spot.mark in _STONES and spot.heat >= _STONE_HEAT)
+    likely = (spot for spot in spots if spot.mark in _STONES and spot.heat >= STONE_HEAT)
     return [SeenStone(_STONES[spot.mark], camera.at_height(spot.pixel, _STONE_HEIGHT_MM)) for spot in likely]
 
 

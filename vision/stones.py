@@ -27,7 +27,8 @@ def with_stones(
     own = []
     for found in find_stones(rgb, camera, colours):
         px_per_mm = camera.px_per_mm(camera.at_height(found.pixel))
-        own.append(Spot(_MARKS[found.stone], found.pixel, found.confidence, px_per_mm, np.zeros(2)))
+        heat = found.confidence if found.confidence >= 0.5 else min(found.confidence, _DOUBTFUL)
+        own.append(Spot(_MARKS[found.stone], found.pixel, heat, px_per_mm, np.zeros(2)))
     replaced = {_MARKS[stone] for stone in colours.chosen}
     pieces = [spot for spot in spots if spot.mark not in _MARKS.values()]
     # The finder takes a yellow stone for a white one, and a deep blue one for a black one.

@@ -6,7 +6,7 @@ import pytest
 from koan.builders import upright
 from koan.core import Koan, Piece, Relation
 from koan.errors import ImpossibleKoanError, InputError
-from koan.solid import FACES, Pose, Solid, aimed
+from koan.solid import FACES, Pose, Solid, aimed, rotation_by
 from koan.words import Colour, Size, parse_colours
 
 RED, SMALL, LARGE = Colour.RED, Size.SMALL, Size.LARGE
@@ -71,3 +71,8 @@ def test_a_koan_has_solids_only_if_every_piece_has_a_pose():
     posed = Piece(RED, SMALL, pose=solid.pose)
     assert Koan((posed,)).solids == (solid,)
     assert Koan((posed, Piece(RED, LARGE))).solids is None
+
+
+@pytest.mark.parametrize("angle", [0.0, 1e-200, 1e-13])
+def test_a_vanishing_turn_leaves_things_as_they_are(angle):
+    assert rotation_by(np.array([0, 0, angle])) == pytest.approx(np.eye(3))
