@@ -30,7 +30,7 @@ _SPREADS = {
 TELLING_SHARES = {Relation.TOUCHES: 0.86, Relation.POINTS_AT: 0.62}
 # On validation tables, the error of a level pose goes about as the inverse fourth power of how well it fits.
 _USUAL_FIT, _FIT_POWER = 0.62, -4
-# The error of its direction goes about as this power of the piece's length.
+# The error of a direction goes about as this power of the piece's length.
 _LENGTH_POWER = -1.5
 # A better fit than usual pins down the place further, but not the direction.
 _LEAST_LOOSENESS, _MOST_LOOSENESS = (0.6, 1.0), 3.0
