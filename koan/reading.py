@@ -11,7 +11,7 @@ from koan.errors import InputError
 from koan.serial import koan_from_json, koan_to_json
 
 #: The least likely alternatives are implausible for as long as they have less than this chance between them.
-#: On rendered validation tables, twice this share makes only about one more koan in twenty sure, and more of them wrong.
+#: On rendered validation tables, twice this share makes about one more koan in twenty sure, and more of them wrong.
 IMPLAUSIBLE = 0.05
 
 Answer: TypeAlias = str | bool

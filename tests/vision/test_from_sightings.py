@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from calibration.stones import NAMED, FoundStone, StoneColours
 from koan import builders
 from koan.geometry import derive
 from koan.questions import checks, doubts
 from koan.words import CLASSIC_COLOURS, Colour, Size, Stone
 from models.axis import Axis, Posture
 from models.encoding import Mark, Query
-from vision import beliefs, grouping, quality
+from vision import beliefs, grouping, quality, stones
 from vision.alternatives import read_koan
 from vision.candidates import resolve
 from vision.finder import Spot
@@ -200,3 +201,11 @@ def test_the_reader_is_asked_what_lies_under_a_leaning_piece_unless_that_is_plai
     assert spot.query is Query.SUPPORT
     assert math.dist(spot.pixel, camera.project(over.middle)) < 8
     assert _beneath([sight(over), sight(under)], camera) == _beneath([sight(under)], camera) == []
+
+
+@pytest.mark.parametrize(("confidence", "count"), [(0.45, 0), (0.52, 1)])
+def test_a_coloured_stone_counts_only_if_it_is_likelier_than_not(camera, monkeypatch, confidence, count):
+    found = FoundStone(Stone.WHITE, np.array([900.0, 600.0]), confidence)
+    monkeypatch.setattr(stones, "find_stones", lambda *_: [found])
+    spots = stones.with_stones([], np.zeros((1, 1, 3), np.uint8), camera, StoneColours(white=NAMED["red"]))
+    assert (len(spots), len(grouping.likely_stones(spots, camera))) == (1, count)
