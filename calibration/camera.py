@@ -38,8 +38,7 @@ class Camera:
         forward /= distance
         level = math.hypot(forward[0], forward[1])
         right = np.array([forward[1], -forward[0], 0]) / level if level > 1e-9 else np.array([1.0, 0, 0])
-        down = np.array([-forward[2] * right[1], forward[2] * right[0], forward[0] * right[1] - forward[1] * right[0]])
-        cos, sin = math.cos(roll_rad), math.sin(roll_rad)
+        down, cos, sin = np.cross(forward, right), math.cos(roll_rad), math.sin(roll_rad)
         rotation = np.array([cos * right + sin * down, cos * down - sin * right, forward])
         focal, (width, height) = px_per_mm * distance, size_px
         matrix = np.array([[focal, 0, (width - 1) / 2], [0, focal, (height - 1) / 2], [0, 0, 1]])
