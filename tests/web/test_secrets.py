@@ -3,6 +3,7 @@
 import io
 import itertools
 import re
+import shutil
 import zipfile
 
 import pytest
@@ -15,6 +16,13 @@ from tests.web.routes import addresses
 
 NOT_ABOUT_GAMES = ("static", "lobby.token", "machine.", "calibrating.")
 TIMES = re.compile(rb"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:+.Z]*")
+
+
+@pytest.fixture(autouse=True)
+def still_disk(tmp_path, monkeypatch):
+    """The host's page gives the free space, which any other program can change between two fetches."""
+    usage = shutil.disk_usage(tmp_path)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
 
 
 @pytest.fixture
