@@ -16,7 +16,8 @@ _SHIPPED = Path(models.__file__).parent
 _folder = click.Path(file_okay=False, path_type=Path)
 _data = click.option("--data", type=_folder, default="training-data", show_default=True, help="The working folder.")
 _seed = click.option("--seed", type=click.IntRange(0), default=1, show_default=True)
-_network = click.argument("name", type=click.Choice(["finder", "reader"]))
+_TILE_FOLDERS = {"finder": "wide-tiles", "reader": "tiles"}
+_network = click.argument("name", type=click.Choice(list(_TILE_FOLDERS)))
 
 
 @click.group()
@@ -25,17 +26,18 @@ def main() -> None:
 
 
 @main.command()
+@click.argument("name", type=click.Choice(list(_TILE_FOLDERS)), default="reader")
 @_data
 @_seed
 @click.option("--count", type=click.IntRange(1), default=24_000, show_default=True, help="How many tiles.")
 @click.option("--workers", type=click.IntRange(1), help="How many processes; by default, one for each core.")
-def render(data: Path, seed: int, count: int, workers: int | None) -> None:
-    """Render training tiles."""
-    folder, shards = data / "tiles", range(-(-count // tiles.TILES_PER_SHARD))
+def render(name: str, data: Path, seed: int, count: int, workers: int | None) -> None:
+    """Render training tiles for a network: by default, the reader."""
+    folder, shards = data / _TILE_FOLDERS[name], range(-(-count // tiles.TILES_PER_SHARD))
     folder.mkdir(parents=True, exist_ok=True)
     missing = [shard for shard in shards if not tiles.shard_path(folder, seed, shard).exists()]
     with ProcessPoolExecutor(workers) as pool:
-        written = pool.map(partial(tiles.write_shard, folder, seed), missing)
+        written = pool.map(partial(tiles.write_shard, folder, seed, is_wide=name == "finder"), missing)
         for _ in tqdm(written, "shards", total=len(shards), initial=len(shards) - len(missing)):
             pass
 
@@ -44,13 +46,14 @@ def render(data: Path, seed: int, count: int, workers: int | None) -> None:
 @click.argument("folder", type=_folder)
 @_seed
 @click.option("--count", type=click.IntRange(1), default=40, show_default=True, help="How many tables.")
-def tables(folder: Path, seed: int, count: int) -> None:
+@click.option("--snapshots", is_flag=True, help="A few koans or a crowd of pieces, from a camera in the hand.")
+def tables(folder: Path, seed: int, count: int, snapshots: bool) -> None:
     """Render whole tables with their truth, for `zendo evaluate`."""
     from training.tables import write_table
 
     folder.mkdir(parents=True, exist_ok=True)
     for number in tqdm(range(count), "tables"):
-        write_table(folder, seed, number)
+        write_table(folder, seed, number, snapshots)
 
 
 @main.command()
@@ -65,8 +68,8 @@ def add(folder: Path, data: Path, copies: int) -> None:
         ]
     except InputError as error:
         raise click.ClickException(str(error)) from None
-    (data / "tiles").mkdir(parents=True, exist_ok=True)
-    (data / "tiles" / f"own-{folder.resolve().name}.jsonl").write_text("".join(lines * copies))
+    (own := data / _TILE_FOLDERS["reader"]).mkdir(parents=True, exist_ok=True)
+    (own / f"own-{folder.resolve().name}.jsonl").write_text("".join(lines * copies))
 
 
 @main.command()
@@ -83,9 +86,8 @@ def train(name: str, data: Path, seed: int, steps: int, rate: float, threads: in
 
     from training import export, train
 
-    tile_set = tiles.TileSet(data / "tiles")
-    if not any(name == "reader" or not path.name.startswith("own-") for path in (data / "tiles").glob("*.jsonl")):
-        raise click.ClickException(f"There are no tiles in {data}; run `python -m training render` first.")
+    if not (tile_set := tiles.TileSet(data / _TILE_FOLDERS[name])):
+        raise click.ClickException(f"{data} has no tiles for the {name}; run `python -m training render {name}` first.")
     torch.manual_seed(seed)
     torch.set_num_threads(threads or torch.get_num_threads())
     network = train.RECIPES[name].network()

@@ -1,4 +1,4 @@
-"""Turns tiles into inputs and targets for the finder and the reader."""
+"""Turns tiles into inputs and targets for the reader."""
 
 import math
 from collections.abc import Iterator
@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 
 from calibration.camera import Camera
 from koan.geometry import has_tip_within
-from koan.solid import EDGES, UP, Floats
-from koan.words import Stone
+from koan.solid import EDGES, Floats
 from models import encoding as enc
 from models.axis import Axis, Posture
 from models.encoding import Mark, Query
@@ -21,12 +20,11 @@ from models.networks import SHIPPED, Network
 from training.rims import with_dull_rims
 from training.sensor import vary
 from training.tiles import Tile
-from vision.crops import OUTSIDE_RGB, crop_camera, warp
+from vision.crops import crop_camera, warp
 from vision.finder import find
 
 Example: TypeAlias = dict[str, NDArray[Any]]
 
-FINDER_PX = 96
 #: A class that the loss passes over.
 IGNORED = -100
 # A crop describes the axis whose middle is within the first distance of its centre. Past the second, it has none.
@@ -45,43 +43,6 @@ _MINED_SHARE = 0.2
 @cache
 def _shipped_finder() -> Network:
     return Network(SHIPPED / "finder.onnx")
-
-
-def finder_examples(rng: Generator, tile: Tile) -> list[Example]:
-    return [finder_example(rng, tile)] if tile.has_all_stones else []
-
-
-def finder_example(rng: Generator, tile: Tile) -> Example:
-    """`image`, `heat` (marks, cells, cells), and at the cells where `weight` is set, the other channels' `values`."""
-    log_scale = rng.normal(0, 0.13) if rng.random() < 0.55 else rng.uniform(-0.5, 0.6)
-    zoom = enc.FINDER_PX_PER_MM * math.exp(log_scale) / tile.camera.px_per_mm(np.zeros(3))
-    side = round(tile.camera.size_px[0] * zoom)
-    camera, rgb = tile.camera.resized((side, side)), cv2.resize(tile.rgb, (side, side), interpolation=cv2.INTER_AREA)
-    linear = np.diag(rng.choice([-1.0, 1.0], 2))[:, rng.permutation(2)]
-    slack = abs(side - FINDER_PX) / 2 + 5
-    shift = (FINDER_PX - 1) / 2 - linear @ np.full(2, (side - 1) / 2) + rng.uniform(-slack, slack, 2).round()
-    image = cv2.warpAffine(rgb, np.column_stack([linear, shift]), (FINDER_PX,) * 2, borderValue=OUTSIDE_RGB)
-
-    cells = FINDER_PX // enc.FINDER_STRIDE
-    grid = np.stack(np.meshgrid(np.arange(cells), np.arange(cells)))
-    heat, weight = np.zeros((len(Mark), cells, cells), np.float32), np.zeros((cells, cells), np.float32)
-    values = np.zeros((enc.FINDER_CHANNELS - len(Mark), cells, cells), np.float32)
-    marks = [(Mark.HOOKED if axis.posture is Posture.HOOKED else Mark.AXIS, axis.middle) for axis in tile.axes]
-    marks += [(Mark.WHITE_STONE if stone is Stone.WHITE else Mark.BLACK_STONE, at) for stone, at in tile.stones]
-    for mark, point in marks:
-        pixel, raised = camera.project(np.array([point, point + UP]))
-        if pixel.min() < 0 or pixel.max() > side - 1:
-            continue
-        cell = (linear @ pixel + shift + 0.5) / enc.FINDER_STRIDE - 0.5
-        offset = cell[:, None, None] - grid
-        bump = np.exp(-(offset**2).sum(0) / (2 * 0.85**2))
-        heat[mark] = np.maximum(heat[mark], bump)
-        nearest = (bump > 0.3) & (bump > weight)
-        weight[nearest], values[:2, nearest] = bump[nearest], offset[:, nearest]
-        scale = camera.px_per_mm(point)
-        view = [math.log(scale / enc.FINDER_PX_PER_MM), *(linear @ (raised - pixel) / scale)]
-        values[2:, nearest] = np.array(view)[:, None]
-    return {"image": vary(rng, np.asarray(image, np.uint8)), "heat": heat, "weight": weight, "values": values}
 
 
 def reader_examples(rng: Generator, tile: Tile) -> Iterator[Example]:

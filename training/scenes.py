@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import islice, pairwise, product
 
 import numpy as np
 from numpy.random import Generator
@@ -190,16 +190,39 @@ def _add_clutter(rng: Generator, scene: Scene, count: int, reach_mm: Floats) -> 
                 break
 
 
+def _tile_koan(rng: Generator, colours: Sequence[Colour], draw: float) -> list[Axis]:
+    """A koan, or for the highest draws from 0 to 1 a crowd of pieces."""
+    crowd = draw > 0.92
+    count = int(rng.integers(5, 9) if crowd else rng.choice([1, 2, 3, 4], p=[0.1, 0.25, 0.35, 0.3]))
+    names = list(rng.choice(["upright", "stack"], count)) if draw > 0.96 else _structures(rng, count)
+    return random_koan(rng, colours, names, 8 if crowd else 22)
+
+
+def _is_apart(scene: Scene, koan: Sequence[Axis], gap_mm: float) -> bool:
+    pairs = product(solids_of(koan), solids_of(scene.axes))
+    return all(math.dist(a.centre, b.centre) > gap_mm + 70 or overlap_mm(a, b) < -gap_mm for a, b in pairs)
+
+
 def tile_scene(rng: Generator) -> Scene:
     """One koan or crowd of pieces with stones and clutter, within about 60 mm of the origin: a training tile."""
     scene, draw = Scene(_palette(rng)), rng.random()
     if draw > 0.05:
-        crowd = draw > 0.92
-        count = int(rng.integers(5, 9) if crowd else rng.choice([1, 2, 3, 4], p=[0.1, 0.25, 0.35, 0.3]))
-        names = list(rng.choice(["upright", "stack"], count)) if draw > 0.96 else _structures(rng, count)
-        scene.koans.append(random_koan(rng, scene.colours, names, 8 if crowd else 22))
+        scene.koans.append(_tile_koan(rng, scene.colours, draw))
         scene.markers.append(_add_marker(rng, scene, scene.koans[0]) if rng.random() < 0.7 else None)
     _add_clutter(rng, scene, int(rng.integers(0, 4) if scene.koans else rng.integers(2, 8)), np.array([55.0, 55.0]))
+    return scene
+
+
+def wide_scene(rng: Generator) -> Scene:
+    """Several koans and crowds, in no pattern, with stones and clutter, within about 130 mm of the origin."""
+    # How crowded a table is must say little about its scale, so that varies widely.
+    scene, gap_mm = Scene(_palette(rng)), rng.choice([8, 25, 60])
+    for _ in range(rng.integers(2, 8)):
+        koan = _tile_koan(rng, scene.colours, rng.random())
+        tries = (placed(koan, 0, np.append(rng.uniform(-100, 100, 2), 0)) for _ in range(5))
+        scene.koans += islice((each for each in tries if _is_apart(scene, each, gap_mm)), 1)
+    scene.markers = [_add_marker(rng, scene, koan) if rng.random() < 0.7 else None for koan in scene.koans]
+    _add_clutter(rng, scene, int(rng.integers(1, 12)), np.array([125.0, 125.0]))
     return scene
 
 
@@ -221,4 +244,14 @@ def table_scene(
         scene.koans.append(koan)
     scene.markers = [_add_marker(rng, scene, koan) if rng.random() < 0.85 else None for koan in scene.koans]
     _add_clutter(rng, scene, columns * rows // 3, np.array([columns, rows]) * pitch_mm / 2)
+    return scene
+
+
+def snapshot_scene(rng: Generator) -> Scene:
+    """What a person might point a phone at: a few koans, or a crowd of standing pieces and stacks with no stones."""
+    if rng.random() < 0.7:
+        return table_scene(rng, int(rng.integers(1, 4)), int(rng.integers(1, 3)), 140)
+    scene, names = Scene(_palette(rng)), rng.choice(["upright", "stack"], rng.integers(6, 18), p=[0.8, 0.2])
+    scene.koans.append(random_koan(rng, scene.colours, list(names), 35))
+    scene.markers.append(None)
     return scene

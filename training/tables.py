@@ -2,16 +2,18 @@
 
 import json
 import math
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
 from calibration.camera import Camera
 from koan.geometry import derive
 from koan.reading import Reading
 from training.render import render
-from training.scenes import Scene, solids_of, table_scene
+from training.scenes import Scene, snapshot_scene, solids_of, table_scene
 from training.sensor import develop
 from vision.table import SeenKoan, Table, outline_px, table_to_json
 
@@ -27,15 +29,30 @@ def truth_of(scene: Scene, camera: Camera) -> dict[str, Any]:
     return {"colours": scene.colours, "koans": table_to_json(Table(tuple(koans), camera, True))["koans"]}
 
 
-def write_table(folder: Path, seed: int, number: int) -> None:
+def _game(rng: Generator) -> tuple[Scene, Camera]:
+    scene, tilt, distance = table_scene(rng), math.radians(rng.uniform(0.5, 40)), rng.uniform(600, 800)
+    eye = np.array([0, -math.sin(tilt), math.cos(tilt)]) * distance
+    return scene, Camera.looking_at((0, 0, 0), eye, rng.uniform(2.1, 2.4), _SIZE_PX, rng.normal(0, 0.03))
+
+
+def _snapshot(rng: Generator) -> tuple[Scene, Camera]:
+    """A scene from a camera in the hand, up to 60° off vertical, with all of its pieces in the frame."""
+    scene, tilt, px_per_mm = snapshot_scene(rng), math.radians(rng.uniform(1, 60)), rng.uniform(2.0, 2.8)
+    corners = np.vstack([solid.vertices for solid in solids_of(scene.axes)])
+    target, back = np.append(corners.mean(0)[:2], 0), np.array([0, -math.sin(tilt), math.cos(tilt)])
+    distance = max(float(np.linalg.norm(np.ptp(corners, axis=0))), 180) * rng.uniform(1, 2.2)
+    aimed = partial(Camera.looking_at, target, target + back * distance, px_per_mm, roll_rad=rng.normal(0, 0.05))
+    width, height = 2 * np.abs(aimed((1, 1)).project(corners)).max(0) + rng.uniform(60, 160, 2) * px_per_mm
+    return scene, aimed((round(width), round(height)))
+
+
+def write_table(folder: Path, seed: int, number: int, is_snapshot: bool = False) -> None:
     """Writes NN.jpg, NN.camera.json and NN.truth.json, unless they are there. No seed shares a scene with a tile's."""
     picture = folder / f"{number:02}.jpg"
     if picture.exists():
         return
     rng = np.random.default_rng([seed, number, 1])
-    scene, tilt, distance = table_scene(rng), math.radians(rng.uniform(0.5, 40)), rng.uniform(600, 800)
-    eye = np.array([0, -math.sin(tilt), math.cos(tilt)]) * distance
-    camera = Camera.looking_at((0, 0, 0), eye, rng.uniform(2.1, 2.4), _SIZE_PX, rng.normal(0, 0.03))
+    scene, camera = _snapshot(rng) if is_snapshot else _game(rng)
     picture.with_suffix(".truth.json").write_text(json.dumps(truth_of(scene, camera)))
     picture.with_suffix(".camera.json").write_text(json.dumps(camera.to_json()))
     picture.write_bytes(develop(rng, render(rng, scene, camera)))

@@ -20,13 +20,13 @@ from koan.words import Colour, Size, Stone
 from models.axis import Axis, Posture, axes_of, supports_of
 from models.encoding import CROP_HEIGHT_MM
 from training.render import render
-from training.scenes import tile_scene
+from training.scenes import tile_scene, wide_scene
 from training.sensor import develop
 from vision.adaptation.examples import Example
 from vision.crops import OUTSIDE_RGB
 
 TILES_PER_SHARD = 200
-_FIELD_MM, _OWN_PX_PER_MM = 124, 2.0
+_FIELD_MM, _WIDE_FIELD_MM, _OWN_PX_PER_MM = 124, 260, 2.0
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Tile:
     camera: Camera
     axes: list[Axis]
     stones: list[tuple[Stone, Floats]]
-    #: A label says which stone a koan has but not where, so a tile made from one cannot teach the finder.
+    #: A label says which stone a koan has but not where, so a tile made from one may show things that it does not list.
     has_all_stones: bool = True
 
     @cached_property
@@ -52,19 +52,22 @@ class Tile:
         return np.asarray(cv2.imdecode(np.frombuffer(self.jpeg, np.uint8), cv2.IMREAD_COLOR_RGB), np.uint8)
 
 
-def _random_camera(rng: Generator) -> Camera:
+def _random_camera(rng: Generator, is_wide: bool) -> Camera:
     tilt = math.radians(rng.uniform(2, 46) if rng.random() < 0.84 else rng.uniform(35, 68))
     turn, distance, px_per_mm = rng.uniform(0, 2 * math.pi), rng.uniform(260, 900), rng.uniform(1.7, 2.4)
+    if is_wide:
+        # The finder needs fewer pixels. The camera stands back far enough to keep the horizon out of the picture.
+        px_per_mm, distance = 0.82 * px_per_mm, max(distance, _WIDE_FIELD_MM / 2 * math.tan(tilt + 0.22))
     target = np.array([0, 0, 14.0])
     back = np.array([math.sin(tilt) * math.cos(turn), math.sin(tilt) * math.sin(turn), math.cos(tilt)])
-    side = int(_FIELD_MM * px_per_mm)
+    side = int((_WIDE_FIELD_MM if is_wide else _FIELD_MM) * px_per_mm)
     return Camera.looking_at(target, target + back * distance, px_per_mm, (side, side), rng.uniform(0, 2 * math.pi))
 
 
-def make_tile(seed: int, number: int) -> Tile:
-    """The same tile for the same seed and number."""
-    rng = np.random.default_rng([seed, number])
-    scene, camera = tile_scene(rng), _random_camera(rng)
+def make_tile(seed: int, number: int, is_wide: bool = False) -> Tile:
+    """The same tile for the same seed and number. Wide ones are for the finder, and the others for the reader."""
+    rng = np.random.default_rng([seed, number, *[2] * is_wide])
+    scene, camera = wide_scene(rng) if is_wide else tile_scene(rng), _random_camera(rng, is_wide)
     stones = [(prop.stone, prop.centre_mm) for prop in scene.props if prop.stone]
     return Tile(develop(rng, render(rng, scene, camera)), camera, scene.axes, stones)
 
@@ -115,12 +118,12 @@ def shard_path(folder: Path, seed: int, shard: int) -> Path:
     return folder / f"{seed}-{shard:05}.jsonl"
 
 
-def write_shard(folder: Path, seed: int, shard: int) -> None:
+def write_shard(folder: Path, seed: int, shard: int, is_wide: bool = False) -> None:
     """Renders one shard. It appears whole or not at all, so a stopped run can be taken up again."""
     cv2.setNumThreads(1)
     numbers = range(shard * TILES_PER_SHARD, (shard + 1) * TILES_PER_SHARD)
     partial = shard_path(folder, seed, shard).with_suffix(".part")
-    partial.write_text("".join(tile_to_line(make_tile(seed, number)) + "\n" for number in numbers))
+    partial.write_text("".join(tile_to_line(make_tile(seed, number, is_wide)) + "\n" for number in numbers))
     partial.replace(shard_path(folder, seed, shard))
 
 

@@ -12,7 +12,8 @@ from numpy.random import Generator
 from torch import nn
 from tqdm import tqdm
 
-from training.examples import Example, finder_examples, reader_examples
+from training.examples import Example, reader_examples
+from training.finder_examples import finder_examples
 from training.losses import Batch, Outcome, finder_loss, reader_loss
 from training.muon import Muon
 from training.networks import Finder, Reader
@@ -30,7 +31,7 @@ class Recipe:
 
 
 RECIPES = {
-    "finder": Recipe(Finder, finder_examples, finder_loss, 32),
+    "finder": Recipe(Finder, finder_examples, finder_loss, 24),
     "reader": Recipe(Reader, reader_examples, reader_loss, 64),
 }
 

@@ -20,14 +20,18 @@ from training import export, tiles, train  # noqa: E402
 from training.__main__ import main  # noqa: E402
 from training.render import _room_for_wall_mm, render  # noqa: E402
 from training.scenes import Scene  # noqa: E402
+from vision.labels import labelled_pictures  # noqa: E402
+
+FOLDERS = {"finder": "wide-tiles", "reader": "tiles"}
 
 
 @pytest.fixture(scope="module")
 def data(tmp_path_factory):
     folder = tmp_path_factory.mktemp("training")
-    (folder / "tiles").mkdir()
-    lines = (tiles.tile_to_line(tiles.make_tile(9, number)) + "\n" for number in range(6))
-    tiles.shard_path(folder / "tiles", 9, 0).write_text("".join(lines))
+    for name, place in FOLDERS.items():
+        (folder / place).mkdir()
+        lines = (tiles.tile_to_line(tiles.make_tile(9, number, name == "finder")) + "\n" for number in range(6))
+        tiles.shard_path(folder / place, 9, 0).write_text("".join(lines))
     return folder
 
 
@@ -64,7 +68,7 @@ def test_the_walls_of_a_stacked_piece_fill_the_gap_but_clear_the_piece_inside(st
 @pytest.mark.parametrize("name", ["finder", "reader"])
 def test_training_lowers_the_loss_and_goes_on_from_its_checkpoint(data, name):
     recipe, losses = train.RECIPES[name], []
-    batch = next(train.batches(recipe, tiles.TileSet(data / "tiles"), np.random.default_rng(0)))
+    batch = next(train.batches(recipe, tiles.TileSet(data / FOLDERS[name]), np.random.default_rng(0)))
     for steps in (1, 9):
         result = CliRunner().invoke(main, ["train", name, "--data", str(data), "--steps", str(steps)])
         assert result.exit_code == 0, result.output
@@ -100,7 +104,18 @@ def test_a_labelled_folder_becomes_tiles_that_show_each_piece_where_its_label_sa
     assert np.abs(facts[:, enc.POINTS] - batch["points"].numpy())[there].mean() * enc.POINT_UNIT_PX < 3
 
 
-def test_training_with_no_tiles_says_what_to_run(tmp_path):
-    result = CliRunner().invoke(main, ["train", "reader", "--data", str(tmp_path)])
+@pytest.mark.parametrize("name", ["finder", "reader"])
+def test_training_with_no_tiles_says_what_to_run(tmp_path, name):
+    result = CliRunner().invoke(main, ["train", name, "--data", str(tmp_path)])
     assert result.exit_code == 1
-    assert "python -m training render" in result.output
+    assert f"python -m training render {name}" in result.output
+
+
+def test_a_snapshot_has_every_piece_in_its_frame(tmp_path):
+    assert CliRunner().invoke(main, ["tables", str(tmp_path), "--count", "3", "--snapshots"]).exit_code == 0
+    snapshots = labelled_pictures(tmp_path)
+    cameras = [Camera.parse(each.calibration.read_bytes()) for each in snapshots]
+    assert len({camera.size_px for camera in cameras}) == 3
+    for snapshot, camera in zip(snapshots, cameras, strict=True):
+        ends_px = np.concatenate([koan.ends_px for koan in snapshot.koans])
+        assert ((ends_px > 0) & (ends_px < camera.size_px)).all()
