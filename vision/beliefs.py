@@ -22,8 +22,8 @@ _T = TypeVar("_T")
 NEGLIGIBLE = 0.003
 # `python -m training doubt` measures these: what the colour logits of the outermost piece and of the others are
 # divided by, and the weights of `presence_evidence`.
-_COLOUR_TEMPERATURES = (0.84, 1.04)
-_PRESENCE_WEIGHTS = (0.52, 0.24, 2.4, 0.38, 1.76, 0.08, 3.14, -1.22, 0.38, -1.09)
+_COLOUR_TEMPERATURES = (0.8, 1.01)
+_PRESENCE_WEIGHTS = (0.29, 0.26, 2.43, -0.18, 1.39, 0.03, 3.29, -2.47, 0.45, -1.16)
 _MAX_LYING = 3
 
 

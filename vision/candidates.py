@@ -20,9 +20,9 @@ from vision.sightings import Sighting
 
 _MOST_SHAPES, _LEAST_SHAPE = 5, 0.006
 # `python -m training doubt` measures these weights of the evidence for a shape.
-_SHAPE_WEIGHTS = (1.12, 3.18, 7.96, -1.7, 0.21, -0.65)
+_SHAPE_WEIGHTS = (1.06, 9.87, 2.89, -2.16, -0.03, -0.3)
 # And these, of `fitted_evidence`.
-_FITTED_WEIGHTS = (1.11, 3.73, -0.21, 7.91, -0.28, -10.21)
+_FITTED_WEIGHTS = (1.08, -0.24, 2.36, 4.92, -0.39, -5.45)
 # Nests are made commoner in rendered scenes than in play, and a deep tint looks like one. This is added to their logit.
 _NEST_PRIOR = -1.0
 # The share of the reader's belief in shapes that were not fitted that is left to them.

@@ -19,10 +19,10 @@ from vision.beliefs import NEGLIGIBLE
 
 # `python -m training doubt` measures these standard deviations of a pose of usual fit: in millimetres, and in degrees.
 _SPREADS = {
-    Posture.UPRIGHT: (0.28, 0.0),
-    Posture.FLAT: (0.28, 0.88),
-    Posture.LEANING: (4.19, 15.29),
-    Posture.HOOKED: (1.25, 4.08),
+    Posture.UPRIGHT: (0.29, 0.0),
+    Posture.FLAT: (0.29, 0.93),
+    Posture.LEANING: (4.1, 13.08),
+    Posture.HOOKED: (0.89, 4.0),
 }
 #: Those include errors that change no fact, such as in a piece's size. `python -m training doubt` measures this share
 #: of them, which best foretells the facts that are misread. For rays it gives 0.5, at which a small piece's graze can

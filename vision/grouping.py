@@ -26,7 +26,7 @@ _GAP_DOUBT_MM = 1.5
 STONE_REACH_MM = 65.0
 _STONE_HEIGHT_MM = 4.0
 #: The finder's heat at which a stone is more likely than not, and at which it is beyond doubt.
-STONE_HEAT, _PLAIN_HEAT = 0.38, 0.55
+STONE_HEAT, _PLAIN_HEAT = 0.38, 0.6
 _STONES = {Mark.WHITE_STONE: Stone.WHITE, Mark.BLACK_STONE: Stone.BLACK}
 UNCLEAR_GAP = "It is not clear where this koan ends and the next begins; move them further apart."
 TWO_STONES = "More than one stone lies beside this koan; check that it is not two koans."

@@ -23,10 +23,11 @@ _DIAGONALS_PX = (150, 225, 340, 510, 760, 1140, 1710)
 # A phone's main camera has a focal length of about this share of the picture's diagonal.
 _USUAL_FOCAL = 0.75
 # The finder hedges: its picture of "up" is about this share of the true one.
-_HEDGED = 0.76
-# The log of its scale is too high by about this much on validation tables, even with the vote held in check. That
-# error is steady on a full table of this many axes. On a few pieces it is smaller, and less to be relied on.
-_OVERSCALED, _FULL_TABLE = 0.35, 24
+_HEDGED = 0.9
+# It judges a scale fairly only within this log of its own, and draws any other toward that range.
+_JUDGED = 0.3
+# What a departure from the likely view costs, in each of the unknowns.
+_STIFFNESS = (0.15, 0, 3.0, 0.02)
 _MOST_PROBES, _STEEPEST, _CONFIDENT = 10, 0.9, 0.35
 # Changes to try to the unknowns, in turn, keeping each that helps. The three sizes are alike in shape and about a
 # third apart, so the scale is easily out by a whole size: that is tried first.
@@ -57,17 +58,15 @@ def _agreeing_spots(finder: Network, rgb: NDArray[np.uint8]) -> list[Spot]:
     for diagonal in _DIAGONALS_PX:
         zoom = diagonal / math.hypot(*rgb.shape[:2])
         if zoom < 2:
-            # The finder is surest of things that look small, and so takes a large piece far off for a small one
-            # near by. Only marks that it thinks are at its own scale or larger get a vote, and finer passes count more.
             seen = (spot for spot in find_at_zoom(finder, rgb, zoom) if spot.heat > _CONFIDENT)
-            spots += [spot for spot in seen if 0.95 < spot.px_per_mm * zoom / FINDER_PX_PER_MM < 1.65]
+            spots += [spot for spot in seen if abs(math.log(spot.px_per_mm * zoom / FINDER_PX_PER_MM)) < _JUDGED]
     if not spots:
         return []
     scales = np.log([spot.px_per_mm for spot in spots])
-    votes = np.array([spot.heat**6 / math.sqrt(spot.px_per_mm) for spot in spots])
+    votes = np.array([spot.heat**6 for spot in spots])
     agreed = scales[(np.exp(-((scales[:, None] - scales) ** 2) / (2 * 0.2**2)) @ votes).argmax()]
-    near = [spot for spot, scale in zip(spots, scales, strict=True) if -0.55 < scale - agreed < 0.3]
-    return sorted(near, key=lambda spot: -spot.heat / spot.px_per_mm)
+    near = [spot for spot, scale in zip(spots, scales, strict=True) if abs(scale - agreed) < 0.45]
+    return sorted(near, key=lambda spot: -spot.heat)
 
 
 def _fit_camera(spots: Sequence[Spot], size_px: tuple[int, int], focal_px: float | None) -> Floats:
@@ -120,19 +119,15 @@ def estimate_camera(finder: Network, reader: Network, rgb: NDArray[np.uint8], fo
         diagonal = math.hypot(*size_px)
         return _camera(size_px, (0, 0, math.log(diagonal / 700), math.log(focal_px or _USUAL_FOCAL * diagonal)))
     guess, probes = _fit_camera(spots, size_px, focal_px), _probes(spots)
-    fullness = min(1.0, len(probes) / _FULL_TABLE)
-    if probes:
-        guess[2] -= _OVERSCALED * (1 + fullness) / 2
-    else:
+    if not probes:
         # Stones alone won the vote. They come in one size, so the pieces are looked for at their scale.
         probes = _probes([spot for spot in find(finder, rgb, _camera(size_px, guess)) if spot.heat > _CONFIDENT])
     if not (probes := probes[:_MOST_PROBES]):
         return _camera(size_px, guess)
-    stiffness = np.array([0.15, 0, max(0.15, fullness**3), 0.02])
 
     def scored(unknowns: Floats) -> tuple[float, Floats]:
         # People hold a camera level. A few pieces often fit as well a size up or down, and then the finder decides.
-        oddness = float(stiffness @ (unknowns - guess * (0, 0, 1, 1)) ** 2)
+        oddness = float((unknowns - guess * (0, 0, 1, 1)) ** 2 @ _STIFFNESS)
         return _credibility(reader, rgb, _camera(size_px, unknowns), probes) * (1 - oddness), unknowns
 
     level_views = (np.array([0, -sine, guess[2], guess[3]]) for sine in (0.05, 0.45, 0.68, 0.83))
