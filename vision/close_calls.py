@@ -25,8 +25,8 @@ _SPREADS = {
     Posture.HOOKED: (0.89, 4.0),
 }
 #: Those include errors that change no fact, such as in a piece's size. `python -m training doubt` measures this share
-#: of them, which best foretells the facts that are misread. For rays it gives 0.5, at which a small piece's graze can
-#: pass unasked, so theirs is kept wider.
+#: of them, which best foretells the facts that are misread. For rays it wavers between 0.5 and 0.9, and at 0.5 a small
+#: piece's graze can pass unasked.
 TELLING_SHARES = {Relation.TOUCHES: 0.86, Relation.POINTS_AT: 0.62}
 # On validation tables, the error of a level pose goes about as the inverse fourth power of how well it fits.
 _USUAL_FIT, _FIT_POWER = 0.62, -4

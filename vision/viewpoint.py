@@ -30,7 +30,7 @@ _JUDGED = 0.3
 _STIFFNESS = (0.15, 0, 3.0, 0.02)
 _MOST_PROBES, _STEEPEST, _CONFIDENT = 10, 0.9, 0.35
 # Changes to try to the unknowns, in turn, keeping each that helps. The three sizes are alike in shape and about a
-# third apart, so the scale is easily out by a whole size: that is tried first.
+# third apart, so the scale can be out by a whole size: that is tried first.
 _MOVES = (
     (0, 0, 0.3, 0),
     (0, 0, 0.13, 0),
