@@ -5,6 +5,7 @@ shows what is in a stack or a nest, and what stands behind or beneath a piece.
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -40,6 +41,8 @@ _SCALES = ((1.0, 0.6), (1.33, 0.2), (0.75, 0.2))
 _MISSED, _STRAY, _MISREAD = 0.1, 0.05, 0.004
 # What the first view left unforeseen is at least this, and each new idea gets this share of it.
 _LEAST_UNFORESEEN, _IDEA_SHARE, _IDEAS = 0.01, 0.25, 2
+# The same network reads both views of the same plastic, so they share mistakes. Their joint belief is raised to this.
+_INDEPENDENCE = 0.7
 _MOST_AXES, _AGREEMENT = 10, 0.02
 
 
@@ -88,13 +91,13 @@ def combined(first: Reading, views: Sequence[View]) -> Reading:
         return sum(view.pairs(things)[0] for view in views)
 
     unforeseen = max(1 - sum(each.probability for each in first.alternatives), _LEAST_UNFORESEEN)
-    known = {_things(each) for each in first.alternatives}
-    ideas = {_things(each): each for each in _ideas(first, views, unforeseen * _IDEA_SHARE)}
-    priors = [*first.alternatives, *(each for things, each in ideas.items() if things not in known)]
-    weights = np.array([each.probability * likelihood(_things(each)) for each in priors])
+    known = {_contents(each) for each in first.alternatives}
+    ideas = {_contents(each): each for each in _ideas(first, views, unforeseen * _IDEA_SHARE)}
+    priors = [*first.alternatives, *(each for contents, each in ideas.items() if contents not in known)]
+    weights = np.array([each.probability * likelihood(_things(each)) for each in priors]) ** _INDEPENDENCE
     # What is still unforeseen is taken to explain the second view a little, as that view's own best guess would.
     own_best = max(view.pairs(_own_things(view))[0] for view in views)
-    total = weights.sum() + unforeseen * _IDEA_SHARE**2 * own_best
+    total = weights.sum() + (unforeseen * _IDEA_SHARE**2 * own_best) ** _INDEPENDENCE
     weighed = (replace(each, probability=float(w / total)) for each, w in zip(priors, weights, strict=True))
     best, *others = Reading.of(weighed).alternatives[:MOST_ALTERNATIVES]
     kept = (best, *(each for each in others if each.probability >= beliefs.NEGLIGIBLE / 10))
@@ -105,6 +108,11 @@ def combined(first: Reading, views: Sequence[View]) -> Reading:
 
 def _things(alternative: Alternative) -> tuple[Description, ...]:
     return tuple(map(Description.of, axes_of(alternative.koan)))
+
+
+def _contents(alternative: Alternative) -> frozenset[tuple[Description, int]]:
+    """How many of each kind of axis there are, in whatever order they are listed."""
+    return frozenset(Counter(_things(alternative)).items())
 
 
 def _own_things(view: View) -> list[Description]:

@@ -1,5 +1,7 @@
 """What a faultless second view does to a doubtful first reading."""
 
+from dataclasses import replace
+
 import pytest
 
 from koan import builders
@@ -38,6 +40,7 @@ def test_it_settles_a_nest_either_way(side, inside):
     both = combined(FIRST, side(*inside))
     assert both.sure
     assert kinds(both) == {RED, *inside}
+    assert len(both.alternatives) == len(FIRST.alternatives)
 
 
 def test_a_piece_that_the_second_view_cannot_see_stays(side):
@@ -58,3 +61,12 @@ def test_a_photo_of_another_koan_is_a_flaw(sight):
 
 def test_a_fault_of_the_first_picture_stays(side):
     assert combined(Reading(FIRST.alternatives, ("Too dark.",)), side()).flaws == ("Too dark.",)
+
+
+def test_two_views_that_each_lean_one_way_are_not_taken_as_independent(side):
+    # Independent odds of four to one and nine to one would leave under 3% of doubt.
+    [bare], [nest] = side(), side(BLUE)
+    views = [replace(bare, chance=0.9), replace(nest, chance=0.1)]
+    both = combined(Reading((alternative([], 0.8), alternative([BLUE], 0.2))), views)
+    assert both.alternatives[0].probability > 0.8
+    assert not both.sure
