@@ -23,7 +23,7 @@ from vision.finder import find
 from vision.pictures import Picture
 from vision.stones import with_stones
 from vision.survey import survey
-from vision.table import Box, SeenKoan, Table, outline_px, overlap
+from vision.table import Box, Earlier, SeenKoan, Table, outline_px, overlap
 from vision.viewpoint import estimate_camera
 
 _WORKING_SIDE_PX = 3200
@@ -42,6 +42,7 @@ class PictureReader(Protocol):
         within: Sequence[Box] | None = None,
         ignored: selection.Ignored | None = None,
         stones: StoneColours | None = None,
+        earlier: Earlier | None = None,
     ) -> Table: ...
 
 
@@ -66,6 +67,7 @@ class Reader:
         within: Sequence[Box] | None = None,
         ignored: selection.Ignored | None = None,
         stones: StoneColours | None = None,
+        earlier: Earlier | None = None,
     ) -> Table:
         """The koans in a picture, as pieces of the given `colours` (by default, any).
 
@@ -118,17 +120,20 @@ def read_as_set_up(
     *,
     within: Sequence[Box] | None = None,
     ignored: selection.Ignored | None = None,
+    earlier: Earlier | None = None,
 ) -> Table:
     """Reads with all of a calibration, if there is one: its camera, white reference, ignored areas and stones.
 
     `within` is as for `Reader.read`, and `ignored` takes the place of the calibration's areas.
     """
     if not setup:
-        return reader.read(picture, None, colours, within=within, ignored=ignored)
+        return reader.read(picture, None, colours, within=within, ignored=ignored, earlier=earlier)
     require_same_size(picture, setup.camera)
     balanced = replace(picture, rgb=setup.balanced(picture.rgb))
     ignored = ignored or setup.ignores
-    return reader.read(balanced, setup.camera, colours, within=within, ignored=ignored, stones=setup.stones)
+    return reader.read(
+        balanced, setup.camera, colours, within=within, ignored=ignored, stones=setup.stones, earlier=earlier
+    )
 
 
 def require_same_size(picture: Picture, camera: Camera) -> None:

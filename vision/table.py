@@ -7,22 +7,37 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from calibration.camera import Camera
+from koan.core import Koan
 from koan.reading import Reading, reading_to_json
 from koan.solid import Floats, Solid
 from koan.words import Stone
 
 #: (left, top, right, bottom) in pixels.
 Box: TypeAlias = tuple[int, int, int, int]
+#: The flaw of each koan that may be two, or part of its neighbour.
+UNCLEAR_GROUPING = "It is not clear where this koan ends and the next begins."
+#: The flaw of pieces that look like the supply.
+SUPPLY = "These look like spare pieces, and not a koan."
 
 
 @dataclass(frozen=True)
 class SeenKoan:
-    """One koan in a picture. `box_px` is (left, top, right, bottom) around its pieces, within the picture."""
+    """One koan in a picture. `box_px` is (left, top, right, bottom) around its pieces, within the picture.
+
+    Where the grouping is unclear, either `may_join` is the index in the table of a neighbour that may be part of this
+    koan, or `may_part` has the keys of those pieces that may be a koan of their own.
+    """
 
     reading: Reading
     marker: Stone | None
     box_px: Box
     marker_is_sure: bool = True
+    may_join: int | None = None
+    may_part: frozenset[int] = frozenset()
+
+    @property
+    def is_supply(self) -> bool:
+        return SUPPLY in self.reading.flaws
 
     @property
     def sure(self) -> bool:
@@ -47,6 +62,14 @@ class Table:
     camera: Camera
     calibrated: bool
     stones: tuple[SeenStone, ...] = ()
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """What a round's earlier pictures have settled: koans that the master vouched for, and the last camera."""
+
+    koans: tuple[Koan, ...] = ()
+    camera: Camera | None = None
 
 
 def outline_px(solids: Sequence[Solid], camera: Camera) -> Box:
