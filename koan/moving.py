@@ -11,8 +11,8 @@ from koan.claims import differences, pieces_in, with_claims
 from koan.clusters import CLASH_MM, members_of
 from koan.core import Koan
 from koan.distances import overlap_mm
-from koan.errors import ImpossibleKoanError, InputError
-from koan.geometry import KOAN_GAP_MM, are_near, derive
+from koan.errors import InputError
+from koan.geometry import derive
 from koan.placing import level
 from koan.rebuilding import check_pieces
 from koan.solid import Solid
@@ -48,8 +48,6 @@ def slide(koan: Koan, piece: int, x_mm: float, y_mm: float) -> Koan:
         ):
             break
         moving = ahead
-    if _is_near([solids[i] for i in group], others) and not _is_near(moving, others):
-        raise ImpossibleKoanError(f"That would take piece {piece + 1} out of the koan; split or remove it instead.")
     return _moved(koan, solids, dict(zip(group, moving, strict=True)))
 
 
@@ -64,10 +62,6 @@ def _in_hand(koan: Koan, piece: int) -> tuple[tuple[Solid, ...], list[int], list
 
 def collide(these: list[Solid], those: list[Solid], depth_mm: float = CLASH_MM) -> bool:
     return any(overlap_mm(a, b) > depth_mm for a, b in product(these, those))
-
-
-def _is_near(these: list[Solid], those: list[Solid]) -> bool:
-    return any(are_near(a, b, KOAN_GAP_MM) for a, b in product(these, those))
 
 
 def _moved(koan: Koan, solids: tuple[Solid, ...], moves: dict[int, Solid]) -> Koan:

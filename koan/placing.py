@@ -16,12 +16,14 @@ from koan.blueprint import Blueprint
 from koan.builders import beside
 from koan.clusters import Placed
 from koan.distances import overlap_mm
-from koan.geometry import KOAN_GAP_MM, are_near, ray, ray_depth_mm
+from koan.geometry import are_near, ray, ray_depth_mm
 from koan.solid import Floats, Solid
 from koan.words import Orientation
 
 #: The gap left between clusters that have nothing to do with each other.
 APART_MM = 9.0
+#: A spot that is chosen for a cluster is at most this far from the others, so that drawings stay compact.
+_COMPACT_MM = 36.0
 _SPOTS_TRIED, _NUDGES = 8, 5
 
 
@@ -90,9 +92,10 @@ class Placer:
         for count in range(_SPOTS_TRIED):
             if self.effort <= 0:
                 break
-            start = cluster if from_here and not count else self._propose(cluster, placed)
-            settled = self._settle(start, placed, needs)
-            if settled and any(are_near(a, b, KOAN_GAP_MM - 4) for a, b in product(settled.values(), placed.values())):
+            stays = from_here and not count
+            settled = self._settle(cluster if stays else self._propose(cluster, placed), placed, needs)
+            pairs = product(settled.values(), placed.values()) if settled else ()
+            if settled and (stays or any(are_near(a, b, _COMPACT_MM) for a, b in pairs)):
                 return settled
         return None
 

@@ -37,7 +37,9 @@ def describe_any(koan: AnyKoan) -> str:
     return describe_graph(koan) if isinstance(koan, Graph) else describe(koan)
 
 
-def draw_any(koan: AnyKoan, highlight: Set[int] = frozenset(), *, compact: bool = False) -> str:
+def draw_any(
+    koan: AnyKoan, highlight: Set[int] = frozenset(), *, compact: bool = False, bearing_deg: float | None = None
+) -> str:
     if isinstance(koan, Graph):
         return draw_graph(koan, highlight, compact=compact)
-    return draw_svg(koan, highlight, compact=compact)
+    return draw_svg(koan, highlight, compact=compact, bearing_deg=bearing_deg)

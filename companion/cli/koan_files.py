@@ -58,7 +58,7 @@ def load_any(
         # The recogniser takes a second to load, so only pictures pay for it.
         from companion.cli.pictures import read_table
 
-        return [seen.reading for seen in read_table(Path(source), calibration, colours).koans]
+        return [seen.reading for seen in read_table(Path(source), calibration, colours).koans if not seen.is_supply]
     if calibration:
         raise InputError("A calibration is only for a picture; leave out --calibration.")
     is_json = re.match(r"\s*[{\[]", text) or (source.lower().endswith(".json") and text.strip())

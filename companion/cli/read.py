@@ -12,7 +12,7 @@ from koan.notation import koan_notation
 from koan.questions import doubts
 from koan.words import parse_colours
 from vision import annotate as annotation
-from vision.table import Table, table_to_json
+from vision.table import SeenKoan, Table, table_to_json
 
 _FILE = click.Path(path_type=Path)
 
@@ -47,13 +47,23 @@ def read(
 
 def _for_people(table: Table) -> str:
     lines = []
-    for number, seen in enumerate(table.koans, 1):
-        left, top, right, bottom = seen.box_px
+    for number, seen in enumerate((each for each in table.koans if not each.is_supply), 1):
         stone = f"{seen.marker} stone" if seen.marker else "no stone"
         stone += "" if seen.marker_is_sure else " (hard to tell)"
         certainty = "sure" if seen.sure else "check it"
-        lines.append(f"Koan {number} at ({(left + right) // 2}, {(top + bottom) // 2}), {stone}, {certainty}")
+        lines.append(f"Koan {number} at {_middle(seen)}, {stone}, {certainty}")
         lines.append(f"  {koan_notation(seen.reading.koan)}")
         lines += [f"  ! {flaw}" for flaw in seen.reading.flaws]
         lines += [f"  ? {question.text}" for question in doubts(seen.reading)]
-    return "\n".join(lines) or "No koans were found. Use a sharp, well-lit picture, taken from above the pieces."
+    lines = lines or ["No koans were found. Use a sharp, well-lit picture, taken from above the pieces."]
+    lines += [
+        f"Spare pieces at {_middle(seen)}, not a koan: {koan_notation(seen.reading.koan)}"
+        for seen in table.koans
+        if seen.is_supply
+    ]
+    return "\n".join(lines)
+
+
+def _middle(seen: SeenKoan) -> str:
+    left, top, right, bottom = seen.box_px
+    return f"({(left + right) // 2}, {(top + bottom) // 2})"

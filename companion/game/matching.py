@@ -10,8 +10,9 @@ import numpy as np
 from companion.game.sighting import Sighting
 from companion.game.state import MarkedKoan
 from koan.core import Koan, Relation
+from koan.reading import Reading
 
-#: Under a fixed camera, a koan whose centre is this near where one was is in its place. Koans are 40 mm apart or more.
+#: Under a fixed camera, a koan whose centre is this near where one was is in its place.
 SAME_PLACE_MM = 25.0
 
 
@@ -22,13 +23,13 @@ def find_twins(seen: Sequence[Sighting], on_table: Sequence[MarkedKoan]) -> list
     also be in the old one's place, or have a stone beside it.
     """
     pairs = [
-        (score, index, koan.id)
+        (score, -_distance_apart_mm(sighting, koan.sighting), index, koan.id)
         for index, sighting in enumerate(seen)
         for koan in on_table
         if (score := _likeness(sighting, koan))
     ]
     twins: dict[int, str] = {}
-    for _, index, koan_id in sorted(pairs, key=lambda pair: -pair[0]):
+    for _, _, index, koan_id in sorted(pairs, key=lambda pair: pair[:2], reverse=True):
         if index not in twins and koan_id not in twins.values():
             twins[index] = koan_id
     return [replace(sighting, twin=twins.get(index)) for index, sighting in enumerate(seen)]
@@ -36,29 +37,39 @@ def find_twins(seen: Sequence[Sighting], on_table: Sequence[MarkedKoan]) -> list
 
 def seen_before(seen: Sighting, earlier: Sighting) -> bool:
     """Whether it seems to be an unmarked koan of an earlier picture, unchanged."""
-    new, old = seen.reading, earlier.reading
-    if not new or not old or not _alike(new.koan, old.koan):
+    if not looks_like(seen, earlier):
         return False
-    fixed = all(each.place and each.place.calibrated for each in (seen, earlier))
-    return not fixed or _distance_mm(new.koan, old.koan) <= SAME_PLACE_MM
+    return not is_fixed(seen, earlier) or _distance_apart_mm(seen, earlier) <= SAME_PLACE_MM
+
+
+def looks_like(seen: Sighting, earlier: Sighting) -> bool:
+    """Whether its likeliest reading is the earlier koan's, as that was read or as it was corrected."""
+    return any(alike(new.koan, old.koan) for new in _readings(seen) for old in _readings(earlier))
+
+
+def is_fixed(*koans: Sighting) -> bool:
+    """Whether a calibration puts their poses on one table, whichever pictures they are from."""
+    return all(each.place and each.place.calibrated for each in koans)
 
 
 def _likeness(seen: Sighting, koan: MarkedKoan) -> int:
-    """0 for no twin; otherwise the higher, the likelier."""
-    new, old = seen.reading, koan.sighting.reading
-    if not new or not old:
+    """0 for no twin; otherwise the higher, the likelier. A koan that was misread once may be misread so again."""
+    new, old = seen.reading, _readings(koan.sighting)
+    in_place = _distance_apart_mm(seen, koan.sighting) <= SAME_PLACE_MM
+    if not new or not old or not (in_place or seen.marker):
         return 0
-    fixed = all(each.place and each.place.calibrated for each in (seen, koan.sighting))
-    in_place = fixed and _distance_mm(new.koan, old.koan) <= SAME_PLACE_MM
-    if not (in_place or seen.marker):
+    is_alike = any(alike(a.koan, b.koan) for a in new.plausible for each in old for b in each.plausible)
+    if not is_alike and not (in_place and seen.marker):
         return 0
-    alike = any(_alike(a.koan, b.koan) for a in new.plausible for b in old.plausible)
-    if not alike and not (in_place and seen.marker):
-        return 0
-    return 4 * in_place + 2 * alike + (seen.marker is koan.stone)
+    return 4 * in_place + 2 * is_alike + (seen.marker is koan.stone)
 
 
-def _alike(a: Koan, b: Koan) -> bool:
+def _readings(koan: Sighting) -> list[Reading]:
+    return [each for each in (koan.reading, koan.as_read and koan.as_read.reading) if each]
+
+
+def alike(a: Koan, b: Koan) -> bool:
+    """Whether two koans have the same kinds of pieces in the same relations, in whatever order."""
     return len(a) == len(b) and _signature(a) == _signature(b)
 
 
@@ -68,6 +79,13 @@ def _signature(koan: Koan) -> Counter[object]:
         (kind, frozenset((relation, kinds[other]) for relation in Relation for other in piece.related(relation)))
         for kind, piece in zip(kinds, koan, strict=True)
     )
+
+
+def _distance_apart_mm(a: Sighting, b: Sighting) -> float:
+    """Between the koans' centres. It is infinite unless a calibration fixes both."""
+    if not is_fixed(a, b):
+        return math.inf
+    return min((_distance_mm(new.koan, old.koan) for new in _readings(a) for old in _readings(b)), default=math.inf)
 
 
 def _distance_mm(a: Koan, b: Koan) -> float:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -28,6 +28,16 @@ class Facts:
     @classmethod
     def stated(cls, koan: AnyKoan) -> Self:
         return cls({"graph": graph_to_json(koan)}) if isinstance(koan, Graph) else cls.of(Reading.certain(koan))
+
+    def seen_from(self, bearing_deg: float | None) -> Self:
+        """The same facts, to be drawn from the side that their photo was taken from."""
+        return self if bearing_deg is None else replace(self, data={**self.data, "bearing_deg": bearing_deg})
+
+    @property
+    def bearing_deg(self) -> float | None:
+        """As `koan.drawing` takes it. With None, the clearest side is drawn."""
+        found = self.data.get("bearing_deg")
+        return None if found is None else float(found)
 
     @cached_property
     def graph(self) -> Graph | None:
@@ -85,6 +95,10 @@ class Sighting:
     It is `trusted` if its reading was sure from the start or the master has confirmed all of it. Answering a question
     never makes it so, because a drawing that then appeared would tell the students that the detail mattered.
     `marker` is the stone seen beside it, and `twin` the koan of the log that it seems to be.
+
+    `as_read` is what the picture said, once the facts have been revised. It is `regrouped` if the master has said where
+    it ends. While that is unclear, `may_join` has the ids of the drafts that may be part of it, and `may_part` has the
+    keys of each set of its pieces that may be a koan of their own.
     """
 
     id: str
@@ -95,6 +109,10 @@ class Sighting:
     place: Place | None = None
     marker: Stone | None = None
     twin: str | None = None
+    as_read: Facts | None = None
+    regrouped: bool = False
+    may_join: tuple[str, ...] = ()
+    may_part: tuple[tuple[int, ...], ...] = ()
 
     @classmethod
     def stated(cls, koan: AnyKoan, origin: Origin = Origin.EDITOR) -> Self:
@@ -105,6 +123,25 @@ class Sighting:
         """None for a graph, which is never in doubt, and for a koan whose pieces are unknown."""
         return self.facts.reading if self.facts and not self.facts.graph else None
 
+    @property
+    def first_reading(self) -> Reading | None:
+        """The reading before any correction. Its poses are where the picture shows the pieces."""
+        return self.as_read.reading if self.as_read else self.reading
+
+    @property
+    def is_corrected(self) -> bool:
+        """Whether a person has put work into the reading of its picture."""
+        return bool(self.as_read) or self.regrouped
+
+    def revised(self, facts: Facts, confirmed: bool = False) -> Self:
+        """This koan with other facts, which are still drawn from its photo's side."""
+        return replace(
+            self,
+            facts=facts.seen_from(self.facts.bearing_deg if self.facts else None),
+            trusted=self.trusted or confirmed,
+            as_read=(self.as_read or self.facts) if self.place else None,
+        )
+
     def weigh(self, test: Callable[[AnyKoan], bool]) -> Ruling | None:
         """Whether it passes a test, and whether that is certain. None if nothing is known of it."""
         if not self.facts:
@@ -113,12 +150,29 @@ class Sighting:
 
 
 @dataclass(frozen=True)
+class PlacedStone:
+    """A marking stone on the table."""
+
+    stone: Stone
+    position_mm: tuple[float, float]
+
+
+@dataclass(frozen=True)
 class Overview:
     """A whole picture of the table. It may show koans that have not been called, so only the master sees it.
 
-    `camera` is its calibration, given or estimated, as a calibration file has it.
+    `camera` is its calibration, given or estimated, as a calibration file has it. It is `watched` if the table's own
+    camera took it. `supply` has the groups of spare pieces, which are no koans unless the master takes one.
     """
 
     id: str
     size_px: tuple[int, int]
     camera: dict[str, Any] | None = None
+    calibrated: bool = False
+    watched: bool = False
+    stones: tuple[PlacedStone, ...] = ()
+    supply: tuple[Sighting, ...] = ()
+
+    def shows(self, koan: Sighting) -> bool:
+        """Whether the koan's place is on this picture. The table's camera gives a new place only to what changes."""
+        return bool(koan.place and (koan.place.picture == self.id or (self.watched and koan.place.calibrated)))

@@ -76,7 +76,13 @@ def _figure(now: Snapshot, koan: Json, place: Callable[[_File], str] | None) -> 
     assert sighting
     name = f"{now.game.settings.terms.koan}-{koan['number']}"
     if sighting.trusted and (facts := sighting.facts):
-        address = place and place(_File(f"{name}.svg", "image/svg+xml", drawing(facts.koan, compact=True).encode()))
+        address = place and place(
+            _File(
+                f"{name}.svg",
+                "image/svg+xml",
+                drawing(facts.koan, compact=True, bearing_deg=facts.bearing_deg).encode(),
+            )
+        )
         return Figure(address, facts.notation)
     if place and sighting.photo and (jpeg := services().store.photo(now.record.code, sighting.photo)):
         return Figure(place(_File(f"{name}.jpg", "image/jpeg", jpeg)), None)

@@ -12,9 +12,11 @@ _draw = lru_cache(maxsize=1024)(draw_any)
 _drawing = threading.Lock()
 
 
-def drawing(koan: AnyKoan, highlight: frozenset[int] = frozenset(), compact: bool = False) -> str:
+def drawing(
+    koan: AnyKoan, highlight: frozenset[int] = frozenset(), compact: bool = False, bearing_deg: float | None = None
+) -> str:
     with _drawing:
-        return _draw(koan, highlight, compact=compact)
+        return _draw(koan, highlight, compact=compact, bearing_deg=bearing_deg)
 
 
 def drawing_uri(koan_json: object, compact: bool = False) -> str:

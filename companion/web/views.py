@@ -14,6 +14,7 @@ from companion.game.public import Json, guesses_view, public_view, seat_view
 from companion.game.words import Outcome, Terms, Vocabulary, Weather
 from companion.rules import Style
 from companion.web import access
+from companion.web.photos.view import with_picture_view
 from companion.web.services import services
 from companion.web.tables import LiveTable, Snapshot
 
@@ -86,7 +87,7 @@ class Watch:
         return {
             **_private_guesses(snapshot, snapshot.players),
             "master": {
-                **master_view(snapshot.history, snapshot.names, self.koan),
+                **with_picture_view(snapshot.game, master_view(snapshot.history, snapshot.names, self.koan)),
                 "advice": self._advice(snapshot),
                 "key": services().store.secret.master_key(self.table.code, snapshot.game.round.tenure),
                 "phones": [player for player in snapshot.game.seats if snapshot.players[player].device],

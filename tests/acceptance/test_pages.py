@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from koan.words import Stone
-from tests.acceptance.people import button, holding, join, mark, open_table, photograph, press, verdict, word
+from tests.acceptance.people import build, button, holding, join, mark, open_table, photograph, press, verdict, word
 from tests.game.playing import reading
 from vision.reader import Reader
 
@@ -88,9 +88,10 @@ def test_the_editor_builds_corrects_and_merges_koans(serve, open_browser, reader
         button(master, name).click()
     mark(master, "white")
 
-    reader.will_see("b1", "r3")
+    build(master, "r3")
+    reader.will_see("b1")
     photograph(master)
-    press(master, "Merge")
+    press(master, "Join")
     master.locator("dialog[open] .tile").click()
     button(master, "Save").click()
     expect(master.locator("#current .drawing")).to_have_attribute("alt", "Drawing: small blue, large red")

@@ -91,7 +91,6 @@ def test_an_edit_changes_what_was_asked_and_nothing_else(before, operation, argu
         ("g3/g3/y1, b3/b3/y1", "touch", (2, 5), "No way was found for piece 3 to touch piece 6"),
         ("r1", "turn", (0, math.nan), "at most 360"),
         ("r1", "slide", (0, math.inf, 0), "at most 200"),
-        ("r1, b1", "slide", (0, 0, 100), "out of the koan"),
         ("r1, b1", "split", (set(),), "Choose some"),
         ("r1, b1", "split", ({0, 1},), "Choose some"),
         ("r1/b3, g1", "split", ({0},), "Pieces 1 and 2 are built together"),
@@ -101,6 +100,14 @@ def test_an_edit_changes_what_was_asked_and_nothing_else(before, operation, argu
 def test_edits_that_cannot_be_made(before, operation, arguments, words):
     with pytest.raises(InputError, match=re.escape(words)):
         getattr(editing, operation)(parse_koan(before), *arguments)
+
+
+def test_a_koan_may_be_spread_as_far_as_its_builder_likes():
+    spread = editing.slide(parse_koan("r1, b1"), 0, 0, 100)
+    assert math.dist(*(solid.base for solid in spread.solids)) > 80
+    for edited in (editing.set_size(spread, 0, Size.LARGE), editing.merge(*editing.split(spread, {1}))):
+        for before, after in zip(spread.solids, edited.solids, strict=True):
+            assert math.dist(before.base, after.base) < 1
 
 
 def test_from_nothing_and_back():

@@ -1,29 +1,39 @@
 """The koans that the master has before them: adding, correcting and regrouping. Students are told none of it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from companion.game import events
+from companion.game import events, referee
 from companion.game.errors import IllegalMoveError
 from companion.game.events import Event
+from companion.game.fold import after
 from companion.game.matching import find_twins, seen_before
+from companion.game.moves import marking
 from companion.game.sighting import Facts, Overview, Sighting
-from companion.game.state import Game
+from companion.game.state import Game, MarkedKoan
 from companion.game.words import Origin, new_id
 from koan.reading import Answer, Fact, Reading
 from koan.variants import AnyKoan
+from koan.words import Stone
 
 MAX_DRAFTS = 100
+_TOO_MANY = f"At most {MAX_DRAFTS} koans can wait for a stone; mark or discard some first."
 
 
-def add_picture(game: Game, overview: Overview, seen: Sequence[Sighting]) -> list[Event]:
-    """A picture's koans take the place of the last picture's unmarked ones, except one that has been called."""
+def add_picture(game: Game, overview: Overview, seen: Sequence[Sighting], carried: Collection[str] = ()) -> list[Event]:
+    """A picture's koans take the place of the last picture's unmarked ones, except one that has been called.
+
+    One that the master has corrected goes only if its corrections have been `carried` over to the new picture.
+    Otherwise it stays, but is not taken for the next koan called.
+    """
     _require_open(game)
     now = game.round
     called = now.call.koan if now.call else None
-    stale = [draft.id for draft in now.drafts.values() if draft.origin is Origin.PICTURE and draft.id != called]
+    earlier = [draft for draft in now.drafts.values() if draft.origin is Origin.PICTURE and draft.id != called]
+    kept = [draft.id for draft in earlier if draft.is_corrected and draft.id not in carried][:MAX_DRAFTS]
+    stale = tuple(draft.id for draft in earlier if draft.id not in kept)
     added = find_twins(seen[:MAX_DRAFTS], now.on_table)
-    return [events.DraftsChanged(tuple(added), tuple(stale), overview, _left_over(game, added))]
+    return [events.DraftsChanged(tuple(added), stale, overview, (*_left_over(game, added), *kept))]
 
 
 def _left_over(game: Game, seen: Sequence[Sighting]) -> tuple[str, ...]:
@@ -38,7 +48,7 @@ def _left_over(game: Game, seen: Sequence[Sighting]) -> tuple[str, ...]:
 def add(game: Game, koans: Sequence[AnyKoan], origin: Origin = Origin.EDITOR) -> list[Event]:
     _require_open(game)
     if len(game.round.drafts) + len(koans) > MAX_DRAFTS:
-        raise IllegalMoveError(f"At most {MAX_DRAFTS} koans can wait for a stone; mark or discard some first.")
+        raise IllegalMoveError(_TOO_MANY)
     return [events.DraftsChanged(tuple(Sighting.stated(koan, origin) for koan in koans))]
 
 
@@ -51,17 +61,84 @@ def plan_openers(game: Game, koans: Sequence[AnyKoan]) -> list[Event]:
 def discard(game: Game, koan: str) -> list[Event]:
     if game.round.in_queue(koan):
         return [events.KoanTakenBack(koan)]
-    return [events.DraftsChanged(removed=(_own(game, koan).id,))]
+    return [events.DraftsChanged(removed=(own_draft(game, koan).id,))]
 
 
-def regroup(game: Game, old: Sequence[str], new: Sequence[Sighting]) -> list[Event]:
-    """Puts merged or split koans in the place of the drafts that they came from."""
-    return [events.DraftsChanged(tuple(new), tuple(_own(game, koan).id for koan in old))]
+def regroup(
+    game: Game, old: Sequence[str], new: Sequence[Sighting], neighbours: Sequence[Sighting] = ()
+) -> list[Event]:
+    """Puts joined or parted koans in the place of the drafts that they came from, and renews their `neighbours`.
+
+    What was not there to be called before is not now. If the koan called is among them, the votes on it are void.
+    """
+    now, gone = game.round, [own_draft(game, koan).id for koan in old]
+    if len(now.drafts) - len(gone) + len(new) > MAX_DRAFTS and len(new) > len(gone):
+        raise IllegalMoveError(_TOO_MANY)
+    added = find_twins(new, _untwinned(game, gone))
+    called = now.called_koan.id if now.called_koan else None
+    aside = now.leftovers | now.claimed.keys() | (now.call.unrelated if now.call else set())
+    left_over = tuple(each.id for each in added) if called not in gone and aside.issuperset(gone) else ()
+    removed = (*gone, *(each.id for each in neighbours))
+    made: list[Event] = [events.DraftsChanged((*added, *neighbours), removed, left_over=left_over)]
+    if now.call and called and called in gone:
+        # Of two parts, neither is shown until it is plain which was called.
+        made.append(events.CallAimed(now.call.id, added[0].id if len(added) == 1 else called, bool(now.call.votes)))
+    return made
+
+
+def renew(game: Game, changed: Sequence[Sighting]) -> list[Event]:
+    """Puts drafts in the place of those with the same ids."""
+    return [events.DraftsChanged(tuple(changed), tuple(own_draft(game, each.id).id for each in changed))]
+
+
+def spare(game: Game, koan: str) -> Sighting:
+    """A group of the last picture's supply."""
+    supply = game.round.overview.supply if game.round.overview else ()
+    if not (found := next((each for each in supply if each.id == koan), None)):
+        raise IllegalMoveError("Those spare pieces are no longer there; choose from the picture as it is now.")
+    return found
+
+
+def take_spare(game: Game, koan: Sighting) -> list[Event]:
+    """Makes a draft of what was taken for the supply."""
+    _require_open(game)
+    now, taken = game.round, spare(game, koan.id)
+    if len(now.drafts) >= MAX_DRAFTS:
+        raise IllegalMoveError(_TOO_MANY)
+    assert now.overview
+    overview = replace(now.overview, supply=tuple(each for each in now.overview.supply if each is not taken))
+    return [events.DraftsChanged(overview=overview), events.DraftsChanged(tuple(find_twins([koan], _untwinned(game))))]
 
 
 def treat_as_new(game: Game, koan: str) -> list[Event]:
     """Overrules the match of a draft with a koan of the log."""
-    return regroup(game, [koan], [replace(game.round.draft(koan), id=new_id(), twin=None)])
+    draft, others = replace(own_draft(game, koan), id=new_id(), twin=None), game.round.drafts.values()
+    neighbours = tuple(
+        replace(each, may_join=tuple(draft.id if other == koan else other for other in each.may_join))
+        for each in others
+        if koan in each.may_join
+    )
+    return [events.DraftsChanged((draft, *neighbours), (koan, *(each.id for each in neighbours)))]
+
+
+def log_by_stones(game: Game, stones: Mapping[str, Stone]) -> list[Event]:
+    """Logs drafts with the stones that lie beside them, as one step that takes nobody's turn.
+
+    The stone on the table is the master's word. One that goes against the rule is logged too, and raises an alert.
+    """
+    if game.round.call or game.round.owed:
+        raise IllegalMoveError("A koan is waiting for its stone; mark that one first.")
+    if not stones:
+        raise IllegalMoveError("No koan that has a stone beside it is waiting; mark koans one at a time.")
+    made: list[Event] = []
+    for koan, stone in stones.items():
+        draft = own_draft(game, koan)
+        step = marking.mark(game, koan, stone, override=True, extra=True)
+        if draft.facts and referee.certain_stone(game, draft) not in (None, stone):
+            # This leaves it unchecked, which is what raises the alert.
+            step.append(events.KoanRevised(koan, draft.facts, confirmed=False))
+        made, game = [*made, *step], after(step, game)
+    return made
 
 
 def answer(game: Game, koan: str, fact: Fact, value: Answer) -> list[Event]:
@@ -77,7 +154,12 @@ def restate(game: Game, koan: str, facts: AnyKoan) -> list[Event]:
     return [events.KoanRevised(game.round.sighting(koan).id, Facts.stated(facts), confirmed=True)]
 
 
-def _own(game: Game, koan: str) -> Sighting:
+def _untwinned(game: Game, leaving: Collection[str] = ()) -> list[MarkedKoan]:
+    twinned = {draft.twin for draft in game.round.drafts.values() if draft.id not in leaving}
+    return [koan for koan in game.round.on_table if koan.id not in twinned]
+
+
+def own_draft(game: Game, koan: str) -> Sighting:
     if koan in game.round.brought:
         raise IllegalMoveError("That koan is a student’s; give it a stone, or cancel their call.")
     return game.round.draft(koan)

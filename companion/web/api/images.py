@@ -80,7 +80,7 @@ def svg(facts: Facts | None, highlight: frozenset[int] = frozenset()) -> Respons
     """A browser may keep it if the address has the drawing's digest as `v`."""
     if not facts:
         raise NotFound(_NONE)
-    drawn = drawing(facts.koan, highlight, compact="compact" in request.args)
+    drawn = drawing(facts.koan, highlight, "compact" in request.args, facts.bearing_deg)
     return _image(drawn, "image/svg+xml", keep=request.args.get("v") == facts.digest)
 
 

@@ -8,14 +8,20 @@ from flask import Blueprint, Response, request
 from calibration.camera import MAX_BYTES
 from calibration.setup import Setup
 from companion.game.moves import drafts
-from companion.game.sighting import Sighting
+from companion.game.sighting import Facts, Overview, Sighting
 from companion.game.words import Origin, Settings, new_id
 from companion.store.records import Attachments
 from companion.web import access
 from companion.web.api.acting import as_master, masters_table
+from companion.web.api.grouping import regrouped
 from companion.web.editor import MAX_PIECES
 from companion.web.fields import Fields
-from companion.web.photos import Reception, crop_again, receive
+from companion.web.photos import Reception, receive
+from companion.web.photos.carrying import with_corrections
+from companion.web.photos.crops import opened, with_photos
+from companion.web.photos.earlier import earlier_of
+from companion.web.photos.outlines import bearing_deg, camera_of
+from companion.web.photos.regrouping import as_koan
 from companion.web.services import Services, services
 from companion.web.tables import Change, Snapshot
 from koan.core import Koan
@@ -27,23 +33,27 @@ from koan.staging import posed
 from koan.variants import AnyKoan
 from vision.pictures import decode_picture
 from vision.reader import read_as_set_up
+from vision.table import Earlier, outline_px, overlap
 
 blueprint = Blueprint("koans", __name__, url_prefix="/api/tables/<code>/master")
 _MOST_PARTS = 8
 
 
-def read_picture(using: Services, content: bytes, calibration: bytes | None, settings: Settings) -> Reception:
+def read_picture(
+    using: Services, content: bytes, calibration: bytes | None, settings: Settings, earlier: Earlier | None = None
+) -> Reception:
     setup = Setup.parse(calibration) if calibration else None
     with using.reading.turn():
         picture = decode_picture(content)
         if not settings.pyramids:
             return receive(picture, (), None, calibrated=False)
-        table = read_as_set_up(using.reader, picture, setup, settings.colours)
-        return receive(picture, table.koans, table.camera, table.calibrated)
+        table = read_as_set_up(using.reader, picture, setup, settings.colours, earlier=earlier)
+        return receive(picture, table.koans, table.camera, table.calibrated, table.stones)
 
 
 def with_picture(now: Snapshot, reception: Reception) -> Change:
-    made = drafts.add_picture(now.game, reception.overview, reception.sightings)
+    reception, carried = with_corrections(now.game.round, reception)
+    made = drafts.add_picture(now.game, reception.overview, reception.sightings, carried)
     return Change(made, Attachments(photos=reception.photos))
 
 
@@ -51,16 +61,33 @@ def with_picture(now: Snapshot, reception: Reception) -> Change:
 def picture(code: str) -> Response:
     table = masters_table(code)
     access.count_work()
-    reception = posted_picture(table.snapshot.game.settings)
+    before = table.snapshot
+    reception = read_picture(services(), *_posted_files(), before.game.settings, earlier_of(before.history))
     return as_master(table, lambda now: with_picture(now, reception))
 
 
 def posted_picture(settings: Settings) -> Reception:
+    """A student's picture. It is read by itself, so that it tells them nothing of what the master has settled.
+
+    If it seems to show only spare pieces, those are the koan that the student means.
+    """
+    reception = read_picture(services(), *_posted_files(), settings)
+    if reception.sightings:
+        return reception
+    overview = reception.overview
+    koans, photos = with_photos(
+        [as_koan(each) for each in overview.supply], (), overview, opened(reception.photos[overview.id])
+    )
+    return Reception(overview, tuple(koans), photos)
+
+
+def _posted_files() -> tuple[bytes, bytes | None]:
+    """The picture, and its calibration if there is one."""
     file, calibration = request.files.get("picture"), request.files.get("calibration")
     if file is None:
         raise InputError("Choose a picture of the table, and send it as the form’s file “picture”.")
     given = calibration.read(MAX_BYTES + 1) or b" " if calibration else None
-    return read_picture(services(), file.read(), given, settings)
+    return file.read(), given
 
 
 def posted_koan(fields: Fields, settings: Settings) -> AnyKoan:
@@ -93,9 +120,8 @@ def regroup(code: str) -> Response:
     koans = [_stated(koan_from_json(each)) for each in stated]
 
     def change(now: Snapshot) -> Change:
-        old, photos = [now.game.round.draft(koan) for koan in replaced], dict[str, bytes]()
-        new = [_pictured(now, koan, old, photos) for koan in koans]
-        return Change(drafts.regroup(now.game, replaced, new), Attachments(photos=photos))
+        old = [now.game.round.draft(koan) for koan in replaced]
+        return regrouped(now, replaced, [_placed(now.game.round.overview, koan, old) for koan in koans])
 
     return as_master(table, change)
 
@@ -107,14 +133,12 @@ def _stated(koan: Koan) -> Koan:
     return posed(koan)
 
 
-def _pictured(now: Snapshot, koan: Koan, old: Sequence[Sighting], photos: dict[str, bytes]) -> Sighting:
-    """The koan with a photo of it alone, added to `photos`, if it lies where those replaced lay in the last picture."""
-    overview = now.game.round.overview
-    places = [each.place for each in old if overview and each.place and each.place.picture == overview.id]
-    jpeg = services().store.photo(now.record.code, overview.id) if overview and places else None
-    cut = crop_again(overview, jpeg, koan, [place.box_px for place in places]) if overview and jpeg else None
-    if not cut:
+def _placed(overview: Overview | None, koan: Koan, old: Sequence[Sighting]) -> Sighting:
+    """The koan with its place, if it lies where those replaced lay in the last picture."""
+    camera = camera_of(overview) if overview else None
+    places = [each.place for each in old if overview and each.place and overview.shows(each)]
+    box = outline_px(koan.solids, camera) if camera and koan.solids else None
+    if not camera or not box or not any(overlap(box, place.box_px) for place in places):
         return Sighting.stated(koan)
-    photo = new_id()
-    box, photos[photo] = cut
-    return replace(Sighting.stated(koan, Origin.PICTURE), photo=photo, place=replace(places[0], box_px=box))
+    facts, place = Facts.stated(koan).seen_from(bearing_deg(camera, box)), replace(places[0], box_px=box)
+    return Sighting(new_id(), Origin.PICTURE, facts, trusted=True, place=place, as_read=facts, regrouped=True)

@@ -11,6 +11,7 @@ from companion.game.moves import drafts, guessing, marking, rounds, seating
 from companion.game.words import Choice, Mode, new_id
 from companion.store.records import Attachments, Player
 from companion.web import access
+from companion.web.api import grouping
 from companion.web.api.acting import as_master
 from companion.web.api.lobby import next_round, player_named
 from companion.web.fields import NAME_LENGTH, Fields
@@ -86,6 +87,7 @@ MOVES: dict[str, Callable[[Snapshot, Fields], Change | Sequence[Event]]] = {
     "confirm": lambda now, f: drafts.confirm(now.game, f.text("koan")),
     "discard": lambda now, f: drafts.discard(now.game, f.text("koan")),
     "treat-as-new": lambda now, f: drafts.treat_as_new(now.game, f.text("koan")),
+    **grouping.MOVES,
     "withdraw": lambda now, f: guessing.withdraw(now.game, f.text("guess")),
     "point-to": lambda now, f: guessing.point_to(
         now.game, f.text("guess"), f.text("koan"), override=f.flag("override")

@@ -203,8 +203,14 @@ class Scribe:
     def _receive(self, tracks: Sequence[Track]) -> Reception:
         setup, picture = self.watcher.setup, self.watcher.picture
         assert picture
-        seen = [SeenKoan(each.reading, None, outline_px(solids_of(each.reading), setup.camera)) for each in tracks]
-        return receive(Picture(setup.balanced(picture.rgb)), seen, setup.camera, calibrated=True)
+
+        def seen(track: Track) -> SeenKoan:
+            return SeenKoan(track.reading, None, outline_px(solids_of(track.reading), setup.camera))
+
+        beside = [seen(each) for each in self._tracker.tracks if each not in tracks]
+        balanced = Picture(setup.balanced(picture.rgb))
+        reception = receive(balanced, [seen(each) for each in tracks], setup.camera, calibrated=True, beside=beside)
+        return replace(reception, overview=replace(reception.overview, watched=True))
 
 
 def _marked(game: Game, draft: Sighting, track: Track) -> Sighting:
@@ -224,9 +230,13 @@ def _restoring(link: Link, logged: Sighting, track: Track) -> list[str]:
 
 def _continued(link: Link, old: Sighting, track: Track, seen: Sighting) -> Sighting:
     """A draft that was slid is the same one, corrections and all. A changed one is new, and keeps what it can."""
-    assert old.reading
-    corrected = link.moved(old.reading, track)
-    if link.revision == track.revision:
-        return replace(old, facts=old.facts if corrected is old.reading else Facts.of(corrected), place=seen.place)
-    reading = carried(link.moved(link.raw, track), corrected, track.reading)
-    return replace(seen, facts=Facts.of(reading), trusted=seen.trusted and reading.sure)
+    assert old.reading and seen.facts
+    corrected, bearing_deg = link.moved(old.reading, track), seen.facts.bearing_deg
+    if link.revision != track.revision:
+        reading = carried(link.moved(link.raw, track), corrected, track.reading)
+        revised = seen if reading == track.reading else seen.revised(Facts.of(reading))
+        return replace(revised, trusted=seen.trusted and reading.sure)
+    if corrected is old.reading:
+        return replace(old, place=seen.place)
+    as_read = old.as_read and Facts.of(link.moved(old.as_read.reading, track))
+    return replace(old, facts=Facts.of(corrected).seen_from(bearing_deg), as_read=as_read, place=seen.place)

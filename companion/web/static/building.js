@@ -8,8 +8,9 @@ const camera = document.getElementById("camera");
 let styled;
 let whenTaken;
 
-/** Opens the table's kind of editor on `koan`, which may be null. `save` gets one koan, or two after a split. */
-export async function editKoan(koan, colours, save) {
+/** Opens the table's kind of editor on `koan`, which may be null. `save` gets one koan, or two after a split.
+ * `bearing` is the side that its photo was taken from, if it has one. */
+export async function editKoan(koan, colours, save, bearing = null) {
   if ("graphs" in document.body.dataset) {
     const { editGraph } = await import("./graph-editor.js");
     // Not awaited, so that the page does not count as busy for as long as the editor is open.
@@ -24,7 +25,7 @@ export async function editKoan(koan, colours, save) {
     await save(koans);
     dialog.close();
   };
-  const editor = mountEditor(dialog.firstElementChild, { koan, colours, post, onSave, onCancel: () => dialog.close() });
+  const editor = mountEditor(dialog.firstElementChild, { koan, colours, bearing, post, onSave, onCancel: () => dialog.close() });
   dialog.addEventListener("close", () => editor.destroy(), { once: true });
 }
 

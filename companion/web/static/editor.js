@@ -12,9 +12,9 @@ const EMPTY = { koan: null };
  *
  * `koan` is koan JSON, or null to build from nothing. `post(url, body)` resolves to the server's JSON, or rejects
  * with an Error that holds its sentence. `onSave(koans)` gets one koan, or two after a split; if it throws or rejects,
- * the editor shows the message and carries on.
+ * the editor shows the message and carries on. With a `bearing` the koan is always drawn from that side, as its photo is.
  */
-export function mountEditor(element, { koan = null, colours = CLASSIC, post, onSave, onCancel }) {
+export function mountEditor(element, { koan = null, colours = CLASSIC, bearing = null, post, onSave, onCancel }) {
   const state = {
     shown: EMPTY, // the server's latest answer
     history: [],
@@ -61,8 +61,8 @@ export function mountEditor(element, { koan = null, colours = CLASSIC, post, onS
   }
 
   async function send(edit, { keepView = true } = {}) {
-    const { koan: current, bearing_deg: bearing } = state.shown;
-    const answer = await post(`${API}/edit`, { koan: current, edit, bearing_deg: keepView ? bearing : null });
+    const { koan: current, bearing_deg: last } = state.shown;
+    const answer = await post(`${API}/edit`, { koan: current, edit, bearing_deg: keepView ? last : bearing });
     if (JSON.stringify(answer.koan) !== JSON.stringify(current)) {
       state.history.push({ shown: state.shown, selected: state.selected });
     }
@@ -87,7 +87,7 @@ export function mountEditor(element, { koan = null, colours = CLASSIC, post, onS
 
   const actions = {
     load: queued(async () => {
-      show(await post(`${API}/edit`, { koan }));
+      show(await post(`${API}/edit`, { koan, bearing_deg: bearing }));
       state.loaded = true;
     }),
     tapPiece: queued(async (index) => {

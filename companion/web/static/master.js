@@ -5,10 +5,11 @@ import { get, post, roleApi } from "./api.js";
 import { editKoan, sendPicture, takePhoto } from "./building.js";
 import "./hold.js";
 import { choose, follow } from "./live.js";
+import "./regrouping.js";
 import "./wording.js";
 
 // After these, the koan before the master is the one that the game suggests, and no longer one that was picked.
-const MOVING_ON = new Set(["mark", "mark-mondo", "mark-all", "picture", "demo-picture", "new-koan", "counter", "point-to", "guess"]);
+const MOVING_ON = new Set(["mark", "mark-mondo", "mark-all", "log-by-stones", "picture", "demo-picture", "new-koan", "counter", "point-to", "guess"]);
 const upload = document.getElementById("upload");
 let askedForRule = false;
 let awaited = null;
@@ -47,7 +48,7 @@ async function edit(id, otherId) {
     if (regrouped) await post(`${roleApi}/regroup`, { replaced, koans });
     else await post(`${roleApi}/build`, { koan: id, facts: koans[0] });
     moved(id && !regrouped ? "build" : "new-koan");
-  });
+  }, id ? view.master.current.bearing_deg : null);
 }
 
 on("click", "[data-choose]", (element) => {
