@@ -191,3 +191,12 @@ def test_the_reader_is_told_what_the_master_has_settled_but_not_for_a_student(ap
     assert [[piece.colour for piece in koan] for koan in second.koans] == [["green", "blue"], ["red", "blue"]]
     assert second.koans[1].solids[0].base == pytest.approx(TRUE[0].base)
     assert second.camera.eye_mm == pytest.approx(CAMERA.eye_mm)
+
+
+def test_an_answer_that_the_next_picture_bears_out_leaves_the_students_their_drawing(master):
+    draft, *_ = master.sees(seen(MISREAD, TRUE), *map(seen, OTHERS))
+    master.do("answer", koan=draft["id"], fact=draft["question"]["fact"], answer="red")
+    first, second = seen(TRUE, MISREAD).reading.alternatives
+    sure = Reading((replace(first, probability=0.97), replace(second, probability=0.03)))
+    kept, *_ = master.sees(replace(seen(TRUE), reading=sure), *map(seen, OTHERS))
+    assert (kept["corrected"], kept["trusted"]) == (True, True)

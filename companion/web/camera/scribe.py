@@ -1,5 +1,6 @@
 """Turns what the watcher has noticed into steps of one round."""
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -20,8 +21,9 @@ from companion.web.camera.links import Link, Links
 from companion.web.camera.status import Notice
 from companion.web.photos import Reception, receive
 from companion.web.tables import Change, LiveTable, Snapshot
+from koan.reading import Reading
 from vision.pictures import Picture
-from vision.table import SeenKoan, outline_px
+from vision.table import SUPPLY, SeenKoan, Table, outline_px
 from vision.watching.columns import columns_of, solids_of
 from vision.watching.corrections import carried, renamed
 from vision.watching.restoring import restoring_steps
@@ -46,6 +48,11 @@ class Scribe:
         #: Stones that have had their effect. Each has it once, so that what the master undoes stays undone.
         self._spent: set[int] = set()
         self._taken_away: set[Track] = set()
+        #: The reader's last word, which has its doubts about where koans end.
+        self.last_read: Table | None = None
+        #: The supply's tracks by the ids that the game has for them, and each as it was then.
+        self._spares: dict[str, Track] = {}
+        self._spares_told: list[tuple[Track, int, int]] = []
         self._steps = 0
         self._is_first = True
         for track in self._tracker.tracks:
@@ -67,6 +74,7 @@ class Scribe:
         if self.watcher.picture and not self.is_full and self._may_write(snapshot.game):
             if self._is_first and (snapshot.game.round.koans or snapshot.game.earlier):
                 self._spent = {pebble.id for pebble in self._tracker.stones.lying}
+            self._sort_spares(snapshot.game)
             self._links.recognise(snapshot.game, self._tracker, self._album.drafts)
             self.brief()
             self._comings_and_goings()
@@ -122,6 +130,26 @@ class Scribe:
             self.steps_alone += 1
             self._steps += 1
 
+    def _is_spare(self, game: Game, track: Track) -> bool:
+        """Whether the reader takes it for the supply, and the master has not said otherwise."""
+        koan = game.round.find(link.koan) if (link := self._links.get(track)) else None
+        return SUPPLY in track.reading.flaws and not (koan and (koan.regrouped or koan.id in game.round.koans))
+
+    def _sort_spares(self, game: Game) -> None:
+        """Follows as a koan what the master has taken from the supply, and no longer a draft that has grown into it."""
+        for koan in self._spares.keys() & game.round.drafts.keys():
+            if self._spares[koan] not in self._links:
+                self._links[self._spares[koan]] = Link.of(self._spares[koan], game.round.drafts[koan])
+                self._drafts.add(koan)
+        for track in self._supply(game):
+            self._links.pop(track, None)
+
+    def _supply(self, game: Game) -> list[Track]:
+        return [track for track in self._tracker.tracks if self._is_spare(game, track)]
+
+    def _supply_now(self, game: Game) -> list[tuple[Track, int, int]]:
+        return [(track, track.revision, len(track.slides)) for track in self._supply(game)]
+
     def _comings_and_goings(self) -> None:
         here, lifted = self._tracker.tracks, self._tracker.gone
         for track, link in list(self._links.items()):
@@ -150,7 +178,7 @@ class Scribe:
 
     def _is_news(self, game: Game, track: Track) -> bool:
         if not (link := self._links.get(track)):
-            return True
+            return not self._is_spare(game, track)
         if logged := game.round.koans.get(link.koan):
             return not logged.on_table and link.revision != track.revision
         if not (draft := game.round.drafts.get(link.koan)):
@@ -169,25 +197,29 @@ class Scribe:
         room = max(0, MAX_DRAFTS - len(game.round.drafts))
         return [track for track in news if track not in fresh[room:]]
 
-    def _lacks_overview(self, game: Game) -> bool:
-        """Pages learn from it that there is a camera, so it comes at once and not with the first koan."""
-        return self._is_first and not game.round.overview
+    def _needs_overview(self, game: Game) -> bool:
+        """Pages learn from it that there is a camera, so it comes at once and not with the first koan.
+
+        It also shows the supply, so it is renewed when that changes.
+        """
+        return (self._is_first and not game.round.overview) or self._supply_now(game) != self._spares_told
 
     def _has_news(self, game: Game) -> bool:
-        return bool(self._news(game) or self._lacks_overview(game) or watching.show(game, gone=self._gone(game)))
+        return bool(self._news(game) or self._needs_overview(game) or watching.show(game, gone=self._gone(game)))
 
     def _with_drafts(self, now: Snapshot) -> Change:
         game = now.game
         if not self._may_write(game):
             return Change()
         news, added, rebuilt = self._news(game), [], dict[str, str]()
-        reception = self._receive(news) if news or self._lacks_overview(game) else None
+        reception = self._receive(game, news) if news or self._needs_overview(game) else None
         for track, seen in zip(news, reception.sightings[: len(news)] if reception else (), strict=True):
             link = self._links.get(track)
             old = game.round.drafts.get(link.koan) if link else None
             added.append(draft := _marked(game, _continued(link, old, track, seen) if link and old else seen, track))
             rebuilt |= {old.id: draft.id} if old and old.id != draft.id else {}
             self._links[track] = Link.of(track, draft)
+        added = [self._with_neighbour(draft, track) for draft, track in zip(added, news, strict=True)]
         gone = [koan for koan in self._gone(game) if koan not in rebuilt]
         self._drafts = {*(koan for koan in self._drafts if game.round.find(koan)), *(draft.id for draft in added)}
         # What stood there before the camera came to this round is nobody's new koan.
@@ -200,17 +232,43 @@ class Scribe:
         self.steps_alone += 1
         return Change(made, Attachments(photos=kept, drop_photos=unused), undoable=False)
 
-    def _receive(self, tracks: Sequence[Track]) -> Reception:
-        setup, picture = self.watcher.setup, self.watcher.picture
+    def _receive(self, game: Game, tracks: Sequence[Track]) -> Reception:
+        setup, picture, supply = self.watcher.setup, self.watcher.picture, self._supply(game)
         assert picture
 
         def seen(track: Track) -> SeenKoan:
-            return SeenKoan(track.reading, None, outline_px(solids_of(track.reading), setup.camera))
+            read, box_px = self._as_read(track), outline_px(solids_of(track.reading), setup.camera)
+            reading = track.reading if track in supply else _as_koan(track.reading)
+            return SeenKoan(reading, None, box_px, may_part=read.may_part if read else frozenset())
 
-        beside = [seen(each) for each in self._tracker.tracks if each not in tracks]
-        balanced = Picture(setup.balanced(picture.rgb))
-        reception = receive(balanced, [seen(each) for each in tracks], setup.camera, calibrated=True, beside=beside)
+        koans = [seen(each) for each in (*tracks, *supply)]
+        beside = [seen(each) for each in self._tracker.tracks if each not in (*tracks, *supply)]
+        reception = receive(Picture(setup.balanced(picture.rgb)), koans, setup.camera, calibrated=True, beside=beside)
+        self._spares = {each.id: track for each, track in zip(reception.overview.supply, supply, strict=True)}
+        self._spares_told = self._supply_now(game)
         return replace(reception, overview=replace(reception.overview, watched=True))
+
+    def _as_read(self, track: Track) -> SeenKoan | None:
+        """The koan of the last reading that a track is, if it is the whole of one."""
+        return (
+            next((each for each in self.last_read.koans if each.reading is track.reading), None)
+            if self.last_read
+            else None
+        )
+
+    def _with_neighbour(self, draft: Sighting, track: Track) -> Sighting:
+        """The draft, naming the koan that the reader says may be part of it."""
+        read = self._as_read(track)
+        if not self.last_read or not read or read.may_join is None:
+            return draft
+        there = solids_of(self.last_read.koans[read.may_join].reading)[0].centre
+        nearest = min(self._tracker.tracks, key=lambda each: min(math.dist(there, place) for place in each.places))
+        link = self._links.get(nearest) if nearest is not track else None
+        return replace(draft, may_join=(link.koan,)) if link else draft
+
+
+def _as_koan(reading: Reading) -> Reading:
+    return replace(reading, flaws=tuple(flaw for flaw in reading.flaws if flaw != SUPPLY))
 
 
 def _marked(game: Game, draft: Sighting, track: Track) -> Sighting:
@@ -233,9 +291,9 @@ def _continued(link: Link, old: Sighting, track: Track, seen: Sighting) -> Sight
     assert old.reading and seen.facts
     corrected, bearing_deg = link.moved(old.reading, track), seen.facts.bearing_deg
     if link.revision != track.revision:
-        reading = carried(link.moved(link.raw, track), corrected, track.reading)
-        revised = seen if reading == track.reading else seen.revised(Facts.of(reading))
-        return replace(revised, trusted=seen.trusted and reading.sure)
+        reading = _as_koan(carried(link.moved(link.raw, track), corrected, track.reading))
+        revised = seen if reading == _as_koan(track.reading) else seen.revised(Facts.of(reading))
+        return replace(revised, trusted=seen.trusted and reading.sure, regrouped=old.regrouped)
     if corrected is old.reading:
         return replace(old, place=seen.place)
     as_read = old.as_read and Facts.of(link.moved(old.as_read.reading, track))

@@ -234,7 +234,9 @@ class CameraService:
         self._has_littered = True
         colours = self._scribe.table.snapshot.game.settings.colours
         with self._services.reading.turn(keep_waiting=self._show_life):
-            return read_as_set_up(self._services.reader, picture, setup, colours, within=within, ignored=ignored)
+            table = read_as_set_up(self._services.reader, picture, setup, colours, within=within, ignored=ignored)
+        self._scribe.last_read = table
+        return table
 
     def _show_life(self) -> None:
         """Waiting for another's long reading is not being stuck."""

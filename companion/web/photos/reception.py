@@ -11,10 +11,14 @@ from companion.game.sighting import Facts, Overview, Place, PlacedStone, Sightin
 from companion.game.words import Origin, new_id
 from companion.web.photos.crops import CROP_PX, jpeg, with_photos, within
 from companion.web.photos.outlines import bearing_deg
+from koan.reading import Reading
 from vision.pictures import Picture
 from vision.table import SeenKoan, SeenStone
 
 _OVERVIEW_PX = 2400
+# The supply is stored with each picture, so a group keeps only as many alternatives as have this many pieces in all.
+_MOST_SPARE_PIECES = 48
+_UNCHECKED = "Too much of this koan is in doubt; check every piece."
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,9 @@ def receive(
         return Sighting(
             new_id(),
             Origin.PICTURE,
-            Facts.of(seen.reading).seen_from(bearing_deg(camera, seen.box_px) if camera else None),
+            Facts.of(_shortened(seen.reading) if seen.is_supply else seen.reading).seen_from(
+                bearing_deg(camera, seen.box_px) if camera else None
+            ),
             seen.reading.sure,
             place=Place(overview.id, (left, top, right, bottom), calibrated),
             marker=seen.marker,
@@ -80,6 +86,12 @@ def receive(
     offered = [each for each, seen in zip(found, koans, strict=True) if not seen.is_supply]
     sightings, crops = with_photos(offered, [sighting(seen) for seen in beside], overview, full)
     return Reception(overview, tuple(sightings), photos | crops)
+
+
+def _shortened(reading: Reading) -> Reading:
+    kept = max(1, _MOST_SPARE_PIECES // len(reading.koan))
+    short = replace(reading, alternatives=reading.alternatives[:kept])
+    return short if len(short.plausible) == len(reading.plausible) else replace(short, flaws=(*short.flaws, _UNCHECKED))
 
 
 def _linked(koans: Sequence[SeenKoan], sightings: Sequence[Sighting]) -> list[Sighting]:

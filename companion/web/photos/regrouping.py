@@ -21,9 +21,11 @@ from koan.joining import split_reading
 from koan.reading import Reading
 from koan.words import Stone
 from vision.alternatives import with_own_flaws
-from vision.grouping import STONE_REACH_MM
 from vision.table import SUPPLY, UNCLEAR_GROUPING, outline_px
 from vision.watching.sliding import Slide
+
+# A stone whose centre is further than this from every piece's centre does not mark that koan.
+_STONE_REACH_MM = 60.0
 
 
 @dataclass(frozen=True)
@@ -216,13 +218,13 @@ def _shared_stones(
     )
     served = set[int]()
     for distance_mm, index, rank in claims:
-        if distance_mm < STONE_REACH_MM and rank not in served and stones[index] in free:
+        if distance_mm < _STONE_REACH_MM and rank not in served and stones[index] in free:
             served.add(rank)
             free.remove(stones[index])
 
     def cost(choice: Sequence[PlacedStone | None]) -> float:
         pairs = zip(choice, parts, strict=True)
-        return sum((_distance_mm(each.position_mm, part) if each else STONE_REACH_MM) ** 2 for each, part in pairs)
+        return sum((_distance_mm(each.position_mm, part) if each else _STONE_REACH_MM) ** 2 for each, part in pairs)
 
     choices = [pair for pair in product([None, *free], repeat=2) if pair[0] is None or pair[0] is not pair[1]]
     return [each.stone if each else None for each in min(choices, key=cost)]

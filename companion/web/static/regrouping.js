@@ -12,7 +12,7 @@ const OVERRUN = 0.15;
 let drag = null;
 let lastDragAt = -Infinity;
 
-const koanAt = ({ clientX, clientY }) => document.elementFromPoint(clientX, clientY)?.closest(".overview .pieces");
+const koanAt = ({ clientX, clientY }, part = ".pieces") => document.elementFromPoint(clientX, clientY)?.closest(`.overview ${part}`)?.dataset.choose;
 const numbers = (text) => text.split(" ").map(Number);
 const cross = (o, a, b) => (a.x - o.x) * (b.y - o.y) - (a.y - o.y) * (b.x - o.x);
 
@@ -36,14 +36,15 @@ function cutOf(koan, from, to) {
 /** The move that letting go here would make, with the elements that it is about. */
 function meaning(event) {
   const { svg, from, start } = drag;
-  const end = koanAt(event);
-  if (start && end && end.dataset.choose !== start) {
-    const shown = [end, svg.querySelector(`[data-choose="${start}"]`)];
-    return { move: "join", body: { koans: [end.dataset.choose, start] }, shown, done: "Joined." };
-  }
+  const joining = (end) => {
+    if (!start || !end || end === start) return null;
+    const shown = [end, start].map((id) => svg.querySelector(`[data-choose="${id}"]`));
+    return { move: "join", body: { koans: [end, start] }, shown, done: "Joined." };
+  };
+  if (joining(koanAt(event))) return joining(koanAt(event));
   const to = inPicture(svg, event);
   const [cut] = [...svg.querySelectorAll(".pieces")].flatMap((koan) => cutOf(koan, from, to) ?? []).sort((a, b) => a.off - b.off);
-  if (!cut) return null;
+  if (!cut) return joining(koanAt(event, ".box"));
   const keys = cut.groups.flatMap((group) => numbers(group.dataset.keys));
   return { move: "part", body: { koan: cut.koan.dataset.choose, keys }, shown: cut.groups, done: "Parted." };
 }
@@ -76,7 +77,7 @@ on("pointerdown", ".overview", (overview, event) => {
   if (!event.isPrimary || event.button) return;
   const svg = overview.querySelector("svg");
   const { clientX, clientY, pointerId } = event;
-  drag = { svg, from: inPicture(svg, event), start: koanAt(event)?.dataset.choose, clientX, clientY, pointerId, begun: false };
+  drag = { svg, from: inPicture(svg, event), start: koanAt(event), clientX, clientY, pointerId, begun: false };
 });
 
 document.addEventListener("pointermove", (event) => {
