@@ -200,3 +200,11 @@ def test_an_answer_that_the_next_picture_bears_out_leaves_the_students_their_dra
     sure = Reading((replace(first, probability=0.97), replace(second, probability=0.03)))
     kept, *_ = master.sees(replace(seen(TRUE), reading=sure), *map(seen, OTHERS))
     assert (kept["corrected"], kept["trusted"]) == (True, True)
+
+
+def test_a_corrected_piece_that_was_swapped_since_is_asked_about(master):
+    draft, *_ = master.sees(seen(MISREAD), *map(seen, OTHERS))
+    edit(master, draft, TRUE)
+    again = from_side()
+    swapped, *_ = master.sees(again([up("g2", -20, 0), TRUE[1]]), *map(again, OTHERS))
+    assert (swapped["verdict"], swapped["question"]["answers"]) == (None, ["red", "green"])

@@ -211,7 +211,7 @@ def _corrected(old: Sighting, new: Sighting, matches: Sequence[Match]) -> Sighti
     unmoved = {each.old.key for each in matches if each.is_unmoved}
     reading, is_contradicted = carried_by_keys(raw, said, seen, same, unmoved) if lies_as_read(old) else (seen, False)
     if not (old.trusted or is_contradicted):
-        # What was asked depends on the rule, so an answer that changes nothing must not take the students' drawing away.
+        # What was asked depends on the rule, so an answer that changes nothing must not hide the drawing.
         return replace(new.revised(Facts.of(reading)), trusted=new.trusted and reading.koan == seen.koan)
 
     slide = _slide(matches)
