@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 
-from koan.core import Koan
-from koan.geometry import TOUCH_MM, are_near, share_axis
+from koan.core import Koan, Piece
+from koan.geometry import TOUCH_MM, are_near, has_tip_within, share_axis
 from koan.solid import Floats, Solid
 from koan.words import Orientation
 
 
 class Posture(IntEnum):
-    """How an axis lies. The values index the reader's posture output."""
+    """How an axis lies. The values index the reader's posture output.
+
+    A leaning piece touches the table. A hooked one does not: it hangs on a tip, or lies in any way across others.
+    """
 
     NONE = 0
     UPRIGHT = 1
@@ -45,14 +48,25 @@ class Axis:
 
 def axes_of(koan: Koan) -> list[Axis]:
     """The axes of a koan that has poses."""
-    chains: list[tuple[Posture, list[Solid]]] = []
-    for piece, solid in zip(koan, koan.solids or (), strict=False):
-        weird = Posture.LEANING if piece.grounded else Posture.HOOKED
-        posture = {Orientation.UPRIGHT: Posture.UPRIGHT, Orientation.FLAT: Posture.FLAT}.get(piece.orientation, weird)
-        joined = [chain for chain in chains if any(share_axis(solid, other) for other in chain[1])]
+    solids = koan.solids or ()
+    chains: list[list[int]] = []
+    for index, solid in enumerate(solids):
+        joined = [chain for chain in chains if any(share_axis(solid, solids[other]) for other in chain)]
         chains = [chain for chain in chains if chain not in joined]
-        chains.append((joined[0][0] if joined else posture, [*(each for _, chain in joined for each in chain), solid]))
-    return [Axis(posture, tuple(sorted(chain, key=lambda s: float(s.tip @ s.axis)))) for posture, chain in chains]
+        chains.append([*(each for chain in joined for each in chain), index])
+    return [
+        Axis(_posture([koan.pieces[i] for i in chain]), tuple(sorted((solids[i] for i in chain), key=_tip_along_axis)))
+        for chain in chains
+    ]
+
+
+def _tip_along_axis(solid: Solid) -> float:
+    return float(solid.tip @ solid.axis)
+
+
+def _posture(pieces: Sequence[Piece]) -> Posture:
+    level = {Orientation.UPRIGHT: Posture.UPRIGHT, Orientation.FLAT: Posture.FLAT}
+    return next((level.get(piece.orientation, Posture.LEANING) for piece in pieces if piece.grounded), Posture.HOOKED)
 
 
 def supports_of(axes: Sequence[Axis]) -> list[Axis]:
@@ -60,3 +74,13 @@ def supports_of(axes: Sequence[Axis]) -> list[Axis]:
     leaning = [axis.top for axis in axes if axis.posture is Posture.LEANING]
     level = (axis for axis in axes if axis.posture in (Posture.UPRIGHT, Posture.FLAT))
     return [axis for axis in level if any(are_near(axis.top, piece, TOUCH_MM) for piece in leaning)]
+
+
+def carriers_of(axes: Sequence[Axis]) -> list[Axis]:
+    """The axes that hold up a hooked piece: the one whose tip is within it, or else all that it touches."""
+    found = []
+    for hooked in (axis for axis in axes if axis.posture is Posture.HOOKED):
+        others = [axis for axis in axes if axis is not hooked]
+        tips = [axis for axis in others if has_tip_within(axis.top, hooked.foot)]
+        found += tips or [axis for axis in others if are_near(axis.top, hooked.foot, TOUCH_MM)]
+    return found

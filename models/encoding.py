@@ -30,7 +30,9 @@ FINDER_OFFSET = slice(4, 6)
 FINDER_LOG_SCALE = 6
 #: The picture of a vertical unit vector, whose length is the sine of the view's tilt:
 FINDER_UP = slice(7, 9)
-FINDER_CHANNELS = 9
+#: One more channel is valid everywhere. It is the logit that something lies there that could hide a piece:
+FINDER_OBSTACLE = 9
+FINDER_CHANNELS = 10
 
 CROP_PX = 112
 CROP_PX_PER_MM = 1.7

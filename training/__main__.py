@@ -10,6 +10,7 @@ from tqdm import tqdm
 import models
 from koan.errors import InputError
 from training import tiles
+from training.tables import KINDS, write_table
 from vision.adaptation.examples import read_examples
 
 _SHIPPED = Path(models.__file__).parent
@@ -46,14 +47,12 @@ def render(name: str, data: Path, seed: int, count: int, workers: int | None) ->
 @click.argument("folder", type=_folder)
 @_seed
 @click.option("--count", type=click.IntRange(1), default=40, show_default=True, help="How many tables.")
-@click.option("--snapshots", is_flag=True, help="A few koans or a crowd of pieces, from a camera in the hand.")
-def tables(folder: Path, seed: int, count: int, snapshots: bool) -> None:
+@click.option("--kind", type=click.Choice(list(KINDS)), default="tidy", show_default=True)
+def tables(folder: Path, seed: int, count: int, kind: str) -> None:
     """Render whole tables with their truth, for `zendo evaluate`."""
-    from training.tables import write_table
-
     folder.mkdir(parents=True, exist_ok=True)
     for number in tqdm(range(count), "tables"):
-        write_table(folder, seed, number, snapshots)
+        write_table(folder, seed, number, kind)
 
 
 @main.command()

@@ -11,14 +11,13 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from calibration.camera import Camera
-from koan.geometry import has_tip_within
 from koan.solid import EDGES, Floats
 from models import encoding as enc
 from models.axis import Axis, Posture
 from models.encoding import Mark, Query
 from models.networks import SHIPPED, Network
 from training.rims import with_dull_rims
-from training.sensor import vary
+from training.sensor import coarsened, vary
 from training.tiles import Tile
 from vision.crops import crop_camera, warp
 from vision.finder import find
@@ -32,8 +31,8 @@ _REACHES_MM = {Query.USUAL: (7.0, 9.0), Query.HOOKED: (7.0, 13.5), Query.SUPPORT
 # A leaning piece counts as this much nearer to the centre than what lies under it.
 _ON_TOP_MM = 3.0
 # How many crops each kind of axis gives, on average: more of those that are hard to read, or rare.
-_SHARES = {Posture.UPRIGHT: 0.75, Posture.FLAT: 0.6, Posture.LEANING: 1.2, Posture.HOOKED: 1.1}
-_STACK_SHARE, _DULL_RIMS_SHARE = 1.0, 0.25
+_SHARES = {Posture.UPRIGHT: 0.65, Posture.FLAT: 0.6, Posture.LEANING: 1.2, Posture.HOOKED: 1.2}
+_STACK_SHARE, _DULL_RIMS_SHARE, _COARSE_SHARE = 1.0, 0.2, 0.16
 # How often the support of each is asked for.
 _SUPPORT_SHARES = {Posture.LEANING: 0.9, Posture.FLAT: 0.08, Posture.HOOKED: 0.05}
 # On this share of rendered tiles, the finder's misplaced marks are cropped too.
@@ -131,12 +130,13 @@ def _reader_example(
     roll = rng.normal(0, min(error * 0.1 / max(math.sin(tilt), 0.05), 0.6) + 0.03)
     crop = crop_camera(tile.camera, pixel, math.exp(rng.normal(0, 0.07 * error)), roll)
     tilt = abs(tilt + rng.normal(0, 0.12 * error))
-    hooks = (other.top for other in tile.axes if other.posture is Posture.HOOKED and other is not axis)
-    image, carries = warp(rgb, tile.camera, crop), axis and any(has_tip_within(axis.top, piece) for piece in hooks)
+    image, carries = warp(rgb, tile.camera, crop), axis in tile.carriers
     # Rims drawn on a piece that lies under another would give its hidden edges away.
     is_clear = axis and not carries and not axis.top.colour.is_opaque and axis not in tile.supports
     if axis and is_clear and rng.random() < _DULL_RIMS_SHARE:
         image = with_dull_rims(rng, image, crop, axis.top)
+    if rng.random() < _COARSE_SHARE:
+        image = coarsened(rng, image)
     image, mirror = vary(rng, image), rng.choice([-1.0, 1.0])
     example: Example = {
         "image": image[:, :: int(mirror)],
@@ -144,7 +144,7 @@ def _reader_example(
         "marks": _marks(tile, crop)[:, :, :: int(mirror)],
         "view": np.array([math.sin(tilt), math.cos(tilt), query], np.float32),
         "posture": np.array(axis.posture if axis else Posture.NONE),
-        "carries": np.array(bool(carries), np.float32),
+        "carries": np.array(carries, np.float32),
         "sizes": np.full(enc.SLOTS, IGNORED),
         "colours": np.full(enc.SLOTS, IGNORED),
         "points": np.zeros(4, np.float32),

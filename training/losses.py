@@ -40,14 +40,17 @@ def _focal(logits: Tensor, heat: Tensor) -> Tensor:
 
 def finder_loss(network: nn.Module, batch: Batch) -> Outcome:
     [maps], weight = _run(network, batch), batch["weight"]
-    logits, values = maps[:, : len(enc.Mark)], maps[:, len(enc.Mark) :]
+    logits, values = maps[:, : len(enc.Mark)], maps[:, len(enc.Mark) : enc.FINDER_OBSTACLE]
     marks = _focal(logits, batch["heat"]) / weight.sum()
     weights = weight[:, None].repeat(1, values.shape[1], 1, 1)
     weights[:, enc.FINDER_LOG_SCALE - len(enc.Mark)] *= batch["rarity"][:, None, None]
     errors = ((values - batch["values"]).abs() * weights).sum((0, 2, 3)) / weights.sum((0, 2, 3))
-    loss = 3 * marks + errors @ torch.tensor([0.5, 0.5, 1.0, 0.5, 0.5])
+    obstacles = functional.binary_cross_entropy_with_logits(
+        maps[:, enc.FINDER_OBSTACLE], batch["obstacle"], batch["on_table"]
+    )
+    loss = 3 * marks + 1.5 * obstacles + errors @ torch.tensor([0.5, 0.5, 1.0, 0.5, 0.5])
     figures = {"marks": marks, "offset": errors[:2].mean(), "scale": errors[2], "up": errors[3:].mean()}
-    return loss, {name: value.item() for name, value in figures.items()}
+    return loss, {name: value.item() for name, value in (figures | {"obstacles": obstacles}).items()}
 
 
 def _drawn(segments: Tensor, cells: int) -> Tensor:

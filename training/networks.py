@@ -70,6 +70,7 @@ class Finder(nn.Module):
         self.head = nn.Conv2d(32, enc.FINDER_CHANNELS, 1)
         with torch.no_grad():
             self.head.get_parameter("bias")[: len(enc.Mark)] = -4
+            self.head.get_parameter("bias")[enc.FINDER_OBSTACLE] = -3
 
     def forward(self, image: Tensor) -> Tensor:
         at4 = self.at4(_centred(image))

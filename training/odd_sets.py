@@ -12,8 +12,9 @@ from calibration.camera import Camera
 from koan.solid import Floats
 from koan.words import CLASSIC_COLOURS, Colour
 from training.render import Room, random_room, render
-from training.scenes import Scene, placed, table_scene
+from training.scenes import Scene, table_scene
 from training.sensor import develop
+from training.structures import placed
 from vision.beliefs import Description
 from vision.fitting import coloured, template
 from vision.pictures import Picture, decode_picture

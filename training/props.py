@@ -2,7 +2,7 @@
 
 import colorsys
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.random import Generator
@@ -24,6 +24,23 @@ class Prop:
     gloss: float = 1.0
     dots: float = 0.0
     stone: Stone | None = None
+
+    @property
+    def could_hide(self) -> bool:
+        """Whether it is opaque, and large enough to hide a piece."""
+        return not self.glass and (self.girth_mm > 17 or bool(self.centre_mm[2] > 8.5 and self.radii_mm.max() > 25))
+
+    @property
+    def hull_mm(self) -> Floats:
+        """(n, 3) points on its surface, whose convex hull is close to it."""
+        count = self.sides or 16
+        turns = (np.arange(count) + 0.5) * math.tau / count
+        ring = np.column_stack([np.cos(turns), np.sin(turns), 0 * turns])
+        if self.sides:
+            points = [ring / math.cos(math.pi / count) + UP * end for end in (-1, 1)]
+        else:
+            points = [ring * math.cos(rise) + UP * math.sin(rise) for rise in np.linspace(-1.4, 1.4, 7)]
+        return np.asarray(np.vstack(points) * self.radii_mm @ self.rotation.T + self.centre_mm)
 
     @property
     def girth_mm(self) -> float:
@@ -56,11 +73,15 @@ def _pebble(rng: Generator, spot_mm: Floats) -> tuple[Floats, Floats, Floats]:
 
 def marking_stone(rng: Generator, stone: Stone, spot_mm: Floats) -> Prop:
     shade = rng.uniform(0.6, 0.92) if stone is Stone.WHITE else rng.uniform(0.004, 0.035)
-    return Prop(*_pebble(rng, spot_mm), shade * rng.uniform(0.92, 1.05, 3), gloss=rng.uniform(0.4, 1.3), stone=stone)
+    return Prop(*_pebble(rng, spot_mm), shade * rng.uniform(0.92, 1.05, 3), gloss=rng.uniform(0.4, 2.2), stone=stone)
+
+
+def skin_colour(rng: Generator) -> Floats:
+    return np.array([0.75, 0.45, 0.33]) ** rng.uniform(0.6, 3) * rng.uniform(0.4, 1)
 
 
 def _hand(rng: Generator, spot_mm: Floats) -> list[Prop]:
-    skin = np.array([0.75, 0.45, 0.33]) ** rng.uniform(0.6, 3) * rng.uniform(0.4, 1)
+    skin = skin_colour(rng)
     heading = math.atan2(spot_mm[1], spot_mm[0]) + rng.normal(0, 0.4)
     turn = rotation_z(heading)
     parts = [Prop(spot_mm + turn @ (100, 0, 16), np.array([48.0, 42, 16]), turn, skin, gloss=0.1)]
@@ -69,6 +90,15 @@ def _hand(rng: Generator, spot_mm: Floats) -> list[Prop]:
         centre = spot_mm + turn @ (42 + rng.uniform(0, 12), (finger + 0.5) * 19, 9)
         parts.append(Prop(centre, np.array([42.0, 9, 8]), splay, skin * rng.uniform(0.9, 1.1), gloss=0.1))
     return parts
+
+
+def reaching_arm(rng: Generator, spot_mm: Floats) -> list[Prop]:
+    """A hand and its sleeve held over the pieces, with the fingers at a spot."""
+    lift, hand = UP * rng.uniform(45, 90), _hand(rng, spot_mm)
+    palm, radius = hand[0], rng.uniform(28, 45)
+    centre = palm.centre_mm + palm.rotation @ (150, 0, 20)
+    sleeve = Prop(centre, np.array([140, radius, radius]), palm.rotation, random_colour(rng, (0, 0.8)), gloss=0.02)
+    return [replace(part, centre_mm=part.centre_mm + lift) for part in (*hand, sleeve)]
 
 
 def random_clutter(rng: Generator, spot_mm: Floats) -> list[Prop]:

@@ -14,7 +14,8 @@ from koan.words import Colour
 from models.axis import Axis
 from training import surfaces
 from training.props import Prop
-from training.scenes import Scene, solids_of
+from training.scenes import Scene
+from training.structures import solids_of
 from training.surfaces import Map
 from training.tracer.bodies import BODY, Records
 from training.tracer.lighting import LIGHT, illuminate
@@ -36,7 +37,9 @@ _PLASTIC = {
 _LIFT_MM = 0.04  # Keeps each base off the table's plane, where rays could not tell the two apart.
 _LIGHT_MM_PER_PX, _HARD_LIGHT_MM_PER_PX = 1.25, 0.7
 # The share of pictures that are lit by one bare lamp, whose sharp, coloured shadows look much like pieces.
-_BARE_LAMP_SHARE = 0.25
+_BARE_LAMP_SHARE = 0.18
+# The shares that are lit by the camera's flash, and of sets that look as they do in photographs.
+_FLASH_SHARE, _VIVID_SHARE = 0.1, 0.45
 
 
 def _log_uniform(rng: Generator, low: float, high: float) -> float:
@@ -88,6 +91,23 @@ def random_moulding(rng: Generator) -> Moulding:
         },
         has_pips=rng.random() < 0.85,
         trapped=1 - 0.15 * rng.random() ** 6,
+    )
+
+
+def vivid_moulding(rng: Generator) -> Moulding:
+    """Plastic that is dyed deeply and right through, so that its walls show as dark bands. Its blue tends to violet."""
+    usual, depth = random_moulding(rng), _log_uniform(rng, 0.8, 2.2)
+    tints = _PLASTIC | {Colour.BLUE: (0.13, rng.uniform(0.12, 0.2), rng.uniform(0.5, 0.75))}
+    dyes = {hue: -np.log(rgb) * np.exp(rng.normal(0, 0.15) + rng.normal(0, 0.1, 3)) for hue, rgb in tints.items()}
+    finish = {"glint": _log_uniform(rng, 0.002, 0.4), "haze": _log_uniform(rng, 0.01, 0.3), "frost": 0.0}
+    return replace(
+        usual,
+        density={hue: (dye - rng.uniform(0, 0.7) * dye.min()) * depth for hue, dye in dyes.items()},
+        surface_share=rng.uniform(0, 0.5),
+        shadow_tint=_log_uniform(rng, 0.3, 1.0),
+        shadow_grey=rng.uniform(0.5, 1),
+        finish=usual.finish | finish,
+        trapped=rng.uniform(0.6, 1),
     )
 
 
@@ -175,6 +195,13 @@ def _bare_lamp(rng: Generator) -> Records:
     return lights
 
 
+def _flash(rng: Generator, eye_mm: Floats) -> Records:
+    lights = _bare_lamp(rng)
+    way = eye_mm / np.linalg.norm(eye_mm) + UP * 0.06 + rng.normal(0, 0.04, 3)
+    lights["direction"][1], lights["radius"][1] = way / np.linalg.norm(way), rng.uniform(0.05, 0.3)
+    return lights
+
+
 @dataclass(frozen=True)
 class Room:
     """One set of pieces, its lamps and its table, for pictures that must look alike."""
@@ -193,12 +220,15 @@ def render(rng: Generator, scene: Scene, camera: Camera, room: Room | None = Non
     solids, mm_per_px = solids_of(scene.axes), _LIGHT_MM_PER_PX
     if room:
         moulding, lights = room.moulding, room.lights
-    elif rng.random() < _BARE_LAMP_SHARE:
-        moulding = replace(random_moulding(rng), shadow_grey=rng.uniform(0.85, 1.04))
-        lights, mm_per_px = _bare_lamp(rng), _HARD_LIGHT_MM_PER_PX
     else:
-        moulding = random_moulding(rng)
-        lights = _random_lights(rng, _glare_direction(rng, solids, camera.eye_mm) if rng.random() < 0.2 else None)
+        moulding, draw = (vivid_moulding if rng.random() < _VIVID_SHARE else random_moulding)(rng), rng.random()
+        if draw < _BARE_LAMP_SHARE:
+            moulding = replace(moulding, shadow_grey=rng.uniform(0.7, 1.04))
+            lights, mm_per_px = _bare_lamp(rng), _HARD_LIGHT_MM_PER_PX
+        elif draw < _BARE_LAMP_SHARE + _FLASH_SHARE:
+            lights = _flash(rng, camera.eye_mm)
+        else:
+            lights = _random_lights(rng, _glare_direction(rng, solids, camera.eye_mm) if rng.random() < 0.2 else None)
     bodies = np.zeros(len(solids) + len(scene.props), BODY)
     walls_mm = (_room_for_wall_mm(axis, solid) for axis in scene.axes for solid in axis.solids)
     for body, solid, wall_mm in zip(bodies, solids, walls_mm, strict=False):

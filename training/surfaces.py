@@ -61,9 +61,9 @@ def wood(rng: Generator, size: int) -> Map:
 
 def _plain(rng: Generator, size: int) -> Map:
     draw = rng.random()
-    if draw < 0.68:
+    if draw < 0.78:
         colour = rng.uniform(0.2, 0.88) * np.exp(rng.normal(0, 0.05, 3))
-    elif draw < 0.86:
+    elif draw < 0.91:
         colour = np.array([0.03, 0.2, 0.06]) * np.exp(rng.normal(0, 0.4, 3))
     else:
         colour = random_colour(rng, (0.05, 0.75), (0.2, 0.85))
@@ -76,7 +76,7 @@ def _plain(rng: Generator, size: int) -> Map:
     return _paint(shade + _noise(rng, size, 50, 50) * rng.uniform(0, 0.04), colour)
 
 
-def _photographic(rng: Generator, size: int) -> Map:
+def photographic(rng: Generator, size: int) -> Map:
     zoom = rng.uniform(0.6, 3)
     photo = _spread(rng, _photograph(str(rng.choice(_PHOTOGRAPHS))), size, (zoom, zoom), rng.uniform(0, np.pi))
     photo = cv2.pow(photo / (photo.mean() + 1e-3) + 0.02, rng.uniform(0.25, 0.9))
@@ -111,7 +111,7 @@ def _card(rng: Generator) -> Map:
 def random_surface(rng: Generator, side_mm: float) -> Map:
     """(n, n, 3) albedo at `PX_PER_MM`, centred on the origin. Rows run along y."""
     size = int(side_mm * PX_PER_MM)
-    albedo = [wood, _plain, _photographic][rng.choice(3, p=[0.4, 0.55, 0.05])](rng, size)
+    albedo = [wood, _plain, photographic][rng.choice(3, p=[0.4, 0.55, 0.05])](rng, size)
     for _ in range(rng.choice([0, 1, 2, 4], p=[0.85, 0.09, 0.04, 0.02])):
         card = _card(rng)
         place = cv2.getRotationMatrix2D((card.shape[1] / 2, card.shape[0] / 2), rng.uniform(0, 360), 1)

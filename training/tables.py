@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,9 +13,11 @@ from numpy.random import Generator
 from calibration.camera import Camera
 from koan.geometry import derive
 from koan.reading import Reading
+from training.games import crowded_scene
 from training.render import render
-from training.scenes import Scene, snapshot_scene, solids_of, table_scene
+from training.scenes import Scene, snapshot_scene, table_scene
 from training.sensor import develop
+from training.structures import solids_of
 from vision.table import SeenKoan, Table, outline_px, table_to_json
 
 _SIZE_PX = (2304, 1296)
@@ -35,24 +38,32 @@ def _game(rng: Generator) -> tuple[Scene, Camera]:
     return scene, Camera.looking_at((0, 0, 0), eye, rng.uniform(2.1, 2.4), _SIZE_PX, rng.normal(0, 0.03))
 
 
-def _snapshot(rng: Generator) -> tuple[Scene, Camera]:
-    """A scene from a camera in the hand, up to 60° off vertical, with all of its pieces in the frame."""
-    scene, tilt, px_per_mm = snapshot_scene(rng), math.radians(rng.uniform(1, 60)), rng.uniform(2.0, 2.8)
+def _by_hand(rng: Generator, scene: Scene) -> tuple[Scene, Camera]:
+    """A scene from a camera in the hand, up to 68° off vertical, with all of its pieces in the frame."""
+    tilt, px_per_mm = math.radians(rng.uniform(1, 68)), rng.uniform(1.9, 2.6)
     corners = np.vstack([solid.vertices for solid in solids_of(scene.axes)])
     target, back = np.append(corners.mean(0)[:2], 0), np.array([0, -math.sin(tilt), math.cos(tilt)])
-    distance = max(float(np.linalg.norm(np.ptp(corners, axis=0))), 180) * rng.uniform(1, 2.2)
+    distance = max(float(np.linalg.norm(np.ptp(corners, axis=0))), 200) * rng.uniform(0.9, 1.7)
     aimed = partial(Camera.looking_at, target, target + back * distance, px_per_mm, roll_rad=rng.normal(0, 0.05))
     width, height = 2 * np.abs(aimed((1, 1)).project(corners)).max(0) + rng.uniform(60, 160, 2) * px_per_mm
     return scene, aimed((round(width), round(height)))
 
 
-def write_table(folder: Path, seed: int, number: int, is_snapshot: bool = False) -> None:
+#: Koans well apart under a fixed camera, a few koans or a crowd of pieces, and a full game.
+KINDS: dict[str, Callable[[Generator], tuple[Scene, Camera]]] = {
+    "tidy": _game,
+    "snapshot": lambda rng: _by_hand(rng, snapshot_scene(rng)),
+    "crowded": lambda rng: _by_hand(rng, crowded_scene(rng)),
+}
+
+
+def write_table(folder: Path, seed: int, number: int, kind: str = "tidy") -> None:
     """Writes NN.jpg, NN.camera.json and NN.truth.json, unless they are there. No seed shares a scene with a tile's."""
     picture = folder / f"{number:02}.jpg"
     if picture.exists():
         return
     rng = np.random.default_rng([seed, number, 1])
-    scene, camera = _snapshot(rng) if is_snapshot else _game(rng)
+    scene, camera = KINDS[kind](rng)
     picture.with_suffix(".truth.json").write_text(json.dumps(truth_of(scene, camera)))
     picture.with_suffix(".camera.json").write_text(json.dumps(camera.to_json()))
     picture.write_bytes(develop(rng, render(rng, scene, camera)))

@@ -3,7 +3,7 @@
 import base64
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from calibration.camera import Camera
 from koan.solid import Floats, Pose, Solid
 from koan.words import Colour, Size, Stone
-from models.axis import Axis, Posture, axes_of, supports_of
+from models.axis import Axis, Posture, axes_of, carriers_of, supports_of
 from models.encoding import CROP_HEIGHT_MM
 from training.render import render
 from training.scenes import tile_scene, wide_scene
@@ -37,10 +37,16 @@ class Tile:
     stones: list[tuple[Stone, Floats]]
     #: A label says which stone a koan has but not where, so a tile made from one may show things that it does not list.
     has_all_stones: bool = True
+    #: For each thing that could hide a piece, points (n, 3) whose convex hull it is.
+    obstacles: Sequence[Floats] = ()
 
     @cached_property
     def supports(self) -> list[Axis]:
         return supports_of(self.axes)
+
+    @cached_property
+    def carriers(self) -> list[Axis]:
+        return carriers_of(self.axes)
 
     @cached_property
     def middles(self) -> Floats:
@@ -53,11 +59,11 @@ class Tile:
 
 
 def _random_camera(rng: Generator, is_wide: bool) -> Camera:
-    tilt = math.radians(rng.uniform(2, 46) if rng.random() < 0.84 else rng.uniform(35, 68))
-    turn, distance, px_per_mm = rng.uniform(0, 2 * math.pi), rng.uniform(260, 900), rng.uniform(1.7, 2.4)
+    tilt = math.radians(rng.uniform(2, 46) if rng.random() < 0.6 else rng.uniform(40, 76))
+    turn, distance, px_per_mm = rng.uniform(0, 2 * math.pi), rng.uniform(280, 900), rng.uniform(1.7, 2.4)
     if is_wide:
         # The finder needs fewer pixels. The camera stands back far enough to keep the horizon out of the picture.
-        px_per_mm, distance = 0.82 * px_per_mm, max(distance, _WIDE_FIELD_MM / 2 * math.tan(tilt + 0.22))
+        px_per_mm, distance = 0.82 * px_per_mm, max(distance, _WIDE_FIELD_MM / 2 * math.tan(min(tilt + 0.22, 1.42)))
     target = np.array([0, 0, 14.0])
     back = np.array([math.sin(tilt) * math.cos(turn), math.sin(tilt) * math.sin(turn), math.cos(tilt)])
     side = int((_WIDE_FIELD_MM if is_wide else _FIELD_MM) * px_per_mm)
@@ -69,7 +75,8 @@ def make_tile(seed: int, number: int, is_wide: bool = False) -> Tile:
     rng = np.random.default_rng([seed, number, *[2] * is_wide])
     scene, camera = wide_scene(rng) if is_wide else tile_scene(rng), _random_camera(rng, is_wide)
     stones = [(prop.stone, prop.centre_mm) for prop in scene.props if prop.stone]
-    return Tile(develop(rng, render(rng, scene, camera)), camera, scene.axes, stones)
+    obstacles = [prop.hull_mm for prop in scene.props if prop.could_hide and is_wide]
+    return Tile(develop(rng, render(rng, scene, camera)), camera, scene.axes, stones, obstacles=obstacles)
 
 
 def tile_of(example: Example) -> Tile:
@@ -97,6 +104,7 @@ def tile_to_line(tile: Tile) -> str:
             "axes": [[axis.posture, [solid(each) for each in axis.solids]] for axis in tile.axes],
             "stones": [[stone, centre.tolist()] for stone, centre in tile.stones],
             "has_all_stones": tile.has_all_stones,
+            "obstacles": [hull.round(1).tolist() for hull in tile.obstacles],
             "jpeg": base64.b64encode(tile.jpeg).decode(),
         }
     )
@@ -109,9 +117,8 @@ def tile_from_line(line: bytes | str) -> Tile:
         for posture, solids in data["axes"]
     ]
     stones = [(Stone(stone), np.array(centre)) for stone, centre in data["stones"]]
-    return Tile(
-        base64.b64decode(data["jpeg"]), Camera.from_json(data["camera"]), axes, stones, data.get("has_all_stones", True)
-    )
+    jpeg, obstacles = base64.b64decode(data["jpeg"]), [np.array(hull) for hull in data["obstacles"]]
+    return Tile(jpeg, Camera.from_json(data["camera"]), axes, stones, data["has_all_stones"], obstacles)
 
 
 def shard_path(folder: Path, seed: int, shard: int) -> Path:

@@ -12,7 +12,7 @@ from companion.rules.world import KoanWorld
 from koan.geometry import derive
 from koan.serial import koan_from_json
 from koan.words import CLASSIC_COLOURS
-from training.scenes import STRUCTURES, random_koan, solids_of
+from training.structures import STRUCTURES, random_koan, solids_of
 
 HERE = Path(__file__).parent
 #: Rules restated from players' lists, with verdicts on `reference_koans` by a different program; and guesses.
