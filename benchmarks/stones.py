@@ -20,7 +20,7 @@ from koan.errors import InputError
 from koan.words import Stone
 from models.encoding import Mark
 from vision.finder import find
-from vision.grouping import STONE_HEAT
+from vision.stones import STONE_HEAT
 from vision.pictures import decode_picture
 from vision.reader import Reader
 from vision.stones import with_stones

@@ -12,9 +12,8 @@ from koan.geometry import derive
 from koan.solid import Solid
 from models.axis import Axis
 from vision.beliefs import NEGLIGIBLE, Description
-from vision.candidates import resolve
+from vision.candidates import koans_of, resolve
 from vision.close_calls import TELLING_SHARES, Spread, close_calls, spread_of
-from vision.grouping import group
 from vision.sightings import Sighting
 
 # What to multiply the present shares by. A wrong ruling is worse than a question, so of those that do about equally
@@ -34,10 +33,10 @@ class _Layout:
 
 def _layouts(table: Sequence[tuple[Sighting, Axis | None]]) -> Iterator[_Layout]:
     truths = {id(sighting): axis for sighting, axis in table}
-    for koan in group(resolve([sighting for sighting, _ in table])):
+    for _, candidates in koans_of(resolve([sighting for sighting, _ in table])):
         right = {
             truth: each
-            for each in koan.candidates
+            for each in candidates
             if each.is_likely
             and (truth := truths[id(each.sighting)])
             and Description.of(truth).shape == Description.of(each.axis).shape

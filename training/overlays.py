@@ -31,7 +31,7 @@ def _encoded(linear: Map) -> Map:
 
 
 def with_obstacle(rng: Generator, rgb: NDArray[np.uint8], px_per_mm: float) -> tuple[NDArray[np.uint8], Map]:
-    """A window with something held over the table, of skin, cloth or any colour, and how much of each pixel it hides."""
+    """A window with skin, cloth or some other thing over the table, and how much of each pixel it hides."""
     side, mask = len(rgb), _outline(rng, len(rgb), px_per_mm)
     colour = skin_colour(rng) if rng.random() < 0.4 else random_colour(rng, (0, 0.7), (0.1, 0.9))
     folds = cv2.resize(rng.standard_normal((rng.integers(2, 30),) * 2, np.float32), (side, side))

@@ -32,8 +32,9 @@ def _model(sizes: tuple[Size, ...]) -> Any:
     bodies = "".join(f"<body><freejoint/>{each}</body>" for each in geoms)
     # The thick air stands for the hand that lets a piece down gently.
     return mujoco.MjModel.from_xml_string(
-        f"""<mujoco><option timestep="{_STEP_S}" cone="elliptic" impratio="10" viscosity="1.5" integrator="implicitfast">
-        <flag multiccd="enable"/></option><default><geom solref="0.01 1" solimp="0.97 0.99 0.001"/></default>
+        f"""<mujoco><option timestep="{_STEP_S}" cone="elliptic" impratio="10" viscosity="1.5"
+        integrator="implicitfast"><flag multiccd="enable"/></option>
+        <default><geom solref="0.01 1" solimp="0.97 0.99 0.001"/></default>
         <asset>{"".join(map(_walls, Size))}</asset>
         <worldbody><geom type="plane" size="0 0 1"/>{bodies}</worldbody></mujoco>"""
     )

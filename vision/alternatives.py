@@ -1,27 +1,44 @@
 """Combines the doubts about each axis, and about each touch and ray, into one koan's reading."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import NamedTuple
 
 from koan.core import Koan
 from koan.geometry import derive
 from koan.reading import Alternative, Reading
-from koan.solid import Solid
-from koan.words import Colour, Orientation
+from koan.solid import Pose, Solid
+from koan.words import Colour, Orientation, Size
 from models.axis import Axis
 from models.encoding import SLOTS
 from vision.beliefs import NEGLIGIBLE, likeliest, slot_colours
 from vision.candidates import Candidate
-from vision.close_calls import CloseCall, close_calls, reversed_call, spread_of
+from vision.close_calls import CloseCall, Spread, close_calls, reversed_call, spread_of
 
 MOST_ALTERNATIVES = 24
 # Deriving the facts takes time with the square of the pieces, and a heap of them is no koan.
 _MOST_PAIRS = 600
 _LEAST_FORESEEN = 0.75
+# An error in the view's lean moves neighbouring pieces against each other as a lever of about this length would.
+_REACH_MM = 12.0
 _UNSUPPORTED = "Nothing was seen to hold up a slanting piece; look for a piece beneath it."
 _OBSCURE = "Too much of this koan is hard to make out; check every piece."
+
+
+@dataclass(frozen=True)
+class Looseness:
+    """How far out an estimated view may be. A calibrated one has the defaults.
+
+    `shifts` has the chance that every piece is a size larger (1), and that every piece is a size smaller (-1).
+    """
+
+    lean_rad: float = 0.0
+    shifts: Mapping[int, float] = field(default_factory=dict)
+
+    def widen(self, spread: Spread) -> Spread:
+        return Spread(math.hypot(spread.place_mm, _REACH_MM * self.lean_rad), math.hypot(spread.aim_rad, self.lean_rad))
 
 
 class _Form(NamedTuple):
@@ -47,10 +64,12 @@ def _forms(candidate: Candidate, colours: Sequence[Colour]) -> list[tuple[float,
     return [*forms, (absent if candidate.is_likely else 1 - candidate.presence, _Form((), ()))]
 
 
-def _alternatives(candidates: Sequence[Candidate], colours: Sequence[Colour]) -> Iterator[Alternative]:
+def _alternatives(
+    candidates: Sequence[Candidate], colours: Sequence[Colour], loose: Looseness
+) -> Iterator[Alternative]:
     derived: dict[tuple[Solid, ...], tuple[Koan, list[CloseCall]]] = {}
     spreads = {
-        solid: spread_of(axis.posture, each.match * each.drawn)
+        solid: loose.widen(spread_of(axis.posture, each.match * each.drawn))
         for each in candidates
         for _, axis in each.options
         for solid in axis.solids
@@ -75,9 +94,31 @@ def _alternatives(candidates: Sequence[Candidate], colours: Sequence[Colour]) ->
                 yield Alternative(changed, max(chance * share, 1e-4), keys)
 
 
-def read_koan(candidates: Sequence[Candidate], colours: Sequence[Colour], flaws: Sequence[str]) -> Reading:
+def _resized(koan: Koan, step: int) -> Koan:
+    """The koan if the view's scale is out by a whole size. A piece that has no next size keeps its own."""
+    ladder, solids = list(Size), koan.solids or ()
+    sizes = [ladder[min(max(piece.size.pips - 1 + step, 0), len(ladder) - 1)] for piece in koan]
+    growth = sum(size.base_mm for size in sizes) / sum(piece.size.base_mm for piece in koan)
+    pivot = solids[0].base * (1, 1, 0)
+    poses = (Pose.of(pivot + (solid.base - pivot) * growth, solid.rotation) for solid in solids)
+    return Koan(tuple(replace(p, size=size, pose=pose) for p, size, pose in zip(koan, sizes, poses, strict=True)))
+
+
+def _at_each_scale(alternatives: Sequence[Alternative], shifts: Mapping[int, float]) -> Iterator[Alternative]:
+    for each in alternatives:
+        yield replace(each, probability=each.probability * (1 - sum(shifts.values())))
+        for step, chance in shifts.items():
+            if chance * each.probability >= NEGLIGIBLE:
+                yield Alternative(_resized(each.koan, step), chance * each.probability, each.keys)
+
+
+def read_koan(
+    candidates: Sequence[Candidate], colours: Sequence[Colour], flaws: Sequence[str], loose: Looseness | None = None
+) -> Reading:
     """The reading of the koan that these axes make. At least one of them must be likely."""
-    alternatives = Reading.of(_alternatives(candidates, colours)).alternatives[:MOST_ALTERNATIVES]
+    loose = loose or Looseness()
+    found = _at_each_scale(list(_alternatives(candidates, colours, loose)), loose.shifts)
+    alternatives = Reading.of(found).alternatives[:MOST_ALTERNATIVES]
     return with_own_flaws(Reading(alternatives, tuple(flaws)))
 
 

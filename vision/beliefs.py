@@ -110,6 +110,12 @@ def slot_colours(sighting: Sighting, colours: Sequence[Colour]) -> list[list[tup
     return [list(zip(row.tolist(), colours, strict=True)) for row in chances]
 
 
+def description(sighting: Sighting, colours: Sequence[Colour]) -> Description:
+    """The reader's likeliest description of an axis."""
+    shape = shapes(sighting)[0][1]
+    return Description(shape, tuple(max(slot)[1] for slot in slot_colours(sighting, colours)[: len(shape.sizes)]))
+
+
 def log_chance(sighting: Sighting, description: Description, colours: Sequence[Colour]) -> float:
     """The log of the reader's belief in a description, however unlikely it is, given that there is an axis."""
     shape, hues = description

@@ -16,7 +16,10 @@ from models.encoding import CROP_PX_PER_MM
 from vision import beliefs
 from vision.beliefs import Shape
 from vision.fitting import Fit, fit
+from vision.grouping import Group, group
+from vision.grouping.gaps import footprint, gaps_mm
 from vision.sightings import Sighting
+from vision.table import Followed, SeenStone
 
 _MOST_SHAPES, _LEAST_SHAPE = 5, 0.006
 # `python -m training doubt` measures these weights of the evidence for a shape.
@@ -28,6 +31,8 @@ _NEST_PRIOR = -1.0
 # The share of the reader's belief in shapes that were not fitted that is left to them.
 _UNFORESEEN = 0.5
 _LEAST_PRESENCE = 0.01
+# A faint axis is a doubt about the nearest koan, unless it is further from that than any of its pieces would be.
+_FAINT_REACH_MM = 35.0
 # Fitted neighbours overlap by a millimetre or two. Much more, and the same plastic has been counted twice.
 _DOUBLE_OVERLAP_MM, _DOUBLE_TIP_MM = 6.5, 4.5
 # How far a weird piece may be moved to meet what must be holding it up.
@@ -74,6 +79,21 @@ def resolve(sightings: Sequence[Sighting]) -> list[Candidate]:
     settled = [_settled(each, [other.axis for other in kept if other is not each and other.is_likely]) for each in kept]
     settled.sort(key=lambda each: each.axis.posture is Posture.HOOKED)
     return [each for each in settled if not any(_takes_the_tip(other, each) for other in settled)]
+
+
+def koans_of(
+    candidates: Sequence[Candidate], stones: Sequence[SeenStone] = (), followed: Sequence[Followed] | None = None
+) -> list[tuple[Group, list[Candidate]]]:
+    """Each group of likely axes with its candidates, in the same order, and then the faint ones that lie by it."""
+    likely, faint = ([each for each in candidates if each.is_likely is wanted] for wanted in (True, False))
+    groups = group([each.axis for each in likely], stones, followed)
+    members = [[likely[index] for index in each.axes] for each in groups]
+    homes = {index: number for number, each in enumerate(groups) for index in each.axes}
+    outlines = ([footprint(each.axis.solids) for each in listed] for listed in (faint, likely))
+    for each, gaps in zip(faint, gaps_mm(*outlines), strict=True):
+        if gaps.min(initial=np.inf) < _FAINT_REACH_MM:
+            members[homes[int(gaps.argmin())]].append(each)
+    return list(zip(groups, members, strict=True))
 
 
 def _takes_the_tip(rival: Candidate, candidate: Candidate) -> bool:

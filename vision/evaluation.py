@@ -78,6 +78,7 @@ def score(scores: Scores, labelled: Labelled, table: Table, rules: Sequence[Call
     """Adds one picture's outcome to the scores, with the verdicts of any `rules` on its koans."""
     koans = [seen.reading.koan for seen in table.koans]
     pairs, right, exempt = _pairs(labelled.koans, koans, table.camera), set(), set()
+    owners = [{true[0] for true, read in pairs.items() if read[0] == number} for number in range(len(koans))]
     for number, truth in enumerate(labelled.koans):
         found = [pairs.get((number, index)) for index in range(len(truth.koan))]
         homes = Counter(pair[0] for pair in found if pair)
@@ -91,6 +92,7 @@ def score(scores: Scores, labelled: Labelled, table: Table, rules: Sequence[Call
         home = max(homes, key=homes.__getitem__, default=None)
         seen = None if home is None else table.koans[home]
         wrong = faults(truth, seen.reading.koan, table.camera) if seen else ["not found"]
+        scores.count("koans told apart", len(homes) == 1 and all(owners[k] == {number} for k in homes))
         marked = seen is not None and seen.marker == truth.marker
         if marked and not wrong:
             right.add(home)

@@ -28,6 +28,7 @@ _FAINTEST, _MOST_POINTS = 0.1, 300
 _DIRECTION_PULL = {Posture.HOOKED: 8.0, Posture.LEANING: 1.5}
 # What agreeing with the reader's direction is worth beside the two scores, and how steeply a leaning piece can point.
 _AGREEMENT, _LEANING_RISE = 0.03, (-0.92, 0.92)
+_LEVER_PX = 15 * enc.CROP_PX_PER_MM
 _ALONG_EDGE = np.linspace(0.1, 0.9, 6)[:, None]
 
 
@@ -131,12 +132,16 @@ def _starts(sighting: Sighting, shape: Shape) -> list[list[Floats]]:
     ]
 
 
-def _refined(problem: _Problem, rotation: Floats, pixel: Floats) -> tuple[Floats, Floats]:
-    """Gauss-Newton steps that bring each drawn point to its nearest edge."""
+def _refined(problem: _Problem, rotation: Floats, pixel: Floats, is_free: bool = False) -> tuple[Floats, Floats]:
+    """Gauss-Newton steps that bring each drawn point to its nearest edge.
+
+    A free fit turns every way, whatever the posture, and also scales the problem's corners.
+    """
     pull, aim = _DIRECTION_PULL.get(problem.posture, 0.0), rotation[:, 2]
     # Turns are measured in the pixels that they move a corner by, so that one damping suits all the unknowns.
-    hinges = (np.eye(3) if pull else UP[None]) / (15 * enc.CROP_PX_PER_MM)
+    hinges = (np.eye(3) if pull or is_free else UP[None]) / _LEVER_PX
     spins = np.cross(hinges[:, None], np.eye(3))
+    motions = np.concatenate([spins, np.eye(3)[None] / _LEVER_PX]) if is_free else spins
     to_crop = problem.crop.rotation[:2].T * enc.CROP_PX_PER_MM
     for reach_px in _REACHES_PX:
         pixels = problem.pixels(rotation, pixel)
@@ -144,15 +149,17 @@ def _refined(problem: _Problem, rotation: Floats, pixel: Floats) -> tuple[Floats
         first, second = ends.T.astype(int)
         corners = problem.corners @ rotation.T
         on_edges = corners[first] + (corners[second] - corners[first]) * shares[:, None]
-        jacobian = np.vstack([normals.T, (on_edges @ (spins @ to_crop) * normals).sum(2)])
+        jacobian = np.vstack([normals.T, (on_edges @ (motions @ to_crop) * normals).sum(2)])
         weighted = jacobian * (problem.weights * np.exp(-squared / (2 * reach_px**2)))
         hessian = weighted @ jacobian.T + 0.005 * np.eye(len(jacobian))
         gradient = weighted @ ((problem.points - pixels[first]) * normals).sum(1)
-        swings = rotation[:, 2] @ spins
+        swings = rotation[:, 2] @ motions
         hessian[2:, 2:] += pull * swings @ swings.T
         gradient[2:] += pull * swings @ (aim - rotation[:, 2])
         step = np.linalg.solve(hessian, gradient)
-        pixel, rotation = pixel + step[:2], rotation_by(step[2:] @ hinges) @ rotation
+        pixel, rotation = pixel + step[:2], rotation_by(step[2 : 2 + len(hinges)] @ hinges) @ rotation
+        if is_free:
+            problem.corners = problem.corners * math.exp(step[-1] / _LEVER_PX)
     return rotation, pixel
 
 
@@ -188,3 +195,25 @@ def fit(sighting: Sighting, shape: Shape, height_mm: float = HOOK_HEIGHT_MM, sta
         for solid in model.solids
     )
     return Fit(Axis(shape.posture, tuple(solids)), *scores)
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """How a level axis looks if nothing is assumed of the view: which way is `up` for it, and its `scale` from 1."""
+
+    middle_mm: Floats
+    up: Floats
+    scale: float
+    match: float
+
+
+def measure(sighting: Sighting, shape: Shape, fitted: Fit) -> Measurement:
+    """Frees the fit of an upright or flat axis from the table and from its size. The difference is the view's error."""
+    problem = _Problem(sighting, shape, 0.0)
+    rotation = fitted.axis.top.rotation @ problem.template.top.rotation.T
+    nominal, pixel = problem.corners, sighting.crop.project(fitted.axis.middle)
+    rotation, pixel = _refined(problem, rotation, pixel, is_free=True)
+    scale = float(np.linalg.norm(problem.corners) / np.linalg.norm(nominal))
+    return Measurement(
+        problem.middle(rotation, pixel), rotation[:, 2], scale, problem.match(rotation, pixel, _REACHES_PX[-1])
+    )

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from itertools import compress
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from calibration.camera import Camera
-from koan.solid import Solid
+from koan.solid import Floats, Solid
 from models.encoding import COVER_STRIDE, CROP_PX, CROP_PX_PER_MM
 from vision.candidates import Candidate
 
@@ -20,6 +21,8 @@ MAX_TILT_DEG = 66
 _MIN_MATCH = 0.6
 # A cell is stray when it is this firmly covered, and this far from every piece. Fits are rough, so one is let pass.
 _COVERED, _STRAY_MM, _MOST_STRAY_CELLS = 0.6, 3.0, 1
+# From a low camera, a crop shows pieces that lie this far behind its own.
+_IN_CROP_MM = 200.0
 _MIDDLE = slice(CROP_PX // 6, -CROP_PX // 6)
 
 
@@ -39,18 +42,24 @@ def blur_mm(crop_rgb: NDArray[np.uint8]) -> float:
     return math.sqrt(max((second**2 - flattening * first**2) / (flattening - 1), 0)) / CROP_PX_PER_MM
 
 
-def _stray_cells(candidate: Candidate, solids: Sequence[Solid]) -> int:
-    """In how many cells of an axis's crop the reader saw plastic that none of these pieces accounts for."""
+def _stray_cells(candidate: Candidate, own: Sequence[Solid], others: Sequence[Solid]) -> int:
+    """In how many cells of an axis's crop the reader saw plastic that no piece explains, nearest to its own koan's."""
     sighting = candidate.sighting
-    outlines = [cv2.convexHull(sighting.crop.project(solid.vertices).astype(np.float32)) for solid in solids]
     cells = ((np.argwhere(sighting.covered > _COVERED)[:, ::-1] + 0.5) * COVER_STRIDE - 0.5).tolist()
-    return sum(
-        all(cv2.pointPolygonTest(each, cell, True) < -_STRAY_MM * CROP_PX_PER_MM for each in outlines) for cell in cells
-    )
+
+    def distances_px(solids: Sequence[Solid]) -> Floats:
+        outlines = [cv2.convexHull(sighting.crop.project(solid.vertices).astype(np.float32)) for solid in solids]
+        depths = np.array([[cv2.pointPolygonTest(each, cell, True) for cell in cells] for each in outlines])
+        return np.asarray(-depths.reshape(len(solids), len(cells)).max(0, initial=-np.inf))
+
+    from_own = distances_px(own)
+    cells = list(compress(cells, is_stray := from_own > _STRAY_MM * CROP_PX_PER_MM))
+    near = [solid for solid in others if cells and math.dist(solid.centre, candidate.axis.middle) < _IN_CROP_MM]
+    return int((distances_px(near) > from_own[is_stray]).sum())
 
 
-def flaws(candidates: Sequence[Candidate], camera: Camera) -> list[str]:
-    """A sentence, with its remedy, for each fault in the picture of one koan."""
+def flaws(candidates: Sequence[Candidate], camera: Camera, others: Sequence[Solid] = ()) -> list[str]:
+    """A sentence, with its remedy, for each fault in the picture of one koan. `others` are its neighbours' pieces."""
     likely = [each for each in candidates if each.is_likely]
     solids = [solid for each in likely for solid in each.axis.solids]
     corners = camera.project(np.vstack([solid.vertices for solid in solids]))
@@ -69,7 +78,7 @@ def flaws(candidates: Sequence[Candidate], camera: Camera) -> list[str]:
             min(each.match for each in likely) < _MIN_MATCH
         ),
         "There seems to be a piece here that was not read; count the pieces.": (
-            max(_stray_cells(each, solids) for each in likely) > _MOST_STRAY_CELLS
+            max(_stray_cells(each, solids, others) for each in likely) > _MOST_STRAY_CELLS
         ),
     }
     return [sentence for sentence, found in faults.items() if found]

@@ -1,6 +1,6 @@
 """The whole way from a picture to its koans."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
@@ -15,19 +15,19 @@ from calibration.stones import StoneColours
 from koan.errors import InputError
 from koan.solid import Floats
 from koan.words import Colour
+from models.encoding import SLOTS
 from models.networks import SHIPPED, Network
-from vision import grouping, quality, selection
-from vision.alternatives import read_koan
-from vision.candidates import resolve
+from vision import quality, selection
+from vision.alternatives import Looseness, read_koan
+from vision.candidates import koans_of, resolve
 from vision.finder import find
 from vision.pictures import Picture
-from vision.stones import with_stones
+from vision.stones import seen_stones, with_stones
 from vision.survey import survey
 from vision.table import Box, Earlier, SeenKoan, Table, outline_px, overlap
-from vision.viewpoint import estimate_camera
+from vision.viewpoint import estimate_view
 
 _WORKING_SIDE_PX = 3200
-_UNCALIBRATED = "With no calibration the sizes and gaps are estimates; check this koan against the table."
 
 
 class PictureReader(Protocol):
@@ -71,45 +71,44 @@ class Reader:
     ) -> Table:
         """The koans in a picture, as pieces of the given `colours` (by default, any).
 
-        With no `camera`, the view is estimated and no koan is sure. `on_stage` is told as each stage ends.
+        With no `camera`, the view is estimated, with what `earlier` offers. `on_stage` is told as each stage ends.
         Given `within`, only the koans that reach into those boxes are read. What lies in `ignored` areas never is.
         `stones` gives the marking stones' colours, if they are not the usual pale and dark ones.
-        Raises `InputError` if the camera is that of a picture of another size.
+        Raises `InputError` if the camera is that of a picture of another shape.
         """
+        colours, rgb, earlier = colours or tuple(Colour), reduced(picture.rgb), earlier or Earlier()
+        size_px, loose = (rgb.shape[1], rgb.shape[0]), Looseness()
         if camera:
-            require_same_size(picture, camera)
-        colours, rgb = colours or tuple(Colour), reduced(picture.rgb)
-        size_px = rgb.shape[1], rgb.shape[0]
-        if camera:
-            view = camera.resized(size_px)
+            view = camera_for(picture, camera).resized(size_px)
         else:
             focal_px = picture.focal_px and picture.focal_px * size_px[0] / picture.size_px[0]
-            view = estimate_camera(self.finder, self.reader, rgb, focal_px)
+            view, loose = estimate_view(self.finder, self.reader, rgb, focal_px, earlier)
             on_stage("viewpoint")
         spots = with_stones(find(self.finder, rgb, view), rgb, view, stones)
         if ignored:
             spots = selection.outside(spots, view, ignored)
-        stones_seen = tuple(grouping.likely_stones(spots, view))
+        stones_seen = seen_stones(spots, view)
         if within is not None:
             zoom = size_px[0] / picture.size_px[0]
             spots = selection.around(spots, view, [_scaled(box, zoom) for box in within])
         on_stage("find")
         sightings = survey(self.reader, rgb, view, spots, colours)
         on_stage("look")
-        groups = grouping.group(resolve(sightings))
-        grouping.mark(groups, spots, view)
+        grouped = koans_of(resolve(sightings), stones_seen, earlier.followed)
         on_stage("fit")
-        shown, koans = view.resized(picture.size_px), []
-        for group in groups:
-            solids = [solid for each in group.candidates if each.is_likely for solid in each.axis.solids]
-            if within is not None and not any(overlap(outline_px(solids, shown), box) for box in within):
-                continue
-            flaws = [*quality.flaws(group.candidates, view), *group.flaws, *([] if camera else [_UNCALIBRATED])]
-            reading = read_koan(group.candidates, colours, list(dict.fromkeys(flaws)))
-            box_px = outline_px(reading.koan.solids or (), shown)
-            koans.append(SeenKoan(reading, group.marker, box_px, group.marker_is_sure))
+        shown, koans = view.resized(picture.size_px), {}
+        pieces = [[solid for each in own if each.is_likely for solid in each.axis.solids] for _, own in grouped]
+        for number, ((group, candidates), solids) in enumerate(zip(grouped, pieces, strict=True)):
+            if within is None or any(overlap(outline_px(solids, shown), box) for box in within):
+                others = [solid for each in pieces if each is not solids for solid in each]
+                reading = read_koan(candidates, colours, group.flaws + quality.flaws(candidates, view, others), loose)
+                slots = {group.axes.index(axis) for axis in group.may_part}
+                may_part = frozenset(key for key in reading.alternatives[0].keys if key // SLOTS in slots)
+                box_px = outline_px(reading.koan.solids or (), shown)
+                koans[number] = SeenKoan(reading, group.marker, box_px, group.marker_is_sure, group.may_join, may_part)
         on_stage("doubt")
-        return Table(_in_reading_order(koans), shown, camera is not None, stones_seen)
+        likely = tuple(stone for stone in stones_seen if stone.chance >= 0.5)
+        return Table(_in_reading_order(koans), shown, camera is not None, likely)
 
 
 def read_as_set_up(
@@ -128,7 +127,7 @@ def read_as_set_up(
     """
     if not setup:
         return reader.read(picture, None, colours, within=within, ignored=ignored, earlier=earlier)
-    require_same_size(picture, setup.camera)
+    camera_for(picture, setup.camera)
     balanced = replace(picture, rgb=setup.balanced(picture.rgb))
     ignored = ignored or setup.ignores
     return reader.read(
@@ -136,13 +135,16 @@ def read_as_set_up(
     )
 
 
-def require_same_size(picture: Picture, camera: Camera) -> None:
-    if camera.size_px != picture.size_px:
+def camera_for(picture: Picture, camera: Camera) -> Camera:
+    """The camera of a picture that may have been resized. Raises `InputError` if it has another shape."""
+    zoom = picture.size_px[0] / camera.size_px[0]
+    if abs(camera.size_px[1] * zoom - picture.size_px[1]) > 1:
         made_for, given = ("{} × {}".format(*size) for size in (camera.size_px, picture.size_px))
         raise InputError(
             f"The calibration is for pictures of {made_for} pixels but this one is {given}; "
             "use the calibration made for this camera, or leave it out."
         )
+    return camera.resized(picture.size_px)
 
 
 def _scaled(box: Box, zoom: float) -> Box:
@@ -158,11 +160,14 @@ def reduced(rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
     return np.asarray(cv2.resize(rgb, size, interpolation=cv2.INTER_AREA), np.uint8)
 
 
-def _in_reading_order(koans: Sequence[SeenKoan]) -> tuple[SeenKoan, ...]:
+def _in_reading_order(koans: Mapping[int, SeenKoan]) -> tuple[SeenKoan, ...]:
     """Row by row from the top, and left to right. A koan starts a new row if it lies below the row's first."""
-    rows: list[list[SeenKoan]] = []
-    for koan in sorted(koans, key=lambda each: each.box_px[1] + each.box_px[3]):
-        if not rows or koan.box_px[1] > rows[-1][0].box_px[3]:
+    boxes = {number: each.box_px for number, each in koans.items()}
+    rows: list[list[int]] = []
+    for number in sorted(boxes, key=lambda each: boxes[each][1] + boxes[each][3]):
+        if not rows or boxes[number][1] > boxes[rows[-1][0]][3]:
             rows.append([])
-        rows[-1].append(koan)
-    return tuple(koan for row in rows for koan in sorted(row, key=lambda each: each.box_px[0]))
+        rows[-1].append(number)
+    order = [number for row in rows for number in sorted(row, key=lambda each: boxes[each][0])]
+    places: dict[int | None, int] = {number: place for place, number in enumerate(order)}
+    return tuple(replace(koans[number], may_join=places.get(koans[number].may_join)) for number in order)

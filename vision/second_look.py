@@ -22,17 +22,17 @@ from koan.words import Colour
 from models import encoding as enc
 from models.axis import Axis, Posture, axes_of
 from models.encoding import Mark
-from vision import beliefs, grouping
+from vision import beliefs
 from vision.alternatives import MOST_ALTERNATIVES, with_own_flaws
 from vision.beliefs import Description
-from vision.candidates import resolve
+from vision.candidates import koans_of, resolve
 from vision.finder import find
 from vision.fitting import coloured, template
 from vision.pictures import Picture
 from vision.reader import Reader, reduced
 from vision.sightings import Sighting, look
 from vision.survey import survey
-from vision.viewpoint import estimate_camera
+from vision.viewpoint import estimate_view
 
 DISAGREEMENT = "The second photo shows something else than the first; check every piece."
 # A picture with no calibration can be out by a whole size. Each scale is tried, with its chance.
@@ -123,15 +123,15 @@ def _own_things(view: View) -> list[Description]:
 def _views(reader: Reader, picture: Picture, colours: Sequence[Colour]) -> list[View]:
     rgb = reduced(picture.rgb)
     focal_px = picture.focal_px and picture.focal_px * rgb.shape[1] / picture.size_px[0]
-    camera = estimate_camera(reader.finder, reader.reader, rgb, focal_px)
-    groups = grouping.group(resolve(survey(reader.reader, rgb, camera, find(reader.finder, rgb, camera), colours)))
+    camera, _ = estimate_view(reader.finder, reader.reader, rgb, focal_px)
+    groups = koans_of(resolve(survey(reader.reader, rgb, camera, find(reader.finder, rgb, camera), colours)))
     if not groups:
         raise InputError(
             "No pieces were found in that photo; take it from a hand’s length away, looking down a little."
         )
     middle = np.divide(camera.size_px, 2)
-    nearest = min(groups, key=lambda group: min(math.dist(c.sighting.spot.pixel, middle) for c in group.candidates))
-    seen = [each.sighting for each in nearest.candidates[:_MOST_AXES]]
+    _, nearest = min(groups, key=lambda group: min(math.dist(each.sighting.spot.pixel, middle) for each in group[1]))
+    seen = [each.sighting for each in nearest[:_MOST_AXES]]
     views = [View(_SCALES[0][1], seen, colours)]
     for scale, chance in _SCALES[1:]:
         again = look(reader.reader, rgb, _nearer(camera, scale), [each.spot for each in seen])

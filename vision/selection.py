@@ -7,18 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calibration.camera import Camera
-from koan.geometry import KOAN_GAP_MM
 from koan.solid import Floats
 from models.encoding import CROP_HEIGHT_MM, Mark
 from vision.finder import Spot
-from vision.grouping import chains
+from vision.grouping.gaps import chains
 from vision.table import Box
 
 #: Says of (n, 3) points on the table, in millimetres, which lie in an area that is not part of the game.
 Ignored: TypeAlias = Callable[[Floats], NDArray[np.bool_]]
 
-# Neighbours in one koan have their middles at most this far apart, as two large pieces lying tip to tip do.
-_LINK_MM = KOAN_GAP_MM + 48
+# Neighbours in one koan have their middles at most about this far apart, even where it is spread out.
+_LINK_MM = 88.0
 _SLACK_MM = 20.0
 
 

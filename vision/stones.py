@@ -1,19 +1,23 @@
-"""Puts stones of the players' own colours among the finder's marks. The finder knows only pale and dark ones."""
+"""The marking stones in a picture: the pale and dark ones that the finder knows, or those of the players' colours."""
 
 import math
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 
 from calibration.camera import Camera
 from calibration.stones import StoneColours, find_stones
 from koan.words import Stone
 from models.encoding import Mark
 from vision.finder import Spot
+from vision.table import SeenStone
 
 _MARKS = {Stone.WHITE: Mark.WHITE_STONE, Stone.BLACK: Mark.BLACK_STONE}
-_SAME_THING_MM = 9.0
+#: The finder's heat at which a stone is as likely as not. The odds rise by e with each `_HEAT_SPREAD` more.
+STONE_HEAT, _HEAT_SPREAD = 0.38, 0.05
+_HEIGHT_MM, _SAME_THING_MM = 4.0, 9.0
 # Where the finder is this sure of a piece, something round of a stone's colour is at most a doubtful stone.
 _PIECE_HEAT, _DOUBTFUL = 0.6, 0.3
 
@@ -48,3 +52,17 @@ def with_stones(
 
 def _coincide(stone: Spot, other: Spot) -> bool:
     return math.dist(stone.pixel, other.pixel) < _SAME_THING_MM * stone.px_per_mm
+
+
+def seen_stones(spots: Sequence[Spot], camera: Camera) -> list[SeenStone]:
+    """The stones among the marks, faint ones included."""
+    stones = {mark: stone for stone, mark in _MARKS.items()}
+    return [
+        SeenStone(
+            stones[spot.mark],
+            camera.at_height(spot.pixel, _HEIGHT_MM),
+            float(expit((spot.heat - STONE_HEAT) / _HEAT_SPREAD)),
+        )
+        for spot in spots
+        if spot.mark in stones
+    ]

@@ -16,7 +16,7 @@ from models.encoding import Mark
 from models.networks import Network
 from vision import beliefs
 from vision.finder import Spot
-from vision.grouping import chains
+from vision.grouping.gaps import chains
 from vision.sightings import CROPS_PER_LOOK, Sighting, look
 
 #: Second looks stop once a koan has had this many crops, which keeps it under 4 GFLOP.

@@ -47,8 +47,11 @@ class SeenKoan:
 
 @dataclass(frozen=True, eq=False)
 class SeenStone:
+    """`chance` is the probability that it is a stone at all."""
+
     stone: Stone
     position_mm: Floats
+    chance: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -65,11 +68,30 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Followed:
+    """A koan where a fixed camera last saw it."""
+
+    koan: Koan
+    #: Whether its pixels are as they were.
+    is_untouched: bool = True
+    #: Whether it has been called or marked, so that pieces put beside it are another koan's.
+    is_finished: bool = False
+    #: Whether the master has joined or parted it.
+    is_settled: bool = False
+    stone: SeenStone | None = None
+
+
+@dataclass(frozen=True)
 class Earlier:
-    """What a round's earlier pictures have settled: koans that the master vouched for, and the last camera."""
+    """What a round's earlier pictures have settled.
+
+    From photographs, that is the `koans` that the master vouched for and the last `camera`. From a fixed camera, it is
+    the koans that are being `followed`.
+    """
 
     koans: tuple[Koan, ...] = ()
     camera: Camera | None = None
+    followed: tuple[Followed, ...] | None = None
 
 
 def outline_px(solids: Sequence[Solid], camera: Camera) -> Box:
@@ -89,6 +111,7 @@ def table_to_json(table: Table) -> dict[str, Any]:
     koans = []
     for seen in table.koans:
         entry = {"marker": seen.marker, **reading_to_json(seen.reading), "sure": seen.sure, "box_px": list(seen.box_px)}
+        entry |= {"supply": seen.is_supply, "may_join": seen.may_join, "may_part": sorted(seen.may_part)}
         for piece, solid in zip(entry["pieces"], seen.reading.koan.solids or (), strict=True):
             piece["tip_px"], piece["base_px"] = (
                 table.camera.project(np.array([solid.tip, solid.base])).round(1).tolist()

@@ -19,14 +19,30 @@ SCALE = enc.FINDER_LOG_SCALE - len(Mark)
 
 
 @pytest.fixture(scope="module")
-def windows():
+def all_windows():
     """Windows on a red tile with one green dot, which is labelled as a stone."""
     tile, stone = make_tile(9, 0, is_wide=True), np.array([20.0, -35.0, 0.0])
     bgr = np.full_like(tile.rgb, (0, 0, 220))
     cv2.circle(bgr, (tile.camera.project(stone) * 16).round().astype(int), 6 * 16, (0, 220, 0), -1, shift=4)
-    tile = replace(tile, jpeg=cv2.imencode(".png", bgr)[1].tobytes(), axes=[], stones=[(Stone.WHITE, stone)])
+    jpeg = cv2.imencode(".png", bgr)[1].tobytes()
+    tile = replace(tile, jpeg=jpeg, axes=[], stones=[(Stone.WHITE, stone)], obstacles=[])
     rng = np.random.default_rng(0)
-    return [each for _ in range(400) for each in finder_examples(rng, tile)]
+    return [each for _ in range(700) for each in finder_examples(rng, tile)]
+
+
+@pytest.fixture(scope="module")
+def windows(all_windows):
+    """Those with nothing painted over them."""
+    return [each for each in all_windows if not each["obstacle"].any() and each["on_table"].min() == 1]
+
+
+def test_what_is_painted_over_is_not_marked(all_windows):
+    painted = [each for each in all_windows if each["obstacle"].max() > 0.99 or each["on_table"].min() < 0.01]
+    marked = [each for each in painted if each["heat"].max() > 0.6]
+    assert len(painted) > len(marked) > 50
+    for each in marked:
+        cell = np.unravel_index(each["heat"].max(0).argmax(), each["obstacle"].shape)
+        assert each["obstacle"][cell] < 0.95 and each["on_table"][cell] > 0.05
 
 
 def test_the_edge_of_a_tile_never_gives_the_scale_away(windows):

@@ -1,7 +1,12 @@
+"""The sets that "learn my set" is measured on. These need the training extra."""
+
 import numpy as np
+import pytest
+
+pytest.importorskip("numba")
 
 from training.odd_sets import TINTS
-from training.render import random_moulding
+from training.render import random_moulding, vivid_moulding
 
 
 def hue(density):
@@ -11,7 +16,7 @@ def hue(density):
 
 def test_every_odd_tint_has_a_hue_that_training_does_not():
     rng = np.random.default_rng(0)
-    mouldings = [random_moulding(rng) for _ in range(1000)]
+    mouldings = [mould(rng) for _ in range(1000) for mould in (random_moulding, vivid_moulding)]
     for colour, tints in TINTS.items():
         trained = hue([each.density[colour] for each in mouldings])
         turns = np.angle(trained / trained.mean())

@@ -112,7 +112,7 @@ def test_training_with_no_tiles_says_what_to_run(tmp_path, name):
 
 
 def test_a_snapshot_has_every_piece_in_its_frame(tmp_path):
-    assert CliRunner().invoke(main, ["tables", str(tmp_path), "--count", "3", "--snapshots"]).exit_code == 0
+    assert CliRunner().invoke(main, ["tables", str(tmp_path), "--count", "3", "--kind", "snapshot"]).exit_code == 0
     snapshots = labelled_pictures(tmp_path)
     cameras = [Camera.parse(each.calibration.read_bytes()) for each in snapshots]
     assert len({camera.size_px for camera in cameras}) == 3

@@ -1,28 +1,25 @@
+"""Whole scenes, and the heaps in them. These need the training extra."""
+
 from itertools import combinations
 
 import numpy as np
 import pytest
 
+pytest.importorskip("mujoco")
+
+from koan import builders
 from koan.builders import clash_mm
-from koan.geometry import KOAN_GAP_MM, are_near, derive
-from koan.words import Colour, Orientation
-from training.scenes import STRUCTURES, random_structure, solids_of, table_scene, tile_scene
+from koan.distances import gap_mm
+from koan.geometry import are_near, derive
+from koan.words import Colour, Orientation, Size
+from training import scenes
+from training.games import HABITS_MM, crowded_scene
+from training.heaps import random_heap
+from training.physics import settle
+from training.scenes import table_scene, tile_scene
+from training.structures import solids_of
 
-IS_AS_NAMED = {
-    "upright": lambda koan: [piece.orientation for piece in koan] == [Orientation.UPRIGHT],
-    "flat": lambda koan: [piece.orientation for piece in koan] == [Orientation.FLAT],
-    "stack": lambda koan: [piece.stacked_on for piece in koan] == [None, *range(len(koan) - 1)],
-    "nest": lambda koan: any(piece.inside for piece in koan),
-    "lying": lambda koan: koan.pieces[1].stacked_on == 0 and koan.pieces[1].orientation is Orientation.FLAT,
-    "hook": lambda koan: not koan.pieces[-1].grounded and koan.pieces[-1].orientation is Orientation.WEIRD,
-    "lean": lambda koan: koan.pieces[1].grounded and koan.pieces[1].rests_on == {0},
-}
-
-
-@pytest.mark.parametrize("name", STRUCTURES)
-def test_each_structure_has_the_facts_of_its_name(name):
-    rng = np.random.default_rng(1)
-    assert all(IS_AS_NAMED[name](derive(solids_of(random_structure(rng, list(Colour), name)))) for _ in range(25))
+LARGE = (Colour.RED, Size.LARGE)
 
 
 def test_a_seed_fixes_a_scene():
@@ -30,7 +27,8 @@ def test_a_seed_fixes_a_scene():
     assert first == again != other
 
 
-def test_scenes_could_be_built_and_use_every_colour():
+def test_scenes_of_templates_could_be_built_and_use_every_colour(monkeypatch):
+    monkeypatch.setattr(scenes, "_HEAP_SHARE", 0)
     colours = set()
     for seed in range(30):
         solids = solids_of(tile_scene(np.random.default_rng(seed)).axes)
@@ -43,4 +41,27 @@ def test_scenes_could_be_built_and_use_every_colour():
 def test_the_koans_of_a_table_are_apart():
     koans = [solids_of(koan) for koan in table_scene(np.random.default_rng(2)).koans]
     assert len(koans) == 15
-    assert not any(are_near(a, b, KOAN_GAP_MM) for one, other in combinations(koans, 2) for a in one for b in other)
+    assert not any(are_near(a, b, 40) for one, other in combinations(koans, 2) for a in one for b in other)
+
+
+def test_the_koans_of_a_crowded_game_are_near_but_do_not_touch():
+    koans = [solids_of(koan) for koan in crowded_scene(np.random.default_rng(2)).koans]
+    gaps = [min(gap_mm(a, b) for a in one for b in other) for one, other in combinations(koans, 2)]
+    assert HABITS_MM[0][1] - 0.2 < min(gaps) < HABITS_MM[-1][2]
+
+
+def test_a_piece_dropped_over_a_tip_seats_itself_one_step_higher():
+    below = builders.upright(LARGE)
+    first, second = settle([below, below.moved((0.5, 0, 20))], friction=0.3)
+    assert second.tip - first.tip == pytest.approx((0, 0, 8.5), abs=0.4)
+
+
+def test_heaps_stay_where_they_are_and_include_poses_that_no_template_has():
+    rng, pieces = np.random.default_rng(0), []
+    for _ in range(25):
+        solids = solids_of(random_heap(rng, list(Colour)))
+        moves = [np.abs(a.vertices - b.vertices).max() for a, b in zip(solids, settle(solids, 0.9), strict=True)]
+        assert max(moves) < 1
+        pieces += derive(solids)
+    propped = [piece for piece in pieces if piece.orientation is Orientation.WEIRD]
+    assert {piece.grounded for piece in propped if len(piece.rests_on) > 1} == {True, False}

@@ -1,19 +1,22 @@
-"""The shipped networks, on rendered pictures from a camera in the hand."""
+"""The shipped networks, on rendered pictures from a camera in the hand. These need the training extra."""
 
 import numpy as np
 import pytest
 
+pytest.importorskip("numba")
+
 from companion.cli.pictures import load
 from training.tables import write_table
 from vision.reader import Reader
-from vision.viewpoint import estimate_camera
+from vision.viewpoint import estimate_view
 
 
 @pytest.mark.parametrize("number", range(4, 8))
 def test_a_few_pieces_are_not_taken_for_another_size(tmp_path, number):
-    write_table(tmp_path, 4, number, is_snapshot=True)
+    write_table(tmp_path, 4, number, "snapshot")
     [path], reader = tmp_path.glob("*.jpg"), Reader()
     picture, camera = load(path, path.with_suffix(".camera.json"))
-    estimate, middle = estimate_camera(reader.finder, reader.reader, picture.rgb, None), np.divide(camera.size_px, 2)
+    estimate, _ = estimate_view(reader.finder, reader.reader, picture.rgb, None)
+    middle = np.divide(camera.size_px, 2)
     scale, true_scale = (each.px_per_mm(each.at_height(middle)) for each in (estimate, camera))
     assert scale == pytest.approx(true_scale, rel=0.12)

@@ -9,14 +9,13 @@ import pytest
 from calibration.stones import NAMED, FoundStone, StoneColours
 from koan import builders
 from koan.geometry import derive
-from koan.questions import checks, doubts
+from koan.questions import Ruling, checks, doubts, weigh
 from koan.words import CLASSIC_COLOURS, Colour, Size, Stone
 from models.axis import Axis, Posture
-from models.encoding import Mark, Query
-from vision import beliefs, grouping, quality, stones
-from vision.alternatives import read_koan
+from models.encoding import Query
+from vision import beliefs, quality, stones
+from vision.alternatives import Looseness, read_koan
 from vision.candidates import resolve
-from vision.finder import Spot
 from vision.fitting import fit
 from vision.survey import _beneath
 
@@ -52,9 +51,9 @@ def facts(koan):
 
 @pytest.fixture
 def read(sight):
-    def reading(*sightings):
-        [group] = grouping.group(resolve([sight(each) if isinstance(each, Axis) else each for each in sightings]))
-        return read_koan(group.candidates, CLASSIC_COLOURS, group.flaws)
+    def reading(*sightings, **options):
+        candidates = resolve([sight(each) if isinstance(each, Axis) else each for each in sightings])
+        return read_koan(candidates, CLASSIC_COLOURS, [], **options)
 
     return reading
 
@@ -133,51 +132,31 @@ def test_plastic_that_no_piece_accounts_for_is_a_flaw(sight, camera, cells, susp
     assert any("not read" in flaw for flaw in quality.flaws(resolve([sighting]), camera)) == suspected
 
 
-@pytest.mark.parametrize(
-    ("marks", "marker", "is_sure"),
-    [
-        ([], None, True),
-        ([(Mark.WHITE_STONE, 0.33, 30)], None, False),
-        ([(Mark.WHITE_STONE, 0.25, 30)], None, False),
-        ([(Mark.WHITE_STONE, 0.33, 90)], None, True),
-        ([(Mark.WHITE_STONE, 0.5, 30)], Stone.WHITE, False),
-        ([(Mark.WHITE_STONE, 0.8, 30), (Mark.BLACK_STONE, 0.35, 42)], Stone.WHITE, True),
-    ],
-)
-def test_a_faint_stone_is_doubted_unless_a_plain_one_marks_the_koan(sight, camera, marks, marker, is_sure):
-    [group] = grouping.group(resolve([sight(upright(R1, at=(0, 0)))]))
-    spots = [Spot(mark, camera.project(np.array([x, 0, 4.0])), heat, math.nan, np.zeros(2)) for mark, heat, x in marks]
-    grouping.mark([group], spots, camera)
-    assert (group.marker, group.marker_is_sure, group.flaws) == (marker, is_sure, [])
+def test_a_neighbours_plastic_is_no_flaw(sight, camera):
+    own = upright(G2, at=(0, 0))
+    sighting = sight(own)
+    sighting.covered[:] = np.maximum(sighting.covered, np.roll(sighting.covered, 5, 1))
+    [candidate] = resolve([sighting])
+    beside = upright(G2, at=sighting.crop.at_height((55.5 + 39, 55.5), own.middle[2])[:2])
+    assert any("not read" in flaw for flaw in quality.flaws([candidate], camera, upright(B3, at=(0, 99)).solids))
+    assert not any("not read" in flaw for flaw in quality.flaws([candidate], camera, beside.solids))
+
+
+def test_a_scale_that_may_be_out_by_a_size_leaves_colours_certain(read):
+    reading = read(upright(G2), loose=Looseness(0.05, {-1: 0.2, 1: 0.1}))
+    assert [each.koan.pieces[0].size for each in reading.plausible] == [Size.MEDIUM, Size.SMALL, Size.LARGE]
+    assert weigh(reading, lambda koan: koan.pieces[0].colour is Colour.GREEN) == Ruling(True, certain=True)
+    ruling = weigh(reading, lambda koan: koan.pieces[0].size is Size.MEDIUM)
+    assert not ruling.certain and ruling.question.text == "Is the green piece medium, small or large?"
+
+
+def test_an_estimated_view_makes_a_wider_gap_a_close_call(read):
+    assert read(*neighbours(3.2)).sure
+    assert not read(*neighbours(3.2), loose=Looseness(0.12)).sure
 
 
 def test_a_piece_that_was_marked_twice_is_one_piece(read, sight):
     assert len(read(upright(G2), sight(upright(G2, at=(41, 31)), heat=0.6)).koan) == 1
-
-
-@pytest.mark.parametrize(("gap_mm", "sizes", "doubtful"), [(35, [2], False), (39.5, [2], True), (45, [1, 1], False)])
-def test_pieces_within_forty_millimetres_are_one_koan(sight, gap_mm, sizes, doubtful):
-    groups = grouping.group(resolve([sight(axis) for axis in neighbours(gap_mm)]))
-    assert [len(group.candidates) for group in groups] == sizes
-    assert bool(groups[0].flaws) == doubtful
-
-
-@pytest.mark.parametrize(
-    ("stones", "markers", "doubtful"),
-    [
-        ([], [None, None], False),
-        ([(Mark.WHITE_STONE, -30)], [Stone.WHITE, None], False),
-        ([(Mark.WHITE_STONE, -90)], [None, None], False),
-        ([(Mark.WHITE_STONE, -25), (Mark.BLACK_STONE, 45)], [Stone.WHITE, Stone.BLACK], False),
-        ([(Mark.WHITE_STONE, -25), (Mark.BLACK_STONE, -50)], [Stone.WHITE, None], True),
-    ],
-)
-def test_each_stone_marks_one_koan(sight, camera, stones, markers, doubtful):
-    groups = grouping.group(resolve([sight(upright(R1, at=(x, 0))) for x in (0, 100)]))
-    spots = [Spot(mark, camera.project(np.array([x, 0, 4.0])), 0.9, math.nan, np.zeros(2)) for mark, x in stones]
-    grouping.mark(groups, spots, camera)
-    assert [group.marker for group in groups] == markers
-    assert bool(groups[0].flaws) == doubtful
 
 
 def test_an_axis_with_no_plastic_in_its_outline_is_doubted(sight):
@@ -208,4 +187,4 @@ def test_a_coloured_stone_counts_only_if_it_is_likelier_than_not(camera, monkeyp
     found = FoundStone(Stone.WHITE, np.array([900.0, 600.0]), confidence)
     monkeypatch.setattr(stones, "find_stones", lambda *_: [found])
     spots = stones.with_stones([], np.zeros((1, 1, 3), np.uint8), camera, StoneColours(white=NAMED["red"]))
-    assert (len(spots), len(grouping.likely_stones(spots, camera))) == (1, count)
+    assert (len(spots), len([each for each in stones.seen_stones(spots, camera) if each.chance > 0.5])) == (1, count)

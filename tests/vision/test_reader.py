@@ -15,6 +15,7 @@ from vision.evaluation import Scores, score
 from vision.labels import labelled_pictures
 from vision.pictures import Picture
 from vision.reader import Reader
+from vision.table import Earlier, Followed
 
 TABLES = labelled_pictures(Path(__file__).parents[2] / "benchmarks/tables")
 
@@ -45,20 +46,23 @@ def test_tables_are_read_well(reader):
     assert share(scores, "stones right") > 0.9
 
 
-def test_with_no_calibration_the_view_is_estimated_and_nothing_is_sure(reader):
+def test_with_no_calibration_the_view_is_estimated_and_clear_koans_are_sure(reader):
     picture, camera = load(TABLES[1].picture, TABLES[1].calibration)
     table, middle = reader.read(picture), np.zeros(3)
-    assert table.camera.px_per_mm(middle) == pytest.approx(camera.px_per_mm(middle), rel=0.1)
-    assert table.camera.tilt_rad(middle) == pytest.approx(camera.tilt_rad(middle), abs=0.2)
+    assert table.camera.px_per_mm(middle) == pytest.approx(camera.px_per_mm(middle), rel=0.04)
+    assert table.camera.tilt_rad(middle) == pytest.approx(camera.tilt_rad(middle), abs=0.06)
     assert len(table.koans) >= 12
-    assert not any(seen.reading.sure for seen in table.koans)
+    scores = Scores()
+    score(scores, TABLES[1], table)
+    assert share(scores, "koans sure and right") > 0.25
+    assert not scores.hits["sure koans that are wrong"]
 
 
 def test_stones_give_the_scale_when_they_outvote_every_piece(reader, corner, monkeypatch):
-    agreeing, (rgb, camera) = viewpoint._agreeing_spots, corner
+    agreeing, (rgb, camera) = viewpoint.finder_spots, corner
     stones = (Mark.WHITE_STONE, Mark.BLACK_STONE)
-    monkeypatch.setattr(viewpoint, "_agreeing_spots", lambda *given: [s for s in agreeing(*given) if s.mark in stones])
-    estimate = viewpoint.estimate_camera(reader.finder, reader.reader, rgb, None)
+    monkeypatch.setattr(viewpoint, "finder_spots", lambda *given: [s for s in agreeing(*given) if s.mark in stones])
+    estimate, _ = viewpoint.estimate_view(reader.finder, reader.reader, rgb, None)
     assert estimate.px_per_mm(np.zeros(3)) == pytest.approx(camera.px_per_mm(camera.at_height([640, 360])), rel=0.12)
 
 
@@ -91,9 +95,18 @@ def test_an_empty_table_has_no_koans(reader, corner, shape):
     assert reader.read(bare).koans == reader.read(bare, corner[1].resized(shape[::-1])).koans == ()
 
 
-def test_a_calibration_for_another_size_is_refused(reader, corner):
+def test_a_calibration_for_another_shape_is_refused(reader, corner):
     with pytest.raises(InputError, match="for pictures of 1280 × 720 pixels but this one is 1280 × 700"):
         reader.read(Picture(corner[0][:700]), corner[1])
+
+
+def test_a_calibrated_picture_that_was_made_smaller_is_read_as_before(reader, corner):
+    rgb, camera = corner
+    smaller = Picture(cv2.resize(rgb, (1000, 563), interpolation=cv2.INTER_AREA))
+    before, after = (reader.read(picture, camera) for picture in (Picture(rgb), smaller))
+    assert (after.calibrated, after.camera.size_px, len(after.koans)) == (True, (1000, 563), len(before.koans))
+    for old, new in zip(before.koans, after.koans, strict=True):
+        assert np.array(new.box_px) * 1.28 == pytest.approx(old.box_px, abs=8)
 
 
 def test_missing_weights_name_the_remedy(tmp_path):
@@ -106,7 +119,8 @@ def test_part_of_a_table_is_read_as_it_is_in_the_whole(reader, corner):
     whole = reader.read(picture, camera).koans
     assert len(whole) > 2
     for seen in whole:
-        [alone] = reader.read(picture, camera, within=[seen.box_px]).koans
+        earlier = Earlier(followed=tuple(Followed(each.reading.koan) for each in whole if each is not seen))
+        [alone] = reader.read(picture, camera, within=[seen.box_px], earlier=earlier).koans
         assert (alone.box_px, alone.marker, len(alone.reading.koan)) == (
             seen.box_px,
             seen.marker,

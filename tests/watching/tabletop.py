@@ -10,11 +10,11 @@ from calibration.camera import Camera
 from calibration.device import Device
 from calibration.setup import Setup
 from koan import builders
-from koan.distances import gap_mm
-from koan.geometry import KOAN_GAP_MM, derive, is_inside
+from koan.geometry import derive, is_inside
 from koan.reading import Alternative, Reading
 from koan.words import Colour, Size, Stone
-from vision.grouping import chains
+from models.axis import axes_of
+from vision.grouping import group
 from vision.pictures import Picture
 from vision.sources import CameraError, Frame, Source
 from vision.table import SeenKoan, SeenStone, Table, outline_px, overlap
@@ -109,7 +109,7 @@ class Tabletop(Source):
 
 
 class Recogniser:
-    """Like the real one, it takes pieces within 40 mm of each other for one koan. It cannot see inside a piece."""
+    """It tells koans apart as the real one does. It cannot see inside a piece."""
 
     def __init__(self, top):
         self.top = top
@@ -119,23 +119,21 @@ class Recogniser:
         solids = [
             a for a in top.solids if not any(is_inside(a, b) for b in top.solids) and self._shows(a.centre, ignored)
         ]
-        near = [[a is b or self._gap_mm(a, b) <= KOAN_GAP_MM for b in solids] for a in solids]
-        for chain in chains(np.array(near)) if solids else ():
-            group = [solids[index] for index in chain]
-            if within is None or any(overlap(outline_px(group, camera), box) for box in within):
-                koans.append(SeenKoan(top.misread(derive(group)), None, outline_px(group, camera)))
-        top.readings.append(len(koans))
         seen = tuple(stone for stone in top.stones if self._shows(stone.position_mm, ignored))
+        axes = axes_of(derive(solids)) if solids else []
+        for each in group(axes, seen, earlier and earlier.followed):
+            own = [solid for solid in solids if any(solid in axes[index].solids for index in each.axes)]
+            if within is None or any(overlap(outline_px(own, camera), box) for box in within):
+                reading = top.misread(derive(own))
+                reading = replace(reading, flaws=(*each.flaws, *reading.flaws))
+                koans.append(SeenKoan(reading, None, outline_px(own, camera)))
+        top.readings.append(len(koans))
         return Table(tuple(koans), camera, True, seen)
 
     def _shows(self, point_mm, ignored):
         hand = self.top.hand
         is_covered = self.top.covered or (hand and abs(point_mm[0] - hand[0]) < 38 and point_mm[1] < hand[1])
         return not is_covered and not (ignored and ignored(point_mm[None])[0])
-
-    @staticmethod
-    def _gap_mm(a, b):
-        return gap_mm(a, b) if math.dist(a.centre, b.centre) < 100 else math.inf
 
 
 def recoloured(koan, old, new):

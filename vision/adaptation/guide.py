@@ -23,7 +23,7 @@ from vision.candidates import Candidate, resolve
 from vision.finder import find
 from vision.fitting import coloured, fit
 from vision.pictures import Picture
-from vision.reader import Reader, require_same_size
+from vision.reader import Reader, camera_for
 from vision.selection import Ignored, outside
 from vision.survey import survey
 
@@ -78,7 +78,7 @@ def examples_of(
     ignored: Ignored | None = None,
 ) -> list[Example]:
     """The things of a step, as found in a picture. Raises `InputError` if the table does not seem to show that step."""
-    require_same_size(picture, camera)
+    camera = camera_for(picture, camera)
     spots = find(reader.finder, picture.rgb, camera)
     spots = outside(spots, camera, ignored) if ignored else spots
     seen = [each for each in resolve(survey(reader.shipped, picture.rgb, camera, spots, colours)) if each.is_likely]

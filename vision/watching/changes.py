@@ -8,18 +8,19 @@ import cv2
 import numpy as np
 
 from calibration.camera import Camera
-from koan.geometry import KOAN_GAP_MM
 from koan.solid import Floats
 from vision.pictures import Picture
 from vision.table import Box, overlap
 from vision.watching import pixels
 from vision.watching.pixels import Mask, Rgb
+from vision.watching.tracks import Track
 
 # Fine enough to show a piece that has moved by a millimetre.
 _DETAIL_PX_PER_MM = 1.1
 # A small piece that has moved by a millimetre changes about twice this.
 _LEAST_MM2 = 12.0
-_MARGIN_MM = KOAN_GAP_MM / 2
+# What is read around a change, and around a koan. That is more around one that is being built, which may spread.
+_MARGIN_MM, _OPEN_MARGIN_MM = 20.0, 45.0
 
 
 def scale_of(camera: Camera, like: Rgb | Mask) -> float:
@@ -84,10 +85,11 @@ class Change:
         cv2.fillConvexPoly(inside, cv2.convexHull(corners), (255,))
         return int(np.count_nonzero(inside & self.mask[top:bottom, left:right])) / max(1, int(np.count_nonzero(inside)))
 
-    def parts(self, koans_mm: Sequence[Floats]) -> list[Box]:
+    def parts(self, tracks: Sequence[Track]) -> list[Box]:
         """A box of the mask around each patch of change, widened to take in the known koans that it may be part of."""
         margin = round(_MARGIN_MM * self._px_per_mm)
-        known, found = [self._box(outline, margin) for outline in koans_mm], []
+        wide = round(_OPEN_MARGIN_MM * self._px_per_mm)
+        known, found = [self._box(track.outline, wide if track.is_open else margin) for track in tracks], []
         for contour in cv2.findContours(pixels.grown(self.mask, margin), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
             left, top, width, height = cv2.boundingRect(contour)
             box = left, top, left + width, top + height

@@ -13,7 +13,8 @@ from koan.geometry import share_axis
 from koan.reading import Alternative, Reading
 from koan.solid import Floats, Solid
 from koan.words import Colour, Orientation, Size
-from vision.grouping import TWO_STONES, UNCLEAR_GAP, chains
+from vision.grouping.gaps import chains
+from vision.table import UNCLEAR_GROUPING
 
 #: A column's pieces, innermost first.
 Kinds: TypeAlias = tuple[tuple[Colour, Size, Orientation], ...]
@@ -108,7 +109,7 @@ def gathered(columns: Collection[Column]) -> Reading:
         if kept := sorted(index for column in columns for index in column.members[number]):
             parts.append(Alternative(_only(each.koan, kept), each.probability, tuple(each.keys[i] for i in kept)))
     is_part = len(parts[0].koan) < len(whole.koan)
-    flaws = [flaw for flaw in whole.flaws if not (is_part and flaw in (UNCLEAR_GAP, TWO_STONES))]
+    flaws = [flaw for flaw in whole.flaws if not (is_part and flaw == UNCLEAR_GROUPING)]
     return Reading.of(parts, flaws) if is_part else whole
 
 

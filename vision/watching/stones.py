@@ -7,10 +7,11 @@ from itertools import count
 
 from koan.solid import Floats
 from koan.words import Stone
-from vision.grouping import STONE_REACH_MM
 from vision.table import SeenStone
 
 _SAME_MM = 9.0
+# A stone marks a koan only if its centre is this near to the centre of one of the pieces.
+_REACH_MM = 65.0
 # A stone is plainly one koan's if it is under this share of its distance from the next.
 _PLAINLY = 0.7
 
@@ -62,7 +63,7 @@ class Stones:
     def came_with(self, koan: int, stone: Stone | None, places: Sequence[Floats]) -> bool:
         """Whether the koan's own stone, or one like it that has just been put down, is beside these places."""
         return any(
-            pebble.stone is stone and _distance_mm(pebble, places) < STONE_REACH_MM
+            pebble.stone is stone and _distance_mm(pebble, places) < _REACH_MM
             for pebble in self.lying
             if pebble.owner == koan or pebble in self._fresh
         )
@@ -70,9 +71,7 @@ class Stones:
     def share_out(self, koans: Mapping[int, Sequence[Floats]], logged: Collection[int]) -> None:
         """Gives the stones that have just come to their koans. One that lay there before a koan never marks it."""
         reach = {
-            pebble: {
-                koan: mm for koan, places in koans.items() if (mm := _distance_mm(pebble, places)) < STONE_REACH_MM
-            }
+            pebble: {koan: mm for koan, places in koans.items() if (mm := _distance_mm(pebble, places)) < _REACH_MM}
             for pebble in self._fresh
         }
         for pebble in sorted(filter(reach.get, self._fresh), key=lambda each: min(reach[each].values())):
@@ -90,7 +89,7 @@ class Stones:
         self._fresh, self._lifted = [], []
 
     def beside(self, koan: int, places: Sequence[Floats]) -> list[Pebble]:
-        return [each for each in self.lying if each.owner == koan and _distance_mm(each, places) < STONE_REACH_MM]
+        return [each for each in self.lying if each.owner == koan and _distance_mm(each, places) < _REACH_MM]
 
     def disown(self, koans: Collection[int]) -> None:
         """Has the stones of these koans shared out again."""

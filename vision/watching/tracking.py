@@ -1,16 +1,16 @@
 """Which koan each piece belongs to, from one look at the table to the next."""
 
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import count, product
 
 import numpy as np
 
 from koan.distances import gap_mm
-from koan.geometry import KOAN_GAP_MM, TOUCH_MM
+from koan.geometry import TOUCH_MM
 from koan.reading import Reading
 from koan.solid import Floats
-from vision.grouping import chains
+from vision.table import UNCLEAR_GROUPING, Followed
 from vision.watching import memory
 from vision.watching.columns import Column, are_tied_alike, columns_of, forms, gathered
 from vision.watching.sliding import LOOSE, ROUGH, TIGHT, Fit, Slide, Tolerance, fits, is_intact, paired
@@ -31,22 +31,19 @@ _STONE_OUTLINE_MM = np.array([[7.0, 0, 0], [0, 7, 0], [-7, 0, 0], [0, -7, 0]])
 
 
 def _gap_mm(these: Iterable[Column], those: Iterable[Column]) -> float:
-    """The gap between two sets of columns, or infinity if it is far more than a koan's."""
-    pairs = [(a, b) for a, b in product(these, those) if math.dist(a.at_mm, b.at_mm) < KOAN_GAP_MM + 60]
+    """The gap between two sets of columns, or infinity if it is far more than a nudge."""
+    pairs = [(a, b) for a, b in product(these, those) if math.dist(a.at_mm, b.at_mm) < _NUDGE_MM + 60]
     return min((gap_mm(a.solids[-1], b.solids[-1]) for a, b in pairs), default=math.inf)
 
 
 def _clusters(columns: Sequence[Column]) -> list[list[Column]]:
-    """The columns that could be koans by themselves: chains within one of the reader's koans."""
-    found = []
-    for reading in {id(column.reading): column.reading for column in columns}.values():
-        own = [column for column in columns if column.reading is reading]
-        if sum(len(column.solids) for column in own) == len(reading.koan):
-            found.append(own)
-        else:
-            linked = np.array([[a is b or _gap_mm([a], [b]) <= KOAN_GAP_MM for b in own] for a in own])
-            found += [[own[index] for index in chain] for chain in chains(linked)]
-    return found
+    """The columns of each of the reader's koans. It tells them apart, knowing what the tracker knew."""
+    readings = {id(column.reading): column.reading for column in columns}.values()
+    return [[column for column in columns if column.reading is reading] for reading in readings]
+
+
+def _are_one(these: Iterable[Column], those: Iterable[Column]) -> bool:
+    return any(a.reading is b.reading for a, b in product(these, those))
 
 
 class Tracker:
@@ -63,6 +60,13 @@ class Tracker:
         """Points (n, 3) around each column and each stone."""
         columns = [column.vertices for track in self.tracks for column in track.columns]
         return columns + [pebble.at_mm + _STONE_OUTLINE_MM for pebble in self.stones.lying]
+
+    def followed(self, changed: Callable[[Floats], float]) -> tuple[Followed, ...]:
+        """The koans for the reader to go by. `changed` is as in a `Look`."""
+        return tuple(
+            track.followed(all(changed(column.vertices) < _ARRIVED for column in track.columns))
+            for track in self.tracks
+        )
 
     def update(self, look: Look) -> None:
         def has_changed(at_mm: Floats) -> bool:
@@ -82,10 +86,11 @@ class Tracker:
         for track in [track for track in among if taken & set(track.columns)]:
             self.stones.disown([track.id])
             if left := [column for column in track.columns if column not in taken]:
-                track.columns = columns_of(gathered(left))
+                track.columns, track.is_settled = columns_of(gathered(left)), True
             else:
                 self.tracks.remove(track)
         adopted = self.add(reading)
+        adopted.is_settled = True
         self._share_stones()
         return adopted
 
@@ -175,7 +180,7 @@ class _Update:
         if not track.home or not track.disturbed:
             return None
         fit = next((fit for fit in fits(track.home, columns, LOOSE) if is_intact(track.home, fit)), None)
-        if not fit or _gap_mm(fit.columns, track.columns) > KOAN_GAP_MM:
+        if not fit or _gap_mm(fit.columns, track.columns) > _NUDGE_MM:
             return None
         track.columns, track.disturbed = track.home, False
         self.change |= dict.fromkeys(track.columns, 1.0)
@@ -202,7 +207,7 @@ class _Update:
             return fit.unlike == 1 and (has_stone or (fit.rigid and len(fit.columns) > 2))
         if len(fit.columns) > 1:
             return fit.rigid or has_stone or fit.moved_mm < _NUDGE_MM
-        alone = _gap_mm(fit.columns, (each for each in self.free if each not in fit.columns)) > KOAN_GAP_MM
+        alone = not _are_one(fit.columns, (each for each in self.free if each not in fit.columns))
         return has_stone or (alone and (fit.moved_mm < _NUDGE_MM or not track.last_stone))
 
     def _has_stone(self, track: Track, columns: Sequence[Column]) -> bool:
@@ -228,7 +233,7 @@ class _Update:
         gaps = {track: _gap_mm(cluster, claimed) for track, claimed in self.claims.items()}
         touching = [track for track, gap in gaps.items() if gap <= TOUCH_MM]
         owed = [track for track in gaps if self._is_owed(track, cluster, gaps[track])]
-        building = [track for track, gap in gaps.items() if track.is_open and gap <= KOAN_GAP_MM]
+        building = [track for track, claimed in self.claims.items() if track.is_open and _are_one(cluster, claimed)]
         chosen = min(touching or owed or building, key=gaps.__getitem__, default=None)
         if not chosen:
             return False
@@ -245,9 +250,9 @@ class _Update:
         kept = self.claims[track]
         if track in self.whole and not track.disturbed:
             return False
-        is_near = (gap if kept else _gap_mm(cluster, track.columns)) <= KOAN_GAP_MM
+        is_near = (gap if kept else _gap_mm(cluster, track.columns)) <= _NUDGE_MM
         if not track.home:
-            return is_near
+            return _are_one(cluster, kept) if kept else is_near
         is_alike = 2 * sum(any(old.may_be(new) for old in track.home) for new in cluster) >= len(cluster)
         if not kept and is_alike and self._has_stone(track, cluster):
             return True
@@ -256,13 +261,14 @@ class _Update:
 
     def _conclude(self, track: Track) -> None:
         claimed, fit = self.claims[track], self.whole.get(track)
-        if track in self.whole and track not in self.joined and (not fit or self._is_as_it_was(track, fit)):
+        is_changed = track in self.joined or self._is_parted(track)
+        if track in self.whole and not is_changed and (not fit or self._is_as_it_was(track, fit)):
             track.slide(fit.slide if fit else Slide())
             return
         if len(claimed) == len(track.home or ()) and (restored := self._restored(track, claimed)):
             track.slide(restored.slide)
             return
-        # The reader parts koans that are far apart, and the largest part is the koan.
+        # If the reader has parted it, the largest part is the koan.
         parts = sorted(_clusters(claimed), key=len, reverse=True)
         main = [column for column in claimed if column.reading is parts[0][0].reading]
         if not claimed or (track.home and track.last_stone and not self._has_stone(track, [*claimed, *track.columns])):
@@ -275,6 +281,13 @@ class _Update:
         for part in parts:
             if part[0] not in main:
                 self.tracker.add(gathered(part))
+
+    def _is_parted(self, track: Track) -> bool:
+        """Whether what was taken for one koan plainly is several, as when each has now been given a stone."""
+        parts = _clusters(self.claims[track])
+        is_plain = not any(UNCLEAR_GROUPING in part[0].reading.flaws for part in parts)
+        is_all_read = len(self.claims[track]) >= len(track.columns)
+        return track.is_open and not track.is_settled and len(parts) > 1 and is_plain and is_all_read
 
     def _remembering(self, track: Track, columns: Sequence[Column], still: Sequence[Column]) -> Reading:
         was = [column.at_mm for column in track.columns]

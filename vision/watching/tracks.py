@@ -8,7 +8,7 @@ import numpy as np
 from koan.reading import Reading
 from koan.solid import Floats
 from koan.words import Stone
-from vision.table import SeenStone
+from vision.table import Followed, SeenStone
 from vision.watching.columns import Column, columns_of
 from vision.watching.sliding import Slide
 from vision.watching.stones import Pebble
@@ -51,6 +51,8 @@ class Track:
     gone_s: float | None = None
     pebble: Pebble | None = None
     last_stone: Stone | None = None
+    #: Whether the master has joined or parted it.
+    is_settled: bool = False
 
     @property
     def reading(self) -> Reading:
@@ -68,6 +70,12 @@ class Track:
     def is_open(self) -> bool:
         """Whether it may still be being built."""
         return not (self.finished or self.home or self.pebble)
+
+    def followed(self, is_untouched: bool) -> Followed:
+        """What the reader is told of it. A disturbed koan is given as it was marked."""
+        stone = SeenStone(self.pebble.stone, self.pebble.at_mm) if self.pebble else None
+        koan = (self.home or self.columns)[0].reading.koan
+        return Followed(koan, is_untouched, not self.is_open, self.is_settled, stone)
 
     def release(self) -> None:
         """It is no longer a koan of the log, so nothing that happens to it is a disturbance."""

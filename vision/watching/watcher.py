@@ -14,7 +14,7 @@ from koan.solid import Floats
 from vision.pictures import Picture
 from vision.selection import Ignored
 from vision.sources import Frame
-from vision.table import Box, Table
+from vision.table import Box, Earlier, Table
 from vision.watching import pixels
 from vision.watching.bumps import Bumps, flawed
 from vision.watching.changes import Change, Still, scale_of, window
@@ -25,7 +25,7 @@ from vision.watching.tracking import Tracker
 from vision.watching.tracks import Look
 
 #: Reads a picture with a set-up: all of it, or what reaches into some boxes. What is ignored need not be read.
-Read: TypeAlias = Callable[[Picture, Setup, Sequence[Box] | None, Ignored], Table]
+Read: TypeAlias = Callable[[Picture, Setup, Sequence[Box] | None, Ignored, Earlier], Table]
 
 
 class Wait(StrEnum):
@@ -148,7 +148,10 @@ class Watcher:
         boxes, unread = self._choose(found.change, [] if is_strange else found.covers, small, asked)
         if boxes or afresh:
             within = None if afresh else boxes
-            table = self._read(picture, self.setup, within, self._outside(within))
+            earlier = Earlier(
+                followed=self.tracker.followed(lambda outline: 1 if afresh else found.change.share(outline))
+            )
+            table = self._read(picture, self.setup, within, self._outside(within), earlier)
             if is_strange and self.tracker.tracks and not (table.koans or asked):
                 # The lens is still covered, or the room dark. That is no reason to break down every koan.
                 self._is_overdue = True
@@ -191,7 +194,7 @@ class Watcher:
         unread = pixels.grown(pixels.union(covers, small), 2)
         busy = pixels.union([*self._stillness.moving, *covers] if waiting else [], small)
         busy = pixels.fitted(pixels.grown(busy, _CLEAR_MM * scale_of(camera, small)), change.mask)
-        parts = change.parts([track.outline for track in self.tracker.tracks])
+        parts = change.parts(self.tracker.tracks)
         blocked = [box for box in parts if busy[window(box)].any()]
         for box in blocked:
             change.forget(box)

@@ -26,7 +26,7 @@ from vision.pictures import Picture
 from vision.reader import read_as_set_up
 from vision.selection import Ignored
 from vision.sources import CameraError, Frame, Source
-from vision.table import Box, Table
+from vision.table import Box, Earlier, Table
 from vision.watching.exposure import Exposure
 from vision.watching.watcher import Wait, Watcher
 
@@ -228,13 +228,17 @@ class CameraService:
             self._written = None
         return scribe
 
-    def _read(self, picture: Picture, setup: Setup, within: Sequence[Box] | None, ignored: Ignored) -> Table:
+    def _read(
+        self, picture: Picture, setup: Setup, within: Sequence[Box] | None, ignored: Ignored, earlier: Earlier
+    ) -> Table:
         assert self._scribe
         self._publish(status.READING, unsettled=True)
         self._has_littered = True
         colours = self._scribe.table.snapshot.game.settings.colours
         with self._services.reading.turn(keep_waiting=self._show_life):
-            return read_as_set_up(self._services.reader, picture, setup, colours, within=within, ignored=ignored)
+            return read_as_set_up(
+                self._services.reader, picture, setup, colours, within=within, ignored=ignored, earlier=earlier
+            )
 
     def _show_life(self) -> None:
         """Waiting for another's long reading is not being stuck."""
