@@ -68,7 +68,7 @@ def test_koans_are_joined_parted_and_taken_from_the_supply_by_mouse_finger_and_k
     expect(koans).to_have_count(4)
 
 
-def test_one_tap_settles_the_grouping_and_warnings_take_one_line(master, reader):
+def test_one_tap_settles_the_grouping_and_the_other_warnings_are_folded_away(master, reader):
     flaws = ["This koan is cut by the edge of the picture; move the camera.", "This koan is too dark; add light."]
     reader.will_see(seen([RED, BLUE], parts=[1]), seen([GREEN], flaws=flaws))
     photograph(master)

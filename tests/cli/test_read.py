@@ -1,6 +1,7 @@
 """`zendo read`, `evaluate` and `bench`."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from click.testing import CliRunner
 from PIL import Image
 
 from companion.cli import main
+from tests.watching.tabletop import up
+from tests.web.scripted import picture, seen
 
 TABLES = Path(__file__).parents[2] / "benchmarks/tables"
 PICTURE, CALIBRATION = TABLES / "00.jpg", TABLES / "00.camera.json"
@@ -44,6 +47,17 @@ def test_read_keeps_to_the_colours_in_play_and_prints_for_people():
     lines = zendo("read", PICTURE, "--calibration", CALIBRATION, "--colours", "Red").stdout.splitlines()
     assert lines[0].startswith("Koan 1 at (")
     assert not any(colour in line for line in lines for colour in ("yellow", "green", "blue"))
+
+
+def test_spare_pieces_are_printed_apart_and_not_judged(tmp_path, monkeypatch, reader):
+    monkeypatch.setattr("companion.cli.pictures.Reader", lambda: reader)
+    (path := tmp_path / "table.jpg").write_bytes(picture())
+    for _ in range(2):
+        reader.will_see(seen([up("r1", x, 80) for x in (0, 20, 40)], supply=True), seen([up("b2", 0, 0)]))
+    koan, notation, spare = zendo("read", path, "--annotate", tmp_path / "drawn.png").stdout.splitlines()
+    assert (koan[:9], notation) == ("Koan 1 at", "  b2")
+    assert re.fullmatch(r"Spare pieces at \(\d+, \d+\), not a koan: r1, r1, r1", spare)
+    assert json.loads(zendo("judge", "it has a red piece", path, "--json").stdout)[0]["verdicts"] == [False]
 
 
 def test_bench_times_each_stage_and_counts_the_arithmetic():

@@ -54,3 +54,4 @@ def test_the_readers_doubt_is_asked_about_and_the_answer_lasts(room, monkeypatch
     room.master.do(move, koans=[first["id"], second["id"]])
     room.wait(0.5)
     assert [bool(each["verdict"]) for each in view(room)["drafts"]] == [True] * drafts
+    assert [track.is_settled for track in room.camera._watcher.tracker.tracks] == [True] * drafts

@@ -9,6 +9,7 @@ from companion.game.moves import watching
 from companion.game.sighting import Facts, Place, Sighting
 from companion.game.state import Game
 from companion.game.words import Origin
+from companion.web.photos.regrouping import is_unclear
 from koan.reading import Reading
 from vision.watching.columns import columns_of
 from vision.watching.tracking import Tracker
@@ -38,9 +39,10 @@ class Link:
 
 class Links(dict[Track, Link]):
     def brief(self, game: Game) -> None:
-        """Tells the tracks which of them are in the log, since undo and the master's own taps change that too."""
+        """Tells the tracks which of them are in the log or settled, since undo and the master's taps change that."""
         for track, link in self.items():
-            logged = game.round.koans.get(link.koan)
+            logged, draft = game.round.koans.get(link.koan), game.round.drafts.get(link.koan)
+            track.is_settled |= bool(draft and draft.regrouped and not is_unclear(draft))
             if logged and logged.on_table and not track.home:
                 is_changed = link.revision != track.revision
                 track.home = columns_of(link.moved(link.raw, track)) if is_changed else track.columns
