@@ -110,6 +110,14 @@ def slot_colours(sighting: Sighting, colours: Sequence[Colour]) -> list[list[tup
     return [list(zip(row.tolist(), colours, strict=True)) for row in chances]
 
 
+def foreign_odds(sighting: Sighting, colours: Sequence[Colour], slot: int) -> tuple[float, Colour]:
+    """The colour out of play that a slot looks most like, and the log of the odds of it against all those in play."""
+    logits = sighting.facts[enc.SLOT_COLOURS].reshape(enc.SLOTS, -1)[slot]
+    in_play = np.isin(enc.COLOURS, colours)
+    foreign = np.where(in_play, -np.inf, logits)
+    return float(foreign.max() - np.logaddexp.reduce(logits[in_play])), enc.COLOURS[foreign.argmax()]
+
+
 def description(sighting: Sighting, colours: Sequence[Colour]) -> Description:
     """The reader's likeliest description of an axis."""
     shape = shapes(sighting)[0][1]

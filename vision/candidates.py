@@ -7,10 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, logit, softmax
 
-from koan import builders
-from koan.distances import gap_mm, nearest_points, overlap_mm
-from koan.geometry import TOUCH_MM, has_tip_within, slant_deg
-from koan.solid import Floats, Pose, Solid
+from koan.distances import overlap_mm
+from koan.solid import Floats
 from models.axis import Axis, Posture
 from models.encoding import CROP_PX_PER_MM
 from vision import beliefs
@@ -18,6 +16,7 @@ from vision.beliefs import Shape
 from vision.fitting import Fit, fit
 from vision.grouping import Group, group
 from vision.grouping.gaps import footprint, gaps_mm
+from vision.resting import HOOK_REACH_MM, propped, raised
 from vision.sightings import Sighting
 from vision.table import Followed, SeenStone
 
@@ -35,8 +34,6 @@ _LEAST_PRESENCE = 0.01
 _FAINT_REACH_MM = 35.0
 # Fitted neighbours overlap by a millimetre or two. Much more, and the same plastic has been counted twice.
 _DOUBLE_OVERLAP_MM, _DOUBLE_TIP_MM = 6.5, 4.5
-# How far a weird piece may be moved to meet what must be holding it up.
-_HOOK_REACH_MM, _LEAN_REACH_MM = 11.0, 7.0
 # How much of a weird form's chance is left if nothing holds it up. A leaning piece often hides its support.
 _UNSUPPORTED = {Posture.HOOKED: 0.05, Posture.LEANING: 0.5}
 
@@ -101,7 +98,7 @@ def _takes_the_tip(rival: Candidate, candidate: Candidate) -> bool:
     if not rival.axis.posture is candidate.axis.posture is Posture.HOOKED:
         return False
     better = rival.presence * rival.match > candidate.presence * candidate.match
-    return better and math.dist(rival.axis.top.base, candidate.axis.top.base) < _HOOK_REACH_MM
+    return better and math.dist(rival.axis.top.base, candidate.axis.top.base) < HOOK_REACH_MM
 
 
 def weighed_shapes(sighting: Sighting) -> tuple[list[Shape], list[Fit], Floats]:
@@ -170,9 +167,9 @@ def _settled(candidate: Candidate, others: Sequence[Axis]) -> Candidate:
     options = []
     for chance, axis in candidate.options:
         if axis.posture is Posture.HOOKED:
-            piece = _hung(candidate.sighting, axis, [each.top for each in near if each.posture is Posture.UPRIGHT])
+            piece = raised(candidate.sighting, axis, near)
         elif axis.posture is Posture.LEANING:
-            piece = _propped(axis.top, [solid for each in near for solid in each.solids])
+            piece = propped(axis.top, [solid for each in near for solid in each.solids])
         else:
             options.append((chance, axis))
             continue
@@ -181,42 +178,3 @@ def _settled(candidate: Candidate, others: Sequence[Axis]) -> Candidate:
     presence = candidate.presence * kept / (candidate.presence * kept + 1 - candidate.presence)
     ranked = sorted(((chance / kept, axis) for chance, axis in options), key=lambda option: -option[0])
     return replace(candidate, presence=presence, options=tuple(ranked))
-
-
-def _hung(sighting: Sighting, axis: Axis, uprights: Sequence[Solid]) -> Solid | None:
-    """A hooked piece on the tip that it lines up with. One view leaves its height open; the tip settles that."""
-    piece, crop = axis.top, sighting.crop
-    slant = float(np.clip(slant_deg(piece)[0], *builders.HOOK_SLANT_DEG))
-    heading = math.atan2(piece.axis[1], piece.axis[0])
-
-    def hooked_on(support: Solid) -> Axis:
-        facing = math.atan2(support.rotation[1, 0], support.rotation[0, 0])
-        ideal = builders.hook((piece.colour, piece.size), support, slant).turned(heading - facing, support.tip)
-        return Axis(Posture.HOOKED, (ideal,))
-
-    def miss_mm(support: Solid) -> float:
-        return math.dist(crop.project(hooked_on(support).middle), crop.project(axis.middle)) / CROP_PX_PER_MM
-
-    support = min(uprights, key=miss_mm, default=None)
-    if support is None or miss_mm(support) > _HOOK_REACH_MM:
-        return None
-    ideal = hooked_on(support)
-    seen = fit(sighting, Shape(Posture.HOOKED, (piece.size,)), float(ideal.middle[2])).axis.top
-    for option in (seen, replace(seen, pose=Pose.of(ideal.top.base, seen.rotation))):
-        holds = has_tip_within(support, option) and gap_mm(option, support) < TOUCH_MM / 4
-        if holds and slant_deg(option)[0] > builders.HOOK_SLANT_DEG[0] / 2 and option.lowest_mm > TOUCH_MM:
-            return option
-    return ideal.top
-
-
-def _propped(piece: Solid, others: Sequence[Solid]) -> Solid | None:
-    """A leaning piece slid up to the neighbour nearest to its weight, since it cannot stand with a gap there."""
-    support = min(
-        others, key=lambda other: gap_mm(piece, other) + 0.3 * math.dist(piece.centre, other.centre), default=None
-    )
-    if support is None or gap_mm(piece, support) > _LEAN_REACH_MM:
-        return None
-    for _ in range(3):
-        on_piece, on_support = nearest_points(piece, support)
-        piece = piece.moved((on_support - on_piece) * (1, 1, 0))
-    return piece

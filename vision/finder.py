@@ -1,7 +1,10 @@
 """Runs the finder network over a picture, and picks out its marks."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -21,6 +24,8 @@ _FAINTEST = 0.22
 _SCALES_PER_PASS = 1.8
 _SAME_MARK_MM = 5.0
 _MAX_INPUT_PX = 2_500_000
+# The finder's cells are 4.4 mm wide, so a small piece covers this many each way.
+_OBSTACLE_CELLS = 3
 
 
 @dataclass(frozen=True)
@@ -42,8 +47,21 @@ class Spot:
         return Query.SUPPORT if self.is_support else Query(self.mark is Mark.HOOKED)
 
 
-def find_at_zoom(finder: Network, rgb: NDArray[np.uint8], zoom: float) -> list[Spot]:
-    """The marks in the picture scaled by `zoom`, strongest first."""
+class Findings(NamedTuple):
+    """The marks, strongest first, and (n, 2) pixels that are spread over whatever could hide a piece."""
+
+    spots: list[Spot]
+    obstacles_px: Floats
+
+
+def _obstacle_cells(logits: NDArray[np.float32]) -> Floats:
+    """(n, 2) columns and rows. What is too narrow to hide a piece is left out."""
+    solid = cv2.morphologyEx((logits > 0).astype(np.uint8), cv2.MORPH_OPEN, np.ones((_OBSTACLE_CELLS,) * 2))
+    return np.argwhere(solid)[:, ::-1].astype(float)
+
+
+def scan_at_zoom(finder: Network, rgb: NDArray[np.uint8], zoom: float) -> Findings:
+    """What is in the picture scaled by `zoom`."""
     height, width = rgb.shape[:2]
     size = max(1, round(width * zoom)), max(1, round(height * zoom))
     small = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
@@ -60,7 +78,8 @@ def find_at_zoom(finder: Network, rgb: NDArray[np.uint8], zoom: float) -> list[S
             pixel = place * (width, height) / size - 0.5
             if (pixel > 0).all() and (pixel < (width, height)).all():
                 spots.append(Spot(mark, pixel, float(heat[row, column]), px_per_mm, values[enc.FINDER_UP]))
-    return sorted(spots, key=lambda spot: -spot.heat)
+    cells = _obstacle_cells(maps[enc.FINDER_OBSTACLE]) if len(maps) > 9 else np.zeros((0, 2))
+    return Findings(sorted(spots, key=lambda spot: -spot.heat), (cells + 0.5) * enc.FINDER_STRIDE / zoom)
 
 
 def zooms(camera: Camera) -> list[float]:
@@ -77,18 +96,31 @@ def zooms(camera: Camera) -> list[float]:
 
 def find(finder: Network, rgb: NDArray[np.uint8], camera: Camera) -> list[Spot]:
     """The marks in a picture from a known camera, strongest first."""
-    passes, found = zooms(camera), []
+    return scan(finder, rgb, camera).spots
+
+
+def _suits(camera: Camera, pixels: Floats, zoom: float, passes: Sequence[float]) -> tuple[NDArray[np.bool_], Floats]:
+    """At which of (n, 2) pixels a zoom is about the best of the passes, and the picture's scale at each."""
+    depths = (camera.at_height(pixels, enc.CROP_HEIGHT_MM) - camera.eye_mm) @ camera.rotation[2]
+    scales = camera.focal_px / np.maximum(depths, 1)
+    misfits = np.abs(np.log(np.outer([zoom, *passes], scales) / enc.FINDER_PX_PER_MM))
+    return misfits[0] < misfits.min(0) + 0.1, scales
+
+
+def scan(finder: Network, rgb: NDArray[np.uint8], camera: Camera) -> Findings:
+    """What is in a picture from a known camera."""
+    passes, obstacles = zooms(camera), []
+    found: list[tuple[Spot, float]] = []
     for zoom in passes:
-        for spot in find_at_zoom(finder, rgb, zoom):
-            scale = camera.px_per_mm(camera.at_height(spot.pixel, enc.CROP_HEIGHT_MM))
-            misfit = {each: abs(math.log(each * scale / enc.FINDER_PX_PER_MM)) for each in passes}
-            if misfit[zoom] < min(misfit.values()) + 0.1:
-                found.append((spot, scale))
+        spots, obstacles_px = scan_at_zoom(finder, rgb, zoom)
+        suits, scales = _suits(camera, np.array([spot.pixel for spot in spots]).reshape(-1, 2), zoom, passes)
+        found += compress(zip(spots, scales.tolist(), strict=True), suits)
+        obstacles.append(obstacles_px[_suits(camera, obstacles_px, zoom, passes)[0]])
     kept: list[Spot] = []
     for spot, scale in sorted(found, key=lambda pair: -pair[0].heat):
         if not any(_are_rivals(spot, other, _SAME_MARK_MM * scale) for other in kept):
             kept.append(spot)
-    return kept
+    return Findings(kept, np.vstack(obstacles))
 
 
 def _are_rivals(a: Spot, b: Spot, within_px: float) -> bool:

@@ -12,8 +12,8 @@ from koan.errors import InputError
 from koan.serial import koan_from_json
 from koan.solid import Floats
 from koan.words import Colour, Orientation, Stone, parse_colours
+from vision.pictures import PICTURE_SUFFIXES
 
-_PICTURES = {".jpg", ".jpeg", ".png", ".webp", ".heic", ".heif", ".tif", ".tiff", ".bmp"}
 _TRUTH = ".truth.json"
 
 
@@ -41,7 +41,7 @@ class Labelled:
 def labelled_pictures(folder: Path) -> list[Labelled]:
     """Every labelled picture in a folder, by name. Raises `InputError` if there is none, or a label is malformed."""
     files = sorted(folder.iterdir()) if folder.is_dir() else []
-    pictures = {path.stem: path for path in files if path.suffix.lower() in _PICTURES}
+    pictures = {path.stem: path for path in files if path.suffix.lower() in PICTURE_SUFFIXES}
     found = []
     for truth in (path for path in files if path.name.endswith(_TRUTH)):
         name = truth.name.removesuffix(_TRUTH)

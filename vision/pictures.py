@@ -16,7 +16,8 @@ from koan.errors import InputError
 #: A "50 megapixel" phone camera writes up to 8192 × 6144.
 MAX_PIXELS = 51_000_000
 MIN_SIDE_PX = 64
-_FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "TIFF", "BMP")
+_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP")
+PICTURE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".webp", ".avif", ".heic", ".heif", ".tif", ".tiff", ".bmp"})
 _FILM_DIAGONAL_MM = 43.27
 # Compression leaves a grey picture's channels up to this far apart.
 _GREY_SPREAD = 3
@@ -34,9 +35,10 @@ class Picture:
         return self.rgb.shape[1], self.rgb.shape[0]
 
 
-def decode_picture(content: bytes) -> Picture:
+def decode_picture(content: bytes, *, max_side_px: int | None = None) -> Picture:
     """The picture in a file's content, turned as its EXIF says, in sRGB, and on white where it is transparent.
 
+    A picture that is longer than `max_side_px` is reduced to that as it is decoded, which takes far less memory.
     Raises `InputError` for anything that is not a whole colour picture of a usable size.
     """
     pi_heif.register_heif_opener()
@@ -48,6 +50,8 @@ def decode_picture(content: bytes) -> Picture:
                 raise too_large
             if min(image.size) < MIN_SIDE_PX:
                 raise InputError(f"The picture is only {image.width} × {image.height} pixels; give the full-size one.")
+            if max_side_px:
+                image.thumbnail((max_side_px, max_side_px), Image.Resampling.BOX, reducing_gap=1)
             focal_px = _focal_px(image)
             ImageOps.exif_transpose(image, in_place=True)
             rgb = np.asarray(_as_srgb(image))
@@ -56,7 +60,7 @@ def decode_picture(content: bytes) -> Picture:
     except Image.DecompressionBombError:
         raise too_large from None
     except UnidentifiedImageError:
-        raise InputError("That file is not a picture that can be read; give a JPEG, PNG, WebP or HEIC.") from None
+        raise InputError("That file is not a picture that can be read; give a JPEG, PNG, WebP, AVIF or HEIC.") from None
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError):
         raise InputError("The picture is damaged or cut short; copy it again, or take another.") from None
     red, green, blue = cv2.split(rgb[::4, ::4])

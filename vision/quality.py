@@ -10,19 +10,26 @@ from numpy.typing import NDArray
 
 from calibration.camera import Camera
 from koan.solid import Floats, Solid
+from koan.words import Colour
 from models.encoding import COVER_STRIDE, CROP_PX, CROP_PX_PER_MM
+from vision import beliefs
 from vision.candidates import Candidate
+from vision.table import NOT_IN_PLAY
 
 # The first four are the edges of what the networks were trained on.
 MIN_PX_PER_MM = 1.2
 MAX_BLUR_MM = 1.0
 MIN_BRIGHTNESS = 40
-MAX_TILT_DEG = 66
+MAX_TILT_DEG = 74
 _MIN_MATCH = 0.6
 # A cell is stray when it is this firmly covered, and this far from every piece. Fits are rough, so one is let pass.
 _COVERED, _STRAY_MM, _MOST_STRAY_CELLS = 0.6, 3.0, 1
 # From a low camera, a crop shows pieces that lie this far behind its own.
 _IN_CROP_MM = 200.0
+# The log of the odds at which a colour out of play is believed: for an axis's outermost piece, and for the others.
+_FOREIGN_LOGITS = (1.5, 3.0)
+# A picture is burnt out where this share of a crop has at least this level in every channel.
+_MOST_BURNT, _WHITE = 0.3, 250
 _MIDDLE = slice(CROP_PX // 6, -CROP_PX // 6)
 
 
@@ -58,6 +65,17 @@ def _stray_cells(candidate: Candidate, own: Sequence[Solid], others: Sequence[So
     return int((distances_px(near) > from_own[is_stray]).sum())
 
 
+def foreign_colours(candidates: Sequence[Candidate], colours: Sequence[Colour]) -> list[str]:
+    """A sentence for each colour that a piece seems to have and that is not in play."""
+    slots = [(each, slot) for each in candidates if each.is_likely for slot in range(len(each.axis.solids))]
+    odds = ((*beliefs.foreign_odds(each.sighting, colours, slot), slot) for each, slot in slots)
+    return [NOT_IN_PLAY[colour] for colour in {c: 0 for logit, c, slot in odds if logit > _FOREIGN_LOGITS[slot > 0]}]
+
+
+def _burnt_share(crop_rgb: NDArray[np.uint8]) -> float:
+    return float((crop_rgb.min(2) >= _WHITE).mean())
+
+
 def flaws(candidates: Sequence[Candidate], camera: Camera, others: Sequence[Solid] = ()) -> list[str]:
     """A sentence, with its remedy, for each fault in the picture of one koan. `others` are its neighbours' pieces."""
     likely = [each for each in candidates if each.is_likely]
@@ -73,6 +91,7 @@ def flaws(candidates: Sequence[Candidate], camera: Camera, others: Sequence[Soli
         ),
         "This koan is blurred; focus the camera and keep it still.": min(map(blur_mm, crops)) > MAX_BLUR_MM,
         "This koan is too dark; add light.": max(np.percentile(crop.max(2), 75) for crop in crops) < MIN_BRIGHTNESS,
+        "This koan is burnt out; lower the exposure, or move the lamp.": max(map(_burnt_share, crops)) > _MOST_BURNT,
         "This koan is seen from too low; raise the camera.": math.degrees(camera.tilt_rad(middle)) > MAX_TILT_DEG,
         "A piece here does not have the outline expected of it; check the koan, and the calibration if all do this.": (
             min(each.match for each in likely) < _MIN_MATCH

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Protocol
 
@@ -15,19 +16,20 @@ from calibration.stones import StoneColours
 from koan.errors import InputError
 from koan.solid import Floats
 from koan.words import Colour
-from models.encoding import SLOTS
 from models.networks import SHIPPED, Network
-from vision import quality, selection
-from vision.alternatives import Looseness, read_koan
+from vision import selection
+from vision.alternatives import Looseness
 from vision.candidates import koans_of, resolve
-from vision.finder import find
+from vision.doubts import Circumstances, seen_koan
+from vision.finder import scan
 from vision.pictures import Picture
 from vision.stones import seen_stones, with_stones
 from vision.survey import survey
 from vision.table import Box, Earlier, SeenKoan, Table, outline_px, overlap
 from vision.viewpoint import estimate_view
+from vision.viewpoint.staleness import STALE, is_stale
 
-_WORKING_SIDE_PX = 3200
+WORKING_SIDE_PX = 3200
 
 
 class PictureReader(Protocol):
@@ -84,7 +86,8 @@ class Reader:
             focal_px = picture.focal_px and picture.focal_px * size_px[0] / picture.size_px[0]
             view, loose = estimate_view(self.finder, self.reader, rgb, focal_px, earlier)
             on_stage("viewpoint")
-        spots = with_stones(find(self.finder, rgb, view), rgb, view, stones)
+        spots, obstacles_px = scan(self.finder, rgb, view)
+        spots = with_stones(spots, rgb, view, stones)
         if ignored:
             spots = selection.outside(spots, view, ignored)
         stones_seen = seen_stones(spots, view)
@@ -94,18 +97,19 @@ class Reader:
         on_stage("find")
         sightings = survey(self.reader, rgb, view, spots, colours)
         on_stage("look")
-        grouped = koans_of(resolve(sightings), stones_seen, earlier.followed)
+        candidates = resolve(sightings)
+        grouped = koans_of(candidates, stones_seen, earlier.followed)
         on_stage("fit")
-        shown, koans = view.resized(picture.size_px), {}
-        pieces = [[solid for each in own if each.is_likely for solid in each.axis.solids] for _, own in grouped]
-        for number, ((group, candidates), solids) in enumerate(zip(grouped, pieces, strict=True)):
-            if within is None or any(overlap(outline_px(solids, shown), box) for box in within):
-                others = [solid for each in pieces if each is not solids for solid in each]
-                reading = read_koan(candidates, colours, group.flaws + quality.flaws(candidates, view, others), loose)
-                slots = {group.axes.index(axis) for axis in group.may_part}
-                may_part = frozenset(key for key in reading.alternatives[0].keys if key // SLOTS in slots)
-                box_px = outline_px(reading.koan.solids or (), shown)
-                koans[number] = SeenKoan(reading, group.marker, box_px, group.marker_is_sure, group.may_join, may_part)
+        solids = [[solid for each in own if each.is_likely for solid in each.axis.solids] for _, own in grouped]
+        shown, marked = view.resized(picture.size_px), sum(group.marker is not None for group, _ in grouped)
+        flaws = [STALE] if camera and is_stale(candidates, view) else []
+        pieces = list(chain(*solids))
+        table = Circumstances(view, shown, colours, loose, flaws, obstacles_px, pieces, 2 * marked >= len(grouped))
+        koans = {
+            number: seen_koan(*grouped[number], table)
+            for number, own in enumerate(solids)
+            if within is None or any(overlap(outline_px(own, shown), box) for box in within)
+        }
         on_stage("doubt")
         likely = tuple(stone for stone in stones_seen if stone.chance >= 0.5)
         return Table(_in_reading_order(koans), shown, camera is not None, likely)
@@ -153,7 +157,7 @@ def _scaled(box: Box, zoom: float) -> Box:
 
 
 def reduced(rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    zoom = _WORKING_SIDE_PX / max(rgb.shape)
+    zoom = WORKING_SIDE_PX / max(rgb.shape)
     if zoom >= 1:
         return rgb
     size = max(1, round(rgb.shape[1] * zoom)), max(1, round(rgb.shape[0] * zoom))

@@ -23,7 +23,7 @@ from vision.sightings import CROPS_PER_LOOK, Sighting, look
 CROPS_PER_KOAN = 14
 #: A full Pyramid Arcade set has 90 pieces. Past this many marks, the faintest are left out.
 MAX_AXES = 150
-# A hooked piece's middle is within this distance of the tip that carries it.
+# A hooked piece's middle is within this distance of the tip that carries it, or of the middle of what it lies across.
 _HOOK_REACH_MM = 20.0
 # The logits of "carries" at which a hooked piece is looked for: where the finder marked one, and where it did not.
 _CARRIES_MARKED, _CARRIES_UNMARKED = -5.0, -2.5
@@ -93,8 +93,9 @@ def _hooks(sightings: Sequence[Sighting], marked: Sequence[Spot], camera: Camera
         carries, tip_px = float(each.facts[enc.CARRIES]), _in_picture(each, each.ends_px[0], camera)
         if carries < _CARRIES_MARKED or beliefs.presence(each) < 0.1:
             continue
+        middle_px = _in_picture(each, each.middle_px, camera)
         reach_px = _HOOK_REACH_MM * camera.px_per_mm(camera.at_height(tip_px, enc.CROP_HEIGHT_MM))
-        near = [spot for spot in marked if math.dist(spot.pixel, tip_px) < reach_px]
+        near = [spot for spot in marked if min(math.dist(spot.pixel, at) for at in (tip_px, middle_px)) < reach_px]
         if not near and carries > _CARRIES_UNMARKED:
             near = [replace(each.spot, mark=Mark.HOOKED, pixel=tip_px, heat=_UNMARKED_HEAT)]
         found += [(spot, carries) for spot in near[:2] if all(spot is not other for other, _ in found)]

@@ -10,7 +10,7 @@ from calibration.camera import Camera
 from koan.core import Koan
 from koan.reading import Reading, reading_to_json
 from koan.solid import Floats, Solid
-from koan.words import Stone
+from koan.words import Colour, Stone
 
 #: (left, top, right, bottom) in pixels.
 Box: TypeAlias = tuple[int, int, int, int]
@@ -18,6 +18,11 @@ Box: TypeAlias = tuple[int, int, int, int]
 UNCLEAR_GROUPING = "It is not clear where this koan ends and the next begins."
 #: The flaw of pieces that look like the supply.
 SUPPLY = "These look like spare pieces, and not a koan."
+#: For each colour, the flaw of a koan with a piece that looks like it when it is not in play.
+NOT_IN_PLAY = {
+    colour: f"A piece here looks {colour}, which is not in play; add that colour, or correct the piece."
+    for colour in Colour
+}
 
 
 @dataclass(frozen=True)

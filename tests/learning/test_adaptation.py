@@ -72,7 +72,7 @@ def test_labels_that_contradict_each_other_leave_a_good_recogniser_no_better(lai
 
 @pytest.mark.parametrize(
     ("after", "is_better"),
-    [((31, 0.9), True), ((31, 1.1), False), ((30, 0.7), True), ((30, 0.9), False), ((29, 0.1), False)],
+    [((34, 0.7), True), ((34, 0.9), False), ((32, 0.5), False), ((30, 0.1), False), ((29, 0.1), False)],
 )
 def test_a_correction_is_kept_only_if_it_is_better_on_what_was_held_aside(after, is_better, reader, tmp_path):
     folder, correction = LearningFolder(tmp_path), np.zeros((404, 83))

@@ -41,6 +41,7 @@ def assert_is_the_quarters(content, tolerance=4):
         saved(kind="JPEG", quality=95, progressive=True),
         saved(kind="JPEG", mode="CMYK", quality=95),
         saved(kind="WEBP", quality=95),
+        saved(kind="AVIF", quality=95),
         saved(kind="TIFF"),
         saved(kind="BMP"),
         saved(mode="RGBA"),
@@ -48,10 +49,19 @@ def assert_is_the_quarters(content, tolerance=4):
         saved(icc_profile=b"not a profile"),
         cv2.imencode(".png", QUARTERS[..., ::-1].astype(np.uint16) * 257)[1].tobytes(),
     ],
-    ids=["png", "jpeg", "progressive", "cmyk", "webp", "tiff", "bmp", "alpha", "srgb", "bad profile", "16 bits"],
+    ids="png jpeg progressive cmyk webp avif tiff bmp alpha srgb bad-profile 16-bits".split(),
 )
 def test_every_ordinary_way_of_saving_gives_the_same_picture(content):
     assert_is_the_quarters(content)
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG"])
+def test_a_picture_reduced_as_it_is_decoded_keeps_its_turn_and_its_angle_of_view(kind):
+    content = saved(QUARTERS.repeat(8, 0).repeat(8, 1), kind, exif=exif(orientation=6, focal=26))
+    whole, reduced = decode_picture(content), decode_picture(content, max_side_px=384)
+    assert (whole.size_px, reduced.size_px) == ((1024, 1536), (256, 384))
+    assert reduced.focal_px == pytest.approx(whole.focal_px / 4)
+    assert reduced.rgb[50, 50].astype(int) == pytest.approx(whole.rgb[200, 200], abs=3)
 
 
 @pytest.mark.parametrize("name", ["quarters.heic", "quarters-turned-10-bits.heic"])
@@ -59,7 +69,7 @@ def test_heic(name):
     assert_is_the_quarters((Path(__file__).parent / "data" / name).read_bytes(), tolerance=6)
 
 
-@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP"])
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "AVIF"])
 @pytest.mark.parametrize(
     ("orientation", "stored"),
     [(2, QUARTERS[:, ::-1]), (3, np.rot90(QUARTERS, 2)), (6, np.rot90(QUARTERS)), (8, np.rot90(QUARTERS, -1))],

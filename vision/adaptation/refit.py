@@ -1,5 +1,6 @@
 """Fits a correction to the reader's last layer, and tests it on examples that it was not fitted to."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -24,8 +25,8 @@ _SHIFTS_MM = np.array([[0, 0, 0], [1.5, 1, 0], [-1, -1.5, 0]])
 _VIEWS = 2 * len(_SHIFTS_MM)
 # How firmly each part of the correction is held to nothing, against the loss on one example.
 _HOLD_WEIGHTS, _HOLD_MIX, _HOLD_BIAS = 0.4, 12.0, 0.6
-# With no more right than before, a correction is still better if its loss is under this share of what it was.
-_SURER = 0.8
+# A correction is better only if its loss is under this share of what it was, and at least this many more are right.
+_SURER, _LEAST_GAIN = 0.8, 3
 _CLASSES = slice(enc.SLOT_SIZES.start, enc.SLOT_COLOURS.stop)
 _SIZE_COUNT, _HUES, _UNKNOWN = enc.SLOT_SIZES.stop - enc.SLOT_SIZES.start, len(enc.COLOURS), -1
 
@@ -49,7 +50,9 @@ class Outcome:
     @property
     def is_better(self) -> bool:
         more, surer = self.after.right - self.before.right, self.after.loss < _SURER * self.before.loss
-        return (more > 0 and self.after.loss < self.before.loss) or (more == 0 and surer)
+        # With as many gains as losses by luck alone, the count would wander by about the root of the misses.
+        margin = max(_LEAST_GAIN, math.sqrt(2 * self.axes - self.before.right - self.after.right))
+        return surer and more >= margin
 
 
 class _Samples(NamedTuple):

@@ -7,10 +7,9 @@ from pathlib import Path
 
 from calibration.device import Device
 from koan.errors import InputError
-from vision.pictures import decode_picture
+from vision.pictures import PICTURE_SUFFIXES, decode_picture
 from vision.sources.frames import CameraError, Clock, Frame, Source
 
-PICTURE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".webp", ".heic", ".heif", ".tif", ".tiff", ".bmp"})
 #: Long enough for the table to be seen at rest, and read.
 HOLD_S = 4.0
 _STEP_S = 0.1

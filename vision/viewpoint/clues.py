@@ -14,7 +14,7 @@ from models.axis import Posture
 from models.encoding import FINDER_PX_PER_MM, Mark
 from models.networks import Network
 from vision import beliefs
-from vision.finder import Spot, find_at_zoom
+from vision.finder import Spot, scan_at_zoom
 from vision.fitting import fit, measure
 from vision.sightings import Sighting
 
@@ -48,7 +48,7 @@ def finder_spots(finder: Network, rgb: NDArray[np.uint8]) -> list[Spot]:
     for diagonal in _DIAGONALS_PX:
         zoom = diagonal / math.hypot(*rgb.shape[:2])
         if zoom < 2:
-            seen = (spot for spot in find_at_zoom(finder, rgb, zoom) if spot.heat > CONFIDENT)
+            seen = (spot for spot in scan_at_zoom(finder, rgb, zoom).spots if spot.heat > CONFIDENT)
             spots += [spot for spot in seen if abs(math.log(spot.px_per_mm * zoom / FINDER_PX_PER_MM)) < _JUDGED]
     return sorted(spots, key=lambda spot: -spot.heat)
 

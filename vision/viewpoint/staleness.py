@@ -1,0 +1,35 @@
+"""Notices from the pieces themselves that a calibration no longer fits its camera."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from calibration.camera import Camera
+from koan.solid import Floats
+from vision.candidates import Candidate
+from vision.viewpoint.clues import measured_clue
+from vision.viewpoint.solving import expected
+
+STALE = "The pieces do not look as the calibration says they should; check this koan, and set the camera up again."
+_MOST_AXES, _PLAIN = 14, 0.5
+# For a lean in radians and the log of a scale: the miss that a true calibration may show on any number of axes, and
+# what is added to that for just one.
+_ALLOWED, _FOR_ONE = np.array([0.013, 0.01]), np.array([0.055, 0.04])
+
+
+def misses(candidates: Sequence[Candidate], camera: Camera) -> Floats:
+    """(n, 3): by how much the lean (x, y) and the log of the scale of some plain axes differ from the camera's."""
+    plainest = sorted(candidates, key=lambda each: -each.match * each.drawn * each.presence)[:_MOST_AXES]
+    clues = [clue for each in plainest if (clue := measured_clue(each.sighting, camera)) and clue.weight > _PLAIN]
+    if not clues:
+        return np.zeros((0, 3))
+    seen = np.array([[*clue.lean, clue.log_scales[0]] for clue in clues if clue.lean is not None])
+    return np.asarray(seen - expected(camera, np.array([clue.pixel for clue in clues])))
+
+
+def is_stale(candidates: Sequence[Candidate], camera: Camera) -> bool:
+    if not len(found := misses(candidates, camera)):
+        return False
+    x, y, scale = np.median(found, axis=0)
+    return bool(((math.hypot(x, y), abs(scale)) > _ALLOWED + _FOR_ONE / math.sqrt(len(found))).any())
