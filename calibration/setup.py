@@ -3,7 +3,6 @@
 import base64
 import json
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, is_dataclass, replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -149,9 +148,25 @@ class Setup:
         area = tuple((x, y) for x, y, _ in self.camera.at_height(outline).round(1).tolist())
         return self if area in self.ignored else replace(self, ignored=(*self.ignored, area))
 
-    def write(self, path: Path) -> None:
-        """Replaces the file in one step, so that a power cut leaves the old one or the new. Raises `InputError`."""
-        lines = ",\n".join(f" {json.dumps(key)}: {json.dumps(value)}" for key, value in self.to_json().items())
+    def rebased(self, old: "Setup", new: "Setup") -> "Setup":
+        """This set-up was made by changing `old`: the same changes to `new`. Where both differ from it, `new` wins."""
+        view = self if _same_view(old, new) else new
+        added = [area for area in self.ignored if area not in old.ignored + new.ignored]
+        kept = [area for area in new.ignored if area in self.ignored or area not in old.ignored]
+        return replace(
+            view,
+            ignored=(*kept, *added)[:MOST_AREAS],
+            stones=self.stones if new.stones == old.stones else new.stones,
+            mains_hz=self.mains_hz if new.mains_hz == old.mains_hz else new.mains_hz,
+        )
+
+    def write(self, path: Path, base: "Setup | None" = None) -> None:
+        """Replaces the file in one step, so that a power cut leaves the old one or the new. Raises `InputError`.
+
+        `base` is the set-up of another file that this one was made by changing.
+        """
+        data = self.to_json() | ({"base": replace(base, reference_jpeg=b"").to_json()} if base else {})
+        lines = ",\n".join(f" {json.dumps(key)}: {json.dumps(value)}" for key, value in data.items())
         try:
             write_whole(path, f"{{\n{lines}\n}}\n".encode("ascii"))
         except OSError as error:
@@ -160,11 +175,24 @@ class Setup:
             ) from None
 
 
-def load_setup(folder: Path) -> Setup | None:
-    """The set-up in a data folder, or None if the camera was never calibrated. Raises `InputError`."""
+def read_setup(path: Path) -> Setup:
+    """The set-up in a file that someone has named. Raises `InputError`."""
     try:
-        with (folder / FILE_NAME).open("rb") as file:
+        with path.open("rb") as file:
             return Setup.parse(file.read(MAX_BYTES + 1))
+    except OSError as error:
+        raise InputError(f"Cannot read {path} ({error.strerror}); check the calibration file’s name.") from None
+
+
+def load_setup(folder: Path, name: str = FILE_NAME, base: Setup | None = None) -> Setup | None:
+    """The set-up in a data folder, or None if the camera was never calibrated. Raises `InputError`.
+
+    One that was written with a `base` follows whatever has changed in that since.
+    """
+    try:
+        with (folder / name).open("rb") as file:
+            setup = Setup.parse(content := file.read(MAX_BYTES + 1))
+        return setup.rebased(Setup.parse(json.dumps(parse_json(content).get("base"))), base) if base else setup
     except FileNotFoundError:
         return None
     except OSError as error:
@@ -174,11 +202,10 @@ def load_setup(folder: Path) -> Setup | None:
         raise InputError(f"{cause}; {remedy if 'upgrade' in remedy else 'calibrate the camera again.'}") from None
 
 
-def save_setup(folder: Path, setup: Setup) -> None:
-    """Raises `InputError`, and then the earlier file is still there."""
-    with suppress(OSError):
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    setup.write(folder / FILE_NAME)
+def _same_view(one: Setup, other: Setup) -> bool:
+    """Whether they come of one calibration, whatever the host has chosen since. A file rounds the last digits."""
+    first, second = (np.concatenate([*map(np.ravel, each.camera.to_json().values())]) for each in (one, other))
+    return first.shape == second.shape and np.allclose(first, second, rtol=0, atol=1e-6)
 
 
 def _part(data: dict[str, Any], key: str, kind: Any, default: _T) -> Any | _T:

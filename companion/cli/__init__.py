@@ -10,7 +10,7 @@ from koan.errors import InputError
 #: Each is a module of this package with a `click` command of the same name.
 COMMANDS = (
     *("read", "judge", "disprove", "rule"),
-    *("serve", "calibrate", "learn", "archive", "card", "doctor"),
+    *("serve", "calibrate", "learn", "backup", "restore", "archive", "card", "doctor"),
     *("evaluate", "bench"),
 )
 

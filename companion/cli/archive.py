@@ -1,6 +1,7 @@
 """`zendo archive`: tables and lessons out of a data folder and into one, and the way back from a damaged database."""
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict
@@ -9,10 +10,10 @@ from pathlib import Path
 import click
 
 from companion.cli.data import data_option
-from companion.store import backups
 from companion.store.errors import InUseError, OutOfDateError
-from companion.store.files import FILE_NAME, backups_in
+from companion.store.files import FILE_NAME, INCOMING, copies_in
 from companion.store.records import Store, local_day
+from companion.store.restoring import restore_automatic
 from companion.store.secret import tidy_code
 from companion.teaching.archive import Exporter, import_archive, write_archive
 from companion.teaching.lessons.model import lesson_from_json
@@ -25,7 +26,7 @@ _json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.
 
 @click.group()
 def archive() -> None:
-    """Export and import games and lessons, or restore a backup."""
+    """Export and import games and lessons, or mend a damaged database."""
 
 
 @archive.command("list")
@@ -75,6 +76,7 @@ def export(file: Path, codes: tuple[str, ...], keys: tuple[str, ...], force: boo
             if unused:
                 raise InputError(f"The key {min(unused)} opens nothing that is being exported; check it.")
     told = f"Wrote {_counted(len(manifest.tables), 'table')} and {_counted(len(manifest.lessons), 'lesson')} to {file}."
+    told += " It lacks what is listed here, which “zendo backup” would keep." if manifest.notes else ""
     click.echo(json.dumps(asdict(manifest)) if as_json else "\n".join([told, *manifest.notes]))
 
 
@@ -102,18 +104,20 @@ def import_(file: Path, data: Path, as_json: bool) -> None:
 @click.option("--force", is_flag=True, help="Even if no damage can be seen.")
 @data_option
 def restore(force: bool, data: Path) -> None:
-    """Go back to the last backup of a damaged database. The damaged files are kept."""
-    backup, aside = backups.restore(data, force)
+    """Go back to the last automatic backup of a damaged database. The damaged files are kept."""
+    backup, aside = restore_automatic(data, force)
     click.echo(f"Restored {backup}. What was played after that copy was made is not in it.")
     click.echo(f"The damaged files are in {aside}; delete them when you no longer need them.")
 
 
 def _to_read(folder: Path) -> Store:
-    if not (folder / FILE_NAME).exists() and not backups_in(folder):
+    if not (folder / FILE_NAME).exists() and not copies_in(folder) and not (folder / INCOMING).exists():
         raise InputError(f"No games are kept in {folder}; name the server’s folder with --data.")
     try:
         return Store(folder, read_only=True)
     except OutOfDateError:
+        if not os.access(folder, os.W_OK):
+            raise
         return Store(folder)
 
 

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,11 +16,12 @@ from calibration.detection import View, find_sheets
 from calibration.device import known_focal_px
 from calibration.guidance import MOST_VIEWS, Task
 from calibration.lengths import measured
-from calibration.setup import FILE_NAME, Setup, load_setup, save_setup
+from calibration.setup import FILE_NAME, Setup, load_setup
 from calibration.sheet import ACROSS_MM, DOWN_MM, Paper, sheet_pdf
 from calibration.stones import StoneColours, parse_stone_colour
 from companion.cli.data import data_option
 from companion.cli.pictures import file_content
+from companion.store.files import changing_setup
 from koan.errors import InputError
 from koan.words import Stone
 from vision.pictures import Picture, decode_picture
@@ -84,25 +85,38 @@ def calibrate(
         click.echo(json.dumps({"sheet": str(sheet)}) if as_json else said)
         return
     path, known, calibrator = out or data / FILE_NAME, measured(across, down, height, focal_px), None
-    setup, notes = _earlier(out, data, replacing=bool(pictures)), list[str]()
+    earlier, notes = _earlier(out, data, replacing=bool(pictures)), list[str]()
     if pictures:
         calibrator = _calibrator(pictures, known, module, notes)
-        setup = calibrator.setup(None, setup)
     elif known != Known() or module:
         raise InputError("Lengths and lenses take effect only with the pictures of the sheet; give those too.")
-    elif not setup or not (ignore or white_stone or black_stone or mains):
+    elif not earlier or not (ignore or white_stone or black_stone or mains):
         raise InputError("Give the pictures of the sheet. To get the sheet, run: zendo calibrate --sheet sheet.pdf")
-    setup = _chosen(setup, ignore, white_stone, black_stone, mains)
-    if out:
-        setup.write(out)
-    else:
-        save_setup(data, setup)
+
+    def changed(before: Setup | None) -> Setup:
+        setup = calibrator.setup(None, before) if calibrator else before
+        assert setup
+        return _chosen(setup, ignore, white_stone, black_stone, mains)
+
+    setup = changed(earlier)
+    with nullcontext() if out else _changing(data):
+        # The pictures take a while, in which the host's page or a bump may have changed it.
+        latest = _earlier(out, data, replacing=bool(pictures))
+        (changed(latest) if latest else setup).write(path)
     if as_json:
         report = {**calibrator.report(), "next": _next(calibrator)} if calibrator else {}
         click.echo(json.dumps({"file": str(path), **report, "notes": notes}))
         return
-    saved = f"Saved {path}." + ("" if out else " If the server is running, start it again.")
+    saved = f"Saved {path}." + ("" if out else " A running server uses it from now on.")
     click.echo("\n".join([*notes, *(_for_people(calibrator) if calibrator else ()), saved]))
+
+
+def _changing(data: Path) -> AbstractContextManager[None]:
+    try:
+        data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot save the calibration in {data} ({error.strerror}); choose another --data.") from None
+    return changing_setup(data)
 
 
 def _write_sheet(path: Path, paper: Paper) -> None:

@@ -61,7 +61,7 @@ _FILE = click.Path(path_type=Path)
     type=click.IntRange(1),
     metavar="N",
     envvar="ZENDO_PHOTOS_MB",
-    help="Past this size, erase the photos of the tables played longest ago.",
+    help="Past this size, ask the host to erase old photos, and take no more if the disk is short.",
 )
 @click.option("--helper", type=_FILE, metavar="SOCKET", help="The Pi's helper, which shuts down and sets the clock.")
 def serve(

@@ -1,1 +1,1 @@
-"""The data folder: one SQLite database and the install's secret."""
+"""The data folder: one SQLite database, the photos, the install's secret, and their backups."""

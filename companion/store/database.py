@@ -4,14 +4,14 @@ import math
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from companion.store import checksums, reserve
-from companion.store.errors import DiskFullError, OutOfDateError, explained
-from companion.store.files import FILE_NAME, connect, require_sound, sole_use
-from companion.store.schema import MIGRATIONS, migrate, version_of
+from companion.store import reserve, restoring, upgrading
+from companion.store.errors import InUseError, OutOfDateError, explained
+from companion.store.files import FILE_NAME, connect, readable, require_sound, sole_use
+from companion.store.schema import MIGRATIONS, migrate
 
 _PRAGMAS = (
     "auto_vacuum = INCREMENTAL",
@@ -20,7 +20,9 @@ _PRAGMAS = (
     "fullfsync = ON",
     "foreign_keys = ON",
     "secure_delete = ON",
+    "temp_store = MEMORY",
 )
+_TABLES_OF_NAMES = ("players", "lessons", "summaries")
 #: Pages moved at a time when the file shrinks. Each goes through the write-ahead log, which may have little room.
 _SHRINK_PAGES = 500
 
@@ -31,20 +33,7 @@ class Database:
     def __init__(self, folder: Path, read_only: bool = False) -> None:
         self._folder, self._lock = folder, threading.Lock()
         with explained(), ExitStack() as opened:
-            if not read_only:
-                opened.enter_context(sole_use(folder))
-            with nullcontext() if read_only else reserve.lent(folder):
-                require_sound(folder)
-                self._connection = opened.enter_context(closing(connect(folder / FILE_NAME, read_only)))
-                if read_only:
-                    self._connection.execute("BEGIN")
-                    if version_of(self._connection) != len(MIGRATIONS):
-                        raise OutOfDateError
-                else:
-                    for pragma in _PRAGMAS:
-                        self._connection.execute(f"PRAGMA {pragma}")
-                    migrate(self._connection, folder / FILE_NAME)
-                    checksums.follow(self._connection)
+            self._connection = (_to_read if read_only else _to_write)(folder, opened)
             self._opened = opened.pop_all()
 
     def close(self) -> None:
@@ -78,17 +67,19 @@ class Database:
         """Gives deleted rows' space back, and empties the write-ahead log, which still holds their old content.
 
         SQLite zeroes a deleted row, but not the copies that it left behind when it moved that row between pages. So the
-        tables that hold names are written afresh, if the disk has room for that.
+        tables that hold names are written afresh. It raises if there is no room for that, or a reader is in the way.
         """
         if reserve.is_short(self._folder):
             self._shrink()
-        with suppress(DiskFullError), self.writing() as connection:
-            for table in ("players", "lessons"):
-                rows = connection.execute(f"SELECT * FROM {table} ORDER BY rowid").fetchall()
-                connection.execute(f"DELETE FROM {table}")
-                for row in rows:
-                    connection.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
-        self._shrink()
+        try:
+            with self.writing() as connection:
+                for table in _TABLES_OF_NAMES:
+                    connection.execute(f"CREATE TEMP TABLE afresh AS SELECT * FROM {table} ORDER BY rowid")
+                    connection.execute(f"DELETE FROM {table}")
+                    connection.execute(f"INSERT INTO {table} SELECT * FROM afresh")
+                    connection.execute("DROP TABLE afresh")
+        finally:
+            self._shrink()
 
     def _shrink(self) -> None:
         """Every free page is overwritten by one in use, or cut off the end of the file."""
@@ -99,11 +90,14 @@ class Database:
                 batch = f"PRAGMA incremental_vacuum({_SHRINK_PAGES}); {checkpoint}"
                 connection.executescript(checkpoint + batch * math.ceil(free / _SHRINK_PAGES))
             else:
-                connection.executescript(f"PRAGMA incremental_vacuum; {checkpoint}")
+                connection.executescript("PRAGMA incremental_vacuum")
+            is_blocked, *_ = connection.execute(checkpoint).fetchone()
+            if is_blocked:
+                raise InUseError
 
     @contextmanager
     def _sparing(self) -> Iterator[None]:
-        """Zeroing a deleted photo takes as much room again. Where there is none, that is left to `_shrink`."""
+        """Zeroing a deleted table takes as much room again. Where there is none, that is left to `_shrink`."""
         with reserve.lent(self._folder):
             if reserve.is_short(self._folder, self._size()):
                 self._connection.execute("PRAGMA secure_delete = FAST")
@@ -122,3 +116,30 @@ class Database:
     def _held(self) -> Iterator[sqlite3.Connection]:
         with self._lock, explained():
             yield self._connection
+
+
+def _to_read(folder: Path, opened: ExitStack) -> sqlite3.Connection:
+    if require_sound(folder) != len(MIGRATIONS):
+        raise OutOfDateError
+    connection = opened.enter_context(closing(connect(opened.enter_context(readable(folder)), read_only=True)))
+    # The first reading fixes the moment that all later ones see.
+    connection.execute("BEGIN")
+    connection.execute("SELECT count(*) FROM tables").fetchall()
+    return connection
+
+
+def _to_write(folder: Path, opened: ExitStack) -> sqlite3.Connection:
+    """Whatever the last program left half done is finished first."""
+    opened.enter_context(sole_use(folder))
+    with reserve.lent(folder):
+        restoring.finish(folder)
+        upgrading.finish(folder)
+        version = require_sound(folder)
+        if 0 < version < len(MIGRATIONS):
+            upgrading.upgrade(folder, version)
+        connection = opened.enter_context(closing(connect(folder / FILE_NAME)))
+        for pragma in _PRAGMAS:
+            connection.execute(f"PRAGMA {pragma}")
+        if not version:
+            migrate(connection, 0)
+    return connection

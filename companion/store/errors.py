@@ -1,5 +1,6 @@
 """What can go wrong with the data folder, in words that name the remedy."""
 
+import errno
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,8 +13,19 @@ class StoreError(InputError):
 
 
 class DiskFullError(StoreError):
+    def __init__(
+        self,
+        message: str = "The disk is full, so this was not saved; free some space or delete an old table, and retry.",
+    ) -> None:
+        super().__init__(message)
+
+
+class NoRoomForPhotosError(DiskFullError):
     def __init__(self) -> None:
-        super().__init__("The disk is full, so this was not saved; free some space or delete an old table, and retry.")
+        super().__init__(
+            "There is no room for more photos, so this picture was not saved; have the host erase old ones on the "
+            "host’s page. Koans can still be entered by hand."
+        )
 
 
 class InUseError(StoreError):
@@ -37,6 +49,16 @@ class DamagedError(StoreError):
         )
 
 
+class UnreadableError(StoreError):
+    """One row is damaged in a way that SQLite does not see. The rest of the database can be used."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(
+            f"{what} is damaged or from a later release; upgrade, open another, or have the host go back to a backup "
+            "with “zendo archive restore --force”."
+        )
+
+
 def explain(error: sqlite3.Error) -> StoreError:
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     if code == sqlite3.SQLITE_FULL:
@@ -53,7 +75,14 @@ def explain(error: sqlite3.Error) -> StoreError:
 
 @contextmanager
 def explained() -> Iterator[None]:
+    """Turns the errors of SQLite and of the data folder's files into `StoreError`."""
     try:
         yield
     except sqlite3.Error as error:
         raise explain(error) from error
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise DiskFullError from error
+        raise StoreError(
+            f"The data folder could not be used ({error.strerror}); check that its disk has room and can be written."
+        ) from error

@@ -1,36 +1,50 @@
 """The database's files: where they are, who may use them, and whether they are sound."""
 
 import os
+import shutil
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from companion.store import checksums
-from companion.store.errors import DamagedError, explained
-from companion.store.schema import version_of
+from companion.store.errors import DamagedError, StoreError, explained
+from companion.store.schema import PHOTOS_AS_FILES, table_names, version_of
 
 FILE_NAME = "zendo.sqlite3"
 BACKUPS = "backups"
+#: The copies from before upgrades.
+OLD_VERSIONS = "zendo.v*.bak"
+#: The folder of a restore that is ready to be put in place, and the one that it has while that is being done.
+INCOMING, MOVING_IN = "incoming", "incoming/moving"
 
 
 def connect(path: Path, read_only: bool = False, wait_s: float = 5) -> sqlite3.Connection:
-    address = f"{path.resolve().as_uri()}?mode=ro" if read_only else path
-    return sqlite3.connect(address, timeout=wait_s, isolation_level=None, check_same_thread=False, uri=read_only)
+    address = f"{path.resolve().as_uri()}?mode={'ro' if read_only else 'rwc'}"
+    return sqlite3.connect(address, timeout=wait_s, isolation_level=None, check_same_thread=False, uri=True)
 
 
 @contextmanager
-def sole_use(folder: Path) -> Iterator[None]:
-    """Games are held in memory, so a second server would fork them. The system frees this lock on any exit."""
-    path = folder / "server.lock"
+def locked(path: Path, wait_s: float = 0) -> Iterator[None]:
+    """Keeps other threads and programs out. The system frees the lock on any exit. Raises `InUseError`."""
     with suppress(OSError):
         # Nothing is ever written to it, and SQLite will not lock a file of junk.
         if path.stat().st_size:
             os.truncate(path, 0)
-    with explained(), closing(connect(path, wait_s=0)) as guard:
+    with explained(), closing(connect(path, wait_s=wait_s)) as guard:
         guard.execute("PRAGMA journal_mode = MEMORY")  # So that it needs no room on the disk.
         guard.execute("BEGIN EXCLUSIVE")
         yield
+
+
+def sole_use(folder: Path) -> AbstractContextManager[None]:
+    """Games are held in memory, so a second server would fork them."""
+    return locked(folder / "server.lock")
+
+
+def changing_setup(folder: Path) -> AbstractContextManager[None]:
+    """Goes around reading the camera's set-up and saving a changed one, so that no other change is overwritten."""
+    return locked(folder / "calibration.lock", wait_s=10)
 
 
 def backups_in(folder: Path) -> list[Path]:
@@ -38,26 +52,87 @@ def backups_in(folder: Path) -> list[Path]:
     return sorted((folder / BACKUPS).glob("zendo-" + "[0-9]" * 6 + ".sqlite3"), reverse=True)
 
 
-def require_sound(folder: Path) -> None:
-    """Raises `StoreError` if the folder's database must not be used. A new folder, which has none, passes."""
+def copies_in(folder: Path) -> list[Path]:
+    """Every copy of the database that the app has made, newest first."""
+    return [*backups_in(folder), *sorted(folder.glob(OLD_VERSIONS), reverse=True)]
+
+
+@contextmanager
+def readable(folder: Path) -> Iterator[Path]:
+    """Gives a path at which the folder's database can be opened for reading. Raises `StoreError`.
+
+    SQLite reads only with its two side files, so where those are absent and cannot be made, it is given a copy.
+    """
     path = folder / FILE_NAME
-    if path.exists() and path.stat().st_size:
-        check(path)
-    elif backups_in(folder):
+    if (folder / MOVING_IN).exists():
+        raise StoreError(f"A restore in {folder} was cut short; start the app once to finish it.")
+    if os.access(folder, os.W_OK) or all(Path(f"{path}-{side}").exists() for side in ("wal", "shm")):
+        yield path
+        return
+    with TemporaryDirectory() as elsewhere:
+        with explained():
+            for file in folder.glob(f"{FILE_NAME}*"):
+                shutil.copyfile(file, Path(elsewhere, file.name))
+        yield Path(elsewhere, FILE_NAME)
+
+
+def require_sound(folder: Path) -> int:
+    """Gives the schema's version, 0 in a new folder. Raises `StoreError` if the database must not be used."""
+    with readable(folder) as path:
+        version = check(path) if path.exists() else 0
+    if not version and copies_in(folder):
         # Starting afresh would hide the loss, and would soon replace the backups with empty ones.
         raise DamagedError("missing or empty, though it has backups")
+    return version
 
 
-def check(path: Path, give_way: Callable[[], bool] | None = None) -> None:
-    """Reads every page, index and row of a database, and writes to none. Raises `StoreError`, also to `give_way`."""
+def check(path: Path, give_way: Callable[[], bool] | None = None) -> int:
+    """Runs SQLite's own check, and gives the schema's version. Raises `StoreError`, also to `give_way`.
+
+    The photos within an older database are left out, so that a damaged one costs only itself at the upgrade.
+    """
     with explained(), closing(connect(path, read_only=True)) as connection:
         connection.set_progress_handler(give_way, 100)
         # A server may be writing meanwhile.
         connection.execute("BEGIN")
         try:
-            version_of(connection)
-            if connection.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
+            version = version_of(connection)
+            parts = ["1"] if version >= PHOTOS_AS_FILES else sorted(set(table_names(connection)) - {"photos"})
+            if any(connection.execute(f"PRAGMA integrity_check({part})").fetchall() != [("ok",)] for part in parts):
                 raise DamagedError
-            checksums.verify(connection)
         except UnicodeDecodeError:  # SQLite's own complaint quotes the damaged bytes.
             raise DamagedError from None
+    return version
+
+
+def copy_database(source: Path, copy: Path, give_way: Callable[[], bool] | None = None) -> None:
+    """Makes a checked copy with nothing deleted left in it, and holds up no game. Raises `StoreError`."""
+    with explained(), closing(connect(source, read_only=True)) as connection:
+        connection.set_progress_handler(give_way, 100)
+        try:
+            connection.execute("VACUUM INTO ?", (str(copy),))
+        except UnicodeDecodeError:
+            raise DamagedError from None
+    check(copy, give_way)
+
+
+def sync(path: Path) -> None:
+    """Waits until a file, or the names in a folder, are on the disk."""
+    if not path.is_dir():
+        with path.open("rb+") as file:
+            os.fsync(file.fileno())
+        return
+    with suppress(OSError):  # Not every file system lets a folder be synced.
+        folder = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def settle(draft: Path, path: Path) -> Path:
+    """Renames a file or folder once it is on the disk, and waits until its new name is too."""
+    sync(draft)
+    draft.replace(path)
+    sync(path.parent)
+    return path

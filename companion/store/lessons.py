@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from companion.store.database import Database
+from companion.store.erasures import note_erasure
+from companion.store.errors import UnreadableError
 
 _NOTE_REQUEST = "INSERT OR IGNORE INTO lesson_requests VALUES (?, ?)"
 
@@ -23,7 +25,10 @@ class LessonShelf:
 
     def get(self, code: str) -> Any:
         rows = self._database.read("SELECT body FROM lessons WHERE code = ?", code)
-        return json.loads(rows[0][0]) if rows else None
+        try:
+            return json.loads(rows[0][0]) if rows else None
+        except json.JSONDecodeError:
+            raise UnreadableError(f"The lesson {code}") from None
 
     def add(self, code: str, body: Mapping[str, Any], teacher: str | None) -> None:
         with self._database.writing() as connection:
@@ -56,6 +61,7 @@ class LessonShelf:
             connection.execute("DELETE FROM lessons WHERE code = ?", (code,))
             for table in ("teachers", "lesson_requests"):
                 connection.execute(f"DELETE FROM {table} WHERE lesson_code = ?", (code,))
+            note_erasure(connection)
 
 
 def insert_lesson(connection: sqlite3.Connection, code: str, body: Mapping[str, Any], teacher: str | None) -> None:

@@ -2,8 +2,8 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -13,9 +13,15 @@ from companion.game.codec import UnreadableEventError, event_from_json, event_to
 from companion.game.history import Step
 from companion.store.backups import Backups
 from companion.store.database import Database
-from companion.store.errors import StoreError
+from companion.store.erasures import Erasures, note_erasure
+from companion.store.errors import StoreError, UnreadableError
 from companion.store.lessons import LessonShelf
+from companion.store.periodic import periodically
+from companion.store.photo_files import PhotoFiles, photos_listed
 from companion.store.secret import Secret
+from companion.store.summaries import Summaries
+
+_RETRY_S = 300
 
 
 @dataclass(frozen=True)
@@ -62,26 +68,39 @@ class Store:
 
     def __init__(self, folder: Path, read_only: bool = False) -> None:
         self.folder = folder
-        try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.secret = Secret.at(folder / "secret")
-        except OSError as error:
-            raise StoreError(f"Cannot keep games in {folder} ({error.strerror}); choose another with --data.") from None
-        self.database = Database(folder, read_only)
-        self.backups = Backups(folder)
-        self.lessons = LessonShelf(self.database)
+        with ExitStack() as opened:
+            try:
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                # It comes first, since finishing a restore may bring another secret.
+                self.database = Database(folder, read_only)
+                opened.callback(self.database.close)
+                self.secret = Secret.at(folder / "secret")
+            except OSError as error:
+                problem = f"Cannot keep games in {folder} ({error.strerror}); choose another with --data."
+                raise StoreError(problem) from None
+            self.photos = PhotoFiles(folder)
+            self.backups = Backups(folder)
+            self.lessons = LessonShelf(self.database)
+            self.summaries = Summaries(self.database)
+            self.erasures = Erasures(self.database, self.backups, self._sweep)
+            if not read_only:
+                with suppress(StoreError):  # Strays cost only room, and a failing disk is reported elsewhere.
+                    self._sweep()
+                self.erasures.purge()
+            opened.pop_all()
 
     def close(self) -> None:
         self.database.close()
 
-    def keep_backups(self) -> AbstractContextManager[None]:
-        """While it is entered, the database is copied in the background now and then."""
-        return self.backups.kept(self.database.changes)
+    @contextmanager
+    def keep_backups(self) -> Iterator[None]:
+        """While it is entered, the database is copied now and then, and an erasure that was held up is tried again."""
+        with self.backups.kept(self.database.changes), periodically(self.erasures.purge, _RETRY_S, "erasures"):
+            yield
 
     def forget(self) -> None:
         """Leaves no trace of what has been deleted or overwritten, in the database or in its backups."""
-        with self.backups.dropped():
-            self.database.scrub()
+        self.erasures.purge(anyway=True)
 
     def tables(self) -> list[TableRecord]:
         """Newest first."""
@@ -98,12 +117,17 @@ class Store:
         return {code for [code] in self.database.read(sql, device, device)}
 
     def create(self, table: TableRecord, first: Step, attachments: Attachments) -> None:
-        with self.database.writing() as connection:
+        with self._changing(table.code, attachments) as connection:
             insert_table(connection, replace(table, opened_at=now()), [Entry(first, now(), "master")], attachments)
 
     def append(self, code: str, step: Step | None, role: str, key: str | None, attachments: Attachments) -> None:
-        """Saves a step and its attachments together. `key` is the request's own, by which a repeat is known."""
-        with self.database.writing(to_make_room=attachments.erase_photos) as connection:
+        """Saves a step and its attachments together. `key` is the request's own, by which a repeat is known.
+
+        A name that the host overwrites is erased, so `erasures.purge` should follow that as it does erasing photos.
+        """
+        with self._changing(code, attachments) as connection:
+            if attachments.erase_photos or (role == "host" and attachments.players):
+                note_erasure(connection)
             if step:
                 _insert(connection, code, Entry(step, now(), role), key)
             attach(connection, code, attachments)
@@ -122,20 +146,21 @@ class Store:
                 for number, events, undoable, made_at, role in self.database.read(sql, code)
             ]
         except (UnreadableEventError, json.JSONDecodeError):
-            raise StoreError(
-                "This table’s log is damaged or from a later release; upgrade, open another, or have the host go back "
-                "to a backup with “zendo archive restore --force”."
-            ) from None
+            raise UnreadableError("This table’s log") from None
 
     def step_times(self, code: str) -> dict[int, datetime]:
         """When each step was made, by its number. The clock may have been wrong, or have jumped between two."""
         rows = self.database.read("SELECT number, made_at FROM steps WHERE table_code = ?", code)
-        return {number: datetime.fromisoformat(made_at) for number, made_at in rows}
+        try:
+            return {number: datetime.fromisoformat(made_at) for number, made_at in rows}
+        except ValueError:
+            raise UnreadableError("This table’s log") from None
 
     def rewrite(self, code: str, steps: Iterable[Step], drop_photos: Collection[str]) -> None:
         """Puts steps in the place of those with their numbers. It is only for erasing what someone typed or took."""
-        with self.database.writing() as connection:
-            attach(connection, code, Attachments(drop_photos=drop_photos))
+        with self._changing(code, dropped := Attachments(drop_photos=drop_photos)) as connection:
+            attach(connection, code, dropped)
+            note_erasure(connection)
             for step in steps:
                 sql = "DELETE FROM steps WHERE table_code = ? AND number = ? RETURNING made_at, role, request_key"
                 [(made_at, role, key)] = connection.execute(sql, (code, step.number)).fetchall()
@@ -150,8 +175,9 @@ class Store:
         return dict(self.database.read("SELECT id, device FROM tenures WHERE table_code = ?", code))
 
     def photo(self, code: str, photo: str) -> bytes | None:
-        rows = self.database.read("SELECT jpeg FROM photos WHERE table_code = ? AND id = ?", code, photo)
-        return bytes(rows[0][0]) if rows else None
+        """None if it is damaged, as if it had been erased."""
+        is_listed = self.database.read("SELECT 1 FROM photos WHERE table_code = ? AND id = ?", code, photo)
+        return self.photos.read(code, photo) if is_listed else None
 
     def photo_ids(self, code: str) -> list[str]:
         return [photo for [photo] in self.database.read("SELECT id FROM photos WHERE table_code = ? ORDER BY 1", code)]
@@ -159,21 +185,22 @@ class Store:
     def photo_bytes(self) -> dict[str, int]:
         """The size of each table's photos, if it has any. The table that was played at longest ago comes first."""
         latest = "SELECT max(rowid) FROM steps WHERE steps.table_code = photos.table_code"
-        return dict(
-            self.database.read(f"SELECT table_code, sum(length(jpeg)) FROM photos GROUP BY 1 ORDER BY ({latest})")
-        )
+        return dict(self.database.read(f"SELECT table_code, sum(bytes) FROM photos GROUP BY 1 ORDER BY ({latest})"))
 
     def rename(self, code: str, name: str) -> None:
         self._write("UPDATE tables SET name = ? WHERE code = ?", name, code)
 
     def delete(self, code: str) -> None:
-        """The demo's tables make way for each other all the time, so those do not cost the backups."""
+        """`erasures.purge` should follow. The demo's tables make way for each other all the time, and need none."""
         record = self.table(code)
-        self._write("DELETE FROM tables WHERE code = ?", code, to_make_room=True)
+        with self.changing_photos([code]), self.database.writing(to_make_room=True) as connection:
+            connection.execute("DELETE FROM tables WHERE code = ?", (code,))
+            self.summaries.drop(connection, code)
+            if record and not record.demo:
+                note_erasure(connection)
         if record and record.demo:
-            self.database.scrub()
-        else:
-            self.forget()
+            with suppress(StoreError):
+                self.database.scrub()
 
     def is_host(self, device: str) -> bool:
         return bool(self.database.read("SELECT 1 FROM hosts WHERE device = ?", device))
@@ -193,13 +220,45 @@ class Store:
     def value(self, name: str) -> Any:
         """Any small thing that JSON can hold, or None if it has not been set."""
         rows = self.database.read("SELECT value FROM settings WHERE name = ?", name)
-        return json.loads(rows[0][0]) if rows else None
+        try:
+            return json.loads(rows[0][0]) if rows else None
+        except json.JSONDecodeError:
+            raise UnreadableError("A setting") from None
 
     def set_value(self, name: str, value: object) -> None:
         if value is None:
             self._write("DELETE FROM settings WHERE name = ?", name)
         else:
             self._write("REPLACE INTO settings VALUES (?, ?)", name, json.dumps(value))
+
+    @contextmanager
+    def changing_photos(self, codes: Collection[str]) -> Iterator[None]:
+        """Goes around the writing of these tables' photos, and the transaction that then lists or drops them.
+
+        On leaving, whatever is not listed is deleted: the photos that were dropped, or those of a failed transaction.
+        """
+        with self.photos.lock:
+            try:
+                yield
+            finally:
+                with suppress(StoreError):  # They are swept again at the next purge or start.
+                    for code in codes:
+                        self.photos.keep_only(code, self.photo_ids(code))
+
+    @contextmanager
+    def _changing(self, code: str, attachments: Attachments) -> Iterator[sqlite3.Connection]:
+        has_photos = attachments.photos or attachments.drop_photos or attachments.erase_photos
+        with self.changing_photos([code]) if has_photos else nullcontext():
+            if attachments.photos:
+                self.photos.require_room(self.photo_bytes)
+                self.photos.write(code, attachments.photos.items())
+            with self.database.writing(to_make_room=attachments.erase_photos) as connection:
+                yield connection
+                self.summaries.drop(connection, code)
+
+    def _sweep(self) -> None:
+        with self.photos.lock:
+            self.photos.sweep(photos_listed(self.database.read))
 
     def _write(self, sql: str, *values: object, to_make_room: bool = False) -> None:
         with self.database.writing(to_make_room) as connection:
@@ -233,6 +292,7 @@ def _insert(connection: sqlite3.Connection, code: str, entry: Entry, key: str | 
 
 
 def attach(connection: sqlite3.Connection, code: str, attachments: Attachments) -> None:
+    """As part of the caller's transaction. Photos are only listed here, so their files must have been written."""
     if attachments.erase_photos:
         connection.execute("DELETE FROM photos WHERE table_code = ?", (code,))
     dropped = [(code, photo) for photo in attachments.drop_photos]
@@ -240,4 +300,5 @@ def attach(connection: sqlite3.Connection, code: str, attachments: Attachments) 
     players = [(code, player, each.name, each.device) for player, each in attachments.players.items()]
     connection.executemany("REPLACE INTO players VALUES (?, ?, ?, ?)", players)
     connection.executemany("REPLACE INTO tenures VALUES (?, ?, ?)", [(code, *t) for t in attachments.tenures.items()])
-    connection.executemany("REPLACE INTO photos VALUES (?, ?, ?)", ((code, *p) for p in attachments.photos.items()))
+    photos = [(code, photo, len(jpeg)) for photo, jpeg in attachments.photos.items()]
+    connection.executemany("REPLACE INTO photos VALUES (?, ?, ?)", photos)

@@ -15,7 +15,7 @@ _BLOCK = 2**16
 def fill(folder: Path) -> None:
     """With as much as there is room for. The bytes are random, since some disks compress."""
     with suppress(OSError), (folder / FILE_NAME).open("ab", buffering=0) as file:
-        while file.tell() < BYTES and file.write(os.urandom(_BLOCK)):
+        while file.tell() < BYTES and file.write(os.urandom(min(_BLOCK, BYTES - file.tell()))):
             pass
 
 

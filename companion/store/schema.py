@@ -3,9 +3,7 @@
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
-from pathlib import Path
 
-from companion.store import checksums
 from companion.store.errors import DamagedError, StoreError
 
 #: "ZNDO", so that another program's database is never taken for ours.
@@ -65,7 +63,25 @@ MIGRATIONS = (
         PRIMARY KEY (lesson_code, request_key)
     ) WITHOUT ROWID;
     """,
+    """
+    DROP TABLE checksums;
+    DROP TABLE photos;
+    CREATE TABLE photos (
+        table_code TEXT NOT NULL REFERENCES tables ON DELETE CASCADE,
+        id TEXT NOT NULL,
+        bytes INTEGER NOT NULL,
+        PRIMARY KEY (table_code, id)
+    ) WITHOUT ROWID;
+    CREATE TABLE erasures (id INTEGER PRIMARY KEY, task TEXT);
+    CREATE TABLE summaries (
+        table_code TEXT PRIMARY KEY REFERENCES tables ON DELETE CASCADE,
+        format TEXT NOT NULL,
+        body TEXT NOT NULL
+    );
+    """,
 )
+#: Before this version, each photo was a row of the database.
+PHOTOS_AS_FILES = 4
 
 
 def version_of(connection: sqlite3.Connection, migrations: Sequence[str] = MIGRATIONS) -> int:
@@ -95,18 +111,15 @@ def _columns(connection: sqlite3.Connection) -> set[tuple[str, str]]:
     return set(connection.execute(sql))
 
 
-def migrate(connection: sqlite3.Connection, path: Path, migrations: Sequence[str] = MIGRATIONS) -> None:
-    """Brings the database up to date, all or nothing, after copying an older one to a file beside it."""
-    version = version_of(connection, migrations)
-    if version == len(migrations):
-        return
-    if version:
-        with closing(sqlite3.connect(path.with_suffix(f".v{version}.bak"))) as copy:
-            connection.backup(copy)
+def table_names(connection: sqlite3.Connection) -> list[str]:
+    sql = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'"
+    return [name for [name] in connection.execute(sql)]
+
+
+def migrate(connection: sqlite3.Connection, version: int, migrations: Sequence[str] = MIGRATIONS) -> None:
+    """Brings a database from `version` to the last, all or nothing."""
     stamp = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {len(migrations)};"
     try:
-        connection.executescript(f"BEGIN IMMEDIATE; {''.join(migrations[version:])} {stamp}")
-        checksums.renew(connection)
-        connection.commit()
+        connection.executescript(f"BEGIN IMMEDIATE; {''.join(migrations[version:])} {stamp} COMMIT;")
     finally:
         connection.rollback()

@@ -2,12 +2,64 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+from typing import Self
 
-from companion.teaching.records import RoundRecord
+from cattrs.preconf.json import JsonConverter, make_converter
 
+from companion.game.events import RoundStarted
+from companion.game.history import History
+from companion.teaching.records import RoundRecord, records_of
+
+#: Summaries are stored. Raise the number with any change to what they or the records hold, and all are made again.
+FORM = f"1 {version('zendo-companion')}"
 _MOST_TERMS = 12
+
+
+@dataclass(frozen=True)
+class RoundSummary:
+    """What a list of rounds shows of one, and the text that a search looks through.
+
+    `began` is a stored time. `details` has a line to show for each text that is not in the `heading`.
+    """
+
+    number: int
+    began: str | None
+    koans: int
+    koan_term: str
+    guesses: int
+    by_app: bool
+    master: str | None
+    winners: tuple[str, ...]
+    rule: str | None
+    over: bool
+    revealed: bool
+    heading: str
+    details: dict[str, str]
+
+    @classmethod
+    def of(cls, record: RoundRecord, began: str | None = None) -> Self:
+        lines: dict[str, str] = {}
+        for line, text in _details(record):
+            lines.setdefault(text, line)
+        return cls(
+            record.number,
+            began,
+            len(record.koans),
+            record.settings.terms.koan,
+            len(record.guesses),
+            record.by_app,
+            record.master.name if record.master else None,
+            tuple(person.name for person in record.winners),
+            record.rule.text if record.rule else None,
+            record.over,
+            record.revealed,
+            "\n".join(map(_plain, _heading(record))),
+            {_plain(text): line for text, line in lines.items()},
+        )
 
 
 @dataclass(frozen=True)
@@ -22,13 +74,45 @@ class Query:
         terms = (_plain(quoted or word) for quoted, word in parts)
         return cls(tuple(dict.fromkeys(term for term in terms if term.strip()))[:_MOST_TERMS])
 
-    def match(self, record: RoundRecord, *labels: str) -> list[str] | None:
+    def match(self, summary: RoundSummary, *labels: str) -> list[str] | None:
         """None if the round lacks a term. Otherwise the lines that hold terms which its heading and `labels` do not."""
-        heading = [_plain(text) for text in (*labels, *_heading(record))]
-        wanted = [term for term in self.terms if not any(term in text for text in heading)]
-        lines = [(line, _plain(text)) for line, text in _details(record)] if wanted else []
-        found = [next((line for line, text in lines if term in text), "") for term in wanted]
-        return list(dict.fromkeys(found)) if all(found) else None
+        heading = "\n".join([*map(_plain, labels), summary.heading])
+        found = []
+        for term in (term for term in self.terms if term not in heading):
+            if not (line := next((line for text, line in summary.details.items() if term in text), None)):
+                return None
+            found.append(line)
+        return list(dict.fromkeys(found))
+
+
+def summarise(history: History, names: Mapping[str, str], times: Mapping[int, str]) -> list[RoundSummary]:
+    """A table's rounds, oldest first. `times` says when each step was made, by its number."""
+    began = {
+        event.round: times.get(step.number)
+        for step in history.steps
+        for event in step.events
+        if isinstance(event, RoundStarted)
+    }
+    return [RoundSummary.of(record, began.get(record.id)) for record in records_of(history, names)]
+
+
+def summaries_to_json(summaries: Sequence[RoundSummary]) -> str:
+    return _converter().dumps(summaries, list[RoundSummary], separators=(",", ":"))
+
+
+def summaries_from_json(text: bytes) -> list[RoundSummary] | None:
+    """None if it is damaged."""
+    try:
+        return _converter().loads(text, list[RoundSummary])
+    except (ValueError, KeyError, TypeError):
+        return None
+
+
+@cache
+def _converter() -> JsonConverter:
+    converter = make_converter(detailed_validation=False)
+    converter.register_structure_hook_func(lambda kind: kind == dict[str, str], lambda data, _: dict(data))
+    return converter
 
 
 def _plain(text: str) -> str:

@@ -15,6 +15,7 @@ from companion.web import (
     demo,
     distance,
     editor,
+    erasing,
     exports,
     graphs,
     history,
@@ -33,7 +34,10 @@ from companion.web.services import PictureReader, Services
 from koan.words import Colour
 
 #: Each has an `install(app)` that adds its routes and starts whatever it runs in the background.
-_FEATURES = (umpire, distance, graphs, camera, calibrating, learning, machine, lessons, exports, history, quizzes)
+_FEATURES = (
+    *(umpire, distance, graphs, camera, calibrating, learning, machine),
+    *(lessons, erasing, exports, history, quizzes),
+)
 _POLICY = (
     "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; object-src 'none'; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"

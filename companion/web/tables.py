@@ -15,6 +15,7 @@ from companion.game.moves.rounds import open_table
 from companion.game.state import Game
 from companion.game.words import Mode, Settings, new_id
 from companion.rules import Level
+from companion.store.errors import UnreadableError
 from companion.store.records import Attachments, Player, Store, TableRecord
 from companion.store.secret import new_code, tidy_code
 from companion.web.audience import Audience
@@ -128,6 +129,11 @@ class LiveTable:
         self.stir()
         self.prompt()
 
+    def between_moves(self) -> Snapshot:
+        """The snapshot, once it has any move that is being saved."""
+        with self._acting:
+            return self.snapshot
+
     def prompt(self) -> None:
         """Tells the followers to look. The move before it is saved, so their failure is not its failure."""
         for follower in self._followers:
@@ -163,7 +169,11 @@ class LiveTable:
 
 def _read(store: Store, record: TableRecord) -> Snapshot:
     code = record.code
-    return Snapshot(record, History.of(store.steps(code)), store.players(code), store.tenures(code))
+    try:
+        history = History.of(store.steps(code))
+    except LookupError:  # A changed id names a koan or a player that the game does not have.
+        raise UnreadableError("This table’s log") from None
+    return Snapshot(record, history, store.players(code), store.tenures(code))
 
 
 class Tables:
@@ -186,6 +196,13 @@ class Tables:
             table = self._live[code] = LiveTable(self._store, _read(self._store, record), self.followers)
         table.prompt()
         return table
+
+    def peek(self, code: str) -> Snapshot | None:
+        """A table as it is saved. One that was not in memory is not kept there, and no follower is told of it."""
+        if table := self._live.get(code):
+            return table.between_moves()
+        record = self._store.table(code)
+        return _read(self._store, record) if record else None
 
     def open(
         self,
@@ -219,14 +236,16 @@ class Tables:
         assert table
         return table
 
-    def delete(self, code: str) -> None:
-        """Works even on a table whose log cannot be read."""
+    def delete(self, *codes: str) -> None:
+        """Leaves no trace of them. It works even on a table whose log cannot be read."""
         with self._lock:
-            if table := self._live.get(code):
-                table.delete()
-                del self._live[code]
-            else:
-                self._store.delete(code)
+            for code in codes:
+                if table := self._live.get(code):
+                    table.delete()
+                    del self._live[code]
+                else:
+                    self._store.delete(code)
+        self._store.erasures.purge()
 
     def close(self) -> None:
         """Ends every wait, so that the server can stop."""

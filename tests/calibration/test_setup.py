@@ -9,7 +9,7 @@ import pytest
 
 from calibration.camera import Camera
 from calibration.device import Device
-from calibration.setup import FILE_NAME, MOST_AREAS, Setup, load_setup, save_setup
+from calibration.setup import FILE_NAME, MOST_AREAS, Setup, load_setup
 from calibration.stones import StoneColours
 from calibration.white import White
 from koan.errors import InputError
@@ -34,7 +34,8 @@ def test_a_file_of_version_1_opens_with_all_that_it_held():
 def test_saving_and_loading_loses_nothing(tmp_path):
     setup = Setup.parse(VERSION_1.read_bytes())
     assert load_setup(tmp_path / "new") is None
-    save_setup(tmp_path / "new", setup)
+    (tmp_path / "new").mkdir()
+    setup.write(tmp_path / "new" / FILE_NAME)
     loaded = load_setup(tmp_path / "new")
     assert vars(loaded) | {"camera": None} == vars(setup) | {"camera": None}
     assert loaded.camera.eye_mm == pytest.approx(setup.camera.eye_mm)
@@ -48,14 +49,14 @@ def test_a_camera_alone_is_a_set_up_that_changes_nothing():
 
 
 def test_a_full_disk_leaves_the_earlier_calibration(tmp_path, monkeypatch):
-    save_setup(tmp_path, Setup(studio.camera(), mains_hz=50))
+    Setup(studio.camera(), mains_hz=50).write(tmp_path / FILE_NAME)
 
     def fail(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(os, "fsync", fail)
     with pytest.raises(InputError, match="No space left"):
-        save_setup(tmp_path, Setup(studio.camera(), mains_hz=60))
+        Setup(studio.camera(), mains_hz=60).write(tmp_path / FILE_NAME)
     assert (load_setup(tmp_path).mains_hz, len(list(tmp_path.iterdir()))) == (50, 1)
 
 

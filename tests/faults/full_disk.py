@@ -6,7 +6,6 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from companion.store import reserve
-from companion.store.files import FILE_NAME
 from companion.store.records import Attachments, Store
 from companion.web.app import create_app
 from tests.web.devices import Device, Party
@@ -48,7 +47,6 @@ def main(disk):
     with running(folder) as (app, store):
         party, old = Party.at(app), [Device(app).open().code for _ in range(2)]
         for code in old:
-            # More than the reserve, so that there is no room to zero them.
             for number in range(reserve.BYTES // len(PHOTO) + 3):
                 store.append(code, None, "master", None, Attachments(photos={f"p{number}": PHOTO + code.encode()}))
         store.database.scrub()
@@ -66,7 +64,7 @@ def main(disk):
             assert response.status_code == 200, response.text
             assert shutil.disk_usage(disk).free > reserve.BYTES == (folder / reserve.FILE_NAME).stat().st_size
             party.master.mark("g1", "black")
-        assert not any(PHOTO[:100] in path.read_bytes() for path in folder.glob(f"{FILE_NAME}*"))
+        assert not any(PHOTO[:100] in path.read_bytes() for path in folder.rglob("*") if path.is_file())
 
     with running(folder) as (app, store):
         party.first.app = app

@@ -1,17 +1,17 @@
 """A data folder that is damaged or taken, as the commands and pages show it."""
 
-import random
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from companion.cli import main
-from companion.store import checksums
-from companion.store.errors import DamagedError, StoreError
-from companion.store.files import FILE_NAME, backups_in, check, connect
+from companion.store.errors import DamagedError
+from companion.store.files import FILE_NAME, backups_in
 from companion.store.records import Store
 from companion.web.app import create_app
+from tests.lessons.classes import download
 from tests.web.devices import RULE, Device, Party
 
 
@@ -46,11 +46,8 @@ def spoil(folder, old, new):
     ("old", "new"),
     [
         (b"SQLite format 3", b"\0" * 15),
-        (b"jpeg BLOB", b"jpeh BLOB"),
+        (b"bytes INTEGER", b"bytez INTEGER"),
         (b"CREATE TABLE steps", b"CREATE TABLE st\xffps"),
-        (b'"event":"RuleSet"', b'"event":"Rule\xffet"'),
-        (b"a red piece", b"a rod piece"),
-        (b"Student 2", b"Student 3"),
     ],
 )
 def test_the_server_refuses_a_damaged_database_and_its_remedy_works(played, old, new):
@@ -67,40 +64,60 @@ def test_the_server_refuses_a_damaged_database_and_its_remedy_works(played, old,
     assert len(screen(folder, code).json["koans"]) == 2
 
 
-def test_no_changed_byte_is_taken_for_sound_unless_nothing_reads_it(played):
-    path, rng = played[0] / FILE_NAME, random.Random(1)
-
-    def content():
-        with closing(connect(path, read_only=True)) as connection:
-            return [line for line in connection.iterdump() if line.startswith("INSERT")]
-
-    whole, rows, refused = path.read_bytes(), content(), 0
-    for place in rng.sample([place for place, byte in enumerate(whole) if byte], 150):
-        path.write_bytes(whole[:place] + bytes([whole[place] ^ 1 << rng.randrange(8)]) + whole[place + 1 :])
-        try:
-            check(path)
-        except StoreError:
-            refused += 1
-        else:
-            assert content() == rows, place
-    assert refused > 100
+@pytest.mark.parametrize(
+    "spoil_photo",
+    [
+        lambda path: path.write_bytes(b"\0" + path.read_bytes()[1:]),
+        lambda path: path.write_bytes(path.read_bytes().replace(b"\xff\xc4", b"\xff\xc8", 1)),
+        lambda path: path.write_bytes(path.read_bytes()[:-1]),
+        lambda path: path.write_bytes(b""),
+        Path.unlink,
+    ],
+    ids=["first byte", "a byte within", "cut short", "emptied", "deleted"],
+)
+def test_a_damaged_photo_costs_only_that_photo(app, store, reader, make_app, tmp_path, spoil_photo):
+    party = Party.at(app)
+    for notation in ("r3", "r2"):
+        reader.will_see(notation)
+        party.master.send_picture()
+        party.master.do("mark", koan=party.master.current["id"], stone="white")
+    *_, lost, kept = party.master.table.snapshot.game.round.koans.values()
+    spoil_photo(store.photos.path(code := party.master.code, lost.sighting.photo))
+    store.close()
+    with closing(Store(store.folder)) as again, closing((app := create_app(again, reader)).extensions["zendo"]):
+        party.master.app = app
+        assert len(party.master.view()["koans"]) == 4
+        assert [party.master.get(f"/api/tables/{code}/koans/{it.id}/photo").status_code for it in (lost, kept)] == [
+            404,
+            200,
+        ]
+        assert download(party.master, f"/t/{code}/report?brief").count(b"data:image/jpeg") == 1
+        again.backups.make()
+    assert zendo(store.folder, "archive", "export", str(archive := tmp_path / "games.zip")).exit_code == 0
+    assert zendo(tmp_path / "other", "archive", "import", str(archive)).exit_code == 0
+    assert len(screen(tmp_path / "other", code).json["koans"]) == 4
 
 
 def test_damage_under_a_running_server_pushes_out_no_backup(app, store):
     Party.at(app)
-    made = store.backups.make()
-    with closing(connect(store.folder / FILE_NAME)) as behind_its_back:
-        behind_its_back.execute("UPDATE players SET name = 'Studemt 1' WHERE name = 'Student 1'")
+    made = [store.backups.make() for _ in range(3)]
+    store.database.scrub()
+    [[page]] = store.database.read("SELECT rootpage FROM sqlite_master WHERE name = 'steps'")
+    with (store.folder / FILE_NAME).open("r+b") as file:
+        file.seek(4096 * (page - 1))
+        file.write(bytes(4096))
     with pytest.raises(DamagedError):
         store.backups.make()
-    assert backups_in(store.folder) == [made]
+    store.forget()
+    assert backups_in(store.folder) == made[::-1]
 
 
-def test_a_step_that_was_damaged_before_it_had_a_checksum_shows_no_rule_and_has_a_way_back(played):
+@pytest.mark.parametrize("new", [b'"event"!"RuleSet"', b'"event":"Rule\xffet"'])
+def test_a_step_whose_damage_sqlite_does_not_see_shows_no_rule_and_has_a_way_back(played, new):
     folder, code = played
-    spoil(folder, b'"event":"RuleSet"', b'"event"!"RuleSet"')
-    with closing(connect(folder / FILE_NAME)) as connection:
-        checksums.renew(connection)
+    spoil(folder, b'"event":"RuleSet"', new)
+    with closing(Store(folder)) as store:
+        store.backups.make()
     refusal = screen(folder, code)
     assert (refusal.status_code, "damaged" in refusal.text, RULE in refusal.text) == (503, True, False)
     assert "zendo archive restore" in refusal.text

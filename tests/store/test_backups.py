@@ -1,7 +1,10 @@
 import random
+import re
 import shutil
 import threading
 from contextlib import closing
+from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 from click.testing import CliRunner
@@ -9,14 +12,15 @@ from click.testing import CliRunner
 from companion.cli import main
 from companion.game.history import Step
 from companion.store import backups
-from companion.store.errors import DiskFullError, StoreError
+from companion.store.errors import DamagedError, DiskFullError, StoreError
 from companion.store.files import backups_in
 from companion.store.records import Attachments, Player, Store, TableRecord
 from tests.lessons.classes import bytes_kept
+from tests.store.filling import add_table, jpeg
+from tests.web.devices import Device, Party
 
-
-def add_table(store, code, **attached):
-    store.create(TableRecord(code, "Zendo"), Step(1, ()), Attachments(**attached))
+#: Where SQLite's header counts the free pages. No row depends on it.
+FREE_PAGE_COUNT = 39
 
 
 def restore(folder, *flags):
@@ -62,20 +66,32 @@ def test_a_damaged_database_is_refused_untouched_and_the_newest_sound_backup_tak
 def test_with_no_backup_nothing_is_moved(tmp_path):
     (tmp_path / "zendo.sqlite3").write_bytes(b"not a database" * 100)
     assert "no sound backup" in restore(tmp_path).output
-    assert "no sound backup; use another" in restore(tmp_path, "--force").output
+    assert "no sound backup; use “zendo restore”" in restore(tmp_path, "--force").output
     assert (tmp_path / "zendo.sqlite3").exists()
 
 
-def test_with_no_backup_a_changed_row_can_be_kept_by_force(tmp_path):
+def test_with_no_backup_rows_that_can_still_be_read_are_kept_by_force(tmp_path):
     with closing(Store(tmp_path)) as store:
         add_table(store, "AAAAAA", players={"1": Player("Zebedee")})
-    path = tmp_path / "zendo.sqlite3"
-    path.write_bytes(damaged := path.read_bytes().replace(b"Zebedee", b"Zebedef"))
-    assert ("add --force to keep" in restore(tmp_path).output, path.read_bytes()) == (True, damaged)
+    content = bytearray((path := tmp_path / "zendo.sqlite3").read_bytes())
+    content[FREE_PAGE_COUNT] = 9
+    path.write_bytes(content)
+    assert ("add --force to keep" in restore(tmp_path).output, path.read_bytes()) == (True, content)
     assert restore(tmp_path, "--force").exit_code == 0
     with closing(Store(tmp_path)) as store:
-        assert store.players("AAAAAA") == {"1": Player("Zebedef")}
-    assert (tmp_path / "damaged-1" / "zendo.sqlite3").read_bytes() == damaged
+        assert store.players("AAAAAA") == {"1": Player("Zebedee")}
+    assert (tmp_path / "damaged-1" / "zendo.sqlite3").read_bytes() == content
+
+
+def test_going_back_keeps_the_older_photos_and_sets_the_later_ones_aside(store):
+    add_table(store, "AAAAAA", photos={"0" * 16: (old := jpeg("red"))})
+    store.backups.make()
+    add_table(store, "BBBBBB", photos={"1" * 16: (later := jpeg("blue"))})
+    store.close()
+    assert restore(store.folder, "--force").exit_code == 0
+    with closing(Store(store.folder)) as again:
+        assert again.photo("AAAAAA", "0" * 16) == old
+    assert (store.folder / "damaged-1/photos/BBBBBB" / f"{'1' * 16}.jpg").read_bytes() == later
 
 
 def test_nothing_is_restored_under_a_running_server(store):
@@ -91,16 +107,55 @@ def test_three_backups_are_kept_and_none_is_made_on_a_nearly_full_disk(store, mo
     assert backups_in(store.folder) == made[:1:-1]
 
 
-def test_a_backup_is_made_at_the_start_and_again_after_an_erasure(store, monkeypatch):
-    add_table(store, "AAAAAA", players={"1": Player("Zebedee")})
+def test_a_backup_is_made_at_the_start_and_holds_no_photo(store, monkeypatch):
+    add_table(store, "AAAAAA", players={"1": Player("Zebedee")}, photos={"1": jpeg("red")})
     make, made = store.backups.make, threading.Semaphore(0)
     monkeypatch.setattr(store.backups, "make", lambda: (make(), made.release()))
     with store.keep_backups():
         assert made.acquire(timeout=120)
-        assert b"Zebedee" in backups_in(store.folder)[0].read_bytes()
-        store.delete("AAAAAA")
-        assert made.acquire(timeout=120)
-    assert (len(backups_in(store.folder)), b"Zebedee" in bytes_kept(store)) == (1, False)
+    content = backups_in(store.folder)[0].read_bytes()
+    assert (b"Zebedee" in content, b"JFIF" in content) == (True, False)
+
+
+def test_an_erasure_puts_one_checked_backup_in_the_place_of_the_others(store):
+    for code, name in (("AAAAAA", "Zebedee"), ("BBBBBB", "Xanthe")):
+        add_table(store, code, players={"1": Player(name)})
+        store.backups.make()
+    store.delete("AAAAAA")
+    store.erasures.purge()
+    [backup] = backups_in(store.folder)
+    assert (b"Xanthe" in backup.read_bytes(), b"Zebedee" in bytes_kept(store)) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("obstacle", "reason"),
+    [
+        (lambda store: mock.patch("companion.store.files.check", side_effect=DamagedError), "is damaged"),
+        (lambda store: mock.patch("shutil.disk_usage", return_value=SimpleNamespace(free=0)), "The disk is full"),
+        (lambda store: closing(Store(store.folder, read_only=True)), "Another program"),
+    ],
+    ids=["the new copy is unsound", "it does not fit", "an export is reading"],
+)
+def test_a_rename_keeps_the_old_backups_until_a_new_one_is_sound_and_the_host_is_told(app, store, obstacle, reason):
+    party, host = Party.at(app), Device(app).as_host()
+    store.database.read("PRAGMA busy_timeout = 0")
+    made = [store.backups.make() for _ in range(3)]
+    asked = {"player": party.first.view()["seat"]["id"], "name": "Ada"}
+    with obstacle(store):
+        assert host.post(f"/api/host/tables/{party.master.code}/rename-player", asked).status_code == 200
+    assert (backups_in(store.folder), party.first.view()["seat"]["name"]) == (made[::-1], "Ada")
+    assert re.search(f"still in the automatic backups.*{reason}", host.get("/host").text)
+    store.erasures.purge()
+    assert (len(backups_in(store.folder)), b"Student 1" in bytes_kept(store)) == (1, False)
+    assert "still in the automatic backups" not in host.get("/host").text
+
+
+def test_joining_and_the_demos_tables_cost_no_backup(app, store):
+    made = [store.backups.make() for _ in range(2)]
+    Party.at(app)
+    store.create(TableRecord("AAAAAA", "Demo", demo=True), Step(1, ()), Attachments())
+    app.extensions["zendo"].tables.delete("AAAAAA")
+    assert backups_in(store.folder) == made[::-1]
 
 
 def test_no_old_name_lingers_in_pages_that_sqlite_has_rearranged(store):

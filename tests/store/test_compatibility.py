@@ -1,9 +1,12 @@
 """What earlier releases stored must open in this one. Never regenerate the files beside this one: migrate them."""
 
+import errno
 import io
 import sqlite3
 from contextlib import closing
+from itertools import chain, repeat
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -16,10 +19,10 @@ from companion.game.private import master_view
 from companion.game.public import public_view
 from companion.game.state import Game
 from companion.game.words import Statement
-from companion.store.backups import restore
-from companion.store.errors import DamagedError
+from companion.store.errors import DamagedError, DiskFullError
 from companion.store.records import Store
-from companion.store.schema import MIGRATIONS
+from companion.store.restoring import restore_automatic
+from companion.store.schema import MIGRATIONS, table_names
 from companion.teaching.archive import Exporter, import_archive, write_archive
 from companion.teaching.archive.secrets import shareable
 from companion.web.app import create_app
@@ -27,6 +30,7 @@ from companion.web.tables import Change, Tables
 from koan.notation import parse_koan
 from koan.words import Stone
 from tests.lessons.classes import Teacher, download
+from tests.store.filling import files_of, jpeg, old_database
 from tests.web.devices import Device
 
 HERE = Path(__file__).parent
@@ -129,16 +133,53 @@ def test_a_lesson_with_quiz_answers_and_absent_pupils_opens(tmp_path, reader, na
         assert (now["number"], now["builder"]["name"], len(now["away"])) == (2, "Bo Chen", 2)
 
 
-def test_an_upgraded_database_has_checksums_from_then_on(tmp_path):
-    with opened("version-2.sql", tmp_path):
-        pass
-    path = tmp_path / "zendo.sqlite3"
-    path.write_bytes(path.read_bytes().replace(b"one green piece", b"one greed piece"))
+def rows_of(path):
+    with closing(sqlite3.connect(path)) as connection:
+        return {name: connection.execute(f"SELECT * FROM {name}").fetchall() for name in table_names(connection)}
+
+
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_an_upgrade_keeps_every_row_and_photo_and_drops_the_checksums(tmp_path, version):
+    before = rows_of(path := old_database(tmp_path, version, {"0" * 16: jpeg("red")}))
+    with closing(Store(tmp_path)) as store:
+        assert [store.photo(code, photo) for code, photo, _ in before["photos"]] == [row[2] for row in before["photos"]]
+        assert store.photo_bytes().keys() == {row[0] for row in before["photos"]}
+    after = rows_of(path)
+    assert ("checksums" in after, b"JFIF" in path.read_bytes()) == (False, False)
+    for name in before.keys() - {"photos", "checksums"}:
+        assert after[name] == before[name], name
+    assert rows_of(tmp_path / f"zendo.v{version}.bak") == before
+
+
+@pytest.mark.parametrize("spoilt_bytes", [1, 3 * 4096], ids=["a byte", "whole pages"])
+def test_a_damaged_photo_in_an_older_database_costs_only_that_photo(tmp_path, spoilt_bytes):
+    photos = {"0" * 16: jpeg("red") + b"spoilt" * 9000, "1" * 16: jpeg("blue")}
+    content = bytearray((path := old_database(tmp_path, 3, photos)).read_bytes())
+    steps, at = rows_of(path)["steps"], content.index(b"spoilt" * 600) // 4096 * 4096 + 4096 + (spoilt_bytes == 1) * 99
+    content[at : at + spoilt_bytes] = bytes(spoilt_bytes)
+    path.write_bytes(content)
+    with closing(Store(tmp_path)) as store:
+        assert [store.photo(store.tables()[0].code, photo) for photo in photos] == [None, jpeg("blue")]
+    assert rows_of(path)["steps"] == steps
+
+
+def test_an_upgrade_that_does_not_fit_changes_nothing_and_says_what_it_needs(tmp_path):
+    before = rows_of(path := old_database(tmp_path, 3, {"0" * 16: jpeg("red"), "1" * 16: jpeg("blue")}))
+    fsync = mock.patch("os.fsync", side_effect=chain([None] * 4, repeat(OSError(errno.ENOSPC, "No space left"))))
+    with fsync, pytest.raises(DiskFullError, match="needs 1 MB of free disk, and nothing was changed"):
+        Store(tmp_path)
+    assert (rows_of(path), set(files_of(tmp_path))) == (before, {path.name})
+
+
+def test_the_copy_from_before_an_upgrade_is_a_backup_with_its_photos(tmp_path):
+    path = old_database(tmp_path, 3, {"0" * 16: jpeg("red")})
+    Store(tmp_path).close()
+    path.unlink()
     with pytest.raises(DamagedError):
         Store(tmp_path)
-    assert restore(tmp_path)[0].name == "zendo.v2.bak"
+    assert restore_automatic(tmp_path)[0].name == "zendo.v3.bak"
     with closing(Store(tmp_path)) as store:
-        assert len(store.tables()) == 4
+        assert store.photo(store.tables()[0].code, "0" * 16) == jpeg("red")
 
 
 def test_the_databases_here_use_every_kind_of_event():

@@ -1,13 +1,19 @@
+import errno
 import sqlite3
 import stat
-from contextlib import closing
+from contextlib import closing, nullcontext
+from itertools import chain, repeat
+from unittest import mock
 
 import pytest
 
 from companion.store.errors import StoreError
+from companion.store.files import check
 from companion.store.records import Store
-from companion.store.schema import MIGRATIONS, migrate
+from companion.store.schema import MIGRATIONS
+from companion.store.upgrading import upgrade
 from companion.web.app import create_app
+from tests.store.filling import add_table, files_of, jpeg
 from tests.web.devices import Device, Party
 
 
@@ -22,15 +28,17 @@ def test_a_game_resumes_from_the_store_exactly_as_it_stood(app, store, reader):
     assert [device.view() for device in devices] == before
 
 
-def test_a_full_disk_saves_neither_step_nor_photo_and_says_so(app, store, reader):
+@pytest.mark.parametrize("no_room_for", ["the step", "a photo"])
+def test_a_full_disk_saves_neither_step_nor_photo_and_says_so(app, store, reader, no_room_for):
     party = Party.at(app)
-    [[pages]] = store.database.read("PRAGMA page_count")
-    store.database.read(f"PRAGMA max_page_count = {pages}")
-    before = party.master.view()
-    reader.will_see("r3")
-    response = party.master.send_picture()
+    before, [[pages]] = party.master.view(), store.database.read("PRAGMA page_count")
+    full = chain([None] * 4, repeat(OSError(errno.ENOSPC, "No space left")))
+    store.database.read(f"PRAGMA max_page_count = {pages if no_room_for == 'the step' else 100000}")
+    reader.will_see(*["r3, b2, g1, y2, r1"] * 4)
+    with mock.patch("os.fsync", side_effect=full) if no_room_for == "a photo" else nullcontext():
+        response = party.master.send_picture()
     assert (response.status_code, response.json["error"][:40]) == (507, "The disk is full, so this was not saved;")
-    assert (party.master.view(), store.database.read("SELECT * FROM photos")) == (before, [])
+    assert (party.master.view(), store.photo_bytes(), [*store.folder.glob("photos/*/*")]) == (before, {}, [])
     assert store.steps(party.master.code)[-1].number == before["master"]["undo"]["step"]
 
     store.database.read("PRAGMA max_page_count = 100000")
@@ -85,18 +93,29 @@ def test_a_data_folder_that_is_a_file_is_refused(tmp_path):
         Store(tmp_path / "file")
 
 
-def test_a_migration_keeps_a_copy_and_is_all_or_nothing(tmp_path):
-    path, added = tmp_path / "zendo.sqlite3", "ALTER TABLE tables ADD COLUMN lesson TEXT;"
-    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
-        migrate(connection, path)
-        connection.execute("INSERT INTO tables (code, name, opened_at) VALUES ('AAAAAA', 'Zendo', 'today')")
-        with pytest.raises(sqlite3.OperationalError):
-            migrate(connection, path, [*MIGRATIONS, added, "DROP TABLE missing;"])
-        assert connection.execute("PRAGMA user_version").fetchone() == (len(MIGRATIONS),)
-        migrate(connection, path, [*MIGRATIONS, added])
-        assert connection.execute("SELECT name, lesson FROM tables").fetchall() == [("Zendo", None)]
-    with closing(sqlite3.connect(tmp_path / f"zendo.v{len(MIGRATIONS)}.bak")) as copy:
-        assert copy.execute("SELECT name FROM tables").fetchall() == [("Zendo",)]
+def test_an_upgrade_keeps_a_copy_and_is_all_or_nothing(store):
+    for code in ("BBBBBB", "AAAAAA"):
+        add_table(store, code, photos={"1": jpeg("red")})
+    store.close()
+    folder, added, version = store.folder, "ALTER TABLE tables ADD COLUMN lesson TEXT;", len(MIGRATIONS)
+    before = files_of(folder)
+    with pytest.raises(StoreError):
+        upgrade(folder, version, [*MIGRATIONS, added, "DROP TABLE missing;"])
+    assert files_of(folder) == before
+    upgrade(folder, version, [*MIGRATIONS, added])
+    with closing(sqlite3.connect(folder / "zendo.sqlite3")) as new:
+        sql = "SELECT code, lesson, id FROM tables JOIN photos ON code = table_code ORDER BY tables.rowid"
+        assert new.execute(sql).fetchall() == [("BBBBBB", None, "1"), ("AAAAAA", None, "1")]
+    assert check(folder / f"zendo.v{version}.bak") == version
+
+
+def test_a_photo_with_any_id_stays_in_its_tables_folder(store):
+    photos = {
+        name: jpeg(colour) for name, colour in (("../x", "red"), ("A", "blue"), ("a", "green"), ("é" * 300, "tan"))
+    }
+    add_table(store, "AAAAAA", photos=photos)
+    assert {name: store.photo("AAAAAA", name) for name in photos} == photos
+    assert {path.parent.name for path in store.folder.rglob("*.jpg")} == {"AAAAAA"}
 
 
 def test_a_log_from_a_later_release_is_refused_but_can_be_deleted(app, store, reader):

@@ -3,7 +3,7 @@ import pytest
 from companion.game import events
 from companion.game.words import Mode, Outcome, Settings, Weather
 from companion.teaching.records import records_of
-from companion.teaching.search import Query
+from companion.teaching.search import Query, RoundSummary
 from koan.words import Colour
 from tests.game.playing import reading
 from tests.teaching.stories import NAMES, Story
@@ -49,9 +49,9 @@ def test_a_lessons_rule_and_guesses_wait_for_the_teacher():
     story.tell(events.RoundPlanned(story.game.round.id, "first")).guess("some piece is weird", Outcome.RIGHT)
     assert story.record.over
     assert [story.record.rule, *(guess.statement for guess in story.record.guesses)] == [None] * 3
-    assert Query.of("some").match(story.record) is None
+    assert Query.of("some").match(RoundSummary.of(story.record)) is None
     story.tell(events.RuleReleased(story.game.round.id))
-    assert Query.of("some").match(story.record) == ["Zoë guessed “some piece is weird”"]
+    assert Query.of("some").match(RoundSummary.of(story.record)) == ["Zoë guessed “some piece is weird”"]
 
 
 def test_undoing_the_end_makes_the_rule_secret_again():
@@ -80,4 +80,4 @@ def test_a_round_keeps_the_pieces_that_it_was_played_with():
     ],
 )
 def test_search(typed, found):
-    assert Query.of(typed).match(played().resign().record, "Room 4") == found
+    assert Query.of(typed).match(RoundSummary.of(played().resign().record), "Room 4") == found

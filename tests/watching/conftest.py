@@ -19,7 +19,8 @@ class Room:
         self.restart()
 
     def restart(self, setup=SETUP):
-        self.camera = CameraService(self.services, self.top, Setups(self.services.store.folder, setup))
+        (setups := Setups(self.services.store.folder)).use(setup)
+        self.camera = CameraService(self.services, self.top, setups)
         self.app.extensions[EXTENSION] = self.camera
 
     def aid(self, rule=RULE):

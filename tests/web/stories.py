@@ -169,9 +169,8 @@ class UnderACamera(Story):
     def watch(self, keeper: Device) -> None:
         services, self.top = self.app.extensions["zendo"], Tabletop()
         services.reader, self.top.misread = Recogniser(self.top), mistaking(Colour.YELLOW, self.secrets.mistaken, 0.4)
-        self.camera = self.app.extensions[EXTENSION] = CameraService(
-            services, self.top, Setups(services.store.folder, SETUP)
-        )
+        (setups := Setups(services.store.folder)).use(SETUP)
+        self.camera = self.app.extensions[EXTENSION] = CameraService(services, self.top, setups)
         assert keeper.post(f"{keeper.api}/camera/use").status_code == 200
         self.put()
 

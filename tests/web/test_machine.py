@@ -1,5 +1,6 @@
 """The host's controls for the computer. The helper is the real one, and the programs that it calls are not."""
 
+import json
 import re
 import time
 from types import SimpleNamespace
@@ -8,13 +9,14 @@ import pytest
 from click.testing import CliRunner
 
 from companion.cli import main
+from companion.store.photo_files import SPARE_BYTES
 from companion.web import access, addresses, machine
-from companion.web.machine import allowance
 from companion.web.machine.state import Hotspot, Machine
 from tests.deploy.fakes import helper_socket, linux_only, system
 from tests.web.devices import Device, Party
 
 CLOCK, SHUTDOWN = "/api/host/machine/clock", "/api/host/machine/shutdown"
+ERASE = "/api/host/machine/erase-photos"
 
 
 @pytest.fixture
@@ -70,20 +72,53 @@ def test_every_link_on_the_hosts_page_leads_somewhere(app):
     assert {link: host.get(link).status_code for link in links} == dict.fromkeys(links, 200)
 
 
-def test_past_the_allowance_the_oldest_photos_go_and_the_logs_stay(app, reader, store):
-    parties, services = [Party.at(app) for _ in range(3)], app.extensions["zendo"]
+@pytest.fixture
+def photographed(app, reader):
+    """Three tables with a photo each. The second was played at longest ago, and the first last."""
+    parties = [Party.at(app) for _ in range(3)]
     for party in parties:
         reader.will_see("r3")
         party.master.send_picture()
     for party in (parties[1], parties[2], parties[0]):
         party.master.do("mark", koan=party.master.current["id"], stone="white")
-    total = sum(store.photo_bytes().values())
-    assert allowance.trim(services, total) == []
-    assert allowance.trim(services, total - 1) == [parties[1].master.code]
-    machine.attach(app, Machine(photo_bytes=1))
-    services.stopping.close()
-    last = [party.screen.view()["koans"][-1] for party in parties]
-    assert [(bool(koan["photo"]), koan["pieces"]) for koan in last] == [(kept, "large red") for kept in (1, 0, 0)]
+    return parties
+
+
+def test_past_the_allowance_the_host_is_asked_and_only_what_was_agreed_to_is_erased(app, store, photographed):
+    host, sizes, codes = Device(app).as_host(), store.photo_bytes(), [each.master.code for each in photographed]
+
+    def offered(allowed):
+        machine.attach(app, Machine(photo_bytes=allowed))
+        found = re.search(f"{ERASE}\" data-body='(.*?)'", host.get("/host").text)
+        return json.loads(found[1])["tables"] if found else []
+
+    total = sum(sizes.values())
+    assert [offered(allowed) for allowed in (total, total - 1, 1)] == [[], codes[1:2], codes[1:]]
+    assert photographed[0].master.post(ERASE, {"tables": codes}).status_code == 403
+    assert [host.post(ERASE, {"tables": bad}).status_code for bad in (None, codes[1], [[]])] == [400] * 3
+    assert store.photo_bytes() == sizes
+
+    assert host.post(ERASE, {"tables": [codes[1], "GONE"]}).status_code == 200
+    last = [party.screen.view()["koans"][-1] for party in photographed]
+    assert [(bool(koan["photo"]), koan["pieces"]) for koan in last] == [(kept, "large red") for kept in (1, 0, 1)]
+    assert {path.parent.name for path in store.folder.rglob("*.jpg")} == {codes[0], codes[2]}
+
+
+def test_photos_past_the_allowance_never_take_the_room_that_games_need(app, store, reader, photographed, monkeypatch):
+    master = photographed[0].master
+
+    def sent(allowed, free):
+        machine.attach(app, Machine(photo_bytes=allowed))
+        monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=free))
+        reader.will_see("r2")
+        return master.send_picture()
+
+    assert [sent(*each).status_code for each in ((1, SPARE_BYTES), (10**9, SPARE_BYTES - 1))] == [200, 200]
+    sizes, refusal = store.photo_bytes(), sent(1, SPARE_BYTES - 1)
+    assert (refusal.status_code, "have the host erase" in refusal.json["error"]) == (507, True)
+    assert "no more can be saved until you make room" in Device(app).as_host().get("/host").text
+    master.mark("g1", "black")
+    assert store.photo_bytes() == sizes
 
 
 @pytest.mark.parametrize(

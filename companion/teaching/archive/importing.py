@@ -10,9 +10,11 @@ from companion.store.errors import StoreError
 from companion.store.lessons import insert_lesson
 from companion.store.records import Attachments, Entry, Player, Store, TableRecord, attach, insert_table
 from companion.store.secret import new_code
+from companion.store.summaries import insert_summary
 from companion.teaching.archive.format import ArchiveError, megabytes
 from companion.teaching.archive.reading import Archive, Unpacked
 from companion.teaching.lessons.model import Lesson, lesson_from_json, lesson_to_json
+from companion.teaching.search import FORM, summaries_to_json, summarise
 
 #: Stands for the device that had a seat on the other install. No device here has it for its signature.
 _ELSEWHERE = "elsewhere"
@@ -54,14 +56,19 @@ def import_archive(store: Store, file: IO[bytes], most_tables: int, device: str 
     codes |= _free_codes([lesson.code for lesson in new], store.lessons.codes())
 
     tables, held = [], []
-    with store.database.writing() as connection:
+    with store.changing_photos(list(codes.values())), store.database.writing() as connection:
         for code in (code for code in names if code in codes):
             table = archive.table(code)
             now, record = table.game.round, TableRecord(codes[code], table.packed.name, table.packed.opened_at)
             mastered = code in lone and not now.by_app
             insert_table(connection, record, _entries(table, codes), _people(table, device if mastered else None))
             for photo in table.packed.photos:
-                attach(connection, record.code, Attachments(photos={photo: archive.photo(code, photo)}))
+                photos = {photo: archive.photo(code, photo)}
+                store.photos.write(record.code, photos.items())
+                attach(connection, record.code, Attachments(photos=photos))
+            times = {entry.step.number: entry.made_at for entry in table.entries}
+            rounds = summarise(table.history, table.packed.players, times)
+            insert_summary(connection, record.code, FORM, summaries_to_json(rounds))
             if _with_secrets(table):
                 held.append(
                     f"{record.name} ({record.code}): seats with private guesses are held. Its master frees each with "

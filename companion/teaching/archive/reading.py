@@ -18,6 +18,8 @@ from companion.game.history import History, Step
 from companion.game.private import master_view
 from companion.game.public import public_view
 from companion.game.state import Game
+from companion.store import whole_backup
+from companion.store.photo_files import MOST_PIXELS
 from companion.store.records import Entry
 from companion.store.secret import ALPHABET
 from companion.teaching.archive import format as form
@@ -30,7 +32,7 @@ from koan.notation import parse_koan
 
 _NOT_OURS = "That is not a Zendo Companion archive; choose the zip file that was exported."
 _AGAIN = "Nothing was imported; export it again, or use another copy."
-_LONGEST_NAME, _MOST_PIXELS = 1000, 4096**2
+_LONGEST_NAME = 1000
 #: `[{}, {}, …]` takes 25 times its size in memory, whereas a true log opens a list or an object about every 40 bytes.
 _MOST_BRACKETS = form.MAX_LOG_BYTES // 10
 
@@ -41,7 +43,11 @@ class Unpacked:
 
     packed: PackedTable
     entries: list[Entry]
-    game: Game
+    history: History
+
+    @property
+    def game(self) -> Game:
+        return self.history.game
 
 
 class Archive:
@@ -60,6 +66,8 @@ class Archive:
         # Some browsers unzip what they download. Zipping it again puts it in a folder, on Windows with backslashes.
         self._members = names = {each.filename.replace("\\", "/"): each for each in listed}
         roots = [name.removesuffix(form.MANIFEST) for name in names if f"/{name}".endswith(f"/{form.MANIFEST}")]
+        if not roots and whole_backup.MANIFEST in names:
+            raise ArchiveError("That is a backup of a whole server; put it back with “zendo restore”.")
         if len(roots) != 1:
             raise ArchiveError(_NOT_OURS)
         self._root = roots[0]
@@ -84,7 +92,7 @@ class Archive:
             _require_names(packed.name, *packed.players, *packed.players.values(), *{e.role for e in entries})
             history = History.of([entry.step for entry in entries])
             _require_playable(history, packed.players)
-            return Unpacked(packed, entries, history.game)
+            return Unpacked(packed, entries, history)
 
     def lesson(self, code: str) -> Lesson:
         with _checking(path := form.lesson_path(code)):
@@ -110,7 +118,7 @@ class Archive:
         with _checking(path := form.photo_path(code, photo)):
             jpeg = self._read(path, form.MAX_FILE_BYTES)
             with JpegImagePlugin.JpegImageFile(io.BytesIO(jpeg)) as image:
-                _require(image.width * image.height <= _MOST_PIXELS and jpeg.endswith(b"\xff\xd9"))
+                _require(image.width * image.height <= MOST_PIXELS and jpeg.endswith(b"\xff\xd9"))
             return jpeg
 
     def _manifest(self) -> Manifest:

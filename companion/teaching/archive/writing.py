@@ -88,7 +88,7 @@ class _Packer:
             fate = "The round is ended in the archive" if game.round.by_app else "Its master can type it in again"
             self.notes.append(f"{record.name} ({code}): the rule of the round in play was left out. {fate}.")
         if len(kept) > form.MAX_STEPS:
-            raise ArchiveError(f"{record.name} ({code}) has over {form.MAX_STEPS:,} steps; copy the data folder.")
+            raise ArchiveError(f"{record.name} ({code}) has over {form.MAX_STEPS:,} steps; use “zendo backup”.")
         unseen = set(_photos_in(entries)) - set(_photos_in(kept))
         wanted = set(_photos_in(kept)) if secret else set(self._store.photo_ids(code)) - unseen
         photos = []
@@ -116,7 +116,7 @@ class _Packer:
 
     def _add(self, path: str, content: bytes, most_bytes: int, method: int) -> None:
         if len(content) > most_bytes:
-            raise ArchiveError(f"{path} would be over {form.megabytes(most_bytes)}; copy the data folder instead.")
+            raise ArchiveError(f"{path} would be over {form.megabytes(most_bytes)}; use “zendo backup” instead.")
         # It has zip's earliest date, since a Pi with no clock may believe in a year that zip cannot hold.
         self._zipped.writestr(info := ZipInfo(path), content, method)
         self._unpacked_bytes += len(content)

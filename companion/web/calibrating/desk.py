@@ -3,6 +3,7 @@
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from calibration.bundle import Known
 from calibration.calibrator import Calibrator
@@ -11,6 +12,7 @@ from calibration.device import Device
 from calibration.drift import DriftState, check_drift
 from calibration.guidance import MOST_VIEWS
 from companion.game.errors import IllegalMoveError
+from companion.store.files import changing_setup
 from companion.web.camera.service import CameraService
 from koan.errors import InputError
 from vision.pictures import Picture
@@ -73,11 +75,12 @@ class Desk:
             camera.relock(float(setup.device.lens_position), setup.mains_hz)
         camera.pause(0)
 
-    def save(self, camera: CameraService) -> None:
+    def save(self, camera: CameraService, data: Path) -> None:
         with suppress(InputError):
             self.look(camera, camera.picture())  # In case the camera was bumped since the page last looked.
         session = self._started()
-        camera.use(replace(session.calibrator.setup(session.device, camera.setup), mains_hz=session.mains_hz))
+        with changing_setup(data):
+            camera.use(replace(session.calibrator.setup(session.device, camera.setup), mains_hz=session.mains_hz))
         self.session = None
         camera.pause(0)
 

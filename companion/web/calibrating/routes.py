@@ -1,7 +1,7 @@
 """The host's page for setting up the camera, and its API. The live view may show koans that nobody has called."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
@@ -19,6 +19,7 @@ from calibration.setup import Setup
 from calibration.solving import GOAL_MM
 from calibration.stones import NAMED, Rgb, StoneColours, parse_stone_colour, stone_colour_at
 from companion.game.errors import IllegalMoveError
+from companion.store.files import changing_setup
 from companion.web import access
 from companion.web.api.acting import saved
 from companion.web.calibrating import live
@@ -113,7 +114,7 @@ def cancel() -> Response:
 @blueprint.post(f"{_API}/save")
 def save() -> Response:
     with _at_desk() as (desk, camera):
-        desk.save(camera)
+        desk.save(camera, services().store.folder)
     return saved()
 
 
@@ -122,7 +123,7 @@ def light() -> Response:
     mains_hz = _mains_hz(Fields.posted())
     with _at_desk() as (_, camera):
         if (setup := camera.setup) and setup.mains_hz != mains_hz:
-            camera.use(replace(setup, mains_hz=mains_hz))
+            _change(camera, lambda setup: replace(setup, mains_hz=mains_hz))
         camera.relock(False, mains_hz)
     return saved()
 
@@ -132,7 +133,7 @@ def add_area() -> Response:
     fields = Fields.posted()
     box = [_percent(fields, name) for name in ("left", "top", "right", "bottom")]
     with _at_desk() as (_, camera):
-        camera.use(_setup_of(camera).ignoring(box))
+        _change(camera, lambda setup: setup.ignoring(box))
     return saved()
 
 
@@ -141,8 +142,7 @@ def remove_area() -> Response:
     """An area is named after its corners and not its number, so a repeated request cannot remove another."""
     name = Fields.posted().text("area")
     with _at_desk() as (_, camera):
-        setup = _setup_of(camera)
-        camera.use(replace(setup, ignored=tuple(area for area in setup.ignored if _area_name(area) != name)))
+        _change(camera, lambda it: replace(it, ignored=tuple(area for area in it.ignored if _area_name(area) != name)))
     return saved()
 
 
@@ -153,7 +153,7 @@ def stones() -> Response:
         *(parse_stone_colour(fields.text(each, 20, "usual"), each) for each in (Stone.WHITE, Stone.BLACK))
     )
     with _at_desk() as (_, camera):
-        camera.use(replace(_setup_of(camera), stones=colours))
+        _change(camera, lambda setup: replace(setup, stones=colours))
     return saved()
 
 
@@ -185,6 +185,11 @@ def _at_desk() -> Iterator[tuple[Desk, CameraService]]:
         raise IllegalMoveError("The server has no camera; start it again with --camera auto.")
     with desk.lock:
         yield desk, camera
+
+
+def _change(camera: CameraService, make: Callable[[Setup], Setup]) -> None:
+    with changing_setup(services().store.folder):
+        camera.use(make(_setup_of(camera)))
 
 
 def _setup_of(camera: CameraService) -> Setup:

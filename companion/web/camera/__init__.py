@@ -4,13 +4,10 @@ from pathlib import Path
 
 from flask import Flask
 
-from calibration.camera import MAX_BYTES
-from calibration.setup import Setup
 from companion.web.camera import routes
 from companion.web.camera.service import EXTENSION, CameraService
 from companion.web.camera.setups import Setups
 from companion.web.services import Services
-from koan.errors import InputError
 from vision.sources import Source, open_source
 
 
@@ -25,17 +22,9 @@ def start_camera(app: Flask, spec: str | Source, calibration: Path | None = None
     A `calibration` file is used instead of the saved set-up, and never written to. Raises `InputError`.
     """
     services: Services = app.extensions["zendo"]
-    setups = Setups(services.store.folder, _given(calibration) if calibration else None)
+    setups = Setups(services.store.folder, calibration)
     source = open_source(spec, fast=fast, setup=setups.current) if isinstance(spec, str) else spec
     camera = app.extensions[EXTENSION] = CameraService(services, source, setups)
     camera.start()
     services.stopping.callback(camera.stop)
     return camera
-
-
-def _given(path: Path) -> Setup:
-    try:
-        with path.open("rb") as file:
-            return Setup.parse(file.read(MAX_BYTES + 1))
-    except OSError as error:
-        raise InputError(f"Cannot read {path} ({error.strerror}); check the calibration file’s name.") from None

@@ -1,10 +1,13 @@
 """The camera's set-up as it stands, and where it is kept."""
 
+import hashlib
 import logging
+import os
 import threading
 from pathlib import Path
 
-from calibration.setup import Setup, load_setup, save_setup
+from calibration.setup import FILE_NAME, Setup, load_setup, read_setup
+from companion.store.files import changing_setup
 from koan.errors import InputError
 
 _log = logging.getLogger(__name__)
@@ -12,31 +15,68 @@ _NOT_SET_UP = "The camera has not been set up; the host can do that from the hos
 
 
 class Setups:
-    """`problem` says why there is no `current` one. One that was `given` in a file follows bumps in memory only."""
+    """`current` follows the file, so it has whatever `zendo calibrate` saves. `problem` says why there is none.
 
-    def __init__(self, folder: Path, given: Setup | None) -> None:
-        self.current, self.problem = given, _NOT_SET_UP
-        self._folder, self._is_saved = folder, given is None
-        self._lock = threading.Lock()
-        if not given:
-            try:
-                self.current = load_setup(folder)
-            except InputError as error:
-                self.problem = str(error)
+    A `given` file is used instead, and never written to. What the host changes of it is saved in the data folder, with
+    the file's content at that time, and laid over the file from then on. Raises `InputError` if it cannot be read.
+    """
+
+    def __init__(self, folder: Path, given: Path | None = None) -> None:
+        self.problem = _NOT_SET_UP
+        self._folder, self._given = folder, given
+        key = hashlib.sha256(os.fsencode(given.resolve())).hexdigest()[:12] if given else None
+        self._name = f"calibration-{key}.json" if given else FILE_NAME
+        self._lock = threading.RLock()
+        self._read_at = self._stamp()
+        self._base: Setup | None = None
+        self._current: Setup | None = None
+        self._load()
+
+    @property
+    def current(self) -> Setup | None:
+        with self._lock:
+            if (stamp := self._stamp()) != self._read_at:
+                self._read_at = stamp
+                try:
+                    self._load()
+                except InputError as error:
+                    _log.warning("The camera keeps its calibration: %s", error)
+            return self._current
 
     def use(self, setup: Setup) -> None:
-        """Raises `InputError` if it cannot be saved, and then the old one stays."""
+        """Call it while `changing_setup`. Raises `InputError` if it cannot be saved, and then the old one stays."""
         with self._lock:
-            save_setup(self._folder, setup)
-            self.current, self._is_saved = setup, True
+            setup.write(self._folder / self._name, self._base)
+            self._current, self._read_at = setup, (self._read_at[0], self._stamp()[1])
 
     def follow(self, before: Setup, after: Setup) -> None:
-        """Takes up the recovery from a bump, unless the host has meanwhile chosen another set-up."""
+        """Takes up the recovery from a bump, unless another set-up has been saved meanwhile."""
+        try:
+            with changing_setup(self._folder), self._lock:
+                if self.current is before and not self._given:
+                    self.use(after)
+        except InputError as error:
+            _log.warning("The camera’s new place was not saved: %s", error)
         with self._lock:
             if self.current is before:
-                self.current = after
-                try:
-                    if self._is_saved:
-                        save_setup(self._folder, after)
-                except InputError as error:
-                    _log.warning("The camera’s new place was not saved: %s", error)
+                self._current = after
+
+    def _load(self) -> None:
+        self._base = read_setup(self._given) if self._given else None
+        try:
+            self._current = load_setup(self._folder, self._name, self._base) or self._base
+        except InputError as error:
+            self._current, self.problem = self._current or self._base, str(error)
+            _log.warning("%s", error)
+
+    def _stamp(self) -> tuple[object, object]:
+        return self._given and _stamp(self._given), _stamp(self._folder / self._name)
+
+
+def _stamp(path: Path) -> object:
+    """Changes when a file is written or replaced."""
+    try:
+        found = path.stat()
+    except OSError:
+        return None
+    return found.st_ino, found.st_mtime_ns, found.st_size

@@ -4,11 +4,13 @@ from flask import Flask
 
 from companion.store.records import local_day
 from companion.teaching import plots
-from companion.web.history import hints, listing, pictures, replay
+from companion.web.history import hints, index, listing, pictures, replay
 from koan.variants import describe_any
 
 
 def install(app: Flask) -> None:
+    services = app.extensions["zendo"]
+    services.stopping.enter_context(index.kept(services))
     for module in (listing, replay, pictures, hints):
         app.register_blueprint(module.blueprint)
     app.jinja_env.globals.update(

@@ -7,17 +7,14 @@ from itertools import islice
 
 from flask import Blueprint, render_template, request
 
-from companion.game.events import RoundStarted
 from companion.store.errors import StoreError
-from companion.store.records import TableRecord
+from companion.store.records import TableRecord, local_day
 from companion.teaching.lessons.model import lesson_from_json
-from companion.teaching.records import RoundRecord
-from companion.teaching.search import Query
+from companion.teaching.search import Query, RoundSummary
 from companion.web import access
 from companion.web.fields import Fields
-from companion.web.history.rounds import records_at
+from companion.web.history.index import rounds_of
 from companion.web.services import services
-from companion.web.tables import Snapshot
 
 blueprint = Blueprint("history", __name__)
 PAGE = 25
@@ -29,7 +26,7 @@ class Entry:
     """`found` are the lines in which a search found its terms."""
 
     table: TableRecord
-    record: RoundRecord
+    round: RoundSummary
     day: date | None
     found: list[str]
 
@@ -40,23 +37,14 @@ def own() -> str:
     store, device = services().store, access.device()
     everything = store.is_host(device)
     codes = store.tables_of(device) | _taught(device)
-    unreadable: list[TableRecord] = []
-
-    def snapshots() -> Iterator[Snapshot]:
-        for record in store.tables():
-            try:
-                if (everything or record.code in codes) and (table := services().tables.find(record.code)):
-                    yield table.snapshot
-            except StoreError:
-                unreadable.append(record)
-
-    return _page(snapshots(), table=None, everything=everything, unreadable=unreadable)
+    tables = [record for record in store.tables() if everything or record.code in codes]
+    return _page(tables, table=None, everything=everything)
 
 
 @blueprint.get("/t/<code>/history")
 def of_table(code: str) -> str:
-    snapshot = access.table_at(code).snapshot
-    return _page([snapshot], table=snapshot.record, everything=False, unreadable=[])
+    record = access.table_at(code).snapshot.record
+    return _page([record], table=record, everything=False)
 
 
 def _taught(device: str) -> set[str]:
@@ -64,33 +52,28 @@ def _taught(device: str) -> set[str]:
     return {table for code in lessons.taught_by(device) for table in lesson_from_json(lessons.get(code)).tables}
 
 
-def _page(snapshots: Iterable[Snapshot], **more: object) -> str:
+def _page(tables: Iterable[TableRecord], **more: object) -> str:
     """Tables are read only until the page is full."""
     typed = Fields({"search": request.args.get("q")}).text("search", _QUERY_LENGTH, default="")
     page, query = min(max(request.args.get("page", 1, int), 1), 10**6), Query.of(typed)
-    matches = (entry for snapshot in snapshots for entry in _entries(snapshot, query))
-    entries = list(islice(matches, (page - 1) * PAGE, page * PAGE + 1))
-    return render_template(
-        "history/rounds.html", entries=entries[:PAGE], older=len(entries) > PAGE, page=page, typed=typed, **more
-    )
+    unreadable: list[TableRecord] = []
+
+    def matches() -> Iterator[Entry]:
+        for table in tables:
+            try:
+                yield from _entries(table, query)
+            except StoreError:
+                unreadable.append(table)
+
+    entries = list(islice(matches(), (page - 1) * PAGE, page * PAGE + 1))
+    more |= {"entries": entries[:PAGE], "older": len(entries) > PAGE, "unreadable": unreadable}
+    return render_template("history/rounds.html", page=page, typed=typed, **more)
 
 
-def _entries(snapshot: Snapshot, query: Query) -> Iterator[Entry]:
+def _entries(table: TableRecord, query: Query) -> Iterator[Entry]:
     """Newest first."""
-    table, days = snapshot.record, snapshot.memo.get("days", lambda: _days(snapshot))
-    for record in reversed(records_at(snapshot)):
-        day = days.get(record.id)
+    for summary in reversed(rounds_of(services(), table.code)):
+        day = local_day(summary.began) if summary.began else None
         labels = (table.name, table.code, *((day.isoformat(), f"{day.day} {day:%B %Y}") if day else ()))
-        if (found := query.match(record, *labels)) is not None:
-            yield Entry(table, record, day, found)
-
-
-def _days(snapshot: Snapshot) -> dict[str, date]:
-    """When each round began, by the server's calendar."""
-    times = services().store.step_times(snapshot.record.code)
-    return {
-        event.round: times[step.number].astimezone().date()
-        for step in snapshot.history.steps
-        for event in step.events
-        if isinstance(event, RoundStarted) and step.number in times
-    }
+        if (found := query.match(summary, *labels)) is not None:
+            yield Entry(table, summary, day, found)

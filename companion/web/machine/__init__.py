@@ -2,7 +2,7 @@
 
 from flask import Flask
 
-from companion.web.machine import allowance, routes
+from companion.web.machine import routes
 from companion.web.machine.state import EXTENSION, Machine
 
 
@@ -14,6 +14,4 @@ def install(app: Flask) -> None:
 def attach(app: Flask, machine: Machine) -> None:
     """Says what this computer can do, before the app is served."""
     app.extensions[EXTENSION] = machine
-    if machine.photo_bytes:
-        services = app.extensions["zendo"]
-        services.stopping.enter_context(allowance.kept(services, machine.photo_bytes))
+    app.extensions["zendo"].store.photos.allowance = machine.photo_bytes

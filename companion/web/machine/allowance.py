@@ -1,55 +1,19 @@
-"""Keeps the photos within a set size. They are nearly all of what a game takes on the disk."""
+"""What to ask the host when the photos have outgrown their allowance. Nothing is erased until the host agrees."""
 
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from companion.store.records import Store, TableRecord
 
-from werkzeug.exceptions import NotFound
-
-from companion.store.errors import StoreError
-from companion.web.api.host import erase_photos_of
-from companion.web.services import Services
-
-_PERIOD_S = 300
+#: The host is asked to go this far below the allowance, so as not to be asked again at the next picture.
+_SHARE_LEFT = 0.8
 
 
-@contextmanager
-def kept(services: Services, most_bytes: int) -> Iterator[None]:
-    """Trims at once, and then every few minutes."""
-    ended = threading.Event()
-
-    def keep() -> None:
-        while True:
-            with suppress(StoreError):  # The pages report a failing disk.
-                trim(services, most_bytes)
-            if ended.wait(_PERIOD_S):
-                return
-
-    thread = threading.Thread(target=keep, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        ended.set()
-        thread.join()
-
-
-def trim(services: Services, most_bytes: int) -> list[str]:
-    """Erases the photos of the tables played longest ago until the rest fit, and gives those tables' codes.
-
-    Logs and drawings stay, and so do the photos of the table played last.
-    """
-    sizes, erased = services.store.photo_bytes(), []
-    excess = sum(sizes.values()) - most_bytes
+def to_erase(store: Store) -> list[tuple[TableRecord, int]]:
+    """The tables played longest ago whose photos would have to go, with their bytes. Never the one played last."""
+    sizes, most = store.photo_bytes(), store.photos.allowance
+    if most is None or (left := sum(sizes.values())) <= most:
+        return []
+    records, chosen = {record.code: record for record in store.tables()}, []
     for code in list(sizes)[:-1]:
-        if excess <= 0:
-            break
-        # A table may have been deleted meanwhile, or have a log that cannot be read.
-        with suppress(NotFound, StoreError):
-            if table := services.tables.find(code):
-                erase_photos_of(table)
-                erased.append(code)
-                excess -= sizes[code]
-    if erased:
-        services.store.database.scrub()
-    return erased
+        if left > _SHARE_LEFT * most and code in records:
+            chosen.append((records[code], sizes[code]))
+            left -= sizes[code]
+    return chosen

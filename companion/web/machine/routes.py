@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -10,12 +11,16 @@ from flask import Blueprint, Response, jsonify, render_template
 from werkzeug.exceptions import NotFound
 
 from companion.game.public import Json
+from companion.store.errors import UnreadableError
+from companion.store.restoring import is_waiting
 from companion.web import access
 from companion.web.addresses import local_name
+from companion.web.api.acting import saved
+from companion.web.api.host import erase_photos_of
 from companion.web.fields import Fields
 from companion.web.gate import HEALTH_PATH
 from companion.web.hosting import hosting
-from companion.web.machine import helper
+from companion.web.machine import allowance, helper
 from companion.web.machine.card import join_card
 from companion.web.machine.state import machine
 from companion.web.services import services
@@ -36,6 +41,18 @@ def machine_status() -> Json:
         "free_bytes": shutil.disk_usage(store.folder).free,
         "photo_bytes": sum(store.photo_bytes().values()),
         "most_photo_bytes": machine().photo_bytes,
+    }
+
+
+@blueprint.app_template_global()
+def storage_concerns() -> Json:
+    """What the host has to decide or should know about the data folder."""
+    store = services().store
+    return {
+        "to_erase": allowance.to_erase(store),
+        "is_short": store.photos.is_short(),
+        "unpurged": store.erasures.problem,
+        "restore_waits": is_waiting(store.folder),
     }
 
 
@@ -60,6 +77,24 @@ def card() -> str:
 def status() -> Response:
     access.require_host()
     return jsonify(machine_status())
+
+
+@blueprint.post("/api/host/machine/erase-photos")
+def erase_photos() -> Response:
+    """Only those of the `tables` that the host was shown, though others may be older by now."""
+    access.require_host()
+    using, agreed = services(), Fields.posted().raw("tables")
+    if not isinstance(agreed, list) or not all(isinstance(code, str) for code in agreed):
+        raise InputError("Give tables as a list of the codes of those whose photos are to be erased.")
+    try:
+        for code in using.store.photo_bytes().keys() & agreed:
+            # A table may have been deleted meanwhile. One whose log cannot be read must not hold up the rest.
+            with suppress(NotFound, UnreadableError):
+                if table := using.tables.find(code):
+                    erase_photos_of(table)
+    finally:
+        using.store.erasures.purge()
+    return saved()
 
 
 @blueprint.post("/api/host/machine/shutdown")

@@ -1,0 +1,87 @@
+"""Erasing, carried through to the end: a row of `erasures` stands for each one until no trace of it is left.
+
+A row with a `task` is an erasure of several transactions that is still under way. A row without one says that deleted
+content may linger in the database's free space, its write-ahead log, its backups or the photos' folder.
+"""
+
+import json
+import logging
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+
+from companion.store.backups import Backups
+from companion.store.database import Database
+from companion.store.errors import StoreError
+
+Task = Mapping[str, str | None]
+_log = logging.getLogger(__name__)
+
+
+class Erasures:
+    def __init__(self, database: Database, backups: Backups, sweep_photos: Callable[[], None]) -> None:
+        #: Why the last purge could not be finished, if it could not.
+        self.problem: str | None = None
+        self._database, self._backups, self._sweep_photos = database, backups, sweep_photos
+        self._purging = threading.Lock()
+
+    def purge(self, anyway: bool = False) -> None:
+        """Removes every trace of the erasures that have been noted; `anyway`, of whatever else was overwritten too.
+
+        It never raises, since the erasure itself has been saved. What it cannot finish stays noted for the next call.
+        """
+        with self._purging:
+            try:
+                if anyway and not self._noted():
+                    with self._database.writing(to_make_room=True) as connection:
+                        note_erasure(connection)
+                if noted := self._noted():
+                    self._sweep_photos()
+                    with self._backups.replaced():
+                        self._database.scrub()
+                    with self._database.writing(to_make_room=True) as connection:
+                        connection.executemany("DELETE FROM erasures WHERE id = ?", noted)
+                self.problem = None
+            except StoreError as error:
+                self.problem = str(error)
+                _log.warning("What was erased is still in the backups, and will be tried again. %s", error)
+
+    @contextmanager
+    def under_way(self, task: Task) -> Iterator[None]:
+        """Goes around an erasure of several transactions. If that is cut short, `finish` will hand `task` back."""
+        with self._database.writing(to_make_room=True) as connection:
+            number = connection.execute("INSERT INTO erasures (task) VALUES (?)", (json.dumps(task),)).lastrowid
+        try:
+            yield
+        except StoreError:
+            raise
+        except Exception:
+            # It was refused, so it must not be done later.
+            with self._database.writing(to_make_room=True) as connection:
+                connection.execute("DELETE FROM erasures WHERE id = ?", (number,))
+            raise
+        self._done(number)
+
+    def finish(self, redo: Callable[[Task], None]) -> None:
+        """Has each erasure that was cut short done again. Call it at the start, while none is under way."""
+        for number, task in self._database.read("SELECT id, task FROM erasures WHERE task IS NOT NULL"):
+            try:
+                redo(json.loads(task))
+                self._done(number)
+            except (StoreError, json.JSONDecodeError) as error:
+                _log.warning("An erasure that was cut short could not be finished. %s", error)
+
+    def _done(self, number: int | None) -> None:
+        with self._database.writing(to_make_room=True) as connection:
+            note_erasure(connection)
+            connection.execute("DELETE FROM erasures WHERE id = ?", (number,))
+        self.purge()
+
+    def _noted(self) -> list[tuple[int]]:
+        return self._database.read("SELECT id FROM erasures WHERE task IS NULL")
+
+
+def note_erasure(connection: sqlite3.Connection) -> None:
+    """As part of the transaction that erases something, so that no crash can come between the two."""
+    connection.execute("INSERT INTO erasures (task) VALUES (NULL)")

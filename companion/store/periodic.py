@@ -1,0 +1,25 @@
+"""Work that is done in the background at intervals."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def periodically(work: Callable[[], object], every_s: float, name: str, at_once: bool = False) -> Iterator[None]:
+    """Calls `work` in a thread of that name after each interval, and first `at_once`. Leaving waits for the thread."""
+    stopping = threading.Event()
+
+    def repeat() -> None:
+        if at_once:
+            work()
+        while not stopping.wait(every_s):
+            work()
+
+    thread = threading.Thread(target=repeat, name=name, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        thread.join()

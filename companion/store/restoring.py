@@ -1,0 +1,217 @@
+"""Puts a backup in the place of what a data folder holds, which is set aside and never overwritten.
+
+The backup is first made ready in a draft, and until that is whole nothing else has changed. The draft then becomes
+`incoming/`, and from there on each step can be done again, so the next start finishes what a crash cut short.
+"""
+
+import itertools
+import json
+import logging
+import shutil
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from enum import StrEnum
+from pathlib import Path
+
+from companion.game.codec import event_from_json
+from companion.store import photo_files, reserve, upgrading
+from companion.store.errors import DamagedError, StoreError, explained
+from companion.store.files import (
+    BACKUPS,
+    FILE_NAME,
+    INCOMING,
+    MOVING_IN,
+    OLD_VERSIONS,
+    check,
+    connect,
+    copies_in,
+    copy_database,
+    locked,
+    require_sound,
+    settle,
+    sole_use,
+    sync,
+)
+from companion.store.schema import PHOTOS_AS_FILES, version_of
+
+DRAFT = f"{INCOMING}.part"
+_NEW = "new"
+#: What belongs to one install, and must not outlive it under another's games.
+_OF_AN_INSTALL = (
+    OLD_VERSIONS + "*",
+    BACKUPS,
+    photo_files.FOLDER,
+    "secret",
+    "invitation",
+    "learning",
+    "calibration*.json",
+)
+_log = logging.getLogger(__name__)
+
+
+class Aside(StrEnum):
+    """What is set aside, which also names the folder that it goes to."""
+
+    #: The database, with the photos that only it lists.
+    DAMAGED = "damaged"
+    #: Everything.
+    REPLACED = "replaced"
+
+
+def restore_automatic(folder: Path, force: bool = False) -> tuple[Path, Path]:
+    """Puts the newest sound automatic backup in the place of a damaged database.
+
+    Gives the backup, and the folder that the damaged files went to. With `force` the database need not be known to be
+    damaged, and if there is no sound backup its own rows are taken for one. Raises `StoreError`.
+    """
+    if not folder.is_dir():
+        raise StoreError(f"There is no data folder at {folder}; name the right one with --data.")
+    with sole_use(folder), explained(), reserve.lent(folder):
+        finish(folder)
+        upgrading.finish(folder)
+        if not force and not _is_damaged(folder):
+            raise StoreError(
+                "As far as can be seen the database is not damaged, so nothing was restored; start the app, or if it "
+                "cannot use the database, add --force."
+            )
+        backup = _best_of(copies_in(folder))
+        with staging(folder, Aside.DAMAGED) as new:
+            if backup:
+                shutil.copyfile(backup, new / FILE_NAME)
+            elif not (force and _salvage(folder / FILE_NAME, new / FILE_NAME)):
+                remedy = (
+                    "" if force else "add --force to keep its games as they now read, though some may be wrong, or "
+                )
+                raise StoreError(
+                    f"{folder} has no sound backup; {remedy}use “zendo restore” with a backup of your own, or another "
+                    "--data folder."
+                )
+        aside = put_in_place(folder)
+    return backup or aside / FILE_NAME, aside
+
+
+@contextmanager
+def staging(folder: Path, aside: Aside) -> Iterator[Path]:
+    """Gives an empty folder to fill. Once the block has ended well, its files are bound to be put in place."""
+    draft = folder / DRAFT
+    with _restoring_alone(folder):
+        if is_waiting(folder):
+            raise StoreError(
+                f"Another backup is waiting to be restored; start the app again, or delete {folder / INCOMING}."
+            )
+        shutil.rmtree(draft, ignore_errors=True)
+        try:
+            for name in (_NEW, aside):
+                (draft / name).mkdir(parents=True)
+            yield draft / _NEW
+            for path in draft.rglob("*"):
+                sync(path)
+            settle(draft, folder / INCOMING)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+
+def is_waiting(folder: Path) -> bool:
+    return any((folder / INCOMING / name).exists() for name in (_NEW, *Aside))
+
+
+def finish(folder: Path) -> None:
+    """Completes a restore that was ready, and discards one that was not. The caller has the folder's sole use."""
+    if (folder / DRAFT).exists():
+        with _restoring_alone(folder):
+            shutil.rmtree(folder / DRAFT)
+    if is_waiting(folder):
+        _log.warning("A restore has been finished. What it replaced is in %s.", put_in_place(folder))
+    _tidy(folder)
+
+
+def put_in_place(folder: Path) -> Path:
+    """Moves out the old files and moves in those that `staging` made ready. Gives the folder of the old ones."""
+    incoming, moving = folder / INCOMING, folder / MOVING_IN
+    kind = next(each for each in Aside if (incoming / each).exists())
+    old = incoming / kind
+    moving.touch()
+    if (new := incoming / _NEW).exists():
+        patterns = (f"{FILE_NAME}*", *(_OF_AN_INSTALL if kind is Aside.REPLACED else ()))
+        names = {path.name for pattern in patterns for path in folder.glob(pattern)}
+        for name in names | {path.name for path in new.iterdir() if (folder / path.name).exists()}:
+            (folder / name).rename(old / name)
+        sync(old)
+        sync(folder)
+        settle(new, incoming / "arriving")
+    for path in list((incoming / "arriving").iterdir()):
+        path.replace(folder / path.name)
+    sync(folder)
+    if kind is Aside.DAMAGED:
+        _set_aside_later_photos(folder, old)
+    aside = settle(old, next(path for n in itertools.count(1) if not (path := folder / f"{kind}-{n}").exists()))
+    _tidy(folder)
+    return aside
+
+
+def _tidy(folder: Path) -> None:
+    if (folder / INCOMING / "arriving").exists():
+        (folder / MOVING_IN).unlink(missing_ok=True)
+        (folder / INCOMING / "arriving").rmdir()
+    with suppress(OSError):
+        (folder / INCOMING).rmdir()
+
+
+def _restoring_alone(folder: Path) -> AbstractContextManager[None]:
+    """A backup can be made ready beside a running server, so the server's lock does not cover it."""
+    return locked(folder / "restore.lock")
+
+
+def _set_aside_later_photos(folder: Path, old: Path) -> None:
+    with closing(connect(folder / FILE_NAME, read_only=True)) as connection:
+        has_files = version_of(connection) >= PHOTOS_AS_FILES
+        listed = photo_files.photos_listed(connection.execute) if has_files else {}
+    for path in photo_files.PhotoFiles(folder).strays(listed):
+        moved = old / path.relative_to(folder)
+        moved.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(path, moved)
+
+
+def _salvage(damaged: Path, copy: Path) -> bool:
+    try:
+        copy_database(damaged, copy)
+    except StoreError:
+        return False
+    return _is_sound(copy)
+
+
+def _is_damaged(folder: Path) -> bool:
+    try:
+        require_sound(folder)
+    except DamagedError:
+        return True
+    return False
+
+
+def _is_sound(path: Path) -> bool:
+    try:
+        return check(path) > 0
+    except StoreError:
+        return False
+
+
+def _best_of(copies: list[Path]) -> Path | None:
+    """The newest of the sound ones with the fewest unreadable steps. SQLite's check does not look within a row."""
+    unreadable = {}
+    for path in filter(_is_sound, copies):
+        unreadable[path] = _unreadable_steps(path)
+        if not unreadable[path]:
+            break
+    return min(unreadable, key=unreadable.__getitem__, default=None)
+
+
+def _unreadable_steps(path: Path) -> int:
+    with closing(connect(path, read_only=True)) as connection:
+        return sum(not _is_a_step(events) for [events] in connection.execute("SELECT CAST(events AS BLOB) FROM steps"))
+
+
+def _is_a_step(events: bytes) -> bool:
+    try:
+        return all([*map(event_from_json, json.loads(events))])
+    except (ValueError, TypeError):
+        return False
