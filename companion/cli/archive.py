@@ -10,8 +10,7 @@ from pathlib import Path
 import click
 
 from companion.cli.data import data_option
-from companion.store.errors import InUseError, OutOfDateError
-from companion.store.files import FILE_NAME, INCOMING, copies_in
+from companion.store.errors import InUseError, NoGamesError, OutOfDateError
 from companion.store.records import Store, local_day
 from companion.store.restoring import restore_automatic
 from companion.store.secret import tidy_code
@@ -111,8 +110,8 @@ def restore(force: bool, data: Path) -> None:
 
 
 def _to_read(folder: Path) -> Store:
-    if not (folder / FILE_NAME).exists() and not copies_in(folder) and not (folder / INCOMING).exists():
-        raise InputError(f"No games are kept in {folder}; name the server’s folder with --data.")
+    if not folder.is_dir():
+        raise NoGamesError(folder)
     try:
         return Store(folder, read_only=True)
     except OutOfDateError:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from companion.store import reserve, restoring, upgrading
-from companion.store.errors import InUseError, OutOfDateError, explained
+from companion.store.errors import InUseError, NoGamesError, OutOfDateError, explained
 from companion.store.files import FILE_NAME, connect, readable, require_sound, sole_use
 from companion.store.schema import MIGRATIONS, migrate
 
@@ -119,8 +119,8 @@ class Database:
 
 
 def _to_read(folder: Path, opened: ExitStack) -> sqlite3.Connection:
-    if require_sound(folder) != len(MIGRATIONS):
-        raise OutOfDateError
+    if (version := require_sound(folder)) != len(MIGRATIONS):
+        raise OutOfDateError if version else NoGamesError(folder)
     connection = opened.enter_context(closing(connect(opened.enter_context(readable(folder)), read_only=True)))
     # The first reading fixes the moment that all later ones see.
     connection.execute("BEGIN")

@@ -69,8 +69,9 @@ class Erasures:
             try:
                 redo(json.loads(task))
                 self._done(number)
-            except (StoreError, json.JSONDecodeError) as error:
-                _log.warning("An erasure that was cut short could not be finished. %s", error)
+            except Exception as error:
+                # A damaged lesson must not keep the server from starting. The message might quote a rule.
+                _log.warning("An erasure that was cut short failed again, with %s.", type(error).__name__)
 
     def _done(self, number: int | None) -> None:
         with self._database.writing(to_make_room=True) as connection:

@@ -4,6 +4,7 @@ import errno
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from koan.errors import InputError
 
@@ -34,6 +35,11 @@ class InUseError(StoreError):
             "Another program is using the data folder, perhaps another Zendo Companion; close it, or use another "
             "--data folder."
         )
+
+
+class NoGamesError(StoreError):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(f"No games are kept in {folder}; name the server’s folder with --data.")
 
 
 class OutOfDateError(StoreError):

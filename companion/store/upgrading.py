@@ -18,6 +18,7 @@ _log = logging.getLogger(__name__)
 def upgrade(folder: Path, version: int, migrations: Sequence[str] = MIGRATIONS) -> None:
     """All or nothing. The database of that `version` becomes `zendo.vN.bak`. Raises `StoreError`."""
     path, draft, photos = folder / FILE_NAME, folder / _DRAFT, PhotoFiles(folder)
+    _log.warning("Upgrading the games in %s. With many photos that takes minutes.", folder)
     try:
         with explained():
             with closing(connect(draft)) as new:

@@ -13,7 +13,7 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from companion.store import photo_files, reserve, restoring
-from companion.store.errors import DamagedError, DiskFullError, InUseError, StoreError, explained
+from companion.store.errors import DamagedError, DiskFullError, InUseError, NoGamesError, StoreError, explained
 from companion.store.files import (
     BACKUPS,
     FILE_NAME,
@@ -60,7 +60,7 @@ def write_backup(folder: Path, file: IO[bytes]) -> Contents:
     """Changes nothing in the folder, which a server may be using. Raises `StoreError`, or `OSError` of `file`."""
     with explained():
         if not require_sound(folder):
-            raise StoreError(f"No games are kept in {folder}; name the server’s folder with --data.")
+            raise NoGamesError(folder)
     lost: dict[str, None] = {}
     with TemporaryDirectory() as scratch, ZipFile(file, "w") as zipped:
         # Photos are taken before the database and again after it, so it lists none that came or went meanwhile.

@@ -110,3 +110,17 @@ def test_choices_outlast_an_upgrade(tmp_path):
     assert run() == run("--hotspot") == ("same\n", first)
     assert "ZENDO_HOTSPOT_PASSWORD=''" in run("--no-hotspot")[1]
     assert (tmp_path / "conf").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize("earlier", ["", "zendo.v1.bak zendo.v2.bak"])
+@pytest.mark.parametrize(
+    "start", [":", "mv zendo.sqlite3 zendo.v3.bak; echo new | tee zendo.sqlite3 >zendo.sqlite3-wal"]
+)
+def test_a_version_that_did_not_start_leaves_the_database_that_the_old_one_can_open(tmp_path, earlier, start):
+    for name in (names := ["zendo.sqlite3", *earlier.split()]):
+        (tmp_path / name).write_text(name)
+    done = installer(tmp_path, f'data=$1; cd "$1"; kept=$(old_databases); {start}; undo_upgrade "$kept"', tmp_path)
+    assert (done.returncode, {path.name: path.read_text() for path in tmp_path.iterdir()}) == (
+        0,
+        {it: it for it in names},
+    )

@@ -121,7 +121,7 @@ def test_a_lesson_and_tables_of_the_second_release_open_and_go_on(tmp_path, read
         ]
 
 
-@pytest.mark.parametrize("name", ["version-3.sql", "archive-1-quiz.zip"])
+@pytest.mark.parametrize("name", ["version-3.sql", "version-4.sql", "archive-1-quiz.zip"])
 def test_a_lesson_with_quiz_answers_and_absent_pupils_opens(tmp_path, reader, name):
     with opened(name, tmp_path) as store, closing((app := create_app(store, reader)).extensions["zendo"]):
         teacher = Teacher(app, *store.lessons.codes())

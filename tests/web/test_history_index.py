@@ -77,3 +77,19 @@ def test_one_that_is_damaged_or_of_another_release_is_passed_over_and_no_table_s
     with store.database.writing() as connection:
         connection.execute(f"UPDATE summaries SET {spoil}")
     assert (found(host, "red"), opened.called) == (["Ours"], False)
+
+
+def test_a_log_whose_damage_sqlite_does_not_see_stops_neither_the_start_nor_a_search(party, make_app, store):
+    Party.at(party.master.app, name="Whole")
+    code = party.master.code
+    with store.database.writing() as connection:
+        connection.execute("DROP TRIGGER steps_are_final")
+        connection.execute(
+            "UPDATE steps SET events = replace(events, '\"size\"', '\"sixe\"') WHERE table_code = ?", [code]
+        )
+        connection.execute("DELETE FROM summaries")
+    host = Device(make_app()).as_host()
+    assert (found(host, "blue"), f"The log of Ours ({code}) is damaged" in host.get("/history").text) == (
+        ["Whole"],
+        True,
+    )

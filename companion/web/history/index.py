@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
-from companion.store.errors import StoreError
+from companion.store.errors import StoreError, UnreadableError
 from companion.store.periodic import periodically
 from companion.teaching.search import FORM, RoundSummary, summaries_from_json, summaries_to_json, summarise
 from companion.web.services import Services
+from companion.web.tables import Snapshot
 
 _EVERY_S = 60
 #: Summaries saved in one transaction.
@@ -47,11 +49,14 @@ def _to_save(services: Services, codes: Iterable[str]) -> Iterator[tuple[str, in
 
 
 def _made(services: Services, code: str) -> list[RoundSummary]:
-    if not (snapshot := services.tables.peek(code)):
-        return []
+    """Damage within a log that SQLite does not see can fail in any way, and must stop neither a start nor a search."""
 
-    def make() -> list[RoundSummary]:
+    def make(snapshot: Snapshot) -> list[RoundSummary]:
         times = {number: time.isoformat() for number, time in services.store.step_times(code).items()}
         return summarise(snapshot.history, snapshot.names, times)
 
-    return snapshot.memo.get("summaries", make)
+    try:
+        snapshot = services.tables.peek(code)
+        return snapshot.memo.get("summaries", partial(make, snapshot)) if snapshot else []
+    except Exception as error:
+        raise UnreadableError("This table’s log") from error
