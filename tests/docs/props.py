@@ -62,7 +62,8 @@ def stored_games() -> dict[str, str]:
     return {"7NHZXB86": lesson.code, "ABCD-EFGH-JKMN-PQRS": lesson.key}
 
 
-def _damaged_games(_: Path) -> None:
+def _damaged_games(done: Path) -> None:
+    done.touch()
     with closing(Store(DATA)) as store:
         store.backups.make()
     (DATA / FILE_NAME).write_bytes(b"not a database" * 1000)
