@@ -2,6 +2,7 @@ import logging
 
 import pytest
 
+from calibration.setup import FILE_NAME
 from companion.web.camera.service import EXTENSION, CameraService
 from companion.web.camera.setups import Setups
 from koan.notation import koan_notation
@@ -19,7 +20,10 @@ class Room:
         self.restart()
 
     def restart(self, setup=SETUP):
-        (setups := Setups(self.services.store.folder)).use(setup)
+        (self.services.store.folder / FILE_NAME).unlink(missing_ok=True)
+        setups = Setups(self.services.store.folder)
+        if setup:
+            setups.use(setup)
         self.camera = CameraService(self.services, self.top, setups)
         self.app.extensions[EXTENSION] = self.camera
 
