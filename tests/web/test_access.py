@@ -92,7 +92,7 @@ def test_an_erased_name_and_photo_leave_the_disk(app, reader, tmp_path):
     party.master.do("mark", koan=party.master.current["id"], stone="white")
 
     def on_disk(content):
-        return any(content in path.read_bytes() for path in (tmp_path / "data").iterdir())
+        return any(content in path.read_bytes() for path in (tmp_path / "data").rglob("*") if path.is_file())
 
     assert on_disk(b"Erase this name")
     assert on_disk(b"JFIF")
