@@ -172,7 +172,7 @@ def memory() -> None:
         for _ in range(ROUNDS):
             source.ended.acquire()
             view, folder = master.ask("/master"), app.extensions["zendo"].store.folder
-            disk_mb = sum(each.stat().st_size for each in folder.glob("*") if each.is_file()) / 1e6
+            disk_mb = sum(each.stat().st_size for each in folder.rglob("*") if each.is_file()) / 1e6
             now_mb, peak_mb = _memory_mb()
             print(
                 f"After {source.time_s / 3600:.2f} h ({source.frames} frames): {now_mb:.0f} MB resident, "
