@@ -30,6 +30,8 @@ _IN_CROP_MM = 200.0
 _FOREIGN_LOGITS = (1.5, 3.0)
 # A picture is burnt out where this share of a crop has at least this level in every channel.
 _MOST_BURNT, _WHITE = 0.3, 250
+# A real tip is rounded, and ends up to this far short of where the faces would meet.
+_BLUNT_MM = 3.0
 _MIDDLE = slice(CROP_PX // 6, -CROP_PX // 6)
 
 
@@ -80,7 +82,8 @@ def flaws(candidates: Sequence[Candidate], camera: Camera, others: Sequence[Soli
     """A sentence, with its remedy, for each fault in the picture of one koan. `others` are its neighbours' pieces."""
     likely = [each for each in candidates if each.is_likely]
     solids = [solid for each in likely for solid in each.axis.solids]
-    corners = camera.project(np.vstack([solid.vertices for solid in solids]))
+    blunted = [np.vstack([solid.vertices[:4], solid.tip - solid.axis * _BLUNT_MM]) for solid in solids]
+    corners = camera.project(np.vstack(blunted))
     middle, crops = likely[0].axis.middle, [each.sighting.rgb for each in likely]
     faults = {
         "This koan is cut by the edge of the picture; move it or the camera so that all of it shows.": (

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Protocol
@@ -16,6 +17,7 @@ from calibration.stones import StoneColours
 from koan.errors import InputError
 from koan.solid import Floats
 from koan.words import Colour
+from models.encoding import Mark
 from models.networks import SHIPPED, Network
 from vision import selection
 from vision.alternatives import Looseness
@@ -27,6 +29,7 @@ from vision.stones import seen_stones, with_stones
 from vision.survey import survey
 from vision.table import Box, Earlier, SeenKoan, Table, outline_px, overlap
 from vision.viewpoint import estimate_view
+from vision.viewpoint.clues import CONFIDENT
 from vision.viewpoint.staleness import STALE, is_stale
 
 WORKING_SIDE_PX = 3200
@@ -45,6 +48,7 @@ class PictureReader(Protocol):
         ignored: selection.Ignored | None = None,
         stones: StoneColours | None = None,
         earlier: Earlier | None = None,
+        most_axes: int | None = None,
     ) -> Table: ...
 
 
@@ -70,13 +74,14 @@ class Reader:
         ignored: selection.Ignored | None = None,
         stones: StoneColours | None = None,
         earlier: Earlier | None = None,
+        most_axes: int | None = None,
     ) -> Table:
         """The koans in a picture, as pieces of the given `colours` (by default, any).
 
         With no `camera`, the view is estimated, with what `earlier` offers. `on_stage` is told as each stage ends.
         Given `within`, only the koans that reach into those boxes are read. What lies in `ignored` areas never is.
         `stones` gives the marking stones' colours, if they are not the usual pale and dark ones.
-        Raises `InputError` if the camera is that of a picture of another shape.
+        Raises `InputError` if the camera is that of a picture of another shape, or it has over `most_axes`.
         """
         colours, rgb, earlier = colours or tuple(Colour), reduced(picture.rgb), earlier or Earlier()
         size_px, loose = (rgb.shape[1], rgb.shape[0]), Looseness()
@@ -94,6 +99,8 @@ class Reader:
         if within is not None:
             zoom = size_px[0] / picture.size_px[0]
             spots = selection.around(spots, view, [_scaled(box, zoom) for box in within])
+        if most_axes and sum(spot.mark is Mark.AXIS and spot.heat > CONFIDENT for spot in spots) > most_axes:
+            raise InputError(f"The picture shows more than {most_axes} pieces and stacks; take a closer one, of fewer.")
         on_stage("find")
         sightings = survey(self.reader, rgb, view, spots, colours)
         on_stage("look")
@@ -124,19 +131,18 @@ def read_as_set_up(
     within: Sequence[Box] | None = None,
     ignored: selection.Ignored | None = None,
     earlier: Earlier | None = None,
+    most_axes: int | None = None,
 ) -> Table:
     """Reads with all of a calibration, if there is one: its camera, white reference, ignored areas and stones.
 
     `within` is as for `Reader.read`, and `ignored` takes the place of the calibration's areas.
     """
+    read = partial(reader.read, colours=colours, within=within, earlier=earlier, most_axes=most_axes)
     if not setup:
-        return reader.read(picture, None, colours, within=within, ignored=ignored, earlier=earlier)
+        return read(picture, ignored=ignored)
     camera_for(picture, setup.camera)
     balanced = replace(picture, rgb=setup.balanced(picture.rgb))
-    ignored = ignored or setup.ignores
-    return reader.read(
-        balanced, setup.camera, colours, within=within, ignored=ignored, stones=setup.stones, earlier=earlier
-    )
+    return read(balanced, setup.camera, ignored=ignored or setup.ignores, stones=setup.stones)
 
 
 def camera_for(picture: Picture, camera: Camera) -> Camera:
@@ -165,7 +171,7 @@ def reduced(rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
 
 
 def _in_reading_order(koans: Mapping[int, SeenKoan]) -> tuple[SeenKoan, ...]:
-    """Row by row from the top, and left to right. A koan starts a new row if it lies below the row's first."""
+    """Row by row from the top and left to right, and then the supply. One below a row's first starts a new row."""
     boxes = {number: each.box_px for number, each in koans.items()}
     rows: list[list[int]] = []
     for number in sorted(boxes, key=lambda each: boxes[each][1] + boxes[each][3]):
@@ -173,5 +179,6 @@ def _in_reading_order(koans: Mapping[int, SeenKoan]) -> tuple[SeenKoan, ...]:
             rows.append([])
         rows[-1].append(number)
     order = [number for row in rows for number in sorted(row, key=lambda each: boxes[each][0])]
+    order.sort(key=lambda number: koans[number].is_supply)
     places: dict[int | None, int] = {number: place for place, number in enumerate(order)}
     return tuple(replace(koans[number], may_join=places.get(koans[number].may_join)) for number in order)

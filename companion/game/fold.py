@@ -278,7 +278,7 @@ def _koan_revised(event: events.KoanRevised, game: Game) -> Game:
     now, before = game.round, game.round.find(event.koan)
     if not before:
         return game
-    sighting = replace(before, facts=event.facts, trusted=before.trusted or event.confirmed)
+    sighting = before.revised(event.facts, event.confirmed)
     if own := now.brought.get(event.koan):
         return _with(game, brought={**now.brought, event.koan: replace(own, sighting=sighting)})
     if event.koan in now.drafts:

@@ -109,6 +109,13 @@ def test_a_calibrated_picture_that_was_made_smaller_is_read_as_before(reader, co
         assert np.array(new.box_px) * 1.28 == pytest.approx(old.box_px, abs=8)
 
 
+def test_a_picture_of_too_many_pieces_is_refused_before_any_is_read(reader, corner):
+    stages = []
+    with pytest.raises(InputError, match="more than 3 pieces and stacks; take a closer one"):
+        reader.read(Picture(corner[0]), corner[1], None, stages.append, most_axes=3)
+    assert stages == []
+
+
 def test_missing_weights_name_the_remedy(tmp_path):
     with pytest.raises(InputError, match="install Zendo Companion again"):
         Reader(tmp_path)

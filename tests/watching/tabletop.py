@@ -114,7 +114,7 @@ class Recogniser:
     def __init__(self, top):
         self.top = top
 
-    def read(self, picture, camera=None, colours=None, *, within=None, ignored=None, stones=None, earlier=None):
+    def read(self, picture, camera=None, colours=None, *, within=None, ignored=None, earlier=None, **options):
         top, koans = self.top, []
         solids = [
             a for a in top.solids if not any(is_inside(a, b) for b in top.solids) and self._shows(a.centre, ignored)

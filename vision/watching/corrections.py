@@ -1,7 +1,7 @@
 """Carries what the master has settled about a koan over to its next reading, as far as the change leaves it true."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Set
 from contextlib import suppress
 from dataclasses import replace
 
@@ -40,6 +40,26 @@ def carried(raw: Reading, corrected: Reading, new: Reading) -> Reading:
     if not len(to_raw) == len(raw.koan) == len(corrected.koan):
         return replace(new, flaws=(*new.flaws, _LOST))
     return new
+
+
+def carried_by_keys(
+    raw: Reading, corrected: Reading, new: Reading, same: Mapping[int, int], unmoved: Set[int]
+) -> tuple[Reading, bool]:
+    """As `carried`, for a `new` reading from another side. `same` has its key for each raw one that it shows.
+
+    Also gives whether it contradicts the master as the raw one did not: it has a third answer, or it is sure of a
+    relation that was in doubt. A piece may have been swapped or nudged, so such a fact is not carried.
+    """
+    is_contradicted = False
+    for fact, answer in _settled(raw, corrected, _same_pieces(corrected, raw, _EDITED_MM)):
+        if {fact.piece, fact.other} <= {*(same if fact.name in _OWN_FACTS else unmoved), None}:
+            own = _fact(fact.name, same[fact.piece], None if fact.other is None else same[fact.other])
+            before, now = {each.answer(fact) for each in raw.plausible}, {each.answer(own) for each in new.plausible}
+            if answer not in now and (not now & before or (fact.other is not None and answer in before)):
+                is_contradicted = True
+            else:
+                new = _stating(new, own, answer)
+    return new, is_contradicted
 
 
 def renamed(raw: Reading, corrected: Reading, new: Reading) -> Reading:

@@ -32,22 +32,30 @@ from koan.serial import koan_from_json
 from koan.staging import posed
 from koan.variants import AnyKoan
 from vision.pictures import decode_picture
-from vision.reader import read_as_set_up
+from vision.reader import WORKING_SIDE_PX, read_as_set_up
+from vision.survey import MAX_AXES
 from vision.table import Earlier, outline_px, overlap
 
 blueprint = Blueprint("koans", __name__, url_prefix="/api/tables/<code>/master")
 _MOST_PARTS = 8
+#: Every table waits while a picture is read, and a student's need show only their own koan.
+STUDENTS_AXES = 50
 
 
 def read_picture(
-    using: Services, content: bytes, calibration: bytes | None, settings: Settings, earlier: Earlier | None = None
+    using: Services,
+    content: bytes,
+    calibration: bytes | None,
+    settings: Settings,
+    earlier: Earlier | None = None,
+    most_axes: int = MAX_AXES,
 ) -> Reception:
     setup = Setup.parse(calibration) if calibration else None
     with using.reading.turn():
-        picture = decode_picture(content)
+        picture = decode_picture(content, max_side_px=WORKING_SIDE_PX)
         if not settings.pyramids:
             return receive(picture, (), None, calibrated=False)
-        table = read_as_set_up(using.reader, picture, setup, settings.colours, earlier=earlier)
+        table = read_as_set_up(using.reader, picture, setup, settings.colours, earlier=earlier, most_axes=most_axes)
         return receive(picture, table.koans, table.camera, table.calibrated, table.stones)
 
 
@@ -71,7 +79,7 @@ def posted_picture(settings: Settings) -> Reception:
 
     If it seems to show only spare pieces, those are the koan that the student means.
     """
-    reception = read_picture(services(), *_posted_files(), settings)
+    reception = read_picture(services(), *_posted_files(), settings, most_axes=STUDENTS_AXES)
     if reception.sightings:
         return reception
     overview = reception.overview

@@ -13,7 +13,7 @@ from companion.web.services import services
 from companion.web.tables import Snapshot
 from koan.errors import InputError
 from vision.pictures import decode_picture
-from vision.reader import Reader
+from vision.reader import WORKING_SIDE_PX, Reader
 from vision.second_look import second_look
 
 blueprint = Blueprint("second_look", __name__, url_prefix="/api/tables/<code>/master")
@@ -33,7 +33,12 @@ def look_again(code: str) -> Response:
         raise Conflict("This server’s recogniser cannot take a second look; correct the koan in the editor.")
     access.count_work()
     with using.reading.turn():
-        reading = second_look(using.reader, before.reading, decode_picture(file.read()), game.settings.colours)
+        reading = second_look(
+            using.reader,
+            before.reading,
+            decode_picture(file.read(), max_side_px=WORKING_SIDE_PX),
+            game.settings.colours,
+        )
 
     def revise(now: Snapshot) -> list[Event]:
         if now.game.round.sighting(koan).facts != before.facts:
