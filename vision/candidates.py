@@ -9,11 +9,12 @@ from scipy.special import expit, logit, softmax
 
 from koan.distances import overlap_mm
 from koan.solid import Floats
+from koan.words import Colour
 from models.axis import Axis, Posture
 from models.encoding import CROP_PX_PER_MM
 from vision import beliefs
 from vision.beliefs import Shape
-from vision.fitting import Fit, fit
+from vision.fitting import Fit, coloured, fit
 from vision.grouping import Group, group
 from vision.grouping.gaps import footprint, gaps_mm
 from vision.resting import HOOK_REACH_MM, propped, raised
@@ -83,7 +84,7 @@ def koans_of(
 ) -> list[tuple[Group, list[Candidate]]]:
     """Each group of likely axes with its candidates, in the same order, and then the faint ones that lie by it."""
     likely, faint = ([each for each in candidates if each.is_likely is wanted] for wanted in (True, False))
-    groups = group([each.axis for each in likely], stones, followed)
+    groups = group([_in_colour(each) for each in likely], stones, followed)
     members = [[likely[index] for index in each.axes] for each in groups]
     homes = {index: number for number, each in enumerate(groups) for index in each.axes}
     outlines = ([footprint(each.axis.solids) for each in listed] for listed in (faint, likely))
@@ -91,6 +92,11 @@ def koans_of(
         if gaps.min(initial=np.inf) < _FAINT_REACH_MM:
             members[homes[int(gaps.argmin())]].append(each)
     return list(zip(groups, members, strict=True))
+
+
+def _in_colour(candidate: Candidate) -> Axis:
+    slots = beliefs.slot_colours(candidate.sighting, tuple(Colour))
+    return coloured(candidate.axis, [max(slot)[1] for slot in slots[: len(candidate.axis.solids)]])
 
 
 def _takes_the_tip(rival: Candidate, candidate: Candidate) -> bool:

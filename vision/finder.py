@@ -24,6 +24,8 @@ _FAINTEST = 0.22
 _SCALES_PER_PASS = 1.8
 _SAME_MARK_MM = 5.0
 _MAX_INPUT_PX = 2_500_000
+# What lies further off vertical than this is the room, and not the table.
+_LOWEST_VIEW_RAD = math.radians(83)
 # The finder's cells are 4.4 mm wide, so a small piece covers this many each way.
 _OBSTACLE_CELLS = 3
 
@@ -100,11 +102,12 @@ def find(finder: Network, rgb: NDArray[np.uint8], camera: Camera) -> list[Spot]:
 
 
 def _suits(camera: Camera, pixels: Floats, zoom: float, passes: Sequence[float]) -> tuple[NDArray[np.bool_], Floats]:
-    """At which of (n, 2) pixels a zoom is about the best of the passes, and the picture's scale at each."""
+    """At which of (n, 2) pixels the table shows and a zoom is about the best of the passes, and the scale at each."""
     depths = (camera.at_height(pixels, enc.CROP_HEIGHT_MM) - camera.eye_mm) @ camera.rotation[2]
     scales = camera.focal_px / np.maximum(depths, 1)
     misfits = np.abs(np.log(np.outer([zoom, *passes], scales) / enc.FINDER_PX_PER_MM))
-    return misfits[0] < misfits.min(0) + 0.1, scales
+    is_on_table = camera.rays(pixels)[:, 2] < -math.cos(_LOWEST_VIEW_RAD)
+    return is_on_table & (misfits[0] < misfits.min(0) + 0.1), scales
 
 
 def scan(finder: Network, rgb: NDArray[np.uint8], camera: Camera) -> Findings:

@@ -45,6 +45,7 @@ def test_the_page_has_the_codes_numbers():
     archive, moves = "companion.teaching.archive.format", "companion.game.moves"
     assert stated() == {
         "A picture": of("vision.pictures", "MAX_PIXELS", "MIN_SIDE_PX"),
+        "Pieces and stacks in a picture on a page": of("companion.web.api.koans", "MAX_AXES", "STUDENTS_AXES"),
         "A picture's file": [LIMITS.picture_bytes, *of("companion.cli.pictures", "_MAX_BYTES")],
         "A calibration": of("calibration.camera", "MAX_BYTES") + of("calibration.setup", "MOST_AREAS", "MOST_CORNERS"),
         "A deck, or another file of rules": of("companion.rules.rule_files", "MAX_BYTES", "MAX_RULES"),

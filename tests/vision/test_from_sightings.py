@@ -6,18 +6,22 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from calibration.camera import Camera
 from calibration.stones import NAMED, FoundStone, StoneColours
 from koan import builders
+from koan.distances import slide_mm
 from koan.geometry import derive
 from koan.questions import Ruling, checks, doubts, weigh
-from koan.words import CLASSIC_COLOURS, Colour, Size, Stone
+from koan.solid import UP, aimed
+from koan.words import CLASSIC_COLOURS, Colour, Orientation, Size, Stone
 from models.axis import Axis, Posture
 from models.encoding import Query
-from vision import beliefs, quality, stones
+from vision import beliefs, hiding, quality, stones
 from vision.alternatives import Looseness, read_koan
-from vision.candidates import resolve
+from vision.candidates import koans_of, resolve
 from vision.fitting import fit
 from vision.survey import _beneath
+from vision.table import NOT_IN_PLAY, SUPPLY
 
 R1, G2, B3, Y3 = (
     (Colour(c), Size(s)) for c, s in map(str.split, ["red small", "green medium", "blue large", "yellow large"])
@@ -130,6 +134,45 @@ def test_plastic_that_no_piece_accounts_for_is_a_flaw(sight, camera, cells, susp
     sighting = sight(upright(G2))
     sighting.covered[6:8, 6:8] = sighting.covered[:cells, 0] = 1
     assert any("not read" in flaw for flaw in quality.flaws(resolve([sighting]), camera)) == suspected
+
+
+@pytest.mark.parametrize(("second", "is_supply"), [((Colour.RED, Size.SMALL), True), (G2, False)])
+def test_only_a_rank_of_one_colour_is_the_supply(sight, second, is_supply):
+    rank = [upright(second if index % 2 else R1, at=(21 * index, 0), heading=0) for index in range(4)]
+    assert any(SUPPLY in group.flaws for group, _ in koans_of(resolve([sight(each) for each in rank]))) == is_supply
+
+
+def test_a_piece_that_bridges_two_others_comes_to_rest_on_both(read):
+    piers = [upright(B3, at=(0, y), heading=0) for y in (-13.5, 13.5)]
+    across = builders.on_table(G2, aimed(0, 1.7, 0.4), (-12, 0))
+    bridge = across.moved(UP * slide_mm(across, UP, [each.top for each in piers]))
+    piece = read(*piers, Axis(Posture.HOOKED, (bridge,))).koan.pieces[2]
+    assert (piece.orientation, piece.grounded, piece.touches) == (Orientation.WEIRD, False, {0, 1})
+    assert np.linalg.norm(piece.solid.centre - bridge.centre) < 2
+
+
+def test_a_piece_of_a_colour_out_of_play_is_named(sight):
+    candidates = resolve([sight(upright((Colour.CLEAR, Size.LARGE)))])
+    assert quality.foreign_colours(candidates, CLASSIC_COLOURS) == [NOT_IN_PLAY[Colour.CLEAR]]
+    assert quality.foreign_colours(candidates, tuple(Colour)) == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "hides"), [((Colour.BLACK, Size.LARGE), True), ((Colour.WHITE, Size.SMALL), False), (B3, False)]
+)
+def test_an_opaque_piece_with_room_inside_could_hide_another(camera, kind, hides):
+    assert bool(hiding.flaws([upright(kind)], camera, np.zeros((0, 2)))) == hides
+
+
+@pytest.mark.parametrize(("x_mm", "flaws"), [(35, [hiding.COVERED]), (70, [])])
+def test_a_thing_beside_a_koan_could_hide_a_piece_of_it(camera, x_mm, flaws):
+    assert hiding.flaws([upright(G2, at=(0, 0))], camera, camera.project(np.array([[x_mm, 0, 0.0]]))) == flaws
+
+
+@pytest.mark.parametrize(("eye", "hides"), [((0, -40, 600), False), ((0, -500, 300), True)])
+def test_a_low_camera_cannot_see_a_stone_behind_a_koan(eye, hides):
+    axis, camera = upright(B3, at=(0, 0)), Camera.looking_at((0, 0, 0), eye, 2.5, (800, 600))
+    assert hiding.could_hide_a_stone([axis], axis.solids, camera) == hides
 
 
 def test_a_neighbours_plastic_is_no_flaw(sight, camera):

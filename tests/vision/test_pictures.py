@@ -49,7 +49,7 @@ def assert_is_the_quarters(content, tolerance=4):
         saved(icc_profile=b"not a profile"),
         cv2.imencode(".png", QUARTERS[..., ::-1].astype(np.uint16) * 257)[1].tobytes(),
     ],
-    ids=["png", "jpeg", "progressive", "cmyk", "webp", "avif", "tiff", "bmp", "alpha", "srgb", "bad-profile", "16-bits"],
+    ids=["png", "jpg", "progressive", "cmyk", "webp", "avif", "tif", "bmp", "alpha", "srgb", "bad icc", "16 bits"],
 )
 def test_every_ordinary_way_of_saving_gives_the_same_picture(content):
     assert_is_the_quarters(content)

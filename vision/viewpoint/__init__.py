@@ -39,6 +39,8 @@ _SIZE_STEP = 0.287
 _SHARED_ERROR, _OWN_ERROR = 0.085, 0.16
 # What the log of a probe's fit counts for, and an axis that an earlier picture vouched for.
 _FIT_WEIGHT, _KNOWN_WEIGHT = 1.5, 1.0
+# The log of the odds against a size being absent: for each axis that is seen, and at most.
+_LACKING, _MOST_LACKING = 0.25, 3.0
 # The error of a lean that no number of pieces removes.
 _LEAST_LEAN_ERROR = 0.02
 
@@ -51,11 +53,20 @@ class _Attempt:
     errors: Floats
     sightings: list[Sighting]
 
+    @property
+    def _sizes(self) -> list[tuple[Size, ...]]:
+        return [beliefs.shapes(each)[0][1].sizes for each in self.sightings if beliefs.presence(each) > 0.8]
+
     def has_room(self, step: int) -> bool:
         """Whether nearly all the pieces could be a size larger (1) or smaller (-1) than they look."""
-        end = Size.LARGE if step > 0 else Size.SMALL
-        shapes = [beliefs.shapes(each)[0][1] for each in self.sightings if beliefs.presence(each) > 0.9]
-        return sum(end in shape.sizes for shape in shapes) <= 1 + len(shapes) // 6
+        end, sizes = Size.LARGE if step > 0 else Size.SMALL, self._sizes
+        return sum(end in each for each in sizes) <= 1 + len(sizes) // 6
+
+    @property
+    def log_variety(self) -> float:
+        """A set has as many of each size, so it is odd for many pieces to lack one."""
+        sizes = self._sizes
+        return -min(_LACKING * len(sizes), _MOST_LACKING) * len(set(Size).difference(*sizes))
 
 
 class _Estimate:
@@ -150,7 +161,7 @@ def estimate_view(
         miss = np.average(rough.misses(attempt.unknowns)[agrees, SCALE], 0, rough.weights[agrees]) * _ROUGH[1]
         judged = -2.5 * math.log1p((miss / spread) ** 2 / 4)
         fitted = _FIT_WEIGHT * _log_fit(attempt.sightings)
-        return judged + fitted + _KNOWN_WEIGHT * _known_again(attempt.sightings, earlier)
+        return judged + fitted + attempt.log_variety + _KNOWN_WEIGHT * _known_again(attempt.sightings, earlier)
 
     # The key is how many sizes larger the pieces are than they first looked.
     attempts = {0: estimate.refined(guess, _ROUNDS)}
