@@ -126,6 +126,9 @@ def clash_mm(a: Solid, b: Solid) -> float:
     """How far two pieces reach into each other's plastic: 0 for any pair that could be built."""
     if share_axis(a, b):
         return max(0.0, STACK_STEP_MM - 2 - abs(float((a.tip - b.tip) @ a.axis)))
+    # Each piece lies within two thirds of its height of its centre.
+    if np.linalg.norm(a.centre - b.centre) > (a.size.height_mm + b.size.height_mm) * 2 / 3 + 2:
+        return 0.0
     depth = overlap_mm(a, b)
     if depth <= 0 or gap_mm(a, b) > 0:
         return 0.0

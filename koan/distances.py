@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from koan import effort
 from koan.solid import EDGES, FACES, STACK_STEP_MM, Floats, Solid
 
 _TINY = 1e-9
@@ -28,6 +29,7 @@ def _edge_vectors(solid: Solid) -> Floats:
 
 def _separating_axes(a: Solid, b: Solid) -> Floats:
     """(n, 3) unit vectors. Two pyramids are apart exactly when their shadows on one of these are."""
+    effort.count()
     crossed = _cross(_edge_vectors(a)[:, None], _edge_vectors(b)[None]).reshape(-1, 3)
     lengths = np.linalg.norm(crossed, axis=1)
     axes = np.vstack([a.planes[0], b.planes[0], crossed[lengths > 1e-3] / lengths[lengths > 1e-3, None]])
@@ -101,6 +103,7 @@ def _walls(solid: Solid) -> Floats:
 
 def nearest_points(a: Solid, b: Solid) -> tuple[Floats, Floats]:
     """The point on each of two hollow pieces that is nearest to the other. They coincide where walls cross."""
+    effort.count(7)
     edges_a, edges_b = a.vertices[EDGES], b.vertices[EDGES]
     a1, b1 = _nearest_on_segments(edges_a, edges_b)
     a2, b2 = _nearest_on_faces(edges_a, _walls(b))
@@ -122,6 +125,7 @@ def deepest_mm(start: Floats, end: Floats, solid: Solid, *, level_base: bool = T
 
     With `level_base` false, the base only bounds the outline: being near it does not make a hit shallow.
     """
+    effort.count()
     normals, offsets = solid.planes
     length = float(np.linalg.norm(end - start))
     at_start, slope = offsets - normals @ start, -normals @ (end - start) / max(length, _TINY)

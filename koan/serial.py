@@ -9,6 +9,7 @@ import numpy as np
 from koan.core import Koan, Piece, Relation
 from koan.errors import InputError
 from koan.geometry import derive
+from koan.keys import check_keys
 from koan.solid import Pose, Solid
 from koan.words import Colour, Orientation, Size
 
@@ -19,6 +20,18 @@ MAX_PIECES = 120
 _MAX_REACH_MM = 1e5
 # Shared, since an empty set takes 216 bytes and most of a piece's relations are empty.
 _NONE = frozenset[int]()
+#: A koan's own, then those that a reading adds, then those of `zendo read`, then those of a label.
+_KOAN_KEYS = frozenset(
+    {"pieces"}
+    | {"sure", "probability", "keys", "flaws", "alternatives"}
+    | {"marker", "box_px", "supply", "may_join", "may_part"}
+    | {"kind", "unstable"}
+)
+_PIECE_KEYS = frozenset(
+    {"colour", "size", "orientation", "grounded", "position_mm", "rotation", *(each.value for each in Relation)}
+    | {"tip_px", "base_px"}
+    | {"points_at_borderline", "touches_borderline"}
+)
 
 
 def koan_to_json(koan: Koan) -> dict[str, Any]:
@@ -45,8 +58,10 @@ def koan_from_json(data: object) -> Koan:
     """The koan in `{"pieces": [...]}`. Raises `InputError` if it is malformed.
 
     Stated facts are taken as given. Those left out or null follow from the poses if every piece has one, and are
-    otherwise those of a lone upright piece. Ids may be any distinct whole numbers. Unknown keys are ignored.
+    otherwise those of a lone upright piece. Ids may be any distinct whole numbers. Unknown keys are refused.
     """
+    if isinstance(data, Mapping) and any(str(key).lower() == "pieces" for key in data):
+        check_keys(data, _KOAN_KEYS, "The koan")
     entries = data.get("pieces") if isinstance(data, Mapping) else None
     if not isinstance(entries, list) or not all(isinstance(entry, Mapping) for entry in entries):
         raise InputError('Write each koan as {"pieces": [...]}, with an object for each piece.')
@@ -59,6 +74,8 @@ def koan_from_json(data: object) -> Koan:
     bare = Koan(
         tuple(Piece(_word(Colour, entry, "colour"), _word(Size, entry, "size"), pose=_pose(entry)) for entry in entries)
     )
+    for number, entry in enumerate(entries, 1):
+        check_keys(entry, _PIECE_KEYS, f"Piece {number}")
     facts = ("orientation", "grounded", *_LISTED)
     complete = all("stacked_on" in entry and all(entry.get(fact) is not None for fact in facts) for entry in entries)
     solids: tuple[Solid, ...] | None = None if complete else bare.solids

@@ -9,11 +9,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from companion.rules.rule_files import DOCUMENTS, decode_text, entries
+from companion.rules.rule_files import entries
 from koan.errors import InputError
 from koan.graphs import Graph, graph_from_json, parse_graph
 from koan.notation import parse_koan
 from koan.reading import Reading, reading_from_json
+from koan.text import DOCUMENTS, decode
 from koan.variants import AnyKoan, is_graph_json
 
 #: Some hundred tables' worth of what `zendo read` prints.
@@ -72,12 +73,12 @@ def _text_of(name: str) -> str | None:
     content = file_start(name)
     if not (name == "-" or name.lower().endswith((".json", ".txt", ".csv")) or content.startswith(DOCUMENTS)):
         try:
-            decode_text(content[:MAX_BYTES])
+            decode(content[:MAX_BYTES])
         except InputError:
             return None
     if len(content) > MAX_BYTES:
         raise InputError(f"A file of koans may be at most {MAX_BYTES // 1_000_000} MB; split it.")
-    return decode_text(content).lstrip("\ufeff")
+    return decode(content).text.lstrip("\ufeff")
 
 
 def _from_json(text: str) -> list[Reading | Graph]:

@@ -58,7 +58,10 @@ class RuleReleased(Event):
 
 @dataclass(frozen=True)
 class PlayerJoined(Event):
+    """It is `by_name` if a device took a seat that was there before, with no proof that the seat is its own."""
+
     player: str
+    by_name: bool = False
 
 
 @dataclass(frozen=True)
@@ -68,23 +71,29 @@ class PlayerLeft(Event):
 
 @dataclass(frozen=True)
 class SeatFreed(Event):
-    """The player's phone was disconnected, so that another can take the seat."""
+    """The player's phone was disconnected, so that another can take the seat. Unless `vote_kept`, an open vote goes."""
 
     player: str
+    vote_kept: bool = False
 
 
 @dataclass(frozen=True)
 class SeatMoved(Event):
-    """The player came back on another device, with their key."""
+    """The player came back on another device, with their key. Or the master has `vouched` that the device is theirs."""
 
     player: str
+    vouched: bool = False
 
 
 @dataclass(frozen=True)
 class SeatsAway(Event):
-    """These seats, and no others, have no device. The app as master cannot hear them, so their turns are left out."""
+    """The seats that have no device, which the app as master cannot hear.
+
+    The turns and votes of the `players` are left out. The `awaited` lost their devices together, and keep theirs.
+    """
 
     players: tuple[str, ...]
+    awaited: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -262,6 +271,7 @@ class KoanMarked(Event):
     """A draft got its stone, which reveals the Mondo if `quiz`.
 
     `ruled` is the rule's stone, if that was certain. `override` says that the master went against the app's advice.
+    A Mondo pays guessing stones if students take turns, or if it is `scored` because they did when it was called.
     """
 
     koan: str
@@ -271,6 +281,7 @@ class KoanMarked(Event):
     quiz: bool = False
     ruled: Stone | None = None
     override: bool = False
+    scored: bool = False
 
 
 @dataclass(frozen=True)
@@ -320,12 +331,16 @@ class GuessMade(Event):
 
 @dataclass(frozen=True)
 class GuessAnswered(Event):
-    """`koan` is the one that disproves it, if any does."""
+    """`koan` is the one that disproves it, if any does.
+
+    If it is `reopened`, that koan was corrected and no longer does, so the earlier answer is taken back.
+    """
 
     guess: str
     outcome: Outcome
     koan: str | None = None
     override: bool = False
+    reopened: bool = False
 
 
 @dataclass(frozen=True)

@@ -116,7 +116,21 @@ def _rule_released(event: events.RuleReleased, game: Game) -> Game:
 
 @apply.register
 def _player_joined(event: events.PlayerJoined, game: Game) -> Game:
-    return game if event.player in game.seats else replace(game, seats=(*game.seats, event.player))
+    now, player = game.round, event.player
+    if event.by_name:
+        call = now.call and replace(now.call, hidden=now.call.hidden | {player})
+        game = _with(game, call=call, inherited=now.inherited | _guesses_by(game, player))
+        game = replace(game, takings=_add(game.takings, player, 1))
+    return game if player in game.seats else replace(game, seats=(*game.seats, player))
+
+
+def _guesses_by(game: Game, player: str) -> set[str]:
+    return {guess.id for guess in game.round.guesses.values() if guess.player == player}
+
+
+@apply.register
+def _seat_moved(event: events.SeatMoved, game: Game) -> Game:
+    return _with(game, inherited=game.round.inherited - _guesses_by(game, event.player)) if event.vouched else game
 
 
 @apply.register
@@ -137,16 +151,15 @@ def _player_left(event: events.PlayerLeft, game: Game) -> Game:
 
 @apply.register
 def _seat_freed(event: events.SeatFreed, game: Game) -> Game:
-    """A secret vote goes with its phone, or whoever took the seat next would see it."""
     call = game.round.call
-    if not call or call.closed:
+    if not call or call.closed or event.vote_kept:
         return game
     return _with(game, call=replace(call, votes={key: vote for key, vote in call.votes.items() if key != event.player}))
 
 
 @apply.register
 def _seats_away(event: events.SeatsAway, game: Game) -> Game:
-    return _with(game, away=frozenset(event.players))
+    return _with(game, away=frozenset(event.players), awaited=frozenset(event.awaited))
 
 
 @apply.register
@@ -233,7 +246,8 @@ def _intervention_settled(event: events.InterventionSettled, game: Game) -> Game
 def _end(game: Game, winner: str | None) -> Game:
     guesses = dict(game.round.guesses)
     for guess in game.round.open_guesses:
-        outcome = Outcome.WITHDRAWN if guess.outcome is Outcome.OPEN else Outcome.COUNTERED
+        unanswered = Outcome.UNDECIDED if guess.reopened else Outcome.WITHDRAWN
+        outcome = unanswered if guess.outcome is Outcome.OPEN else Outcome.COUNTERED
         guesses[guess.id] = replace(guess, outcome=outcome)
     return _with(game, over=True, winner=winner, guesses=guesses, call=None, hands=(), intervention=False)
 
@@ -294,8 +308,11 @@ def _called(event: events.Called, game: Game) -> Game:
         for draft in game.round.newcomers
         if draft.origin is Origin.EDITOR or game.round.claimed.get(draft.id, event.player) != event.player
     )
-    game = _with(game, call=Call(event.call, event.kind, event.player, event.koan, unrelated=unrelated))
-    if game.round.mode is Mode.TURNS and event.player:
+    in_turns = game.round.mode is Mode.TURNS
+    game = _with(
+        game, call=Call(event.call, event.kind, event.player, event.koan, unrelated=unrelated, scored=in_turns)
+    )
+    if in_turns and event.player:
         return _with(game, turn=event.player, built=False)
     return game
 
@@ -328,7 +345,8 @@ def _voted(event: events.Voted, game: Game) -> Game:
     call = game.round.call
     if not call or call.id != event.call or call.closed or event.player not in game.students:
         return game
-    return _with(game, call=replace(call, votes={**call.votes, event.player: event.stone}))
+    votes = {**call.votes, event.player: event.stone}
+    return _with(game, call=replace(call, votes=votes, hidden=call.hidden - {event.player}))
 
 
 @apply.register
@@ -338,7 +356,7 @@ def _koan_marked(event: events.KoanMarked, game: Game) -> Game:
     sighting, queued = now.unmarked(event.koan), now.in_queue(event.koan)
     if not sighting:
         return game
-    quiz = Quiz(now.mode is Mode.TURNS, now.call.votes if now.call else {}) if event.quiz else None
+    quiz = Quiz(event.scored or now.mode is Mode.TURNS, now.call.votes if now.call else {}) if event.quiz else None
     number = (queued and queued.number) or now.numbered + 1
     game = _log(game, MarkedKoan(sighting, number, event.stone, event.purpose, event.builder, quiz, event.override))
     drafts = {key: draft for key, draft in now.drafts.items() if key != event.koan}
@@ -397,12 +415,25 @@ def _guess_made(event: events.GuessMade, game: Game) -> Game:
 
 @apply.register
 def _guess_answered(event: events.GuessAnswered, game: Game) -> Game:
+    if event.reopened:
+        return _reopened(event, game)
     now, guess = game.round, game.round.guesses[event.guess]
     answered = replace(guess, outcome=event.outcome, koan=event.koan, override=guess.override or event.override)
-    game = _with(game, guesses={**now.guesses, guess.id: answered})
     if event.outcome in (Outcome.OWED, Outcome.RIGHT) and now.mode is Mode.TURNS:
+        answered = replace(answered, spent=bool(now.stones.get(guess.player or "")))
         game = _with(game, stones=_add(now.stones, guess.player, -1))
+    game = _with(game, guesses={**now.guesses, guess.id: answered})
     if event.outcome is not Outcome.RIGHT:
         return game
     game = _with(game, solvers=(*now.solvers, *filter(None, [guess.player])))
     return _with(game, winner=now.winner or guess.player) if now.mode is Mode.ASYNC else _end(game, guess.player)
+
+
+def _reopened(event: events.GuessAnswered, game: Game) -> Game:
+    """A camera's correction is not undone, so the answer that it takes back may have gone already."""
+    now, guess = game.round, game.round.guesses.get(event.guess)
+    if not guess or guess.outcome not in (Outcome.REFUNDED, Outcome.COUNTERED):
+        return game
+    again = replace(guess, outcome=event.outcome, koan=None, spent=False, reopened=True)
+    stones = _add(now.stones, guess.player, 1) if guess.spent else now.stones
+    return _with(game, guesses={**now.guesses, guess.id: again}, stones=stones)

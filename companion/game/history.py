@@ -1,13 +1,14 @@
 """A game is its steps. Undo is one more step, which makes the fold pass over an earlier one."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from companion.game.errors import IllegalMoveError
 from companion.game.events import Event, MarkCorrected, MasterMoved, RoundPlanned, RoundStarted, Undone
 from companion.game.fold import after, apply, apply_undone
 from companion.game.journal import is_told
+from companion.game.reopening import reopened_by
 from companion.game.state import Game
 
 
@@ -41,11 +42,14 @@ class History:
         return cls(tuple(steps), undone, game)
 
     def then(self, events: Iterable[Event], undoable: bool = True) -> Self:
-        """This history with one more step."""
+        """This history with one more step. If that corrects a koan, it also reopens the guesses that this affects."""
         step = Step(len(self.steps) + 1, tuple(events), undoable)
         if any(isinstance(event, Undone) for event in step.events):
             return self.of([*self.steps, Step(step.number, step.events, undoable=False)])
-        return type(self)((*self.steps, step), self.undone, after(step.events, self.game))
+        game = after(step.events, self.game)
+        following = reopened_by(step.events, self.game, game)
+        step = replace(step, events=(*step.events, *following))
+        return type(self)((*self.steps, step), self.undone, after(following, game))
 
     @property
     def standing(self) -> list[Event]:

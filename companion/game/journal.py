@@ -1,6 +1,6 @@
 """Events in words: what everyone is told, and what the master's Undo would take back."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from companion.game import events
 from companion.game.state import Game
@@ -20,6 +20,8 @@ _UNTOLD = (
     events.QuizAnswered,
 )
 _NOTICES = (events.MarkCorrected, events.MasterMoved, events.RuleSet, events.CallAimed)
+#: A notice stays before the players until this many more things have been told.
+_NOTICE_LINES = 4
 _FIRST_WEATHER = (Outcome.REFUNDED, Outcome.OWED, Outcome.RIGHT)
 _CHOICES = {
     Choice.CONTINUE: "The round goes on.",
@@ -39,7 +41,7 @@ def is_public(event: events.Event) -> bool:
 def is_told(event: events.Event, game: Game) -> bool:
     """Whether it is in the journal. Of a private guess only the weather is, once."""
     if game.round.guesses_private and isinstance(event, events.GuessMade | events.GuessAnswered):
-        return isinstance(event, events.GuessAnswered) and event.outcome in _FIRST_WEATHER
+        return isinstance(event, events.GuessAnswered) and (event.reopened or event.outcome in _FIRST_WEATHER)
     return is_public(event)
 
 
@@ -47,7 +49,22 @@ def is_notice(event: events.Event) -> bool:
     """Whether it changes what players thought they knew, so that it must be put before their eyes."""
     if isinstance(event, events.Undone):
         return event.correction
+    if isinstance(event, events.GuessAnswered):
+        return event.reopened
     return is_public(event) and isinstance(event, _NOTICES)
+
+
+def notices(told: Sequence[events.Event]) -> list[events.Event]:
+    """Those that are still fresh. Answers do not age one, since the app gives them the moment that a guess reopens."""
+    found, later = list[events.Event](), 0
+    for event in reversed(told):
+        if later == _NOTICE_LINES:
+            break
+        if is_notice(event):
+            found.append(event)
+        is_counterexample = isinstance(event, events.KoanMarked) and event.purpose is Purpose.COUNTEREXAMPLE
+        later += not (isinstance(event, events.GuessAnswered) or is_counterexample)
+    return found[::-1]
 
 
 def latest(standing_backwards: Iterable[events.Event], game: Game, most: int) -> list[events.Event]:
@@ -78,6 +95,8 @@ def _of_players(event: events.Event, names: Mapping[str, str]) -> str | None:
             return f"{_name(player, names)} left."
         case events.SeatFreed(player):
             return f"{_name(player, names)} can join again from another phone."
+        case events.SeatMoved(player, vouched=True):
+            return f"The master vouched for {_name(player, names)}’s new device."
         case events.SeatMoved(player):
             return f"{_name(player, names)} came back on another device."
         case events.SeatsOrdered():
@@ -170,6 +189,8 @@ def _of_play(event: events.Event, game: Game, names: Mapping[str, str]) -> str:
             return f"{_name(player, names)} made a guess."
         case events.GuessMade(_, player, statement):
             return f"{_name(player, names)} guessed “{statement.text}”."
+        case events.GuessAnswered(reopened=True):
+            return _of_reopening(event, game, names)
         case events.GuessAnswered():
             return _of_answer(event, game, names)
         case events.Undone(correction=True):
@@ -181,7 +202,17 @@ def _of_play(event: events.Event, game: Game, names: Mapping[str, str]) -> str:
 
 def _is_unquotable(guess: str, game: Game) -> bool:
     now = game.round
-    return now.guesses_private or (guess in now.guesses and now.is_given_away_by(now.guesses[guess]))
+    return now.guesses_private or (guess in now.guesses and now.is_secret(now.guesses[guess]))
+
+
+def _of_reopening(event: events.GuessAnswered, game: Game, names: Mapping[str, str]) -> str:
+    now, terms = game.round, game.settings.terms
+    guess, koan = now.guesses.get(event.guess), None if now.guesses_private else now.koans.get(event.koan or "")
+    corrected = terms.numbered(koan.number) if koan else f"A {terms.koan}"
+    whose = f"{_name(guess.player, names)}’s guess" if guess and guess.player else "a guess"
+    result = "is open again" if event.outcome is Outcome.OPEN else "is left undecided"
+    refund = " Any stone spent on it is given back." if now.mode is Mode.TURNS and not now.over else ""
+    return f"{corrected} was corrected and no longer disproves {whose}, which {result}.{refund}"
 
 
 def _of_answer(event: events.GuessAnswered, game: Game, names: Mapping[str, str]) -> str:
@@ -190,7 +221,7 @@ def _of_answer(event: events.GuessAnswered, game: Game, names: Mapping[str, str]
         return f"{name} {game.settings.vocabulary.wins}."
     if event.outcome is Outcome.UNDECIDED:
         return "The app could not decide the guess, so it cost nothing."
-    if game.round.guesses_private and (weather := game.round.guesses[event.guess].weather):
+    if game.round.guesses_private and (weather := event.outcome.weather):
         return f"{name} guessed: {weather.sign} {weather.meaning}."
     if event.koan:
         return f"{game.settings.terms.numbered(game.round.koans[event.koan].number)} disproves the guess."

@@ -32,6 +32,7 @@ def master_view(history: History, names: Names, chosen: str | None = None) -> Js
             *(koan.id for koan in now.koans.values() if koan.override),
             *(guess.id for guess in now.guesses.values() if guess.override),
         ],
+        "unvouched": [player for player in game.students if player in now.unvouched],
         "votes_to_enter": mondo.id if mondo and mondo.quiz and not mondo.quiz.entered else None,
         "undo": {"step": step.number, "text": journal.tell(told, game, names)} if step and told else None,
     }

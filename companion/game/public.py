@@ -18,8 +18,6 @@ from koan.questions import Question, doubts
 Json: TypeAlias = dict[str, Any]
 Names: TypeAlias = Mapping[str, str]
 
-#: A notice stays before the players until this many more things have been told.
-_NOTICE_LINES = 4
 _JOURNAL_LINES = 40
 
 
@@ -53,6 +51,7 @@ def public_view(history: History, names: Names) -> Json:
             "planned": now.planned is not None,
             "solvers": [person(player, names) for player in now.solvers],
             "away": [player for player in game.students if player in now.away],
+            "awaited": [player for player in game.students if player in now.awaited],
             "giving_up": [person(player, names) for player in game.students if player in now.giving_up],
         },
         "players": [
@@ -63,24 +62,18 @@ def public_view(history: History, names: Names) -> Json:
         "koans": [_koan(koan, names) for koan in now.koans.values()],
         "asked": [_asked(each, names) for each in now.asked if not now.over],
         "guesses": guesses_view(now, names),
-        "notices": [journal.tell(each, game, names) for each in told[-_NOTICE_LINES:] if journal.is_notice(each)],
+        "notices": [journal.tell(each, game, names) for each in journal.notices(told)],
         "journal": [journal.tell(each, game, names) for each in told],
         "earlier": [_round(each, names) for each in game.earlier],
     }
 
 
-def guesses_view(now: Round, names: Names, readers: Container[str | None] = ()) -> list[Json]:
-    """A guess that is private, or is a withheld rule, has only its weather unless it is one of the `readers`'."""
-
-    def is_readable(guess: Guess) -> bool:
-        if now.guesses_private:
-            return guess.player in readers and guess.id not in now.sealed
-        return guess.player in readers or not now.is_given_away_by(guess)
-
+def guesses_view(now: Round, names: Names, known: Container[str] = ()) -> list[Json]:
+    """A secret guess has no words unless it is `known`. A private one is left out until it has weather."""
     return [
-        _guess(guess, now, names) if is_readable(guess) else _weather(guess, names)
+        _guess(guess, now, names) if is_readable else _wordless(guess, names)
         for guess in now.guesses.values()
-        if is_readable(guess) or guess.weather
+        if (is_readable := guess.id in known or not now.is_secret(guess)) or guess.weather or not now.guesses_private
     ]
 
 
@@ -103,7 +96,7 @@ def seat_view(game: Game, player: str | None, names: Names) -> Json | None:
         "name": names[player],
         "master": player == now.master,
         "stones": now.stones.get(player, 0),
-        "vote": now.call.votes.get(player) if now.call else None,
+        "vote": now.call.votes.get(player) if now.call and player not in now.call.hidden else None,
         "hand": player in now.hands,
         "guess": own.id if own and own.outcome is Outcome.OPEN else None,
         "may_call": speaks and may_call,
@@ -112,9 +105,16 @@ def seat_view(game: Game, player: str | None, names: Names) -> Json | None:
         "guessed_last": player in now.guessed_last,
         "keeper": player == game.keeper,
         "giving_up": player in now.giving_up,
-        "rule": statement(now.rule) if solved and not now.withheld else None,
+        "unvouched": player in now.unvouched,
+        "rule": statement(now.rule) if solved and _knows_the_rule(now, player) else None,
         **_handled(game, player, playing),
     }
+
+
+def _knows_the_rule(now: Round, player: str) -> bool:
+    """Whether a solver's device is the one that found it, or has been vouched for."""
+    won = (guess for guess in now.guesses.values() if guess.player == player and guess.outcome is Outcome.RIGHT)
+    return now.revealed or (not now.withheld and any(guess.id not in now.inherited for guess in won))
 
 
 def _handled(game: Game, player: str, playing: bool) -> Json:
@@ -252,9 +252,11 @@ def _guess(guess: Guess, now: Round, names: Names) -> Json:
         "outcome": guess.outcome,
         "koan": now.koans[guess.koan].number if guess.koan else None,
         "weather": guess.weather,
+        "reopened": guess.reopened,
     }
 
 
-def _weather(guess: Guess, names: Names) -> Json:
-    hidden = dict.fromkeys(("text", "reading", "outcome", "koan"))
-    return {"id": guess.id, "player": person(guess.player, names), **hidden, "weather": guess.weather}
+def _wordless(guess: Guess, names: Names) -> Json:
+    hidden = dict.fromkeys(("text", "reading", "koan", "reopened"))
+    told = {"outcome": None if guess.weather else guess.outcome, "weather": guess.weather}
+    return {"id": guess.id, "player": person(guess.player, names), **hidden, **told}

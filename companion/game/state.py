@@ -8,13 +8,6 @@ from companion.game.sighting import Overview, Sighting
 from companion.game.words import CallKind, Mode, Origin, Outcome, Purpose, Settings, Statement, Weather
 from koan.words import Stone
 
-_WEATHER = {
-    Outcome.REFUNDED: Weather.CLOUDY,
-    Outcome.OWED: Weather.BRIGHT,
-    Outcome.COUNTERED: Weather.BRIGHT,
-    Outcome.RIGHT: Weather.SUNNY,
-}
-
 
 @dataclass(frozen=True)
 class Call:
@@ -22,6 +15,7 @@ class Call:
 
     A Mondo is `closed` if it was revealed and that was then undone, or if the app was told to wait no longer; `hands`
     then counts white and black votes shown by hand. `unrelated` drafts are never assumed to be the koan called.
+    It is `scored` if it was called while students took turns. The votes of the `hidden` were cast on an earlier device.
     """
 
     id: str
@@ -32,6 +26,8 @@ class Call:
     closed: bool = False
     hands: tuple[int, int] = (0, 0)
     unrelated: frozenset[str] = frozenset()
+    scored: bool = False
+    hidden: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -89,16 +85,20 @@ class MarkedKoan:
 
 @dataclass(frozen=True)
 class Guess:
+    """A guessing stone may have been `spent` on it. It is `reopened` if a correction has taken an answer back."""
+
     id: str
     player: str | None
     statement: Statement
     outcome: Outcome = Outcome.OPEN
     koan: str | None = None
     override: bool = False
+    spent: bool = False
+    reopened: bool = False
 
     @property
     def weather(self) -> Weather | None:
-        return _WEATHER.get(self.outcome)
+        return self.outcome.weather
 
 
 @dataclass(frozen=True)
@@ -126,11 +126,14 @@ class Round:
     #: Guesses settled before the host handed over the master's role. While guesses are private nobody may read them:
     #: a right one is the rule, and the new master could take its student's seat.
     sealed: frozenset[str] = frozenset()
+    #: Guesses made before their seat was taken by name. Anyone could have taken it, so it is shown no secret one.
+    inherited: frozenset[str] = frozenset()
 
     by_app: bool = False
     level: str | None = None
     giving_up: frozenset[str] = frozenset()
     away: frozenset[str] = frozenset()
+    awaited: frozenset[str] = frozenset()
     planned: str | None = None
     withheld: bool = False
 
@@ -166,9 +169,27 @@ class Round:
         """Whether a guess is between its student and the master."""
         return self.mode is Mode.ASYNC and not self.over
 
-    def is_given_away_by(self, guess: Guess) -> bool:
-        """A lesson's winning guess is its rule, which other tables may still be playing."""
-        return self.withheld and guess.outcome is Outcome.RIGHT
+    def is_secret(self, guess: Guess) -> bool:
+        """Whether a guess is for its student and the master alone.
+
+        In a lesson that is any which is not known to be wrong: it may be the rule that other tables are playing.
+        """
+        return self.guesses_private or (self.withheld and guess.weather in (None, Weather.SUNNY))
+
+    def secrets_of(self, player: str) -> set[str]:
+        """The secret guesses that a seat's device may read."""
+        return {key for key in self.masters_secrets - self.inherited if self.guesses[key].player == player}
+
+    @property
+    def masters_secrets(self) -> set[str]:
+        """The secret guesses that the master may read."""
+        return {guess.id for guess in self.guesses.values() if self.is_secret(guess)} - self.sealed
+
+    @property
+    def unvouched(self) -> set[str | None]:
+        """Those whose devices are not shown their earlier private guesses until the master vouches for them."""
+        kept_back = self.inherited & self.masters_secrets if self.guesses_private else ()
+        return {self.guesses[key].player for key in kept_back}
 
     @property
     def asked(self) -> list[Brought]:
@@ -248,7 +269,10 @@ class Round:
 
 @dataclass(frozen=True)
 class Game:
-    """One table's game. `seats` run clockwise, and include the master's."""
+    """One table's game. `seats` run clockwise, and include the master's.
+
+    `takings` counts the times that each seat was taken by name. Its key changes with that.
+    """
 
     settings: Settings = field(default_factory=Settings)
     seats: tuple[str, ...] = ()
@@ -256,6 +280,7 @@ class Game:
     earlier: tuple[Round, ...] = ()
     lesson: str | None = None
     paused: bool = False
+    takings: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def students(self) -> list[str]:

@@ -66,8 +66,17 @@ class Outcome(StrEnum):
     OWED = "owed"
     COUNTERED = "countered"
     RIGHT = "right"
-    #: The app, as master, found neither a proof nor a counterexample. It costs nothing.
+    #: The app as master found neither a proof nor a counterexample, or a correction came too late. It costs nothing.
     UNDECIDED = "undecided"
+
+    @property
+    def weather(self) -> "Weather | None":
+        return {
+            Outcome.REFUNDED: Weather.CLOUDY,
+            Outcome.OWED: Weather.BRIGHT,
+            Outcome.COUNTERED: Weather.BRIGHT,
+            Outcome.RIGHT: Weather.SUNNY,
+        }.get(self)
 
 
 class Weather(StrEnum):

@@ -8,8 +8,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from companion.rules.rule_files import DOCUMENTS, decode_text
+from companion.game.names import name_key, tidy_name
 from koan.errors import InputError
+from koan.text import DOCUMENTS, Decoded, decode
 
 MAX_BYTES, MAX_PUPILS, NAME_LENGTH = 1_000_000, 200, 80
 #: A line's number, and its cells.
@@ -19,21 +20,31 @@ _WHO = "(?:student|pupil|learner|child|player|participant)s?"
 #: Headings are compared in small letters, with no accents, spaces or stops.
 _HEADINGS = {
     "given": rf"(?:{_WHO})?(?:legal|preferred)?(?:(?:first|given|fore)names?|first)"
-    "|vorname|prenom|nombres?|voornaam|fornamn|fornavn|imie",
+    "|vorname|prenom|nombres?|voornaam|fornamn|fornavn|imie|имя|名",
     "family": rf"(?:{_WHO})?(?:legal|preferred)?(?:(?:last|family|sur)names?|last)"
-    "|nachname|familienname|nomdefamille|apellidos?|cognome|sobrenome|achternaam|efternamn|etternavn|nazwisko",
+    "|nachname|familienname|nomdefamille|apellidos?|cognome|sobrenome|achternaam|efternamn|etternavn|nazwisko"
+    "|фамилия|姓",
     "name": rf"(?:{_WHO})?(?:full|display)?names?(?:of{_WHO})?|{_WHO}"
-    "|(?:last|sur)(?:name)?(?:first|fore)(?:name)?|nom|nomprenom|nome|naam|eleves?|schuler(?:in)?|alumn[oa]s?",
+    "|(?:last|sur)(?:name)?(?:first|fore)(?:name)?|nom|nomprenom|nome|naam|eleves?|schuler(?:in)?|alumn[oa]s?"
+    "|imieinazwisko|фио|(?:学生|學生)?姓名|氏名|名前|이름|성명|الاسم",
     "table": "table(?:no|number)?|tisch|mesa",
     "team": "team|equipe|equipo",
 }
 _ALSO_SURNAMES = ("child", "childs", "first", "last", "learner", "player", "schuler", "schüler")
 _TITLE = re.compile(r"\b(?:class|classe|klasse|roster|register|list|liste|group|year|grade|period|term)\b|:$", re.I)
-_REMARK = re.compile(r"#(?!\s*\d)|(?:total|count|printed|generated|exported|page \d)\b|\d+ (?:pupils|students)\b", re.I)
+_REMARK = re.compile(
+    r"#(?!\s*\d)|(?:total|count|printed|generated|exported|page \d)\b|\d+ (?:pupils|students)\b"
+    # The rows that a gradebook adds to its pupils'.
+    r"|(?:points possible|max(?:imum|\.)? (?:points|marks?|score)|(?:class |overall )?average|student, test)$",
+    re.I,
+)
 _BULLET = re.compile(r"[-*•–]\s+|#?\d{1,3}[.):]?\s+|\d{1,3}[.)]")
 #: How people say that a pupil has no table or team. Taken as a team's name, it would put them all on one device.
 _NONE = re.compile(r"[-–—/?]+|#?n/a|none|tb[acd]", re.I)
-_JOINERS = "\u200c\u200d"
+_GUESSED = (
+    "This file does not say how its accents are stored. If a name looks wrong, save it as “CSV UTF-8”, or paste the "
+    "names."
+)
 
 
 @dataclass(frozen=True)
@@ -63,7 +74,8 @@ class Roster:
 
 def read_roster(content: bytes | str) -> Roster:
     """Raises `InputError`, naming the line, where it cannot tell which words are a pupil's name."""
-    rows, notes = _rows(_text(content)), list[str]()
+    text, is_guessed = _text(content)
+    rows, notes = _rows(text), [_GUESSED] if is_guessed else []
     start = _heading_row(rows)
     if start is None:
         start, columns = _titles(rows), None
@@ -88,23 +100,16 @@ def read_roster(content: bytes | str) -> Roster:
     return Roster(tuple(pupils), tuple(notes[:20]))
 
 
-def tidy_name(text: str) -> str:
-    """One line with nothing invisible in it, except the joiners that some scripts are spelled with."""
-    spaced = " ".join(unicodedata.normalize("NFC", text).split())
-    kept = (c for c in spaced if c in _JOINERS or unicodedata.category(c) not in ("Cc", "Cs", "Cf"))
-    return " ".join("".join(kept).split())
-
-
-def _text(content: bytes | str) -> str:
+def _text(content: bytes | str) -> Decoded:
     if len(content) > MAX_BYTES:
         raise InputError(f"A roster may be at most {MAX_BYTES // 1_000_000} MB; keep only one class’s names in it.")
     if isinstance(content, str):
-        return content
+        return Decoded(content, is_guessed=False)
     if not content:
         raise InputError("That file is empty; save the class list again, or paste the names.")
     if content.startswith(DOCUMENTS):
         raise InputError("That is a workbook or a document; save it as CSV, or copy the names and paste them.")
-    return decode_text(content)
+    return decode(content)
 
 
 def _rows(text: str) -> list[_Row]:
@@ -143,7 +148,8 @@ def _columns(cells: Sequence[str]) -> dict[str, int]:
     """Which of a row's cells are headings that we know."""
     found: dict[str, int] = {}
     for index, cell in enumerate(cells[:200]):
-        bare = re.sub(r"['’]s\b|\(.*\)|[^a-z]", "", unicodedata.normalize("NFKD", cell[:80].lower()))
+        letters = re.sub(r"['’]s\b|\(.*\)|[\W\d_]", "", unicodedata.normalize("NFKD", cell[:80].lower()))
+        bare = unicodedata.normalize("NFC", letters)
         if kind := next((kind for kind, pattern in _HEADINGS.items() if re.fullmatch(pattern, bare)), None):
             found.setdefault(kind, index)
     return found
@@ -170,12 +176,21 @@ def _titles(rows: Sequence[_Row]) -> int:
         narrow = len(filled) == 1 and all(sum(map(bool, row)) > 1 for _, row in later if not _is_remark((0, row)))
         numbered = [bool(re.search(r"\d", _unbulleted(" ".join(row)))) for row in (cells, *(row for _, row in later))]
         worded = _TITLE.search(" ".join(filled)) and not _TITLE.search(" ".join(later[-1][1]))
-        return bool(narrow or worded or (numbered[0] and 2 * sum(numbered[1:]) < len(later)))
+        return bool(
+            narrow or worded or _heads_numbers(cells, later) or (numbered[0] and 2 * sum(numbered[1:]) < len(later))
+        )
 
     return next(
         (i for i, (_, cells) in enumerate(rows[:-1]) if not is_title(cells, rows[i + 1 :]) or i == 5),
         max(0, len(rows) - 1),
     )
+
+
+def _heads_numbers(cells: Sequence[str], later: Sequence[_Row]) -> bool:
+    """Whether a row has a word above a column of numbers, as headings in any language have above pupils' ids."""
+    below = [row for _, row in later if not _is_remark((0, row))]
+    words = (at for at, cell in enumerate(cells[:200]) if _is_name(cell))
+    return len(below) > 1 and any(all(_cell(row, at).isdecimal() for row in below) for at in words)
 
 
 def _guessed_columns(body: Sequence[_Row], notes: list[str]) -> dict[str, int]:
@@ -220,7 +235,7 @@ def _pupil(row: _Row, columns: Mapping[str, int]) -> Listed | None:
     at = re.fullmatch(r"(?:[^\W\d]+ ?)?0*([1-9][0-9]?)(?:[.,]0+)?", table)
     if table and not at:
         raise InputError(f"Line {number} of the roster has “{table[:40]}” as its table; give the table’s number.")
-    return Listed(name, int(at[1]) if at else None, team.casefold()[:40])
+    return Listed(name, int(at[1]) if at else None, unicodedata.normalize("NFC", name_key(team))[:40])
 
 
 def _cell(cells: Sequence[str], index: int | None) -> str:

@@ -12,11 +12,12 @@ from typing import TypeVar
 from urllib.parse import urlsplit
 
 from flask import Response, g, request
-from werkzeug.exceptions import Forbidden, NotFound, RequestEntityTooLarge
+from werkzeug.exceptions import Forbidden, MisdirectedRequest, NotFound, RequestEntityTooLarge
 
 from companion.store.secret import tidy_code
 from companion.web.addresses import address_facing, is_loopback, subscriber
 from companion.web.hosting import hosting
+from companion.web.proxies import is_passed_on
 from companion.web.services import services
 from companion.web.tables import NO_TABLE, LiveTable, Snapshot
 
@@ -25,6 +26,7 @@ COOKIE = "zendo_device"
 CSRF_HEADER = "X-CSRF-Token"
 _TOKEN = re.compile(r"[\w-]{43}", re.ASCII)
 COOKIE_LIFE_S = 400 * 24 * 3600
+_ALWAYS_SERVED = ("static", "machine.health")
 
 
 def new_token() -> str:
@@ -39,6 +41,11 @@ def admit() -> None:
     known = bool(_TOKEN.fullmatch(offered))
     g.token, g.is_new = (offered if known else new_token()), not known
     throttle.spend("request", address(), limits.requests_by_address)
+    if not hosting() and request.endpoint not in _ALWAYS_SERVED and is_passed_on(request):
+        raise MisdirectedRequest(
+            "This request came through a proxy, and the server would be open to anyone; the host must start it with "
+            "--public-url and the HTTPS address that players open."
+        )
     if request.method in ("GET", "HEAD", "OPTIONS"):
         return
     # A browser never adds a bearer token by itself, so another site cannot make it send one.
@@ -83,7 +90,9 @@ def is_reachable() -> bool:
 
 
 def join_url(path: str) -> str:
-    """A page's address for another person. On a hosted server it lets its holder in, so it belongs in no export."""
+    """A page's address for another person. On a hosted server it lets its holder in, so it belongs in no export,
+    and on no page that is made to be shown.
+    """
     hosted = hosting()
     return hosted.link(path) if hosted else site() + path
 

@@ -5,10 +5,23 @@ import socket
 
 import ifaddr
 
+_LOCAL_ENDINGS = (".local", ".localhost", ".localdomain", ".lan", ".home", ".home.arpa", ".internal", ".fritz.box")
+
 
 def is_loopback(host: str) -> bool:
     address = _parsed(host)
     return address.is_loopback if address else host == "localhost"
+
+
+def is_private(host: str) -> bool:
+    """Whether it is a numeric address that means nothing on the internet."""
+    address = _parsed(host)
+    return address is not None and not address.is_global
+
+
+def is_local_name(host: str) -> bool:
+    """Whether a name or numeric address can only be one on this computer's own network."""
+    return is_private(host) if _parsed(host) else "." not in host or host.endswith(_LOCAL_ENDINGS)
 
 
 def url(host: str, port: int) -> str:

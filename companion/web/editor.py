@@ -7,20 +7,19 @@ from typing import Any, TypeVar
 from flask import Blueprint
 
 from companion.web.fields import posted_json
-from koan import editing
+from companion.web.measuring import check_count, koan_given, limited_effort, within_limits
+from koan import editing, effort
 from koan.claims import Grounded, Lies, Related, in_words, overruled
 from koan.core import Koan, Relation
 from koan.describing import describe_pieces
 from koan.drawing import draw_svg, view_bearing_deg
 from koan.errors import InputError
 from koan.notation import koan_notation, parse_koan
-from koan.serial import koan_from_json, koan_to_json
+from koan.serial import koan_to_json
 from koan.words import Colour, Orientation, Size
 
 blueprint = Blueprint("editor", __name__, url_prefix="/api/editor")
 
-#: An edit derives every pair's facts several times, so its cost grows as the square of this.
-MAX_PIECES = 30
 MAX_NOTATION_CHARACTERS = 2000
 
 _Word = TypeVar("_Word", bound=StrEnum)
@@ -62,12 +61,13 @@ def edit() -> dict[str, Any]:
     """Applies `edit`, if there is one, to `koan`, which may be null. The drawing keeps `bearing_deg` if it is given."""
     body = _Fields(posted_json())
     bearing_deg = None if body.data.get("bearing_deg") is None else body.number("bearing_deg")
-    koan = None if body.data.get("koan") is None else _koan(body.data["koan"])
-    if (change := body.data.get("edit")) is not None:
-        if not isinstance(change, Mapping):
-            raise InputError("Send the edit as a JSON object.")
-        koan = _edited(koan, _Fields(change))
-    return {"koan": None} if koan is None else _shown(koan, bearing_deg)
+    if not isinstance(change := body.data.get("edit"), Mapping | None):
+        raise InputError("Send the edit as a JSON object.")
+    with limited_effort():
+        koan = None if body.data.get("koan") is None else koan_given(body.data["koan"])
+        if change is not None:
+            koan = _edited(koan, _Fields(change))
+        return {"koan": None} if koan is None else _shown(koan, bearing_deg)
 
 
 @blueprint.post("/split")
@@ -77,7 +77,9 @@ def split() -> dict[str, Any]:
     pieces = body.data.get("pieces")
     if not isinstance(pieces, list) or not all(type(piece) is int for piece in pieces):
         raise InputError("Give pieces as a list of the ids that form the second koan.")
-    return {"koans": [koan_to_json(each) for each in editing.split(_koan(body.data.get("koan")), set(pieces))]}
+    with limited_effort():
+        parts = editing.split(koan_given(body.data.get("koan")), set(pieces))
+    return {"koans": [koan_to_json(each) for each in parts]}
 
 
 @blueprint.post("/merge")
@@ -86,34 +88,21 @@ def merge() -> dict[str, Any]:
     koans = posted_json().get("koans")
     if not isinstance(koans, list) or len(koans) != 2:
         raise InputError("Give koans as a list of the two koans to merge.")
-    first, second = map(_koan, koans)
-    _check_count(len(first) + len(second))
-    return _shown(editing.merge(first, second), None)
-
-
-def _koan(data: object) -> Koan:
-    return _within_limit(koan_from_json(data))
-
-
-def _within_limit(koan: Koan) -> Koan:
-    _check_count(len(koan))
-    return koan
-
-
-def _check_count(count: int) -> None:
-    if count > MAX_PIECES:
-        raise InputError(f"The editor takes koans of at most {MAX_PIECES} pieces; use fewer.")
+    with limited_effort():
+        first, second = map(koan_given, koans)
+        check_count(len(first) + len(second))
+        return _shown(editing.merge(first, second), None)
 
 
 def _edited(koan: Koan | None, edit: _Fields) -> Koan | None:
     operation = edit.data.get("op")
     if operation == "add":
-        _check_count(len(koan or ()) + 1)
+        check_count(len(koan or ()) + 1)
         return editing.add(koan, edit.word(Colour, "colour"), edit.word(Size, "size"))
     if operation == "type":
         if not isinstance(text := edit.data.get("text"), str) or len(text) > MAX_NOTATION_CHARACTERS:
             raise InputError(f"Give text as koan notation of at most {MAX_NOTATION_CHARACTERS} characters.")
-        return _within_limit(parse_koan(text, posed=False))
+        return parse_koan(text, posed=False)
     if koan is None:
         raise InputError("There is no koan to change yet; add a piece first.")
     match operation:
@@ -153,7 +142,9 @@ def _claim(edit: _Fields) -> Lies | Grounded | Related:
 
 
 def _shown(koan: Koan, bearing_deg: float | None) -> dict[str, Any]:
-    koan = editing.posed(koan)
+    koan = editing.posed(within_limits(koan))
+    # Placing the numbers measures no pieces, and takes about as long as this.
+    effort.count(2 * len(koan) ** 2)
     if bearing_deg is None:
         bearing_deg = view_bearing_deg(koan)
     return {

@@ -1,12 +1,12 @@
 """A request's values, checked as they are taken."""
 
-import unicodedata
 from collections.abc import Mapping
 from enum import StrEnum
 from typing import Any, Self, TypeVar
 
 from flask import request
 
+from companion.game.names import tidy_name
 from koan.errors import InputError
 from koan.reading import Answer, Fact
 
@@ -14,8 +14,6 @@ _Word = TypeVar("_Word", bound=StrEnum)
 NAME_LENGTH = 40
 WORDING_LENGTH = 1000
 _MOST_VOTERS = 999
-# Marks that would turn the text after a name around.
-_DIRECTION_MARKS = frozenset(map(chr, (*range(0x202A, 0x202F), *range(0x2066, 0x206A))))
 
 
 def posted_json() -> dict[str, Any]:
@@ -42,16 +40,14 @@ class Fields:
         return self._values.get(name)
 
     def text(self, name: str, longest: int = WORDING_LENGTH, default: str | None = None) -> str:
-        """One line, without control characters. `default` stands in for a blank."""
+        """One line, tidied as a name is. `default` stands in for a blank."""
         value = self._values.get(name)
         if not isinstance(value, str | None):
             raise InputError(f"Give the {name} as text.")
-        spaced = " ".join(unicodedata.normalize("NFC", (value or "")[: 4 * longest]).split())
-        kept = (c for c in spaced if unicodedata.category(c) not in ("Cc", "Cs") and c not in _DIRECTION_MARKS)
-        line = "".join(kept).strip()
+        line = tidy_name((value or "")[: 4 * longest])
         if len(line) > longest or len(value or "") > 4 * longest:
             raise InputError(f"Shorten the {name} to {longest:,} characters or fewer.")
-        if any(unicodedata.category(c)[0] not in "CZ" for c in line):
+        if line:
             return line
         if default is None:
             raise InputError(f"Fill in the {name}.")

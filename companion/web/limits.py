@@ -35,6 +35,8 @@ class Limits:
     moves_by_address: Rate = Rate(1000, 100)
     #: Pictures to read and rules to review: each can take a core for a second or more.
     work_by_address: Rate = Rate(60, 1)
+    #: Of koans given by hand: about 6 s of a core at once, and then two fifths of one.
+    measurements_by_address: Rate = Rate(60_000, 4000)
     tables_by_address: Rate = Rate(30, 1 / 20)
     wrong_codes_by_address: Rate = Rate(30, 1 / 3)
 

@@ -16,6 +16,7 @@ from companion.web import access
 from companion.web.api import host
 from companion.web.api.lobby import ANYONE_OPENS
 from companion.web.api.watching import watch
+from companion.web.hosting import hosting
 from companion.web.machine.card import qr_uri
 from companion.web.services import services
 from companion.web.views import Role, Watch
@@ -104,7 +105,10 @@ def host_table(code: str) -> str:
 
 def live_page(watching: Watch, **more: Any) -> str:
     now, parts = watching.table.snapshot, watching.as_parts()
-    join_url, settings = access.join_url(url_for("pages.door", code=now.record.code)), now.game.settings
+    path, settings = url_for("pages.door", code=now.record.code), now.game.settings
+    # A screen is shown to a room or a video call, and so is the page on which a whole class plays.
+    is_shown = watching.role is Role.SCREEN or settings.hands
+    join_url = access.site() + path if is_shown else access.join_url(path)
     return render_template(
         f"{watching.role}/page.html",
         role=watching.role,
@@ -119,6 +123,7 @@ def live_page(watching: Watch, **more: Any) -> str:
         tag=".".join(digest for digest, _ in parts.values()),
         join_url=join_url,
         qr=_qr_code(join_url),
+        is_hosted=bool(hosting()),
         unreachable=not access.is_reachable(),
         definitions=definitions_for(settings.components),
         **more,

@@ -57,6 +57,8 @@ class Server:
             # An ordinary photo stays in memory, so a full disk is reported where the step is saved.
             inbuf_overflow=8 * 2**20,
             ident="zendo",
+            # With no proxy to believe, the app must see such headers in order to refuse the request.
+            clear_untrusted_proxy_headers=bool(hosted),
             **proxy,
         )
         assert isinstance(server, BaseWSGIServer)

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Container
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -80,11 +80,13 @@ class Watch:
             return {}
         if self.role is Role.STUDENT:
             player = access.require_seat(snapshot)
-            readers = [player] if snapshot.game.round.guesses_private else snapshot.players
-            return {"seat": seat_view(snapshot.game, player, snapshot.names), **_private_guesses(snapshot, readers)}
+            known = snapshot.game.round.secrets_of(player)
+            seat = seat_view(snapshot.game, player, snapshot.names)
+            has_master = snapshot.game.round.tenure in snapshot.tenures
+            return {"seat": seat, "has_master": has_master, **_private_guesses(snapshot, known)}
         access.require_master(snapshot)
         return {
-            **_private_guesses(snapshot, snapshot.players),
+            **_private_guesses(snapshot, snapshot.game.round.masters_secrets),
             "master": {
                 **master_view(snapshot.history, snapshot.names, self.koan),
                 "advice": self._advice(snapshot),
@@ -110,11 +112,9 @@ def public_of(snapshot: Snapshot) -> Json:
     return snapshot.memo.get("public", lambda: {"table": about, **public_view(snapshot.history, snapshot.names)})
 
 
-def _private_guesses(snapshot: Snapshot, readers: Container[str | None]) -> Json:
-    """Takes the place of the public list, where that has only the weather."""
-    now = snapshot.game.round
-    has_more = now.guesses_private or any(map(now.is_given_away_by, now.guesses.values()))
-    return {"guesses": guesses_view(now, snapshot.names, readers)} if has_more else {}
+def _private_guesses(snapshot: Snapshot, known: Collection[str]) -> Json:
+    """Takes the place of the public list, for a reader who knows some of the secret guesses."""
+    return {"guesses": guesses_view(snapshot.game.round, snapshot.names, known)} if known else {}
 
 
 def _shared_part(snapshot: Snapshot, name: str, whole: bool) -> tuple[str, Markup]:

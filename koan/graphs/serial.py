@@ -6,6 +6,7 @@ from typing import Any
 from koan.errors import InputError
 from koan.graphs.core import Graph, Shape, check_size
 from koan.graphs.notation import parse_graph
+from koan.keys import check_keys
 
 
 def graph_to_json(graph: Graph) -> dict[str, Any]:
@@ -14,13 +15,14 @@ def graph_to_json(graph: Graph) -> dict[str, Any]:
 
 
 def graph_from_json(data: object) -> Graph:
-    """The graph in that JSON, or in a string of notation. Raises `InputError`. Unknown keys are ignored."""
+    """The graph in that JSON, or in a string of notation. Raises `InputError`, as for an unknown key."""
     if isinstance(data, str):
         return parse_graph(data)
     if not isinstance(data, Mapping) or not isinstance(nodes := data.get("nodes"), list):
         raise InputError('Write a graph as {"nodes": ["circle", "square"], "arrows": [[0, 1]]}.')
     if "arrows" not in data and data.keys() & {"edges", "links"}:
         raise InputError('List a graph\'s arrows under "arrows", as in "arrows": [[0, 1]].')
+    check_keys(data, ("nodes", "arrows"), "The graph")
     arrows = [] if data.get("arrows") is None else data["arrows"]
     check_size(len(nodes), len(arrows) if isinstance(arrows, list) else 0)
     if not all(isinstance(node, str) and node.lower() in list(Shape) for node in nodes):

@@ -135,7 +135,9 @@ def test_a_class_of_thirty_plays_a_lesson_at_six_tables(serve, open_browser, sto
     code, cards = board.url.split("/")[-1], board.locator("#cards > li")
     with urlopen(f"{site}/api/lessons/{code}/seats") as reply:
         tables = [[Pupil(site, code, seat) for seat in table["seats"]] for table in json.load(reply)["tables"]]
-    assert [pupil.name for table in tables for pupil in table] == [*NAMES[:-1], "Sam Lee (2)"]
+    pupils = [pupil for table in tables for pupil in table]
+    assert [pupil.name for pupil in (*pupils[:2], pupils[-1])] == ["Zoë M", "Zoë N", "Sam L (2)"]
+    in_full = dict(zip(pupils, [*NAMES[:-1], "Sam Lee (2)"], strict=True))
     expect(cards.locator(".last")).to_have_text(["5 of 5 joined"] * 6)
 
     press(board, "Start rule 1")
@@ -191,10 +193,10 @@ def test_a_class_of_thirty_plays_a_lesson_at_six_tables(serve, open_browser, sto
     report.context.set_offline(True)
     report.goto((tmp_path / "report.html").as_uri())
     expect(report.locator("#totals")).to_contain_text("30 pupils at 6 tables played 7 rounds, with 40 koans.")
-    expected = [[f"Table {n}", rule, tables[n - 1][1].name, "5", "2", "9 of 10"] for n, rule in enumerate(rules, 1)]
-    expected[STUCK - 1][2:] = [tables[STUCK - 1][0].name, "12", "1", "–"]
+    expected = [[f"Table {n}", rule, in_full[tables[n - 1][1]], "5", "2", "9 of 10"] for n, rule in enumerate(rules, 1)]
+    expected[STUCK - 1][2:] = [in_full[tables[STUCK - 1][0]], "12", "1", "–"]
     assert rows(report, "#rule-1") == expected
-    assert rows(report, "#rule-2") == [["Table 1", "(not released)", builder.name, "3", "1", "5 of 5"]]
+    assert rows(report, "#rule-2") == [["Table 1", "(not released)", in_full[builder], "3", "1", "5 of 5"]]
     assert rows(report, "#players")[-1] == ["Table 6", "Sam Lee (2)", "0", "1 of 2", "0", "0", "–"]
     assert (len(rows(report, "#players")), report.locator(".debrief").count()) == (30, 6)
     assert report.get_by_alt_text("Photo of koan").count() == 2

@@ -57,7 +57,7 @@ def test_invited_players_play_through_the_proxy_and_strangers_do_not(site):
     master, student, stranger = client("127.0.0.2", True), client("127.0.0.3", True), client("127.0.0.4")
     code = master.json("/api/tables", {"pyramids": False})["code"]
     api = f"/api/tables/{code}"
-    assert hosting.link(f"/t/{code}") in master.ask(f"/t/{code}/screen").text
+    assert hosting.link(f"/t/{code}") in master.ask(f"/t/{code}/master").text
     cookie = stranger.ask("/", Authorization="").headers["Set-Cookie"]
     assert {"Secure", "HttpOnly"} <= set(cookie.split("; "))
     tries = [("/api/tables", {}), ("/start", None), ("/api/host", None), (f"{api}/join", {"name": "A stranger"})]

@@ -1,4 +1,4 @@
-from companion.game import public
+from companion.game import events, public
 from companion.game.moves import drafts, marking, seating
 from companion.game.words import CallKind
 from koan.reading import Fact
@@ -50,4 +50,8 @@ def test_a_vote_does_not_pass_to_whoever_takes_a_freed_seat():
     play.do(marking.call, CallKind.MONDO, "a")
     play.vote(b=WHITE)
     play.do(seating.free_seat, "b")
+    play.take([events.PlayerJoined("b", by_name=True)], undoable=False)
     assert public.seat_view(play.game, "b", NAMES)["vote"] is None
+    assert play.public()["call"]["voted"] == ["b"]
+    play.vote(b=BLACK)
+    assert public.seat_view(play.game, "b", NAMES)["vote"] is BLACK

@@ -11,6 +11,7 @@ from koan.errors import InputError
 from koan.layout import without_poses
 from koan.notation import koan_notation, parse_koan
 from koan.serial import MAX_PIECES, koan_from_json, koan_to_json
+from koan.variants import any_from_json
 from koan.words import Colour, Size
 
 RED = {"colour": "red", "size": "small"}
@@ -110,3 +111,30 @@ def test_damaged_json_gives_a_koan_or_a_sentence(reference_json):
         else:
             json.dumps(koan_to_json(koan), allow_nan=False)
     assert 200 < refused < 400
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ({"pieces": [{**RED, "Orientation": "flat"}]}, "Piece 1 .* 'Orientation'; write \"orientation\""),
+        ({"pieces": [RED, {**RED, "orientaton": "flat"}]}, "Piece 2 .* 'orientaton'; write \"orientation\""),
+        ({"pieces": [RED, {**RED, "stackedOn": 0}]}, 'write "stacked_on"'),
+        ({"pieces": [RED, {**RED, "ID": 7}]}, 'write "id"'),
+        ({"pieces": [{**RED, "lying": True}]}, "'lying'; remove it"),
+        ({"pieces": [RED, RED], "touches": [[0, 1]]}, "The koan .* 'touches'"),
+        ({"pieces": [RED], "Alternatives": []}, 'write "alternatives"'),
+        ({"Pieces": [RED]}, 'write "pieces"'),
+        ({"nodes": ["circle"], "Arrows": [[0, 0]]}, "The graph .* 'Arrows'; write \"arrows\""),
+        ({"nodes": ["circle"], "arrows": [], "loops": [0]}, "'loops'"),
+    ],
+)
+def test_a_key_that_would_be_passed_over_is_refused_by_name(data, message):
+    with pytest.raises(InputError, match=message):
+        any_from_json(data)
+
+
+def test_the_keys_of_readings_labels_and_remarks_change_nothing():
+    piece = {**RED, "base_px": [1, 2], "touches_borderline": [], "note": "chipped", "_tray": 3}
+    more = {"supply": False, "may_join": None, "may_part": [], "box_px": [0, 0, 1, 1], "kind": "plain", "name": "one"}
+    assert koan_from_json({"pieces": [piece], **more}) == koan_from_json({"pieces": [RED]})
+    assert any_from_json({"nodes": ["circle"], "number": 7}) == any_from_json({"nodes": ["circle"]})

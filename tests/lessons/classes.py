@@ -52,8 +52,7 @@ class Teacher(Device):
     def admit(self, name: str) -> Device:
         """A pupil taps their name, on a device of their own."""
         pupil = Device(self.app, role="student")
-        tables = pupil.get(f"{self.api}/seats").json["tables"]
-        [seat] = [seat["id"] for table in tables for seat in table["seats"] if seat["name"] == name]
+        [seat] = [seat["id"] for table in self.desk["tables"] for seat in table["seats"] if seat["name"] == name]
         response = pupil.post(f"{self.api}/join", {"seat": seat})
         assert response.status_code == 200, response.text
         pupil.code = response.json["table"]

@@ -25,7 +25,9 @@ def test_a_roster_fills_the_tables_evenly_in_order_and_tells_namesakes_apart(app
 def test_a_file_is_read_back_before_anything_is_saved(app):
     file = (io.BytesIO("Class 8B\nName;Vorname\nMüller;Zoë\n".encode("cp1252")), "8b.csv")
     reply = Device(app).as_host().post("/api/lessons/roster", data={"roster": file}).json
-    assert (reply["text"], reply["notes"]) == ("Name\nZoë Müller\n", ["Line 1, “Class 8B”, was left out (a title)."])
+    accents, title = reply["notes"]
+    assert (reply["text"], title) == ("Name\nZoë Müller\n", "Line 1, “Class 8B”, was left out (a title).")
+    assert "If a name looks wrong" in accents
 
 
 @pytest.mark.parametrize(
@@ -108,9 +110,9 @@ def test_pupils_move_between_tables_and_teams(teacher):
     teacher.do("move-pupil", pupil=zoe, to=3)
     assert teacher.seating == [["Sam Lee"], ["José Cruz", "Sam Lee (2)"], ["Zoë Müller"]]
     teacher.do("move-pupil", pupil=zoe, to=pupil.view()["seat"]["id"])
-    assert [player["name"] for player in pupil.view()["players"]] == ["Sam Lee & Zoë Müller"]
+    assert [player["name"] for player in pupil.view()["players"]] == ["Sam L & Zoë M"]
     teacher.do("move-pupil", pupil=zoe, to=1)
-    assert [player["name"] for player in pupil.view()["players"]] == ["Sam Lee", "Zoë Müller"]
+    assert [player["name"] for player in pupil.view()["players"]] == ["Sam L", "Zoë M"]
 
 
 def test_tables_play_their_own_colours_at_their_own_pace(teacher):
@@ -195,7 +197,7 @@ def test_a_lesson_pauses_and_resumes_after_a_restart_with_a_sheet(app, make_app)
 
     teacher.app = make_app()
     sheet = teacher.get(f"/lessons/{teacher.code}/sheet").text
-    for expected in ("Koan 2: black", "Koan 3: white", "large green", "Zoë Müller has 1", "Table 2"):
+    for expected in ("Koan 2: black", "Koan 3: white", "large green", "Zoë M has 1", "Table 2"):
         assert expected in sheet
     teacher.do("free-seats")
     teacher.do("resume")
@@ -214,6 +216,7 @@ def test_pupils_take_turns_as_master_and_only_the_master_is_given_the_rule(app):
     teacher.do("free-seats", seat=first.view()["seat"]["id"])
     assert first.get(f"{first.api}/master").status_code == second.get(f"{second.api}/master").status_code == 403
     master = teacher.admit("Zoë Müller")
+    teacher.do("hand-rule", seat=master.view()["seat"]["id"])
     master.role = "master"
     view = master.view()["master"]
     assert (view["rule"]["text"], len(view["drafts"])) == ("There is at least one green piece.", 2)
@@ -313,7 +316,7 @@ def test_erasing_the_master_ends_a_round_that_nobody_could_take_over(pupils):
     assert master.get(f"{master.api}/master").status_code == 403
     assert (student.view()["round"]["phase"], student.view()["round"]["rule"]) == ("over", None)
     assert go_on(student).status_code == 200
-    assert [player["name"] for player in student.view()["players"]] == ["Sam Lee"]
+    assert [player["name"] for player in student.view()["players"]] == ["Sam L"]
 
 
 def test_a_pupil_who_is_master_cannot_seat_a_name_that_the_teacher_could_not_erase(pupils):
@@ -321,8 +324,8 @@ def test_a_pupil_who_is_master_cannot_seat_a_name_that_the_teacher_could_not_era
     for response in (master.attempt("add-player", name="Ada"), master.post(f"{master.api}/join", {"name": "Ada"})):
         assert (response.status_code, "part of a lesson" in response.text) == (409, True)
     master.do("remove-player", player=student.view()["seat"]["id"])
-    master.do("add-player", name="Sam Lee")
-    assert [player["name"] for player in master.view()["players"]] == ["Zoë Müller", "Sam Lee"]
+    master.do("add-player", name="Sam L")
+    assert [player["name"] for player in master.view()["players"]] == ["Zoë M", "Sam L"]
 
 
 def test_each_of_the_teachers_pages_opens_and_a_class_can_be_used_again(app):

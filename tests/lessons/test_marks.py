@@ -48,7 +48,7 @@ def test_a_teacher_has_each_pupils_first_try_from_any_table_and_pupils_have_nobo
     for device, right in ((near, 2), (far, 1), (far, 2), (stranger, 0), (stranger, 2), (teacher, 2)):
         hand_in(device, code, right)
     assert near.view() == before
-    assert "under the name José Cruz" in far.get(f"/t/{code}/{QUIZ}").text
+    assert "under the name José C." in far.get(f"/t/{code}/{QUIZ}").text
 
     marks = re.sub(r"\s*(<[^>]*>\s*)+", " ", teacher.get(f"/t/{code}/rounds/1/quiz/marks").text)
     assert "José Cruz missed 2 1 of 2 Zoë Müller 2 of 2 Someone with no seat missed 1, 2 0 of 2" in marks

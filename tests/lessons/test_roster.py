@@ -127,3 +127,32 @@ def test_a_roster_that_cannot_be_read_is_refused_with_the_cause(content, problem
 def test_a_dash_or_the_like_is_no_table_and_no_team():
     roster = read_roster("Name,Table,Team\nAda,-,-\nBo,n/a,–\nCy,2,None\nDi,#N/A,A")
     assert roster.pupils == (Listed("Ada"), Listed("Bo"), Listed("Cy", 2), Listed("Di", team="a"))
+
+
+POLISH = "Imię;Nazwisko\r\nUczeń;Piąty\r\nUczeń;Szósty\r\nUczennica;Dziewiąta\r\nMały;Dziesiąty\r\n"
+GRADEBOOK = 'Student,ID,SIS User ID,Section\r\n    Points Possible,,,\r\n"One, Pupil",1,a,8b\r\n"Two, Pupil",2,b,8b\r\n'
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (POLISH.encode("cp1250"), ["Uczeń Piąty", "Uczeń Szósty", "Uczennica Dziewiąta", "Mały Dziesiąty"]),
+        ("姓名,学号\n学生甲,1001\n学生乙,1002\n".encode(), ["学生甲", "学生乙"]),
+        ("이름\n학생갑\n학생을\n".encode("utf-16"), ["학생갑", "학생을"]),
+        (b"Nimi,Numero\nAda,1001\nBo,1002\n", ["Ada", "Bo"]),
+        (GRADEBOOK.encode(), ["One, Pupil", "Two, Pupil"]),
+        (b"Ada\r\nBo\r\n", ["Ada", "Bo"]),
+    ],
+)
+def test_the_files_of_other_countries_and_of_gradebooks(content, expected):
+    assert names(content) == expected
+
+
+@pytest.mark.parametrize("name", ["Hugo Lefèvre", "Ángel Ibáñez", "Giulia Foà", "Søren Næss", "João", "Seán O’Brien"])
+def test_even_one_western_name_stays_right(name):
+    assert names(f"Name\r\n{name}\r\n".encode("cp1252")) == names(name.encode("cp1252")) == [name]
+
+
+def test_accents_are_questioned_unless_the_file_is_unicode():
+    assert "If a name looks wrong" in read_roster("\n".join(["Иван", "Мария"]).encode("cp1251")).notes[0]
+    assert read_roster(POLISH.encode()).notes == read_roster(b"Ada\nBo").notes == ()

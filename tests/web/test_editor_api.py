@@ -1,10 +1,13 @@
+from contextlib import closing
 from random import Random
 
 import pytest
-from flask import Flask
 
-from companion.web.editor import MAX_PIECES, blueprint
-from companion.web.errors import handle_errors
+from companion.store.records import Store
+from companion.web.app import create_app
+from companion.web.limits import Limits, Rate
+from companion.web.measuring import MAX_MEASUREMENTS, MAX_PIECES
+from koan import effort
 from koan.notation import koan_notation, parse_koan
 from koan.serial import koan_from_json, koan_to_json
 from tests.web.devices import Device
@@ -14,12 +17,13 @@ def koan(text):
     return koan_to_json(parse_koan(text, posed=False))
 
 
-@pytest.fixture
-def post():
-    app = Flask(__name__)
-    app.register_blueprint(blueprint)
-    handle_errors(app)
-    return lambda path, body: app.test_client().post(f"/api/editor/{path}", json=body)
+@pytest.fixture(scope="module")
+def post(tmp_path_factory):
+    """One app serves them all, since the editor keeps nothing."""
+    with closing(Store(tmp_path_factory.mktemp("editor"))) as store:
+        app = create_app(store, None, limits=Limits(measurements_by_address=Rate(10**9, 1)))
+        yield lambda path, body: Device(app).post(f"/api/editor/{path}", json=body)
+        app.extensions["zendo"].close()
 
 
 EDITS = [
@@ -111,3 +115,56 @@ def test_a_field_of_the_wrong_kind_is_always_refused(post):
 def test_json_nested_too_deep_is_refused(app, path):
     reply = Device(app).post(path, data="[" * 100_000, content_type="application/json")
     assert (reply.status_code, reply.json["error"]) == (400, "Send the request’s body as one JSON object.")
+
+
+def heap(count):
+    """Pieces that all pass through each other."""
+    level = [[1, 0, 0], [0, 1, 0], [0, 0, 1]]
+    spots = ([3 * (index % 5), 3 * (index // 5 % 5), index // 25] for index in range(count))
+    return {"pieces": [{"colour": "red", "size": "large", "position_mm": spot, "rotation": level} for spot in spots]}
+
+
+def tangle(count):
+    """Flat pieces that all touch and point at each other."""
+    others = ([other for other in range(count) if other != index] for index in range(count))
+    piece = {"colour": "red", "size": "large", "orientation": "flat"}
+    return {"pieces": [{**piece, "touches": each, "points_at": each} for each in others]}
+
+
+TOWERS = koan(", ".join(["flat " + "/".join(["r3"] * 15)] * 2))
+
+
+@pytest.mark.parametrize(
+    ("body", "words", "most"),
+    [
+        ({"koan": heap(120)}, "at most 30 pieces", 0),
+        ({"koan": tangle(30)}, "at most 120 touches and rays", 10),
+        ({"koan": heap(30)}, "at most 120 touches and rays", 5000),
+        (
+            {"koan": TOWERS, "edit": {"op": "slide", "piece": 0, "x_mm": 0, "y_mm": 200}},
+            "too crowded",
+            MAX_MEASUREMENTS,
+        ),
+    ],
+)
+def test_a_dense_koan_is_refused_before_it_has_had_more_than_its_share(post, monkeypatch, body, words, most):
+    made, count = [], effort.count
+    monkeypatch.setattr(effort, "count", lambda measurements=1: (count(measurements), made.append(measurements)))
+    assert words in post("edit", body).json["error"]
+    assert sum(made) <= most
+
+
+def test_a_large_koan_and_one_that_has_no_poses_are_still_drawn(post):
+    for text in (", ".join(["g3/y2/r1"] * 10), "r3/r3/r3/r3, r3/r3/r3/r3, b1; 4 touches 8"):
+        assert post("edit", {"edit": {"op": "type", "text": text}}).json["svg"].startswith("<svg")
+
+
+def test_an_address_pays_for_its_measurements_and_another_does_not(make_app):
+    device = Device(make_app(limits=Limits(measurements_by_address=Rate(500, 1e-3))))
+
+    def status(address):
+        body = {"koan": koan(", ".join(["r1"] * 12))}
+        return device.post("/api/editor/edit", json=body, environ_base={"REMOTE_ADDR": address}).status_code
+
+    assert [status("192.168.1.2") for _ in range(4)][-1] == 429
+    assert status("192.168.1.3") == 200

@@ -79,9 +79,11 @@ def may_know(story, role, phase):
         allowed.append(MASTERS if story.lesson else MASTERS_EXPORTS)
     if role == "teacher":
         allowed.append(TEACHERS)
-    # Those who are seated at a table see its winning guess.
-    if (role == "rival" and phase != OPENING) or (role in ("student", "master") and phase == WITHHELD):
+    # The student sees their own winning guess.
+    if (role == "rival" and phase not in (OPENING, WITHHELD)) or (role == "student" and phase == WITHHELD):
         allowed.append(STUDENTS)
+    elif role == "rival" and phase == WITHHELD:
+        allowed.append(f"{STUDENTS}/koans/")
     return "|".join(allowed) or "^$"
 
 
@@ -205,7 +207,8 @@ def test_a_secret_changes_only_what_its_keeper_is_shown(play, kind):
         leaks += [(phase, role, path) for role, path in differing if not re.search(may_know(story, role, phase), path)]
         # Its keepers do see a difference, so the comparison is not blind.
         assert {role for role, _ in differing} >= {"master", "teacher"} & story.roles.keys()
-        assert phase not in (MONDO, SOLVED, WITHHELD) or "rival" in dict(differing)
+        assert phase not in (MONDO, SOLVED) or "rival" in dict(differing)
+        assert phase != WITHHELD or "student" in dict(differing)
     assert leaks == []
     answered = {endpoint for phase in one.values() for (_, endpoint, _), reply in phase.items() if reply[0] < 400}
     assert (answered >= OF_THE_CAMERA) == ("camera" in kind)

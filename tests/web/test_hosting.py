@@ -1,6 +1,9 @@
 """The gate of a hosted server. tests/deploy/test_proxy.py puts real proxies in front of it."""
 
 import re
+import threading
+from contextlib import closing
+from http.client import HTTPConnection
 
 import pytest
 from werkzeug.routing import AnyConverter, IntegerConverter
@@ -8,6 +11,7 @@ from werkzeug.routing import AnyConverter, IntegerConverter
 from companion.web import access, gate
 from companion.web.hosting import Hosting
 from companion.web.limits import Limits, Rate
+from companion.web.server import Server, listen
 from koan.errors import InputError
 
 SITE = "https://zendo.example.org"
@@ -78,7 +82,7 @@ def test_a_tables_own_link_lets_a_player_in_and_leaves_the_address_bar(hosted):
     app = hosted()
     host, player = Visitor(app).as_host(), Visitor(app)
     code = host.ask("/api/tables", {}).json["code"]
-    link = re.search(rf"{SITE}/t/{code}\?invite=[\w-]+", host.ask(f"/t/{code}/screen").text)[0]
+    link = re.search(rf"{SITE}/t/{code}\?invite=[\w-]+", host.ask(f"/t/{code}/master").text)[0]
     response = player.ask(f"{link}&as=screen")
     assert response.location == f"{SITE}/t/{code}?as=screen"
     assert {"Secure", "HttpOnly", "SameSite=Lax"} <= set(response.headers["Set-Cookie"].split("; "))
@@ -162,3 +166,67 @@ def test_a_path_or_a_named_proxy_is_refused(tmp_path):
 def test_limits_are_counted_against_a_household(app, peer, forwarded, counted):
     with app.test_request_context(environ_base={"REMOTE_ADDR": peer}, headers={"X-Forwarded-For": forwarded}):
         assert access.address() == counted
+
+
+def test_no_page_that_is_made_to_be_shown_has_the_invitation(hosted, store):
+    host, invitation = Visitor(hosted()).as_host(), Hosting(SITE, store.folder).invitation
+    table = host.ask("/api/tables", {}).json["code"]
+    host.ask(f"/api/tables/{table}/master/rule", {"text": "it has a red piece"})
+    for notation, stone in (("r1", "white"), ("b1", "black")):
+        host.ask(f"/api/tables/{table}/master/build", {"notation": notation})
+        koan = host.ask(f"/api/tables/{table}/master").json["master"]["current"]["id"]
+        host.ask(f"/api/tables/{table}/master/mark", {"koan": koan, "stone": stone})
+    host.ask(f"/api/tables/{table}/master/intervention", {"choice": "resign"})
+    lesson, whole = (
+        host.ask("/api/lessons", {"name": "8B", "plan": "first-game", "format": each}).json["code"]
+        for each in ("app", "class")
+    )
+    projected = host.ask(f"/api/lessons/{whole}/project", {}).json["table"]
+    for path in (f"/t/{table}/screen", f"/t/{table}/rounds/1/quiz", f"/lessons/{lesson}", f"/t/{projected}/student"):
+        page = host.ask(path)
+        assert (page.status_code, SITE in page.text, invitation in page.text) == (200, True, False), path
+    assert f"{SITE}/l/{lesson}?invite={invitation}" in host.ask(f"/lessons/{lesson}/desk").text
+
+
+@pytest.mark.parametrize(
+    ("peer", "host", "headers", "status"),
+    [
+        ("127.0.0.1", "localhost:8000", {}, 200),
+        ("127.0.0.1", "127.0.0.1:8000", {"Origin": "http://127.0.0.1:8000"}, 200),
+        ("127.0.1.1", "laptop:8000", {}, 200),
+        ("192.168.1.9", "zendo.local", {}, 200),
+        ("10.0.0.9", "zendo.school.example", {}, 200),
+        ("10.0.0.1", "10.0.0.5:8000", {"Via": "1.1 filter", "X-Forwarded-For": "10.0.0.9"}, 200),
+        ("127.0.0.1", "127.0.0.1:8000", {"X-Forwarded-For": "10.0.0.9"}, 421),
+        ("127.0.0.1", "127.0.0.1:8000", {"Forwarded": "for=10.0.0.9"}, 421),
+        ("127.0.0.1", "127.0.0.1:8000", {"X-Real-IP": "10.0.0.9"}, 421),
+        ("127.0.0.1", "127.0.0.1:8000", {"Origin": SITE}, 421),
+        ("127.0.0.1", "zendo.example.org", {}, 421),
+        ("172.17.0.2", "zendo.example.org", {"X-Forwarded-For": "10.0.0.9"}, 421),
+        ("10.0.0.1", "10.0.0.5:8000", {"X-Forwarded-Proto": "https"}, 421),
+        ("10.0.0.1", "10.0.0.5:8000", {"X-Forwarded-For": "2600::1"}, 421),
+    ],
+)
+def test_with_no_public_address_a_proxys_requests_are_refused_and_a_networks_are_not(app, peer, host, headers, status):
+    asked = {"base_url": f"http://{host}", "headers": headers, "environ_base": {"REMOTE_ADDR": peer}}
+    response = app.test_client().get("/api/token", **asked)
+    assert (response.status_code, "--public-url" in response.text) == (status, status == 421)
+    assert app.test_client().get("/api/health", **asked).status_code == 200
+
+
+def test_the_real_server_hides_neither_a_proxys_headers_nor_its_protocol(app):
+    def status(version=11, **headers):
+        with closing(HTTPConnection(*listening.getsockname(), timeout=60)) as connection:
+            connection._http_vsn_str = f"HTTP/{version / 10}"
+            connection.request("GET", "/api/token", headers=headers)
+            with connection.getresponse() as response:
+                return response.status
+
+    with closing(listen("127.0.0.1", 0)) as listening:
+        server = Server(app, listening)
+        (running := threading.Thread(target=server.run)).start()
+        try:
+            assert [status(), status(**{"X-Forwarded-For": "10.0.0.9"}), status(version=10)] == [200, 421, 421]
+        finally:
+            server.stop()
+            running.join()

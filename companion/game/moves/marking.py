@@ -152,7 +152,8 @@ def _mark(game: Game, koan: str | None, stone: Stone, *, override: bool, extra: 
         objection = _against_guess(game, now.owed, sighting, stone)
     overridden = _insist(objection, override)
     builder = (now.call.player if now.call else game.builder) if purpose is Purpose.TURN else None
-    made.append(events.KoanMarked(sighting.id, stone, purpose, builder, quiz, ruled, overridden))
+    scored = quiz and now.call is not None and now.call.scored
+    made.append(events.KoanMarked(sighting.id, stone, purpose, builder, quiz, ruled, overridden, scored))
     if now.owed:
         made.append(events.GuessAnswered(now.owed.id, Outcome.COUNTERED, sighting.id))
     if purpose is Purpose.OPENING and any(each.stone is not stone for each in now.koans.values()):

@@ -1,9 +1,10 @@
 """The app as master: its own moves, and those by which students tell it what a person would see for themselves.
 
-`present` are the students who have a device. The app cannot hear the others, so it never waits for them.
+`present` are the students who have a device. The app cannot hear the others, so it does not wait for them. But when
+all lose their devices together, the round stands still: each keeps their turn and vote until someone passes them over.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Set
 
 from companion.game import events, referee
 from companion.game.advice import Advice
@@ -11,7 +12,7 @@ from companion.game.errors import IllegalMoveError
 from companion.game.events import Event
 from companion.game.moves import marking, seating
 from companion.game.sighting import Sighting
-from companion.game.state import Call, Game, Guess
+from companion.game.state import Game, Guess
 from companion.game.words import CallKind, Choice, Mode, Origin, Outcome, Purpose, Statement
 from koan.variants import AnyKoan
 from koan.words import Stone
@@ -31,10 +32,11 @@ def begin(game: Game, rule: Statement, white: AnyKoan, black: AnyKoan) -> list[E
 
 def next_step(game: Game, present: Collection[str], camera_settled: bool = True) -> list[Event]:
     """The next thing that needs no solver, if there is one."""
-    if not is_in_charge(game):
+    if not game.round.by_app or game.round.over:
         return []
-    if set(away := tuple(player for player in game.students if player not in present)) != game.round.away:
-        return [events.SeatsAway(away)]
+    # Seats are mostly freed during a pause, and some are taken again before it ends.
+    if (noted := _attendance(game, present)) or game.paused:
+        return noted
     if _all_give_up(game):
         return [events.InterventionSettled(Choice.RESIGN)]
     if not game.round.opened:
@@ -69,11 +71,17 @@ def give_up(game: Game, player: str, taken_back: bool = False) -> list[Event]:
 
 
 def close_votes(game: Game, player: str, call_id: str, hands: tuple[int, int] = (0, 0)) -> list[Event]:
-    """The caller says that nobody else will vote, or gives the count of white and black `hands`."""
-    call = _own_call(game, player, call_id)
+    """The caller says that nobody else will vote, or gives the count of white and black `hands`.
+
+    If the caller has no device, anyone may.
+    """
+    _require_app(game, player)
+    now, call = game.round, game.round.call
+    if not call or call.id != call_id or call.player not in {player, *now.away, *now.awaited}:
+        raise IllegalMoveError("That call is not yours, or has been answered; see how the game stands now.")
     if call.kind is not CallKind.MONDO or call.closed:
         raise IllegalMoveError(f"That {game.settings.vocabulary.quiz} is closed; see how the game stands now.")
-    return [events.VotesClosed(call_id, *hands)]
+    return [events.VotesClosed(call_id, *hands), *_pass_over(game, now.awaited - call.votes.keys())]
 
 
 def cancel_call(game: Game, player: str, call_id: str) -> list[Event]:
@@ -84,7 +92,7 @@ def cancel_call(game: Game, player: str, call_id: str) -> list[Event]:
 
 def skip(game: Game, player: str, other: str) -> list[Event]:
     _require_app(game, player)
-    return seating.skip(game, other)
+    return [*seating.skip(game, other), *_pass_over(game, game.round.awaited & {other})]
 
 
 def remove(game: Game, player: str, other: str) -> list[Event]:
@@ -100,12 +108,20 @@ def _require_app(game: Game, player: str) -> None:
         raise IllegalMoveError("The app is not master of a round now; ask the master, or start the next round.")
 
 
-def _own_call(game: Game, player: str, call_id: str) -> Call:
-    _require_app(game, player)
-    call = game.round.call
-    if not call or call.id != call_id or call.player != player:
-        raise IllegalMoveError("That call is not yours, or has been answered; see how the game stands now.")
-    return call
+def _attendance(game: Game, present: Collection[str]) -> list[Event]:
+    now = game.round
+    absent = frozenset(player for player in game.students if player not in present)
+    awaited = absent - now.away if absent == set(game.students) else absent & now.awaited
+    return [] if (absent - awaited, awaited) == (now.away, now.awaited) else [_away(game, absent - awaited, awaited)]
+
+
+def _pass_over(game: Game, players: Set[str]) -> list[Event]:
+    """The app waits no longer for these, who were awaited."""
+    return [_away(game, game.round.away | players, game.round.awaited - players)] if players else []
+
+
+def _away(game: Game, away: Set[str], awaited: Set[str]) -> Event:
+    return events.SeatsAway(*(tuple(each for each in game.students if each in group) for group in (away, awaited)))
 
 
 def _own_koan(koan: Sighting, stone: Stone, purpose: Purpose) -> list[Event]:
@@ -118,7 +134,8 @@ def _here(game: Game) -> list[str]:
 
 def _all_give_up(game: Game) -> bool:
     """A majority decides at a table. In asynchronous play nobody's puzzle is spoilt without their word."""
-    now, voters = game.round, _here(game)
+    now = game.round
+    voters = [player for player in _here(game) if player not in now.awaited]
     asking = [player for player in voters if player in now.giving_up]
     if now.mode is Mode.ASYNC:
         return bool(asking) and all(player in asking or player in now.solvers for player in voters)
@@ -139,7 +156,8 @@ def _answer_call(game: Game, camera_settled: bool) -> list[Event]:
     call, koan = now.call, now.called_koan
     if not call or not koan or not koan.trusted or not (camera_settled or koan.id in now.brought):
         return []
-    if call.kind is CallKind.MONDO and not call.closed and not call.votes.keys() >= set(_here(game)):
+    voters = set(_here(game))
+    if call.kind is CallKind.MONDO and not call.closed and not (voters and voters <= call.votes.keys()):
         return []
     if not (stone := referee.certain_stone(game, koan)):
         return []

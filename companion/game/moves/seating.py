@@ -16,13 +16,17 @@ MAX_STONES = 99
 
 def join(game: Game, player: str) -> list[Event]:
     """Seats a player last, at any time. One who comes back in the same round still has their stones."""
-    if game.round.mode is Mode.AID:
-        raise IllegalMoveError("This table keeps only verdicts and a log; ask the master to open a game with players.")
     if player in game.seats:
         raise IllegalMoveError("That player is already at the table; use another name for someone new.")
+    require_room(game)
+    return [events.PlayerJoined(player)]
+
+
+def require_room(game: Game) -> None:
+    if game.round.mode is Mode.AID:
+        raise IllegalMoveError("This table keeps only verdicts and a log; ask the master to open a game with players.")
     if len(game.seats) >= MAX_SEATS:
         raise IllegalMoveError(f"A table seats at most {MAX_SEATS}; share a phone, or open another table.")
-    return [events.PlayerJoined(player)]
 
 
 def leave(game: Game, player: str) -> list[Event]:
@@ -32,7 +36,14 @@ def leave(game: Game, player: str) -> list[Event]:
 
 def free_seat(game: Game, player: str) -> list[Event]:
     game.require_student(player)
-    return [events.SeatFreed(player)]
+    return [events.SeatFreed(player, vote_kept=True)]
+
+
+def vouch(game: Game, player: str) -> list[Event]:
+    """The master says that the device which took a seat by name is its student's, so it may read their guesses."""
+    if player not in game.round.unvouched:
+        raise IllegalMoveError("That seat’s device is shown all its guesses already; carry on.")
+    return [events.SeatMoved(player, vouched=True)]
 
 
 def order_seats(game: Game, seats: Sequence[str]) -> list[Event]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
 from cattrs import BaseValidationError
@@ -10,13 +11,12 @@ from cattrs.preconf.json import make_converter
 
 from companion.game.errors import IllegalMoveError
 from companion.game.words import Mode, Settings, Statement
+from companion.teaching.lessons.short_names import short_names
 from koan.errors import InputError
 
 MAX_TABLES, MAX_RULES, MAX_TEAM = 20, 20, 10
 CODE_LENGTH = 8
 ERASED, WHOLE_CLASS = "Erased pupil", "The class"
-#: A team's name must fit a phone's heading.
-_TEAM_NAME_LENGTH = 40
 _converter = make_converter()
 
 
@@ -44,8 +44,11 @@ class PlannedRule:
 
 @dataclass(frozen=True)
 class Pupil:
+    """A pupil who typed their own name is `unchecked` until the teacher has handed them a rule."""
+
     id: str
     name: str
+    unchecked: bool = False
 
 
 @dataclass(frozen=True)
@@ -105,12 +108,25 @@ class Lesson:
         return [seat for seat in self.seats if seat.table == table and not seat.vacated]
 
     def name_of(self, seat: Seat) -> str:
-        if self.format is Format.CLASS:
-            return WHOLE_CLASS
-        names = [self.pupil(each).name for each in seat.pupils]
-        if len(names) > 1 and len(" & ".join(names)) > _TEAM_NAME_LENGTH:
-            names = [_shortened(name) for name in names]
-        return " & ".join(names) or ERASED
+        """In full, for the teacher."""
+        return self._named([self.pupil(each).name for each in seat.pupils])
+
+    def short_name_of(self, seat: Seat) -> str:
+        """For pupils, and for the seat's table."""
+        return self._named([self._short_names[self.pupil(each).id] for each in seat.pupils])
+
+    def _named(self, names: list[str]) -> str:
+        return WHOLE_CLASS if self.format is Format.CLASS else " & ".join(names) or ERASED
+
+    @cached_property
+    def _short_names(self) -> dict[str, str]:
+        listed, typed = ([each for each in self.pupils if each.unchecked is flag] for flag in (False, True))
+        shortened = short_names([each.name for each in listed], [each.name for each in typed])
+        return {pupil.id: name for pupil, name in zip((*listed, *typed), shortened, strict=True)}
+
+    def is_unchecked(self, seat: str) -> bool:
+        """Whether all who sit there typed their own names. Any pupil can do that, in a second browser."""
+        return all(self.pupil(pupil).unchecked for each in self.seats if each.id == seat for pupil in each.pupils)
 
     def position(self, rule: str | None) -> int:
         """Where a rule comes in the plan, from 1, or 0 if it is not there."""
@@ -120,12 +136,6 @@ class Lesson:
         if not (position := self.position(rule)):
             raise IllegalMoveError("That rule is no longer in the lesson; reload the page.")
         return self.rules[position - 1]
-
-
-def _shortened(name: str) -> str:
-    """“Sam Lee (2)” becomes “Sam L (2)”."""
-    first, *rest = name.split()
-    return " ".join([first, *(word if word.startswith("(") else word[0] for word in rest)])
 
 
 def lesson_to_json(lesson: Lesson) -> dict[str, Any]:

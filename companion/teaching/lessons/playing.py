@@ -38,15 +38,18 @@ def next_master(game: Game, present: Collection[str]) -> str | None:
     return min((player for player in game.seats if player in present), key=served.count, default=None)
 
 
-def start(lesson: Lesson, game: Game, planned: PlannedRule, variant: Variant, master: str | None) -> list[Event]:
-    """Ends any round in play, and begins one with a planned rule."""
+def start(lesson: Lesson, game: Game, planned: PlannedRule, variant: Variant, present: Collection[str]) -> list[Event]:
+    """Ends any round in play, and begins one with a planned rule. Those `present` have a device."""
     game.require_running()
     by_app, last = lesson.format is not Format.PUPILS, game.round
+    master = None if by_app else next_master(game, present)
     if not by_app and not master:
         raise IllegalMoveError("A pupil is to be master, and needs a device; have one of that table join first.")
     first = last.winner if last.winner in game.seats and last.winner != master else None
     started = events.RoundStarted(new_id(), lesson.mode, master, first, by_app=by_app)
     made = [*end(game), started, events.RuleSet(variant.rule), events.RoundPlanned(started.round, planned.id)]
+    if by_app and (absent := tuple(player for player in game.seats if player not in present)):
+        made.append(events.SeatsAway(absent))
     if planned.released:
         made.append(events.RuleReleased(started.round))
     if openers := tuple(Sighting.stated(koan, Origin.PLAN) for koan in variant.openers):

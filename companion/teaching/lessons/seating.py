@@ -6,6 +6,7 @@ from itertools import count, groupby
 
 from companion.game.errors import IllegalMoveError
 from companion.game.moves.seating import MAX_SEATS
+from companion.game.names import name_key
 from companion.game.words import new_id
 from companion.teaching.lessons.model import MAX_TEAM, Format, Lesson, Pupil, Seat
 from companion.teaching.roster import MAX_PUPILS, Listed
@@ -35,9 +36,17 @@ def enrol(lesson: Lesson, listed: Sequence[Listed], team_size: int = 1) -> Lesso
 
 def walk_in(lesson: Lesson, name: str) -> Lesson:
     """Adds a pupil who is not on the roster."""
-    if any(pupil.name.casefold() == name.casefold() for pupil in lesson.pupils):
+    if any(name_key(pupil.name) == name_key(name) for pupil in lesson.pupils):
         raise IllegalMoveError("That name is on the list already; tap it if it is yours, or else add an initial.")
-    return enrol(lesson, [Listed(name)])
+    enrolled = enrol(lesson, [Listed(name)])
+    return replace(enrolled, pupils=(*lesson.pupils, replace(enrolled.pupils[-1], unchecked=True)))
+
+
+def check(lesson: Lesson, seat: str) -> Lesson:
+    """The teacher has seen who sits there."""
+    seen = lesson.seat(seat).pupils
+    pupils = (replace(each, unchecked=False) if each.id in seen else each for each in lesson.pupils)
+    return replace(lesson, pupils=tuple(pupils))
 
 
 def seat_named(lesson: Lesson, name: str) -> str | None:
@@ -48,7 +57,7 @@ def seat_named(lesson: Lesson, name: str) -> str | None:
 
 def rename(lesson: Lesson, pupil: str, name: str) -> Lesson:
     others = replace(lesson, pupils=tuple(each for each in lesson.pupils if each != lesson.pupil(pupil)))
-    renamed = Pupil(pupil, _distinct(name, others))
+    renamed = replace(lesson.pupil(pupil), name=_distinct(name, others))
     return replace(lesson, pupils=tuple(renamed if each.id == pupil else each for each in lesson.pupils))
 
 
@@ -115,6 +124,6 @@ def _with(lesson: Lesson, seat: Seat) -> Lesson:
 
 def _distinct(name: str, lesson: Lesson) -> str:
     """A second Sam Lee is “Sam Lee (2)”."""
-    taken = {pupil.name.casefold() for pupil in lesson.pupils}
+    taken = {name_key(pupil.name) for pupil in lesson.pupils}
     names = (f"{name} ({number})" if number > 1 else name for number in count(1))
-    return next(each for each in names if each.casefold() not in taken)
+    return next(each for each in names if name_key(each) not in taken)

@@ -8,6 +8,7 @@ from werkzeug.exceptions import Forbidden
 from companion.game import events
 from companion.game.errors import IllegalMoveError
 from companion.game.moves import rounds, seating
+from companion.game.names import name_key
 from companion.game.words import Mode, Settings, Vocabulary, new_id
 from companion.rules import Level
 from companion.store.records import Attachments, Player
@@ -60,13 +61,12 @@ def join(code: str) -> Response:
         _require_unseated(now, device)
         if player not in now.game.seats:
             _require_no_secrets(now, player, device)
-            joined = seating.join(now.game, player)
-        elif player in now.game.students and not now.players[player].device:
-            joined = [events.PlayerJoined(player)]
-        else:
+            seating.require_room(now.game)
+        elif player not in now.game.students or now.players[player].device:
             raise IllegalMoveError(
                 "That name is taken; add an initial, or if it is you, use your key or ask the master to free it."
             )
+        joined = [events.PlayerJoined(player, by_name=player in now.players and now.players[player].device != device)]
         return Change(joined, Attachments({player: Player(typed or now.names[player], device)}), undoable=False)
 
     table.act("student", access.request_key(), seat)
@@ -80,7 +80,7 @@ def come_back(code: str) -> Response:
     secret = services().store.secret
 
     def seat(now: Snapshot) -> Change:
-        holders = (each for each in now.players if secret.accepts(key, "seat", table.code, each))
+        holders = (each for each in now.players if secret.accepts(key, *_key_parts(now, each)))
         if not (player := access.try_code(lambda: next(holders, None))):
             raise Forbidden("That is not the key of a seat at this table; check it, or ask the master to free yours.")
         if now.seat_of(device) == player:
@@ -95,8 +95,14 @@ def come_back(code: str) -> Response:
     return saved()
 
 
-def seat_key(code: str, player: str) -> str:
-    return services().store.secret.code("seat", code, player)
+def seat_key(now: Snapshot, player: str) -> str:
+    return services().store.secret.code(*_key_parts(now, player))
+
+
+def _key_parts(now: Snapshot, player: str) -> list[str]:
+    """A seat that is taken by name gets a new key, or its last holder could come back for the new one's guesses."""
+    takings = now.game.takings.get(player)
+    return ["seat", now.record.code, player, *([str(takings)] if takings else [])]
 
 
 def _require_unseated(now: Snapshot, device: str) -> None:
@@ -105,7 +111,7 @@ def _require_unseated(now: Snapshot, device: str) -> None:
 
 
 def _require_no_secrets(now: Snapshot, player: str, device: str) -> None:
-    """Whoever took the name of a student who has left would read their private guesses, and perhaps the rule."""
+    """A student who has left with private guesses keeps their name, and so the key that opens those."""
     guessed = any(guess.player == player for guess in now.game.round.guesses.values())
     if guessed and now.game.round.guesses_private and now.players[player].device != device:
         raise IllegalMoveError("That name has been used in this round; add an initial, or if it is you, use your key.")
@@ -139,7 +145,7 @@ def admit_new_table() -> None:
 
 def player_named(now: Snapshot, name: str) -> str | None:
     """Whoever has had this name at the table, one who is seated before one who has left."""
-    namesakes = [player for player, each in now.names.items() if each.casefold() == name.casefold()]
+    namesakes = [player for player, each in now.names.items() if name_key(each) == name_key(name)]
     return min(namesakes, key=lambda player: player not in now.game.seats, default=None)
 
 

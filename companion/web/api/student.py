@@ -136,9 +136,9 @@ def picture(code: str) -> Response:
 @blueprint.post("/key")
 def key(code: str) -> Response:
     """Given only when asked for, so that it is on no page that a neighbour or a shared screen can see."""
-    table = access.table_at(code)
-    found = seat_key(table.code, access.require_seat(table.snapshot))
-    return jsonify(key=found, link=f"{access.join_url(url_for('pages.door', code=table.code))}#{found}")
+    now = access.table_at(code).snapshot
+    found = seat_key(now, access.require_seat(now))
+    return jsonify(key=found, link=f"{access.join_url(url_for('pages.door', code=now.record.code))}#{found}")
 
 
 def students_table(code: str) -> LiveTable:

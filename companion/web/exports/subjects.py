@@ -8,10 +8,10 @@ from werkzeug.exceptions import Forbidden
 from companion.game.words import Terms
 from companion.teaching.lessons import playing
 from companion.teaching.lessons.model import Lesson
-from companion.teaching.records import Person, masters_record
+from companion.teaching.records import Person, masters_record, records_of
 from companion.teaching.report import Played
 from companion.web import access
-from companion.web.history.papers import papers_at
+from companion.web.history.papers import full_names, papers_at, sees_papers
 from companion.web.history.rounds import records_at
 from companion.web.lessons.board import snapshots
 from companion.web.lessons.teachers import lesson_at, taught, teaches
@@ -58,10 +58,13 @@ class Subject:
         return "-".join([*re.findall(r"\w+", self.name[:40]), self.code, what])
 
     def _played(self, now: Snapshot) -> Played:
-        rounds, lesson = records_at(now), self.lesson
+        rounds, names, lesson = records_at(now), now.names, self.lesson
+        if now.game.lesson and sees_papers(now):
+            names = names | full_names(now)
+            rounds = records_of(now.history, names)
         if self.has_live_rule:
             rounds = [*rounds[:-1], masters_record(now.history, now.names)]
-        players = [Person(player, now.names[player]) for player in now.game.seats]
+        players = [Person(player, names[player]) for player in now.game.seats]
         positions = {each.id: lesson.position(each.planned) for each in playing.rounds_of(now.game)} if lesson else {}
         record = now.record
         return Played(record.code, record.name, record.opened_at, rounds, players, positions, papers_at(now))

@@ -18,7 +18,9 @@ def answerer(snapshot: Snapshot) -> str | None:
 
 
 def answerers_name(snapshot: Snapshot) -> str | None:
-    return _names(snapshot).get(answerer(snapshot) or "")
+    lesson, player = _lesson(snapshot), answerer(snapshot)
+    names = {seat.id: lesson.short_name_of(seat) for seat in lesson.seats} if lesson else snapshot.names
+    return names.get(player or "")
 
 
 def sees_papers(snapshot: Snapshot) -> bool:
@@ -31,10 +33,11 @@ def sees_papers(snapshot: Snapshot) -> bool:
 
 def papers_at(snapshot: Snapshot) -> list[Paper]:
     """None, for a device that may not see them."""
-    return papers(snapshot.history, _names(snapshot)) if sees_papers(snapshot) else []
+    return papers(snapshot.history, full_names(snapshot)) if sees_papers(snapshot) else []
 
 
-def _names(snapshot: Snapshot) -> dict[str, str]:
+def full_names(snapshot: Snapshot) -> dict[str, str]:
+    """A lesson's table has only short names, and its roster the rest. They are for those who may see marks."""
     lesson = _lesson(snapshot)
     return {seat.id: lesson.name_of(seat) for seat in lesson.seats} if lesson else snapshot.names
 

@@ -1,12 +1,15 @@
 """What the teacher sees. The board is made for projecting: it has no rule, guess, pupil's name or table's code."""
 
+from collections.abc import Callable
+from dataclasses import asdict
+
 from companion.game.public import Json, statement
 from companion.game.words import Mode
 from companion.teaching.lessons import playing
 from companion.teaching.lessons.model import Format, Lesson, Seat
 from companion.teaching.lessons.swaps import variant
 from companion.teaching.progress import progress
-from companion.web.lessons.classroom import classroom
+from companion.web.lessons.classroom import classroom, waiting_master
 from companion.web.lessons.idling import idling
 from companion.web.services import services
 from companion.web.tables import Snapshot
@@ -48,11 +51,16 @@ def board_view(lesson: Lesson) -> Json:
     }
 
 
-def seats_view(lesson: Lesson) -> list[Json]:
-    """For pupils to find their names in."""
+def seats_view(lesson: Lesson, name_of: Callable[[Seat], str]) -> list[Json]:
     tables = snapshots(lesson)
     return [
-        {"number": number, "seats": [_seat(lesson, seat, tables.get(number)) for seat in lesson.seats_at(number)]}
+        {
+            "number": number,
+            "seats": [
+                {"id": seat.id, "name": name_of(seat), "taken": _is_taken(seat, tables.get(number))}
+                for seat in lesson.seats_at(number)
+            ],
+        }
         for number in lesson.numbers
     ]
 
@@ -77,27 +85,28 @@ def desk_view(lesson: Lesson) -> Json:
             }
             for planned in lesson.rules
         ],
-        "tables": [{**table, "code": lesson.table(table["number"])} for table in seats_view(lesson)],
+        "tables": [{**table, "code": lesson.table(table["number"])} for table in seats_view(lesson, lesson.name_of)],
+        "waiting_masters": list(filter(None, map(waiting_master, snapshots(lesson).values()))),
         "pupils": [
-            {"id": each.id, "name": each.name, "seat": seat_of[each.id].id if each.id in seat_of else None}
-            for each in lesson.pupils
+            {**asdict(each), "seat": seat_of[each.id].id if each.id in seat_of else None} for each in lesson.pupils
         ],
     }
 
 
-def _seat(lesson: Lesson, seat: Seat, now: Snapshot | None) -> Json:
+def _is_taken(seat: Seat, now: Snapshot | None) -> bool:
     player = now.players.get(seat.id) if now else None
-    return {"id": seat.id, "name": lesson.name_of(seat), "taken": bool(player and player.device)}
+    return bool(player and player.device)
 
 
 def _table(lesson: Lesson, number: int, now: Snapshot, idle_s: float) -> Json:
-    current, seats = now.game.round, [_seat(lesson, seat, now) for seat in lesson.seats_at(number)]
+    current, seats = now.game.round, lesson.seats_at(number)
     going, reached = progress(current, idle_s), playing.reached(lesson, now.game)
     return {
         "number": number,
         "name": now.record.name,
         "seats": len(seats),
-        "joined": sum(seat["taken"] for seat in seats),
+        "joined": sum(_is_taken(seat, now) for seat in seats),
+        "waiting_master": waiting_master(now),
         "rule": reached,
         "next": lesson.rules[reached].id if reached < len(lesson.rules) else None,
         "state": going.state if now.present or current.over else "waiting",

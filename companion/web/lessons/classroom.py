@@ -131,7 +131,9 @@ class Classroom:
             if held and (held.id == seat or not seat):
                 seat = held.id
             elif held:
-                raise IllegalMoveError(f"This device has {lesson.name_of(held)}’s seat; ask the teacher to free it.")
+                raise IllegalMoveError(
+                    f"This device has {lesson.short_name_of(held)}’s seat; ask the teacher to free it."
+                )
             elif name:
                 if not self._store.lessons.has_request(code, key):
                     lesson = self.change(code, lambda lesson: seating.walk_in(lesson, name), key)
@@ -157,6 +159,13 @@ class Classroom:
             seats = [lesson.seat(seat).id] if seat else [each.id for each in lesson.seats]
             for _, table in self.tables(lesson):
                 table.act(_ROLE, key, partial(_freed, seats))
+
+    def hand_rule(self, code: str, seat: str, key: str | None = None) -> None:
+        """Gives the master's role to the device in the master's seat, which the teacher has seen to be its pupil's."""
+        with self._lock:
+            lesson = self.change(code)
+            dict(self.tables(lesson))[lesson.seat(seat).table].act(_ROLE, key, partial(_handed, seat))
+            self.change(code, lambda lesson: seating.check(lesson, seat))
 
     def _arrange(self, lesson: Lesson) -> None:
         tables = dict(self.tables(lesson))
@@ -184,7 +193,7 @@ def _arranged(lesson: Lesson, number: int, now: Snapshot) -> Change:
     made, players = playing.releases(lesson, now.game), {}
     for seat in (each for each in lesson.seats if each.table == number):
         known = now.players.get(seat.id)
-        player = Player(lesson.name_of(seat), known.device if known and not seat.vacated else None)
+        player = Player(lesson.short_name_of(seat), known.device if known and not seat.vacated else None)
         if player != known:
             players[seat.id] = player
         # The app passes over a seat with no device, but a pupil who is master may have removed someone who is away.
@@ -203,28 +212,39 @@ def _arranged(lesson: Lesson, number: int, now: Snapshot) -> Change:
 def _started(lesson: Lesson, planned: PlannedRule, number: int, now: Snapshot) -> Change:
     if playing.reached(lesson, now.game) >= lesson.position(planned.id):
         return Change()
-    master = playing.next_master(now.game, now.present) if lesson.format is Format.PUPILS else None
-    made = playing.start(lesson, now.game, planned, variant(lesson, planned, number), master)
-    begun = next(event.round for event in made if isinstance(event, events.RoundStarted))
-    device = now.players[master].device if master else None
-    return Change(made, Attachments(tenures={begun: device} if device else {}), undoable=False)
+    made = playing.start(lesson, now.game, planned, variant(lesson, planned, number), now.present)
+    begun = next(event for event in made if isinstance(event, events.RoundStarted))
+    device = now.players[begun.master].device if begun.master and not lesson.is_unchecked(begun.master) else None
+    return Change(made, Attachments(tenures={begun.round: device} if device else {}), undoable=False)
 
 
 def _claimed(seat: str, device: str, now: Snapshot) -> Change:
+    """Anyone can tap a name, so the master's seat comes without the master's role."""
     player = now.players[seat]
     if player.device not in (None, device):
         raise IllegalMoveError("Another device has that seat; if it is yours, ask the teacher to free it.")
-    made: list[Event] = [] if player.device and seat in now.game.seats else [events.PlayerJoined(seat)]
-    tenures = {}
-    if seat == now.game.round.master and not player.device:
-        made.append(moved := rounds.move_master(now.game, by_host=False))
-        tenures[moved.tenure] = device
-    return Change(made, Attachments({seat: replace(player, device=device)}, tenures), undoable=False)
+    made = [] if player.device and seat in now.game.seats else [events.PlayerJoined(seat, by_name=not player.device)]
+    return Change(made, Attachments({seat: replace(player, device=device)}), undoable=False)
+
+
+def waiting_master(now: Snapshot) -> str | None:
+    """The seat of a lesson's master whose device has yet to be handed the rule."""
+    played = now.game.round
+    is_waiting = played.master in now.present and not played.over and played.tenure not in now.tenures
+    return played.master if is_waiting else None
+
+
+def _handed(seat: str, now: Snapshot) -> Change:
+    device = now.players[seat].device
+    if waiting_master(now) != seat or not device:
+        raise IllegalMoveError("That seat is not waiting for a rule; see how the lesson stands now.")
+    moved = rounds.move_master(now.game, by_host=False)
+    return Change([moved], Attachments(tenures={moved.tenure: device}), undoable=False)
 
 
 def _freed(seats: Collection[str], now: Snapshot) -> Change:
     held = {seat: Player(player.name) for seat, player in now.players.items() if seat in seats and player.device}
-    made: list[Event] = [events.SeatFreed(seat) for seat in held if seat in now.game.students]
+    made: list[Event] = [events.SeatFreed(seat, vote_kept=True) for seat in held if seat in now.game.students]
     if now.game.round.master in held:
         made.append(rounds.move_master(now.game, by_host=False))
     return Change(made, Attachments(held), undoable=False)

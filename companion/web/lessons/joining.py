@@ -43,7 +43,9 @@ def _through_the_lesson() -> ResponseReturnValue | None:
         access.require_master(now)
         # The teacher can rename and erase only those on the roster.
         if not player_named(now, Fields.posted().text("name", NAME_LENGTH)):
-            raise IllegalMoveError("This table is part of a lesson; ask the teacher to add that pupil to it.")
+            raise IllegalMoveError(
+                "This table is part of a lesson; give the name as the game showed it, or ask the teacher to add it."
+            )
         return None
     if now.is_master(access.device()) or now.seat_of(access.device()):
         return None
@@ -100,4 +102,4 @@ def next_rule(code: str) -> Response:
 
 
 def _open_seats(lesson: Lesson) -> list[dict[str, object]]:
-    return [] if lesson.format is Format.CLASS else seats_view(lesson)
+    return [] if lesson.format is Format.CLASS else seats_view(lesson, lesson.short_name_of)

@@ -13,6 +13,7 @@ from companion.teaching.roster import Listed, Roster
 from companion.web import access
 from companion.web.history.pictures import koan_uri
 from companion.web.history.rounds import records_at
+from companion.web.hosting import hosting
 from companion.web.lessons.board import board_view, desk_view, snapshots
 from companion.web.lessons.classroom import classroom
 from companion.web.lessons.teachers import is_teacher, lesson_at, taught
@@ -67,13 +68,14 @@ def board(code: str) -> str:
     lesson = lesson_at(code)
     if not is_teacher(lesson.code):
         return render_template("lessons/recover.html", lesson=lesson, is_host=_is_host())
-    address = access.join_url(url_for("lessons_joining.door", code=lesson.code))
+    address = access.site() + url_for("lessons_joining.door", code=lesson.code)
     return render_template(
         "lessons/board.html",
         **board_view(lesson),
         terms=lesson.settings.terms,
         join_url=address,
         qr=qr_uri(address),
+        is_hosted=bool(hosting()),
         unreachable=not access.is_reachable(),
     )
 
@@ -86,7 +88,9 @@ def board_parts(code: str) -> Response:
 
 @blueprint.get("/lessons/<code>/desk")
 def desk(code: str) -> str:
-    return render_template("lessons/desk.html", **desk_view(taught(code)))
+    lesson = taught(code)
+    invitation = access.join_url(url_for("lessons_joining.door", code=lesson.code)) if hosting() else None
+    return render_template("lessons/desk.html", **desk_view(lesson), invitation=invitation)
 
 
 @blueprint.get("/lessons/<code>/results")

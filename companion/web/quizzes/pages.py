@@ -22,7 +22,7 @@ blueprint = Blueprint("quizzes", __name__, url_prefix="/t/<code>/rounds/<int:num
 @blueprint.get("/quiz")
 def questions(code: str, number: int) -> str:
     asked = _asked(snapshot := access.table_at(code).snapshot, number)
-    address = access.join_url(url_for(".questions", code=asked["table"].code, number=number, **asked["choice"]))
+    address = access.site() + url_for(".questions", code=asked["table"].code, number=number, **asked["choice"])
     sharing = {"address": address, "qr": qr_uri(address), "reachable": access.is_reachable()}
     return render_template("quizzes/quiz.html", answerer=answerers_name(snapshot), **sharing, **asked)
 
