@@ -8,7 +8,8 @@ from koan.errors import InputError
 
 #: For people's own remarks, as is any key that starts with an underscore. They are not read.
 _REMARKS = frozenset(
-    {"id", "number", "name", "title", "label", "description", "comment", "comments", "note", "notes", "source"}
+    {"id", "number", "name", "title", "label", "description", "source"}
+    | {"comment", "comments", "note", "notes", "remark", "remarks"}
 )
 
 

@@ -113,10 +113,6 @@ def _of_players(event: events.Event, names: Mapping[str, str]) -> str | None:
             return f"The master called on {_name(player, names)}."
         case events.GaveUp(player, taken_back):
             return f"{_name(player, names)} would {'play on after all' if taken_back else 'end the round'}."
-        case events.MasterMoved(by_host=True):
-            return "The host handed the master’s role to another device, without the rule."
-        case events.MasterMoved():
-            return "The master’s role was recovered on another device."
     return None
 
 
@@ -164,6 +160,10 @@ def _of_play(event: events.Event, game: Game, names: Mapping[str, str]) -> str:
     match event:
         case events.RoundStarted(by_app=True):
             return f"Round {game.round.number} began, with the app as master."
+        case events.MasterMoved(by_host=True):
+            return "The host handed the master’s role to another device, without the rule."
+        case events.MasterMoved():
+            return f"The master’s role {'is moving to' if game.lesson else 'was recovered on'} another device."
         case events.PlayPaused():
             return "The lesson was paused."
         case events.PlayResumed():
