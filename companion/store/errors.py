@@ -1,8 +1,10 @@
 """What can go wrong with the data folder, in words that name the remedy."""
 
+import errno
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from koan.errors import InputError
 
@@ -12,8 +14,19 @@ class StoreError(InputError):
 
 
 class DiskFullError(StoreError):
+    def __init__(
+        self,
+        message: str = "The disk is full, so this was not saved; free some space or delete an old table, and retry.",
+    ) -> None:
+        super().__init__(message)
+
+
+class NoRoomForPhotosError(DiskFullError):
     def __init__(self) -> None:
-        super().__init__("The disk is full, so this was not saved; free some space or delete an old table, and retry.")
+        super().__init__(
+            "There is no room for more photos, so this picture was not saved; have the host erase old ones on the "
+            "host’s page. Koans can still be entered by hand."
+        )
 
 
 class InUseError(StoreError):
@@ -22,6 +35,11 @@ class InUseError(StoreError):
             "Another program is using the data folder, perhaps another Zendo Companion; close it, or use another "
             "--data folder."
         )
+
+
+class NoGamesError(StoreError):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(f"No games are kept in {folder}; name the server’s folder with --data.")
 
 
 class OutOfDateError(StoreError):
@@ -34,6 +52,16 @@ class DamagedError(StoreError):
         super().__init__(
             f"The database is {how}, and was left as it is; stop the app and run “zendo archive restore” to go back "
             "to the last backup, or use another --data folder."
+        )
+
+
+class UnreadableError(StoreError):
+    """One row is damaged in a way that SQLite does not see. The rest of the database can be used."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(
+            f"{what} is damaged or from a later release; upgrade, open another, or have the host go back to a backup "
+            "with “zendo archive restore --force”."
         )
 
 
@@ -53,7 +81,14 @@ def explain(error: sqlite3.Error) -> StoreError:
 
 @contextmanager
 def explained() -> Iterator[None]:
+    """Turns the errors of SQLite and of the data folder's files into `StoreError`."""
     try:
         yield
     except sqlite3.Error as error:
         raise explain(error) from error
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise DiskFullError from error
+        raise StoreError(
+            f"The data folder could not be used ({error.strerror}); check that its disk has room and can be written."
+        ) from error
