@@ -15,16 +15,16 @@ forks = pytest.mark.skipif(not hasattr(os, "fork"), reason="It needs fork and SI
 _CHANGES = {"os.rename", "os.remove", "os.rmdir", "os.mkdir", "shutil.copyfile"}
 
 
-def killed_at_each_point(folder, prepare):
+def killed_at_each_point(folder, prepare, changes=_CHANGES):
     """Gives a copy of the folder for each point, as the kill left it. The last is of a run that was not killed.
 
     In the child, `prepare(copy)` gives the work to be killed in. The points come before each transaction, and before
-    each file or folder is renamed, deleted or made.
+    each of the `changes`: by default, any file or folder being renamed, deleted or made.
     """
     for point in itertools.count():
         copy = shutil.copytree(folder, folder.with_name(f"killed-{point}"))
         if not (child := os.fork()):
-            _run(prepare, copy, point)
+            _run(prepare, copy, point, changes)
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         assert status in (0, -signal.SIGKILL)
         yield copy
@@ -32,7 +32,7 @@ def killed_at_each_point(folder, prepare):
             return
 
 
-def _run(prepare, folder, point):
+def _run(prepare, folder, point, changes):
     passed, writing = itertools.count(), Database.writing
 
     def reach():
@@ -41,7 +41,7 @@ def _run(prepare, folder, point):
 
     try:
         work = prepare(folder)
-        sys.addaudithook(lambda event, given: event in _CHANGES and str(folder) in str(given) and reach())
+        sys.addaudithook(lambda event, given: event in changes and str(folder) in str(given) and reach())
         Database.writing = lambda *given, **named: reach() or writing(*given, **named)
         work()
     except BaseException:

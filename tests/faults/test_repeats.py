@@ -5,7 +5,7 @@ from unittest import mock
 
 import pytest
 
-from tests.lessons.classes import Teacher, bytes_kept
+from tests.lessons.classes import Teacher
 from tests.web.devices import RULE, Device
 
 
@@ -80,14 +80,3 @@ def test_a_pupil_who_typed_a_name_as_the_server_died_gets_that_seat(make_app, st
     pupil.app = teacher.app = make_app()
     pupil.code = pupil.post(f"{teacher.api}/join", {"name": "Ada"}, key="once").json["table"]
     assert (pupil.view()["seat"]["name"], len(teacher.desk["pupils"])) == ("Ada", 5)
-
-
-def test_an_erasure_that_a_crash_cut_short_leaves_no_name(make_app, store):
-    teacher = Teacher(make_app()).make()
-    store.backups.make()
-    asked = {"pupil": teacher.pupil_id("José Cruz")}
-    with mock.patch.object(store, "forget", side_effect=KilledError), pytest.raises(KilledError):
-        teacher.post(f"{teacher.api}/erase-pupil", asked, key="once")
-    teacher.app = make_app()
-    assert teacher.post(f"{teacher.api}/erase-pupil", asked, key="once").status_code == 200
-    assert b"Cruz" not in bytes_kept(store)

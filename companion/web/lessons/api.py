@@ -1,6 +1,7 @@
 """The teacher's requests."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, replace
 
 from flask import Blueprint, Response, jsonify, request
@@ -15,6 +16,7 @@ from companion.teaching.lessons.model import MAX_TABLES, Format, Lesson
 from companion.teaching.roster import MAX_BYTES, NAME_LENGTH, read_roster
 from companion.web import access
 from companion.web.api.acting import saved
+from companion.web.erasing import erasing
 from companion.web.fields import Fields
 from companion.web.lessons import planning
 from companion.web.lessons.board import board_view, desk_view, snapshots
@@ -78,7 +80,9 @@ def take_over(code: str) -> Response:
 
 @blueprint.post("/<code>/erase")
 def erase(code: str) -> Response:
-    classroom().erase((lesson_at if services().store.is_host(access.device()) else taught)(code).code)
+    lesson = (lesson_at if services().store.is_host(access.device()) else taught)(code)
+    with erasing(lesson.code, "erase"):
+        classroom().erase(lesson.code)
     return saved()
 
 
@@ -101,9 +105,8 @@ def act(code: str, move: str) -> Response:
     if move not in MOVES:
         raise NotFound
     lesson, fields = taught(code), Fields.posted()
-    classroom().once(lesson.code, access.request_key(), lambda: MOVES[move](lesson, fields))
-    if move in _ERASING:
-        services().store.forget()
+    with erasing(lesson.code, move, fields.optional("pupil")) if move in _ERASING else nullcontext():
+        classroom().once(lesson.code, access.request_key(), lambda: MOVES[move](lesson, fields))
     return saved()
 
 

@@ -90,7 +90,7 @@ class Classroom:
         return lesson
 
     def erase_pupil(self, code: str, pupil: str, key: str | None = None) -> None:
-        """The store must `forget` afterwards."""
+        """Call it, and `erase`, while `erasing`."""
         with self._lock:
             lesson = self.get(code)
             lesson.pupil(pupil)
@@ -100,10 +100,8 @@ class Classroom:
 
     def erase(self, code: str) -> None:
         with self._lock:
-            for table in self.get(code).tables:
-                self._services.tables.delete(table)
+            self._services.tables.delete(*self.get(code).tables)
             self._store.lessons.delete(code)
-        self._store.forget()
 
     def at_every_table(self, code: str, decide: Callable[[Snapshot], Sequence[Event]], key: str | None = None) -> None:
         with self._lock:
