@@ -222,7 +222,7 @@ def test_a_class_of_thirty_plays_a_lesson_at_six_tables(serve, open_browser, sto
     follow(board, "Imported the lesson 8B Science")
     expect(cards.locator(".state")).to_have_text(["✓ Found it"] * 6)
     phone = open_browser(f"{site}/l/{code}")
-    press(phone, "Sam Lee (2)")
+    press(phone, "Sam L (2)")
     phone.wait_for_url("**/student")
     press(phone, "Next rule")
     expect(cards.last).to_contain_text("Rule 2 · 2 koans")
