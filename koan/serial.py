@@ -20,12 +20,13 @@ MAX_PIECES = 120
 _MAX_REACH_MM = 1e5
 # Shared, since an empty set takes 216 bytes and most of a piece's relations are empty.
 _NONE = frozenset[int]()
-#: A koan's own, then those that a reading adds, then those of `zendo read`, then those of a label.
+#: A koan's own, and those that are added by a reading, by `zendo read`, by a label and by a game's log.
 _KOAN_KEYS = frozenset(
     {"pieces"}
     | {"sure", "probability", "keys", "flaws", "alternatives"}
     | {"marker", "box_px", "supply", "may_join", "may_part"}
     | {"kind", "unstable"}
+    | {"bearing_deg"}
 )
 _PIECE_KEYS = frozenset(
     {"colour", "size", "orientation", "grounded", "position_mm", "rotation", *(each.value for each in Relation)}
