@@ -1,6 +1,5 @@
 """Text files with one rule or koan a line, as people and their programs save them."""
 
-import codecs
 import csv
 import io
 import re
@@ -8,16 +7,9 @@ from collections.abc import Iterator
 from itertools import islice
 
 from koan.errors import InputError
+from koan.text import decode
 
 MAX_BYTES, MAX_RULES = 1_000_000, 2000
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-#: How the files of Office, LibreOffice and TextEdit start, and PDFs.
-DOCUMENTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF", b"{\\rtf")
 # A cell in quotes, which may hold line breaks, or else a line that is not blank.
 _ENTRY = re.compile(r'"(?P<quoted>(?:[^"]++|"")*+)"[,;\t ]*$|\S.*', re.MULTILINE)
 # A number counts as a bullet only with its stop and a space, so "2 reds" and "3-5 pieces" are left alone.
@@ -26,23 +18,6 @@ _BULLET = re.compile(r"(?:[-*•–·◦‣\uf0b7]|\(?\d{1,4}[.)])\s+")
 _ASIDE = re.compile(r"#(?!\s*of\b|\s*\w[\w ]{0,30}[<>=≥≤≠!]{1,2}\s*[#\d])|```|sep=.?$")
 _HEADING = re.compile(r"(?:(?:secret|zendo) )?rules?(?: text)?", re.IGNORECASE)
 _ROWS_BEFORE_HEADINGS = 15
-
-
-def decode_text(content: bytes) -> str:
-    """UTF-8, UTF-16 or UTF-32, or else Windows' Western encoding. Raises `InputError` if it is not text."""
-    if content.startswith(DOCUMENTS):
-        raise InputError("That file is a document or a workbook, not plain text; save it as a .txt or .csv file.")
-    encoding = next((name for mark, name in _MARKS if content.startswith(mark)), None)
-    if encoding is None and len(content) >= 2 and content[:2].count(0) == 1:
-        encoding = "utf-16-le" if content[0] else "utf-16-be"
-    for name in (encoding,) if encoding else ("utf-8-sig", "cp1252"):
-        try:
-            text = content.decode(name)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text
-    raise InputError("That file is not plain text; save it as a .txt file in UTF-8.")
 
 
 def entries(text: str) -> Iterator[tuple[int, str]]:
@@ -58,7 +33,7 @@ def rule_lines(content: bytes | str) -> Iterator[tuple[int, str]]:
     """The `entries` of a file of rules, or the cells under a spreadsheet's heading "Rule". Raises `InputError`."""
     if len(content) > MAX_BYTES:
         raise InputError(f"A file of rules may be at most {MAX_BYTES // 1_000_000} MB; split it.")
-    text = _evened(decode_text(content) if isinstance(content, bytes) else content)
+    text = _evened(decode(content).text if isinstance(content, bytes) else content)
     listed = (entry for entry in entries(text) if not _HEADING.fullmatch(entry[1].removesuffix(":")))
     rules = list(islice(_column(text) or listed, MAX_RULES + 1))
     if len(rules) > MAX_RULES:

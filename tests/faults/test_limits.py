@@ -38,6 +38,7 @@ def test_the_page_has_the_codes_numbers():
         "POSTs from a device": LIMITS.moves_by_device,
         "POSTs from an address": LIMITS.moves_by_address,
         "Pictures, deals, reviews and exports from an address": LIMITS.work_by_address,
+        "Measurements of koans given by hand, from an address": LIMITS.measurements_by_address,
         "New tables from an address": LIMITS.tables_by_address,
         "Wrong codes and keys from an address": LIMITS.wrong_codes_by_address,
     }
@@ -61,7 +62,10 @@ def test_the_page_has_the_codes_numbers():
             *of("companion.rules.english.tokens", "LARGEST_NUMBER"),
         ],
         "A koan in a file or command": of("koan.serial", "MAX_PIECES") + of("koan.notation_syntax", "MAX_CHARACTERS"),
-        "A koan given by hand on a page": of("companion.web.editor", "MAX_PIECES", "MAX_NOTATION_CHARACTERS"),
+        "A koan given by hand on a page": [
+            *of("companion.web.measuring", "MAX_PIECES", "MAX_LINKS", "MAX_MEASUREMENTS"),
+            *of("companion.web.editor", "MAX_NOTATION_CHARACTERS"),
+        ],
         "A graph": of("koan.graphs.core", "MAX_NODES", "MAX_ARROWS") + of("koan.graphs.notation", "MAX_CHARACTERS"),
         "A set of pyramids": of("koan.stash", "MAX_COPIES"),
         "A name typed on a page": of("companion.web.fields", "NAME_LENGTH"),

@@ -98,7 +98,7 @@ def test_a_vote_that_was_changed_or_lost_before_the_stone_is_in_no_archive(app, 
     party.first.do("call", kind="mondo")
     for voter, stone in ((party.first, "black"), (party.second, "black"), (party.first, "white")):
         voter.vote(stone)
-    party.master.do("free-seat", player=party.second.view()["seat"]["id"])
+    party.master.do("remove-player", player=party.second.view()["seat"]["id"])
     party.master.mark("r2", "white")
     for device in (party.master, Device(app).as_host()):
         archive = download(device, f"{party.master.api}/archive")
@@ -183,7 +183,10 @@ def test_after_an_import_a_seat_with_private_guesses_waits_for_the_master_to_fre
         assert Device(elsewhere.app).post(f"{elsewhere.api}/join", asked).status_code == 409
     assert Device(elsewhere.app).join(elsewhere.code, "Student 2").view()["seat"]["rule"] is None
     elsewhere.do("free-seat", player=solver)
-    assert Device(elsewhere.app).join(elsewhere.code, "Student 1").view()["seat"]["rule"]["text"] == RULE
+    student = Device(elsewhere.app).join(elsewhere.code, "Student 1")
+    assert student.view()["seat"]["rule"] is None
+    elsewhere.do("vouch", player=solver)
+    assert student.view()["seat"]["rule"]["text"] == RULE
 
 
 def test_every_kind_of_event_has_been_judged_open_or_secret():

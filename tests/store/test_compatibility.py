@@ -130,7 +130,7 @@ def test_a_lesson_with_quiz_answers_and_absent_pupils_opens(tmp_path, reader, na
         assert [(row[4], row[-1]) for row in rows] == [("Zoë Müller", "1")] * 2 + [("José Cruz", n) for n in "10"]
         teacher.do("free-seats")
         now = teacher.admit("Bo Chen").view()["round"]
-        assert (now["number"], now["builder"]["name"], len(now["away"])) == (2, "Bo Chen", 2)
+        assert (now["number"], now["builder"]["name"], len(now["away"]), len(now["awaited"])) == (2, "Zoë M", 1, 1)
 
 
 def rows_of(path):

@@ -14,8 +14,8 @@ from companion.store.records import Attachments
 from companion.web import access
 from companion.web.api.acting import as_master, masters_table
 from companion.web.api.grouping import regrouped
-from companion.web.editor import MAX_PIECES
 from companion.web.fields import Fields
+from companion.web.measuring import koan_given, limited_effort, within_limits
 from companion.web.photos import Reception, receive
 from companion.web.photos.carrying import with_corrections
 from companion.web.photos.crops import opened, with_photos
@@ -28,7 +28,6 @@ from koan.core import Koan
 from koan.errors import InputError
 from koan.graphs import graph_from_json, parse_graph
 from koan.notation import parse_koan
-from koan.serial import koan_from_json
 from koan.staging import posed
 from koan.variants import AnyKoan
 from vision.pictures import decode_picture
@@ -103,7 +102,8 @@ def posted_koan(fields: Fields, settings: Settings) -> AnyKoan:
     notation = fields.optional("notation")
     if settings.graphs:
         return parse_graph(notation) if notation else graph_from_json(fields.raw("facts"))
-    return _stated(parse_koan(notation, posed=False) if notation else koan_from_json(fields.raw("facts")))
+    with limited_effort():
+        return _stated(parse_koan(notation, posed=False) if notation else koan_given(fields.raw("facts")))
 
 
 @blueprint.post("/build")
@@ -125,7 +125,8 @@ def regroup(code: str) -> Response:
     replaced, stated = fields.texts("replaced"), fields.raw("koans")
     if not replaced or not isinstance(stated, list) or not 1 <= len(stated) <= _MOST_PARTS:
         raise InputError(f"Name the koans replaced, and give from 1 to {_MOST_PARTS} koans to take their place.")
-    koans = [_stated(koan_from_json(each)) for each in stated]
+    with limited_effort():
+        koans = [_stated(koan_given(each)) for each in stated]
 
     def change(now: Snapshot) -> Change:
         old = [now.game.round.draft(koan) for koan in replaced]
@@ -136,9 +137,7 @@ def regroup(code: str) -> Response:
 
 def _stated(koan: Koan) -> Koan:
     """The koan with poses, found now so that no drawing of it has to search for them."""
-    if len(koan) > MAX_PIECES:
-        raise InputError(f"A koan given by hand may have at most {MAX_PIECES} pieces; use fewer.")
-    return posed(koan)
+    return posed(within_limits(koan))
 
 
 def _placed(overview: Overview | None, koan: Koan, old: Sequence[Sighting]) -> Sighting:

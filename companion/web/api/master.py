@@ -95,6 +95,7 @@ MOVES: dict[str, Callable[[Snapshot, Fields], Change | Sequence[Event]]] = {
     "add-player": _add_player,
     "remove-player": lambda now, f: seating.leave(now.game, f.text("player")),
     "free-seat": _free_seat,
+    "vouch": lambda now, f: Change(seating.vouch(now.game, f.text("player")), undoable=False),
     "seats": lambda now, f: seating.order_seats(now.game, f.texts("seats")),
     "swap": lambda now, f: seating.swap_seats(now.game, f.text("earlier"), f.text("later")),
     "stones": lambda now, f: seating.set_stones(now.game, f.text("player"), f.number("stones"), f.number("had")),
