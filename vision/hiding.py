@@ -13,7 +13,7 @@ from koan.words import Size
 from models.axis import Axis, Posture
 from vision.grouping.gaps import footprint
 
-COVERED = "A hand or some other thing is over or beside this koan, and could hide a piece; take it away."
+COVERED = "Something here could hide a piece; take away any hand or thing that is over or beside the koan."
 # A piece of a koan seldom lies further than this from the others.
 _REACH_MM = 30.0
 # A marking stone's centre lies about these distances from its koan, and this high.

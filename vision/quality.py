@@ -96,10 +96,10 @@ def flaws(candidates: Sequence[Candidate], camera: Camera, others: Sequence[Soli
         "This koan is too dark; add light.": max(np.percentile(crop.max(2), 75) for crop in crops) < MIN_BRIGHTNESS,
         "This koan is burnt out; lower the exposure, or move the lamp.": max(map(_burnt_share, crops)) > _MOST_BURNT,
         "This koan is seen from too low; raise the camera.": math.degrees(camera.tilt_rad(middle)) > MAX_TILT_DEG,
-        "A piece here does not have the outline expected of it; check the koan, and the calibration if all do this.": (
+        "A piece here has an odd outline; check the koan, and the calibration if all do this.": (
             min(each.match for each in likely) < _MIN_MATCH
         ),
-        "There seems to be a piece here that was not read; count the pieces.": (
+        "A piece here was perhaps not read; count the pieces.": (
             max(_stray_cells(each, solids, others) for each in likely) > _MOST_STRAY_CELLS
         ),
     }

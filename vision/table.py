@@ -20,7 +20,7 @@ UNCLEAR_GROUPING = "It is not clear where this koan ends and the next begins."
 SUPPLY = "These look like spare pieces, and not a koan."
 #: For each colour, the flaw of a koan with a piece that looks like it when it is not in play.
 NOT_IN_PLAY = {
-    colour: f"A piece here looks {colour}, which is not in play; add that colour, or correct the piece."
+    colour: f"A piece looks {colour}, a colour not in play; add it and take another picture, or correct the piece."
     for colour in Colour
 }
 

@@ -3,12 +3,12 @@ import json
 import pytest
 
 from koan.builders import beside, tower
-from koan.words import Stone
+from koan.words import Colour, Stone
 from tests.photos.masters import Master
 from tests.watching.tabletop import flat, kind, up
 from tests.web.devices import Device, Party
 from tests.web.scripted import CAMERA, seen
-from vision.table import UNCLEAR_GROUPING
+from vision.table import NOT_IN_PLAY, UNCLEAR_GROUPING
 
 WHITE, BLACK = Stone
 RED, BLUE, GREEN, YELLOW = up("r2", -60, 0), up("b2", -25, 0), up("g2", 10, 0), up("y2", 45, 0)
@@ -252,3 +252,13 @@ def test_a_game_on_the_table_is_logged_by_its_stones_and_a_wrong_stone_is_pointe
     }
     master.do("undo", step=view["master"]["undo"]["step"])
     assert (master.view()["koans"], len(master.drafts)) == ([], 6)
+
+
+def test_the_master_is_offered_a_colour_that_is_not_in_play(app):
+    master = Master.of(app)
+    [draft] = master.sees(seen([up("b3", 0, 0)], flaws=[NOT_IN_PLAY[Colour.CLEAR]]))
+    assert (draft["foreign_colours"], draft["verdict"]) == (["clear"], None)
+    assert "Add clear to the set" in master.get(f"{master.api}/master/parts").text
+    master.do("add-colour", colour="clear")
+    assert master.view()["settings"]["colours"] == ["red", "yellow", "green", "blue", "clear"]
+    assert (master.drafts[0]["foreign_colours"], master.drafts[0]["verdict"]) == ([], None)

@@ -11,7 +11,7 @@ from vision.candidates import Candidate
 from vision.viewpoint.clues import measured_clue
 from vision.viewpoint.solving import expected
 
-STALE = "The pieces do not look as the calibration says they should; check this koan, and set the camera up again."
+STALE = "The calibration no longer fits the pieces; check this koan, and set the camera up again."
 _MOST_AXES, _PLAIN = 14, 0.5
 # For a lean in radians and the log of a scale: the miss that a true calibration may show on any number of axes, and
 # what is added to that for just one.

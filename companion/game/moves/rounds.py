@@ -1,5 +1,7 @@
 """Starting, steering and ending a round."""
 
+from dataclasses import replace
+
 from companion.game import events
 from companion.game.errors import IllegalMoveError
 from companion.game.events import Event
@@ -7,6 +9,7 @@ from companion.game.state import Game
 from companion.game.words import Choice, Mode, Settings, Statement, new_id
 from companion.rules import Level
 from koan.errors import InputError
+from koan.words import Colour
 
 
 def open_table(settings: Settings, mode: Mode, master: str | None, level: Level | None = None) -> list[Event]:
@@ -37,6 +40,12 @@ def set_table(game: Game, settings: Settings) -> list[Event]:
     if other_pieces and now.by_app and not now.over:
         raise IllegalMoveError("The app’s rule was chosen for these pieces; change them when the round is over.")
     return [events.TableSet(settings)]
+
+
+def add_colour(game: Game, colour: Colour) -> list[Event]:
+    """Brings a colour into play, as when a piece of it turns up on the table."""
+    colours = tuple(each for each in Colour if each is colour or each in game.settings.colours)
+    return set_table(game, replace(game.settings, colours=colours))
 
 
 def set_rule(game: Game, rule: Statement) -> list[Event]:

@@ -16,7 +16,7 @@ from companion.web.api.acting import as_master
 from companion.web.api.lobby import next_round, player_named
 from companion.web.fields import NAME_LENGTH, Fields
 from companion.web.tables import Change, Snapshot
-from koan.words import Stone
+from koan.words import Colour, Stone
 
 blueprint = Blueprint("master", __name__, url_prefix="/api/tables/<code>/master")
 
@@ -88,6 +88,7 @@ MOVES: dict[str, Callable[[Snapshot, Fields], Change | Sequence[Event]]] = {
     "discard": lambda now, f: drafts.discard(now.game, f.text("koan")),
     "treat-as-new": lambda now, f: drafts.treat_as_new(now.game, f.text("koan")),
     **grouping.MOVES,
+    "add-colour": lambda now, f: Change(rounds.add_colour(now.game, f.word("colour", Colour)), undoable=False),
     "withdraw": lambda now, f: guessing.withdraw(now.game, f.text("guess")),
     "point-to": lambda now, f: guessing.point_to(
         now.game, f.text("guess"), f.text("koan"), override=f.flag("override")

@@ -16,8 +16,8 @@ from companion.web.photos.regrouping import is_unclear, may_be_joined, question_
 from koan.joining import built_together
 from koan.solid import Floats
 from koan.views import outline
-from koan.words import Stone
-from vision.table import UNCLEAR_GROUPING
+from koan.words import Colour, Stone
+from vision.table import NOT_IN_PLAY, UNCLEAR_GROUPING
 
 
 def with_picture_view(game: Game, master: Json) -> Json:
@@ -32,6 +32,7 @@ def with_picture_view(game: Game, master: Json) -> Json:
             "grouping": _question(game, koan),
             "groups": _groups(koan, camera if shown else None) if koan.id in now.drafts else [],
             "warnings": _warnings(koan),
+            "foreign_colours": _foreign_colours(game, koan),
             "on_picture": shown,
             "corrected": koan.is_corrected,
         }
@@ -66,6 +67,12 @@ def _warnings(koan: Sighting) -> list[Json]:
     """Each flaw as a short `line` and `more`, which is its remedy. That of the grouping has its question instead."""
     flaws = (flaw.partition("; ") for flaw in (koan.reading.flaws if koan.reading else ()) if flaw != UNCLEAR_GROUPING)
     return [{"line": line.rstrip(".") + ".", "more": more[:1].upper() + more[1:]} for line, _, more in flaws]
+
+
+def _foreign_colours(game: Game, koan: Sighting) -> list[Colour]:
+    """The colours that its pieces seem to have, and that the master could bring into play."""
+    flaws = koan.reading.flaws if koan.reading and not game.lesson else ()
+    return [colour for colour, flaw in NOT_IN_PLAY.items() if flaw in flaws and colour not in game.settings.colours]
 
 
 def _question(game: Game, koan: Sighting) -> Json | None:
