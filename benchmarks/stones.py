@@ -20,10 +20,9 @@ from koan.errors import InputError
 from koan.words import Stone
 from models.encoding import Mark
 from vision.finder import find
-from vision.stones import STONE_HEAT
 from vision.pictures import decode_picture
 from vision.reader import Reader
-from vision.stones import with_stones
+from vision.stones import STONE_HEAT, with_stones
 
 PAIRS = [
     ("red", "blue"),

@@ -110,6 +110,6 @@ def _window(rng: Generator, tile: Tile, rgb: NDArray[np.uint8], log_scale: float
         view = [math.log(scale / enc.FINDER_PX_PER_MM), *((raised[index] - pixels[index]) / scale)]
         values[2:, nearest] = np.array(view)[:, None]
     rarity = np.array(_rarity(log_scale), np.float32)
-    maps = {"obstacle": obstacle, "on_table": 1 - room}
-    maps = {name: cv2.resize(each, (cells, cells), interpolation=cv2.INTER_AREA) for name, each in maps.items()}
+    fine = {"obstacle": obstacle, "on_table": 1 - room}
+    maps = {name: cv2.resize(each, (cells, cells), interpolation=cv2.INTER_AREA) for name, each in fine.items()}
     return {"image": image, "heat": heat, "weight": weight, "values": values, "rarity": rarity, **maps}

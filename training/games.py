@@ -27,14 +27,18 @@ def _koan(rng: Generator, colours: Sequence[Colour], spread_mm: float) -> list[A
 
 def crowded_scene(rng: Generator) -> Scene:
     """Koans that were put down one after another in no pattern, by players of one habit, with stones and clutter."""
-    scene, (spread_mm, *gaps_mm) = Scene(random_palette(rng)), HABITS_MM[rng.integers(len(HABITS_MM))]
+    scene, (spread_mm, least_mm, most_mm) = Scene(random_palette(rng)), HABITS_MM[rng.integers(len(HABITS_MM))]
     marked_share = rng.choice(_MARKED_SHARES)
     for _ in range(rng.integers(3, 19 if spread_mm < 15 else 10)):
-        koan, gap_mm, others = _koan(rng, scene.colours, spread_mm), rng.uniform(*gaps_mm), solids_of(scene.axes)
+        koan, gap_mm, others = (
+            _koan(rng, scene.colours, spread_mm),
+            rng.uniform(least_mm, most_mm),
+            solids_of(scene.axes),
+        )
         ways = [direction(bearing) for bearing in rng.uniform(0, math.tau, 3)]
         slides = [max(0, *(slide_mm(solid, way, others, gap_mm) for solid in solids_of(koan))) for way in ways]
         koan = placed(koan, 0, ways[np.argmin(slides)] * min(slides))
-        if is_apart(scene, koan, gaps_mm[0] - 0.1):
+        if is_apart(scene, koan, least_mm - 0.1):
             scene.koans.append(koan)
     scene.markers = [add_marker(rng, scene, koan) if rng.random() < marked_share else None for koan in scene.koans]
     add_clutter(rng, scene, 5, np.array([220.0, 200.0]))

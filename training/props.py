@@ -77,7 +77,7 @@ def marking_stone(rng: Generator, stone: Stone, spot_mm: Floats) -> Prop:
 
 
 def skin_colour(rng: Generator) -> Floats:
-    return np.array([0.75, 0.45, 0.33]) ** rng.uniform(0.6, 3) * rng.uniform(0.4, 1)
+    return np.asarray(np.power([0.75, 0.45, 0.33], rng.uniform(0.6, 3)) * rng.uniform(0.4, 1))
 
 
 def _hand(rng: Generator, spot_mm: Floats) -> list[Prop]:

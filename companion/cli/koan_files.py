@@ -21,7 +21,7 @@ from koan.variants import AnyKoan, is_graph_json
 MAX_BYTES, MAX_KOANS = 10_000_000, 5000
 # Each list or object costs up to 200 bytes once it is read. A full file of posed pieces has a third as many.
 _MOST_BRACKETS = MAX_BYTES // 10
-_PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".heic", ".heif", ".tif", ".tiff", ".bmp", ".gif")
+_PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".avif", ".heic", ".heif", ".tif", ".tiff", ".bmp", ".gif")
 
 
 def file_start(name: str | Path) -> bytes:

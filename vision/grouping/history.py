@@ -41,7 +41,7 @@ class History:
         self._homes = np.array(homes)
 
     def _each_axis(self, of_koans: Sequence[bool]) -> NDArray[np.bool_]:
-        return np.array([*of_koans, False])[self._homes]
+        return np.take([*of_koans, False], self._homes)
 
     @property
     def settled(self) -> NDArray[np.bool_]:
@@ -67,7 +67,8 @@ class History:
             (bridges | bridges.T, -_SETTLED),
             (either(arrival), _TOGETHER),
         )
-        return np.select(*zip(*cases, strict=True), np.where(settled, -_SETTLED, -_TOGETHER))
+        otherwise = np.where(settled, -_SETTLED, -_TOGETHER)
+        return np.asarray(np.select([holds for holds, _ in cases], [tie for _, tie in cases], otherwise))
 
 
 def _coincide(a: SeenStone, b: SeenStone) -> bool:

@@ -20,6 +20,7 @@ _FURTHER_MM = 3.5
 _MOSTLY_MARKED = 1.0
 #: A stone with more gain than this is plainly beside an axis.
 PLAIN_GAIN = 2.5
+_FAR_FETCHED = -6.0
 # What share of the koans have a stone, and how often a table is like that.
 _MARKED_SHARES, _THEIR_CHANCES = np.array([0.02, 0.5, 0.85, 0.97]), np.array([0.25, 0.1, 0.4, 0.25])
 
@@ -59,7 +60,7 @@ def markers(gains: Floats, stones: Sequence[SeenStone]) -> list[tuple[Stone | No
     for koan, own in enumerate(gains):
         others = np.delete(gains, koan, 0)
         totals: dict[Stone | None, float] = {None: _assigned(others)[0] if koan in owners else best}
-        for index in np.flatnonzero(own > -6):
+        for index in np.flatnonzero(own > _FAR_FETCHED).tolist():
             total = own[index] + _assigned(np.delete(others, index, 1))[0]
             totals[stones[index].stone] = float(np.logaddexp(totals.get(stones[index].stone, -np.inf), total))
         marker = stones[owners[koan]].stone if koan in owners else None

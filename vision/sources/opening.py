@@ -7,9 +7,9 @@ from pathlib import Path
 from calibration.device import Device
 from calibration.setup import Setup
 from koan.errors import InputError
-from vision.pictures import Picture
+from vision.pictures import PICTURE_SUFFIXES, Picture
 from vision.sources.automatic import AutomaticSource
-from vision.sources.folder import PICTURE_SUFFIXES, FolderSource
+from vision.sources.folder import FolderSource
 from vision.sources.frames import CameraError, Source
 from vision.sources.pi import PiSource
 from vision.sources.video import VideoSource
