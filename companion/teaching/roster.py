@@ -232,10 +232,17 @@ def _pupil(row: _Row, columns: Mapping[str, int]) -> Listed | None:
         raise InputError(f"The name on line {number} of the roster is over {NAME_LENGTH} characters; shorten it.")
     cleaned = (unicodedata.normalize("NFKC", cell).rstrip(".") for cell in (table, team))
     table, team = ("" if _NONE.fullmatch(cell) else cell for cell in cleaned)
-    at = re.fullmatch(r"(?:[^\W\d]+ ?)?0*([1-9][0-9]?)(?:[.,]0+)?", table)
+    at = _table_number(table)
     if table and not at:
         raise InputError(f"Line {number} of the roster has “{table[:40]}” as its table; give the table’s number.")
-    return Listed(name, int(at[1]) if at else None, unicodedata.normalize("NFC", name_key(team))[:40])
+    return Listed(name, at, unicodedata.normalize("NFC", name_key(team))[:40])
+
+
+def _table_number(cell: str) -> int | None:
+    """A whole number under 100, perhaps after a word, in any of a spreadsheet's formats: 02, 2.00, 2,0 or 2.00E+00."""
+    found = re.fullmatch(r"(?:[^\W\d]+ ?)?([0-9]+(?:[.,][0-9]+)?(?:[Ee][-+]?[0-9]+)?)", cell)
+    value = float(found[1].replace(",", ".")) if found else 0.0
+    return int(value) if 1 <= value < 100 and value.is_integer() else None
 
 
 def _cell(cells: Sequence[str], index: int | None) -> str:

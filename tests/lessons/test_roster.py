@@ -112,6 +112,8 @@ def test_tables_and_teams_are_read():
         ('Name\n"Ada\nBo\nCy\n', "Line 2 .* quotation mark"),
         ('Ada\n"Bo\nCy', "Line 2 .* quotation mark"),
         ("Name,Table\nAda,window", "Line 2 .* “window” as its table"),
+        ("Name,Table\nAda,1.5E+00", "Line 2 .* “1.5E.00” as its table"),
+        ("Name,Table\nAda,1E+999", "Line 2 .* “1E.999” as its table"),
         ("Ada\n" + "x" * 81, "line 2 .* over 80"),
         ("Ada\n" * 201, "has 201 names"),
         ("Ada\n" * 200_000, "too many lines"),
@@ -122,6 +124,12 @@ def test_tables_and_teams_are_read():
 def test_a_roster_that_cannot_be_read_is_refused_with_the_cause(content, problem):
     with pytest.raises(InputError, match=problem):
         read_roster(content)
+
+
+def test_a_tables_number_is_read_in_any_of_a_spreadsheets_formats():
+    cells = {"1E+00": 1, "2.00E+00": 2, "1,2E+01": 12, "1e1": 10, "03": 3, "4.00": 4, "E5": 5}
+    roster = read_roster("Name;Table\n" + "".join(f"Ada;{cell}\n" for cell in cells))
+    assert [each.table for each in roster.pupils] == list(cells.values())
 
 
 def test_a_dash_or_the_like_is_no_table_and_no_team():
