@@ -53,6 +53,8 @@ def _teachers_moves(board: Json, rng: random.Random) -> Iterator[Choice]:
     reached = max(table["rule"] for table in board["tables"])
     if board["paused"]:
         yield "resume", {}
+    elif waiting := [table["waiting_master"] for table in board["tables"] if table["waiting_master"]]:
+        yield "hand-rule", {"seat": waiting[0]}
     elif not reached:
         yield "start", {"rule": rules[0]["id"]}
     elif reached == len(rules) < MAX_RULES:

@@ -43,6 +43,9 @@ class Teacher(Device):
     def rule_id(self, position: int) -> str:
         return self.board["rules"][position - 1]["id"]
 
+    def register(self) -> None:
+        self.do("register", seats=self.desk["unseen"])
+
     def start(self, position: int, **body) -> None:
         """And waits for the app's opening koans."""
         self.do("start", rule=self.rule_id(position), **body)

@@ -209,6 +209,7 @@ def test_pupils_take_turns_as_master_and_only_the_master_is_given_the_rule(app):
     teacher = Teacher(app).make(format="pupils", plan="first-game", rules=[])
     assert "have one of that table join" in teacher.attempt("start", rule=teacher.rule_id(1)).json["error"]
     first, second = teacher.admit("Zoë Müller"), teacher.admit("Sam Lee")
+    teacher.register()
     teacher.start(1)
     assert [table["rule"] for table in teacher.board["tables"]] == [1, 0]
     assert teacher.attempt("move-pupil", pupil=teacher.pupil_id("Zoë Müller"), to=2).status_code == 409
@@ -260,6 +261,7 @@ def test_erasing_leaves_no_trace_in_the_data_folder_or_its_backups(app, store, r
     roster = ["Zebedee Quill", "Ada", "Xanthe Okoro", "Bo", "Yusuf Brandt", "Cy"]
     teacher = Teacher(app).make(format="pupils", roster=roster, tables=1, team_size=2, rules=RULES[:1])
     master, team = teacher.admit("Zebedee Quill & Ada"), teacher.admit("Xanthe Okoro & Bo")
+    teacher.register()
     teacher.start(1)
     master.role = "master"
     master.mark("r1", "white")
@@ -294,6 +296,7 @@ def pupils(app):
     """The teacher, and the master and a student of table 1, at its first rule."""
     teacher = Teacher(app).make(format="pupils")
     master, student = teacher.admit("Zoë Müller"), teacher.admit("Sam Lee")
+    teacher.register()
     teacher.start(1)
     master.role = "master"
     return teacher, master, student

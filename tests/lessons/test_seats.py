@@ -8,7 +8,7 @@ import pytest
 from companion.store.records import Store
 from companion.teaching.lessons.short_names import short_names
 from companion.web.app import create_app
-from tests.lessons.classes import RULES, Teacher, download, upload, win
+from tests.lessons.classes import RULES, Teacher, download, go_on, upload, win
 from tests.web.devices import Device
 
 WINNING = "at least one piece is red"
@@ -29,6 +29,7 @@ def all_shown_to(pupil):
 def test_a_guess_that_may_be_the_rule_is_shown_to_no_other_seat_and_no_later_device(app):
     teacher = Teacher(app).make(format="pupils", roster=["Ada", "Bo", "Absent"], tables=1)
     master, winner, early = teacher.admit("Ada"), teacher.admit("Bo"), walk_in(teacher, "Made Up")
+    teacher.register()
     teacher.start(1)
     master.role = "master"
     koan = master.mark("r1", "white")
@@ -62,6 +63,7 @@ def test_a_made_up_name_at_the_apps_table_cannot_read_the_winning_guess(app):
 def test_only_the_teacher_hands_the_rule_to_a_device_that_takes_the_masters_seat(app):
     teacher = Teacher(app).make(format="pupils")
     seat, student = teacher.admit("Zoë Müller").view()["seat"]["id"], teacher.admit("Sam Lee")
+    teacher.register()
     teacher.start(1)
     teacher.do("free-seats", seat=seat)
     assert teacher.attempt("hand-rule", seat=seat).status_code == 409
@@ -87,6 +89,43 @@ def test_a_name_that_a_pupil_typed_is_master_only_once_the_teacher_has_seen_them
     teacher.do("hand-rule", seat=teacher.desk["waiting_masters"][0])
     teacher.start(2)
     assert pupil.get(f"{pupil.api}/master").json["master"]["rule"]["text"] == RULES[1]
+
+
+def rule_shown_to(pupil):
+    response = pupil.get(f"{pupil.api}/master")
+    return response.json["master"]["rule"]["text"] if response.status_code == 200 else None
+
+
+@pytest.mark.parametrize("is_early", [False, True])
+def test_whoever_taps_an_absent_pupils_name_is_given_no_rule(app, is_early):
+    teacher = Teacher(app).make(format="pupils", roster=["Ada", "Absent"], tables=1)
+    ada = teacher.admit("Ada")
+    listed = teacher.desk["unseen"]
+    impostor = teacher.admit("Absent") if is_early else None
+    teacher.do("register", seats=listed)
+    teacher.start(1)
+    impostor = impostor or teacher.admit("Absent")
+    assert rule_shown_to(ada) == RULES[0]
+    teacher.do("end")
+    assert go_on(impostor).status_code == 200
+    assert (impostor.view()["seat"]["master"], rule_shown_to(impostor)) == (True, None)
+    assert impostor.post(f"{teacher.api}/register", {"seats": teacher.desk["unseen"]}).status_code == 403
+    assert "Not here: free the seat of Absent" in teacher.get(f"/lessons/{teacher.code}/desk").text
+
+
+def test_the_register_hands_waiting_masters_their_rules_and_lasts_until_a_seat_is_freed(app):
+    teacher = Teacher(app).make(format="pupils", roster=["Ada", "Bo", "Cy", "Di"], swapped=False)
+    ada, bo, cy, di = map(teacher.admit, ("Ada", "Bo", "Cy", "Di"))
+    teacher.start(1)
+    assert list(map(rule_shown_to, (ada, bo, cy, di))) == [None] * 4
+    assert "Take the register (4 new)" in teacher.get(f"/lessons/{teacher.code}").text
+    teacher.register()
+    assert list(map(rule_shown_to, (ada, bo, cy, di))) == [RULES[0], None, RULES[0], None]
+    assert "Take the register" not in teacher.get(f"/lessons/{teacher.code}").text
+    teacher.do("free-seats", seat=di.view()["seat"]["id"])
+    other = teacher.admit("Di")
+    teacher.start(2)
+    assert list(map(rule_shown_to, (bo, other))) == [RULES[1], None]
 
 
 def test_surnames_are_for_the_teacher_alone(app):

@@ -249,6 +249,7 @@ class LessonOfPupils(Story):
             self.master = self.lesson.admit("Master")
             self.master.role = "master"
         seated = self.lesson.admit("Student"), self.lesson.admit("Rival")
+        self.lesson.register()
         self.start()
         return seated
 

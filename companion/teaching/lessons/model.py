@@ -44,24 +44,26 @@ class PlannedRule:
 
 @dataclass(frozen=True)
 class Pupil:
-    """A pupil who typed their own name is `unchecked` until the teacher has handed them a rule."""
+    """One who was not on the roster has `typed` their own name."""
 
     id: str
     name: str
-    unchecked: bool = False
+    typed: bool = False
 
 
 @dataclass(frozen=True)
 class Seat:
     """One player: a pupil, or a team that shares a device. `id` is the player's in the log of table number `table`.
 
-    A seat that has been `vacated` still names its last pupils, since the log still has their moves.
+    A seat that has been `vacated` still names its last pupils, since the log still has their moves. `seen` is the
+    count of its `Game.takings` at which the teacher last saw that its device was its pupils'.
     """
 
     id: str
     table: int
     pupils: tuple[str, ...]
     vacated: bool = False
+    seen: int = 0
 
 
 @dataclass(frozen=True)
@@ -120,13 +122,13 @@ class Lesson:
 
     @cached_property
     def _short_names(self) -> dict[str, str]:
-        listed, typed = ([each for each in self.pupils if each.unchecked is flag] for flag in (False, True))
+        listed, typed = ([each for each in self.pupils if each.typed is flag] for flag in (False, True))
         shortened = short_names([each.name for each in listed], [each.name for each in typed])
         return {pupil.id: name for pupil, name in zip((*listed, *typed), shortened, strict=True)}
 
-    def is_unchecked(self, seat: str) -> bool:
-        """Whether all who sit there typed their own names. Any pupil can do that, in a second browser."""
-        return all(self.pupil(pupil).unchecked for each in self.seats if each.id == seat for pupil in each.pupils)
+    def unseen(self, takings: Mapping[str, int]) -> set[str]:
+        """Of a table's seats, those taken since the teacher saw them. Any pupil can take one, in a second browser."""
+        return {seat.id for seat in self.seats if takings.get(seat.id, seat.seen) != seat.seen}
 
     def position(self, rule: str | None) -> int:
         """Where a rule comes in the plan, from 1, or 0 if it is not there."""

@@ -1,6 +1,6 @@
 """Changes to a lesson's roster, and to who sits where. Each gives a new lesson, or raises `InputError`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import count, groupby
 
@@ -39,14 +39,12 @@ def walk_in(lesson: Lesson, name: str) -> Lesson:
     if any(name_key(pupil.name) == name_key(name) for pupil in lesson.pupils):
         raise IllegalMoveError("That name is on the list already; tap it if it is yours, or else add an initial.")
     enrolled = enrol(lesson, [Listed(name)])
-    return replace(enrolled, pupils=(*lesson.pupils, replace(enrolled.pupils[-1], unchecked=True)))
+    return replace(enrolled, pupils=(*lesson.pupils, replace(enrolled.pupils[-1], typed=True)))
 
 
-def check(lesson: Lesson, seat: str) -> Lesson:
-    """The teacher has seen who sits there."""
-    seen = lesson.seat(seat).pupils
-    pupils = (replace(each, unchecked=False) if each.id in seen else each for each in lesson.pupils)
-    return replace(lesson, pupils=tuple(pupils))
+def see(lesson: Lesson, takings: Mapping[str, int]) -> Lesson:
+    """The teacher has seen who has these seats, each of which has been taken that many times."""
+    return replace(lesson, seats=tuple(replace(seat, seen=takings.get(seat.id, seat.seen)) for seat in lesson.seats))
 
 
 def seat_named(lesson: Lesson, name: str) -> str | None:

@@ -215,6 +215,7 @@ MOVES: dict[str, Callable[[Lesson, Fields], None]] = {
     "rename-pupil": _rename_pupil,
     "move-pupil": _move_pupil,
     "erase-pupil": lambda lesson, f: classroom().erase_pupil(lesson.code, f.text("pupil"), access.request_key()),
+    "register": lambda lesson, f: classroom().register(lesson.code, f.texts("seats"), access.request_key()),
     "hand-rule": lambda lesson, f: classroom().hand_rule(lesson.code, f.text("seat"), access.request_key()),
     "free-seats": lambda lesson, f: classroom().free(lesson.code, f.optional("seat"), access.request_key()),
 }

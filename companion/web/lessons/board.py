@@ -9,7 +9,7 @@ from companion.teaching.lessons import playing
 from companion.teaching.lessons.model import Format, Lesson, Seat
 from companion.teaching.lessons.swaps import variant
 from companion.teaching.progress import progress
-from companion.web.lessons.classroom import classroom, waiting_master
+from companion.web.lessons.classroom import classroom, unseen, waiting_master
 from companion.web.lessons.idling import idling
 from companion.web.services import services
 from companion.web.tables import Snapshot
@@ -68,6 +68,7 @@ def seats_view(lesson: Lesson, name_of: Callable[[Seat], str]) -> list[Json]:
 def desk_view(lesson: Lesson) -> Json:
     """For the teacher's eyes alone."""
     begun = {each.planned for now in snapshots(lesson).values() for each in playing.rounds_of(now.game)}
+    to_see = {seat for now in snapshots(lesson).values() for seat in unseen(lesson, now)}
     seat_of = {pupil: seat for seat in lesson.seats if not seat.vacated for pupil in seat.pupils}
     return {
         "lesson": {
@@ -86,6 +87,7 @@ def desk_view(lesson: Lesson) -> Json:
             for planned in lesson.rules
         ],
         "tables": [{**table, "code": lesson.table(table["number"])} for table in seats_view(lesson, lesson.name_of)],
+        "unseen": [seat.id for seat in lesson.seats if seat.id in to_see],
         "waiting_masters": list(filter(None, map(waiting_master, snapshots(lesson).values()))),
         "pupils": [
             {**asdict(each), "seat": seat_of[each.id].id if each.id in seat_of else None} for each in lesson.pupils
@@ -106,6 +108,7 @@ def _table(lesson: Lesson, number: int, now: Snapshot, idle_s: float) -> Json:
         "name": now.record.name,
         "seats": len(seats),
         "joined": sum(_is_taken(seat, now) for seat in seats),
+        "unseen": len(unseen(lesson, now)),
         "waiting_master": waiting_master(now),
         "rule": reached,
         "next": lesson.rules[reached].id if reached < len(lesson.rules) else None,

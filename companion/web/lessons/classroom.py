@@ -159,11 +159,23 @@ class Classroom:
                 table.act(_ROLE, key, partial(_freed, seats))
 
     def hand_rule(self, code: str, seat: str, key: str | None = None) -> None:
-        """Gives the master's role to the device in the master's seat, which the teacher has seen to be its pupil's."""
+        """Takes the register of one seat, whose master is waiting for the rule."""
         with self._lock:
             lesson = self.change(code)
             dict(self.tables(lesson))[lesson.seat(seat).table].act(_ROLE, key, partial(_handed, seat))
-            self.change(code, lambda lesson: seating.check(lesson, seat))
+            self.register(code, [seat], key)
+
+    def register(self, code: str, seats: Collection[str], key: str | None = None) -> None:
+        """The teacher has seen that these seats' devices are their pupils'. Only such a device is given a rule."""
+        with self._lock:
+            lesson, takings = self.change(code), dict[str, int]()
+            chosen = {lesson.seat(seat).id for seat in seats}
+            for _, table in self.tables(lesson):
+                now = table.snapshot
+                takings |= {seat: count for seat, count in now.game.takings.items() if seat in chosen}
+                if (master := waiting_master(now)) and master in chosen:
+                    table.act(_ROLE, key, partial(_handed, master))
+            self.change(code, lambda lesson: seating.see(lesson, takings))
 
     def _arrange(self, lesson: Lesson) -> None:
         tables = dict(self.tables(lesson))
@@ -212,7 +224,7 @@ def _started(lesson: Lesson, planned: PlannedRule, number: int, now: Snapshot) -
         return Change()
     made = playing.start(lesson, now.game, planned, variant(lesson, planned, number), now.present)
     begun = next(event for event in made if isinstance(event, events.RoundStarted))
-    device = now.players[begun.master].device if begun.master and not lesson.is_unchecked(begun.master) else None
+    device = now.players[begun.master].device if begun.master and begun.master not in unseen(lesson, now) else None
     return Change(made, Attachments(tenures={begun.round: device} if device else {}), undoable=False)
 
 
@@ -223,6 +235,11 @@ def _claimed(seat: str, device: str, now: Snapshot) -> Change:
         raise IllegalMoveError("Another device has that seat; if it is yours, ask the teacher to free it.")
     made = [] if player.device and seat in now.game.seats else [events.PlayerJoined(seat, by_name=not player.device)]
     return Change(made, Attachments({seat: replace(player, device=device)}), undoable=False)
+
+
+def unseen(lesson: Lesson, now: Snapshot) -> set[str]:
+    """The seats at a table that could be given a rule, once the teacher has seen whose their devices are."""
+    return lesson.unseen(now.game.takings) & now.present if lesson.format is Format.PUPILS else set()
 
 
 def waiting_master(now: Snapshot) -> str | None:
