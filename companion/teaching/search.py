@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version
 from typing import Self
@@ -12,10 +12,10 @@ from cattrs.preconf.json import JsonConverter, make_converter
 
 from companion.game.events import RoundStarted
 from companion.game.history import History
-from companion.teaching.records import RoundRecord, records_of
+from companion.teaching.records import Person, RoundRecord, records_of
 
 #: Summaries are stored. Raise the number with any change to what they or the records hold, and all are made again.
-FORM = f"1 {version('zendo-companion')}"
+FORM = f"2 {version('zendo-companion')}"
 _MOST_TERMS = 12
 
 
@@ -23,7 +23,8 @@ _MOST_TERMS = 12
 class RoundSummary:
     """What a list of rounds shows of one, and the text that a search looks through.
 
-    `began` is a stored time. `details` has a line to show for each text that is not in the `heading`.
+    `began` is a stored time. `details` has a line to show for each text that is not in the `heading`, and `people`
+    has one for each player's id, which is empty if they are in the heading.
     """
 
     number: int
@@ -39,12 +40,16 @@ class RoundSummary:
     revealed: bool
     heading: str
     details: dict[str, str]
+    people: dict[str, str]
 
     @classmethod
     def of(cls, record: RoundRecord, began: str | None = None) -> Self:
         lines: dict[str, str] = {}
-        for line, text in _details(record):
+        people = {person.id: "" for person in (record.master, *record.winners) if person}
+        for line, text, person in _details(record):
             lines.setdefault(text, line)
+            if person:
+                people.setdefault(person.id, line)
         return cls(
             record.number,
             began,
@@ -59,7 +64,14 @@ class RoundSummary:
             record.revealed,
             "\n".join(map(_plain, _heading(record))),
             {_plain(text): line for text, line in lines.items()},
+            people,
         )
+
+    def also_under(self, names: Mapping[str, str]) -> Self:
+        """The same, to be found by these other names of its players too, which are by id."""
+        known = [(_plain(names[player]), line) for player, line in self.people.items() if player in names]
+        heading = "\n".join([self.heading, *(name for name, line in known if not line)])
+        return replace(self, heading=heading, details={name: line for name, line in known if line} | self.details)
 
 
 @dataclass(frozen=True)
@@ -130,17 +142,18 @@ def _heading(record: RoundRecord) -> Iterator[str]:
         yield "graphs"
 
 
-def _details(record: RoundRecord) -> Iterator[tuple[str, str]]:
-    """Each as a line to show, and the text to search."""
+def _details(record: RoundRecord) -> Iterator[tuple[str, str, Person | None]]:
+    """Each as a line to show, the text to search, and whom it is about."""
     terms = record.settings.terms
     if record.rule and record.rule.reading:
-        yield f"Read as: {record.rule.reading}", record.rule.reading
+        yield f"Read as: {record.rule.reading}", record.rule.reading, None
     for guess in record.guesses:
         who, words = guess.player.name if guess.player else "", guess.statement.text if guess.statement else ""
-        yield f"{who or 'Someone'} guessed" + (f" “{words}”" if words else ""), f"{who} {words}"
+        yield f"{who or 'Someone'} guessed" + (f" “{words}”" if words else ""), f"{who} {words}", guess.player
     for koan in record.koans:
         if koan.builder:
-            yield f"{koan.builder.name} built {terms.koan} {koan.number}", koan.builder.name
+            yield f"{koan.builder.name} built {terms.koan} {koan.number}", koan.builder.name, koan.builder
         if koan.facts:
-            yield f"{terms.numbered(koan.number)}: {koan.facts.summary}", koan.facts.summary
-        yield from ((f"{vote.voter.name} voted on {terms.koan} {koan.number}", vote.voter.name) for vote in koan.votes)
+            yield f"{terms.numbered(koan.number)}: {koan.facts.summary}", koan.facts.summary, None
+        for vote in koan.votes:
+            yield f"{vote.voter.name} voted on {terms.koan} {koan.number}", vote.voter.name, vote.voter

@@ -142,6 +142,23 @@ def test_surnames_are_for_the_teacher_alone(app):
         assert "Zoë Müller" in download(teacher, path).decode()
 
 
+def test_only_the_teacher_finds_a_pupils_rounds_by_their_surname(app):
+    roster = ["Zoë Müller", "José Cruz", "Sam Lee"]
+    teacher = Teacher(app).make(plan="first-game", rules=[], roster=roster, tables=1)
+    winner, builder = teacher.admit("Zoë Müller"), teacher.admit("José Cruz")
+    teacher.start(1)
+    builder.do("call", kind="master", notation="r1")
+    builder.answered()
+    win(winner, "some piece is green")
+    teacher.post("/api/host/sign-out")
+
+    def finds(device, words):
+        return f"/t/{winner.code}/rounds/1" in device.get("/history", query_string={"q": words}).text
+
+    assert [finds(teacher, words) for words in ('"zoe muller"', "Cruz", "Lee")] == [True, True, False]
+    assert [finds(builder, words) for words in ("Zoë", "Müller", "Cruz")] == [True, False, False]
+
+
 @pytest.mark.parametrize(
     ("listed", "typed", "shown"),
     [

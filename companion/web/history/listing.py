@@ -1,6 +1,7 @@
 """The lists of rounds: one table's for whoever has its code, and a device's own tables'."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from itertools import islice
@@ -15,6 +16,7 @@ from companion.web import access
 from companion.web.fields import Fields
 from companion.web.history.index import rounds_of
 from companion.web.services import services
+from koan.errors import InputError
 
 blueprint = Blueprint("history", __name__)
 PAGE = 25
@@ -52,16 +54,28 @@ def _taught(device: str) -> set[str]:
     return {table for code in lessons.taught_by(device) for table in lesson_from_json(lessons.get(code)).tables}
 
 
+def _full_names() -> dict[str, dict[str, str]]:
+    """By table and seat. A lesson's tables have short names, and only its teacher and the host may know the rest."""
+    store, device, found = services().store, access.device(), dict[str, dict[str, str]]()
+    for code in store.lessons.codes() if store.is_host(device) else store.lessons.taught_by(device):
+        with suppress(StoreError, InputError):  # A damaged lesson's rounds are still found by their other words.
+            lesson = lesson_from_json(store.lessons.get(code))
+            for number, table in enumerate(lesson.tables, 1):
+                found[table] = {seat.id: lesson.name_of(seat) for seat in lesson.seats if seat.table == number}
+    return found
+
+
 def _page(tables: Iterable[TableRecord], **more: object) -> str:
     """Tables are read only until the page is full."""
     typed = Fields({"search": request.args.get("q")}).text("search", _QUERY_LENGTH, default="")
     page, query = min(max(request.args.get("page", 1, int), 1), 10**6), Query.of(typed)
     unreadable: list[TableRecord] = []
+    names = _full_names() if query.terms else {}
 
     def matches() -> Iterator[Entry]:
         for table in tables:
             try:
-                yield from _entries(table, query)
+                yield from _entries(table, query, names.get(table.code, {}))
             except StoreError:
                 unreadable.append(table)
 
@@ -70,10 +84,10 @@ def _page(tables: Iterable[TableRecord], **more: object) -> str:
     return render_template("history/rounds.html", page=page, typed=typed, **more)
 
 
-def _entries(table: TableRecord, query: Query) -> Iterator[Entry]:
+def _entries(table: TableRecord, query: Query, names: Mapping[str, str]) -> Iterator[Entry]:
     """Newest first."""
     for summary in reversed(rounds_of(services(), table.code)):
         day = local_day(summary.began) if summary.began else None
         labels = (table.name, table.code, *((day.isoformat(), f"{day.day} {day:%B %Y}") if day else ()))
-        if (found := query.match(summary, *labels)) is not None:
+        if (found := query.match(summary.also_under(names), *labels)) is not None:
             yield Entry(table, summary, day, found)
