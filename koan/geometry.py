@@ -59,6 +59,15 @@ def has_tip_within(a: Solid, b: Solid) -> bool:
     return bool(depth_mm(a.tip, b) > 0)
 
 
+def top_mm(solid: Solid) -> float:
+    """The height of a piece's highest point."""
+    return float(solid.vertices[:, 2].max())
+
+
+def is_higher(own_top_mm: float, other_top_mm: float) -> bool:
+    return own_top_mm - other_top_mm > TOUCH_MM
+
+
 def is_inside(a: Solid, b: Solid) -> bool:
     return a.size.pips < b.size.pips and bool(depth_mm(a.vertices, b).min() > -_INSIDE_SLACK_MM)
 

@@ -1,7 +1,6 @@
 """A pyramid koan's facts, in the form that the evaluator reads."""
 
 from collections.abc import Iterable
-from functools import cached_property
 
 from companion.rules.evaluate import World, mask
 from companion.rules.logic import Formula, Link, Trait, primitives
@@ -18,8 +17,7 @@ from companion.rules.pyramids import (
     SMALL,
 )
 from koan.core import Koan, Relation
-from koan.geometry import TOUCH_MM, has_tip_within
-from koan.solid import STACK_STEP_MM, Solid
+from koan.heights import around_tips, lower_than
 from koan.words import Colour, Orientation, Size
 
 #: The values, in the order in which they are numbered after a koan's pieces.
@@ -81,9 +79,9 @@ class KoanWorld(World):
         if link is BEFORE:
             return [mask(indices[index + 1 :]) for index in indices]
         if link is HIGHER:
-            return [mask(b for b in indices if top - self.tops_mm[b] > TOUCH_MM) for top in self.tops_mm]
+            return list(map(mask, lower_than(self.koan)))
         if link is PARTLY_INSIDE:
-            return [mask(self._around_tip(index)) for index in indices]
+            return list(map(mask, around_tips(self.koan)))
         relation = Relation(link.name)
         rows = [mask(piece.related(relation)) for piece in pieces]
         if link.symmetric:
@@ -92,38 +90,3 @@ class KoanWorld(World):
                 for other in piece.related(relation):
                     rows[other] |= 1 << index
         return rows
-
-    @cached_property
-    def tops_mm(self) -> list[float]:
-        """The height of each piece's highest point. Without poses it is estimated from what rests on what."""
-        if solids := self._solids:
-            return [float(solid.vertices[:, 2].max()) for solid in solids]
-        pieces = self.koan.pieces
-        tops = [p.size.base_mm if p.orientation is Orientation.FLAT else p.size.height_mm for p in pieces]
-        for _ in pieces:
-            for index, piece in enumerate(pieces):
-                if not piece.grounded and piece.rests_on:
-                    tops[index] = max(tops[other] for other in piece.rests_on) + STACK_STEP_MM
-        return tops
-
-    def _around_tip(self, index: int) -> set[int]:
-        """The pieces that have this one's tip within them: by the stated facts, and by the poses if there are any."""
-        pieces = self.koan.pieces
-        piece = pieces[index]
-        around = {*piece.inside, *(other for other, cover in enumerate(pieces) if cover.stacked_on == index)}
-        if solids := self._solids:
-            return around | {other for other in piece.points_at if has_tip_within(solids[index], solids[other])}
-        for other, cover in enumerate(pieces):
-            hooked = cover.orientation is Orientation.WEIRD and not cover.grounded and index in cover.rests_on
-            if hooked and piece.orientation is Orientation.UPRIGHT:
-                around.add(other)
-            seat, reach_mm = cover.stacked_on, cover.size.height_mm - STACK_STEP_MM
-            while seat is not None and seat != index and reach_mm > 0:
-                seat, reach_mm = pieces[seat].stacked_on, reach_mm - STACK_STEP_MM
-            if seat == index != other and reach_mm > 0:
-                around.add(other)
-        return around
-
-    @cached_property
-    def _solids(self) -> tuple[Solid, ...] | None:
-        return self.koan.solids
