@@ -10,7 +10,7 @@ import click
 from companion.cli.koan_files import file_start, likeliest, load_any
 from companion.cli.options import set_for, set_from, stash_options
 from companion.cli.output import error_for_people, error_to_json, mark
-from companion.rules import Rule, RuleError, parse_rule
+from companion.rules import Rule, RuleError, TooCostlyError, parse_rule
 from companion.rules.rule_files import rule_lines
 from companion.rules.world import needs_poses
 from koan.errors import InputError
@@ -62,22 +62,34 @@ def judge(
         rules = [_parsed(text, in_play) for text in texts]
     if alone:
         _require_understood(texts[0], rules[0])
-    (_print_entries if as_json else _print_reports)(list(zip(texts, rules, strict=True)), readings)
-    if any(isinstance(rule, RuleError) for rule in rules):
+    if not (_print_entries if as_json else _print_reports)(list(zip(texts, rules, strict=True)), readings):
         raise SystemExit(1)
 
 
-def _print_entries(rules: Sequence[tuple[str, Rule | RuleError]], readings: Sequence[Reading | Graph]) -> None:
-    """A JSON list, written a rule at a time so that memory does not grow as rules times koans."""
+def _print_entries(rules: Sequence[tuple[str, Rule | RuleError]], readings: Sequence[Reading | Graph]) -> bool:
+    """Whether every rule was judged. The JSON list is written a rule at a time, so that memory does not grow."""
+    judged = True
     for index, (text, rule) in enumerate(rules):
-        click.echo((", " if index else "[") + json.dumps(_entry(text, rule, readings)), nl=False)
+        try:
+            entry = _entry(text, rule, readings)
+        except TooCostlyError as error:
+            entry = _entry(text, error, readings)
+        judged &= "error" not in entry
+        click.echo((", " if index else "[") + json.dumps(entry), nl=False)
     click.echo("]")
+    return judged
 
 
-def _print_reports(rules: Sequence[tuple[str, Rule | RuleError]], readings: Sequence[Reading | Graph]) -> None:
-    notations = [any_notation(likeliest(reading)) for reading in readings]
+def _print_reports(rules: Sequence[tuple[str, Rule | RuleError]], readings: Sequence[Reading | Graph]) -> bool:
+    """Whether every rule was judged."""
+    notations, judged = [any_notation(likeliest(reading)) for reading in readings], True
     for index, (text, rule) in enumerate(rules):
-        click.echo("\n" * bool(index) + _report(text, rule, readings, notations))
+        try:
+            report, judged = _report(text, rule, readings, notations), judged and isinstance(rule, Rule)
+        except TooCostlyError as error:
+            report, judged = f"Not judged: {text}\n{error}", False
+        click.echo("\n" * bool(index) + report)
+    return judged
 
 
 def _parsed(text: str, stash: AnySet) -> Rule | RuleError:

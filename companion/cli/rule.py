@@ -90,7 +90,7 @@ def deal(
         for problem in cards.problems:
             click.echo(problem, err=True)
         dealt = deal_from(cards, Level(level), rng)
-    _show(dealt, seconds, as_json)
+    _show(dealt, seconds, as_json, rng)
 
 
 @rule.command()
@@ -101,8 +101,8 @@ def words(box: str | None, colours: str | None, copies: int | None) -> None:
         click.echo(f"{word:<19} {meaning}")
 
 
-def _show(parsed: Rule, seconds: float, as_json: bool) -> None:
-    found = review(parsed, seconds_left=countdown(seconds))
+def _show(parsed: Rule, seconds: float, as_json: bool, rng: random.Random | None = None) -> None:
+    found = review(parsed, seconds_left=countdown(seconds), rng=rng)
     head = {"rule": parsed.text, "reading": parsed.reading}
     if found.refusal:
         if not as_json:

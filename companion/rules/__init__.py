@@ -6,14 +6,14 @@ Nothing here touches a clock, database, camera or web framework. Whatever may ne
 a function that says how long remains, such as `lambda: end - time.monotonic()`.
 """
 
+from companion.rules.budget import SecondsLeft
 from companion.rules.counterexamples import Counterexample, Style
 from companion.rules.decks import Deck, builtin_deck, deal, read_deck, sample_deck
-from companion.rules.errors import AmbiguousRuleError, ForbiddenRuleError, RuleError
+from companion.rules.errors import AmbiguousRuleError, ForbiddenRuleError, RuleError, TooCostlyError
 from companion.rules.generator import generate
 from companion.rules.guesses import Outcome, Settlement, settle
 from companion.rules.levels import Level, difficulty
 from companion.rules.parse import completions, parse_rule
-from companion.rules.proof.solver import SecondsLeft
 from companion.rules.pyramids import DEFINITIONS
 from companion.rules.reasons import Reason
 from companion.rules.reviews import Review, review
@@ -35,6 +35,7 @@ __all__ = [
     "SecondsLeft",
     "Settlement",
     "Style",
+    "TooCostlyError",
     "builtin_deck",
     "completions",
     "deal",

@@ -5,6 +5,7 @@ import operator
 from collections.abc import Callable
 from functools import lru_cache
 
+from companion.rules.errors import TooCostlyError
 from companion.rules.logic import Comparison, NumberKind, Operator
 
 COMPARISONS: dict[Comparison, Callable[[int, int], bool]] = {
@@ -22,12 +23,17 @@ OPERATORS: dict[Operator, Callable[[int, int], int]] = {
     "apart": lambda a, b: abs(a - b),
 }
 
+# Enough to factorise any number up to a million.
+_LARGEST_DIVISOR = 1000
+
 
 @lru_cache(maxsize=4096)
 def prime_factors(number: int) -> tuple[int, ...]:
-    """Least first, with repeats. Numbers below 2 have none."""
+    """Least first, with repeats. Numbers below 2 have none. Raises `TooCostlyError` if it has very large ones."""
     factors, divisor = [], 2
     while number > 1 and divisor * divisor <= number:
+        if divisor > _LARGEST_DIVISOR:
+            raise TooCostlyError
         if number % divisor:
             divisor += 1
         else:

@@ -2,11 +2,12 @@
 
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from companion.rules.changes import CHANGERS, Change
+from companion.rules.changes import CHANGERS, Change, contacts, moves, recolourings, resizings
+from companion.rules.random_koans import RandomKoans
 from companion.rules.search import Quest
 from companion.rules.variants import distance
 from koan.blueprint import Blueprint, blueprint_of
@@ -20,6 +21,8 @@ from koan.variants import AnyKoan
 _MOST_CHANGES, _MOST_LAYOUTS = 3000, 5
 # An unhelpful koan is this many random changes from the smallest, and has at most this many more pieces.
 _WANDER, _CLUTTER = 6, 3
+#: Small koans drawn at random before one is sought in earnest, and random changes to that one, for each of its pieces.
+DRAWS, VARIATIONS = 400, 8
 
 
 class Style(StrEnum):
@@ -47,16 +50,30 @@ def _lacking(kinds: Sequence[Kind], free: Counter[Kind]) -> int:
     return (Counter(kinds) - free).total()
 
 
-def one_change_away(quest: Quest, table: Sequence[Koan]) -> tuple[Koan, int, str] | None:
-    """A koan that fits, the koan on the table that it comes from, and the change. Newer koans are tried first."""
+def _changes(
+    quest: Quest, plans: Sequence[tuple[int, Blueprint]], rng: random.Random | None
+) -> Iterator[tuple[int, Change]]:
+    """In order; or with `rng`, from a koan and a kind of change that are picked afresh each time."""
+    lists = [(index, changer(plan, quest.stash.colours)) for changer in CHANGERS for index, plan in plans]
+    if rng is None:
+        yield from ((index, change) for index, changes in lists for change in changes)
+        return
+    left: dict[int, list[Change]] = {}
+    places = list(range(len(lists)))
+    while places:
+        index, changes = lists[place := rng.choice(places)]
+        if place not in left:
+            left[place] = list(changes)
+        if left[place]:
+            yield index, left[place].pop(rng.randrange(len(left[place])))
+        else:
+            places.remove(place)
+
+
+def one_change_away(quest: Quest, table: Sequence[Koan], rng: random.Random | None) -> tuple[Koan, int, str] | None:
+    """A koan that fits, the koan on the table that it comes from, and the change."""
     plans = [(index, blueprint_of(koan)) for index, koan in reversed(list(enumerate(table)))]
-    plans = [(index, plan) for index, plan in plans if plan.koan == without_poses(table[index])]
-    changes = (
-        (index, change)
-        for changer in CHANGERS
-        for index, plan in plans
-        for change in changer(plan, quest.stash.colours)
-    )
+    changes = _changes(quest, [(i, plan) for i, plan in plans if plan.koan == without_poses(table[i])], rng)
     layouts = 0
     short_of_pieces: list[tuple[int, Change]] = []
     for looked_at, (index, change) in enumerate(changes):
@@ -77,9 +94,38 @@ def one_change_away(quest: Quest, table: Sequence[Koan]) -> tuple[Koan, int, str
     return None
 
 
-def far_away(quest: Quest, start: Koan, table: Sequence[Koan]) -> Koan:
+def drawn(quest: Quest, rng: random.Random) -> Koan | None:
+    """The first of some small koans, drawn at random, that fits and can be built from the free pieces."""
+    koans = RandomKoans(quest.stash)
+    for _ in range(DRAWS):
+        plan = koans.small(rng)
+        if not quest.has_time_for(len(plan.kinds)):
+            break
+        if not _lacking(plan.kinds, quest.free) and (koan := quest.built(plan)):
+            return koan
+    return None
+
+
+def varied(quest: Quest, start: Koan, rng: random.Random) -> Koan:
+    """A koan of the same size that fits, after random changes. If they cannot be built, only its colours change."""
+    for changers in ((recolourings, recolourings, resizings, moves, contacts), (recolourings,)):
+        plan = blueprint_of(start)
+        for _ in range(VARIATIONS * len(start)):
+            changes = (
+                list(rng.choice(changers)(plan, quest.stash.colours)) if quest.has_time_for(2 * len(start)) else []
+            )
+            result = rng.choice(changes).result if changes else plan
+            affordable = _lacking(result.kinds, quest.free) <= _lacking(plan.kinds, quest.free)
+            if affordable and quest.stash.can_build(result.koan) and quest.fits(result.koan):
+                plan = result
+        if koan := quest.built(plan):
+            return koan
+    return start
+
+
+def far_away(quest: Quest, start: Koan, table: Sequence[Koan], rng: random.Random) -> Koan:
     """A cluttered koan that fits and is unlike those on the table, found by wandering from one that fits."""
-    rng, origin = random.Random(len(table)), blueprint_of(start)
+    origin = blueprint_of(start)
 
     def wander() -> Blueprint:
         plan = origin

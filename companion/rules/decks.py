@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
+from companion.rules.budget import SecondsLeft
 from companion.rules.errors import RuleError
 from companion.rules.levels import Level, difficulty
 from companion.rules.logic import Const, Is, walk
 from companion.rules.parse import parse_rule
-from companion.rules.proof.solver import SecondsLeft
 from companion.rules.reviews import share_white
 from companion.rules.rule import Rule
 from companion.rules.rule_files import rule_lines

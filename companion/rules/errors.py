@@ -33,3 +33,10 @@ class AmbiguousRuleError(RuleError):
 
 class ForbiddenRuleError(RuleError):
     """The rule is about something other than the koan, which the game forbids."""
+
+
+class TooCostlyError(RuleError):
+    """Judging would take more work than `budget` allows. There is no verdict, either way."""
+
+    def __init__(self) -> None:
+        super().__init__("That rule takes too much work to judge; simplify it, or try a smaller koan.")

@@ -1,4 +1,7 @@
-"""Formulas compiled to closures over sets of things, held as bit masks. Variables must be numbered by depth."""
+"""Formulas compiled to closures over sets of things, held as bit masks. Variables must be numbered by depth.
+
+Each closure raises `TooCostlyError` once it has used up its `budget`.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
@@ -6,6 +9,7 @@ from functools import cache
 from typing import TypeAlias
 
 from companion.rules.arithmetic import COMPARISONS, OPERATORS, factor_count, number_is
+from companion.rules.budget import FREE_STEPS, charge
 from companion.rules.logic import (
     SAME,
     Arithmetic,
@@ -26,11 +30,13 @@ from companion.rules.logic import (
     Var,
     free_vars,
     signature,
+    walk,
 )
 from koan.variants import AnyKoan
 
-#: The thing that each variable stands for, by the variable's number.
+#: The thing that each variable stands for, by the variable's number; and under `_STEPS`, the steps taken so far.
 Env: TypeAlias = dict[int, int]
+_STEPS = -1
 Truth: TypeAlias = Callable[["World", Env], bool]
 Value: TypeAlias = Callable[["World", Env], int]
 #: Which of the things in a mask satisfy a formula.
@@ -202,9 +208,7 @@ def compile_filter(formula: Formula, var: Var) -> Filter:
             return lambda world, env, among: among & (world.rows(link)[env[a.id]] ^ flip)
         case Join("and" | "or" as op, parts):
             return _combined([compile_filter(part, var) for part in parts], narrowing=op == "and")
-    return _one_by_one(
-        compile_truth(formula), var, f"{var.sort} {signature(formula)}" if var.id > 1 and free == {var} else None
-    )
+    return _one_by_one(formula, var, f"{var.sort} {signature(formula)}" if var.id > 1 and free == {var} else None)
 
 
 def _combined(parts: list[Filter], narrowing: bool) -> Filter:
@@ -217,8 +221,15 @@ def _combined(parts: list[Filter], narrowing: bool) -> Filter:
     return keep
 
 
-def _one_by_one(holds: Truth, var: Var, remembered: str | None) -> Filter:
+def _one_by_one(formula: Formula, var: Var, remembered: str | None) -> Filter:
+    """The only loop that a rule can nest, and so where its work is counted."""
+    holds, steps = compile_truth(formula), sum(1 for _ in walk(formula))
+
     def keep(world: World, env: Env, among: int) -> int:
+        before = env.get(_STEPS, 0)
+        after = env[_STEPS] = before + steps * among.bit_count()
+        if after >= FREE_STEPS:
+            charge(before, after)
         kept = 0
         for thing in bits(among):
             env[var.id] = thing

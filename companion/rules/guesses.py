@@ -1,20 +1,25 @@
 """Settling a guess: disproved by the table, disproved by a new koan, proved the same, or left to the master."""
 
+import random
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 
+from companion.rules.budget import SecondsLeft, deadline, shared_budget
 from companion.rules.counterexamples import Counterexample, Style
+from companion.rules.errors import TooCostlyError
 from companion.rules.graphs.hunt import GraphHunt
 from companion.rules.hunts import Hunt, PyramidHunt, Wanted
 from companion.rules.normal import join
-from companion.rules.proof.solver import SecondsLeft
 from companion.rules.rule import Rule
 from companion.rules.search import Impossible
 from koan.graphs import Graph
 from koan.reading import Reading
 from koan.stash import Stash
 from koan.variants import AnyKoan
+
+TOO_COSTLY = "Undecided: the guess or the rule takes too much work to judge; the master rules."
 
 
 class Outcome(StrEnum):
@@ -29,8 +34,8 @@ class Settlement:
     """`text` is one sentence for the master. Koans are named by their index in the table that was given.
 
     `on_table` disproves the guess in every plausible reading. The `doubtful` koans do in only some, or were badly
-    seen: ask the master about them before acting on the outcome. "Same" is proved for every koan of `up_to` pieces,
-    or graph of that many nodes.
+    seen: ask the master about them before acting on the outcome. "Same" is proved for the `whole_set`, whose largest
+    koan has `up_to` pieces, or graph that many nodes.
     """
 
     outcome: Outcome
@@ -50,60 +55,76 @@ def settle(
     style: Style = Style.HELPFUL,
     seconds_left: SecondsLeft,
     check_table: bool = True,
+    pieces_run_out: bool = True,
+    rng: random.Random | None = None,
 ) -> Settlement:
-    """Whether a guess is the rule, for the rule's set of pieces. It is "undecided" once `seconds_left()` reaches 0.
+    """Whether a guess is the rule, for the rule's set of pieces.
 
-    `table` holds the koans that are still standing, oldest first; their pieces are not free. With `check_table` false
-    the caller has already seen that none of them disproves the guess.
+    It is "undecided" once `seconds_left()` reaches 0, or if either takes too much work to judge.
+
+    `table` holds the koans that are still standing, oldest first; their pieces are not free if `pieces_run_out`. With
+    `check_table` false the caller has already seen that none of them disproves the guess.
+
+    Give an `rng` if students will see the counterexample. Without one the same question always gets the same koan, so
+    whoever asked it of each likely rule could tell which is in play.
     """
 
     def differ(koan: AnyKoan) -> bool:
         return rule.holds(koan) != guess.holds(koan)
 
     koans, noun = [each if isinstance(each, Graph) else each.koan for each in table], rule.variant.koan
-    doubtful = []
-    for index, seen in enumerate(table if check_table else ()):
-        splits = [differ(seen)] if isinstance(seen, Graph) else [differ(each.koan) for each in seen.plausible]
-        if all(splits) and (isinstance(seen, Graph) or not seen.flaws):
-            return Settlement(Outcome.ON_TABLE, f"A {noun} on the table {_how(rule, koans[index])}.", on_table=index)
-        if any(splits):
-            doubtful.append(index)
-
-    hunt = hunt_for(Wanted(join("xor", (rule.formula, guess.formula)), (rule, guess), differ, seconds_left), koans)
-    found = Impossible(hunt.most_pieces, whole_set=True) if rule == guess else hunt.smallest()
-    if isinstance(found, Impossible):
-        text = f"It is the same rule: they agree on every {noun} {extent(rule, found)}."
-        return Settlement(Outcome.SAME, text, doubtful=tuple(doubtful), up_to=found.up_to, whole_set=found.whole_set)
-    example = _styled(hunt, rule, found, style)
+    wanted = Wanted(join("xor", (rule.formula, guess.formula)), (rule, guess), differ, seconds_left)
+    hunt, doubtful = hunt_for(wanted, koans, pieces_run_out), []
+    try:
+        with shared_budget():
+            for index, seen in enumerate(table if check_table and rule != guess else ()):
+                splits = [differ(seen)] if isinstance(seen, Graph) else [differ(each.koan) for each in seen.plausible]
+                if all(splits) and (isinstance(seen, Graph) or not seen.flaws):
+                    text = f"A {noun} on the table {_how(rule.holds(koans[index]))}."
+                    return Settlement(Outcome.ON_TABLE, text, on_table=index)
+                if any(splits):
+                    doubtful.append(index)
+        with deadline(seconds_left):
+            found = Impossible(hunt.most_pieces) if rule == guess else hunt.smallest()
+            if isinstance(found, Impossible):
+                text = f"It is the same rule: they agree on every {noun} {extent(rule, found)}."
+                return Settlement(Outcome.SAME, text, doubtful=tuple(doubtful), up_to=found.up_to, whole_set=True)
+            example = _styled(hunt, rule, found, style, rng)
+    except TooCostlyError:
+        return Settlement(Outcome.UNDECIDED, TOO_COSTLY, doubtful=tuple(doubtful))
     if example is None:
         text = "Undecided: there is no proof, and no counterexample that can be built was found; the master rules."
         return Settlement(Outcome.UNDECIDED, text, doubtful=tuple(doubtful))
-    text = f"The guess is wrong: this {noun} {_how(rule, example.koan)}."
+    text = f"The guess is wrong: this {noun} {_how(example.follows_rule)}."
     return Settlement(Outcome.DIFFERENT, text, doubtful=tuple(doubtful), counterexample=example)
 
 
-def hunt_for(wanted: Wanted, table: Sequence[AnyKoan] = ()) -> Hunt:
+def hunt_for(wanted: Wanted, table: Sequence[AnyKoan] = (), pieces_run_out: bool = True) -> Hunt:
     stash = wanted.rules[0].stash
-    return PyramidHunt(wanted, stash, table) if isinstance(stash, Stash) else GraphHunt(wanted, table)
+    return PyramidHunt(wanted, stash, table, pieces_run_out) if isinstance(stash, Stash) else GraphHunt(wanted, table)
 
 
 def extent(rule: Rule, proof: Impossible) -> str:
-    """The koans that a proof covers, such as "of up to 8 pieces"."""
-    if proof.whole_set and isinstance(rule.stash, Stash):
-        return "that this set can make"
-    return f"of up to {proof.up_to} {rule.variant.phrases.piece}s"
+    """The koans that a proof covers, which are all that there can be."""
+    return "that this set can make" if isinstance(rule.stash, Stash) else f"of up to {proof.up_to} nodes"
 
 
-def _how(rule: Rule, koan: AnyKoan) -> str:
-    return "follows the rule but not the guess" if rule.holds(koan) else "follows the guess but not the rule"
+def _how(follows_rule: bool) -> str:
+    return "follows the rule but not the guess" if follows_rule else "follows the guess but not the rule"
 
 
-def _styled(hunt: Hunt, rule: Rule, smallest: AnyKoan | None, style: Style) -> Counterexample | None:
+def _styled(
+    hunt: Hunt, rule: Rule, smallest: AnyKoan | None, style: Style, rng: random.Random | None
+) -> Counterexample | None:
     """When the style cannot be had, the smallest counterexample stands in for it, and the other way round."""
-    near = hunt.one_change_away() if style is Style.HELPFUL or smallest is None else None
-    koan, based_on, change = near or (smallest, None, None)
-    if koan is None:
-        return None
-    if style is Style.UNHELPFUL and near is None:
-        koan = hunt.far_away(koan)
-    return Counterexample(koan, rule.holds(koan), hunt.break_down(koan, based_on), based_on, change)
+    koan, based_on, change = smallest, None, None
+    # What is too costly to judge is passed over, since a counterexample may be in hand already.
+    with suppress(TooCostlyError):
+        if (style is Style.HELPFUL or smallest is None) and (near := hunt.one_change_away(rng)):
+            koan, based_on, change = near
+    with suppress(TooCostlyError):
+        if koan and based_on is None and rng:
+            koan = (None if style is Style.SMALLEST else hunt.drawn(rng)) or hunt.varied(koan, rng)
+        if koan and based_on is None and style is Style.UNHELPFUL:
+            koan = hunt.far_away(koan, rng or random.Random(0))
+    return Counterexample(koan, rule.holds(koan), hunt.break_down(koan, based_on), based_on, change) if koan else None

@@ -1,16 +1,15 @@
 """Looking for a koan that fits a formula. Settling a guess and reviewing a rule do it alike for either kind of koan."""
 
+import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from companion.rules.counterexamples import far_away, one_change_away, to_break_down
+from companion.rules.budget import SecondsLeft
+from companion.rules.counterexamples import drawn, far_away, one_change_away, to_break_down, varied
 from companion.rules.logic import Formula
-from companion.rules.proof.bounds import bound_for
-from companion.rules.proof.solver import SecondsLeft
 from companion.rules.rule import Rule
 from companion.rules.search import Impossible, Quest, search
-from koan.blueprint import blueprint_of
 from koan.core import Koan
 from koan.stash import Stash
 from koan.variants import AnyKoan
@@ -38,16 +37,23 @@ class Hunt(ABC):
         """None means that nothing is known."""
 
     @abstractmethod
-    def one_change_away(self) -> tuple[AnyKoan, int, str] | None:
-        """A koan that fits, the koan on the table that it comes from, and the change. Newer koans are tried first."""
+    def one_change_away(self, rng: random.Random | None) -> tuple[AnyKoan, int, str] | None:
+        """A koan that fits, the koan on the table that it comes from, and the change.
+
+        With `rng` any such koan may come. Without, newer koans and plainer changes are tried first.
+        """
 
     @abstractmethod
-    def far_away(self, start: AnyKoan) -> AnyKoan:
+    def far_away(self, start: AnyKoan, rng: random.Random) -> AnyKoan:
         """A cluttered koan that fits and is unlike those on the table, found by wandering from one that fits."""
 
-    def built(self, probe: AnyKoan) -> AnyKoan | None:
-        """A probe that fits, as people could make it."""
-        return probe
+    @abstractmethod
+    def drawn(self, rng: random.Random) -> AnyKoan | None:
+        """The first that fits of some small koans drawn at random. Nothing else about the formula decides which."""
+
+    @abstractmethod
+    def varied(self, start: AnyKoan, rng: random.Random) -> AnyKoan:
+        """A koan of the same size that fits, with whatever the formula leaves open changed at random."""
 
     def break_down(self, koan: AnyKoan, spare: int | None) -> tuple[int, ...]:
         """The koans whose pieces it needs."""
@@ -55,7 +61,7 @@ class Hunt(ABC):
 
 
 class PyramidHunt(Hunt):
-    def __init__(self, wanted: Wanted, stash: Stash, table: Sequence[AnyKoan]) -> None:
+    def __init__(self, wanted: Wanted, stash: Stash, table: Sequence[AnyKoan], pieces_run_out: bool) -> None:
         rules = wanted.rules
         self._table = [koan for koan in table if isinstance(koan, Koan)]
         self._quest = Quest(
@@ -63,8 +69,7 @@ class PyramidHunt(Hunt):
             lambda koan: [rule.holds(koan) for rule in rules],
             wanted.fits,
             stash,
-            stash.free(self._table),
-            bound_for(*(rule.formula for rule in rules)),
+            stash.free(self._table if pieces_run_out else ()),
             wanted.seconds_left,
         )
 
@@ -75,16 +80,19 @@ class PyramidHunt(Hunt):
     def smallest(self) -> AnyKoan | Impossible | None:
         return search(self._quest)
 
-    def one_change_away(self) -> tuple[AnyKoan, int, str] | None:
-        return one_change_away(self._quest, self._table)
+    def one_change_away(self, rng: random.Random | None) -> tuple[AnyKoan, int, str] | None:
+        return one_change_away(self._quest, self._table, rng)
 
-    def far_away(self, start: AnyKoan) -> AnyKoan:
+    def far_away(self, start: AnyKoan, rng: random.Random) -> AnyKoan:
         assert isinstance(start, Koan)
-        return far_away(self._quest, start, self._table)
+        return far_away(self._quest, start, self._table, rng)
 
-    def built(self, probe: AnyKoan) -> AnyKoan | None:
-        assert isinstance(probe, Koan)
-        return self._quest.built(blueprint_of(probe))
+    def drawn(self, rng: random.Random) -> AnyKoan | None:
+        return drawn(self._quest, rng)
+
+    def varied(self, start: AnyKoan, rng: random.Random) -> AnyKoan:
+        assert isinstance(start, Koan)
+        return varied(self._quest, start, rng)
 
     def break_down(self, koan: AnyKoan, spare: int | None) -> tuple[int, ...]:
         assert isinstance(koan, Koan)

@@ -87,6 +87,19 @@ def join(op: Connective, formulas: Iterable[Formula]) -> Formula:
     return Join(op, tuple(parts)) if len(parts) > 1 else parts[0] if parts else neutral
 
 
+def cases(formula: Formula) -> tuple[Formula, ...]:
+    """The ways in which a formula can hold, going by its outermost connective."""
+    match formula:
+        case Join("or", parts):
+            return parts
+        case Join("if", (first, second)):
+            return negate(first), second
+        case Join("xor" | "iff" as op, (first, second)):
+            other = negate(second) if op == "xor" else second
+            return conj(first, other), conj(negate(first), negate(other))
+    return (formula,)
+
+
 def is_distinctness(formula: Formula) -> bool:
     return isinstance(formula, Rel) and formula.link is SAME and not formula.positive
 

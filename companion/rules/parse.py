@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from itertools import accumulate, islice, product
 
+from companion.rules.budget import shared_budget
 from companion.rules.chart import Chart, TangledError, Token
 from companion.rules.english.definitions import take_definitions
 from companion.rules.english.language import Language
@@ -34,7 +35,8 @@ def parse_rule(text: str, stash: AnySet = CLASSIC) -> Rule:
     Raises `RuleError`: an `AmbiguousRuleError` with the readings to choose from, a `ForbiddenRuleError` for a rule
     that is not about the koan alone, or one with the place at which the text was no longer understood.
     """
-    return _parse(text, stash, helpful=True)
+    with shared_budget():
+        return _parse(text, stash, helpful=True)
 
 
 def _parse(text: str, stash: AnySet, helpful: bool) -> Rule:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from companion.rules.chart import TangledError
 from companion.rules.english.phrases import Clause
 from companion.rules.english.scope import Choice, Misfit, Run, Scope
+from companion.rules.errors import TooCostlyError
 from companion.rules.evaluate import compile_truth
 from companion.rules.logic import Const, Every, Formula, Is, conjuncts, depth, free_vars, signature, walk
 from companion.rules.normal import canonical, negate, witness
@@ -105,14 +106,20 @@ def _is_absurd(formula: Formula) -> bool:
 
 
 def _agree(first: Meaning, second: Meaning, stash: AnySet) -> bool:
-    """Whether two readings differ in no firm choice, and agree on the probe koans, which must give both verdicts."""
+    """Whether two readings differ in no firm choice, and agree on the probe koans, which must give both verdicts.
+
+    Readings that are too costly to compare are kept apart, so the player is asked.
+    """
     if first.firm != second.firm:
         return False
     one, other, verdicts = compile_truth(first.formula), compile_truth(second.formula), set()
-    for world in variant_of(stash).probes:
-        verdicts.add(verdict := one(world, {}))
-        if verdict != other(world, {}):
-            return False
+    try:
+        for world in variant_of(stash).probes:
+            verdicts.add(verdict := one(world, {}))
+            if verdict != other(world, {}):
+                return False
+    except TooCostlyError:
+        return False
     return len(verdicts) == 2
 
 

@@ -1,28 +1,28 @@
 """What a master should know of a rule before playing it: whether it can be played, how hard it is, and examples."""
 
+import random
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice, product
+from itertools import product
 
+from companion.rules.budget import SecondsLeft, deadline, shared_budget
+from companion.rules.errors import TooCostlyError
 from companion.rules.guesses import extent, hunt_for
 from companion.rules.hunts import Wanted
 from companion.rules.levels import Level, clause_count, difficulty, uses_number_theory
 from companion.rules.normal import negate
-from companion.rules.proof.solver import SecondsLeft
 from companion.rules.rule import Rule
 from companion.rules.search import Impossible
 from companion.rules.variants import distance
 from koan.core import Koan
-from koan.graphs import Graph
 from koan.stash import Stash, pieces_used
 from koan.variants import AnyKoan
 
 #: A rule is lopsided if fewer than this share of the probe koans get one of its verdicts.
 LOPSIDED = 0.08
 MOST_OPENING_PIECES = 4
-_EXAMPLES, _MOST_LAYOUTS = 3, 8
-# Three pieces give students most to think about without burying the point.
-_PREFERRED_SIZES = (3, 2, 4, 1)
+_EXAMPLES = 3
 
 
 @dataclass(frozen=True)
@@ -41,24 +41,34 @@ class Review:
 
 
 def share_white(rule: Rule) -> float:
-    """The share of the probe koans that follow a rule."""
+    """The share of the probe koans that follow a rule. Raises `TooCostlyError`."""
     worlds = rule.variant.probes
-    return sum(rule.truth(world, {}) for world in worlds) / len(worlds)
+    with shared_budget():
+        return sum(rule.truth(world, {}) for world in worlds) / len(worlds)
 
 
 def is_lopsided(rule: Rule) -> bool:
     return not LOPSIDED <= share_white(rule) <= 1 - LOPSIDED
 
 
-def review(rule: Rule, *, seconds_left: SecondsLeft) -> Review:
-    """Check a rule against the set that it was parsed for. Whatever is unknown at the deadline becomes a warning."""
+def review(rule: Rule, *, seconds_left: SecondsLeft, rng: random.Random | None = None) -> Review:
+    """Check a rule against the set that it was parsed for. Whatever is unknown at the deadline becomes a warning.
+
+    The examples are drawn at random, so that students who are shown them cannot know the rule by them.
+    """
     examples: dict[bool, tuple[AnyKoan, ...]] = {}
-    warnings, level = list(_cautions(rule)), difficulty(rule)
-    noun, piece = rule.variant.koan, rule.variant.phrases.piece
-    for verdict in sorted((True, False), key=lambda verdict: verdict == (share_white(rule) > 0.5)):
-        found = _examples(rule, verdict, seconds_left)
+    level, noun, piece = difficulty(rule), rule.variant.koan, rule.variant.phrases.piece
+    try:
+        share = share_white(rule)
+    except TooCostlyError:
+        return Review(
+            f"That rule takes too much work to judge even on small {noun}s; simplify it.", (), level, (), (), None
+        )
+    warnings = list(_cautions(rule, share))
+    for verdict in (share <= 0.5, share > 0.5):
+        found = _examples(rule, verdict, seconds_left, rng or random.SystemRandom())
         if isinstance(found, Impossible):
-            reach = extent(rule, found) + " from this set" * (isinstance(rule.stash, Stash) and not found.whole_set)
+            reach = extent(rule, found)
             refusal = (
                 f"{'No' if verdict else 'Every'} {noun} {reach} follows that rule; choose one that can go either way."
             )
@@ -81,9 +91,9 @@ def _can_build(rule: Rule, *koans: AnyKoan) -> bool:
     return not isinstance(rule.stash, Stash) or not used - rule.stash.free()
 
 
-def _cautions(rule: Rule) -> Iterator[str]:
-    if is_lopsided(rule):
-        common = "white" if share_white(rule) > 0.5 else "black"
+def _cautions(rule: Rule, share: float) -> Iterator[str]:
+    if not LOPSIDED <= share <= 1 - LOPSIDED:
+        common = "white" if share > 0.5 else "black"
         yield f"It is lopsided: nearly every {rule.variant.koan} will be {common}, which tells the students little."
     if (clauses := clause_count(rule)) >= 3:
         counting = ", counting its definitions" if rule.definitions else ""
@@ -92,30 +102,19 @@ def _cautions(rule: Rule) -> Iterator[str]:
         yield "It needs number theory, which few students think to try."
 
 
-def _examples(rule: Rule, verdict: bool, seconds_left: SecondsLeft) -> tuple[AnyKoan, ...] | Impossible:
-    """A few small koans with this verdict, unlike one another: probes if any will do, and else from the solver."""
+def _examples(
+    rule: Rule, verdict: bool, seconds_left: SecondsLeft, rng: random.Random
+) -> tuple[AnyKoan, ...] | Impossible:
+    """A few koans with this verdict, unlike one another: small ones drawn at random, and else from a search."""
     formula = rule.formula if verdict else negate(rule.formula)
     hunt = hunt_for(Wanted(formula, (rule,), lambda koan: rule.holds(koan) == verdict, seconds_left))
-    fitting = [world.koan for world in rule.variant.probes if rule.truth(world, {}) == verdict]
-    fitting.sort(key=_plainness)
     found: list[AnyKoan] = []
-    fresh = (koan for koan in fitting if _can_build(rule, koan) and all(distance(koan, old) > 1 for old in found))
-    for probe in islice(fresh, _MOST_LAYOUTS):
-        if len(found) < _EXAMPLES and (koan := hunt.built(probe)):
+    with deadline(seconds_left), suppress(TooCostlyError):
+        while len(found) < _EXAMPLES and (koan := hunt.drawn(rng)):
             found.append(koan)
-    if not found or len(found[0]) > MOST_OPENING_PIECES:
-        smallest = hunt.smallest()
-        if isinstance(smallest, Impossible):
-            return tuple(found) or smallest
-        found = [smallest, *found[: _EXAMPLES - 1]] if smallest else found
-    return tuple(found)
-
-
-def _plainness(koan: AnyKoan) -> tuple[bool, int]:
-    """Small koans that are easy to build come first."""
-    if isinstance(koan, Graph):
-        ties = abs(len(koan.arrows) - len(koan)) + len(koan.arrows) - len({(a, b) for a, b in koan.arrows if a != b})
-    else:
-        ties = sum(len(piece.touches) + len(piece.points_at) for piece in koan)
-    size = _PREFERRED_SIZES.index(len(koan)) if len(koan) in _PREFERRED_SIZES else len(koan)
-    return len(koan) > MOST_OPENING_PIECES, ties + 2 * size
+        if not found:
+            smallest = hunt.smallest()
+            if isinstance(smallest, Impossible):
+                return smallest
+            found = [hunt.varied(smallest, rng)] if smallest else []
+    return tuple(koan for place, koan in enumerate(found) if all(distance(koan, old) for old in found[:place]))

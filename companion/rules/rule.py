@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from companion.rules.budget import shared_budget
 from companion.rules.evaluate import Truth, compile_truth
 from companion.rules.logic import Formula, signature
 from companion.rules.readback import read_back
@@ -38,12 +39,13 @@ class Rule:
         return compile_truth(self.formula)
 
     def holds(self, koan: AnyKoan) -> bool:
-        """Whether a koan has the Buddha-nature, going by its stated facts."""
+        """Whether a koan has the Buddha-nature, going by its stated facts. Raises `TooCostlyError`."""
         return self.truth(self.variant.world(koan), {})
 
     def explain(self, koan: AnyKoan) -> Reason:
-        """The verdict, with why and the pieces that decide it."""
-        return explain(self.formula, self.variant.world(koan), self.variant.phrases)
+        """The verdict, with why and the pieces that decide it. Raises `TooCostlyError`."""
+        with shared_budget():
+            return explain(self.formula, self.variant.world(koan), self.variant.phrases)
 
     def __eq__(self, other: object) -> bool:
         return (

@@ -6,9 +6,12 @@ from itertools import combinations_with_replacement, product
 import pytest
 
 from companion.rules import Level, Outcome, Style, builtin_deck, deal, difficulty, generate, read_deck, review, settle
+from companion.rules.evaluate import compile_truth
+from companion.rules.graphs.axioms import SHORT, end_axioms, general_axioms, length_axioms
 from companion.rules.graphs.changes import neighbours
 from companion.rules.graphs.menus import FORMS
 from companion.rules.graphs.universe import UnknownGraph
+from companion.rules.graphs.world import GraphWorld
 from companion.rules.proof import smt
 from companion.rules.proof.grounding import Grounder
 from companion.rules.proof.solver import solving
@@ -72,6 +75,7 @@ def test_a_counterexample_is_a_smallest_one(text, guess):
     [
         ("at least 11 nodes", "at least 12 nodes", (11, 0)),
         ("at least 20 arrows", "at least 21 arrows", (1, 20)),
+        ("exactly 2 components have at least 3 nodes", "at least 2 components have at least 3 nodes", (9, 6)),
         ("a cycle of at least 5 nodes", "a cycle of exactly 5 nodes", (6, 6)),
     ],
 )
@@ -86,13 +90,23 @@ def test_the_search_reaches_as_far_as_the_numbers_in_a_rule(text, guess, size):
         ("no cycles", "no node can reach itself"),
         ("no sinks", "every node points at a node"),
         ("a circle points at a square", "some arrow that ends at a square has a circle at one end"),
+        ("the graph is strongly connected", "every node can reach every other node"),
+        ("two nodes point at each other", "there is a cycle of length 2"),
     ],
 )
-def test_sameness_is_proved_for_five_nodes_or_more(text, guess):
+def test_sameness_is_proved_for_every_graph(text, guess):
     found = settle(rule(text), rule(guess), seconds_left=no_hurry)
     assert found.outcome is Outcome.SAME
-    assert found.up_to >= 5
+    assert (found.up_to, found.whole_set) == (12, True)
     assert f"every graph of up to {found.up_to} nodes" in found.text
+
+
+@pytest.mark.parametrize("axioms", [general_axioms(), end_axioms(), *map(length_axioms, range(1, SHORT + 1))])
+def test_each_axiom_holds_of_every_sample_graph(axioms):
+    worlds = [GraphWorld(graph) for graph in graphs() if len(graph) <= 6][:80]
+    for axiom in axioms:
+        truth = compile_truth(axiom)
+        assert [world.koan for world in worlds if not truth(world, {})] == [], axiom
 
 
 def test_no_proof_is_no_win():

@@ -14,7 +14,7 @@ from tests.rules.samples import no_hurry
 
 
 def reviewed(text, stash=CLASSIC, seconds_left=no_hurry):
-    return review(parse_rule(text, stash), seconds_left=seconds_left)
+    return review(parse_rule(text, stash), seconds_left=seconds_left, rng=random.Random(0))
 
 
 @pytest.mark.parametrize(
@@ -25,7 +25,7 @@ def reviewed(text, stash=CLASSIC, seconds_left=no_hurry):
         ("at least 4 small reds", ARCADE, "No koan that this set can make"),
         ("something touches the table", CLASSIC, "Every koan that this set can make"),
         ("at least as many pips as pieces", CLASSIC, "Every koan that this set can make"),
-        ("a large is inside a small", CLASSIC, "No koan of up to 8 pieces"),
+        ("a large is inside a small", CLASSIC, "No koan that this set can make"),
     ],
 )
 def test_a_rule_that_is_always_or_never_true_is_refused(text, stash, start):
@@ -48,6 +48,13 @@ def test_warnings(text, warned):
     found = reviewed(text)
     assert found.refusal is None and len(found.warnings) == len(warned)
     assert all(words in warning for words, warning in zip(warned, found.warnings, strict=True))
+
+
+@pytest.mark.parametrize("text", ["at least 5 stacks", "exactly 3 trees"])
+def test_a_rule_that_needs_a_large_koan_is_playable(text):
+    found, rule = reviewed(text), parse_rule(text)
+    assert found.refusal is None
+    assert rule.holds(found.white[0]) and can_stand(found.white[0]) and not rule.holds(found.black[0])
 
 
 def test_a_rule_is_not_refused_for_lack_of_time():
@@ -77,7 +84,7 @@ def test_every_rule_of_the_deck_has_openers_and_sits_under_its_level():
     assert len(deck.rules) >= 60 and all(len(deck.at(level)) >= 10 for level in Level)
     assert list(deck.rules) == [rule for level in Level for rule in deck.at(level)]
     for rule in deck.rules:
-        found = review(rule, seconds_left=no_hurry)
+        found = review(rule, seconds_left=no_hurry, rng=random.Random(rule.text))
         assert not is_lopsided(rule), rule.text
         assert all(map(rule.holds, found.white)) and not any(map(rule.holds, found.black))
         white, black = found.openers

@@ -35,27 +35,61 @@ def settled(rule, guess, table=(), stash=CLASSIC, **options):
 def test_reference_guesses(case):
     result = settled(case["rule"], case["guess"], style=Style.SMALLEST)
     if case["same"]:
-        assert result.outcome is Outcome.SAME and result.up_to >= 8
+        assert result.outcome is Outcome.SAME and result.whole_set
     else:
         assert len(result.counterexample.koan) <= case["witness_pieces"]
 
 
 @pytest.mark.parametrize(
-    ("rule", "guess", "up_to"),
+    ("rule", "guess"),
     [
-        ("no greens", "there aren't any green pyramids", 60),
-        ("at least 15 reds", "exactly 15 reds", 60),
-        ("no two pieces are the same colour", "the number of colours equals the number of pieces", 60),
-        ("there is a stack", "something is stacked on something", 8),
-        ("a red touches a blue", "a blue touches a red", 8),
-        ("something is inside something", "a piece covers a smaller piece", 8),
-        ("an upright is stacked on something", "an ungrounded upright is stacked on an upright", 8),
-        ("at least 9 pieces are pointed at", "at least 9 pieces are pointed at and some piece points", 11),
+        ("no greens", "there aren't any green pyramids"),
+        ("at least 15 reds", "exactly 15 reds"),
+        ("no two pieces are the same colour", "the number of colours equals the number of pieces"),
+        ("there is a stack", "something is stacked on something"),
+        ("a red touches a blue", "a blue touches a red"),
+        ("something is inside something", "a piece covers a smaller piece"),
+        ("an upright is stacked on something", "an ungrounded upright is stacked on an upright"),
+        ("at least 9 pieces are pointed at", "at least 9 pieces are pointed at and some piece points"),
+        ("there is a cluster", "some pieces touch"),
+        ("at least 15 reds touch a piece", "exactly 15 reds touch a piece"),
+        ("an odd number of pieces touch a piece", "an odd number of pieces are connected to a piece"),
+        ("the top piece of some stack is red", "a red that is stacked on a piece is stacked under no piece"),
+        (
+            "there is an odd number of stacks",
+            "an odd number of pieces (are stacked on a piece and are stacked under no piece)",
+        ),
+        (
+            "the pip total of the pieces that touch a piece is even",
+            "the number of non-medium pieces that touch a piece is even",
+        ),
     ],
 )
-def test_the_same_rule_is_proved_up_to_a_stated_size(rule, guess, up_to):
+def test_the_same_rule_is_proved_for_the_whole_set(rule, guess):
     result = settled(rule, guess)
-    assert (result.outcome, result.up_to, result.whole_set) == (Outcome.SAME, up_to, up_to == 60)
+    assert (result.outcome, result.up_to, result.whole_set) == (Outcome.SAME, 60, True)
+
+
+@pytest.mark.parametrize(
+    ("rule", "guess", "stash"),
+    [
+        ("there are exactly 4 stacks", "there are at least 4 stacks", CLASSIC),
+        ("there are exactly 2 trees", "there are at least 2 trees", CLASSIC),
+        ("there is an odd number of trees", "there is exactly one tree", CLASSIC),
+        ("the number of stacks is prime", "the number of stacks is 2 or 3", CLASSIC),
+        (
+            "there are exactly 8 colours and there is a stack",
+            "there are at least 8 colours and there is a stack",
+            ARCADE,
+        ),
+        ("there are exactly 12 stacks", "there are at least 12 stacks", CLASSIC),
+        ("exactly 3 stacks have at least 4 pieces", "at least 3 stacks have at least 4 pieces", CLASSIC),
+        ("there are exactly 4 nests", "there are at least 4 nests", CLASSIC),
+        ("a red touches a blue", "a red touches a blue, and there are at most 30 pieces", CLASSIC),
+    ],
+)
+def test_rules_that_part_only_on_a_large_koan_get_a_counterexample(rule, guess, stash):
+    assert settled(rule, guess, stash=stash).outcome is Outcome.DIFFERENT
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,7 @@ from companion.rules import pyramids as words
 from companion.rules.logic import primitives
 from companion.rules.normal import negate
 from companion.rules.proof import smt, solver
-from companion.rules.proof.axioms import AXIOMS
-from companion.rules.proof.bounds import bound_for
+from companion.rules.proof.axioms import AXIOMS, COUNTING_AXIOMS
 from companion.rules.proof.grounding import Grounder
 from companion.rules.proof.plans import Plan
 from companion.rules.proof.solver import GaveUpError, solving
@@ -24,7 +23,7 @@ from tests.rules.formulas import UNPLACED, Formulas
 from tests.rules.samples import no_hurry, real_worlds
 
 
-@pytest.mark.parametrize("axiom", AXIOMS)
+@pytest.mark.parametrize("axiom", AXIOMS + COUNTING_AXIOMS)
 def test_each_axiom_holds_of_every_built_koan(axiom):
     rule = parse_rule(axiom)
     assert [world.koan for world in real_worlds() if not rule.truth(world, {})] == []
@@ -70,7 +69,7 @@ def test_a_plan_has_the_facts_that_the_solver_gave_it(seed):
 
 
 def quest_for(rule):
-    return Quest(rule.formula, rule.holds, rule.holds, rule.stash, rule.stash.free(), bound_for(rule.formula), no_hurry)
+    return Quest(rule.formula, rule.holds, rule.holds, rule.stash, rule.stash.free(), no_hurry)
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -88,20 +87,7 @@ def test_the_search_matches_brute_force_over_a_whole_small_set(seed):
     for rule in (Rule("", formula, stash), Rule("", negate(formula), stash)):
         smallest = min((len(koan) for koan in koans if rule.holds(koan)), default=None)
         found = search(quest_for(rule))
-        assert found == Impossible(12, whole_set=True) if smallest is None else len(found) == smallest, rule.reading
-
-
-@pytest.mark.parametrize(
-    ("text", "bound"),
-    [
-        ("a red touches a blue", 8),
-        ("at least 9 pieces touch something", 11),
-        ("at least 5 reds touch something and at least 5 blues are flat", 12),
-        ("the number of touching pieces is 2, 3, 5 or 7", 9),
-    ],
-)
-def test_the_bound_grows_with_the_numbers_in_a_rule(text, bound):
-    assert bound_for(parse_rule(text).formula) == bound
+        assert found == Impossible(12) if smallest is None else len(found) == smallest, rule.reading
 
 
 def test_a_solver_that_dies_or_is_sent_nonsense_gives_up_and_is_replaced():

@@ -19,6 +19,7 @@ AXIOMS = (
     "no piece is stacked on at least 2 pieces",
     "no piece is stacked under at least 2 pieces",
     "every piece that is stacked on a piece belongs to a stack",
+    "every piece that touches a piece belongs to a cluster",
     "no piece X is stacked on a piece that is not the same orientation as X",
     "no piece X is stacked on a piece that does not point at X",
     "no grounded upright piece is stacked on a piece",
@@ -37,14 +38,19 @@ AXIOMS = (
     "no piece X is higher than a piece that is higher than a piece that is not lower than X",
     "no upright piece X is stacked on a piece that is not lower than X",
 )
+#: These set counts against each other, which slows the solver, so they are tried last.
+COUNTING_AXIOMS = (
+    "the number of stacks equals the number of pieces that (are stacked on a piece and are stacked under no piece)",
+    "the number of pieces that are stacked on a piece equals the number of pieces that are stacked under a piece",
+)
 
 
 @cache
-def _parsed() -> tuple[tuple[Formula, frozenset[Link]], ...]:
-    formulas = (parse_rule(text).formula for text in AXIOMS)
+def _parsed(texts: tuple[str, ...]) -> tuple[tuple[Formula, frozenset[Link]], ...]:
+    formulas = (parse_rule(text).formula for text in texts)
     return tuple((formula, frozenset(link for link in SPATIAL if link in primitives(formula))) for formula in formulas)
 
 
-def axioms_within(links: Set[Link]) -> list[Formula]:
+def axioms_within(links: Set[Link], texts: tuple[str, ...] = AXIOMS) -> list[Formula]:
     """The axioms that use no spatial relation but these."""
-    return [formula for formula, used in _parsed() if used <= links]
+    return [formula for formula, used in _parsed(texts) if used <= links]

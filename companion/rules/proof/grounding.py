@@ -6,6 +6,7 @@ from itertools import product
 from typing import NamedTuple, TypeAlias
 
 from companion.rules.arithmetic import factor_count, number_is
+from companion.rules.budget import SecondsLeft
 from companion.rules.logic import (
     SAME,
     Arithmetic,
@@ -29,7 +30,7 @@ from companion.rules.logic import (
 )
 from companion.rules.proof import smt
 from companion.rules.proof.smt import Bool, Num, Script, all_of, and_, any_of, number
-from companion.rules.proof.solver import GaveUpError, SecondsLeft
+from companion.rules.proof.solver import GaveUpError
 
 #: A real thing, in whatever form its universe likes, or the trait that is a value.
 Thing: TypeAlias = Hashable

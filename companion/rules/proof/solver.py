@@ -5,19 +5,21 @@ import json
 import re
 import subprocess
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Lock, Thread
-from typing import TypeAlias
 
-#: How long is left before an answer is due. The caller owns the clock.
-SecondsLeft: TypeAlias = Callable[[], float]
+from companion.rules.budget import SecondsLeft
 
 # Z3 is asked to stop this long before the deadline, so that its process seldom has to be killed.
 _GRACE_S = 0.15
 _IDLE_WORKERS = 2
+# A deadline can be brought forward, as when the server is stopping, so it is asked for again this often.
+_POLL_S = 0.1
+# Options outlive a reset, so the one that bears on problems with no quantifier is set afresh for each.
+_USUAL = {"auto_config": "true"}
 
 
 class GaveUpError(Exception):
@@ -51,11 +53,13 @@ class _Worker:
                 self._answers.put(answers.readline())
         self._answers.put("")
 
-    def ask(self, commands: str, seconds: float) -> str:
+    def ask(self, commands: str, seconds_left: SecondsLeft) -> str:
         self._questions.put(commands)
-        with suppress(Empty):
-            if line := self._answers.get(timeout=max(seconds, 0)):
-                return str(json.loads(line))
+        while (seconds := seconds_left()) > 0:
+            with suppress(Empty):
+                if line := self._answers.get(timeout=min(seconds, _POLL_S)):
+                    return str(json.loads(line))
+                break
         self.close()
         raise GaveUpError
 
@@ -84,29 +88,33 @@ class Solver:
         self._worker, self.seconds_left = worker, seconds_left
         self._unsent = ""
 
-    def load(self, script: str) -> None:
-        """Start on a new problem."""
-        self._unsent = f"(reset)\n{script}\n"
+    def load(self, script: str, options: Mapping[str, str] | None = None) -> None:
+        """Start on a new problem, with any of Z3's `smt` options."""
+        settings = "".join(f"(set-option :smt.{name} {value})" for name, value in {**_USUAL, **(options or {})}.items())
+        self._unsent = f"(reset){settings}\n{script}\n"
 
     def require(self, condition: str) -> None:
         self._unsent += f"(assert {condition})\n"
 
-    def solve(self, wanted: Sequence[str] = (), given: str = "true", share: float = 1.0) -> dict[str, int] | None:
+    def solve(
+        self, wanted: Sequence[str] = (), given: str = "true", share: float = 1.0, effort: int = 0
+    ) -> dict[str, int] | None:
         """Values of the `wanted` names (true is 1) in a model where `given` also holds, or None if there is none.
 
-        It gives up after `share` of the time that is left.
+        It gives up after `share` of the time that is left, or after any `effort`, in Z3's own count of work.
         """
         timeout_ms = int((self.seconds_left() - _GRACE_S) * share * 1000)
         if timeout_ms <= 0 or not self._worker.alive:
             raise GaveUpError
-        commands = f"{self._unsent}(push)(assert {given})(set-option :timeout {timeout_ms})(check-sat)"
+        limits = f"(set-option :timeout {timeout_ms})(set-option :rlimit {effort})"
+        commands = f"{self._unsent}(push)(assert {given}){limits}(check-sat)(set-option :rlimit 0)"
         self._unsent = "(pop)"
-        verdict = self._worker.ask(commands, self.seconds_left()).strip()
+        verdict = self._worker.ask(commands, self.seconds_left).strip()
         if verdict == "unsat":
             return None
         if verdict != "sat":
             raise GaveUpError
-        text = self._worker.ask(f"(get-value ({' '.join(wanted)}))", self.seconds_left()) if wanted else ""
+        text = self._worker.ask(f"(get-value ({' '.join(wanted)}))", self.seconds_left) if wanted else ""
         values = re.findall(r"\((\w+) (true|false|\d+)\)", text)
         return {name: int(value) if value.isdecimal() else int(value == "true") for name, value in values}
 

@@ -1,0 +1,72 @@
+"""Random graphs up to the largest that can be drawn, and random changes to them."""
+
+import random
+from collections.abc import Iterator
+
+from companion.rules.climbing import Changes
+from companion.rules.graphs.probes import random_graph
+from companion.rules.graphs.world import GraphWorld
+from koan.graphs import MAX_ARROWS, MAX_NODES, Graph, Shape
+
+_MOST_SMALL_NODES, _MOST_SMALL_ARROWS = 4, 6
+
+
+def _beside(graph: Graph, other: Graph) -> Graph:
+    """The first alone, if there is no room for both."""
+    start = len(graph)
+    if start + len(other) > MAX_NODES or len(graph.arrows) + len(other.arrows) > MAX_ARROWS:
+        return graph
+    return Graph(graph.nodes + other.nodes, (*graph.arrows, *((a + start, b + start) for a, b in other.arrows)))
+
+
+def _only(graph: Graph, nodes: list[int]) -> Graph:
+    """`nodes` are whole components."""
+    arrows = tuple((nodes.index(a), nodes.index(b)) for a, b in graph.arrows if a in nodes)
+    return Graph(tuple(graph.nodes[node] for node in nodes), arrows)
+
+
+class RandomGraphs(Changes[Graph]):
+    """None depends on any rule."""
+
+    def small(self, rng: random.Random) -> Graph:
+        """Of one to four nodes, such as a master would open with."""
+        graph = random_graph(rng)
+        return graph if len(graph) <= _MOST_SMALL_NODES and len(graph.arrows) <= _MOST_SMALL_ARROWS else self.small(rng)
+
+    def part(self, rng: random.Random) -> Graph:
+        return self.small(rng)
+
+    def beside(self, state: Graph, other: Graph, rng: random.Random) -> Graph:
+        return _beside(state, other)
+
+    def changed(self, state: Graph, rng: random.Random) -> Graph:
+        nodes, arrows, roll = state.nodes, state.arrows, rng.random()
+        a, b, shape = rng.randrange(len(nodes)), rng.randrange(len(nodes)), rng.choice(list(Shape))
+        place, new = rng.randrange(len(arrows) or 1), len(nodes)
+        rest = arrows[:place] + arrows[place + 1 :]
+        if roll < 0.1:
+            return _beside(state, _only(state, rng.choice(state.components())))
+        if roll < 0.2:
+            return _beside(state, Graph((shape,)))
+        if roll < 0.35:
+            return Graph((*nodes[:a], shape, *nodes[a + 1 :]), arrows)
+        if roll < 0.5:
+            return state.without(a) if len(nodes) > 1 else state
+        if roll < 0.65 or len(arrows) == MAX_ARROWS:
+            return Graph(nodes, rest)
+        if roll < 0.85 or new == MAX_NODES:
+            return Graph(nodes, (*arrows, (a, b)))
+        if roll < 0.92 and arrows:
+            return Graph((*nodes, shape), (*rest, (arrows[place][0], new), (new, arrows[place][1])))
+        return Graph((*nodes, shape), (*arrows, rng.choice(((a, new), (new, a)))))
+
+    def smaller(self, state: Graph) -> Iterator[Graph]:
+        parts = state.components()
+        for part in parts if len(parts) > 1 else ():
+            yield _only(state, [node for node in range(len(state)) if node not in part])
+        yield from map(state.without, range(len(state)) if len(state) > 1 else ())
+        for place in range(len(state.arrows)):
+            yield Graph(state.nodes, state.arrows[:place] + state.arrows[place + 1 :])
+
+    def world(self, state: Graph) -> GraphWorld:
+        return GraphWorld(state)
