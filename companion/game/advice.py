@@ -1,5 +1,6 @@
 """The engine's answer to a guess, in the order that the master needs it."""
 
+import random
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -7,7 +8,9 @@ from companion.game.referee import Doubt, rule_of, table_answer
 from companion.game.state import Game, Guess, MarkedKoan
 from companion.game.words import Mode
 from companion.rules import Outcome, Settlement, Style, settle
+from companion.rules.budget import deadline
 from companion.rules.counterexamples import to_break_down
+from companion.rules.guesses import TOO_COSTLY
 from koan.core import Koan
 from koan.graphs import Graph
 from koan.reading import Reading
@@ -15,11 +18,16 @@ from koan.variants import AnyKoan
 
 #: Koans on a screen are never broken down. The solver looks for a near counterexample among this many of the last.
 _RECENT = 40
+#: So often the app does not look for a near counterexample. Otherwise a far one would tell that there is none.
+_FAR_SHARE = 0.15
 
 
 @dataclass(frozen=True)
 class Advice:
-    """`finding` is "table", "counterexample", "same" or "undecided". Settle any `doubts` before acting on it."""
+    """`finding` is "table", "counterexample", "same" or "undecided". Settle any `doubts` before acting on it.
+
+    More time would not help with a guess that is `too_costly`.
+    """
 
     finding: str
     text: str
@@ -27,6 +35,7 @@ class Advice:
     doubts: tuple[Doubt, ...] = ()
     counterexample: AnyKoan | None = None
     break_down: tuple[MarkedKoan, ...] = ()
+    too_costly: bool = False
 
 
 def advise(game: Game, guess: Guess, style: Style, seconds_left: Callable[[], float]) -> Advice:
@@ -34,16 +43,29 @@ def advise(game: Game, guess: Guess, style: Style, seconds_left: Callable[[], fl
     rule, guessed = rule_of(game.round.rule, game), rule_of(guess.statement, game)
     if not guessed:
         return Advice("undecided", "The app cannot read this guess, so you judge it.")
-    table = table_answer(game, guess)
+    with deadline(seconds_left):
+        table = table_answer(game, guess)
     if koan := table.disproof:
         terms = game.settings.terms
         text = f"{terms.numbered(koan.number)}, marked {terms.stone(koan.stone)}, disproves it."
         return Advice("table", text, disproof=koan)
     if not rule:
         return Advice("undecided", "No koan on the table surely disproves it; you judge the rest.", doubts=table.doubts)
+    if table.too_costly and guessed != rule:
+        return Advice("undecided", TOO_COSTLY, doubts=table.doubts, too_costly=seconds_left() > 0)
 
-    known, readings = _standing(game)
-    settlement = settle(rule, guessed, readings, style=style, seconds_left=seconds_left, check_table=False)
+    rng = random.SystemRandom()
+    known, readings = ([], []) if game.round.by_app and rng.random() < _FAR_SHARE else _standing(game)
+    settlement = settle(
+        rule,
+        guessed,
+        readings,
+        style=style,
+        seconds_left=seconds_left,
+        check_table=False,
+        pieces_run_out=_pieces_run_out(game),
+        rng=rng,
+    )
     return _from_solver(game, settlement, known, table.doubts)
 
 

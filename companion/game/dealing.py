@@ -1,7 +1,7 @@
 """How the app, as master, comes by its rule and its opening koans."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -9,11 +9,12 @@ from companion.game.referee import rule_of
 from companion.game.state import Game
 from companion.game.words import Statement
 from companion.rules import Level, Rule, SecondsLeft, builtin_deck, deal, generate, review
-from companion.rules.reviews import MOST_OPENING_PIECES
+from companion.rules.openings import split_pair
 from koan.errors import InputError
 from koan.variants import AnyKoan
 
-_TRIES_A_LEVEL = 6
+#: At each level: rules that may fail to split their pair of koans, and deals in a row that may give no new rule.
+_RULES_A_LEVEL, _FAILURES_A_LEVEL = 40, 6
 
 
 class Opening(NamedTuple):
@@ -23,38 +24,52 @@ class Opening(NamedTuple):
 
 
 def opening(game: Game, rng: random.Random, seconds_left: SecondsLeft) -> Opening | None:
-    """For the rule that a lesson has set, or else for a new one. None if no koan of each kind can be found."""
-    given = game.round.rule
-    for rule in filter(None, [rule_of(given, game)]) if given else _candidates(game, rng):
-        found = review(rule, seconds_left=seconds_left)
-        if found.white and found.black:
-            statement = given or Statement(rule.text, rule.reading)
-            return Opening(statement, _small(found.white, rng), _small(found.black, rng))
-    return None
+    """For the rule that a lesson has set, or else for a new one. None if no koan of each kind is found in the time.
+
+    A new rule is kept only if it gives different stones to two koans that were drawn with no regard to it. So every
+    rule that fits the stones is as likely as it was before, beside the others that do.
+    """
+    if given := game.round.rule:
+        rule = rule_of(given, game)
+        return _for_rule(rule, given, rng, seconds_left) if rule else None
+    for rule in _new_rules(game, rng, seconds_left):
+        if pair := split_pair(rule, rng):
+            return Opening(Statement(rule.text, rule.reading), *pair)
+    old = played(game)
+    again = (
+        _for_rule(rule, Statement(rule.text, rule.reading), rng, seconds_left) for rule in rng.sample(old, len(old))
+    )
+    return next(filter(None, again), None) if seconds_left() > 0 else None
 
 
-def _small(koans: Sequence[AnyKoan], rng: random.Random) -> AnyKoan:
-    """At random, so that a player who has met the rule before does not know it by its opening koans."""
-    return rng.choice([koan for koan in koans if len(koan) <= MOST_OPENING_PIECES] or koans)
+def _for_rule(rule: Rule, statement: Statement, rng: random.Random, seconds_left: SecondsLeft) -> Opening | None:
+    found = review(rule, seconds_left=seconds_left, rng=rng)
+    return Opening(statement, found.white[0], found.black[0]) if found.white and found.black else None
 
 
 def played(game: Game) -> list[Rule]:
     return [rule for each in (*game.earlier, game.round) if (rule := rule_of(each.rule, game))]
 
 
-def _candidates(game: Game, rng: random.Random) -> Iterator[Rule]:
+def _new_rules(game: Game, rng: random.Random, seconds_left: SecondsLeft) -> Iterator[Rule]:
     """Half from the deck and half newly made, so that knowing the deck is no help.
 
-    A small set may allow no new rule of the level. Then an easier one will do, and at last one that has been played.
+    A small set may allow no new rule of the level. Then an easier one will do.
     """
     components, levels, old = game.settings.components, list(Level), played(game)
     for level in reversed(levels[: levels.index(Level(game.round.level or Level.EASY)) + 1]):
-        for _ in range(_TRIES_A_LEVEL):
+        failures = 0
+        for _ in range(_RULES_A_LEVEL):
+            if seconds_left() <= 0:
+                return
+            rule = None
             with suppress(InputError):
                 from_deck = rng.random() < 0.5
                 rule = (
                     deal(builtin_deck(components), level, rng, old) if from_deck else generate(level, rng, components)
                 )
-                if rule not in old:
-                    yield rule
-    yield from rng.sample(old, len(old))
+            if rule and rule not in old:
+                failures = 0
+                yield rule
+            elif (failures := failures + 1) == _FAILURES_A_LEVEL:
+                break

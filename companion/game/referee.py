@@ -1,14 +1,16 @@
 """What the rule says about the koans of a game. All of it is for the master's eyes only."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
 from companion.game.sighting import Sighting
 from companion.game.state import Game, Guess, MarkedKoan
 from companion.game.words import Statement, stone_for
-from companion.rules import Rule, RuleError, parse_rule
+from companion.rules import Reason, Rule, RuleError, TooCostlyError, parse_rule
+from companion.rules.budget import shared_budget
 from koan.questions import Question, Ruling
-from koan.variants import AnySet
+from koan.variants import AnyKoan, AnySet
 from koan.words import Stone
 
 
@@ -39,10 +41,27 @@ def _parse(statement: Statement, stash: AnySet) -> Rule | None:
         return None
 
 
+def _weighed(sighting: Sighting, test: Callable[[AnyKoan], bool]) -> Ruling | None:
+    try:
+        with shared_budget():
+            return sighting.weigh(test)
+    except TooCostlyError:
+        return None
+
+
 def ruling(game: Game, sighting: Sighting) -> Ruling | None:
-    """None if the master must judge, for want of facts or of a rule that the engine knows."""
+    """None if the master must judge: for want of facts or of a rule that the engine knows, or as it is too costly."""
     rule = rule_of(game.round.rule, game)
-    return sighting.weigh(rule.holds) if rule else None
+    return _weighed(sighting, rule.holds) if rule else None
+
+
+def reason(game: Game, sighting: Sighting) -> Reason | None:
+    """Why the likeliest reading gets its verdict, or None if the engine cannot say."""
+    rule = rule_of(game.round.rule, game)
+    try:
+        return rule.explain(sighting.facts.koan) if rule and sighting.facts else None
+    except TooCostlyError:
+        return None
 
 
 def certain_stone(game: Game, sighting: Sighting) -> Stone | None:
@@ -54,7 +73,7 @@ def counters(game: Game, guess: Guess, sighting: Sighting, stone: Stone) -> Ruli
     """Whether a koan with this stone disproves a guess, or None if the engine cannot say."""
     if not (guessed := rule_of(guess.statement, game)):
         return None
-    return sighting.weigh(lambda koan: stone_for(guessed.holds(koan)) is not stone)
+    return _weighed(sighting, lambda koan: stone_for(guessed.holds(koan)) is not stone)
 
 
 def splits(game: Game, guess: Guess, sighting: Sighting) -> Ruling | None:
@@ -62,7 +81,7 @@ def splits(game: Game, guess: Guess, sighting: Sighting) -> Ruling | None:
     rule, guessed = rule_of(game.round.rule, game), rule_of(guess.statement, game)
     if not rule or not guessed:
         return None
-    return sighting.weigh(lambda koan: rule.holds(koan) != guessed.holds(koan))
+    return _weighed(sighting, lambda koan: rule.holds(koan) != guessed.holds(koan))
 
 
 @dataclass(frozen=True)
@@ -76,16 +95,23 @@ class Doubt:
 
 @dataclass(frozen=True)
 class TableAnswer:
+    """It is `too_costly` if the guess could not be tried on some koan, which may therefore disprove it."""
+
     disproof: MarkedKoan | None
     doubts: tuple[Doubt, ...]
+    too_costly: bool = False
 
 
+@shared_budget()
 def table_answer(game: Game, guess: Guess) -> TableAnswer:
     """The first koan on the table that disproves a guess in all its plausible readings, or else those that might."""
-    doubts = []
+    doubts, too_costly = [], False
     for koan in game.round.on_table:
         found = counters(game, guess, koan.sighting, koan.stone)
-        if found is None:
+        if found is None and koan.sighting.facts and rule_of(guess.statement, game):
+            too_costly = True
+            doubts.append(Doubt(koan, "The guess takes too much work to judge on it."))
+        elif found is None:
             doubts.append(Doubt(koan, "Its pieces are not recorded."))
         elif not found.certain:
             doubts.append(Doubt(koan, "Its reading is in doubt.", found.question))
@@ -93,7 +119,7 @@ def table_answer(game: Game, guess: Guess) -> TableAnswer:
             doubts.append(Doubt(koan, "Its stone disagrees with the rule."))
         elif found.verdict:
             return TableAnswer(koan, ())
-    return TableAnswer(None, tuple(doubts))
+    return TableAnswer(None, tuple(doubts), too_costly)
 
 
 @dataclass(frozen=True)
@@ -105,6 +131,7 @@ class Alert:
     text: str
 
 
+@shared_budget()
 def alerts(game: Game) -> list[Alert]:
     """Stones on the table that disagree with the log or the rule, and stones in the log that disagree with the rule."""
     now, terms, found = game.round, game.settings.terms, []

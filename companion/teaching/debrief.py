@@ -4,7 +4,9 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from companion.game.words import Mode, Outcome, Purpose, stone_for
+from companion.game.words import Mode, Outcome, Purpose, Statement, stone_for
+from companion.rules import TooCostlyError
+from companion.rules.budget import shared_budget
 from companion.teaching.evidence import Gap, Update, place_of, updates
 from companion.teaching.lexicons import space_for
 from companion.teaching.records import LoggedGuess, LoggedKoan, RoundRecord
@@ -110,8 +112,20 @@ def is_students(koan: LoggedKoan, record: RoundRecord) -> bool:
 
 
 def debrief(record: RoundRecord) -> Debrief:
-    """Raises `InputError` unless the round is revealed, since every part of a debrief is a clue to the rule."""
+    """Raises `InputError` unless the round is revealed, since every part of a debrief is a clue to the rule.
+
+    A rule that is too costly to judge is treated as one that the engine does not know.
+    """
     record.require_revealed("debrief")
+    try:
+        return _debrief(record)
+    except TooCostlyError:
+        in_words = record.rule and Statement(record.rule.text, None)
+        return replace(_debrief(replace(record, rule=in_words)), record=record)
+
+
+@shared_budget()
+def _debrief(record: RoundRecord) -> Debrief:
     if not any(koan.readings for koan in record.koans):
         return Debrief(record, tuple(Finding(koan, "unrecorded") for koan in record.koans))
     space = space_for(record.stash)
@@ -159,7 +173,10 @@ def _trial(record: RoundRecord, step: Update, index: int) -> Trial | None:
     guessed = record.understood(guess.statement) if guess and is_students(koan, record) else None
     if not guess or not guessed or ruled_out is None:
         return None
-    predictions = {stone_for(guessed.holds(each)) for each in koan.readings}
+    try:
+        predictions = {stone_for(guessed.holds(each)) for each in koan.readings}
+    except TooCostlyError:
+        return None
     if len(predictions) > 1:
         return None
     predicted = predictions.pop()

@@ -7,6 +7,7 @@ import numpy as np
 
 from companion.game.words import Mode, Outcome, stone_for
 from companion.rules import Rule
+from companion.rules.budget import shared_budget
 from companion.rules.logic import Formula, Is, Rel, walk
 from companion.rules.variants import variant_of
 from companion.teaching.beliefs import Beliefs
@@ -29,6 +30,8 @@ _RECENT_GUESSES, _FAMILIAR = 3, 3.0
 ENOUGH = 0.5
 #: A koan that would rule out this share of the weight is worth trying before the intervention.
 _WORTH_TRYING = 0.3
+#: A koan that would rule out more than this share goes before any that would not.
+_TELLING = 0.55
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,7 @@ class Hints:
     advice: str
 
 
+@shared_budget()
 def hints(record: RoundRecord, going: Progress, offered: bool = False) -> Hints:
     """`record` is the master's. `offered` says that the intervention is on offer already."""
     if not any(koan.readings for koan in record.koans):
@@ -95,13 +99,16 @@ def _familiarity(record: RoundRecord, likely: Beliefs) -> Weights:
 
 
 def _suggestion(record: RoundRecord, likely: Beliefs, shares: Weights, believed: list[Rule]) -> Suggestion | None:
-    """The koan whose stone would rule out the most weight, by preference one change from a koan of the round."""
+    """A koan whose stone would rule out much of the weight, by preference one change from a koan of the round."""
     ideas, rule = Ideas(record.koans, record.stash, random.Random(0)), record.known_rule
     white = np.einsum("r,ri->i", shares, ideas.verdicts(likely))
     black = shares.sum() - white
     merit = np.where(ideas.following(rule), black, white) if rule else np.minimum(white, black)
     deciding = [*believed, *filter(None, [rule])]
-    idea = ideas.best(merit.round(6), lambda koan: [each.holds(koan) for each in deciding])
+    idea = ideas.best(
+        _by_lot(merit.round(6), ideas.appeal) if rule else merit.round(6),
+        lambda koan: [each.holds(koan) for each in deciding],
+    )
     if not idea:
         return None
     said = likely.space.verdicts([variant_of(record.stash).world(idea.koan)], likely.rules)[:, 0]
@@ -109,6 +116,16 @@ def _suggestion(record: RoundRecord, likely: Beliefs, shares: Weights, believed:
     stone = stone_for(rule.holds(idea.koan)) if rule else None
     rules_out = against[stone] if stone else min(against.values())
     return Suggestion(idea, stone, rules_out) if rules_out >= NOTHING else None
+
+
+def _by_lot(merit: Weights, appeal: Weights) -> Weights:
+    """Merits for a random order, in which a koan's chance depends on its own stone alone. The more telling go first.
+
+    Students who knew that they were shown the very best koan would learn the stones of all that they were not shown.
+    """
+    luck = np.random.default_rng().gumbel(size=len(merit)) + 4 * np.log(np.maximum(merit * appeal, 1e-6))
+    order = np.lexsort((luck, merit > _TELLING)).argsort() + 1
+    return np.where(merit > 0, order / appeal, 0)
 
 
 def _intervention(

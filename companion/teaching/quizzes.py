@@ -10,6 +10,7 @@ import numpy as np
 from companion.game.errors import IllegalMoveError
 from companion.game.words import stone_for
 from companion.rules import Rule
+from companion.rules.budget import shared_budget
 from companion.teaching.evidence import updates
 from companion.teaching.ideas import Ideas
 from companion.teaching.lexicons import space_for
@@ -48,6 +49,7 @@ class Quiz:
     questions: tuple[Question, ...]
 
 
+@shared_budget()
 def quiz(record: RoundRecord, questions: int = QUESTIONS, version: int = 1) -> Quiz:
     """The same arguments always give the same quiz. It may have fewer questions than were asked for.
 

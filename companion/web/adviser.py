@@ -1,21 +1,21 @@
-"""Settles guesses in the background, so that no page and no move waits on the solver."""
+"""Settles guesses for a human master in the background, so that no page waits on the solver."""
 
 import logging
 import threading
 import time
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
+from functools import partial
 from typing import NamedTuple
 
 from companion.game.advice import Advice, advise
 from companion.game.state import Game, Guess
 from companion.game.words import Settings, Statement
 from companion.rules import Style
+from companion.web.fair_pool import FairPool
 from companion.web.tables import LiveTable
 
 SOLVER_S = 5.0
-#: Where the app is master nobody else can judge, and a class's tables share the processor.
-UNAIDED_S = 30.0
 _KEPT = 64
 
 
@@ -32,8 +32,7 @@ class _Job(NamedTuple):
 
 class Adviser:
     def __init__(self) -> None:
-        # The app as master takes two at most, so a human master's advice never waits behind its long searches.
-        self._pool = ThreadPoolExecutor(4, "adviser")
+        self._pool = FairPool(2, "adviser")
         self._jobs: dict[tuple[str, Style], _Job] = {}
         self._lock = threading.Lock()
         self._closing = threading.Event()
@@ -44,7 +43,9 @@ class Adviser:
         with self._lock:
             job = self._jobs.pop((guess.id, style), None)
             if not job or job.koans is not game.round.koans or job.terms != terms:
-                job = _Job(game.round.koans, terms, self._pool.submit(_advise, game, guess, style, self._closing))
+                job = _Job(
+                    game.round.koans, terms, self._pool.submit(table.code, partial(self._advise, game, guess, style))
+                )
                 job.advice.add_done_callback(lambda _: table.stir())
             self._jobs[guess.id, style] = job
             if len(self._jobs) > _KEPT:
@@ -53,15 +54,15 @@ class Adviser:
 
     def close(self) -> None:
         self._closing.set()
-        self._pool.shutdown(cancel_futures=True)
+        self._pool.close()
+
+    def _advise(self, game: Game, guess: Guess, style: Style) -> Advice:
+        allowed = countdown()
+        return safe_advice(game, guess, style, lambda: 0.0 if self._closing.is_set() else allowed())
 
 
-def _advise(game: Game, guess: Guess, style: Style, closing: threading.Event) -> Advice:
-    allowed = countdown(UNAIDED_S if game.round.by_app else SOLVER_S)
-
-    def seconds_left() -> float:
-        return 0.0 if closing.is_set() else allowed()
-
+def safe_advice(game: Game, guess: Guess, style: Style, seconds_left: Callable[[], float]) -> Advice:
+    """As `advise`, but undecided if that fails."""
     try:
         return advise(game, guess, style, seconds_left)
     except Exception as error:
