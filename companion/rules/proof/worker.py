@@ -18,7 +18,11 @@ def serve() -> None:
     z3.set_param("memory_max_size", _MEMORY_MB)
     context = z3.Context()
     for line in sys.stdin:
-        print(json.dumps(z3.Z3_eval_smtlib2_string(context.ref(), json.loads(line))), flush=True)
+        commands = json.loads(line)
+        if commands.startswith("(reset)"):
+            # A reset leaves traces of earlier problems, which would change the answers to this one.
+            context = z3.Context()
+        print(json.dumps(z3.Z3_eval_smtlib2_string(context.ref(), commands)), flush=True)
 
 
 if __name__ == "__main__":
