@@ -27,7 +27,8 @@ def _koan(rng: Generator, colours: Sequence[Colour], spread_mm: float) -> list[A
 
 def crowded_scene(rng: Generator) -> Scene:
     """Koans that were put down one after another in no pattern, by players of one habit, with stones and clutter."""
-    scene, (spread_mm, least_mm, most_mm) = Scene(random_palette(rng)), HABITS_MM[rng.integers(len(HABITS_MM))]
+    scene = Scene(random_palette(rng))
+    spread_mm, least_mm, most_mm = HABITS_MM[rng.integers(len(HABITS_MM))]
     marked_share = rng.choice(_MARKED_SHARES)
     for _ in range(rng.integers(3, 19 if spread_mm < 15 else 10)):
         koan, gap_mm, others = (

@@ -9,11 +9,13 @@ from companion.game.public import Json, Names, question_view, statement
 from companion.game.sighting import Sighting
 from companion.game.state import Game
 from companion.game.words import Mode, Origin, stone_for
+from companion.rules.budget import shared_budget
 from koan.questions import checks
 from koan.steps import building_steps
 from koan.variants import any_to_json
 
 
+@shared_budget()
 def master_view(history: History, names: Names, chosen: str | None = None) -> Json:
     """`chosen` is the koan that the master has opened. If it has gone, the one most likely wanted is `current`."""
     game = history.game
@@ -81,9 +83,8 @@ def _rivals(game: Game, sighting: Sighting) -> int:
 
 def _weighed(game: Game, sighting: Sighting) -> Json:
     """`verdict` is null unless it is certain, so that no page can show a guess at it as though it were known."""
-    rule, facts = referee.rule_of(game.round.rule, game), sighting.facts
+    facts, reason = sighting.facts, referee.reason(game, sighting)
     ruling, twin = referee.ruling(game, sighting), game.round.koans.get(sighting.twin or "")
-    reason = rule.explain(facts.koan) if rule and facts else None
     to_check = checks(sighting.reading) if sighting.reading else []
     return {
         "id": sighting.id,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from companion.game import events, hands_on
+from companion.game import events, hands_on, referee
 from companion.game.errors import IllegalMoveError
 from companion.game.events import Event
 from companion.game.moves import marking
@@ -38,6 +38,8 @@ def call(game: Game, kind: CallKind, player: str, koan: str) -> list[Event]:
         raise IllegalMoveError("That koan has been sent or replaced already; see how the game stands now.")
     if now.by_app and not sighting.trusted:
         raise IllegalMoveError("The app is not sure of this koan’s pieces; check its drawing first.")
+    if now.by_app and sighting.facts and referee.ruling(game, sighting) is None:
+        raise IllegalMoveError("This koan takes the app too much work to judge; build a smaller one.")
     if now.call and now.call.player == player and now.call.koan not in now.brought and now.by_app:
         return [events.CallAimed(now.call.id, koan, moved=now.called_koan is not None)]
     if kind is CallKind.MONDO or now.mode is Mode.TURNS:
