@@ -27,7 +27,7 @@ _MAX_INPUT_PX = 2_500_000
 # What lies further off vertical than this is the room, and not the table.
 _LOWEST_VIEW_RAD = math.radians(83)
 # The finder's cells are 4.4 mm wide, so a small piece covers this many each way.
-_OBSTACLE_CELLS = 3
+_OBSTACLE_CELLS, _OBSTACLE_LOGIT = 3, 0.3
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Findings(NamedTuple):
 
 def _obstacle_cells(logits: NDArray[np.float32]) -> Floats:
     """(n, 2) columns and rows. What is too narrow to hide a piece is left out."""
-    solid = cv2.morphologyEx((logits > 0).astype(np.uint8), cv2.MORPH_OPEN, np.ones((_OBSTACLE_CELLS,) * 2))
+    solid = cv2.morphologyEx((logits > _OBSTACLE_LOGIT).astype(np.uint8), cv2.MORPH_OPEN, np.ones((_OBSTACLE_CELLS,) * 2))
     return np.argwhere(solid)[:, ::-1].astype(float)
 
 
@@ -80,7 +80,7 @@ def scan_at_zoom(finder: Network, rgb: NDArray[np.uint8], zoom: float) -> Findin
             pixel = place * (width, height) / size - 0.5
             if (pixel > 0).all() and (pixel < (width, height)).all():
                 spots.append(Spot(mark, pixel, float(heat[row, column]), px_per_mm, values[enc.FINDER_UP]))
-    cells = _obstacle_cells(maps[enc.FINDER_OBSTACLE]) if len(maps) > 9 else np.zeros((0, 2))
+    cells = _obstacle_cells(maps[enc.FINDER_OBSTACLE])
     return Findings(sorted(spots, key=lambda spot: -spot.heat), (cells + 0.5) * enc.FINDER_STRIDE / zoom)
 
 

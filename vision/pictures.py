@@ -72,8 +72,8 @@ def decode_picture(content: bytes, *, max_side_px: int | None = None) -> Picture
 def _focal_px(image: Image.Image) -> float | None:
     on_film_mm = image.getexif().get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.FocalLengthIn35mmFilm)
     if isinstance(on_film_mm, int) and 10 <= on_film_mm <= 300:
-        # A picture that is longer than film's 3:2 has been cut from the sensor's 4:3.
-        diagonal = math.hypot(*image.size) if max(image.size) < 1.55 * min(image.size) else 1.25 * max(image.size)
+        # No sensor is over twice as wide as it is high, so such a strip has been cut from a picture of about 4:3.
+        diagonal = math.hypot(*image.size) if max(image.size) <= 2 * min(image.size) else 1.25 * max(image.size)
         return on_film_mm / _FILM_DIAGONAL_MM * diagonal
     return None
 

@@ -46,7 +46,9 @@ def test_read_prints_json_that_is_also_a_label_and_draws_it(tmp_path):
 def test_read_keeps_to_the_colours_in_play_and_prints_for_people():
     lines = zendo("read", PICTURE, "--calibration", CALIBRATION, "--colours", "Red").stdout.splitlines()
     assert lines[0].startswith("Koan 1 at (")
-    assert not any(colour in line for line in lines for colour in ("yellow", "green", "blue"))
+    koans = [line for line in lines if "not in play" not in line]
+    assert not any(colour in line for line in koans for colour in ("yellow", "green", "blue"))
+    assert any("looks yellow, a colour not in play" in line for line in lines)
 
 
 def test_spare_pieces_are_printed_apart_and_not_judged(tmp_path, monkeypatch, reader):
@@ -76,7 +78,7 @@ def test_bench_times_each_stage_and_counts_the_arithmetic():
         (["read", CALIBRATION], "not a picture"),
         (["read", "short.jpg"], "cut short"),
         (["read", PICTURE, "--calibration", PICTURE], "not JSON"),
-        (["read", PICTURE, "--calibration", TABLES / "02.camera.json"], "for pictures of 1920 × 1080"),
+        (["read", PICTURE, "--calibration", "square.json"], "for pictures of 1920 × 1920"),
         (["read", PICTURE, "--colours", "red,mauve"], "no colour called 'mauve'"),
         (["read", "whole.jpg", "--annotate", "whole.jpg"], "would overwrite"),
         (["read", PICTURE, "--calibration", CALIBRATION, "--annotate", "drawn.txt"], "give a .jpg or .png name"),
@@ -87,6 +89,7 @@ def test_bench_times_each_stage_and_counts_the_arithmetic():
 def test_bad_input_gets_one_sentence(tmp_path, monkeypatch, args, complaint):
     monkeypatch.chdir(tmp_path)
     Path("whole.jpg").write_bytes(PICTURE.read_bytes())
+    Path("square.json").write_text(json.dumps({**json.loads(CALIBRATION.read_text()), "image_size": [1920, 1920]}))
     Path("short.jpg").write_bytes(PICTURE.read_bytes()[:40_000])
     result = zendo(*args, "--json")
     [line] = result.stderr.splitlines()

@@ -9,13 +9,17 @@ import pytest
 
 from companion.cli.pictures import load
 from koan.errors import InputError
+from koan.solid import rotation_by
+from models.axis import axes_of
 from models.encoding import Mark
 from vision import viewpoint
 from vision.evaluation import Scores, score
+from vision.hiding import COVERED
 from vision.labels import labelled_pictures
 from vision.pictures import Picture
 from vision.reader import Reader
-from vision.table import Earlier, Followed
+from vision.table import Earlier, Followed, overlap
+from vision.viewpoint.staleness import STALE
 
 TABLES = labelled_pictures(Path(__file__).parents[2] / "benchmarks/tables")
 
@@ -66,12 +70,14 @@ def test_stones_give_the_scale_when_they_outvote_every_piece(reader, corner, mon
     assert estimate.px_per_mm(np.zeros(3)) == pytest.approx(camera.px_per_mm(camera.at_height([640, 360])), rel=0.12)
 
 
-@pytest.mark.parametrize("complaint", ["blurred", "too dark", "too small"])
+@pytest.mark.parametrize("complaint", ["blurred", "too dark", "too small", "burnt out"])
 def test_a_poor_picture_is_never_sure_and_says_why(reader, corner, complaint):
     rgb, camera = corner
     assert not any(complaint in flaw for seen in reader.read(Picture(rgb), camera).koans for flaw in seen.reading.flaws)
     if complaint == "too small":
         rgb, camera = cv2.resize(rgb, (480, 270), interpolation=cv2.INTER_AREA), camera.resized((480, 270))
+    elif complaint == "burnt out":
+        rgb = cv2.convertScaleAbs(rgb, alpha=2.2)
     else:
         rgb = cv2.GaussianBlur(rgb, (0, 0), 3.5) if complaint == "blurred" else rgb // 5
     koans = reader.read(Picture(rgb), camera).koans
@@ -114,6 +120,27 @@ def test_a_picture_of_too_many_pieces_is_refused_before_any_is_read(reader, corn
     with pytest.raises(InputError, match="more than 3 pieces and stacks; take a closer one"):
         reader.read(Picture(corner[0]), corner[1], None, stages.append, most_axes=3)
     assert stages == []
+
+
+@pytest.mark.parametrize(("tilt_deg", "distance", "is_stale"), [(0, 1, False), (4, 1, True), (0, 1.06, True)])
+def test_the_pieces_show_that_a_calibration_has_gone_stale(reader, corner, tilt_deg, distance, is_stale):
+    rgb, camera = corner
+    turned = camera.rotation @ rotation_by(np.radians([tilt_deg, 0, 0]))
+    koans = reader.read(Picture(rgb), replace(camera, rotation=turned, translation_mm=camera.translation_mm * distance))
+    assert {STALE in seen.reading.flaws for seen in koans.koans} == {is_stale}
+
+
+@pytest.mark.parametrize("colour", [(205, 150, 125), (70, 70, 80)], ids=["hand", "sleeve"])
+def test_a_koan_with_a_piece_covered_is_not_sure(reader, corner, colour):
+    rgb, camera = corner
+    whole = max(reader.read(Picture(rgb), camera).koans, key=lambda seen: len(axes_of(seen.reading.koan)))
+    middles = camera.project(np.array([axis.middle for axis in axes_of(whole.reading.koan)]))
+    away = (middles[0] - middles.mean(0)) / np.linalg.norm(middles[0] - middles.mean(0))
+    ends = (middles[0] + away * [[10], [200]]).astype(int).tolist()
+    covered = reader.read(Picture(cv2.line(rgb.copy(), *ends, colour, 100, cv2.LINE_AA)), camera).koans
+    rest = [seen for seen in covered if overlap(seen.box_px, whole.box_px)]
+    assert rest and all(COVERED in seen.reading.flaws for seen in rest)
+    assert COVERED not in whole.reading.flaws
 
 
 def test_missing_weights_name_the_remedy(tmp_path):

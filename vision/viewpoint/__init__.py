@@ -13,7 +13,7 @@ from calibration.camera import Camera
 from koan.solid import Floats
 from koan.words import Colour, Size
 from models.axis import Posture, axes_of
-from models.encoding import Mark
+from models.encoding import CROP_PX_PER_MM, Mark
 from models.networks import Network
 from vision import beliefs
 from vision.alternatives import Looseness
@@ -157,10 +157,13 @@ def estimate_view(
         return camera_of(size_px, guess), Looseness(_ROUGH[0], {-1: 0.2, 1: 0.2})
     estimate, spread = _Estimate(reader, rgb, lens, probes), math.hypot(_SHARED_ERROR, _OWN_ERROR / len(probes) ** 0.5)
 
+    # A coarse picture's crops are the more blurred the larger its pieces are taken to be, and so fit the worse.
+    sharpness = min(1.0, math.exp(guess[SCALE]) / CROP_PX_PER_MM) ** 2
+
     def log_chance(attempt: _Attempt) -> float:
         miss = np.average(rough.misses(attempt.unknowns)[agrees, SCALE], 0, rough.weights[agrees]) * _ROUGH[1]
         judged = -2.5 * math.log1p((miss / spread) ** 2 / 4)
-        fitted = _FIT_WEIGHT * _log_fit(attempt.sightings)
+        fitted = _FIT_WEIGHT * sharpness * _log_fit(attempt.sightings)
         return judged + fitted + attempt.log_variety + _KNOWN_WEIGHT * _known_again(attempt.sightings, earlier)
 
     # The key is how many sizes larger the pieces are than they first looked.

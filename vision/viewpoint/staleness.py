@@ -13,14 +13,17 @@ from vision.viewpoint.solving import expected
 
 STALE = "The calibration no longer fits the pieces; check this koan, and set the camera up again."
 _MOST_AXES, _PLAIN = 14, 0.5
+# From lower than this, the reader's edges lean even under a true calibration.
+_LOWEST_VIEW_RAD = math.radians(55)
 # For a lean in radians and the log of a scale: the miss that a true calibration may show on any number of axes, and
 # what is added to that for just one.
-_ALLOWED, _FOR_ONE = np.array([0.013, 0.01]), np.array([0.055, 0.04])
+_ALLOWED, _FOR_ONE = np.array([0.013, 0.02]), np.array([0.085, 0.045])
 
 
 def misses(candidates: Sequence[Candidate], camera: Camera) -> Floats:
     """(n, 3): by how much the lean (x, y) and the log of the scale of some plain axes differ from the camera's."""
-    plainest = sorted(candidates, key=lambda each: -each.match * each.drawn * each.presence)[:_MOST_AXES]
+    high = (each for each in candidates if camera.tilt_rad(each.axis.middle) < _LOWEST_VIEW_RAD)
+    plainest = sorted(high, key=lambda each: -each.match * each.drawn * each.presence)[:_MOST_AXES]
     clues = [clue for each in plainest if (clue := measured_clue(each.sighting, camera)) and clue.weight > _PLAIN]
     if not clues:
         return np.zeros((0, 3))
