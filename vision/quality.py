@@ -20,7 +20,7 @@ from vision.table import NOT_IN_PLAY
 MIN_PX_PER_MM = 1.2
 MAX_BLUR_MM = 1.0
 MIN_BRIGHTNESS = 40
-MAX_TILT_DEG = 74
+MAX_TILT_DEG = 66
 _MIN_MATCH = 0.6
 # A cell is stray when it is this firmly covered, and this far from every piece. Fits are rough, so one is let pass.
 _COVERED, _STRAY_MM, _MOST_STRAY_CELLS = 0.6, 3.0, 1

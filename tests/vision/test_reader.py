@@ -21,7 +21,7 @@ from vision.reader import Reader
 from vision.table import Earlier, Followed, overlap
 from vision.viewpoint.staleness import STALE
 
-TABLES = labelled_pictures(Path(__file__).parents[2] / "benchmarks/tables")
+TABLES, CROWDED = (labelled_pictures(Path(__file__).parents[2] / "benchmarks" / name) for name in ("tables", "crowded"))
 
 
 @pytest.fixture(scope="module")
@@ -40,14 +40,30 @@ def share(scores, figure):
     return scores.hits[figure] / scores.cases[figure]
 
 
-def test_tables_are_read_well(reader):
+@pytest.mark.parametrize(
+    ("tables", "least", "most_wrong"),
+    [
+        (TABLES[:6], {"plain": 0.94, "stack": 0.84, "weird": 0.7, "nest": 0.5, "sure": 0.54}, 2),
+        (CROWDED[:3], {"plain": 0.7, "stack": 0.8, "weird": 0.55, "nest": 0.5, "sure": 0.32}, 1),
+    ],
+    ids=["tidy", "crowded"],
+)
+def test_tables_are_read_as_well_as_the_model_card_says(reader, tables, least, most_wrong):
+    """Each share is a koan or two under what these tables give."""
     scores = Scores()
-    for labelled in TABLES[:6]:
+    for labelled in tables:
         score(scores, labelled, reader.read(*load(labelled.picture, labelled.calibration), labelled.colours))
-    assert share(scores, "pieces found with the right colour and size") > 0.8
-    assert share(scores, "reported pieces that are real") > 0.95
-    assert share(scores, "koans exact: plain") > 0.7
-    assert share(scores, "stones right") > 0.9
+    for kind, limit in least.items():
+        assert share(scores, "koans sure and right" if kind == "sure" else f"koans exact: {kind}") >= limit, kind
+    assert scores.hits["sure koans that are wrong"] <= most_wrong
+    assert share(scores, "pieces found with the right colour and size") > 0.91
+    assert share(scores, "reported pieces that are real") > 0.98
+    assert min(share(scores, "koans told apart"), share(scores, "stones right")) > 0.96
+
+
+def test_heaps_do_not_make_a_true_calibration_look_stale(reader):
+    koans = reader.read(*load(CROWDED[14].picture, CROWDED[14].calibration), CROWDED[14].colours).koans
+    assert koans and not any(STALE in seen.reading.flaws for seen in koans)
 
 
 def test_with_no_calibration_the_view_is_estimated_and_clear_koans_are_sure(reader):

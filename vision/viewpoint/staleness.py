@@ -16,8 +16,9 @@ _MOST_AXES, _PLAIN = 14, 0.5
 # From lower than this, the reader's edges lean even under a true calibration.
 _LOWEST_VIEW_RAD = math.radians(55)
 # For a lean in radians and the log of a scale: the miss that a true calibration may show on any number of axes, and
-# what is added to that for just one.
-_ALLOWED, _FOR_ONE = np.array([0.013, 0.02]), np.array([0.085, 0.045])
+# the standard deviation that one axis is taken to have until others show it.
+_ALLOWED, _USUAL_SPREAD = np.array([0.015, 0.02]), np.array([0.04, 0.02])
+_STANDARD_ERRORS = 3.0
 
 
 def misses(candidates: Sequence[Candidate], camera: Camera) -> Floats:
@@ -34,5 +35,8 @@ def misses(candidates: Sequence[Candidate], camera: Camera) -> Floats:
 def is_stale(candidates: Sequence[Candidate], camera: Camera) -> bool:
     if not len(found := misses(candidates, camera)):
         return False
-    x, y, scale = np.median(found, axis=0)
-    return bool(((math.hypot(x, y), abs(scale)) > _ALLOWED + _FOR_ONE / math.sqrt(len(found))).any())
+    # A stale calibration misses every axis alike. Misread axes miss in all directions.
+    x, y, scale = middle = np.median(found, axis=0)
+    squares = ((found - middle) ** 2).sum(0)
+    spread = np.sqrt(([squares[:2].mean(), squares[2]] + _USUAL_SPREAD**2) / len(found))
+    return bool(((math.hypot(x, y), abs(scale)) > _ALLOWED + _STANDARD_ERRORS * spread / math.sqrt(len(found))).any())
