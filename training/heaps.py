@@ -15,8 +15,10 @@ from koan.solid import UP, Solid, aimed
 from koan.words import Colour, Orientation, Size
 from models.axis import Axis, axes_of
 from training.physics import settle
+from training.structures import solids_of
 
-_TRIES, _LOOSEST_MM = 6, 10.0
+_TRIES, _LOOSEST_MM, _CREEP_MM = 6, 10.0, 0.3
+_LEAST_FRICTION, _MOST_FRICTION = 0.4, 0.9
 
 
 def _kind(rng: Generator) -> Kind:
@@ -67,9 +69,9 @@ def _is_heap(solids: list[Solid]) -> bool:
 
 
 def _attempt(rng: Generator, count: int) -> list[Solid] | None:
-    friction = rng.uniform(0.4, 0.9)
+    friction = rng.uniform(_LEAST_FRICTION, _MOST_FRICTION)
     if count < 4 and rng.random() < 0.3:
-        together = settle(_tipped_together(rng, count), 0.9)
+        together = settle(_tipped_together(rng, count), _MOST_FRICTION)
         return together if together and _is_heap(together) else None
     solids = _footing(rng, int(rng.integers(1, count)) if count < 4 else int(rng.integers(2, 4)))
     while len(solids) < count:
@@ -80,11 +82,22 @@ def _attempt(rng: Generator, count: int) -> list[Solid] | None:
     return solids
 
 
+def _stays(solids: list[Solid]) -> bool:
+    """Whether a heap is where it was after a further while. One on the point of toppling can look still."""
+    later = settle(solids, _MOST_FRICTION)
+    return later is not None and all(
+        np.abs(a.vertices - b.vertices).max() < _CREEP_MM for a, b in zip(solids, later, strict=True)
+    )
+
+
 def random_heap(rng: Generator, colours: Sequence[Colour]) -> list[Axis]:
     """Two to four pieces at rest near the origin, of which at least one is held up by another."""
     count = int(rng.choice([2, 3, 4], p=[0.4, 0.38, 0.22]))
-    while not (solids := _attempt(rng, count)):
-        pass
-    lift_mm = max(0.0, -min(solid.lowest_mm for solid in solids))
-    hues = [colours[index] for index in rng.integers(len(colours), size=count)]
-    return axes_of(derive([replace(s, colour=hue).moved(UP * lift_mm) for s, hue in zip(solids, hues, strict=True)]))
+    while True:
+        if not (solids := _attempt(rng, count)):
+            continue
+        lift_mm = max(0.0, -min(solid.lowest_mm for solid in solids))
+        hues = [colours[index] for index in rng.integers(len(colours), size=count)]
+        lifted = [replace(solid, colour=hue).moved(UP * lift_mm) for solid, hue in zip(solids, hues, strict=True)]
+        if _stays(solids_of(axes := axes_of(derive(lifted)))):
+            return axes
