@@ -84,7 +84,7 @@ def koans_of(
 ) -> list[tuple[Group, list[Candidate]]]:
     """Each group of likely axes with its candidates, in the same order, and then the faint ones that lie by it."""
     likely, faint = ([each for each in candidates if each.is_likely is wanted] for wanted in (True, False))
-    groups = group([_in_colour(each) for each in likely], stones, followed)
+    groups = group([in_colour(each) for each in likely], stones, followed)
     members = [[likely[index] for index in each.axes] for each in groups]
     homes = {index: number for number, each in enumerate(groups) for index in each.axes}
     outlines = ([footprint(each.axis.solids) for each in listed] for listed in (faint, likely))
@@ -94,8 +94,9 @@ def koans_of(
     return list(zip(groups, members, strict=True))
 
 
-def _in_colour(candidate: Candidate) -> Axis:
-    slots = beliefs.slot_colours(candidate.sighting, tuple(Colour))
+def in_colour(candidate: Candidate, colours: Sequence[Colour] = tuple(Colour)) -> Axis:
+    """Its axis with the likeliest of some colours, in place of the placeholders that a fit has."""
+    slots = beliefs.slot_colours(candidate.sighting, colours)
     return coloured(candidate.axis, [max(slot)[1] for slot in slots[: len(candidate.axis.solids)]])
 
 

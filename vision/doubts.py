@@ -9,7 +9,7 @@ from koan.words import Colour
 from models.encoding import SLOTS
 from vision import hiding, quality
 from vision.alternatives import Looseness, read_koan
-from vision.candidates import Candidate
+from vision.candidates import Candidate, in_colour
 from vision.grouping import Group
 from vision.table import SeenKoan, outline_px
 
@@ -30,8 +30,9 @@ class Circumstances:
 
 def seen_koan(group: Group, candidates: Sequence[Candidate], table: Circumstances) -> SeenKoan:
     """`candidates` are as `vision.candidates.koans_of` gives them."""
-    axes = [each.axis for each in candidates if each.is_likely]
-    own = {solid for axis in axes for solid in axis.solids}
+    likely = [each for each in candidates if each.is_likely]
+    axes = [in_colour(each, table.colours) for each in likely]
+    own = {solid for each in likely for solid in each.axis.solids}
     flaws = [
         *group.flaws,
         *hiding.flaws(axes, table.view, table.obstacles_px),

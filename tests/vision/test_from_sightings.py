@@ -19,6 +19,7 @@ from models.encoding import Query
 from vision import beliefs, hiding, quality, stones
 from vision.alternatives import Looseness, read_koan
 from vision.candidates import koans_of, resolve
+from vision.doubts import Circumstances, seen_koan
 from vision.fitting import fit
 from vision.survey import _beneath
 from vision.table import NOT_IN_PLAY, SUPPLY
@@ -160,8 +161,10 @@ def test_a_piece_of_a_colour_out_of_play_is_named(sight):
 @pytest.mark.parametrize(
     ("kind", "hides"), [((Colour.BLACK, Size.LARGE), True), ((Colour.WHITE, Size.SMALL), False), (B3, False)]
 )
-def test_an_opaque_piece_with_room_inside_could_hide_another(camera, kind, hides):
-    assert bool(hiding.flaws([upright(kind)], camera, np.zeros((0, 2)))) == hides
+def test_an_opaque_piece_with_room_inside_could_hide_another(sight, camera, kind, hides):
+    [koan] = koans_of(resolve([sight(upright(kind))]))
+    table = Circumstances(camera, camera, tuple(Colour), Looseness(), [], np.zeros((0, 2)), [], False)
+    assert any("could hide a smaller one" in flaw for flaw in seen_koan(*koan, table).reading.flaws) == hides
 
 
 @pytest.mark.parametrize(("x_mm", "flaws"), [(35, [hiding.COVERED]), (70, [])])
