@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from calibration.accuracy import probes_px
 from calibration.camera import Camera
 from calibration.drift import DriftState, check_drift
-from training.bumps import bumped, seen_again
+from calibration.sheet.accuracy import probes_px
+from training.fixtures.bumps import bumped, seen_again
 from vision.pictures import decode_picture
 
 BUMPS = [(0, 0), (0.3, 2), (2, 10), (8, 30)]

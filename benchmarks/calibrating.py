@@ -10,12 +10,12 @@ import sys
 
 import numpy as np
 
-from calibration import accuracy
-from calibration.bundle import Known
-from calibration.calibrator import Calibrator
-from calibration.detection import find_sheets
-from calibration.guidance import Task
-from training.sheets import CAMERAS, follow, random_studio
+from calibration.sheet import accuracy
+from calibration.sheet.bundle import Known
+from calibration.sheet.calibrator import Calibrator
+from calibration.sheet.detection import find_sheets
+from calibration.sheet.guidance import Task
+from training.fixtures.sheets import CAMERAS, follow, random_studio
 
 
 def errors(calibrator, truth):

@@ -16,16 +16,16 @@ from companion.game.history import History
 from companion.game.sighting import Sighting
 from companion.game.words import Choice, Mode, Purpose, Settings, Statement, stone_for
 from companion.rules import Rule, builtin_deck
-from companion.rules.variants import variant_of
-from companion.teaching.beliefs import Beliefs
-from companion.teaching.debrief import debrief
-from companion.teaching.evidence import place_of
-from companion.teaching.hints import hints
-from companion.teaching.lexicons import lexicon_of, space_for
-from companion.teaching.progress import progress
+from companion.rules.vocabularies import variant_of
+from companion.teaching.analysis.debrief import debrief
+from companion.teaching.analysis.evidence import place_of
+from companion.teaching.analysis.fitting_rules import Beliefs
+from companion.teaching.analysis.hints import hints
+from companion.teaching.analysis.lexicons import lexicon_of, space_for
+from companion.teaching.analysis.progress import progress
+from companion.teaching.analysis.rule_space import RuleSpace
 from companion.teaching.quizzes import quiz
 from companion.teaching.records import masters_record, records_of
-from companion.teaching.space import RuleSpace
 from koan.graphs import GRAPHS
 from koan.stash import ARCADE, CLASSIC
 from koan.variants import AnyKoan, AnySet

@@ -31,19 +31,19 @@ from companion.cli import main as zendo
 from companion.game import events
 from companion.game.history import History
 from companion.game.moves import drafts, marking, rounds
-from companion.game.private import master_view
 from companion.game.referee import state
 from companion.game.sighting import Facts, Overview, Sighting
+from companion.game.views.private import master_view
 from companion.game.words import Choice, Mode, Origin, Settings, new_id, stone_for
 from companion.rules import Level, builtin_deck, parse_rule, sample_deck
 from companion.rules.graphs.probes import random_graph
-from companion.rules.probes import random_koan
+from companion.rules.pyramids.probes import random_koan
+from companion.service.tables import Tables
 from companion.store.records import Attachments, Entry, Player, Store, TableRecord, insert_table, now
+from companion.teaching.analysis.debrief import debrief
 from companion.teaching.archive import Exporter, import_archive, write_archive
-from companion.teaching.debrief import debrief
+from companion.teaching.lessons.roster import read_roster
 from companion.teaching.records import records_of
-from companion.teaching.roster import read_roster
-from companion.web.tables import Tables
 from koan.graphs import graph_notation
 from koan.notation import koan_notation, parse_koan
 from koan.reading import Reading

@@ -9,12 +9,12 @@ import click
 import numpy as np
 
 from koan.errors import InputError
-from training.odd_sets import COLOURS, OddSet, laid_out
-from training.tables import truth_of
+from training.datasets.tables import truth_of
+from training.fixtures.odd_sets import COLOURS, OddSet, laid_out
 from vision.adaptation import guide
 from vision.adaptation.refit import refit
-from vision.evaluation import Scores, score
-from vision.labels import Labelled, true_koan
+from vision.evaluation.labels import Labelled, true_koan
+from vision.evaluation.scoring import Scores, score
 from vision.reader import Reader
 
 FIGURES = ("pieces found with the right colour and size", "koans exact", "sure koans that are wrong")

@@ -12,12 +12,12 @@ import numpy as np
 
 from calibration.camera import Camera
 from koan.errors import InputError
-from training.render import random_room, render
-from training.scenes import table_scene
-from training.sensor import develop
-from training.tables import truth_of
-from vision.evaluation import faults
-from vision.labels import true_koan
+from training.datasets.tables import truth_of
+from training.render.picture import random_room, render
+from training.render.sensor import develop
+from training.scenes.arrangements import table_scene
+from vision.evaluation.labels import true_koan
+from vision.evaluation.scoring import faults
 from vision.pictures import Picture, decode_picture
 from vision.reader import Reader
 from vision.second_look import second_look

@@ -15,7 +15,7 @@ from soak_server import Server, SoakError
 from werkzeug.datastructures import FileStorage
 from werkzeug.test import encode_multipart
 
-from companion.web.access import new_token
+from companion.web.http.access import new_token
 
 Json: TypeAlias = dict[str, Any]
 #: A move's name and fields.

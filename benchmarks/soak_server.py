@@ -15,10 +15,11 @@ from unittest import mock
 
 import click
 
-from companion.cli import main, serve
+from companion.cli import main
+from companion.cli.commands import serve
 from companion.rules import builtin_deck
 from companion.web.app import create_app
-from companion.web.limits import Limits
+from companion.web.http.limits import Limits
 from koan.graphs import GRAPHS
 from koan.stash import CLASSIC
 

@@ -18,11 +18,11 @@ from calibration.stones import NAMED, StoneColours, stone_colour_at
 from calibration.white import linear
 from koan.errors import InputError
 from koan.words import Stone
-from models.encoding import Mark
-from vision.finder import find
+from vision.networks.encoding import Mark
 from vision.pictures import decode_picture
+from vision.pipeline.find import find
+from vision.pipeline.stones import STONE_HEAT, with_stones
 from vision.reader import Reader
-from vision.stones import STONE_HEAT, with_stones
 
 PAIRS = [
     ("red", "blue"),
@@ -36,9 +36,9 @@ MARKS = {Mark.WHITE_STONE: "white", Mark.BLACK_STONE: "black"}
 
 
 def write_table(path, seed):
-    from training.render import render
-    from training.scenes import table_scene
-    from training.sensor import develop
+    from training.render.picture import render
+    from training.render.sensor import develop
+    from training.scenes.arrangements import table_scene
 
     rng = np.random.default_rng([seed, 7])
     scene, glass, names = table_scene(rng, 4, 2), seed % 2 == 1, dict(zip(Stone, PAIRS[seed // 2 % 6], strict=True))

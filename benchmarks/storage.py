@@ -19,7 +19,7 @@ from PIL import Image
 from companion.store.records import Attachments, Entry, Player, Store, TableRecord, insert_table, now
 from companion.store.secret import new_code
 from companion.web.app import create_app
-from companion.web.pages import warm_up
+from companion.web.routes.play.pages import warm_up
 from vision.reader import Reader
 
 TABLES, KOANS = 300, 30

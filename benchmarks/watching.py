@@ -17,9 +17,9 @@ import numpy as np
 from flask import Flask
 
 from companion.store.records import Store
-from companion.web.access import new_token
 from companion.web.app import create_app
-from companion.web.camera import start_camera
+from companion.web.http.access import new_token
+from companion.web.routes.camera import start_camera
 from companion.web.server import Server, listen
 from vision.pictures import Picture
 from vision.reader import Reader

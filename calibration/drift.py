@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from calibration import accuracy
 from calibration.camera import Camera
+from calibration.sheet import accuracy
 from koan.solid import Floats
 
 Grey = NDArray[np.uint8]

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from koan.blueprint import Blueprint, Column, blueprint_of
-from koan.claims import differences, in_words
 from koan.core import Koan
+from koan.geometry.claims import differences, in_words
+from koan.posing.blueprint import Blueprint, Column, blueprint_of
 
 
 def listed(items: list[str]) -> str:

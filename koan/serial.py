@@ -9,7 +9,7 @@ import numpy as np
 from koan.core import Koan, Piece, Relation
 from koan.errors import InputError
 from koan.geometry import derive
-from koan.keys import check_keys
+from koan.json_keys import check_keys
 from koan.solid import Pose, Solid
 from koan.words import Colour, Orientation, Size
 

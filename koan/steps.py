@@ -2,10 +2,10 @@
 
 from itertools import pairwise
 
-from koan.blueprint import Blueprint, Column, blueprint_of
-from koan.claims import differences, in_words
 from koan.core import Koan
 from koan.describing import listed, sentence
+from koan.geometry.claims import differences, in_words
+from koan.posing.blueprint import Blueprint, Column, blueprint_of
 from koan.words import Orientation
 
 

@@ -7,13 +7,12 @@ from pathlib import Path
 import click
 from tqdm import tqdm
 
-import models
 from koan.errors import InputError
-from training import tiles
-from training.tables import KINDS, write_table
+from training.datasets import tiles
+from training.datasets.tables import KINDS, write_table
 from vision.adaptation.examples import read_examples
+from vision.networks.runner import SHIPPED
 
-_SHIPPED = Path(models.__file__).parent
 _folder = click.Path(file_okay=False, path_type=Path)
 _data = click.option("--data", type=_folder, default="training-data", show_default=True, help="The working folder.")
 _seed = click.option("--seed", type=click.IntRange(0), default=1, show_default=True)
@@ -83,32 +82,32 @@ def train(name: str, data: Path, seed: int, steps: int, rate: float, threads: in
     """Train a network on the rendered tiles."""
     import torch
 
-    from training import export, train
+    from training.train import export, loop
 
     if not (tile_set := tiles.TileSet(data / _TILE_FOLDERS[name])):
         raise click.ClickException(f"{data} has no tiles for the {name}; run `python -m training render {name}` first.")
     torch.manual_seed(seed)
     torch.set_num_threads(threads or torch.get_num_threads())
-    network = train.RECIPES[name].network()
+    network = loop.RECIPES[name].network()
     if from_shipped:
-        export.load_weights(network, _SHIPPED / f"{name}.onnx")
-    train.train(name, network, tile_set, data / f"{name}.pt", steps, rate, seed)
+        export.load_weights(network, SHIPPED / f"{name}.onnx")
+    loop.train(name, network, tile_set, data / f"{name}.pt", steps, rate, seed)
 
 
 @main.command()
 @_network
 @_data
-@click.option("--to", type=_folder, default=_SHIPPED, help="By default, over the shipped weights.")
+@click.option("--to", type=_folder, default=SHIPPED, help="By default, over the shipped weights.")
 def export(name: str, data: Path, to: Path) -> None:
     """Write a trained network as ONNX."""
     import torch
 
-    from training import export, train
+    from training.train import export, loop
 
     checkpoint = data / f"{name}.pt"
     if not checkpoint.exists():
         raise click.ClickException(f"There is no {checkpoint}; run `python -m training train {name}` first.")
-    network = train.RECIPES[name].network()
+    network = loop.RECIPES[name].network()
     network.load_state_dict(torch.load(checkpoint)["weights"])
     to.mkdir(parents=True, exist_ok=True)
     for path in tqdm([to / f"{name}.onnx"], "export"):
@@ -119,7 +118,7 @@ def export(name: str, data: Path, to: Path) -> None:
 @click.argument("folder", type=_folder)
 def doubt(folder: Path) -> None:
     """Print the constants that make the shipped networks' probabilities honest on a folder of rendered tables."""
-    from training.doubt import cases, constants
+    from training.train.doubt import cases, constants
 
     try:
         found = list(tqdm(cases(folder), "tables"))

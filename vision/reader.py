@@ -17,20 +17,20 @@ from calibration.stones import StoneColours
 from koan.errors import InputError
 from koan.solid import Floats
 from koan.words import Colour
-from models.encoding import Mark
-from models.networks import SHIPPED, Network
-from vision import selection
-from vision.alternatives import Looseness
-from vision.candidates import koans_of, resolve
-from vision.doubts import Circumstances, seen_koan
-from vision.finder import scan
+from vision.networks.encoding import Mark
+from vision.networks.runner import SHIPPED, Network
 from vision.pictures import Picture
-from vision.stones import seen_stones, with_stones
-from vision.survey import survey
+from vision.pipeline import select_marks
+from vision.pipeline.candidates import koans_of, resolve
+from vision.pipeline.doubt.alternatives import Looseness
+from vision.pipeline.doubt.koans import Circumstances, seen_koan
+from vision.pipeline.find import scan
+from vision.pipeline.select_crops import survey
+from vision.pipeline.stones import seen_stones, with_stones
+from vision.pipeline.viewpoint import estimate_view
+from vision.pipeline.viewpoint.clues import CONFIDENT
+from vision.pipeline.viewpoint.staleness import STALE, is_stale
 from vision.table import Box, Earlier, SeenKoan, Table, outline_px, overlap
-from vision.viewpoint import estimate_view
-from vision.viewpoint.clues import CONFIDENT
-from vision.viewpoint.staleness import STALE, is_stale
 
 WORKING_SIDE_PX = 3200
 
@@ -45,7 +45,7 @@ class PictureReader(Protocol):
         colours: Sequence[Colour] | None = None,
         *,
         within: Sequence[Box] | None = None,
-        ignored: selection.Ignored | None = None,
+        ignored: select_marks.Ignored | None = None,
         stones: StoneColours | None = None,
         earlier: Earlier | None = None,
         most_axes: int | None = None,
@@ -71,7 +71,7 @@ class Reader:
         on_stage: Callable[[str], None] = lambda stage: None,
         *,
         within: Sequence[Box] | None = None,
-        ignored: selection.Ignored | None = None,
+        ignored: select_marks.Ignored | None = None,
         stones: StoneColours | None = None,
         earlier: Earlier | None = None,
         most_axes: int | None = None,
@@ -94,11 +94,11 @@ class Reader:
         spots, obstacles_px = scan(self.finder, rgb, view)
         spots = with_stones(spots, rgb, view, stones)
         if ignored:
-            spots = selection.outside(spots, view, ignored)
+            spots = select_marks.outside(spots, view, ignored)
         stones_seen = seen_stones(spots, view)
         if within is not None:
             zoom = size_px[0] / picture.size_px[0]
-            spots = selection.around(spots, view, [_scaled(box, zoom) for box in within])
+            spots = select_marks.around(spots, view, [_scaled(box, zoom) for box in within])
         if most_axes and sum(spot.mark is Mark.AXIS and spot.heat > CONFIDENT for spot in spots) > most_axes:
             raise InputError(f"The picture shows more than {most_axes} pieces and stacks; take a closer one, of fewer.")
         on_stage("find")
@@ -129,7 +129,7 @@ def read_as_set_up(
     colours: Sequence[Colour] | None,
     *,
     within: Sequence[Box] | None = None,
-    ignored: selection.Ignored | None = None,
+    ignored: select_marks.Ignored | None = None,
     earlier: Earlier | None = None,
     most_axes: int | None = None,
 ) -> Table:

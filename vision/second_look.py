@@ -19,20 +19,20 @@ from koan.geometry import derive
 from koan.reading import Alternative, Reading
 from koan.solid import Pose, Solid
 from koan.words import Colour
-from models import encoding as enc
-from models.axis import Axis, Posture, axes_of
-from models.encoding import Mark
-from vision import beliefs
-from vision.alternatives import MOST_ALTERNATIVES, with_own_flaws
-from vision.beliefs import Description
-from vision.candidates import koans_of, resolve
-from vision.finder import find
-from vision.fitting import coloured, template
+from vision.networks import encoding as enc
+from vision.networks.axis import Axis, Posture, axes_of
+from vision.networks.encoding import Mark
 from vision.pictures import Picture
+from vision.pipeline import decode
+from vision.pipeline.candidates import koans_of, resolve
+from vision.pipeline.classify import Sighting, look
+from vision.pipeline.decode import Description
+from vision.pipeline.doubt.alternatives import MOST_ALTERNATIVES, with_own_flaws
+from vision.pipeline.find import find
+from vision.pipeline.fit import coloured, template
+from vision.pipeline.select_crops import survey
+from vision.pipeline.viewpoint import estimate_view
 from vision.reader import Reader, reduced
-from vision.sightings import Sighting, look
-from vision.survey import survey
-from vision.viewpoint import estimate_view
 
 DISAGREEMENT = "The second photo shows something else than the first; check every piece."
 # A picture with no calibration can be out by a whole size. Each scale is tried, with its chance.
@@ -56,8 +56,8 @@ class View:
 
     def pairs(self, things: Sequence[Description]) -> tuple[float, list[tuple[int, int]]]:
         """How likely this view is of such axes, and which (axis, sighting) are the same."""
-        there = np.array([beliefs.presence(each) for each in self.sightings])
-        alike = np.exp([[beliefs.log_chance(s, thing, self.colours) for s in self.sightings] for thing in things])
+        there = np.array([decode.presence(each) for each in self.sightings])
+        alike = np.exp([[decode.log_chance(s, thing, self.colours) for s in self.sightings] for thing in things])
         unmatched = np.log(1 - there + _STRAY)
         gains = np.maximum(np.log((alike + _MISREAD) * there) - unmatched - math.log(_MISSED), 0)
         rows, columns = linear_sum_assignment(gains, maximize=True)
@@ -67,9 +67,9 @@ class View:
     def ideas(self, sighting: int) -> list[Description]:
         """What this view alone takes an axis for, likeliest first."""
         seen, found = self.sightings[sighting], []
-        for chance, shape in beliefs.shapes(seen)[:_IDEAS]:
-            slots = beliefs.slot_colours(seen, self.colours)[: len(shape.sizes)]
-            found += [(chance * p, Description(shape, hues)) for p, hues in beliefs.likeliest(slots, _IDEAS)]
+        for chance, shape in decode.shapes(seen)[:_IDEAS]:
+            slots = decode.slot_colours(seen, self.colours)[: len(shape.sizes)]
+            found += [(chance * p, Description(shape, hues)) for p, hues in decode.likeliest(slots, _IDEAS)]
         return [idea for _, idea in sorted(found, key=lambda each: -each[0])[:_IDEAS]]
 
 
@@ -100,7 +100,7 @@ def combined(first: Reading, views: Sequence[View]) -> Reading:
     total = weights.sum() + (unforeseen * _IDEA_SHARE**2 * own_best) ** _INDEPENDENCE
     weighed = (replace(each, probability=float(w / total)) for each, w in zip(priors, weights, strict=True))
     best, *others = Reading.of(weighed).alternatives[:MOST_ALTERNATIVES]
-    kept = (best, *(each for each in others if each.probability >= beliefs.NEGLIGIBLE / 10))
+    kept = (best, *(each for each in others if each.probability >= decode.NEGLIGIBLE / 10))
     disagrees = likelihood(_things(best)) < _AGREEMENT * own_best
     flaws = [*(flaw for flaw in first.flaws if flaw != DISAGREEMENT), *[DISAGREEMENT] * disagrees]
     return with_own_flaws(Reading(kept, tuple(flaws)))
@@ -116,7 +116,7 @@ def _contents(alternative: Alternative) -> frozenset[tuple[Description, int]]:
 
 
 def _own_things(view: View) -> list[Description]:
-    likely = [index for index, each in enumerate(view.sightings) if beliefs.presence(each) >= 0.5]
+    likely = [index for index, each in enumerate(view.sightings) if decode.presence(each) >= 0.5]
     return [view.ideas(index)[0] for index in likely or [0]]
 
 

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from companion.rules.rule_files import entries
+from companion.rules.decks.rule_files import entries
 from koan.errors import InputError
 from koan.graphs import Graph, graph_from_json, parse_graph
 from koan.notation import parse_koan

@@ -8,7 +8,7 @@ from collections.abc import Container, Mapping
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from companion.game import hands_on, journal
+from companion.game import journal, student_permissions
 from companion.game.history import History
 from companion.game.sighting import Sighting
 from companion.game.state import Brought, Game, Guess, MarkedKoan, Round
@@ -122,12 +122,14 @@ def _handled(game: Game, player: str, playing: bool) -> Json:
     now = game.round
     calling = playing and now.by_app and now.call is not None and now.call.player == player
     called = now.called_koan if calling else None
-    fixable = hands_on.fixable(game, player) if playing else None
+    fixable = student_permissions.fixable(game, player) if playing else None
     return {
         "camera": now.by_app and now.overview is not None,
         "bench": [_to_check(each, now.by_app) for each in now.bench(player)] if playing else [],
         "called": called and _to_check(called, by_app=True),
-        "choices": [_look(each) for each in hands_on.choices(game, player) if each is not called] if calling else [],
+        "choices": [_look(each) for each in student_permissions.choices(game, player) if each is not called]
+        if calling
+        else [],
         "fixable": fixable and {"number": fixable.number, **_to_check(fixable.sighting, by_app=True)},
     }
 

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from companion.rules.changes import CHANGERS, Change, contacts, moves, recolourings, resizings
-from companion.rules.random_koans import RandomKoans
-from companion.rules.search import Quest
-from companion.rules.variants import distance
-from koan.blueprint import Blueprint, blueprint_of
-from koan.builders import Kind
+from companion.rules.pyramids.changes import CHANGERS, Change, contacts, moves, recolourings, resizings
+from companion.rules.pyramids.random_koans import RandomKoans
+from companion.rules.pyramids.search import Quest
+from companion.rules.vocabularies import distance
 from koan.core import Koan
-from koan.layout import without_poses
+from koan.posing.blueprint import Blueprint, blueprint_of
+from koan.posing.builders import Kind
+from koan.posing.layout import without_poses
 from koan.stash import pieces_used
 from koan.variants import AnyKoan
 

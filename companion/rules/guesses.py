@@ -9,11 +9,11 @@ from enum import StrEnum
 from companion.rules.budget import SecondsLeft, deadline, shared_budget
 from companion.rules.counterexamples import Counterexample, Style
 from companion.rules.errors import TooCostlyError
-from companion.rules.graphs.hunt import GraphHunt
-from companion.rules.hunts import Hunt, PyramidHunt, Wanted
-from companion.rules.normal import join
+from companion.rules.graphs.search import GraphHunt
+from companion.rules.koan_search import Hunt, PyramidHunt, Wanted
+from companion.rules.logic.normal import join
+from companion.rules.pyramids.search import Impossible
 from companion.rules.rule import Rule
-from companion.rules.search import Impossible
 from koan.graphs import Graph
 from koan.reading import Reading
 from koan.stash import Stash

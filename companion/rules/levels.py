@@ -19,8 +19,8 @@ from companion.rules.logic import (
     signature,
     walk,
 )
-from companion.rules.normal import is_distinctness
-from companion.rules.pyramids import ALIKE
+from companion.rules.logic.normal import is_distinctness
+from companion.rules.pyramids.words import ALIKE
 from companion.rules.rule import Rule
 
 

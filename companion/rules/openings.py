@@ -2,11 +2,11 @@
 
 import random
 
-from companion.rules.building import build
 from companion.rules.graphs.random_graphs import RandomGraphs
-from companion.rules.random_koans import RandomKoans
+from companion.rules.pyramids.building import build
+from companion.rules.pyramids.random_koans import RandomKoans
 from companion.rules.rule import Rule
-from koan.layout import without_poses
+from koan.posing.layout import without_poses
 from koan.stash import Stash
 from koan.variants import AnyKoan
 

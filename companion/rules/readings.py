@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from companion.rules.chart import TangledError
+from companion.rules.english.chart import TangledError
 from companion.rules.english.phrases import Clause
 from companion.rules.english.scope import Choice, Misfit, Run, Scope
 from companion.rules.errors import TooCostlyError
-from companion.rules.evaluate import compile_truth
 from companion.rules.logic import Const, Every, Formula, Is, conjuncts, depth, free_vars, signature, walk
-from companion.rules.normal import canonical, negate, witness
-from companion.rules.variants import variant_of
+from companion.rules.logic.evaluate import compile_truth
+from companion.rules.logic.normal import canonical, negate, witness
+from companion.rules.vocabularies import variant_of
 from koan.variants import AnySet
 
 #: How many quantifiers may stand within one another.

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from companion.rules.evaluate import Env, World, bits, compile_selection, compile_truth, compile_value
+from companion.rules.english.phrasebook import PYRAMIDS, Phrasebook
+from companion.rules.english.readback import BOUNDS, Writer, alternatives, number_kind
 from companion.rules.logic import (
     TRUE,
     Compare,
@@ -19,10 +20,9 @@ from companion.rules.logic import (
     children,
     conjuncts,
 )
-from companion.rules.normal import conj, negate
-from companion.rules.phrasebook import PYRAMIDS, Phrasebook
-from companion.rules.readback import BOUNDS, Writer, alternatives, number_kind
-from companion.rules.things import PIECE
+from companion.rules.logic.base_vocabulary import PIECE
+from companion.rules.logic.evaluate import Env, World, bits, compile_selection, compile_truth, compile_value
+from companion.rules.logic.normal import conj, negate
 
 #: A longer list of pieces would bury the count; the drawing shows them all.
 _MOST_NAMED = 3

@@ -9,12 +9,12 @@ from itertools import product
 from companion.rules.budget import SecondsLeft, deadline, shared_budget
 from companion.rules.errors import TooCostlyError
 from companion.rules.guesses import extent, hunt_for
-from companion.rules.hunts import Wanted
+from companion.rules.koan_search import Wanted
 from companion.rules.levels import Level, clause_count, difficulty, uses_number_theory
-from companion.rules.normal import negate
+from companion.rules.logic.normal import negate
+from companion.rules.pyramids.search import Impossible
 from companion.rules.rule import Rule
-from companion.rules.search import Impossible
-from companion.rules.variants import distance
+from companion.rules.vocabularies import distance
 from koan.core import Koan
 from koan.stash import Stash, pieces_used
 from koan.variants import AnyKoan

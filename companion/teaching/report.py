@@ -10,7 +10,7 @@ from enum import StrEnum
 from typing import TypeAlias
 
 from companion.game.words import Outcome
-from companion.teaching.answers import Paper
+from companion.teaching.quizzes.answers import Paper
 from companion.teaching.records import Person, RoundRecord
 
 _Row: TypeAlias = Sequence[str | int | None]

@@ -7,35 +7,35 @@ from jinja2 import StrictUndefined
 
 from companion.demo import PICTURES
 from companion.rules import Level, Style
+from companion.service import app_master
+from companion.service.classroom import erasing
 from companion.store.records import Store
-from companion.web import (
-    access,
+from companion.web.drawings import drawing_uri
+from companion.web.http import access
+from companion.web.http.errors import handle_errors
+from companion.web.http.limits import Limits
+from companion.web.routes import (
     calibrating,
     camera,
     demo,
-    distance,
     editor,
-    erasing,
     exports,
+    forum_export,
     graphs,
     history,
+    host,
     learning,
     lessons,
     machine,
-    pages,
     quizzes,
-    umpire,
 )
-from companion.web.api import host, images, koans, lobby, master, rules, second_look, student, watching, wording
-from companion.web.drawings import drawing_uri
-from companion.web.errors import handle_errors
-from companion.web.limits import Limits
+from companion.web.routes.play import images, koans, lobby, master, pages, rules, second_look, student, updates, wording
 from companion.web.services import PictureReader, Services
 from koan.words import Colour
 
 #: Each has an `install(app)` that adds its routes and starts whatever it runs in the background.
 _FEATURES = (
-    *(umpire, distance, graphs, camera, calibrating, learning, machine),
+    *(app_master, forum_export, graphs, camera, calibrating, learning, machine),
     *(lessons, erasing, exports, history, quizzes),
 )
 _POLICY = (
@@ -75,7 +75,7 @@ def create_app(
 
 
 def _add_routes(app: Flask, with_demo: bool) -> None:
-    api = (lobby, watching, images, wording, student, master, rules, koans, second_look, host)
+    api = (lobby, updates, images, wording, student, master, rules, koans, second_look, host)
     for module in (pages, demo, editor, *api):
         app.register_blueprint(module.blueprint)
     for feature in _FEATURES:

@@ -10,7 +10,7 @@ from flask import Flask
 from waitress import wasyncore
 from waitress.server import BaseWSGIServer, create_server
 
-from companion.web.hosting import EXTENSION, Hosting
+from companion.web.http.hosting import EXTENSION, Hosting
 from companion.web.services import Services
 from koan.errors import InputError
 

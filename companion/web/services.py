@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from flask import current_app
 
+from companion.service.guess_jobs import Adviser
+from companion.service.recognition_lock import Turnstile
+from companion.service.tables import Memo, Tables
 from companion.store.records import Store
-from companion.web.adviser import Adviser
-from companion.web.limits import Limits, Throttle
-from companion.web.tables import Memo, Tables
-from companion.web.turnstile import Turnstile
+from companion.web.http.limits import Limits, Throttle
 from vision.reader import PictureReader as PictureReader
 
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence, Set
 from html import escape
 
 from koan.describing import listed
+from koan.drawing.shapes import INK, PALETTE, number, tag
 from koan.graphs.core import Graph, Shape
 from koan.graphs.describing import describe_graph, node_name
 from koan.graphs.layout import lay_out
 from koan.graphs.routing import CORNERS, RADIUS, STEP, point_on, routes
-from koan.painting import INK, PALETTE, number, tag
 from koan.words import Colour
 
 _TINTS = {Shape.TRIANGLE: Colour.YELLOW, Shape.CIRCLE: Colour.CYAN, Shape.SQUARE: Colour.ORANGE}

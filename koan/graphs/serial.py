@@ -6,7 +6,7 @@ from typing import Any
 from koan.errors import InputError
 from koan.graphs.core import Graph, Shape, check_size
 from koan.graphs.notation import parse_graph
-from koan.keys import check_keys
+from koan.json_keys import check_keys
 
 
 def graph_to_json(graph: Graph) -> dict[str, Any]:

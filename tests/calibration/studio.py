@@ -6,13 +6,13 @@ from functools import cache
 
 import numpy as np
 
-from calibration import accuracy
-from calibration.bundle import Known
-from calibration.calibrator import Calibrator
 from calibration.camera import Camera
-from calibration.detection import find_sheets
 from calibration.device import Device
-from training.sheets import Placement, Studio
+from calibration.sheet import accuracy
+from calibration.sheet.bundle import Known
+from calibration.sheet.calibrator import Calibrator
+from calibration.sheet.detection import find_sheets
+from training.fixtures.sheets import Placement, Studio
 from vision.pictures import Picture
 from vision.sources import CameraError, Frame, Source
 

@@ -5,13 +5,13 @@ import cv2
 import numpy as np
 import pytest
 
-from calibration.accuracy import probes_px
 from calibration.camera import Camera
 from calibration.drift import DriftState, check_drift
 from calibration.setup import Setup
+from calibration.sheet.accuracy import probes_px
 from tests.calibration import studio
-from training.bumps import bumped, seen_again
-from training.sheets import Studio
+from training.fixtures.bumps import bumped, seen_again
+from training.fixtures.sheets import Studio
 from vision.pictures import decode_picture
 
 TABLES = Path(__file__).parents[2] / "benchmarks" / "tables"

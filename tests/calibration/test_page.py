@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from calibration.setup import Setup, load_setup
-from companion.web.camera import start_camera
+from companion.web.routes.camera import start_camera
 from tests.calibration import studio
 from tests.web.devices import Device, Party
-from training.bumps import bumped
-from training.sheets import Placement, Studio
+from training.fixtures.bumps import bumped
+from training.fixtures.sheets import Placement, Studio
 
 API = "/api/host/camera"
 

@@ -8,9 +8,10 @@ from PIL import Image
 
 from calibration.setup import FILE_NAME, Setup, load_setup
 from calibration.stones import NAMED
-from companion.cli import calibrate, main
-from companion.web.camera import start_camera
-from companion.web.camera.setups import Setups
+from companion.cli import main
+from companion.cli.commands import calibrate
+from companion.service.cameras.setups import Setups
+from companion.web.routes.camera import start_camera
 from tests.calibration import studio
 from tests.web.devices import Device
 

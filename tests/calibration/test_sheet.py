@@ -4,32 +4,32 @@ import cv2
 import numpy as np
 import pytest
 
-from calibration import sheet
-from calibration.detection import find_sheets
-from calibration.lengths import measured
+from calibration.sheet import printing
+from calibration.sheet.detection import find_sheets
+from calibration.sheet.lengths import measured
 from koan.errors import InputError
 from tests.calibration import studio
-from training.sheets import Placement
+from training.fixtures.sheets import Placement
 
 
 @pytest.mark.parametrize(("paper", "points"), [("a4", (595.3, 841.9)), ("letter", (612, 792))])
 def test_the_pdf_is_one_page_of_its_paper(paper, points):
-    [box] = re.findall(rb"/MediaBox \[ 0 0 ([\d.]+) ([\d.]+) \]", sheet.sheet_pdf(sheet.Paper(paper)))
+    [box] = re.findall(rb"/MediaBox \[ 0 0 ([\d.]+) ([\d.]+) \]", printing.sheet_pdf(printing.Paper(paper)))
     assert list(map(float, box)) == pytest.approx(points, abs=0.1)
 
 
-@pytest.mark.parametrize("paper", sheet.Paper)
+@pytest.mark.parametrize("paper", printing.Paper)
 def test_the_print_is_to_scale_and_within_any_printers_margins(paper):
-    page, (x, y) = np.asarray(sheet.draw_sheet(paper)), sheet.origin_mm(paper) * sheet.PX_PER_MM
-    margin = 8 * sheet.PX_PER_MM
+    page, (x, y) = np.asarray(printing.draw_sheet(paper)), printing.origin_mm(paper) * printing.PX_PER_MM
+    margin = 8 * printing.PX_PER_MM
     assert (~page).sum() == (~page[margin:-margin, margin:-margin]).sum()
-    across = np.flatnonzero(~page[round(y + 122.5 * sheet.PX_PER_MM)])
-    down = np.flatnonzero(~page[:, round(x - 96.5 * sheet.PX_PER_MM)])
-    assert (np.ptp(across), np.ptp(down)) == pytest.approx((180 * sheet.PX_PER_MM, 200 * sheet.PX_PER_MM), abs=4)
+    across = np.flatnonzero(~page[round(y + 122.5 * printing.PX_PER_MM)])
+    down = np.flatnonzero(~page[:, round(x - 96.5 * printing.PX_PER_MM)])
+    assert (np.ptp(across), np.ptp(down)) == pytest.approx((180 * printing.PX_PER_MM, 200 * printing.PX_PER_MM), abs=4)
 
     scan = cv2.resize(page.astype(np.uint8) * 230, None, fx=0.2, fy=0.2, interpolation=cv2.INTER_AREA)
     [view] = find_sheets(np.dstack([scan] * 3))
-    assert view.pixels == pytest.approx((sheet.CORNERS_MM * (1, -1) + sheet.origin_mm(paper)) * 4 - 0.5, abs=0.02)
+    assert view.pixels == pytest.approx((printing.CORNERS_MM * (1, -1) + printing.origin_mm(paper)) * 4 - 0.5, abs=0.02)
 
 
 @pytest.mark.parametrize("turn", [0.3, 2.5])

@@ -3,19 +3,19 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from calibration.advice import advise
-from calibration.bundle import Known
-from calibration.calibrator import Calibrator
-from calibration.detection import find_sheets
-from calibration.guidance import Task
-from calibration.lengths import measured
 from calibration.setup import Setup
-from calibration.solving import solve
+from calibration.sheet.advice import advise
+from calibration.sheet.bundle import Known
+from calibration.sheet.calibrator import Calibrator
+from calibration.sheet.detection import find_sheets
+from calibration.sheet.guidance import Task
+from calibration.sheet.lengths import measured
+from calibration.sheet.solving import solve
 from calibration.stones import StoneColours
 from koan.errors import InputError
 from tests.calibration import studio
 from tests.calibration.studio import FOCAL_PX, PLACES, calibrated, error_mm
-from training.sheets import CAMERAS, Placement, follow, random_studio
+from training.fixtures.sheets import CAMERAS, Placement, follow, random_studio
 
 PROPPED = Placement((20, 0), 0.6, np.radians(25))
 

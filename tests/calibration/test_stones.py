@@ -12,12 +12,12 @@ from calibration.camera import Camera
 from calibration.stones import NAMED, StoneColours, find_stones, parse_stone_colour, stone_colour_at
 from koan.errors import InputError
 from koan.words import Stone
-from models.encoding import Mark
 from tests.calibration.test_drift import table
-from vision.finder import Spot
+from vision.networks.encoding import Mark
 from vision.pictures import decode_picture
+from vision.pipeline.find import Spot
+from vision.pipeline.stones import with_stones
 from vision.reader import Reader
-from vision.stones import with_stones
 
 RED_AND_BLUE = StoneColours(NAMED["red"], NAMED["blue"])
 

@@ -9,9 +9,9 @@ from packaging.requirements import Requirement
 from PIL import Image
 
 from companion.cli import main
-from companion.doctor import children, libraries, probes, system
-from companion.doctor.findings import State
 from companion.store.records import Store
+from companion.system.doctor import children, libraries, probes, system
+from companion.system.doctor.findings import State
 from tests.deploy.fakes import Programs
 from vision.sources import CameraError
 from vision.sources.live import NoCameraError

@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from companion.cli import main
 from companion.rules import parse_rule
-from companion.rules.world import needs_poses
+from companion.rules.pyramids.world import needs_poses
 from koan.notation import parse_koan
 from koan.reading import Alternative, Reading, reading_to_json
 from koan.serial import koan_to_json

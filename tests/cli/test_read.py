@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from PIL import Image
 
 from companion.cli import main
-from tests.watching.tabletop import up
+from tests.service.cameras.tabletop import up
 from tests.web.scripted import picture, seen
 
 TABLES = Path(__file__).parents[2] / "benchmarks/tables"

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from companion.web import gate
-from companion.web.hosting import Hosting
+from companion.web.http import gate
+from companion.web.http.hosting import Hosting
 from companion.web.server import Server, listen
 
 SHIPPED = Path(__file__).parents[2] / "deploy" / "proxy"

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import click
 
-from companion.web.api import master, student
-from companion.web.lessons import api as lessons
+from companion.web.routes.lessons import api as lessons
+from companion.web.routes.play import master, student
 from tests.docs.manual import Page
 from tests.docs.reference import commands, options
 

@@ -32,7 +32,7 @@ SKIPPED = {
     r".* --host 0\.0\.0\.0": "It would open a port to the network, and perhaps the tester's own camera.",
     r"(\.venv/bin/)?python -m training|.* training-data/": "It takes hours. tests/training runs a few steps of each.",
     r"(zendo|\./run) bench": "It repeats its work to time it. tests/cli runs it once.",
-    r"zendo learn ": "It needs dozens of examples. tests/learning runs it on those of a whole set.",
+    r"zendo learn ": "It needs dozens of examples. tests/vision/adaptation runs it on those of a whole set.",
     r"python -m tests\.docs\.": "It rewrites the manual.",
 }
 _SCRIPT = "localhost:8000"

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from companion.game.menus import JOINS, menus_for
+from companion.game.views.menus import JOINS, menus_for
 from companion.game.words import Settings
 from companion.rules import parse_rule
 from koan.words import Colour

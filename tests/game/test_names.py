@@ -1,8 +1,8 @@
 import pytest
 
 from companion.game.names import name_key, tidy_name
-from companion.teaching.roster import read_roster
-from tests.lessons.classes import Teacher
+from companion.teaching.lessons.roster import read_roster
+from tests.service.classroom.classes import Teacher
 from tests.web.devices import Device
 
 INVISIBLE = "\u200b\u200c\u200d\u200e\u2060\ufeff\xad\u034f\u3164\u115f\uffa0\ufe0f\u180e\U000e0041"

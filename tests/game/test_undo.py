@@ -6,7 +6,7 @@ import pytest
 
 from companion.game.errors import IllegalMoveError
 from companion.game.history import History
-from companion.game.moves import bringing, drafts, guessing, marking, rounds, seating
+from companion.game.moves import drafts, guessing, marking, rounds, seating, submissions
 from companion.game.public import seat_view
 from companion.game.words import CallKind, Choice, Mode, Statement
 from koan.errors import InputError
@@ -70,15 +70,15 @@ def random_move(play, rng):
         (seating.leave, player),
         (seating.free_seat, player),
         (seating.raise_hand, player),
-        *[(bringing.bring, player, [sighting(reading("g1"))])] * 2,
-        *[(bringing.call, CallKind.MASTER, bringer, brought)] * 2 * (now.mode is not Mode.TURNS),
-        (bringing.take_back, bringer, brought),
+        *[(submissions.bring, player, [sighting(reading("g1"))])] * 2,
+        *[(submissions.call, CallKind.MASTER, bringer, brought)] * 2 * (now.mode is not Mode.TURNS),
+        (submissions.take_back, bringer, brought),
     ]
     steps = [
         (rounds.set_rule, Statement("a secret")),
         (drafts.confirm, koan),
         (drafts.discard, rng.choice([draft, brought])),
-        (bringing.call, CallKind.MONDO, bringer, brought),
+        (submissions.call, CallKind.MONDO, bringer, brought),
         *[(marking.mark, brought, stone)] * 2,
         *[(marking.mark, rng.choice([draft, None]), stone)] * 3,
         (marking.mark_mondo, None, stone, [player]),

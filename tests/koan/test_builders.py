@@ -3,10 +3,10 @@ from itertools import combinations, product
 
 import pytest
 
-from koan.builders import HOOK_SLANT_DEG, beside, clash_mm, flat, hook, is_propped, lean, lying, tower, upright
-from koan.distances import gap_mm
 from koan.errors import ImpossibleKoanError
 from koan.geometry import derive, slant_deg
+from koan.geometry.distances import gap_mm
+from koan.posing.builders import HOOK_SLANT_DEG, beside, clash_mm, flat, hook, is_propped, lean, lying, tower, upright
 from koan.words import Colour, Size
 
 KINDS = S, M, L = [(Colour.RED, size) for size in Size]

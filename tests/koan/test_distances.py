@@ -5,8 +5,8 @@ import math
 import numpy as np
 import pytest
 
-from koan.builders import tower, upright
-from koan.distances import deepest_mm, depth_mm, gap_mm, nearest_points, overlap_mm, slide_mm
+from koan.geometry.distances import deepest_mm, depth_mm, gap_mm, nearest_points, overlap_mm, slide_mm
+from koan.posing.builders import tower, upright
 from koan.solid import FACES, Pose, Solid, aimed
 from koan.words import Colour, Size
 

@@ -7,16 +7,16 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from koan.builders import upright
-from koan.claims import Lies, with_claims
 from koan.describing import describe
 from koan.drawing import draw_svg
+from koan.drawing.projection import View, back_to_front
+from koan.drawing.scene import stage
+from koan.drawing.shapes import PALETTE
 from koan.geometry import derive, share_axis
+from koan.geometry.claims import Lies, with_claims
 from koan.notation import parse_koan
-from koan.painting import PALETTE
-from koan.staging import stage
+from koan.posing.builders import upright
 from koan.steps import building_steps
-from koan.views import View, back_to_front
 from koan.words import Colour, Orientation, Size
 
 SVG = "{http://www.w3.org/2000/svg}"

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from koan import editing
-from koan.builders import clash_mm, flat, upright
-from koan.claims import Grounded, Related, differences, overruled
 from koan.core import Relation
-from koan.distances import gap_mm
 from koan.errors import InputError
 from koan.geometry import derive
+from koan.geometry.claims import Grounded, Related, differences, overruled
+from koan.geometry.distances import gap_mm
 from koan.notation import koan_notation, parse_koan
+from koan.posing.builders import clash_mm, flat, upright
 from koan.words import Colour, Orientation, Size
 
 SMALL, MEDIUM, LARGE = Size

@@ -4,10 +4,10 @@ import math
 
 import pytest
 
-from koan.builders import flat, flat_tilt_rad, hook, lean, lying, on_table, tower, upright
-from koan.claims import Related, differences, overruled
 from koan.core import Relation
 from koan.geometry import are_near, derive, has_tip_within, orientation, ray, share_axis
+from koan.geometry.claims import Related, differences, overruled
+from koan.posing.builders import flat, flat_tilt_rad, hook, lean, lying, on_table, tower, upright
 from koan.solid import Pose, Solid, aimed
 from koan.words import Colour, Size
 

@@ -1,8 +1,8 @@
 import pytest
 
 from koan.geometry import derive, has_tip_within, top_mm
-from koan.heights import around_tips, lower_than
 from koan.notation import parse_koan
+from koan.posing.heights import around_tips, lower_than
 
 
 def pairs(rows):

@@ -2,12 +2,12 @@ from itertools import combinations
 
 import pytest
 
-from koan.blueprint import blueprint_of
-from koan.builders import clash_mm, is_propped
-from koan.claims import differences
 from koan.geometry import KOAN_GAP_MM, are_near, derive
-from koan.layout import QUICK_EFFORT, lay_out, without_poses
+from koan.geometry.claims import differences
 from koan.notation import parse_koan
+from koan.posing.blueprint import blueprint_of
+from koan.posing.builders import clash_mm, is_propped
+from koan.posing.layout import QUICK_EFFORT, lay_out, without_poses
 
 
 def assert_buildable(solids):

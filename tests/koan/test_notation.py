@@ -5,11 +5,11 @@ from random import Random
 
 import pytest
 
-from koan.claims import Grounded, Related, overruled
 from koan.core import Koan, Piece, Relation
 from koan.errors import ImpossibleKoanError, InputError
-from koan.layout import without_poses
+from koan.geometry.claims import Grounded, Related, overruled
 from koan.notation import MAX_CHARACTERS, NotationError, koan_notation, parse_koan
+from koan.posing.layout import without_poses
 from koan.serial import MAX_PIECES
 from koan.words import Colour, Orientation, Size
 

@@ -5,11 +5,11 @@ from random import Random
 import numpy as np
 import pytest
 
-from koan.claims import differences
 from koan.core import Koan, Piece
 from koan.errors import InputError
-from koan.layout import without_poses
+from koan.geometry.claims import differences
 from koan.notation import koan_notation, parse_koan
+from koan.posing.layout import without_poses
 from koan.serial import MAX_PIECES, koan_from_json, koan_to_json
 from koan.variants import any_from_json
 from koan.words import Colour, Size

@@ -3,9 +3,9 @@ import math
 import numpy as np
 import pytest
 
-from koan.builders import upright
 from koan.core import Koan, Piece, Relation
 from koan.errors import ImpossibleKoanError, InputError
+from koan.posing.builders import upright
 from koan.solid import FACES, Pose, Solid, aimed, rotation_by
 from koan.words import Colour, Size, parse_colours
 

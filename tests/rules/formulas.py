@@ -1,8 +1,7 @@
 """Seeded random formulas, made in the logic itself and so independent of the grammar."""
 
-from companion.rules import pyramids as words
 from companion.rules.logic import SAME, Is, Var
-from companion.rules.normal import (
+from companion.rules.logic.normal import (
     calculate,
     canonical,
     compare,
@@ -15,6 +14,7 @@ from companion.rules.normal import (
     rel,
     tally,
 )
+from companion.rules.pyramids import words as words
 
 PLACED = (*words.SPATIAL, words.ABOVE, words.CONNECTED)
 UNPLACED = (SAME, words.LARGER, *words.ALIKE.values())

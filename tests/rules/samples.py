@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from companion.rules.probes import probe_worlds
-from companion.rules.world import KoanWorld
+from companion.rules.pyramids.probes import probe_worlds
+from companion.rules.pyramids.world import KoanWorld
 from koan.geometry import derive
 from koan.serial import koan_from_json
 from koan.words import CLASSIC_COLOURS
-from training.structures import STRUCTURES, random_koan, solids_of
+from training.scenes.structures import STRUCTURES, random_koan, solids_of
 
 HERE = Path(__file__).parent
 #: Rules restated from players' lists, with verdicts on `reference_koans` by a different program; and guesses.

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from companion.cli import main
 from companion.rules import Outcome, TooCostlyError, budget, parse_rule, review, settle
 from companion.rules.budget import deadline, shared_budget
-from companion.rules.proof.solver import GaveUpError, solving
+from companion.rules.solver.process import GaveUpError, solving
 from koan.graphs import GRAPHS, Graph, Shape
 from koan.notation import parse_koan
 from koan.reading import Reading

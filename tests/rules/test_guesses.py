@@ -4,13 +4,13 @@ from dataclasses import replace
 import pytest
 
 from companion.rules import Outcome, Style, parse_rule, settle
-from companion.rules.building import can_stand, close_calls
-from companion.rules.variants import distance
-from koan.builders import beside, flat, upright
-from koan.claims import Related
+from companion.rules.pyramids.building import can_stand, close_calls
+from companion.rules.vocabularies import distance
 from koan.core import Relation
 from koan.geometry import derive
+from koan.geometry.claims import Related
 from koan.notation import koan_notation, parse_koan
+from koan.posing.builders import beside, flat, upright
 from koan.reading import Alternative, Reading
 from koan.stash import ARCADE, CLASSIC, Stash, pieces_used
 from koan.words import Colour, Size

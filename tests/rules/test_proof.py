@@ -6,16 +6,16 @@ from itertools import product
 import pytest
 
 from companion.rules import Rule, parse_rule
-from companion.rules import pyramids as words
 from companion.rules.logic import primitives
-from companion.rules.normal import negate
-from companion.rules.proof import smt, solver
-from companion.rules.proof.axioms import AXIOMS, COUNTING_AXIOMS
-from companion.rules.proof.grounding import Grounder
-from companion.rules.proof.plans import Plan
-from companion.rules.proof.solver import GaveUpError, solving
-from companion.rules.proof.universes import Slots
-from companion.rules.search import Impossible, Quest, search
+from companion.rules.logic.normal import negate
+from companion.rules.pyramids import words as words
+from companion.rules.pyramids.axioms import AXIOMS, COUNTING_AXIOMS
+from companion.rules.pyramids.plans import Plan
+from companion.rules.pyramids.search import Impossible, Quest, search
+from companion.rules.pyramids.universes import Slots
+from companion.rules.solver import process, smt
+from companion.rules.solver.grounding import Grounder
+from companion.rules.solver.process import GaveUpError, solving
 from koan.core import Koan, Piece
 from koan.stash import CLASSIC, Stash
 from koan.words import Colour, Size
@@ -98,7 +98,7 @@ def test_a_solver_that_dies_or_is_sent_nonsense_gives_up_and_is_replaced():
     with solving(no_hurry) as z3:
         z3.load("(declare-const n Int)(assert (= (* 2 n) 14))")
         assert z3.solve(["n"]) == {"n": 7}
-    solver.stop_workers()
+    process.stop_workers()
     with solving(no_hurry) as z3:
         z3.load("(assert false)")
         assert z3.solve() is None

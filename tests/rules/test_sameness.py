@@ -10,15 +10,15 @@ import pytest
 
 from companion.rules import Outcome, Rule, parse_rule, settle
 from companion.rules.graphs.probes import random_graph
-from companion.rules.normal import negate
-from companion.rules.proof import proving
-from companion.rules.proof.axioms import AXIOMS, COUNTING_AXIOMS, axioms_within
-from companion.rules.proof.solver import solving
-from companion.rules.pyramids import SPATIAL
-from companion.rules.search import vocabulary_of
+from companion.rules.logic.normal import negate
+from companion.rules.pyramids.axioms import AXIOMS, COUNTING_AXIOMS, axioms_within
+from companion.rules.pyramids.search import vocabulary_of
+from companion.rules.pyramids.words import SPATIAL
+from companion.rules.solver import proving
+from companion.rules.solver.process import solving
 from koan.core import Koan
 from koan.graphs import GRAPHS, MAX_ARROWS, MAX_NODES, Graph
-from koan.layout import without_poses
+from koan.posing.layout import without_poses
 from koan.stash import CLASSIC
 from tests.rules.formulas import Formulas
 from tests.rules.samples import no_hurry, reference_koans

@@ -15,7 +15,7 @@ from companion.store import backups
 from companion.store.errors import DamagedError, DiskFullError, StoreError
 from companion.store.files import backups_in
 from companion.store.records import Attachments, Player, Store, TableRecord
-from tests.lessons.classes import bytes_kept
+from tests.service.classroom.classes import bytes_kept
 from tests.store.filling import add_table, jpeg
 from tests.web.devices import Device, Party
 

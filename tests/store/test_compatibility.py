@@ -15,10 +15,11 @@ from companion.game.codec import KINDS, event_from_json
 from companion.game.events import RuleSet
 from companion.game.history import History
 from companion.game.moves import marking
-from companion.game.private import master_view
 from companion.game.public import public_view
 from companion.game.state import Game
+from companion.game.views.private import master_view
 from companion.game.words import Statement
+from companion.service.tables import Change, Tables
 from companion.store.errors import DamagedError, DiskFullError
 from companion.store.records import Store
 from companion.store.restoring import restore_automatic
@@ -26,10 +27,9 @@ from companion.store.schema import MIGRATIONS, table_names
 from companion.teaching.archive import Exporter, import_archive, write_archive
 from companion.teaching.archive.secrets import shareable
 from companion.web.app import create_app
-from companion.web.tables import Change, Tables
 from koan.notation import parse_koan
 from koan.words import Stone
-from tests.lessons.classes import Teacher, download
+from tests.service.classroom.classes import Teacher, download
 from tests.store.filling import files_of, jpeg, old_database
 from tests.web.devices import Device
 

@@ -18,7 +18,7 @@ from companion.cli import main
 from companion.store import whole_backup
 from companion.store.records import Attachments, Store
 from companion.web.app import create_app
-from tests.lessons.classes import Teacher, upload, win
+from tests.service.classroom.classes import Teacher, upload, win
 from tests.store.filling import add_table, files_of, jpeg, old_database
 from tests.web.devices import RULE, Device, against_the_app
 

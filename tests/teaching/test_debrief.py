@@ -4,9 +4,9 @@ import pytest
 
 from companion.game.errors import IllegalMoveError
 from companion.game.words import Mode, Outcome, Purpose
-from companion.rules.building import can_stand
-from companion.teaching import plots
-from companion.teaching.debrief import Variation, debrief
+from companion.rules.pyramids.building import can_stand
+from companion.teaching.analysis import plots
+from companion.teaching.analysis.debrief import Variation, debrief
 from koan.stash import CLASSIC
 from tests.game.playing import reading
 from tests.teaching.stories import GRAPHS, OTHER_THINGS, Story

@@ -2,9 +2,9 @@ import pytest
 
 from companion.game import events
 from companion.game.words import Outcome
-from companion.teaching.debrief import debrief
-from companion.teaching.hints import hints
-from companion.teaching.progress import progress
+from companion.teaching.analysis.debrief import debrief
+from companion.teaching.analysis.hints import hints
+from companion.teaching.analysis.progress import progress
 from koan.variants import any_notation
 from tests.teaching.stories import GRAPHS, OTHER_THINGS, PYRAMIDS, Story
 

@@ -3,10 +3,10 @@ from itertools import combinations
 import pytest
 
 from companion.game.errors import IllegalMoveError
-from companion.rules.building import can_stand
-from companion.teaching.debrief import debrief
+from companion.rules.pyramids.building import can_stand
+from companion.teaching.analysis.debrief import debrief
+from companion.teaching.analysis.variation import single_change
 from companion.teaching.quizzes import quiz
-from companion.teaching.variation import single_change
 from koan.variants import any_notation
 from koan.words import Stone
 from tests.teaching.stories import GRAPHS, OTHER_THINGS, PYRAMIDS, Story

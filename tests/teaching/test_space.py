@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from companion.rules import Level, Rule, builtin_deck, difficulty, parse_rule
-from companion.rules.variants import variant_of
-from companion.teaching.evidence import place_of
-from companion.teaching.lexicons import space_for
+from companion.rules.vocabularies import variant_of
+from companion.teaching.analysis.evidence import place_of
+from companion.teaching.analysis.lexicons import space_for
 from koan.graphs import GRAPHS, Graph, Shape
 from koan.notation import parse_koan
 from koan.stash import ARCADE, CLASSIC, Stash

@@ -1,7 +1,7 @@
 import pytest
 
 from companion.rules.graphs.changes import neighbours
-from companion.teaching.variation import single_change
+from companion.teaching.analysis.variation import single_change
 from koan.graphs import parse_graph
 from koan.notation import parse_koan
 

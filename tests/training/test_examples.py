@@ -8,17 +8,17 @@ pytest.importorskip("numba")
 import cv2
 
 from calibration.camera import Camera
-from koan import builders
+from koan.posing import builders
 from koan.words import Colour, Size
-from models import encoding as enc
-from models.axis import Axis, Posture, supports_of
-from models.encoding import Mark, Query
-from training import examples
-from training.examples import reader_examples
-from training.rims import with_dull_rims
-from training.tiles import Tile
-from vision.crops import crop_camera
-from vision.finder import Spot
+from training.datasets import reader_examples as examples
+from training.datasets.reader_examples import reader_examples
+from training.datasets.rims import with_dull_rims
+from training.datasets.tiles import Tile
+from vision.networks import encoding as enc
+from vision.networks.axis import Axis, Posture, supports_of
+from vision.networks.encoding import Mark, Query
+from vision.pipeline.crop import crop_camera
+from vision.pipeline.find import Spot
 
 CAMERA = Camera.looking_at((0, 0, 14), (0, -100, 600), 2.0, (248, 248))
 UNDER = Axis(Posture.FLAT, (builders.flat((Colour.GREEN, Size.SMALL)),))

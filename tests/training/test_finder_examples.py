@@ -10,10 +10,10 @@ pytest.importorskip("numba")
 import cv2
 
 from koan.words import Stone
-from models import encoding as enc
-from models.encoding import Mark
-from training.finder_examples import WINDOW_PX, finder_examples
-from training.tiles import make_tile
+from training.datasets.finder_examples import WINDOW_PX, finder_examples
+from training.datasets.tiles import make_tile
+from vision.networks import encoding as enc
+from vision.networks.encoding import Mark
 
 SCALE = enc.FINDER_LOG_SCALE - len(Mark)
 

@@ -5,8 +5,8 @@ import pytest
 
 pytest.importorskip("numba")
 
-from training.odd_sets import TINTS
-from training.render import random_moulding, vivid_moulding
+from training.fixtures.odd_sets import TINTS
+from training.render.picture import random_moulding, vivid_moulding
 
 
 def hue(density):

@@ -11,16 +11,17 @@ pytest.importorskip("numba")
 from click.testing import CliRunner  # noqa: E402
 
 from calibration.camera import Camera  # noqa: E402
-from koan import builders  # noqa: E402
+from koan.posing import builders  # noqa: E402
 from koan.words import Colour, Size  # noqa: E402
-from models import encoding as enc  # noqa: E402
-from models.axis import Axis, Posture  # noqa: E402
-from models.networks import SHIPPED, Network  # noqa: E402
-from training import export, tiles, train  # noqa: E402
 from training.__main__ import main  # noqa: E402
-from training.render import _room_for_wall_mm, render  # noqa: E402
-from training.scenes import Scene  # noqa: E402
-from vision.labels import labelled_pictures  # noqa: E402
+from training.datasets import tiles  # noqa: E402
+from training.render.picture import _room_for_wall_mm, render  # noqa: E402
+from training.scenes.arrangements import Scene  # noqa: E402
+from training.train import export, loop  # noqa: E402
+from vision.evaluation.labels import labelled_pictures  # noqa: E402
+from vision.networks import encoding as enc  # noqa: E402
+from vision.networks.axis import Axis, Posture  # noqa: E402
+from vision.networks.runner import SHIPPED, Network  # noqa: E402
 
 FOLDERS = {"finder": "wide-tiles", "reader": "tiles"}
 
@@ -67,8 +68,8 @@ def test_the_walls_of_a_stacked_piece_fill_the_gap_but_clear_the_piece_inside(st
 
 @pytest.mark.parametrize("name", ["finder", "reader"])
 def test_training_lowers_the_loss_and_goes_on_from_its_checkpoint(data, name):
-    recipe, losses = train.RECIPES[name], []
-    batch = next(train.batches(recipe, tiles.TileSet(data / FOLDERS[name]), np.random.default_rng(0)))
+    recipe, losses = loop.RECIPES[name], []
+    batch = next(loop.batches(recipe, tiles.TileSet(data / FOLDERS[name]), np.random.default_rng(0)))
     for steps in (1, 9):
         result = CliRunner().invoke(main, ["train", name, "--data", str(data), "--steps", str(steps)])
         assert result.exit_code == 0, result.output
@@ -82,7 +83,7 @@ def test_training_lowers_the_loss_and_goes_on_from_its_checkpoint(data, name):
 
 @pytest.mark.parametrize("name", ["finder", "reader"])
 def test_the_shipped_weights_load_for_training_and_export_to_the_same_outputs(tmp_path, name):
-    network = train.RECIPES[name].network()
+    network = loop.RECIPES[name].network()
     export.load_weights(network, SHIPPED / f"{name}.onnx")
     export.export(name, network, tmp_path / "again.onnx")
     rgb = tiles.make_tile(9, 1).rgb[None, 50 : 50 + enc.CROP_PX, 50 : 50 + enc.CROP_PX]
@@ -94,11 +95,11 @@ def test_the_shipped_weights_load_for_training_and_export_to_the_same_outputs(tm
 
 
 def test_a_labelled_folder_becomes_tiles_that_show_each_piece_where_its_label_says(tmp_path):
-    folder = Path(__file__).parents[1] / "learning/odd-set"
+    folder = Path(__file__).parents[1] / "vision/adaptation/odd-set"
     assert CliRunner().invoke(main, ["add", str(folder), "--data", str(tmp_path), "--copies", "1"]).exit_code == 0
     own = tiles.TileSet(tmp_path / "tiles")
     assert len(own) == 12
-    batch = next(train.batches(train.RECIPES["reader"], own, np.random.default_rng(0)))
+    batch = next(loop.batches(loop.RECIPES["reader"], own, np.random.default_rng(0)))
     facts = Network(SHIPPED / "reader.onnx").run(batch["image"].numpy(), view=batch["view"].numpy())[0]
     there = batch["posture"].numpy() != Posture.NONE
     assert np.abs(facts[:, enc.POINTS] - batch["points"].numpy())[there].mean() * enc.POINT_UNIT_PX < 3

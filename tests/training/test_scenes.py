@@ -7,17 +7,17 @@ import pytest
 
 pytest.importorskip("mujoco")
 
-from koan import builders
-from koan.builders import clash_mm
-from koan.distances import gap_mm
 from koan.geometry import are_near, derive
+from koan.geometry.distances import gap_mm
+from koan.posing import builders
+from koan.posing.builders import clash_mm
 from koan.words import Colour, Orientation, Size
-from training import scenes
-from training.games import HABITS_MM, crowded_scene
-from training.heaps import random_heap
-from training.physics import settle
-from training.scenes import table_scene, tile_scene
-from training.structures import solids_of
+from training.scenes import arrangements
+from training.scenes.arrangements import table_scene, tile_scene
+from training.scenes.games import HABITS_MM, crowded_scene
+from training.scenes.heaps import random_heap
+from training.scenes.physics import settle
+from training.scenes.structures import solids_of
 
 LARGE = (Colour.RED, Size.LARGE)
 
@@ -28,7 +28,7 @@ def test_a_seed_fixes_a_scene():
 
 
 def test_scenes_of_templates_could_be_built_and_use_every_colour(monkeypatch):
-    monkeypatch.setattr(scenes, "_HEAP_SHARE", 0)
+    monkeypatch.setattr(arrangements, "_HEAP_SHARE", 0)
     colours = set()
     for seed in range(30):
         solids = solids_of(tile_scene(np.random.default_rng(seed)).axes)

@@ -6,9 +6,9 @@ import pytest
 pytest.importorskip("numba")
 
 from companion.cli.pictures import load
-from training.tables import write_table
+from training.datasets.tables import write_table
+from vision.pipeline.viewpoint import estimate_view
 from vision.reader import Reader
-from vision.viewpoint import estimate_view
 
 
 @pytest.mark.parametrize("number", range(4, 8))

@@ -3,7 +3,7 @@ import pytest
 
 from koan.geometry import derive
 from koan.words import Colour, Orientation
-from training.structures import STRUCTURES, random_structure, solids_of
+from training.scenes.structures import STRUCTURES, random_structure, solids_of
 
 IS_AS_NAMED = {
     "upright": lambda koan: [piece.orientation for piece in koan] == [Orientation.UPRIGHT],

@@ -4,12 +4,12 @@ import pytest
 
 from calibration.camera import Camera
 from koan.solid import EDGES
-from models import encoding as enc
-from models.axis import Posture
-from models.encoding import Mark
-from vision.crops import crop_camera
-from vision.finder import Spot
-from vision.sightings import Sighting
+from vision.networks import encoding as enc
+from vision.networks.axis import Posture
+from vision.networks.encoding import Mark
+from vision.pipeline.classify import Sighting
+from vision.pipeline.crop import crop_camera
+from vision.pipeline.find import Spot
 
 
 @pytest.fixture

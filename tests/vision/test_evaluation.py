@@ -3,13 +3,13 @@ from dataclasses import replace
 
 import pytest
 
-from koan import builders
 from koan.errors import InputError
 from koan.geometry import derive
+from koan.posing import builders
 from koan.reading import Reading
 from koan.words import Colour, Size, Stone
-from vision.evaluation import Scores, score
-from vision.labels import labelled_pictures
+from vision.evaluation.labels import labelled_pictures
+from vision.evaluation.scoring import Scores, score
 from vision.table import SeenKoan, Table, outline_px, table_to_json
 
 RED, BLUE = (Colour.RED, Size.SMALL), (Colour.BLUE, Size.LARGE)

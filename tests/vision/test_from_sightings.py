@@ -8,20 +8,21 @@ import pytest
 
 from calibration.camera import Camera
 from calibration.stones import NAMED, FoundStone, StoneColours
-from koan import builders
-from koan.distances import slide_mm
 from koan.geometry import derive
+from koan.geometry.distances import slide_mm
+from koan.posing import builders
 from koan.questions import Ruling, checks, doubts, weigh
 from koan.solid import UP, aimed
 from koan.words import CLASSIC_COLOURS, Colour, Orientation, Size, Stone
-from models.axis import Axis, Posture
-from models.encoding import Query
-from vision import beliefs, hiding, quality, stones
-from vision.alternatives import Looseness, read_koan
-from vision.candidates import koans_of, resolve
-from vision.doubts import Circumstances, seen_koan
-from vision.fitting import fit
-from vision.survey import _beneath
+from vision.networks.axis import Axis, Posture
+from vision.networks.encoding import Query
+from vision.pipeline import decode, stones
+from vision.pipeline.candidates import koans_of, resolve
+from vision.pipeline.doubt import hiding, quality
+from vision.pipeline.doubt.alternatives import Looseness, read_koan
+from vision.pipeline.doubt.koans import Circumstances, seen_koan
+from vision.pipeline.fit import fit
+from vision.pipeline.select_crops import _beneath
 from vision.table import NOT_IN_PLAY, SUPPLY
 
 R1, G2, B3, Y3 = (
@@ -78,7 +79,7 @@ def read(sight):
 )
 def test_a_fit_finds_the_pose(sight, axis, within_mm):
     sighting = sight(axis)
-    [(chance, shape)] = beliefs.shapes(sighting)
+    [(chance, shape)] = decode.shapes(sighting)
     fitted = fit(sighting, shape)
     assert chance > 0.99
     assert fitted.match > 0.85

@@ -5,11 +5,11 @@ from itertools import accumulate
 import numpy as np
 import pytest
 
-from koan import builders
 from koan.geometry import derive
+from koan.posing import builders
 from koan.words import Colour, Size, Stone
-from models.axis import Axis, Posture
-from vision.grouping import group
+from vision.networks.axis import Axis, Posture
+from vision.pipeline.grouping import group
 from vision.table import SUPPLY, UNCLEAR_GROUPING, Followed, SeenStone
 
 WHITE, BLACK = Stone.WHITE, Stone.BLACK

@@ -2,12 +2,12 @@
 
 import pytest
 
-from koan import builders
 from koan.core import Relation
+from koan.posing import builders
 from koan.words import Colour, Size
-from models.axis import Axis, Posture
-from training.misjudged import telling_shares
-from vision.close_calls import TELLING_SHARES
+from training.train.misjudged import telling_shares
+from vision.networks.axis import Axis, Posture
+from vision.pipeline.doubt.close_calls import TELLING_SHARES
 
 
 def pair(gap_mm):

@@ -10,16 +10,16 @@ import pytest
 from companion.cli.pictures import load
 from koan.errors import InputError
 from koan.solid import rotation_by
-from models.axis import axes_of
-from models.encoding import Mark
-from vision import viewpoint
-from vision.evaluation import Scores, score
-from vision.hiding import COVERED
-from vision.labels import labelled_pictures
+from vision.evaluation.labels import labelled_pictures
+from vision.evaluation.scoring import Scores, score
+from vision.networks.axis import axes_of
+from vision.networks.encoding import Mark
 from vision.pictures import Picture
+from vision.pipeline import viewpoint
+from vision.pipeline.doubt.hiding import COVERED
+from vision.pipeline.viewpoint.staleness import STALE
 from vision.reader import Reader
 from vision.table import Earlier, Followed, overlap
-from vision.viewpoint.staleness import STALE
 
 TABLES, CROWDED = (labelled_pictures(Path(__file__).parents[2] / "benchmarks" / name) for name in ("tables", "crowded"))
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from koan import builders
 from koan.geometry import derive
+from koan.posing import builders
 from koan.reading import Alternative, Reading
 from koan.words import CLASSIC_COLOURS, Colour, Size
-from models.axis import Axis, Posture
+from vision.networks.axis import Axis, Posture
 from vision.second_look import DISAGREEMENT, View, combined
 
 RED, BLUE, GREEN = (Colour.RED, Size.LARGE), (Colour.BLUE, Size.SMALL), (Colour.GREEN, Size.SMALL)

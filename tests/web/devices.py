@@ -7,7 +7,7 @@ from unittest import mock
 
 from companion.game import referee
 from companion.game.dealing import Opening
-from companion.web.access import new_token
+from companion.web.http.access import new_token
 from koan.graphs import parse_graph
 from koan.notation import parse_koan
 from tests.web.scripted import picture
@@ -130,7 +130,7 @@ def against_the_app(app, rule: str = RULE, openers=("r1", "b1"), **settings) -> 
     def opening(game, *_):
         return Opening(referee.state(rule, game), *map(parse, openers))
 
-    with mock.patch("companion.web.umpire.opening", opening):
+    with mock.patch("companion.service.app_master.opening", opening):
         student = Device(app).open(by_app=True, **settings)
         assert student.answered()["round"]["phase"] == "play"
     return student

@@ -5,13 +5,13 @@ from unittest import mock
 
 from companion.game import referee
 from companion.game.dealing import Opening
-from companion.web.camera.service import EXTENSION, CameraService
-from companion.web.camera.setups import Setups
+from companion.service.cameras.camera import EXTENSION, CameraService
+from companion.service.cameras.setups import Setups
 from koan.notation import parse_koan
 from koan.words import Colour
 from tests.game.playing import reading
-from tests.lessons.classes import Teacher
-from tests.watching.tabletop import SETUP, Recogniser, Tabletop, mistaking, up
+from tests.service.cameras.tabletop import SETUP, Recogniser, Tabletop, mistaking, up
+from tests.service.classroom.classes import Teacher
 from tests.web.devices import Device, against_the_app
 
 OPENING, DRAFT, MONDO, GUESS = "opening", "a waiting draft", "an open Mondo", "an open guess"
@@ -154,7 +154,7 @@ class ByTheApp(Story):
             voter.vote(stone)
 
     def guess(self):
-        with mock.patch("companion.web.umpire._next_guess", return_value=None):
+        with mock.patch("companion.service.app_master._next_guess", return_value=None):
             yield from super().guess()
 
     def end(self):
@@ -278,7 +278,7 @@ class LessonByTheApp(ByTheApp, LessonOfPupils):
         def opening(game, *_):
             return Opening(referee.state(self.rule, game), *map(parse_koan, self.koans[:2]))
 
-        with mock.patch("companion.web.umpire.opening", opening):
+        with mock.patch("companion.service.app_master.opening", opening):
             super().start()
 
     def win(self):

@@ -3,7 +3,7 @@ import re
 import pytest
 from werkzeug.exceptions import TooManyRequests
 
-from companion.web.limits import Limits, Rate, Throttle
+from companion.web.http.limits import Limits, Rate, Throttle
 from tests.web.devices import RULE, Device, Party
 
 

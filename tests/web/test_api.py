@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from companion.web.api import master as master_api
-from companion.web.api import student as student_api
-from companion.web.limits import Limits
-from koan.builders import upright
+from companion.web.http.limits import Limits
+from companion.web.routes.play import master as master_api
+from companion.web.routes.play import student as student_api
 from koan.geometry import derive
+from koan.posing.builders import upright
 from koan.reading import Reading
 from koan.serial import koan_to_json
 from koan.words import Colour, Size, Stone

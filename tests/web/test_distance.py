@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from companion.game.moves.bringing import MAX_ASKED
+from companion.game.moves.submissions import MAX_ASKED
 from tests.game.playing import reading
 from tests.web.devices import RULE, Device, Party, against_the_app
 

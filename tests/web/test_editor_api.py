@@ -5,9 +5,9 @@ import pytest
 
 from companion.store.records import Store
 from companion.web.app import create_app
-from companion.web.limits import Limits, Rate
-from companion.web.measuring import MAX_MEASUREMENTS, MAX_PIECES
-from koan import effort
+from companion.web.http.limits import Limits, Rate
+from companion.web.http.measuring import MAX_MEASUREMENTS, MAX_PIECES
+from koan.geometry import effort
 from koan.notation import koan_notation, parse_koan
 from koan.serial import koan_from_json, koan_to_json
 from tests.web.devices import Device

@@ -17,13 +17,13 @@ from unittest import mock
 
 import pytest
 
+from companion.service.tables import LiveTable
 from companion.store.records import Store
 from companion.store.secret import Secret
-from companion.web.api import master, student
 from companion.web.app import create_app
-from companion.web.lessons import api as lessons
-from companion.web.limits import Limits, Rate
-from companion.web.tables import LiveTable
+from companion.web.http.limits import Limits, Rate
+from companion.web.routes.lessons import api as lessons
+from companion.web.routes.play import master, student
 from koan.words import Colour
 from tests.web import stories
 from tests.web.routes import addresses
@@ -106,7 +106,7 @@ def play(tmp_path, compiled_templates):
             "tests.web.devices.new_token": lambda: f"{next(tokens):043}",
             "companion.store.secret.Secret.at": lambda _: Secret(b"the same"),
             "companion.store.records.datetime": Stopped,
-            "companion.web.lessons.idling.monotonic": lambda: 0.0,
+            "companion.service.classroom.idling.monotonic": lambda: 0.0,
         }
         with ExitStack() as opened:
             for name, value in fixed.items():

@@ -5,10 +5,10 @@ import re
 import pytest
 
 from companion.game import events
-from companion.web.history.listing import PAGE
-from companion.web.tables import Change
+from companion.service.tables import Change
+from companion.web.routes.history.listing import PAGE
 from tests.game.playing import reading
-from tests.lessons.classes import Teacher
+from tests.service.classroom.classes import Teacher
 from tests.web.devices import Device, Party
 
 PAGES = ("/debrief", "/quiz", "/quiz/answers", "/worksheet", "/worksheet/key")

@@ -8,9 +8,9 @@ from http.client import HTTPConnection
 import pytest
 from werkzeug.routing import AnyConverter, IntegerConverter
 
-from companion.web import access, gate
-from companion.web.hosting import Hosting
-from companion.web.limits import Limits, Rate
+from companion.web.http import access, gate
+from companion.web.http.hosting import Hosting
+from companion.web.http.limits import Limits, Rate
 from companion.web.server import Server, listen
 from koan.errors import InputError
 

@@ -10,8 +10,10 @@ from click.testing import CliRunner
 
 from companion.cli import main
 from companion.store.photo_files import SPARE_BYTES
-from companion.web import access, addresses, machine
-from companion.web.machine.state import Hotspot, Machine
+from companion.system import addresses
+from companion.web.http import access
+from companion.web.routes import machine
+from companion.web.routes.machine.state import Hotspot, Machine
 from tests.deploy.fakes import helper_socket, linux_only, system
 from tests.web.devices import Device, Party
 

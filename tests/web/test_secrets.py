@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from companion.game import words
-from companion.web.limits import Limits, Rate
+from companion.web.http.limits import Limits, Rate
 from tests.game.playing import reading
 from tests.web.devices import Device, Party, against_the_app
 from tests.web.routes import addresses
@@ -191,7 +191,7 @@ def test_a_private_step_does_not_even_end_a_students_wait(make_app):
 
 
 def test_no_move_of_the_masters_is_open_to_anyone_else(app):
-    from companion.web.api.master import MOVES
+    from companion.web.routes.play.master import MOVES
 
     party = Party.at(app)
     routes = [rule.rule for rule in app.url_map.iter_rules() if "POST" in rule.methods and "/master/" in rule.rule]

@@ -12,8 +12,8 @@ import pytest
 from click.testing import CliRunner
 
 from companion.cli import main
-from companion.web.access import new_token
-from companion.web.addresses import network_address, own_address
+from companion.system.addresses import network_address, own_address
+from companion.web.http.access import new_token
 from tests.web.scripted import picture
 
 

@@ -15,7 +15,7 @@ from koan.core import Koan
 from koan.errors import InputError
 from koan.reading import Reading
 from koan.words import Colour, Stone
-from vision.labels import labelled_pictures
+from vision.evaluation.labels import labelled_pictures
 from vision.pictures import Picture, decode_picture
 from vision.table import SeenKoan, Table, outline_px, table_to_json
 
@@ -52,7 +52,7 @@ class Example:
         return decode_picture(self.jpeg)
 
     def files(self, name: str) -> dict[str, bytes]:
-        """The files that `vision.labels` reads, by name. The label comes last, as it is what makes the others count."""
+        """The files that `vision.evaluation.labels` reads, by name. The label is last: it makes the rest count."""
         seen = SeenKoan(Reading.certain(self.koan), self.marker, outline_px(self.koan.solids or (), self.camera))
         truth = {"colours": self.colours, "koans": table_to_json(Table((seen,), self.camera, True))["koans"]}
         return {

@@ -14,9 +14,9 @@ import numpy as np
 from koan.errors import InputError
 from koan.files import write_whole
 from koan.solid import Floats
-from models import encoding as enc
 from vision.adaptation.examples import Example, read_examples
 from vision.adaptation.refit import Outcome, Score
+from vision.networks import encoding as enc
 from vision.reader import Reader
 
 #: Some 10 MB on disk, and a few minutes' learning on a Pi 4.

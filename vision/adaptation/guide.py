@@ -15,17 +15,17 @@ from calibration.camera import Camera
 from koan.errors import InputError
 from koan.geometry import derive
 from koan.words import Colour, Size
-from models.axis import Posture, axes_of
-from vision import beliefs
 from vision.adaptation.examples import Example
-from vision.beliefs import Description, Shape
-from vision.candidates import Candidate, resolve
-from vision.finder import find
-from vision.fitting import coloured, fit
+from vision.networks.axis import Posture, axes_of
 from vision.pictures import Picture
+from vision.pipeline import decode
+from vision.pipeline.candidates import Candidate, resolve
+from vision.pipeline.decode import Description, Shape
+from vision.pipeline.find import find
+from vision.pipeline.fit import coloured, fit
+from vision.pipeline.select_crops import survey
+from vision.pipeline.select_marks import Ignored, outside
 from vision.reader import Reader, camera_for
-from vision.selection import Ignored, outside
-from vision.survey import survey
 
 _S, _M, _L = Size.SMALL, Size.MEDIUM, Size.LARGE
 # Outermost first. Taken in turn with the colours in turn, they need at most three pieces of a kind.
@@ -88,7 +88,7 @@ def examples_of(
             f"This step has {len(step.things)} things and the picture shows {len(seen)}; "
             "lay out just those, a hand’s width apart and all in view, and try again."
         )
-    costs = [[-beliefs.log_chance(each.sighting, thing, colours) for thing in step.things] for each in seen]
+    costs = [[-decode.log_chance(each.sighting, thing, colours) for thing in step.things] for each in seen]
     examples = []
     for row, column in zip(*linear_sum_assignment(np.array(costs)), strict=True):
         thing, candidate = step.things[column], seen[row]

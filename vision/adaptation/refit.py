@@ -12,11 +12,11 @@ from scipy.special import log_softmax
 
 from koan.errors import InputError
 from koan.solid import Floats
-from models import encoding as enc
-from models.axis import Posture, axes_of, supports_of
-from models.networks import Network
 from vision.adaptation.examples import Example
-from vision.crops import crop_camera, view_input, warp
+from vision.networks import encoding as enc
+from vision.networks.axis import Posture, axes_of, supports_of
+from vision.networks.runner import Network
+from vision.pipeline.crop import crop_camera, view_input, warp
 
 FEWEST_EXAMPLES = 15
 _FOLDS = 5

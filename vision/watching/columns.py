@@ -13,7 +13,7 @@ from koan.geometry import share_axis
 from koan.reading import Alternative, Reading
 from koan.solid import Floats, Solid
 from koan.words import Colour, Orientation, Size
-from vision.grouping.gaps import chains
+from vision.pipeline.grouping.gaps import chains
 from vision.table import UNCLEAR_GROUPING
 
 #: A column's pieces, innermost first.

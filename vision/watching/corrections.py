@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Set
 from contextlib import suppress
 from dataclasses import replace
 
-from koan.claims import Claim, Grounded, Lies, Related, with_claims
 from koan.core import Koan, Piece, Relation
 from koan.errors import InputError
+from koan.geometry.claims import Claim, Grounded, Lies, Related, with_claims
 from koan.reading import Alternative, Answer, Fact, Reading
 from koan.words import Colour, Orientation, Size
 from vision.watching.sliding import TIGHT

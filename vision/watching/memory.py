@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from koan import builders
-from koan.claims import overruled, renumbered, with_claims
 from koan.core import Koan
 from koan.geometry import derive, is_inside
+from koan.geometry.claims import overruled, renumbered, with_claims
+from koan.posing import builders
 from koan.reading import Alternative, Reading
 from koan.solid import Solid
 from koan.words import Orientation

@@ -6,8 +6,8 @@ from itertools import count, product
 
 import numpy as np
 
-from koan.distances import gap_mm
 from koan.geometry import TOUCH_MM
+from koan.geometry.distances import gap_mm
 from koan.reading import Reading
 from koan.solid import Floats
 from vision.table import UNCLEAR_GROUPING, Followed

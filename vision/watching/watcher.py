@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from calibration.setup import Setup
 from koan.solid import Floats
 from vision.pictures import Picture
-from vision.selection import Ignored
+from vision.pipeline.select_marks import Ignored
 from vision.sources import Frame
 from vision.table import Box, Earlier, Table
 from vision.watching import pixels

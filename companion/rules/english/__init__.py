@@ -6,10 +6,10 @@
 import re
 from collections.abc import Sequence
 
-from companion.rules.chart import Grammar, Token
-from companion.rules.english import (
+from companion.rules.english.chart import Grammar, Token
+from companion.rules.english.forbidden import off_limits
+from companion.rules.english.grammar import (
     amounts,
-    appearance,
     clauses,
     comparisons,
     definitions,
@@ -20,7 +20,6 @@ from companion.rules.english import (
     numbers,
     of_phrases,
     phrase_lists,
-    placing,
     predicates,
     pronouns,
     relations,
@@ -32,9 +31,9 @@ from companion.rules.english.meaning import relate
 from companion.rules.english.scope import Scope
 from companion.rules.english.tokens import Lexicon
 from companion.rules.errors import RuleError
-from companion.rules.forbidden import off_limits
 from companion.rules.logic import Formula, Var
-from companion.rules.pyramids import ASPECTS, COLOUR, INSIDE, SIZE, TRAITS
+from companion.rules.pyramids.english import appearance, placing
+from companion.rules.pyramids.words import ASPECTS, COLOUR, INSIDE, SIZE, TRAITS
 
 _MODULES = (
     *(lists, numbers, appearance, traits, nouns, pronouns, noun_phrases, of_phrases, phrase_lists),

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from companion.rules.english.grammar.numbers import bounded, resolved
 from companion.rules.english.meaning import (
     EACH_OR_TOGETHER,
     IN_KOAN,
@@ -19,12 +20,11 @@ from companion.rules.english.meaning import (
     joined,
     opposite,
 )
-from companion.rules.english.numbers import bounded, resolved
 from companion.rules.english.phrases import Determiner, Noun, Predicate, Ratio, Test
 from companion.rules.english.scope import KOAN, Group, Misfit, Scope, follow
 from companion.rules.logic import FALSE, TRUE, Formula, Sort, Tally, Term, Var, conjuncts, signature
-from companion.rules.normal import compare, conj, every, exists, negate, rebuild, rel, tally, when_empty
-from companion.rules.pyramids import PIECE
+from companion.rules.logic.normal import compare, conj, every, exists, negate, rebuild, rel, tally, when_empty
+from companion.rules.pyramids.words import PIECE
 
 #: The most pieces that "three pieces that touch each other" and its like may name.
 _LARGEST_CLIQUE = 4

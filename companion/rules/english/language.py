@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 
-from companion.rules.chart import Grammar, Token
+from companion.rules.english.chart import Grammar, Token
 from companion.rules.english.meaning import presence
 from companion.rules.english.phrases import NounPhrase
 from companion.rules.english.scope import Misfit, Scope

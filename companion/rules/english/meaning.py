@@ -8,8 +8,8 @@ from itertools import combinations
 from companion.rules.english.phrases import Noun, Pair, Predicate
 from companion.rules.english.scope import KOAN, Group, Misfit, Scope, in_turn
 from companion.rules.logic import SAME, TRUE, Connective, Formula, Is, Link, Rel, Sort, Trait, Var, free_vars, walk
-from companion.rules.normal import compare, conj, disj, exists, join, negate, rebuild, rel
-from companion.rules.pyramids import CONNECTED, GROUNDED, LARGER, PIECE, SIZE
+from companion.rules.logic.normal import compare, conj, disj, exists, join, negate, rebuild, rel
+from companion.rules.pyramids.words import CONNECTED, GROUNDED, LARGER, PIECE, SIZE
 
 WHICH = "Which piece does that word refer to?"
 EACH_OR_TOGETHER = "Each of them, or all together?"

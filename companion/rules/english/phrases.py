@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from companion.rules.english.scope import Group, Scope
 from companion.rules.logic import TRUE, Comparison, Connective, Formula, Measure, Sort, Term, Trait, Var
-from companion.rules.things import PIECE
+from companion.rules.logic.base_vocabulary import PIECE
 
 Each: TypeAlias = Callable[[Scope, Var], Formula]
 Pair: TypeAlias = Callable[[Scope, Var, Var], Formula]

@@ -21,8 +21,8 @@ from companion.rules.logic import (
     conjuncts,
     free_vars,
 )
-from companion.rules.normal import calculate, conj, disj, every, exists, join, rel, tally
-from companion.rules.pyramids import COLOUR, PIECE
+from companion.rules.logic.normal import calculate, conj, disj, every, exists, join, rel, tally
+from companion.rules.pyramids.words import COLOUR, PIECE
 from koan.stash import Stash
 from koan.variants import AnySet
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterator, Mapping
 
-from companion.rules.chart import Token
+from companion.rules.english.chart import Token
 from companion.rules.errors import RuleError
 
 #: Well past the pips of the largest set, and small enough that a rule's arithmetic stays cheap.

@@ -26,7 +26,7 @@ from companion.rules.graphs.words import (
     TWO_WAY,
 )
 from companion.rules.logic import SAME, TRUE, Formula, Is, Link, Rel, Sort, Var, primitives, walk
-from companion.rules.normal import canonical, compare, conj, disj, every, exists, join, negate, tally
+from companion.rules.logic.normal import canonical, compare, conj, disj, every, exists, join, negate, tally
 
 #: Paths and cycles of up to this many nodes are described node by node.
 SHORT = 4

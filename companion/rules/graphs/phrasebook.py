@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from companion.rules.english.phrasebook import Phrasebook, Verbs
 from companion.rules.graphs import words
 from companion.rules.graphs.words import ARROW, CYCLE, LEADS, LOOP, NODE, POINTS, SHAPE
 from companion.rules.logic import Compare, Every, Formula, Is, Node, Rel, Sort, Tally, children, conjuncts, free_vars
-from companion.rules.normal import is_distinctness
-from companion.rules.phrasebook import Phrasebook, Verbs
+from companion.rules.logic.normal import is_distinctness
 
 ADJECTIVES = {words.TRIANGLE: "triangular", words.CIRCLE: "circular", words.SQUARE: "square"}
 _VERBS: Verbs = {

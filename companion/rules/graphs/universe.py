@@ -9,10 +9,10 @@ from companion.rules.graphs import words
 from companion.rules.graphs.words import ARROW, CYCLE, ROUTES, SHAPE
 from companion.rules.graphs.world import PARTS, Route, routes
 from companion.rules.logic import Link, Sort, Trait
-from companion.rules.proof import smt
-from companion.rules.proof.grounding import Candidate, Thing, Universe
-from companion.rules.proof.smt import Bool, all_of, and_, any_of, implies, number
-from companion.rules.things import BEFORE
+from companion.rules.logic.base_vocabulary import BEFORE
+from companion.rules.solver import smt
+from companion.rules.solver.grounding import Candidate, Thing, Universe
+from companion.rules.solver.smt import Bool, all_of, and_, any_of, implies, number
 from koan.graphs import MAX_ARROWS, Graph, Shape
 
 

@@ -1,8 +1,8 @@
 """The vocabulary of graphs. Derived words are defined in the logic, so judging and proving share them."""
 
 from companion.rules.logic import SAME, Link, Rel, Sort, Term, Trait, Var
-from companion.rules.normal import conj, disj, exists, negate, rel, tally
-from companion.rules.things import BEFORE, PIECE, A, B, family, groups
+from companion.rules.logic.base_vocabulary import BEFORE, PIECE, A, B, family, groups
+from companion.rules.logic.normal import conj, disj, exists, negate, rel, tally
 from koan.graphs import Shape
 
 NODE = PIECE

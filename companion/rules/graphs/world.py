@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from companion.rules.evaluate import World, mask
 from companion.rules.graphs import words
 from companion.rules.graphs.words import ARROW, CYCLE, NODE, PATH, SHAPE
 from companion.rules.logic import Link, Trait
-from companion.rules.things import BEFORE
+from companion.rules.logic.base_vocabulary import BEFORE
+from companion.rules.logic.evaluate import World, mask
 from koan.graphs import Graph
 from koan.graphs.core import Arrow
 from koan.graphs.describing import node_name

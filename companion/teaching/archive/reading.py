@@ -15,9 +15,9 @@ from PIL import JpegImagePlugin
 from companion.game import events
 from companion.game.codec import event_from_json
 from companion.game.history import History, Step
-from companion.game.private import master_view
 from companion.game.public import public_view
 from companion.game.state import Game
+from companion.game.views.private import master_view
 from companion.store import whole_backup
 from companion.store.photo_files import MOST_PIXELS
 from companion.store.records import Entry
@@ -26,8 +26,8 @@ from companion.teaching.archive import format as form
 from companion.teaching.archive.format import ArchiveError, Manifest, PackedTable, converter, megabytes
 from companion.teaching.lessons import model
 from companion.teaching.lessons.model import Lesson, lesson_from_json
+from companion.teaching.lessons.roster import MAX_PUPILS
 from companion.teaching.records import records_of
-from companion.teaching.roster import MAX_PUPILS
 from koan.notation import parse_koan
 
 _NOT_OURS = "That is not a Zendo Companion archive; choose the zip file that was exported."

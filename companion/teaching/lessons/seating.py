@@ -9,7 +9,7 @@ from companion.game.moves.seating import MAX_SEATS
 from companion.game.names import name_key
 from companion.game.words import new_id
 from companion.teaching.lessons.model import MAX_TEAM, Format, Lesson, Pupil, Seat
-from companion.teaching.roster import MAX_PUPILS, Listed
+from companion.teaching.lessons.roster import MAX_PUPILS, Listed
 from koan.errors import InputError
 
 

@@ -4,19 +4,19 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
-from companion.rules.chart import Grammar, Token
 from companion.rules.english import SHARED
+from companion.rules.english.chart import Grammar, Token
+from companion.rules.english.forbidden import off_limits
 from companion.rules.english.language import Language
 from companion.rules.english.phrases import NounPhrase
 from companion.rules.english.scope import Scope
 from companion.rules.errors import RuleError
-from companion.rules.forbidden import off_limits
 from companion.rules.graphs import words
 from companion.rules.graphs.english import arrows, ends, finishing, linking, measures, nodes, ways, wholes
 from companion.rules.graphs.english.refusals import BANNED, UNSAID
 from companion.rules.graphs.english.tokens import LEXICON, senses_of_loop
 from companion.rules.logic import TRUE, Formula, Is, Var
-from companion.rules.pyramids import ASPECTS, STRUCTURES, TRAITS
+from companion.rules.pyramids.words import ASPECTS, STRUCTURES, TRAITS
 
 _RENAMED = {"piece": "node", "pieces": "nodes", "koan": "graph", "koans": "graphs"}
 _ONLY_PYRAMIDS = (

@@ -2,18 +2,18 @@
 
 from dataclasses import replace
 
-from companion.rules.chart import Grammar
 from companion.rules.english import determiners
+from companion.rules.english.chart import Grammar
+from companion.rules.english.grammar.nouns import modify
+from companion.rules.english.grammar.relations import holder_of
+from companion.rules.english.grammar.traits import non
 from companion.rules.english.meaning import attach
-from companion.rules.english.nouns import modify
 from companion.rules.english.phrases import Each, Noun, NounPhrase, Predicate
-from companion.rules.english.relations import holder_of
 from companion.rules.english.scope import Misfit, Scope
-from companion.rules.english.traits import non
 from companion.rules.graphs.english.ways import POINTS_AT
 from companion.rules.graphs.words import ARROW, END, HEAD, LOOP, NODE, REPEATED, TAIL, TWO_WAY
 from companion.rules.logic import TRUE, Formula, Is, Link, Rel, Term, Trait, Var, walk
-from companion.rules.normal import compare, conj, disj, negate, rebuild, rel, witness
+from companion.rules.logic.normal import compare, conj, disj, negate, rebuild, rel, witness
 
 grammar = Grammar()
 

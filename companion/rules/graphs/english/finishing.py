@@ -25,7 +25,7 @@ from companion.rules.logic import (
     free_vars,
     walk,
 )
-from companion.rules.normal import compare, conj, disj, every, exists, negate, rebuild, rel, witness
+from companion.rules.logic.normal import compare, conj, disj, every, exists, negate, rebuild, rel, witness
 
 _GROUPS = (SHAPE, ARROW, *ROUTES, words.COMPONENT, words.STRONG_COMPONENT)
 _BETWEEN_NODES = (POINTS, LEADS, words.REACHES, words.ADJACENT, words.CONNECTED, SHAPE.alike)

@@ -2,19 +2,19 @@
 
 from dataclasses import replace
 
-from companion.rules.chart import Grammar
 from companion.rules.english import determiners
-from companion.rules.english.clauses import denial
+from companion.rules.english.chart import Grammar
+from companion.rules.english.grammar.clauses import denial
+from companion.rules.english.grammar.numbers import limited
+from companion.rules.english.grammar.relations import back, is_single, one_of, with_object
 from companion.rules.english.meaning import different, either
-from companion.rules.english.numbers import limited
 from companion.rules.english.phrases import Clause, Noun, NounPhrase, Pair, Predicate, Ratio, Test, Way
-from companion.rules.english.relations import back, is_single, one_of, with_object
 from companion.rules.english.scope import Misfit, Scope
 from companion.rules.graphs.english.ends import so_many
 from companion.rules.graphs.english.ways import ADJOINS, CONNECTED_TO, LEADS_TO, POINTS_AT, REACH, lone
 from companion.rules.graphs.words import ARROW
 from companion.rules.logic import Formula, Var, free_vars
-from companion.rules.normal import conj
+from companion.rules.logic.normal import conj
 
 grammar = Grammar()
 

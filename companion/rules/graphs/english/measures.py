@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import groupby
 from typing import TypeAlias
 
-from companion.rules.chart import Grammar
 from companion.rules.english import determiners
-from companion.rules.english.comparisons import Relation
+from companion.rules.english.chart import Grammar
+from companion.rules.english.grammar.comparisons import Relation
+from companion.rules.english.grammar.nouns import modify
+from companion.rules.english.grammar.numbers import compare_ratios, failing, limited, resolved
 from companion.rules.english.meaning import WHICH, attach
-from companion.rules.english.nouns import modify
-from companion.rules.english.numbers import compare_ratios, failing, limited, resolved
 from companion.rules.english.phrases import Amount, Clause, Form, Noun, NounPhrase, Predicate, Ratio, Test
 from companion.rules.english.scope import Group, Misfit, Scope
 from companion.rules.graphs.words import ARROW, CYCLE, NODE, PATH, ROUTES, incoming, outgoing
@@ -27,7 +27,7 @@ from companion.rules.logic import (
     Var,
     free_vars,
 )
-from companion.rules.normal import calculate, compare, conj, disj, is_number, join, negate
+from companion.rules.logic.normal import calculate, compare, conj, disj, is_number, join, negate
 from koan.graphs import MAX_ARROWS
 
 grammar = Grammar()

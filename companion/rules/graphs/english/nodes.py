@@ -2,20 +2,20 @@
 
 from dataclasses import replace
 
-from companion.rules.chart import Grammar
 from companion.rules.english import determiners
+from companion.rules.english.chart import Grammar
+from companion.rules.english.grammar.nouns import modify
+from companion.rules.english.grammar.relations import back, holder_of, with_object
+from companion.rules.english.grammar.traits import alike, non, uniform
 from companion.rules.english.meaning import attach, describe
-from companion.rules.english.nouns import modify
 from companion.rules.english.phrases import Each, Noun, NounPhrase, Pair, Predicate, Way
-from companion.rules.english.relations import back, holder_of, with_object
 from companion.rules.english.scope import Misfit, Scope
-from companion.rules.english.traits import alike, non, uniform
 from companion.rules.graphs import words
 from companion.rules.graphs.english.ways import ADJOINS, POINTS_AT, REACH, lone
 from companion.rules.graphs.phrasebook import ADJECTIVES
 from companion.rules.graphs.words import ARROW, END, HEAD, NODE, SHAPE, TAIL
 from companion.rules.logic import Comparison, Formula, Is, Link, Trait, Var
-from companion.rules.normal import compare, conj, negate, rel, tally
+from companion.rules.logic.normal import compare, conj, negate, rel, tally
 
 grammar = Grammar()
 

@@ -1,6 +1,6 @@
 """The spellings of graph words, and the runs of words that stand for one."""
 
-from companion.rules.chart import Token
+from companion.rules.english.chart import Token
 from companion.rules.english.tokens import Lexicon
 
 _SPELLINGS = {

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeAlias
 
-from companion.rules.chart import Grammar
-from companion.rules.english.having import having
-from companion.rules.english.lists import Run
+from companion.rules.english.chart import Grammar
+from companion.rules.english.grammar.having import having
+from companion.rules.english.grammar.lists import Run
+from companion.rules.english.grammar.relations import in_one
 from companion.rules.english.meaning import about, describe, different
 from companion.rules.english.phrases import Clause, Form, Noun, Pair, Predicate, Ratio, Test
-from companion.rules.english.relations import in_one
 from companion.rules.english.scope import KOAN, Group, Misfit, Scope
 from companion.rules.graphs.english.finishing import without_loops
 from companion.rules.graphs.english.nodes import ISOLATED
@@ -28,7 +28,7 @@ from companion.rules.graphs.words import (
     outgoing,
 )
 from companion.rules.logic import TRUE, Comparison, Formula, Is, Sort, Term, Trait, Var
-from companion.rules.normal import calculate, compare, conj, exists, negate, rel, tally
+from companion.rules.logic.normal import calculate, compare, conj, exists, negate, rel, tally
 
 grammar = Grammar()
 

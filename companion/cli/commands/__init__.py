@@ -1,0 +1,1 @@
+"""One module for each subcommand of `zendo`, named as the command is."""

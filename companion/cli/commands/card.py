@@ -1,0 +1,49 @@
+"""`zendo card`: the address, the host code and the printable join card, for a server that has no screen."""
+
+import os
+from pathlib import Path
+
+import click
+
+from companion.cli.data import data_option
+from companion.store.secret import Secret
+from companion.system.addresses import local_name, network_address, url
+from companion.web.routes.machine.card import join_card
+from companion.web.routes.machine.state import Hotspot
+from koan.errors import InputError
+
+
+@click.command()
+@data_option
+@click.option("--port", type=click.IntRange(1, 65535), default=8000, envvar="ZENDO_PORT", help="The server's port.")
+@click.option("--public-url", metavar="URL", envvar="ZENDO_PUBLIC_URL", help="A hosted server's address.")
+@click.option("--out", type=click.Path(path_type=Path, allow_dash=True), help="Write the card here, as HTML.")
+def card(data: Path, port: int, public_url: str | None, out: Path | None) -> None:
+    """Print the server's address and host code, or write a join card for the table."""
+    address, hotspot = network_address("0.0.0.0", port), Hotspot.described_in(os.environ)
+    if public_url and out:
+        raise InputError("A hosted server's card holds its invitation; print it from the host's page.")
+    if out:
+        try:
+            with click.open_file(str(out), "w", encoding="utf-8") as file:
+                file.write(join_card(address, local_name(port), hotspot, port))
+        except OSError as error:
+            raise InputError(f"Cannot write {out} ({error.strerror}); choose another place.") from None
+        return
+    code = _host_code(data)
+    if public_url:
+        click.echo(f"Address:    {public_url.rstrip('/')}/host")
+    else:
+        click.echo(f"Address:    {address}/" if address else "Address:    none, until this computer is on a network")
+        click.echo(f"By name:    {local_name(port)}/")
+        if hotspot:
+            click.echo(f"Elsewhere:  Wi-Fi {hotspot.name}, password {hotspot.password}, {url(hotspot.address, port)}/")
+    click.echo(f"Host code:  {code}")
+
+
+def _host_code(data: Path) -> str:
+    try:
+        data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return Secret.at(data / "secret").code("host")
+    except OSError as error:
+        raise InputError(f"Cannot read {data} ({error.strerror}); run this as the server's user.") from None

@@ -1,0 +1,51 @@
+"""`zendo restore`: the way back from a file that `zendo backup` wrote."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from companion.cli.commands.backup import in_words, losses
+from companion.cli.data import data_option
+from companion.store.whole_backup import Restored, restore_backup
+from koan.errors import InputError
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, allow_dash=True, path_type=Path))
+@click.option("--force", is_flag=True, help="Even if the data folder has games. They are set aside, not deleted.")
+@data_option
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def restore(file: Path, force: bool, data: Path, as_json: bool) -> None:
+    """Make the data folder what it was when `zendo backup` wrote FILE, or with - the input.
+
+    A server that is running takes it up when it is next started.
+    """
+    if file.is_dir():
+        raise InputError(f"{file} is a folder; give the zip file, or if it has been unzipped, zip it again.")
+    try:
+        with click.open_file(str(file), "rb") as source:
+            if not source.seekable():
+                raise InputError("A backup cannot be read from a pipe; give its name, or “- < backup.zip”.")
+            restored = restore_backup(source, data, replace=force)
+    except OSError as error:
+        raise InputError(f"Cannot read {file} ({error.strerror}); check its name, and that you may read it.") from None
+    if as_json:
+        replaced = restored.replaced and str(restored.replaced)
+        click.echo(json.dumps({**asdict(restored.contents), "waiting": restored.waiting, "replaced": replaced}))
+    else:
+        click.echo("\n".join([*_for_people(restored, data), *losses(restored.contents)]))
+
+
+def _for_people(restored: Restored, data: Path) -> list[str]:
+    what = in_words(restored.contents)
+    if restored.waiting:
+        return [
+            f"The backup of {what} is checked and ready. Stop the server and start it again to finish.",
+            f"What the server has then will be set aside in {data}, not deleted.",
+        ]
+    told = [f"Restored {what} to {data}. The host code and the keys are those of the backup."]
+    if restored.replaced:
+        told.append(f"What was there is in {restored.replaced}; delete it when you no longer need it.")
+    return told

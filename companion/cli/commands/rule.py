@@ -1,0 +1,125 @@
+"""`zendo rule`: check a rule before playing it, deal one, or see what the words mean."""
+
+import random
+from pathlib import Path
+
+import click
+
+from companion.cli.koan_files import file_start
+from companion.cli.options import countdown, seconds_option, set_from, stash_options
+from companion.cli.output import error_for_people, error_to_json, mark, print_json
+from companion.rules import (
+    Level,
+    Rule,
+    RuleError,
+    builtin_deck,
+    definitions_for,
+    generate,
+    parse_rule,
+    review,
+    sample_deck,
+)
+from companion.rules import deal as deal_from
+from companion.rules.decks.rule_files import rule_lines
+from koan.variants import any_notation, any_to_json
+
+# Time to read a short deck whole, however little the solver is given.
+_LEAST_DECK_S = 5.0
+_JSON = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
+
+
+@click.group()
+def rule() -> None:
+    """Check a rule, deal one, or list the meanings of words."""
+
+
+@rule.command()
+@click.argument("text", metavar="RULE")
+@stash_options
+@seconds_option
+@_JSON
+def check(text: str, box: str | None, colours: str | None, copies: int | None, seconds: float, as_json: bool) -> None:
+    """Read a rule back, with its difficulty, any warnings, examples and two opening koans."""
+    try:
+        parsed = parse_rule(text, set_from(box, colours, copies, [text]))
+    except RuleError as error:
+        if not as_json:
+            raise click.ClickException(error_for_people(text, error)) from None
+        print_json({"rule": text, **error_to_json(error)})
+        raise SystemExit(1) from None
+    _show(parsed, seconds, as_json)
+
+
+@rule.command()
+@click.option(
+    "--level",
+    type=click.Choice([level.value for level in Level]),
+    default="easy",
+    show_default=True,
+    help="How hard it is to guess.",
+)
+@click.option(
+    "--deck", type=Path, metavar="FILE", help="Deal from this text file, with one rule a line or a column headed Rule."
+)
+@click.option("--generate", "fresh", is_flag=True, help="Make up a new rule instead of dealing from a deck.")
+@click.option("--seed", type=int, help="The same seed deals the same rule.")
+@stash_options
+@seconds_option
+@_JSON
+def deal(
+    level: str,
+    deck: Path | None,
+    fresh: bool,
+    seed: int | None,
+    box: str | None,
+    colours: str | None,
+    copies: int | None,
+    seconds: float,
+    as_json: bool,
+) -> None:
+    """Deal a rule of some level, with two opening koans."""
+    if deck and fresh:
+        raise click.UsageError("Give either --deck or --generate, not both.")
+    content = file_start(deck) if deck else b""
+    stash, rng = set_from(box, colours, copies, [text for _, text in rule_lines(content)]), random.Random(seed)
+    if fresh:
+        dealt = generate(Level(level), rng, stash)
+    else:
+        reading = countdown(max(seconds, _LEAST_DECK_S))
+        cards = sample_deck(content, stash, Level(level), rng, seconds_left=reading) if deck else builtin_deck(stash)
+        for problem in cards.problems:
+            click.echo(problem, err=True)
+        dealt = deal_from(cards, Level(level), rng)
+    _show(dealt, seconds, as_json, rng)
+
+
+@rule.command()
+@stash_options
+def words(box: str | None, colours: str | None, copies: int | None) -> None:
+    """List what each word means in a rule."""
+    for word, meaning in definitions_for(set_from(box, colours, copies)).items():
+        click.echo(f"{word:<19} {meaning}")
+
+
+def _show(parsed: Rule, seconds: float, as_json: bool, rng: random.Random | None = None) -> None:
+    found = review(parsed, seconds_left=countdown(seconds), rng=rng)
+    head = {"rule": parsed.text, "reading": parsed.reading}
+    if found.refusal:
+        if not as_json:
+            raise click.ClickException(found.refusal)
+        print_json(head | {"error": found.refusal})
+        raise SystemExit(1)
+    if as_json:
+        koans = {"white": found.white, "black": found.black, "openers": found.openers or ()}
+        listed = {name: [any_to_json(koan) for koan in each] for name, each in koans.items()}
+        print_json({**head, "level": found.level, "warnings": found.warnings, **listed})
+        return
+    rows = [("Rule", parsed.text), ("Read as", parsed.reading), ("Level", found.level.value)]
+    rows += [("Warning", warning) for warning in found.warnings]
+    for verdict, examples in ((True, found.white), (False, found.black)):
+        rows += [
+            (mark(k, verdict).capitalize(), any_notation(k) + ("   (to open)" if k in (found.openers or ()) else ""))
+            for k in examples
+        ]
+    for label, text in rows:
+        click.echo(f"{label + ':':<9}{text}")

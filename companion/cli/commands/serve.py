@@ -1,0 +1,137 @@
+"""`zendo serve`: the game's pages."""
+
+import gc
+import os
+import signal
+import threading
+from contextlib import closing, suppress
+from pathlib import Path
+
+import click
+from flask import Flask
+
+from companion.cli.data import data_option
+from companion.demo import PICTURES
+from companion.store.records import Store
+from companion.system.addresses import is_loopback, network_address, own_address, own_host
+from companion.system.watchdog import watched
+from companion.web.app import create_app
+from companion.web.http import gate
+from companion.web.http.hosting import Hosting
+from companion.web.routes import machine
+from companion.web.routes.demo import bundled
+from companion.web.routes.machine.state import Hotspot, Machine
+from companion.web.routes.play.pages import warm_up
+from companion.web.server import Server, listen
+from companion.web.services import Services
+from koan.errors import InputError
+from vision.reader import Reader
+
+_FILE = click.Path(path_type=Path)
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="Address to listen on; 0.0.0.0 lets phones join.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    show_default=True,
+    envvar="ZENDO_PORT",
+    help="0 takes any free port.",
+)
+@data_option
+@click.option("--demo", is_flag=True, help="Open on a demo table that needs no camera.")
+@click.option(
+    "--camera",
+    metavar="SOURCE",
+    envvar="ZENDO_CAMERA",
+    help="Watch the table: auto, pi, usb, a video file or a folder of pictures.",
+)
+@click.option("--calibration", type=_FILE, metavar="FILE", help="The camera's calibration, instead of the saved one.")
+@click.option("--fast", is_flag=True, help="Play a video as fast as it can be read.")
+@click.option(
+    "--public-url",
+    metavar="URL",
+    envvar="ZENDO_PUBLIC_URL",
+    help="Serve only invited players, behind a reverse proxy at this HTTPS address.",
+)
+@click.option("--proxy", metavar="ADDRESS", help="The address that the proxy connects from.  [default: 127.0.0.1]")
+@click.option(
+    "--photos-mb",
+    type=click.IntRange(1),
+    metavar="N",
+    envvar="ZENDO_PHOTOS_MB",
+    help="Past this size, ask the host to erase old photos, and take no more if the disk is short.",
+)
+@click.option("--helper", type=_FILE, metavar="SOCKET", help="The Pi's helper, which shuts down and sets the clock.")
+def serve(
+    host: str,
+    port: int,
+    data: Path,
+    demo: bool,
+    camera: str | None,
+    calibration: Path | None,
+    fast: bool,
+    public_url: str | None,
+    proxy: str | None,
+    photos_mb: int | None,
+    helper: Path | None,
+) -> None:
+    """Serve the pages for the master, the students and the table's screen."""
+    if camera is None and (calibration or fast):
+        raise InputError("--calibration and --fast are for a camera; name one with --camera.")
+    if public_url is None and proxy is not None:
+        raise InputError("--proxy goes with --public-url, the HTTPS address that players will open.")
+    with closing(listen(host, port)) as listening, closing(Store(data)) as store, store.keep_backups():
+        port = listening.getsockname()[1]
+        hosting = None if public_url is None else Hosting(public_url, data, proxy or _loopback_for(host))
+        app = create_app(store, Reader(), demo=demo, address=network_address(host, port))
+        services: Services = app.extensions["zendo"]
+        with closing(services):
+            if hosting:
+                gate.install(app, hosting)
+            machine.attach(app, Machine(helper, photos_mb and photos_mb * 10**6, Hotspot.described_in(os.environ)))
+            is_well = None
+            if camera is not None:
+                from companion.web.routes.camera import start_camera
+
+                is_well = start_camera(app, camera, calibration=calibration, fast=fast).is_responsive
+            _warm_up(app)
+            server = Server(app, listening)
+            if demo:
+                threading.Thread(target=_read_ahead, args=[services]).start()
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
+            _announce(services, hosting, host, port)
+            with watched(own_host(host), port, is_well):
+                server.run()
+
+
+def _loopback_for(host: str) -> str:
+    return "::1" if ":" in host else "127.0.0.1"
+
+
+def _announce(services: Services, hosting: Hosting | None, host: str, port: int) -> None:
+    if hosting:
+        click.echo(f"Have the proxy pass {hosting.site} to {own_address(host, port)}")
+        click.echo(f"Invitation, for the players only: {hosting.link('/start')}")
+    else:
+        click.echo(f"Open {own_address(host, port)}/ in a browser{' to see the demo' if services.demo else ''}.")
+        if services.address:
+            click.echo(f"Phones on this network can use {services.address}/")
+        elif is_loopback(host):
+            click.echo("Only this computer can reach it. To let phones join, add --host 0.0.0.0")
+    click.echo(f"Host code, for settings and deleting: {services.store.secret.code('host')}")
+    click.echo(f"Games are kept in {services.store.folder}. Press Ctrl+C to stop.")
+
+
+def _warm_up(app: Flask) -> None:
+    """Otherwise the first page waits 200 ms for its templates, and any may wait 100 ms for a sweep of the libraries."""
+    warm_up(app)
+    gc.freeze()
+
+
+def _read_ahead(services: Services) -> None:
+    """So that the demo table is ready by the time a browser asks. If it fails, that page will say why."""
+    with suppress(InputError):
+        bundled(services, PICTURES[0])

@@ -1,0 +1,109 @@
+"""Koans that students bring from their own devices: built on screen or photographed, checked, and then called."""
+
+from collections.abc import Sequence
+
+from companion.game import events, referee, student_permissions
+from companion.game.errors import IllegalMoveError
+from companion.game.events import Event
+from companion.game.moves import marking
+from companion.game.moves.seating import require_floor
+from companion.game.sighting import Facts, Sighting
+from companion.game.state import Game
+from companion.game.words import CallKind, Mode, Origin
+from koan.core import Koan
+from koan.errors import InputError
+from koan.reading import Answer, Fact
+from koan.variants import AnyKoan
+
+MAX_BROUGHT = 12
+#: So that nobody can bury the master, or keep the others waiting.
+MAX_ASKED = 5
+
+
+def bring(game: Game, player: str, koans: Sequence[Sighting]) -> list[Event]:
+    """They take the place of whatever the student brought before and has not called. Nobody else is shown them."""
+    marking.require_opened(game)
+    game.require_seeker(player)
+    for koan in koans:
+        if koan.facts and koan.origin is Origin.EDITOR:
+            _require_in_set(game, koan.facts.koan)
+    return [events.KoansBrought(player, tuple(koans[:MAX_BROUGHT]))]
+
+
+def call(game: Game, kind: CallKind, player: str, koan: str) -> list[Event]:
+    """Calls a koan that the student has brought. Where there are no turns, a plain ruling waits in a queue."""
+    now = game.round
+    sighting = next((each for each in now.bench(player) if each.id == koan), None)
+    if not sighting:
+        raise IllegalMoveError("That koan has been sent or replaced already; see how the game stands now.")
+    if now.by_app and not sighting.trusted:
+        raise IllegalMoveError("The app is not sure of this koan’s pieces; check its drawing first.")
+    if now.by_app and sighting.facts and referee.ruling(game, sighting) is None:
+        raise IllegalMoveError("This koan takes the app too much work to judge; build a smaller one.")
+    if now.call and now.call.player == player and now.call.koan not in now.brought and now.by_app:
+        return [events.CallAimed(now.call.id, koan, moved=now.called_koan is not None)]
+    if kind is CallKind.MONDO or now.mode is Mode.TURNS:
+        return marking.call(game, kind, player, koan)
+    marking.require_opened(game)
+    game.require_seeker(player)
+    require_floor(game, player)
+    if sum(each.player == player for each in now.asked) >= MAX_ASKED:
+        raise IllegalMoveError(f"You have {MAX_ASKED} koans waiting for a ruling; wait, or take one back.")
+    return [events.RulingAsked(koan, now.numbered + 1)]
+
+
+def take_back(game: Game, player: str, koan: str) -> list[Event]:
+    queued = game.round.in_queue(koan)
+    if not queued or queued.player != player:
+        raise IllegalMoveError("That koan of yours is no longer waiting; see how the game stands now.")
+    return [events.KoanTakenBack(koan)]
+
+
+def choose(game: Game, player: str, koan: str) -> list[Event]:
+    """Tells the app which of the camera's koans the student called."""
+    now = game.round
+    if not now.call or all(each.id != koan for each in student_permissions.choices(game, player)):
+        raise IllegalMoveError("That koan is no longer there; choose one from the page as it is now.")
+    return [events.CallAimed(now.call.id, koan, moved=now.called_koan is not None and now.called_koan.id != koan)]
+
+
+def answer(game: Game, player: str, koan: str, fact: Fact, value: Answer) -> list[Event]:
+    """Every doubt is asked about in turn, whatever the rule, so the reading may be trusted once none is left."""
+    reading = _checked(game, player, koan).reading
+    if not reading:
+        raise IllegalMoveError("There is no question about that koan; carry on.")
+    narrowed = reading.given(fact, value)
+    return [events.KoanRevised(koan, Facts.of(narrowed), confirmed=narrowed.sure)]
+
+
+def confirm(game: Game, player: str, koan: str) -> list[Event]:
+    facts = _checked(game, player, koan).facts
+    if not facts:
+        raise IllegalMoveError("No pieces were read in that picture; build the koan on screen instead.")
+    return [events.KoanRevised(koan, Facts.stated(facts.koan), confirmed=True)]
+
+
+def restate(game: Game, player: str, koan: str, facts: AnyKoan) -> list[Event]:
+    """Votes on the koan as it was first drawn are void."""
+    game.require_play()
+    before, now = student_permissions.require_reach(game, player, koan), game.round
+    _require_in_set(game, facts)
+    made: list[Event] = [events.KoanRevised(koan, Facts.stated(facts), confirmed=True)]
+    if now.call and now.call.votes and before.trusted and before is now.called_koan:
+        made.append(events.CallAimed(now.call.id, koan, moved=True))
+    return made
+
+
+def _checked(game: Game, player: str, koan: str) -> Sighting:
+    game.require_play()
+    if not game.round.by_app:
+        raise IllegalMoveError("The master checks readings at this table; just send the koan.")
+    return student_permissions.require_reach(game, player, koan)
+
+
+def _require_in_set(game: Game, koan: AnyKoan) -> None:
+    """The app would hold a koan from beyond the set against a guess that is right for every koan within it."""
+    stash = game.settings.stash
+    if game.round.by_app and isinstance(koan, Koan) and not stash.can_build(koan):
+        pieces = f"{stash.copies} of each size in {', '.join(stash.colours)}"
+        raise InputError(f"This table’s set has {pieces}; build the koan from those.")

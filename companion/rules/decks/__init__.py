@@ -1,0 +1,122 @@
+"""Decks of rules: our own, or a user's from a text file."""
+
+import random
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+from companion.rules.budget import SecondsLeft
+from companion.rules.decks.rule_files import rule_lines
+from companion.rules.errors import RuleError
+from companion.rules.levels import Level, difficulty
+from companion.rules.logic import Const, Is, walk
+from companion.rules.parse import parse_rule
+from companion.rules.reviews import share_white
+from companion.rules.rule import Rule
+from koan.errors import InputError
+from koan.stash import CLASSIC, Stash
+from koan.variants import AnySet
+from koan.words import CLASSIC_COLOURS
+
+#: About half a second's parsing, and more lines than a deck written by hand has.
+SAMPLE = 100
+
+
+@dataclass(frozen=True)
+class Deck:
+    """`problems` has a sentence for each line of the file that was left out."""
+
+    rules: tuple[Rule, ...]
+    problems: tuple[str, ...] = ()
+
+    def at(self, level: Level) -> tuple[Rule, ...]:
+        return tuple(rule for rule in self.rules if difficulty(rule) is level)
+
+
+def read_deck(content: bytes | str, stash: AnySet = CLASSIC) -> Deck:
+    """The rules in a text file, one a line, each once. Raises `InputError` if none can be used with the set."""
+    return _deck_of({number: _card(text, stash) for number, text in rule_lines(content)})
+
+
+def sample_deck(
+    content: bytes | str,
+    stash: AnySet,
+    level: Level,
+    rng: random.Random,
+    avoid: Iterable[Rule] = (),
+    *,
+    seconds_left: SecondsLeft,
+) -> Deck:
+    """Enough of a file to `deal` from: all of one with up to `SAMPLE` lines, and else lines taken at random.
+
+    More are read until one has that level and is not to be avoided. Raises `InputError` as `read_deck` does, and if
+    none with the level has turned up by the deadline.
+    """
+    lines, played = list(rule_lines(content)), set(avoid)
+    cards: dict[int, Rule | str] = {}
+    fitting: set[Rule] = set()
+    for number, text in rng.sample(lines, len(lines)):
+        card = cards[number] = _card(text, stash)
+        if isinstance(card, Rule) and difficulty(card) is level:
+            fitting.add(card)
+        if len(cards) >= SAMPLE and not fitting <= played:
+            break
+        if len(cards) < len(lines) and seconds_left() <= 0:
+            if fitting:
+                break
+            raise InputError(
+                f"No {level} rule is among the {len(cards):,} of that deck’s {len(lines):,} lines that there was time "
+                "to read; choose another level, or split the deck."
+            )
+    return _deck_of(cards)
+
+
+def _card(text: str, stash: AnySet) -> Rule | str:
+    """A line's rule, or what is wrong with it."""
+    try:
+        return _playable(parse_rule(text, stash))
+    except RuleError as error:
+        return str(error) + (f" Write one of: {' / '.join(error.readings)}" if error.readings else "")
+
+
+def _deck_of(cards: Mapping[int, Rule | str]) -> Deck:
+    rules = tuple(dict.fromkeys(card for number in sorted(cards) if isinstance(card := cards[number], Rule)))
+    problems = tuple(f"Line {number}: {cards[number]}" for number in sorted(cards) if isinstance(cards[number], str))
+    if not rules:
+        raise InputError(
+            " ".join(["That deck has no usable rule; write one a line, or in a column headed “Rule”.", *problems[:1]])
+        )
+    return Deck(rules, problems)
+
+
+def _playable(rule: Rule) -> Rule:
+    if isinstance(rule.formula, Const):
+        raise RuleError(f"That is {'always' if rule.formula.value else 'never'} true; reword it.")
+    colours = rule.stash.colours if isinstance(rule.stash, Stash) else ()
+    for node in walk(rule.formula):
+        if isinstance(node, Is) and node.trait.family == "colour" and node.trait.name not in colours:
+            raise RuleError(f"The set in play has no {node.trait} pieces; change the colour or the set.")
+    return rule
+
+
+@cache
+def builtin_deck(stash: AnySet = CLASSIC) -> Deck:
+    """Our own rules. Any classic colour that the set lacks is replaced by one that it has."""
+    if not isinstance(stash, Stash):
+        return read_deck(files("companion.rules.graphs").joinpath("deck.txt").read_bytes(), stash)
+    text = files("companion.rules.pyramids").joinpath("deck.txt").read_text(encoding="utf-8")
+    spare = (colour for colour in stash.colours if colour not in CLASSIC_COLOURS)
+    for missing, colour in zip((c for c in CLASSIC_COLOURS if c not in stash.colours), spare, strict=False):
+        text = re.sub(rf"\b{missing}(?=s?\b)", colour, text)
+    return Deck(tuple(rule for rule in read_deck(text, stash).rules if 0 < share_white(rule) < 1))
+
+
+def deal(deck: Deck, level: Level, rng: random.Random, avoid: Iterable[Rule] = ()) -> Rule:
+    """A rule of that level, and one that is not to be avoided if any is left. Raises `InputError` if it has none."""
+    rules, played = deck.at(level), set(avoid)
+    if not rules:
+        levels = ", ".join(each for each in Level if deck.at(each))
+        raise InputError(f"This deck has no {level} rule; choose from {levels}.")
+    return rng.choice([rule for rule in rules if rule not in played] or rules)

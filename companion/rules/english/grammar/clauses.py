@@ -1,0 +1,373 @@
+"""Simple clauses: a subject and predicate, "there is", a bare phrase, or something said of a quantity."""
+
+from dataclasses import replace
+from typing import TypeVar
+
+from companion.rules.english.chart import Grammar
+from companion.rules.english.determiners import only
+from companion.rules.english.grammar.amounts import PIECES_OR_PIPS, against, combined, leaving, tally_of
+from companion.rules.english.grammar.comparisons import by_margin
+from companion.rules.english.grammar.having import consists_of, leaves
+from companion.rules.english.grammar.nouns import PIPS
+from companion.rules.english.grammar.numbers import failing, resolved, whole_number
+from companion.rules.english.grammar.predicates import floated
+from companion.rules.english.grammar.pronouns import THEM, topic
+from companion.rules.english.meaning import opposite, presence
+from companion.rules.english.phrases import Amount, Clause, Noun, NounPhrase, Predicate, Ratio, Test
+from companion.rules.english.scope import KOAN, Group, Misfit, Scope, Topic
+from companion.rules.logic import Comparison, Formula, Link
+from companion.rules.logic.normal import MIRROR, calculate, conj, is_number, negate, rel
+from companion.rules.pyramids.words import INSIDE, PIECE, POINTS_AT, STACKED_ON, TOUCHES, TRAITS
+
+grammar = Grammar()
+
+_Echo = TypeVar("_Echo", Predicate, Test)
+_ONLY_ALLOWS = "That says what is allowed, not what is needed; write “must”, or a limit with “only” or “at most”."
+
+
+@grammar.rule("Clause", "Subject Finites")
+def said_of(subject: NounPhrase, predicate: Predicate) -> Clause | None:
+    if subject.connective == "and" and predicate.form == "s" and subject.kind != "all":
+        return None
+    of_koan = subject.kind in ("koan", "it")
+    # "A koan is white" is about its stone.
+    if of_koan and predicate.trait in (TRAITS["white"], TRAITS["black"]):
+        return None
+    listing = of_koan and predicate.open and predicate.whole is not None
+
+    def truth(scope: Scope) -> Formula:
+        if predicate.permits and not subject.is_limit and not (of_koan and scope.supposing):
+            raise Misfit(_ONLY_ALLOWS)
+        # In "no other colour has more than red", the rival says what "other" means.
+        rivals = predicate.object.group if predicate.contest and predicate.object else None
+        if rivals and subject.noun.other and subject.noun.sort.values:
+            scope = replace(scope, topics=(Topic(rivals(scope), len(scope.bound)),))
+        return subject.apply(scope, predicate)
+
+    return Clause(truth, predicate, subject.kind, ends_listing=listing)
+
+
+grammar.add(
+    "Clause", "Subject , Finites", lambda subject, said: said_of(subject, said) if subject.noun.modified else None
+)
+
+
+@grammar.rule("Clause", "Subject Complements")
+def _verbless(subject: NounPhrase, predicate: Predicate) -> Clause | None:
+    """ "All reds upright", "no two touching". Other subjects take the complement as a modifier."""
+    whole = subject.kind == "all" and (subject.noun.plural or not subject.noun.headless) and not subject.noun.open
+    of_them = subject.noun.tests == THEM.tests or (subject.elided and subject.kind != "number")
+    return said_of(subject, predicate) if whole or of_them else None
+
+
+@grammar.rule("Clause", "(both|all of which|each of which|both of which) [are|is] Complements")
+def _both(predicate: Predicate) -> Clause:
+    def truth(scope: Scope) -> Formula:
+        if not scope.topics:
+            raise Misfit
+        whole = floated(predicate, "all").whole
+        assert whole is not None
+        return whole(scope, topic(scope))
+
+    return Clause(truth, starts="pronoun")
+
+
+def _there_is(things: NounPhrase) -> Clause | None:
+    if any(leaf.kind in ("pronoun", "it", "koan") or leaf.share for leaf in leaves(things)):
+        return None
+    return Clause(lambda scope: things.apply(scope, presence()), ends_listing=True, open=things.noun.modified)
+
+
+def denial(clause: Clause | None) -> Clause | None:
+    return clause and replace(
+        clause, truth=lambda scope: negate(clause.truth(replace(scope, supposing=True, denied=True))), echo=None
+    )
+
+
+grammar.words(
+    "There",
+    {
+        "there [also|always] (is|are|'s|(Must|'s got to) [also|always] be|exists|exist) [also|always]": True,
+        "(you|we) (need|have|Must (have|use|include)|have got|use)": True,
+    },
+)
+grammar.words(
+    "ThereIsNot",
+    {
+        "there ((is|are|'s) (not|never)|MustNot be|(does|do) not exist)": True,
+        "you (do not|MustNot|never) (have|use|include)": True,
+    },
+)
+grammar.words(
+    "Has", {"[Must] [also] (Have|Contain|Use)": True, "(Do not|MustNot|never) (Have|Contain|Use)|lacks": False}
+)
+grammar.add("Clause", "There Holdings", lambda _, things: _there_is(things))
+grammar.add("Clause", "ThereIsNot Holdings", lambda _, things: denial(_there_is(things)))
+
+
+@grammar.rule("Clause", "there [also] (may|can) [also] be Holdings")
+def _there_may_be(things: NounPhrase) -> Clause | None:
+    """It is a rule with a limit, or with "only if" to follow."""
+
+    def truth(scope: Scope) -> Formula:
+        if not things.is_limit and not scope.supposing:
+            raise Misfit(_ONLY_ALLOWS)
+        return things.apply(scope, presence())
+
+    clause = _there_is(things)
+    return clause and replace(clause, truth=truth)
+
+
+grammar.add("Clause", "Clause [,] (too|as well)", lambda clause: clause if clause.ends_listing else None)
+
+
+@grammar.rule("Clause", "Has Holdings")
+def _subjectless(positive: bool, things: NounPhrase) -> Clause | None:
+    clause = _there_is(things) if positive else denial(_there_is(things))
+    return clause and replace(clause, subjectless=True)
+
+
+grammar.add("Clause", "Holdings (is|are) (required|needed)", _there_is)
+
+
+@grammar.rule("Clause", "Holdings [is|are] (allowed|permitted)")
+def _allowed(things: NounPhrase) -> Clause | None:
+    return _there_is(things) if things.kind in ("no", "other") or things.op in ("<=", "<") else None
+
+
+@grammar.rule("Clause", "Holdings [is|are] (forbidden|banned|not (allowed|permitted))")
+def _forbidden(things: NounPhrase) -> Clause | None:
+    group = things.group
+    if things.kind != "bare" or group is None:
+        return None
+    return Clause(lambda scope: negate(scope.some(group(scope).has)))
+
+
+@grammar.rule("Clause", "Holdings")
+def _fragment(things: NounPhrase) -> Clause | None:
+    clause = _there_is(things)
+    return clause and replace(clause, fragment=things, lead=things)
+
+
+@grammar.rule("Clause", "(consists|made [up]|composed) [only|entirely] of Holdings")
+def _consists(things: NounPhrase) -> Clause:
+    return Clause(lambda scope: consists_of(scope, KOAN, things), ends_listing=True)
+
+
+@grammar.rule("Clause", "[There|has|contains|uses] (only|just|nothing but) Holdings")
+def _nothing_but(_: object, things: NounPhrase) -> Clause | None:
+    return _consists(things) if all(leaf.kind == "a" for leaf in leaves(things)) else None
+
+
+@grammar.rule("Clause", "[There|has|contains|uses] Noun only")
+def _only(_: object, noun: Noun) -> Clause:
+    return Clause(lambda scope: only(scope, noun, presence()))
+
+
+@grammar.rule("Clause", "There Counts")
+def _so_many(_: object, test: Test) -> Clause:
+    """In "if there are reds, there are at least two"."""
+
+    def truth(scope: Scope) -> Formula:
+        if not scope.topics:
+            raise Misfit("Say what is to be counted.")
+        return resolved(scope, test).check(scope, Ratio(scope.size(topic(scope))))
+
+    return Clause(truth, ends_listing=True)
+
+
+def _echoed(scope: Scope, kind: type[_Echo]) -> _Echo:
+    if not isinstance(scope.echo, kind):
+        raise Misfit("Finish the last clause: say what it is or does.")
+    return scope.echo
+
+
+grammar.words("Echo", {"(is|are|does|do|must|may|can) [too|also|as well]": True})
+grammar.words("Echo", {"(is|are|does|do) not": False})
+
+
+@grammar.rule("Clause", "Subject Echo")
+def _echo(subject: NounPhrase, positive: bool) -> Clause:
+    """ "And nothing else is"."""
+
+    def truth(scope: Scope) -> Formula:
+        predicate = _echoed(scope, Predicate)
+        if predicate.negated:
+            raise Misfit("Finish the last clause: say what it is or does.")
+        return subject.apply(scope, predicate if positive else opposite(predicate))
+
+    return Clause(truth, starts=subject.kind)
+
+
+grammar.add("Clause", "so (is|are|does|do) Subject", lambda subject: _echo(subject, True))
+
+
+def measured(amount: Amount, test: Test) -> Clause | None:
+    def truth(scope: Scope) -> Formula:
+        return test.check(replace(scope, in_pips=amount.pips), amount.value(scope))
+
+    return None if amount.constant else Clause(truth, echo=test, starts="the")
+
+
+def _amount_echo(amount: Amount, positive: bool) -> Clause | None:
+    def check(scope: Scope, value: Ratio) -> Formula:
+        test = _echoed(scope, Test)
+        return (test if positive else failing(test)).check(scope, value)
+
+    return None if amount.bare else measured(amount, Test(check))
+
+
+grammar.add("Clause", "Amount Echo", _amount_echo)
+grammar.add("Clause", "so is Amount", lambda amount: _amount_echo(amount, True))
+
+grammar.words("Is", {"(is|are|'s|Must be) [always|also]": True, "(is|are) never|MustNot be": False})
+grammar.add("Equal", "equal|equals|match|matches|Total", lambda _: True)
+grammar.words("Equals", {"[Must] Equal": True, "((does|do) not|MustNot) Equal": False})
+
+
+@grammar.rule("Clause", "Amount [Is] Tests [in total]")
+def _amount_is(amount: Amount, positive: bool | None, test: Test) -> Clause | None:
+    """ "Reds are odd" counts them, but "reds are half the pieces" and "reds 2" are left to other constructions."""
+    lone = amount.bare and len(amount.nouns) == 1
+    if lone and (positive is None or test.bare or test.share or not amount.nouns[0].plural):
+        return None
+    return measured(amount, failing(test) if positive is False else test)
+
+
+@grammar.rule("Clause", "Amount Counting Amount")
+def _symbolic(left: Amount, op: Comparison, right: Amount) -> Clause | None:
+    if left.constant:
+        return measured(right, against(MIRROR[op], left))
+    return measured(left, against(op, right)) if left.bare else None
+
+
+@grammar.rule("Clause", "Amount Equals Tests")
+def _equals(amount: Amount, positive: bool, test: Test) -> Clause | None:
+    test = test if positive else failing(test)
+    if not amount.bare or len(amount.nouns) > 1:
+        return measured(amount, test)
+    counted, weighed = measured(amount, test), measured(tally_of(replace(amount.nouns[0], measure="weight")), test)
+    if counted is None or weighed is None or amount.nouns[0].sort is not PIECE:
+        return counted
+    return Clause(lambda scope: scope.choose(PIECES_OR_PIPS, counted, weighed).truth(scope))
+
+
+@grammar.rule("Clause", "Amount Equals Amount")
+def _equals_bare(left: Amount, positive: bool, right: Amount) -> Clause | None:
+    return measured(left, against("=" if positive else "!=", right)) if right.bare else None
+
+
+@grammar.rule("Clause", "Amount Equals Counts (pip|pips)")
+@grammar.rule("Clause", "Amount Is Counts (pip|pips)")
+def _equals_pips(amount: Amount, positive: bool, test: Test) -> Clause | None:
+    if not amount.pips and (amount.nouns or amount.constant):
+        return None
+    return measured(amount if amount.pips else tally_of(PIPS), test if positive else failing(test))
+
+
+grammar.add("Clause", "Amount Have Factors", lambda amount, _, test: measured(amount, test))
+
+
+@grammar.rule("Clause", "Amount [Must|Do not] (Beat|Outnumber) Amount [Margin]")
+def _exceeds(
+    left: Amount, helper: object, _: object, right: Amount, by: tuple[Test | None, object] | None
+) -> Clause | None:
+    relation = by_margin(by[0] if by else None, 1)
+    test = Test(lambda scope, value: relation(scope, value, right.value(scope)))
+    plain = left.bare and len(left.nouns) == 1 and left.nouns[0].sort is PIECE and not right.constant
+    return None if plain and right.bare else measured(left, failing(test) if helper in ("s", "base") else test)
+
+
+def _both_amounts(left: Amount, right: Amount, test: Test) -> Clause | None:
+    return (
+        None if left.bare else measured(left, Test(lambda s, v: conj(test.check(s, v), test.check(s, right.value(s)))))
+    )
+
+
+def _same_parity(left: Amount, right: Amount, same: bool) -> Clause:
+    def truth(scope: Scope) -> Formula:
+        total = calculate("+", whole_number(left.value(scope)), whole_number(right.value(scope)))
+        return is_number("multiple", total, 2, same)
+
+    return Clause(truth)
+
+
+grammar.words(
+    "Agree", {"(are|Must be) (equal|the same)|match": "=", "(are|Must be) (different|unequal|not equal)|differ": "!="}
+)
+grammar.add(
+    "Clause",
+    "Product and Product Agree",
+    lambda a, b, op: None if a.bare and op == "!=" else measured(a, against(op, b)),
+)
+grammar.add(
+    "Clause", "Product and Product differ by Counts", lambda a, b, test: measured(combined("apart", a, b), test)
+)
+grammar.add(
+    "Clause", "Product and Product [together] Total Tests", lambda a, b, _, t: _equals(combined("+", a, b), True, t)
+)
+grammar.add("Clause", "[both] Product and Product are [both|each] Tests", _both_amounts)
+grammar.add("Clause", "Product and Product have the same parity", lambda a, b: _same_parity(a, b, True))
+grammar.add("Clause", "Product has the same parity as Product", lambda a, b: _same_parity(a, b, True))
+grammar.add(
+    "Clause", "Product and Product have (different|opposite) (parity|parities)", lambda a, b: _same_parity(a, b, False)
+)
+
+
+@grammar.rule("Clause", "[the] Quantity (of|in) NounPhrase (Is|Equals) Tests")
+def _for_each_group(noun: Noun, groups: NounPhrase, positive: bool, test: Test) -> Clause | None:
+    """ "The number of pieces of each colour is odd"."""
+
+    def whole(scope: Scope, group: Group) -> Formula:
+        return (test if positive else failing(test)).check(scope, tally_of(noun, lambda _: group).value(scope))
+
+    if groups.noun.sort is PIECE or groups.group or noun.open:
+        return None
+    return Clause(lambda scope: groups.apply(scope, Predicate(whole=whole)), starts="the")
+
+
+@grammar.rule("Clause", "Clause Afterthought")
+def _bounded(clause: Clause, op: Comparison) -> Clause | None:
+    """In "two pieces are red, exactly", the last words bound the number."""
+
+    def truth(scope: Scope) -> Formula:
+        before = scope.run.bounds_borrowed
+        formula = clause.truth(replace(scope, bound_op=op))
+        if op != "=" and scope.run.bounds_borrowed != before + 1:
+            raise Misfit("Put “at least” or “at most” before the number that it is about.")
+        return formula
+
+    listing = clause.ends_listing and op != "="
+    return None if listing or (isinstance(clause.echo, Test) and op != "=") else replace(clause, truth=truth)
+
+
+@grammar.rule("Clause", "[the] (numbers|counts) of Noun (Agree|differ by Counts)")
+def _counts_agree(noun: Noun, verdict: Comparison | Test) -> Clause | None:
+    if len(noun.parts) != 2:
+        return None
+    first, second = map(tally_of, noun.parts)
+    return (
+        measured(combined("apart", first, second), verdict)
+        if isinstance(verdict, Test)
+        else measured(first, against(verdict, second))
+    )
+
+
+@grammar.rule("Clause", "Amount (leaves|gives|has) [a] remainder [of] Number when divided by Number")
+def _remainder(amount: Amount, remainder: int, divisor: int) -> Clause | None:
+    return measured(amount, leaving(remainder, divisor)) if remainder < divisor else None
+
+
+@grammar.rule("Clause", "Amount (mod|modulo) Number (is|=|equals) Number")
+def _modulo(amount: Amount, divisor: int, remainder: int) -> Clause | None:
+    return _remainder(amount, remainder, divisor)
+
+
+grammar.words(
+    "Activity", {"touching|contact": TOUCHES, "pointing": POINTS_AT, "stacking": STACKED_ON, "nesting": INSIDE}
+)
+
+
+@grammar.rule("Clause", "[There] no Activity [allowed|is allowed|at all]")
+def _no_activity(_: object, link: Link) -> Clause:
+    return Clause(lambda scope: negate(scope.some(lambda a: scope.some(lambda b: rel(link, a, b)))))

@@ -1,0 +1,125 @@
+"""A rule's own words: "a spire is a stack of two or more upright pieces; there is a spire"."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from companion.rules.english.chart import Chart, Grammar, Token
+from companion.rules.english.grammar.having import leaves
+from companion.rules.english.meaning import about, describe
+from companion.rules.english.phrases import Clause, Each, Noun, NounPhrase, Predicate
+from companion.rules.english.scope import Scope
+from companion.rules.logic import Formula, Var
+from companion.rules.logic.normal import conj, disj
+from companion.rules.pyramids.words import PIECE, STRUCTURES
+
+grammar = Grammar()
+
+#: Words that a rule may give a meaning of its own, although they already have one.
+_REDEFINABLE = frozenset({"pair", "group", *(sort.name for sort in STRUCTURES)})
+_SEPARATORS = (";", ".", ",", "where", "{", "}", ":")
+
+
+def _sealed(noun: Noun, fits: Each) -> Noun:
+    """A noun whose meaning cannot refer to anything in the sentence that uses it."""
+
+    def test(scope: Scope, var: Var) -> Formula:
+        unnamed = tuple(scope.fresh() for _ in scope.bound)
+        return fits(Scope(scope.run, (*unnamed, var), within=scope.within), var)
+
+    return Noun(noun.sort, (test,), headless=True)
+
+
+@grammar.rule(
+    "Definition", "[define|let|say] [a|an] #new [piece|pieces] (is [defined as]|are|means|as|be|to be|=|:) Holdings"
+)
+def _noun(word: str, things: NounPhrase) -> Noun | None:
+    parts = list(leaves(things))
+    plain = all(part.kind in ("a", "bare") and part.noun.sort is parts[0].noun.sort for part in parts)
+    if not plain or (things.connective not in (None, "or") and things.kind != "bare"):
+        return None
+    return _sealed(parts[0].noun, lambda scope, var: disj(*(describe(scope, part.noun, var) for part in parts)))
+
+
+grammar.add("Definition", "call Holdings [a|an] #new", lambda things, word: _noun(word, things))
+grammar.add("Definition", "Holdings (is|are) called [a|an] #new", lambda things, word: _noun(word, things))
+
+
+@grammar.rule("Definition", "#new means Complements")
+def _adjective(word: str, predicate: Predicate) -> Noun | None:
+    return _sealed(Noun(PIECE), lambda scope, var: about(scope, predicate, var)) if predicate.each else None
+
+
+@grammar.rule("Definition", "(a|an) Noun (is [called]|counts as) [a|an] #new (If|Iff) Listing")
+@grammar.rule("Definition", "call (a|an) Noun [a|an] #new (If|Iff) Listing")
+def _conditional(noun: Noun, word: str, _: object, condition: Clause) -> Noun:
+    return _sealed(noun, lambda scope, var: conj(describe(scope, noun, var), condition.truth(scope)))
+
+
+class Defined(NamedTuple):
+    """A rule's tokens with its definitions taken out, and each use of a defined word made a token of its own."""
+
+    tokens: list[Token]
+    definitions: int
+
+
+def _forms(word: str) -> dict[str, bool]:
+    """A word's singular and plural, each with whether it is the plural."""
+    singular = word.removesuffix("s") if not word.endswith("ss") else word
+    return {
+        f"{singular}s": True,
+        f"{singular}es": True,
+        f"{singular[:-1]}ies": True,
+        singular: False,
+        word: word != singular,
+    }
+
+
+def _spans(tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
+    """The stretches between punctuation that could be a definition, longest first."""
+    cuts = [index for index, token in enumerate(tokens) if token.key in _SEPARATORS]
+    for start in (0, *(cut + 1 for cut in cuts)):
+        stop = next((cut for cut in cuts if cut >= start and tokens[cut].key in (";", ".")), len(tokens))
+        ends = [end for end in (stop, *reversed(cuts)) if start < end <= stop]
+        yield from ((start, end) for end in dict.fromkeys(ends) if (start, end) != (0, len(tokens)))
+
+
+def _first_definition(whole: Grammar, tokens: Sequence[Token]) -> tuple[int, int, str, list[Noun]] | None:
+    for start, end in _spans(tokens):
+        span = list(tokens[start:end])
+        new = [i for i, token in enumerate(span) if token.key not in whole.vocabulary and token.key.isalpha()]
+        new = new or [i for i, token in enumerate(span[:3]) if token.key in _REDEFINABLE]
+        if len(new) != 1:
+            continue
+        word = span[new[0]].key
+        span[new[0]] = span[new[0]]._replace(key="#new")
+        if nouns := Chart(whole, span).parses("Definition"):
+            return start, end, word, nouns
+    return None
+
+
+def _meaning(word: str, nouns: Sequence[Noun]) -> Noun:
+    def test(scope: Scope, var: Var) -> Formula:
+        return scope.choose(f"Which is meant by “{word}”?", *nouns).tests[0](scope, var)
+
+    return replace(nouns[0], tests=(test,))
+
+
+def take_definitions(whole: Grammar, tokens: Sequence[Token]) -> Defined:
+    rest, count = list(tokens), 0
+    while found := _first_definition(whole, rest):
+        start, end, word, nouns = found
+        forms, noun = _forms(word), _meaning(word, nouns)
+        before, after = rest[:start], rest[end:]
+        while before and before[-1].key in _SEPARATORS and before[-1].key != "}":
+            after = after[1:] if before.pop().key == "{" and after and after[0].key == "}" else after
+        while not before and after and after[0].key in (*_SEPARATORS, "and", "then") and after[0].key != "{":
+            after.pop(0)
+        rest = [
+            token._replace(key="#defined", value=replace(noun, plural=forms[token.key]))
+            if token.key in forms
+            else token
+            for token in before + after
+        ]
+        count += 1
+    return Defined(rest, count)

@@ -1,0 +1,319 @@
+"""What a koan, stack, colour or piece has: "contains a red", "is worth 5 pips", "appears twice", "consists of"."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal
+
+from companion.rules.english.chart import Grammar
+from companion.rules.english.determiners import only
+from companion.rules.english.grammar.numbers import joined_tests, limited, resolved
+from companion.rules.english.meaning import about, describe, different, is_in, opposite, presence
+from companion.rules.english.phrases import Each, Form, Noun, NounPhrase, Predicate, Ratio, Test
+from companion.rules.english.scope import KOAN, Group, Misfit, Scope, follow, introduced
+from companion.rules.logic import TRUE, Formula, Measure, Rel, Var, free_vars
+from companion.rules.logic.normal import compare, conj, disj, exists, negate, rebuild
+from companion.rules.pyramids.words import PIECE
+
+grammar = Grammar()
+
+
+def leaves(things: NounPhrase) -> Iterator[NounPhrase]:
+    if things.parts:
+        for part in things.parts:
+            yield from leaves(part)
+    else:
+        yield things
+
+
+def having(things: NounPhrase, *, exact: bool = False, contains: bool = False) -> Predicate:
+    """A piece has only pips, or pieces that are somehow placed by it: "has a small on top"."""
+    nouns = [leaf.noun for leaf in leaves(things)]
+    weighs = all(noun.measure == "weight" for noun in nouns)
+    plain = any(noun.sort is not PIECE and noun.sort.gathers for noun in nouns)
+    attached = any(not noun.sort.gathers for noun in nouns)
+
+    def held(scope: Scope, group: Group) -> Formula:
+        inner = replace(scope, holder=group.var, host=None, bound_op=scope.bound_op or ("=" if exact else None))
+        return things.apply(inner, presence(group))
+
+    def each(scope: Scope, var: Var) -> Formula:
+        if weighs:
+            return held(scope, Group.of(var))
+        if plain or (var.sort is not PIECE and not var.sort.gathers):
+            raise Misfit
+        formula = scope.language.holding(replace(scope, host=var, holder=var), things, var)
+        if var in free_vars(formula):
+            return formula
+        if not contains:
+            raise Misfit("Say where those pieces are, as in “has a small on top of it”.")
+        within = Predicate(each=lambda inner, other: inner.language.inside(inner, other, var), role="object")
+        return things.apply(replace(scope, host=var), within)
+
+    def whole(scope: Scope, group: Group) -> Formula:
+        if group is not KOAN and group.var is None and attached:
+            return _between_them(scope, group, each)
+        return held(scope, group)
+
+    counted = attached and any(
+        leaf.kind == "number" and (leaf.noun.plural or leaf.op != ">=") for leaf in leaves(things)
+    )
+    spreads: Literal["always", "maybe"] | None = None if weighs else "maybe" if counted else "always"
+    said = Predicate(each=None if plain else each, whole=whole, open=True, generic=True, spreads=spreads)
+    return replace(said, limits=things.is_limit)
+
+
+def _between_them(scope: Scope, group: Group, each: Each) -> Formula:
+    """That some nodes have so many arrows in all."""
+    one = scope.fresh()
+
+    def any_of_them(atom: Formula) -> Formula:
+        if one not in free_vars(atom):
+            return atom
+        if not isinstance(atom, Rel) or atom.a != one or atom.b.sort.gathers:
+            raise Misfit
+        found = scope.some(lambda piece: conj(group.has(piece), Rel(atom.link, piece, atom.b)))
+        return found if atom.positive else negate(found)
+
+    return rebuild(each(scope, one), {}, atom=any_of_them)
+
+
+def consists_of(scope: Scope, group: Group, things: NounPhrase, *, exact: bool = True) -> Formula:
+    """That a group has these things and no other pieces."""
+    parts = list(leaves(things))
+    language = scope.language
+    if any(part.noun.sort in language.overlapping for part in parts) or (
+        group.var and group.var.sort in language.indivisible
+    ):
+        raise Misfit
+    inner = replace(scope, holder=group.var, host=None)
+    if things.connective not in (None, "and") and any(part.kind != "bare" for part in parts):
+        if things.connective != "or":
+            raise Misfit
+        return disj(*(consists_of(scope, group, part, exact=exact) for part in things.parts))
+    if all(part.kind == "a" and not part.noun.plural and not part.noun.sort.values for part in parts):
+        formula = things.apply(inner, presence(group))
+        found = [var for var in introduced(formula) if var in scope.run.nouns]
+        if len(found) < len(parts):
+            raise Misfit("Say what it consists of more plainly, as in “exactly 2 pieces, and both are red”.")
+        apart = conj(*(different(a, b) for index, a in enumerate(found) for b in found[:index]))
+        covered = scope.each(group.has, lambda piece: disj(*(Group.of(var).has(piece) for var in found)))
+        return follow(formula, conj(apart, covered))
+    if any(part.kind not in ("a", "bare", "number", "all", "other") for part in parts):
+        raise Misfit
+
+    def fits(piece: Var, noun: Noun) -> Formula:
+        if noun.sort is PIECE:
+            return describe(scope, replace(noun, mutual=None), piece)
+        if noun.sort.values and not noun.tests:
+            return TRUE
+        other = scope.fresh(noun.sort, noun)
+        return exists(other, conj(Group.of(other).has(piece), describe(scope, noun, other)))
+
+    covered = scope.each(group.has, lambda piece: disj(*(fits(piece, part.noun) for part in parts)))
+    if all(part.kind == "bare" and not part.noun.mutual for part in parts):
+        return covered
+    inner = replace(inner, sole=True, bound_op=scope.bound_op or ("=" if exact else None))
+    return conj(things.apply(inner, presence(group)), covered)
+
+
+grammar.verb("Contain", "contain|include|hold", "contains|includes|holds", "containing|including|holding")
+grammar.verb("Use", "use|need|require|feature|show", "uses|needs|requires|features|shows", "using|featuring|showing")
+grammar.verb("Come", "come", "comes", "coming")
+grammar.verb("Lack", "lack", "lacks", "lacking|missing")
+grammar.verb("Consist", "consist", "consists", "consisting")
+grammar.verb(
+    "Total",
+    "total|(add up|sum [up]|come|amount) to|make",
+    "totals|(adds up|sums [up]|comes|amounts) to|makes",
+    "totalling|(adding up|summing [up]) to",
+)
+grammar.verb(
+    "Carry",
+    "carry|supply|provide|contribute|make up|account for|form",
+    "carries|supplies|provides|contributes|makes up|accounts for|forms",
+    "carrying|supplying|making up",
+)
+grammar.verb(
+    "Appear", "appear|occur|show up|turn up", "appears|occurs|shows up|turns up", "appearing|occurring|showing up"
+)
+grammar.verb("Repeat", "repeat", "repeats", "repeating")
+
+
+def _is_quantity(things: NounPhrase) -> bool:
+    return all(leaf.noun.measure == "weight" or leaf.share for leaf in leaves(things))
+
+
+def _verbal(form: Form, predicate: Predicate) -> Predicate:
+    return replace(predicate, form=form)
+
+
+grammar.add("Verbal", "(Have|Use) Holdings", lambda form, things: _verbal(form, having(things)))
+grammar.add("Verbal", "Contain Holdings", lambda form, things: _verbal(form, having(things, contains=True)))
+grammar.add("Verbal", "Lack Holdings", lambda form, things: _lacking(form, things))
+grammar.add("Complement", "free of Holdings", lambda things: _lacking("other", things))
+
+
+grammar.add(
+    "Complement", "Trait free", lambda trait: opposite(Predicate(whole=lambda s, group: _any_with(s, group, trait)))
+)
+
+
+def _any_with(scope: Scope, group: Group, trait: Predicate) -> Formula:
+    return scope.some(lambda piece: conj(group.has(piece), about(scope, trait, piece)))
+
+
+def _lacking(form: Form, things: NounPhrase) -> Predicate | None:
+    """ "Lacks a colour" is about some absent colour, while "lacks a red" means that there is none."""
+    if things.noun.sort.values and not things.parts:
+        absent = replace(things, noun=replace(things.noun, in_play=True))
+        return Predicate(whole=lambda scope, group: absent.apply(scope, opposite(presence(group))), form=form)
+    return None if things.connective == "and" or things.noun.parts else _verbal(form, opposite(having(things)))
+
+
+@grammar.rule("Verbal", "Come in Objects")
+def _comes_in(form: Form, things: NounPhrase) -> Predicate | None:
+    return _verbal(form, having(things, exact=True)) if all(leaf.noun.sort.values for leaf in leaves(things)) else None
+
+
+@grammar.rule("Verbal", "Total Objects")
+def _totals(form: Form, things: NounPhrase) -> Predicate | None:
+    total = replace(having(things, exact=not things.share), form=form, collective=True)
+    return total if _is_quantity(things) else None
+
+
+@grammar.rule("Verbal", "Carry Objects")
+def _carries(form: Form, things: NounPhrase) -> Predicate | None:
+    return _verbal(form, having(things)) if _is_quantity(things) else None
+
+
+@grammar.rule("Complement", "worth Objects")
+def _worth(things: NounPhrase) -> Predicate | None:
+    return having(things, exact=not things.share) if _is_quantity(things) else None
+
+
+def sized(test: Test, measure: Measure = "count", *, exact: bool = False) -> Predicate:
+    """That a group has so many pieces or pips."""
+
+    def whole(scope: Scope, group: Group) -> Formula:
+        return (test if exact else resolved(scope, test)).check(scope, Ratio(scope.size(group, measure)))
+
+    each = (lambda scope, var: whole(scope, Group.of(var))) if measure == "weight" else None
+    return Predicate(each=each, whole=whole, generic=True, limits=test.op not in (">=", ">"))
+
+
+grammar.add("Complement", "worth Counts", lambda test: None if test.share else sized(test, "weight", exact=True))
+grammar.add("Complement", "Counts [piece|pieces] (high|tall|deep)", lambda test: sized(test))
+grammar.words("Taller", {"taller|higher": ">", "shorter": "<"})
+grammar.add("Complement", "Taller than Number [pieces]", lambda op, number: sized(limited(op, Ratio(number))))
+grammar.add("Complement", "of height Counts", lambda test: sized(test, exact=True))
+grammar.add("Complement", "NumberKind in number", sized)
+
+
+@grammar.rule("Attributive", "Counts (piece|high)")
+def _so_high(test: Test) -> Predicate | None:
+    return sized(test, exact=True) if test.bare and test.limit != Ratio(1) else None
+
+
+@grammar.rule("Verbal", "Consist [only|entirely|solely] of Holdings")
+def _consists(form: Form, things: NounPhrase) -> Predicate | None:
+    return Predicate(whole=lambda scope, group: consists_of(scope, group, things), form=form, open=True, limits=True)
+
+
+@grammar.rule("Verbal", "(Have|Contain|Use) (only|just|nothing but) Holdings")
+def _has_only(form: Form, things: NounPhrase) -> Predicate | None:
+    return _consists(form, things) if all(leaf.kind == "a" for leaf in leaves(things)) else None
+
+
+@grammar.rule("Complement", "(made [up]|built|composed) [only|entirely|solely] (of|from|out of) Holdings")
+def _made_of(things: NounPhrase) -> Predicate | None:
+    return _consists("other", things)
+
+
+@grammar.rule("Nominal", "(just|only|simply|nothing but|exactly) Objects")
+def _is_just(things: NounPhrase) -> Predicate | None:
+    return _is_a(things) if all(leaf.kind == "a" for leaf in leaves(things)) else None
+
+
+@grammar.rule("Nominal", "Objects")
+def _is_a(things: NounPhrase) -> Predicate | None:
+    """After "is": "a small red", "the largest", "a single stack", "half of the pieces", "exactly two colours"."""
+    parts = list(leaves(things))
+    if all(part.share for part in parts):
+        return having(things)
+    if all(part.noun.sort.values and part.kind == "number" for part in parts):
+        return None if things.noun.plural is False and things.op is None else having(things, exact=True)
+    nouns = [part.noun for part in parts]
+    if any(part.elided or part.noun.sort.values or part.noun.measure != "count" for part in parts):
+        return None
+    if any(part.kind == "bare" and not part.noun.plural for part in parts):
+        return None
+
+    def each(scope: Scope, var: Var) -> Formula:
+        fits = disj(*(describe(scope, noun, var) for noun in nouns))
+        if any(noun.sort.gathers != var.sort.gathers for noun in nouns):
+            raise Misfit
+        return fits
+
+    def whole(scope: Scope, group: Group) -> Formula:
+        return consists_of(scope, group, things)
+
+    single = things.connective in (None, "or") and all(noun.sort is PIECE or not noun.sort.gathers for noun in nouns)
+    if things.kind == "the":
+        return Predicate(each=each, open=True) if single and things.noun.beats else None
+    if things.determiner is only:
+        return Predicate(whole=having(things).whole, open=True)
+    if any(part.kind not in ("a", "bare", "number") for part in parts):
+        return None
+    if single and all(part.kind != "number" for part in parts):
+        return Predicate(each=each, whole=whole, collective=False, generic=True, open=True)
+    return Predicate(whole=whole, open=True)
+
+
+@grammar.rule("Complement", "(among|one of) the Noun")
+def _among(noun: Noun) -> Predicate | None:
+    fits = noun.beats and (noun.sort is PIECE or noun.sort.is_structure)
+    return Predicate(each=lambda scope, var: describe(scope, noun, var), open=True, generic=True) if fits else None
+
+
+@grammar.rule("Nominal", "the only Noun")
+def _the_only(noun: Noun) -> Predicate | None:
+    if noun.sort is not PIECE:
+        return None
+
+    def whole(scope: Scope, group: Group) -> Formula:
+        return scope.each(lambda piece: describe(scope, noun, piece), group.has)
+
+    if noun.plural:
+        return Predicate(whole=whole, open=True)
+    return Predicate(each=lambda scope, var: conj(describe(scope, noun, var), whole(scope, Group.of(var))), open=True)
+
+
+grammar.words("Often", {"once": 1, "twice": 2, "thrice": 3})
+grammar.add("Times", "[Bound] Often", lambda op, number: limited(op, Ratio(number)))
+grammar.add("Times", "Often Trailing", lambda number, op: limited(op, Ratio(number)))
+grammar.add("Times", "Often or Often", lambda a, b: joined_tests("or", [limited("=", Ratio(n)) for n in (a, b)]))
+grammar.add("Times", "Counts (times|time)|(a|an) NumberKind number of times")
+
+PRESENT = Predicate(
+    each=lambda scope, var: is_in(scope, KOAN, var),
+    whole=lambda scope, group: compare(">=", scope.size(group), 1),
+    role="presence",
+    collective=False,
+)
+_ABSENT = Predicate(whole=lambda scope, group: compare("=", scope.size(group), 0), generic=True, collective=False)
+_REPEATED = replace(sized(limited(">=", Ratio(2))), collective=False)
+
+
+def _often(form: Form, test: Test | None) -> Predicate:
+    return _verbal(form, PRESENT if test is None else replace(sized(test), collective=False))
+
+
+grammar.add("Verbal", "Appear [Times]", _often)
+grammar.add("Complement", "(present|used|represented) [Times]", lambda test: _often("other", test))
+grammar.words(
+    "Complement", {"there|left [over]": PRESENT, "(missing|absent|unused|left out) [from (the koan|it)]": _ABSENT}
+)
+grammar.words("Complement", {"in the koan": PRESENT, "repeated|duplicated": _REPEATED})
+grammar.add("Verbal", "Repeat", lambda form: _verbal(form, _REPEATED))
+grammar.words("Attributive", {"missing|absent|unused": _ABSENT, "repeated|duplicate|duplicated": _REPEATED})
+grammar.words("Verbal", {"exist|remain": _verbal("base", PRESENT), "exists|remains": _verbal("s", PRESENT)})

@@ -1,0 +1,347 @@
+"""Noun phrases: a determiner or a count, and a noun."""
+
+from dataclasses import replace
+
+from companion.rules.english import determiners
+from companion.rules.english.chart import Grammar
+from companion.rules.english.determiners import ANYTHING, antecedent, counting, how_many
+from companion.rules.english.grammar.nouns import modify, other_than
+from companion.rules.english.grammar.numbers import failing, limited, multiple_of, with_proviso
+from companion.rules.english.grammar.pronouns import THEM, UNSAID, topic
+from companion.rules.english.grammar.traits import uniform
+from companion.rules.english.meaning import about_all, attach, group_named, opposite, presence
+from companion.rules.english.phrases import Determiner, Kind, Noun, NounPhrase, Predicate, Ratio, Test
+from companion.rules.english.scope import Group, Misfit, Scope
+from companion.rules.logic import TRUE, Comparison, Formula, primitives
+from companion.rules.logic.normal import compare, conj, negate
+from companion.rules.pyramids.words import LARGER, PIECE
+
+grammar = Grammar()
+
+_THOSE = Noun(plural=True, proform=True)
+_MAJORITY = limited(">", Ratio(1, 2))
+
+
+def phrase(determiner: Determiner, noun: Noun, kind: Kind) -> NounPhrase:
+    """A phrase that names all the pieces of a kind can also be taken as a group."""
+    names_group = noun.sort is PIECE and noun.measure == "count"
+    names_group &= kind == "all" or (kind in ("the", "bare") and (noun.plural or noun.headless or bool(noun.beats)))
+
+    def group(scope: Scope) -> Group:
+        known = antecedent(scope, noun) if kind == "the" and not noun.plural else None
+        if known is None and not names_group:
+            raise Misfit("Say which one is meant, with “some” or “every”.")
+        return Group.of(known) if known else group_named(scope, noun)
+
+    return NounPhrase(determiner, noun, kind, group if names_group or kind == "the" else None)
+
+
+def _simple(pattern: str, determiner: Determiner, kind: Kind, plural: bool | None = None) -> None:
+    def action(noun: Noun) -> NounPhrase | None:
+        fits = plural is None or noun.plural == plural or (plural and noun.headless)
+        return phrase(determiner, noun, kind) if fits else None
+
+    grammar.add("NounPhrase", pattern, action)
+
+
+grammar.add("Partitive", "of [all] (the [koan 's]|its) Noun")
+grammar.words("Partitive", {"of (them|these|those)": THEM})
+grammar.add("Singly", "Partitive", lambda noun: replace(noun, plural=False))
+_simple("(a|an) Noun", determiners.a, "a", plural=False)
+_simple("some (Noun|Singly)", determiners.some, "a")
+_simple("any (Noun|Singly)", determiners.any_, "a")
+_simple(
+    "no Noun|none Partitive|no such thing as (a|an) Noun|not (a single|one|one single) (Noun|Singly)",
+    determiners.none,
+    "no",
+)
+_simple("(every [single]|each) Noun", determiners.universal, "all", plural=False)
+_simple("(each [one]|every [single] one) Singly", determiners.universal, "all")
+_simple("all ([the|its] Noun|Partitive)", determiners.universal, "all", plural=True)
+_simple("(the [koan 's]|its) Noun", determiners.the, "the")
+_simple("(only|nothing but|nothing except|solely|exclusively|just) [the] Noun", determiners.only, "other")
+
+
+@grammar.rule("NounPhrase", "Noun")
+def _bare(noun: Noun) -> NounPhrase | None:
+    if noun.measure != "count" or noun.beats or noun.name or (noun.sort.values and not noun.plural):
+        return None
+    # "Reds and blues" is a list of phrases.
+    if noun.joined and not noun.modified:
+        return None
+    return phrase(determiners.bare if noun.plural else determiners.mass, noun, "bare")
+
+
+#: Phrases whose noun is built in, and which modifiers can still follow.
+grammar.words(
+    "Compact",
+    {
+        "something": NounPhrase(determiners.some, Noun(vague=True), "a"),
+        "anything": NounPhrase(determiners.any_, Noun(vague=True), "a"),
+        "nothing": NounPhrase(determiners.none, Noun(vague=True), "no"),
+        "everything": phrase(determiners.universal, Noun(plural=True), "all"),
+        "another [one]": NounPhrase(determiners.indefinite, Noun(other=True, proform=True), "a"),
+        "(every|each) other one|every other": phrase(determiners.universal, Noun(other=True, proform=True), "all"),
+        "any other": NounPhrase(determiners.any_, Noun(other=True, proform=True), "a"),
+        "no other": NounPhrase(determiners.none, Noun(other=True, proform=True), "no"),
+        "[all] the rest": phrase(determiners.generic, Noun(plural=True, other=True, proform=True), "the"),
+    },
+)
+
+
+def renamed(things: NounPhrase, noun: Noun | None) -> NounPhrase | None:
+    """The same phrase with another noun."""
+    if noun is None:
+        return None
+    return replace(things, noun=noun, group=things.group and phrase(things.determiner, noun, things.kind).group)
+
+
+@grammar.rule("Compact", "Compact Modifier")
+def _modified(things: NounPhrase, modifier: Predicate) -> NounPhrase | None:
+    return renamed(things, modify(things.noun, replace(modifier, form="other")))
+
+
+grammar.add("Compact", "Compact else", lambda things: renamed(things, replace(things.noun, other=True)))
+grammar.add("Compact", "Compact Anywhere", lambda things, _: None if things.noun.open else things)
+grammar.add("Compact", "(those|the ones) Modifier", lambda m: _modified(phrase(determiners.the, _THOSE, "the"), m))
+grammar.add("Compact", "whatever (Finites|Gapped)", lambda m: _modified(phrase(determiners.generic, Noun(), "all"), m))
+grammar.add("NounPhrase", "Compact")
+grammar.add("NounPhrase", "another Noun", lambda noun: phrase(determiners.indefinite, replace(noun, other=True), "a"))
+
+
+@grammar.rule("Compact", "one Modifier")
+def _one_that(modifier: Predicate) -> NounPhrase | None:
+    """ "One red" is a count."""
+    counts = modifier.form == "other" and modifier.trait and modifier.trait.family
+    return None if counts else _modified(NounPhrase(_one, Noun(proform=True), "a"), modifier)
+
+
+def _one(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    """In "points at one smaller than itself", "one" is "a piece"; elsewhere it is a count."""
+    related = predicate.role == "object"
+    return (determiners.indefinite if related else counting(limited(None, Ratio(1))))(scope, noun, predicate)
+
+
+def counted(test: Test | None, noun: Noun, elided: bool = False) -> NounPhrase | None:
+    if test is None:
+        return None
+    if test.limit == Ratio(1) and test.op in (None, "=", ">="):
+        noun = replace(noun, plural=False)
+    return NounPhrase(counting(test), noun, "number", op=test.op, elided=elided, share=test.share)
+
+
+@grammar.rule("Counted", "Counts Noun")
+def _count_of(test: Test, noun: Noun) -> tuple[Test, Noun] | None:
+    # "At least one red" is singular and "two reds" is not, but "two red" is common enough.
+    many = not (test.limit and test.limit.top == 1)
+    return None if test.share else (test, replace(noun, plural=noun.plural or (many and noun.headless)))
+
+
+grammar.add("Counted", "Counts Partitive", lambda test, noun: (test, noun))
+grammar.add("Counted", "Counts [all] (the|its) Noun", lambda test, noun: (test, noun) if test.share else None)
+grammar.add("Counted", "Counts of [all] Noun", lambda test, noun: (test, noun) if test.share else None)
+grammar.add("Counted", "Counts [of] the koan", lambda test: (test, Noun(plural=True)) if test.share else None)
+grammar.add("Quantity", "number of them", lambda: THEM)
+grammar.add("Counted", "Counts other", lambda test: (test, Noun(plural=True, other=True, proform=True)))
+grammar.add("Counted", "(most|(a|the) majority) (Noun|Partitive|of Noun)", lambda noun: (_MAJORITY, noun))
+grammar.add("Counted", "[a|an] NumberKind Quantity", lambda test, noun: (test, noun))
+grammar.add("Counted", "(a|an) Quantity [of|that is|which is|is] Tests", lambda noun, test: (_exact(test), noun))
+grammar.add("Counted", "a multiple of Number Noun", lambda number, noun: (multiple_of(number), noun))
+grammar.add("Counted", "a total of Counts Noun", lambda test, noun: (_exact(test), noun))
+grammar.add("Counted", "any number of Noun (except|but|other than|apart from) Counts", lambda n, t: (failing(t), n))
+grammar.add(
+    "Counted", "Counted Proviso", lambda pair, proviso: (with_proviso(pair[0], proviso), pair[1]) if pair[0] else None
+)
+grammar.add("Counted", "Counted Afterthought", lambda pair, op: _rebounded(pair[0], pair[1], op))
+grammar.add("Counted", "Counted ([,] inclusive|{ inclusive })")
+grammar.add("NounPhrase", "Counted", lambda pair: counted(*pair))
+grammar.add("NounPhrase", "not Counted", lambda pair: _negated(counted(*pair)) if _is_bound(pair[0]) else None)
+grammar.add("NounPhrase", "not exactly Number Noun", lambda n, noun: counted(limited("!=", Ratio(n)), noun))
+
+
+def _is_bound(test: Test | None) -> bool:
+    return test is not None and test.op in ("<", "<=", ">", ">=")
+
+
+def _exact(test: Test) -> Test:
+    return replace(test, op="=") if test.bare else test
+
+
+def _rebounded(test: Test | None, noun: Noun, op: Comparison) -> tuple[Test, Noun] | None:
+    fits = test and test.limit and (test.bare or test.op == op) and not noun.open
+    return (limited(op, test.limit), noun) if fits and test and test.limit else None
+
+
+def _negated(things: NounPhrase | None) -> NounPhrase | None:
+    if things is None:
+        return None
+    return NounPhrase(lambda scope, noun, said: negate(things.determiner(scope, noun, said)), things.noun, "other")
+
+
+@grammar.rule("NounPhrase", "no Number Noun")
+def _no_three(count: int, noun: Noun) -> NounPhrase | None:
+    return _negated(counted(limited(">=", Ratio(count)), noun)) if count > 2 else None
+
+
+grammar.add("SomeValue", "(a|some) Aspect", uniform)
+
+
+@grammar.rule("Counted", "Counts of (OneValue|Likeness|SomeValue)")
+def _of_a_kind(test: Test, alike: Predicate) -> tuple[Test, Noun] | None:
+    """ "At least three of one colour"."""
+    noun = attach(Noun(plural=True), alike)
+    return None if noun is None or test.share else (test, noun)
+
+
+@grammar.rule("NounPhrase", "a (mix|mixture|variety) of Plural")
+def _mixed(noun: Noun) -> NounPhrase | None:
+    return counted(limited(">=", Ratio(2)), noun) if noun.sort.values else None
+
+
+@grammar.rule("NounPhrase", "the only Noun")
+def _the_only(noun: Noun) -> NounPhrase | None:
+    def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        unique = TRUE if noun.plural else compare("=", how_many(scope, noun, presence()), 1)
+        return conj(unique, determiners.generic(scope, noun, predicate))
+
+    return NounPhrase(determiner, noun, "other") if noun.sort is PIECE and noun.measure == "count" else None
+
+
+grammar.add(
+    "NounPhrase",
+    "anything (but|except|other than) Counted",
+    lambda pair: _negated(counted(_exact(pair[0]), pair[1])) if pair[0] else None,
+)
+
+
+@grammar.rule("NounPhrase", "some [,] but not all [,] (Noun|Partitive)")
+def _some_not_all(noun: Noun) -> NounPhrase:
+    def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        if predicate.each is None or (predicate.role == "presence" and noun.sort is PIECE):
+            raise Misfit
+        each = replace(predicate, pair=None)
+        return conj(*(determiners.indefinite(scope, noun, said) for said in (each, opposite(each))))
+
+    return NounPhrase(determiner, noun, "other")
+
+
+@grammar.rule("NounPhrase", "not NounPhrase")
+def _not_every(things: NounPhrase) -> NounPhrase | None:
+    return _negated(things) if things.kind == "all" else None
+
+
+@grammar.rule("Elided", "Counts")
+def _elided(test: Test) -> NounPhrase | None:
+    return counted(test, UNSAID, elided=True)
+
+
+grammar.words(
+    "Elided",
+    {
+        "none|neither": NounPhrase(determiners.none, UNSAID, "no", elided=True),
+        "all|each": NounPhrase(
+            lambda s, noun, said: about_all(s, floated_all(said), topic(s)), THEM, "all", elided=True
+        ),
+        "some": NounPhrase(determiners.some, replace(UNSAID, plural=False), "a", elided=True),
+        "most|the majority": counted(_MAJORITY, THEM, elided=True),
+    },
+)
+
+
+def floated_all(predicate: Predicate) -> Predicate:
+    return replace(predicate, collective=False) if predicate.each else predicate
+
+
+def _pair(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    """ "A pair of reds" is as open as "two reds"."""
+    return counting(limited(None, Ratio(2)))(scope, noun, predicate)
+
+
+def _no_two(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    return negate(determiners.several(replace(scope, denied=True), noun, predicate))
+
+
+def _any_two(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    if predicate.role != "subject" or scope.supposing:
+        return determiners.several(scope, noun, predicate)
+    return determiners.several(scope, noun, predicate, universal=True)
+
+
+grammar.add("Two", "#number", lambda number: number == 2 or None)
+grammar.add("Plural", "Noun|Partitive", lambda noun: noun if noun.plural and noun.measure == "count" else None)
+grammar.add("NounPhrase", "no (Two|pair of|pairs of) Plural", lambda _, noun: NounPhrase(_no_two, noun, "no"))
+grammar.add("Elided", "no Two", lambda _: NounPhrase(_no_two, UNSAID, "no", elided=True))
+grammar.add("NounPhrase", "(any|every|each) (Two|pair of) Plural", lambda _, noun: NounPhrase(_any_two, noun, "other"))
+grammar.add(
+    "NounPhrase", "(a|some|at least one) (pair|couple) of Plural", lambda noun: NounPhrase(_pair, noun, "number")
+)
+grammar.add("NounPhrase", "some Two Plural", lambda _, noun: NounPhrase(determiners.several, noun, "number"))
+
+
+@grammar.rule("NounPhrase", "(exactly|just|only) one pair of Plural")
+def _one_pair(noun: Noun) -> NounPhrase:
+    """There is exactly one pair when exactly two pieces have a partner."""
+
+    def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        mutual = attach(noun, replace(predicate, each=None)) if predicate.pair else noun
+        if mutual is None or mutual.mutual is None or not (predicate.pair or predicate.role == "presence"):
+            raise Misfit("Say what makes two pieces a pair, as in “exactly one pair of touching pieces”.")
+        return compare("=", how_many(scope, replace(mutual, mutual=replace(mutual.mutual, each=None)), ANYTHING), 2)
+
+    return NounPhrase(determiner, noun, "number")
+
+
+@grammar.rule("NounPhrase", "(all [of] [the] Number|the Number|both [of] [the]) Plural")
+def _all_three(number: int | None, noun: Noun) -> NounPhrase | None:
+    """ "All three sizes" are all there can be. "All three pieces" says that there are three."""
+    count = number or 2
+
+    def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        if noun.sort.values and noun.modified and predicate.role == "presence":
+            raise Misfit
+        if noun.sort.values and count == scope.values_in_play(noun.sort):
+            return determiners.generic(scope, replace(noun, in_play=True), predicate)
+        if noun.sort.values and predicate.role == "presence":
+            raise Misfit(f"There are {scope.values_in_play(noun.sort)} {noun.sort}s in play, not {count}.")
+        so_many = compare("=", how_many(scope, noun, presence()), count)
+        return conj(so_many, determiners.generic(scope, noun, floated_all(predicate)))
+
+    # "Both red and blue pieces" is a list.
+    return None if noun.parts and not number else NounPhrase(determiner, noun, "all")
+
+
+@grammar.rule("NounPhrase", "all but Counts (Noun|Partitive)")
+@grammar.rule("NounPhrase", "all but Counts")
+def _all_but(test: Test, noun: Noun = THEM) -> NounPhrase:
+    exceptions = counting(_exact(test))
+    return NounPhrase(lambda scope, noun, said: exceptions(scope, noun, opposite(said)), noun, "other")
+
+
+grammar.add("NounPhrase", "(all [the]|every) Noun (but|except) Counts", lambda noun, test: _all_but(test, noun))
+
+
+@grammar.rule("NounPhrase", "all (but|except) NounPhrase")
+def _all_but_the(things: NounPhrase) -> NounPhrase | None:
+    noun = modify(Noun(plural=True), excepted) if (excepted := other_than(things)) else None
+    return phrase(determiners.universal, noun, "all") if noun and things.kind == "the" else None
+
+
+def _first_of_two(determiner: Determiner, kind: Kind, noun: Noun) -> NounPhrase:
+    """In "a larger piece is on a smaller one", the second comparative says it all."""
+
+    def checked(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        formula = determiner(scope, noun, predicate)
+        if scope.known or LARGER not in primitives(formula):
+            raise Misfit("Say what the piece is larger or smaller than.")
+        return formula
+
+    return NounPhrase(checked, noun, kind)
+
+
+grammar.add("NounPhrase", "(a|some) (larger|smaller) Noun", lambda noun: _first_of_two(determiners.a, "a", noun))
+grammar.add("NounPhrase", "no (larger|smaller) Noun", lambda noun: _first_of_two(determiners.none, "no", noun))
+
+
+@grammar.rule("NounPhrase", "(these|those) Plural")
+def _those(noun: Noun) -> NounPhrase:
+    return phrase(determiners.the, replace(noun, tests=(*noun.tests, *THEM.tests)), "the")

@@ -1,0 +1,290 @@
+"""Nouns and their modifiers: "small red pieces", "stack of reds", "piece that touches a blue", "red pips"."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from companion.rules.english.chart import Grammar
+from companion.rules.english.grammar.having import consists_of, having, sized
+from companion.rules.english.grammar.lists import add_lists
+from companion.rules.english.grammar.traits import non
+from companion.rules.english.meaning import (
+    about,
+    about_pair,
+    attach,
+    describe,
+    is_in,
+    joined,
+    mixture,
+    opposite,
+    overlaps,
+    relate,
+)
+from companion.rules.english.phrases import Noun, NounPhrase, Pair, Predicate, Way
+from companion.rules.english.scope import Group, Scope
+from companion.rules.logic import Comparison, Connective, Formula, Var
+from companion.rules.logic.normal import compare, conj, disj, exists, negate
+from companion.rules.pyramids.english.appearance import UNGROUNDED, trait_named
+from companion.rules.pyramids.words import ASPECTS, HIGHER, LARGER, PIECE, STRUCTURES, TRAITS
+
+grammar = Grammar()
+
+PIPS = Noun(plural=True, measure="weight")
+
+grammar.words("Head", {"piece|thing": Noun(), "pieces|things": Noun(plural=True)})
+grammar.words("Head", {"others": Noun(plural=True, other=True, proform=True)})
+grammar.words("Head", {"pips|pip [total|count|sum|value|values]|value|values|(sum|total) of [all] [the] pips": PIPS})
+for _sort in (*ASPECTS, *STRUCTURES):
+    grammar.words("Head", {_sort.name: Noun(_sort), f"{_sort}s": Noun(_sort, plural=True)})
+grammar.words("Proform", {"one": Noun(proform=True), "ones": Noun(plural=True, proform=True)})
+grammar.words("Head", {"partner|companion": Noun(other=True)})
+grammar.add("Head", "PipTotal")
+grammar.add("Head", "#defined")
+
+
+def _as_noun(adjective: Predicate, plural: bool) -> Noun | None:
+    return attach(Noun(plural=plural, headless=True), adjective)
+
+
+for _name in TRAITS:
+    grammar.words("PluralTrait", {f"{_name}s": trait_named(_name)})
+grammar.add("PluralTrait", "ungroundeds", lambda: UNGROUNDED)
+grammar.add("PluralTrait", "non PluralTrait", non)
+grammar.add("Head", "Trait", lambda adjective: _as_noun(adjective, plural=False))
+grammar.add("Head", "PluralTrait", lambda adjective: _as_noun(adjective, plural=True))
+
+
+def _outnumbers(op: Comparison) -> Pair:
+    return lambda scope, a, b: compare(op, scope.size(Group.of(a)), scope.size(Group.of(b)))
+
+
+grammar.words(
+    "Superlative",
+    {
+        "largest": lambda scope, a, b: relate(scope, LARGER, a, b),
+        "smallest": lambda scope, a, b: relate(scope, LARGER, b, a),
+        "highest|topmost|uppermost": lambda scope, a, b: relate(scope, HIGHER, a, b),
+        "lowest": lambda scope, a, b: relate(scope, HIGHER, b, a),
+    },
+)
+grammar.words(
+    "Commonest",
+    {
+        "most (common|frequent|numerous)|commonest": _outnumbers(">"),
+        "least (common|frequent|numerous)|rarest": _outnumbers("<"),
+    },
+)
+
+
+def _superlative(beats: Pair, noun: Noun | None = None) -> Noun | None:
+    noun = noun or Noun(proform=True)
+    return None if noun.beats or noun.sort.is_structure or noun.measure != "count" else replace(noun, beats=beats)
+
+
+@grammar.rule("Core", "AdjectiveList Core")
+def _with_adjectives(listed: tuple[Connective, Sequence[Predicate]], noun: Noun) -> Noun | None:
+    """ "Red and blue pieces" are two kinds of piece; "red or blue pieces" are one."""
+    op, adjectives = listed
+    families = {adjective.trait and adjective.trait.family for adjective in adjectives}
+    if op == "and" and (len(families) > 1 or None in families):
+        return attach(noun, joined("and", adjectives)) if not noun.plural else None
+    if op == "and" and noun.sort.is_structure and not noun.plural:
+        return attach(noun, mixture(adjectives))
+    union = attach(noun, joined("or", adjectives))
+    if union is None or op == "or":
+        return union
+    parts = [attach(noun, adjective) for adjective in adjectives]
+    return replace(union, parts=tuple(part for part in parts if part)) if noun.plural or noun.sort is PIECE else None
+
+
+grammar.add("Adjectives", "Adjective", lambda one: (one,))
+grammar.add("Adjectives", "Adjectives , Adjective", lambda some, one: (*some, one))
+grammar.add("AdjectiveList", "Adjectives [,] Conjunction Adjective", lambda some, op, last: (op, (*some, last)))
+grammar.add("AdjectiveList", "Adjective (/|or) Adjective (/|or) Adjective", lambda *parts: ("or", parts))
+grammar.add("AdjectiveList", "Adjective / Adjective", lambda *parts: ("or", parts))
+
+grammar.add("Core", "Head")
+grammar.add("Core", "(Adjective|Attributive) (Core|Proform)", lambda adjective, noun: attach(noun, adjective))
+grammar.add("Core", "Adjective , Core", lambda first, noun: _after_comma(first, noun))
+grammar.add("Core", "Superlative [Core|Proform]", _superlative)
+grammar.add("Core", "Commonest Core", lambda beats, noun: _superlative(beats, noun) if noun.sort.values else None)
+grammar.add("Core", "(other|remaining) (Core|Proform)", lambda noun: replace(noun, other=True))
+grammar.add("Core", "(total|combined|overall) Core", lambda noun: noun if noun.measure == "weight" else None)
+grammar.add("Core", "(possible|available) Core", lambda noun: replace(noun, in_play=True) if noun.sort.values else None)
+
+
+@grammar.rule("Core", "(different|distinct|separate) Core")
+def _different(noun: Noun) -> Noun | None:
+    """ "Every red touches a different blue" pairs them off, which the logic cannot say."""
+    return None if noun.tests and not noun.plural else replace(noun, other=not noun.plural, various=True)
+
+
+def _after_comma(first: Predicate, noun: Noun) -> Noun | None:
+    """ "A small, red piece", but not the list "small, red"."""
+    families = [trait.family for trait in noun.traits]
+    fits = first.trait and families and first.trait.family not in families and not noun.headless
+    return attach(noun, first) if fits else None
+
+
+def union_of(nouns: Sequence[Noun]) -> Noun:
+    def fits(scope: Scope, var: Var) -> Formula:
+        outer = replace(scope, bound=scope.bound[:-1])
+        return disj(*(describe(outer, noun, var) for noun in nouns))
+
+    last = nouns[-1]
+    return Noun(last.sort, (fits,), plural=last.plural, measure=last.measure, headless=last.headless, joined=True)
+
+
+def _noun_list(op: Connective, nouns: Sequence[Noun], comma: bool) -> Noun | None:
+    first, last = nouns[0], nouns[-1]
+    alike = all((noun.sort, noun.measure) == (last.sort, last.measure) and noun.tests for noun in nouns)
+    # "Red or blue pieces" is a list of adjectives.
+    if comma or op not in ("and", "or") or not alike or (first.headless and not first.plural and not last.headless):
+        return None
+    if any(noun.mutual or noun.other or noun.joined or noun.plural != last.plural for noun in nouns):
+        return None
+    return replace(
+        union_of(nouns), parts=tuple(nouns) if op == "and" else (), options=tuple(nouns) if op == "or" else ()
+    )
+
+
+add_lists(grammar, "Cores", "Core", _noun_list)
+
+
+@grammar.rule("Noun", "Adjective Cores")
+def _shared_adjective(adjective: Predicate, nouns: Noun) -> Noun | None:
+    """In "small reds and blues", the blues may be small too."""
+    return attach(nouns, adjective) if nouns.joined else None
+
+
+def modify(noun: Noun, modifier: Predicate) -> Noun | None:
+    """A noun with a modifier after it. One that could belong to a later noun does."""
+    if noun.open or (modifier.trait and modifier.trait.family and noun.headless and not noun.plural):
+        return None
+    if modifier.form in ("s", "base") and noun.measure == "count" and (modifier.form == "base") != noun.plural:
+        return None
+    # "The pips on the reds" are the reds' own.
+    if (
+        noun.measure == "weight"
+        and modifier.form == "other"
+        and modifier.object
+        and modifier.object.kind in ("the", "all")
+    ):
+        return None
+    found = attach(noun, modifier)
+    return found and replace(found, modified=True, open=modifier.open)
+
+
+grammar.add("Noun", "Cores")
+grammar.add("Noun", "Core #name", lambda noun, name: replace(noun, name=name))
+grammar.add("Noun", "Noun Modifier", modify)
+grammar.add("Noun", "Noun Anywhere", lambda noun, _: None if noun.open else noun)
+grammar.add("Noun", "Noun { if [there] [is|are] any }")
+grammar.add("Noun", "Noun , if [there] [is|are] any ,")
+grammar.add("Noun", "Noun in (play|the game|the set)", lambda n: replace(n, in_play=True) if n.sort.values else None)
+grammar.add("Anywhere", "[anywhere|somewhere] (in|of) (the|this|a) [whole|entire] koan|anywhere|somewhere|in there")
+grammar.add("Anywhere", "in (total|all)|altogether|overall|all told|at all|total")
+grammar.add(
+    "Noun",
+    "Noun (combined|[put|taken|added] together)",
+    lambda n: replace(n, options=()) if n.joined or n.measure == "weight" else None,
+)
+
+grammar.add("Modifier", "(that|which) Finites")
+grammar.add("Modifier", "Complements", lambda modifier: replace(modifier, form="other"))
+grammar.add("Modifier", "{ Modifier }", lambda modifier: replace(modifier, open=False))
+grammar.add("Modifier", "with Objects", lambda things: having(things))
+grammar.add("Modifier", "without Objects", lambda things: opposite(having(things)))
+
+
+@grammar.rule("Modifier", "(other than|except [for]|besides|apart from) Objects")
+def other_than(things: NounPhrase) -> Predicate | None:
+    group = things.group
+    if group is None:
+        return None
+    return Predicate(each=lambda scope, var: negate(overlaps(scope, group(scope), var)), open=True)
+
+
+@grammar.rule("Gapped", "NounPhrase [is|are|'s] [Not] Way")
+def _gapped(subject: NounPhrase, negated: bool | None, way: Way) -> Predicate | None:
+    """The "a red points at" of "a piece that a red points at"."""
+
+    def each(scope: Scope, var: Var) -> Formula:
+        def related(inner: Scope, other: Var) -> Formula:
+            return negate(way.holds(inner, other, var)) if negated else way.holds(inner, other, var)
+
+        return subject.apply(replace(scope, host=var), Predicate(each=related, role="object"))
+
+    return None if negated and subject.kind == "all" else Predicate(each=each)
+
+
+grammar.add("Not", "[does|do] not")
+grammar.add("Modifier", "(that|which) Gapped")
+grammar.add("Modifier", "It [is|'s] [Not] Way", _gapped)
+
+
+def of_both_ends(first: Pair, second: Pair, predicate: Predicate) -> Predicate:
+    """Something said of a stack's top and bottom pieces together."""
+
+    def each(scope: Scope, stack: Var) -> Formula:
+        def with_first(inner: Scope, a: Var) -> Formula:
+            return at_end(inner, second, stack, Noun(), Predicate(each=lambda s, b: about_pair(s, predicate, a, b)))
+
+        return at_end(scope, first, stack, Noun(), Predicate(each=with_first))
+
+    return Predicate(each=each, open=predicate.open)
+
+
+grammar.add("Modifier", "whose End and End [pieces] Finite", of_both_ends)
+
+
+@grammar.rule("Modifier", "whose End [piece|one] Finite")
+def _whose_end(end: Pair, predicate: Predicate) -> Predicate:
+    def each(scope: Scope, stack: Var) -> Formula:
+        return at_end(scope, end, stack, Noun(), predicate)
+
+    return Predicate(each=each, open=predicate.open)
+
+
+def at_end(scope: Scope, end: Pair, stack: Var, noun: Noun, predicate: Predicate) -> Formula:
+    """That the top or bottom piece of a stack fits a noun and a predicate."""
+    piece = scope.fresh(PIECE, noun)
+    inner = scope.inside(piece)
+    return exists(piece, conj(end(scope, piece, stack), describe(scope, noun, piece), about(inner, predicate, piece)))
+
+
+@grammar.rule("Noun", "Noun (of|made [up] of|consisting of) Objects")
+def _structure_of(noun: Noun, things: NounPhrase) -> Noun | None:
+    """ "A stack of at least two reds" has nothing else in it, or may have."""
+    if not noun.sort.is_structure or things.kind in ("the", "pronoun", "it", "koan"):
+        return None
+    if things.noun.sort.values:
+        return modify(noun, having(things, exact=True)) if things.op else None
+
+    def whole(scope: Scope, group: Group) -> Formula:
+        only = things.kind == "bare" or not scope.either("Those pieces alone, or with any others?")
+        held = having(things).whole
+        assert held is not None
+        return consists_of(scope, group, things, exact=False) if only else held(scope, group)
+
+    return modify(noun, Predicate(whole=whole, open=True))
+
+
+@grammar.rule("Noun", "Noun (of|among|in|on|from|for) Objects")
+def _of_group(noun: Noun, things: NounPhrase) -> Noun | None:
+    """ "The pips of the reds", "the colours among the flat pieces"."""
+    group = things.group
+    if (
+        group is None
+        or things.kind == "koan"
+        or (things.noun == Noun(plural=True) and things.kind == "bare")
+        or not (noun.sort.values or noun.measure == "weight")
+    ):
+        return None
+    return modify(noun, Predicate(each=lambda scope, var: is_in(scope, group(scope), var), open=True))
+
+
+grammar.add("Noun", "Noun of (piece|pieces)", lambda noun: noun if noun.sort.values and not noun.modified else None)
+grammar.add(
+    "Noun", "Noun ['s] worth of Objects", lambda n, things: _of_group(n, things) if n.measure == "weight" else None
+)
+grammar.add("Noun", "Noun of Counts", lambda noun, test: modify(noun, sized(test)) if noun.sort.is_structure else None)

@@ -1,0 +1,151 @@
+"""What is said with any traits: "non-red", "the same size", "differ in colour"."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from companion.rules.english.chart import Grammar
+from companion.rules.english.grammar.lists import add_lists
+from companion.rules.english.meaning import (
+    about,
+    about_all,
+    about_pair,
+    agree_in,
+    describe,
+    different,
+    joined,
+    opposite,
+    partner,
+)
+from companion.rules.english.phrases import Form, Noun, Pair, Predicate, Way
+from companion.rules.english.scope import Group, Misfit, Scope
+from companion.rules.logic import Connective, Formula, Sort, Var
+from companion.rules.logic.normal import conj, negate
+from companion.rules.pyramids.words import PIECE
+
+grammar = Grammar()
+
+
+def non(predicate: Predicate) -> Predicate:
+    """The opposite as a property in its own right: "all are non-red" is not "not all are red"."""
+
+    def each(scope: Scope, var: Var) -> Formula:
+        if var.sort is PIECE or not var.sort.gathers or predicate.trait in var.sort.values:
+            return negate(about(scope, predicate, var))
+        return scope.each(Group.of(var).has, lambda piece: negate(about(scope, predicate, piece)))
+
+    return Predicate(each=each, generic=True)
+
+
+grammar.add("Trait", "non Trait", non)
+
+
+@grammar.rule("Adjective", "#defined")
+def _defined(noun: Noun) -> Predicate | None:
+    def each(scope: Scope, var: Var) -> Formula:
+        if var.sort is not noun.sort:
+            raise Misfit(f"That word was defined for a {noun.sort}, not a {var.sort}.")
+        return describe(scope, noun, var)
+
+    return None if noun.plural else Predicate(each=each, generic=True)
+
+
+grammar.add("Complement", "Adjective [in Aspect]", lambda adjective, _: adjective)
+
+
+def alike(aspect: Sort, same: bool = True) -> Predicate:
+    def pair(scope: Scope, a: Var, b: Var) -> Formula:
+        agree = agree_in(scope, aspect, a, b)
+        return agree if same else negate(agree)
+
+    return Predicate(pair=pair, likeness=(aspect, same), compares=True, generic=True)
+
+
+def _aspect_list(op: Connective, parts: Sequence[Predicate], comma: bool) -> Predicate | None:
+    return None if comma else joined(op, parts)
+
+
+grammar.add("SameAspect", "[in] Aspect", alike)
+grammar.add("OtherAspect", "[in] Aspect", lambda aspect: alike(aspect, same=False))
+add_lists(grammar, "SameAspects", "SameAspect", _aspect_list, opposite)
+add_lists(grammar, "OtherAspects", "OtherAspect", _aspect_list, opposite)
+
+grammar.add("SameAspects", "in both SameAspect and SameAspect", lambda *parts: joined("and", parts))
+grammar.add("OtherAspects", "in both OtherAspect and OtherAspect", lambda *parts: joined("and", parts))
+
+grammar.add("Likeness", "([exactly] the same|same|[a|an] (equal|matching|identical)|a common) SameAspects")
+grammar.add("Likeness", "[a] (different|distinct|differing|unequal) OtherAspects")
+add_lists(grammar, "Likenesses", "Likeness", _aspect_list)
+
+grammar.verb("Share", "share", "shares", "sharing")
+grammar.verb("Match", "match|agree", "matches|agrees", "matching|agreeing")
+grammar.verb("Differ", "differ", "differs", "differing")
+grammar.verb("Have", "have [got]|got", "has [got]|'s got", "having")
+
+
+def _as(form: Form, predicate: Predicate) -> Predicate:
+    return replace(predicate, form=form)
+
+
+#: Comparing can stand alone or take an object: "the same size", "the same size as a red".
+grammar.add("Comparing", "Likeness|(of|with) Likenesses")
+grammar.add("Comparing", "(alike|identical|equal|[exactly] the same|matched) (SameAspects|{ [same] SameAspects })")
+grammar.add("Comparing", "(different|distinct|unequal) in OtherAspects")
+grammar.add("Comparing", "Have Likenesses", _as)
+grammar.add("Comparing", "Share [a|an|the same|both|its|their] SameAspects", _as)
+grammar.add("Comparing", "Have [a|an|their] SameAspects in common", _as)
+grammar.add("Comparing", "Match SameAspects", _as)
+grammar.add("Comparing", "Differ [by] OtherAspects", _as)
+
+
+def _unsaid(same: bool) -> Predicate:
+    """ "Alike" or "different", with no word for how."""
+
+    def pair(scope: Scope, a: Var, b: Var) -> Formula:
+        aspects: Sequence[Sort] = [scope.aspect] if scope.aspect else []
+        aspects = aspects or scope.choose("In colour and size, or orientation too?", *scope.language.likenesses)
+        agree = conj(*(agree_in(scope, aspect, a, b) for aspect in aspects))
+        return agree if same else negate(agree)
+
+    return Predicate(pair=pair, compares=True, generic=True)
+
+
+grammar.words("Comparing", {"alike|identical|[exactly] the same": _unsaid(True), "different": _unsaid(False)})
+grammar.add("Comparing", "Match", lambda form: _as(form, _unsaid(True)))
+grammar.add("Compared", "Comparing")
+grammar.add("Compared", "Comparing (as|to|from|with) Reciprocal", lambda said, _: replace(said, collective=True))
+grammar.add("Complement", "Compared", lambda said: said if said.form == "other" else None)
+grammar.add("Verbal", "Compared", lambda said: None if said.form == "other" else said)
+grammar.add("Reciprocal", "each other|one another")
+grammar.words("Attributive", {"identical": _unsaid(True)})
+grammar.add("Complement", "Attributive", lambda predicate: predicate if predicate.likeness else None)
+
+
+@grammar.rule("Way", "Comparing (as|from|than|to|with)")
+def _compared_to(predicate: Predicate) -> Way:
+    assert predicate.pair is not None
+    return Way(predicate.pair, predicate.form, compares=True)
+
+
+@grammar.rule("Complement", "[of] its [own] SameAspects")
+def _its_own(predicate: Predicate) -> Predicate:
+    return Predicate(each=lambda scope, var: about_pair(scope, predicate, var, partner(scope, var)))
+
+
+def uniform(aspect: Sort) -> Predicate:
+    """ "All one colour"."""
+    return replace(alike(aspect), whole=lambda scope, group: about_all(scope, alike(aspect), group))
+
+
+grammar.add("OneValue", "(one|a single|one single|a uniform|uniform in|uniformly one) Aspect", uniform)
+grammar.add("Complement", "[of] OneValue")
+
+
+def _unique(likeness: Predicate) -> Predicate:
+    pair: Pair | None = likeness.pair
+    assert pair is not None
+    return Predicate(each=lambda scope, var: negate(scope.some(lambda p: conj(different(var, p), pair(scope, var, p)))))
+
+
+grammar.add("Unique", "(a unique|unique|the only [one|piece] of its) SameAspects", _unique)
+grammar.add("Complement", "[of|with] Unique")
+grammar.add("Verbal", "Have Unique", _as)

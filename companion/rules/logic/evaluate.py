@@ -1,0 +1,247 @@
+"""Formulas compiled to closures over sets of things, held as bit masks. Variables must be numbered by depth.
+
+Each closure raises `TooCostlyError` once it has used up its `budget`.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from typing import TypeAlias
+
+from companion.rules.budget import FREE_STEPS, charge
+from companion.rules.logic import (
+    SAME,
+    Arithmetic,
+    Compare,
+    Const,
+    Every,
+    Factors,
+    Formula,
+    Is,
+    Join,
+    Link,
+    NumberIs,
+    Rel,
+    Sort,
+    Tally,
+    Term,
+    Trait,
+    Var,
+    free_vars,
+    signature,
+    walk,
+)
+from companion.rules.logic.arithmetic import COMPARISONS, OPERATORS, factor_count, number_is
+from koan.variants import AnyKoan
+
+#: The thing that each variable stands for, by the variable's number; and under `_STEPS`, the steps taken so far.
+Env: TypeAlias = dict[int, int]
+_STEPS = -1
+Truth: TypeAlias = Callable[["World", Env], bool]
+Value: TypeAlias = Callable[["World", Env], int]
+#: Which of the things in a mask satisfy a formula.
+Filter: TypeAlias = Callable[["World", Env, int], int]
+
+
+def mask(things: Iterable[int]) -> int:
+    """The things must all differ."""
+    return sum(1 << thing for thing in things)
+
+
+def bits(things: int) -> Iterator[int]:
+    while things:
+        lowest = things & -things
+        yield lowest.bit_length() - 1
+        things ^= lowest
+
+
+class World(ABC):
+    """One koan as the logic sees it. Things are numbered: first the `size` pieces, then values and the rest.
+
+    A vocabulary supplies the primitive facts; the rest are worked out when first needed.
+    """
+
+    koan: AnyKoan
+
+    def __init__(self, size: int, extent: int) -> None:
+        self.size, self.extent = size, extent
+        self.selections: dict[object, int] = {}
+        self._rows: dict[Link, list[int]] = {}
+        self._columns: dict[Link, list[int]] = {}
+
+    @abstractmethod
+    def stated_trait(self, trait: Trait) -> int:
+        """The things that have a primitive trait."""
+
+    @abstractmethod
+    def stated_link(self, link: Link) -> list[int]:
+        """For each thing, from the first, the things to which it has a primitive link. The list may stop short."""
+
+    @abstractmethod
+    def weight(self, things: int) -> int: ...
+
+    @abstractmethod
+    def name(self, thing: int) -> str:
+        """What a reason calls it: "the small red"."""
+
+    def having(self, trait: Trait) -> int:
+        found = self.selections.get(trait)
+        if found is None:
+            if trait.definition is None:
+                found = self.stated_trait(trait)
+            else:
+                found = _defined(trait.definition, 0)(self, {}, (1 << self.size) - 1)
+            self.selections[trait] = found
+        return found
+
+    def rows(self, link: Link) -> list[int]:
+        """For each thing a, the things b such that link(a, b)."""
+        rows = self._rows.get(link)
+        if rows is None:
+            rows = self._work_out(link)
+            rows = self._rows[link] = rows + [0] * (self.extent - len(rows))
+        return rows
+
+    def columns(self, link: Link) -> list[int]:
+        """For each thing b, the things a such that link(a, b)."""
+        if link.symmetric:
+            return self.rows(link)
+        columns = self._columns.get(link)
+        if columns is None:
+            columns = self._columns[link] = [0] * self.extent
+            for a, row in enumerate(self.rows(link)):
+                for b in bits(row) if row else ():
+                    columns[b] |= 1 << a
+        return columns
+
+    def _work_out(self, link: Link) -> list[int]:
+        things = range(self.size)
+        if link is SAME:
+            return [1 << thing for thing in range(self.extent)]
+        if link.definition is not None:
+            select = _defined(link.definition, 1)
+            return [select(self, {0: a}, (1 << self.size) - 1) for a in things]
+        if link.closure is None:
+            return self.stated_link(link)
+        rows = self.rows(link.closure)[: self.size]
+        for through in things:
+            if onward := rows[through]:
+                rows = [row | onward if row >> through & 1 else row for row in rows]
+        return rows if link.loops else [row & ~(1 << a) for a, row in enumerate(rows)]
+
+
+@cache
+def _defined(definition: Formula, number: int) -> Filter:
+    return compile_filter(definition, next(var for var in free_vars(definition) if var.id == number))
+
+
+def compile_truth(formula: Formula) -> Truth:
+    match formula:
+        case Const(value):
+            return lambda world, env: value
+        case Is(trait, var, positive):
+            return lambda world, env: (world.having(trait) >> env[var.id] & 1) == positive
+        case Rel(link, a, b, positive):
+            return lambda world, env: (world.rows(link)[env[a.id]] >> env[b.id] & 1) == positive
+        case Every(var, among, body):
+            select, passing = compile_selection(var, among), compile_filter(body, var)
+            return lambda world, env: passing(world, env, chosen := select(world, env)) == chosen
+        case Compare(op, left, right):
+            holds, first, second = COMPARISONS[op], compile_value(left), compile_value(right)
+            return lambda world, env: holds(first(world, env), second(world, env))
+        case NumberIs(kind, term, divisor, positive):
+            first, second = compile_value(term), compile_value(divisor)
+            return lambda world, env: number_is(kind, first(world, env), second(world, env)) == positive
+    parts = [compile_truth(part) for part in formula.parts]
+    if formula.op in ("and", "or"):
+        combine = all if formula.op == "and" else any
+        return lambda world, env: combine(part(world, env) for part in parts)
+    relation = COMPARISONS["<=" if formula.op == "if" else "=" if formula.op == "iff" else "!="]
+    return lambda world, env: relation(parts[0](world, env), parts[1](world, env))
+
+
+def compile_value(term: Term) -> Value:
+    match term:
+        case Arithmetic(op, left, right):
+            apply, first, second = OPERATORS[op], compile_value(left), compile_value(right)
+            return lambda world, env: apply(first(world, env), second(world, env))
+        case Factors(inner, distinct):
+            first = compile_value(inner)
+            return lambda world, env: factor_count(first(world, env), distinct)
+        case Tally(measure, var, body):
+            select = compile_selection(var, body)
+            if isinstance(measure, Sort):
+                return lambda world, env: _distinct(world, measure, select(world, env))
+            if measure == "weight":
+                return lambda world, env: world.weight(select(world, env))
+            return lambda world, env: select(world, env).bit_count()
+    return lambda world, env: term
+
+
+def _distinct(world: World, sort: Sort, things: int) -> int:
+    return sum(1 for value in sort.values if world.having(value) & things)
+
+
+def compile_selection(var: Var, formula: Formula) -> Value:
+    """The mask of the things of the variable's sort that satisfy a formula."""
+    keep, domain = compile_filter(formula, var), var.sort.domain
+
+    def select(world: World, env: Env) -> int:
+        return keep(world, env, world.having(domain))
+
+    return select
+
+
+def compile_filter(formula: Formula, var: Var) -> Filter:
+    free = free_vars(formula)
+    if var not in free:
+        holds = compile_truth(formula)
+        return lambda world, env, among: among if among and holds(world, env) else 0
+    match formula:
+        case Is(trait, _, positive):
+            flip = 0 if positive else -1
+            return lambda world, env, among: among & (world.having(trait) ^ flip)
+        case Rel(link, a, b, positive) if a != b:
+            flip = 0 if positive else -1
+            if a == var:
+                return lambda world, env, among: among & (world.columns(link)[env[b.id]] ^ flip)
+            return lambda world, env, among: among & (world.rows(link)[env[a.id]] ^ flip)
+        case Join("and" | "or" as op, parts):
+            return _combined([compile_filter(part, var) for part in parts], narrowing=op == "and")
+    return _one_by_one(formula, var, f"{var.sort} {signature(formula)}" if var.id > 1 and free == {var} else None)
+
+
+def _combined(parts: list[Filter], narrowing: bool) -> Filter:
+    def keep(world: World, env: Env, among: int) -> int:
+        left = among
+        for part in parts:
+            left = part(world, env, left) if narrowing else left & ~part(world, env, left)
+        return left if narrowing else among & ~left
+
+    return keep
+
+
+def _one_by_one(formula: Formula, var: Var, remembered: str | None) -> Filter:
+    """The only loop that a rule can nest, and so where its work is counted."""
+    holds, steps = compile_truth(formula), sum(1 for _ in walk(formula))
+
+    def keep(world: World, env: Env, among: int) -> int:
+        before = env.get(_STEPS, 0)
+        after = env[_STEPS] = before + steps * among.bit_count()
+        if after >= FREE_STEPS:
+            charge(before, after)
+        kept = 0
+        for thing in bits(among):
+            env[var.id] = thing
+            if holds(world, env):
+                kept |= 1 << thing
+        return kept
+
+    def keep_remembered(world: World, env: Env, among: int) -> int:
+        # A part that needs no outer variable is worked out once, so chains of relative clauses take linear time.
+        found = world.selections.get(remembered)
+        if found is None:
+            found = world.selections[remembered] = keep(world, env, world.having(var.sort.domain))
+        return found & among
+
+    return keep_remembered if remembered else keep

@@ -1,0 +1,1 @@
+"""The vocabulary of pyramids: its words, their English, and how the engine judges and searches such koans."""

@@ -1,0 +1,56 @@
+"""What holds of every real koan. A proof may assume these and nothing else, so each is tested on built scenes."""
+
+from collections.abc import Set
+from functools import cache
+
+from companion.rules.logic import Formula, Link, primitives
+from companion.rules.parse import parse_rule
+from companion.rules.pyramids.words import SPATIAL
+
+AXIOMS = (
+    "there is a grounded piece",
+    "if there is a weird piece, then there are at least 2 pieces",
+    "every ungrounded piece touches a piece",
+    "every weird piece rests on a piece",
+    "every ungrounded upright piece rests on a piece",
+    "no grounded non-weird piece rests on a piece",
+    "no piece X rests on a piece that does not touch X",
+    "no piece X is stacked on a piece that does not touch X",
+    "no piece is stacked on at least 2 pieces",
+    "no piece is stacked under at least 2 pieces",
+    "every piece that is stacked on a piece belongs to a stack",
+    "every piece that touches a piece belongs to a cluster",
+    "no piece X is stacked on a piece that is not the same orientation as X",
+    "no piece X is stacked on a piece that does not point at X",
+    "no grounded upright piece is stacked on a piece",
+    "no non-flat piece X is stacked on a piece that does not support X",
+    "no upright piece X rests on a piece that is distinct from a piece that is stacked under X",
+    "no flat piece (that is stacked on a piece) rests on a piece",
+    "no piece X is inside a piece that is not larger than X",
+    "no piece X is inside a piece that is not pointed at by X",
+    "no piece X is inside a piece that is inside a piece that does not cover X",
+    "no upright piece X points at a grounded upright piece that does not cover X",
+    "no upright piece X points at an upright piece that points at X",
+    "no piece X is stacked on a piece that is not at least partly inside X",
+    "no piece X is inside a piece that is not over the tip of X",
+    "no piece X is at least partly inside a piece that is not pointed at by X",
+    "no piece X is higher than a piece that is higher than X",
+    "no piece X is higher than a piece that is higher than a piece that is not lower than X",
+    "no upright piece X is stacked on a piece that is not lower than X",
+)
+#: These set counts against each other, which slows the solver, so they are tried last.
+COUNTING_AXIOMS = (
+    "the number of stacks equals the number of pieces that (are stacked on a piece and are stacked under no piece)",
+    "the number of pieces that are stacked on a piece equals the number of pieces that are stacked under a piece",
+)
+
+
+@cache
+def _parsed(texts: tuple[str, ...]) -> tuple[tuple[Formula, frozenset[Link]], ...]:
+    formulas = (parse_rule(text).formula for text in texts)
+    return tuple((formula, frozenset(link for link in SPATIAL if link in primitives(formula))) for formula in formulas)
+
+
+def axioms_within(links: Set[Link], texts: tuple[str, ...] = AXIOMS) -> list[Formula]:
+    """The axioms that use no spatial relation but these."""
+    return [formula for formula, used in _parsed(texts) if used <= links]

@@ -1,0 +1,1 @@
+"""Players' English about pyramids."""

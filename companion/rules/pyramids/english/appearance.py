@@ -1,0 +1,108 @@
+"""Words for how one pyramid looks and lies: "red", "off the table", "same-sized"."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from companion.rules.english.chart import Grammar
+from companion.rules.english.grammar.traits import alike, non, uniform
+from companion.rules.english.meaning import has_trait, joined
+from companion.rules.english.phrases import Noun, Predicate
+from companion.rules.logic.normal import compare
+from companion.rules.pyramids.words import ASPECTS, COLOUR, ORIENTATION, SIZE, TRAITS
+
+grammar = Grammar()
+
+
+def trait_named(name: str) -> Predicate:
+    trait = TRAITS[name]
+    return Predicate(each=lambda scope, var: has_trait(scope, trait, var), trait=trait, generic=True)
+
+
+UPRIGHT, FLAT, WEIRD, GROUNDED = map(trait_named, ("upright", "flat", "weird", "grounded"))
+_OPAQUE = joined("or", [trait_named("black"), trait_named("white")])
+
+
+UNGROUNDED = non(GROUNDED)
+
+#: A Trait can also be a noun.
+for _name in TRAITS:
+    grammar.words("Trait", {_name: trait_named(_name)})
+grammar.words("Trait", {"ungrounded": UNGROUNDED})
+grammar.add("Adjective", "Trait [coloured|sized]")
+grammar.words(
+    "Adjective",
+    {
+        "standing|vertical|erect": UPRIGHT,
+        "lying|horizontal|prone|sideways": FLAT,
+        "tilted|slanted|slanting|askew|weirdly (oriented|placed|positioned)": WEIRD,
+        "elevated|airborne|raised": UNGROUNDED,
+        "opaque": _OPAQUE,
+        "translucent": non(_OPAQUE),
+        "mid sized|middle sized": trait_named("medium"),
+    },
+)
+
+
+@grammar.rule("Adjective", "Number (pip|pips)")
+def _pips(number: int) -> Predicate | None:
+    return trait_named(SIZE.values[number - 1].name) if 1 <= number <= len(SIZE.values) else None
+
+
+grammar.add("Table", "the (table|ground|floor|surface|tabletop|table top|table surface|playing surface)")
+grammar.verb("Stand", "stand", "stands", "standing")
+grammar.verb("Lie", "lie|lay", "lies|lays", "lying")
+grammar.verb("Sit", "sit|rest", "sits|rests", "sitting|resting")
+grammar.verb("Touch", "touch|contact", "touches|contacts", "touching|contacting")
+grammar.verb("Point", "(point|aim) [back]", "(points|aims) [back]", "(pointing|aiming) [back]")
+
+
+def _formed(predicate: Predicate) -> Callable[..., Predicate]:
+    return lambda form, *_: replace(predicate, form=form)
+
+
+grammar.add("Verbal", "Stand ([straight] up|upright|erect|on (its|their) (base|bases))", _formed(UPRIGHT))
+grammar.add("Verbal", "Stand", lambda form: None if form == "ing" else replace(UPRIGHT, form=form))
+grammar.add("Verbal", "(Sit upright|Point [straight] (up|upwards|upward))", _formed(UPRIGHT))
+grammar.add("Verbal", "Lie (flat|down [flat]|[flat|down] on (its|their|a|one) (side|sides|face))", _formed(FLAT))
+grammar.add("Verbal", "(Lie|Point) sideways", _formed(FLAT))
+grammar.add("Verbal", "(Touch|Sit [directly] on) Table", _formed(GROUNDED))
+grammar.add("Verbal", "Stand [up|upright] [directly] on Table", _formed(joined("and", [UPRIGHT, GROUNDED])))
+grammar.add("Verbal", "Lie [flat|down] [directly] on Table", _formed(joined("and", [FLAT, GROUNDED])))
+grammar.words(
+    "Complement",
+    {
+        "([directly] on|in contact with) Table": GROUNDED,
+        "[up|lifted|raised] (off [of]|clear of) Table|[up] in the air": UNGROUNDED,
+        "[flat] on (its|their) (side|sides)|laid (flat|down)|knocked over": FLAT,
+        "stood (up|upright)": UPRIGHT,
+        "at (an angle|a slant)|in a weird (orientation|position)": WEIRD,
+    },
+)
+grammar.add("Complement", "Adjective on Table", lambda adjective, _: joined("and", [adjective, GROUNDED]))
+grammar.add("Complement", "(coloured|sized|of (colour|size)) Trait")
+
+
+for _aspect in ASPECTS:
+    grammar.words("Aspect", {f"{_aspect}|{_aspect}s": _aspect})
+grammar.words("Comparing", {"oriented (alike|the same [way])": alike(ORIENTATION)})
+grammar.words(
+    "Attributive",
+    {
+        "(same|like) (coloured|colour)": alike(COLOUR),
+        "(same|equal|equally) (sized|size)": alike(SIZE),
+        "(different|differently) coloured": alike(COLOUR, same=False),
+        "(different|differently) sized": alike(SIZE, same=False),
+        "(different|differently) oriented": alike(ORIENTATION, same=False),
+    },
+)
+grammar.words("Adjective", {"monochrome|monochromatic|(single|one|solid) (colour|coloured)": uniform(COLOUR)})
+grammar.words(
+    "Adjective",
+    {"multicoloured|multi coloured": Predicate(whole=lambda scope, group: compare(">=", scope.size(group, COLOUR), 2))},
+)
+
+
+grammar.words(
+    "PipTotal",
+    {"point (total|count|value|values)|(sum|total) of [all] [the] sizes": Noun(plural=True, measure="weight")},
+)

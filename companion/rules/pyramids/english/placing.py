@@ -1,0 +1,285 @@
+"""How pyramids are placed: "touches", "on top of", "is pointed at", "in a stack"."""
+
+from dataclasses import replace
+
+from companion.rules.english.chart import Grammar
+from companion.rules.english.determiners import only
+from companion.rules.english.grammar.relations import back, holder_of, one_of, sharing, together, with_object, within
+from companion.rules.english.meaning import (
+    TOUCHING,
+    different,
+    either,
+    has_trait,
+    joined,
+    partner,
+    relate,
+)
+from companion.rules.english.phrases import Form, Noun, NounPhrase, Pair, Predicate, Way
+from companion.rules.english.scope import Group, Misfit, Scope
+from companion.rules.logic import TRUE, Formula, Is, Link, Sort, Var
+from companion.rules.logic.normal import compare, conj, disj, negate, rel
+from companion.rules.pyramids.english.appearance import GROUNDED
+from companion.rules.pyramids.words import (
+    ABOVE,
+    BOTTOM_OF,
+    CONNECTED,
+    FLAT,
+    HIGHER,
+    INSIDE,
+    LARGER,
+    PARTLY_INSIDE,
+    PIECE,
+    POINTS_AT,
+    RESTS_ON,
+    STACK,
+    STACKED_ON,
+    TOP_OF,
+    TOUCHES,
+    UPRIGHT,
+    WEIRD,
+)
+
+grammar = Grammar()
+
+
+def _by(link: Link) -> Pair:
+    return lambda scope, a, b: relate(scope, link, a, b)
+
+
+def _end(link: Link) -> Pair:
+    def holds(scope: Scope, piece: Var, stack: Var) -> Formula:
+        if piece.sort is not PIECE or stack.sort is not STACK:
+            raise Misfit("Only a stack has a top piece and a bottom piece.")
+        return rel(link, piece, stack)
+
+    return holds
+
+
+TOP, BOTTOM = _end(TOP_OF), _end(BOTTOM_OF)
+
+
+def _on(scope: Scope, a: Var, b: Var) -> Formula:
+    return TOP(scope, a, b) if b.sort is STACK else relate(scope, RESTS_ON, a, b)
+
+
+def _slanting(hooked: bool | None) -> Pair:
+    """A weird piece resting on another: with that one's tip in it, without, or either way."""
+
+    def holds(scope: Scope, a: Var, b: Var) -> Formula:
+        if a.sort is not PIECE:
+            raise Misfit
+        hook = relate(scope, PARTLY_INSIDE, b, a)
+        manner = TRUE if hooked is None else hook if hooked else negate(hook)
+        return conj(Is(WEIRD, a), relate(scope, RESTS_ON, a, b), manner)
+
+    return holds
+
+
+_TOUCH = _by(TOUCHES)
+_LEANS = one_of("Does a piece hooked on a tip count as leaning?", _slanting(None), _slanting(False))
+_JUST_ABOVE = one_of(
+    "Only resting on it, or covering it too?",
+    _on,
+    lambda scope, a, b: disj(_on(scope, a, b), relate(scope, INSIDE, b, a)),
+)
+_TALLER = one_of("Larger in size, or reaching higher?", _by(LARGER), _by(HIGHER))
+
+grammar.verb("Cover", "cover|hide|enclose", "covers|hides|encloses", "covering|hiding|enclosing")
+grammar.verb("Support", "support|hold up", "supports|holds up", "supporting|holding up")
+grammar.verb("Lean", "lean", "leans", "leaning")
+grammar.verb("Hang", "hang", "hangs", "hanging")
+grammar.add("On", "[directly] (on [top of]|onto|upon|atop)", lambda: "other")
+
+
+def _ways(table: dict[str, Pair], both_ways: bool = True) -> None:
+    """Each pattern's first Symbol, if it has one, gives the form."""
+    for pattern, holds in table.items():
+        grammar.add(
+            "Way",
+            pattern,
+            lambda form=None, *_, holds=holds: Way(
+                holds, form or "other", both_ways=both_ways, trait=TOUCHING if holds is _TOUCH else None
+            ),
+        )
+
+
+_ways(
+    {
+        "(Touch|in contact with|touched by)": _TOUCH,
+        "Point (at|to|towards|toward)|aimed (at|towards)": _by(POINTS_AT),
+        "(pointed (at|to)|aimed at|targeted) by": back(_by(POINTS_AT)),
+        "connected (to|with)": _by(CONNECTED),
+    }
+)
+_ways(
+    {
+        "stacked On": _by(STACKED_ON),
+        "stacked (under|beneath|underneath|below)": back(_by(STACKED_ON)),
+        "(Sit On|On|(supported|held up) by|(placed|balanced|perched) On)": _on,
+        "Stand On": one_of("Must it be upright?", lambda s, a, b: conj(has_trait(s, UPRIGHT, a), _on(s, a, b)), _on),
+        "Lie On": one_of("Must it be flat?", _on, lambda s, a, b: conj(has_trait(s, FLAT, a), _on(s, a, b))),
+        "Support": back(_by(RESTS_ON)),
+        "Lean (on|against)|propped [up] (on|against)": _LEANS,
+        "(Hang (on|from|off)|hooked (on|onto|over))": _slanting(True),
+        "[somewhere|anywhere] above": _by(ABOVE),
+        "[somewhere|anywhere] (below|under|beneath|underneath)": back(_by(ABOVE)),
+        "(directly|immediately) above": _JUST_ABOVE,
+        "(directly|immediately) (below|under|beneath|underneath)": back(_JUST_ABOVE),
+        "[Wholly] (inside [of]|within)|[Wholly] (nested|hidden|contained) (in|inside [of]|within|under)": within,
+        "[Wholly] (covered|hidden|enclosed) by": _by(INSIDE),
+        "Cover|nested over": back(_by(INSIDE)),
+        "[at least] (partly|partially) (inside [of]|within|in|covered by)": _by(PARTLY_INSIDE),
+        "Have [at least] (its|their) (tip|tips) (inside|in|within)": _by(PARTLY_INSIDE),
+        "over the tip of": back(_by(PARTLY_INSIDE)),
+        "(at|on) the top of|the top [piece] of": TOP,
+        "(at|on) the (bottom|base) of|the (bottom|base) [piece] of": BOTTOM,
+    },
+    both_ways=False,
+)
+grammar.words("Wholly", {"completely|wholly|fully|entirely|totally": "other"})
+grammar.add("Way", "Wholly Cover", lambda _, form: Way(back(_by(INSIDE)), form))
+grammar.add("Way", "(partly|partially) Cover", lambda form: Way(back(_by(PARTLY_INSIDE)), form))
+
+_COMPARATIVES: dict[str, Pair] = {
+    "[strictly] larger [in size]": _by(LARGER),
+    "[strictly] smaller [in size]": back(_by(LARGER)),
+    "higher [up]": _by(HIGHER),
+    "lower [down]": back(_by(HIGHER)),
+    "taller": _TALLER,
+    "shorter": back(_TALLER),
+}
+for _pattern, _holds in _COMPARATIVES.items():
+    grammar.words("Comparative", {_pattern: _holds})
+grammar.add("Comparative", "no Comparative", lambda holds: lambda scope, a, b: negate(holds(scope, a, b)))
+grammar.add("Way", "Comparative than", lambda holds: Way(holds, role="rival"))
+grammar.words(
+    "Way",
+    {
+        "at least as large as": Way(lambda s, a, b: negate(relate(s, LARGER, b, a)), role="rival", compares=True),
+        "at least as small as": Way(lambda s, a, b: negate(relate(s, LARGER, a, b)), role="rival", compares=True),
+    },
+)
+
+
+def _taller(scope: Scope, a: Var, b: Var) -> Formula:
+    return _TALLER(scope, a, b) if a.sort is PIECE else compare(">", scope.size(Group.of(a)), scope.size(Group.of(b)))
+
+
+grammar.words("Tallest", {"tallest": _taller, "shortest": back(_taller)})
+grammar.words("Biggest", {"largest|highest": _taller, "smallest": back(_taller)})
+grammar.add("Core", "Tallest Core", lambda beats, noun: _by_height(beats, noun, PIECE, STACK))
+grammar.add("Core", "Biggest Core", lambda beats, noun: _by_height(beats, noun, STACK))
+
+
+def _by_height(beats: Pair, noun: Noun, *sorts: Sort) -> Noun | None:
+    """A stack's height is its number of pieces."""
+    return replace(noun, beats=beats) if noun.sort in sorts and noun.measure == "count" and not noun.beats else None
+
+
+@grammar.rule("Attributive", "Comparative")
+@grammar.rule("Complement", "Comparative|of [a] Comparative size")
+def _than_it(holds: Pair) -> Predicate:
+    return Predicate(each=lambda scope, var: holds(scope, var, partner(scope, var)))
+
+
+@grammar.rule("Relating", "Point (only|solely) (at|to) Noun")
+def _points_only(form: Form, noun: Noun) -> Predicate:
+    return with_object(Way(_by(POINTS_AT), form), NounPhrase(only, noun, "other"))
+
+
+def _alone(holds: Pair, pair: Pair | None = None) -> Predicate:
+    """A relation with its object left out, which is "some piece"."""
+    return Predicate(each=lambda scope, var: scope.some(lambda other: holds(scope, var, other)), pair=pair, open=True)
+
+
+def _table_and(form: Form, predicate: Predicate) -> Predicate:
+    return replace(joined("and", [GROUNDED, predicate]), form=form)
+
+
+_TOUCHING = replace(_alone(_by(TOUCHES), _by(TOUCHES)), trait=TOUCHING)
+_POINTING, _POINTED_AT = _alone(_by(POINTS_AT)), _alone(back(_by(POINTS_AT)))
+_STACKED = _alone(
+    one_of("Stacked on another piece, or anywhere in a stack?", _by(STACKED_ON), either(_by(STACKED_ON))),
+    either(_by(STACKED_ON)),
+)
+_NESTED = _alone(
+    one_of("Inside another piece, or either part of a nest?", _by(INSIDE), either(_by(INSIDE))), either(_by(INSIDE))
+)
+_ISOLATED = Predicate(each=lambda scope, var: negate(scope.some(lambda other: relate(scope, TOUCHES, var, other))))
+
+grammar.add("Verbal", "Touch", lambda form: replace(_TOUCHING, form=form))
+grammar.add("Verbal", "Touch (only Table|Table and nothing else)", lambda form, _: _table_and(form, _ISOLATED))
+grammar.add(
+    "Verbal", "Touch [both] Table and Objects", lambda f, _, things: _table_and(f, with_object(Way(_TOUCH), things))
+)
+grammar.add("Verbal", "Point", lambda form: replace(_POINTING, form=form))
+grammar.add("Verbal", "Lean", lambda form: replace(_alone(_LEANS), form=form))
+grammar.words("Attributive", {"touching": _TOUCHING, "pointing": _POINTING, "leaning": _alone(_LEANS)})
+grammar.words("Complement", {"in contact": _TOUCHING, "touched": _alone(_by(TOUCHES)), "stacked together": _STACKED})
+grammar.words("Complement", {"pointed (at|to)|aimed at|targeted": _POINTED_AT})
+grammar.words("Complement", {"stacked (on|upon)": _alone(back(_by(STACKED_ON)))})
+grammar.words(
+    "Adjective",
+    {
+        "stacked": _STACKED,
+        "nested": _NESTED,
+        "unstacked": Predicate(each=lambda s, v: negate(s.some(lambda p: either(_by(STACKED_ON))(s, v, p)))),
+        "isolated|untouched": _ISOLATED,
+        "hidden|[Wholly] covered": _alone(_by(INSIDE)),
+        "hooked": _alone(_slanting(True)),
+    },
+)
+grammar.words("Complement", {"[all] (on its own|by itself)": _ISOLATED})
+
+
+def _all_connected(scope: Scope, group: Group) -> Formula:
+    return scope.each(
+        group.has, lambda a: scope.each(lambda b: conj(group.has(b), different(a, b)), lambda b: rel(CONNECTED, a, b))
+    )
+
+
+_CONNECTED = Predicate(pair=_by(CONNECTED), whole=_all_connected, collective=True, generic=True)
+grammar.words("Complement", {"connected [together|to Reciprocal]": _CONNECTED})
+grammar.add("Linked", "(one|a single|a) (connected|contiguous|touching) (group|cluster|clump|mass|whole)")
+grammar.words("Complement", {"[in] Linked": _CONNECTED})
+grammar.add("Verbal", "Form Linked", lambda form, _: replace(_CONNECTED, form=form))
+
+grammar.add("End", "top|topmost|uppermost", lambda: TOP)
+grammar.add("End", "bottom|base|bottommost|lowest", lambda: BOTTOM)
+
+
+def _placed(on_piece: Pair, on_stack: Pair) -> Predicate:
+    """ "With a red on top": on what has it."""
+
+    def each(scope: Scope, var: Var) -> Formula:
+        owner = holder_of(scope, var)
+        return (on_piece if owner.sort is PIECE else on_stack)(scope, var, owner)
+
+    return Predicate(each=each)
+
+
+grammar.words(
+    "Complement",
+    {
+        "on top|(at|on) (the|its) top": _placed(_on, TOP),
+        "(at|on) (the|its) (bottom|base)": _placed(BOTTOM, BOTTOM),
+        "underneath|beneath": _placed(back(_by(ABOVE)), BOTTOM),
+        "[nested|hidden] inside": _placed(within, within),
+        "stacked on top": _placed(_by(STACKED_ON), TOP),
+    },
+)
+grammar.add("Complement", "topped (by|with) Objects", lambda things: with_object(Way(back(_on)), things))
+
+
+@grammar.rule("Relating", "(Belong to|in|part of) NounPhrase")
+def _member(form: Form | None, things: NounPhrase) -> Predicate | None:
+    """Said of several pieces, "in a stack" may or may not mean the same stack."""
+    noun = things.noun
+    if things.kind in ("koan", "all") or things.kind == "it" or (things.kind == "number" and things.op is None):
+        return None
+    member = with_object(Way(within, form or "other"), things)
+    shared = things.kind == "a" and noun.sort.is_structure and not noun.plural
+    return replace(member, pair=sharing(noun)) if shared else member
+
+
+grammar.add("Relating", "Form (one|a|a single|one single) Noun", together)

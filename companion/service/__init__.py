@@ -1,0 +1,1 @@
+"""The running application: live tables, the app as master, guess jobs, photos, cameras and lessons. No Flask."""

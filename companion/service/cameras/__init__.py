@@ -1,0 +1,1 @@
+"""Runs the camera over a table, and logs what it sees."""

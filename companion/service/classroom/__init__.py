@@ -1,0 +1,1 @@
+"""Runs lessons, and keeps their tables in step with them."""

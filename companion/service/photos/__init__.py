@@ -1,0 +1,5 @@
+"""Pictures of the table as the game takes them: their koans, each one's photo, and the master's corrections."""
+
+from companion.service.photos.reception import Reception, receive
+
+__all__ = ["Reception", "receive"]

@@ -1,0 +1,131 @@
+"""The last picture as the master's page shows it: each koan's outlines, the supply, and the doubts about grouping.
+
+None of it depends on the rule.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from calibration.camera import Camera
+from companion.game.public import Json
+from companion.game.sighting import Overview, Sighting
+from companion.game.state import Game
+from companion.service.photos.outlines import around, camera_of, lies_as_read, outline_of, outlines_of, pictured_solids
+from companion.service.photos.regrouping import is_unclear, may_be_joined, question_about
+from koan.drawing.projection import outline
+from koan.editing.joining import built_together
+from koan.solid import Floats
+from koan.words import Colour, Stone
+from vision.table import NOT_IN_PLAY, UNCLEAR_GROUPING
+
+
+def with_picture_view(game: Game, master: Json) -> Json:
+    """The master's view, with what the picture adds to it."""
+    now = game.round
+    camera = camera_of(now.overview) if now.overview else None
+    current = master["current"] and now.sighting(master["current"]["id"])
+
+    def added(koan: Sighting) -> Json:
+        shown = now.overview is not None and now.overview.shows(koan) and koan.id in now.drafts
+        return {
+            "grouping": _question(game, koan),
+            "groups": _groups(koan, camera if shown else None) if koan.id in now.drafts else [],
+            "warnings": _warnings(koan),
+            "foreign_colours": _foreign_colours(game, koan),
+            "on_picture": shown,
+            "corrected": koan.is_corrected,
+        }
+
+    return {
+        **master,
+        "drafts": [{**entry, **added(now.drafts[entry["id"]])} for entry in master["drafts"]],
+        "current": current
+        and {
+            **master["current"],
+            **added(current),
+            "bearing_deg": current.facts and current.facts.bearing_deg,
+            "may_be_joined_with": [
+                each.id for each in now.drafts.values() if current.id in now.drafts and may_be_joined(current, each)
+            ],
+        },
+        "supply": _supply(now.overview, camera) if now.overview else [],
+        "by_stones": [] if now.call or now.owed else list(stones_to_log(game)),
+    }
+
+
+def stones_to_log(game: Game) -> dict[str, Stone]:
+    """The stone beside each draft that is not in the log, if it is plain which pieces the stone marks."""
+    return {
+        each.id: each.marker
+        for each in game.round.drafts.values()
+        if each.marker and not each.twin and not is_unclear(each)
+    }
+
+
+def _warnings(koan: Sighting) -> list[Json]:
+    """Each flaw as a short `line` and `more`, which is its remedy. That of the grouping has its question instead."""
+    flaws = (flaw.partition("; ") for flaw in (koan.reading.flaws if koan.reading else ()) if flaw != UNCLEAR_GROUPING)
+    return [{"line": line.rstrip(".") + ".", "more": more[:1].upper() + more[1:]} for line, _, more in flaws]
+
+
+def _foreign_colours(game: Game, koan: Sighting) -> list[Colour]:
+    """The colours that its pieces seem to have, and that the master could bring into play."""
+    flaws = koan.reading.flaws if koan.reading and not game.lesson else ()
+    return [colour for colour, flaw in NOT_IN_PLAY.items() if flaw in flaws and colour not in game.settings.colours]
+
+
+def _question(game: Game, koan: Sighting) -> Json | None:
+    """`box_px` is around all the pieces meant, if the last picture shows them."""
+    now = game.round
+    if not (asked := question_about(koan, now.drafts)):
+        return None
+    meant = [koan, *([now.drafts[asked.other]] if asked.other else [])]
+    boxes = [each.place.box_px for each in meant if each.place and now.overview and now.overview.shows(each)]
+    assert koan.reading
+    best = koan.reading.alternatives[0]
+    named = ", ".join(
+        f"{piece.size} {piece.colour}" for key, piece in zip(best.keys, best.koan, strict=True) if key in asked.keys
+    )
+    return {
+        "other": asked.other,
+        "keys": sorted(asked.keys),
+        "pieces": named,
+        "box_px": list(around(boxes)) if len(boxes) == len(meant) else None,
+    }
+
+
+def _groups(koan: Sighting, camera: Camera | None) -> list[Json]:
+    """The smallest groups that a koan can be parted into: their keys, names and places."""
+    if not koan.place or not (reading := koan.reading):
+        return []
+    solids, pieces = pictured_solids(koan, camera) if lies_as_read(koan) else (), reading.koan.pieces
+    return [
+        {
+            "keys": [reading.alternatives[0].keys[index] for index in group],
+            "name": ", ".join(f"{index + 1} {pieces[index].size} {pieces[index].colour}" for index in group),
+            "outlines": [_points(outline_of(solids[index], camera).corners_px) for index in group]
+            if solids and camera
+            else [],
+            "middle_px": _points(camera.project(np.mean([solids[i].centre for i in group], axis=0)))
+            if solids and camera
+            else None,
+        }
+        for group in built_together(reading.koan)
+    ]
+
+
+def _supply(overview: Overview, camera: Camera | None) -> list[Json]:
+    return [
+        {
+            "id": each.id,
+            "pieces": len(each.facts.data["pieces"]) if each.facts else 0,
+            "outline": _points(outline(np.vstack([piece.corners_px for piece in outlines_of(each, camera)]))),
+        }
+        for each in overview.supply
+    ]
+
+
+def _points(pixels: Floats) -> Sequence[object]:
+    rounded: list[object] = pixels.round().astype(int).tolist()
+    return rounded

@@ -1,0 +1,254 @@
+"""The tables in play: each one's game in memory, the one way to change it, and the wait for a change."""
+
+import logging
+import threading
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+from werkzeug.exceptions import Conflict, NotFound
+
+from companion.game.events import Event
+from companion.game.history import History
+from companion.game.moves.rounds import open_table
+from companion.game.state import Game
+from companion.game.words import Mode, Settings, new_id
+from companion.rules import Level
+from companion.store.errors import UnreadableError
+from companion.store.records import Attachments, Player, Store, TableRecord
+from companion.store.secret import new_code, tidy_code
+from companion.web.http.updates import Audience
+
+_T = TypeVar("_T")
+CODE_LENGTH = 6
+NO_TABLE = "No table has that code; check it against the table’s screen or the master’s phone."
+
+
+@dataclass(frozen=True)
+class Change:
+    """What a move asks to have saved: one step, what goes with it, or both."""
+
+    events: Sequence[Event] = ()
+    attachments: Attachments = field(default_factory=Attachments)
+    undoable: bool = True
+
+
+class Memo:
+    """Works a thing out once, however many threads ask for it at the same moment."""
+
+    def __init__(self) -> None:
+        self._values: dict[Hashable, Any] = {}
+        self._lock = threading.RLock()
+
+    def get(self, key: Hashable, make: Callable[[], _T]) -> _T:
+        with self._lock:
+            if key not in self._values:
+                self._values[key] = make()
+            value: _T = self._values[key]
+            return value
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A table at one moment. It never changes, so it is read without a lock."""
+
+    record: TableRecord
+    history: History
+    players: Mapping[str, Player]
+    tenures: Mapping[str, str]
+    memo: Memo = field(default_factory=Memo, init=False, compare=False)
+
+    @property
+    def game(self) -> Game:
+        return self.history.game
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        return {player: each.name for player, each in self.players.items()}
+
+    def is_master(self, device: str) -> bool:
+        return self.tenures.get(self.game.round.tenure) == device
+
+    def keeps_table(self, device: str) -> bool:
+        """The master, or any student while the app is master."""
+        return self.is_master(device) or (self.game.round.by_app and self.seat_of(device) is not None)
+
+    @cached_property
+    def present(self) -> frozenset[str]:
+        """The seats that have a device."""
+        return frozenset(player for player in self.game.seats if self.players[player].device)
+
+    def seat_of(self, device: str) -> str | None:
+        """The player whose phone this is: a student rather than the master, if it is both's."""
+        seats = [player for player in self.game.seats if self.players[player].device == device]
+        return min(seats, key=lambda player: player == self.game.round.master, default=None)
+
+
+class LiveTable:
+    def __init__(
+        self, store: Store, snapshot: Snapshot, followers: Sequence[Callable[["LiveTable"], None]] = ()
+    ) -> None:
+        self.code = snapshot.record.code
+        self.snapshot = snapshot
+        self.deleted = False
+        #: Goes up whenever something that a page shows may have changed.
+        self.beat = 0
+        #: Set while the camera has yet to read a change, so that the app does not rule on a half-built koan.
+        self.unsettled = False
+        self._store, self._followers = store, followers
+        self._acting = threading.Lock()
+        self._stirred = threading.Condition()
+        self.audience = Audience(self.wait)
+
+    def act(self, role: str, key: str | None, decide: Callable[[Snapshot], Change]) -> None:
+        """Makes one move at a time. It is on the disk before anyone sees it, and a repeated `key` does nothing."""
+        with self._acting:
+            if self.deleted:
+                raise NotFound(NO_TABLE)
+            if key and self._store.has_request(self.code, key):
+                return
+            before = self.snapshot
+            change = decide(before)
+            history = before.history.then(change.events, change.undoable) if change.events else before.history
+            self._store.append(self.code, history.steps[-1] if change.events else None, role, key, change.attachments)
+            players, tenures = change.attachments.players, change.attachments.tenures
+            self.snapshot = Snapshot(
+                before.record, history, {**before.players, **players}, {**before.tenures, **tenures}
+            )
+        self.stir()
+        self.prompt()
+
+    def rewrite(self, change: Callable[[Snapshot], None]) -> None:
+        """Lets `change` alter the table in the store, between moves, and reads it from there again."""
+        with self._acting:
+            if self.deleted:
+                raise NotFound(NO_TABLE)
+            change(self.snapshot)
+            self.snapshot = _read(self._store, self._store.table(self.code) or self.snapshot.record)
+        self.stir()
+        self.prompt()
+
+    def between_moves(self) -> Snapshot:
+        """The snapshot, once it has any move that is being saved."""
+        with self._acting:
+            return self.snapshot
+
+    def prompt(self) -> None:
+        """Tells the followers to look. The move before it is saved, so their failure is not its failure."""
+        for follower in self._followers:
+            try:
+                follower(self)
+            except Exception as error:
+                # Only the kind is logged: the message might quote the rule.
+                logging.getLogger(__name__).error("Following a move failed with %s.", type(error).__name__)
+
+    def rename(self, name: str) -> None:
+        with self._acting:
+            self._store.rename(self.code, name)
+            self.snapshot = replace(self.snapshot, record=replace(self.snapshot.record, name=name))
+        self.stir()
+
+    def delete(self) -> None:
+        with self._acting:
+            self._store.delete(self.code)
+            self.deleted = True
+        self.stir()
+
+    def stir(self) -> None:
+        with self._stirred:
+            self.beat += 1
+            self._stirred.notify_all()
+
+    def wait(self, beat: int, seconds: float) -> int:
+        """The table's beat, once it is past `beat` or the time is up."""
+        with self._stirred:
+            self._stirred.wait_for(lambda: self.beat != beat, seconds)
+            return self.beat
+
+
+def _read(store: Store, record: TableRecord) -> Snapshot:
+    code = record.code
+    try:
+        history = History.of(store.steps(code))
+    except LookupError:  # A changed id names a koan or a player that the game does not have.
+        raise UnreadableError("This table’s log") from None
+    return Snapshot(record, history, store.players(code), store.tenures(code))
+
+
+class Tables:
+    """Every table of a store, each read from it when first asked for."""
+
+    def __init__(self, store: Store, most: int) -> None:
+        self.closing = False
+        #: Each is called after every move, and when a table is first read. They must be quick.
+        self.followers: list[Callable[[LiveTable], None]] = []
+        self._store, self._most = store, most
+        self._live: dict[str, LiveTable] = {}
+        self._lock = threading.Lock()
+
+    def find(self, code: str) -> LiveTable | None:
+        if table := self._live.get(code):
+            return table
+        with self._lock:
+            if code in self._live or not (record := self._store.table(code)):
+                return self._live.get(code)
+            table = self._live[code] = LiveTable(self._store, _read(self._store, record), self.followers)
+        table.prompt()
+        return table
+
+    def peek(self, code: str) -> Snapshot | None:
+        """A table as it is saved. One that was not in memory is not kept there, and no follower is told of it."""
+        if table := self._live.get(code):
+            return table.between_moves()
+        record = self._store.table(code)
+        return _read(self._store, record) if record else None
+
+    def open(
+        self,
+        name: str,
+        settings: Settings,
+        mode: Mode,
+        master_name: str,
+        device: str,
+        demo: bool = False,
+        level: Level | None = None,
+        key: str | None = None,
+    ) -> LiveTable:
+        """A new table, whose first master is on `device`. With a `level` the app is master, and they are a student.
+
+        A request's `key` fixes the table's code, so a repeat finds the table that it opened, even after a restart.
+        """
+        master = None if mode is Mode.AID else new_id()
+        history = History().then(open_table(settings, mode, master, level), undoable=False)
+        players = {master: Player(master_name, device)} if master else {}
+        with self._lock:
+            taken = {record.code for record in self._store.tables()}
+            code = tidy_code(self._store.secret.code("table", key))[:CODE_LENGTH] if key else ""
+            if code not in taken or code not in self._store.tables_of(device):
+                if len(taken) >= self._most:
+                    raise Conflict(f"This server keeps at most {self._most} tables; ask the host to delete an old one.")
+                if not code or code in taken:
+                    code = new_code(CODE_LENGTH, taken)
+                attachments = Attachments(players, {} if level else {history.game.round.tenure: device})
+                self._store.create(TableRecord(code, name, demo=demo), history.steps[0], attachments)
+        table = self.find(code)
+        assert table
+        return table
+
+    def delete(self, *codes: str) -> None:
+        """Leaves no trace of them. It works even on a table whose log cannot be read."""
+        with self._lock:
+            for code in codes:
+                if table := self._live.get(code):
+                    table.delete()
+                    del self._live[code]
+                else:
+                    self._store.delete(code)
+        self._store.erasures.purge()
+
+    def close(self) -> None:
+        """Ends every wait, so that the server can stop."""
+        self.closing = True
+        for table in list(self._live.values()):
+            table.stir()

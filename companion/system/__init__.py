@@ -1,0 +1,1 @@
+"""The computer that the app runs on: its addresses, memory, disk, watchdog, and checks of the installation."""

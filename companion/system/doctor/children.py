@@ -1,0 +1,41 @@
+"""Runs Python in a child process, since an illegal instruction cannot be caught and a camera can hang."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+
+from companion.system.doctor.findings import Finding, State
+
+PATIENCE_S = 120.0
+
+
+class ChildError(Exception):
+    """Its message says how the child failed."""
+
+
+def run_python(*arguments: str) -> str:
+    """What the child printed. Raises `ChildError`."""
+    try:
+        # -P keeps the working folder's files from standing in for libraries.
+        command = [sys.executable, "-P", *arguments]
+        # Otherwise onnxruntime reports to its makers as it loads.
+        quiet = {**os.environ, "ORT_DISABLE_TELEMETRY": "1"}
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=PATIENCE_S, env=quiet)
+    except subprocess.TimeoutExpired:
+        raise ChildError(f"no answer in {PATIENCE_S:g} s") from None
+    if done.returncode < 0:
+        raise ChildError(f"it crashed: {signal.strsignal(-done.returncode)}")
+    if done.returncode:
+        raise ChildError(done.stderr.strip().rpartition("\n")[2])
+    return done.stdout
+
+
+def in_child(probe: str, remedy: str, *arguments: str) -> list[Finding]:
+    """The findings of a function in `probes`. `remedy` is for when it cannot finish."""
+    try:
+        printed = run_python("-m", "companion.system.doctor.probes", probe, *arguments)
+    except ChildError as error:
+        return [Finding(State.FAULT, f"This could not be checked ({error}); {remedy}")]
+    return [Finding(State(state), text) for state, text in json.loads(printed.splitlines()[-1])]

@@ -1,0 +1,1 @@
+"""Works out what a round's koans show: which simple rules fit them, hints, and the debrief."""

@@ -1,0 +1,184 @@
+"""What a finished round has to teach about testing ideas."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from companion.game.words import Mode, Outcome, Purpose, Statement, stone_for
+from companion.rules import TooCostlyError
+from companion.rules.budget import shared_budget
+from companion.teaching.analysis.evidence import Gap, Update, place_of, updates
+from companion.teaching.analysis.lexicons import space_for
+from companion.teaching.analysis.rivals import Rival, Split, rivals_and_splits
+from companion.teaching.analysis.variation import single_change
+from companion.teaching.records import LoggedGuess, LoggedKoan, RoundRecord
+from koan.words import Stone
+
+#: A koan that ruled out less than this share of the weight taught next to nothing.
+NOTHING = 0.05
+#: Up to this many koans taught the most, if they ruled out at least this share.
+_BEST, _GOOD = 3, 0.3
+#: A guess was at risk if rules with this share of the weight disagreed with it about the koan.
+AT_RISK = 0.1
+#: A koan is compared with this many before it.
+_REMEMBERED = 100
+
+
+@dataclass(frozen=True)
+class Variation:
+    """A koan beside the nearest earlier one, numbered `base`. With no base, more than one thing differs from each.
+
+    With a base and no `change`, it is that koan again.
+    """
+
+    base: int | None = None
+    change: str | None = None
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A koan as a test of its builder's last guess, which `predicted` a stone.
+
+    `risk` is the share of the weight, among the rules that fitted before, that predicted the other stone.
+    """
+
+    guess: LoggedGuess
+    predicted: Stone
+    risk: float
+    refuted: bool
+
+    @property
+    def could_refute(self) -> bool:
+        return self.refuted or self.risk >= AT_RISK
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`left` simple rules fitted once the koan had its stone, which `ruled_out` that share of the weight before it.
+
+    Whatever cannot be known of a koan is None.
+    """
+
+    koan: LoggedKoan
+    gap: Gap | None = None
+    left: int | None = None
+    ruled_out: float | None = None
+    variation: Variation | None = None
+    trial: Trial | None = None
+    taught_most: bool = False
+
+    @property
+    def taught_nothing(self) -> bool:
+        return self.ruled_out is not None and self.ruled_out < NOTHING
+
+
+@dataclass(frozen=True)
+class Debrief:
+    """`rules` is how many simple rules there were at first, or None if no koan could be put to them.
+
+    `among_them` says whether the round's rule is one of those, if the engine knows the rule.
+    """
+
+    record: RoundRecord
+    findings: tuple[Finding, ...]
+    rules: int | None = None
+    among_them: bool | None = None
+    rivals: tuple[Rival, ...] = ()
+    splits: tuple[Split, ...] = ()
+
+    @property
+    def left(self) -> int | None:
+        return self.findings[-1].left if self.findings else None
+
+    @property
+    def experiments(self) -> list[Finding]:
+        """The students' koans that can be compared with earlier ones."""
+        return [each for each in self.findings if each.variation and is_students(each.koan, self.record)]
+
+    @property
+    def trials(self) -> list[Trial]:
+        return [each.trial for each in self.findings if each.trial]
+
+    @property
+    def mondos(self) -> list[LoggedKoan]:
+        return [koan for koan in self.record.koans if koan.voters]
+
+
+def is_students(koan: LoggedKoan, record: RoundRecord) -> bool:
+    """Where the app only helps the master, it is not told who built what; nor are the first two koans told apart."""
+    if record.mode is Mode.AID:
+        return koan.purpose is not Purpose.COUNTEREXAMPLE and koan not in record.koans[:2]
+    return koan.purpose is Purpose.TURN
+
+
+def debrief(record: RoundRecord) -> Debrief:
+    """Raises `InputError` unless the round is revealed, since every part of a debrief is a clue to the rule.
+
+    A rule that is too costly to judge is treated as one that the engine does not know.
+    """
+    record.require_revealed("debrief")
+    try:
+        return _debrief(record)
+    except TooCostlyError:
+        in_words = record.rule and Statement(record.rule.text, None)
+        return replace(_debrief(replace(record, rule=in_words)), record=record)
+
+
+@shared_budget()
+def _debrief(record: RoundRecord) -> Debrief:
+    if not any(koan.readings for koan in record.koans):
+        return Debrief(record, tuple(Finding(koan, "unrecorded") for koan in record.koans))
+    space = space_for(record.stash)
+    steps = updates(record, space)
+    findings = [_finding(record, steps, index) for index in range(len(steps))]
+    ranked = sorted((each for each in findings if each.koan.purpose is not Purpose.OPENING), key=_lesson, reverse=True)
+    best = {each.koan.id for each in ranked[:_BEST] if _lesson(each) >= _GOOD}
+    rule = record.known_rule
+    own = place_of(rule, space)
+    rivals, splits = rivals_and_splits(record, steps[-1].after, own, random.Random(0))
+    marked = tuple(replace(each, taught_most=each.koan.id in best) for each in findings)
+    return Debrief(record, marked, len(space), own is not None if rule else None, rivals, splits)
+
+
+def _lesson(finding: Finding) -> float:
+    return finding.ruled_out or 0.0
+
+
+def _finding(record: RoundRecord, steps: Sequence[Update], index: int) -> Finding:
+    step = steps[index]
+    if step.gap:
+        return Finding(step.koan, step.gap, len(step.after))
+    ruled_out = step.ruled_out
+    earlier = [each.koan for each in steps[max(index - _REMEMBERED, 0) : index] if not each.gap]
+    variation = _variation(step.koan, earlier) if earlier else None
+    return Finding(step.koan, None, len(step.after), ruled_out, variation, _trial(record, step, index))
+
+
+def _variation(koan: LoggedKoan, earlier: Sequence[LoggedKoan]) -> Variation:
+    nearest = Variation()
+    for old in reversed(earlier):
+        changes = single_change(old.readings[0], koan.readings[0])
+        if changes == ():
+            return Variation(old.number)
+        if changes and nearest.base is None:
+            nearest = Variation(old.number, changes[0])
+    return nearest
+
+
+def _trial(record: RoundRecord, step: Update, index: int) -> Trial | None:
+    """In aid-only mode nobody has a name, so the last guess is the table's."""
+    koan, ruled_out = step.koan, step.ruled_out
+    made = (guess for guess in reversed(record.guesses) if guess.after <= index and guess.player == koan.builder)
+    guess = next((guess for guess in made if guess.outcome is not Outcome.WITHDRAWN), None)
+    guessed = record.understood(guess.statement) if guess and is_students(koan, record) else None
+    if not guess or not guessed or ruled_out is None:
+        return None
+    try:
+        predictions = {stone_for(guessed.holds(each)) for each in koan.readings}
+    except TooCostlyError:
+        return None
+    if len(predictions) > 1:
+        return None
+    predicted = predictions.pop()
+    refuted = predicted is not koan.stone
+    return Trial(guess, predicted, 1 - ruled_out if refuted else ruled_out, refuted)

@@ -1,0 +1,46 @@
+"""A round's stones applied to the simple rules, one koan at a time."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from companion.rules import Rule
+from companion.rules.vocabularies import variant_of
+from companion.teaching.analysis.fitting_rules import Beliefs
+from companion.teaching.analysis.rule_space import RuleSpace
+from companion.teaching.records import LoggedKoan, RoundRecord
+from koan.words import Stone
+
+#: Why a koan cannot count: its pieces are not on record, or as recorded they do not get its stone from the rule.
+Gap: TypeAlias = Literal["unrecorded", "at odds"]
+
+
+@dataclass(frozen=True)
+class Update:
+    koan: LoggedKoan
+    gap: Gap | None
+    before: Beliefs
+    after: Beliefs
+
+    @property
+    def ruled_out(self) -> float | None:
+        """The share of the weight that the koan removed, if it counted and any was left."""
+        return 1 - self.after.weight / self.before.weight if len(self.before) and not self.gap else None
+
+
+def updates(record: RoundRecord, space: RuleSpace) -> list[Update]:
+    """A koan at odds with the rule was misread or mis-marked. It would throw out the rule itself, so it is skipped."""
+    variant, rule = variant_of(record.stash), record.known_rule
+    beliefs, found = Beliefs.at_first(space), []
+    for koan in record.koans:
+        white, before = koan.stone is Stone.WHITE, beliefs
+        worlds = [variant.world(each) for each in koan.readings]
+        agreeing = [world for world in worlds if not rule or rule.truth(world, {}) == white]
+        gap: Gap | None = "unrecorded" if not worlds else None if agreeing else "at odds"
+        beliefs = beliefs if gap else beliefs.after(worlds, white)
+        found.append(Update(koan, gap, before, beliefs))
+    return found
+
+
+def place_of(rule: Rule | None, space: RuleSpace) -> int | None:
+    """The number of the simple rule that is this one, as far as the probes can tell."""
+    return space.find([rule.truth(world, {}) for world in space.probes]) if rule else None

@@ -1,5 +1,0 @@
-"""Pictures of the table as the game takes them: their koans, each one's photo, and the master's corrections."""
-
-from companion.web.photos.reception import Reception, receive
-
-__all__ = ["Reception", "receive"]

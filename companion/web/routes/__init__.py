@@ -1,0 +1,1 @@
+"""The pages and the JSON API, by feature. A route parses the request, calls the service and renders the reply."""

@@ -1,0 +1,11 @@
+"""Setting up the camera in a browser."""
+
+from flask import Flask
+
+from companion.service.cameras.calibration import EXTENSION, Desk
+from companion.web.routes.calibrating.routes import blueprint
+
+
+def install(app: Flask) -> None:
+    app.extensions[EXTENSION] = Desk()
+    app.register_blueprint(blueprint)

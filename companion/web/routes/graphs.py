@@ -1,0 +1,69 @@
+"""Drawing graphs: the editor's API, SVG files, and a page to sketch on. None of it knows of any game."""
+
+from typing import Any
+
+from flask import Blueprint, Flask, Response, render_template, request
+
+from companion.rules import definitions_for
+from companion.web.http.fields import posted_json
+from koan.errors import InputError
+from koan.graphs import (
+    GRAPHS,
+    MAX_ARROWS,
+    MAX_NODES,
+    Graph,
+    describe_graph,
+    draw_graph,
+    graph_from_json,
+    graph_notation,
+    graph_to_json,
+    parse_graph,
+)
+from koan.graphs.drawing import places_for
+
+blueprint = Blueprint("graphs", __name__)
+_FURTHEST, _LONGEST_CAPTION = 10_000, 20
+
+
+def install(app: Flask) -> None:
+    app.register_blueprint(blueprint)
+
+
+@blueprint.post("/api/graphs/draw")
+def draw() -> dict[str, Any]:
+    """`graph` is JSON or notation. Its nodes are drawn at `places`, or laid out afresh if there are none."""
+    body = posted_json()
+    graph = graph_from_json(body.get("graph"))
+    places = places_for(graph) if body.get("places") is None else _places(body["places"], graph)
+    return {
+        "graph": graph_to_json(graph),
+        "notation": graph_notation(graph),
+        "description": describe_graph(graph),
+        "places": [[round(place.real, 1), round(place.imag, 1)] for place in places],
+        "svg": draw_graph(graph, numbered=True, places=places),
+        "most": {"nodes": MAX_NODES, "arrows": MAX_ARROWS},
+    }
+
+
+def _places(data: object, graph: Graph) -> list[complex]:
+    def is_place(place: object) -> bool:
+        pair = isinstance(place, list) and len(place) == 2 and place
+        return bool(pair and all(type(each) in (int, float) and abs(each) <= _FURTHEST for each in pair))
+
+    if not isinstance(data, list) or len(data) != len(graph) or not all(map(is_place, data)):
+        raise InputError("Give places as an [x, y] for each node, or leave it out.")
+    return [complex(x, y) for x, y in data]
+
+
+@blueprint.get("/graphs/svg")
+def svg() -> Response:
+    """The tidy drawing of the notation `g`, with an optional `caption` under it."""
+    caption = request.args.get("caption", "")
+    if len(caption) > _LONGEST_CAPTION or not caption.isprintable():
+        raise InputError(f"Keep the caption to one line of at most {_LONGEST_CAPTION} characters.")
+    return Response(draw_graph(parse_graph(request.args.get("g", "")), caption=caption), mimetype="image/svg+xml")
+
+
+@blueprint.get("/graphs")
+def sketch() -> str:
+    return render_template("graphs/sketch.html", words=definitions_for(GRAPHS))

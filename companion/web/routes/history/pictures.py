@@ -1,0 +1,55 @@
+"""The photos and drawings of any round's koans, as far as its record has them."""
+
+from flask import Blueprint, Response
+
+from companion.game.public import Json
+from companion.service.tables import LiveTable
+from companion.teaching.records import LoggedKoan
+from companion.web.drawings import drawing_uri
+from companion.web.http import access
+from companion.web.routes.history.rounds import record_at
+from companion.web.routes.play import images
+from koan.core import Koan
+from koan.variants import AnyKoan, any_to_json
+
+blueprint = Blueprint("past_pictures", __name__, url_prefix="/api/tables/<code>/rounds/<int:number>/koans/<koan>")
+
+
+@blueprint.get("/photo")
+def photo(code: str, number: int, koan: str) -> Response:
+    table = access.table_at(code)
+    found = _logged(table, number, koan)
+    return images.jpeg(table, found.photo if found else None)
+
+
+@blueprint.get("/drawing")
+def past_drawing(code: str, number: int, koan: str) -> Response:
+    found = _logged(access.table_at(code), number, koan)
+    return images.svg(found.facts if found else None)
+
+
+def _logged(table: LiveTable, number: int, koan: str) -> LoggedKoan | None:
+    return next((each for each in record_at(table.snapshot, number).koans if each.id == koan), None)
+
+
+def look_of(koan: LoggedKoan) -> Json:
+    """A koan as the `looks` macro takes it."""
+    facts = koan.facts
+    return {
+        "id": koan.id,
+        "photo": koan.photo is not None,
+        "drawing": facts.digest if facts else None,
+        "pieces": facts.summary if facts else None,
+    }
+
+
+def colours_of(koan: AnyKoan) -> str:
+    """The key to a compact drawing's numbers, for those who cannot see its colours or have a photocopy."""
+    if not isinstance(koan, Koan):
+        return ""
+    return " · ".join(f"{number}:\N{NO-BREAK SPACE}{piece.colour}" for number, piece in enumerate(koan, 1))
+
+
+def koan_uri(koan: AnyKoan, compact: bool = True) -> str:
+    """For an `img` element on a page that must stand alone, or of a koan that is in no game."""
+    return drawing_uri(any_to_json(koan), compact)

@@ -1,0 +1,25 @@
+"""One round: stepped through koan by koan, and debriefed."""
+
+from flask import Blueprint, render_template, request
+
+from companion.web.http import access
+from companion.web.routes.history.rounds import about, debrief_of, record_at
+
+blueprint = Blueprint("replay", __name__, url_prefix="/t/<code>/rounds/<int:number>")
+
+
+@blueprint.get("")
+def replay(code: str, number: int) -> str:
+    """`step` is how many koans have their stones. A guess is shown with the last koan before it."""
+    snapshot = access.table_at(code).snapshot
+    record = record_at(snapshot, number)
+    step = min(max(request.args.get("step", 1, int), 1), len(record.koans))
+    guesses = [guess for guess in record.guesses if min(max(guess.after, 1), len(record.koans)) == step]
+    return render_template("history/replay.html", **about(snapshot, record), step=step, guesses=guesses)
+
+
+@blueprint.get("/debrief")
+def debrief(code: str, number: int) -> str:
+    snapshot = access.table_at(code).snapshot
+    record = record_at(snapshot, number)
+    return render_template("history/debrief.html", **about(snapshot, record), debrief=debrief_of(record))

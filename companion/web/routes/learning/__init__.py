@@ -1,0 +1,11 @@
+"""Learn my set: the host's guided page, and the master's corrections kept as examples."""
+
+from flask import Flask
+
+from companion.service.learning.learner import KEY, Learner
+from companion.web.routes.learning import routes
+
+
+def install(app: Flask) -> None:
+    app.extensions[KEY] = Learner(app.extensions["zendo"])
+    app.register_blueprint(routes.blueprint)

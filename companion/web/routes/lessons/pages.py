@@ -1,0 +1,162 @@
+"""The teacher's pages. They only show things: every change goes through the API."""
+
+from flask import Blueprint, Response, jsonify, render_template, request, url_for
+from werkzeug.exceptions import Forbidden, NotFound
+
+from companion.game.public import Json
+from companion.game.sighting import Sighting
+from companion.game.words import Settings
+from companion.service.classroom.board import board_view, desk_view, snapshots
+from companion.service.classroom.lessons import classroom
+from companion.service.tables import Snapshot
+from companion.teaching.lessons import playing
+from companion.teaching.lessons.model import MAX_TABLES, MAX_TEAM, Lesson
+from companion.teaching.lessons.roster import Listed, Roster
+from companion.teaching.plans import plans
+from companion.web.http import access
+from companion.web.http.hosting import hosting
+from companion.web.routes.history.pictures import koan_uri
+from companion.web.routes.history.rounds import records_at
+from companion.web.routes.lessons.teachers import is_teacher, lesson_at, taught
+from companion.web.routes.machine.card import qr_uri
+from companion.web.services import services
+from koan.notation import parse_koan
+from koan.steps import building_steps
+
+blueprint = Blueprint("lessons", __name__)
+
+
+@blueprint.get("/lessons")
+def own() -> str:
+    shelf = services().store.lessons
+    mine = shelf.taught_by(access.device())
+    if not mine and not _is_host():
+        return render_template("lessons/sign_in.html")
+    lessons = [classroom().get(code) for code in shelf.codes() if code in mine]
+    return render_template("lessons/list.html", lessons=lessons, plans=plans().values())
+
+
+@blueprint.get("/lessons/new")
+def new() -> str:
+    """`like` is an earlier lesson, whose class and tables are offered again."""
+    if not _is_host():
+        return render_template("lessons/sign_in.html")
+    like = taught(request.args["like"]) if request.args.get("like") else None
+    return render_template(
+        "lessons/new.html",
+        like=like,
+        roster=_roster_of(like).text if like and like.pupils else "",
+        settings=like.settings if like else Settings(),
+        plans=plans().values(),
+        chosen=plans().get(request.args.get("plan", ""), next(iter(plans().values()))),
+        most_tables=MAX_TABLES,
+        largest_team=MAX_TEAM,
+    )
+
+
+@blueprint.get("/lessons/plans/<key>")
+def plan(key: str) -> str:
+    if not services().store.lessons.taught_by(access.device()) and not _is_host():
+        raise Forbidden("A lesson plan has its rules in it, so it is for teachers; sign in as the host first.")
+    if key not in plans():
+        raise NotFound
+    return render_template("lessons/plan.html", plan=plans()[key], opener_uri=lambda text: koan_uri(parse_koan(text)))
+
+
+@blueprint.get("/lessons/<code>")
+def board(code: str) -> str:
+    lesson = lesson_at(code)
+    if not is_teacher(lesson.code):
+        return render_template("lessons/recover.html", lesson=lesson, is_host=_is_host())
+    address = access.site() + url_for("lessons_joining.door", code=lesson.code)
+    return render_template(
+        "lessons/board.html",
+        **board_view(lesson),
+        terms=lesson.settings.terms,
+        join_url=address,
+        qr=qr_uri(address),
+        is_hosted=bool(hosting()),
+        unreachable=not access.is_reachable(),
+    )
+
+
+@blueprint.get("/api/lessons/<code>/parts")
+def board_parts(code: str) -> Response:
+    view = {**board_view(lesson := taught(code)), "terms": lesson.settings.terms}
+    return jsonify({name: render_template(f"lessons/board_{name}.html", **view) for name in ("tables", "rules")})
+
+
+@blueprint.get("/lessons/<code>/desk")
+def desk(code: str) -> str:
+    lesson = taught(code)
+    invitation = access.join_url(url_for("lessons_joining.door", code=lesson.code)) if hosting() else None
+    return render_template("lessons/desk.html", **desk_view(lesson), invitation=invitation)
+
+
+@blueprint.get("/lessons/<code>/results")
+def results(code: str) -> str:
+    """The released rules, for the class to talk over."""
+    lesson = taught(code)
+    played = [
+        (planned.planned, now.record, record)
+        for now in snapshots(lesson).values()
+        for planned, record in zip(playing.rounds_of(now.game), records_at(now), strict=True)
+    ]
+    rules = [
+        (position, [(table, record) for rule, table, record in played if rule == planned.id])
+        for position, planned in enumerate(lesson.rules, 1)
+        if planned.released
+    ]
+    return render_template("lessons/results.html", lesson=lesson, rules=rules)
+
+
+@blueprint.get("/lessons/<code>/sheet")
+def sheet(code: str) -> str:
+    """For putting each table back as it was. It has only what that table has seen, so it can be handed out."""
+    lesson = taught(code)
+    unfinished = [now for now in snapshots(lesson).values() if now.game.round.number and not now.game.round.over]
+    tables = [_to_rebuild(lesson, now) for now in unfinished]
+    return render_template("lessons/sheet.html", lesson=lesson, terms=lesson.settings.terms, tables=tables)
+
+
+def _to_rebuild(lesson: Lesson, now: Snapshot) -> Json:
+    game, names = now.game, now.names
+
+    def shown(seen: Sighting) -> Json:
+        facts = seen.facts if seen.trusted else None
+        return {
+            "id": seen.id,
+            "photo": seen.photo is not None,
+            "drawing": facts and facts.digest,
+            "pieces": facts and facts.summary,
+            "steps": building_steps(facts.reading.koan) if facts and not facts.graph else [],
+        }
+
+    koans = [{**shown(koan.sighting), "number": koan.number, "stone": koan.stone} for koan in game.round.on_table]
+    if called := game.round.called_koan:
+        koans.append({**shown(called), "number": None, "stone": None})
+    return {
+        "code": now.record.code,
+        "name": now.record.name,
+        "rule": playing.reached(lesson, game),
+        "koans": koans,
+        "master": names.get(game.round.master or ""),
+        "builder": names.get(game.builder or ""),
+        "stones": [(names[player], count) for player in game.students if (count := game.round.stones.get(player))],
+    }
+
+
+def _roster_of(lesson: Lesson) -> Roster:
+    seat_of = {pupil: seat for seat in lesson.seats if not seat.vacated for pupil in seat.pupils}
+    teams = [seat for seat in lesson.seats if len(seat.pupils) > 1]
+    listed = []
+    for pupil in lesson.pupils:
+        seat = seat_of.get(pupil.id)
+        listed.append(
+            Listed(pupil.name, seat.table if seat else None, str(teams.index(seat) + 1) if seat in teams else "")
+        )
+    return Roster(tuple(listed))
+
+
+def _is_host() -> bool:
+    return services().store.is_host(access.device())

@@ -1,0 +1,95 @@
+"""Photos and drawings. The public ones answer alike for everyone, the master included."""
+
+import re
+
+from flask import Blueprint, Response, jsonify, request
+from werkzeug.exceptions import NotFound
+
+from companion.game import public, student_permissions
+from companion.game.sighting import Facts, Sighting
+from companion.service.tables import LiveTable
+from companion.web.drawings import drawing
+from companion.web.http import access
+from companion.web.http.acting import masters_table
+from companion.web.services import services
+
+blueprint = Blueprint("images", __name__, url_prefix="/api/tables/<code>")
+_NONE = "There is no such picture; reload the page to see the table as it is."
+
+
+@blueprint.get("/koans/<koan>/photo")
+def photo(code: str, koan: str) -> Response:
+    table = access.table_at(code)
+    sighting = public.shown(table.snapshot.game, koan)
+    return jpeg(table, sighting.photo if sighting else None)
+
+
+@blueprint.get("/koans/<koan>/drawing")
+def public_drawing(code: str, koan: str) -> Response:
+    sighting = public.shown(access.table_at(code).snapshot.game, koan)
+    return _svg(sighting if sighting and sighting.trusted else None)
+
+
+@blueprint.get("/koans/<koan>/facts")
+def public_facts(code: str, koan: str) -> Response:
+    """What the public drawing shows, for building another koan from it."""
+    sighting = public.shown(access.table_at(code).snapshot.game, koan)
+    if not sighting or not sighting.trusted or not sighting.facts:
+        raise NotFound("That koan’s pieces are not on record; build yours from nothing.")
+    return jsonify(koan=sighting.facts.likeliest, notation=sighting.facts.notation)
+
+
+@blueprint.get("/student/koans/<koan>/photo")
+def students_photo(code: str, koan: str) -> Response:
+    table = access.table_at(code)
+    sighting = student_permissions.within_reach(table.snapshot.game, access.require_seat(table.snapshot), koan)
+    return jpeg(table, sighting.photo if sighting else None)
+
+
+@blueprint.get("/student/koans/<koan>/drawing")
+def students_drawing(code: str, koan: str) -> Response:
+    now = access.table_at(code).snapshot
+    sighting = student_permissions.within_reach(now.game, access.require_seat(now), koan)
+    return _svg(sighting if sighting and (sighting.trusted or now.game.round.by_app) else None)
+
+
+@blueprint.get("/master/koans/<koan>/photo")
+def masters_photo(code: str, koan: str) -> Response:
+    table = masters_table(code)
+    sighting = table.snapshot.game.round.find(koan)
+    return jpeg(table, sighting.photo if sighting else None)
+
+
+@blueprint.get("/master/koans/<koan>/drawing")
+def masters_drawing(code: str, koan: str) -> Response:
+    """`highlight` is the indices of the pieces to ring, such as 0-2."""
+    marked = frozenset(map(int, re.findall(r"[0-9]{1,3}", request.args.get("highlight", ""))))
+    return _svg(masters_table(code).snapshot.game.round.find(koan), marked)
+
+
+@blueprint.get("/master/pictures/<picture>")
+def overview(code: str, picture: str) -> Response:
+    return jpeg(masters_table(code), picture)
+
+
+def _svg(sighting: Sighting | None, highlight: frozenset[int] = frozenset()) -> Response:
+    return svg(sighting.facts if sighting else None, highlight)
+
+
+def svg(facts: Facts | None, highlight: frozenset[int] = frozenset()) -> Response:
+    """A browser may keep it if the address has the drawing's digest as `v`."""
+    if not facts:
+        raise NotFound(_NONE)
+    drawn = drawing(facts.koan, highlight, "compact" in request.args, facts.bearing_deg)
+    return _image(drawn, "image/svg+xml", keep=request.args.get("v") == facts.digest)
+
+
+def jpeg(table: LiveTable, photo_id: str | None) -> Response:
+    content = services().store.photo(table.code, photo_id) if photo_id else None
+    if not content:
+        raise NotFound(_NONE)
+    return _image(content, "image/jpeg", keep=True)
+
+
+def _image(content: bytes | str, mimetype: str, keep: bool) -> Response:
+    return Response(content, mimetype=mimetype, headers={"Cache-Control": "private, max-age=86400"} if keep else {})

@@ -1,0 +1,136 @@
+"""A table as one role sees it: as JSON, and as the parts of that role's page, which are rendered from that JSON."""
+
+import hashlib
+import json
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import StrEnum
+
+from flask import current_app
+from markupsafe import Markup
+
+from companion.game.public import Json, guesses_view, public_view, seat_view
+from companion.game.views.private import advice_view, master_view
+from companion.game.words import Outcome, Terms, Vocabulary, Weather
+from companion.rules import Style
+from companion.service.photos.view import with_picture_view
+from companion.service.tables import LiveTable, Snapshot
+from companion.web.http import access
+from companion.web.services import services
+
+
+class Role(StrEnum):
+    MASTER = "master"
+    STUDENT = "student"
+    SCREEN = "screen"
+
+
+#: Parts made from the public view alone are rendered once for everyone.
+_SHARED = {
+    Role.MASTER: ("notices", "status", "reveal", "guesses", "journal"),
+    Role.STUDENT: ("notices", "status", "reveal", "asked", "koans", "guesses", "players", "journal"),
+    Role.SCREEN: ("notices", "status", "reveal", "asked", "koans", "guesses", "players"),
+}
+_OWN = {
+    Role.MASTER: ("peek", "task", "current", "queue", "drafts", "log", "seats", "guesser", "dock", "dialogs"),
+    Role.STUDENT: ("seat", "task", "more", "dock"),
+    Role.SCREEN: (),
+}
+
+
+@dataclass(frozen=True)
+class Watch:
+    """What one page is looking at.
+
+    `koan` and `style` are the master's choice of koan and of counterexample. A `whole` page lists every koan.
+    """
+
+    table: LiveTable
+    role: Role
+    koan: str | None = None
+    style: Style = Style.HELPFUL
+    whole: bool = False
+
+    def as_json(self) -> tuple[str, Json]:
+        """The view, and a tag that changes only when it does. Raises `Forbidden` if the device lacks the role."""
+        snapshot = self.table.snapshot
+        own, public = self._own(snapshot), public_of(snapshot)
+        shared = snapshot.memo.get("tag", lambda: _digest(json.dumps(public)))
+        return _digest(shared + json.dumps(own)), {**public, **own}
+
+    def as_parts(self) -> dict[str, tuple[str, Markup]]:
+        """Each part's digest and HTML, by the id of the element that holds it."""
+        snapshot = self.table.snapshot
+        if self.role is Role.STUDENT:
+            # Each phone asks again the moment that it has an update, while others are still waiting for theirs.
+            key = ("seat", access.require_seat(snapshot), self.whole)
+            return snapshot.memo.get(key, lambda: self._parts(snapshot))
+        return self._parts(snapshot)
+
+    def _parts(self, snapshot: Snapshot) -> dict[str, tuple[str, Markup]]:
+        own = self._own(snapshot)
+        view = {**public_of(snapshot), **own, "whole": self.whole}
+        return {
+            **{name: _shared_part(snapshot, name, self.whole) for name in _SHARED[self.role]},
+            **({"guesses": _render("parts/guesses.html", view)} if "guesses" in own else {}),
+            **{name: _render(f"{self.role}/{name}.html", view) for name in _OWN[self.role]},
+        }
+
+    def _own(self, snapshot: Snapshot) -> Json:
+        if self.role is Role.SCREEN:
+            return {}
+        if self.role is Role.STUDENT:
+            player = access.require_seat(snapshot)
+            known = snapshot.game.round.secrets_of(player)
+            seat = seat_view(snapshot.game, player, snapshot.names)
+            has_master = snapshot.game.round.tenure in snapshot.tenures
+            return {"seat": seat, "has_master": has_master, **_private_guesses(snapshot, known)}
+        access.require_master(snapshot)
+        return {
+            **_private_guesses(snapshot, snapshot.game.round.masters_secrets),
+            "master": {
+                **with_picture_view(snapshot.game, master_view(snapshot.history, snapshot.names, self.koan)),
+                "advice": self._advice(snapshot),
+                "key": services().store.secret.master_key(self.table.code, snapshot.game.round.tenure),
+                "phones": [player for player in snapshot.game.seats if snapshot.players[player].device],
+            },
+        }
+
+    def _advice(self, snapshot: Snapshot) -> Json | None:
+        """Without turns, a guess and a koan can wait together. The koan comes first: it may disprove the guess."""
+        now = snapshot.game.round
+        guess = next(iter(now.open_guesses), None)
+        if not guess or guess.outcome is not Outcome.OPEN or not now.rule or now.call or now.asked:
+            return None
+        advice = services().adviser.ask(self.table, snapshot.game, guess, self.style)
+        found = advice_view(advice.result()) if advice.done() else {"finding": "pending"}
+        return {"guess": guess.id, "style": self.style, **found}
+
+
+def public_of(snapshot: Snapshot) -> Json:
+    record = snapshot.record
+    about = {"code": record.code, "name": record.name, "demo": record.demo}
+    return snapshot.memo.get("public", lambda: {"table": about, **public_view(snapshot.history, snapshot.names)})
+
+
+def _private_guesses(snapshot: Snapshot, known: Collection[str]) -> Json:
+    """Takes the place of the public list, for a reader who knows some of the secret guesses."""
+    return {"guesses": guesses_view(snapshot.game.round, snapshot.names, known)} if known else {}
+
+
+def _shared_part(snapshot: Snapshot, name: str, whole: bool) -> tuple[str, Markup]:
+    return snapshot.memo.get(
+        (name, whole), lambda: _render(f"parts/{name}.html", {**public_of(snapshot), "whole": whole})
+    )
+
+
+def _render(template: str, view: Json) -> tuple[str, Markup]:
+    """With no request context and nothing but the view, so that a template cannot reach what its role may not see."""
+    words = Vocabulary(view["settings"]["vocabulary"])
+    terms = Terms(view["settings"]["graphs"])
+    html = current_app.jinja_env.get_template(template).render(view, words=words, terms=terms, sky=Weather).strip()
+    return _digest(html), Markup(html)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:10]

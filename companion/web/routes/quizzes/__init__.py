@@ -1,0 +1,10 @@
+"""Quizzes on a finished round: on phones, whose answers are kept, and as a worksheet with its answer key."""
+
+from flask import Flask
+
+from companion.web.routes.quizzes import answering, pages
+
+
+def install(app: Flask) -> None:
+    for module in (pages, answering):
+        app.register_blueprint(module.blueprint)

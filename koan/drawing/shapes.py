@@ -1,0 +1,135 @@
+"""SVG for the parts of a drawing. Only presentation attributes are used: no ids, styles or scripts.
+
+Ink is `currentColor` and there is no background, so a drawing takes on the page's light or dark scheme.
+"""
+
+from html import escape
+
+import numpy as np
+
+from koan.drawing.projection import View, outline
+from koan.solid import FACES, Floats, Solid
+from koan.words import Colour
+
+INK = "currentColor"
+_DARK, _LIGHT = "#16181d", "#ffffff"
+#: Each colour's body, and the lettering that has a contrast of at least 4.5 on it.
+PALETTE = {
+    Colour.RED: ("#d92d34", _LIGHT),
+    Colour.YELLOW: ("#f7ce2b", _DARK),
+    Colour.GREEN: ("#35b062", _DARK),
+    Colour.BLUE: ("#2a6ae0", _LIGHT),
+    Colour.ORANGE: ("#f6882a", _DARK),
+    Colour.PURPLE: ("#8c48cc", _LIGHT),
+    Colour.CYAN: ("#45cde0", _DARK),
+    Colour.CLEAR: ("#c9d6de", _DARK),
+    Colour.BLACK: ("#2b2d33", _LIGHT),
+    Colour.WHITE: ("#fbfaf5", _DARK),
+}
+#: Where the light comes from, as (right, down, towards the viewer).
+_LAMP = np.array([-0.62, -0.6, 0.5])
+
+
+def number(value: float) -> str:
+    return f"{round(float(value), 2 if abs(value) < 1 else 1) + 0.0:g}"
+
+
+def tag(name: str, *children: str, **attributes: str | float) -> str:
+    """An element. Underscores in attribute names become hyphens; `children` are markup already."""
+    written = "".join(
+        f' {key.rstrip("_").replace("_", "-")}="{escape(value) if isinstance(value, str) else number(value)}"'
+        for key, value in attributes.items()
+    )
+    return f"<{name}{written}>{''.join(children)}</{name}>" if children else f"<{name}{written}/>"
+
+
+def line_through(points: Floats, *, closed: bool = False) -> str:
+    return "M" + "L".join(f"{number(x)} {number(y)}" for x, y in points) + ("Z" if closed else "")
+
+
+def _mixed(colour: str, other: str, share: float) -> str:
+    first, second = (np.array(list(bytes.fromhex(each[1:]))) for each in (colour, other))
+    return "#" + bytes(round(level) for level in (first + (second - first) * share).tolist()).hex()
+
+
+def edge_colour(colour: Colour) -> str:
+    return "#9a9ea8" if colour is Colour.BLACK else _mixed(PALETTE[colour][0], "#000000", 0.5)
+
+
+def pyramid(solid: Solid, view: View, *, see_through: bool, pips: bool) -> str:
+    """A piece's shaded faces. One that is `see_through` is faint enough to show what it holds."""
+    body, lettering = PALETTE[solid.colour]
+    corners, facing = view(solid.vertices), view.facing(solid)
+    opacity = 0.42 if see_through else 0.55 if solid.colour is Colour.CLEAR else 0.97 if solid.colour.is_opaque else 0.9
+    parts = []
+    for face in np.flatnonzero(facing[:4] > 0.01):
+        light = float(view.axes @ solid.planes[0][face] @ _LAMP) - 0.35
+        shade = _mixed(body, "#ffffff", light * 0.4) if light > 0 else _mixed(body, "#000000", -light * 0.3)
+        parts.append(tag("path", d=line_through(corners[FACES[face]], closed=True), fill=shade))
+    if facing[4] > 0.01:
+        rim = view(solid.base + (solid.vertices[:4] - solid.base) * (1 - 4 / solid.size.base_mm))
+        parts.append(tag("path", d=line_through(corners[:4], closed=True), fill=body))
+        parts.append(tag("path", d=line_through(rim, closed=True), fill=_mixed(body, "#000000", 0.42), stroke="none"))
+    if pips and facing[:4].max() > 0.2:
+        left, right, tip = solid.vertices[FACES[facing[:4].argmax()]]
+        middle = (left + right) / 2 + (tip - (left + right) / 2) * 4 / solid.size.height_mm
+        across = (np.arange(solid.size.pips) - (solid.size.pips - 1) / 2) * 4.8 / solid.size.base_mm
+        parts += [
+            tag("circle", cx=x, cy=y, r=1.4 * view.scale, fill=lettering, fill_opacity=0.9, stroke="none")
+            for x, y in view(middle + across[:, None] * (right - left))
+        ]
+    return tag("g", *parts, fill_opacity=opacity, stroke=edge_colour(solid.colour), stroke_width=1.2 if pips else 0.9)
+
+
+def silhouette(solid: Solid, view: View, **attributes: str | float) -> str:
+    return tag("path", d=line_through(outline(view(solid.vertices)), closed=True), **attributes)
+
+
+def shadow(solid: Solid, view: View) -> str:
+    return tag("path", d=line_through(outline(view(solid.vertices * (1, 1, 0))), closed=True))
+
+
+def badge(index: int, colour: Colour, at: Floats, radius: float, *, ringed: bool = False) -> str:
+    """A piece's number on a disc of its colour."""
+    body, lettering = PALETTE[colour]
+    x, y = at
+    size = radius * (1.5, 1.2, 0.9)[min(len(str(index + 1)), 3) - 1]
+    ring = tag("circle", cx=x, cy=y, r=radius + 2.6, fill="none", stroke=INK, stroke_width=2) if ringed else ""
+    disc = tag("circle", cx=x, cy=y, r=radius, fill=body, stroke=edge_colour(colour), stroke_width=1)
+    label = tag(
+        "text",
+        str(index + 1),
+        x=x,
+        y=y + size * 0.36,
+        font_size=size,
+        fill=lettering,
+        font_weight=700,
+        text_anchor="middle",
+    )
+    return ring + disc + label
+
+
+def contact(ends: Floats, radius: float) -> str:
+    """A bullseye where two pieces touch, drawn out into a link if they are pictured apart."""
+    apart = float(np.linalg.norm(ends[0] - ends[1])) > 2 * radius
+    link = tag("path", d=line_through(ends), stroke=INK, stroke_width=radius / 2) if apart else ""
+    return link + "".join(
+        tag("circle", cx=x, cy=y, r=radius, fill=_LIGHT, stroke=_DARK, stroke_width=radius / 4)
+        + tag("circle", cx=x, cy=y, r=radius * 0.42, fill=_DARK)
+        for x, y in (ends if apart else ends.mean(0, keepdims=True))
+    )
+
+
+def arrow(points: Floats, size: float) -> str:
+    """A dashed line through (n, 2) points, with a head at the last."""
+    along = points[-1] - points[-2]
+    if (length := float(np.linalg.norm(along))) < 0.01:
+        along, length = np.array([0.0, -1.0]), 1.0
+    along = along / length * size
+    across = along[::-1] * (-0.48, 0.48)
+    head = points[-1] + np.array([(0, 0), across - along, -0.75 * along, -across - along])
+    dashes = f"{number(size * 0.4)} {number(size * 0.4)}"
+    shaft = tag(
+        "path", d=line_through(points), fill="none", stroke=INK, stroke_width=size / 6.5, stroke_dasharray=dashes
+    )
+    return shaft + tag("path", d=line_through(head, closed=True), fill=_DARK, stroke=_LIGHT, stroke_width=size / 10)

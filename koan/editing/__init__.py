@@ -1,0 +1,220 @@
+"""Changes to a koan. Each is a pure function whose result has poses, and facts that `koan.geometry` derives from them.
+
+An edit changes what was asked and as little else as it can: other touches and rays are kept, and no new ones come
+about. Only `turn` and `slide` let the facts fall as they may. An overruled fact stands until one of its pieces is
+moved. Pieces are named by index, and each function raises `InputError` if it cannot do as asked.
+"""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from koan.core import Koan, Relation
+from koan.drawing.scene import posed, poses_for
+from koan.editing.joining import merge, split
+from koan.editing.moving import slide, turn
+from koan.editing.rebuilding import Pile, Rebuild, check_count, check_pieces
+from koan.errors import ImpossibleKoanError
+from koan.geometry import derive
+from koan.geometry.claims import Claim, Related, pieces_in, with_claims
+from koan.posing.builders import flat, upright
+from koan.solid import Solid
+from koan.words import Colour, Orientation, Size
+
+__all__ = [
+    "add",
+    "clear_overrules",
+    "hook",
+    "lean",
+    "merge",
+    "nest",
+    "overrule",
+    "point",
+    "posed",
+    "remove",
+    "set_apart",
+    "set_colour",
+    "set_orientation",
+    "set_size",
+    "slide",
+    "split",
+    "stack",
+    "touch",
+    "turn",
+]
+
+_NO_ROOM = "There is no room for that; move the pieces apart, or overrule the fact instead."
+
+
+def add(koan: Koan | None, colour: Colour, size: Size, *, lying: bool = False) -> Koan:
+    """A new last piece, apart from the others. With no koan, it is the first."""
+    if koan is None:
+        return derive([(flat if lying else upright)((colour, size))])
+    check_count(len(koan) + 1)
+    rebuild = Rebuild(koan)
+    rebuild.kinds[len(koan)] = colour, size
+    rebuild.piles.append(Pile([len(koan)], lying))
+    return rebuild.finish(_NO_ROOM)
+
+
+def remove(koan: Koan, piece: int) -> Koan | None:
+    """The koan without a piece, or None if it was the only one. Later pieces move down by one index."""
+    check_pieces(koan, piece)
+    if len(koan) == 1:
+        return None
+    rebuild = Rebuild(koan)
+    rebuild.lift(piece)
+    del rebuild.kinds[piece]
+    return rebuild.finish("What that piece holds up has nowhere to go; remove those pieces first.")
+
+
+def set_colour(koan: Koan, piece: int, colour: Colour) -> Koan:
+    check_pieces(koan, piece)
+    return Koan(tuple(replace(each, colour=colour) if i == piece else each for i, each in enumerate(posed(koan))))
+
+
+def set_size(koan: Koan, piece: int, size: Size) -> Koan:
+    """A stack may become a nest, or a nest a stack."""
+    check_pieces(koan, piece)
+    if koan.pieces[piece].size is size:
+        return posed(koan)
+    rebuild = Rebuild(koan)
+    rebuild.kinds[piece] = koan.pieces[piece].colour, size
+    rebuild.claims = [claim for claim in rebuild.claims if piece not in pieces_in(claim) or _is_touch_or_ray(claim)]
+    return rebuild.finish(f"A {size} piece would not stay there; set it apart first.")
+
+
+def set_orientation(koan: Koan, piece: int, orientation: Orientation) -> Koan:
+    """A stack stands up or lies down as a whole. To be weird, a piece hooks or leans on the nearest that will do."""
+    check_pieces(koan, piece)
+    if koan.pieces[piece].orientation is orientation:
+        return posed(koan)
+    rebuild = Rebuild(koan)
+    if orientation is Orientation.WEIRD:
+        return _made_weird(koan, piece, rebuild.solids)
+    lying = orientation is Orientation.FLAT
+    if pile := rebuild.pile_of(piece):
+        pile.flat = lying
+        if lying:
+            rebuild.drop_hooked(pile)
+        rebuild.claims = [claim for claim in rebuild.claims if pieces_in(claim).isdisjoint(pile.members)]
+    else:
+        rebuild.lift(piece)
+        rebuild.piles.append(Pile([piece], lying))
+    return rebuild.finish(_NO_ROOM)
+
+
+def _made_weird(koan: Koan, piece: int, solids: tuple[Solid, ...]) -> Koan:
+    def remoteness(other: int) -> tuple[bool, float]:
+        distance = float(np.linalg.norm(solids[other].centre - solids[piece].centre))
+        return other not in koan.pieces[piece].rests_on, distance
+
+    for other in sorted((i for i, each in enumerate(koan) if i != piece and not each.inside), key=remoteness)[:3]:
+        with suppress(ImpossibleKoanError):
+            return (hook if koan.pieces[other].orientation is Orientation.UPRIGHT else lean)(koan, piece, other)
+    raise ImpossibleKoanError("A weird piece needs another to hook or lean on; add that one first.")
+
+
+def stack(koan: Koan, piece: int, other: int) -> Koan:
+    """`piece` dropped directly over the tip of `other`, under whatever was there. If it reaches the table, a nest."""
+    return _in_line(koan, piece, other, over=True).finish(_NO_ROOM)
+
+
+def nest(koan: Koan, piece: int, other: int) -> Koan:
+    """`piece` put inside `other`, or over it if `piece` is the larger."""
+    check_pieces(koan, piece, other)
+    larger = koan.pieces[piece].size.pips > koan.pieces[other].size.pips
+    rebuild = _in_line(koan, piece, other, over=larger)
+    inner, cover = (other, piece) if larger else (piece, other)
+    if cover not in rebuild.structure().structure.pieces[inner].inside:
+        raise ImpossibleKoanError(f"Piece {inner + 1} does not fit inside piece {cover + 1}; stack them instead.")
+    return rebuild.finish(_NO_ROOM)
+
+
+def _in_line(koan: Koan, piece: int, other: int, *, over: bool) -> Rebuild:
+    rebuild = _lifted(koan, piece, other)
+    pile = rebuild.pile_of(other)
+    if pile is None:
+        raise ImpossibleKoanError(f"Piece {other + 1} is weird; make it upright or flat first.")
+    pile.members.insert(pile.members.index(other) + over, piece)
+    return rebuild
+
+
+def hook(koan: Koan, piece: int, other: int) -> Koan:
+    """`piece` hung at a slant on the tip of `other`, or of the top of its stack."""
+    rebuild = _lifted(koan, piece, other)
+    pile = rebuild.pile_of(other)
+    if pile is None or pile.flat:
+        raise ImpossibleKoanError(f"Only an upright's tip holds a hooked piece; stand piece {other + 1} up, or lean.")
+    if pile.hooked is not None:
+        raise ImpossibleKoanError(f"Piece {pile.hooked + 1} is hooked there already; move it first.")
+    pile.hooked = piece
+    return rebuild.finish(f"Piece {piece + 1} would not stay hooked there; try another piece.")
+
+
+def lean(koan: Koan, piece: int, other: int) -> Koan:
+    """`piece` with one end on the table and its side on `other`."""
+    rebuild = _lifted(koan, piece, other)
+    if koan.pieces[other].inside - {piece}:
+        raise ImpossibleKoanError(f"Piece {other + 1} is inside another; lean on the outer one.")
+    rebuild.leans[piece] = (other,)
+    return rebuild.finish(f"Piece {piece + 1} would not stay leaning on piece {other + 1}; try another piece.")
+
+
+def set_apart(koan: Koan, piece: int) -> Koan:
+    """`piece` alone on the table, touching nothing and out of every ray. A weird one is laid flat."""
+    rebuild = _lifted(koan, piece)
+    rebuild.piles.append(Pile([piece], koan.pieces[piece].orientation is not Orientation.UPRIGHT))
+    return rebuild.finish(_NO_ROOM)
+
+
+def touch(koan: Koan, piece: int, other: int) -> Koan:
+    """`piece` moved, with its stack, until it touches `other`."""
+    check_pieces(koan, piece, other)
+    rebuild = Rebuild(koan)
+    rebuild.touches.add((piece, other))
+    return _related(rebuild, piece, Relation.TOUCHES, other, "touch")
+
+
+def point(koan: Koan, piece: int, other: int) -> Koan:
+    """`piece` moved and turned, with its stack, until it points at `other`. An upright is laid flat if it must be."""
+    check_pieces(koan, piece, other)
+    rebuild = Rebuild(koan)
+    pile = rebuild.pile_of(piece)
+    if pile and other not in (*pile.members, pile.hooked) and not pile.flat:
+        pile.flat = True
+        rebuild.drop_hooked(pile)
+    rebuild.rays.add((piece, other))
+    return _related(rebuild, piece, Relation.POINTS_AT, other, "point at")
+
+
+def _related(rebuild: Rebuild, piece: int, relation: Relation, other: int, verb: str) -> Koan:
+    if objection := rebuild.structure().objection(piece, relation, other):
+        raise ImpossibleKoanError(f"{objection.capitalize()}; set one apart first, or overrule the fact.")
+    rebuild.loose.add(piece)
+    rebuild.wanted.add((piece, other))
+    rebuild.claims = [claim for claim in rebuild.claims if piece not in pieces_in(claim)]
+    return rebuild.finish(f"No way was found for piece {piece + 1} to {verb} piece {other + 1}; overrule the fact.")
+
+
+def _lifted(koan: Koan, piece: int, *others: int) -> Rebuild:
+    check_pieces(koan, piece, *others)
+    rebuild = Rebuild(koan)
+    rebuild.lift(piece)
+    rebuild.loose.add(piece)
+    return rebuild
+
+
+def overrule(koan: Koan, claim: Claim) -> Koan:
+    """One fact set on the master's word. No other fact changes."""
+    check_pieces(koan, claim.piece, *([claim.other] if isinstance(claim, Related) else []))
+    return with_claims(posed(koan), [claim])
+
+
+def clear_overrules(koan: Koan) -> Koan:
+    return derive(poses_for(koan))
+
+
+def _is_touch_or_ray(claim: Claim) -> bool:
+    return isinstance(claim, Related) and claim.relation in (Relation.TOUCHES, Relation.POINTS_AT)

@@ -1,0 +1,143 @@
+"""Making one koan of two, and two of one."""
+
+import math
+from collections.abc import Iterable, Set
+from itertools import product
+
+import numpy as np
+
+from koan.core import Koan, Piece, Relation
+from koan.drawing.scene import posed, poses_for
+from koan.editing.moving import collide
+from koan.editing.rebuilding import check_count, check_pieces
+from koan.errors import ImpossibleKoanError, InputError
+from koan.geometry import derive, ray_depth_mm
+from koan.geometry.claims import Claim, Related, overruled, pieces_in, renumbered, with_claims
+from koan.posing.builders import beside
+from koan.posing.placing import APART_MM, level
+from koan.reading import Alternative, Reading
+from koan.solid import Solid
+
+
+def merge(first: Koan, second: Koan) -> Koan:
+    """One koan of both, with the pieces of `second` last.
+
+    Two parts of one table keep their places, and the geometry says how they meet. Otherwise `second` is put beside.
+    """
+    check_count(len(first) + len(second))
+    here, there = list(poses_for(first)), list(poses_for(second))
+    # Readings of neighbours may overlap by a millimetre or two.
+    if not (first.solids and second.solids) or collide(here, there, 3.0):
+        there = _out_of_the_way(there, here)
+    stated = [*overruled(posed(first)), *(_shifted(claim, len(first)) for claim in overruled(posed(second)))]
+    return with_claims(derive(here + there), stated)
+
+
+def _shifted(claim: Claim, by: int) -> Claim:
+    return renumbered(claim, {index: index + by for index in pieces_in(claim)})
+
+
+def _out_of_the_way(group: list[Solid], others: list[Solid]) -> list[Solid]:
+    """The group beside the others, turned so that the fewest rays pass between them."""
+    middle, own = (level(np.mean([solid.centre for solid in each], axis=0)) for each in (others, group))
+    best: tuple[int, list[Solid]] | None = None
+    for turn_rad, bearing_rad in product(np.arange(5) * math.tau / 5, np.arange(6) * math.tau / 6):
+        moved = beside(
+            [each.turned(turn_rad, own).moved(middle - own) for each in group], others, bearing_rad, APART_MM
+        )
+        rays = sum(ray_depth_mm(a, b) > -1 or ray_depth_mm(b, a) > -1 for a, b in product(moved, others))
+        if best is None or rays < best[0]:
+            best = rays, moved
+        if not rays:
+            break
+    assert best is not None
+    return best[1]
+
+
+def split(koan: Koan, pieces: Set[int]) -> tuple[Koan, Koan]:
+    """The koan without `pieces`, and a koan of them. Both keep their poses, their order and their own facts."""
+    _require_partable(koan, pieces)
+    whole = posed(koan)
+    return _only(whole, [i for i in range(len(koan)) if i not in pieces]), _only(whole, sorted(pieces))
+
+
+def together(first: Koan, second: Koan, between: Iterable[Claim]) -> Koan:
+    """One koan of both as they lie, with the pieces of `second` last. Only the claims `between` them are added."""
+    check_count(len(first) + len(second))
+    everything, offset = [*first, *second], len(first)
+    own = [
+        *_relations(first, {i: i for i in range(offset)}),
+        *_relations(second, {i: i + offset for i in range(len(second))}),
+    ]
+    return with_claims(_unrelated(everything), [*own, *between])
+
+
+def split_reading(reading: Reading, keys: Set[int]) -> tuple[Reading, Reading]:
+    """The reading without the pieces that have `keys`, and a reading of them. Each keeps its own doubts.
+
+    A piece that only a less likely alternative has goes with the piece that is nearest to it.
+    """
+    best = reading.alternatives[0]
+    if not keys <= {*best.keys}:
+        raise InputError("Choose pieces that the koan has; see how it is drawn now.")
+    _require_partable(best.koan, {best.keys.index(key) for key in keys})
+    places = {key: piece.solid.centre for key, piece in zip(best.keys, best.koan, strict=True) if piece.solid}
+
+    def goes(key: int, piece: Piece) -> bool:
+        if key in best.keys or not places or not (solid := piece.solid):
+            return key in keys
+        return min(places, key=lambda other: math.dist(places[other], solid.centre)) in keys
+
+    parts: tuple[list[Alternative], list[Alternative]] = [], []
+    for each in reading.alternatives:
+        sides = [goes(key, piece) for key, piece in zip(each.keys, each.koan, strict=True)]
+        for side, part in enumerate(parts):
+            if indices := [index for index, own in enumerate(sides) if own == side]:
+                part.append(
+                    Alternative(_only(each.koan, indices), each.probability, tuple(each.keys[i] for i in indices))
+                )
+    return Reading.of(parts[0], reading.flaws), Reading.of(parts[1], reading.flaws)
+
+
+def built_together(koan: Koan) -> list[list[int]]:
+    """The indices of the pieces, in the smallest groups that the koan can be split into."""
+    groups = [{index} for index in range(len(koan))]
+    for index, piece in enumerate(koan):
+        tied = {index} | _holding(piece)
+        groups = [*(each for each in groups if not each & tied), tied.union(*(each for each in groups if each & tied))]
+    return sorted(map(sorted, groups))
+
+
+def _holding(piece: Piece) -> frozenset[int]:
+    return piece.related(Relation.STACKED_ON) | piece.rests_on | piece.inside
+
+
+def _require_partable(koan: Koan, pieces: Set[int]) -> None:
+    for piece in pieces:
+        check_pieces(koan, piece)
+    if not 0 < len(pieces) < len(koan):
+        raise InputError("Choose some of the pieces for the second koan, and leave some in the first.")
+    for i, each in enumerate(koan):
+        for j in sorted(_holding(each)):
+            if (i in pieces) != (j in pieces):
+                raise ImpossibleKoanError(f"Pieces {i + 1} and {j + 1} are built together; keep them in one koan.")
+
+
+def _only(koan: Koan, indices: list[int]) -> Koan:
+    new = {old: new for new, old in enumerate(indices)}
+    return with_claims(_unrelated(koan.pieces[i] for i in indices), _relations(koan, new))
+
+
+def _unrelated(pieces: Iterable[Piece]) -> Koan:
+    return Koan(
+        tuple(Piece(each.colour, each.size, each.orientation, each.grounded, pose=each.pose) for each in pieces)
+    )
+
+
+def _relations(koan: Koan, new: dict[int, int]) -> list[Claim]:
+    """The relations among some pieces, under their `new` indices."""
+    return [
+        Related(new[i], relation, new[j], True, one_way=True)
+        for i, relation in product(new, Relation)
+        for j in koan.pieces[i].related(relation) & new.keys()
+    ]

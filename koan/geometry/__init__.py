@@ -1,0 +1,180 @@
+"""The one place where poses become facts: orientation, grounding, touching, stacking, resting, nesting, pointing."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from koan.core import Koan, Piece
+from koan.geometry.distances import deepest_mm, depth_mm, gap_mm, overlap_mm, remembered
+from koan.solid import STACK_STEP_MM, UP, Floats, Solid
+from koan.words import Orientation
+
+TOUCH_MM = 2.0
+GROUNDED_MM = 1.8
+LEVEL_DEG = 6.0
+#: A ray that reaches the table runs on this far above it.
+RAY_HEIGHT_MM = 1.0
+#: With no other evidence, pieces chained within this distance are one koan.
+KOAN_GAP_MM = 40.0
+
+_RAY_LENGTH_MM = 5000.0
+# Seated pieces can rattle by about this much; a piece hooked on a tip slants by 25 degrees or more.
+_AXIS_SLACK_MM, _AXIS_SLACK_DEG = 2.5, 10.0
+_INSIDE_SLACK_MM = 0.3
+# The upward part of a contact's normal above which it bears weight. An upright's face has 0.27.
+_BEARING = 0.1
+
+
+def slant_deg(solid: Solid) -> tuple[float, float]:
+    """How many degrees a piece is from upright, and from flat."""
+    lowest_face = float(solid.planes[0][:4, 2].min())
+    return math.degrees(math.acos(min(1.0, max(-1.0, solid.axis[2])))), math.degrees(math.acos(min(1.0, -lowest_face)))
+
+
+def orientation(solid: Solid) -> Orientation:
+    from_upright, from_flat = slant_deg(solid)
+    if from_upright <= LEVEL_DEG:
+        return Orientation.UPRIGHT
+    return Orientation.FLAT if from_flat <= LEVEL_DEG else Orientation.WEIRD
+
+
+def is_grounded(solid: Solid) -> bool:
+    return solid.lowest_mm <= GROUNDED_MM
+
+
+def share_axis(a: Solid, b: Solid) -> bool:
+    """Whether two pieces are parts of one stack or nest: they are in line, and one has its tip within the other."""
+    if a.axis @ b.axis < math.cos(math.radians(_AXIS_SLACK_DEG)):
+        return False
+    between = b.tip - a.tip
+    along = float(between @ a.axis)
+    in_line = between @ between - along**2 <= _AXIS_SLACK_MM**2
+    return bool(in_line and -a.size.height_mm < along < b.size.height_mm)
+
+
+def has_tip_within(a: Solid, b: Solid) -> bool:
+    """Whether `a` is at least partly inside `b`."""
+    return bool(depth_mm(a.tip, b) > 0)
+
+
+def top_mm(solid: Solid) -> float:
+    """The height of a piece's highest point."""
+    return float(solid.vertices[:, 2].max())
+
+
+def is_higher(own_top_mm: float, other_top_mm: float) -> bool:
+    return own_top_mm - other_top_mm > TOUCH_MM
+
+
+def is_inside(a: Solid, b: Solid) -> bool:
+    return a.size.pips < b.size.pips and bool(depth_mm(a.vertices, b).min() > -_INSIDE_SLACK_MM)
+
+
+def ray(solid: Solid) -> Floats:
+    """(2, 3) or (3, 3): the path of the ray from a piece's tip, with a corner where it meets the table."""
+    tip, axis = solid.tip, solid.axis
+    if axis[2] >= 0 and tip[2] >= RAY_HEIGHT_MM:
+        return np.array([tip, tip + axis * _RAY_LENGTH_MM])
+    airborne = tip[2] > RAY_HEIGHT_MM
+    landing = tip + axis * min((RAY_HEIGHT_MM - tip[2]) / axis[2], _RAY_LENGTH_MM) if airborne else tip.copy()
+    landing[2] = max(landing[2], RAY_HEIGHT_MM)
+    onward = np.array([axis[0], axis[1], 0]) / max(math.hypot(axis[0], axis[1]), 1e-9)
+    return np.array([*([tip] if airborne else []), landing, landing + onward * _RAY_LENGTH_MM])
+
+
+@remembered
+def ray_depth_mm(pointer: Solid, target: Solid) -> float:
+    """How deep the ray from `pointer` goes into `target`. It points at it when this is not negative."""
+    return max(deepest_mm(start, end, target, level_base=False)[0] for start, end in pairwise(ray(pointer)))
+
+
+def are_near(a: Solid, b: Solid, within_mm: float) -> bool:
+    """Whether the walls of two pieces come within a distance of each other."""
+    between = a.centre - b.centre
+    reach = (a.size.height_mm + b.size.height_mm) * 2 / 3 + within_mm
+    return bool(between @ between <= reach**2) and overlap_mm(a, b) >= -within_mm - 1e-6 and gap_mm(a, b) <= within_mm
+
+
+def _seat(index: int, solids: Sequence[Solid], nearby: Sequence[int]) -> int | None:
+    """The piece over whose tip this one is seated."""
+    piece = solids[index]
+    if orientation(piece) is Orientation.UPRIGHT and is_grounded(piece):
+        return None
+    steps = {
+        other: step
+        for other in nearby
+        if share_axis(solids[other], piece) and (step := float((piece.tip - solids[other].tip) @ piece.axis)) > 0
+    }
+    nearest = min(steps, key=steps.__getitem__, default=None)
+    return nearest if nearest is not None and steps[nearest] <= STACK_STEP_MM + 2 * TOUCH_MM else None
+
+
+def _supports(piece: Solid, touched: dict[int, Solid]) -> set[int]:
+    """Which of the pieces that it touches hold up a piece that cannot stand by itself."""
+    if hooks := {index for index, other in touched.items() if has_tip_within(other, piece)}:
+        return hooks
+    sunk = piece.moved(-UP)
+    beneath = {i for i, other in touched.items() if overlap_mm(sunk, other) - overlap_mm(piece, other) > _BEARING}
+    return beneath or {index for index, other in touched.items() if other.lowest_mm <= piece.centre[2]}
+
+
+def _within_reach(solids: Sequence[Solid]) -> tuple[list[list[int]], list[list[int]]]:
+    """For each piece, the others that it might touch, and those that its ray might meet, by a ball around each."""
+    centres = np.array([solid.centre for solid in solids])
+    radii = np.array([solid.size.height_mm * 2 / 3 + TOUCH_MM for solid in solids])
+    nearby, ahead = [], []
+    for i, solid in enumerate(solids):
+        met = np.zeros(len(solids), bool)
+        for start, end in pairwise(ray(solid)):
+            leg, offsets = end - start, centres - start
+            shares = np.clip(offsets @ leg / max(leg @ leg, 1e-9), 0, 1)
+            met |= ((offsets - shares[:, None] * leg) ** 2).sum(1) <= radii**2
+        near = ((centres - centres[i]) ** 2).sum(1) <= (radii + radii[i]) ** 2
+        near[i] = met[i] = False
+        nearby.append(near.nonzero()[0].tolist())
+        ahead.append(met.nonzero()[0].tolist())
+    return nearby, ahead
+
+
+def derive(solids: Sequence[Solid]) -> Koan:
+    """The koan that these pieces make, in the same order. Whether they could stand is not checked."""
+    count = range(len(solids))
+    nearby, ahead = _within_reach(solids)
+    seats = [_seat(index, solids, nearby[index]) for index in count]
+    touches: list[set[int]] = [set() for _ in count]
+    in_line: list[set[int]] = [set() for _ in count]
+    pairs = [(i, j) for i in count for j in nearby[i] if i < j]
+    for i, j in pairs:
+        if share_axis(solids[i], solids[j]):
+            in_line[i].add(j)
+            in_line[j].add(i)
+        if seats[i] == j or seats[j] == i or (j not in in_line[i] and are_near(solids[i], solids[j], TOUCH_MM)):
+            touches[i].add(j)
+            touches[j].add(i)
+
+    pieces = []
+    for i, solid in enumerate(solids):
+        lie, grounded, seat = orientation(solid), is_grounded(solid), seats[i]
+        if seat is not None:
+            rests_on = {seat} if lie is not Orientation.FLAT else set()
+        elif lie is Orientation.WEIRD or not (grounded or in_line[i]):
+            rests_on = _supports(solid, {j: solids[j] for j in touches[i] - in_line[i]})
+        else:
+            rests_on = set()
+        pieces.append(
+            Piece(
+                solid.colour,
+                solid.size,
+                lie,
+                grounded,
+                stacked_on=seat,
+                rests_on=frozenset(rests_on),
+                inside=frozenset(j for j in nearby[i] if is_inside(solid, solids[j])),
+                points_at=frozenset(j for j in ahead[i] if ray_depth_mm(solid, solids[j]) >= 0),
+                touches=frozenset(touches[i]),
+                pose=solid.pose,
+            )
+        )
+    return Koan(tuple(pieces))

@@ -1,0 +1,103 @@
+"""From the notation's statements to a blueprint, refusing what no one could build."""
+
+from dataclasses import replace
+
+from koan.core import Relation
+from koan.errors import ImpossibleKoanError
+from koan.notation.syntax import Link, Statements, Verb
+from koan.posing.blueprint import Blueprint, Column, chains, depends_on
+from koan.words import Orientation
+
+_IN_LINE = (Verb.OVER, Verb.UNDER, Verb.ON, Verb.IN)
+#: Verbs whose subject is the lower piece.
+_UPWARDS = (Verb.UNDER, Verb.IN, Verb.CARRIES)
+
+
+def _impossible(column: int, problem: str, remedy: str) -> ImpossibleKoanError:
+    return ImpossibleKoanError(f"{problem} (character {column}); {remedy}.")
+
+
+def blueprint_from(statements: Statements) -> Blueprint:
+    """The blueprint of everything before "but". Raises `ImpossibleKoanError`, with the place and a remedy."""
+    held, supports, cover_of = _supports(statements.links)
+    weird = {piece for piece, link in held.items() if link.verb not in _IN_LINE}
+    for lower, upper in cover_of.items():
+        if lower in weird:
+            problem = f"Piece {lower + 1} is weird, so piece {upper + 1} would slide off its tip"
+            raise _impossible(held[upper].column, problem, "put it on an upright piece")
+
+    flat = {lies.piece for lies, _ in statements.lies if lies.orientation is Orientation.FLAT}
+    standing = [index for index in range(len(statements.kinds)) if index not in weird]
+    columns = []
+    for members in chains(standing, {lower: upper for lower, upper in cover_of.items() if upper not in weird}):
+        column = Column(members, not flat.isdisjoint(members), cover_of.get(members[-1]))
+        if column.flat and column.hooked is not None:
+            problem = f"Piece {members[-1] + 1} is flat, so nothing can hang on its tip"
+            raise _impossible(held[column.hooked].column, problem, "stand it upright, or write 'leans on'")
+        columns.append(column)
+    leans = {piece: supports[piece] for piece, link in held.items() if link.verb is Verb.LEANS_ON}
+    bare = Blueprint(tuple(statements.kinds), tuple(columns), leans)
+    _check_lies(statements, bare)
+    for link in statements.links:
+        _check_link(link, bare)
+
+    def pairs(verb: Verb) -> tuple[tuple[int, int], ...]:
+        return tuple(dict.fromkeys((link.piece, link.other) for link in statements.links if link.verb is verb))
+
+    return replace(bare, touches=pairs(Verb.TOUCHES), rays=pairs(Verb.POINTS_AT))
+
+
+def _supports(links: list[Link]) -> tuple[dict[int, Link], dict[int, tuple[int, ...]], dict[int, int]]:
+    """For each piece that is put on others, the link that first said so and those others; and each tip's piece."""
+    held: dict[int, Link] = {}
+    supports: dict[int, tuple[int, ...]] = {}
+    cover_of: dict[int, int] = {}
+    for link in links:
+        if link.verb in (Verb.TOUCHES, Verb.POINTS_AT):
+            continue
+        upper, lower = (link.other, link.piece) if link.verb in _UPWARDS else (link.piece, link.other)
+        if upper in held and not held[upper].verb is link.verb is Verb.LEANS_ON:
+            raise _impossible(link.column, f"Piece {upper + 1} is put in two places", "keep one of them")
+        if lower in supports.get(upper, ()):
+            continue
+        if depends_on(lower, upper, supports):
+            problem = f"Pieces {lower + 1} and {upper + 1} would hold each other up"
+            raise _impossible(link.column, problem, "put one of them on the table")
+        if link.verb is not Verb.LEANS_ON and cover_of.setdefault(lower, upper) != upper:
+            problem = f"Piece {lower + 1} already has piece {cover_of[lower] + 1} on its tip"
+            raise _impossible(link.column, problem, f"put piece {upper + 1} on that one instead")
+        held.setdefault(upper, link)
+        supports[upper] = (*supports.get(upper, ()), lower)
+    return held, supports, cover_of
+
+
+def _check_lies(statements: Statements, blueprint: Blueprint) -> None:
+    for lies, column in statements.lies:
+        built, number = blueprint.structure.pieces[lies.piece].orientation, lies.piece + 1
+        if built is lies.orientation:
+            continue
+        if lies.orientation is Orientation.WEIRD:
+            remedy = f"write 'hooked on' or 'leans on' another piece, or end with 'but {number} weird'"
+            raise _impossible(column, f"Nothing holds piece {number} at a slant", remedy)
+        problem = f"Piece {number} is {built} where it is put, not {lies.orientation}"
+        raise _impossible(column, problem, f"leave out '{lies.orientation}'")
+
+
+def _check_link(link: Link, blueprint: Blueprint) -> None:
+    piece, number, other = blueprint.structure.pieces[link.piece], link.piece + 1, link.other + 1
+    if link.verb is Verb.ON and piece.stacked_on != link.other:
+        problem = f"Piece {number} would cover piece {other} and stand on the table"
+        raise _impossible(link.column, problem, "write 'over' for a nest")
+    if link.verb is Verb.IN and link.other not in piece.inside:
+        problem = f"Piece {number} does not fit wholly inside piece {other}"
+        raise _impossible(link.column, problem, "write 'under' for a stack")
+    if link.verb is Verb.LEANS_ON and (covers := blueprint.structure.pieces[link.other].inside):
+        problem = f"Piece {other} is inside piece {max(covers) + 1}, so nothing can lean on it"
+        raise _impossible(link.column, problem, "lean it on the outer piece")
+    if link.verb in (Verb.TOUCHES, Verb.POINTS_AT):
+        relation, words = (
+            (Relation.TOUCHES, "touches") if link.verb is Verb.TOUCHES else (Relation.POINTS_AT, "points at")
+        )
+        if objection := blueprint.objection(link.piece, relation, link.other):
+            remedy = f"rearrange them, or overrule that with 'but {number} {words} {other}'"
+            raise _impossible(link.column, objection.capitalize(), remedy)

@@ -1,0 +1,1 @@
+"""Finds poses that can stand for a koan of which only the facts are known."""

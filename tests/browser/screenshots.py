@@ -1,0 +1,208 @@
+"""Takes the pictures in docs/images from the real server, recogniser and browser.
+
+It is not among the tests: run `./run test tests/browser/screenshots.py`, with `-k NAME` for one picture.
+"""
+
+import io
+import json
+from pathlib import Path
+
+import cv2
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from calibration.device import Device as CameraDevice
+from companion import demo
+from companion.web.http.access import COOKIE
+from companion.web.routes.camera import start_camera
+from tests.browser.people import build, holding, open_table, press, verdict
+from tests.calibration import studio
+from tests.service.classroom.classes import Teacher, win
+from tests.web.devices import Device, against_the_app
+from vision.reader import Reader
+
+IMAGES = Path(__file__).parents[2] / "docs" / "images"
+FILM = Path(__file__).parents[1] / "acceptance" / "data"
+_GAP_PX = 12
+
+
+def window(width, height):
+    return {"viewport": {"width": width, "height": height}}
+
+
+def shot(page, part=None):
+    page.evaluate("document.activeElement.blur()")
+    page.evaluate("Promise.allSettled([...document.images].filter(it => it.loading != 'lazy').map(it => it.decode()))")
+    page.wait_for_timeout(1500)  # For pictures that load lazily, and for updates to settle.
+    return Image.open(io.BytesIO((part or page).screenshot(animations="disabled"))).convert("RGB")
+
+
+def save(name, *shots):
+    """Side by side, and in 256 colours to keep the repository small."""
+    sheet = Image.new("RGB", (sum(it.width + _GAP_PX for it in shots) - _GAP_PX, shots[0].height), "grey")
+    for place, each in enumerate(shots):
+        sheet.paste(each, (place * (each.width + _GAP_PX), 0))
+    palette = sheet.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=20)
+    palette.save(IMAGES / f"{name}.png", optimize=True)
+
+
+@pytest.fixture
+def make_app(make_app):
+    """One app, for both the browser and the devices that use the API."""
+    app = make_app(reader=Reader(), demo=True, address="http://zendo.local:8000")
+    return lambda: app
+
+
+@pytest.fixture
+def site(serve):
+    return serve()
+
+
+@pytest.fixture
+def show(site, open_browser):
+    """Opens a device's page, on a phone unless told otherwise."""
+
+    def open_as(device, path=None, **options):
+        page = open_browser(f"{site}/start", **options)
+        page.context.add_cookies([{"name": COOKIE, "value": device.token, "url": site}])
+        page.goto(site + (path or f"/t/{device.code}/{device.role}"))
+        return page
+
+    return open_as
+
+
+def seated(app, rule, **settings):
+    master = Device(app).open(**settings)
+    master.do("rule", text=rule)
+    return master, *(Device(app).join(master.code, f"Student {number}") for number in (1, 2))
+
+
+def test_master(app, show):
+    (visitor := Device(app)).get("/")
+    page = show(visitor, "/", **window(1280, 960))
+    expect(page.locator("#drafts .tile").first).to_be_visible()
+    save("master", shot(page))
+
+
+def test_phones_and_screen(app, show):
+    master, first, second = seated(app, demo.ROUND_RULE, name="Games night")
+    master.send_picture(*demo.picture("laminate"))
+    drafts = master.view()["master"]["drafts"]
+    whites, blacks = ([it["id"] for it in drafts if it["verdict"] == stone] for stone in ("white", "black"))
+    called = whites.pop()
+    for white, black in list(zip(whites, blacks, strict=False))[:3]:
+        for koan, stone in ((white, "white"), (black, "black")):
+            master.do("confirm", koan=koan)
+            master.do("mark", koan=koan, stone=stone)
+    for draft in master.view()["master"]["drafts"]:
+        master.do("confirm" if draft["id"] == called else "discard", koan=draft["id"])
+    phone = show(master)
+    phone.locator("#drafts .tile").click()
+    expect(verdict(phone)).to_have_text("white")
+    phone.evaluate("scrollTo(0, 0)")
+    shots = [shot(phone)]
+    with holding(phone):
+        phone.wait_for_timeout(500)
+        shots.append(Image.open(io.BytesIO(phone.screenshot())).convert("RGB"))
+    first.do("call", kind="mondo")
+    master.do("aim", call=master.view()["call"]["id"], koan=called)
+    second.vote("black")
+    save("phones", *shots, shot(show(first)))
+    first.vote("white")
+    master.do("mark", koan=called, stone="white")
+    save("screen", shot(show(Device(app, master.code), **window(1280, 520))))
+
+
+def test_solo(app, show):
+    student = against_the_app(app, "it has a large red piece", ("r3, flat b2", "y2/g1"), mode="free")
+    page = show(student)
+    build(page, "y3/r1, flat g2")
+    shots = [shot(page)]
+    press(page, "Discard")
+    expect(page.locator("#task .drawing")).to_have_count(0)
+    press(page, "Guess the rule")
+    page.get_by_text("Put it together from menus").click()
+    page.get_by_label("Kind of rule", exact=True).select_option(label="Has a piece, or has none")
+    expect(page.locator("dialog[open] .rule")).to_contain_text("red")
+    shots.append(shot(page))
+    press(page, "Yes, that is my guess")
+    expect(page.locator("#task")).to_contain_text("Not the rule")
+    save("solo", *shots, shot(page))
+
+
+def test_graph_round(app, show):
+    master, first, second = seated(app, "a circle points at a square", mode="free", graphs=True, name="Graph Zendo")
+    master.mark("c1>s2>t3", "white")
+    master.mark("s1<>t2", "black")
+    page = show(first)
+    build(page, "c1>s2>t3>c1")
+    shots = [shot(page)]
+    press(page, "Ask for a ruling")
+    expect(page.locator("#asked .dot")).to_have_count(1)
+    build(other := show(second), "s1>c2>c2")
+    press(other, "Ask for a ruling")
+    expect(page.locator("#asked .dot")).to_have_count(2)
+    save("graph-round", *shots, shot(page), shot(show(master)))
+
+
+def test_debrief(app, show):
+    master, first, _ = seated(app, "a blue piece touches another piece", mode="free", name="Science club")
+    koans = ["b3/r1", "r2, y1", "g3/y2", "b3 touches r1", "b3, r1", "b1 touches g2", "r3 touches y2", "g3/b1", "b2, b2"]
+    for notation in [*koans, "flat b2", "y3/b2, r1", "flat b1 touches b3"]:
+        master.do("build", notation=notation)
+        master.do("mark", koan=master.current["id"], stone=master.current["verdict"])
+    first.do("guess", text="some piece touches a blue piece")
+    master.do("enlighten", guess=first.view()["seat"]["guess"])
+    page = show(first, f"/t/{master.code}/rounds/1/debrief", **window(1000, 800))
+    save("debrief", shot(page))
+
+
+def test_board(app, show):
+    names = [f"Pupil {number}" for number in range(1, 13)]
+    teacher = Teacher(app).make(name="8B Science", roster=names, tables=6, swapped=False)
+    pupils = {pupil.code: pupil for pupil in map(teacher.admit, names)}
+    teacher.start(1)
+    for number, table in enumerate(teacher.desk["tables"], 1):
+        pupil = pupils[table["code"]]
+        for notation in ["g1"] * 10 if number == 4 else ["b2", "r1, g1", "y3", "r3", "g2, b1", "r2/b1"][: number + 1]:
+            pupil.do("call", kind="master", notation=notation)
+            pupil.answered()
+        if number != 4:
+            win(pupil, "there is a red piece")
+    save("board", shot(show(teacher, f"/lessons/{teacher.code}", **window(1366, 580))))
+
+
+def test_camera(app, show):
+    start_camera(app, tripod := studio.Tripod(studio.picture((0, 0))))
+    page = show(Device(app).as_host(), "/host/camera", **window(1000, 520))
+    press(page, "Start")
+    expect(page.get_by_text("Slide the sheet to the")).to_be_visible()
+    tripod.rgb = studio.picture(studio.PLACES[2])
+    expect(page.get_by_text("2 views taken")).to_be_visible()
+    page.evaluate("scrollTo(0, 0)")
+    save("camera", shot(page))
+
+
+def still(time_s):
+    film = cv2.VideoCapture(str(FILM / "round.mp4"))
+    film.set(cv2.CAP_PROP_POS_MSEC, 1000 * time_s)
+    bgr = film.read()[1]
+    film.release()
+    return cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)
+
+
+def test_watching(app, site, open_browser):
+    beats = {it["what"]: it["time_s"] + 0.3 for it in json.loads((FILM / "round.truth.json").read_text())["beats"]}
+    tripod = studio.Tripod(still(0))
+    tripod.device = CameraDevice("file", "film", tripod.rgb.shape[1::-1])
+    start_camera(app, tripod, FILM / "round.camera.json")
+    page = open_browser(f"{site}/start", **window(480, 900))
+    open_table(page, "it has a red piece", "Just help the master")
+    panel = page.get_by_role("region", name="The camera")
+    for number in range(1, 8):
+        tripod.rgb = still(beats[f"k{number} gets its stone"])
+        expect(page.locator("#log .tile")).to_have_count(number)
+    tripod.rgb = still(beats["a piece of k4 is knocked"])
+    expect(panel).to_contain_text("To restore it")
+    save("watching", shot(page, panel))

@@ -1,0 +1,1 @@
+"""Seeded arrangements of koans, stones and clutter."""

@@ -1,0 +1,152 @@
+"""Seeded arrangements of koans, stones and clutter on a table."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import islice, product
+
+import numpy as np
+from numpy.random import Generator
+
+from koan.geometry.distances import overlap_mm
+from koan.solid import Floats
+from koan.words import CLASSIC_COLOURS, Colour, Stone
+from training.scenes.heaps import random_heap
+from training.scenes.props import Prop, marking_stone, random_clutter, reaching_arm
+from training.scenes.structures import STRUCTURES, direction, middle_of, placed, random_koan, solids_of
+from vision.networks.axis import Axis
+
+_HEAP_SHARE, _ARM_SHARE, _STRAY_STONE_SHARE = 0.34, 0.3, 0.15
+
+
+@dataclass
+class Scene:
+    """`markers` holds each koan's stone, if it has one; the stones themselves are among the `props`."""
+
+    colours: tuple[Colour, ...]
+    koans: list[list[Axis]] = field(default_factory=list)
+    markers: list[Stone | None] = field(default_factory=list)
+    props: list[Prop] = field(default_factory=list)
+
+    @property
+    def axes(self) -> list[Axis]:
+        return [axis for koan in self.koans for axis in koan]
+
+
+def random_structures(rng: Generator, count: int) -> list[str]:
+    return list(rng.choice(list(STRUCTURES), count, p=list(STRUCTURES.values())))
+
+
+def random_palette(rng: Generator) -> tuple[Colour, ...]:
+    return CLASSIC_COLOURS if rng.random() < 0.6 else tuple(Colour)
+
+
+def _is_clear(scene: Scene, prop: Prop, margin_mm: float) -> bool:
+    """Whether a prop keeps clear of the pieces and of the other props."""
+    solids = solids_of(scene.axes)
+    taken = [
+        (s.base + s.axis * s.size.height_mm * t, s.size.base_mm * 0.7 * (1 - t)) for s in solids for t in (0, 0.5, 1)
+    ]
+    taken += [(point, other.girth_mm) for other in scene.props for point in other.spine]
+    if not taken:
+        return True
+    centres, radii = np.array([centre for centre, _ in taken]), np.array([radius for _, radius in taken])
+    distances = np.linalg.norm(prop.spine[:, None, :2] - centres[:, :2], axis=2)
+    return bool((distances - radii).min() > prop.girth_mm + margin_mm)
+
+
+def add_marker(rng: Generator, scene: Scene, koan: Sequence[Axis]) -> Stone | None:
+    stone = Stone.WHITE if rng.random() < 0.5 else Stone.BLACK
+    for _ in range(24):
+        spot = middle_of([koan[int(rng.integers(len(koan)))]])
+        prop = marking_stone(rng, stone, spot + direction(rng.uniform(0, math.tau)) * rng.uniform(17, 40))
+        # People put a stone where it is plainly nearest to its own koan.
+        nearest = min(
+            scene.axes, key=lambda axis: min(math.dist(s.centre[:2], prop.centre_mm[:2]) for s in axis.solids)
+        )
+        if _is_clear(scene, prop, 0) and (nearest in koan or rng.random() < _STRAY_STONE_SHARE):
+            scene.props.append(prop)
+            return stone
+    return None
+
+
+def add_clutter(rng: Generator, scene: Scene, count: int, reach_mm: Floats) -> None:
+    for _ in range(count):
+        for _ in range(3):
+            parts = random_clutter(rng, np.append(rng.uniform(-reach_mm, reach_mm), 0))
+            if all(_is_clear(scene, part, 1) for part in parts):
+                scene.props += parts
+                break
+
+
+def _tile_koan(rng: Generator, colours: Sequence[Colour], draw: float) -> list[Axis]:
+    """A koan, or for the highest draws from 0 to 1 a crowd of pieces."""
+    if draw < _HEAP_SHARE:
+        return random_koan(
+            rng, colours, random_structures(rng, rng.choice(3, p=[0.5, 0.3, 0.2])), 14, random_heap(rng, colours)
+        )
+    crowd = draw > 0.88
+    count = int(rng.integers(5, 9) if crowd else rng.choice([1, 2, 3, 4], p=[0.05, 0.2, 0.35, 0.4]))
+    names = list(rng.choice(["upright", "stack"], count)) if draw > 0.94 else random_structures(rng, count)
+    return random_koan(rng, colours, names, 8 if crowd else rng.choice([10, 22]))
+
+
+def is_apart(scene: Scene, koan: Sequence[Axis], gap_mm: float) -> bool:
+    pairs = product(solids_of(koan), solids_of(scene.axes))
+    return all(math.dist(a.centre, b.centre) > gap_mm + 70 or overlap_mm(a, b) < -gap_mm for a, b in pairs)
+
+
+def tile_scene(rng: Generator) -> Scene:
+    """One koan or crowd of pieces with stones and clutter, within about 60 mm of the origin: a training tile."""
+    scene = Scene(random_palette(rng))
+    if rng.random() > 0.03:
+        scene.koans.append(_tile_koan(rng, scene.colours, rng.random()))
+        scene.markers.append(add_marker(rng, scene, scene.koans[0]) if rng.random() < 0.7 else None)
+    add_clutter(rng, scene, int(rng.integers(0, 4) if scene.koans else rng.integers(2, 8)), np.array([55.0, 55.0]))
+    return scene
+
+
+def wide_scene(rng: Generator) -> Scene:
+    """Several koans and crowds, in no pattern, with stones and clutter, within about 130 mm of the origin."""
+    # How crowded a table is must say little about its scale, so that varies widely.
+    scene, gap_mm = Scene(random_palette(rng)), rng.choice([6, 20, 50])
+    for _ in range(rng.integers(3, 11)):
+        koan = _tile_koan(rng, scene.colours, rng.random())
+        tries = (placed(koan, 0, np.append(rng.uniform(-100, 100, 2), 0)) for _ in range(5))
+        scene.koans += islice((each for each in tries if is_apart(scene, each, gap_mm)), 1)
+    scene.markers = [add_marker(rng, scene, koan) if rng.random() < 0.85 else None for koan in scene.koans]
+    add_clutter(rng, scene, int(rng.integers(1, 12)), np.array([125.0, 125.0]))
+    if rng.random() < _ARM_SHARE:
+        scene.props += reaching_arm(rng, np.append(rng.uniform(-90, 90, 2), 0))
+    return scene
+
+
+def table_scene(
+    rng: Generator, columns: int = 5, rows: int = 3, pitch_mm: float = 165.0, colours: tuple[Colour, ...] = ()
+) -> Scene:
+    """A game in progress: a loose grid of koans, most of them marked, with clutter between."""
+    scene = Scene(colours or random_palette(rng))
+    for column, row in np.ndindex(columns, rows):
+        spot = np.array([column - (columns - 1) / 2, row - (rows - 1) / 2, 0]) * pitch_mm
+        while True:
+            count = rng.choice([1, 2, 3, 4], p=[0.3, 0.3, 0.25, 0.15])
+            special = random_structures(rng, 1) + list(rng.choice(["upright", "flat"], count - 1))
+            koan = random_koan(rng, scene.colours, special, 24)
+            koan = placed(koan, 0, spot + np.append(rng.uniform(-10, 10, 2), 0))
+            near = [other for other in solids_of(scene.axes) if np.linalg.norm(other.base - spot) < 1.2 * pitch_mm]
+            if all(overlap_mm(solid, other) < -48 for solid in solids_of(koan) for other in near):
+                break
+        scene.koans.append(koan)
+    scene.markers = [add_marker(rng, scene, koan) if rng.random() < 0.85 else None for koan in scene.koans]
+    add_clutter(rng, scene, columns * rows // 3, np.array([columns, rows]) * pitch_mm / 2)
+    return scene
+
+
+def snapshot_scene(rng: Generator) -> Scene:
+    """What a person might point a phone at: a few koans, or a crowd of standing pieces and stacks with no stones."""
+    if rng.random() < 0.7:
+        return table_scene(rng, int(rng.integers(1, 4)), int(rng.integers(1, 3)), 140)
+    scene, names = Scene(random_palette(rng)), rng.choice(["upright", "stack"], rng.integers(6, 18), p=[0.8, 0.2])
+    scene.koans.append(random_koan(rng, scene.colours, list(names), 35))
+    scene.markers.append(None)
+    return scene

@@ -1,0 +1,69 @@
+"""Networks to ONNX files and back."""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from onnx import helper, numpy_helper
+from torch import nn
+from torch.utils.flop_counter import FlopCounterMode
+
+from vision.networks import encoding as enc
+
+_HALF = ".half"
+
+
+def export(name: str, network: nn.Module, path: Path) -> None:
+    """Writes "finder" or "reader". Layers are left unfused, so that `load_weights` can take training up again."""
+    inputs = {"image": torch.zeros(1, 3, enc.CROP_PX, enc.CROP_PX)}
+    if name == "reader":
+        inputs["view"] = torch.zeros(1, enc.VIEW_CHANNELS)
+        outputs, free = ["facts", "lines", "embedding", "cover", "marks"], {0: "batch"}
+    else:
+        outputs, free = ["maps"], {0: "batch", 2: "height", 3: "width"}
+    with FlopCounterMode(display=False) as counter:
+        network.eval()(*inputs.values())
+    with warnings.catch_warnings():
+        # The tracing exporter is the one that keeps the weights' names and needs no further package.
+        warnings.simplefilter("ignore", DeprecationWarning)
+        torch.onnx.export(
+            network,
+            tuple(inputs.values()),
+            path,
+            input_names=list(inputs),
+            output_names=outputs,
+            dynamic_axes={key: free if key == "image" else {0: "batch"} for key in inputs},
+            opset_version=17,
+            do_constant_folding=False,
+            training=torch.onnx.TrainingMode.PRESERVE,
+            dynamo=False,
+        )
+    model = onnx.load(path)
+    _halve(model.graph)
+    helper.set_model_props(model, {"flops_per_pixel": str(counter.get_total_flops() / enc.CROP_PX**2)})
+    onnx.save(model, path)
+
+
+def _halve(graph: onnx.GraphProto) -> None:
+    """Stores the large weights in 16 bits, which halves the file. They are widened again as it loads."""
+    for weight in graph.initializer:
+        if len(weight.dims) > 1:
+            name = weight.name
+            weight.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(weight).astype(np.float16), name + _HALF))
+            graph.node.insert(0, helper.make_node("Cast", [name + _HALF], [name], to=onnx.TensorProto.FLOAT))
+
+
+def load_weights(network: nn.Module, path: Path) -> None:
+    """Gives a network the weights in a file that `export` wrote."""
+    graph = onnx.load(path).graph
+    stored = {each.name.removesuffix(_HALF): numpy_helper.to_array(each) for each in graph.initializer}
+    # The exporter stores equal tensors once, and copies them under their other names.
+    stored |= {n.output[0]: stored[n.input[0]] for n in graph.node if n.op_type == "Identity" and n.input[0] in stored}
+    network.load_state_dict(
+        {
+            key: value if key.endswith("num_batches_tracked") else torch.tensor(stored[key]).float()
+            for key, value in network.state_dict().items()
+        }
+    )

@@ -1,0 +1,90 @@
+"""How wrong each network is on a batch. Each function returns the loss and some figures to show."""
+
+from typing import TypeAlias
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from training.datasets.reader_examples import IGNORED
+from training.train.muon import HAS_BFLOAT16
+from vision.networks import encoding as enc
+from vision.networks.axis import Posture
+
+Batch: TypeAlias = dict[str, Tensor]
+Outcome: TypeAlias = tuple[Tensor, dict[str, float]]
+
+_READER_WEIGHTS = {
+    "sizes": 1.5,
+    "colours": 1.4,
+    "points": 4.0,
+    "direction": 3.0,
+    "lines": 50.0,
+    "cover": 25.0,
+    "marks": 0.4,
+}
+
+
+def _run(network: nn.Module, batch: Batch, *others: str) -> list[Tensor]:
+    """The network's outputs. A processor that has 16-bit arithmetic gets them in half the time."""
+    with torch.autocast("cpu", torch.bfloat16, enabled=HAS_BFLOAT16):
+        outputs = network(batch["image"].permute(0, 3, 1, 2).float(), *(batch[name] for name in others))
+    return [each.float() for each in (outputs if isinstance(outputs, tuple) else [outputs])]
+
+
+def _focal(logits: Tensor, heat: Tensor) -> Tensor:
+    """Quality focal loss, summed: cells that are already right, which is nearly all of them, count for little."""
+    focus = (logits.sigmoid() - heat) ** 2
+    return (functional.binary_cross_entropy_with_logits(logits, heat, reduction="none") * focus).sum()
+
+
+def finder_loss(network: nn.Module, batch: Batch) -> Outcome:
+    [maps], weight = _run(network, batch), batch["weight"]
+    logits, values = maps[:, : len(enc.Mark)], maps[:, len(enc.Mark) : enc.FINDER_OBSTACLE]
+    marks = _focal(logits, batch["heat"]) / weight.sum()
+    weights = weight[:, None].repeat(1, values.shape[1], 1, 1)
+    weights[:, enc.FINDER_LOG_SCALE - len(enc.Mark)] *= batch["rarity"][:, None, None]
+    errors = ((values - batch["values"]).abs() * weights).sum((0, 2, 3)) / weights.sum((0, 2, 3))
+    obstacles = functional.binary_cross_entropy_with_logits(
+        maps[:, enc.FINDER_OBSTACLE], batch["obstacle"], batch["on_table"]
+    )
+    loss = 3 * marks + 1.5 * obstacles + errors @ torch.tensor([0.5, 0.5, 1.0, 0.5, 0.5])
+    figures = {"marks": marks, "offset": errors[:2].mean(), "scale": errors[2], "up": errors[3:].mean()}
+    return loss, {name: value.item() for name, value in (figures | {"obstacles": obstacles}).items()}
+
+
+def _drawn(segments: Tensor, cells: int) -> Tensor:
+    """(n, lines, cells, cells) soft lines from (n, lines, 4, 2, 2) segments, measured in cells from the centre."""
+    across = torch.arange(cells) - (cells - 1) / 2
+    start, way = segments[..., 0, :, None, None], (segments[..., 1, :] - segments[..., 0, :])[..., None, None]
+    x, y = across[None, :] - start[:, :, :, 0], across[:, None] - start[:, :, :, 1]
+    dx, dy = way[:, :, :, 0], way[:, :, :, 1]
+    length = dx**2 + dy**2 + 1e-6
+    along = (x * (dx / length) + y * (dy / length)).clamp_(0, 1)
+    squared = (x - along * dx).square_().add_((y - along * dy).square_()).amin(2)
+    return squared.clamp_(max=20).mul_(-0.5 / enc.LINE_WIDTH**2).exp_()
+
+
+def reader_loss(network: nn.Module, batch: Batch) -> Outcome:
+    facts, lines, _, cover, marks = _run(network, batch, "view")
+    count, present = len(facts), batch["posture"] != Posture.NONE
+    sizes = facts[:, enc.SLOT_SIZES].reshape(count, enc.SLOTS, -1).transpose(1, 2)
+    colours = facts[:, enc.SLOT_COLOURS].reshape(count, enc.SLOTS, -1).transpose(1, 2)
+    with torch.no_grad():
+        drawn = _drawn(batch["segments"], lines.shape[-1])
+    terms = {
+        "posture": functional.cross_entropy(facts[:, enc.POSTURE], batch["posture"]),
+        "carries": functional.binary_cross_entropy_with_logits(facts[:, enc.CARRIES], batch["carries"]),
+        "sizes": functional.cross_entropy(sizes, batch["sizes"], reduction="sum") / count,
+        "colours": functional.cross_entropy(colours, batch["colours"], reduction="sum") / count,
+        "points": (facts[:, enc.POINTS] - batch["points"])[present].abs().mean(),
+        "direction": (facts[:, enc.DIRECTION] - batch["direction"])[present].abs().mean(),
+        "lines": functional.binary_cross_entropy_with_logits(lines, drawn),
+        "cover": functional.binary_cross_entropy_with_logits(cover, batch["cover"]),
+        "marks": _focal(marks, batch["marks"]) / count,
+    }
+    loss = torch.stack([term * _READER_WEIGHTS.get(name, 1.0) for name, term in terms.items()]).sum()
+    right = facts[:, enc.POSTURE].argmax(1) == batch["posture"]
+    for logits, truth in ((sizes, batch["sizes"]), (colours, batch["colours"])):
+        right &= ((logits.argmax(1) == truth) | (truth == IGNORED)).all(1)
+    return loss, {"exact": right.float().mean().item(), **{name: term.item() for name, term in terms.items()}}

@@ -1,0 +1,56 @@
+"""Loads the trained networks and runs them with onnxruntime."""
+
+import copy
+import hashlib
+import os
+from pathlib import Path
+from typing import Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from koan.errors import InputError
+from koan.solid import Floats
+
+Tensor: TypeAlias = NDArray[np.float32]
+
+SHIPPED = Path(__file__).parents[2] / "models"
+# On a Pi's four cores, a fourth thread gains little and stalls whenever anything else runs.
+_MAX_THREADS = 3
+
+
+class Network:
+    """One ONNX file. `run` may be called from several threads."""
+
+    def __init__(self, path: Path) -> None:
+        # onnxruntime reports to its makers, under a lasting identifier, unless this is set before it is imported.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = min(_MAX_THREADS, os.cpu_count() or 1)
+        options.enable_cpu_mem_arena = False  # The arena would keep the largest picture's memory for good.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        try:
+            content = path.read_bytes()
+            self._session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
+        except Exception as error:  # onnxruntime's errors share no narrower base class.
+            raise InputError(f"The model {path} is missing or damaged; install Zendo Companion again.") from error
+        #: Counted at export, with a multiply-add as two.
+        self.flops_per_pixel = float(self._session.get_modelmeta().custom_metadata_map["flops_per_pixel"])
+        self.digest = hashlib.sha256(content).hexdigest()[:16]
+        self._correction: Tensor | None = None
+
+    def corrected(self, correction: Floats) -> Self:
+        """A reader that adds to its `facts` the product of (facts, embedding, 1) and this matrix."""
+        other = copy.copy(self)
+        other._correction = correction.astype(np.float32)
+        return other
+
+    def run(self, rgb: NDArray[np.uint8], **others: Tensor) -> list[Tensor]:
+        """The outputs (see `vision.networks.encoding`) for (batch, height, width, 3) pictures and any other inputs."""
+        image = np.ascontiguousarray(rgb.transpose(0, 3, 1, 2), np.float32)
+        outputs = list(self._session.run(None, {"image": image, **others}))
+        if self._correction is not None:
+            outputs[0] += np.hstack([outputs[0], outputs[2]]) @ self._correction[:-1] + self._correction[-1]
+        return outputs

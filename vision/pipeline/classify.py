@@ -1,0 +1,95 @@
+"""Runs the reader network on a crop around each axis."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from calibration.camera import Camera
+from koan.solid import Floats, Solid
+from vision.networks import encoding as enc
+from vision.networks.encoding import Mark
+from vision.networks.runner import Network
+from vision.pipeline.crop import crop_camera, view_input, warp
+from vision.pipeline.find import Spot
+
+#: Each look at an axis is a crop and its mirror image.
+CROPS_PER_LOOK = 2
+_LOOKS_PER_BATCH = 4  # Larger batches are no faster, and take more memory.
+_CENTRE_PX, _MARK_CELLS = (enc.CROP_PX - 1) / 2, enc.CROP_PX // enc.MARK_STRIDE
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """What the reader made of one spot. `facts` is its raw output and `lines` its edge maps, from 0 to 1.
+
+    `covered` is a coarse map of where it saw any piece at all. For a hooked piece, `carried` is the reader's
+    logit that the axis beneath it carries one. `marks` are its heat maps of every axis in the crop.
+    """
+
+    spot: Spot
+    crop: Camera
+    rgb: NDArray[np.uint8]
+    facts: Floats
+    lines: Floats
+    covered: Floats
+    carried: float = 0.0
+    marks: Floats = field(default_factory=lambda: np.zeros((len(enc.READER_MARKS), _MARK_CELLS, _MARK_CELLS)))
+
+    @property
+    def ends_px(self) -> Floats:
+        """(2, 2): the top's tip and the foot's base, in the crop."""
+        return self.facts[enc.POINTS].reshape(2, 2) * enc.POINT_UNIT_PX + _CENTRE_PX
+
+    @property
+    def middle_px(self) -> Floats:
+        return np.asarray(self.ends_px.mean(0))
+
+    @property
+    def own_heat(self) -> float:
+        """How strongly the reader marks an axis of the kind asked for, where it puts this one's middle."""
+        x, y = ((self.middle_px + 0.5) // enc.MARK_STRIDE).astype(int).clip(1, _MARK_CELLS - 2)
+        return float(self.marks[self.spot.mark, y - 1 : y + 2, x - 1 : x + 2].max())
+
+    @property
+    def direction(self) -> Floats:
+        """(3,): the axis's unit direction in the table's frame."""
+        direction = self.facts[enc.DIRECTION] @ self.crop.rotation
+        return np.asarray(direction / max(float(np.linalg.norm(direction)), 1e-9))
+
+    def cover_of(self, solids: Sequence[Solid]) -> float:
+        """How much of the outline of some pieces the reader saw plastic in, from 0 to 1."""
+        within = np.zeros((enc.CROP_PX, enc.CROP_PX), np.uint8)
+        for solid in solids:
+            cv2.fillConvexPoly(within, cv2.convexHull(self.crop.project(solid.vertices).round().astype(np.int32)), 1)
+        return float(cv2.mean(cv2.resize(self.covered, within.shape), within)[0])
+
+    def peaks(self, mark: Mark, faintest: float) -> list[tuple[float, Floats]]:
+        """The heat and the place in the crop of each of the reader's marks of one kind."""
+        heat = self.marks[mark]
+        cells = np.argwhere((heat > faintest) & (heat == cv2.dilate(heat, np.ones((3, 3)))))
+        return [(float(heat[y, x]), (np.array([x, y]) + 0.5) * enc.MARK_STRIDE - 0.5) for y, x in cells]
+
+
+def look(reader: Network, rgb: NDArray[np.uint8], camera: Camera, spots: Sequence[Spot]) -> list[Sighting]:
+    """One sighting for each spot: the mean of the reader's outputs on the crop and on its mirror image."""
+    sightings: list[Sighting] = []
+    for start in range(0, len(spots), _LOOKS_PER_BATCH):
+        batch = spots[start : start + _LOOKS_PER_BATCH]
+        crops = [crop_camera(camera, spot.pixel) for spot in batch]
+        images = np.array([warp(rgb, camera, crop) for crop in crops])
+        views = [view_input(crop, spot.query) for crop, spot in zip(crops, batch, strict=True)]
+        facts, lines, _, cover, marks = reader.run(
+            np.concatenate([images, images[:, :, ::-1]]), view=np.array(views * 2, np.float32)
+        )
+        count = len(batch)
+        facts[count:, [enc.POINTS.start, enc.POINTS.start + 2, enc.DIRECTION.start]] *= -1
+        mean_facts = (facts[:count] + facts[count:]).astype(float) / 2
+        mean_lines = (expit(lines[:count]) + expit(lines[count:, ..., ::-1])).astype(float) / 2
+        covered = expit(cover[:count] / 2 + cover[count:, ..., ::-1] / 2)[:, enc.COVER_SIZES].sum(1).clip(0, 1)
+        heat = expit(marks[:count] / 2 + marks[count:, ..., ::-1] / 2).astype(float)
+        sightings += map(Sighting, batch, crops, images, mean_facts, mean_lines, covered, [0.0] * count, heat)
+    return sightings

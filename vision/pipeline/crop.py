@@ -1,0 +1,39 @@
+"""Warps a part of the picture to the view that the reader network expects."""
+
+import math
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from calibration.camera import Camera
+from vision.networks.encoding import CROP_HEIGHT_MM, CROP_PX, CROP_PX_PER_MM, Query
+
+#: What lies beyond the picture's edge.
+OUTSIDE_RGB = (128, 128, 128)
+_CORNERS_PX = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32) * (CROP_PX - 1)
+
+
+def crop_camera(camera: Camera, pixel: ArrayLike, zoom: float = 1.0, roll_rad: float = 0.0) -> Camera:
+    """A camera at the same spot that looks straight at a pixel, at the reader's scale, with uprights pointing up."""
+    target = camera.at_height(pixel, CROP_HEIGHT_MM)
+    return Camera.looking_at(target, camera.eye_mm, CROP_PX_PER_MM * zoom, (CROP_PX, CROP_PX), roll_rad)
+
+
+def view_input(crop: Camera, query: Query) -> tuple[float, float, float]:
+    """The reader's `view` for a crop."""
+    tilt = math.acos(-crop.rotation[2, 2])
+    return math.sin(tilt), math.cos(tilt), query
+
+
+def warp(rgb: NDArray[np.uint8], camera: Camera, crop: Camera) -> NDArray[np.uint8]:
+    """What `crop` sees in the picture `rgb` that `camera` took. Lens distortion is matched at the crop's corners."""
+    corners = camera.project(crop.eye_mm + crop.rays(_CORNERS_PX))
+    shrink = np.linalg.norm(corners[2] - corners[0]) / np.linalg.norm(_CORNERS_PX[2])
+    # Sampling a much finer picture directly would alias, so warp to a multiple of the size and average down.
+    factor = int(np.clip(np.ceil(shrink / 1.45), 1, 6))
+    fine = (_CORNERS_PX + 0.5) * factor - 0.5
+    homography = cv2.getPerspectiveTransform(fine.astype(np.float32), corners.astype(np.float32))
+    size, flags = (CROP_PX * factor, CROP_PX * factor), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    warped = cv2.warpPerspective(rgb, homography, size, flags=flags, borderValue=OUTSIDE_RGB)
+    return np.asarray(cv2.resize(warped, (CROP_PX, CROP_PX), interpolation=cv2.INTER_AREA), np.uint8)

@@ -1,0 +1,143 @@
+"""From the reader's logits to the likeliest descriptions of an axis, with probabilities."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple, Self, TypeVar
+
+import numpy as np
+from scipy.special import expit, log_softmax, logit, logsumexp, softmax
+
+from koan.solid import Floats
+from koan.words import Colour, Size
+from vision.networks import encoding as enc
+from vision.networks.axis import Axis, Posture
+from vision.networks.encoding import Mark
+from vision.pipeline.classify import Sighting
+
+_T = TypeVar("_T")
+
+#: Anything less likely than this is forgotten.
+NEGLIGIBLE = 0.003
+# `python -m training doubt` measures these: what the colour logits of the outermost piece and of the others are
+# divided by, and the weights of `presence_evidence`.
+_COLOUR_TEMPERATURES = (0.8, 1.01)
+_PRESENCE_WEIGHTS = (0.29, 0.26, 2.43, -0.18, 1.39, 0.03, 3.29, -2.47, 0.45, -1.16)
+_MAX_LYING = 3
+
+
+@dataclass(frozen=True)
+class Shape:
+    """An axis without its colours or its place. `sizes` runs outermost first, like the reader's slots."""
+
+    posture: Posture
+    sizes: tuple[Size, ...]
+
+    @property
+    def hides(self) -> bool:
+        """Whether a piece is wholly within a larger one."""
+        return any(outer.pips > inner.pips for outer, inner in pairwise(self.sizes))
+
+
+class Description(NamedTuple):
+    """An axis without its place. `colours` runs outermost first, as the sizes do."""
+
+    shape: Shape
+    colours: tuple[Colour, ...]
+
+    @classmethod
+    def of(cls, axis: Axis) -> Self:
+        solids = axis.solids[::-1]
+        return cls(Shape(axis.posture, tuple(solid.size for solid in solids)), tuple(solid.colour for solid in solids))
+
+
+def likeliest(choices: Iterable[Sequence[tuple[float, _T]]], limit: int) -> list[tuple[float, tuple[_T, ...]]]:
+    """The likeliest ways to take one from each of several independent (probability, choice) lists, best first."""
+    ways: list[tuple[float, tuple[_T, ...]]] = [(1.0, ())]
+    for options in choices:
+        ways = sorted(((p * q, (*way, option)) for p, way in ways for q, option in options), key=lambda way: -way[0])
+        ways = [way for way in ways[:limit] if way[0] >= NEGLIGIBLE * ways[0][0]]
+    return ways
+
+
+def presence_evidence(sighting: Sighting) -> Floats:
+    """The finder's logit, the reader's two, and 1.
+
+    A hooked piece has its own four, and what its support says. The last is 1 for the support of a leaning piece.
+    """
+    logits = sighting.facts[enc.POSTURE]
+    terms = [logit(min(sighting.spot.heat, 0.95)), min(logsumexp(logits[1:]) - logits[Posture.NONE], 9.0)]
+    terms += [logit(min(max(sighting.own_heat, 0.03), 0.95)), 1.0]
+    if sighting.spot.mark is Mark.HOOKED:
+        return np.array([*[0] * 4, *terms, sighting.carried, 0])
+    return np.array([*terms, *[0] * 5, sighting.spot.is_support])
+
+
+def presence(sighting: Sighting) -> float:
+    """The probability that there is an axis here at all."""
+    return float(expit(presence_evidence(sighting) @ _PRESENCE_WEIGHTS))
+
+
+def shapes(sighting: Sighting) -> list[tuple[float, Shape]]:
+    """What the axis may be, given that there is one, likeliest first."""
+    postures = list(enc.ANSWERS[sighting.spot.query])
+    chances = softmax(sighting.facts[enc.POSTURE][postures])
+    slots = sighting.facts[enc.SLOT_SIZES].reshape(enc.SLOTS, -1).copy()
+    slots[0, enc.NO_PIECE] = -math.inf
+    sizes = softmax(slots, axis=1)
+    found = []
+    for posture, chance in zip(postures, chances, strict=True):
+        most = {Posture.UPRIGHT: enc.SLOTS, Posture.FLAT: _MAX_LYING}.get(posture, 1)
+        growing: list[tuple[float, tuple[Size, ...]]] = [(chance, ())]
+        for slot in range(most):
+            growing = [
+                (p * q, (*so_far, size))
+                for p, so_far in growing
+                for q, size in zip(sizes[slot], enc.SIZES, strict=False)
+            ]
+            growing = [each for each in growing if each[0] > NEGLIGIBLE]
+            ends = 1.0 if slot + 1 == most else sizes[slot + 1, enc.NO_PIECE]
+            found += [(float(p * ends), Shape(posture, so_far)) for p, so_far in growing]
+    found.sort(key=lambda each: -each[0])
+    return [each for each in found if each[0] >= NEGLIGIBLE * found[0][0]]
+
+
+def slot_colours(sighting: Sighting, colours: Sequence[Colour]) -> list[list[tuple[float, Colour]]]:
+    """For each slot, the probability of each of the colours in play."""
+    logits = sighting.facts[enc.SLOT_COLOURS].reshape(enc.SLOTS, -1)[:, [enc.COLOURS.index(each) for each in colours]]
+    chances = softmax(logits / np.repeat(_COLOUR_TEMPERATURES, (1, enc.SLOTS - 1))[:, None], axis=1)
+    return [list(zip(row.tolist(), colours, strict=True)) for row in chances]
+
+
+def foreign_odds(sighting: Sighting, colours: Sequence[Colour], slot: int) -> tuple[float, Colour]:
+    """The colour out of play that a slot looks most like, and the log of the odds of it against all those in play."""
+    logits = sighting.facts[enc.SLOT_COLOURS].reshape(enc.SLOTS, -1)[slot]
+    in_play = np.isin(enc.COLOURS, colours)
+    foreign = np.where(in_play, -np.inf, logits)
+    return float(foreign.max() - np.logaddexp.reduce(logits[in_play])), enc.COLOURS[foreign.argmax()]
+
+
+def description(sighting: Sighting, colours: Sequence[Colour]) -> Description:
+    """The reader's likeliest description of an axis."""
+    shape = shapes(sighting)[0][1]
+    return Description(shape, tuple(max(slot)[1] for slot in slot_colours(sighting, colours)[: len(shape.sizes)]))
+
+
+def log_chance(sighting: Sighting, description: Description, colours: Sequence[Colour]) -> float:
+    """The log of the reader's belief in a description, however unlikely it is, given that there is an axis."""
+    shape, hues = description
+    sizes = log_softmax(sighting.facts[enc.SLOT_SIZES].reshape(enc.SLOTS, -1), axis=1)
+    chosen = [*map(enc.SIZES.index, shape.sizes), enc.NO_PIECE]
+    total = log_softmax(sighting.facts[enc.POSTURE][1:])[shape.posture - 1]
+    total += sum(slot[index] for slot, index in zip(sizes, chosen, strict=False))
+    for slot, hue in zip(slot_colours(sighting, colours), hues, strict=False):
+        total += math.log(sum(chance for chance, colour in slot if colour is hue) + 1e-12)
+    return float(total)
+
+
+def doubt(sighting: Sighting, colours: Sequence[Colour]) -> float:
+    """How likely the best description of a spot is to be wrong."""
+    there, (chance, shape) = presence(sighting), shapes(sighting)[0]
+    coloured = math.prod(max(slot)[0] for slot in slot_colours(sighting, colours)[: len(shape.sizes)])
+    return 1 - max(1 - there, there * chance * coloured)

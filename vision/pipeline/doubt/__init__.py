@@ -1,0 +1,1 @@
+"""Works out what is uncertain about each koan, and why."""

@@ -1,0 +1,126 @@
+"""Touches and rays that a small error in the poses would reverse."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import permutations, product
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtr
+
+from koan.core import Koan, Relation
+from koan.geometry import TOUCH_MM, are_near, has_tip_within, orientation, ray_depth_mm, share_axis
+from koan.geometry.distances import gap_mm, remembered
+from koan.solid import UP, Floats, Pose, Solid, rotation_by
+from koan.words import Orientation, Size
+from vision.networks.axis import Posture
+from vision.pipeline.decode import NEGLIGIBLE
+
+# `python -m training doubt` measures these standard deviations of a pose of usual fit: in millimetres, and in degrees.
+_SPREADS = {
+    Posture.UPRIGHT: (0.29, 0.0),
+    Posture.FLAT: (0.29, 0.93),
+    Posture.LEANING: (4.1, 13.08),
+    Posture.HOOKED: (0.89, 4.0),
+}
+#: Those include errors that change no fact, such as in a piece's size. `python -m training doubt` measures this share
+#: of them, which best foretells the facts that are misread. For rays it wavers between 0.5 and 0.9, and at 0.5 a small
+#: piece's graze can pass unasked.
+TELLING_SHARES = {Relation.TOUCHES: 0.86, Relation.POINTS_AT: 0.62}
+# On validation tables, the error of a level pose goes about as the inverse fourth power of how well it fits.
+_USUAL_FIT, _FIT_POWER = 0.62, -4
+# The error of a direction goes about as this power of the piece's length.
+_LENGTH_POWER = -1.5
+# A better fit than usual pins down the place further, but not the direction.
+_LEAST_LOOSENESS, _MOST_LOOSENESS = (0.6, 1.0), 3.0
+# Errors to try, in standard deviations either way, each with the share of a normal distribution nearest to it.
+_PROBES = ((2.2, 0.03), (1.5, 0.09), (0.9, 0.16), (0.3, 0.22))
+
+
+class Spread(NamedTuple):
+    """The standard deviations of a fitted pose."""
+
+    place_mm: float
+    aim_rad: float
+
+
+def looseness(posture: Posture, fit: float) -> Floats:
+    """How many times the usual errors a pose has, in place and direction. `fit` is the product of its two scores."""
+    if posture in (Posture.LEANING, Posture.HOOKED):
+        return np.ones(2)
+    return np.asarray(np.clip((max(fit, 0.01) / _USUAL_FIT) ** _FIT_POWER, _LEAST_LOOSENESS, _MOST_LOOSENESS))
+
+
+def spread_of(posture: Posture, fit: float) -> Spread:
+    place_mm, aim_deg = (_SPREADS[posture] * looseness(posture, fit)).tolist()
+    return Spread(place_mm, math.radians(aim_deg))
+
+
+@dataclass(frozen=True)
+class CloseCall:
+    """The `chance` that a relation between two pieces is the opposite of what their poses give."""
+
+    relation: Relation
+    piece: int
+    other: int
+    chance: float
+
+
+def close_calls(koan: Koan, solids: Sequence[Solid], spreads: Sequence[Spread]) -> list[CloseCall]:
+    """The close calls of a koan that was derived from `solids`, each of which has its spread."""
+    calls, touch, ray = [], TELLING_SHARES[Relation.TOUCHES], TELLING_SHARES[Relation.POINTS_AT]
+    for i, j in permutations(range(len(solids)), 2):
+        spread_mm = math.hypot(spreads[i].place_mm, spreads[j].place_mm)
+        if i < j and j not in koan.pieces[i].rests_on and i not in koan.pieces[j].rests_on:
+            calls.append(CloseCall(Relation.TOUCHES, i, j, _touch_chance(solids[i], solids[j], touch * spread_mm)))
+        chance = _ray_chance(solids[i], solids[j], ray * spread_mm, ray * spreads[i].aim_rad)
+        calls.append(CloseCall(Relation.POINTS_AT, i, j, chance))
+    return [call for call in calls if call.chance > NEGLIGIBLE]
+
+
+def reversed_call(koan: Koan, call: CloseCall) -> Koan:
+    """The koan with a close call gone the other way."""
+    pieces = list(koan.pieces)
+    if call.relation is Relation.TOUCHES:
+        for one, other in ((call.piece, call.other), (call.other, call.piece)):
+            pieces[one] = replace(pieces[one], touches=pieces[one].touches ^ {other})
+    else:
+        pieces[call.piece] = replace(pieces[call.piece], points_at=pieces[call.piece].points_at ^ {call.other})
+    return Koan(tuple(pieces))
+
+
+@remembered
+def _touch_chance(a: Solid, b: Solid, spread: float) -> float:
+    if share_axis(a, b) or not are_near(a, b, TOUCH_MM + 3 * spread):
+        return 0.0
+    # Pieces cannot overlap, so those that seem to are touching however large the error is.
+    return float(ndtr(-abs(gap - TOUCH_MM) / spread)) if (gap := gap_mm(a, b)) > 0 else 0.0
+
+
+def _swung(solid: Solid, turn: Floats) -> Solid:
+    rotation = rotation_by(turn)
+    return replace(
+        solid, pose=Pose.of(solid.centre + rotation @ (solid.base - solid.centre), rotation @ solid.rotation)
+    )
+
+
+@remembered
+def _ray_chance(pointer: Solid, target: Solid, spread: float, aim_rad: float) -> float:
+    if share_axis(pointer, target) or has_tip_within(pointer, target):
+        return 0.0
+    lie, depth = orientation(pointer), ray_depth_mm(pointer, target)
+    if lie is Orientation.UPRIGHT:
+        return float(ndtr(-abs(depth) / spread))
+    distance = math.dist(pointer.centre, target.centre)
+    length = pointer.size.height_mm / Size.MEDIUM.height_mm
+    swing = math.hypot(aim_rad * length**_LENGTH_POWER, spread / distance)
+    if depth < -3 * swing * distance:
+        return 0.0
+    chance = 0.0
+    for hinge, side in product([UP] if lie is Orientation.FLAT else [UP, np.cross(UP, pointer.axis)], (-1, 1)):
+        for size, share in _PROBES:
+            if (ray_depth_mm(_swung(pointer, hinge * side * size * swing), target) >= 0) == (depth >= 0):
+                break
+            chance += share
+    return min(chance, 0.49)

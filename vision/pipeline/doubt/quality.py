@@ -1,0 +1,106 @@
+"""Faults of the picture that make a koan's reading untrustworthy, whatever the networks believe."""
+
+import math
+from collections.abc import Sequence
+from itertools import compress
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from calibration.camera import Camera
+from koan.solid import Floats, Solid
+from koan.words import Colour
+from vision.networks.encoding import COVER_STRIDE, CROP_PX, CROP_PX_PER_MM
+from vision.pipeline import decode
+from vision.pipeline.candidates import Candidate
+from vision.table import NOT_IN_PLAY
+
+# The first four are the edges of what the networks were trained on.
+MIN_PX_PER_MM = 1.2
+MAX_BLUR_MM = 1.0
+MIN_BRIGHTNESS = 40
+MAX_TILT_DEG = 66
+_MIN_MATCH = 0.6
+# A cell is stray when it is this firmly covered, and this far from every piece. Fits are rough, so one is let pass.
+_COVERED, _STRAY_MM, _MOST_STRAY_CELLS = 0.6, 3.0, 1
+# From a low camera, a crop shows pieces that lie this far behind its own.
+_IN_CROP_MM = 200.0
+# The log of the odds at which a colour out of play is believed: for an axis's outermost piece, and for the others.
+_FOREIGN_LOGITS = (1.5, 3.0)
+# A picture is burnt out where this share of a crop has at least this level in every channel.
+_MOST_BURNT, _WHITE = 0.3, 250
+# A real tip is rounded, and ends up to this far short of where the faces would meet.
+_BLUNT_MM = 3.0
+_MIDDLE = slice(CROP_PX // 6, -CROP_PX // 6)
+
+
+def blur_mm(crop_rgb: NDArray[np.uint8]) -> float:
+    """The standard deviation of the blur at a crop's sharpest edges.
+
+    Blurring again by a known amount flattens a sharp edge much more than a soft one.
+    """
+    first, second = 1.0, 2.5
+
+    def steepest(sigma: float) -> float:
+        smooth = cv2.GaussianBlur(crop_rgb.astype(np.float32), (0, 0), sigma)
+        slopes = cv2.magnitude(cv2.Scharr(smooth, -1, 1, 0), cv2.Scharr(smooth, -1, 0, 1))[_MIDDLE, _MIDDLE]
+        return float(np.percentile(slopes, 99.5)) + 1e-6
+
+    flattening = max((steepest(first) / steepest(second)) ** 2, 1.01)
+    return math.sqrt(max((second**2 - flattening * first**2) / (flattening - 1), 0)) / CROP_PX_PER_MM
+
+
+def _stray_cells(candidate: Candidate, own: Sequence[Solid], others: Sequence[Solid]) -> int:
+    """In how many cells of an axis's crop the reader saw plastic that no piece explains, nearest to its own koan's."""
+    sighting = candidate.sighting
+    cells = ((np.argwhere(sighting.covered > _COVERED)[:, ::-1] + 0.5) * COVER_STRIDE - 0.5).tolist()
+
+    def distances_px(solids: Sequence[Solid]) -> Floats:
+        outlines = [cv2.convexHull(sighting.crop.project(solid.vertices).astype(np.float32)) for solid in solids]
+        depths = np.array([[cv2.pointPolygonTest(each, cell, True) for cell in cells] for each in outlines])
+        return np.asarray(-depths.reshape(len(solids), len(cells)).max(0, initial=-np.inf))
+
+    from_own = distances_px(own)
+    cells = list(compress(cells, is_stray := from_own > _STRAY_MM * CROP_PX_PER_MM))
+    near = [solid for solid in others if cells and math.dist(solid.centre, candidate.axis.middle) < _IN_CROP_MM]
+    return int((distances_px(near) > from_own[is_stray]).sum())
+
+
+def foreign_colours(candidates: Sequence[Candidate], colours: Sequence[Colour]) -> list[str]:
+    """A sentence for each colour that a piece seems to have and that is not in play."""
+    slots = [(each, slot) for each in candidates if each.is_likely for slot in range(len(each.axis.solids))]
+    odds = ((*decode.foreign_odds(each.sighting, colours, slot), slot) for each, slot in slots)
+    return [NOT_IN_PLAY[colour] for colour in {c: 0 for logit, c, slot in odds if logit > _FOREIGN_LOGITS[slot > 0]}]
+
+
+def _burnt_share(crop_rgb: NDArray[np.uint8]) -> float:
+    return float((crop_rgb.min(2) >= _WHITE).mean())
+
+
+def flaws(candidates: Sequence[Candidate], camera: Camera, others: Sequence[Solid] = ()) -> list[str]:
+    """A sentence, with its remedy, for each fault in the picture of one koan. `others` are its neighbours' pieces."""
+    likely = [each for each in candidates if each.is_likely]
+    solids = [solid for each in likely for solid in each.axis.solids]
+    blunted = [np.vstack([solid.vertices[:4], solid.tip - solid.axis * _BLUNT_MM]) for solid in solids]
+    corners = camera.project(np.vstack(blunted))
+    middle, crops = likely[0].axis.middle, [each.sighting.rgb for each in likely]
+    faults = {
+        "This koan is cut by the edge of the picture; move it or the camera so that all of it shows.": (
+            (corners < 1).any() or (corners > np.subtract(camera.size_px, 2)).any()
+        ),
+        "This koan is too small in the picture; move the camera closer or raise its resolution.": (
+            camera.px_per_mm(middle) < MIN_PX_PER_MM
+        ),
+        "This koan is blurred; focus the camera and keep it still.": min(map(blur_mm, crops)) > MAX_BLUR_MM,
+        "This koan is too dark; add light.": max(np.percentile(crop.max(2), 75) for crop in crops) < MIN_BRIGHTNESS,
+        "This koan is burnt out; lower the exposure, or move the lamp.": max(map(_burnt_share, crops)) > _MOST_BURNT,
+        "This koan is seen from too low; raise the camera.": math.degrees(camera.tilt_rad(middle)) > MAX_TILT_DEG,
+        "A piece here has an odd outline; check the koan, and the calibration if all do this.": (
+            min(each.match for each in likely) < _MIN_MATCH
+        ),
+        "A piece here was perhaps not read; count the pieces.": (
+            max(_stray_cells(each, solids, others) for each in likely) > _MOST_STRAY_CELLS
+        ),
+    }
+    return [sentence for sentence, found in faults.items() if found]

@@ -1,0 +1,75 @@
+"""What a fixed camera has seen before says which axes belong together."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial.distance import cdist
+
+from koan.geometry import TOUCH_MM
+from koan.solid import Floats
+from vision.networks.axis import Axis, axes_of
+from vision.table import Followed, SeenStone
+
+_SAME_PLACE_MM = 7.0
+# Logs of odds: of what is settled, that a new piece is the one a finished koan lacks, and of pieces that came together.
+_SETTLED, _LACKING, _TOGETHER = 14.0, 4.0, 2.2
+# When more axes than this come at once, several koans have, and it says nothing that two came together.
+_MOST_AT_ONCE = 6
+_NEW = -1
+
+
+class History:
+    """The axes and stones just seen, followed by those that were not read again because nothing there had changed."""
+
+    def __init__(self, axes: Sequence[Axis], stones: Sequence[SeenStone], followed: Sequence[Followed]) -> None:
+        self.axes, self.stones, self._followed = list(axes), list(stones), followed
+        homes, self._lacks = [_NEW] * len(axes), []
+        places = np.array([axis.middle[:2] for axis in axes])
+        for number, each in enumerate(followed):
+            own = axes_of(each.koan)
+            distances = cdist([axis.middle[:2] for axis in own], places)
+            found = {int(row.argmin()) for row in distances if row.min() < _SAME_PLACE_MM}
+            for index in found:
+                homes[index] = number
+            if is_remembered := each.is_untouched and not found:
+                self.axes += own
+                homes += [number] * len(own)
+            self._lacks.append(len(found) < len(own) and not is_remembered)
+            if each.stone and is_remembered and not any(_coincide(each.stone, seen) for seen in stones):
+                self.stones.append(each.stone)
+        self._homes = np.array(homes)
+
+    def _each_axis(self, of_koans: Sequence[bool]) -> NDArray[np.bool_]:
+        return np.take([*of_koans, False], self._homes)
+
+    @property
+    def settled(self) -> NDArray[np.bool_]:
+        """Which axes are of a koan that is finished, or that the master has made."""
+        return self._each_axis([each.is_finished or each.is_settled for each in self._followed])
+
+    def ties(self, gaps_mm: Floats) -> Floats:
+        """(axes, axes): the log of the odds that time gives for each two being of one koan."""
+
+        def either(holds: NDArray[np.bool_]) -> NDArray[np.bool_]:
+            return np.asarray(np.logical_or.outer(holds, holds))
+
+        finished, lacks = (self._each_axis(each) for each in ([f.is_finished for f in self._followed], self._lacks))
+        same, settled, arrival = np.equal.outer(self._homes, self._homes), either(self.settled), self._homes == _NEW
+        # A new piece may join the nearest of the koans that the master has parted, but not make them one again.
+        nearest = self._homes[np.where(arrival, np.inf, gaps_mm).argmin(1)]
+        bridges = arrival[:, None] & self.settled & np.not_equal.outer(nearest, self._homes)
+        cases = (
+            (same & either(arrival), _TOGETHER * (arrival.sum() <= _MOST_AT_ONCE)),
+            (same, np.where(settled, _SETTLED, _TOGETHER)),
+            (gaps_mm <= TOUCH_MM, np.where(either(arrival), _TOGETHER, -_SETTLED * settled)),
+            (either(arrival) & either(finished), np.where(either(lacks), _LACKING, -_SETTLED)),
+            (bridges | bridges.T, -_SETTLED),
+            (either(arrival), _TOGETHER),
+        )
+        otherwise = np.where(settled, -_SETTLED, -_TOGETHER)
+        return np.asarray(np.select([holds for holds, _ in cases], [tie for _, tie in cases], otherwise))
+
+
+def _coincide(a: SeenStone, b: SeenStone) -> bool:
+    return bool(np.linalg.norm(a.position_mm - b.position_mm) < _SAME_PLACE_MM)

@@ -1,0 +1,120 @@
+"""Puts a weird piece where the others hold it up. One view leaves its depth open, and contact settles that."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from koan.geometry import GROUNDED_MM, TOUCH_MM, are_near, has_tip_within, slant_deg
+from koan.geometry.distances import gap_mm, nearest_points, slide_mm
+from koan.posing import builders
+from koan.solid import UP, Floats, Pose, Solid, rotation_by
+from vision.networks.axis import Axis, Posture
+from vision.networks.encoding import CROP_PX_PER_MM
+from vision.pipeline.classify import Sighting
+from vision.pipeline.decode import Shape
+from vision.pipeline.fit import fit
+
+#: How far a weird piece may be moved to meet what must be holding it up.
+HOOK_REACH_MM, _LEAN_REACH_MM = 11.0, 7.0
+# A piece that lines up this well with a tip hangs on it, whatever else it could lie across.
+_ON_TIP_MM = 5.0
+# The heights at which the middle of a piece that lies across others is tried.
+_HEIGHTS_MM = np.arange(62.0, 9, -4)
+# A leaning piece needs a second contact to stand, so a neighbour that seems this near is touching it.
+_SECOND_CONTACT_MM = 3.5
+# How far from its centre a piece's weight is spread, which shares a correction between a shift and a turn.
+_GYRATION_MM = 9.0
+
+
+def raised(sighting: Sighting, axis: Axis, others: Sequence[Axis]) -> Solid | None:
+    """A piece that is off the table: hung on a tip, or else lying across others. None if nothing would hold it."""
+    miss_mm, hung = _hung(sighting, axis, [each.top for each in others if each.posture is Posture.UPRIGHT])
+    if miss_mm < _ON_TIP_MM:
+        return hung
+    return _lying_across(sighting, axis, [each.top for each in others]) or hung
+
+
+def _lying_across(sighting: Sighting, axis: Axis, others: Sequence[Solid]) -> Solid | None:
+    """The piece moved along the line of sight to where it first comes down on the others."""
+    pixel = sighting.crop.project(axis.middle)
+
+    def at(height_mm: float) -> Solid:
+        return axis.top.moved(sighting.crop.at_height(pixel, height_mm) - axis.middle)
+
+    def sunk_mm(piece: Solid) -> float:
+        return slide_mm(piece, UP, [other for other in others if math.dist(other.centre, piece.centre) < 55])
+
+    above = None
+    for height_mm in _HEIGHTS_MM:
+        if (piece := at(height_mm)).lowest_mm < -GROUNDED_MM:
+            return None
+        if (sunk := sunk_mm(piece)) >= 0:
+            share = sunk / (sunk - above) if above is not None and math.isfinite(above) else 0.0
+            piece = fit(sighting, Shape(Posture.HOOKED, (piece.size,)), height_mm + 4 * share).axis.top
+            drop_mm = sunk_mm(piece)
+            return _in_contact(piece.moved(UP * drop_mm), others) if abs(drop_mm) < _LEAN_REACH_MM else None
+        above = sunk
+    return None
+
+
+def _in_contact(piece: Solid, others: Sequence[Solid], is_grounded: bool = False) -> Solid:
+    """The piece shifted and turned a little, until it touches all that it nearly does."""
+    near = [other for other in others if are_near(piece, other, _SECOND_CONTACT_MM)]
+    for _ in range(3 if len(near) > 1 else 0):
+        for other in near:
+            piece = _pulled(piece, *nearest_points(piece, other))
+        piece = piece.moved(-UP * piece.lowest_mm * is_grounded)
+    return piece
+
+
+def _pulled(piece: Solid, point: Floats, to: Floats) -> Solid:
+    """The piece as it would move if one of its points were pulled to a place."""
+    if (distance := math.dist(point, to)) < TOUCH_MM / 4:
+        return piece
+    way = (to - point) / distance
+    spin = np.cross(point - piece.centre, way) / _GYRATION_MM
+    pull = distance / (1 + spin @ spin)
+    turn = rotation_by(spin * pull / _GYRATION_MM)
+    base = piece.centre + way * pull + turn @ (piece.base - piece.centre)
+    return replace(piece, pose=Pose.of(base, turn @ piece.rotation))
+
+
+def _hung(sighting: Sighting, axis: Axis, uprights: Sequence[Solid]) -> tuple[float, Solid | None]:
+    """A hooked piece on the tip that it lines up with best, and by how many millimetres it misses that."""
+    piece, crop = axis.top, sighting.crop
+    slant = float(np.clip(slant_deg(piece)[0], *builders.HOOK_SLANT_DEG))
+    heading = math.atan2(piece.axis[1], piece.axis[0])
+
+    def hooked_on(support: Solid) -> Axis:
+        facing = math.atan2(support.rotation[1, 0], support.rotation[0, 0])
+        ideal = builders.hook((piece.colour, piece.size), support, slant).turned(heading - facing, support.tip)
+        return Axis(Posture.HOOKED, (ideal,))
+
+    def miss_mm(support: Solid) -> float:
+        return math.dist(crop.project(hooked_on(support).middle), crop.project(axis.middle)) / CROP_PX_PER_MM
+
+    support = min(uprights, key=miss_mm, default=None)
+    if support is None or miss_mm(support) > HOOK_REACH_MM:
+        return math.inf, None
+    ideal = hooked_on(support)
+    seen = fit(sighting, Shape(Posture.HOOKED, (piece.size,)), float(ideal.middle[2])).axis.top
+    for option in (seen, replace(seen, pose=Pose.of(ideal.top.base, seen.rotation))):
+        holds = has_tip_within(support, option) and gap_mm(option, support) < TOUCH_MM / 4
+        if holds and slant_deg(option)[0] > builders.HOOK_SLANT_DEG[0] / 2 and option.lowest_mm > TOUCH_MM:
+            return miss_mm(support), option
+    return miss_mm(support), ideal.top
+
+
+def propped(piece: Solid, others: Sequence[Solid]) -> Solid | None:
+    """A leaning piece slid up to the neighbour nearest to its weight, since it cannot stand with a gap there."""
+    support = min(
+        others, key=lambda other: gap_mm(piece, other) + 0.3 * math.dist(piece.centre, other.centre), default=None
+    )
+    if support is None or gap_mm(piece, support) > _LEAN_REACH_MM:
+        return None
+    for _ in range(3):
+        on_piece, on_support = nearest_points(piece, support)
+        piece = piece.moved((on_support - on_piece) * (1, 1, 0))
+    return _in_contact(piece, others, is_grounded=True)

@@ -1,0 +1,88 @@
+"""What single things in a picture say about the view: how large they look, and which way is up."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from calibration.camera import Camera
+from koan.solid import Floats
+from koan.words import Size
+from vision.networks.axis import Posture
+from vision.networks.encoding import FINDER_PX_PER_MM, Mark
+from vision.networks.runner import Network
+from vision.pipeline import decode
+from vision.pipeline.classify import Sighting
+from vision.pipeline.find import Spot, scan_at_zoom
+from vision.pipeline.fit import fit, measure
+
+# The finder looks at the picture reduced to each of these diagonals, in pixels: from a few pieces to a large table.
+_DIAGONALS_PX = (150, 225, 340, 510, 760, 1140, 1710)
+# The finder hedges: its picture of "up" is about this share of the true one.
+_HEDGED = 0.95
+# It judges a scale fairly only within this log of its own, and draws any other toward that range.
+_JUDGED = 0.3
+CONFIDENT = 0.35
+_LEAST_MATCH = 0.6
+
+
+@dataclass(frozen=True)
+class Clue:
+    """What one thing says of the view at its pixel, with a `weight` from 0 to 1.
+
+    `lean` points the way that "up" does in the picture, and is as long as the view there is off vertical, in radians.
+    A stone has none. `log_scales` are the logs of the pixels a millimetre, for each size that the thing could be.
+    """
+
+    pixel: Floats
+    lean: Floats | None
+    log_scales: tuple[float, ...]
+    weight: float
+
+
+def finder_spots(finder: Network, rgb: NDArray[np.uint8]) -> list[Spot]:
+    """The confident marks from passes at every scale, each from a pass that suits it. Strongest first."""
+    spots = []
+    for diagonal in _DIAGONALS_PX:
+        zoom = diagonal / math.hypot(*rgb.shape[:2])
+        if zoom < 2:
+            seen = (spot for spot in scan_at_zoom(finder, rgb, zoom).spots if spot.heat > CONFIDENT)
+            spots += [spot for spot in seen if abs(math.log(spot.px_per_mm * zoom / FINDER_PX_PER_MM)) < _JUDGED]
+    return sorted(spots, key=lambda spot: -spot.heat)
+
+
+def rough_clue(spot: Spot) -> Clue:
+    """The finder's own opinion. It judges the scale from pips, walls and stones, so it names just one."""
+    sine = max(float(np.linalg.norm(spot.up)), 1e-6)
+    lean = spot.up / sine * math.asin(min(sine / _HEDGED, 0.96)) if spot.mark is Mark.AXIS else None
+    return Clue(spot.pixel, lean, (math.log(spot.px_per_mm),), spot.heat**4)
+
+
+def measured_clue(sighting: Sighting, camera: Camera) -> Clue | None:
+    """From the edges of an axis that stands or lies on the table. Its own size comes first among the scales."""
+    chance, shape = decode.shapes(sighting)[0]
+    if shape.posture not in (Posture.UPRIGHT, Posture.FLAT):
+        return None
+    found = measure(sighting, shape, fit(sighting, shape))
+    if found.match < _LEAST_MATCH:
+        return None
+    pixel, raised = camera.project(np.array([found.middle_mm, found.middle_mm + found.up]))
+    back = camera.eye_mm - found.middle_mm
+    tilt = math.acos(min(1.0, float(found.up @ back / np.linalg.norm(back))))
+    log_scale = math.log(camera.px_per_mm(found.middle_mm) * found.scale)
+    level = sum(p for p, each in decode.shapes(sighting) if each.posture is shape.posture)
+    return Clue(
+        pixel,
+        (raised - pixel) / max(math.dist(raised, pixel), 1e-6) * tilt,
+        tuple(log_scale - math.log(ratio) for ratio in _size_ratios(shape.sizes)),
+        decode.presence(sighting) * level * chance**0.2 * found.match**2,
+    )
+
+
+def _size_ratios(sizes: Sequence[Size]) -> list[float]:
+    """How many times larger some pieces would be if all were a size or two up or down, starting with 1."""
+    ladder, pips = list(Size), [size.pips for size in sizes]
+    steps = sorted(range(1 - min(pips), len(ladder) + 1 - max(pips)), key=abs)
+    return [ladder[max(pips) - 1 + step].base_mm / ladder[max(pips) - 1].base_mm for step in steps]
