@@ -8,10 +8,10 @@ from collections.abc import Container, Mapping
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from companion.game import journal, student_permissions
+from companion.game import journal
 from companion.game.history import History
 from companion.game.sighting import Sighting
-from companion.game.state import Brought, Game, Guess, MarkedKoan, Round
+from companion.game.state import Brought, Game, Guess, MarkedKoan, Round, student_permissions
 from companion.game.words import CallKind, Mode, Outcome, Statement
 from koan.questions import Question, doubts
 

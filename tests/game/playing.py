@@ -12,7 +12,7 @@ from companion.game.moves import drafts, guessing, marking, rounds, seating
 from companion.game.public import Json, public_view
 from companion.game.sighting import Facts, Overview, Place, Sighting
 from companion.game.state import Game, Round
-from companion.game.views.private import master_view
+from companion.game.views.master import master_view
 from companion.game.words import CallKind, Mode, Origin, Settings, new_id
 from koan.notation import parse_koan
 from koan.reading import Alternative, Reading

@@ -17,7 +17,7 @@ from companion.game.history import History
 from companion.game.moves import marking
 from companion.game.public import public_view
 from companion.game.state import Game
-from companion.game.views.private import master_view
+from companion.game.views.master import master_view
 from companion.game.words import Statement
 from companion.service.tables import Change, Tables
 from companion.store.errors import DamagedError, DiskFullError

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from companion.game import events, referee, student_permissions
+from companion.game import events, referee
 from companion.game.errors import IllegalMoveError
 from companion.game.events import Event
 from companion.game.moves import marking
 from companion.game.moves.seating import require_floor
 from companion.game.sighting import Facts, Sighting
-from companion.game.state import Game
+from companion.game.state import Game, student_permissions
 from companion.game.words import CallKind, Mode, Origin
 from koan.core import Koan
 from koan.errors import InputError

@@ -17,7 +17,7 @@ from companion.game.codec import event_from_json
 from companion.game.history import History, Step
 from companion.game.public import public_view
 from companion.game.state import Game
-from companion.game.views.private import master_view
+from companion.game.views.master import master_view
 from companion.store import whole_backup
 from companion.store.photo_files import MOST_PIXELS
 from companion.store.records import Entry
