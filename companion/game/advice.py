@@ -3,9 +3,12 @@
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 from companion.game.referee import Doubt, rule_of, table_answer
-from companion.game.state import Game, Guess, MarkedKoan
+from companion.game.state import Game
+from companion.game.state.guesses import Guess
+from companion.game.state.koans import MarkedKoan
 from companion.game.words import Mode
 from companion.rules import Outcome, Settlement, Style, settle
 from companion.rules.budget import deadline
@@ -24,12 +27,12 @@ _FAR_SHARE = 0.15
 
 @dataclass(frozen=True)
 class Advice:
-    """`finding` is "table", "counterexample", "same" or "undecided". Settle any `doubts` before acting on it.
+    """What the engine found out about a guess.
 
-    More time would not help with a guess that is `too_costly`.
+    Settle any `doubts` before acting on it. More time would not help with a guess that is `too_costly`.
     """
 
-    finding: str
+    finding: Literal["table", "counterexample", "same", "undecided"]
     text: str
     disproof: MarkedKoan | None = None
     doubts: tuple[Doubt, ...] = ()
@@ -39,7 +42,7 @@ class Advice:
 
 
 def advise(game: Game, guess: Guess, style: Style, seconds_left: Callable[[], float]) -> Advice:
-    """The table is asked first, and by its stones: they are the master's word, and what the students went by."""
+    """What to answer to a guess. The stones on the table come first, since the students went by them."""
     rule, guessed = rule_of(game.round.rule, game), rule_of(guess.statement, game)
     if not guessed:
         return Advice("undecided", "The app cannot read this guess, so you judge it.")
@@ -55,7 +58,7 @@ def advise(game: Game, guess: Guess, style: Style, seconds_left: Callable[[], fl
         return Advice("undecided", TOO_COSTLY, doubts=table.doubts, too_costly=seconds_left() > 0)
 
     rng = random.SystemRandom()
-    known, readings = ([], []) if game.round.by_app and rng.random() < _FAR_SHARE else _standing(game)
+    known, readings = ([], []) if game.round.master.is_app and rng.random() < _FAR_SHARE else _known_koans(game)
     settlement = settle(
         rule,
         guessed,
@@ -69,7 +72,7 @@ def advise(game: Game, guess: Guess, style: Style, seconds_left: Callable[[], fl
     return _from_solver(game, settlement, known, table.doubts)
 
 
-def in_the_way(game: Game, koan: Koan) -> list[MarkedKoan]:
+def koans_to_break_down(game: Game, koan: Koan) -> list[MarkedKoan]:
     """The koans to break down so that there are pieces enough for this one."""
     if not _pieces_run_out(game) or not game.settings.stash.can_build(koan):
         return []
@@ -79,12 +82,12 @@ def in_the_way(game: Game, koan: Koan) -> list[MarkedKoan]:
 
 
 def _pieces_run_out(game: Game) -> bool:
-    return game.settings.pyramids and not game.round.by_app and game.round.mode is not Mode.ASYNC
+    return game.settings.pyramids and not game.round.master.is_app and game.round.mode is not Mode.ASYNC
 
 
-def _standing(game: Game) -> tuple[list[MarkedKoan], list[Reading | Graph]]:
+def _known_koans(game: Game) -> tuple[list[MarkedKoan], list[Reading | Graph]]:
     known = [koan for koan in game.round.on_table if koan.sighting.facts][0 if _pieces_run_out(game) else -_RECENT :]
-    return known, [facts.graph or facts.reading for koan in known if (facts := koan.sighting.facts)]
+    return known, [facts.decoded for koan in known if (facts := koan.sighting.facts)]
 
 
 def _from_solver(game: Game, settlement: Settlement, known: list[MarkedKoan], doubts: tuple[Doubt, ...]) -> Advice:

@@ -10,11 +10,7 @@ from cattrs.preconf.json import make_converter
 from companion.game import events
 from companion.game.sighting import Facts
 
-KINDS = {
-    name: kind
-    for name, kind in vars(events).items()
-    if isinstance(kind, type) and issubclass(kind, events.Event) and kind is not events.Event
-}
+KINDS = {kind.__name__: kind for kind in events.Event.__subclasses__()}
 
 
 class UnreadableEventError(ValueError):
@@ -25,7 +21,7 @@ class UnreadableEventError(ValueError):
 def _converter() -> Converter:
     converter = make_converter()
     converter.register_unstructure_hook(Facts, lambda facts: facts.data)
-    converter.register_structure_hook(Facts, lambda data, _: Facts(data))
+    converter.register_structure_hook(Facts, lambda data, _: Facts.from_json(data))
     return converter
 
 

@@ -4,89 +4,116 @@ These classes are the log's format, and old logs must always open: a class keeps
 meanings, and a new field has a default. Events hold ids, never names or photos, so that those can be erased.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from typing import ClassVar, Self, dataclass_transform
 
 from companion.game.sighting import Facts, Overview, Sighting
+from companion.game.state import Round
 from companion.game.words import CallKind, Choice, Mode, Outcome, Purpose, QuizAnswer, Settings, Statement
 from koan.words import Stone
 
+WITHHELD = Statement("(left out of the archive)")
 
-@dataclass(frozen=True)
+
+class Visibility(IntEnum):
+    """Who may see an event. Each level includes the one before."""
+
+    #: It stays out of the journal, and out of the archive of a round whose rule is secret.
+    SECRET = 0
+    #: Anyone may know of it, in its `redacted` form.
+    OPEN = 1
+    #: The journal tells it.
+    TOLD = 2
+    #: It changes what players thought they knew, so it is put before their eyes.
+    NOTICE = 3
+
+
+SECRET, OPEN, TOLD, NOTICE = Visibility
+
+
+@dataclass_transform(frozen_default=True)
 class Event:
-    """The base of every event."""
+    """The base of every event, each of which is a frozen dataclass.
+
+    An event is secret unless it says otherwise: as `class Kind(Event, visibility=TOLD)`, or in its own `visibility`
+    where that depends on the case.
+    """
+
+    _visibility: ClassVar[Visibility]
+
+    def __init_subclass__(cls, visibility: Visibility = SECRET) -> None:
+        cls._visibility = visibility
+        dataclass(frozen=True)(cls)
+
+    def visibility(self, round: Round) -> Visibility:
+        """Who may see it, in the round as that now stands."""
+        return self._visibility
+
+    def redacted(self, round: Round) -> Self:
+        """The event without its secret fields, as it may leave the table while the rule is secret."""
+        return self
 
 
-@dataclass(frozen=True)
-class TableSet(Event):
+class TableSet(Event, visibility=OPEN):
     settings: Settings
 
 
-@dataclass(frozen=True)
-class PhotosErased(Event):
+class PhotosErased(Event, visibility=OPEN):
     pass
 
 
-@dataclass(frozen=True)
-class LessonJoined(Event):
+class LessonJoined(Event, visibility=OPEN):
     """The table is a lesson's, which starts its rounds."""
 
     lesson: str
 
 
-@dataclass(frozen=True)
-class PlayPaused(Event):
+class PlayPaused(Event, visibility=TOLD):
     pass
 
 
-@dataclass(frozen=True)
-class PlayResumed(Event):
+class PlayResumed(Event, visibility=TOLD):
     pass
 
 
-@dataclass(frozen=True)
-class RoundPlanned(Event):
+class RoundPlanned(Event, visibility=OPEN):
     """The round plays a lesson's rule, which is withheld until it is released. `rule` is its id in the plan."""
 
     round: str
     rule: str
 
 
-@dataclass(frozen=True)
-class RuleReleased(Event):
+class RuleReleased(Event, visibility=OPEN):
     round: str
 
 
-@dataclass(frozen=True)
-class PlayerJoined(Event):
-    """It is `by_name` if a device took a seat that was there before, with no proof that the seat is its own."""
+class PlayerJoined(Event, visibility=TOLD):
+    """A player sat down: `by_name` if a device took an old seat with no proof that the seat is its own."""
 
     player: str
     by_name: bool = False
 
 
-@dataclass(frozen=True)
-class PlayerLeft(Event):
+class PlayerLeft(Event, visibility=TOLD):
     player: str
 
 
-@dataclass(frozen=True)
-class SeatFreed(Event):
+class SeatFreed(Event, visibility=TOLD):
     """The player's phone was disconnected, so that another can take the seat. Unless `vote_kept`, an open vote goes."""
 
     player: str
     vote_kept: bool = False
 
 
-@dataclass(frozen=True)
-class SeatMoved(Event):
+class SeatMoved(Event, visibility=TOLD):
     """The player came back on another device, with their key. Or the master has `vouched` that the device is theirs."""
 
     player: str
     vouched: bool = False
 
 
-@dataclass(frozen=True)
-class SeatsAway(Event):
+class SeatsAway(Event, visibility=OPEN):
     """The seats that have no device, which the app as master cannot hear.
 
     The turns and votes of the `players` are left out. The `awaited` lost their devices together, and keep theirs.
@@ -96,40 +123,33 @@ class SeatsAway(Event):
     awaited: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class SeatsOrdered(Event):
+class SeatsOrdered(Event, visibility=TOLD):
     seats: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class StonesSet(Event):
+class StonesSet(Event, visibility=TOLD):
     player: str
     stones: int
 
 
-@dataclass(frozen=True)
-class TurnGiven(Event):
+class TurnGiven(Event, visibility=TOLD):
     player: str
 
 
-@dataclass(frozen=True)
-class HandRaised(Event):
+class HandRaised(Event, visibility=OPEN):
     player: str
 
 
-@dataclass(frozen=True)
-class HandLowered(Event):
+class HandLowered(Event, visibility=OPEN):
     player: str
 
 
-@dataclass(frozen=True)
-class FloorGiven(Event):
+class FloorGiven(Event, visibility=TOLD):
     player: str
 
 
-@dataclass(frozen=True)
-class RoundStarted(Event):
-    """`master` is None in aid-only mode and if it is played `by_app`, which picks a rule if it is given a `level`.
+class RoundStarted(Event, visibility=TOLD):
+    """A round began. It has no `master` if it is aid-only or `by_app`; the app picks a rule of any `level` given.
 
     With no `first` student, play starts at the master's left.
     """
@@ -142,8 +162,7 @@ class RoundStarted(Event):
     level: str | None = None
 
 
-@dataclass(frozen=True)
-class MasterMoved(Event):
+class MasterMoved(Event, visibility=NOTICE):
     """The master's role went to another device: with the master's key, or from the host and then without the rule."""
 
     round: str
@@ -151,39 +170,39 @@ class MasterMoved(Event):
     by_host: bool = False
 
 
-@dataclass(frozen=True)
 class RuleSet(Event):
-    """It is `restated` if koans had been marked under another wording."""
+    """The rule was set. It is `restated` if koans had been marked under another wording."""
 
     rule: Statement
     restated: bool = False
 
+    def visibility(self, round: Round) -> Visibility:
+        return NOTICE if self.restated else OPEN
 
-@dataclass(frozen=True)
-class ModeSet(Event):
+    def redacted(self, round: Round) -> Self:
+        return replace(self, rule=WITHHELD)
+
+
+class ModeSet(Event, visibility=TOLD):
     mode: Mode
     hands_required: bool = False
 
 
-@dataclass(frozen=True)
-class InterventionOffered(Event):
+class InterventionOffered(Event, visibility=TOLD):
     pass
 
 
-@dataclass(frozen=True)
-class InterventionSettled(Event):
+class InterventionSettled(Event, visibility=TOLD):
     choice: Choice
 
 
-@dataclass(frozen=True)
-class GaveUp(Event):
+class GaveUp(Event, visibility=TOLD):
     """A student asked the app to end the round, or took that back."""
 
     player: str
     taken_back: bool = False
 
 
-@dataclass(frozen=True)
 class KoansBrought(Event):
     """A student built or photographed koans on their own device. They replace those that the student has not called."""
 
@@ -191,22 +210,19 @@ class KoansBrought(Event):
     koans: tuple[Sighting, ...] = ()
 
 
-@dataclass(frozen=True)
-class RulingAsked(Event):
+class RulingAsked(Event, visibility=TOLD):
     """A koan that a student brought joins the queue for a ruling, and has its number from now on."""
 
     koan: str
     number: int
 
 
-@dataclass(frozen=True)
-class KoanTakenBack(Event):
+class KoanTakenBack(Event, visibility=TOLD):
     """A koan left the queue with no ruling."""
 
     koan: str
 
 
-@dataclass(frozen=True)
 class DraftsChanged(Event):
     """Unmarked koans came or went. `overview` is the picture that they came from, if it is a new one.
 
@@ -219,7 +235,6 @@ class DraftsChanged(Event):
     left_over: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
 class KoanRevised(Event):
     """The master answered a question about a koan, or stated all of it (`confirmed`)."""
 
@@ -228,15 +243,16 @@ class KoanRevised(Event):
     confirmed: bool
 
 
-@dataclass(frozen=True)
-class Called(Event):
+class Called(Event, visibility=TOLD):
     call: str
     kind: CallKind
     player: str | None = None
     koan: str | None = None
 
+    def redacted(self, round: Round) -> Self:
+        return replace(self, koan=None)
 
-@dataclass(frozen=True)
+
 class CallAimed(Event):
     """Says which koan the call is about. If its pieces were `moved` after the call, the votes so far are void."""
 
@@ -244,9 +260,11 @@ class CallAimed(Event):
     koan: str
     moved: bool = False
 
+    def visibility(self, round: Round) -> Visibility:
+        return NOTICE if self.moved else SECRET
 
-@dataclass(frozen=True)
-class VotesClosed(Event):
+
+class VotesClosed(Event, visibility=OPEN):
     """The app is to wait for no more votes. `white` and `black` count those shown by hand."""
 
     call: str
@@ -254,20 +272,17 @@ class VotesClosed(Event):
     black: int = 0
 
 
-@dataclass(frozen=True)
-class CallCancelled(Event):
+class CallCancelled(Event, visibility=TOLD):
     pass
 
 
-@dataclass(frozen=True)
 class Voted(Event):
     call: str
     player: str
     stone: Stone
 
 
-@dataclass(frozen=True)
-class KoanMarked(Event):
+class KoanMarked(Event, visibility=TOLD):
     """A draft got its stone, which reveals the Mondo if `quiz`.
 
     `ruled` is the rule's stone, if that was certain. `override` says that the master went against the app's advice.
@@ -283,9 +298,11 @@ class KoanMarked(Event):
     override: bool = False
     scored: bool = False
 
+    def redacted(self, round: Round) -> Self:
+        return replace(self, ruled=None, override=False)
 
-@dataclass(frozen=True)
-class VotesEntered(Event):
+
+class VotesEntered(Event, visibility=TOLD):
     """Votes cast with real stones. They replace those entered before; `white` and `black` count unnamed voters."""
 
     koan: str
@@ -294,44 +311,50 @@ class VotesEntered(Event):
     black: int = 0
 
 
-@dataclass(frozen=True)
-class MarkCorrected(Event):
+class MarkCorrected(Event, visibility=NOTICE):
     koan: str
     stone: Stone
     ruled: Stone | None = None
     override: bool = False
 
+    def redacted(self, round: Round) -> Self:
+        return replace(self, ruled=None, override=False)
 
-@dataclass(frozen=True)
-class KoanBrokenDown(Event):
+
+class KoanBrokenDown(Event, visibility=TOLD):
     koan: str
 
 
-@dataclass(frozen=True)
-class KoanPutBack(Event):
+class KoanPutBack(Event, visibility=TOLD):
     """A koan that had been taken off the table is there again."""
 
     koan: str
 
 
-@dataclass(frozen=True)
 class AlertDismissed(Event):
     alert: str
 
 
-@dataclass(frozen=True)
 class GuessMade(Event):
-    """`override` says that the master allowed it out of turn."""
+    """A student guessed. `override` says that the master allowed it out of turn."""
 
     guess: str
     player: str | None
     statement: Statement
     override: bool = False
 
+    def visibility(self, round: Round) -> Visibility:
+        if not round.guesses_private:
+            return TOLD
+        return OPEN if round.is_listed(self.guess) else SECRET
 
-@dataclass(frozen=True)
+    def redacted(self, round: Round) -> Self:
+        is_unquoted = round.secrecy.withheld or round.guesses_private
+        return replace(self, statement=WITHHELD if is_unquoted else self.statement, override=False)
+
+
 class GuessAnswered(Event):
-    """`koan` is the one that disproves it, if any does.
+    """A guess was answered or withdrawn. `koan` is the one that disproves it, if any does.
 
     If it is `reopened`, that koan was corrected and no longer does, so the earlier answer is taken back.
     """
@@ -342,8 +365,18 @@ class GuessAnswered(Event):
     override: bool = False
     reopened: bool = False
 
+    def visibility(self, round: Round) -> Visibility:
+        """Of a private guess only the weather is told, once."""
+        if self.reopened:
+            return NOTICE
+        if not round.guesses_private or self.outcome in (Outcome.REFUNDED, Outcome.OWED, Outcome.RIGHT):
+            return TOLD
+        return OPEN if round.is_listed(self.guess) else SECRET
 
-@dataclass(frozen=True)
+    def redacted(self, round: Round) -> Self:
+        return replace(self, koan=None if round.guesses_private else self.koan, override=False)
+
+
 class QuizAnswered(Event):
     """Someone answered the quiz that `questions` and `version` name, on a finished round. It changes no game.
 
@@ -357,7 +390,6 @@ class QuizAnswered(Event):
     answers: tuple[QuizAnswer, ...]
 
 
-@dataclass(frozen=True)
 class Undone(Event):
     """Takes back an earlier step. It was `seen` if the students had been shown that step.
 
@@ -367,3 +399,6 @@ class Undone(Event):
     step: int
     seen: bool = False
     correction: bool = False
+
+    def visibility(self, round: Round) -> Visibility:
+        return SECRET if not self.seen else NOTICE if self.correction else TOLD

@@ -4,436 +4,326 @@ Folding never fails and never consults the rule, so that a later release reads a
 hands and departures are not undone, so each must bear the loss of an earlier step that was.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import singledispatch
-from typing import Any
 
 from companion.game import events
-from companion.game.state import Brought, Call, Game, Guess, MarkedKoan, Quiz, Round
+from companion.game.sighting import Sighting
+from companion.game.state import Call, Game, Round
+from companion.game.state.guesses import Guess
+from companion.game.state.koans import MarkedKoan, Mondo, Submission
+from companion.game.state.players import Floor, Master, Turns, add_count
 from companion.game.words import Choice, Mode, Origin, Outcome, Purpose
 from koan.words import Stone
 
 
-@singledispatch
 def apply(event: events.Event, game: Game) -> Game:
-    """The game after an event. Those not registered below are only announced."""
-    return game
+    """The game after an event. One that has no case below, or that no longer fits the game, changes nothing."""
+    match event:
+        case events.TableSet(settings):
+            return replace(game, settings=settings)
+        case events.LessonJoined(lesson):
+            return replace(game, lesson=lesson)
+        case events.PlayPaused() | events.PlayResumed():
+            return replace(game, paused=isinstance(event, events.PlayPaused))
+        case events.SeatsOrdered(seats):
+            return replace(game, seats=seats)
+        case events.PlayerJoined():
+            return _player_joined(event, game)
+        case events.PlayerLeft(player):
+            return _player_left(player, game)
+        case events.RoundStarted():
+            return replace(game, round=_new_round(event, game.round.number + 1), earlier=tuple(game.rounds))
+        case events.RoundPlanned(round_id, rule):
+            return _in_rounds(game, lambda each: replace(_withholding(each, True), planned=rule), round_id)
+        case events.RuleReleased(round_id):
+            return _in_rounds(game, lambda each: _withholding(each, False), round_id)
+        case events.PhotosErased():
+            return _in_rounds(game, _without_photos)
+    changed = _of_koans(event, game) or _of_calls(event, game) or _of_play(event, game) or _of_students(event, game)
+    return replace(game, round=changed) if changed else game
 
 
-def after(made: Iterable[events.Event], game: Game) -> Game:
+def apply_all(made: Iterable[events.Event], game: Game) -> Game:
     for event in made:
         game = apply(event, game)
     return game
 
 
 def apply_undone(event: events.Event, game: Game) -> Game:
-    """What stays of an event that was undone: nothing, except that a revealed Mondo takes no more votes."""
+    """The game after an event that was undone: the same, except that a revealed Mondo takes no more votes."""
     if not (isinstance(event, events.KoanMarked) and event.quiz):
         return game
-    call = game.round.call
-    return _with(game, call=call and replace(call, closed=True), quizzed=game.round.quizzed | {event.koan})
-
-
-def _with(game: Game, **changes: Any) -> Game:
-    return replace(game, round=replace(game.round, **changes))
-
-
-def _add(counts: Mapping[str, int], player: str | None, change: int) -> Mapping[str, int]:
-    return counts if player is None else {**counts, player: max(0, counts.get(player, 0) + change)}
-
-
-def _log(game: Game, koan: MarkedKoan) -> Game:
-    """Files a koan, and settles its Mondo: stones go to new winners, and from former ones who still have them."""
-    now = game.round
-    stones, paid = now.stones, set(koan.paid)
-    if koan.quiz and koan.quiz.scored:
-        won_before = now.koans[koan.id].winners if koan.id in now.koans else set()
-        for player in koan.winners - paid:
-            stones, paid = _add(stones, player, 1), paid | {player}
-        for player in won_before - koan.winners:
-            if stones.get(player):
-                stones, paid = _add(stones, player, -1), paid - {player}
-    koans = {**now.koans, koan.id: replace(koan, paid=frozenset(paid))}
-    opened = now.opened or {each.stone for each in koans.values()} == set(Stone)
-    return _with(game, koans=koans, stones=stones, opened=opened)
-
-
-def _set_aside(game: Game) -> Game:
-    """Whatever has been built so far is not the next student's koan."""
-    return _with(game, leftovers=frozenset(game.round.drafts))
-
-
-def _in_round(game: Game, round_id: str, change: Callable[[Round], Round]) -> Game:
-    *earlier, now = (change(each) if each.id == round_id else each for each in (*game.earlier, game.round))
-    return replace(game, round=now, earlier=tuple(earlier))
-
-
-def _speak(game: Game, player: str | None) -> Game:
-    return _with(game, spoken=_add(game.round.spoken, player, 1))
-
-
-@apply.register
-def _table_set(event: events.TableSet, game: Game) -> Game:
-    return replace(game, settings=event.settings)
-
-
-@apply.register
-def _photos_erased(event: events.PhotosErased, game: Game) -> Game:
-    def erased(each: Round) -> Round:
-        drafts = {key: replace(draft, photo=None) for key, draft in each.drafts.items()}
-        koans = {key: replace(koan, sighting=replace(koan.sighting, photo=None)) for key, koan in each.koans.items()}
-        brought = {key: replace(own, sighting=replace(own.sighting, photo=None)) for key, own in each.brought.items()}
-        return replace(each, overview=None, drafts=drafts, koans=koans, brought=brought)
-
-    return replace(game, round=erased(game.round), earlier=tuple(map(erased, game.earlier)))
-
-
-@apply.register
-def _lesson_joined(event: events.LessonJoined, game: Game) -> Game:
-    return replace(game, lesson=event.lesson)
-
-
-@apply.register
-def _play_paused(event: events.PlayPaused, game: Game) -> Game:
-    return replace(game, paused=True)
-
-
-@apply.register
-def _play_resumed(event: events.PlayResumed, game: Game) -> Game:
-    return replace(game, paused=False)
-
-
-@apply.register
-def _round_planned(event: events.RoundPlanned, game: Game) -> Game:
-    return _in_round(game, event.round, lambda each: replace(each, planned=event.rule, withheld=True))
-
-
-@apply.register
-def _rule_released(event: events.RuleReleased, game: Game) -> Game:
-    return _in_round(game, event.round, lambda each: replace(each, withheld=False))
-
-
-@apply.register
-def _player_joined(event: events.PlayerJoined, game: Game) -> Game:
-    now, player = game.round, event.player
-    if event.by_name:
-        call = now.call and replace(now.call, hidden=now.call.hidden | {player})
-        game = _with(game, call=call, inherited=now.inherited | _guesses_by(game, player))
-        game = replace(game, takings=_add(game.takings, player, 1))
-    return game if player in game.seats else replace(game, seats=(*game.seats, player))
-
-
-def _guesses_by(game: Game, player: str) -> set[str]:
-    return {guess.id for guess in game.round.guesses.values() if guess.player == player}
-
-
-@apply.register
-def _seat_moved(event: events.SeatMoved, game: Game) -> Game:
-    return _with(game, inherited=game.round.inherited - _guesses_by(game, event.player)) if event.vouched else game
-
-
-@apply.register
-def _player_left(event: events.PlayerLeft, game: Game) -> Game:
-    now, player = game.round, event.player
-    if game.builder == player and not now.call:
-        game = _set_aside(game)
-    if now.turn == player:
-        following = game.after(player)
-        game = _with(game, turn=None if following == player else following, built=False)
-    for guess in now.open_guesses:
-        if guess.player == player and guess.outcome is Outcome.OPEN:
-            game = apply(events.GuessAnswered(guess.id, Outcome.WITHDRAWN), game)
-    game = _with(apply(events.HandLowered(player), game), floor=None if now.floor == player else now.floor)
-    game = apply(events.SeatFreed(player), game)
-    return replace(game, seats=tuple(each for each in game.seats if each != player))
-
-
-@apply.register
-def _seat_freed(event: events.SeatFreed, game: Game) -> Game:
-    call = game.round.call
-    if not call or call.closed or event.vote_kept:
-        return game
-    return _with(game, call=replace(call, votes={key: vote for key, vote in call.votes.items() if key != event.player}))
-
-
-@apply.register
-def _seats_away(event: events.SeatsAway, game: Game) -> Game:
-    return _with(game, away=frozenset(event.players), awaited=frozenset(event.awaited))
-
-
-@apply.register
-def _seats_ordered(event: events.SeatsOrdered, game: Game) -> Game:
-    return replace(game, seats=event.seats)
-
-
-@apply.register
-def _stones_set(event: events.StonesSet, game: Game) -> Game:
-    return _with(game, stones={**game.round.stones, event.player: event.stones})
-
-
-@apply.register
-def _turn_given(event: events.TurnGiven, game: Game) -> Game:
-    return _with(game if event.player == game.builder else _set_aside(game), turn=event.player, built=False)
-
-
-@apply.register
-def _hand_raised(event: events.HandRaised, game: Game) -> Game:
-    if event.player in game.round.hands or event.player not in game.students or not game.round.hands_required:
-        return game
-    return _with(game, hands=(*game.round.hands, event.player))
-
-
-@apply.register
-def _hand_lowered(event: events.HandLowered, game: Game) -> Game:
-    return _with(game, hands=tuple(player for player in game.round.hands if player != event.player))
-
-
-@apply.register
-def _floor_given(event: events.FloorGiven, game: Game) -> Game:
-    if game.round.floor not in (None, event.player) and not game.round.call:
-        game = _set_aside(game)
-    return _speak(_with(apply(events.HandLowered(event.player), game), floor=event.player), event.player)
-
-
-@apply.register
-def _round_started(event: events.RoundStarted, game: Game) -> Game:
-    last = game.round
-    started = Round(event.round, last.number + 1, event.round, event.mode, event.master, turn=event.first)
-    earlier = (*game.earlier, last) if last.number else ()
-    started = replace(started, opened=event.mode is Mode.AID, by_app=event.by_app, level=event.level)
-    return replace(game, round=started, earlier=earlier)
-
-
-@apply.register
-def _master_moved(event: events.MasterMoved, game: Game) -> Game:
-    if event.round != game.round.id:
-        return game
-    if event.by_host and not game.round.over:
-        # Whatever was worked out from the rule goes with it.
-        koans = {key: replace(koan, override=False) for key, koan in game.round.koans.items()}
-        drafts = {key: draft for key, draft in game.round.drafts.items() if draft.origin is not Origin.PLAN}
-        guesses = {key: replace(guess, override=False) for key, guess in game.round.guesses.items()}
-        sealed = frozenset(guesses.keys() - {guess.id for guess in game.round.open_guesses})
-        game = _with(game, rule=None, koans=koans, drafts=drafts, guesses=guesses, sealed=sealed)
-    return _with(game, tenure=event.tenure)
-
-
-@apply.register
-def _rule_set(event: events.RuleSet, game: Game) -> Game:
-    koans = {key: replace(koan, checked=False) for key, koan in game.round.koans.items()}
-    return _with(game, rule=event.rule, koans=koans)
-
-
-@apply.register
-def _mode_set(event: events.ModeSet, game: Game) -> Game:
-    return _with(game, mode=event.mode, hands_required=event.hands_required, hands=(), floor=None)
-
-
-@apply.register
-def _intervention_offered(event: events.InterventionOffered, game: Game) -> Game:
-    return _with(game, intervention=True)
-
-
-@apply.register
-def _intervention_settled(event: events.InterventionSettled, game: Game) -> Game:
-    game = _with(game, intervention=False)
-    if event.choice is Choice.RESIGN:
-        return _end(game, game.round.winner)
-    return _with(game, mode=Mode.FREE) if event.choice is Choice.FREE else game
-
-
-def _end(game: Game, winner: str | None) -> Game:
-    guesses = dict(game.round.guesses)
-    for guess in game.round.open_guesses:
+    round = game.round
+    marked = replace(round.marked, voted_on=round.marked.voted_on | {event.koan})
+    return replace(game, round=replace(round, call=round.call and replace(round.call, closed=True), marked=marked))
+
+
+def _of_koans(event: events.Event, game: Game) -> Round | None:
+    round = game.round
+    unmarked = round.unmarked
+    match event:
+        case events.DraftsChanged(added, removed, overview, left_over):
+            kept = {key: draft for key, draft in round.drafts.items() if key not in removed}
+            unmarked = replace(unmarked, drafts={draft.id: draft for draft in added} | kept)
+            leftovers = unmarked.leftovers | set(left_over)
+            return replace(
+                round, unmarked=replace(unmarked, leftovers=leftovers, overview=overview or unmarked.overview)
+            )
+        case events.KoansBrought(player, koans):
+            unmarked = unmarked.without(*(each.id for each in round.uncalled(player)))
+            return replace(round, unmarked=unmarked.with_submissions(*(Submission(koan, player) for koan in koans)))
+        case events.RulingAsked(koan, number) if koan in unmarked.submissions and not round.over:
+            unmarked = unmarked.with_submissions(replace(unmarked.submissions[koan], number=number))
+            return replace(round, unmarked=unmarked, marked=round.marked.numbered_to(number))
+        case events.KoanTakenBack(koan) if koan in unmarked.submissions:
+            return replace(round, unmarked=unmarked.without(koan))
+        case events.KoanRevised(koan, facts, confirmed) if before := round.find(koan):
+            return _koan_revised(before.revised(facts, confirmed), round)
+        case events.KoanMarked(koan) if sighting := unmarked.find(koan):
+            return _koan_marked(event, sighting, game)
+        case events.VotesEntered(koan, votes, white, black):
+            mondo = round.koans[koan].mondo
+            assert mondo
+            mondo = replace(mondo, by_hand=votes, unnamed_white=white, unnamed_black=black, entered=True)
+            return _logged(round, replace(round.koans[koan], mondo=mondo))
+        case events.MarkCorrected(koan, stone, override=override):
+            corrected = replace(round.koans[koan], stone=stone, override=override, checked=True, corrected=True)
+            return _logged(round, corrected)
+        case events.KoanBrokenDown(koan) | events.KoanPutBack(koan) if koan in round.koans:
+            return _logged(round, replace(round.koans[koan], on_table=isinstance(event, events.KoanPutBack)))
+        case events.AlertDismissed(alert):
+            dismissed = round.marked.dismissed_alerts | {alert}
+            return replace(round, marked=replace(round.marked, dismissed_alerts=dismissed))
+    return None
+
+
+def _of_calls(event: events.Event, game: Game) -> Round | None:
+    round = game.round
+    call = round.call
+    match event:
+        case events.Called():
+            return _called(event, round)
+        case events.CallAimed(call_id, koan, moved) if call and call.id == call_id:
+            return replace(round, call=replace(call, koan=koan, votes={} if moved and not call.closed else call.votes))
+        case events.VotesClosed(call_id, white, black) if call and call.id == call_id:
+            return replace(round, call=replace(call, closed=True, hands=(white, black)))
+        case events.Voted(call_id, player, stone) if call and call.id == call_id and not call.closed:
+            voted = replace(call, votes={**call.votes, player: stone}, hidden=call.hidden - {player})
+            return replace(round, call=voted) if player in game.students else None
+        case events.SeatFreed(player, vote_kept=False) if call and not call.closed:
+            votes = {voter: stone for voter, stone in call.votes.items() if voter != player}
+            return replace(round, call=replace(call, votes=votes))
+        case events.CallCancelled():
+            caller = call.player if call else None
+            claimed = {draft.id: round.unmarked.claimed.get(draft.id, caller) for draft in round.unmarked.new_drafts}
+            return replace(round, call=None, unmarked=replace(round.unmarked, claimed=claimed))
+    return None
+
+
+def _of_play(event: events.Event, game: Game) -> Round | None:
+    round = game.round
+    match event:
+        case events.RuleSet(rule):
+            unchecked = (replace(koan, checked=False) for koan in round.koans.values())
+            return replace(round, rule=rule, marked=round.marked.with_koans(*unchecked))
+        case events.MasterMoved(round_id, tenure, by_host) if round_id == round.id:
+            round = _without_rule(round) if by_host and not round.over else round
+            return replace(round, master=replace(round.master, tenure=tenure))
+        case events.ModeSet(mode, hands_required):
+            return replace(round, mode=mode, floor=Floor(hands_required, times_spoken=round.floor.times_spoken))
+        case events.InterventionOffered():
+            return replace(round, intervention=True)
+        case events.InterventionSettled(Choice.RESIGN):
+            return _ended(round, round.winner)
+        case events.InterventionSettled(choice):
+            return replace(round, intervention=False, mode=Mode.FREE if choice is Choice.FREE else round.mode)
+        case events.GuessMade(guess, player, statement, override):
+            round = _with_guess(round, Guess(guess, player, statement, override=override))
+            turns = replace(round.turns, guessed_last=round.turns.guessed_last | {player})
+            return replace(round, turns=turns, floor=round.floor.after_move_by(player))
+        case events.GuessAnswered():
+            return _guess_reopened(event, round) if event.reopened else _guess_answered(event, round)
+    return None
+
+
+def _of_students(event: events.Event, game: Game) -> Round | None:
+    round = game.round
+    floor = round.floor
+    match event:
+        case events.StonesSet(player, stones):
+            return replace(round, turns=replace(round.turns, stones={**round.turns.stones, player: stones}))
+        case events.TurnGiven(player):
+            return replace(round if player == game.builder else _set_aside(round), turns=round.turns.given_to(player))
+        case events.HandRaised(player) if (
+            floor.hands_required and player in game.students and player not in floor.hands
+        ):
+            return replace(round, floor=replace(floor, hands=(*floor.hands, player)))
+        case events.HandLowered(player):
+            return replace(round, floor=floor.without_hand(player))
+        case events.FloorGiven(player):
+            round = round if floor.speaker in (None, player) or round.call else _set_aside(round)
+            return replace(round, floor=floor.given_to(player))
+        case events.SeatMoved(player, vouched=True):
+            inherited = round.secrecy.inherited - round.guesses_by(player)
+            return replace(round, secrecy=replace(round.secrecy, inherited=inherited))
+        case events.SeatsAway(away, awaited):
+            return replace(
+                round, attendance=replace(round.attendance, away=frozenset(away), awaited=frozenset(awaited))
+            )
+        case events.GaveUp(player, taken_back):
+            others = round.attendance.giving_up - {player}
+            giving_up = others if taken_back else others | {player}
+            return replace(round, attendance=replace(round.attendance, giving_up=giving_up))
+    return None
+
+
+def _in_rounds(game: Game, change: Callable[[Round], Round], only: str | None = None) -> Game:
+    *earlier, round = (change(each) if only in (None, each.id) else each for each in (*game.earlier, game.round))
+    return replace(game, round=round, earlier=tuple(earlier))
+
+
+def _new_round(event: events.RoundStarted, number: int) -> Round:
+    master = Master(event.master, event.round, event.by_app, event.level)
+    return Round(
+        event.round, number, event.mode, opened=event.mode is Mode.AID, master=master, turns=Turns(event.first)
+    )
+
+
+def _withholding(round: Round, withheld: bool) -> Round:
+    return replace(round, secrecy=replace(round.secrecy, withheld=withheld))
+
+
+def _set_aside(round: Round) -> Round:
+    return replace(round, unmarked=round.unmarked.set_aside())
+
+
+def _with_guess(round: Round, guess: Guess) -> Round:
+    return replace(round, guesses={**round.guesses, guess.id: guess})
+
+
+def _without_photos(round: Round) -> Round:
+    drafts = {key: replace(draft, photo=None) for key, draft in round.drafts.items()}
+    own = (replace(each, sighting=replace(each.sighting, photo=None)) for each in round.unmarked.submissions.values())
+    koans = (replace(each, sighting=replace(each.sighting, photo=None)) for each in round.koans.values())
+    unmarked = replace(round.unmarked, overview=None, drafts=drafts).with_submissions(*own)
+    return replace(round, unmarked=unmarked, marked=round.marked.with_koans(*koans))
+
+
+def _without_rule(round: Round) -> Round:
+    """The round without its rule, and without whatever was worked out from that."""
+    marked = round.marked.with_koans(*(replace(koan, override=False) for koan in round.koans.values()))
+    guesses = {key: replace(guess, override=False) for key, guess in round.guesses.items()}
+    secrecy = replace(round.secrecy, sealed=frozenset(guesses.keys() - {guess.id for guess in round.open_guesses}))
+    unmarked = round.unmarked.without_plans()
+    return replace(round, rule=None, marked=marked, unmarked=unmarked, guesses=guesses, secrecy=secrecy)
+
+
+def _ended(round: Round, winner: str | None) -> Round:
+    for guess in round.open_guesses:
         unanswered = Outcome.UNDECIDED if guess.reopened else Outcome.WITHDRAWN
         outcome = unanswered if guess.outcome is Outcome.OPEN else Outcome.COUNTERED
-        guesses[guess.id] = replace(guess, outcome=outcome)
-    return _with(game, over=True, winner=winner, guesses=guesses, call=None, hands=(), intervention=False)
+        round = _with_guess(round, replace(guess, outcome=outcome))
+    return replace(round, over=True, winner=winner, call=None, floor=replace(round.floor, hands=()), intervention=False)
 
 
-@apply.register
-def _gave_up(event: events.GaveUp, game: Game) -> Game:
-    others = game.round.giving_up - {event.player}
-    return _with(game, giving_up=others if event.taken_back else others | {event.player})
+def _player_joined(event: events.PlayerJoined, game: Game) -> Game:
+    round = game.round
+    if event.by_name:
+        call = round.call and replace(round.call, hidden=round.call.hidden | {event.player})
+        secrecy = replace(round.secrecy, inherited=round.secrecy.inherited | round.guesses_by(event.player))
+        times_taken = add_count(game.times_taken, event.player, 1)
+        game = replace(game, round=replace(round, call=call, secrecy=secrecy), times_taken=times_taken)
+    return game if event.player in game.seats else replace(game, seats=(*game.seats, event.player))
 
 
-@apply.register
-def _koans_brought(event: events.KoansBrought, game: Game) -> Game:
-    replaced = {each.id for each in game.round.bench(event.player)}
-    kept = {key: each for key, each in game.round.brought.items() if key not in replaced}
-    return _with(game, brought=kept | {koan.id: Brought(koan, event.player) for koan in event.koans})
+def _player_left(player: str, game: Game) -> Game:
+    round = _set_aside(game.round) if game.builder == player and not game.round.call else game.round
+    if round.turns.player == player:
+        following = game.next_student(player)
+        round = replace(round, turns=round.turns.given_to(None if following == player else following))
+    for guess in round.open_guesses:
+        if guess.player == player and guess.outcome is Outcome.OPEN:
+            round = _guess_answered(events.GuessAnswered(guess.id, Outcome.WITHDRAWN), round)
+    floor = round.floor.without_hand(player)
+    round = replace(round, floor=replace(floor, speaker=None) if floor.speaker == player else floor)
+    seats = tuple(each for each in game.seats if each != player)
+    return apply(events.SeatFreed(player), replace(game, round=round, seats=seats))
 
 
-@apply.register
-def _ruling_asked(event: events.RulingAsked, game: Game) -> Game:
-    now = game.round
-    if event.koan not in now.brought or now.over:
-        return game
-    brought = {**now.brought, event.koan: replace(now.brought[event.koan], number=event.number)}
-    return _with(game, brought=brought, numbered=max(now.numbered, event.number))
-
-
-@apply.register
-def _koan_taken_back(event: events.KoanTakenBack, game: Game) -> Game:
-    return _with(game, brought={key: each for key, each in game.round.brought.items() if key != event.koan})
-
-
-@apply.register
-def _drafts_changed(event: events.DraftsChanged, game: Game) -> Game:
-    kept = {key: draft for key, draft in game.round.drafts.items() if key not in event.removed}
-    drafts = {draft.id: draft for draft in event.added} | kept
-    leftovers = game.round.leftovers | set(event.left_over)
-    return _with(game, drafts=drafts, leftovers=leftovers, overview=event.overview or game.round.overview)
-
-
-@apply.register
-def _koan_revised(event: events.KoanRevised, game: Game) -> Game:
-    now, before = game.round, game.round.find(event.koan)
-    if not before:
-        return game
-    sighting = before.revised(event.facts, event.confirmed)
-    if own := now.brought.get(event.koan):
-        return _with(game, brought={**now.brought, event.koan: replace(own, sighting=sighting)})
-    if event.koan in now.drafts:
-        return _with(game, drafts={**now.drafts, event.koan: sighting})
-    return _log(game, replace(now.koans[event.koan], sighting=sighting, checked=False))
-
-
-@apply.register
-def _called(event: events.Called, game: Game) -> Game:
-    """What the master drew before the call may be a private trial, and another's cancelled koan is still theirs."""
+def _called(event: events.Called, round: Round) -> Round:
+    # What the master drew before the call may be a private trial, and another's cancelled koan is still theirs.
     unrelated = frozenset(
         draft.id
-        for draft in game.round.newcomers
-        if draft.origin is Origin.EDITOR or game.round.claimed.get(draft.id, event.player) != event.player
+        for draft in round.unmarked.new_drafts
+        if draft.origin is Origin.EDITOR or round.unmarked.claimed.get(draft.id, event.player) != event.player
     )
-    in_turns = game.round.mode is Mode.TURNS
-    game = _with(
-        game, call=Call(event.call, event.kind, event.player, event.koan, unrelated=unrelated, scored=in_turns)
-    )
-    if in_turns and event.player:
-        return _with(game, turn=event.player, built=False)
-    return game
+    in_turns = round.mode is Mode.TURNS
+    call = Call(event.call, event.kind, event.player, event.koan, unrelated=unrelated, scored=in_turns)
+    turns = round.turns.given_to(event.player) if in_turns and event.player else round.turns
+    return replace(round, call=call, turns=turns)
 
 
-@apply.register
-def _call_aimed(event: events.CallAimed, game: Game) -> Game:
-    call = game.round.call
-    if not call or call.id != event.call:
-        return game
-    return _with(game, call=replace(call, koan=event.koan, votes={} if event.moved and not call.closed else call.votes))
+def _logged(round: Round, koan: MarkedKoan) -> Round:
+    """Files a koan, and settles its Mondo: stones go to new winners, and from former ones who still have them."""
+    turns = round.turns
+    if koan.mondo and koan.mondo.scored:
+        won_before = round.koans[koan.id].winners if koan.id in round.koans else set()
+        repaying = {player for player in won_before - koan.winners if turns.stones.get(player)}
+        for player in (koan.winners - koan.paid) | repaying:
+            turns = turns.paying(player, -1 if player in repaying else 1)
+        koan = replace(koan, paid=(koan.paid | koan.winners) - repaying)
+    marked = round.marked.with_koans(koan).numbered_to(koan.number)
+    opened = round.opened or {each.stone for each in marked.koans.values()} == set(Stone)
+    return replace(round, marked=marked, turns=turns, opened=opened)
 
 
-@apply.register
-def _votes_closed(event: events.VotesClosed, game: Game) -> Game:
-    call = game.round.call
-    if not call or call.id != event.call:
-        return game
-    return _with(game, call=replace(call, closed=True, hands=(event.white, event.black)))
+def _koan_revised(sighting: Sighting, round: Round) -> Round:
+    if own := round.unmarked.submissions.get(sighting.id):
+        return replace(round, unmarked=round.unmarked.with_submissions(replace(own, sighting=sighting)))
+    if sighting.id in round.drafts:
+        return replace(round, unmarked=replace(round.unmarked, drafts={**round.drafts, sighting.id: sighting}))
+    return _logged(round, replace(round.koans[sighting.id], sighting=sighting, checked=False))
 
 
-@apply.register
-def _call_cancelled(event: events.CallCancelled, game: Game) -> Game:
-    now = game.round
-    caller = now.call.player if now.call else None
-    return _with(game, call=None, claimed={draft.id: now.claimed.get(draft.id, caller) for draft in now.newcomers})
+def _koan_marked(event: events.KoanMarked, sighting: Sighting, game: Game) -> Round:
+    round = game.round
+    queued = round.unmarked.in_queue(event.koan)
+    votes = round.call.votes if round.call else {}
+    mondo = Mondo(event.scored or round.mode is Mode.TURNS, votes) if event.quiz else None
+    number = (queued and queued.number) or round.marked.last_number + 1
+    koan = MarkedKoan(sighting, number, event.stone, event.purpose, event.builder, mondo, event.override)
+    round = _logged(round, koan)
+    turns = replace(round.turns, guessed_last=round.turns.guessed_last - {event.builder})
+    round = replace(round, unmarked=round.unmarked.without(event.koan), turns=turns)
+    # A koan from the queue, and a counterexample of the app's, leave a waiting call as it is.
+    if not queued and not (round.call and event.purpose is Purpose.COUNTEREXAMPLE):
+        unmarked = round.unmarked if event.purpose is Purpose.OPENING else round.unmarked.without_plans()
+        round = replace(round, unmarked=unmarked.set_aside(), call=None)
+        if event.purpose is Purpose.TURN and round.mode is Mode.TURNS and event.builder in game.students:
+            return replace(round, turns=turns.given_to(event.builder, built=True))
+    return replace(round, floor=round.floor.after_move_by(event.builder))
 
 
-@apply.register
-def _voted(event: events.Voted, game: Game) -> Game:
-    call = game.round.call
-    if not call or call.id != event.call or call.closed or event.player not in game.students:
-        return game
-    votes = {**call.votes, event.player: event.stone}
-    return _with(game, call=replace(call, votes=votes, hidden=call.hidden - {event.player}))
-
-
-@apply.register
-def _koan_marked(event: events.KoanMarked, game: Game) -> Game:
-    """A koan from the queue, and a counterexample of the app's, leave a waiting call as it is."""
-    now = game.round
-    sighting, queued = now.unmarked(event.koan), now.in_queue(event.koan)
-    if not sighting:
-        return game
-    quiz = Quiz(event.scored or now.mode is Mode.TURNS, now.call.votes if now.call else {}) if event.quiz else None
-    number = (queued and queued.number) or now.numbered + 1
-    game = _log(game, MarkedKoan(sighting, number, event.stone, event.purpose, event.builder, quiz, event.override))
-    drafts = {key: draft for key, draft in now.drafts.items() if key != event.koan}
-    brought = {key: each for key, each in now.brought.items() if key != event.koan}
-    game = _with(game, drafts=drafts, brought=brought, numbered=max(now.numbered, number))
-    game = _with(game, guessed_last=now.guessed_last - {event.builder})
-    if queued or (now.call and event.purpose is Purpose.COUNTEREXAMPLE):
-        return game if now.hands_required else _speak(game, event.builder)
-    if event.purpose is not Purpose.OPENING:
-        drafts = {key: draft for key, draft in drafts.items() if draft.origin is not Origin.PLAN}
-    game = _set_aside(_with(game, drafts=drafts, call=None))
-    if event.purpose is Purpose.TURN and now.mode is Mode.TURNS and event.builder in game.students:
-        return _with(game, turn=event.builder, built=True)
-    return game if now.hands_required else _speak(game, event.builder)
-
-
-@apply.register
-def _votes_entered(event: events.VotesEntered, game: Game) -> Game:
-    koan = game.round.koans[event.koan]
-    assert koan.quiz
-    quiz = replace(koan.quiz, by_hand=event.votes, unnamed_white=event.white, unnamed_black=event.black, entered=True)
-    return _log(game, replace(koan, quiz=quiz))
-
-
-@apply.register
-def _mark_corrected(event: events.MarkCorrected, game: Game) -> Game:
-    koan = game.round.koans[event.koan]
-    return _log(game, replace(koan, stone=event.stone, override=event.override, checked=True, corrected=True))
-
-
-@apply.register
-def _koan_broken_down(event: events.KoanBrokenDown, game: Game) -> Game:
-    koan = game.round.koans.get(event.koan)
-    return _log(game, replace(koan, on_table=False)) if koan else game
-
-
-@apply.register
-def _koan_put_back(event: events.KoanPutBack, game: Game) -> Game:
-    koan = game.round.koans.get(event.koan)
-    return _log(game, replace(koan, on_table=True)) if koan else game
-
-
-@apply.register
-def _alert_dismissed(event: events.AlertDismissed, game: Game) -> Game:
-    return _with(game, dismissed=game.round.dismissed | {event.alert})
-
-
-@apply.register
-def _guess_made(event: events.GuessMade, game: Game) -> Game:
-    guess = Guess(event.guess, event.player, event.statement, override=event.override)
-    game = _with(
-        game, guesses={**game.round.guesses, guess.id: guess}, guessed_last=game.round.guessed_last | {event.player}
-    )
-    return game if game.round.hands_required else _speak(game, event.player)
-
-
-@apply.register
-def _guess_answered(event: events.GuessAnswered, game: Game) -> Game:
-    if event.reopened:
-        return _reopened(event, game)
-    now, guess = game.round, game.round.guesses[event.guess]
-    answered = replace(guess, outcome=event.outcome, koan=event.koan, override=guess.override or event.override)
-    if event.outcome in (Outcome.OWED, Outcome.RIGHT) and now.mode is Mode.TURNS:
-        answered = replace(answered, spent=bool(now.stones.get(guess.player or "")))
-        game = _with(game, stones=_add(now.stones, guess.player, -1))
-    game = _with(game, guesses={**now.guesses, guess.id: answered})
+def _guess_answered(event: events.GuessAnswered, round: Round) -> Round:
+    guess = round.guesses[event.guess]
+    guess = replace(guess, outcome=event.outcome, koan=event.koan, override=guess.override or event.override)
+    if event.outcome in (Outcome.OWED, Outcome.RIGHT) and round.mode is Mode.TURNS:
+        guess = replace(guess, spent=bool(round.turns.stones.get(guess.player or "")))
+        round = replace(round, turns=round.turns.paying(guess.player, -1))
+    round = _with_guess(round, guess)
     if event.outcome is not Outcome.RIGHT:
-        return game
-    game = _with(game, solvers=(*now.solvers, *filter(None, [guess.player])))
-    return _with(game, winner=now.winner or guess.player) if now.mode is Mode.ASYNC else _end(game, guess.player)
+        return round
+    round = replace(round, solvers=(*round.solvers, *filter(None, [guess.player])))
+    if round.mode is Mode.ASYNC:
+        return replace(round, winner=round.winner or guess.player)
+    return _ended(round, guess.player)
 
 
-def _reopened(event: events.GuessAnswered, game: Game) -> Game:
-    """A camera's correction is not undone, so the answer that it takes back may have gone already."""
-    now, guess = game.round, game.round.guesses.get(event.guess)
+def _guess_reopened(event: events.GuessAnswered, round: Round) -> Round:
+    # A camera's correction is not undone, so the answer that it takes back may have gone already.
+    guess = round.guesses.get(event.guess)
     if not guess or guess.outcome not in (Outcome.REFUNDED, Outcome.COUNTERED):
-        return game
-    again = replace(guess, outcome=event.outcome, koan=None, spent=False, reopened=True)
-    stones = _add(now.stones, guess.player, 1) if guess.spent else now.stones
-    return _with(game, guesses={**now.guesses, guess.id: again}, stones=stones)
+        return round
+    round = _with_guess(round, replace(guess, outcome=event.outcome, koan=None, spent=False, reopened=True))
+    return replace(round, turns=round.turns.paying(guess.player, 1)) if guess.spent else round

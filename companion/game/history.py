@@ -6,7 +6,7 @@ from typing import Self
 
 from companion.game.errors import IllegalMoveError
 from companion.game.events import Event, MarkCorrected, MasterMoved, RoundPlanned, RoundStarted, Undone
-from companion.game.fold import after, apply, apply_undone
+from companion.game.fold import apply, apply_all, apply_undone
 from companion.game.journal import is_told
 from companion.game.reopening import reopened_by
 from companion.game.state import Game
@@ -46,10 +46,10 @@ class History:
         step = Step(len(self.steps) + 1, tuple(events), undoable)
         if any(isinstance(event, Undone) for event in step.events):
             return self.of([*self.steps, Step(step.number, step.events, undoable=False)])
-        game = after(step.events, self.game)
+        game = apply_all(step.events, self.game)
         following = reopened_by(step.events, self.game, game)
         step = replace(step, events=(*step.events, *following))
-        return type(self)((*self.steps, step), self.undone, after(following, game))
+        return type(self)((*self.steps, step), self.undone, apply_all(following, game))
 
     @property
     def standing(self) -> list[Event]:

@@ -1,76 +1,37 @@
 """Events in words: what everyone is told, and what the master's Undo would take back."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from companion.game import events
 from companion.game.state import Game
 from companion.game.words import Choice, Mode, Outcome, Purpose
 
-_PRIVATE = (events.DraftsChanged, events.KoansBrought, events.KoanRevised, events.AlertDismissed, events.Voted)
-_UNTOLD = (
-    events.HandRaised,
-    events.HandLowered,
-    events.TableSet,
-    events.PhotosErased,
-    events.VotesClosed,
-    events.LessonJoined,
-    events.RoundPlanned,
-    events.RuleReleased,
-    events.SeatsAway,
-    events.QuizAnswered,
-)
-_NOTICES = (events.MarkCorrected, events.MasterMoved, events.RuleSet, events.CallAimed)
 #: A notice stays before the players until this many more things have been told.
 _NOTICE_LINES = 4
-_FIRST_WEATHER = (Outcome.REFUNDED, Outcome.OWED, Outcome.RIGHT)
-_CHOICES = {
-    Choice.CONTINUE: "The round goes on.",
-    Choice.FREE: "The round goes on in free mode.",
-}
-
-
-def is_public(event: events.Event) -> bool:
-    """Whether everyone is told of an event."""
-    if isinstance(event, events.RuleSet):
-        return event.restated
-    if isinstance(event, events.CallAimed):
-        return event.moved
-    return event.seen if isinstance(event, events.Undone) else not isinstance(event, _PRIVATE + _UNTOLD)
 
 
 def is_told(event: events.Event, game: Game) -> bool:
-    """Whether it is in the journal. Of a private guess only the weather is, once."""
-    if game.round.guesses_private and isinstance(event, events.GuessMade | events.GuessAnswered):
-        return isinstance(event, events.GuessAnswered) and (event.reopened or event.outcome in _FIRST_WEATHER)
-    return is_public(event)
+    return event.visibility(game.round) >= events.TOLD
 
 
-def is_notice(event: events.Event) -> bool:
-    """Whether it changes what players thought they knew, so that it must be put before their eyes."""
-    if isinstance(event, events.Undone):
-        return event.correction
-    if isinstance(event, events.GuessAnswered):
-        return event.reopened
-    return is_public(event) and isinstance(event, _NOTICES)
-
-
-def notices(told: Sequence[events.Event]) -> list[events.Event]:
-    """Those that are still fresh. Answers do not age one, since the app gives them the moment that a guess reopens."""
-    found, later = list[events.Event](), 0
+def notices(told: Sequence[events.Event], game: Game) -> list[events.Event]:
+    """The notices that are still fresh. Answers do not age one, since the app gives them as soon as a guess reopens."""
+    found = []
+    later = 0
     for event in reversed(told):
         if later == _NOTICE_LINES:
             break
-        if is_notice(event):
+        if event.visibility(game.round) is events.NOTICE:
             found.append(event)
         is_counterexample = isinstance(event, events.KoanMarked) and event.purpose is Purpose.COUNTEREXAMPLE
         later += not (isinstance(event, events.GuessAnswered) or is_counterexample)
     return found[::-1]
 
 
-def latest(standing_backwards: Iterable[events.Event], game: Game, most: int) -> list[events.Event]:
-    """The last things that were told in this round, oldest first, from the events that stand, newest first."""
+def latest(standing: Sequence[events.Event], game: Game, most: int) -> list[events.Event]:
+    """The last things that were told in this round, oldest first."""
     told: list[events.Event] = []
-    for event in standing_backwards:
+    for event in reversed(standing):
         if is_told(event, game):
             told.append(event)
         if len(told) == most or isinstance(event, events.RoundStarted):
@@ -117,7 +78,9 @@ def _of_players(event: events.Event, names: Mapping[str, str]) -> str | None:
 
 
 def _of_koans(event: events.Event, game: Game, names: Mapping[str, str]) -> str | None:
-    koans, words, terms = game.round.koans, game.settings.vocabulary, game.settings.terms
+    koans = game.round.koans
+    words = game.settings.vocabulary
+    terms = game.settings.terms
     match event:
         case events.DraftsChanged(added, removed, overview):
             if overview:
@@ -182,9 +145,9 @@ def _of_play(event: events.Event, game: Game, names: Mapping[str, str]) -> str:
             return "The master offered a choice: continue, switch to free mode, or resign."
         case events.InterventionSettled(Choice.RESIGN):
             ended = "The round was closed" if game.round.winner else "The round ended with no winner"
-            return f"{ended}." if game.round.withheld else f"{ended}, and the rule is revealed."
+            return f"{ended}." if game.round.secrecy.withheld else f"{ended}, and the rule is revealed."
         case events.InterventionSettled(choice):
-            return _CHOICES[choice]
+            return "The round goes on in free mode." if choice is Choice.FREE else "The round goes on."
         case events.GuessMade(guess, player) if _is_unquotable(guess, game):
             return f"{_name(player, names)} made a guess."
         case events.GuessMade(_, player, statement):
@@ -201,17 +164,19 @@ def _of_play(event: events.Event, game: Game, names: Mapping[str, str]) -> str:
 
 
 def _is_unquotable(guess: str, game: Game) -> bool:
-    now = game.round
-    return now.guesses_private or (guess in now.guesses and now.is_secret(now.guesses[guess]))
+    round = game.round
+    return round.guesses_private or (guess in round.guesses and round.is_secret(round.guesses[guess]))
 
 
 def _of_reopening(event: events.GuessAnswered, game: Game, names: Mapping[str, str]) -> str:
-    now, terms = game.round, game.settings.terms
-    guess, koan = now.guesses.get(event.guess), None if now.guesses_private else now.koans.get(event.koan or "")
+    round = game.round
+    terms = game.settings.terms
+    guess = round.guesses.get(event.guess)
+    koan = round.koans.get(event.redacted(round).koan or "")
     corrected = terms.numbered(koan.number) if koan else f"A {terms.koan}"
     whose = f"{_name(guess.player, names)}’s guess" if guess and guess.player else "a guess"
     result = "is open again" if event.outcome is Outcome.OPEN else "is left undecided"
-    refund = " Any stone spent on it is given back." if now.mode is Mode.TURNS and not now.over else ""
+    refund = " Any stone spent on it is given back." if round.mode is Mode.TURNS and not round.over else ""
     return f"{corrected} was corrected and no longer disproves {whose}, which {result}.{refund}"
 
 

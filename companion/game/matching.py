@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from companion.game.sighting import Sighting
-from companion.game.state import MarkedKoan
+from companion.game.state.koans import MarkedKoan
 from koan.core import Koan, Relation
 from koan.reading import Reading
 

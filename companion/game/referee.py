@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from companion.game.sighting import Sighting
-from companion.game.state import Game, Guess, MarkedKoan
+from companion.game.state import Game
+from companion.game.state.guesses import Guess
+from companion.game.state.koans import MarkedKoan
 from companion.game.words import Statement, stone_for
 from companion.rules import Reason, Rule, RuleError, TooCostlyError, parse_rule
 from companion.rules.budget import shared_budget
@@ -26,7 +28,7 @@ def rule_of(statement: Statement | None, game: Game) -> Rule | None:
 
 @lru_cache(maxsize=512)
 def _parse(statement: Statement, stash: AnySet) -> Rule | None:
-    """The read-back is what people agreed to, so it counts if a later release takes the text another way."""
+    """The rule that people agreed to: the read-back counts if a later release takes the text another way."""
     if statement.reading is None:
         return None
     try:
@@ -50,7 +52,7 @@ def _weighed(sighting: Sighting, test: Callable[[AnyKoan], bool]) -> Ruling | No
 
 
 def ruling(game: Game, sighting: Sighting) -> Ruling | None:
-    """None if the master must judge: for want of facts or of a rule that the engine knows, or as it is too costly."""
+    """The rule's verdict, or None if the facts or the rule are unknown to the engine, or it is too costly."""
     rule = rule_of(game.round.rule, game)
     return _weighed(sighting, rule.holds) if rule else None
 
@@ -95,7 +97,7 @@ class Doubt:
 
 @dataclass(frozen=True)
 class TableAnswer:
-    """It is `too_costly` if the guess could not be tried on some koan, which may therefore disprove it."""
+    """What the table says of a guess. It is `too_costly` if the guess could not be tried on some koan."""
 
     disproof: MarkedKoan | None
     doubts: tuple[Doubt, ...]
@@ -105,7 +107,8 @@ class TableAnswer:
 @shared_budget()
 def table_answer(game: Game, guess: Guess) -> TableAnswer:
     """The first koan on the table that disproves a guess in all its plausible readings, or else those that might."""
-    doubts, too_costly = [], False
+    doubts = []
+    too_costly = False
     for koan in game.round.on_table:
         found = counters(game, guess, koan.sighting, koan.stone)
         if found is None and koan.sighting.facts and rule_of(guess.statement, game):
@@ -134,18 +137,20 @@ class Alert:
 @shared_budget()
 def alerts(game: Game) -> list[Alert]:
     """Stones on the table that disagree with the log or the rule, and stones in the log that disagree with the rule."""
-    now, terms, found = game.round, game.settings.terms, []
-    for draft in now.drafts.values():
-        twin = now.koans.get(draft.twin or "")
+    round = game.round
+    terms = game.settings.terms
+    found = []
+    for draft in round.drafts.values():
+        twin = round.koans.get(draft.twin or "")
         if twin and twin.on_table and draft.marker not in (None, twin.stone):
             text = f"The stone beside koan {twin.number} looks {draft.marker}, but the log says {twin.stone}."
             found.append(Alert(f"{twin.id}-table-{draft.marker}", twin.id, text))
         elif not twin and draft.marker and (ruled := certain_stone(game, draft)) not in (None, draft.marker):
             text = f"A stone on the table looks {draft.marker}, but the rule says {ruled}."
             found.append(Alert(f"{draft.id}-rule-{ruled}", draft.id, text))
-    for koan in now.on_table:
+    for koan in round.on_table:
         if not koan.checked and (ruled := certain_stone(game, koan.sighting)) not in (None, koan.stone):
             said, meant = terms.stone(koan.stone), terms.stone(ruled or "")
             text = f"{terms.numbered(koan.number)} is marked {said}, but the rule says {meant}."
             found.append(Alert(f"{koan.id}-log-{ruled}", koan.id, text))
-    return [alert for alert in found if alert.id not in now.dismissed]
+    return [alert for alert in found if alert.id not in round.marked.dismissed_alerts]

@@ -24,7 +24,7 @@ class Opening(NamedTuple):
 
 
 def opening(game: Game, rng: random.Random, seconds_left: SecondsLeft) -> Opening | None:
-    """For the rule that a lesson has set, or else for a new one. None if no koan of each kind is found in the time.
+    """The lesson's rule or else a new one, with a koan for each stone. None if those are not found in the time.
 
     A new rule is kept only if it gives different stones to two koans that were drawn with no regard to it. So every
     rule that fits the stones is as likely as it was before, beside the others that do.
@@ -48,16 +48,18 @@ def _for_rule(rule: Rule, statement: Statement, rng: random.Random, seconds_left
 
 
 def played(game: Game) -> list[Rule]:
-    return [rule for each in (*game.earlier, game.round) if (rule := rule_of(each.rule, game))]
+    return [rule for each in game.rounds if (rule := rule_of(each.rule, game))]
 
 
 def _new_rules(game: Game, rng: random.Random, seconds_left: SecondsLeft) -> Iterator[Rule]:
-    """Half from the deck and half newly made, so that knowing the deck is no help.
+    """Rules not played yet: half from the deck and half newly made, so that knowing the deck is no help.
 
     A small set may allow no new rule of the level. Then an easier one will do.
     """
-    components, levels, old = game.settings.components, list(Level), played(game)
-    for level in reversed(levels[: levels.index(Level(game.round.level or Level.EASY)) + 1]):
+    components = game.settings.components
+    levels = list(Level)
+    old = played(game)
+    for level in reversed(levels[: levels.index(Level(game.round.master.level or Level.EASY)) + 1]):
         failures = 0
         for _ in range(_RULES_A_LEVEL):
             if seconds_left() <= 0:

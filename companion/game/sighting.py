@@ -2,12 +2,13 @@
 
 import hashlib
 import json
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
-from companion.game.words import Origin, new_id
+from companion.game.words import GRAPH_TERMS, PYRAMID_TERMS, Origin, Terms, new_id
 from koan.graphs import Graph, describe_graph, graph_from_json, graph_to_json
 from koan.questions import Ruling, weigh
 from koan.reading import Reading, reading_from_json, reading_to_json
@@ -16,18 +17,24 @@ from koan.words import Stone
 
 
 @dataclass(frozen=True)
-class Facts:
-    """A reading, or a graph, as it is stored. It is decoded only when needed: most of a long game's never are again."""
+class Facts(ABC):
+    """What a koan is made of, as stored. It is decoded only when needed: most of a long game's never are again."""
 
     data: Mapping[str, Any]
 
-    @classmethod
-    def of(cls, reading: Reading) -> Self:
-        return cls(reading_to_json(reading))
+    @staticmethod
+    def from_json(data: Mapping[str, Any]) -> "Facts":
+        return _GraphFacts(data) if "graph" in data else _PyramidFacts(data)
 
-    @classmethod
-    def stated(cls, koan: AnyKoan) -> Self:
-        return cls({"graph": graph_to_json(koan)}) if isinstance(koan, Graph) else cls.of(Reading.certain(koan))
+    @staticmethod
+    def of(reading: Reading) -> "Facts":
+        return _PyramidFacts(reading_to_json(reading))
+
+    @staticmethod
+    def stated(koan: AnyKoan) -> "Facts":
+        return (
+            _GraphFacts({"graph": graph_to_json(koan)}) if isinstance(koan, Graph) else Facts.of(Reading.certain(koan))
+        )
 
     def seen_from(self, bearing_deg: float | None) -> Self:
         """The same facts, to be drawn from the side that their photo was taken from."""
@@ -35,48 +42,94 @@ class Facts:
 
     @property
     def bearing_deg(self) -> float | None:
-        """As `koan.drawing` takes it. With None, the clearest side is drawn."""
+        """The side to draw it from, as `koan.drawing` takes that. With None, the clearest side is drawn."""
         found = self.data.get("bearing_deg")
         return None if found is None else float(found)
 
-    @cached_property
-    def graph(self) -> Graph | None:
-        return graph_from_json(self.data["graph"]) if "graph" in self.data else None
+    @property
+    @abstractmethod
+    def terms(self) -> Terms: ...
 
     @property
+    @abstractmethod
+    def decoded(self) -> Reading | Graph: ...
+
+    @property
+    def reading(self) -> Reading | None:
+        """The pieces with their doubts, or None for a kind of koan that is never in doubt."""
+        return None
+
+    @property
+    @abstractmethod
     def koan(self) -> AnyKoan:
-        """The graph, or the likeliest pyramids."""
-        return self.graph or self.reading.koan
+        """The likeliest koan."""
 
     @property
+    @abstractmethod
     def likeliest(self) -> dict[str, Any]:
         """The JSON of `koan`, with nothing of the alternatives."""
-        return dict(self.data["graph"]) if "graph" in self.data else {"pieces": self.data["pieces"]}
+
+    @property
+    @abstractmethod
+    def summary(self) -> str:
+        """The likeliest koan in words, such as "small flat red, large blue"."""
 
     @cached_property
     def notation(self) -> str:
         return any_notation(self.koan)
 
     @cached_property
+    def digest(self) -> str:
+        """A hash of the likeliest koan, which says nothing of the alternatives."""
+        shown = self.likeliest.get("pieces", self.likeliest)
+        return hashlib.sha256(json.dumps(shown, sort_keys=True).encode()).hexdigest()[:10]
+
+
+class _PyramidFacts(Facts):
+    terms = PYRAMID_TERMS
+
+    @cached_property
     def reading(self) -> Reading:
-        """Of pyramids only."""
         return reading_from_json(self.data)
+
+    @property
+    def decoded(self) -> Reading:
+        return self.reading
+
+    @property
+    def koan(self) -> AnyKoan:
+        return self.reading.koan
+
+    @property
+    def likeliest(self) -> dict[str, Any]:
+        return {"pieces": self.data["pieces"]}
 
     @cached_property
     def summary(self) -> str:
-        """The likeliest pieces in words, such as "small flat red, large blue"."""
-        if self.graph:
-            return describe_graph(self.graph)
         return ", ".join(
             " ".join(word for word in (piece["size"], piece["orientation"], piece["colour"]) if word != "upright")
             for piece in self.data["pieces"]
         )
 
+
+class _GraphFacts(Facts):
+    terms = GRAPH_TERMS
+
     @cached_property
-    def digest(self) -> str:
-        """Changes when the likeliest pieces do, and says nothing of the alternatives."""
-        shown = self.data.get("graph") or self.data["pieces"]
-        return hashlib.sha256(json.dumps(shown, sort_keys=True).encode()).hexdigest()[:10]
+    def koan(self) -> Graph:
+        return graph_from_json(self.data["graph"])
+
+    @property
+    def decoded(self) -> Graph:
+        return self.koan
+
+    @property
+    def likeliest(self) -> dict[str, Any]:
+        return dict(self.data["graph"])
+
+    @cached_property
+    def summary(self) -> str:
+        return describe_graph(self.koan)
 
 
 @dataclass(frozen=True)
@@ -121,7 +174,12 @@ class Sighting:
     @property
     def reading(self) -> Reading | None:
         """None for a graph, which is never in doubt, and for a koan whose pieces are unknown."""
-        return self.facts.reading if self.facts and not self.facts.graph else None
+        return self.facts.reading if self.facts else None
+
+    @property
+    def public_facts(self) -> Facts | None:
+        """The facts that everyone may see once the koan is called: none until they are trusted."""
+        return self.facts if self.trusted else None
 
     @property
     def first_reading(self) -> Reading | None:
@@ -146,7 +204,7 @@ class Sighting:
         """Whether it passes a test, and whether that is certain. None if nothing is known of it."""
         if not self.facts:
             return None
-        return Ruling(test(self.facts.graph), certain=True) if self.facts.graph else weigh(self.facts.reading, test)
+        return weigh(self.reading, test) if self.reading else Ruling(test(self.facts.koan), certain=True)
 
 
 @dataclass(frozen=True)

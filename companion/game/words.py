@@ -103,49 +103,60 @@ class Choice(StrEnum):
     RESIGN = "resign"
 
 
-class Vocabulary(StrEnum):
+class Wording(StrEnum):
+    """Whether a table uses the game's own words, or everyday ones."""
+
     ZEN = "zen"
     PLAIN = "plain"
 
     def call(self, kind: str) -> str:
-        names = ("Master", "Mondo") if self is Vocabulary.ZEN else ("Tell me", "Quiz time")
+        names = ("Master", "Mondo") if self is Wording.ZEN else ("Tell me", "Quiz time")
         return names[kind == CallKind.MONDO]
 
     @property
     def quiz(self) -> str:
-        return "Mondo" if self is Vocabulary.ZEN else "quiz"
+        return "Mondo" if self is Wording.ZEN else "quiz"
 
     @property
     def wins(self) -> str:
-        return "is enlightened" if self is Vocabulary.ZEN else "has found the rule"
+        return "is enlightened" if self is Wording.ZEN else "has found the rule"
 
     @property
     def white(self) -> str:
-        return "Has the Buddha-nature" if self is Vocabulary.ZEN else "Follows the rule"
+        return "Has the Buddha-nature" if self is Wording.ZEN else "Follows the rule"
 
     @property
     def black(self) -> str:
-        return "Lacks the Buddha-nature" if self is Vocabulary.ZEN else "Does not follow the rule"
+        return "Lacks the Buddha-nature" if self is Wording.ZEN else "Does not follow the rule"
 
 
 @dataclass(frozen=True)
 class Terms:
-    """What koans and their marks are called. A graph gets a sign, where pyramids get a stone."""
+    """What one kind of koan and its marks are called. A graph gets a sign, where pyramids get a stone."""
 
+    koan: str
+    white: str
+    black: str
+    white_sign: str = ""
+    black_sign: str = ""
     graphs: bool = False
-
-    @property
-    def koan(self) -> str:
-        return "graph" if self.graphs else "koan"
 
     def numbered(self, number: int | None) -> str:
         return f"{self.koan.capitalize()} {number}"
 
     def stone(self, stone: str) -> str:
-        return ("true" if stone == Stone.WHITE else "false") if self.graphs else str(stone)
+        return self.white if stone == Stone.WHITE else self.black
 
     def sign(self, stone: str) -> str:
-        return ("🎯" if stone == Stone.WHITE else "❌") if self.graphs else ""
+        return self.white_sign if stone == Stone.WHITE else self.black_sign
+
+
+PYRAMID_TERMS = Terms("koan", "white", "black")
+GRAPH_TERMS = Terms("graph", "true", "false", "🎯", "❌", graphs=True)
+
+
+def terms_for(graphs: bool) -> Terms:
+    return GRAPH_TERMS if graphs else PYRAMID_TERMS
 
 
 @dataclass(frozen=True)
@@ -156,7 +167,7 @@ class Settings:
     counted by a show of hands.
     """
 
-    vocabulary: Vocabulary = Vocabulary.ZEN
+    vocabulary: Wording = Wording.ZEN
     pyramids: bool = True
     colours: tuple[Colour, ...] = CLASSIC_COLOURS
     copies: int = 5
@@ -175,7 +186,7 @@ class Settings:
 
     @property
     def terms(self) -> Terms:
-        return Terms(self.graphs)
+        return terms_for(self.graphs)
 
     @property
     def stash(self) -> Stash:

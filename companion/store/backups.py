@@ -9,8 +9,17 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from companion.store import reserve
-from companion.store.errors import DiskFullError, StoreError, explained
-from companion.store.files import BACKUPS, FILE_NAME, OLD_VERSIONS, backups_in, copies_in, copy_database, settle, sync
+from companion.store.errors import DiskFullError, StoreError, translate_sqlite_errors
+from companion.store.files import (
+    BACKUPS,
+    FILE_NAME,
+    OLD_VERSIONS,
+    backups_in,
+    copies_in,
+    copy_database,
+    rename_durably,
+    sync,
+)
 from companion.store.periodic import periodically
 
 KEPT = 3
@@ -23,36 +32,37 @@ _log = logging.getLogger(__name__)
 
 class Backups:
     def __init__(self, folder: Path) -> None:
-        self._folder, self._home = folder, folder / BACKUPS
+        self._folder = folder
+        self._backups = folder / BACKUPS
         self._copying = threading.Lock()
         self._stopping = threading.Event()
 
     def make(self) -> Path:
         """Copies the database without holding up a game, and drops the oldest copy. Raises `StoreError`."""
-        with self._copying, explained():
+        with self._copying, translate_sqlite_errors():
             made = self._copy(_SPARE_BYTES)
             for path in backups_in(self._folder)[KEPT:]:
                 path.unlink()
         return made
 
     @contextmanager
-    def replaced(self) -> Iterator[None]:
-        """On leaving, one new copy takes the place of all the others, which hold what has been erased.
+    def replacing_all(self) -> Iterator[None]:
+        """Puts one new copy in the place of all the others on leaving, since they hold what has been erased.
 
         No copy is made meanwhile. Raises `StoreError` if the new one cannot be made or is unsound, and the old stay.
         """
-        with self._copying, explained():
+        with self._copying, translate_sqlite_errors():
             self._drop_drafts()
             yield
             if copies_in(self._folder):
                 made = self._copy(spare_bytes=0)
-                for path in {*self._home.glob("zendo-*.sqlite3*"), *self._folder.glob(f"{OLD_VERSIONS}*")} - {made}:
+                for path in {*self._backups.glob("zendo-*.sqlite3*"), *self._folder.glob(f"{OLD_VERSIONS}*")} - {made}:
                     path.unlink()
-                sync(self._home)
+                sync(self._backups)
                 sync(self._folder)
 
     @contextmanager
-    def kept(self, changes: Callable[[], int], every_s: float = EVERY_S) -> Iterator[None]:
+    def made_periodically(self, changes: Callable[[], int], every_s: float = EVERY_S) -> Iterator[None]:
         """Makes a copy at once, and another after each interval in which `changes` has moved.
 
         It also holds back the space with which a full disk is cleared.
@@ -62,7 +72,7 @@ class Backups:
 
         def keep() -> None:
             nonlocal copied
-            if ((latest := changes()) != copied or not backups_in(self._folder)) and self._try():
+            if ((latest := changes()) != copied or not backups_in(self._folder)) and self._try_to_make():
                 copied = latest
 
         try:
@@ -74,7 +84,7 @@ class Backups:
         finally:
             self._stopping.clear()
 
-    def _try(self) -> bool:
+    def _try_to_make(self) -> bool:
         try:
             self.make()
         except StoreError as error:
@@ -84,18 +94,19 @@ class Backups:
         return True
 
     def _copy(self, spare_bytes: int) -> Path:
-        source, older = self._folder / FILE_NAME, backups_in(self._folder)
-        self._home.mkdir(exist_ok=True)
+        source = self._folder / FILE_NAME
+        older = backups_in(self._folder)
+        self._backups.mkdir(exist_ok=True)
         self._drop_drafts()
-        if shutil.disk_usage(self._home).free < source.stat().st_size + spare_bytes:
+        if shutil.disk_usage(self._backups).free < source.stat().st_size + spare_bytes:
             raise DiskFullError
         number = int(older[0].stem.removeprefix("zendo-")) + 1 if older else 1
         try:
-            copy_database(source, self._home / _DRAFT, self._stopping.is_set)
-            return settle(self._home / _DRAFT, self._home / f"zendo-{number:06}.sqlite3")
+            copy_database(source, self._backups / _DRAFT, self._stopping.is_set)
+            return rename_durably(self._backups / _DRAFT, self._backups / f"zendo-{number:06}.sqlite3")
         finally:
             self._drop_drafts()
 
     def _drop_drafts(self) -> None:
-        for path in self._home.glob(f"{_DRAFT}*"):
+        for path in self._backups.glob(f"{_DRAFT}*"):
             path.unlink()

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from companion.store import reserve, restoring, upgrading
-from companion.store.errors import InUseError, NoGamesError, OutOfDateError, explained
-from companion.store.files import FILE_NAME, connect, readable, require_sound, sole_use
+from companion.store.errors import InUseError, NoGamesError, OutOfDateError, translate_sqlite_errors
+from companion.store.files import FILE_NAME, connect, lock_data_folder, readable, require_sound
 from companion.store.schema import MIGRATIONS, migrate
 
 _PRAGMAS = (
@@ -28,11 +28,12 @@ _SHRINK_PAGES = 500
 
 
 class Database:
-    """Raises `StoreError` wherever SQLite fails."""
+    """The open database. It raises `StoreError` wherever SQLite fails."""
 
     def __init__(self, folder: Path, read_only: bool = False) -> None:
-        self._folder, self._lock = folder, threading.Lock()
-        with explained(), ExitStack() as opened:
+        self._folder = folder
+        self._lock = threading.Lock()
+        with translate_sqlite_errors(), ExitStack() as opened:
             self._connection = (_to_read if read_only else _to_write)(folder, opened)
             self._opened = opened.pop_all()
 
@@ -41,16 +42,16 @@ class Database:
             self._opened.close()
 
     def read(self, sql: str, *values: object) -> list[Any]:
-        with self._held() as connection:
+        with self._locked() as connection:
             return connection.execute(sql, values).fetchall()
 
     @contextmanager
     def writing(self, to_make_room: bool = False) -> Iterator[sqlite3.Connection]:
         """A transaction: all of it is durable on leaving, or none of it happened.
 
-        One that is `to_make_room` works on a full disk. If it deletes anything, `scrub` must follow.
+        One that is `to_make_room` works on a full disk. If it deletes anything, `remove_traces` must follow.
         """
-        with self._held() as connection, self._sparing() if to_make_room else nullcontext():
+        with self._locked() as connection, self._saving_room() if to_make_room else nullcontext():
             connection.execute("BEGIN IMMEDIATE")
             try:
                 yield connection
@@ -59,11 +60,11 @@ class Database:
                 connection.rollback()
 
     def changes(self) -> int:
-        """Goes up with every write."""
-        with self._held() as connection:
+        """A count that goes up with every write."""
+        with self._locked() as connection:
             return connection.total_changes
 
-    def scrub(self) -> None:
+    def remove_traces(self) -> None:
         """Gives deleted rows' space back, and empties the write-ahead log, which still holds their old content.
 
         SQLite zeroes a deleted row, but not the copies that it left behind when it moved that row between pages. So the
@@ -82,9 +83,9 @@ class Database:
             self._shrink()
 
     def _shrink(self) -> None:
-        """Every free page is overwritten by one in use, or cut off the end of the file."""
+        """Shrinks the file, so that every free page is overwritten by one in use or cut off its end."""
         checkpoint = "PRAGMA wal_checkpoint(TRUNCATE);"
-        with self._held() as connection, reserve.lent(self._folder):
+        with self._locked() as connection, reserve.release_reserve(self._folder):
             if reserve.is_short(self._folder, self._size()):
                 [free] = connection.execute("PRAGMA freelist_count").fetchone()
                 batch = f"PRAGMA incremental_vacuum({_SHRINK_PAGES}); {checkpoint}"
@@ -96,9 +97,9 @@ class Database:
                 raise InUseError
 
     @contextmanager
-    def _sparing(self) -> Iterator[None]:
-        """Zeroing a deleted table takes as much room again. Where there is none, that is left to `_shrink`."""
-        with reserve.lent(self._folder):
+    def _saving_room(self) -> Iterator[None]:
+        """Leaves the zeroing of deleted rows to `_shrink` if the disk is short, since it takes as much room again."""
+        with reserve.release_reserve(self._folder):
             if reserve.is_short(self._folder, self._size()):
                 self._connection.execute("PRAGMA secure_delete = FAST")
             try:
@@ -113,13 +114,13 @@ class Database:
         return int(size)
 
     @contextmanager
-    def _held(self) -> Iterator[sqlite3.Connection]:
-        with self._lock, explained():
+    def _locked(self) -> Iterator[sqlite3.Connection]:
+        with self._lock, translate_sqlite_errors():
             yield self._connection
 
 
 def _to_read(folder: Path, opened: ExitStack) -> sqlite3.Connection:
-    if (version := require_sound(folder)) != len(MIGRATIONS):
+    if (version := require_sound(folder)) != max(MIGRATIONS):
         raise OutOfDateError if version else NoGamesError(folder)
     connection = opened.enter_context(closing(connect(opened.enter_context(readable(folder)), read_only=True)))
     # The first reading fixes the moment that all later ones see.
@@ -129,13 +130,13 @@ def _to_read(folder: Path, opened: ExitStack) -> sqlite3.Connection:
 
 
 def _to_write(folder: Path, opened: ExitStack) -> sqlite3.Connection:
-    """Whatever the last program left half done is finished first."""
-    opened.enter_context(sole_use(folder))
-    with reserve.lent(folder):
+    """Opens the database for writing, after finishing whatever the last program left half done."""
+    opened.enter_context(lock_data_folder(folder))
+    with reserve.release_reserve(folder):
         restoring.finish(folder)
         upgrading.finish(folder)
         version = require_sound(folder)
-        if 0 < version < len(MIGRATIONS):
+        if 0 < version < max(MIGRATIONS):
             upgrading.upgrade(folder, version)
         connection = opened.enter_context(closing(connect(folder / FILE_NAME)))
         for pragma in _PRAGMAS:

@@ -11,6 +11,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
+from companion.failures import failures_logged
 from companion.store.backups import Backups
 from companion.store.database import Database
 from companion.store.errors import StoreError
@@ -20,10 +21,12 @@ _log = logging.getLogger(__name__)
 
 
 class Erasures:
-    def __init__(self, database: Database, backups: Backups, sweep_photos: Callable[[], None]) -> None:
+    def __init__(self, database: Database, backups: Backups, delete_unlisted_photos: Callable[[], None]) -> None:
         #: Why the last purge could not be finished, if it could not.
         self.problem: str | None = None
-        self._database, self._backups, self._sweep_photos = database, backups, sweep_photos
+        self._database = database
+        self._backups = backups
+        self._delete_unlisted_photos = delete_unlisted_photos
         self._purging = threading.Lock()
 
     def purge(self, anyway: bool = False) -> None:
@@ -37,9 +40,9 @@ class Erasures:
                     with self._database.writing(to_make_room=True) as connection:
                         note_erasure(connection)
                 if noted := self._noted():
-                    self._sweep_photos()
-                    with self._backups.replaced():
-                        self._database.scrub()
+                    self._delete_unlisted_photos()
+                    with self._backups.replacing_all():
+                        self._database.remove_traces()
                     with self._database.writing(to_make_room=True) as connection:
                         connection.executemany("DELETE FROM erasures WHERE id = ?", noted)
                 self.problem = None
@@ -48,8 +51,8 @@ class Erasures:
                 _log.warning("What was erased is still in the backups, and will be tried again. %s", error)
 
     @contextmanager
-    def under_way(self, task: Task) -> Iterator[None]:
-        """Goes around an erasure of several transactions. If that is cut short, `finish` will hand `task` back."""
+    def recorded(self, task: Task) -> Iterator[None]:
+        """Records an erasure of several transactions while it runs. If it is cut short, `finish` hands `task` back."""
         with self._database.writing(to_make_room=True) as connection:
             number = connection.execute("INSERT INTO erasures (task) VALUES (?)", (json.dumps(task),)).lastrowid
         try:
@@ -66,12 +69,10 @@ class Erasures:
     def finish(self, redo: Callable[[Task], None]) -> None:
         """Has each erasure that was cut short done again. Call it at the start, while none is under way."""
         for number, task in self._database.read("SELECT id, task FROM erasures WHERE task IS NOT NULL"):
-            try:
+            # A damaged lesson must not keep the server from starting.
+            with failures_logged("An erasure that was cut short"):
                 redo(json.loads(task))
                 self._done(number)
-            except Exception as error:
-                # A damaged lesson must not keep the server from starting. The message might quote a rule.
-                _log.warning("An erasure that was cut short failed again, with %s.", type(error).__name__)
 
     def _done(self, number: int | None) -> None:
         with self._database.writing(to_make_room=True) as connection:
@@ -84,5 +85,5 @@ class Erasures:
 
 
 def note_erasure(connection: sqlite3.Connection) -> None:
-    """As part of the transaction that erases something, so that no crash can come between the two."""
+    """Notes that traces are to be purged, in the transaction that erases, so that no crash comes between."""
     connection.execute("INSERT INTO erasures (task) VALUES (NULL)")

@@ -65,7 +65,7 @@ class UnreadableError(StoreError):
         )
 
 
-def explain(error: sqlite3.Error) -> StoreError:
+def _as_store_error(error: sqlite3.Error) -> StoreError:
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     if code == sqlite3.SQLITE_FULL:
         return DiskFullError()
@@ -80,12 +80,12 @@ def explain(error: sqlite3.Error) -> StoreError:
 
 
 @contextmanager
-def explained() -> Iterator[None]:
+def translate_sqlite_errors() -> Iterator[None]:
     """Turns the errors of SQLite and of the data folder's files into `StoreError`."""
     try:
         yield
     except sqlite3.Error as error:
-        raise explain(error) from error
+        raise _as_store_error(error) from error
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise DiskFullError from error

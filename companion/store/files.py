@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from companion.store.errors import DamagedError, StoreError, explained
+from companion.store.errors import DamagedError, StoreError, translate_sqlite_errors
 from companion.store.schema import PHOTOS_AS_FILES, table_names, version_of
 
 FILE_NAME = "zendo.sqlite3"
@@ -31,24 +31,24 @@ def locked(path: Path, wait_s: float = 0) -> Iterator[None]:
         # Nothing is ever written to it, and SQLite will not lock a file of junk.
         if path.stat().st_size:
             os.truncate(path, 0)
-    with explained(), closing(connect(path, wait_s=wait_s)) as guard:
+    with translate_sqlite_errors(), closing(connect(path, wait_s=wait_s)) as guard:
         guard.execute("PRAGMA journal_mode = MEMORY")  # So that it needs no room on the disk.
         guard.execute("BEGIN EXCLUSIVE")
         yield
 
 
-def sole_use(folder: Path) -> AbstractContextManager[None]:
-    """Games are held in memory, so a second server would fork them."""
+def lock_data_folder(folder: Path) -> AbstractContextManager[None]:
+    """Keeps other programs out of the folder. Games are held in memory, so a second server would fork them."""
     return locked(folder / "server.lock")
 
 
-def changing_setup(folder: Path) -> AbstractContextManager[None]:
-    """Goes around reading the camera's set-up and saving a changed one, so that no other change is overwritten."""
+def lock_calibration(folder: Path) -> AbstractContextManager[None]:
+    """Locks the camera's set-up from reading it to saving a changed one, so that no change is overwritten."""
     return locked(folder / "calibration.lock", wait_s=10)
 
 
 def backups_in(folder: Path) -> list[Path]:
-    """Newest first. They are numbered and not dated, since a Pi's clock can be anywhere."""
+    """The automatic backups, newest first. They are numbered, since a Pi's clock can be anywhere."""
     return sorted((folder / BACKUPS).glob("zendo-" + "[0-9]" * 6 + ".sqlite3"), reverse=True)
 
 
@@ -70,7 +70,7 @@ def readable(folder: Path) -> Iterator[Path]:
         yield path
         return
     with TemporaryDirectory() as elsewhere:
-        with explained():
+        with translate_sqlite_errors():
             for file in folder.glob(f"{FILE_NAME}*"):
                 shutil.copyfile(file, Path(elsewhere, file.name))
         yield Path(elsewhere, FILE_NAME)
@@ -86,13 +86,13 @@ def require_sound(folder: Path) -> int:
     return version
 
 
-def check(path: Path, give_way: Callable[[], bool] | None = None) -> int:
-    """Runs SQLite's own check, and gives the schema's version. Raises `StoreError`, also to `give_way`.
+def check(path: Path, should_stop: Callable[[], bool] | None = None) -> int:
+    """Runs SQLite's own check, and gives the schema's version. Raises `StoreError`, also to `should_stop`.
 
     The photos within an older database are left out, so that a damaged one costs only itself at the upgrade.
     """
-    with explained(), closing(connect(path, read_only=True)) as connection:
-        connection.set_progress_handler(give_way, 100)
+    with translate_sqlite_errors(), closing(connect(path, read_only=True)) as connection:
+        connection.set_progress_handler(should_stop, 100)
         # A server may be writing meanwhile.
         connection.execute("BEGIN")
         try:
@@ -105,15 +105,15 @@ def check(path: Path, give_way: Callable[[], bool] | None = None) -> int:
     return version
 
 
-def copy_database(source: Path, copy: Path, give_way: Callable[[], bool] | None = None) -> None:
+def copy_database(source: Path, copy: Path, should_stop: Callable[[], bool] | None = None) -> None:
     """Makes a checked copy with nothing deleted left in it, and holds up no game. Raises `StoreError`."""
-    with explained(), closing(connect(source, read_only=True)) as connection:
-        connection.set_progress_handler(give_way, 100)
+    with translate_sqlite_errors(), closing(connect(source, read_only=True)) as connection:
+        connection.set_progress_handler(should_stop, 100)
         try:
             connection.execute("VACUUM INTO ?", (str(copy),))
         except UnicodeDecodeError:
             raise DamagedError from None
-    check(copy, give_way)
+    check(copy, should_stop)
 
 
 def sync(path: Path) -> None:
@@ -130,7 +130,7 @@ def sync(path: Path) -> None:
             os.close(folder)
 
 
-def settle(draft: Path, path: Path) -> Path:
+def rename_durably(draft: Path, path: Path) -> Path:
     """Renames a file or folder once it is on the disk, and waits until its new name is too."""
     sync(draft)
     draft.replace(path)

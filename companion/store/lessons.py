@@ -12,12 +12,12 @@ from companion.store.errors import UnreadableError
 _NOTE_REQUEST = "INSERT OR IGNORE INTO lesson_requests VALUES (?, ?)"
 
 
-class LessonShelf:
+class LessonRecords:
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def codes(self) -> list[str]:
-        """Newest first."""
+        """The lessons' codes, newest first."""
         return [code for [code] in self._database.read("SELECT code FROM lessons ORDER BY rowid DESC")]
 
     def taught_by(self, device: str) -> set[str]:
@@ -35,7 +35,7 @@ class LessonShelf:
             insert_lesson(connection, code, body, teacher)
 
     def put(self, code: str, body: Mapping[str, Any], key: str | None = None) -> None:
-        """`key` is the request's own. It is saved with the change, so that a repeat is known even after a crash."""
+        """Saves a lesson, with the `key` of its request, so that a repeat is known even after a crash."""
         with self._database.writing() as connection:
             connection.execute("UPDATE lessons SET body = ? WHERE code = ?", (_text(body), code))
             if key:
@@ -49,7 +49,7 @@ class LessonShelf:
         sql = "SELECT 1 FROM lesson_requests WHERE lesson_code = ? AND request_key = ?"
         return bool(self._database.read(sql, code, key))
 
-    def admit(self, code: str, teacher: str, alone: bool = False) -> None:
+    def add_teacher(self, code: str, teacher: str, alone: bool = False) -> None:
         """Lets a device teach a lesson: if `alone`, in the place of those that did."""
         with self._database.writing() as connection:
             if alone:
@@ -65,7 +65,7 @@ class LessonShelf:
 
 
 def insert_lesson(connection: sqlite3.Connection, code: str, body: Mapping[str, Any], teacher: str | None) -> None:
-    """As part of the caller's transaction."""
+    """Adds a lesson, in the caller's transaction."""
     connection.execute("INSERT INTO lessons VALUES (?, ?)", (code, _text(body)))
     if teacher:
         connection.execute("INSERT INTO teachers VALUES (?, ?)", (code, teacher))

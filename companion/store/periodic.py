@@ -4,6 +4,8 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from companion.failures import failures_logged
+
 
 @contextmanager
 def periodically(work: Callable[[], object], every_s: float, name: str, at_once: bool = False) -> Iterator[None]:
@@ -11,10 +13,11 @@ def periodically(work: Callable[[], object], every_s: float, name: str, at_once:
     stopping = threading.Event()
 
     def repeat() -> None:
-        if at_once:
-            work()
-        while not stopping.wait(every_s):
-            work()
+        is_due = at_once
+        while is_due or not stopping.wait(every_s):
+            is_due = False
+            with failures_logged(f"The background work on {name}"):
+                work()
 
     thread = threading.Thread(target=repeat, name=name, daemon=True)
     thread.start()

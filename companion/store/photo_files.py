@@ -16,7 +16,7 @@ from typing import Any
 
 from PIL import JpegImagePlugin
 
-from companion.store.errors import NoRoomForPhotosError, explained
+from companion.store.errors import NoRoomForPhotosError, translate_sqlite_errors
 from companion.store.files import sync
 from koan.files import write_whole
 
@@ -30,7 +30,7 @@ _OWN_FILE = rf"({_PLAIN})\.jpg|\.\w+\.part"
 
 
 class PhotoFiles:
-    """Hold `lock` from writing a file until it is listed, and while deleting those that are not."""
+    """The photos' folder. Hold `lock` from writing a file until it is listed, and while deleting unlisted ones."""
 
     def __init__(self, data: Path) -> None:
         self.lock = threading.RLock()
@@ -42,7 +42,7 @@ class PhotoFiles:
         return self.folder / _name(code) / _file_name(photo)
 
     def read(self, code: str, photo: str) -> bytes | None:
-        """None if it is missing, or too damaged to be shown, cropped or exported."""
+        """A photo's JPEG, or None if it is missing, or too damaged to be shown, cropped or exported."""
         try:
             jpeg = self.path(code, photo).read_bytes()
             with JpegImagePlugin.JpegImageFile(io.BytesIO(jpeg)) as image:
@@ -55,8 +55,8 @@ class PhotoFiles:
         return jpeg
 
     def write(self, code: str, photos: Iterable[tuple[str, bytes]]) -> None:
-        """Raises `StoreError`."""
-        with explained():
+        """Writes each photo durably. Raises `StoreError`."""
+        with translate_sqlite_errors():
             for photo, jpeg in photos:
                 if not (path := self.path(code, photo)).parent.exists():
                     path.parent.mkdir(parents=True)
@@ -70,26 +70,26 @@ class PhotoFiles:
             raise NoRoomForPhotosError
 
     def is_short(self) -> bool:
-        with explained():
+        with translate_sqlite_errors():
             return shutil.disk_usage(self.folder.parent).free < SPARE_BYTES
 
     def keep_only(self, code: str, photos: Collection[str]) -> None:
         """Deletes a table's other files. Raises `StoreError`."""
-        with explained():
-            for path in _strays(self.folder / _name(code), photos):
+        with translate_sqlite_errors():
+            for path in _unlisted(self.folder / _name(code), photos):
                 _delete(path)
 
-    def sweep(self, listed: Mapping[str, Collection[str]]) -> None:
+    def delete_unlisted(self, listed: Mapping[str, Collection[str]]) -> None:
         """Deletes the files that are not `listed`. Raises `StoreError`."""
-        with explained():
-            for path in self.strays(listed):
+        with translate_sqlite_errors():
+            for path in self.unlisted(listed):
                 _delete(path)
 
-    def strays(self, listed: Mapping[str, Collection[str]]) -> Iterator[Path]:
+    def unlisted(self, listed: Mapping[str, Collection[str]]) -> Iterator[Path]:
         """The files that are not among the photos `listed` by table."""
         folders = {_name(code): photos for code, photos in listed.items()}
         for folder in list(self.folder.iterdir()) if self.folder.is_dir() else ():
-            yield from _strays(folder, folders.get(folder.name, ()))
+            yield from _unlisted(folder, folders.get(folder.name, ()))
 
 
 def photos_listed(read: Callable[[str], Iterable[Any]]) -> dict[str, list[str]]:
@@ -100,8 +100,8 @@ def photos_listed(read: Callable[[str], Iterable[Any]]) -> dict[str, list[str]]:
     return listed
 
 
-def _strays(folder: Path, photos: Collection[str]) -> list[Path]:
-    """Only what the app wrote: someone may have put files of their own here."""
+def _unlisted(folder: Path, photos: Collection[str]) -> list[Path]:
+    """The app's other files in a table's folder. Someone may have put files of their own there too."""
     if not folder.is_dir() or not re.fullmatch(_PLAIN, folder.name):
         return []
     kept = set(map(_file_name, photos))

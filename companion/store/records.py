@@ -15,7 +15,7 @@ from companion.store.backups import Backups
 from companion.store.database import Database
 from companion.store.erasures import Erasures, note_erasure
 from companion.store.errors import StoreError, UnreadableError
-from companion.store.lessons import LessonShelf
+from companion.store.lessons import LessonRecords
 from companion.store.periodic import periodically
 from companion.store.photo_files import PhotoFiles, photos_listed
 from companion.store.secret import Secret
@@ -34,7 +34,7 @@ class TableRecord:
 
 @dataclass(frozen=True)
 class Player:
-    """`device` stands for the phone that holds the seat, if one does."""
+    """A player's name, and what stands for the `device` that holds their seat, if one does."""
 
     name: str
     device: str | None = None
@@ -80,12 +80,12 @@ class Store:
                 raise StoreError(problem) from None
             self.photos = PhotoFiles(folder)
             self.backups = Backups(folder)
-            self.lessons = LessonShelf(self.database)
+            self.lessons = LessonRecords(self.database)
             self.summaries = Summaries(self.database)
-            self.erasures = Erasures(self.database, self.backups, self._sweep)
+            self.erasures = Erasures(self.database, self.backups, self._delete_unlisted_photos)
             if not read_only:
-                with suppress(StoreError):  # Strays cost only room, and a failing disk is reported elsewhere.
-                    self._sweep()
+                with suppress(StoreError):  # Unlisted photos cost only room, and a failing disk is reported elsewhere.
+                    self._delete_unlisted_photos()
                 self.erasures.purge()
             opened.pop_all()
 
@@ -95,15 +95,18 @@ class Store:
     @contextmanager
     def keep_backups(self) -> Iterator[None]:
         """While it is entered, the database is copied now and then, and an erasure that was held up is tried again."""
-        with self.backups.kept(self.database.changes), periodically(self.erasures.purge, _RETRY_S, "erasures"):
+        with (
+            self.backups.made_periodically(self.database.changes),
+            periodically(self.erasures.purge, _RETRY_S, "erasures"),
+        ):
             yield
 
-    def forget(self) -> None:
+    def purge_deleted(self) -> None:
         """Leaves no trace of what has been deleted or overwritten, in the database or in its backups."""
         self.erasures.purge(anyway=True)
 
     def tables(self) -> list[TableRecord]:
-        """Newest first."""
+        """Every table, newest first."""
         rows = self.database.read("SELECT code, name, opened_at, demo FROM tables ORDER BY rowid DESC")
         return [TableRecord(code, name, opened_at, bool(demo)) for code, name, opened_at, demo in rows]
 
@@ -118,7 +121,9 @@ class Store:
 
     def create(self, table: TableRecord, first: Step, attachments: Attachments) -> None:
         with self._changing(table.code, attachments) as connection:
-            insert_table(connection, replace(table, opened_at=now()), [Entry(first, now(), "master")], attachments)
+            insert_table(
+                connection, replace(table, opened_at=utc_now()), [Entry(first, utc_now(), "master")], attachments
+            )
 
     def append(self, code: str, step: Step | None, role: str, key: str | None, attachments: Attachments) -> None:
         """Saves a step and its attachments together. `key` is the request's own, by which a repeat is known.
@@ -129,7 +134,7 @@ class Store:
             if attachments.erase_photos or (role == "host" and attachments.players):
                 note_erasure(connection)
             if step:
-                _insert(connection, code, Entry(step, now(), role), key)
+                _insert(connection, code, Entry(step, utc_now(), role), key)
             attach(connection, code, attachments)
 
     def has_request(self, code: str, key: str) -> bool:
@@ -175,7 +180,7 @@ class Store:
         return dict(self.database.read("SELECT id, device FROM tenures WHERE table_code = ?", code))
 
     def photo(self, code: str, photo: str) -> bytes | None:
-        """None if it is damaged, as if it had been erased."""
+        """A photo's JPEG, or None if it has been erased or is damaged."""
         is_listed = self.database.read("SELECT 1 FROM photos WHERE table_code = ? AND id = ?", code, photo)
         return self.photos.read(code, photo) if is_listed else None
 
@@ -191,7 +196,7 @@ class Store:
         self._write("UPDATE tables SET name = ? WHERE code = ?", name, code)
 
     def delete(self, code: str) -> None:
-        """`erasures.purge` should follow. The demo's tables make way for each other all the time, and need none."""
+        """Deletes a table. `erasures.purge` should follow, but for the demo's, which come and go all the time."""
         record = self.table(code)
         with self.changing_photos([code]), self.database.writing(to_make_room=True) as connection:
             connection.execute("DELETE FROM tables WHERE code = ?", (code,))
@@ -200,22 +205,19 @@ class Store:
                 note_erasure(connection)
         if record and record.demo:
             with suppress(StoreError):
-                self.database.scrub()
+                self.database.remove_traces()
 
     def is_host(self, device: str) -> bool:
         return bool(self.database.read("SELECT 1 FROM hosts WHERE device = ?", device))
 
     def set_host(self, device: str, is_host: bool) -> None:
-        """It works on a full disk, which only the host can clear."""
+        """Signs a device in or out as the host. It works on a full disk, which only the host can clear."""
         sql = "REPLACE INTO hosts VALUES (?)" if is_host else "DELETE FROM hosts WHERE device = ?"
         self._write(sql, device, to_make_room=is_host)
 
     def setting(self, name: str, default: bool) -> bool:
         value = self.value(name)
         return default if value is None else bool(value)
-
-    def set_setting(self, name: str, value: bool) -> None:
-        self.set_value(name, value)
 
     def value(self, name: str) -> Any:
         """Any small thing that JSON can hold, or None if it has not been set."""
@@ -233,7 +235,7 @@ class Store:
 
     @contextmanager
     def changing_photos(self, codes: Collection[str]) -> Iterator[None]:
-        """Goes around the writing of these tables' photos, and the transaction that then lists or drops them.
+        """Locks the photos while these tables' are written, and a transaction then lists or drops them.
 
         On leaving, whatever is not listed is deleted: the photos that were dropped, or those of a failed transaction.
         """
@@ -256,16 +258,16 @@ class Store:
                 yield connection
                 self.summaries.drop(connection, code)
 
-    def _sweep(self) -> None:
+    def _delete_unlisted_photos(self) -> None:
         with self.photos.lock:
-            self.photos.sweep(photos_listed(self.database.read))
+            self.photos.delete_unlisted(photos_listed(self.database.read))
 
     def _write(self, sql: str, *values: object, to_make_room: bool = False) -> None:
         with self.database.writing(to_make_room) as connection:
             connection.execute(sql, values)
 
 
-def now() -> str:
+def utc_now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
@@ -292,7 +294,7 @@ def _insert(connection: sqlite3.Connection, code: str, entry: Entry, key: str | 
 
 
 def attach(connection: sqlite3.Connection, code: str, attachments: Attachments) -> None:
-    """As part of the caller's transaction. Photos are only listed here, so their files must have been written."""
+    """Saves attachments in the caller's transaction. Photos are only listed, so their files must be written first."""
     if attachments.erase_photos:
         connection.execute("DELETE FROM photos WHERE table_code = ?", (code,))
     dropped = [(code, photo) for photo in attachments.drop_photos]

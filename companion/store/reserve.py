@@ -13,7 +13,7 @@ _BLOCK = 2**16
 
 
 def fill(folder: Path) -> None:
-    """With as much as there is room for. The bytes are random, since some disks compress."""
+    """Holds back as much as there is room for. The bytes are random, since some disks compress."""
     with suppress(OSError), (folder / FILE_NAME).open("ab", buffering=0) as file:
         while file.tell() < BYTES and file.write(os.urandom(min(_BLOCK, BYTES - file.tell()))):
             pass
@@ -27,7 +27,7 @@ def is_short(folder: Path, wanted_bytes: int = 0) -> bool:
 
 
 @contextmanager
-def lent(folder: Path) -> Iterator[None]:
+def release_reserve(folder: Path) -> Iterator[None]:
     """Frees the space for a while, if the disk is short of it. What is left is taken back, before a game can use it."""
     was_held = (path := folder / FILE_NAME).exists()
     if was_held and is_short(folder):

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from companion.game.codec import event_from_json
 from companion.store import photo_files, reserve, upgrading
-from companion.store.errors import DamagedError, StoreError, explained
+from companion.store.errors import DamagedError, StoreError, translate_sqlite_errors
 from companion.store.files import (
     BACKUPS,
     FILE_NAME,
@@ -26,10 +26,10 @@ from companion.store.files import (
     connect,
     copies_in,
     copy_database,
+    lock_data_folder,
     locked,
+    rename_durably,
     require_sound,
-    settle,
-    sole_use,
     sync,
 )
 from companion.store.schema import PHOTOS_AS_FILES, version_of
@@ -66,7 +66,7 @@ def restore_automatic(folder: Path, force: bool = False) -> tuple[Path, Path]:
     """
     if not folder.is_dir():
         raise StoreError(f"There is no data folder at {folder}; name the right one with --data.")
-    with sole_use(folder), explained(), reserve.lent(folder):
+    with lock_data_folder(folder), translate_sqlite_errors(), reserve.release_reserve(folder):
         finish(folder)
         upgrading.finish(folder)
         if not force and not _is_damaged(folder):
@@ -94,7 +94,7 @@ def restore_automatic(folder: Path, force: bool = False) -> tuple[Path, Path]:
 def staging(folder: Path, aside: Aside) -> Iterator[Path]:
     """Gives an empty folder to fill. Once the block has ended well, its files are bound to be put in place."""
     draft = folder / DRAFT
-    with _restoring_alone(folder):
+    with _lock_restoring(folder):
         if is_waiting(folder):
             raise StoreError(
                 f"Another backup is waiting to be restored; start the app again, or delete {folder / INCOMING}."
@@ -106,7 +106,7 @@ def staging(folder: Path, aside: Aside) -> Iterator[Path]:
             yield draft / _NEW
             for path in draft.rglob("*"):
                 sync(path)
-            settle(draft, folder / INCOMING)
+            rename_durably(draft, folder / INCOMING)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
 
@@ -118,7 +118,7 @@ def is_waiting(folder: Path) -> bool:
 def finish(folder: Path) -> None:
     """Completes a restore that was ready, and discards one that was not. The caller has the folder's sole use."""
     if (folder / DRAFT).exists():
-        with _restoring_alone(folder):
+        with _lock_restoring(folder):
             shutil.rmtree(folder / DRAFT)
     if is_waiting(folder):
         _log.warning("A restore has been finished. What it replaced is in %s.", put_in_place(folder))
@@ -138,13 +138,13 @@ def put_in_place(folder: Path) -> Path:
             (folder / name).rename(old / name)
         sync(old)
         sync(folder)
-        settle(new, incoming / "arriving")
+        rename_durably(new, incoming / "arriving")
     for path in list((incoming / "arriving").iterdir()):
         path.replace(folder / path.name)
     sync(folder)
     if kind is Aside.DAMAGED:
         _set_aside_later_photos(folder, old)
-    aside = settle(old, next(path for n in itertools.count(1) if not (path := folder / f"{kind}-{n}").exists()))
+    aside = rename_durably(old, next(path for n in itertools.count(1) if not (path := folder / f"{kind}-{n}").exists()))
     _tidy(folder)
     return aside
 
@@ -157,8 +157,8 @@ def _tidy(folder: Path) -> None:
         (folder / INCOMING).rmdir()
 
 
-def _restoring_alone(folder: Path) -> AbstractContextManager[None]:
-    """A backup can be made ready beside a running server, so the server's lock does not cover it."""
+def _lock_restoring(folder: Path) -> AbstractContextManager[None]:
+    """Keeps other restores out. One can be made ready beside a running server, so its lock does not cover that."""
     return locked(folder / "restore.lock")
 
 
@@ -166,7 +166,7 @@ def _set_aside_later_photos(folder: Path, old: Path) -> None:
     with closing(connect(folder / FILE_NAME, read_only=True)) as connection:
         has_files = version_of(connection) >= PHOTOS_AS_FILES
         listed = photo_files.photos_listed(connection.execute) if has_files else {}
-    for path in photo_files.PhotoFiles(folder).strays(listed):
+    for path in photo_files.PhotoFiles(folder).unlisted(listed):
         moved = old / path.relative_to(folder)
         moved.parent.mkdir(parents=True, exist_ok=True)
         shutil.move(path, moved)

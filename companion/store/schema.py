@@ -1,7 +1,7 @@
 """The database's layout, as the migrations that make it. Released migrations are never edited: add another."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Mapping
 from contextlib import closing
 
 from companion.store.errors import DamagedError, StoreError
@@ -9,8 +9,9 @@ from companion.store.errors import DamagedError, StoreError
 #: "ZNDO", so that another program's database is never taken for ours.
 APPLICATION_ID = 0x5A4E444F
 
-MIGRATIONS = (
-    """
+#: What leads to each version from the one before. The first release had version 3.
+MIGRATIONS = {
+    3: """
     CREATE TABLE tables (
         code TEXT PRIMARY KEY,
         name TEXT NOT NULL,
@@ -50,12 +51,8 @@ MIGRATIONS = (
     );
     CREATE TABLE hosts (device TEXT PRIMARY KEY);
     CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-    """,
-    """
     CREATE TABLE lessons (code TEXT PRIMARY KEY, body TEXT NOT NULL);
     CREATE TABLE teachers (lesson_code TEXT NOT NULL, device TEXT NOT NULL, PRIMARY KEY (lesson_code, device));
-    """,
-    """
     CREATE TABLE checksums (name TEXT PRIMARY KEY, total INTEGER NOT NULL);
     CREATE TABLE lesson_requests (
         lesson_code TEXT NOT NULL,
@@ -63,7 +60,7 @@ MIGRATIONS = (
         PRIMARY KEY (lesson_code, request_key)
     ) WITHOUT ROWID;
     """,
-    """
+    4: """
     DROP TABLE checksums;
     DROP TABLE photos;
     CREATE TABLE photos (
@@ -79,27 +76,37 @@ MIGRATIONS = (
         body TEXT NOT NULL
     );
     """,
-)
+}
 #: Before this version, each photo was a row of the database.
 PHOTOS_AS_FILES = 4
 
 
-def version_of(connection: sqlite3.Connection, migrations: Sequence[str] = MIGRATIONS) -> int:
+def version_of(connection: sqlite3.Connection, migrations: Mapping[int, str] = MIGRATIONS) -> int:
     """The schema's version, 0 for an empty file. Raises `StoreError` for a database that this release must not use."""
     [version] = connection.execute("PRAGMA user_version").fetchone()
     [application] = connection.execute("PRAGMA application_id").fetchone()
     if application != APPLICATION_ID and connection.execute("SELECT 1 FROM sqlite_master").fetchone():
         raise StoreError("The data folder holds another program’s database; choose another with --data.")
-    if version > len(migrations):
+    if version > max(migrations):
         raise StoreError("The games here were saved by a later Zendo Companion; upgrade, or use another --data folder.")
-    if application == APPLICATION_ID and not (version > 0 and _expected(migrations[:version]) == _columns(connection)):
+    if application == APPLICATION_ID and 0 < version < min(migrations):
+        raise StoreError(
+            "The games here were saved before Zendo Companion’s first release, and were left as they are; open them "
+            "once in that release to upgrade them, or use another --data folder."
+        )
+    if application == APPLICATION_ID and not (version > 0 and _expected(version, migrations) == _columns(connection)):
         raise DamagedError
     return int(version)
 
 
-def _expected(migrations: Sequence[str]) -> set[tuple[str, str]]:
+def script(start: int, end: int, migrations: Mapping[int, str]) -> str:
+    """The SQL that leads from one version to a later one."""
+    return "".join(sql for version, sql in migrations.items() if start < version <= end)
+
+
+def _expected(version: int, migrations: Mapping[int, str]) -> set[tuple[str, str]]:
     with closing(sqlite3.connect(":memory:")) as blank:
-        blank.executescript("".join(migrations))
+        blank.executescript(script(0, version, migrations))
         return _columns(blank)
 
 
@@ -116,10 +123,10 @@ def table_names(connection: sqlite3.Connection) -> list[str]:
     return [name for [name] in connection.execute(sql)]
 
 
-def migrate(connection: sqlite3.Connection, version: int, migrations: Sequence[str] = MIGRATIONS) -> None:
+def migrate(connection: sqlite3.Connection, version: int, migrations: Mapping[int, str] = MIGRATIONS) -> None:
     """Brings a database from `version` to the last, all or nothing."""
-    stamp = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {len(migrations)};"
+    stamp = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {max(migrations)};"
     try:
-        connection.executescript(f"BEGIN IMMEDIATE; {''.join(migrations[version:])} {stamp} COMMIT;")
+        connection.executescript(f"BEGIN IMMEDIATE; {script(version, max(migrations), migrations)} {stamp} COMMIT;")
     finally:
         connection.rollback()

@@ -41,7 +41,8 @@ class Secret:
 
     def code(self, *parts: str) -> str:
         """Sixteen characters for a person to copy, in fours: 78 bits."""
-        number, letters = int(self.sign(*parts), 16), ""
+        number = int(self.sign(*parts), 16)
+        letters = ""
         for _ in range(16):
             number, index = divmod(number, len(ALPHABET))
             letters += ALPHABET[index]

@@ -8,7 +8,7 @@ from companion.store.database import Database
 
 
 class Summaries:
-    """A table's summary is dropped in the same transaction as any change to it, so none is ever out of date.
+    """The stored summaries. Each is dropped in the transaction that changes its table, so none is out of date.
 
     `form` names the code that made one. A summary of another form counts as missing.
     """
@@ -26,7 +26,7 @@ class Summaries:
         return [code for [code] in self._database.read(sql, form)]
 
     def revision(self, code: str) -> int:
-        """Ask for it before reading the table, and give it to `put`."""
+        """A count of a table's changes. Ask for it before reading the table, and give it to `put`."""
         return self._revisions[code]
 
     def put(self, form: str, summaries: Iterable[tuple[str, int, str]]) -> None:
@@ -37,11 +37,11 @@ class Summaries:
                     insert_summary(connection, code, form, body)
 
     def drop(self, connection: sqlite3.Connection, code: str) -> None:
-        """As part of the transaction that changes the table."""
+        """Drops a summary, in the transaction that changes its table."""
         self._revisions[code] += 1
         connection.execute("DELETE FROM summaries WHERE table_code = ?", (code,))
 
 
 def insert_summary(connection: sqlite3.Connection, code: str, form: str, body: str) -> None:
-    """As part of the caller's transaction."""
+    """Saves a summary in the caller's transaction."""
     connection.execute("REPLACE INTO summaries SELECT code, ?, ? FROM tables WHERE code = ?", (form, body, code))

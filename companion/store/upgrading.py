@@ -2,27 +2,29 @@
 
 import logging
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Mapping
 from contextlib import closing, suppress
 from pathlib import Path
 
-from companion.store.errors import DiskFullError, StoreError, explained
-from companion.store.files import FILE_NAME, check, connect, settle, sync
+from companion.store.errors import DiskFullError, StoreError, translate_sqlite_errors
+from companion.store.files import FILE_NAME, check, connect, rename_durably, sync
 from companion.store.photo_files import PhotoFiles
-from companion.store.schema import MIGRATIONS, PHOTOS_AS_FILES, migrate, table_names
+from companion.store.schema import MIGRATIONS, PHOTOS_AS_FILES, migrate, script, table_names
 
 _DRAFT = "upgraded"
 _log = logging.getLogger(__name__)
 
 
-def upgrade(folder: Path, version: int, migrations: Sequence[str] = MIGRATIONS) -> None:
-    """All or nothing. The database of that `version` becomes `zendo.vN.bak`. Raises `StoreError`."""
-    path, draft, photos = folder / FILE_NAME, folder / _DRAFT, PhotoFiles(folder)
+def upgrade(folder: Path, version: int, migrations: Mapping[int, str] = MIGRATIONS) -> None:
+    """Upgrades a database of that `version`, all or nothing, and keeps it as `zendo.vN.bak`. Raises `StoreError`."""
+    path = folder / FILE_NAME
+    draft = folder / _DRAFT
+    photos = PhotoFiles(folder)
     _log.warning("Upgrading the games in %s. With many photos that takes minutes.", folder)
     try:
-        with explained():
+        with translate_sqlite_errors():
             with closing(connect(draft)) as new:
-                _copy_rows(path, new, migrations[:version])
+                _copy_rows(path, new, version, migrations)
                 migrate(new, version, migrations)
                 if version < PHOTOS_AS_FILES:
                     _take_photos(path, new, photos)
@@ -32,16 +34,16 @@ def upgrade(folder: Path, version: int, migrations: Sequence[str] = MIGRATIONS) 
     except (StoreError, KeyboardInterrupt) as error:
         finish(folder)
         if version < PHOTOS_AS_FILES:
-            photos.sweep({})
+            photos.delete_unlisted({})
         if isinstance(error, DiskFullError):
             raise DiskFullError(
                 f"Upgrading the games needs {path.stat().st_size // 10**6 + 1:,} MB of free disk, and nothing was "
                 f"changed; free that much, if need be by moving {folder / 'backups'} to another disk."
             ) from error
         raise
-    with explained():
+    with translate_sqlite_errors():
         path.replace(path.with_suffix(f".v{version}.bak"))
-        settle(draft, path)
+        rename_durably(draft, path)
 
 
 def finish(folder: Path) -> None:
@@ -49,17 +51,17 @@ def finish(folder: Path) -> None:
     if (draft := folder / _DRAFT).exists() and not (folder / FILE_NAME).exists():
         with suppress(StoreError):
             if check(draft) >= PHOTOS_AS_FILES:
-                settle(draft, folder / FILE_NAME)
+                rename_durably(draft, folder / FILE_NAME)
     for path in (draft, folder / f"{_DRAFT}-journal"):
         path.unlink(missing_ok=True)
 
 
-def _copy_rows(old: Path, new: sqlite3.Connection, made_by: Sequence[str]) -> None:
-    new.executescript(f"PRAGMA auto_vacuum = INCREMENTAL; BEGIN; {''.join(made_by)} COMMIT;")
+def _copy_rows(old: Path, new: sqlite3.Connection, version: int, migrations: Mapping[int, str]) -> None:
+    new.executescript(f"PRAGMA auto_vacuum = INCREMENTAL; BEGIN; {script(0, version, migrations)} COMMIT;")
     new.execute("ATTACH ? AS old", (f"{old.resolve().as_uri()}?mode=ro",))
     new.execute("BEGIN")
     for table in table_names(new):
-        if table != "photos" or len(made_by) >= PHOTOS_AS_FILES:
+        if table != "photos" or version >= PHOTOS_AS_FILES:
             new.execute(f"INSERT INTO main.{table} SELECT * FROM old.{table}")
     new.commit()
     new.execute("DETACH old")

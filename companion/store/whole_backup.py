@@ -13,7 +13,14 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from companion.store import photo_files, reserve, restoring
-from companion.store.errors import DamagedError, DiskFullError, InUseError, NoGamesError, StoreError, explained
+from companion.store.errors import (
+    DamagedError,
+    DiskFullError,
+    InUseError,
+    NoGamesError,
+    StoreError,
+    translate_sqlite_errors,
+)
 from companion.store.files import (
     BACKUPS,
     FILE_NAME,
@@ -22,13 +29,15 @@ from companion.store.files import (
     check,
     connect,
     copy_database,
+    lock_data_folder,
     readable,
     require_sound,
-    sole_use,
 )
 from koan.errors import InputError
 
-MANIFEST, FORMAT, VERSION = "backup.json", "zendo-backup", 1
+MANIFEST = "backup.json"
+FORMAT = "zendo-backup"
+VERSION = 1
 #: The database is copied apart. The rest of these are its automatic copies, or serve only a running program.
 _LEFT_OUT = (
     *(f"{FILE_NAME}*", BACKUPS, f"{OLD_VERSIONS}*", MANIFEST, "upgraded*"),
@@ -40,7 +49,7 @@ _UNREADABLE = (BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeErr
 
 @dataclass(frozen=True)
 class Contents:
-    """`lost` are the photos that could not be read, and were left out."""
+    """What a backup holds. `lost` are the photos that could not be read, and were left out."""
 
     tables: int
     photos: int
@@ -49,7 +58,7 @@ class Contents:
 
 @dataclass(frozen=True)
 class Restored:
-    """It is `waiting` if a running server has the folder, and `replaced` is where the folder's earlier files went."""
+    """A restore: `waiting` if a running server has the folder. `replaced` is where its earlier files went."""
 
     contents: Contents
     waiting: bool
@@ -57,8 +66,8 @@ class Restored:
 
 
 def write_backup(folder: Path, file: IO[bytes]) -> Contents:
-    """Changes nothing in the folder, which a server may be using. Raises `StoreError`, or `OSError` of `file`."""
-    with explained():
+    """Writes a backup of a folder, which a server may be using. Raises `StoreError`, or `OSError` of `file`."""
+    with translate_sqlite_errors():
         if not require_sound(folder):
             raise NoGamesError(folder)
     lost: dict[str, None] = {}
@@ -75,14 +84,14 @@ def write_backup(folder: Path, file: IO[bytes]) -> Contents:
 
 
 def restore_backup(file: IO[bytes], folder: Path, replace: bool = False) -> Restored:
-    """All or nothing. A folder that has games is refused, unless they are to be `replace`d. Raises `InputError`."""
+    """Restores all or nothing. A folder's own games must be meant to be `replace`d. Raises `InputError`."""
     with _unzipping():
         zipped = ZipFile(file)
         members = _members(zipped)
-    with zipped, explained(), ExitStack() as held:
+    with zipped, translate_sqlite_errors(), ExitStack() as held:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         try:
-            held.enter_context(sole_use(folder))
+            held.enter_context(lock_data_folder(folder))
         except InUseError:
             is_served = True
         else:
@@ -113,7 +122,7 @@ def restore_backup(file: IO[bytes], folder: Path, replace: bool = False) -> Rest
 
 
 def _add_files(zipped: ZipFile, folder: Path, lost: dict[str, None]) -> None:
-    """Those that it does not have yet."""
+    """Adds the folder's files that the zip does not have yet."""
     taken = set(zipped.namelist())
     for path in _files_in(folder, folder):
         if (name := path.relative_to(folder).as_posix()) in taken:
@@ -147,23 +156,27 @@ def _files_in(folder: Path, data: Path) -> Iterator[Path]:
 
 
 def _entry(name: str) -> ZipInfo:
-    """It has zip's earliest date, since a Pi with no clock may believe in a year that zip cannot hold."""
+    """An entry with zip's earliest date, since a Pi with no clock may believe in a year that zip cannot hold."""
     entry = ZipInfo(name)
     entry.compress_type = ZIP_STORED if name.endswith(".jpg") else ZIP_DEFLATED
     return entry
 
 
 def _members(zipped: ZipFile) -> dict[str, ZipInfo]:
-    """By their paths in a data folder. One that was unzipped and zipped again may have a folder around it."""
+    """The files by their paths in a data folder. A backup that was zipped again may have a folder around it."""
     named = {each.filename.replace("\\", "/"): each for each in zipped.infolist() if not each.is_dir()}
     found = min((name for name in named if PurePosixPath(name).name == MANIFEST), key=len, default=None)
     if not found:
         is_archive = any(PurePosixPath(name).name == "archive.json" for name in named)
-        raise InputError("That is an archive; add its games with “zendo archive import”.") if is_archive else _foreign()
+        raise (
+            InputError("That is an archive; add its games with “zendo archive import”.")
+            if is_archive
+            else _not_a_backup()
+        )
     with zipped.open(named[found]) as file:
         manifest = json.loads(file.read(_MOST_MANIFEST_BYTES))
     if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
-        raise _foreign()
+        raise _not_a_backup()
     if manifest.get("version") != VERSION:
         raise InputError("That backup is from a later Zendo Companion; upgrade this one, and restore it then.")
     root = found.removesuffix(MANIFEST)
@@ -179,7 +192,7 @@ def _leads_outside(name: str) -> bool:
 
 
 def _unpacked(zipped: ZipFile, member: ZipInfo, folder: Path, name: str) -> bool:
-    """False for a damaged photo, which costs only itself."""
+    """Unpacks a file, or gives False for a damaged photo, which costs only itself."""
     (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
     try:
         with _unzipping(), zipped.open(member) as packed, open(path, "wb", opener=_private) as file:
@@ -197,7 +210,7 @@ def _private(path: str, flags: int) -> int:
 
 
 def _counts(database: Path) -> tuple[int, int]:
-    with explained(), closing(connect(database, read_only=True)) as connection:
+    with translate_sqlite_errors(), closing(connect(database, read_only=True)) as connection:
         tables, photos = connection.execute("SELECT (SELECT count(*) FROM tables), count(*) FROM photos").fetchone()
     return tables, photos
 
@@ -231,5 +244,5 @@ def _damaged() -> InputError:
     )
 
 
-def _foreign() -> InputError:
+def _not_a_backup() -> InputError:
     return InputError("That is not a Zendo Companion backup; choose a zip file that “zendo backup” wrote.")

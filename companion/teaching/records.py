@@ -9,7 +9,9 @@ from companion.game.errors import IllegalMoveError
 from companion.game.history import History
 from companion.game.referee import rule_of
 from companion.game.sighting import Facts
-from companion.game.state import Game, Guess, MarkedKoan, Round
+from companion.game.state import Game, Round
+from companion.game.state.guesses import Guess
+from companion.game.state.koans import MarkedKoan
 from companion.game.words import Mode, Outcome, Purpose, Settings, Statement, Weather
 from companion.rules import Rule
 from koan.variants import AnyKoan, AnySet
@@ -30,7 +32,7 @@ class Vote:
 
 @dataclass(frozen=True)
 class LoggedKoan:
-    """Facts that are not `confirmed` are the camera's likeliest reading. `white` and `black` count all Mondo votes.
+    """A marked koan. Facts not `confirmed` are the likeliest reading. `white` and `black` count all Mondo votes.
 
     `stone_in_photo` says that a marking stone lay beside the koan when its photo was taken. It is `judged` if it has
     facts of the kind that the round's rules speak of.
@@ -64,15 +66,14 @@ class LoggedKoan:
         """All that the koan may plausibly be, likeliest first. There are none if it was unseen or badly seen."""
         if not self.facts or not self.judged:
             return ()
-        if self.facts.graph is not None:
-            return (self.facts.graph,)
-        reading = self.facts.reading
+        if not (reading := self.facts.reading):
+            return (self.facts.koan,)
         return () if reading.flaws and not self.confirmed else tuple(each.koan for each in reading.plausible)
 
 
 @dataclass(frozen=True)
 class LoggedGuess:
-    """It was made `after` that many koans were marked. `koan` is the number of the one that disproved it.
+    """A guess, made `after` that many koans were marked. `koan` is the number of the one that disproved it.
 
     A private guess has its `weather`, and no statement, outcome or koan.
     """
@@ -87,7 +88,7 @@ class LoggedGuess:
 
 @dataclass(frozen=True)
 class RoundRecord:
-    """Koans are in the order of their stones. `winners` are in the order in which they found the rule."""
+    """One round. Koans are in the order of their stones, and `winners` in that in which they found the rule."""
 
     id: str
     number: int
@@ -111,17 +112,17 @@ class RoundRecord:
             until = "the teacher releases the rule" if self.over else "the round is over"
             raise IllegalMoveError(f"A {what} would give the rule away; come back when {until}.")
 
-    def understood(self, statement: Statement | None) -> Rule | None:
+    def rule_of(self, statement: Statement | None) -> Rule | None:
         """A rule or guess as the engine knows it, or None if only a person can judge it."""
         return rule_of(statement, Game(self.settings))
 
     @cached_property
     def known_rule(self) -> Rule | None:
-        return self.understood(self.rule)
+        return self.rule_of(self.rule)
 
 
 @dataclass
-class _Course:
+class _RoundContext:
     """What the state of a round does not keep: its set of pieces, and how many stones came before each guess."""
 
     settings: Settings
@@ -135,45 +136,45 @@ def records_of(history: History, names: Mapping[str, str]) -> list[RoundRecord]:
     Until a round is revealed its record has no rule and no unconfirmed facts. Nor has it the words of a guess if
     guesses are private, or if a teacher is withholding the rule.
     """
-    game, courses = history.game, _courses(history)
-    rounds = (each for each in (*game.earlier, game.round) if each.id in courses)
-    return [_record(each, courses[each.id], names, secrets=each.revealed) for each in rounds]
+    contexts = _contexts(history)
+    return [_record(each, contexts[each.id], names, secrets=each.revealed) for each in history.game.rounds]
 
 
 def masters_record(history: History, names: Mapping[str, str]) -> RoundRecord:
     """The round in play with its secrets, for its master alone. It lacks the guesses that a hand-over has sealed."""
-    now = history.game.round
-    return _record(now, _courses(history)[now.id], names, secrets=True)
+    round = history.game.round
+    return _record(round, _contexts(history)[round.id], names, secrets=True)
 
 
-def _courses(history: History) -> dict[str, _Course]:
-    """A round's pieces are those in play at its last stone: a later choice may have been for the next round."""
-    courses: dict[str, _Course] = {}
-    course, settings = _Course(Settings()), Settings()
+def _contexts(history: History) -> dict[str, _RoundContext]:
+    """Each round's context, by id. Its pieces are those at its last stone: a later choice may be for the next round."""
+    contexts: dict[str, _RoundContext] = {}
+    context = _RoundContext(Settings())
+    settings = Settings()
     for event in history.standing:
         match event:
             case events.TableSet():
                 settings = event.settings
             case events.RoundStarted():
-                course = courses[event.round] = _Course(settings)
+                context = contexts[event.round] = _RoundContext(settings)
             case events.RuleSet():
-                course.settings = settings
+                context.settings = settings
             case events.KoanMarked():
-                course.settings, course.marked = settings, course.marked + 1
+                context.settings = settings
+                context.marked = context.marked + 1
             case events.GuessMade():
-                course.after[event.guess] = course.marked
-    return courses
+                context.after[event.guess] = context.marked
+    return contexts
 
 
-def _record(played: Round, course: _Course, names: Mapping[str, str], secrets: bool) -> RoundRecord:
+def _record(round: Round, context: _RoundContext, names: Mapping[str, str], secrets: bool) -> RoundRecord:
     def person(player: str | None) -> Person | None:
         return Person(player, names.get(player, "A student")) if player else None
 
     def logged(koan: MarkedKoan) -> LoggedKoan:
-        seen, quiz, settings = koan.sighting, koan.quiz, course.settings
-        facts = seen.facts if secrets or seen.trusted else None
-        cast = quiz.votes if quiz else {}
-        stones = list(cast.values())
+        seen = koan.sighting
+        facts = seen.facts if secrets else seen.public_facts
+        cast = koan.mondo.votes if koan.mondo else {}
         return LoggedKoan(
             koan.id,
             koan.number,
@@ -183,33 +184,34 @@ def _record(played: Round, course: _Course, names: Mapping[str, str], secrets: b
             seen.photo,
             facts,
             seen.trusted,
-            bool(facts and settings.judged and settings.graphs == (facts.graph is not None)),
+            bool(facts and context.settings.judged and context.settings.terms == facts.terms),
             koan.corrected,
             secrets and seen.marker is not None,
             tuple(Vote(voter, stone) for player, stone in cast.items() if (voter := person(player))),
-            stones.count(Stone.WHITE) + (quiz.unnamed_white if quiz else 0),
-            stones.count(Stone.BLACK) + (quiz.unnamed_black if quiz else 0),
+            koan.mondo.count(Stone.WHITE) if koan.mondo else 0,
+            koan.mondo.count(Stone.BLACK) if koan.mondo else 0,
         )
 
     def told(guess: Guess) -> LoggedGuess | None:
-        player, after = person(guess.player), course.after.get(guess.id, course.marked)
-        if played.guesses_private and (not secrets or guess.id in played.sealed):
+        player = person(guess.player)
+        after = context.after.get(guess.id, context.marked)
+        if round.guesses_private and (not secrets or guess.id in round.secrecy.sealed):
             return LoggedGuess(player, after, None, None, None, guess.weather) if guess.weather else None
-        words = guess.statement if secrets or not played.withheld else None
-        disproof = played.koans.get(guess.koan or "")
+        words = guess.statement if secrets or not round.secrecy.withheld else None
+        disproof = round.koans.get(guess.koan or "")
         return LoggedGuess(player, after, words, guess.outcome, disproof.number if disproof else None, None)
 
     return RoundRecord(
-        played.id,
-        played.number,
-        played.mode,
-        course.settings,
-        played.over,
-        played.revealed,
-        played.by_app,
-        person(played.master),
-        tuple(filter(None, map(person, played.solvers or (played.winner,)))),
-        played.rule if secrets else None,
-        tuple(map(logged, played.koans.values())),
-        tuple(filter(None, map(told, played.guesses.values()))),
+        round.id,
+        round.number,
+        round.mode,
+        context.settings,
+        round.over,
+        round.revealed,
+        round.master.is_app,
+        person(round.master.player),
+        tuple(filter(None, map(person, round.solvers or (round.winner,)))),
+        round.rule if secrets else None,
+        tuple(map(logged, round.koans.values())),
+        tuple(filter(None, map(told, round.guesses.values()))),
     )

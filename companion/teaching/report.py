@@ -10,7 +10,7 @@ from enum import StrEnum
 from typing import TypeAlias
 
 from companion.game.words import Outcome
-from companion.teaching.quizzes.answers import Paper
+from companion.teaching.quizzes.answers import AnswerSheet
 from companion.teaching.records import Person, RoundRecord
 
 _Row: TypeAlias = Sequence[str | int | None]
@@ -19,7 +19,7 @@ _FORMULA = re.compile(r"""(^|[,;\t\r\n])(?=[\s"]*[-=+@\uff1d\uff0b\uff0d\uff20])
 
 
 @dataclass(frozen=True)
-class Played:
+class ReportedTable:
     """One table. `positions` are where each round's rule comes in its lesson, by the round's id."""
 
     code: str
@@ -28,7 +28,7 @@ class Played:
     rounds: Sequence[RoundRecord]
     players: Sequence[Person]
     positions: Mapping[str, int] = field(default_factory=dict)
-    papers: Sequence[Paper] = ()
+    papers: Sequence[AnswerSheet] = ()
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,8 @@ class Sheet(StrEnum):
     QUIZZES = "quizzes"
 
 
-def scores(table: Played) -> list[Score]:
-    """For those who are at the table, and any who played and have left."""
+def scores(table: ReportedTable) -> list[Score]:
+    """The scores of those who are at the table, and of any who played and have left."""
     koans = [koan for each in table.rounds for koan in each.koans]
     built = Counter(koan.builder for koan in koans)
     voted = Counter(vote.voter for koan in koans for vote in koan.votes)
@@ -71,7 +71,7 @@ def mondo_score(rounds: Iterable[RoundRecord]) -> tuple[int, int]:
     return sum(koan.right for koan in koans), sum(koan.voters for koan in koans)
 
 
-def quiz_score(tables: Iterable[Played], player: str) -> tuple[int, int]:
+def quiz_score(tables: Iterable[ReportedTable], player: str) -> tuple[int, int]:
     """How many of a player's answers were right, and how many they gave, on the quizzes of any of the tables."""
     own = [paper for table in tables for paper in table.papers if paper.player and paper.player.id == player]
     return sum(paper.right for paper in own), sum(len(paper.answers) for paper in own)
@@ -81,7 +81,7 @@ def rule_in_words(played: RoundRecord) -> str:
     return played.rule.text if played.rule else "(not released)" if played.over else "(still in play)"
 
 
-def spreadsheet(sheet: Sheet, tables: Sequence[Played], separator: str = ",") -> bytes:
+def spreadsheet(sheet: Sheet, tables: Sequence[ReportedTable], separator: str = ",") -> bytes:
     """CSV with the mark by which Excel knows UTF-8. No cell of it can be taken for a formula."""
     out = io.StringIO()
     writer = csv.writer(out, delimiter=separator)
@@ -103,7 +103,7 @@ _HEADINGS = {
 }
 
 
-def _rows(sheet: Sheet, table: Played) -> Iterator[_Row]:
+def _rows(sheet: Sheet, table: ReportedTable) -> Iterator[_Row]:
     if sheet is Sheet.PLAYERS:
         yield from ((it.name, it.koans, it.votes, it.right, it.guesses, it.wins) for it in scores(table))
     for paper in table.papers if sheet is Sheet.QUIZZES else ():
@@ -117,7 +117,8 @@ def _rows(sheet: Sheet, table: Played) -> Iterator[_Row]:
 def _rows_of_round(sheet: Sheet, played: RoundRecord) -> Iterator[_Row]:
     if sheet is Sheet.ROUNDS:
         right, votes = mondo_score([played])
-        master, winners = "The app" if played.by_app else _name(played.master), ", ".join(map(_name, played.winners))
+        master = "The app" if played.by_app else _name(played.master)
+        winners = ", ".join(map(_name, played.winners))
         counts = len(played.koans), len(played.guesses), votes, right
         yield rule_in_words(played), master, "yes" if played.over else "no", winners, *counts
     for koan in played.koans if sheet is Sheet.KOANS else ():

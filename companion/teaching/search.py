@@ -76,7 +76,7 @@ class RoundSummary:
 
 @dataclass(frozen=True)
 class Query:
-    """Every term must begin a word of the round. Words in quotes are one term. Case and accents are ignored."""
+    """A search. Each term must begin a word of the round; words in quotes are one. Case and accents are ignored."""
 
     terms: tuple[str, ...]
 
@@ -87,7 +87,7 @@ class Query:
         return cls(tuple(dict.fromkeys(term for term in terms if term.strip()))[:_MOST_TERMS])
 
     def match(self, summary: RoundSummary, *labels: str) -> list[str] | None:
-        """None if the round lacks a term. Otherwise the lines that hold terms which its heading and `labels` do not."""
+        """The lines that hold terms which the heading and `labels` do not, or None if the round lacks a term."""
         heading = "\n".join([*map(_plain, labels), summary.heading])
         found = []
         for term in (term for term in self.terms if term not in heading):
@@ -113,7 +113,7 @@ def summaries_to_json(summaries: Sequence[RoundSummary]) -> str:
 
 
 def summaries_from_json(text: bytes) -> list[RoundSummary] | None:
-    """None if it is damaged."""
+    """The inverse of `summaries_to_json`, or None if the text is damaged."""
     try:
         return _converter().loads(text, list[RoundSummary])
     except (ValueError, KeyError, TypeError):
@@ -128,7 +128,7 @@ def _converter() -> JsonConverter:
 
 
 def _plain(text: str) -> str:
-    """With a space before each word, so that "red" is not found in "coloured"."""
+    """Text as it is searched, with a space before each word, so that "red" is not found in "coloured"."""
     letters = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
     return "".join(f" {word}" for word in re.findall(r"[^\W_]+|[^\w\s\x00-\x7f‘’]", letters))
 
@@ -143,12 +143,13 @@ def _heading(record: RoundRecord) -> Iterator[str]:
 
 
 def _details(record: RoundRecord) -> Iterator[tuple[str, str, Person | None]]:
-    """Each as a line to show, the text to search, and whom it is about."""
+    """A round's details, each as a line to show, the text to search, and whom it is about."""
     terms = record.settings.terms
     if record.rule and record.rule.reading:
         yield f"Read as: {record.rule.reading}", record.rule.reading, None
     for guess in record.guesses:
-        who, words = guess.player.name if guess.player else "", guess.statement.text if guess.statement else ""
+        who = guess.player.name if guess.player else ""
+        words = guess.statement.text if guess.statement else ""
         yield f"{who or 'Someone'} guessed" + (f" “{words}”" if words else ""), f"{who} {words}", guess.player
     for koan in record.koans:
         if koan.builder:

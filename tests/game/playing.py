@@ -9,7 +9,7 @@ from companion.game.codec import event_from_json, event_to_json
 from companion.game.events import Event
 from companion.game.history import History
 from companion.game.moves import drafts, guessing, marking, rounds, seating
-from companion.game.public import Json, public_view
+from companion.game.public import public_view
 from companion.game.sighting import Facts, Overview, Place, Sighting
 from companion.game.state import Game, Round
 from companion.game.views.master import master_view
@@ -56,12 +56,12 @@ class Play:
 
     @property
     def stones(self) -> list[int]:
-        return [self.round.stones.get(player, 0) for player in self.game.students]
+        return [self.round.turns.stones.get(player, 0) for player in self.game.students]
 
-    def public(self) -> Json:
+    def public(self) -> Any:
         return public_view(self.history, NAMES)
 
-    def private(self, koan: str | None = None) -> Json:
+    def private(self, koan: str | None = None) -> Any:
         return master_view(self.history, NAMES, koan)
 
     def take(self, events: Sequence[Event], undoable: bool = True) -> None:

@@ -1,5 +1,6 @@
 from companion.game import events, public
 from companion.game.moves import drafts, marking, seating
+from companion.game.views.seat import seat_view
 from companion.game.words import CallKind
 from koan.reading import Fact
 from tests.game.playing import BLACK, NAMES, WHITE, Play, reading, sighting
@@ -8,12 +9,12 @@ from tests.game.playing import BLACK, NAMES, WHITE, Play, reading, sighting
 def test_nothing_reacts_to_a_koan_before_its_builder_calls():
     play = Play().opened()
     play.mark("r3", WHITE)
-    before = play.public(), public.seat_view(play.game, "b", NAMES)
+    before = play.public(), seat_view(play.game, "b", NAMES)
     koan = play.see(sighting(reading("r2", "y2")))
     play.do(drafts.answer, koan, Fact("colour", 0), "red")
     play.undo()
     play.do(drafts.confirm, koan)
-    assert (play.public(), public.seat_view(play.game, "b", NAMES)) == before
+    assert (play.public(), seat_view(play.game, "b", NAMES)) == before
     assert public.shown(play.game, koan) is None
     play.do(marking.call, CallKind.MASTER, "b")
     assert play.public()["call"]["koan"]["pieces"] == "medium red"
@@ -39,7 +40,7 @@ def test_an_open_vote_is_seen_only_by_its_voter():
         play = Play().opened()
         play.do(marking.call, CallKind.MONDO, "a")
         play.vote(b=vote)
-        assert [public.seat_view(play.game, player, NAMES)["vote"] for player in "ab"] == [None, vote]
+        assert [seat_view(play.game, player, NAMES)["vote"] for player in "ab"] == [None, vote]
         views.append((play.public()["call"] | {"id": None}, play.public()["journal"], play.private()["undo"]))
     assert views[0] == views[1]
     assert views[0][0]["voted"] == ["b"]
@@ -51,7 +52,7 @@ def test_a_vote_does_not_pass_to_whoever_takes_a_freed_seat():
     play.vote(b=WHITE)
     play.do(seating.free_seat, "b")
     play.take([events.PlayerJoined("b", by_name=True)], undoable=False)
-    assert public.seat_view(play.game, "b", NAMES)["vote"] is None
+    assert seat_view(play.game, "b", NAMES)["vote"] is None
     assert play.public()["call"]["voted"] == ["b"]
     play.vote(b=BLACK)
-    assert public.seat_view(play.game, "b", NAMES)["vote"] is BLACK
+    assert seat_view(play.game, "b", NAMES)["vote"] is BLACK

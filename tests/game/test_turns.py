@@ -124,10 +124,10 @@ def test_the_queue_of_hands_favours_the_quiet():
     play.do(rounds.set_mode, Mode.FREE, True)
     for player in "acb":
         play.do(seating.raise_hand, player)
-    assert play.round.queue == ["c", "b", "a"]
+    assert play.round.floor.queue == ["c", "b", "a"]
     play.do(seating.call_on, "c")
     play.do(seating.raise_hand, "c")
-    assert play.round.queue == ["b", "a", "c"]
+    assert play.round.floor.queue == ["b", "a", "c"]
     with pytest.raises(IllegalMoveError, match="Raise your hand"):
         play.guess("b", "it has a blue piece")
     play.do(marking.call, CallKind.MASTER, "c")
@@ -142,8 +142,8 @@ def test_the_intervention(choice, mode, rule):
     play.do(rounds.offer_intervention)
     assert play.public()["round"]["intervention"]
     play.do(rounds.settle_intervention, choice)
-    now = play.public()["round"]
-    assert (now["intervention"], now["mode"], now["rule"] and now["rule"]["text"]) == (False, mode, rule)
+    round = play.public()["round"]
+    assert (round["intervention"], round["mode"], round["rule"] and round["rule"]["text"]) == (False, mode, rule)
 
 
 @pytest.mark.parametrize(("master", "first"), [("b", "c"), ("m", "b"), ("c", "b")])

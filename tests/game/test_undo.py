@@ -7,7 +7,7 @@ import pytest
 from companion.game.errors import IllegalMoveError
 from companion.game.history import History
 from companion.game.moves import drafts, guessing, marking, rounds, seating, submissions
-from companion.game.public import seat_view
+from companion.game.views.seat import seat_view
 from companion.game.words import CallKind, Choice, Mode, Statement
 from koan.errors import InputError
 from tests.game.playing import BLACK, NAMES, WHITE, Play, reading, sighting
@@ -59,19 +59,19 @@ def test_undo_cannot_bring_back_a_rule_that_the_host_cleared():
 
 
 def random_move(play, rng):
-    now, player, stone = play.round, rng.choice("abcd"), rng.choice([WHITE, BLACK])
-    draft, koan, guess = (rng.choice([*each] or ["none"]) for each in (now.drafts, now.koans, now.guesses))
-    brought = rng.choice([*now.brought] or ["none"])
-    bringer = now.brought[brought].player if now.brought else player
-    call = now.call.id if now.call else "none"
+    round, player, stone = play.round, rng.choice("abcd"), rng.choice([WHITE, BLACK])
+    draft, koan, guess = (rng.choice([*each] or ["none"]) for each in (round.drafts, round.koans, round.guesses))
+    brought = rng.choice([*round.unmarked.submissions] or ["none"])
+    bringer = round.unmarked.submissions[brought].player if round.unmarked.submissions else player
+    call = round.call.id if round.call else "none"
     own = [
         (marking.vote, call, player, stone),
         (seating.join, player),
         (seating.leave, player),
         (seating.free_seat, player),
         (seating.raise_hand, player),
-        *[(submissions.bring, player, [sighting(reading("g1"))])] * 2,
-        *[(submissions.call, CallKind.MASTER, bringer, brought)] * 2 * (now.mode is not Mode.TURNS),
+        *[(submissions.submit, player, [sighting(reading("g1"))])] * 2,
+        *[(submissions.call, CallKind.MASTER, bringer, brought)] * 2 * (round.mode is not Mode.TURNS),
         (submissions.take_back, bringer, brought),
     ]
     steps = [
@@ -97,7 +97,7 @@ def random_move(play, rng):
         (seating.order_seats, rng.sample(play.game.seats, len(play.game.seats))),
         (rounds.set_mode, rng.choice([Mode.TURNS, Mode.FREE]), rng.random() < 0.5),
         (rounds.settle_intervention, rng.choice([Choice.CONTINUE] * 5 + [Choice.RESIGN])),
-        (rounds.next_round, now.id, player, rng.choice([Mode.TURNS, Mode.FREE, Mode.ASYNC])),
+        (rounds.next_round, round.id, player, rng.choice([Mode.TURNS, Mode.FREE, Mode.ASYNC])),
     ]
     move = rng.choice(own + steps)
     play.do(*move, undoable=not any(move is each for each in own))
@@ -120,15 +120,14 @@ def test_any_step_can_be_undone_and_any_history_folds_to_the_same_game(seed):
             undone = play.history.then(play.history.undo(step.number)).game
             # Only the closing of a revealed Mondo stays.
             call = undone.round.call and replace(undone.round.call, closed=before.game.round.call.closed)
-            assert replace(undone, round=replace(undone.round, call=call, quizzed=before.game.round.quizzed)) == (
-                before.game
-            )
+            marked = replace(undone.round.marked, voted_on=before.game.round.marked.voted_on)
+            assert replace(undone, round=replace(undone.round, call=call, marked=marked)) == before.game
         assert min(play.stones, default=0) >= 0
         assert len(set(play.game.seats)) == len(play.game.seats)
         assert play.game.builder in (None, *play.game.students)
-        assert play.round.master in play.game.seats
+        assert play.round.master.player in play.game.seats
         assert play.round.over or "a secret" not in str(play.public() | {"earlier": None})
-        numbers = [each.number for each in (*play.round.koans.values(), *play.round.asked)]
+        numbers = [each.number for each in (*play.round.koans.values(), *play.round.unmarked.queue)]
         assert len(set(numbers)) == len(numbers)
         assert not play.round.guesses_private or "a guess" not in str(play.public())
         play.private()

@@ -21,7 +21,7 @@ def add_table(store, code, **attached):
 
 
 def old_database(folder, version, photos):
-    """As an earlier release left it, with more photos at its newest table."""
+    """As the first release left it, from version-VERSION.sql, with more photos at its newest table."""
     folder.mkdir(exist_ok=True)
     with closing(sqlite3.connect(path := folder / "zendo.sqlite3")) as connection:
         connection.execute("PRAGMA synchronous = OFF")

@@ -165,5 +165,5 @@ def test_no_old_name_lingers_in_pages_that_sqlite_has_rearranged(store):
         changed = {str(rng.randrange(600)): f"name-{turn}-{n}-" + "x" * rng.randrange(60) for n in range(100)}
         store.append("AAAAAA", None, "", None, Attachments({key: Player(name) for key, name in changed.items()}))
         names |= changed
-    store.forget()
+    store.purge_deleted()
     assert bytes_kept(store).count(b"name-") == len(names)

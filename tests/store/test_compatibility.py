@@ -20,7 +20,7 @@ from companion.game.state import Game
 from companion.game.views.master import master_view
 from companion.game.words import Statement
 from companion.service.tables import Change, Tables
-from companion.store.errors import DamagedError, DiskFullError
+from companion.store.errors import DamagedError, DiskFullError, StoreError
 from companion.store.records import Store
 from companion.store.restoring import restore_automatic
 from companion.store.schema import MIGRATIONS, table_names
@@ -49,7 +49,7 @@ def opened(name, folder):
 
 
 def test_a_game_of_the_first_release_opens_and_goes_on(tmp_path):
-    with opened("version-1.sql", tmp_path) as store:
+    with opened("version-3-game.sql", tmp_path) as store:
         table = Tables(store, 10).find(store.tables()[0].code)
         now = table.snapshot
         view, current = public_view(now.history, now.names), master_view(now.history, now.names)["current"]
@@ -75,10 +75,10 @@ def test_a_game_of_the_first_release_opens_and_goes_on(tmp_path):
 
 
 def test_the_first_release_is_upgraded_with_a_copy_and_its_game_survives_an_archive(tmp_path):
-    with opened("version-1.sql", tmp_path / "old") as store, closing(Store(tmp_path / "new")) as other:
-        assert (store.database.read("PRAGMA user_version"), store.lessons.codes()) == ([(len(MIGRATIONS),)], [])
-        with closing(sqlite3.connect(store.folder / "zendo.v1.bak")) as copy:
-            assert copy.execute("PRAGMA user_version").fetchone() == (1,)
+    with opened("version-3-game.sql", tmp_path / "old") as store, closing(Store(tmp_path / "new")) as other:
+        assert (store.database.read("PRAGMA user_version"), store.lessons.codes()) == ([(max(MIGRATIONS),)], [])
+        with closing(sqlite3.connect(store.folder / "zendo.v3.bak")) as copy:
+            assert copy.execute("PRAGMA user_version").fetchone() == (3,)
         write_archive(store, file := io.BytesIO(), Exporter(lambda *_: True, bool), [code := store.tables()[0].code])
         import_archive(other, file, most_tables=10)
         names = {player: each.name for player, each in other.players(code).items()}
@@ -88,8 +88,8 @@ def test_the_first_release_is_upgraded_with_a_copy_and_its_game_survives_an_arch
         ]
 
 
-@pytest.mark.parametrize("name", ["version-2.sql", "archive-1.zip"])
-def test_a_lesson_and_tables_of_the_second_release_open_and_go_on(tmp_path, reader, name):
+@pytest.mark.parametrize("name", ["version-3-lesson.sql", "archive-1.zip"])
+def test_a_lesson_and_tables_of_the_first_release_open_and_go_on(tmp_path, reader, name):
     with opened(name, tmp_path) as store, closing((app := create_app(store, reader)).extensions["zendo"]):
         teacher = Teacher(app, *store.lessons.codes())
         teacher.do("recover", key=store.secret.teacher_key(teacher.code))
@@ -138,7 +138,7 @@ def rows_of(path):
         return {name: connection.execute(f"SELECT * FROM {name}").fetchall() for name in table_names(connection)}
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", ["3-game", "3-lesson", "3"])
 def test_an_upgrade_keeps_every_row_and_photo_and_drops_the_checksums(tmp_path, version):
     before = rows_of(path := old_database(tmp_path, version, {"0" * 16: jpeg("red")}))
     with closing(Store(tmp_path)) as store:
@@ -148,7 +148,17 @@ def test_an_upgrade_keeps_every_row_and_photo_and_drops_the_checksums(tmp_path, 
     assert ("checksums" in after, b"JFIF" in path.read_bytes()) == (False, False)
     for name in before.keys() - {"photos", "checksums"}:
         assert after[name] == before[name], name
-    assert rows_of(tmp_path / f"zendo.v{version}.bak") == before
+    assert rows_of(tmp_path / "zendo.v3.bak") == before
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_database_from_before_the_first_release_is_refused_and_left_as_it_is(tmp_path, version):
+    with closing(sqlite3.connect(old_database(tmp_path, 3, {}))) as connection:
+        connection.executescript(f"DROP TABLE checksums; DROP TABLE lesson_requests; PRAGMA user_version = {version}")
+    before = files_of(tmp_path)
+    with pytest.raises(StoreError, match=r"before Zendo Companion’s first release.*open them once in that release"):
+        Store(tmp_path)
+    assert files_of(tmp_path) == before
 
 
 @pytest.mark.parametrize("spoilt_bytes", [1, 3 * 4096], ids=["a byte", "whole pages"])
@@ -187,7 +197,7 @@ def test_the_databases_here_use_every_kind_of_event():
     assert [kind for kind in KINDS if f'"event":"{kind}"' not in stored] == []
 
 
-@pytest.mark.parametrize("name", ["version-1.sql", "version-2.sql", "version-3.sql"])
+@pytest.mark.parametrize("name", ["version-3-game.sql", "version-3-lesson.sql", "version-3.sql"])
 def test_at_every_step_a_log_without_its_secrets_shows_the_same_table_and_no_secret_rule(tmp_path, name):
     with opened(name, tmp_path) as store:
         logs = [(store.entries(each.code), store.players(each.code)) for each in store.tables()]

@@ -11,12 +11,12 @@ from click.testing import CliRunner
 from companion.cli import main
 from companion.game import events
 from companion.game.advice import Advice
-from companion.game.codec import KINDS
 from companion.game.history import History
-from companion.store.records import Store
+from companion.store.records import Entry, Store
 from companion.teaching.archive import ArchiveError, format, import_archive, secrets
 from companion.web.app import create_app
 from companion.web.http.limits import Limits
+from tests.game.playing import Play
 from tests.service.classroom.classes import Teacher, download, upload, win
 from tests.web.devices import RULE, Device, Party, against_the_app
 
@@ -189,11 +189,17 @@ def test_after_an_import_a_seat_with_private_guesses_waits_for_the_master_to_fre
     assert student.view()["seat"]["rule"]["text"] == RULE
 
 
-def test_every_kind_of_event_has_been_judged_open_or_secret():
-    rewritten = {"RuleSet", "RulingAsked", "Called", "KoanMarked", "MarkCorrected", "GuessMade", "GuessAnswered"}
-    left_out = {"DraftsChanged", "KoansBrought", "KoanRevised", "CallAimed", "AlertDismissed"}
-    of_another_time = {events.Undone.__name__, events.QuizAnswered.__name__}
-    assert {kind.__name__ for kind in secrets.OPEN} | rewritten | left_out | of_another_time == set(KINDS)
+def test_a_new_kind_of_event_is_in_no_journal_and_no_secret_rounds_archive():
+    class Hinted(events.Event):
+        hint: str
+
+    play = Play().opened()
+    before = play.public()
+    play.history = play.history.then([hinted := Hinted("red matters")])
+    entries = [Entry(step, "", "master") for step in play.history.steps]
+    assert play.public() == before
+    assert "red matters" not in str(secrets.shareable(entries, play.history, known=()))
+    assert secrets.shareable(entries, play.history, known=[play.round.id])[-1].step.events == (hinted,)
 
 
 def test_a_lesson_is_whole_for_its_teacher_and_without_its_rules_for_the_host(app, store, elsewhere):
@@ -333,5 +339,7 @@ def test_the_command_exports_beside_a_running_server_and_imports(party, store, t
     [table] = json.loads(zendo("import", file, "--json", data=tmp_path / "other").output)["tables"]
     with closing(Store(tmp_path / "other")) as other:
         assert kept(other, code) == kept(store, code)
-        assert other.secret.accepts(table["key"], "master", code, History.of(other.steps(code)).game.round.tenure)
+        assert other.secret.accepts(
+            table["key"], "master", code, History.of(other.steps(code)).game.round.master.tenure
+        )
     assert sorted(path.name for path in tmp_path.iterdir()) == ["data", "my games.zip", "other"]

@@ -5,8 +5,8 @@ import pytest
 
 from companion.rules import Level, Rule, builtin_deck, difficulty, parse_rule
 from companion.rules.vocabularies import variant_of
-from companion.teaching.analysis.evidence import place_of
-from companion.teaching.analysis.lexicons import space_for
+from companion.teaching.analysis.evidence import number_in_space
+from companion.teaching.analysis.rule_space import space_for
 from koan.graphs import GRAPHS, Graph, Shape
 from koan.notation import parse_koan
 from koan.stash import ARCADE, CLASSIC, Stash
@@ -60,7 +60,7 @@ def test_a_rule_is_shown_in_words_that_mean_it(stash):
     space = space_for(stash)
     for number in sample(space, 60):
         reading = Rule("", space.formula(number), stash).reading
-        assert place_of(parse_rule(reading, stash), space) == number, reading
+        assert number_in_space(parse_rule(reading, stash), space) == number, reading
 
 
 @KINDS
@@ -73,18 +73,20 @@ def test_no_two_rules_agree_on_every_probe(stash):
 
 def test_wordings_of_one_rule_merge_into_the_simplest():
     space = space_for(CLASSIC)
-    number = place_of(parse_rule("there is a red piece, or there are at least 2 red pieces"), space)
+    number = number_in_space(parse_rule("there is a red piece, or there are at least 2 red pieces"), space)
     assert Rule("", space.formula(number), CLASSIC).reading == "There is at least one red piece."
 
 
 def test_no_colour_is_favoured():
     space = space_for(CLASSIC)
-    places = [place_of(parse_rule(f"there is a {colour} piece and a flat piece"), space) for colour in CLASSIC.colours]
+    places = [
+        number_in_space(parse_rule(f"there is a {colour} piece and a flat piece"), space) for colour in CLASSIC.colours
+    ]
     assert len(set(space.weights[places])) == 1
 
 
 @KINDS
 def test_every_easy_rule_of_the_deck_and_most_others_are_among_them(stash):
-    missing = [rule for rule in builtin_deck(stash).rules if place_of(rule, space_for(stash)) is None]
+    missing = [rule for rule in builtin_deck(stash).rules if number_in_space(rule, space_for(stash)) is None]
     assert [rule.text for rule in missing if difficulty(rule) is Level.EASY] == []
     assert len(missing) < len(builtin_deck(stash).rules) / 4

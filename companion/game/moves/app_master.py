@@ -12,14 +12,15 @@ from companion.game.errors import IllegalMoveError
 from companion.game.events import Event
 from companion.game.moves import marking, seating
 from companion.game.sighting import Sighting
-from companion.game.state import Game, Guess
+from companion.game.state import Game
+from companion.game.state.guesses import Guess
 from companion.game.words import CallKind, Choice, Mode, Origin, Outcome, Purpose, Statement
 from koan.variants import AnyKoan
 from koan.words import Stone
 
 
 def is_in_charge(game: Game) -> bool:
-    return game.round.by_app and not game.round.over and not game.paused
+    return game.round.master.is_app and not game.round.over and not game.paused
 
 
 def begin(game: Game, rule: Statement, white: AnyKoan, black: AnyKoan) -> list[Event]:
@@ -32,7 +33,7 @@ def begin(game: Game, rule: Statement, white: AnyKoan, black: AnyKoan) -> list[E
 
 def next_step(game: Game, present: Collection[str], camera_settled: bool = True) -> list[Event]:
     """The next thing that needs no solver, if there is one."""
-    if not game.round.by_app or game.round.over:
+    if not game.round.master.is_app or game.round.over:
         return []
     # Seats are mostly freed during a pause, and some are taken again before it ends.
     if (noted := _attendance(game, present)) or game.paused:
@@ -45,7 +46,7 @@ def next_step(game: Game, present: Collection[str], camera_settled: bool = True)
 
 
 def answer_guess(game: Game, guess: Guess, advice: Advice) -> list[Event]:
-    """The table is asked again, since a koan may have come while the solver worked."""
+    """Answers a guess as advised. The table is asked again, since a koan may have come while the solver worked."""
     if disproof := referee.table_answer(game, guess).disproof:
         return [events.GuessAnswered(guess.id, Outcome.REFUNDED, disproof.id)]
     if advice.finding == "same":
@@ -65,38 +66,39 @@ def answer_guess(game: Game, guess: Guess, advice: Advice) -> list[Event]:
 
 def give_up(game: Game, player: str, taken_back: bool = False) -> list[Event]:
     _require_app(game, player)
-    if (player in game.round.giving_up) != taken_back:
+    if (player in game.round.attendance.giving_up) != taken_back:
         raise IllegalMoveError("The app has noted that already; see how the game stands now.")
     return [events.GaveUp(player, taken_back)]
 
 
 def close_votes(game: Game, player: str, call_id: str, hands: tuple[int, int] = (0, 0)) -> list[Event]:
-    """The caller says that nobody else will vote, or gives the count of white and black `hands`.
+    """Closes a Mondo: the caller says that nobody else will vote, or counts the white and black `hands`.
 
     If the caller has no device, anyone may.
     """
     _require_app(game, player)
-    now, call = game.round, game.round.call
-    if not call or call.id != call_id or call.player not in {player, *now.away, *now.awaited}:
+    round = game.round
+    call = game.round.call
+    if not call or call.id != call_id or call.player not in {player, *round.attendance.away, *round.attendance.awaited}:
         raise IllegalMoveError("That call is not yours, or has been answered; see how the game stands now.")
     if call.kind is not CallKind.MONDO or call.closed:
         raise IllegalMoveError(f"That {game.settings.vocabulary.quiz} is closed; see how the game stands now.")
-    return [events.VotesClosed(call_id, *hands), *_pass_over(game, now.awaited - call.votes.keys())]
+    return [events.VotesClosed(call_id, *hands), *_pass_over(game, round.attendance.awaited - call.votes.keys())]
 
 
 def cancel_call(game: Game, player: str, call_id: str) -> list[Event]:
-    """Anyone may, since a caller who has walked away would hold up the table. It costs the caller nothing."""
+    """Cancels a call, at no cost. Anyone may, since a caller who has walked away would hold up the table."""
     _require_app(game, player)
     return marking.cancel_call(game, call_id)
 
 
 def skip(game: Game, player: str, other: str) -> list[Event]:
     _require_app(game, player)
-    return [*seating.skip(game, other), *_pass_over(game, game.round.awaited & {other})]
+    return [*seating.skip(game, other), *_pass_over(game, game.round.attendance.awaited & {other})]
 
 
 def remove(game: Game, player: str, other: str) -> list[Event]:
-    if player != game.keeper or other == player:
+    if player != game.seat_keeper or other == player:
         raise IllegalMoveError("Only the first in the list of students may free another’s seat; ask them.")
     return seating.leave(game, other)
 
@@ -109,15 +111,21 @@ def _require_app(game: Game, player: str) -> None:
 
 
 def _attendance(game: Game, present: Collection[str]) -> list[Event]:
-    now = game.round
+    round = game.round
     absent = frozenset(player for player in game.students if player not in present)
-    awaited = absent - now.away if absent == set(game.students) else absent & now.awaited
-    return [] if (absent - awaited, awaited) == (now.away, now.awaited) else [_away(game, absent - awaited, awaited)]
+    awaited = absent - round.attendance.away if absent == set(game.students) else absent & round.attendance.awaited
+    return (
+        []
+        if (absent - awaited, awaited) == (round.attendance.away, round.attendance.awaited)
+        else [_away(game, absent - awaited, awaited)]
+    )
 
 
 def _pass_over(game: Game, players: Set[str]) -> list[Event]:
-    """The app waits no longer for these, who were awaited."""
-    return [_away(game, game.round.away | players, game.round.awaited - players)] if players else []
+    """Stops waiting for these players, who were awaited."""
+    return (
+        [_away(game, game.round.attendance.away | players, game.round.attendance.awaited - players)] if players else []
+    )
 
 
 def _away(game: Game, away: Set[str], awaited: Set[str]) -> Event:
@@ -129,16 +137,16 @@ def _own_koan(koan: Sighting, stone: Stone, purpose: Purpose) -> list[Event]:
 
 
 def _here(game: Game) -> list[str]:
-    return [player for player in game.students if player not in game.round.away]
+    return [player for player in game.students if player not in game.round.attendance.away]
 
 
 def _all_give_up(game: Game) -> bool:
-    """A majority decides at a table. In asynchronous play nobody's puzzle is spoilt without their word."""
-    now = game.round
-    voters = [player for player in _here(game) if player not in now.awaited]
-    asking = [player for player in voters if player in now.giving_up]
-    if now.mode is Mode.ASYNC:
-        return bool(asking) and all(player in asking or player in now.solvers for player in voters)
+    """Whether enough would give up: a majority, or in asynchronous play all whose puzzle it would spoil."""
+    round = game.round
+    voters = [player for player in _here(game) if player not in round.attendance.awaited]
+    asking = [player for player in voters if player in round.attendance.giving_up]
+    if round.mode is Mode.ASYNC:
+        return bool(asking) and all(player in asking or player in round.solvers for player in voters)
     return 2 * len(asking) > len(voters)
 
 
@@ -151,10 +159,11 @@ def _correct(game: Game) -> list[Event]:
 
 
 def _answer_call(game: Game, camera_settled: bool) -> list[Event]:
-    """It waits until the whole reading is trusted, even when the doubt has no bearing on the rule."""
-    now = game.round
-    call, koan = now.call, now.called_koan
-    if not call or not koan or not koan.trusted or not (camera_settled or koan.id in now.brought):
+    """Marks the called koan once its whole reading is trusted, even if the doubt has no bearing on the rule."""
+    round = game.round
+    call = round.call
+    koan = round.called_koan
+    if not call or not koan or not koan.trusted or not (camera_settled or koan.id in round.unmarked.submissions):
         return []
     voters = set(_here(game))
     if call.kind is CallKind.MONDO and not call.closed and not (voters and voters <= call.votes.keys()):
@@ -166,16 +175,17 @@ def _answer_call(game: Game, camera_settled: bool) -> list[Event]:
 
 
 def _answer_queue(game: Game) -> list[Event]:
-    for each in game.round.asked:
+    for each in game.round.unmarked.queue:
         if stone := referee.certain_stone(game, each.sighting):
             return marking.mark(game, each.sighting.id, stone)
     return []
 
 
 def _skip(game: Game) -> list[Event]:
-    """For a student who went away in their own turn."""
-    now, here = game.round, _here(game)
-    if now.mode is not Mode.TURNS or now.call or now.open_guesses or game.builder in here:
+    """Passes on the turn of a student who went away in it."""
+    round = game.round
+    here = _here(game)
+    if round.mode is not Mode.TURNS or round.call or round.open_guesses or game.builder in here:
         return []
-    following = game.after(game.builder)
+    following = game.next_student(game.builder)
     return [events.TurnGiven(following)] if following and following in here else []

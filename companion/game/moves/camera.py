@@ -7,7 +7,8 @@ from companion.game.errors import IllegalMoveError
 from companion.game.events import Event
 from companion.game.moves import marking
 from companion.game.sighting import Overview, Sighting
-from companion.game.state import Game, MarkedKoan
+from companion.game.state import Game
+from companion.game.state.koans import MarkedKoan
 from companion.game.words import Mode
 from koan.words import Stone
 
@@ -29,27 +30,28 @@ def show(
     During a call everyone is shown the koan called, so it is pinned first, and no draft goes until the call is over.
     Otherwise another student's building could change what is shown. If the called koan itself changes, its votes go.
     """
-    now, rebuilt = game.round, rebuilt or {}
-    again = [each.id for each in added if each.id in now.drafts]
-    removed = (*again, *rebuilt, *(() if now.call else gone))
+    round = game.round
+    rebuilt = rebuilt or {}
+    again = [each.id for each in added if each.id in round.drafts]
+    removed = (*again, *rebuilt, *(() if round.call else gone))
     if not (added or removed or overview or left_over):
         return []
     made: list[Event] = [events.DraftsChanged(tuple(added), removed, overview, tuple(left_over))]
-    if now.call and (called := now.called_koan):
+    if round.call and (called := round.called_koan):
         if called.id in rebuilt:
-            made.append(events.CallAimed(now.call.id, rebuilt[called.id], moved=True))
-        elif now.call.koan != called.id:
-            made.append(events.CallAimed(now.call.id, called.id))
+            made.append(events.CallAimed(round.call.id, rebuilt[called.id], moved=True))
+        elif round.call.koan != called.id:
+            made.append(events.CallAimed(round.call.id, called.id))
     return made
 
 
-def lose_sight(game: Game, own: Collection[str]) -> list[Event]:
-    """A draft that the camera can no longer follow may be half built, so it is not taken for the next koan called."""
-    return show(game, left_over=[draft.id for draft in game.round.newcomers if draft.id in own])
+def stop_following(game: Game, own: Collection[str]) -> list[Event]:
+    """Makes leftovers of drafts that the camera can no longer follow, since they may be half built."""
+    return show(game, left_over=[draft.id for draft in game.round.unmarked.new_drafts if draft.id in own])
 
 
 def marker(game: Game, koan: Sighting, stone: Stone, plain: bool) -> Stone | None:
-    """A stone that could as well be a neighbour's counts only at an aid-only table, and only if it raises no alert.
+    """The stone, if it counts as a koan's. One not `plain` counts only at an aid-only table, if it raises no alert.
 
     Elsewhere a marker decides which koan a call shows, so the rule must have no say in it.
     """
@@ -58,19 +60,19 @@ def marker(game: Game, koan: Sighting, stone: Stone, plain: bool) -> Stone | Non
 
 
 def place_stone(game: Game, koan: str, stone: Stone) -> list[Event]:
-    """At an aid-only table, a stone put beside a draft logs it, and one that replaces a wrong stone corrects that."""
-    now = game.round
-    if now.mode is not Mode.AID or not now.rule:
+    """Logs a draft, or corrects a wrong stone, by the stone put beside it at an aid-only table."""
+    round = game.round
+    if round.mode is not Mode.AID or not round.rule:
         return []
-    if logged := now.koans.get(koan):
+    if logged := round.koans.get(koan):
         is_right = logged.stone is not stone and referee.certain_stone(game, logged.sighting) is stone
         return marking.correct(game, koan, stone) if is_right and logged.on_table else []
-    draft = now.drafts.get(koan)
+    draft = round.drafts.get(koan)
     if not draft or not draft.facts:
         return []
     try:
         # The stone on the table is the master's word, except that a counterexample is never waved through.
-        made = marking.mark(game, koan, stone, override=not now.owed)
+        made = marking.mark(game, koan, stone, override=not round.owed)
     except IllegalMoveError:
         return []
     if referee.certain_stone(game, draft) in (None, stone):

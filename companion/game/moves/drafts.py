@@ -6,11 +6,12 @@ from dataclasses import replace
 from companion.game import events, referee
 from companion.game.errors import IllegalMoveError
 from companion.game.events import Event
-from companion.game.fold import after
+from companion.game.fold import apply_all
 from companion.game.matching import find_twins, seen_before
 from companion.game.moves import marking
 from companion.game.sighting import Facts, Overview, Sighting
-from companion.game.state import Game, MarkedKoan
+from companion.game.state import Game
+from companion.game.state.koans import MarkedKoan
 from companion.game.words import Origin, new_id
 from koan.reading import Answer, Fact, Reading
 from koan.variants import AnyKoan
@@ -27,22 +28,26 @@ def add_picture(game: Game, overview: Overview, seen: Sequence[Sighting], carrie
     Otherwise it stays, but is not taken for the next koan called.
     """
     _require_open(game)
-    now = game.round
-    called = now.call.koan if now.call else None
-    earlier = [draft for draft in now.drafts.values() if draft.origin is Origin.PICTURE and draft.id != called]
+    round = game.round
+    called = round.call.koan if round.call else None
+    earlier = [draft for draft in round.drafts.values() if draft.origin is Origin.PICTURE and draft.id != called]
     kept = [draft.id for draft in earlier if draft.is_corrected and draft.id not in carried][:MAX_DRAFTS]
     stale = tuple(draft.id for draft in earlier if draft.id not in kept)
-    added = find_twins(seen[:MAX_DRAFTS], now.on_table)
+    added = find_twins(seen[:MAX_DRAFTS], round.on_table)
     return [events.DraftsChanged(tuple(added), stale, overview, (*_left_over(game, added), *kept))]
 
 
 def _left_over(game: Game, seen: Sequence[Sighting]) -> tuple[str, ...]:
-    """A koan is not new for being pictured again, unless it is all that a picture taken for a call has to show."""
-    now = game.round
-    old = [draft for draft in now.drafts.values() if draft.id in now.leftovers and draft.origin is Origin.PICTURE]
+    """The koans that are only pictured again, unless they are all that a picture taken for a call has to show."""
+    round = game.round
+    old = [
+        draft
+        for draft in round.drafts.values()
+        if draft.id in round.unmarked.leftovers and draft.origin is Origin.PICTURE
+    ]
     unlogged = [each for each in seen if not each.twin and not each.marker]
     again = tuple(each.id for each in unlogged if any(seen_before(each, draft) for draft in old))
-    return () if now.call and len(again) == len(unlogged) else again
+    return () if round.call and len(again) == len(unlogged) else again
 
 
 def add(game: Game, koans: Sequence[AnyKoan], origin: Origin = Origin.EDITOR) -> list[Event]:
@@ -59,7 +64,7 @@ def plan_openers(game: Game, koans: Sequence[AnyKoan]) -> list[Event]:
 
 
 def discard(game: Game, koan: str) -> list[Event]:
-    if game.round.in_queue(koan):
+    if game.round.unmarked.in_queue(koan):
         return [events.KoanTakenBack(koan)]
     return [events.DraftsChanged(removed=(own_draft(game, koan).id,))]
 
@@ -71,18 +76,19 @@ def regroup(
 
     What was not there to be called before is not now. If the koan called is among them, the votes on it are void.
     """
-    now, gone = game.round, [own_draft(game, koan).id for koan in old]
-    if len(now.drafts) - len(gone) + len(new) > MAX_DRAFTS and len(new) > len(gone):
+    round = game.round
+    gone = [own_draft(game, koan).id for koan in old]
+    if len(round.drafts) - len(gone) + len(new) > MAX_DRAFTS and len(new) > len(gone):
         raise IllegalMoveError(_TOO_MANY)
     added = find_twins(new, _untwinned(game, gone))
-    called = now.called_koan.id if now.called_koan else None
-    aside = now.leftovers | now.claimed.keys() | (now.call.unrelated if now.call else set())
+    called = round.called_koan.id if round.called_koan else None
+    aside = round.unmarked.leftovers | round.unmarked.claimed.keys() | (round.call.unrelated if round.call else set())
     left_over = tuple(each.id for each in added) if called not in gone and aside.issuperset(gone) else ()
     removed = (*gone, *(each.id for each in neighbours))
     made: list[Event] = [events.DraftsChanged((*added, *neighbours), removed, left_over=left_over)]
-    if now.call and called and called in gone:
+    if round.call and called and called in gone:
         # Of two parts, neither is shown until it is plain which was called.
-        made.append(events.CallAimed(now.call.id, added[0].id if len(added) == 1 else called, bool(now.call.votes)))
+        made.append(events.CallAimed(round.call.id, added[0].id if len(added) == 1 else called, bool(round.call.votes)))
     return made
 
 
@@ -93,7 +99,7 @@ def renew(game: Game, changed: Sequence[Sighting]) -> list[Event]:
 
 def spare(game: Game, koan: str) -> Sighting:
     """A group of the last picture's supply."""
-    supply = game.round.overview.supply if game.round.overview else ()
+    supply = game.round.unmarked.overview.supply if game.round.unmarked.overview else ()
     if not (found := next((each for each in supply if each.id == koan), None)):
         raise IllegalMoveError("Those spare pieces are no longer there; choose from the picture as it is now.")
     return found
@@ -102,17 +108,21 @@ def spare(game: Game, koan: str) -> Sighting:
 def take_spare(game: Game, koan: Sighting) -> list[Event]:
     """Makes a draft of what was taken for the supply."""
     _require_open(game)
-    now, taken = game.round, spare(game, koan.id)
-    if len(now.drafts) >= MAX_DRAFTS:
+    round = game.round
+    taken = spare(game, koan.id)
+    if len(round.drafts) >= MAX_DRAFTS:
         raise IllegalMoveError(_TOO_MANY)
-    assert now.overview
-    overview = replace(now.overview, supply=tuple(each for each in now.overview.supply if each is not taken))
+    assert round.unmarked.overview
+    overview = replace(
+        round.unmarked.overview, supply=tuple(each for each in round.unmarked.overview.supply if each is not taken)
+    )
     return [events.DraftsChanged(overview=overview), events.DraftsChanged(tuple(find_twins([koan], _untwinned(game))))]
 
 
 def treat_as_new(game: Game, koan: str) -> list[Event]:
     """Overrules the match of a draft with a koan of the log."""
-    draft, others = replace(own_draft(game, koan), id=new_id(), twin=None), game.round.drafts.values()
+    draft = replace(own_draft(game, koan), id=new_id(), twin=None)
+    others = game.round.drafts.values()
     neighbours = tuple(
         replace(each, may_join=tuple(draft.id if other == koan else other for other in each.may_join))
         for each in others
@@ -137,7 +147,8 @@ def log_by_stones(game: Game, stones: Mapping[str, Stone]) -> list[Event]:
         if draft.facts and referee.certain_stone(game, draft) not in (None, stone):
             # This leaves it unchecked, which is what raises the alert.
             step.append(events.KoanRevised(koan, draft.facts, confirmed=False))
-        made, game = [*made, *step], after(step, game)
+        made = [*made, *step]
+        game = apply_all(step, game)
     return made
 
 
@@ -146,12 +157,12 @@ def answer(game: Game, koan: str, fact: Fact, value: Answer) -> list[Event]:
 
 
 def confirm(game: Game, koan: str) -> list[Event]:
-    """The master says that the likeliest reading is right in every detail."""
+    """Records that the likeliest reading is right in every detail."""
     return restate(game, koan, _reading(game, koan).koan)
 
 
 def restate(game: Game, koan: str, facts: AnyKoan) -> list[Event]:
-    return [events.KoanRevised(game.round.sighting(koan).id, Facts.stated(facts), confirmed=True)]
+    return [events.KoanRevised(game.round.require_koan(koan).id, Facts.stated(facts), confirmed=True)]
 
 
 def _untwinned(game: Game, leaving: Collection[str] = ()) -> list[MarkedKoan]:
@@ -160,13 +171,13 @@ def _untwinned(game: Game, leaving: Collection[str] = ()) -> list[MarkedKoan]:
 
 
 def own_draft(game: Game, koan: str) -> Sighting:
-    if koan in game.round.brought:
+    if koan in game.round.unmarked.submissions:
         raise IllegalMoveError("That koan is a student’s; give it a stone, or cancel their call.")
-    return game.round.draft(koan)
+    return game.round.require_unmarked(koan)
 
 
 def _reading(game: Game, koan: str) -> Reading:
-    reading = game.round.sighting(koan).reading
+    reading = game.round.require_koan(koan).reading
     if not reading:
         raise IllegalMoveError("That koan’s pieces are not recorded; enter them in the editor.")
     return reading

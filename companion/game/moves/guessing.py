@@ -5,7 +5,8 @@ from companion.game.errors import IllegalMoveError, OverrideNeededError
 from companion.game.events import Event
 from companion.game.moves import drafts
 from companion.game.moves.seating import require_floor
-from companion.game.state import Game, Guess
+from companion.game.state import Game
+from companion.game.state.guesses import Guess
 from companion.game.words import Mode, Origin, Outcome, Statement, new_id
 from koan.errors import InputError
 from koan.variants import AnyKoan
@@ -17,7 +18,7 @@ def guess(game: Game, player: str, statement: Statement) -> list[Event]:
     if game.round.mode is Mode.TURNS and player != game.guesser:
         raise IllegalMoveError("Guess on your own turn, once your koan has been marked.")
     require_floor(game, player)
-    if game.round.by_app and statement.reading is None:
+    if game.round.master.is_app and statement.reading is None:
         raise InputError("The app can judge only a guess that it can read back; reword it, or use the menus.")
     return [events.GuessMade(new_id(), player, statement)]
 
@@ -34,15 +35,16 @@ def record_guess(game: Game, player: str | None, statement: Statement, *, overri
 
 
 def withdraw(game: Game, guess_id: str, player: str | None = None) -> list[Event]:
-    """Free until it is answered. A student may withdraw only their own; the master, as no `player`, anyone's."""
+    """Withdraws an unanswered guess, for free: a student's own, or for the master, as no `player`, anyone's."""
     if player not in (None, _unanswered(game, guess_id).player):
         raise IllegalMoveError("That guess is another student’s; ask them to withdraw it.")
     return [events.GuessAnswered(guess_id, Outcome.WITHDRAWN)]
 
 
 def point_to(game: Game, guess_id: str, koan: str, *, override: bool = False) -> list[Event]:
-    """A koan still on the table disproves the guess, so the student keeps the stone."""
-    asked, marked = _next_to_answer(game, guess_id), game.round.marked(koan)
+    """Answers a guess with a koan still on the table that disproves it, so the student keeps the stone."""
+    asked = _next_to_answer(game, guess_id)
+    marked = game.round.require_marked(koan)
     if not marked.on_table:
         raise IllegalMoveError(f"Koan {marked.number} was broken down, so it earns no refund; build a counterexample.")
     found = referee.counters(game, asked, marked.sighting, marked.stone)
@@ -57,7 +59,7 @@ def point_to(game: Game, guess_id: str, koan: str, *, override: bool = False) ->
 def counter(
     game: Game, guess_id: str, plan: AnyKoan | None = None, known_right: bool = False, *, override: bool = False
 ) -> list[Event]:
-    """The guess is wrong and its stone is spent. The next koan marked is its counterexample, such as `plan`.
+    """Answers that a guess is wrong, and spends its stone. The next koan marked, such as `plan`, disproves it.
 
     It is `known_right` if the engine has found it to be the rule.
     """
@@ -71,7 +73,7 @@ def counter(
 
 
 def enlighten(game: Game, guess_id: str, known_wrong: bool = False, *, override: bool = False) -> list[Event]:
-    """The guess is right, and the round is over. It is `known_wrong` if the engine has found a counterexample."""
+    """Answers that a guess is right. It is `known_wrong` if the engine has found a counterexample."""
     against = _against_table(game, _next_to_answer(game, guess_id), override)
     if known_wrong and not override:
         raise OverrideNeededError("There is a koan that disproves this guess; build it, or overrule that.")
@@ -104,15 +106,15 @@ def _next_to_answer(game: Game, guess_id: str) -> Guess:
 
 def _require_guessable(game: Game, player: str | None) -> None:
     game.require_play()
-    now = game.round
+    round = game.round
     if player:
-        game.require_seeker(player)
-    if not now.opened:
+        game.require_unsolved(player)
+    if not round.opened:
         raise IllegalMoveError("The master must first mark one white koan and one black; guess after that.")
-    if any(now.mode is Mode.TURNS or each.player == player for each in now.open_guesses):
+    if any(round.mode is Mode.TURNS or each.player == player for each in round.open_guesses):
         raise IllegalMoveError("The last guess is still being answered; wait for that.")
-    if now.mode is Mode.TURNS and now.call:
+    if round.mode is Mode.TURNS and round.call:
         raise IllegalMoveError("A koan has been called; guess once it is marked.")
-    if now.mode is Mode.TURNS and not now.stones.get(player or ""):
+    if round.mode is Mode.TURNS and not round.turns.stones.get(player or ""):
         quiz = game.settings.vocabulary.quiz
         raise IllegalMoveError(f"A guess costs a guessing stone; win one in a {quiz}, or have the master add it.")

@@ -5,16 +5,17 @@ from collections.abc import Collection
 from companion.game import events, referee
 from companion.game.errors import IllegalMoveError, OverrideNeededError
 from companion.game.events import Event
-from companion.game.fold import after
+from companion.game.fold import apply_all
 from companion.game.moves.seating import require_floor
 from companion.game.sighting import Sighting
-from companion.game.state import Game, Guess
+from companion.game.state import Game
+from companion.game.state.guesses import Guess
 from companion.game.words import CallKind, Mode, Origin, Outcome, Purpose, new_id, opposite
 from koan.words import Stone
 
 
 def call(game: Game, kind: CallKind, player: str, koan: str | None = None) -> list[Event]:
-    """A student says, on their own phone, that their koan is finished. `koan` is one that they have brought."""
+    """Says, from a student's own phone, that their koan is finished. `koan` is one that they have submitted."""
     game.require_student(player)
     _require_callable(game)
     if game.round.mode is Mode.TURNS and player != game.builder:
@@ -24,22 +25,22 @@ def call(game: Game, kind: CallKind, player: str, koan: str | None = None) -> li
 
 
 def open_mondo(game: Game, koan: str | None) -> list[Event]:
-    """The master opens the vote for a student who called aloud."""
+    """Opens the vote for a student who called aloud."""
     if game.round.mode is Mode.AID:
         raise IllegalMoveError("There are no phones to vote on at an aid-only table; log the votes with the stone.")
     _require_callable(game)
     if koan:
-        _require_unquizzed(game, game.round.draft(koan).id)
+        _require_not_voted_on(game, game.round.require_unmarked(koan).id)
         _require_unqueued(game, koan)
     return [events.Called(new_id(), CallKind.MONDO, game.builder, koan)]
 
 
 def aim(game: Game, call_id: str, koan: str) -> list[Event]:
     """Says which koan was called, so that everyone is shown it."""
-    now = game.round
-    if not now.call or now.call.id != call_id:
+    round = game.round
+    if not round.call or round.call.id != call_id:
         raise IllegalMoveError("That call has already been answered; see how the game stands now.")
-    _require_unqueued(game, now.draft(koan).id)
+    _require_unqueued(game, round.require_unmarked(koan).id)
     return [events.CallAimed(call_id, koan)]
 
 
@@ -50,11 +51,11 @@ def cancel_call(game: Game, call_id: str) -> list[Event]:
 
 
 def vote(game: Game, call_id: str, player: str, stone: Stone) -> list[Event]:
-    """A student may change their vote until the Mondo is revealed."""
+    """Casts a student's vote, which they may change until the Mondo is revealed."""
     game.require_running()
     game.require_student(player)
-    now = game.round.call
-    if not now or now.id != call_id or now.kind is not CallKind.MONDO or now.closed:
+    call = game.round.call
+    if not call or call.id != call_id or call.kind is not CallKind.MONDO or call.closed:
         raise IllegalMoveError(f"That {game.settings.vocabulary.quiz} is closed; vote in the next one.")
     return [events.Voted(call_id, player, stone)]
 
@@ -86,7 +87,7 @@ def mark_mondo(
 ) -> list[Event]:
     """A Mondo played with real stones, all in one step. `unnamed` counts white and black votes where no names are."""
     made = _mark(game, koan, stone, override=override, extra=False, quiz=True)
-    game = after(made, game)
+    game = apply_all(made, game)
     return [*made, *enter_winners(game, [*game.round.koans][-1], winners, unnamed, losers)]
 
 
@@ -94,28 +95,28 @@ def enter_winners(
     game: Game, koan: str, winners: Collection[str], unnamed: tuple[int, int] = (0, 0), losers: Collection[str] = ()
 ) -> list[Event]:
     """Says who was right and who wrong, among those who did not vote by phone. The rest of them did not vote."""
-    marked = game.round.marked(koan)
-    if not marked.quiz:
+    marked = game.round.require_marked(koan)
+    if not marked.mondo:
         raise IllegalMoveError("No votes were cast on that koan; adjust the stones in the list of players instead.")
     for player in (*winners, *losers):
         game.require_student(player)
-    votes = {player: cast for player, cast in marked.quiz.by_hand.items() if player not in game.students}
+    votes = {player: cast for player, cast in marked.mondo.by_hand.items() if player not in game.students}
     for player in game.students:
-        if player not in marked.quiz.by_phone and (player in winners or player in losers):
+        if player not in marked.mondo.by_phone and (player in winners or player in losers):
             votes[player] = marked.stone if player in winners else opposite(marked.stone)
     return [events.VotesEntered(koan, votes, *unnamed)]
 
 
 def correct(game: Game, koan: str, stone: Stone, *, override: bool = False) -> list[Event]:
-    marked = game.round.marked(koan)
+    marked = game.round.require_marked(koan)
     if marked.stone is stone:
         raise IllegalMoveError(f"Koan {marked.number} is already marked {stone}; there is nothing to correct.")
     ruled = referee.certain_stone(game, marked.sighting)
-    return [events.MarkCorrected(koan, stone, ruled, _insist(_against_rule(game, ruled, stone), override))]
+    return [events.MarkCorrected(koan, stone, ruled, _overrides(_against_rule(game, ruled, stone), override))]
 
 
 def break_down(game: Game, koan: str) -> list[Event]:
-    marked = game.round.marked(koan)
+    marked = game.round.require_marked(koan)
     if not marked.on_table:
         raise IllegalMoveError(f"Koan {marked.number} is already broken down; choose another.")
     return [events.KoanBrokenDown(koan)]
@@ -129,49 +130,49 @@ def dismiss_alert(game: Game, alert: str) -> list[Event]:
 
 def _mark(game: Game, koan: str | None, stone: Stone, *, override: bool, extra: bool, quiz: bool) -> list[Event]:
     game.require_play()
-    now = game.round
-    sighting = now.draft(koan) if koan else Sighting(new_id(), Origin.UNSEEN)
-    if queued := now.in_queue(koan):
+    round = game.round
+    sighting = round.require_unmarked(koan) if koan else Sighting(new_id(), Origin.UNSEEN)
+    if queued := round.unmarked.in_queue(koan):
         if quiz:
             _require_unqueued(game, sighting.id)
         ruled = referee.certain_stone(game, sighting)
-        overridden = _insist(_against_rule(game, ruled, stone), override)
+        overridden = _overrides(_against_rule(game, ruled, stone), override)
         return [events.KoanMarked(sighting.id, stone, Purpose.TURN, queued.player, False, ruled, overridden)]
     made: list[Event] = [] if koan else [events.DraftsChanged((sighting,))]
     purpose = _purpose(game, extra or (sighting.origin is Origin.PLAN and not quiz))
     if quiz and purpose in (Purpose.OPENING, Purpose.COUNTEREXAMPLE):
         raise IllegalMoveError("Nobody votes on the master’s own koans; just mark it.")
-    if now.call and now.call.kind is CallKind.MONDO:
+    if round.call and round.call.kind is CallKind.MONDO:
         quiz = True
-        if not now.call.closed:
-            _require_unquizzed(game, sighting.id)
+        if not round.call.closed:
+            _require_not_voted_on(game, sighting.id)
 
     ruled = referee.certain_stone(game, sighting)
     objection = _against_rule(game, ruled, stone)
-    if now.owed and not objection:
-        objection = _against_guess(game, now.owed, sighting, stone)
-    overridden = _insist(objection, override)
-    builder = (now.call.player if now.call else game.builder) if purpose is Purpose.TURN else None
-    scored = quiz and now.call is not None and now.call.scored
+    if round.owed and not objection:
+        objection = _against_guess(game, round.owed, sighting, stone)
+    overridden = _overrides(objection, override)
+    builder = (round.call.player if round.call else game.builder) if purpose is Purpose.TURN else None
+    scored = quiz and round.call is not None and round.call.scored
     made.append(events.KoanMarked(sighting.id, stone, purpose, builder, quiz, ruled, overridden, scored))
-    if now.owed:
-        made.append(events.GuessAnswered(now.owed.id, Outcome.COUNTERED, sighting.id))
-    if purpose is Purpose.OPENING and any(each.stone is not stone for each in now.koans.values()):
+    if round.owed:
+        made.append(events.GuessAnswered(round.owed.id, Outcome.COUNTERED, sighting.id))
+    if purpose is Purpose.OPENING and any(each.stone is not stone for each in round.koans.values()):
         # Play begins, and a suggested opener that was never built must not pass for the first student's koan.
-        unused = tuple(key for key, draft in now.drafts.items() if draft.origin is Origin.PLAN and key != koan)
+        unused = tuple(key for key, draft in round.drafts.items() if draft.origin is Origin.PLAN and key != koan)
         made += [events.DraftsChanged(removed=unused)] if unused else []
     return made
 
 
 def _purpose(game: Game, extra: bool) -> Purpose:
-    now = game.round
-    if now.owed:
+    round = game.round
+    if round.owed:
         return Purpose.COUNTEREXAMPLE
-    if now.call:
+    if round.call:
         return Purpose.TURN
-    if not now.opened:
+    if not round.opened:
         return Purpose.OPENING
-    if extra or now.mode in (Mode.AID, Mode.ASYNC):
+    if extra or round.mode in (Mode.AID, Mode.ASYNC):
         return Purpose.EXTRA
     _require_no_guess(game)
     return Purpose.TURN
@@ -184,7 +185,7 @@ def _against_rule(game: Game, ruled: Stone | None, stone: Stone) -> str | None:
 
 
 def _against_guess(game: Game, guess: Guess, sighting: Sighting, stone: Stone) -> str | None:
-    """A counterexample is checked against both, in every plausible reading, before it is marked."""
+    """Why a koan is no counterexample, if it is not, by the guess and the rule and in every plausible reading."""
     by_stone, by_rule = referee.counters(game, guess, sighting, stone), referee.splits(game, guess, sighting)
     if any(found and not found.certain for found in (by_stone, by_rule)):
         return "As it is read, this koan may not disprove the guess; settle its reading, or overrule that."
@@ -194,7 +195,7 @@ def _against_guess(game: Game, guess: Guess, sighting: Sighting, stone: Stone) -
     return None
 
 
-def _insist(objection: str | None, override: bool) -> bool:
+def _overrides(objection: str | None, override: bool) -> bool:
     """Whether the step is an override. Raises `OverrideNeededError` if it would be one, and is not meant as one."""
     if objection and not override:
         raise OverrideNeededError(objection)
@@ -223,11 +224,11 @@ def _require_no_guess(game: Game) -> None:
         raise IllegalMoveError("A guess is waiting; the master must answer it before the next koan.")
 
 
-def _require_unquizzed(game: Game, koan: str) -> None:
-    if koan in game.round.quizzed:
+def _require_not_voted_on(game: Game, koan: str) -> None:
+    if koan in game.round.marked.voted_on:
         raise IllegalMoveError("That koan’s stone has been shown, so no new vote counts; mark it without one.")
 
 
 def _require_unqueued(game: Game, koan: str) -> None:
-    if game.round.in_queue(koan):
+    if game.round.unmarked.in_queue(koan):
         raise IllegalMoveError("That koan was sent for a plain ruling; just give it its stone.")

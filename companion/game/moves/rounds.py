@@ -31,13 +31,13 @@ def _by_app(settings: Settings, mode: Mode, level: Level, first: str | None = No
 
 
 def set_table(game: Game, settings: Settings) -> list[Event]:
-    before, now = game.settings, game.round
+    before = game.settings
     if settings.graphs != before.graphs or (settings.graphs and settings.pyramids):
         raise IllegalMoveError("A table keeps to graphs or to pyramids; open a new table to change that.")
     other_pieces = (settings.pyramids, settings.stash) != (before.pyramids, before.stash)
     if other_pieces and game.lesson:
         raise IllegalMoveError("The lesson’s rules were planned for these pieces; plan another lesson to change them.")
-    if other_pieces and now.by_app and not now.over:
+    if other_pieces and game.round.master.is_app and not game.round.over:
         raise IllegalMoveError("The app’s rule was chosen for these pieces; change them when the round is over.")
     return [events.TableSet(settings)]
 
@@ -63,7 +63,7 @@ def set_mode(game: Game, mode: Mode, hands_required: bool = False) -> list[Event
         raise IllegalMoveError("Guesses are private or public for a whole round; change that with the next one.")
     if hands_required and mode is not Mode.FREE:
         raise InputError("Raised hands are for free mode; switch to that first.")
-    if game.round.over or game.round.call or game.round.open_guesses or game.round.asked:
+    if game.round.over or game.round.call or game.round.open_guesses or game.round.unmarked.queue:
         raise IllegalMoveError("Change the mode during a round, once any call or guess has been answered.")
     return [events.ModeSet(mode, hands_required)]
 
@@ -110,7 +110,7 @@ def next_round(
 
 def move_master(game: Game, by_host: bool) -> events.MasterMoved:
     """Ends the master's tenure and begins another. If the host does it, the new holder must enter the rule anew."""
-    if game.round.by_app:
+    if game.round.master.is_app:
         raise IllegalMoveError("The app is this round’s master, and keeps its rule; give up the round instead.")
     if by_host and game.lesson:
         raise IllegalMoveError("This table is part of a lesson; ask the teacher to free the master’s seat.")

@@ -40,7 +40,7 @@ def free_seat(game: Game, player: str) -> list[Event]:
 
 
 def vouch(game: Game, player: str) -> list[Event]:
-    """The master says that the device which took a seat by name is its student's, so it may read their guesses."""
+    """Says that the device which took a seat by name is its student's, so it may read their guesses."""
     if player not in game.round.unvouched:
         raise IllegalMoveError("That seat’s device is shown all its guesses already; carry on.")
     return [events.SeatMoved(player, vouched=True)]
@@ -53,7 +53,7 @@ def order_seats(game: Game, seats: Sequence[str]) -> list[Event]:
 
 
 def swap_seats(game: Game, earlier: str, later: str) -> list[Event]:
-    """Of neighbours, named in their present order, so that a second tap does not swap them back."""
+    """Swaps neighbours. They are named in their present order, so that a second tap does not swap them back."""
     if (earlier, later) not in pairwise(game.seats):
         raise IllegalMoveError("The seats have changed meanwhile; order them as they are now.")
     return order_seats(game, [{earlier: later, later: earlier}.get(player, player) for player in game.seats])
@@ -63,27 +63,27 @@ def set_stones(game: Game, player: str, stones: int, had: int) -> list[Event]:
     game.require_student(player)
     if not 0 <= stones <= MAX_STONES:
         raise InputError(f"Give a student from 0 to {MAX_STONES} guessing stones.")
-    if game.round.stones.get(player, 0) != had:
+    if game.round.turns.stones.get(player, 0) != had:
         raise IllegalMoveError("That student’s stones have changed meanwhile; look at the count again.")
     return [events.StonesSet(player, stones)]
 
 
 def give_turn(game: Game, player: str) -> list[Event]:
-    _require_turn_at_rest(game)
+    _require_between_moves(game)
     game.require_student(player)
     return [events.TurnGiven(player)]
 
 
 def skip(game: Game, player: str) -> list[Event]:
     """Passes over the student who is to build next, or ends the guessing of the one who has built."""
-    _require_turn_at_rest(game)
-    following = game.after(player)
+    _require_between_moves(game)
+    following = game.next_student(player)
     if not following or player not in (game.builder, game.guesser):
         raise IllegalMoveError("The turn has already moved on; see whose it is now.")
     return [events.TurnGiven(following)]
 
 
-def _require_turn_at_rest(game: Game) -> None:
+def _require_between_moves(game: Game) -> None:
     game.require_play()
     if game.round.mode is not Mode.TURNS:
         raise IllegalMoveError("There are no turns in this mode; just build the next koan.")
@@ -94,7 +94,7 @@ def _require_turn_at_rest(game: Game) -> None:
 def raise_hand(game: Game, player: str) -> list[Event]:
     game.require_play()
     game.require_student(player)
-    if not game.round.hands_required:
+    if not game.round.floor.hands_required:
         raise IllegalMoveError("The master has not asked for raised hands; just go ahead.")
     return [events.HandRaised(player)]
 
@@ -105,11 +105,11 @@ def lower_hand(game: Game, player: str) -> list[Event]:
 
 
 def call_on(game: Game, player: str) -> list[Event]:
-    if player not in game.round.hands:
+    if player not in game.round.floor.hands:
         raise IllegalMoveError("That student’s hand is no longer up; call on one whose hand is.")
     return [events.FloorGiven(player)]
 
 
 def require_floor(game: Game, player: str) -> None:
-    if game.round.hands_required and game.round.floor != player:
+    if not game.round.floor.allows(player):
         raise IllegalMoveError("Raise your hand, and wait for the master to call on you.")

@@ -15,45 +15,50 @@ from koan.errors import InputError
 from koan.reading import Answer, Fact
 from koan.variants import AnyKoan
 
-MAX_BROUGHT = 12
+MAX_SUBMITTED = 12
 #: So that nobody can bury the master, or keep the others waiting.
 MAX_ASKED = 5
 
 
-def bring(game: Game, player: str, koans: Sequence[Sighting]) -> list[Event]:
-    """They take the place of whatever the student brought before and has not called. Nobody else is shown them."""
+def submit(game: Game, player: str, koans: Sequence[Sighting]) -> list[Event]:
+    """Puts koans in the place of those that the student has not called. Nobody else is shown them."""
     marking.require_opened(game)
-    game.require_seeker(player)
+    game.require_unsolved(player)
     for koan in koans:
         if koan.facts and koan.origin is Origin.EDITOR:
             _require_in_set(game, koan.facts.koan)
-    return [events.KoansBrought(player, tuple(koans[:MAX_BROUGHT]))]
+    return [events.KoansBrought(player, tuple(koans[:MAX_SUBMITTED]))]
 
 
 def call(game: Game, kind: CallKind, player: str, koan: str) -> list[Event]:
     """Calls a koan that the student has brought. Where there are no turns, a plain ruling waits in a queue."""
-    now = game.round
-    sighting = next((each for each in now.bench(player) if each.id == koan), None)
+    round = game.round
+    sighting = next((each for each in round.uncalled(player) if each.id == koan), None)
     if not sighting:
         raise IllegalMoveError("That koan has been sent or replaced already; see how the game stands now.")
-    if now.by_app and not sighting.trusted:
+    if round.master.is_app and not sighting.trusted:
         raise IllegalMoveError("The app is not sure of this koan’s pieces; check its drawing first.")
-    if now.by_app and sighting.facts and referee.ruling(game, sighting) is None:
+    if round.master.is_app and sighting.facts and referee.ruling(game, sighting) is None:
         raise IllegalMoveError("This koan takes the app too much work to judge; build a smaller one.")
-    if now.call and now.call.player == player and now.call.koan not in now.brought and now.by_app:
-        return [events.CallAimed(now.call.id, koan, moved=now.called_koan is not None)]
-    if kind is CallKind.MONDO or now.mode is Mode.TURNS:
+    if (
+        round.call
+        and round.call.player == player
+        and round.call.koan not in round.unmarked.submissions
+        and round.master.is_app
+    ):
+        return [events.CallAimed(round.call.id, koan, moved=round.called_koan is not None)]
+    if kind is CallKind.MONDO or round.mode is Mode.TURNS:
         return marking.call(game, kind, player, koan)
     marking.require_opened(game)
-    game.require_seeker(player)
+    game.require_unsolved(player)
     require_floor(game, player)
-    if sum(each.player == player for each in now.asked) >= MAX_ASKED:
+    if sum(each.player == player for each in round.unmarked.queue) >= MAX_ASKED:
         raise IllegalMoveError(f"You have {MAX_ASKED} koans waiting for a ruling; wait, or take one back.")
-    return [events.RulingAsked(koan, now.numbered + 1)]
+    return [events.RulingAsked(koan, round.marked.last_number + 1)]
 
 
 def take_back(game: Game, player: str, koan: str) -> list[Event]:
-    queued = game.round.in_queue(koan)
+    queued = game.round.unmarked.in_queue(koan)
     if not queued or queued.player != player:
         raise IllegalMoveError("That koan of yours is no longer waiting; see how the game stands now.")
     return [events.KoanTakenBack(koan)]
@@ -61,14 +66,14 @@ def take_back(game: Game, player: str, koan: str) -> list[Event]:
 
 def choose(game: Game, player: str, koan: str) -> list[Event]:
     """Tells the app which of the camera's koans the student called."""
-    now = game.round
-    if not now.call or all(each.id != koan for each in student_permissions.choices(game, player)):
+    round = game.round
+    if not round.call or all(each.id != koan for each in student_permissions.choices(game, player)):
         raise IllegalMoveError("That koan is no longer there; choose one from the page as it is now.")
-    return [events.CallAimed(now.call.id, koan, moved=now.called_koan is not None and now.called_koan.id != koan)]
+    return [events.CallAimed(round.call.id, koan, moved=round.called_koan is not None and round.called_koan.id != koan)]
 
 
 def answer(game: Game, player: str, koan: str, fact: Fact, value: Answer) -> list[Event]:
-    """Every doubt is asked about in turn, whatever the rule, so the reading may be trusted once none is left."""
+    """Settles one doubt. All are asked about, whatever the rule, so the reading is trusted once none is left."""
     reading = _checked(game, player, koan).reading
     if not reading:
         raise IllegalMoveError("There is no question about that koan; carry on.")
@@ -86,24 +91,25 @@ def confirm(game: Game, player: str, koan: str) -> list[Event]:
 def restate(game: Game, player: str, koan: str, facts: AnyKoan) -> list[Event]:
     """Votes on the koan as it was first drawn are void."""
     game.require_play()
-    before, now = student_permissions.require_reach(game, player, koan), game.round
+    before = student_permissions.require_own(game, player, koan)
+    round = game.round
     _require_in_set(game, facts)
     made: list[Event] = [events.KoanRevised(koan, Facts.stated(facts), confirmed=True)]
-    if now.call and now.call.votes and before.trusted and before is now.called_koan:
-        made.append(events.CallAimed(now.call.id, koan, moved=True))
+    if round.call and round.call.votes and before.trusted and before is round.called_koan:
+        made.append(events.CallAimed(round.call.id, koan, moved=True))
     return made
 
 
 def _checked(game: Game, player: str, koan: str) -> Sighting:
     game.require_play()
-    if not game.round.by_app:
+    if not game.round.master.is_app:
         raise IllegalMoveError("The master checks readings at this table; just send the koan.")
-    return student_permissions.require_reach(game, player, koan)
+    return student_permissions.require_own(game, player, koan)
 
 
 def _require_in_set(game: Game, koan: AnyKoan) -> None:
-    """The app would hold a koan from beyond the set against a guess that is right for every koan within it."""
+    """Refuses a koan beyond the set, which the app would hold against a guess that is right within it."""
     stash = game.settings.stash
-    if game.round.by_app and isinstance(koan, Koan) and not stash.can_build(koan):
+    if game.round.master.is_app and isinstance(koan, Koan) and not stash.can_build(koan):
         pieces = f"{stash.copies} of each size in {', '.join(stash.colours)}"
         raise InputError(f"This table’s set has {pieces}; build the koan from those.")

@@ -1,1 +1,1 @@
-"""What the master and a forum are shown of a game. `companion.game.public` has what everyone is shown."""
+"""What a seat, the master and a forum are shown. `companion.game.public` has what everyone is shown."""

@@ -29,7 +29,8 @@ def menus_for(settings: Settings) -> dict[str, tuple[Part, ...]]:
         return {}
     colours, sizes = tuple(map(str, settings.colours)), tuple(map(str, Size))
     traits = (*colours, *sizes, *_LIE)
-    which, kind = ("(any)", *traits), (("(any size)", *sizes), ("(any pose)", *_LIE), ("(any colour)", *colours))
+    which = ("(any)", *traits)
+    kind = (("(any size)", *sizes), ("(any pose)", *_LIE), ("(any colour)", *colours))
     counts = tuple(f"{bound} {number}" for bound in _BOUNDS for number in range(1, 13))
     return {
         "Has a piece, or has none": (

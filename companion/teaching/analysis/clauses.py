@@ -19,6 +19,8 @@ from companion.rules.logic.evaluate import World, compile_selection, compile_tru
 from companion.rules.logic.normal import canonical, compare, conj, every, is_number, negate, tally
 
 Bools: TypeAlias = NDArray[np.bool_]
+#: The length of a plain adjective, by which other lengths are set.
+ADJECTIVE = 3
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,8 @@ _FEW: dict[_Test, int] = {_Bound("=", 1): 3, _Bound(">=", 2): 3, _Bound("=", 2):
 _PARITY: dict[_Test, int] = {_Kind("multiple", 2): 4, _Kind("multiple", 2, positive=False): 4}
 _NUMBER_THEORY: dict[_Test, int] = {_Kind("prime"): 6, _Kind("multiple", 3): 6}
 _CONTRASTS: dict[_Test, int] = {_Bound(">"): 3, _Bound("="): 3, _Bound(">="): 4}
-_EVERY, _PIPS = 2, 2
+_EVERY = 2
+_PIPS = 2
 
 
 def _bounds(most: int, length: int) -> dict[_Test, int]:
@@ -100,7 +103,7 @@ class _Clause(NamedTuple):
 
 
 def _enumerate(lexicon: Lexicon) -> Iterator[_Clause]:
-    """Properties are numbered: 0 is being a thing at all, then come the adjectives, and then the predicates."""
+    """Every clause. Properties are numbered: 0 is being a thing at all, then the adjectives, then the predicates."""
     lengths = [0, *lexicon.adjectives.values(), *lexicon.predicates.values()]
     families = [None, *((isinstance(each, Is) and each.trait.family) or each for each in lexicon.adjectives)]
     adjectives, predicates = range(1, len(families)), range(len(families), len(lengths))
@@ -171,7 +174,7 @@ class Clauses:
         return len(self._clauses)
 
     def verdicts(self, worlds: Sequence[World]) -> Bools:
-        """Shape (clauses, worlds)."""
+        """Each clause's verdicts, with shape (clauses, worlds)."""
         values = np.vstack([self._tallies(worlds), [[whole(world, {}) for world in worlds] for whole in self._wholes]])
         amount, other, test = self._layout
         reach = 1 << int(values.max()).bit_length()
@@ -179,7 +182,7 @@ class Clauses:
         return verdicts
 
     def _tallies(self, worlds: Sequence[World]) -> NDArray[np.int32]:
-        """Shape (counts, worlds)."""
+        """Each count's values, with shape (counts, worlds)."""
         masks = [[select(world, {}) for world in worlds] for select in self._selections]
         things = max(mask.bit_length() for mask in masks[0])
         width = things // 8 + 1

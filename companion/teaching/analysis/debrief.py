@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from companion.game.words import Mode, Outcome, Purpose, Statement, stone_for
 from companion.rules import TooCostlyError
 from companion.rules.budget import shared_budget
-from companion.teaching.analysis.evidence import Gap, Update, place_of, updates
-from companion.teaching.analysis.lexicons import space_for
+from companion.teaching.analysis.evidence import Gap, Update, number_in_space, updates
 from companion.teaching.analysis.rivals import Rival, Split, rivals_and_splits
+from companion.teaching.analysis.rule_space import space_for
 from companion.teaching.analysis.variation import single_change
 from companion.teaching.records import LoggedGuess, LoggedKoan, RoundRecord
 from koan.words import Stone
@@ -54,7 +54,7 @@ class Trial:
 
 @dataclass(frozen=True)
 class Finding:
-    """`left` simple rules fitted once the koan had its stone, which `ruled_out` that share of the weight before it.
+    """What a koan taught: it `ruled_out` that share of the weight, and `left` that many simple rules.
 
     Whatever cannot be known of a koan is None.
     """
@@ -74,7 +74,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Debrief:
-    """`rules` is how many simple rules there were at first, or None if no koan could be put to them.
+    """What a round taught. `rules` is how many simple rules there were at first, if any koan could test them.
 
     `among_them` says whether the round's rule is one of those, if the engine knows the rule.
     """
@@ -105,14 +105,14 @@ class Debrief:
 
 
 def is_students(koan: LoggedKoan, record: RoundRecord) -> bool:
-    """Where the app only helps the master, it is not told who built what; nor are the first two koans told apart."""
+    """Whether a student built a koan. An aid-only table's are taken to be theirs, but for the first two."""
     if record.mode is Mode.AID:
         return koan.purpose is not Purpose.COUNTEREXAMPLE and koan not in record.koans[:2]
     return koan.purpose is Purpose.TURN
 
 
 def debrief(record: RoundRecord) -> Debrief:
-    """Raises `InputError` unless the round is revealed, since every part of a debrief is a clue to the rule.
+    """A round's debrief. Raises `InputError` unless the round is revealed, since every part of it is a clue.
 
     A rule that is too costly to judge is treated as one that the engine does not know.
     """
@@ -131,16 +131,18 @@ def _debrief(record: RoundRecord) -> Debrief:
     space = space_for(record.stash)
     steps = updates(record, space)
     findings = [_finding(record, steps, index) for index in range(len(steps))]
-    ranked = sorted((each for each in findings if each.koan.purpose is not Purpose.OPENING), key=_lesson, reverse=True)
-    best = {each.koan.id for each in ranked[:_BEST] if _lesson(each) >= _GOOD}
+    ranked = sorted(
+        (each for each in findings if each.koan.purpose is not Purpose.OPENING), key=_ruled_out, reverse=True
+    )
+    best = {each.koan.id for each in ranked[:_BEST] if _ruled_out(each) >= _GOOD}
     rule = record.known_rule
-    own = place_of(rule, space)
+    own = number_in_space(rule, space)
     rivals, splits = rivals_and_splits(record, steps[-1].after, own, random.Random(0))
     marked = tuple(replace(each, taught_most=each.koan.id in best) for each in findings)
     return Debrief(record, marked, len(space), own is not None if rule else None, rivals, splits)
 
 
-def _lesson(finding: Finding) -> float:
+def _ruled_out(finding: Finding) -> float:
     return finding.ruled_out or 0.0
 
 
@@ -166,11 +168,12 @@ def _variation(koan: LoggedKoan, earlier: Sequence[LoggedKoan]) -> Variation:
 
 
 def _trial(record: RoundRecord, step: Update, index: int) -> Trial | None:
-    """In aid-only mode nobody has a name, so the last guess is the table's."""
-    koan, ruled_out = step.koan, step.ruled_out
+    """A koan as a test of its builder's last guess, or in aid-only mode of the table's."""
+    koan = step.koan
+    ruled_out = step.ruled_out
     made = (guess for guess in reversed(record.guesses) if guess.after <= index and guess.player == koan.builder)
     guess = next((guess for guess in made if guess.outcome is not Outcome.WITHDRAWN), None)
-    guessed = record.understood(guess.statement) if guess and is_students(koan, record) else None
+    guessed = record.rule_of(guess.statement) if guess and is_students(koan, record) else None
     if not guess or not guessed or ruled_out is None:
         return None
     try:

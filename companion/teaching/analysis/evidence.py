@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 from companion.rules import Rule
 from companion.rules.vocabularies import variant_of
-from companion.teaching.analysis.fitting_rules import Beliefs
+from companion.teaching.analysis.fitting_rules import FittingRules
 from companion.teaching.analysis.rule_space import RuleSpace
 from companion.teaching.records import LoggedKoan, RoundRecord
 from koan.words import Stone
@@ -18,8 +18,8 @@ Gap: TypeAlias = Literal["unrecorded", "at odds"]
 class Update:
     koan: LoggedKoan
     gap: Gap | None
-    before: Beliefs
-    after: Beliefs
+    before: FittingRules
+    after: FittingRules
 
     @property
     def ruled_out(self) -> float | None:
@@ -29,18 +29,21 @@ class Update:
 
 def updates(record: RoundRecord, space: RuleSpace) -> list[Update]:
     """A koan at odds with the rule was misread or mis-marked. It would throw out the rule itself, so it is skipped."""
-    variant, rule = variant_of(record.stash), record.known_rule
-    beliefs, found = Beliefs.at_first(space), []
+    variant = variant_of(record.stash)
+    rule = record.known_rule
+    fitting = FittingRules.at_first(space)
+    found = []
     for koan in record.koans:
-        white, before = koan.stone is Stone.WHITE, beliefs
+        white = koan.stone is Stone.WHITE
+        before = fitting
         worlds = [variant.world(each) for each in koan.readings]
         agreeing = [world for world in worlds if not rule or rule.truth(world, {}) == white]
         gap: Gap | None = "unrecorded" if not worlds else None if agreeing else "at odds"
-        beliefs = beliefs if gap else beliefs.after(worlds, white)
-        found.append(Update(koan, gap, before, beliefs))
+        fitting = fitting if gap else fitting.after(worlds, white)
+        found.append(Update(koan, gap, before, fitting))
     return found
 
 
-def place_of(rule: Rule | None, space: RuleSpace) -> int | None:
+def number_in_space(rule: Rule | None, space: RuleSpace) -> int | None:
     """The number of the simple rule that is this one, as far as the probes can tell."""
     return space.find([rule.truth(world, {}) for world in space.probes]) if rule else None

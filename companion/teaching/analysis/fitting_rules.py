@@ -12,8 +12,8 @@ from companion.teaching.analysis.rule_space import Indices, RuleSpace, Weights
 
 
 @dataclass(frozen=True, eq=False)
-class Beliefs:
-    """`rules` are numbers in the space, simplest first."""
+class FittingRules:
+    """The `rules` that fit, as numbers in the space, simplest first."""
 
     space: RuleSpace
     rules: Indices
@@ -34,7 +34,7 @@ class Beliefs:
         return float(self.weights.sum())
 
     def after(self, readings: Sequence[World], white: bool) -> Self:
-        """Once a koan has its stone. A rule stays if it gives that stone in any of the koan's plausible readings."""
+        """Those that give a koan its stone in any of its plausible readings."""
         fitting = (self.space.verdicts(readings, self.rules) == white).any(axis=1)
         return type(self)(self.space, self.rules[fitting])
 

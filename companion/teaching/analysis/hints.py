@@ -11,13 +11,12 @@ from companion.rules.budget import shared_budget
 from companion.rules.logic import Formula, Is, Rel, walk
 from companion.rules.vocabularies import variant_of
 from companion.teaching.analysis.debrief import NOTHING
-from companion.teaching.analysis.evidence import place_of, updates
-from companion.teaching.analysis.fitting_rules import Beliefs
-from companion.teaching.analysis.lexicons import space_for
+from companion.teaching.analysis.evidence import number_in_space, updates
+from companion.teaching.analysis.fitting_rules import FittingRules
 from companion.teaching.analysis.progress import KOANS, Progress
 from companion.teaching.analysis.rivals import rules_of
-from companion.teaching.analysis.rule_space import Weights
-from companion.teaching.analysis.suggested_koans import Idea, Ideas
+from companion.teaching.analysis.rule_space import Weights, space_for
+from companion.teaching.analysis.suggested_koans import Candidate, Candidates
 from companion.teaching.records import RoundRecord
 from koan.words import Stone
 
@@ -25,7 +24,8 @@ _SHOWN = 3
 #: The simplest rules that fit stand in for them all when a koan is chosen, and fewer still are matched with guesses.
 _WEIGHED, _MATCHED = 2000, 200
 #: Students go on thinking in the words of their latest guesses, so a rule with one of those words counts for more.
-_RECENT_GUESSES, _FAMILIAR = 3, 3.0
+_RECENT_GUESSES = 3
+_FAMILIAR = 3.0
 #: With this share of the weight on the rule itself, the table holds all that the students need.
 ENOUGH = 0.5
 #: A koan that would rule out this share of the weight is worth trying before the intervention.
@@ -36,7 +36,7 @@ _TELLING = 0.55
 
 @dataclass(frozen=True)
 class Belief:
-    """`share` is of the weight of the rules that fit. It is `right` if it is the master's own rule."""
+    """A rule that students may hold, with its `share` of the weight. It is `right` if it is the master's own."""
 
     reading: str
     share: float
@@ -47,14 +47,14 @@ class Belief:
 class Suggestion:
     """A koan to add. It `rules_out` that share of the weight: at least, if the engine does not know its `stone`."""
 
-    idea: Idea
+    idea: Candidate
     stone: Stone | None
     rules_out: float
 
 
 @dataclass(frozen=True)
 class Hints:
-    """`left` is how many simple rules fit, or None if no koan's pieces are known. `advice` is on the intervention."""
+    """The hints. `left` simple rules fit, if any koan's pieces are known, and `advice` is on the intervention."""
 
     left: int | None
     beliefs: tuple[Belief, ...]
@@ -64,33 +64,34 @@ class Hints:
 
 
 @shared_budget()
-def hints(record: RoundRecord, going: Progress, offered: bool = False) -> Hints:
-    """`record` is the master's. `offered` says that the intervention is on offer already."""
+def hints(record: RoundRecord, progress: Progress, offered: bool = False) -> Hints:
+    """The hints for the master's `record`. `offered` says that the intervention is on offer already."""
     if not any(koan.readings for koan in record.koans):
-        return Hints(None, (), None, *_intervention(record, going, offered, False, None))
+        return Hints(None, (), None, *_intervention(record, progress, offered, False, None))
     space = space_for(record.stash)
-    fitting, own = updates(record, space)[-1].after, place_of(record.known_rule, space)
+    fitting = updates(record, space)[-1].after
+    own = number_in_space(record.known_rule, space)
     likely = fitting.simplest(_WEIGHED)
     weights = likely.weights * _familiarity(record, likely)
     shares = weights / (weights.sum() + fitting.weight - likely.weight) if len(likely) else weights
     first = np.argsort(-shares, kind="stable")[:_SHOWN]
-    believed = rules_of(Beliefs(space, likely.rules[first]), record.stash)
+    believed = rules_of(FittingRules(space, likely.rules[first]), record.stash)
     beliefs = tuple(
         Belief(rule.reading, float(shares[index]), bool(likely.rules[index] == own))
         for index, rule in zip(first, believed, strict=True)
     )
     suggestion = _suggestion(record, likely, shares, believed) if len(likely) else None
     enough = shares[likely.rules == own].sum() >= ENOUGH
-    return Hints(len(fitting), beliefs, suggestion, *_intervention(record, going, offered, bool(enough), suggestion))
+    return Hints(len(fitting), beliefs, suggestion, *_intervention(record, progress, offered, bool(enough), suggestion))
 
 
 def _words(formula: Formula) -> set[object]:
     return {node.trait if isinstance(node, Is) else node.link for node in walk(formula) if isinstance(node, Is | Rel)}
 
 
-def _familiarity(record: RoundRecord, likely: Beliefs) -> Weights:
+def _familiarity(record: RoundRecord, likely: FittingRules) -> Weights:
     wrong = [guess for guess in record.guesses if guess.outcome is not Outcome.RIGHT][-_RECENT_GUESSES:]
-    used = {word for guess in wrong if (rule := record.understood(guess.statement)) for word in _words(rule.formula)}
+    used = {word for guess in wrong if (rule := record.rule_of(guess.statement)) for word in _words(rule.formula)}
     factors = np.ones(len(likely))
     for index, number in enumerate(likely.rules[:_MATCHED] if used else ()):
         if _words(likely.space.formula(number)) & used:
@@ -98,15 +99,16 @@ def _familiarity(record: RoundRecord, likely: Beliefs) -> Weights:
     return factors
 
 
-def _suggestion(record: RoundRecord, likely: Beliefs, shares: Weights, believed: list[Rule]) -> Suggestion | None:
+def _suggestion(record: RoundRecord, likely: FittingRules, shares: Weights, believed: list[Rule]) -> Suggestion | None:
     """A koan whose stone would rule out much of the weight, by preference one change from a koan of the round."""
-    ideas, rule = Ideas(record.koans, record.stash, random.Random(0)), record.known_rule
-    white = np.einsum("r,ri->i", shares, ideas.verdicts(likely))
+    candidates = Candidates(record.koans, record.stash, random.Random(0))
+    rule = record.known_rule
+    white = np.einsum("r,ri->i", shares, candidates.verdicts(likely))
     black = shares.sum() - white
-    merit = np.where(ideas.following(rule), black, white) if rule else np.minimum(white, black)
+    merit = np.where(candidates.following(rule), black, white) if rule else np.minimum(white, black)
     deciding = [*believed, *filter(None, [rule])]
-    idea = ideas.best(
-        _by_lot(merit.round(6), ideas.appeal) if rule else merit.round(6),
+    idea = candidates.best(
+        _randomised(merit.round(6), candidates.appeal) if rule else merit.round(6),
         lambda koan: [each.holds(koan) for each in deciding],
     )
     if not idea:
@@ -118,7 +120,7 @@ def _suggestion(record: RoundRecord, likely: Beliefs, shares: Weights, believed:
     return Suggestion(idea, stone, rules_out) if rules_out >= NOTHING else None
 
 
-def _by_lot(merit: Weights, appeal: Weights) -> Weights:
+def _randomised(merit: Weights, appeal: Weights) -> Weights:
     """Merits for a random order, in which a koan's chance depends on its own stone alone. The more telling go first.
 
     Students who knew that they were shown the very best koan would learn the stones of all that they were not shown.
@@ -129,16 +131,16 @@ def _by_lot(merit: Weights, appeal: Weights) -> Weights:
 
 
 def _intervention(
-    record: RoundRecord, going: Progress, offered: bool, enough: bool, suggestion: Suggestion | None
+    record: RoundRecord, progress: Progress, offered: bool, enough: bool, suggestion: Suggestion | None
 ) -> tuple[bool, str]:
     """Whether to offer it now, and why. `enough` says that the stones point to the rule."""
-    why = " ".join(going.reasons[:2])
+    why = " ".join(progress.reasons[:2])
     if offered:
         return False, "The choice is on offer."
-    if not going.stuck:
+    if not progress.stuck:
         outlook = "The evidence points to your rule, so give them time." if enough else why or "The round is moving."
         return False, f"Not yet. {outlook}"
-    if not enough and suggestion and suggestion.rules_out >= _WORTH_TRYING and going.koans < KOANS[1]:
+    if not enough and suggestion and suggestion.rules_out >= _WORTH_TRYING and progress.koans < KOANS[1]:
         return False, f"Add the {record.settings.terms.koan} first. {why}"
     offer = "Ask whether they want to go on." if record.mode is Mode.AID else "Offer it now."
     return True, f"{offer} {why}" + " The evidence points to your rule, yet nobody has seen it." * enough

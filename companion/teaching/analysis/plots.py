@@ -55,7 +55,8 @@ class _Frame:
         return _tag("polyline", points=points, kind="trace")
 
     def bar(self, index: int, height: float, kind: str, title: str) -> Markup:
-        width, top = min(0.7 * self.slot, 26.0), min(self.y(height), _BOTTOM - 1.0)
+        width = min(0.7 * self.slot, 26.0)
+        top = min(self.y(height), _BOTTOM - 1.0)
         left = self.x(index) - width / 2
         return _tag("rect", _tag("title", title), x=left, y=top, width=width, height=_BOTTOM - top, kind=kind)
 
@@ -129,7 +130,10 @@ def accuracy_plot(votes: Sequence[tuple[object, int, int]], axis: str = "Koan") 
     """For each label, how many votes were right and how many there were: bars, and a line for all the votes so far."""
     counted = [(str(label), right, voters) for label, right, voters in votes if voters]
     frame = _Frame([label for label, _, _ in counted], axis, _PERCENT)
-    bars, so_far, all_right, all_voters = [], [], 0, 0
+    bars = []
+    so_far = []
+    all_right = 0
+    all_voters = 0
     for index, (label, right, voters) in enumerate(counted):
         all_right, all_voters = all_right + right, all_voters + voters
         so_far.append(all_right / all_voters)

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from companion.game.state import MarkedKoan, Round
-from companion.game.words import Outcome, Purpose, Terms
+from companion.game.state import Round
+from companion.game.state.koans import MarkedKoan
+from companion.game.words import PYRAMID_TERMS, Outcome, Purpose
+from koan.words import Stone
 
 #: Each sign of trouble counts 1 at the first of its two thresholds, and 2 at the second. A table is stuck at 2.
 IDLE_MINUTES = (3, 6)
@@ -19,7 +21,7 @@ _STUCK = 2
 
 @dataclass(frozen=True)
 class Progress:
-    """`koans` leaves out the opening ones. `accuracy` is the share of right votes in the latest Mondos."""
+    """How a table is doing. `koans` leaves out the opening ones, and `accuracy` is of the latest Mondos' votes."""
 
     state: Literal["waiting", "moving", "slowing", "stuck", "done"]
     reasons: tuple[str, ...]
@@ -32,15 +34,16 @@ class Progress:
         return self.state == "stuck"
 
 
-def progress(now: Round, idle_s: float = 0.0) -> Progress:
-    """`idle_s` is how long it is since anything happened at the table."""
-    koans = [koan for koan in now.koans.values() if koan.purpose is not Purpose.OPENING]
-    mondos = [score for koan in koans if (score := _score(koan))[1]][-RECENT_MONDOS:]
+def progress(round: Round, idle_s: float = 0.0) -> Progress:
+    """How a round is going. `idle_s` is how long it is since anything happened at the table."""
+    koans = [koan for koan in round.koans.values() if koan.purpose is not Purpose.OPENING]
+    scores = [(koan.mondo.count(koan.stone), sum(map(koan.mondo.count, Stone))) for koan in koans if koan.mondo]
+    mondos = [(right, voters) for right, voters in scores if voters][-RECENT_MONDOS:]
     accuracy = sum(right for right, _ in mondos) / sum(voters for _, voters in mondos) if mondos else None
-    guesses = sum(guess.outcome is not Outcome.WITHDRAWN for guess in now.guesses.values())
-    if now.over or not (now.rule and now.opened):
-        return Progress("done" if now.over else "waiting", (), len(koans), guesses, accuracy)
-    signs = [(weight, text) for weight, text in _signs(now, koans, idle_s) if weight]
+    guesses = sum(guess.outcome is not Outcome.WITHDRAWN for guess in round.guesses.values())
+    if round.over or not (round.rule and round.opened):
+        return Progress("done" if round.over else "waiting", (), len(koans), guesses, accuracy)
+    signs = [(weight, text) for weight, text in _signs(round, koans, idle_s) if weight]
     if accuracy is not None and len(mondos) == RECENT_MONDOS and len(koans) >= 2 * RECENT_MONDOS and accuracy <= 0.5:
         signs.append((1, "The latest votes are no better than chance."))
     trouble = sum(weight for weight, _ in signs)
@@ -49,28 +52,20 @@ def progress(now: Round, idle_s: float = 0.0) -> Progress:
     return Progress(state, reasons, len(koans), guesses, accuracy)
 
 
-def _score(koan: MarkedKoan) -> tuple[int, int]:
-    """How many voted rightly, and how many voted."""
-    if not koan.quiz:
-        return 0, 0
-    white, black = koan.quiz.unnamed_white, koan.quiz.unnamed_black
-    return len(koan.winners) + (white if koan.stone == "white" else black), len(koan.quiz.votes) + white + black
-
-
-def _signs(now: Round, koans: Sequence[MarkedKoan], idle_s: float) -> Iterator[tuple[int, str]]:
+def _signs(round: Round, koans: Sequence[MarkedKoan], idle_s: float) -> Iterator[tuple[int, str]]:
     def weight(amount: int, thresholds: tuple[int, int]) -> int:
         return sum(amount >= threshold for threshold in thresholds)
 
-    terms = Terms(any(koan.sighting.facts and koan.sighting.facts.graph for koan in koans[-1:]))
+    terms = next((koan.sighting.facts.terms for koan in koans[-1:] if koan.sighting.facts), PYRAMID_TERMS)
     minutes = int(idle_s // 60)
     yield weight(minutes, IDLE_MINUTES), f"Nothing has happened for {minutes} minutes."
-    if not now.winner:
+    if not round.winner:
         yield weight(len(koans), KOANS), f"{len(koans)} {terms.koan}s have not been enough."
     if koans:
         run = next((n for n, koan in enumerate(reversed(koans)) if koan.stone is not koans[-1].stone), len(koans))
         yield weight(run, SAME_STONE), f"The last {run} {terms.koan}s were all {terms.stone(koans[-1].stone)}."
-    if not now.guesses_private:
-        answered = [guess for guess in now.guesses.values() if guess.outcome in (Outcome.REFUNDED, Outcome.COUNTERED)]
+    if not round.guesses_private:
+        answered = [guess for guess in round.guesses.values() if guess.outcome in (Outcome.REFUNDED, Outcome.COUNTERED)]
         missed = sum(guess.outcome is Outcome.REFUNDED for guess in answered[-MISSED_DISPROOFS[1] :])
         yield (
             weight(missed, MISSED_DISPROOFS),

@@ -1,6 +1,8 @@
 """The simple rules that a student might have in mind: single clauses and joined pairs, each meaning counted once."""
 
+import threading
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import count
 from typing import TypeAlias
 
@@ -10,7 +12,10 @@ from numpy.typing import NDArray
 from companion.rules.logic import Connective, Formula
 from companion.rules.logic.evaluate import World
 from companion.rules.logic.normal import join
+from companion.rules.vocabularies import variant_of
 from companion.teaching.analysis.clauses import Bools, Clauses, Lexicon
+from companion.teaching.analysis.vocabularies import analysis_vocabulary
+from koan.variants import AnySet
 
 Indices: TypeAlias = NDArray[np.intp]
 Weights: TypeAlias = NDArray[np.float64]
@@ -33,13 +38,15 @@ _TRUTH = np.array([operator(a, b) for _, _, operator in _JOINS for a in (0, 1) f
 _ONES = np.array([byte.bit_count() for byte in range(256)], np.uint8)
 # Probes and pairs are worked on in batches, which keeps the peak of memory low.
 _PROBES_AT_ONCE, _PAIRS_AT_ONCE = 64, 20_000
+_building = threading.Lock()
 
 
 class RuleSpace:
-    """Rules are numbered from the simplest. `weights` sum to 1. `enumerated` is how many there were before merging."""
+    """The simple rules, simplest first. `weights` sum to 1. `enumerated` is how many there were before merging."""
 
     def __init__(self, lexicon: Lexicon, probes: Sequence[World]) -> None:
-        self._clauses, self.probes = Clauses(lexicon), probes
+        self._clauses = Clauses(lexicon)
+        self.probes = probes
         batches = (probes[start : start + _PROBES_AT_ONCE] for start in range(0, len(probes), _PROBES_AT_ONCE))
         self._on_probes = np.hstack([np.packbits(self._clauses.verdicts(batch), axis=1) for batch in batches])
         self._words = _as_words(self._on_probes)
@@ -57,7 +64,7 @@ class RuleSpace:
         return np.flatnonzero(self._first == self._second)
 
     def verdicts(self, worlds: Sequence[World], rules: Indices | None = None) -> Bools:
-        """Shape (rules, worlds), for all the rules unless some are named."""
+        """The verdicts of the rules named, or of all, with shape (rules, worlds)."""
         return self._joined(self._clauses.verdicts(worlds).view(np.uint8), rules)
 
     def verdicts_on_probes(self, rules: Indices) -> Bools:
@@ -100,6 +107,17 @@ class RuleSpace:
         white = _ONES[words.view(np.uint8)].sum(axis=1, dtype=np.int32) / len(self.probes)
         kept = np.minimum(white, 1 - white) >= RAREST
         return np.array(np.broadcast_arrays(length, first, second, joined), np.int32)[:, kept], _digest(words[kept])
+
+
+def space_for(stash: AnySet) -> RuleSpace:
+    """The simple rules of a set. They are made when first asked for, which takes a moment, and then kept."""
+    with _building:
+        return _space(analysis_vocabulary(stash).standard_set(stash))
+
+
+@lru_cache(maxsize=4)
+def _space(stash: AnySet) -> RuleSpace:
+    return RuleSpace(analysis_vocabulary(stash).lexicon(stash), variant_of(stash).probes)
 
 
 def _pairs(by_length: dict[int, Indices], length: int) -> Iterator[tuple[Indices, Indices, int]]:

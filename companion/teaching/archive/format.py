@@ -28,7 +28,7 @@ class ArchiveError(InputError):
 
 @dataclass(frozen=True)
 class Manifest:
-    """`notes` say what was left out, and why."""
+    """An archive's list of contents. `notes` say what was left out, and why."""
 
     format: str
     version: int
@@ -49,7 +49,7 @@ class PackedStep:
 
 @dataclass(frozen=True)
 class PackedTable:
-    """`players` are names by id. Devices are left out, as they mean nothing to another install."""
+    """A table in an archive. `players` are names by id, with no devices, which mean nothing to another install."""
 
     name: str
     opened_at: str

@@ -39,7 +39,7 @@ class Imported:
 
 
 def import_archive(store: Store, file: IO[bytes], most_tables: int, device: str | None = None) -> Imported:
-    """`device` becomes the master of each table and the teacher of each lesson. Raises `InputError`.
+    """Adds an archive's tables and lessons, with `device` as their master and teacher. Raises `InputError`.
 
     What is here already is passed over. What has the code of something here, but differs, gets a new code.
     """
@@ -55,12 +55,14 @@ def import_archive(store: Store, file: IO[bytes], most_tables: int, device: str 
     codes = _free_codes(wanted, [record.code for record in store.tables()])
     codes |= _free_codes([lesson.code for lesson in new], store.lessons.codes())
 
-    tables, held = [], []
+    tables = []
+    held = []
     with store.changing_photos(list(codes.values())), store.database.writing() as connection:
         for code in (code for code in names if code in codes):
             table = archive.table(code)
-            now, record = table.game.round, TableRecord(codes[code], table.packed.name, table.packed.opened_at)
-            mastered = code in lone and not now.by_app
+            round = table.game.round
+            record = TableRecord(codes[code], table.packed.name, table.packed.opened_at)
+            mastered = code in lone and not round.master.is_app
             insert_table(connection, record, _entries(table, codes), _people(table, device if mastered else None))
             for photo in table.packed.photos:
                 photos = {photo: archive.photo(code, photo)}
@@ -75,7 +77,7 @@ def import_archive(store: Store, file: IO[bytes], most_tables: int, device: str 
                     "“Change phone” when its student is ready to join."
                 )
             if code in lone:
-                key = store.secret.master_key(record.code, now.tenure) if mastered else None
+                key = store.secret.master_key(record.code, round.master.tenure) if mastered else None
                 tables.append(Arrival(record.code, record.name, key))
         for lesson in new:
             moved = replace(lesson, code=codes[lesson.code], tables=tuple(codes[code] for code in lesson.tables))
@@ -96,7 +98,8 @@ def import_archive(store: Store, file: IO[bytes], most_tables: int, device: str 
 def _checked(archive: Archive, lessons: Sequence[Lesson], store: Store) -> tuple[dict[str, str], set[str]]:
     """Reads everything before anything is written. Gives the tables' names by code, and which are here already."""
     lesson_of = {code: lesson.code for lesson in lessons for code in lesson.tables}
-    names, here = {}, set()
+    names = {}
+    here = set()
     for code in archive.manifest.tables:
         table = archive.table(code)
         if table.game.lesson != lesson_of.get(code) or len(lesson_of) != sum(len(each.tables) for each in lessons):
@@ -157,12 +160,12 @@ def _entries(table: Unpacked, codes: Mapping[str, str]) -> list[Entry]:
 
 def _with_secrets(table: Unpacked) -> set[str | None]:
     """The seats that would show their private guesses, and perhaps the rule, to whoever tapped the name first."""
-    now = table.game.round
-    return {guess.player for guess in now.guesses.values()} if now.guesses_private else set()
+    round = table.game.round
+    return {guess.player for guess in round.guesses.values()} if round.guesses_private else set()
 
 
 def _people(table: Unpacked, master: str | None) -> Attachments:
-    now = table.game.round
-    devices = {**dict.fromkeys(_with_secrets(table), _ELSEWHERE), now.master: master}
+    round = table.game.round
+    devices = {**dict.fromkeys(_with_secrets(table), _ELSEWHERE), round.master.player: master}
     players = {id_: Player(name, devices.get(id_)) for id_, name in table.packed.players.items()}
-    return Attachments(players, {now.tenure: master} if master else {})
+    return Attachments(players, {round.master.tenure: master} if master else {})

@@ -51,7 +51,7 @@ class Unpacked:
 
 
 class Archive:
-    """Every method raises `ArchiveError`, with the reason."""
+    """An opened archive. Every method raises `ArchiveError`, with the reason."""
 
     def __init__(self, file: IO[bytes]) -> None:
         if (size := file.seek(0, io.SEEK_END)) > form.MAX_BYTES:
@@ -157,11 +157,12 @@ class Archive:
             return member.read(info.file_size + 1)
 
 
-class _Rationed:
+class _LimitedFile:
     """A file that refuses one large read. `ZipFile` takes its whole list of contents in one, however long that is."""
 
     def __init__(self, file: IO[bytes]) -> None:
-        self._file, self.is_listed = file, False
+        self._file = file
+        self.is_listed = False
         self.seek, self.tell, self.seekable = file.seek, file.tell, lambda: True
 
     def read(self, size: int = -1) -> bytes:
@@ -172,14 +173,15 @@ class _Rationed:
 
 def _opened(file: IO[bytes]) -> ZipFile:
     file.seek(0)
-    is_zip, rationed = file.read(2) == b"PK", _Rationed(file)
+    is_zip = file.read(2) == b"PK"
+    limited = _LimitedFile(file)
     try:
-        zipped = ZipFile(rationed)
+        zipped = ZipFile(limited)
     except ArchiveError:
         raise
     except (BadZipFile, NotImplementedError, OSError, ValueError):
         raise ArchiveError(f"That archive is cut short or damaged. {_AGAIN}" if is_zip else _NOT_OURS) from None
-    rationed.is_listed = True
+    limited.is_listed = True
     return zipped
 
 
@@ -191,7 +193,7 @@ def _require_playable(history: History, names: dict[str, str]) -> None:
         for event in step.events:
             _require(not isinstance(event, events.Undone) or 1 < event.step < step.number)
             _require(not isinstance(event, events.PlayerJoined) or event.player in names)
-    for each in (*game.earlier, game.round):
+    for each in game.rounds:
         for seen in (*each.drafts.values(), *(koan.sighting for koan in each.koans.values())):
             _require(not seen.facts or (seen.facts.koan and seen.facts.summary))
     public_view(history, names)
@@ -210,7 +212,7 @@ def _require(condition: object) -> None:
 
 @contextmanager
 def _checking(path: str) -> Iterator[None]:
-    """The cause is not quoted, as it might quote a rule."""
+    """Turns any failure into `ArchiveError`. The cause is not quoted, as it might quote a rule."""
     try:
         yield
     except ArchiveError:

@@ -1,7 +1,7 @@
 """A table's log without what its exporter may not know.
 
-A round that is still secret is not filtered but written anew, from the kinds of event named here and the koans as
-everyone saw them. So a kind of event that is added to the game stays out until it is listed.
+A round that is still secret is not filtered but written anew, from what each event says that anyone may see of it,
+and the koans as everyone saw them.
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -13,65 +13,32 @@ from companion.game.fold import apply, apply_undone
 from companion.game.history import History, Step
 from companion.game.sighting import Sighting
 from companion.game.state import Game, Round
-from companion.game.words import Choice, Origin, Statement
+from companion.game.words import Choice, Origin
 from companion.store.records import Entry
-
-WITHHELD = Statement("(left out of the archive)")
-#: Everyone at the table saw these, just as they are. Votes that were never shown have been taken out before.
-OPEN = (
-    events.TableSet,
-    events.PhotosErased,
-    events.LessonJoined,
-    events.PlayPaused,
-    events.PlayResumed,
-    events.RoundPlanned,
-    events.RuleReleased,
-    events.PlayerJoined,
-    events.PlayerLeft,
-    events.SeatFreed,
-    events.SeatMoved,
-    events.SeatsAway,
-    events.SeatsOrdered,
-    events.StonesSet,
-    events.TurnGiven,
-    events.HandRaised,
-    events.HandLowered,
-    events.FloorGiven,
-    events.RoundStarted,
-    events.MasterMoved,
-    events.ModeSet,
-    events.InterventionOffered,
-    events.InterventionSettled,
-    events.GaveUp,
-    events.CallCancelled,
-    events.Voted,
-    events.VotesClosed,
-    events.VotesEntered,
-    events.KoanTakenBack,
-    events.KoanBrokenDown,
-    events.KoanPutBack,
-)
 
 
 def master_knows_all(history: History) -> bool:
-    """Not after the host has handed the role over, since the log still has the rule that was taken away then."""
-    now = history.game.round
+    """Whether the master may read the round's whole log. After a hand-over it has the rule that was taken away."""
+    round = history.game.round
     return not any(
-        isinstance(event, events.MasterMoved) and event.by_host and event.round == now.id for event in history.standing
+        isinstance(event, events.MasterMoved) and event.by_host and event.round == round.id
+        for event in history.standing
     )
 
 
 def secret_rounds(game: Game, known: Collection[str]) -> list[Round]:
-    return [each for each in (*game.earlier, game.round) if each.number and not each.revealed and each.id not in known]
+    return [each for each in game.rounds if not each.revealed and each.id not in known]
 
 
 def shareable(entries: Sequence[Entry], history: History, known: Collection[str]) -> list[Entry]:
     """The log for someone who may know the secrets of the `known` rounds, and no votes that were never shown."""
-    game, shown = history.game, _shown_votes(history)
+    game = history.game
+    shown = _shown_votes(history)
     secret = {each.id: each for each in secret_rounds(game, known)}
     standing = {each.id for each in (*game.earlier, game.round)} | {""}
     owners = _owners(history)
-    kept, numbers = list[Entry](), dict[int, int]()
+    kept = list[Entry]()
+    numbers = dict[int, int]()
     for entry, placed in zip(entries, _by_round(history), strict=True):
         step = entry.step
         hidden = any(during in secret or during not in standing for during, _ in placed)
@@ -81,8 +48,8 @@ def shareable(entries: Sequence[Entry], history: History, known: Collection[str]
                 made += [replace(event, step=numbers[event.step])] if event.step in numbers else []
             elif isinstance(event, events.QuizAnswered):
                 made += [event] if event.round in standing and event.round not in secret else []
-            elif isinstance(event, events.Voted) and (step.number, event.player) not in shown:
-                continue
+            elif isinstance(event, events.Voted):
+                made += [event] if (step.number, event.player) in shown else []
             elif during in secret or during not in standing:
                 made += _seen(event, secret.get(during, Round()), owners)
             else:
@@ -111,7 +78,9 @@ def _by_round(history: History) -> Iterator[list[tuple[str, Event]]]:
 
 def _shown_votes(history: History) -> set[tuple[int, str]]:
     """The step and voter of each vote that stood when its Mondo was revealed: not one that was changed or cleared."""
-    game, last, shown = Game(), dict[tuple[str, str], int](), set()
+    game = Game()
+    last = dict[tuple[str, str], int]()
+    shown = set()
     for step in history.steps:
         for event in step.events:
             if isinstance(event, events.Voted):
@@ -128,44 +97,37 @@ def _owners(history: History) -> dict[str, str]:
     return {koan.id: event.player for event in brought for koan in event.koans}
 
 
-def _seen(event: Event, played: Round, owners: Mapping[str, str]) -> list[Event]:
-    """What everyone saw of an event in a round, which has come to be as it is `played`."""
+def _seen(event: Event, round: Round, owners: Mapping[str, str]) -> list[Event]:
+    """What anyone may see of an event, in a round as that now stands. The cases keep the shortened log playable."""
+    if event.visibility(round) is events.SECRET:
+        return []
+    event = event.redacted(round)
     match event:
-        case events.RuleSet():
-            return [replace(event, rule=WITHHELD)] if played.over or not _can_go_on(played) else []
-        case events.RulingAsked(koan) if koan in owners:
-            return [events.KoansBrought(owners[koan], (_look(played, koan),)), event]
-        case events.Called():
-            return [replace(event, koan=None)]
-        case events.KoanMarked(koan) if koan in played.koans:
-            return [events.DraftsChanged((_look(played, koan),)), replace(event, ruled=None, override=False)]
-        case events.MarkCorrected():
-            return [replace(event, ruled=None, override=False)]
-        case events.GuessMade(guess) if _is_told(played, guess):
-            said = WITHHELD if played.withheld or played.guesses_private else event.statement
-            return [replace(event, statement=said, override=False)]
-        case events.GuessAnswered(guess) if _is_told(played, guess):
-            return [replace(event, koan=None if played.guesses_private else event.koan, override=False)]
-    return [event] if isinstance(event, OPEN) else []
+        case events.RulingAsked(koan):
+            return [events.KoansBrought(owners[koan], (_look(round, koan),)), event] if koan in owners else []
+        case events.KoanMarked(koan):
+            return [events.DraftsChanged((_look(round, koan),)), event] if koan in round.koans else []
+        case events.GuessMade(guess) | events.GuessAnswered(guess) if not round.is_listed(guess):
+            return []
+        case events.RuleSet() if not round.over and _can_go_on(round):
+            return []
+        case events.CallAimed():
+            return []
+    return [event]
 
 
-def _look(played: Round, koan: str) -> Sighting:
-    """Of one that was taken back from the queue, only the number that it used up is left."""
-    seen = played.find(koan) or Sighting(koan, Origin.UNSEEN)
-    return Sighting(seen.id, seen.origin, seen.facts if seen.trusted else None, seen.trusted, seen.photo)
+def _look(round: Round, koan: str) -> Sighting:
+    """A koan as everyone saw it. Of one that was taken back from the queue, only the number that it used up is left."""
+    seen = round.find(koan) or Sighting(koan, Origin.UNSEEN)
+    return Sighting(seen.id, seen.origin, seen.public_facts, seen.trusted, seen.photo)
 
 
-def _is_told(played: Round, guess: str) -> bool:
-    found = played.guesses.get(guess)
-    return bool(found and (not played.guesses_private or found.weather))
-
-
-def _can_go_on(played: Round) -> bool:
+def _can_go_on(round: Round) -> bool:
     """Whether there is a master who can type the rule again."""
-    return not played.by_app and not played.planned
+    return not round.master.is_app and not round.planned
 
 
-def _closing(played: Round) -> tuple[Event, ...]:
-    if not played.over and not _can_go_on(played):
+def _closing(round: Round) -> tuple[Event, ...]:
+    if not round.over and not _can_go_on(round):
         return (events.InterventionSettled(Choice.RESIGN),)
-    return (events.CallCancelled(),) if played.call else ()
+    return (events.CallCancelled(),) if round.call else ()

@@ -9,7 +9,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 from companion.game import events
 from companion.game.codec import event_to_json
 from companion.game.history import History
-from companion.store.records import Entry, Store, now
+from companion.store.records import Entry, Store, utc_now
 from companion.teaching.archive import format as form
 from companion.teaching.archive.format import ArchiveError, Manifest, PackedStep, PackedTable, converter
 from companion.teaching.archive.secrets import master_knows_all, secret_rounds, shareable
@@ -46,7 +46,7 @@ def write_archive(
         for lesson in taught:
             packer.add_lesson(lesson)
         listed = tuple(lesson.code for lesson in taught)
-        manifest = Manifest(form.FORMAT, form.VERSION, now(), tuple(codes), listed, tuple(packer.notes))
+        manifest = Manifest(form.FORMAT, form.VERSION, utc_now(), tuple(codes), listed, tuple(packer.notes))
         packer.add_json(form.MANIFEST, converter.unstructure(manifest), form.MAX_FILE_BYTES)
     if file.tell() > form.MAX_BYTES:
         raise _too_large()
@@ -65,12 +65,15 @@ def packed_steps(entries: Sequence[Entry]) -> list[PackedStep]:
 class _Packer:
     def __init__(self, store: Store, zipped: ZipFile, exporter: Exporter) -> None:
         self.notes: list[str] = []
-        self._store, self._zipped, self._exporter = store, zipped, exporter
+        self._store = store
+        self._zipped = zipped
+        self._exporter = exporter
         self._unpacked_bytes = self._packed_bytes = 0
         self._secret_plans: set[str | None] = set()
 
     def add_table(self, code: str, lesson: Lesson | None) -> None:
-        record, entries = self._store.table(code), self._store.entries(code)
+        record = self._store.table(code)
+        entries = self._store.entries(code)
         if not record:
             raise ArchiveError("A table was deleted while it was being exported; try again.")
         history = History.of([entry.step for entry in entries])
@@ -78,14 +81,17 @@ class _Packer:
         if game.lesson and not lesson:
             raise ArchiveError(f"{record.name} ({code}) is part of a lesson; export the whole lesson.")
         if lesson:
-            known = [each.id for each in (*game.earlier, game.round) if self._exporter.teaches(lesson.code)]
+            known = [each.id for each in game.rounds if self._exporter.teaches(lesson.code)]
         else:
-            is_master = not game.round.by_app and self._exporter.is_master(code, game.round.tenure)
+            is_master = not game.round.master.is_app and self._exporter.is_master(code, game.round.master.tenure)
             known = [game.round.id] if is_master and master_knows_all(history) else []
-        secret, kept = secret_rounds(game, known), shareable(entries, history, known)
+        secret = secret_rounds(game, known)
+        kept = shareable(entries, history, known)
         self._secret_plans |= {each.planned for each in secret}
         if not lesson and secret and game.round.rule:
-            fate = "The round is ended in the archive" if game.round.by_app else "Its master can type it in again"
+            fate = (
+                "The round is ended in the archive" if game.round.master.is_app else "Its master can type it in again"
+            )
             self.notes.append(f"{record.name} ({code}): the rule of the round in play was left out. {fate}.")
         if len(kept) > form.MAX_STEPS:
             raise ArchiveError(f"{record.name} ({code}) has over {form.MAX_STEPS:,} steps; use “zendo backup”.")
@@ -101,7 +107,7 @@ class _Packer:
         self.add_json(form.table_path(code), converter.unstructure(packed), form.MAX_LOG_BYTES)
 
     def add_lesson(self, lesson: Lesson) -> None:
-        """After its tables."""
+        """Adds a lesson, whose tables must have been added first."""
         open_rules = tuple(each for each in lesson.rules if each.released and each.id not in self._secret_plans)
         if not self._exporter.teaches(lesson.code) and open_rules != lesson.rules:
             self.notes.append(

@@ -14,9 +14,12 @@ from companion.game.words import Mode, Settings, Statement
 from companion.teaching.lessons.short_names import short_names
 from koan.errors import InputError
 
-MAX_TABLES, MAX_RULES, MAX_TEAM = 20, 20, 10
+MAX_TABLES = 20
+MAX_RULES = 20
+MAX_TEAM = 10
 CODE_LENGTH = 8
-ERASED, WHOLE_CLASS = "Erased pupil", "The class"
+ERASED = "Erased pupil"
+WHOLE_CLASS = "The class"
 _converter = make_converter()
 
 
@@ -33,7 +36,7 @@ class Format(StrEnum):
 
 @dataclass(frozen=True)
 class PlannedRule:
-    """`openers` are a white koan and a black one in notation, if the teaching depends on which are shown first."""
+    """A lesson's rule. `openers` are a white koan and a black one in notation, if it matters which come first."""
 
     id: str
     rule: Statement
@@ -44,7 +47,7 @@ class PlannedRule:
 
 @dataclass(frozen=True)
 class Pupil:
-    """One who was not on the roster has `typed` their own name."""
+    """A pupil. One who was not on the roster has `typed` their own name."""
 
     id: str
     name: str
@@ -56,7 +59,7 @@ class Seat:
     """One player: a pupil, or a team that shares a device. `id` is the player's in the log of table number `table`.
 
     A seat that has been `vacated` still names its last pupils, since the log still has their moves. `seen` is the
-    count of its `Game.takings` at which the teacher last saw that its device was its pupils'.
+    count of its `Game.times_taken` at which the teacher last saw that its device was its pupils'.
     """
 
     id: str
@@ -68,7 +71,7 @@ class Seat:
 
 @dataclass(frozen=True)
 class Lesson:
-    """`name` is the class's. `tables` are the tables' codes, table 1 first, and `plan` names a shipped plan."""
+    """A lesson of the class `name`. `tables` are codes, table 1 first, and `plan` names a shipped plan."""
 
     code: str
     name: str
@@ -110,11 +113,11 @@ class Lesson:
         return [seat for seat in self.seats if seat.table == table and not seat.vacated]
 
     def name_of(self, seat: Seat) -> str:
-        """In full, for the teacher."""
+        """A seat's name in full, for the teacher."""
         return self._named([self.pupil(each).name for each in seat.pupils])
 
     def short_name_of(self, seat: Seat) -> str:
-        """For pupils, and for the seat's table."""
+        """A seat's name for pupils, and for its table."""
         return self._named([self._short_names[self.pupil(each).id] for each in seat.pupils])
 
     def _named(self, names: list[str]) -> str:
@@ -126,9 +129,9 @@ class Lesson:
         shortened = short_names([each.name for each in listed], [each.name for each in typed])
         return {pupil.id: name for pupil, name in zip((*listed, *typed), shortened, strict=True)}
 
-    def unseen(self, takings: Mapping[str, int]) -> set[str]:
-        """Of a table's seats, those taken since the teacher saw them. Any pupil can take one, in a second browser."""
-        return {seat.id for seat in self.seats if takings.get(seat.id, seat.seen) != seat.seen}
+    def unseen(self, times_taken: Mapping[str, int]) -> set[str]:
+        """The seats taken since the teacher saw them. Any pupil can take one, in a second browser."""
+        return {seat.id for seat in self.seats if times_taken.get(seat.id, seat.seen) != seat.seen}
 
     def position(self, rule: str | None) -> int:
         """Where a rule comes in the plan, from 1, or 0 if it is not there."""
@@ -146,7 +149,7 @@ def lesson_to_json(lesson: Lesson) -> dict[str, Any]:
 
 
 def lesson_from_json(data: Mapping[str, Any]) -> Lesson:
-    """Raises `InputError`."""
+    """The inverse of `lesson_to_json`. Raises `InputError`."""
     try:
         return _converter.structure(data, Lesson)
     except (BaseValidationError, TypeError) as error:

@@ -8,10 +8,10 @@ from companion.game.errors import IllegalMoveError
 from companion.game.events import Event
 from companion.game.history import History, Step
 from companion.game.sighting import Sighting
-from companion.game.state import Game, Round
+from companion.game.state import Game
 from companion.game.words import Choice, Origin, Purpose, Statement, new_id
 from companion.teaching.lessons.model import Format, Lesson, PlannedRule
-from companion.teaching.lessons.swaps import Variant
+from companion.teaching.lessons.swaps import TableRule
 from koan.words import Stone
 
 ERASED_WORDS = "(erased)"
@@ -23,36 +23,35 @@ def opening(lesson: Lesson, paused: bool) -> list[Event]:
     return [*made, events.PlayPaused()] if paused else made
 
 
-def rounds_of(game: Game) -> list[Round]:
-    return [each for each in (*game.earlier, game.round) if each.number]
-
-
 def reached(lesson: Lesson, game: Game) -> int:
     """The position in the plan of the last rule that a table has begun, or 0."""
-    return max((lesson.position(each.planned) for each in rounds_of(game)), default=0)
+    return max((lesson.position(each.planned) for each in game.rounds), default=0)
 
 
 def next_master(game: Game, present: Collection[str]) -> str | None:
     """Of the players who are `present` on a device, the first who has been master least often."""
-    served = [each.master for each in rounds_of(game)]
+    served = [each.master.player for each in game.rounds]
     return min((player for player in game.seats if player in present), key=served.count, default=None)
 
 
-def start(lesson: Lesson, game: Game, planned: PlannedRule, variant: Variant, present: Collection[str]) -> list[Event]:
+def start(
+    lesson: Lesson, game: Game, planned: PlannedRule, table_rule: TableRule, present: Collection[str]
+) -> list[Event]:
     """Ends any round in play, and begins one with a planned rule. Those `present` have a device."""
     game.require_running()
-    by_app, last = lesson.format is not Format.PUPILS, game.round
+    by_app = lesson.format is not Format.PUPILS
+    last = game.round
     master = None if by_app else next_master(game, present)
     if not by_app and not master:
         raise IllegalMoveError("A pupil is to be master, and needs a device; have one of that table join first.")
     first = last.winner if last.winner in game.seats and last.winner != master else None
     started = events.RoundStarted(new_id(), lesson.mode, master, first, by_app=by_app)
-    made = [*end(game), started, events.RuleSet(variant.rule), events.RoundPlanned(started.round, planned.id)]
+    made = [*end(game), started, events.RuleSet(table_rule.rule), events.RoundPlanned(started.round, planned.id)]
     if by_app and (absent := tuple(player for player in game.seats if player not in present)):
         made.append(events.SeatsAway(absent))
     if planned.released:
         made.append(events.RuleReleased(started.round))
-    if openers := tuple(Sighting.stated(koan, Origin.PLAN) for koan in variant.openers):
+    if openers := tuple(Sighting.stated(koan, Origin.PLAN) for koan in table_rule.openers):
         made.append(events.DraftsChanged(openers))
     if openers and by_app:
         stones = zip(openers, (Stone.WHITE, Stone.BLACK), strict=True)
@@ -65,14 +64,15 @@ def end(game: Game) -> list[Event]:
 
 
 def releases(lesson: Lesson, game: Game) -> list[Event]:
-    """For the rounds that still withhold a rule that the lesson has released."""
+    """Releases the rule of each round that still withholds one that the lesson has released."""
     released = {each.id for each in lesson.rules if each.released}
-    return [events.RuleReleased(each.id) for each in rounds_of(game) if each.withheld and each.planned in released]
+    return [events.RuleReleased(each.id) for each in game.rounds if each.secrecy.withheld and each.planned in released]
 
 
 def photos_by(history: History, players: Collection[str]) -> set[str]:
     """Those that the players took with their own devices, as students or as masters."""
-    photos, master = set[str | None](), None
+    photos = set[str | None]()
+    master = None
     for step in history.steps:
         for event in step.events:
             match event:

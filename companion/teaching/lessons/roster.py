@@ -12,7 +12,9 @@ from companion.game.names import name_key, tidy_name
 from koan.errors import InputError
 from koan.text import DOCUMENTS, Decoded, decode
 
-MAX_BYTES, MAX_PUPILS, NAME_LENGTH = 1_000_000, 200, 80
+MAX_BYTES = 1_000_000
+MAX_PUPILS = 200
+NAME_LENGTH = 80
 #: A line's number, and its cells.
 _Row: TypeAlias = tuple[int, list[str]]
 
@@ -58,7 +60,7 @@ class Listed:
 
 @dataclass(frozen=True)
 class Roster:
-    """`notes` say what was left out or assumed, for the teacher to check."""
+    """A class list as it was read. `notes` say what was left out or assumed, for the teacher to check."""
 
     pupils: tuple[Listed, ...]
     notes: tuple[str, ...] = ()
@@ -66,19 +68,22 @@ class Roster:
     @property
     def text(self) -> str:
         """The plainest text that reads as these pupils."""
-        placed, out = any(each.table or each.team for each in self.pupils), io.StringIO()
+        placed = any(each.table or each.team for each in self.pupils)
+        out = io.StringIO()
         rows = [("Name", "Table", "Team"), *((each.name, each.table, each.team) for each in self.pupils)]
         csv.writer(out, lineterminator="\n").writerows(row if placed else row[:1] for row in rows)
         return out.getvalue()
 
 
 def read_roster(content: bytes | str) -> Roster:
-    """Raises `InputError`, naming the line, where it cannot tell which words are a pupil's name."""
+    """Reads a class list. Raises `InputError`, naming the line, where it cannot tell which words are a name."""
     text, is_guessed = _text(content)
-    rows, notes = _rows(text), [_GUESSED] if is_guessed else []
+    rows = _rows(text)
+    notes = [_GUESSED] if is_guessed else []
     start = _heading_row(rows)
     if start is None:
-        start, columns = _titles(rows), None
+        start = _titles(rows)
+        columns = None
     else:
         columns = _columns(rows[start][1])
     notes += [_left_out(row, "a title") for row in rows[:start]]
@@ -131,7 +136,8 @@ def _rows(text: str) -> list[_Row]:
 
 def _split(text: str, separator: str) -> list[_Row]:
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-    rows, number = list[_Row](), 1
+    rows = list[_Row]()
+    number = 1
     try:
         for cells in reader:
             if any(re.search(r"\w", cell) for cell in cells):

@@ -34,7 +34,7 @@ def enrol(lesson: Lesson, listed: Sequence[Listed], team_size: int = 1) -> Lesso
     return lesson
 
 
-def walk_in(lesson: Lesson, name: str) -> Lesson:
+def add_unlisted(lesson: Lesson, name: str) -> Lesson:
     """Adds a pupil who is not on the roster."""
     if any(name_key(pupil.name) == name_key(name) for pupil in lesson.pupils):
         raise IllegalMoveError("That name is on the list already; tap it if it is yours, or else add an initial.")
@@ -42,9 +42,11 @@ def walk_in(lesson: Lesson, name: str) -> Lesson:
     return replace(enrolled, pupils=(*lesson.pupils, replace(enrolled.pupils[-1], typed=True)))
 
 
-def see(lesson: Lesson, takings: Mapping[str, int]) -> Lesson:
-    """The teacher has seen who has these seats, each of which has been taken that many times."""
-    return replace(lesson, seats=tuple(replace(seat, seen=takings.get(seat.id, seat.seen)) for seat in lesson.seats))
+def note_checked(lesson: Lesson, times_taken: Mapping[str, int]) -> Lesson:
+    """Notes that the teacher has seen who has these seats, each of which has been taken that many times."""
+    return replace(
+        lesson, seats=tuple(replace(seat, seen=times_taken.get(seat.id, seat.seen)) for seat in lesson.seats)
+    )
 
 
 def seat_named(lesson: Lesson, name: str) -> str | None:

@@ -16,7 +16,7 @@ from koan.words import Colour
 
 
 @dataclass(frozen=True)
-class Variant:
+class TableRule:
     """A planned rule as one table plays it."""
 
     rule: Statement
@@ -35,10 +35,10 @@ def swap_for(colours: Sequence[Colour], table: int) -> dict[Colour, Colour]:
     return {colour: colours[(shift + direction * place) % size] for place, colour in enumerate(colours)}
 
 
-def variant(lesson: Lesson, planned: PlannedRule, table: int) -> Variant:
+def rule_for_table(lesson: Lesson, planned: PlannedRule, table: int) -> TableRule:
     swap = swap_for(lesson.settings.colours, table if lesson.swapped and lesson.settings.pyramids else 1)
     openers = tuple(recoloured(parse_koan(each), swap) for each in planned.openers)
-    return Variant(_swapped(planned.rule, swap, Game(lesson.settings)), openers)
+    return TableRule(_swapped(planned.rule, swap, Game(lesson.settings)), openers)
 
 
 def recoloured(koan: Koan, swap: Mapping[Colour, Colour]) -> Koan:
@@ -46,7 +46,7 @@ def recoloured(koan: Koan, swap: Mapping[Colour, Colour]) -> Koan:
 
 
 def _swapped(rule: Statement, swap: Mapping[Colour, Colour], game: Game) -> Statement:
-    """The read-back names each colour by its own name, so it is what is swapped. The teacher's words may not."""
+    """The rule with its colours swapped. The read-back names each by its own name; the teacher's words may not."""
     if not rule.reading or (reading := _reworded(rule.reading, swap)) == rule.reading:
         return rule
     meant = referee.state(reading, game)

@@ -16,7 +16,7 @@ KEYS = ("first-game", "one-thing-at-a-time", "confirmation-bias")
 
 @dataclass(frozen=True)
 class PlanRule:
-    """`openers` are a white koan and a black one, in notation."""
+    """A plan's rule. `openers` are a white koan and a black one, in notation."""
 
     text: str
     note: str

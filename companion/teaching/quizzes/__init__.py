@@ -12,8 +12,8 @@ from companion.game.words import stone_for
 from companion.rules import Rule
 from companion.rules.budget import shared_budget
 from companion.teaching.analysis.evidence import updates
-from companion.teaching.analysis.lexicons import space_for
-from companion.teaching.analysis.suggested_koans import Ideas
+from companion.teaching.analysis.rule_space import space_for
+from companion.teaching.analysis.suggested_koans import Candidates
 from companion.teaching.analysis.variation import single_change
 from companion.teaching.records import LoggedKoan, RoundRecord
 from koan.variants import AnyKoan
@@ -31,7 +31,7 @@ _TRIES = 4
 
 @dataclass(frozen=True)
 class Question:
-    """On a `new` koan, with the `reason` for its stone, or on one `held_back` from the log.
+    """A question on a `new` koan, with the `reason` for its stone, or on one `held_back` from the log.
 
     It is not `fair` if the evidence leaves its answer open, so that only one who knows the rule can be sure.
     """
@@ -51,12 +51,13 @@ class Quiz:
 
 @shared_budget()
 def quiz(record: RoundRecord, questions: int = QUESTIONS, version: int = 1) -> Quiz:
-    """The same arguments always give the same quiz. It may have fewer questions than were asked for.
+    """A quiz on a round, always the same for the same arguments. It may have fewer questions than were asked for.
 
     Raises `IllegalMoveError` if the round is not revealed, or has too few koans.
     """
     record.require_revealed("quiz")
-    rng, rule = random.Random(f"{record.id} {version}"), record.known_rule
+    rng = random.Random(f"{record.id} {version}")
+    rule = record.known_rule
     shown = [koan for koan in record.koans if koan.photo or koan.facts]
     found = _of_new_koans(record, rule, shown, questions, rng) if rule else _held_back(shown, questions, rng)
     if not found.questions or not found.evidence:
@@ -71,16 +72,16 @@ def _of_new_koans(record: RoundRecord, rule: Rule, shown: list[LoggedKoan], coun
     evidence = _fitted([koan for koan in shown if koan.id in lessons], lambda koan: lessons[koan.id])
     if not evidence:
         return Quiz((), ())
-    ideas = Ideas(evidence, record.stash, rng)
+    candidates = Candidates(evidence, record.stash, rng)
     likely = updates(replace(record, koans=evidence), space)[-1].after.simplest(_WEIGHED)
-    white = ideas.following(rule)
-    support = np.einsum("r,ri->i", likely.weights, ideas.verdicts(likely) == white)
+    white = candidates.following(rule)
+    support = np.einsum("r,ri->i", likely.weights, candidates.verdicts(likely) == white)
     # What a photo shows cannot be weighed, so then no question is called unfair.
     fair = support >= (FAIR * likely.weight if all(koan.readings for koan in evidence) else 0)
     # Three kinds of question are equally likely: a marked koan with one change that turns its stone, one with a change
     # that does not, and a koan unlike them. The first is where a hazy idea of the rule shows.
     marked = {koan.number: koan.stone is Stone.WHITE for koan in evidence}
-    kinds = [(idea.based_on and marked[idea.based_on], white[index]) for index, idea in enumerate(ideas.all)]
+    kinds = [(idea.based_on and marked[idea.based_on], white[index]) for index, idea in enumerate(candidates.all)]
     sizes = Counter(kinds)
     luck = [rng.random() * sizes[kind] for kind in kinds]
     order = sorted(range(len(luck)), key=lambda index: (not fair[index], luck[index]))
@@ -91,12 +92,12 @@ def _of_new_koans(record: RoundRecord, rule: Rule, shown: list[LoggedKoan], coun
     tries = _TRIES * count
     for verdict in _answers(count, rng):
         for index in pools[verdict]:
-            koan = ideas.all[index].koan
+            koan = candidates.all[index].koan
             if any(single_change(old, koan) == () for old in seen):
                 continue
             if (tries := tries - 1) < 0:
                 break
-            if idea := ideas.built(index, rule.holds):
+            if idea := candidates.built(index, rule.holds):
                 seen.append(idea.koan)
                 reason = rule.explain(idea.koan).text
                 asked.append(Question(stone_for(verdict), idea.koan, reason=reason, fair=bool(fair[index])))
@@ -122,7 +123,7 @@ def _answers(count: int, rng: random.Random) -> list[bool]:
 
 
 def _held_back(shown: list[LoggedKoan], count: int, rng: random.Random) -> Quiz:
-    """Only the master could judge a new koan, so up to half of the log is asked about. The opening pair stays."""
+    """A quiz on up to half of the log, but not its opening pair, for when only the master could judge a new koan."""
     firsts = _openers(shown)
     usable = [koan for koan in shown if koan.id not in firsts and (koan.confirmed or not koan.stone_in_photo)]
     asked = rng.sample(usable, min(count, len(usable), len(shown) // 2))

@@ -17,7 +17,7 @@ MOST_KEPT = 1000
 
 
 @dataclass(frozen=True)
-class Paper:
+class AnswerSheet:
     """One device's first answers to one quiz on the round with that `number`. Only a seated `player` is known."""
 
     number: int
@@ -39,8 +39,8 @@ def label(question: Question) -> str:
     return any_notation(question.new)
 
 
-def hand_in(history: History, sheet: events.QuizAnswered) -> list[Event]:
-    """No events for a second try, since the first was followed by the key, nor once the round has its fill."""
+def submit_answers(history: History, sheet: events.QuizAnswered) -> list[Event]:
+    """Logs answers, unless they are a second try, which follows the key, or the round has its fill."""
     earlier = [each for each in _handed_in(history) if each.round == sheet.round]
     own = ((each.questions, each.version) for each in earlier if sheet.player and each.player == sheet.player)
     return [] if len(earlier) >= MOST_KEPT or (sheet.questions, sheet.version) in own else [sheet]
@@ -50,11 +50,11 @@ def marked(quiz: Quiz, given: Sequence[Stone]) -> tuple[QuizAnswer, ...]:
     return tuple(QuizAnswer(label(each), each.stone, said) for each, said in zip(quiz.questions, given, strict=True))
 
 
-def papers(history: History, names: Mapping[str, str]) -> list[Paper]:
-    """By round, and then as they came. A round whose end was undone has none, since its answers are clues again."""
-    numbers = {each.id: each.number for each in (*history.game.earlier, history.game.round) if each.revealed}
+def papers(history: History, names: Mapping[str, str]) -> list[AnswerSheet]:
+    """The answer sheets, by round. A round whose end was undone has none, since its answers are clues again."""
+    numbers = {each.id: each.number for each in history.game.rounds if each.revealed}
     found = (
-        Paper(
+        AnswerSheet(
             numbers[each.round],
             each.questions,
             each.version,
@@ -67,7 +67,7 @@ def papers(history: History, names: Mapping[str, str]) -> list[Paper]:
     return sorted(found, key=lambda paper: paper.number)
 
 
-def tally(question: Question, handed_in: Sequence[Paper]) -> tuple[int, int]:
+def tally(question: Question, handed_in: Sequence[AnswerSheet]) -> tuple[int, int]:
     """How many were right about a question's koan, and how many were asked."""
     koan = label(question)
     asked = [each for paper in handed_in for each in paper.answers if each.koan == koan]

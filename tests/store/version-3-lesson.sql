@@ -1,8 +1,24 @@
 PRAGMA application_id = 1515078735;
-PRAGMA user_version = 2;
+PRAGMA user_version = 3;
 BEGIN TRANSACTION;
+CREATE TABLE checksums (name TEXT PRIMARY KEY, total INTEGER NOT NULL);
+INSERT INTO "checksums" VALUES('hosts',2884422094);
+INSERT INTO "checksums" VALUES('lessons',2327112258);
+INSERT INTO "checksums" VALUES('photos',8547338575);
+INSERT INTO "checksums" VALUES('players',24706111265);
+INSERT INTO "checksums" VALUES('settings',0);
+INSERT INTO "checksums" VALUES('steps',136325872084);
+INSERT INTO "checksums" VALUES('tables',10427850237);
+INSERT INTO "checksums" VALUES('teachers',3037811024);
+INSERT INTO "checksums" VALUES('tenures',6372101934);
+INSERT INTO "checksums" VALUES('lesson_requests',0);
 CREATE TABLE hosts (device TEXT PRIMARY KEY);
 INSERT INTO "hosts" VALUES('4d214662e832f61eb1cf0aa416d8d4c3d561bc4cd45c82e0cbc5a5f741e049e3');
+CREATE TABLE lesson_requests (
+        lesson_code TEXT NOT NULL,
+        request_key TEXT NOT NULL,
+        PRIMARY KEY (lesson_code, request_key)
+    ) WITHOUT ROWID;
 CREATE TABLE lessons (code TEXT PRIMARY KEY, body TEXT NOT NULL);
 INSERT INTO "lessons" VALUES('RG9EYCBB','{"code":"RG9EYCBB","name":"Year Eight","title":"A first game","opened_at":"2026-12-25T15:48:39+00:00","format":"app","mode":"turns","tables":["VSVTY6","E3RZVA"],"settings":{"vocabulary":"zen","pyramids":true,"colours":["red","yellow","green","blue"],"copies":5,"graphs":false,"hands":false},"rules":[{"id":"ea75e24a31d4df99","rule":{"text":"There is at least one green piece.","reading":"There is at least one green piece."},"note":"One colour decides it. It is kept easy because tables are learning the buttons as they go.","openers":["g2, b1","r3, b1"],"released":true},{"id":"4d4822cd573ba4b0","rule":{"text":"At least one piece lies flat.","reading":"There is at least one flat piece."},"note":"Colour is now beside the point. Tables that vary only the colours will stall: ask what else could differ.","openers":["flat y2, r1","b3, g1"],"released":false},{"id":"2093e44b22001e0f","rule":{"text":"There are exactly 3 pieces.","reading":"There are exactly 3 pieces."},"note":"For quick tables. “At least three” fits the openers, so someone has to try four.","openers":["r1, y2, b3","r1, y2"],"released":false}],"pupils":[{"id":"161befce613f9ed4","name":"Zoë Müller"},{"id":"a2d211ae16194389","name":"Sam Lee"},{"id":"2009d04cb70b8be8","name":"José Cruz"},{"id":"5d9611b7d0752a15","name":"Sam Lee (2)"},{"id":"28c4c9a0ce94a227","name":"Bo Chen"}],"seats":[{"id":"99500e068285e75c","table":1,"pupils":["161befce613f9ed4","a2d211ae16194389"],"vacated":false},{"id":"420b9d0273c65fa6","table":1,"pupils":["2009d04cb70b8be8"],"vacated":false},{"id":"2497e80ea7d0c8c1","table":2,"pupils":["5d9611b7d0752a15"],"vacated":false},{"id":"e4e91819df00e102","table":2,"pupils":["28c4c9a0ce94a227"],"vacated":false}],"plan":"first-game","swapped":true,"self_paced":true}');
 CREATE TABLE photos (

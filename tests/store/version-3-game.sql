@@ -1,8 +1,25 @@
 PRAGMA application_id = 1515078735;
-PRAGMA user_version = 1;
+PRAGMA user_version = 3;
 BEGIN TRANSACTION;
+CREATE TABLE checksums (name TEXT PRIMARY KEY, total INTEGER NOT NULL);
+INSERT INTO "checksums" VALUES('hosts',1206470582);
+INSERT INTO "checksums" VALUES('photos',9734569788);
+INSERT INTO "checksums" VALUES('players',11881556803);
+INSERT INTO "checksums" VALUES('settings',2626645327);
+INSERT INTO "checksums" VALUES('steps',107351512744);
+INSERT INTO "checksums" VALUES('tables',3262869036);
+INSERT INTO "checksums" VALUES('tenures',5226198220);
+INSERT INTO "checksums" VALUES('lessons',0);
+INSERT INTO "checksums" VALUES('teachers',0);
+INSERT INTO "checksums" VALUES('lesson_requests',0);
 CREATE TABLE hosts (device TEXT PRIMARY KEY);
 INSERT INTO "hosts" VALUES('ceec1ef5ccbfc227c709824988a59bf5bdb46da547ec4b57b9d02e0619ca8f5d');
+CREATE TABLE lesson_requests (
+        lesson_code TEXT NOT NULL,
+        request_key TEXT NOT NULL,
+        PRIMARY KEY (lesson_code, request_key)
+    ) WITHOUT ROWID;
+CREATE TABLE lessons (code TEXT PRIMARY KEY, body TEXT NOT NULL);
 CREATE TABLE photos (
         table_code TEXT NOT NULL REFERENCES tables ON DELETE CASCADE,
         id TEXT NOT NULL,
@@ -94,6 +111,7 @@ CREATE TABLE tables (
         demo INTEGER NOT NULL DEFAULT 0
     );
 INSERT INTO "tables" VALUES('SCF4WA','Zendo','2026-12-25T10:18:31+00:00',0);
+CREATE TABLE teachers (lesson_code TEXT NOT NULL, device TEXT NOT NULL, PRIMARY KEY (lesson_code, device));
 CREATE TABLE tenures (
         table_code TEXT NOT NULL REFERENCES tables ON DELETE CASCADE,
         id TEXT NOT NULL,

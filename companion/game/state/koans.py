@@ -1,0 +1,136 @@
+"""The koans of a round: those that wait for a stone, and those that have one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from companion.game.sighting import Overview, Sighting
+from companion.game.words import Origin, Purpose
+from koan.words import Stone
+
+
+@dataclass(frozen=True)
+class Submission:
+    """A koan from a student's own device. It has a `number` once it is in the queue for a ruling."""
+
+    sighting: Sighting
+    player: str
+    number: int | None = None
+
+
+@dataclass(frozen=True)
+class Unmarked:
+    """The koans that have no stone: the `drafts` that are before the master, and the students' `submissions`."""
+
+    drafts: Mapping[str, Sighting] = field(default_factory=dict)
+    submissions: Mapping[str, Submission] = field(default_factory=dict)
+    #: The picture that the drafts last came from.
+    overview: Overview | None = None
+    #: The drafts that were there when another was marked.
+    leftovers: frozenset[str] = frozenset()
+    #: Whose call a draft was there for, if that call was cancelled.
+    claimed: Mapping[str, str | None] = field(default_factory=dict)
+
+    @property
+    def queue(self) -> list[Submission]:
+        """Those that wait for a ruling, oldest first."""
+        return sorted((each for each in self.submissions.values() if each.number), key=lambda each: each.number or 0)
+
+    @property
+    def new_drafts(self) -> list[Sighting]:
+        """The drafts that a student may just have built: new since the last stone, and with none beside them."""
+        return [
+            draft
+            for draft in self.drafts.values()
+            if not (draft.id in self.leftovers or draft.twin or draft.marker or draft.origin is Origin.PLAN)
+        ]
+
+    def find(self, koan: str) -> Sighting | None:
+        return self.submissions[koan].sighting if koan in self.submissions else self.drafts.get(koan)
+
+    def in_queue(self, koan: str | None) -> Submission | None:
+        found = self.submissions.get(koan or "")
+        return found if found and found.number else None
+
+    def without(self, *koans: str) -> Self:
+        drafts = {key: each for key, each in self.drafts.items() if key not in koans}
+        submissions = {key: each for key, each in self.submissions.items() if key not in koans}
+        return replace(self, drafts=drafts, submissions=submissions)
+
+    def without_plans(self) -> Self:
+        return self.without(*(draft.id for draft in self.drafts.values() if draft.origin is Origin.PLAN))
+
+    def with_submissions(self, *submissions: Submission) -> Self:
+        return replace(self, submissions={**self.submissions, **{each.sighting.id: each for each in submissions}})
+
+    def set_aside(self) -> Self:
+        """Makes leftovers of all the drafts, since what has been built so far is not the next student's koan."""
+        return replace(self, leftovers=frozenset(self.drafts))
+
+
+@dataclass(frozen=True)
+class Mondo:
+    """A revealed Mondo. It is `scored` if it was played for guessing stones, and `entered` once real ones are in."""
+
+    scored: bool
+    by_phone: Mapping[str, Stone]
+    by_hand: Mapping[str, Stone] = field(default_factory=dict)
+    unnamed_white: int = 0
+    unnamed_black: int = 0
+    entered: bool = False
+
+    @property
+    def votes(self) -> dict[str, Stone]:
+        return {**self.by_hand, **self.by_phone}
+
+    def count(self, stone: Stone) -> int:
+        """How many voted for a stone, named or not."""
+        return [*self.votes.values()].count(stone) + (
+            self.unnamed_white if stone is Stone.WHITE else self.unnamed_black
+        )
+
+
+@dataclass(frozen=True)
+class MarkedKoan:
+    """A koan of the log. It is `checked` unless its facts or the rule have changed since its stone was given.
+
+    `paid` are those who have had a guessing stone for it and not given it back, be it only that they had spent it.
+    """
+
+    sighting: Sighting
+    number: int
+    stone: Stone
+    purpose: Purpose
+    builder: str | None = None
+    mondo: Mondo | None = None
+    override: bool = False
+    checked: bool = True
+    corrected: bool = False
+    on_table: bool = True
+    paid: frozenset[str] = frozenset()
+
+    @property
+    def id(self) -> str:
+        return self.sighting.id
+
+    @property
+    def winners(self) -> set[str]:
+        return {player for player, vote in self.mondo.votes.items() if vote is self.stone} if self.mondo else set()
+
+
+@dataclass(frozen=True)
+class Marked:
+    """The koans that have their stones, in the order in which they got them."""
+
+    koans: Mapping[str, MarkedKoan] = field(default_factory=dict)
+    #: The highest number so far, which may be that of a koan in the queue.
+    last_number: int = 0
+    #: The koans whose Mondo was revealed and then undone, so that no new vote on them can count.
+    voted_on: frozenset[str] = frozenset()
+    dismissed_alerts: frozenset[str] = frozenset()
+
+    def with_koans(self, *koans: MarkedKoan) -> Self:
+        return replace(self, koans={**self.koans, **{koan.id: koan for koan in koans}})
+
+    def numbered_to(self, number: int) -> Self:
+        return replace(self, last_number=max(self.last_number, number))
