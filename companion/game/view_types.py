@@ -2,7 +2,7 @@
 
 from typing import Literal, TypeAlias, TypedDict
 
-from companion.game.words import CallKind, Mode, Outcome, Purpose, Weather, Wording
+from companion.game.words import CallKind, Mode, Outcome, Purpose, Weather, WordStyle
 from koan.words import Colour, Stone
 
 Phase: TypeAlias = Literal["waiting", "rule", "opening", "play", "over"]
@@ -29,7 +29,7 @@ class StatementView(TypedDict):
 
 
 class SettingsView(TypedDict):
-    vocabulary: Wording
+    vocabulary: WordStyle
     pyramids: bool
     colours: list[Colour]
     copies: int

@@ -103,31 +103,31 @@ class Choice(StrEnum):
     RESIGN = "resign"
 
 
-class Wording(StrEnum):
+class WordStyle(StrEnum):
     """Whether a table uses the game's own words, or everyday ones."""
 
     ZEN = "zen"
     PLAIN = "plain"
 
     def call(self, kind: str) -> str:
-        names = ("Master", "Mondo") if self is Wording.ZEN else ("Tell me", "Quiz time")
+        names = ("Master", "Mondo") if self is WordStyle.ZEN else ("Tell me", "Quiz time")
         return names[kind == CallKind.MONDO]
 
     @property
     def quiz(self) -> str:
-        return "Mondo" if self is Wording.ZEN else "quiz"
+        return "Mondo" if self is WordStyle.ZEN else "quiz"
 
     @property
     def wins(self) -> str:
-        return "is enlightened" if self is Wording.ZEN else "has found the rule"
+        return "is enlightened" if self is WordStyle.ZEN else "has found the rule"
 
     @property
     def white(self) -> str:
-        return "Has the Buddha-nature" if self is Wording.ZEN else "Follows the rule"
+        return "Has the Buddha-nature" if self is WordStyle.ZEN else "Follows the rule"
 
     @property
     def black(self) -> str:
-        return "Lacks the Buddha-nature" if self is Wording.ZEN else "Does not follow the rule"
+        return "Lacks the Buddha-nature" if self is WordStyle.ZEN else "Does not follow the rule"
 
 
 @dataclass(frozen=True)
@@ -167,7 +167,7 @@ class Settings:
     counted by a show of hands.
     """
 
-    vocabulary: Wording = Wording.ZEN
+    vocabulary: WordStyle = WordStyle.ZEN
     pyramids: bool = True
     colours: tuple[Colour, ...] = CLASSIC_COLOURS
     copies: int = 5
