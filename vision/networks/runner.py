@@ -14,7 +14,9 @@ from koan.solid import Floats
 
 Tensor: TypeAlias = NDArray[np.float32]
 
-SHIPPED = Path(__file__).parents[2] / "models"
+_IN_WHEEL = Path(__file__).with_name("weights")
+#: The folder of the weights. A wheel carries a checkout's `models` inside this package, so that it claims no such name.
+SHIPPED = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[2] / "models"
 # On a Pi's four cores, a fourth thread gains little and stalls whenever anything else runs.
 _MAX_THREADS = 3
 
