@@ -63,4 +63,4 @@ class Page:
 
 
 PAGES = [Page(name) for name in ("README.md", "models/README.md", "benchmarks/tables/README.md")]
-PAGES += [Page(f"docs/{path.name}") for path in sorted((ROOT / "docs").glob("*.md"))]
+PAGES += [Page(path.relative_to(ROOT).as_posix()) for path in sorted((ROOT / "docs").rglob("*.md"))]

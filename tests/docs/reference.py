@@ -1,4 +1,4 @@
-"""docs/commands.md, from the declarations that `--help` prints."""
+"""docs/reference/commands.md, from the declarations that `--help` prints."""
 
 import inspect
 import textwrap
@@ -11,7 +11,7 @@ from companion.cli import main
 _OPENING = """\
 # Commands
 
-Every command and flag, as `--help` gives them. In a clone, `./run` [stands for `zendo`](install.md#from-a-clone).
+Every command and flag, as `--help` gives them. In a clone, `./run` [stands for `zendo`](installing.md#from-a-clone).
 With `--json`, standard output has only JSON. Input that cannot be used gives a message and the exit status 1, and
 wrong usage gives 2. `zendo --version` prints the release.
 

@@ -1,4 +1,4 @@
-"""`python -m tests.docs.refresh` rewrites docs/commands.md, and adds what is new to promised.txt."""
+"""`python -m tests.docs.refresh` rewrites docs/reference/commands.md, and adds what is new to promised.txt."""
 
 from contextlib import closing
 from pathlib import Path
@@ -12,7 +12,7 @@ from tests.docs.surface import PROMISED, promised, surface
 from tests.web.scripted import ScriptedReader
 
 if __name__ == "__main__":
-    (ROOT / "docs/commands.md").write_text(reference(), encoding="utf-8")
+    (ROOT / "docs/reference/commands.md").write_text(reference(), encoding="utf-8")
     with TemporaryDirectory() as folder, closing(Store(Path(folder))) as store:
         app = create_app(store, ScriptedReader())
         with closing(app.extensions["zendo"]):

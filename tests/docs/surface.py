@@ -80,7 +80,7 @@ def _command_lines() -> Iterator[str]:
 
 
 def _python_lines() -> Iterator[str]:
-    for module, names in Page("docs/python.md").rows("Module"):
+    for module, names in Page("docs/reference/python.md").rows("Module"):
         for entry in names.replace("`", "").split("; "):
             name, *members = entry.split()
             path = f"{module.strip('`')}.{name.removesuffix('()')}"
@@ -99,7 +99,7 @@ def _python_lines() -> Iterator[str]:
 def _member_lines(path: str, owner: type, name: str) -> Iterator[str]:
     fields = {each.name for each in dataclasses.fields(owner)} if dataclasses.is_dataclass(owner) else set()
     holder = owner("A message.") if issubclass(owner, Exception) else owner
-    assert name in fields or hasattr(holder, name), f"docs/python.md lists {path}.{name}, which does not exist."
+    assert name in fields or hasattr(holder, name), f"The Python API lists {path}.{name}, which does not exist."
     if name not in fields and (inspect.isfunction(member := getattr(holder, name)) or inspect.ismethod(member)):
         yield from call_lines(f"{path}.{name}", member)
     else:

@@ -1,9 +1,10 @@
 """The manual's examples are run, and print what it shows.
 
-Those in the tables of koans.md, rules.md and graphs.md are tried in tests/koan, tests/rules and tests/graphs.
+Those in the tables of koans.md, rules.md and graphs.md are tried in tests/koan, tests/rules and tests/rules/graphs.
 """
 
 import doctest
+import hashlib
 import json
 import os
 import re
@@ -30,11 +31,13 @@ SKIPPED = {
     r"pip ": "It installs libraries. CI installs and runs the wheel.",
     r"sudo |journalctl ": "It is for a Pi. tests/deploy tries the installer.",
     r".* --host 0\.0\.0\.0": "It would open a port to the network, and perhaps the tester's own camera.",
-    r"(\.venv/bin/)?python -m training|.* training-data/": "It takes hours. tests/training runs a few steps of each.",
+    r"python -m training|.* training-data/": "It takes hours. tests/training runs a few steps of each.",
     r"(zendo|\./run) bench": "It repeats its work to time it. tests/cli runs it once.",
     r"zendo learn ": "It needs dozens of examples. tests/vision/adaptation runs it on those of a whole set.",
     r"python -m tests\.docs\.": "It rewrites the manual.",
 }
+#: The examples of released manuals, each with its digest, so that no renaming of the whole tree can rewrite one.
+RELEASED = {"f52278a-python.txt": "9f68e1f730e25767", "f52278a-koans.txt": "66655349e353bebd"}
 _SCRIPT = "localhost:8000"
 
 
@@ -75,6 +78,11 @@ def run_line(line):
         connection.request("GET", "/api/health")
         assert json.load(connection.getresponse()) == {"ok": True}
     return ""
+
+
+def run_python(examples, name):
+    failed, tried = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(examples, {}, name, name, 0))
+    assert (failed, tried > 0) == (0, True)
 
 
 def is_skipped(line):
@@ -122,9 +130,14 @@ def test_the_api_script_prints_what_its_remark_shows(folder):
 
 @pages_with("python")
 def test_python_examples_give_what_is_shown(page, folder):
-    test = doctest.DocTestParser().get_doctest("".join(page.blocks("python")), {}, page.name, page.name, 0)
-    failed, tried = doctest.DocTestRunner().run(test)
-    assert (failed, tried > 0) == (0, True)
+    run_python("".join(page.blocks("python")), page.name)
+
+
+@pytest.mark.parametrize("name", RELEASED)
+def test_a_released_manuals_python_examples_run_unchanged(name, folder):
+    examples = (ROOT / "tests/docs/released" / name).read_text(encoding="utf-8")
+    assert hashlib.sha256(examples.encode()).hexdigest()[:16] == RELEASED[name], "Mend the product, not this file."
+    run_python(examples, name)
 
 
 @pages_with("json")
@@ -136,6 +149,6 @@ def test_json_examples_are_koans_or_calibrations(page):
 
 def test_the_query_lists_the_stones(folder):
     stored_games()
-    [query] = Page("docs/storage.md").blocks("sql")
+    [query] = Page("docs/reference/formats.md").blocks("sql")
     with closing(sqlite3.connect(DATA / FILE_NAME)) as connection:
         assert {stone for _, _, stone, *_ in connection.execute(query)} == {"white", "black"}

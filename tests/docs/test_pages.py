@@ -67,7 +67,8 @@ def test_a_command_or_flag_that_does_not_exist_is_found(line):
 
 def test_the_readmes_figures_are_those_of_the_pages_with_their_methods():
     readme = Page("README.md")
-    for what, figures in readme.rows("What"):
+    for what, *cells in readme.rows("What"):
+        figures = " ".join(cells)
         source = readme.follow(re.search(r"\]\((.+?)\)", what)[1]).text
         numbers = re.findall(r"\d+ of \d+|[\d.]+(?:%| m?s\b)", figures)
         assert numbers

@@ -1,7 +1,6 @@
 """What was once public stays so, and is in the manual."""
 
 import re
-from fnmatch import fnmatchcase
 from functools import cache
 
 import pytest
@@ -35,47 +34,43 @@ def test_a_function_may_gain_only_optional_parameters(later, holds):
 
 
 def test_the_command_reference_is_the_commands_help():
-    assert Page("docs/commands.md").text == reference(), "Run: python -m tests.docs.refresh"
+    assert Page("docs/reference/commands.md").text == reference(), "Run: python -m tests.docs.refresh"
 
 
 @cache
-def index():
-    page = Page("docs/compatibility.md")
-    return [
-        (pattern, page.follow(re.search(r"\((.+)\)", link)[1]))
-        for patterns, link in page.rows("Routes")
-        for pattern in re.findall(r"`(.+?)`", patterns)
-    ]
+def described_paths():
+    """A pattern for the paths that the HTTP API's page gives in backticks, whole or as a stem and an ending.
 
-
-def page_of(path):
-    return next(page for pattern, page in index() if fnmatchcase(path, pattern))
-
-
-@cache
-def paths_on(page):
-    """A page gives a path in backticks, whole or as a stem and an ending.
-
-    There, a word in capitals or angle brackets stands for an argument, or for any other word that the page quotes.
+    An ending counts only with a stem of its own section, or with a table's, under which most sections are.
     """
-    words = {re.sub(r"^…|\?.*", "", word).strip("/") for span in page.spans for word in span.split()}
+    sections = re.split(r"^## ", Page("docs/reference/http-api.md").prose, flags=re.M)
+    return re.compile("|".join(_paths_in(section) for section in sections))
+
+
+def _paths_in(section):
+    """A word in capitals stands for an argument, or for any other word that the section quotes."""
+    spans = re.findall(r"`([^`]+)`", section)
+    words = {re.sub(r"\?.*", "", word).strip("/") for span in spans for word in span.split()}
     quoted = "|".join(["CODE", "ID", *(word for word in words if re.fullmatch(r"[a-z-]+", word))])
-    pieces = {word: re.sub(r"[A-Z]+\b|<\w+>", f"(?:{quoted})", re.escape(word)) for word in words}
-    stems = "|".join(piece for word, piece in pieces.items() if word.startswith(("api/", "t/", "lessons/"))) or "(?!)"
+    pieces = {word: re.sub(r"[A-Z]+\b", f"(?:{quoted})", re.escape(word)) for word in words}
+    stems = "|".join(piece for word, piece in pieces.items() if word.startswith("api/")) or "api/tables/CODE"
     endings = "|".join(piece for word, piece in pieces.items() if re.search(r"[a-z]|^CODE$|^$", word))
-    return re.compile(rf"(?:/(?:{stems})(?:/CODE|/master|/student)?)?/(?:{endings})")
+    return rf"(?:/(?:{stems})(?:/CODE|/master|/student)?)?/(?:{endings})"
 
 
-def is_described(path):
-    return paths_on(page_of(path)).fullmatch(path)
+def test_every_route_and_move_is_described(app):
+    assert sorted({path for _, path in routes(app) if not described_paths().fullmatch(path)}) == []
 
 
-def test_every_route_and_move_is_described_on_its_page(app):
-    paths = sorted({path for _, path in routes(app)})
-    missing = [f"{page_of(path).name} lacks {path}" for path in paths if not is_described(path)]
-    assert not missing, "\n".join(missing)
-
-
-@pytest.mark.parametrize("path", ["/api/tables/CODE/master/shuffle", "/api/other/join", "/api/host/start", "/about"])
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/api/tables/CODE/master/shuffle",
+        "/api/tables/CODE/master/refit",
+        "/api/other/join",
+        "/api/host/start",
+        "/about",
+    ],
+)
 def test_a_new_route_is_not_taken_as_described(path):
-    assert not is_described(path)
+    assert not described_paths().fullmatch(path)
