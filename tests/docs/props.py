@@ -37,7 +37,7 @@ def _one_koan(path: Path) -> None:
 
 def _labelled(folder: Path) -> None:
     folder.mkdir()
-    for path in (ROOT / "tests/learning/odd-set").glob("game-1.*"):
+    for path in (ROOT / "tests/vision/adaptation/odd-set").glob("game-1.*"):
         shutil.copy(path, folder)
 
 
