@@ -8,12 +8,12 @@ from itertools import accumulate, islice, product
 from companion.rules.budget import shared_budget
 from companion.rules.english.chart import Chart, TangledError, Token
 from companion.rules.english.grammar.definitions import take_definitions
+from companion.rules.english.interpretations import MAX_DEPTH, TooDeepError, in_sense, meanings, question
 from companion.rules.english.language import Language
 from companion.rules.english.readback import read_back
 from companion.rules.english.scope import Misfit
 from companion.rules.english.tokens import tokenise
 from companion.rules.errors import AmbiguousRuleError, RuleError
-from companion.rules.readings import MAX_DEPTH, TooDeepError, in_sense, meanings, question
 from companion.rules.rule import Rule
 from companion.rules.vocabularies import variant_of
 from koan.stash import CLASSIC, Stash

@@ -5,9 +5,9 @@ from functools import cached_property
 
 from companion.rules.budget import shared_budget
 from companion.rules.english.readback import read_back
+from companion.rules.english.reasons import Reason, explain
 from companion.rules.logic import Formula, signature
 from companion.rules.logic.evaluate import Truth, compile_truth
-from companion.rules.reasons import Reason, explain
 from companion.rules.vocabularies import Variant, variant_of
 from koan.variants import AnyKoan, AnySet
 

@@ -32,15 +32,15 @@ from companion.rules.english.scope import Scope
 from companion.rules.english.tokens import Lexicon
 from companion.rules.errors import RuleError
 from companion.rules.logic import Formula, Var
-from companion.rules.pyramids.english import appearance, placing
+from companion.rules.pyramids.english import appearance, placement
 from companion.rules.pyramids.words import ASPECTS, COLOUR, INSIDE, SIZE, TRAITS
 
 _MODULES = (
     *(lists, numbers, appearance, traits, nouns, pronouns, noun_phrases, of_phrases, phrase_lists),
-    *(placing, relations, having, predicates, amounts, comparisons, clauses, sentences, definitions),
+    *(placement, relations, having, predicates, amounts, comparisons, clauses, sentences, definitions),
 )
 GRAMMAR = Grammar(*(module.grammar for module in _MODULES))
-SHARED = Grammar(*(module.grammar for module in _MODULES if module not in (appearance, placing)))
+SHARED = Grammar(*(module.grammar for module in _MODULES if module not in (appearance, placement)))
 
 _SPELLINGS = {
     "piece": "pyramid pyr object item peice",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from companion.rules.graphs.probes import random_graph
 from companion.rules.graphs.world import GraphWorld
-from companion.rules.solver.climbing import Changes
+from companion.rules.solver.local_search import Changes
 from koan.graphs import MAX_ARROWS, MAX_NODES, Graph, Shape
 
 _MOST_SMALL_NODES, _MOST_SMALL_ARROWS = 4, 6

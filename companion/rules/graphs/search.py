@@ -15,8 +15,8 @@ from companion.rules.koan_search import Hunt, Wanted
 from companion.rules.logic import primitives
 from companion.rules.pyramids.search import BRIEF_EFFORT, FIRST_TRIES, LAST_TRIES, Impossible
 from companion.rules.solver import smt
-from companion.rules.solver.climbing import climb
 from companion.rules.solver.grounding import Grounder
+from companion.rules.solver.local_search import climb
 from companion.rules.solver.process import GaveUpError, Solver, solving
 from companion.rules.solver.proving import is_impossible
 from companion.rules.solver.translation import Vocabulary

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from companion.rules.pyramids.changes import CHANGERS, contacts, removals
 from companion.rules.pyramids.world import KoanWorld
-from companion.rules.solver.climbing import Changes
+from companion.rules.solver.local_search import Changes
 from koan.core import Koan, Piece
 from koan.posing.blueprint import Blueprint, Column
 from koan.stash import Stash

@@ -11,13 +11,13 @@ from companion.rules.budget import SecondsLeft
 from companion.rules.logic import Every, Formula, Node, Sort, Tally, Trait, children, primitives
 from companion.rules.pyramids.axioms import AXIOMS, COUNTING_AXIOMS, axioms_within
 from companion.rules.pyramids.building import build
-from companion.rules.pyramids.plans import Plan
 from companion.rules.pyramids.random_koans import RandomKoans, joined
 from companion.rules.pyramids.universes import Census, Pyramids, Slots
+from companion.rules.pyramids.unknown_blueprint import Plan
 from companion.rules.pyramids.words import COLOUR, HIGHER, ORIENTATION, PARTLY_INSIDE, PIECE, SIZE, SPATIAL, TRAITS
 from companion.rules.solver import smt
-from companion.rules.solver.climbing import climb
 from companion.rules.solver.grounding import Grounder
+from companion.rules.solver.local_search import climb
 from companion.rules.solver.process import GaveUpError, Solver, solving
 from companion.rules.solver.proving import is_impossible
 from companion.rules.solver.translation import Vocabulary

@@ -12,7 +12,7 @@ from companion.rules.english.phrases import NounPhrase
 from companion.rules.english.scope import Scope
 from companion.rules.errors import RuleError
 from companion.rules.graphs import words
-from companion.rules.graphs.english import arrows, ends, finishing, linking, measures, nodes, ways, wholes
+from companion.rules.graphs.english import arrows, ends, linking, measures, nodes, relations, simplifying, structures
 from companion.rules.graphs.english.refusals import BANNED, UNSAID
 from companion.rules.graphs.english.tokens import LEXICON, senses_of_loop
 from companion.rules.logic import TRUE, Formula, Is, Var
@@ -59,7 +59,7 @@ class _Graphs(Language):
     closed = (words.COMPONENT,)
 
     def __init__(self) -> None:
-        own = Grammar(*(module.grammar for module in (ways, nodes, arrows, ends, linking, measures, wholes)))
+        own = Grammar(*(module.grammar for module in (relations, nodes, arrows, ends, linking, measures, structures)))
         renamed = {**dict.fromkeys(_ONLY_PYRAMIDS), **_RENAMED, "square": "squared"}
         self.grammar = SHARED.reworded(renamed, own)
 
@@ -77,7 +77,7 @@ class _Graphs(Language):
         return Is(words.LOOP, var) if var.sort is words.ARROW else TRUE
 
     def finished(self, formula: Formula) -> Formula:
-        return finishing.finished(formula)
+        return simplifying.finished(formula)
 
     def reworded(self, message: str) -> str:
         message = re.sub(r", as in “[^”]*\b(red|small|touch\w*|size|stack|colour)\b[^”]*”", "", message)

@@ -8,7 +8,7 @@ from companion.rules.english.grammar.relations import with_object
 from companion.rules.english.meaning import about, about_pair, agree_in, describe, different, joined
 from companion.rules.english.phrases import Form, Noun, NounPhrase, Pair, Predicate, Ratio, Test, Way
 from companion.rules.english.scope import Misfit, Scope
-from companion.rules.graphs.english.ways import ENDS_AT, ONE_EACH, STARTS_AT, VISITING
+from companion.rules.graphs.english.relations import ENDS_AT, ONE_EACH, STARTS_AT, VISITING
 from companion.rules.graphs.words import ARROW, HEAD, NODE, SHAPE, TAIL
 from companion.rules.logic import SAME, TRUE, Formula, Term, Var, conjuncts
 from companion.rules.logic.normal import conj, disj, exists, negate, rel, tally, witness

@@ -11,7 +11,7 @@ from companion.rules.english.meaning import different, either
 from companion.rules.english.phrases import Clause, Noun, NounPhrase, Pair, Predicate, Ratio, Test, Way
 from companion.rules.english.scope import Misfit, Scope
 from companion.rules.graphs.english.ends import so_many
-from companion.rules.graphs.english.ways import ADJOINS, CONNECTED_TO, LEADS_TO, POINTS_AT, REACH, lone
+from companion.rules.graphs.english.relations import ADJOINS, CONNECTED_TO, LEADS_TO, POINTS_AT, REACH, lone
 from companion.rules.graphs.words import ARROW
 from companion.rules.logic import Formula, Var, free_vars
 from companion.rules.logic.normal import conj

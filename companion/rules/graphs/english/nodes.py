@@ -11,7 +11,7 @@ from companion.rules.english.meaning import attach, describe
 from companion.rules.english.phrases import Each, Noun, NounPhrase, Pair, Predicate, Way
 from companion.rules.english.scope import Misfit, Scope
 from companion.rules.graphs import words
-from companion.rules.graphs.english.ways import ADJOINS, POINTS_AT, REACH, lone
+from companion.rules.graphs.english.relations import ADJOINS, POINTS_AT, REACH, lone
 from companion.rules.graphs.phrasebook import ADJECTIVES
 from companion.rules.graphs.words import ARROW, END, HEAD, NODE, SHAPE, TAIL
 from companion.rules.logic import Comparison, Formula, Is, Link, Trait, Var

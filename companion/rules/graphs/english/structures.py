@@ -11,9 +11,9 @@ from companion.rules.english.grammar.relations import in_one
 from companion.rules.english.meaning import about, describe, different
 from companion.rules.english.phrases import Clause, Form, Noun, Pair, Predicate, Ratio, Test
 from companion.rules.english.scope import KOAN, Group, Misfit, Scope
-from companion.rules.graphs.english.finishing import without_loops
 from companion.rules.graphs.english.nodes import ISOLATED
-from companion.rules.graphs.english.ways import ADJOINS, CONNECTED_TO, POINTS_AT, connected_pair, whole_graph
+from companion.rules.graphs.english.relations import ADJOINS, CONNECTED_TO, POINTS_AT, connected_pair, whole_graph
+from companion.rules.graphs.english.simplifying import without_loops
 from companion.rules.graphs.words import (
     ARROW,
     COMPONENT,

@@ -10,9 +10,9 @@ from companion.rules.logic import primitives
 from companion.rules.logic.normal import negate
 from companion.rules.pyramids import words as words
 from companion.rules.pyramids.axioms import AXIOMS, COUNTING_AXIOMS
-from companion.rules.pyramids.plans import Plan
 from companion.rules.pyramids.search import Impossible, Quest, search
 from companion.rules.pyramids.universes import Slots
+from companion.rules.pyramids.unknown_blueprint import Plan
 from companion.rules.solver import process, smt
 from companion.rules.solver.grounding import Grounder
 from companion.rules.solver.process import GaveUpError, solving
