@@ -7,21 +7,18 @@ a function that says how long remains, such as `lambda: end - time.monotonic()`.
 """
 
 from companion.rules.budget import SecondsLeft
-from companion.rules.counterexamples import Counterexample, Style
 from companion.rules.decks import Deck, builtin_deck, deal, read_deck, sample_deck
 from companion.rules.decks.generator import generate
 from companion.rules.english.reasons import Reason
 from companion.rules.errors import AmbiguousRuleError, ForbiddenRuleError, RuleError, TooCostlyError
-from companion.rules.guesses import Outcome, Settlement, settle
+from companion.rules.guesses import Counterexample, Outcome, Settlement, Style, settle
 from companion.rules.levels import Level, difficulty
 from companion.rules.parse import completions, parse_rule
-from companion.rules.pyramids.words import DEFINITIONS
 from companion.rules.reviews import Review, review
 from companion.rules.rule import Rule
 from companion.rules.vocabularies import definitions_for
 
 __all__ = [
-    "DEFINITIONS",
     "AmbiguousRuleError",
     "Counterexample",
     "Deck",

@@ -7,19 +7,36 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from companion.rules.budget import SecondsLeft, deadline, shared_budget
-from companion.rules.counterexamples import Counterexample, Style
 from companion.rules.errors import TooCostlyError
-from companion.rules.graphs.search import GraphHunt
-from companion.rules.koan_search import Hunt, PyramidHunt, Wanted
+from companion.rules.koan_search import Impossible, KoanSearch, SearchProblem
 from companion.rules.logic.normal import join
-from companion.rules.pyramids.search import Impossible
 from companion.rules.rule import Rule
 from koan.graphs import Graph
 from koan.reading import Reading
-from koan.stash import Stash
 from koan.variants import AnyKoan
 
 TOO_COSTLY = "Undecided: the guess or the rule takes too much work to judge; the master rules."
+
+
+class Style(StrEnum):
+    HELPFUL = "helpful"
+    SMALLEST = "smallest"
+    UNHELPFUL = "unhelpful"
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """A graph, or a koan with poses, on which the rule and the guess disagree.
+
+    `break_down` are the koans whose pieces it needs, and `based_on` the one that it is a single `change` from, as
+    indices into the table.
+    """
+
+    koan: AnyKoan
+    follows_rule: bool
+    break_down: tuple[int, ...] = ()
+    based_on: int | None = None
+    change: str | None = None
 
 
 class Outcome(StrEnum):
@@ -72,24 +89,28 @@ def settle(
     def differ(koan: AnyKoan) -> bool:
         return rule.holds(koan) != guess.holds(koan)
 
-    koans, noun = [each if isinstance(each, Graph) else each.koan for each in table], rule.variant.koan
-    wanted = Wanted(join("xor", (rule.formula, guess.formula)), (rule, guess), differ, seconds_left)
-    hunt, doubtful = hunt_for(wanted, koans, pieces_run_out), []
+    noun = rule.variant.koan
+    koans = [seen.koan if isinstance(seen, Reading) else seen for seen in table]
+    formula = join("xor", (rule.formula, guess.formula))
+    problem = SearchProblem(formula, lambda koan: (rule.holds(koan), guess.holds(koan)), differ, seconds_left)
+    search = rule.variant.search(problem, koans, pieces_run_out)
+    doubtful = []
     try:
         with shared_budget():
             for index, seen in enumerate(table if check_table and rule != guess else ()):
-                splits = [differ(seen)] if isinstance(seen, Graph) else [differ(each.koan) for each in seen.plausible]
-                if all(splits) and (isinstance(seen, Graph) or not seen.flaws):
+                reading = seen if isinstance(seen, Reading) else None
+                splits = [differ(each.koan) for each in reading.plausible] if reading else [differ(koans[index])]
+                if all(splits) and not (reading and reading.flaws):
                     text = f"A {noun} on the table {_how(rule.holds(koans[index]))}."
                     return Settlement(Outcome.ON_TABLE, text, on_table=index)
                 if any(splits):
                     doubtful.append(index)
         with deadline(seconds_left):
-            found = Impossible(hunt.most_pieces) if rule == guess else hunt.smallest()
+            found = Impossible(rule.variant.most_pieces) if rule == guess else search.smallest()
             if isinstance(found, Impossible):
-                text = f"It is the same rule: they agree on every {noun} {extent(rule, found)}."
+                text = f"It is the same rule: they agree on every {noun} {rule.variant.extent}."
                 return Settlement(Outcome.SAME, text, doubtful=tuple(doubtful), up_to=found.up_to, whole_set=True)
-            example = _styled(hunt, rule, found, style, rng)
+            example = _styled(search, rule, found, style, rng)
     except TooCostlyError:
         return Settlement(Outcome.UNDECIDED, TOO_COSTLY, doubtful=tuple(doubtful))
     if example is None:
@@ -99,32 +120,22 @@ def settle(
     return Settlement(Outcome.DIFFERENT, text, doubtful=tuple(doubtful), counterexample=example)
 
 
-def hunt_for(wanted: Wanted, table: Sequence[AnyKoan] = (), pieces_run_out: bool = True) -> Hunt:
-    stash = wanted.rules[0].stash
-    return PyramidHunt(wanted, stash, table, pieces_run_out) if isinstance(stash, Stash) else GraphHunt(wanted, table)
-
-
-def extent(rule: Rule, proof: Impossible) -> str:
-    """The koans that a proof covers, which are all that there can be."""
-    return "that this set can make" if isinstance(rule.stash, Stash) else f"of up to {proof.up_to} nodes"
-
-
 def _how(follows_rule: bool) -> str:
     return "follows the rule but not the guess" if follows_rule else "follows the guess but not the rule"
 
 
 def _styled(
-    hunt: Hunt, rule: Rule, smallest: AnyKoan | None, style: Style, rng: random.Random | None
+    search: KoanSearch[AnyKoan], rule: Rule, smallest: AnyKoan | None, style: Style, rng: random.Random | None
 ) -> Counterexample | None:
     """When the style cannot be had, the smallest counterexample stands in for it, and the other way round."""
     koan, based_on, change = smallest, None, None
     # What is too costly to judge is passed over, since a counterexample may be in hand already.
     with suppress(TooCostlyError):
-        if (style is Style.HELPFUL or smallest is None) and (near := hunt.one_change_away(rng)):
+        if (style is Style.HELPFUL or smallest is None) and (near := search.one_change_away(rng)):
             koan, based_on, change = near
     with suppress(TooCostlyError):
         if koan and based_on is None and rng:
-            koan = (None if style is Style.SMALLEST else hunt.drawn(rng)) or hunt.varied(koan, rng)
+            koan = (None if style is Style.SMALLEST else search.drawn(rng)) or search.varied(koan, rng)
         if koan and based_on is None and style is Style.UNHELPFUL:
-            koan = hunt.far_away(koan, rng or random.Random(0))
-    return Counterexample(koan, rule.holds(koan), hunt.break_down(koan, based_on), based_on, change) if koan else None
+            koan = search.far_away(koan, rng or random.Random(0))
+    return Counterexample(koan, rule.holds(koan), search.break_down(koan, based_on), based_on, change) if koan else None

@@ -1,99 +1,81 @@
-"""Looking for a koan that fits a formula. Settling a guess and reviewing a rule do it alike for either kind of koan."""
+"""The search for a koan that fits a formula. Each vocabulary has its own, behind this interface."""
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from companion.rules.budget import SecondsLeft
-from companion.rules.counterexamples import drawn, far_away, one_change_away, to_break_down, varied
 from companion.rules.logic import Formula
-from companion.rules.pyramids.search import Impossible, Quest, search
-from companion.rules.rule import Rule
-from koan.core import Koan
-from koan.stash import Stash
 from koan.variants import AnyKoan
+
+_Koan = TypeVar("_Koan", bound=AnyKoan)
+#: Changes that a local search tries, at under a millisecond each: before a proof is sought, and after all else fails.
+FIRST_TRIES, LAST_TRIES = 200, 2500
+#: The solver's effort on each size, unless nothing else is left to try. About half a second.
+BRIEF_EFFORT = 1_000_000
+#: Small koans drawn at random before one is sought in earnest.
+DRAWS = 400
+#: Random changes that vary a koan, for each of its pieces.
+VARIATIONS = 8
 
 
 @dataclass(frozen=True)
-class Wanted:
-    """A koan that satisfies `formula`, which is made of those of `rules`. `fits` says the same of a real koan."""
+class Impossible:
+    """It is proved that no koan will do, up to the largest that there can be, which has `up_to` pieces."""
+
+    up_to: int
+
+
+@dataclass(frozen=True)
+class SearchProblem:
+    """A wanted koan. It satisfies `formula`, as `fits` checks, and no close call can change its `verdicts`."""
 
     formula: Formula
-    rules: tuple[Rule, ...]
+    verdicts: Callable[[AnyKoan], object]
     fits: Callable[[AnyKoan], bool]
     seconds_left: SecondsLeft
 
 
-class Hunt(ABC):
-    """It knows the koans on the table, and names them by their index."""
+class KoanSearch(ABC, Generic[_Koan]):
+    """Finds koans for one `SearchProblem`. It names those on the table by their index."""
 
-    @property
+    @staticmethod
     @abstractmethod
-    def most_pieces(self) -> int: ...
+    def features(koan: _Koan) -> Counter[object]:
+        """Counts a koan's pieces, or its nodes and arrows, by their kind."""
+
+    @classmethod
+    def distance(cls, first: _Koan, second: _Koan) -> int:
+        """How many features of the larger koan have no match in the other."""
+        one, other = cls.features(first), cls.features(second)
+        return max((one - other).total(), (other - one).total())
 
     @abstractmethod
-    def smallest(self) -> AnyKoan | Impossible | None:
-        """None means that nothing is known."""
+    def smallest(self) -> _Koan | Impossible | None:
+        """The smallest koan that fits, a proof that none does, or None if neither was found."""
 
     @abstractmethod
-    def one_change_away(self, rng: random.Random | None) -> tuple[AnyKoan, int, str] | None:
+    def one_change_away(self, rng: random.Random | None) -> tuple[_Koan, int, str] | None:
         """A koan that fits, the koan on the table that it comes from, and the change.
 
         With `rng` any such koan may come. Without, newer koans and plainer changes are tried first.
         """
 
     @abstractmethod
-    def far_away(self, start: AnyKoan, rng: random.Random) -> AnyKoan:
-        """A cluttered koan that fits and is unlike those on the table, found by wandering from one that fits."""
+    def far_away(self, start: _Koan, rng: random.Random) -> _Koan:
+        """A cluttered koan that fits and is unlike those on the table, found by random changes from one that fits."""
 
     @abstractmethod
-    def drawn(self, rng: random.Random) -> AnyKoan | None:
+    def drawn(self, rng: random.Random) -> _Koan | None:
         """The first that fits of some small koans drawn at random. Nothing else about the formula decides which."""
 
     @abstractmethod
-    def varied(self, start: AnyKoan, rng: random.Random) -> AnyKoan:
+    def varied(self, start: _Koan, rng: random.Random) -> _Koan:
         """A koan of the same size that fits, with whatever the formula leaves open changed at random."""
 
-    def break_down(self, koan: AnyKoan, spare: int | None) -> tuple[int, ...]:
+    def break_down(self, koan: _Koan, spare: int | None) -> tuple[int, ...]:
         """The koans whose pieces it needs."""
         return ()
-
-
-class PyramidHunt(Hunt):
-    def __init__(self, wanted: Wanted, stash: Stash, table: Sequence[AnyKoan], pieces_run_out: bool) -> None:
-        rules = wanted.rules
-        self._table = [koan for koan in table if isinstance(koan, Koan)]
-        self._quest = Quest(
-            wanted.formula,
-            lambda koan: [rule.holds(koan) for rule in rules],
-            wanted.fits,
-            stash,
-            stash.free(self._table if pieces_run_out else ()),
-            wanted.seconds_left,
-        )
-
-    @property
-    def most_pieces(self) -> int:
-        return len(self._quest.stash)
-
-    def smallest(self) -> AnyKoan | Impossible | None:
-        return search(self._quest)
-
-    def one_change_away(self, rng: random.Random | None) -> tuple[AnyKoan, int, str] | None:
-        return one_change_away(self._quest, self._table, rng)
-
-    def far_away(self, start: AnyKoan, rng: random.Random) -> AnyKoan:
-        assert isinstance(start, Koan)
-        return far_away(self._quest, start, self._table, rng)
-
-    def drawn(self, rng: random.Random) -> AnyKoan | None:
-        return drawn(self._quest, rng)
-
-    def varied(self, start: AnyKoan, rng: random.Random) -> AnyKoan:
-        assert isinstance(start, Koan)
-        return varied(self._quest, start, rng)
-
-    def break_down(self, koan: AnyKoan, spare: int | None) -> tuple[int, ...]:
-        assert isinstance(koan, Koan)
-        return to_break_down(koan, self._quest.free, self._table, spare)

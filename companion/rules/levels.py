@@ -1,8 +1,8 @@
 """How hard a rule is to guess. New masters underrate it, so every doubt is settled towards harder."""
 
+from collections.abc import Collection
 from enum import StrEnum
 
-from companion.rules.graphs.words import ROUTES, SHAPE
 from companion.rules.logic import (
     Arithmetic,
     Compare,
@@ -13,6 +13,7 @@ from companion.rules.logic import (
     Join,
     NumberIs,
     Rel,
+    Sort,
     Tally,
     conjuncts,
     depth,
@@ -20,7 +21,6 @@ from companion.rules.logic import (
     walk,
 )
 from companion.rules.logic.normal import is_distinctness
-from companion.rules.pyramids.words import ALIKE
 from companion.rules.rule import Rule
 
 
@@ -62,11 +62,11 @@ def _tallies(node: object) -> int:
     return isinstance(node, Tally)
 
 
-def _ideas(formula: Formula) -> int:
+def _ideas(formula: Formula, hard_sorts: Collection[Sort]) -> int:
     """The separate things that a student must notice: each trait and relation, and each way of counting."""
     ideas: set[str] = set()
     for node in walk(formula):
-        if isinstance(node, Tally | Every) and node.var.sort in ROUTES:
+        if isinstance(node, Tally | Every) and node.var.sort in hard_sorts:
             ideas.add(node.var.sort.name)
         match node:
             case Is(trait):
@@ -86,13 +86,16 @@ def _ideas(formula: Formula) -> int:
 
 def difficulty(rule: Rule) -> Level:
     """Two clauses are at least medium, three or any number theory hard, and comparing two quantities very hard."""
-    formula, clauses = rule.formula, clause_count(rule)
-    ideas, nesting = _ideas(formula), depth(formula)
+    formula = rule.formula
+    clauses = clause_count(rule)
+    ideas = _ideas(formula, rule.variant.hard_sorts)
+    nesting = depth(formula)
     if _compares_quantities(formula) or clauses > 3 or ideas > 5 or nesting > 3:
         return Level.VERY_HARD
     if clauses == 3 or uses_number_theory(rule) or ideas > 3 or nesting > 2:
         return Level.HARD
-    likens = any(isinstance(node, Rel) and node.link in (*ALIKE.values(), SHAPE.alike) for node in walk(formula))
+    likenesses = [family.alike for family in rule.variant.language.values]
+    likens = any(isinstance(node, Rel) and node.link in likenesses for node in walk(formula))
     return Level.MEDIUM if clauses == 2 or ideas == 3 or likens or (ideas == 2 and _is_subtle(formula)) else Level.EASY
 
 

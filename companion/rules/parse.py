@@ -1,30 +1,11 @@
-"""Text to a rule, or to an error that says where it went wrong and what could be typed instead."""
-
-import re
-from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
-from itertools import accumulate, islice, product
+"""Parsing a rule, and completing a half-typed one, in the language of the set in play."""
 
 from companion.rules.budget import shared_budget
-from companion.rules.english.chart import Chart, TangledError, Token
-from companion.rules.english.grammar.definitions import take_definitions
-from companion.rules.english.interpretations import MAX_DEPTH, TooDeepError, in_sense, meanings, question
-from companion.rules.english.language import Language
-from companion.rules.english.readback import read_back
-from companion.rules.english.scope import Misfit
-from companion.rules.english.tokens import tokenise
-from companion.rules.errors import AmbiguousRuleError, RuleError
+from companion.rules.english.parsing import next_words, parse
 from companion.rules.rule import Rule
 from companion.rules.vocabularies import variant_of
-from koan.stash import CLASSIC, Stash
+from koan.stash import CLASSIC
 from koan.variants import AnySet
-from koan.words import Colour
-
-MAX_CHARACTERS = 1000
-MAX_BRACKETS = 12
-_MOST_COMPLETIONS, _MOST_READINGS, _MOST_REPAIRS = 12, 8, 24
-#: Where a phrase can start, these come before the rest.
-_OPENING = "there a every no exactly at the some all more another an"
 
 
 def parse_rule(text: str, stash: AnySet = CLASSIC) -> Rule:
@@ -36,111 +17,8 @@ def parse_rule(text: str, stash: AnySet = CLASSIC) -> Rule:
     that is not about the koan alone, or one with the place at which the text was no longer understood.
     """
     with shared_budget():
-        return _parse(text, stash, helpful=True)
-
-
-def _parse(text: str, stash: AnySet, helpful: bool) -> Rule:
-    variant = variant_of(stash)
-    language = variant.language
-    tokens = _checked_tokens(text, language)
-    try:
-        which, senses = language.senses(tokens)
-        defined = [take_definitions(language.grammar, sense) for sense in senses]
-        charts, (tokens, definitions) = [Chart(language.grammar, each.tokens) for each in defined], defined[0]
-        parses = [
-            in_sense(clause, which, index, len(charts))
-            for index, chart in enumerate(charts)
-            for clause in chart.parses("Rule")
-        ]
-        if not parses:
-            raise _failure(text, tokens, charts[0], stash) if helpful else RuleError("Reword the rule.")
-        readings = meanings(parses, stash)
-    except Misfit as misfit:
-        plainer = f"Those words do not fit together; try a plainer form, such as “{language.examples[1]}”."
-        advice = language.reworded(str(misfit)) or plainer
-        raise language.off_limits(tokens) or RuleError(advice) from None
-    except TangledError:
-        raise RuleError("That can be grouped in too many ways; split it up with semicolons or brackets.") from None
-    except (TooDeepError, RecursionError):
-        nested = f"nest at most {MAX_DEPTH} descriptions within one another"
-        raise RuleError(f"A rule may {nested}, and have only so many parts; simplify it.") from None
-    if len(readings) > 1:
-        offered = tuple(read_back(reading.formula, variant.phrases) for reading in readings[:_MOST_READINGS])
-        raise AmbiguousRuleError(language.reworded(question(readings)) or question(()), readings=offered)
-    return Rule(text.strip(), readings[0].formula, stash, definitions)
-
-
-def _checked_tokens(text: str, language: Language) -> list[Token]:
-    if len(text) > MAX_CHARACTERS:
-        raise RuleError(f"A rule may have at most {MAX_CHARACTERS:,} characters; shorten this one of {len(text):,}.")
-    tokens = tokenise(text, language.lexicon)
-    if not tokens:
-        raise RuleError(f"Type a rule, such as “{language.examples[0]}”.", position=0)
-    if max(accumulate((token.key == "{") - (token.key == "}") for token in tokens)) > MAX_BRACKETS:
-        raise RuleError(f"A rule may nest at most {MAX_BRACKETS} pairs of brackets; simplify it.")
-    return tokens
-
-
-def _offered(words: Iterable[str], stash: AnySet) -> tuple[str, ...]:
-    """The words worth offering, likeliest first."""
-    colours = stash.colours if isinstance(stash, Stash) else ()
-    absent = {colour + ending for colour in Colour if colour not in colours for ending in ("", "s")}
-    plain = {"two" if word == "#number" else word for word in words if word.isalpha() or word == "#number"}
-    order = dict.fromkeys([*(_OPENING.split() if "every" in plain else ()), *variant_of(stash).language.common.split()])
-    ranks = {word: rank for rank, word in enumerate(order)}
-    return tuple(sorted(plain - absent, key=lambda word: (ranks.get(word, len(ranks)), len(word), word)))
-
-
-def _failure(text: str, tokens: Sequence[Token], chart: Chart, stash: AnySet) -> RuleError:
-    language = variant_of(stash).language
-    if refusal := language.off_limits(tokens, max(chart.furthest - 2, 0)):
-        return refusal
-    unknown = [token for token in tokens if token.key not in language.grammar.vocabulary]
-    stuck = tokens[chart.furthest] if chart.furthest < len(tokens) else None
-    culprit = unknown[0] if unknown else stuck
-    expected = _offered(chart.expected, stash)[:_MOST_COMPLETIONS] if culprit == stuck else ()
-    suggestion = _repair(text, unknown, stuck, chart.expected, stash)
-    word = text[culprit.start : culprit.end][:40] if culprit else ""
-    if unknown:
-        problem = f"The language has no word “{word}”"
-    else:
-        problem = f"The rule stops making sense at “{word}”" if culprit else "The rule is unfinished"
-    choices = ", ".join(f"“{each}”" for each in expected[:4])
-    remedy = f"did you mean “{suggestion}”?" if suggestion else f"try {choices} there." if choices else "reword it."
-    position = culprit.start if culprit else len(text.rstrip())
-    return RuleError(f"{problem}; {remedy}", position=position, suggestion=suggestion, completions=expected)
-
-
-def _repair(
-    text: str, unknown: Sequence[Token], stuck: Token | None, expected: Iterable[str], stash: AnySet
-) -> str | None:
-    """The text with its misspelt words corrected, or one word changed, added or dropped, if that makes it parse."""
-    language, piece = variant_of(stash).language, variant_of(stash).phrases.piece
-    if unknown:
-        known = [word for word in (*language.grammar.vocabulary, *language.lexicon.synonyms) if word.isalpha()]
-        options = [get_close_matches(token.key, sorted(known), 3, 0.6) for token in unknown[:4]]
-        edits = [list(zip(unknown, words, strict=False)) for words in islice(product(*options), _MOST_REPAIRS)]
-    elif stuck:
-        likely, gap = _offered(expected, stash), stuck._replace(end=stuck.start)
-        edits = [[(gap, f"{word} ")] for word in ("at", "is", "are", "of", "a", "than", "the") if word in likely]
-        edits += [[(stuck, word)] for word in get_close_matches(stuck.key, likely, 2, 0.6)]
-        edits += [[(stuck, "")]] if len(stuck.key) <= 2 or stuck.key in ("the", "are") else []
-    else:
-        end = Token("", None, len(text.rstrip(" .")), len(text))
-        single = re.search(r"\b(1|one|a|no|every|some)\W*\Z", text, re.IGNORECASE)
-        edits = [[(end, ending)] for ending in (f" a {piece}", f" {piece}" if single else f" {piece}s")]
-    for edit in edits:
-        repaired = text
-        for token, word in reversed(edit):
-            repaired = repaired[: token.start] + word + repaired[token.end :]
-        try:
-            _parse(repaired, stash, helpful=False)
-        except AmbiguousRuleError:
-            pass
-        except RuleError:
-            continue
-        return " ".join(repaired.split())
-    return None
+        formula, definitions = parse(text, variant_of(stash).language)
+    return Rule(text.strip(), formula, stash, definitions)
 
 
 def completions(text: str, stash: AnySet = CLASSIC) -> tuple[str, ...]:
@@ -148,28 +26,4 @@ def completions(text: str, stash: AnySet = CLASSIC) -> tuple[str, ...]:
 
     A last word with no space after it is finished off. Text that cannot be continued gets none; it never raises.
     """
-    language = variant_of(stash).language
-    started = re.search(r"[^\W\d_]*\Z", text[-MAX_CHARACTERS:])
-    assert started is not None
-    begun = started[0]
-    before = text[: len(text) - len(begun)]
-    try:
-        tokens = _checked_tokens(before + " and", language)[:-1]
-        chart = Chart(language.grammar, take_definitions(language.grammar, tokens).tokens)
-        chart.parses("Rule")
-    except (RuleError, TangledError, RecursionError):
-        return ()
-    if not chart.reached_end:
-        return ()
-    words = _offered(chart.expected, stash)
-    if begun:
-        words += tuple(
-            sorted(
-                word for word, meaning in language.lexicon.synonyms.items() if meaning[0] in words and word.isalpha()
-            )
-        )
-    gap = " " if before and not before[-1].isspace() and not begun else ""
-    fitting = [word for word in words if word.startswith(begun.lower()) and word != begun.lower()]
-    if begun and not fitting and (begun.lower() in words or begun.lower() in language.lexicon.synonyms):
-        return completions(f"{text} ", stash)
-    return tuple(f"{before}{gap}{word}" for word in fitting[:_MOST_COMPLETIONS])
+    return next_words(text, variant_of(stash).language)

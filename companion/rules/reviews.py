@@ -8,15 +8,10 @@ from itertools import product
 
 from companion.rules.budget import SecondsLeft, deadline, shared_budget
 from companion.rules.errors import TooCostlyError
-from companion.rules.guesses import extent, hunt_for
-from companion.rules.koan_search import Wanted
+from companion.rules.koan_search import Impossible, SearchProblem
 from companion.rules.levels import Level, clause_count, difficulty, uses_number_theory
 from companion.rules.logic.normal import negate
-from companion.rules.pyramids.search import Impossible
 from companion.rules.rule import Rule
-from companion.rules.vocabularies import distance
-from koan.core import Koan
-from koan.stash import Stash, pieces_used
 from koan.variants import AnyKoan
 
 #: A rule is lopsided if fewer than this share of the probe koans get one of its verdicts.
@@ -57,7 +52,8 @@ def review(rule: Rule, *, seconds_left: SecondsLeft, rng: random.Random | None =
     The examples are drawn at random, so that students who are shown them cannot know the rule by them.
     """
     examples: dict[bool, tuple[AnyKoan, ...]] = {}
-    level, noun, piece = difficulty(rule), rule.variant.koan, rule.variant.phrases.piece
+    level = difficulty(rule)
+    noun, piece = rule.variant.koan, rule.variant.language.phrasebook.piece
     try:
         share = share_white(rule)
     except TooCostlyError:
@@ -68,7 +64,7 @@ def review(rule: Rule, *, seconds_left: SecondsLeft, rng: random.Random | None =
     for verdict in (share <= 0.5, share > 0.5):
         found = _examples(rule, verdict, seconds_left, rng or random.SystemRandom())
         if isinstance(found, Impossible):
-            reach = extent(rule, found)
+            reach = rule.variant.extent
             refusal = (
                 f"{'No' if verdict else 'Every'} {noun} {reach} follows that rule; choose one that can go either way."
             )
@@ -78,17 +74,12 @@ def review(rule: Rule, *, seconds_left: SecondsLeft, rng: random.Random | None =
             stone = "white" if verdict else "black"
             warnings.insert(0, f"No {stone} {noun} was found; make sure that you can build one before you play.")
     small = ([koan for koan in examples[verdict] if len(koan) <= MOST_OPENING_PIECES] for verdict in (True, False))
-    openers = next(((a, b) for a, b in product(*small) if _can_build(rule, a, b)), None)
+    openers = next(((a, b) for a, b in product(*small) if rule.variant.can_build((a, b))), None)
     if openers is None and all(examples.values()):
         warnings.append(
             f"No opening pair of up to {MOST_OPENING_PIECES} {piece}s each was found; expect large {noun}s."
         )
     return Review(None, tuple(warnings), level, examples[True], examples[False], openers)
-
-
-def _can_build(rule: Rule, *koans: AnyKoan) -> bool:
-    used = pieces_used(koan for koan in koans if isinstance(koan, Koan))
-    return not isinstance(rule.stash, Stash) or not used - rule.stash.free()
 
 
 def _cautions(rule: Rule, share: float) -> Iterator[str]:
@@ -107,14 +98,15 @@ def _examples(
 ) -> tuple[AnyKoan, ...] | Impossible:
     """A few koans with this verdict, unlike one another: small ones drawn at random, and else from a search."""
     formula = rule.formula if verdict else negate(rule.formula)
-    hunt = hunt_for(Wanted(formula, (rule,), lambda koan: rule.holds(koan) == verdict, seconds_left))
+    problem = SearchProblem(formula, rule.holds, lambda koan: rule.holds(koan) == verdict, seconds_left)
+    search = rule.variant.search(problem, (), pieces_run_out=False)
     found: list[AnyKoan] = []
     with deadline(seconds_left), suppress(TooCostlyError):
-        while len(found) < _EXAMPLES and (koan := hunt.drawn(rng)):
+        while len(found) < _EXAMPLES and (koan := search.drawn(rng)):
             found.append(koan)
         if not found:
-            smallest = hunt.smallest()
+            smallest = search.smallest()
             if isinstance(smallest, Impossible):
                 return smallest
-            found = [hunt.varied(smallest, rng)] if smallest else []
-    return tuple(koan for place, koan in enumerate(found) if all(distance(koan, old) for old in found[:place]))
+            found = [search.varied(smallest, rng)] if smallest else []
+    return tuple(koan for place, koan in enumerate(found) if all(search.distance(koan, old) for old in found[:place]))

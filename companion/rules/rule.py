@@ -8,7 +8,7 @@ from companion.rules.english.readback import read_back
 from companion.rules.english.reasons import Reason, explain
 from companion.rules.logic import Formula, signature
 from companion.rules.logic.evaluate import Truth, compile_truth
-from companion.rules.vocabularies import Variant, variant_of
+from companion.rules.vocabularies import Vocabulary, variant_of
 from koan.variants import AnyKoan, AnySet
 
 
@@ -25,13 +25,13 @@ class Rule:
     definitions: int = 0
 
     @cached_property
-    def variant(self) -> Variant:
+    def variant(self) -> Vocabulary:
         return variant_of(self.stash)
 
     @cached_property
     def reading(self) -> str:
         """The rule in unambiguous English, which parses to an equal rule."""
-        return read_back(self.formula, self.variant.phrases)
+        return read_back(self.formula, self.variant.language.phrasebook)
 
     @cached_property
     def truth(self) -> Truth:
@@ -45,7 +45,7 @@ class Rule:
     def explain(self, koan: AnyKoan) -> Reason:
         """The verdict, with why and the pieces that decide it. Raises `TooCostlyError`."""
         with shared_budget():
-            return explain(self.formula, self.variant.world(koan), self.variant.phrases)
+            return explain(self.formula, self.variant.world(koan), self.variant.language.phrasebook)
 
     def __eq__(self, other: object) -> bool:
         return (

@@ -1,100 +1,66 @@
-"""The two kinds of koan, as the one engine sees them. What is in play says which kind a game has."""
+"""The interface behind which pyramids and graphs stand. The engine asks it, and never tests which kind a koan is."""
 
-from abc import ABC, abstractmethod
-from collections import Counter
-from collections.abc import Mapping, Sequence
+import random
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache
+from typing import Any, Protocol
 
-from companion.rules.english import PYRAMID_ENGLISH, phrasebook
-from companion.rules.english.language import Language
-from companion.rules.graphs import words
-from companion.rules.graphs.english import graph_english
-from companion.rules.graphs.phrasebook import GRAPH_PHRASES
-from companion.rules.graphs.probes import probe_graphs
-from companion.rules.graphs.world import GraphWorld
+from companion.rules.english.phrases import Language
+from companion.rules.graphs.vocabulary import GraphVocabulary
+from companion.rules.koan_search import KoanSearch, SearchProblem
+from companion.rules.logic import Sort
 from companion.rules.logic.evaluate import World
-from companion.rules.pyramids import words as pyramids
-from companion.rules.pyramids.probes import probe_worlds
-from companion.rules.pyramids.world import KoanWorld
-from koan.core import Koan
-from koan.errors import InputError
-from koan.graphs import Graph
+from companion.rules.pyramids.vocabulary import PyramidVocabulary
 from koan.stash import Stash
 from koan.variants import AnyKoan, AnySet
 
 
-def _features(koan: AnyKoan) -> Counter[object]:
-    if isinstance(koan, Graph):
-        return Counter([*koan.nodes, *((koan.nodes[a], koan.nodes[b], a == b) for a, b in koan.arrows)])
-    return Counter((piece.colour, piece.size, piece.orientation) for piece in koan)
+class RuleParts(Protocol):
+    """Random wordings that the generator puts together: a quantity, an easy clause and a harder one."""
+
+    def amount(self) -> str: ...
+    def simple(self) -> str: ...
+    def subtle(self) -> str: ...
 
 
-def distance(first: AnyKoan, second: AnyKoan) -> int:
-    """How many pieces, or nodes and arrows, of the larger koan have no match of their own kind in the other."""
-    one, other = _features(first), _features(second)
-    return max((one - other).total(), (other - one).total())
+class Vocabulary(Protocol):
+    """One kind of koan, for the set in play."""
 
-
-class Variant(ABC):
     #: What a koan is called.
     koan: str
-    phrases: phrasebook.Phrasebook
+    language: Language
+    #: What the words of a rule mean, to show to players.
     definitions: Mapping[str, str]
+    #: The size of the largest koan, and the words that follow "every koan" to say which there can be.
+    most_pieces: int
+    extent: str
+    #: The sorts that make a rule harder by being in it at all.
+    hard_sorts: Collection[Sort]
 
     @property
-    @abstractmethod
-    def language(self) -> Language: ...
-
-    @property
-    @abstractmethod
     def probes(self) -> Sequence[World]:
         """A fixed, varied sample of koans."""
 
-    @abstractmethod
     def world(self, koan: AnyKoan) -> World:
-        """Raises `InputError` for a koan of the other kind."""
+        """A koan as the logic sees it. Raises `InputError` for one of the other kind."""
 
+    def search(self, problem: SearchProblem, table: Sequence[AnyKoan], pieces_run_out: bool) -> KoanSearch[Any]: ...
 
-class _Pyramids(Variant):
-    koan, phrases, definitions = "koan", phrasebook.PYRAMIDS, pyramids.DEFINITIONS
+    def can_build(self, koans: Iterable[Any]) -> bool:
+        """Whether the set has the pieces for all these koans at once."""
 
-    def __init__(self, stash: Stash) -> None:
-        self._colours = stash.colours
+    def random_pair(self, rng: random.Random, wanted: Callable[[AnyKoan, AnyKoan], bool]) -> Sequence[AnyKoan]:
+        """Two small koans drawn at random, or fewer if they are not `wanted` or cannot be built."""
 
-    @property
-    def language(self) -> Language:
-        return PYRAMID_ENGLISH
+    def deck_text(self) -> str:
+        """The built-in deck, one rule a line."""
 
-    @property
-    def probes(self) -> Sequence[World]:
-        return probe_worlds(self._colours)
-
-    def world(self, koan: AnyKoan) -> World:
-        if not isinstance(koan, Koan):
-            raise InputError("That rule is about pyramids, and this is a graph; give a rule and koans of one kind.")
-        return KoanWorld(koan, self._colours)
-
-
-class _Graphs(Variant):
-    koan, phrases, definitions = "graph", GRAPH_PHRASES, words.DEFINITIONS
-
-    @property
-    def language(self) -> Language:
-        return graph_english()
-
-    @property
-    def probes(self) -> Sequence[World]:
-        return probe_graphs()
-
-    def world(self, koan: AnyKoan) -> World:
-        if not isinstance(koan, Graph):
-            raise InputError("That rule is about graphs, and this is pyramids; give a rule and koans of one kind.")
-        return GraphWorld(koan)
+    def rule_parts(self, rng: random.Random) -> RuleParts: ...
 
 
 @cache
-def variant_of(stash: AnySet) -> Variant:
-    return _Pyramids(stash) if isinstance(stash, Stash) else _Graphs()
+def variant_of(stash: AnySet) -> Vocabulary:
+    return PyramidVocabulary(stash) if isinstance(stash, Stash) else GraphVocabulary()
 
 
 def definitions_for(stash: AnySet) -> Mapping[str, str]:

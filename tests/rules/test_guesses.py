@@ -5,7 +5,7 @@ import pytest
 
 from companion.rules import Outcome, Style, parse_rule, settle
 from companion.rules.pyramids.building import can_stand, close_calls
-from companion.rules.vocabularies import distance
+from companion.rules.pyramids.counterexamples import PyramidSearch
 from koan.core import Relation
 from koan.geometry import derive
 from koan.geometry.claims import Related
@@ -174,7 +174,7 @@ def test_an_unhelpful_counterexample_is_further_from_the_table():
     koans = {
         style: settled("odd number of greens", "has a green", table, style=style).counterexample.koan for style in Style
     }
-    nearest = {style: min(distance(koan, old.koan) for old in table) for style, koan in koans.items()}
+    nearest = {style: min(PyramidSearch.distance(koan, old.koan) for old in table) for style, koan in koans.items()}
     assert nearest[Style.HELPFUL] == 1 and nearest[Style.UNHELPFUL] >= 3
     assert len(koans[Style.SMALLEST]) == 2
 

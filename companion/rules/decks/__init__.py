@@ -1,11 +1,9 @@
 """Decks of rules: our own, or a user's from a text file."""
 
 import random
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 
 from companion.rules.budget import SecondsLeft
 from companion.rules.decks.rule_files import rule_lines
@@ -15,10 +13,10 @@ from companion.rules.logic import Const, Is, walk
 from companion.rules.parse import parse_rule
 from companion.rules.reviews import share_white
 from companion.rules.rule import Rule
+from companion.rules.vocabularies import variant_of
 from koan.errors import InputError
-from koan.stash import CLASSIC, Stash
+from koan.stash import CLASSIC
 from koan.variants import AnySet
-from koan.words import CLASSIC_COLOURS
 
 #: About half a second's parsing, and more lines than a deck written by hand has.
 SAMPLE = 100
@@ -94,9 +92,8 @@ def _deck_of(cards: Mapping[int, Rule | str]) -> Deck:
 def _playable(rule: Rule) -> Rule:
     if isinstance(rule.formula, Const):
         raise RuleError(f"That is {'always' if rule.formula.value else 'never'} true; reword it.")
-    colours = rule.stash.colours if isinstance(rule.stash, Stash) else ()
     for node in walk(rule.formula):
-        if isinstance(node, Is) and node.trait.family == "colour" and node.trait.name not in colours:
+        if isinstance(node, Is) and node.trait.name in rule.variant.language.absent_words:
             raise RuleError(f"The set in play has no {node.trait} pieces; change the colour or the set.")
     return rule
 
@@ -104,12 +101,7 @@ def _playable(rule: Rule) -> Rule:
 @cache
 def builtin_deck(stash: AnySet = CLASSIC) -> Deck:
     """Our own rules. Any classic colour that the set lacks is replaced by one that it has."""
-    if not isinstance(stash, Stash):
-        return read_deck(files("companion.rules.graphs").joinpath("deck.txt").read_bytes(), stash)
-    text = files("companion.rules.pyramids").joinpath("deck.txt").read_text(encoding="utf-8")
-    spare = (colour for colour in stash.colours if colour not in CLASSIC_COLOURS)
-    for missing, colour in zip((c for c in CLASSIC_COLOURS if c not in stash.colours), spare, strict=False):
-        text = re.sub(rf"\b{missing}(?=s?\b)", colour, text)
+    text = variant_of(stash).deck_text()
     return Deck(tuple(rule for rule in read_deck(text, stash).rules if 0 < share_white(rule) < 1))
 
 

@@ -137,7 +137,7 @@ class Grammar:
         return copy
 
     @cached_property
-    def vocabulary(self) -> frozenset[str]:
+    def known_words(self) -> frozenset[str]:
         def words(elements: Iterable[_Element]) -> Iterable[str]:
             for element in elements:
                 if isinstance(element, _Choice):

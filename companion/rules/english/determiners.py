@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from companion.rules.english.grammar.numbers import bounded, resolved
 from companion.rules.english.meaning import (
     EACH_OR_TOGETHER,
     IN_KOAN,
@@ -15,16 +14,17 @@ from companion.rules.english.meaning import (
     agree_in,
     describe,
     different,
+    follow,
     group_named,
     is_in,
     joined,
     opposite,
 )
-from companion.rules.english.phrases import Determiner, Noun, Predicate, Ratio, Test
-from companion.rules.english.scope import KOAN, Group, Misfit, Scope, follow
+from companion.rules.english.number_tests import bounded, resolved
+from companion.rules.english.phrases import KOAN, Determiner, Group, Misfit, Noun, Predicate, Ratio, Scope, Test
 from companion.rules.logic import FALSE, TRUE, Formula, Sort, Tally, Term, Var, conjuncts, signature
+from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import compare, conj, every, exists, negate, rebuild, rel, tally, when_empty
-from companion.rules.pyramids.words import PIECE
 
 #: The most pieces that "three pieces that touch each other" and its like may name.
 _LARGEST_CLIQUE = 4

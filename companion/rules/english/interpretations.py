@@ -4,14 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from companion.rules.english.chart import TangledError
-from companion.rules.english.phrases import Clause
-from companion.rules.english.scope import Choice, Misfit, Run, Scope
+from companion.rules.english.phrases import Choice, Clause, Language, Misfit, Run, Scope
 from companion.rules.errors import TooCostlyError
 from companion.rules.logic import Const, Every, Formula, Is, conjuncts, depth, free_vars, signature, walk
 from companion.rules.logic.evaluate import compile_truth
 from companion.rules.logic.normal import canonical, negate, witness
-from companion.rules.vocabularies import variant_of
-from koan.variants import AnySet
 
 #: How many quantifiers may stand within one another.
 MAX_DEPTH = 6
@@ -45,15 +42,14 @@ def in_sense(clause: Clause, which: str, index: int, senses: int) -> Clause:
     return Clause(truth)
 
 
-def _runs(clause: Clause, stash: AnySet) -> Iterator[Meaning | Misfit]:
+def _runs(clause: Clause, language: Language) -> Iterator[Meaning | Misfit]:
     """The outcome of each run of choices, in order."""
     path: list[int] = []
-    language = variant_of(stash).language
     while True:
-        run = Run(language, stash, path)
+        run = Run(language, path)
         try:
             formula = clause.truth(Scope(run))
-            yield Misfit() if free_vars(formula) else Meaning(language.finished(formula), tuple(run.choices.values()))
+            yield Misfit() if free_vars(formula) else Meaning(language.simplified(formula), tuple(run.choices.values()))
         except Misfit as misfit:
             yield misfit
         made = list(run.choices.values())
@@ -64,11 +60,11 @@ def _runs(clause: Clause, stash: AnySet) -> Iterator[Meaning | Misfit]:
         path = [choice.taken for choice in made[:-1]] + [made[-1].taken + 1]
 
 
-def meanings(parses: Sequence[Clause], stash: AnySet) -> list[Meaning]:
+def meanings(parses: Sequence[Clause], language: Language) -> list[Meaning]:
     """At least one meaning, and no two that are plainly the same. Raises `Misfit` if no parse makes sense."""
     found: dict[str, Meaning] = {}
     misfits: list[Misfit] = []
-    outcomes = (outcome for clause in parses for outcome in _runs(clause, stash))
+    outcomes = (outcome for clause in parses for outcome in _runs(clause, language))
     for count, outcome in enumerate(outcomes):
         if count > _MAX_RUNS:
             raise TangledError
@@ -83,10 +79,10 @@ def meanings(parses: Sequence[Clause], stash: AnySet) -> list[Meaning]:
         raise next((misfit for misfit in misfits if misfit.args), Misfit())
     distinct: list[Meaning] = []
     for meaning in [each for each in found.values() if not _is_absurd(each.formula)] or found.values():
-        twin = next((index for index, other in enumerate(distinct) if _agree(meaning, other, stash)), None)
+        twin = next((index for index, other in enumerate(distinct) if _agree(meaning, other, language)), None)
         if twin is None:
             distinct.append(meaning)
-        elif variant_of(stash).language.terse and _size(meaning.formula) < _size(distinct[twin].formula):
+        elif language.terse and _size(meaning.formula) < _size(distinct[twin].formula):
             distinct[twin] = meaning
     return distinct
 
@@ -105,7 +101,7 @@ def _is_absurd(formula: Formula) -> bool:
     return isinstance(formula, Const)
 
 
-def _agree(first: Meaning, second: Meaning, stash: AnySet) -> bool:
+def _agree(first: Meaning, second: Meaning, language: Language) -> bool:
     """Whether two readings differ in no firm choice, and agree on the probe koans, which must give both verdicts.
 
     Readings that are too costly to compare are kept apart, so the player is asked.
@@ -114,7 +110,7 @@ def _agree(first: Meaning, second: Meaning, stash: AnySet) -> bool:
         return False
     one, other, verdicts = compile_truth(first.formula), compile_truth(second.formula), set()
     try:
-        for world in variant_of(stash).probes:
+        for world in language.probes:
             verdicts.add(verdict := one(world, {}))
             if verdict != other(world, {}):
                 return False

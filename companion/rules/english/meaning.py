@@ -5,47 +5,49 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
 
-from companion.rules.english.phrases import Noun, Pair, Predicate
-from companion.rules.english.scope import KOAN, Group, Misfit, Scope, in_turn
-from companion.rules.logic import SAME, TRUE, Connective, Formula, Is, Link, Rel, Sort, Trait, Var, free_vars, walk
-from companion.rules.logic.normal import compare, conj, disj, exists, join, negate, rebuild, rel
-from companion.rules.pyramids.words import CONNECTED, GROUNDED, LARGER, PIECE, SIZE
+from companion.rules.english.phrases import (
+    KOAN,
+    Group,
+    Misfit,
+    Noun,
+    Pair,
+    Predicate,
+    Scope,
+    Topic,
+    introduced,
+    introduction,
+)
+from companion.rules.logic import (
+    SAME,
+    TRUE,
+    Compare,
+    Connective,
+    Formula,
+    Is,
+    Rel,
+    Sort,
+    Trait,
+    Var,
+    conjuncts,
+    free_vars,
+    walk,
+)
+from companion.rules.logic.base_vocabulary import PIECE
+from companion.rules.logic.normal import compare, conj, disj, every, exists, join, negate, rebuild, rel
 
 WHICH = "Which piece does that word refer to?"
 EACH_OR_TOGETHER = "Each of them, or all together?"
-_ONLY_PIECES = "Only pieces can be compared in that way; compare the numbers of pieces or pips instead."
+ONLY_PIECES = "Only pieces can be compared in that way; compare the numbers of pieces or pips instead."
 
 
 def different(a: Var, b: Var) -> Formula:
     return rel(SAME, a, b, positive=False) if a.sort is b.sort else TRUE
 
 
-def has_trait(scope: Scope, trait: Trait, var: Var) -> Formula:
-    """A stack is red if all its pieces are, but touches the table if any does."""
-    if var.sort is PIECE or trait in var.sort.values:
-        return Is(trait, var)
-    if trait is GROUNDED:
-        return scope.some(lambda piece: conj(Group.of(var).has(piece), Is(trait, piece)))
-    return scope.each(Group.of(var).has, lambda piece: Is(trait, piece))
-
-
-def relate(scope: Scope, link: Link, a: Var, b: Var) -> Formula:
-    """A stack or colour touches what any of its pieces touches; a stack's own pieces do not count."""
-    if (a.sort is PIECE and b.sort is PIECE) or (link is LARGER and a.sort is b.sort is SIZE):
-        return rel(link, a, b)
-    if link is LARGER:
-        raise Misfit(_ONLY_PIECES)
-    group, other = (a, b) if a.sort is not PIECE else (b, a)
-    has = Group.of(group).has
-    outside = negate(has(other)) if group.sort.is_structure and other.sort is PIECE else different(a, b)
-    member = scope.some(lambda p: conj(has(p), relate(scope, link, *((p, b) if group is a else (a, p)))))
-    return conj(outside, member)
-
-
 def agree_in(scope: Scope, aspect: Sort, a: Var, b: Var) -> Formula:
     """That two pieces are the same colour, say."""
     if a.sort is not PIECE or b.sort is not PIECE or aspect.alike is None:
-        raise Misfit(_ONLY_PIECES)
+        raise Misfit(ONLY_PIECES)
     return rel(aspect.alike, a, b)
 
 
@@ -160,7 +162,7 @@ def _about_pairs(scope: Scope, predicate: Predicate, pair: Pair, group: Group) -
     elif not predicate.negated:
         readings.insert(0, each_with_one)
         if everything and predicate.trait is TOUCHING:
-            readings.insert(1, lambda: all_pairs(lambda scope, a, b: rel(CONNECTED, a, b)))
+            readings.insert(1, lambda: all_pairs(lambda scope, a, b: rel(scope.language.connected, a, b)))
     if predicate.each and not everything:
         readings.append(lambda: _about_each(scope, predicate, group))
     return scope.choose("Which of them must that hold between?", *readings)()
@@ -375,3 +377,41 @@ def overlaps(scope: Scope, group: Group, var: Var) -> Formula:
 def either(first: Pair) -> Pair:
     """A relation in one direction or the other."""
     return lambda scope, a, b: disj(first(scope, a, b), first(scope, b, a))
+
+
+def follow(first: Formula, second: Formula, *, supposing: bool = False, lead: Var | None = None) -> Formula:
+    """`first` and `second`, or if `first` then `second`, where `second` may refer to things that `first` introduced.
+
+    Those quantifiers widen to take in `second`, and under "if" they become universal: "if a piece is large, it is
+    red". `lead` is a variable to quantify over both, in the same way.
+    """
+    variables, parts, kept = [lead] if lead else [], list(conjuncts(first)), []
+    while part := next((p for p in parts if (free_vars(second) - {*variables}) & {*introduced(p)}), None):
+        counted, place = introduction(part), parts.index(part)
+        assert counted and isinstance(part, Compare)
+        parts[place : place + 1] = conjuncts(counted.body)
+        variables.append(counted.var)
+        kept += [part] if part.op == "=" else []
+    parts, result = kept + parts, second
+    for var in reversed(variables):
+        inner = [part for part in parts if var == lead or var in free_vars(part)]
+        parts = [part for part in parts if part not in inner]
+        result = every(var, conj(*inner), result) if supposing else exists(var, conj(*inner, result))
+    return join("if" if supposing else "and", (conj(*parts), result))
+
+
+def in_turn(scope: Scope, steps: Sequence[Callable[[Scope], Formula]], *, supposing: bool = False) -> Formula:
+    """The conjunction of steps, each of which may refer to those before it. With `supposing`, the last is a result."""
+    formula: Formula = TRUE
+    for index, step in enumerate(steps):
+        last, seen = index == len(steps) - 1, len(scope.run.topics)
+        told = step(replace(scope, supposing=True) if supposing and not last else scope)
+        formula = follow(formula, told, supposing=supposing and last)
+        topics = tuple(topic for topic in scope.run.topics[seen:] if topic.depth == len(scope.bound))
+        scope = replace(scope, topics=_carried(scope.topics, topics, index)).after(formula)
+    return formula
+
+
+def _carried(old: tuple[Topic, ...], new: tuple[Topic, ...], step: int) -> tuple[Topic, ...]:
+    """A list's topics add up ("a red, a blue and nothing else"), and hide any from before the list."""
+    return (*old, *new) if step or not new else new

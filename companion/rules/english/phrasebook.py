@@ -3,27 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
-from companion.rules.logic import SAME, Formula, Is, Link, Sort
-from companion.rules.pyramids.words import (
-    ABOVE,
-    ALIKE,
-    ASPECTS,
-    BOTTOM_OF,
-    CONNECTED,
-    GROUNDED,
-    HIGHER,
-    INSIDE,
-    LARGER,
-    PARTLY_INSIDE,
-    PIECE,
-    POINTS_AT,
-    RESTS_ON,
-    SPATIAL,
-    STACKED_ON,
-    STRUCTURES,
-    TOP_OF,
-    TOUCHES,
-)
+from companion.rules.logic import SAME, Formula, Is, Link, Sort, Var
+from companion.rules.logic.base_vocabulary import PIECE
 
 #: What a does to b, and what b does to a if there are words for it. Either "is …" or a verb's plain form.
 Verbs: TypeAlias = Mapping[Link | None, tuple[str, str | None]]
@@ -51,34 +32,10 @@ class Phrasebook:
         """A noun with its adjectives."""
         return [*map(self.adjective, traits), self.noun(sort, plural)]
 
+    def extreme(self, formula: Formula, var: Var) -> str | None:
+        """Words such as "largest pieces", if the formula says that nothing beats this one."""
+        return None
+
     def note(self, formula: Formula) -> str:
         """What to add to a whole rule, lest it be mistaken."""
         return ""
-
-
-class _Pyramids(Phrasebook):
-    def adjective(self, part: Is) -> str:
-        return "ungrounded" if part.trait is GROUNDED and not part.positive else super().adjective(part)
-
-    def head(self, sort: Sort, traits: Sequence[Is], plural: bool) -> list[str]:
-        order = (None, *(aspect.name for aspect in ASPECTS))
-        return super().head(sort, sorted(traits, key=lambda part: order.index(part.trait.family)), plural)
-
-
-_VERBS: Verbs = {
-    TOUCHES: ("touch", "touch"),
-    CONNECTED: ("is connected to", "is connected to"),
-    POINTS_AT: ("point at", "is pointed at by"),
-    STACKED_ON: ("is stacked on", "is stacked under"),
-    RESTS_ON: ("rest on", "support"),
-    INSIDE: ("is inside", "cover"),
-    PARTLY_INSIDE: ("is at least partly inside", "is over the tip of"),
-    ABOVE: ("is above", "is below"),
-    LARGER: ("is larger than", "is smaller than"),
-    HIGHER: ("is higher than", "is lower than"),
-    TOP_OF: ("is at the top of", None),
-    BOTTOM_OF: ("is at the bottom of", None),
-    **{link: (f"is the same {aspect} as",) * 2 for aspect, link in ALIKE.items()},
-    **{sort.member: ("belong to", None) for sort in (*ASPECTS, *STRUCTURES)},
-}
-PYRAMIDS = _Pyramids(_VERBS, SPATIAL, {})

@@ -1,12 +1,222 @@
-"""The kinds of phrase that the grammar builds. Each carries its meaning, as a function of a `Scope`."""
+"""The kinds of phrase that the grammar builds. Each carries its meaning, as a function of a `Scope`.
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+A scope remembers earlier phrases and knows its `Language`, so the three are defined together. Where English is
+ambiguous, a phrase calls `Scope.choose`, and the sentence is interpreted once for each sequence of choices.
+"""
 
-from companion.rules.english.scope import Group, Scope
-from companion.rules.logic import TRUE, Comparison, Connective, Formula, Measure, Sort, Term, Trait, Var
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple, Self, TypeAlias, TypeVar
+
+from companion.rules.english.chart import Grammar, Token
+from companion.rules.english.phrasebook import Phrasebook
+from companion.rules.english.tokens import Lexicon
+from companion.rules.errors import RuleError
+from companion.rules.logic import (
+    SAME,
+    TRUE,
+    Compare,
+    Comparison,
+    Connective,
+    Formula,
+    Link,
+    Measure,
+    Sort,
+    Tally,
+    Term,
+    Trait,
+    Var,
+    conjuncts,
+)
 from companion.rules.logic.base_vocabulary import PIECE
+from companion.rules.logic.evaluate import World
+from companion.rules.logic.normal import calculate, conj, disj, every, exists, rel, tally
+
+_Option = TypeVar("_Option")
+Description: TypeAlias = Callable[[Var], Formula]
+
+
+class Misfit(Exception):
+    """The words parse, but this way of taking them makes no sense. A message, if any, is for the player."""
+
+
+@dataclass(frozen=True)
+class Group:
+    """Some pieces taken together. It may be a variable's (a stack, a colour), or a list of piece variables."""
+
+    has: Description
+    var: Var | None = None
+    members: tuple[Var, ...] = ()
+
+    @classmethod
+    def of(cls, *variables: Var) -> Self:
+        first = variables[0]
+        if link := first.sort.member:
+            return cls(lambda piece: rel(link, piece, first), var=first)
+        return cls(lambda piece: disj(*(rel(SAME, piece, each) for each in variables)), members=variables)
+
+
+KOAN = Group(lambda piece: TRUE)
+
+
+@dataclass(frozen=True)
+class Topic:
+    """Pieces that a phrase was about, which "they" and "the rest" can refer to. `var` is set for a single piece."""
+
+    group: Group
+    depth: int
+    var: Var | None = None
+    #: The wider group that the noun alone names: the reds, in "two reds are flat".
+    kind: Group | None = None
+    #: False if the phrase was about stacks, arrows or the like.
+    of_pieces: bool = True
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A `firm` choice is always put to the player, even if its readings agree on every probe koan."""
+
+    question: str
+    taken: int
+    options: int
+    firm: bool
+
+
+@dataclass
+class Run:
+    """One reading of a sentence, in progress. `path` gives its first choices; any others take the first option."""
+
+    language: "Language"
+    path: Sequence[int] = ()
+    choices: dict[str, Choice] = field(default_factory=dict)
+    nouns: dict[Var, "Noun"] = field(default_factory=dict)
+    topics: list[Topic] = field(default_factory=list)
+    variables: int = 0
+    #: How often a bare number has taken its bound from elsewhere, and "another" has been read.
+    bounds_borrowed: int = 0
+    anothers: int = 0
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What a phrase can see while it is given a meaning: variables, earlier mentions, and the choices made."""
+
+    run: Run
+    #: The enclosing quantifiers' variables, outermost first, and those that earlier clauses introduced.
+    bound: tuple[Var, ...] = ()
+    earlier: tuple[Var, ...] = ()
+    topics: tuple[Topic, ...] = ()
+    #: The subject of the relation whose object is being read, and of "has" or "with".
+    host: Var | None = None
+    holder: Var | None = None
+    #: What "itself" is while this is the host, if a thing can bear a relation to itself.
+    mirror: Var | None = None
+    #: Whether the relation being read may hold between a piece and itself.
+    looping: bool = False
+    #: What "and nothing else is" repeats.
+    echo: "Predicate | Test | None" = None
+    #: The pieces that are not being ignored, and those that count several times.
+    within: Description = KOAN.has
+    extras: tuple[tuple[Group, int, bool], ...] = ()
+    #: The bound that bare numbers take, and what "alike" is about.
+    bound_op: Comparison | None = None
+    aspect: Sort | None = None
+    #: Whether a colour word alone means pips, as in "more red pips than blue".
+    in_pips: bool = False
+    #: In "consists of", "a" means exactly one. After "if" or "not", "any" means some.
+    sole: bool = False
+    supposing: bool = False
+    #: Whether a negation, or "no", has the phrase in its reach; `negative` is for a negated verb only.
+    denied: bool = False
+    negative: bool = False
+
+    @property
+    def language(self) -> "Language":
+        return self.run.language
+
+    def choose(self, question: str, *options: _Option, firm: bool = False) -> _Option:
+        """One of the options. A question that comes up twice in a sentence gets the same answer."""
+        if len(options) == 1:
+            return options[0]
+        run, key = self.run, f"{question}{len(options)}"
+        if key not in run.choices:
+            index = len(run.choices)
+            run.choices[key] = Choice(question, run.path[index] if index < len(run.path) else 0, len(options), firm)
+        return options[run.choices[key].taken]
+
+    def either(self, question: str) -> bool:
+        """False for the first of two readings, and True for the second."""
+        return self.choose(question, False, True)
+
+    def fresh(self, sort: Sort = PIECE, noun: "Noun | None" = None) -> Var:
+        """A new variable. Pronouns can refer only to those that have a noun."""
+        self.run.variables += 1
+        var = Var(self.run.variables, sort)
+        if noun:
+            self.run.nouns[var] = noun
+        return var
+
+    def inside(self, var: Var) -> Self:
+        """The scope of a quantifier over `var`."""
+        return replace(self, bound=(*self.bound, var), host=None, looping=False)
+
+    def after(self, formula: Formula) -> Self:
+        """The scope of what follows a formula, and can refer to the things that it says exist."""
+        return replace(self, earlier=(*self.earlier, *(var for var in introduced(formula) if var in self.run.nouns)))
+
+    def mention(self, group: Group, var: Var | None = None, kind: Group | None = None) -> None:
+        self.run.topics.append(Topic(group, len(self.bound), var, kind))
+
+    def mention_unspeakable(self) -> None:
+        """After "two stacks" or "three arrows", "they" and "each" must not be taken for all the pieces."""
+        self.run.topics.append(Topic(KOAN, len(self.bound), of_pieces=False))
+
+    @property
+    def known(self) -> list[Var]:
+        """What a singular pronoun could refer to."""
+        return [var for var in dict.fromkeys((*self.bound, *self.earlier)) if var in self.run.nouns]
+
+    def values_in_play(self, sort: Sort) -> int:
+        return len(self.language.values[sort])
+
+    def some(self, body: Description) -> Formula:
+        """That some piece satisfies `body`."""
+        piece = self.fresh()
+        return exists(piece, conj(self.within(piece), body(piece)))
+
+    def each(self, among: Description, body: Description) -> Formula:
+        piece = self.fresh()
+        return every(piece, conj(self.within(piece), among(piece)), body(piece))
+
+    def size(self, group: Group, measure: Measure = "count") -> Term:
+        piece = self.fresh()
+        return self.total(measure, piece, conj(self.within(piece), group.has(piece)))
+
+    def total(self, measure: Measure, var: Var, body: Formula) -> Term:
+        """A tally in which some pieces may count several times."""
+        term = tally(measure, var, body)
+        for group, times, pips_only in self.extras if var.sort is PIECE else ():
+            if measure == "weight" or (measure == "count" and not pips_only):
+                again = calculate("*", times - 1, tally(measure, var, conj(body, group.has(var))))
+                term = calculate("+", term, again)
+        return term
+
+
+def introduction(formula: Formula) -> Tally | None:
+    match formula:
+        case Compare(">=" | "=", Tally("count") as counted, 1):
+            return counted
+    return None
+
+
+def introduced(formula: Formula) -> Iterator[Var]:
+    """The variables of the single things that a formula says exist."""
+    for part in conjuncts(formula):
+        if counted := introduction(part):
+            yield counted.var
+            yield from introduced(counted.body)
+
 
 Each: TypeAlias = Callable[[Scope, Var], Formula]
 Pair: TypeAlias = Callable[[Scope, Var, Var], Formula]
@@ -193,3 +403,70 @@ class Clause:
     subjectless: bool = False
     bracketed: bool = False
     compound: bool = False
+
+
+class Language(ABC):
+    """What a vocabulary adds to the English that all of them share, for the set in play."""
+
+    grammar: Grammar
+    phrasebook: Phrasebook
+    lexicon: Lexicon
+    #: The words that are most often wanted, which are offered first.
+    common: str
+    #: Two rules to show to someone who is stuck.
+    examples: tuple[str, str]
+    #: What "alike" may mean. The last has every aspect.
+    likenesses: Sequence[Sequence[Sort]]
+    #: The values that each family of traits has in play, and the words for those that it lacks.
+    values: Mapping[Sort, Sequence[Trait]]
+    absent_words: Collection[str]
+    #: Words that a rule may give a meaning of its own, although they already have one.
+    redefinable: Collection[str]
+    #: What holds between any two pieces of a koan that is all in one part.
+    connected: Link
+    #: Whether a piece can point at itself.
+    self_relating = False
+    #: Whether, of readings that come to the same, the shortest is kept in place of the first.
+    terse = False
+    #: The sorts that a koan cannot be said to consist of.
+    overlapping: Collection[Sort] = ()
+    #: The only groups, besides the koan, that can have more than pieces and values; None for any.
+    closed: Collection[Sort] | None = None
+    #: The sorts that cannot be said to consist of anything.
+    indivisible: Collection[Sort] = ()
+
+    @property
+    @abstractmethod
+    def probes(self) -> Sequence[World]:
+        """A fixed, varied sample of koans."""
+
+    @abstractmethod
+    def off_limits(self, tokens: Sequence[Token], start: int = 0) -> RuleError | None:
+        """The refusal for a rule that did not parse, if its words show that none like it could.
+
+        Those before `start` made sense.
+        """
+
+    def senses(self, tokens: list[Token]) -> tuple[str, list[list[Token]]]:
+        """The ways to take a word that players use for different things, with the question that tells them apart."""
+        return "", [tokens]
+
+    def inside(self, scope: Scope, a: Var, b: Var) -> Formula:
+        """That one piece is in another."""
+        raise Misfit
+
+    @abstractmethod
+    def holding(self, scope: Scope, things: NounPhrase, piece: Var) -> Formula:
+        """That one piece has some things."""
+
+    def returns_to_itself(self, var: Var) -> Formula:
+        """What "to itself" says of the thing that goes there."""
+        return TRUE
+
+    def simplified(self, formula: Formula) -> Formula:
+        """A whole rule's meaning, in its final form. Raises `Misfit` if the vocabulary cannot have it."""
+        return formula
+
+    def reworded(self, message: str) -> str:
+        """One of the shared grammar's questions or complaints, in this vocabulary's words. It may come to nothing."""
+        return message

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from companion.rules.english.phrasebook import PYRAMIDS, Phrasebook
+from companion.rules.english.phrasebook import Phrasebook
 from companion.rules.english.tokens import NAMES
 from companion.rules.logic import (
     FALSE,
@@ -28,7 +28,6 @@ from companion.rules.logic import (
 )
 from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import conj, is_distinctness, negate, when_empty
-from companion.rules.pyramids.words import HIGHER, LARGER, STACK
 
 BOUNDS: dict[Comparison, str] = {
     "=": "exactly",
@@ -62,25 +61,6 @@ def _quantifier(op: Comparison, number: int) -> tuple[str, bool] | None:
     return ("no", False) if number == 0 else (f"{BOUNDS[op]} {'one' if number == 1 else number}", number > 1)
 
 
-def _extreme(formula: Formula, var: Var) -> str | None:
-    """Such as "largest pieces", if the formula says that nothing beats this one."""
-    match formula:
-        case Compare("=", Tally("count", other, Rel(link, a, b, True)), 0) if {a, b} == {var, other}:
-            words = {LARGER: ("largest", "smallest"), HIGHER: ("highest", "lowest")}.get(link)
-            return f"{words[a == var]} pieces" if words and var.sort is other.sort is PIECE else None
-        case Compare("=", Tally("count", other, Compare(">", more, fewer)), 0) if var.sort is other.sort is STACK:
-            pair = _stack_counted(more), _stack_counted(fewer)
-            return "tallest stacks" if pair == (other, var) else "shortest stacks" if pair == (var, other) else None
-    return None
-
-
-def _stack_counted(term: Term) -> Var | None:
-    match term:
-        case Tally("count", piece, Rel(STACK.member, member, stack, True)) if member == piece:
-            return stack
-    return None
-
-
 def alternatives(formula: Formula) -> tuple[Term, str] | None:
     """For "this is 4 or this is 7": the term, and "4 or 7"."""
     parts = formula.parts if isinstance(formula, Join) and formula.op == "or" else ()
@@ -101,7 +81,7 @@ def number_kind(formula: NumberIs, divisor: str) -> str:
 class Writer:
     """Writes one rule. A variable is given a name only if the text has had to refer to it."""
 
-    def __init__(self, words: Phrasebook = PYRAMIDS) -> None:
+    def __init__(self, words: Phrasebook) -> None:
         self._words = words
         self._named: set[Var] = set()
         self._alone: list[Formula] = []
@@ -161,7 +141,9 @@ class Writer:
     def _restricted(self, var: Var, among: Formula, body: Formula, tail: bool = True, other: bool = False) -> str:
         """What follows "every"."""
         certain = (
-            not other and (var.sort is PIECE or var.sort.values) and (among == TRUE or _extreme(among, var) is not None)
+            not other
+            and (var.sort is PIECE or var.sort.values)
+            and (among == TRUE or self._words.extreme(among, var) is not None)
         )
         head, relative = self._noun_parts(var, among, False, tail, other, conj(among, negate(body)))
         return head + ("" if certain else " (if any)") + relative
@@ -232,7 +214,7 @@ class Writer:
             case Join("and" | "or", parts):
                 return all(self._fits_verb(part, var) for part in parts)
         return bool(
-            _extreme(formula, var)
+            self._words.extreme(formula, var)
             or self._holding(formula, var)
             or self._has_only(formula, var)
             or self._object(formula, var)
@@ -297,7 +279,7 @@ class Writer:
                 said = self._verb_list(op, parts, var, plural)
                 simple = all(isinstance(part, Is) and part.positive for part in parts)
                 return said if simple and alone and not self._tallies else f"({said})"
-        if extreme := _extreme(formula, var):
+        if extreme := self._words.extreme(formula, var):
             return _conjugated(f"is among the {extreme}", plural)
         if isinstance(formula, Every) and self._has_only(formula, var):
             return _conjugated(f"have only {self.noun(formula.var, formula.body, True)}", plural)
@@ -365,7 +347,7 @@ class Writer:
         return what if body == TRUE else f"{what} {'of' if measure == 'weight' else 'among'} {pieces}"
 
 
-def read_back(formula: Formula, words: Phrasebook = PYRAMIDS) -> str:
+def read_back(formula: Formula, words: Phrasebook) -> str:
     """A closed formula, with its variables numbered by depth, as one sentence."""
     text = Writer(words).sentence(formula) + words.note(formula)
     start = len(text) - len(text.lstrip("("))

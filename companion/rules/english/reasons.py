@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from companion.rules.english.phrasebook import PYRAMIDS, Phrasebook
+from companion.rules.english.phrasebook import Phrasebook
 from companion.rules.english.readback import BOUNDS, Writer, alternatives, number_kind
 from companion.rules.logic import (
     TRUE,
@@ -37,7 +37,7 @@ class Reason:
     pieces: frozenset[int]
 
 
-def explain(formula: Formula, world: World, words: Phrasebook = PYRAMIDS) -> Reason:
+def explain(formula: Formula, world: World, words: Phrasebook) -> Reason:
     verdict = compile_truth(formula)(world, {})
     if not isinstance(formula, Join) or alternatives(formula):
         found, needed = _account(formula, world, words, verdict)

@@ -1,5 +1,6 @@
 """Simple rules about graphs, put together from menus: for building a guess, making up a rule, and the debrief."""
 
+import random
 from dataclasses import dataclass
 from itertools import product
 
@@ -41,3 +42,18 @@ FORMS = (
     Form("Kinds of arrow", ("there is", ("a", "no"), ("repeated arrow", "two-way arrow"))),
     Form("Comparing", ("the number of", _COMPARED, "is", ("more than", "equal to"), "the number of", _COMPARED)),
 )
+
+
+@dataclass(frozen=True)
+class GraphRuleParts:
+    """Random parts of rules about graphs, for the generator."""
+
+    rng: random.Random
+
+    def amount(self) -> str:
+        return f"the number of {self.rng.choice(THINGS)}"
+
+    def simple(self) -> str:
+        return self.rng.choice(self.rng.choice(FORMS).wordings)
+
+    subtle = simple

@@ -5,7 +5,7 @@ from functools import cache
 from itertools import pairwise, permutations
 
 from companion.rules.graphs.world import GraphWorld
-from companion.rules.pyramids.probes import PROBES
+from companion.rules.logic.evaluate import PROBES
 from koan.graphs import MAX_ARROWS, Graph, Shape
 from koan.graphs.core import Arrow
 

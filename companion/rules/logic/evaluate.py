@@ -37,6 +37,8 @@ from koan.variants import AnyKoan
 #: The thing that each variable stands for, by the variable's number; and under `_STEPS`, the steps taken so far.
 Env: TypeAlias = dict[int, int]
 _STEPS = -1
+#: How many worlds a vocabulary keeps as its fixed sample.
+PROBES = 500
 Truth: TypeAlias = Callable[["World", Env], bool]
 Value: TypeAlias = Callable[["World", Env], int]
 #: Which of the things in a mask satisfy a formula.

@@ -3,9 +3,11 @@
 from collections.abc import Set
 from functools import cache
 
+from companion.rules.english.parsing import parse
 from companion.rules.logic import Formula, Link, primitives
-from companion.rules.parse import parse_rule
+from companion.rules.pyramids.english import PyramidEnglish
 from companion.rules.pyramids.words import SPATIAL
+from koan.stash import CLASSIC
 
 AXIOMS = (
     "there is a grounded piece",
@@ -47,7 +49,7 @@ COUNTING_AXIOMS = (
 
 @cache
 def _parsed(texts: tuple[str, ...]) -> tuple[tuple[Formula, frozenset[Link]], ...]:
-    formulas = (parse_rule(text).formula for text in texts)
+    formulas = (parse(text, PyramidEnglish(CLASSIC))[0] for text in texts)
     return tuple((formula, frozenset(link for link in SPATIAL if link in primitives(formula))) for formula in formulas)
 
 

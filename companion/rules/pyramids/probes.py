@@ -4,12 +4,12 @@ import random
 from dataclasses import dataclass, field
 from functools import cache
 
+from companion.rules.logic.evaluate import PROBES
 from companion.rules.pyramids.world import KoanWorld
 from koan.core import Koan, Piece
 from koan.solid import STACK_STEP_MM
 from koan.words import Colour, Orientation, Size
 
-PROBES = 500
 #: Most koans in play have two to five pieces.
 _SIZES = (1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 5, 5, 5, 6, 6, 7, 8, 10)
 _MOVES = ("stand", "lie", "stack", "lie on", "hook", "lean")

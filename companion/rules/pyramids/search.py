@@ -2,25 +2,25 @@
 
 import random
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice, product
 
-from companion.rules.budget import SecondsLeft
+from companion.rules.koan_search import BRIEF_EFFORT, FIRST_TRIES, LAST_TRIES, Impossible, SearchProblem
 from companion.rules.logic import Every, Formula, Node, Sort, Tally, Trait, children, primitives
 from companion.rules.pyramids.axioms import AXIOMS, COUNTING_AXIOMS, axioms_within
 from companion.rules.pyramids.building import build
 from companion.rules.pyramids.random_koans import RandomKoans, joined
 from companion.rules.pyramids.universes import Census, Pyramids, Slots
 from companion.rules.pyramids.unknown_blueprint import Plan
-from companion.rules.pyramids.words import COLOUR, HIGHER, ORIENTATION, PARTLY_INSIDE, PIECE, SIZE, SPATIAL, TRAITS
+from companion.rules.pyramids.words import COLOUR, HIGHER, LARGER, PARTLY_INSIDE, PIECE, SIZE, SPATIAL, values_in
 from companion.rules.solver import smt
 from companion.rules.solver.grounding import Grounder
 from companion.rules.solver.local_search import climb
 from companion.rules.solver.process import GaveUpError, Solver, solving
 from companion.rules.solver.proving import is_impossible
-from companion.rules.solver.translation import Vocabulary
+from companion.rules.solver.translation import SetLimits
 from koan.core import Koan
 from koan.posing.blueprint import Blueprint, Column
 from koan.posing.builders import Kind
@@ -32,11 +32,7 @@ _QUICK_SIZE = 5
 #: The solver looks for koans of up to this many pieces. Larger ones are found by `climb`.
 _SOLVED_SIZE = 8
 _SHAPES_PER_SIZE = 6
-#: Changes tried on large koans, at under a millisecond each: before a proof is sought, and after all else has failed.
-FIRST_TRIES, LAST_TRIES = 200, 2500
 _LARGE_LAYOUTS = 4
-#: The solver's effort on each size, unless nothing else is left to try. About half a second.
-BRIEF_EFFORT = 1_000_000
 #: A set of no more pieces than this can be written out whole for the solver.
 _WRITTEN_OUT = 12
 # Combinations of kinds of piece that a census may write out, about a second's worth.
@@ -46,22 +42,11 @@ _LAYOUT_S, _LAYOUT_PER_PAIR_S = 0.6, 0.0005
 
 
 @dataclass(frozen=True)
-class Impossible:
-    """It is proved that no koan will do, up to the largest that there can be, which has `up_to` pieces."""
+class PyramidProblem(SearchProblem):
+    """A search within a set of pyramids, which uses the `free` pieces if it can."""
 
-    up_to: int
-
-
-@dataclass(frozen=True)
-class Quest:
-    """What to look for. The koan's `verdicts` must not hang on a close call; `free` pieces are used if they can be."""
-
-    formula: Formula
-    verdicts: Callable[[Koan], object]
-    fits: Callable[[Koan], bool]
     stash: Stash
     free: Counter[Kind]
-    seconds_left: SecondsLeft
 
     def has_time_for(self, pieces: int) -> bool:
         return self.seconds_left() > _LAYOUT_S + _LAYOUT_PER_PAIR_S * pieces**2
@@ -74,10 +59,10 @@ class Quest:
         return koan if koan and self.fits(koan) and self.stash.can_build(koan) else None
 
 
-def search(quest: Quest) -> Koan | Impossible | None:
-    """None means that nothing is known: time ran out, or the solver's models could not be built."""
-    with solving(quest.seconds_left) as solver, suppress(GaveUpError):
-        return _Search(quest, solver).run()
+def smallest_koan(problem: PyramidProblem) -> Koan | Impossible | None:
+    """The koan, a proof, or None if time ran out, or the solver's models could not be built."""
+    with solving(problem.seconds_left) as solver, suppress(GaveUpError):
+        return _SmallestKoan(problem, solver).run()
     return None
 
 
@@ -86,72 +71,72 @@ def _piece_depth(node: Node) -> int:
     return own + max(map(_piece_depth, children(node)), default=0)
 
 
-def vocabulary_of(stash: Stash) -> Vocabulary:
+def limits_of(stash: Stash) -> SetLimits:
     """What a proof may know of the set in play."""
-    colours = [TRAITS[colour] for colour in stash.colours]
+    values = values_in(stash)
 
     def most(sort: Sort, traits: Sequence[Trait]) -> int:
         named = {trait for trait in traits if trait in (*COLOUR.values, *SIZE.values)}
-        return stash.copies * sum(named <= {*kind} for kind in product(colours, SIZE.values))
+        return stash.copies * sum(named <= {*kind} for kind in product(values[COLOUR], SIZE.values))
 
-    return Vocabulary({COLOUR: colours, SIZE: SIZE.values, ORIENTATION: ORIENTATION.values}, most)
+    return SetLimits(values, most, SIZE, LARGER)
 
 
-class _Search:
-    def __init__(self, quest: Quest, solver: Solver) -> None:
-        self.quest, self.solver = quest, solver
-        self.words = primitives(quest.formula)
+class _SmallestKoan:
+    def __init__(self, problem: PyramidProblem, solver: Solver) -> None:
+        self.problem, self.solver = problem, solver
+        self.words = primitives(problem.formula)
         self._rng = random.Random(0)
         #: The solver has found no koan with up to this many pieces.
         self._tried = 0
 
     def run(self) -> Koan | Impossible | None:
-        quest = self.quest
+        problem = self.problem
         if self.words.isdisjoint(SPATIAL):
-            census = Census(quest.stash, self.words)
-            if len(census.classes) ** _piece_depth(quest.formula) <= _CENSUS_LIMIT:
+            census = Census(problem.stash, self.words)
+            if len(census.classes) ** _piece_depth(problem.formula) <= _CENSUS_LIMIT:
                 return self._by_census(census)
         if koan := self._briefly(_QUICK_SIZE):
             return koan
         if large := self._large(FIRST_TRIES):
             return self._briefly(min(len(large) - 1, _SOLVED_SIZE)) or large
         if self._is_impossible():
-            return Impossible(len(quest.stash))
+            return Impossible(len(problem.stash))
         koan = self._briefly(_SOLVED_SIZE) or self._large(LAST_TRIES)
-        return koan or self._by_plans(range(self._tried + 1, min(_SOLVED_SIZE, len(quest.stash)) + 1), share=0.5)
+        return koan or self._by_plans(range(self._tried + 1, min(_SOLVED_SIZE, len(problem.stash)) + 1), share=0.5)
 
     def _briefly(self, most: int) -> Koan | None:
         """Goes on through the sizes up to `most`, and stops at one that is hard for the solver."""
         with suppress(GaveUpError):
-            for pieces in range(self._tried + 1, min(most, len(self.quest.stash)) + 1):
+            for pieces in range(self._tried + 1, min(most, len(self.problem.stash)) + 1):
                 if koan := self._by_plans([pieces], share=0.3, effort=BRIEF_EFFORT):
                     return koan
                 self._tried = pieces
         return None
 
     def _large(self, tries: int) -> Koan | None:
-        """It leaves time to lay the koan out, and for whatever is tried next."""
-        quest, reserve = self.quest, self.quest.seconds_left() / 2
-        found = climb(quest.formula, RandomKoans(quest.stash), self._rng, tries, lambda: quest.seconds_left() - reserve)
-        return next(filter(None, (quest.built(joined(parts)) for parts in islice(found, _LARGE_LAYOUTS))), None)
+        found = climb(
+            self.problem.formula, RandomKoans(self.problem.stash), self._rng, tries, self.problem.seconds_left
+        )
+        return next(filter(None, (self.problem.built(joined(parts)) for parts in islice(found, _LARGE_LAYOUTS))), None)
 
     def _is_impossible(self) -> bool:
-        quest = self.quest
+        problem = self.problem
         # Few rules need these two, and leaving out axioms only makes a proof stronger.
         axioms = axioms_within({*SPATIAL} - ({PARTLY_INSIDE, HIGHER} - self.words))
         used = {link for link in SPATIAL if link in self.words}
         sets = (axioms_within(used), axioms, axioms_within(used, AXIOMS + COUNTING_AXIOMS))
-        if is_impossible(quest.formula, vocabulary_of(quest.stash), sets, self.solver):
+        if is_impossible(problem.formula, limits_of(problem.stash), sets, self.solver):
             return True
         with suppress(GaveUpError):
-            if len(quest.stash) <= _WRITTEN_OUT:
-                self._load(Slots(len(quest.stash), quest.stash), axioms)
+            if len(problem.stash) <= _WRITTEN_OUT:
+                self._load(Slots(len(problem.stash), problem.stash), axioms)
                 return self.solver.solve(share=0.5) is None
         return False
 
     def _load(self, universe: Pyramids, axioms: Iterable[Formula] = ()) -> None:
-        grounder = Grounder(universe, self.quest.seconds_left)
-        for formula in (self.quest.formula, *axioms):
+        grounder = Grounder(universe, self.problem.seconds_left)
+        for formula in (self.problem.formula, *axioms):
             grounder.require(formula)
         self.solver.load(str(universe.script))
 
@@ -171,7 +156,7 @@ class _Search:
             return best
 
         if (least := smallest(True)) is None:
-            return Impossible(len(self.quest.stash))
+            return Impossible(len(self.problem.stash))
         loose = smt.all_of(
             f"(= {amount.text} 0)"
             for (_, _, lie, grounded), amount in census.counts.items()
@@ -179,11 +164,11 @@ class _Search:
         )
         plain = smallest(loose)
         if plain:
-            as_small = smt.and_(loose, f"(<= {census.size.text} {size(plain)})", census.uses_at_most(self.quest.free))
+            as_small = smt.and_(loose, f"(<= {census.size.text} {size(plain)})", census.uses_at_most(self.problem.free))
             plain = self.solver.solve(names, smt.text_of(as_small)) or plain
         if plain is None and size(least) > _SOLVED_SIZE and (koan := self._large(LAST_TRIES)):
             return koan
-        most = size(plain) - 1 if plain else min(size(least) + _SOLVED_SIZE, len(self.quest.stash))
+        most = size(plain) - 1 if plain else min(size(least) + _SOLVED_SIZE, len(self.problem.stash))
         with suppress(GaveUpError):
             if koan := self._by_plans(range(size(least), most + 1), share=0.4):
                 return koan
@@ -191,17 +176,17 @@ class _Search:
             return self._large(LAST_TRIES)
         pieces = [key for key, amount in census.counts.items() for _ in range(plain[amount.text])]
         columns = tuple(Column((i,), lie is Orientation.FLAT) for i, (_, _, lie, _) in enumerate(pieces))
-        return self.quest.built(Blueprint(tuple((colour, size) for colour, size, _, _ in pieces), columns))
+        return self.problem.built(Blueprint(tuple((colour, size) for colour, size, _, _ in pieces), columns))
 
     def _by_plans(self, sizes: Sequence[int], share: float, effort: int = 0) -> Koan | None:
         for pieces in sizes:
-            plan = Plan(pieces, self.quest.stash, self.words)
+            plan = Plan(pieces, self.problem.stash, self.words)
             self._load(plan)
             for attempt in range(_SHAPES_PER_SIZE):
-                model = self._plainest(plan, share, effort) if self.quest.has_time_for(pieces) else None
+                model = self._plainest(plan, share, effort) if self.problem.has_time_for(pieces) else None
                 if model is None:
                     break
-                if koan := self.quest.built(plan.blueprint(model)):
+                if koan := self.problem.built(plan.blueprint(model)):
                     return koan
                 self.solver.require(smt.text_of(smt.not_(plan.shape_of(model, sizes=attempt % 2 == 0))))
         return None
@@ -214,8 +199,8 @@ class _Search:
             return None
         given: smt.Bool = True
         with suppress(GaveUpError):
-            if self.quest.free != self.quest.stash.free():
-                free = plan.uses_at_most(self.quest.free)
+            if self.problem.free != self.problem.stash.free():
+                free = plan.uses_at_most(self.problem.free)
                 if found := self.solver.solve(flags, smt.text_of(free), share=0.1):
                     best, given = found, free
             low = 0

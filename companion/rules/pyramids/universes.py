@@ -10,7 +10,18 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import combinations, count, product
 
 from companion.rules.logic import Link, Sort, Trait
-from companion.rules.pyramids.words import ALIKE, ASPECTS, BEFORE, COLOUR, GROUNDED, LARGER, ORIENTATION, SIZE, TRAITS
+from companion.rules.pyramids.words import (
+    ALIKE,
+    ASPECTS,
+    BEFORE,
+    COLOUR,
+    GROUNDED,
+    LARGER,
+    ORIENTATION,
+    SIZE,
+    TRAITS,
+    values_in,
+)
 from companion.rules.solver import smt
 from companion.rules.solver.grounding import Candidate, Thing, Universe
 from companion.rules.solver.smt import Bool, Num, and_, any_of, number
@@ -27,6 +38,7 @@ class Pyramids(Universe):
     def __init__(self, most: int, stash: Stash) -> None:
         super().__init__(most)
         self.stash = stash
+        self._values = values_in(stash)
 
     @abstractmethod
     def placed(self, link: Link, a: Thing, b: Thing) -> Bool:
@@ -37,7 +49,7 @@ class Pyramids(Universe):
         """That the koan can be built from these pieces."""
 
     def values(self, sort: Sort) -> Sequence[Trait]:
-        return [TRAITS[colour] for colour in self.stash.colours] if sort is COLOUR else sort.values
+        return self._values[sort]
 
     def weights(self, thing: Thing) -> Iterable[tuple[int, Bool]]:
         return ((pips, self.trait(size, thing)) for pips, size in enumerate(SIZE.values, 1))

@@ -1,10 +1,13 @@
 """The vocabulary of pyramid koans. Derived words are defined in the logic, so judging and proving share them."""
 
+from collections.abc import Sequence
+
 from companion.rules.logic import SAME, Formula, Is, Link, Rel, Sort, Trait, Var
 from companion.rules.logic.base_vocabulary import BEFORE as BEFORE
 from companion.rules.logic.base_vocabulary import PIECE as PIECE
 from companion.rules.logic.base_vocabulary import A, B, C, family, groups
 from companion.rules.logic.normal import conj, disj, exists, negate
+from koan.stash import Stash
 from koan.words import Colour, Orientation, Size
 
 COLOUR, SIZE, ORIENTATION = family("colour", Colour), family("size", Size), family("orientation", Orientation)
@@ -29,6 +32,11 @@ SPATIAL = (TOUCHES, POINTS_AT, STACKED_ON, RESTS_ON, INSIDE, PARTLY_INSIDE, HIGH
 ABOVE = Link("above", closure=Link("just_above", definition=disj(Rel(RESTS_ON, A, B), Rel(INSIDE, B, A))))
 CONNECTED = Link("connected", symmetric=True, closure=TOUCHES)
 _UP_THE_STACK = Link("up_the_stack", closure=STACKED_ON)
+
+
+def values_in(stash: Stash) -> dict[Sort, Sequence[Trait]]:
+    """The colours, sizes and orientations that a set's pieces can have."""
+    return {COLOUR: [TRAITS[colour] for colour in stash.colours], SIZE: SIZE.values, ORIENTATION: ORIENTATION.values}
 
 
 def _trios(name: str, link: Link) -> Sort:

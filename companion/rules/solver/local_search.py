@@ -60,9 +60,13 @@ class Changes(ABC, Generic[_State]):
 def climb(
     formula: Formula, changes: Changes[_State], rng: random.Random, tries: int, seconds_left: SecondsLeft
 ) -> Iterator[_State]:
-    """Koans that satisfy the formula, and from which nothing can be taken, found in about `tries` changes."""
+    """Koans that satisfy the formula, and from which nothing can be taken, found in about `tries` changes.
+
+    It leaves half the time for whatever is done next.
+    """
+    reserve = seconds_left() / 2
     with suppress(TooCostlyError):
-        yield from _Climb(formula, changes, rng, seconds_left).run(tries)
+        yield from _Climb(formula, changes, rng, lambda: seconds_left() - reserve).run(tries)
 
 
 class _Climb(Generic[_State]):

@@ -7,7 +7,7 @@ from itertools import product
 from companion.rules.logic import Formula
 from companion.rules.logic.normal import cases
 from companion.rules.solver.process import GaveUpError, Solver
-from companion.rules.solver.translation import Translation, Vocabulary
+from companion.rules.solver.translation import SetLimits, Translation
 
 #: In Z3's own count of work, so that a proof does not depend on the machine. About a tenth of a second.
 _EFFORT = 200_000
@@ -23,9 +23,7 @@ _COUNTING = ((5, 1), (1, 2))
 _OPTIONS = {"auto_config": "false", "mbqi": "false", "qi.max_instances": "10000"}
 
 
-def is_impossible(
-    formula: Formula, vocabulary: Vocabulary, axiom_sets: Sequence[Sequence[Formula]], solver: Solver
-) -> bool:
+def is_impossible(formula: Formula, limits: SetLimits, axiom_sets: Sequence[Sequence[Formula]], solver: Solver) -> bool:
     """False means only that no proof was found. It leaves a third of the time for whatever is tried next.
 
     Idle axioms distract the solver, so put the smallest set first.
@@ -36,14 +34,14 @@ def is_impossible(
         tried = set()
         for (rounds, link_cost), (spelt_out, linked), axioms in product(_DEPTHS, _COUNTING, axiom_sets):
             with suppress(GaveUpError):
-                translation = Translation(vocabulary, link_cost, lambda: solver.seconds_left() - reserve)
+                translation = Translation(limits, link_cost, lambda: solver.seconds_left() - reserve)
                 translation.require(case, spelt_out)
                 for axiom in axioms:
                     translation.require(axiom, _AXIOMS_SPELT_OUT)
                 if (script := translation.script(linked), rounds) not in tried:
                     tried.add((script, rounds))
-                    limits = dict.fromkeys(("qi.eager_threshold", "qi.lazy_threshold"), f"{rounds}.0")
-                    solver.load(script, _OPTIONS | limits)
+                    thresholds = dict.fromkeys(("qi.eager_threshold", "qi.lazy_threshold"), f"{rounds}.0")
+                    solver.load(script, _OPTIONS | thresholds)
                     if solver.solve(share=0.25, effort=_EFFORT) is None:
                         return True
         return False

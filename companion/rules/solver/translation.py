@@ -35,7 +35,6 @@ from companion.rules.logic import (
 from companion.rules.logic.arithmetic import factor_count, number_is
 from companion.rules.logic.base_vocabulary import BEFORE, PIECE
 from companion.rules.logic.normal import conj, negate
-from companion.rules.pyramids.words import LARGER, SIZE
 from companion.rules.solver import smt
 from companion.rules.solver.counting import Counts, Description, applied, at_least, for_all
 from companion.rules.solver.process import GaveUpError
@@ -46,11 +45,15 @@ _LISTED = 200
 
 
 @dataclass(frozen=True)
-class Vocabulary:
-    """The `values` that each family has in play, and the `most` things of a sort that have some traits."""
+class SetLimits:
+    """What a proof may know of the set in play."""
 
+    #: The values that each family has, and the most things of a sort that have some traits.
     values: Mapping[Sort, Sequence[Trait]]
     most: Callable[[Sort, Sequence[Trait]], int | None]
+    #: The family whose values weigh 1, 2 and so on, if any does, and the link from a heavier piece to a lighter.
+    sizes: Sort | None = None
+    larger: Link | None = None
 
 
 class _Named(NamedTuple):
@@ -79,9 +82,9 @@ class Translation:
     `link_cost` is how many rounds of Z3's conclusions it takes to follow a chain, such as of touches, by one link.
     """
 
-    def __init__(self, vocabulary: Vocabulary, link_cost: int, seconds_left: SecondsLeft) -> None:
-        self._vocabulary, self._link_cost, self._seconds_left = vocabulary, link_cost, seconds_left
-        self._families = {value: sort for sort in vocabulary.values for value in sort.values}
+    def __init__(self, limits: SetLimits, link_cost: int, seconds_left: SecondsLeft) -> None:
+        self._limits, self._link_cost, self._seconds_left = limits, link_cost, seconds_left
+        self._families = {value: sort for sort in limits.values for value in sort.values}
         self._sorts = {_sort_name(PIECE)}
         self._declared: dict[str, str] = {}
         self._defined: dict[str, str] = {}
@@ -98,7 +101,7 @@ class Translation:
         """Any other count is tied to the things that it counts up to the number `linked`."""
         lines = [f"(declare-sort {sort} 0)(declare-fun named ({sort}) Bool)" for sort in sorted(self._sorts)]
         lines.append(f"(declare-const first {_sort_name(PIECE)})(assert (named first))")
-        for sort, values in self._vocabulary.values.items():
+        for sort, values in self._limits.values.items():
             name = _symbol(sort)
             lines.append(f"(declare-datatype {name.capitalize()} ({' '.join(f'({value})' for value in values)}))")
             lines.append(f"(declare-fun {name}_of ({_sort_name(PIECE)}) {name.capitalize()})")
@@ -147,23 +150,22 @@ class Translation:
         if trait.definition:
             return self._by_definition(trait.definition, thing)
         if family := self._families.get(trait):
-            return trait in self._vocabulary.values[family] and f"(= ({_symbol(family)}_of {thing.name}) {trait})"
+            return trait in self._limits.values[family] and f"(= ({_symbol(family)}_of {thing.name}) {trait})"
         return trait is PIECE.domain or self._unknown(trait.name, [thing])
 
     def _link(self, link: Link, a: _Thing, b: _Thing) -> Bool:
         if link.definition:
             return self._by_definition(link.definition, a, b)
-        if link is LARGER:
-            return any_of(
-                and_(self._trait(big, a), self._trait(small, b)) for small, big in combinations(SIZE.values, 2)
-            )
+        if self._limits.sizes and link is self._limits.larger:
+            pairs = combinations(self._limits.sizes.values, 2)
+            return any_of(and_(self._trait(big, a), self._trait(small, b)) for small, big in pairs)
         if isinstance(b, Trait):
             return self._trait(b, a)
         if isinstance(a, Trait):
             raise GaveUpError
         if link is SAME:
             return a.sort == b.sort and f"(= {a.name} {b.name})"
-        if family := next((_symbol(sort) for sort in self._vocabulary.values if sort.alike is link), None):
+        if family := next((_symbol(sort) for sort in self._limits.values if sort.alike is link), None):
             return f"(= ({family}_of {a.name}) ({family}_of {b.name}))"
         known = len(self._declared)
         holds = self._unknown(link.name, [a, b])
@@ -212,7 +214,7 @@ class Translation:
         return Description(name, own.sort, tuple(params.values())), [thing.name for thing in real.values()]
 
     def _each_value(self, var: Var, body: Formula, env: _Env) -> list[Bool]:
-        return [self._truth(body, {**env, var: value}) for value in self._vocabulary.values[var.sort]]
+        return [self._truth(body, {**env, var: value}) for value in self._limits.values[var.sort]]
 
     def _at_least(self, number: int, var: Var, body: Formula, env: _Env) -> Bool:
         if var.sort.values:
@@ -233,8 +235,8 @@ class Translation:
         """Whether it says that the variable has a stated link, so that only things with that link need be tried."""
         if not isinstance(part, Rel) or not part.positive or var not in (part.a, part.b) or part.link.definition:
             return False
-        by_traits = (link for sort in self._vocabulary.values for link in (sort.alike, sort.member))
-        return part.link not in (SAME, LARGER, BEFORE, *by_traits)
+        by_traits = (link for sort in self._limits.values for link in (sort.alike, sort.member))
+        return part.link not in (SAME, self._limits.larger, BEFORE, *by_traits)
 
     def _number(self, term: Term, env: _Env) -> str:
         match term:
@@ -270,13 +272,12 @@ class Translation:
             return _how_many(self._each_value(var, body, env))
         description, outer = self._described(var, body, env)
         traits = [part.trait for part in conjuncts(body) if isinstance(part, Is) and part.positive and part.var == var]
-        self._counts.add(description, self._vocabulary.most(var.sort, traits))
-        family = measure if isinstance(measure, Sort) else SIZE if measure == "weight" else None
-        if family not in self._vocabulary.values:
+        self._counts.add(description, self._limits.most(var.sort, traits))
+        family = measure if isinstance(measure, Sort) else self._limits.sizes if measure == "weight" else None
+        if family is None or family not in self._limits.values:
             return self._counts.of(description, outer)
-        assert family is not None
         own = _Named("x", description.sort)
-        tests = tuple(text_of(self._trait(value, own)) for value in self._vocabulary.values[family])
+        tests = tuple(text_of(self._trait(value, own)) for value in self._limits.values[family])
         parts = self._counts.split(description, outer, tests)
         if measure == "weight":
             return f"(+ {' '.join(f'(* {pips} {part})' for pips, part in enumerate(parts, 1))})"

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from companion.rules import AmbiguousRuleError, ForbiddenRuleError, RuleError, completions, parse_rule
-from companion.rules.english import GRAMMAR
+from companion.rules.pyramids.english import PyramidEnglish
 from koan.errors import InputError
 from koan.stash import ARCADE
 from tests.rules.samples import reference_koans, wordings
@@ -109,7 +109,7 @@ def mangled(rng, texts, vocabulary):
 
 def test_mangled_rules_are_refused_or_understood_and_read_back():
     rng, understood = random.Random(2), 0
-    texts, vocabulary = [text for text, _ in wordings()], sorted(GRAMMAR.vocabulary)
+    texts, vocabulary = [text for text, _ in wordings()], sorted(PyramidEnglish.grammar.known_words)
     for _ in range(600):
         text = mangled(rng, texts, vocabulary)
         try:

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from companion.rules import Rule, parse_rule
-from companion.rules.parse import MAX_CHARACTERS
+from companion.rules.english.parsing import MAX_CHARACTERS
 from koan.notation import parse_koan
 from koan.stash import CLASSIC
 from tests.rules.formulas import Formulas

@@ -10,6 +10,7 @@ from companion.rules.graphs.axioms import SHORT, end_axioms, general_axioms, len
 from companion.rules.graphs.changes import neighbours
 from companion.rules.graphs.menus import FORMS
 from companion.rules.graphs.universe import UnknownGraph
+from companion.rules.graphs.vocabulary import GraphVocabulary
 from companion.rules.graphs.world import GraphWorld
 from companion.rules.logic.evaluate import compile_truth
 from companion.rules.reviews import share_white
@@ -131,7 +132,7 @@ def test_a_rule_that_cannot_go_either_way_is_refused():
 
 def test_the_deck_has_playable_rules_at_every_level():
     deck = builtin_deck(GRAPHS)
-    assert not deck.problems
+    assert read_deck(GraphVocabulary().deck_text(), GRAPHS) == deck and not deck.problems
     assert len(deck.rules) >= 30
     assert all(len(deck.at(level)) >= 5 for level in Level)
     assert all(0.03 < share_white(each) < 0.97 for each in deck.rules)

@@ -6,11 +6,12 @@ from itertools import product
 import pytest
 
 from companion.rules import Rule, parse_rule
+from companion.rules.koan_search import Impossible
 from companion.rules.logic import primitives
 from companion.rules.logic.normal import negate
 from companion.rules.pyramids import words as words
 from companion.rules.pyramids.axioms import AXIOMS, COUNTING_AXIOMS
-from companion.rules.pyramids.search import Impossible, Quest, search
+from companion.rules.pyramids.search import PyramidProblem, smallest_koan
 from companion.rules.pyramids.universes import Slots
 from companion.rules.pyramids.unknown_blueprint import Plan
 from companion.rules.solver import process, smt
@@ -68,8 +69,8 @@ def test_a_plan_has_the_facts_that_the_solver_gave_it(seed):
         assert model is None or Rule("", wanted, CLASSIC).holds(plan.blueprint(model).koan)
 
 
-def quest_for(rule):
-    return Quest(rule.formula, rule.holds, rule.holds, rule.stash, rule.stash.free(), no_hurry)
+def problem_for(rule):
+    return PyramidProblem(rule.formula, rule.holds, rule.holds, no_hurry, rule.stash, rule.stash.free())
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -86,7 +87,7 @@ def test_the_search_matches_brute_force_over_a_whole_small_set(seed):
     ]
     for rule in (Rule("", formula, stash), Rule("", negate(formula), stash)):
         smallest = min((len(koan) for koan in koans if rule.holds(koan)), default=None)
-        found = search(quest_for(rule))
+        found = smallest_koan(problem_for(rule))
         assert found == Impossible(12) if smallest is None else len(found) == smallest, rule.reading
 
 

@@ -12,7 +12,7 @@ from companion.rules import Outcome, Rule, parse_rule, settle
 from companion.rules.graphs.probes import random_graph
 from companion.rules.logic.normal import negate
 from companion.rules.pyramids.axioms import AXIOMS, COUNTING_AXIOMS, axioms_within
-from companion.rules.pyramids.search import vocabulary_of
+from companion.rules.pyramids.search import limits_of
 from companion.rules.pyramids.words import SPATIAL
 from companion.rules.solver import proving
 from companion.rules.solver.process import solving
@@ -116,4 +116,4 @@ def test_what_some_koan_satisfies_is_never_proved_impossible(seed, monkeypatch):
     formula = rule.formula if rule.truth(world, {}) else negate(rule.formula)
     axioms = axioms_within({*SPATIAL}, AXIOMS + COUNTING_AXIOMS)
     with solving(no_hurry) as solver:
-        assert not proving.is_impossible(formula, vocabulary_of(CLASSIC), [axioms], solver), rule.reading
+        assert not proving.is_impossible(formula, limits_of(CLASSIC), [axioms], solver), rule.reading

@@ -7,18 +7,10 @@ from companion.rules.english.chart import Grammar
 from companion.rules.english.determiners import how_many
 from companion.rules.english.grammar.lists import add_lists
 from companion.rules.english.grammar.nouns import PIPS, union_of
-from companion.rules.english.grammar.numbers import (
-    compare_ratios,
-    failing,
-    joined_tests,
-    limited,
-    of_kind,
-    whole_number,
-)
 from companion.rules.english.grammar.pronouns import owner, topic
 from companion.rules.english.meaning import presence
-from companion.rules.english.phrases import Amount, Noun, NounPhrase, Ratio, Test
-from companion.rules.english.scope import KOAN, Group, Misfit, Scope
+from companion.rules.english.number_tests import compare_ratios, failing, joined_tests, limited, of_kind, whole_number
+from companion.rules.english.phrases import KOAN, Amount, Group, Misfit, Noun, NounPhrase, Ratio, Scope, Test
 from companion.rules.english.tokens import LARGEST_NUMBER
 from companion.rules.logic import Comparison, Formula, Operator
 from companion.rules.logic.base_vocabulary import PIECE

@@ -9,15 +9,27 @@ from companion.rules.english.grammar.amounts import PIECES_OR_PIPS, against, com
 from companion.rules.english.grammar.comparisons import by_margin
 from companion.rules.english.grammar.having import consists_of, leaves
 from companion.rules.english.grammar.nouns import PIPS
-from companion.rules.english.grammar.numbers import failing, resolved, whole_number
 from companion.rules.english.grammar.predicates import floated
 from companion.rules.english.grammar.pronouns import THEM, topic
 from companion.rules.english.meaning import opposite, presence
-from companion.rules.english.phrases import Amount, Clause, Noun, NounPhrase, Predicate, Ratio, Test
-from companion.rules.english.scope import KOAN, Group, Misfit, Scope, Topic
-from companion.rules.logic import Comparison, Formula, Link
-from companion.rules.logic.normal import MIRROR, calculate, conj, is_number, negate, rel
-from companion.rules.pyramids.words import INSIDE, PIECE, POINTS_AT, STACKED_ON, TOUCHES, TRAITS
+from companion.rules.english.number_tests import failing, resolved, whole_number
+from companion.rules.english.phrases import (
+    KOAN,
+    Amount,
+    Clause,
+    Group,
+    Misfit,
+    Noun,
+    NounPhrase,
+    Predicate,
+    Ratio,
+    Scope,
+    Test,
+    Topic,
+)
+from companion.rules.logic import Comparison, Formula
+from companion.rules.logic.base_vocabulary import PIECE
+from companion.rules.logic.normal import MIRROR, calculate, conj, is_number, negate
 
 grammar = Grammar()
 
@@ -31,7 +43,7 @@ def said_of(subject: NounPhrase, predicate: Predicate) -> Clause | None:
         return None
     of_koan = subject.kind in ("koan", "it")
     # "A koan is white" is about its stone.
-    if of_koan and predicate.trait in (TRAITS["white"], TRAITS["black"]):
+    if of_koan and predicate.trait and predicate.trait.name in ("white", "black"):
         return None
     listing = of_koan and predicate.open and predicate.whole is not None
 
@@ -361,13 +373,3 @@ def _remainder(amount: Amount, remainder: int, divisor: int) -> Clause | None:
 @grammar.rule("Clause", "Amount (mod|modulo) Number (is|=|equals) Number")
 def _modulo(amount: Amount, divisor: int, remainder: int) -> Clause | None:
     return _remainder(amount, remainder, divisor)
-
-
-grammar.words(
-    "Activity", {"touching|contact": TOUCHES, "pointing": POINTS_AT, "stacking": STACKED_ON, "nesting": INSIDE}
-)
-
-
-@grammar.rule("Clause", "[There] no Activity [allowed|is allowed|at all]")
-def _no_activity(_: object, link: Link) -> Clause:
-    return Clause(lambda scope: negate(scope.some(lambda a: scope.some(lambda b: rel(link, a, b)))))

@@ -9,15 +9,28 @@ from companion.rules.english.chart import Grammar
 from companion.rules.english.determiners import how_many
 from companion.rules.english.grammar.amounts import PIECES_OR_PIPS, margin
 from companion.rules.english.grammar.nouns import PIPS
-from companion.rules.english.grammar.numbers import compare_ratios, limited, resolved
 from companion.rules.english.grammar.pronouns import owner
 from companion.rules.english.meaning import IN_KOAN, attach, describe, opposite, presence
-from companion.rules.english.phrases import Clause, Determiner, Form, Noun, NounPhrase, Predicate, Ratio, Test, Way
-from companion.rules.english.scope import KOAN, Group, Misfit, Scope, Topic
+from companion.rules.english.number_tests import compare_ratios, limited, resolved
+from companion.rules.english.phrases import (
+    KOAN,
+    Clause,
+    Determiner,
+    Form,
+    Group,
+    Misfit,
+    Noun,
+    NounPhrase,
+    Predicate,
+    Ratio,
+    Scope,
+    Test,
+    Topic,
+    Way,
+)
 from companion.rules.logic import Comparison, Formula, Is, Sort, Var
+from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import calculate, conj
-from companion.rules.pyramids.english.appearance import GROUNDED, UNGROUNDED
-from companion.rules.pyramids.words import PIECE
 
 grammar = Grammar()
 
@@ -98,7 +111,6 @@ def _as_it_has(relation: Relation, first: Noun, whose: Callable[[Scope], Group],
 
 
 grammar.add("Otherwise", "Complement")
-grammar.words("Otherwise", {"off [it]": UNGROUNDED, "on it": GROUNDED})
 
 
 @grammar.rule("NounPhrase", "More Core Complement than Otherwise|AsMany Core Complement as Otherwise")

@@ -7,16 +7,13 @@ from typing import NamedTuple
 from companion.rules.english.chart import Chart, Grammar, Token
 from companion.rules.english.grammar.having import leaves
 from companion.rules.english.meaning import about, describe
-from companion.rules.english.phrases import Clause, Each, Noun, NounPhrase, Predicate
-from companion.rules.english.scope import Scope
+from companion.rules.english.phrases import Clause, Each, Language, Noun, NounPhrase, Predicate, Scope
 from companion.rules.logic import Formula, Var
+from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import conj, disj
-from companion.rules.pyramids.words import PIECE, STRUCTURES
 
 grammar = Grammar()
 
-#: Words that a rule may give a meaning of its own, although they already have one.
-_REDEFINABLE = frozenset({"pair", "group", *(sort.name for sort in STRUCTURES)})
 _SEPARATORS = (";", ".", ",", "where", "{", "}", ":")
 
 
@@ -84,16 +81,17 @@ def _spans(tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
         yield from ((start, end) for end in dict.fromkeys(ends) if (start, end) != (0, len(tokens)))
 
 
-def _first_definition(whole: Grammar, tokens: Sequence[Token]) -> tuple[int, int, str, list[Noun]] | None:
+def _first_definition(language: Language, tokens: Sequence[Token]) -> tuple[int, int, str, list[Noun]] | None:
+    known = language.grammar.known_words
     for start, end in _spans(tokens):
         span = list(tokens[start:end])
-        new = [i for i, token in enumerate(span) if token.key not in whole.vocabulary and token.key.isalpha()]
-        new = new or [i for i, token in enumerate(span[:3]) if token.key in _REDEFINABLE]
+        new = [i for i, token in enumerate(span) if token.key not in known and token.key.isalpha()]
+        new = new or [i for i, token in enumerate(span[:3]) if token.key in language.redefinable]
         if len(new) != 1:
             continue
         word = span[new[0]].key
         span[new[0]] = span[new[0]]._replace(key="#new")
-        if nouns := Chart(whole, span).parses("Definition"):
+        if nouns := Chart(language.grammar, span).parses("Definition"):
             return start, end, word, nouns
     return None
 
@@ -105,9 +103,9 @@ def _meaning(word: str, nouns: Sequence[Noun]) -> Noun:
     return replace(nouns[0], tests=(test,))
 
 
-def take_definitions(whole: Grammar, tokens: Sequence[Token]) -> Defined:
+def take_definitions(language: Language, tokens: Sequence[Token]) -> Defined:
     rest, count = list(tokens), 0
-    while found := _first_definition(whole, rest):
+    while found := _first_definition(language, rest):
         start, end, word, nouns = found
         forms, noun = _forms(word), _meaning(word, nouns)
         before, after = rest[:start], rest[end:]

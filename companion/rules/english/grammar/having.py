@@ -6,13 +6,25 @@ from typing import Literal
 
 from companion.rules.english.chart import Grammar
 from companion.rules.english.determiners import only
-from companion.rules.english.grammar.numbers import joined_tests, limited, resolved
-from companion.rules.english.meaning import about, describe, different, is_in, opposite, presence
-from companion.rules.english.phrases import Each, Form, Noun, NounPhrase, Predicate, Ratio, Test
-from companion.rules.english.scope import KOAN, Group, Misfit, Scope, follow, introduced
+from companion.rules.english.meaning import about, describe, different, follow, is_in, opposite, presence
+from companion.rules.english.number_tests import joined_tests, limited, resolved
+from companion.rules.english.phrases import (
+    KOAN,
+    Each,
+    Form,
+    Group,
+    Misfit,
+    Noun,
+    NounPhrase,
+    Predicate,
+    Ratio,
+    Scope,
+    Test,
+    introduced,
+)
 from companion.rules.logic import TRUE, Formula, Measure, Rel, Var, free_vars
+from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import compare, conj, disj, exists, negate, rebuild
-from companion.rules.pyramids.words import PIECE
 
 grammar = Grammar()
 

@@ -6,15 +6,26 @@ from companion.rules.english import determiners
 from companion.rules.english.chart import Grammar
 from companion.rules.english.determiners import ANYTHING, antecedent, counting, how_many
 from companion.rules.english.grammar.nouns import modify, other_than
-from companion.rules.english.grammar.numbers import failing, limited, multiple_of, with_proviso
+from companion.rules.english.grammar.numbers import with_proviso
 from companion.rules.english.grammar.pronouns import THEM, UNSAID, topic
 from companion.rules.english.grammar.traits import uniform
 from companion.rules.english.meaning import about_all, attach, group_named, opposite, presence
-from companion.rules.english.phrases import Determiner, Kind, Noun, NounPhrase, Predicate, Ratio, Test
-from companion.rules.english.scope import Group, Misfit, Scope
-from companion.rules.logic import TRUE, Comparison, Formula, primitives
+from companion.rules.english.number_tests import failing, limited, multiple_of
+from companion.rules.english.phrases import (
+    Determiner,
+    Group,
+    Kind,
+    Misfit,
+    Noun,
+    NounPhrase,
+    Predicate,
+    Ratio,
+    Scope,
+    Test,
+)
+from companion.rules.logic import TRUE, Comparison, Formula, Sort, Var
+from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import compare, conj, negate
-from companion.rules.pyramids.words import LARGER, PIECE
 
 grammar = Grammar()
 
@@ -326,22 +337,76 @@ def _all_but_the(things: NounPhrase) -> NounPhrase | None:
     return phrase(determiners.universal, noun, "all") if noun and things.kind == "the" else None
 
 
-def _first_of_two(determiner: Determiner, kind: Kind, noun: Noun) -> NounPhrase:
-    """In "a larger piece is on a smaller one", the second comparative says it all."""
-
-    def checked(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-        formula = determiner(scope, noun, predicate)
-        if scope.known or LARGER not in primitives(formula):
-            raise Misfit("Say what the piece is larger or smaller than.")
-        return formula
-
-    return NounPhrase(checked, noun, kind)
-
-
-grammar.add("NounPhrase", "(a|some) (larger|smaller) Noun", lambda noun: _first_of_two(determiners.a, "a", noun))
-grammar.add("NounPhrase", "no (larger|smaller) Noun", lambda noun: _first_of_two(determiners.none, "no", noun))
-
-
 @grammar.rule("NounPhrase", "(these|those) Plural")
 def _those(noun: Noun) -> NounPhrase:
     return phrase(determiners.the, replace(noun, tests=(*noun.tests, *THEM.tests)), "the")
+
+
+# In the phrases from here on, what follows "of" is chosen first.
+@grammar.rule("NounPhrase", "NounPhrase EachValue")
+def _of_each(things: NounPhrase, values: Noun) -> NounPhrase | None:
+    """ "At least one piece of each size". One of each, unless it says otherwise, means of each in play."""
+    if things.kind not in ("a", "number") or things.noun.open or things.noun.sort is not PIECE:
+        return None
+    values = replace(values, in_play=values.in_play or not (things.noun.plural or values.tests))
+
+    def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        def for_value(inner: Scope, value: Var) -> Formula:
+            narrowed = replace(noun, tests=(*noun.tests, lambda _, piece: Group.of(value).has(piece)))
+            return things.determiner(replace(inner, host=scope.host), narrowed, predicate)
+
+        return determiners.universal(scope, values, Predicate(each=for_value))
+
+    return NounPhrase(determiner, things.noun, "other")
+
+
+@grammar.rule("NounPhrase", "(Counts|(a|an) NumberKind number) EachValue")
+def _so_many_of_each(test: Test, values: Noun) -> NounPhrase | None:
+    things = counted(test, Noun(plural=True))
+    return things and _of_each(things, values)
+
+
+@grammar.rule("EachValue", "((of|in|for|from) (each|every)|per) Noun")
+def _each_value(values: Noun) -> Noun | None:
+    return values if values.sort.values and not values.plural else None
+
+
+@grammar.rule("NounPhrase", "NounPhrase (in|of|within) NounPhrase")
+def _in_each(things: NounPhrase, groups: NounPhrase) -> NounPhrase | None:
+    """In "the largest piece in every stack", the stack comes first."""
+    wide = groups.kind in ("all", "no") or (things.noun.beats is not None and groups.kind == "a")
+    if not wide or groups.noun.sort is PIECE or things.noun.open or things.kind not in ("the", "all"):
+        return None
+
+    def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        def for_group(inner: Scope, group: Var) -> Formula:
+            member = Predicate(each=lambda _, piece: Group.of(group).has(piece))
+            return things.determiner(inner, attach(noun, member) or noun, predicate)
+
+        return groups.apply(scope, Predicate(each=for_group))
+
+    return NounPhrase(determiner, things.noun, "other") if things.noun.sort is PIECE else None
+
+
+@grammar.rule("NounPhrase", "Counts [Noun] (of|in) any [one|single|one single] Aspect")
+def _of_any(test: Test, noun: Noun | None, aspect: Sort) -> NounPhrase | None:
+    """ "No more than two of any one colour"."""
+    things = counted(test, noun or Noun(plural=True))
+    return things and _of_each(things, Noun(aspect, in_play=True)) if test.op in ("<", "<=") else None
+
+
+@grammar.rule("NounPhrase", "Plural (of|in) NounPhrase")
+def _of_so_many_values(noun: Noun, values: NounPhrase) -> NounPhrase | None:
+    """ "Pieces of at least two colours", "reds in all three sizes"."""
+
+    def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        def has(inner: Scope, value: Var) -> Formula:
+            of_value = replace(noun, plural=False, tests=(*noun.tests, lambda _, piece: Group.of(value).has(piece)))
+            return determiners.indefinite(replace(inner, host=scope.host), of_value, predicate)
+
+        if predicate.role == "subject":
+            raise Misfit
+        return values.apply(scope, Predicate(each=has, role="object"))
+
+    fits = noun.sort is PIECE and not noun.open and values.noun.sort.values and values.kind in ("number", "all")
+    return NounPhrase(determiner, noun, "other") if fits and values.noun != Noun(values.noun.sort) else None

@@ -7,24 +7,11 @@ from companion.rules.english.chart import Grammar
 from companion.rules.english.grammar.having import consists_of, having, sized
 from companion.rules.english.grammar.lists import add_lists
 from companion.rules.english.grammar.traits import non
-from companion.rules.english.meaning import (
-    about,
-    about_pair,
-    attach,
-    describe,
-    is_in,
-    joined,
-    mixture,
-    opposite,
-    overlaps,
-    relate,
-)
-from companion.rules.english.phrases import Noun, NounPhrase, Pair, Predicate, Way
-from companion.rules.english.scope import Group, Scope
+from companion.rules.english.meaning import attach, describe, is_in, joined, mixture, opposite, overlaps
+from companion.rules.english.phrases import Group, Noun, NounPhrase, Pair, Predicate, Scope, Way
 from companion.rules.logic import Comparison, Connective, Formula, Var
-from companion.rules.logic.normal import compare, conj, disj, exists, negate
-from companion.rules.pyramids.english.appearance import UNGROUNDED, trait_named
-from companion.rules.pyramids.words import ASPECTS, HIGHER, LARGER, PIECE, STRUCTURES, TRAITS
+from companion.rules.logic.base_vocabulary import PIECE
+from companion.rules.logic.normal import compare, disj, negate
 
 grammar = Grammar()
 
@@ -33,8 +20,6 @@ PIPS = Noun(plural=True, measure="weight")
 grammar.words("Head", {"piece|thing": Noun(), "pieces|things": Noun(plural=True)})
 grammar.words("Head", {"others": Noun(plural=True, other=True, proform=True)})
 grammar.words("Head", {"pips|pip [total|count|sum|value|values]|value|values|(sum|total) of [all] [the] pips": PIPS})
-for _sort in (*ASPECTS, *STRUCTURES):
-    grammar.words("Head", {_sort.name: Noun(_sort), f"{_sort}s": Noun(_sort, plural=True)})
 grammar.words("Proform", {"one": Noun(proform=True), "ones": Noun(plural=True, proform=True)})
 grammar.words("Head", {"partner|companion": Noun(other=True)})
 grammar.add("Head", "PipTotal")
@@ -45,9 +30,6 @@ def _as_noun(adjective: Predicate, plural: bool) -> Noun | None:
     return attach(Noun(plural=plural, headless=True), adjective)
 
 
-for _name in TRAITS:
-    grammar.words("PluralTrait", {f"{_name}s": trait_named(_name)})
-grammar.add("PluralTrait", "ungroundeds", lambda: UNGROUNDED)
 grammar.add("PluralTrait", "non PluralTrait", non)
 grammar.add("Head", "Trait", lambda adjective: _as_noun(adjective, plural=False))
 grammar.add("Head", "PluralTrait", lambda adjective: _as_noun(adjective, plural=True))
@@ -57,15 +39,6 @@ def _outnumbers(op: Comparison) -> Pair:
     return lambda scope, a, b: compare(op, scope.size(Group.of(a)), scope.size(Group.of(b)))
 
 
-grammar.words(
-    "Superlative",
-    {
-        "largest": lambda scope, a, b: relate(scope, LARGER, a, b),
-        "smallest": lambda scope, a, b: relate(scope, LARGER, b, a),
-        "highest|topmost|uppermost": lambda scope, a, b: relate(scope, HIGHER, a, b),
-        "lowest": lambda scope, a, b: relate(scope, HIGHER, b, a),
-    },
-)
 grammar.words(
     "Commonest",
     {
@@ -220,36 +193,6 @@ def _gapped(subject: NounPhrase, negated: bool | None, way: Way) -> Predicate | 
 grammar.add("Not", "[does|do] not")
 grammar.add("Modifier", "(that|which) Gapped")
 grammar.add("Modifier", "It [is|'s] [Not] Way", _gapped)
-
-
-def of_both_ends(first: Pair, second: Pair, predicate: Predicate) -> Predicate:
-    """Something said of a stack's top and bottom pieces together."""
-
-    def each(scope: Scope, stack: Var) -> Formula:
-        def with_first(inner: Scope, a: Var) -> Formula:
-            return at_end(inner, second, stack, Noun(), Predicate(each=lambda s, b: about_pair(s, predicate, a, b)))
-
-        return at_end(scope, first, stack, Noun(), Predicate(each=with_first))
-
-    return Predicate(each=each, open=predicate.open)
-
-
-grammar.add("Modifier", "whose End and End [pieces] Finite", of_both_ends)
-
-
-@grammar.rule("Modifier", "whose End [piece|one] Finite")
-def _whose_end(end: Pair, predicate: Predicate) -> Predicate:
-    def each(scope: Scope, stack: Var) -> Formula:
-        return at_end(scope, end, stack, Noun(), predicate)
-
-    return Predicate(each=each, open=predicate.open)
-
-
-def at_end(scope: Scope, end: Pair, stack: Var, noun: Noun, predicate: Predicate) -> Formula:
-    """That the top or bottom piece of a stack fits a noun and a predicate."""
-    piece = scope.fresh(PIECE, noun)
-    inner = scope.inside(piece)
-    return exists(piece, conj(end(scope, piece, stack), describe(scope, noun, piece), about(inner, predicate, piece)))
 
 
 @grammar.rule("Noun", "Noun (of|made [up] of|consisting of) Objects")

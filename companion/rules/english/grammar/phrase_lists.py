@@ -9,10 +9,9 @@ from companion.rules.english.determiners import none, universal
 from companion.rules.english.grammar.lists import Run, add_lists
 from companion.rules.english.grammar.noun_phrases import counted, renamed
 from companion.rules.english.grammar.nouns import modify
-from companion.rules.english.grammar.numbers import so_many_of
 from companion.rules.english.meaning import about_all, about_several, combine, different, joined
-from companion.rules.english.phrases import Noun, NounPhrase, Predicate, Test
-from companion.rules.english.scope import Group, Misfit, Scope
+from companion.rules.english.number_tests import so_many_of
+from companion.rules.english.phrases import Group, Misfit, Noun, NounPhrase, Predicate, Scope, Test
 from companion.rules.logic import TRUE, Comparison, Connective, Formula, Var
 from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import conj, disj, negate

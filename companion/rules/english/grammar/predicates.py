@@ -10,8 +10,7 @@ from companion.rules.english.grammar.having import having
 from companion.rules.english.grammar.lists import Run, add_lists
 from companion.rules.english.grammar.relations import with_object
 from companion.rules.english.meaning import TOUCHING, about_all, combine, joined, mixture, opposite
-from companion.rules.english.phrases import Form, Noun, NounPhrase, Predicate, Way
-from companion.rules.english.scope import Group, Scope
+from companion.rules.english.phrases import Form, Group, Noun, NounPhrase, Predicate, Scope, Way
 from companion.rules.logic import Connective, Formula
 
 grammar = Grammar()

@@ -7,8 +7,7 @@ from companion.rules.english import determiners
 from companion.rules.english.chart import Grammar
 from companion.rules.english.determiners import antecedent
 from companion.rules.english.meaning import WHICH, about, about_all
-from companion.rules.english.phrases import Noun, NounPhrase, Predicate
-from companion.rules.english.scope import KOAN, Group, Misfit, Scope
+from companion.rules.english.phrases import KOAN, Group, Misfit, Noun, NounPhrase, Predicate, Scope
 from companion.rules.logic import TRUE, Formula, Var
 from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import conj, disj
@@ -86,8 +85,8 @@ def _it(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
 def _itself(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     if scope.language.self_relating and scope.host and scope.host == scope.mirror and scope.host.sort is PIECE:
         return about(scope, predicate, scope.host)
-    circling = scope.language.circling(scope.host) if scope.host else TRUE
-    return conj(_it(replace(scope, earlier=()), noun, predicate), circling)
+    returns_to_itself = scope.language.returns_to_itself(scope.host) if scope.host else TRUE
+    return conj(_it(replace(scope, earlier=()), noun, predicate), returns_to_itself)
 
 
 def _themselves(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:

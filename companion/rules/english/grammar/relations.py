@@ -6,18 +6,23 @@ from dataclasses import replace
 from companion.rules.english.chart import Grammar
 from companion.rules.english.determiners import any_
 from companion.rules.english.grammar.lists import add_lists
-from companion.rules.english.meaning import (
-    describe,
-    different,
-    either,
-    is_in,
-    partner,
+from companion.rules.english.meaning import describe, different, either, is_in, partner
+from companion.rules.english.phrases import (
+    KOAN,
+    Form,
+    Group,
+    Misfit,
+    Noun,
+    NounPhrase,
+    Pair,
+    Predicate,
+    Role,
+    Scope,
+    Way,
 )
-from companion.rules.english.phrases import Form, Noun, NounPhrase, Pair, Predicate, Role, Way
-from companion.rules.english.scope import KOAN, Group, Misfit, Scope
 from companion.rules.logic import TRUE, Connective, Formula, Sort, Var, signature
+from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import conj, disj, exists, join, negate
-from companion.rules.pyramids.words import PIECE
 
 grammar = Grammar()
 

@@ -10,10 +10,9 @@ from companion.rules.english.grammar.clauses import denial
 from companion.rules.english.grammar.having import having, leaves
 from companion.rules.english.grammar.lists import add_lists
 from companion.rules.english.grammar.noun_phrases import phrase
-from companion.rules.english.grammar.numbers import so_many_of
-from companion.rules.english.meaning import about, about_all, combine, opposite, presence
-from companion.rules.english.phrases import Clause, Noun, NounPhrase, Predicate, Test
-from companion.rules.english.scope import KOAN, Group, Misfit, Scope, in_turn
+from companion.rules.english.meaning import about, about_all, combine, in_turn, opposite, presence
+from companion.rules.english.number_tests import so_many_of
+from companion.rules.english.phrases import KOAN, Clause, Group, Misfit, Noun, NounPhrase, Predicate, Scope, Test
 from companion.rules.logic import Connective, Formula, Sort, Var, free_vars
 from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import conj, join, negate

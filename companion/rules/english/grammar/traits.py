@@ -16,11 +16,10 @@ from companion.rules.english.meaning import (
     opposite,
     partner,
 )
-from companion.rules.english.phrases import Form, Noun, Pair, Predicate, Way
-from companion.rules.english.scope import Group, Misfit, Scope
+from companion.rules.english.phrases import Form, Group, Misfit, Noun, Pair, Predicate, Scope, Way
 from companion.rules.logic import Connective, Formula, Sort, Var
+from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import conj, negate
-from companion.rules.pyramids.words import PIECE
 
 grammar = Grammar()
 

@@ -1,51 +1,33 @@
-"""Players' English about graphs: the shared grammar, less its words for pyramids, with those for nodes and arrows."""
+"""Players' English about graphs: the shared grammar, with words for nodes and arrows."""
 
 import re
 from collections.abc import Sequence
-from functools import cache
 
-from companion.rules.english import SHARED
 from companion.rules.english.chart import Grammar, Token
 from companion.rules.english.forbidden import off_limits
-from companion.rules.english.language import Language
-from companion.rules.english.phrases import NounPhrase
-from companion.rules.english.scope import Scope
+from companion.rules.english.grammar import CLAUSE_GRAMMAR, NOUN_GRAMMAR
+from companion.rules.english.phrases import Language, NounPhrase, Scope
 from companion.rules.errors import RuleError
 from companion.rules.graphs import words
 from companion.rules.graphs.english import arrows, ends, linking, measures, nodes, relations, simplifying, structures
 from companion.rules.graphs.english.refusals import BANNED, UNSAID
 from companion.rules.graphs.english.tokens import LEXICON, senses_of_loop
+from companion.rules.graphs.phrasebook import GRAPH_PHRASES
+from companion.rules.graphs.probes import probe_graphs
 from companion.rules.logic import TRUE, Formula, Is, Var
-from companion.rules.pyramids.words import ASPECTS, STRUCTURES, TRAITS
+from companion.rules.logic.evaluate import World
 
 _RENAMED = {"piece": "node", "pieces": "nodes", "koan": "graph", "koans": "graphs"}
-_ONLY_PYRAMIDS = (
-    *(f"{sort}{ending}" for sort in (*ASPECTS, *STRUCTURES) for ending in ("", "s")),
-    *(f"{name}s" for name in (*TRAITS, "ungrounded")),
-    *(
-        "pip",
-        "pips",
-        "value",
-        "values",
-        "worth",
-        "high",
-        "tall",
-        "deep",
-        "height",
-        "heights",
-        "taller",
-        "shorter",
-        "higher",
-    ),
-    *("largest", "smallest", "highest", "topmost", "uppermost", "lowest", "left", "off"),
-    *("touching", "contact", "pointing", "stacking", "nesting"),
-    *("outweigh", "outweighs", "outweighing", "outscore", "outscores"),
-    *("average", "mean", "repeated", "duplicate", "duplicated", "partner", "companion"),
+#: Words of the shared grammar that mean nothing of a graph, or something else.
+_DROPPED = (
+    "colours size sizes pip pips value values worth high tall deep height heights taller shorter higher left outweigh"
+    " outweighs outweighing outscore outscores average mean repeated duplicate duplicated partner companion"
 )
 
 
-class _Graphs(Language):
+class GraphEnglish(Language):
     lexicon = LEXICON
+    phrasebook = GRAPH_PHRASES
     common = (
         "node nodes arrow arrows is are has points at least most exactly a no every more than the of there circle"
         " circles square squares triangle triangles incoming outgoing cycle path loop source sink graph connected can"
@@ -53,15 +35,24 @@ class _Graphs(Language):
     )
     examples = ("a circle points at a square", "every circle has an outgoing arrow")
     likenesses = ((words.SHAPE,),)
-    self_relating = terse = True
+    absent_words = ("white", "black")
+    redefinable = ("pair", "group", "tree", "cluster")
+    connected = words.CONNECTED
+    self_relating = True
+    terse = True
     overlapping = (words.ARROW, *words.ROUTES)
     indivisible = (words.SHAPE,)
     closed = (words.COMPONENT,)
 
     def __init__(self) -> None:
+        self.values = {words.SHAPE: words.SHAPE.values}
         own = Grammar(*(module.grammar for module in (relations, nodes, arrows, ends, linking, measures, structures)))
-        renamed = {**dict.fromkeys(_ONLY_PYRAMIDS), **_RENAMED, "square": "squared"}
-        self.grammar = SHARED.reworded(renamed, own)
+        renamed = {**dict.fromkeys(_DROPPED.split()), **_RENAMED, "square": "squared"}
+        self.grammar = Grammar(NOUN_GRAMMAR, CLAUSE_GRAMMAR).reworded(renamed, own)
+
+    @property
+    def probes(self) -> Sequence[World]:
+        return probe_graphs()
 
     def off_limits(self, tokens: Sequence[Token], start: int = 0) -> RuleError | None:
         telling = [token for token in tokens if token.key != "round"]
@@ -73,19 +64,14 @@ class _Graphs(Language):
     def holding(self, scope: Scope, things: NounPhrase, piece: Var) -> Formula:
         return arrows.holding(scope, things, piece)
 
-    def circling(self, var: Var) -> Formula:
+    def returns_to_itself(self, var: Var) -> Formula:
         return Is(words.LOOP, var) if var.sort is words.ARROW else TRUE
 
-    def finished(self, formula: Formula) -> Formula:
-        return simplifying.finished(formula)
+    def simplified(self, formula: Formula) -> Formula:
+        return simplifying.simplified(formula)
 
     def reworded(self, message: str) -> str:
         message = re.sub(r", as in “[^”]*\b(red|small|touch\w*|size|stack|colour)\b[^”]*”", "", message)
         if re.search(r"\b(pips?|stacks?|colours?)\b", message):
             return ""
         return re.sub(r"\b(pieces?|koans?)\b(?<!in one piece)", lambda found: _RENAMED[found[0]], message)
-
-
-@cache
-def graph_english() -> Language:
-    return _Graphs()

@@ -8,8 +8,7 @@ from companion.rules.english.grammar.nouns import modify
 from companion.rules.english.grammar.relations import holder_of
 from companion.rules.english.grammar.traits import non
 from companion.rules.english.meaning import attach
-from companion.rules.english.phrases import Each, Noun, NounPhrase, Predicate
-from companion.rules.english.scope import Misfit, Scope
+from companion.rules.english.phrases import Each, Misfit, Noun, NounPhrase, Predicate, Scope
 from companion.rules.graphs.english.relations import POINTS_AT
 from companion.rules.graphs.words import ARROW, END, HEAD, LOOP, NODE, REPEATED, TAIL, TWO_WAY
 from companion.rules.logic import TRUE, Formula, Is, Link, Rel, Term, Trait, Var, walk

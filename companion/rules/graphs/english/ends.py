@@ -3,11 +3,10 @@
 from dataclasses import replace
 
 from companion.rules.english.chart import Grammar
-from companion.rules.english.grammar.numbers import resolved
 from companion.rules.english.grammar.relations import with_object
 from companion.rules.english.meaning import about, about_pair, agree_in, describe, different, joined
-from companion.rules.english.phrases import Form, Noun, NounPhrase, Pair, Predicate, Ratio, Test, Way
-from companion.rules.english.scope import Misfit, Scope
+from companion.rules.english.number_tests import resolved
+from companion.rules.english.phrases import Form, Misfit, Noun, NounPhrase, Pair, Predicate, Ratio, Scope, Test, Way
 from companion.rules.graphs.english.relations import ENDS_AT, ONE_EACH, STARTS_AT, VISITING
 from companion.rules.graphs.words import ARROW, HEAD, NODE, SHAPE, TAIL
 from companion.rules.logic import SAME, TRUE, Formula, Term, Var, conjuncts

@@ -5,11 +5,10 @@ from dataclasses import replace
 from companion.rules.english import determiners
 from companion.rules.english.chart import Grammar
 from companion.rules.english.grammar.clauses import denial
-from companion.rules.english.grammar.numbers import limited
 from companion.rules.english.grammar.relations import back, is_single, one_of, with_object
 from companion.rules.english.meaning import different, either
-from companion.rules.english.phrases import Clause, Noun, NounPhrase, Pair, Predicate, Ratio, Test, Way
-from companion.rules.english.scope import Misfit, Scope
+from companion.rules.english.number_tests import limited
+from companion.rules.english.phrases import Clause, Misfit, Noun, NounPhrase, Pair, Predicate, Ratio, Scope, Test, Way
 from companion.rules.graphs.english.ends import so_many
 from companion.rules.graphs.english.relations import ADJOINS, CONNECTED_TO, LEADS_TO, POINTS_AT, REACH, lone
 from companion.rules.graphs.words import ARROW

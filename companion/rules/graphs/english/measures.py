@@ -9,10 +9,21 @@ from companion.rules.english import determiners
 from companion.rules.english.chart import Grammar
 from companion.rules.english.grammar.comparisons import Relation
 from companion.rules.english.grammar.nouns import modify
-from companion.rules.english.grammar.numbers import compare_ratios, failing, limited, resolved
 from companion.rules.english.meaning import WHICH, attach
-from companion.rules.english.phrases import Amount, Clause, Form, Noun, NounPhrase, Predicate, Ratio, Test
-from companion.rules.english.scope import Group, Misfit, Scope
+from companion.rules.english.number_tests import compare_ratios, failing, limited, resolved
+from companion.rules.english.phrases import (
+    Amount,
+    Clause,
+    Form,
+    Group,
+    Misfit,
+    Noun,
+    NounPhrase,
+    Predicate,
+    Ratio,
+    Scope,
+    Test,
+)
 from companion.rules.graphs.words import ARROW, CYCLE, NODE, PATH, ROUTES, incoming, outgoing
 from companion.rules.logic import (
     TRUE,

@@ -8,8 +8,7 @@ from companion.rules.english.grammar.nouns import modify
 from companion.rules.english.grammar.relations import back, holder_of, with_object
 from companion.rules.english.grammar.traits import alike, non, uniform
 from companion.rules.english.meaning import attach, describe
-from companion.rules.english.phrases import Each, Noun, NounPhrase, Pair, Predicate, Way
-from companion.rules.english.scope import Misfit, Scope
+from companion.rules.english.phrases import Each, Misfit, Noun, NounPhrase, Pair, Predicate, Scope, Way
 from companion.rules.graphs import words
 from companion.rules.graphs.english.relations import ADJOINS, POINTS_AT, REACH, lone
 from companion.rules.graphs.phrasebook import ADJECTIVES

@@ -8,8 +8,7 @@ from companion.rules.english.chart import Grammar
 from companion.rules.english.determiners import only
 from companion.rules.english.grammar.relations import back, one_of, same_object, with_object, within
 from companion.rules.english.meaning import opposite
-from companion.rules.english.phrases import Form, Noun, NounPhrase, Pair, Predicate, Way
-from companion.rules.english.scope import Group, Misfit, Scope
+from companion.rules.english.phrases import Form, Group, Misfit, Noun, NounPhrase, Pair, Predicate, Scope, Way
 from companion.rules.graphs import words
 from companion.rules.graphs.words import ARROW, END, NODE, PATH, ROUTES, SHAPE
 from companion.rules.logic import TRUE, Formula, Link, Sort, Var

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from companion.rules.english.scope import Group, Misfit, Scope
+from companion.rules.english.phrases import Group, Misfit, Scope
 from companion.rules.graphs import words
 from companion.rules.graphs.words import ARROW, CYCLE, LEADS, LOOP, NODE, PATH, POINTS, ROUTES, SHAPE
 from companion.rules.logic import (
@@ -127,7 +127,7 @@ def _plainer(formula: Formula) -> Formula:
     return formula
 
 
-def finished(formula: Formula) -> Formula:
+def simplified(formula: Formula) -> Formula:
     """Raises `Misfit` if the shared grammar has said something of graphs that only pyramids could mean."""
     _check(formula)
     shapes: defaultdict[Var, set[Trait | None]] = defaultdict(set)

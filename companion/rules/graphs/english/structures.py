@@ -9,8 +9,7 @@ from companion.rules.english.grammar.having import having
 from companion.rules.english.grammar.lists import Run
 from companion.rules.english.grammar.relations import in_one
 from companion.rules.english.meaning import about, describe, different
-from companion.rules.english.phrases import Clause, Form, Noun, Pair, Predicate, Ratio, Test
-from companion.rules.english.scope import KOAN, Group, Misfit, Scope
+from companion.rules.english.phrases import KOAN, Clause, Form, Group, Misfit, Noun, Pair, Predicate, Ratio, Scope, Test
 from companion.rules.graphs.english.nodes import ISOLATED
 from companion.rules.graphs.english.relations import ADJOINS, CONNECTED_TO, POINTS_AT, connected_pair, whole_graph
 from companion.rules.graphs.english.simplifying import without_loops

@@ -1,1 +1,92 @@
-"""Players' English about pyramids."""
+"""Players' English about pyramids: the shared grammar, with words for their looks and places."""
+
+import re
+from collections.abc import Sequence
+
+from companion.rules.english.chart import Grammar, Token
+from companion.rules.english.forbidden import off_limits
+from companion.rules.english.grammar import CLAUSE_GRAMMAR, NOUN_GRAMMAR
+from companion.rules.english.meaning import presence
+from companion.rules.english.phrases import Language, NounPhrase, Scope
+from companion.rules.english.tokens import Lexicon
+from companion.rules.errors import RuleError
+from companion.rules.logic import Formula, Var
+from companion.rules.logic.evaluate import World
+from companion.rules.pyramids.english import appearance, placement, stack_ends
+from companion.rules.pyramids.phrasebook import PYRAMID_PHRASES
+from companion.rules.pyramids.probes import probe_worlds
+from companion.rules.pyramids.words import ASPECTS, COLOUR, CONNECTED, INSIDE, SIZE, STRUCTURES, TRAITS, values_in
+from koan.stash import Stash
+from koan.words import Colour
+
+_SPELLINGS = {
+    "piece": "pyramid pyr object item peice",
+    "pieces": "pyramids pyrs objects items peices",
+    "colour": "color hue",
+    "colours": "colors hues",
+    "coloured": "colored",
+    "multicoloured": "multicolored multicolour multicolor",
+    "oriented": "orientated",
+    "totalling": "totaling",
+    "large": "big queen",
+    "larges": "bigs queens",
+    "larger": "bigger",
+    "largest": "biggest",
+    "medium": "med drone midsize midsized",
+    "mediums": "meds drones",
+    "small": "little tiny pawn",
+    "smalls": "littles pawns",
+    "smaller": "littler",
+    "smallest": "littlest tiniest",
+    "purple": "violet",
+    "pip": "spot dot",
+    "pips": "spots dots",
+    "pip count": "pipcount",
+    "stack": "tower pile",
+    "stacks": "towers piles",
+    "lying": "laying",
+    "weird": "wierd",
+}
+
+
+def _points_as_pips(text: str, tokens: list[Token]) -> list[Token]:
+    """After a number, and with no "at" to follow, "points" is a noun."""
+    for index, token in enumerate(tokens[1:], 1):
+        counted = token.key == "points" and tokens[index - 1].key in ("#number", "many", "more", "total", "of")
+        if counted and not re.match(r"\s*(at|to|towards?|only)\b", text[token.end :], re.IGNORECASE):
+            tokens[index] = token._replace(key="pips", value="pips")
+    return tokens
+
+
+class PyramidEnglish(Language):
+    grammar = Grammar(appearance.grammar, NOUN_GRAMMAR, stack_ends.grammar, placement.grammar, CLAUSE_GRAMMAR)
+    phrasebook = PYRAMID_PHRASES
+    lexicon = Lexicon(_SPELLINGS, (*TRAITS, "stack", "piece"), _points_as_pips)
+    common = (
+        "piece pieces is are touches points at least most exactly a no every more than the of there red yellow green"
+        " blue orange purple cyan clear black white small medium large upright flat weird grounded pips number odd even"
+        " and or not that has stack colour colours size sizes same another on stacked touching pointing inside above"
+        " below table"
+    )
+    examples = ("a red piece points at a blue piece", "no red touches a blue")
+    likenesses = ((COLOUR, SIZE), ASPECTS)
+    redefinable = ("pair", "group", *(sort.name for sort in STRUCTURES))
+    connected = CONNECTED
+
+    def __init__(self, stash: Stash) -> None:
+        self._colours = stash.colours
+        self.values = values_in(stash)
+        self.absent_words = {colour + s for colour in Colour if colour not in stash.colours for s in ("", "s")}
+
+    @property
+    def probes(self) -> Sequence[World]:
+        return probe_worlds(self._colours)
+
+    def holding(self, scope: Scope, things: NounPhrase, piece: Var) -> Formula:
+        return things.apply(scope, presence())
+
+    def off_limits(self, tokens: Sequence[Token], start: int = 0) -> RuleError | None:
+        return off_limits(tokens[start:])
+
+    def inside(self, scope: Scope, a: Var, b: Var) -> Formula:
+        return placement.relate(scope, INSIDE, a, b)

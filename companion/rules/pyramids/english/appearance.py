@@ -5,12 +5,23 @@ from dataclasses import replace
 
 from companion.rules.english.chart import Grammar
 from companion.rules.english.grammar.traits import alike, non, uniform
-from companion.rules.english.meaning import has_trait, joined
-from companion.rules.english.phrases import Noun, Predicate
-from companion.rules.logic.normal import compare
-from companion.rules.pyramids.words import ASPECTS, COLOUR, ORIENTATION, SIZE, TRAITS
+from companion.rules.english.meaning import joined
+from companion.rules.english.phrases import Group, Noun, Predicate, Scope
+from companion.rules.logic import Formula, Is, Trait, Var
+from companion.rules.logic.base_vocabulary import PIECE
+from companion.rules.logic.normal import compare, conj
+from companion.rules.pyramids.words import ASPECTS, COLOUR, ORIENTATION, SIZE, STRUCTURES, TRAITS
 
 grammar = Grammar()
+
+
+def has_trait(scope: Scope, trait: Trait, var: Var) -> Formula:
+    """A stack is red if all its pieces are, but touches the table if any does."""
+    if var.sort is PIECE or trait in var.sort.values:
+        return Is(trait, var)
+    if trait is TRAITS["grounded"]:
+        return scope.some(lambda piece: conj(Group.of(var).has(piece), Is(trait, piece)))
+    return scope.each(Group.of(var).has, lambda piece: Is(trait, piece))
 
 
 def trait_named(name: str) -> Predicate:
@@ -25,9 +36,11 @@ _OPAQUE = joined("or", [trait_named("black"), trait_named("white")])
 UNGROUNDED = non(GROUNDED)
 
 #: A Trait can also be a noun.
-for _name in TRAITS:
-    grammar.words("Trait", {_name: trait_named(_name)})
-grammar.words("Trait", {"ungrounded": UNGROUNDED})
+for _name, _trait in {**{name: trait_named(name) for name in TRAITS}, "ungrounded": UNGROUNDED}.items():
+    grammar.words("Trait", {_name: _trait})
+    grammar.words("PluralTrait", {f"{_name}s": _trait})
+for _sort in (*ASPECTS, *STRUCTURES):
+    grammar.words("Head", {_sort.name: Noun(_sort), f"{_sort}s": Noun(_sort, plural=True)})
 grammar.add("Adjective", "Trait [coloured|sized]")
 grammar.words(
     "Adjective",

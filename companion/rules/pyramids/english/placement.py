@@ -2,23 +2,28 @@
 
 from dataclasses import replace
 
+from companion.rules.english import determiners
 from companion.rules.english.chart import Grammar
 from companion.rules.english.determiners import only
 from companion.rules.english.grammar.relations import back, holder_of, one_of, sharing, together, with_object, within
-from companion.rules.english.meaning import (
-    TOUCHING,
-    different,
-    either,
-    has_trait,
-    joined,
-    partner,
-    relate,
+from companion.rules.english.meaning import ONLY_PIECES, TOUCHING, different, either, joined, partner
+from companion.rules.english.phrases import (
+    Clause,
+    Determiner,
+    Form,
+    Group,
+    Kind,
+    Misfit,
+    Noun,
+    NounPhrase,
+    Pair,
+    Predicate,
+    Scope,
+    Way,
 )
-from companion.rules.english.phrases import Form, Noun, NounPhrase, Pair, Predicate, Way
-from companion.rules.english.scope import Group, Misfit, Scope
-from companion.rules.logic import TRUE, Formula, Is, Link, Sort, Var
+from companion.rules.logic import TRUE, Formula, Is, Link, Sort, Var, primitives
 from companion.rules.logic.normal import compare, conj, disj, negate, rel
-from companion.rules.pyramids.english.appearance import GROUNDED
+from companion.rules.pyramids.english.appearance import GROUNDED, UNGROUNDED, has_trait
 from companion.rules.pyramids.words import (
     ABOVE,
     BOTTOM_OF,
@@ -31,6 +36,7 @@ from companion.rules.pyramids.words import (
     PIECE,
     POINTS_AT,
     RESTS_ON,
+    SIZE,
     STACK,
     STACKED_ON,
     TOP_OF,
@@ -40,6 +46,19 @@ from companion.rules.pyramids.words import (
 )
 
 grammar = Grammar()
+
+
+def relate(scope: Scope, link: Link, a: Var, b: Var) -> Formula:
+    """A stack or colour touches what any of its pieces touches; a stack's own pieces do not count."""
+    if (a.sort is PIECE and b.sort is PIECE) or (link is LARGER and a.sort is b.sort is SIZE):
+        return rel(link, a, b)
+    if link is LARGER:
+        raise Misfit(ONLY_PIECES)
+    group, other = (a, b) if a.sort is not PIECE else (b, a)
+    has = Group.of(group).has
+    outside = negate(has(other)) if group.sort.is_structure and other.sort is PIECE else different(a, b)
+    member = scope.some(lambda p: conj(has(p), relate(scope, link, *((p, b) if group is a else (a, p)))))
+    return conj(outside, member)
 
 
 def _by(link: Link) -> Pair:
@@ -165,6 +184,8 @@ def _taller(scope: Scope, a: Var, b: Var) -> Formula:
     return _TALLER(scope, a, b) if a.sort is PIECE else compare(">", scope.size(Group.of(a)), scope.size(Group.of(b)))
 
 
+grammar.words("Superlative", {"largest": _by(LARGER), "smallest": back(_by(LARGER))})
+grammar.words("Superlative", {"highest|topmost|uppermost": _by(HIGHER), "lowest": back(_by(HIGHER))})
 grammar.words("Tallest", {"tallest": _taller, "shortest": back(_taller)})
 grammar.words("Biggest", {"largest|highest": _taller, "smallest": back(_taller)})
 grammar.add("Core", "Tallest Core", lambda beats, noun: _by_height(beats, noun, PIECE, STACK))
@@ -283,3 +304,30 @@ def _member(form: Form | None, things: NounPhrase) -> Predicate | None:
 
 
 grammar.add("Relating", "Form (one|a|a single|one single) Noun", together)
+
+
+grammar.words("Otherwise", {"off [it]": UNGROUNDED, "on it": GROUNDED})
+grammar.words(
+    "Activity", {"touching|contact": TOUCHES, "pointing": POINTS_AT, "stacking": STACKED_ON, "nesting": INSIDE}
+)
+
+
+@grammar.rule("Clause", "[There] no Activity [allowed|is allowed|at all]")
+def _no_activity(_: object, link: Link) -> Clause:
+    return Clause(lambda scope: negate(scope.some(lambda a: scope.some(lambda b: rel(link, a, b)))))
+
+
+def _first_of_two(determiner: Determiner, kind: Kind, noun: Noun) -> NounPhrase:
+    """In "a larger piece is on a smaller one", the second comparative says it all."""
+
+    def checked(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        formula = determiner(scope, noun, predicate)
+        if scope.known or LARGER not in primitives(formula):
+            raise Misfit("Say what the piece is larger or smaller than.")
+        return formula
+
+    return NounPhrase(checked, noun, kind)
+
+
+grammar.add("NounPhrase", "(a|some) (larger|smaller) Noun", lambda noun: _first_of_two(determiners.a, "a", noun))
+grammar.add("NounPhrase", "no (larger|smaller) Noun", lambda noun: _first_of_two(determiners.none, "no", noun))

@@ -1,0 +1,55 @@
+"""Graphs, as a `vocabularies.Vocabulary`."""
+
+import random
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from importlib.resources import files
+
+from companion.rules.english.phrases import Language
+from companion.rules.graphs.english import GraphEnglish
+from companion.rules.graphs.menus import GraphRuleParts
+from companion.rules.graphs.random_graphs import RandomGraphs
+from companion.rules.graphs.search import GraphSearch
+from companion.rules.graphs.words import DEFINITIONS, ROUTES
+from companion.rules.graphs.world import GraphWorld
+from companion.rules.koan_search import SearchProblem
+from companion.rules.logic import Sort
+from companion.rules.logic.evaluate import World
+from koan.errors import InputError
+from koan.graphs import MAX_NODES, Graph
+from koan.variants import AnyKoan
+
+
+class GraphVocabulary:
+    koan = "graph"
+    definitions: Mapping[str, str] = DEFINITIONS
+    most_pieces = MAX_NODES
+    extent = f"of up to {MAX_NODES} nodes"
+    hard_sorts: Collection[Sort] = ROUTES
+
+    def __init__(self) -> None:
+        self.language: Language = GraphEnglish()
+
+    @property
+    def probes(self) -> Sequence[World]:
+        return self.language.probes
+
+    def world(self, koan: AnyKoan) -> World:
+        if not isinstance(koan, Graph):
+            raise InputError("That rule is about graphs, and this is pyramids; give a rule and koans of one kind.")
+        return GraphWorld(koan)
+
+    def search(self, problem: SearchProblem, table: Sequence[AnyKoan], pieces_run_out: bool) -> GraphSearch:
+        return GraphSearch(problem, table)
+
+    def can_build(self, koans: Iterable[Graph]) -> bool:
+        return True
+
+    def random_pair(self, rng: random.Random, wanted: Callable[[AnyKoan, AnyKoan], bool]) -> list[Graph]:
+        pair = [RandomGraphs().small(rng) for _ in range(2)]
+        return pair if wanted(*pair) else []
+
+    def deck_text(self) -> str:
+        return files(__package__).joinpath("deck.txt").read_text(encoding="utf-8")
+
+    def rule_parts(self, rng: random.Random) -> GraphRuleParts:
+        return GraphRuleParts(rng)

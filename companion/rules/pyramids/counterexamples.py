@@ -1,0 +1,140 @@
+"""Choosing among the pyramid koans that fit: near one on the table or far from all, and from the free pieces."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from companion.rules.counterexamples import to_break_down
+from companion.rules.koan_search import DRAWS, VARIATIONS, Impossible, KoanSearch, SearchProblem
+from companion.rules.pyramids.changes import CHANGERS, Change, contacts, moves, recolourings, resizings
+from companion.rules.pyramids.random_koans import RandomKoans
+from companion.rules.pyramids.search import PyramidProblem, smallest_koan
+from koan.core import Koan
+from koan.posing.blueprint import Blueprint, blueprint_of
+from koan.posing.builders import Kind
+from koan.posing.layout import without_poses
+from koan.stash import Stash
+from koan.variants import AnyKoan
+
+# Changes looked at, at a fifth of a millisecond each, before the smallest counterexample will do.
+_MOST_CHANGES = 3000
+_MOST_LAYOUTS = 5
+# An unhelpful koan is this many random changes from the smallest, and has at most this many more pieces.
+_WANDER, _CLUTTER = 6, 3
+
+
+def _lacking(kinds: Sequence[Kind], free: Counter[Kind]) -> int:
+    return (Counter(kinds) - free).total()
+
+
+def _changes(
+    problem: PyramidProblem, plans: Sequence[tuple[int, Blueprint]], rng: random.Random | None
+) -> Iterator[tuple[int, Change]]:
+    """In order; or with `rng`, from a koan and a kind of change that are picked afresh each time."""
+    lists = [(index, changer(plan, problem.stash.colours)) for changer in CHANGERS for index, plan in plans]
+    if rng is None:
+        yield from ((index, change) for index, changes in lists for change in changes)
+        return
+    left: dict[int, list[Change]] = {}
+    places = list(range(len(lists)))
+    while places:
+        index, changes = lists[place := rng.choice(places)]
+        if place not in left:
+            left[place] = list(changes)
+        if left[place]:
+            yield index, left[place].pop(rng.randrange(len(left[place])))
+        else:
+            places.remove(place)
+
+
+class PyramidSearch(KoanSearch[Koan]):
+    def __init__(self, problem: SearchProblem, stash: Stash, table: Sequence[AnyKoan], pieces_run_out: bool) -> None:
+        self._table = [koan for koan in table if isinstance(koan, Koan)]
+        self._problem = PyramidProblem(
+            **vars(problem), stash=stash, free=stash.free(self._table if pieces_run_out else ())
+        )
+
+    @staticmethod
+    def features(koan: Koan) -> Counter[object]:
+        return Counter((piece.colour, piece.size, piece.orientation) for piece in koan)
+
+    def smallest(self) -> Koan | Impossible | None:
+        return smallest_koan(self._problem)
+
+    def break_down(self, koan: Koan, spare: int | None) -> tuple[int, ...]:
+        return to_break_down(koan, self._problem.free, self._table, spare)
+
+    def one_change_away(self, rng: random.Random | None) -> tuple[Koan, int, str] | None:
+        problem = self._problem
+        plans = [(index, blueprint_of(koan)) for index, koan in reversed(list(enumerate(self._table)))]
+        changes = _changes(problem, [(i, plan) for i, plan in plans if plan.koan == without_poses(self._table[i])], rng)
+        layouts = 0
+        short_of_pieces: list[tuple[int, Change]] = []
+        for looked_at, (index, change) in enumerate(changes):
+            if (
+                looked_at > _MOST_CHANGES
+                or layouts == _MOST_LAYOUTS
+                or not problem.has_time_for(len(change.result.kinds))
+            ):
+                break
+            if not problem.fits(change.result.koan):
+                continue
+            if _lacking(change.result.kinds, problem.free):
+                short_of_pieces.append((index, change))
+            elif koan := problem.built(change.result):
+                return koan, index, change.text
+            else:
+                layouts += 1
+        short_of_pieces.sort(key=lambda found: _lacking(found[1].result.kinds, problem.free))
+        for index, change in short_of_pieces[:_MOST_LAYOUTS]:
+            if koan := problem.built(change.result):
+                return koan, index, change.text
+        return None
+
+    def drawn(self, rng: random.Random) -> Koan | None:
+        problem = self._problem
+        koans = RandomKoans(problem.stash)
+        for _ in range(DRAWS):
+            plan = koans.small(rng)
+            if not problem.has_time_for(len(plan.kinds)):
+                break
+            if not _lacking(plan.kinds, problem.free) and (koan := problem.built(plan)):
+                return koan
+        return None
+
+    def varied(self, start: Koan, rng: random.Random) -> Koan:
+        problem = self._problem
+        for changers in ((recolourings, recolourings, resizings, moves, contacts), (recolourings,)):
+            plan = blueprint_of(start)
+            for _ in range(VARIATIONS * len(start)):
+                changes = (
+                    list(rng.choice(changers)(plan, problem.stash.colours))
+                    if problem.has_time_for(2 * len(start))
+                    else []
+                )
+                result = rng.choice(changes).result if changes else plan
+                affordable = _lacking(result.kinds, problem.free) <= _lacking(plan.kinds, problem.free)
+                if affordable and problem.stash.can_build(result.koan) and problem.fits(result.koan):
+                    plan = result
+            if koan := problem.built(plan):
+                return koan
+        return start
+
+    def far_away(self, start: Koan, rng: random.Random) -> Koan:
+        problem = self._problem
+        origin = blueprint_of(start)
+
+        def wander() -> Blueprint:
+            plan = origin
+            for _ in range(_WANDER):
+                changes = [change.result for changer in CHANGERS for change in changer(plan, problem.stash.colours)]
+                for result in rng.sample(changes, min(len(changes), 20)):
+                    affordable = _lacking(result.kinds, problem.free) <= _lacking(plan.kinds, problem.free)
+                    if affordable and len(result.kinds) <= len(start) + _CLUTTER and problem.fits(result.koan):
+                        plan = result
+                        break
+            return plan
+
+        plans = [wander() for _ in range(_MOST_LAYOUTS) if problem.has_time_for(2 * len(start))]
+        plans.sort(key=lambda plan: -min(self.distance(plan.koan, koan) for koan in (*self._table, start)))
+        return next((koan for plan in plans if (koan := problem.built(plan))), start)
