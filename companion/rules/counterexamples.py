@@ -10,7 +10,8 @@ from koan.stash import pieces_used
 
 def to_break_down(koan: Koan, free: Counter[Kind], table: Sequence[Koan], spare: int | None) -> tuple[int, ...]:
     """Few koans that free enough pieces: the older before the newer, and the one to `spare` last of all."""
-    lacking, chosen = pieces_used([koan]) - free, []
+    lacking = pieces_used([koan]) - free
+    chosen = []
     while lacking:
         gains = {i: (pieces_used([old]) & lacking).total() for i, old in enumerate(table) if i not in chosen}
         best = max((i for i in gains if gains[i]), key=lambda i: (i != spare, gains[i], -i))

@@ -40,3 +40,10 @@ class TooCostlyError(RuleError):
 
     def __init__(self) -> None:
         super().__init__("That rule takes too much work to judge; simplify it, or try a smaller koan.")
+
+
+class MeaningError(Exception):
+    """The words parse, but this way of taking them makes no sense. It never leaves the parser.
+
+    A message, if any, is for the player.
+    """

@@ -48,7 +48,9 @@ class Outcome(StrEnum):
 
 @dataclass(frozen=True)
 class Settlement:
-    """`text` is one sentence for the master. Koans are named by their index in the table that was given.
+    """What came of a guess.
+
+    `text` is one sentence for the master. Koans are named by their index in the table that was given.
 
     `on_table` disproves the guess in every plausible reading. The `doubtful` koans do in only some, or were badly
     seen: ask the master about them before acting on the outcome. "Same" is proved for the `whole_set`, whose largest
@@ -127,15 +129,17 @@ def _how(follows_rule: bool) -> str:
 def _styled(
     search: KoanSearch[AnyKoan], rule: Rule, smallest: AnyKoan | None, style: Style, rng: random.Random | None
 ) -> Counterexample | None:
-    """When the style cannot be had, the smallest counterexample stands in for it, and the other way round."""
-    koan, based_on, change = smallest, None, None
+    """A counterexample in the style. If there is none, the smallest stands in for it, and the other way round."""
+    koan = smallest
+    based_on = None
+    change = None
     # What is too costly to judge is passed over, since a counterexample may be in hand already.
     with suppress(TooCostlyError):
         if (style is Style.HELPFUL or smallest is None) and (near := search.one_change_away(rng)):
             koan, based_on, change = near
     with suppress(TooCostlyError):
         if koan and based_on is None and rng:
-            koan = (None if style is Style.SMALLEST else search.drawn(rng)) or search.varied(koan, rng)
+            koan = (None if style is Style.SMALLEST else search.random_small(rng)) or search.varied(koan, rng)
         if koan and based_on is None and style is Style.UNHELPFUL:
-            koan = search.far_away(koan, rng or random.Random(0))
+            koan = search.unlike_table(koan, rng or random.Random(0))
     return Counterexample(koan, rule.holds(koan), search.break_down(koan, based_on), based_on, change) if koan else None

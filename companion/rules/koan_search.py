@@ -65,11 +65,11 @@ class KoanSearch(ABC, Generic[_Koan]):
         """
 
     @abstractmethod
-    def far_away(self, start: _Koan, rng: random.Random) -> _Koan:
+    def unlike_table(self, start: _Koan, rng: random.Random) -> _Koan:
         """A cluttered koan that fits and is unlike those on the table, found by random changes from one that fits."""
 
     @abstractmethod
-    def drawn(self, rng: random.Random) -> _Koan | None:
+    def random_small(self, rng: random.Random) -> _Koan | None:
         """The first that fits of some small koans drawn at random. Nothing else about the formula decides which."""
 
     @abstractmethod

@@ -36,7 +36,7 @@ def _clauses(formula: Formula) -> int:
 
 
 def clause_count(rule: Rule) -> int:
-    """A definition counts as a clause."""
+    """Counts a rule's clauses, each definition being one."""
     return _clauses(rule.formula) + rule.definitions
 
 
@@ -85,7 +85,10 @@ def _ideas(formula: Formula, hard_sorts: Collection[Sort]) -> int:
 
 
 def difficulty(rule: Rule) -> Level:
-    """Two clauses are at least medium, three or any number theory hard, and comparing two quantities very hard."""
+    """Rates a rule.
+
+    Two clauses are at least medium, three or any number theory hard, and comparing two quantities very hard.
+    """
     formula = rule.formula
     clauses = clause_count(rule)
     ideas = _ideas(formula, rule.variant.hard_sorts)
@@ -100,7 +103,7 @@ def difficulty(rule: Rule) -> Level:
 
 
 def _is_subtle(formula: Formula) -> bool:
-    """Relations, parity and pips take a student longer to think of than a colour or a size."""
+    """Whether it uses relations, parity or pips, which take longer to think of than a colour or a size."""
     return any(
         isinstance(node, Rel | NumberIs) or (isinstance(node, Tally) and node.measure != "count")
         for node in walk(formula)

@@ -102,7 +102,7 @@ def _examples(
     search = rule.variant.search(problem, (), pieces_run_out=False)
     found: list[AnyKoan] = []
     with deadline(seconds_left), suppress(TooCostlyError):
-        while len(found) < _EXAMPLES and (koan := search.drawn(rng)):
+        while len(found) < _EXAMPLES and (koan := search.random_small(rng)):
             found.append(koan)
         if not found:
             smallest = search.smallest()

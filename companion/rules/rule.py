@@ -14,7 +14,9 @@ from koan.variants import AnyKoan, AnySet
 
 @dataclass(frozen=True, eq=False)
 class Rule:
-    """Get one from `parse_rule`. Two rules are equal when they have the same formula, however they were worded.
+    """A rule that has been understood.
+
+    Get one from `parse_rule`. Two rules are equal when they have the same formula, however they were worded.
 
     `text` is as typed, `stash` is what is in play, and `definitions` is how many words of its own the rule defined.
     """

@@ -24,7 +24,7 @@ SAMPLE = 100
 
 @dataclass(frozen=True)
 class Deck:
-    """`problems` has a sentence for each line of the file that was left out."""
+    """Rules to deal from. `problems` has a sentence for each line of the file that was left out."""
 
     rules: tuple[Rule, ...]
     problems: tuple[str, ...] = ()
@@ -35,7 +35,7 @@ class Deck:
 
 def read_deck(content: bytes | str, stash: AnySet = CLASSIC) -> Deck:
     """The rules in a text file, one a line, each once. Raises `InputError` if none can be used with the set."""
-    return _deck_of({number: _card(text, stash) for number, text in rule_lines(content)})
+    return _deck_of({number: _rule_or_problem(text, stash) for number, text in rule_lines(content)})
 
 
 def sample_deck(
@@ -52,26 +52,27 @@ def sample_deck(
     More are read until one has that level and is not to be avoided. Raises `InputError` as `read_deck` does, and if
     none with the level has turned up by the deadline.
     """
-    lines, played = list(rule_lines(content)), set(avoid)
-    cards: dict[int, Rule | str] = {}
+    lines = list(rule_lines(content))
+    played = set(avoid)
+    entries: dict[int, Rule | str] = {}
     fitting: set[Rule] = set()
     for number, text in rng.sample(lines, len(lines)):
-        card = cards[number] = _card(text, stash)
-        if isinstance(card, Rule) and difficulty(card) is level:
-            fitting.add(card)
-        if len(cards) >= SAMPLE and not fitting <= played:
+        entry = entries[number] = _rule_or_problem(text, stash)
+        if isinstance(entry, Rule) and difficulty(entry) is level:
+            fitting.add(entry)
+        if len(entries) >= SAMPLE and not fitting <= played:
             break
-        if len(cards) < len(lines) and seconds_left() <= 0:
+        if len(entries) < len(lines) and seconds_left() <= 0:
             if fitting:
                 break
             raise InputError(
-                f"No {level} rule is among the {len(cards):,} of that deck’s {len(lines):,} lines that there was time "
-                "to read; choose another level, or split the deck."
+                f"No {level} rule is among the {len(entries):,} of that deck’s {len(lines):,} lines that there was "
+                "time to read; choose another level, or split the deck."
             )
-    return _deck_of(cards)
+    return _deck_of(entries)
 
 
-def _card(text: str, stash: AnySet) -> Rule | str:
+def _rule_or_problem(text: str, stash: AnySet) -> Rule | str:
     """A line's rule, or what is wrong with it."""
     try:
         return _playable(parse_rule(text, stash))
@@ -79,9 +80,11 @@ def _card(text: str, stash: AnySet) -> Rule | str:
         return str(error) + (f" Write one of: {' / '.join(error.readings)}" if error.readings else "")
 
 
-def _deck_of(cards: Mapping[int, Rule | str]) -> Deck:
-    rules = tuple(dict.fromkeys(card for number in sorted(cards) if isinstance(card := cards[number], Rule)))
-    problems = tuple(f"Line {number}: {cards[number]}" for number in sorted(cards) if isinstance(cards[number], str))
+def _deck_of(entries: Mapping[int, Rule | str]) -> Deck:
+    rules = tuple(dict.fromkeys(entry for number in sorted(entries) if isinstance(entry := entries[number], Rule)))
+    problems = tuple(
+        f"Line {number}: {entries[number]}" for number in sorted(entries) if isinstance(entries[number], str)
+    )
     if not rules:
         raise InputError(
             " ".join(["That deck has no usable rule; write one a line, or in a column headed “Rule”.", *problems[:1]])
@@ -107,7 +110,8 @@ def builtin_deck(stash: AnySet = CLASSIC) -> Deck:
 
 def deal(deck: Deck, level: Level, rng: random.Random, avoid: Iterable[Rule] = ()) -> Rule:
     """A rule of that level, and one that is not to be avoided if any is left. Raises `InputError` if it has none."""
-    rules, played = deck.at(level), set(avoid)
+    rules = deck.at(level)
+    played = set(avoid)
     if not rules:
         levels = ", ".join(each for each in Level if deck.at(each))
         raise InputError(f"This deck has no {level} rule; choose from {levels}.")

@@ -9,7 +9,8 @@ from itertools import islice
 from koan.errors import InputError
 from koan.text import decode
 
-MAX_BYTES, MAX_RULES = 1_000_000, 2000
+MAX_BYTES = 1_000_000
+MAX_RULES = 2000
 # A cell in quotes, which may hold line breaks, or else a line that is not blank.
 _ENTRY = re.compile(r'"(?P<quoted>(?:[^"]++|"")*+)"[,;\t ]*$|\S.*', re.MULTILINE)
 # A number counts as a bullet only with its stop and a space, so "2 reds" and "3-5 pieces" are left alone.
@@ -22,9 +23,12 @@ _ROWS_BEFORE_HEADINGS = 15
 
 def entries(text: str) -> Iterator[tuple[int, str]]:
     """What each line says, with its number, less blank lines, "#" comments, bullets and a spreadsheet's quotes."""
-    text, number, counted = _evened(text), 1, 0
+    text = _evened(text)
+    number = 1
+    counted = 0
     for found in _ENTRY.finditer(text):
-        number, counted = number + text.count("\n", counted, found.start()), found.start()
+        number = number + text.count("\n", counted, found.start())
+        counted = found.start()
         if entry := _bare(found[0] if found["quoted"] is None else found["quoted"].replace('""', '"')):
             yield number, entry
 
@@ -52,7 +56,7 @@ def _bare(entry: str) -> str:
 
 
 def _column(text: str) -> Iterator[tuple[int, str]] | None:
-    """None unless one of the first rows has several cells, and one of those heads the rules."""
+    """The cells under the heading "Rule", or None unless one of the first rows has it among several cells."""
     for separator in "\t;,|":
         rows = _rows(text, separator)
         for _, cells in islice(rows, _ROWS_BEFORE_HEADINGS):
@@ -64,7 +68,8 @@ def _column(text: str) -> Iterator[tuple[int, str]] | None:
 
 
 def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader, number = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True), 1
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    number = 1
     try:
         for cells in reader:
             yield number, cells

@@ -18,12 +18,12 @@ _Action = TypeVar("_Action", bound=Action)
 MAX_STEPS = 60_000
 
 
-class TangledError(Exception):
+class TooManyParsesError(Exception):
     """The sentence has too many parses to look at."""
 
 
 class Token(NamedTuple):
-    """`key` is the word that patterns match. One that starts with "#" is a class, and hands its `value` to actions."""
+    """A word or sign. Patterns match its `key`; one that starts with "#" is a class, and hands on its `value`."""
 
     key: str
     value: object
@@ -82,7 +82,7 @@ class Grammar:
                 self._productions[symbol] += productions
 
     def add(self, symbol: str, pattern: str, action: Action = _itself) -> None:
-        """With no action, the value is that of the pattern's one Symbol, or True if it has none."""
+        """Adds a production. With no action, its value is that of the pattern's one Symbol, or True if none."""
         choice = _Choice.of(_branches(re.findall(r"[()\[\]|]|[^\s()\[\]|]+", pattern)[::-1]))
         for branch in choice.branches:
             self._productions[symbol].append((branch, _padded(action, choice.slots - sum(map(_slots, branch)))))
@@ -194,7 +194,8 @@ class Chart:
     """The parses of one run of tokens. Afterwards `furthest` is the index of the first token that nothing could use."""
 
     def __init__(self, grammar: Grammar, tokens: Sequence[Token]) -> None:
-        self._grammar, self._tokens = grammar, tokens
+        self._grammar = grammar
+        self._tokens = tokens
         self._keys = [token.key for token in tokens] + ["\n"]
         self._found: dict[tuple[str, int], list[tuple[int, Any]]] = {}
         self._wanted: set[_Element] = set()
@@ -202,7 +203,7 @@ class Chart:
         self.furthest = 0
 
     def parses(self, symbol: str) -> list[Any]:
-        """The value of each way to read all the tokens as `symbol`. Raises `TangledError`."""
+        """The value of each way to read all the tokens as `symbol`. Raises `TooManyParsesError`."""
         return [value for end, (value,) in self._match((symbol,), 0) if end == len(self._tokens)]
 
     @property
@@ -238,13 +239,14 @@ class Chart:
                 break
             self._steps += len(matches)
             if self._steps > MAX_STEPS:
-                raise TangledError
+                raise TooManyParsesError
         return matches
 
     def _step(self, element: _Element, at: int) -> list[_Match]:
         if at >= self.furthest:
             if at > self.furthest:
-                self.furthest, self._wanted = at, set()
+                self.furthest = at
+                self._wanted = set()
             self._wanted.add(element)
         if isinstance(element, _Choice):
             key = self._keys[at]
@@ -259,5 +261,6 @@ class Chart:
         if element != self._keys[at]:
             return []
         if at + 1 > self.furthest:
-            self.furthest, self._wanted = at + 1, set()
+            self.furthest = at + 1
+            self._wanted = set()
         return [(at + 1, (self._tokens[at].value,) if element[0] == "#" else ())]

@@ -14,14 +14,15 @@ from companion.rules.english.meaning import (
     agree_in,
     describe,
     different,
-    follow,
     group_named,
     is_in,
     joined,
     opposite,
 )
 from companion.rules.english.number_tests import bounded, resolved
-from companion.rules.english.phrases import KOAN, Determiner, Group, Misfit, Noun, Predicate, Ratio, Scope, Test
+from companion.rules.english.phrases import Determiner, Noun, Predicate, Ratio, Scope, Test
+from companion.rules.english.references import KOAN, Group, follow
+from companion.rules.errors import MeaningError
 from companion.rules.logic import FALSE, TRUE, Formula, Sort, Tally, Term, Var, conjuncts, signature
 from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import compare, conj, every, exists, negate, rebuild, rel, tally, when_empty
@@ -31,7 +32,7 @@ _LARGEST_CLIQUE = 4
 _ALL_OR_SOME = "All of them, or at least one?"
 
 
-def _speaks_for_itself(scope: Scope, noun: Noun, var: Var, described: Formula) -> bool:
+def _settles_presence(scope: Scope, noun: Noun, var: Var, described: Formula) -> bool:
     """Whether a description of colours settles whether the koan must have them."""
     absent = signature(negate(is_in(scope, KOAN, var)))
     return noun.in_play or when_empty(described, var) == FALSE or absent in map(signature, conjuncts(described))
@@ -39,7 +40,7 @@ def _speaks_for_itself(scope: Scope, noun: Noun, var: Var, described: Formula) -
 
 def _presence_needed(scope: Scope, noun: Noun, var: Var, counted: Formula) -> Formula:
     """Whether "colours" means only those that the koan has matters when an absent one would be counted."""
-    if not noun.sort.values or _speaks_for_itself(scope, noun, var, counted):
+    if not noun.sort.values or _settles_presence(scope, noun, var, counted):
         return TRUE
     present = is_in(scope, KOAN, var)
     if counted == TRUE:
@@ -50,24 +51,25 @@ def _presence_needed(scope: Scope, noun: Noun, var: Var, counted: Formula) -> Fo
 def matching(scope: Scope, noun: Noun, predicate: Predicate, *, single: bool = False) -> tuple[Var, Formula]:
     """A new variable, and the formula that says that it fits both noun and predicate."""
     if noun.vague and predicate is IN_KOAN and not (noun.tests or noun.other or noun.mutual):
-        raise Misfit
+        raise MeaningError
     var = scope.fresh(noun.sort, noun)
     among = describe(scope, noun, var, indefinite=single)
     body = among
-    if not (noun.sort.values and noun.tests and predicate is IN_KOAN and _speaks_for_itself(scope, noun, var, among)):
+    if not (noun.sort.values and noun.tests and predicate is IN_KOAN and _settles_presence(scope, noun, var, among)):
         body = follow(among, about(scope.inside(var).after(among), predicate, var))
     body = conj(_presence_needed(scope, noun, var, body), body)
     if noun.sort is PIECE:
         kind = Group(lambda piece: rebuild(among, {var: piece})) if predicate.role == "subject" else None
         scope.mention(Group(lambda piece: rebuild(body, {var: piece})), var if single else None, kind)
     elif not noun.sort.values:
-        scope.mention_unspeakable()
+        scope.mention_non_pieces()
     return var, body
 
 
 def how_many(scope: Scope, noun: Noun, predicate: Predicate) -> Term:
     if noun.plural and predicate.pair and not (predicate.each and not noun.tests):
-        noun, predicate = _with_mutual(noun, predicate), replace(ANYTHING, role=predicate.role)
+        noun = _with_mutual(noun, predicate)
+        predicate = replace(ANYTHING, role=predicate.role)
     return scope.total(noun.measure, *matching(scope, noun, predicate))
 
 
@@ -95,7 +97,8 @@ def several(scope: Scope, noun: Noun, predicate: Predicate, count: int = 2, *, u
     """That some (or any) `count` different things fit the noun and, two by two, the predicate."""
     if noun.sort.values and not predicate.versus and not noun.mutual:
         # "Two colours touch" is about two pieces.
-        aspect, value = noun.sort, replace(noun, plural=False)
+        aspect = noun.sort
+        value = replace(noun, plural=False)
         unlike = Predicate(pair=lambda scope, a, b: negate(agree_in(scope, aspect, a, b)))
         noun = Noun(tests=(lambda scope, piece: _has_value(scope, value, piece),), plural=True, mutual=unlike)
     single = replace(noun, mutual=None, plural=False)
@@ -104,10 +107,11 @@ def several(scope: Scope, noun: Noun, predicate: Predicate, count: int = 2, *, u
     for var in variables if noun.sort is PIECE else ():
         scope.mention(Group.of(var), var, group_named(scope, single) if predicate.role == "subject" else None)
     if noun.sort is not PIECE and not noun.sort.values:
-        scope.mention_unspeakable()
+        scope.mention_non_pieces()
     result = about_several(inner, predicate, variables)
     if noun.mutual and noun.mutual.joint and count > 2:
-        result, noun = conj(result, about_several(inner, noun.mutual, variables)), replace(noun, mutual=None)
+        result = conj(result, about_several(inner, noun.mutual, variables))
+        noun = replace(noun, mutual=None)
     for index, var in reversed(list(enumerate(variables))):
         parts = [describe(scope, single, var), *(different(before, var) for before in variables[:index])]
         parts += [about_pair(inner, noun.mutual, before, var) for before in variables[:index] if noun.mutual]
@@ -129,10 +133,10 @@ def _for_each_part(determiner: Determiner, scope: Scope, noun: Noun, predicate: 
 
 def indefinite(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     if noun.measure != "count":
-        raise Misfit("Say how many pips.")
+        raise MeaningError("Say how many pips.")
     if noun.parts:
         if predicate.pair:
-            raise Misfit
+            raise MeaningError
         return _for_each_part(indefinite, scope, noun, predicate)
     if _is_mutual(noun, predicate) and not _against_host(scope, noun):
         return several(scope, noun, predicate)
@@ -141,9 +145,9 @@ def indefinite(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
 
 
 def a(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-    """ "A red must be flat", "a red doesn't touch a blue" and "a piece on a red is flat" may be about them all."""
-    things = predicate.object
-    ban = predicate.negated and things and things.determiner in (a, bare, mass) and things.noun.tests
+    """Means some, but asks of "a red must be flat" or "a red doesn't touch a blue", which may be about them all."""
+    phrase = predicate.object
+    ban = predicate.negated and phrase and phrase.determiner in (a, bare, mass) and phrase.noun.tests
     described = noun.modified and predicate.trait and predicate.generic
     if predicate.role == "subject" and (predicate.law or described or (ban and not scope.supposing)):
         return scope.choose(_ALL_OR_SOME, _each, indefinite)(scope, noun, predicate)
@@ -152,7 +156,7 @@ def a(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
 
 def some(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     if scope.negative and predicate.role == "object":
-        raise Misfit("“Not … some” can mean none or not all; write “any” or “every” instead.")
+        raise MeaningError("“Not … some” can mean none or not all; write “any” or “every” instead.")
     return indefinite(scope, noun, predicate)
 
 
@@ -167,7 +171,8 @@ def any_(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
 
 
 def none(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-    noun, seen = replace(noun, parts=(), measure="count"), len(scope.run.topics)
+    noun = replace(noun, parts=(), measure="count")
+    seen = len(scope.run.topics)
     if noun.plural and noun.tests and predicate.pair and predicate.each and not noun.mutual:
         predicate = scope.choose("Each other, or any piece?", predicate, replace(predicate, pair=None))
     formula = negate(indefinite(replace(scope, sole=False, denied=True), noun, predicate))
@@ -185,19 +190,19 @@ def _each(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     if noun.sort is PIECE:
         scope.mention(Group(lambda piece: rebuild(among, {var: piece})))
     elif not noun.sort.values:
-        scope.mention_unspeakable()
+        scope.mention_non_pieces()
     present = _presence_needed(scope, noun, var, conj(among, negate(body)))
     return follow(conj(present, among), body, supposing=True, lead=var)
 
 
 def universal(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-    """For "every" and "all"."""
+    """Gives "every" and "all" their meaning."""
     if predicate.role == "presence" and noun.sort is PIECE:
         if (not noun.plural and not noun.headless) or noun.modified or not noun.tests:
-            raise Misfit
+            raise MeaningError
         return only(scope, noun, predicate)
     if predicate.object and predicate.object.noun.various and predicate.object.kind == "a":
-        raise Misfit("The language cannot give each its own piece; if any other will do, write “another”.")
+        raise MeaningError("The language cannot give each its own piece; if any other will do, write “another”.")
     if predicate.negated and not predicate.compares and scope.either("None of them, or not all?"):
         return negate(generic(scope, noun, opposite(predicate)))
     if predicate.spreads and predicate.collective is None and noun.plural:
@@ -209,9 +214,9 @@ def universal(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
 
 
 def generic(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-    """For "the reds", and a bare plural that speaks of them all."""
+    """Gives their meaning to "the reds", and to a bare plural that speaks of them all."""
     if noun.measure != "count":
-        raise Misfit("Say what the pips must add up to.")
+        raise MeaningError("Say what the pips must add up to.")
     if noun.mutual and noun.plural and predicate.pair:
         return several(scope, noun, predicate, universal=True)
     if noun.sort is not PIECE:
@@ -220,7 +225,7 @@ def generic(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     collective = predicate.whole and not (predicate.each and predicate.collective is False)
     if collective or (predicate.pair and (noun.plural or not predicate.each)):
         if noun.mutual:
-            raise Misfit
+            raise MeaningError
         group = group_named(scope, noun)
         formula = about_all(scope, predicate, group)
         scope.mention(group)
@@ -229,11 +234,11 @@ def generic(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
 
 
 def bare(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-    """For a noun with no determiner: "reds", "blue"."""
+    """Gives its meaning to a noun with no determiner: "reds", "blue"."""
     if noun.sort.values and not predicate.pair:
-        raise Misfit(f"Say how many {noun.sort}s, or which.")
+        raise MeaningError(f"Say how many {noun.sort}s, or which.")
     if noun.various and predicate.role in ("object", "goal"):
-        raise Misfit("Say how many different ones, or which must differ from which.")
+        raise MeaningError("Say how many different ones, or which must differ from which.")
     # In "neither reds nor blues have a small on top", it is about any one of them.
     one_by_one = predicate.role == "object" and predicate.each and (predicate.spreads or predicate.collective is False)
     if predicate.whole and predicate.role != "presence" and not one_by_one:
@@ -246,7 +251,7 @@ def bare(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
 
 
 def mass(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-    """For a colour or size word alone: "red touches blue" is about some red, "red is never flat" about all."""
+    """Interprets a lone colour or size: "red touches blue" is about some red, "red is never flat" about all."""
     if predicate.role == "subject" and not (predicate.generic or predicate.whole):
         return indefinite(scope, noun, predicate)
     if predicate.role == "subject" and predicate.trait:
@@ -265,7 +270,7 @@ def antecedent(scope: Scope, noun: Noun) -> Var | None:
 
 def the(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     if predicate.role == "presence" and not noun.beats:
-        raise Misfit
+        raise MeaningError
     if noun.plural:
         doubtful = predicate.role == "object" or (predicate.role == "rival" and scope.denied and not predicate.whole)
         if doubtful and scope.either(_ALL_OR_SOME):
@@ -286,7 +291,7 @@ def the(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
 def only(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     """That whatever the predicate holds of fits the noun."""
     if (noun.sort is not PIECE and noun.sort.gathers) or noun.measure != "count" or noun.mutual:
-        raise Misfit
+        raise MeaningError
     var = scope.fresh(noun.sort, Noun(noun.sort))
     inner = scope.inside(var)
     among = conj(scope.within(var), about(inner, predicate, var), noun.kin(inner, var) if noun.kin else TRUE)
@@ -330,7 +335,7 @@ def _within(scope: Scope) -> Scope:
 
 
 def _counting_together(scope: Scope, noun: Noun, predicate: Predicate, test: Test) -> Formula:
-    """For a count of pieces that are related to one another: "three pieces share a colour"."""
+    """Counts pieces that are related to one another: "three pieces share a colour"."""
     number = test.limit.top if test.limit else None
     if test.bare and number == 2 and predicate.law and scope.either("Some two, or every two?"):
         return several(scope, noun, predicate, universal=True)
@@ -338,12 +343,13 @@ def _counting_together(scope: Scope, noun: Noun, predicate: Predicate, test: Tes
     if (test.op, number) in ((">=", 2), (">", 1)):
         return several(scope, noun, predicate)
     if noun.sort is not PIECE or noun.measure != "count":
-        raise Misfit
+        raise MeaningError
     mutual = _with_mutual(noun, predicate).mutual if predicate.pair else noun.mutual
     assert mutual is not None
     rest = ANYTHING if predicate.pair else predicate
     plain = replace(noun, mutual=None, tests=(*noun.tests, lambda scope, var: about(scope, rest, var)))
-    upwards, capped = test.op in (">=", ">"), test.op in ("<=", "<") and predicate.role == "presence"
+    upwards = test.op in (">=", ">")
+    capped = test.op in ("<=", "<") and predicate.role == "presence"
 
     def with_partners() -> Formula:
         return test.check(scope, Ratio(how_many(scope, replace(plain, mutual=replace(mutual, each=None)), ANYTHING)))
@@ -375,12 +381,15 @@ def _counting_together(scope: Scope, noun: Noun, predicate: Predicate, test: Tes
         )
         readings += [all_there_are] if predicate.role == "presence" and test.op == "=" else []
     if not readings:
-        raise Misfit("Say which pieces are to be counted, as in “pieces that are the same size as another piece”.")
+        raise MeaningError(
+            "Say which pieces are to be counted, as in “pieces that are the same size as another piece”."
+        )
     return scope.choose("Which pieces are counted?", *readings)()
 
 
 def _of_one_value(scope: Scope, noun: Noun, aspect: Sort, test: Test) -> Formula:
-    value, piece = scope.fresh(aspect), scope.fresh(PIECE, noun)
+    value = scope.fresh(aspect)
+    piece = scope.fresh(PIECE, noun)
     assert aspect.member is not None
     alike = Tally("count", piece, conj(rel(aspect.member, piece, value), describe(scope, noun, piece)))
     passes = test.check(scope, Ratio(alike))

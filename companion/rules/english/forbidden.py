@@ -49,7 +49,9 @@ def off_limits(
     phrases = [(token.key, token) for token in tokens] + [(f"{a.key} {b.key}", a) for a, b in pairwise(tokens)]
     # "Was" and the like give way to any plainer sign.
     phrases.sort(key=lambda found: found[0] in ("was", "were", "who", "before"))
-    forbidden, unstated, refusals = _by_phrase(_FORBIDDEN), _by_phrase(unsaid), _by_phrase(banned or {})
+    forbidden = _by_phrase(_FORBIDDEN)
+    unstated = _by_phrase(unsaid)
+    refusals = _by_phrase(banned or {})
     for phrase, token in phrases:
         if refusal := refusals.get(phrase):
             return ForbiddenRuleError(refusal, position=token.start)

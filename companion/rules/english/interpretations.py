@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from companion.rules.english.chart import TangledError
-from companion.rules.english.phrases import Choice, Clause, Language, Misfit, Run, Scope
-from companion.rules.errors import TooCostlyError
+from companion.rules.english.chart import TooManyParsesError
+from companion.rules.english.phrases import Choice, Clause, Interpretation, Language, Scope
+from companion.rules.errors import MeaningError, TooCostlyError
 from companion.rules.logic import Const, Every, Formula, Is, conjuncts, depth, free_vars, signature, walk
 from companion.rules.logic.evaluate import compile_truth
 from companion.rules.logic.normal import canonical, negate, witness
@@ -36,22 +36,26 @@ def in_sense(clause: Clause, which: str, index: int, senses: int) -> Clause:
 
     def truth(scope: Scope) -> Formula:
         if scope.choose(which, *range(senses)) != index:
-            raise Misfit
+            raise MeaningError
         return clause.truth(scope)
 
     return Clause(truth)
 
 
-def _runs(clause: Clause, language: Language) -> Iterator[Meaning | Misfit]:
+def _runs(clause: Clause, language: Language) -> Iterator[Meaning | MeaningError]:
     """The outcome of each run of choices, in order."""
     path: list[int] = []
     while True:
-        run = Run(language, path)
+        run = Interpretation(language, path)
         try:
             formula = clause.truth(Scope(run))
-            yield Misfit() if free_vars(formula) else Meaning(language.simplified(formula), tuple(run.choices.values()))
-        except Misfit as misfit:
-            yield misfit
+            yield (
+                MeaningError()
+                if free_vars(formula)
+                else Meaning(language.simplified(formula), tuple(run.choices.values()))
+            )
+        except MeaningError as error:
+            yield error
         made = list(run.choices.values())
         while made and made[-1].taken == made[-1].options - 1:
             made.pop()
@@ -61,24 +65,24 @@ def _runs(clause: Clause, language: Language) -> Iterator[Meaning | Misfit]:
 
 
 def meanings(parses: Sequence[Clause], language: Language) -> list[Meaning]:
-    """At least one meaning, and no two that are plainly the same. Raises `Misfit` if no parse makes sense."""
+    """At least one meaning, and no two that are plainly the same. Raises `MeaningError` if no parse makes sense."""
     found: dict[str, Meaning] = {}
-    misfits: list[Misfit] = []
+    errors: list[MeaningError] = []
     outcomes = (outcome for clause in parses for outcome in _runs(clause, language))
     for count, outcome in enumerate(outcomes):
         if count > _MAX_RUNS:
-            raise TangledError
-        if isinstance(outcome, Misfit):
-            misfits.append(outcome)
+            raise TooManyParsesError
+        if isinstance(outcome, MeaningError):
+            errors.append(outcome)
         elif depth(outcome.formula) > MAX_DEPTH or _size(outcome.formula) > MAX_NODES:
             raise TooDeepError
         else:
             formula = canonical(outcome.formula)
             found.setdefault(signature(formula), Meaning(formula, outcome.choices))
     if not found:
-        raise next((misfit for misfit in misfits if misfit.args), Misfit())
+        raise next((error for error in errors if error.args), MeaningError())
     distinct: list[Meaning] = []
-    for meaning in [each for each in found.values() if not _is_absurd(each.formula)] or found.values():
+    for meaning in [each for each in found.values() if not _is_trivial(each.formula)] or found.values():
         twin = next((index for index, other in enumerate(distinct) if _agree(meaning, other, language)), None)
         if twin is None:
             distinct.append(meaning)
@@ -91,7 +95,7 @@ def _size(formula: Formula) -> int:
     return sum(1 for _ in walk(formula))
 
 
-def _is_absurd(formula: Formula) -> bool:
+def _is_trivial(formula: Formula) -> bool:
     """Whether a reading is plainly always or never true, as when it needs a flat piece that is not flat."""
     for counted in filter(None, (p if isinstance(p, Every) else witness(p) for p in conjuncts(formula))):
         traits = [part for part in conjuncts(counted.body) if isinstance(part, Is)]
@@ -108,7 +112,9 @@ def _agree(first: Meaning, second: Meaning, language: Language) -> bool:
     """
     if first.firm != second.firm:
         return False
-    one, other, verdicts = compile_truth(first.formula), compile_truth(second.formula), set()
+    one = compile_truth(first.formula)
+    other = compile_truth(second.formula)
+    verdicts = set()
     try:
         for world in language.probes:
             verdicts.add(verdict := one(world, {}))
@@ -119,10 +125,10 @@ def _agree(first: Meaning, second: Meaning, language: Language) -> bool:
     return len(verdicts) == 2
 
 
-def question(readings: Sequence[Meaning]) -> str:
+def question(found: Sequence[Meaning]) -> str:
     """What to ask the player: the one choice on which the readings differ, if there is just one."""
     answers: dict[str, set[int]] = {}
-    for choice in (choice for reading in readings for choice in reading.choices):
+    for choice in (choice for meaning in found for choice in meaning.choices):
         answers.setdefault(choice.question, set()).add(choice.taken)
     open_questions = [text for text, taken in answers.items() if len(taken) > 1]
     return open_questions[0] if len(open_questions) == 1 else "That can be read in more than one way: which is meant?"

@@ -5,22 +5,12 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
 
-from companion.rules.english.phrases import (
-    KOAN,
-    Group,
-    Misfit,
-    Noun,
-    Pair,
-    Predicate,
-    Scope,
-    Topic,
-    introduced,
-    introduction,
-)
+from companion.rules.english.phrases import Form, Noun, Pair, Predicate, Scope
+from companion.rules.english.references import KOAN, Group, Topic, follow
+from companion.rules.errors import MeaningError
 from companion.rules.logic import (
     SAME,
     TRUE,
-    Compare,
     Connective,
     Formula,
     Is,
@@ -28,12 +18,11 @@ from companion.rules.logic import (
     Sort,
     Trait,
     Var,
-    conjuncts,
     free_vars,
     walk,
 )
 from companion.rules.logic.base_vocabulary import PIECE
-from companion.rules.logic.normal import compare, conj, disj, every, exists, join, negate, rebuild, rel
+from companion.rules.logic.normal import compare, conj, disj, exists, join, negate, rebuild, rel
 
 WHICH = "Which piece does that word refer to?"
 EACH_OR_TOGETHER = "Each of them, or all together?"
@@ -47,7 +36,7 @@ def different(a: Var, b: Var) -> Formula:
 def agree_in(scope: Scope, aspect: Sort, a: Var, b: Var) -> Formula:
     """That two pieces are the same colour, say."""
     if a.sort is not PIECE or b.sort is not PIECE or aspect.alike is None:
-        raise Misfit(ONLY_PIECES)
+        raise MeaningError(ONLY_PIECES)
     return rel(aspect.alike, a, b)
 
 
@@ -59,7 +48,7 @@ def is_in(scope: Scope, group: Group, var: Var) -> Formula:
         return scope.some(lambda piece: conj(Group.of(var).has(piece), group.has(piece)))
     closed = scope.language.closed
     if closed is not None and group is not KOAN and not (group.var and group.var.sort in closed):
-        raise Misfit
+        raise MeaningError
     return scope.each(Group.of(var).has, group.has)
 
 
@@ -77,14 +66,14 @@ def partner(scope: Scope, var: Var) -> Var:
     known = [each for each in scope.known if each != var]
     candidates = [each for each in known if each.sort is PIECE] or known
     if not candidates:
-        raise Misfit("Say which other piece is meant.")
+        raise MeaningError("Say which other piece is meant.")
     return scope.choose(WHICH, *candidates)
 
 
 def about(scope: Scope, predicate: Predicate, var: Var) -> Formula:
     """A predicate said of one piece, stack or value."""
     if predicate.floating and var.sort in scope.language.indivisible:
-        raise Misfit
+        raise MeaningError
     if var.sort is not PIECE and var.sort.gathers and predicate.whole:
         return predicate.whole(scope, Group.of(var))
     if predicate.each:
@@ -92,7 +81,7 @@ def about(scope: Scope, predicate: Predicate, var: Var) -> Formula:
     if predicate.pair:
         other = partner(scope, var)
         return conj(different(var, other), predicate.pair(scope, var, other))
-    raise Misfit
+    raise MeaningError
 
 
 def about_pair(scope: Scope, predicate: Predicate, a: Var, b: Var) -> Formula:
@@ -118,7 +107,7 @@ def about_all(scope: Scope, predicate: Predicate, group: Group) -> Formula:
         and predicate.spreads
         and (predicate.spreads == "always" or predicate.law or not scope.either(EACH_OR_TOGETHER))
     ):
-        with suppress(Misfit):
+        with suppress(MeaningError):
             return _about_each(scope, predicate, group)
     if predicate.whole and (predicate.role == "presence" or not (predicate.each and predicate.collective is False)):
         return predicate.whole(scope, group)
@@ -140,29 +129,24 @@ def _about_each(scope: Scope, predicate: Predicate, group: Group) -> Formula:
 
 
 def _about_pairs(scope: Scope, predicate: Predicate, pair: Pair, group: Group) -> Formula:
-    def all_pairs(holds: Pair = pair) -> Formula:
-        return scope.each(
-            group.has, lambda a: scope.each(lambda b: conj(group.has(b), different(a, b)), lambda b: holds(scope, a, b))
-        )
-
     def each_with_one() -> Formula:
         return scope.each(
             group.has, lambda a: scope.some(lambda b: conj(group.has(b), different(a, b), pair(scope, a, b)))
         )
 
     def not_all() -> Formula:
-        return negate(all_pairs(lambda scope, a, b: negate(pair(scope, a, b))))
+        return negate(every_two(scope, group, lambda scope, a, b: negate(pair(scope, a, b))))
 
     if predicate.likeness and predicate.likeness[1] and not predicate.negated:
         return compare("<=", scope.size(group, predicate.likeness[0]), 1)
-    readings: list[Callable[[], Formula]] = [all_pairs]
+    readings: list[Callable[[], Formula]] = [lambda: every_two(scope, group, pair)]
     everything = group.has(scope.fresh()) == TRUE
     if predicate.compares:
         readings += [not_all] if predicate.negated else []
     elif not predicate.negated:
         readings.insert(0, each_with_one)
         if everything and predicate.trait is TOUCHING:
-            readings.insert(1, lambda: all_pairs(lambda scope, a, b: rel(scope.language.connected, a, b)))
+            readings.insert(1, lambda: every_two(scope, group, lambda scope, a, b: rel(scope.language.connected, a, b)))
     if predicate.each and not everything:
         readings.append(lambda: _about_each(scope, predicate, group))
     return scope.choose("Which of them must that hold between?", *readings)()
@@ -172,11 +156,22 @@ def _about_pairs(scope: Scope, predicate: Predicate, pair: Pair, group: Group) -
 TOUCHING = Trait("touching")
 
 
+def in_form(form: Form, predicate: Predicate) -> Predicate:
+    return replace(predicate, form=form)
+
+
+def every_two(scope: Scope, group: Group, holds: Pair) -> Formula:
+    """That a relation holds from each piece of a group to each other one."""
+    return scope.each(
+        group.has, lambda a: scope.each(lambda b: conj(group.has(b), different(a, b)), lambda b: holds(scope, a, b))
+    )
+
+
 def opposite(predicate: Predicate) -> Predicate:
     def flipped(meaning: Callable[..., Formula] | None) -> Callable[..., Formula] | None:
         if meaning is None:
             return None
-        return lambda scope, *things: negate(meaning(replace(scope, negative=True, denied=True), *things))
+        return lambda scope, *args: negate(meaning(replace(scope, negative=True, denied=True), *args))
 
     # "Not all alike" is about the group, though "all alike" can be read of its pairs.
     pair = None if predicate.whole and (predicate.floating or predicate.likeness) else flipped(predicate.pair)
@@ -199,7 +194,7 @@ def opposite(predicate: Predicate) -> Predicate:
 
 def combine(op: Connective, scope: Scope, steps: Sequence[Callable[[Scope], Formula]]) -> Formula:
     if op == "xor" and len(steps) > 2:
-        raise Misfit("“But not both” needs exactly two alternatives.")
+        raise MeaningError("“But not both” needs exactly two alternatives.")
     return in_turn(scope, steps) if op == "and" else join(op, [step(scope) for step in steps])
 
 
@@ -207,10 +202,10 @@ def joined(op: Connective, parts: Sequence[Predicate]) -> Predicate:
     """Several predicates of one subject."""
 
     def lifted(apply: Callable[..., Formula]) -> Callable[..., Formula]:
-        def step(part: Predicate, things: tuple[object, ...]) -> Callable[[Scope], Formula]:
-            return lambda scope: apply(scope, part, *things)
+        def step(part: Predicate, args: tuple[object, ...]) -> Callable[[Scope], Formula]:
+            return lambda scope: apply(scope, part, *args)
 
-        return lambda scope, *things: combine(op, scope, [step(part, things) for part in parts])
+        return lambda scope, *args: combine(op, scope, [step(part, args) for part in parts])
 
     pairs = [part for part in parts if part.pair]
     return Predicate(
@@ -231,7 +226,7 @@ def joined(op: Connective, parts: Sequence[Predicate]) -> Predicate:
 
 
 def mixture(parts: Sequence[Predicate]) -> Predicate:
-    """If pieces "are red and blue", each is one or the other."""
+    """Interprets "are red and blue", of pieces that are each one or the other."""
 
     def whole(scope: Scope, group: Group) -> Formula:
         def found(part: Predicate) -> Formula:
@@ -269,7 +264,9 @@ def attach(noun: Noun, modifier: Predicate) -> Noun | None:
 def describe(scope: Scope, noun: Noun, var: Var, *, indefinite: bool = False) -> Formula:
     """What a noun says of a variable. `scope` is the one outside the variable's quantifier."""
     if noun.sort is not PIECE and not noun.sort.values and scope.within(scope.fresh()) != TRUE:
-        raise Misfit(f"It is unclear what becomes of {noun.sort}s when some pieces are ignored; say it another way.")
+        raise MeaningError(
+            f"It is unclear what becomes of {noun.sort}s when some pieces are ignored; say it another way."
+        )
     inner = scope.inside(var)
     parts = [scope.within(var) if noun.sort is PIECE else TRUE, *(test(inner, var) for test in noun.tests)]
     if noun.kin:
@@ -292,7 +289,7 @@ def describe(scope: Scope, noun: Noun, var: Var, *, indefinite: bool = False) ->
 def group_named(scope: Scope, noun: Noun) -> Group:
     """All the pieces that fit a noun."""
     if noun.sort is not PIECE:
-        raise Misfit
+        raise MeaningError
     piece = scope.fresh(PIECE, noun)
     description = describe(scope, noun, piece)
     return Group(lambda var: rebuild(description, {piece: var}))
@@ -302,7 +299,7 @@ def _related(scope: Scope, noun: Noun, mutual: Predicate, var: Var) -> Formula:
     """A piece "of the same size" matches one already mentioned; "touching pieces" touch one another."""
     inner = scope.inside(var)
     if noun.measure != "count":
-        raise Misfit("Say whose pips are counted, as in “some stack has at least 5 pips”.")
+        raise MeaningError("Say whose pips are counted, as in “some stack has at least 5 pips”.")
     if scope.looping and mutual.pair and mutual.compares:
         return mutual.pair(inner, var, partner(inner, var))
     if mutual.pair is None or not noun.plural or (mutual.compares and scope.host):
@@ -310,14 +307,14 @@ def _related(scope: Scope, noun: Noun, mutual: Predicate, var: Var) -> Formula:
     if mutual.each and (not noun.tests or scope.either("Each other, or any piece?")):
         return mutual.each(inner, var)
     if mutual.compares and not (mutual.likeness and mutual.likeness[1]):
-        raise Misfit("Say which pieces must differ from which.")
+        raise MeaningError("Say which pieces must differ from which.")
     other = scope.fresh(noun.sort)
     fits = describe(scope, replace(noun, mutual=None), other)
     return exists(other, conj(fits, different(var, other), mutual.pair(inner, var, other)))
 
 
 def _inherited(scope: Scope, noun: Noun, var: Var) -> Formula:
-    """In "a red touches another", the other piece may or may not have to be red."""
+    """What "another" keeps of an earlier noun: in "a red touches another", the other may have to be red."""
     kinds = [topic.kind for topic in scope.topics if topic.kind and topic.depth == len(scope.bound)]
     if kinds and noun.other and not noun.traits and not scope.host:
         return scope.choose("Any other piece, or one of the same kind?", TRUE, kinds[-1].has(var))
@@ -336,7 +333,7 @@ def _otherness(scope: Scope, var: Var, indefinite: bool) -> Formula:
             return different(var, other)
         piece, group = (var, other) if var.sort is PIECE else (other, var)
         if not group.sort.gathers:
-            raise Misfit("Say which piece the other is other than.")
+            raise MeaningError("Say which piece the other is other than.")
         return negate(Group.of(group).has(piece)) if piece.sort is PIECE else TRUE
 
     if topics := [topic for topic in scope.topics if topic.depth == len(scope.bound) and topic.of_pieces]:
@@ -354,7 +351,7 @@ def _otherness(scope: Scope, var: Var, indefinite: bool) -> Formula:
     if nearest is None and not alike:
         if scope.within(scope.fresh()) != TRUE:
             return TRUE
-        raise Misfit("Say what the other pieces are other than.")
+        raise MeaningError("Say what the other pieces are other than.")
     nearest = nearest or alike[-1]
     outer = [each for each in alike if each != nearest and each in scope.bound]
     if outer and scope.either("Other than which piece?"):
@@ -379,32 +376,12 @@ def either(first: Pair) -> Pair:
     return lambda scope, a, b: disj(first(scope, a, b), first(scope, b, a))
 
 
-def follow(first: Formula, second: Formula, *, supposing: bool = False, lead: Var | None = None) -> Formula:
-    """`first` and `second`, or if `first` then `second`, where `second` may refer to things that `first` introduced.
-
-    Those quantifiers widen to take in `second`, and under "if" they become universal: "if a piece is large, it is
-    red". `lead` is a variable to quantify over both, in the same way.
-    """
-    variables, parts, kept = [lead] if lead else [], list(conjuncts(first)), []
-    while part := next((p for p in parts if (free_vars(second) - {*variables}) & {*introduced(p)}), None):
-        counted, place = introduction(part), parts.index(part)
-        assert counted and isinstance(part, Compare)
-        parts[place : place + 1] = conjuncts(counted.body)
-        variables.append(counted.var)
-        kept += [part] if part.op == "=" else []
-    parts, result = kept + parts, second
-    for var in reversed(variables):
-        inner = [part for part in parts if var == lead or var in free_vars(part)]
-        parts = [part for part in parts if part not in inner]
-        result = every(var, conj(*inner), result) if supposing else exists(var, conj(*inner, result))
-    return join("if" if supposing else "and", (conj(*parts), result))
-
-
 def in_turn(scope: Scope, steps: Sequence[Callable[[Scope], Formula]], *, supposing: bool = False) -> Formula:
     """The conjunction of steps, each of which may refer to those before it. With `supposing`, the last is a result."""
     formula: Formula = TRUE
     for index, step in enumerate(steps):
-        last, seen = index == len(steps) - 1, len(scope.run.topics)
+        last = index == len(steps) - 1
+        seen = len(scope.run.topics)
         told = step(replace(scope, supposing=True) if supposing and not last else scope)
         formula = follow(formula, told, supposing=supposing and last)
         topics = tuple(topic for topic in scope.run.topics[seen:] if topic.depth == len(scope.bound))

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from itertools import product
 
-from companion.rules.english.phrases import Misfit, Ratio, Scope, Test
+from companion.rules.english.phrases import Ratio, Scope, Test
+from companion.rules.errors import MeaningError
 from companion.rules.logic import TRUE, Comparison, Connective, Formula, NumberKind, Term
 from companion.rules.logic.normal import calculate, compare, conj, is_number, join, negate
 
@@ -26,7 +27,7 @@ def bounded(op: Comparison, test: Test) -> Test:
 
 
 def resolved(scope: Scope, test: Test) -> Test:
-    """A bare number takes the bound that the sentence gives it elsewhere; failing that, the player is asked."""
+    """Gives a bare number the bound that the sentence has elsewhere; failing that, the player is asked."""
     if not test.bare or test.limit is None or test.limit.top == 0:
         return test
     if scope.bound_op:
@@ -41,7 +42,7 @@ def resolved(scope: Scope, test: Test) -> Test:
 
 def whole_number(value: Ratio) -> Term:
     if value.bottom != 1:
-        raise Misfit("That can only be said of a whole number, not of a fraction.")
+        raise MeaningError("That can only be said of a whole number, not of a fraction.")
     return value.top
 
 
@@ -68,7 +69,7 @@ def joined_tests(op: Connective, parts: Sequence[Test], comma: bool = False) -> 
 def so_many_of(scope: Scope, test: Test, formulas: Sequence[Formula]) -> Formula:
     """That the number of these formulas that hold passes a test."""
     if len(formulas) > _LONGEST_MENU or test.share:
-        raise Misfit(f"Give a whole number, and at most {_LONGEST_MENU} things to choose from.")
+        raise MeaningError(f"Give a whole number, and at most {_LONGEST_MENU} things to choose from.")
     test = resolved(scope, test)
     fitting = (
         held for held in product((True, False), repeat=len(formulas)) if test.check(scope, Ratio(sum(held))) == TRUE

@@ -5,18 +5,20 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from itertools import accumulate, islice, product
 
-from companion.rules.english.chart import Chart, TangledError, Token
+from companion.rules.english.chart import Chart, Token, TooManyParsesError
 from companion.rules.english.grammar.definitions import take_definitions
 from companion.rules.english.interpretations import MAX_DEPTH, TooDeepError, in_sense, meanings, question
-from companion.rules.english.phrases import Language, Misfit
+from companion.rules.english.phrases import Language
 from companion.rules.english.readback import read_back
 from companion.rules.english.tokens import tokenise
-from companion.rules.errors import AmbiguousRuleError, RuleError
+from companion.rules.errors import AmbiguousRuleError, MeaningError, RuleError
 from companion.rules.logic import Formula
 
 MAX_CHARACTERS = 1000
 MAX_BRACKETS = 12
-_MOST_COMPLETIONS, _MOST_READINGS, _MOST_REPAIRS = 12, 8, 24
+_MOST_COMPLETIONS = 12
+_MOST_READINGS = 8
+_MOST_REPAIRS = 24
 #: Where a phrase can start, these come before the rest.
 _OPENING = "there a every no exactly at the some all more another an"
 
@@ -27,7 +29,8 @@ def parse(text: str, language: Language, helpful: bool = True) -> tuple[Formula,
     try:
         which, senses = language.senses(tokens)
         defined = [take_definitions(language, sense) for sense in senses]
-        charts, (tokens, definitions) = [Chart(language.grammar, each.tokens) for each in defined], defined[0]
+        charts = [Chart(language.grammar, each.tokens) for each in defined]
+        tokens, definitions = defined[0]
         parses = [
             in_sense(clause, which, index, len(charts))
             for index, chart in enumerate(charts)
@@ -36,11 +39,11 @@ def parse(text: str, language: Language, helpful: bool = True) -> tuple[Formula,
         if not parses:
             raise _failure(text, tokens, charts[0], language) if helpful else RuleError("Reword the rule.")
         readings = meanings(parses, language)
-    except Misfit as misfit:
+    except MeaningError as error:
         plainer = f"Those words do not fit together; try a plainer form, such as “{language.examples[1]}”."
-        advice = language.reworded(str(misfit)) or plainer
+        advice = language.reworded(str(error)) or plainer
         raise language.off_limits(tokens) or RuleError(advice) from None
-    except TangledError:
+    except TooManyParsesError:
         raise RuleError("That can be grouped in too many ways; split it up with semicolons or brackets.") from None
     except (TooDeepError, RecursionError):
         nested = f"nest at most {MAX_DEPTH} descriptions within one another"
@@ -101,7 +104,8 @@ def _repair(
         options = [get_close_matches(token.key, sorted(known), 3, 0.6) for token in unknown[:4]]
         edits = [list(zip(unknown, words, strict=False)) for words in islice(product(*options), _MOST_REPAIRS)]
     elif stuck:
-        likely, gap = _offered(expected, language), stuck._replace(end=stuck.start)
+        likely = _offered(expected, language)
+        gap = stuck._replace(end=stuck.start)
         edits = [[(gap, f"{word} ")] for word in ("at", "is", "are", "of", "a", "than", "the") if word in likely]
         edits += [[(stuck, word)] for word in get_close_matches(stuck.key, likely, 2, 0.6)]
         edits += [[(stuck, "")]] if len(stuck.key) <= 2 or stuck.key in ("the", "are") else []
@@ -133,7 +137,7 @@ def next_words(text: str, language: Language) -> tuple[str, ...]:
         tokens = _checked_tokens(before + " and", language)[:-1]
         chart = Chart(language.grammar, take_definitions(language, tokens).tokens)
         chart.parses("Rule")
-    except (RuleError, TangledError, RecursionError):
+    except (RuleError, TooManyParsesError, RecursionError):
         return ()
     if not chart.reached_end:
         return ()

@@ -20,7 +20,8 @@ class Phrasebook:
 
     def __init__(self, verbs: Verbs, leading: Sequence[Link], held: Mapping[Link, str]) -> None:
         self.verbs: Verbs = {SAME: ("is one and the same as",) * 2, **verbs}
-        self.leading, self.held = leading, held
+        self.leading = leading
+        self.held = held
 
     def noun(self, sort: Sort, plural: bool) -> str:
         return (self.piece if sort is PIECE else sort.name) + "s" * plural

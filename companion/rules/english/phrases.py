@@ -5,72 +5,32 @@ ambiguous, a phrase calls `Scope.choose`, and the sentence is interpreted once f
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, Self, TypeAlias, TypeVar
 
 from companion.rules.english.chart import Grammar, Token
 from companion.rules.english.phrasebook import Phrasebook
+from companion.rules.english.references import KOAN, Description, Group, Topic, introduced
 from companion.rules.english.tokens import Lexicon
-from companion.rules.errors import RuleError
+from companion.rules.errors import MeaningError, RuleError
 from companion.rules.logic import (
-    SAME,
     TRUE,
-    Compare,
     Comparison,
     Connective,
     Formula,
     Link,
     Measure,
     Sort,
-    Tally,
     Term,
     Trait,
     Var,
-    conjuncts,
 )
 from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.evaluate import World
-from companion.rules.logic.normal import calculate, conj, disj, every, exists, rel, tally
+from companion.rules.logic.normal import calculate, conj, every, exists, tally
 
 _Option = TypeVar("_Option")
-Description: TypeAlias = Callable[[Var], Formula]
-
-
-class Misfit(Exception):
-    """The words parse, but this way of taking them makes no sense. A message, if any, is for the player."""
-
-
-@dataclass(frozen=True)
-class Group:
-    """Some pieces taken together. It may be a variable's (a stack, a colour), or a list of piece variables."""
-
-    has: Description
-    var: Var | None = None
-    members: tuple[Var, ...] = ()
-
-    @classmethod
-    def of(cls, *variables: Var) -> Self:
-        first = variables[0]
-        if link := first.sort.member:
-            return cls(lambda piece: rel(link, piece, first), var=first)
-        return cls(lambda piece: disj(*(rel(SAME, piece, each) for each in variables)), members=variables)
-
-
-KOAN = Group(lambda piece: TRUE)
-
-
-@dataclass(frozen=True)
-class Topic:
-    """Pieces that a phrase was about, which "they" and "the rest" can refer to. `var` is set for a single piece."""
-
-    group: Group
-    depth: int
-    var: Var | None = None
-    #: The wider group that the noun alone names: the reds, in "two reds are flat".
-    kind: Group | None = None
-    #: False if the phrase was about stacks, arrows or the like.
-    of_pieces: bool = True
 
 
 @dataclass(frozen=True)
@@ -84,8 +44,8 @@ class Choice:
 
 
 @dataclass
-class Run:
-    """One reading of a sentence, in progress. `path` gives its first choices; any others take the first option."""
+class Interpretation:
+    """A sentence being interpreted one way. `path` gives its first choices; any others take the first option."""
 
     language: "Language"
     path: Sequence[int] = ()
@@ -102,7 +62,7 @@ class Run:
 class Scope:
     """What a phrase can see while it is given a meaning: variables, earlier mentions, and the choices made."""
 
-    run: Run
+    run: Interpretation
     #: The enclosing quantifiers' variables, outermost first, and those that earlier clauses introduced.
     bound: tuple[Var, ...] = ()
     earlier: tuple[Var, ...] = ()
@@ -139,14 +99,15 @@ class Scope:
         """One of the options. A question that comes up twice in a sentence gets the same answer."""
         if len(options) == 1:
             return options[0]
-        run, key = self.run, f"{question}{len(options)}"
+        run = self.run
+        key = f"{question}{len(options)}"
         if key not in run.choices:
             index = len(run.choices)
             run.choices[key] = Choice(question, run.path[index] if index < len(run.path) else 0, len(options), firm)
         return options[run.choices[key].taken]
 
     def either(self, question: str) -> bool:
-        """False for the first of two readings, and True for the second."""
+        """Asks a question with two answers: False for the first interpretation, and True for the second."""
         return self.choose(question, False, True)
 
     def fresh(self, sort: Sort = PIECE, noun: "Noun | None" = None) -> Var:
@@ -168,8 +129,8 @@ class Scope:
     def mention(self, group: Group, var: Var | None = None, kind: Group | None = None) -> None:
         self.run.topics.append(Topic(group, len(self.bound), var, kind))
 
-    def mention_unspeakable(self) -> None:
-        """After "two stacks" or "three arrows", "they" and "each" must not be taken for all the pieces."""
+    def mention_non_pieces(self) -> None:
+        """Notes "two stacks" or "three arrows", after which "they" and "each" must not mean all the pieces."""
         self.run.topics.append(Topic(KOAN, len(self.bound), of_pieces=False))
 
     @property
@@ -201,21 +162,6 @@ class Scope:
                 again = calculate("*", times - 1, tally(measure, var, conj(body, group.has(var))))
                 term = calculate("+", term, again)
         return term
-
-
-def introduction(formula: Formula) -> Tally | None:
-    match formula:
-        case Compare(">=" | "=", Tally("count") as counted, 1):
-            return counted
-    return None
-
-
-def introduced(formula: Formula) -> Iterator[Var]:
-    """The variables of the single things that a formula says exist."""
-    for part in conjuncts(formula):
-        if counted := introduction(part):
-            yield counted.var
-            yield from introduced(counted.body)
 
 
 Each: TypeAlias = Callable[[Scope, Var], Formula]
@@ -269,7 +215,7 @@ class Predicate:
 
 
 @dataclass(frozen=True)
-class Way:
+class RelationPhrase:
     """A relation waiting for its object: "touches", "on top of", "larger than"."""
 
     holds: Pair
@@ -453,10 +399,10 @@ class Language(ABC):
 
     def inside(self, scope: Scope, a: Var, b: Var) -> Formula:
         """That one piece is in another."""
-        raise Misfit
+        raise MeaningError
 
     @abstractmethod
-    def holding(self, scope: Scope, things: NounPhrase, piece: Var) -> Formula:
+    def holding(self, scope: Scope, phrase: NounPhrase, piece: Var) -> Formula:
         """That one piece has some things."""
 
     def returns_to_itself(self, var: Var) -> Formula:
@@ -464,7 +410,7 @@ class Language(ABC):
         return TRUE
 
     def simplified(self, formula: Formula) -> Formula:
-        """A whole rule's meaning, in its final form. Raises `Misfit` if the vocabulary cannot have it."""
+        """A whole rule's meaning, in its final form. Raises `MeaningError` if the vocabulary cannot have it."""
         return formula
 
     def reworded(self, message: str) -> str:

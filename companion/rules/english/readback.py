@@ -243,7 +243,8 @@ class Writer:
         """For a formula that relates `var` to some or all of something: the link, that thing, and its description."""
         match formula:
             case Compare(op, Tally("count", other, body), int()) if op != "!=":
-                candidates, described = conjuncts(body), body
+                candidates = conjuncts(body)
+                described = body
             case Every(other, described, body):
                 candidates = (body,)
             case _:
@@ -271,7 +272,8 @@ class Writer:
             case Rel(link, a, b, positive):
                 verb = self._words.verbs[link][a != var] or ""
                 if link is SAME and not positive:
-                    verb, positive = "is distinct from", True
+                    verb = "is distinct from"
+                    positive = True
                 whom = self._name(b if a == var else a) if a != b else "themselves" if plural else "itself"
                 said = f"{_conjugated(verb, plural, positive)} {whom}"
                 return said if positive or tail else f"({said})"
@@ -283,30 +285,30 @@ class Writer:
             return _conjugated(f"is among the {extreme}", plural)
         if isinstance(formula, Every) and self._has_only(formula, var):
             return _conjugated(f"have only {self.noun(formula.var, formula.body, True)}", plural)
-        counter, many = ("every", False)
+        counter = "every"
+        many = False
         if isinstance(formula, Compare) and isinstance(formula.right, int):
             counter, many = _quantifier(formula.op, formula.right) or ("", False)
         if holding := self._holding(formula, var):
             tally, rest = holding
             unit = "pip" if tally.measure == "weight" else str(tally.measure)
-            things = self.noun(tally.var, rest, many, tail=tail) if tally.measure == "count" else unit + "s" * many
-            return _conjugated(f"have {counter} {things}", plural)
+            nouns = self.noun(tally.var, rest, many, tail=tail) if tally.measure == "count" else unit + "s" * many
+            return _conjugated(f"have {counter} {nouns}", plural)
         found = self._object(formula, var)
         assert found is not None
         tie, other, rest, says_other = found
         verb = self._words.verbs[tie.link][tie.a != var] or ""
         if isinstance(formula, Every):
-            things = self._restricted(other, rest, formula.body, tail, says_other)
+            nouns = self._restricted(other, rest, formula.body, tail, says_other)
         else:
             whole = formula.left.body if isinstance(formula, Compare) and isinstance(formula.left, Tally) else rest
-            things = self.noun(other, rest, many, tail=tail, other=says_other, counted=whole)
+            nouns = self.noun(other, rest, many, tail=tail, other=says_other, counted=whole)
             if tie.a == var and tie.link in self._words.held:
-                verb, things = "have", f"{self._words.held[tie.link]} {things}"
+                verb = "have"
+                nouns = f"{self._words.held[tie.link]} {nouns}"
             if counter == "at least one":
-                counter, things = (
-                    ("another", things.removeprefix("other ")) if says_other else (_article(things), things)
-                )
-        return f"{_conjugated(verb, plural)} {counter} {things}"
+                counter, nouns = ("another", nouns.removeprefix("other ")) if says_other else (_article(nouns), nouns)
+        return f"{_conjugated(verb, plural)} {counter} {nouns}"
 
     def _factor(self, term: Term) -> str:
         return f"({self.amount(term)})" if isinstance(term, Arithmetic | Factors) else self.amount(term)

@@ -30,7 +30,7 @@ _MOST_NAMED = 3
 
 @dataclass(frozen=True)
 class Reason:
-    """`text` is such as "3 green pips; needs an even number". `pieces` are the indices of those that decide it."""
+    """A verdict, with a `text` such as "3 green pips; needs an even number" and the indices of deciding `pieces`."""
 
     verdict: bool
     text: str
@@ -96,7 +96,7 @@ def _tallies(node: Formula | Term, world: World, words: Phrasebook) -> str:
 
 
 def _amount(term: Term, world: World, words: Phrasebook) -> str:
-    """Such as "2 flat pieces", "1 piece touches a red piece (the small blue)" or "3 green pips"."""
+    """An amount in words: "2 flat pieces", "1 piece touches a red piece (the small blue)" or "3 green pips"."""
     value = compile_value(term)(world, {})
     if isinstance(term, Factors):
         factors = f"{value}{' distinct' * term.distinct} prime factor{'s' * (value != 1)}"
@@ -118,10 +118,10 @@ def _amount(term: Term, world: World, words: Phrasebook) -> str:
     return f"{value} {unit} among the {pieces}"
 
 
-def _names(var: Var, things: int, world: World) -> str:
-    if not 0 < things.bit_count() <= _MOST_NAMED or var.sort.is_structure:
+def _names(var: Var, items: int, world: World) -> str:
+    if not 0 < items.bit_count() <= _MOST_NAMED or var.sort.is_structure:
         return ""
-    return f" ({', '.join(world.name(thing) for thing in bits(things))})"
+    return f" ({', '.join(world.name(item) for item in bits(items))})"
 
 
 def _involved(node: Formula | Term, world: World, env: Env) -> int:
@@ -137,8 +137,8 @@ def _involved(node: Formula | Term, world: World, env: Env) -> int:
             found |= _involved(child, world, env)
         return found
     member = node.var.sort.member
-    for thing in bits(compile_selection(node.var, node.body)(world, dict(env))):
-        found |= world.columns(member)[thing] if member else 1 << thing
+    for item in bits(compile_selection(node.var, node.body)(world, dict(env))):
+        found |= world.columns(member)[item] if member else 1 << item
         # Two levels show who points at whom; more would light up the whole koan.
-        found |= _involved(node.body, world, {**env, node.var.id: thing}) if not env else 0
+        found |= _involved(node.body, world, {**env, node.var.id: item}) if not env else 0
     return found

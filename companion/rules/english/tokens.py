@@ -54,11 +54,12 @@ class Lexicon:
     """A vocabulary's own `spellings` (a meaning, and the words for it), its nouns, and a last pass over its tokens."""
 
     def __init__(
-        self, spellings: Mapping[str, str], nouns: Collection[str], retouch: Callable[[str, list[Token]], list[Token]]
+        self, spellings: Mapping[str, str], nouns: Collection[str], rewrite: Callable[[str, list[Token]], list[Token]]
     ) -> None:
         tables = (*_SPELLINGS.items(), *spellings.items())
         self.synonyms = {word: meaning.split() for meaning, words in tables for word in words.split()}
-        self.nouns, self.retouch = {*nouns, *(f"{noun}s" for noun in nouns)}, retouch
+        self.nouns = {*nouns, *(f"{noun}s" for noun in nouns)}
+        self.rewrite = rewrite
 
 
 def _words(word: str, lexicon: Lexicon) -> list[str]:
@@ -91,14 +92,16 @@ def _token(word: str, start: int, end: int) -> Token:
 
 def _pieces(text: str) -> Iterator[tuple[str, int, int]]:
     """Each word or sign, with its place in the text as typed."""
-    folded, places = "", []
+    folded = ""
+    places = []
     for index, character in enumerate(text.translate(_LOOKALIKES)):
         invisible = unicodedata.category(character) == "Cf"
         plain = "" if invisible else unicodedata.normalize("NFKC", character).casefold().translate(_LOOKALIKES)
         folded += plain
         places += [index] * len(plain)
     for found in _WORDS.finditer(folded):
-        word, (start, end) = found[0], found.span()
+        word = found[0]
+        start, end = found.span()
         before, after = folded[start - 1 : start], folded[end : end + 1]
         hyphen = word == "-" and before.isalnum() and after.isalnum() and not (before + after).isdecimal()
         if word not in _UNSEEN and not hyphen:
@@ -106,16 +109,17 @@ def _pieces(text: str) -> Iterator[tuple[str, int, int]]:
 
 
 def _starts_a_phrase(word: str, lexicon: Lexicon) -> bool:
-    """Before such a word, "nothing but" is "only"; before a verb, it ends one clause and starts the next."""
+    """Whether "nothing but" means "only" before this word. Before a verb, it parts two clauses."""
     return word in ("a", "an", "the", "non") or word in lexicon.nouns
 
 
 def tokenise(text: str, lexicon: Lexicon) -> list[Token]:
-    """Raises `RuleError` for a number that no rule could need. Full stops at the end are dropped."""
+    """Splits text, less its final stops, into tokens. Raises `RuleError` for a number that no rule could need."""
     tokens: list[Token] = []
     for typed, start, end in _pieces(text):
         for word in _words(typed, lexicon):
-            token, last = _token(word, start, end), tokens[-1] if tokens else None
+            token = _token(word, start, end)
+            last = tokens[-1] if tokens else None
             if last and text[last.start : last.end].lower() in _TENS.split() and typed in _UNITS.split()[1:10]:
                 tokens[-1] = Token(
                     "#number", _NUMBERS[text[last.start : last.end].lower()] + _NUMBERS[typed], last.start, end
@@ -128,4 +132,4 @@ def tokenise(text: str, lexicon: Lexicon) -> list[Token]:
                 tokens.append(token)
     while tokens and tokens[-1].key in (".", ";", ","):
         tokens.pop()
-    return lexicon.retouch(text, tokens)
+    return lexicon.rewrite(text, tokens)

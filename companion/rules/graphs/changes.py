@@ -10,7 +10,9 @@ from koan.graphs.describing import node_name
 
 def neighbours(graph: Graph) -> Iterator[tuple[str, Graph]]:
     """Each change in words, with its result. Those that are easiest to see come first."""
-    nodes, arrows, indices = graph.nodes, graph.arrows, range(len(graph))
+    nodes = graph.nodes
+    arrows = graph.arrows
+    indices = range(len(graph))
     names = [node_name(graph, node) for node in indices]
 
     def span(a: int, b: int) -> str:

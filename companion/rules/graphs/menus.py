@@ -9,7 +9,7 @@ from koan.graphs import Shape
 
 @dataclass(frozen=True)
 class Form:
-    """Each part is fixed text or a menu. Any choice, joined with spaces, is a rule with one reading."""
+    """A sentence of fixed text and menus. Any choice, joined with spaces, is a rule with one reading."""
 
     title: str
     parts: tuple[str | tuple[str, ...], ...]
@@ -21,9 +21,9 @@ class Form:
 
 
 _NODE = ("node", *(shape.value for shape in Shape))
-_THING = (*_NODE, "arrow", "self-loop", "cycle", "source", "sink", "isolated node")
+_KIND = (*_NODE, "arrow", "self-loop", "cycle", "source", "sink", "isolated node")
 #: What can be counted.
-THINGS = (*(f"{thing}s" for thing in _THING), "shape types", "connected components")
+COUNTABLE = (*(f"{thing}s" for thing in _KIND), "shape types", "connected components")
 _SUBJECT = (("some", "every", "no"), _NODE)
 _NUMBER = ("odd", "even", *(f"{bound} {n}" for bound in ("exactly", "at least", "at most") for n in (1, 2, 3, 4)))
 _OBJECT = (*(f"a {node}" for node in _NODE), "itself", "another node", "a different shape")
@@ -32,8 +32,8 @@ _ROLES = ("a source", "a sink", "isolated", "on a cycle", *(f"a {shape}" for sha
 _COMPARED = (*(f"{node}s" for node in _NODE), "arrows")
 
 FORMS = (
-    Form("What there is", ("there is", ("at least one", "no", "exactly one"), _THING)),
-    Form("How many", ("the number of", THINGS, "is", _NUMBER)),
+    Form("What there is", ("there is", ("at least one", "no", "exactly one"), _KIND)),
+    Form("How many", ("the number of", COUNTABLE, "is", _NUMBER)),
     Form("What a node is", (*_SUBJECT, "is", _ROLES)),
     Form("Pointing", (*_SUBJECT, ("points at", "is pointed at by"), _OBJECT)),
     Form("Arrows in and out", (*_SUBJECT, "has", _ARROWS, ("incoming arrow", "outgoing arrow"))),
@@ -51,7 +51,7 @@ class GraphRuleParts:
     rng: random.Random
 
     def amount(self) -> str:
-        return f"the number of {self.rng.choice(THINGS)}"
+        return f"the number of {self.rng.choice(COUNTABLE)}"
 
     def simple(self) -> str:
         return self.rng.choice(self.rng.choice(FORMS).wordings)

@@ -30,15 +30,15 @@ def _skeleton(rng: random.Random, size: int) -> list[Arrow]:
 
 
 def random_graph(rng: random.Random) -> Graph:
-    """Each graph has its own leanings, so that plain ones turn up as well as those full of loops and repeats."""
+    """A random graph with odds of its own, so that plain ones turn up as well as those full of loops and repeats."""
     size = rng.choice(_SIZES)
     palette = rng.sample(list(Shape), rng.choice((1, 2, 2, 3, 3, 3, 3)))
     arrows = _skeleton(rng, size)
-    leanings = [1, *(rng.choice((0, 0, 0.3, 1)) for _ in range(3))]
+    weights = [1, *(rng.choice((0, 0, 0.3, 1)) for _ in range(3))]
     for _ in range(rng.randint(0, 2 if arrows else size + 2)):
         a, b = rng.sample(range(size), 2) if size > 1 else (0, 0)
         old = rng.choice(arrows) if arrows else (a, b)
-        arrows += rng.choices([(a, b), (a, a), old, (old[1], old[0])], leanings)
+        arrows += rng.choices([(a, b), (a, a), old, (old[1], old[0])], weights)
     return Graph(tuple(rng.choice(palette) for _ in range(size)), tuple(arrows[:MAX_ARROWS]))
 
 

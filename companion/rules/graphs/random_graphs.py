@@ -5,31 +5,23 @@ from collections.abc import Iterator
 
 from companion.rules.graphs.probes import random_graph
 from companion.rules.graphs.world import GraphWorld
-from companion.rules.solver.local_search import Changes
+from companion.rules.solver.local_search import RandomChanges
 from koan.graphs import MAX_ARROWS, MAX_NODES, Graph, Shape
 
 _MOST_SMALL_NODES, _MOST_SMALL_ARROWS = 4, 6
 
 
-def _beside(graph: Graph, other: Graph) -> Graph:
-    """The first alone, if there is no room for both."""
-    start = len(graph)
-    if start + len(other) > MAX_NODES or len(graph.arrows) + len(other.arrows) > MAX_ARROWS:
-        return graph
-    return Graph(graph.nodes + other.nodes, (*graph.arrows, *((a + start, b + start) for a, b in other.arrows)))
-
-
 def _only(graph: Graph, nodes: list[int]) -> Graph:
-    """`nodes` are whole components."""
+    """The part of a graph that has these nodes, which are whole components."""
     arrows = tuple((nodes.index(a), nodes.index(b)) for a, b in graph.arrows if a in nodes)
     return Graph(tuple(graph.nodes[node] for node in nodes), arrows)
 
 
-class RandomGraphs(Changes[Graph]):
-    """None depends on any rule."""
+class RandomGraphs(RandomChanges[Graph]):
+    """Makes and changes random graphs, with no regard to any rule."""
 
     def small(self, rng: random.Random) -> Graph:
-        """Of one to four nodes, such as a master would open with."""
+        """A graph of one to four nodes, such as a master would open with."""
         graph = random_graph(rng)
         return graph if len(graph) <= _MOST_SMALL_NODES and len(graph.arrows) <= _MOST_SMALL_ARROWS else self.small(rng)
 
@@ -37,17 +29,25 @@ class RandomGraphs(Changes[Graph]):
         return self.small(rng)
 
     def beside(self, state: Graph, other: Graph, rng: random.Random) -> Graph:
-        return _beside(state, other)
+        start = len(state)
+        if start + len(other) > MAX_NODES or len(state.arrows) + len(other.arrows) > MAX_ARROWS:
+            return state
+        return Graph(state.nodes + other.nodes, (*state.arrows, *((a + start, b + start) for a, b in other.arrows)))
 
     def changed(self, state: Graph, rng: random.Random) -> Graph:
-        nodes, arrows, roll = state.nodes, state.arrows, rng.random()
-        a, b, shape = rng.randrange(len(nodes)), rng.randrange(len(nodes)), rng.choice(list(Shape))
-        place, new = rng.randrange(len(arrows) or 1), len(nodes)
+        nodes = state.nodes
+        arrows = state.arrows
+        roll = rng.random()
+        a = rng.randrange(len(nodes))
+        b = rng.randrange(len(nodes))
+        shape = rng.choice(list(Shape))
+        place = rng.randrange(len(arrows) or 1)
+        new = len(nodes)
         rest = arrows[:place] + arrows[place + 1 :]
         if roll < 0.1:
-            return _beside(state, _only(state, rng.choice(state.components())))
+            return self.beside(state, _only(state, rng.choice(state.components())), rng)
         if roll < 0.2:
-            return _beside(state, Graph((shape,)))
+            return self.beside(state, Graph((shape,)), rng)
         if roll < 0.35:
             return Graph((*nodes[:a], shape, *nodes[a + 1 :]), arrows)
         if roll < 0.5:

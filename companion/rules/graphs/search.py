@@ -24,7 +24,7 @@ from companion.rules.koan_search import (
 from companion.rules.logic import primitives
 from companion.rules.solver import smt
 from companion.rules.solver.grounding import Grounder
-from companion.rules.solver.local_search import climb
+from companion.rules.solver.local_search import local_search
 from companion.rules.solver.process import GaveUpError, Solver, solving
 from companion.rules.solver.proving import is_impossible
 from companion.rules.solver.translation import SetLimits
@@ -36,7 +36,9 @@ _QUICK_SIZE = 4
 # Every possible path or cycle is written out: 1,950 paths on six nodes, and 2,372 cycles on seven.
 _MOST_NODES = {PATH: 6, CYCLE: 7}
 # An unhelpful graph is this many random changes from the smallest, and has at most this many more nodes and arrows.
-_WANDERS, _WANDER, _CLUTTER = 5, 10, 7
+_FAR_TRIES = 5
+_FAR_CHANGES = 10
+_EXTRA_SIZE = 7
 _LIMITS = SetLimits(
     {SHAPE: SHAPE.values}, lambda sort, _: None if sort in ROUTES else MAX_ARROWS if sort is ARROW else MAX_NODES
 )
@@ -58,7 +60,7 @@ class GraphSearch(KoanSearch[Graph]):
         return Counter([*koan.nodes, *((koan.nodes[a], koan.nodes[b], a == b) for a, b in koan.arrows)])
 
     def smallest(self) -> Graph | Impossible | None:
-        """If the solver gives up, a graph that cannot be cut down any further stands in for the smallest."""
+        """Finds the smallest graph. If the solver gives up, one that cannot be cut down stands in for it."""
         known = self._by_trial() or self._large(FIRST_TRIES)
         limit = min((most for sort, most in _MOST_NODES.items() if sort in self._words), default=MAX_NODES)
         with solving(self._problem.seconds_left) as solver, suppress(GaveUpError):
@@ -75,11 +77,11 @@ class GraphSearch(KoanSearch[Graph]):
         return known
 
     def _large(self, tries: int) -> Graph | None:
-        found = climb(self._problem.formula, RandomGraphs(), self._rng, tries, self._problem.seconds_left)
+        found = local_search(self._problem.formula, RandomGraphs(), self._rng, tries, self._problem.seconds_left)
         return next(filter(self._problem.fits, found), None)
 
     def _with_nodes(self, nodes: int, solver: Solver, effort: int) -> Graph | None:
-        """None if there is none with exactly so many. Raises `GaveUpError` if that is not known."""
+        """A graph with exactly so many nodes, or None if there is none. Raises `GaveUpError` if that is not known."""
         unknown = UnknownGraph(nodes, counted=ARROW in self._words)
         Grounder(unknown, solver.seconds_left).require(self._problem.formula)
         solver.load(str(unknown.script))
@@ -121,7 +123,7 @@ class GraphSearch(KoanSearch[Graph]):
                     return graph, index, change
         return None
 
-    def drawn(self, rng: random.Random) -> Graph | None:
+    def random_small(self, rng: random.Random) -> Graph | None:
         graphs = (RandomGraphs().small(rng) for _ in range(DRAWS) if self._problem.seconds_left() > 0)
         return next(filter(self._problem.fits, graphs), None)
 
@@ -132,14 +134,14 @@ class GraphSearch(KoanSearch[Graph]):
                 start = near if self._problem.fits(near) else start
         return start
 
-    def far_away(self, start: Graph, rng: random.Random) -> Graph:
-        most = sum(_size(start)) + _CLUTTER
+    def unlike_table(self, start: Graph, rng: random.Random) -> Graph:
+        most = sum(_size(start)) + _EXTRA_SIZE
 
-        def wander(graph: Graph) -> Graph:
-            for _ in range(_WANDER if self._problem.seconds_left() > 0 else 0):
+        def changed(graph: Graph) -> Graph:
+            for _ in range(_FAR_CHANGES if self._problem.seconds_left() > 0 else 0):
                 near = [each for _, each in neighbours(graph) if sum(_size(each)) <= most]
                 graph = next(filter(self._problem.fits, rng.sample(near, min(len(near), 20))), graph)
             return graph
 
-        found = [wander(start) for _ in range(_WANDERS)]
+        found = [changed(start) for _ in range(_FAR_TRIES)]
         return max(found, key=lambda graph: min(self.distance(graph, old) for old in (*self._table, start)))

@@ -11,7 +11,7 @@ from companion.rules.graphs.world import PARTS, Route, routes
 from companion.rules.logic import Link, Sort, Trait
 from companion.rules.logic.base_vocabulary import BEFORE
 from companion.rules.solver import smt
-from companion.rules.solver.grounding import Candidate, Thing, Universe
+from companion.rules.solver.grounding import Candidate, Item, Universe
 from companion.rules.solver.smt import Bool, all_of, and_, any_of, implies, number
 from koan.graphs import MAX_ARROWS, Graph, Shape
 
@@ -29,7 +29,8 @@ class UnknownGraph(Universe):
 
     def __init__(self, most: int, counted: bool) -> None:
         super().__init__(most)
-        script, nodes = self.script, range(most)
+        script = self.script
+        nodes = range(most)
         for node in nodes:
             flags = [script.flag(f"{shape}{node}") for shape in Shape]
             script.require(and_(any_of(flags), smt.at_most(1, flags)))
@@ -62,10 +63,10 @@ class UnknownGraph(Universe):
         shapes = (next(shape for shape in Shape if model[f"{shape}{node}"]) for node in range(self.most))
         return Graph(tuple(shapes), tuple(pair for pair, name in self._names.items() for _ in range(model[name])))
 
-    def candidates(self, known: Sequence[Thing]) -> Iterable[Candidate]:
+    def candidates(self, known: Sequence[Item]) -> Iterable[Candidate]:
         return map(Candidate, range(self.most))
 
-    def of_sort(self, sort: Sort, known: Sequence[Thing]) -> Iterable[Candidate]:
+    def of_sort(self, sort: Sort, known: Sequence[Item]) -> Iterable[Candidate]:
         if sort in ROUTES:
             return (self._route(route) for route in self._routes if route.closed == (sort is CYCLE))
         return self._arrows(known) if sort is ARROW else super().of_sort(sort, known)
@@ -80,8 +81,8 @@ class UnknownGraph(Universe):
     def _route(self, route: Route) -> Candidate:
         return Candidate(route, all_of(self._points[step] for step in route.steps))
 
-    def _arrows(self, known: Sequence[Thing]) -> Iterator[Candidate]:
-        named = list(dict.fromkeys(thing for thing in known if isinstance(thing, _Arrow)))
+    def _arrows(self, known: Sequence[Item]) -> Iterator[Candidate]:
+        named = list(dict.fromkeys(item for item in known if isinstance(item, _Arrow)))
         yield from map(Candidate, named)
         for pair, copies in self._copies.items():
             taken = sum(arrow.nodes == pair for arrow in named)
@@ -89,18 +90,15 @@ class UnknownGraph(Universe):
             rest = smt.total((copies, number(-taken)))._replace(low=0)
             yield Candidate(fresh, smt.compare(">", copies, number(taken)) if taken else self._points[pair], rest)
 
-    def values(self, sort: Sort) -> Sequence[Trait]:
-        return sort.values
-
-    def trait(self, trait: Trait, thing: Thing) -> Bool:
-        if not isinstance(thing, _Arrow):
-            return f"{trait}{thing}"
-        a, b = thing.nodes
+    def trait(self, trait: Trait, item: Item) -> Bool:
+        if not isinstance(item, _Arrow):
+            return f"{trait}{item}"
+        a, b = item.nodes
         if trait is words.REPEATED:
             return smt.compare(">=", self._copies[a, b], number(2))
         return a == b if trait is words.LOOP else a != b and self._points[b, a]
 
-    def link(self, link: Link, a: Thing, b: Thing) -> Bool:
+    def link(self, link: Link, a: Item, b: Item) -> Bool:
         if isinstance(b, Trait):
             return self.trait(b, a)
         if isinstance(a, _Arrow) and isinstance(b, Route):
@@ -111,6 +109,3 @@ class UnknownGraph(Universe):
         if link is SHAPE.alike:
             return any_of(and_(f"{shape}{a}", f"{shape}{b}") for shape in Shape)
         return a < b if link is BEFORE else self._points[a, b]
-
-    def weights(self, thing: Thing) -> Iterable[tuple[int, Bool]]:
-        return [(1, True)]

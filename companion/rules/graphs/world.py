@@ -39,12 +39,13 @@ def routes(size: int, arrows: Collection[Arrow]) -> Iterator[Route]:
 
 
 class GraphWorld(World):
-    """Things are numbered in this order: nodes, shape types, arrows, and then paths and cycles."""
+    """Items are numbered in this order: nodes, shape types, arrows, and then paths and cycles."""
 
     koan: Graph
 
     def __init__(self, graph: Graph) -> None:
-        self.koan, self._routes = graph, list(routes(len(graph), graph.arrows))
+        self.koan = graph
+        self._routes = list(routes(len(graph), graph.arrows))
         self._first_arrow = len(graph) + len(SHAPE.values)
         self._first_route = self._first_arrow + len(graph.arrows)
         super().__init__(len(graph), self._first_route + len(self._routes))
@@ -98,15 +99,12 @@ class GraphWorld(World):
             self._among_routes(r.closed == closed and node in r.nodes[part] for r in self._routes) for node in nodes
         ]
 
-    def weight(self, things: int) -> int:
-        return things.bit_count()
-
-    def name(self, thing: int) -> str:
-        if thing < self.size:
-            return node_name(self.koan, thing)
-        if thing < self._first_arrow:
-            return SHAPE.values[thing - self.size].name
-        return " → ".join(self.name(node) for node in self.koan.arrows[thing - self._first_arrow])
+    def name(self, item: int) -> str:
+        if item < self.size:
+            return node_name(self.koan, item)
+        if item < self._first_arrow:
+            return SHAPE.values[item - self.size].name
+        return " → ".join(self.name(node) for node in self.koan.arrows[item - self._first_arrow])
 
 
 #: Which of an arrow's or a route's nodes each link is from.

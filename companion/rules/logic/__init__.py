@@ -10,9 +10,9 @@ from typing import Literal, TypeAlias
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Trait:
-    """A property of one thing. The world supplies it unless it has a `definition`, over the variable numbered 0.
+    """A property of one item. The world supplies it unless it has a `definition`, over the variable numbered 0.
 
-    A thing has exactly one of the traits of a `family`.
+    An item has exactly one of the traits of a `family`.
     """
 
     name: str
@@ -26,7 +26,7 @@ class Trait:
 @dataclass(frozen=True, eq=False, repr=False)
 class Link:
     """A relation. The world supplies it unless it is the transitive `closure` of another, or has a `definition` over
-    the variables numbered 0 and 1. It always holds between a thing and itself if it is `reflexive`, may do so if it
+    the variables numbered 0 and 1. It always holds between an item and itself if it is `reflexive`, may do so if it
     `loops`, and otherwise never does. Wherever it holds, so does the link that it is `within`.
     """
 
@@ -44,10 +44,10 @@ class Link:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Sort:
-    """What a variable ranges over: those things that have the trait `domain`.
+    """What a variable ranges over: those items that have the trait `domain`.
 
     A sort with a `member` link is one of groups. Either each group is stood for by one of its members (a stack by its
-    bottom piece), or the groups are the `values` of one family of traits (the colours), which things that are `alike`
+    bottom piece), or the groups are the `values` of one family of traits (the colours), which items that are `alike`
     share. One that never `gathers` has members but is not spoken of as a group: an arrow, with its ends.
     """
 
@@ -97,13 +97,13 @@ Connective: TypeAlias = Literal["and", "or", "xor", "iff", "if"]
 Comparison: TypeAlias = Literal["=", "!=", "<", "<=", ">", ">="]
 Operator: TypeAlias = Literal["+", "-", "*", "apart"]
 NumberKind: TypeAlias = Literal["multiple", "prime", "square"]
-#: What a tally adds up: things, their weights, or the distinct values of a sort that they have.
+#: What a tally adds up: items, their weights, or the distinct values of a sort that they have.
 Measure: TypeAlias = Literal["count", "weight"] | Sort
 
 
 @dataclass(frozen=True)
 class Join:
-    """Only "and" and "or" take more than two parts."""
+    """Formulas under a connective. Only "and" and "or" take more than two parts."""
 
     op: Connective
     parts: "tuple[Formula, ...]"
@@ -118,7 +118,7 @@ class Every:
 
 @dataclass(frozen=True)
 class Compare:
-    """Also the existential quantifier, as a count of at least 1."""
+    """A comparison of two numbers. It is also the existential quantifier, as a count of at least 1."""
 
     op: Comparison
     left: "Term"
@@ -127,7 +127,7 @@ class Compare:
 
 @dataclass(frozen=True)
 class NumberIs:
-    """`divisor` matters only for a multiple. Only 0 is a multiple of 0."""
+    """That a number is of some kind. `divisor` matters only for a multiple. Only 0 is a multiple of 0."""
 
     kind: NumberKind
     term: "Term"

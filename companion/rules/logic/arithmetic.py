@@ -30,7 +30,8 @@ _LARGEST_DIVISOR = 1000
 @lru_cache(maxsize=4096)
 def prime_factors(number: int) -> tuple[int, ...]:
     """Least first, with repeats. Numbers below 2 have none. Raises `TooCostlyError` if it has very large ones."""
-    factors, divisor = [], 2
+    factors = []
+    divisor = 2
     while number > 1 and divisor * divisor <= number:
         if divisor > _LARGEST_DIVISOR:
             raise TooCostlyError

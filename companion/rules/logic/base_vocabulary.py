@@ -1,4 +1,4 @@
-"""What every vocabulary is built on: the things that a koan is made of, their families of traits, and groups."""
+"""What every vocabulary is built on: the items that a koan is made of, their families of traits, and groups."""
 
 from collections.abc import Iterable
 

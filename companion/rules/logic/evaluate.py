@@ -1,4 +1,4 @@
-"""Formulas compiled to closures over sets of things, held as bit masks. Variables must be numbered by depth.
+"""Formulas compiled to closures over sets of items, held as bit masks. Variables must be numbered by depth.
 
 Each closure raises `TooCostlyError` once it has used up its `budget`.
 """
@@ -34,31 +34,31 @@ from companion.rules.logic import (
 from companion.rules.logic.arithmetic import COMPARISONS, OPERATORS, factor_count, number_is
 from koan.variants import AnyKoan
 
-#: The thing that each variable stands for, by the variable's number; and under `_STEPS`, the steps taken so far.
+#: The item that each variable stands for, by the variable's number; and under `_STEPS`, the steps taken so far.
 Env: TypeAlias = dict[int, int]
 _STEPS = -1
 #: How many worlds a vocabulary keeps as its fixed sample.
 PROBES = 500
 Truth: TypeAlias = Callable[["World", Env], bool]
 Value: TypeAlias = Callable[["World", Env], int]
-#: Which of the things in a mask satisfy a formula.
+#: Which of the items in a mask satisfy a formula.
 Filter: TypeAlias = Callable[["World", Env, int], int]
 
 
-def mask(things: Iterable[int]) -> int:
-    """The things must all differ."""
-    return sum(1 << thing for thing in things)
+def mask(items: Iterable[int]) -> int:
+    """The items must all differ."""
+    return sum(1 << item for item in items)
 
 
-def bits(things: int) -> Iterator[int]:
-    while things:
-        lowest = things & -things
+def bits(items: int) -> Iterator[int]:
+    while items:
+        lowest = items & -items
         yield lowest.bit_length() - 1
-        things ^= lowest
+        items ^= lowest
 
 
 class World(ABC):
-    """One koan as the logic sees it. Things are numbered: first the `size` pieces, then values and the rest.
+    """One koan as the logic sees it. Items are numbered: first the `size` pieces, then values and the rest.
 
     A vocabulary supplies the primitive facts; the rest are worked out when first needed.
     """
@@ -66,24 +66,25 @@ class World(ABC):
     koan: AnyKoan
 
     def __init__(self, size: int, extent: int) -> None:
-        self.size, self.extent = size, extent
+        self.size = size
+        self.extent = extent
         self.selections: dict[object, int] = {}
         self._rows: dict[Link, list[int]] = {}
         self._columns: dict[Link, list[int]] = {}
 
     @abstractmethod
     def stated_trait(self, trait: Trait) -> int:
-        """The things that have a primitive trait."""
+        """The items that have a primitive trait."""
 
     @abstractmethod
     def stated_link(self, link: Link) -> list[int]:
-        """For each thing, from the first, the things to which it has a primitive link. The list may stop short."""
+        """For each item, from the first, the items to which it has a primitive link. The list may stop short."""
+
+    def weight(self, items: int) -> int:
+        return items.bit_count()
 
     @abstractmethod
-    def weight(self, things: int) -> int: ...
-
-    @abstractmethod
-    def name(self, thing: int) -> str:
+    def name(self, item: int) -> str:
         """What a reason calls it: "the small red"."""
 
     def having(self, trait: Trait) -> int:
@@ -97,7 +98,7 @@ class World(ABC):
         return found
 
     def rows(self, link: Link) -> list[int]:
-        """For each thing a, the things b such that link(a, b)."""
+        """For each item a, the items b such that link(a, b)."""
         rows = self._rows.get(link)
         if rows is None:
             rows = self._work_out(link)
@@ -105,7 +106,7 @@ class World(ABC):
         return rows
 
     def columns(self, link: Link) -> list[int]:
-        """For each thing b, the things a such that link(a, b)."""
+        """For each item b, the items a such that link(a, b)."""
         if link.symmetric:
             return self.rows(link)
         columns = self._columns.get(link)
@@ -117,16 +118,16 @@ class World(ABC):
         return columns
 
     def _work_out(self, link: Link) -> list[int]:
-        things = range(self.size)
+        items = range(self.size)
         if link is SAME:
-            return [1 << thing for thing in range(self.extent)]
+            return [1 << item for item in range(self.extent)]
         if link.definition is not None:
             select = _defined(link.definition, 1)
-            return [select(self, {0: a}, (1 << self.size) - 1) for a in things]
+            return [select(self, {0: a}, (1 << self.size) - 1) for a in items]
         if link.closure is None:
             return self.stated_link(link)
         rows = self.rows(link.closure)[: self.size]
-        for through in things:
+        for through in items:
             if onward := rows[through]:
                 rows = [row | onward if row >> through & 1 else row for row in rows]
         return rows if link.loops else [row & ~(1 << a) for a, row in enumerate(rows)]
@@ -146,10 +147,13 @@ def compile_truth(formula: Formula) -> Truth:
         case Rel(link, a, b, positive):
             return lambda world, env: (world.rows(link)[env[a.id]] >> env[b.id] & 1) == positive
         case Every(var, among, body):
-            select, passing = compile_selection(var, among), compile_filter(body, var)
+            select = compile_selection(var, among)
+            passing = compile_filter(body, var)
             return lambda world, env: passing(world, env, chosen := select(world, env)) == chosen
         case Compare(op, left, right):
-            holds, first, second = COMPARISONS[op], compile_value(left), compile_value(right)
+            holds = COMPARISONS[op]
+            first = compile_value(left)
+            second = compile_value(right)
             return lambda world, env: holds(first(world, env), second(world, env))
         case NumberIs(kind, term, divisor, positive):
             first, second = compile_value(term), compile_value(divisor)
@@ -165,7 +169,9 @@ def compile_truth(formula: Formula) -> Truth:
 def compile_value(term: Term) -> Value:
     match term:
         case Arithmetic(op, left, right):
-            apply, first, second = OPERATORS[op], compile_value(left), compile_value(right)
+            apply = OPERATORS[op]
+            first = compile_value(left)
+            second = compile_value(right)
             return lambda world, env: apply(first(world, env), second(world, env))
         case Factors(inner, distinct):
             first = compile_value(inner)
@@ -180,13 +186,14 @@ def compile_value(term: Term) -> Value:
     return lambda world, env: term
 
 
-def _distinct(world: World, sort: Sort, things: int) -> int:
-    return sum(1 for value in sort.values if world.having(value) & things)
+def _distinct(world: World, sort: Sort, items: int) -> int:
+    return sum(1 for value in sort.values if world.having(value) & items)
 
 
 def compile_selection(var: Var, formula: Formula) -> Value:
-    """The mask of the things of the variable's sort that satisfy a formula."""
-    keep, domain = compile_filter(formula, var), var.sort.domain
+    """The mask of the items of the variable's sort that satisfy a formula."""
+    keep = compile_filter(formula, var)
+    domain = var.sort.domain
 
     def select(world: World, env: Env) -> int:
         return keep(world, env, world.having(domain))
@@ -225,7 +232,8 @@ def _combined(parts: list[Filter], narrowing: bool) -> Filter:
 
 def _one_by_one(formula: Formula, var: Var, remembered: str | None) -> Filter:
     """The only loop that a rule can nest, and so where its work is counted."""
-    holds, steps = compile_truth(formula), sum(1 for _ in walk(formula))
+    holds = compile_truth(formula)
+    steps = sum(1 for _ in walk(formula))
 
     def keep(world: World, env: Env, among: int) -> int:
         before = env.get(_STEPS, 0)
@@ -233,10 +241,10 @@ def _one_by_one(formula: Formula, var: Var, remembered: str | None) -> Filter:
         if after >= FREE_STEPS:
             charge(before, after)
         kept = 0
-        for thing in bits(among):
-            env[var.id] = thing
+        for item in bits(among):
+            env[var.id] = item
             if holds(world, env):
-                kept |= 1 << thing
+                kept |= 1 << item
         return kept
 
     def keep_remembered(world: World, env: Env, among: int) -> int:

@@ -114,7 +114,7 @@ def _join_two(op: Connective, first: Formula, second: Formula) -> Formula:
 
 
 def tally(measure: Measure, var: Var, body: Formula) -> Term:
-    """A count of the values that some things have becomes a tally of those things' distinct values."""
+    """A count of the values that some items have becomes a tally of those items' distinct values."""
     if body == FALSE:
         return 0
     if var.sort.values:
@@ -151,7 +151,7 @@ def exists(var: Var, body: Formula) -> Formula:
 
 
 def every(var: Var, among: Formula, body: Formula) -> Formula:
-    """A negative body becomes "there is none"."""
+    """The universal quantifier. A negative body becomes "there is none"."""
     if among == FALSE or body == TRUE:
         return TRUE
     match body:
@@ -222,7 +222,7 @@ def rebuild(
     """The formula with its free variables renamed and its atoms passed through `atom`, back in normal form.
 
     With a `level`, each bound variable is numbered by its depth, counting from there. Each comparison and "every" is
-    passed through `comparison`, and each quantifier ranges only over the things that `among` describes.
+    passed through `comparison`, and each quantifier ranges only over the items that `among` describes.
     """
     again = partial(rebuild, atom=atom, comparison=comparison, among=among)
 

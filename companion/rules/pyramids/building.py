@@ -16,7 +16,10 @@ from koan.words import Orientation
 # About a third of a second on a desktop core. A plan that needs more is dropped for another.
 _EFFORT = 4000
 #: Gaps, depths of a ray, heights and slants within these ranges are close calls: a careful hand could go either way.
-CLOSE_GAP_MM, CLOSE_RAY_MM, CLOSE_HEIGHT_MM, CLOSE_SLANT_DEG = (1.0, 3.0), (-1.5, 0.4), (0.8, 3.0), (3.0, 12.0)
+CLOSE_GAP_MM = (1.0, 3.0)
+CLOSE_RAY_MM = (-1.5, 0.4)
+CLOSE_HEIGHT_MM = (0.8, 3.0)
+CLOSE_SLANT_DEG = (3.0, 12.0)
 
 
 def build(blueprint: Blueprint, verdicts: Callable[[Koan], object]) -> Koan | None:
@@ -33,7 +36,7 @@ def build(blueprint: Blueprint, verdicts: Callable[[Koan], object]) -> Koan | No
 
 
 def _balanced(blueprint: Blueprint) -> bool:
-    """A lying stack is carried by its outer piece, and topples if it is long or the inner piece is the larger."""
+    """Whether no lying stack topples, as one does if it is long or its inner piece is the larger."""
     sizes = ([blueprint.kinds[i][1].pips for i in column.members] for column in blueprint.columns if column.flat)
     return all(len(pips) <= 2 and all(inner <= outer for inner, outer in pairwise(pips)) for pips in sizes)
 

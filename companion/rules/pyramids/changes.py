@@ -12,7 +12,7 @@ from koan.words import Colour, Size
 
 
 class Change(NamedTuple):
-    """`text` is such as "make the small red blue"."""
+    """A blueprint, and the `text` that says how it came from another, such as "make the small red blue"."""
 
     text: str
     result: Blueprint
@@ -57,7 +57,7 @@ def resizings(plan: Blueprint, colours: Sequence[Colour]) -> Iterator[Change]:
 
 
 def removals(plan: Blueprint, colours: Sequence[Colour]) -> Iterator[Change]:
-    """Of pieces that hold nothing up."""
+    """Takes away each piece that holds nothing up."""
     ends = [column.members[-1] if column.hooked is None else column.hooked for column in plan.columns]
     for index in (*ends, *plan.leans) if len(plan.kinds) > 1 else ():
         if not _bears_leaner(plan, index):
@@ -86,12 +86,13 @@ def _without(plan: Blueprint, gone: int) -> Blueprint:
 
 
 def moves(plan: Blueprint, colours: Sequence[Colour]) -> Iterator[Change]:
-    """Of one piece: laid down, stood up, lifted off, or put on another."""
+    """Lays down, stands up, lifts off or puts on another each piece that can be moved."""
     for column in plan.columns:
         index = column.members[-1] if column.hooked is None else column.hooked
         if _bears_leaner(plan, index):
             continue
-        name, rest = _name(plan, index), _untied(plan, index)
+        name = _name(plan, index)
+        rest = _untied(plan, index)
         if column.members != (index,):
             left = Column(tuple(i for i in column.members if i != index), column.flat)
             yield Change(f"stand {name} on its own", _with_column(rest, column, left, Column((index,))))

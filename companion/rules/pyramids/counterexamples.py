@@ -20,7 +20,8 @@ from koan.variants import AnyKoan
 _MOST_CHANGES = 3000
 _MOST_LAYOUTS = 5
 # An unhelpful koan is this many random changes from the smallest, and has at most this many more pieces.
-_WANDER, _CLUTTER = 6, 3
+_FAR_CHANGES = 6
+_EXTRA_SIZE = 3
 
 
 def _lacking(kinds: Sequence[Kind], free: Counter[Kind]) -> int:
@@ -30,7 +31,7 @@ def _lacking(kinds: Sequence[Kind], free: Counter[Kind]) -> int:
 def _changes(
     problem: PyramidProblem, plans: Sequence[tuple[int, Blueprint]], rng: random.Random | None
 ) -> Iterator[tuple[int, Change]]:
-    """In order; or with `rng`, from a koan and a kind of change that are picked afresh each time."""
+    """Lists changes in order; or with `rng`, from a koan and a kind of change that are picked afresh each time."""
     lists = [(index, changer(plan, problem.stash.colours)) for changer in CHANGERS for index, plan in plans]
     if rng is None:
         yield from ((index, change) for index, changes in lists for change in changes)
@@ -91,7 +92,7 @@ class PyramidSearch(KoanSearch[Koan]):
                 return koan, index, change.text
         return None
 
-    def drawn(self, rng: random.Random) -> Koan | None:
+    def random_small(self, rng: random.Random) -> Koan | None:
         problem = self._problem
         koans = RandomKoans(problem.stash)
         for _ in range(DRAWS):
@@ -120,21 +121,21 @@ class PyramidSearch(KoanSearch[Koan]):
                 return koan
         return start
 
-    def far_away(self, start: Koan, rng: random.Random) -> Koan:
+    def unlike_table(self, start: Koan, rng: random.Random) -> Koan:
         problem = self._problem
         origin = blueprint_of(start)
 
-        def wander() -> Blueprint:
+        def changed() -> Blueprint:
             plan = origin
-            for _ in range(_WANDER):
+            for _ in range(_FAR_CHANGES):
                 changes = [change.result for changer in CHANGERS for change in changer(plan, problem.stash.colours)]
                 for result in rng.sample(changes, min(len(changes), 20)):
                     affordable = _lacking(result.kinds, problem.free) <= _lacking(plan.kinds, problem.free)
-                    if affordable and len(result.kinds) <= len(start) + _CLUTTER and problem.fits(result.koan):
+                    if affordable and len(result.kinds) <= len(start) + _EXTRA_SIZE and problem.fits(result.koan):
                         plan = result
                         break
             return plan
 
-        plans = [wander() for _ in range(_MOST_LAYOUTS) if problem.has_time_for(2 * len(start))]
+        plans = [changed() for _ in range(_MOST_LAYOUTS) if problem.has_time_for(2 * len(start))]
         plans.sort(key=lambda plan: -min(self.distance(plan.koan, koan) for koan in (*self._table, start)))
         return next((koan for plan in plans if (koan := problem.built(plan))), start)

@@ -31,20 +31,9 @@ class _Draft:
     tip_mm: float = 0.0
 
     def piece(self) -> Piece:
-        rests_on, inside, points_at, touches = map(
-            frozenset, (self.rests_on, self.inside, self.points_at, self.touches)
-        )
-        return Piece(
-            self.colour,
-            self.size,
-            self.orientation,
-            self.grounded,
-            self.stacked_on,
-            rests_on,
-            inside,
-            points_at,
-            touches,
-        )
+        own = self.colour, self.size, self.orientation, self.grounded, self.stacked_on
+        rests_on, inside = frozenset(self.rests_on), frozenset(self.inside)
+        return Piece(*own, rests_on, inside, frozenset(self.points_at), frozenset(self.touches))
 
 
 def _touch(drafts: list[_Draft], a: int, b: int) -> None:
@@ -54,8 +43,11 @@ def _touch(drafts: list[_Draft], a: int, b: int) -> None:
 
 def _cap(drafts: list[_Draft], below: int) -> None:
     """Put the last piece over the tip of another."""
-    index, new, old = len(drafts) - 1, drafts[-1], drafts[below]
-    new.orientation, new.tip_mm = old.orientation, max(new.size.height_mm, old.tip_mm + STACK_STEP_MM)
+    index = len(drafts) - 1
+    new = drafts[-1]
+    old = drafts[below]
+    new.orientation = old.orientation
+    new.tip_mm = max(new.size.height_mm, old.tip_mm + STACK_STEP_MM)
     nested = old.orientation is Orientation.UPRIGHT and new.tip_mm == new.size.height_mm
     if not nested:
         new.stacked_on = below
@@ -63,27 +55,33 @@ def _cap(drafts: list[_Draft], below: int) -> None:
         if old.orientation is Orientation.FLAT:
             old.grounded = False
         else:
-            new.grounded, new.rests_on = False, {below}
+            new.grounded = False
+            new.rests_on = {below}
     for other in old.axis:
         drafts[other].points_at.add(index)
         if drafts[other].tip_mm - drafts[other].size.height_mm >= new.tip_mm - new.size.height_mm:
             drafts[other].inside.add(index)
-    new.axis, old.axis = [*old.axis, index], []
+    new.axis = [*old.axis, index]
+    old.axis = []
 
 
 def _add(drafts: list[_Draft], move: str, rng: random.Random) -> None:
-    index, new = len(drafts) - 1, drafts[-1]
+    index = len(drafts) - 1
+    new = drafts[-1]
     lie = Orientation.FLAT if move in ("lie on", "lean") else Orientation.UPRIGHT
     free = [i for i, old in enumerate(drafts[:-1]) if old.axis and old.orientation is lie]
     free = [i for i in free if move != "lie on" or (drafts[i].size is new.size and len(drafts[i].axis) == 1)]
     if move in ("stand", "lie") or not free:
         new.orientation = Orientation.FLAT if move in ("lie", "lie on", "lean") else Orientation.UPRIGHT
-        new.axis, new.tip_mm = [index], new.size.height_mm
+        new.axis = [index]
+        new.tip_mm = new.size.height_mm
     elif move in ("stack", "lie on"):
         _cap(drafts, rng.choice(free))
     else:
         support = rng.choice(free)
-        new.orientation, new.grounded, new.rests_on = Orientation.WEIRD, move == "lean", {support}
+        new.orientation = Orientation.WEIRD
+        new.grounded = move == "lean"
+        new.rests_on = {support}
         _touch(drafts, index, support)
         for other in drafts[support].axis if move == "hook" else ():
             drafts[other].points_at.add(index)
@@ -91,14 +89,14 @@ def _add(drafts: list[_Draft], move: str, rng: random.Random) -> None:
 
 
 def random_koan(rng: random.Random, colours: tuple[Colour, ...]) -> Koan:
-    """Each koan has its own leanings, so that uniform and crowded ones turn up as well as mixed ones."""
+    """A random koan with odds of its own, so that uniform and crowded ones turn up as well as mixed ones."""
     palette = rng.sample(colours, rng.randint(1, min(len(colours), 5))) if rng.random() < 0.5 else colours
     sizes = rng.sample(list(Size), rng.choice((1, 2, 3, 3, 3)))
-    leanings = [weight * rng.random() ** 2 for weight in (8, 8, 5, 1, 2, 1)]
+    weights = [weight * rng.random() ** 2 for weight in (8, 8, 5, 1, 2, 1)]
     drafts: list[_Draft] = []
     for _ in range(rng.choice(_SIZES)):
         drafts.append(_Draft(rng.choice(palette), rng.choice(sizes)))
-        _add(drafts, rng.choices(_MOVES, leanings)[0], rng)
+        _add(drafts, rng.choices(_MOVES, weights)[0], rng)
     contact, aim = (rng.choice((0, 0.4, 1, 2.5)) / len(drafts) for _ in range(2))
     loose = [i for i, draft in enumerate(drafts) if draft.grounded and not draft.inside]
     for a in loose:

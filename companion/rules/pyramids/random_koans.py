@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from companion.rules.pyramids.changes import CHANGERS, contacts, removals
 from companion.rules.pyramids.world import KoanWorld
-from companion.rules.solver.local_search import Changes
+from companion.rules.solver.local_search import RandomChanges
 from koan.core import Koan, Piece
 from koan.posing.blueprint import Blueprint, Column
 from koan.stash import Stash
@@ -98,15 +98,17 @@ def _pieces(parts: Parts) -> int:
     return sum(len(part.kinds) for part in parts)
 
 
-class RandomKoans(Changes[Parts]):
-    """Every koan is one that the set can make. None depends on any rule."""
+class RandomKoans(RandomChanges[Parts]):
+    """Makes and changes random koans that the set can make, with no regard to any rule."""
 
     def __init__(self, stash: Stash) -> None:
-        self._stash, self._whole = stash, stash.free()
+        self._stash = stash
+        self._whole = stash.free()
 
     def small(self, rng: random.Random) -> Blueprint:
-        """Of one to four pieces, such as a master would open with. Some are all of few colours, or of few sizes."""
-        colours, pieces = self._stash.colours, rng.choice(_SMALL_SIZES)
+        """A koan of one to four pieces, such as a master would open with. Some have few colours, or few sizes."""
+        colours = self._stash.colours
+        pieces = rng.choice(_SMALL_SIZES)
         palette = rng.sample(colours, rng.randint(1, len(colours))) if rng.random() < 0.3 else colours
         sizes = rng.sample(list(Size), rng.choice((1, 2, 3, 3, 3, 3)))
         parts: Parts = ()
@@ -117,16 +119,16 @@ class RandomKoans(Changes[Parts]):
         return joined(parts) if parts else self.small(rng)
 
     def part(self, rng: random.Random) -> Parts:
-        return self._with((), _part(rng.choice(list(_SHAPES)), self._stash.colours, list(Size), rng), rng) or self.part(
-            rng
-        )
+        part = _part(rng.choice(list(_SHAPES)), self._stash.colours, list(Size), rng)
+        return self._with((), part, rng) or self.part(rng)
 
     def beside(self, state: Parts, other: Parts, rng: random.Random) -> Parts:
         return self._with(state, other[0], rng)
 
     def _with(self, parts: Parts, part: Blueprint, rng: random.Random) -> Parts:
-        """A piece that has run out is replaced, if it can be, by one of its size. Failing that the part is left out."""
-        free, kinds = self._whole - Counter(kind for each in parts for kind in each.kinds), []
+        """Adds a part if it can. A piece that has run out is replaced by another of its size."""
+        free = self._whole - Counter(kind for each in parts for kind in each.kinds)
+        kinds = []
         for kind in part.kinds:
             others = [other for other in +free if other[1] is kind[1]] if free[kind] <= 0 else [kind]
             if not others or _pieces(parts) + len(part.kinds) > _MOST_PIECES:
@@ -136,8 +138,11 @@ class RandomKoans(Changes[Parts]):
         return (*parts, part if tuple(kinds) == part.kinds else replace(part, kinds=tuple(kinds)))
 
     def changed(self, state: Parts, rng: random.Random) -> Parts:
-        roll, place, colours = rng.random(), rng.randrange(len(state)), self._stash.colours
-        part, rest = state[place], state[:place] + state[place + 1 :]
+        roll = rng.random()
+        place = rng.randrange(len(state))
+        colours = self._stash.colours
+        part = state[place]
+        rest = state[:place] + state[place + 1 :]
         if roll < 0.2:
             return rest or state
         if roll < 0.4:

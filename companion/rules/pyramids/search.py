@@ -12,12 +12,12 @@ from companion.rules.logic import Every, Formula, Node, Sort, Tally, Trait, chil
 from companion.rules.pyramids.axioms import AXIOMS, COUNTING_AXIOMS, axioms_within
 from companion.rules.pyramids.building import build
 from companion.rules.pyramids.random_koans import RandomKoans, joined
-from companion.rules.pyramids.universes import Census, Pyramids, Slots
-from companion.rules.pyramids.unknown_blueprint import Plan
+from companion.rules.pyramids.universes import PieceCounts, PyramidUniverse, UnknownKoan
+from companion.rules.pyramids.unknown_blueprint import UnknownBlueprint
 from companion.rules.pyramids.words import COLOUR, HIGHER, LARGER, PARTLY_INSIDE, PIECE, SIZE, SPATIAL, values_in
 from companion.rules.solver import smt
 from companion.rules.solver.grounding import Grounder
-from companion.rules.solver.local_search import climb
+from companion.rules.solver.local_search import local_search
 from companion.rules.solver.process import GaveUpError, Solver, solving
 from companion.rules.solver.proving import is_impossible
 from companion.rules.solver.translation import SetLimits
@@ -29,16 +29,17 @@ from koan.words import Orientation
 
 # Most counterexamples are this small, and are found sooner than a proof would fail.
 _QUICK_SIZE = 5
-#: The solver looks for koans of up to this many pieces. Larger ones are found by `climb`.
+#: The solver looks for koans of up to this many pieces. Larger ones are found by `local_search`.
 _SOLVED_SIZE = 8
 _SHAPES_PER_SIZE = 6
 _LARGE_LAYOUTS = 4
 #: A set of no more pieces than this can be written out whole for the solver.
 _WRITTEN_OUT = 12
-# Combinations of kinds of piece that a census may write out, about a second's worth.
-_CENSUS_LIMIT = 60_000
+# Combinations of kinds of piece that `PieceCounts` may write out, about a second's worth.
+_MOST_COMBINATIONS = 60_000
 # A layout cannot be interrupted, so none is started without this much time, and more for many pieces.
-_LAYOUT_S, _LAYOUT_PER_PAIR_S = 0.6, 0.0005
+_LAYOUT_S = 0.6
+_LAYOUT_PER_PAIR_S = 0.0005
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,8 @@ def limits_of(stash: Stash) -> SetLimits:
 
 class _SmallestKoan:
     def __init__(self, problem: PyramidProblem, solver: Solver) -> None:
-        self.problem, self.solver = problem, solver
+        self.problem = problem
+        self.solver = solver
         self.words = primitives(problem.formula)
         self._rng = random.Random(0)
         #: The solver has found no koan with up to this many pieces.
@@ -93,19 +95,19 @@ class _SmallestKoan:
     def run(self) -> Koan | Impossible | None:
         problem = self.problem
         if self.words.isdisjoint(SPATIAL):
-            census = Census(problem.stash, self.words)
-            if len(census.classes) ** _piece_depth(problem.formula) <= _CENSUS_LIMIT:
-                return self._by_census(census)
-        if koan := self._briefly(_QUICK_SIZE):
+            counts = PieceCounts(problem.stash, self.words)
+            if len(counts.classes) ** _piece_depth(problem.formula) <= _MOST_COMBINATIONS:
+                return self._by_counts(counts)
+        if koan := self._with_brief_effort(_QUICK_SIZE):
             return koan
         if large := self._large(FIRST_TRIES):
-            return self._briefly(min(len(large) - 1, _SOLVED_SIZE)) or large
+            return self._with_brief_effort(min(len(large) - 1, _SOLVED_SIZE)) or large
         if self._is_impossible():
             return Impossible(len(problem.stash))
-        koan = self._briefly(_SOLVED_SIZE) or self._large(LAST_TRIES)
+        koan = self._with_brief_effort(_SOLVED_SIZE) or self._large(LAST_TRIES)
         return koan or self._by_plans(range(self._tried + 1, min(_SOLVED_SIZE, len(problem.stash)) + 1), share=0.5)
 
-    def _briefly(self, most: int) -> Koan | None:
+    def _with_brief_effort(self, most: int) -> Koan | None:
         """Goes on through the sizes up to `most`, and stops at one that is hard for the solver."""
         with suppress(GaveUpError):
             for pieces in range(self._tried + 1, min(most, len(self.problem.stash)) + 1):
@@ -115,7 +117,7 @@ class _SmallestKoan:
         return None
 
     def _large(self, tries: int) -> Koan | None:
-        found = climb(
+        found = local_search(
             self.problem.formula, RandomKoans(self.problem.stash), self._rng, tries, self.problem.seconds_left
         )
         return next(filter(None, (self.problem.built(joined(parts)) for parts in islice(found, _LARGE_LAYOUTS))), None)
@@ -130,19 +132,19 @@ class _SmallestKoan:
             return True
         with suppress(GaveUpError):
             if len(problem.stash) <= _WRITTEN_OUT:
-                self._load(Slots(len(problem.stash), problem.stash), axioms)
+                self._load(UnknownKoan(len(problem.stash), problem.stash), axioms)
                 return self.solver.solve(share=0.5) is None
         return False
 
-    def _load(self, universe: Pyramids, axioms: Iterable[Formula] = ()) -> None:
+    def _load(self, universe: PyramidUniverse, axioms: Iterable[Formula] = ()) -> None:
         grounder = Grounder(universe, self.problem.seconds_left)
         for formula in (self.problem.formula, *axioms):
             grounder.require(formula)
         self.solver.load(str(universe.script))
 
-    def _by_census(self, census: Census) -> Koan | Impossible | None:
-        self._load(census, axioms_within(set()))
-        names = [amount.text for amount in census.counts.values()]
+    def _by_counts(self, counts: PieceCounts) -> Koan | Impossible | None:
+        self._load(counts, axioms_within(set()))
+        names = [amount.text for amount in counts.by_kind.values()]
 
         def size(model: dict[str, int]) -> int:
             return sum(model.values())
@@ -151,7 +153,7 @@ class _SmallestKoan:
             best, low = self.solver.solve(names, smt.text_of(given)), 1
             while best and low < size(best):
                 limit = min(2 * low, (low + size(best) - 1) // 2)
-                found = self.solver.solve(names, smt.text_of(smt.and_(given, f"(<= {census.size.text} {limit})")))
+                found = self.solver.solve(names, smt.text_of(smt.and_(given, f"(<= {counts.size.text} {limit})")))
                 best, low = (found, low) if found else (best, limit + 1)
             return best
 
@@ -159,12 +161,12 @@ class _SmallestKoan:
             return Impossible(len(self.problem.stash))
         loose = smt.all_of(
             f"(= {amount.text} 0)"
-            for (_, _, lie, grounded), amount in census.counts.items()
+            for (_, _, lie, grounded), amount in counts.by_kind.items()
             if lie is Orientation.WEIRD or not grounded
         )
         plain = smallest(loose)
         if plain:
-            as_small = smt.and_(loose, f"(<= {census.size.text} {size(plain)})", census.uses_at_most(self.problem.free))
+            as_small = smt.and_(loose, f"(<= {counts.size.text} {size(plain)})", counts.uses_at_most(self.problem.free))
             plain = self.solver.solve(names, smt.text_of(as_small)) or plain
         if plain is None and size(least) > _SOLVED_SIZE and (koan := self._large(LAST_TRIES)):
             return koan
@@ -174,13 +176,13 @@ class _SmallestKoan:
                 return koan
         if plain is None:
             return self._large(LAST_TRIES)
-        pieces = [key for key, amount in census.counts.items() for _ in range(plain[amount.text])]
+        pieces = [key for key, amount in counts.by_kind.items() for _ in range(plain[amount.text])]
         columns = tuple(Column((i,), lie is Orientation.FLAT) for i, (_, _, lie, _) in enumerate(pieces))
         return self.problem.built(Blueprint(tuple((colour, size) for colour, size, _, _ in pieces), columns))
 
     def _by_plans(self, sizes: Sequence[int], share: float, effort: int = 0) -> Koan | None:
         for pieces in sizes:
-            plan = Plan(pieces, self.problem.stash, self.words)
+            plan = UnknownBlueprint(pieces, self.problem.stash, self.words)
             self._load(plan)
             for attempt in range(_SHAPES_PER_SIZE):
                 model = self._plainest(plan, share, effort) if self.problem.has_time_for(pieces) else None
@@ -191,9 +193,10 @@ class _SmallestKoan:
                 self.solver.require(smt.text_of(smt.not_(plan.shape_of(model, sizes=attempt % 2 == 0))))
         return None
 
-    def _plainest(self, plan: Plan, share: float, effort: int) -> dict[str, int] | None:
-        """A model, from free pieces if there is one, with as few flourishes as there is time to find."""
-        flags, flourishes = plan.flags, plan.flourishes
+    def _plainest(self, plan: UnknownBlueprint, share: float, effort: int) -> dict[str, int] | None:
+        """A model, from free pieces if there is one, with as few extras as there is time to find."""
+        flags = plan.flags
+        extras = plan.extras
         best = self.solver.solve(flags, share=share, effort=effort)
         if best is None:
             return None
@@ -202,12 +205,11 @@ class _SmallestKoan:
             if self.problem.free != self.problem.stash.free():
                 free = plan.uses_at_most(self.problem.free)
                 if found := self.solver.solve(flags, smt.text_of(free), share=0.1):
-                    best, given = found, free
+                    best = found
+                    given = free
             low = 0
-            while low < (cost := sum(best[flag] for flag in flourishes)):
+            while low < (cost := sum(best[flag] for flag in extras)):
                 limit = (low + cost - 1) // 2
-                found = self.solver.solve(
-                    flags, smt.text_of(smt.and_(given, smt.at_most(limit, flourishes))), share=0.05
-                )
+                found = self.solver.solve(flags, smt.text_of(smt.and_(given, smt.at_most(limit, extras))), share=0.05)
                 best, low = (found, low) if found else (best, limit + 1)
         return best

@@ -7,20 +7,11 @@ from collections.abc import Mapping, Set
 from itertools import permutations
 
 from companion.rules.logic import Link
-from companion.rules.pyramids.universes import Numbered
-from companion.rules.pyramids.words import (
-    BEFORE,
-    HIGHER,
-    INSIDE,
-    LARGER,
-    PARTLY_INSIDE,
-    POINTS_AT,
-    RESTS_ON,
-    STACKED_ON,
-    TOUCHES,
-)
+from companion.rules.logic.base_vocabulary import BEFORE
+from companion.rules.pyramids import words
+from companion.rules.pyramids.universes import NumberedPieces
 from companion.rules.solver import smt
-from companion.rules.solver.grounding import Thing
+from companion.rules.solver.grounding import Item
 from companion.rules.solver.smt import Bool, Num, all_of, and_, any_of, implies, not_, number, or_
 from koan.geometry import TOUCH_MM
 from koan.posing.blueprint import Blueprint, Column
@@ -33,21 +24,22 @@ def _tenths(length_mm: float) -> int:
     return round(length_mm * 10)
 
 
-class Plan(Numbered):
+class UnknownBlueprint(NumberedPieces):
     """Exactly `most` pieces. Each starts a column, is `over` or hooked on the piece before it, or leans on another.
 
-    Touches and rays between columns are added only if `words` has those links.
+    Touches and rays between columns are added only if `used` has those links.
     """
 
-    def __init__(self, most: int, stash: Stash, words: Set[object]) -> None:
+    def __init__(self, most: int, stash: Stash, used: Set[object]) -> None:
         super().__init__(most, stash, exactly=True)
-        script, slots = self.script, self.slots
+        script = self.script
+        slots = self.slots
         self._over: list[Bool] = [i > 0 and script.flag(f"over{i}") for i in slots]
         self._hooked: list[Bool] = [script.name(and_(f"weird{i}", not_(f"grounded{i}"))) for i in slots]
         self._leans = {(i, j): script.flag(f"leans{i}_{j}") for i in slots for j in range(i)}
         pairs = list(permutations(slots, 2))
-        self._touches = {(i, j): script.flag(f"touch{i}_{j}") for i, j in pairs if i < j and TOUCHES in words}
-        self._rays = {(i, j): script.flag(f"ray{i}_{j}") for i, j in pairs if POINTS_AT in words}
+        self._touches = {(i, j): script.flag(f"touch{i}_{j}") for i, j in pairs if i < j and words.TOUCHES in used}
+        self._rays = {(i, j): script.flag(f"ray{i}_{j}") for i, j in pairs if words.POINTS_AT in used}
         self._links: dict[tuple[Link, int, int], Bool] = {}
         self._tips: list[Num] = []
         for i in slots:
@@ -67,13 +59,15 @@ class Plan(Numbered):
         return smt.choice(f"small{i}", small, smt.choice(f"medium{i}", medium, large))
 
     def _add_piece(self, i: int) -> None:
-        """Lengths are in tenths of a millimetre, along the column's axis."""
-        script, over, height = self.script, self._over[i], self._length(i, "height_mm")
+        """States how a piece can stand. Lengths are in tenths of a millimetre, along the column's axis."""
+        script = self.script
+        over = self._over[i]
+        height = self._length(i, "height_mm")
         upright, flat, weird, grounded = (f"{word}{i}" for word in ("upright", "flat", "weird", "grounded"))
         seated = smt.total((self._tips[-1], number(_tenths(STACK_STEP_MM)))) if i else height
         lifted = script.name(and_(over, or_(flat, smt.compare(">", seated, height))))
         self._tips.append(script.name_number(smt.choice(lifted, seated, height)))
-        self._links[STACKED_ON, i, i - 1] = lifted
+        self._links[words.STACKED_ON, i, i - 1] = lifted
         leans = [self._leans[i, j] for j in range(i)]
         script.require(and_(smt.same(and_(weird, grounded), any_of(leans)), smt.at_most(1, leans)))
         script.require(implies(upright, smt.same(grounded, not_(lifted))))
@@ -81,31 +75,31 @@ class Plan(Numbered):
         script.require(implies(self._hooked[i], i > 0 and f"upright{i - 1}"))
         if i:
             # A lying stack has two pieces, and would topple if the inner were the larger.
-            lying = and_(flat, f"flat{i - 1}", not_(self._over[i - 1]), not_(self.link(LARGER, i - 1, i)))
+            lying = and_(flat, f"flat{i - 1}", not_(self._over[i - 1]), not_(self.link(words.LARGER, i - 1, i)))
             script.require(implies(over, or_(and_(upright, f"upright{i - 1}"), lying)))
 
     def _in_line(self, i: int, j: int) -> Bool:
         return all_of(self._over[min(i, j) + 1 : max(i, j) + 1])
 
     def _is_exposed(self, i: int) -> Bool:
-        return not_(any_of(self.placed(INSIDE, i, j) for j in self.slots[i + 1 :]))
+        return not_(any_of(self.placed(words.INSIDE, i, j) for j in self.slots[i + 1 :]))
 
     def _base(self, i: int) -> Num:
         return smt.total((self._tips[i], smt.times(-1, self._length(i, "height_mm"))))
 
     def _top(self, i: int) -> Num:
-        """Roughly, for a weird piece; the geometry has the last word."""
+        """The height of a piece's top. It is rough for a weird piece; the geometry has the last word."""
         hooked = smt.total((self._tips[i - 1], number(_tenths(STACK_STEP_MM))))
         lower = smt.choice(self._hooked[i], hooked, self._length(i, "base_mm"))
         return smt.choice(f"upright{i}", self._tips[i], lower)
 
     def _aims(self, i: int, j: int) -> Bool:
-        """Pieces on one axis share a ray, and it meets whatever covers its target."""
+        """That a ray from one piece meets another. Pieces on one axis share a ray, which meets any cover too."""
         pointers = [(k, self._in_line(i, k)) for k in self.slots[i : i + 2]]
-        targets = [(k, k == j or self.placed(INSIDE, k, j)) for k in self.slots[max(j - 4, 0) : j + 1]]
+        targets = [(k, k == j or self.placed(words.INSIDE, k, j)) for k in self.slots[max(j - 4, 0) : j + 1]]
         return any_of(and_(a, b, self._rays.get((k, m), False)) for k, a in pointers for m, b in targets)
 
-    def placed(self, link: Link, a: Thing, b: Thing) -> Bool:
+    def placed(self, link: Link, a: Item, b: Item) -> Bool:
         assert isinstance(a, int) and isinstance(b, int)
         if (link, a, b) not in self._links:
             self._links[link, a, b] = self.script.name(self._fact(link, a, b))
@@ -113,25 +107,29 @@ class Plan(Numbered):
 
     def _fact(self, link: Link, i: int, j: int) -> Bool:
         behind = i < j and self._in_line(i, j)
-        if link is INSIDE:
-            return behind and and_(behind, self.link(LARGER, j, i), smt.compare(">=", self._base(i), self._base(j)))
-        if link is PARTLY_INSIDE:
+        if link is words.INSIDE:
+            return behind and and_(
+                behind, self.link(words.LARGER, j, i), smt.compare(">=", self._base(i), self._base(j))
+            )
+        if link is words.PARTLY_INSIDE:
             within = and_(behind, smt.compare(">", self._tips[i], self._base(j)))
             return or_(within, j == i + 1 and self._hooked[j])
-        if link is RESTS_ON:
-            held = j == i - 1 and or_(and_(self.placed(STACKED_ON, i, j), f"upright{i}"), self._hooked[i])
+        if link is words.RESTS_ON:
+            held = j == i - 1 and or_(and_(self.placed(words.STACKED_ON, i, j), f"upright{i}"), self._hooked[i])
             return or_(held, self._leans.get((i, j), False))
-        if link is TOUCHES:
+        if link is words.TOUCHES:
             i, j = max(i, j), min(i, j)
-            return or_(self.placed(STACKED_ON, i, j), self.placed(RESTS_ON, i, j), self._touches.get((j, i), False))
-        if link is POINTS_AT:
+            return or_(
+                self.placed(words.STACKED_ON, i, j), self.placed(words.RESTS_ON, i, j), self._touches.get((j, i), False)
+            )
+        if link is words.POINTS_AT:
             return or_(behind, i < j and and_(self._hooked[j], self._in_line(i, j - 1)), self._aims(i, j))
-        if link is HIGHER:
+        if link is words.HIGHER:
             return smt.compare(">", self._top(i), smt.total((self._top(j), number(_tenths(TOUCH_MM)))))
         return link is BEFORE and i < j
 
     @property
-    def flourishes(self) -> list[str]:
+    def extras(self) -> list[str]:
         """Flags for all that makes a koan harder to build than a few upright pieces. Fewer are better."""
         slanting = (f"{word}{i}" for i in self.slots for word in ("flat", "weird", "weird"))
         joins = [*self._leans.values(), *self._touches.values(), *self._rays.values()]
@@ -141,11 +139,11 @@ class Plan(Numbered):
     def flags(self) -> list[str]:
         """All that `blueprint` needs of a model."""
         traits = (f"{word}{i}" for i in self.slots for word in (*self.stash.colours, *Size, "grounded"))
-        return list(dict.fromkeys([*self.flourishes, *traits]))
+        return list(dict.fromkeys([*self.extras, *traits]))
 
     def shape_of(self, model: Mapping[str, int], *, sizes: bool) -> Bool:
         """That the koan is put together as in a model, and perhaps from pieces of the same sizes."""
-        flags = {*self.flourishes, *(f"{size}{i}" for i in self.slots for size in Size if sizes)}
+        flags = {*self.extras, *(f"{size}{i}" for i in self.slots for size in Size if sizes)}
         return all_of(smt.same(bool(model[flag]), flag) for flag in sorted(flags))
 
     def blueprint(self, model: Mapping[str, int]) -> Blueprint:

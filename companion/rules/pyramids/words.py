@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from companion.rules.logic import SAME, Formula, Is, Link, Rel, Sort, Trait, Var
-from companion.rules.logic.base_vocabulary import BEFORE as BEFORE
+from companion.rules.logic.base_vocabulary import BEFORE, A, B, C, family, groups
 from companion.rules.logic.base_vocabulary import PIECE as PIECE
-from companion.rules.logic.base_vocabulary import A, B, C, family, groups
 from companion.rules.logic.normal import conj, disj, exists, negate
 from koan.stash import Stash
 from koan.words import Colour, Orientation, Size
@@ -19,6 +18,7 @@ SMALL, MEDIUM, LARGE = SIZE.values
 UPRIGHT, FLAT, WEIRD = ORIENTATION.values
 
 ALIKE = {aspect: aspect.alike for aspect in ASPECTS if aspect.alike}
+ASPECT_OF = {link: aspect for aspect, link in ALIKE.items()}
 LARGER = Link("larger")
 TOUCHES = Link("touches", symmetric=True)
 POINTS_AT = Link("points_at")

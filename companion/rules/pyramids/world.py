@@ -3,33 +3,22 @@
 from collections.abc import Iterable
 
 from companion.rules.logic import Formula, Link, Trait, primitives
+from companion.rules.logic.base_vocabulary import BEFORE
 from companion.rules.logic.evaluate import World, mask
-from companion.rules.pyramids.words import (
-    ALIKE,
-    ASPECTS,
-    BEFORE,
-    HIGHER,
-    LARGE,
-    LARGER,
-    MEDIUM,
-    PARTLY_INSIDE,
-    SIZE,
-    SMALL,
-)
+from companion.rules.pyramids import words
 from koan.core import Koan, Relation
 from koan.posing.heights import around_tips, lower_than
 from koan.words import Colour, Orientation, Size
 
 #: The values, in the order in which they are numbered after a koan's pieces.
-VALUES = tuple(value for aspect in ASPECTS for value in aspect.values)
+VALUES = tuple(value for aspect in words.ASPECTS for value in aspect.values)
 _PLACES = {value.name: place for place, value in enumerate(VALUES)}
-_LIKENESS = {link: aspect for aspect, link in ALIKE.items()}
-_MEMBERSHIP = {aspect.member: aspect for aspect in ASPECTS}
+_MEMBERSHIP = {aspect.member: aspect for aspect in words.ASPECTS}
 
 
 def needs_poses(formula: Formula) -> bool:
     """Whether a koan's poses can change the verdict, and not only its facts."""
-    return not primitives(formula).isdisjoint((HIGHER, PARTLY_INSIDE))
+    return not primitives(formula).isdisjoint((words.HIGHER, words.PARTLY_INSIDE))
 
 
 class KoanWorld(World):
@@ -39,10 +28,12 @@ class KoanWorld(World):
 
     def __init__(self, koan: Koan, colours: Iterable[Colour]) -> None:
         super().__init__(len(koan), len(koan) + len(VALUES))
-        self.koan, self._colours = koan, colours
+        self.koan = koan
+        self._colours = colours
 
     def stated_trait(self, trait: Trait) -> int:
-        pieces, name = self.koan.pieces, trait.name
+        pieces = self.koan.pieces
+        name = trait.name
         if family := trait.family:
             found = 1 << self.size + _PLACES[name]
             for index, piece in enumerate(pieces):
@@ -54,33 +45,38 @@ class KoanWorld(World):
         if name == "grounded":
             return mask(index for index, piece in enumerate(pieces) if piece.grounded)
         colours = {*self._colours, *(piece.colour for piece in pieces)}
-        words = colours if name == "colour" else Size if name == "size" else Orientation
-        return mask(self.size + _PLACES[word] for word in words)
+        values = colours if name == "colour" else Size if name == "size" else Orientation
+        return mask(self.size + _PLACES[word] for word in values)
 
-    def weight(self, things: int) -> int:
-        return sum(pips * (things & self.having(size)).bit_count() for pips, size in enumerate(SIZE.values, 1))
+    def weight(self, items: int) -> int:
+        return sum(pips * (items & self.having(size)).bit_count() for pips, size in enumerate(words.SIZE.values, 1))
 
-    def name(self, thing: int) -> str:
-        if thing >= self.size:
-            return VALUES[thing - self.size].name
-        piece = self.koan.pieces[thing]
+    def name(self, item: int) -> str:
+        if item >= self.size:
+            return VALUES[item - self.size].name
+        piece = self.koan.pieces[item]
         lie = "" if piece.orientation is Orientation.UPRIGHT else f" {piece.orientation}"
         return f"the {piece.size}{lie} {piece.colour}"
 
     def stated_link(self, link: Link) -> list[int]:
-        pieces, indices = self.koan.pieces, range(self.size)
+        pieces = self.koan.pieces
+        indices = range(self.size)
         if aspect := _MEMBERSHIP.get(link):
             return [1 << self.size + _PLACES[getattr(piece, aspect.name)] for piece in pieces]
-        if aspect := _LIKENESS.get(link):
+        if aspect := words.ASPECT_OF.get(link):
             return [self.having(VALUES[_PLACES[getattr(piece, aspect.name)]]) for piece in pieces]
-        if link is LARGER:
-            below = {SMALL: 0, MEDIUM: self.having(SMALL), LARGE: self.having(SMALL) | self.having(MEDIUM)}
+        if link is words.LARGER:
+            below = {
+                words.SMALL: 0,
+                words.MEDIUM: self.having(words.SMALL),
+                words.LARGE: self.having(words.SMALL) | self.having(words.MEDIUM),
+            }
             return [below[VALUES[_PLACES[piece.size]]] for piece in pieces] + list(below.values())
         if link is BEFORE:
             return [mask(indices[index + 1 :]) for index in indices]
-        if link is HIGHER:
+        if link is words.HIGHER:
             return list(map(mask, lower_than(self.koan)))
-        if link is PARTLY_INSIDE:
+        if link is words.PARTLY_INSIDE:
             return list(map(mask, around_tips(self.koan)))
         relation = Relation(link.name)
         rows = [mask(piece.related(relation)) for piece in pieces]

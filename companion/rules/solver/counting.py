@@ -1,7 +1,7 @@
 """Counts over a koan of unknown size, for the solver.
 
-Things are sorted into cells by which of the counted descriptions they fit. Each cell has an unknown number of things,
-which is positive exactly when some thing is in it, and each count is a sum of cells. So two descriptions that always
+Items are sorted into cells by which of the counted descriptions they fit. Each cell has an unknown number of items,
+which is positive exactly when some item is in it, and each count is a sum of cells. So two descriptions that always
 agree have equal counts, and the counts of two that never overlap add up.
 """
 
@@ -18,19 +18,19 @@ from companion.rules.solver.smt import Bool, and_
 #: Descriptions that would make more cells than this are counted each by itself, which proves less.
 _MOST_CELLS = 200
 
-#: Conditions on the thing `x`, of which exactly one holds.
+#: Conditions on the item `x`, of which exactly one holds.
 _Split: TypeAlias = tuple[str, ...]
 
 
 class Description(NamedTuple):
-    """A function in the solver that says whether a thing of some sort fits, given the things named in `params`."""
+    """A function in the solver that says whether an item of some sort fits, given the items named in `params`."""
 
     name: str
     sort: str
     params: tuple[tuple[str, str], ...]
 
-    def fits(self, thing: str, outer: Sequence[str]) -> str:
-        return applied(self.name, [thing, *outer])
+    def fits(self, item: str, outer: Sequence[str]) -> str:
+        return applied(self.name, [item, *outer])
 
 
 def applied(function: str, arguments: Iterable[str]) -> str:
@@ -38,29 +38,29 @@ def applied(function: str, arguments: Iterable[str]) -> str:
     return f"({function} {listed})" if listed else function
 
 
-def _typed(things: Iterable[tuple[str, str]]) -> str:
-    return f"({' '.join(f'({name} {sort})' for name, sort in things)})"
+def _typed(items: Iterable[tuple[str, str]]) -> str:
+    return f"({' '.join(f'({name} {sort})' for name, sort in items)})"
 
 
-def for_all(things: Sequence[tuple[str, str]], claim: Bool) -> Bool:
-    return f"(forall {_typed(things)} {claim})" if things and isinstance(claim, str) else claim
+def for_all(items: Sequence[tuple[str, str]], claim: Bool) -> Bool:
+    return f"(forall {_typed(items)} {claim})" if items and isinstance(claim, str) else claim
 
 
 def at_least(
     number: int, sort: str, fits: Callable[[str], Bool], cue: Callable[[str], str] = "(named {})".format
 ) -> Bool:
-    """That so many different things fit.
+    """That so many different items fit.
 
-    Each is also said to be `named`, which every real thing is. Z3 tries a denial on each thing for which it has met
+    Each is also said to be `named`, which every real item is. Z3 tries a denial on each item for which it has met
     the `cue`, and so by default on all that are named.
     """
     found: Bool = True
     for place in reversed(range(number)):
-        thing = f"y{place}"
-        apart = (f"(distinct {thing} y{earlier})" for earlier in range(place))
-        if (claim := and_(f"(named {thing})", *apart, fits(thing), found)) is False:
+        item = f"y{place}"
+        apart = (f"(distinct {item} y{earlier})" for earlier in range(place))
+        if (claim := and_(f"(named {item})", *apart, fits(item), found)) is False:
             return False
-        found = f"(exists (({thing} {sort})) (! {claim} :pattern ({cue(thing)})))"
+        found = f"(exists (({item} {sort})) (! {claim} :pattern ({cue(item)})))"
     return found
 
 
@@ -73,7 +73,7 @@ class Counts:
         self._most[description] = most
 
     def of(self, description: Description, outer: Sequence[str]) -> str:
-        """How many things fit a description that has been added."""
+        """How many items fit a description that has been added."""
         return applied(f"count_{description.name}", outer)
 
     def split(self, description: Description, outer: Sequence[str], split: _Split) -> list[str]:
@@ -84,7 +84,7 @@ class Counts:
         return [applied(f"count_{description.name}_{splits.index(split)}_{i}", outer) for i in range(len(split))]
 
     def written(self, linked: int) -> tuple[list[str], list[Bool]]:
-        """The declarations and the facts. Up to `linked`, a count is reached exactly when so many things fit."""
+        """The declarations and the facts. Up to `linked`, a count is reached exactly when so many items fit."""
         lines: list[str] = []
         facts: list[Bool] = []
         for number, group in enumerate(self._groups()):
@@ -95,8 +95,8 @@ class Counts:
             if most is not None:
                 facts.append(for_all(description.params, f"(<= {count} {most})"))
             for least in range(2, linked + 1):
-                things = at_least(least, description.sort, partial(description.fits, outer=names))
-                facts.append(for_all(description.params, smt.same(f"(>= {count} {least})", things)))
+                items = at_least(least, description.sort, partial(description.fits, outer=names))
+                facts.append(for_all(description.params, smt.same(f"(>= {count} {least})", items)))
         return lines, facts
 
     def _splits_of(self, group: Sequence[Description]) -> list[_Split]:
@@ -115,7 +115,9 @@ class Counts:
     def _write(
         self, prefix: str, group: Sequence[Description], linked: int, lines: list[str], facts: list[Bool]
     ) -> None:
-        sort, params, splits = group[0].sort, group[0].params, self._splits_of(group)
+        sort = group[0].sort
+        params = group[0].params
+        splits = self._splits_of(group)
         names = [name for name, _ in params]
         cells: dict[tuple[tuple[bool, ...], _Split], str] = {}
         for fitting, met in product(product((True, False), repeat=len(group)), product(*splits)):

@@ -32,61 +32,64 @@ from companion.rules.solver import smt
 from companion.rules.solver.process import GaveUpError
 from companion.rules.solver.smt import Bool, Num, Script, all_of, and_, any_of, number
 
-#: A real thing, in whatever form its universe likes, or the trait that is a value.
-Thing: TypeAlias = Hashable
-_Env: TypeAlias = dict[Var, Thing]
+#: A real item, in whatever form its universe likes, or the trait that is a value.
+Item: TypeAlias = Hashable
+_Env: TypeAlias = dict[Var, Item]
 # A range of values that is written out one by one may be no longer than this.
 _LONGEST_RANGE = 5000
 
 
 class Candidate(NamedTuple):
-    """A thing that a variable could stand for, whether it exists, and how many things it stands for if so."""
+    """An item that a variable could stand for, whether it exists, and how many items it stands for if so."""
 
-    thing: Thing
+    item: Item
     exists: Bool = True
     copies: Num = number(1)
 
 
 class Universe(ABC):
-    """The unknown koan: its things and their primitive facts. It writes the rules that they obey into `script`."""
+    """The unknown koan: its items and their primitive facts. It writes the rules that they obey into `script`."""
 
     def __init__(self, most: int) -> None:
-        self.script, self.most = Script(), most
+        self.script = Script()
+        self.most = most
 
     @abstractmethod
-    def candidates(self, known: Sequence[Thing]) -> Iterable[Candidate]:
-        """Each real thing once, given those that the formula can already tell apart from the rest."""
+    def candidates(self, known: Sequence[Item]) -> Iterable[Candidate]:
+        """Each real item once, given those that the formula can already tell apart from the rest."""
 
-    def of_sort(self, sort: Sort, known: Sequence[Thing]) -> Iterable[Candidate]:
+    def of_sort(self, sort: Sort, known: Sequence[Item]) -> Iterable[Candidate]:
         """What a variable of some sort could stand for."""
         return map(Candidate, self.values(sort)) if sort.values else self.candidates(known)
 
     def most_of(self, sort: Sort) -> int | None:
-        """A limit on how many things of a sort there are, if there is one that their candidates do not show."""
+        """A limit on how many items of a sort there are, if there is one that their candidates do not show."""
         return None if sort.values else self.most
 
-    @abstractmethod
-    def values(self, sort: Sort) -> Sequence[Trait]: ...
+    def values(self, sort: Sort) -> Sequence[Trait]:
+        return sort.values
 
     @abstractmethod
-    def trait(self, trait: Trait, thing: Thing) -> Bool: ...
+    def trait(self, trait: Trait, item: Item) -> Bool: ...
 
     @abstractmethod
-    def link(self, link: Link, a: Thing, b: Thing) -> Bool: ...
+    def link(self, link: Link, a: Item, b: Item) -> Bool: ...
 
-    @abstractmethod
-    def weights(self, thing: Thing) -> Iterable[tuple[int, Bool]]:
-        """Each weight that a thing could have, with the condition that it does."""
+    def weights(self, item: Item) -> Iterable[tuple[int, Bool]]:
+        """Each weight that an item could have, with the condition that it does."""
+        return [(1, True)]
 
 
 class Grounder:
-    """Raises `GaveUpError` if time runs out, or a number's range is too long to write out."""
+    """Writes formulas into a universe's script. Raises `GaveUpError` if time runs out or a range is too long."""
 
     def __init__(self, universe: Universe, seconds_left: SecondsLeft) -> None:
-        self._universe, self._script, self._seconds_left = universe, universe.script, seconds_left
+        self._universe = universe
+        self._script = universe.script
+        self._seconds_left = seconds_left
         self._free: dict[int, tuple[Node, tuple[Var, ...]]] = {}
         self._truths: dict[Hashable, Bool] = {}
-        self._closures: dict[Link, dict[tuple[Thing, Thing], Bool]] = {}
+        self._closures: dict[Link, dict[tuple[Item, Item], Bool]] = {}
 
     def require(self, formula: Formula) -> None:
         self._script.require(self.truth(formula, {}))
@@ -97,7 +100,7 @@ class Grounder:
             self._free[id(node)] = node, tuple(sorted(free_vars(node), key=lambda var: var.id))
         return self._free[id(node)][1]
 
-    def _known(self, node: Node, env: _Env) -> tuple[Thing, ...]:
+    def _known(self, node: Node, env: _Env) -> tuple[Item, ...]:
         return tuple(env[var] for var in self._free_in(node))
 
     def truth(self, formula: Formula, env: _Env) -> Bool:
@@ -124,7 +127,7 @@ class Grounder:
                 return smt.implies(first, second) if op == "if" else smt.same(op == "iff", smt.same(first, second))
             case Every(var, among, body):
                 return all_of(
-                    smt.implies(fits, self.truth(body, env | {var: each.thing}))
+                    smt.implies(fits, self.truth(body, env | {var: each.item}))
                     for each, fits in self._matches(formula, among, env)
                 )
             case Compare(">=", Tally("count") as tally, 1) | Compare("=", Tally("count") as tally, 0):
@@ -134,24 +137,25 @@ class Grounder:
         return smt.same(formula.positive, self._number_is(formula, env))
 
     def _matches(self, binder: Every | Tally, body: Formula, env: _Env) -> Iterable[tuple[Candidate, Bool]]:
-        """Each thing that might satisfy a quantifier's `body`, with the condition that it exists and does."""
-        sort, known = binder.var.sort, self._known(binder, env)
-        real = [thing for thing in known if not isinstance(thing, Trait)]
+        """Each item that might satisfy a quantifier's `body`, with the condition that it exists and does."""
+        sort = binder.var.sort
+        known = self._known(binder, env)
+        real = [item for item in known if not isinstance(item, Trait)]
         for each in self._universe.of_sort(sort, real):
-            domain = self._trait(sort.domain, each.thing) if sort.domain.definition else True
-            fits = and_(each.exists, domain, self.truth(body, env | {binder.var: each.thing}))
+            domain = self._trait(sort.domain, each.item) if sort.domain.definition else True
+            fits = and_(each.exists, domain, self.truth(body, env | {binder.var: each.item}))
             if fits is not False:
                 yield each, fits
 
-    def _defined(self, definition: Formula, *things: Thing) -> Bool:
-        return self.truth(definition, {var: things[var.id] for var in self._free_in(definition)})
+    def _defined(self, definition: Formula, *items: Item) -> Bool:
+        return self.truth(definition, {var: items[var.id] for var in self._free_in(definition)})
 
-    def _trait(self, trait: Trait, thing: Thing) -> Bool:
-        if isinstance(thing, Trait):
-            return thing is trait
-        return self._defined(trait.definition, thing) if trait.definition else self._universe.trait(trait, thing)
+    def _trait(self, trait: Trait, item: Item) -> Bool:
+        if isinstance(item, Trait):
+            return item is trait
+        return self._defined(trait.definition, item) if trait.definition else self._universe.trait(trait, item)
 
-    def _link(self, link: Link, a: Thing, b: Thing) -> Bool:
+    def _link(self, link: Link, a: Item, b: Item) -> Bool:
         if link is SAME:
             return a == b
         if link.definition:
@@ -160,13 +164,13 @@ class Grounder:
             return link.reflexive
         return self._closure(link, link.closure)[a, b] if link.closure else self._universe.link(link, a, b)
 
-    def _closure(self, link: Link, step: Link) -> dict[tuple[Thing, Thing], Bool]:
+    def _closure(self, link: Link, step: Link) -> dict[tuple[Item, Item], Bool]:
         """Warshall's algorithm, on conditions."""
         if link not in self._closures:
-            things = list(self._universe.candidates(()))
-            pairs = [(a.thing, b.thing) for a, b in product(things, things) if link.loops or a.thing != b.thing]
+            items = list(self._universe.candidates(()))
+            pairs = [(a.item, b.item) for a, b in product(items, items) if link.loops or a.item != b.item]
             reach = {pair: self._link(step, *pair) for pair in pairs}
-            for through, exists, _ in things:
+            for through, exists, _ in items:
                 if self._seconds_left() <= 0:
                     raise GaveUpError
                 for a, b in pairs:
@@ -204,10 +208,11 @@ class Grounder:
         return self._script.name_number(bounded)
 
     def _tally(self, tally: Tally, env: _Env) -> Num:
-        matches, zero = list(self._matches(tally, tally.body, env)), number(0)
+        matches = list(self._matches(tally, tally.body, env))
+        zero = number(0)
         if isinstance(tally.measure, Sort):
             seen = (
-                any_of(and_(fits, self._trait(value, each.thing)) for each, fits in matches)
+                any_of(and_(fits, self._trait(value, each.item)) for each, fits in matches)
                 for value in self._universe.values(tally.measure)
             )
             return smt.total(smt.choice(found, number(1), zero) for found in seen)
@@ -215,7 +220,7 @@ class Grounder:
         found = smt.total(
             smt.choice(and_(fits, condition), smt.times(weight, each.copies), zero)
             for each, fits in matches
-            for weight, condition in (self._universe.weights(each.thing) if weighing else [(1, True)])
+            for weight, condition in (self._universe.weights(each.item) if weighing else [(1, True)])
         )
         most = None if weighing else self._universe.most_of(tally.var.sort)
         return found if most is None else found._replace(high=min(found.high, most))

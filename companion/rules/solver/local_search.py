@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import cycle, islice
 from typing import Generic, TypeAlias, TypeVar
 
@@ -22,20 +23,22 @@ _State = TypeVar("_State")
 _Gap: TypeAlias = Callable[[World, Env], float]
 
 #: Changes in a row that bring a koan no nearer, after which it is dropped for a fresh one.
-_PATIENCE = 50
+_MOST_STALLS = 50
 #: Random parts that koans are put together from, and how many copies of one a koan may start with.
-_PARTS, _COPIES = 100, (0, 0, 1, 3, 5, 9)
+_PARTS = 100
+_COPIES = (0, 0, 1, 3, 5, 9)
 #: The share of changes that add a part, and the share of those that are kept when they make no difference.
-_ADDING, _CLUTTERING = 0.3, 0.3
+_ADDING_SHARE = 0.3
+_KEPT_SHARE = 0.3
 #: Connectives and quantifiers are looked into this deep. Below that, a part simply holds or fails.
 _LEVELS = 5
-#: Near misses are weighed among this many things, which is all the pieces but not all of a graph's paths.
+#: Near misses are weighed among this many items, which is all the pieces but not all of a graph's paths.
 _MOST_WEIGHED = 40
 #: The gap of a number that only needs to be another. It is less than any shortfall, so that a count can pass through.
-_UNLUCKY = 0.25
+_NEAR_MISS = 0.25
 
 
-class Changes(ABC, Generic[_State]):
+class RandomChanges(ABC, Generic[_State]):
     """Random koans of one kind, in whatever form is easy to change."""
 
     @abstractmethod
@@ -51,14 +54,14 @@ class Changes(ABC, Generic[_State]):
 
     @abstractmethod
     def smaller(self, state: _State) -> Iterable[_State]:
-        """Each way to take something away, the largest things first."""
+        """Each way to take something away, the largest items first."""
 
     @abstractmethod
     def world(self, state: _State) -> World: ...
 
 
-def climb(
-    formula: Formula, changes: Changes[_State], rng: random.Random, tries: int, seconds_left: SecondsLeft
+def local_search(
+    formula: Formula, changes: RandomChanges[_State], rng: random.Random, tries: int, seconds_left: SecondsLeft
 ) -> Iterator[_State]:
     """Koans that satisfy the formula, and from which nothing can be taken, found in about `tries` changes.
 
@@ -66,36 +69,43 @@ def climb(
     """
     reserve = seconds_left() / 2
     with suppress(TooCostlyError):
-        yield from _Climb(formula, changes, rng, lambda: seconds_left() - reserve).run(tries)
+        yield from _LocalSearch(formula, changes, rng, lambda: seconds_left() - reserve).run(tries)
 
 
-class _Climb(Generic[_State]):
-    def __init__(
-        self, formula: Formula, changes: Changes[_State], rng: random.Random, seconds_left: SecondsLeft
-    ) -> None:
-        self._formula, self._changes, self._rng, self._seconds_left = formula, changes, rng, seconds_left
-        self._holds = compile_truth(formula)
+@dataclass(frozen=True)
+class _LocalSearch(Generic[_State]):
+    _formula: Formula
+    _changes: RandomChanges[_State]
+    _rng: random.Random
+    _seconds_left: SecondsLeft
 
     def run(self, tries: int) -> Iterator[_State]:
-        """Each way in which the formula can hold has its turn, since some are impossible."""
-        changes, rng, kinds = self._changes, self._rng, self._kinds_of_part()
+        """Yields koans that fit. Each way in which the formula can hold has its turn, since some are impossible."""
+        changes = self._changes
+        rng = self._rng
+        kinds = self._kinds_of_part()
         for gap in cycle([_gap(case, _LEVELS) for case in cases(self._formula)]):
             if tries <= 0 or self._seconds_left() <= 0:
                 return
             state = part = rng.choice(rng.choice(kinds))
             for _ in range(rng.choice(_COPIES)):
                 state = changes.beside(state, part, rng)
-            (left, size), patience, tries = self._measured(gap, state), _PATIENCE, tries - 1
+            left, size = self._measured(gap, state)
+            stalls_left = _MOST_STALLS
+            tries = tries - 1
             # A koan that keeps coming nearer is followed to the end.
-            while left and patience and self._seconds_left() > 0:
-                if rng.random() < _ADDING:
+            while left and stalls_left and self._seconds_left() > 0:
+                if rng.random() < _ADDING_SHARE:
                     near = changes.beside(state, rng.choice(rng.choice(kinds)), rng)
                 else:
                     near = changes.changed(state, rng)
                 after, grown = self._measured(gap, near)
-                patience, tries = _PATIENCE if after < left else patience - 1, tries - 1
-                if after < left or (after == left and (grown <= size or rng.random() < _CLUTTERING)):
-                    state, left, size = near, after, grown
+                stalls_left = _MOST_STALLS if after < left else stalls_left - 1
+                tries = tries - 1
+                if after < left or (after == left and (grown <= size or rng.random() < _KEPT_SHARE)):
+                    state = near
+                    left = after
+                    size = grown
             if not left:
                 yield self._shrunk(state)
 
@@ -113,10 +123,11 @@ class _Climb(Generic[_State]):
         return gap(world, {}), world.size
 
     def _shrunk(self, state: _State) -> _State:
+        holds = compile_truth(self._formula)
         for smaller in self._changes.smaller(state):
             if self._seconds_left() <= 0:
                 break
-            if self._holds(self._changes.world(smaller), {}):
+            if holds(self._changes.world(smaller), {}):
                 return self._shrunk(smaller)
         return state
 
@@ -141,20 +152,23 @@ def _gap(formula: Formula, levels: int) -> _Gap:
             return _gap(Compare("=", Tally("count", var, conj(among, negate(body))), 0), levels)
         case Compare(op, left, right):
             return _shortfall(Compare(op, left, right), levels)
-    holds, miss = compile_truth(formula), _UNLUCKY if isinstance(formula, NumberIs) else 1.0
+    holds = compile_truth(formula)
+    miss = _NEAR_MISS if isinstance(formula, NumberIs) else 1.0
     return lambda world, env: 0.0 if holds(world, env) else miss
 
 
 def _shortfall(formula: Compare, levels: int) -> _Gap:
-    """By how much the numbers miss. A count that is too low gets some credit for the thing that most nearly counts."""
-    left, right, op = compile_value(formula.left), compile_value(formula.right), formula.op
+    """By how much the numbers miss. A count that is too low gets some credit for the item that most nearly counts."""
+    left = compile_value(formula.left)
+    right = compile_value(formula.right)
+    op = formula.op
     nearest = _nearest(formula.left, levels - 1) if isinstance(formula.left, Tally) else None
 
     def gap(world: World, env: Env) -> float:
         excess = left(world, env) - right(world, env)
         misses = {
             "=": abs(excess),
-            "!=": _UNLUCKY * (excess == 0),
+            "!=": _NEAR_MISS * (excess == 0),
             "<": excess + 1,
             "<=": excess,
             ">": 1 - excess,
@@ -167,16 +181,18 @@ def _shortfall(formula: Compare, levels: int) -> _Gap:
 
 
 def _nearest(tally: Tally, levels: int) -> _Gap | None:
-    """The least gap of the things that do not count. It is worked out only where a count is nested in this one."""
+    """The least gap of the items that do not count. It is worked out only where a count is nested in this one."""
     if not any(isinstance(part, Compare) for part in conjuncts(tally.body)):
         return None
-    var, gap = tally.var, _gap(tally.body, levels)
-    everything, counted = compile_selection(var, TRUE), compile_selection(var, tally.body)
+    var = tally.var
+    gap = _gap(tally.body, levels)
+    everything = compile_selection(var, TRUE)
+    counted = compile_selection(var, tally.body)
 
     def nearest(world: World, env: Env) -> float:
         least = float("inf")
-        for thing in islice(bits(everything(world, env) & ~counted(world, env)), _MOST_WEIGHED):
-            env[var.id] = thing
+        for item in islice(bits(everything(world, env) & ~counted(world, env)), _MOST_WEIGHED):
+            env[var.id] = item
             least = min(least, gap(world, env))
         return least
 

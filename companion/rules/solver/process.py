@@ -45,7 +45,7 @@ class _Worker:
         return self._process.poll() is None
 
     def _relay(self) -> None:
-        """Writing can block as well as reading, so both are done off the caller's thread."""
+        """Passes on questions and answers, off the caller's thread, since both writing and reading can block."""
         assert self._process.stdin and self._process.stdout
         with suppress(OSError), self._process.stdout as answers, self._process.stdin as questions:
             for question in iter(self._questions.get, None):
@@ -85,7 +85,8 @@ class Solver:
     """One problem at a time, in SMT-LIB. Every method raises `GaveUpError` once the deadline has passed."""
 
     def __init__(self, worker: _Worker, seconds_left: SecondsLeft) -> None:
-        self._worker, self.seconds_left = worker, seconds_left
+        self._worker = worker
+        self.seconds_left = seconds_left
         self._unsent = ""
 
     def load(self, script: str, options: Mapping[str, str] | None = None) -> None:

@@ -24,8 +24,9 @@ _OPTIONS = {"auto_config": "false", "mbqi": "false", "qi.max_instances": "10000"
 
 
 def is_impossible(formula: Formula, limits: SetLimits, axiom_sets: Sequence[Sequence[Formula]], solver: Solver) -> bool:
-    """False means only that no proof was found. It leaves a third of the time for whatever is tried next.
+    """Whether it is proved that no koan satisfies the formula.
 
+    False means only that no proof was found. It leaves a third of the time for whatever is tried next.
     Idle axioms distract the solver, so put the smallest set first.
     """
     reserve = solver.seconds_left() / 3

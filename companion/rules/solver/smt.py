@@ -71,7 +71,8 @@ def same(a: Bool, b: Bool) -> Bool:
 
 def at_most(limit: int, terms: Iterable[Bool]) -> Bool:
     listed = list(terms)
-    open_terms, limit = [term for term in listed if isinstance(term, str)], limit - listed.count(True)
+    open_terms = [term for term in listed if isinstance(term, str)]
+    limit = limit - listed.count(True)
     return limit >= 0 and (len(open_terms) <= limit or f"((_ at-most {limit}) {' '.join(open_terms)})")
 
 

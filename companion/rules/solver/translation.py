@@ -48,7 +48,7 @@ _LISTED = 200
 class SetLimits:
     """What a proof may know of the set in play."""
 
-    #: The values that each family has, and the most things of a sort that have some traits.
+    #: The values that each family has, and the most items of a sort that have some traits.
     values: Mapping[Sort, Sequence[Trait]]
     most: Callable[[Sort, Sequence[Trait]], int | None]
     #: The family whose values weigh 1, 2 and so on, if any does, and the link from a heavier piece to a lighter.
@@ -57,14 +57,14 @@ class SetLimits:
 
 
 class _Named(NamedTuple):
-    """A real thing: its name in the solver, and its sort there."""
+    """A real item: its name in the solver, and its sort there."""
 
     name: str
     sort: str
 
 
-_Thing: TypeAlias = _Named | Trait
-_Env: TypeAlias = Mapping[Var, _Thing]
+_Item: TypeAlias = _Named | Trait
+_Env: TypeAlias = Mapping[Var, _Item]
 
 
 def _symbol(word: object) -> str:
@@ -72,18 +72,22 @@ def _symbol(word: object) -> str:
 
 
 def _sort_name(sort: Sort) -> str:
-    """A group is stood for by one of its pieces."""
+    """The solver's name for a sort. A group is stood for by one of its pieces."""
     return _symbol(PIECE if sort.domain.definition else sort).capitalize()
 
 
 class Translation:
-    """Raises `GaveUpError` if time runs out.
+    """Writes formulas as one script.
+
+    Raises `GaveUpError` if time runs out.
 
     `link_cost` is how many rounds of Z3's conclusions it takes to follow a chain, such as of touches, by one link.
     """
 
     def __init__(self, limits: SetLimits, link_cost: int, seconds_left: SecondsLeft) -> None:
-        self._limits, self._link_cost, self._seconds_left = limits, link_cost, seconds_left
+        self._limits = limits
+        self._link_cost = link_cost
+        self._seconds_left = seconds_left
         self._families = {value: sort for sort in limits.values for value in sort.values}
         self._sorts = {_sort_name(PIECE)}
         self._declared: dict[str, str] = {}
@@ -93,12 +97,12 @@ class Translation:
         self._spelt_out = 1
 
     def require(self, formula: Formula, spelt_out: int) -> None:
-        """A count that is compared with a number up to `spelt_out` is written as so many different things."""
+        """Asserts a formula. A count compared with a number up to `spelt_out` is written as so many different items."""
         self._spelt_out = spelt_out
         self._facts.append(self._truth(formula, {}))
 
     def script(self, linked: int) -> str:
-        """Any other count is tied to the things that it counts up to the number `linked`."""
+        """Any other count is tied to the items that it counts up to the number `linked`."""
         lines = [f"(declare-sort {sort} 0)(declare-fun named ({sort}) Bool)" for sort in sorted(self._sorts)]
         lines.append(f"(declare-const first {_sort_name(PIECE)})(assert (named first))")
         for sort, values in self._limits.values.items():
@@ -136,24 +140,24 @@ class Translation:
             return (all_of if formula.op == "and" else any_of)(parts)
         return implies(*parts) if formula.op == "if" else smt.same(formula.op == "iff", smt.same(*parts))
 
-    def _unknown(self, name: str, things: Sequence[_Named], result: str = "Bool") -> str:
-        name = "_".join([_symbol(name), *(thing.sort for thing in things)])
-        self._declared.setdefault(name, f"(declare-fun {name} ({' '.join(thing.sort for thing in things)}) {result})")
-        return applied(name, (thing.name for thing in things))
+    def _unknown(self, name: str, items: Sequence[_Named], result: str = "Bool") -> str:
+        name = "_".join([_symbol(name), *(item.sort for item in items)])
+        self._declared.setdefault(name, f"(declare-fun {name} ({' '.join(item.sort for item in items)}) {result})")
+        return applied(name, (item.name for item in items))
 
-    def _by_definition(self, definition: Formula, *things: _Thing) -> Bool:
-        return self._truth(definition, {var: things[var.id] for var in free_vars(definition)})
+    def _by_definition(self, definition: Formula, *items: _Item) -> Bool:
+        return self._truth(definition, {var: items[var.id] for var in free_vars(definition)})
 
-    def _trait(self, trait: Trait, thing: _Thing) -> Bool:
-        if isinstance(thing, Trait):
-            return thing is trait
+    def _trait(self, trait: Trait, item: _Item) -> Bool:
+        if isinstance(item, Trait):
+            return item is trait
         if trait.definition:
-            return self._by_definition(trait.definition, thing)
+            return self._by_definition(trait.definition, item)
         if family := self._families.get(trait):
-            return trait in self._limits.values[family] and f"(= ({_symbol(family)}_of {thing.name}) {trait})"
-        return trait is PIECE.domain or self._unknown(trait.name, [thing])
+            return trait in self._limits.values[family] and f"(= ({_symbol(family)}_of {item.name}) {trait})"
+        return trait is PIECE.domain or self._unknown(trait.name, [item])
 
-    def _link(self, link: Link, a: _Thing, b: _Thing) -> Bool:
+    def _link(self, link: Link, a: _Item, b: _Item) -> Bool:
         if link.definition:
             return self._by_definition(link.definition, a, b)
         if self._limits.sizes and link is self._limits.larger:
@@ -176,7 +180,8 @@ class Translation:
     def _laws(self, link: Link, first: str, second: str) -> list[Bool]:
         """What follows from the kind of link that it is."""
         a, b, c = _Named("a", first), _Named("b", second), _Named("c", second)
-        holds, laws = self._link(link, a, b), []
+        holds = self._link(link, a, b)
+        laws = []
         if link.within:
             laws.append(for_all([a, b], implies(holds, self._link(link.within, a, b))))
         if first == second and not link.loops:
@@ -200,18 +205,18 @@ class Translation:
         return laws
 
     def _described(self, var: Var, body: Formula, env: _Env) -> tuple[Description, list[str]]:
-        """A function that says which things fit, and the outer things to apply it to. Like bodies share a function."""
+        """A function that says which items fit, and the outer items to apply it to. Like bodies share a function."""
         if self._seconds_left() <= 0:
             raise GaveUpError
         outer = sorted(free_vars(body) - {var}, key=lambda each: each.id)
-        real = {each: thing for each in outer if isinstance(thing := env[each], _Named)}
-        params = {each: _Named(f"p{place}", thing.sort) for place, (each, thing) in enumerate(real.items())}
+        real = {each: item for each in outer if isinstance(item := env[each], _Named)}
+        params = {each: _Named(f"p{place}", item.sort) for place, (each, item) in enumerate(real.items())}
         own = _Named("x", _sort_name(var.sort))
         self._sorts.add(own.sort)
         fits = and_(self._trait(var.sort.domain, own), self._truth(body, {**env, **params, var: own}))
         text = f"({' '.join(f'({name} {sort})' for name, sort in (own, *params.values()))}) Bool {text_of(fits)}"
         name = self._defined.setdefault(text, f"fits{len(self._defined)}")
-        return Description(name, own.sort, tuple(params.values())), [thing.name for thing in real.values()]
+        return Description(name, own.sort, tuple(params.values())), [item.name for item in real.values()]
 
     def _each_value(self, var: Var, body: Formula, env: _Env) -> list[Bool]:
         return [self._truth(body, {**env, var: value}) for value in self._limits.values[var.sort]]
@@ -232,7 +237,7 @@ class Translation:
         return at_least(number, description.sort, fits, cue)
 
     def _ties(self, part: Formula, var: Var) -> bool:
-        """Whether it says that the variable has a stated link, so that only things with that link need be tried."""
+        """Whether it says that the variable has a stated link, so that only items with that link need be tried."""
         if not isinstance(part, Rel) or not part.positive or var not in (part.a, part.b) or part.link.definition:
             return False
         by_traits = (link for sort in self._limits.values for link in (sort.alike, sort.member))

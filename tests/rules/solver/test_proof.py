@@ -12,8 +12,8 @@ from companion.rules.logic.normal import negate
 from companion.rules.pyramids import words as words
 from companion.rules.pyramids.axioms import AXIOMS, COUNTING_AXIOMS
 from companion.rules.pyramids.search import PyramidProblem, smallest_koan
-from companion.rules.pyramids.universes import Slots
-from companion.rules.pyramids.unknown_blueprint import Plan
+from companion.rules.pyramids.universes import UnknownKoan
+from companion.rules.pyramids.unknown_blueprint import UnknownBlueprint
 from companion.rules.solver import process, smt
 from companion.rules.solver.grounding import Grounder
 from companion.rules.solver.process import GaveUpError, solving
@@ -45,7 +45,7 @@ def pinned(slots, world):
 @pytest.mark.parametrize("seed", range(40))
 def test_the_solver_and_the_evaluator_agree_on_a_given_koan(seed):
     rng = random.Random(seed)
-    rule, slots = Rule("", Formulas(rng).closed(), CLASSIC), Slots(5, CLASSIC)
+    rule, slots = Rule("", Formulas(rng).closed(), CLASSIC), UnknownKoan(5, CLASSIC)
     small = [world for world in real_worlds() if world.size <= 5]
     chosen = [rng.choice(each) for v in (True, False) if (each := [w for w in small if rule.truth(w, {}) == v])]
     Grounder(slots, no_hurry).require(rule.formula)
@@ -61,7 +61,7 @@ def test_a_plan_has_the_facts_that_the_solver_gave_it(seed):
     links = (words.TOUCHES, words.POINTS_AT, words.STACKED_ON, words.RESTS_ON, words.INSIDE, words.ABOVE)
     formula = Formulas(random.Random(seed), links=links).closed()
     for wanted in (formula, negate(formula)):
-        plan = Plan(4, CLASSIC, primitives(wanted))
+        plan = UnknownBlueprint(4, CLASSIC, primitives(wanted))
         Grounder(plan, no_hurry).require(wanted)
         with solving(no_hurry) as z3:
             z3.load(str(plan.script))

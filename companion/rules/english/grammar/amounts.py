@@ -10,8 +10,10 @@ from companion.rules.english.grammar.nouns import PIPS, union_of
 from companion.rules.english.grammar.pronouns import owner, topic
 from companion.rules.english.meaning import presence
 from companion.rules.english.number_tests import compare_ratios, failing, joined_tests, limited, of_kind, whole_number
-from companion.rules.english.phrases import KOAN, Amount, Group, Misfit, Noun, NounPhrase, Ratio, Scope, Test
+from companion.rules.english.phrases import Amount, Noun, NounPhrase, Ratio, Scope, Test
+from companion.rules.english.references import KOAN, Group
 from companion.rules.english.tokens import LARGEST_NUMBER
+from companion.rules.errors import MeaningError
 from companion.rules.logic import Comparison, Formula, Operator
 from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import calculate, compare, conj, factors, is_number
@@ -57,21 +59,21 @@ def _average(noun: Noun) -> Amount:
 
 
 @grammar.rule("Atom", "NounPhrase 's Quantity")
-def _possessed(things: NounPhrase, noun: Noun) -> Amount | None:
-    return tally_of(noun, things.group) if things.group else None
+def _possessed(phrase: NounPhrase, noun: Noun) -> Amount | None:
+    return tally_of(noun, phrase.group) if phrase.group else None
 
 
 @grammar.rule("Atom", "NounPhrase 's")
-def _theirs(things: NounPhrase) -> Amount | None:
-    """ "Red's pips outnumber yellow's"."""
-    pips = _possessed(things, PIPS)
+def _theirs(phrase: NounPhrase) -> Amount | None:
+    """Interprets "red's pips outnumber yellow's"."""
+    pips = _possessed(phrase, PIPS)
 
     def value(scope: Scope) -> Ratio:
         if pips is None or not scope.in_pips:
-            raise Misfit
+            raise MeaningError
         return pips.value(scope)
 
-    return Amount(value) if things.kind == "bare" else None
+    return Amount(value) if phrase.kind == "bare" else None
 
 
 @grammar.rule("Atom", "[the] Noun")

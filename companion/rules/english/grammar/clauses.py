@@ -13,20 +13,9 @@ from companion.rules.english.grammar.predicates import floated
 from companion.rules.english.grammar.pronouns import THEM, topic
 from companion.rules.english.meaning import opposite, presence
 from companion.rules.english.number_tests import failing, resolved, whole_number
-from companion.rules.english.phrases import (
-    KOAN,
-    Amount,
-    Clause,
-    Group,
-    Misfit,
-    Noun,
-    NounPhrase,
-    Predicate,
-    Ratio,
-    Scope,
-    Test,
-    Topic,
-)
+from companion.rules.english.phrases import Amount, Clause, Noun, NounPhrase, Predicate, Ratio, Scope, Test
+from companion.rules.english.references import KOAN, Group, Topic
+from companion.rules.errors import MeaningError
 from companion.rules.logic import Comparison, Formula
 from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import MIRROR, calculate, conj, is_number, negate
@@ -49,7 +38,7 @@ def said_of(subject: NounPhrase, predicate: Predicate) -> Clause | None:
 
     def truth(scope: Scope) -> Formula:
         if predicate.permits and not subject.is_limit and not (of_koan and scope.supposing):
-            raise Misfit(_ONLY_ALLOWS)
+            raise MeaningError(_ONLY_ALLOWS)
         # In "no other colour has more than red", the rival says what "other" means.
         rivals = predicate.object.group if predicate.contest and predicate.object else None
         if rivals and subject.noun.other and subject.noun.sort.values:
@@ -66,7 +55,7 @@ grammar.add(
 
 @grammar.rule("Clause", "Subject Complements")
 def _verbless(subject: NounPhrase, predicate: Predicate) -> Clause | None:
-    """ "All reds upright", "no two touching". Other subjects take the complement as a modifier."""
+    """Interprets "all reds upright", "no two touching". Other subjects take the complement as a modifier."""
     whole = subject.kind == "all" and (subject.noun.plural or not subject.noun.headless) and not subject.noun.open
     of_them = subject.noun.tests == THEM.tests or (subject.elided and subject.kind != "number")
     return said_of(subject, predicate) if whole or of_them else None
@@ -76,7 +65,7 @@ def _verbless(subject: NounPhrase, predicate: Predicate) -> Clause | None:
 def _both(predicate: Predicate) -> Clause:
     def truth(scope: Scope) -> Formula:
         if not scope.topics:
-            raise Misfit
+            raise MeaningError
         whole = floated(predicate, "all").whole
         assert whole is not None
         return whole(scope, topic(scope))
@@ -84,10 +73,10 @@ def _both(predicate: Predicate) -> Clause:
     return Clause(truth, starts="pronoun")
 
 
-def _there_is(things: NounPhrase) -> Clause | None:
-    if any(leaf.kind in ("pronoun", "it", "koan") or leaf.share for leaf in leaves(things)):
+def _there_is(phrase: NounPhrase) -> Clause | None:
+    if any(leaf.kind in ("pronoun", "it", "koan") or leaf.share for leaf in leaves(phrase)):
         return None
-    return Clause(lambda scope: things.apply(scope, presence()), ends_listing=True, open=things.noun.modified)
+    return Clause(lambda scope: phrase.apply(scope, presence()), ends_listing=True, open=phrase.noun.modified)
 
 
 def denial(clause: Clause | None) -> Clause | None:
@@ -113,20 +102,20 @@ grammar.words(
 grammar.words(
     "Has", {"[Must] [also] (Have|Contain|Use)": True, "(Do not|MustNot|never) (Have|Contain|Use)|lacks": False}
 )
-grammar.add("Clause", "There Holdings", lambda _, things: _there_is(things))
-grammar.add("Clause", "ThereIsNot Holdings", lambda _, things: denial(_there_is(things)))
+grammar.add("Clause", "There Holdings", lambda _, phrase: _there_is(phrase))
+grammar.add("Clause", "ThereIsNot Holdings", lambda _, phrase: denial(_there_is(phrase)))
 
 
 @grammar.rule("Clause", "there [also] (may|can) [also] be Holdings")
-def _there_may_be(things: NounPhrase) -> Clause | None:
-    """It is a rule with a limit, or with "only if" to follow."""
+def _there_may_be(phrase: NounPhrase) -> Clause | None:
+    """Interprets "there may be", which is a rule only with a limit, or with "only if" to follow."""
 
     def truth(scope: Scope) -> Formula:
-        if not things.is_limit and not scope.supposing:
-            raise Misfit(_ONLY_ALLOWS)
-        return things.apply(scope, presence())
+        if not phrase.is_limit and not scope.supposing:
+            raise MeaningError(_ONLY_ALLOWS)
+        return phrase.apply(scope, presence())
 
-    clause = _there_is(things)
+    clause = _there_is(phrase)
     return clause and replace(clause, truth=truth)
 
 
@@ -134,8 +123,8 @@ grammar.add("Clause", "Clause [,] (too|as well)", lambda clause: clause if claus
 
 
 @grammar.rule("Clause", "Has Holdings")
-def _subjectless(positive: bool, things: NounPhrase) -> Clause | None:
-    clause = _there_is(things) if positive else denial(_there_is(things))
+def _subjectless(positive: bool, phrase: NounPhrase) -> Clause | None:
+    clause = _there_is(phrase) if positive else denial(_there_is(phrase))
     return clause and replace(clause, subjectless=True)
 
 
@@ -143,32 +132,32 @@ grammar.add("Clause", "Holdings (is|are) (required|needed)", _there_is)
 
 
 @grammar.rule("Clause", "Holdings [is|are] (allowed|permitted)")
-def _allowed(things: NounPhrase) -> Clause | None:
-    return _there_is(things) if things.kind in ("no", "other") or things.op in ("<=", "<") else None
+def _allowed(phrase: NounPhrase) -> Clause | None:
+    return _there_is(phrase) if phrase.kind in ("no", "other") or phrase.op in ("<=", "<") else None
 
 
 @grammar.rule("Clause", "Holdings [is|are] (forbidden|banned|not (allowed|permitted))")
-def _forbidden(things: NounPhrase) -> Clause | None:
-    group = things.group
-    if things.kind != "bare" or group is None:
+def _forbidden(phrase: NounPhrase) -> Clause | None:
+    group = phrase.group
+    if phrase.kind != "bare" or group is None:
         return None
     return Clause(lambda scope: negate(scope.some(group(scope).has)))
 
 
 @grammar.rule("Clause", "Holdings")
-def _fragment(things: NounPhrase) -> Clause | None:
-    clause = _there_is(things)
-    return clause and replace(clause, fragment=things, lead=things)
+def _fragment(phrase: NounPhrase) -> Clause | None:
+    clause = _there_is(phrase)
+    return clause and replace(clause, fragment=phrase, lead=phrase)
 
 
 @grammar.rule("Clause", "(consists|made [up]|composed) [only|entirely] of Holdings")
-def _consists(things: NounPhrase) -> Clause:
-    return Clause(lambda scope: consists_of(scope, KOAN, things), ends_listing=True)
+def _consists(phrase: NounPhrase) -> Clause:
+    return Clause(lambda scope: consists_of(scope, KOAN, phrase), ends_listing=True)
 
 
 @grammar.rule("Clause", "[There|has|contains|uses] (only|just|nothing but) Holdings")
-def _nothing_but(_: object, things: NounPhrase) -> Clause | None:
-    return _consists(things) if all(leaf.kind == "a" for leaf in leaves(things)) else None
+def _nothing_but(_: object, phrase: NounPhrase) -> Clause | None:
+    return _consists(phrase) if all(leaf.kind == "a" for leaf in leaves(phrase)) else None
 
 
 @grammar.rule("Clause", "[There|has|contains|uses] Noun only")
@@ -178,11 +167,11 @@ def _only(_: object, noun: Noun) -> Clause:
 
 @grammar.rule("Clause", "There Counts")
 def _so_many(_: object, test: Test) -> Clause:
-    """In "if there are reds, there are at least two"."""
+    """Interprets a count with no noun, as in "if there are reds, there are at least two"."""
 
     def truth(scope: Scope) -> Formula:
         if not scope.topics:
-            raise Misfit("Say what is to be counted.")
+            raise MeaningError("Say what is to be counted.")
         return resolved(scope, test).check(scope, Ratio(scope.size(topic(scope))))
 
     return Clause(truth, ends_listing=True)
@@ -190,7 +179,7 @@ def _so_many(_: object, test: Test) -> Clause:
 
 def _echoed(scope: Scope, kind: type[_Echo]) -> _Echo:
     if not isinstance(scope.echo, kind):
-        raise Misfit("Finish the last clause: say what it is or does.")
+        raise MeaningError("Finish the last clause: say what it is or does.")
     return scope.echo
 
 
@@ -200,12 +189,12 @@ grammar.words("Echo", {"(is|are|does|do) not": False})
 
 @grammar.rule("Clause", "Subject Echo")
 def _echo(subject: NounPhrase, positive: bool) -> Clause:
-    """ "And nothing else is"."""
+    """Interprets "and nothing else is"."""
 
     def truth(scope: Scope) -> Formula:
         predicate = _echoed(scope, Predicate)
         if predicate.negated:
-            raise Misfit("Finish the last clause: say what it is or does.")
+            raise MeaningError("Finish the last clause: say what it is or does.")
         return subject.apply(scope, predicate if positive else opposite(predicate))
 
     return Clause(truth, starts=subject.kind)
@@ -239,7 +228,7 @@ grammar.words("Equals", {"[Must] Equal": True, "((does|do) not|MustNot) Equal": 
 
 @grammar.rule("Clause", "Amount [Is] Tests [in total]")
 def _amount_is(amount: Amount, positive: bool | None, test: Test) -> Clause | None:
-    """ "Reds are odd" counts them, but "reds are half the pieces" and "reds 2" are left to other constructions."""
+    """Tests an amount. "Reds are odd" counts them; "reds are half the pieces" and "reds 2" are parsed elsewhere."""
     lone = amount.bare and len(amount.nouns) == 1
     if lone and (positive is None or test.bare or test.share or not amount.nouns[0].plural):
         return None
@@ -328,7 +317,7 @@ grammar.add(
 
 @grammar.rule("Clause", "[the] Quantity (of|in) NounPhrase (Is|Equals) Tests")
 def _for_each_group(noun: Noun, groups: NounPhrase, positive: bool, test: Test) -> Clause | None:
-    """ "The number of pieces of each colour is odd"."""
+    """Interprets "the number of pieces of each colour is odd"."""
 
     def whole(scope: Scope, group: Group) -> Formula:
         return (test if positive else failing(test)).check(scope, tally_of(noun, lambda _: group).value(scope))
@@ -340,13 +329,13 @@ def _for_each_group(noun: Noun, groups: NounPhrase, positive: bool, test: Test) 
 
 @grammar.rule("Clause", "Clause Afterthought")
 def _bounded(clause: Clause, op: Comparison) -> Clause | None:
-    """In "two pieces are red, exactly", the last words bound the number."""
+    """Bounds a clause's number by its last words, as in "two pieces are red, exactly"."""
 
     def truth(scope: Scope) -> Formula:
         before = scope.run.bounds_borrowed
         formula = clause.truth(replace(scope, bound_op=op))
         if op != "=" and scope.run.bounds_borrowed != before + 1:
-            raise Misfit("Put “at least” or “at most” before the number that it is about.")
+            raise MeaningError("Put “at least” or “at most” before the number that it is about.")
         return formula
 
     listing = clause.ends_listing and op != "="

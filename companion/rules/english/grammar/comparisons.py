@@ -13,21 +13,19 @@ from companion.rules.english.grammar.pronouns import owner
 from companion.rules.english.meaning import IN_KOAN, attach, describe, opposite, presence
 from companion.rules.english.number_tests import compare_ratios, limited, resolved
 from companion.rules.english.phrases import (
-    KOAN,
     Clause,
     Determiner,
     Form,
-    Group,
-    Misfit,
     Noun,
     NounPhrase,
     Predicate,
     Ratio,
+    RelationPhrase,
     Scope,
     Test,
-    Topic,
-    Way,
 )
+from companion.rules.english.references import KOAN, Group, Topic
+from companion.rules.errors import MeaningError
 from companion.rules.logic import Comparison, Formula, Is, Sort, Var
 from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import calculate, conj
@@ -35,10 +33,10 @@ from companion.rules.logic.normal import calculate, conj
 grammar = Grammar()
 
 #: How a first quantity stands to a second.
-Relation: TypeAlias = Callable[[Scope, Ratio, Ratio], Formula]
+Comparer: TypeAlias = Callable[[Scope, Ratio, Ratio], Formula]
 
 
-def _plain(op: Comparison, times: Ratio | None = None) -> Relation:
+def comparing(op: Comparison, times: Ratio | None = None) -> Comparer:
     def relation(scope: Scope, a: Ratio, b: Ratio) -> Formula:
         if times:
             b = Ratio(calculate("*", times.top, b.top), calculate("*", times.bottom, b.bottom), b.defined)
@@ -47,21 +45,21 @@ def _plain(op: Comparison, times: Ratio | None = None) -> Relation:
     return relation
 
 
-def by_margin(test: Test | None, direction: int) -> Relation:
+def by_margin(test: Test | None, direction: int) -> Comparer:
     if test is None:
-        return _plain(">" if direction > 0 else "<")
+        return comparing(">" if direction > 0 else "<")
     return lambda scope, a, b: margin(scope, resolved(scope, test), *(a, b)[::direction])
 
 
 grammar.words("MoreOrFewer", {"more|a (greater|larger|higher) number of": 1, "fewer|less|a smaller number of": -1})
 grammar.add("More", "[strictly] [Counts] MoreOrFewer", by_margin)
-grammar.words("More", {"(no|not) more": _plain("<="), "(no|not) (fewer|less)": _plain(">=")})
-grammar.words("More", {"[a] different (number|numbers) of": _plain("!=")})
+grammar.words("More", {"(no|not) more": comparing("<="), "(no|not) (fewer|less)": comparing(">=")})
+grammar.words("More", {"[a] different (number|numbers) of": comparing("!=")})
 grammar.add("Multiple", "Multiplier|Number times", lambda times: times if isinstance(times, Ratio) else Ratio(times))
-grammar.add("AsMany", "[Bound] [Multiple] as (many|much)", lambda op, times: _plain(op or "=", times))
-grammar.words("AsMany", {"not as many": _plain("<")})
+grammar.add("AsMany", "[Bound] [Multiple] as (many|much)", lambda op, times: comparing(op or "=", times))
+grammar.words("AsMany", {"not as many": comparing("<")})
 grammar.add("Equally", "[exactly] ([the] same|[an] equal) (number|numbers|amount|amounts|count) of|equally many")
-grammar.words("AsMany", {"Equally": _plain("=")})
+grammar.words("AsMany", {"Equally": comparing("=")})
 
 
 def _second(scope: Scope, first: Noun, second: Noun) -> Noun:
@@ -79,12 +77,12 @@ def _second(scope: Scope, first: Noun, second: Noun) -> Noun:
 
 @grammar.rule("NounPhrase", "More Noun (than|from) [of] Noun")
 @grammar.rule("NounPhrase", "AsMany Noun as [of] Noun")
-def _compared(relation: Relation, first: Noun, second: Noun) -> NounPhrase:
+def _compared(relation: Comparer, first: Noun, second: Noun) -> NounPhrase:
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         # In "reds have more pips than blues", the blues are rivals of the reds, not something that they have.
         unlike = not noun.tests or (noun.sort.gathers != second.sort.gathers and not second.kin)
         if predicate.role == "presence" and second.tests and unlike and predicate is not IN_KOAN:
-            raise Misfit
+            raise MeaningError
 
         def against(rival: Noun) -> Formula:
             sides = (replace(noun, parts=()), replace(_second(scope, noun, rival), parts=()))
@@ -100,8 +98,8 @@ grammar.words("Possessor", {"there (are|is)|the koan has": lambda scope: KOAN, "
 
 
 @grammar.rule("NounPhrase", "More Noun than Possessor Noun|AsMany Noun as Possessor Noun")
-def _as_it_has(relation: Relation, first: Noun, whose: Callable[[Scope], Group], second: Noun) -> NounPhrase:
-    """ "As many pieces as it has pips", "more reds than there are blues"."""
+def _as_it_has(relation: Comparer, first: Noun, whose: Callable[[Scope], Group], second: Noun) -> NounPhrase:
+    """Interprets "as many pieces as it has pips", "more reds than there are blues"."""
 
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         other = how_many(replace(scope, host=None), _second(scope, noun, second), presence(whose(scope)))
@@ -114,18 +112,18 @@ grammar.add("Otherwise", "Complement")
 
 
 @grammar.rule("NounPhrase", "More Core Complement than Otherwise|AsMany Core Complement as Otherwise")
-def _more_placed(relation: Relation, noun: Noun, first: Predicate, second: Predicate) -> NounPhrase | None:
-    """ "More pips lying flat than standing up"."""
+def _more_placed(relation: Comparer, noun: Noun, first: Predicate, second: Predicate) -> NounPhrase | None:
+    """Interprets "more pips lying flat than standing up"."""
     one, other = attach(noun, first), attach(noun, second)
     return _compared(relation, one, replace(other, headless=False)) if one and other else None
 
 
 @grammar.rule("Relating", "Way More Noun than it [is|'s] Way|Way AsMany Noun as it [is|'s] Way")
-def _more_ways(first: Way, relation: Relation, noun: Noun, second: Way) -> Predicate:
-    """ "Points at more pieces than it touches"."""
+def _more_ways(first: RelationPhrase, relation: Comparer, noun: Noun, second: RelationPhrase) -> Predicate:
+    """Interprets "points at more pieces than it touches"."""
 
     def each(scope: Scope, var: Var) -> Formula:
-        def reached(way: Way) -> Ratio:
+        def reached(way: RelationPhrase) -> Ratio:
             related = Predicate(each=lambda inner, other: way.holds(inner, var, other), role="object")
             return Ratio(how_many(replace(scope, host=var), noun, related))
 
@@ -136,7 +134,7 @@ def _more_ways(first: Way, relation: Relation, noun: Noun, second: Way) -> Predi
 
 @grammar.rule("NounPhrase", "Equally Noun")
 def _equal_numbers(_: object, noun: Noun) -> NounPhrase | None:
-    """ "Equal numbers of reds and blues"."""
+    """Interprets "equal numbers of reds and blues"."""
 
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         first, *rest = (Ratio(how_many(scope, part, predicate)) for part in noun.parts)
@@ -147,13 +145,13 @@ def _equal_numbers(_: object, noun: Noun) -> NounPhrase | None:
 
 @grammar.rule("NounPhrase", "[a] different (number|numbers) of Noun|[an] unequal (number|numbers) of Noun")
 def _unequal_numbers(noun: Noun) -> NounPhrase | None:
-    return _compared(_plain("!="), *noun.parts) if len(noun.parts) == 2 else None
+    return _compared(comparing("!="), *noun.parts) if len(noun.parts) == 2 else None
 
 
 @grammar.rule("NounPhrase", "Equally [Noun (of|in)] (each|every) Aspect")
 def _equal_for_each(_: object, noun: Noun | None, aspect: Sort) -> NounPhrase:
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-        return determiners.generic(scope, Noun(aspect, plural=True), _mutual(_plain("="), noun))
+        return determiners.generic(scope, Noun(aspect, plural=True), _mutual(comparing("="), noun))
 
     return NounPhrase(_in_koan_only(determiner), noun or Noun(plural=True), "other")
 
@@ -163,12 +161,12 @@ def _tally(scope: Scope, noun: Noun | None, group: Group) -> Ratio:
     return Ratio(how_many(scope, noun, presence(group)))
 
 
-def rivalry(relation: Relation, noun: Noun | None, rivals: NounPhrase, form: Form = "other") -> Predicate:
+def rivalry(relation: Comparer, noun: Noun | None, rivals: NounPhrase, form: Form = "other") -> Predicate:
     """That a group has more of something than its rivals have."""
 
     def whole(scope: Scope, group: Group) -> Formula:
         if group is KOAN:
-            raise Misfit
+            raise MeaningError
 
         def versus(inner: Scope, rival: Group) -> Formula:
             return relation(inner, _tally(inner, noun, group), _tally(inner, noun, rival))
@@ -183,13 +181,13 @@ def rivalry(relation: Relation, noun: Noun | None, rivals: NounPhrase, form: For
     return Predicate(each=each, whole=whole, form=form, generic=True, open=True, object=rivals, contest=True)
 
 
-def _mutual(relation: Relation, noun: Noun | None, form: Form = "other") -> Predicate:
+def _mutual(relation: Comparer, noun: Noun | None, form: Form = "other") -> Predicate:
     def versus(scope: Scope, a: Group, b: Group) -> Formula:
         return relation(scope, _tally(scope, noun, a), _tally(scope, noun, b))
 
     def pair(scope: Scope, a: Var, b: Var) -> Formula:
         if a.sort is PIECE and (noun is None or noun.measure == "count"):
-            raise Misfit
+            raise MeaningError
         return versus(scope, Group.of(a), Group.of(b))
 
     return Predicate(pair=pair, versus=versus, form=form, compares=True, generic=True)
@@ -234,34 +232,36 @@ grammar.verb("Tie", "tie", "ties", "tying")
 grammar.add("Tied", "Tie|tied|level", lambda form: form or "other")
 grammar.add("Basis", "(in|on|for) Unit")
 grammar.words("Basis", {"in number": Noun()})
-grammar.add("Relating", "Tied with Rivals [Basis]", lambda form, rivals, unit: rivalry(_plain("="), unit, rivals, form))
-grammar.add("Relating", "Tied [Basis]", lambda form, unit: _mutual(_plain("="), unit, form))
+grammar.add(
+    "Relating", "Tied with Rivals [Basis]", lambda form, rivals, unit: rivalry(comparing("="), unit, rivals, form)
+)
+grammar.add("Relating", "Tied [Basis]", lambda form, unit: _mutual(comparing("="), unit, form))
 
 
 @grammar.rule("Rivals", "Objects (combined|[put|taken] together)")
-def _combined(things: NounPhrase) -> NounPhrase | None:
-    """ "All the other colours combined" are the other pieces."""
-    if things.noun.sort.values and things.noun.other:
+def _combined(phrase: NounPhrase) -> NounPhrase | None:
+    """Takes rivals together. "All the other colours combined" are the other pieces."""
+    if phrase.noun.sort.values and phrase.noun.other:
         return NounPhrase(determiners.generic, Noun(plural=True, other=True), "the")
-    together = things.determiner
-    return replace(things, determiner=lambda s, noun, said: together(s, noun, replace(said, collective=True)))
+    together = phrase.determiner
+    return replace(phrase, determiner=lambda s, noun, said: together(s, noun, replace(said, collective=True)))
 
 
 @grammar.rule("Verbal", "(Have|Contain|Carry|Total|Come in) (More Noun than|AsMany Noun as) Rivals [do|does|has|have]")
-def _has_more(form: Form, relation: Relation, noun: Noun, rivals: NounPhrase) -> Predicate | None:
-    """After a word for a kind of piece, "than blues" names a rival, not something else that the subject has."""
+def _has_more(form: Form, relation: Comparer, noun: Noun, rivals: NounPhrase) -> Predicate | None:
+    """Interprets "has more than blues". After a kind of piece, the blues are a rival, not something that it has."""
     rival = rivals.kind != "bare" or not noun.tests
     return rivalry(relation, PIPS if noun == PIPS else noun, rivals, form) if rival else None
 
 
 @grammar.rule("Verbal", "Have (the same|equal|an equal) Quantity as Rivals")
 def _has_same(form: Form, noun: Noun, rivals: NounPhrase) -> Predicate | None:
-    return _has_more(form, _plain("="), noun, rivals) if noun.measure == "weight" else None
+    return _has_more(form, comparing("="), noun, rivals) if noun.measure == "weight" else None
 
 
 @grammar.rule("NounPhrase", "More Noun than [of] NounPhrase")
-def _more_than_any(relation: Relation, noun: Noun, rivals: NounPhrase) -> NounPhrase | None:
-    """ "More reds than any other colour"."""
+def _more_than_any(relation: Comparer, noun: Noun, rivals: NounPhrase) -> NounPhrase | None:
+    """Interprets "more reds than any other colour"."""
 
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         group = Group(lambda piece: describe(scope, replace(noun, measure="count"), piece))
@@ -276,38 +276,38 @@ def _more_than_any(relation: Relation, noun: Noun, rivals: NounPhrase) -> NounPh
 def _in_koan_only(determiner: Determiner) -> Determiner:
     def checked(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         if predicate is not IN_KOAN:
-            raise Misfit
+            raise MeaningError
         return determiner(scope, noun, predicate)
 
     return checked
 
 
-grammar.add("Verbal", "Have (the same|equal|an equal) Quantity", lambda form, noun: _mutual(_plain("="), noun, form))
-grammar.add("Verbal", "Have [a] different Quantity", lambda form, noun: _mutual(_plain("!="), noun, form))
-grammar.add("Verbal", "Have (equal|the same) numbers of Noun", lambda form, noun: _mutual(_plain("="), noun, form))
-grammar.add("Verbal", "Have different numbers of Noun", lambda form, noun: _mutual(_plain("!="), noun, form))
-grammar.words("Complement", {"[of] (a different height|different heights)": _mutual(_plain("!="), Noun())})
-grammar.add("Verbal", "Appear (equally often|the same number of times)", lambda f: _mutual(_plain("="), Noun(), f))
+grammar.add("Verbal", "Have (the same|equal|an equal) Quantity", lambda form, noun: _mutual(comparing("="), noun, form))
+grammar.add("Verbal", "Have [a] different Quantity", lambda form, noun: _mutual(comparing("!="), noun, form))
+grammar.add("Verbal", "Have (equal|the same) numbers of Noun", lambda form, noun: _mutual(comparing("="), noun, form))
+grammar.add("Verbal", "Have different numbers of Noun", lambda form, noun: _mutual(comparing("!="), noun, form))
+grammar.words("Complement", {"[of] (a different height|different heights)": _mutual(comparing("!="), Noun())})
+grammar.add("Verbal", "Appear (equally often|the same number of times)", lambda f: _mutual(comparing("="), Noun(), f))
 grammar.words(
     "Complement",
     {
         "equal in number|equally (common|numerous|frequent|represented)|[of] (the same|equal) height": _mutual(
-            _plain("="), Noun()
+            comparing("="), Noun()
         ),
-        "worth the same [number of pips]|equal in (pips|value)": _mutual(_plain("="), PIPS),
+        "worth the same [number of pips]|equal in (pips|value)": _mutual(comparing("="), PIPS),
     },
 )
 
 
 def _leading(noun: Noun, aspect: Sort | None, direction: int, ties: bool | None = None) -> Predicate:
-    """ "Has the most pips": more than any other colour, or at least as many."""
+    """Interprets "has the most pips": more than any other colour, or at least as many."""
 
     def whole(scope: Scope, group: Group) -> Formula:
         sort = aspect or (group.var.sort if group.var else _family(scope, group))
         strict = not (scope.either("Does a tie count?") if ties is None else ties)
         op: Comparison = (">" if strict else ">=") if direction > 0 else "<" if strict else "<="
         rivals = NounPhrase(determiners.universal, Noun(sort, other=True), "all")
-        contest = rivalry(_plain(op), noun, rivals).whole
+        contest = rivalry(comparing(op), noun, rivals).whole
         assert contest is not None
         return contest(scope, group)
 
@@ -319,7 +319,7 @@ def _family(scope: Scope, group: Group) -> Sort:
     for aspect in scope.language.likenesses[-1]:
         if isinstance(description, Is) and description.trait in aspect.values:
             return aspect
-    raise Misfit("Say what it is compared with, as in “more pips than every other colour”.")
+    raise MeaningError("Say what it is compared with, as in “more pips than every other colour”.")
 
 
 grammar.words("Most", {"most": 1, "fewest|least": -1})
@@ -355,11 +355,11 @@ grammar.add("Verbal", "(Have|Carry) (the|a) [strict] majority", lambda form: rep
 
 @grammar.rule("Clause", "More Noun Finite than (Finite|Otherwise)")
 @grammar.rule("Clause", "AsMany Noun Finite as (Finite|Otherwise)")
-def _more_are(relation: Relation, noun: Noun, first: Predicate, second: Predicate) -> Clause:
-    """ "More pieces are flat than upright"."""
+def _more_are(relation: Comparer, noun: Noun, first: Predicate, second: Predicate) -> Clause:
+    """Interprets "more pieces are flat than upright"."""
     return Clause(lambda scope: relation(scope, *(Ratio(how_many(scope, noun, said)) for said in (first, second))))
 
 
 @grammar.rule("Clause", "More Noun Finite than (are|do) not|More Noun Finite than not")
-def _more_than_not(relation: Relation, noun: Noun, predicate: Predicate) -> Clause:
+def _more_than_not(relation: Comparer, noun: Noun, predicate: Predicate) -> Clause:
     return _more_are(relation, noun, predicate, opposite(predicate))

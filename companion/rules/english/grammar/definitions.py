@@ -17,7 +17,7 @@ grammar = Grammar()
 _SEPARATORS = (";", ".", ",", "where", "{", "}", ":")
 
 
-def _sealed(noun: Noun, fits: Each) -> Noun:
+def _self_contained(noun: Noun, fits: Each) -> Noun:
     """A noun whose meaning cannot refer to anything in the sentence that uses it."""
 
     def test(scope: Scope, var: Var) -> Formula:
@@ -30,27 +30,27 @@ def _sealed(noun: Noun, fits: Each) -> Noun:
 @grammar.rule(
     "Definition", "[define|let|say] [a|an] #new [piece|pieces] (is [defined as]|are|means|as|be|to be|=|:) Holdings"
 )
-def _noun(word: str, things: NounPhrase) -> Noun | None:
-    parts = list(leaves(things))
+def _noun(word: str, phrase: NounPhrase) -> Noun | None:
+    parts = list(leaves(phrase))
     plain = all(part.kind in ("a", "bare") and part.noun.sort is parts[0].noun.sort for part in parts)
-    if not plain or (things.connective not in (None, "or") and things.kind != "bare"):
+    if not plain or (phrase.connective not in (None, "or") and phrase.kind != "bare"):
         return None
-    return _sealed(parts[0].noun, lambda scope, var: disj(*(describe(scope, part.noun, var) for part in parts)))
+    return _self_contained(parts[0].noun, lambda scope, var: disj(*(describe(scope, part.noun, var) for part in parts)))
 
 
-grammar.add("Definition", "call Holdings [a|an] #new", lambda things, word: _noun(word, things))
-grammar.add("Definition", "Holdings (is|are) called [a|an] #new", lambda things, word: _noun(word, things))
+grammar.add("Definition", "call Holdings [a|an] #new", lambda phrase, word: _noun(word, phrase))
+grammar.add("Definition", "Holdings (is|are) called [a|an] #new", lambda phrase, word: _noun(word, phrase))
 
 
 @grammar.rule("Definition", "#new means Complements")
 def _adjective(word: str, predicate: Predicate) -> Noun | None:
-    return _sealed(Noun(PIECE), lambda scope, var: about(scope, predicate, var)) if predicate.each else None
+    return _self_contained(Noun(PIECE), lambda scope, var: about(scope, predicate, var)) if predicate.each else None
 
 
 @grammar.rule("Definition", "(a|an) Noun (is [called]|counts as) [a|an] #new (If|Iff) Listing")
 @grammar.rule("Definition", "call (a|an) Noun [a|an] #new (If|Iff) Listing")
 def _conditional(noun: Noun, word: str, _: object, condition: Clause) -> Noun:
-    return _sealed(noun, lambda scope, var: conj(describe(scope, noun, var), condition.truth(scope)))
+    return _self_contained(noun, lambda scope, var: conj(describe(scope, noun, var), condition.truth(scope)))
 
 
 class Defined(NamedTuple):
@@ -104,10 +104,12 @@ def _meaning(word: str, nouns: Sequence[Noun]) -> Noun:
 
 
 def take_definitions(language: Language, tokens: Sequence[Token]) -> Defined:
-    rest, count = list(tokens), 0
+    rest = list(tokens)
+    count = 0
     while found := _first_definition(language, rest):
         start, end, word, nouns = found
-        forms, noun = _forms(word), _meaning(word, nouns)
+        forms = _forms(word)
+        noun = _meaning(word, nouns)
         before, after = rest[:start], rest[end:]
         while before and before[-1].key in _SEPARATORS and before[-1].key != "}":
             after = after[1:] if before.pop().key == "{" and after and after[0].key == "}" else after

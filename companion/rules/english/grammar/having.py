@@ -2,26 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 from companion.rules.english.chart import Grammar
 from companion.rules.english.determiners import only
-from companion.rules.english.meaning import about, describe, different, follow, is_in, opposite, presence
+from companion.rules.english.meaning import about, describe, different, in_form, is_in, opposite, presence
 from companion.rules.english.number_tests import joined_tests, limited, resolved
-from companion.rules.english.phrases import (
-    KOAN,
-    Each,
-    Form,
-    Group,
-    Misfit,
-    Noun,
-    NounPhrase,
-    Predicate,
-    Ratio,
-    Scope,
-    Test,
-    introduced,
-)
+from companion.rules.english.phrases import Each, Form, Noun, NounPhrase, Predicate, Ratio, Scope, Test
+from companion.rules.english.references import KOAN, Group, follow, introduced
+from companion.rules.errors import MeaningError
 from companion.rules.logic import TRUE, Formula, Measure, Rel, Var, free_vars
 from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import compare, conj, disj, exists, negate, rebuild
@@ -29,37 +19,37 @@ from companion.rules.logic.normal import compare, conj, disj, exists, negate, re
 grammar = Grammar()
 
 
-def leaves(things: NounPhrase) -> Iterator[NounPhrase]:
-    if things.parts:
-        for part in things.parts:
+def leaves(phrase: NounPhrase) -> Iterator[NounPhrase]:
+    if phrase.parts:
+        for part in phrase.parts:
             yield from leaves(part)
     else:
-        yield things
+        yield phrase
 
 
-def having(things: NounPhrase, *, exact: bool = False, contains: bool = False) -> Predicate:
-    """A piece has only pips, or pieces that are somehow placed by it: "has a small on top"."""
-    nouns = [leaf.noun for leaf in leaves(things)]
+def having(phrase: NounPhrase, *, exact: bool = False, contains: bool = False) -> Predicate:
+    """Interprets "has". A piece has only pips, or pieces that are somehow placed by it: "has a small on top"."""
+    nouns = [leaf.noun for leaf in leaves(phrase)]
     weighs = all(noun.measure == "weight" for noun in nouns)
     plain = any(noun.sort is not PIECE and noun.sort.gathers for noun in nouns)
     attached = any(not noun.sort.gathers for noun in nouns)
 
     def held(scope: Scope, group: Group) -> Formula:
         inner = replace(scope, holder=group.var, host=None, bound_op=scope.bound_op or ("=" if exact else None))
-        return things.apply(inner, presence(group))
+        return phrase.apply(inner, presence(group))
 
     def each(scope: Scope, var: Var) -> Formula:
         if weighs:
             return held(scope, Group.of(var))
         if plain or (var.sort is not PIECE and not var.sort.gathers):
-            raise Misfit
-        formula = scope.language.holding(replace(scope, host=var, holder=var), things, var)
+            raise MeaningError
+        formula = scope.language.holding(replace(scope, host=var, holder=var), phrase, var)
         if var in free_vars(formula):
             return formula
         if not contains:
-            raise Misfit("Say where those pieces are, as in “has a small on top of it”.")
+            raise MeaningError("Say where those pieces are, as in “has a small on top of it”.")
         within = Predicate(each=lambda inner, other: inner.language.inside(inner, other, var), role="object")
-        return things.apply(replace(scope, host=var), within)
+        return phrase.apply(replace(scope, host=var), within)
 
     def whole(scope: Scope, group: Group) -> Formula:
         if group is not KOAN and group.var is None and attached:
@@ -67,11 +57,11 @@ def having(things: NounPhrase, *, exact: bool = False, contains: bool = False) -
         return held(scope, group)
 
     counted = attached and any(
-        leaf.kind == "number" and (leaf.noun.plural or leaf.op != ">=") for leaf in leaves(things)
+        leaf.kind == "number" and (leaf.noun.plural or leaf.op != ">=") for leaf in leaves(phrase)
     )
     spreads: Literal["always", "maybe"] | None = None if weighs else "maybe" if counted else "always"
     said = Predicate(each=None if plain else each, whole=whole, open=True, generic=True, spreads=spreads)
-    return replace(said, limits=things.is_limit)
+    return replace(said, limits=phrase.is_limit)
 
 
 def _between_them(scope: Scope, group: Group, each: Each) -> Formula:
@@ -82,36 +72,36 @@ def _between_them(scope: Scope, group: Group, each: Each) -> Formula:
         if one not in free_vars(atom):
             return atom
         if not isinstance(atom, Rel) or atom.a != one or atom.b.sort.gathers:
-            raise Misfit
+            raise MeaningError
         found = scope.some(lambda piece: conj(group.has(piece), Rel(atom.link, piece, atom.b)))
         return found if atom.positive else negate(found)
 
     return rebuild(each(scope, one), {}, atom=any_of_them)
 
 
-def consists_of(scope: Scope, group: Group, things: NounPhrase, *, exact: bool = True) -> Formula:
+def consists_of(scope: Scope, group: Group, phrase: NounPhrase, *, exact: bool = True) -> Formula:
     """That a group has these things and no other pieces."""
-    parts = list(leaves(things))
+    parts = list(leaves(phrase))
     language = scope.language
     if any(part.noun.sort in language.overlapping for part in parts) or (
         group.var and group.var.sort in language.indivisible
     ):
-        raise Misfit
+        raise MeaningError
     inner = replace(scope, holder=group.var, host=None)
-    if things.connective not in (None, "and") and any(part.kind != "bare" for part in parts):
-        if things.connective != "or":
-            raise Misfit
-        return disj(*(consists_of(scope, group, part, exact=exact) for part in things.parts))
+    if phrase.connective not in (None, "and") and any(part.kind != "bare" for part in parts):
+        if phrase.connective != "or":
+            raise MeaningError
+        return disj(*(consists_of(scope, group, part, exact=exact) for part in phrase.parts))
     if all(part.kind == "a" and not part.noun.plural and not part.noun.sort.values for part in parts):
-        formula = things.apply(inner, presence(group))
+        formula = phrase.apply(inner, presence(group))
         found = [var for var in introduced(formula) if var in scope.run.nouns]
         if len(found) < len(parts):
-            raise Misfit("Say what it consists of more plainly, as in “exactly 2 pieces, and both are red”.")
+            raise MeaningError("Say what it consists of more plainly, as in “exactly 2 pieces, and both are red”.")
         apart = conj(*(different(a, b) for index, a in enumerate(found) for b in found[:index]))
         covered = scope.each(group.has, lambda piece: disj(*(Group.of(var).has(piece) for var in found)))
         return follow(formula, conj(apart, covered))
     if any(part.kind not in ("a", "bare", "number", "all", "other") for part in parts):
-        raise Misfit
+        raise MeaningError
 
     def fits(piece: Var, noun: Noun) -> Formula:
         if noun.sort is PIECE:
@@ -125,7 +115,7 @@ def consists_of(scope: Scope, group: Group, things: NounPhrase, *, exact: bool =
     if all(part.kind == "bare" and not part.noun.mutual for part in parts):
         return covered
     inner = replace(inner, sole=True, bound_op=scope.bound_op or ("=" if exact else None))
-    return conj(things.apply(inner, presence(group)), covered)
+    return conj(phrase.apply(inner, presence(group)), covered)
 
 
 grammar.verb("Contain", "contain|include|hold", "contains|includes|holds", "containing|including|holding")
@@ -151,18 +141,14 @@ grammar.verb(
 grammar.verb("Repeat", "repeat", "repeats", "repeating")
 
 
-def _is_quantity(things: NounPhrase) -> bool:
-    return all(leaf.noun.measure == "weight" or leaf.share for leaf in leaves(things))
+def _is_quantity(phrase: NounPhrase) -> bool:
+    return all(leaf.noun.measure == "weight" or leaf.share for leaf in leaves(phrase))
 
 
-def _verbal(form: Form, predicate: Predicate) -> Predicate:
-    return replace(predicate, form=form)
-
-
-grammar.add("Verbal", "(Have|Use) Holdings", lambda form, things: _verbal(form, having(things)))
-grammar.add("Verbal", "Contain Holdings", lambda form, things: _verbal(form, having(things, contains=True)))
-grammar.add("Verbal", "Lack Holdings", lambda form, things: _lacking(form, things))
-grammar.add("Complement", "free of Holdings", lambda things: _lacking("other", things))
+grammar.add("Verbal", "(Have|Use) Holdings", lambda form, phrase: in_form(form, having(phrase)))
+grammar.add("Verbal", "Contain Holdings", lambda form, phrase: in_form(form, having(phrase, contains=True)))
+grammar.add("Verbal", "Lack Holdings", lambda form, phrase: _lacking(form, phrase))
+grammar.add("Complement", "free of Holdings", lambda phrase: _lacking("other", phrase))
 
 
 grammar.add(
@@ -174,33 +160,33 @@ def _any_with(scope: Scope, group: Group, trait: Predicate) -> Formula:
     return scope.some(lambda piece: conj(group.has(piece), about(scope, trait, piece)))
 
 
-def _lacking(form: Form, things: NounPhrase) -> Predicate | None:
-    """ "Lacks a colour" is about some absent colour, while "lacks a red" means that there is none."""
-    if things.noun.sort.values and not things.parts:
-        absent = replace(things, noun=replace(things.noun, in_play=True))
+def _lacking(form: Form, phrase: NounPhrase) -> Predicate | None:
+    """Interprets "lacks a colour" as some absent colour, but "lacks a red" as no red at all."""
+    if phrase.noun.sort.values and not phrase.parts:
+        absent = replace(phrase, noun=replace(phrase.noun, in_play=True))
         return Predicate(whole=lambda scope, group: absent.apply(scope, opposite(presence(group))), form=form)
-    return None if things.connective == "and" or things.noun.parts else _verbal(form, opposite(having(things)))
+    return None if phrase.connective == "and" or phrase.noun.parts else in_form(form, opposite(having(phrase)))
 
 
 @grammar.rule("Verbal", "Come in Objects")
-def _comes_in(form: Form, things: NounPhrase) -> Predicate | None:
-    return _verbal(form, having(things, exact=True)) if all(leaf.noun.sort.values for leaf in leaves(things)) else None
+def _comes_in(form: Form, phrase: NounPhrase) -> Predicate | None:
+    return in_form(form, having(phrase, exact=True)) if all(leaf.noun.sort.values for leaf in leaves(phrase)) else None
 
 
 @grammar.rule("Verbal", "Total Objects")
-def _totals(form: Form, things: NounPhrase) -> Predicate | None:
-    total = replace(having(things, exact=not things.share), form=form, collective=True)
-    return total if _is_quantity(things) else None
+def _totals(form: Form, phrase: NounPhrase) -> Predicate | None:
+    total = replace(having(phrase, exact=not phrase.share), form=form, collective=True)
+    return total if _is_quantity(phrase) else None
 
 
 @grammar.rule("Verbal", "Carry Objects")
-def _carries(form: Form, things: NounPhrase) -> Predicate | None:
-    return _verbal(form, having(things)) if _is_quantity(things) else None
+def _carries(form: Form, phrase: NounPhrase) -> Predicate | None:
+    return in_form(form, having(phrase)) if _is_quantity(phrase) else None
 
 
 @grammar.rule("Complement", "worth Objects")
-def _worth(things: NounPhrase) -> Predicate | None:
-    return having(things, exact=not things.share) if _is_quantity(things) else None
+def _worth(phrase: NounPhrase) -> Predicate | None:
+    return having(phrase, exact=not phrase.share) if _is_quantity(phrase) else None
 
 
 def sized(test: Test, measure: Measure = "count", *, exact: bool = False) -> Predicate:
@@ -227,33 +213,35 @@ def _so_high(test: Test) -> Predicate | None:
 
 
 @grammar.rule("Verbal", "Consist [only|entirely|solely] of Holdings")
-def _consists(form: Form, things: NounPhrase) -> Predicate | None:
-    return Predicate(whole=lambda scope, group: consists_of(scope, group, things), form=form, open=True, limits=True)
+def _consists(form: Form, phrase: NounPhrase) -> Predicate | None:
+    return Predicate(whole=lambda scope, group: consists_of(scope, group, phrase), form=form, open=True, limits=True)
 
 
 @grammar.rule("Verbal", "(Have|Contain|Use) (only|just|nothing but) Holdings")
-def _has_only(form: Form, things: NounPhrase) -> Predicate | None:
-    return _consists(form, things) if all(leaf.kind == "a" for leaf in leaves(things)) else None
+def _has_only(form: Form, phrase: NounPhrase) -> Predicate | None:
+    return _consists(form, phrase) if all(leaf.kind == "a" for leaf in leaves(phrase)) else None
 
 
-@grammar.rule("Complement", "(made [up]|built|composed) [only|entirely|solely] (of|from|out of) Holdings")
-def _made_of(things: NounPhrase) -> Predicate | None:
-    return _consists("other", things)
+grammar.add(
+    "Complement",
+    "(made [up]|built|composed) [only|entirely|solely] (of|from|out of) Holdings",
+    partial(_consists, "other"),
+)
 
 
 @grammar.rule("Nominal", "(just|only|simply|nothing but|exactly) Objects")
-def _is_just(things: NounPhrase) -> Predicate | None:
-    return _is_a(things) if all(leaf.kind == "a" for leaf in leaves(things)) else None
+def _is_just(phrase: NounPhrase) -> Predicate | None:
+    return _is_a(phrase) if all(leaf.kind == "a" for leaf in leaves(phrase)) else None
 
 
 @grammar.rule("Nominal", "Objects")
-def _is_a(things: NounPhrase) -> Predicate | None:
-    """After "is": "a small red", "the largest", "a single stack", "half of the pieces", "exactly two colours"."""
-    parts = list(leaves(things))
+def _is_a(phrase: NounPhrase) -> Predicate | None:
+    """Interprets what follows "is": "a small red", "the largest", "half of the pieces", "exactly two colours"."""
+    parts = list(leaves(phrase))
     if all(part.share for part in parts):
-        return having(things)
+        return having(phrase)
     if all(part.noun.sort.values and part.kind == "number" for part in parts):
-        return None if things.noun.plural is False and things.op is None else having(things, exact=True)
+        return None if phrase.noun.plural is False and phrase.op is None else having(phrase, exact=True)
     nouns = [part.noun for part in parts]
     if any(part.elided or part.noun.sort.values or part.noun.measure != "count" for part in parts):
         return None
@@ -263,17 +251,17 @@ def _is_a(things: NounPhrase) -> Predicate | None:
     def each(scope: Scope, var: Var) -> Formula:
         fits = disj(*(describe(scope, noun, var) for noun in nouns))
         if any(noun.sort.gathers != var.sort.gathers for noun in nouns):
-            raise Misfit
+            raise MeaningError
         return fits
 
     def whole(scope: Scope, group: Group) -> Formula:
-        return consists_of(scope, group, things)
+        return consists_of(scope, group, phrase)
 
-    single = things.connective in (None, "or") and all(noun.sort is PIECE or not noun.sort.gathers for noun in nouns)
-    if things.kind == "the":
-        return Predicate(each=each, open=True) if single and things.noun.beats else None
-    if things.determiner is only:
-        return Predicate(whole=having(things).whole, open=True)
+    single = phrase.connective in (None, "or") and all(noun.sort is PIECE or not noun.sort.gathers for noun in nouns)
+    if phrase.kind == "the":
+        return Predicate(each=each, open=True) if single and phrase.noun.beats else None
+    if phrase.determiner is only:
+        return Predicate(whole=having(phrase).whole, open=True)
     if any(part.kind not in ("a", "bare", "number") for part in parts):
         return None
     if single and all(part.kind != "number" for part in parts):
@@ -317,7 +305,7 @@ _REPEATED = replace(sized(limited(">=", Ratio(2))), collective=False)
 
 
 def _often(form: Form, test: Test | None) -> Predicate:
-    return _verbal(form, PRESENT if test is None else replace(sized(test), collective=False))
+    return in_form(form, PRESENT if test is None else replace(sized(test), collective=False))
 
 
 grammar.add("Verbal", "Appear [Times]", _often)
@@ -326,6 +314,6 @@ grammar.words(
     "Complement", {"there|left [over]": PRESENT, "(missing|absent|unused|left out) [from (the koan|it)]": _ABSENT}
 )
 grammar.words("Complement", {"in the koan": PRESENT, "repeated|duplicated": _REPEATED})
-grammar.add("Verbal", "Repeat", lambda form: _verbal(form, _REPEATED))
+grammar.add("Verbal", "Repeat", lambda form: in_form(form, _REPEATED))
 grammar.words("Attributive", {"missing|absent|unused": _ABSENT, "repeated|duplicate|duplicated": _REPEATED})
-grammar.words("Verbal", {"exist|remain": _verbal("base", PRESENT), "exists|remains": _verbal("s", PRESENT)})
+grammar.words("Verbal", {"exist|remain": in_form("base", PRESENT), "exists|remains": in_form("s", PRESENT)})

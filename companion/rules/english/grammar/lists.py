@@ -25,7 +25,7 @@ grammar.add("Inclusive", "[,] Inclusion|{ Inclusion }")
 
 
 @dataclass(frozen=True)
-class Run:
+class PhraseList:
     """A phrase, with the connective that made it if more can still be added."""
 
     phrase: Any
@@ -44,28 +44,28 @@ def add_lists(
     """Make the symbol `name`: an `item`, or a list of them. A `wide_item` can be listed only across commas."""
     tight, loose, commas, wide = (f"{name}{suffix}" for suffix in ("Tight", "Loose", "Commas", "Wide"))
 
-    def run(op: Connective, parts: tuple[Any, ...], comma: bool = False) -> Run | None:
+    def run(op: Connective, parts: tuple[Any, ...], comma: bool = False) -> PhraseList | None:
         phrase = fold(op, parts, comma)
-        return None if phrase is None else Run(phrase, op, parts)
+        return None if phrase is None else PhraseList(phrase, op, parts)
 
-    def extend(left: Run, op: Connective, right: Run, comma: bool = False) -> Run | None:
+    def extend(left: PhraseList, op: Connective, right: PhraseList, comma: bool = False) -> PhraseList | None:
         # A list of one connective grows only at its end, so that it has one parse.
         if right.op == op:
             return None
         return run(op, (*(left.parts if left.op == op else (left.phrase,)), right.phrase), comma)
 
-    def closed(found: Run | None) -> Run | None:
-        return found and Run(found.phrase)
+    def closed(found: PhraseList | None) -> PhraseList | None:
+        return found and PhraseList(found.phrase)
 
-    def inclusive(found: Run, op: Connective) -> Run | None:
+    def inclusive(found: PhraseList, op: Connective) -> PhraseList | None:
         return closed(run(op, found.parts)) if found.op == "or" else None
 
-    def neither(*parts: Any) -> Run | None:
+    def neither(*parts: Any) -> PhraseList | None:
         found = run("or", tuple(part for part in parts if part is not None))
         phrase = found and opposite and opposite(found.phrase)
-        return None if phrase is None else Run(phrase)
+        return None if phrase is None else PhraseList(phrase)
 
-    target.add(tight, item, Run)
+    target.add(tight, item, PhraseList)
     target.add(tight, f"{tight} Conjunction {tight}", extend)
     target.add(tight, f"{tight} Inclusive", inclusive)
     target.add(tight, f"either {tight}", lambda found: replace(found, op="or") if found.op == "or" else None)
@@ -77,7 +77,7 @@ def add_lists(
         target.add(wide, wide_item)
     target.add(commas, f"{wide} , {wide}", lambda *parts: parts)
     target.add(commas, f"{commas} , {wide}", lambda parts, last: (*parts, last))
-    target.add(loose, wide, Run)
+    target.add(loose, wide, PhraseList)
     target.add(loose, f"{loose} Break {loose}", lambda left, op, right: extend(left, op, right, comma=True))
     target.add(loose, f"{loose} Inclusive", inclusive)
     target.add(loose, f"either {loose}", lambda found: found if found.op == "or" else None)

@@ -11,18 +11,9 @@ from companion.rules.english.grammar.pronouns import THEM, UNSAID, topic
 from companion.rules.english.grammar.traits import uniform
 from companion.rules.english.meaning import about_all, attach, group_named, opposite, presence
 from companion.rules.english.number_tests import failing, limited, multiple_of
-from companion.rules.english.phrases import (
-    Determiner,
-    Group,
-    Kind,
-    Misfit,
-    Noun,
-    NounPhrase,
-    Predicate,
-    Ratio,
-    Scope,
-    Test,
-)
+from companion.rules.english.phrases import Determiner, Kind, Noun, NounPhrase, Predicate, Ratio, Scope, Test
+from companion.rules.english.references import Group
+from companion.rules.errors import MeaningError
 from companion.rules.logic import TRUE, Comparison, Formula, Sort, Var
 from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import compare, conj, negate
@@ -33,7 +24,7 @@ _THOSE = Noun(plural=True, proform=True)
 _MAJORITY = limited(">", Ratio(1, 2))
 
 
-def phrase(determiner: Determiner, noun: Noun, kind: Kind) -> NounPhrase:
+def make_phrase(determiner: Determiner, noun: Noun, kind: Kind) -> NounPhrase:
     """A phrase that names all the pieces of a kind can also be taken as a group."""
     names_group = noun.sort is PIECE and noun.measure == "count"
     names_group &= kind == "all" or (kind in ("the", "bare") and (noun.plural or noun.headless or bool(noun.beats)))
@@ -41,7 +32,7 @@ def phrase(determiner: Determiner, noun: Noun, kind: Kind) -> NounPhrase:
     def group(scope: Scope) -> Group:
         known = antecedent(scope, noun) if kind == "the" and not noun.plural else None
         if known is None and not names_group:
-            raise Misfit("Say which one is meant, with “some” or “every”.")
+            raise MeaningError("Say which one is meant, with “some” or “every”.")
         return Group.of(known) if known else group_named(scope, noun)
 
     return NounPhrase(determiner, noun, kind, group if names_group or kind == "the" else None)
@@ -50,7 +41,7 @@ def phrase(determiner: Determiner, noun: Noun, kind: Kind) -> NounPhrase:
 def _simple(pattern: str, determiner: Determiner, kind: Kind, plural: bool | None = None) -> None:
     def action(noun: Noun) -> NounPhrase | None:
         fits = plural is None or noun.plural == plural or (plural and noun.headless)
-        return phrase(determiner, noun, kind) if fits else None
+        return make_phrase(determiner, noun, kind) if fits else None
 
     grammar.add("NounPhrase", pattern, action)
 
@@ -80,7 +71,7 @@ def _bare(noun: Noun) -> NounPhrase | None:
     # "Reds and blues" is a list of phrases.
     if noun.joined and not noun.modified:
         return None
-    return phrase(determiners.bare if noun.plural else determiners.mass, noun, "bare")
+    return make_phrase(determiners.bare if noun.plural else determiners.mass, noun, "bare")
 
 
 #: Phrases whose noun is built in, and which modifiers can still follow.
@@ -90,45 +81,49 @@ grammar.words(
         "something": NounPhrase(determiners.some, Noun(vague=True), "a"),
         "anything": NounPhrase(determiners.any_, Noun(vague=True), "a"),
         "nothing": NounPhrase(determiners.none, Noun(vague=True), "no"),
-        "everything": phrase(determiners.universal, Noun(plural=True), "all"),
+        "everything": make_phrase(determiners.universal, Noun(plural=True), "all"),
         "another [one]": NounPhrase(determiners.indefinite, Noun(other=True, proform=True), "a"),
-        "(every|each) other one|every other": phrase(determiners.universal, Noun(other=True, proform=True), "all"),
+        "(every|each) other one|every other": make_phrase(determiners.universal, Noun(other=True, proform=True), "all"),
         "any other": NounPhrase(determiners.any_, Noun(other=True, proform=True), "a"),
         "no other": NounPhrase(determiners.none, Noun(other=True, proform=True), "no"),
-        "[all] the rest": phrase(determiners.generic, Noun(plural=True, other=True, proform=True), "the"),
+        "[all] the rest": make_phrase(determiners.generic, Noun(plural=True, other=True, proform=True), "the"),
     },
 )
 
 
-def renamed(things: NounPhrase, noun: Noun | None) -> NounPhrase | None:
+def renamed(phrase: NounPhrase, noun: Noun | None) -> NounPhrase | None:
     """The same phrase with another noun."""
     if noun is None:
         return None
-    return replace(things, noun=noun, group=things.group and phrase(things.determiner, noun, things.kind).group)
+    return replace(phrase, noun=noun, group=phrase.group and make_phrase(phrase.determiner, noun, phrase.kind).group)
 
 
 @grammar.rule("Compact", "Compact Modifier")
-def _modified(things: NounPhrase, modifier: Predicate) -> NounPhrase | None:
-    return renamed(things, modify(things.noun, replace(modifier, form="other")))
+def _modified(phrase: NounPhrase, modifier: Predicate) -> NounPhrase | None:
+    return renamed(phrase, modify(phrase.noun, replace(modifier, form="other")))
 
 
-grammar.add("Compact", "Compact else", lambda things: renamed(things, replace(things.noun, other=True)))
-grammar.add("Compact", "Compact Anywhere", lambda things, _: None if things.noun.open else things)
-grammar.add("Compact", "(those|the ones) Modifier", lambda m: _modified(phrase(determiners.the, _THOSE, "the"), m))
-grammar.add("Compact", "whatever (Finites|Gapped)", lambda m: _modified(phrase(determiners.generic, Noun(), "all"), m))
+grammar.add("Compact", "Compact else", lambda phrase: renamed(phrase, replace(phrase.noun, other=True)))
+grammar.add("Compact", "Compact Anywhere", lambda phrase, _: None if phrase.noun.open else phrase)
+grammar.add("Compact", "(those|the ones) Modifier", lambda m: _modified(make_phrase(determiners.the, _THOSE, "the"), m))
+grammar.add(
+    "Compact", "whatever (Finites|Gapped)", lambda m: _modified(make_phrase(determiners.generic, Noun(), "all"), m)
+)
 grammar.add("NounPhrase", "Compact")
-grammar.add("NounPhrase", "another Noun", lambda noun: phrase(determiners.indefinite, replace(noun, other=True), "a"))
+grammar.add(
+    "NounPhrase", "another Noun", lambda noun: make_phrase(determiners.indefinite, replace(noun, other=True), "a")
+)
 
 
 @grammar.rule("Compact", "one Modifier")
 def _one_that(modifier: Predicate) -> NounPhrase | None:
-    """ "One red" is a count."""
+    """Interprets "one that touches a red". "One red" is a count."""
     counts = modifier.form == "other" and modifier.trait and modifier.trait.family
     return None if counts else _modified(NounPhrase(_one, Noun(proform=True), "a"), modifier)
 
 
 def _one(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-    """In "points at one smaller than itself", "one" is "a piece"; elsewhere it is a count."""
+    """Interprets "one" as "a piece" in "points at one smaller than itself", and elsewhere as a count."""
     related = predicate.role == "object"
     return (determiners.indefinite if related else counting(limited(None, Ratio(1))))(scope, noun, predicate)
 
@@ -183,10 +178,10 @@ def _rebounded(test: Test | None, noun: Noun, op: Comparison) -> tuple[Test, Nou
     return (limited(op, test.limit), noun) if fits and test and test.limit else None
 
 
-def _negated(things: NounPhrase | None) -> NounPhrase | None:
-    if things is None:
+def _negated(phrase: NounPhrase | None) -> NounPhrase | None:
+    if phrase is None:
         return None
-    return NounPhrase(lambda scope, noun, said: negate(things.determiner(scope, noun, said)), things.noun, "other")
+    return NounPhrase(lambda scope, noun, said: negate(phrase.determiner(scope, noun, said)), phrase.noun, "other")
 
 
 @grammar.rule("NounPhrase", "no Number Noun")
@@ -199,7 +194,7 @@ grammar.add("SomeValue", "(a|some) Aspect", uniform)
 
 @grammar.rule("Counted", "Counts of (OneValue|Likeness|SomeValue)")
 def _of_a_kind(test: Test, alike: Predicate) -> tuple[Test, Noun] | None:
-    """ "At least three of one colour"."""
+    """Interprets "at least three of one colour"."""
     noun = attach(Noun(plural=True), alike)
     return None if noun is None or test.share else (test, noun)
 
@@ -229,7 +224,7 @@ grammar.add(
 def _some_not_all(noun: Noun) -> NounPhrase:
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         if predicate.each is None or (predicate.role == "presence" and noun.sort is PIECE):
-            raise Misfit
+            raise MeaningError
         each = replace(predicate, pair=None)
         return conj(*(determiners.indefinite(scope, noun, said) for said in (each, opposite(each))))
 
@@ -237,8 +232,8 @@ def _some_not_all(noun: Noun) -> NounPhrase:
 
 
 @grammar.rule("NounPhrase", "not NounPhrase")
-def _not_every(things: NounPhrase) -> NounPhrase | None:
-    return _negated(things) if things.kind == "all" else None
+def _not_every(phrase: NounPhrase) -> NounPhrase | None:
+    return _negated(phrase) if phrase.kind == "all" else None
 
 
 @grammar.rule("Elided", "Counts")
@@ -263,28 +258,23 @@ def floated_all(predicate: Predicate) -> Predicate:
     return replace(predicate, collective=False) if predicate.each else predicate
 
 
-def _pair(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-    """ "A pair of reds" is as open as "two reds"."""
-    return counting(limited(None, Ratio(2)))(scope, noun, predicate)
-
-
 def _no_two(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     return negate(determiners.several(replace(scope, denied=True), noun, predicate))
 
 
 def _any_two(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-    if predicate.role != "subject" or scope.supposing:
-        return determiners.several(scope, noun, predicate)
-    return determiners.several(scope, noun, predicate, universal=True)
+    return determiners.several(scope, noun, predicate, universal=predicate.role == "subject" and not scope.supposing)
 
 
+#: "A pair of reds" is as open as "two reds".
+_PAIR = counting(limited(None, Ratio(2)))
 grammar.add("Two", "#number", lambda number: number == 2 or None)
 grammar.add("Plural", "Noun|Partitive", lambda noun: noun if noun.plural and noun.measure == "count" else None)
 grammar.add("NounPhrase", "no (Two|pair of|pairs of) Plural", lambda _, noun: NounPhrase(_no_two, noun, "no"))
 grammar.add("Elided", "no Two", lambda _: NounPhrase(_no_two, UNSAID, "no", elided=True))
 grammar.add("NounPhrase", "(any|every|each) (Two|pair of) Plural", lambda _, noun: NounPhrase(_any_two, noun, "other"))
 grammar.add(
-    "NounPhrase", "(a|some|at least one) (pair|couple) of Plural", lambda noun: NounPhrase(_pair, noun, "number")
+    "NounPhrase", "(a|some|at least one) (pair|couple) of Plural", lambda noun: NounPhrase(_PAIR, noun, "number")
 )
 grammar.add("NounPhrase", "some Two Plural", lambda _, noun: NounPhrase(determiners.several, noun, "number"))
 
@@ -296,7 +286,7 @@ def _one_pair(noun: Noun) -> NounPhrase:
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         mutual = attach(noun, replace(predicate, each=None)) if predicate.pair else noun
         if mutual is None or mutual.mutual is None or not (predicate.pair or predicate.role == "presence"):
-            raise Misfit("Say what makes two pieces a pair, as in “exactly one pair of touching pieces”.")
+            raise MeaningError("Say what makes two pieces a pair, as in “exactly one pair of touching pieces”.")
         return compare("=", how_many(scope, replace(mutual, mutual=replace(mutual.mutual, each=None)), ANYTHING), 2)
 
     return NounPhrase(determiner, noun, "number")
@@ -304,16 +294,16 @@ def _one_pair(noun: Noun) -> NounPhrase:
 
 @grammar.rule("NounPhrase", "(all [of] [the] Number|the Number|both [of] [the]) Plural")
 def _all_three(number: int | None, noun: Noun) -> NounPhrase | None:
-    """ "All three sizes" are all there can be. "All three pieces" says that there are three."""
+    """Interprets "all three sizes" as all there can be, and "all three pieces" as saying that there are three."""
     count = number or 2
 
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         if noun.sort.values and noun.modified and predicate.role == "presence":
-            raise Misfit
+            raise MeaningError
         if noun.sort.values and count == scope.values_in_play(noun.sort):
             return determiners.generic(scope, replace(noun, in_play=True), predicate)
         if noun.sort.values and predicate.role == "presence":
-            raise Misfit(f"There are {scope.values_in_play(noun.sort)} {noun.sort}s in play, not {count}.")
+            raise MeaningError(f"There are {scope.values_in_play(noun.sort)} {noun.sort}s in play, not {count}.")
         so_many = compare("=", how_many(scope, noun, presence()), count)
         return conj(so_many, determiners.generic(scope, noun, floated_all(predicate)))
 
@@ -332,38 +322,38 @@ grammar.add("NounPhrase", "(all [the]|every) Noun (but|except) Counts", lambda n
 
 
 @grammar.rule("NounPhrase", "all (but|except) NounPhrase")
-def _all_but_the(things: NounPhrase) -> NounPhrase | None:
-    noun = modify(Noun(plural=True), excepted) if (excepted := other_than(things)) else None
-    return phrase(determiners.universal, noun, "all") if noun and things.kind == "the" else None
+def _all_but_the(phrase: NounPhrase) -> NounPhrase | None:
+    noun = modify(Noun(plural=True), excepted) if (excepted := other_than(phrase)) else None
+    return make_phrase(determiners.universal, noun, "all") if noun and phrase.kind == "the" else None
 
 
 @grammar.rule("NounPhrase", "(these|those) Plural")
 def _those(noun: Noun) -> NounPhrase:
-    return phrase(determiners.the, replace(noun, tests=(*noun.tests, *THEM.tests)), "the")
+    return make_phrase(determiners.the, replace(noun, tests=(*noun.tests, *THEM.tests)), "the")
 
 
 # In the phrases from here on, what follows "of" is chosen first.
 @grammar.rule("NounPhrase", "NounPhrase EachValue")
-def _of_each(things: NounPhrase, values: Noun) -> NounPhrase | None:
-    """ "At least one piece of each size". One of each, unless it says otherwise, means of each in play."""
-    if things.kind not in ("a", "number") or things.noun.open or things.noun.sort is not PIECE:
+def _of_each(phrase: NounPhrase, values: Noun) -> NounPhrase | None:
+    """Interprets "at least one piece of each size". Unless it says otherwise, that is of each in play."""
+    if phrase.kind not in ("a", "number") or phrase.noun.open or phrase.noun.sort is not PIECE:
         return None
-    values = replace(values, in_play=values.in_play or not (things.noun.plural or values.tests))
+    values = replace(values, in_play=values.in_play or not (phrase.noun.plural or values.tests))
 
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         def for_value(inner: Scope, value: Var) -> Formula:
             narrowed = replace(noun, tests=(*noun.tests, lambda _, piece: Group.of(value).has(piece)))
-            return things.determiner(replace(inner, host=scope.host), narrowed, predicate)
+            return phrase.determiner(replace(inner, host=scope.host), narrowed, predicate)
 
         return determiners.universal(scope, values, Predicate(each=for_value))
 
-    return NounPhrase(determiner, things.noun, "other")
+    return NounPhrase(determiner, phrase.noun, "other")
 
 
 @grammar.rule("NounPhrase", "(Counts|(a|an) NumberKind number) EachValue")
 def _so_many_of_each(test: Test, values: Noun) -> NounPhrase | None:
-    things = counted(test, Noun(plural=True))
-    return things and _of_each(things, values)
+    phrase = counted(test, Noun(plural=True))
+    return phrase and _of_each(phrase, values)
 
 
 @grammar.rule("EachValue", "((of|in|for|from) (each|every)|per) Noun")
@@ -372,32 +362,32 @@ def _each_value(values: Noun) -> Noun | None:
 
 
 @grammar.rule("NounPhrase", "NounPhrase (in|of|within) NounPhrase")
-def _in_each(things: NounPhrase, groups: NounPhrase) -> NounPhrase | None:
-    """In "the largest piece in every stack", the stack comes first."""
-    wide = groups.kind in ("all", "no") or (things.noun.beats is not None and groups.kind == "a")
-    if not wide or groups.noun.sort is PIECE or things.noun.open or things.kind not in ("the", "all"):
+def _in_each(phrase: NounPhrase, groups: NounPhrase) -> NounPhrase | None:
+    """Interprets "the largest piece in every stack", choosing the stack first."""
+    wide = groups.kind in ("all", "no") or (phrase.noun.beats is not None and groups.kind == "a")
+    if not wide or groups.noun.sort is PIECE or phrase.noun.open or phrase.kind not in ("the", "all"):
         return None
 
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         def for_group(inner: Scope, group: Var) -> Formula:
             member = Predicate(each=lambda _, piece: Group.of(group).has(piece))
-            return things.determiner(inner, attach(noun, member) or noun, predicate)
+            return phrase.determiner(inner, attach(noun, member) or noun, predicate)
 
         return groups.apply(scope, Predicate(each=for_group))
 
-    return NounPhrase(determiner, things.noun, "other") if things.noun.sort is PIECE else None
+    return NounPhrase(determiner, phrase.noun, "other") if phrase.noun.sort is PIECE else None
 
 
 @grammar.rule("NounPhrase", "Counts [Noun] (of|in) any [one|single|one single] Aspect")
 def _of_any(test: Test, noun: Noun | None, aspect: Sort) -> NounPhrase | None:
-    """ "No more than two of any one colour"."""
-    things = counted(test, noun or Noun(plural=True))
-    return things and _of_each(things, Noun(aspect, in_play=True)) if test.op in ("<", "<=") else None
+    """Interprets "no more than two of any one colour"."""
+    phrase = counted(test, noun or Noun(plural=True))
+    return phrase and _of_each(phrase, Noun(aspect, in_play=True)) if test.op in ("<", "<=") else None
 
 
 @grammar.rule("NounPhrase", "Plural (of|in) NounPhrase")
 def _of_so_many_values(noun: Noun, values: NounPhrase) -> NounPhrase | None:
-    """ "Pieces of at least two colours", "reds in all three sizes"."""
+    """Interprets "pieces of at least two colours", "reds in all three sizes"."""
 
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         def has(inner: Scope, value: Var) -> Formula:
@@ -405,7 +395,7 @@ def _of_so_many_values(noun: Noun, values: NounPhrase) -> NounPhrase | None:
             return determiners.indefinite(replace(inner, host=scope.host), of_value, predicate)
 
         if predicate.role == "subject":
-            raise Misfit
+            raise MeaningError
         return values.apply(scope, Predicate(each=has, role="object"))
 
     fits = noun.sort is PIECE and not noun.open and values.noun.sort.values and values.kind in ("number", "all")

@@ -8,7 +8,8 @@ from companion.rules.english.grammar.having import consists_of, having, sized
 from companion.rules.english.grammar.lists import add_lists
 from companion.rules.english.grammar.traits import non
 from companion.rules.english.meaning import attach, describe, is_in, joined, mixture, opposite, overlaps
-from companion.rules.english.phrases import Group, Noun, NounPhrase, Pair, Predicate, Scope, Way
+from companion.rules.english.phrases import Noun, NounPhrase, Pair, Predicate, RelationPhrase, Scope
+from companion.rules.english.references import Group
 from companion.rules.logic import Comparison, Connective, Formula, Var
 from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import compare, disj, negate
@@ -55,7 +56,7 @@ def _superlative(beats: Pair, noun: Noun | None = None) -> Noun | None:
 
 @grammar.rule("Core", "AdjectiveList Core")
 def _with_adjectives(listed: tuple[Connective, Sequence[Predicate]], noun: Noun) -> Noun | None:
-    """ "Red and blue pieces" are two kinds of piece; "red or blue pieces" are one."""
+    """Attaches listed adjectives. "Red and blue pieces" are two kinds of piece; "red or blue pieces" are one."""
     op, adjectives = listed
     families = {adjective.trait and adjective.trait.family for adjective in adjectives}
     if op == "and" and (len(families) > 1 or None in families):
@@ -87,12 +88,12 @@ grammar.add("Core", "(possible|available) Core", lambda noun: replace(noun, in_p
 
 @grammar.rule("Core", "(different|distinct|separate) Core")
 def _different(noun: Noun) -> Noun | None:
-    """ "Every red touches a different blue" pairs them off, which the logic cannot say."""
+    """Interprets "different". It refuses "every red touches a different blue", as the logic cannot pair them off."""
     return None if noun.tests and not noun.plural else replace(noun, other=not noun.plural, various=True)
 
 
 def _after_comma(first: Predicate, noun: Noun) -> Noun | None:
-    """ "A small, red piece", but not the list "small, red"."""
+    """Interprets "a small, red piece", but not the list "small, red"."""
     families = [trait.family for trait in noun.traits]
     fits = first.trait and families and first.trait.family not in families and not noun.headless
     return attach(noun, first) if fits else None
@@ -125,7 +126,7 @@ add_lists(grammar, "Cores", "Core", _noun_list)
 
 @grammar.rule("Noun", "Adjective Cores")
 def _shared_adjective(adjective: Predicate, nouns: Noun) -> Noun | None:
-    """In "small reds and blues", the blues may be small too."""
+    """Applies an adjective to a whole list: in "small reds and blues", the blues may be small too."""
     return attach(nouns, adjective) if nouns.joined else None
 
 
@@ -165,20 +166,20 @@ grammar.add(
 grammar.add("Modifier", "(that|which) Finites")
 grammar.add("Modifier", "Complements", lambda modifier: replace(modifier, form="other"))
 grammar.add("Modifier", "{ Modifier }", lambda modifier: replace(modifier, open=False))
-grammar.add("Modifier", "with Objects", lambda things: having(things))
-grammar.add("Modifier", "without Objects", lambda things: opposite(having(things)))
+grammar.add("Modifier", "with Objects", lambda phrase: having(phrase))
+grammar.add("Modifier", "without Objects", lambda phrase: opposite(having(phrase)))
 
 
 @grammar.rule("Modifier", "(other than|except [for]|besides|apart from) Objects")
-def other_than(things: NounPhrase) -> Predicate | None:
-    group = things.group
+def other_than(phrase: NounPhrase) -> Predicate | None:
+    group = phrase.group
     if group is None:
         return None
     return Predicate(each=lambda scope, var: negate(overlaps(scope, group(scope), var)), open=True)
 
 
 @grammar.rule("Gapped", "NounPhrase [is|are|'s] [Not] Way")
-def _gapped(subject: NounPhrase, negated: bool | None, way: Way) -> Predicate | None:
+def _gapped(subject: NounPhrase, negated: bool | None, way: RelationPhrase) -> Predicate | None:
     """The "a red points at" of "a piece that a red points at"."""
 
     def each(scope: Scope, var: Var) -> Formula:
@@ -196,30 +197,30 @@ grammar.add("Modifier", "It [is|'s] [Not] Way", _gapped)
 
 
 @grammar.rule("Noun", "Noun (of|made [up] of|consisting of) Objects")
-def _structure_of(noun: Noun, things: NounPhrase) -> Noun | None:
-    """ "A stack of at least two reds" has nothing else in it, or may have."""
-    if not noun.sort.is_structure or things.kind in ("the", "pronoun", "it", "koan"):
+def _structure_of(noun: Noun, phrase: NounPhrase) -> Noun | None:
+    """Interprets "a stack of at least two reds", which has nothing else in it, or may have."""
+    if not noun.sort.is_structure or phrase.kind in ("the", "pronoun", "it", "koan"):
         return None
-    if things.noun.sort.values:
-        return modify(noun, having(things, exact=True)) if things.op else None
+    if phrase.noun.sort.values:
+        return modify(noun, having(phrase, exact=True)) if phrase.op else None
 
     def whole(scope: Scope, group: Group) -> Formula:
-        only = things.kind == "bare" or not scope.either("Those pieces alone, or with any others?")
-        held = having(things).whole
+        only = phrase.kind == "bare" or not scope.either("Those pieces alone, or with any others?")
+        held = having(phrase).whole
         assert held is not None
-        return consists_of(scope, group, things, exact=False) if only else held(scope, group)
+        return consists_of(scope, group, phrase, exact=False) if only else held(scope, group)
 
     return modify(noun, Predicate(whole=whole, open=True))
 
 
 @grammar.rule("Noun", "Noun (of|among|in|on|from|for) Objects")
-def _of_group(noun: Noun, things: NounPhrase) -> Noun | None:
-    """ "The pips of the reds", "the colours among the flat pieces"."""
-    group = things.group
+def _of_group(noun: Noun, phrase: NounPhrase) -> Noun | None:
+    """Interprets "the pips of the reds", "the colours among the flat pieces"."""
+    group = phrase.group
     if (
         group is None
-        or things.kind == "koan"
-        or (things.noun == Noun(plural=True) and things.kind == "bare")
+        or phrase.kind == "koan"
+        or (phrase.noun == Noun(plural=True) and phrase.kind == "bare")
         or not (noun.sort.values or noun.measure == "weight")
     ):
         return None
@@ -228,6 +229,6 @@ def _of_group(noun: Noun, things: NounPhrase) -> Noun | None:
 
 grammar.add("Noun", "Noun of (piece|pieces)", lambda noun: noun if noun.sort.values and not noun.modified else None)
 grammar.add(
-    "Noun", "Noun ['s] worth of Objects", lambda n, things: _of_group(n, things) if n.measure == "weight" else None
+    "Noun", "Noun ['s] worth of Objects", lambda n, phrase: _of_group(n, phrase) if n.measure == "weight" else None
 )
 grammar.add("Noun", "Noun of Counts", lambda noun, test: modify(noun, sized(test)) if noun.sort.is_structure else None)

@@ -6,12 +6,14 @@ from itertools import combinations, pairwise
 
 from companion.rules.english.chart import Grammar
 from companion.rules.english.determiners import none, universal
-from companion.rules.english.grammar.lists import Run, add_lists
+from companion.rules.english.grammar.lists import PhraseList, add_lists
 from companion.rules.english.grammar.noun_phrases import counted, renamed
 from companion.rules.english.grammar.nouns import modify
 from companion.rules.english.meaning import about_all, about_several, combine, different, joined
 from companion.rules.english.number_tests import so_many_of
-from companion.rules.english.phrases import Group, Misfit, Noun, NounPhrase, Predicate, Scope, Test
+from companion.rules.english.phrases import Noun, NounPhrase, Predicate, Scope, Test
+from companion.rules.english.references import Group
+from companion.rules.errors import MeaningError
 from companion.rules.logic import TRUE, Comparison, Connective, Formula, Var
 from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import conj, disj, negate
@@ -19,17 +21,17 @@ from companion.rules.logic.normal import conj, disj, negate
 grammar = Grammar()
 
 
-def _is_one(things: NounPhrase) -> bool:
+def _is_one(phrase: NounPhrase) -> bool:
     """Whether it is "a red" or "at least one red"."""
-    return things.kind == "a" or (things.kind == "number" and things.op == ">=" and not things.noun.plural)
+    return phrase.kind == "a" or (phrase.kind == "number" and phrase.op == ">=" and not phrase.noun.plural)
 
 
 def _between(scope: Scope, parts: Sequence[NounPhrase], predicate: Predicate) -> Formula:
-    """ "A red and a blue touch", "reds and blues never touch"."""
+    """Interprets "a red and a blue touch", "reds and blues never touch"."""
     kinds = {"a" if _is_one(part) else part.kind for part in parts}
     several = len(parts) > 2 and not (predicate.compares and kinds == {"a"})
     if several or not kinds <= {"a", "bare", "all", "the", "pronoun", "it"}:
-        raise Misfit("Say how the pieces relate two at a time, as in “a red touches a blue”.")
+        raise MeaningError("Say how the pieces relate two at a time, as in “a red touches a blue”.")
     if kinds == {"bare"} and not predicate.generic and predicate.role == "subject":
         predicate = replace(predicate, generic=not scope.either("All of them, or at least one?"))
     # "A red and a blue must not touch" may be about every two.
@@ -93,7 +95,7 @@ def _listed(op: Connective, parts: Sequence[NounPhrase], comma: bool = False) ->
                     if predicate.pair:
                         return _between(scope, parts, predicate)
                     if predicate.collective:
-                        raise Misfit
+                        raise MeaningError
                 elif predicate.collective or not scope.either("Together, or each?"):
                     return about_all(scope, predicate, union(scope))
         if predicate.collective is False and predicate.whole and predicate.role == "subject" and not predicate.trait:
@@ -112,10 +114,10 @@ def _listed(op: Connective, parts: Sequence[NounPhrase], comma: bool = False) ->
     return NounPhrase(determiner, noun, kind, group, parts=tuple(parts), connective=op, comma=comma)
 
 
-def _none_of(things: NounPhrase) -> NounPhrase:
+def _none_of(phrase: NounPhrase) -> NounPhrase:
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         weak = replace(predicate, generic=False, law=False)
-        return negate(things.apply(scope, replace(weak, role="object") if weak.role == "subject" else weak))
+        return negate(phrase.apply(scope, replace(weak, role="object") if weak.role == "subject" else weak))
 
     return NounPhrase(determiner, Noun(), "other")
 
@@ -126,7 +128,7 @@ grammar.add("Holdings", "NounPhrase plus NounPhrase", lambda *parts: _listed("an
 
 @grammar.rule("Holdings", "[either] NounPhrase (Conjunction|Break) Counts")
 def _counted_again(first: NounPhrase, op: Connective, test: Test) -> NounPhrase | None:
-    """ "No reds or at least two"."""
+    """Interprets "no reds or at least two"."""
     second = counted(test, replace(first.noun, plural=True))
     fits = first.kind in ("a", "no", "number") and second and not test.bare and not test.share and not first.noun.open
     return _listed(op, [first, second], comma=True) if fits and second else None
@@ -134,20 +136,20 @@ def _counted_again(first: NounPhrase, op: Connective, test: Test) -> NounPhrase 
 
 @grammar.rule("Holdings", "HoldingsCommas")
 def _run_on(parts: Sequence[NounPhrase]) -> NounPhrase | None:
-    """ "No reds, no blues"."""
+    """Interprets "no reds, no blues"."""
     plain = not any(part.parts or part.noun.open or part.kind == "all" for part in parts)
     listed = _listed("and", parts) if plain else None
     return listed and replace(listed, comma=True)
 
 
 @grammar.rule("Holdings", "HoldingsTight [,] (but|and) not NounPhrase")
-def _but_not(first: Run, second: NounPhrase) -> NounPhrase | None:
+def _but_not(first: PhraseList, second: NounPhrase) -> NounPhrase | None:
     return _listed("and", [first.phrase, _none_of(second)]) if second.kind in ("a", "bare") else None
 
 
 @grammar.rule("NounPhrase", "Counts (of|out of) [the colours|the sizes] Holdings")
 def _so_many_kinds(test: Test, kinds: NounPhrase) -> NounPhrase | None:
-    """ "Exactly two of red, green and blue"."""
+    """Interprets "exactly two of red, green and blue"."""
 
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         return so_many_of(scope, test, [part.apply(scope, predicate) for part in kinds.parts])
@@ -165,43 +167,44 @@ def _summed(parts: Sequence[NounPhrase]) -> bool:
 
 
 @grammar.rule("Holdings", "Holdings Modifier")
-def _shared_modifier(things: NounPhrase, modifier: Predicate) -> NounPhrase | None:
-    """In "a red and a blue on the table", the red may be on the table too."""
-    parts, op = things.parts, things.connective
-    if not parts or op is None or (things.comma and not modifier.pair):
+def _shared_modifier(phrase: NounPhrase, modifier: Predicate) -> NounPhrase | None:
+    """Applies a modifier to a whole list: in "a red and a blue on the table", the red may be on it too."""
+    parts = phrase.parts
+    op = phrase.connective
+    if not parts or op is None or (phrase.comma and not modifier.pair):
         return None
     if any(p.noun.modified or p.parts or p.noun.open for p in parts):
         return None
     if (modifier.form == "s" and op == "and") or (modifier.trait and modifier.trait.family):
         return None
     if modifier.pair and op == "and" and not any(part.noun.plural for part in parts):
-        return NounPhrase(lambda scope, _, said: _jointly(scope, things, modifier, said), Noun(open=True), "a")
+        return NounPhrase(lambda scope, _, said: _jointly(scope, phrase, modifier, said), Noun(open=True), "a")
     if any(part.kind not in ("a", "bare", "number", "all", "no", "the") for part in parts):
         return None
     found = [renamed(part, modify(part.noun, replace(modifier, form="other"))) for part in parts]
     return _listed(op, [part for part in found if part]) if all(found) else None
 
 
-def _jointly(scope: Scope, things: NounPhrase, modifier: Predicate, predicate: Predicate) -> Formula:
+def _jointly(scope: Scope, phrase: NounPhrase, modifier: Predicate, predicate: Predicate) -> Formula:
     both = joined("and", [modifier, predicate])
-    return _between(replace(scope, host=None), things.parts, replace(both, generic=False))
+    return _between(replace(scope, host=None), phrase.parts, replace(both, generic=False))
 
 
-grammar.add("Objects", "Holdings", lambda things: None if things.comma else things)
+grammar.add("Objects", "Holdings", lambda phrase: None if phrase.comma else phrase)
 
 
 @grammar.rule("Objects", "Counts")
 def _elided_object(test: Test) -> NounPhrase | None:
-    """ "Points at exactly one"."""
+    """Interprets "points at exactly one"."""
     return None if test.bare or test.share else counted(test, Noun(plural=True, proform=True), elided=True)
 
 
 @grammar.rule("Subject", "Holdings")
-def _subject(things: NounPhrase) -> NounPhrase | None:
-    """Only like phrases make a list, so "3 pieces and every piece is red" is two clauses."""
-    kinds = {part.kind for part in things.parts}
+def _subject(phrase: NounPhrase) -> NounPhrase | None:
+    """Takes a list as a subject if its phrases are alike, so "3 pieces and every piece is red" is two clauses."""
+    kinds = {part.kind for part in phrase.parts}
     alike = len(kinds) <= 1 or kinds <= {"bare", "the", "all"} or kinds <= {"a", "pronoun", "it"}
-    return things if alike and not things.comma else None
+    return phrase if alike and not phrase.comma else None
 
 
 grammar.add("Subject", "Elided")

@@ -7,10 +7,11 @@ from functools import partial
 from companion.rules.english.chart import Grammar
 from companion.rules.english.determiners import only
 from companion.rules.english.grammar.having import having
-from companion.rules.english.grammar.lists import Run, add_lists
+from companion.rules.english.grammar.lists import PhraseList, add_lists
 from companion.rules.english.grammar.relations import with_object
-from companion.rules.english.meaning import TOUCHING, about_all, combine, joined, mixture, opposite
-from companion.rules.english.phrases import Form, Group, Noun, NounPhrase, Predicate, Scope, Way
+from companion.rules.english.meaning import TOUCHING, about_all, combine, in_form, joined, mixture, opposite
+from companion.rules.english.phrases import Form, Noun, NounPhrase, Predicate, RelationPhrase, Scope
+from companion.rules.english.references import Group
 from companion.rules.logic import Connective, Formula
 
 grammar = Grammar()
@@ -22,12 +23,12 @@ def _predicate_list(op: Connective, parts: Sequence[Predicate], comma: bool) -> 
 
 
 def _shares_object(parts: Sequence[Predicate]) -> bool:
-    """ "Touches and points at a red" is a list of relations with one object."""
+    """Whether a list is of relations with one object, as "touches and points at a red" is."""
     return parts[-2].trait is TOUCHING and parts[-2].open and parts[-1].open
 
 
 def _complement_list(op: Connective, parts: Sequence[Predicate], comma: bool) -> Predicate | None:
-    """ "Not red or blue" is "neither", which the negation of a whole list gives. "All" covers a whole list too."""
+    """Joins complements. "Not red or blue" is left to the negation of a whole list, and so is "all"."""
     if parts[0].floating and not any(part.floating for part in parts[1:]):
         return None
     if op == "or" and parts[0].negated and not any(part.negated for part in parts[1:]):
@@ -39,7 +40,7 @@ def _complement_list(op: Connective, parts: Sequence[Predicate], comma: bool) ->
 
 
 def _listed(op: Connective, parts: Sequence[Predicate]) -> Predicate:
-    """In "they are the same colour but not the same size", each part is said of the group in its own way."""
+    """Joins predicates, each said of a group in its own way: "they are the same colour but not the same size"."""
     predicate = joined(op, parts)
     if predicate.whole or not predicate.compares:
         return predicate
@@ -51,7 +52,7 @@ def _listed(op: Connective, parts: Sequence[Predicate]) -> Predicate:
 
 
 def _none_of(parts: Sequence[Predicate]) -> Predicate | None:
-    """ "Not red, blue or green"."""
+    """Interprets "not red, blue or green"."""
     return opposite(joined("or", parts)) if all(part.trait for part in parts) else None
 
 
@@ -93,23 +94,18 @@ add_lists(grammar, "Complements", "Signed", _complement_list, opposite)
 grammar.words("Be", {"is|'s": "s", "are": "base", "be": "other"})
 
 
-@grammar.rule("Copular", "Be Complements")
-@grammar.rule("Copular", "Be Nominal")
-def _copular(form: Form, complement: Predicate) -> Predicate:
-    return replace(complement, form=form)
-
-
-grammar.add("Copular", "Be not Nominal", lambda form, nominal: _copular(form, opposite(nominal)))
-grammar.add("Copular", "Be Floating Nominal", lambda form, word, nominal: _copular(form, floated(nominal, word)))
-grammar.add("Copular", "Be always (Complements|Nominal)", lambda form, inner: _law(_copular(form, inner)))
-grammar.add("Copular", "Be never (Complements|Nominal)", lambda form, inner: _never(_copular(form, inner)))
-grammar.add("Copular", "Be ever (Complements|Nominal)", _copular)
+grammar.add("Copular", "Be Nominal|Be Complements", in_form)
+grammar.add("Copular", "Be not Nominal", lambda form, nominal: in_form(form, opposite(nominal)))
+grammar.add("Copular", "Be Floating Nominal", lambda form, word, nominal: in_form(form, floated(nominal, word)))
+grammar.add("Copular", "Be always (Complements|Nominal)", lambda form, inner: _law(in_form(form, inner)))
+grammar.add("Copular", "Be never (Complements|Nominal)", lambda form, inner: _never(in_form(form, inner)))
+grammar.add("Copular", "Be ever (Complements|Nominal)", in_form)
 
 
 @grammar.rule("Copular", "Be Floating ComplementsTight")
-def _all_of_a_list(form: Form, word: str, run: Run) -> Predicate | None:
+def _all_of_a_list(form: Form, word: str, run: PhraseList) -> Predicate | None:
     plain = run.op and not any(part.floating for part in run.parts)
-    return _copular(form, floated(run.phrase, word)) if plain else None
+    return in_form(form, floated(run.phrase, word)) if plain else None
 
 
 def _law(predicate: Predicate) -> Predicate:
@@ -122,12 +118,12 @@ def _may(predicate: Predicate) -> Predicate:
 
 
 def _never(predicate: Predicate) -> Predicate:
-    """Unlike "not", "never" leaves no doubt that it is about each piece or pair."""
+    """Negates a predicate. Unlike "not", "never" leaves no doubt that it is about each piece or pair."""
     return replace(_law(opposite(predicate)), negated=False, compares=predicate.compares or predicate.pair is not None)
 
 
 def _together(predicate: Predicate, _: object) -> Predicate | None:
-    """After a comparison, "combined" is about the rivals."""
+    """Interprets "together", except after a comparison, where "combined" is about the rivals."""
     return floated(predicate, "together") if predicate.whole and not predicate.contest else None
 
 
@@ -178,15 +174,15 @@ add_lists(grammar, "Finites", "Finite", _predicate_list, opposite)
 
 
 @grammar.rule("Only", "only [ever] Ways Noun")
-def _only(way: Way, noun: Noun) -> Predicate | None:
-    """ "Only touches reds"."""
+def _only(way: RelationPhrase, noun: Noun) -> Predicate | None:
+    """Interprets "only touches reds"."""
     finite = way.form in ("s", "base")
     return replace(with_object(way, NounPhrase(only, noun, "other")), generic=True) if finite else None
 
 
 @grammar.rule("Only", "only be Ways Noun")
-def _only_be(way: Way, noun: Noun) -> Predicate | None:
-    """ "Can only be touched by reds"."""
+def _only_be(way: RelationPhrase, noun: Noun) -> Predicate | None:
+    """Interprets "can only be touched by reds"."""
     return _only(replace(way, form="base"), noun) if way.form == "other" else None
 
 
@@ -199,5 +195,5 @@ def _has_only(form: Form, noun: Noun) -> Predicate:
 
 
 @grammar.rule("Only", "only (Have|Contain|Use) NounPhrase")
-def _only_has(form: Form, things: NounPhrase) -> Predicate | None:
-    return replace(having(things, exact=True), form=form, limits=True) if things.kind == "number" else None
+def _only_has(form: Form, phrase: NounPhrase) -> Predicate | None:
+    return replace(having(phrase, exact=True), form=form, limits=True) if phrase.kind == "number" else None

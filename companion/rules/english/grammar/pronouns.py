@@ -7,7 +7,9 @@ from companion.rules.english import determiners
 from companion.rules.english.chart import Grammar
 from companion.rules.english.determiners import antecedent
 from companion.rules.english.meaning import WHICH, about, about_all
-from companion.rules.english.phrases import KOAN, Group, Misfit, Noun, NounPhrase, Predicate, Scope
+from companion.rules.english.phrases import Noun, NounPhrase, Predicate, Scope
+from companion.rules.english.references import KOAN, Group
+from companion.rules.errors import MeaningError
 from companion.rules.logic import TRUE, Formula, Var
 from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import conj, disj
@@ -20,7 +22,7 @@ def topic(scope: Scope) -> Group:
     if not scope.topics:
         return KOAN
     if not all(each.of_pieces for each in scope.topics):
-        raise Misfit("Name the things again in place of “they”, “each” or “both”.")
+        raise MeaningError("Name the things again in place of “they”, “each” or “both”.")
     singles = [each.var for each in scope.topics if each.var in scope.known]
     # "If a piece points at another, they…" is about both.
     pieces = [var for var in dict.fromkeys(scope.earlier) if var.sort is PIECE]
@@ -35,7 +37,7 @@ THEM = Noun(tests=(lambda scope, var: topic(scope).has(var),), plural=True)
 
 
 def _left_unsaid(scope: Scope, var: Var) -> Formula:
-    """In "two reds are flat and one is small", the one may be any red, or a flat one."""
+    """Supplies a missing noun: in "two reds are flat and one is small", the one may be any red, or a flat one."""
     kinds = [each.kind for each in scope.topics if each.kind]
     return (kinds[-1] if kinds and not scope.either("One of which pieces?") else topic(scope)).has(var)
 
@@ -46,7 +48,7 @@ UNSAID = Noun(tests=(_left_unsaid,), plural=True)
 def _known(scope: Scope, noun: Noun) -> Var:
     if var := antecedent(scope, noun):
         return var
-    raise Misfit("Nothing earlier in the rule fits “that”; say which piece is meant.")
+    raise MeaningError("Nothing earlier in the rule fits “that”; say which piece is meant.")
 
 
 @grammar.rule("NounPhrase", "(that|this) [same] Core")
@@ -64,7 +66,7 @@ def _referring(find: Callable[[Scope], Var], noun: Noun) -> NounPhrase:
 
 def _whole_koan(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     if predicate.role != "subject" or (not predicate.whole and not predicate.trait and not predicate.generic):
-        raise Misfit
+        raise MeaningError
     return about_all(scope, replace(predicate, collective=True), KOAN)
 
 
@@ -74,7 +76,7 @@ def _it(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         known = [var for var in known if var.sort is PIECE] or known
     options: list[Var | None] = [*known, *([None] if predicate.whole and predicate.role == "subject" else [])]
     if not options:
-        raise Misfit(
+        raise MeaningError(
             "Say which piece “it” is."
             + ("" if scope.language.self_relating else " (No piece touches or points at itself.)")
         )
@@ -91,7 +93,7 @@ def _itself(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
 
 def _themselves(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     if not scope.language.self_relating or predicate.role == "subject":
-        raise Misfit
+        raise MeaningError
     return _itself(scope, noun, predicate)
 
 
@@ -105,7 +107,7 @@ def _they(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     if predicate.role != "subject" and not scope.topics and scope.holder:
         return about(scope, predicate, scope.holder)
     if predicate.role == "presence" or (predicate.role != "subject" and not scope.topics):
-        raise Misfit("Say which pieces “them” means.")
+        raise MeaningError("Say which pieces “them” means.")
     group = topic(scope)
     if predicate.role == "object" and scope.either("All of them, or at least one?"):
         return determiners.indefinite(scope, replace(THEM, plural=False), predicate)
@@ -116,7 +118,7 @@ def _named(scope: Scope, name: str) -> Var:
     for var in sorted(scope.known, key=lambda var: -var.id):
         if scope.run.nouns[var].name == name:
             return var
-    raise Misfit(f"Introduce {name.upper()} before using it, as in “a piece {name.upper()}”.")
+    raise MeaningError(f"Introduce {name.upper()} before using it, as in “a piece {name.upper()}”.")
 
 
 grammar.add("NounPhrase", "#name", lambda name: _referring(lambda scope: _named(scope, name), Noun()))

@@ -7,19 +7,9 @@ from companion.rules.english.chart import Grammar
 from companion.rules.english.determiners import any_
 from companion.rules.english.grammar.lists import add_lists
 from companion.rules.english.meaning import describe, different, either, is_in, partner
-from companion.rules.english.phrases import (
-    KOAN,
-    Form,
-    Group,
-    Misfit,
-    Noun,
-    NounPhrase,
-    Pair,
-    Predicate,
-    Role,
-    Scope,
-    Way,
-)
+from companion.rules.english.phrases import Form, Noun, NounPhrase, Pair, Predicate, RelationPhrase, Role, Scope
+from companion.rules.english.references import KOAN, Group
+from companion.rules.errors import MeaningError
 from companion.rules.logic import TRUE, Connective, Formula, Sort, Var, signature
 from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import conj, disj, exists, join, negate
@@ -47,23 +37,23 @@ grammar.verb("Form", "form|make [up]", "forms|makes [up]", "forming|making [up]"
 grammar.words(
     "Way",
     {
-        "(one and the same|the same piece) as": Way(lambda scope, a, b: negate(different(a, b))),
-        "distinct from": Way(lambda scope, a, b: different(a, b)),
+        "(one and the same|the same piece) as": RelationPhrase(lambda scope, a, b: negate(different(a, b))),
+        "distinct from": RelationPhrase(lambda scope, a, b: different(a, b)),
     },
 )
 
 
-def _merged(holds: Pair, ways: Sequence[Way]) -> Way:
+def _merged(holds: Pair, ways: Sequence[RelationPhrase]) -> RelationPhrase:
     single = frozenset[Sort]().union(*(way.single for way in ways))
     role: Role = "goal" if any(way.role == "goal" for way in ways) else "object"
-    return Way(holds, ways[0].form, role, loops=any(way.loops for way in ways), single=single)
+    return RelationPhrase(holds, ways[0].form, role, loops=any(way.loops for way in ways), single=single)
 
 
-def _way_list(op: Connective, ways: Sequence[Way], comma: bool) -> Way | None:
+def _relation_list(op: Connective, ways: Sequence[RelationPhrase], comma: bool) -> RelationPhrase | None:
     def holds(scope: Scope, a: Var, b: Var) -> Formula:
         # "An arrow to and from it" is two arrows.
         if op == "and" and any(a.sort in way.single for way in ways):
-            raise Misfit
+            raise MeaningError
         return join(op, [way.holds(scope, a, b) for way in ways])
 
     if comma or len({way.form in ("s", "base") for way in ways}) > 1:
@@ -71,73 +61,78 @@ def _way_list(op: Connective, ways: Sequence[Way], comma: bool) -> Way | None:
     return _merged(holds, ways)
 
 
-add_lists(grammar, "Ways", "Way", _way_list)
+add_lists(grammar, "Ways", "Way", _relation_list)
 
 
 @grammar.rule("Ways", "Way [,] ((but|and) [does|do|is|are] not|without) Way [,]")
-def _one_way_only(first: Way, second: Way) -> Way:
+def _one_way_only(first: RelationPhrase, second: RelationPhrase) -> RelationPhrase:
     return _merged(lambda s, a, b: conj(first.holds(s, a, b), negate(second.holds(s, a, b))), (first, second))
 
 
 @grammar.rule("Ways", "Way Conjunction (is|are) Way")
-def _active_and_passive(first: Way, op: Connective, second: Way) -> Way | None:
-    """ "Points at or is pointed at by"."""
+def _active_and_passive(first: RelationPhrase, op: Connective, second: RelationPhrase) -> RelationPhrase | None:
+    """Interprets "points at or is pointed at by"."""
     fits = first.form in ("s", "base") and second.form not in ("s", "base")
-    return _way_list(op, [first, replace(second, form=first.form)], comma=False) if fits else None
+    return _relation_list(op, [first, replace(second, form=first.form)], comma=False) if fits else None
 
 
-def _apart_from(scope: Scope, way: Way, things: NounPhrase, var: Var) -> NounPhrase:
+def _apart_from(scope: Scope, way: RelationPhrase, phrase: NounPhrase, var: Var) -> NounPhrase:
     """Whether "points at every red" needs a red to point at itself, or "the same size as a red" counts itself."""
-    noun = things.noun
-    if things.parts or noun.other or noun.sort is not var.sort or things.kind in ("pronoun", "it", "koan", "other"):
-        return things
-    if things.kind == "bare" and (way.loops or way.role == "goal"):
-        return things
-    all_of = things.kind == "all" or (things.kind in ("the", "bare") and noun.plural)
-    all_of |= way.role == "rival" and things.determiner is any_
-    if (not all_of and not way.compares) or (things.kind == "the" and not noun.plural):
-        return things
+    noun = phrase.noun
+    if phrase.parts or noun.other or noun.sort is not var.sort or phrase.kind in ("pronoun", "it", "koan", "other"):
+        return phrase
+    if phrase.kind == "bare" and (way.loops or way.role == "goal"):
+        return phrase
+    all_of = phrase.kind == "all" or (phrase.kind in ("the", "bare") and noun.plural)
+    all_of |= way.role == "rival" and phrase.determiner is any_
+    if (not all_of and not way.compares) or (phrase.kind == "the" and not noun.plural):
+        return phrase
     if (noun.tests or noun.beats or way.loops) and scope.either("May that be the same piece?"):
-        return things
+        return phrase
     if noun.beats:
-        raise Misfit
-    return replace(things, noun=replace(noun, tests=(*noun.tests, lambda _, other: different(var, other))))
+        raise MeaningError
+    return replace(phrase, noun=replace(noun, tests=(*noun.tests, lambda _, other: different(var, other))))
 
 
-def is_single(things: NounPhrase, denied: bool = False) -> bool:
+def is_single(phrase: NounPhrase, denied: bool = False) -> bool:
     """Whether one piece could be all that a phrase asks for: "a red or a blue", but not "two reds" or "every red"."""
-    if things.parts:
-        return things.connective != "and" and all(is_single(part, denied) for part in things.parts)
-    if things.determiner is any_ and not denied:
+    if phrase.parts:
+        return phrase.connective != "and" and all(is_single(part, denied) for part in phrase.parts)
+    if phrase.determiner is any_ and not denied:
         return False
-    one = things.kind in ("a", "bare", "it") or (things.kind in ("the", "no") and not things.noun.plural)
+    one = phrase.kind in ("a", "bare", "it") or (phrase.kind in ("the", "no") and not phrase.noun.plural)
     return (
-        one and not things.noun.parts and not (things.noun.plural and things.noun.mutual)
-    ) or things.kind == "pronoun"
+        one and not phrase.noun.parts and not (phrase.noun.plural and phrase.noun.mutual)
+    ) or phrase.kind == "pronoun"
 
 
-def with_object(way: Way, things: NounPhrase) -> Predicate:
+def with_object(way: RelationPhrase, phrase: NounPhrase) -> Predicate:
     def each(scope: Scope, var: Var) -> Formula:
-        if var.sort in way.single and not is_single(things, scope.denied or scope.supposing):
-            raise Misfit(f"Each {var.sort} has just one start and one end; say which pieces point at which.")
+        if var.sort in way.single and not is_single(phrase, scope.denied or scope.supposing):
+            raise MeaningError(f"Each {var.sort} has just one start and one end; say which pieces point at which.")
         related = Predicate(each=lambda inner, other: way.holds(inner, var, other), role=way.role)
-        return _apart_from(scope, way, things, var).apply(
+        return _apart_from(scope, way, phrase, var).apply(
             replace(scope, host=var, looping=way.loops, mirror=None if way.compares else var), related
         )
 
-    ends_in_noun = things.kind not in ("pronoun", "it")
+    ends_in_noun = phrase.kind not in ("pronoun", "it")
     return Predicate(
         each=each,
         form=way.form,
         open=ends_in_noun,
         generic=way.role == "rival",
         able=way.role == "goal",
-        object=things,
-        limits=things.is_limit,
+        object=phrase,
+        limits=phrase.is_limit,
     )
 
 
-def _reciprocal(way: Way) -> Predicate:
+def no_object(holds: Pair, pair: Pair | None = None) -> Predicate:
+    """A relation with its object left out, which is "some piece"."""
+    return Predicate(each=lambda scope, var: scope.some(lambda other: holds(scope, var, other)), pair=pair, open=True)
+
+
+def _reciprocal(way: RelationPhrase) -> Predicate:
     def both(scope: Scope, a: Var, b: Var) -> Formula:
         there, back = way.holds(scope, a, b), way.holds(scope, b, a)
         return there if signature(there) == signature(back) else conj(there, back)
@@ -146,15 +141,15 @@ def _reciprocal(way: Way) -> Predicate:
     return Predicate(pair=pair, form=way.form, trait=way.trait)
 
 
-grammar.add("Relating", "Ways Objects", lambda way, things: None if things.kind == "koan" else with_object(way, things))
+grammar.add("Relating", "Ways Objects", lambda way, phrase: None if phrase.kind == "koan" else with_object(way, phrase))
 grammar.add("Relating", "Ways Reciprocal", lambda way, _: None if way.compares else _reciprocal(way))
 grammar.add("Verbal", "Relating", lambda predicate: None if predicate.form == "other" else predicate)
 grammar.add("Complement", "Relating", lambda predicate: predicate if predicate.form == "other" else None)
 
 
 @grammar.rule("Relating", "Ways the same Noun")
-def same_object(way: Way, noun: Noun) -> Predicate | None:
-    """ "Point at the same piece"."""
+def same_object(way: RelationPhrase, noun: Noun) -> Predicate | None:
+    """Interprets "point at the same piece"."""
 
     def pair(scope: Scope, *pieces: Var) -> Formula:
         target = scope.fresh(PIECE, noun)
@@ -210,5 +205,7 @@ def together(form: Form | None, noun: Noun) -> Predicate | None:
 
 
 grammar.add(
-    "Way", "in the same Core as", lambda noun: Way(sharing(noun), compares=True) if noun.sort.is_structure else None
+    "Way",
+    "in the same Core as",
+    lambda noun: RelationPhrase(sharing(noun), compares=True) if noun.sort.is_structure else None,
 )

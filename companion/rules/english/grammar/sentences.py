@@ -9,10 +9,12 @@ from companion.rules.english.chart import Grammar
 from companion.rules.english.grammar.clauses import denial
 from companion.rules.english.grammar.having import having, leaves
 from companion.rules.english.grammar.lists import add_lists
-from companion.rules.english.grammar.noun_phrases import phrase
+from companion.rules.english.grammar.noun_phrases import make_phrase
 from companion.rules.english.meaning import about, about_all, combine, in_turn, opposite, presence
 from companion.rules.english.number_tests import so_many_of
-from companion.rules.english.phrases import KOAN, Clause, Group, Misfit, Noun, NounPhrase, Predicate, Scope, Test
+from companion.rules.english.phrases import Clause, Noun, NounPhrase, Predicate, Scope, Test
+from companion.rules.english.references import KOAN, Group
+from companion.rules.errors import MeaningError
 from companion.rules.logic import Connective, Formula, Sort, Var, free_vars
 from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import conj, join, negate
@@ -63,13 +65,15 @@ def _clause_list(op: Connective, parts: Sequence[Clause], comma: bool) -> Clause
 grammar.add("Clause", "{ Sentence }", lambda inner: Clause(inner.truth, inner.echo, bracketed=True))
 grammar.add("Clause", "(it is not (true|the case) that|it is false that) Clause", denial)
 grammar.add("Clause", "not { Sentence }", denial)
-grammar.add("Clause", "not both Holdings", lambda things: _not_both(things))
+
+
+@grammar.rule("Clause", "not both Holdings")
+def _not_both(phrase: NounPhrase) -> Clause | None:
+    return denial(Clause(lambda scope: phrase.apply(scope, presence()))) if phrase.connective == "and" else None
+
+
 add_lists(grammar, "Listing", "Clause", _clause_list, denial, wide_item="Framed")
 grammar.add("Tight", "ListingTight", lambda run: run.phrase)
-
-
-def _not_both(things: NounPhrase) -> Clause | None:
-    return denial(Clause(lambda scope: things.apply(scope, presence()))) if things.connective == "and" else None
 
 
 @grammar.rule("Sentence", "ListingCommas")
@@ -81,12 +85,7 @@ def _run_on(parts: Sequence[Clause]) -> Clause | None:
 
 
 grammar.add("Sentence", "Listing")
-grammar.add(
-    "Sentence", "Tight Conjunction Framed", lambda first, op, second: _clause_list(op, [first, second], comma=False)
-)
-grammar.add(
-    "Sentence", "Framed Conjunction Framed", lambda first, op, second: _clause_list(op, [first, second], comma=False)
-)
+grammar.add("Sentence", "(Tight|Framed) Conjunction Framed", lambda a, op, b: _clause_list(op, [a, b], comma=False))
 #: What a frame can cover: not a list that goes on to another frame, as in "if A then B, and if C then D".
 grammar.add("Body", "Sentence", lambda body: None if body.framed and body.compound else body)
 
@@ -123,7 +122,7 @@ grammar.add("Iff", "if [,] and only if [,]|iff|when and only when|just in case")
 
 
 def _infix(first: Clause, whole: Clause) -> Clause | None:
-    """ "Black if" is about the koan's stone."""
+    """Accepts a condition after its result, unless it is "black if", which is about the koan's stone."""
     word = first.fragment.noun if first.fragment and first.fragment.kind == "bare" else Noun()
     stone = word.headless and not word.plural and [trait.name for trait in word.traits] in (["white"], ["black"])
     return None if stone else replace(whole, lead=first.lead)
@@ -155,12 +154,13 @@ grammar.words("Condition", {"If": "if", "Iff": "iff", "only (if|when)": "only if
 
 @grammar.rule("Framed", "(a|an|any|every|each) Noun Finites [,] Condition Tight")
 def _for_any(noun: Noun, predicate: Predicate, word: str, condition: Clause) -> Clause:
-    """ "A piece is flat if it is red" is about every piece."""
+    """Interprets "a piece is flat if it is red", which is about every piece."""
 
     def each(scope: Scope, var: Var) -> Formula:
-        said, given = about(scope, predicate, var), condition.truth(replace(scope, supposing=True))
+        said = about(scope, predicate, var)
+        given = condition.truth(replace(scope, supposing=True))
         if var not in free_vars(given):
-            raise Misfit
+            raise MeaningError
         if word == "unless":
             return join("xor" if scope.either(_BOTH_AT_ONCE) else "or", (said, given))
         return join("iff" if word == "iff" else "if", (said, given) if word == "only if" else (given, said))
@@ -172,9 +172,9 @@ def _for_any(noun: Noun, predicate: Predicate, word: str, condition: Clause) -> 
 Lens = Callable[[Scope], Scope]
 
 
-def _seeing(things: NounPhrase, keep: bool) -> Lens | None:
-    group = things.group
-    if group is None or things.kind in ("koan", "it"):
+def _seeing(phrase: NounPhrase, keep: bool) -> Lens | None:
+    group = phrase.group
+    if group is None or phrase.kind in ("koan", "it"):
         return None
 
     def lens(scope: Scope) -> Scope:
@@ -186,8 +186,8 @@ def _seeing(things: NounPhrase, keep: bool) -> Lens | None:
     return lens
 
 
-def _weighted(things: NounPhrase, times: int, pips_only: bool) -> Lens | None:
-    group = things.group
+def _weighted(phrase: NounPhrase, times: int, pips_only: bool) -> Lens | None:
+    group = phrase.group
     if group is None or times < 2:
         return None
     return lambda scope: replace(scope, extras=(*scope.extras, (group(scope), times, pips_only)))
@@ -195,7 +195,7 @@ def _weighted(things: NounPhrase, times: int, pips_only: bool) -> Lens | None:
 
 grammar.add("Repeatedly", "Often|Number times")
 grammar.words("Repeatedly", {"[as] double": 2, "[as] triple": 3})
-grammar.add("Lens", "counting Objects Repeatedly", lambda things, times: _weighted(things, times, False))
+grammar.add("Lens", "counting Objects Repeatedly", lambda phrase, times: _weighted(phrase, times, False))
 grammar.add(
     "Lens",
     "(with|if|when) Objects (counting|count|counted|are counted) Repeatedly",
@@ -212,15 +212,15 @@ grammar.add(
     "(leaving|setting|putting) (out|aside)|(if|when|once|after) [you] (ignore|remove|take away|leave out|removing)",
 )
 grammar.add("Ignoring", "(forget|forgetting) [about]|disregard|(leave|take|taking) (out|away)|removing|do not count")
-grammar.add("Lens", "Objects (count|counts) Repeatedly", lambda things, times: _weighted(things, times, False))
+grammar.add("Lens", "Objects (count|counts) Repeatedly", lambda phrase, times: _weighted(phrase, times, False))
 grammar.add("Lens", "Ignored (do|does) not count")
-grammar.add("Ignored", "Objects", lambda things: _seeing(things, False))
+grammar.add("Ignored", "Objects", lambda phrase: _seeing(phrase, False))
 
 
 @grammar.rule("Ignored", "NounPhrase")
-def _any_ignored(things: NounPhrase) -> Lens | None:
-    every = phrase(determiners.universal, things.noun, "all")
-    return _seeing(every, False) if things.determiner is determiners.any_ else None
+def _any_ignored(phrase: NounPhrase) -> Lens | None:
+    every = make_phrase(determiners.universal, phrase.noun, "all")
+    return _seeing(every, False) if phrase.determiner is determiners.any_ else None
 
 
 grammar.add("Lens", "Ignoring Ignored", lambda _, lens: lens)
@@ -239,7 +239,7 @@ def _through(lens: Lens, body: Clause) -> Clause:
 
 
 grammar.add("Framed", "Lens [,|:|;|.|, and|and] Body", _through)
-grammar.add("Among", "among Objects", lambda things: _seeing(things, True))
+grammar.add("Among", "among Objects", lambda phrase: _seeing(phrase, True))
 grammar.add("Framed", "Among [,|:] Body", _through)
 grammar.add("Framed", "Tight , Among", lambda body, lens: _through(lens, body))
 grammar.add("Framed", "Tight (, Lens|{ Lens })", lambda body, lens: _through(lens, body))
@@ -248,9 +248,11 @@ grammar.add("Sentence", "ListingLoose , Lens", lambda run, lens: _through(lens, 
 
 
 @grammar.rule("Framed", "Except , Body")
-def _excepting(things: NounPhrase, body: Clause) -> Clause | None:
-    """ "All are flat, except the reds" may also say that the reds are not."""
-    lens, group, said = _seeing(things, False), things.group, body.echo
+def _excepting(phrase: NounPhrase, body: Clause) -> Clause | None:
+    """Interprets "all are flat, except the reds", which may also say that the reds are not."""
+    lens = _seeing(phrase, False)
+    group = phrase.group
+    said = body.echo
     if lens is None or group is None:
         return None
 
@@ -264,7 +266,7 @@ def _excepting(things: NounPhrase, body: Clause) -> Clause | None:
     return _framed(truth)
 
 
-grammar.add("Framed", "Tight [,] Except", lambda body, things: None if body.ends_listing else _excepting(things, body))
+grammar.add("Framed", "Tight [,] Except", lambda body, phrase: None if body.ends_listing else _excepting(phrase, body))
 
 
 def _about_group(scope: Scope, var: Var, body: Clause) -> Formula:
@@ -273,15 +275,15 @@ def _about_group(scope: Scope, var: Var, body: Clause) -> Formula:
     if var in free_vars(formula):
         return formula
     if var.sort is PIECE:
-        raise Misfit("Say how that relates to the piece, with “it”; or compare numbers, with “at least as many”.")
+        raise MeaningError("Say how that relates to the piece, with “it”; or compare numbers, with “at least as many”.")
     has = Group.of(var).has
     return body.truth(replace(scope, within=lambda piece: conj(scope.within(piece), has(piece))))
 
 
 @grammar.rule("Framed", "(for|in|within) NounPhrase [,|:] Body")
-def _for_each(things: NounPhrase, body: Clause) -> Clause | None:
+def _for_each(phrase: NounPhrase, body: Clause) -> Clause | None:
     said = Predicate(each=lambda scope, var: _about_group(scope, var, body))
-    return _framed(lambda scope: things.apply(scope, said)) if things.kind in ("a", "all", "no", "number") else None
+    return _framed(lambda scope: phrase.apply(scope, said)) if phrase.kind in ("a", "all", "no", "number") else None
 
 
 grammar.add("AspectList", "Aspect", lambda aspect: (aspect,))
@@ -311,7 +313,7 @@ def _which(first: Clause, predicate: Predicate) -> Clause | None:
         if predicate.form != "base" and len(scope.earlier) == 1:
             return about(scope, predicate, scope.earlier[0])
         if len(scope.topics) != 1 or not first.ends_listing:
-            raise Misfit("Say which piece “which” is about.")
+            raise MeaningError("Say which piece “which” is about.")
         return about_all(scope, predicate, scope.topics[0].group)
 
     return Clause(lambda scope: in_turn(scope, [first.truth, second]))
@@ -388,13 +390,13 @@ def _clause_sequence(parts: Sequence[Clause]) -> Clause:
 
 @grammar.rule("Rule", "Complement")
 def _described(predicate: Predicate) -> Clause | None:
-    """ "Monochrome", "connected"."""
+    """Interprets "monochrome", "connected"."""
     return None if predicate.each or predicate.floating else _koans_do(None, predicate)
 
 
 @grammar.rule("Rule", "worth Holdings")
-def _worth(things: NounPhrase) -> Clause | None:
-    return _koans_do(None, having(things, exact=True)) if things.noun.measure == "weight" else None
+def _worth(phrase: NounPhrase) -> Clause | None:
+    return _koans_do(None, having(phrase, exact=True)) if phrase.noun.measure == "weight" else None
 
 
 @grammar.rule("Rule", "not all Likeness")

@@ -12,11 +12,14 @@ from companion.rules.english.meaning import (
     agree_in,
     describe,
     different,
+    in_form,
     joined,
     opposite,
     partner,
 )
-from companion.rules.english.phrases import Form, Group, Misfit, Noun, Pair, Predicate, Scope, Way
+from companion.rules.english.phrases import Noun, Pair, Predicate, RelationPhrase, Scope
+from companion.rules.english.references import Group
+from companion.rules.errors import MeaningError
 from companion.rules.logic import Connective, Formula, Sort, Var
 from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import conj, negate
@@ -42,7 +45,7 @@ grammar.add("Trait", "non Trait", non)
 def _defined(noun: Noun) -> Predicate | None:
     def each(scope: Scope, var: Var) -> Formula:
         if var.sort is not noun.sort:
-            raise Misfit(f"That word was defined for a {noun.sort}, not a {var.sort}.")
+            raise MeaningError(f"That word was defined for a {noun.sort}, not a {var.sort}.")
         return describe(scope, noun, var)
 
     return None if noun.plural else Predicate(each=each, generic=True)
@@ -81,23 +84,19 @@ grammar.verb("Differ", "differ", "differs", "differing")
 grammar.verb("Have", "have [got]|got", "has [got]|'s got", "having")
 
 
-def _as(form: Form, predicate: Predicate) -> Predicate:
-    return replace(predicate, form=form)
-
-
 #: Comparing can stand alone or take an object: "the same size", "the same size as a red".
 grammar.add("Comparing", "Likeness|(of|with) Likenesses")
 grammar.add("Comparing", "(alike|identical|equal|[exactly] the same|matched) (SameAspects|{ [same] SameAspects })")
 grammar.add("Comparing", "(different|distinct|unequal) in OtherAspects")
-grammar.add("Comparing", "Have Likenesses", _as)
-grammar.add("Comparing", "Share [a|an|the same|both|its|their] SameAspects", _as)
-grammar.add("Comparing", "Have [a|an|their] SameAspects in common", _as)
-grammar.add("Comparing", "Match SameAspects", _as)
-grammar.add("Comparing", "Differ [by] OtherAspects", _as)
+grammar.add("Comparing", "Have Likenesses", in_form)
+grammar.add("Comparing", "Share [a|an|the same|both|its|their] SameAspects", in_form)
+grammar.add("Comparing", "Have [a|an|their] SameAspects in common", in_form)
+grammar.add("Comparing", "Match SameAspects", in_form)
+grammar.add("Comparing", "Differ [by] OtherAspects", in_form)
 
 
 def _unsaid(same: bool) -> Predicate:
-    """ "Alike" or "different", with no word for how."""
+    """Interprets "alike" or "different", with no word for how."""
 
     def pair(scope: Scope, a: Var, b: Var) -> Formula:
         aspects: Sequence[Sort] = [scope.aspect] if scope.aspect else []
@@ -109,7 +108,7 @@ def _unsaid(same: bool) -> Predicate:
 
 
 grammar.words("Comparing", {"alike|identical|[exactly] the same": _unsaid(True), "different": _unsaid(False)})
-grammar.add("Comparing", "Match", lambda form: _as(form, _unsaid(True)))
+grammar.add("Comparing", "Match", lambda form: in_form(form, _unsaid(True)))
 grammar.add("Compared", "Comparing")
 grammar.add("Compared", "Comparing (as|to|from|with) Reciprocal", lambda said, _: replace(said, collective=True))
 grammar.add("Complement", "Compared", lambda said: said if said.form == "other" else None)
@@ -120,9 +119,9 @@ grammar.add("Complement", "Attributive", lambda predicate: predicate if predicat
 
 
 @grammar.rule("Way", "Comparing (as|from|than|to|with)")
-def _compared_to(predicate: Predicate) -> Way:
+def _compared_to(predicate: Predicate) -> RelationPhrase:
     assert predicate.pair is not None
-    return Way(predicate.pair, predicate.form, compares=True)
+    return RelationPhrase(predicate.pair, predicate.form, compares=True)
 
 
 @grammar.rule("Complement", "[of] its [own] SameAspects")
@@ -131,7 +130,7 @@ def _its_own(predicate: Predicate) -> Predicate:
 
 
 def uniform(aspect: Sort) -> Predicate:
-    """ "All one colour"."""
+    """Interprets "all one colour"."""
     return replace(alike(aspect), whole=lambda scope, group: about_all(scope, alike(aspect), group))
 
 
@@ -147,4 +146,4 @@ def _unique(likeness: Predicate) -> Predicate:
 
 grammar.add("Unique", "(a unique|unique|the only [one|piece] of its) SameAspects", _unique)
 grammar.add("Complement", "[of|with] Unique")
-grammar.add("Verbal", "Have Unique", _as)
+grammar.add("Verbal", "Have Unique", in_form)

@@ -61,8 +61,8 @@ class GraphEnglish(Language):
     def senses(self, tokens: list[Token]) -> tuple[str, list[list[Token]]]:
         return senses_of_loop(tokens)
 
-    def holding(self, scope: Scope, things: NounPhrase, piece: Var) -> Formula:
-        return arrows.holding(scope, things, piece)
+    def holding(self, scope: Scope, phrase: NounPhrase, piece: Var) -> Formula:
+        return arrows.holding(scope, phrase, piece)
 
     def returns_to_itself(self, var: Var) -> Formula:
         return Is(words.LOOP, var) if var.sort is words.ARROW else TRUE

@@ -8,7 +8,8 @@ from companion.rules.english.grammar.nouns import modify
 from companion.rules.english.grammar.relations import holder_of
 from companion.rules.english.grammar.traits import non
 from companion.rules.english.meaning import attach
-from companion.rules.english.phrases import Each, Misfit, Noun, NounPhrase, Predicate, Scope
+from companion.rules.english.phrases import Each, Noun, NounPhrase, Predicate, Scope
+from companion.rules.errors import MeaningError
 from companion.rules.graphs.english.relations import POINTS_AT
 from companion.rules.graphs.words import ARROW, END, HEAD, LOOP, NODE, REPEATED, TAIL, TWO_WAY
 from companion.rules.logic import TRUE, Formula, Is, Link, Rel, Term, Trait, Var, walk
@@ -20,19 +21,20 @@ grammar = Grammar()
 _HAS = Link("has")
 
 
-def holding(scope: Scope, things: NounPhrase, node: Var) -> Formula:
-    """ "Has an arrow to a square" is about the arrows out, and "has an arrow from a square" about those in."""
+def holding(scope: Scope, phrase: NounPhrase, node: Var) -> Formula:
+    """Interprets "has an arrow to a square" as about the arrows out, and "from a square" as about those in."""
 
     def has(inner: Scope, var: Var) -> Formula:
         return Rel(_HAS, node, var) if var.sort is ARROW else TRUE
 
-    formula = things.apply(scope, Predicate(each=has, role="presence"))
+    formula = phrase.apply(scope, Predicate(each=has, role="presence"))
     atoms = [atom for atom in walk(formula) if isinstance(atom, Rel | Is)]
     held = {atom.b for atom in atoms if isinstance(atom, Rel) and atom.link is _HAS and atom.a == node}
     meanings: dict[Formula, Formula] = {}
     for arrow in sorted(held, key=lambda var: var.id):
         ends = [atom for atom in atoms if isinstance(atom, Rel) and atom.b == arrow and atom.link in (TAIL, HEAD, END)]
-        links, link = {end.link for end in ends}, END
+        links = {end.link for end in ends}
+        link = END
         if Is(LOOP, arrow) in atoms or any(end.a == node for end in ends):
             pass
         elif links in ({TAIL}, {HEAD}):
@@ -40,8 +42,8 @@ def holding(scope: Scope, things: NounPhrase, node: Var) -> Formula:
         elif links == {TAIL, HEAD} and len({end.a for end in ends}) == 1:
             meanings |= {end: conj(end, Rel(HEAD if end.link is TAIL else TAIL, node, arrow)) for end in ends}
         elif links:
-            raise Misfit("Say whether those arrows come from the node or go to it.")
-        elif things.kind != "no" and not scope.denied and not any(a.var == arrow for a in atoms if isinstance(a, Is)):
+            raise MeaningError("Say whether those arrows come from the node or go to it.")
+        elif phrase.kind != "no" and not scope.denied and not any(a.var == arrow for a in atoms if isinstance(a, Is)):
             link = scope.choose("Arrows in or out, or only those out?", END, TAIL)
         meanings[Rel(_HAS, node, arrow)] = Rel(link, node, arrow)
 
@@ -54,7 +56,7 @@ def holding(scope: Scope, things: NounPhrase, node: Var) -> Formula:
 def _of_arrows(each: Each) -> Predicate:
     def checked(scope: Scope, var: Var) -> Formula:
         if var.sort is not ARROW:
-            raise Misfit
+            raise MeaningError
         return each(scope, var)
 
     return Predicate(each=checked, generic=True)
@@ -67,7 +69,7 @@ def _is(trait: Trait) -> Predicate:
 def _at_holder(link: Link) -> Predicate:
     def each(scope: Scope, var: Var) -> Formula:
         if scope.holder is None and not any(known.sort is NODE for known in scope.known):
-            raise Misfit("Say whose arrows those are, as in “some node has exactly 2 incoming arrows”.")
+            raise MeaningError("Say whose arrows those are, as in “some node has exactly 2 incoming arrows”.")
         return rel(link, holder_of(scope, var), var)
 
     return _of_arrows(each)
@@ -139,13 +141,13 @@ grammar.add("Noun", "Noun Flowing", lambda noun, flow: modify(noun, flow) if nou
 
 
 @grammar.rule("Noun", "Noun (with|that has|that have|having) the Most Noun")
-def _with_most(nodes: Noun, direction: int, things: Noun) -> Noun | None:
-    """ "The node with the most incoming arrows"."""
+def _with_most(nodes: Noun, direction: int, phrase: Noun) -> Noun | None:
+    """Interprets "the node with the most incoming arrows"."""
 
     def number(scope: Scope, node: Var) -> Term:
-        some = holding(replace(scope, holder=node, host=node), NounPhrase(determiners.indefinite, things, "a"), node)
+        some = holding(replace(scope, holder=node, host=node), NounPhrase(determiners.indefinite, phrase, "a"), node)
         if (counted := witness(some)) is None:
-            raise Misfit
+            raise MeaningError
         return counted
 
     def beats(scope: Scope, a: Var, b: Var) -> Formula:
@@ -154,7 +156,7 @@ def _with_most(nodes: Noun, direction: int, things: Noun) -> Noun | None:
     fits = (
         nodes.sort is NODE
         and not (nodes.open or nodes.beats)
-        and things.plural
-        and (things.sort is ARROW or things.kin)
+        and phrase.plural
+        and (phrase.sort is ARROW or phrase.kin)
     )
-    return replace(nodes, beats=beats, modified=True, open=things.open) if fits else None
+    return replace(nodes, beats=beats, modified=True, open=phrase.open) if fits else None

@@ -4,13 +4,15 @@ from dataclasses import replace
 
 from companion.rules.english.chart import Grammar
 from companion.rules.english.grammar.relations import with_object
-from companion.rules.english.meaning import about, about_pair, agree_in, describe, different, joined
+from companion.rules.english.grammar.traits import alike
+from companion.rules.english.meaning import about, about_pair, describe, different, joined
 from companion.rules.english.number_tests import resolved
-from companion.rules.english.phrases import Form, Misfit, Noun, NounPhrase, Pair, Predicate, Ratio, Scope, Test, Way
+from companion.rules.english.phrases import Form, Noun, NounPhrase, Pair, Predicate, Ratio, RelationPhrase, Scope, Test
+from companion.rules.errors import MeaningError
 from companion.rules.graphs.english.relations import ENDS_AT, ONE_EACH, STARTS_AT, VISITING
 from companion.rules.graphs.words import ARROW, HEAD, NODE, SHAPE, TAIL
 from companion.rules.logic import SAME, TRUE, Formula, Term, Var, conjuncts
-from companion.rules.logic.normal import conj, disj, exists, negate, rel, tally, witness
+from companion.rules.logic.normal import conj, disj, exists, rel, tally, witness
 
 grammar = Grammar()
 
@@ -20,10 +22,10 @@ def _from_to(form: Form | None, start: NounPhrase, end: NounPhrase) -> Predicate
 
     def each(scope: Scope, var: Var) -> Formula:
         def ends(inner: Scope, _: Var, first: Var) -> Formula:
-            arriving = with_object(Way(ENDS_AT, loops=True, single=ONE_EACH), end)
+            arriving = with_object(RelationPhrase(ENDS_AT, loops=True, single=ONE_EACH), end)
             return conj(STARTS_AT(inner, var, first), about(inner, arriving, var))
 
-        both = conjuncts(about(scope, with_object(Way(ends, single=ONE_EACH), start), var))
+        both = conjuncts(about(scope, with_object(RelationPhrase(ends, single=ONE_EACH), start), var))
         return conj(*both[::-1]) if len(both) == 2 and witness(both[1]) else conj(*both)
 
     return Predicate(each=each, form=form or "other", open=end.kind not in ("pronoun", "it"))
@@ -53,7 +55,7 @@ def _either_way(form: Form | None, first: NounPhrase, second: NounPhrase, asked:
             return about(scope, there, var)
         if second.noun.other or second.kind in ("pronoun", "it"):
             if first.noun.tests and not second.noun.proform and second.noun.traits != first.noun.traits:
-                raise Misfit
+                raise MeaningError
             return about(scope, there, var)
         return disj(about(scope, there, var), about(scope, back_again, var))
 
@@ -70,29 +72,13 @@ def _ends(form: Form | None, pair: Pair) -> Predicate:
     return Predicate(each=each, form=form or "other", open=True)
 
 
-def _same_shape(scope: Scope, a: Var, b: Var) -> Formula:
-    return agree_in(scope, SHAPE, a, b)
-
-
-def _unlike(scope: Scope, a: Var, b: Var) -> Formula:
-    return negate(agree_in(scope, SHAPE, a, b))
-
-
-def _same_node(scope: Scope, a: Var, b: Var) -> Formula:
-    return rel(SAME, a, b)
-
-
-def _other_node(scope: Scope, a: Var, b: Var) -> Formula:
-    return different(a, b)
-
-
 grammar.words(
     "EndsAre",
     {
-        "[Two] (different|distinct) types|a different type": _unlike,
-        "[Two of] the same (type|types)|[Two] (matching|same) types": _same_shape,
-        "[Two] (different|distinct) nodes": _other_node,
-        "the same node": _same_node,
+        "[Two] (different|distinct) types|a different type": alike(SHAPE, same=False).pair,
+        "[Two of] the same (type|types)|[Two] (matching|same) types": alike(SHAPE).pair,
+        "[Two] (different|distinct) nodes": lambda scope, a, b: different(a, b),
+        "the same node": lambda scope, a, b: rel(SAME, a, b),
     },
 )
 grammar.add("Spanning", "Join|[Go] between", lambda form: form or "other")
@@ -101,14 +87,12 @@ grammar.add("Relating", "Start and Finish (at|on|in|with) EndsAre", lambda form,
 grammar.add("Relating", "Have EndsAre (at|on) (both|its|its Two|the Two) ends", lambda form, pair, _: _ends(form, pair))
 
 
-@grammar.rule("Relating", "(Spanning|[Go] amid) NounPhrase and NounPhrase")
-def _between_two(form: Form | None, first: NounPhrase, second: NounPhrase) -> Predicate:
-    return _either_way(form, first, second)
+grammar.add("Relating", "(Spanning|[Go] amid) NounPhrase and NounPhrase", _either_way)
 
 
 @grammar.rule("Relating", "Spanning [Two|a pair of] Plural")
 def _between_some(form: Form, two: bool | None, noun: Noun) -> Predicate | None:
-    """ "Between two circles" takes two, while a self-loop is "between circles"."""
+    """Interprets "between two circles", which takes two, and "between circles", which a self-loop is."""
     single = replace(noun, mutual=None, plural=False)
 
     def pair(scope: Scope, a: Var, b: Var) -> Formula:

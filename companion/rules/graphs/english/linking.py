@@ -5,12 +5,23 @@ from dataclasses import replace
 from companion.rules.english import determiners
 from companion.rules.english.chart import Grammar
 from companion.rules.english.grammar.clauses import denial
-from companion.rules.english.grammar.relations import back, is_single, one_of, with_object
+from companion.rules.english.grammar.relations import back, is_single, no_object, one_of, with_object
 from companion.rules.english.meaning import different, either
 from companion.rules.english.number_tests import limited
-from companion.rules.english.phrases import Clause, Misfit, Noun, NounPhrase, Pair, Predicate, Ratio, Scope, Test, Way
+from companion.rules.english.phrases import (
+    Clause,
+    Noun,
+    NounPhrase,
+    Pair,
+    Predicate,
+    Ratio,
+    RelationPhrase,
+    Scope,
+    Test,
+)
+from companion.rules.errors import MeaningError
 from companion.rules.graphs.english.ends import so_many
-from companion.rules.graphs.english.relations import ADJOINS, CONNECTED_TO, LEADS_TO, POINTS_AT, REACH, lone
+from companion.rules.graphs.english.relations import ADJOINS, CONNECTED_TO, LEADS_TO, POINTS_AT, REACH
 from companion.rules.graphs.words import ARROW
 from companion.rules.logic import Formula, Var, free_vars
 from companion.rules.logic.normal import conj
@@ -24,31 +35,33 @@ grammar.words("Linking", {"(you|one) can (get|go|travel|walk)|it is possible to 
 grammar.words("Linking", {"(you|one) can (not|never) (get|go|travel|walk)": (REACH, False)})
 
 
-def _said_of(things: NounPhrase, predicate: Predicate, positive: bool = True) -> Clause | None:
-    clause = Clause(lambda scope: things.apply(scope, replace(predicate, role="goal")), ends_listing=True)
+def _said_of(phrase: NounPhrase, predicate: Predicate, positive: bool = True) -> Clause | None:
+    clause = Clause(lambda scope: phrase.apply(scope, replace(predicate, role="goal")), ends_listing=True)
     return clause if positive else denial(clause)
 
 
 @grammar.rule("Clause", "Linking From Objects To Objects")
 def _from_to(link: tuple[Pair, bool], _: object, start: NounPhrase, __: object, end: NounPhrase) -> Clause | None:
     holds, positive = link
-    return _said_of(start, with_object(Way(holds, role="goal", loops=holds is POINTS_AT), end), positive)
+    return _said_of(start, with_object(RelationPhrase(holds, role="goal", loops=holds is POINTS_AT), end), positive)
 
 
 @grammar.rule("Clause", "Linking To Objects From Objects")
 def _to_from(link: tuple[Pair, bool], _: object, end: NounPhrase, __: object, start: NounPhrase) -> Clause | None:
     holds, positive = link
-    return _said_of(end, with_object(Way(back(holds), role="goal", loops=holds is POINTS_AT), start), positive)
+    return _said_of(
+        end, with_object(RelationPhrase(back(holds), role="goal", loops=holds is POINTS_AT), start), positive
+    )
 
 
 @grammar.rule("Clause", "[There] AnArrow To Objects")
 def _to(_: object, __: object, ___: object, end: NounPhrase) -> Clause | None:
-    return None if is_single(end) else _said_of(end, lone(back(POINTS_AT)))
+    return None if is_single(end) else _said_of(end, no_object(back(POINTS_AT)))
 
 
 @grammar.rule("Clause", "[There] AnArrow (From|leaving) Objects")
 def _from(_: object, __: object, ___: object, start: NounPhrase) -> Clause | None:
-    return None if is_single(start) else _said_of(start, lone(POINTS_AT))
+    return None if is_single(start) else _said_of(start, no_object(POINTS_AT))
 
 
 _ANY_PATH = one_of(
@@ -59,31 +72,31 @@ _ANY_PATH = one_of(
 )
 
 
-def _between(pair: Pair, things: NounPhrase, positive: bool = True) -> Clause | None:
-    if things.kind in ("bare", "no") or (things.parts and things.connective != "and"):
+def _between(pair: Pair, phrase: NounPhrase, positive: bool = True) -> Clause | None:
+    if phrase.kind in ("bare", "no") or (phrase.parts and phrase.connective != "and"):
         return None
-    clause = Clause(lambda scope: things.apply(scope, Predicate(pair=pair)), ends_listing=True)
+    clause = Clause(lambda scope: phrase.apply(scope, Predicate(pair=pair)), ends_listing=True)
     return clause if positive else denial(clause)
 
 
 @grammar.rule("Clause", "Linking between Objects")
-def _linked(link: tuple[Pair, bool], things: NounPhrase) -> Clause | None:
+def _linked(link: tuple[Pair, bool], phrase: NounPhrase) -> Clause | None:
     holds, positive = link
-    return _between(ADJOINS if holds is POINTS_AT else _ANY_PATH, things, positive)
+    return _between(ADJOINS if holds is POINTS_AT else _ANY_PATH, phrase, positive)
 
 
 @grammar.rule("Clause", "[There] SoMany between Objects")
-def _counted_between(_: object, test: Test, things: NounPhrase) -> Clause | None:
-    """ "At most one arrow between two nodes" may be about every two."""
+def _counted_between(_: object, test: Test, phrase: NounPhrase) -> Clause | None:
+    """Interprets "at most one arrow between two nodes", which may be about every two."""
     pair = so_many(test)
-    if things.kind != "number":
-        return _between(pair, things)
+    if phrase.kind != "number":
+        return _between(pair, phrase)
 
     def truth(scope: Scope) -> Formula:
         every_two = scope.either("Between some two nodes, or every two?")
-        return determiners.several(scope, things.noun, Predicate(pair=pair), universal=every_two)
+        return determiners.several(scope, phrase.noun, Predicate(pair=pair), universal=every_two)
 
-    return Clause(truth, ends_listing=True) if things.op is None and things.noun.plural else None
+    return Clause(truth, ends_listing=True) if phrase.op is None and phrase.noun.plural else None
 
 
 grammar.add("Reachably", "[starting] From Objects [,] (you|one) can (reach|get to) Objects", lambda _, a, b: (a, b))
@@ -97,7 +110,7 @@ grammar.add("Clause", "Reachably", lambda ends: _from_to((REACH, True), None, en
 grammar.add(
     "Modifier",
     "from which (Objects (can be reached|(is|are) reachable)|(you|one) can (reach|get to) Objects)",
-    lambda things: with_object(Way(REACH, role="goal"), things),
+    lambda phrase: with_object(RelationPhrase(REACH, role="goal"), phrase),
 )
 
 
@@ -116,13 +129,13 @@ grammar.add("Twice", "[There] no (Two|multiple) arrows", lambda *_: False)
 
 @grammar.rule("NounPhrase", "NounPhrase 's Noun|all [of] NounPhrase 's Noun")
 def _owned(owners: NounPhrase, noun: Noun) -> NounPhrase | None:
-    """ "Every circle's neighbours", "a square's outgoing arrows"."""
+    """Interprets "every circle's neighbours", "a square's outgoing arrows"."""
 
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         def each(inner: Scope, owner: Var) -> Formula:
             formula = determiners.generic(replace(inner, holder=owner), noun, predicate)
             if owner not in free_vars(formula) or predicate.role != "subject":
-                raise Misfit
+                raise MeaningError
             return formula
 
         return owners.apply(scope, Predicate(each=each, law=True, generic=True))

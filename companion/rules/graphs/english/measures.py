@@ -7,23 +7,13 @@ from typing import TypeAlias
 
 from companion.rules.english import determiners
 from companion.rules.english.chart import Grammar
-from companion.rules.english.grammar.comparisons import Relation
+from companion.rules.english.grammar.comparisons import Comparer, comparing
 from companion.rules.english.grammar.nouns import modify
 from companion.rules.english.meaning import WHICH, attach
-from companion.rules.english.number_tests import compare_ratios, failing, limited, resolved
-from companion.rules.english.phrases import (
-    Amount,
-    Clause,
-    Form,
-    Group,
-    Misfit,
-    Noun,
-    NounPhrase,
-    Predicate,
-    Ratio,
-    Scope,
-    Test,
-)
+from companion.rules.english.number_tests import failing, limited, resolved
+from companion.rules.english.phrases import Amount, Clause, Form, Noun, NounPhrase, Predicate, Ratio, Scope, Test
+from companion.rules.english.references import Group
+from companion.rules.errors import MeaningError
 from companion.rules.graphs.words import ARROW, CYCLE, NODE, PATH, ROUTES, incoming, outgoing
 from companion.rules.logic import (
     TRUE,
@@ -44,30 +34,30 @@ from koan.graphs import MAX_ARROWS
 grammar = Grammar()
 
 #: A number that a node, path, cycle or component has.
-Gauge: TypeAlias = Callable[[Scope, Var], Term]
+Metric: TypeAlias = Callable[[Scope, Var], Term]
 
 
-def _degree(*counts: Callable[[Var, Var], Term]) -> Gauge:
-    def gauge(scope: Scope, var: Var) -> Term:
+def _degree(*counts: Callable[[Var, Var], Term]) -> Metric:
+    def metric(scope: Scope, var: Var) -> Term:
         if var.sort is not NODE:
-            raise Misfit("Only a node has a degree.")
+            raise MeaningError("Only a node has a degree.")
         total: Term = 0
         for count in counts:
             total = calculate("+", total, count(var, scope.fresh(ARROW)))
         return total
 
-    return gauge
+    return metric
 
 
 def _size(scope: Scope, var: Var) -> Term:
     if not var.sort.is_structure:
-        raise Misfit
+        raise MeaningError
     return scope.size(Group.of(var))
 
 
 def _length(scope: Scope, var: Var) -> Term:
     if var.sort not in ROUTES:
-        raise Misfit("Only a path or a cycle has a length.")
+        raise MeaningError("Only a path or a cycle has a length.")
     return calculate("-", _size(scope, var), int(var.sort is PATH))
 
 
@@ -83,115 +73,114 @@ def _in_nodes(formula: Formula) -> Formula:
     return formula
 
 
-def measured(gauge: Gauge, test: Test) -> Predicate:
-    return Predicate(each=lambda scope, var: _in_nodes(test.check(scope, Ratio(gauge(scope, var)))), generic=True)
+def measured(metric: Metric, test: Test) -> Predicate:
+    return Predicate(each=lambda scope, var: _in_nodes(test.check(scope, Ratio(metric(scope, var)))), generic=True)
 
 
-def _related(first: Gauge, relation: Relation, second: Gauge) -> Predicate:
+def _related(first: Metric, relation: Comparer, second: Metric) -> Predicate:
     def each(scope: Scope, var: Var) -> Formula:
         return relation(scope, Ratio(first(scope, var)), Ratio(second(scope, var)))
 
     return Predicate(each=each, generic=True)
 
 
-def _by(op: Comparison) -> Relation:
-    return lambda scope, a, b: compare_ratios(op, a, b)
-
-
 _IN, _OUT, _BOTH = _degree(incoming), _degree(outgoing), _degree(incoming, outgoing)
-grammar.words("Gauge", {"indegree": _IN, "outdegree": _OUT, "[total] degree": _BOTH, "length": _length, "size": _size})
-grammar.words("Gauges", {"indegrees": _IN, "outdegrees": _OUT, "degrees": _BOTH})
-grammar.words("Higher", {"higher|greater|larger|bigger": _by(">"), "lower|smaller": _by("<"), "different": _by("!=")})
+grammar.words("Metric", {"indegree": _IN, "outdegree": _OUT, "[total] degree": _BOTH, "length": _length, "size": _size})
+grammar.words("Metrics", {"indegrees": _IN, "outdegrees": _OUT, "degrees": _BOTH})
+grammar.words(
+    "Higher",
+    {"higher|greater|larger|bigger": comparing(">"), "lower|smaller": comparing("<"), "different": comparing("!=")},
+)
 
-grammar.add("Measured", "[a|an] Gauge [of|that is] Tests", measured)
-grammar.add("Measured", "[a|an] NumberKind Gauge", lambda test, gauge: measured(gauge, test))
-grammar.add("Measured", "[a|an] Higher Gauge (than|from) [its] Gauge", lambda how, a, b: _related(a, how, b))
-grammar.add("Measured", "(the same|equal) Gauge (and|as) [its] Gauge", lambda a, b: _related(a, _by("="), b))
-grammar.add("Measured", "(the same|equal) in and (outdegree|outdegrees)", lambda: _related(_IN, _by("="), _OUT))
+grammar.add("Measured", "[a|an] Metric [of|that is] Tests", measured)
+grammar.add("Measured", "[a|an] NumberKind Metric", lambda test, metric: measured(metric, test))
+grammar.add("Measured", "[a|an] Higher Metric (than|from) [its] Metric", lambda how, a, b: _related(a, how, b))
+grammar.add("Measured", "(the same|equal) Metric (and|as) [its] Metric", lambda a, b: _related(a, comparing("="), b))
+grammar.add("Measured", "(the same|equal) in and (outdegree|outdegrees)", lambda: _related(_IN, comparing("="), _OUT))
 grammar.add("Verbal", "Have Measured", lambda form, said: replace(said, form=form))
 grammar.add("Complement", "of Measured")
 grammar.add("Modifier", "with Measured")
 grammar.add("Stated", "(Is|Equals) Tests", lambda positive, test: test if positive else failing(test))
-grammar.add("Modifier", "whose Gauge Stated", measured)
-grammar.add("Attributive", "Gauge Number", lambda gauge, number: measured(gauge, limited("=", Ratio(number))))
-grammar.add("Attributive", "NumberKind Gauge", lambda test, gauge: measured(gauge, test))
+grammar.add("Modifier", "whose Metric Stated", measured)
+grammar.add("Attributive", "Metric Number", lambda metric, number: measured(metric, limited("=", Ratio(number))))
+grammar.add("Attributive", "NumberKind Metric", lambda test, metric: measured(metric, test))
 grammar.add("Attributive", "#length", lambda number: measured(_length, limited("=", Ratio(number))))
 
 
-def _agreeing(form: Form, gauge: Gauge, op: Comparison) -> Predicate:
+def _agreeing(form: Form, metric: Metric, op: Comparison) -> Predicate:
     return Predicate(
-        pair=lambda scope, a, b: compare(op, gauge(scope, a), gauge(scope, b)), form=form, compares=True, generic=True
+        pair=lambda scope, a, b: compare(op, metric(scope, a), metric(scope, b)), form=form, compares=True, generic=True
     )
 
 
-grammar.add("Verbal", "Have (the same|equal) (Gauge|Gauges)", lambda form, gauge: _agreeing(form, gauge, "="))
-grammar.add("Verbal", "Have [a] different (Gauge|Gauges)", lambda form, gauge: _agreeing(form, gauge, "!="))
+grammar.add("Verbal", "Have (the same|equal) (Metric|Metrics)", lambda form, metric: _agreeing(form, metric, "="))
+grammar.add("Verbal", "Have [a] different (Metric|Metrics)", lambda form, metric: _agreeing(form, metric, "!="))
 
 
 grammar.words(
     "Traffic", {"incoming arrows|arrows [coming|going] in": _IN, "outgoing arrows|arrows [coming|going] out": _OUT}
 )
-grammar.add("Verbal", "Have (the same|an equal) number of Traffic", lambda form, gauge: _agreeing(form, gauge, "="))
+grammar.add("Verbal", "Have (the same|an equal) number of Traffic", lambda form, metric: _agreeing(form, metric, "="))
 grammar.add(
-    "Verbal", "Have (a different number|different numbers) of Traffic", lambda f, gauge: _agreeing(f, gauge, "!=")
+    "Verbal", "Have (a different number|different numbers) of Traffic", lambda f, metric: _agreeing(f, metric, "!=")
 )
 
 
-def _so_many_arrows(form: Form, gauge: Gauge, test: Test) -> Predicate:
-    return Predicate(each=lambda scope, var: resolved(scope, test).check(scope, Ratio(gauge(scope, var))), form=form)
+def _so_many_arrows(form: Form, metric: Metric, test: Test) -> Predicate:
+    return Predicate(each=lambda scope, var: resolved(scope, test).check(scope, Ratio(metric(scope, var))), form=form)
 
 
 grammar.add("Verbal", "Receive SoMany", lambda form, test: _so_many_arrows(form, _IN, test))
 grammar.add("Verbal", "Send SoMany", lambda form, test: _so_many_arrows(form, _OUT, test))
 
 
-@grammar.rule("Atom", "[its|their|the] Gauge")
-def _own(gauge: Gauge) -> Amount:
+@grammar.rule("Atom", "[its|their|the] Metric")
+def _own(metric: Metric) -> Amount:
     def value(scope: Scope) -> Ratio:
-        known = [var for var in scope.known if (var.sort is NODE) == (gauge not in (_length, _size))]
+        known = [var for var in scope.known if (var.sort is NODE) == (metric not in (_length, _size))]
         if not known:
-            raise Misfit("Say whose it is, as in “every node has in-degree 1”.")
-        return Ratio(gauge(scope, scope.choose(WHICH, *known)))
+            raise MeaningError("Say whose it is, as in “every node has in-degree 1”.")
+        return Ratio(metric(scope, scope.choose(WHICH, *known)))
 
     return Amount(value)
 
 
-def _each_of(things: NounPhrase, said: Predicate) -> Clause | None:
-    return None if things.kind == "koan" else Clause(lambda scope: things.apply(scope, said), starts="the")
+def _each_of(phrase: NounPhrase, said: Predicate) -> Clause | None:
+    return None if phrase.kind == "koan" else Clause(lambda scope: phrase.apply(scope, said), starts="the")
 
 
-grammar.add("Clause", "[the] Gauge of NounPhrase Stated", lambda g, things, test: _each_of(things, measured(g, test)))
-grammar.add("Clause", "NounPhrase 's Gauge Stated", lambda things, g, test: _each_of(things, measured(g, test)))
+grammar.add("Clause", "[the] Metric of NounPhrase Stated", lambda g, phrase, test: _each_of(phrase, measured(g, test)))
+grammar.add("Clause", "NounPhrase 's Metric Stated", lambda phrase, g, test: _each_of(phrase, measured(g, test)))
 
 
-@grammar.rule("Clause", "(all [the] Gauges|(every|each) Gauge) Stated")
-def _all_degrees(gauge: Gauge, test: Test) -> Clause:
-    return Clause(lambda scope: determiners.generic(scope, Noun(), measured(gauge, test)))
+@grammar.rule("Clause", "(all [the] Metrics|(every|each) Metric) Stated")
+def _all_degrees(metric: Metric, test: Test) -> Clause:
+    return Clause(lambda scope: determiners.generic(scope, Noun(), measured(metric, test)))
 
 
 @grammar.rule("Clause", "Amount Stated (for|at) NounPhrase")
-def _for_each(amount: Amount, test: Test, things: NounPhrase) -> Clause | None:
+def _for_each(amount: Amount, test: Test, phrase: NounPhrase) -> Clause | None:
     def each(scope: Scope, var: Var) -> Formula:
         formula = test.check(scope, amount.value(scope))
         if var not in free_vars(formula):
-            raise Misfit
+            raise MeaningError
         return formula
 
-    return _each_of(things, Predicate(each=each)) if things.noun.sort is NODE else None
+    return _each_of(phrase, Predicate(each=each)) if phrase.noun.sort is NODE else None
 
 
-def _extreme(noun: Noun, gauge: Gauge, greatest: bool, test: Test) -> Clause:
-    """That the greatest or least of a gauge passes a test: something reaches that far, and nothing goes further."""
+def _extreme(noun: Noun, metric: Metric, greatest: bool, test: Test) -> Clause:
+    """That the greatest or least of a metric passes a test: something reaches that far, and nothing goes further."""
 
     def some(scope: Scope, op: Comparison, number: int) -> Formula:
-        return determiners.indefinite(scope, replace(noun, plural=False), measured(gauge, limited(op, Ratio(number))))
+        return determiners.indefinite(scope, replace(noun, plural=False), measured(metric, limited(op, Ratio(number))))
 
     def truth(scope: Scope) -> Formula:
         values = range(2 * MAX_ARROWS + 1)
         verdicts = [test.check(scope, Ratio(value)) for value in values]
         runs = [list(run) for passes, run in groupby(values, lambda value: verdicts[value] == TRUE) if passes]
         if len(runs) > 3 or not all(isinstance(verdict, Const) for verdict in verdicts):
-            raise Misfit("Give the greatest or the least a plain bound, such as “at least 3”.")
+            raise MeaningError("Give the greatest or the least a plain bound, such as “at least 3”.")
         cases = []
         for low, high in ((run[0], run[-1]) for run in runs):
             if greatest:
@@ -208,15 +197,15 @@ def _extreme(noun: Noun, gauge: Gauge, greatest: bool, test: Test) -> Clause:
 grammar.words("Greatest", {"maximum|at most|highest|largest|biggest|greatest": True})
 grammar.words("Greatest", {"minimum|at least|lowest|smallest": False})
 grammar.words("Longest", {"longest|largest|biggest": True, "shortest|smallest": False})
-grammar.add("Clause", "[the] Greatest Gauge Stated", lambda most, gauge, test: _extreme(Noun(), gauge, most, test))
-grammar.add("Extent", "(Have|is of) [a] Gauge [of] Tests", lambda _, gauge, test: (gauge, test))
-grammar.add("Extent", "(Have|Contain|Visit|is) Counts Reckoning [long]", lambda _, test, gauge: (gauge, test))
+grammar.add("Clause", "[the] Greatest Metric Stated", lambda most, metric, test: _extreme(Noun(), metric, most, test))
+grammar.add("Extent", "(Have|is of) [a] Metric [of] Tests", lambda _, metric, test: (metric, test))
+grammar.add("Extent", "(Have|Contain|Visit|is) Counts Reckoning [long]", lambda _, test, metric: (metric, test))
 grammar.add("Extent", "is Counts long", lambda test: (_length, test))
 
 
 @grammar.rule("Clause", "the Longest Noun Extent")
 @grammar.rule("Clause", "the length of the Longest Noun LengthIs")
-def _longest(most: bool, noun: Noun, extent: tuple[Gauge, Test]) -> Clause | None:
+def _longest(most: bool, noun: Noun, extent: tuple[Metric, Test]) -> Clause | None:
     # The shortest path from one node to another is the least for each pair, not the least of all.
     fits = noun.sort.is_structure and (most or not noun.modified)
     return _extreme(noun, extent[0], most, extent[1]) if fits else None
@@ -231,7 +220,7 @@ grammar.words("Reckoning", {"node|nodes": _size})
 def _of_routes(test: Test, form: Form | None = None, exact: bool = False) -> Predicate:
     def each(scope: Scope, var: Var) -> Formula:
         if var.sort not in ROUTES:
-            raise Misfit
+            raise MeaningError
         return _in_nodes((test if exact else resolved(scope, test)).check(scope, Ratio(_length(scope, var))))
 
     return Predicate(each=each, form=form or "other", generic=True)

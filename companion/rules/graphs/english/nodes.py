@@ -5,12 +5,13 @@ from dataclasses import replace
 from companion.rules.english import determiners
 from companion.rules.english.chart import Grammar
 from companion.rules.english.grammar.nouns import modify
-from companion.rules.english.grammar.relations import back, holder_of, with_object
+from companion.rules.english.grammar.relations import back, holder_of, no_object, with_object
 from companion.rules.english.grammar.traits import alike, non, uniform
 from companion.rules.english.meaning import attach, describe
-from companion.rules.english.phrases import Each, Misfit, Noun, NounPhrase, Pair, Predicate, Scope, Way
+from companion.rules.english.phrases import Each, Noun, NounPhrase, Pair, Predicate, RelationPhrase, Scope
+from companion.rules.errors import MeaningError
 from companion.rules.graphs import words
-from companion.rules.graphs.english.relations import ADJOINS, POINTS_AT, REACH, lone
+from companion.rules.graphs.english.relations import ADJOINS, POINTS_AT, REACH
 from companion.rules.graphs.phrasebook import ADJECTIVES
 from companion.rules.graphs.words import ARROW, END, HEAD, NODE, SHAPE, TAIL
 from companion.rules.logic import Comparison, Formula, Is, Link, Trait, Var
@@ -24,7 +25,7 @@ NO_SHAPE = "An arrow has no shape; say which shapes it starts and ends at, as in
 def _shaped(trait: Trait) -> Predicate:
     def each(scope: Scope, var: Var) -> Formula:
         if var.sort not in (NODE, SHAPE):
-            raise Misfit(NO_SHAPE if var.sort is ARROW else "")
+            raise MeaningError(NO_SHAPE if var.sort is ARROW else "")
         return Is(trait, var)
 
     return Predicate(each=each, trait=trait, generic=True)
@@ -58,7 +59,7 @@ def _compared(same: bool) -> NounPhrase:
 
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         if predicate.role not in ("object", "goal"):
-            raise Misfit
+            raise MeaningError
         return determiners.indefinite(scope, noun, predicate)
 
     return NounPhrase(determiner, noun, "a")
@@ -107,7 +108,7 @@ grammar.words("Complement", {"on its own|by itself|alone": ISOLATED})
 
 @grammar.rule("Nominal", "[both] (a|an) Core and (a|an) Core")
 def _both(*nouns: Noun) -> Predicate | None:
-    """ "Is both a source and a sink"."""
+    """Interprets "is both a source and a sink"."""
     fits = all(noun.sort is NODE and not noun.plural for noun in nouns) and not all(noun.traits for noun in nouns)
     said = Predicate(each=lambda scope, var: conj(*(describe(scope, noun, var) for noun in nouns)), generic=True)
     return said if fits else None
@@ -132,12 +133,12 @@ def _kin(kin: tuple[Pair, bool]) -> Noun:
 
 
 @grammar.rule("Noun", "[Adjective] Kin of Objects")
-def _kin_of(adjective: Predicate | None, kin: tuple[Pair, bool], things: NounPhrase) -> Noun | None:
+def _kin_of(adjective: Predicate | None, kin: tuple[Pair, bool], phrase: NounPhrase) -> Noun | None:
     tie, plural = kin
     noun = attach(Noun(plural=plural), adjective) if adjective else Noun(plural=plural)
     # "All the neighbours of every circle" are not those that the circles share.
-    fits = noun and things.kind in ("a", "bare", "it", "pronoun")
-    return modify(noun, with_object(Way(tie), things)) if noun and fits else None
+    fits = noun and phrase.kind in ("a", "bare", "it", "pronoun")
+    return modify(noun, with_object(RelationPhrase(tie), phrase)) if noun and fits else None
 
 
-grammar.words("Attributive", {"adjacent|neighbouring": lone(ADJOINS, ADJOINS)})
+grammar.words("Attributive", {"adjacent|neighbouring": no_object(ADJOINS, ADJOINS)})

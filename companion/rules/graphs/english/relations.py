@@ -6,9 +6,11 @@ from functools import partial
 
 from companion.rules.english.chart import Grammar
 from companion.rules.english.determiners import only
-from companion.rules.english.grammar.relations import back, one_of, same_object, with_object, within
+from companion.rules.english.grammar.relations import back, no_object, one_of, same_object, with_object, within
 from companion.rules.english.meaning import opposite
-from companion.rules.english.phrases import Form, Group, Misfit, Noun, NounPhrase, Pair, Predicate, Scope, Way
+from companion.rules.english.phrases import Form, Noun, NounPhrase, Pair, Predicate, RelationPhrase, Scope
+from companion.rules.english.references import Group
+from companion.rules.errors import MeaningError
 from companion.rules.graphs import words
 from companion.rules.graphs.words import ARROW, END, NODE, PATH, ROUTES, SHAPE
 from companion.rules.logic import TRUE, Formula, Link, Sort, Var
@@ -25,18 +27,18 @@ def _between_nodes(link: Link) -> Pair:
                 lambda node: conj(Group.of(kind).has(node), holds(scope, *((node, b) if kind is a else (a, node))))
             )
         if a.sort is not NODE or b.sort is not NODE:
-            raise Misfit
+            raise MeaningError
         if link not in (words.POINTS, words.ADJACENT):
-            whole_graph(scope)
+            require_whole_graph(scope)
         return rel(link, a, b)
 
     return holds
 
 
-def whole_graph(scope: Scope) -> None:
-    """Raises `Misfit` if some nodes are being ignored."""
+def require_whole_graph(scope: Scope) -> None:
+    """Raises `MeaningError` if some nodes are being ignored."""
     if scope.within(scope.fresh()) != TRUE:
-        raise Misfit("It is unclear what becomes of paths when some nodes are ignored; say it another way.")
+        raise MeaningError("It is unclear what becomes of paths when some nodes are ignored; say it another way.")
 
 
 POINTS_AT, ADJOINS, LEADS_TO, REACHES_TO, CONNECTED_TO = map(
@@ -53,7 +55,7 @@ def _end(of_arrow: Link, of_path: Link, of_node: Pair | None = None) -> Pair:
         if a.sort in (ARROW, PATH) and b.sort is NODE:
             return rel(of_arrow if a.sort is ARROW else of_path, b, a)
         if of_node is None:
-            raise Misfit
+            raise MeaningError
         return of_node(scope, a, b)
 
     return holds
@@ -85,13 +87,13 @@ def _is_on(scope: Scope, a: Var, b: Var) -> Formula:
     if a.sort is ARROW and b.sort is NODE:
         return rel(END, b, a)
     if b.sort is ARROW:
-        raise Misfit("Say “points at itself” for a self-loop, or “is on a cycle”.")
+        raise MeaningError("Say “points at itself” for a self-loop, or “is on a cycle”.")
     return within(scope, a, b)
 
 
 def _visits(scope: Scope, a: Var, b: Var) -> Formula:
     if not a.sort.is_structure:
-        raise Misfit
+        raise MeaningError
     return _is_on(scope, b, a)
 
 
@@ -128,18 +130,18 @@ grammar.words("AnyWay", {"{ Undirected }|Undirected": "other"})
 grammar.add("Undirected", "(ignoring|regardless of) [the] [arrow] (direction|directions)")
 
 
-def _in_form(way: Way, form: Form | bool | None = None, *_: object) -> Way:
+def _in_form(way: RelationPhrase, form: Form | bool | None = None, *_: object) -> RelationPhrase:
     return replace(way, form=form) if isinstance(form, str) else way
 
 
-def _ways(table: dict[str, Pair], kind: Callable[[Pair], Way] = Way) -> None:
-    """Each pattern's first Symbol, if it has one, gives the form."""
+def _add_relations(table: dict[str, Pair], kind: Callable[[Pair], RelationPhrase] = RelationPhrase) -> None:
+    """Adds a production for each pattern. Its first Symbol, if it has one, gives the form."""
     for pattern, holds in table.items():
         grammar.add("Way", pattern, partial(_in_form, kind(holds)))
 
 
 ONE_EACH: frozenset[Sort] = frozenset({ARROW, PATH})
-_ways(
+_add_relations(
     {
         "(Point|Go) (at|to|towards|into)": _TOWARDS,
         "Lead (to|into)": _end(words.HEAD, words.LAST, one_of(_DIRECT, POINTS_AT, LEADS_TO)),
@@ -153,19 +155,19 @@ _ways(
         "the (start|tail|origin|source) of": back(STARTS_AT),
         "the (end|head|destination|target) of": back(ENDS_AT),
     },
-    partial(Way, loops=True, single=ONE_EACH),
+    partial(RelationPhrase, loops=True, single=ONE_EACH),
 )
-_ways(
+_add_relations(
     {
         "Touch|(adjacent|attached|incident) (to|with)|an end of|directly (connected|joined|linked) (to|with)": _touches,
         "(connected|joined|linked) (directly|by an arrow) (to|with)|Share an arrow with": ADJOINS,
         "(connected|joined|linked) (to|with)|Join (to|with)": _connected,
         "(connected|joined|linked) (AnyWay|Indirectly) to": CONNECTED_TO,
     },
-    partial(Way, single=frozenset({ARROW})),
+    partial(RelationPhrase, single=frozenset({ARROW})),
 )
-_ways({"Visit|Pass through|through|via": _visits, "(a step of|along)|Go along": _along})
-_ways(
+_add_relations({"Visit|Pass through|through|via": _visits, "(a step of|along)|Go along": _along})
+_add_relations(
     {
         "Reach|Having APath To|Lead Indirectly to|Point Indirectly (at|to)": REACH,
         "(reachable|reached|accessible) (from|by)|Having APath From|downstream (of|from)": back(REACH),
@@ -175,10 +177,10 @@ _ways(
         "Lead by Zero or more arrows to": REACHES_TO,
         "reached by Zero or more arrows from": back(REACHES_TO),
     },
-    partial(Way, role="goal"),
+    partial(RelationPhrase, role="goal"),
 )
-grammar.add("Way", "Indirectly Lead to", lambda _, form: Way(REACH, form, "goal"))
-grammar.add("Way", "Indirectly Reach", lambda _, form: Way(REACH, form, "goal"))
+grammar.add("Way", "Indirectly Lead to", lambda _, form: RelationPhrase(REACH, form, "goal"))
+grammar.add("Way", "Indirectly Reach", lambda _, form: RelationPhrase(REACH, form, "goal"))
 
 
 grammar.add("Finite", "(is|are) able to Infinitive", lambda said: replace(said, form="other") if said.able else None)
@@ -186,24 +188,19 @@ grammar.add("Finite", "(is|are) able to Infinitive", lambda said: replace(said, 
 
 @grammar.rule("Relating", "Point (only|solely) (at|to) Noun")
 def _points_only(form: Form, noun: Noun) -> Predicate:
-    return replace(with_object(Way(_TOWARDS, form), NounPhrase(only, noun, "other")), generic=True)
+    return replace(with_object(RelationPhrase(_TOWARDS, form), NounPhrase(only, noun, "other")), generic=True)
 
 
 @grammar.rule("Relating", "(Belong to|Lie (on|in)|in|on|part of|contained in|involved in|within) NounPhrase")
-def _member(form: Form | None, things: NounPhrase) -> Predicate | None:
-    if things.kind in ("koan", "it"):
+def _member(form: Form | None, phrase: NounPhrase) -> Predicate | None:
+    if phrase.kind in ("koan", "it"):
         return None
-    single = frozenset({ARROW} if things.noun.sort is NODE else ())
-    return with_object(Way(_is_on, form or "other", single=single), things)
+    single = frozenset({ARROW} if phrase.noun.sort is NODE else ())
+    return with_object(RelationPhrase(_is_on, form or "other", single=single), phrase)
 
 
-def lone(holds: Pair, pair: Pair | None = None) -> Predicate:
-    """A relation with its object left out, which is "some node"."""
-    return Predicate(each=lambda scope, var: scope.some(lambda other: holds(scope, var, other)), pair=pair, open=True)
-
-
-grammar.words("Complement", {"pointed (at|to)|targeted": lone(back(POINTS_AT))})
-grammar.add("Verbal", "Point (anywhere|somewhere)", lambda form: replace(lone(POINTS_AT), form=form, open=False))
+grammar.words("Complement", {"pointed (at|to)|targeted": no_object(back(POINTS_AT))})
+grammar.add("Verbal", "Point (anywhere|somewhere)", lambda form: replace(no_object(POINTS_AT), form=form, open=False))
 grammar.words(
     "Complement",
     {
@@ -218,34 +215,36 @@ grammar.words(
 grammar.add(
     "Verbal", "Touch|Share an arrow|Have an arrow between them", lambda form: Predicate(pair=ADJOINS, form=form)
 )
-grammar.add("Otherwise", "at Objects", lambda things: with_object(Way(_TOWARDS, loops=True, single=ONE_EACH), things))
+grammar.add(
+    "Otherwise", "at Objects", lambda phrase: with_object(RelationPhrase(_TOWARDS, loops=True, single=ONE_EACH), phrase)
+)
 grammar.add(
     "Relating",
     "(connected|joined|linked) (to|with) Objects (directly|by an arrow)",
-    lambda things: with_object(Way(ADJOINS), things),
+    lambda phrase: with_object(RelationPhrase(ADJOINS), phrase),
 )
 grammar.add(
     "Relating",
     "Have Objects (at|on) (one|an|at least one|either) end",
-    lambda form, things: with_object(Way(_touches, form, single=ONE_EACH), things),
+    lambda form, phrase: with_object(RelationPhrase(_touches, form, single=ONE_EACH), phrase),
 )
 grammar.add(
     "Complement",
     "unreachable from Objects",
-    lambda things: opposite(with_object(Way(back(REACH), role="goal"), things)),
+    lambda phrase: opposite(with_object(RelationPhrase(back(REACH), role="goal"), phrase)),
 )
-VISITING = Way(_visits)
+VISITING = RelationPhrase(_visits)
 
 
 @grammar.rule("Relating", "Ways (one|a single|one single|a common) Noun")
-def _one_for_all(way: Way, noun: Noun) -> Predicate | None:
-    """In "every node points at one node", it may be the same one."""
+def _one_for_all(way: RelationPhrase, noun: Noun) -> Predicate | None:
+    """Interprets "every node points at one node" as all pointing at the same one."""
     shared = same_object(way, noun)
     return replace(shared, pair=None, compares=False) if shared and (way.loops or way.role == "goal") else None
 
 
 @grammar.rule("Complement", "only [ever] Ways Noun")
-def _only(way: Way, noun: Noun) -> Predicate | None:
-    """ "Is only pointed at by circles"."""
+def _only(way: RelationPhrase, noun: Noun) -> Predicate | None:
+    """Interprets "is only pointed at by circles"."""
     said = with_object(way, NounPhrase(only, noun, "other"))
     return replace(said, generic=True) if way.form == "other" else None

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 
-from companion.rules.english.phrases import Group, Misfit, Scope
+from companion.rules.english.phrases import Scope
+from companion.rules.english.references import Group
+from companion.rules.errors import MeaningError
 from companion.rules.graphs import words
 from companion.rules.graphs.words import ARROW, CYCLE, LEADS, LOOP, NODE, PATH, POINTS, ROUTES, SHAPE
 from companion.rules.logic import (
@@ -44,17 +46,19 @@ _PAIRED = (words.REPEATED, words.TWO_WAY)
 def _check(node: Node, routes: tuple[Sort, ...] = (), only_whether: bool = False) -> None:
     match node:
         case Is(trait, var) if var.sort not in ((NODE, SHAPE) if trait in SHAPE.values else (ARROW,)):
-            raise Misfit
+            raise MeaningError
         case Is(trait) if trait not in (*SHAPE.values, LOOP, *_PAIRED):
-            raise Misfit
+            raise MeaningError
         case Rel(link, a, b) if (link, a.sort, b.sort) not in _FITTING:
-            raise Misfit
+            raise MeaningError
         case Tally(measure, var) if measure != "count" and (measure is not SHAPE or var.sort is not NODE):
-            raise Misfit
+            raise MeaningError
         case Compare("=", Tally(_, var, body), 0) if var.sort is words.COMPONENT and body == TRUE:
-            raise Misfit("Every graph has at least one component; say whether it is connected, or how many it has.")
+            raise MeaningError(
+                "Every graph has at least one component; say whether it is connected, or how many it has."
+            )
         case Tally(_, var, body) if not only_whether and any(Is(trait, var) in conjuncts(body) for trait in _PAIRED):
-            raise Misfit(
+            raise MeaningError(
                 "Repeated and two-way arrows come in sets, so a count of them is unclear; say whether there are any,"
                 " or count the nodes that have one."
             )
@@ -62,7 +66,9 @@ def _check(node: Node, routes: tuple[Sort, ...] = (), only_whether: bool = False
         routes = (*routes, node.var.sort)
         # A graph can have thousands of paths, and pairs of them would take too long to look at.
         if len(routes) > 1 and routes != (CYCLE, CYCLE):
-            raise Misfit("A rule may not describe a path by way of another path or cycle; say “can reach” instead.")
+            raise MeaningError(
+                "A rule may not describe a path by way of another path or cycle; say “can reach” instead."
+            )
     whether = isinstance(node, Compare) and (node.op, node.right) in ((">=", 1), ("=", 0))
     for child in children(node):
         _check(child, routes, whether)
@@ -90,7 +96,7 @@ def _unwrapped(formula: Formula, link: Var, nodes: list[Var]) -> list[Formula]:
 
 
 def _by_its_ends(formula: Formula) -> Formula:
-    """ "There is an arrow from a circle to a square" is "a circle points at a square", and likewise for a path."""
+    """Rewrites "there is an arrow from a circle to a square" as "a circle points at a square"; likewise a path."""
     some = formula if witness(formula) else negate(formula)
     if not (found := witness(some)) or found.var.sort not in (ARROW, PATH):
         return formula
@@ -128,7 +134,7 @@ def _plainer(formula: Formula) -> Formula:
 
 
 def simplified(formula: Formula) -> Formula:
-    """Raises `Misfit` if the shared grammar has said something of graphs that only pyramids could mean."""
+    """Says a formula more plainly. Raises `MeaningError` if only pyramids could mean it."""
     _check(formula)
     shapes: defaultdict[Var, set[Trait | None]] = defaultdict(set)
     for node in walk(formula):

@@ -54,7 +54,7 @@ _PAIRS = {
 _PLURALS = ("triangles", "circles", "squares")
 
 
-def _retouch(text: str, tokens: list[Token]) -> list[Token]:
+def _rewrite(text: str, tokens: list[Token]) -> list[Token]:
     found: list[Token] = []
     for token in tokens:
         last = found[-1] if found else token._replace(key="")
@@ -79,7 +79,7 @@ def _retouch(text: str, tokens: list[Token]) -> list[Token]:
 
 
 def senses_of_loop(tokens: list[Token]) -> tuple[str, list[list[Token]]]:
-    """Many players call a cycle a loop. A rule that also says "cycle" or "self-loop" means the other by it."""
+    """The ways to take "loop", which many say for a cycle. Beside "cycle" or "self-loop" it means the other."""
     cycles = [
         token._replace(key=token.key.replace("loop", "cycle")) if token.value in ("loop", "loops") else token
         for token in tokens
@@ -92,10 +92,10 @@ def senses_of_loop(tokens: list[Token]) -> tuple[str, list[list[Token]]]:
 
 
 def _is_a_length(text: str, number: Token, noun: Token) -> bool:
-    """As in "3-cycles" or "a 3 cycle", but not "3 cycles"."""
+    """Whether a number is a length, as in "3-cycles" or "a 3 cycle", but not "3 cycles"."""
     return number.end < noun.start and (
         not text[number.end : noun.start].isspace() or (noun.key == "cycle" and number.key == "#number")
     )
 
 
-LEXICON = Lexicon(_SPELLINGS, ("triangle", "circle", "square", "circular", "triangular", "node", "loop"), _retouch)
+LEXICON = Lexicon(_SPELLINGS, ("triangle", "circle", "square", "circular", "triangular", "node", "loop"), _rewrite)

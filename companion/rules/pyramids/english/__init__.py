@@ -50,7 +50,7 @@ _SPELLINGS = {
 
 
 def _points_as_pips(text: str, tokens: list[Token]) -> list[Token]:
-    """After a number, and with no "at" to follow, "points" is a noun."""
+    """Turns "points" into "pips" after a number, if no "at" follows."""
     for index, token in enumerate(tokens[1:], 1):
         counted = token.key == "points" and tokens[index - 1].key in ("#number", "many", "more", "total", "of")
         if counted and not re.match(r"\s*(at|to|towards?|only)\b", text[token.end :], re.IGNORECASE):
@@ -82,8 +82,8 @@ class PyramidEnglish(Language):
     def probes(self) -> Sequence[World]:
         return probe_worlds(self._colours)
 
-    def holding(self, scope: Scope, things: NounPhrase, piece: Var) -> Formula:
-        return things.apply(scope, presence())
+    def holding(self, scope: Scope, phrase: NounPhrase, piece: Var) -> Formula:
+        return phrase.apply(scope, presence())
 
     def off_limits(self, tokens: Sequence[Token], start: int = 0) -> RuleError | None:
         return off_limits(tokens[start:])

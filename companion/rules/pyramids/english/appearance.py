@@ -6,7 +6,8 @@ from dataclasses import replace
 from companion.rules.english.chart import Grammar
 from companion.rules.english.grammar.traits import alike, non, uniform
 from companion.rules.english.meaning import joined
-from companion.rules.english.phrases import Group, Noun, Predicate, Scope
+from companion.rules.english.phrases import Noun, Predicate, Scope
+from companion.rules.english.references import Group
 from companion.rules.logic import Formula, Is, Trait, Var
 from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import compare, conj
@@ -16,7 +17,7 @@ grammar = Grammar()
 
 
 def has_trait(scope: Scope, trait: Trait, var: Var) -> Formula:
-    """A stack is red if all its pieces are, but touches the table if any does."""
+    """That something has a trait. A stack is red if all its pieces are, but touches the table if any does."""
     if var.sort is PIECE or trait in var.sort.values:
         return Is(trait, var)
     if trait is TRAITS["grounded"]:

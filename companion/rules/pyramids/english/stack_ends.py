@@ -5,7 +5,8 @@ from dataclasses import replace
 from companion.rules.english.chart import Grammar
 from companion.rules.english.determiners import antecedent
 from companion.rules.english.meaning import about, about_pair, describe
-from companion.rules.english.phrases import Misfit, Noun, NounPhrase, Pair, Predicate, Scope
+from companion.rules.english.phrases import Noun, NounPhrase, Pair, Predicate, Scope
+from companion.rules.errors import MeaningError
 from companion.rules.logic import Formula, Var
 from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import conj, exists
@@ -52,7 +53,7 @@ def _end_of(end: Pair, piece: bool | None, stacks: NounPhrase) -> NounPhrase | N
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         # "On the top of a stack" is a place in the stack.
         if not piece and predicate.role == "object":
-            raise Misfit
+            raise MeaningError
         ends = Predicate(each=lambda inner, stack: at_end(inner, end, stack, noun, predicate), law=predicate.law)
         return stacks.apply(scope, ends)
 
@@ -64,7 +65,7 @@ def _its_end(end: Pair, _: bool) -> NounPhrase:
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         stack = antecedent(replace(scope, host=None), Noun(STACK))
         if stack is None:
-            raise Misfit("Say which stack, as in “the top piece of some stack”.")
+            raise MeaningError("Say which stack, as in “the top piece of some stack”.")
         return at_end(scope, end, stack, noun, predicate)
 
     return NounPhrase(determiner, Noun(), "other")
