@@ -8,19 +8,7 @@ from itertools import combinations
 from companion.rules.english.phrases import Form, Noun, Pair, Predicate, Scope
 from companion.rules.english.references import KOAN, Group, Topic, follow
 from companion.rules.errors import MeaningError
-from companion.rules.logic import (
-    SAME,
-    TRUE,
-    Connective,
-    Formula,
-    Is,
-    Rel,
-    Sort,
-    Trait,
-    Var,
-    free_vars,
-    walk,
-)
+from companion.rules.logic import SAME, TRUE, Connective, Formula, Is, Rel, Sort, Trait, Var, free_vars, walk
 from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import compare, conj, disj, exists, join, negate, rebuild, rel
 

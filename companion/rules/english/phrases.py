@@ -14,18 +14,7 @@ from companion.rules.english.phrasebook import Phrasebook
 from companion.rules.english.references import KOAN, Description, Group, Topic, introduced
 from companion.rules.english.tokens import Lexicon
 from companion.rules.errors import MeaningError, RuleError
-from companion.rules.logic import (
-    TRUE,
-    Comparison,
-    Connective,
-    Formula,
-    Link,
-    Measure,
-    Sort,
-    Term,
-    Trait,
-    Var,
-)
+from companion.rules.logic import TRUE, Comparison, Connective, Formula, Link, Measure, Sort, Term, Trait, Var
 from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.evaluate import World
 from companion.rules.logic.normal import calculate, conj, every, exists, tally
