@@ -7,7 +7,7 @@ from itertools import product
 from companion.rules.logic import Formula
 from companion.rules.logic.normal import cases
 from companion.rules.solver.process import GaveUpError, Solver
-from companion.rules.solver.translation import Translation, Vocabulary
+from companion.rules.solver.translation import SetLimits, Translation
 
 #: In Z3's own count of work, so that a proof does not depend on the machine. About a tenth of a second.
 _EFFORT = 200_000
@@ -20,30 +20,34 @@ _DEPTHS = ((2, 1), (4, 2), (6, 4), (8, 6))
 #: Up to what number counts are spelt out, and linked: see `Translation`. The first suits rules about a few pieces, and
 #: the second rules that count the same pieces in other words.
 _COUNTING = ((5, 1), (1, 2))
+#: Enough for most proofs, and too few to hold up the search for a large counterexample.
+_QUICK_ATTEMPTS = 2
 _OPTIONS = {"auto_config": "false", "mbqi": "false", "qi.max_instances": "10000"}
 
 
 def is_impossible(
-    formula: Formula, vocabulary: Vocabulary, axiom_sets: Sequence[Sequence[Formula]], solver: Solver
+    formula: Formula, limits: SetLimits, axiom_sets: Sequence[Sequence[Formula]], solver: Solver, *, quick: bool = False
 ) -> bool:
-    """False means only that no proof was found. It leaves a third of the time for whatever is tried next.
+    """Whether it is proved that no koan satisfies the formula.
 
-    Idle axioms distract the solver, so put the smallest set first.
+    False means only that no proof was found. It leaves a third of the time for whatever is tried next.
+    Idle axioms distract the solver, so put the smallest set first. If `quick`, only the first few attempts are made.
     """
+    attempts = list(product(_DEPTHS, _COUNTING, axiom_sets))[: _QUICK_ATTEMPTS if quick else None]
     reserve = solver.seconds_left() / 3
 
     def refuted(case: Formula) -> bool:
         tried = set()
-        for (rounds, link_cost), (spelt_out, linked), axioms in product(_DEPTHS, _COUNTING, axiom_sets):
+        for (rounds, link_cost), (spelt_out, linked), axioms in attempts:
             with suppress(GaveUpError):
-                translation = Translation(vocabulary, link_cost, lambda: solver.seconds_left() - reserve)
+                translation = Translation(limits, link_cost, lambda: solver.seconds_left() - reserve)
                 translation.require(case, spelt_out)
                 for axiom in axioms:
                     translation.require(axiom, _AXIOMS_SPELT_OUT)
                 if (script := translation.script(linked), rounds) not in tried:
                     tried.add((script, rounds))
-                    limits = dict.fromkeys(("qi.eager_threshold", "qi.lazy_threshold"), f"{rounds}.0")
-                    solver.load(script, _OPTIONS | limits)
+                    thresholds = dict.fromkeys(("qi.eager_threshold", "qi.lazy_threshold"), f"{rounds}.0")
+                    solver.load(script, _OPTIONS | thresholds)
                     if solver.solve(share=0.25, effort=_EFFORT) is None:
                         return True
         return False

@@ -6,13 +6,14 @@ from itertools import product
 import pytest
 
 from companion.rules import Rule, parse_rule
+from companion.rules.koan_search import Impossible
 from companion.rules.logic import primitives
 from companion.rules.logic.normal import negate
 from companion.rules.pyramids import words as words
 from companion.rules.pyramids.axioms import AXIOMS, COUNTING_AXIOMS
-from companion.rules.pyramids.plans import Plan
-from companion.rules.pyramids.search import Impossible, Quest, search
-from companion.rules.pyramids.universes import Slots
+from companion.rules.pyramids.search import PyramidProblem, smallest_koan
+from companion.rules.pyramids.universes import UnknownKoan
+from companion.rules.pyramids.unknown_blueprint import UnknownBlueprint
 from companion.rules.solver import process, smt
 from companion.rules.solver.grounding import Grounder
 from companion.rules.solver.process import GaveUpError, solving
@@ -44,7 +45,7 @@ def pinned(slots, world):
 @pytest.mark.parametrize("seed", range(40))
 def test_the_solver_and_the_evaluator_agree_on_a_given_koan(seed):
     rng = random.Random(seed)
-    rule, slots = Rule("", Formulas(rng).closed(), CLASSIC), Slots(5, CLASSIC)
+    rule, slots = Rule("", Formulas(rng).closed(), CLASSIC), UnknownKoan(5, CLASSIC)
     small = [world for world in real_worlds() if world.size <= 5]
     chosen = [rng.choice(each) for v in (True, False) if (each := [w for w in small if rule.truth(w, {}) == v])]
     Grounder(slots, no_hurry).require(rule.formula)
@@ -60,7 +61,7 @@ def test_a_plan_has_the_facts_that_the_solver_gave_it(seed):
     links = (words.TOUCHES, words.POINTS_AT, words.STACKED_ON, words.RESTS_ON, words.INSIDE, words.ABOVE)
     formula = Formulas(random.Random(seed), links=links).closed()
     for wanted in (formula, negate(formula)):
-        plan = Plan(4, CLASSIC, primitives(wanted))
+        plan = UnknownBlueprint(4, CLASSIC, primitives(wanted))
         Grounder(plan, no_hurry).require(wanted)
         with solving(no_hurry) as z3:
             z3.load(str(plan.script))
@@ -68,8 +69,8 @@ def test_a_plan_has_the_facts_that_the_solver_gave_it(seed):
         assert model is None or Rule("", wanted, CLASSIC).holds(plan.blueprint(model).koan)
 
 
-def quest_for(rule):
-    return Quest(rule.formula, rule.holds, rule.holds, rule.stash, rule.stash.free(), no_hurry)
+def problem_for(rule):
+    return PyramidProblem(rule.formula, rule.holds, rule.holds, no_hurry, rule.stash, rule.stash.free())
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -86,7 +87,7 @@ def test_the_search_matches_brute_force_over_a_whole_small_set(seed):
     ]
     for rule in (Rule("", formula, stash), Rule("", negate(formula), stash)):
         smallest = min((len(koan) for koan in koans if rule.holds(koan)), default=None)
-        found = search(quest_for(rule))
+        found = smallest_koan(problem_for(rule))
         assert found == Impossible(12) if smallest is None else len(found) == smallest, rule.reading
 
 
