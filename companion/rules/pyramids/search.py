@@ -100,12 +100,9 @@ class _SmallestKoan:
                 return self._by_counts(counts)
         if koan := self._with_brief_effort(_QUICK_SIZE):
             return koan
-        # The local search takes up to half the time, and most proofs a fraction of that, so those come before it.
-        if self._is_impossible(quick=True):
-            return Impossible(len(problem.stash))
         if large := self._large(FIRST_TRIES):
             return self._with_brief_effort(min(len(large) - 1, _SOLVED_SIZE)) or large
-        if self._is_impossible(quick=False):
+        if self._is_impossible():
             return Impossible(len(problem.stash))
         koan = self._with_brief_effort(_SOLVED_SIZE) or self._large(LAST_TRIES)
         return koan or self._by_plans(range(self._tried + 1, min(_SOLVED_SIZE, len(problem.stash)) + 1), share=0.5)
@@ -125,16 +122,16 @@ class _SmallestKoan:
         )
         return next(filter(None, (self.problem.built(joined(parts)) for parts in islice(found, _LARGE_LAYOUTS))), None)
 
-    def _is_impossible(self, *, quick: bool) -> bool:
+    def _is_impossible(self) -> bool:
         problem = self.problem
         # Few rules need these two, and leaving out axioms only makes a proof stronger.
         axioms = axioms_within({*SPATIAL} - ({PARTLY_INSIDE, HIGHER} - self.words))
         used = {link for link in SPATIAL if link in self.words}
         sets = (axioms_within(used), axioms, axioms_within(used, AXIOMS + COUNTING_AXIOMS))
-        if is_impossible(problem.formula, limits_of(problem.stash), sets, self.solver, quick=quick):
+        if is_impossible(problem.formula, limits_of(problem.stash), sets, self.solver):
             return True
         with suppress(GaveUpError):
-            if not quick and len(problem.stash) <= _WRITTEN_OUT:
+            if len(problem.stash) <= _WRITTEN_OUT:
                 self._load(UnknownKoan(len(problem.stash), problem.stash), axioms)
                 return self.solver.solve(share=0.5) is None
         return False

@@ -20,25 +20,20 @@ _DEPTHS = ((2, 1), (4, 2), (6, 4), (8, 6))
 #: Up to what number counts are spelt out, and linked: see `Translation`. The first suits rules about a few pieces, and
 #: the second rules that count the same pieces in other words.
 _COUNTING = ((5, 1), (1, 2))
-#: Enough for most proofs, and too few to hold up the search for a large counterexample.
-_QUICK_ATTEMPTS = 2
 _OPTIONS = {"auto_config": "false", "mbqi": "false", "qi.max_instances": "10000"}
 
 
-def is_impossible(
-    formula: Formula, limits: SetLimits, axiom_sets: Sequence[Sequence[Formula]], solver: Solver, *, quick: bool = False
-) -> bool:
+def is_impossible(formula: Formula, limits: SetLimits, axiom_sets: Sequence[Sequence[Formula]], solver: Solver) -> bool:
     """Whether it is proved that no koan satisfies the formula.
 
     False means only that no proof was found. It leaves a third of the time for whatever is tried next.
-    Idle axioms distract the solver, so put the smallest set first. If `quick`, only the first few attempts are made.
+    Idle axioms distract the solver, so put the smallest set first.
     """
-    attempts = list(product(_DEPTHS, _COUNTING, axiom_sets))[: _QUICK_ATTEMPTS if quick else None]
     reserve = solver.seconds_left() / 3
 
     def refuted(case: Formula) -> bool:
         tried = set()
-        for (rounds, link_cost), (spelt_out, linked), axioms in attempts:
+        for (rounds, link_cost), (spelt_out, linked), axioms in product(_DEPTHS, _COUNTING, axiom_sets):
             with suppress(GaveUpError):
                 translation = Translation(limits, link_cost, lambda: solver.seconds_left() - reserve)
                 translation.require(case, spelt_out)

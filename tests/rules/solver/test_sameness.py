@@ -12,7 +12,6 @@ from companion.rules import Outcome, Rule, parse_rule, settle
 from companion.rules.graphs.probes import random_graph
 from companion.rules.logic.normal import negate
 from companion.rules.pyramids.axioms import AXIOMS, COUNTING_AXIOMS, axioms_within
-from companion.rules.pyramids.random_koans import RandomKoans
 from companion.rules.pyramids.search import limits_of
 from companion.rules.pyramids.words import SPATIAL
 from companion.rules.solver import proving
@@ -118,15 +117,3 @@ def test_what_some_koan_satisfies_is_never_proved_impossible(seed, monkeypatch):
     axioms = axioms_within({*SPATIAL}, AXIOMS + COUNTING_AXIOMS)
     with solving(no_hurry) as solver:
         assert not proving.is_impossible(formula, limits_of(CLASSIC), [axioms], solver), rule.reading
-
-
-@pytest.mark.parametrize(
-    ("rule", "guess"),
-    [("there is a stack", "a piece is stacked on a piece"), ("there is a cluster", "a piece touches a piece")],
-)
-def test_an_easy_proof_does_not_wait_for_the_search_among_large_koans(rule, guess, monkeypatch):
-    """The clock is that of a very busy computer, where trying any large koan uses up all the time."""
-    tried, world = [], RandomKoans.world
-    monkeypatch.setattr(RandomKoans, "world", lambda self, state: tried.append(state) or world(self, state))
-    found = settle(parse_rule(rule), parse_rule(guess), seconds_left=lambda: 0.0 if tried else no_hurry())
-    assert found.outcome is Outcome.SAME
