@@ -16,7 +16,7 @@ from companion.game.history import History
 from companion.game.sighting import Sighting
 from companion.game.words import Choice, Mode, Purpose, Settings, Statement, stone_for
 from companion.rules import Rule, builtin_deck
-from companion.rules.vocabularies import variant_of
+from companion.rules.vocabularies import vocabulary_of
 from companion.teaching.analysis.debrief import debrief
 from companion.teaching.analysis.evidence import place_of
 from companion.teaching.analysis.fitting_rules import Beliefs
@@ -51,7 +51,7 @@ def report(name: str, jobs: Iterable[Callable[[], object]], target: str = "") ->
 def played(rule: Rule, settings: Settings, rng: random.Random) -> History:
     told: list[events.Event] = [events.TableSet(settings), events.RoundStarted(f"{rng.random()}", Mode.FREE)]
     told.append(events.RuleSet(Statement(rule.text, rule.reading)))
-    for world in rng.sample([world for world in variant_of(rule.stash).probes if len(world.koan) <= 6], KOANS):
+    for world in rng.sample([world for world in vocabulary_of(rule.stash).probes if len(world.koan) <= 6], KOANS):
         seen = Sighting.stated(world.koan)
         told += [
             events.DraftsChanged((seen,)),
@@ -61,7 +61,7 @@ def played(rule: Rule, settings: Settings, rng: random.Random) -> History:
 
 
 def update(space: RuleSpace, stash: AnySet, koan: AnyKoan) -> float:
-    return Beliefs.at_first(space).after([variant_of(stash).world(koan)], white=True).weight
+    return Beliefs.at_first(space).after([vocabulary_of(stash).world(koan)], white=True).weight
 
 
 def measure(stash: AnySet, settings: Settings) -> None:

@@ -2,7 +2,7 @@
 
 Each job is done at its usual size and at ten times that, each in a process of its own, after a small warm-up.
 Time is the processor's, and memory is the peak resident size above what the warm process held. It prints the table
-in docs/limits.md, and exits with 1 if anything grew over 15 times.
+in docs/reference/limits.md, and exits with 1 if anything grew over 15 times.
 """
 
 import ctypes

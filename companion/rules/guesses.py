@@ -91,11 +91,11 @@ def settle(
     def differ(koan: AnyKoan) -> bool:
         return rule.holds(koan) != guess.holds(koan)
 
-    noun = rule.variant.koan
+    noun = rule.vocabulary.noun
     koans = [seen.koan if isinstance(seen, Reading) else seen for seen in table]
     formula = join("xor", (rule.formula, guess.formula))
     problem = SearchProblem(formula, lambda koan: (rule.holds(koan), guess.holds(koan)), differ, seconds_left)
-    search = rule.variant.search(problem, koans, pieces_run_out)
+    search = rule.vocabulary.search(problem, koans, pieces_run_out)
     doubtful = []
     try:
         with shared_budget():
@@ -108,9 +108,9 @@ def settle(
                 if any(splits):
                     doubtful.append(index)
         with deadline(seconds_left):
-            found = Impossible(rule.variant.most_pieces) if rule == guess else search.smallest()
+            found = Impossible(rule.vocabulary.most_pieces) if rule == guess else search.smallest()
             if isinstance(found, Impossible):
-                text = f"It is the same rule: they agree on every {noun} {rule.variant.extent}."
+                text = f"It is the same rule: they agree on every {noun} {rule.vocabulary.extent}."
                 return Settlement(Outcome.SAME, text, doubtful=tuple(doubtful), up_to=found.up_to, whole_set=True)
             example = _styled(search, rule, found, style, rng)
     except TooCostlyError:

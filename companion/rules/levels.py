@@ -91,13 +91,13 @@ def difficulty(rule: Rule) -> Level:
     """
     formula = rule.formula
     clauses = clause_count(rule)
-    ideas = _ideas(formula, rule.variant.hard_sorts)
+    ideas = _ideas(formula, rule.vocabulary.hard_sorts)
     nesting = depth(formula)
     if _compares_quantities(formula) or clauses > 3 or ideas > 5 or nesting > 3:
         return Level.VERY_HARD
     if clauses == 3 or uses_number_theory(rule) or ideas > 3 or nesting > 2:
         return Level.HARD
-    likenesses = [family.alike for family in rule.variant.language.values]
+    likenesses = [family.alike for family in rule.vocabulary.language.values]
     likens = any(isinstance(node, Rel) and node.link in likenesses for node in walk(formula))
     return Level.MEDIUM if clauses == 2 or ideas == 3 or likens or (ideas == 2 and _is_subtle(formula)) else Level.EASY
 

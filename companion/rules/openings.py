@@ -8,6 +8,6 @@ from koan.variants import AnyKoan
 
 def split_pair(rule: Rule, rng: random.Random) -> tuple[AnyKoan, AnyKoan] | None:
     """Two small koans drawn at random, white first, if the rule happens to give them different stones."""
-    pair = rule.variant.random_pair(rng, lambda first, second: rule.holds(first) != rule.holds(second))
+    pair = rule.vocabulary.random_pair(rng, lambda first, second: rule.holds(first) != rule.holds(second))
     by_verdict = {rule.holds(koan): koan for koan in pair}
     return (by_verdict[True], by_verdict[False]) if len(by_verdict) == 2 else None

@@ -3,7 +3,7 @@
 from companion.rules.budget import shared_budget
 from companion.rules.english.parsing import next_words, parse
 from companion.rules.rule import Rule
-from companion.rules.vocabularies import variant_of
+from companion.rules.vocabularies import vocabulary_of
 from koan.stash import CLASSIC
 from koan.variants import AnySet
 
@@ -17,7 +17,7 @@ def parse_rule(text: str, stash: AnySet = CLASSIC) -> Rule:
     that is not about the koan alone, or one with the place at which the text was no longer understood.
     """
     with shared_budget():
-        formula, definitions = parse(text, variant_of(stash).language)
+        formula, definitions = parse(text, vocabulary_of(stash).language)
     return Rule(text.strip(), formula, stash, definitions)
 
 
@@ -26,4 +26,4 @@ def completions(text: str, stash: AnySet = CLASSIC) -> tuple[str, ...]:
 
     A last word with no space after it is finished off. Text that cannot be continued gets none; it never raises.
     """
-    return next_words(text, variant_of(stash).language)
+    return next_words(text, vocabulary_of(stash).language)

@@ -37,7 +37,7 @@ class Review:
 
 def share_white(rule: Rule) -> float:
     """The share of the probe koans that follow a rule. Raises `TooCostlyError`."""
-    worlds = rule.variant.probes
+    worlds = rule.vocabulary.probes
     with shared_budget():
         return sum(rule.truth(world, {}) for world in worlds) / len(worlds)
 
@@ -53,7 +53,7 @@ def review(rule: Rule, *, seconds_left: SecondsLeft, rng: random.Random | None =
     """
     examples: dict[bool, tuple[AnyKoan, ...]] = {}
     level = difficulty(rule)
-    noun, piece = rule.variant.koan, rule.variant.language.phrasebook.piece
+    noun, piece = rule.vocabulary.noun, rule.vocabulary.language.phrasebook.piece
     try:
         share = share_white(rule)
     except TooCostlyError:
@@ -64,7 +64,7 @@ def review(rule: Rule, *, seconds_left: SecondsLeft, rng: random.Random | None =
     for verdict in (share <= 0.5, share > 0.5):
         found = _examples(rule, verdict, seconds_left, rng or random.SystemRandom())
         if isinstance(found, Impossible):
-            reach = rule.variant.extent
+            reach = rule.vocabulary.extent
             refusal = (
                 f"{'No' if verdict else 'Every'} {noun} {reach} follows that rule; choose one that can go either way."
             )
@@ -74,7 +74,7 @@ def review(rule: Rule, *, seconds_left: SecondsLeft, rng: random.Random | None =
             stone = "white" if verdict else "black"
             warnings.insert(0, f"No {stone} {noun} was found; make sure that you can build one before you play.")
     small = ([koan for koan in examples[verdict] if len(koan) <= MOST_OPENING_PIECES] for verdict in (True, False))
-    openers = next(((a, b) for a, b in product(*small) if rule.variant.can_build((a, b))), None)
+    openers = next(((a, b) for a, b in product(*small) if rule.vocabulary.can_build((a, b))), None)
     if openers is None and all(examples.values()):
         warnings.append(
             f"No opening pair of up to {MOST_OPENING_PIECES} {piece}s each was found; expect large {noun}s."
@@ -85,7 +85,7 @@ def review(rule: Rule, *, seconds_left: SecondsLeft, rng: random.Random | None =
 def _cautions(rule: Rule, share: float) -> Iterator[str]:
     if not LOPSIDED <= share <= 1 - LOPSIDED:
         common = "white" if share > 0.5 else "black"
-        yield f"It is lopsided: nearly every {rule.variant.koan} will be {common}, which tells the students little."
+        yield f"It is lopsided: nearly every {rule.vocabulary.noun} will be {common}, which tells the students little."
     if (clauses := clause_count(rule)) >= 3:
         counting = ", counting its definitions" if rule.definitions else ""
         yield f"It has {clauses} clauses{counting}; rules with three or more are seldom guessed."
@@ -99,7 +99,7 @@ def _examples(
     """A few koans with this verdict, unlike one another: small ones drawn at random, and else from a search."""
     formula = rule.formula if verdict else negate(rule.formula)
     problem = SearchProblem(formula, rule.holds, lambda koan: rule.holds(koan) == verdict, seconds_left)
-    search = rule.variant.search(problem, (), pieces_run_out=False)
+    search = rule.vocabulary.search(problem, (), pieces_run_out=False)
     found: list[AnyKoan] = []
     with deadline(seconds_left), suppress(TooCostlyError):
         while len(found) < _EXAMPLES and (koan := search.random_small(rng)):

@@ -8,7 +8,7 @@ from companion.rules.english.readback import read_back
 from companion.rules.english.reasons import Reason, explain
 from companion.rules.logic import Formula, signature
 from companion.rules.logic.evaluate import Truth, compile_truth
-from companion.rules.vocabularies import Vocabulary, variant_of
+from companion.rules.vocabularies import Vocabulary, vocabulary_of
 from koan.variants import AnyKoan, AnySet
 
 
@@ -27,13 +27,13 @@ class Rule:
     definitions: int = 0
 
     @cached_property
-    def variant(self) -> Vocabulary:
-        return variant_of(self.stash)
+    def vocabulary(self) -> Vocabulary:
+        return vocabulary_of(self.stash)
 
     @cached_property
     def reading(self) -> str:
         """The rule in unambiguous English, which parses to an equal rule."""
-        return read_back(self.formula, self.variant.language.phrasebook)
+        return read_back(self.formula, self.vocabulary.language.phrasebook)
 
     @cached_property
     def truth(self) -> Truth:
@@ -42,12 +42,12 @@ class Rule:
 
     def holds(self, koan: AnyKoan) -> bool:
         """Whether a koan has the Buddha-nature, going by its stated facts. Raises `TooCostlyError`."""
-        return self.truth(self.variant.world(koan), {})
+        return self.truth(self.vocabulary.world(koan), {})
 
     def explain(self, koan: AnyKoan) -> Reason:
         """The verdict, with why and the pieces that decide it. Raises `TooCostlyError`."""
         with shared_budget():
-            return explain(self.formula, self.variant.world(koan), self.variant.language.phrasebook)
+            return explain(self.formula, self.vocabulary.world(koan), self.vocabulary.language.phrasebook)
 
     def __eq__(self, other: object) -> bool:
         return (

@@ -27,7 +27,7 @@ class Vocabulary(Protocol):
     """One kind of koan, for the set in play."""
 
     #: What a koan is called.
-    koan: str
+    noun: str
     language: Language
     #: What the words of a rule mean, to show to players.
     definitions: Mapping[str, str]
@@ -59,10 +59,10 @@ class Vocabulary(Protocol):
 
 
 @cache
-def variant_of(stash: AnySet) -> Vocabulary:
+def vocabulary_of(stash: AnySet) -> Vocabulary:
     return PyramidVocabulary(stash) if isinstance(stash, Stash) else GraphVocabulary()
 
 
 def definitions_for(stash: AnySet) -> Mapping[str, str]:
     """What the words of a rule mean, to show to players."""
-    return variant_of(stash).definitions
+    return vocabulary_of(stash).definitions

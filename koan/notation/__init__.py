@@ -1,4 +1,4 @@
-"""A koan in one line that a person can type, such as `g3/y2/r1, flat b2; 4 points at 1`. See docs/koans.md."""
+"""A koan in one typed line, such as `g3/y2/r1, flat b2; 4 points at 1`. See docs/reference/koans.md."""
 
 from collections.abc import Iterable
 from itertools import pairwise

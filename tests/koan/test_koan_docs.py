@@ -5,7 +5,7 @@ from pathlib import Path
 from koan.notation import koan_notation, parse_koan
 from koan.serial import koan_from_json, koan_to_json
 
-PAGE = Path(__file__).parents[2] / "docs" / "koans.md"
+PAGE = Path(__file__).parents[2] / "docs/reference/koans.md"
 TEXT = PAGE.read_text(encoding="utf-8")
 
 

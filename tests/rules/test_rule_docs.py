@@ -1,4 +1,4 @@
-"""The examples in docs/rules.md do what it says."""
+"""The examples in docs/reference/rules.md do what it says."""
 
 import re
 from pathlib import Path
@@ -7,7 +7,7 @@ import pytest
 
 from companion.rules import AmbiguousRuleError, builtin_deck, parse_rule
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "rules.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs/reference/rules.md").read_text(encoding="utf-8")
 
 
 def examples(start, end):

@@ -1,4 +1,4 @@
-"""docs/limits.md says what the code does."""
+"""docs/reference/limits.md says what the code does."""
 
 import re
 import subprocess
@@ -23,7 +23,9 @@ def of(module, *names):
 
 
 def stated():
-    rows = re.findall(r"^\| ([^|]+) \| ([^|]+) \|$", (ROOT / "docs/limits.md").read_text(encoding="utf-8"), re.M)
+    rows = re.findall(
+        r"^\| ([^|]+) \| ([^|]+) \|$", (ROOT / "docs/reference/limits.md").read_text(encoding="utf-8"), re.M
+    )
     figures = re.compile(rf"(\d+(?:,\d{{3}})*) ?({'|'.join(filter(None, UNITS))}|)")
     return {
         re.sub(r"\[(.+)\]\(.+\)", r"\1", what): [int(n.replace(",", "")) * UNITS[u] for n, u in figures.findall(limit)]
@@ -57,8 +59,8 @@ def test_the_page_has_the_codes_numbers():
         "Any other file in an archive": of(archive, "MAX_FILE_BYTES"),
         "An archive sent to a hosted server": [LIMITS.picture_bytes],
         "A rule or guess": [
-            *of("companion.rules.parse", "MAX_CHARACTERS", "MAX_BRACKETS"),
-            *of("companion.rules.readings", "MAX_DEPTH"),
+            *of("companion.rules.english.parsing", "MAX_CHARACTERS", "MAX_BRACKETS"),
+            *of("companion.rules.english.interpretations", "MAX_DEPTH"),
             *of("companion.rules.english.tokens", "LARGEST_NUMBER"),
         ],
         "A koan in a file or command": of("koan.serial", "MAX_PIECES") + of("koan.notation.syntax", "MAX_CHARACTERS"),

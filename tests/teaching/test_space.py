@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from companion.rules import Level, Rule, builtin_deck, difficulty, parse_rule
-from companion.rules.vocabularies import variant_of
+from companion.rules.vocabularies import vocabulary_of
 from companion.teaching.analysis.evidence import place_of
 from companion.teaching.analysis.lexicons import space_for
 from koan.graphs import GRAPHS, Graph, Shape
@@ -48,7 +48,7 @@ def test_there_are_at_least_100_000_rules_and_simpler_ones_weigh_more(stash):
 def test_the_arrays_give_the_verdicts_of_the_rule_engine(stash):
     space, koans = space_for(stash), unseen_koans(stash)
     numbers = np.union1d(sample(space, 600), space.lone_clauses)
-    worlds = [variant_of(stash).world(koan) for koan in koans]
+    worlds = [vocabulary_of(stash).world(koan) for koan in koans]
     rules = [Rule("", space.formula(number), stash) for number in numbers]
     expected = [[rule.truth(world, {}) for world in worlds] for rule in rules]
     assert space.verdicts(worlds)[numbers].tolist() == expected

@@ -102,7 +102,7 @@ def _as_json(rule: Rule, guess: Rule, result: Settlement, koan: AnyKoan | None) 
 def _as_lines(
     rule: Rule, guess: Rule, result: Settlement, koan: AnyKoan | None, table: Sequence[Reading | Graph]
 ) -> list[str]:
-    noun = rule.variant.koan
+    noun = rule.vocabulary.noun
     lines = [f"Rule:  {rule.reading}", f"Guess: {guess.reading}", ""]
     lines += [f"Check koan {index + 1} first: it may already disprove the guess." for index in result.doubtful]
     lines.append(result.text)

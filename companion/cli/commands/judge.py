@@ -136,7 +136,7 @@ def _report(text: str, rule: Rule | RuleError, readings: Sequence[Reading | Grap
         (verdict, check), koan = _ruling(rule, reading), likeliest(reading)
         stone = mark(koan, verdict) + ("" if check is None else ", but not certain")
         lines += [
-            f"{rule.variant.koan.capitalize()} {number}: {stone}  [{notation}]",
+            f"{rule.vocabulary.noun.capitalize()} {number}: {stone}  [{notation}]",
             f"  {rule.explain(koan).text}",
         ]
         if check:

@@ -13,7 +13,7 @@ from companion.rules.logic import Const, Is, walk
 from companion.rules.parse import parse_rule
 from companion.rules.reviews import share_white
 from companion.rules.rule import Rule
-from companion.rules.vocabularies import variant_of
+from companion.rules.vocabularies import vocabulary_of
 from koan.errors import InputError
 from koan.stash import CLASSIC
 from koan.variants import AnySet
@@ -96,7 +96,7 @@ def _playable(rule: Rule) -> Rule:
     if isinstance(rule.formula, Const):
         raise RuleError(f"That is {'always' if rule.formula.value else 'never'} true; reword it.")
     for node in walk(rule.formula):
-        if isinstance(node, Is) and node.trait.name in rule.variant.language.absent_words:
+        if isinstance(node, Is) and node.trait.name in rule.vocabulary.language.absent_words:
             raise RuleError(f"The set in play has no {node.trait} pieces; change the colour or the set.")
     return rule
 
@@ -104,7 +104,7 @@ def _playable(rule: Rule) -> Rule:
 @cache
 def builtin_deck(stash: AnySet = CLASSIC) -> Deck:
     """Our own rules. Any classic colour that the set lacks is replaced by one that it has."""
-    text = variant_of(stash).deck_text()
+    text = vocabulary_of(stash).deck_text()
     return Deck(tuple(rule for rule in read_deck(text, stash).rules if 0 < share_white(rule) < 1))
 
 

@@ -9,7 +9,7 @@ from companion.rules.logic.evaluate import compile_truth
 from companion.rules.parse import parse_rule
 from companion.rules.reviews import LOPSIDED, is_lopsided
 from companion.rules.rule import Rule
-from companion.rules.vocabularies import RuleParts, variant_of
+from companion.rules.vocabularies import RuleParts, vocabulary_of
 from koan.errors import InputError
 from koan.stash import CLASSIC
 from koan.variants import AnySet
@@ -32,7 +32,7 @@ def generate(level: Level, rng: random.Random, stash: AnySet = CLASSIC) -> Rule:
     """A well-balanced rule of that level, worded as its read-back. Raises `InputError` if the set allows none."""
     for _ in range(_TRIES):
         try:
-            rule = parse_rule(_wording(level, variant_of(stash).rule_parts(rng), rng), stash)
+            rule = parse_rule(_wording(level, vocabulary_of(stash).rule_parts(rng), rng), stash)
         except RuleError:
             continue
         if difficulty(rule) is level and not is_lopsided(rule) and not _has_idle_clause(rule):
@@ -42,7 +42,7 @@ def generate(level: Level, rng: random.Random, stash: AnySet = CLASSIC) -> Rule:
 
 def _has_idle_clause(rule: Rule) -> bool:
     """Whether one part of a rule gives nearly all its verdicts, so that no student could find the other."""
-    worlds = rule.variant.probes
+    worlds = rule.vocabulary.probes
     parts = rule.formula.parts if isinstance(rule.formula, Join) else ()
     verdicts = [rule.truth(world, {}) for world in worlds]
     for truth in map(compile_truth, parts):

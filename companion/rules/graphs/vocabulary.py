@@ -20,7 +20,7 @@ from koan.variants import AnyKoan
 
 
 class GraphVocabulary:
-    koan = "graph"
+    noun = "graph"
     definitions: Mapping[str, str] = DEFINITIONS
     most_pieces = MAX_NODES
     extent = f"of up to {MAX_NODES} nodes"

@@ -4,8 +4,8 @@ import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from companion.rules.counterexamples import to_break_down
 from companion.rules.koan_search import DRAWS, VARIATIONS, Impossible, KoanSearch, SearchProblem
+from companion.rules.pyramids.breaking_down import to_break_down
 from companion.rules.pyramids.changes import CHANGERS, Change, contacts, moves, recolourings, resizings
 from companion.rules.pyramids.random_koans import RandomKoans
 from companion.rules.pyramids.search import PyramidProblem, smallest_koan

@@ -25,7 +25,7 @@ from koan.words import CLASSIC_COLOURS
 
 
 class PyramidVocabulary:
-    koan = "koan"
+    noun = "koan"
     definitions: Mapping[str, str] = DEFINITIONS
     extent = "that this set can make"
     hard_sorts: Collection[Sort] = ()

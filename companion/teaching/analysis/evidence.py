@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from companion.rules import Rule
-from companion.rules.vocabularies import variant_of
+from companion.rules.vocabularies import vocabulary_of
 from companion.teaching.analysis.fitting_rules import Beliefs
 from companion.teaching.analysis.rule_space import RuleSpace
 from companion.teaching.records import LoggedKoan, RoundRecord
@@ -29,11 +29,11 @@ class Update:
 
 def updates(record: RoundRecord, space: RuleSpace) -> list[Update]:
     """A koan at odds with the rule was misread or mis-marked. It would throw out the rule itself, so it is skipped."""
-    variant, rule = variant_of(record.stash), record.known_rule
+    vocabulary, rule = vocabulary_of(record.stash), record.known_rule
     beliefs, found = Beliefs.at_first(space), []
     for koan in record.koans:
         white, before = koan.stone is Stone.WHITE, beliefs
-        worlds = [variant.world(each) for each in koan.readings]
+        worlds = [vocabulary.world(each) for each in koan.readings]
         agreeing = [world for world in worlds if not rule or rule.truth(world, {}) == white]
         gap: Gap | None = "unrecorded" if not worlds else None if agreeing else "at odds"
         beliefs = beliefs if gap else beliefs.after(worlds, white)

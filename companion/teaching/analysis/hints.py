@@ -9,7 +9,7 @@ from companion.game.words import Mode, Outcome, stone_for
 from companion.rules import Rule
 from companion.rules.budget import shared_budget
 from companion.rules.logic import Formula, Is, Rel, walk
-from companion.rules.vocabularies import variant_of
+from companion.rules.vocabularies import vocabulary_of
 from companion.teaching.analysis.debrief import NOTHING
 from companion.teaching.analysis.evidence import place_of, updates
 from companion.teaching.analysis.fitting_rules import Beliefs
@@ -111,7 +111,7 @@ def _suggestion(record: RoundRecord, likely: Beliefs, shares: Weights, believed:
     )
     if not idea:
         return None
-    said = likely.space.verdicts([variant_of(record.stash).world(idea.koan)], likely.rules)[:, 0]
+    said = likely.space.verdicts([vocabulary_of(record.stash).world(idea.koan)], likely.rules)[:, 0]
     against = {Stone.WHITE: float(shares[~said].sum()), Stone.BLACK: float(shares[said].sum())}
     stone = stone_for(rule.holds(idea.koan)) if rule else None
     rules_out = against[stone] if stone else min(against.values())

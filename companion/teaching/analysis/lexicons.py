@@ -10,7 +10,7 @@ from companion.rules.graphs import words
 from companion.rules.logic import SAME, TRUE, Formula, Is, Link, NumberIs, Term, Var
 from companion.rules.logic.normal import conj, exists, negate, rel, tally, witness
 from companion.rules.pyramids import words as pyramids
-from companion.rules.vocabularies import variant_of
+from companion.rules.vocabularies import vocabulary_of
 from companion.teaching.analysis.clauses import Lexicon
 from companion.teaching.analysis.rule_space import RuleSpace
 from koan.graphs import GRAPHS, Shape
@@ -30,7 +30,7 @@ def space_for(stash: AnySet) -> RuleSpace:
 
 @lru_cache(maxsize=4)
 def _space(stash: AnySet) -> RuleSpace:
-    return RuleSpace(lexicon_of(stash), variant_of(stash).probes)
+    return RuleSpace(lexicon_of(stash), vocabulary_of(stash).probes)
 
 
 def lexicon_of(stash: AnySet) -> Lexicon:

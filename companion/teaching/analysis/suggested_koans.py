@@ -13,7 +13,7 @@ from companion.rules.graphs.changes import neighbours
 from companion.rules.logic.evaluate import World
 from companion.rules.pyramids.building import build
 from companion.rules.pyramids.changes import CHANGERS
-from companion.rules.vocabularies import variant_of
+from companion.rules.vocabularies import vocabulary_of
 from companion.teaching.analysis.clauses import Bools
 from companion.teaching.analysis.fitting_rules import Beliefs
 from companion.teaching.analysis.rule_space import Weights
@@ -51,17 +51,17 @@ class Ideas:
     """
 
     def __init__(self, bases: Sequence[LoggedKoan], stash: AnySet, rng: random.Random) -> None:
-        self._variant = variant_of(stash)
+        self._vocabulary = vocabulary_of(stash)
         self._stash = stash
         known = [koan for koan in bases if len(koan.readings) == 1 and len(koan.readings[0]) <= _MOST_THINGS][-_BASES:]
         near = [idea for koan in known for idea in _near(koan, stash, _NEAR // len(known), rng)]
-        self._worlds = [self._variant.world(idea.koan) for idea in near]
+        self._worlds = [self._vocabulary.world(idea.koan) for idea in near]
         self._probes = [
             index
-            for index, world in enumerate(self._variant.probes)
+            for index, world in enumerate(self._vocabulary.probes)
             if len(world.koan) < _MOST_THINGS and _can_make(stash, world.koan)
         ]
-        self.all = [*near, *(Idea(self._variant.probes[index].koan) for index in self._probes)]
+        self.all = [*near, *(Idea(self._vocabulary.probes[index].koan) for index in self._probes)]
         self.appeal = np.array([(1 if i.change else _FAR) * _PER_THING ** len(i.koan) for i in self.all])
 
     def verdicts(self, beliefs: Beliefs) -> Bools:
@@ -70,7 +70,7 @@ class Ideas:
         return np.hstack([beliefs.space.verdicts(self._worlds, beliefs.rules), far]) if self._worlds else far
 
     def following(self, rule: Rule) -> Bools:
-        worlds: list[World] = [*self._worlds, *(self._variant.probes[index] for index in self._probes)]
+        worlds: list[World] = [*self._worlds, *(self._vocabulary.probes[index] for index in self._probes)]
         return np.array([rule.truth(world, {}) for world in worlds], np.bool_)
 
     def built(self, index: int, verdicts: Callable[[AnyKoan], object]) -> Idea | None:

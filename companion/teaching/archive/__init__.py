@@ -1,4 +1,4 @@
-"""Tables and lessons in one zip file, to keep or to take to another install. docs/exports.md has the format."""
+"""Tables and lessons in one zip file, to take to another install. docs/reference/formats.md has the format."""
 
 from companion.teaching.archive.format import MAX_BYTES, ArchiveError
 from companion.teaching.archive.importing import Imported, import_archive

@@ -20,7 +20,7 @@ class Rate:
 
 @dataclass(frozen=True)
 class Limits:
-    """Rates by address leave room for a whole class behind one router. docs/limits.md lists them all."""
+    """Rates by address leave room for a whole class behind one router. docs/reference/limits.md lists them all."""
 
     picture_bytes: int = 64 * 2**20
     json_bytes: int = 2**20

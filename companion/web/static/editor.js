@@ -1,5 +1,5 @@
 // The touch editor for koans. The server does all geometry and drawing; this keeps the koan, its history and the
-// selection. See docs/koans.md.
+// selection. See docs/reference/http-api.md.
 
 import { render } from "./editor-view.js";
 

@@ -1,4 +1,4 @@
-// The editor for graphs. It keeps the sketch, its history and what is picked; the server draws. See docs/graphs.md.
+// The editor for graphs. It keeps the sketch, its history and what is picked; the server draws. See docs/reference/http-api.md.
 
 import { post } from "./api.js";
 import { h, reconcile } from "./editor-dom.js";

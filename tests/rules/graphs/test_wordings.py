@@ -10,7 +10,7 @@ from koan.graphs import GRAPHS, parse_graph
 from koan.notation import parse_koan
 from tests.rules.graphs.samples import rule, verdicts, wordings
 
-MANUAL = (Path(__file__).parents[3] / "docs" / "graphs.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[3] / "docs/reference/graphs.md").read_text(encoding="utf-8")
 
 
 def examples(start, end):

@@ -78,8 +78,8 @@ def large_graph(rng):
 
 @cache
 def large_worlds(stash):
-    rng, variant = random.Random(1), Rule("", None, stash).variant
-    return [variant.world(large_koan(rng) if stash == CLASSIC else large_graph(rng)) for _ in range(200)]
+    rng, vocabulary = random.Random(1), Rule("", None, stash).vocabulary
+    return [vocabulary.world(large_koan(rng) if stash == CLASSIC else large_graph(rng)) for _ in range(200)]
 
 
 @cache
@@ -88,7 +88,7 @@ def look_alikes(stash):
     by_verdicts = defaultdict(list)
     for counted, amount in product(COUNTED[stash], AMOUNTS):
         rule = parse_rule(f"the number of {counted} is {amount}", stash)
-        by_verdicts[tuple(rule.truth(world, {}) for world in rule.variant.probes if world.size <= 8)].append(rule)
+        by_verdicts[tuple(rule.truth(world, {}) for world in rule.vocabulary.probes if world.size <= 8)].append(rule)
     return [pair for rules in by_verdicts.values() for pair in combinations(rules, 2)]
 
 

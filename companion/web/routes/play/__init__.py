@@ -1,1 +1,1 @@
-"""The JSON API, one blueprint for each role or subject. docs/api.md describes it."""
+"""The JSON API, one blueprint for each role or subject. docs/reference/http-api.md describes it."""
