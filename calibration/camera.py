@@ -19,7 +19,7 @@ _REMEDY = "use a calibration file made for this camera, or leave it out to have 
 
 @dataclass(frozen=True, eq=False)
 class Camera:
-    """`rotation` (3, 3) and `translation_mm` (3,) take table points to the camera's frame: x right, y down."""
+    """A lens and its place. `rotation` (3, 3) and `translation_mm` take table points to its frame: x right, y down."""
 
     size_px: tuple[int, int]
     matrix: Floats
@@ -38,7 +38,8 @@ class Camera:
         forward /= distance
         level = math.hypot(forward[0], forward[1])
         right = np.array([forward[1], -forward[0], 0]) / level if level > 1e-9 else np.array([1.0, 0, 0])
-        down, cos, sin = np.cross(forward, right), math.cos(roll_rad), math.sin(roll_rad)
+        down = np.cross(forward, right)
+        cos, sin = math.cos(roll_rad), math.sin(roll_rad)
         rotation = np.array([cos * right + sin * down, cos * down - sin * right, forward])
         focal, (width, height) = px_per_mm * distance, size_px
         matrix = np.array([[focal, 0, (width - 1) / 2], [0, focal, (height - 1) / 2], [0, 0, 1]])
@@ -78,6 +79,11 @@ class Camera:
         return -self.rotation.T @ self.translation_mm
 
     @property
+    def middle_mm(self) -> Floats:
+        """The point of the table in the middle of the picture."""
+        return self.at_height(np.divide(self.size_px, 2))
+
+    @property
     def focal_px(self) -> float:
         return float(self.matrix[0, 0])
 
@@ -88,6 +94,10 @@ class Camera:
             pixels = cv2.projectPoints(local.reshape(-1, 3), np.zeros(3), np.zeros(3), self.matrix, self.distortion)[0]
             return np.asarray(pixels, float).reshape(*local.shape[:-1], 2)
         return np.asarray(local @ self.matrix[:2].T / local[..., 2:])
+
+    def hull_px(self, points_mm: Floats) -> cv2.typing.MatLike:
+        """The convex outline of some points in the picture, as an OpenCV contour."""
+        return cv2.convexHull(self.project(points_mm).astype(np.float32))
 
     def rays(self, pixels: ArrayLike) -> Floats:
         """The unit directions (..., 3), in the table's frame, in which pixels (..., 2) look."""
@@ -119,6 +129,11 @@ class Camera:
         matrix[:2] *= scale[:, None]
         matrix[:2, 2] += (scale - 1) / 2
         return type(self)(size_px, matrix, self.distortion, self.rotation, self.translation_mm)
+
+
+def towards_camera(tilt_rad: float) -> Floats:
+    """The unit direction from the table to a camera that is tilted this far from straight down, on the side of -y."""
+    return np.array([0, -math.sin(tilt_rad), math.cos(tilt_rad)])
 
 
 def parse_json(content: bytes | str) -> Any:

@@ -14,7 +14,7 @@ _SAME_FOCUS = 0.05
 
 @dataclass(frozen=True)
 class Device:
-    """`kind` is "pi", "usb" or "file". `focal_px` is a first guess, from the maker's figures or a file's EXIF."""
+    """A camera as it was set. `kind` is "pi", "usb" or "file". `focal_px` is a guess, from its maker or EXIF."""
 
     kind: str
     name: str

@@ -20,7 +20,8 @@ _SIDE_PX = 1152
 _WINDOW_PX = 21
 # Landmarks are taken evenly from a grid of cells, so that one busy thing, which may be moved, cannot outvote the rest.
 _CELLS, _EACH_CELL = (10, 6), 8
-_LEAST_LIKENESS, _AGREE_PX = 0.7, 0.8
+_LEAST_LIKENESS = 0.7
+_AGREE_PX = 0.8
 # One koan's landmarks can show that nothing has moved. To move the camera takes many, spread over the picture.
 _LEAST_STILL, _LEAST_MOVED, _LEAST_SHARE = 8, 20, 0.55
 _LEAST_CELLS, _LEAST_SPREAD = 6, 0.12
@@ -34,7 +35,7 @@ class DriftState(StrEnum):
 
 @dataclass(frozen=True)
 class Drift:
-    """`camera` is the one to go on with: the one given, unless it has `MOVED`. The table's frame is unchanged."""
+    """What `check_drift` found. `camera` is the one given, unless it has `MOVED`. The table's frame is unchanged."""
 
     state: DriftState
     camera: Camera
@@ -53,7 +54,7 @@ def check_drift(camera: Camera, reference: NDArray[np.uint8], current: NDArray[n
     if len(landmarks) < _LEAST_STILL:
         return Drift(DriftState.UNKNOWN, camera)
     seen, found = _follow(before, after, landmarks, np.eye(3))
-    px_per_mm = view.px_per_mm(view.at_height(np.divide(view.size_px, 2)))
+    px_per_mm = view.px_per_mm(view.middle_mm)
     in_place = np.linalg.norm(found - seen, axis=1) < STILL_MM * px_per_mm * 0.7
     if in_place.sum() >= _LEAST_STILL and in_place.mean() > 0.9:
         return Drift(DriftState.STILL, camera)
@@ -118,9 +119,8 @@ def _matched(before: Grey, after: Grey) -> Floats | None:
         return None
     matches = cv2.BFMatcher(cv2.NORM_HAMMING).knnMatch(codes, other_codes, k=2)
     clear = [best for best, second in matches if best.distance < 0.8 * second.distance]
-    return _homography(
-        np.array([points[m.queryIdx].pt for m in clear]), np.array([others[m.trainIdx].pt for m in clear])
-    )
+    seen = np.array([points[match.queryIdx].pt for match in clear])
+    return _homography(seen, np.array([others[match.trainIdx].pt for match in clear]))
 
 
 def _homography(seen: Floats, found: Floats) -> Floats | None:

@@ -32,7 +32,7 @@ _FARTHEST_MM = 100_000
 
 @dataclass(frozen=True, eq=False)
 class Setup:
-    """Only `camera` is needed. `error_mm` is the most by which a point on the table is expected to be misplaced.
+    """A calibration. Only `camera` is needed. `error_mm` is the most by which a point should be misplaced.
 
     `ignored` areas are in the table's millimetres, so they stay put when the camera is bumped.
     """
@@ -134,9 +134,8 @@ class Setup:
         grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) if picture.ndim == 3 else picture
         zoom = min(1.0, _REFERENCE_WIDTH_PX / max(grey.shape))
         size = round(grey.shape[1] * zoom), round(grey.shape[0] * zoom)
-        jpeg = cv2.imencode(
-            ".jpg", cv2.resize(grey, size, interpolation=cv2.INTER_AREA), [cv2.IMWRITE_JPEG_QUALITY, 88]
-        )
+        small = cv2.resize(grey, size, interpolation=cv2.INTER_AREA)
+        jpeg = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 88])
         return replace(self, camera=camera, reference_jpeg=jpeg[1].tobytes())
 
     def ignoring(self, box_percent: Sequence[float]) -> Self:
@@ -149,7 +148,7 @@ class Setup:
         return self if area in self.ignored else replace(self, ignored=(*self.ignored, area))
 
     def rebased(self, old: "Setup", new: "Setup") -> "Setup":
-        """This set-up was made by changing `old`: the same changes to `new`. Where both differ from it, `new` wins."""
+        """`new`, with the changes that made this set-up out of `old`. Where both differ from `old`, `new` wins."""
         view = self if _same_view(old, new) else new
         added = [area for area in self.ignored if area not in old.ignored + new.ignored]
         kept = [area for area in new.ignored if area in self.ignored or area not in old.ignored]

@@ -61,7 +61,7 @@ class StoneColours:
 
 @dataclass(frozen=True)
 class FoundStone:
-    """`confidence` runs from 0 to 1, and is over a half where it is more likely a stone than not."""
+    """A stone found by its colour. `confidence` runs from 0 to 1, and is over a half where it is likelier than not."""
 
     stone: Stone
     pixel: Floats
@@ -98,8 +98,7 @@ def find_stones(rgb: NDArray[np.uint8], camera: Camera, colours: StoneColours) -
     """The stones of the chosen colours in a white-balanced picture, surest first. Usual stones are not looked for."""
     if not colours.chosen:
         return []
-    middle = camera.at_height(np.divide(camera.size_px, 2))
-    zoom = min(1.0, _WORKING_PX_PER_MM / camera.px_per_mm(middle))
+    zoom = min(1.0, _WORKING_PX_PER_MM / camera.px_per_mm(camera.middle_mm))
     view = camera.resized((max(1, round(rgb.shape[1] * zoom)), max(1, round(rgb.shape[0] * zoom))))
     lab = _lab(cv2.resize(rgb, view.size_px, interpolation=cv2.INTER_AREA))
     table = np.median(lab[::4, ::4], axis=(0, 1))

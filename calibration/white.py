@@ -65,5 +65,5 @@ class White:
         levels = np.arange(256.0)[:, None]
         scaled = levels * self.gains(rgb) ** (1 / GAMMA)
         burnt = np.clip((levels - 235) / 20, 0, 1)
-        table = np.maximum(scaled, scaled + burnt * (levels - scaled)).clip(0, 255).round().astype(np.uint8)
-        return np.asarray(cv2.LUT(rgb, table[None]), np.uint8)
+        lookup = np.maximum(scaled, scaled + burnt * (levels - scaled)).clip(0, 255).round().astype(np.uint8)
+        return np.asarray(cv2.LUT(rgb, lookup[None]), np.uint8)

@@ -1,4 +1,4 @@
-"""Draws a reading on the picture that it came from."""
+"""Draws the koans that were read on the picture that they came from."""
 
 import math
 import textwrap
@@ -39,7 +39,8 @@ _WORDS = {
     Relation.POINTS_AT: "points at",
     Relation.TOUCHES: "touches",
 }
-_FONT, _SUBPIXEL_BITS = cv2.FONT_HERSHEY_SIMPLEX, 4
+_FONT = cv2.FONT_HERSHEY_SIMPLEX
+_SUBPIXEL_BITS = 4
 _SMALLEST_SIDE_PX = 1400
 _SPARE_INK = (190, 190, 190)
 _STONE_CORNERS_MM = np.array(list(product((-9.0, 9.0), (-9.0, 9.0), (-4.0, 4.0))))

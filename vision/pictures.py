@@ -25,7 +25,7 @@ _GREY_SPREAD = 3
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """`rgb` is (height, width, 3), the right way up. `focal_px` is the focal length, if the file tells it."""
+    """A decoded picture. `rgb` is (height, width, 3), the right way up. `focal_px` is what the file says, if any."""
 
     rgb: NDArray[np.uint8]
     focal_px: float | None = None
@@ -87,9 +87,8 @@ def _as_srgb(image: Image.Image) -> Image.Image:
         try:
             source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
             if "srgb" not in ImageCms.getProfileDescription(source).lower():
-                return (
-                    ImageCms.profileToProfile(image, source, ImageCms.createProfile("sRGB"), outputMode="RGB") or image
-                )
+                srgb = ImageCms.createProfile("sRGB")
+                return ImageCms.profileToProfile(image, source, srgb, outputMode="RGB") or image
         except (ImageCms.PyCMSError, OSError):
             pass  # Viewers show a picture with a broken profile as sRGB, and so do we.
     return image if image.mode == "RGB" else image.convert("RGB")

@@ -9,7 +9,6 @@ from typing import Protocol
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from calibration.camera import Camera
 from calibration.setup import Setup
@@ -30,7 +29,7 @@ from vision.pipeline.stones import seen_stones, with_stones
 from vision.pipeline.viewpoint import estimate_view
 from vision.pipeline.viewpoint.clues import CONFIDENT
 from vision.pipeline.viewpoint.staleness import STALE, is_stale
-from vision.table import Box, Earlier, SeenKoan, Table, outline_px, overlap
+from vision.table import Box, Earlier, SeenKoan, Table, outline_px, overlap, scaled_box
 
 WORKING_SIDE_PX = 3200
 
@@ -83,32 +82,33 @@ class Reader:
         `stones` gives the marking stones' colours, if they are not the usual pale and dark ones.
         Raises `InputError` if the camera is that of a picture of another shape, or it has over `most_axes`.
         """
-        colours, rgb, earlier = colours or tuple(Colour), reduced(picture.rgb), earlier or Earlier()
-        size_px, loose = (rgb.shape[1], rgb.shape[0]), Looseness()
+        colours = colours or tuple(Colour)
+        earlier = earlier or Earlier()
+        working = reduced(picture)
         if camera:
-            view = camera_for(picture, camera).resized(size_px)
+            view, loose = camera_for(picture, camera).resized(working.size_px), Looseness()
         else:
-            focal_px = picture.focal_px and picture.focal_px * size_px[0] / picture.size_px[0]
-            view, loose = estimate_view(self.finder, self.reader, rgb, focal_px, earlier)
+            view, loose = estimate_view(self.finder, self.reader, working.rgb, working.focal_px, earlier)
             on_stage("viewpoint")
-        spots, obstacles_px = scan(self.finder, rgb, view)
-        spots = with_stones(spots, rgb, view, stones)
+        spots, obstacles_px = scan(self.finder, working.rgb, view)
+        spots = with_stones(spots, working.rgb, view, stones)
         if ignored:
             spots = select_marks.outside(spots, view, ignored)
         stones_seen = seen_stones(spots, view)
         if within is not None:
-            zoom = size_px[0] / picture.size_px[0]
-            spots = select_marks.around(spots, view, [_scaled(box, zoom) for box in within])
+            zoom = working.size_px[0] / picture.size_px[0]
+            spots = select_marks.around(spots, view, [scaled_box(box, zoom) for box in within])
         if most_axes and sum(spot.mark is Mark.AXIS and spot.heat > CONFIDENT for spot in spots) > most_axes:
             raise InputError(f"The picture shows more than {most_axes} pieces and stacks; take a closer one, of fewer.")
         on_stage("find")
-        sightings = survey(self.reader, rgb, view, spots, colours)
+        sightings = survey(self.reader, working.rgb, view, spots, colours)
         on_stage("look")
         candidates = resolve(sightings)
         grouped = koans_of(candidates, stones_seen, earlier.followed)
         on_stage("fit")
         solids = [[solid for each in own if each.is_likely for solid in each.axis.solids] for _, own in grouped]
-        shown, marked = view.resized(picture.size_px), sum(group.marker is not None for group, _ in grouped)
+        shown = view.resized(picture.size_px)
+        marked = sum(group.marker is not None for group, _ in grouped)
         flaws = [STALE] if camera and is_stale(candidates, view) else []
         pieces = list(chain(*solids))
         table = Circumstances(view, shown, colours, loose, flaws, obstacles_px, pieces, 2 * marked >= len(grouped))
@@ -157,21 +157,18 @@ def camera_for(picture: Picture, camera: Camera) -> Camera:
     return camera.resized(picture.size_px)
 
 
-def _scaled(box: Box, zoom: float) -> Box:
-    left, top, right, bottom = (round(edge * zoom) for edge in box)
-    return left, top, right, bottom
-
-
-def reduced(rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    zoom = WORKING_SIDE_PX / max(rgb.shape)
+def reduced(picture: Picture) -> Picture:
+    """The picture, with its focal length, scaled down to `WORKING_SIDE_PX` if it is longer than that."""
+    zoom = WORKING_SIDE_PX / max(picture.size_px)
     if zoom >= 1:
-        return rgb
-    size = max(1, round(rgb.shape[1] * zoom)), max(1, round(rgb.shape[0] * zoom))
-    return np.asarray(cv2.resize(rgb, size, interpolation=cv2.INTER_AREA), np.uint8)
+        return picture
+    width, height = (max(1, round(side * zoom)) for side in picture.size_px)
+    rgb = np.asarray(cv2.resize(picture.rgb, (width, height), interpolation=cv2.INTER_AREA), np.uint8)
+    return Picture(rgb, picture.focal_px and picture.focal_px * width / picture.size_px[0])
 
 
 def _in_reading_order(koans: Mapping[int, SeenKoan]) -> tuple[SeenKoan, ...]:
-    """Row by row from the top and left to right, and then the supply. One below a row's first starts a new row."""
+    """The koans row by row from the top, and then the supply. One below a row's first starts a new row."""
     boxes = {number: each.box_px for number, each in koans.items()}
     rows: list[list[int]] = []
     for number in sorted(boxes, key=lambda each: boxes[each][1] + boxes[each][3]):

@@ -41,9 +41,10 @@ _SCALES = ((1.0, 0.6), (1.33, 0.2), (0.75, 0.2))
 _MISSED, _STRAY, _MISREAD = 0.1, 0.05, 0.004
 # What the first view left unforeseen is at least this, and each new idea gets this share of it.
 _LEAST_UNFORESEEN, _IDEA_SHARE, _IDEAS = 0.01, 0.25, 2
-# The same network reads both views of the same plastic, so they share mistakes. Their joint belief is raised to this.
+# The same network reads both views of the same plastic, so they share mistakes. Their joint chance is raised to this.
 _INDEPENDENCE = 0.7
-_MOST_AXES, _AGREEMENT = 10, 0.02
+_MOST_AXES = 10
+_AGREEMENT = 0.02
 
 
 @dataclass(frozen=True)
@@ -121,9 +122,9 @@ def _own_things(view: View) -> list[Description]:
 
 
 def _views(reader: Reader, picture: Picture, colours: Sequence[Colour]) -> list[View]:
-    rgb = reduced(picture.rgb)
-    focal_px = picture.focal_px and picture.focal_px * rgb.shape[1] / picture.size_px[0]
-    camera, _ = estimate_view(reader.finder, reader.reader, rgb, focal_px)
+    picture = reduced(picture)
+    rgb = picture.rgb
+    camera, _ = estimate_view(reader.finder, reader.reader, rgb, picture.focal_px)
     groups = koans_of(resolve(survey(reader.reader, rgb, camera, find(reader.finder, rgb, camera), colours)))
     if not groups:
         raise InputError(

@@ -52,7 +52,7 @@ class SeenKoan:
 
 @dataclass(frozen=True, eq=False)
 class SeenStone:
-    """`chance` is the probability that it is a stone at all."""
+    """A marking stone where it lies. `chance` is the probability that it is a stone at all."""
 
     stone: Stone
     position_mm: Floats
@@ -61,7 +61,7 @@ class SeenStone:
 
 @dataclass(frozen=True)
 class Table:
-    """The koans in a picture, in reading order. `camera` is the calibration, or else the view as estimated.
+    """The koans that one picture shows, row by row. `camera` is the calibration, or else the view as estimated.
 
     `stones` are all the marking stones, whether or not they lie beside a koan.
     """
@@ -107,6 +107,11 @@ def outline_px(solids: Sequence[Solid], camera: Camera) -> Box:
     return int(left), int(top), int(right), int(bottom)
 
 
+def scaled_box(box: Box, zoom: float) -> Box:
+    left, top, right, bottom = (round(edge * zoom) for edge in box)
+    return left, top, right, bottom
+
+
 def overlap(a: Box, b: Box) -> bool:
     return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
 
@@ -118,8 +123,7 @@ def table_to_json(table: Table) -> dict[str, Any]:
         entry = {"marker": seen.marker, **reading_to_json(seen.reading), "sure": seen.sure, "box_px": list(seen.box_px)}
         entry |= {"supply": seen.is_supply, "may_join": seen.may_join, "may_part": sorted(seen.may_part)}
         for piece, solid in zip(entry["pieces"], seen.reading.koan.solids or (), strict=True):
-            piece["tip_px"], piece["base_px"] = (
-                table.camera.project(np.array([solid.tip, solid.base])).round(1).tolist()
-            )
+            ends_px = table.camera.project(np.array([solid.tip, solid.base]))
+            piece["tip_px"], piece["base_px"] = ends_px.round(1).tolist()
         koans.append(entry)
     return {"koans": koans, "calibrated": table.calibrated, "camera": table.camera.to_json()}

@@ -62,7 +62,7 @@ def _tilt(solution: Solution) -> Advice:
 
 
 def _focus(solution: Solution) -> Advice:
-    blurs = [view.blur_mm for view, flat in zip(solution.views, solution.flat, strict=True) if flat]
+    blurs = [view.blur_mm for view in solution.flat_views]
     if min(blurs) > _MOST_BLUR_MM:
         text = "The picture is soft. Wipe the lens, focus the camera on the sheet, and start again."
         return Advice("Focus", False, text)
@@ -74,7 +74,7 @@ def _focus(solution: Solution) -> Advice:
 
 
 def _light(solution: Solution) -> Advice:
-    views = [view for view, flat in zip(solution.views, solution.flat, strict=True) if flat]
+    views = solution.flat_views
     whites, neutrals = [view.white for view in views], [view.neutral for view in views if view.neutral]
     if max(whites) < _LEAST_PAPER:
         return Advice("Light", False, "The picture is dark. Add a lamp, and start again.")

@@ -1,6 +1,6 @@
-"""One least-squares fit of the lens, the table and every sheet, with what is believed of each beforehand.
+"""One least-squares fit of the lens, the table and every sheet, with a prior for each.
 
-The beliefs keep a fit sane where the sheets say little, and the covariance then tells truthfully how little that is.
+The priors keep a fit sane where the sheets say little, and the covariance then tells truthfully how little that is.
 """
 
 import math
@@ -47,7 +47,7 @@ class Known:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """`misses_px` is how far each view's corners are from the model. `strain` is the sum of all weighted squares."""
+    """A solved bundle. `misses_px` is how far each view's corners are from it, and `strain` the weighted squares."""
 
     size_px: tuple[int, int]
     shared: Floats
@@ -66,7 +66,7 @@ class Fit:
 
 
 def camera_of(shared: Floats, size_px: tuple[int, int]) -> Camera:
-    """The table's origin is right under the lens."""
+    """The camera that the shared unknowns describe. The table's origin is right under the lens."""
     unit, focal = math.hypot(*size_px) / 2, math.exp(shared[FOCAL])
     x, y = (np.array(size_px) - 1) / 2 + shared[CENTRE] * unit
     matrix = np.array([[focal * unit, 0, x], [0, focal * unit, y], [0, 0, 1]])
@@ -84,7 +84,7 @@ def fit(
     start: Floats | None = None,
     stiffness: float = 1.0,
 ) -> Fit:
-    """`flat` says which sheets lie on the table. `start` is an earlier fit's `shared`, to take the lens from.
+    """Fits the views, of which those that are `flat` lie on the table. `start` is an earlier fit's `shared`.
 
     `stiffness` above 1 holds the distortion nearer to none.
     """
@@ -139,7 +139,7 @@ class _Problem:
         return np.concatenate([misses.ravel(), [height], (unknowns - self.expected) * self.firmness])
 
     def slopes(self, unknowns: Floats) -> Floats:
-        """No sheet's unknowns touch another's corners, so one evaluation serves the same unknown of them all."""
+        """The Jacobian. No sheet's unknowns touch another's corners, so one evaluation serves one unknown of all."""
         here, step, count = self.misfit(unknowns), 1e-6, self.pixels.size
         slopes, rows = np.zeros((len(here), len(unknowns))), np.arange(count)
         for index in range(SHARED + _OWN):

@@ -24,7 +24,7 @@ _NEW_PLACE_MM = 25.0
 
 @dataclass(frozen=True, eq=False)
 class Calibrator:
-    """Each change gives a new calibrator, or raises `InputError` and leaves this one as it is.
+    """A calibration so far. Each change gives a new one, or raises `InputError` and leaves this one as it is.
 
     `background` is the last picture without its sheets, and `tables` the table's colour beside each view.
     """
@@ -44,7 +44,7 @@ class Calibrator:
         return all(view.distance_mm(earlier) > _NEW_PLACE_MM for earlier in self.views)
 
     def adding(self, rgb: NDArray[np.uint8], views: list[View]) -> Self:
-        """With the sheets that were found in a picture."""
+        """The calibrator with the sheets that were found in a picture."""
         if self.views and self.views[0].size_px != views[0].size_px:
             sizes = (*views[0].size_px, *self.views[0].size_px)
             raise InputError(
@@ -65,7 +65,7 @@ class Calibrator:
         return replace(self, known=known)._solved()
 
     def skipping(self) -> Self:
-        """The sheet cannot go where it is asked for, so that part of the picture is not table."""
+        """The calibrator without the place that it asked for: the sheet cannot go there, so that is not table."""
         step = self.step
         if step.place is None or step.outline_px is None:
             return self
@@ -109,7 +109,7 @@ class Calibrator:
         return replace(self, solution=solve(self.views, self.known, [outline for _, outline in self.skipped]))
 
     def _white(self) -> White | None:
-        """From the view whose tint is the most typical, since a bright sleeve or a window may colour one of them."""
+        """The white reference, from the view of the most typical tint, since a sleeve or a window may colour one."""
         assert self.solution
         seen = zip(self.views, self.tables, self.solution.flat, strict=True)
         pairs = [(view.neutral, table) for view, table, flat in seen if view.neutral and flat]
@@ -122,5 +122,5 @@ class Calibrator:
 
 
 def error_in_words(error_mm: float) -> str:
-    """Far from any sheet the estimate is little more than what any lens might do, so no figure is given for it."""
+    """An error as people read it. Far from any sheet the estimate means little, so a large one gets no figure."""
     return "more than 10 mm" if error_mm > 10 else f"{max(error_mm, 0.1):.1f} mm"

@@ -62,9 +62,8 @@ class View:
     def distance_mm(self, other: "View") -> float:
         """About how far the sheet has moved between two views."""
         inner = printing.OUTLINE_MM * 0.7
-        return float(
-            np.linalg.norm(_mapped(np.linalg.inv(self.homography).astype(float), other.at(inner)) - inner, axis=1).max()
-        )
+        seen_mm = _mapped(np.linalg.inv(self.homography).astype(float), other.at(inner))
+        return float(np.linalg.norm(seen_mm - inner, axis=1).max())
 
 
 def find_sheets(rgb: NDArray[np.uint8]) -> list[View]:
@@ -127,9 +126,8 @@ def _measure(rgb: NDArray[np.uint8], grey: NDArray[np.uint8], markers_mm: Floats
     near = apart.min(1) < 2.2 * printing.SQUARE_MM
     corners_mm, weights = printing.CORNERS_MM[near], apart[near] ** -4.0
     bend = weights @ (markers_px - _mapped(rough, markers_mm)).mean(1) / weights.sum(1, keepdims=True)
-    px_per_mm = (
-        math.sqrt(np.median([cv2.contourArea(each.astype(np.float32)) for each in markers_px])) / printing.MARKER_MM
-    )
+    marker_px = math.sqrt(np.median([cv2.contourArea(each.astype(np.float32)) for each in markers_px]))
+    px_per_mm = marker_px / printing.MARKER_MM
     smooth = np.asarray(cv2.GaussianBlur(grey, (0, 0), max(0.8, 0.35 * px_per_mm)), np.uint8)
     pixels, good = _centres(smooth, rough, corners_mm, _mapped(rough, corners_mm) + bend, printing.CORNER_SIGNS[near])
     corners_mm, pixels = corners_mm[good], pixels[good]
@@ -192,10 +190,8 @@ def _neutral(rgb: NDArray[np.uint8], homography: Floats, corners_mm: Floats) -> 
         if not shows or np.linalg.norm(corners_mm - middle, axis=1).min() > 1.5 * printing.SQUARE_MM:
             continue
         colours = np.stack([_sample(rgb[..., channel], pixels) for channel in range(3)], axis=-1)
-        (red, green, blue), uneven = (
-            np.median(colours, axis=0),
-            np.ptp(np.percentile(colours, [10, 90], axis=0), axis=0),
-        )
+        red, green, blue = np.median(colours, axis=0)
+        uneven = np.ptp(np.percentile(colours, [10, 90], axis=0), axis=0)
         if min(red, green, blue) > 30 and max(red, green, blue) < _BURNT and uneven.max() < 0.25 * green:
             return float(red), float(green), float(blue)
     return None

@@ -40,7 +40,7 @@ class Task(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """For `MOVE`, `place` names a part of the picture and `outline_px` (4, 2) shows where the pattern should lie."""
+    """One instruction. For `MOVE`, `place` names a part of the picture, and `outline_px` (4, 2) is the target."""
 
     task: Task
     text: str
@@ -49,14 +49,13 @@ class Step:
 
 
 def next_step(solution: Solution | None, skipped: Sequence[str] = ()) -> Step:
-    """The sheet goes wherever the error is greatest, until that is small enough or there is nowhere left to go."""
+    """The next instruction. The sheet goes where the error is greatest, until it is small or no place is left."""
     if not solution:
         return Step(Task.LAY, "Lay the sheet flat in the middle of the table, and take your hands away.")
     camera = solution.camera
     most_views = MOST_VIEWS if solution.knows_focal else _VIEWS_FOR_FOCAL
     if solution.error_mm > _AIM_MM and len(solution.views) < most_views:
-        lying = (view for view, flat in zip(solution.views, solution.flat, strict=True) if flat)
-        visited = camera.at_height([view.at(np.zeros(2)) for view in lying])
+        visited = camera.at_height([view.at(np.zeros(2)) for view in solution.flat_views])
         probes, choices = camera.at_height(solution.probes_px), []
         for place, outline in _targets(camera, solution.probes_px):
             middle = outline.mean(0)
@@ -82,7 +81,7 @@ def next_step(solution: Solution | None, skipped: Sequence[str] = ()) -> Step:
 
 def _targets(camera: Camera, probes_px: Floats) -> Iterator[tuple[str, Floats]]:
     """For each place, the outline (4, 3) of the pattern as far out towards it as it stays in the picture."""
-    middle, pattern = camera.at_height(np.divide(camera.size_px, 2)), np.pad(printing.OUTLINE_MM, ((0, 0), (0, 1)))
+    middle, pattern = camera.middle_mm, np.pad(printing.OUTLINE_MM, ((0, 0), (0, 1)))
     low, high = np.array([0, max(0.0, probes_px[:, 1].min() - 0.02 * camera.size_px[1])]), np.array(camera.size_px)
     steps = np.stack(np.meshgrid(np.arange(-14, 15), np.arange(-14, 15), [0]), axis=-1).reshape(-1, 1, 3)
     for share, place in _PLACES.items():

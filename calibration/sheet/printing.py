@@ -84,19 +84,13 @@ def draw_sheet(paper: Paper) -> Image.Image:
 
     image = Image.fromarray(page)
     draw = ImageDraw.Draw(image)
+    name = paper.title()
+    down, across = (f"{mm:g} mm ({mm / 25.4:.2f} in)" for mm in (DOWN_MM, ACROSS_MM))
     lines = (
         (117, 5.0, "Zendo Companion: camera sheet"),
-        (
-            111.5,
-            3.2,
-            f"Print at 100% (actual size) on plain white {paper.title()} paper. Keep it flat: do not fold it.",
-        ),
-        (106.5, 3.2, f"The line down the left side should measure {DOWN_MM:g} mm ({DOWN_MM / 25.4:.2f} in)."),
-        (
-            -130,
-            3.2,
-            f"This line should measure {ACROSS_MM:g} mm ({ACROSS_MM / 25.4:.2f} in). If not, note both lengths.",
-        ),
+        (111.5, 3.2, f"Print at 100% (actual size) on plain white {name} paper. Keep it flat: do not fold it."),
+        (106.5, 3.2, f"The line down the left side should measure {down}."),
+        (-130, 3.2, f"This line should measure {across}. If not, note both lengths."),
     )
     for y, size_mm, text in lines:
         draw.text(pixel(-HALF_MM[0], y), text, fill=0, font=ImageFont.load_default(size_mm * PX_PER_MM), anchor="ls")

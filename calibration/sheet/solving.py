@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -30,7 +31,7 @@ _UNSOLVED = "These views do not fit one camera; keep the camera still and the sh
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """`errors_mm` is the expected error on the table at each of `probes_px`, and `tip_errors_mm` what a tip adds to it.
+    """A solved camera, with the expected error on the table at each of `probes_px`, and what a tip adds to it.
 
     `flat` tells which views lay on the table. `focal_doubt` is the focal length's relative standard deviation.
     `height_doubted` is set when the measured height contradicted the rest, and was left out.
@@ -47,6 +48,10 @@ class Solution:
     height_doubted: bool
 
     @property
+    def flat_views(self) -> list[View]:
+        return list(compress(self.views, self.flat))
+
+    @property
     def error_mm(self) -> float:
         return float(self.errors_mm.max())
 
@@ -59,12 +64,11 @@ class Solution:
         return self.focal_doubt <= MOST_FOCAL_DOUBT
 
 
-def solve(views: Sequence[View], known: Known | None = None, off_table_px: Sequence[Floats] = ()) -> Solution:
+def solve(views: Sequence[View], known: Known, off_table_px: Sequence[Floats] = ()) -> Solution:
     """The camera that saw all these views. The plane that most of them share is the table; if none, the first's.
 
     The error is not reckoned within the outlines `off_table_px`, except where a sheet has lain. Raises `InputError`.
     """
-    known = known or Known()
     try:
         with np.errstate(all="ignore"):
             return _solve(list(views), known, off_table_px)
@@ -98,9 +102,8 @@ def _solve(views: list[View], known: Known, off_table_px: Sequence[Floats]) -> S
     residual_mm = float(np.sqrt(np.mean(np.concatenate(fit.misses_px) ** 2)) / px_per_mm)
     if not residual_mm < _MOST_NOISE_MM:
         raise InputError(_UNSOLVED)
-    lying = [view for view, is_flat in zip(views, flat, strict=True) if is_flat]
     probes = accuracy.probes_px(camera)
-    probes = probes[~_within(probes, off_table_px) | _within(probes, [view.pixels for view in lying])]
+    probes = probes[~_within(probes, off_table_px) | _within(probes, [view.pixels for view in compress(views, flat)])]
     on_table, at_tips = accuracy.expected_errors_mm(replace(fit, covariance=careful.covariance), probes)
     focal_doubt = math.sqrt(careful.covariance[bundle.FOCAL, bundle.FOCAL])
     if not np.isfinite([*on_table, *at_tips, focal_doubt]).all():
@@ -117,9 +120,9 @@ def _noise_px(fit: Fit) -> float:
 
 def _without_strays(view: View, misses_px: Floats) -> View:
     kept = misses_px < max(0.3, 4 * float(np.median(misses_px)))
-    return (
-        replace(view, sheet_mm=view.sheet_mm[kept], pixels=view.pixels[kept]) if kept.sum() >= LEAST_CORNERS else view
-    )
+    if kept.sum() < LEAST_CORNERS:
+        return view
+    return replace(view, sheet_mm=view.sheet_mm[kept], pixels=view.pixels[kept])
 
 
 def _laid_flat(views: list[View], known: Known, noise_px: float, loose: Fit) -> tuple[list[bool], Fit]:
@@ -153,5 +156,4 @@ def _within(pixels: Floats, outlines: Sequence[Floats]) -> NDArray[np.bool_]:
 
 def _centred(camera: Camera) -> Camera:
     """With the table's origin in the middle of the picture."""
-    middle = camera.at_height(np.divide(camera.size_px, 2))
-    return replace(camera, translation_mm=camera.translation_mm + camera.rotation @ middle)
+    return replace(camera, translation_mm=camera.translation_mm + camera.rotation @ camera.middle_mm)

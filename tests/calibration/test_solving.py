@@ -102,7 +102,7 @@ def test_corners_that_fit_no_camera_are_refused():
     [view] = find_sheets(studio.picture((0, 0)))
     for pixels in (np.random.default_rng(0).permutation(view.pixels), view.pixels * 0):
         with pytest.raises(InputError):
-            solve([replace(view, pixels=pixels)])
+            solve([replace(view, pixels=pixels)], Known())
 
 
 @pytest.mark.parametrize(

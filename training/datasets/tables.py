@@ -10,31 +10,29 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from calibration.camera import Camera
+from calibration.camera import Camera, towards_camera
 from koan.geometry import derive
-from koan.reading import Reading
 from training.render.picture import render
 from training.render.sensor import develop
 from training.scenes.arrangements import Scene, snapshot_scene, table_scene
 from training.scenes.games import crowded_scene
 from training.scenes.structures import solids_of
-from vision.table import SeenKoan, Table, outline_px, table_to_json
+from vision.evaluation.labels import label_json
 
 _SIZE_PX = (2304, 1296)
 
 
 def truth_of(scene: Scene, camera: Camera) -> dict[str, Any]:
     """A scene's label, as `vision.evaluation.labels` reads it."""
-    koans = (
-        SeenKoan(Reading.certain(derive(solids_of(koan))), marker, outline_px(solids_of(koan), camera))
-        for koan, marker in zip(scene.koans, scene.markers, strict=True)
-    )
-    return {"colours": scene.colours, "koans": table_to_json(Table(tuple(koans), camera, True))["koans"]}
+    koans = [derive(solids_of(koan)) for koan in scene.koans]
+    return label_json(zip(koans, scene.markers, strict=True), scene.colours, camera)
 
 
 def _game(rng: Generator) -> tuple[Scene, Camera]:
-    scene, tilt, distance = table_scene(rng), math.radians(rng.uniform(0.5, 40)), rng.uniform(600, 800)
-    eye = np.array([0, -math.sin(tilt), math.cos(tilt)]) * distance
+    scene = table_scene(rng)
+    tilt = math.radians(rng.uniform(0.5, 40))
+    distance = rng.uniform(600, 800)
+    eye = towards_camera(tilt) * distance
     return scene, Camera.looking_at((0, 0, 0), eye, rng.uniform(2.1, 2.4), _SIZE_PX, rng.normal(0, 0.03))
 
 
@@ -42,7 +40,8 @@ def _by_hand(rng: Generator, scene: Scene) -> tuple[Scene, Camera]:
     """A scene from a camera in the hand, up to 68° off vertical, with all of its pieces in the frame."""
     tilt, px_per_mm = math.radians(rng.uniform(1, 68)), rng.uniform(1.9, 2.6)
     corners = np.vstack([solid.vertices for solid in solids_of(scene.axes)])
-    target, back = np.append(corners.mean(0)[:2], 0), np.array([0, -math.sin(tilt), math.cos(tilt)])
+    target = np.append(corners.mean(0)[:2], 0)
+    back = towards_camera(tilt)
     distance = max(float(np.linalg.norm(np.ptp(corners, axis=0))), 200) * rng.uniform(0.9, 1.7)
     aimed = partial(Camera.looking_at, target, target + back * distance, px_per_mm, roll_rad=rng.normal(0, 0.05))
     width, height = 2 * np.abs(aimed((1, 1)).project(corners)).max(0) + rng.uniform(60, 160, 2) * px_per_mm

@@ -15,9 +15,10 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from calibration.camera import Camera
+from koan.files import write_whole
 from koan.solid import Floats, Pose, Solid
 from koan.words import Colour, Size, Stone
-from training.render.picture import render
+from training.render.picture import render, sky_direction
 from training.render.sensor import develop
 from training.scenes.arrangements import tile_scene, wide_scene
 from vision.adaptation.examples import Example
@@ -26,7 +27,9 @@ from vision.networks.encoding import CROP_HEIGHT_MM
 from vision.pipeline.crop import OUTSIDE_RGB
 
 TILES_PER_SHARD = 200
-_FIELD_MM, _WIDE_FIELD_MM, _OWN_PX_PER_MM = 124, 260, 2.0
+_FIELD_MM = 124
+_WIDE_FIELD_MM = 260
+_OWN_PX_PER_MM = 2.0
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ def _random_camera(rng: Generator, is_wide: bool) -> Camera:
         # The finder needs fewer pixels. The camera stands back far enough to keep the horizon out of the picture.
         px_per_mm, distance = 0.82 * px_per_mm, max(distance, _WIDE_FIELD_MM / 2 * math.tan(min(tilt + 0.22, 1.42)))
     target = np.array([0, 0, 14.0])
-    back = np.array([math.sin(tilt) * math.cos(turn), math.sin(tilt) * math.sin(turn), math.cos(tilt)])
+    back = np.array(sky_direction(turn, tilt))
     side = int((_WIDE_FIELD_MM if is_wide else _FIELD_MM) * px_per_mm)
     return Camera.looking_at(target, target + back * distance, px_per_mm, (side, side), rng.uniform(0, 2 * math.pi))
 
@@ -129,9 +132,8 @@ def write_shard(folder: Path, seed: int, shard: int, is_wide: bool = False) -> N
     """Renders one shard. It appears whole or not at all, so a stopped run can be taken up again."""
     cv2.setNumThreads(1)
     numbers = range(shard * TILES_PER_SHARD, (shard + 1) * TILES_PER_SHARD)
-    partial = shard_path(folder, seed, shard).with_suffix(".part")
-    partial.write_text("".join(tile_to_line(make_tile(seed, number, is_wide)) + "\n" for number in numbers))
-    partial.replace(shard_path(folder, seed, shard))
+    lines = "".join(tile_to_line(make_tile(seed, number, is_wide)) + "\n" for number in numbers)
+    write_whole(shard_path(folder, seed, shard), lines.encode())
 
 
 class TileSet:

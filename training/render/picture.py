@@ -42,6 +42,11 @@ _BARE_LAMP_SHARE = 0.18
 _FLASH_SHARE, _VIVID_SHARE = 0.1, 0.45
 
 
+def sky_direction(turn_rad: float, slant_rad: float) -> tuple[float, float, float]:
+    """The unit direction at a bearing, and this far from straight up."""
+    return math.sin(slant_rad) * math.cos(turn_rad), math.sin(slant_rad) * math.sin(turn_rad), math.cos(slant_rad)
+
+
 def _log_uniform(rng: Generator, low: float, high: float) -> float:
     return math.exp(rng.uniform(math.log(low), math.log(high)))
 
@@ -173,8 +178,7 @@ def _glare_direction(rng: Generator, solids: Sequence[Solid], eye_mm: Floats) ->
 def _random_lights(rng: Generator, glare: Floats | None) -> Records:
     lights = np.zeros(1 + rng.choice([1, 2, 3], p=[0.55, 0.35, 0.1]), LIGHT)
     for light in lights:
-        turn, slant = rng.uniform(0, 2 * math.pi), rng.uniform(0.05, 1.15)
-        light["direction"] = math.sin(slant) * math.cos(turn), math.sin(slant) * math.sin(turn), math.cos(slant)
+        light["direction"] = sky_direction(rng.uniform(0, 2 * math.pi), rng.uniform(0.05, 1.15))
         light["radius"] = _log_uniform(rng, 0.025, 0.5)
         light["colour"] = rng.uniform(0.2, 1) * np.exp(rng.normal(0, 0.12) * np.array([1, 0, -1.3]))
     if glare is not None:
@@ -187,8 +191,7 @@ def _random_lights(rng: Generator, glare: Floats | None) -> Records:
 
 def _bare_lamp(rng: Generator) -> Records:
     lights = np.zeros(2, LIGHT)
-    turn, slant = rng.uniform(0, 2 * math.pi), rng.uniform(0.35, 1.1)
-    lights["direction"] = UP, (math.sin(slant) * math.cos(turn), math.sin(slant) * math.sin(turn), math.cos(slant))
+    lights["direction"] = UP, sky_direction(rng.uniform(0, 2 * math.pi), rng.uniform(0.35, 1.1))
     lights["radius"] = 1.3, _log_uniform(rng, 0.008, 0.08)
     lights["colour"] = np.full(3, rng.uniform(0.05, 0.6)), np.exp(rng.normal(0, 0.08) * np.array([1, 0, -1.3]))
     lights["colour"] /= lights["colour"].sum(0)
@@ -245,6 +248,10 @@ def render(rng: Generator, scene: Scene, camera: Camera, room: Room | None = Non
     smooth = cv2.GaussianBlur(light, (0, 0), 0.6 + 1.5 * float(lights["radius"][1:].min()))
     floor = np.asarray(albedo * cv2.resize(smooth, albedo.shape[:2]), np.float32)
     polish = rng.uniform(0.3, 1.5) if rng.random() < 0.12 else 0.0
+    return trace_through(camera, bodies, lights, floor, polish, seed)
+
+
+def trace_through(camera: Camera, bodies: Records, lights: Records, floor: Map, polish: float, seed: int) -> Map:
     pixel_to_ray = camera.rotation.T @ np.linalg.inv(camera.matrix)
     x, y, z = camera.eye_mm
     return trace(bodies, lights, floor, surfaces.PX_PER_MM, polish, (x, y, z), pixel_to_ray, camera.size_px, seed)

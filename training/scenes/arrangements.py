@@ -21,7 +21,7 @@ _HEAP_SHARE, _ARM_SHARE, _STRAY_STONE_SHARE = 0.34, 0.3, 0.15
 
 @dataclass
 class Scene:
-    """`markers` holds each koan's stone, if it has one; the stones themselves are among the `props`."""
+    """What is on a table. `markers` holds each koan's stone, if it has one; the stones are among the `props`."""
 
     colours: tuple[Colour, ...]
     koans: list[list[Axis]] = field(default_factory=list)

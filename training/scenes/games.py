@@ -15,7 +15,8 @@ from vision.networks.axis import Axis
 
 #: Habits of building: the widest gap within a koan, and the range of gaps from a koan to its nearest neighbour.
 HABITS_MM = ((4, 8, 25), (8, 12, 40), (10, 18, 57), (20, 30, 70), (32, 45, 100))
-_HEAP_SHARE, _MARKED_SHARES = 0.18, (0.0, 0.6, 0.85, 0.85, 0.95, 1.0)
+_HEAP_SHARE = 0.18
+_MARKED_SHARES = (0.0, 0.6, 0.85, 0.85, 0.95, 1.0)
 
 
 def _koan(rng: Generator, colours: Sequence[Colour], spread_mm: float) -> list[Axis]:
@@ -31,11 +32,9 @@ def crowded_scene(rng: Generator) -> Scene:
     spread_mm, least_mm, most_mm = HABITS_MM[rng.integers(len(HABITS_MM))]
     marked_share = rng.choice(_MARKED_SHARES)
     for _ in range(rng.integers(3, 19 if spread_mm < 15 else 10)):
-        koan, gap_mm, others = (
-            _koan(rng, scene.colours, spread_mm),
-            rng.uniform(least_mm, most_mm),
-            solids_of(scene.axes),
-        )
+        koan = _koan(rng, scene.colours, spread_mm)
+        gap_mm = rng.uniform(least_mm, most_mm)
+        others = solids_of(scene.axes)
         ways = [direction(bearing) for bearing in rng.uniform(0, math.tau, 3)]
         slides = [max(0, *(slide_mm(solid, way, others, gap_mm) for solid in solids_of(koan))) for way in ways]
         koan = placed(koan, 0, ways[np.argmin(slides)] * min(slides))

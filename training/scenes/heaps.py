@@ -17,7 +17,9 @@ from training.scenes.physics import settle
 from training.scenes.structures import solids_of
 from vision.networks.axis import Axis, axes_of
 
-_TRIES, _LOOSEST_MM, _CREEP_MM = 6, 10.0, 0.3
+_TRIES = 6
+_LOOSEST_MM = 10.0
+_CREEP_MM = 0.3
 _LEAST_FRICTION, _MOST_FRICTION = 0.4, 0.9
 
 
@@ -29,9 +31,8 @@ def _footing(rng: Generator, count: int) -> list[Solid]:
     """Pieces that stand or lie side by side."""
     solids: list[Solid] = []
     for _ in range(count):
-        piece = (builders.flat if rng.random() < 0.6 else builders.upright)(
-            _kind(rng), (0, 0), rng.uniform(0, math.tau)
-        )
+        build = builders.flat if rng.random() < 0.6 else builders.upright
+        piece = build(_kind(rng), (0, 0), rng.uniform(0, math.tau))
         piece = piece.moved(piece.centre * (-1, -1, 0))
         solids += builders.beside([piece], solids, rng.uniform(0, math.tau), rng.uniform(0.1, 7)) if solids else [piece]
     return solids

@@ -19,7 +19,7 @@ from vision.networks.axis import Axis, Posture
 STRUCTURES = {"upright": 0.19, "flat": 0.17, "stack": 0.22, "nest": 0.11, "lying": 0.06, "hook": 0.1, "lean": 0.15}
 # A piece that is let go over a flat one mostly comes to rest across it, with their middles less than this apart.
 _ACROSS_SHARE, _ACROSS_MM = 0.65, 15.0
-_SIZES, _TURN = list(Size), 2 * math.pi
+_SIZES = list(Size)
 _NESTS = ["sm", "sl", "ml"] * 3 + ["sml", "sml", "sms", "mlm", "sls", "mls", "ssl", "lsl", "msl", "lml", "smm"]
 
 
@@ -66,7 +66,7 @@ def _leaning(rng: Generator, colours: Sequence[Colour]) -> list[Axis]:
     while True:
         tilt = rng.uniform(30, 92) if rng.random() < 0.45 else rng.uniform(116, 150)
         roll = rng.normal(0, 0.1) if rng.random() < 0.6 else rng.uniform(-0.8, 0.8)
-        bearing = rng.uniform(0, _TURN) if rng.random() < 0.6 else rng.normal(math.pi / 2, 0.3) * rng.choice([-1, 1])
+        bearing = rng.uniform(0, math.tau) if rng.random() < 0.6 else rng.normal(math.pi / 2, 0.3) * rng.choice([-1, 1])
         offset = support.axis * (1, 1, 0) * rng.uniform(-5, 5)
         try:
             piece = builders.lean(_kind(rng, colours), support, bearing, tilt, roll)
@@ -120,9 +120,9 @@ def random_koan(
     """The named structures and any given axes, centred on the origin. Some touch, and some aim at a neighbour."""
     axes = list(beside)
     for name in structures:
-        bearing = rng.uniform(0, _TURN)
+        bearing = rng.uniform(0, math.tau)
         aims = name in ("flat", "lying") and rng.random() < 0.4
-        turn = bearing + math.pi + rng.normal(0, 0.15) if aims else rng.uniform(0, _TURN)
+        turn = bearing + math.pi + rng.normal(0, 0.15) if aims else rng.uniform(0, math.tau)
         group = placed(random_structure(rng, colours, name), turn, np.zeros(3))
         if axes:
             group = placed(group, 0, middle_of([axes[rng.integers(len(axes))]]) - middle_of(group))

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import minimize, minimize_scalar
 from scipy.special import log_expit, log_softmax
 
-from companion.cli.pictures import load
+from calibration.camera import Camera
 from koan.errors import InputError
 from koan.solid import Floats
 from koan.words import Colour
@@ -18,6 +18,7 @@ from training.train.misjudged import telling_shares
 from vision.evaluation.labels import labelled_pictures
 from vision.networks import encoding as enc
 from vision.networks.axis import Axis, Posture, axes_of
+from vision.pictures import decode_picture
 from vision.pipeline import decode
 from vision.pipeline.candidates import distinct, fitted_evidence, weighed_shapes
 from vision.pipeline.classify import Sighting
@@ -37,9 +38,10 @@ def cases(folder: Path) -> Iterator[list[Case]]:
     """Those of each table in turn."""
     reader = Reader()
     for labelled in labelled_pictures(folder):
-        picture, camera = load(labelled.picture, labelled.calibration)
-        if camera is None or not all(truth.koan.solids for truth in labelled.koans):
+        if not labelled.calibration or not all(truth.koan.solids for truth in labelled.koans):
             raise InputError(f"{labelled.picture} needs a camera and poses; use `python -m training tables`.")
+        picture = decode_picture(labelled.picture.read_bytes())
+        camera = Camera.parse(labelled.calibration.read_bytes())
         colours = labelled.colours or tuple(Colour)
         axes = [axis for truth in labelled.koans for axis in axes_of(truth.koan)]
         sightings = survey(reader.reader, picture.rgb, camera, find(reader.finder, picture.rgb, camera), colours)
@@ -95,9 +97,8 @@ def _presence_weights(samples: Iterable[tuple[Floats, bool]], hold: float) -> li
 
 def _shape_weights(choices: Sequence[tuple[Floats, int]]) -> list[float]:
     def loss(weights: Floats) -> float:
-        return -sum(float(log_softmax(rows @ weights)[truth]) for rows, truth in choices) + 0.003 * float(
-            weights @ weights
-        )
+        surprise = -sum(float(log_softmax(rows @ weights)[truth]) for rows, truth in choices)
+        return surprise + 0.003 * float(weights @ weights)
 
     return list(minimize(loss, np.zeros(choices[0][0].shape[1])).x)
 
@@ -124,8 +125,8 @@ def constants(tables: Sequence[Sequence[Case]]) -> dict[str, list[float]]:
             inner += hues[1:]
             errors[axis.posture].append(_pose_errors(sighting, shape, axis))
     return {
-        "beliefs: colour temperatures": [_temperature(outer), _temperature(inner)],
-        "beliefs: presence weights": _presence_weights(
+        "decode: colour temperatures": [_temperature(outer), _temperature(inner)],
+        "decode: presence weights": _presence_weights(
             ((decode.presence_evidence(sighting), bool(axis)) for sighting, axis, _ in found), 0.1
         ),
         "candidates: fitted weights, given those": _presence_weights(

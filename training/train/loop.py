@@ -19,7 +19,8 @@ from training.train.losses import Batch, Outcome, finder_loss, reader_loss
 from training.train.muon import Muon
 from training.train.networks import Finder, Reader
 
-_SAVE_EVERY, _WARM_UP_STEPS = 100, 40
+_SAVE_EVERY = 100
+_WARM_UP_STEPS = 40
 
 
 @dataclass(frozen=True)

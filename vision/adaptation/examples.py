@@ -13,11 +13,10 @@ from PIL import Image
 from calibration.camera import Camera
 from koan.core import Koan
 from koan.errors import InputError
-from koan.reading import Reading
 from koan.words import Colour, Stone
-from vision.evaluation.labels import labelled_pictures
+from vision.evaluation.labels import label_json, labelled_pictures
 from vision.pictures import Picture, decode_picture
-from vision.table import SeenKoan, Table, outline_px, table_to_json
+from vision.table import outline_px
 
 # With its own pieces, this much of the table around a koan fills the reader's crops. The next koan is further off.
 _MARGIN_MM = 26.0
@@ -25,7 +24,7 @@ _MARGIN_MM = 26.0
 
 @dataclass(frozen=True)
 class Example:
-    """`koan` has poses, in the frame of `camera`. `colours` are those that were in play."""
+    """A koan whose truth is known, with its picture. Its poses are in `camera`'s frame. `colours` were in play."""
 
     jpeg: bytes
     camera: Camera
@@ -53,8 +52,7 @@ class Example:
 
     def files(self, name: str) -> dict[str, bytes]:
         """The files that `vision.evaluation.labels` reads, by name. The label is last: it makes the rest count."""
-        seen = SeenKoan(Reading.certain(self.koan), self.marker, outline_px(self.koan.solids or (), self.camera))
-        truth = {"colours": self.colours, "koans": table_to_json(Table((seen,), self.camera, True))["koans"]}
+        truth = label_json([(self.koan, self.marker)], self.colours, self.camera)
         return {
             f"{name}.jpg": self.jpeg,
             f"{name}.camera.json": json.dumps(self.camera.to_json()).encode(),

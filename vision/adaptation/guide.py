@@ -31,7 +31,8 @@ _S, _M, _L = Size.SMALL, Size.MEDIUM, Size.LARGE
 # Outermost first. Taken in turn with the colours in turn, they need at most three pieces of a kind.
 _STACKS = ((_S, _M, _L), (_M, _M), (_S, _L), (_L, _L), (_S, _S), (_M, _L))
 _NESTS = ((_L, _S), (_M, _S), (_L, _M))
-_MOST_SINGLES, _FEWEST_TOWERS = 20, 6
+_MOST_SINGLES = 20
+_FEWEST_TOWERS = 6
 # A thing whose edges fit its label worse than this was laid out wrongly, or is something else.
 _LEAST_MATCH = 0.6
 _LEAST_APART_MM = 50.0

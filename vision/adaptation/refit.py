@@ -28,7 +28,9 @@ _HOLD_WEIGHTS, _HOLD_MIX, _HOLD_BIAS = 0.4, 12.0, 0.6
 # A correction is better only if its loss is under this share of what it was, and at least this many more are right.
 _SURER, _LEAST_GAIN = 0.8, 3
 _CLASSES = slice(enc.SLOT_SIZES.start, enc.SLOT_COLOURS.stop)
-_SIZE_COUNT, _HUES, _UNKNOWN = enc.SLOT_SIZES.stop - enc.SLOT_SIZES.start, len(enc.COLOURS), -1
+_SIZE_COUNT = enc.SLOT_SIZES.stop - enc.SLOT_SIZES.start
+_HUES = len(enc.COLOURS)
+_UNKNOWN = -1
 
 
 class Score(NamedTuple):
@@ -40,7 +42,7 @@ class Score(NamedTuple):
 
 @dataclass(frozen=True)
 class Outcome:
-    """`correction` is for `Network.corrected`. The scores are on `axes` axes, each held aside from the fit in turn."""
+    """A correction for `Network.corrected`, with its scores on `axes` axes, each held aside from the fit in turn."""
 
     correction: Floats
     axes: int
@@ -56,7 +58,7 @@ class Outcome:
 
 
 class _Samples(NamedTuple):
-    """By axis, and then view or slot. `in_play` is 0 for a colour in play and far below for any other."""
+    """What is fitted, by axis and then view or slot. `in_play` is 0 for a colour in play, and far below if not."""
 
     embeddings: Floats
     logits: Floats
@@ -69,7 +71,7 @@ class _Samples(NamedTuple):
 
 
 def refit(reader: Network, examples: Sequence[Example], on_example: Callable[[], None] = lambda: None) -> Outcome:
-    """Raises `InputError` if there are too few examples to tell a gain from luck."""
+    """The correction that suits some examples. Raises `InputError` if they are too few to tell a gain from luck."""
     if len(examples) < FEWEST_EXAMPLES:
         raise InputError(f"Learning needs {FEWEST_EXAMPLES} examples and has {len(examples)}; lay out some more.")
     rows: list[tuple[Floats, ...]] = []
@@ -111,7 +113,7 @@ def _inputs(samples: _Samples) -> Floats:
 
 
 def _over_all_facts(correction: Floats) -> Floats:
-    """With a row for each of the facts, and not for the sizes and colours alone."""
+    """The correction with a row for each of the facts, and not for the sizes and colours alone."""
     count = _CLASSES.stop - _CLASSES.start
     first = np.zeros((enc.FACT_CHANNELS, enc.FACT_CHANNELS))
     first[_CLASSES] = correction[:count]
@@ -127,7 +129,7 @@ def _log_chances(samples: _Samples, logits: Floats) -> Iterator[tuple[Floats, Fl
 
 
 def _score(samples: _Samples, logits: Floats) -> Score:
-    """On the mean of a crop and its mirror image, as pictures are read."""
+    """How well some logits do, on the mean of a crop and its mirror image, as pictures are read."""
     right, loss = np.ones(len(logits), bool), 0.0
     for chances, truth in _log_chances(samples, logits[:, :: len(_SHIFTS_MM)].mean(1, keepdims=True)):
         right &= ((chances.argmax(3) == truth.argmax(3)) | ~truth.any(3)).all((1, 2))

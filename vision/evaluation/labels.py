@@ -1,31 +1,35 @@
 """Labelled pictures: NAME.truth.json beside a picture called NAME, and NAME.camera.json if it has a calibration."""
 
 import json
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from calibration.camera import Camera
 from koan.core import Koan, Relation
 from koan.errors import InputError
+from koan.reading import Reading
 from koan.serial import koan_from_json
 from koan.solid import Floats
 from koan.words import Colour, Orientation, Stone, parse_colours
 from vision.pictures import PICTURE_SUFFIXES
+from vision.table import SeenKoan, Table, outline_px, table_to_json
 
 _TRUTH = ".truth.json"
 
 
 @dataclass(frozen=True)
 class TrueKoan:
-    """`ends_px` is (pieces, 2, 2): each tip and base. `open_facts` are (name, piece, other) that may go either way."""
+    """A labelled koan. `ends_px` (pieces, 2, 2) has each tip and base. `open_facts` may go either way."""
 
     koan: Koan
     ends_px: Floats
     marker: Stone | None
     kind: str
-    open_facts: frozenset[tuple[str, int, int | None]]
+    open_facts: frozenset[tuple[str, int, int | None]]  # (name, piece, other)
     scored: bool
 
 
@@ -63,6 +67,12 @@ def labelled_pictures(folder: Path) -> list[Labelled]:
     if not found:
         raise InputError(f"There is no labelled picture in {folder}; put NAME{_TRUTH} beside each NAME.jpg.")
     return found
+
+
+def label_json(koans: Iterable[tuple[Koan, Stone | None]], colours: Sequence[Colour], camera: Camera) -> dict[str, Any]:
+    """The label of a picture of some koans, which have poses, and their stones."""
+    seen = (SeenKoan(Reading.certain(koan), marker, outline_px(koan.solids or (), camera)) for koan, marker in koans)
+    return {"colours": colours, "koans": table_to_json(Table(tuple(seen), camera, True))["koans"]}
 
 
 def _kind(koan: Koan) -> str:

@@ -16,7 +16,8 @@ from vision.table import SeenKoan, Table
 
 #: A piece that was read is the same as a true one only if their centres are this close in the picture.
 MATCH_MM = 14.0
-_MISMATCH_MM, _UNMATCHED = 15.0, 1e5
+_MISMATCH_MM = 15.0
+_UNMATCHED = 1e5
 
 
 @dataclass
@@ -44,9 +45,8 @@ def _pairs(truths: Sequence[TrueKoan], koans: Sequence[Koan], camera: Camera) ->
         return {}
     true_px = np.concatenate([truth.ends_px for truth in truths])
     scales = np.array([camera.px_per_mm(point) for point in camera.at_height(true_px[:, 1])])
-    shifts = (true_px[:, None] - np.concatenate([_ends_px(koan, camera) for koan in koans])) / scales[
-        :, None, None, None
-    ]
+    read_px = np.concatenate([_ends_px(koan, camera) for koan in koans])
+    shifts = (true_px[:, None] - read_px) / scales[:, None, None, None]
     costs = np.linalg.norm(shifts, axis=3).sum(2)
     for name in ("colour", "size"):
         wanted = np.array([getattr(truths[k].koan.pieces[i], name) for k, i in true])

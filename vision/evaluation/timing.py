@@ -43,7 +43,7 @@ def time_reading(content: bytes, camera: Camera | None, runs: int) -> Timing:
     """How long a picture file's content takes to read. Raises `InputError` as reading it would."""
     reader = Reader()
     finder = reader.finder = _CountingNetwork(SHIPPED / "finder.onnx")
-    looker = reader.reader = _CountingNetwork(SHIPPED / "reader.onnx")
+    crop_network = reader.reader = _CountingNetwork(SHIPPED / "reader.onnx")
     laps: dict[str, list[float]] = defaultdict(list)
     for _ in range(runs + 1):
         lap = _stopwatch(laps)
@@ -55,8 +55,8 @@ def time_reading(content: bytes, camera: Camera | None, runs: int) -> Timing:
         {stage: statistics.median(times[1:]) for stage, times in laps.items()},
         statistics.median([sum(run) for run in zip(*laps.values(), strict=True)][1:]),
         finder.gflop / (runs + 1),
-        looker.gflop / (runs + 1),
-        looker.flops_per_pixel * CROP_PX**2 / 1e9,
+        crop_network.gflop / (runs + 1),
+        crop_network.flops_per_pixel * CROP_PX**2 / 1e9,
     )
 
 

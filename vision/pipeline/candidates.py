@@ -28,7 +28,7 @@ _SHAPE_WEIGHTS = (1.06, 9.87, 2.89, -2.16, -0.03, -0.3)
 _FITTED_WEIGHTS = (1.08, -0.24, 2.36, 4.92, -0.39, -5.45)
 # Nests are made commoner in rendered scenes than in play, and a deep tint looks like one. This is added to their logit.
 _NEST_PRIOR = -1.0
-# The share of the reader's belief in shapes that were not fitted that is left to them.
+# The share of the reader's probability for shapes that were not fitted that is left to them.
 _UNFORESEEN = 0.5
 _LEAST_PRESENCE = 0.01
 # A faint axis is a doubt about the nearest koan, unless it is further from that than any of its pieces would be.
@@ -125,7 +125,7 @@ def weighed_shapes(sighting: Sighting) -> tuple[list[Shape], list[Fit], Floats]:
 
 
 def fitted_evidence(candidate: Candidate, likelier: Sequence[Candidate]) -> Floats:
-    """That one of the `distinct` axes is real. A shadow fits no shape and has no plastic, and a double collides.
+    """The evidence that a `distinct` axis is real. A shadow fits no shape and has no plastic; a double collides.
 
     The terms are the logit of that so far, the fit's two scores, how much of the outline the reader saw covered, how
     many millimetres it reaches into a likelier axis, and 1.

@@ -1,7 +1,7 @@
 """Runs the reader network on a crop around each axis."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -16,15 +16,16 @@ from vision.networks.runner import Network
 from vision.pipeline.crop import crop_camera, view_input, warp
 from vision.pipeline.find import Spot
 
-#: Each look at an axis is a crop and its mirror image.
+#: Each prediction takes a crop and its mirror image.
 CROPS_PER_LOOK = 2
 _LOOKS_PER_BATCH = 4  # Larger batches are no faster, and take more memory.
-_CENTRE_PX, _MARK_CELLS = (enc.CROP_PX - 1) / 2, enc.CROP_PX // enc.MARK_STRIDE
+_CENTRE_PX = (enc.CROP_PX - 1) / 2
+_MARK_CELLS = enc.CROP_PX // enc.MARK_STRIDE
 
 
 @dataclass(frozen=True)
 class Sighting:
-    """What the reader made of one spot. `facts` is its raw output and `lines` its edge maps, from 0 to 1.
+    """The reader network's outputs for one crop. `facts` is raw, and `lines` are its edge maps, from 0 to 1.
 
     `covered` is a coarse map of where it saw any piece at all. For a hooked piece, `carried` is the reader's
     logit that the axis beneath it carries one. `marks` are its heat maps of every axis in the crop.
@@ -36,8 +37,8 @@ class Sighting:
     facts: Floats
     lines: Floats
     covered: Floats
+    marks: Floats
     carried: float = 0.0
-    marks: Floats = field(default_factory=lambda: np.zeros((len(enc.READER_MARKS), _MARK_CELLS, _MARK_CELLS)))
 
     @property
     def ends_px(self) -> Floats:
@@ -91,5 +92,5 @@ def look(reader: Network, rgb: NDArray[np.uint8], camera: Camera, spots: Sequenc
         mean_lines = (expit(lines[:count]) + expit(lines[count:, ..., ::-1])).astype(float) / 2
         covered = expit(cover[:count] / 2 + cover[count:, ..., ::-1] / 2)[:, enc.COVER_SIZES].sum(1).clip(0, 1)
         heat = expit(marks[:count] / 2 + marks[count:, ..., ::-1] / 2).astype(float)
-        sightings += map(Sighting, batch, crops, images, mean_facts, mean_lines, covered, [0.0] * count, heat)
+        sightings += map(Sighting, batch, crops, images, mean_facts, mean_lines, covered, heat)
     return sightings

@@ -125,7 +125,7 @@ def description(sighting: Sighting, colours: Sequence[Colour]) -> Description:
 
 
 def log_chance(sighting: Sighting, description: Description, colours: Sequence[Colour]) -> float:
-    """The log of the reader's belief in a description, however unlikely it is, given that there is an axis."""
+    """The log of the reader's probability for a description, however unlikely it is, given that there is an axis."""
     shape, hues = description
     sizes = log_softmax(sighting.facts[enc.SLOT_SIZES].reshape(enc.SLOTS, -1), axis=1)
     chosen = [*map(enc.SIZES.index, shape.sizes), enc.NO_PIECE]

@@ -58,9 +58,8 @@ class Findings(NamedTuple):
 
 def _obstacle_cells(logits: NDArray[np.float32]) -> Floats:
     """(n, 2) columns and rows. What is too narrow to hide a piece is left out."""
-    solid = cv2.morphologyEx(
-        (logits > _OBSTACLE_LOGIT).astype(np.uint8), cv2.MORPH_OPEN, np.ones((_OBSTACLE_CELLS,) * 2)
-    )
+    covered = (logits > _OBSTACLE_LOGIT).astype(np.uint8)
+    solid = cv2.morphologyEx(covered, cv2.MORPH_OPEN, np.ones((_OBSTACLE_CELLS,) * 2))
     return np.argwhere(solid)[:, ::-1].astype(float)
 
 

@@ -23,7 +23,8 @@ HOOK_HEIGHT_MM = 38.0
 _SEGMENTS = np.array([EDGES[:4], EDGES[:4] + 5, EDGES[4:]])
 # How far from an edge, in crop pixels, a drawn point still pulls on it. It narrows as the fit goes on.
 _REACHES_PX = (5.0, 3.5, 3.0, 2.5, 2.5)
-_FAINTEST, _MOST_POINTS = 0.1, 300
+_FAINTEST = 0.1
+_MOST_POINTS = 300
 # Edges say little about how far a slanted piece leans towards the camera, so its starting direction holds it.
 _DIRECTION_PULL = {Posture.HOOKED: 8.0, Posture.LEANING: 1.5}
 # What agreeing with the reader's direction is worth beside the two scores, and how steeply a leaning piece can point.
@@ -34,7 +35,7 @@ _ALONG_EDGE = np.linspace(0.1, 0.9, 6)[:, None]
 
 @dataclass(frozen=True)
 class Fit:
-    """`axis` has placeholder colours. The two scores run from 0 to 1.
+    """A shape at its best pose, with two scores from 0 to 1. `axis` has placeholder colours.
 
     `match` is the share of the reader's lines that lie on the axis's edges, and `drawn` how strongly it drew those.
     """
@@ -66,7 +67,9 @@ class _Problem:
     """A template's corners, about its middle, and the drawn points that its edges should pass through."""
 
     def __init__(self, sighting: Sighting, shape: Shape, height_mm: float) -> None:
-        self.template, self.crop, self.posture = template(shape), sighting.crop, shape.posture
+        self.template = template(shape)
+        self.crop = sighting.crop
+        self.posture = shape.posture
         self.corners = np.vstack([self.template.top.vertices, self.template.foot.vertices]) - self.template.middle
         self.height_mm = height_mm if shape.posture is Posture.HOOKED else float(self.template.middle[2])
         strengths = sighting.lines.ravel()
@@ -178,14 +181,14 @@ def fit(sighting: Sighting, shape: Shape, height_mm: float = HOOK_HEIGHT_MM, sta
 
     Upright and flat axes only slide and turn on the table. Weird ones turn freely; `height_mm` is for a hooked one.
     """
-    problem, start_px, outcomes = _Problem(sighting, shape, height_mm), sighting.middle_px, []
+    problem = _Problem(sighting, shape, height_mm)
+    start_px = sighting.middle_px
+    outcomes = []
     rough = partial(problem.match, pixel=start_px, reach_px=_REACHES_PX[1])
     for first in [max(starts, key=rough) for starts in _starts(sighting, shape)] if start is None else [start]:
         rotation, pixel = _refined(problem, first, start_px)
-        scores = (
-            problem.match(rotation, pixel, _REACHES_PX[-1]),
-            _drawn(sighting.lines, problem.pixels(rotation, pixel)),
-        )
+        drawn = _drawn(sighting.lines, problem.pixels(rotation, pixel))
+        scores = problem.match(rotation, pixel, _REACHES_PX[-1]), drawn
         outcomes.append((sum(scores) + _AGREEMENT * float(first[:, 2] @ sighting.direction), rotation, pixel, scores))
     _, rotation, pixel, scores = max(outcomes, key=lambda outcome: outcome[0])
 
@@ -214,6 +217,5 @@ def measure(sighting: Sighting, shape: Shape, fitted: Fit) -> Measurement:
     nominal, pixel = problem.corners, sighting.crop.project(fitted.axis.middle)
     rotation, pixel = _refined(problem, rotation, pixel, is_free=True)
     scale = float(np.linalg.norm(problem.corners) / np.linalg.norm(nominal))
-    return Measurement(
-        problem.middle(rotation, pixel), rotation[:, 2], scale, problem.match(rotation, pixel, _REACHES_PX[-1])
-    )
+    match = problem.match(rotation, pixel, _REACHES_PX[-1])
+    return Measurement(problem.middle(rotation, pixel), rotation[:, 2], scale, match)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +16,11 @@ from vision.pipeline.find import Spot
 from vision.table import SeenStone
 
 _MARKS = {Stone.WHITE: Mark.WHITE_STONE, Stone.BLACK: Mark.BLACK_STONE}
+_STONES = {mark: stone for stone, mark in _MARKS.items()}
 #: The finder's heat at which a stone is as likely as not. The odds rise by e with each `_HEAT_SPREAD` more.
 STONE_HEAT, _HEAT_SPREAD = 0.38, 0.05
-_HEIGHT_MM, _SAME_THING_MM = 4.0, 9.0
+_HEIGHT_MM = 4.0
+_SAME_THING_MM = 9.0
 # Where the finder is this sure of a piece, something round of a stone's colour is at most a doubtful stone.
 _PIECE_HEAT, _DOUBTFUL = 0.6, 0.3
 
@@ -33,16 +36,12 @@ def with_stones(
         px_per_mm = camera.px_per_mm(camera.at_height(found.pixel))
         heat = found.confidence if found.confidence >= 0.5 else min(found.confidence, _DOUBTFUL)
         own.append(Spot(_MARKS[found.stone], found.pixel, heat, px_per_mm, np.zeros(2)))
-    replaced = {_MARKS[stone] for stone in colours.chosen}
-    pieces = [spot for spot in spots if spot.mark not in _MARKS.values()]
+    kept = {mark for mark, stone in _STONES.items() if stone not in colours.chosen}
+    pieces = [spot for spot in spots if spot.mark not in _STONES]
     # The finder takes a yellow stone for a white one, and a deep blue one for a black one.
-    usual = [
-        spot
-        for spot in spots
-        if spot.mark in set(_MARKS.values()) - replaced and not any(s.heat > 0.5 and _coincide(s, spot) for s in own)
-    ]
+    usual = [spot for spot in spots if spot.mark in kept and not any(s.heat > 0.5 and _coincide(s, spot) for s in own)]
     own = [
-        Spot(stone.mark, stone.pixel, min(stone.heat, _DOUBTFUL), stone.px_per_mm, stone.up)
+        replace(stone, heat=min(stone.heat, _DOUBTFUL))
         if any(piece.heat > _PIECE_HEAT and _coincide(stone, piece) for piece in pieces)
         else stone
         for stone in own
@@ -56,13 +55,9 @@ def _coincide(stone: Spot, other: Spot) -> bool:
 
 def seen_stones(spots: Sequence[Spot], camera: Camera) -> list[SeenStone]:
     """The stones among the marks, faint ones included."""
-    stones = {mark: stone for stone, mark in _MARKS.items()}
-    return [
-        SeenStone(
-            stones[spot.mark],
-            camera.at_height(spot.pixel, _HEIGHT_MM),
-            float(expit((spot.heat - STONE_HEAT) / _HEAT_SPREAD)),
-        )
-        for spot in spots
-        if spot.mark in stones
-    ]
+    found = []
+    for spot in spots:
+        if spot.mark in _STONES:
+            chance = float(expit((spot.heat - STONE_HEAT) / _HEAT_SPREAD))
+            found.append(SeenStone(_STONES[spot.mark], camera.at_height(spot.pixel, _HEIGHT_MM), chance))
+    return found

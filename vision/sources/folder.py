@@ -16,13 +16,13 @@ _STEP_S = 0.1
 
 
 def pictures_in(folder: Path) -> list[Path]:
-    """In the order that a person would put them, 2 before 10. Hidden files are left out. Raises `OSError`."""
+    """A folder's pictures in a person's order, 2 before 10. Hidden files are left out. Raises `OSError`."""
     found = [each for each in folder.iterdir() if each.suffix.lower() in PICTURE_SUFFIXES and each.name[0] != "."]
     return sorted(found, key=lambda each: re.sub(r"\d+", lambda digits: digits[0].zfill(20), each.name.casefold()))
 
 
 class FolderSource(Source):
-    """At its own speed it never ends: it holds its last picture, and takes up any that is added or replaced."""
+    """Pictures in turn. At its own speed it never ends: it holds the last, and takes up any added or replaced."""
 
     def __init__(self, path: Path, fast: bool = False, clock: Clock | None = None) -> None:
         self._path, self._fast, self._clock = path, fast, clock or Clock()

@@ -54,7 +54,7 @@ class Frame:
 
 
 class Source(ABC):
-    """One thread reads and closes a source. No device is touched before the first `read`."""
+    """Where frames come from. One thread reads and closes it. No device is touched before the first `read`."""
 
     #: Whether it is a camera and not a file.
     live = False

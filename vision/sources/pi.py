@@ -32,7 +32,7 @@ _LOCKED = ("ExposureTime", "AnalogueGain", "ColourGains")
 
 
 class PiSource(LiveSource):
-    """`number` counts the Pi's own cameras in the order of their ids; by default, the one calibrated or the first."""
+    """A Pi camera. `number` counts them in the order of their ids; by default, the calibrated one or the first."""
 
     kind = "pi"
 
@@ -121,10 +121,9 @@ class PiSource(LiveSource):
         )
 
     def _set(self, **controls: Any) -> None:
-        """A control that the camera lacks would raise, and is left out."""
-        self._camera.set_controls(
-            {key: value for key, value in controls.items() if key in self._camera.camera_controls}
-        )
+        """Sets those controls that the camera has. Any other would raise."""
+        offered = self._camera.camera_controls
+        self._camera.set_controls({key: value for key, value in controls.items() if key in offered})
 
     def _settle(self) -> Metadata:
         return self._metadata_once(
@@ -220,7 +219,7 @@ def _full_view_mode(modes: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 def _agree(metadata: Metadata, wanted: Metadata) -> bool:
-    """A sensor rounds what it is given, so a few percent count as the same."""
+    """Whether the wanted values hold. A sensor rounds what it is given, so a few percent count as the same."""
     return all(name in metadata and np.allclose(metadata[name], value, rtol=0.03) for name, value in wanted.items())
 
 

@@ -16,7 +16,7 @@ _SLACK_S = 0.002
 
 
 class VideoSource(Source):
-    """A frame's time is its place in the video. At its own speed, frames that are overdue are dropped."""
+    """A video file. A frame's time is its place in it. At its own speed, frames that are overdue are dropped."""
 
     def __init__(self, path: Path, fast: bool = False, clock: Clock | None = None) -> None:
         self._path, self._fast, self._clock = path, fast, clock or Clock()

@@ -31,13 +31,14 @@ SYSFS = Path("/sys/class/video4linux")
 
 
 class WebcamSource(LiveSource):
-    """`which` is OpenCV's number for it or its device's path; by default, the first that opens."""
+    """A USB webcam. `which` is OpenCV's number for it or its device's path; by default, the first that opens."""
 
     kind = "usb"
 
     def __init__(self, which: int | str | None = None, setup: Setup | None = None, clock: Clock | None = None) -> None:
         super().__init__(setup, clock)
-        self._which, self._name = which, "webcam"
+        self._which = which
+        self._name = "webcam"
         self._size_px = setup.camera.size_px if setup and (self._calibrated or not setup.device) else _WANTED_PX
         self._capturing: cv2.VideoCapture | None = None
         self._grabbed_s = -math.inf

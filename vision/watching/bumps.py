@@ -17,13 +17,16 @@ def flawed(reading: Reading) -> Reading:
 
 
 class Bumps:
-    """`bumped_s` is when a bump was last made good. The camera is `lost` while it may have moved, nobody knows how."""
+    """Follows a bumped camera. `bumped_s` is when it last did. The camera is `lost` if it may have moved unseen."""
 
     def __init__(self, setup: Setup) -> None:
-        self.setup, self.bumped_s, self.lost = setup, -math.inf, False
+        self.setup = setup
+        self.bumped_s = -math.inf
+        self.lost = False
         #: A picture that the set-up is true of. It is seldom replaced, so that a slow sag adds up against it.
         self._anchor = setup.reference()
-        self._reviewed_s, self._suspected = -math.inf, True
+        self._reviewed_s = -math.inf
+        self._suspected = True
 
     def check(self, before: Rgb, now: Rgb, time_s: float) -> bool | None:
         """Whether the camera has moved since `before`, or None if neither that nor the anchor can tell."""
@@ -31,7 +34,7 @@ class Bumps:
         return self._follow(self._anchor, now, time_s) if moved is None else moved
 
     def suspect(self) -> None:
-        """The table has changed, and a bump too slight to stand out may have been part of that."""
+        """Asks for a review: the table has changed, and a bump too slight to stand out may have been part of that."""
         self._suspected = True
 
     def review(self, now: Rgb, time_s: float) -> bool:
@@ -48,7 +51,7 @@ class Bumps:
         self.lost = True
 
     def trust(self) -> None:
-        """Someone says that it was the table that changed, and not the camera."""
+        """Takes the camera to be in place, since someone says that it was the table that changed."""
         self.lost, self._anchor, self._suspected = False, None, True
 
     def _follow(self, before: Rgb | None, now: Rgb, time_s: float) -> bool | None:

@@ -10,7 +10,7 @@ import numpy as np
 from calibration.camera import Camera
 from koan.solid import Floats
 from vision.pictures import Picture
-from vision.table import Box, overlap
+from vision.table import Box, overlap, scaled_box
 from vision.watching import pixels
 from vision.watching.pixels import Mask, Rgb
 from vision.watching.tracks import Track
@@ -25,7 +25,7 @@ _MARGIN_MM, _OPEN_MARGIN_MM = 20.0, 45.0
 
 def scale_of(camera: Camera, like: Rgb | Mask) -> float:
     """Pixels a millimetre in the middle of a reduced picture."""
-    return camera.px_per_mm(camera.at_height(np.divide(camera.size_px, 2))) * float(like.shape[1]) / camera.size_px[0]
+    return camera.px_per_mm(camera.middle_mm) * float(like.shape[1]) / camera.size_px[0]
 
 
 @dataclass(frozen=True)
@@ -102,8 +102,7 @@ class Change:
         self.mask[window(box)] = 0
 
     def in_picture(self, box: Box) -> Box:
-        left, top, right, bottom = (round(edge * self._zoom) for edge in box)
-        return left, top, right, bottom
+        return scaled_box(box, self._zoom)
 
     def _box(self, outline_mm: Floats, margin: int = 1) -> Box:
         corners = self._view.project(outline_mm)

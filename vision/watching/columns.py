@@ -37,7 +37,7 @@ def kinds_of(pieces: Sequence[Piece]) -> Kinds:
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """`members` has its pieces' indices, innermost first, in each of the reading's alternatives."""
+    """The pieces on one axis. `members` has their indices, innermost first, in each of the reading's alternatives."""
 
     reading: Reading
     members: tuple[tuple[int, ...], ...]

@@ -16,13 +16,13 @@ from vision.watching.pixels import Mask
 _NEW_LIGHT, _ODD_LIGHT = 1.06, 1.8
 # Shares of the picture: from the first the camera may have moved, and from the second the view is hard to recognise.
 _WIDESPREAD, _UNRECOGNISED = 0.04, 0.4
-# A thing is stirred if this share of it has changed.
+# A thing counts as changed if this share of it has changed.
 _STIRRED = 0.1
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """`covers` are hands and the like, and `change` is everything else. It `has_ghost` if one has just been taken away.
+    """What has changed since the last read. `covers` are hands and the like, and `change` is everything else.
 
     `gain` (3,) is how much brighter the table is, and `stirred` says of each known thing whether it has changed.
     """
@@ -32,7 +32,7 @@ class Comparison:
     change: Change
     gain: Floats
     stirred: list[bool]
-    has_ghost: bool
+    has_ghost: bool  # A cover that had become background has been taken away.
     is_lenient: bool
 
     @classmethod
@@ -46,17 +46,14 @@ class Comparison:
         absorbed: Mask | None,
         is_lenient: bool = False,
     ) -> Self:
-        """Where a thing was `absorbed` into `known`, its going looks just like a hand's coming, and is none.
+        """Compares two frames. A cover that was `absorbed` into `known` is no hand when it goes, though it looks so.
 
         A lenient comparison lets every edge have shifted by a pixel, as after a bump.
         """
         px_per_mm = scale_of(camera, now.small)
         gain = np.median(pixels.gains(now.small, known.small, px_per_mm), axis=(0, 1), keepdims=True).astype(np.float32)
-        found = [
-            each
-            for each in hands.covers(now.small, pixels.relit(known.small, gain), px_per_mm)
-            if (each & heeded).any()
-        ]
+        expected = pixels.relit(known.small, gain)
+        found = [each for each in hands.covers(now.small, expected, px_per_mm) if (each & heeded).any()]
         covers = [each for each in found if absorbed is None or (each & absorbed).mean() < 0.7 * each.mean()]
         mask = pixels.changed(now.detail, known.detail, scale_of(camera, now.detail), slack_px=int(is_lenient))
         clear = heeded & ~pixels.grown(pixels.union(covers, now.small), 2)

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from koan.core import Koan
 from koan.geometry import derive, is_inside
 from koan.geometry.claims import overruled, renumbered, with_claims
 from koan.posing import builders
 from koan.reading import Alternative, Reading
 from koan.solid import Solid
 from koan.words import Orientation
+from vision.pipeline.doubt.alternatives import MOST_ALTERNATIVES
 from vision.watching.columns import Column, Kinds, columns_of, kinds_of, solid_of
 
 # A piece is lowered over another with its middle this near to the other's.
@@ -21,7 +21,6 @@ _OVER_MM = 9.0
 _THROUGH_PLASTIC, _UNDER_OPAQUE = 0.65, 0.85
 # How many times likelier a nest is where its inner piece was seen to stand.
 _NEST_ODDS = 30.0
-_MOST_ALTERNATIVES = 24
 # What a column's looks keep of their chance if an earlier reading of the same pixels did not have them at all.
 _UNFORESEEN = 0.02
 MISSING = "A piece that was here a moment ago was not read this time; count the pieces."
@@ -83,7 +82,7 @@ def _keys_inside(column: Column, alternative: int) -> tuple[int, ...]:
 
 
 def _with(alternative: Alternative, hidden: Sequence[Solid], keys: tuple[int, ...]) -> Alternative:
-    koan: Koan = alternative.koan
+    koan = alternative.koan
     shifted = {index: index + len(hidden) for index in range(len(koan))}
     whole = derive([*hidden, *map(solid_of, koan)])
     stated = with_claims(whole, [renumbered(claim, shifted) for claim in overruled(koan)])
@@ -96,11 +95,11 @@ def _scaled(alternatives: Sequence[Alternative], total: float) -> list[Alternati
 
 
 def _ranked(alternatives: Sequence[Alternative], like: Reading) -> Reading:
-    return Reading(Reading.of(alternatives).alternatives[:_MOST_ALTERNATIVES], like.flaws)
+    return Reading(Reading.of(alternatives).alternatives[:MOST_ALTERNATIVES], like.flaws)
 
 
 def steadied(new: Reading, untouched: Sequence[Column]) -> Reading:
-    """Where the new reading relabels a column whose pixels have not changed, both readings have their say."""
+    """The new reading, weighed against the earlier one wherever it relabels a column whose pixels are unchanged."""
     for before in untouched:
         now = min(columns_of(new), key=lambda each: math.dist(each.at_mm, before.at_mm))
         if math.dist(now.at_mm, before.at_mm) > _OVER_MM:

@@ -69,9 +69,8 @@ def _put_right(old: Column, new: Column, slide: Slide, landmarks: Sequence[Colum
     way_mm = slide.point(old.at_mm) - new.at_mm
     if (distance_mm := float(np.linalg.norm(way_mm))) <= LOOSE.mm:
         twist = slide.twist_deg(old, new)
-        return (
-            f"Turn the {old.name} about {5 * round(abs(twist) / 5)}° {'clockwise' if twist > 0 else 'anticlockwise'}."
-        )
+        way = "clockwise" if twist > 0 else "anticlockwise"
+        return f"Turn the {old.name} about {5 * round(abs(twist) / 5)}° {way}."
     move = f"Move the {old.name} about {max(5, 5 * round(distance_mm / 5))} mm"
     if not landmarks:
         return f"{move}, to where the picture shows it."

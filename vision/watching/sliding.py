@@ -64,9 +64,8 @@ class Slide:
         return replace(reading, alternatives=tuple(replace(a, koan=moved(a.koan)) for a in reading.alternatives))
 
     def takes(self, old: Column, new: Column, within: Tolerance) -> bool:
-        return (
-            math.dist(self.point(old.at_mm), new.at_mm) <= within.mm and abs(self.twist_deg(old, new)) <= within.degrees
-        )
+        is_near = math.dist(self.point(old.at_mm), new.at_mm) <= within.mm
+        return is_near and abs(self.twist_deg(old, new)) <= within.degrees
 
     def twist_deg(self, old: Column, new: Column) -> float:
         """How far anticlockwise the new column has turned, beyond this slide's turn."""
@@ -85,7 +84,7 @@ def paired(old: Sequence[Column], new: Sequence[Column], slide: Slide, within: T
 
 
 class Fit(NamedTuple):
-    """`columns` has the new column for each old one, in their order. `unlike` counts those that are other pieces.
+    """Where a koan lies now. `columns` has the new one for each old one, and `unlike` counts those of other pieces.
 
     The koan is `rigid` if its pieces have kept their distances and headings among themselves.
     """
@@ -122,6 +121,10 @@ def is_rigid(pairs: Mapping[Column, Column], slide: Slide, within: Tolerance) ->
 def is_intact(home: Sequence[Column], fit: Fit) -> bool:
     """Whether a marked koan is still what it was marked as."""
     return fit.rigid and not fit.unlike and are_tied_alike(home, fit.columns)
+
+
+def intact_among(home: Sequence[Column], new: Sequence[Column]) -> Fit | None:
+    return next((fit for fit in fits(home, new, LOOSE) if is_intact(home, fit)), None)
 
 
 def _guesses(old: Sequence[Column], new: Sequence[Column]) -> Iterator[Slide]:

@@ -32,7 +32,7 @@ def _distance_mm(pebble: Pebble, places: Sequence[Floats]) -> float:
 
 
 class Stones:
-    """A koan is given as its id and the places of its pieces."""
+    """Follows the stones, and gives each to a koan. A koan is passed as its id and the places of its pieces."""
 
     def __init__(self) -> None:
         self.lying: list[Pebble] = []

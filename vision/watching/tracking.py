@@ -1,4 +1,4 @@
-"""Which koan each piece belongs to, from one look at the table to the next."""
+"""Which koan each piece belongs to, from one observation of the table to the next."""
 
 import math
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -13,7 +13,7 @@ from koan.solid import Floats
 from vision.table import UNCLEAR_GROUPING, Followed
 from vision.watching import memory
 from vision.watching.columns import Column, are_tied_alike, columns_of, forms, gathered
-from vision.watching.sliding import LOOSE, ROUGH, TIGHT, Fit, Slide, Tolerance, fits, is_intact, paired
+from vision.watching.sliding import LOOSE, ROUGH, TIGHT, Fit, Slide, Tolerance, fits, intact_among, is_intact, paired
 from vision.watching.stones import Stones
 from vision.watching.tracks import Look, Track
 
@@ -47,7 +47,7 @@ def _are_one(these: Iterable[Column], those: Iterable[Column]) -> bool:
 
 
 class Tracker:
-    """`tracks` are the koans on the table, and `gone` the logged ones that have lately left it."""
+    """Follows the koans. `tracks` are those on the table, and `gone` the logged ones that have lately left it."""
 
     def __init__(self) -> None:
         self.tracks: list[Track] = []
@@ -108,7 +108,7 @@ class Tracker:
 
 
 class _Update:
-    """One look's work. Each new column starts `free`, and is claimed by the surest evidence first."""
+    """Matches one observation to the tracks. Each new column starts `free`, and the surest evidence claims it."""
 
     def __init__(self, tracker: Tracker, look: Look) -> None:
         self.tracker, self.look = tracker, look
@@ -153,7 +153,7 @@ class _Update:
         return [each for each in track.columns if self.change[each] < (_REPLACED if each in there else _UNTOUCHED)]
 
     def _is_untouched(self, track: Track) -> bool:
-        """Its pixels are as they were, so it is, whatever the reader now makes of them."""
+        """Keeps a koan whose pixels are as they were, whatever the reader now makes of them, and says if it did."""
         if len(self._still(track)) < len(track.columns):
             return False
         self._claim(track, paired(track.columns, self.free, Slide(), ROUGH).values())
@@ -176,10 +176,10 @@ class _Update:
                 return
 
     def _restored(self, track: Track, columns: Sequence[Column]) -> Fit | None:
-        """If these columns have a disturbed koan as it was marked, it is that again."""
+        """Ends a disturbance, and gives the match, if these columns have the koan as it was marked."""
         if not track.home or not track.disturbed:
             return None
-        fit = next((fit for fit in fits(track.home, columns, LOOSE) if is_intact(track.home, fit)), None)
+        fit = intact_among(track.home, columns)
         if not fit or _gap_mm(fit.columns, track.columns) > _NUDGE_MM:
             return None
         track.columns, track.disturbed = track.home, False
@@ -187,7 +187,7 @@ class _Update:
         return fit
 
     def _is_unmoved(self, track: Track) -> bool:
-        """For a marked koan, only the columns whose pixels changed need to be read as they were."""
+        """Keeps a marked koan whose changed columns are read as they were, and says if it did."""
         moved = [column for column in track.columns if column not in self._still(track)]
         pairs = paired(moved, self.free, Slide(), LOOSE if len(moved) < len(track.columns) else TIGHT)
         is_shaded = {old: self.change[old] < _SHADED for old in moved}
@@ -217,7 +217,7 @@ class _Update:
         for track in reversed(self.tracker.gone):
             if not track.home or len(track.home) != len(cluster):
                 continue
-            fit = next((fit for fit in fits(track.home, cluster, LOOSE) if is_intact(track.home, fit)), None)
+            fit = intact_among(track.home, cluster)
             lifted = self.look.time_s - (track.gone_s or 0) < _LIFTED_S
             is_distinct = fit and (len(cluster) > 1 or (fit.slide == Slide() and not track.last_stone))
             if fit and (self._has_stone(track, cluster) or (lifted and is_distinct)):

@@ -1,4 +1,4 @@
-"""One koan followed through time, and one look at the table."""
+"""One koan followed through time, and one observation of the table."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -19,8 +19,8 @@ class Look:
     """What the reader saw in the parts of the table that changed.
 
     `changed` gives the share of the pixels that have changed within the outline of some points (n, 3), and
-    `hidden` the share that cannot be seen. In an `upheaval` the light or the camera changed, and with them every pixel
-    a little. `afresh` is a reading of the whole table that is to be believed over earlier ones.
+    `hidden` the share that cannot be seen. With `upheaval` the light or the camera changed, and with them every pixel
+    a little. With `afresh` the whole table was read, and that is to be believed over what came before.
     """
 
     time_s: float
@@ -34,9 +34,9 @@ class Look:
 
 @dataclass(eq=False)
 class Track:
-    """`columns` are the koan as it is now. `revision` goes up when it is no longer what it was; sliding leaves it.
+    """One koan over time. `revision` goes up when its `columns` are no longer what they were; sliding leaves it.
 
-    The game gives the `home` of one that it has logged. Pieces put near that, or near one that is `finished`, are
+    The game sets `home` to the columns that it has logged. Pieces put near that, or near one that is `finished`, are
     another koan's. `slides` are all that it has had, and `upsets` counts the times that it was `disturbed`.
     """
 
@@ -78,7 +78,7 @@ class Track:
         return Followed(koan, is_untouched, not self.is_open, self.is_settled, stone)
 
     def release(self) -> None:
-        """It is no longer a koan of the log, so nothing that happens to it is a disturbance."""
+        """Forgets that the koan is in the log, so that nothing that happens to it is a disturbance."""
         self.finished, self.home, self.disturbed = self.finished or bool(self.home), None, False
 
     def slide(self, slide: Slide) -> None:

@@ -51,7 +51,7 @@ _CLEAR_MM = 12.0
 
 
 class Watcher:
-    """Give it every frame. `tracker` holds the koans, `picture` is the one last read, and `setup` follows bumps.
+    """Reads the table from every frame given. `tracker` holds the koans, and `picture` is the one last read.
 
     `unsettled` says that the table has changed, or may have, in a way that `tracker` does not know yet.
     """
@@ -92,7 +92,8 @@ class Watcher:
 
     def see(self, frame: Frame) -> bool:
         """Whether the frame was read."""
-        self.time_s, small = frame.time_s, pixels.softened(frame.small)
+        self.time_s = frame.time_s
+        small = pixels.softened(frame.small)
         if self._stillness.see(frame.time_s, small, self._heed(small), scale_of(self.setup.camera, small)):
             self._due, self._stirred_s = True, frame.time_s
         if self._asked:
@@ -148,10 +149,8 @@ class Watcher:
         boxes, unread = self._choose(found.change, [] if is_strange else found.covers, small, asked)
         if boxes or afresh:
             within = None if afresh else boxes
-            earlier = Earlier(
-                followed=self.tracker.followed(lambda outline: 1 if afresh else found.change.share(outline))
-            )
-            table = self._read(picture, self.setup, within, self._outside(within), earlier)
+            followed = self.tracker.followed(lambda outline: 1 if afresh else found.change.share(outline))
+            table = self._read(picture, self.setup, within, self._outside(within), Earlier(followed=followed))
             if is_strange and self.tracker.tracks and not (table.koans or asked):
                 # The lens is still covered, or the room dark. That is no reason to break down every koan.
                 self._is_overdue = True
@@ -206,12 +205,11 @@ class Watcher:
         return [change.in_picture(box) for box in parts if box not in blocked], unread
 
     def _absorb(self, covers: Sequence[Mask], small: Rgb) -> list[Mask]:
-        """What has lain still for so long is taken for part of the table. Gives those that are not: they hide koans."""
+        """Takes covers that have long lain still for background, and gives those that cannot be: they hide koans."""
         hides = [any(map(Change(each, self.setup.camera).share, self.tracker.outlines)) for each in covers]
         if not all(hides):
-            self._absorbed = pixels.union(
-                [each for each, hiding in zip(covers, hides, strict=True) if not hiding], small
-            )
+            harmless = (each for each, hiding in zip(covers, hides, strict=True) if not hiding)
+            self._absorbed = pixels.union(harmless, small)
         if not any(hides):
             self._since_s.pop(Wait.HAND, None)
         return list(compress(covers, hides))

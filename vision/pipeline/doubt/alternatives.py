@@ -113,10 +113,9 @@ def _at_each_scale(alternatives: Sequence[Alternative], shifts: Mapping[int, flo
 
 
 def read_koan(
-    candidates: Sequence[Candidate], colours: Sequence[Colour], flaws: Sequence[str], loose: Looseness | None = None
+    candidates: Sequence[Candidate], colours: Sequence[Colour], flaws: Sequence[str], loose: Looseness
 ) -> Reading:
     """The reading of the koan that these axes make. At least one of them must be likely."""
-    loose = loose or Looseness()
     found = _at_each_scale(list(_alternatives(candidates, colours, loose)), loose.shifts)
     alternatives = Reading.of(found).alternatives[:MOST_ALTERNATIVES]
     return with_own_flaws(Reading(alternatives, tuple(flaws)))

@@ -69,7 +69,8 @@ class CloseCall:
 
 def close_calls(koan: Koan, solids: Sequence[Solid], spreads: Sequence[Spread]) -> list[CloseCall]:
     """The close calls of a koan that was derived from `solids`, each of which has its spread."""
-    calls, touch, ray = [], TELLING_SHARES[Relation.TOUCHES], TELLING_SHARES[Relation.POINTS_AT]
+    calls = []
+    touch, ray = TELLING_SHARES[Relation.TOUCHES], TELLING_SHARES[Relation.POINTS_AT]
     for i, j in permutations(range(len(solids)), 2):
         spread_mm = math.hypot(spreads[i].place_mm, spreads[j].place_mm)
         if i < j and j not in koan.pieces[i].rests_on and i not in koan.pieces[j].rests_on:
@@ -100,9 +101,8 @@ def _touch_chance(a: Solid, b: Solid, spread: float) -> float:
 
 def _swung(solid: Solid, turn: Floats) -> Solid:
     rotation = rotation_by(turn)
-    return replace(
-        solid, pose=Pose.of(solid.centre + rotation @ (solid.base - solid.centre), rotation @ solid.rotation)
-    )
+    base = solid.centre + rotation @ (solid.base - solid.centre)
+    return replace(solid, pose=Pose.of(base, rotation @ solid.rotation))
 
 
 @remembered

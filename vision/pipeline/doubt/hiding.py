@@ -21,11 +21,7 @@ _STONE_GAPS_MM, _STONE_HEIGHT_MM = (10.0, 24.0), 4.0
 # A stone is lost if its centre is this far within a piece's outline, and a koan is doubted if that holds of this share
 # of the places around it.
 _BEHIND_MM, _MOST_BEHIND = 2.0, 0.06
-_GRID = np.stack(np.meshgrid(*[np.arange(-70, 71, 5.0)] * 2), axis=2).reshape(-1, 2)
-
-
-def _outlines(solids: Sequence[Solid], camera: Camera) -> list[cv2.typing.MatLike]:
-    return [cv2.convexHull(camera.project(solid.vertices).astype(np.float32)) for solid in solids]
+_GRID_MM = np.stack(np.meshgrid(*[np.arange(-70, 71, 5.0)] * 2), axis=2).reshape(-1, 2)
 
 
 def flaws(axes: Sequence[Axis], camera: Camera, obstacles_px: Floats) -> list[str]:
@@ -37,25 +33,22 @@ def flaws(axes: Sequence[Axis], camera: Camera, obstacles_px: Floats) -> list[st
             found.append(COVERED)
     for axis in axes:
         piece = axis.solids[0]
-        shows_hollow = axis.posture is not Posture.UPRIGHT and piece.planes[0][4] @ _towards(camera, piece) > 0.6
+        to_eye = (camera.eye_mm - piece.base) / math.dist(camera.eye_mm, piece.base)
+        shows_hollow = axis.posture is not Posture.UPRIGHT and piece.planes[0][4] @ to_eye > 0.6
         if piece.colour.is_opaque and piece.size is not Size.SMALL and not shows_hollow:
             found.append(f"The {piece.size} {piece.colour} piece could hide a smaller one; look under it.")
     return list(dict.fromkeys(found))
 
 
-def _towards(camera: Camera, piece: Solid) -> Floats:
-    return np.asarray((camera.eye_mm - piece.base) / math.dist(camera.eye_mm, piece.base))
-
-
 def could_hide_a_stone(own: Sequence[Axis], pieces: Sequence[Solid], camera: Camera) -> bool:
     """Whether a fair share of the places for a koan's stone lie behind any of the table's `pieces`."""
     middle = np.mean([axis.middle for axis in own], axis=0)
-    places = _GRID + middle[:2]
+    places = _GRID_MM + middle[:2]
     outline = np.vstack([footprint(axis.solids) for axis in own])
     gaps = cdist(places, outline).min(1)
     places = places[(gaps > _STONE_GAPS_MM[0]) & (gaps < _STONE_GAPS_MM[1])]
     pixels = camera.project(np.column_stack([places, np.full(len(places), _STONE_HEIGHT_MM)])).tolist()
-    outlines = _outlines([piece for piece in pieces if math.dist(piece.centre, middle) < 200], camera)
+    outlines = [camera.hull_px(piece.vertices) for piece in pieces if math.dist(piece.centre, middle) < 200]
     depth_px = _BEHIND_MM * camera.px_per_mm(middle)
     behind = sum(any(cv2.pointPolygonTest(each, pixel, True) > depth_px for each in outlines) for pixel in pixels)
     return behind > _MOST_BEHIND * len(pixels)

@@ -29,7 +29,7 @@ class Circumstances:
 
 
 def seen_koan(group: Group, candidates: Sequence[Candidate], table: Circumstances) -> SeenKoan:
-    """`candidates` are as `vision.pipeline.candidates.koans_of` gives them."""
+    """One koan with its flaws and doubts. `candidates` are as `vision.pipeline.candidates.koans_of` gives them."""
     likely = [each for each in candidates if each.is_likely]
     axes = [in_colour(each, table.colours) for each in likely]
     own = {solid for each in likely for solid in each.axis.solids}

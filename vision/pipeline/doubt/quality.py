@@ -1,4 +1,4 @@
-"""Faults of the picture that make a koan's reading untrustworthy, whatever the networks believe."""
+"""Faults of the picture that make a koan's reading untrustworthy, however sure the networks are."""
 
 import math
 from collections.abc import Sequence
@@ -57,7 +57,7 @@ def _stray_cells(candidate: Candidate, own: Sequence[Solid], others: Sequence[So
     cells = ((np.argwhere(sighting.covered > _COVERED)[:, ::-1] + 0.5) * COVER_STRIDE - 0.5).tolist()
 
     def distances_px(solids: Sequence[Solid]) -> Floats:
-        outlines = [cv2.convexHull(sighting.crop.project(solid.vertices).astype(np.float32)) for solid in solids]
+        outlines = [sighting.crop.hull_px(solid.vertices) for solid in solids]
         depths = np.array([[cv2.pointPolygonTest(each, cell, True) for cell in cells] for each in outlines])
         return np.asarray(-depths.reshape(len(solids), len(cells)).max(0, initial=-np.inf))
 

@@ -72,7 +72,7 @@ def _faces(pointer: Axis, target: Axis) -> bool:
 
 
 def _koans(parting: Parting, indices: Sequence[int], gains: Floats, stones: Sequence[SeenStone]) -> list[Group]:
-    """A koan with several doubts about its grouping is given the gravest."""
+    """The groups of a partition, with their stones. One with several doubts about its grouping gets the gravest."""
     marks = markers.markers(np.array([gains[koan].max(0) for koan in parting.koans]), stones)
     groups = [
         Group([indices[axis] for axis in koan], marker, chance > 1 - _DOUBTFUL)

@@ -30,7 +30,8 @@ _AXES = np.log([0.28, 0.34, 0.23, 0.09, 0.03])
 _EACH_KOAN = 1.2
 # Added to that of a picture having just one koan, as many do.
 _ONE_KOAN = 1.5
-_MOST_WAYS, _HOPELESS = 400, 7.0
+_MOST_WAYS = 400
+_HOPELESS = 7.0
 
 Cuts = frozenset[int]
 
@@ -53,7 +54,7 @@ def _habit_fits(gaps_mm: Floats) -> tuple[Floats, Floats, Floats]:
 
 @dataclass(frozen=True)
 class Parting:
-    """`koans` lists the axes of each. `links` has, for each link, its two axes and the chance that it is misjudged."""
+    """Axes divided into `koans`. `links` has each link's two axes, and the chance that it is misjudged."""
 
     koans: list[list[int]]
     links: list[tuple[int, int, float]]
@@ -62,7 +63,7 @@ class Parting:
 
 
 class _Tree:
-    """Link `i` joins the axis `order[i + 1]` to its parent, which comes earlier in `order`."""
+    """The shortest links between axes. Link `i` joins the axis `order[i + 1]` to its parent, earlier in `order`."""
 
     def __init__(self, gaps_mm: Floats, ties: Floats, gains: Floats) -> None:
         # Axes that are known to belong together are linked first, and those known not to last.

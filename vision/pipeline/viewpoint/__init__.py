@@ -32,7 +32,9 @@ _GUESSED, _REMEMBERED, _STATED = 0.35, 0.2, 0.08
 # The standard deviations of a lean and of the log of a scale: as the finder judges them, and as edges measure them.
 _ROUGH, _MEASURED = (0.2, 0.16), (0.06, 0.035)
 _TILTS_TRIED_RAD = (0.05, 0.4, 0.7, 0.95, 1.15)
-_MOST_PROBES, _ROUNDS, _SETTLED = 16, 4, 0.025
+_MOST_PROBES = 16
+_ROUNDS = 4
+_SETTLED = 0.025
 # The log of the ratio of one size to the next.
 _SIZE_STEP = 0.287
 # The error of the finder's scale that all its marks share, and that of each one.
@@ -64,7 +66,7 @@ class _Attempt:
 
     @property
     def log_variety(self) -> float:
-        """A set has as many of each size, so it is odd for many pieces to lack one."""
+        """The log chance of the sizes seen. A set has as many of each, so it is odd for many pieces to lack one."""
         sizes = self._sizes
         return -min(_LACKING * len(sizes), _MOST_LACKING) * len(set(Size).difference(*sizes))
 
@@ -74,7 +76,7 @@ class _Estimate:
         self._reader, self._rgb, self._lens, self._probes = reader, rgb, lens, probes
 
     def refined(self, unknowns: Floats, rounds: int) -> _Attempt:
-        """The reader draws truer edges the truer the view that it is given, so this looks and solves in turns."""
+        """The camera after some rounds of predicting and solving. The truer the view, the truer the edges drawn."""
         errors = np.full(4, _ROUGH[0])
         for _ in range(rounds):
             camera = camera_of(self._lens.size_px, unknowns)
@@ -155,7 +157,8 @@ def estimate_view(
     )
     if not probes:
         return camera_of(size_px, guess), Looseness(_ROUGH[0], {-1: 0.2, 1: 0.2})
-    estimate, spread = _Estimate(reader, rgb, lens, probes), math.hypot(_SHARED_ERROR, _OWN_ERROR / len(probes) ** 0.5)
+    estimate = _Estimate(reader, rgb, lens, probes)
+    spread = math.hypot(_SHARED_ERROR, _OWN_ERROR / len(probes) ** 0.5)
 
     # A coarse picture's crops are the more blurred the larger its pieces are taken to be, and so fit the worse.
     sharpness = min(1.0, math.exp(guess[SCALE]) / CROP_PX_PER_MM) ** 2

@@ -54,14 +54,14 @@ def finder_spots(finder: Network, rgb: NDArray[np.uint8]) -> list[Spot]:
 
 
 def rough_clue(spot: Spot) -> Clue:
-    """The finder's own opinion. It judges the scale from pips, walls and stones, so it names just one."""
+    """The clue of a finder's mark. The finder judges the scale from pips, walls and stones, so it names just one."""
     sine = max(float(np.linalg.norm(spot.up)), 1e-6)
     lean = spot.up / sine * math.asin(min(sine / _HEDGED, 0.96)) if spot.mark is Mark.AXIS else None
     return Clue(spot.pixel, lean, (math.log(spot.px_per_mm),), spot.heat**4)
 
 
 def measured_clue(sighting: Sighting, camera: Camera) -> Clue | None:
-    """From the edges of an axis that stands or lies on the table. Its own size comes first among the scales."""
+    """The clue of the edges of an axis that stands or lies on the table. Its own size is first among the scales."""
     chance, shape = decode.shapes(sighting)[0]
     if shape.posture not in (Posture.UPRIGHT, Posture.FLAT):
         return None

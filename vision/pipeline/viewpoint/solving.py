@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibration.camera import Camera
+from calibration.camera import Camera, towards_camera
 from koan.solid import UP, Floats
 from vision.networks.encoding import CROP_HEIGHT_MM
 from vision.pipeline.viewpoint.clues import Clue
@@ -19,14 +19,16 @@ SCALE = 2
 _STEEPEST_RAD = math.radians(78)
 # People hold a camera level, give or take this much of the lean.
 _LEVEL_RAD = 0.35
-_NUDGE, _STEPS, _LONGEST_STEP = 1e-4, 8, 0.25
+_NUDGE = 1e-4
+_STEPS = 8
+_LONGEST_STEP = 0.25
 
 
 def camera_of(size_px: tuple[int, int], unknowns: Floats) -> Camera:
     lean_x, lean_y, log_scale, log_focal = unknowns
     tilt, scale = min(max(math.hypot(lean_x, lean_y), 1e-6), _STEEPEST_RAD), math.exp(log_scale)
     target = UP * CROP_HEIGHT_MM
-    eye = target + np.array([0, -math.sin(tilt), math.cos(tilt)]) * math.exp(log_focal) / scale
+    eye = target + towards_camera(tilt) * math.exp(log_focal) / scale
     return Camera.looking_at(target, eye, scale, size_px, math.atan2(-lean_x, -lean_y))
 
 

@@ -12,7 +12,8 @@ from vision.pipeline.viewpoint.clues import measured_clue
 from vision.pipeline.viewpoint.solving import expected
 
 STALE = "The calibration no longer fits the pieces; check this koan, and set the camera up again."
-_MOST_AXES, _PLAIN = 14, 0.5
+_MOST_AXES = 14
+_PLAIN = 0.5
 # From lower than this, the reader's edges lean even under a true calibration.
 _LOWEST_VIEW_RAD = math.radians(55)
 # For a lean in radians and the log of a scale: the miss that a true calibration may show on any number of axes, and
