@@ -4,14 +4,18 @@ import json
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from koan.errors import InputError
 from koan.solid import UP, Floats
+
+#: An 8-bit picture: (height, width, 3) RGB, unless its name says that it is grey or BGR.
+Bitmap: TypeAlias = NDArray[np.uint8]
+Bools: TypeAlias = NDArray[np.bool_]
 
 MAX_BYTES = 8_000_000
 _REMEDY = "use a calibration file made for this camera, or leave it out to have the view estimated"

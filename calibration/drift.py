@@ -8,11 +8,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from calibration.camera import Camera
+from calibration.camera import Bitmap, Camera
 from calibration.sheet import accuracy
 from koan.solid import Floats
-
-Grey = NDArray[np.uint8]
 
 #: A view that has shifted less than this anywhere counts as still.
 STILL_MM = 0.6
@@ -42,7 +40,7 @@ class Drift:
     shift_mm: float = 0.0
 
 
-def check_drift(camera: Camera, reference: NDArray[np.uint8], current: NDArray[np.uint8]) -> Drift:
+def check_drift(camera: Camera, reference: Bitmap, current: Bitmap) -> Drift:
     """Where the camera that took `reference` was when it took `current`. Both are RGB or grey, at any scale.
 
     Light, hands and koans may differ between the two. `UNKNOWN` means that they have too little in common.
@@ -74,7 +72,7 @@ def check_drift(camera: Camera, reference: NDArray[np.uint8], current: NDArray[n
     return Drift(DriftState.STILL if still else DriftState.UNKNOWN, camera)
 
 
-def _detail(picture: NDArray[np.uint8], size_px: tuple[int, int]) -> Grey:
+def _detail(picture: Bitmap, size_px: tuple[int, int]) -> Bitmap:
     """Each pixel against its surroundings, which a change of light leaves much the same."""
     grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) if picture.ndim == 3 else picture
     small = cv2.resize(grey, size_px, interpolation=cv2.INTER_AREA).astype(np.float32)
@@ -82,7 +80,7 @@ def _detail(picture: NDArray[np.uint8], size_px: tuple[int, int]) -> Grey:
     return np.asarray(128 + 127 * np.tanh(5 * (level - cv2.blur(level, (25, 25)))), np.uint8)
 
 
-def _landmarks(detail: Grey) -> Floats:
+def _landmarks(detail: Bitmap) -> Floats:
     corners = cv2.goodFeaturesToTrack(detail, 0, 0.002, 10, blockSize=7)
     points = np.reshape([] if corners is None else corners, (-1, 2)).astype(float)
     points = points[((points > _WINDOW_PX / 2) & (points < np.subtract(detail.shape[::-1], _WINDOW_PX / 2))).all(1)]
@@ -90,11 +88,11 @@ def _landmarks(detail: Grey) -> Floats:
     return np.concatenate([points[cells == cell][:_EACH_CELL] for cell in range(math.prod(_CELLS))])
 
 
-def _cells(points: Floats, detail: Grey) -> NDArray[np.int_]:
+def _cells(points: Floats, detail: Bitmap) -> NDArray[np.int_]:
     return np.asarray((points * _CELLS // detail.shape[::-1]) @ np.array([1, _CELLS[0]]), int)
 
 
-def _follow(before: Grey, after: Grey, landmarks: Floats, guess: Floats) -> tuple[Floats, Floats]:
+def _follow(before: Bitmap, after: Bitmap, landmarks: Floats, guess: Floats) -> tuple[Floats, Floats]:
     """The landmarks that are found again near where the homography `guess` puts them, and where they are found."""
     size, window = before.shape[::-1], (_WINDOW_PX, _WINDOW_PX)
     back = cv2.warpPerspective(after, guess, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, borderValue=(128,))
@@ -111,7 +109,7 @@ def _follow(before: Grey, after: Grey, landmarks: Floats, guess: Floats) -> tupl
     return landmarks[good], lifted[:, :2] / lifted[:, 2:]
 
 
-def _matched(before: Grey, after: Grey) -> Floats | None:
+def _matched(before: Bitmap, after: Bitmap) -> Floats | None:
     """A rough homography, however far the view has moved or turned."""
     finder = cv2.ORB.create(1500, nlevels=3, fastThreshold=6)
     (points, codes), (others, other_codes) = (finder.detectAndCompute(each, None) for each in (before, after))
@@ -129,7 +127,7 @@ def _homography(seen: Floats, found: Floats) -> Floats | None:
 
 
 def _locate(
-    view: Camera, before: Grey, after: Grey, landmarks: Floats, guess: Floats, least_cells: int
+    view: Camera, before: Bitmap, after: Bitmap, landmarks: Floats, guess: Floats, least_cells: int
 ) -> Camera | None:
     """The camera's new place, if most landmarks all over the picture agree on one."""
     seen, found = _follow(before, after, landmarks, guess)

@@ -1,12 +1,13 @@
 """Outlines on the table or in a picture."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from calibration.camera import Bools
 from koan.solid import Floats
 
 
-def contains(polygon: ArrayLike, points: Floats) -> NDArray[np.bool_]:
+def contains(polygon: ArrayLike, points: Floats) -> Bools:
     """Which points (..., 2) lie within a polygon (n, 2). A third coordinate is passed over."""
     corners, x, y = np.asarray(polygon, float)[:, :2], points[..., 0], points[..., 1]
     inside = np.zeros(points.shape[:-1], bool)

@@ -10,9 +10,9 @@ from typing import Any, Self, TypeVar
 import cattrs
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from calibration.camera import MAX_BYTES, Camera, parse_json
+from calibration.camera import MAX_BYTES, Bitmap, Bools, Camera, parse_json
 from calibration.device import Device
 from calibration.polygons import box_outline, contains
 from calibration.stones import StoneColours
@@ -93,7 +93,7 @@ class Setup:
             "reference_jpeg": base64.b64encode(self.reference_jpeg).decode(),
         }
 
-    def ignores(self, points_mm: ArrayLike) -> NDArray[np.bool_]:
+    def ignores(self, points_mm: ArrayLike) -> Bools:
         """Which of some points (..., 2 or 3) lie in or above an ignored area."""
         points = np.asarray(points_mm, float)
         if not points.size:
@@ -103,7 +103,7 @@ class Setup:
             inside |= contains(area, points)
         return inside
 
-    def ignored_mask(self, size_px: tuple[int, int]) -> NDArray[np.bool_]:
+    def ignored_mask(self, size_px: tuple[int, int]) -> Bools:
         """Which pixels (height, width) of the picture, scaled to `size_px`, show an ignored area."""
         if not self.ignored:
             return np.zeros(size_px[::-1], bool)
@@ -118,18 +118,18 @@ class Setup:
             difference = "The calibration is for pictures of {} × {} pixels, but these are {} × {}".format(*sizes)
         return f"{difference}; calibrate the camera again." if difference else None
 
-    def balanced(self, rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    def balanced(self, rgb: Bitmap) -> Bitmap:
         """A whole picture with the white reference applied, if there is one."""
         return self.white.balanced(rgb) if self.white else rgb
 
-    def reference(self) -> NDArray[np.uint8] | None:
+    def reference(self) -> Bitmap | None:
         """A grey picture of the table that `camera` is true of."""
         if not self.reference_jpeg:
             return None
         grey = cv2.imdecode(np.frombuffer(self.reference_jpeg, np.uint8), cv2.IMREAD_GRAYSCALE)
         return None if grey is None else np.asarray(grey, np.uint8)
 
-    def moved(self, camera: Camera, picture: NDArray[np.uint8]) -> Self:
+    def moved(self, camera: Camera, picture: Bitmap) -> Self:
         """The same table seen by `camera`, which took `picture` (RGB or grey)."""
         grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) if picture.ndim == 3 else picture
         zoom = min(1.0, _REFERENCE_WIDTH_PX / max(grey.shape))

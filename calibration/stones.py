@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from calibration.camera import Camera
+from calibration.camera import Bitmap, Bools, Camera
 from koan.errors import InputError
 from koan.solid import Floats
 from koan.words import Stone
@@ -82,7 +82,7 @@ def parse_stone_colour(text: str, stone: Stone) -> Rgb | None:
     return red, green, blue
 
 
-def stone_colour_at(rgb: NDArray[np.uint8], camera: Camera, pixel: ArrayLike) -> Rgb:
+def stone_colour_at(rgb: Bitmap, camera: Camera, pixel: ArrayLike) -> Rgb:
     """The colour of the stone at or right beside a pixel. Raises `InputError` if no stone can be made out there."""
     place = camera.at_height(pixel, HEIGHT_MM)
     nudges = [(0, 0, 0), *(r * np.array([math.cos(a), math.sin(a), 0]) for r in (7, 14) for a in _ANGLES[::6])]
@@ -94,7 +94,7 @@ def stone_colour_at(rgb: NDArray[np.uint8], camera: Camera, pixel: ArrayLike) ->
     return red, green, blue
 
 
-def find_stones(rgb: NDArray[np.uint8], camera: Camera, colours: StoneColours) -> list[FoundStone]:
+def find_stones(rgb: Bitmap, camera: Camera, colours: StoneColours) -> list[FoundStone]:
     """The stones of the chosen colours in a white-balanced picture, surest first. Usual stones are not looked for."""
     if not colours.chosen:
         return []
@@ -145,7 +145,7 @@ def _unlikeness(lab: Floats, colour: Rgb) -> Floats:
     return np.asarray(np.sqrt((_LIGHTNESS * (lab[..., 0] - light)) ** 2 + hue**2 + depth**2))
 
 
-def _blobs(mask: NDArray[np.bool_], view: Camera) -> list[Floats]:
+def _blobs(mask: Bools, view: Camera) -> list[Floats]:
     """The places where a circle of about a stone's size just fits within the mask."""
     filled = cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
     outlines = cv2.findContours(filled, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
@@ -159,7 +159,7 @@ def _blobs(mask: NDArray[np.bool_], view: Camera) -> list[Floats]:
     return [place for place, radius in zip(places, radii, strict=True) if 3.5 < radius < 1.2 * _RADIUS_MM[1]][:300]
 
 
-def _disc(rgb: NDArray[np.uint8], camera: Camera, place: Floats) -> _Disc | None:
+def _disc(rgb: Bitmap, camera: Camera, place: Floats) -> _Disc | None:
     """The patch of one colour around a place, if it is of a stone's size, by where the colour changes along rays."""
     rays = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
     waves = np.column_stack([np.ones_like(_ANGLES), rays, np.cos(2 * _ANGLES), np.sin(2 * _ANGLES)])

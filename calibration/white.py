@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from calibration.camera import Bitmap
 from calibration.polygons import contains
 from koan.solid import Floats
 
@@ -23,7 +24,7 @@ def linear(rgb: ArrayLike) -> Floats:
     return np.asarray((np.asarray(rgb, float) / 255) ** GAMMA)
 
 
-def typical_colour(rgb: NDArray[np.uint8], hidden_px: Sequence[Floats] = ()) -> Floats:
+def typical_colour(rgb: Bitmap, hidden_px: Sequence[Floats] = ()) -> Floats:
     """The table's own colour, outside the outlines `hidden_px`. What else lies on it covers less than half of it."""
     step = max(1, max(rgb.shape) // 96)
     samples = rgb[::step, ::step].reshape(-1, 3).astype(float)
@@ -50,7 +51,7 @@ class White:
         if not all(0 < value <= 255 for value in self.paper) or not all(0 <= value <= 255 for value in self.table):
             raise ValueError("colours run from 0 to 255")
 
-    def gains(self, rgb: NDArray[np.uint8]) -> Floats:
+    def gains(self, rgb: Bitmap) -> Floats:
         """What to multiply each channel of this picture's light by. Brightness is left as it is."""
         cast, tables = np.log(linear(self.paper)), np.array([self.table, typical_colour(rgb)])
         if (tables > _TELLING[0]).all() and (tables < _TELLING[1]).all():
@@ -60,7 +61,7 @@ class White:
                 cast += change
         return np.asarray(np.exp(cast.mean() - cast).clip(1 / _MOST_GAIN, _MOST_GAIN))
 
-    def balanced(self, rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    def balanced(self, rgb: Bitmap) -> Bitmap:
         """The picture as it would be under white light. Glare that was burnt out stays white."""
         levels = np.arange(256.0)[:, None]
         scaled = levels * self.gains(rgb) ** (1 / GAMMA)

@@ -10,9 +10,8 @@ from typing import TypeAlias
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from calibration.camera import Camera
+from calibration.camera import Bitmap, Camera
 from koan.core import Piece, Relation
 from koan.solid import EDGES, Floats
 from koan.words import Colour, Orientation
@@ -71,7 +70,7 @@ class _Text:
         width = max(cv2.getTextSize(line, _FONT, self.scale, self._thickness)[0][0] for line, _ in self.lines)
         return width + 4, self._line_px * len(self.lines)
 
-    def write(self, canvas: NDArray[np.uint8], left: int, top: int) -> None:
+    def write(self, canvas: Bitmap, left: int, top: int) -> None:
         canvas[top : top + self.size_px[1], left : left + self.size_px[0]] //= 4
         for row, (line, ink) in enumerate(self.lines):
             at = left + 2, top + round(self._line_px * (row + 0.75))
@@ -90,10 +89,10 @@ def _caption(number: int, piece: Piece) -> str:
     return ", ".join(words)
 
 
-class _Sheet:
+class _Drawing:
     """A picture, and which of its cells are taken by pieces, stones and writing."""
 
-    def __init__(self, canvas: NDArray[np.uint8]) -> None:
+    def __init__(self, canvas: Bitmap) -> None:
         self.canvas = canvas
         self._cell_px = max(1, max(canvas.shape) // _CELLS)
         self._taken = np.zeros([-(-side // self._cell_px) for side in canvas.shape[:2]], np.uint8)
@@ -125,7 +124,7 @@ class _Sheet:
         self._written.append((text, left, top))
         return True
 
-    def finished(self, notes: Sequence[_Text]) -> NDArray[np.uint8]:
+    def finished(self, notes: Sequence[_Text]) -> Bitmap:
         """The picture with its writing, and with the `notes` in a strip below it."""
         for start, end, ink in self._leaders:
             cv2.line(self.canvas, start.astype(int).tolist(), end.astype(int).tolist(), ink, 1, cv2.LINE_AA)
@@ -142,40 +141,41 @@ class _Sheet:
         return canvas
 
 
-def annotate(picture: Picture, table: Table) -> NDArray[np.uint8]:
+def annotate(picture: Picture, table: Table) -> Bitmap:
     """RGB: the picture, enlarged if it is too small to write on, with each piece outlined and each koan described.
 
     Nothing is written on a piece or a stone. Descriptions that have no room near their koans go in a strip below.
     """
     zoom = max(1.0, _SMALLEST_SIDE_PX / max(picture.size_px))
-    sheet = _Sheet(np.asarray(cv2.resize(picture.rgb, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC), np.uint8))
-    height, width = sheet.canvas.shape[:2]
+    enlarged = cv2.resize(picture.rgb, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
+    drawing = _Drawing(np.asarray(enlarged, np.uint8))
+    height, width = drawing.canvas.shape[:2]
     camera, scale = table.camera.resized((width, height)), max(width, height) / 4500 + 0.05
     for stone in table.stones:
-        sheet.reserve(camera.project(stone.position_mm + _STONE_CORNERS_MM))
+        drawing.reserve(camera.project(stone.position_mm + _STONE_CORNERS_MM))
     for seen in table.koans:
         for solid in seen.reading.koan.solids or ():
-            sheet.reserve(corners := camera.project(solid.vertices))
+            drawing.reserve(corners := camera.project(solid.vertices))
             edges = (corners[EDGES] * 2**_SUBPIXEL_BITS).round().astype(np.int32)
             ink, thickness = (_SPARE_INK, 1) if seen.is_supply else (_INK[solid.colour], max(1, round(scale * 2)))
-            cv2.polylines(sheet.canvas, list(edges), False, ink, thickness, cv2.LINE_AA, _SUBPIXEL_BITS)
+            cv2.polylines(drawing.canvas, list(edges), False, ink, thickness, cv2.LINE_AA, _SUBPIXEL_BITS)
 
     koans = [seen for seen in table.koans if not seen.is_supply]
     for seen in koans:
         solids = seen.reading.koan.solids or ()
         for index, solid in enumerate(solids if len(solids) > 1 else ()):
             corner = camera.project(0.8 * solid.vertices[index % 4] + 0.2 * solid.centre)
-            sheet.write_near(_Text(((str(index + 1), _INK[solid.colour]),), 0.8 * scale), corner)
+            drawing.write_near(_Text(((str(index + 1), _INK[solid.colour]),), 0.8 * scale), corner)
     notes = []
     for number, seen in enumerate(koans, 1):
         text, foot = _description(number, seen, scale), _foot_px(seen, camera, zoom)
-        if not sheet.write_near(text, foot, _REACH * max(width, height)):
-            sheet.write_near(_Text(((f"Koan {number}", _INK[Colour.WHITE]),), scale), foot)
+        if not drawing.write_near(text, foot, _REACH * max(width, height)):
+            drawing.write_near(_Text(((f"Koan {number}", _INK[Colour.WHITE]),), scale), foot)
             notes.append(text)
     for seen in table.koans:
         if seen.is_supply:
-            sheet.write_near(_Text((("Spare pieces", _SPARE_INK),), scale), _foot_px(seen, camera, zoom))
-    return sheet.finished(notes)
+            drawing.write_near(_Text((("Spare pieces", _SPARE_INK),), scale), _foot_px(seen, camera, zoom))
+    return drawing.finished(notes)
 
 
 def _description(number: int, seen: SeenKoan, scale: float) -> _Text:

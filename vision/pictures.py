@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 import pi_heif
-from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
+from calibration.camera import Bitmap
 from koan.errors import InputError
 
 #: A "50 megapixel" phone camera writes up to 8192 × 6144.
@@ -27,7 +27,7 @@ _GREY_SPREAD = 3
 class Picture:
     """A decoded picture. `rgb` is (height, width, 3), the right way up. `focal_px` is what the file says, if any."""
 
-    rgb: NDArray[np.uint8]
+    rgb: Bitmap
     focal_px: float | None = None
 
     @property

@@ -21,13 +21,13 @@ from vision.networks.runner import SHIPPED, Network
 from vision.pictures import Picture
 from vision.pipeline import select_marks
 from vision.pipeline.candidates import koans_of, resolve
-from vision.pipeline.doubt.alternatives import Looseness
-from vision.pipeline.doubt.koans import Circumstances, seen_koan
+from vision.pipeline.doubt.alternatives import ViewDoubt
+from vision.pipeline.doubt.koans import PictureContext, seen_koan
 from vision.pipeline.find import scan
-from vision.pipeline.select_crops import survey
+from vision.pipeline.select_crops import predict_axes
 from vision.pipeline.stones import seen_stones, with_stones
 from vision.pipeline.viewpoint import estimate_view
-from vision.pipeline.viewpoint.clues import CONFIDENT
+from vision.pipeline.viewpoint.clues import CONFIDENT_HEAT
 from vision.pipeline.viewpoint.staleness import STALE, is_stale
 from vision.table import Box, Earlier, SeenKoan, Table, outline_px, overlap, scaled_box
 
@@ -86,9 +86,9 @@ class Reader:
         earlier = earlier or Earlier()
         working = reduced(picture)
         if camera:
-            view, loose = camera_for(picture, camera).resized(working.size_px), Looseness()
+            view, view_doubt = camera_for(picture, camera).resized(working.size_px), ViewDoubt()
         else:
-            view, loose = estimate_view(self.finder, self.reader, working.rgb, working.focal_px, earlier)
+            view, view_doubt = estimate_view(self.finder, self.reader, working.rgb, working.focal_px, earlier)
             on_stage("viewpoint")
         spots, obstacles_px = scan(self.finder, working.rgb, view)
         spots = with_stones(spots, working.rgb, view, stones)
@@ -98,28 +98,28 @@ class Reader:
         if within is not None:
             zoom = working.size_px[0] / picture.size_px[0]
             spots = select_marks.around(spots, view, [scaled_box(box, zoom) for box in within])
-        if most_axes and sum(spot.mark is Mark.AXIS and spot.heat > CONFIDENT for spot in spots) > most_axes:
+        if most_axes and sum(spot.mark is Mark.AXIS and spot.heat > CONFIDENT_HEAT for spot in spots) > most_axes:
             raise InputError(f"The picture shows more than {most_axes} pieces and stacks; take a closer one, of fewer.")
         on_stage("find")
-        sightings = survey(self.reader, working.rgb, view, spots, colours)
+        predictions = predict_axes(self.reader, working.rgb, view, spots, colours)
         on_stage("look")
-        candidates = resolve(sightings)
+        candidates = resolve(predictions)
         grouped = koans_of(candidates, stones_seen, earlier.followed)
         on_stage("fit")
         solids = [[solid for each in own if each.is_likely for solid in each.axis.solids] for _, own in grouped]
         shown = view.resized(picture.size_px)
-        marked = sum(group.marker is not None for group, _ in grouped)
+        is_mostly_marked = 2 * sum(group.marker is not None for group, _ in grouped) >= len(grouped)
         flaws = [STALE] if camera and is_stale(candidates, view) else []
         pieces = list(chain(*solids))
-        table = Circumstances(view, shown, colours, loose, flaws, obstacles_px, pieces, 2 * marked >= len(grouped))
+        context = PictureContext(view, shown, colours, view_doubt, flaws, obstacles_px, pieces, is_mostly_marked)
         koans = {
-            number: seen_koan(*grouped[number], table)
+            number: seen_koan(*grouped[number], context)
             for number, own in enumerate(solids)
             if within is None or any(overlap(outline_px(own, shown), box) for box in within)
         }
         on_stage("doubt")
         likely = tuple(stone for stone in stones_seen if stone.chance >= 0.5)
-        return Table(_in_reading_order(koans), shown, camera is not None, likely)
+        return Table(_in_row_order(koans), shown, camera is not None, likely)
 
 
 def read_as_set_up(
@@ -167,7 +167,7 @@ def reduced(picture: Picture) -> Picture:
     return Picture(rgb, picture.focal_px and picture.focal_px * width / picture.size_px[0])
 
 
-def _in_reading_order(koans: Mapping[int, SeenKoan]) -> tuple[SeenKoan, ...]:
+def _in_row_order(koans: Mapping[int, SeenKoan]) -> tuple[SeenKoan, ...]:
     """The koans row by row from the top, and then the supply. One below a row's first starts a new row."""
     boxes = {number: each.box_px for number, each in koans.items()}
     rows: list[list[int]] = []

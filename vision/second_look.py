@@ -25,12 +25,12 @@ from vision.networks.encoding import Mark
 from vision.pictures import Picture
 from vision.pipeline import decode
 from vision.pipeline.candidates import koans_of, resolve
-from vision.pipeline.classify import Sighting, look
+from vision.pipeline.classify import Prediction, classify
 from vision.pipeline.decode import Description
 from vision.pipeline.doubt.alternatives import MOST_ALTERNATIVES, with_own_flaws
 from vision.pipeline.find import find
 from vision.pipeline.fit import coloured, template
-from vision.pipeline.select_crops import survey
+from vision.pipeline.select_crops import predict_axes
 from vision.pipeline.viewpoint import estimate_view
 from vision.reader import Reader, reduced
 
@@ -48,26 +48,26 @@ _AGREEMENT = 0.02
 
 
 @dataclass(frozen=True)
-class View:
+class SecondView:
     """The second photograph, as read at one scale."""
 
     chance: float
-    sightings: Sequence[Sighting]
+    predictions: Sequence[Prediction]
     colours: Sequence[Colour]
 
     def pairs(self, things: Sequence[Description]) -> tuple[float, list[tuple[int, int]]]:
-        """How likely this view is of such axes, and which (axis, sighting) are the same."""
-        there = np.array([decode.presence(each) for each in self.sightings])
-        alike = np.exp([[decode.log_chance(s, thing, self.colours) for s in self.sightings] for thing in things])
+        """How likely this view is of such axes, and which (axis, prediction) are the same."""
+        there = np.array([decode.presence(each) for each in self.predictions])
+        alike = np.exp([[decode.log_chance(s, thing, self.colours) for s in self.predictions] for thing in things])
         unmatched = np.log(1 - there + _STRAY)
         gains = np.maximum(np.log((alike + _MISREAD) * there) - unmatched - math.log(_MISSED), 0)
         rows, columns = linear_sum_assignment(gains, maximize=True)
         total = gains[rows, columns].sum() + unmatched.sum() + len(things) * math.log(_MISSED)
         return self.chance * math.exp(total), list(zip(rows.tolist(), columns.tolist(), strict=True))
 
-    def ideas(self, sighting: int) -> list[Description]:
+    def ideas(self, prediction: int) -> list[Description]:
         """What this view alone takes an axis for, likeliest first."""
-        seen, found = self.sightings[sighting], []
+        seen, found = self.predictions[prediction], []
         for chance, shape in decode.shapes(seen)[:_IDEAS]:
             slots = decode.slot_colours(seen, self.colours)[: len(shape.sizes)]
             found += [(chance * p, Description(shape, hues)) for p, hues in decode.likeliest(slots, _IDEAS)]
@@ -84,7 +84,7 @@ def second_look(reader: Reader, first: Reading, picture: Picture, colours: Seque
     return combined(first, _views(reader, picture, colours))
 
 
-def combined(first: Reading, views: Sequence[View]) -> Reading:
+def combined(first: Reading, views: Sequence[SecondView]) -> Reading:
     """A reading with poses, weighed against the ways in which a second photograph can be read."""
 
     @cache
@@ -93,50 +93,51 @@ def combined(first: Reading, views: Sequence[View]) -> Reading:
 
     unforeseen = max(1 - sum(each.probability for each in first.alternatives), _LEAST_UNFORESEEN)
     known = {_contents(each) for each in first.alternatives}
-    ideas = {_contents(each): each for each in _ideas(first, views, unforeseen * _IDEA_SHARE)}
+    ideas = {_contents(each): each for each in _new_alternatives(first, views, unforeseen * _IDEA_SHARE)}
     priors = [*first.alternatives, *(each for contents, each in ideas.items() if contents not in known)]
-    weights = np.array([each.probability * likelihood(_things(each)) for each in priors]) ** _INDEPENDENCE
+    weights = np.array([each.probability * likelihood(_descriptions(each)) for each in priors]) ** _INDEPENDENCE
     # What is still unforeseen is taken to explain the second view a little, as that view's own best guess would.
-    own_best = max(view.pairs(_own_things(view))[0] for view in views)
+    own_best = max(view.pairs(_own_descriptions(view))[0] for view in views)
     total = weights.sum() + (unforeseen * _IDEA_SHARE**2 * own_best) ** _INDEPENDENCE
     weighed = (replace(each, probability=float(w / total)) for each, w in zip(priors, weights, strict=True))
     best, *others = Reading.of(weighed).alternatives[:MOST_ALTERNATIVES]
     kept = (best, *(each for each in others if each.probability >= decode.NEGLIGIBLE / 10))
-    disagrees = likelihood(_things(best)) < _AGREEMENT * own_best
+    disagrees = likelihood(_descriptions(best)) < _AGREEMENT * own_best
     flaws = [*(flaw for flaw in first.flaws if flaw != DISAGREEMENT), *[DISAGREEMENT] * disagrees]
     return with_own_flaws(Reading(kept, tuple(flaws)))
 
 
-def _things(alternative: Alternative) -> tuple[Description, ...]:
+def _descriptions(alternative: Alternative) -> tuple[Description, ...]:
     return tuple(map(Description.of, axes_of(alternative.koan)))
 
 
 def _contents(alternative: Alternative) -> frozenset[tuple[Description, int]]:
     """How many of each kind of axis there are, in whatever order they are listed."""
-    return frozenset(Counter(_things(alternative)).items())
+    return frozenset(Counter(_descriptions(alternative)).items())
 
 
-def _own_things(view: View) -> list[Description]:
-    likely = [index for index, each in enumerate(view.sightings) if decode.presence(each) >= 0.5]
+def _own_descriptions(view: SecondView) -> list[Description]:
+    likely = [index for index, each in enumerate(view.predictions) if decode.presence(each) >= 0.5]
     return [view.ideas(index)[0] for index in likely or [0]]
 
 
-def _views(reader: Reader, picture: Picture, colours: Sequence[Colour]) -> list[View]:
+def _views(reader: Reader, picture: Picture, colours: Sequence[Colour]) -> list[SecondView]:
     picture = reduced(picture)
     rgb = picture.rgb
     camera, _ = estimate_view(reader.finder, reader.reader, rgb, picture.focal_px)
-    groups = koans_of(resolve(survey(reader.reader, rgb, camera, find(reader.finder, rgb, camera), colours)))
+    groups = koans_of(resolve(predict_axes(reader.reader, rgb, camera, find(reader.finder, rgb, camera), colours)))
     if not groups:
         raise InputError(
             "No pieces were found in that photo; take it from a hand’s length away, looking down a little."
         )
     middle = np.divide(camera.size_px, 2)
-    _, nearest = min(groups, key=lambda group: min(math.dist(each.sighting.spot.pixel, middle) for each in group[1]))
-    seen = [each.sighting for each in nearest[:_MOST_AXES]]
-    views = [View(_SCALES[0][1], seen, colours)]
+    _, nearest = min(groups, key=lambda group: min(math.dist(each.prediction.spot.pixel, middle) for each in group[1]))
+    seen = [each.prediction for each in nearest[:_MOST_AXES]]
+    views = [SecondView(_SCALES[0][1], seen, colours)]
     for scale, chance in _SCALES[1:]:
-        again = look(reader.reader, rgb, _nearer(camera, scale), [each.spot for each in seen])
-        views.append(View(chance, [replace(b, carried=a.carried) for a, b in zip(seen, again, strict=True)], colours))
+        again = classify(reader.reader, rgb, _nearer(camera, scale), [each.spot for each in seen])
+        again = [replace(new, carried=old.carried) for old, new in zip(seen, again, strict=True)]
+        views.append(SecondView(chance, again, colours))
     return views
 
 
@@ -146,16 +147,16 @@ def _nearer(camera: Camera, factor: float) -> Camera:
     return replace(camera, translation_mm=-camera.rotation @ (pivot + (camera.eye_mm - pivot) / factor))
 
 
-def _ideas(first: Reading, views: Sequence[View], chance: float) -> Iterator[Alternative]:
+def _new_alternatives(first: Reading, views: Sequence[SecondView], chance: float) -> Iterator[Alternative]:
     """The likeliest alternative, with one axis at a time as the second view would have it."""
-    best, things = first.alternatives[0], _things(first.alternatives[0])
+    best, things = first.alternatives[0], _descriptions(first.alternatives[0])
     axes, keys = axes_of(best.koan), dict(zip(best.koan.solids or (), best.keys, strict=True))
     view = max(views, key=lambda view: view.pairs(things)[0])
     spare = 1 + max(key for each in first.alternatives for key in each.keys)
-    for index, sighting in view.pairs(things)[1]:
-        if view.sightings[sighting].spot.mark is Mark.HOOKED and axes[index].posture is not Posture.HOOKED:
+    for index, prediction in view.pairs(things)[1]:
+        if view.predictions[prediction].spot.mark is Mark.HOOKED and axes[index].posture is not Posture.HOOKED:
             continue
-        for idea in view.ideas(sighting):
+        for idea in view.ideas(prediction):
             if solids := _rebuilt(axes[index], idea):
                 others = [solid for axis in axes if axis is not axes[index] for solid in axis.solids]
                 # As in a first reading, keys count from the outermost piece of an axis.

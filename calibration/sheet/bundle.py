@@ -9,11 +9,10 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import least_squares
 from scipy.spatial.transform import Rotation
 
-from calibration.camera import Camera
+from calibration.camera import Bools, Camera
 from calibration.sheet import printing
 from calibration.sheet.detection import View
 from koan.solid import Floats
@@ -107,9 +106,7 @@ def fit(
 
 
 class _Problem:
-    def __init__(
-        self, views: Sequence[View], flat: NDArray[np.bool_], known: Known, noise_px: float, stiffness: float
-    ) -> None:
+    def __init__(self, views: Sequence[View], flat: Bools, known: Known, noise_px: float, stiffness: float) -> None:
         self.size_px, self.flat, self.known, self.noise_px = views[0].size_px, flat, known, noise_px
         self.owner = np.repeat(np.arange(len(views)), [len(view.pixels) for view in views])
         self.pixels = np.concatenate([view.pixels for view in views])

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from calibration.camera import Bitmap
 from calibration.device import Device
 from calibration.setup import Setup
 from calibration.sheet import accuracy
@@ -26,14 +26,14 @@ _NEW_PLACE_MM = 25.0
 class Calibrator:
     """A calibration so far. Each change gives a new one, or raises `InputError` and leaves this one as it is.
 
-    `background` is the last picture without its sheets, and `tables` the table's colour beside each view.
+    `background` is the last picture without its sheets, and `table_colours` the table's colour beside each view.
     """
 
     known: Known
     views: tuple[View, ...] = ()
-    tables: tuple[Floats, ...] = ()
+    table_colours: tuple[Floats, ...] = ()
     skipped: tuple[tuple[str, Floats], ...] = ()
-    background: NDArray[np.uint8] | None = None
+    background: Bitmap | None = None
     solution: Solution | None = None
 
     @property
@@ -43,7 +43,7 @@ class Calibrator:
     def is_new(self, view: View) -> bool:
         return all(view.distance_mm(earlier) > _NEW_PLACE_MM for earlier in self.views)
 
-    def adding(self, rgb: NDArray[np.uint8], views: list[View]) -> Self:
+    def adding(self, rgb: Bitmap, views: list[View]) -> Self:
         """The calibrator with the sheets that were found in a picture."""
         if self.views and self.views[0].size_px != views[0].size_px:
             sizes = (*views[0].size_px, *self.views[0].size_px)
@@ -53,8 +53,8 @@ class Calibrator:
         new = [view for view in views if self.is_new(view)]
         if not new:
             return self
-        tables = self.tables + (typical_colour(rgb, [view.paper_px for view in views]),) * len(new)
-        grown = replace(self, views=(*self.views, *new), tables=tables)._solved()
+        table_colours = self.table_colours + (typical_colour(rgb, [view.paper_px for view in views]),) * len(new)
+        grown = replace(self, views=(*self.views, *new), table_colours=table_colours)._solved()
         assert grown.solution
         # A sheet that is held up comes with hands, and perhaps from a camera that was moved to see it.
         if self.background is not None and not grown.solution.flat[-1]:
@@ -111,7 +111,7 @@ class Calibrator:
     def _white(self) -> White | None:
         """The white reference, from the view of the most typical tint, since a sleeve or a window may colour one."""
         assert self.solution
-        seen = zip(self.views, self.tables, self.solution.flat, strict=True)
+        seen = zip(self.views, self.table_colours, self.solution.flat, strict=True)
         pairs = [(view.neutral, table) for view, table, flat in seen if view.neutral and flat]
         if not pairs:
             return None

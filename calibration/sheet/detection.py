@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 from scipy.ndimage import map_coordinates
 
+from calibration.camera import Bitmap, Bools
 from calibration.sheet import printing
 from calibration.white import linear
 from koan.errors import InputError
@@ -66,7 +66,7 @@ class View:
         return float(np.linalg.norm(seen_mm - inner, axis=1).max())
 
 
-def find_sheets(rgb: NDArray[np.uint8]) -> list[View]:
+def find_sheets(rgb: Bitmap) -> list[View]:
     """Every copy of the sheet of which enough shows. Raises `InputError` if the picture is a mirror image."""
     grey = np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), np.uint8)
     on_sheet, in_picture = _markers(grey)
@@ -84,7 +84,7 @@ def find_sheets(rgb: NDArray[np.uint8]) -> list[View]:
     return views
 
 
-def without_sheets(rgb: NDArray[np.uint8], views: list[View]) -> NDArray[np.uint8]:
+def without_sheets(rgb: Bitmap, views: list[View]) -> Bitmap:
     """The picture in grey, with each sheet smoothed away: it will not stay, so it must not serve as a landmark."""
     grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
     zoom = 160 / max(grey.shape)
@@ -98,7 +98,7 @@ def without_sheets(rgb: NDArray[np.uint8], views: list[View]) -> NDArray[np.uint
     return np.asarray(cv2.blendLinear(filled, grey, share, 1 - share), np.uint8)
 
 
-def _markers(grey: NDArray[np.uint8]) -> tuple[Floats, Floats]:
+def _markers(grey: Bitmap) -> tuple[Floats, Floats]:
     """The corners (n, 4, 2) of the sheet's markers, on the sheet and in the picture."""
     zoom = min(1.0, _SEARCH_SIDE_PX / max(grey.shape))
     small = cv2.resize(grey, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA) if zoom < 1 else grey
@@ -118,7 +118,7 @@ def _markers(grey: NDArray[np.uint8]) -> tuple[Floats, Floats]:
     return pairs[:, 0], pairs[:, 1]
 
 
-def _measure(rgb: NDArray[np.uint8], grey: NDArray[np.uint8], markers_mm: Floats, markers_px: Floats) -> View | None:
+def _measure(rgb: Bitmap, grey: Bitmap, markers_mm: Floats, markers_px: Floats) -> View | None:
     rough = np.asarray(cv2.findHomography(markers_mm.reshape(-1, 2), markers_px.reshape(-1, 2))[0], float)
     if rough.shape != (3, 3):
         return None
@@ -140,8 +140,8 @@ def _measure(rgb: NDArray[np.uint8], grey: NDArray[np.uint8], markers_mm: Floats
 
 
 def _centres(
-    grey: NDArray[np.uint8], homography: Floats, corners_mm: Floats, pixels: Floats, signs: Floats
-) -> tuple[Floats, NDArray[np.bool_]]:
+    grey: Bitmap, homography: Floats, corners_mm: Floats, pixels: Floats, signs: Floats
+) -> tuple[Floats, Bools]:
     """Each corner's centre of symmetry, by Gauss-Newton from `pixels`; and whether it is a clean corner."""
     steps = (np.arange(14) - 6.5) / 6.5 * _SYMMETRIC_MM
     half = np.stack(np.meshgrid(steps, steps[7:]), axis=-1).reshape(-1, 2)
@@ -166,7 +166,7 @@ def _centres(
     return pixels, inside & symmetric & (contrast > 6) & (np.linalg.norm(pixels - start, axis=1) < 0.6 * reach)
 
 
-def _edges(grey: NDArray[np.uint8], homography: Floats, corners_mm: Floats, pixels: Floats) -> tuple[float, ...]:
+def _edges(grey: Bitmap, homography: Floats, corners_mm: Floats, pixels: Floats) -> tuple[float, ...]:
     """The blur's standard deviation in millimetres, and the levels of paper and ink, across edges near the corners."""
     steps = np.linspace(-2.4, 2.4, 33)
     profiles = []
@@ -182,7 +182,7 @@ def _edges(grey: NDArray[np.uint8], homography: Floats, corners_mm: Floats, pixe
     return float(np.ptp(light) / max(steepest, 1e-6) / math.sqrt(2 * math.pi)), profile.max(), profile.min()
 
 
-def _neutral(rgb: NDArray[np.uint8], homography: Floats, corners_mm: Floats) -> tuple[float, float, float] | None:
+def _neutral(rgb: Bitmap, homography: Floats, corners_mm: Floats) -> tuple[float, float, float] | None:
     spread = np.stack(np.meshgrid(np.linspace(-20, 20, 41), np.linspace(-3, 3, 7)), axis=-1).reshape(-1, 2)
     for middle in printing.PATCHES:
         pixels = _mapped(homography, spread + middle)
@@ -207,5 +207,5 @@ def _around(homography: Floats, corners_mm: Floats, offsets_mm: Floats) -> Float
     return _mapped(homography, corners_mm[:, None] + offsets_mm) - _mapped(homography, corners_mm)[:, None]
 
 
-def _sample(image: NDArray[np.uint8], pixels: Floats) -> Floats:
+def _sample(image: Bitmap, pixels: Floats) -> Floats:
     return np.asarray(map_coordinates(image, [pixels[..., 1], pixels[..., 0]], float, order=1, mode="nearest"))

@@ -84,11 +84,14 @@ def draw_sheet(paper: Paper) -> Image.Image:
 
     image = Image.fromarray(page)
     draw = ImageDraw.Draw(image)
-    name = paper.title()
     down, across = (f"{mm:g} mm ({mm / 25.4:.2f} in)" for mm in (DOWN_MM, ACROSS_MM))
     lines = (
         (117, 5.0, "Zendo Companion: camera sheet"),
-        (111.5, 3.2, f"Print at 100% (actual size) on plain white {name} paper. Keep it flat: do not fold it."),
+        (
+            111.5,
+            3.2,
+            f"Print at 100% (actual size) on plain white {paper.title()} paper. Keep it flat: do not fold it.",
+        ),
         (106.5, 3.2, f"The line down the left side should measure {down}."),
         (-130, 3.2, f"This line should measure {across}. If not, note both lengths."),
     )

@@ -7,9 +7,8 @@ from itertools import compress
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from calibration.camera import Camera
+from calibration.camera import Bools, Camera
 from calibration.polygons import contains
 from calibration.sheet import accuracy, bundle
 from calibration.sheet.bundle import Fit, Known
@@ -149,7 +148,7 @@ def _reaches_corners(fit: Fit) -> bool:
     return bool(np.abs(camera.project(camera.eye_mm + camera.rays(corners)) - corners).max() < 0.05)
 
 
-def _within(pixels: Floats, outlines: Sequence[Floats]) -> NDArray[np.bool_]:
+def _within(pixels: Floats, outlines: Sequence[Floats]) -> Bools:
     hulls = (cv2.convexHull(np.asarray(outline, np.float32)).reshape(-1, 2) for outline in outlines)
     return np.asarray(np.any([np.zeros(len(pixels), bool), *(contains(hull, pixels) for hull in hulls)], axis=0))
 

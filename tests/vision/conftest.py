@@ -7,7 +7,7 @@ from koan.solid import EDGES
 from vision.networks import encoding as enc
 from vision.networks.axis import Posture
 from vision.networks.encoding import Mark
-from vision.pipeline.classify import Sighting
+from vision.pipeline.classify import Prediction
 from vision.pipeline.crop import crop_camera
 from vision.pipeline.find import Spot
 
@@ -21,7 +21,7 @@ def camera():
 def sight(camera):
     """What a faultless reader would give for an axis, except that its first guess at the place is 2 mm out."""
 
-    def sighting(axis, heat=0.9, doubts=()):
+    def prediction(axis, heat=0.9, doubts=()):
         spot = Spot(
             Mark.HOOKED if axis.posture is Posture.HOOKED else Mark.AXIS,
             camera.project(axis.middle) + 3,
@@ -54,7 +54,7 @@ def sight(camera):
         covered = np.zeros((enc.CROP_PX, enc.CROP_PX))
         for solid in axis.solids:
             cv2.fillConvexPoly(covered, cv2.convexHull(crop.project(solid.vertices).round().astype(np.int32)), 1)
-        return Sighting(
+        return Prediction(
             spot,
             crop,
             np.zeros((enc.CROP_PX, enc.CROP_PX, 3), np.uint8),
@@ -65,4 +65,4 @@ def sight(camera):
             marks=np.full((2, 28, 28), heat),
         )
 
-    return sighting
+    return prediction

@@ -19,8 +19,8 @@ from vision.networks.encoding import Query
 from vision.pipeline import decode, stones
 from vision.pipeline.candidates import koans_of, resolve
 from vision.pipeline.doubt import hiding, quality
-from vision.pipeline.doubt.alternatives import Looseness, read_koan
-from vision.pipeline.doubt.koans import Circumstances, seen_koan
+from vision.pipeline.doubt.alternatives import ViewDoubt, read_koan
+from vision.pipeline.doubt.koans import PictureContext, seen_koan
 from vision.pipeline.fit import fit
 from vision.pipeline.select_crops import _beneath
 from vision.table import NOT_IN_PLAY, SUPPLY
@@ -57,9 +57,9 @@ def facts(koan):
 
 @pytest.fixture
 def read(sight):
-    def reading(*sightings, **options):
-        candidates = resolve([sight(each) if isinstance(each, Axis) else each for each in sightings])
-        return read_koan(candidates, CLASSIC_COLOURS, [], **options)
+    def reading(*predictions, view_doubt=None):
+        candidates = resolve([sight(each) if isinstance(each, Axis) else each for each in predictions])
+        return read_koan(candidates, CLASSIC_COLOURS, [], view_doubt or ViewDoubt())
 
     return reading
 
@@ -78,9 +78,9 @@ def read(sight):
     ],
 )
 def test_a_fit_finds_the_pose(sight, axis, within_mm):
-    sighting = sight(axis)
-    [(chance, shape)] = decode.shapes(sighting)
-    fitted = fit(sighting, shape)
+    prediction = sight(axis)
+    [(chance, shape)] = decode.shapes(prediction)
+    fitted = fit(prediction, shape)
     assert chance > 0.99
     assert fitted.match > 0.85
     for found, true in zip(fitted.axis.solids, axis.solids, strict=True):
@@ -133,9 +133,9 @@ def test_only_colours_in_play_are_alternatives(read, sight):
 
 @pytest.mark.parametrize(("cells", "suspected"), [(0, False), (3, True)])
 def test_plastic_that_no_piece_accounts_for_is_a_flaw(sight, camera, cells, suspected):
-    sighting = sight(upright(G2))
-    sighting.covered[6:8, 6:8] = sighting.covered[:cells, 0] = 1
-    assert any("not read" in flaw for flaw in quality.flaws(resolve([sighting]), camera)) == suspected
+    prediction = sight(upright(G2))
+    prediction.covered[6:8, 6:8] = prediction.covered[:cells, 0] = 1
+    assert any("not read" in flaw for flaw in quality.flaws(resolve([prediction]), camera)) == suspected
 
 
 @pytest.mark.parametrize(("second", "is_supply"), [((Colour.RED, Size.SMALL), True), (G2, False)])
@@ -164,7 +164,7 @@ def test_a_piece_of_a_colour_out_of_play_is_named(sight):
 )
 def test_an_opaque_piece_with_room_inside_could_hide_another(sight, camera, kind, hides):
     [koan] = koans_of(resolve([sight(upright(kind))]))
-    table = Circumstances(camera, camera, tuple(Colour), Looseness(), [], np.zeros((0, 2)), [], False)
+    table = PictureContext(camera, camera, tuple(Colour), ViewDoubt(), [], np.zeros((0, 2)), [], False)
     assert any("could hide a smaller one" in flaw for flaw in seen_koan(*koan, table).reading.flaws) == hides
 
 
@@ -181,16 +181,16 @@ def test_a_low_camera_cannot_see_a_stone_behind_a_koan(eye, hides):
 
 def test_a_neighbours_plastic_is_no_flaw(sight, camera):
     own = upright(G2, at=(0, 0))
-    sighting = sight(own)
-    sighting.covered[:] = np.maximum(sighting.covered, np.roll(sighting.covered, 5, 1))
-    [candidate] = resolve([sighting])
-    beside = upright(G2, at=sighting.crop.at_height((55.5 + 39, 55.5), own.middle[2])[:2])
+    prediction = sight(own)
+    prediction.covered[:] = np.maximum(prediction.covered, np.roll(prediction.covered, 5, 1))
+    [candidate] = resolve([prediction])
+    beside = upright(G2, at=prediction.crop.at_height((55.5 + 39, 55.5), own.middle[2])[:2])
     assert any("not read" in flaw for flaw in quality.flaws([candidate], camera, upright(B3, at=(0, 99)).solids))
     assert not any("not read" in flaw for flaw in quality.flaws([candidate], camera, beside.solids))
 
 
 def test_a_scale_that_may_be_out_by_a_size_leaves_colours_certain(read):
-    reading = read(upright(G2), loose=Looseness(0.05, {-1: 0.2, 1: 0.1}))
+    reading = read(upright(G2), view_doubt=ViewDoubt(0.05, {-1: 0.2, 1: 0.1}))
     assert [each.koan.pieces[0].size for each in reading.plausible] == [Size.MEDIUM, Size.SMALL, Size.LARGE]
     assert weigh(reading, lambda koan: koan.pieces[0].colour is Colour.GREEN) == Ruling(True, certain=True)
     ruling = weigh(reading, lambda koan: koan.pieces[0].size is Size.MEDIUM)
@@ -199,7 +199,7 @@ def test_a_scale_that_may_be_out_by_a_size_leaves_colours_certain(read):
 
 def test_an_estimated_view_makes_a_wider_gap_a_close_call(read):
     assert read(*neighbours(3.2)).sure
-    assert not read(*neighbours(3.2), loose=Looseness(0.12)).sure
+    assert not read(*neighbours(3.2), view_doubt=ViewDoubt(0.12)).sure
 
 
 def test_a_piece_that_was_marked_twice_is_one_piece(read, sight):
@@ -207,8 +207,8 @@ def test_a_piece_that_was_marked_twice_is_one_piece(read, sight):
 
 
 def test_an_axis_with_no_plastic_in_its_outline_is_doubted(sight):
-    sighting = sight(flat(B3), heat=0.75)
-    [seen], [shadow] = resolve([sighting]), resolve([replace(sighting, covered=np.zeros((14, 14)))])
+    prediction = sight(flat(B3), heat=0.75)
+    [seen], [shadow] = resolve([prediction]), resolve([replace(prediction, covered=np.zeros((14, 14)))])
     assert seen.presence > 0.99
     assert shadow.presence < 0.9
 

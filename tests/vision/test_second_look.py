@@ -9,7 +9,7 @@ from koan.posing import builders
 from koan.reading import Alternative, Reading
 from koan.words import CLASSIC_COLOURS, Colour, Size
 from vision.networks.axis import Axis, Posture
-from vision.second_look import DISAGREEMENT, View, combined
+from vision.second_look import DISAGREEMENT, SecondView, combined
 
 RED, BLUE, GREEN = (Colour.RED, Size.LARGE), (Colour.BLUE, Size.SMALL), (Colour.GREEN, Size.SMALL)
 BESIDE = builders.flat((Colour.YELLOW, Size.MEDIUM), (35, 0))
@@ -27,7 +27,7 @@ def kinds(reading):
 def side(sight):
     def view(*inside, beside=True):
         axes = [Axis(Posture.UPRIGHT, tuple(builders.tower([*inside, RED]))), *[Axis(Posture.FLAT, (BESIDE,))] * beside]
-        return [View(1.0, [sight(axis) for axis in axes], CLASSIC_COLOURS)]
+        return [SecondView(1.0, [sight(axis) for axis in axes], CLASSIC_COLOURS)]
 
     return view
 
@@ -56,7 +56,7 @@ def test_what_the_first_view_never_thought_of_becomes_plausible_under_the_same_k
 
 def test_a_photo_of_another_koan_is_a_flaw(sight):
     other = [Axis(Posture.FLAT, (builders.flat(kind, (40 * index, 0)),)) for index, kind in enumerate((BLUE, GREEN))]
-    assert DISAGREEMENT in combined(FIRST, [View(1.0, [sight(axis) for axis in other], CLASSIC_COLOURS)]).flaws
+    assert DISAGREEMENT in combined(FIRST, [SecondView(1.0, [sight(axis) for axis in other], CLASSIC_COLOURS)]).flaws
 
 
 def test_a_fault_of_the_first_picture_stays(side):

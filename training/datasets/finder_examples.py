@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 import cv2
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
+from calibration.camera import Bitmap, Bools
 from koan.solid import UP, Floats
 from koan.words import Stone
 from training.datasets.overlays import with_obstacle, with_room
-from training.datasets.reader_examples import Example
+from training.datasets.reader_examples import Sample
 from training.datasets.tiles import Tile
 from training.render.sensor import vary
 from training.render.surfaces import Map
@@ -28,7 +28,7 @@ _WINDOWS_PER_TILE, _PADDED_SHARE, _BLURRED_SHARE = 2, 0.15, 0.2
 _OBSTACLE_SHARE, _ROOM_SHARE = 0.3, 0.12
 
 
-def finder_examples(rng: Generator, tile: Tile) -> Iterator[Example]:
+def finder_examples(rng: Generator, tile: Tile) -> Iterator[Sample]:
     """Windows on a tile: `image`, `heat` (marks, cells, cells), and the other channels' `values` where `weight` is set.
 
     `obstacle` is the share of each cell that is hidden, and counts `on_table`. `rarity` evens out the scales, so that
@@ -52,7 +52,7 @@ def _marks(tile: Tile) -> tuple[list[Mark], Floats]:
     return marks, np.vstack([tile.middles, *(centre for _, centre in tile.stones)])
 
 
-def _obstacles(tile: Tile, to_window: Callable[[Floats], Floats], points: Floats) -> tuple[Map, NDArray[np.bool_]]:
+def _obstacles(tile: Tile, to_window: Callable[[Floats], Floats], points: Floats) -> tuple[Map, Bools]:
     """Where a window shows the tile's obstacles, and which of some points lie behind one."""
     mask, hidden = np.zeros((WINDOW_PX, WINDOW_PX), np.float32), np.zeros(len(points), bool)
     pixels, depths = to_window(points).tolist(), np.linalg.norm(points - tile.camera.eye_mm, axis=1)
@@ -64,7 +64,7 @@ def _obstacles(tile: Tile, to_window: Callable[[Floats], Floats], points: Floats
     return mask, hidden
 
 
-def _window(rng: Generator, tile: Tile, rgb: NDArray[np.uint8], log_scale: float) -> Example:
+def _window(rng: Generator, tile: Tile, rgb: Bitmap, log_scale: float) -> Sample:
     zoom = enc.FINDER_PX_PER_MM * math.exp(log_scale) / tile.camera.px_per_mm(np.zeros(3))
     side = round(tile.camera.size_px[0] * zoom)
     camera, (marks, points) = tile.camera.resized((side, side)), _marks(tile)

@@ -5,8 +5,8 @@ import math
 import cv2
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
+from calibration.camera import Bitmap
 from training.render.surfaces import Map, photographic
 from training.scenes.props import random_colour, skin_colour
 
@@ -30,7 +30,7 @@ def _encoded(linear: Map) -> Map:
     return np.asarray(cv2.pow(linear.clip(0.002, 1), 1 / 2.2) * 255, np.float32)
 
 
-def with_obstacle(rng: Generator, rgb: NDArray[np.uint8], px_per_mm: float) -> tuple[NDArray[np.uint8], Map]:
+def with_obstacle(rng: Generator, rgb: Bitmap, px_per_mm: float) -> tuple[Bitmap, Map]:
     """A window with skin, cloth or some other thing over the table, and how much of each pixel it hides."""
     side, mask = len(rgb), _outline(rng, len(rgb), px_per_mm)
     colour = skin_colour(rng) if rng.random() < 0.4 else random_colour(rng, (0, 0.7), (0.1, 0.9))
@@ -43,7 +43,7 @@ def with_obstacle(rng: Generator, rgb: NDArray[np.uint8], px_per_mm: float) -> t
     return np.asarray(under + (paint - under) * mask[..., None], np.uint8), mask
 
 
-def with_room(rng: Generator, rgb: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], Map]:
+def with_room(rng: Generator, rgb: Bitmap) -> tuple[Bitmap, Map]:
     """A window in which the table ends, and how much of each pixel lies past its edge."""
     side, turn = len(rgb), rng.uniform(0, math.tau)
     y, x = np.indices((side, side), np.float32) - side / 2

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from calibration.camera import Camera
+from calibration.camera import Bitmap, Camera
 from koan.solid import EDGES, Floats
 from training.datasets.rims import with_dull_rims
 from training.datasets.tiles import Tile
@@ -22,7 +22,7 @@ from vision.networks.runner import SHIPPED, Network
 from vision.pipeline.crop import crop_camera, warp
 from vision.pipeline.find import find
 
-Example: TypeAlias = dict[str, NDArray[Any]]
+Sample: TypeAlias = dict[str, NDArray[Any]]
 
 #: A class that the loss passes over.
 IGNORED = -100
@@ -44,7 +44,7 @@ def _shipped_finder() -> Network:
     return Network(SHIPPED / "finder.onnx")
 
 
-def reader_examples(rng: Generator, tile: Tile) -> Iterator[Example]:
+def reader_examples(rng: Generator, tile: Tile) -> Iterator[Sample]:
     """A crop for most of a tile's axes, and now and then one that has nothing to describe."""
     rgb, side = tile.rgb, tile.camera.size_px[0]
     middles = tile.camera.project(tile.middles)
@@ -121,9 +121,7 @@ def _marks(tile: Tile, crop: Camera) -> NDArray[np.float32]:
     return heat
 
 
-def _reader_example(
-    rng: Generator, tile: Tile, rgb: NDArray[np.uint8], pixel: Floats, axis: Axis | None, query: Query
-) -> Example:
+def _reader_example(rng: Generator, tile: Tile, rgb: Bitmap, pixel: Floats, axis: Axis | None, query: Query) -> Sample:
     # One crop in eight is cut as if the camera had been estimated from the picture.
     error = 1.0 if rng.random() < 0.125 else 0.1
     tilt = tile.camera.tilt_rad(tile.camera.at_height(pixel, enc.CROP_HEIGHT_MM))
@@ -138,7 +136,7 @@ def _reader_example(
     if rng.random() < _COARSE_SHARE:
         image = coarsened(rng, image)
     image, mirror = vary(rng, image), rng.choice([-1.0, 1.0])
-    example: Example = {
+    example: Sample = {
         "image": image[:, :: int(mirror)],
         "cover": _cover(tile, crop)[:, :, :: int(mirror)],
         "marks": _marks(tile, crop)[:, :, :: int(mirror)],

@@ -6,15 +6,14 @@ Edges with less colour than the faces are also what a nest shows. A reader that 
 import cv2
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
-from calibration.camera import Camera
+from calibration.camera import Bitmap, Camera
 from koan.solid import EDGES, Solid
 
 _FINER = 3
 
 
-def with_dull_rims(rng: Generator, rgb: NDArray[np.uint8], crop: Camera, solid: Solid) -> NDArray[np.uint8]:
+def with_dull_rims(rng: Generator, rgb: Bitmap, crop: Camera, solid: Solid) -> Bitmap:
     """The crop, with the edges that face the camera faded towards the table's colour or towards grey."""
     normals, offsets = solid.planes
     on_plane = np.abs(solid.vertices @ normals.T - offsets) < 1e-3

@@ -12,9 +12,8 @@ from typing import Any
 import cv2
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
-from calibration.camera import Camera
+from calibration.camera import Bitmap, Camera
 from koan.files import write_whole
 from koan.solid import Floats, Pose, Solid
 from koan.words import Colour, Size, Stone
@@ -57,7 +56,7 @@ class Tile:
         return np.array([axis.middle for axis in self.axes]).reshape(-1, 3)
 
     @property
-    def rgb(self) -> NDArray[np.uint8]:
+    def rgb(self) -> Bitmap:
         return np.asarray(cv2.imdecode(np.frombuffer(self.jpeg, np.uint8), cv2.IMREAD_COLOR_RGB), np.uint8)
 
 

@@ -116,7 +116,7 @@ def vivid_moulding(rng: Generator) -> Moulding:
     )
 
 
-def mould(rng: Generator, body: np.void, solid: Solid, moulding: Moulding) -> None:
+def fill_piece(rng: Generator, body: np.void, solid: Solid, moulding: Moulding) -> None:
     half, height = moulding.stretch * (solid.size.base_mm / 2, solid.size.height_mm)
     out, up = np.array([height, half]) / math.hypot(height, half)
     normals = np.array([[out, 0, up], [0, out, up], [-out, 0, up], [0, -out, up], -UP, UP]) @ solid.rotation.T
@@ -148,7 +148,7 @@ def _room_for_wall_mm(axis: Axis, solid: Solid) -> float:
     return min((float((offsets - each.vertices @ normals.T).min()) - 0.03 for each in inner[-1:]), default=math.inf)
 
 
-def shape(body: np.void, prop: Prop) -> None:
+def fill_prop(body: np.void, prop: Prop) -> None:
     centre = prop.centre_mm + UP * _LIFT_MM
     body["centre"], body["colour"], body["gloss"], body["dots"] = centre, prop.colour, prop.gloss, prop.dots
     body["frame"], body["reach"], body["bevel"] = (prop.rotation / prop.radii_mm).T, prop.radii_mm.max(), 0.8
@@ -235,9 +235,9 @@ def render(rng: Generator, scene: Scene, camera: Camera, room: Room | None = Non
     bodies = np.zeros(len(solids) + len(scene.props), BODY)
     walls_mm = (_room_for_wall_mm(axis, solid) for axis in scene.axes for solid in axis.solids)
     for body, solid, wall_mm in zip(bodies, solids, walls_mm, strict=False):
-        mould(rng, body, solid, replace(moulding, wall_mm=min(moulding.wall_mm, max(wall_mm, 1.0))))
+        fill_piece(rng, body, solid, replace(moulding, wall_mm=min(moulding.wall_mm, max(wall_mm, 1.0))))
     for body, prop in zip(bodies[len(solids) :], scene.props, strict=True):
-        shape(body, prop)
+        fill_prop(body, prop)
 
     width, height = camera.size_px
     seen = camera.at_height([(0, 0), (width, 0), (0, height), (width, height)])

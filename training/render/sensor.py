@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
+from calibration.camera import Bitmap
 from training.render.surfaces import Map
 
 
@@ -31,7 +31,7 @@ def develop(rng: Generator, light: Map) -> bytes:
     return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(72, 97))])[1].tobytes()
 
 
-def coarsened(rng: Generator, rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
+def coarsened(rng: Generator, rgb: Bitmap) -> Bitmap:
     """A crop as it would be from the far side of the table, or from a picture that was made small."""
     zoom = rng.uniform(0.4, 0.85)
     small = cv2.resize(rgb, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
@@ -40,7 +40,7 @@ def coarsened(rng: Generator, rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
     return np.asarray(cv2.resize(np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR_RGB)), rgb.shape[1::-1]), np.uint8)
 
 
-def vary(rng: Generator, rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
+def vary(rng: Generator, rgb: Bitmap) -> Bitmap:
     """A crop as another camera would have shown it, so that no tile is met twice alike."""
     if rng.random() < 0.08:
         rgb = np.asarray(cv2.GaussianBlur(rgb, (0, 0), rng.uniform(0.4, 1.3)), np.uint8)

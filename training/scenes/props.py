@@ -66,14 +66,14 @@ def _standing(rng: Generator, spot_mm: Floats, radii: tuple[float, float, float]
     return spot_mm + UP * radii[2], np.array(radii), rotation_z(rng.uniform(0, math.pi))
 
 
-def _pebble(rng: Generator, spot_mm: Floats) -> tuple[Floats, Floats, Floats]:
+def _oval(rng: Generator, spot_mm: Floats) -> tuple[Floats, Floats, Floats]:
     radius = rng.uniform(7.5, 11)
     return _standing(rng, spot_mm, (radius, radius * rng.uniform(0.88, 1), rng.uniform(3, 5.5)))
 
 
 def marking_stone(rng: Generator, stone: Stone, spot_mm: Floats) -> Prop:
     shade = rng.uniform(0.6, 0.92) if stone is Stone.WHITE else rng.uniform(0.004, 0.035)
-    return Prop(*_pebble(rng, spot_mm), shade * rng.uniform(0.92, 1.05, 3), gloss=rng.uniform(0.4, 2.2), stone=stone)
+    return Prop(*_oval(rng, spot_mm), shade * rng.uniform(0.92, 1.05, 3), gloss=rng.uniform(0.4, 2.2), stone=stone)
 
 
 def skin_colour(rng: Generator) -> Floats:
@@ -110,9 +110,9 @@ def random_clutter(rng: Generator, spot_mm: Floats) -> list[Prop]:
         case "glass" | "marker":
             green = np.array([0.2, 0.8, 0.3]) ** rng.uniform(0.5, 2)
             colour = green if rng.random() < 0.6 else random_colour(rng, (0, 0.8), (0.8, 1))
-            return [Prop(*_pebble(rng, spot_mm), colour, glass=True)]
+            return [Prop(*_oval(rng, spot_mm), colour, glass=True)]
         case "bead":
-            return [Prop(*_pebble(rng, spot_mm), random_colour(rng, (0.5, 1), (0.5, 1)))]
+            return [Prop(*_oval(rng, spot_mm), random_colour(rng, (0.5, 1), (0.5, 1)))]
         case "die":
             half = rng.uniform(6, 9.5)
             colour = np.full(3, rng.uniform(0.6, 0.9)) if rng.random() < 0.4 else random_colour(rng)

@@ -21,15 +21,15 @@ from vision.networks.axis import Axis, Posture, axes_of
 from vision.pictures import decode_picture
 from vision.pipeline import decode
 from vision.pipeline.candidates import distinct, fitted_evidence, weighed_shapes
-from vision.pipeline.classify import Sighting
-from vision.pipeline.doubt.close_calls import looseness
+from vision.pipeline.classify import Prediction
+from vision.pipeline.doubt.close_calls import error_factors
 from vision.pipeline.find import find
 from vision.pipeline.fit import fit
-from vision.pipeline.select_crops import survey
+from vision.pipeline.select_crops import predict_axes
 from vision.reader import Reader
 
-#: A sighting, the axis that is really there if any, and the colours in play.
-Case: TypeAlias = tuple[Sighting, Axis | None, Sequence[Colour]]
+#: A prediction, the axis that is really there if any, and the colours in play.
+Case: TypeAlias = tuple[Prediction, Axis | None, Sequence[Colour]]
 
 _SAME_AXIS_MM = 7.0
 
@@ -44,27 +44,29 @@ def cases(folder: Path) -> Iterator[list[Case]]:
         camera = Camera.parse(labelled.calibration.read_bytes())
         colours = labelled.colours or tuple(Colour)
         axes = [axis for truth in labelled.koans for axis in axes_of(truth.koan)]
-        sightings = survey(reader.reader, picture.rgb, camera, find(reader.finder, picture.rgb, camera), colours)
-        yield [(sighting, _shown_by(sighting, axes), colours) for sighting in sightings]
+        spots = find(reader.finder, picture.rgb, camera)
+        predictions = predict_axes(reader.reader, picture.rgb, camera, spots, colours)
+        yield [(prediction, _shown_by(prediction, axes), colours) for prediction in predictions]
 
 
-def _shown_by(sighting: Sighting, axes: Sequence[Axis]) -> Axis | None:
+def _shown_by(prediction: Prediction, axes: Sequence[Axis]) -> Axis | None:
     def off_mm(axis: Axis) -> float:
-        return math.dist(sighting.crop.project(axis.middle), sighting.middle_px) / enc.CROP_PX_PER_MM
+        return math.dist(prediction.crop.project(axis.middle), prediction.middle_px) / enc.CROP_PX_PER_MM
 
     def ends_off_px(axis: Axis) -> float:
-        ends = sighting.crop.project(np.array([axis.top.tip, axis.foot.base]))
-        return float(np.linalg.norm(ends - sighting.ends_px, axis=1).sum())
+        ends = prediction.crop.project(np.array([axis.top.tip, axis.foot.base]))
+        return float(np.linalg.norm(ends - prediction.ends_px, axis=1).sum())
 
-    near = (axis for axis in axes if axis.posture in enc.ANSWERS[sighting.spot.query] and off_mm(axis) < _SAME_AXIS_MM)
+    postures = enc.ANSWERS[prediction.spot.query]
+    near = (axis for axis in axes if axis.posture in postures and off_mm(axis) < _SAME_AXIS_MM)
     return min(near, key=ends_off_px, default=None)
 
 
-def _fitted_samples(table: Sequence[Case]) -> Iterator[tuple[Floats, bool]]:
+def _fitted_samples(picture_cases: Sequence[Case]) -> Iterator[tuple[Floats, bool]]:
     """The evidence for each distinct axis, and whether it is real. One that was counted already is not."""
-    truths = {id(sighting): axis for sighting, axis, _ in table}
-    found = distinct([sighting for sighting, _, _ in table])
-    shown = [truths[id(each.sighting)] for each in found]
+    truths = {id(prediction): axis for prediction, axis, _ in picture_cases}
+    found = distinct([prediction for prediction, _, _ in picture_cases])
+    shown = [truths[id(each.prediction)] for each in found]
     for index, each in enumerate(found):
         yield fitted_evidence(each, found[:index]), shown[index] not in (None, *shown[:index])
 
@@ -76,13 +78,13 @@ def _temperature(samples: Sequence[tuple[Floats, int]]) -> float:
     return float(minimize_scalar(loss, bounds=(0.3, 4), method="bounded").x)
 
 
-def _pose_errors(sighting: Sighting, shape: decode.Shape, truth: Axis) -> Floats:
+def _pose_errors(prediction: Prediction, shape: decode.Shape, truth: Axis) -> Floats:
     """In millimetres and in degrees, as they would be for a pose of usual fit."""
-    fitted = fit(sighting, shape, float(truth.middle[2]))
+    fitted = fit(prediction, shape, float(truth.middle[2]))
     foot = fitted.axis.foot
     corners = np.linalg.norm(foot.vertices[:, None] - truth.foot.vertices, axis=2).min(1)
     errors = math.sqrt((corners**2).mean() / 2), math.degrees(math.acos(min(1.0, float(foot.axis @ truth.foot.axis))))
-    return np.asarray(np.divide(errors, looseness(shape.posture, fitted.match * fitted.drawn)))
+    return np.asarray(np.divide(errors, error_factors(shape.posture, fitted.match * fitted.drawn)))
 
 
 def _spreads(errors: Sequence[Floats]) -> list[float]:
@@ -103,38 +105,38 @@ def _shape_weights(choices: Sequence[tuple[Floats, int]]) -> list[float]:
     return list(minimize(loss, np.zeros(choices[0][0].shape[1])).x)
 
 
-def constants(tables: Sequence[Sequence[Case]]) -> dict[str, list[float]]:
+def constants(pictures: Sequence[Sequence[Case]]) -> dict[str, list[float]]:
     """The best value for each constant, by where it is in `vision`."""
-    found, choices = [case for table in tables for case in table], []
+    found, choices = [case for picture_cases in pictures for case in picture_cases], []
     outer: list[tuple[Floats, int]] = []
     inner: list[tuple[Floats, int]] = []
     errors: dict[Posture, list[Floats]] = defaultdict(list)
-    for sighting, axis, colours in found:
+    for prediction, axis, colours in found:
         if axis is None:
             continue
         outermost_first = axis.solids[::-1]
-        in_play = sighting.facts[enc.SLOT_COLOURS].reshape(enc.SLOTS, -1)[:, list(map(enc.COLOURS.index, colours))]
+        in_play = prediction.facts[enc.SLOT_COLOURS].reshape(enc.SLOTS, -1)[:, list(map(enc.COLOURS.index, colours))]
         hues = [(row, colours.index(solid.colour)) for row, solid in zip(in_play, outermost_first, strict=False)]
         shape = decode.Shape(axis.posture, tuple(solid.size for solid in outermost_first))
-        shapes, _, evidence = weighed_shapes(sighting)
+        shapes, _, evidence = weighed_shapes(prediction)
         if shape in shapes:
             choices.append((evidence, shapes.index(shape)))
         if shape == shapes[0]:
             # A colour is believed only together with a shape, so those of a wrong shape do not count.
             outer += hues[:1]
             inner += hues[1:]
-            errors[axis.posture].append(_pose_errors(sighting, shape, axis))
+            errors[axis.posture].append(_pose_errors(prediction, shape, axis))
     return {
         "decode: colour temperatures": [_temperature(outer), _temperature(inner)],
         "decode: presence weights": _presence_weights(
-            ((decode.presence_evidence(sighting), bool(axis)) for sighting, axis, _ in found), 0.1
+            ((decode.presence_evidence(prediction), bool(axis)) for prediction, axis, _ in found), 0.1
         ),
         "candidates: fitted weights, given those": _presence_weights(
-            (sample for table in tables for sample in _fitted_samples(table)), 0.003
+            (sample for picture_cases in pictures for sample in _fitted_samples(picture_cases)), 0.003
         ),
         "candidates: shape weights": _shape_weights(choices),
         **{f"close_calls: spreads, {each.name.lower()}": _spreads(errors[each]) for each in sorted(errors)},
         "close_calls: telling shares, given those": telling_shares(
-            [(sighting, axis) for sighting, axis, _ in table] for table in tables
+            [(prediction, axis) for prediction, axis, _ in picture_cases] for picture_cases in pictures
         ),
     }

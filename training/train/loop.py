@@ -13,11 +13,11 @@ from torch import nn
 from tqdm import tqdm
 
 from training.datasets.finder_examples import finder_examples
-from training.datasets.reader_examples import Example, reader_examples
+from training.datasets.reader_examples import Sample, reader_examples
 from training.datasets.tiles import Tile, TileSet
-from training.train.losses import Batch, Outcome, finder_loss, reader_loss
+from training.train.losses import Batch, Loss, finder_loss, reader_loss
 from training.train.muon import Muon
-from training.train.networks import Finder, Reader
+from training.train.networks import FinderNetwork, ReaderNetwork
 
 _SAVE_EVERY = 100
 _WARM_UP_STEPS = 40
@@ -26,14 +26,14 @@ _WARM_UP_STEPS = 40
 @dataclass(frozen=True)
 class Recipe:
     network: Callable[[], nn.Module]
-    examples: Callable[[Generator, Tile], Iterable[Example]]
-    loss: Callable[[nn.Module, Batch], Outcome]
+    examples: Callable[[Generator, Tile], Iterable[Sample]]
+    loss: Callable[[nn.Module, Batch], Loss]
     batch_size: int
 
 
 RECIPES = {
-    "finder": Recipe(Finder, finder_examples, finder_loss, 24),
-    "reader": Recipe(Reader, reader_examples, reader_loss, 64),
+    "finder": Recipe(FinderNetwork, finder_examples, finder_loss, 24),
+    "reader": Recipe(ReaderNetwork, reader_examples, reader_loss, 64),
 }
 
 

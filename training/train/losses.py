@@ -12,7 +12,7 @@ from vision.networks import encoding as enc
 from vision.networks.axis import Posture
 
 Batch: TypeAlias = dict[str, Tensor]
-Outcome: TypeAlias = tuple[Tensor, dict[str, float]]
+Loss: TypeAlias = tuple[Tensor, dict[str, float]]
 
 _READER_WEIGHTS = {
     "sizes": 1.5,
@@ -38,7 +38,7 @@ def _focal(logits: Tensor, heat: Tensor) -> Tensor:
     return (functional.binary_cross_entropy_with_logits(logits, heat, reduction="none") * focus).sum()
 
 
-def finder_loss(network: nn.Module, batch: Batch) -> Outcome:
+def finder_loss(network: nn.Module, batch: Batch) -> Loss:
     [maps], weight = _run(network, batch), batch["weight"]
     logits, values = maps[:, : len(enc.Mark)], maps[:, len(enc.Mark) : enc.FINDER_OBSTACLE]
     marks = _focal(logits, batch["heat"]) / weight.sum()
@@ -65,7 +65,7 @@ def _drawn(segments: Tensor, cells: int) -> Tensor:
     return squared.clamp_(max=20).mul_(-0.5 / enc.LINE_WIDTH**2).exp_()
 
 
-def reader_loss(network: nn.Module, batch: Batch) -> Outcome:
+def reader_loss(network: nn.Module, batch: Batch) -> Loss:
     facts, lines, _, cover, marks = _run(network, batch, "view")
     count, present = len(facts), batch["posture"] != Posture.NONE
     sizes = facts[:, enc.SLOT_SIZES].reshape(count, enc.SLOTS, -1).transpose(1, 2)

@@ -12,7 +12,7 @@ from koan.geometry import derive
 from koan.solid import Solid
 from vision.networks.axis import Axis
 from vision.pipeline.candidates import koans_of, resolve
-from vision.pipeline.classify import Sighting
+from vision.pipeline.classify import Prediction
 from vision.pipeline.decode import NEGLIGIBLE, Description
 from vision.pipeline.doubt.close_calls import TELLING_SHARES, Spread, close_calls, spread_of
 
@@ -31,14 +31,14 @@ class _Layout:
     truth: Koan
 
 
-def _layouts(table: Sequence[tuple[Sighting, Axis | None]]) -> Iterator[_Layout]:
-    truths = {id(sighting): axis for sighting, axis in table}
-    for _, candidates in koans_of(resolve([sighting for sighting, _ in table])):
+def _layouts(picture_cases: Sequence[tuple[Prediction, Axis | None]]) -> Iterator[_Layout]:
+    truths = {id(prediction): axis for prediction, axis in picture_cases}
+    for _, candidates in koans_of(resolve([prediction for prediction, _ in picture_cases])):
         right = {
             truth: each
             for each in candidates
             if each.is_likely
-            and (truth := truths[id(each.sighting)])
+            and (truth := truths[id(each.prediction)])
             and Description.of(truth).shape == Description.of(each.axis).shape
         }
         if len(right) > 1:
@@ -61,10 +61,10 @@ def _surprises(layout: _Layout, factor: float) -> Iterator[float]:
         yield total
 
 
-def telling_shares(tables: Iterable[Sequence[tuple[Sighting, Axis | None]]]) -> list[float]:
-    """The best `TELLING_SHARES` for tables of sightings, each with the axis that is really there."""
+def telling_shares(pictures: Iterable[Sequence[tuple[Prediction, Axis | None]]]) -> list[float]:
+    """The best `TELLING_SHARES` for tables of predictions, each with the axis that is really there."""
     surprises = np.zeros((len(_FACTORS), len(TELLING_SHARES)))
-    for layout in (layout for table in tables for layout in _layouts(table)):
+    for layout in (layout for picture_cases in pictures for layout in _layouts(picture_cases)):
         surprises += [list(_surprises(layout, factor)) for factor in _FACTORS]
     chosen = (surprises <= surprises.min(0) + _ABOUT_EQUAL).argmax(0)
     return [share * _FACTORS[index] for share, index in zip(TELLING_SHARES.values(), chosen, strict=True)]

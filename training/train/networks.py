@@ -57,7 +57,7 @@ def _moments(drawn: Tensor) -> Tensor:
     return torch.stack([drawn.mean((2, 3)), mean_x, mean_y, *spreads], 2)
 
 
-class Finder(nn.Module):
+class FinderNetwork(nn.Module):
     """(n, 3, h, w) → (n, FINDER_CHANNELS, h / 4, w / 4)."""
 
     def __init__(self) -> None:
@@ -80,7 +80,7 @@ class Finder(nn.Module):
         return maps
 
 
-class Reader(nn.Module):
+class ReaderNetwork(nn.Module):
     """(n, 3, 112, 112), (n, VIEW_CHANNELS) → `facts`, `lines`, the `embedding` behind `facts`, `cover`, `marks`.
 
     It first draws the axis's edges, and then describes it from the features along them.

@@ -23,7 +23,7 @@ from vision.pipeline.candidates import Candidate, resolve
 from vision.pipeline.decode import Description, Shape
 from vision.pipeline.find import find
 from vision.pipeline.fit import coloured, fit
-from vision.pipeline.select_crops import survey
+from vision.pipeline.select_crops import predict_axes
 from vision.pipeline.select_marks import Ignored, outside
 from vision.reader import Reader, camera_for
 
@@ -82,18 +82,19 @@ def examples_of(
     camera = camera_for(picture, camera)
     spots = find(reader.finder, picture.rgb, camera)
     spots = outside(spots, camera, ignored) if ignored else spots
-    seen = [each for each in resolve(survey(reader.shipped, picture.rgb, camera, spots, colours)) if each.is_likely]
+    candidates = resolve(predict_axes(reader.shipped, picture.rgb, camera, spots, colours))
+    seen = [each for each in candidates if each.is_likely]
     slack = max(1, len(step.things) // 8)
     if not seen or abs(len(seen) - len(step.things)) > slack:
         raise InputError(
             f"This step has {len(step.things)} things and the picture shows {len(seen)}; "
             "lay out just those, a hand’s width apart and all in view, and try again."
         )
-    costs = [[-decode.log_chance(each.sighting, thing, colours) for thing in step.things] for each in seen]
+    costs = [[-decode.log_chance(each.prediction, thing, colours) for thing in step.things] for each in seen]
     examples = []
     for row, column in zip(*linear_sum_assignment(np.array(costs)), strict=True):
         thing, candidate = step.things[column], seen[row]
-        fitted = fit(candidate.sighting, thing.shape)
+        fitted = fit(candidate.prediction, thing.shape)
         if fitted.match >= _LEAST_MATCH and _stands_alone(candidate, seen):
             koan = derive(coloured(fitted.axis, thing.colours).solids)
             examples.append(Example.cut(picture, camera, koan, colours))

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
+from calibration.camera import Bools
 from koan.errors import InputError
 from koan.solid import Floats
 from vision.adaptation.examples import Example
@@ -66,18 +67,18 @@ class _Samples(NamedTuple):
     colours: NDArray[np.int64]
     in_play: Floats
 
-    def take(self, chosen: NDArray[np.bool_]) -> "_Samples":
+    def take(self, chosen: Bools) -> "_Samples":
         return _Samples(*(part[chosen] for part in self))  # type: ignore[arg-type]
 
 
-def refit(reader: Network, examples: Sequence[Example], on_example: Callable[[], None] = lambda: None) -> Outcome:
+def refit(network: Network, examples: Sequence[Example], on_example: Callable[[], None] = lambda: None) -> Outcome:
     """The correction that suits some examples. Raises `InputError` if they are too few to tell a gain from luck."""
     if len(examples) < FEWEST_EXAMPLES:
         raise InputError(f"Learning needs {FEWEST_EXAMPLES} examples and has {len(examples)}; lay out some more.")
     rows: list[tuple[Floats, ...]] = []
     owners: list[int] = []
     for index, example in enumerate(examples):
-        found = list(_rows(reader, example))
+        found = list(_rows(network, example))
         rows += found
         owners += [index] * len(found)
         on_example()
@@ -86,12 +87,13 @@ def refit(reader: Network, examples: Sequence[Example], on_example: Callable[[],
     for fold in range(_FOLDS):
         aside = samples.take(folds == fold)
         tested[folds == fold] += _inputs(aside) @ _fit(samples.take(folds != fold))
-    correction = np.zeros((_inputs(samples).shape[-1], enc.FACT_CHANNELS))
-    correction[:, _CLASSES] = _fit(samples)
-    return Outcome(_over_all_facts(correction), len(rows), _score(samples, samples.logits), _score(samples, tested))
+    # The correction has a row and a column for each of the facts, of which only the sizes and colours are fitted.
+    correction = np.zeros((enc.FACT_CHANNELS + samples.embeddings.shape[2] + 1, enc.FACT_CHANNELS))
+    correction[np.r_[_CLASSES, enc.FACT_CHANNELS : len(correction)], _CLASSES] = _fit(samples)
+    return Outcome(correction, len(rows), _score(samples, samples.logits), _score(samples, tested))
 
 
-def _rows(reader: Network, example: Example) -> Iterator[tuple[Floats, ...]]:
+def _rows(network: Network, example: Example) -> Iterator[tuple[Floats, ...]]:
     rgb, camera = example.picture.rgb, example.camera
     in_play = np.array([0 if colour in example.colours else -1e3 for colour in enc.COLOURS])
     axes = axes_of(example.koan)
@@ -101,7 +103,7 @@ def _rows(reader: Network, example: Example) -> Iterator[tuple[Floats, ...]]:
         crops = [crop_camera(camera, pixel) for pixel in camera.project(axis.middle + _SHIFTS_MM)]
         images = np.array([warp(rgb, camera, crop) for crop in crops])
         views = np.array([view_input(crop, query) for crop in crops] * 2, np.float32)
-        facts, _, embeddings, *_ = reader.run(np.concatenate([images, images[:, :, ::-1]]), view=views)
+        facts, _, embeddings, *_ = network.run(np.concatenate([images, images[:, :, ::-1]]), view=views)
         solids, padding = axis.solids[::-1], [_UNKNOWN] * enc.SLOTS
         sizes = [*(enc.SIZES.index(solid.size) for solid in solids), enc.NO_PIECE, *padding][: enc.SLOTS]
         colours = [*(enc.COLOURS.index(solid.colour) for solid in solids), *padding][: enc.SLOTS]
@@ -110,14 +112,6 @@ def _rows(reader: Network, example: Example) -> Iterator[tuple[Floats, ...]]:
 
 def _inputs(samples: _Samples) -> Floats:
     return np.concatenate([samples.logits, samples.embeddings, np.ones((*samples.logits.shape[:2], 1))], axis=2)
-
-
-def _over_all_facts(correction: Floats) -> Floats:
-    """The correction with a row for each of the facts, and not for the sizes and colours alone."""
-    count = _CLASSES.stop - _CLASSES.start
-    first = np.zeros((enc.FACT_CHANNELS, enc.FACT_CHANNELS))
-    first[_CLASSES] = correction[:count]
-    return np.vstack([first, correction[count:]])
 
 
 def _log_chances(samples: _Samples, logits: Floats) -> Iterator[tuple[Floats, Floats]]:

@@ -7,10 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
-
-from calibration.camera import Camera
+from calibration.camera import Bitmap, Camera
 from vision.networks.encoding import CROP_PX
 from vision.networks.runner import SHIPPED, Network, Tensor
 from vision.pictures import decode_picture
@@ -22,7 +19,7 @@ class _CountingNetwork(Network):
         super().__init__(path)
         self.gflop = 0.0
 
-    def run(self, rgb: NDArray[np.uint8], **others: Tensor) -> list[Tensor]:
+    def run(self, rgb: Bitmap, **others: Tensor) -> list[Tensor]:
         self.gflop += rgb[..., 0].size * self.flops_per_pixel / 1e9
         return super().run(rgb, **others)
 

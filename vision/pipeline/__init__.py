@@ -1,1 +1,1 @@
-"""The stages of reading a picture: find, crop, classify, decode, fit, group and doubt. `vision.reader` runs them."""
+"""The stages of reading a picture: find, crop, classify, decode, fit, group and doubt. `vision.network` runs them."""

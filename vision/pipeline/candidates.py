@@ -1,4 +1,4 @@
-"""Turns sightings into axes in space: fits each likely shape, drops doubles, and settles weird pieces on supports."""
+"""Turns predictions into axes in space: fits each likely shape, drops doubles, and settles weird pieces on supports."""
 
 import math
 from collections.abc import Sequence
@@ -13,12 +13,12 @@ from koan.words import Colour
 from vision.networks.axis import Axis, Posture
 from vision.networks.encoding import CROP_PX_PER_MM
 from vision.pipeline import decode
-from vision.pipeline.classify import Sighting
+from vision.pipeline.classify import Prediction
 from vision.pipeline.decode import Shape
 from vision.pipeline.fit import Fit, coloured, fit
 from vision.pipeline.grouping import Group, group
 from vision.pipeline.grouping.gaps import footprint, gaps_mm
-from vision.pipeline.resting import HOOK_REACH_MM, propped, raised
+from vision.pipeline.resting import HOOK_REACH_MM, lean_on_support, put_on_support
 from vision.table import Followed, SeenStone
 
 _MOST_SHAPES, _LEAST_SHAPE = 5, 0.006
@@ -43,7 +43,7 @@ _UNSUPPORTED = {Posture.HOOKED: 0.05, Posture.LEANING: 0.5}
 class Candidate:
     """Something that may be an axis. If it is one, `options` are its forms with their probabilities, best first."""
 
-    sighting: Sighting
+    prediction: Prediction
     presence: float
     options: tuple[tuple[float, Axis], ...]
     match: float
@@ -58,20 +58,20 @@ class Candidate:
         return self.presence >= 0.5
 
 
-def distinct(sightings: Sequence[Sighting]) -> list[Candidate]:
-    """The sightings fitted, likeliest first, less each that shows the same plastic as a likelier one."""
+def distinct(predictions: Sequence[Prediction]) -> list[Candidate]:
+    """The predictions fitted, likeliest first, less each that shows the same plastic as a likelier one."""
     kept: list[Candidate] = []
-    for sighting in sorted(sightings, key=decode.presence, reverse=True):
-        if decode.presence(sighting) > _LEAST_PRESENCE:
-            candidate = _fitted(sighting)
+    for prediction in sorted(predictions, key=decode.presence, reverse=True):
+        if decode.presence(prediction) > _LEAST_PRESENCE:
+            candidate = _fitted(prediction)
             if not any(_is_double(candidate, other) for other in kept):
                 kept.append(candidate)
     return kept
 
 
-def resolve(sightings: Sequence[Sighting]) -> list[Candidate]:
-    """The distinct axes that the sightings may show: likeliest first, and hooked pieces after all others."""
-    found = distinct(sightings)
+def resolve(predictions: Sequence[Prediction]) -> list[Candidate]:
+    """The distinct axes that the predictions may show: likeliest first, and hooked pieces after all others."""
+    found = distinct(predictions)
     chances = (float(expit(fitted_evidence(each, found[:i]) @ _FITTED_WEIGHTS)) for i, each in enumerate(found))
     kept = [replace(each, presence=chance) for each, chance in zip(found, chances, strict=True)]
     settled = [_settled(each, [other.axis for other in kept if other is not each and other.is_likely]) for each in kept]
@@ -96,7 +96,7 @@ def koans_of(
 
 def in_colour(candidate: Candidate, colours: Sequence[Colour] = tuple(Colour)) -> Axis:
     """Its axis with the likeliest of some colours, in place of the placeholders that a fit has."""
-    slots = decode.slot_colours(candidate.sighting, colours)
+    slots = decode.slot_colours(candidate.prediction, colours)
     return coloured(candidate.axis, [max(slot)[1] for slot in slots[: len(candidate.axis.solids)]])
 
 
@@ -108,15 +108,15 @@ def _takes_the_tip(rival: Candidate, candidate: Candidate) -> bool:
     return better and math.dist(rival.axis.top.base, candidate.axis.top.base) < HOOK_REACH_MM
 
 
-def weighed_shapes(sighting: Sighting) -> tuple[list[Shape], list[Fit], Floats]:
+def weighed_shapes(prediction: Prediction) -> tuple[list[Shape], list[Fit], Floats]:
     """The shapes worth fitting, their fits, and a row of evidence for each."""
-    [first, *others], presence = decode.shapes(sighting)[:_MOST_SHAPES], decode.presence(sighting)
+    [first, *others], presence = decode.shapes(prediction)[:_MOST_SHAPES], decode.presence(prediction)
     chances, shapes = zip(first, *(each for each in others if each[0] * presence > _LEAST_SHAPE), strict=True)
     fits: list[Fit] = []
     for shape in shapes:
         # Upright shapes are all turned alike, which saves searching again.
         like = (each.axis for each in fits if each.axis.posture is shape.posture is Posture.UPRIGHT)
-        fits.append(fit(sighting, shape, start=next((axis.top.rotation for axis in like), None)))
+        fits.append(fit(prediction, shape, start=next((axis.top.rotation for axis in like), None)))
     evidence = [
         (math.log(chance), each.match, each.drawn, shape.posture is Posture.LEANING, len(shape.sizes), shape.hides)
         for chance, shape, each in zip(chances, shapes, fits, strict=True)
@@ -137,7 +137,7 @@ def fitted_evidence(candidate: Candidate, likelier: Sequence[Candidate]) -> Floa
         if other.is_likely and Posture.HOOKED not in (axis.posture, other.axis.posture) and _are_close(axis, other.axis)
     )
     clash_mm = min(max([0.0, *clashes_mm]), _DOUBLE_OVERLAP_MM)
-    cover = candidate.sighting.cover_of(axis.solids)
+    cover = candidate.prediction.cover_of(axis.solids)
     return np.array([logit(min(candidate.presence, 0.9999)), candidate.match, candidate.drawn, cover, clash_mm, 1.0])
 
 
@@ -145,20 +145,20 @@ def _are_close(a: Axis, b: Axis) -> bool:
     return math.dist(a.middle, b.middle) < 70
 
 
-def _fitted(sighting: Sighting) -> Candidate:
-    shapes, fits, evidence = weighed_shapes(sighting)
+def _fitted(prediction: Prediction) -> Candidate:
+    shapes, fits, evidence = weighed_shapes(prediction)
     logits = evidence @ _SHAPE_WEIGHTS + [_NEST_PRIOR * shape.hides for shape in shapes]
     chances = softmax(logits) * (1 - _UNFORESEEN * (1 - np.exp(evidence[:, 0]).sum()))
     ranked = sorted(zip(chances.tolist(), fits, strict=True), key=lambda option: -option[0])
     options = tuple((chance, each.axis) for chance, each in ranked if chance > decode.NEGLIGIBLE)
-    return Candidate(sighting, decode.presence(sighting), options, ranked[0][1].match, ranked[0][1].drawn)
+    return Candidate(prediction, decode.presence(prediction), options, ranked[0][1].match, ranked[0][1].drawn)
 
 
 def _is_double(candidate: Candidate, other: Candidate) -> bool:
     a, b = candidate.axis, other.axis
     if not _are_close(a, b):
         return False
-    ends = candidate.sighting.crop.project(np.array([[a.top.tip, a.top.base], [b.top.tip, b.top.base]]))
+    ends = candidate.prediction.crop.project(np.array([[a.top.tip, a.top.base], [b.top.tip, b.top.base]]))
     tips_mm, bases_mm = np.linalg.norm(ends[0] - ends[1], axis=1) / CROP_PX_PER_MM
     if Posture.HOOKED in (a.posture, b.posture):
         alike = a.top.size is b.top.size and a.top.axis @ b.top.axis > 0.7
@@ -174,9 +174,9 @@ def _settled(candidate: Candidate, others: Sequence[Axis]) -> Candidate:
     options = []
     for chance, axis in candidate.options:
         if axis.posture is Posture.HOOKED:
-            piece = raised(candidate.sighting, axis, near)
+            piece = put_on_support(candidate.prediction, axis, near)
         elif axis.posture is Posture.LEANING:
-            piece = propped(axis.top, [solid for each in near for solid in each.solids])
+            piece = lean_on_support(axis.top, [solid for each in near for solid in each.solids])
         else:
             options.append((chance, axis))
             continue

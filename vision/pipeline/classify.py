@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import expit
 
-from calibration.camera import Camera
+from calibration.camera import Bitmap, Camera
 from koan.solid import Floats, Solid
 from vision.networks import encoding as enc
 from vision.networks.encoding import Mark
@@ -17,14 +16,14 @@ from vision.pipeline.crop import crop_camera, view_input, warp
 from vision.pipeline.find import Spot
 
 #: Each prediction takes a crop and its mirror image.
-CROPS_PER_LOOK = 2
-_LOOKS_PER_BATCH = 4  # Larger batches are no faster, and take more memory.
+CROPS_PER_PREDICTION = 2
+_SPOTS_PER_BATCH = 4  # Larger batches are no faster, and take more memory.
 _CENTRE_PX = (enc.CROP_PX - 1) / 2
 _MARK_CELLS = enc.CROP_PX // enc.MARK_STRIDE
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Prediction:
     """The reader network's outputs for one crop. `facts` is raw, and `lines` are its edge maps, from 0 to 1.
 
     `covered` is a coarse map of where it saw any piece at all. For a hooked piece, `carried` is the reader's
@@ -33,7 +32,7 @@ class Sighting:
 
     spot: Spot
     crop: Camera
-    rgb: NDArray[np.uint8]
+    rgb: Bitmap
     facts: Floats
     lines: Floats
     covered: Floats
@@ -75,15 +74,15 @@ class Sighting:
         return [(float(heat[y, x]), (np.array([x, y]) + 0.5) * enc.MARK_STRIDE - 0.5) for y, x in cells]
 
 
-def look(reader: Network, rgb: NDArray[np.uint8], camera: Camera, spots: Sequence[Spot]) -> list[Sighting]:
-    """One sighting for each spot: the mean of the reader's outputs on the crop and on its mirror image."""
-    sightings: list[Sighting] = []
-    for start in range(0, len(spots), _LOOKS_PER_BATCH):
-        batch = spots[start : start + _LOOKS_PER_BATCH]
+def classify(network: Network, rgb: Bitmap, camera: Camera, spots: Sequence[Spot]) -> list[Prediction]:
+    """One prediction for each spot: the mean of the reader's outputs on the crop and on its mirror image."""
+    predictions: list[Prediction] = []
+    for start in range(0, len(spots), _SPOTS_PER_BATCH):
+        batch = spots[start : start + _SPOTS_PER_BATCH]
         crops = [crop_camera(camera, spot.pixel) for spot in batch]
         images = np.array([warp(rgb, camera, crop) for crop in crops])
         views = [view_input(crop, spot.query) for crop, spot in zip(crops, batch, strict=True)]
-        facts, lines, _, cover, marks = reader.run(
+        facts, lines, _, cover, marks = network.run(
             np.concatenate([images, images[:, :, ::-1]]), view=np.array(views * 2, np.float32)
         )
         count = len(batch)
@@ -92,5 +91,5 @@ def look(reader: Network, rgb: NDArray[np.uint8], camera: Camera, spots: Sequenc
         mean_lines = (expit(lines[:count]) + expit(lines[count:, ..., ::-1])).astype(float) / 2
         covered = expit(cover[:count] / 2 + cover[count:, ..., ::-1] / 2)[:, enc.COVER_SIZES].sum(1).clip(0, 1)
         heat = expit(marks[:count] / 2 + marks[count:, ..., ::-1] / 2).astype(float)
-        sightings += map(Sighting, batch, crops, images, mean_facts, mean_lines, covered, heat)
-    return sightings
+        predictions += map(Prediction, batch, crops, images, mean_facts, mean_lines, covered, heat)
+    return predictions

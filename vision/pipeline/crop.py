@@ -4,9 +4,9 @@ import math
 
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from calibration.camera import Camera
+from calibration.camera import Bitmap, Camera
 from vision.networks.encoding import CROP_HEIGHT_MM, CROP_PX, CROP_PX_PER_MM, Query
 
 #: What lies beyond the picture's edge.
@@ -26,7 +26,7 @@ def view_input(crop: Camera, query: Query) -> tuple[float, float, float]:
     return math.sin(tilt), math.cos(tilt), query
 
 
-def warp(rgb: NDArray[np.uint8], camera: Camera, crop: Camera) -> NDArray[np.uint8]:
+def warp(rgb: Bitmap, camera: Camera, crop: Camera) -> Bitmap:
     """What `crop` sees in the picture `rgb` that `camera` took. Lens distortion is matched at the crop's corners."""
     corners = camera.project(crop.eye_mm + crop.rays(_CORNERS_PX))
     shrink = np.linalg.norm(corners[2] - corners[0]) / np.linalg.norm(_CORNERS_PX[2])

@@ -14,7 +14,7 @@ from koan.words import Colour, Size
 from vision.networks import encoding as enc
 from vision.networks.axis import Axis, Posture
 from vision.networks.encoding import Mark
-from vision.pipeline.classify import Sighting
+from vision.pipeline.classify import Prediction
 
 _T = TypeVar("_T")
 
@@ -61,29 +61,29 @@ def likeliest(choices: Iterable[Sequence[tuple[float, _T]]], limit: int) -> list
     return ways
 
 
-def presence_evidence(sighting: Sighting) -> Floats:
+def presence_evidence(prediction: Prediction) -> Floats:
     """The finder's logit, the reader's two, and 1.
 
     A hooked piece has its own four, and what its support says. The last is 1 for the support of a leaning piece.
     """
-    logits = sighting.facts[enc.POSTURE]
-    terms = [logit(min(sighting.spot.heat, 0.95)), min(logsumexp(logits[1:]) - logits[Posture.NONE], 9.0)]
-    terms += [logit(min(max(sighting.own_heat, 0.03), 0.95)), 1.0]
-    if sighting.spot.mark is Mark.HOOKED:
-        return np.array([*[0] * 4, *terms, sighting.carried, 0])
-    return np.array([*terms, *[0] * 5, sighting.spot.is_support])
+    logits = prediction.facts[enc.POSTURE]
+    terms = [logit(min(prediction.spot.heat, 0.95)), min(logsumexp(logits[1:]) - logits[Posture.NONE], 9.0)]
+    terms += [logit(min(max(prediction.own_heat, 0.03), 0.95)), 1.0]
+    if prediction.spot.mark is Mark.HOOKED:
+        return np.array([*[0] * 4, *terms, prediction.carried, 0])
+    return np.array([*terms, *[0] * 5, prediction.spot.is_support])
 
 
-def presence(sighting: Sighting) -> float:
+def presence(prediction: Prediction) -> float:
     """The probability that there is an axis here at all."""
-    return float(expit(presence_evidence(sighting) @ _PRESENCE_WEIGHTS))
+    return float(expit(presence_evidence(prediction) @ _PRESENCE_WEIGHTS))
 
 
-def shapes(sighting: Sighting) -> list[tuple[float, Shape]]:
+def shapes(prediction: Prediction) -> list[tuple[float, Shape]]:
     """What the axis may be, given that there is one, likeliest first."""
-    postures = list(enc.ANSWERS[sighting.spot.query])
-    chances = softmax(sighting.facts[enc.POSTURE][postures])
-    slots = sighting.facts[enc.SLOT_SIZES].reshape(enc.SLOTS, -1).copy()
+    postures = list(enc.ANSWERS[prediction.spot.query])
+    chances = softmax(prediction.facts[enc.POSTURE][postures])
+    slots = prediction.facts[enc.SLOT_SIZES].reshape(enc.SLOTS, -1).copy()
     slots[0, enc.NO_PIECE] = -math.inf
     sizes = softmax(slots, axis=1)
     found = []
@@ -103,41 +103,41 @@ def shapes(sighting: Sighting) -> list[tuple[float, Shape]]:
     return [each for each in found if each[0] >= NEGLIGIBLE * found[0][0]]
 
 
-def slot_colours(sighting: Sighting, colours: Sequence[Colour]) -> list[list[tuple[float, Colour]]]:
+def slot_colours(prediction: Prediction, colours: Sequence[Colour]) -> list[list[tuple[float, Colour]]]:
     """For each slot, the probability of each of the colours in play."""
-    logits = sighting.facts[enc.SLOT_COLOURS].reshape(enc.SLOTS, -1)[:, [enc.COLOURS.index(each) for each in colours]]
+    logits = prediction.facts[enc.SLOT_COLOURS].reshape(enc.SLOTS, -1)[:, [enc.COLOURS.index(each) for each in colours]]
     chances = softmax(logits / np.repeat(_COLOUR_TEMPERATURES, (1, enc.SLOTS - 1))[:, None], axis=1)
     return [list(zip(row.tolist(), colours, strict=True)) for row in chances]
 
 
-def foreign_odds(sighting: Sighting, colours: Sequence[Colour], slot: int) -> tuple[float, Colour]:
+def foreign_odds(prediction: Prediction, colours: Sequence[Colour], slot: int) -> tuple[float, Colour]:
     """The colour out of play that a slot looks most like, and the log of the odds of it against all those in play."""
-    logits = sighting.facts[enc.SLOT_COLOURS].reshape(enc.SLOTS, -1)[slot]
+    logits = prediction.facts[enc.SLOT_COLOURS].reshape(enc.SLOTS, -1)[slot]
     in_play = np.isin(enc.COLOURS, colours)
     foreign = np.where(in_play, -np.inf, logits)
     return float(foreign.max() - np.logaddexp.reduce(logits[in_play])), enc.COLOURS[foreign.argmax()]
 
 
-def description(sighting: Sighting, colours: Sequence[Colour]) -> Description:
+def description(prediction: Prediction, colours: Sequence[Colour]) -> Description:
     """The reader's likeliest description of an axis."""
-    shape = shapes(sighting)[0][1]
-    return Description(shape, tuple(max(slot)[1] for slot in slot_colours(sighting, colours)[: len(shape.sizes)]))
+    shape = shapes(prediction)[0][1]
+    return Description(shape, tuple(max(slot)[1] for slot in slot_colours(prediction, colours)[: len(shape.sizes)]))
 
 
-def log_chance(sighting: Sighting, description: Description, colours: Sequence[Colour]) -> float:
+def log_chance(prediction: Prediction, description: Description, colours: Sequence[Colour]) -> float:
     """The log of the reader's probability for a description, however unlikely it is, given that there is an axis."""
     shape, hues = description
-    sizes = log_softmax(sighting.facts[enc.SLOT_SIZES].reshape(enc.SLOTS, -1), axis=1)
+    sizes = log_softmax(prediction.facts[enc.SLOT_SIZES].reshape(enc.SLOTS, -1), axis=1)
     chosen = [*map(enc.SIZES.index, shape.sizes), enc.NO_PIECE]
-    total = log_softmax(sighting.facts[enc.POSTURE][1:])[shape.posture - 1]
+    total = log_softmax(prediction.facts[enc.POSTURE][1:])[shape.posture - 1]
     total += sum(slot[index] for slot, index in zip(sizes, chosen, strict=False))
-    for slot, hue in zip(slot_colours(sighting, colours), hues, strict=False):
+    for slot, hue in zip(slot_colours(prediction, colours), hues, strict=False):
         total += math.log(sum(chance for chance, colour in slot if colour is hue) + 1e-12)
     return float(total)
 
 
-def doubt(sighting: Sighting, colours: Sequence[Colour]) -> float:
+def doubt(prediction: Prediction, colours: Sequence[Colour]) -> float:
     """How likely the best description of a spot is to be wrong."""
-    there, (chance, shape) = presence(sighting), shapes(sighting)[0]
-    coloured = math.prod(max(slot)[0] for slot in slot_colours(sighting, colours)[: len(shape.sizes)])
+    there, (chance, shape) = presence(prediction), shapes(prediction)[0]
+    coloured = math.prod(max(slot)[0] for slot in slot_colours(prediction, colours)[: len(shape.sizes)])
     return 1 - max(1 - there, there * chance * coloured)

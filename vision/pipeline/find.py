@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from calibration.camera import Camera
+from calibration.camera import Bitmap, Bools, Camera
 from koan.solid import Floats
 from vision.networks import encoding as enc
 from vision.networks.encoding import Mark, Query
@@ -49,7 +49,7 @@ class Spot:
         return Query.SUPPORT if self.is_support else Query(self.mark is Mark.HOOKED)
 
 
-class Findings(NamedTuple):
+class FinderResult(NamedTuple):
     """The marks, strongest first, and (n, 2) pixels that are spread over whatever could hide a piece."""
 
     spots: list[Spot]
@@ -63,7 +63,7 @@ def _obstacle_cells(logits: NDArray[np.float32]) -> Floats:
     return np.argwhere(solid)[:, ::-1].astype(float)
 
 
-def scan_at_zoom(finder: Network, rgb: NDArray[np.uint8], zoom: float) -> Findings:
+def scan_at_zoom(finder: Network, rgb: Bitmap, zoom: float) -> FinderResult:
     """What is in the picture scaled by `zoom`."""
     height, width = rgb.shape[:2]
     size = max(1, round(width * zoom)), max(1, round(height * zoom))
@@ -82,7 +82,7 @@ def scan_at_zoom(finder: Network, rgb: NDArray[np.uint8], zoom: float) -> Findin
             if (pixel > 0).all() and (pixel < (width, height)).all():
                 spots.append(Spot(mark, pixel, float(heat[row, column]), px_per_mm, values[enc.FINDER_UP]))
     cells = _obstacle_cells(maps[enc.FINDER_OBSTACLE])
-    return Findings(sorted(spots, key=lambda spot: -spot.heat), (cells + 0.5) * enc.FINDER_STRIDE / zoom)
+    return FinderResult(sorted(spots, key=lambda spot: -spot.heat), (cells + 0.5) * enc.FINDER_STRIDE / zoom)
 
 
 def zooms(camera: Camera) -> list[float]:
@@ -97,12 +97,12 @@ def zooms(camera: Camera) -> list[float]:
     return sorted({min(zoom, math.sqrt(_MAX_INPUT_PX / (width * height))) for zoom in wanted})
 
 
-def find(finder: Network, rgb: NDArray[np.uint8], camera: Camera) -> list[Spot]:
+def find(finder: Network, rgb: Bitmap, camera: Camera) -> list[Spot]:
     """The marks in a picture from a known camera, strongest first."""
     return scan(finder, rgb, camera).spots
 
 
-def _suits(camera: Camera, pixels: Floats, zoom: float, passes: Sequence[float]) -> tuple[NDArray[np.bool_], Floats]:
+def _suits(camera: Camera, pixels: Floats, zoom: float, passes: Sequence[float]) -> tuple[Bools, Floats]:
     """At which of (n, 2) pixels the table shows and a zoom is about the best of the passes, and the scale at each."""
     depths = (camera.at_height(pixels, enc.CROP_HEIGHT_MM) - camera.eye_mm) @ camera.rotation[2]
     scales = camera.focal_px / np.maximum(depths, 1)
@@ -111,7 +111,7 @@ def _suits(camera: Camera, pixels: Floats, zoom: float, passes: Sequence[float])
     return is_on_table & (misfits[0] < misfits.min(0) + 0.1), scales
 
 
-def scan(finder: Network, rgb: NDArray[np.uint8], camera: Camera) -> Findings:
+def scan(finder: Network, rgb: Bitmap, camera: Camera) -> FinderResult:
     """What is in a picture from a known camera."""
     passes, obstacles = zooms(camera), []
     found: list[tuple[Spot, float]] = []
@@ -124,7 +124,7 @@ def scan(finder: Network, rgb: NDArray[np.uint8], camera: Camera) -> Findings:
     for spot, scale in sorted(found, key=lambda pair: -pair[0].heat):
         if not any(_are_rivals(spot, other, _SAME_MARK_MM * scale) for other in kept):
             kept.append(spot)
-    return Findings(kept, np.vstack(obstacles))
+    return FinderResult(kept, np.vstack(obstacles))
 
 
 def _are_rivals(a: Spot, b: Spot, within_px: float) -> bool:

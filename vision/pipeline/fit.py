@@ -7,14 +7,14 @@ from functools import cache, partial
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
+from calibration.camera import Bools
 from koan.posing import builders
 from koan.solid import EDGES, UP, Floats, Pose, aimed, rotation_by, rotation_z
 from koan.words import Colour
 from vision.networks import encoding as enc
 from vision.networks.axis import Axis, Posture
-from vision.pipeline.classify import Sighting
+from vision.pipeline.classify import Prediction
 from vision.pipeline.decode import Shape
 
 #: Until its support is known, a hooked piece's middle is taken to be this high.
@@ -59,24 +59,24 @@ def coloured(axis: Axis, outermost_first: Sequence[Colour]) -> Axis:
 
 
 @cache
-def _chessboard(shape: tuple[int, ...]) -> NDArray[np.bool_]:
+def _chessboard(shape: tuple[int, ...]) -> Bools:
     return np.asarray(np.indices(shape).sum(0).ravel() % 2 == 0)
 
 
 class _Problem:
     """A template's corners, about its middle, and the drawn points that its edges should pass through."""
 
-    def __init__(self, sighting: Sighting, shape: Shape, height_mm: float) -> None:
+    def __init__(self, prediction: Prediction, shape: Shape, height_mm: float) -> None:
         self.template = template(shape)
-        self.crop = sighting.crop
+        self.crop = prediction.crop
         self.posture = shape.posture
         self.corners = np.vstack([self.template.top.vertices, self.template.foot.vertices]) - self.template.middle
         self.height_mm = height_mm if shape.posture is Posture.HOOKED else float(self.template.middle[2])
-        strengths = sighting.lines.ravel()
+        strengths = prediction.lines.ravel()
         # Lines are two or three cells wide, so the cells of one colour of a chessboard are enough.
-        chosen = np.flatnonzero((strengths > _FAINTEST) & _chessboard(sighting.lines.shape))
+        chosen = np.flatnonzero((strengths > _FAINTEST) & _chessboard(prediction.lines.shape))
         chosen = chosen[np.argsort(-strengths[chosen])[:_MOST_POINTS]]
-        self.line, rows, columns = np.unravel_index(chosen, sighting.lines.shape)
+        self.line, rows, columns = np.unravel_index(chosen, prediction.lines.shape)
         self.points = (np.column_stack([columns, rows]) + 0.5) * enc.LINE_STRIDE - 0.5
         self.weights = strengths[chosen] ** 2 / max(float((strengths[chosen] ** 2).sum()), 1e-9)
 
@@ -104,34 +104,34 @@ class _Problem:
         return float(self.weights @ np.exp(-self.nearest(self.pixels(rotation, pixel))[0] / (2 * reach_px**2)))
 
 
-def _directions(sighting: Sighting, shape: Shape) -> list[Floats]:
+def _directions(prediction: Prediction, shape: Shape) -> list[Floats]:
     """Directions to start a weird piece in: the reader's, and for a leaning one the two that look as long as it does.
 
     The reader averages those two when it cannot tell whether the tip is the near end or the far one.
     """
     if shape.posture is Posture.HOOKED:
-        return [sighting.direction]
-    tip, base = sighting.ends_px
+        return [prediction.direction]
+    tip, base = prediction.ends_px
     across = (tip - base) / (shape.sizes[0].height_mm * enc.CROP_PX_PER_MM)
     across /= max(1.0, float(np.linalg.norm(across)) / 0.97)
     depth = math.sqrt(1 - across @ across)
-    found = [sighting.direction]
-    for direction in (np.append(across, side * depth) @ sighting.crop.rotation for side in (1, -1)):
-        if direction @ sighting.direction < 0.96 and _LEANING_RISE[0] < direction[2] < _LEANING_RISE[1]:
+    found = [prediction.direction]
+    for direction in (np.append(across, side * depth) @ prediction.crop.rotation for side in (1, -1)):
+        if direction @ prediction.direction < 0.96 and _LEANING_RISE[0] < direction[2] < _LEANING_RISE[1]:
             found.append(direction)
     return found
 
 
-def _starts(sighting: Sighting, shape: Shape) -> list[list[Floats]]:
+def _starts(prediction: Prediction, shape: Shape) -> list[list[Floats]]:
     """Sets of rotations, the best of each to be refined. Only the edges give the turn about the axis."""
     quarter = np.arange(5) * math.pi / 10
     if shape.posture is Posture.UPRIGHT:
         return [[rotation_z(angle) for angle in quarter]]
     if shape.posture is Posture.FLAT:
-        heading = math.atan2(sighting.direction[1], sighting.direction[0])
+        heading = math.atan2(prediction.direction[1], prediction.direction[0])
         return [[rotation_z(heading + angle) for angle in (-0.25, 0, 0.25)]]
     return [
-        [aimed(math.atan2(y, x), math.acos(z), roll) for roll in quarter] for x, y, z in _directions(sighting, shape)
+        [aimed(math.atan2(y, x), math.acos(z), roll) for roll in quarter] for x, y, z in _directions(prediction, shape)
     ]
 
 
@@ -176,20 +176,20 @@ def _drawn(lines: Floats, pixels: Floats) -> float:
     return float(np.mean(list(strengths)))
 
 
-def fit(sighting: Sighting, shape: Shape, height_mm: float = HOOK_HEIGHT_MM, start: Floats | None = None) -> Fit:
+def fit(prediction: Prediction, shape: Shape, height_mm: float = HOOK_HEIGHT_MM, start: Floats | None = None) -> Fit:
     """The best pose for a shape, searched for from the rotation `start` if one is given.
 
     Upright and flat axes only slide and turn on the table. Weird ones turn freely; `height_mm` is for a hooked one.
     """
-    problem = _Problem(sighting, shape, height_mm)
-    start_px = sighting.middle_px
+    problem = _Problem(prediction, shape, height_mm)
+    start_px = prediction.middle_px
     outcomes = []
     rough = partial(problem.match, pixel=start_px, reach_px=_REACHES_PX[1])
-    for first in [max(starts, key=rough) for starts in _starts(sighting, shape)] if start is None else [start]:
+    for first in [max(starts, key=rough) for starts in _starts(prediction, shape)] if start is None else [start]:
         rotation, pixel = _refined(problem, first, start_px)
-        drawn = _drawn(sighting.lines, problem.pixels(rotation, pixel))
+        drawn = _drawn(prediction.lines, problem.pixels(rotation, pixel))
         scores = problem.match(rotation, pixel, _REACHES_PX[-1]), drawn
-        outcomes.append((sum(scores) + _AGREEMENT * float(first[:, 2] @ sighting.direction), rotation, pixel, scores))
+        outcomes.append((sum(scores) + _AGREEMENT * float(first[:, 2] @ prediction.direction), rotation, pixel, scores))
     _, rotation, pixel, scores = max(outcomes, key=lambda outcome: outcome[0])
 
     model, middle = problem.template, problem.middle(rotation, pixel)
@@ -201,7 +201,7 @@ def fit(sighting: Sighting, shape: Shape, height_mm: float = HOOK_HEIGHT_MM, sta
 
 
 @dataclass(frozen=True)
-class Measurement:
+class FreeFit:
     """How a level axis looks if nothing is assumed of the view: which way is `up` for it, and its `scale` from 1."""
 
     middle_mm: Floats
@@ -210,12 +210,12 @@ class Measurement:
     match: float
 
 
-def measure(sighting: Sighting, shape: Shape, fitted: Fit) -> Measurement:
+def fit_freely(prediction: Prediction, shape: Shape, fitted: Fit) -> FreeFit:
     """Frees the fit of an upright or flat axis from the table and from its size. The difference is the view's error."""
-    problem = _Problem(sighting, shape, 0.0)
+    problem = _Problem(prediction, shape, 0.0)
     rotation = fitted.axis.top.rotation @ problem.template.top.rotation.T
-    nominal, pixel = problem.corners, sighting.crop.project(fitted.axis.middle)
+    nominal, pixel = problem.corners, prediction.crop.project(fitted.axis.middle)
     rotation, pixel = _refined(problem, rotation, pixel, is_free=True)
     scale = float(np.linalg.norm(problem.corners) / np.linalg.norm(nominal))
     match = problem.match(rotation, pixel, _REACHES_PX[-1])
-    return Measurement(problem.middle(rotation, pixel), rotation[:, 2], scale, match)
+    return FreeFit(problem.middle(rotation, pixel), rotation[:, 2], scale, match)

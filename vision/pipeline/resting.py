@@ -12,7 +12,7 @@ from koan.posing import builders
 from koan.solid import UP, Floats, Pose, Solid, rotation_by
 from vision.networks.axis import Axis, Posture
 from vision.networks.encoding import CROP_PX_PER_MM
-from vision.pipeline.classify import Sighting
+from vision.pipeline.classify import Prediction
 from vision.pipeline.decode import Shape
 from vision.pipeline.fit import fit
 
@@ -28,20 +28,20 @@ _SECOND_CONTACT_MM = 3.5
 _GYRATION_MM = 9.0
 
 
-def raised(sighting: Sighting, axis: Axis, others: Sequence[Axis]) -> Solid | None:
+def put_on_support(prediction: Prediction, axis: Axis, others: Sequence[Axis]) -> Solid | None:
     """A piece that is off the table: hung on a tip, or else lying across others. None if nothing would hold it."""
-    miss_mm, hung = _hung(sighting, axis, [each.top for each in others if each.posture is Posture.UPRIGHT])
+    miss_mm, hung = _hung(prediction, axis, [each.top for each in others if each.posture is Posture.UPRIGHT])
     if miss_mm < _ON_TIP_MM:
         return hung
-    return _lying_across(sighting, axis, [each.top for each in others]) or hung
+    return _lying_across(prediction, axis, [each.top for each in others]) or hung
 
 
-def _lying_across(sighting: Sighting, axis: Axis, others: Sequence[Solid]) -> Solid | None:
+def _lying_across(prediction: Prediction, axis: Axis, others: Sequence[Solid]) -> Solid | None:
     """The piece moved along the line of sight to where it first comes down on the others."""
-    pixel = sighting.crop.project(axis.middle)
+    pixel = prediction.crop.project(axis.middle)
 
     def at(height_mm: float) -> Solid:
-        return axis.top.moved(sighting.crop.at_height(pixel, height_mm) - axis.middle)
+        return axis.top.moved(prediction.crop.at_height(pixel, height_mm) - axis.middle)
 
     def sunk_mm(piece: Solid) -> float:
         return slide_mm(piece, UP, [other for other in others if math.dist(other.centre, piece.centre) < 55])
@@ -52,7 +52,7 @@ def _lying_across(sighting: Sighting, axis: Axis, others: Sequence[Solid]) -> So
             return None
         if (sunk := sunk_mm(piece)) >= 0:
             share = sunk / (sunk - above) if above is not None and math.isfinite(above) else 0.0
-            piece = fit(sighting, Shape(Posture.HOOKED, (piece.size,)), height_mm + 4 * share).axis.top
+            piece = fit(prediction, Shape(Posture.HOOKED, (piece.size,)), height_mm + 4 * share).axis.top
             drop_mm = sunk_mm(piece)
             return _in_contact(piece.moved(UP * drop_mm), others) if abs(drop_mm) < _LEAN_REACH_MM else None
         above = sunk
@@ -81,9 +81,9 @@ def _pulled(piece: Solid, point: Floats, to: Floats) -> Solid:
     return replace(piece, pose=Pose.of(base, turn @ piece.rotation))
 
 
-def _hung(sighting: Sighting, axis: Axis, uprights: Sequence[Solid]) -> tuple[float, Solid | None]:
+def _hung(prediction: Prediction, axis: Axis, uprights: Sequence[Solid]) -> tuple[float, Solid | None]:
     """A hooked piece on the tip that it lines up with best, and by how many millimetres it misses that."""
-    piece, crop = axis.top, sighting.crop
+    piece, crop = axis.top, prediction.crop
     slant = float(np.clip(slant_deg(piece)[0], *builders.HOOK_SLANT_DEG))
     heading = math.atan2(piece.axis[1], piece.axis[0])
 
@@ -99,7 +99,7 @@ def _hung(sighting: Sighting, axis: Axis, uprights: Sequence[Solid]) -> tuple[fl
     if support is None or miss_mm(support) > HOOK_REACH_MM:
         return math.inf, None
     ideal = hooked_on(support)
-    seen = fit(sighting, Shape(Posture.HOOKED, (piece.size,)), float(ideal.middle[2])).axis.top
+    seen = fit(prediction, Shape(Posture.HOOKED, (piece.size,)), float(ideal.middle[2])).axis.top
     for option in (seen, replace(seen, pose=Pose.of(ideal.top.base, seen.rotation))):
         holds = has_tip_within(support, option) and gap_mm(option, support) < TOUCH_MM / 4
         if holds and slant_deg(option)[0] > builders.HOOK_SLANT_DEG[0] / 2 and option.lowest_mm > TOUCH_MM:
@@ -107,7 +107,7 @@ def _hung(sighting: Sighting, axis: Axis, uprights: Sequence[Solid]) -> tuple[fl
     return miss_mm(support), ideal.top
 
 
-def propped(piece: Solid, others: Sequence[Solid]) -> Solid | None:
+def lean_on_support(piece: Solid, others: Sequence[Solid]) -> Solid | None:
     """A leaning piece slid up to the neighbour nearest to its weight, since it cannot stand with a gap there."""
     support = min(
         others, key=lambda other: gap_mm(piece, other) + 0.3 * math.dist(piece.centre, other.centre), default=None

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from calibration.camera import Camera
+from calibration.camera import Bitmap, Camera
 from koan.solid import Floats
 from koan.words import Colour
 from vision.networks import encoding as enc
@@ -15,11 +14,11 @@ from vision.networks.axis import Posture
 from vision.networks.encoding import Mark
 from vision.networks.runner import Network
 from vision.pipeline import decode
-from vision.pipeline.classify import CROPS_PER_LOOK, Sighting, look
+from vision.pipeline.classify import CROPS_PER_PREDICTION, Prediction, classify
 from vision.pipeline.find import Spot
-from vision.pipeline.grouping.gaps import chains
+from vision.pipeline.grouping.gaps import connected_sets
 
-#: Second looks stop once a koan has had this many crops, which keeps it under 4 GFLOP.
+#: Second crops stop once a koan has had this many crops, which keeps it under 4 GFLOP.
 CROPS_PER_KOAN = 14
 #: A full Pyramid Arcade set has 90 pieces. Past this many marks, the faintest are left out.
 MAX_AXES = 150
@@ -35,46 +34,46 @@ _CLUSTER_MM = 75.0
 _MAY_LEAN, _PLAINLY_SEEN, _SUPPORT_SEEN_MM = 0.1, 0.95, 20.0
 
 
-def survey(
-    reader: Network, rgb: NDArray[np.uint8], camera: Camera, spots: Sequence[Spot], colours: Sequence[Colour]
-) -> list[Sighting]:
-    """A sighting of everything that may be an axis."""
-    sightings = look(reader, rgb, camera, [spot for spot in spots if spot.mark is Mark.AXIS][:MAX_AXES])
-    sightings += look(reader, rgb, camera, _overlooked(sightings, spots, Mark.AXIS, camera))
+def predict_axes(
+    network: Network, rgb: Bitmap, camera: Camera, spots: Sequence[Spot], colours: Sequence[Colour]
+) -> list[Prediction]:
+    """A prediction for everything that may be an axis."""
+    predictions = classify(network, rgb, camera, [spot for spot in spots if spot.mark is Mark.AXIS][:MAX_AXES])
+    predictions += classify(network, rgb, camera, _overlooked(predictions, spots, Mark.AXIS, camera))
     # The finder often marks a hooked piece as an axis like any other, which the reader then denies.
     denied = [
-        replace(each.spot, mark=Mark.HOOKED) for each in sightings if each.spot.heat > 0.3 > decode.presence(each)
+        replace(each.spot, mark=Mark.HOOKED) for each in predictions if each.spot.heat > 0.3 > decode.presence(each)
     ]
     marked = [spot for spot in spots if spot.mark is Mark.HOOKED]
-    marked += _overlooked(sightings, marked, Mark.HOOKED, camera)
-    hooks = _hooks(sightings, marked + denied, camera)
-    seen = look(reader, rgb, camera, [spot for spot, _ in hooks])
-    sightings += [replace(each, carried=carried) for each, (_, carried) in zip(seen, hooks, strict=True)]
-    sightings += look(reader, rgb, camera, _beneath(sightings, camera))
+    marked += _overlooked(predictions, marked, Mark.HOOKED, camera)
+    hooks = _hooks(predictions, marked + denied, camera)
+    seen = classify(network, rgb, camera, [spot for spot, _ in hooks])
+    predictions += [replace(each, carried=carried) for each, (_, carried) in zip(seen, hooks, strict=True)]
+    predictions += classify(network, rgb, camera, _beneath(predictions, camera))
 
-    chosen = _worth_another_look(sightings, camera, colours)
-    centred = [
-        replace(sightings[i].spot, pixel=_in_picture(sightings[i], sightings[i].middle_px, camera)) for i in chosen
-    ]
-    for index, second in zip(chosen, look(reader, rgb, camera, centred), strict=True):
-        # The classes are pooled. The geometry is the second look's alone, as it is measured in that crop.
+    chosen = _worth_another_crop(predictions, camera, colours)
+    centred = [replace(predictions[i].spot, pixel=_middle_px(predictions[i], camera)) for i in chosen]
+    for index, second in zip(chosen, classify(network, rgb, camera, centred), strict=True):
+        # The classes are pooled. The geometry is the second crop's alone, as it is measured in that crop.
         facts = second.facts.copy()
-        facts[: enc.POINTS.start] += 0.4 * (sightings[index].facts - facts)[: enc.POINTS.start]
-        sightings[index] = replace(second, facts=facts, carried=sightings[index].carried)
-    return sightings
+        facts[: enc.POINTS.start] += 0.4 * (predictions[index].facts - facts)[: enc.POINTS.start]
+        predictions[index] = replace(second, facts=facts, carried=predictions[index].carried)
+    return predictions
 
 
-def _in_picture(sighting: Sighting, crop_pixel: Floats, camera: Camera) -> Floats:
-    return camera.project(sighting.crop.at_height(crop_pixel))
+def _in_picture(prediction: Prediction, crop_pixel: Floats, camera: Camera) -> Floats:
+    return camera.project(prediction.crop.at_height(crop_pixel))
 
 
-def _overlooked(sightings: Sequence[Sighting], tried: Sequence[Spot], mark: Mark, camera: Camera) -> list[Spot]:
+def _middle_px(prediction: Prediction, camera: Camera) -> Floats:
+    return _in_picture(prediction, prediction.middle_px, camera)
+
+
+def _overlooked(predictions: Sequence[Prediction], tried: Sequence[Spot], mark: Mark, camera: Camera) -> list[Spot]:
     """The reader's own marks where nothing has been tried. The finder loses some pieces beside or beneath others."""
     taken = [spot.pixel for spot in tried if spot.mark is mark]
-    taken += [
-        _in_picture(s, s.middle_px, camera) for s in sightings if s.spot.mark is mark and decode.presence(s) > 0.5
-    ]
-    peaks = [(heat, pixel, each) for each in sightings for heat, pixel in each.peaks(mark, _FAINTEST)]
+    taken += [_middle_px(s, camera) for s in predictions if s.spot.mark is mark and decode.presence(s) > 0.5]
+    peaks = [(heat, pixel, each) for each in predictions for heat, pixel in each.peaks(mark, _FAINTEST)]
     found = []
     for _, crop_pixel, each in sorted(peaks, key=lambda peak: -peak[0]):
         pixel = _in_picture(each, crop_pixel, camera)
@@ -86,14 +85,14 @@ def _overlooked(sightings: Sequence[Sighting], tried: Sequence[Spot], mark: Mark
     return found[:MAX_AXES]
 
 
-def _hooks(sightings: Sequence[Sighting], marked: Sequence[Spot], camera: Camera) -> list[tuple[Spot, float]]:
+def _hooks(predictions: Sequence[Prediction], marked: Sequence[Spot], camera: Camera) -> list[tuple[Spot, float]]:
     """Where to look for hooked pieces, each with the logit that the axis beneath carries one."""
     found: list[tuple[Spot, float]] = []
-    for each in sorted(sightings, key=lambda each: -each.facts[enc.CARRIES]):
+    for each in sorted(predictions, key=lambda each: -each.facts[enc.CARRIES]):
         carries, tip_px = float(each.facts[enc.CARRIES]), _in_picture(each, each.ends_px[0], camera)
         if carries < _CARRIES_MARKED or decode.presence(each) < 0.1:
             continue
-        middle_px = _in_picture(each, each.middle_px, camera)
+        middle_px = _middle_px(each, camera)
         reach_px = _HOOK_REACH_MM * camera.px_per_mm(camera.at_height(tip_px, enc.CROP_HEIGHT_MM))
         near = [spot for spot in marked if min(math.dist(spot.pixel, at) for at in (tip_px, middle_px)) < reach_px]
         if not near and carries > _CARRIES_UNMARKED:
@@ -102,20 +101,20 @@ def _hooks(sightings: Sequence[Sighting], marked: Sequence[Spot], camera: Camera
     return found
 
 
-def _beneath(sightings: Sequence[Sighting], camera: Camera) -> list[Spot]:
+def _beneath(predictions: Sequence[Prediction], camera: Camera) -> list[Spot]:
     """Where to look for supports. A piece that leans across another shares its mark, and hides much of it."""
 
-    def chance(sighting: Sighting, *postures: Posture) -> float:
-        return decode.presence(sighting) * sum(p for p, shape in decode.shapes(sighting) if shape.posture in postures)
+    def chance(each: Prediction, *postures: Posture) -> float:
+        return decode.presence(each) * sum(p for p, shape in decode.shapes(each) if shape.posture in postures)
 
     found: list[Spot] = []
-    for each in (each for each in sightings if chance(each, Posture.LEANING) > _MAY_LEAN):
-        pixel = _in_picture(each, each.middle_px, camera)
+    for each in (each for each in predictions if chance(each, Posture.LEANING) > _MAY_LEAN):
+        pixel = _middle_px(each, camera)
         px_per_mm = camera.px_per_mm(camera.at_height(pixel, enc.CROP_HEIGHT_MM))
         is_seen = any(
-            math.dist(pixel, _in_picture(other, other.middle_px, camera)) < _SUPPORT_SEEN_MM * px_per_mm
+            math.dist(pixel, _middle_px(other, camera)) < _SUPPORT_SEEN_MM * px_per_mm
             and chance(other, Posture.UPRIGHT, Posture.FLAT) > _PLAINLY_SEEN
-            for other in sightings
+            for other in predictions
             if math.dist(pixel, other.spot.pixel) < _CLUSTER_MM * px_per_mm
         )
         if not is_seen and all(math.dist(pixel, other.pixel) > _SAME_MM * px_per_mm for other in found):
@@ -123,17 +122,17 @@ def _beneath(sightings: Sequence[Sighting], camera: Camera) -> list[Spot]:
     return found
 
 
-def _worth_another_look(sightings: Sequence[Sighting], camera: Camera, colours: Sequence[Colour]) -> list[int]:
-    """The most doubtful or badly centred sightings of each cluster, as far as its share of crops goes."""
-    if not sightings:
+def _worth_another_crop(predictions: Sequence[Prediction], camera: Camera, colours: Sequence[Colour]) -> list[int]:
+    """The most doubtful or badly centred predictions of each cluster, as far as its share of crops goes."""
+    if not predictions:
         return []
     needs = []
-    for each in sightings:
+    for each in predictions:
         off_centre = math.dist(each.middle_px, [enc.CROP_PX / 2] * 2) > 2 * enc.CROP_PX_PER_MM
         needs.append(decode.doubt(each, colours) + 0.03 * off_centre * decode.presence(each))
-    places = camera.at_height([each.spot.pixel for each in sightings], enc.CROP_HEIGHT_MM)
+    places = camera.at_height([each.spot.pixel for each in predictions], enc.CROP_HEIGHT_MM)
     chosen = []
-    for cluster in chains(np.linalg.norm(places[:, None] - places, axis=2) < _CLUSTER_MM):
-        spare = max(0, CROPS_PER_KOAN // CROPS_PER_LOOK - len(cluster))
+    for cluster in connected_sets(np.linalg.norm(places[:, None] - places, axis=2) < _CLUSTER_MM):
+        spare = max(0, CROPS_PER_KOAN // CROPS_PER_PREDICTION - len(cluster))
         chosen += [i for i in sorted(cluster, key=needs.__getitem__, reverse=True)[:spare] if needs[i] > 0.02]
     return chosen

@@ -4,17 +4,16 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from calibration.camera import Camera
+from calibration.camera import Bools, Camera
 from koan.solid import Floats
 from vision.networks.encoding import CROP_HEIGHT_MM, Mark
 from vision.pipeline.find import Spot
-from vision.pipeline.grouping.gaps import chains
+from vision.pipeline.grouping.gaps import connected_sets
 from vision.table import Box
 
 #: Says of (n, 3) points on the table, in millimetres, which lie in an area that is not part of the game.
-Ignored: TypeAlias = Callable[[Floats], NDArray[np.bool_]]
+Ignored: TypeAlias = Callable[[Floats], Bools]
 
 # Neighbours in one koan have their middles at most about this far apart, even where it is spread out.
 _LINK_MM = 88.0
@@ -39,7 +38,7 @@ def around(spots: Sequence[Spot], camera: Camera, boxes: Sequence[Box]) -> list[
     pieces, places = np.flatnonzero(is_piece), _places(spots, camera)
     apart_mm = np.linalg.norm(places[:, None] - places[pieces], axis=2)
     wanted = np.zeros(len(pieces), bool)
-    for chain in chains(apart_mm[pieces] < _LINK_MM):
+    for chain in connected_sets(apart_mm[pieces] < _LINK_MM):
         wanted[chain] = any(
             _is_near(spots[index].pixel, box, _SLACK_MM * camera.px_per_mm(places[index]))
             for index in pieces[chain]

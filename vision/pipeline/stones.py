@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import expit
 
-from calibration.camera import Camera
+from calibration.camera import Bitmap, Camera
 from calibration.stones import StoneColours, find_stones
 from koan.words import Stone
 from vision.networks.encoding import Mark
@@ -25,9 +24,7 @@ _SAME_THING_MM = 9.0
 _PIECE_HEAT, _DOUBTFUL = 0.6, 0.3
 
 
-def with_stones(
-    spots: Sequence[Spot], rgb: NDArray[np.uint8], camera: Camera, colours: StoneColours | None
-) -> list[Spot]:
+def with_stones(spots: Sequence[Spot], rgb: Bitmap, camera: Camera, colours: StoneColours | None) -> list[Spot]:
     """`spots`, with the stones of each chosen colour in place of the usual ones. Strongest first."""
     if not colours or not colours.chosen:
         return list(spots)

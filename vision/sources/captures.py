@@ -2,8 +2,8 @@
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
+from calibration.camera import Bitmap
 from vision.pictures import Picture
 from vision.sources.frames import SMALL_WIDTH_PX, CameraError, Frame, shrunk
 
@@ -30,14 +30,14 @@ def grabbed_frame(capture: cv2.VideoCapture, time_s: float) -> Frame | None:
     if reduced is None:
         return None
 
-    def develop() -> Picture:
+    def full_picture() -> Picture:
         bgr = cv2.imdecode(jpeg, cv2.IMREAD_COLOR)
         if bgr is None:
             raise CameraError("The camera sent a damaged frame; if that goes on, check its cable.")
         return Picture(_rgb(np.asarray(bgr, np.uint8)))
 
-    return Frame(time_s, _rgb(shrunk(np.asarray(reduced, np.uint8), size_px)), size_px, develop)
+    return Frame(time_s, _rgb(shrunk(np.asarray(reduced, np.uint8), size_px)), size_px, full_picture)
 
 
-def _rgb(bgr: NDArray[np.uint8]) -> NDArray[np.uint8]:
+def _rgb(bgr: Bitmap) -> Bitmap:
     return np.asarray(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), np.uint8)

@@ -8,8 +8,8 @@ from typing import Self
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
+from calibration.camera import Bitmap
 from calibration.device import Device
 from koan.errors import InputError
 from vision.pictures import Picture
@@ -36,10 +36,10 @@ class Frame:
     """One exposure. `small` is RGB and costs little; `time_s` is by the source's own clock."""
 
     def __init__(
-        self, time_s: float, small: NDArray[np.uint8], size_px: tuple[int, int], develop: Callable[[], Picture]
+        self, time_s: float, small: Bitmap, size_px: tuple[int, int], full_picture: Callable[[], Picture]
     ) -> None:
         self.time_s, self.small, self.size_px = time_s, small, size_px
-        self._develop = develop
+        self._full_picture = full_picture
         self._picture: Picture | None = None
 
     @classmethod
@@ -49,7 +49,7 @@ class Frame:
     def picture(self) -> Picture:
         """The same exposure at full size. Ask for it before the source's next `read`. Raises `CameraError`."""
         if self._picture is None:
-            self._picture = self._develop()
+            self._picture = self._full_picture()
         return self._picture
 
 
@@ -84,7 +84,7 @@ def small_size(size_px: tuple[int, int]) -> tuple[int, int]:
     return SMALL_WIDTH_PX, max(2, 2 * round(SMALL_WIDTH_PX * size_px[1] / size_px[0] / 2))
 
 
-def shrunk(image: NDArray[np.uint8], size_px: tuple[int, int]) -> NDArray[np.uint8]:
+def shrunk(image: Bitmap, size_px: tuple[int, int]) -> Bitmap:
     """The small frame for a full one of `size_px`. Sixteen samples a pixel quell the noise, at little cost."""
     width, height = small_size(size_px)
     doubled = cv2.resize(image, (2 * width, 2 * height), interpolation=cv2.INTER_LINEAR)

@@ -23,7 +23,7 @@ class LiveSource(Source):
         #: Once found, the focus is kept over every reopening, since the calibration holds only for that focus.
         self._lens_position = self._calibrated.lens_position if self._calibrated else None
         self._mains_hz = setup.mains_hz if setup else None
-        self._asking = threading.Lock()
+        self._request_lock = threading.Lock()
         self._wants_lock = self._is_open = False
         self._wants_focus: bool | float = False
         self._given_s = -math.inf
@@ -34,7 +34,7 @@ class LiveSource(Source):
             if opening:
                 self._open()
                 self._is_open = True
-            with self._asking:
+            with self._request_lock:
                 lock, focus = self._wants_lock, self._wants_focus
                 self._wants_lock = self._wants_focus = False
             if focus is not False:
@@ -49,7 +49,7 @@ class LiveSource(Source):
         return frame
 
     def relock(self, focus: bool | float = False, mains_hz: int | None = None) -> None:
-        with self._asking:
+        with self._request_lock:
             self._wants_lock, self._wants_focus = True, self._wants_focus if focus is False else focus
             self._mains_hz = mains_hz or self._mains_hz
 

@@ -91,7 +91,7 @@ class PiSource(LiveSource):
 
     def _lock(self) -> None:
         camera = self._camera
-        self._let_go()
+        self._release_request()
         # Anti-flicker steers only the automatic exposure, so it comes first. Zero hands a value back to the automatics.
         self._set(AeFlickerMode=_MANUAL_FLICKER, AeFlickerPeriod=round(500_000 / (self._mains_hz or 50)))
         self._set(ExposureTime=0, AnalogueGain=0.0, AwbEnable=True)
@@ -141,7 +141,7 @@ class PiSource(LiveSource):
         return dict(self._camera.capture_metadata(wait=_WAIT_S))
 
     def _capture(self, due_s: float) -> Frame:
-        self._let_go()
+        self._release_request()
         # The next frame comes half a frame's time from now, on average.
         self._clock.wait_until(due_s - _FRAME_US / 2e6)
         # The request is kept until the next read, so that the full picture is copied only if it is asked for.
@@ -152,14 +152,14 @@ class PiSource(LiveSource):
         # A YUV array keeps its rows' padding, which can be cut off only after the conversion.
         small = cv2.cvtColor(request.make_array("lores"), cv2.COLOR_YUV2RGB_I420)[:height, :width]
 
-        def develop() -> Picture:
+        def full_picture() -> Picture:
             if self._request is not request:
                 raise CameraError("That frame is gone; read the table again.")
             return Picture(np.ascontiguousarray(request.make_array("main")))
 
-        return Frame(self._clock.now(), np.ascontiguousarray(small, np.uint8), self.device.size_px, develop)
+        return Frame(self._clock.now(), np.ascontiguousarray(small, np.uint8), self.device.size_px, full_picture)
 
-    def _let_go(self) -> None:
+    def _release_request(self) -> None:
         request, self._request = self._request, None
         if request:
             request.release()
@@ -168,7 +168,7 @@ class PiSource(LiveSource):
         camera, request, self._camera, self._request = self._camera, self._request, None, None
         if camera:
             # Closing can wait for ever on a stalled sensor, and the game must go on.
-            self._closing = threading.Thread(target=_shut, args=[camera, request], name="closing", daemon=True)
+            self._closing = threading.Thread(target=_close_camera, args=[camera, request], name="closing", daemon=True)
             self._closing.start()
             self._closing.join(CLOSE_WAIT_S)
 
@@ -223,7 +223,7 @@ def _agree(metadata: Metadata, wanted: Metadata) -> bool:
     return all(name in metadata and np.allclose(metadata[name], value, rtol=0.03) for name, value in wanted.items())
 
 
-def _shut(camera: Any, request: Any) -> None:
+def _close_camera(camera: Any, request: Any) -> None:
     with suppress(Exception):
         if request:
             request.release()

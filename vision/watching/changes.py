@@ -7,12 +7,12 @@ from typing import Self
 import cv2
 import numpy as np
 
-from calibration.camera import Camera
+from calibration.camera import Bitmap, Camera
 from koan.solid import Floats
 from vision.pictures import Picture
 from vision.table import Box, overlap, scaled_box
 from vision.watching import pixels
-from vision.watching.pixels import Mask, Rgb
+from vision.watching.pixels import Mask
 from vision.watching.tracks import Track
 
 # Fine enough to show a piece that has moved by a millimetre.
@@ -23,7 +23,7 @@ _LEAST_MM2 = 12.0
 _MARGIN_MM, _OPEN_MARGIN_MM = 20.0, 45.0
 
 
-def scale_of(camera: Camera, like: Rgb | Mask) -> float:
+def scale_of(camera: Camera, like: Bitmap | Mask) -> float:
     """Pixels a millimetre in the middle of a reduced picture."""
     return camera.px_per_mm(camera.middle_mm) * float(like.shape[1]) / camera.size_px[0]
 
@@ -32,11 +32,11 @@ def scale_of(camera: Camera, like: Rgb | Mask) -> float:
 class Still:
     """One picture of the table at two sizes: `small` for hands, and `detail` for pieces."""
 
-    small: Rgb
-    detail: Rgb
+    small: Bitmap
+    detail: Bitmap
 
     @classmethod
-    def of(cls, small: Rgb, picture: Picture, camera: Camera) -> Self:
+    def of(cls, small: Bitmap, picture: Picture, camera: Camera) -> Self:
         # A whole factor is several times quicker than any other.
         zoom = 1 / max(1, round(scale_of(camera, picture.rgb) / _DETAIL_PX_PER_MM))
         detail = cv2.resize(picture.rgb, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
@@ -48,7 +48,7 @@ class Still:
             return self
         gain = np.median(pixels.gains(self.small, old.small, scale_of(camera, self.small)), axis=(0, 1), keepdims=True)
 
-        def mixed(new: Rgb, kept: Rgb) -> Rgb:
+        def mixed(new: Bitmap, kept: Bitmap) -> Bitmap:
             return np.where(pixels.fitted(unread, new)[..., None], pixels.relit(kept, gain.astype(np.float32)), new)
 
         return type(self)(mixed(self.small, old.small), mixed(self.detail, old.detail))
@@ -57,7 +57,7 @@ class Still:
         """The table's plane as the camera sees it since it was bumped. What was out of view is taken from `fill`."""
         corners = np.array([(0.1, 0.1), (0.9, 0.1), (0.9, 0.9), (0.1, 0.9)])
 
-        def warped(rgb: Rgb, into: Rgb) -> Rgb:
+        def warped(rgb: Bitmap, into: Bitmap) -> Bitmap:
             size = rgb.shape[1], rgb.shape[0]
             moved = new.resized(size).project(old.resized(size).at_height(corners * size))
             warp = cv2.getPerspectiveTransform((corners * size).astype(np.float32), moved.astype(np.float32))
@@ -93,13 +93,13 @@ class Change:
         for contour in cv2.findContours(pixels.grown(self.mask, margin), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
             left, top, width, height = cv2.boundingRect(contour)
             box = left, top, left + width, top + height
-            if np.count_nonzero(self.mask[window(box)]) >= _LEAST_MM2 * self._px_per_mm**2:
+            if np.count_nonzero(self.mask[box_slices(box)]) >= _LEAST_MM2 * self._px_per_mm**2:
                 lefts, tops, rights, bottoms = zip(box, *(each for each in known if overlap(each, box)), strict=True)
                 found.append((min(lefts), min(tops), max(rights), max(bottoms)))
         return found
 
-    def forget(self, box: Box) -> None:
-        self.mask[window(box)] = 0
+    def clear(self, box: Box) -> None:
+        self.mask[box_slices(box)] = 0
 
     def in_picture(self, box: Box) -> Box:
         return scaled_box(box, self._zoom)
@@ -111,5 +111,5 @@ class Change:
         return left, top, right, bottom
 
 
-def window(box: Box) -> tuple[slice, slice]:
+def box_slices(box: Box) -> tuple[slice, slice]:
     return slice(box[1], box[3]), slice(box[0], box[2])

@@ -13,7 +13,7 @@ from koan.geometry import share_axis
 from koan.reading import Alternative, Reading
 from koan.solid import Floats, Solid
 from koan.words import Colour, Orientation, Size
-from vision.pipeline.grouping.gaps import chains
+from vision.pipeline.grouping.gaps import connected_sets
 from vision.table import UNCLEAR_GROUPING
 
 #: A column's pieces, innermost first.
@@ -64,7 +64,7 @@ class Column:
         return np.vstack([solid.vertices for solid in self.solids])
 
     @cached_property
-    def looks(self) -> list[Kinds]:
+    def appearances(self) -> list[Kinds]:
         """What it may look like from outside, likeliest first."""
         return [
             kinds_of([piece for piece in self.pieces(index) if not piece.inside])
@@ -73,19 +73,19 @@ class Column:
         ]
 
     def may_be(self, other: "Column") -> bool:
-        return self.looks[0] in other.looks or other.looks[0] in self.looks
+        return self.appearances[0] in other.appearances or other.appearances[0] in self.appearances
 
     @property
     def name(self) -> str:
         """Such as "small red piece" or "stack with the small red piece on top"."""
         top = self.pieces()[-1]
         piece = f"{top.size} {top.colour} piece"
-        return piece if len(self.looks[0]) <= 1 else f"stack that ends in the {piece}"
+        return piece if len(self.appearances[0]) <= 1 else f"stack that ends in the {piece}"
 
 
 def columns_of(reading: Reading) -> list[Column]:
     solids, keys = solids_of(reading), reading.alternatives[0].keys
-    groups = chains(np.array([[a is b or share_axis(a, b) for b in solids] for a in solids]))
+    groups = connected_sets(np.array([[a is b or share_axis(a, b) for b in solids] for a in solids]))
     by_key = {keys[index]: number for number, group in enumerate(groups) for index in group}
     places = np.array([solids[group[0]].centre[:2] for group in groups])
     members: list[list[tuple[int, ...]]] = [[] for _ in groups]
@@ -101,7 +101,7 @@ def columns_of(reading: Reading) -> list[Column]:
     return [Column(reading, tuple(listed)) for listed in members]
 
 
-def gathered(columns: Collection[Column]) -> Reading:
+def reading_of(columns: Collection[Column]) -> Reading:
     """The reading of some columns of one reading, without the rest. Time has settled where this koan ends."""
     whole = next(iter(columns)).reading
     parts = []

@@ -17,22 +17,22 @@ _NEW_LIGHT, _ODD_LIGHT = 1.06, 1.8
 # Shares of the picture: from the first the camera may have moved, and from the second the view is hard to recognise.
 _WIDESPREAD, _UNRECOGNISED = 0.04, 0.4
 # A thing counts as changed if this share of it has changed.
-_STIRRED = 0.1
+_CHANGED_SHARE = 0.1
 
 
 @dataclass(frozen=True)
 class Comparison:
     """What has changed since the last read. `covers` are hands and the like, and `change` is everything else.
 
-    `gain` (3,) is how much brighter the table is, and `stirred` says of each known thing whether it has changed.
+    `gain` (3,) is how much brighter the table is, and `is_changed` says of each known thing whether it has changed.
     """
 
     known: Still
     covers: list[Mask]
     change: Change
     gain: Floats
-    stirred: list[bool]
-    has_ghost: bool  # A cover that had become background has been taken away.
+    is_changed: list[bool]
+    lost_background: bool  # A cover that had become background has been taken away.
     is_lenient: bool
 
     @classmethod
@@ -41,38 +41,38 @@ class Comparison:
         now: Still,
         known: Still,
         camera: Camera,
-        heeded: Mask,
+        watched: Mask,
         outlines_mm: Sequence[Floats],
-        absorbed: Mask | None,
+        background: Mask | None,
         is_lenient: bool = False,
     ) -> Self:
-        """Compares two frames. A cover that was `absorbed` into `known` is no hand when it goes, though it looks so.
+        """Compares two frames. A cover that was `background` into `known` is no hand when it goes, though it looks so.
 
         A lenient comparison lets every edge have shifted by a pixel, as after a bump.
         """
         px_per_mm = scale_of(camera, now.small)
         gain = np.median(pixels.gains(now.small, known.small, px_per_mm), axis=(0, 1), keepdims=True).astype(np.float32)
         expected = pixels.relit(known.small, gain)
-        found = [each for each in hands.covers(now.small, expected, px_per_mm) if (each & heeded).any()]
-        covers = [each for each in found if absorbed is None or (each & absorbed).mean() < 0.7 * each.mean()]
+        found = [each for each in hands.find_covers(now.small, expected, px_per_mm) if (each & watched).any()]
+        covers = [each for each in found if background is None or (each & background).mean() < 0.7 * each.mean()]
         mask = pixels.changed(now.detail, known.detail, scale_of(camera, now.detail), slack_px=int(is_lenient))
-        clear = heeded & ~pixels.grown(pixels.union(covers, now.small), 2)
+        clear = watched & ~pixels.grown(pixels.union(covers, now.small), 2)
         change = Change(mask & pixels.fitted(clear, now.detail), camera)
-        stirred = [change.share(outline) > _STIRRED for outline in outlines_mm]
-        return cls(known, covers, change, gain.ravel().astype(float), stirred, len(covers) < len(found), is_lenient)
+        is_changed = [change.share(outline) > _CHANGED_SHARE for outline in outlines_mm]
+        return cls(known, covers, change, gain.ravel().astype(float), is_changed, len(covers) < len(found), is_lenient)
 
     @property
-    def is_upheaval(self) -> bool:
+    def scene_changed(self) -> bool:
         return self.is_lenient or bool(np.abs(np.log(self.gain)).max() > np.log(_NEW_LIGHT))
 
     @property
-    def stirs_all(self) -> bool:
+    def changes_everything(self) -> bool:
         """Whether more has changed at once than two hands could have done."""
-        return sum(self.stirred) >= max(6, 0.9 * len(self.stirred))
+        return sum(self.is_changed) >= max(6, 0.9 * len(self.is_changed))
 
     @property
     def is_widespread(self) -> bool:
-        most_things = sum(self.stirred) >= max(2, 0.6 * len(self.stirred))
+        most_things = sum(self.is_changed) >= max(2, 0.6 * len(self.is_changed))
         return bool(most_things or self.change.mask.mean() > 255 * _WIDESPREAD or self.is_strange)
 
     @property

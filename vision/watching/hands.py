@@ -3,8 +3,9 @@
 import cv2
 import numpy as np
 
+from calibration.camera import Bitmap
 from vision.watching import pixels
-from vision.watching.pixels import Mask, Rgb
+from vision.watching.pixels import Mask
 
 # An arm crosses the picture's edge over this length, and has this area. A large piece with its shadow has less.
 _WRIST_MM, _HAND_MM2 = 35.0, 2500.0
@@ -15,7 +16,7 @@ _HUE, _STEP = 0.13, 0.14
 _ENOUGH = 0.3
 
 
-def covers(now: Rgb, expected: Rgb, px_per_mm: float) -> list[Mask]:
+def find_covers(now: Bitmap, expected: Bitmap, px_per_mm: float) -> list[Mask]:
     """One mask for each such thing that is in `now`, and not in an earlier picture brought to the same brightness."""
     mask = pixels.shrunk(pixels.grown(pixels.differing(now, expected), 1), 1)
     count, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
@@ -29,7 +30,7 @@ def _is_bulky(blob: Mask, px_per_mm: float) -> bool:
     return bool(at_edge_px > _WRIST_MM * px_per_mm or pixels.shrunk(blob, _SOLID_MM / 2 * px_per_mm).any())
 
 
-def _is_shade(blob: Mask, now: Rgb, expected: Rgb) -> bool:
+def _is_shade(blob: Mask, now: Bitmap, expected: Bitmap) -> bool:
     ratio = np.log((now + np.float32(8)) / (expected + np.float32(8)))
     tinted = np.ptp(ratio[blob > 0], axis=1) > _HUE
     steps = cv2.morphologyEx(ratio, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))

@@ -31,8 +31,8 @@ def with_covered(new: Reading, old: Sequence[Column], elsewhere: Collection[Colu
     for before in old:
         under = next((each for each in columns_of(new) if math.dist(each.at_mm, before.at_mm) < _OVER_MM), None)
         if under and (hidden := _hidden(before, under)):
-            moved = {each.looks[0] for each in elsewhere if math.dist(each.at_mm, under.at_mm) >= _OVER_MM}
-            if before.looks[0] not in moved:
+            moved = {each.appearances[0] for each in elsewhere if math.dist(each.at_mm, under.at_mm) >= _OVER_MM}
+            if before.appearances[0] not in moved:
                 new = _nested(under, hidden)
     return new
 
@@ -98,18 +98,18 @@ def _ranked(alternatives: Sequence[Alternative], like: Reading) -> Reading:
     return Reading(Reading.of(alternatives).alternatives[:MOST_ALTERNATIVES], like.flaws)
 
 
-def steadied(new: Reading, untouched: Sequence[Column]) -> Reading:
+def blended_with_earlier(new: Reading, untouched: Sequence[Column]) -> Reading:
     """The new reading, weighed against the earlier one wherever it relabels a column whose pixels are unchanged."""
     for before in untouched:
         now = min(columns_of(new), key=lambda each: math.dist(each.at_mm, before.at_mm))
         if math.dist(now.at_mm, before.at_mm) > _OVER_MM:
             new = replace(new, flaws=tuple(dict.fromkeys([*new.flaws, MISSING])))
-        elif now.looks[0] != before.looks[0]:
-            belief: Counter[Kinds] = Counter()
+        elif now.appearances[0] != before.appearances[0]:
+            chances: Counter[Kinds] = Counter()
             for index, each in enumerate(before.reading.alternatives):
-                belief[kinds_of(before.pieces(index))] += round(1000 * each.probability)
+                chances[kinds_of(before.pieces(index))] += round(1000 * each.probability)
             weighed = [
-                replace(each, probability=each.probability * (belief[kinds_of(now.pieces(i))] / 1000 + _UNFORESEEN))
+                replace(each, probability=each.probability * (chances[kinds_of(now.pieces(i))] / 1000 + _UNFORESEEN))
                 for i, each in enumerate(new.alternatives)
             ]
             total = min(1.0, sum(each.probability for each in new.alternatives))

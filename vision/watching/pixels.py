@@ -8,9 +8,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-Rgb: TypeAlias = NDArray[np.uint8]
+from calibration.camera import Bitmap
+
 #: 255 where something holds, and 0 elsewhere.
-Mask: TypeAlias = NDArray[np.uint8]
+Mask: TypeAlias = Bitmap
 
 # Light is measured in cells of this size, by the median of five across: wider than a piece, finer than a soft shadow.
 _CELL_MM = 16.0
@@ -20,7 +21,7 @@ _LEVELS, _SHARE = 7.0, 0.05
 _NOISE_FACTOR = 4.0
 
 
-def softened(rgb: Rgb) -> Rgb:
+def softened(rgb: Bitmap) -> Bitmap:
     """What is compared: noise, and a tremor of under a pixel, are much reduced in it."""
     return np.asarray(cv2.GaussianBlur(rgb, (3, 3), 0), np.uint8)
 
@@ -34,16 +35,16 @@ def shrunk(mask: Mask, by_px: float) -> Mask:
     return ~grown(~mask, by_px)
 
 
-def union(masks: Iterable[Mask], like: Rgb) -> Mask:
+def union(masks: Iterable[Mask], like: Bitmap) -> Mask:
     return reduce(np.bitwise_or, masks, np.zeros(like.shape[:2], np.uint8))
 
 
-def fitted(mask: Mask, like: Rgb) -> Mask:
+def fitted(mask: Mask, like: Bitmap) -> Mask:
     """The mask at another picture's size."""
     return np.asarray(cv2.resize(mask, like.shape[1::-1], interpolation=cv2.INTER_NEAREST), np.uint8)
 
 
-def gains(now: Rgb, before: Rgb, px_per_mm: float) -> NDArray[np.float32]:
+def gains(now: Bitmap, before: Bitmap, px_per_mm: float) -> NDArray[np.float32]:
     """(rows, columns, 3): how many times brighter each part of the table has become."""
     step = max(1, int(_CELL_MM * px_per_mm / 8))
     columns, rows = (max(5, round(side / px_per_mm / _CELL_MM)) for side in now.shape[1::-1])
@@ -55,11 +56,11 @@ def gains(now: Rgb, before: Rgb, px_per_mm: float) -> NDArray[np.float32]:
     return np.asarray(cv2.medianBlur(padded, 5)[2:-2, 2:-2], np.float32)
 
 
-def relit(rgb: Rgb, gain: NDArray[np.float32]) -> Rgb:
+def relit(rgb: Bitmap, gain: NDArray[np.float32]) -> Bitmap:
     return np.asarray(cv2.multiply(rgb, cv2.resize(gain, rgb.shape[1::-1]), dtype=cv2.CV_8U), np.uint8)
 
 
-def differing(now: Rgb, before: Rgb, slack_px: int = 0) -> Mask:
+def differing(now: Bitmap, before: Bitmap, slack_px: int = 0) -> Mask:
     """The pixels that differ, less specks. With slack, an edge may have shifted by that much."""
     if slack_px:
         gaps = cv2.max(_beyond(now, before, slack_px), _beyond(before, now, slack_px))
@@ -73,10 +74,10 @@ def differing(now: Rgb, before: Rgb, slack_px: int = 0) -> Mask:
     return np.asarray(cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8)), np.uint8)
 
 
-def _beyond(rgb: Rgb, other: Rgb, slack_px: int) -> Rgb:
+def _beyond(rgb: Bitmap, other: Bitmap, slack_px: int) -> Bitmap:
     return np.asarray(cv2.max(cv2.subtract(rgb, grown(other, slack_px)), cv2.subtract(shrunk(other, slack_px), rgb)))
 
 
-def changed(now: Rgb, before: Rgb, px_per_mm: float, slack_px: int = 0) -> Mask:
+def changed(now: Bitmap, before: Bitmap, px_per_mm: float, slack_px: int = 0) -> Mask:
     """Where things have come, gone or moved. A change of light or a soft shadow does not count."""
     return differing(now, relit(before, gains(now, before, px_per_mm)), slack_px)

@@ -47,7 +47,7 @@ def _retying(home: Sequence[Column], kept: Mapping[Column, Column]) -> list[str]
 
 
 def _pieces(column: Column) -> list[object]:
-    return [(colour, size) for colour, size, _ in column.looks[0]]
+    return [(colour, size) for colour, size, _ in column.appearances[0]]
 
 
 def _slides(home: Sequence[Column], now: Sequence[Column]) -> list[Slide]:
@@ -63,7 +63,7 @@ def _in_place(home: Sequence[Column], now: Sequence[Column], slide: Slide) -> di
 
 
 def _put_right(old: Column, new: Column, slide: Slide, landmarks: Sequence[Column]) -> str:
-    if (was := old.looks[0][-1][2]) is not new.looks[0][-1][2]:
+    if (was := old.appearances[0][-1][2]) is not new.appearances[0][-1][2]:
         verbs = {"upright": "Stand the {} upright again.", "flat": "Lay the {} flat again."}
         return verbs.get(was, "Prop up the {} as the picture shows it.").format(old.name)
     way_mm = slide.point(old.at_mm) - new.at_mm

@@ -83,7 +83,7 @@ def paired(old: Sequence[Column], new: Sequence[Column], slide: Slide, within: T
     return {old[i]: new[j] for i, j in pairs if slide.takes(old[i], new[j], within)}
 
 
-class Fit(NamedTuple):
+class Match(NamedTuple):
     """Where a koan lies now. `columns` has the new one for each old one, and `unlike` counts those of other pieces.
 
     The koan is `rigid` if its pieces have kept their distances and headings among themselves.
@@ -96,7 +96,7 @@ class Fit(NamedTuple):
     rigid: bool
 
 
-def fits(old: Sequence[Column], new: Sequence[Column], within: Tolerance) -> list[Fit]:
+def matches(old: Sequence[Column], new: Sequence[Column], within: Tolerance) -> list[Match]:
     """Every way in which all of `old` lies roughly among `new`: the likest first, and of those the nearest."""
     found = []
     for guess in _guesses(old, new):
@@ -106,8 +106,8 @@ def fits(old: Sequence[Column], new: Sequence[Column], within: Tolerance) -> lis
             slide = Slide() if in_place else Slide.between(old, columns)
             unlike = sum(not a.may_be(b) for a, b in pairs.items())
             moved_mm = max(math.dist(a.at_mm, b.at_mm) for a, b in pairs.items())
-            found.append(Fit(slide, columns, unlike, moved_mm, is_rigid(pairs, slide, within)))
-    return sorted(found, key=lambda fit: (fit.unlike, not fit.rigid, fit.moved_mm))
+            found.append(Match(slide, columns, unlike, moved_mm, is_rigid(pairs, slide, within)))
+    return sorted(found, key=lambda match: (match.unlike, not match.rigid, match.moved_mm))
 
 
 def is_rigid(pairs: Mapping[Column, Column], slide: Slide, within: Tolerance) -> bool:
@@ -118,13 +118,9 @@ def is_rigid(pairs: Mapping[Column, Column], slide: Slide, within: Tolerance) ->
     return not strained and all(slide.takes(a, b, within) for a, b in pairs.items())
 
 
-def is_intact(home: Sequence[Column], fit: Fit) -> bool:
+def is_intact(home: Sequence[Column], match: Match) -> bool:
     """Whether a marked koan is still what it was marked as."""
-    return fit.rigid and not fit.unlike and are_tied_alike(home, fit.columns)
-
-
-def intact_among(home: Sequence[Column], new: Sequence[Column]) -> Fit | None:
-    return next((fit for fit in fits(home, new, LOOSE) if is_intact(home, fit)), None)
+    return match.rigid and not match.unlike and are_tied_alike(home, match.columns)
 
 
 def _guesses(old: Sequence[Column], new: Sequence[Column]) -> Iterator[Slide]:

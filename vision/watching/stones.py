@@ -31,7 +31,7 @@ def _distance_mm(pebble: Pebble, places: Sequence[Floats]) -> float:
     return min(math.dist(pebble.at_mm[:2], place[:2]) for place in places)
 
 
-class Stones:
+class StoneTracker:
     """Follows the stones, and gives each to a koan. A koan is passed as its id and the places of its pieces."""
 
     def __init__(self) -> None:

@@ -12,10 +12,10 @@ from koan.reading import Reading
 from koan.solid import Floats
 from vision.table import UNCLEAR_GROUPING, Followed
 from vision.watching import memory
-from vision.watching.columns import Column, are_tied_alike, columns_of, forms, gathered
-from vision.watching.sliding import LOOSE, ROUGH, TIGHT, Fit, Slide, Tolerance, fits, intact_among, is_intact, paired
-from vision.watching.stones import Stones
-from vision.watching.tracks import Look, Track
+from vision.watching.columns import Column, are_tied_alike, columns_of, forms, reading_of
+from vision.watching.sliding import LOOSE, ROUGH, TIGHT, Match, Slide, Tolerance, is_intact, matches, paired
+from vision.watching.stones import StoneTracker
+from vision.watching.tracks import Observation, Track
 
 # Shares of an outline's pixels. Under the first, nothing there has been touched. Something new changes the second.
 # A neighbour's shadow seldom changes more than the third, nor a change of light more than the fourth.
@@ -52,7 +52,7 @@ class Tracker:
     def __init__(self) -> None:
         self.tracks: list[Track] = []
         self.gone: list[Track] = []
-        self.stones = Stones()
+        self.stones = StoneTracker()
         self._ids = count(1)
 
     @property
@@ -62,19 +62,21 @@ class Tracker:
         return columns + [pebble.at_mm + _STONE_OUTLINE_MM for pebble in self.stones.lying]
 
     def followed(self, changed: Callable[[Floats], float]) -> tuple[Followed, ...]:
-        """The koans for the reader to go by. `changed` is as in a `Look`."""
+        """The koans for the reader to go by. `changed` is as in a `Observation`."""
         return tuple(
             track.followed(all(changed(column.vertices) < _ARRIVED for column in track.columns))
             for track in self.tracks
         )
 
-    def update(self, look: Look) -> None:
+    def update(self, observed: Observation) -> None:
         def has_changed(at_mm: Floats) -> bool:
-            return look.changed(at_mm + _STONE_OUTLINE_MM) > _ARRIVED and not look.hidden(at_mm + _STONE_OUTLINE_MM)
+            outline_mm = at_mm + _STONE_OUTLINE_MM
+            return observed.changed(outline_mm) > _ARRIVED and not observed.hidden(outline_mm)
 
-        self.stones.see(look.stones, has_changed, look.afresh)
-        self.gone = [each for each in self.gone if look.time_s - (each.gone_s or 0) < _REMEMBERED_S][-_MOST_REMEMBERED:]
-        _Update(self, look).run()
+        self.stones.see(observed.stones, has_changed, observed.afresh)
+        recent = [each for each in self.gone if observed.time_s - (each.gone_s or 0) < _REMEMBERED_S]
+        self.gone = recent[-_MOST_REMEMBERED:]
+        _Matching(self, observed).run()
         self._share_stones()
 
     def adopt(self, reading: Reading, among: Collection[Track]) -> Track | None:
@@ -86,7 +88,7 @@ class Tracker:
         for track in [track for track in among if taken & set(track.columns)]:
             self.stones.disown([track.id])
             if left := [column for column in track.columns if column not in taken]:
-                track.columns, track.is_settled = columns_of(gathered(left)), True
+                track.columns, track.is_settled = columns_of(reading_of(left)), True
             else:
                 self.tracks.remove(track)
         adopted = self.add(reading)
@@ -107,18 +109,18 @@ class Tracker:
             track.last_stone = track.pebble.stone if track.pebble else track.last_stone
 
 
-class _Update:
+class _Matching:
     """Matches one observation to the tracks. Each new column starts `free`, and the surest evidence claims it."""
 
-    def __init__(self, tracker: Tracker, look: Look) -> None:
-        self.tracker, self.look = tracker, look
-        self.seen = self.free = [column for reading in look.koans for column in columns_of(reading)]
-        in_view = [column for column in self.seen if not look.hidden(column.vertices)]
-        self.arrivals = [each for each in in_view if look.afresh or look.changed(each.vertices) > _ARRIVED]
-        self.change = {c: look.changed(c.vertices) for track in tracker.tracks for c in track.columns}
+    def __init__(self, tracker: Tracker, observed: Observation) -> None:
+        self.tracker, self.observed = tracker, observed
+        self.seen = self.free = [column for reading in observed.koans for column in columns_of(reading)]
+        in_view = [column for column in self.seen if not observed.hidden(column.vertices)]
+        self.arrivals = [each for each in in_view if observed.afresh or observed.changed(each.vertices) > _ARRIVED]
+        self.change = {c: observed.changed(c.vertices) for track in tracker.tracks for c in track.columns}
         self.claims: dict[Track, list[Column]] = {track: [] for track in tracker.tracks}
         #: The koans that have kept their shape, each with its fit if it needed one.
-        self.whole: dict[Track, Fit | None] = {}
+        self.whole: dict[Track, Match | None] = {}
         self.joined: set[Track] = set()
 
     def run(self) -> None:
@@ -130,65 +132,65 @@ class _Update:
         for in_place in (True, False):
             for track in sorted(touched, key=lambda each: -len(each.columns)):
                 if track not in self.whole:
-                    self._fit(track, in_place)
+                    self._match(track, in_place)
         for track in touched:
             if track not in self.whole:
                 self._claim(track, paired(track.columns, self.free, Slide(), ROUGH).values())
-        newcomers = [cluster for cluster in _clusters(self.free) if not (self._revive(cluster) or self._join(cluster))]
+        newcomers = [each for each in _clusters(self.free) if not (self._find_returned(each) or self._join(each))]
         for track in list(self.claims):
-            self._conclude(track)
+            self._apply(track)
         for cluster in newcomers:
-            self.tracker.add(gathered(cluster))
+            self.tracker.add(reading_of(cluster))
 
     def _claim(self, track: Track, columns: Iterable[Column]) -> None:
         self.claims[track] += columns
         self.free = [column for column in self.free if column not in self.claims[track]]
 
-    def _still(self, track: Track) -> list[Column]:
-        if any(self.look.hidden(column.vertices) for column in track.columns):
+    def _unchanged_columns(self, track: Track) -> list[Column]:
+        if any(self.observed.hidden(column.vertices) for column in track.columns):
             return track.columns
-        if self.look.afresh and (track.disturbed or not track.home):
+        if self.observed.afresh and (track.disturbed or not track.home):
             return []
-        there = paired(track.columns, self.seen, Slide(), ROUGH) if self.look.upheaval and track.home else {}
+        there = paired(track.columns, self.seen, Slide(), ROUGH) if self.observed.scene_changed and track.home else {}
         return [each for each in track.columns if self.change[each] < (_REPLACED if each in there else _UNTOUCHED)]
 
     def _is_untouched(self, track: Track) -> bool:
         """Keeps a koan whose pixels are as they were, whatever the reader now makes of them, and says if it did."""
-        if len(self._still(track)) < len(track.columns):
+        if len(self._unchanged_columns(track)) < len(track.columns):
             return False
         self._claim(track, paired(track.columns, self.free, Slide(), ROUGH).values())
         self.whole[track] = None
         return True
 
-    def _fit(self, track: Track, in_place: bool) -> None:
+    def _match(self, track: Track, in_place: bool) -> None:
         if restored := self._restored(track, self.free):
             self._claim(track, restored.columns)
             self.whole[track] = restored
             return
         if track.home and in_place and self._is_unmoved(track):
             return
-        still = self._still(track)
-        for fit in fits(track.columns, self.free, LOOSE if track.home else TIGHT):
-            is_here = fit.slide == Slide()
-            if is_here is in_place and (is_here or (not still and self._may_have_slid(track, fit))):
-                self._claim(track, fit.columns)
-                self.whole[track] = fit
+        still = self._unchanged_columns(track)
+        for match in matches(track.columns, self.free, LOOSE if track.home else TIGHT):
+            is_here = match.slide == Slide()
+            if is_here is in_place and (is_here or (not still and self._may_have_slid(track, match))):
+                self._claim(track, match.columns)
+                self.whole[track] = match
                 return
 
-    def _restored(self, track: Track, columns: Sequence[Column]) -> Fit | None:
+    def _restored(self, track: Track, columns: Sequence[Column]) -> Match | None:
         """Ends a disturbance, and gives the match, if these columns have the koan as it was marked."""
         if not track.home or not track.disturbed:
             return None
-        fit = intact_among(track.home, columns)
-        if not fit or _gap_mm(fit.columns, track.columns) > _NUDGE_MM:
+        match = next((each for each in matches(track.home, columns, LOOSE) if is_intact(track.home, each)), None)
+        if not match or _gap_mm(match.columns, track.columns) > _NUDGE_MM:
             return None
         track.columns, track.disturbed = track.home, False
         self.change |= dict.fromkeys(track.columns, 1.0)
-        return fit
+        return match
 
     def _is_unmoved(self, track: Track) -> bool:
         """Keeps a marked koan whose changed columns are read as they were, and says if it did."""
-        moved = [column for column in track.columns if column not in self._still(track)]
+        moved = [column for column in track.columns if column not in self._unchanged_columns(track)]
         pairs = paired(moved, self.free, Slide(), LOOSE if len(moved) < len(track.columns) else TIGHT)
         is_shaded = {old: self.change[old] < _SHADED for old in moved}
         if len(pairs) < len(moved) or not all(is_shaded[old] or old.may_be(new) for old, new in pairs.items()):
@@ -201,28 +203,28 @@ class _Update:
         self.whole[track] = None
         return True
 
-    def _may_have_slid(self, track: Track, fit: Fit) -> bool:
-        has_stone = self._has_stone(track, fit.columns)
-        if fit.unlike:
-            return fit.unlike == 1 and (has_stone or (fit.rigid and len(fit.columns) > 2))
-        if len(fit.columns) > 1:
-            return fit.rigid or has_stone or fit.moved_mm < _NUDGE_MM
-        alone = not _are_one(fit.columns, (each for each in self.free if each not in fit.columns))
-        return has_stone or (alone and (fit.moved_mm < _NUDGE_MM or not track.last_stone))
+    def _may_have_slid(self, track: Track, match: Match) -> bool:
+        has_stone = self._has_stone(track, match.columns)
+        if match.unlike:
+            return match.unlike == 1 and (has_stone or (match.rigid and len(match.columns) > 2))
+        if len(match.columns) > 1:
+            return match.rigid or has_stone or match.moved_mm < _NUDGE_MM
+        alone = not _are_one(match.columns, (each for each in self.free if each not in match.columns))
+        return has_stone or (alone and (match.moved_mm < _NUDGE_MM or not track.last_stone))
 
     def _has_stone(self, track: Track, columns: Sequence[Column]) -> bool:
         return self.tracker.stones.came_with(track.id, track.last_stone, [s.centre for c in columns for s in c.solids])
 
-    def _revive(self, cluster: Sequence[Column]) -> bool:
+    def _find_returned(self, cluster: Sequence[Column]) -> bool:
         for track in reversed(self.tracker.gone):
             if not track.home or len(track.home) != len(cluster):
                 continue
-            fit = intact_among(track.home, cluster)
-            lifted = self.look.time_s - (track.gone_s or 0) < _LIFTED_S
-            is_distinct = fit and (len(cluster) > 1 or (fit.slide == Slide() and not track.last_stone))
-            if fit and (self._has_stone(track, cluster) or (lifted and is_distinct)):
+            match = next((each for each in matches(track.home, cluster, LOOSE) if is_intact(track.home, each)), None)
+            lifted = self.observed.time_s - (track.gone_s or 0) < _LIFTED_S
+            is_distinct = match and (len(cluster) > 1 or (match.slide == Slide() and not track.last_stone))
+            if match and (self._has_stone(track, cluster) or (lifted and is_distinct)):
                 track.columns, track.disturbed, track.gone_s = track.home, False, None
-                track.slide(fit.slide)
+                track.slide(match.slide)
                 self.tracker.gone.remove(track)
                 self.tracker.tracks.append(track)
                 return True
@@ -232,7 +234,7 @@ class _Update:
         """Gives new pieces to a koan that they touch, that has lost such pieces, or that is still being built."""
         gaps = {track: _gap_mm(cluster, claimed) for track, claimed in self.claims.items()}
         touching = [track for track, gap in gaps.items() if gap <= TOUCH_MM]
-        owed = [track for track in gaps if self._is_owed(track, cluster, gaps[track])]
+        owed = [track for track in gaps if self._lacks(track, cluster, gaps[track])]
         building = [track for track, claimed in self.claims.items() if track.is_open and _are_one(cluster, claimed)]
         chosen = min(touching or owed or building, key=gaps.__getitem__, default=None)
         if not chosen:
@@ -246,7 +248,7 @@ class _Update:
                 self.whole.pop(other, None)
         return True
 
-    def _is_owed(self, track: Track, cluster: Sequence[Column], gap: float) -> bool:
+    def _lacks(self, track: Track, cluster: Sequence[Column], gap: float) -> bool:
         kept = self.claims[track]
         if track in self.whole and not track.disturbed:
             return False
@@ -259,11 +261,11 @@ class _Update:
         has_room = len(cluster) <= len(track.home) - len(kept)
         return is_near and has_room and (is_alike or (bool(kept) and track not in self.whole))
 
-    def _conclude(self, track: Track) -> None:
-        claimed, fit = self.claims[track], self.whole.get(track)
+    def _apply(self, track: Track) -> None:
+        claimed, match = self.claims[track], self.whole.get(track)
         is_changed = track in self.joined or self._is_parted(track)
-        if track in self.whole and not is_changed and (not fit or self._is_as_it_was(track, fit)):
-            track.slide(fit.slide if fit else Slide())
+        if track in self.whole and not is_changed and (not match or self._is_as_it_was(track, match)):
+            track.slide(match.slide if match else Slide())
             return
         if len(claimed) == len(track.home or ()) and (restored := self._restored(track, claimed)):
             track.slide(restored.slide)
@@ -275,12 +277,12 @@ class _Update:
             self._remove(track)
             main = []
         else:
-            still = [] if fit and fit.slide != Slide() else self._still(track)
-            track.slide(fit.slide if fit else Slide())
-            track.revise(self._remembering(track, main, still))
+            still = [] if match and match.slide != Slide() else self._unchanged_columns(track)
+            track.slide(match.slide if match else Slide())
+            track.revise(self._with_memory(track, main, still))
         for part in parts:
             if part[0] not in main:
-                self.tracker.add(gathered(part))
+                self.tracker.add(reading_of(part))
 
     def _is_parted(self, track: Track) -> bool:
         """Whether what was taken for one koan plainly is several, as when each has now been given a stone."""
@@ -289,29 +291,29 @@ class _Update:
         is_all_read = len(self.claims[track]) >= len(track.columns)
         return track.is_open and not track.is_settled and len(parts) > 1 and is_plain and is_all_read
 
-    def _remembering(self, track: Track, columns: Sequence[Column], still: Sequence[Column]) -> Reading:
+    def _with_memory(self, track: Track, columns: Sequence[Column], still: Sequence[Column]) -> Reading:
         was = [column.at_mm for column in track.columns]
         elsewhere = [new for new in self.arrivals if all(math.dist(new.at_mm, at) > ROUGH.mm for at in was)]
-        return memory.with_covered(memory.steadied(gathered(columns), still), track.columns, elsewhere)
+        return memory.with_covered(memory.blended_with_earlier(reading_of(columns), still), track.columns, elsewhere)
 
-    def _is_as_it_was(self, track: Track, fit: Fit) -> bool:
+    def _is_as_it_was(self, track: Track, match: Match) -> bool:
         """Whether the new reading, whose columns lie as the old ones did, tells of no change in the koan."""
-        if track.home or not fit.rigid or any(each.reading is not fit.columns[0].reading for each in fit.columns):
-            return is_intact(track.columns, fit)
-        old = columns_of(fit.slide.reading(track.reading))
-        new = columns_of(memory.with_covered(gathered(fit.columns), old))
+        if track.home or not match.rigid or any(each.reading is not match.columns[0].reading for each in match.columns):
+            return is_intact(track.columns, match)
+        old = columns_of(match.slide.reading(track.reading))
+        new = columns_of(memory.with_covered(reading_of(match.columns), old))
         pairs = paired(old, new, Slide(), ROUGH)
         if not len(pairs) == len(old) == len(new):
             return False
         before, now = forms(old), forms([pairs[column] for column in old])
-        handled = fit.slide == Slide() and max(self.change[column] for column in track.columns) > _REPLACED
-        if self.look.afresh or (handled and not self.look.upheaval):
+        handled = match.slide == Slide() and max(self.change[column] for column in track.columns) > _REPLACED
+        if self.observed.afresh or (handled and not self.observed.scene_changed):
             same_flaws = set(new[0].reading.flaws) == set(track.reading.flaws)
             return before[0] == now[0] and set(now) <= set(before) and same_flaws
         return before[0] in now
 
     def _remove(self, track: Track) -> None:
         self.tracker.tracks.remove(track)
-        track.gone_s, track.pebble = self.look.time_s, None
+        track.gone_s, track.pebble = self.observed.time_s, None
         if track.home:
             self.tracker.gone.append(track)

@@ -15,12 +15,12 @@ from vision.watching.stones import Pebble
 
 
 @dataclass(frozen=True)
-class Look:
+class Observation:
     """What the reader saw in the parts of the table that changed.
 
     `changed` gives the share of the pixels that have changed within the outline of some points (n, 3), and
-    `hidden` the share that cannot be seen. With `upheaval` the light or the camera changed, and with them every pixel
-    a little. With `afresh` the whole table was read, and that is to be believed over what came before.
+    `hidden` the share that cannot be seen. With `scene_changed`, the light or the camera changed, and so did
+    every pixel a little. With `afresh`, the whole table was read, and that is to be believed over what came before.
     """
 
     time_s: float
@@ -28,7 +28,7 @@ class Look:
     stones: Sequence[SeenStone]
     changed: Callable[[Floats], float]
     hidden: Callable[[Floats], float] = lambda outline_mm: 0.0
-    upheaval: bool = False
+    scene_changed: bool = False
     afresh: bool = False
 
 

@@ -7,8 +7,8 @@ from itertools import compress
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
+from calibration.camera import Bitmap, Bools
 from calibration.setup import Setup
 from koan.solid import Floats
 from vision.pictures import Picture
@@ -16,13 +16,13 @@ from vision.pipeline.select_marks import Ignored
 from vision.sources import Frame
 from vision.table import Box, Earlier, Table
 from vision.watching import pixels
-from vision.watching.bumps import Bumps, flawed
-from vision.watching.changes import Change, Still, scale_of, window
+from vision.watching.bumps import BumpTracker, with_moved_flaw
+from vision.watching.changes import Change, Still, box_slices, scale_of
 from vision.watching.comparison import Comparison
-from vision.watching.pixels import Mask, Rgb
+from vision.watching.pixels import Mask
 from vision.watching.stillness import Stillness
 from vision.watching.tracking import Tracker
-from vision.watching.tracks import Look
+from vision.watching.tracks import Observation
 
 #: Reads a picture with a set-up: all of it, or what reaches into some boxes. What is ignored need not be read.
 Read: TypeAlias = Callable[[Picture, Setup, Sequence[Box] | None, Ignored, Earlier], Table]
@@ -60,13 +60,13 @@ class Watcher:
         self.tracker = Tracker()
         self.wait, self.unsettled = Wait.MOVEMENT, True
         self.picture: Picture | None = None
-        self.bumps = Bumps(setup)
+        self.bumps = BumpTracker(setup)
         self._read = read
         self._stillness = Stillness()
         self._known: Still | None = None
-        self._heeded: tuple[Setup, Mask] | None = None
-        self._absorbed: Mask | None = None
-        self.time_s = self._stirred_s = 0.0
+        self._watched: tuple[Setup, Mask] | None = None
+        self._background: Mask | None = None
+        self.time_s = self._moved_s = 0.0
         self._since_s: dict[Wait, float] = {}
         self._due = self._asked = False
         #: A wait has timed out and goes on, so it no longer holds up a ruling.
@@ -79,7 +79,7 @@ class Watcher:
     @property
     def is_idle(self) -> bool:
         """Whether nothing has moved for a while."""
-        return self.time_s - self._stirred_s > _IDLE_AFTER_S
+        return self.time_s - self._moved_s > _IDLE_AFTER_S
 
     @property
     def period_s(self) -> float:
@@ -94,10 +94,10 @@ class Watcher:
         """Whether the frame was read."""
         self.time_s = frame.time_s
         small = pixels.softened(frame.small)
-        if self._stillness.see(frame.time_s, small, self._heed(small), scale_of(self.setup.camera, small)):
-            self._due, self._stirred_s = True, frame.time_s
+        if self._stillness.see(frame.time_s, small, self._watched_mask(small), scale_of(self.setup.camera, small)):
+            self._due, self._moved_s = True, frame.time_s
         if self._asked:
-            return self._look(frame, small, afresh=True)
+            return self._observe(frame, small, afresh=True)
         if self._must_wait(Wait.DARK, small[::8, ::8].mean() < _DARK_LEVEL):
             self._due = True
             return False
@@ -105,7 +105,7 @@ class Watcher:
             return False
         if self._due or any(self._has_timed_out(wait) for wait in (Wait.HAND, Wait.VIEW) if wait is self.wait):
             self._since_s.pop(Wait.MOVEMENT, None)
-            return self._look(frame, small, afresh=self._known is None)
+            return self._observe(frame, small, afresh=self._known is None)
         if self.wait is Wait.NOTHING and self.is_idle:
             before = self.setup.camera
             if self._known and self.bumps.review(self._known.detail, frame.time_s):
@@ -127,13 +127,13 @@ class Watcher:
     def _has_timed_out(self, wait: Wait) -> bool:
         return self.time_s - self._since_s.get(wait, math.inf) >= TIME_OUTS_S[wait]
 
-    def _heed(self, small: Rgb) -> Mask:
-        if not self._heeded or self._heeded[0] is not self.setup:
+    def _watched_mask(self, small: Bitmap) -> Mask:
+        if not self._watched or self._watched[0] is not self.setup:
             ignored = self.setup.ignored_mask((small.shape[1], small.shape[0]))
-            self._heeded = self.setup, np.where(ignored, 0, 255).astype(np.uint8)
-        return self._heeded[1]
+            self._watched = self.setup, np.where(ignored, 0, 255).astype(np.uint8)
+        return self._watched[1]
 
-    def _look(self, frame: Frame, small: Rgb, afresh: bool) -> bool:
+    def _observe(self, frame: Frame, small: Bitmap, afresh: bool) -> bool:
         picture, asked = frame.picture(), self._asked
         now = Still.of(small, picture, self.setup.camera)
         self._due = self._asked = False
@@ -157,10 +157,11 @@ class Watcher:
                 self._must_wait(Wait.VIEW, True)
                 return False
             if is_strange or (not is_placed and len(table.koans) > 1):
-                self.bumps.distrust()
-            readings = [flawed(seen.reading) if self.bumps.lost else seen.reading for seen in table.koans]
+                self.bumps.lost = True
+            readings = [with_moved_flaw(seen.reading) if self.bumps.lost else seen.reading for seen in table.koans]
             changed, hidden = found.change.share, Change(unread, self.setup.camera).share
-            self.tracker.update(Look(frame.time_s, readings, table.stones, changed, hidden, found.is_upheaval, afresh))
+            observed = Observation(frame.time_s, readings, table.stones, changed, hidden, found.scene_changed, afresh)
+            self.tracker.update(observed)
             self.picture = picture
             self.bumps.suspect()
         self._known = now.keeping(found.known, unread, self.setup.camera)
@@ -169,24 +170,25 @@ class Watcher:
     def _compare(self, now: Still, known: Still) -> tuple[Comparison, bool]:
         """The comparison, made good for any bump, and whether the camera's place is still known."""
         before, outlines = self.setup.camera, self.tracker.outlines
-        found = Comparison.of(now, known, before, self._heed(now.small), outlines, self._absorbed)
+        found = Comparison.of(now, known, before, self._watched_mask(now.small), outlines, self._background)
         is_placed = True
         if found.is_widespread and self._stillness.is_still:
             is_placed = self.bumps.check(known.detail, now.detail, self.time_s) is not None
             if self.setup.camera is not before:
                 known = known.seen_by(self.setup.camera, before, now)
             # Some light changes only shadows, and on a plain table nothing but the koans says where the camera is.
-            is_placed |= not (found.is_strange or found.stirs_all)
-            found = Comparison.of(now, known, self.setup.camera, self._heed(now.small), outlines, self._absorbed, True)
-        self._absorbed = None if found.has_ghost else self._absorbed
+            is_placed |= not (found.is_strange or found.changes_everything)
+            watched = self._watched_mask(now.small)
+            found = Comparison.of(now, known, self.setup.camera, watched, outlines, self._background, True)
+        self._background = None if found.lost_background else self._background
         return found, is_placed
 
-    def _choose(self, change: Change, covers: Sequence[Mask], small: Rgb, asked: bool) -> tuple[list[Box], Mask]:
+    def _choose(self, change: Change, covers: Sequence[Mask], small: Bitmap, asked: bool) -> tuple[list[Box], Mask]:
         """The boxes of the picture that are clear of hands, and a small mask of what must be left for later."""
         camera, is_still = self.setup.camera, self._stillness.is_still
         waiting = (self._must_wait(Wait.HAND, bool(covers) and is_still) or not is_still) and not asked
         if is_still and not waiting:
-            covers = self._absorb(covers, small)
+            covers = self._add_to_background(covers, small)
             self.wait = Wait.COVERED if covers else Wait.NOTHING
         elif not is_still:
             self.wait, self._due = Wait.MOVEMENT, True
@@ -194,9 +196,9 @@ class Watcher:
         busy = pixels.union([*self._stillness.moving, *covers] if waiting else [], small)
         busy = pixels.fitted(pixels.grown(busy, _CLEAR_MM * scale_of(camera, small)), change.mask)
         parts = change.parts(self.tracker.tracks)
-        blocked = [box for box in parts if busy[window(box)].any()]
+        blocked = [box for box in parts if busy[box_slices(box)].any()]
         for box in blocked:
-            change.forget(box)
+            change.clear(box)
             left, top, right, bottom = (round(edge * small.shape[1] / change.mask.shape[1]) for edge in box)
             unread[top:bottom, left:right] = 255
         drafts = [track.outline for track in self.tracker.tracks if not track.home]
@@ -204,12 +206,12 @@ class Watcher:
         self.unsettled = in_hand or (is_still and bool(blocked))
         return [change.in_picture(box) for box in parts if box not in blocked], unread
 
-    def _absorb(self, covers: Sequence[Mask], small: Rgb) -> list[Mask]:
+    def _add_to_background(self, covers: Sequence[Mask], small: Bitmap) -> list[Mask]:
         """Takes covers that have long lain still for background, and gives those that cannot be: they hide koans."""
         hides = [any(map(Change(each, self.setup.camera).share, self.tracker.outlines)) for each in covers]
         if not all(hides):
             harmless = (each for each, hiding in zip(covers, hides, strict=True) if not hiding)
-            self._absorbed = pixels.union(harmless, small)
+            self._background = pixels.union(harmless, small)
         if not any(hides):
             self._since_s.pop(Wait.HAND, None)
         return list(compress(covers, hides))
@@ -217,7 +219,7 @@ class Watcher:
     def _outside(self, boxes: Sequence[Box] | None) -> Ignored:
         setup = self.setup
 
-        def ignored(points_mm: Floats) -> NDArray[np.bool_]:
+        def ignored(points_mm: Floats) -> Bools:
             at, corners = setup.camera.project(points_mm)[:, None], np.array(boxes or ()).reshape(-1, 4)
             inside = np.any(np.all((at >= corners[:, :2]) & (at <= corners[:, 2:]), axis=2), axis=1)
             return np.asarray(setup.ignores(points_mm) | (~inside if boxes else False))

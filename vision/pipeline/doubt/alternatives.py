@@ -28,7 +28,7 @@ _OBSCURE = "Too much of this koan is hard to make out; check every piece."
 
 
 @dataclass(frozen=True)
-class Looseness:
+class ViewDoubt:
     """How far out an estimated view may be. A calibrated one has the defaults.
 
     `shifts` has the chance that every piece is a size larger (1), and that every piece is a size smaller (-1).
@@ -49,7 +49,7 @@ class _Form(NamedTuple):
 
 
 def _forms(candidate: Candidate, colours: Sequence[Colour]) -> list[tuple[float, _Form]]:
-    slots = slot_colours(candidate.sighting, colours)
+    slots = slot_colours(candidate.prediction, colours)
 
     def coloured(axis: Axis) -> list[tuple[float, tuple[Colour, ...]]]:
         return likeliest(reversed(slots[: len(axis.solids)]), MOST_ALTERNATIVES)
@@ -65,11 +65,11 @@ def _forms(candidate: Candidate, colours: Sequence[Colour]) -> list[tuple[float,
 
 
 def _alternatives(
-    candidates: Sequence[Candidate], colours: Sequence[Colour], loose: Looseness
+    candidates: Sequence[Candidate], colours: Sequence[Colour], view_doubt: ViewDoubt
 ) -> Iterator[Alternative]:
     derived: dict[tuple[Solid, ...], tuple[Koan, list[CloseCall]]] = {}
     spreads = {
-        solid: loose.widen(spread_of(axis.posture, each.match * each.drawn))
+        solid: view_doubt.widen(spread_of(axis.posture, each.match * each.drawn))
         for each in candidates
         for _, axis in each.options
         for solid in axis.solids
@@ -113,10 +113,10 @@ def _at_each_scale(alternatives: Sequence[Alternative], shifts: Mapping[int, flo
 
 
 def read_koan(
-    candidates: Sequence[Candidate], colours: Sequence[Colour], flaws: Sequence[str], loose: Looseness
+    candidates: Sequence[Candidate], colours: Sequence[Colour], flaws: Sequence[str], view_doubt: ViewDoubt
 ) -> Reading:
     """The reading of the koan that these axes make. At least one of them must be likely."""
-    found = _at_each_scale(list(_alternatives(candidates, colours, loose)), loose.shifts)
+    found = _at_each_scale(list(_alternatives(candidates, colours, view_doubt)), view_doubt.shifts)
     alternatives = Reading.of(found).alternatives[:MOST_ALTERNATIVES]
     return with_own_flaws(Reading(alternatives, tuple(flaws)))
 

@@ -33,7 +33,7 @@ _USUAL_FIT, _FIT_POWER = 0.62, -4
 # The error of a direction goes about as this power of the piece's length.
 _LENGTH_POWER = -1.5
 # A better fit than usual pins down the place further, but not the direction.
-_LEAST_LOOSENESS, _MOST_LOOSENESS = (0.6, 1.0), 3.0
+_LEAST_FACTORS, _MOST_FACTOR = (0.6, 1.0), 3.0
 # Errors to try, in standard deviations either way, each with the share of a normal distribution nearest to it.
 _PROBES = ((2.2, 0.03), (1.5, 0.09), (0.9, 0.16), (0.3, 0.22))
 
@@ -45,15 +45,15 @@ class Spread(NamedTuple):
     aim_rad: float
 
 
-def looseness(posture: Posture, fit: float) -> Floats:
+def error_factors(posture: Posture, fit: float) -> Floats:
     """How many times the usual errors a pose has, in place and direction. `fit` is the product of its two scores."""
     if posture in (Posture.LEANING, Posture.HOOKED):
         return np.ones(2)
-    return np.asarray(np.clip((max(fit, 0.01) / _USUAL_FIT) ** _FIT_POWER, _LEAST_LOOSENESS, _MOST_LOOSENESS))
+    return np.asarray(np.clip((max(fit, 0.01) / _USUAL_FIT) ** _FIT_POWER, _LEAST_FACTORS, _MOST_FACTOR))
 
 
 def spread_of(posture: Posture, fit: float) -> Spread:
-    place_mm, aim_deg = (_SPREADS[posture] * looseness(posture, fit)).tolist()
+    place_mm, aim_deg = (_SPREADS[posture] * error_factors(posture, fit)).tolist()
     return Spread(place_mm, math.radians(aim_deg))
 
 
@@ -92,11 +92,11 @@ def reversed_call(koan: Koan, call: CloseCall) -> Koan:
 
 
 @remembered
-def _touch_chance(a: Solid, b: Solid, spread: float) -> float:
-    if share_axis(a, b) or not are_near(a, b, TOUCH_MM + 3 * spread):
+def _touch_chance(a: Solid, b: Solid, spread_mm: float) -> float:
+    if share_axis(a, b) or not are_near(a, b, TOUCH_MM + 3 * spread_mm):
         return 0.0
     # Pieces cannot overlap, so those that seem to are touching however large the error is.
-    return float(ndtr(-abs(gap - TOUCH_MM) / spread)) if (gap := gap_mm(a, b)) > 0 else 0.0
+    return float(ndtr(-abs(gap - TOUCH_MM) / spread_mm)) if (gap := gap_mm(a, b)) > 0 else 0.0
 
 
 def _swung(solid: Solid, turn: Floats) -> Solid:
@@ -106,21 +106,21 @@ def _swung(solid: Solid, turn: Floats) -> Solid:
 
 
 @remembered
-def _ray_chance(pointer: Solid, target: Solid, spread: float, aim_rad: float) -> float:
+def _ray_chance(pointer: Solid, target: Solid, spread_mm: float, aim_rad: float) -> float:
     if share_axis(pointer, target) or has_tip_within(pointer, target):
         return 0.0
-    lie, depth = orientation(pointer), ray_depth_mm(pointer, target)
+    lie, depth_mm = orientation(pointer), ray_depth_mm(pointer, target)
     if lie is Orientation.UPRIGHT:
-        return float(ndtr(-abs(depth) / spread))
-    distance = math.dist(pointer.centre, target.centre)
+        return float(ndtr(-abs(depth_mm) / spread_mm))
+    distance_mm = math.dist(pointer.centre, target.centre)
     length = pointer.size.height_mm / Size.MEDIUM.height_mm
-    swing = math.hypot(aim_rad * length**_LENGTH_POWER, spread / distance)
-    if depth < -3 * swing * distance:
+    swing_rad = math.hypot(aim_rad * length**_LENGTH_POWER, spread_mm / distance_mm)
+    if depth_mm < -3 * swing_rad * distance_mm:
         return 0.0
     chance = 0.0
     for hinge, side in product([UP] if lie is Orientation.FLAT else [UP, np.cross(UP, pointer.axis)], (-1, 1)):
         for size, share in _PROBES:
-            if (ray_depth_mm(_swung(pointer, hinge * side * size * swing), target) >= 0) == (depth >= 0):
+            if (ray_depth_mm(_swung(pointer, hinge * side * size * swing_rad), target) >= 0) == (depth_mm >= 0):
                 break
             chance += share
     return min(chance, 0.49)

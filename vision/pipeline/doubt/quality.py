@@ -6,9 +6,8 @@ from itertools import compress
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from calibration.camera import Camera
+from calibration.camera import Bitmap, Camera
 from koan.solid import Floats, Solid
 from koan.words import Colour
 from vision.networks.encoding import COVER_STRIDE, CROP_PX, CROP_PX_PER_MM
@@ -35,7 +34,7 @@ _BLUNT_MM = 3.0
 _MIDDLE = slice(CROP_PX // 6, -CROP_PX // 6)
 
 
-def blur_mm(crop_rgb: NDArray[np.uint8]) -> float:
+def blur_mm(crop_rgb: Bitmap) -> float:
     """The standard deviation of the blur at a crop's sharpest edges.
 
     Blurring again by a known amount flattens a sharp edge much more than a soft one.
@@ -53,11 +52,11 @@ def blur_mm(crop_rgb: NDArray[np.uint8]) -> float:
 
 def _stray_cells(candidate: Candidate, own: Sequence[Solid], others: Sequence[Solid]) -> int:
     """In how many cells of an axis's crop the reader saw plastic that no piece explains, nearest to its own koan's."""
-    sighting = candidate.sighting
-    cells = ((np.argwhere(sighting.covered > _COVERED)[:, ::-1] + 0.5) * COVER_STRIDE - 0.5).tolist()
+    prediction = candidate.prediction
+    cells = ((np.argwhere(prediction.covered > _COVERED)[:, ::-1] + 0.5) * COVER_STRIDE - 0.5).tolist()
 
     def distances_px(solids: Sequence[Solid]) -> Floats:
-        outlines = [sighting.crop.hull_px(solid.vertices) for solid in solids]
+        outlines = [prediction.crop.hull_px(solid.vertices) for solid in solids]
         depths = np.array([[cv2.pointPolygonTest(each, cell, True) for cell in cells] for each in outlines])
         return np.asarray(-depths.reshape(len(solids), len(cells)).max(0, initial=-np.inf))
 
@@ -70,11 +69,11 @@ def _stray_cells(candidate: Candidate, own: Sequence[Solid], others: Sequence[So
 def foreign_colours(candidates: Sequence[Candidate], colours: Sequence[Colour]) -> list[str]:
     """A sentence for each colour that a piece seems to have and that is not in play."""
     slots = [(each, slot) for each in candidates if each.is_likely for slot in range(len(each.axis.solids))]
-    odds = ((*decode.foreign_odds(each.sighting, colours, slot), slot) for each, slot in slots)
+    odds = ((*decode.foreign_odds(each.prediction, colours, slot), slot) for each, slot in slots)
     return [NOT_IN_PLAY[colour] for colour in {c: 0 for logit, c, slot in odds if logit > _FOREIGN_LOGITS[slot > 0]}]
 
 
-def _burnt_share(crop_rgb: NDArray[np.uint8]) -> float:
+def _burnt_share(crop_rgb: Bitmap) -> float:
     return float((crop_rgb.min(2) >= _WHITE).mean())
 
 
@@ -84,7 +83,7 @@ def flaws(candidates: Sequence[Candidate], camera: Camera, others: Sequence[Soli
     solids = [solid for each in likely for solid in each.axis.solids]
     blunted = [np.vstack([solid.vertices[:4], solid.tip - solid.axis * _BLUNT_MM]) for solid in solids]
     corners = camera.project(np.vstack(blunted))
-    middle, crops = likely[0].axis.middle, [each.sighting.rgb for each in likely]
+    middle, crops = likely[0].axis.middle, [each.prediction.rgb for each in likely]
     faults = {
         "This koan is cut by the edge of the picture; move it or the camera so that all of it shows.": (
             (corners < 1).any() or (corners > np.subtract(camera.size_px, 2)).any()

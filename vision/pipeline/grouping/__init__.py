@@ -14,7 +14,7 @@ from vision.networks.axis import Axis, Posture
 from vision.pipeline.grouping import markers
 from vision.pipeline.grouping.gaps import footprint, gaps_mm
 from vision.pipeline.grouping.history import History
-from vision.pipeline.grouping.parting import Parting, part
+from vision.pipeline.grouping.parting import Partition, best_partition
 from vision.pipeline.grouping.supply import supplies
 from vision.table import SUPPLY, UNCLEAR_GROUPING, Followed, SeenStone
 
@@ -54,8 +54,8 @@ def group(
     groups = [Group(each, flaws=[SUPPLY]) for each in spares]
     if rest:
         among = np.ix_(rest, rest)
-        parting = part(gaps[among], ties[among] + _aims([every[i] for i in rest], gaps[among]), gains[rest])
-        groups = _koans(parting, rest, gains[rest], stones) + groups
+        partition = best_partition(gaps[among], ties[among] + _aims([every[i] for i in rest], gaps[among]), gains[rest])
+        groups = _koans(partition, rest, gains[rest], stones) + groups
     return _of_first(len(axes), groups)
 
 
@@ -71,15 +71,15 @@ def _faces(pointer: Axis, target: Axis) -> bool:
     return bool((target.middle - pointer.middle) @ pointer.top.axis > 0.6 * math.dist(target.middle, pointer.middle))
 
 
-def _koans(parting: Parting, indices: Sequence[int], gains: Floats, stones: Sequence[SeenStone]) -> list[Group]:
+def _koans(partition: Partition, indices: Sequence[int], gains: Floats, stones: Sequence[SeenStone]) -> list[Group]:
     """The groups of a partition, with their stones. One with several doubts about its grouping gets the gravest."""
-    marks = markers.markers(np.array([gains[koan].max(0) for koan in parting.koans]), stones)
+    marks = markers.markers(np.array([gains[koan].max(0) for koan in partition.koans]), stones)
     groups = [
         Group([indices[axis] for axis in koan], marker, chance > 1 - _DOUBTFUL)
-        for koan, (marker, chance) in zip(parting.koans, marks, strict=True)
+        for koan, (marker, chance) in zip(partition.koans, marks, strict=True)
     ]
-    homes = {axis: number for number, koan in enumerate(parting.koans) for axis in koan}
-    for (a, b, doubt), beyond in sorted(zip(parting.links, parting.beyond, strict=True), key=lambda each: -each[0][2]):
+    homes = {axis: number for number, koan in enumerate(partition.koans) for axis in koan}
+    for a, b, doubt, beyond in sorted(partition.links, key=lambda link: -link[2]):
         for own, other in ((homes[a], homes[b]), (homes[b], homes[a])):
             if doubt > _DOUBTFUL and not groups[own].flaws:
                 groups[own].flaws.append(UNCLEAR_GROUPING)

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
+from calibration.camera import Bools
 from koan.solid import EDGES, Floats, Solid
 
 _ALONG_EDGE = np.linspace(0, 1, 9)[:, None, None]
@@ -14,7 +14,7 @@ _ALONG_EDGE = np.linspace(0, 1, 9)[:, None, None]
 _NEAR_MM = 130.0
 
 
-def chains(linked: NDArray[np.bool_]) -> list[list[int]]:
+def connected_sets(linked: Bools) -> list[list[int]]:
     """The connected sets of a graph given as a square matrix."""
     count, labels = connected_components(linked, directed=False)
     return [np.flatnonzero(labels == label).tolist() for label in range(count)]

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
+from calibration.camera import Bools
 from koan.geometry import TOUCH_MM
 from koan.solid import Floats
 from vision.networks.axis import Axis, axes_of
@@ -40,18 +40,18 @@ class History:
                 self.stones.append(each.stone)
         self._homes = np.array(homes)
 
-    def _each_axis(self, of_koans: Sequence[bool]) -> NDArray[np.bool_]:
+    def _each_axis(self, of_koans: Sequence[bool]) -> Bools:
         return np.take([*of_koans, False], self._homes)
 
     @property
-    def settled(self) -> NDArray[np.bool_]:
+    def settled(self) -> Bools:
         """Which axes are of a koan that is finished, or that the master has made."""
         return self._each_axis([each.is_finished or each.is_settled for each in self._followed])
 
     def ties(self, gaps_mm: Floats) -> Floats:
         """(axes, axes): the log of the odds that time gives for each two being of one koan."""
 
-        def either(holds: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        def either(holds: Bools) -> Bools:
             return np.asarray(np.logical_or.outer(holds, holds))
 
         finished, lacks = (self._each_axis(each) for each in ([f.is_finished for f in self._followed], self._lacks))

@@ -31,7 +31,7 @@ _EACH_KOAN = 1.2
 # Added to that of a picture having just one koan, as many do.
 _ONE_KOAN = 1.5
 _MOST_WAYS = 400
-_HOPELESS = 7.0
+_NEGLIGIBLE_LOG_ODDS = 7.0
 
 Cuts = frozenset[int]
 
@@ -53,16 +53,15 @@ def _habit_fits(gaps_mm: Floats) -> tuple[Floats, Floats, Floats]:
 
 
 @dataclass(frozen=True)
-class Parting:
-    """Axes divided into `koans`. `links` has each link's two axes, and the chance that it is misjudged."""
+class Partition:
+    """Axes divided into `koans`, and the `links` of their tree. What lies beyond a cut link is a whole koan."""
 
     koans: list[list[int]]
-    links: list[tuple[int, int, float]]
-    #: For each link, the axes of its koan that lie beyond it. Those of a cut link are a whole koan.
-    beyond: list[list[int]]
+    #: Each has its two axes, the chance that it is misjudged, and the axes of its koan that lie beyond it.
+    links: list[tuple[int, int, float, list[int]]]
 
 
-class _Tree:
+class _LinkTree:
     """The shortest links between axes. Link `i` joins the axis `order[i + 1]` to its parent, earlier in `order`."""
 
     def __init__(self, gaps_mm: Floats, ties: Floats, gains: Floats) -> None:
@@ -76,7 +75,7 @@ class _Tree:
         self._uncut, self._cutting = priors + within.sum(1), between - within - ties[order[1:], self.parents]
         #: The links of which some habit leaves any doubt.
         self.open: list[int] = np.flatnonzero(
-            (self._cutting.max(0) > -_HOPELESS - 4) & (self._cutting.min(0) < _HOPELESS + 4)
+            (self._cutting.max(0) > -_NEGLIGIBLE_LOG_ODDS - 4) & (self._cutting.min(0) < _NEGLIGIBLE_LOG_ODDS + 4)
         ).tolist()
 
     def first_ways(self) -> set[Cuts]:
@@ -101,7 +100,7 @@ class _Tree:
         return float(np.logaddexp.reduce(by_habit) + usual + markers.log_chance(gains))
 
 
-def _likely_ways(tree: _Tree) -> dict[Cuts, float]:
+def _likely_ways(tree: _LinkTree) -> dict[Cuts, float]:
     """Ways with their log chances, found by changing one link at a time, always in the likeliest not yet varied."""
     ways = {cuts: tree.log_chance(cuts) for cuts in tree.first_ways()}
     waiting = [(-chance, sorted(cuts)) for cuts, chance in ways.items()]
@@ -109,7 +108,7 @@ def _likely_ways(tree: _Tree) -> dict[Cuts, float]:
     while waiting:
         chance, cuts = heapq.heappop(waiting)
         best = max(ways.values())
-        if -chance < best - _HOPELESS / 2 or (len(ways) > _MOST_WAYS and -chance < best):
+        if -chance < best - _NEGLIGIBLE_LOG_ODDS / 2 or (len(ways) > _MOST_WAYS and -chance < best):
             break
         for other in (frozenset(cuts) ^ {link} for link in tree.open):
             if other not in ways:
@@ -118,13 +117,13 @@ def _likely_ways(tree: _Tree) -> dict[Cuts, float]:
     return ways
 
 
-def part(gaps_mm: Floats, ties: Floats, gains: Floats) -> Parting:
+def best_partition(gaps_mm: Floats, ties: Floats, gains: Floats) -> Partition:
     """The likeliest koans that some axes make.
 
     `gaps_mm` and `ties` are (axes, axes): a tie is the log of the odds, on other evidence, that two are of one koan.
     `gains` are as `markers.marking_gains` gives them.
     """
-    tree = _Tree(gaps_mm, ties, gains)
+    tree = _LinkTree(gaps_mm, ties, gains)
     ways = _likely_ways(tree)
     best = max(ways, key=ways.__getitem__)
     weights = {cuts: math.exp(chance - ways[best]) for cuts, chance in ways.items()}
@@ -133,8 +132,6 @@ def part(gaps_mm: Floats, ties: Floats, gains: Floats) -> Parting:
         doubts[list(cuts ^ best)] += weight
     labels = tree.labels(best)
     sides = [tree.labels(best | {link}) for link in range(len(doubts))]
-    return Parting(
-        [np.flatnonzero(labels == label).tolist() for label in range(len(best) + 1)],
-        list(zip(tree.order[1:], tree.parents, (doubts / sum(weights.values())).tolist(), strict=True)),
-        [np.flatnonzero(side == side[axis]).tolist() for side, axis in zip(sides, tree.order[1:], strict=True)],
-    )
+    beyond = [np.flatnonzero(side == side[axis]).tolist() for side, axis in zip(sides, tree.order[1:], strict=True)]
+    links = zip(tree.order[1:], tree.parents, (doubts / sum(weights.values())).tolist(), beyond, strict=True)
+    return Partition([np.flatnonzero(labels == label).tolist() for label in range(len(best) + 1)], list(links))

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from calibration.camera import Bools
 from koan.solid import Floats
 from koan.words import Colour
 from vision.networks.axis import Axis, Posture
-from vision.pipeline.grouping.gaps import chains
+from vision.pipeline.grouping.gaps import connected_sets
 
 # Spares of one colour stand no further apart than the first gap, and those in a heap than the second.
 _SORTED_MM, _HEAPED_MM = 22.0, 5.0
@@ -31,12 +32,12 @@ def supplies(axes: Sequence[Axis], gaps_mm: Floats, marked: Sequence[bool]) -> l
     ]
     alike = np.array([[a is not None and a is b for b in hues] for a in hues])
 
-    def unmarked(found: list[list[int]]) -> list[list[int]]:
-        return [chain for chain in found if not any(marked[index] for index in chain)]
+    def unmarked(linked: Bools) -> list[list[int]]:
+        return [chain for chain in connected_sets(linked) if not any(marked[index] for index in chain)]
 
-    heaps = [chain for chain in unmarked(chains(gaps_mm < _HEAPED_MM)) if len(chain) >= _HEAP]
+    heaps = [chain for chain in unmarked(gaps_mm < _HEAPED_MM) if len(chain) >= _HEAP]
     heaped = {index for heap in heaps for index in heap}
-    sorts = [chain for chain in unmarked(chains(alike & (gaps_mm < _SORTED_MM))) if not heaped.intersection(chain)]
+    sorts = [chain for chain in unmarked(alike & (gaps_mm < _SORTED_MM)) if not heaped.intersection(chain)]
 
     def plain(fewest_in_rank: int) -> list[list[int]]:
         return [

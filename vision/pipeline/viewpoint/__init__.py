@@ -7,21 +7,20 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
-from numpy.typing import NDArray
 
-from calibration.camera import Camera
+from calibration.camera import Bitmap, Camera
 from koan.solid import Floats
 from koan.words import Colour, Size
 from vision.networks.axis import Posture, axes_of
 from vision.networks.encoding import CROP_PX_PER_MM, Mark
 from vision.networks.runner import Network
 from vision.pipeline import decode
-from vision.pipeline.classify import Sighting, look
+from vision.pipeline.classify import Prediction, classify
 from vision.pipeline.decode import Description
-from vision.pipeline.doubt.alternatives import Looseness
+from vision.pipeline.doubt.alternatives import ViewDoubt
 from vision.pipeline.find import Spot, find
 from vision.pipeline.fit import fit
-from vision.pipeline.viewpoint.clues import CONFIDENT, finder_spots, measured_clue, rough_clue
+from vision.pipeline.viewpoint.clues import CONFIDENT_HEAT, finder_spots, measured_clue, rough_clue
 from vision.pipeline.viewpoint.solving import SCALE, Evidence, Lens, camera_of
 from vision.table import Earlier
 
@@ -53,11 +52,11 @@ class _Attempt:
 
     unknowns: Floats
     errors: Floats
-    sightings: list[Sighting]
+    predictions: list[Prediction]
 
     @property
     def _sizes(self) -> list[tuple[Size, ...]]:
-        return [decode.shapes(each)[0][1].sizes for each in self.sightings if decode.presence(each) > 0.8]
+        return [decode.shapes(each)[0][1].sizes for each in self.predictions if decode.presence(each) > 0.8]
 
     def has_room(self, step: int) -> bool:
         """Whether nearly all the pieces could be a size larger (1) or smaller (-1) than they look."""
@@ -72,23 +71,23 @@ class _Attempt:
 
 
 class _Estimate:
-    def __init__(self, reader: Network, rgb: NDArray[np.uint8], lens: Lens, probes: Sequence[Spot]) -> None:
-        self._reader, self._rgb, self._lens, self._probes = reader, rgb, lens, probes
+    def __init__(self, network: Network, rgb: Bitmap, lens: Lens, probes: Sequence[Spot]) -> None:
+        self._reader, self._rgb, self._lens, self._probes = network, rgb, lens, probes
 
     def refined(self, unknowns: Floats, rounds: int) -> _Attempt:
         """The camera after some rounds of predicting and solving. The truer the view, the truer the edges drawn."""
         errors = np.full(4, _ROUGH[0])
         for _ in range(rounds):
             camera = camera_of(self._lens.size_px, unknowns)
-            sightings = look(self._reader, self._rgb, camera, self._probes)
-            if not (clues := [clue for each in sightings if (clue := measured_clue(each, camera))]):
+            predictions = classify(self._reader, self._rgb, camera, self._probes)
+            if not (clues := [clue for each in predictions if (clue := measured_clue(each, camera))]):
                 break
             evidence, before = Evidence(clues, self._lens, *_MEASURED), unknowns
             starts = [unknowns + np.array([0, 0, 0, change]) for change in (0, -0.35, 0.35)]
             unknowns, errors = min(map(evidence.solve, starts), key=lambda each: evidence.cost(each[0]))
             if np.abs(unknowns - before)[: SCALE + 1].max() < _SETTLED:
                 break
-        return _Attempt(unknowns, errors, sightings)
+        return _Attempt(unknowns, errors, predictions)
 
 
 def _lens(size_px: tuple[int, int], focal_px: float | None, last: Camera | None) -> Lens:
@@ -117,26 +116,26 @@ def _probes(spots: Iterable[Spot]) -> list[Spot]:
     return probes[:_MOST_PROBES]
 
 
-def _log_fit(sightings: Sequence[Sighting]) -> float:
+def _log_fit(predictions: Sequence[Prediction]) -> float:
     """How well pieces of the standard sizes explain what the reader drew."""
     total = 0.0
-    for sighting in sightings:
-        level = [each for each in decode.shapes(sighting) if each[1].posture is not Posture.LEANING]
-        fits = [(chance, fit(sighting, shape)) for chance, shape in level[:2]]
+    for prediction in predictions:
+        level = [each for each in decode.shapes(prediction) if each[1].posture is not Posture.LEANING]
+        fits = [(chance, fit(prediction, shape)) for chance, shape in level[:2]]
         best = max((each.match * each.drawn * chance**0.1 for chance, each in fits), default=0.0)
-        total += math.log(best * decode.presence(sighting) + 0.1)
+        total += math.log(best * decode.presence(prediction) + 0.1)
     return total
 
 
-def _known_again(sightings: Sequence[Sighting], earlier: Earlier) -> int:
+def _known_again(predictions: Sequence[Prediction], earlier: Earlier) -> int:
     """How many of the axes are just like ones that the master has vouched for."""
     known = Counter(Description.of(axis) for koan in earlier.koans for axis in axes_of(koan))
-    return (known & Counter(decode.description(each, tuple(Colour)) for each in sightings)).total()
+    return (known & Counter(decode.description(each, tuple(Colour)) for each in predictions)).total()
 
 
 def estimate_view(
-    finder: Network, reader: Network, rgb: NDArray[np.uint8], focal_px: float | None, earlier: Earlier | None = None
-) -> tuple[Camera, Looseness]:
+    finder: Network, network: Network, rgb: Bitmap, focal_px: float | None, earlier: Earlier | None = None
+) -> tuple[Camera, ViewDoubt]:
     """The camera that best explains the pieces in a picture, and how far out it may be.
 
     The finder gives a first guess, and the edges of some pieces then measure the view. The three sizes are alike in
@@ -147,17 +146,17 @@ def estimate_view(
     lens = _lens(size_px, focal_px, earlier.camera)
     if not (spots := finder_spots(finder, rgb)):
         overhead = np.array([0, 0, math.log(math.hypot(*size_px) / 700), lens.log_focal])
-        return camera_of(size_px, overhead), Looseness(_ROUGH[0], {-1: 0.3, 1: 0.3})
+        return camera_of(size_px, overhead), ViewDoubt(_ROUGH[0], {-1: 0.3, 1: 0.3})
     rough = Evidence([rough_clue(spot) for spot in spots], lens, *_ROUGH)
     guess = _first_guess(rough, spots, lens)
     agrees = np.abs(rough.misses(guess)[:, SCALE]) < 2
     # If stones alone agree, the pieces are looked for at their scale.
     probes = _probes(spot for spot, keeps in zip(spots, agrees, strict=True) if keeps) or _probes(
-        spot for spot in find(finder, rgb, camera_of(size_px, guess)) if spot.heat > CONFIDENT
+        spot for spot in find(finder, rgb, camera_of(size_px, guess)) if spot.heat > CONFIDENT_HEAT
     )
     if not probes:
-        return camera_of(size_px, guess), Looseness(_ROUGH[0], {-1: 0.2, 1: 0.2})
-    estimate = _Estimate(reader, rgb, lens, probes)
+        return camera_of(size_px, guess), ViewDoubt(_ROUGH[0], {-1: 0.2, 1: 0.2})
+    estimate = _Estimate(network, rgb, lens, probes)
     spread = math.hypot(_SHARED_ERROR, _OWN_ERROR / len(probes) ** 0.5)
 
     # A coarse picture's crops are the more blurred the larger its pieces are taken to be, and so fit the worse.
@@ -166,8 +165,8 @@ def estimate_view(
     def log_chance(attempt: _Attempt) -> float:
         miss = np.average(rough.misses(attempt.unknowns)[agrees, SCALE], 0, rough.weights[agrees]) * _ROUGH[1]
         judged = -2.5 * math.log1p((miss / spread) ** 2 / 4)
-        fitted = _FIT_WEIGHT * sharpness * _log_fit(attempt.sightings)
-        return judged + fitted + attempt.log_variety + _KNOWN_WEIGHT * _known_again(attempt.sightings, earlier)
+        fitted = _FIT_WEIGHT * sharpness * _log_fit(attempt.predictions)
+        return judged + fitted + attempt.log_variety + _KNOWN_WEIGHT * _known_again(attempt.predictions, earlier)
 
     # The key is how many sizes larger the pieces are than they first looked.
     attempts = {0: estimate.refined(guess, _ROUNDS)}
@@ -183,4 +182,4 @@ def estimate_view(
     }
     shifts = {step: each / (1 + sum(odds.values())) for step, each in odds.items()}
     lean_error = math.hypot(_LEAST_LEAN_ERROR, *attempts[best].errors[:2])
-    return camera_of(size_px, attempts[best].unknowns), Looseness(lean_error, shifts)
+    return camera_of(size_px, attempts[best].unknowns), ViewDoubt(lean_error, shifts)

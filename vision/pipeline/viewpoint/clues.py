@@ -5,18 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from calibration.camera import Camera
+from calibration.camera import Bitmap, Camera
 from koan.solid import Floats
 from koan.words import Size
 from vision.networks.axis import Posture
 from vision.networks.encoding import FINDER_PX_PER_MM, Mark
 from vision.networks.runner import Network
 from vision.pipeline import decode
-from vision.pipeline.classify import Sighting
+from vision.pipeline.classify import Prediction
 from vision.pipeline.find import Spot, scan_at_zoom
-from vision.pipeline.fit import fit, measure
+from vision.pipeline.fit import fit, fit_freely
 
 # The finder looks at the picture reduced to each of these diagonals, in pixels: from a few pieces to a large table.
 _DIAGONALS_PX = (150, 225, 340, 510, 760, 1140, 1710)
@@ -24,7 +23,7 @@ _DIAGONALS_PX = (150, 225, 340, 510, 760, 1140, 1710)
 _HEDGED = 0.95
 # It judges a scale fairly only within this log of its own, and draws any other toward that range.
 _JUDGED = 0.3
-CONFIDENT = 0.35
+CONFIDENT_HEAT = 0.35
 _LEAST_MATCH = 0.6
 
 
@@ -42,13 +41,13 @@ class Clue:
     weight: float
 
 
-def finder_spots(finder: Network, rgb: NDArray[np.uint8]) -> list[Spot]:
+def finder_spots(finder: Network, rgb: Bitmap) -> list[Spot]:
     """The confident marks from passes at every scale, each from a pass that suits it. Strongest first."""
     spots = []
     for diagonal in _DIAGONALS_PX:
         zoom = diagonal / math.hypot(*rgb.shape[:2])
         if zoom < 2:
-            seen = (spot for spot in scan_at_zoom(finder, rgb, zoom).spots if spot.heat > CONFIDENT)
+            seen = (spot for spot in scan_at_zoom(finder, rgb, zoom).spots if spot.heat > CONFIDENT_HEAT)
             spots += [spot for spot in seen if abs(math.log(spot.px_per_mm * zoom / FINDER_PX_PER_MM)) < _JUDGED]
     return sorted(spots, key=lambda spot: -spot.heat)
 
@@ -60,24 +59,24 @@ def rough_clue(spot: Spot) -> Clue:
     return Clue(spot.pixel, lean, (math.log(spot.px_per_mm),), spot.heat**4)
 
 
-def measured_clue(sighting: Sighting, camera: Camera) -> Clue | None:
+def measured_clue(prediction: Prediction, camera: Camera) -> Clue | None:
     """The clue of the edges of an axis that stands or lies on the table. Its own size is first among the scales."""
-    chance, shape = decode.shapes(sighting)[0]
+    chance, shape = decode.shapes(prediction)[0]
     if shape.posture not in (Posture.UPRIGHT, Posture.FLAT):
         return None
-    found = measure(sighting, shape, fit(sighting, shape))
+    found = fit_freely(prediction, shape, fit(prediction, shape))
     if found.match < _LEAST_MATCH:
         return None
     pixel, raised = camera.project(np.array([found.middle_mm, found.middle_mm + found.up]))
     back = camera.eye_mm - found.middle_mm
     tilt = math.acos(min(1.0, float(found.up @ back / np.linalg.norm(back))))
     log_scale = math.log(camera.px_per_mm(found.middle_mm) * found.scale)
-    level = sum(p for p, each in decode.shapes(sighting) if each.posture is shape.posture)
+    level = sum(p for p, each in decode.shapes(prediction) if each.posture is shape.posture)
     return Clue(
         pixel,
         (raised - pixel) / max(math.dist(raised, pixel), 1e-6) * tilt,
         tuple(log_scale - math.log(ratio) for ratio in _size_ratios(shape.sizes)),
-        decode.presence(sighting) * level * chance**0.2 * found.match**2,
+        decode.presence(prediction) * level * chance**0.2 * found.match**2,
     )
 
 

@@ -32,7 +32,7 @@ def camera_of(size_px: tuple[int, int], unknowns: Floats) -> Camera:
     return Camera.looking_at(target, eye, scale, size_px, math.atan2(-lean_x, -lean_y))
 
 
-def expected(camera: Camera, pixels: Floats) -> Floats:
+def leans_and_scales(camera: Camera, pixels: Floats) -> Floats:
     """(n, 3): the lean (x, y) and the log of the scale that a camera has at some pixels."""
     points = camera.at_height(pixels, CROP_HEIGHT_MM)
     ups, backs = camera.project(points + UP) - camera.project(points), camera.eye_mm - points
@@ -63,7 +63,7 @@ class Evidence:
 
     def misses(self, unknowns: Floats) -> Floats:
         """(clues, 3), in standard deviations. Each thing is taken to be of the size that suits best."""
-        wanted = expected(camera_of(self._lens.size_px, unknowns), self._pixels)
+        wanted = leans_and_scales(camera_of(self._lens.size_px, unknowns), self._pixels)
         scales = self._scales - wanted[:, 2:]
         nearest = scales[np.arange(len(scales)), np.abs(scales).argmin(1)]
         return np.asarray(np.column_stack([self._leans - wanted[:, :2], nearest]) * self._known / self._spreads)
