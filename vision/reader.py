@@ -26,8 +26,8 @@ from vision.pipeline.doubt.koans import PictureContext, seen_koan
 from vision.pipeline.find import scan
 from vision.pipeline.select_crops import predict_axes
 from vision.pipeline.stones import seen_stones, with_stones
-from vision.pipeline.viewpoint import estimate_view
 from vision.pipeline.viewpoint.clues import CONFIDENT_HEAT
+from vision.pipeline.viewpoint.estimate import estimate_view
 from vision.pipeline.viewpoint.staleness import STALE, is_stale
 from vision.table import Box, Earlier, SeenKoan, Table, outline_px, overlap, scaled_box
 

@@ -31,7 +31,7 @@ from vision.pipeline.doubt.alternatives import MOST_ALTERNATIVES, with_own_flaws
 from vision.pipeline.find import find
 from vision.pipeline.fit import coloured, template
 from vision.pipeline.select_crops import predict_axes
-from vision.pipeline.viewpoint import estimate_view
+from vision.pipeline.viewpoint.estimate import estimate_view
 from vision.reader import Reader, reduced
 
 DISAGREEMENT = "The second photo shows something else than the first; check every piece."

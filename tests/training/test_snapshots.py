@@ -7,7 +7,7 @@ pytest.importorskip("numba")
 
 from companion.cli.pictures import load
 from training.datasets.tables import write_table
-from vision.pipeline.viewpoint import estimate_view
+from vision.pipeline.viewpoint.estimate import estimate_view
 from vision.reader import Reader
 
 

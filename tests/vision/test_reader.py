@@ -15,8 +15,8 @@ from vision.evaluation.scoring import Scores, score
 from vision.networks.axis import axes_of
 from vision.networks.encoding import Mark
 from vision.pictures import Picture
-from vision.pipeline import viewpoint
 from vision.pipeline.doubt.hiding import COVERED
+from vision.pipeline.viewpoint import estimate as viewpoint
 from vision.pipeline.viewpoint.staleness import STALE
 from vision.reader import Reader
 from vision.table import Earlier, Followed, overlap

@@ -8,7 +8,8 @@ import numpy as np
 
 from calibration.camera import Camera
 from koan.solid import Floats
-from vision.watching import hands, pixels
+from vision.watching import covers as hands
+from vision.watching import pixels
 from vision.watching.changes import Change, Still, scale_of
 from vision.watching.pixels import Mask
 

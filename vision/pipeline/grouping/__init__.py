@@ -14,7 +14,7 @@ from vision.networks.axis import Axis, Posture
 from vision.pipeline.grouping import markers
 from vision.pipeline.grouping.gaps import footprint, gaps_mm
 from vision.pipeline.grouping.history import History
-from vision.pipeline.grouping.parting import Partition, best_partition
+from vision.pipeline.grouping.partition import Partition, best_partition
 from vision.pipeline.grouping.supply import supplies
 from vision.table import SUPPLY, UNCLEAR_GROUPING, Followed, SeenStone
 
