@@ -16,7 +16,7 @@ from vision.networks.axis import axes_of
 from vision.networks.encoding import Mark
 from vision.pictures import Picture
 from vision.pipeline.doubt.hiding import COVERED
-from vision.pipeline.viewpoint import estimate as viewpoint
+from vision.pipeline.viewpoint import estimate
 from vision.pipeline.viewpoint.staleness import STALE
 from vision.reader import Reader
 from vision.table import Earlier, Followed, overlap
@@ -79,11 +79,11 @@ def test_with_no_calibration_the_view_is_estimated_and_clear_koans_are_sure(read
 
 
 def test_stones_give_the_scale_when_they_outvote_every_piece(reader, corner, monkeypatch):
-    agreeing, (rgb, camera) = viewpoint.finder_spots, corner
+    agreeing, (rgb, camera) = estimate.finder_spots, corner
     stones = (Mark.WHITE_STONE, Mark.BLACK_STONE)
-    monkeypatch.setattr(viewpoint, "finder_spots", lambda *given: [s for s in agreeing(*given) if s.mark in stones])
-    estimate, _ = viewpoint.estimate_view(reader.finder, reader.reader, rgb, None)
-    assert estimate.px_per_mm(np.zeros(3)) == pytest.approx(camera.px_per_mm(camera.at_height([640, 360])), rel=0.12)
+    monkeypatch.setattr(estimate, "finder_spots", lambda *given: [s for s in agreeing(*given) if s.mark in stones])
+    found, _ = estimate.estimate_view(reader.finder, reader.reader, rgb, None)
+    assert found.px_per_mm(np.zeros(3)) == pytest.approx(camera.px_per_mm(camera.at_height([640, 360])), rel=0.12)
 
 
 @pytest.mark.parametrize("complaint", ["blurred", "too dark", "too small", "burnt out"])

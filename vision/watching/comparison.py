@@ -8,9 +8,9 @@ import numpy as np
 
 from calibration.camera import Camera
 from koan.solid import Floats
-from vision.watching import covers as hands
 from vision.watching import pixels
 from vision.watching.changes import Change, Still, scale_of
+from vision.watching.covers import find_covers
 from vision.watching.pixels import Mask
 
 # Factors on the picture's levels: from the first the light has changed, and from the second it may be something else.
@@ -54,7 +54,7 @@ class Comparison:
         px_per_mm = scale_of(camera, now.small)
         gain = np.median(pixels.gains(now.small, known.small, px_per_mm), axis=(0, 1), keepdims=True).astype(np.float32)
         expected = pixels.relit(known.small, gain)
-        found = [each for each in hands.find_covers(now.small, expected, px_per_mm) if (each & watched).any()]
+        found = [each for each in find_covers(now.small, expected, px_per_mm) if (each & watched).any()]
         covers = [each for each in found if background is None or (each & background).mean() < 0.7 * each.mean()]
         mask = pixels.changed(now.detail, known.detail, scale_of(camera, now.detail), slack_px=int(is_lenient))
         clear = watched & ~pixels.grown(pixels.union(covers, now.small), 2)
