@@ -6,6 +6,7 @@ point about which the picture is most nearly symmetric. Blur, gamma and spreadin
 
 import math
 from dataclasses import dataclass
+from typing import Self
 
 import cv2
 import numpy as np
@@ -55,11 +56,11 @@ class View:
         """An outline (4, 2) that holds all of the paper, of either size."""
         return self.at(np.sign(printing.OUTLINE_MM) * (120, 160))
 
-    def rests_in(self, earlier: list["View"]) -> bool:
+    def rests_in(self, earlier: list[Self]) -> bool:
         """Whether the sheet was in the same place a moment ago, so that no hand is still moving it."""
         return any(self.size_px == other.size_px and self.distance_mm(other) < _RESTING_MM for other in earlier)
 
-    def distance_mm(self, other: "View") -> float:
+    def distance_mm(self, other: Self) -> float:
         """About how far the sheet has moved between two views."""
         inner = printing.OUTLINE_MM * 0.7
         seen_mm = _mapped(np.linalg.inv(self.homography).astype(float), other.at(inner))
@@ -135,8 +136,8 @@ def _measure(rgb: Bitmap, grey: Bitmap, markers_mm: Floats, markers_px: Floats) 
         return None
     homography = np.asarray(cv2.findHomography(corners_mm, pixels)[0], float)
     blur_mm, white, black = _edges(grey, homography, corners_mm, pixels)
-    size_px = grey.shape[1], grey.shape[0]
-    return View(size_px, corners_mm, pixels, homography, blur_mm, white, black, _neutral(rgb, homography, corners_mm))
+    neutral = _neutral(rgb, homography, corners_mm)
+    return View((grey.shape[1], grey.shape[0]), corners_mm, pixels, homography, blur_mm, white, black, neutral)
 
 
 def _centres(

@@ -21,7 +21,7 @@ _TIES = {
 def restoring_steps(home: Sequence[Column], now: Sequence[Column]) -> list[str]:
     """Sentences, in the order to follow them. Directions are by other pieces, since players sit all round the table."""
     # A piece that is still where it was is better evidence than a pair that happens to have kept its distance.
-    slide = max(_slides(home, now), key=lambda each: len(_in_place(home, now, each)) * (2 if each == Slide() else 1))
+    slide = max(_slides(home, now), key=lambda way: len(_in_place(home, now, way)) * (2 if way == Slide() else 1))
     kept = _in_place(home, now, slide)
     spare, steps = [column for column in now if column not in kept.values()], []
     for old in (column for column in home if column not in kept):

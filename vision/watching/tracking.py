@@ -46,6 +46,10 @@ def _are_one(these: Iterable[Column], those: Iterable[Column]) -> bool:
     return any(a.reading is b.reading for a, b in product(these, those))
 
 
+def _intact_among(home: Sequence[Column], new: Sequence[Column]) -> Match | None:
+    return next((match for match in matches(home, new, LOOSE) if is_intact(home, match)), None)
+
+
 class Tracker:
     """Follows the koans. `tracks` are those on the table, and `gone` the logged ones that have lately left it."""
 
@@ -181,7 +185,7 @@ class _Matching:
         """Ends a disturbance, and gives the match, if these columns have the koan as it was marked."""
         if not track.home or not track.disturbed:
             return None
-        match = next((each for each in matches(track.home, columns, LOOSE) if is_intact(track.home, each)), None)
+        match = _intact_among(track.home, columns)
         if not match or _gap_mm(match.columns, track.columns) > _NUDGE_MM:
             return None
         track.columns, track.disturbed = track.home, False
@@ -219,7 +223,7 @@ class _Matching:
         for track in reversed(self.tracker.gone):
             if not track.home or len(track.home) != len(cluster):
                 continue
-            match = next((each for each in matches(track.home, cluster, LOOSE) if is_intact(track.home, each)), None)
+            match = _intact_among(track.home, cluster)
             lifted = self.observed.time_s - (track.gone_s or 0) < _LIFTED_S
             is_distinct = match and (len(cluster) > 1 or (match.slide == Slide() and not track.last_stone))
             if match and (self._has_stone(track, cluster) or (lifted and is_distinct)):
@@ -273,7 +277,8 @@ class _Matching:
         # If the reader has parted it, the largest part is the koan.
         parts = sorted(_clusters(claimed), key=len, reverse=True)
         main = [column for column in claimed if column.reading is parts[0][0].reading]
-        if not claimed or (track.home and track.last_stone and not self._has_stone(track, [*claimed, *track.columns])):
+        was_marked = track.home and track.last_stone
+        if not claimed or (was_marked and not self._has_stone(track, [*claimed, *track.columns])):
             self._remove(track)
             main = []
         else:
@@ -298,7 +303,7 @@ class _Matching:
 
     def _is_as_it_was(self, track: Track, match: Match) -> bool:
         """Whether the new reading, whose columns lie as the old ones did, tells of no change in the koan."""
-        if track.home or not match.rigid or any(each.reading is not match.columns[0].reading for each in match.columns):
+        if track.home or not match.rigid or len(_clusters(match.columns)) > 1:
             return is_intact(track.columns, match)
         old = columns_of(match.slide.reading(track.reading))
         new = columns_of(memory.with_covered(reading_of(match.columns), old))
