@@ -6,12 +6,13 @@ point about which the picture is most nearly symmetric. Blur, gamma and spreadin
 
 import math
 from dataclasses import dataclass
+from typing import Self
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 from scipy.ndimage import map_coordinates
 
+from calibration.camera import Bitmap, Bools
 from calibration.sheet import printing
 from calibration.white import linear
 from koan.errors import InputError
@@ -55,19 +56,18 @@ class View:
         """An outline (4, 2) that holds all of the paper, of either size."""
         return self.at(np.sign(printing.OUTLINE_MM) * (120, 160))
 
-    def rests_in(self, earlier: list["View"]) -> bool:
+    def rests_in(self, earlier: list[Self]) -> bool:
         """Whether the sheet was in the same place a moment ago, so that no hand is still moving it."""
         return any(self.size_px == other.size_px and self.distance_mm(other) < _RESTING_MM for other in earlier)
 
-    def distance_mm(self, other: "View") -> float:
+    def distance_mm(self, other: Self) -> float:
         """About how far the sheet has moved between two views."""
         inner = printing.OUTLINE_MM * 0.7
-        return float(
-            np.linalg.norm(_mapped(np.linalg.inv(self.homography).astype(float), other.at(inner)) - inner, axis=1).max()
-        )
+        seen_mm = _mapped(np.linalg.inv(self.homography).astype(float), other.at(inner))
+        return float(np.linalg.norm(seen_mm - inner, axis=1).max())
 
 
-def find_sheets(rgb: NDArray[np.uint8]) -> list[View]:
+def find_sheets(rgb: Bitmap) -> list[View]:
     """Every copy of the sheet of which enough shows. Raises `InputError` if the picture is a mirror image."""
     grey = np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), np.uint8)
     on_sheet, in_picture = _markers(grey)
@@ -85,7 +85,7 @@ def find_sheets(rgb: NDArray[np.uint8]) -> list[View]:
     return views
 
 
-def without_sheets(rgb: NDArray[np.uint8], views: list[View]) -> NDArray[np.uint8]:
+def without_sheets(rgb: Bitmap, views: list[View]) -> Bitmap:
     """The picture in grey, with each sheet smoothed away: it will not stay, so it must not serve as a landmark."""
     grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
     zoom = 160 / max(grey.shape)
@@ -99,7 +99,7 @@ def without_sheets(rgb: NDArray[np.uint8], views: list[View]) -> NDArray[np.uint
     return np.asarray(cv2.blendLinear(filled, grey, share, 1 - share), np.uint8)
 
 
-def _markers(grey: NDArray[np.uint8]) -> tuple[Floats, Floats]:
+def _markers(grey: Bitmap) -> tuple[Floats, Floats]:
     """The corners (n, 4, 2) of the sheet's markers, on the sheet and in the picture."""
     zoom = min(1.0, _SEARCH_SIDE_PX / max(grey.shape))
     small = cv2.resize(grey, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA) if zoom < 1 else grey
@@ -119,7 +119,7 @@ def _markers(grey: NDArray[np.uint8]) -> tuple[Floats, Floats]:
     return pairs[:, 0], pairs[:, 1]
 
 
-def _measure(rgb: NDArray[np.uint8], grey: NDArray[np.uint8], markers_mm: Floats, markers_px: Floats) -> View | None:
+def _measure(rgb: Bitmap, grey: Bitmap, markers_mm: Floats, markers_px: Floats) -> View | None:
     rough = np.asarray(cv2.findHomography(markers_mm.reshape(-1, 2), markers_px.reshape(-1, 2))[0], float)
     if rough.shape != (3, 3):
         return None
@@ -127,9 +127,8 @@ def _measure(rgb: NDArray[np.uint8], grey: NDArray[np.uint8], markers_mm: Floats
     near = apart.min(1) < 2.2 * printing.SQUARE_MM
     corners_mm, weights = printing.CORNERS_MM[near], apart[near] ** -4.0
     bend = weights @ (markers_px - _mapped(rough, markers_mm)).mean(1) / weights.sum(1, keepdims=True)
-    px_per_mm = (
-        math.sqrt(np.median([cv2.contourArea(each.astype(np.float32)) for each in markers_px])) / printing.MARKER_MM
-    )
+    marker_px = math.sqrt(np.median([cv2.contourArea(each.astype(np.float32)) for each in markers_px]))
+    px_per_mm = marker_px / printing.MARKER_MM
     smooth = np.asarray(cv2.GaussianBlur(grey, (0, 0), max(0.8, 0.35 * px_per_mm)), np.uint8)
     pixels, good = _centres(smooth, rough, corners_mm, _mapped(rough, corners_mm) + bend, printing.CORNER_SIGNS[near])
     corners_mm, pixels = corners_mm[good], pixels[good]
@@ -137,13 +136,13 @@ def _measure(rgb: NDArray[np.uint8], grey: NDArray[np.uint8], markers_mm: Floats
         return None
     homography = np.asarray(cv2.findHomography(corners_mm, pixels)[0], float)
     blur_mm, white, black = _edges(grey, homography, corners_mm, pixels)
-    size_px = grey.shape[1], grey.shape[0]
-    return View(size_px, corners_mm, pixels, homography, blur_mm, white, black, _neutral(rgb, homography, corners_mm))
+    neutral = _neutral(rgb, homography, corners_mm)
+    return View((grey.shape[1], grey.shape[0]), corners_mm, pixels, homography, blur_mm, white, black, neutral)
 
 
 def _centres(
-    grey: NDArray[np.uint8], homography: Floats, corners_mm: Floats, pixels: Floats, signs: Floats
-) -> tuple[Floats, NDArray[np.bool_]]:
+    grey: Bitmap, homography: Floats, corners_mm: Floats, pixels: Floats, signs: Floats
+) -> tuple[Floats, Bools]:
     """Each corner's centre of symmetry, by Gauss-Newton from `pixels`; and whether it is a clean corner."""
     steps = (np.arange(14) - 6.5) / 6.5 * _SYMMETRIC_MM
     half = np.stack(np.meshgrid(steps, steps[7:]), axis=-1).reshape(-1, 2)
@@ -168,7 +167,7 @@ def _centres(
     return pixels, inside & symmetric & (contrast > 6) & (np.linalg.norm(pixels - start, axis=1) < 0.6 * reach)
 
 
-def _edges(grey: NDArray[np.uint8], homography: Floats, corners_mm: Floats, pixels: Floats) -> tuple[float, ...]:
+def _edges(grey: Bitmap, homography: Floats, corners_mm: Floats, pixels: Floats) -> tuple[float, ...]:
     """The blur's standard deviation in millimetres, and the levels of paper and ink, across edges near the corners."""
     steps = np.linspace(-2.4, 2.4, 33)
     profiles = []
@@ -184,7 +183,7 @@ def _edges(grey: NDArray[np.uint8], homography: Floats, corners_mm: Floats, pixe
     return float(np.ptp(light) / max(steepest, 1e-6) / math.sqrt(2 * math.pi)), profile.max(), profile.min()
 
 
-def _neutral(rgb: NDArray[np.uint8], homography: Floats, corners_mm: Floats) -> tuple[float, float, float] | None:
+def _neutral(rgb: Bitmap, homography: Floats, corners_mm: Floats) -> tuple[float, float, float] | None:
     spread = np.stack(np.meshgrid(np.linspace(-20, 20, 41), np.linspace(-3, 3, 7)), axis=-1).reshape(-1, 2)
     for middle in printing.PATCHES:
         pixels = _mapped(homography, spread + middle)
@@ -192,10 +191,8 @@ def _neutral(rgb: NDArray[np.uint8], homography: Floats, corners_mm: Floats) -> 
         if not shows or np.linalg.norm(corners_mm - middle, axis=1).min() > 1.5 * printing.SQUARE_MM:
             continue
         colours = np.stack([_sample(rgb[..., channel], pixels) for channel in range(3)], axis=-1)
-        (red, green, blue), uneven = (
-            np.median(colours, axis=0),
-            np.ptp(np.percentile(colours, [10, 90], axis=0), axis=0),
-        )
+        red, green, blue = np.median(colours, axis=0)
+        uneven = np.ptp(np.percentile(colours, [10, 90], axis=0), axis=0)
         if min(red, green, blue) > 30 and max(red, green, blue) < _BURNT and uneven.max() < 0.25 * green:
             return float(red), float(green), float(blue)
     return None
@@ -211,5 +208,5 @@ def _around(homography: Floats, corners_mm: Floats, offsets_mm: Floats) -> Float
     return _mapped(homography, corners_mm[:, None] + offsets_mm) - _mapped(homography, corners_mm)[:, None]
 
 
-def _sample(image: NDArray[np.uint8], pixels: Floats) -> Floats:
+def _sample(image: Bitmap, pixels: Floats) -> Floats:
     return np.asarray(map_coordinates(image, [pixels[..., 1], pixels[..., 0]], float, order=1, mode="nearest"))

@@ -21,7 +21,7 @@ _TIES = {
 def restoring_steps(home: Sequence[Column], now: Sequence[Column]) -> list[str]:
     """Sentences, in the order to follow them. Directions are by other pieces, since players sit all round the table."""
     # A piece that is still where it was is better evidence than a pair that happens to have kept its distance.
-    slide = max(_slides(home, now), key=lambda each: len(_in_place(home, now, each)) * (2 if each == Slide() else 1))
+    slide = max(_slides(home, now), key=lambda way: len(_in_place(home, now, way)) * (2 if way == Slide() else 1))
     kept = _in_place(home, now, slide)
     spare, steps = [column for column in now if column not in kept.values()], []
     for old in (column for column in home if column not in kept):
@@ -47,7 +47,7 @@ def _retying(home: Sequence[Column], kept: Mapping[Column, Column]) -> list[str]
 
 
 def _pieces(column: Column) -> list[object]:
-    return [(colour, size) for colour, size, _ in column.looks[0]]
+    return [(colour, size) for colour, size, _ in column.appearances[0]]
 
 
 def _slides(home: Sequence[Column], now: Sequence[Column]) -> list[Slide]:
@@ -63,15 +63,14 @@ def _in_place(home: Sequence[Column], now: Sequence[Column], slide: Slide) -> di
 
 
 def _put_right(old: Column, new: Column, slide: Slide, landmarks: Sequence[Column]) -> str:
-    if (was := old.looks[0][-1][2]) is not new.looks[0][-1][2]:
+    if (was := old.appearances[0][-1][2]) is not new.appearances[0][-1][2]:
         verbs = {"upright": "Stand the {} upright again.", "flat": "Lay the {} flat again."}
         return verbs.get(was, "Prop up the {} as the picture shows it.").format(old.name)
     way_mm = slide.point(old.at_mm) - new.at_mm
     if (distance_mm := float(np.linalg.norm(way_mm))) <= LOOSE.mm:
         twist = slide.twist_deg(old, new)
-        return (
-            f"Turn the {old.name} about {5 * round(abs(twist) / 5)}° {'clockwise' if twist > 0 else 'anticlockwise'}."
-        )
+        way = "clockwise" if twist > 0 else "anticlockwise"
+        return f"Turn the {old.name} about {5 * round(abs(twist) / 5)}° {way}."
     move = f"Move the {old.name} about {max(5, 5 * round(distance_mm / 5))} mm"
     if not landmarks:
         return f"{move}, to where the picture shows it."

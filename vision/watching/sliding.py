@@ -64,9 +64,8 @@ class Slide:
         return replace(reading, alternatives=tuple(replace(a, koan=moved(a.koan)) for a in reading.alternatives))
 
     def takes(self, old: Column, new: Column, within: Tolerance) -> bool:
-        return (
-            math.dist(self.point(old.at_mm), new.at_mm) <= within.mm and abs(self.twist_deg(old, new)) <= within.degrees
-        )
+        is_near = math.dist(self.point(old.at_mm), new.at_mm) <= within.mm
+        return is_near and abs(self.twist_deg(old, new)) <= within.degrees
 
     def twist_deg(self, old: Column, new: Column) -> float:
         """How far anticlockwise the new column has turned, beyond this slide's turn."""
@@ -84,8 +83,8 @@ def paired(old: Sequence[Column], new: Sequence[Column], slide: Slide, within: T
     return {old[i]: new[j] for i, j in pairs if slide.takes(old[i], new[j], within)}
 
 
-class Fit(NamedTuple):
-    """`columns` has the new column for each old one, in their order. `unlike` counts those that are other pieces.
+class Match(NamedTuple):
+    """Where a koan lies now. `columns` has the new one for each old one, and `unlike` counts those of other pieces.
 
     The koan is `rigid` if its pieces have kept their distances and headings among themselves.
     """
@@ -97,7 +96,7 @@ class Fit(NamedTuple):
     rigid: bool
 
 
-def fits(old: Sequence[Column], new: Sequence[Column], within: Tolerance) -> list[Fit]:
+def matches(old: Sequence[Column], new: Sequence[Column], within: Tolerance) -> list[Match]:
     """Every way in which all of `old` lies roughly among `new`: the likest first, and of those the nearest."""
     found = []
     for guess in _guesses(old, new):
@@ -107,8 +106,8 @@ def fits(old: Sequence[Column], new: Sequence[Column], within: Tolerance) -> lis
             slide = Slide() if in_place else Slide.between(old, columns)
             unlike = sum(not a.may_be(b) for a, b in pairs.items())
             moved_mm = max(math.dist(a.at_mm, b.at_mm) for a, b in pairs.items())
-            found.append(Fit(slide, columns, unlike, moved_mm, is_rigid(pairs, slide, within)))
-    return sorted(found, key=lambda fit: (fit.unlike, not fit.rigid, fit.moved_mm))
+            found.append(Match(slide, columns, unlike, moved_mm, is_rigid(pairs, slide, within)))
+    return sorted(found, key=lambda match: (match.unlike, not match.rigid, match.moved_mm))
 
 
 def is_rigid(pairs: Mapping[Column, Column], slide: Slide, within: Tolerance) -> bool:
@@ -119,9 +118,9 @@ def is_rigid(pairs: Mapping[Column, Column], slide: Slide, within: Tolerance) ->
     return not strained and all(slide.takes(a, b, within) for a, b in pairs.items())
 
 
-def is_intact(home: Sequence[Column], fit: Fit) -> bool:
+def is_intact(home: Sequence[Column], match: Match) -> bool:
     """Whether a marked koan is still what it was marked as."""
-    return fit.rigid and not fit.unlike and are_tied_alike(home, fit.columns)
+    return match.rigid and not match.unlike and are_tied_alike(home, match.columns)
 
 
 def _guesses(old: Sequence[Column], new: Sequence[Column]) -> Iterator[Slide]:
