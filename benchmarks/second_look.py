@@ -14,7 +14,7 @@ from calibration.camera import Camera
 from koan.errors import InputError
 from training.datasets.tables import truth_of
 from training.render.picture import random_room, render
-from training.render.sensor import develop
+from training.render.sensor import to_jpeg
 from training.scenes.arrangements import table_scene
 from vision.evaluation.labels import true_koan
 from vision.evaluation.scoring import faults
@@ -40,7 +40,7 @@ def main(koans: int, seed: int) -> None:
             scene, room, (above, side) = table_scene(rng, 1, 1), random_room(rng), cameras(rng)
 
             def taken(camera: Camera, scene=scene, room=room) -> Picture:
-                return decode_picture(develop(rng, render(rng, scene, camera, room)))
+                return decode_picture(to_jpeg(rng, render(rng, scene, camera, room)))
 
             seen = reader.read(taken(above), above, scene.colours).koans
             if len(seen) == 1 and not seen[0].reading.sure:

@@ -37,7 +37,7 @@ MARKS = {Mark.WHITE_STONE: "white", Mark.BLACK_STONE: "black"}
 
 def write_table(path, seed):
     from training.render.picture import render
-    from training.render.sensor import develop
+    from training.render.sensor import to_jpeg
     from training.scenes.arrangements import table_scene
 
     rng = np.random.default_rng([seed, 7])
@@ -54,7 +54,7 @@ def write_table(path, seed):
     path.with_suffix(".json").write_text(
         json.dumps({**camera.to_json(), "names": names, "glass": glass, "stones": truth})
     )
-    path.write_bytes(develop(rng, render(rng, scene, camera)))
+    path.write_bytes(to_jpeg(rng, render(rng, scene, camera)))
 
 
 def tapped(rgb, camera, truth, stone):

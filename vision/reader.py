@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Protocol
 
 import cv2
 import numpy as np
@@ -34,33 +33,16 @@ from vision.table import Box, Earlier, SeenKoan, Table, outline_px, overlap, sca
 WORKING_SIDE_PX = 3200
 
 
-class PictureReader(Protocol):
-    """The recogniser, as `Reader` is."""
-
-    def read(
-        self,
-        picture: Picture,
-        camera: Camera | None = None,
-        colours: Sequence[Colour] | None = None,
-        *,
-        within: Sequence[Box] | None = None,
-        ignored: select_marks.Ignored | None = None,
-        stones: StoneColours | None = None,
-        earlier: Earlier | None = None,
-        most_axes: int | None = None,
-    ) -> Table: ...
-
-
 class Reader:
     """Reads pictures with the networks in `folder`. One reader may serve several threads."""
 
     def __init__(self, folder: Path = SHIPPED) -> None:
-        self.finder, self.reader = Network(folder / "finder.onnx"), Network(folder / "reader.onnx")
-        self.shipped = self.reader
+        self.finder, self.network = Network(folder / "finder.onnx"), Network(folder / "reader.onnx")
+        self.shipped = self.network
 
     def adapt(self, correction: Floats | None) -> None:
         """Reads from now on with a correction from `vision.adaptation`, or with none."""
-        self.reader = self.shipped if correction is None else self.shipped.corrected(correction)
+        self.network = self.shipped if correction is None else self.shipped.corrected(correction)
 
     def read(
         self,
@@ -88,7 +70,7 @@ class Reader:
         if camera:
             view, view_doubt = camera_for(picture, camera).resized(working.size_px), ViewDoubt()
         else:
-            view, view_doubt = estimate_view(self.finder, self.reader, working.rgb, working.focal_px, earlier)
+            view, view_doubt = estimate_view(self.finder, self.network, working.rgb, working.focal_px, earlier)
             on_stage("viewpoint")
         spots, obstacles_px = scan(self.finder, working.rgb, view)
         spots = with_stones(spots, working.rgb, view, stones)
@@ -101,7 +83,7 @@ class Reader:
         if most_axes and sum(spot.mark is Mark.AXIS and spot.heat > CONFIDENT_HEAT for spot in spots) > most_axes:
             raise InputError(f"The picture shows more than {most_axes} pieces and stacks; take a closer one, of fewer.")
         on_stage("find")
-        predictions = predict_axes(self.reader, working.rgb, view, spots, colours)
+        predictions = predict_axes(self.network, working.rgb, view, spots, colours)
         on_stage("look")
         candidates = resolve(predictions)
         grouped = koans_of(candidates, stones_seen, earlier.followed)
@@ -123,7 +105,7 @@ class Reader:
 
 
 def read_as_set_up(
-    reader: PictureReader,
+    reader: Reader,
     picture: Picture,
     setup: Setup | None,
     colours: Sequence[Colour] | None,

@@ -124,8 +124,8 @@ def _own_descriptions(view: SecondView) -> list[Description]:
 def _views(reader: Reader, picture: Picture, colours: Sequence[Colour]) -> list[SecondView]:
     picture = reduced(picture)
     rgb = picture.rgb
-    camera, _ = estimate_view(reader.finder, reader.reader, rgb, picture.focal_px)
-    groups = koans_of(resolve(predict_axes(reader.reader, rgb, camera, find(reader.finder, rgb, camera), colours)))
+    camera, _ = estimate_view(reader.finder, reader.network, rgb, picture.focal_px)
+    groups = koans_of(resolve(predict_axes(reader.network, rgb, camera, find(reader.finder, rgb, camera), colours)))
     if not groups:
         raise InputError(
             "No pieces were found in that photo; take it from a hand’s length away, looking down a little."
@@ -135,7 +135,7 @@ def _views(reader: Reader, picture: Picture, colours: Sequence[Colour]) -> list[
     seen = [each.prediction for each in nearest[:_MOST_AXES]]
     views = [SecondView(_SCALES[0][1], seen, colours)]
     for scale, chance in _SCALES[1:]:
-        again = classify(reader.reader, rgb, _nearer(camera, scale), [each.spot for each in seen])
+        again = classify(reader.network, rgb, _nearer(camera, scale), [each.spot for each in seen])
         again = [replace(new, carried=old.carried) for old, new in zip(seen, again, strict=True)]
         views.append(SecondView(chance, again, colours))
     return views

@@ -45,7 +45,7 @@ def errors_mm(camera: Camera, truth: Camera, pixels: Floats) -> tuple[Floats, Fl
     return on_table, raised - on_table
 
 
-def expected_errors_mm(fit: bundle.Fit, pixels: Floats) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def expected_errors_mm(fit: bundle.Bundle, pixels: Floats) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """What `errors_mm` should seldom exceed at each pixel, going by the fit's covariance."""
     variances, directions = np.linalg.eigh(fit.covariance)
     small, squares = 1e-2, np.zeros((2, len(pixels)))

@@ -14,7 +14,7 @@ from scipy.spatial.transform import Rotation
 
 from calibration.camera import Bools, Camera
 from calibration.sheet import printing
-from calibration.sheet.detection import View
+from calibration.sheet.detection import SheetView
 from koan.solid import Floats
 
 # The shared unknowns. Lengths in the picture are in half-diagonals, and so is the radius that the distortion takes.
@@ -45,7 +45,7 @@ class Known:
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class Bundle:
     """A solved bundle. `misses_px` is how far each view's corners are from it, and `strain` the weighted squares."""
 
     size_px: tuple[int, int]
@@ -76,13 +76,13 @@ def camera_of(shared: Floats, size_px: tuple[int, int]) -> Camera:
 
 
 def fit(
-    views: Sequence[View],
+    views: Sequence[SheetView],
     flat: Sequence[bool],
     known: Known,
     noise_px: float,
     start: Floats | None = None,
     stiffness: float = 1.0,
-) -> Fit:
+) -> Bundle:
     """Fits the views, of which those that are `flat` lie on the table. `start` is an earlier fit's `shared`.
 
     `stiffness` above 1 holds the distortion nearer to none.
@@ -95,7 +95,7 @@ def fit(
     scaled = result.jac / sizes
     covariance = np.linalg.inv(scaled.T @ scaled + 1e-14 * np.eye(len(sizes))) / np.outer(sizes, sizes)
     misses = np.linalg.norm(result.fun[: problem.pixels.size].reshape(-1, 2), axis=1) * noise_px
-    return Fit(
+    return Bundle(
         problem.size_px,
         result.x[:SHARED],
         result.x[SHARED:].reshape(-1, _OWN),
@@ -106,7 +106,9 @@ def fit(
 
 
 class _Problem:
-    def __init__(self, views: Sequence[View], flat: Bools, known: Known, noise_px: float, stiffness: float) -> None:
+    def __init__(
+        self, views: Sequence[SheetView], flat: Bools, known: Known, noise_px: float, stiffness: float
+    ) -> None:
         self.size_px, self.flat, self.known, self.noise_px = views[0].size_px, flat, known, noise_px
         self.owner = np.repeat(np.arange(len(views)), [len(view.pixels) for view in views])
         self.pixels = np.concatenate([view.pixels for view in views])

@@ -11,7 +11,7 @@ from calibration.setup import Setup
 from calibration.sheet import accuracy
 from calibration.sheet.advice import advise
 from calibration.sheet.bundle import Known
-from calibration.sheet.detection import View, without_sheets
+from calibration.sheet.detection import SheetView, without_sheets
 from calibration.sheet.guidance import Step, next_step
 from calibration.sheet.solving import Solution, solve
 from calibration.white import White, typical_colour
@@ -30,7 +30,7 @@ class Calibrator:
     """
 
     known: Known
-    views: tuple[View, ...] = ()
+    views: tuple[SheetView, ...] = ()
     table_colours: tuple[Floats, ...] = ()
     skipped: tuple[tuple[str, Floats], ...] = ()
     background: Bitmap | None = None
@@ -40,10 +40,10 @@ class Calibrator:
     def step(self) -> Step:
         return next_step(self.solution, [place for place, _ in self.skipped])
 
-    def is_new(self, view: View) -> bool:
+    def is_new(self, view: SheetView) -> bool:
         return all(view.distance_mm(earlier) > _NEW_PLACE_MM for earlier in self.views)
 
-    def adding(self, rgb: Bitmap, views: list[View]) -> Self:
+    def adding(self, rgb: Bitmap, views: list[SheetView]) -> Self:
         """The calibrator with the sheets that were found in a picture."""
         if self.views and self.views[0].size_px != views[0].size_px:
             sizes = (*views[0].size_px, *self.views[0].size_px)

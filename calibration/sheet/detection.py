@@ -31,7 +31,7 @@ _RESTING_MM = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class SheetView:
     """One sheet in one picture: the corners `sheet_mm` (n, 2) of the pattern were seen at `pixels` (n, 2).
 
     `white` and `black` are the levels of paper and ink, of 255. `neutral` is the colour of the brightest patch that
@@ -67,11 +67,11 @@ class View:
         return float(np.linalg.norm(seen_mm - inner, axis=1).max())
 
 
-def find_sheets(rgb: Bitmap) -> list[View]:
+def find_sheets(rgb: Bitmap) -> list[SheetView]:
     """Every copy of the sheet of which enough shows. Raises `InputError` if the picture is a mirror image."""
     grey = np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), np.uint8)
     on_sheet, in_picture = _markers(grey)
-    views: list[View] = []
+    views: list[SheetView] = []
     while len(on_sheet) >= _LEAST_MARKERS:
         inverse, kept = cv2.findHomography(in_picture.reshape(-1, 2), on_sheet.reshape(-1, 2), cv2.RANSAC, _BEND_MM)
         if inverse is None or (members := kept.reshape(-1, 4).sum(1) >= 3).sum() < _LEAST_MARKERS:
@@ -85,7 +85,7 @@ def find_sheets(rgb: Bitmap) -> list[View]:
     return views
 
 
-def without_sheets(rgb: Bitmap, views: list[View]) -> Bitmap:
+def without_sheets(rgb: Bitmap, views: list[SheetView]) -> Bitmap:
     """The picture in grey, with each sheet smoothed away: it will not stay, so it must not serve as a landmark."""
     grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
     zoom = 160 / max(grey.shape)
@@ -119,7 +119,7 @@ def _markers(grey: Bitmap) -> tuple[Floats, Floats]:
     return pairs[:, 0], pairs[:, 1]
 
 
-def _measure(rgb: Bitmap, grey: Bitmap, markers_mm: Floats, markers_px: Floats) -> View | None:
+def _measure(rgb: Bitmap, grey: Bitmap, markers_mm: Floats, markers_px: Floats) -> SheetView | None:
     rough = np.asarray(cv2.findHomography(markers_mm.reshape(-1, 2), markers_px.reshape(-1, 2))[0], float)
     if rough.shape != (3, 3):
         return None
@@ -137,7 +137,7 @@ def _measure(rgb: Bitmap, grey: Bitmap, markers_mm: Floats, markers_px: Floats) 
     homography = np.asarray(cv2.findHomography(corners_mm, pixels)[0], float)
     blur_mm, white, black = _edges(grey, homography, corners_mm, pixels)
     neutral = _neutral(rgb, homography, corners_mm)
-    return View((grey.shape[1], grey.shape[0]), corners_mm, pixels, homography, blur_mm, white, black, neutral)
+    return SheetView((grey.shape[1], grey.shape[0]), corners_mm, pixels, homography, blur_mm, white, black, neutral)
 
 
 def _centres(

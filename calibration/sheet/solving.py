@@ -11,8 +11,8 @@ import numpy as np
 from calibration.camera import Bools, Camera
 from calibration.polygons import contains
 from calibration.sheet import accuracy, bundle
-from calibration.sheet.bundle import Fit, Known
-from calibration.sheet.detection import LEAST_CORNERS, View
+from calibration.sheet.bundle import Bundle, Known
+from calibration.sheet.detection import LEAST_CORNERS, SheetView
 from koan.errors import InputError
 from koan.solid import Floats
 
@@ -37,7 +37,7 @@ class Solution:
     """
 
     camera: Camera
-    views: tuple[View, ...]
+    views: tuple[SheetView, ...]
     flat: tuple[bool, ...]
     probes_px: Floats
     errors_mm: Floats
@@ -47,7 +47,7 @@ class Solution:
     height_doubted: bool
 
     @property
-    def flat_views(self) -> list[View]:
+    def flat_views(self) -> list[SheetView]:
         return list(compress(self.views, self.flat))
 
     @property
@@ -63,7 +63,7 @@ class Solution:
         return self.focal_doubt <= MOST_FOCAL_DOUBT
 
 
-def solve(views: Sequence[View], known: Known, off_table_px: Sequence[Floats] = ()) -> Solution:
+def solve(views: Sequence[SheetView], known: Known, off_table_px: Sequence[Floats] = ()) -> Solution:
     """The camera that saw all these views. The plane that most of them share is the table; if none, the first's.
 
     The error is not reckoned within the outlines `off_table_px`, except where a sheet has lain. Raises `InputError`.
@@ -75,7 +75,7 @@ def solve(views: Sequence[View], known: Known, off_table_px: Sequence[Floats] = 
         raise (error if isinstance(error, InputError) else InputError(_UNSOLVED)) from None
 
 
-def _solve(views: list[View], known: Known, off_table_px: Sequence[Floats]) -> Solution:
+def _solve(views: list[SheetView], known: Known, off_table_px: Sequence[Floats]) -> Solution:
     by_eye = replace(known, height_mm=None)
     first = [index == 0 for index in range(len(views))]
     loose = bundle.fit(views, first, by_eye, _FIRST_NOISE_PX)
@@ -112,19 +112,19 @@ def _solve(views: list[View], known: Known, off_table_px: Sequence[Floats]) -> S
     )
 
 
-def _noise_px(fit: Fit) -> float:
+def _noise_px(fit: Bundle) -> float:
     # The median distance of a round Gaussian is 1.18 of its standard deviation.
     return _CORRELATED * max(_LEAST_NOISE_PX, float(np.median(np.concatenate(fit.misses_px))) / 1.18)
 
 
-def _without_strays(view: View, misses_px: Floats) -> View:
+def _without_strays(view: SheetView, misses_px: Floats) -> SheetView:
     kept = misses_px < max(0.3, 4 * float(np.median(misses_px)))
     if kept.sum() < LEAST_CORNERS:
         return view
     return replace(view, sheet_mm=view.sheet_mm[kept], pixels=view.pixels[kept])
 
 
-def _laid_flat(views: list[View], known: Known, noise_px: float, loose: Fit) -> tuple[list[bool], Fit]:
+def _laid_flat(views: list[SheetView], known: Known, noise_px: float, loose: Bundle) -> tuple[list[bool], Bundle]:
     """Which sheets lie on the table, and the fit that holds them to it. One that lay on something is let go."""
     parallel = loose.normals @ loose.normals.T > math.cos(math.radians(_SAME_PLANE_DEG))
     flat = parallel[parallel.sum(1).argmax()].tolist()
@@ -140,7 +140,7 @@ def _laid_flat(views: list[View], known: Known, noise_px: float, loose: Fit) -> 
     return flat, fit
 
 
-def _reaches_corners(fit: Fit) -> bool:
+def _reaches_corners(fit: Bundle) -> bool:
     """Whether the distortion can be undone all over the picture. Far from any sheet, a polynomial may fold back."""
     width, height = fit.size_px
     corners = np.array([[0.0, 0], [width, 0], [width, height], [0, height]])

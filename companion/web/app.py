@@ -30,7 +30,7 @@ from companion.web.routes import (
     quizzes,
 )
 from companion.web.routes.play import images, koans, lobby, master, pages, rules, second_look, student, updates, wording
-from companion.web.services import PictureReader, Services
+from companion.web.services import Reader, Services
 from koan.words import Colour
 
 #: Each has an `install(app)` that adds its routes and starts whatever it runs in the background.
@@ -45,7 +45,7 @@ _POLICY = (
 
 
 def create_app(
-    store: Store, reader: PictureReader, *, limits: Limits | None = None, demo: bool = False, address: str | None = None
+    store: Store, reader: Reader, *, limits: Limits | None = None, demo: bool = False, address: str | None = None
 ) -> Flask:
     """The app for one data folder. Its `Services` are `app.extensions["zendo"]`; close them when it has stopped.
 

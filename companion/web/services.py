@@ -11,7 +11,7 @@ from companion.service.recognition_lock import Turnstile
 from companion.service.tables import Memo, Tables
 from companion.store.records import Store
 from companion.web.http.limits import Limits, Throttle
-from vision.reader import PictureReader as PictureReader
+from vision.reader import Reader as Reader
 
 
 @dataclass
@@ -19,7 +19,7 @@ class Services:
     """`address` is where phones can reach the server, for when a page was itself opened as localhost."""
 
     store: Store
-    reader: PictureReader
+    reader: Reader
     limits: Limits
     demo: bool
     address: str | None

@@ -25,9 +25,9 @@ def test_the_host_is_guided_through_learning_and_can_reset_it(serve, open_browse
             expect(page.get_by_role("listitem")).to_have_count(count - 1)
         page.get_by_text("Next step" if step < 4 else "Learn", exact=True).click()
     expect(page.locator("#outcome")).to_contain_text("has learnt your set")
-    assert reader.reader is not reader.shipped
+    assert reader.network is not reader.shipped
 
     page.get_by_role("button", name="Reset").click()
     page.locator("#confirm .primary").click()
     expect(page.locator("#outcome")).to_contain_text("as it came")
-    assert reader.reader is reader.shipped
+    assert reader.network is reader.shipped

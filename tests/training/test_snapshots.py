@@ -16,7 +16,7 @@ def test_a_few_pieces_are_not_taken_for_another_size(tmp_path, number):
     write_table(tmp_path, 4, number, "snapshot")
     [path], reader = tmp_path.glob("*.jpg"), Reader()
     picture, camera = load(path, path.with_suffix(".camera.json"))
-    estimate, _ = estimate_view(reader.finder, reader.reader, picture.rgb, None)
+    estimate, _ = estimate_view(reader.finder, reader.network, picture.rgb, None)
     middle = np.divide(camera.size_px, 2)
     scale, true_scale = (each.px_per_mm(each.at_height(middle)) for each in (estimate, camera))
     assert scale == pytest.approx(true_scale, rel=0.12)

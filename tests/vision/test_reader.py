@@ -82,7 +82,7 @@ def test_stones_give_the_scale_when_they_outvote_every_piece(reader, corner, mon
     agreeing, (rgb, camera) = estimate.finder_spots, corner
     stones = (Mark.WHITE_STONE, Mark.BLACK_STONE)
     monkeypatch.setattr(estimate, "finder_spots", lambda *given: [s for s in agreeing(*given) if s.mark in stones])
-    found, _ = estimate.estimate_view(reader.finder, reader.reader, rgb, None)
+    found, _ = estimate.estimate_view(reader.finder, reader.network, rgb, None)
     assert found.px_per_mm(np.zeros(3)) == pytest.approx(camera.px_per_mm(camera.at_height([640, 360])), rel=0.12)
 
 

@@ -13,7 +13,7 @@ from numpy.random import Generator
 from calibration.camera import Camera, towards_camera
 from koan.geometry import derive
 from training.render.picture import render
-from training.render.sensor import develop
+from training.render.sensor import to_jpeg
 from training.scenes.arrangements import Scene, snapshot_scene, table_scene
 from training.scenes.games import crowded_scene
 from training.scenes.structures import solids_of
@@ -65,4 +65,4 @@ def write_table(folder: Path, seed: int, number: int, kind: str = "tidy") -> Non
     scene, camera = KINDS[kind](rng)
     picture.with_suffix(".truth.json").write_text(json.dumps(truth_of(scene, camera)))
     picture.with_suffix(".camera.json").write_text(json.dumps(camera.to_json()))
-    picture.write_bytes(develop(rng, render(rng, scene, camera)))
+    picture.write_bytes(to_jpeg(rng, render(rng, scene, camera)))

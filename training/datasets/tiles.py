@@ -18,7 +18,7 @@ from koan.files import write_whole
 from koan.solid import Floats, Pose, Solid
 from koan.words import Colour, Size, Stone
 from training.render.picture import render, sky_direction
-from training.render.sensor import develop
+from training.render.sensor import to_jpeg
 from training.scenes.arrangements import tile_scene, wide_scene
 from vision.adaptation.examples import Example
 from vision.networks.axis import Axis, Posture, axes_of, carriers_of, supports_of
@@ -78,7 +78,7 @@ def make_tile(seed: int, number: int, is_wide: bool = False) -> Tile:
     scene, camera = wide_scene(rng) if is_wide else tile_scene(rng), _random_camera(rng, is_wide)
     stones = [(prop.stone, prop.centre_mm) for prop in scene.props if prop.stone]
     obstacles = [prop.hull_mm for prop in scene.props if prop.could_hide and is_wide]
-    return Tile(develop(rng, render(rng, scene, camera)), camera, scene.axes, stones, obstacles=obstacles)
+    return Tile(to_jpeg(rng, render(rng, scene, camera)), camera, scene.axes, stones, obstacles=obstacles)
 
 
 def tile_of(example: Example) -> Tile:

@@ -8,7 +8,7 @@ from calibration.camera import Bitmap
 from training.render.surfaces import Map
 
 
-def develop(rng: Generator, light: Map) -> bytes:
+def to_jpeg(rng: Generator, light: Map) -> bytes:
     """A JPEG file of linear RGB light, as one camera out of many might take it."""
     typical = float(np.median(light[::4, ::4].mean(2)))
     gain = (0.36 / max(typical, 0.02)) ** rng.uniform(0.2, 0.8) * np.exp(rng.normal(0, 0.22))

@@ -45,7 +45,7 @@ def cases(folder: Path) -> Iterator[list[Case]]:
         colours = labelled.colours or tuple(Colour)
         axes = [axis for truth in labelled.koans for axis in axes_of(truth.koan)]
         spots = find(reader.finder, picture.rgb, camera)
-        predictions = predict_axes(reader.reader, picture.rgb, camera, spots, colours)
+        predictions = predict_axes(reader.network, picture.rgb, camera, spots, colours)
         yield [(prediction, _shown_by(prediction, axes), colours) for prediction in predictions]
 
 

@@ -15,7 +15,7 @@ from koan.errors import InputError
 from koan.files import write_whole
 from koan.solid import Floats
 from vision.adaptation.examples import Example, read_examples
-from vision.adaptation.refit import Outcome, Score
+from vision.adaptation.refit import Refit, Score
 from vision.networks import encoding as enc
 from vision.reader import Reader
 
@@ -27,7 +27,7 @@ MAX_EXAMPLES = 400
 class Learnt:
     """A correction, and the `digest` of the network that it was fitted to. It is of no use with any other."""
 
-    outcome: Outcome
+    outcome: Refit
     digest: str
 
 
@@ -64,7 +64,7 @@ class LearningFolder:
                 about, correction = json.loads(stored["about"].item()), stored["correction"].astype(float)
             if correction.shape[1:] != (enc.FACT_CHANNELS,) or not np.isfinite(correction).all():
                 raise ValueError("not a correction")
-            outcome = Outcome(correction, about["axes"], Score(*about["before"]), Score(*about["after"]))
+            outcome = Refit(correction, about["axes"], Score(*about["before"]), Score(*about["after"]))
             return Learnt(outcome, about["digest"])
         except (FileNotFoundError, NotADirectoryError):
             return None
@@ -75,7 +75,7 @@ class LearningFolder:
         learnt = self.learnt()
         return learnt.outcome.correction if learnt and learnt.digest == reader.shipped.digest else None
 
-    def keep(self, outcome: Outcome, reader: Reader) -> None:
+    def keep(self, outcome: Refit, reader: Reader) -> None:
         """Saves a correction and puts it to use if it is better than none. Otherwise the reader goes back to none."""
         with _changing(self.path):
             if outcome.is_better:

@@ -39,12 +39,12 @@ _LEAST_APART_MM = 50.0
 
 
 @dataclass(frozen=True)
-class Step:
+class Layout:
     instruction: str
     things: tuple[Description, ...]
 
 
-def steps(colours: Sequence[Colour]) -> list[Step]:
+def steps(colours: Sequence[Colour]) -> list[Layout]:
     """Four layouts. The second is the first tipped over, to save time."""
     singles = [(size, colour) for colour in colours for size in Size]
     if len(singles) > _MOST_SINGLES:
@@ -62,16 +62,16 @@ def steps(colours: Sequence[Colour]) -> list[Step]:
         return tuple(dict.fromkeys(each for each in found if not (each.shape.hides and each.colours[0].is_opaque)))
 
     layouts = [
-        Step("Stand these pieces on the table, each on its own.", alone(Posture.UPRIGHT)),
-        Step("Tip the same pieces over, pointing any way.", alone(Posture.FLAT)),
-        Step("Clear the table, and build these stacks.", towers(_STACKS)),
-        Step("Clear the table, and build these nests.", towers(_NESTS)),
+        Layout("Stand these pieces on the table, each on its own.", alone(Posture.UPRIGHT)),
+        Layout("Tip the same pieces over, pointing any way.", alone(Posture.FLAT)),
+        Layout("Clear the table, and build these stacks.", towers(_STACKS)),
+        Layout("Clear the table, and build these nests.", towers(_NESTS)),
     ]
     return [step for step in layouts if step.things]
 
 
 def examples_of(
-    step: Step,
+    step: Layout,
     reader: Reader,
     picture: Picture,
     camera: Camera,

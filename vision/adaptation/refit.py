@@ -42,7 +42,7 @@ class Score(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Refit:
     """A correction for `Network.corrected`, with its scores on `axes` axes, each held aside from the fit in turn."""
 
     correction: Floats
@@ -71,7 +71,7 @@ class _Samples(NamedTuple):
         return _Samples(*(part[chosen] for part in self))  # type: ignore[arg-type]
 
 
-def refit(network: Network, examples: Sequence[Example], on_example: Callable[[], None] = lambda: None) -> Outcome:
+def refit(network: Network, examples: Sequence[Example], on_example: Callable[[], None] = lambda: None) -> Refit:
     """The correction that suits some examples. Raises `InputError` if they are too few to tell a gain from luck."""
     if len(examples) < FEWEST_EXAMPLES:
         raise InputError(f"Learning needs {FEWEST_EXAMPLES} examples and has {len(examples)}; lay out some more.")
@@ -90,7 +90,7 @@ def refit(network: Network, examples: Sequence[Example], on_example: Callable[[]
     # The correction has a row and a column for each of the facts, of which only the sizes and colours are fitted.
     correction = np.zeros((enc.FACT_CHANNELS + samples.embeddings.shape[2] + 1, enc.FACT_CHANNELS))
     correction[np.r_[_CLASSES, enc.FACT_CHANNELS : len(correction)], _CLASSES] = _fit(samples)
-    return Outcome(correction, len(rows), _score(samples, samples.logits), _score(samples, tested))
+    return Refit(correction, len(rows), _score(samples, samples.logits), _score(samples, tested))
 
 
 def _rows(network: Network, example: Example) -> Iterator[tuple[Floats, ...]]:

@@ -36,11 +36,11 @@ class Timing:
     crop_gflop: float
 
 
-def time_reading(content: bytes, camera: Camera | None, runs: int) -> Timing:
+def time_reader(content: bytes, camera: Camera | None, runs: int) -> Timing:
     """How long a picture file's content takes to read. Raises `InputError` as reading it would."""
     reader = Reader()
     finder = reader.finder = _CountingNetwork(SHIPPED / "finder.onnx")
-    crop_network = reader.reader = _CountingNetwork(SHIPPED / "reader.onnx")
+    crop_network = reader.network = _CountingNetwork(SHIPPED / "reader.onnx")
     laps: dict[str, list[float]] = defaultdict(list)
     for _ in range(runs + 1):
         lap = _stopwatch(laps)

@@ -16,8 +16,8 @@ from vision.pipeline import decode
 from vision.pipeline.classify import Prediction
 from vision.pipeline.decode import Shape
 from vision.pipeline.fit import Fit, coloured, fit
-from vision.pipeline.grouping import Group, group
 from vision.pipeline.grouping.gaps import footprint, gaps_mm
+from vision.pipeline.grouping.groups import Group, group
 from vision.pipeline.resting import HOOK_REACH_MM, lean_on_support, put_on_support
 from vision.table import Followed, SeenStone
 

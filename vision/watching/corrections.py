@@ -10,7 +10,7 @@ from koan.errors import InputError
 from koan.geometry.claims import Claim, Grounded, Lies, Related, with_claims
 from koan.reading import Alternative, Answer, Fact, Reading
 from koan.words import Colour, Orientation, Size
-from vision.watching.sliding import TIGHT
+from vision.watching.tracking.sliding import TIGHT
 
 # The editor moves a piece's middle by up to this when it changes its size or stands it up.
 _EDITED_MM = 16.0
@@ -18,7 +18,7 @@ _OWN_FACTS = ("colour", "size")
 _LOST = "This koan was corrected by hand, and has since been changed; check it again."
 
 
-def carried(raw: Reading, corrected: Reading, new: Reading) -> Reading:
+def with_corrections(raw: Reading, corrected: Reading, new: Reading) -> Reading:
     """`new`, with what the master changed or settled in going from `raw` to `corrected`.
 
     All three have the koan in one place. A piece's colour and size go wherever it does; any other fact lasts only if
@@ -42,10 +42,10 @@ def carried(raw: Reading, corrected: Reading, new: Reading) -> Reading:
     return new
 
 
-def carried_by_keys(
+def with_corrections_by_keys(
     raw: Reading, corrected: Reading, new: Reading, same: Mapping[int, int], unmoved: Set[int]
 ) -> tuple[Reading, bool]:
-    """As `carried`, for a `new` reading from another side. `same` has its key for each raw one that it shows.
+    """As `with_corrections`, for a `new` reading from another side. `same` has its key for each raw one that it shows.
 
     Also gives whether it contradicts the master as the raw one did not: it has a third answer, or it is sure of a
     relation that was in doubt. A piece may have been swapped or nudged, so such a fact is not carried.
@@ -62,7 +62,7 @@ def carried_by_keys(
     return new, is_contradicted
 
 
-def renamed(raw: Reading, corrected: Reading, new: Reading) -> Reading:
+def with_corrected_kinds(raw: Reading, corrected: Reading, new: Reading) -> Reading:
     """`new`, with just the colours and sizes that the master corrected."""
     to_raw, keys = _same_pieces(corrected, raw, _EDITED_MM), _only_ones(raw, new)
     for fact, answer in _settled(raw, corrected, to_raw):

@@ -11,7 +11,7 @@ _FACTOR = 1.27
 _LEAST_APART_S, _SETTLE_S = 10.0, 2.0
 
 
-class Exposure:
+class ExposureMonitor:
     def __init__(self) -> None:
         self._level: float | None = None
         self._locked_s = -math.inf

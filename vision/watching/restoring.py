@@ -7,8 +7,8 @@ from itertools import permutations, product
 import numpy as np
 
 from koan.core import Relation
-from vision.watching.columns import Column, forms
-from vision.watching.sliding import LOOSE, TIGHT, Slide, paired
+from vision.watching.tracking.columns import Column, forms
+from vision.watching.tracking.sliding import LOOSE, TIGHT, Slide, paired
 
 _AS_SHOWN = "Set the pieces as the picture shows them."
 #: What to do if the tie has been lost, and if it is new.
@@ -18,13 +18,13 @@ _TIES = {
 }
 
 
-def restoring_steps(home: Sequence[Column], now: Sequence[Column]) -> list[str]:
+def restoring_steps(logged: Sequence[Column], now: Sequence[Column]) -> list[str]:
     """Sentences, in the order to follow them. Directions are by other pieces, since players sit all round the table."""
     # A piece that is still where it was is better evidence than a pair that happens to have kept its distance.
-    slide = max(_slides(home, now), key=lambda way: len(_in_place(home, now, way)) * (2 if way == Slide() else 1))
-    kept = _in_place(home, now, slide)
+    slide = max(_slides(logged, now), key=lambda way: len(_in_place(logged, now, way)) * (2 if way == Slide() else 1))
+    kept = _in_place(logged, now, slide)
     spare, steps = [column for column in now if column not in kept.values()], []
-    for old in (column for column in home if column not in kept):
+    for old in (column for column in logged if column not in kept):
         at_mm = slide.point(old.at_mm)
         same = [new for new in spare if _pieces(new) == _pieces(old)]
         if new := min(same, key=lambda each: math.dist(each.at_mm, at_mm), default=None):
@@ -33,14 +33,14 @@ def restoring_steps(home: Sequence[Column], now: Sequence[Column]) -> list[str]:
         else:
             near = min(kept.values(), key=lambda each: math.dist(each.at_mm, at_mm), default=None)
             steps.append(f"Put back the {old.name}{f', next to the {near.name}' if near else ''}.")
-    return [f"Take away the {column.name}." for column in spare] + steps or _retying(home, kept) or [_AS_SHOWN]
+    return [f"Take away the {column.name}." for column in spare] + steps or _retying(logged, kept) or [_AS_SHOWN]
 
 
-def _retying(home: Sequence[Column], kept: Mapping[Column, Column]) -> list[str]:
+def _retying(logged: Sequence[Column], kept: Mapping[Column, Column]) -> list[str]:
     """For pieces that are all near enough to their places, but touch or point otherwise."""
-    was, now = forms(home)[0].ties, forms([kept[column] for column in home])[0].ties
+    was, now = forms(logged)[0].ties, forms([kept[column] for column in logged])[0].ties
     return [
-        _TIES[relation][(a, relation, b) in now].format(home[a].name, home[b].name)
+        _TIES[relation][(a, relation, b) in now].format(logged[a].name, logged[b].name)
         for a, relation, b in sorted(was ^ now)
         if relation in _TIES and (a < b or relation is not Relation.TOUCHES)
     ]
@@ -50,16 +50,16 @@ def _pieces(column: Column) -> list[object]:
     return [(colour, size) for colour, size, _ in column.appearances[0]]
 
 
-def _slides(home: Sequence[Column], now: Sequence[Column]) -> list[Slide]:
-    alike = [(old, new) for old, new in product(home, now) if old.may_be(new)]
+def _slides(logged: Sequence[Column], now: Sequence[Column]) -> list[Slide]:
+    alike = [(old, new) for old, new in product(logged, now) if old.may_be(new)]
     pairs = [(a, b) for a, b in permutations(alike[:8], 2) if a[0] is not b[0] and a[1] is not b[1]]
     turned = [Slide.between([a[0], b[0]], [a[1], b[1]]) for a, b in pairs]
     return [Slide(), *turned, *(Slide.between([old], [new]) for old, new in alike)]
 
 
-def _in_place(home: Sequence[Column], now: Sequence[Column], slide: Slide) -> dict[Column, Column]:
+def _in_place(logged: Sequence[Column], now: Sequence[Column], slide: Slide) -> dict[Column, Column]:
     within = LOOSE if slide == Slide() else LOOSE._replace(mm=TIGHT.mm)
-    return {old: new for old, new in paired(home, now, slide, within).items() if old.may_be(new)}
+    return {old: new for old, new in paired(logged, now, slide, within).items() if old.may_be(new)}
 
 
 def _put_right(old: Column, new: Column, slide: Slide, landmarks: Sequence[Column]) -> str:

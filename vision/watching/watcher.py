@@ -15,14 +15,14 @@ from vision.pictures import Picture
 from vision.pipeline.select_marks import Ignored
 from vision.sources import Frame
 from vision.table import Box, Earlier, Table
-from vision.watching import pixels
 from vision.watching.bumps import BumpTracker, with_moved_flaw
-from vision.watching.changes import Change, Still, box_slices, scale_of
-from vision.watching.comparison import Comparison
-from vision.watching.pixels import Mask
-from vision.watching.stillness import Stillness
-from vision.watching.tracking import Tracker
-from vision.watching.tracks import Observation
+from vision.watching.motion import pixels
+from vision.watching.motion.changes import Change, ScaledFrame, box_slices, scale_of
+from vision.watching.motion.comparison import Comparison
+from vision.watching.motion.pixels import Mask
+from vision.watching.motion.stillness import Stillness
+from vision.watching.tracking.tracker import Tracker
+from vision.watching.tracking.tracks import Observation
 
 #: Reads a picture with a set-up: all of it, or what reaches into some boxes. What is ignored need not be read.
 Read: TypeAlias = Callable[[Picture, Setup, Sequence[Box] | None, Ignored, Earlier], Table]
@@ -63,7 +63,7 @@ class Watcher:
         self.bumps = BumpTracker(setup)
         self._read = read
         self._stillness = Stillness()
-        self._known: Still | None = None
+        self._known: ScaledFrame | None = None
         self._watched: tuple[Setup, Mask] | None = None
         self._background: Mask | None = None
         self.time_s = self._moved_s = 0.0
@@ -135,7 +135,7 @@ class Watcher:
 
     def _observe(self, frame: Frame, small: Bitmap, afresh: bool) -> bool:
         picture, asked = frame.picture(), self._asked
-        now = Still.of(small, picture, self.setup.camera)
+        now = ScaledFrame.of(small, picture, self.setup.camera)
         self._due = self._asked = False
         self._is_overdue = not self._stillness.is_still
         if self._known is None:
@@ -167,7 +167,7 @@ class Watcher:
         self._known = now.keeping(found.known, unread, self.setup.camera)
         return bool(boxes or afresh)
 
-    def _compare(self, now: Still, known: Still) -> tuple[Comparison, bool]:
+    def _compare(self, now: ScaledFrame, known: ScaledFrame) -> tuple[Comparison, bool]:
         """The comparison, made good for any bump, and whether the camera's place is still known."""
         before, outlines = self.setup.camera, self.tracker.outlines
         found = Comparison.of(now, known, before, self._watched_mask(now.small), outlines, self._background)
@@ -201,7 +201,7 @@ class Watcher:
             change.clear(box)
             left, top, right, bottom = (round(edge * small.shape[1] / change.mask.shape[1]) for edge in box)
             unread[top:bottom, left:right] = 255
-        drafts = [track.outline for track in self.tracker.tracks if not track.home]
+        drafts = [track.outline for track in self.tracker.tracks if not track.logged]
         in_hand = waiting and any(map(Change(unread, camera).share, drafts))
         self.unsettled = in_hand or (is_still and bool(blocked))
         return [change.in_picture(box) for box in parts if box not in blocked], unread

@@ -14,7 +14,7 @@ import numpy as np
 
 from calibration.camera import Camera
 from companion.cli.pictures import file_content
-from vision.evaluation.timing import Timing, time_reading
+from vision.evaluation.timing import Timing, time_reader
 from vision.pictures import decode_picture
 from vision.pipeline.select_crops import CROPS_PER_KOAN
 from vision.reader import Reader
@@ -37,10 +37,10 @@ def bench(image: Path | None, calibration: Path | None, runs: int, as_json: bool
     content, timings = file_content(image), {}
     if calibration:
         camera = Camera.parse(file_content(calibration))
-        timings["whole table"] = time_reading(content, camera, runs)
+        timings["whole table"] = time_reader(content, camera, runs)
         if alone := _one_koan(content, camera):
-            timings["one koan"] = time_reading(alone, camera, runs)
-    timings["no calibration"] = time_reading(content, None, runs)
+            timings["one koan"] = time_reader(alone, camera, runs)
+    timings["no calibration"] = time_reader(content, None, runs)
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     machine = f"{platform.machine()}, {os.cpu_count()} cores"
     if as_json:

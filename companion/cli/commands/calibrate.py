@@ -14,7 +14,7 @@ from calibration.setup import FILE_NAME, Setup, load_setup
 from calibration.sheet.advice import advise
 from calibration.sheet.bundle import Known
 from calibration.sheet.calibrator import Calibrator, error_in_words
-from calibration.sheet.detection import View, find_sheets
+from calibration.sheet.detection import SheetView, find_sheets
 from calibration.sheet.guidance import MOST_VIEWS, Task
 from calibration.sheet.lengths import measured
 from calibration.sheet.printing import ACROSS_MM, DOWN_MM, Paper, sheet_pdf
@@ -171,7 +171,7 @@ def _calibrator(paths: Sequence[Path], known: Known, module: str | None, notes: 
     return calibrator
 
 
-def _sightings(paths: Sequence[Path]) -> Iterator[tuple[str, Picture, list[View]]]:
+def _sightings(paths: Sequence[Path]) -> Iterator[tuple[str, Picture, list[SheetView]]]:
     for path in paths:
         try:
             files = pictures_in(path) if path.is_dir() else [path]
@@ -190,8 +190,8 @@ def _sightings(paths: Sequence[Path]) -> Iterator[tuple[str, Picture, list[View]
             yield file.name, picture, views
 
 
-def _resting_in_video(path: Path) -> Iterator[tuple[str, Picture, list[View]]]:
-    earlier: list[View] = []
+def _resting_in_video(path: Path) -> Iterator[tuple[str, Picture, list[SheetView]]]:
+    earlier: list[SheetView] = []
     with closing(VideoSource(path, fast=True)) as video:
         while frame := video.read(_VIDEO_STEP_S):
             views = find_sheets(frame.picture().rgb)

@@ -9,7 +9,7 @@ from calibration.device import Device
 from calibration.drift import DriftState, check_drift
 from calibration.sheet.bundle import Known
 from calibration.sheet.calibrator import Calibrator
-from calibration.sheet.detection import View, find_sheets, without_sheets
+from calibration.sheet.detection import SheetView, find_sheets, without_sheets
 from calibration.sheet.guidance import MOST_VIEWS
 from companion.game.errors import IllegalMoveError
 from companion.service.cameras.camera import CameraService
@@ -31,7 +31,7 @@ class Session:
     calibrator: Calibrator
     mains_hz: int
     device: Device | None = None
-    in_view: list[View] = field(default_factory=list)
+    in_view: list[SheetView] = field(default_factory=list)
     trouble: str = ""
     restarted: str = ""
 

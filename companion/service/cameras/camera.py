@@ -27,7 +27,7 @@ from vision.pipeline.select_marks import Ignored
 from vision.reader import read_as_set_up
 from vision.sources import CameraError, Frame, Source
 from vision.table import Box, Earlier, Table
-from vision.watching.exposure import Exposure
+from vision.watching.exposure import ExposureMonitor
 from vision.watching.watcher import Wait, Watcher
 
 EXTENSION = "zendo.camera"
@@ -45,7 +45,7 @@ class CameraService:
         self.status = status.STARTING
         self.notices: tuple[Notice, ...] = ()
         self._services, self._source, self._setups = services, source, setups
-        self._snapshots, self._exposure = Snapshots(), Exposure()
+        self._snapshots, self._exposure = Snapshots(), ExposureMonitor()
         self._watcher: Watcher | None = None
         self._scribe: Scribe | None = None
         self._written: tuple[Snapshot, Wait] | None = None

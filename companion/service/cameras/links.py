@@ -11,9 +11,9 @@ from companion.game.state import Game
 from companion.game.words import Origin
 from companion.service.photos.regrouping import is_unclear
 from koan.reading import Reading
-from vision.watching.columns import columns_of
-from vision.watching.tracking import Tracker
-from vision.watching.tracks import Track
+from vision.watching.tracking.columns import columns_of
+from vision.watching.tracking.tracker import Tracker
+from vision.watching.tracking.tracks import Track
 
 _SOMEWHERE = Place("", (0, 0, 0, 0), calibrated=True)
 
@@ -43,11 +43,11 @@ class Links(dict[Track, Link]):
         for track, link in self.items():
             logged, draft = game.round.koans.get(link.koan), game.round.drafts.get(link.koan)
             track.is_settled |= bool(draft and draft.regrouped and not is_unclear(draft))
-            if logged and logged.on_table and not track.home:
+            if logged and logged.on_table and not track.logged:
                 is_changed = link.revision != track.revision
-                track.home = columns_of(link.moved(link.raw, track)) if is_changed else track.columns
-                track.disturbed, track.upsets = is_changed, track.upsets + is_changed
-            elif track.home and not (logged and logged.on_table) and track.gone_s is None:
+                track.logged = columns_of(link.moved(link.raw, track)) if is_changed else track.columns
+                track.disturbed, track.disturbances = is_changed, track.disturbances + is_changed
+            elif track.logged and not (logged and logged.on_table) and track.gone_s is None:
                 if not track.disturbed:
                     self[track] = replace(link, revision=track.revision)
                 track.release()
@@ -65,7 +65,7 @@ class Links(dict[Track, Link]):
         free = [track for track in tracker.tracks if track not in self or self[track].koan not in now.koans]
         if strangers and free:
             for track, twin in zip(free, find_twins([_as_sighting(each) for each in free], strangers), strict=True):
-                blank = camera.awaiting_pieces(game, track.pebble.stone) if track.pebble else None
+                blank = camera.awaiting_pieces(game, track.tracked_stone.stone) if track.tracked_stone else None
                 is_called_for = blank in strangers and not track.finished and track is free[-1]
                 if found := now.koans.get(twin.twin or "") or (blank if is_called_for else None):
                     self._tie(track, found.sighting)
@@ -89,5 +89,5 @@ class Links(dict[Track, Link]):
 
 
 def _as_sighting(track: Track) -> Sighting:
-    stone = track.pebble.stone if track.pebble else None
+    stone = track.tracked_stone.stone if track.tracked_stone else None
     return Sighting("", Origin.PICTURE, Facts.of(track.reading), place=_SOMEWHERE, marker=stone)

@@ -24,10 +24,10 @@ from companion.store.records import Attachments, Store
 from koan.reading import Reading
 from vision.pictures import Picture
 from vision.table import SUPPLY, SeenKoan, Table, outline_px
-from vision.watching.columns import columns_of, solids_of
-from vision.watching.corrections import carried, renamed
+from vision.watching.corrections import with_corrected_kinds, with_corrections
 from vision.watching.restoring import restoring_steps
-from vision.watching.tracks import Track
+from vision.watching.tracking.columns import columns_of, solids_of
+from vision.watching.tracking.tracks import Track
 from vision.watching.watcher import Wait, Watcher
 
 ROLE = "camera"
@@ -73,7 +73,7 @@ class Scribe:
             self.steps_alone = 0
         if self.watcher.picture and not self.is_full and self._may_write(snapshot.game):
             if self._is_first and (snapshot.game.round.koans or snapshot.game.earlier):
-                self._spent = {pebble.id for pebble in self._tracker.stones.lying}
+                self._spent = {tracked.id for tracked in self._tracker.stones.lying}
             self._sort_spares(snapshot.game)
             self._links.recognise(snapshot.game, self._tracker, self._album.drafts)
             self.brief()
@@ -105,15 +105,15 @@ class Scribe:
             if not track and koan.id in self._drafts:
                 text = f"The camera cannot find {name}. If it has been broken down, say so."
                 found.append(Notice(f"{koan.id}-missing", "missing", koan.id, text))
-            elif track and track.home and track.disturbed and track.gone_s is None:
+            elif track and track.logged and track.disturbed and track.gone_s is None:
                 steps, alert = (
                     _restoring(self._links[track], koan.sighting, track),
-                    f"{koan.id}-disturbed-{track.upsets}",
+                    f"{koan.id}-disturbed-{track.disturbances}",
                 )
                 found.append(Notice(alert, "disturbed", koan.id, f"{name.capitalize()} was disturbed.", tuple(steps)))
-            elif track and (pebble := track.pebble) and pebble.plain and pebble.stone is not koan.stone:
-                text = f"The stone beside {name} looks {pebble.stone}, but the log says {koan.stone}."
-                found.append(Notice(f"{koan.id}-table-{pebble.stone}", "stone", koan.id, text, stone=pebble.stone))
+            elif track and (tracked := track.tracked_stone) and tracked.plain and tracked.stone is not koan.stone:
+                text = f"The stone beside {name} looks {tracked.stone}, but the log says {koan.stone}."
+                found.append(Notice(f"{koan.id}-table-{tracked.stone}", "stone", koan.id, text, stone=tracked.stone))
         return tuple(found)
 
     def _may_write(self, game: Game) -> bool:
@@ -168,13 +168,13 @@ class Scribe:
     def _stones(self) -> None:
         game = self.table.snapshot.game
         for track in self._tracker.tracks if game.round.rule else ():
-            link, pebble = self._links.get(track), track.pebble
-            if link and pebble and pebble.id not in self._spent:
-                self._spent.add(pebble.id)
+            link, tracked = self._links.get(track), track.tracked_stone
+            if link and tracked and tracked.id not in self._spent:
+                self._spent.add(tracked.id)
                 is_logged, koan = link.koan in game.round.koans, game.round.find(link.koan)
-                if koan and ((pebble.plain and not track.disturbed) if is_logged else koan.marker):
-                    self._move(partial(camera.place_stone, koan=link.koan, stone=pebble.stone))
-        self._spent &= {pebble.id for pebble in self._tracker.stones.lying}
+                if koan and ((tracked.plain and not track.disturbed) if is_logged else koan.marker):
+                    self._move(partial(camera.place_stone, koan=link.koan, stone=tracked.stone))
+        self._spent &= {tracked.id for tracked in self._tracker.stones.lying}
 
     def _is_news(self, game: Game, track: Track) -> bool:
         if not (link := self._links.get(track)):
@@ -183,7 +183,9 @@ class Scribe:
             return not logged.on_table and link.revision != track.revision
         if not (draft := game.round.drafts.get(link.koan)):
             # The master has discarded it. It is offered again if it changes, or is given a stone.
-            return link.revision != track.revision or bool(track.pebble and track.pebble.id not in self._spent)
+            return link.revision != track.revision or bool(
+                track.tracked_stone and track.tracked_stone.id not in self._spent
+            )
         is_as_told = (link.revision, link.slides) == (track.revision, len(track.slides))
         return not is_as_told or draft.marker is not _marked(game, draft, track).marker
 
@@ -272,17 +274,17 @@ def _as_koan(reading: Reading) -> Reading:
 
 
 def _marked(game: Game, draft: Sighting, track: Track) -> Sighting:
-    pebble = track.pebble
-    return replace(draft, marker=camera.marker(game, draft, pebble.stone, pebble.plain) if pebble else None)
+    tracked = track.tracked_stone
+    return replace(draft, marker=camera.marker(game, draft, tracked.stone, tracked.plain) if tracked else None)
 
 
 def _restoring(link: Link, logged: Sighting, track: Track) -> list[str]:
     """The pieces go by the names that the master gave them, where the camera's were wrong."""
-    assert track.home
-    readings = [track.home[0].reading, track.reading]
+    assert track.logged
+    readings = [track.logged[0].reading, track.reading]
     if logged.reading:
         raw, corrected = link.moved(link.raw, track), link.moved(logged.reading, track)
-        readings = [renamed(raw, corrected, each) for each in readings]
+        readings = [with_corrected_kinds(raw, corrected, each) for each in readings]
     return restoring_steps(*map(columns_of, readings))
 
 
@@ -291,7 +293,7 @@ def _continued(link: Link, old: Sighting, track: Track, seen: Sighting) -> Sight
     assert old.reading and seen.facts
     corrected, bearing_deg = link.moved(old.reading, track), seen.facts.bearing_deg
     if link.revision != track.revision:
-        reading = _as_koan(carried(link.moved(link.raw, track), corrected, track.reading))
+        reading = _as_koan(with_corrections(link.moved(link.raw, track), corrected, track.reading))
         revised = seen if reading == _as_koan(track.reading) else seen.revised(Facts.of(reading))
         return replace(revised, trusted=seen.trusted and reading.sure, regrouped=old.regrouped)
     if corrected is old.reading:

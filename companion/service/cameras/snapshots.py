@@ -9,8 +9,8 @@ import numpy as np
 from calibration.device import Device
 from vision.pictures import Picture
 from vision.sources import CameraError, Frame
-from vision.watching import pixels
-from vision.watching.stillness import Stillness
+from vision.watching.motion import pixels
+from vision.watching.motion.stillness import Stillness
 
 _PATIENCE_S, _STILL_PATIENCE_S = 10.0, 5.0
 _LIVELY_S = 3.0

@@ -16,7 +16,7 @@ from companion.web.services import Services
 from koan.errors import InputError
 from vision.adaptation.examples import Example
 from vision.adaptation.folder import LearningFolder
-from vision.adaptation.refit import Outcome, refit
+from vision.adaptation.refit import Refit, refit
 from vision.reader import Reader
 
 KEY = "zendo.learning"
@@ -76,7 +76,7 @@ class Learner:
         with self._lock:
             return {name: example for name, example in self.folder.examples().items() if name in usable}
 
-    def learn(self) -> Outcome:
+    def learn(self) -> Refit:
         outcome = refit(self.reader.shipped, list(self.examples().values()))
         with self._lock:
             self.folder.keep(outcome, self.reader)

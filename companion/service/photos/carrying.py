@@ -26,8 +26,8 @@ from koan.editing.joining import built_together
 from koan.reading import Reading
 from koan.solid import Solid
 from vision.table import SUPPLY, UNCLEAR_GROUPING
-from vision.watching.corrections import carried_by_keys
-from vision.watching.sliding import Slide
+from vision.watching.corrections import with_corrections_by_keys
+from vision.watching.tracking.sliding import Slide
 
 # Two pictures show one table if this share of the smaller one's pieces agree, and at least this many. Among more
 # pieces than _FEW_PIECES, three can agree by chance.
@@ -209,7 +209,9 @@ def _corrected(old: Sighting, new: Sighting, matches: Sequence[Match]) -> Sighti
     assert raw and said and seen
     same = {each.old.key: each.new.key for each in matches}
     unmoved = {each.old.key for each in matches if each.is_unmoved}
-    reading, is_contradicted = carried_by_keys(raw, said, seen, same, unmoved) if lies_as_read(old) else (seen, False)
+    reading, is_contradicted = (
+        with_corrections_by_keys(raw, said, seen, same, unmoved) if lies_as_read(old) else (seen, False)
+    )
     if not (old.trusted or is_contradicted):
         # What was asked depends on the rule, so an answer that changes nothing must not hide the drawing.
         return replace(new.revised(Facts.of(reading)), trusted=new.trusted and reading.koan == seen.koan)

@@ -22,7 +22,7 @@ from koan.reading import Reading
 from koan.words import Stone
 from vision.pipeline.doubt.alternatives import with_own_flaws
 from vision.table import SUPPLY, UNCLEAR_GROUPING, outline_px
-from vision.watching.sliding import Slide
+from vision.watching.tracking.sliding import Slide
 
 # A stone whose centre is further than this from every piece's centre does not mark that koan.
 _STONE_REACH_MM = 60.0

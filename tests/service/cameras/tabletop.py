@@ -15,7 +15,7 @@ from koan.reading import Alternative, Reading
 from koan.words import Colour, Size, Stone
 from vision.networks.axis import axes_of
 from vision.pictures import Picture
-from vision.pipeline.grouping import group
+from vision.pipeline.grouping.groups import group
 from vision.sources import CameraError, Frame, Source
 from vision.table import SeenKoan, SeenStone, Table, outline_px, overlap
 

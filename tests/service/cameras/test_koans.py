@@ -8,8 +8,8 @@ from koan.posing import builders
 from koan.reading import Alternative, Reading
 from koan.words import Colour
 from tests.service.cameras.tabletop import BLACK, WHITE, flat, kind, mistaking, slid, up
-from vision.watching.columns import columns_of
-from vision.watching.memory import with_covered
+from vision.watching.tracking.columns import columns_of
+from vision.watching.tracking.memory import with_covered
 
 PAIR = [up("r3", -150, 80), up("b1", -118, 80)]
 BY_PAIR = (WHITE, -135, 45)

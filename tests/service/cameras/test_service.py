@@ -14,10 +14,10 @@ from tests.service.cameras.tabletop import BLACK, SETUP, SIZE_PX, WHITE, Tableto
 from tests.web.devices import RULE, Device, against_the_app
 from vision.pictures import Picture
 from vision.sources import Frame
-from vision.watching.changes import Still
-from vision.watching.columns import Column
-from vision.watching.stones import Pebble
-from vision.watching.tracks import Track
+from vision.watching.motion.changes import ScaledFrame
+from vision.watching.tracking.columns import Column
+from vision.watching.tracking.stones import TrackedStone
+from vision.watching.tracking.tracks import Track
 
 PAIR = [up("r3", -150, 80), up("b1", -118, 80)]
 OTHER = [up("g2", 100, 50)]
@@ -157,7 +157,7 @@ def test_a_round_leaves_nothing_of_the_cameras_in_memory(room):
         room.master.do("rule", text=RULE)
         room.wait(0.3)
         gc.collect()
-        kinds = {Frame, Picture, Still, Track, Column, Pebble, logger.Scribe}
+        kinds = {Frame, Picture, ScaledFrame, Track, Column, TrackedStone, logger.Scribe}
         return Counter(type(each) for each in gc.get_objects() if type(each) in kinds)
 
     room.aid()

@@ -11,7 +11,7 @@ from koan.errors import InputError
 from koan.words import CLASSIC_COLOURS, Colour
 from vision.adaptation import guide
 from vision.adaptation.folder import LearningFolder
-from vision.adaptation.refit import Outcome, Score, refit
+from vision.adaptation.refit import Refit, Score, refit
 from vision.pictures import decode_picture
 
 FOUND = "pieces found with the right colour and size"
@@ -76,9 +76,9 @@ def test_labels_that_contradict_each_other_leave_a_good_recogniser_no_better(lai
 )
 def test_a_correction_is_kept_only_if_it_is_better_on_what_was_held_aside(after, is_better, reader, tmp_path):
     folder, correction = LearningFolder(tmp_path), np.zeros((404, 83))
-    folder.keep(Outcome(correction, 36, Score(20, 1.0), Score(30, 0.5)), reader)
-    folder.keep(Outcome(correction, 36, Score(30, 1.0), Score(*after)), reader)
-    assert (folder.learnt() is not None) is (reader.reader is not reader.shipped) is is_better
+    folder.keep(Refit(correction, 36, Score(20, 1.0), Score(30, 0.5)), reader)
+    folder.keep(Refit(correction, 36, Score(30, 1.0), Score(*after)), reader)
+    assert (folder.learnt() is not None) is (reader.network is not reader.shipped) is is_better
 
 
 def test_a_folder_that_cannot_be_changed_is_named(reader, tmp_path):
@@ -89,12 +89,12 @@ def test_a_folder_that_cannot_be_changed_is_named(reader, tmp_path):
         folder.remove("a")
     for after in (Score(30, 0.5), Score(10, 2.0)):
         with pytest.raises(InputError, match=r"Cannot write in .*learning"):
-            folder.keep(Outcome(np.zeros((404, 83)), 36, Score(20, 1.0), after), reader)
+            folder.keep(Refit(np.zeros((404, 83)), 36, Score(20, 1.0), after), reader)
 
 
 def test_a_correction_for_another_network_is_not_used_and_a_damaged_one_is_named(reader, tmp_path):
     folder = LearningFolder(tmp_path)
-    folder.keep(Outcome(np.zeros((404, 83)), 36, Score(20, 1.0), Score(30, 0.5)), reader)
+    folder.keep(Refit(np.zeros((404, 83)), 36, Score(20, 1.0), Score(30, 0.5)), reader)
     reader.shipped.digest = "another"
     assert folder.correction_for(reader) is None
     for content in (b"", b"PK\x03\x04", (folder.path / "learnt.npz").read_bytes()[:200]):

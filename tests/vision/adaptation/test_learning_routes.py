@@ -92,7 +92,7 @@ def test_after_an_upgrade_the_server_learns_again_from_the_same_examples(make_ap
 
     assert Device(make_app()).as_host().get(API).json["learnt"]["held_aside"] == len(laid_out)
     assert folder.correction_for(reader).any()
-    assert reader.reader is not reader.shipped
+    assert reader.network is not reader.shipped
 
 
 def test_a_second_look_changes_the_doubt_and_shows_the_students_nothing(app, master, odd_set):

@@ -9,7 +9,7 @@ from koan.geometry import derive
 from koan.posing import builders
 from koan.words import Colour, Size, Stone
 from vision.networks.axis import Axis, Posture
-from vision.pipeline.grouping import group
+from vision.pipeline.grouping.groups import group
 from vision.table import SUPPLY, UNCLEAR_GROUPING, Followed, SeenStone
 
 WHITE, BLACK = Stone.WHITE, Stone.BLACK

@@ -10,7 +10,7 @@ from vision.networks.encoding import SLOTS
 from vision.pipeline.candidates import Candidate, in_colour
 from vision.pipeline.doubt import hiding, quality
 from vision.pipeline.doubt.alternatives import ViewDoubt, read_koan
-from vision.pipeline.grouping import Group
+from vision.pipeline.grouping.groups import Group
 from vision.table import SeenKoan, outline_px
 
 

@@ -23,7 +23,7 @@ from koan.geometry import derive
 from koan.serial import koan_to_json
 from koan.words import CLASSIC_COLOURS, Colour, parse_colours
 from vision.adaptation import guide
-from vision.adaptation.refit import FEWEST_EXAMPLES, Outcome
+from vision.adaptation.refit import FEWEST_EXAMPLES, Refit
 from vision.pictures import Picture, decode_picture
 from vision.pipeline.decode import Description
 from vision.pipeline.fit import coloured, template
@@ -49,7 +49,7 @@ def _follow_erasures(response: Response) -> Response:
     return response
 
 
-def _scores(outcome: Outcome) -> dict[str, Any]:
+def _scores(outcome: Refit) -> dict[str, Any]:
     return {"held_aside": outcome.axes, "right_before": outcome.before.right, "right_after": outcome.after.right}
 
 

@@ -11,9 +11,9 @@ from calibration.camera import Bitmap, Camera
 from koan.solid import Floats
 from vision.pictures import Picture
 from vision.table import Box, overlap, scaled_box
-from vision.watching import pixels
-from vision.watching.pixels import Mask
-from vision.watching.tracks import Track
+from vision.watching.motion import pixels
+from vision.watching.motion.pixels import Mask
+from vision.watching.tracking.tracks import Track
 
 # Fine enough to show a piece that has moved by a millimetre.
 _DETAIL_PX_PER_MM = 1.1
@@ -29,7 +29,7 @@ def scale_of(camera: Camera, like: Bitmap | Mask) -> float:
 
 
 @dataclass(frozen=True)
-class Still:
+class ScaledFrame:
     """One picture of the table at two sizes: `small` for hands, and `detail` for pieces."""
 
     small: Bitmap

@@ -9,9 +9,9 @@ from koan.reading import Reading
 from koan.solid import Floats
 from koan.words import Stone
 from vision.table import Followed, SeenStone
-from vision.watching.columns import Column, columns_of
-from vision.watching.sliding import Slide
-from vision.watching.stones import Pebble
+from vision.watching.tracking.columns import Column, columns_of
+from vision.watching.tracking.sliding import Slide
+from vision.watching.tracking.stones import TrackedStone
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,8 @@ class Observation:
 class Track:
     """One koan over time. `revision` goes up when its `columns` are no longer what they were; sliding leaves it.
 
-    The game sets `home` to the columns that it has logged. Pieces put near that, or near one that is `finished`, are
-    another koan's. `slides` are all that it has had, and `upsets` counts the times that it was `disturbed`.
+    The game sets `logged` to the columns that it has logged. Pieces put near that, or near one that is `finished`, are
+    another koan's. `slides` are all that it has had, and `disturbances` counts the times that it was `disturbed`.
     """
 
     id: int
@@ -45,11 +45,11 @@ class Track:
     revision: int = 0
     slides: list[Slide] = field(default_factory=list)
     finished: bool = False
-    home: list[Column] | None = None
+    logged: list[Column] | None = None
     disturbed: bool = False
-    upsets: int = 0
+    disturbances: int = 0
     gone_s: float | None = None
-    pebble: Pebble | None = None
+    tracked_stone: TrackedStone | None = None
     last_stone: Stone | None = None
     #: Whether the master has joined or parted it.
     is_settled: bool = False
@@ -69,28 +69,28 @@ class Track:
     @property
     def is_open(self) -> bool:
         """Whether it may still be being built."""
-        return not (self.finished or self.home or self.pebble)
+        return not (self.finished or self.logged or self.tracked_stone)
 
     def followed(self, is_untouched: bool) -> Followed:
         """What the reader is told of it. A disturbed koan is given as it was marked."""
-        stone = SeenStone(self.pebble.stone, self.pebble.at_mm) if self.pebble else None
-        koan = (self.home or self.columns)[0].reading.koan
+        stone = SeenStone(self.tracked_stone.stone, self.tracked_stone.at_mm) if self.tracked_stone else None
+        koan = (self.logged or self.columns)[0].reading.koan
         return Followed(koan, is_untouched, not self.is_open, self.is_settled, stone)
 
     def release(self) -> None:
         """Forgets that the koan is in the log, so that nothing that happens to it is a disturbance."""
-        self.finished, self.home, self.disturbed = self.finished or bool(self.home), None, False
+        self.finished, self.logged, self.disturbed = self.finished or bool(self.logged), None, False
 
     def slide(self, slide: Slide) -> None:
         if slide != Slide():
             self.columns = columns_of(slide.reading(self.reading))
             self.slides.append(slide)
-            if self.home and not self.disturbed:
-                self.home = self.columns
+            if self.logged and not self.disturbed:
+                self.logged = self.columns
 
     def revise(self, reading: Reading) -> None:
         self.columns = columns_of(reading)
         self.revision, self.finished = self.revision + 1, False
-        if self.home and not self.disturbed:
+        if self.logged and not self.disturbed:
             self.disturbed = True
-            self.upsets += 1
+            self.disturbances += 1

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from calibration.camera import Bitmap
-from vision.watching import pixels
-from vision.watching.pixels import Mask
+from vision.watching.motion import pixels
+from vision.watching.motion.pixels import Mask
 
 # An arm crosses the picture's edge over this length, and has this area. A large piece with its shadow has less.
 _WRIST_MM, _HAND_MM2 = 35.0, 2500.0

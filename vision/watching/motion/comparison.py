@@ -8,10 +8,10 @@ import numpy as np
 
 from calibration.camera import Camera
 from koan.solid import Floats
-from vision.watching import pixels
-from vision.watching.changes import Change, Still, scale_of
-from vision.watching.covers import find_covers
-from vision.watching.pixels import Mask
+from vision.watching.motion import pixels
+from vision.watching.motion.changes import Change, ScaledFrame, scale_of
+from vision.watching.motion.covers import find_covers
+from vision.watching.motion.pixels import Mask
 
 # Factors on the picture's levels: from the first the light has changed, and from the second it may be something else.
 _NEW_LIGHT, _ODD_LIGHT = 1.06, 1.8
@@ -28,7 +28,7 @@ class Comparison:
     `gain` (3,) is how much brighter the table is, and `is_changed` says of each known thing whether it has changed.
     """
 
-    known: Still
+    known: ScaledFrame
     covers: list[Mask]
     change: Change
     gain: Floats
@@ -39,8 +39,8 @@ class Comparison:
     @classmethod
     def of(
         cls,
-        now: Still,
-        known: Still,
+        now: ScaledFrame,
+        known: ScaledFrame,
         camera: Camera,
         watched: Mask,
         outlines_mm: Sequence[Floats],

@@ -17,7 +17,7 @@ _PLAINLY = 0.7
 
 
 @dataclass(eq=False)
-class Pebble:
+class TrackedStone:
     """One stone, for as long as it stays by one koan. It is `plain` if it could not as well be a neighbour's."""
 
     id: int
@@ -27,75 +27,75 @@ class Pebble:
     plain: bool = False
 
 
-def _distance_mm(pebble: Pebble, places: Sequence[Floats]) -> float:
-    return min(math.dist(pebble.at_mm[:2], place[:2]) for place in places)
+def _distance_mm(tracked: TrackedStone, places: Sequence[Floats]) -> float:
+    return min(math.dist(tracked.at_mm[:2], place[:2]) for place in places)
 
 
 class StoneTracker:
     """Follows the stones, and gives each to a koan. A koan is passed as its id and the places of its pieces."""
 
     def __init__(self) -> None:
-        self.lying: list[Pebble] = []
-        self._fresh: list[Pebble] = []
-        self._lifted: list[Pebble] = []
+        self.lying: list[TrackedStone] = []
+        self._fresh: list[TrackedStone] = []
+        self._lifted: list[TrackedStone] = []
         self._ids = count(1)
 
     def see(self, seen: Sequence[SeenStone], has_changed: Callable[[Floats], bool], afresh: bool) -> None:
         """Notes which stones have come and gone. One whose pixels are as they were has done neither."""
 
-        def is_it(pebble: Pebble, each: SeenStone) -> bool:
-            return math.dist(pebble.at_mm[:2], each.position_mm[:2]) < _SAME_MM
+        def is_it(tracked: TrackedStone, each: SeenStone) -> bool:
+            return math.dist(tracked.at_mm[:2], each.position_mm[:2]) < _SAME_MM
 
         self._lifted = [
-            pebble
-            for pebble in self.lying
-            if has_changed(pebble.at_mm)
-            and not any(is_it(pebble, each) and each.stone is pebble.stone for each in seen)
+            tracked
+            for tracked in self.lying
+            if has_changed(tracked.at_mm)
+            and not any(is_it(tracked, each) and each.stone is tracked.stone for each in seen)
         ]
-        self.lying = [pebble for pebble in self.lying if pebble not in self._lifted]
+        self.lying = [tracked for tracked in self.lying if tracked not in self._lifted]
         self._fresh = [
-            Pebble(next(self._ids), each.stone, each.position_mm)
+            TrackedStone(next(self._ids), each.stone, each.position_mm)
             for each in seen
-            if (afresh or has_changed(each.position_mm)) and not any(is_it(pebble, each) for pebble in self.lying)
+            if (afresh or has_changed(each.position_mm)) and not any(is_it(tracked, each) for tracked in self.lying)
         ]
         self.lying += self._fresh
 
     def came_with(self, koan: int, stone: Stone | None, places: Sequence[Floats]) -> bool:
         """Whether the koan's own stone, or one like it that has just been put down, is beside these places."""
         return any(
-            pebble.stone is stone and _distance_mm(pebble, places) < _REACH_MM
-            for pebble in self.lying
-            if pebble.owner == koan or pebble in self._fresh
+            tracked.stone is stone and _distance_mm(tracked, places) < _REACH_MM
+            for tracked in self.lying
+            if tracked.owner == koan or tracked in self._fresh
         )
 
     def share_out(self, koans: Mapping[int, Sequence[Floats]], logged: Collection[int]) -> None:
         """Gives the stones that have just come to their koans. One that lay there before a koan never marks it."""
         reach = {
-            pebble: {koan: mm for koan, places in koans.items() if (mm := _distance_mm(pebble, places)) < _REACH_MM}
-            for pebble in self._fresh
+            tracked: {koan: mm for koan, places in koans.items() if (mm := _distance_mm(tracked, places)) < _REACH_MM}
+            for tracked in self._fresh
         }
-        for pebble in sorted(filter(reach.get, self._fresh), key=lambda each: min(reach[each].values())):
-            near = reach[pebble]
-            nudged = next((old for old in self._lifted if old.stone is pebble.stone and old.owner in near), None)
+        for tracked in sorted(filter(reach.get, self._fresh), key=lambda each: min(reach[each].values())):
+            near = reach[tracked]
+            nudged = next((old for old in self._lifted if old.stone is tracked.stone and old.owner in near), None)
             if nudged and nudged.owner is not None and min(near.values()) > _PLAINLY**2 * near[nudged.owner]:
                 self._lifted.remove(nudged)
-                pebble.id, pebble.owner = nudged.id, nudged.owner
+                tracked.id, tracked.owner = nudged.id, nudged.owner
             else:
                 bare = [koan for koan in near if not self.beside(koan, koans[koan])]
                 wanting = [koan for koan in bare if koan not in logged] or bare
                 within = {koan: near[koan] for koan in wanting if min(near.values()) > _PLAINLY**2 * near[koan]}
-                pebble.owner = _plainly_nearest(within or near)
-            pebble.plain = pebble.owner == _plainly_nearest(near)
+                tracked.owner = _plainly_nearest(within or near)
+            tracked.plain = tracked.owner == _plainly_nearest(near)
         self._fresh, self._lifted = [], []
 
-    def beside(self, koan: int, places: Sequence[Floats]) -> list[Pebble]:
+    def beside(self, koan: int, places: Sequence[Floats]) -> list[TrackedStone]:
         return [each for each in self.lying if each.owner == koan and _distance_mm(each, places) < _REACH_MM]
 
     def disown(self, koans: Collection[int]) -> None:
         """Has the stones of these koans shared out again."""
-        self._fresh += [pebble for pebble in self.lying if pebble.owner in koans]
-        for pebble in self._fresh:
-            pebble.owner = None
+        self._fresh += [tracked for tracked in self.lying if tracked.owner in koans]
+        for tracked in self._fresh:
+            tracked.owner = None
 
 
 def _plainly_nearest(distances_mm: Mapping[int, float]) -> int | None:

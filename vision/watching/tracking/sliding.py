@@ -12,7 +12,7 @@ from scipy.optimize import linear_sum_assignment
 from koan.core import Koan
 from koan.reading import Reading
 from koan.solid import Floats, Solid, rotation_z
-from vision.watching.columns import Column, are_tied_alike
+from vision.watching.tracking.columns import Column, are_tied_alike
 
 
 class Tolerance(NamedTuple):
@@ -118,9 +118,9 @@ def is_rigid(pairs: Mapping[Column, Column], slide: Slide, within: Tolerance) ->
     return not strained and all(slide.takes(a, b, within) for a, b in pairs.items())
 
 
-def is_intact(home: Sequence[Column], match: Match) -> bool:
+def is_intact(logged: Sequence[Column], match: Match) -> bool:
     """Whether a marked koan is still what it was marked as."""
-    return match.rigid and not match.unlike and are_tied_alike(home, match.columns)
+    return match.rigid and not match.unlike and are_tied_alike(logged, match.columns)
 
 
 def _guesses(old: Sequence[Column], new: Sequence[Column]) -> Iterator[Slide]:

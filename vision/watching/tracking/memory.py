@@ -12,7 +12,7 @@ from koan.reading import Alternative, Reading
 from koan.solid import Solid
 from koan.words import Orientation
 from vision.pipeline.doubt.alternatives import MOST_ALTERNATIVES
-from vision.watching.columns import Column, Kinds, columns_of, kinds_of, solid_of
+from vision.watching.tracking.columns import Column, Kinds, columns_of, kinds_of, solid_of
 
 # A piece is lowered over another with its middle this near to the other's.
 _OVER_MM = 9.0

@@ -11,11 +11,11 @@ from koan.geometry.distances import gap_mm
 from koan.reading import Reading
 from koan.solid import Floats
 from vision.table import UNCLEAR_GROUPING, Followed
-from vision.watching import memory
-from vision.watching.columns import Column, are_tied_alike, columns_of, forms, reading_of
-from vision.watching.sliding import LOOSE, ROUGH, TIGHT, Match, Slide, Tolerance, is_intact, matches, paired
-from vision.watching.stones import StoneTracker
-from vision.watching.tracks import Observation, Track
+from vision.watching.tracking import memory
+from vision.watching.tracking.columns import Column, are_tied_alike, columns_of, forms, reading_of
+from vision.watching.tracking.sliding import LOOSE, ROUGH, TIGHT, Match, Slide, Tolerance, is_intact, matches, paired
+from vision.watching.tracking.stones import StoneTracker
+from vision.watching.tracking.tracks import Observation, Track
 
 # Shares of an outline's pixels. Under the first, nothing there has been touched. Something new changes the second.
 # A neighbour's shadow seldom changes more than the third, nor a change of light more than the fourth.
@@ -46,8 +46,8 @@ def _are_one(these: Iterable[Column], those: Iterable[Column]) -> bool:
     return any(a.reading is b.reading for a, b in product(these, those))
 
 
-def _intact_among(home: Sequence[Column], new: Sequence[Column]) -> Match | None:
-    return next((match for match in matches(home, new, LOOSE) if is_intact(home, match)), None)
+def _intact_among(logged: Sequence[Column], new: Sequence[Column]) -> Match | None:
+    return next((match for match in matches(logged, new, LOOSE) if is_intact(logged, match)), None)
 
 
 class Tracker:
@@ -63,7 +63,7 @@ class Tracker:
     def outlines(self) -> list[Floats]:
         """Points (n, 3) around each column and each stone."""
         columns = [column.vertices for track in self.tracks for column in track.columns]
-        return columns + [pebble.at_mm + _STONE_OUTLINE_MM for pebble in self.stones.lying]
+        return columns + [tracked.at_mm + _STONE_OUTLINE_MM for tracked in self.stones.lying]
 
     def followed(self, changed: Callable[[Floats], float]) -> tuple[Followed, ...]:
         """The koans for the reader to go by. `changed` is as in a `Observation`."""
@@ -105,12 +105,12 @@ class Tracker:
         return self.tracks[-1]
 
     def _share_stones(self) -> None:
-        self.stones.share_out({each.id: each.places for each in self.tracks}, [t.id for t in self.tracks if t.home])
+        self.stones.share_out({each.id: each.places for each in self.tracks}, [t.id for t in self.tracks if t.logged])
         for track in self.tracks:
             beside = self.stones.beside(track.id, track.places)
-            beside = [pebble for pebble in beside if pebble.plain] or beside
-            track.pebble = beside[0] if len({pebble.stone for pebble in beside}) == 1 else None
-            track.last_stone = track.pebble.stone if track.pebble else track.last_stone
+            beside = [tracked for tracked in beside if tracked.plain] or beside
+            track.tracked_stone = beside[0] if len({tracked.stone for tracked in beside}) == 1 else None
+            track.last_stone = track.tracked_stone.stone if track.tracked_stone else track.last_stone
 
 
 class _Matching:
@@ -153,9 +153,9 @@ class _Matching:
     def _unchanged_columns(self, track: Track) -> list[Column]:
         if any(self.observed.hidden(column.vertices) for column in track.columns):
             return track.columns
-        if self.observed.afresh and (track.disturbed or not track.home):
+        if self.observed.afresh and (track.disturbed or not track.logged):
             return []
-        there = paired(track.columns, self.seen, Slide(), ROUGH) if self.observed.scene_changed and track.home else {}
+        there = paired(track.columns, self.seen, Slide(), ROUGH) if self.observed.scene_changed and track.logged else {}
         return [each for each in track.columns if self.change[each] < (_REPLACED if each in there else _UNTOUCHED)]
 
     def _is_untouched(self, track: Track) -> bool:
@@ -171,10 +171,10 @@ class _Matching:
             self._claim(track, restored.columns)
             self.whole[track] = restored
             return
-        if track.home and in_place and self._is_unmoved(track):
+        if track.logged and in_place and self._is_unmoved(track):
             return
         still = self._unchanged_columns(track)
-        for match in matches(track.columns, self.free, LOOSE if track.home else TIGHT):
+        for match in matches(track.columns, self.free, LOOSE if track.logged else TIGHT):
             is_here = match.slide == Slide()
             if is_here is in_place and (is_here or (not still and self._may_have_slid(track, match))):
                 self._claim(track, match.columns)
@@ -183,12 +183,12 @@ class _Matching:
 
     def _restored(self, track: Track, columns: Sequence[Column]) -> Match | None:
         """Ends a disturbance, and gives the match, if these columns have the koan as it was marked."""
-        if not track.home or not track.disturbed:
+        if not track.logged or not track.disturbed:
             return None
-        match = _intact_among(track.home, columns)
+        match = _intact_among(track.logged, columns)
         if not match or _gap_mm(match.columns, track.columns) > _NUDGE_MM:
             return None
-        track.columns, track.disturbed = track.home, False
+        track.columns, track.disturbed = track.logged, False
         self.change |= dict.fromkeys(track.columns, 1.0)
         return match
 
@@ -221,13 +221,13 @@ class _Matching:
 
     def _find_returned(self, cluster: Sequence[Column]) -> bool:
         for track in reversed(self.tracker.gone):
-            if not track.home or len(track.home) != len(cluster):
+            if not track.logged or len(track.logged) != len(cluster):
                 continue
-            match = _intact_among(track.home, cluster)
+            match = _intact_among(track.logged, cluster)
             lifted = self.observed.time_s - (track.gone_s or 0) < _LIFTED_S
             is_distinct = match and (len(cluster) > 1 or (match.slide == Slide() and not track.last_stone))
             if match and (self._has_stone(track, cluster) or (lifted and is_distinct)):
-                track.columns, track.disturbed, track.gone_s = track.home, False, None
+                track.columns, track.disturbed, track.gone_s = track.logged, False, None
                 track.slide(match.slide)
                 self.tracker.gone.remove(track)
                 self.tracker.tracks.append(track)
@@ -257,12 +257,12 @@ class _Matching:
         if track in self.whole and not track.disturbed:
             return False
         is_near = (gap if kept else _gap_mm(cluster, track.columns)) <= _NUDGE_MM
-        if not track.home:
+        if not track.logged:
             return _are_one(cluster, kept) if kept else is_near
-        is_alike = 2 * sum(any(old.may_be(new) for old in track.home) for new in cluster) >= len(cluster)
+        is_alike = 2 * sum(any(old.may_be(new) for old in track.logged) for new in cluster) >= len(cluster)
         if not kept and is_alike and self._has_stone(track, cluster):
             return True
-        has_room = len(cluster) <= len(track.home) - len(kept)
+        has_room = len(cluster) <= len(track.logged) - len(kept)
         return is_near and has_room and (is_alike or (bool(kept) and track not in self.whole))
 
     def _apply(self, track: Track) -> None:
@@ -271,13 +271,13 @@ class _Matching:
         if track in self.whole and not is_changed and (not match or self._is_as_it_was(track, match)):
             track.slide(match.slide if match else Slide())
             return
-        if len(claimed) == len(track.home or ()) and (restored := self._restored(track, claimed)):
+        if len(claimed) == len(track.logged or ()) and (restored := self._restored(track, claimed)):
             track.slide(restored.slide)
             return
         # If the reader has parted it, the largest part is the koan.
         parts = sorted(_clusters(claimed), key=len, reverse=True)
         main = [column for column in claimed if column.reading is parts[0][0].reading]
-        was_marked = track.home and track.last_stone
+        was_marked = track.logged and track.last_stone
         if not claimed or (was_marked and not self._has_stone(track, [*claimed, *track.columns])):
             self._remove(track)
             main = []
@@ -303,7 +303,7 @@ class _Matching:
 
     def _is_as_it_was(self, track: Track, match: Match) -> bool:
         """Whether the new reading, whose columns lie as the old ones did, tells of no change in the koan."""
-        if track.home or not match.rigid or len(_clusters(match.columns)) > 1:
+        if track.logged or not match.rigid or len(_clusters(match.columns)) > 1:
             return is_intact(track.columns, match)
         old = columns_of(match.slide.reading(track.reading))
         new = columns_of(memory.with_covered(reading_of(match.columns), old))
@@ -319,6 +319,6 @@ class _Matching:
 
     def _remove(self, track: Track) -> None:
         self.tracker.tracks.remove(track)
-        track.gone_s, track.pebble = self.observed.time_s, None
-        if track.home:
+        track.gone_s, track.tracked_stone = self.observed.time_s, None
+        if track.logged:
             self.tracker.gone.append(track)

@@ -5,8 +5,8 @@ from collections import deque
 import numpy as np
 
 from calibration.camera import Bitmap
-from vision.watching import pixels
-from vision.watching.pixels import Mask
+from vision.watching.motion import pixels
+from vision.watching.motion.pixels import Mask
 
 #: The table is still once nothing has moved for this long.
 STILL_S = 0.3

@@ -1,0 +1,1 @@
+"""Compares frames: what is moving, what has changed, and what is covered."""
