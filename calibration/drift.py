@@ -8,11 +8,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from calibration.camera import Camera
+from calibration.camera import Bitmap, Camera
 from calibration.sheet import accuracy
 from koan.solid import Floats
-
-Grey = NDArray[np.uint8]
 
 #: A view that has shifted less than this anywhere counts as still.
 STILL_MM = 0.6
@@ -20,7 +18,8 @@ _SIDE_PX = 1152
 _WINDOW_PX = 21
 # Landmarks are taken evenly from a grid of cells, so that one busy thing, which may be moved, cannot outvote the rest.
 _CELLS, _EACH_CELL = (10, 6), 8
-_LEAST_LIKENESS, _AGREE_PX = 0.7, 0.8
+_LEAST_LIKENESS = 0.7
+_AGREE_PX = 0.8
 # One koan's landmarks can show that nothing has moved. To move the camera takes many, spread over the picture.
 _LEAST_STILL, _LEAST_MOVED, _LEAST_SHARE = 8, 20, 0.55
 _LEAST_CELLS, _LEAST_SPREAD = 6, 0.12
@@ -34,14 +33,14 @@ class DriftState(StrEnum):
 
 @dataclass(frozen=True)
 class Drift:
-    """`camera` is the one to go on with: the one given, unless it has `MOVED`. The table's frame is unchanged."""
+    """What `check_drift` found. `camera` is the one given, unless it has `MOVED`. The table's frame is unchanged."""
 
     state: DriftState
     camera: Camera
     shift_mm: float = 0.0
 
 
-def check_drift(camera: Camera, reference: NDArray[np.uint8], current: NDArray[np.uint8]) -> Drift:
+def check_drift(camera: Camera, reference: Bitmap, current: Bitmap) -> Drift:
     """Where the camera that took `reference` was when it took `current`. Both are RGB or grey, at any scale.
 
     Light, hands and koans may differ between the two. `UNKNOWN` means that they have too little in common.
@@ -53,7 +52,7 @@ def check_drift(camera: Camera, reference: NDArray[np.uint8], current: NDArray[n
     if len(landmarks) < _LEAST_STILL:
         return Drift(DriftState.UNKNOWN, camera)
     seen, found = _follow(before, after, landmarks, np.eye(3))
-    px_per_mm = view.px_per_mm(view.at_height(np.divide(view.size_px, 2)))
+    px_per_mm = view.px_per_mm(view.middle_mm)
     in_place = np.linalg.norm(found - seen, axis=1) < STILL_MM * px_per_mm * 0.7
     if in_place.sum() >= _LEAST_STILL and in_place.mean() > 0.9:
         return Drift(DriftState.STILL, camera)
@@ -73,7 +72,7 @@ def check_drift(camera: Camera, reference: NDArray[np.uint8], current: NDArray[n
     return Drift(DriftState.STILL if still else DriftState.UNKNOWN, camera)
 
 
-def _detail(picture: NDArray[np.uint8], size_px: tuple[int, int]) -> Grey:
+def _detail(picture: Bitmap, size_px: tuple[int, int]) -> Bitmap:
     """Each pixel against its surroundings, which a change of light leaves much the same."""
     grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) if picture.ndim == 3 else picture
     small = cv2.resize(grey, size_px, interpolation=cv2.INTER_AREA).astype(np.float32)
@@ -81,7 +80,7 @@ def _detail(picture: NDArray[np.uint8], size_px: tuple[int, int]) -> Grey:
     return np.asarray(128 + 127 * np.tanh(5 * (level - cv2.blur(level, (25, 25)))), np.uint8)
 
 
-def _landmarks(detail: Grey) -> Floats:
+def _landmarks(detail: Bitmap) -> Floats:
     corners = cv2.goodFeaturesToTrack(detail, 0, 0.002, 10, blockSize=7)
     points = np.reshape([] if corners is None else corners, (-1, 2)).astype(float)
     points = points[((points > _WINDOW_PX / 2) & (points < np.subtract(detail.shape[::-1], _WINDOW_PX / 2))).all(1)]
@@ -89,11 +88,11 @@ def _landmarks(detail: Grey) -> Floats:
     return np.concatenate([points[cells == cell][:_EACH_CELL] for cell in range(math.prod(_CELLS))])
 
 
-def _cells(points: Floats, detail: Grey) -> NDArray[np.int_]:
+def _cells(points: Floats, detail: Bitmap) -> NDArray[np.int_]:
     return np.asarray((points * _CELLS // detail.shape[::-1]) @ np.array([1, _CELLS[0]]), int)
 
 
-def _follow(before: Grey, after: Grey, landmarks: Floats, guess: Floats) -> tuple[Floats, Floats]:
+def _follow(before: Bitmap, after: Bitmap, landmarks: Floats, guess: Floats) -> tuple[Floats, Floats]:
     """The landmarks that are found again near where the homography `guess` puts them, and where they are found."""
     size, window = before.shape[::-1], (_WINDOW_PX, _WINDOW_PX)
     back = cv2.warpPerspective(after, guess, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, borderValue=(128,))
@@ -110,7 +109,7 @@ def _follow(before: Grey, after: Grey, landmarks: Floats, guess: Floats) -> tupl
     return landmarks[good], lifted[:, :2] / lifted[:, 2:]
 
 
-def _matched(before: Grey, after: Grey) -> Floats | None:
+def _matched(before: Bitmap, after: Bitmap) -> Floats | None:
     """A rough homography, however far the view has moved or turned."""
     finder = cv2.ORB.create(1500, nlevels=3, fastThreshold=6)
     (points, codes), (others, other_codes) = (finder.detectAndCompute(each, None) for each in (before, after))
@@ -118,9 +117,8 @@ def _matched(before: Grey, after: Grey) -> Floats | None:
         return None
     matches = cv2.BFMatcher(cv2.NORM_HAMMING).knnMatch(codes, other_codes, k=2)
     clear = [best for best, second in matches if best.distance < 0.8 * second.distance]
-    return _homography(
-        np.array([points[m.queryIdx].pt for m in clear]), np.array([others[m.trainIdx].pt for m in clear])
-    )
+    seen = np.array([points[match.queryIdx].pt for match in clear])
+    return _homography(seen, np.array([others[match.trainIdx].pt for match in clear]))
 
 
 def _homography(seen: Floats, found: Floats) -> Floats | None:
@@ -129,7 +127,7 @@ def _homography(seen: Floats, found: Floats) -> Floats | None:
 
 
 def _locate(
-    view: Camera, before: Grey, after: Grey, landmarks: Floats, guess: Floats, least_cells: int
+    view: Camera, before: Bitmap, after: Bitmap, landmarks: Floats, guess: Floats, least_cells: int
 ) -> Camera | None:
     """The camera's new place, if most landmarks all over the picture agree on one."""
     seen, found = _follow(before, after, landmarks, guess)

@@ -5,11 +5,9 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Protocol
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from calibration.camera import Camera
 from calibration.setup import Setup
@@ -22,46 +20,29 @@ from vision.networks.runner import SHIPPED, Network
 from vision.pictures import Picture
 from vision.pipeline import select_marks
 from vision.pipeline.candidates import koans_of, resolve
-from vision.pipeline.doubt.alternatives import Looseness
-from vision.pipeline.doubt.koans import Circumstances, seen_koan
+from vision.pipeline.doubt.alternatives import ViewDoubt
+from vision.pipeline.doubt.koans import PictureContext, seen_koan
 from vision.pipeline.find import scan
-from vision.pipeline.select_crops import survey
+from vision.pipeline.select_crops import predict_axes
 from vision.pipeline.stones import seen_stones, with_stones
-from vision.pipeline.viewpoint import estimate_view
-from vision.pipeline.viewpoint.clues import CONFIDENT
+from vision.pipeline.viewpoint.clues import CONFIDENT_HEAT
+from vision.pipeline.viewpoint.estimate import estimate_view
 from vision.pipeline.viewpoint.staleness import STALE, is_stale
-from vision.table import Box, Earlier, SeenKoan, Table, outline_px, overlap
+from vision.table import Box, Earlier, SeenKoan, Table, outline_px, overlap, scaled_box
 
 WORKING_SIDE_PX = 3200
-
-
-class PictureReader(Protocol):
-    """The recogniser, as `Reader` is."""
-
-    def read(
-        self,
-        picture: Picture,
-        camera: Camera | None = None,
-        colours: Sequence[Colour] | None = None,
-        *,
-        within: Sequence[Box] | None = None,
-        ignored: select_marks.Ignored | None = None,
-        stones: StoneColours | None = None,
-        earlier: Earlier | None = None,
-        most_axes: int | None = None,
-    ) -> Table: ...
 
 
 class Reader:
     """Reads pictures with the networks in `folder`. One reader may serve several threads."""
 
     def __init__(self, folder: Path = SHIPPED) -> None:
-        self.finder, self.reader = Network(folder / "finder.onnx"), Network(folder / "reader.onnx")
-        self.shipped = self.reader
+        self.finder, self.network = Network(folder / "finder.onnx"), Network(folder / "reader.onnx")
+        self.shipped = self.network
 
     def adapt(self, correction: Floats | None) -> None:
         """Reads from now on with a correction from `vision.adaptation`, or with none."""
-        self.reader = self.shipped if correction is None else self.shipped.corrected(correction)
+        self.network = self.shipped if correction is None else self.shipped.corrected(correction)
 
     def read(
         self,
@@ -83,47 +64,48 @@ class Reader:
         `stones` gives the marking stones' colours, if they are not the usual pale and dark ones.
         Raises `InputError` if the camera is that of a picture of another shape, or it has over `most_axes`.
         """
-        colours, rgb, earlier = colours or tuple(Colour), reduced(picture.rgb), earlier or Earlier()
-        size_px, loose = (rgb.shape[1], rgb.shape[0]), Looseness()
+        colours = colours or tuple(Colour)
+        earlier = earlier or Earlier()
+        working = reduced(picture)
         if camera:
-            view = camera_for(picture, camera).resized(size_px)
+            view, view_doubt = camera_for(picture, camera).resized(working.size_px), ViewDoubt()
         else:
-            focal_px = picture.focal_px and picture.focal_px * size_px[0] / picture.size_px[0]
-            view, loose = estimate_view(self.finder, self.reader, rgb, focal_px, earlier)
+            view, view_doubt = estimate_view(self.finder, self.network, working.rgb, working.focal_px, earlier)
             on_stage("viewpoint")
-        spots, obstacles_px = scan(self.finder, rgb, view)
-        spots = with_stones(spots, rgb, view, stones)
+        spots, obstacles_px = scan(self.finder, working.rgb, view)
+        spots = with_stones(spots, working.rgb, view, stones)
         if ignored:
             spots = select_marks.outside(spots, view, ignored)
         stones_seen = seen_stones(spots, view)
         if within is not None:
-            zoom = size_px[0] / picture.size_px[0]
-            spots = select_marks.around(spots, view, [_scaled(box, zoom) for box in within])
-        if most_axes and sum(spot.mark is Mark.AXIS and spot.heat > CONFIDENT for spot in spots) > most_axes:
+            zoom = working.size_px[0] / picture.size_px[0]
+            spots = select_marks.around(spots, view, [scaled_box(box, zoom) for box in within])
+        if most_axes and sum(spot.mark is Mark.AXIS and spot.heat > CONFIDENT_HEAT for spot in spots) > most_axes:
             raise InputError(f"The picture shows more than {most_axes} pieces and stacks; take a closer one, of fewer.")
         on_stage("find")
-        sightings = survey(self.reader, rgb, view, spots, colours)
+        predictions = predict_axes(self.network, working.rgb, view, spots, colours)
         on_stage("look")
-        candidates = resolve(sightings)
+        candidates = resolve(predictions)
         grouped = koans_of(candidates, stones_seen, earlier.followed)
         on_stage("fit")
         solids = [[solid for each in own if each.is_likely for solid in each.axis.solids] for _, own in grouped]
-        shown, marked = view.resized(picture.size_px), sum(group.marker is not None for group, _ in grouped)
+        shown = view.resized(picture.size_px)
+        is_mostly_marked = 2 * sum(group.marker is not None for group, _ in grouped) >= len(grouped)
         flaws = [STALE] if camera and is_stale(candidates, view) else []
         pieces = list(chain(*solids))
-        table = Circumstances(view, shown, colours, loose, flaws, obstacles_px, pieces, 2 * marked >= len(grouped))
+        context = PictureContext(view, shown, colours, view_doubt, flaws, obstacles_px, pieces, is_mostly_marked)
         koans = {
-            number: seen_koan(*grouped[number], table)
+            number: seen_koan(*grouped[number], context)
             for number, own in enumerate(solids)
             if within is None or any(overlap(outline_px(own, shown), box) for box in within)
         }
         on_stage("doubt")
         likely = tuple(stone for stone in stones_seen if stone.chance >= 0.5)
-        return Table(_in_reading_order(koans), shown, camera is not None, likely)
+        return Table(_in_row_order(koans), shown, camera is not None, likely)
 
 
 def read_as_set_up(
-    reader: PictureReader,
+    reader: Reader,
     picture: Picture,
     setup: Setup | None,
     colours: Sequence[Colour] | None,
@@ -157,21 +139,18 @@ def camera_for(picture: Picture, camera: Camera) -> Camera:
     return camera.resized(picture.size_px)
 
 
-def _scaled(box: Box, zoom: float) -> Box:
-    left, top, right, bottom = (round(edge * zoom) for edge in box)
-    return left, top, right, bottom
-
-
-def reduced(rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    zoom = WORKING_SIDE_PX / max(rgb.shape)
+def reduced(picture: Picture) -> Picture:
+    """The picture, with its focal length, scaled down to `WORKING_SIDE_PX` if it is longer than that."""
+    zoom = WORKING_SIDE_PX / max(picture.size_px)
     if zoom >= 1:
-        return rgb
-    size = max(1, round(rgb.shape[1] * zoom)), max(1, round(rgb.shape[0] * zoom))
-    return np.asarray(cv2.resize(rgb, size, interpolation=cv2.INTER_AREA), np.uint8)
+        return picture
+    width, height = (max(1, round(side * zoom)) for side in picture.size_px)
+    rgb = np.asarray(cv2.resize(picture.rgb, (width, height), interpolation=cv2.INTER_AREA), np.uint8)
+    return Picture(rgb, picture.focal_px and picture.focal_px * width / picture.size_px[0])
 
 
-def _in_reading_order(koans: Mapping[int, SeenKoan]) -> tuple[SeenKoan, ...]:
-    """Row by row from the top and left to right, and then the supply. One below a row's first starts a new row."""
+def _in_row_order(koans: Mapping[int, SeenKoan]) -> tuple[SeenKoan, ...]:
+    """The koans row by row from the top, and then the supply. One below a row's first starts a new row."""
     boxes = {number: each.box_px for number, each in koans.items()}
     rows: list[list[int]] = []
     for number in sorted(boxes, key=lambda each: boxes[each][1] + boxes[each][3]):

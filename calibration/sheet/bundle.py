@@ -1,6 +1,6 @@
-"""One least-squares fit of the lens, the table and every sheet, with what is believed of each beforehand.
+"""One least-squares fit of the lens, the table and every sheet, with a prior for each.
 
-The beliefs keep a fit sane where the sheets say little, and the covariance then tells truthfully how little that is.
+The priors keep a fit sane where the sheets say little, and the covariance then tells truthfully how little that is.
 """
 
 import math
@@ -9,13 +9,12 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import least_squares
 from scipy.spatial.transform import Rotation
 
-from calibration.camera import Camera
+from calibration.camera import Bools, Camera
 from calibration.sheet import printing
-from calibration.sheet.detection import View
+from calibration.sheet.detection import SheetView
 from koan.solid import Floats
 
 # The shared unknowns. Lengths in the picture are in half-diagonals, and so is the radius that the distortion takes.
@@ -46,8 +45,8 @@ class Known:
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
-    """`misses_px` is how far each view's corners are from the model. `strain` is the sum of all weighted squares."""
+class Bundle:
+    """A solved bundle. `misses_px` is how far each view's corners are from it, and `strain` the weighted squares."""
 
     size_px: tuple[int, int]
     shared: Floats
@@ -66,7 +65,7 @@ class Fit:
 
 
 def camera_of(shared: Floats, size_px: tuple[int, int]) -> Camera:
-    """The table's origin is right under the lens."""
+    """The camera that the shared unknowns describe. The table's origin is right under the lens."""
     unit, focal = math.hypot(*size_px) / 2, math.exp(shared[FOCAL])
     x, y = (np.array(size_px) - 1) / 2 + shared[CENTRE] * unit
     matrix = np.array([[focal * unit, 0, x], [0, focal * unit, y], [0, 0, 1]])
@@ -77,14 +76,14 @@ def camera_of(shared: Floats, size_px: tuple[int, int]) -> Camera:
 
 
 def fit(
-    views: Sequence[View],
+    views: Sequence[SheetView],
     flat: Sequence[bool],
     known: Known,
     noise_px: float,
     start: Floats | None = None,
     stiffness: float = 1.0,
-) -> Fit:
-    """`flat` says which sheets lie on the table. `start` is an earlier fit's `shared`, to take the lens from.
+) -> Bundle:
+    """Fits the views, of which those that are `flat` lie on the table. `start` is an earlier fit's `shared`.
 
     `stiffness` above 1 holds the distortion nearer to none.
     """
@@ -96,7 +95,7 @@ def fit(
     scaled = result.jac / sizes
     covariance = np.linalg.inv(scaled.T @ scaled + 1e-14 * np.eye(len(sizes))) / np.outer(sizes, sizes)
     misses = np.linalg.norm(result.fun[: problem.pixels.size].reshape(-1, 2), axis=1) * noise_px
-    return Fit(
+    return Bundle(
         problem.size_px,
         result.x[:SHARED],
         result.x[SHARED:].reshape(-1, _OWN),
@@ -108,7 +107,7 @@ def fit(
 
 class _Problem:
     def __init__(
-        self, views: Sequence[View], flat: NDArray[np.bool_], known: Known, noise_px: float, stiffness: float
+        self, views: Sequence[SheetView], flat: Bools, known: Known, noise_px: float, stiffness: float
     ) -> None:
         self.size_px, self.flat, self.known, self.noise_px = views[0].size_px, flat, known, noise_px
         self.owner = np.repeat(np.arange(len(views)), [len(view.pixels) for view in views])
@@ -139,7 +138,7 @@ class _Problem:
         return np.concatenate([misses.ravel(), [height], (unknowns - self.expected) * self.firmness])
 
     def slopes(self, unknowns: Floats) -> Floats:
-        """No sheet's unknowns touch another's corners, so one evaluation serves the same unknown of them all."""
+        """The Jacobian. No sheet's unknowns touch another's corners, so one evaluation serves one unknown of all."""
         here, step, count = self.misfit(unknowns), 1e-6, self.pixels.size
         slopes, rows = np.zeros((len(here), len(unknowns))), np.arange(count)
         for index in range(SHARED + _OWN):

@@ -3,16 +3,16 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from calibration.camera import Camera
+from calibration.camera import Bools, Camera
 from calibration.polygons import contains
 from calibration.sheet import accuracy, bundle
-from calibration.sheet.bundle import Fit, Known
-from calibration.sheet.detection import LEAST_CORNERS, View
+from calibration.sheet.bundle import Bundle, Known
+from calibration.sheet.detection import LEAST_CORNERS, SheetView
 from koan.errors import InputError
 from koan.solid import Floats
 
@@ -30,14 +30,14 @@ _UNSOLVED = "These views do not fit one camera; keep the camera still and the sh
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """`errors_mm` is the expected error on the table at each of `probes_px`, and `tip_errors_mm` what a tip adds to it.
+    """A solved camera, with the expected error on the table at each of `probes_px`, and what a tip adds to it.
 
     `flat` tells which views lay on the table. `focal_doubt` is the focal length's relative standard deviation.
     `height_doubted` is set when the measured height contradicted the rest, and was left out.
     """
 
     camera: Camera
-    views: tuple[View, ...]
+    views: tuple[SheetView, ...]
     flat: tuple[bool, ...]
     probes_px: Floats
     errors_mm: Floats
@@ -45,6 +45,10 @@ class Solution:
     residual_mm: float
     focal_doubt: float
     height_doubted: bool
+
+    @property
+    def flat_views(self) -> list[SheetView]:
+        return list(compress(self.views, self.flat))
 
     @property
     def error_mm(self) -> float:
@@ -59,12 +63,11 @@ class Solution:
         return self.focal_doubt <= MOST_FOCAL_DOUBT
 
 
-def solve(views: Sequence[View], known: Known | None = None, off_table_px: Sequence[Floats] = ()) -> Solution:
+def solve(views: Sequence[SheetView], known: Known, off_table_px: Sequence[Floats] = ()) -> Solution:
     """The camera that saw all these views. The plane that most of them share is the table; if none, the first's.
 
     The error is not reckoned within the outlines `off_table_px`, except where a sheet has lain. Raises `InputError`.
     """
-    known = known or Known()
     try:
         with np.errstate(all="ignore"):
             return _solve(list(views), known, off_table_px)
@@ -72,7 +75,7 @@ def solve(views: Sequence[View], known: Known | None = None, off_table_px: Seque
         raise (error if isinstance(error, InputError) else InputError(_UNSOLVED)) from None
 
 
-def _solve(views: list[View], known: Known, off_table_px: Sequence[Floats]) -> Solution:
+def _solve(views: list[SheetView], known: Known, off_table_px: Sequence[Floats]) -> Solution:
     by_eye = replace(known, height_mm=None)
     first = [index == 0 for index in range(len(views))]
     loose = bundle.fit(views, first, by_eye, _FIRST_NOISE_PX)
@@ -98,9 +101,8 @@ def _solve(views: list[View], known: Known, off_table_px: Sequence[Floats]) -> S
     residual_mm = float(np.sqrt(np.mean(np.concatenate(fit.misses_px) ** 2)) / px_per_mm)
     if not residual_mm < _MOST_NOISE_MM:
         raise InputError(_UNSOLVED)
-    lying = [view for view, is_flat in zip(views, flat, strict=True) if is_flat]
     probes = accuracy.probes_px(camera)
-    probes = probes[~_within(probes, off_table_px) | _within(probes, [view.pixels for view in lying])]
+    probes = probes[~_within(probes, off_table_px) | _within(probes, [view.pixels for view in compress(views, flat)])]
     on_table, at_tips = accuracy.expected_errors_mm(replace(fit, covariance=careful.covariance), probes)
     focal_doubt = math.sqrt(careful.covariance[bundle.FOCAL, bundle.FOCAL])
     if not np.isfinite([*on_table, *at_tips, focal_doubt]).all():
@@ -110,19 +112,19 @@ def _solve(views: list[View], known: Known, off_table_px: Sequence[Floats]) -> S
     )
 
 
-def _noise_px(fit: Fit) -> float:
+def _noise_px(fit: Bundle) -> float:
     # The median distance of a round Gaussian is 1.18 of its standard deviation.
     return _CORRELATED * max(_LEAST_NOISE_PX, float(np.median(np.concatenate(fit.misses_px))) / 1.18)
 
 
-def _without_strays(view: View, misses_px: Floats) -> View:
+def _without_strays(view: SheetView, misses_px: Floats) -> SheetView:
     kept = misses_px < max(0.3, 4 * float(np.median(misses_px)))
-    return (
-        replace(view, sheet_mm=view.sheet_mm[kept], pixels=view.pixels[kept]) if kept.sum() >= LEAST_CORNERS else view
-    )
+    if kept.sum() < LEAST_CORNERS:
+        return view
+    return replace(view, sheet_mm=view.sheet_mm[kept], pixels=view.pixels[kept])
 
 
-def _laid_flat(views: list[View], known: Known, noise_px: float, loose: Fit) -> tuple[list[bool], Fit]:
+def _laid_flat(views: list[SheetView], known: Known, noise_px: float, loose: Bundle) -> tuple[list[bool], Bundle]:
     """Which sheets lie on the table, and the fit that holds them to it. One that lay on something is let go."""
     parallel = loose.normals @ loose.normals.T > math.cos(math.radians(_SAME_PLANE_DEG))
     flat = parallel[parallel.sum(1).argmax()].tolist()
@@ -138,7 +140,7 @@ def _laid_flat(views: list[View], known: Known, noise_px: float, loose: Fit) -> 
     return flat, fit
 
 
-def _reaches_corners(fit: Fit) -> bool:
+def _reaches_corners(fit: Bundle) -> bool:
     """Whether the distortion can be undone all over the picture. Far from any sheet, a polynomial may fold back."""
     width, height = fit.size_px
     corners = np.array([[0.0, 0], [width, 0], [width, height], [0, height]])
@@ -146,12 +148,11 @@ def _reaches_corners(fit: Fit) -> bool:
     return bool(np.abs(camera.project(camera.eye_mm + camera.rays(corners)) - corners).max() < 0.05)
 
 
-def _within(pixels: Floats, outlines: Sequence[Floats]) -> NDArray[np.bool_]:
+def _within(pixels: Floats, outlines: Sequence[Floats]) -> Bools:
     hulls = (cv2.convexHull(np.asarray(outline, np.float32)).reshape(-1, 2) for outline in outlines)
     return np.asarray(np.any([np.zeros(len(pixels), bool), *(contains(hull, pixels) for hull in hulls)], axis=0))
 
 
 def _centred(camera: Camera) -> Camera:
     """With the table's origin in the middle of the picture."""
-    middle = camera.at_height(np.divide(camera.size_px, 2))
-    return replace(camera, translation_mm=camera.translation_mm + camera.rotation @ middle)
+    return replace(camera, translation_mm=camera.translation_mm + camera.rotation @ camera.middle_mm)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from companion.rules import Rule
-from companion.rules.vocabularies import variant_of
+from companion.rules.vocabularies import vocabulary_of
 from companion.teaching.analysis.fitting_rules import FittingRules
 from companion.teaching.analysis.rule_space import RuleSpace
 from companion.teaching.records import LoggedKoan, RoundRecord
@@ -28,15 +28,15 @@ class Update:
 
 
 def updates(record: RoundRecord, space: RuleSpace) -> list[Update]:
-    """A koan at odds with the rule was misread or mis-marked. It would throw out the rule itself, so it is skipped."""
-    variant = variant_of(record.stash)
+    """What each koan ruled out. One at odds with the rule is skipped, since it would throw out the rule itself."""
+    vocabulary = vocabulary_of(record.stash)
     rule = record.known_rule
     fitting = FittingRules.at_first(space)
     found = []
     for koan in record.koans:
         white = koan.stone is Stone.WHITE
         before = fitting
-        worlds = [variant.world(each) for each in koan.readings]
+        worlds = [vocabulary.world(each) for each in koan.readings]
         agreeing = [world for world in worlds if not rule or rule.truth(world, {}) == white]
         gap: Gap | None = "unrecorded" if not worlds else None if agreeing else "at odds"
         fitting = fitting if gap else fitting.after(worlds, white)

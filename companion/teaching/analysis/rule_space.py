@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from companion.rules.logic import Connective, Formula
 from companion.rules.logic.evaluate import World
 from companion.rules.logic.normal import join
-from companion.rules.vocabularies import variant_of
+from companion.rules.vocabularies import vocabulary_of
 from companion.teaching.analysis.clauses import Bools, Clauses, Lexicon
 from companion.teaching.analysis.vocabularies import analysis_vocabulary
 from koan.variants import AnySet
@@ -117,7 +117,7 @@ def space_for(stash: AnySet) -> RuleSpace:
 
 @lru_cache(maxsize=4)
 def _space(stash: AnySet) -> RuleSpace:
-    return RuleSpace(analysis_vocabulary(stash).lexicon(stash), variant_of(stash).probes)
+    return RuleSpace(analysis_vocabulary(stash).lexicon(stash), vocabulary_of(stash).probes)
 
 
 def _pairs(by_length: dict[int, Indices], length: int) -> Iterator[tuple[Indices, Indices, int]]:
