@@ -4,12 +4,22 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+from companion.game import events as kinds
 from companion.game.errors import IllegalMoveError
 from companion.game.events import Event, MarkCorrected, MasterMoved, RoundPlanned, RoundStarted, Undone
 from companion.game.fold import apply, apply_all, apply_undone
 from companion.game.journal import is_told
 from companion.game.reopening import reopened_by
 from companion.game.state import Game
+from companion.game.words import Actor
+
+#: Undo takes back all the master's steps but these, which go with a change of device or of the table's pieces.
+_MASTERS_FINAL = (kinds.TableSet, kinds.SeatFreed, kinds.SeatMoved, MasterMoved)
+#: Of anyone else's steps, it takes back only those that move the play on.
+_UNDOABLE: dict[Actor, tuple[type[Event], ...]] = {
+    "student": (kinds.Called, kinds.GuessMade, kinds.GuessAnswered, kinds.TurnGiven, RoundStarted),
+    "camera": (kinds.KoanMarked, MarkCorrected, kinds.KoanBrokenDown, kinds.KoanPutBack),
+}
 
 
 @dataclass(frozen=True)
@@ -58,7 +68,7 @@ class History:
 
     @property
     def last_undoable(self) -> Step | None:
-        """Undo stops where going further would give one master another's rule.
+        """The step that Undo would take back. It stops where going further would give one master another's rule.
 
         That is where the host handed over the role, and where a round began that the app or a lesson has a part in.
         """
@@ -79,6 +89,15 @@ class History:
             raise IllegalMoveError("That is no longer the last step; look at what Undo offers now.")
         correction = any(isinstance(event, MarkCorrected) for event in step.events)
         return [Undone(number, seen=any(is_told(event, self.game) for event in step.events), correction=correction)]
+
+
+def is_undoable(events: Sequence[Event], actor: Actor, game: Game) -> bool:
+    """Whether Undo may take back a step that is about to be made. Nothing is undone where the app is master."""
+    if game.round.master.is_app or any(isinstance(event, RoundStarted) and event.by_app for event in events):
+        return False
+    if actor == "master":
+        return not any(isinstance(event, _MASTERS_FINAL) for event in events)
+    return any(isinstance(event, _UNDOABLE.get(actor, ())) for event in events)
 
 
 def _is_barrier(event: Event, step: Step) -> bool:

@@ -3,11 +3,15 @@
 import secrets
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Literal, TypeAlias
 
 from koan.graphs import GRAPHS
 from koan.stash import Stash
 from koan.variants import AnySet
 from koan.words import CLASSIC_COLOURS, Colour, Stone
+
+#: Who makes a step.
+Actor: TypeAlias = Literal["master", "student", "camera", "app", "teacher", "host"]
 
 
 def new_id() -> str:

@@ -2,15 +2,16 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any
 
 from companion.game.codec import UnreadableEventError, event_from_json, event_to_json
 from companion.game.history import Step
+from companion.game.table import Attachments, Player
 from companion.store.backups import Backups
 from companion.store.database import Database
 from companion.store.erasures import Erasures, note_erasure
@@ -33,31 +34,12 @@ class TableRecord:
 
 
 @dataclass(frozen=True)
-class Player:
-    """A player's name, and what stands for the `device` that holds their seat, if one does."""
-
-    name: str
-    device: str | None = None
-
-
-@dataclass(frozen=True)
 class Entry:
     """A step with when it was made (ISO 8601, UTC) and by which role."""
 
     step: Step
     made_at: str
     role: str
-
-
-@dataclass(frozen=True)
-class Attachments:
-    """What is saved with a step, in the same transaction, but outside the log: each maps an id to its value."""
-
-    players: Mapping[str, Player] = field(default_factory=dict)
-    tenures: Mapping[str, str] = field(default_factory=dict)
-    photos: Mapping[str, bytes] = field(default_factory=dict)
-    erase_photos: bool = False
-    drop_photos: Collection[str] = ()
 
 
 class Store:

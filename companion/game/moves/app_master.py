@@ -15,6 +15,7 @@ from companion.game.sighting import Sighting
 from companion.game.state import Game
 from companion.game.state.guesses import Guess
 from companion.game.words import CallKind, Choice, Mode, Origin, Outcome, Purpose, Statement
+from koan.errors import InputError
 from koan.variants import AnyKoan
 from koan.words import Stone
 
@@ -84,6 +85,12 @@ def close_votes(game: Game, player: str, call_id: str, hands: tuple[int, int] = 
     if call.kind is not CallKind.MONDO or call.closed:
         raise IllegalMoveError(f"That {game.settings.vocabulary.quiz} is closed; see how the game stands now.")
     return [events.VotesClosed(call_id, *hands), *_pass_over(game, round.attendance.awaited - call.votes.keys())]
+
+
+def vote_by_hands(game: Game, player: str, call_id: str, hands: tuple[int, int]) -> list[Event]:
+    if not game.settings.hands:
+        raise InputError("Each student votes for themselves at this table; choose the stone: white or black.")
+    return close_votes(game, player, call_id, hands)
 
 
 def cancel_call(game: Game, player: str, call_id: str) -> list[Event]:

@@ -63,6 +63,16 @@ def plan_openers(game: Game, koans: Sequence[AnyKoan]) -> list[Event]:
     return add(game, koans, Origin.PLAN)
 
 
+def plan_hint(game: Game, round_id: str, koan: AnyKoan | None) -> list[Event]:
+    """Puts the koan that a round's hints suggest before the master, in the place of any earlier plan."""
+    if game.round.call or game.round.open_guesses:
+        raise IllegalMoveError("Answer the call or the guess first; then add your koan.")
+    if not koan or game.round.id != round_id:
+        raise IllegalMoveError("The app has no koan to suggest just now; build one of your own.")
+    stale = (draft.id for draft in game.round.drafts.values() if draft.origin is Origin.PLAN)
+    return [*(events.DraftsChanged(removed=(each,)) for each in stale), *add(game, [koan], Origin.PLAN)]
+
+
 def discard(game: Game, koan: str) -> list[Event]:
     if game.round.unmarked.in_queue(koan):
         return [events.KoanTakenBack(koan)]

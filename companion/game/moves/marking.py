@@ -202,6 +202,12 @@ def _overrides(objection: str | None, override: bool) -> bool:
     return bool(objection)
 
 
+def require_next_number(game: Game, number: int) -> None:
+    """Refuses a stone with no koan unless it names the next number, so that a second tap logs no second stone."""
+    if number != len(game.round.koans) + 1:
+        raise IllegalMoveError("That koan has its stone already; see how the game stands now.")
+
+
 def require_opened(game: Game) -> None:
     game.require_play()
     if not game.round.opened:

@@ -68,6 +68,11 @@ def set_mode(game: Game, mode: Mode, hands_required: bool = False) -> list[Event
     return [events.ModeSet(mode, hands_required)]
 
 
+def set_paused(game: Game, paused: bool) -> list[Event]:
+    """Pauses or resumes play, with no events if it is so already."""
+    return [] if game.paused == paused else [events.PlayPaused() if paused else events.PlayResumed()]
+
+
 def offer_intervention(game: Game) -> list[Event]:
     game.require_play()
     if game.round.intervention:
@@ -112,6 +117,6 @@ def move_master(game: Game, by_host: bool) -> events.MasterMoved:
     """Ends the master's tenure and begins another. If the host does it, the new holder must enter the rule anew."""
     if game.round.master.is_app:
         raise IllegalMoveError("The app is this round’s master, and keeps its rule; give up the round instead.")
-    if by_host and game.lesson:
-        raise IllegalMoveError("This table is part of a lesson; ask the teacher to free the master’s seat.")
+    if by_host:
+        game.require_no_lesson("ask the teacher to free the master’s seat")
     return events.MasterMoved(game.round.id, new_id(), by_host)

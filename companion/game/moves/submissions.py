@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from companion.game import events, referee
 from companion.game.errors import IllegalMoveError
 from companion.game.events import Event
+from companion.game.fold import apply_all
 from companion.game.moves import marking
 from companion.game.moves.seating import require_floor
 from companion.game.sighting import Facts, Sighting
@@ -30,8 +31,20 @@ def submit(game: Game, player: str, koans: Sequence[Sighting]) -> list[Event]:
     return [events.KoansBrought(player, tuple(koans[:MAX_SUBMITTED]))]
 
 
-def call(game: Game, kind: CallKind, player: str, koan: str) -> list[Event]:
-    """Calls a koan that the student has brought. Where there are no turns, a plain ruling waits in a queue."""
+def build(game: Game, player: str, koan: str | None, facts: AnyKoan) -> list[Event]:
+    """Submits a koan that was built on the screen, or states the true facts of `koan`."""
+    return restate(game, player, koan, facts) if koan else submit(game, player, [Sighting.stated(facts)])
+
+
+def submit_and_call(game: Game, kind: CallKind, player: str, koan: Sighting) -> list[Event]:
+    submitted = submit(game, player, [koan])
+    return [*submitted, *call(apply_all(submitted, game), kind, player, koan.id)]
+
+
+def call(game: Game, kind: CallKind, player: str, koan: str | None) -> list[Event]:
+    """Calls a submission, or with no `koan` one on the table. Without turns, a submission's plain ruling queues."""
+    if not koan:
+        return marking.call(game, kind, player)
     round = game.round
     sighting = next((each for each in round.uncalled(player) if each.id == koan), None)
     if not sighting:
@@ -65,8 +78,10 @@ def take_back(game: Game, player: str, koan: str) -> list[Event]:
 
 
 def choose(game: Game, player: str, koan: str) -> list[Event]:
-    """Tells the app which of the camera's koans the student called."""
+    """Keeps one of the koans in the student's own picture, or says which of the camera's koans they called."""
     round = game.round
+    if (own := student_permissions.require_own(game, player, koan)) in round.uncalled(player):
+        return submit(game, player, [own])
     if not round.call or all(each.id != koan for each in student_permissions.choices(game, player)):
         raise IllegalMoveError("That koan is no longer there; choose one from the page as it is now.")
     return [events.CallAimed(round.call.id, koan, moved=round.called_koan is not None and round.called_koan.id != koan)]

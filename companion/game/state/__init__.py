@@ -215,6 +215,11 @@ class Game:
         if self.paused:
             raise IllegalMoveError("The lesson is paused; wait for the teacher.")
 
+    def require_no_lesson(self, remedy: str) -> None:
+        """Refuses what, in a lesson, is the teacher's to do."""
+        if self.lesson:
+            raise IllegalMoveError(f"This table is part of a lesson; {remedy}.")
+
     def require_play(self) -> None:
         self.require_running()
         if not self.round.number:

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from typing import IO
 
 from companion.game import events
+from companion.game.table import Attachments, Player
 from companion.store.errors import StoreError
 from companion.store.lessons import insert_lesson
-from companion.store.records import Attachments, Entry, Player, Store, TableRecord, attach, insert_table
+from companion.store.records import Entry, Store, TableRecord, attach, insert_table
 from companion.store.secret import new_code
 from companion.store.summaries import insert_summary
 from companion.teaching.archive.format import ArchiveError, megabytes

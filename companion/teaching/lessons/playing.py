@@ -28,6 +28,28 @@ def reached(lesson: Lesson, game: Game) -> int:
     return max((lesson.position(each.planned) for each in game.rounds), default=0)
 
 
+def next_rule(lesson: Lesson, game: Game) -> PlannedRule:
+    """The rule that a table may go on to by itself. Raises `IllegalMoveError` if it must wait."""
+    if not game.round.over:
+        raise IllegalMoveError("This round is not over; play on until someone finds the rule.")
+    if reached(lesson, game) >= len(lesson.rules):
+        raise IllegalMoveError("That was the lesson’s last rule; tell the teacher that you have finished.")
+    if not lesson.self_paced:
+        raise IllegalMoveError("The teacher starts each rule in this lesson; wait for the other tables.")
+    return lesson.rules[reached(lesson, game)]
+
+
+def require_unplayed(planned: PlannedRule, games: Sequence[Game]) -> None:
+    if any(each.planned == planned.id for game in games for each in game.rounds):
+        raise IllegalMoveError("A table has begun that rule, so it stays in the lesson; start a later one instead.")
+
+
+def require_movable(lesson: Lesson, pupil: str, games: Sequence[Game]) -> None:
+    masters = {game.round.master.player for game in games if not game.round.over}
+    if any(seat.id in masters and pupil in seat.pupils for seat in lesson.seats):
+        raise IllegalMoveError("That pupil is master, and knows the rule; move them once the round is over.")
+
+
 def next_master(game: Game, present: Collection[str]) -> str | None:
     """Of the players who are `present` on a device, the first who has been master least often."""
     served = [each.master.player for each in game.rounds]
