@@ -22,7 +22,7 @@ from companion.rules.budget import shared_budget
 from companion.service.fair_pool import FairPool
 from companion.service.guess_jobs import countdown, safe_advice
 from companion.service.tables import Change, LiveTable, Snapshot
-from companion.web.services import Services
+from companion.web.context import Services
 
 #: Nearly every job needs less than the first try. The rest start again on a thread of their own, where they hold up no
 #: quick job. Nobody else can judge, so the second try is long.

@@ -18,7 +18,7 @@ from companion.rules import Level
 from companion.store.errors import UnreadableError
 from companion.store.records import Attachments, Player, Store, TableRecord
 from companion.store.secret import new_code, tidy_code
-from companion.web.http.updates import Audience
+from companion.web.http.update_stream import Audience
 
 _T = TypeVar("_T")
 CODE_LENGTH = 6

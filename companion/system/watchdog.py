@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
 
-from companion.web.http.gate import HEALTH_PATH
+from companion.web.http.invitations import HEALTH_PATH
 
 #: So that two checks in a row can fail before systemd steps in.
 _CHECKS_PER_LIMIT = 4

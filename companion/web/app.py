@@ -10,6 +10,7 @@ from companion.rules import Level, Style
 from companion.service import app_master
 from companion.service.classroom import erasing
 from companion.store.records import Store
+from companion.web.context import PictureReader, Services
 from companion.web.drawings import drawing_uri
 from companion.web.http import access
 from companion.web.http.errors import handle_errors
@@ -30,7 +31,6 @@ from companion.web.routes import (
     quizzes,
 )
 from companion.web.routes.play import images, koans, lobby, master, pages, rules, second_look, student, updates, wording
-from companion.web.services import PictureReader, Services
 from koan.words import Colour
 
 #: Each has an `install(app)` that adds its routes and starts whatever it runs in the background.

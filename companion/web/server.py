@@ -10,8 +10,8 @@ from flask import Flask
 from waitress import wasyncore
 from waitress.server import BaseWSGIServer, create_server
 
+from companion.web.context import Services
 from companion.web.http.hosting import EXTENSION, Hosting
-from companion.web.services import Services
 from koan.errors import InputError
 
 #: Threads that waiting pages can never take, so that a move is always served at once.

@@ -10,7 +10,7 @@ from PIL import Image
 
 from companion.cli import main
 from companion.store.records import Store
-from companion.system.doctor import children, libraries, probes, system
+from companion.system.doctor import libraries, probes, subprocesses, system
 from companion.system.doctor.findings import State
 from tests.deploy.fakes import Programs
 from vision.sources import CameraError
@@ -71,12 +71,12 @@ def test_picamera2_beside_the_wrong_numpy(tmp_path, monkeypatch):
 
 def test_a_library_that_is_checked_sends_no_telemetry(monkeypatch):
     monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
-    assert children.run_python("-c", "import os; print(os.environ['ORT_DISABLE_TELEMETRY'])") == "1\n"
+    assert subprocesses.run_python("-c", "import os; print(os.environ['ORT_DISABLE_TELEMETRY'])") == "1\n"
 
 
 def test_a_check_that_hangs_is_a_finding(monkeypatch):
-    monkeypatch.setattr(children, "PATIENCE_S", 0.001)
-    only(children.in_child("model", "do this."), State.FAULT, "(no answer in 0.001 s); do this.")
+    monkeypatch.setattr(subprocesses, "PATIENCE_S", 0.001)
+    only(subprocesses.in_child("model", "do this."), State.FAULT, "(no answer in 0.001 s); do this.")
 
 
 def test_a_camera_that_is_dark_or_not_the_calibrated_one(tmp_path):

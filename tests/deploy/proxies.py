@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from companion.web.http import gate
+from companion.web.http import invitations
 from companion.web.http.hosting import Hosting
 from companion.web.server import Server, listen
 
@@ -73,7 +73,7 @@ def behind(kind, app, folder):
     with socket.create_server(("127.0.0.1", 0)) as spare:
         listening, port = listen("127.0.0.1", 0), spare.getsockname()[1]
     hosting = Hosting(f"https://127.0.0.1:{port}", app.extensions["zendo"].store.folder)
-    gate.install(app, hosting)
+    invitations.install(app, hosting)
     server, upstream = Server(app, listening), listening.getsockname()[1]
     thread = threading.Thread(target=server.run)
     thread.start()

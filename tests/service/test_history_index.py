@@ -6,7 +6,7 @@ from unittest import mock
 
 import pytest
 
-from companion.service import history_index
+from companion.service.history import index
 from companion.teaching.search import FORM
 from tests.service.classroom.classes import bytes_kept, upload
 from tests.web.devices import RULE, Device, Party
@@ -20,7 +20,7 @@ def found(host, query):
 def party(app):
     party = Party.at(app, name="Ours")
     party.master.do("intervention", choice="resign")
-    history_index.refresh(app.extensions["zendo"])
+    index.refresh(app.extensions["zendo"])
     return party
 
 
@@ -63,7 +63,7 @@ def test_an_erased_name_is_not_left_in_a_summary(app, store):
             host.post(f"/api/host/tables/{master.code}/rename-player", {"player": player, "name": name}).status_code
             == 200
         )
-        history_index.refresh(app.extensions["zendo"])
+        index.refresh(app.extensions["zendo"])
         assert found(host, name) == ["Ours"]
     assert b"zebedee" not in bytes_kept(store).lower()
 

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 import pytest
 
 from companion.store.files import backups_in
-from companion.web.http import gate
+from companion.web.http import invitations
 from companion.web.http.hosting import Hosting
 from companion.web.http.limits import Limits, Rate
 from tests.service.cameras.conftest import Room
@@ -74,7 +74,7 @@ def test_a_rate_limit_is_neither_lifted_nor_prolonged(make_app, jump):
 
 
 def test_an_invitation_and_its_cookie_do_not_depend_on_the_date(app, store, jump):
-    gate.install(app, hosting := Hosting("https://zendo.example.org", store.folder))
+    invitations.install(app, hosting := Hosting("https://zendo.example.org", store.folder))
     link = hosting.link("/start")
     for year in YEARS:
         jump(year)
@@ -94,7 +94,7 @@ def test_the_camera_keeps_its_table_and_reads_on(make_app, jump):
 
 def test_a_table_is_idle_by_the_time_that_has_passed_whichever_way_the_clock_went(app, make_app, jump, monkeypatch):
     teacher, passed_s = Teacher(app).make(plan="first-game", rules=[]), 0
-    monkeypatch.setattr("companion.service.classroom.idling.monotonic", lambda: passed_s)
+    monkeypatch.setattr("companion.service.classroom.idle_clock.monotonic", lambda: passed_s)
     teacher.admit("Zoë Müller")
     teacher.start(1)
     for year, state in zip(YEARS, ("moving", "slowing", "stuck"), strict=True):

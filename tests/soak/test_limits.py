@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from companion.web.http import gate
+from companion.web.http import invitations
 from companion.web.http.hosting import Hosting
 from companion.web.http.limits import Limits, Rate
 from tests.web.test_hosting import SITE, Visitor
@@ -63,12 +63,12 @@ def test_the_page_has_the_codes_numbers():
         ],
         "A koan in a file or command": of("koan.serial", "MAX_PIECES") + of("koan.notation.syntax", "MAX_CHARACTERS"),
         "A koan given by hand on a page": [
-            *of("companion.web.http.measuring", "MAX_PIECES", "MAX_LINKS", "MAX_MEASUREMENTS"),
+            *of("companion.web.http.koan_limits", "MAX_PIECES", "MAX_LINKS", "MAX_MEASUREMENTS"),
             *of("companion.web.routes.editor", "MAX_NOTATION_CHARACTERS"),
         ],
         "A graph": of("koan.graphs.core", "MAX_NODES", "MAX_ARROWS") + of("koan.graphs.notation", "MAX_CHARACTERS"),
         "A set of pyramids": of("koan.stash", "MAX_COPIES"),
-        "A name typed on a page": of("companion.web.http.fields", "NAME_LENGTH"),
+        "A name typed on a page": of("companion.web.http.bodies", "NAME_LENGTH"),
         "A server": [LIMITS.tables],
         "A table": of(f"{moves}.seating", "MAX_SEATS") + of(f"{moves}.drafts", "MAX_DRAFTS"),
         "A student": of(f"{moves}.seating", "MAX_STONES") + of(f"{moves}.bringing", "MAX_ASKED"),
@@ -93,5 +93,5 @@ def test_input_past_each_limit_is_refused_for_its_cause_under_a_cap_on_memory():
 
 
 def test_a_hosted_servers_page_refuses_an_archive_that_its_proxy_would(app, store):
-    gate.install(app, Hosting(SITE, store.folder))
+    invitations.install(app, Hosting(SITE, store.folder))
     assert f'data-most-bytes="{LIMITS.picture_bytes}"' in Visitor(app).as_host().ask("/host/archive").text

@@ -5,8 +5,8 @@ import pytest
 
 from companion.store.records import Store
 from companion.web.app import create_app
+from companion.web.http.koan_limits import MAX_MEASUREMENTS, MAX_PIECES
 from companion.web.http.limits import Limits, Rate
-from companion.web.http.measuring import MAX_MEASUREMENTS, MAX_PIECES
 from koan.geometry import effort
 from koan.notation import koan_notation, parse_koan
 from koan.serial import koan_from_json, koan_to_json

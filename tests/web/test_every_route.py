@@ -106,7 +106,7 @@ def play(tmp_path, compiled_templates):
             "tests.web.devices.new_token": lambda: f"{next(tokens):043}",
             "companion.store.secret.Secret.at": lambda _: Secret(b"the same"),
             "companion.store.records.datetime": Stopped,
-            "companion.service.classroom.idling.monotonic": lambda: 0.0,
+            "companion.service.classroom.idle_clock.monotonic": lambda: 0.0,
         }
         with ExitStack() as opened:
             for name, value in fixed.items():

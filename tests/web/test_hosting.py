@@ -8,7 +8,7 @@ from http.client import HTTPConnection
 import pytest
 from werkzeug.routing import AnyConverter, IntegerConverter
 
-from companion.web.http import access, gate
+from companion.web.http import access, invitations
 from companion.web.http.hosting import Hosting
 from companion.web.http.limits import Limits, Rate
 from companion.web.server import Server, listen
@@ -21,7 +21,7 @@ SITE = "https://zendo.example.org"
 def hosted(make_app, store):
     def make(**options):
         app = make_app(demo=True, **options)
-        gate.install(app, Hosting(SITE, store.folder))
+        invitations.install(app, Hosting(SITE, store.folder))
         return app
 
     return make
@@ -107,7 +107,7 @@ def test_the_invitation_outlasts_a_restart_and_may_be_typed_or_sent_as_a_header(
     invitation, app = Hosting(SITE, store.folder).invitation, hosted()
     assert Visitor(app).ask(f"/start?invite={invitation.lower().replace('-', '+')}").status_code == 303
     program = Visitor(app)
-    program.headers[gate.HEADER] = invitation
+    program.headers[invitations.HEADER] = invitation
     assert program.ask("/api/tables", {}).status_code == 201
     assert program.ask("/api/host/sign-in", {"code": invitation}).status_code == 403
 

@@ -11,9 +11,9 @@ from click.testing import CliRunner
 from companion.cli import main
 from companion.store.photo_files import SPARE_BYTES
 from companion.system import addresses
+from companion.system.machine import Hotspot, Machine
 from companion.web.http import access
 from companion.web.routes import machine
-from companion.web.routes.machine.state import Hotspot, Machine
 from tests.deploy.fakes import helper_socket, linux_only, system
 from tests.web.devices import Device, Party
 

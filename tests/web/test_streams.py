@@ -7,7 +7,7 @@ from http.client import HTTPConnection
 
 import pytest
 
-from companion.web.http import updates
+from companion.web.http import update_stream
 from companion.web.http.hosting import EXTENSION, Hosting
 from companion.web.http.limits import Limits
 from companion.web.server import Server, listen
@@ -45,7 +45,7 @@ class Stream:
 
 @pytest.fixture
 def follow(app, monkeypatch):
-    monkeypatch.setattr(updates, "LOOK_FOR_HANG_UP_S", 0.05)
+    monkeypatch.setattr(update_stream, "LOOK_FOR_HANG_UP_S", 0.05)
     listening = listen("127.0.0.1", 0)
     server, place = Server(app, listening), listening.getsockname()
     thread = threading.Thread(target=server.run)
@@ -96,7 +96,7 @@ def test_a_replaced_invitation_ends_the_streams_that_it_let_in(app, store, follo
 
 
 def test_a_stream_that_has_carried_its_fill_ends(app, follow, monkeypatch):
-    monkeypatch.setattr(updates, "_MOST_BYTES", 10)
+    monkeypatch.setattr(update_stream, "_MOST_BYTES", 10)
     party = Party.at(app)
     screen = follow(party.screen)
     party.first.do("call", kind="master")

@@ -8,8 +8,8 @@ import click
 from companion.cli.data import data_option
 from companion.store.secret import Secret
 from companion.system.addresses import local_name, network_address, url
-from companion.web.routes.machine.card import join_card
-from companion.web.routes.machine.state import Hotspot
+from companion.system.machine import Hotspot
+from companion.web.join_card import join_card
 from koan.errors import InputError
 
 

@@ -14,16 +14,16 @@ from companion.cli.data import data_option
 from companion.demo import PICTURES
 from companion.store.records import Store
 from companion.system.addresses import is_loopback, network_address, own_address, own_host
+from companion.system.machine import Hotspot, Machine
 from companion.system.watchdog import watched
 from companion.web.app import create_app
-from companion.web.http import gate
+from companion.web.context import Services
+from companion.web.http import invitations
 from companion.web.http.hosting import Hosting
 from companion.web.routes import machine
 from companion.web.routes.demo import bundled
-from companion.web.routes.machine.state import Hotspot, Machine
 from companion.web.routes.play.pages import warm_up
 from companion.web.server import Server, listen
-from companion.web.services import Services
 from koan.errors import InputError
 from vision.reader import Reader
 
@@ -90,7 +90,7 @@ def serve(
         services: Services = app.extensions["zendo"]
         with closing(services):
             if hosting:
-                gate.install(app, hosting)
+                invitations.install(app, hosting)
             machine.attach(app, Machine(helper, photos_mb and photos_mb * 10**6, Hotspot.described_in(os.environ)))
             is_well = None
             if camera is not None:

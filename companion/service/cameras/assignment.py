@@ -10,7 +10,7 @@ from werkzeug.exceptions import Conflict
 from companion.game.words import Mode
 from companion.service.tables import LiveTable
 from companion.store.errors import StoreError
-from companion.web.services import Services
+from companion.web.context import Services
 
 #: A table that has seen no move for this long has been left.
 IDLE_S = 15 * 60

@@ -15,12 +15,12 @@ from companion.game.moves.camera import is_watchable
 from companion.service.cameras import status
 from companion.service.cameras.assignment import Assignment
 from companion.service.cameras.logger import Scribe
+from companion.service.cameras.picture_requests import Snapshots
 from companion.service.cameras.setups import Setups
-from companion.service.cameras.snapshots import Snapshots
 from companion.service.cameras.status import BY_HAND, Notice, Status
 from companion.service.tables import LiveTable, Snapshot
 from companion.system.memory import trim_heap
-from companion.web.services import Services
+from companion.web.context import Services
 from koan.errors import InputError
 from vision.pictures import Picture
 from vision.pipeline.select_marks import Ignored

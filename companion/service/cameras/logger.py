@@ -14,8 +14,8 @@ from companion.game.moves import camera
 from companion.game.moves.drafts import MAX_DRAFTS
 from companion.game.sighting import Facts, Sighting
 from companion.game.state import Game
-from companion.service.cameras.album import Album
 from companion.service.cameras.links import Link, Links
+from companion.service.cameras.saved_photos import Album
 from companion.service.cameras.status import Notice
 from companion.service.photos import Reception, receive
 from companion.service.tables import Change, LiveTable, Snapshot

@@ -8,7 +8,7 @@ from werkzeug.exceptions import NotFound
 from companion.game.errors import IllegalMoveError
 from companion.service.classroom.lessons import classroom
 from companion.store.erasures import Task
-from companion.web.services import services
+from companion.web.context import services
 
 _WHOLE, _PUPIL = "erase", "erase-pupil"
 

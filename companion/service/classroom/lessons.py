@@ -25,8 +25,8 @@ from companion.store.secret import new_code, tidy_code
 from companion.teaching.lessons import playing, seating
 from companion.teaching.lessons.model import Format, Lesson, PlannedRule, Seat, lesson_from_json, lesson_to_json
 from companion.teaching.lessons.swaps import variant
+from companion.web.context import Services
 from companion.web.routes.lessons.teachers import NO_LESSON
-from companion.web.services import Services
 
 _ROLE = "teacher"
 

@@ -15,9 +15,9 @@ from companion.teaching.lessons import seating
 from companion.teaching.lessons.model import CODE_LENGTH, MAX_RULES, MAX_TABLES, Format, Lesson, PlannedRule
 from companion.teaching.lessons.roster import NAME_LENGTH, Roster, read_roster
 from companion.teaching.plans import Plan, PlanRule, plans
-from companion.web.http.fields import WORDING_LENGTH, Fields
+from companion.web.context import services
+from companion.web.http.bodies import WORDING_LENGTH, Fields
 from companion.web.routes.play.lobby import settings_from
-from companion.web.services import services
 from koan.errors import InputError
 from koan.notation import parse_koan
 

@@ -12,7 +12,7 @@ from werkzeug.exceptions import Conflict
 from companion.game.sighting import Sighting
 from companion.service.learning import corrections
 from companion.service.tables import LiveTable, Snapshot
-from companion.web.services import Services
+from companion.web.context import Services
 from koan.errors import InputError
 from vision.adaptation.examples import Example
 from vision.adaptation.folder import LearningFolder

@@ -17,9 +17,9 @@ from werkzeug.exceptions import Forbidden, MisdirectedRequest, NotFound, Request
 from companion.service.tables import NO_TABLE, LiveTable, Snapshot
 from companion.store.secret import tidy_code
 from companion.system.addresses import address_facing, is_loopback, subscriber
+from companion.web.context import services
 from companion.web.http.hosting import hosting
 from companion.web.http.proxies import is_passed_on
-from companion.web.services import services
 
 _T = TypeVar("_T")
 COOKIE = "zendo_device"

@@ -10,7 +10,7 @@ from werkzeug.exceptions import HTTPException
 from companion.game.errors import IllegalMoveError, OverrideNeededError
 from companion.rules import RuleError
 from companion.store.errors import DiskFullError, StoreError
-from companion.web.services import services
+from companion.web.context import services
 from koan.errors import InputError
 
 _STATUSES = ((DiskFullError, 507), (StoreError, 503), (IllegalMoveError, 409), (InputError, 400))

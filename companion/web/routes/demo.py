@@ -17,15 +17,15 @@ from companion.rules import Level
 from companion.service.photos import Reception
 from companion.service.tables import Change, LiveTable
 from companion.store.records import Attachments, Player
+from companion.web.context import Services, services
 from companion.web.http import access
-from companion.web.http.acting import as_master, masters_table
-from companion.web.http.fields import Fields
+from companion.web.http.bodies import Fields
+from companion.web.http.moves import as_master, masters_table
 from companion.web.routes.play.koans import read_picture, with_picture
 from companion.web.routes.play.lobby import admit_new_table
 from companion.web.routes.play.pages import live_page
 from companion.web.routes.play.student import bring_picture, students_table
 from companion.web.routes.play.views import Role, Watch
-from companion.web.services import Services, services
 from koan.errors import InputError
 from koan.notation import parse_koan
 from koan.words import Stone

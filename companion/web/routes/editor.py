@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 from flask import Blueprint
 
-from companion.web.http.fields import posted_json
-from companion.web.http.measuring import check_count, koan_given, limited_effort, within_limits
+from companion.web.http.bodies import posted_json
+from companion.web.http.koan_limits import check_count, koan_given, limited_effort, within_limits
 from koan import editing
 from koan.core import Koan, Relation
 from koan.describing import describe_pieces

@@ -12,10 +12,10 @@ from companion.game import public
 from companion.game.public import Json
 from companion.game.views.forum import Figure, as_markdown
 from companion.service.tables import Snapshot
+from companion.web.context import services
 from companion.web.drawings import drawing
 from companion.web.http import access
 from companion.web.routes.play.views import public_of
-from companion.web.services import services
 
 blueprint = Blueprint("distance", __name__)
 

@@ -5,7 +5,7 @@ from typing import Any
 from flask import Blueprint, Flask, Response, render_template, request
 
 from companion.rules import definitions_for
-from companion.web.http.fields import posted_json
+from companion.web.http.bodies import posted_json
 from koan.errors import InputError
 from koan.graphs import (
     GRAPHS,

@@ -11,12 +11,12 @@ from companion.game.moves import rounds
 from companion.game.public import Json
 from companion.service.tables import NO_TABLE, Change, LiveTable, Snapshot
 from companion.store.records import Attachments
+from companion.web.context import services
 from companion.web.http import access
-from companion.web.http.acting import saved
-from companion.web.http.fields import NAME_LENGTH, Fields
+from companion.web.http.bodies import NAME_LENGTH, Fields
 from companion.web.http.hosting import hosting
+from companion.web.http.moves import saved
 from companion.web.routes.play.lobby import ANYONE_OPENS, player_named, settings_from
-from companion.web.services import services
 
 blueprint = Blueprint("host", __name__, url_prefix="/api/host")
 

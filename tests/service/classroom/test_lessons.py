@@ -170,7 +170,7 @@ def test_the_board_says_which_table_has_gone_quiet(teacher, monkeypatch):
     busy = teacher.admit("Zoë Müller")
     teacher.do("add-table")
     quiet, start_s = teacher.admit("José Cruz"), time.monotonic()
-    monkeypatch.setattr("companion.service.classroom.idling.monotonic", lambda: start_s)
+    monkeypatch.setattr("companion.service.classroom.idle_clock.monotonic", lambda: start_s)
     teacher.start(1)
     start_s += 7.5 * 60
     quiet.do("build", notation="r1")

@@ -3,7 +3,7 @@
 from flask import Flask
 
 from companion.service.cameras.calibration import EXTENSION, Desk
-from companion.web.routes.calibrating.routes import blueprint
+from companion.web.routes.camera.calibration import blueprint
 
 
 def install(app: Flask) -> None:

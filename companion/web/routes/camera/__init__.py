@@ -6,13 +6,13 @@ from flask import Flask
 
 from companion.service.cameras.camera import EXTENSION, CameraService
 from companion.service.cameras.setups import Setups
-from companion.web.routes.camera import routes
-from companion.web.services import Services
+from companion.web.context import Services
+from companion.web.routes.camera import panel
 from vision.sources import Source, open_source
 
 
 def install(app: Flask) -> None:
-    app.register_blueprint(routes.blueprint)
+    app.register_blueprint(panel.blueprint)
     app.jinja_env.globals["server_has_camera"] = lambda: EXTENSION in app.extensions
 
 

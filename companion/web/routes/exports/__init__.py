@@ -2,9 +2,10 @@
 
 from flask import Flask
 
-from companion.web.routes.exports import archives, reports
+from companion.web.routes import exports
+from companion.web.routes.exports import archives
 
 
 def install(app: Flask) -> None:
-    for module in (reports, archives):
+    for module in (exports, archives):
         app.register_blueprint(module.blueprint)

@@ -9,14 +9,14 @@ from dataclasses import asdict
 from flask import Blueprint, Response, jsonify, render_template, request, send_file
 from werkzeug.exceptions import Forbidden
 
+from companion.service.history.exports import API, subject_at
 from companion.teaching.archive import MAX_BYTES, ArchiveError, Exporter, import_archive, write_archive
 from companion.teaching.archive.format import megabytes
 from companion.teaching.lessons.model import lesson_from_json
+from companion.web.context import services
 from companion.web.http import access
 from companion.web.http.hosting import hosting
-from companion.web.routes.exports.subjects import API, subject_at
 from companion.web.routes.lessons.teachers import is_teacher
-from companion.web.services import services
 from koan.errors import InputError
 
 blueprint = Blueprint("archives", __name__)

@@ -2,7 +2,7 @@
 
 from flask import Flask
 
-from companion.service import history_index
+from companion.service.history import index
 from companion.store.records import local_day
 from companion.teaching.analysis import plots
 from companion.web.routes.history import hints, listing, pictures, replay
@@ -11,7 +11,7 @@ from koan.variants import describe_any
 
 def install(app: Flask) -> None:
     services = app.extensions["zendo"]
-    services.stopping.enter_context(history_index.kept(services))
+    services.stopping.enter_context(index.kept(services))
     for module in (listing, replay, pictures, hints):
         app.register_blueprint(module.blueprint)
     app.jinja_env.globals.update(

@@ -7,13 +7,13 @@ from flask import Blueprint, Response, jsonify, render_template
 from companion.game.errors import IllegalMoveError
 from companion.game.moves import drafts
 from companion.game.words import Origin
+from companion.service.history.rounds import analysing
 from companion.service.tables import Change, Snapshot
 from companion.teaching.analysis.hints import Hints, hints
 from companion.teaching.analysis.progress import Progress, progress
 from companion.teaching.records import RoundRecord, masters_record
 from companion.web.http import access
-from companion.web.http.acting import as_master
-from companion.web.routes.history.rounds import analysing
+from companion.web.http.moves import as_master
 from koan.variants import any_notation
 
 blueprint = Blueprint("hints", __name__, url_prefix="/api/tables/<code>/master/hints")

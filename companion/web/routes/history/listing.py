@@ -8,14 +8,14 @@ from itertools import islice
 
 from flask import Blueprint, render_template, request
 
-from companion.service.history_index import rounds_of
+from companion.service.history.index import rounds_of
 from companion.store.errors import StoreError
 from companion.store.records import TableRecord, local_day
 from companion.teaching.lessons.model import lesson_from_json
 from companion.teaching.search import Query, RoundSummary
+from companion.web.context import services
 from companion.web.http import access
-from companion.web.http.fields import Fields
-from companion.web.services import services
+from companion.web.http.bodies import Fields
 from koan.errors import InputError
 
 blueprint = Blueprint("history", __name__)

@@ -3,11 +3,11 @@
 from flask import Blueprint, Response
 
 from companion.game.public import Json
+from companion.service.history.rounds import record_at
 from companion.service.tables import LiveTable
 from companion.teaching.records import LoggedKoan
 from companion.web.drawings import drawing_uri
 from companion.web.http import access
-from companion.web.routes.history.rounds import record_at
 from companion.web.routes.play import images
 from koan.core import Koan
 from koan.variants import AnyKoan, any_to_json

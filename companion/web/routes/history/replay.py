@@ -2,8 +2,8 @@
 
 from flask import Blueprint, render_template, request
 
+from companion.service.history.rounds import about, debrief_of, record_at
 from companion.web.http import access
-from companion.web.routes.history.rounds import about, debrief_of, record_at
 
 blueprint = Blueprint("replay", __name__, url_prefix="/t/<code>/rounds/<int:number>")
 

@@ -3,9 +3,9 @@
 from flask import Flask
 
 from companion.service.learning.learner import KEY, Learner
-from companion.web.routes.learning import routes
+from companion.web.routes import learning
 
 
 def install(app: Flask) -> None:
     app.extensions[KEY] = Learner(app.extensions["zendo"])
-    app.register_blueprint(routes.blueprint)
+    app.register_blueprint(learning.blueprint)

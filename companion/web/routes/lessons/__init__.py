@@ -5,7 +5,7 @@ from flask import Flask
 
 def install(app: Flask) -> None:
     # Other features import `teachers`, and must not thereby import the routes, which import them.
-    from companion.service.classroom.idling import Idling
+    from companion.service.classroom.idle_clock import Idling
     from companion.service.classroom.lessons import Classroom
     from companion.web.routes.lessons import api, joining, pages
 

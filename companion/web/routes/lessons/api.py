@@ -12,18 +12,18 @@ from companion.game.errors import IllegalMoveError
 from companion.game.moves import rounds
 from companion.game.words import Choice
 from companion.service.classroom import planning
-from companion.service.classroom.board import board_view, desk_view, snapshots
 from companion.service.classroom.erasing import erasing
 from companion.service.classroom.lessons import classroom
 from companion.service.tables import Snapshot
 from companion.teaching.lessons import playing, seating
 from companion.teaching.lessons.model import MAX_TABLES, Format, Lesson
 from companion.teaching.lessons.roster import MAX_BYTES, NAME_LENGTH, read_roster
+from companion.web.context import services
 from companion.web.http import access
-from companion.web.http.acting import saved
-from companion.web.http.fields import Fields
+from companion.web.http.bodies import Fields
+from companion.web.http.moves import saved
 from companion.web.routes.lessons.teachers import is_teacher, lesson_at, taught
-from companion.web.services import services
+from companion.web.routes.lessons.views import board_view, desk_view, snapshots
 from koan.errors import InputError
 
 blueprint = Blueprint("lessons_api", __name__, url_prefix="/api/lessons")

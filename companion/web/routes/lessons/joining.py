@@ -4,18 +4,18 @@ from flask import Blueprint, Response, jsonify, redirect, render_template, reque
 from flask.typing import ResponseReturnValue
 
 from companion.game.errors import IllegalMoveError
-from companion.service.classroom.board import seats_view
 from companion.service.classroom.lessons import classroom
 from companion.store.secret import tidy_code
 from companion.teaching.lessons import playing
 from companion.teaching.lessons.model import CODE_LENGTH, Format, Lesson
 from companion.teaching.lessons.roster import NAME_LENGTH
+from companion.web.context import services
 from companion.web.http import access
-from companion.web.http.acting import saved
-from companion.web.http.fields import Fields
+from companion.web.http.bodies import Fields
+from companion.web.http.moves import saved
 from companion.web.routes.lessons.teachers import lesson_at, teaches
+from companion.web.routes.lessons.views import seats_view
 from companion.web.routes.play.lobby import player_named
-from companion.web.services import services
 
 blueprint = Blueprint("lessons_joining", __name__)
 #: A table's own ways to do what, in a lesson, must go through its roster.

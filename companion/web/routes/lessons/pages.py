@@ -6,20 +6,20 @@ from werkzeug.exceptions import Forbidden, NotFound
 from companion.game.public import Json
 from companion.game.sighting import Sighting
 from companion.game.words import Settings
-from companion.service.classroom.board import board_view, desk_view, snapshots
 from companion.service.classroom.lessons import classroom
+from companion.service.history.rounds import records_at
 from companion.service.tables import Snapshot
 from companion.teaching.lessons import playing
 from companion.teaching.lessons.model import MAX_TABLES, MAX_TEAM, Lesson
 from companion.teaching.lessons.roster import Listed, Roster
 from companion.teaching.plans import plans
+from companion.web.context import services
 from companion.web.http import access
 from companion.web.http.hosting import hosting
+from companion.web.join_card import qr_uri
 from companion.web.routes.history.pictures import koan_uri
-from companion.web.routes.history.rounds import records_at
 from companion.web.routes.lessons.teachers import is_teacher, lesson_at, taught
-from companion.web.routes.machine.card import qr_uri
-from companion.web.services import services
+from companion.web.routes.lessons.views import board_view, desk_view, snapshots
 from koan.notation import parse_koan
 from koan.steps import building_steps
 

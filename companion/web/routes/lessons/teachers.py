@@ -5,8 +5,8 @@ from werkzeug.exceptions import Forbidden, NotFound
 from companion.service.tables import Snapshot
 from companion.store.secret import tidy_code
 from companion.teaching.lessons.model import CODE_LENGTH, Lesson, lesson_from_json
+from companion.web.context import services
 from companion.web.http import access
-from companion.web.services import services
 
 NO_LESSON = "No lesson has that code; check it against the teacher’s screen."
 

@@ -2,8 +2,8 @@
 
 from flask import Flask
 
-from companion.web.routes.machine import routes
-from companion.web.routes.machine.state import EXTENSION, Machine
+from companion.system.machine import EXTENSION, Machine
+from companion.web.routes import machine as routes
 
 
 def install(app: Flask) -> None:

@@ -8,10 +8,10 @@ from werkzeug.exceptions import NotFound
 from companion.game import public, student_permissions
 from companion.game.sighting import Facts, Sighting
 from companion.service.tables import LiveTable
+from companion.web.context import services
 from companion.web.drawings import drawing
 from companion.web.http import access
-from companion.web.http.acting import masters_table
-from companion.web.services import services
+from companion.web.http.moves import masters_table
 
 blueprint = Blueprint("images", __name__, url_prefix="/api/tables/<code>")
 _NONE = "There is no such picture; reload the page to see the table as it is."

@@ -11,19 +11,19 @@ from companion.game.moves import drafts
 from companion.game.sighting import Facts, Overview, Sighting
 from companion.game.words import Origin, Settings, new_id
 from companion.service.photos import Reception, receive
-from companion.service.photos.carrying import with_corrections
 from companion.service.photos.crops import opened, with_photos
+from companion.service.photos.draft_moves import regrouped
 from companion.service.photos.earlier import earlier_of
+from companion.service.photos.kept_corrections import with_corrections
 from companion.service.photos.outlines import bearing_deg, camera_of
 from companion.service.photos.regrouping import as_koan
 from companion.service.tables import Change, Snapshot
 from companion.store.records import Attachments
+from companion.web.context import Services, services
 from companion.web.http import access
-from companion.web.http.acting import as_master, masters_table
-from companion.web.http.fields import Fields
-from companion.web.http.measuring import koan_given, limited_effort, within_limits
-from companion.web.routes.play.grouping import regrouped
-from companion.web.services import Services, services
+from companion.web.http.bodies import Fields
+from companion.web.http.koan_limits import koan_given, limited_effort, within_limits
+from companion.web.http.moves import as_master, masters_table
 from koan.core import Koan
 from koan.drawing.scene import posed
 from koan.errors import InputError

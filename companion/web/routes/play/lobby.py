@@ -13,10 +13,10 @@ from companion.game.words import Mode, Settings, Vocabulary, new_id
 from companion.rules import Level
 from companion.service.tables import Change, Snapshot
 from companion.store.records import Attachments, Player
+from companion.web.context import services
 from companion.web.http import access
-from companion.web.http.acting import saved
-from companion.web.http.fields import NAME_LENGTH, Fields
-from companion.web.services import services
+from companion.web.http.bodies import NAME_LENGTH, Fields
+from companion.web.http.moves import saved
 from koan.stash import Stash
 from koan.words import parse_colours
 

@@ -9,12 +9,12 @@ from companion.game.errors import IllegalMoveError
 from companion.game.events import Event
 from companion.game.moves import drafts, guessing, marking, rounds, seating
 from companion.game.words import Choice, Mode, new_id
+from companion.service.photos import draft_moves
 from companion.service.tables import Change, Snapshot
 from companion.store.records import Attachments, Player
 from companion.web.http import access
-from companion.web.http.acting import as_master
-from companion.web.http.fields import NAME_LENGTH, Fields
-from companion.web.routes.play import grouping
+from companion.web.http.bodies import NAME_LENGTH, Fields
+from companion.web.http.moves import as_master
 from companion.web.routes.play.lobby import next_round, player_named
 from koan.words import Colour, Stone
 
@@ -87,7 +87,7 @@ MOVES: dict[str, Callable[[Snapshot, Fields], Change | Sequence[Event]]] = {
     "confirm": lambda now, f: drafts.confirm(now.game, f.text("koan")),
     "discard": lambda now, f: drafts.discard(now.game, f.text("koan")),
     "treat-as-new": lambda now, f: drafts.treat_as_new(now.game, f.text("koan")),
-    **grouping.MOVES,
+    **draft_moves.MOVES,
     "add-colour": lambda now, f: Change(rounds.add_colour(now.game, f.word("colour", Colour)), undoable=False),
     "withdraw": lambda now, f: guessing.withdraw(now.game, f.text("guess")),
     "point-to": lambda now, f: guessing.point_to(

@@ -12,14 +12,14 @@ from companion.game.views.menus import JOINS, menus_for
 from companion.game.words import Mode, Settings
 from companion.rules import definitions_for, parse_rule
 from companion.store.secret import tidy_code
+from companion.web.context import services
 from companion.web.http import access
 from companion.web.http.hosting import hosting
+from companion.web.join_card import qr_uri
 from companion.web.routes import host
-from companion.web.routes.machine.card import qr_uri
 from companion.web.routes.play.lobby import ANYONE_OPENS
 from companion.web.routes.play.updates import watch
 from companion.web.routes.play.views import Role, Watch
-from companion.web.services import services
 
 blueprint = Blueprint("pages", __name__)
 _RECENT_TABLES = 8

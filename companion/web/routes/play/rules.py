@@ -15,12 +15,12 @@ from companion.game.words import Outcome, Statement
 from companion.rules import Level, Review, Style, builtin_deck, deal, parse_rule, review, sample_deck
 from companion.service.guess_jobs import countdown
 from companion.service.tables import LiveTable
+from companion.web.context import services
 from companion.web.drawings import drawing
 from companion.web.http import access
-from companion.web.http.acting import as_master, masters_table
-from companion.web.http.fields import Fields
+from companion.web.http.bodies import Fields
+from companion.web.http.moves import as_master, masters_table
 from companion.web.routes.play.wording import statement_from
-from companion.web.services import services
 from koan.errors import InputError
 from koan.variants import AnySet
 

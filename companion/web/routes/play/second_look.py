@@ -7,10 +7,10 @@ from companion.game.errors import IllegalMoveError
 from companion.game.events import Event, KoanRevised
 from companion.game.sighting import Facts
 from companion.service.tables import Snapshot
+from companion.web.context import services
 from companion.web.http import access
-from companion.web.http.acting import as_master, masters_table
-from companion.web.http.fields import Fields
-from companion.web.services import services
+from companion.web.http.bodies import Fields
+from companion.web.http.moves import as_master, masters_table
 from koan.errors import InputError
 from vision.pictures import decode_picture
 from vision.reader import WORKING_SIDE_PX, Reader

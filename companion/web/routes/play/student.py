@@ -17,8 +17,8 @@ from companion.service.photos import Reception
 from companion.service.tables import Change, LiveTable, Snapshot
 from companion.store.records import Attachments
 from companion.web.http import access
-from companion.web.http.acting import as_student
-from companion.web.http.fields import Fields
+from companion.web.http.bodies import Fields
+from companion.web.http.moves import as_student
 from companion.web.routes.play.koans import posted_koan, posted_picture
 from companion.web.routes.play.lobby import next_round, seat_key
 from companion.web.routes.play.wording import statement_from

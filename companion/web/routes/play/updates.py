@@ -17,12 +17,12 @@ from companion.game.public import Json
 from companion.rules import Style
 from companion.service.guess_jobs import countdown
 from companion.service.tables import NO_TABLE, LiveTable
+from companion.web.context import services
 from companion.web.http import access
-from companion.web.http.fields import Fields
+from companion.web.http.bodies import Fields
 from companion.web.http.hosting import hosting
-from companion.web.http.updates import LOOK_FOR_HANG_UP_S, Listener
+from companion.web.http.update_stream import LOOK_FOR_HANG_UP_S, Listener
 from companion.web.routes.play.views import Role, Watch
-from companion.web.services import services
 
 blueprint = Blueprint("watching", __name__, url_prefix="/api/tables/<code>/<any(master, student, screen):role>")
 _STREAM = "text/event-stream"

@@ -13,10 +13,10 @@ from companion.game.public import Json, guesses_view, public_view, seat_view
 from companion.game.views.private import advice_view, master_view
 from companion.game.words import Outcome, Terms, Vocabulary, Weather
 from companion.rules import Style
-from companion.service.photos.view import with_picture_view
 from companion.service.tables import LiveTable, Snapshot
+from companion.web.context import services
 from companion.web.http import access
-from companion.web.services import services
+from companion.web.routes.play.picture_view import with_picture_view
 
 
 class Role(StrEnum):

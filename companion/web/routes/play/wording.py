@@ -8,8 +8,8 @@ from companion.game.state import Game
 from companion.game.words import Statement
 from companion.rules import RuleError, completions
 from companion.web.http import access
+from companion.web.http.bodies import Fields
 from companion.web.http.errors import rule_error_fields
-from companion.web.http.fields import Fields
 
 blueprint = Blueprint("wording", __name__, url_prefix="/api/tables/<code>")
 _MOST_COMPLETIONS = 12

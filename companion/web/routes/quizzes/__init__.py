@@ -2,9 +2,10 @@
 
 from flask import Flask
 
-from companion.web.routes.quizzes import answering, pages
+from companion.web.routes import quizzes
+from companion.web.routes.quizzes import answering
 
 
 def install(app: Flask) -> None:
-    for module in (pages, answering):
+    for module in (quizzes, answering):
         app.register_blueprint(module.blueprint)

@@ -5,15 +5,15 @@ from urllib.parse import urlencode
 from flask import Blueprint, Response, jsonify, url_for
 
 from companion.game.events import QuizAnswered
+from companion.service.history.rounds import record_at
+from companion.service.history.viewer import answerer
 from companion.service.tables import Change
 from companion.teaching.quizzes.answers import hand_in, marked
+from companion.web.context import services
 from companion.web.http import access
-from companion.web.http.fields import Fields
-from companion.web.routes.history.papers import answerer
-from companion.web.routes.history.rounds import record_at
+from companion.web.http.bodies import Fields
 from companion.web.routes.lessons.teachers import teaches
 from companion.web.routes.quizzes.asking import choice_in_address, quiz_on
-from companion.web.services import services
 from koan.words import Stone
 
 blueprint = Blueprint("quiz_answers", __name__)

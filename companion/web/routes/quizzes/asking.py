@@ -4,10 +4,10 @@ from functools import lru_cache
 
 from flask import request
 
+from companion.service.history.rounds import analysing
 from companion.teaching.quizzes import MOST_QUESTIONS, QUESTIONS, Quiz, quiz
 from companion.teaching.records import RoundRecord
 from companion.web.http import access
-from companion.web.routes.history.rounds import analysing
 from koan.errors import InputError
 
 MOST_VERSIONS = 99

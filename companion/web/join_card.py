@@ -5,7 +5,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from segno.helpers import make_wifi_data
 
 from companion.system.addresses import url
-from companion.web.routes.machine.state import Hotspot
+from companion.system.machine import Hotspot
 
 
 def join_card(address: str | None, name: str | None, hotspot: Hotspot | None, port: int) -> str:

@@ -6,13 +6,13 @@ from typing import Any
 from flask import Blueprint, render_template, request, url_for
 from werkzeug.exceptions import Forbidden
 
+from companion.service.history.rounds import about, record_at
+from companion.service.history.viewer import answerers_name, papers_at, sees_papers
 from companion.service.tables import Snapshot
 from companion.teaching.quizzes import MOST_QUESTIONS
 from companion.teaching.quizzes.answers import tally
 from companion.web.http import access
-from companion.web.routes.history.papers import answerers_name, papers_at, sees_papers
-from companion.web.routes.history.rounds import about, record_at
-from companion.web.routes.machine.card import qr_uri
+from companion.web.join_card import qr_uri
 from companion.web.routes.quizzes.asking import MOST_VERSIONS, choice_in_address, quiz_on
 from koan.words import Stone
 

@@ -15,15 +15,15 @@ from companion.store.errors import UnreadableError
 from companion.store.restoring import is_waiting
 from companion.system import photo_allowance, pi_helper
 from companion.system.addresses import local_name
+from companion.system.machine import machine
+from companion.web.context import services
 from companion.web.http import access
-from companion.web.http.acting import saved
-from companion.web.http.fields import Fields
-from companion.web.http.gate import HEALTH_PATH
+from companion.web.http.bodies import Fields
 from companion.web.http.hosting import hosting
+from companion.web.http.invitations import HEALTH_PATH
+from companion.web.http.moves import saved
+from companion.web.join_card import join_card
 from companion.web.routes.host import erase_photos_of
-from companion.web.routes.machine.card import join_card
-from companion.web.routes.machine.state import machine
-from companion.web.services import services
 from koan.errors import InputError
 
 blueprint = Blueprint("machine", __name__)

@@ -9,11 +9,11 @@ from companion.game.sighting import Sighting
 from companion.service.photos import regrouping
 from companion.service.photos.crops import opened, with_photos
 from companion.service.photos.regrouping import Question
-from companion.service.photos.view import stones_to_log
 from companion.service.tables import Change, Snapshot
 from companion.store.records import Attachments
-from companion.web.http.fields import Fields
-from companion.web.services import services
+from companion.web.context import services
+from companion.web.http.bodies import Fields
+from companion.web.routes.play.picture_view import stones_to_log
 from koan.errors import InputError
 
 

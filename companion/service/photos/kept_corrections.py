@@ -18,10 +18,10 @@ from companion.game.sighting import Facts, Overview, Sighting
 from companion.game.state import Round
 from companion.service.photos import regrouping
 from companion.service.photos.alignment import Match, Seen, aligned, in_one_frame
+from companion.service.photos.cropped_koans import Reception
 from companion.service.photos.crops import opened, with_photos
 from companion.service.photos.joining import key_offset
 from companion.service.photos.outlines import lies_as_read, solids_in
-from companion.service.photos.reception import Reception
 from koan.editing.joining import built_together
 from koan.reading import Reading
 from koan.solid import Solid

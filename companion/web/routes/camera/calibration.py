@@ -19,14 +19,14 @@ from calibration.sheet.lengths import measured
 from calibration.sheet.solving import GOAL_MM
 from calibration.stones import NAMED, Rgb, StoneColours, parse_stone_colour, stone_colour_at
 from companion.game.errors import IllegalMoveError
-from companion.service.cameras import live_view
 from companion.service.cameras.calibration import EXTENSION, Desk
 from companion.service.cameras.camera import CameraService, running_camera
 from companion.store.files import changing_setup
+from companion.web.context import services
 from companion.web.http import access
-from companion.web.http.acting import saved
-from companion.web.http.fields import Fields
-from companion.web.services import services
+from companion.web.http.bodies import Fields
+from companion.web.http.moves import saved
+from companion.web.routes.camera import live_view
 from koan.errors import InputError
 from koan.words import Stone
 

@@ -8,7 +8,7 @@ from companion.service.tables import Snapshot
 from companion.store.errors import StoreError, UnreadableError
 from companion.store.periodic import periodically
 from companion.teaching.search import FORM, RoundSummary, summaries_from_json, summaries_to_json, summarise
-from companion.web.services import Services
+from companion.web.context import Services
 
 _EVERY_S = 60
 #: Summaries saved in one transaction.

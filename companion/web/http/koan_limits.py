@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 
+from companion.web.context import services
 from companion.web.http import access
-from companion.web.services import services
 from koan.core import Koan
 from koan.errors import InputError
 from koan.geometry import effort

@@ -13,8 +13,8 @@ from companion.service.cameras.camera import CameraService, running_camera
 from companion.service.cameras.status import Notice
 from companion.service.tables import LiveTable
 from companion.web.http import access
-from companion.web.http.acting import as_master, masters_table, saved
-from companion.web.http.fields import Fields
+from companion.web.http.bodies import Fields
+from companion.web.http.moves import as_master, masters_table, saved
 from companion.web.routes.play.updates import once_changed
 
 blueprint = Blueprint("camera", __name__, url_prefix="/api/tables/<code>/camera")

@@ -6,9 +6,9 @@ from flask import Flask, Response, make_response, redirect, render_template, req
 from werkzeug.exceptions import Forbidden, MisdirectedRequest
 from werkzeug.wrappers import Response as AnyResponse
 
+from companion.web.context import services
 from companion.web.http import access
 from companion.web.http.hosting import EXTENSION, INVITE, Hosting
-from companion.web.services import services
 
 #: The prefix makes a browser refuse this cookie unless it came from this very name, over HTTPS.
 COOKIE = "__Host-zendo_invitation"

@@ -4,9 +4,9 @@ from companion.service.classroom.lessons import classroom
 from companion.service.tables import Snapshot
 from companion.teaching.lessons.model import Lesson
 from companion.teaching.quizzes.answers import Paper, papers
+from companion.web.context import services
 from companion.web.http import access
 from companion.web.routes.lessons.teachers import teaches
-from companion.web.services import services
 
 
 def answerer(snapshot: Snapshot) -> str | None:

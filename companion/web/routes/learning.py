@@ -14,10 +14,10 @@ from calibration.setup import Setup, load_setup
 from companion.service.cameras.camera import running_camera
 from companion.service.learning import corrections
 from companion.service.learning.learner import learner
+from companion.web.context import services
 from companion.web.http import access
-from companion.web.http.acting import saved
-from companion.web.http.fields import Fields
-from companion.web.services import services
+from companion.web.http.bodies import Fields
+from companion.web.http.moves import saved
 from koan.errors import InputError
 from koan.geometry import derive
 from koan.serial import koan_to_json

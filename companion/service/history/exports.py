@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from werkzeug.exceptions import Forbidden
 
 from companion.game.words import Terms
-from companion.service.classroom.board import snapshots
+from companion.service.history.rounds import records_at
+from companion.service.history.viewer import full_names, papers_at, sees_papers
 from companion.service.tables import Snapshot
 from companion.teaching.lessons import playing
 from companion.teaching.lessons.model import Lesson
 from companion.teaching.records import Person, masters_record, records_of
 from companion.teaching.report import Played
+from companion.web.context import services
 from companion.web.http import access
-from companion.web.routes.history.papers import full_names, papers_at, sees_papers
-from companion.web.routes.history.rounds import records_at
 from companion.web.routes.lessons.teachers import lesson_at, taught, teaches
-from companion.web.services import services
+from companion.web.routes.lessons.views import snapshots
 
 #: The start of each route. A table's pages are under /t, and a lesson's under /lessons.
 PAGE, API = "/<any(t, lessons):kind>/<code>", "/api/<any(tables, lessons):kind>/<code>"

@@ -5,14 +5,14 @@ from dataclasses import asdict
 
 from companion.game.public import Json, statement
 from companion.game.words import Mode
-from companion.service.classroom.idling import idling
+from companion.service.classroom.idle_clock import idling
 from companion.service.classroom.lessons import classroom, unseen, waiting_master
 from companion.service.tables import Snapshot
 from companion.teaching.analysis.progress import progress
 from companion.teaching.lessons import playing
 from companion.teaching.lessons.model import Format, Lesson, Seat
 from companion.teaching.lessons.swaps import variant
-from companion.web.services import services
+from companion.web.context import services
 
 _STONES_SHOWN = 16
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from werkzeug.exceptions import NotFound
 
+from companion.service.history.viewer import sees_papers
 from companion.service.tables import Snapshot
 from companion.teaching.analysis.debrief import Debrief, debrief
 from companion.teaching.records import RoundRecord, records_of
-from companion.web.routes.history.papers import sees_papers
 from companion.web.routes.lessons.teachers import teaches
 
 #: A class asks for one debrief or quiz all at once. Taking them in turn works it out once, and leaves a core for play.

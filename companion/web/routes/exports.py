@@ -10,14 +10,14 @@ from markupsafe import Markup
 from PIL import Image
 
 from companion.game.public import Json
+from companion.service.history.exports import API, PAGE, subject_at
+from companion.service.history.rounds import debrief_of
 from companion.teaching import report
 from companion.teaching.analysis.plots import accuracy_plot
 from companion.teaching.report import Played, Sheet
+from companion.web.context import services
 from companion.web.http import access
-from companion.web.routes.exports.subjects import API, PAGE, subject_at
 from companion.web.routes.history.pictures import koan_uri
-from companion.web.routes.history.rounds import debrief_of
-from companion.web.services import services
 
 blueprint = Blueprint("reports", __name__)
 _STYLES = ("theme.css", "debrief.css", "report.css")
