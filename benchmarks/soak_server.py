@@ -18,8 +18,8 @@ import click
 from companion.cli import main
 from companion.cli.commands import serve
 from companion.rules import builtin_deck
+from companion.service.limits import Limits
 from companion.web.app import create_app
-from companion.web.http.limits import Limits
 from koan.graphs import GRAPHS
 from koan.stash import CLASSIC
 

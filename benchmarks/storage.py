@@ -65,7 +65,7 @@ def main(folder: Path) -> None:
         with measured("Start"):
             store = opened.enter_context(closing(Store(folder)))
             app = create_app(store, reader)
-        opened.enter_context(closing(app.extensions["zendo"]))
+        opened.enter_context(closing(app.services))
         warm_up(app)
         browser = app.test_client()
         store.is_host = lambda device: True  # type: ignore[method-assign]

@@ -16,10 +16,10 @@ import cv2
 import numpy as np
 from flask import Flask
 
+from companion.service.cameras.setups import Setups
 from companion.store.records import Store
 from companion.web.app import create_app
 from companion.web.http.access import new_token
-from companion.web.routes.camera import start_camera
 from companion.web.server import Server, listen
 from vision.pictures import Picture
 from vision.reader import Reader
@@ -57,7 +57,8 @@ def serving(source: str | Source) -> Iterator[tuple[Flask, Master]]:
     with tempfile.TemporaryDirectory() as folder, closing(Store(Path(folder))) as store:
         app, listening = create_app(store, Reader()), listen("127.0.0.1", 0)
         server, master = Server(app, listening), Master(listening.getsockname()[1])
-        start_camera(app, source, CALIBRATION)
+        setups = Setups(store.folder, CALIBRATION)
+        app.services.start_camera(open_source(source) if isinstance(source, str) else source, setups)
         (thread := threading.Thread(target=server.run)).start()
         try:
             master.open()
@@ -120,7 +121,7 @@ def idle() -> None:
             time.sleep(4)
             used_s = time.process_time()
             time.sleep(IDLE_S)
-            share, state = (time.process_time() - used_s) / IDLE_S, app.extensions["zendo.camera"].status.state
+            share, state = (time.process_time() - used_s) / IDLE_S, app.services.camera.status.state
     print(f"While nothing moves: {share:.1%} of one core for the whole server, decoding included (waiting for {state})")
 
 
@@ -171,7 +172,7 @@ def memory() -> None:
     with serving(source := Evening()) as (app, master):
         for _ in range(ROUNDS):
             source.ended.acquire()
-            view, folder = master.ask("/master"), app.extensions["zendo"].store.folder
+            view, folder = master.ask("/master"), app.services.store.folder
             disk_mb = sum(each.stat().st_size for each in folder.rglob("*") if each.is_file()) / 1e6
             now_mb, peak_mb = _memory_mb()
             print(

@@ -77,9 +77,9 @@ class Phone:
         tab.open(f"{site}/t/{self.code}/{self.role}", undisturbed_s)
         return tab
 
-    def follow(self, arrivals: list[float]) -> None:
+    def follow(self, arrivals: list[float], stream: bool) -> None:
         """Asks as a page does, until the server goes."""
-        tag, headers = "", {"Authorization": f"Bearer {self.token}", "Accept": "text/event-stream"}
+        tag, headers = "", {"Authorization": f"Bearer {self.token}", "Accept": "text/event-stream" if stream else "*/*"}
         with closing(HTTPConnection("127.0.0.1", self.port)) as connection, suppress(OSError, HTTPException):
             while True:
                 connection.request("GET", f"/api/tables/{self.code}/{self.role}/parts?after={tag}", headers=headers)
@@ -148,7 +148,7 @@ def spread(delays: Sequence[float]) -> str:
     return f"median {median:.0f} ms, 95% within {most:.0f} ms, slowest {slowest:.0f} ms"
 
 
-def time_updates(folder: Path, browser: Browser | None, pages: int, count: int) -> None:
+def time_updates(folder: Path, browser: Browser | None, pages: int, count: int, stream: bool) -> None:
     tokens = new_token(), new_token()
     code = saved_game(folder, 20, *tokens)
     with serving(folder) as port:
@@ -160,7 +160,7 @@ def time_updates(folder: Path, browser: Browser | None, pages: int, count: int) 
         tabs = [phone.open_in(browser) for phone in phones] if browser else []
         arrivals = [partial(tab.evaluate, "arrivals") for tab in tabs]
         for phone in phones[len(tabs) :]:
-            threading.Thread(target=phone.follow, args=[times := []], daemon=True).start()
+            threading.Thread(target=phone.follow, args=[times := [], stream], daemon=True).start()
             arrivals.append(times.copy)
         delays, painted, replies = [], [], []
         for move in mondos(master, students, count):
@@ -208,12 +208,15 @@ def time_opening(folder: Path, browser: Browser | None) -> None:
 @click.option("--pages", type=click.IntRange(5, 60), default=40, show_default=True, help="Pages that follow the game.")
 @click.option("--mondos", "count", type=click.IntRange(1, 50), default=5, show_default=True, help="Five moves each.")
 @click.option("--chromium/--http", default=True, help="Real pages, or clients that only make a page's requests.")
-def main(pages: int, count: int, chromium: bool) -> None:
+@click.option(
+    "--stream/--poll", default=True, help="With --http, whether clients take a stream or ask for each update."
+)
+def main(pages: int, count: int, chromium: bool, stream: bool) -> None:
     with ExitStack() as stack:
         folder, browser = Path(stack.enter_context(tempfile.TemporaryDirectory())), None
         if chromium:
             browser = stack.enter_context(sync_playwright()).chromium.launch(executable_path=shutil.which("chromium"))
-        time_updates(folder / "updates", browser, pages, count)
+        time_updates(folder / "updates", browser, pages, count, stream)
         time_opening(folder / "opening", browser)
 
 

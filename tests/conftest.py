@@ -48,7 +48,7 @@ def make_app(store, reader, compiled_templates):
 
     yield make
     for each in made:
-        each.extensions["zendo"].close()
+        each.services.close()
 
 
 @pytest.fixture

@@ -67,7 +67,7 @@ def load_any(
 
 
 def _text_of(name: str) -> str | None:
-    """None for a file that is not text, and so had better be a picture."""
+    """A file's text, or None if it is not text, and so had better be a picture."""
     if name.lower().endswith(_PICTURE_SUFFIXES):
         return None
     content = file_start(name)

@@ -1,13 +1,12 @@
 """What the rule commands share: their options for what is in play, and for the solver's time."""
 
 import re
-import time
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import click
 
-from companion.rules import AmbiguousRuleError, RuleError, SecondsLeft, parse_rule
+from companion.rules import AmbiguousRuleError, RuleError, parse_rule
 from koan.errors import InputError
 from koan.graphs import GRAPHS, Graph
 from koan.reading import Reading
@@ -50,11 +49,6 @@ def _checked_seconds(context: click.Context, parameter: click.Parameter, seconds
 seconds_option = click.option(
     "--seconds", type=float, default=5.0, show_default=True, callback=_checked_seconds, help="When the solver gives up."
 )
-
-
-def countdown(seconds: float) -> SecondsLeft:
-    end = time.monotonic() + seconds
-    return lambda: end - time.monotonic()
 
 
 def _understood(text: str, stash: AnySet) -> bool:

@@ -26,7 +26,7 @@ learnt_option = click.option(
 
 
 def file_content(path: Path) -> bytes:
-    """Raises `InputError` if the file cannot be read."""
+    """The bytes of a picture or a calibration. Raises `InputError` if the file cannot be read."""
     try:
         with path.open("rb") as file:
             size = path.stat().st_size  # A pipe has none.

@@ -13,13 +13,14 @@ _SLOW_S = 1.5
 
 
 class FairPool:
-    """Each owner has one job running at most, and owners whose last job was slow wait until no other is waiting.
+    """Runs one job at a time for each owner. Owners whose last job was slow wait until no other is waiting.
 
     So however many slow jobs there are, a quick owner waits only for one of those that are running to end.
     """
 
     def __init__(self, threads: int, name: str, clock: Callable[[], float] = time.monotonic) -> None:
-        self._pool, self._clock = ThreadPoolExecutor(threads, name), clock
+        self._pool = ThreadPoolExecutor(threads, name)
+        self._clock = clock
         self._waiting: dict[Hashable, deque[tuple[Callable[[], Any], Future[Any]]]] = {}
         self._running: set[Hashable] = set()
         self._slow: set[Hashable] = set()
@@ -40,7 +41,9 @@ class FairPool:
     def close(self) -> None:
         """Waits for the jobs that are running."""
         with self._lock:
-            self._closed, waiting, self._waiting = True, self._waiting, {}
+            self._closed = True
+            waiting = self._waiting
+            self._waiting = {}
         for jobs in waiting.values():
             for _, future in jobs:
                 future.cancel()

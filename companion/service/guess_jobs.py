@@ -1,27 +1,22 @@
 """Settles guesses for a human master in the background, so that no page waits on the solver."""
 
-import logging
 import threading
-import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from functools import partial
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
+from companion.failures import log_failure
 from companion.game.advice import Advice, advise
 from companion.game.state import Game, Guess
-from companion.game.words import Settings, Statement
+from companion.game.words import Outcome, Settings, Statement
 from companion.rules import Style
 from companion.service.fair_pool import FairPool
 from companion.service.tables import LiveTable
+from companion.system.clock import countdown
 
 SOLVER_S = 5.0
-_KEPT = 64
-
-
-def countdown(seconds: float = SOLVER_S) -> Callable[[], float]:
-    end = time.monotonic() + seconds
-    return lambda: end - time.monotonic()
 
 
 class _Job(NamedTuple):
@@ -29,43 +24,83 @@ class _Job(NamedTuple):
     terms: tuple[Statement | None, Settings]
     advice: Future[Advice]
 
+    def fits(self, game: Game) -> bool:
+        return self.koans is game.round.koans and self.terms == (game.round.rule, game.settings)
 
-class Adviser:
+
+class GuessJobs:
+    """Works out the advice on each table's waiting guess, in the usual style and any that its master has chosen."""
+
     def __init__(self) -> None:
-        self._pool = FairPool(2, "adviser")
-        self._jobs: dict[tuple[str, Style], _Job] = {}
-        self._lock = threading.Lock()
+        self._pool = FairPool(2, "guess-jobs")
+        self._jobs: dict[LiveTable, dict[tuple[str, Style], _Job]] = {}
+        self._styles: WeakKeyDictionary[LiveTable, set[Style]] = WeakKeyDictionary()
+        self._lock = threading.RLock()
         self._closing = threading.Event()
 
-    def ask(self, table: LiveTable, game: Game, guess: Guess, style: Style) -> Future[Advice]:
-        """The advice for the game as it is. The table is stirred when it is ready."""
-        terms = (game.round.rule, game.settings)
+    def on_change(self, table: LiveTable) -> None:
+        """Starts the jobs that the table lacks, and drops those that no longer apply."""
         with self._lock:
-            job = self._jobs.pop((guess.id, style), None)
-            if not job or job.koans is not game.round.koans or job.terms != terms:
-                job = _Job(
-                    game.round.koans, terms, self._pool.submit(table.code, partial(self._advise, game, guess, style))
-                )
-                job.advice.add_done_callback(lambda _: table.stir())
-            self._jobs[guess.id, style] = job
-            if len(self._jobs) > _KEPT:
-                del self._jobs[next(iter(self._jobs))]
-        return job.advice
+            game = table.snapshot.game
+            kept = {key: job for key, job in self._jobs.get(table, {}).items() if job.fits(game)}
+            self._jobs = {
+                each: jobs for each, jobs in (self._jobs | {table: kept}).items() if jobs and not each.deleted
+            }
+            if guess := guess_to_advise_on(game):
+                for style in (Style.HELPFUL, *self._styles.get(table, ())):
+                    self._start(table, game, guess, style)
+
+    def choose_style(self, table: LiveTable, style: Style) -> None:
+        """Has the table's advice worked out in this style too, from now on."""
+        with self._lock:
+            if style is not Style.HELPFUL and style not in self._styles.setdefault(table, set()):
+                self._styles[table].add(style)
+                self.on_change(table)
+
+    def finished(self, table: LiveTable, game: Game, guess: Guess, style: Style) -> Advice | None:
+        """The advice for the game as it is, if that is ready. It starts nothing."""
+        job = self._jobs.get(table, {}).get((guess.id, style))
+        return job.advice.result() if job and job.fits(game) and job.advice.done() else None
+
+    def wait_for(self, table: LiveTable, guess_id: str, style: Style) -> Advice | None:
+        """The advice that a move on a guess needs, or None if the guess is not open."""
+        with self._lock:
+            game = table.snapshot.game
+            guess = game.round.guesses.get(guess_id)
+            if not guess or guess.outcome is not Outcome.OPEN:
+                return None
+            advice = self._start(table, game, guess, style)
+        return advice.result()
 
     def close(self) -> None:
         self._closing.set()
         self._pool.close()
 
+    def _start(self, table: LiveTable, game: Game, guess: Guess, style: Style) -> Future[Advice]:
+        jobs = self._jobs.setdefault(table, {})
+        if not (job := jobs.get((guess.id, style))) or not job.fits(game):
+            advice = self._pool.submit(table.code, partial(self._advise, game, guess, style))
+            job = jobs[guess.id, style] = _Job(game.round.koans, (game.round.rule, game.settings), advice)
+            advice.add_done_callback(lambda _: table.notify_pages())
+        return job.advice
+
     def _advise(self, game: Game, guess: Guess, style: Style) -> Advice:
-        allowed = countdown()
+        allowed = countdown(SOLVER_S)
         return safe_advice(game, guess, style, lambda: 0.0 if self._closing.is_set() else allowed())
 
 
+def guess_to_advise_on(game: Game) -> Guess | None:
+    """The guess that a human master is to answer now. A koan that waits too comes first: it may disprove the guess."""
+    round = game.round
+    guess = next(iter(round.open_guesses), None)
+    is_due = round.rule and not (round.by_app or round.call or round.asked)
+    return guess if is_due and guess and guess.outcome is Outcome.OPEN else None
+
+
 def safe_advice(game: Game, guess: Guess, style: Style, seconds_left: Callable[[], float]) -> Advice:
-    """As `advise`, but undecided if that fails."""
+    """The advice on a guess, or undecided if the solver fails."""
     try:
         return advise(game, guess, style, seconds_left)
     except Exception as error:
-        # The game must go on without the solver. Only the kind is logged: the message might quote the rule.
-        logging.getLogger(__name__).error("The solver failed with %s.", type(error).__name__)
+        log_failure("The solver", error)
         return Advice("undecided", "The solver failed on this guess, so you judge it.")

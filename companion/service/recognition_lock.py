@@ -4,25 +4,25 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from werkzeug.exceptions import ServiceUnavailable
+from companion.service.errors import BusyError
 
 _SIGN_OF_LIFE_S = 1.0
 
 
-class Turnstile:
-    def __init__(self, patience_s: float) -> None:
-        self._patience_s = patience_s
+class RecognitionLock:
+    def __init__(self, timeout_s: float) -> None:
+        self._timeout_s = timeout_s
         self._lock = threading.Lock()
 
     @contextmanager
-    def turn(self, keep_waiting: Callable[[], None] | None = None) -> Iterator[None]:
-        """Raises `ServiceUnavailable` if the turn is too long in coming.
+    def held(self, keep_waiting: Callable[[], None] | None = None) -> Iterator[None]:
+        """Holds the lock, or raises `BusyError` if that takes too long.
 
         The camera has nobody to tell. It gives `keep_waiting`, which is called every second for as long as it takes.
         """
-        while not self._lock.acquire(timeout=_SIGN_OF_LIFE_S if keep_waiting else self._patience_s):
+        while not self._lock.acquire(timeout=_SIGN_OF_LIFE_S if keep_waiting else self._timeout_s):
             if not keep_waiting:
-                raise ServiceUnavailable("Other pictures are still being read; wait a moment, and send this one again.")
+                raise BusyError("Other pictures are still being read; wait a moment, and send this one again.")
             keep_waiting()
         try:
             yield

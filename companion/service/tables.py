@@ -1,24 +1,22 @@
 """The tables in play: each one's game in memory, the one way to change it, and the wait for a change."""
 
-import logging
 import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from werkzeug.exceptions import Conflict, NotFound
-
+from companion.failures import failures_logged
 from companion.game.events import Event
 from companion.game.history import History
 from companion.game.moves.rounds import open_table
 from companion.game.state import Game
 from companion.game.words import Mode, Settings, new_id
 from companion.rules import Level
+from companion.service.errors import ConflictError, NotFoundError
 from companion.store.errors import UnreadableError
 from companion.store.records import Attachments, Player, Store, TableRecord
 from companion.store.secret import new_code, tidy_code
-from companion.web.http.update_stream import Audience
 
 _T = TypeVar("_T")
 CODE_LENGTH = 6
@@ -70,7 +68,7 @@ class Snapshot:
     def is_master(self, device: str) -> bool:
         return self.tenures.get(self.game.round.tenure) == device
 
-    def keeps_table(self, device: str) -> bool:
+    def runs_table(self, device: str) -> bool:
         """The master, or any student while the app is master."""
         return self.is_master(device) or (self.game.round.by_app and self.seat_of(device) is not None)
 
@@ -87,25 +85,25 @@ class Snapshot:
 
 class LiveTable:
     def __init__(
-        self, store: Store, snapshot: Snapshot, followers: Sequence[Callable[["LiveTable"], None]] = ()
+        self, store: Store, snapshot: Snapshot, listeners: Sequence[Callable[["LiveTable"], None]] = ()
     ) -> None:
         self.code = snapshot.record.code
         self.snapshot = snapshot
         self.deleted = False
         #: Goes up whenever something that a page shows may have changed.
-        self.beat = 0
+        self.revision = 0
         #: Set while the camera has yet to read a change, so that the app does not rule on a half-built koan.
         self.unsettled = False
-        self._store, self._followers = store, followers
+        self._store = store
+        self._listeners = listeners
         self._acting = threading.Lock()
-        self._stirred = threading.Condition()
-        self.audience = Audience(self.wait)
+        self._revised = threading.Condition()
 
     def act(self, role: str, key: str | None, decide: Callable[[Snapshot], Change]) -> None:
         """Makes one move at a time. It is on the disk before anyone sees it, and a repeated `key` does nothing."""
         with self._acting:
             if self.deleted:
-                raise NotFound(NO_TABLE)
+                raise NotFoundError(NO_TABLE)
             if key and self._store.has_request(self.code, key):
                 return
             before = self.snapshot
@@ -116,55 +114,53 @@ class LiveTable:
             self.snapshot = Snapshot(
                 before.record, history, {**before.players, **players}, {**before.tenures, **tenures}
             )
-        self.stir()
-        self.prompt()
+        self.notify_pages()
+        self.run_listeners()
 
     def rewrite(self, change: Callable[[Snapshot], None]) -> None:
         """Lets `change` alter the table in the store, between moves, and reads it from there again."""
         with self._acting:
             if self.deleted:
-                raise NotFound(NO_TABLE)
+                raise NotFoundError(NO_TABLE)
             change(self.snapshot)
             self.snapshot = _read(self._store, self._store.table(self.code) or self.snapshot.record)
-        self.stir()
-        self.prompt()
+        self.notify_pages()
+        self.run_listeners()
 
     def between_moves(self) -> Snapshot:
         """The snapshot, once it has any move that is being saved."""
         with self._acting:
             return self.snapshot
 
-    def prompt(self) -> None:
-        """Tells the followers to look. The move before it is saved, so their failure is not its failure."""
-        for follower in self._followers:
-            try:
-                follower(self)
-            except Exception as error:
-                # Only the kind is logged: the message might quote the rule.
-                logging.getLogger(__name__).error("Following a move failed with %s.", type(error).__name__)
+    def run_listeners(self) -> None:
+        """Calls each listener with the table. The move before it is saved, so their failure is not its failure."""
+        for listener in self._listeners:
+            with failures_logged("A table’s listener"):
+                listener(self)
 
     def rename(self, name: str) -> None:
         with self._acting:
             self._store.rename(self.code, name)
             self.snapshot = replace(self.snapshot, record=replace(self.snapshot.record, name=name))
-        self.stir()
+        self.notify_pages()
 
     def delete(self) -> None:
         with self._acting:
             self._store.delete(self.code)
             self.deleted = True
-        self.stir()
+        self.notify_pages()
 
-    def stir(self) -> None:
-        with self._stirred:
-            self.beat += 1
-            self._stirred.notify_all()
+    def notify_pages(self) -> None:
+        """Wakes the requests that wait for the table to change."""
+        with self._revised:
+            self.revision += 1
+            self._revised.notify_all()
 
-    def wait(self, beat: int, seconds: float) -> int:
-        """The table's beat, once it is past `beat` or the time is up."""
-        with self._stirred:
-            self._stirred.wait_for(lambda: self.beat != beat, seconds)
-            return self.beat
+    def wait(self, revision: int, seconds: float) -> int:
+        """The table's revision, once it is past `revision` or the time is up."""
+        with self._revised:
+            self._revised.wait_for(lambda: self.revision != revision, seconds)
+            return self.revision
 
 
 def _read(store: Store, record: TableRecord) -> Snapshot:
@@ -182,8 +178,11 @@ class Tables:
     def __init__(self, store: Store, most: int) -> None:
         self.closing = False
         #: Each is called after every move, and when a table is first read. They must be quick.
-        self.followers: list[Callable[[LiveTable], None]] = []
-        self._store, self._most = store, most
+        self.listeners: list[Callable[[LiveTable], None]] = []
+        #: Each is called after a table, its photos or a pupil's have been erased.
+        self.erasure_listeners: list[Callable[[], object]] = []
+        self._store = store
+        self._most = most
         self._live: dict[str, LiveTable] = {}
         self._lock = threading.Lock()
 
@@ -193,12 +192,12 @@ class Tables:
         with self._lock:
             if code in self._live or not (record := self._store.table(code)):
                 return self._live.get(code)
-            table = self._live[code] = LiveTable(self._store, _read(self._store, record), self.followers)
-        table.prompt()
+            table = self._live[code] = LiveTable(self._store, _read(self._store, record), self.listeners)
+        table.run_listeners()
         return table
 
     def peek(self, code: str) -> Snapshot | None:
-        """A table as it is saved. One that was not in memory is not kept there, and no follower is told of it."""
+        """A table as it is saved. One that was not in memory is not kept there, and no listener is told of it."""
         if table := self._live.get(code):
             return table.between_moves()
         record = self._store.table(code)
@@ -227,7 +226,9 @@ class Tables:
             code = tidy_code(self._store.secret.code("table", key))[:CODE_LENGTH] if key else ""
             if code not in taken or code not in self._store.tables_of(device):
                 if len(taken) >= self._most:
-                    raise Conflict(f"This server keeps at most {self._most} tables; ask the host to delete an old one.")
+                    raise ConflictError(
+                        f"This server keeps at most {self._most} tables; ask the host to delete an old one."
+                    )
                 if not code or code in taken:
                     code = new_code(CODE_LENGTH, taken)
                 attachments = Attachments(players, {} if level else {history.game.round.tenure: device})
@@ -246,9 +247,26 @@ class Tables:
                 else:
                     self._store.delete(code)
         self._store.erasures.purge()
+        self.run_erasure_listeners()
 
     def close(self) -> None:
         """Ends every wait, so that the server can stop."""
         self.closing = True
         for table in list(self._live.values()):
-            table.stir()
+            table.notify_pages()
+
+    def run_erasure_listeners(self) -> None:
+        for listener in self.erasure_listeners:
+            with failures_logged("Following an erasure"):
+                listener()
+
+
+class Student(NamedTuple):
+    """The student who makes a move, and the table as it stands."""
+
+    snapshot: Snapshot
+    player: str
+
+    @property
+    def game(self) -> Game:
+        return self.snapshot.game

@@ -29,12 +29,12 @@ def url(host: str, port: int) -> str:
 
 
 def own_host(host: str) -> str:
-    """At which the server's own machine reaches a server that listens on `host`."""
+    """The host at which the server's own machine reaches a server that listens on `host`."""
     return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
 
 
 def own_address(host: str, port: int) -> str:
-    """For a browser on the server's own machine."""
+    """The address for a browser on the server's own machine."""
     return url(own_host(host), port)
 
 
@@ -44,7 +44,7 @@ def local_name(port: int) -> str:
 
 
 def network_address(host: str, port: int) -> str | None:
-    """For phones, or None if they cannot reach a server that listens on `host`."""
+    """The address for phones, or None if they cannot reach a server that listens on `host`."""
     if is_loopback(host):
         return None
     if host not in ("0.0.0.0", "::"):
@@ -55,7 +55,8 @@ def network_address(host: str, port: int) -> str | None:
 
 def address_facing(client: str) -> str | None:
     """This computer's IPv4 address on the client's own network, or else its likeliest, if it has any."""
-    usable, asker = _interfaces(4), _parsed(client)
+    usable = _interfaces(4)
+    asker = _parsed(client)
     shared = [each for each in usable if asker and asker in each.network]
     return str((shared or usable)[0].ip) if usable else None
 
@@ -76,7 +77,7 @@ def _parsed(address: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | Non
 
 
 def _interfaces(version: int) -> list[ipaddress.IPv4Interface | ipaddress.IPv6Interface]:
-    """Those that another device could reach, the likeliest first."""
+    """The interfaces that another device could reach, the likeliest first."""
     found = [
         ipaddress.ip_interface(f"{each.ip if isinstance(each.ip, str) else each.ip[0]}/{each.network_prefix}")
         for adapter in ifaddr.get_adapters()

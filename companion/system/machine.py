@@ -1,13 +1,19 @@
 """What the app has been told of the computer that it runs on."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
 
-from flask import current_app
+from companion.system import pi_helper
+from koan.errors import InputError
 
-EXTENSION = "zendo.machine"
+#: Phones and computers that are right differ by less than this.
+CLOCK_SLACK_S = 120
+
+_EARLIEST, _LATEST = (int(datetime(year, 1, 1, tzinfo=UTC).timestamp()) for year in (2025, 2100))
 
 
 @dataclass(frozen=True)
@@ -18,7 +24,7 @@ class Hotspot:
 
     @classmethod
     def described_in(cls, environment: Mapping[str, str]) -> Self | None:
-        """As the Pi's installer describes it. A password does not belong on a command line, which anyone can list."""
+        """The hotspot that the Pi's installer describes. On a command line, anyone could list its password."""
         values = [environment.get(f"ZENDO_HOTSPOT_{key}", "") for key in ("NAME", "PASSWORD", "ADDRESS")]
         return cls(*values) if all(values) else None
 
@@ -31,6 +37,8 @@ class Machine:
     hotspot: Hotspot | None = None
 
 
-def machine() -> Machine:
-    found: Machine = current_app.extensions[EXTENSION]
-    return found
+def correct_clock(helper: Path, epoch_s: int) -> bool:
+    """Sets the clock from a device's time if they differ much, and returns whether it did."""
+    if not _EARLIEST <= epoch_s < _LATEST:
+        raise InputError("This device’s own date is wrong; correct it in its settings, and reload the page.")
+    return abs(epoch_s - time.time()) > CLOCK_SLACK_S and pi_helper.set_clock(helper, epoch_s)

@@ -9,6 +9,6 @@ import sys
 
 
 def trim_heap() -> None:
-    """It takes about a millisecond, and does nothing with any other C library."""
+    """Returns freed pages to the system, in about a millisecond. With any other C library it does nothing."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(ctypes.c_size_t(0))

@@ -8,10 +8,12 @@ _SHARE_LEFT = 0.8
 
 def to_erase(store: Store) -> list[tuple[TableRecord, int]]:
     """The tables played longest ago whose photos would have to go, with their bytes. Never the one played last."""
-    sizes, most = store.photo_bytes(), store.photos.allowance
+    sizes = store.photo_bytes()
+    most = store.photos.allowance
     if most is None or (left := sum(sizes.values())) <= most:
         return []
-    records, chosen = {record.code: record for record in store.tables()}, []
+    records = {record.code: record for record in store.tables()}
+    chosen = []
     for code in list(sizes)[:-1]:
         if left > _SHARE_LEFT * most and code in records:
             chosen.append((records[code], sizes[code]))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from koan.errors import InputError
 
-_PATIENCE_S = 15
+_TIMEOUT_S = 15
 
 
 def shut_down(helper: Path) -> None:
@@ -13,14 +13,14 @@ def shut_down(helper: Path) -> None:
 
 
 def set_clock(helper: Path, epoch_s: int) -> bool:
-    """False if the computer has the time from the network, and keeps it."""
+    """Sets the clock, or returns False if the computer has the time from the network, and keeps it."""
     return _ask(helper, f"clock {epoch_s}", "set its clock", {"ok", "synchronised"}) == "ok"
 
 
 def _ask(helper: Path, line: str, purpose: str, expected: set[str]) -> str:
     try:
         with socket.socket(socket.AF_UNIX) as channel:
-            channel.settimeout(_PATIENCE_S)
+            channel.settimeout(_TIMEOUT_S)
             channel.connect(str(helper))
             channel.sendall(f"{line}\n".encode())
             with channel.makefile(errors="replace") as replies:

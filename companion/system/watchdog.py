@@ -7,17 +7,18 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
 
-from companion.web.http.invitations import HEALTH_PATH
+HEALTH_PATH = "/api/health"
+
 
 #: So that two checks in a row can fail before systemd steps in.
 _CHECKS_PER_LIMIT = 4
 
 
 @contextmanager
-def watched(
+def systemd_watchdog(
     host: str, port: int, is_well: Callable[[], bool] | None = None, environment: Mapping[str, str] = os.environ
 ) -> Iterator[None]:
-    """While the server at this address runs. Without systemd's variables in `environment`, it does nothing.
+    """Reports to systemd on the server at this address. Without its variables in `environment`, it does nothing.
 
     Each sign of life follows a real request, so it stops if the main loop, the threads or the database hang.
     It also stops while `is_well` is false.
@@ -43,10 +44,10 @@ def watched(
         _notify(address, "STOPPING=1")
 
 
-def _answers(host: str, port: int, patience_s: float) -> bool:
-    """An error page counts: a restart would not mend a full disk, and would end the page that says so."""
+def _answers(host: str, port: int, timeout_s: float) -> bool:
+    """Whether the server replies. An error page counts: a restart would not mend a full disk, but end that page."""
     try:
-        with closing(HTTPConnection(host, port, timeout=patience_s)) as connection:
+        with closing(HTTPConnection(host, port, timeout=timeout_s)) as connection:
             connection.request("GET", HEALTH_PATH)
             connection.getresponse().read()
     except (OSError, HTTPException):

@@ -2,21 +2,21 @@
 
 import mimetypes
 
-from flask import Flask, Response, request
+from flask import Response, request
 from jinja2 import StrictUndefined
 
 from companion.demo import PICTURES
 from companion.rules import Level, Style
-from companion.service import app_master
-from companion.service.classroom import erasing
-from companion.store.records import Store
-from companion.web.context import PictureReader, Services
-from companion.web.drawings import drawing_uri
+from companion.service.limits import Limits
+from companion.service.services import Services
+from companion.store.records import Store, local_day
+from companion.teaching.analysis import plots
+from companion.web.context import App
+from companion.web.drawings import drawing_uri, koan_uri
 from companion.web.http import access
 from companion.web.http.errors import handle_errors
-from companion.web.http.limits import Limits
+from companion.web.http.invitations import require_invitation
 from companion.web.routes import (
-    calibrating,
     camera,
     demo,
     editor,
@@ -28,15 +28,18 @@ from companion.web.routes import (
     learning,
     lessons,
     machine,
+    play,
     quizzes,
 )
-from companion.web.routes.play import images, koans, lobby, master, pages, rules, second_look, student, updates, wording
+from companion.web.routes.demo import front_page
+from companion.web.routes.play import pages
+from koan.variants import describe_any
 from koan.words import Colour
+from vision.reader import Reader
 
-#: Each has an `install(app)` that adds its routes and starts whatever it runs in the background.
-_FEATURES = (
-    *(app_master, forum_export, graphs, camera, calibrating, learning, machine),
-    *(lessons, erasing, exports, history, quizzes),
+_BLUEPRINTS = (
+    *(each.blueprint for each in (demo, editor, exports, forum_export, graphs, host, learning, machine, quizzes)),
+    *(blueprint for each in (camera, history, lessons, play) for blueprint in each.BLUEPRINTS),
 )
 _POLICY = (
     "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; object-src 'none'; "
@@ -45,45 +48,45 @@ _POLICY = (
 
 
 def create_app(
-    store: Store, reader: PictureReader, *, limits: Limits | None = None, demo: bool = False, address: str | None = None
-) -> Flask:
-    """The app for one data folder. Its `Services` are `app.extensions["zendo"]`; close them when it has stopped.
-
-    With `demo`, the first page is the demo table. `address` is where phones can reach the server.
-    """
+    store: Store, reader: Reader, *, limits: Limits | None = None, demo: bool = False, address: str | None = None
+) -> App:
+    """The app for one data folder, with its services started. Close `app.services` when it has stopped."""
     # Windows may have it down as plain text, and browsers refuse to run a module that is.
     mimetypes.add_type("text/javascript", ".js")
-    app, limits = Flask(__name__), limits or Limits()
-    app.extensions["zendo"] = Services(store, reader, limits, demo, address)
-    app.config["MAX_CONTENT_LENGTH"] = limits.picture_bytes
+    app = App(Services(store, reader, limits or Limits()), demo, address)
+    app.config["MAX_CONTENT_LENGTH"] = app.services.limits.picture_bytes
+    _set_up_templates(app)
+    app.before_request(access.authenticate)
+    app.before_request(require_invitation)
+    app.after_request(access.set_device_cookie)
+    app.after_request(_add_security_headers)
+    handle_errors(app)
+    for blueprint in _BLUEPRINTS:
+        app.register_blueprint(blueprint)
+    app.add_url_rule("/", "front", front_page if demo else pages.start)
+    app.services.start()
+    return app
+
+
+def _set_up_templates(app: App) -> None:
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals.update(
         csrf=access.csrf,
         drawing_uri=drawing_uri,
-        most_bytes=limits.picture_bytes,
+        koan_uri=koan_uri,
+        describe_koan=describe_any,
+        plots=plots,
+        local_day=local_day,
+        most_bytes=app.services.limits.picture_bytes,
         all_colours=list(Colour),
         levels=list(Level),
         styles=list(Style),
         demo_pictures=PICTURES,
+        server_has_camera=lambda: app.services.camera is not None,
     )
-    app.before_request(access.admit)
-    app.after_request(access.remember)
-    app.after_request(_protect)
-    handle_errors(app)
-    _add_routes(app, demo)
-    return app
 
 
-def _add_routes(app: Flask, with_demo: bool) -> None:
-    api = (lobby, updates, images, wording, student, master, rules, koans, second_look, host)
-    for module in (pages, demo, editor, *api):
-        app.register_blueprint(module.blueprint)
-    for feature in _FEATURES:
-        feature.install(app)
-    app.add_url_rule("/", "front", demo.front_page if with_demo else pages.start)
-
-
-def _protect(response: Response) -> Response:
+def _add_security_headers(response: Response) -> Response:
     response.headers["Content-Security-Policy"] = _POLICY
     response.headers["X-Content-Type-Options"] = "nosniff"
     response.headers["Referrer-Policy"] = "no-referrer"

@@ -1,45 +1,39 @@
-"""What the views work with, made once for each app."""
+"""The Flask app's class, and the way to it from a request."""
 
 import threading
-from contextlib import ExitStack
-from dataclasses import dataclass, field
+from typing import cast
+from weakref import WeakKeyDictionary
 
-from flask import current_app
+from flask import Flask, current_app
 
-from companion.service.guess_jobs import Adviser
-from companion.service.recognition_lock import Turnstile
-from companion.service.tables import Memo, Tables
-from companion.store.records import Store
-from companion.web.http.limits import Limits, Throttle
-from vision.reader import PictureReader as PictureReader
+from companion.service.services import Services
+from companion.service.tables import LiveTable
+from companion.web.http.hosting import Hosting
+from companion.web.http.limits import Throttle
+from companion.web.http.update_stream import UpdateStream
 
 
-@dataclass
-class Services:
-    """`address` is where phones can reach the server, for when a page was itself opened as localhost."""
+class App(Flask):
+    """The Flask app, with the services and what only the web layer needs.
 
-    store: Store
-    reader: PictureReader
-    limits: Limits
-    demo: bool
-    address: str | None
-    throttle: Throttle = field(default_factory=Throttle)
-    adviser: Adviser = field(default_factory=Adviser)
-    demo_readings: Memo = field(default_factory=Memo)
-    #: Whatever runs in the background says here how it is stopped.
-    stopping: ExitStack = field(default_factory=ExitStack)
+    With `demo`, the first page is the demo table. `address` is where phones can reach the server, for when a page was
+    itself opened as localhost. Set `hosting` before serving from behind a proxy.
+    """
 
-    def __post_init__(self) -> None:
-        self.tables = Tables(self.store, self.limits.tables)
-        self.reading = Turnstile(self.limits.reading_wait_s)
-        self.watchers = threading.BoundedSemaphore(self.limits.watchers)
+    def __init__(self, services: Services, demo: bool, address: str | None) -> None:
+        super().__init__("companion.web")
+        self.services = services
+        self.demo = demo
+        self.address = address
+        self.hosting: Hosting | None = None
+        self.throttle = Throttle()
+        self.watchers = threading.BoundedSemaphore(services.limits.watchers)
+        self.streams: WeakKeyDictionary[LiveTable, UpdateStream] = WeakKeyDictionary()
 
-    def close(self) -> None:
-        self.stopping.close()
-        self.tables.close()
-        self.adviser.close()
+
+def app() -> App:
+    return cast(App, current_app)
 
 
 def services() -> Services:
-    found: Services = current_app.extensions["zendo"]
-    return found
+    return app().services

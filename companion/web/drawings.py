@@ -1,11 +1,13 @@
-"""Koans' drawings, kept, since every phone at a table asks for the same one."""
+"""Drawings and QR codes. Koans' drawings are kept, since every phone at a table asks for the same one."""
 
 import threading
 from functools import lru_cache
 from urllib.parse import quote
 
+import segno
+
 from koan.graphs import Graph, draw_graph
-from koan.variants import AnyKoan, any_from_json, draw_any
+from koan.variants import AnyKoan, any_from_json, any_to_json, draw_any
 
 _draw = lru_cache(maxsize=1024)(draw_any)
 # Forty phones ask in the same instant, before the first answer could be in the cache.
@@ -20,7 +22,7 @@ def drawing(
 
 
 def drawing_uri(koan_json: object, compact: bool = False) -> str:
-    """For an `img` element, of a koan that has no address because it is not in the game.
+    """An `img` element's address for a koan that is not in the game.
 
     A graph's nodes are numbered, since the words beside it name them.
     """
@@ -29,3 +31,12 @@ def drawing_uri(koan_json: object, compact: bool = False) -> str:
         draw_graph(koan, compact=compact, numbered=True) if isinstance(koan, Graph) else drawing(koan, compact=compact)
     )
     return "data:image/svg+xml," + quote(svg)
+
+
+def koan_uri(koan: AnyKoan, compact: bool = True) -> str:
+    """An `img` element's address for a page that must stand alone, or for a koan that is in no game."""
+    return drawing_uri(any_to_json(koan), compact)
+
+
+def qr_uri(content: str) -> str:
+    return str(segno.make_qr(content, error="m").svg_data_uri(light="#fff", border=4, omitsize=True))

@@ -6,12 +6,10 @@ import socket
 import threading
 from typing import Any
 
-from flask import Flask
 from waitress import wasyncore
 from waitress.server import BaseWSGIServer, create_server
 
-from companion.web.context import Services
-from companion.web.http.hosting import EXTENSION, Hosting
+from companion.web.context import App
 from koan.errors import InputError
 
 #: Threads that waiting pages can never take, so that a move is always served at once.
@@ -34,14 +32,14 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 class Server:
-    def __init__(self, app: Flask, listening: socket.socket) -> None:
-        self._services: Services = app.extensions["zendo"]
+    def __init__(self, app: App, listening: socket.socket) -> None:
+        self._services = app.services
         self._sockets: dict[int, socket.socket] = {}
         self._stopping = threading.Event()
         # It warns of any request that finds the threads still starting, which means nothing to a host.
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         limits = self._services.limits
-        hosted: Hosting | None = app.extensions.get(EXTENSION)
+        hosted = app.hosting
         proxy: dict[str, Any] = {"trusted_proxy": hosted.proxy, "trusted_proxy_headers": _FORWARDED} if hosted else {}
         server = create_server(
             app,
@@ -77,5 +75,5 @@ class Server:
             wasyncore.close_all(self._sockets)
 
     def stop(self) -> None:
-        """From any thread. `run` returns within a second or so."""
+        """Makes `run` return within a second or so. It is for any thread."""
         self._stopping.set()

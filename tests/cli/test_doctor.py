@@ -75,7 +75,7 @@ def test_a_library_that_is_checked_sends_no_telemetry(monkeypatch):
 
 
 def test_a_check_that_hangs_is_a_finding(monkeypatch):
-    monkeypatch.setattr(subprocesses, "PATIENCE_S", 0.001)
+    monkeypatch.setattr(subprocesses, "TIMEOUT_S", 0.001)
     only(subprocesses.in_child("model", "do this."), State.FAULT, "(no answer in 0.001 s); do this.")
 
 

@@ -11,7 +11,6 @@ from pathlib import Path
 
 import pytest
 
-from companion.web.http import invitations
 from companion.web.http.hosting import Hosting
 from companion.web.server import Server, listen
 
@@ -72,8 +71,8 @@ def behind(kind, app, folder):
     """Serves the app behind a proxy. Gives its `Hosting`, the proxy's port and the server's own."""
     with socket.create_server(("127.0.0.1", 0)) as spare:
         listening, port = listen("127.0.0.1", 0), spare.getsockname()[1]
-    hosting = Hosting(f"https://127.0.0.1:{port}", app.extensions["zendo"].store.folder)
-    invitations.install(app, hosting)
+    hosting = Hosting(f"https://127.0.0.1:{port}", app.services.store.folder)
+    app.hosting = hosting
     server, upstream = Server(app, listening), listening.getsockname()[1]
     thread = threading.Thread(target=server.run)
     thread.start()

@@ -9,8 +9,8 @@ from http.client import HTTPConnection, HTTPSConnection
 
 import pytest
 
+from companion.service.limits import Limits, Rate
 from companion.web.http.access import new_token
-from companion.web.http.limits import Limits, Rate
 from tests.deploy.proxies import behind, caddy, nginx
 from tests.web.scripted import picture
 

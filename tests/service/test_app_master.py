@@ -13,10 +13,10 @@ from companion.game.referee import rule_of, state
 from companion.game.sighting import Overview
 from companion.game.words import Mode, Settings, new_id
 from companion.rules import Level, difficulty
+from companion.service.limits import Limits
 from companion.service.tables import Change
 from companion.store.errors import DiskFullError
 from companion.store.records import Attachments, Player
-from companion.web.http.limits import Limits
 from koan.graphs import parse_graph
 from koan.notation import parse_koan
 from koan.words import Colour
@@ -254,7 +254,7 @@ def test_a_table_that_the_app_cannot_master_is_refused(app, settings):
 
 def test_after_a_restart_it_answers_the_guess_that_was_waiting(make_app):
     student = against_the_app(make_app(), mode="free")
-    student.app.extensions["zendo"].close()
+    student.app.services.close()
     student.do("guess", text="some piece is red")
     student.app = make_app()
     assert student.answered()["round"]["winner"]["name"] == "Student 1"

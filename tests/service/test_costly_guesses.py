@@ -35,7 +35,7 @@ def test_a_guess_too_costly_for_a_koan_of_the_table_is_undecided_and_the_debrief
 
 def test_after_a_restart_a_costly_guess_is_answered_and_not_worked_on_for_ever(make_app):
     student = with_a_large_koan(make_app())
-    student.app.extensions["zendo"].close()
+    student.app.services.close()
     student.do("guess", text=f"(there is a red piece, and there are at most 29 pieces), or ({naming(5)})")
     student.app = make_app()
     assert student.answered()["guesses"][-1]["outcome"] == "undecided"
@@ -68,7 +68,7 @@ def test_hard_guesses_hold_up_neither_another_table_nor_stopping(app, endless):
     other = against_the_app(app, mode="free")
     other.do("guess", text=RULE)
     assert other.answered()["guesses"][-1]["outcome"] == "right"
-    app.extensions["zendo"].close()
+    app.services.close()
     assert [len(student.table.snapshot.game.round.open_guesses) for student in stalled] == [1, 1, 1]
 
 

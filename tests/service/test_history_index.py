@@ -6,7 +6,6 @@ from unittest import mock
 
 import pytest
 
-from companion.service.history import index
 from companion.teaching.search import FORM
 from tests.service.classroom.classes import bytes_kept, upload
 from tests.web.devices import RULE, Device, Party
@@ -20,7 +19,7 @@ def found(host, query):
 def party(app):
     party = Party.at(app, name="Ours")
     party.master.do("intervention", choice="resign")
-    index.refresh(app.extensions["zendo"])
+    app.services.history_index.refresh()
     return party
 
 
@@ -63,7 +62,7 @@ def test_an_erased_name_is_not_left_in_a_summary(app, store):
             host.post(f"/api/host/tables/{master.code}/rename-player", {"player": player, "name": name}).status_code
             == 200
         )
-        index.refresh(app.extensions["zendo"])
+        app.services.history_index.refresh()
         assert found(host, name) == ["Ours"]
     assert b"zebedee" not in bytes_kept(store).lower()
 
@@ -73,7 +72,7 @@ def test_one_that_is_damaged_or_of_another_release_is_passed_over_and_no_table_s
     party, make_app, store, spoil
 ):
     host = Device(app := make_app()).as_host()
-    app.extensions["zendo"].tables.followers.append(opened := mock.Mock())
+    app.services.tables.listeners.append(opened := mock.Mock())
     with store.database.writing() as connection:
         connection.execute(f"UPDATE summaries SET {spoil}")
     assert (found(host, "red"), opened.called) == (["Ours"], False)

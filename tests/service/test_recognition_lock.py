@@ -4,22 +4,20 @@ from contextlib import ExitStack
 import pytest
 
 from companion.service import recognition_lock
-from companion.web.http.limits import Limits
+from companion.service.limits import Limits
 from tests.game.playing import reading
 from tests.web.devices import Device
 from tests.web.scripted import picture
-from vision.reader import Reader
 
 
 @pytest.mark.parametrize("move", ["picture", "second-look"])
-def test_a_picture_that_waits_too_long_is_refused_and_the_next_is_read(make_app, reader, monkeypatch, move):
+def test_a_picture_that_waits_too_long_is_refused_and_the_next_is_read(make_app, reader, move):
     app = make_app(limits=Limits(reading_wait_s=0.01))
-    master, services = Device(app).open(mode="aid"), app.extensions["zendo"]
+    master, services = Device(app).open(mode="aid"), app.services
     reader.will_see(reading("r1", "b1"))
     master.send_picture()
     form = {"koan": master.current["id"], "picture": (io.BytesIO(picture()), "side.jpg")}
-    with services.reading.turn(), monkeypatch.context() as patch:
-        patch.setattr(services, "reader", Reader())
+    with services.recognition_lock.held():
         response = master.post(f"{master.api}/master/{move}", data=form)
     assert (response.status_code, response.json["error"][:35]) == (503, "Other pictures are still being read")
     reader.will_see("g1")
@@ -28,14 +26,14 @@ def test_a_picture_that_waits_too_long_is_refused_and_the_next_is_read(make_app,
 
 def test_the_camera_waits_past_the_limit_and_shows_that_it_is_alive(monkeypatch):
     monkeypatch.setattr(recognition_lock, "_SIGN_OF_LIFE_S", 0.001)
-    reading, signs = recognition_lock.Turnstile(patience_s=0), []
+    lock, signs = recognition_lock.RecognitionLock(timeout_s=0), []
     with ExitStack() as other:
-        other.enter_context(reading.turn())
+        other.enter_context(lock.held())
 
         def keep_waiting():
             signs.append("alive")
             if len(signs) == 3:
                 other.close()
 
-        with reading.turn(keep_waiting):
+        with lock.held(keep_waiting):
             assert len(signs) == 3

@@ -20,10 +20,10 @@ from click.testing import CliRunner
 
 from calibration.setup import load_setup
 from companion.cli import main
+from companion.service.limits import Limits, Rate
 from companion.store.records import Store
 from companion.teaching.archive import format as form
 from companion.web.app import create_app
-from companion.web.http.limits import Limits, Rate
 from koan.errors import InputError
 from tests.web.devices import RULE, Device, Party
 from tests.web.scripted import CAMERA, ScriptedReader, picture
@@ -205,7 +205,7 @@ def run():
     missed, unlimited = 0, Rate(10_000, 1000)
     with tempfile.TemporaryDirectory() as name, closing(Store(Path(name) / "data")) as store:
         app = create_app(store, ScriptedReader(), limits=Limits(moves_by_device=unlimited))
-        with closing(app.extensions["zendo"]):
+        with closing(app.services):
             for kind in (pictures, lists, archives, rules_and_koans, games):
                 for what, cause, give in kind(app, Path(name)):
                     began, said = time.process_time(), " ".join(refusal(give).split())

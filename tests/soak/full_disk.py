@@ -18,7 +18,7 @@ PHOTO = b"a face in a photo" * 60_000
 def running(folder):
     with closing(Store(folder)) as store:
         app = create_app(store, ScriptedReader())
-        with closing(app.extensions["zendo"]), store.keep_backups():
+        with closing(app.services), store.keep_backups():
             yield app, store
 
 

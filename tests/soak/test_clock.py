@@ -8,10 +8,9 @@ from datetime import UTC, datetime
 
 import pytest
 
+from companion.service.limits import Limits, Rate
 from companion.store.files import backups_in
-from companion.web.http import invitations
 from companion.web.http.hosting import Hosting
-from companion.web.http.limits import Limits, Rate
 from tests.service.cameras.conftest import Room
 from tests.service.cameras.test_service import PAIR
 from tests.service.classroom.classes import Teacher
@@ -74,7 +73,7 @@ def test_a_rate_limit_is_neither_lifted_nor_prolonged(make_app, jump):
 
 
 def test_an_invitation_and_its_cookie_do_not_depend_on_the_date(app, store, jump):
-    invitations.install(app, hosting := Hosting("https://zendo.example.org", store.folder))
+    app.hosting = hosting = Hosting("https://zendo.example.org", store.folder)
     link = hosting.link("/start")
     for year in YEARS:
         jump(year)

@@ -31,7 +31,7 @@ def zendo(folder, *arguments):
 def screen(folder, code):
     with closing(Store(folder)) as store:
         app = create_app(store, reader=None)
-        with closing(app.extensions["zendo"]):
+        with closing(app.services):
             return Device(app).get(f"/api/tables/{code}/screen")
 
 
@@ -84,7 +84,7 @@ def test_a_damaged_photo_costs_only_that_photo(app, store, reader, make_app, tmp
     *_, lost, kept = party.master.table.snapshot.game.round.koans.values()
     spoil_photo(store.photos.path(code := party.master.code, lost.sighting.photo))
     store.close()
-    with closing(Store(store.folder)) as again, closing((app := create_app(again, reader)).extensions["zendo"]):
+    with closing(Store(store.folder)) as again, closing((app := create_app(again, reader)).services):
         party.master.app = app
         assert len(party.master.view()["koans"]) == 4
         assert [party.master.get(f"/api/tables/{code}/koans/{it.id}/photo").status_code for it in (lost, kept)] == [

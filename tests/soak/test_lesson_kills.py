@@ -20,7 +20,7 @@ def test_no_name_outlasts_the_next_start(app, store, move, done_after):
     teacher = Teacher(app).make(roster=["Zebedee Quill", "Ada"])
     asked = {"pupil": teacher.pupil_id("Zebedee Quill"), "name": "Zed"}
     store.backups.make()
-    app.extensions["zendo"].close()
+    app.services.close()
     store.close()
 
     def prepare(folder):
@@ -29,7 +29,7 @@ def test_no_name_outlasts_the_next_start(app, store, move, done_after):
 
     kept = []
     for folder in killed_at_each_point(store.folder, prepare, changes=()):
-        with closing(Store(folder)) as again, closing(create_app(again, reader=None).extensions["zendo"]):
+        with closing(Store(folder)) as again, closing(create_app(again, reader=None).services):
             kept.append(b"Zebedee" in bytes_kept(again))
             assert (len(backups_in(folder)), again.database.read("SELECT * FROM erasures")) == (1, [])
     assert (len(kept) > 5, kept) == (True, [point < done_after for point in range(len(kept))])

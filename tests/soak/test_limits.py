@@ -8,9 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from companion.web.http import invitations
+from companion.service.limits import Limits, Rate
 from companion.web.http.hosting import Hosting
-from companion.web.http.limits import Limits, Rate
 from tests.web.test_hosting import SITE, Visitor
 
 ROOT = Path(__file__).parents[2]
@@ -46,7 +45,9 @@ def test_the_page_has_the_codes_numbers():
     archive, moves = "companion.teaching.archive.format", "companion.game.moves"
     assert stated() == {
         "A picture": of("vision.pictures", "MAX_PIXELS", "MIN_SIDE_PX"),
-        "Pieces and stacks in a picture on a page": of("companion.web.routes.play.koans", "MAX_AXES", "STUDENTS_AXES"),
+        "Pieces and stacks in a picture on a page": of(
+            "companion.service.photos.pictures", "MAX_AXES", "STUDENTS_AXES"
+        ),
         "A picture's file": [LIMITS.picture_bytes, *of("companion.cli.pictures", "_MAX_BYTES")],
         "A calibration": of("calibration.camera", "MAX_BYTES") + of("calibration.setup", "MOST_AREAS", "MOST_CORNERS"),
         "A deck, or another file of rules": of("companion.rules.decks.rule_files", "MAX_BYTES", "MAX_RULES"),
@@ -68,18 +69,18 @@ def test_the_page_has_the_codes_numbers():
         ],
         "A graph": of("koan.graphs.core", "MAX_NODES", "MAX_ARROWS") + of("koan.graphs.notation", "MAX_CHARACTERS"),
         "A set of pyramids": of("koan.stash", "MAX_COPIES"),
-        "A name typed on a page": of("companion.web.http.bodies", "NAME_LENGTH"),
+        "A name typed on a page": of("companion.service.fields", "NAME_LENGTH"),
         "A server": [LIMITS.tables],
         "A table": of(f"{moves}.seating", "MAX_SEATS") + of(f"{moves}.drafts", "MAX_DRAFTS"),
-        "A student": of(f"{moves}.seating", "MAX_STONES") + of(f"{moves}.bringing", "MAX_ASKED"),
+        "A student": of(f"{moves}.seating", "MAX_STONES") + of(f"{moves}.submissions", "MAX_ASKED"),
         "A lesson": of("companion.teaching.lessons.model", "MAX_TABLES", "MAX_RULES", "MAX_TEAM"),
         "Learning your set": of("vision.adaptation.folder", "MAX_EXAMPLES"),
         "A picture waiting for others to be read": [LIMITS.reading_wait_s],
         "A body with no file": [LIMITS.json_bytes],
         **{what: [rate.burst, round(60 * rate.per_second)] for what, rate in rates.items()},
-        "Koans taken from a student's picture": of(f"{moves}.bringing", "MAX_BROUGHT"),
+        "Koans taken from a student's picture": of(f"{moves}.submissions", "MAX_BROUGHT"),
         "Pages waiting for news": [LIMITS.watchers],
-        "The demo's tables": of("companion.web.routes.demo", "MOST_DEMO_TABLES"),
+        "The demo's tables": of("companion.service.demo", "MOST_DEMO_TABLES"),
         "Quiz answers kept": of("companion.teaching.quizzes.answers", "MOST_KEPT"),
         "Steps that the camera logs while nobody moves": of("companion.service.cameras.logger", "MOST_STEPS_ALONE"),
     }
@@ -93,5 +94,5 @@ def test_input_past_each_limit_is_refused_for_its_cause_under_a_cap_on_memory():
 
 
 def test_a_hosted_servers_page_refuses_an_archive_that_its_proxy_would(app, store):
-    invitations.install(app, Hosting(SITE, store.folder))
+    app.hosting = Hosting(SITE, store.folder)
     assert f'data-most-bytes="{LIMITS.picture_bytes}"' in Visitor(app).as_host().ask("/host/archive").text

@@ -4,8 +4,8 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from companion.system.watchdog import watched
-from companion.web.http.limits import Limits
+from companion.service.limits import Limits
+from companion.system.watchdog import systemd_watchdog
 from companion.web.server import Server, listen
 
 
@@ -30,13 +30,13 @@ def port(make_app):
 
 def test_a_server_that_answers_keeps_reporting(systemd, port):
     inbox, environment = systemd
-    with watched("127.0.0.1", port, lambda: True, environment):
+    with systemd_watchdog("127.0.0.1", port, lambda: True, environment):
         assert [inbox.recv(99) for _ in range(3)] == [b"READY=1", b"WATCHDOG=1", b"WATCHDOG=1"]
 
 
 def test_a_hung_database_stops_the_reports(systemd, port, store):
     inbox, environment = systemd
-    with store.database.writing(), watched("127.0.0.1", port, None, environment):
+    with store.database.writing(), systemd_watchdog("127.0.0.1", port, None, environment):
         assert inbox.recv(99) == b"READY=1"
         inbox.settimeout(1)
         with pytest.raises(TimeoutError):
@@ -45,6 +45,6 @@ def test_a_hung_database_stops_the_reports(systemd, port, store):
 
 def test_so_does_a_stuck_camera(systemd, port):
     (inbox, environment), asked = systemd, threading.Semaphore(0)
-    with watched("127.0.0.1", port, lambda: bool(asked.release()), environment):
+    with systemd_watchdog("127.0.0.1", port, lambda: bool(asked.release()), environment):
         assert all(asked.acquire(timeout=60) for _ in range(2))
     assert [inbox.recv(99) for _ in range(2)] == [b"READY=1", b"STOPPING=1"]

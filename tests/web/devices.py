@@ -7,6 +7,7 @@ from unittest import mock
 
 from companion.game import referee
 from companion.game.dealing import Opening
+from companion.service.cameras.setups import Setups
 from companion.web.http.access import new_token
 from koan.graphs import parse_graph
 from koan.notation import parse_koan
@@ -56,7 +57,7 @@ class Device:
         return self
 
     def as_host(self) -> Self:
-        code = self.app.extensions["zendo"].store.secret.code("host")
+        code = self.app.services.store.secret.code("host")
         assert self.post("/api/host/sign-in", {"code": code.lower()}).status_code == 200
         return self
 
@@ -77,11 +78,11 @@ class Device:
 
     @property
     def table(self):
-        return self.app.extensions["zendo"].tables.find(self.code)
+        return self.app.services.tables.find(self.code)
 
     def answered(self):
         """The view, once the app as master has nothing left to do."""
-        assert self.app.extensions["zendo.umpire"].wait(self.table, 300)
+        assert self.app.services.app_master.wait(self.table, 300)
         return self.view()
 
     def vote(self, stone: str) -> None:
@@ -134,3 +135,7 @@ def against_the_app(app, rule: str = RULE, openers=("r1", "b1"), **settings) -> 
         student = Device(app).open(by_app=True, **settings)
         assert student.answered()["round"]["phase"] == "play"
     return student
+
+
+def start_camera(app, source, calibration=None):
+    return app.services.start_camera(source, Setups(app.services.store.folder, calibration))

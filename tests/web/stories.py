@@ -5,7 +5,6 @@ from unittest import mock
 
 from companion.game import referee
 from companion.game.dealing import Opening
-from companion.service.cameras.camera import EXTENSION, CameraService
 from companion.service.cameras.setups import Setups
 from koan.notation import parse_koan
 from koan.words import Colour
@@ -167,10 +166,10 @@ class UnderACamera(Story):
     """The same pieces are on the table, for all to see. The camera's doubts about them differ."""
 
     def watch(self, keeper: Device) -> None:
-        services, self.top = self.app.extensions["zendo"], Tabletop()
+        services, self.top = self.app.services, Tabletop()
         services.reader, self.top.misread = Recogniser(self.top), mistaking(Colour.YELLOW, self.secrets.mistaken, 0.4)
         (setups := Setups(services.store.folder)).use(SETUP)
-        self.camera = self.app.extensions[EXTENSION] = CameraService(services, self.top, setups)
+        self.camera = services.attach_camera(self.top, setups)
         assert keeper.post(f"{keeper.api}/camera/use").status_code == 200
         self.put()
 
@@ -178,7 +177,7 @@ class UnderACamera(Story):
         self.top.things |= things
         end_s = self.top.time_s + 1
         while self.top.time_s < end_s:
-            self.camera.turn()
+            self.camera.process_frame()
         assert len(self.student.table.snapshot.game.round.drafts) >= len(self.top.things)
 
     def open(self):

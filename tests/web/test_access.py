@@ -3,7 +3,8 @@ import re
 import pytest
 from werkzeug.exceptions import TooManyRequests
 
-from companion.web.http.limits import Limits, Rate, Throttle
+from companion.service.limits import Limits, Rate
+from companion.web.http.limits import Throttle
 from tests.web.devices import RULE, Device, Party
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from companion.web.http.limits import Limits
+from companion.service.limits import Limits
 from companion.web.routes.play import master as master_api
 from companion.web.routes.play import student as student_api
 from koan.geometry import derive

@@ -3,10 +3,10 @@ from random import Random
 
 import pytest
 
+from companion.service.limits import Limits, Rate
 from companion.store.records import Store
 from companion.web.app import create_app
 from companion.web.http.koan_limits import MAX_MEASUREMENTS, MAX_PIECES
-from companion.web.http.limits import Limits, Rate
 from koan.geometry import effort
 from koan.notation import koan_notation, parse_koan
 from koan.serial import koan_from_json, koan_to_json
@@ -23,7 +23,7 @@ def post(tmp_path_factory):
     with closing(Store(tmp_path_factory.mktemp("editor"))) as store:
         app = create_app(store, None, limits=Limits(measurements_by_address=Rate(10**9, 1)))
         yield lambda path, body: Device(app).post(f"/api/editor/{path}", json=body)
-        app.extensions["zendo"].close()
+        app.services.close()
 
 
 EDITS = [
@@ -84,13 +84,13 @@ FULL = koan(", ".join(["r1"] * MAX_PIECES))
         ("edit", {"koan": "r1"}, "Write each koan as"),
         ("edit", {"edit": []}, "Send the edit as a JSON object"),
         ("edit", {"edit": {"op": "remove", "piece": 0}}, "add a piece first"),
-        ("edit", {"edit": {"op": "add", "colour": "mauve"}}, "Give colour as one of red"),
+        ("edit", {"edit": {"op": "add", "colour": "mauve"}}, "Choose the colour: red or"),
         ("edit", {"edit": {"op": "type", "text": "r1 " * 1000}}, "at most 2000 characters"),
         ("edit", {"edit": {"op": "type", "text": "r1 b2"}}, "put a comma"),
         ("edit", {"edit": {"op": "type", "text": "/".join(["r1"] * 31)}}, "at most 30 pieces"),
         ("edit", {"koan": FULL, "edit": {"op": "add", "colour": "red", "size": "small"}}, "at most 30 pieces"),
         ("edit", {"koan": koan("r1"), "edit": {"op": "juggle"}}, "Give op as one of"),
-        ("edit", {"koan": koan("r1"), "bearing_deg": "north"}, "Give bearing_deg as a number"),
+        ("edit", {"koan": koan("r1"), "bearing_deg": "north"}, "Make bearing_deg a number"),
         ("split", {"koan": koan("r1, b1"), "pieces": "0"}, "Give pieces as a list"),
         ("merge", {"koans": [koan("r1")]}, "the two koans to merge"),
         ("merge", {"koans": [FULL, koan("r1")]}, "at most 30 pieces"),

@@ -17,11 +17,11 @@ from unittest import mock
 
 import pytest
 
+from companion.service.limits import Limits, Rate
 from companion.service.tables import LiveTable
 from companion.store.records import Store
 from companion.store.secret import Secret
 from companion.web.app import create_app
-from companion.web.http.limits import Limits, Rate
 from companion.web.routes.lessons import api as lessons
 from companion.web.routes.play import master, student
 from koan.words import Colour
@@ -113,7 +113,7 @@ def play(tmp_path, compiled_templates):
                 opened.enter_context(mock.patch(name, value))
             rates = {name: PLENTY for name, value in vars(Limits()).items() if isinstance(value, Rate)}
             app = create_app(opened.enter_context(closing(Store(next(folders)))), reader, limits=Limits(**rates))
-            opened.callback(app.extensions["zendo"].close)
+            opened.callback(app.services.close)
             app.jinja_env.bytecode_cache = compiled_templates
             machine = dict.fromkeys(("managed", "now", "free_bytes", "photo_bytes", "most_photo_bytes"), 0)
             app.jinja_env.globals["machine_status"] = machine.copy

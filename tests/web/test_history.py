@@ -17,7 +17,7 @@ RULE, OTHER_RULE = "it has a red piece", "there is no blue piece"
 
 
 def tell(app, code, *happened):
-    app.extensions["zendo"].tables.find(code).act("host", None, lambda now: Change(happened, undoable=False))
+    app.services.tables.find(code).act("host", None, lambda now: Change(happened, undoable=False))
 
 
 def round_id(party):
@@ -41,7 +41,7 @@ def test_the_pages_of_a_secret_round_are_the_same_whatever_its_rule(app, secrecy
             tell(app, party.master.code, events.RoundPlanned(round_id(party), "first"))
         if secrecy != "live":
             party.first.do("guess", text=rule)
-            [guess] = app.extensions["zendo"].tables.find(party.master.code).snapshot.game.round.guesses
+            [guess] = app.services.tables.find(party.master.code).snapshot.game.round.guesses
             party.master.do("enlighten", guess=guess)
         seen.append(everything(host, party.master.code))
     assert seen[0] == seen[1]

@@ -8,9 +8,9 @@ from http.client import HTTPConnection
 import pytest
 from werkzeug.routing import AnyConverter, IntegerConverter
 
+from companion.service.limits import Limits, Rate
 from companion.web.http import access, invitations
 from companion.web.http.hosting import Hosting
-from companion.web.http.limits import Limits, Rate
 from companion.web.server import Server, listen
 from koan.errors import InputError
 
@@ -21,7 +21,7 @@ SITE = "https://zendo.example.org"
 def hosted(make_app, store):
     def make(**options):
         app = make_app(demo=True, **options)
-        invitations.install(app, Hosting(SITE, store.folder))
+        app.hosting = Hosting(SITE, store.folder)
         return app
 
     return make
@@ -39,7 +39,7 @@ class Visitor:
         return self.client.open(path.removeprefix(SITE), base_url=SITE, method=method, json=body, headers=self.headers)
 
     def as_host(self):
-        code = self.app.extensions["zendo"].store.secret.code("host")
+        code = self.app.services.store.secret.code("host")
         assert self.ask("/api/host/sign-in", {"code": code}).status_code == 200
         return self
 

@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from companion.game import words
-from companion.web.http.limits import Limits, Rate
+from companion.service.limits import Limits, Rate
 from tests.game.playing import reading
 from tests.web.devices import Device, Party, against_the_app
 from tests.web.routes import addresses

@@ -7,9 +7,10 @@ from http.client import HTTPConnection
 
 import pytest
 
+from companion.service.limits import Limits
 from companion.web.http import update_stream
-from companion.web.http.hosting import EXTENSION, Hosting
-from companion.web.http.limits import Limits
+from companion.web.http.hosting import Hosting
+from companion.web.http.invitations import require_invitation
 from companion.web.server import Server, listen
 from tests.web.devices import Device, Party
 
@@ -88,7 +89,8 @@ def test_the_others_are_served_when_the_first_phone_goes_and_when_a_role_is_lost
 
 def test_a_replaced_invitation_ends_the_streams_that_it_let_in(app, store, follow):
     party = Party.at(app)
-    hosted = app.extensions[EXTENSION] = Hosting("https://zendo.example.org", store.folder)
+    app.before_request_funcs[None].remove(require_invitation)  # These phones come through no proxy.
+    hosted = app.hosting = Hosting("https://zendo.example.org", store.folder)
     screen = follow(party.screen)
     hosted.renew()
     party.first.do("call", kind="master")

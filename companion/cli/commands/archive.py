@@ -10,13 +10,13 @@ from pathlib import Path
 import click
 
 from companion.cli.data import data_option
+from companion.service.limits import Limits
 from companion.store.errors import InUseError, NoGamesError, OutOfDateError
 from companion.store.records import Store, local_day
 from companion.store.restoring import restore_automatic
 from companion.store.secret import tidy_code
 from companion.teaching.archive import Exporter, import_archive, write_archive
 from companion.teaching.lessons.model import lesson_from_json
-from companion.web.http.limits import Limits
 from koan.errors import InputError
 from koan.files import replacing
 
@@ -66,7 +66,8 @@ def export(file: Path, codes: tuple[str, ...], keys: tuple[str, ...], force: boo
             return bool(fitting)
 
         wanted = list(dict.fromkeys(map(tidy_code, codes)))
-        tables, lessons = [c for c in wanted if store.table(c)], [c for c in wanted if store.lessons.get(c)]
+        tables = [c for c in wanted if store.table(c)]
+        lessons = [c for c in wanted if store.lessons.get(c)]
         if unknown := [code for code in wanted if code not in tables + lessons]:
             raise InputError(f"No table or lesson has the code {unknown[0]}; see “zendo archive list”.")
         exporter = Exporter(lambda code, tenure: opens("master", code, tenure), lambda code: opens("teacher", code))

@@ -34,7 +34,8 @@ def bench(image: Path | None, calibration: Path | None, runs: int, as_json: bool
     if image is None:
         image = min(_DEMO.glob("*.jpg"))
         calibration = image.with_suffix(".camera.json")
-    content, timings = file_content(image), {}
+    content = file_content(image)
+    timings = {}
     if calibration:
         camera = Camera.parse(file_content(calibration))
         timings["whole table"] = time_reading(content, camera, runs)
@@ -65,7 +66,8 @@ def _one_koan(content: bytes, camera: Camera) -> bytes | None:
     left, top, right, bottom = koans[len(koans) // 2].box_px
     kept = np.s_[max(0, top - 30) : bottom + 30, max(0, left - 30) : right + 30]
     bare = np.empty_like(picture.rgb)
-    bare[:], bare[kept] = np.median(picture.rgb[kept], (0, 1)), picture.rgb[kept]
+    bare[:] = np.median(picture.rgb[kept], (0, 1))
+    bare[kept] = picture.rgb[kept]
     return cv2.imencode(".jpg", bare[..., ::-1])[1].tobytes()
 
 

@@ -84,8 +84,11 @@ def calibrate(
         said = f"Wrote {sheet}. Print it at 100% (actual size), and check its two lines with a ruler."
         click.echo(json.dumps({"sheet": str(sheet)}) if as_json else said)
         return
-    path, known, calibrator = out or data / FILE_NAME, measured(across, down, height, focal_px), None
-    earlier, notes = _earlier(out, data, replacing=bool(pictures)), list[str]()
+    path = out or data / FILE_NAME
+    known = measured(across, down, height, focal_px)
+    calibrator = None
+    earlier = _earlier(out, data, replacing=bool(pictures))
+    notes = list[str]()
     if pictures:
         calibrator = _calibrator(pictures, known, module, notes)
     elif known != Known() or module:
@@ -146,7 +149,8 @@ def _earlier(out: Path | None, data: Path, replacing: bool) -> Setup | None:
 
 
 def _calibrator(paths: Sequence[Path], known: Known, module: str | None, notes: list[str]) -> Calibrator:
-    calibrator, names = Calibrator(known), list[str]()
+    calibrator = Calibrator(known)
+    names = list[str]()
     for name, picture, views in _sightings(paths):
         if not views:
             notes.append(f"{name}: no sheet was found in it.")

@@ -20,7 +20,8 @@ from koan.errors import InputError
 @click.option("--out", type=click.Path(path_type=Path, allow_dash=True), help="Write the card here, as HTML.")
 def card(data: Path, port: int, public_url: str | None, out: Path | None) -> None:
     """Print the server's address and host code, or write a join card for the table."""
-    address, hotspot = network_address("0.0.0.0", port), Hotspot.described_in(os.environ)
+    address = network_address("0.0.0.0", port)
+    hotspot = Hotspot.described_in(os.environ)
     if public_url and out:
         raise InputError("A hosted server's card holds its invitation; print it from the host's page.")
     if out:

@@ -7,9 +7,10 @@ from typing import Any
 import click
 
 from companion.cli.koan_files import likeliest, load_any
-from companion.cli.options import countdown, seconds_option, set_for, set_from, stash_options
+from companion.cli.options import seconds_option, set_for, set_from, stash_options
 from companion.cli.output import error_for_people, error_to_json, mark, print_json
 from companion.rules import Outcome, Rule, RuleError, Settlement, Style, parse_rule, settle
+from companion.system.clock import countdown
 from koan.core import Koan
 from koan.errors import InputError
 from koan.graphs import GRAPHS, Graph
@@ -85,7 +86,7 @@ def _steps(koan: AnyKoan) -> list[str]:
 
 
 def _as_json(rule: Rule, guess: Rule, result: Settlement, koan: AnyKoan | None) -> dict[str, Any]:
-    """A koan on the table is a counterexample like any other, with its index as `on_table`."""
+    """The reply. A koan on the table is a counterexample like any other, with its index as `on_table`."""
     outcome = Outcome.DIFFERENT if koan else result.outcome
     answer: dict[str, Any] = {"outcome": outcome, "rule": rule.reading, "guess": guess.reading, "text": result.text}
     if outcome is Outcome.SAME:

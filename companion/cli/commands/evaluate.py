@@ -32,7 +32,9 @@ def evaluate(
     DIR holds NAME.jpg (or any other kind of picture), NAME.truth.json in the form that `zendo read --json` prints,
     and optionally NAME.camera.json.
     """
-    pictures, reader, scores = labelled_pictures(folder), make_reader(learnt), Scores()
+    pictures = labelled_pictures(folder)
+    reader = make_reader(learnt)
+    scores = Scores()
     judges = _judges(rules) if rules else []
     with click.progressbar(pictures, label="Reading", file=sys.stderr, hidden=not sys.stderr.isatty()) as progress:
         for labelled in progress:

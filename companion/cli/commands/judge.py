@@ -49,7 +49,8 @@ def judge(
     if not texts:
         raise InputError(f"{rules_file} has no rules; write one rule a line.")
     stash = set_from(box, colours, copies, texts)
-    rules, alone = [_parsed(text, stash) for text in texts], not rules_file and not as_json
+    rules = [_parsed(text, stash) for text in texts]
+    alone = not rules_file and not as_json
     # Finding poses for notation takes far longer than judging it.
     posed = stash == GRAPHS or any(isinstance(rule, Rule) and needs_poses(rule.formula) for rule in rules)
     try:
@@ -82,12 +83,15 @@ def _print_entries(rules: Sequence[tuple[str, Rule | RuleError]], readings: Sequ
 
 def _print_reports(rules: Sequence[tuple[str, Rule | RuleError]], readings: Sequence[Reading | Graph]) -> bool:
     """Whether every rule was judged."""
-    notations, judged = [any_notation(likeliest(reading)) for reading in readings], True
+    notations = [any_notation(likeliest(reading)) for reading in readings]
+    judged = True
     for index, (text, rule) in enumerate(rules):
         try:
-            report, judged = _report(text, rule, readings, notations), judged and isinstance(rule, Rule)
+            report = _report(text, rule, readings, notations)
+            judged = judged and isinstance(rule, Rule)
         except TooCostlyError as error:
-            report, judged = f"Not judged: {text}\n{error}", False
+            report = f"Not judged: {text}\n{error}"
+            judged = False
         click.echo("\n" * bool(index) + report)
     return judged
 
@@ -133,7 +137,8 @@ def _report(text: str, rule: Rule | RuleError, readings: Sequence[Reading | Grap
         return f"Not understood: {text}\n{error_for_people(text, rule)}"
     lines = [f"Rule: {rule.reading}"]
     for number, (reading, notation) in enumerate(zip(readings, notations, strict=True), 1):
-        (verdict, check), koan = _ruling(rule, reading), likeliest(reading)
+        (verdict, check) = _ruling(rule, reading)
+        koan = likeliest(reading)
         stone = mark(koan, verdict) + ("" if check is None else ", but not certain")
         lines += [
             f"{rule.variant.koan.capitalize()} {number}: {stone}  [{notation}]",

@@ -33,7 +33,8 @@ def learn(folder: Path | None, data: Path, reset: bool) -> None:
     known = {example.jpeg for example in kept.examples().values()}
     given = [example for example in read_examples(folder).values() if example.jpeg not in known] if folder else []
     kept.add({f"given-{hashlib.sha256(example.jpeg).hexdigest()[:12]}": example for example in given})
-    examples, reader = list(kept.examples().values()), Reader()
+    examples = list(kept.examples().values())
+    reader = Reader()
     with click.progressbar(
         length=len(examples), label="Learning", file=sys.stderr, hidden=not sys.stderr.isatty()
     ) as bar:

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from companion.cli.koan_files import file_start
-from companion.cli.options import countdown, seconds_option, set_from, stash_options
+from companion.cli.options import seconds_option, set_from, stash_options
 from companion.cli.output import error_for_people, error_to_json, mark, print_json
 from companion.rules import (
     Level,
@@ -21,6 +21,7 @@ from companion.rules import (
 )
 from companion.rules import deal as deal_from
 from companion.rules.decks.rule_files import rule_lines
+from companion.system.clock import countdown
 from koan.variants import any_notation, any_to_json
 
 # Time to read a short deck whole, however little the solver is given.
@@ -81,7 +82,8 @@ def deal(
     if deck and fresh:
         raise click.UsageError("Give either --deck or --generate, not both.")
     content = file_start(deck) if deck else b""
-    stash, rng = set_from(box, colours, copies, [text for _, text in rule_lines(content)]), random.Random(seed)
+    stash = set_from(box, colours, copies, [text for _, text in rule_lines(content)])
+    rng = random.Random(seed)
     if fresh:
         dealt = generate(Level(level), rng, stash)
     else:

@@ -11,21 +11,21 @@ import click
 from flask import Flask
 
 from companion.cli.data import data_option
-from companion.demo import PICTURES
+from companion.failures import failures_logged
+from companion.service.cameras.setups import Setups
+from companion.service.services import Services
 from companion.store.records import Store
 from companion.system.addresses import is_loopback, network_address, own_address, own_host
 from companion.system.machine import Hotspot, Machine
-from companion.system.watchdog import watched
+from companion.system.watchdog import systemd_watchdog
 from companion.web.app import create_app
-from companion.web.context import Services
-from companion.web.http import invitations
+from companion.web.context import App
 from companion.web.http.hosting import Hosting
-from companion.web.routes import machine
-from companion.web.routes.demo import bundled
 from companion.web.routes.play.pages import warm_up
 from companion.web.server import Server, listen
 from koan.errors import InputError
 from vision.reader import Reader
+from vision.sources import open_source
 
 _FILE = click.Path(path_type=Path)
 
@@ -87,23 +87,22 @@ def serve(
         port = listening.getsockname()[1]
         hosting = None if public_url is None else Hosting(public_url, data, proxy or _loopback_for(host))
         app = create_app(store, Reader(), demo=demo, address=network_address(host, port))
-        services: Services = app.extensions["zendo"]
-        with closing(services):
-            if hosting:
-                invitations.install(app, hosting)
-            machine.attach(app, Machine(helper, photos_mb and photos_mb * 10**6, Hotspot.described_in(os.environ)))
+        with closing(services := app.services):
+            app.hosting = hosting
+            services.use_machine(Machine(helper, photos_mb and photos_mb * 10**6, Hotspot.described_in(os.environ)))
             is_well = None
             if camera is not None:
-                from companion.web.routes.camera import start_camera
-
-                is_well = start_camera(app, camera, calibration=calibration, fast=fast).is_responsive
+                setups = Setups(store.folder, calibration)
+                is_well = services.start_camera(
+                    open_source(camera, fast=fast, setup=setups.current), setups
+                ).is_responsive
             _warm_up(app)
             server = Server(app, listening)
             if demo:
                 threading.Thread(target=_read_ahead, args=[services]).start()
             signal.signal(signal.SIGTERM, signal.default_int_handler)
-            _announce(services, hosting, host, port)
-            with watched(own_host(host), port, is_well):
+            _announce(app, host, port)
+            with systemd_watchdog(own_host(host), port, is_well):
                 server.run()
 
 
@@ -111,27 +110,27 @@ def _loopback_for(host: str) -> str:
     return "::1" if ":" in host else "127.0.0.1"
 
 
-def _announce(services: Services, hosting: Hosting | None, host: str, port: int) -> None:
-    if hosting:
+def _announce(app: App, host: str, port: int) -> None:
+    if hosting := app.hosting:
         click.echo(f"Have the proxy pass {hosting.site} to {own_address(host, port)}")
         click.echo(f"Invitation, for the players only: {hosting.link('/start')}")
     else:
-        click.echo(f"Open {own_address(host, port)}/ in a browser{' to see the demo' if services.demo else ''}.")
-        if services.address:
-            click.echo(f"Phones on this network can use {services.address}/")
+        click.echo(f"Open {own_address(host, port)}/ in a browser{' to see the demo' if app.demo else ''}.")
+        if app.address:
+            click.echo(f"Phones on this network can use {app.address}/")
         elif is_loopback(host):
             click.echo("Only this computer can reach it. To let phones join, add --host 0.0.0.0")
-    click.echo(f"Host code, for settings and deleting: {services.store.secret.code('host')}")
-    click.echo(f"Games are kept in {services.store.folder}. Press Ctrl+C to stop.")
+    click.echo(f"Host code, for settings and deleting: {app.services.store.secret.code('host')}")
+    click.echo(f"Games are kept in {app.services.store.folder}. Press Ctrl+C to stop.")
 
 
 def _warm_up(app: Flask) -> None:
-    """Otherwise the first page waits 200 ms for its templates, and any may wait 100 ms for a sweep of the libraries."""
+    """Spares the first page 200 ms for its templates, and any page 100 ms for a sweep of the libraries."""
     warm_up(app)
     gc.freeze()
 
 
 def _read_ahead(services: Services) -> None:
-    """So that the demo table is ready by the time a browser asks. If it fails, that page will say why."""
-    with suppress(InputError):
-        bundled(services, PICTURES[0])
+    """Reads the demo's picture before a browser asks. If that fails, that page will say why."""
+    with failures_logged("Reading the demo’s picture"), suppress(InputError):
+        services.demo.read()

@@ -5,12 +5,11 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from werkzeug.exceptions import Conflict
-
 from companion.game.words import Mode
-from companion.service.tables import LiveTable
+from companion.service.errors import ConflictError
+from companion.service.tables import LiveTable, Tables
 from companion.store.errors import StoreError
-from companion.web.context import Services
+from companion.store.records import Store
 
 #: A table that has seen no move for this long has been left.
 IDLE_S = 15 * 60
@@ -19,16 +18,20 @@ _LOOK_EVERY_S = 0.5
 
 
 class Assignment:
-    def __init__(self, services: Services, clock: Callable[[], float] = time.monotonic) -> None:
-        self._services, self._clock = services, clock
+    def __init__(self, store: Store, tables: Tables, clock: Callable[[], float] = time.monotonic) -> None:
+        self._store = store
+        self._tables = tables
+        self._clock = clock
         self._lock = threading.RLock()
         self._table: LiveTable | None = None
-        self._codes, self._looked_s = self._all_codes(), clock()
+        self._codes = self._all_codes()
+        self._looked_s = clock()
         with suppress(StoreError):
-            code = services.store.value(_SAVED_AS)
-            self._table = services.tables.find(code) if isinstance(code, str) else None
+            code = store.value(_SAVED_AS)
+            self._table = tables.find(code) if isinstance(code, str) else None
         # Nothing says how long the server was off, so the table counts as left until its next move.
-        self._progress, self._played_s = self._how_far(), clock() - IDLE_S
+        self._progress = self._progress_now()
+        self._played_s = clock() - IDLE_S
 
     @property
     def table(self) -> LiveTable | None:
@@ -38,26 +41,31 @@ class Assignment:
     def is_free_for(self, device: str | None) -> bool:
         if not (table := self.table):
             return True
-        is_theirs = device is not None and table.snapshot.keeps_table(device)
+        is_theirs = device is not None and table.snapshot.runs_table(device)
         return is_theirs or table.snapshot.game.round.over or self._clock() - self._played_s >= IDLE_S
 
-    def look_round(self) -> LiveTable | None:
-        """The table to serve now. One that has just been opened takes the camera, if that is free."""
+    def update(self) -> LiveTable | None:
+        """Returns the table to serve now. One that has just been opened takes the camera, if that is free."""
         with self._lock:
-            if (progress := self._how_far()) != self._progress:
-                self._progress, self._played_s = progress, self._clock()
+            if (progress := self._progress_now()) != self._progress:
+                self._progress = progress
+                self._played_s = self._clock()
             if self._clock() - self._looked_s >= _LOOK_EVERY_S:
-                self._looked_s, before, self._codes = self._clock(), self._codes, self._all_codes()
-                for opened in filter(None, map(self._services.tables.find, self._codes - before)):
+                self._looked_s = self._clock()
+                before = self._codes
+                self._codes = self._all_codes()
+                for opened in filter(None, map(self._tables.find, self._codes - before)):
                     master = opened.snapshot.tenures.get(opened.snapshot.game.round.tenure)
                     if _wants_a_camera(opened) and self.is_free_for(master):
                         self._give(opened)
             return self.table
 
     def claim(self, table: LiveTable, device: str) -> None:
+        if not table.snapshot.game.settings.pyramids:
+            raise ConflictError("The camera reads only pyramids; give this table its pictures by hand.")
         with self._lock:
-            if not (self.is_free_for(device) or self._services.store.is_host(device)):
-                raise Conflict("The camera is watching another game; ask its master to tap Stop, or ask the host.")
+            if not (self.is_free_for(device) or self._store.is_host(device)):
+                raise ConflictError("The camera is watching another game; ask its master to tap Stop, or ask the host.")
             self._give(table)
 
     def release(self, table: LiveTable) -> None:
@@ -66,26 +74,28 @@ class Assignment:
                 self._give(None)
 
     def _give(self, table: LiveTable | None) -> None:
-        self._services.store.set_value(_SAVED_AS, table.code if table else None)
-        before, self._table = self._table, table
-        self._progress, self._played_s = self._how_far(), self._clock()
+        self._store.set_value(_SAVED_AS, table.code if table else None)
+        before = self._table
+        self._table = table
+        self._progress = self._progress_now()
+        self._played_s = self._clock()
         if before and before is not table:
             before.unsettled = False
-            before.prompt()
+            before.run_listeners()
         for each in filter(None, (before, table)):
-            each.stir()
+            each.notify_pages()
 
-    def _how_far(self) -> object:
+    def _progress_now(self) -> object:
         """Changes with each move in the game, but not with pieces being pushed about."""
-        now = self._table.snapshot.game.round if self._table else None
-        return now and (now.id, now.rule, len(now.koans), len(now.guesses))
+        round = self._table.snapshot.game.round if self._table else None
+        return round and (round.id, round.rule, len(round.koans), len(round.guesses))
 
     def _all_codes(self) -> set[str]:
-        return {record.code for record in self._services.store.tables()}
+        return {record.code for record in self._store.tables()}
 
 
 def _wants_a_camera(table: LiveTable) -> bool:
-    """Not the demo, a lesson's, one from an archive, or one that may well be played on screens alone."""
+    """Whether it is played with pyramids on a table, and is not the demo, a lesson's or from an archive."""
     game = table.snapshot.game
     on_screens = game.round.by_app or game.round.mode is Mode.ASYNC or table.snapshot.record.demo
     return game.settings.pyramids and not (on_screens or game.lesson or game.earlier or game.round.over)

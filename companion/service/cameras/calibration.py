@@ -1,31 +1,36 @@
 """The calibration that the host is making with the server's camera."""
 
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
+
 from calibration.device import Device
 from calibration.drift import DriftState, check_drift
+from calibration.setup import Setup
 from calibration.sheet.bundle import Known
 from calibration.sheet.calibrator import Calibrator
 from calibration.sheet.detection import View, find_sheets, without_sheets
 from calibration.sheet.guidance import MOST_VIEWS
+from calibration.stones import Rgb, stone_colour_at
 from companion.game.errors import IllegalMoveError
 from companion.service.cameras.camera import CameraService
 from companion.store.files import changing_setup
 from koan.errors import InputError
 from vision.pictures import Picture
 
-EXTENSION = "zendo.calibrating"
 # While the page is open it keeps asking. If it is closed, the game is watched again after this long.
 _PAUSE_S = 20.0
 
 
 @dataclass(frozen=True)
 class Session:
-    """`in_view` are the sheets of the last look, `trouble` is what was wrong with it, and `restarted` says why the
-    earlier views were dropped.
+    """A calibration under way.
+
+    `in_view` are the sheets of the last look, `trouble` its fault, and `restarted` why earlier views were dropped.
     """
 
     calibrator: Calibrator
@@ -36,53 +41,90 @@ class Session:
     restarted: str = ""
 
 
-class Desk:
-    """The saved set-up stays as it is until `save`. Hold `lock` around each use."""
+class GuidedCalibration:
+    """Calibrates a camera from the host's page, and changes its set-up. The saved one stays as it is until `save`."""
 
-    def __init__(self) -> None:
-        self.lock = threading.Lock()
+    def __init__(self, camera: CameraService, data: Path) -> None:
         self.session: Session | None = None
+        self._camera = camera
+        self._data = data
+        self._lock = threading.RLock()
 
-    def start(self, camera: CameraService, known: Known, mains_hz: int) -> None:
-        camera.pause(_PAUSE_S)
-        camera.relock(True, mains_hz)
-        self.session = Session(Calibrator(known), mains_hz)
+    @property
+    def setup(self) -> Setup:
+        """The camera's set-up. Raises `IllegalMoveError` if it has none."""
+        if not (setup := self._camera.setup):
+            raise IllegalMoveError("The camera is not calibrated yet; do that first.")
+        return setup
 
-    def look(self, camera: CameraService, picture: Picture) -> None:
-        """Takes in any sheet that has come to rest in a new place."""
-        if not (session := self.session):
-            return
-        camera.pause(_PAUSE_S)
-        try:
-            self.session = _looked(replace(session, trouble=""), camera.device, picture)
-        except InputError as error:
-            self.session = replace(session, in_view=[], trouble=str(error))
+    def start(self, known: Known, mains_hz: int) -> None:
+        with self._lock:
+            self._camera.pause(_PAUSE_S)
+            self._camera.relock(True, mains_hz)
+            self.session = Session(Calibrator(known), mains_hz)
+
+    def look(self) -> Picture:
+        """Returns a fresh picture, and takes in any sheet that has come to rest in a new place. Raises `InputError`."""
+        with self._lock:
+            picture = self._camera.picture()
+            if session := self.session:
+                self._camera.pause(_PAUSE_S)
+                try:
+                    self.session = _looked(replace(session, trouble=""), self._camera.device, picture)
+                except InputError as error:
+                    self.session = replace(session, in_view=[], trouble=str(error))
+            return picture
 
     def measure(self, known: Known) -> None:
-        session = self._started()
-        known = replace(known, focal_px=session.calibrator.known.focal_px)
-        self.session = replace(session, calibrator=session.calibrator.knowing(known))
+        with self._lock:
+            session = self._started()
+            known = replace(known, focal_px=session.calibrator.known.focal_px)
+            self.session = replace(session, calibrator=session.calibrator.knowing(known))
 
     def skip(self, place: str) -> None:
-        """Naming the place makes a repeated request harmless."""
-        session = self._started()
-        if session.calibrator.step.place == place:
-            self.session = replace(session, calibrator=session.calibrator.skipping())
+        """Passes over a place for the sheet. Naming the place makes a repeated request harmless."""
+        with self._lock:
+            session = self._started()
+            if session.calibrator.step.place == place:
+                self.session = replace(session, calibrator=session.calibrator.skipping())
 
-    def cancel(self, camera: CameraService) -> None:
-        self.session, setup = None, camera.setup
-        if setup and setup.device and setup.device.lens_position is not None:
-            camera.relock(float(setup.device.lens_position), setup.mains_hz)
-        camera.pause(0)
+    def cancel(self) -> None:
+        with self._lock:
+            self.session = None
+            if (setup := self._camera.setup) and setup.device and setup.device.lens_position is not None:
+                self._camera.relock(float(setup.device.lens_position), setup.mains_hz)
+            self._camera.pause(0)
 
-    def save(self, camera: CameraService, data: Path) -> None:
-        with suppress(InputError):
-            self.look(camera, camera.picture())  # In case the camera was bumped since the page last looked.
-        session = self._started()
-        with changing_setup(data):
-            camera.use(replace(session.calibrator.setup(session.device, camera.setup), mains_hz=session.mains_hz))
-        self.session = None
-        camera.pause(0)
+    def save(self) -> None:
+        with self._lock:
+            with suppress(InputError):
+                self.look()  # In case the camera was bumped since the page last looked.
+            session = self._started()
+            with changing_setup(self._data):
+                setup = session.calibrator.setup(session.device, self._camera.setup)
+                self._camera.use(replace(setup, mains_hz=session.mains_hz))
+            self.session = None
+            self._camera.pause(0)
+
+    def change(self, make: Callable[[Setup], Setup]) -> None:
+        """Saves a change to the set-up."""
+        with self._lock, changing_setup(self._data):
+            self._camera.use(make(self.setup))
+
+    def set_light(self, mains_hz: int) -> None:
+        """Locks the exposure afresh, for lamps on mains of this frequency."""
+        with self._lock:
+            if (setup := self._camera.setup) and setup.mains_hz != mains_hz:
+                self.change(lambda setup: replace(setup, mains_hz=mains_hz))
+            self._camera.relock(False, mains_hz)
+
+    def stone_colour(self, x_percent: float, y_percent: float) -> Rgb:
+        """The colour of the stone at a point of the picture."""
+        with self._lock:
+            setup = self.setup
+            picture = self._camera.picture()
+        pixel = np.array([x_percent, y_percent]) / 100 * picture.size_px
+        return stone_colour_at(setup.balanced(picture.rgb), setup.camera.resized(picture.size_px), pixel)
 
     def _started(self) -> Session:
         if not self.session:
@@ -91,7 +133,8 @@ class Desk:
 
 
 def _looked(session: Session, device: Device | None, picture: Picture) -> Session:
-    calibrator, views = session.calibrator, find_sheets(picture.rgb)
+    calibrator = session.calibrator
+    views = find_sheets(picture.rgb)
     fresh = Calibrator(replace(calibrator.known, focal_px=device.focal_px if device else None))
     if device != session.device:
         note = "The camera’s settings changed, so the calibration has started again." if calibrator.views else ""

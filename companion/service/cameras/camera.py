@@ -1,60 +1,74 @@
 """The one thread that owns the camera."""
 
-import logging
 import queue
 import threading
 import time
 from collections.abc import Sequence
 
-from flask import current_app
-from werkzeug.exceptions import NotFound
-
 from calibration.device import Device
 from calibration.setup import Setup
+from companion.failures import log_failure
 from companion.game.moves.camera import is_watchable
 from companion.service.cameras import status
 from companion.service.cameras.assignment import Assignment
-from companion.service.cameras.logger import Scribe
-from companion.service.cameras.picture_requests import Snapshots
+from companion.service.cameras.logger import CameraLogger
+from companion.service.cameras.picture_requests import PictureRequests
 from companion.service.cameras.setups import Setups
 from companion.service.cameras.status import BY_HAND, Notice, Status
-from companion.service.tables import LiveTable, Snapshot
+from companion.service.errors import ConflictError, NotFoundError
+from companion.service.recognition_lock import RecognitionLock
+from companion.service.tables import LiveTable, Snapshot, Tables
+from companion.store.records import Store
 from companion.system.memory import trim_heap
-from companion.web.context import Services
 from koan.errors import InputError
 from vision.pictures import Picture
 from vision.pipeline.select_marks import Ignored
-from vision.reader import read_as_set_up
+from vision.reader import Reader, read_as_set_up
 from vision.sources import CameraError, Frame, Source
 from vision.table import Box, Earlier, Table
 from vision.watching.exposure import Exposure
 from vision.watching.watcher import Wait, Watcher
 
-EXTENSION = "zendo.camera"
-_log = logging.getLogger(__name__)
-_IDLE_PERIOD_S, _LIVE_VIEW_PERIOD_S, _RETRY_S = 0.5, 0.1, 2.0
-_STUCK_S, _STOP_S = 120.0, 5.0
+_IDLE_PERIOD_S = 0.5
+_LIVE_VIEW_PERIOD_S = 0.1
+_RETRY_S = 2.0
+_STUCK_S = 120.0
+_STOP_S = 5.0
 _FAULT = "The camera’s reading failed, and is being started again."
 
 
 class CameraService:
-    """All but `turn` is for any thread. `notices` are about the table that `assignment` names."""
+    """Watches a table through a camera. All but `process_frame` is for any thread.
 
-    def __init__(self, services: Services, source: Source, setups: Setups) -> None:
-        self.assignment = Assignment(services)
+    `notices` are about the table that `assignment` names.
+    """
+
+    def __init__(
+        self, store: Store, tables: Tables, reader: Reader, lock: RecognitionLock, source: Source, setups: Setups
+    ) -> None:
+        self.assignment = Assignment(store, tables)
         self.status = status.STARTING
         self.notices: tuple[Notice, ...] = ()
-        self._services, self._source, self._setups = services, source, setups
-        self._snapshots, self._exposure = Snapshots(), Exposure()
+        self._store = store
+        self._reader = reader
+        self._recognition_lock = lock
+        self._source = source
+        self._setups = setups
+        self._requests = PictureRequests()
+        self._exposure = Exposure()
         self._watcher: Watcher | None = None
-        self._scribe: Scribe | None = None
+        self._logger: CameraLogger | None = None
         self._written: tuple[Snapshot, Wait] | None = None
         self._renewals: queue.SimpleQueue[str] = queue.SimpleQueue()
-        self._wake, self._stopping, self._asked = threading.Event(), threading.Event(), threading.Event()
+        self._wake = threading.Event()
+        self._stopping = threading.Event()
+        self._asked = threading.Event()
         self._trusted = threading.Event()
-        self._has_littered = False
-        self._paused_until_s, self._turned_s = 0.0, time.monotonic()
-        self._has_begun, self._has_ended = source.live, False
+        self._needs_trim = False
+        self._paused_until_s = 0.0
+        self._responded_s = time.monotonic()
+        self._has_begun = source.live
+        self._has_ended = False
         self._thread = threading.Thread(target=self._run, name="camera", daemon=True)
 
     def start(self) -> None:
@@ -66,13 +80,13 @@ class CameraService:
         self._thread.join(_STOP_S)
 
     def is_responsive(self) -> bool:
-        """False if only a restart of the server would help. It is true of an unplugged camera, which none mends."""
-        is_turning = self._thread.is_alive() and time.monotonic() - self._turned_s < _STUCK_S
-        return is_turning and not self._source.needs_restart
+        """Whether the server can go on with no restart. With an unplugged camera it can: no restart mends that."""
+        is_running = self._thread.is_alive() and time.monotonic() - self._responded_s < _STUCK_S
+        return is_running and not self._source.needs_restart
 
     @property
     def device(self) -> Device | None:
-        return self._source.device or self._snapshots.device
+        return self._source.device or self._requests.device
 
     @property
     def setup(self) -> Setup | None:
@@ -87,10 +101,10 @@ class CameraService:
 
     def picture(self, still: bool = False) -> Picture:
         """A fresh frame, not white-balanced, and if `still` one in which nothing moves. Raises `InputError`."""
-        return self._snapshots.take(still, self._wake)
+        return self._requests.take(still, self._wake)
 
     def pause(self, seconds: float) -> None:
-        """Nothing on the table is read for this long from now."""
+        """Stops the table being read for this long from now."""
         self._paused_until_s = time.monotonic() + seconds
 
     def read_now(self) -> None:
@@ -104,42 +118,50 @@ class CameraService:
 
     def renew(self, koan: str) -> None:
         """Has a disturbed koan broken down in the log, and its pieces offered as a new one."""
+        if not any(each.koan == koan and each.kind == "disturbed" for each in self.notices):
+            raise ConflictError("That koan is not disturbed now; see the panel as it is.")
         self._renewals.put(koan)
         self._wake.set()
 
+    def alerts(self, table: LiveTable) -> list[Notice]:
+        """The notices that the table's master has yet to deal with."""
+        round = table.snapshot.game.round
+        standing = [each for each in self.notices if each.koan in round.koans and round.koans[each.koan].on_table]
+        return [] if round.over else [each for each in standing if each.id not in round.dismissed]
+
     def _run(self) -> None:
         while not self._stopping.is_set():
-            self._turned_s = time.monotonic()
+            self._responded_s = time.monotonic()
             self._wake.clear()
-            self.turn()
+            self.process_frame()
             if self.status.state == "failed":
                 self._stopping.wait(_RETRY_S)
             elif self._has_ended or not self._has_begun:
                 self._wake.wait(_IDLE_PERIOD_S)
         self._source.close()
 
-    def turn(self) -> None:
+    def process_frame(self) -> None:
         """Takes one frame, and does whatever follows from it. It is for one thread only, and never raises."""
         try:
-            self._turn()
-        except NotFound:
-            self._scribe = None  # The table was deleted in the middle of a step.
+            self._process_frame()
+        except NotFoundError:
+            self._logger = None  # The table was deleted in the middle of a step.
         except CameraError as error:
             self._fail(str(error))
         except InputError as error:
-            self._scribe = None
+            self._logger = None
             self._fail(str(error))
-        except Exception:
-            _log.exception("Watching the table failed.")
-            self._scribe = self._watcher = None
+        except Exception as error:
+            log_failure("Watching the table", error)
+            self._logger = self._watcher = None
             self._fail(_FAULT)
 
     def _fail(self, reason: str) -> None:
-        self._snapshots.fail(reason)
+        self._requests.fail(reason)
         self._publish(Status("failed", f"{reason} {BY_HAND}"))
 
-    def _turn(self) -> None:
-        table = self.assignment.look_round()
+    def _process_frame(self) -> None:
+        table = self.assignment.update()
         self._has_begun = self._has_begun or bool(table and self.setup and table.snapshot.game.round.rule)
         if not self._has_begun:
             self._hold_recording()
@@ -156,24 +178,24 @@ class CameraService:
 
     def _hold_recording(self) -> None:
         """A recording would be over before anyone had opened a table, so until then it shows only its first frame."""
-        if self._snapshots.is_wanted and (frame := self._source.read()):
-            self._snapshots.give(frame, self._source.device, is_frozen=True)
+        if self._requests.is_wanted and (frame := self._source.read()):
+            self._requests.give(frame, self._source.device, is_frozen=True)
             self._source.close()
         self._publish(status.HELD if self.setup else Status("unset", f"{self._setups.problem} {BY_HAND}"))
 
     def _next_frame(self, is_wanted: bool) -> Frame | None:
         period_s = self._watcher.period_s if self._watcher and is_wanted else _IDLE_PERIOD_S
         if not self._has_ended:
-            if frame := self._source.read(_LIVE_VIEW_PERIOD_S if self._snapshots.is_lively else period_s):
-                self._snapshots.give(frame, self._source.device)
+            if frame := self._source.read(_LIVE_VIEW_PERIOD_S if self._requests.has_live_view else period_s):
+                self._requests.give(frame, self._source.device)
                 return frame
             self._has_ended = True
         last = self._watcher and self._watcher.picture
         if not last:
-            self._snapshots.fail(status.ENDED.text)
-        elif self._snapshots.is_wanted or self._asked.is_set():
+            self._requests.fail(status.ENDED.text)
+        elif self._requests.is_wanted or self._asked.is_set():
             assert self._watcher
-            self._snapshots.give(frame := Frame.of(self._watcher.time_s, last), self.device, is_frozen=True)
+            self._requests.give(frame := Frame.of(self._watcher.time_s, last), self.device, is_frozen=True)
             return frame
         return None
 
@@ -183,84 +205,83 @@ class CameraService:
         return setup.mismatch(device) if (device := self._source.device) else None
 
     def _watch(self, table: LiveTable, frame: Frame | None) -> None:
-        scribe = self._scribe_for(table)
-        watcher, setup = scribe.watcher, scribe.watcher.setup
+        logger = self._logger_for(table)
+        watcher = logger.watcher
+        setup = logger.watcher.setup
         if self._asked.is_set() and frame:
             self._asked.clear()
-            scribe.steps_alone = 0
+            logger.steps_alone = 0
             watcher.read_now()
             if self._trusted.is_set():
                 self._trusted.clear()
                 watcher.bumps.trust()
-        scribe.brief()
+        logger.update_tracks()
         has_read = bool(frame and watcher.see(frame))
         if watcher.setup is not setup:
             self._setups.follow(setup, watcher.setup)
         while not self._renewals.empty():
-            scribe.renew(self._renewals.get())
+            logger.renew(self._renewals.get())
             has_read = True
         notices = self.notices
         if has_read or not self._written or self._written[0] is not table.snapshot or self._written[1] != watcher.wait:
             before = table.snapshot
-            scribe.write()
-            self._written, notices = (before, watcher.wait), scribe.notices()
+            logger.write()
+            self._written = (before, watcher.wait)
+            notices = logger.notices()
         if frame and self._source.live and watcher.wait in (Wait.NOTHING, Wait.DARK) and self._exposure.is_off(frame):
             self._source.relock()
-        now = status.FULL if scribe.is_full else status.ENDED if self._has_ended else Status.of(watcher)
-        self._publish(now, notices, unsettled=watcher.unsettled and not self._has_ended)
-        if self._has_littered and watcher.is_idle:
+        latest = status.FULL if logger.is_full else status.ENDED if self._has_ended else Status.of(watcher)
+        self._publish(latest, notices, unsettled=watcher.unsettled and not self._has_ended)
+        if self._needs_trim and watcher.is_idle:
             trim_heap()
-            self._has_littered = False
+            self._needs_trim = False
 
-    def _scribe_for(self, table: LiveTable) -> Scribe:
-        setup, watcher, scribe = self.setup, self._watcher, self._scribe
+    def _logger_for(self, table: LiveTable) -> CameraLogger:
+        setup, watcher, logger = self.setup, self._watcher, self._logger
         assert setup
         if watcher and watcher.setup is not setup and watcher.setup.camera.to_json() == setup.camera.to_json():
             watcher.bumps.setup = setup
             watcher.read_now()
         if not watcher or watcher.setup is not setup:
             watcher = self._watcher = Watcher(setup, self._read)
-        if not scribe or (scribe.table, scribe.watcher, scribe.round) != (table, watcher, table.snapshot.game.round.id):
-            if scribe and scribe.table is not table:
-                scribe.lose_sight()
+        if not logger or (logger.table, logger.watcher, logger.round) != (table, watcher, table.snapshot.game.round.id):
+            if logger and logger.table is not table:
+                logger.lose_sight()
                 watcher.read_now()  # Another table may have other colours in play.
-            scribe = self._scribe = Scribe(table, watcher, self._services.store)
+            logger = self._logger = CameraLogger(table, watcher, self._store)
             self._written = None
-        return scribe
+        return logger
 
     def _read(
         self, picture: Picture, setup: Setup, within: Sequence[Box] | None, ignored: Ignored, earlier: Earlier
     ) -> Table:
-        assert self._scribe
+        assert self._logger
         self._publish(status.READING, unsettled=True)
-        self._has_littered = True
-        colours = self._scribe.table.snapshot.game.settings.colours
-        with self._services.reading.turn(keep_waiting=self._show_life):
+        self._needs_trim = True
+        colours = self._logger.table.snapshot.game.settings.colours
+        with self._recognition_lock.held(keep_waiting=self._note_responsive):
             table = read_as_set_up(
-                self._services.reader, picture, setup, colours, within=within, ignored=ignored, earlier=earlier
+                self._reader, picture, setup, colours, within=within, ignored=ignored, earlier=earlier
             )
-        self._scribe.last_read = table
+        self._logger.last_read = table
         return table
 
-    def _show_life(self) -> None:
-        """Waiting for another's long reading is not being stuck."""
-        self._turned_s = time.monotonic()
+    def _note_responsive(self) -> None:
+        """Notes that the thread is not stuck, while it waits for another's long reading."""
+        self._responded_s = time.monotonic()
 
-    def _publish(self, now: Status, notices: tuple[Notice, ...] | None = None, unsettled: bool = False) -> None:
-        before, table = (self.status, self.notices), self.assignment.table
-        self.notices, self.status = self.notices if notices is None else notices, now
-        if self._scribe and (now.is_blind or self._scribe.table is not table):
-            self._scribe.lose_sight()
+    def _publish(self, latest: Status, notices: tuple[Notice, ...] | None = None, unsettled: bool = False) -> None:
+        before = (self.status, self.notices)
+        table = self.assignment.table
+        self.notices = self.notices if notices is None else notices
+        self.status = latest
+        if self._logger and (latest.is_blind or self._logger.table is not table):
+            self._logger.lose_sight()
         if not table:
             return
-        has_settled, table.unsettled = table.unsettled and not unsettled, unsettled
+        has_settled = table.unsettled and not unsettled
+        table.unsettled = unsettled
         if has_settled and table.snapshot.game.round.call:
-            table.prompt()
+            table.run_listeners()
         if before != (self.status, self.notices):
-            table.stir()
-
-
-def running_camera() -> CameraService | None:
-    """None if the server was started without one."""
-    found: CameraService | None = current_app.extensions.get(EXTENSION)
-    return found
+            table.notify_pages()

@@ -38,15 +38,17 @@ class Link:
 
 
 class Links(dict[Track, Link]):
-    def brief(self, game: Game) -> None:
+    def update_tracks(self, game: Game) -> None:
         """Tells the tracks which of them are in the log or settled, since undo and the master's taps change that."""
         for track, link in self.items():
-            logged, draft = game.round.koans.get(link.koan), game.round.drafts.get(link.koan)
+            logged = game.round.koans.get(link.koan)
+            draft = game.round.drafts.get(link.koan)
             track.is_settled |= bool(draft and draft.regrouped and not is_unclear(draft))
             if logged and logged.on_table and not track.home:
                 is_changed = link.revision != track.revision
                 track.home = columns_of(link.moved(link.raw, track)) if is_changed else track.columns
-                track.disturbed, track.upsets = is_changed, track.upsets + is_changed
+                track.disturbed = is_changed
+                track.upsets = track.upsets + is_changed
             elif track.home and not (logged and logged.on_table) and track.gone_s is None:
                 if not track.disturbed:
                     self[track] = replace(link, revision=track.revision)
@@ -55,35 +57,35 @@ class Links(dict[Track, Link]):
 
     def recognise(self, game: Game, tracker: Tracker, earlier: frozenset[str]) -> None:
         """Links the game's koans that did not come by way of these tracks: entered by hand, regrouped, or `earlier`."""
-        now = game.round
+        round = game.round
         for draft in self._unlinked(game, drafts=True):
             if draft.id in earlier:
                 same = next((t for t in tracker.tracks if t not in self and seen_before(_as_sighting(t), draft)), None)
-                self._tie(same, draft)
+                self._link(same, draft)
         self._adopt_regrouped(game, tracker, earlier)
-        strangers = [now.koans[each.id] for each in self._unlinked(game, drafts=False)]
-        free = [track for track in tracker.tracks if track not in self or self[track].koan not in now.koans]
+        strangers = [round.koans[each.id] for each in self._unlinked(game, drafts=False)]
+        free = [track for track in tracker.tracks if track not in self or self[track].koan not in round.koans]
         if strangers and free:
             for track, twin in zip(free, find_twins([_as_sighting(each) for each in free], strangers), strict=True):
                 blank = camera.awaiting_pieces(game, track.pebble.stone) if track.pebble else None
                 is_called_for = blank in strangers and not track.finished and track is free[-1]
-                if found := now.koans.get(twin.twin or "") or (blank if is_called_for else None):
-                    self._tie(track, found.sighting)
+                if found := round.koans.get(twin.twin or "") or (blank if is_called_for else None):
+                    self._link(track, found.sighting)
 
     def _adopt_regrouped(self, game: Game, tracker: Tracker, earlier: frozenset[str]) -> None:
-        """Where the master has merged or split the camera's koans, the tracks are made to agree."""
+        """Makes the tracks agree, where the master has merged or split the camera's koans."""
         for koan in (*self._unlinked(game, drafts=True), *self._unlinked(game, drafts=False)):
             dropped = [t for t in tracker.tracks if t in self and not game.round.find(self[t].koan)]
             is_placed = koan.place and koan.place.calibrated and koan.id not in earlier
             if dropped and is_placed and koan.reading and koan.reading.koan.solids:
-                self._tie(tracker.adopt(koan.reading, dropped), koan)
+                self._link(tracker.adopt(koan.reading, dropped), koan)
 
     def _unlinked(self, game: Game, drafts: bool) -> list[Sighting]:
         taken = {link.koan for link in self.values()}
         koans = game.round.drafts.values() if drafts else (koan.sighting for koan in game.round.on_table)
         return [koan for koan in koans if koan.id not in taken]
 
-    def _tie(self, track: Track | None, koan: Sighting) -> None:
+    def _link(self, track: Track | None, koan: Sighting) -> None:
         if track:
             self[track] = Link.of(track, koan)
 

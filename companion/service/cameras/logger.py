@@ -6,8 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial, reduce
 
-from werkzeug.exceptions import NotFound
-
 from companion.game.events import Event
 from companion.game.fold import apply
 from companion.game.moves import camera
@@ -15,9 +13,10 @@ from companion.game.moves.drafts import MAX_DRAFTS
 from companion.game.sighting import Facts, Sighting
 from companion.game.state import Game
 from companion.service.cameras.links import Link, Links
-from companion.service.cameras.saved_photos import Album
+from companion.service.cameras.saved_photos import SavedPhotos
 from companion.service.cameras.status import Notice
-from companion.service.photos import Reception, receive
+from companion.service.errors import NotFoundError
+from companion.service.photos.cropped_koans import CroppedKoans, crop_koans
 from companion.service.tables import Change, LiveTable, Snapshot
 from companion.store.errors import StoreError
 from companion.store.records import Attachments, Store
@@ -35,16 +34,19 @@ ROLE = "camera"
 MOST_STEPS_ALONE = 120
 
 
-class Scribe:
-    """Everything here is done on the camera's thread. After an error its links may be wrong: make another."""
+class CameraLogger:
+    """Logs one round, and only on the camera's thread. After an error its links may be wrong: make another."""
 
     def __init__(self, table: LiveTable, watcher: Watcher, store: Store) -> None:
-        self.table, self.watcher, self.round = table, watcher, table.snapshot.game.round.id
+        self.table = table
+        self.watcher = watcher
+        self.round = table.snapshot.game.round.id
         self.steps_alone = 0
-        self._tracker, self._links = watcher.tracker, Links()
-        self._album = Album(entry.step for entry in store.entries(table.code) if entry.role == ROLE)
+        self._tracker = watcher.tracker
+        self._links = Links()
+        self._saved = SavedPhotos(entry.step for entry in store.entries(table.code) if entry.role == ROLE)
         #: The camera's own drafts. It never removes any other.
-        self._drafts = set(self._album.drafts)
+        self._drafts = set(self._saved.drafts)
         #: Stones that have had their effect. Each has it once, so that what the master undoes stays undone.
         self._spent: set[int] = set()
         self._taken_away: set[Track] = set()
@@ -63,8 +65,8 @@ class Scribe:
     def is_full(self) -> bool:
         return self.steps_alone >= MOST_STEPS_ALONE
 
-    def brief(self) -> None:
-        self._links.brief(self.table.snapshot.game)
+    def update_tracks(self) -> None:
+        self._links.update_tracks(self.table.snapshot.game)
 
     def write(self) -> None:
         """Brings the game into line with the table. It does nothing if they agree."""
@@ -75,19 +77,19 @@ class Scribe:
             if self._is_first and (snapshot.game.round.koans or snapshot.game.earlier):
                 self._spent = {pebble.id for pebble in self._tracker.stones.lying}
             self._sort_spares(snapshot.game)
-            self._links.recognise(snapshot.game, self._tracker, self._album.drafts)
-            self.brief()
-            self._comings_and_goings()
-            if self._has_news(self.table.snapshot.game):
+            self._links.recognise(snapshot.game, self._tracker, self._saved.drafts)
+            self.update_tracks()
+            self._log_removals()
+            if self._has_changes(self.table.snapshot.game):
                 self.table.act(ROLE, None, self._with_drafts)
             self._stones()
-            self.brief()
+            self.update_tracks()
             self._is_first = False
         self._steps = len(self.table.snapshot.history.steps)
 
     def lose_sight(self) -> None:
-        """For when the table is no longer being read. It never raises, since that may be for a failure of the disk."""
-        with suppress(StoreError, NotFound):
+        """Tells the game that the table is no longer read. It never raises, since the disk may have failed."""
+        with suppress(StoreError, NotFoundError):
             self._move(partial(camera.lose_sight, own=self._drafts), undoable=False)
 
     def renew(self, koan: str) -> None:
@@ -98,18 +100,18 @@ class Scribe:
             del self._links[track]
 
     def notices(self) -> tuple[Notice, ...]:
-        now, found = self.table.snapshot.game.round, []
+        round = self.table.snapshot.game.round
+        found = []
         tracks = {link.koan: track for track, link in self._links.items()}
-        for koan in now.on_table if not self._is_first else ():
-            name, track = f"koan {koan.number}", tracks.get(koan.id)
+        for koan in round.on_table if not self._is_first else ():
+            name = f"koan {koan.number}"
+            track = tracks.get(koan.id)
             if not track and koan.id in self._drafts:
                 text = f"The camera cannot find {name}. If it has been broken down, say so."
                 found.append(Notice(f"{koan.id}-missing", "missing", koan.id, text))
             elif track and track.home and track.disturbed and track.gone_s is None:
-                steps, alert = (
-                    _restoring(self._links[track], koan.sighting, track),
-                    f"{koan.id}-disturbed-{track.upsets}",
-                )
+                steps = _restoring(self._links[track], koan.sighting, track)
+                alert = f"{koan.id}-disturbed-{track.upsets}"
                 found.append(Notice(alert, "disturbed", koan.id, f"{name.capitalize()} was disturbed.", tuple(steps)))
             elif track and (pebble := track.pebble) and pebble.plain and pebble.stone is not koan.stone:
                 text = f"The stone beside {name} looks {pebble.stone}, but the log says {koan.stone}."
@@ -122,8 +124,8 @@ class Scribe:
     def _move(self, move: Callable[[Game], Sequence[Event]], undoable: bool = True) -> None:
         """One step, if the move has any events. Those that everyone sees, the master can undo."""
 
-        def decide(now: Snapshot) -> Change:
-            return Change(move(now.game) if self._may_write(now.game) else (), undoable=undoable)
+        def decide(snapshot: Snapshot) -> Change:
+            return Change(move(snapshot.game) if self._may_write(snapshot.game) else (), undoable=undoable)
 
         if decide(self.table.snapshot).events:
             self.table.act(ROLE, None, decide)
@@ -150,7 +152,7 @@ class Scribe:
     def _supply_now(self, game: Game) -> list[tuple[Track, int, int]]:
         return [(track, track.revision, len(track.slides)) for track in self._supply(game)]
 
-    def _comings_and_goings(self) -> None:
+    def _log_removals(self) -> None:
         here, lifted = self._tracker.tracks, self._tracker.gone
         for track, link in list(self._links.items()):
             if track in here:
@@ -168,15 +170,17 @@ class Scribe:
     def _stones(self) -> None:
         game = self.table.snapshot.game
         for track in self._tracker.tracks if game.round.rule else ():
-            link, pebble = self._links.get(track), track.pebble
+            link = self._links.get(track)
+            pebble = track.pebble
             if link and pebble and pebble.id not in self._spent:
                 self._spent.add(pebble.id)
-                is_logged, koan = link.koan in game.round.koans, game.round.find(link.koan)
+                is_logged = link.koan in game.round.koans
+                koan = game.round.find(link.koan)
                 if koan and ((pebble.plain and not track.disturbed) if is_logged else koan.marker):
                     self._move(partial(camera.place_stone, koan=link.koan, stone=pebble.stone))
         self._spent &= {pebble.id for pebble in self._tracker.stones.lying}
 
-    def _is_news(self, game: Game, track: Track) -> bool:
+    def _has_changed(self, game: Game, track: Track) -> bool:
         if not (link := self._links.get(track)):
             return not self._is_spare(game, track)
         if logged := game.round.koans.get(link.koan):
@@ -191,11 +195,11 @@ class Scribe:
         standing = {self._links[track].koan for track in self._tracker.tracks if track in self._links}
         return [koan for koan in game.round.drafts if koan in self._drafts and koan not in standing]
 
-    def _news(self, game: Game) -> list[Track]:
-        news = [track for track in self._tracker.tracks if self._is_news(game, track)]
-        fresh = [track for track in news if track not in self._links]
+    def _changed_tracks(self, game: Game) -> list[Track]:
+        changed = [track for track in self._tracker.tracks if self._has_changed(game, track)]
+        fresh = [track for track in changed if track not in self._links]
         room = max(0, MAX_DRAFTS - len(game.round.drafts))
-        return [track for track in news if track not in fresh[room:]]
+        return [track for track in changed if track not in fresh[room:]]
 
     def _needs_overview(self, game: Game) -> bool:
         """Pages learn from it that there is a camera, so it comes at once and not with the first koan.
@@ -204,49 +208,57 @@ class Scribe:
         """
         return (self._is_first and not game.round.overview) or self._supply_now(game) != self._spares_told
 
-    def _has_news(self, game: Game) -> bool:
-        return bool(self._news(game) or self._needs_overview(game) or camera.show(game, gone=self._gone(game)))
+    def _has_changes(self, game: Game) -> bool:
+        return bool(
+            self._changed_tracks(game) or self._needs_overview(game) or camera.show(game, gone=self._gone(game))
+        )
 
-    def _with_drafts(self, now: Snapshot) -> Change:
-        game = now.game
+    def _with_drafts(self, snapshot: Snapshot) -> Change:
+        game = snapshot.game
         if not self._may_write(game):
             return Change()
-        news, added, rebuilt = self._news(game), [], dict[str, str]()
-        reception = self._receive(game, news) if news or self._needs_overview(game) else None
-        for track, seen in zip(news, reception.sightings[: len(news)] if reception else (), strict=True):
+        changed = self._changed_tracks(game)
+        added = []
+        rebuilt = dict[str, str]()
+        cropped = self._crop(game, changed) if changed or self._needs_overview(game) else None
+        for track, seen in zip(changed, cropped.sightings[: len(changed)] if cropped else (), strict=True):
             link = self._links.get(track)
             old = game.round.drafts.get(link.koan) if link else None
             added.append(draft := _marked(game, _continued(link, old, track, seen) if link and old else seen, track))
             rebuilt |= {old.id: draft.id} if old and old.id != draft.id else {}
             self._links[track] = Link.of(track, draft)
-        added = [self._with_neighbour(draft, track) for draft, track in zip(added, news, strict=True)]
+        added = [self._with_neighbour(draft, track) for draft, track in zip(added, changed, strict=True)]
         gone = [koan for koan in self._gone(game) if koan not in rebuilt]
         self._drafts = {*(koan for koan in self._drafts if game.round.find(koan)), *(draft.id for draft in added)}
         # What stood there before the camera came to this round is nobody's new koan.
         stale = [each.id for each in added if self._is_first and (game.earlier or game.round.koans)]
-        made = camera.show(game, added, rebuilt, gone, reception.overview if reception else None, stale)
+        made = camera.show(game, added, rebuilt, gone, cropped.overview if cropped else None, stale)
 
-        photos, spared = reception.photos if reception else {}, [link.photo for link in self._links.values()]
-        unused = self._album.turn_over(photos, reduce(lambda each, event: apply(event, each), made, game), spared)
+        photos = cropped.photos if cropped else {}
+        spared = [link.photo for link in self._links.values()]
+        unused = self._saved.sort_out(photos, reduce(lambda each, event: apply(event, each), made, game), spared)
         kept = {key: jpeg for key, jpeg in photos.items() if key not in unused}
         self.steps_alone += 1
         return Change(made, Attachments(photos=kept, drop_photos=unused), undoable=False)
 
-    def _receive(self, game: Game, tracks: Sequence[Track]) -> Reception:
-        setup, picture, supply = self.watcher.setup, self.watcher.picture, self._supply(game)
+    def _crop(self, game: Game, tracks: Sequence[Track]) -> CroppedKoans:
+        setup = self.watcher.setup
+        picture = self.watcher.picture
+        supply = self._supply(game)
         assert picture
 
         def seen(track: Track) -> SeenKoan:
-            read, box_px = self._as_read(track), outline_px(solids_of(track.reading), setup.camera)
+            read = self._as_read(track)
+            box_px = outline_px(solids_of(track.reading), setup.camera)
             reading = track.reading if track in supply else _as_koan(track.reading)
             return SeenKoan(reading, None, box_px, may_part=read.may_part if read else frozenset())
 
         koans = [seen(each) for each in (*tracks, *supply)]
         beside = [seen(each) for each in self._tracker.tracks if each not in (*tracks, *supply)]
-        reception = receive(Picture(setup.balanced(picture.rgb)), koans, setup.camera, calibrated=True, beside=beside)
-        self._spares = {each.id: track for each, track in zip(reception.overview.supply, supply, strict=True)}
+        cropped = crop_koans(Picture(setup.balanced(picture.rgb)), koans, setup.camera, calibrated=True, beside=beside)
+        self._spares = {each.id: track for each, track in zip(cropped.overview.supply, supply, strict=True)}
         self._spares_told = self._supply_now(game)
-        return replace(reception, overview=replace(reception.overview, watched=True))
+        return replace(cropped, overview=replace(cropped.overview, watched=True))
 
     def _as_read(self, track: Track) -> SeenKoan | None:
         """The koan of the last reading that a track is, if it is the whole of one."""
@@ -289,7 +301,8 @@ def _restoring(link: Link, logged: Sighting, track: Track) -> list[str]:
 def _continued(link: Link, old: Sighting, track: Track, seen: Sighting) -> Sighting:
     """A draft that was slid is the same one, corrections and all. A changed one is new, and keeps what it can."""
     assert old.reading and seen.facts
-    corrected, bearing_deg = link.moved(old.reading, track), seen.facts.bearing_deg
+    corrected = link.moved(old.reading, track)
+    bearing_deg = seen.facts.bearing_deg
     if link.revision != track.revision:
         reading = _as_koan(carried(link.moved(link.raw, track), corrected, track.reading))
         revised = seen if reading == _as_koan(track.reading) else seen.revised(Facts.of(reading))

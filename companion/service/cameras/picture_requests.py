@@ -12,31 +12,32 @@ from vision.sources import CameraError, Frame
 from vision.watching import pixels
 from vision.watching.stillness import Stillness
 
-_PATIENCE_S, _STILL_PATIENCE_S = 10.0, 5.0
-_LIVELY_S = 3.0
+_TIMEOUT_S = 10.0
+_STILL_TIMEOUT_S = 5.0
+_LIVE_VIEW_S = 3.0
 # With no calibration, the picture is taken to span a table of this width.
 _USUAL_WIDTH_MM = 780.0
 
 
-class Snapshots:
+class PictureRequests:
     def __init__(self) -> None:
         self.device: Device | None = None
         self._lock = threading.Lock()
         self._orders: list[tuple[Future[Picture], bool]] = []
         self._stillness = Stillness()
-        self._asked_s = -_LIVELY_S
+        self._asked_s = -_LIVE_VIEW_S
 
     @property
     def is_wanted(self) -> bool:
         return bool(self._orders)
 
     @property
-    def is_lively(self) -> bool:
+    def has_live_view(self) -> bool:
         """Whether a page is following the live view, and will soon ask again."""
-        return time.monotonic() - self._asked_s < _LIVELY_S
+        return time.monotonic() - self._asked_s < _LIVE_VIEW_S
 
     def take(self, still: bool, wake: threading.Event) -> Picture:
-        """From a page's thread. Raises `CameraError`."""
+        """Waits for a picture, in a page's thread. Raises `CameraError`."""
         order = Future[Picture](), still
         with self._lock:
             if still and not any(wants_still for _, wants_still in self._orders):
@@ -45,7 +46,7 @@ class Snapshots:
             self._asked_s = time.monotonic()
         wake.set()
         try:
-            return order[0].result(_PATIENCE_S + still * _STILL_PATIENCE_S)
+            return order[0].result(_TIMEOUT_S + still * _STILL_TIMEOUT_S)
         except TimeoutError:
             raise CameraError("The camera gave no picture in time; wait a moment, and try again.") from None
         finally:
@@ -56,10 +57,11 @@ class Snapshots:
         self.device = device
         if not self._orders:
             return
-        everywhere, px_per_mm = np.full(frame.small.shape[:2], 255, np.uint8), frame.small.shape[1] / _USUAL_WIDTH_MM
+        everywhere = np.full(frame.small.shape[:2], 255, np.uint8)
+        px_per_mm = frame.small.shape[1] / _USUAL_WIDTH_MM
         with self._lock:
             self._stillness.see(frame.time_s, pixels.softened(frame.small), everywhere, px_per_mm)
-            is_late = time.monotonic() - self._asked_s > _STILL_PATIENCE_S
+            is_late = time.monotonic() - self._asked_s > _STILL_TIMEOUT_S
             for future, still in list(self._orders):
                 if is_frozen or not still or self._stillness.is_still:
                     future.set_result(frame.picture())
@@ -71,6 +73,7 @@ class Snapshots:
 
     def fail(self, reason: str) -> None:
         with self._lock:
-            orders, self._orders = self._orders, []
+            orders = self._orders
+            self._orders = []
         for future, _ in orders:
             future.set_exception(CameraError(reason))

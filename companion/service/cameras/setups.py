@@ -15,7 +15,7 @@ _NOT_SET_UP = "The camera has not been set up; the host can do that from the hos
 
 
 class Setups:
-    """`current` follows the file, so it has whatever `zendo calibrate` saves. `problem` says why there is none.
+    """Keeps `current` in step with the file that `zendo calibrate` saves. `problem` says why there is none.
 
     A `given` file is used instead, and never written to. What the host changes of it is saved in the data folder, with
     the file's content at that time, and laid over the file from then on. Raises `InputError` if it cannot be read.
@@ -23,7 +23,8 @@ class Setups:
 
     def __init__(self, folder: Path, given: Path | None = None) -> None:
         self.problem = _NOT_SET_UP
-        self._folder, self._given = folder, given
+        self._folder = folder
+        self._given = given
         key = hashlib.sha256(os.fsencode(given.resolve())).hexdigest()[:12] if given else None
         self._name = f"calibration-{key}.json" if given else FILE_NAME
         self._lock = threading.RLock()
@@ -44,10 +45,11 @@ class Setups:
             return self._current
 
     def use(self, setup: Setup) -> None:
-        """Call it while `changing_setup`. Raises `InputError` if it cannot be saved, and then the old one stays."""
+        """Saves a set-up, while `changing_setup`. Raises `InputError` if it cannot, and then the old one stays."""
         with self._lock:
             setup.write(self._folder / self._name, self._base)
-            self._current, self._read_at = setup, (self._read_at[0], self._stamp()[1])
+            self._current = setup
+            self._read_at = (self._read_at[0], self._stamp()[1])
 
     def follow(self, before: Setup, after: Setup) -> None:
         """Takes up the recovery from a bump, unless another set-up has been saved meanwhile."""
@@ -66,7 +68,8 @@ class Setups:
         try:
             self._current = load_setup(self._folder, self._name, self._base) or self._base
         except InputError as error:
-            self._current, self.problem = self._current or self._base, str(error)
+            self._current = self._current or self._base
+            self.problem = str(error)
             _log.warning("%s", error)
 
     def _stamp(self) -> tuple[object, object]:

@@ -39,7 +39,7 @@ class Notice:
 
 @dataclass(frozen=True)
 class Status:
-    """`state` is one of `Wait`, or starting, idle, reading, paused, ended, unset, failed, full or lost."""
+    """What the camera is doing: a `Wait`, or starting, idle, reading, paused, ended, unset, failed, full or lost."""
 
     state: str
     text: str

@@ -4,38 +4,31 @@ from time import monotonic
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from flask import current_app
-
 from companion.game import journal
 from companion.service.tables import LiveTable
 
 
-class _Stir(NamedTuple):
+class _LastStep(NamedTuple):
     step: int
     at_s: float
 
 
-class Idling:
-    """A table counts as stirred when the server first reads it, so the time that the server was off is not counted."""
+class IdleClock:
+    """Times each table from when the server first read it at most, so the time that it was off is not counted."""
 
     def __init__(self) -> None:
-        self._stirs: WeakKeyDictionary[LiveTable, _Stir] = WeakKeyDictionary()
+        self._last_steps: WeakKeyDictionary[LiveTable, _LastStep] = WeakKeyDictionary()
 
-    def look(self, table: LiveTable) -> None:
-        """Only a step that everyone at the table saw counts, so that the board tells nothing of a master's own."""
+    def on_change(self, table: LiveTable) -> None:
+        """Notes the last step that everyone at the table saw, so that the board tells nothing of a master's own."""
         history = table.snapshot.history
         if history.game.lesson:
             seen = next(
                 (step.number for step in reversed(history.steps) if any(map(journal.is_public, step.events))), 0
             )
-            if table not in self._stirs or self._stirs[table].step < seen:
-                self._stirs[table] = _Stir(seen, monotonic())
+            if table not in self._last_steps or self._last_steps[table].step < seen:
+                self._last_steps[table] = _LastStep(seen, monotonic())
 
     def seconds(self, table: LiveTable) -> float:
-        self.look(table)
-        return 0.0 if table.snapshot.game.paused else monotonic() - self._stirs[table].at_s
-
-
-def idling() -> Idling:
-    found: Idling = current_app.extensions["zendo.idling"]
-    return found
+        self.on_change(table)
+        return 0.0 if table.snapshot.game.paused else monotonic() - self._last_steps[table].at_s

@@ -1,71 +1,100 @@
 """From a teacher's request to a lesson, with every rule checked before the class is waiting on it."""
 
 from dataclasses import replace
+from typing import Annotated
 
 from companion.game import referee
 from companion.game.state import Game
 from companion.game.words import Mode, Settings, Statement, new_id
 from companion.rules import RuleError, review
 from companion.rules.decks.rule_files import rule_lines
-from companion.service.classroom.lessons import classroom
-from companion.service.guess_jobs import countdown
-from companion.store.records import now
+from companion.service.classroom.lessons import Classroom
+from companion.service.fields import Line, ListOf, Number, OptionalText, Text, structure_field
+from companion.service.guess_jobs import SOLVER_S
+from companion.service.play.settings import SettingsRequest
+from companion.store.records import Store, now
 from companion.store.secret import new_code
+from companion.system.clock import countdown
 from companion.teaching.lessons import seating
 from companion.teaching.lessons.model import CODE_LENGTH, MAX_RULES, MAX_TABLES, Format, Lesson, PlannedRule
-from companion.teaching.lessons.roster import NAME_LENGTH, Roster, read_roster
-from companion.teaching.plans import Plan, PlanRule, plans
-from companion.web.context import services
-from companion.web.http.bodies import WORDING_LENGTH, Fields
-from companion.web.routes.play.lobby import settings_from
+from companion.teaching.lessons.roster import NAME_LENGTH, read_roster
+from companion.teaching.plans import PlanRule, plans
 from koan.errors import InputError
 from koan.notation import parse_koan
 
 
-def lesson_from(fields: Fields) -> Lesson:
-    name, plan, roster = fields.text("name", NAME_LENGTH), _plan(fields), roster_from(fields)
-    chosen = fields.word("format", Format, plan.format if plan else Format.APP)
+def _lines(value: object) -> str:
+    return value if isinstance(value, str) else "\n".join(ListOf(str, "texts")(value))
+
+
+#: Text of several lines, which may also be sent as a list of them.
+Lines = Annotated[str, _lines]
+#: The name of a lesson or a pupil.
+LessonName = Annotated[str, Line(NAME_LENGTH)]
+OptionalLessonName = Annotated[str | None, Line(NAME_LENGTH, optional=True)]
+
+
+class NewLesson(SettingsRequest):
+    """A request for a lesson. Whatever is left out is as the `plan` has it, or as usual."""
+
+    name: LessonName
+    title: OptionalLessonName = None
+    plan: OptionalText = None
+    rules: Lines = ""
+    roster: Lines = ""
+    format: Format | None = None
+    mode: Mode | None = None
+    graphs: bool = False
+    tables: Number | None = None
+    team_size: Number = 1
+    swapped: bool | None = None
+    self_paced: bool = True
+
+
+def lesson_from(asked: NewLesson, store: Store, classroom: Classroom) -> Lesson:
+    """The lesson that a teacher asks for, unsaved. Raises `InputError`."""
+    if asked.plan and asked.plan not in plans():
+        raise InputError(f"Choose the plan: {' or '.join(plans())}.")
+    plan = plans().get(asked.plan or "")
+    pupils = read_roster(asked.roster).pupils
+    chosen = asked.format or (plan.format if plan else Format.APP)
     whole = chosen is Format.CLASS
-    mode = Mode.FREE if whole else fields.word("mode", Mode, plan.mode if plan else Mode.TURNS)
+    mode = Mode.FREE if whole else asked.mode or (plan.mode if plan else Mode.TURNS)
     if mode not in (Mode.TURNS, Mode.FREE):
         raise InputError("Choose the mode: turns or free.")
-    settings = replace(settings_from(fields, Settings(graphs=fields.flag("graphs"))), hands=whole)
+    settings = replace(asked.applied_to(Settings(graphs=asked.graphs)), hands=whole)
     if not settings.judged and chosen is not Format.PUPILS:
         raise InputError("The app can be master only of pyramids or graphs; choose those, or let pupils be masters.")
-    count = 1 if whole else fields.number("tables", max((each.table or 1 for each in roster.pupils), default=1))
-    if not 1 <= count <= MAX_TABLES:
+    count = max((each.table or 1 for each in pupils), default=1) if asked.tables is None else asked.tables
+    if not whole and not 1 <= count <= MAX_TABLES:
         raise InputError(f"Give the lesson from 1 to {MAX_TABLES} tables.")
+    swapped = (not plan or plan.swapped) if asked.swapped is None else asked.swapped
     lesson = Lesson(
-        code=new_code(CODE_LENGTH, services().store.lessons.codes()),
-        name=name,
-        title=fields.text("title", NAME_LENGTH, plan.title if plan else "Zendo"),
+        code=new_code(CODE_LENGTH, store.lessons.codes()),
+        name=asked.name,
+        title=asked.title or (plan.title if plan else "Zendo"),
         opened_at=now(),
         format=chosen,
         mode=mode,
-        tables=classroom().new_tables(count),
+        tables=classroom.new_tables(1 if whole else count),
         settings=settings,
         plan=plan.key if plan else None,
-        swapped=not whole and settings.pyramids and fields.flag("swapped", plan.swapped if plan else True),
-        self_paced=whole or fields.flag("self_paced", default=True),
+        swapped=not whole and settings.pyramids and swapped,
+        self_paced=whole or asked.self_paced,
     )
-    lesson = seating.enrol(lesson, roster.pupils, fields.number("team_size", 1))
+    lesson = seating.enrol(lesson, pupils, asked.team_size)
     if chosen is Format.PUPILS and any(len(lesson.seats_at(number)) == 1 for number in lesson.numbers):
         raise InputError("A table needs a master and a student; use fewer tables or smaller teams.")
     if plan and not settings.pyramids:
         raise InputError("The lesson plans are for pyramids; choose those, or use only your own rules.")
-    wanted = [*(plan.rules if plan else ()), *rules_from(fields)]
+    wanted = [*(plan.rules if plan else ()), *rules_from(asked.rules)]
     if not wanted:
         raise InputError("Choose a lesson plan, or type at least one rule.")
     return replace(lesson, rules=checked(lesson, wanted))
 
 
-def roster_from(fields: Fields) -> Roster:
-    return read_roster(_lines(fields, "roster"))
-
-
-def rules_from(fields: Fields) -> list[PlanRule]:
-    texts = (Fields({"rule": text}).text("rule", WORDING_LENGTH) for _, text in rule_lines(_lines(fields, "rules")))
-    return [PlanRule(text, note="") for text in texts]
+def rules_from(lines: str) -> list[PlanRule]:
+    return [PlanRule(structure_field("rule", Text, text), note="") for _, text in rule_lines(lines)]
 
 
 def checked(lesson: Lesson, wanted: list[PlanRule]) -> tuple[PlannedRule, ...]:
@@ -83,20 +112,7 @@ def _planned(wanted: PlanRule, settings: Settings) -> PlannedRule:
         choices = f" Write one of: {' / '.join(error.readings)}" if error.readings else ""
         raise InputError(f"The rule “{wanted.text}” cannot be played. {error}{choices}") from None
     rule = referee.rule_of(statement, game)
-    if rule and (refusal := review(rule, seconds_left=countdown()).refusal):
+    if rule and (refusal := review(rule, seconds_left=countdown(SOLVER_S)).refusal):
         raise InputError(f"The rule “{wanted.text}” cannot be played. {refusal}")
     buildable = all(settings.stash.can_build(parse_koan(each, posed=False)) for each in wanted.openers)
     return PlannedRule(new_id(), statement, wanted.note, wanted.openers if buildable else ())
-
-
-def _plan(fields: Fields) -> Plan | None:
-    key = fields.optional("plan")
-    if key and key not in plans():
-        raise InputError(f"Choose the plan: {' or '.join(plans())}.")
-    return plans()[key] if key else None
-
-
-def _lines(fields: Fields, name: str) -> str:
-    """Text of several lines, which may also be sent as a list of them."""
-    value = fields.raw(name)
-    return value if isinstance(value, str) else "\n".join(fields.texts(name))

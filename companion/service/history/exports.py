@@ -1,29 +1,32 @@
-"""What a request asks to export, a table or a lesson, and whether its device may have that."""
+"""Exports tables and lessons for the devices that may have them, and imports archives."""
 
 import re
+import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
-
-from werkzeug.exceptions import Forbidden
+from typing import IO
 
 from companion.game.words import Terms
+from companion.service.errors import ForbiddenError
 from companion.service.history.rounds import records_at
-from companion.service.history.viewer import full_names, papers_at, sees_papers
+from companion.service.history.viewer import Viewer
 from companion.service.tables import Snapshot
+from companion.teaching.archive import Exporter, import_archive, write_archive
+from companion.teaching.archive.importing import Imported
 from companion.teaching.lessons import playing
 from companion.teaching.lessons.model import Lesson
 from companion.teaching.records import Person, masters_record, records_of
 from companion.teaching.report import Played
-from companion.web.context import services
-from companion.web.http import access
-from companion.web.routes.lessons.teachers import lesson_at, taught, teaches
-from companion.web.routes.lessons.views import snapshots
 
-#: The start of each route. A table's pages are under /t, and a lesson's under /lessons.
-PAGE, API = "/<any(t, lessons):kind>/<code>", "/api/<any(tables, lessons):kind>/<code>"
+#: Two imports of one archive at once would each find that its codes were free.
+_importing = threading.Lock()
 
 
 @dataclass(frozen=True)
 class Subject:
+    """A table or a lesson, as one viewer may export it."""
+
+    viewer: Viewer
     code: str
     name: str
     opened_at: str
@@ -37,7 +40,7 @@ class Subject:
     @property
     def is_mastered(self) -> bool:
         """Whether it is a table whose master is asking. A lesson's rules are its teacher's to give."""
-        return not self.lesson and not self.snapshots[0].game.lesson and self.snapshots[0].is_master(access.device())
+        return not self.lesson and not self.snapshots[0].game.lesson and self.snapshots[0].is_master(self.viewer.device)
 
     @property
     def has_live_rule(self) -> bool:
@@ -45,38 +48,57 @@ class Subject:
 
     @property
     def may_archive(self) -> bool:
-        """The app is nobody's device, so at its table an archive is for those who play."""
+        """Whether the viewer may take an archive. Where the app is master, those who play may."""
         if self.lesson:
             return True
-        game, is_host = self.snapshots[0].game, services().store.is_host(access.device())
+        game = self.snapshots[0].game
+        is_host = self.viewer.is_host
         return not game.lesson and (self.is_mastered or is_host or game.round.by_app)
 
     def played(self) -> list[Played]:
-        return [self._played(now) for now in self.snapshots]
+        return [self._played(snapshot) for snapshot in self.snapshots]
 
     def file_name(self, what: str) -> str:
         return "-".join([*re.findall(r"\w+", self.name[:40]), self.code, what])
 
-    def _played(self, now: Snapshot) -> Played:
-        rounds, names, lesson = records_at(now), now.names, self.lesson
-        if now.game.lesson and sees_papers(now):
-            names = names | full_names(now)
-            rounds = records_of(now.history, names)
+    def _played(self, snapshot: Snapshot) -> Played:
+        rounds = records_at(snapshot)
+        names = snapshot.names
+        lesson = self.lesson
+        if snapshot.game.lesson and self.viewer.sees_papers(snapshot):
+            names = names | self.viewer.full_names(snapshot)
+            rounds = records_of(snapshot.history, names)
         if self.has_live_rule:
-            rounds = [*rounds[:-1], masters_record(now.history, now.names)]
-        players = [Person(player, names[player]) for player in now.game.seats]
-        positions = {each.id: lesson.position(each.planned) for each in playing.rounds_of(now.game)} if lesson else {}
-        record = now.record
-        return Played(record.code, record.name, record.opened_at, rounds, players, positions, papers_at(now))
+            rounds = [*rounds[:-1], masters_record(snapshot.history, snapshot.names)]
+        players = [Person(player, names[player]) for player in snapshot.game.seats]
+        positions = (
+            {each.id: lesson.position(each.planned) for each in playing.rounds_of(snapshot.game)} if lesson else {}
+        )
+        record = snapshot.record
+        return Played(
+            record.code, record.name, record.opened_at, rounds, players, positions, self.viewer.papers(snapshot)
+        )
 
 
-def subject_at(kind: str, code: str) -> Subject:
-    """A lesson is for its teacher and the host, and a table also for whoever has played there."""
-    store, device = services().store, access.device()
-    if kind == "lessons":
-        lesson = lesson_at(code) if store.is_host(device) else taught(code)
-        return Subject(lesson.code, lesson.name, lesson.opened_at, tuple(snapshots(lesson).values()), lesson)
-    now = access.table_at(code).snapshot
-    if now.record.code not in store.tables_of(device) and not store.is_host(device) and not teaches(now):
-        raise Forbidden("Only those who have played at this table may export it; join it, or ask its master.")
-    return Subject(now.record.code, now.record.name, now.record.opened_at, (now,))
+def lesson_subject(viewer: Viewer, lesson: Lesson) -> Subject:
+    snapshots = tuple(viewer.classroom.snapshots(lesson).values())
+    return Subject(viewer, lesson.code, lesson.name, lesson.opened_at, snapshots, lesson)
+
+
+def table_subject(viewer: Viewer, snapshot: Snapshot) -> Subject:
+    """A table to export. It is for the host, its lesson's teacher, and whoever has played there."""
+    if not (viewer.has_played_at(snapshot) or viewer.is_host or viewer.teaches(snapshot.game.lesson)):
+        raise ForbiddenError("Only those who have played at this table may export it; join it, or ask its master.")
+    return Subject(viewer, snapshot.record.code, snapshot.record.name, snapshot.record.opened_at, (snapshot,))
+
+
+def export_archive(viewer: Viewer, file: IO[bytes], tables: Sequence[str], lessons: Sequence[str]) -> None:
+    """Writes those tables and lessons, or all, with only the secret rules that are the viewer's."""
+    store = viewer.store
+    exporter = Exporter(lambda code, tenure: store.tenures(code).get(tenure) == viewer.device, viewer.teaches)
+    write_archive(store, file, exporter, tables, lessons)
+
+
+def import_upload(viewer: Viewer, file: IO[bytes], most_tables: int) -> Imported:
+    with _importing:
+        return import_archive(viewer.store, file, most_tables, viewer.device)

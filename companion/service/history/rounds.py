@@ -1,19 +1,29 @@
-"""A table's rounds, and their debriefs, for the pages that look back."""
+"""A table's rounds, and what is worked out from them: debriefs, hints and quizzes.
+
+`count_work` is called before anything that is not kept from an earlier request.
+"""
 
 import threading
+from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
 
-from werkzeug.exceptions import NotFound
-
-from companion.service.history.viewer import sees_papers
-from companion.service.tables import Snapshot
+from companion.game.errors import IllegalMoveError
+from companion.game.events import Event, QuizAnswered
+from companion.game.moves import drafts
+from companion.game.state import Game
+from companion.game.words import Origin
+from companion.service.errors import NotFoundError
+from companion.service.history.viewer import Viewer
+from companion.service.tables import Change, LiveTable, Snapshot
 from companion.teaching.analysis.debrief import Debrief, debrief
-from companion.teaching.records import RoundRecord, records_of
-from companion.web.routes.lessons.teachers import teaches
+from companion.teaching.analysis.hints import Hints, hints
+from companion.teaching.analysis.progress import Progress, progress
+from companion.teaching.quizzes import Quiz, quiz
+from companion.teaching.quizzes.answers import hand_in
+from companion.teaching.records import RoundRecord, masters_record, records_of
 
 #: A class asks for one debrief or quiz all at once. Taking them in turn works it out once, and leaves a core for play.
-analysing = threading.Lock()
+_analysing = threading.Lock()
 _debrief = lru_cache(maxsize=128)(debrief)
 
 
@@ -25,21 +35,60 @@ def record_at(snapshot: Snapshot, number: int) -> RoundRecord:
     for record in reversed(records_at(snapshot)):
         if record.number == number:
             return record
-    raise NotFound("This table has had no such round; choose one from its history.")
-
-
-def about(snapshot: Snapshot, record: RoundRecord) -> dict[str, Any]:
-    """What every page about one round is given."""
-    return {
-        "table": snapshot.record,
-        "record": record,
-        "terms": record.settings.terms,
-        "sees_marks": sees_papers(snapshot),
-        "taught": snapshot.game.lesson if teaches(snapshot) else None,
-    }
+    raise NotFoundError("This table has had no such round; choose one from its history.")
 
 
 def debrief_of(record: RoundRecord) -> Debrief:
-    """Raises `IllegalMoveError` unless the round is revealed."""
-    with analysing:
+    """A round's debrief. Raises `IllegalMoveError` unless the round is revealed."""
+    with _analysing:
         return _debrief(record)
+
+
+def hints_at(snapshot: Snapshot, count_work: Callable[[], None]) -> Hints:
+    """The master's hints for the round in play."""
+    round = snapshot.game.round
+    if round.over:
+        raise IllegalMoveError("This round is over; open its debrief instead.")
+    if not (round.rule and round.opened):
+        raise IllegalMoveError("Hints begin once the rule is set and the opening koans are marked.")
+    with _analysing:
+        return _hints(masters_record(snapshot.history, snapshot.names), progress(round), round.intervention, count_work)
+
+
+def add_hinted_koan(game: Game, round_id: str, found: Hints) -> list[Event]:
+    """Puts the koan that a round's hints suggest before the master, in the place of any earlier plan."""
+    if game.round.call or game.round.open_guesses:
+        raise IllegalMoveError("Answer the call or the guess first; then add your koan.")
+    if not found.suggestion or game.round.id != round_id:
+        raise IllegalMoveError("The app has no koan to suggest just now; build one of your own.")
+    stale = [draft.id for draft in game.round.drafts.values() if draft.origin is Origin.PLAN]
+    discarded = [event for koan in stale for event in drafts.discard(game, koan)]
+    return [*discarded, *drafts.add(game, [found.suggestion.idea.koan], Origin.PLAN)]
+
+
+def quiz_on(record: RoundRecord, questions: int, version: int, count_work: Callable[[], None]) -> Quiz:
+    """A revealed round's quiz. It depends on two numbers alone, so every phone and sheet has the same one."""
+    with _analysing:
+        return _quiz(record, questions, version, count_work)
+
+
+def hand_in_quiz(table: LiveTable, viewer: Viewer, sheet: QuizAnswered) -> None:
+    """Saves a device's first try. A teacher's is not the class's, unless the class plays on their device."""
+    if sheet.player or not viewer.teaches(table.snapshot.game.lesson):
+        # With this for the request's key, a device's second try is a repeat, and the log need not name the device.
+        parts = (sheet.player or viewer.device, sheet.round, str(sheet.questions), str(sheet.version))
+        key = viewer.store.secret.sign("quiz", *parts)[:32]
+        table.act("student", key, lambda snapshot: Change(hand_in(snapshot.history, sheet), undoable=False))
+
+
+@lru_cache(maxsize=32)
+def _hints(record: RoundRecord, going: Progress, offered: bool, count_work: Callable[[], None]) -> Hints:
+    count_work()
+    return hints(record, going, offered)
+
+
+@lru_cache(maxsize=32)
+def _quiz(record: RoundRecord, questions: int, version: int, count_work: Callable[[], None]) -> Quiz:
+    record.require_revealed("quiz")
+    count_work()
+    return quiz(record, questions, version)

@@ -1,47 +1,58 @@
-"""Whose a quiz's answers are, and who may see them."""
+"""What one device may see of past rounds, and whose its quiz answers are."""
 
-from companion.service.classroom.lessons import classroom
+from dataclasses import dataclass
+
+from companion.service.classroom.lessons import Classroom
 from companion.service.tables import Snapshot
+from companion.store.records import Store
 from companion.teaching.lessons.model import Lesson
 from companion.teaching.quizzes.answers import Paper, papers
-from companion.web.context import services
-from companion.web.http import access
-from companion.web.routes.lessons.teachers import teaches
 
 
-def answerer(snapshot: Snapshot) -> str | None:
-    """The request's player. In a lesson they may sit at any table, since a class shares one table's quiz."""
-    if not (lesson := _lesson(snapshot)):
-        return snapshot.seat_of(access.device())
-    seat = classroom().seat_of(lesson, access.device())
-    return seat.id if seat else None
+@dataclass(frozen=True)
+class Viewer:
+    store: Store
+    classroom: Classroom
+    device: str
 
+    @property
+    def is_host(self) -> bool:
+        return self.store.is_host(self.device)
 
-def answerers_name(snapshot: Snapshot) -> str | None:
-    lesson, player = _lesson(snapshot), answerer(snapshot)
-    names = {seat.id: lesson.short_name_of(seat) for seat in lesson.seats} if lesson else snapshot.names
-    return names.get(player or "")
+    def teaches(self, lesson: str | None) -> bool:
+        """Whether the device made the lesson with that code, or has given its key."""
+        return lesson is not None and lesson in self.store.lessons.taught_by(self.device)
 
+    def has_played_at(self, snapshot: Snapshot) -> bool:
+        return snapshot.record.code in self.store.tables_of(self.device)
 
-def sees_papers(snapshot: Snapshot) -> bool:
-    """Pupils are not shown each other's marks. At any other table, those who have played there are."""
-    store, device = services().store, access.device()
-    if store.is_host(device) or teaches(snapshot):
-        return True
-    return not snapshot.game.lesson and snapshot.record.code in store.tables_of(device)
+    def player(self, snapshot: Snapshot) -> str | None:
+        """The device's player. In a lesson they may sit at any table, since a class shares one table's quiz."""
+        if not (lesson := self._lesson(snapshot)):
+            return snapshot.seat_of(self.device)
+        seat = self.classroom.seat_of(lesson, self.device)
+        return seat.id if seat else None
 
+    def name(self, snapshot: Snapshot) -> str | None:
+        lesson = self._lesson(snapshot)
+        names = {seat.id: lesson.short_name_of(seat) for seat in lesson.seats} if lesson else snapshot.names
+        return names.get(self.player(snapshot) or "")
 
-def papers_at(snapshot: Snapshot) -> list[Paper]:
-    """None, for a device that may not see them."""
-    return papers(snapshot.history, full_names(snapshot)) if sees_papers(snapshot) else []
+    def sees_papers(self, snapshot: Snapshot) -> bool:
+        """Whether it may see a table's marks: those who have played there may, unless they are pupils."""
+        if self.is_host or self.teaches(snapshot.game.lesson):
+            return True
+        return not snapshot.game.lesson and self.has_played_at(snapshot)
 
+    def papers(self, snapshot: Snapshot) -> list[Paper]:
+        """The quizzes handed in at a table, or none if it may not see them."""
+        return papers(snapshot.history, self.full_names(snapshot)) if self.sees_papers(snapshot) else []
 
-def full_names(snapshot: Snapshot) -> dict[str, str]:
-    """A lesson's table has only short names, and its roster the rest. They are for those who may see marks."""
-    lesson = _lesson(snapshot)
-    return {seat.id: lesson.name_of(seat) for seat in lesson.seats} if lesson else snapshot.names
+    def full_names(self, snapshot: Snapshot) -> dict[str, str]:
+        """The roster's names, for those who may see marks. A lesson's table has only short ones."""
+        lesson = self._lesson(snapshot)
+        return {seat.id: lesson.name_of(seat) for seat in lesson.seats} if lesson else snapshot.names
 
-
-def _lesson(snapshot: Snapshot) -> Lesson | None:
-    code = snapshot.game.lesson
-    return classroom().get(code) if code and services().store.lessons.get(code) else None
+    def _lesson(self, snapshot: Snapshot) -> Lesson | None:
+        code = snapshot.game.lesson
+        return self.classroom.get(code) if code and self.store.lessons.get(code) else None

@@ -2,49 +2,75 @@
 
 import logging
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 
-from flask import current_app
-from werkzeug.exceptions import Conflict
-
+from calibration.setup import Setup
+from companion.failures import log_failure
 from companion.game.sighting import Sighting
+from companion.service.errors import NotFoundError
 from companion.service.learning import corrections
-from companion.service.tables import LiveTable, Snapshot
-from companion.web.context import Services
+from companion.service.recognition_lock import RecognitionLock
+from companion.service.tables import LiveTable, Snapshot, Tables
+from companion.store.records import Store
 from koan.errors import InputError
+from koan.words import Colour
+from vision.adaptation import guide
 from vision.adaptation.examples import Example
 from vision.adaptation.folder import LearningFolder
 from vision.adaptation.refit import Outcome, refit
+from vision.pictures import Picture, decode_picture
 from vision.reader import Reader
 
-KEY = "zendo.learning"
 _LAID_OUT = "laid"
 
 
 class Learner:
-    def __init__(self, using: Services) -> None:
-        self.folder = LearningFolder(using.store.folder)
-        self._using, self._lock = using, threading.RLock()
-        self._pool = using.stopping.enter_context(ThreadPoolExecutor(1, "learner"))
-        using.tables.followers.append(self._follow)
-        if isinstance(using.reader, Reader):
-            self._quietly(self._resume)
+    def __init__(self, store: Store, tables: Tables, reader: Reader, recognition_lock: RecognitionLock) -> None:
+        self.folder = LearningFolder(store.folder)
+        self._store = store
+        self._tables = tables
+        self._reader = reader
+        self._recognition_lock = recognition_lock
+        self._lock = threading.RLock()
+        self._pool = ThreadPoolExecutor(1, "learner")
 
-    @property
-    def reader(self) -> Reader:
-        if not isinstance(self._using.reader, Reader):
-            raise Conflict("This server’s recogniser cannot learn; start the server with `zendo serve`.")
-        return self._using.reader
+    def resume(self) -> None:
+        """Takes up what was learnt. If the network has been upgraded since, it learns again from the same examples."""
+
+        def take_up() -> None:
+            if self.folder.learnt():
+                self._reader.adapt(correction := self.folder.correction_for(self._reader))
+                if correction is None:
+                    self._pool.submit(self._logging_failure, self._learn_again)
+
+        self._logging_failure(take_up)
+
+    def close(self) -> None:
+        self._pool.shutdown()
+
+    def on_change(self, table: LiveTable) -> None:
+        """Keeps as examples the koans that the last move corrected."""
+        snapshot = table.snapshot
+        for sighting in corrections.just_corrected(snapshot):
+            self._pool.submit(self._logging_failure, partial(self._keep, snapshot, sighting))
 
     def laid_out(self, step: int) -> list[str]:
+        """The names of the examples from a step of the guide."""
         return [name for name in self.folder.names() if name.startswith(f"{_LAID_OUT}-{step}-")]
 
-    def lay_out(self, step: int, examples: Sequence[Example]) -> None:
-        """A step's examples take the place of those from the last time that it was done."""
+    def lay_out(self, step: int, colours: tuple[Colour, ...], setup: Setup, given: Picture | bytes) -> None:
+        """Takes a step's examples from a picture or its file, in the place of those from the last time it was done."""
+        with self._recognition_lock.held():
+            picture = decode_picture(given) if isinstance(given, bytes) else given
+            balanced = replace(picture, rgb=setup.balanced(picture.rgb))
+            wanted = guide.steps(colours)[step - 1]
+            examples = guide.examples_of(wanted, self._reader, balanced, setup.camera, colours, setup.ignores)
+        new = {f"{_LAID_OUT}-{step}-{number:02}": each for number, each in enumerate(examples, 1)}
         with self._lock:
-            old, new = self.laid_out(step), {f"{_LAID_OUT}-{step}-{i + 1:02}": e for i, e in enumerate(examples)}
+            old = self.laid_out(step)
             self.folder.add(new)
             for name in set(old) - set(new):
                 self.folder.remove(name)
@@ -61,7 +87,7 @@ class Learner:
         with self._lock:
             names = self.folder.names()
             for code in {code for name in names if (code := corrections.table_of(name))}:
-                if table := self._using.tables.find(code):
+                if table := self._tables.find(code):
                     game = table.snapshot.game
                     for played in (*game.earlier, game.round):
                         in_play = played is game.round and not played.over
@@ -77,44 +103,36 @@ class Learner:
             return {name: example for name, example in self.folder.examples().items() if name in usable}
 
     def learn(self) -> Outcome:
-        outcome = refit(self.reader.shipped, list(self.examples().values()))
+        outcome = refit(self._reader.shipped, list(self.examples().values()))
         with self._lock:
-            self.folder.keep(outcome, self.reader)
+            self.folder.keep(outcome, self._reader)
         return outcome
 
     def reset(self) -> None:
         with self._lock:
             self.folder.reset()
-            self.reader.adapt(None)
+            self._reader.adapt(None)
 
-    def _resume(self) -> None:
-        """Takes up what was learnt. If the network has been upgraded since, it learns again from the same examples."""
-        self.reader.adapt(correction := self.folder.correction_for(self.reader))
-        if correction is None and self.folder.learnt():
-            self._pool.submit(self._quietly, self._learn_again)
+    def photo(self, name: str) -> bytes:
+        """The JPEG of an example that was laid out. A correction's is not shown."""
+        if name not in self.folder.names() or corrections.table_of(name):
+            raise NotFoundError("There is no such example; reload the page.")
+        return (self.folder.examples_path / f"{name}.jpg").read_bytes()
 
     def _learn_again(self) -> None:
-        self.folder.keep(refit(self.reader.shipped, list(self.folder.examples().values())), self.reader)
+        self.folder.keep(refit(self._reader.shipped, list(self.folder.examples().values())), self._reader)
 
-    def _follow(self, table: LiveTable) -> None:
-        now = table.snapshot
-        for sighting in corrections.just_corrected(now):
-            self._pool.submit(self._quietly, partial(self._keep, now, sighting))
-
-    def _keep(self, now: Snapshot, sighting: Sighting) -> None:
-        if example := corrections.example_of(self._using.store, now, sighting):
+    def _keep(self, snapshot: Snapshot, sighting: Sighting) -> None:
+        if example := corrections.example_of(self._store, snapshot, sighting):
             with self._lock:
-                self.folder.add({corrections.name_of(now.record.code, sighting): example})
+                self.folder.add({corrections.name_of(snapshot.record.code, sighting): example})
 
     @staticmethod
-    def _quietly(work: Callable[[], None]) -> None:
-        """A game goes on whatever becomes of learning. The host's page says what is wrong."""
+    def _logging_failure(work: Callable[[], None]) -> None:
+        """Does the work. A game goes on whatever becomes of learning. The host's page says what is wrong."""
         try:
             work()
         except InputError as error:
             logging.getLogger(__name__).warning("%s", error)
-
-
-def learner() -> Learner:
-    found: Learner = current_app.extensions[KEY]
-    return found
+        except Exception as error:
+            log_failure("Learning", error)

@@ -1,5 +1,1 @@
 """Pictures of the table as the game takes them: their koans, each one's photo, and the master's corrections."""
-
-from companion.service.photos.cropped_koans import Reception, receive
-
-__all__ = ["Reception", "receive"]

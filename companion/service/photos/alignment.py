@@ -28,7 +28,9 @@ _ROUGH_MM, _SAME_MM = 22.0, 10.0
 _SAME_WAY = math.cos(math.radians(30))
 # Two pieces nearer than this do not show which way the table is turned.
 _LEAST_BASE_MM = 12.0
-_PAIRS_TRIED, _MOST_GUESSES, _GUESSES_REFINED = 40, 4000, 12
+_PAIRS_TRIED = 40
+_MOST_GUESSES = 4000
+_GUESSES_REFINED = 12
 # Another layout that fits this nearly as well makes what it disputes unknown.
 _RIVAL_SHARE = 0.9
 
@@ -76,7 +78,9 @@ def aligned(old: Sequence[Seen], new: Sequence[Seen]) -> list[Match]:
     """The pieces that the best overlay of two pictures brings together. Even unrelated pictures have a few."""
     if not old or not new:
         return []
-    here, there, likeness = _places(old), _places(new), _likeness(old, new)
+    here = _places(old)
+    there = _places(new)
+    likeness = _likeness(old, new)
     guesses = np.array(_guesses(old, new))
     if not len(guesses):
         return []
@@ -91,12 +95,12 @@ def aligned(old: Sequence[Seen], new: Sequence[Seen]) -> list[Match]:
         for each in layouts
         if each.fit >= _RIVAL_SHARE * layouts[0].fit
     )
-    heirs = {(each.old.koan, each.new.koan) for each in best}
+    successors = {(each.old.koan, each.new.koan) for each in best}
     disputed = {
         each.old.koan
         for rival in rivals
         for each in rival
-        if (each.old.koan, each.new.koan) not in heirs and each.agrees
+        if (each.old.koan, each.new.koan) not in successors and each.agrees
     }
     return [each for each in best if each.old.koan not in disputed]
 
@@ -110,20 +114,22 @@ def _headings(pieces: Sequence[Seen]) -> Places:
 
 
 def _likeness(old: Sequence[Seen], new: Sequence[Seen]) -> Floats:
-    """(old, new): up to 1. Colours are seldom misread, and sizes often."""
+    """How alike each pair is, (old, new), up to 1. Colours are seldom misread, and sizes often."""
     return np.array(
         [[0.2 + 0.65 * bool(a.colours & b.colours) + 0.15 * (a.solid.size is b.solid.size) for b in new] for a in old]
     )
 
 
 def _aims(old: Places, new: Places, turn: complex) -> Floats:
-    """(old, new): 1 where pieces with these headings would point the same way, and less where they would not."""
+    """How nearly pieces with these headings would point the same way, (old, new), up to 1."""
     return np.asarray(1 - 0.25 * abs(old[:, None] * turn / abs(turn) - new))
 
 
 def _guesses(old: Sequence[Seen], new: Sequence[Seen]) -> list[tuple[complex, complex]]:
     """Each (turn, shift) takes one or two old pieces onto new ones of their colours. A turn's length is its scale."""
-    here, there, headings = _places(old), _places(new), (_headings(old), _headings(new))
+    here = _places(old)
+    there = _places(new)
+    headings = (_headings(old), _headings(new))
     like = [[k for k, other in enumerate(new) if other.colours & each.colours] for each in old]
     pairs = [(i, j) for i, j in combinations(range(len(old)), 2) if abs(here[i] - here[j]) >= _LEAST_BASE_MM]
     guesses = []
@@ -138,7 +144,8 @@ def _guesses(old: Sequence[Seen], new: Sequence[Seen]) -> list[tuple[complex, co
         return guesses[:_MOST_GUESSES]
     for i, alike in enumerate(like):
         for k in alike or range(len(new)):
-            before, after = headings[0][i], headings[1][k]
+            before = headings[0][i]
+            after = headings[1][k]
             turn = cmath.rect(1, cmath.phase(after / before) if min(abs(before), abs(after)) > 0.3 else 0)
             guesses.append((turn, there[k] - turn * here[i]))
     return guesses[:_MOST_GUESSES]
@@ -155,7 +162,9 @@ def _fit(here: Places, there: Places, likeness: Floats) -> float:
 
 def _refined(old: Sequence[Seen], new: Sequence[Seen], likeness: Floats, turn: complex, shift: complex) -> _Layout:
     """A guess, stretched and skewed a little to fit all the pieces that it brings near each other."""
-    here, there, likeness = _places(old), _places(new), likeness * _aims(_headings(old), _headings(new), turn)
+    here = _places(old)
+    there = _places(new)
+    likeness = likeness * _aims(_headings(old), _headings(new), turn)
     start = places = turn * here + shift
     arms = (start - start.mean()) / 100
     terms = np.stack(

@@ -22,14 +22,14 @@ _UNCHECKED = "Too much of this koan is in doubt; check every piece."
 
 
 @dataclass(frozen=True)
-class Reception:
+class CroppedKoans:
     """One picture as the game takes it: `photos` holds the JPEG of the overview and of each sighting, by id."""
 
     overview: Overview
     sightings: tuple[Sighting, ...]
     photos: dict[str, bytes]
 
-    def anew(self) -> Self:
+    def with_new_ids(self) -> Self:
         """The same with new koans' ids, so that one picture can be given to a game more than once."""
         ids = {each.id: new_id() for each in (*self.sightings, *self.overview.supply)}
 
@@ -42,15 +42,15 @@ class Reception:
         return replace(self, overview=overview, sightings=renamed(self.sightings))
 
 
-def receive(
+def crop_koans(
     picture: Picture,
     koans: Sequence[SeenKoan],
     camera: Camera | None,
     calibrated: bool,
     stones: Sequence[SeenStone] = (),
     beside: Sequence[SeenKoan] = (),
-) -> Reception:
-    """With no `koans`, the whole picture is taken as one whose pieces are unknown.
+) -> CroppedKoans:
+    """Gives each koan a photo. With no `koans`, the whole picture is taken as one whose pieces are unknown.
 
     The koans `beside` them are in the picture too, and are only kept out of their photos.
     """
@@ -65,7 +65,7 @@ def receive(
     photos = {overview.id: jpeg(shrunk)}
     if not koans:
         photos[photo := new_id()] = jpeg(within(shrunk, 2 * CROP_PX))
-        return Reception(overview, (Sighting(new_id(), Origin.PICTURE, photo=photo),), photos)
+        return CroppedKoans(overview, (Sighting(new_id(), Origin.PICTURE, photo=photo),), photos)
 
     def sighting(seen: SeenKoan) -> Sighting:
         left, top, right, bottom = (round(edge * shrunk.width / full.width) for edge in seen.box_px)
@@ -85,7 +85,7 @@ def receive(
     overview = replace(overview, supply=tuple(each for each, seen in zip(found, koans, strict=True) if seen.is_supply))
     offered = [each for each, seen in zip(found, koans, strict=True) if not seen.is_supply]
     sightings, crops = with_photos(offered, [sighting(seen) for seen in beside], overview, full)
-    return Reception(overview, tuple(sightings), photos | crops)
+    return CroppedKoans(overview, tuple(sightings), photos | crops)
 
 
 def _shortened(reading: Reading) -> Reading:

@@ -18,7 +18,7 @@ CROP_PX = 640
 # Of the box's longer side: enough to show a rim that the box just misses.
 _MARGIN = 0.12
 # Of a piece's length: how far it may reach beyond its outline, if it was read a size too small.
-_MISFIT = 0.22
+_OUTLINE_SLACK = 0.22
 
 
 def with_photos(
@@ -28,9 +28,11 @@ def with_photos(
 
     `image` is the overview at any scale. Its supply, and the koans `beside` these, are kept out of the photos too.
     """
-    camera, zoom = camera_of(overview), image.width / overview.size_px[0]
+    camera = camera_of(overview)
+    zoom = image.width / overview.size_px[0]
     shown = {each.id: outlines_of(each, camera) for each in (*overview.supply, *beside, *koans) if overview.shows(each)}
-    pictured, photos = [], {}
+    pictured = []
+    photos = {}
     for koan in koans:
         if not koan.photo and koan.place and koan.id in shown:
             others = [each for other, outlines in shown.items() if other != koan.id for each in outlines]
@@ -58,11 +60,11 @@ def _painted_out(rgb: NDArray[np.uint8], own: Sequence[Outline], others: Sequenc
     """The crop, with the colour of the table wherever another's piece is and no piece of its own stands before it."""
     hidden, kept = np.zeros((2, *rgb.shape[:2]), np.uint8)
     for each in others:
-        _fill(hidden, each, 1, _MISFIT)
+        _fill(hidden, each, 1, _OUTLINE_SLACK)
     if not hidden.any():
         return rgb
     for each in own:
-        _fill(kept, each, 1, _MISFIT / 5)
+        _fill(kept, each, 1, _OUTLINE_SLACK / 5)
     table = rgb[(hidden | kept) == 0]
     for each, is_own in sorted(
         [(each, each in own) for each in (*own, *others)], key=lambda pair: -pair[0].distance_mm

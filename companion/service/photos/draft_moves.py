@@ -1,28 +1,35 @@
-"""The master's moves on a picture's koans: joining, parting, settling a doubt about that, and logging them all."""
+"""The moves on a picture's koans: adding, joining, parting, and settling a doubt about where one ends."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from companion.game.errors import IllegalMoveError
 from companion.game.events import Event, KoanRevised
-from companion.game.moves import drafts
-from companion.game.sighting import Sighting
+from companion.game.moves import drafts, submissions
+from companion.game.sighting import Facts, Overview, Sighting
+from companion.game.state import Game
+from companion.game.words import Origin, new_id
 from companion.service.photos import regrouping
+from companion.service.photos.cropped_koans import CroppedKoans
 from companion.service.photos.crops import opened, with_photos
-from companion.service.photos.regrouping import Question
-from companion.service.tables import Change, Snapshot
-from companion.store.records import Attachments
-from companion.web.context import services
-from companion.web.http.bodies import Fields
-from companion.web.routes.play.picture_view import stones_to_log
+from companion.service.photos.kept_corrections import with_corrections
+from companion.service.photos.outlines import bearing_deg, camera_of
+from companion.service.photos.regrouping import Question, is_unclear
+from companion.service.tables import Change, Snapshot, Student
+from companion.store.records import Attachments, Store
+from koan.core import Koan
 from koan.errors import InputError
+from koan.words import Stone
+from vision.table import outline_px, overlap
 
 
-def photographed(
-    now: Snapshot, koans: Sequence[Sighting], replaced: Sequence[str]
+def _photographed(
+    store: Store, snapshot: Snapshot, koans: Sequence[Sighting], replaced: Sequence[str]
 ) -> tuple[list[Sighting], Attachments]:
     """The koans with photos cut from the last picture, as far as it shows them."""
-    played, overview = now.game.round, now.game.round.overview
-    jpeg = services().store.photo(now.record.code, overview.id) if overview else None
+    played = snapshot.game.round
+    overview = snapshot.game.round.overview
+    jpeg = store.photo(snapshot.record.code, overview.id) if overview else None
     if not overview or not jpeg:
         return list(koans), Attachments()
     beside = [
@@ -34,58 +41,94 @@ def photographed(
     return pictured, Attachments(photos=photos)
 
 
-def regrouped(now: Snapshot, old: Sequence[str], new: Sequence[Sighting]) -> Change:
-    pictured, photos = photographed(now, new, old)
-    return Change(drafts.regroup(now.game, old, pictured, regrouping.relinked(now.game.round.drafts, old, new)), photos)
+def _regrouped(store: Store, snapshot: Snapshot, old: Sequence[str], new: Sequence[Sighting]) -> Change:
+    pictured, photos = _photographed(store, snapshot, new, old)
+    return Change(
+        drafts.regroup(snapshot.game, old, pictured, regrouping.relinked(snapshot.game.round.drafts, old, new)), photos
+    )
 
 
-def _pair(now: Snapshot, f: Fields) -> tuple[Sighting, Sighting]:
-    named = f.texts("koans")
+def _pair(snapshot: Snapshot, named: Sequence[str]) -> tuple[Sighting, Sighting]:
     if len(named) != 2 or named[0] == named[1]:
         raise InputError("Give koans as a list of two different koans.")
-    return drafts.own_draft(now.game, named[0]), drafts.own_draft(now.game, named[1])
+    return drafts.own_draft(snapshot.game, named[0]), drafts.own_draft(snapshot.game, named[1])
 
 
-def _join(now: Snapshot, f: Fields) -> Change:
-    a, b = _pair(now, f)
-    return regrouped(now, [a.id, b.id], [regrouping.joined(a, b, now.game.round.drafts)])
+def join(store: Store, snapshot: Snapshot, koans: Sequence[str]) -> Change:
+    a, b = _pair(snapshot, koans)
+    return _regrouped(store, snapshot, [a.id, b.id], [regrouping.joined(a, b, snapshot.game.round.drafts)])
 
 
-def _part(now: Snapshot, f: Fields) -> Change:
-    koan, played = drafts.own_draft(now.game, f.text("koan")), now.game.round
-    return regrouped(now, [koan.id], regrouping.parted(koan, set(f.numbers("keys")), played.drafts, played.overview))
+def part(store: Store, snapshot: Snapshot, koan_id: str, keys: Collection[int]) -> Change:
+    koan = drafts.own_draft(snapshot.game, koan_id)
+    played = snapshot.game.round
+    return _regrouped(store, snapshot, [koan.id], regrouping.parted(koan, set(keys), played.drafts, played.overview))
 
 
-def _keep_apart(now: Snapshot, f: Fields) -> list[Event]:
-    a, b = _pair(now, f)
+def keep_apart(snapshot: Snapshot, koans: Sequence[str]) -> list[Event]:
+    a, b = _pair(snapshot, koans)
     if b.id not in a.may_join and a.id not in b.may_join:
         raise IllegalMoveError("Those are two koans already; carry on.")
-    kept = [regrouping.settled(own, now.game.round.drafts, Question(other.id)) for own, other in ((a, b), (b, a))]
-    return drafts.renew(now.game, kept)
+    kept = [regrouping.settled(own, snapshot.game.round.drafts, Question(other.id)) for own, other in ((a, b), (b, a))]
+    return drafts.renew(snapshot.game, kept)
 
 
-def _keep_whole(now: Snapshot, f: Fields) -> list[Event]:
-    played = now.game.round
-    koan = played.sighting(f.text("koan"))
-    if regrouping.question_about(koan, played.drafts) != (asked := Question(keys=frozenset(f.numbers("keys")))):
+def keep_whole(snapshot: Snapshot, koan_id: str, keys: Collection[int]) -> list[Event]:
+    played = snapshot.game.round
+    koan = played.sighting(koan_id)
+    if regrouping.question_about(koan, played.drafts) != (asked := Question(keys=frozenset(keys))):
         raise IllegalMoveError("That question has been answered; see how the koan stands now.")
     if koan.id in played.drafts:
-        return drafts.renew(now.game, [regrouping.settled(koan, played.drafts, asked)])
+        return drafts.renew(snapshot.game, [regrouping.settled(koan, played.drafts, asked)])
     facts = regrouping.whole(koan).facts
     assert facts
     return [KoanRevised(koan.id, facts, confirmed=False)]
 
 
-def _take_supply(now: Snapshot, f: Fields) -> Change:
-    [koan], photos = photographed(now, [regrouping.as_koan(drafts.spare(now.game, f.text("koan")))], ())
-    return Change(drafts.take_spare(now.game, koan), photos)
+def take_supply(store: Store, snapshot: Snapshot, koan_id: str) -> Change:
+    [koan], photos = _photographed(store, snapshot, [regrouping.as_koan(drafts.spare(snapshot.game, koan_id))], ())
+    return Change(drafts.take_spare(snapshot.game, koan), photos)
 
 
-MOVES: dict[str, Callable[[Snapshot, Fields], Change | Sequence[Event]]] = {
-    "join": _join,
-    "part": _part,
-    "keep-apart": _keep_apart,
-    "keep-whole": _keep_whole,
-    "take-supply": _take_supply,
-    "log-by-stones": lambda now, f: drafts.log_by_stones(now.game, stones_to_log(now.game)),
-}
+def with_picture(snapshot: Snapshot, cropped: CroppedKoans) -> Change:
+    cropped, carried = with_corrections(snapshot.game.round, cropped)
+    made = drafts.add_picture(snapshot.game, cropped.overview, cropped.sightings, carried)
+    return Change(made, Attachments(photos=cropped.photos))
+
+
+def bring_picture(student: Student, cropped: CroppedKoans) -> Change:
+    """Puts a picture's koans on a student's bench, those with no stone first.
+
+    Only their own crops are kept, and not the rest of the student's room.
+    """
+    seen = sorted(cropped.sightings, key=lambda each: each.marker is not None)[: submissions.MAX_BROUGHT]
+    koans = [replace(each, place=None, marker=None) for each in seen]
+    photos = Attachments(photos={each.photo: cropped.photos[each.photo] for each in koans if each.photo})
+    return Change(submissions.bring(student.game, student.player, koans), photos, undoable=False)
+
+
+def replace_drafts(store: Store, snapshot: Snapshot, replaced: Sequence[str], koans: Sequence[Koan]) -> Change:
+    """Puts koans that the master confirmed in the editor in the place of some drafts."""
+    old = [snapshot.game.round.draft(koan) for koan in replaced]
+    return _regrouped(store, snapshot, replaced, [_placed(snapshot.game.round.overview, koan, old) for koan in koans])
+
+
+def stones_to_log(game: Game) -> dict[str, Stone]:
+    """The stone beside each draft that is not in the log, if it is plain which pieces the stone marks."""
+    return {
+        each.id: each.marker
+        for each in game.round.drafts.values()
+        if each.marker and not each.twin and not is_unclear(each)
+    }
+
+
+def _placed(overview: Overview | None, koan: Koan, old: Sequence[Sighting]) -> Sighting:
+    """The koan with its place, if it lies where those replaced lay in the last picture."""
+    camera = camera_of(overview) if overview else None
+    places = [each.place for each in old if overview and each.place and overview.shows(each)]
+    box = outline_px(koan.solids, camera) if camera and koan.solids else None
+    if not camera or not box or not any(overlap(box, place.box_px) for place in places):
+        return Sighting.stated(koan)
+    facts = Facts.stated(koan).seen_from(bearing_deg(camera, box))
+    place = replace(places[0], box_px=box)
+    return Sighting(new_id(), Origin.PICTURE, facts, trusted=True, place=place, as_read=facts, regrouped=True)

@@ -11,9 +11,9 @@ def earlier_of(history: History) -> Earlier:
 
     A koan with an answered question is left out. What was asked depends on the rule, so it must not reach a drawing.
     """
-    now = history.game.round
-    vouched = (each for each in now.drafts.values() if each.is_corrected and not each.twin)
-    pictured = (each for each in (*(koan.sighting for koan in now.koans.values()), *vouched) if each.place)
+    round = history.game.round
+    vouched = (each for each in round.drafts.values() if each.is_corrected and not each.twin)
+    pictured = (each for each in (*(koan.sighting for koan in round.koans.values()), *vouched) if each.place)
     koans = tuple(each.reading.koan for each in pictured if each.trusted and each.reading and lies_as_read(each))
     for event in reversed(history.standing):
         if isinstance(event, RoundStarted):

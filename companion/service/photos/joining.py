@@ -31,7 +31,7 @@ def key_offset(first: Reading) -> int:
 
 
 def joined_reading(first: Reading, second: Reading, calibrated: bool) -> Reading:
-    """The poses of both must be on one table."""
+    """One reading of two, whose poses must be on one table."""
     offset = key_offset(first)
 
     @cache
@@ -42,7 +42,8 @@ def joined_reading(first: Reading, second: Reading, calibrated: bool) -> Reading
         options = ([(each.probability, each) for each in reading.alternatives] for reading in (first, second))
         for chance, (a, b) in likeliest(options, _MOST_ALTERNATIVES):
             between, calls = meeting(_shapes(a.koan), _shapes(b.koan))
-            koan, keys = together(a.koan, b.koan, between), (*a.keys, *(key + offset for key in b.keys))
+            koan = together(a.koan, b.koan, between)
+            keys = (*a.keys, *(key + offset for key in b.keys))
             either_way = ([(1 - call.chance, None), (call.chance, call)] for call in calls)
             for share, reversals in likeliest(either_way, _MOST_ALTERNATIVES // 4):
                 yield Alternative(reduce(reversed_call, filter(None, reversals), koan), chance * share, keys)

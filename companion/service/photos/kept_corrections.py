@@ -18,7 +18,7 @@ from companion.game.sighting import Facts, Overview, Sighting
 from companion.game.state import Round
 from companion.service.photos import regrouping
 from companion.service.photos.alignment import Match, Seen, aligned, in_one_frame
-from companion.service.photos.cropped_koans import Reception
+from companion.service.photos.cropped_koans import CroppedKoans
 from companion.service.photos.crops import opened, with_photos
 from companion.service.photos.joining import key_offset
 from companion.service.photos.outlines import lies_as_read, solids_in
@@ -31,35 +31,37 @@ from vision.watching.sliding import Slide
 
 # Two pictures show one table if this share of the smaller one's pieces agree, and at least this many. Among more
 # pieces than _FEW_PIECES, three can agree by chance.
-_LEAST_SHARE, _LEAST_AGREEING, _FEW_PIECES = 0.5, 3, 12
+_LEAST_SHARE = 0.5
+_LEAST_AGREEING = 3
+_FEW_PIECES = 12
 _SAME_PLACE_MM = 12.0
 #: How likely a koan is to be as the master said, where a new picture differs: if it lies as it did, and if not.
 _UNCHANGED, _UNCHANGED_THOUGH_MOVED = 0.6, 0.3
 
 
-def with_corrections(now: Round, reception: Reception) -> tuple[Reception, set[str]]:
+def with_corrections(round: Round, cropped: CroppedKoans) -> tuple[CroppedKoans, set[str]]:
     """The new picture with the corrections of the round's drafts, and the ids of the drafts that it now stands for."""
-    corrected = [each for each in now.drafts.values() if each.is_corrected and each.place and each.reading]
+    corrected = [each for each in round.drafts.values() if each.is_corrected and each.place and each.reading]
     if not corrected:
-        return reception, set()
-    everything = (*reception.sightings, *reception.overview.supply)
-    table = _NewTable(everything, _find_again(now, corrected, everything), reception.overview)
+        return cropped, set()
+    everything = (*cropped.sightings, *cropped.overview.supply)
+    table = _NewTable(everything, _find_again(round, corrected, everything), cropped.overview)
     found = [each for each in corrected if table.has(each)]
     for old in found:
         table.regroup_as(old)
     for old in found:
         table.correct_as(old)
     supply = tuple(each for each in table.koans.values() if each.reading and SUPPLY in each.reading.flaws)
-    overview = replace(reception.overview, supply=supply)
+    overview = replace(cropped.overview, supply=supply)
     offered = [each for each in table.koans.values() if each not in supply]
-    sightings, crops = with_photos(offered, (), overview, opened(reception.photos[overview.id]))
+    sightings, crops = with_photos(offered, (), overview, opened(cropped.photos[overview.id]))
     used = {overview.id, *(each.photo for each in sightings)}
-    photos = {key: jpeg for key, jpeg in reception.photos.items() if key in used}
-    return Reception(overview, tuple(sightings), photos | crops), {each.id for each in found}
+    photos = {key: jpeg for key, jpeg in cropped.photos.items() if key in used}
+    return CroppedKoans(overview, tuple(sightings), photos | crops), {each.id for each in found}
 
 
 def _pieces(koans: Iterable[Sighting]) -> list[Seen]:
-    """As they were read, with the colours that the master has given to the pieces in their places."""
+    """The koans' pieces as they were read, with the colours that the master has given to those in their places."""
     found = []
     for koan in koans:
         if reading := koan.first_reading:
@@ -78,27 +80,28 @@ def _pieces(koans: Iterable[Sighting]) -> list[Seen]:
     return found
 
 
-def _find_again(now: Round, corrected: Sequence[Sighting], new: Sequence[Sighting]) -> list[Match]:
+def _find_again(round: Round, corrected: Sequence[Sighting], new: Sequence[Sighting]) -> list[Match]:
     """The old koans' pieces in the new picture: by the table's layout, or else as the only koans of their look."""
     frames: dict[str | None, list[Sighting]] = defaultdict(list)
-    twinned = {each.twin for each in now.drafts.values()}
-    logged = (each.sighting for each in now.on_table if each.id not in twinned)
-    for each in (*now.drafts.values(), *logged):
+    twinned = {each.twin for each in round.drafts.values()}
+    logged = (each.sighting for each in round.on_table if each.id not in twinned)
+    for each in (*round.drafts.values(), *logged):
         if each.place:
             frames[None if each.place.calibrated else each.place.picture].append(each)
     matches: list[Match] = []
     is_calibrated = all(each.place and each.place.calibrated for each in new)
     for frame, koans in frames.items():
         if any(each in corrected for each in koans):
-            old, taken = _pieces(koans), {each.new for each in matches}
+            old = _pieces(koans)
+            taken = {each.new for each in matches}
             free = [each for each in _pieces(new) if each not in taken]
             if frame is None and is_calibrated:
                 matches += in_one_frame(old, free)
-            elif _shows_one_table(found := aligned(old, free), old, free, now):
+            elif _shows_one_table(found := aligned(old, free), old, free, round):
                 matches += found
     for koan in corrected:
         # Once a stone has been given, a koan like it is as likely to be a student's copy.
-        if koan.id not in now.leftovers and all(each.old.koan != koan.id for each in matches):
+        if koan.id not in round.leftovers and all(each.old.koan != koan.id for each in matches):
             alikes = [each for each in new if looks_like(each, koan)]
             is_free = len(alikes) == 1 and all(each.new.koan != alikes[0].id for each in matches)
             others = (each for koans in frames.values() for each in koans if each is not koan)
@@ -107,10 +110,10 @@ def _find_again(now: Round, corrected: Sequence[Sighting], new: Sequence[Sightin
     return matches
 
 
-def _shows_one_table(matches: Sequence[Match], old: Sequence[Seen], new: Sequence[Seen], now: Round) -> bool:
+def _shows_one_table(matches: Sequence[Match], old: Sequence[Seen], new: Sequence[Seen], round: Round) -> bool:
     agreeing = [each for each in matches if each.agrees]
     koans = {each.old.koan for each in agreeing}
-    if len(koans) == 1 and not koans & now.leftovers and koans <= now.drafts.keys():
+    if len(koans) == 1 and not koans & round.leftovers and koans <= round.drafts.keys():
         return len(matches) == len(old) == len(new)
     fewest, most = sorted((len(old), len(new)))
     enough = max(_LEAST_AGREEING + (most > _FEW_PIECES), _LEAST_SHARE * fewest)
@@ -121,7 +124,8 @@ class _NewTable:
     """The new picture's koans as they are corrected. Their pieces keep their poses, by which they are known."""
 
     def __init__(self, koans: Sequence[Sighting], matches: Sequence[Match], overview: Overview) -> None:
-        self.koans, self._overview = {each.id: each for each in koans}, overview
+        self.koans = {each.id: each for each in koans}
+        self._overview = overview
         self._matches = {each.new.solid: each for each in matches}
 
     def has(self, old: Sighting) -> bool:
@@ -135,12 +139,12 @@ class _NewTable:
         if not (old.regrouped or old.trusted):
             return
         is_settled = not regrouping.is_unclear(old)
-        for koan in self._heirs(old) if is_settled else ():
-            if strangers := self._strangers(koan, old):
+        for koan in self._successors(old) if is_settled else ():
+            if strangers := self._foreign_keys(koan, old):
                 self._replace([koan], regrouping.parted(koan, strangers, self.koans, self._overview))
-        if heirs := self._heirs(old):
-            reduce(self._join, heirs)
-        for koan in self._heirs(old):
+        if successors := self._successors(old):
+            reduce(self._join, successors)
+        for koan in self._successors(old):
             self.koans[koan.id] = koan = regrouping.as_koan(koan)
             if is_settled:
                 self._settle(koan)
@@ -149,7 +153,7 @@ class _NewTable:
                 self.koans[koan.id] = replace(koan, facts=facts.seen_from(koan.facts.bearing_deg), trusted=False)
 
     def correct_as(self, old: Sighting) -> None:
-        for koan in self._heirs(old) if old.as_read else ():
+        for koan in self._successors(old) if old.as_read else ():
             matches = [
                 replace(match, new=piece)
                 for piece in _pieces([koan])
@@ -160,10 +164,10 @@ class _NewTable:
     def _owner(self, solid: Solid) -> str | None:
         return match.old.koan if (match := self._matches.get(solid)) else None
 
-    def _heirs(self, old: Sighting) -> list[Sighting]:
+    def _successors(self, old: Sighting) -> list[Sighting]:
         return [each for each in self.koans.values() if old.id in map(self._owner, solids_in(each.first_reading))]
 
-    def _strangers(self, koan: Sighting, old: Sighting) -> set[int]:
+    def _foreign_keys(self, koan: Sighting, old: Sighting) -> set[int]:
         """The keys of the pieces that were other koans', with any new piece that is nearer to one of those."""
         assert koan.reading
         pieces = _pieces([koan])
@@ -205,7 +209,9 @@ class _NewTable:
 
 
 def _corrected(old: Sighting, new: Sighting, matches: Sequence[Match]) -> Sighting:
-    raw, said, seen = old.first_reading, old.reading, new.reading
+    raw = old.first_reading
+    said = old.reading
+    seen = new.reading
     assert raw and said and seen
     same = {each.old.key: each.new.key for each in matches}
     unmoved = {each.old.key for each in matches if each.is_unmoved}
@@ -247,7 +253,9 @@ def _either(said: Reading, seen: Reading, chance: float) -> Reading:
         ]
         for a in solids_in(said)
     ]
-    own, theirs, offset = said.alternatives[0].keys, seen.alternatives[0].keys, key_offset(seen)
+    own = said.alternatives[0].keys
+    theirs = seen.alternatives[0].keys
+    offset = key_offset(seen)
     keys = {
         own[i]: theirs[k] for i, k in zip(*linear_sum_assignment(np.reshape(costs, (-1, len(theirs)))), strict=True)
     }

@@ -21,7 +21,7 @@ _EDITED_MM = 16.0
 
 @dataclass(frozen=True, eq=False)
 class Outline:
-    """`corners_px` is a convex polygon (n, 2), and `distance_mm` how far what it outlines is from the camera."""
+    """A convex polygon (n, 2) in a picture, and how far what it outlines is from the camera."""
 
     corners_px: Floats
     distance_mm: float = 0.0

@@ -144,13 +144,13 @@ def parted(koan: Sighting, keys: Set[int], drafts: Mapping[str, Sighting], overv
 def relinked(drafts: Mapping[str, Sighting], old: Collection[str], new: Sequence[Sighting]) -> list[Sighting]:
     """The other drafts that may have been part of an `old` one, now naming the `new` one that took its place."""
     return [
-        replace(each, may_join=(*(other for other in each.may_join if other not in old), _heir(each, new).id))
+        replace(each, may_join=(*(other for other in each.may_join if other not in old), _successor(each, new).id))
         for each in drafts.values()
         if each.id not in old and any(other in old for other in each.may_join)
     ]
 
 
-def _heir(neighbour: Sighting, new: Sequence[Sighting]) -> Sighting:
+def _successor(neighbour: Sighting, new: Sequence[Sighting]) -> Sighting:
     return next((each for each in new if neighbour.id in each.may_join), None) or _nearest(neighbour, new)
 
 
@@ -178,7 +178,8 @@ def in_its_place(koan: Sighting) -> Reading:
 
 def _parts_as_read(koan: Sighting, parts: Sequence[Reading]) -> Sequence[Facts | None]:
     """What the picture said of each part. Where it does not come apart as they do, each part stands for itself."""
-    raw, (rest, taken) = koan.first_reading, map(solids_in, parts)
+    raw = koan.first_reading
+    (rest, taken) = map(solids_in, parts)
     if not koan.as_read:
         return None, None
     if raw and rest and taken and (solids := solids_in(raw)):

@@ -1,4 +1,4 @@
-"""The checks that need the libraries. Each runs as `python -m companion.doctor.probes NAME ARGUMENTS`."""
+"""The checks that need the libraries. Each runs as `python -m companion.system.doctor.probes NAME ARGUMENTS`."""
 
 import json
 import math
@@ -31,7 +31,8 @@ _FEWEST_KOANS = 7
 
 def model() -> Iterator[Finding]:
     picture, calibration = demo.picture(demo.PICTURES[0])
-    reader, began = Reader(), time.monotonic()
+    reader = Reader()
+    began = time.monotonic()
     count = len(reader.read(decode_picture(picture), Camera.parse(calibration)).koans)
     if count < _FEWEST_KOANS:
         yield Finding(State.FAULT, f"It found only {count} koans in a test picture; install Zendo Companion again.")
@@ -40,7 +41,7 @@ def model() -> Iterator[Finding]:
 
 
 def camera(data: str, spec: str) -> Iterator[Finding]:
-    """With no `spec`, any camera will do, and so will none."""
+    """Checks that the camera gives a usable picture. With no `spec`, any camera will do, and so will none."""
     setup = None
     with suppress(InputError):  # The calibration's own check reports it.
         setup = load_setup(Path(data))
@@ -65,7 +66,8 @@ def calibration(data: str) -> Iterator[Finding]:
         yield Finding(State.NOTE, f"There is none, so no table can be watched yet; {_SET_UP}.")
         return
     middle = setup.camera.at_height(np.array([setup.camera.size_px]) / 2)[0]
-    detail, error = setup.camera.px_per_mm(middle), setup.error_mm
+    detail = setup.camera.px_per_mm(middle)
+    error = setup.error_mm
     if detail < MIN_PX_PER_MM:
         yield Finding(State.FAULT, "The table is too small in the picture; lower the camera, and calibrate again.")
     elif math.degrees(setup.camera.tilt_rad(middle)) > MAX_TILT_DEG:

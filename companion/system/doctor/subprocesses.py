@@ -8,11 +8,11 @@ import sys
 
 from companion.system.doctor.findings import Finding, State
 
-PATIENCE_S = 120.0
+TIMEOUT_S = 120.0
 
 
 class ChildError(Exception):
-    """Its message says how the child failed."""
+    """A child process failed, as the message says."""
 
 
 def run_python(*arguments: str) -> str:
@@ -22,9 +22,9 @@ def run_python(*arguments: str) -> str:
         command = [sys.executable, "-P", *arguments]
         # Otherwise onnxruntime reports to its makers as it loads.
         quiet = {**os.environ, "ORT_DISABLE_TELEMETRY": "1"}
-        done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=PATIENCE_S, env=quiet)
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=TIMEOUT_S, env=quiet)
     except subprocess.TimeoutExpired:
-        raise ChildError(f"no answer in {PATIENCE_S:g} s") from None
+        raise ChildError(f"no answer in {TIMEOUT_S:g} s") from None
     if done.returncode < 0:
         raise ChildError(f"it crashed: {signal.strsignal(-done.returncode)}")
     if done.returncode:

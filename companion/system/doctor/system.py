@@ -31,14 +31,14 @@ def disk(data: Path) -> list[Finding]:
     if free < _LITTLE_BYTES:
         state = State.FAULT if free < _TOO_LITTLE_BYTES else State.NOTE
         return [Finding(state, f"{room}; delete old tables or their photos on the host’s page.")]
-    if _is_forgetful(place.resolve()):
+    if _is_in_memory(place.resolve()):
         remedy = "choose another folder with --data, or turn the overlay off in raspi-config"
         return [Finding(State.FAULT, f"{data} is in memory, so its games are lost at a restart; {remedy}.")]
     return [Finding(State.OK, f"{room}.")]
 
 
-def _is_forgetful(place: Path) -> bool:
-    """A container's overlay is on a disk. The one that raspi-config turns on is in memory, and has these names."""
+def _is_in_memory(place: Path) -> bool:
+    """Whether the place is on tmpfs or raspi-config's overlay. A container's overlay is on a disk."""
     try:
         mounts = [line.split()[:3] for line in _MOUNTS.read_text(errors="replace").splitlines()]
     except OSError:
@@ -49,7 +49,7 @@ def _is_forgetful(place: Path) -> bool:
 
 
 def power() -> list[Finding]:
-    """Nothing, except on a Pi."""
+    """Checks a Pi's supply and temperature. It finds nothing on other computers."""
     try:
         printed = subprocess.run(["vcgencmd", "get_throttled"], capture_output=True, text=True, timeout=10).stdout
     except (OSError, subprocess.TimeoutExpired):

@@ -8,17 +8,20 @@ import hmac
 import re
 import secrets
 from collections.abc import Callable
+from functools import wraps
 from typing import TypeVar
 from urllib.parse import urlsplit
 
-from flask import Response, g, request
+from flask import Response, g, render_template, request
 from werkzeug.exceptions import Forbidden, MisdirectedRequest, NotFound, RequestEntityTooLarge
 
+from companion.service.classroom.lessons import NO_LESSON
+from companion.service.history.viewer import Viewer
 from companion.service.tables import NO_TABLE, LiveTable, Snapshot
 from companion.store.secret import tidy_code
 from companion.system.addresses import address_facing, is_loopback, subscriber
-from companion.web.context import services
-from companion.web.http.hosting import hosting
+from companion.teaching.lessons.model import CODE_LENGTH, Lesson, lesson_from_json
+from companion.web.context import app, services
 from companion.web.http.proxies import is_passed_on
 
 _T = TypeVar("_T")
@@ -33,15 +36,17 @@ def new_token() -> str:
     return secrets.token_urlsafe(32)
 
 
-def admit() -> None:
-    """Before every request: identifies the device, and applies the limits and the check against forged requests."""
-    limits, throttle = services().limits, services().throttle
+def authenticate() -> None:
+    """Identifies the device, and applies the limits and the check against forged requests."""
+    limits = services().limits
+    throttle = app().throttle
     bearer = request.authorization.token if request.authorization and request.authorization.type == "bearer" else None
     offered = bearer or request.cookies.get(COOKIE, "")
     known = bool(_TOKEN.fullmatch(offered))
-    g.token, g.is_new = (offered if known else new_token()), not known
+    g.token = offered if known else new_token()
+    g.is_new = not known
     throttle.spend("request", address(), limits.requests_by_address)
-    if not hosting() and request.endpoint not in _ALWAYS_SERVED and is_passed_on(request):
+    if not app().hosting and request.endpoint not in _ALWAYS_SERVED and is_passed_on(request):
         raise MisdirectedRequest(
             "This request came through a proxy, and the server would be open to anyone; the host must start it with "
             "--public-url and the HTTPS address that players open."
@@ -57,7 +62,7 @@ def admit() -> None:
         raise RequestEntityTooLarge
 
 
-def remember(response: Response) -> Response:
+def set_device_cookie(response: Response) -> Response:
     if g.get("is_new") and response.mimetype == "text/html":
         response.set_cookie(COOKIE, g.token, COOKIE_LIFE_S, httponly=True, samesite="Lax", secure=request.is_secure)
     return response
@@ -72,11 +77,11 @@ def address() -> str:
 
 def site() -> str:
     """The scheme and host at which other people reach the server."""
-    if hosted := hosting():
+    if hosted := app().hosting:
         return hosted.site
     opened = urlsplit(request.host_url)
     name = (opened.hostname or "").rstrip(".")
-    if is_loopback(name) and (network := services().address):
+    if is_loopback(name) and (network := app().address):
         return network
     # Android does not dependably resolve such names.
     if name.endswith(".local") and (numeric := address_facing(request.remote_addr or "")):
@@ -86,14 +91,14 @@ def site() -> str:
 
 def is_reachable() -> bool:
     """Whether `site` means anything to another device."""
-    return bool(hosting()) or not is_loopback(urlsplit(site()).hostname or "")
+    return bool(app().hosting) or not is_loopback(urlsplit(site()).hostname or "")
 
 
 def join_url(path: str) -> str:
     """A page's address for another person. On a hosted server it lets its holder in, so it belongs in no export,
     and on no page that is made to be shown.
     """
-    hosted = hosting()
+    hosted = app().hosting
     return hosted.link(path) if hosted else site() + path
 
 
@@ -112,12 +117,13 @@ def request_key() -> str | None:
 
 
 def count_work() -> None:
-    services().throttle.spend("work", address(), services().limits.work_by_address)
+    app().throttle.spend("work", address(), services().limits.work_by_address)
 
 
 def try_code(attempt: Callable[[], _T]) -> _T:
     """Runs a check of a typed code, unless this address has been wrong too often. A false result counts as wrong."""
-    throttle, rate = services().throttle, services().limits.wrong_codes_by_address
+    throttle = app().throttle
+    rate = services().limits.wrong_codes_by_address
     throttle.spend("code", address(), rate, cost=0)
     result = attempt()
     if not result:
@@ -126,18 +132,15 @@ def try_code(attempt: Callable[[], _T]) -> _T:
 
 
 def table_at(code: str) -> LiveTable:
-    """Those who already belong at a table are not shut out by someone else's wrong codes."""
-    code, tables = tidy_code(code), services().tables
+    """The table with that code. Those who belong there are not shut out by someone else's wrong codes."""
+    code = tidy_code(code)
+    tables = services().tables
     table = tables.find(code)
     if table and (table.snapshot.is_master(device()) or table.snapshot.seat_of(device())):
         return table
     if not try_code(lambda: table) or not table:
         raise NotFound(NO_TABLE)
     return table
-
-
-def is_master_key(snapshot: Snapshot, typed: str) -> bool:
-    return services().store.secret.accepts(typed, "master", snapshot.record.code, snapshot.game.round.tenure)
 
 
 def require_master(snapshot: Snapshot) -> None:
@@ -155,3 +158,45 @@ def require_seat(snapshot: Snapshot) -> str:
 def require_host() -> None:
     if not services().store.is_host(device()):
         raise Forbidden("Only the host may do that; sign in with the host code that the server printed.")
+
+
+def require_player(snapshot: Snapshot) -> None:
+    """Requires the master or a student."""
+    if not snapshot.is_master(device()):
+        require_seat(snapshot)
+
+
+def is_host() -> bool:
+    return services().store.is_host(device())
+
+
+def host_page(page: Callable[..., str]) -> Callable[..., str]:
+    """Decorates a page that anyone but the host gets the sign-in form for."""
+    return wraps(page)(lambda **arguments: page(**arguments) if is_host() else render_template("host/sign_in.html"))
+
+
+def viewer() -> Viewer:
+    return Viewer(services().store, services().classroom, device())
+
+
+def lesson_at(code: str) -> Lesson:
+    """The lesson with that code. Pupils' wrong codes do not shut its teacher out, and a wrong length is no try."""
+    code = tidy_code(code)
+    found = services().store.lessons.get(code)
+    if len(code) != CODE_LENGTH or not (viewer().teaches(code) or try_code(lambda: found)):
+        raise NotFound(NO_LESSON)
+    return lesson_from_json(found)
+
+
+def taught_lesson(code: str, or_hosted: bool = False) -> Lesson:
+    """The lesson with that code, for its teacher alone, or with `or_hosted` for the host too."""
+    lesson = lesson_at(code)
+    if not (viewer().teaches(lesson.code) or (or_hosted and is_host())):
+        raise Forbidden("Only this lesson’s teacher may do that; use their device, or enter the teacher’s key.")
+    return lesson
+
+
+def require_may_open_table() -> None:
+    if not services().host.lets_anyone_open_tables:
+        require_host()
+    app().throttle.spend("table", address(), services().limits.tables_by_address)

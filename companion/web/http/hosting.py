@@ -6,23 +6,21 @@ import threading
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from flask import current_app
-
 from companion.store.errors import StoreError
 from companion.store.secret import Secret
 from koan.errors import InputError
 
-EXTENSION = "zendo.hosting"
 #: The query parameter by which a link carries the invitation.
 INVITE = "invite"
 _HOST_AND_PORT = re.compile(r"([a-z0-9-]+(\.[a-z0-9-]+)*|\[[0-9a-f:]+\])(:[0-9]{1,5})?")
 
 
 class Hosting:
-    """`proxy` is the one address whose forwarded headers are believed. Raises `InputError`."""
+    """A hosted server's address. Only the forwarded headers of `proxy` are believed. Raises `InputError`."""
 
     def __init__(self, public_url: str, folder: Path, proxy: str = "127.0.0.1") -> None:
-        self.site, self.proxy = _site(public_url), _proxy(proxy)
+        self.site = _site(public_url)
+        self.proxy = _proxy(proxy)
         self._file = folder / "invitation"
         self._lock = threading.Lock()
         self._load(afresh=False)
@@ -40,7 +38,7 @@ class Hosting:
         return f"{self.site}{address}{'&' if '?' in address else '?'}{INVITE}={self.invitation}{mark}{fragment}"
 
     def renew(self) -> None:
-        """Every link and device that holds the old invitation stops working."""
+        """Replaces the invitation, which shuts out every link and device that holds the old one."""
         self._load(afresh=True)
 
     def _load(self, afresh: bool) -> None:
@@ -51,12 +49,6 @@ class Hosting:
                 self._secret = Secret.at(self._file)
             except OSError as error:
                 raise StoreError(f"Cannot save the invitation ({error.strerror}); check the data folder.") from None
-
-
-def hosting() -> Hosting | None:
-    """None unless this server is behind a proxy."""
-    found: Hosting | None = current_app.extensions.get(EXTENSION)
-    return found
 
 
 def _site(public_url: str) -> str:

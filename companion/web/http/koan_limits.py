@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 
-from companion.web.context import services
+from companion.web.context import app, services
 from companion.web.http import access
 from koan.core import Koan
+from koan.drawing.scene import posed
 from koan.errors import InputError
 from koan.geometry import effort
 from koan.posing.blueprint import blueprint_of
@@ -30,13 +31,13 @@ class _Allowance:
         self._used += measurements
         if (owed := self._used - self._paid) >= _CHARGED_AT_ONCE:
             self._paid = self._used
-            services().throttle.spend("measure", access.address(), services().limits.measurements_by_address, owed)
+            app().throttle.spend("measure", access.address(), services().limits.measurements_by_address, owed)
         if self._used > MAX_MEASUREMENTS:
             raise InputError("That koan is too crowded to work out; set some pieces apart, or use fewer.")
 
 
 def limited_effort() -> AbstractContextManager[None]:
-    """Geometry in this block raises `InputError` or `TooManyRequests` once it has had its share."""
+    """Makes geometry in the block raise `InputError` or `TooManyRequests` once it has had its share."""
     return effort.counted(_Allowance().spend)
 
 
@@ -60,3 +61,8 @@ def within_limits(koan: Koan) -> Koan:
 def check_count(count: int) -> None:
     if count > MAX_PIECES:
         raise InputError(f"A koan given by hand may have at most {MAX_PIECES} pieces; use fewer.")
+
+
+def posed_now(koan: Koan) -> Koan:
+    """The koan with poses, found now so that no drawing of it has to search for them."""
+    return posed(within_limits(koan))

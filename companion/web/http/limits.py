@@ -1,44 +1,14 @@
-"""How much and how often anyone may ask."""
+"""Counts requests against the rates in `Limits`."""
 
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from werkzeug.exceptions import TooManyRequests
 
+from companion.service.limits import Rate
+
 _MOST_BUCKETS = 20_000
-
-
-@dataclass(frozen=True)
-class Rate:
-    """`burst` at once, and then `per_second`."""
-
-    burst: int
-    per_second: float
-
-
-@dataclass(frozen=True)
-class Limits:
-    """Rates by address leave room for a whole class behind one router. docs/limits.md lists them all."""
-
-    picture_bytes: int = 64 * 2**20
-    json_bytes: int = 2**20
-    tables: int = 500
-    #: Each page holds one thread while it waits for news. Past this many, pages ask every few seconds instead.
-    watchers: int = 160
-    wait_s: float = 25.0
-    #: How long a picture waits for those before it to be read.
-    reading_wait_s: float = 60.0
-    requests_by_address: Rate = Rate(6000, 1000)
-    moves_by_device: Rate = Rate(200, 20)
-    moves_by_address: Rate = Rate(1000, 100)
-    #: Pictures to read and rules to review: each can take a core for a second or more.
-    work_by_address: Rate = Rate(60, 1)
-    #: Of koans given by hand: about 6 s of a core at once, and then two fifths of one.
-    measurements_by_address: Rate = Rate(60_000, 4000)
-    tables_by_address: Rate = Rate(30, 1 / 20)
-    wrong_codes_by_address: Rate = Rate(30, 1 / 3)
 
 
 class Throttle:
@@ -50,7 +20,7 @@ class Throttle:
         self._lock = threading.Lock()
 
     def spend(self, kind: str, who: str, rate: Rate, cost: int = 1) -> None:
-        """Raises `TooManyRequests` if the bucket is empty. With no `cost`, it only looks."""
+        """Takes tokens, or raises `TooManyRequests` if the bucket is empty. With no `cost`, it only looks."""
         with self._lock:
             now = self._clock()
             tokens, then = self._buckets.pop((kind, who), (rate.burst, now))

@@ -20,8 +20,9 @@ _IN_FRONT = (
 
 
 def is_passed_on(request: Request) -> bool:
-    """A school's web filter does not count: it passes on its network's requests for an address on that network."""
-    headers, name = request.headers, _name_in(f"//{request.host}")
+    """Whether it came through a proxy. A school's web filter, passing on requests within its network, is none."""
+    headers = request.headers
+    name = _name_in(f"//{request.host}")
     is_from_here = is_loopback(request.remote_addr or "")
     is_named_locally = is_local_name(name) or name == socket.gethostname().lower()
     if any(header in headers for header in _IN_FRONT):

@@ -1,12 +1,14 @@
 """The pages that follow one table by an event stream.
 
-Their threads take it in turns to serve them all, and the news is written only once everyone's is ready. With a thread
+Their threads take it in turns to serve them all, and an update is written only once everyone's is ready. With a thread
 for each page, the last would wait for forty hand-overs of the interpreter, each behind the pages already being drawn.
 """
 
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+
+from companion.service.tables import LiveTable
 
 #: How often a waiting thread looks whether its phone has gone.
 LOOK_FOR_HANG_UP_S = 1.0
@@ -16,65 +18,66 @@ _END = b"event: end\ndata: {}\n\n"
 
 
 @dataclass(eq=False)
-class Listener:
-    """`news` gives the event that the page lacks, if any. Both functions may be called in any thread."""
+class OpenPage:
+    """A page that follows a table. `next_event` gives what it lacks, if anything. Any thread may call both."""
 
-    news: Callable[[], bytes]
+    next_event: Callable[[], bytes]
     write: Callable[[bytes], object]
     written: int = 0
     ended: bool = False
 
 
-class Audience:
-    """`wait` is given the last beat that was seen and a number of seconds, and gives the table's beat by then."""
+class UpdateStream:
+    """The open pages of one table."""
 
-    def __init__(self, wait: Callable[[int, float], int]) -> None:
-        self._wait, self._beat = wait, 0
-        self._listeners: list[Listener] = []
-        self._leading, self._telling = threading.Lock(), threading.Lock()
+    def __init__(self) -> None:
+        self._revision = 0
+        self._pages: list[OpenPage] = []
+        self._leading = threading.Lock()
+        self._sending = threading.Lock()
 
-    def follow(self, listener: Listener, seconds_left: Callable[[], float]) -> None:
-        """Keeps a listener up to date until its time is up, or it fails. Nothing is written to it after that."""
+    def follow(self, table: LiveTable, page: OpenPage, seconds_left: Callable[[], float]) -> None:
+        """Keeps a page up to date until its time is up, or it fails. Nothing is written to it after that."""
 
         def pause_s() -> float:
-            return 0 if listener.ended else max(0, min(seconds_left(), LOOK_FOR_HANG_UP_S))
+            return 0 if page.ended else max(0, min(seconds_left(), LOOK_FOR_HANG_UP_S))
 
-        with self._telling:
-            _tell([listener])
-            self._listeners.append(listener)
+        with self._sending:
+            _send([page])
+            self._pages.append(page)
         try:
             while seconds := pause_s():
                 if self._leading.acquire(timeout=seconds):
-                    self._lead(pause_s)
+                    self._lead(table, pause_s)
         finally:
-            with self._telling:
-                self._listeners.remove(listener)
+            with self._sending:
+                self._pages.remove(page)
 
-    def _lead(self, pause_s: Callable[[], float]) -> None:
+    def _lead(self, table: LiveTable, pause_s: Callable[[], float]) -> None:
         try:
             while seconds := pause_s():
-                if (beat := self._wait(self._beat, seconds)) != self._beat:
-                    self._beat = beat
-                    with self._telling:
-                        _tell(self._listeners)
+                if (revision := table.wait(self._revision, seconds)) != self._revision:
+                    self._revision = revision
+                    with self._sending:
+                        _send(self._pages)
         finally:
             self._leading.release()
 
 
-def _tell(listeners: Sequence[Listener]) -> None:
-    for listener, event in [(each, _news(each)) for each in listeners if not each.ended]:
-        listener.written += len(event)
-        listener.ended = event == _END or listener.written > _MOST_BYTES
+def _send(pages: Sequence[OpenPage]) -> None:
+    for page, event in [(each, _next_event(each)) for each in pages if not each.ended]:
+        page.written += len(event)
+        page.ended = event == _END or page.written > _MOST_BYTES
         try:
-            listener.write(event)
+            page.write(event)
         except Exception:
             # The phone has gone. WSGI leaves the kind of error to the server.
-            listener.ended = True
+            page.ended = True
 
 
-def _news(listener: Listener) -> bytes:
-    """If it fails, as when the device has lost its role, the page asks again and is told why."""
+def _next_event(page: OpenPage) -> bytes:
+    """The page's next event. If that fails, as for a lost role, the page is told to ask again, and so why."""
     try:
-        return listener.news()
+        return page.next_event()
     except Exception:
         return _END

@@ -1,13 +1,14 @@
 """The touch editor's API. It holds no state: each request brings a koan, and each answer returns the changed one."""
 
 from collections.abc import Callable, Mapping
-from enum import StrEnum
-from typing import Any, TypeVar
+from typing import Annotated, Any
 
 from flask import Blueprint
 
-from companion.web.http.bodies import posted_json
+from companion.service.fields import Between, FieldError, ListOf, Number, RequestBody, Unparsed, structure_field
+from companion.web.http.bodies import Body, with_body
 from companion.web.http.koan_limits import check_count, koan_given, limited_effort, within_limits
+from companion.web.http.moves import Move, move
 from koan import editing
 from koan.core import Koan, Relation
 from koan.describing import describe_pieces
@@ -23,70 +24,155 @@ blueprint = Blueprint("editor", __name__, url_prefix="/api/editor")
 
 MAX_NOTATION_CHARACTERS = 2000
 
-_Word = TypeVar("_Word", bound=StrEnum)
-_BETWEEN_TWO: dict[str, Callable[[Koan, int, int], Koan]] = {
-    each.__name__: each
-    for each in (editing.stack, editing.nest, editing.hook, editing.lean, editing.touch, editing.point)
+
+def _notation(value: object) -> str:
+    if not isinstance(value, str) or len(value) > MAX_NOTATION_CHARACTERS:
+        raise FieldError(f"Give {{}} as koan notation of at most {MAX_NOTATION_CHARACTERS} characters.")
+    return value
+
+
+def _object(value: object) -> Mapping[str, Any]:
+    if not isinstance(value, Mapping):
+        raise FieldError("Send the {} as a JSON object.")
+    return value
+
+
+Amount = Annotated[float, Between(-1000, 1000)]
+
+
+class Edit(RequestBody):
+    """`edit` has an `op` of `EDITS`, and that one's fields. The drawing keeps `bearing_deg` if it is given."""
+
+    koan: Unparsed = None
+    edit: Annotated[Mapping[str, Any] | None, _object] = None
+    bearing_deg: Amount | None = None
+
+
+class Split(RequestBody):
+    koan: Unparsed
+    pieces: Annotated[tuple[int, ...], ListOf(int, "the ids that form the second koan")]
+
+
+class Merge(RequestBody):
+    koans: Unparsed
+
+
+class Add(RequestBody):
+    colour: Colour
+    size: Size
+
+
+class Type(RequestBody):
+    text: Annotated[str, _notation]
+
+
+class OnePiece(RequestBody):
+    piece: Number
+
+
+class TwoPieces(OnePiece):
+    other: Number
+
+
+class SetColour(OnePiece):
+    colour: Colour
+
+
+class SetSize(OnePiece):
+    size: Size
+
+
+class SetOrientation(OnePiece):
+    orientation: Orientation
+
+
+class Turn(OnePiece):
+    degrees: Amount
+
+
+class Slide(OnePiece):
+    x_mm: Amount
+    y_mm: Amount
+
+
+class Overrule(OnePiece):
+    """An `orientation`, whether it is `grounded`, or whether a `relation` to an `other` piece `holds`."""
+
+    orientation: Orientation | None = None
+    grounded: bool | None = None
+    relation: Relation | None = None
+    other: Number | None = None
+    holds: bool | None = None
+
+    def claim(self) -> Lies | Grounded | Related:
+        if self.orientation:
+            return Lies(self.piece, self.orientation)
+        if self.grounded is not None:
+            return Grounded(self.piece, self.grounded)
+        relation = structure_field("relation", Relation, self.relation)
+        other = structure_field("other", Number, self.other)
+        return Related(self.piece, relation, other, structure_field("holds", bool, self.holds))
+
+
+def _add(koan: Koan | None, r: Add) -> Koan:
+    check_count(len(koan or ()) + 1)
+    return editing.add(koan, r.colour, r.size)
+
+
+def _between_two(edit: Callable[[Koan, int, int], Koan]) -> Move[Koan, Koan | None]:
+    return move(TwoPieces, lambda koan, r: edit(koan, r.piece, r.other))
+
+
+#: The edits that need no koan to start from.
+_FIRST_EDITS: dict[str, Move[Koan | None, Koan | None]] = {
+    "add": move(Add, _add),
+    "type": move(Type, lambda koan, r: parse_koan(r.text, posed=False)),
+}
+EDITS: dict[str, Move[Any, Koan | None]] = {
+    **_FIRST_EDITS,
+    "colour": move(SetColour, lambda koan, r: editing.set_colour(koan, r.piece, r.colour)),
+    "size": move(SetSize, lambda koan, r: editing.set_size(koan, r.piece, r.size)),
+    "orientation": move(SetOrientation, lambda koan, r: editing.set_orientation(koan, r.piece, r.orientation)),
+    "remove": move(OnePiece, lambda koan, r: editing.remove(koan, r.piece)),
+    "apart": move(OnePiece, lambda koan, r: editing.set_apart(koan, r.piece)),
+    "turn": move(Turn, lambda koan, r: editing.turn(koan, r.piece, r.degrees)),
+    "slide": move(Slide, lambda koan, r: editing.slide(koan, r.piece, r.x_mm, r.y_mm)),
+    "overrule": move(Overrule, lambda koan, r: editing.overrule(koan, r.claim())),
+    "clear": move(RequestBody, lambda koan, r: editing.clear_overrules(koan)),
+    **{
+        each.__name__: _between_two(each)
+        for each in (editing.stack, editing.nest, editing.hook, editing.lean, editing.touch, editing.point)
+    },
 }
 
 
-class _Fields:
-    """A JSON object whose fields are checked as they are read."""
-
-    def __init__(self, data: Mapping[str, Any]) -> None:
-        self.data = data
-
-    def index(self, key: str) -> int:
-        if type(value := self.data.get(key)) is not int:
-            raise InputError(f"Give {key} as the id of a piece.")
-        return value
-
-    def number(self, key: str) -> float:
-        if type(value := self.data.get(key)) not in (int, float) or not abs(self.data[key]) <= 1000:
-            raise InputError(f"Give {key} as a number from -1000 to 1000.")
-        return float(value or 0)
-
-    def flag(self, key: str) -> bool:
-        if not isinstance(value := self.data.get(key), bool):
-            raise InputError(f"Give {key} as true or false.")
-        return value
-
-    def word(self, kind: type[_Word], key: str) -> _Word:
-        if self.data.get(key) not in list(kind):
-            raise InputError(f"Give {key} as one of {', '.join(kind)}.")
-        return kind(self.data[key])
-
-
 @blueprint.post("/edit")
-def edit() -> dict[str, Any]:
-    """Applies `edit`, if there is one, to `koan`, which may be null. The drawing keeps `bearing_deg` if it is given."""
-    body = _Fields(posted_json())
-    bearing_deg = None if body.data.get("bearing_deg") is None else body.number("bearing_deg")
-    if not isinstance(change := body.data.get("edit"), Mapping | None):
-        raise InputError("Send the edit as a JSON object.")
+@with_body
+def edit(body: Body[Edit]) -> dict[str, Any]:
+    """Applies `edit`, if there is one, to `koan`, which may be null."""
+    asked = body()
     with limited_effort():
-        koan = None if body.data.get("koan") is None else koan_given(body.data["koan"])
-        if change is not None:
-            koan = _edited(koan, _Fields(change))
-        return {"koan": None} if koan is None else _shown(koan, bearing_deg)
+        koan = None if asked.koan is None else koan_given(asked.koan)
+        if asked.edit is not None:
+            koan = _edited(koan, asked.edit)
+        return {"koan": None} if koan is None else _shown(koan, asked.bearing_deg)
 
 
 @blueprint.post("/split")
-def split() -> dict[str, Any]:
+@with_body
+def split(body: Body[Split]) -> dict[str, Any]:
     """Answers with `koans`: what is left of `koan`, and then its `pieces`."""
-    body = _Fields(posted_json())
-    pieces = body.data.get("pieces")
-    if not isinstance(pieces, list) or not all(type(piece) is int for piece in pieces):
-        raise InputError("Give pieces as a list of the ids that form the second koan.")
+    asked = body()
     with limited_effort():
-        parts = editing.split(koan_given(body.data.get("koan")), set(pieces))
+        parts = editing.split(koan_given(asked.koan), set(asked.pieces))
     return {"koans": [koan_to_json(each) for each in parts]}
 
 
 @blueprint.post("/merge")
-def merge() -> dict[str, Any]:
+@with_body
+def merge(body: Body[Merge]) -> dict[str, Any]:
     """Answers as `edit` does, with the two `koans` as one."""
-    koans = posted_json().get("koans")
+    koans = body().koans
     if not isinstance(koans, list) or len(koans) != 2:
         raise InputError("Give koans as a list of the two koans to merge.")
     with limited_effort():
@@ -95,51 +181,13 @@ def merge() -> dict[str, Any]:
         return _shown(editing.merge(first, second), None)
 
 
-def _edited(koan: Koan | None, edit: _Fields) -> Koan | None:
-    operation = edit.data.get("op")
-    if operation == "add":
-        check_count(len(koan or ()) + 1)
-        return editing.add(koan, edit.word(Colour, "colour"), edit.word(Size, "size"))
-    if operation == "type":
-        if not isinstance(text := edit.data.get("text"), str) or len(text) > MAX_NOTATION_CHARACTERS:
-            raise InputError(f"Give text as koan notation of at most {MAX_NOTATION_CHARACTERS} characters.")
-        return parse_koan(text, posed=False)
-    if koan is None:
+def _edited(koan: Koan | None, edit: Mapping[str, Any]) -> Koan | None:
+    operation = str(edit.get("op"))
+    if koan is None and operation not in _FIRST_EDITS:
         raise InputError("There is no koan to change yet; add a piece first.")
-    match operation:
-        case "colour":
-            return editing.set_colour(koan, edit.index("piece"), edit.word(Colour, "colour"))
-        case "size":
-            return editing.set_size(koan, edit.index("piece"), edit.word(Size, "size"))
-        case "orientation":
-            return editing.set_orientation(koan, edit.index("piece"), edit.word(Orientation, "orientation"))
-        case "remove":
-            return editing.remove(koan, edit.index("piece"))
-        case "apart":
-            return editing.set_apart(koan, edit.index("piece"))
-        case "turn":
-            return editing.turn(koan, edit.index("piece"), edit.number("degrees"))
-        case "slide":
-            return editing.slide(koan, edit.index("piece"), edit.number("x_mm"), edit.number("y_mm"))
-        case "overrule":
-            return editing.overrule(koan, _claim(edit))
-        case "clear":
-            return editing.clear_overrules(koan)
-        case str() if operation in _BETWEEN_TWO:
-            return _BETWEEN_TWO[operation](koan, edit.index("piece"), edit.index("other"))
-    raise InputError(
-        "Give op as one of add, type, colour, size, orientation, remove, apart, turn, slide, overrule, clear, "
-        f"{', '.join(_BETWEEN_TWO)}."
-    )
-
-
-def _claim(edit: _Fields) -> Lies | Grounded | Related:
-    piece = edit.index("piece")
-    if "orientation" in edit.data:
-        return Lies(piece, edit.word(Orientation, "orientation"))
-    if "grounded" in edit.data:
-        return Grounded(piece, edit.flag("grounded"))
-    return Related(piece, edit.word(Relation, "relation"), edit.index("other"), edit.flag("holds"))
+    if operation not in EDITS:
+        raise InputError(f"Give op as one of {', '.join(EDITS)}.")
+    return EDITS[operation].make(koan, edit)
 
 
 def _shown(koan: Koan, bearing_deg: float | None) -> dict[str, Any]:

@@ -1,25 +1,42 @@
-"""The page of exports, the report, and the spreadsheets."""
+"""Reports, spreadsheets and archives of tables and lessons."""
 
 import base64
 import io
+import tempfile
 from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import asdict
 from importlib.resources import files
+from typing import Annotated
 
-from flask import Blueprint, Response, render_template, request, send_file
+from flask import Blueprint, Response, jsonify, render_template, request, send_file
 from markupsafe import Markup
 from PIL import Image
+from werkzeug.datastructures import FileStorage
+from werkzeug.exceptions import Forbidden
 
 from companion.game.public import Json
-from companion.service.history.exports import API, PAGE, subject_at
+from companion.service.fields import RequestBody
+from companion.service.history.exports import Subject, export_archive, import_upload, lesson_subject, table_subject
 from companion.service.history.rounds import debrief_of
 from companion.teaching import report
 from companion.teaching.analysis.plots import accuracy_plot
+from companion.teaching.archive import MAX_BYTES, ArchiveError
+from companion.teaching.archive.format import megabytes
+from companion.teaching.lessons.model import lesson_from_json
 from companion.teaching.report import Played, Sheet
-from companion.web.context import services
+from companion.web.context import app, services
+from companion.web.drawings import koan_uri
 from companion.web.http import access
-from companion.web.routes.history.pictures import koan_uri
+from companion.web.http.bodies import Body, Upload, with_body
 
-blueprint = Blueprint("reports", __name__)
+blueprint = Blueprint("exports", __name__)
+
+#: The start of each route. A table's pages are under /t, and a lesson's under /lessons.
+PAGE = "/<any(t, lessons):kind>/<code>"
+API = "/api/<any(tables, lessons):kind>/<code>"
+_FORM_BYTES = 2**16
+
 _STYLES = ("theme.css", "debrief.css", "report.css")
 #: About 200 dots an inch at the size that a photo is printed.
 _PHOTO_PX = 320
@@ -27,15 +44,16 @@ _PHOTO_PX = 320
 
 @blueprint.get(f"{PAGE}/export")
 def choices(kind: str, code: str) -> str:
-    return render_template("exports/choices.html", subject=subject_at(kind, code), sheets=list(Sheet))
+    return render_template("exports/choices.html", subject=_subject_at(kind, code), sheets=list(Sheet))
 
 
 @blueprint.get(f"{PAGE}/report")
 def show_report(kind: str, code: str) -> Response:
-    """`brief` leaves out the debriefs, and `download` asks the browser to save it."""
-    subject = subject_at(kind, code)
+    """The report. `brief` leaves out the debriefs, and `download` asks the browser to save it."""
+    subject = _subject_at(kind, code)
     access.count_work()
-    tables, static = subject.played(), files("companion.web") / "static"
+    tables = subject.played()
+    static = files("companion.web") / "static"
     by_rule = _by_rule(tables)
     html = render_template(
         "exports/report.html",
@@ -57,10 +75,72 @@ def show_report(kind: str, code: str) -> Response:
 
 @blueprint.get(f"{API}/<any({', '.join(Sheet)}):sheet>.csv")
 def spreadsheet(kind: str, code: str, sheet: str) -> Response:
-    """`semicolons` is for spreadsheets in languages that write a decimal comma."""
-    subject = subject_at(kind, code)
+    """A CSV file. `semicolons` is for spreadsheets in languages that write a decimal comma."""
+    subject = _subject_at(kind, code)
     content = report.spreadsheet(Sheet(sheet), subject.played(), ";" if "semicolons" in request.args else ",")
     return _file(content, "text/csv", subject.file_name(f"{sheet}.csv"), download=True)
+
+
+@blueprint.get("/host/archive")
+@access.host_page
+def archives_page() -> str:
+    store = services().store
+    lessons = [lesson_from_json(store.lessons.get(code)) for code in store.lessons.codes()]
+    # A hosted server's proxy is set up for pictures, and would refuse more without saying why.
+    most = services().limits.picture_bytes if app().hosting else MAX_BYTES
+    return render_template(
+        "exports/archives.html", lessons=lessons, is_teacher=access.viewer().teaches, most_archive_bytes=most
+    )
+
+
+@blueprint.get(f"{API}/archive")
+def of_one(kind: str, code: str) -> Response:
+    subject = _subject_at(kind, code)
+    if not subject.may_archive:
+        raise Forbidden("An archive is for the master, the teacher or the host; take the report or a spreadsheet.")
+    name = subject.file_name("archive.zip")
+    return _send_archive(name, lessons=[subject.code]) if subject.lesson else _send_archive(name, tables=[subject.code])
+
+
+@blueprint.get("/api/host/archive")
+def of_everything() -> Response:
+    access.require_host()
+    return _send_archive("Zendo-archive.zip")
+
+
+class ImportArchive(RequestBody):
+    archive: Annotated[FileStorage, Upload("Choose an archive")]
+
+
+@blueprint.post("/api/host/archive")
+@with_body
+def take_in(body: Body[ImportArchive]) -> Response:
+    access.require_host()
+    request.max_content_length = MAX_BYTES + _FORM_BYTES
+    if (request.content_length or 0) > request.max_content_length:
+        raise ArchiveError(f"That archive is over {megabytes(MAX_BYTES)}. Nothing was imported; export it in parts.")
+    imported = import_upload(access.viewer(), body().archive.stream, services().limits.tables)
+    return jsonify(asdict(imported))
+
+
+def _subject_at(kind: str, code: str) -> Subject:
+    if kind == "lessons":
+        return lesson_subject(access.viewer(), access.taught_lesson(code, or_hosted=True))
+    return table_subject(access.viewer(), access.table_at(code).snapshot)
+
+
+def _send_archive(name: str, tables: Sequence[str] = (), lessons: Sequence[str] = ()) -> Response:
+    access.count_work()
+    with ExitStack() as opened:
+        file = opened.enter_context(tempfile.TemporaryFile(dir=services().store.folder))
+        export_archive(access.viewer(), file, tables, lessons)
+        size = file.tell()
+        file.seek(0)
+        response = send_file(file, "application/zip", as_attachment=True, download_name=name)
+        opened.pop_all()
+    response.content_length = size
+    response.headers["Cache-Control"] = "no-store"
+    return response
 
 
 def _file(content: bytes, mimetype: str, name: str, download: bool) -> Response:

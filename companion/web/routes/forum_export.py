@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Callable
 from typing import NamedTuple
 
-from flask import Blueprint, Flask, Response, render_template, request
+from flask import Blueprint, Response, render_template, request
 
 from companion.game import public
 from companion.game.public import Json
@@ -17,7 +17,7 @@ from companion.web.drawings import drawing
 from companion.web.http import access
 from companion.web.routes.play.views import public_of
 
-blueprint = Blueprint("distance", __name__)
+blueprint = Blueprint("forum_export", __name__)
 
 
 class _File(NamedTuple):
@@ -30,30 +30,27 @@ class _File(NamedTuple):
         return f"data:{self.mimetype};base64,{base64.b64encode(self.content).decode()}"
 
 
-def install(app: Flask) -> None:
-    app.register_blueprint(blueprint)
-
-
 @blueprint.get("/t/<code>/forum")
 def page(code: str) -> str:
-    now = access.table_at(code).snapshot
-    view = public_of(now)
-    return render_template("forum.html", **view, terms=now.game.settings.terms, markdown=_markdown(now, None))
+    snapshot = access.table_at(code).snapshot
+    view = public_of(snapshot)
+    return render_template("forum.html", **view, terms=snapshot.game.settings.terms, markdown=_markdown(snapshot, None))
 
 
 @blueprint.get("/api/tables/<code>/forum.md")
 def markdown(code: str) -> Response:
-    """The pictures are in the text itself, unless `plain` leaves them out."""
-    now = access.table_at(code).snapshot
+    """The post, with its pictures in the text itself, unless `plain` leaves them out."""
+    snapshot = access.table_at(code).snapshot
     access.count_work()
-    text = _markdown(now, None if "plain" in request.args else lambda file: file.data_uri)
-    return _download(text.encode(), "text/markdown", now, "md")
+    text = _markdown(snapshot, None if "plain" in request.args else lambda file: file.data_uri)
+    return _download(text.encode(), "text/markdown", snapshot, "md")
 
 
 @blueprint.get("/api/tables/<code>/forum.zip")
 def bundle(code: str) -> Response:
-    """The pictures are files beside the text, to be uploaded with it."""
-    now, content = access.table_at(code).snapshot, io.BytesIO()
+    """The post, with its pictures as files beside the text, to be uploaded with it."""
+    snapshot = access.table_at(code).snapshot
+    content = io.BytesIO()
     access.count_work()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
 
@@ -61,20 +58,20 @@ def bundle(code: str) -> Response:
             archive.writestr(zipfile.ZipInfo(file.name), file.content, zipfile.ZIP_DEFLATED)
             return file.name
 
-        add(_File("post.md", "text/markdown", _markdown(now, add).encode()))
-    return _download(content.getvalue(), "application/zip", now, "zip")
+        add(_File("post.md", "text/markdown", _markdown(snapshot, add).encode()))
+    return _download(content.getvalue(), "application/zip", snapshot, "zip")
 
 
-def _markdown(now: Snapshot, place: Callable[[_File], str] | None) -> str:
-    """`place` puts a picture somewhere, and gives its address. The server's own would be of no use to a stranger."""
-    view = public_of(now)
-    return as_markdown(view, {koan["id"]: _figure(now, koan, place) for koan in (*view["koans"], *view["asked"])})
+def _markdown(snapshot: Snapshot, place: Callable[[_File], str] | None) -> str:
+    """The post. `place` puts a picture somewhere and gives its address, since a stranger cannot reach the server."""
+    view = public_of(snapshot)
+    return as_markdown(view, {koan["id"]: _figure(snapshot, koan, place) for koan in (*view["koans"], *view["asked"])})
 
 
-def _figure(now: Snapshot, koan: Json, place: Callable[[_File], str] | None) -> Figure:
-    sighting = public.shown(now.game, koan["id"])
+def _figure(snapshot: Snapshot, koan: Json, place: Callable[[_File], str] | None) -> Figure:
+    sighting = public.shown(snapshot.game, koan["id"])
     assert sighting
-    name = f"{now.game.settings.terms.koan}-{koan['number']}"
+    name = f"{snapshot.game.settings.terms.koan}-{koan['number']}"
     if sighting.trusted and (facts := sighting.facts):
         address = place and place(
             _File(
@@ -84,11 +81,11 @@ def _figure(now: Snapshot, koan: Json, place: Callable[[_File], str] | None) -> 
             )
         )
         return Figure(address, facts.notation)
-    if place and sighting.photo and (jpeg := services().store.photo(now.record.code, sighting.photo)):
+    if place and sighting.photo and (jpeg := services().store.photo(snapshot.record.code, sighting.photo)):
         return Figure(place(_File(f"{name}.jpg", "image/jpeg", jpeg)), None)
     return Figure(None, None)
 
 
-def _download(content: bytes, mimetype: str, now: Snapshot, ending: str) -> Response:
-    name = f"zendo-round-{now.game.round.number}.{ending}"
+def _download(content: bytes, mimetype: str, snapshot: Snapshot, ending: str) -> Response:
+    name = f"zendo-round-{snapshot.game.round.number}.{ending}"
     return Response(content, mimetype=mimetype, headers={"Content-Disposition": f"attachment; filename={name}"})

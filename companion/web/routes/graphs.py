@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from flask import Blueprint, Flask, Response, render_template, request
+from flask import Blueprint, Response, render_template, request
 
 from companion.rules import definitions_for
-from companion.web.http.bodies import posted_json
+from companion.service.fields import RequestBody, Unparsed
+from companion.web.http.bodies import Body, with_body
 from koan.errors import InputError
 from koan.graphs import (
     GRAPHS,
@@ -22,19 +23,22 @@ from koan.graphs import (
 from koan.graphs.drawing import places_for
 
 blueprint = Blueprint("graphs", __name__)
-_FURTHEST, _LONGEST_CAPTION = 10_000, 20
+_FURTHEST = 10_000
+_LONGEST_CAPTION = 20
 
 
-def install(app: Flask) -> None:
-    app.register_blueprint(blueprint)
+class DrawGraph(RequestBody):
+    graph: Unparsed
+    places: Unparsed = None
 
 
 @blueprint.post("/api/graphs/draw")
-def draw() -> dict[str, Any]:
-    """`graph` is JSON or notation. Its nodes are drawn at `places`, or laid out afresh if there are none."""
-    body = posted_json()
-    graph = graph_from_json(body.get("graph"))
-    places = places_for(graph) if body.get("places") is None else _places(body["places"], graph)
+@with_body
+def draw(body: Body[DrawGraph]) -> dict[str, Any]:
+    """Draws `graph`, which is JSON or notation, with its nodes at `places` or else laid out afresh."""
+    asked = body()
+    graph = graph_from_json(asked.graph)
+    places = places_for(graph) if asked.places is None else _places(asked.places, graph)
     return {
         "graph": graph_to_json(graph),
         "notation": graph_notation(graph),

@@ -1,147 +1,154 @@
 """The host's settings and deletions. Nothing here reads a rule, a draft or a vote."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
-from flask import Blueprint, Response, jsonify, request
+from flask import Blueprint, Response, jsonify, render_template, request
 from werkzeug.exceptions import Forbidden, NotFound
 
-from companion.game import events
-from companion.game.errors import IllegalMoveError
-from companion.game.moves import rounds
 from companion.game.public import Json
-from companion.service.tables import NO_TABLE, Change, LiveTable, Snapshot
-from companion.store.records import Attachments
-from companion.web.context import services
+from companion.service.fields import Name, OptionalName, RequestBody, Text
+from companion.service.host import ANYONE_OPENS
+from companion.service.play.settings import SettingsRequest
+from companion.service.tables import Snapshot
+from companion.web.context import app, services
 from companion.web.http import access
-from companion.web.http.bodies import NAME_LENGTH, Fields
-from companion.web.http.hosting import hosting
+from companion.web.http.bodies import Body, with_body
 from companion.web.http.moves import saved
-from companion.web.routes.play.lobby import ANYONE_OPENS, player_named, settings_from
 
-blueprint = Blueprint("host", __name__, url_prefix="/api/host")
+blueprint = Blueprint("host", __name__)
+
+_API = "/api/host"
+
+
+class SignIn(RequestBody):
+    code: Text
+
+
+class HostSettings(RequestBody):
+    anyone_opens_tables: bool = True
+
+
+class TableSettings(SettingsRequest):
+    name: OptionalName = None
+
+
+class RenamePlayer(RequestBody):
+    player: Text
+    name: Name
 
 
 @blueprint.before_request
 def _only_the_host() -> None:
-    if request.endpoint != "host.sign_in":
+    if request.path.startswith(_API) and request.endpoint != "host.sign_in":
         access.require_host()
 
 
-def overview() -> Json:
+def _overview() -> Json:
     store = services().store
     return {
-        ANYONE_OPENS: store.setting(ANYONE_OPENS, default=True),
+        ANYONE_OPENS: services().host.lets_anyone_open_tables,
         "tables": list(map(asdict, store.tables())),
-        "invitation": access.join_url("/start") if hosting() else None,
+        "invitation": access.join_url("/start") if app().hosting else None,
     }
 
 
-def details(now: Snapshot) -> Json:
+def _details(snapshot: Snapshot) -> Json:
     return {
-        "table": asdict(now.record),
-        "settings": asdict(now.game.settings),
-        "round": {"number": now.game.round.number, "mode": now.game.round.mode, "over": now.game.round.over},
-        "players": [{"id": player, "name": name} for player, name in now.names.items()],
+        "table": asdict(snapshot.record),
+        "settings": asdict(snapshot.game.settings),
+        "round": {
+            "number": snapshot.game.round.number,
+            "mode": snapshot.game.round.mode,
+            "over": snapshot.game.round.over,
+        },
+        "players": [{"id": player, "name": name} for player, name in snapshot.names.items()],
     }
 
 
-@blueprint.post("/sign-in")
-def sign_in() -> Response:
-    store, code = services().store, Fields.posted().text("code")
+@blueprint.post(f"{_API}/sign-in")
+@with_body
+def sign_in(body: Body[SignIn]) -> Response:
+    store = services().store
+    code = body().code
     if not access.try_code(lambda: store.secret.accepts(code, "host")):
         raise Forbidden("That is not the host code; copy the one that the server printed when it started.")
     store.set_host(access.device(), True)
     return saved()
 
 
-@blueprint.post("/sign-out")
+@blueprint.post(f"{_API}/sign-out")
 def sign_out() -> Response:
     services().store.set_host(access.device(), False)
     return saved()
 
 
-@blueprint.get("")
+@blueprint.get("/host")
+@access.host_page
+def page() -> str:
+    return render_template("host/tables.html", **_overview())
+
+
+@blueprint.get("/host/<code>")
+@access.host_page
+def table_page(code: str) -> str:
+    return render_template("host/table.html", **_details(access.table_at(code).snapshot))
+
+
+@blueprint.get(_API)
 def view() -> Response:
-    return jsonify(overview())
+    return jsonify(_overview())
 
 
-@blueprint.post("/settings")
-def settings() -> Response:
-    services().store.set_setting(ANYONE_OPENS, Fields.posted().flag(ANYONE_OPENS, default=True))
+@blueprint.post(f"{_API}/settings")
+@with_body
+def settings(body: Body[HostSettings]) -> Response:
+    services().store.set_setting(ANYONE_OPENS, body().anyone_opens_tables)
     return saved()
 
 
-@blueprint.post("/invitation")
+@blueprint.post(f"{_API}/invitation")
 def renew_invitation() -> Response:
-    hosted = hosting()
+    hosted = app().hosting
     if not hosted:
         raise NotFound("This server needs no invitation; to make it ask for one, start it with --public-url.")
     hosted.renew()
     return jsonify(invitation=access.join_url("/start"))
 
 
-@blueprint.get("/tables/<code>")
+@blueprint.get(f"{_API}/tables/<code>")
 def view_table(code: str) -> Response:
-    return jsonify(details(access.table_at(code).snapshot))
+    return jsonify(_details(access.table_at(code).snapshot))
 
 
-@blueprint.post("/tables/<code>/settings")
-def table_settings(code: str) -> Response:
-    table, fields = access.table_at(code), Fields.posted()
-    name = fields.text("name", NAME_LENGTH, table.snapshot.record.name)
-
-    def change(now: Snapshot) -> Change:
-        return Change(rounds.set_table(now.game, settings_from(fields, now.game.settings)), undoable=False)
-
-    table.act("host", access.request_key(), change)
-    table.rename(name)
+@blueprint.post(f"{_API}/tables/<code>/settings")
+@with_body
+def table_settings(code: str, body: Body[TableSettings]) -> Response:
+    table = access.table_at(code)
+    asked = body()
+    services().host.set_table(table, asked.name, asked, access.request_key())
     return saved()
 
 
-@blueprint.post("/tables/<code>/rename-player")
-def rename_player(code: str) -> Response:
-    """The old name is erased, since the log holds only ids."""
-    fields = Fields.posted()
-    player, name = fields.text("player"), fields.text("name", NAME_LENGTH)
-
-    def change(now: Snapshot) -> Change:
-        if player not in now.players or player_named(now, name) not in (None, player):
-            raise IllegalMoveError("Choose a player of this table, and a name that nobody else there has.")
-        return Change(attachments=Attachments({player: replace(now.players[player], name=name)}))
-
-    access.table_at(code).act("host", None, change)
-    services().store.forget()
+@blueprint.post(f"{_API}/tables/<code>/rename-player")
+@with_body
+def rename_player(code: str, body: Body[RenamePlayer]) -> Response:
+    asked = body()
+    services().host.rename_player(access.table_at(code), asked.player, asked.name)
     return saved()
 
 
-@blueprint.post("/tables/<code>/hand-over")
+@blueprint.post(f"{_API}/tables/<code>/hand-over")
 def hand_over(code: str) -> Response:
-    """For a master who has lost both phone and key. The new key opens the role, but the rule must be typed again."""
-    table, keys = access.table_at(code), []
-
-    def change(now: Snapshot) -> Change:
-        moved = rounds.move_master(now.game, by_host=True)
-        keys.append(services().store.secret.master_key(table.code, moved.tenure))
-        return Change([moved], undoable=False)
-
-    table.act("host", None, change)
-    return jsonify(key=keys[0])
+    return jsonify(key=services().host.hand_over(access.table_at(code)))
 
 
-@blueprint.post("/tables/<code>/erase-photos")
+@blueprint.post(f"{_API}/tables/<code>/erase-photos")
 def erase_photos(code: str) -> Response:
-    erase_photos_of(access.table_at(code))
-    services().store.forget()
+    services().host.erase_photos(access.table_at(code))
     return saved()
 
 
-def erase_photos_of(table: LiveTable) -> None:
-    table.act("host", None, lambda _: Change([events.PhotosErased()], Attachments(erase_photos=True), undoable=False))
-
-
-@blueprint.post("/tables/<code>/delete")
+@blueprint.post(f"{_API}/tables/<code>/delete")
 def delete(code: str) -> Response:
-    if not services().store.table(code):
-        raise NotFound(NO_TABLE)
-    services().tables.delete(code)
+    services().host.delete(code)
     return saved()

@@ -1,9 +1,7 @@
 """The host's page and routes for teaching the recogniser one set of pieces."""
 
 import io
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Sequence
 from typing import Any
 from zipfile import ZipFile, ZipInfo
 
@@ -11,12 +9,11 @@ from flask import Blueprint, Response, jsonify, render_template, request, send_f
 from werkzeug.exceptions import NotFound
 
 from calibration.setup import Setup, load_setup
-from companion.service.cameras.camera import running_camera
+from companion.service.fields import OptionalText, RequestBody, Text, Unparsed
 from companion.service.learning import corrections
-from companion.service.learning.learner import learner
 from companion.web.context import services
 from companion.web.http import access
-from companion.web.http.bodies import Fields
+from companion.web.http.bodies import Body, OptionalFile, with_body
 from companion.web.http.moves import saved
 from koan.errors import InputError
 from koan.geometry import derive
@@ -24,7 +21,7 @@ from koan.serial import koan_to_json
 from koan.words import CLASSIC_COLOURS, Colour, parse_colours
 from vision.adaptation import guide
 from vision.adaptation.refit import FEWEST_EXAMPLES, Outcome
-from vision.pictures import Picture, decode_picture
+from vision.pictures import Picture
 from vision.pipeline.decode import Description
 from vision.pipeline.fit import coloured, template
 
@@ -40,23 +37,16 @@ def _only_the_host() -> None:
         access.require_host()
 
 
-@blueprint.after_app_request
-def _follow_erasures(response: Response) -> Response:
-    """What the host or a teacher deletes must not live on as an example."""
-    action = request.path.rpartition("/")[2]
-    if request.method == "POST" and response.status_code == 200 and action.startswith(("delete", "erase")):
-        learner().prune()
-    return response
-
-
 def _scores(outcome: Outcome) -> dict[str, Any]:
     return {"held_aside": outcome.axes, "right_before": outcome.before.right, "right_after": outcome.after.right}
 
 
 def _status() -> dict[str, Any]:
-    names, learnt, fault = learner().usable(), None, None
+    names = services().learner.usable()
+    learnt = None
+    fault = None
     try:
-        learnt = learner().folder.learnt()
+        learnt = services().learner.folder.learnt()
     except InputError as error:
         fault = str(error)
     return {
@@ -81,16 +71,17 @@ def _shown(thing: Description) -> dict[str, Any]:
 
 
 @blueprint.get("/host/learn")
+@access.host_page
 def page() -> str:
-    if not services().store.is_host(access.device()):
-        return render_template("host/sign_in.html")
-    colours, number = _colours(request.args.getlist("colour")), request.args.get("step", 0, int)
-    steps, camera = guide.steps(colours), running_camera()
+    colours = _colours(request.args.getlist("colour"))
+    number = request.args.get("step", 0, int)
+    steps = guide.steps(colours)
+    camera = services().camera
     step = steps[number - 1] if 1 <= number <= len(steps) else None
     if camera:
         camera.pause(_PAUSE_S if step else 0)
-    examples = learner().folder.examples() if step and "found" in request.args else {}
-    found = {name: examples[name] for name in learner().laid_out(number) if name in examples}
+    examples = services().learner.folder.examples() if step and "found" in request.args else {}
+    found = {name: examples[name] for name in services().learner.laid_out(number) if name in examples}
     return render_template(
         "learning/page.html",
         status=_status(),
@@ -110,74 +101,77 @@ def status() -> Response:
     return jsonify(_status())
 
 
-def _setup() -> Setup:
-    if given := request.files.get("calibration"):
-        return Setup.parse(given.read())
-    camera = running_camera()
-    if not (setup := camera.setup if camera else load_setup(services().store.folder)):
-        raise InputError("Learning needs a calibrated camera; set up the camera first, or give a calibration file.")
-    return setup
+class Look(RequestBody):
+    """Without the files, the server's camera and its set-up are used."""
 
+    step: Unparsed
+    colours: OptionalText = None
+    picture: OptionalFile = None
+    calibration: OptionalFile = None
 
-@contextmanager
-def _picture_in_turn() -> Iterator[Picture]:
-    """An upload is decoded within the turn to read. The camera is asked before it, since it may be waiting for one."""
-    if file := request.files.get("picture"):
-        with services().reading.turn():
-            yield decode_picture(file.read())
-    elif camera := running_camera():
-        picture = camera.picture(still=True)
-        with services().reading.turn():
-            yield picture
-    else:
-        raise InputError("This server has no camera; choose a picture of the table, and send it as “picture”.")
+    def setup(self) -> Setup:
+        if self.calibration:
+            return Setup.parse(self.calibration.read())
+        camera = services().camera
+        if not (setup := camera.setup if camera else load_setup(services().store.folder)):
+            raise InputError("Learning needs a calibrated camera; set up the camera first, or give a calibration file.")
+        return setup
+
+    def taken(self) -> Picture | bytes:
+        if self.picture:
+            return self.picture.stream.read()
+        if not (camera := services().camera):
+            raise InputError("This server has no camera; choose a picture of the table, and send it as “picture”.")
+        return camera.picture(still=True)
 
 
 @blueprint.post(f"{_API}/look")
-def look() -> Response:
-    fields = Fields.posted()
-    colours = _colours([text] if (text := fields.optional("colours")) else [])
-    steps, number = guide.steps(colours), str(fields.raw("step"))
-    if number not in map(str, range(1, len(steps) + 1)):
-        raise InputError(f"Make step a whole number from 1 to {len(steps)}.")
+@with_body
+def look(body: Body[Look]) -> Response:
+    asked = body()
+    colours = _colours([asked.colours] if asked.colours else [])
+    count = len(guide.steps(colours))
+    step = str(asked.step)
+    if step not in map(str, range(1, count + 1)):
+        raise InputError(f"Make step a whole number from 1 to {count}.")
     access.count_work()
-    step, setup = steps[int(number) - 1], _setup()
-    with _picture_in_turn() as picture:
-        balanced = replace(picture, rgb=setup.balanced(picture.rgb))
-        found = guide.examples_of(step, learner().reader, balanced, setup.camera, colours, setup.ignores)
-    learner().lay_out(int(number), found)
-    return jsonify(examples=learner().laid_out(int(number)))
+    services().learner.lay_out(int(step), colours, asked.setup(), asked.taken())
+    return jsonify(examples=services().learner.laid_out(int(step)))
 
 
 @blueprint.get(f"{_API}/examples/<name>.jpg")
 def photo(name: str) -> Response:
-    if name not in learner().folder.names() or corrections.table_of(name):
-        raise NotFound("There is no such example; reload the page.")
-    return Response((learner().folder.examples_path / f"{name}.jpg").read_bytes(), mimetype="image/jpeg")
+    return Response(services().learner.photo(name), mimetype="image/jpeg")
+
+
+class RemoveExample(RequestBody):
+    name: Text
 
 
 @blueprint.post(f"{_API}/remove")
-def remove() -> Response:
-    learner().folder.remove(Fields.posted().text("name"))
+@with_body
+def remove(body: Body[RemoveExample]) -> Response:
+    services().learner.folder.remove(body().name)
     return saved()
 
 
 @blueprint.post(f"{_API}/refit")
 def refit() -> Response:
     access.count_work()
-    outcome = learner().learn()
+    outcome = services().learner.learn()
     return jsonify(kept=outcome.is_better, **_scores(outcome))
 
 
 @blueprint.post(f"{_API}/reset")
 def reset() -> Response:
-    learner().reset()
+    services().learner.reset()
     return saved()
 
 
 @blueprint.get(f"{_API}/examples.zip")
 def export() -> Response:
-    examples, content = learner().examples(), io.BytesIO()
+    examples = services().learner.examples()
+    content = io.BytesIO()
     if not examples:
         raise NotFound("There are no examples yet; lay out your pieces, or finish a round in which you corrected some.")
     with ZipFile(content, "w") as archive:

@@ -3,7 +3,6 @@ import logging
 import pytest
 
 from calibration.setup import FILE_NAME
-from companion.service.cameras.camera import EXTENSION, CameraService
 from companion.service.cameras.setups import Setups
 from koan.notation import koan_notation
 from tests.service.cameras.tabletop import SETUP, Recogniser, Tabletop
@@ -16,7 +15,7 @@ class Room:
     def __init__(self, make_app):
         self.top = Tabletop()
         self.app = make_app(reader=Recogniser(self.top))
-        self.services = self.app.extensions["zendo"]
+        self.services = self.app.services
         self.restart()
 
     def restart(self, setup=SETUP):
@@ -24,8 +23,7 @@ class Room:
         setups = Setups(self.services.store.folder)
         if setup:
             setups.use(setup)
-        self.camera = CameraService(self.services, self.top, setups)
-        self.app.extensions[EXTENSION] = self.camera
+        self.camera = self.services.attach_camera(self.top, setups)
 
     def aid(self, rule=RULE):
         self.master = Device(self.app).open(mode="aid")
@@ -46,7 +44,7 @@ class Room:
     def wait(self, seconds):
         end_s = self.top.time_s + seconds
         while self.top.time_s < end_s - 1e-6:
-            self.camera.turn()
+            self.camera.process_frame()
 
     def do(self, **things):
         """A hand comes, puts these things on the table or with None takes them off it, and goes."""

@@ -8,10 +8,9 @@ import pytest
 
 from companion.service.cameras import assignment, logger
 from companion.service.cameras import camera as service
-from companion.web.routes.camera import start_camera
 from koan.errors import InputError
 from tests.service.cameras.tabletop import BLACK, SETUP, SIZE_PX, WHITE, Tabletop, slid, up
-from tests.web.devices import RULE, Device, against_the_app
+from tests.web.devices import RULE, Device, against_the_app, start_camera
 from vision.pictures import Picture
 from vision.sources import Frame
 from vision.watching.changes import Still
@@ -157,7 +156,7 @@ def test_a_round_leaves_nothing_of_the_cameras_in_memory(room):
         room.master.do("rule", text=RULE)
         room.wait(0.3)
         gc.collect()
-        kinds = {Frame, Picture, Still, Track, Column, Pebble, logger.Scribe}
+        kinds = {Frame, Picture, Still, Track, Column, Pebble, logger.CameraLogger}
         return Counter(type(each) for each in gc.get_objects() if type(each) in kinds)
 
     room.aid()
@@ -266,7 +265,7 @@ def test_the_thread_hands_out_pictures_and_stops_with_the_server(app):
     assert camera.is_responsive()
     top.needs_restart = True
     assert not camera.is_responsive()
-    app.extensions["zendo"].close()
+    app.services.close()
     assert "camera" not in [thread.name for thread in threading.enumerate()]
 
 

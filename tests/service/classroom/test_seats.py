@@ -208,7 +208,7 @@ def test_an_open_mondo_and_its_turn_outlast_an_import(playing, tmp_path, reader)
     teacher, ada, *_ = playing
     ada.do("call", kind="mondo", notation="g1")
     archive = download(teacher, f"{teacher.api}/archive")
-    with closing(Store(tmp_path / "other")) as store, closing((app := create_app(store, reader)).extensions["zendo"]):
+    with closing(Store(tmp_path / "other")) as store, closing((app := create_app(store, reader)).services):
         teacher = Teacher(app, teacher.code).as_host()
         assert upload(teacher, archive).status_code < 300
         for name in ("Cy", "Bo", "Ada"):

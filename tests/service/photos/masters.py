@@ -13,7 +13,7 @@ class Master(Device):
 
     def sees(self, *koans, calibration=None, **options):
         """Gives a picture, and the drafts that there then are."""
-        self.app.extensions["zendo"].reader.will_see(*koans, **options)
+        self.app.services.reader.will_see(*koans, **options)
         response = self.send_picture(calibration=calibration)
         assert response.status_code == 200, response.text
         return self.drafts

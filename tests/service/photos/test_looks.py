@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from calibration.camera import Camera
-from companion.service.photos import receive
+from companion.service.photos.cropped_koans import crop_koans
 from koan.drawing import draw_svg
 from koan.drawing.projection import OBLIQUE_DEG, View
 from koan.geometry import derive
@@ -50,8 +50,8 @@ def test_a_photo_shows_nothing_of_a_neighbour_6_mm_away(eye_mm, degrees, neighbo
     beyond = [seen_by(camera, other, supply=neighbour == "supply")]
     arguments = ([koan], camera, True, (), beyond) if neighbour == "beside" else ([koan, *beyond], camera, True)
     shown = []
-    for reception in (receive(Picture(rgb), *arguments), receive(Picture(rgb), [koan], camera, True)):
-        shown.append(np.asarray(Image.open(io.BytesIO(reception.photos[reception.sightings[0].photo]))))
+    for cropped in (crop_koans(Picture(rgb), *arguments), crop_koans(Picture(rgb), [koan], camera, True)):
+        shown.append(np.asarray(Image.open(io.BytesIO(cropped.photos[cropped.sightings[0].photo]))))
     assert share_of(shown[1], "blue") > 0.002
     assert share_of(shown[0], "blue") < 0.05 * share_of(shown[1], "blue") + 0.001
     assert share_of(shown[0], "red") > 0.97 * share_of(shown[1], "red")
@@ -64,7 +64,7 @@ def test_a_photo_shows_nothing_of_a_neighbour_6_mm_away(eye_mm, degrees, neighbo
 def test_a_drawing_has_its_pieces_where_the_photo_has_them(eye_mm, roll_deg):
     camera = Camera.looking_at((0, 0, 0), eye_mm, 3.0, (640, 480), math.radians(roll_deg))
     solids = [up("r1", 0, 0), up("b1", 40, 10), up("g1", -10, 35)]
-    [koan] = receive(Picture(painted(solids, camera)), [seen_by(camera, solids)], camera, False).sightings
+    [koan] = crop_koans(Picture(painted(solids, camera)), [seen_by(camera, solids)], camera, False).sightings
     bases = np.array([solid.base for solid in solids])
     for elevation_deg in (OBLIQUE_DEG, 90):
         drawn, pictured = View(koan.facts.bearing_deg, elevation_deg)(bases), camera.project(bases)

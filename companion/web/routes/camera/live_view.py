@@ -29,7 +29,7 @@ def picture_uri(picture: Picture, setup: Setup | None) -> str:
 
 
 def shapes(picture: Picture, session: Session | None, setup: Setup | None) -> dict[str, Any]:
-    """While calibrating, where the sheet has been and should go. Otherwise the ignored areas and the stones found."""
+    """The overlay: where the sheet has been and should go, or else the ignored areas and the stones found."""
     zoom = WIDTH / picture.size_px[0]
 
     def shape(pixels: Floats, label: object = "") -> dict[str, Any]:
@@ -39,7 +39,8 @@ def shapes(picture: Picture, session: Session | None, setup: Setup | None) -> di
 
     drawn: dict[str, Any] = {"height": round(picture.size_px[1] * zoom), "outlines": [], "stones": []}
     if session:
-        calibrator, target = session.calibrator, session.calibrator.step.outline_px
+        calibrator = session.calibrator
+        target = session.calibrator.step.outline_px
         drawn["outlines"] += [("taken", shape(view.at(printing.OUTLINE_MM), "✓")) for view in calibrator.views]
         drawn["outlines"] += [("seen", shape(view.at(printing.OUTLINE_MM))) for view in session.in_view]
         drawn["outlines"] += [] if target is None else [("target", shape(target, "Next"))]

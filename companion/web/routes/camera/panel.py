@@ -9,12 +9,13 @@ from werkzeug.exceptions import Conflict, Forbidden, NotFound
 
 from companion.game.moves import camera as watching
 from companion.game.public import Json
-from companion.service.cameras.camera import CameraService, running_camera
-from companion.service.cameras.status import Notice
+from companion.service.cameras.camera import CameraService
 from companion.service.tables import LiveTable
+from companion.web.context import services
 from companion.web.http import access
-from companion.web.http.bodies import Fields
+from companion.web.http.bodies import Body, with_body
 from companion.web.http.moves import as_master, masters_table, saved
+from companion.web.routes.play.requests import OfAlert, OfKoan
 from companion.web.routes.play.updates import once_changed
 
 blueprint = Blueprint("camera", __name__, url_prefix="/api/tables/<code>/camera")
@@ -22,13 +23,13 @@ _SAY_NOTHING_OF_KOANS = ("starting", "idle", "paused", "ended", "unset", "failed
 
 
 def _camera() -> CameraService:
-    if not (camera := running_camera()):
+    if not (camera := services().camera):
         raise NotFound("This server has no camera; start it with --camera, or give pictures by hand.")
     return camera
 
 
-def _kept(table: LiveTable) -> LiveTable:
-    if not table.snapshot.keeps_table(access.device()):
+def _run_by_device(table: LiveTable) -> LiveTable:
+    if not table.snapshot.runs_table(access.device()):
         raise Forbidden("Only the master may work the camera; use the master’s device.")
     return table
 
@@ -39,16 +40,12 @@ def _serving(table: LiveTable) -> CameraService:
     return camera
 
 
-def _alerts(camera: CameraService, table: LiveTable) -> list[Notice]:
-    now = table.snapshot.game.round
-    standing = [each for each in camera.notices if each.koan in now.koans and now.koans[each.koan].on_table]
-    return [] if now.over else [each for each in standing if each.id not in now.dismissed]
-
-
 def _view(table: LiveTable) -> Json:
     """A student sees what the camera waits for only once someone has called: until then nothing reacts to a koan."""
-    camera, snapshot = _camera(), _kept(table).snapshot
-    is_master, status = snapshot.is_master(access.device()), camera.status
+    camera = _camera()
+    snapshot = _run_by_device(table).snapshot
+    is_master = snapshot.is_master(access.device())
+    status = camera.status
     if camera.assignment.table is not table:
         free = camera.assignment.is_free_for(access.device())
         text = "The camera is not watching this table." if free else "The camera is watching another game."
@@ -64,7 +61,7 @@ def _view(table: LiveTable) -> Json:
         "may": ["release", *["read"] * status.may_read, *["trust"] * (status.state == "lost")],
         "alerts": [
             {**asdict(each), "number": koans[each.koan].number, "photo": koans[each.koan].sighting.photo is not None}
-            for each in (_alerts(camera, table) if is_master else ())
+            for each in (camera.alerts(table) if is_master else ())
             if each.koan in koans
         ],
     }
@@ -74,18 +71,18 @@ def _view(table: LiveTable) -> Json:
 def panel(code: str) -> Response:
     table = access.table_at(code)
 
-    def look() -> tuple[str, Json]:
+    def render() -> tuple[str, Json]:
         view = _view(table)
         template = current_app.jinja_env.get_template("camera/state.html")
         html = template.render(view, api=f"/api/tables/{table.code}").strip()
         return hashlib.sha256(json.dumps(view).encode()).hexdigest()[:10], {**view, "html": html}
 
-    return once_changed(table, look)
+    return once_changed(table, render)
 
 
 @blueprint.post("/read")
 def read_now(code: str) -> Response:
-    camera = _serving(_kept(access.table_at(code)))
+    camera = _serving(_run_by_device(access.table_at(code)))
     access.count_work()
     camera.read_now()
     return saved()
@@ -93,37 +90,36 @@ def read_now(code: str) -> Response:
 
 @blueprint.post("/trust")
 def trust(code: str) -> Response:
-    _serving(_kept(access.table_at(code))).trust()
+    _serving(_run_by_device(access.table_at(code))).trust()
     return saved()
 
 
 @blueprint.post("/use")
 def use(code: str) -> Response:
-    table = _kept(access.table_at(code))
-    if not table.snapshot.game.settings.pyramids:
-        raise Conflict("The camera reads only pyramids; give this table its pictures by hand.")
+    table = _run_by_device(access.table_at(code))
     _camera().assignment.claim(table, access.device())
     return saved()
 
 
 @blueprint.post("/release")
 def release(code: str) -> Response:
-    _camera().assignment.release(_kept(access.table_at(code)))
+    _camera().assignment.release(_run_by_device(access.table_at(code)))
     return saved()
 
 
 @blueprint.post("/dismiss")
-def dismiss(code: str) -> Response:
-    table, alert = masters_table(code), Fields.posted().text("alert")
-    raised = [each.id for each in _alerts(_serving(table), table)]
-    return as_master(table, lambda now: watching.dismiss(alert, raised))
+@with_body
+def dismiss(code: str, body: Body[OfAlert]) -> Response:
+    table = masters_table(code)
+    alert = body().alert
+    raised = [each.id for each in _serving(table).alerts(table)]
+    return as_master(table, lambda _: watching.dismiss(alert, raised))
 
 
 @blueprint.post("/renew")
-def renew(code: str) -> Response:
-    table, koan = masters_table(code), Fields.posted().text("koan")
-    camera = _serving(table)
-    if not any(each.koan == koan and each.kind == "disturbed" for each in camera.notices):
-        raise Conflict("That koan is not disturbed now; see the panel as it is.")
-    camera.renew(koan)
+@with_body
+def renew(code: str, body: Body[OfKoan]) -> Response:
+    table = masters_table(code)
+    koan = body().koan
+    _serving(table).renew(koan)
     return saved()

@@ -1,17 +1,10 @@
 """The master's hints. They are worked out only when asked for, and asking is no step of the game."""
 
-from functools import lru_cache
-
 from flask import Blueprint, Response, jsonify, render_template
 
-from companion.game.errors import IllegalMoveError
-from companion.game.moves import drafts
-from companion.game.words import Origin
-from companion.service.history.rounds import analysing
-from companion.service.tables import Change, Snapshot
-from companion.teaching.analysis.hints import Hints, hints
-from companion.teaching.analysis.progress import Progress, progress
-from companion.teaching.records import RoundRecord, masters_record
+from companion.service.history.rounds import add_hinted_koan, hints_at
+from companion.service.tables import Snapshot
+from companion.teaching.analysis.hints import Hints
 from companion.web.http import access
 from companion.web.http.moves import as_master
 from koan.variants import any_notation
@@ -36,36 +29,13 @@ def show(code: str) -> Response:
 
 @blueprint.post("/add")
 def add(code: str) -> Response:
-    """The suggested koan comes before the master, to be built. Nobody else sees it until it is marked."""
+    """Puts the suggested koan before the master, to be built. Nobody else sees it until it is marked."""
     table = access.table_at(code)
     asked = table.snapshot
-    suggestion = _hints_at(asked).suggestion
-
-    def planned(now: Snapshot) -> Change:
-        played = now.game.round
-        if played.call or played.open_guesses:
-            raise IllegalMoveError("Answer the call or the guess first; then add your koan.")
-        if not suggestion or played.id != asked.game.round.id:
-            raise IllegalMoveError("The app has no koan to suggest just now; build one of your own.")
-        stale = [draft.id for draft in played.drafts.values() if draft.origin is Origin.PLAN]
-        discarded = [event for koan in stale for event in drafts.discard(now.game, koan)]
-        return Change([*discarded, *drafts.add(now.game, [suggestion.idea.koan], Origin.PLAN)])
-
-    return as_master(table, planned)
+    found = _hints_at(asked)
+    return as_master(table, lambda snapshot: add_hinted_koan(snapshot.game, asked.game.round.id, found))
 
 
 def _hints_at(snapshot: Snapshot) -> Hints:
     access.require_master(snapshot)
-    now = snapshot.game.round
-    if now.over:
-        raise IllegalMoveError("This round is over; open its debrief instead.")
-    if not (now.rule and now.opened):
-        raise IllegalMoveError("Hints begin once the rule is set and the opening koans are marked.")
-    with analysing:
-        return _hints(masters_record(snapshot.history, snapshot.names), progress(now), now.intervention)
-
-
-@lru_cache(maxsize=32)
-def _hints(record: RoundRecord, going: Progress, offered: bool) -> Hints:
-    access.count_work()
-    return hints(record, going, offered)
+    return hints_at(snapshot, access.count_work)

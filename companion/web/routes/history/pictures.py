@@ -6,11 +6,10 @@ from companion.game.public import Json
 from companion.service.history.rounds import record_at
 from companion.service.tables import LiveTable
 from companion.teaching.records import LoggedKoan
-from companion.web.drawings import drawing_uri
 from companion.web.http import access
 from companion.web.routes.play import images
 from koan.core import Koan
-from koan.variants import AnyKoan, any_to_json
+from koan.variants import AnyKoan
 
 blueprint = Blueprint("past_pictures", __name__, url_prefix="/api/tables/<code>/rounds/<int:number>/koans/<koan>")
 
@@ -32,6 +31,7 @@ def _logged(table: LiveTable, number: int, koan: str) -> LoggedKoan | None:
     return next((each for each in record_at(table.snapshot, number).koans if each.id == koan), None)
 
 
+@blueprint.app_template_global()
 def look_of(koan: LoggedKoan) -> Json:
     """A koan as the `looks` macro takes it."""
     facts = koan.facts
@@ -43,13 +43,9 @@ def look_of(koan: LoggedKoan) -> Json:
     }
 
 
+@blueprint.app_template_global()
 def colours_of(koan: AnyKoan) -> str:
     """The key to a compact drawing's numbers, for those who cannot see its colours or have a photocopy."""
     if not isinstance(koan, Koan):
         return ""
     return " · ".join(f"{number}:\N{NO-BREAK SPACE}{piece.colour}" for number, piece in enumerate(koan, 1))
-
-
-def koan_uri(koan: AnyKoan, compact: bool = True) -> str:
-    """For an `img` element on a page that must stand alone, or of a koan that is in no game."""
-    return drawing_uri(any_to_json(koan), compact)

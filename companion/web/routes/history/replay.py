@@ -1,8 +1,12 @@
 """One round: stepped through koan by koan, and debriefed."""
 
+from typing import Any
+
 from flask import Blueprint, render_template, request
 
-from companion.service.history.rounds import about, debrief_of, record_at
+from companion.service.history.rounds import debrief_of, record_at
+from companion.service.tables import Snapshot
+from companion.teaching.records import RoundRecord
 from companion.web.http import access
 
 blueprint = Blueprint("replay", __name__, url_prefix="/t/<code>/rounds/<int:number>")
@@ -10,7 +14,7 @@ blueprint = Blueprint("replay", __name__, url_prefix="/t/<code>/rounds/<int:numb
 
 @blueprint.get("")
 def replay(code: str, number: int) -> str:
-    """`step` is how many koans have their stones. A guess is shown with the last koan before it."""
+    """A round when `step` koans had their stones. A guess is shown with the last koan before it."""
     snapshot = access.table_at(code).snapshot
     record = record_at(snapshot, number)
     step = min(max(request.args.get("step", 1, int), 1), len(record.koans))
@@ -23,3 +27,14 @@ def debrief(code: str, number: int) -> str:
     snapshot = access.table_at(code).snapshot
     record = record_at(snapshot, number)
     return render_template("history/debrief.html", **about(snapshot, record), debrief=debrief_of(record))
+
+
+def about(snapshot: Snapshot, record: RoundRecord) -> dict[str, Any]:
+    """What every page about one round is given."""
+    return {
+        "table": snapshot.record,
+        "record": record,
+        "terms": record.settings.terms,
+        "sees_marks": access.viewer().sees_papers(snapshot),
+        "taught": snapshot.game.lesson if access.viewer().teaches(snapshot.game.lesson) else None,
+    }

@@ -6,20 +6,16 @@ from werkzeug.exceptions import Forbidden, NotFound
 from companion.game.public import Json
 from companion.game.sighting import Sighting
 from companion.game.words import Settings
-from companion.service.classroom.lessons import classroom
 from companion.service.history.rounds import records_at
 from companion.service.tables import Snapshot
 from companion.teaching.lessons import playing
 from companion.teaching.lessons.model import MAX_TABLES, MAX_TEAM, Lesson
 from companion.teaching.lessons.roster import Listed, Roster
 from companion.teaching.plans import plans
-from companion.web.context import services
+from companion.web.context import app, services
+from companion.web.drawings import koan_uri, qr_uri
 from companion.web.http import access
-from companion.web.http.hosting import hosting
-from companion.web.join_card import qr_uri
-from companion.web.routes.history.pictures import koan_uri
-from companion.web.routes.lessons.teachers import is_teacher, lesson_at, taught
-from companion.web.routes.lessons.views import board_view, desk_view, snapshots
+from companion.web.routes.lessons.views import board_view, desk_view
 from koan.notation import parse_koan
 from koan.steps import building_steps
 
@@ -28,20 +24,20 @@ blueprint = Blueprint("lessons", __name__)
 
 @blueprint.get("/lessons")
 def own() -> str:
-    shelf = services().store.lessons
-    mine = shelf.taught_by(access.device())
-    if not mine and not _is_host():
+    stored = services().store.lessons
+    mine = stored.taught_by(access.device())
+    if not mine and not access.is_host():
         return render_template("lessons/sign_in.html")
-    lessons = [classroom().get(code) for code in shelf.codes() if code in mine]
+    lessons = [services().classroom.get(code) for code in stored.codes() if code in mine]
     return render_template("lessons/list.html", lessons=lessons, plans=plans().values())
 
 
 @blueprint.get("/lessons/new")
 def new() -> str:
-    """`like` is an earlier lesson, whose class and tables are offered again."""
-    if not _is_host():
+    """The form for a lesson. `like` is an earlier one, whose class and tables are offered again."""
+    if not access.is_host():
         return render_template("lessons/sign_in.html")
-    like = taught(request.args["like"]) if request.args.get("like") else None
+    like = access.taught_lesson(request.args["like"]) if request.args.get("like") else None
     return render_template(
         "lessons/new.html",
         like=like,
@@ -56,7 +52,7 @@ def new() -> str:
 
 @blueprint.get("/lessons/plans/<key>")
 def plan(key: str) -> str:
-    if not services().store.lessons.taught_by(access.device()) and not _is_host():
+    if not services().store.lessons.taught_by(access.device()) and not access.is_host():
         raise Forbidden("A lesson plan has its rules in it, so it is for teachers; sign in as the host first.")
     if key not in plans():
         raise NotFound
@@ -65,42 +61,42 @@ def plan(key: str) -> str:
 
 @blueprint.get("/lessons/<code>")
 def board(code: str) -> str:
-    lesson = lesson_at(code)
-    if not is_teacher(lesson.code):
-        return render_template("lessons/recover.html", lesson=lesson, is_host=_is_host())
-    address = access.site() + url_for("lessons_joining.door", code=lesson.code)
+    lesson = access.lesson_at(code)
+    if not access.viewer().teaches(lesson.code):
+        return render_template("lessons/recover.html", lesson=lesson, is_host=access.is_host())
+    address = access.site() + url_for("lessons_joining.entry", code=lesson.code)
     return render_template(
         "lessons/board.html",
         **board_view(lesson),
         terms=lesson.settings.terms,
         join_url=address,
         qr=qr_uri(address),
-        is_hosted=bool(hosting()),
+        is_hosted=bool(app().hosting),
         unreachable=not access.is_reachable(),
     )
 
 
 @blueprint.get("/api/lessons/<code>/parts")
 def board_parts(code: str) -> Response:
-    view = {**board_view(lesson := taught(code)), "terms": lesson.settings.terms}
+    view = {**board_view(lesson := access.taught_lesson(code)), "terms": lesson.settings.terms}
     return jsonify({name: render_template(f"lessons/board_{name}.html", **view) for name in ("tables", "rules")})
 
 
 @blueprint.get("/lessons/<code>/desk")
 def desk(code: str) -> str:
-    lesson = taught(code)
-    invitation = access.join_url(url_for("lessons_joining.door", code=lesson.code)) if hosting() else None
+    lesson = access.taught_lesson(code)
+    invitation = access.join_url(url_for("lessons_joining.entry", code=lesson.code)) if app().hosting else None
     return render_template("lessons/desk.html", **desk_view(lesson), invitation=invitation)
 
 
 @blueprint.get("/lessons/<code>/results")
 def results(code: str) -> str:
     """The released rules, for the class to talk over."""
-    lesson = taught(code)
+    lesson = access.taught_lesson(code)
     played = [
-        (planned.planned, now.record, record)
-        for now in snapshots(lesson).values()
-        for planned, record in zip(playing.rounds_of(now.game), records_at(now), strict=True)
+        (planned.planned, snapshot.record, record)
+        for snapshot in services().classroom.snapshots(lesson).values()
+        for planned, record in zip(playing.rounds_of(snapshot.game), records_at(snapshot), strict=True)
     ]
     rules = [
         (position, [(table, record) for rule, table, record in played if rule == planned.id])
@@ -112,15 +108,19 @@ def results(code: str) -> str:
 
 @blueprint.get("/lessons/<code>/sheet")
 def sheet(code: str) -> str:
-    """For putting each table back as it was. It has only what that table has seen, so it can be handed out."""
-    lesson = taught(code)
-    unfinished = [now for now in snapshots(lesson).values() if now.game.round.number and not now.game.round.over]
-    tables = [_to_rebuild(lesson, now) for now in unfinished]
+    """A sheet for putting each table back as it was. It has only what that table has seen, so it can be handed out."""
+    lesson = access.taught_lesson(code)
+    unfinished = [
+        snapshot
+        for snapshot in services().classroom.snapshots(lesson).values()
+        if snapshot.game.round.number and not snapshot.game.round.over
+    ]
+    tables = [_to_rebuild(lesson, snapshot) for snapshot in unfinished]
     return render_template("lessons/sheet.html", lesson=lesson, terms=lesson.settings.terms, tables=tables)
 
 
-def _to_rebuild(lesson: Lesson, now: Snapshot) -> Json:
-    game, names = now.game, now.names
+def _to_rebuild(lesson: Lesson, snapshot: Snapshot) -> Json:
+    game, names = snapshot.game, snapshot.names
 
     def shown(seen: Sighting) -> Json:
         facts = seen.facts if seen.trusted else None
@@ -136,8 +136,8 @@ def _to_rebuild(lesson: Lesson, now: Snapshot) -> Json:
     if called := game.round.called_koan:
         koans.append({**shown(called), "number": None, "stone": None})
     return {
-        "code": now.record.code,
-        "name": now.record.name,
+        "code": snapshot.record.code,
+        "name": snapshot.record.name,
         "rule": playing.reached(lesson, game),
         "koans": koans,
         "master": names.get(game.round.master or ""),
@@ -156,7 +156,3 @@ def _roster_of(lesson: Lesson) -> Roster:
             Listed(pupil.name, seat.table if seat else None, str(teams.index(seat) + 1) if seat in teams else "")
         )
     return Roster(tuple(listed))
-
-
-def _is_host() -> bool:
-    return services().store.is_host(access.device())

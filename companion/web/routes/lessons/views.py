@@ -5,8 +5,7 @@ from dataclasses import asdict
 
 from companion.game.public import Json, statement
 from companion.game.words import Mode
-from companion.service.classroom.idle_clock import idling
-from companion.service.classroom.lessons import classroom, unseen, waiting_master
+from companion.service.classroom.table_changes import unseen, waiting_master
 from companion.service.tables import Snapshot
 from companion.teaching.analysis.progress import progress
 from companion.teaching.lessons import playing
@@ -17,17 +16,15 @@ from companion.web.context import services
 _STONES_SHOWN = 16
 
 
-def snapshots(lesson: Lesson) -> dict[int, Snapshot]:
-    return {number: table.snapshot for number, table in classroom().tables(lesson)}
-
-
 def board_view(lesson: Lesson) -> Json:
-    live = dict(classroom().tables(lesson))
+    live = dict(services().classroom.tables(lesson))
     tables = {number: table.snapshot for number, table in live.items()}
-    games = [now.game for now in tables.values()]
+    games = [snapshot.game for snapshot in tables.values()]
     rounds = [each for game in games for each in playing.rounds_of(game)]
     # Where pupils are masters, a table with nobody at it cannot begin, and must not hold the others back.
-    able = [now.game for now in tables.values() if now.present or lesson.format is not Format.PUPILS] or games
+    able = [
+        snapshot.game for snapshot in tables.values() if snapshot.present or lesson.format is not Format.PUPILS
+    ] or games
     rules = []
     for position, planned in enumerate(lesson.rules, 1):
         played = [each for each in rounds if each.planned == planned.id]
@@ -47,12 +44,15 @@ def board_view(lesson: Lesson) -> Json:
         "paused": any(game.paused for game in games),
         "begun": bool(rounds),
         "rules": rules,
-        "tables": [_table(lesson, number, now, idling().seconds(live[number])) for number, now in tables.items()],
+        "tables": [
+            _table(lesson, number, snapshot, services().idle_clock.seconds(live[number]))
+            for number, snapshot in tables.items()
+        ],
     }
 
 
 def seats_view(lesson: Lesson, name_of: Callable[[Seat], str]) -> list[Json]:
-    tables = snapshots(lesson)
+    tables = services().classroom.snapshots(lesson)
     return [
         {
             "number": number,
@@ -66,9 +66,13 @@ def seats_view(lesson: Lesson, name_of: Callable[[Seat], str]) -> list[Json]:
 
 
 def desk_view(lesson: Lesson) -> Json:
-    """For the teacher's eyes alone."""
-    begun = {each.planned for now in snapshots(lesson).values() for each in playing.rounds_of(now.game)}
-    to_see = {seat for now in snapshots(lesson).values() for seat in unseen(lesson, now)}
+    """The lesson with its rules and names, for the teacher's eyes alone."""
+    begun = {
+        each.planned
+        for snapshot in services().classroom.snapshots(lesson).values()
+        for each in playing.rounds_of(snapshot.game)
+    }
+    to_see = {seat for snapshot in services().classroom.snapshots(lesson).values() for seat in unseen(lesson, snapshot)}
     seat_of = {pupil: seat for seat in lesson.seats if not seat.vacated for pupil in seat.pupils}
     return {
         "lesson": {
@@ -88,34 +92,36 @@ def desk_view(lesson: Lesson) -> Json:
         ],
         "tables": [{**table, "code": lesson.table(table["number"])} for table in seats_view(lesson, lesson.name_of)],
         "unseen": [seat.id for seat in lesson.seats if seat.id in to_see],
-        "waiting_masters": list(filter(None, map(waiting_master, snapshots(lesson).values()))),
+        "waiting_masters": list(filter(None, map(waiting_master, services().classroom.snapshots(lesson).values()))),
         "pupils": [
             {**asdict(each), "seat": seat_of[each.id].id if each.id in seat_of else None} for each in lesson.pupils
         ],
     }
 
 
-def _is_taken(seat: Seat, now: Snapshot | None) -> bool:
-    player = now.players.get(seat.id) if now else None
+def _is_taken(seat: Seat, snapshot: Snapshot | None) -> bool:
+    player = snapshot.players.get(seat.id) if snapshot else None
     return bool(player and player.device)
 
 
-def _table(lesson: Lesson, number: int, now: Snapshot, idle_s: float) -> Json:
-    current, seats = now.game.round, lesson.seats_at(number)
-    going, reached = progress(current, idle_s), playing.reached(lesson, now.game)
+def _table(lesson: Lesson, number: int, snapshot: Snapshot, idle_s: float) -> Json:
+    current = snapshot.game.round
+    seats = lesson.seats_at(number)
+    going = progress(current, idle_s)
+    reached = playing.reached(lesson, snapshot.game)
     return {
         "number": number,
-        "name": now.record.name,
+        "name": snapshot.record.name,
         "seats": len(seats),
-        "joined": sum(_is_taken(seat, now) for seat in seats),
-        "unseen": len(unseen(lesson, now)),
-        "waiting_master": waiting_master(now),
+        "joined": sum(_is_taken(seat, snapshot) for seat in seats),
+        "unseen": len(unseen(lesson, snapshot)),
+        "waiting_master": waiting_master(snapshot),
         "rule": reached,
         "next": lesson.rules[reached].id if reached < len(lesson.rules) else None,
-        "state": going.state if now.present or current.over else "waiting",
-        "reasons": list(going.reasons) if now.present else [],
+        "state": going.state if snapshot.present or current.over else "waiting",
+        "reasons": list(going.reasons) if snapshot.present else [],
         "found": current.winner is not None,
-        "solved": sum(each.winner is not None for each in playing.rounds_of(now.game)),
+        "solved": sum(each.winner is not None for each in playing.rounds_of(snapshot.game)),
         "takes_turns": current.mode is Mode.TURNS,
         "koans": len(current.koans),
         "guesses": going.guesses,

@@ -1,1 +1,5 @@
-"""The JSON API, one blueprint for each role or subject. docs/api.md describes it."""
+"""The pages and the JSON API of a game. docs/api.md describes the API."""
+
+from companion.web.routes.play import images, koans, lobby, master, pages, rules, student, updates, wording
+
+BLUEPRINTS = [each.blueprint for each in (images, koans, lobby, master, pages, rules, student, updates, wording)]

@@ -48,9 +48,9 @@ def students_photo(code: str, koan: str) -> Response:
 
 @blueprint.get("/student/koans/<koan>/drawing")
 def students_drawing(code: str, koan: str) -> Response:
-    now = access.table_at(code).snapshot
-    sighting = student_permissions.within_reach(now.game, access.require_seat(now), koan)
-    return _svg(sighting if sighting and (sighting.trusted or now.game.round.by_app) else None)
+    snapshot = access.table_at(code).snapshot
+    sighting = student_permissions.within_reach(snapshot.game, access.require_seat(snapshot), koan)
+    return _svg(sighting if sighting and (sighting.trusted or snapshot.game.round.by_app) else None)
 
 
 @blueprint.get("/master/koans/<koan>/photo")
@@ -62,7 +62,7 @@ def masters_photo(code: str, koan: str) -> Response:
 
 @blueprint.get("/master/koans/<koan>/drawing")
 def masters_drawing(code: str, koan: str) -> Response:
-    """`highlight` is the indices of the pieces to ring, such as 0-2."""
+    """Any koan's drawing. `highlight` is the indices of the pieces to ring, such as 0-2."""
     marked = frozenset(map(int, re.findall(r"[0-9]{1,3}", request.args.get("highlight", ""))))
     return _svg(masters_table(code).snapshot.game.round.find(koan), marked)
 

@@ -1,121 +1,211 @@
-"""The master's quick moves: those that need nothing but the game and the request's fields."""
+"""The master's quick moves: those that wait for neither the recogniser nor the rule engine."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from flask import Blueprint, Response
-from werkzeug.exceptions import NotFound
 
-from companion.game.errors import IllegalMoveError
-from companion.game.events import Event
 from companion.game.moves import drafts, guessing, marking, rounds, seating
-from companion.game.words import Choice, Mode, new_id
+from companion.game.state import Game
+from companion.game.words import Choice, Mode
+from companion.service.fields import Name, Number, Numbers, OptionalText, RequestBody, Text, Texts
 from companion.service.photos import draft_moves
-from companion.service.tables import Change, Snapshot
-from companion.store.records import Attachments, Player
+from companion.service.photos.draft_moves import stones_to_log
+from companion.service.play import moves, seats
+from companion.service.play.moves import not_undoable
+from companion.service.tables import Snapshot
+from companion.web.context import services
 from companion.web.http import access
-from companion.web.http.bodies import NAME_LENGTH, Fields
-from companion.web.http.moves import as_master
-from companion.web.routes.play.lobby import next_round, player_named
+from companion.web.http.bodies import posted
+from companion.web.http.moves import Decision, Move, as_master, move, with_moves
+from companion.web.routes.play.requests import (
+    Hands,
+    NextRound,
+    OfAlert,
+    OfCall,
+    OfGuess,
+    OfKoan,
+    OfPlayer,
+    Overridable,
+    QuestionAnswer,
+)
 from koan.words import Colour, Stone
 
 blueprint = Blueprint("master", __name__, url_prefix="/api/tables/<code>/master")
 
 
-def _koan_to_mark(now: Snapshot, f: Fields) -> str | None:
-    """A stone with no koan names the number that it expects, so that a second tap does not log a second stone."""
-    koan = f.optional("koan")
-    if not koan and f.number("number") != len(now.game.round.koans) + 1:
-        raise IllegalMoveError("That koan has its stone already; see how the game stands now.")
-    return koan
+class MaybeKoan(RequestBody):
+    koan: OptionalText = None
 
 
-def _mark(now: Snapshot, f: Fields) -> list[Event]:
-    koan, stone = _koan_to_mark(now, f), f.word("stone", Stone)
-    return marking.mark(now.game, koan, stone, override=f.flag("override"), extra=f.flag("extra"))
+class GiveStone(MaybeKoan, Overridable):
+    """With no `koan`, `number` is the one that the stone is expected to get."""
+
+    stone: Stone
+    number: Number | None = None
 
 
-def _mark_all(now: Snapshot, f: Fields) -> list[Event]:
-    return marking.mark_all(now.game, {koan: stone for stone in Stone for koan in f.texts(stone)})
+class Mark(GiveStone):
+    extra: bool = False
 
 
-def _losers(now: Snapshot, f: Fields) -> list[str]:
+class MarkAll(RequestBody):
+    white: Texts = ()
+    black: Texts = ()
+
+
+class Votes(Hands):
     """Nobody is taken to have voted unless the master says so, by name or with `rest_wrong`."""
-    return now.game.students if f.flag("rest_wrong") else f.texts("losers")
+
+    winners: Texts = ()
+    losers: Texts = ()
+    rest_wrong: bool = False
+
+    def wrong(self, game: Game) -> Sequence[str]:
+        return game.students if self.rest_wrong else self.losers
 
 
-def _winners(now: Snapshot, f: Fields) -> list[Event]:
-    return marking.enter_winners(now.game, f.text("koan"), f.texts("winners"), f.hands(), _losers(now, f))
+class MarkMondo(Votes, GiveStone):
+    pass
 
 
-def _mark_mondo(now: Snapshot, f: Fields) -> list[Event]:
-    koan, stone = _koan_to_mark(now, f), f.word("stone", Stone)
+class Winners(Votes, OfKoan):
+    pass
+
+
+class Aim(OfCall):
+    koan: Text
+
+
+class Correct(OfKoan, Overridable):
+    stone: Stone
+
+
+class Pair(RequestBody):
+    koans: Texts = ()
+
+
+class Pieces(OfKoan):
+    keys: Numbers = ()
+
+
+class AddColour(RequestBody):
+    colour: Colour
+
+
+class PointTo(OfGuess, Overridable):
+    koan: Text
+
+
+class AddPlayer(RequestBody):
+    name: Name
+
+
+class Seats(RequestBody):
+    seats: Texts = ()
+
+
+class Swap(RequestBody):
+    earlier: Text
+    later: Text
+
+
+class SetStones(OfPlayer):
+    stones: Number
+    had: Number
+
+
+class SetMode(RequestBody):
+    mode: Mode
+    hands_required: bool = False
+
+
+class Intervention(RequestBody):
+    choice: Choice
+
+
+class NextMaster(NextRound):
+    master: OptionalText = None
+
+
+class Undo(RequestBody):
+    step: Number
+
+
+def _mark(snapshot: Snapshot, r: Mark) -> Decision:
+    koan = moves.koan_to_mark(snapshot.game, r.koan, r.number)
+    return marking.mark(snapshot.game, koan, r.stone, override=r.override, extra=r.extra)
+
+
+def _mark_all(snapshot: Snapshot, r: MarkAll) -> Decision:
+    return marking.mark_all(snapshot.game, dict.fromkeys(r.white, Stone.WHITE) | dict.fromkeys(r.black, Stone.BLACK))
+
+
+def _mark_mondo(snapshot: Snapshot, r: MarkMondo) -> Decision:
+    koan = moves.koan_to_mark(snapshot.game, r.koan, r.number)
     return marking.mark_mondo(
-        now.game, koan, stone, f.texts("winners"), f.hands(), override=f.flag("override"), losers=_losers(now, f)
+        snapshot.game, koan, r.stone, r.winners, r.hands, override=r.override, losers=r.wrong(snapshot.game)
     )
 
 
-def _answer(now: Snapshot, f: Fields) -> list[Event]:
-    fact, answer = f.answer()
-    return drafts.answer(now.game, f.text("koan"), fact, answer)
+def _winners(snapshot: Snapshot, r: Winners) -> Decision:
+    return marking.enter_winners(snapshot.game, r.koan, r.winners, r.hands, r.wrong(snapshot.game))
 
 
-def _add_player(now: Snapshot, f: Fields) -> Change:
-    name = f.text("name", NAME_LENGTH)
-    player = player_named(now, name) or new_id()
-    return Change(seating.join(now.game, player), Attachments({player: Player(name)}))
+def _next_round(snapshot: Snapshot, r: NextMaster) -> Decision:
+    return seats.next_round(snapshot, access.device(), r.round, r.master, r.mode, r.apps_level)
 
 
-def _free_seat(now: Snapshot, f: Fields) -> Change:
-    freed = seating.free_seat(now.game, player := f.text("player"))
-    return Change(freed, Attachments({player: Player(now.names[player])}), undoable=False)
-
-
-MOVES: dict[str, Callable[[Snapshot, Fields], Change | Sequence[Event]]] = {
-    "mark": _mark,
-    "mark-all": _mark_all,
-    "open-mondo": lambda now, f: marking.open_mondo(now.game, f.optional("koan")),
-    "aim": lambda now, f: marking.aim(now.game, f.text("call"), f.text("koan")),
-    "cancel-call": lambda now, f: marking.cancel_call(now.game, f.text("call")),
-    "mark-mondo": _mark_mondo,
-    "winners": _winners,
-    "correct": lambda now, f: marking.correct(
-        now.game, f.text("koan"), f.word("stone", Stone), override=f.flag("override")
+MOVES: dict[str, Move[Snapshot, Decision]] = {
+    "mark": move(Mark, _mark),
+    "mark-all": move(MarkAll, _mark_all),
+    "open-mondo": move(MaybeKoan, lambda snapshot, r: marking.open_mondo(snapshot.game, r.koan)),
+    "aim": move(Aim, lambda snapshot, r: marking.aim(snapshot.game, r.call, r.koan)),
+    "cancel-call": move(OfCall, lambda snapshot, r: marking.cancel_call(snapshot.game, r.call)),
+    "mark-mondo": move(MarkMondo, _mark_mondo),
+    "winners": move(Winners, _winners),
+    "correct": move(Correct, lambda snapshot, r: marking.correct(snapshot.game, r.koan, r.stone, override=r.override)),
+    "break-down": move(OfKoan, lambda snapshot, r: marking.break_down(snapshot.game, r.koan)),
+    "dismiss": move(OfAlert, lambda snapshot, r: marking.dismiss_alert(snapshot.game, r.alert)),
+    "answer": move(QuestionAnswer, lambda snapshot, r: drafts.answer(snapshot.game, r.koan, *r.parsed())),
+    "confirm": move(OfKoan, lambda snapshot, r: drafts.confirm(snapshot.game, r.koan)),
+    "discard": move(OfKoan, lambda snapshot, r: drafts.discard(snapshot.game, r.koan)),
+    "treat-as-new": move(OfKoan, lambda snapshot, r: drafts.treat_as_new(snapshot.game, r.koan)),
+    "join": move(Pair, lambda snapshot, r: draft_moves.join(services().store, snapshot, r.koans)),
+    "part": move(Pieces, lambda snapshot, r: draft_moves.part(services().store, snapshot, r.koan, r.keys)),
+    "keep-apart": move(Pair, lambda snapshot, r: draft_moves.keep_apart(snapshot, r.koans)),
+    "keep-whole": move(Pieces, lambda snapshot, r: draft_moves.keep_whole(snapshot, r.koan, r.keys)),
+    "take-supply": move(OfKoan, lambda snapshot, r: draft_moves.take_supply(services().store, snapshot, r.koan)),
+    "log-by-stones": move(
+        RequestBody, lambda snapshot, r: drafts.log_by_stones(snapshot.game, stones_to_log(snapshot.game))
     ),
-    "break-down": lambda now, f: marking.break_down(now.game, f.text("koan")),
-    "dismiss": lambda now, f: marking.dismiss_alert(now.game, f.text("alert")),
-    "answer": _answer,
-    "confirm": lambda now, f: drafts.confirm(now.game, f.text("koan")),
-    "discard": lambda now, f: drafts.discard(now.game, f.text("koan")),
-    "treat-as-new": lambda now, f: drafts.treat_as_new(now.game, f.text("koan")),
-    **draft_moves.MOVES,
-    "add-colour": lambda now, f: Change(rounds.add_colour(now.game, f.word("colour", Colour)), undoable=False),
-    "withdraw": lambda now, f: guessing.withdraw(now.game, f.text("guess")),
-    "point-to": lambda now, f: guessing.point_to(
-        now.game, f.text("guess"), f.text("koan"), override=f.flag("override")
+    "add-colour": move(AddColour, lambda snapshot, r: not_undoable(rounds.add_colour(snapshot.game, r.colour))),
+    "withdraw": move(OfGuess, lambda snapshot, r: guessing.withdraw(snapshot.game, r.guess)),
+    "point-to": move(
+        PointTo, lambda snapshot, r: guessing.point_to(snapshot.game, r.guess, r.koan, override=r.override)
     ),
-    "add-player": _add_player,
-    "remove-player": lambda now, f: seating.leave(now.game, f.text("player")),
-    "free-seat": _free_seat,
-    "vouch": lambda now, f: Change(seating.vouch(now.game, f.text("player")), undoable=False),
-    "seats": lambda now, f: seating.order_seats(now.game, f.texts("seats")),
-    "swap": lambda now, f: seating.swap_seats(now.game, f.text("earlier"), f.text("later")),
-    "stones": lambda now, f: seating.set_stones(now.game, f.text("player"), f.number("stones"), f.number("had")),
-    "skip": lambda now, f: seating.skip(now.game, f.text("player")),
-    "give-turn": lambda now, f: seating.give_turn(now.game, f.text("player")),
-    "raise-hand": lambda now, f: seating.raise_hand(now.game, f.text("player")),
-    "lower-hand": lambda now, f: seating.lower_hand(now.game, f.text("player")),
-    "call-on": lambda now, f: seating.call_on(now.game, f.text("player")),
-    "mode": lambda now, f: rounds.set_mode(now.game, f.word("mode", Mode), f.flag("hands_required")),
-    "offer-intervention": lambda now, f: rounds.offer_intervention(now.game),
-    "intervention": lambda now, f: rounds.settle_intervention(now.game, f.word("choice", Choice)),
-    "next-round": lambda now, f: next_round(now, f, f.optional("master")),
-    "undo": lambda now, f: now.history.undo(f.number("step")),
+    "add-player": move(AddPlayer, lambda snapshot, r: seats.add_player(snapshot, r.name)),
+    "remove-player": move(OfPlayer, lambda snapshot, r: seating.leave(snapshot.game, r.player)),
+    "free-seat": move(OfPlayer, lambda snapshot, r: seats.free_seat(snapshot, r.player)),
+    "vouch": move(OfPlayer, lambda snapshot, r: not_undoable(seating.vouch(snapshot.game, r.player))),
+    "seats": move(Seats, lambda snapshot, r: seating.order_seats(snapshot.game, r.seats)),
+    "swap": move(Swap, lambda snapshot, r: seating.swap_seats(snapshot.game, r.earlier, r.later)),
+    "stones": move(SetStones, lambda snapshot, r: seating.set_stones(snapshot.game, r.player, r.stones, r.had)),
+    "skip": move(OfPlayer, lambda snapshot, r: seating.skip(snapshot.game, r.player)),
+    "give-turn": move(OfPlayer, lambda snapshot, r: seating.give_turn(snapshot.game, r.player)),
+    "raise-hand": move(OfPlayer, lambda snapshot, r: seating.raise_hand(snapshot.game, r.player)),
+    "lower-hand": move(OfPlayer, lambda snapshot, r: seating.lower_hand(snapshot.game, r.player)),
+    "call-on": move(OfPlayer, lambda snapshot, r: seating.call_on(snapshot.game, r.player)),
+    "mode": move(SetMode, lambda snapshot, r: rounds.set_mode(snapshot.game, r.mode, r.hands_required)),
+    "offer-intervention": move(RequestBody, lambda snapshot, r: rounds.offer_intervention(snapshot.game)),
+    "intervention": move(Intervention, lambda snapshot, r: rounds.settle_intervention(snapshot.game, r.choice)),
+    "next-round": move(NextMaster, _next_round),
+    "undo": move(Undo, lambda snapshot, r: snapshot.history.undo(r.step)),
 }
 
 
 @blueprint.post("/<move>")
+@with_moves(MOVES)
 def act(code: str, move: str) -> Response:
-    if move not in MOVES:
-        raise NotFound
-    table, fields = access.table_at(code), Fields.posted()
-    return as_master(table, lambda now: MOVES[move](now, fields))
+    table = access.table_at(code)
+    values = posted()
+    return as_master(table, lambda snapshot: MOVES[move].make(snapshot, values))

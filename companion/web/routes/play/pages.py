@@ -12,14 +12,12 @@ from companion.game.views.menus import JOINS, menus_for
 from companion.game.words import Mode, Settings
 from companion.rules import definitions_for, parse_rule
 from companion.store.secret import tidy_code
-from companion.web.context import services
+from companion.teaching.lessons.model import CODE_LENGTH
+from companion.web.context import app, services
+from companion.web.drawings import qr_uri
 from companion.web.http import access
-from companion.web.http.hosting import hosting
-from companion.web.join_card import qr_uri
-from companion.web.routes import host
-from companion.web.routes.play.lobby import ANYONE_OPENS
-from companion.web.routes.play.updates import watch
-from companion.web.routes.play.views import Role, Watch
+from companion.web.routes.play.updates import page_view
+from companion.web.routes.play.views import PageView, Role
 
 blueprint = Blueprint("pages", __name__)
 _RECENT_TABLES = 8
@@ -29,37 +27,47 @@ _qr_code = lru_cache(maxsize=64)(qr_uri)
 
 @blueprint.get("/start")
 def start() -> str:
-    store, device = services().store, access.device()
+    store = services().store
+    device = access.device()
     own = store.tables_of(device)
     return render_template(
         "start.html",
         recent=[record for record in store.tables() if record.code in own][:_RECENT_TABLES],
-        may_open=store.setting(ANYONE_OPENS, default=True) or store.is_host(device),
+        may_open=services().host.lets_anyone_open_tables or store.is_host(device),
         settings=Settings(),
-        demo=services().demo,
+        demo=app().demo,
     )
 
 
 @blueprint.get("/join")
 def by_code() -> ResponseReturnValue:
-    code = access.table_at(request.args.get("code", "")).code
-    return redirect(url_for(".screen" if request.args.get("as") == "screen" else ".door", code=code))
+    typed = tidy_code(request.args.get("code", ""))
+    if len(typed) == CODE_LENGTH:
+        return redirect(url_for("lessons_joining.entry", code=access.lesson_at(typed).code))
+    code = access.table_at(typed).code
+    return redirect(url_for(".screen" if request.args.get("as") == "screen" else ".entry", code=code))
 
 
 @blueprint.get("/t/<code>")
-def door(code: str) -> ResponseReturnValue:
+def entry(code: str) -> ResponseReturnValue:
     """The address in the QR code. It leads a device to its own page, or asks for a name."""
-    now = access.table_at(code).snapshot
-    if now.is_master(access.device()):
-        return redirect(url_for(".master", code=now.record.code))
-    if now.seat_of(access.device()):
-        return redirect(url_for(".student", code=now.record.code))
+    snapshot = access.table_at(code).snapshot
+    if snapshot.is_master(access.device()):
+        return redirect(url_for(".master", code=snapshot.record.code))
+    if snapshot.seat_of(access.device()):
+        return redirect(url_for(".student", code=snapshot.record.code))
+    if lesson := snapshot.game.lesson:
+        return redirect(
+            url_for("lessons.board" if access.viewer().teaches(lesson) else "lessons_joining.entry", code=lesson)
+        )
     return render_template(
         "join.html",
-        table=now.record,
-        aid=now.game.round.mode is Mode.AID,
-        by_app=now.game.round.by_app,
-        vacant=[(player, now.names[player]) for player in now.game.students if player not in now.present],
+        table=snapshot.record,
+        aid=snapshot.game.round.mode is Mode.AID,
+        by_app=snapshot.game.round.by_app,
+        vacant=[
+            (player, snapshot.names[player]) for player in snapshot.game.students if player not in snapshot.present
+        ],
     )
 
 
@@ -70,60 +78,48 @@ def recover(code: str) -> str:
 
 @blueprint.get("/t/<code>/master")
 def master(code: str) -> ResponseReturnValue:
-    watching = watch(code, Role.MASTER)
-    if not watching.table.snapshot.is_master(access.device()):
-        return redirect(url_for(".door", code=tidy_code(code)))
-    return live_page(watching)
+    page = page_view(code, Role.MASTER)
+    if not page.table.snapshot.is_master(access.device()):
+        return redirect(url_for(".entry", code=tidy_code(code)))
+    return live_page(page)
 
 
 @blueprint.get("/t/<code>/student")
 def student(code: str) -> ResponseReturnValue:
-    watching = watch(code, Role.STUDENT)
-    if not watching.table.snapshot.seat_of(access.device()):
-        return redirect(url_for(".door", code=tidy_code(code)))
-    return live_page(watching)
+    page = page_view(code, Role.STUDENT)
+    if not page.table.snapshot.seat_of(access.device()):
+        return redirect(url_for(".entry", code=tidy_code(code)))
+    return live_page(page)
 
 
 @blueprint.get("/t/<code>/screen")
 def screen(code: str) -> str:
-    return live_page(watch(code, Role.SCREEN))
+    return live_page(page_view(code, Role.SCREEN))
 
 
-@blueprint.get("/host")
-def host_page() -> str:
-    if not services().store.is_host(access.device()):
-        return render_template("host/sign_in.html")
-    return render_template("host/tables.html", **host.overview())
-
-
-@blueprint.get("/host/<code>")
-def host_table(code: str) -> str:
-    if not services().store.is_host(access.device()):
-        return render_template("host/sign_in.html")
-    return render_template("host/table.html", **host.details(access.table_at(code).snapshot))
-
-
-def live_page(watching: Watch, **more: Any) -> str:
-    now, parts = watching.table.snapshot, watching.as_parts()
-    path, settings = url_for("pages.door", code=now.record.code), now.game.settings
+def live_page(page: PageView, **more: Any) -> str:
+    snapshot = page.table.snapshot
+    parts = page.as_parts()
+    path = url_for("pages.entry", code=snapshot.record.code)
+    settings = snapshot.game.settings
     # A screen is shown to a room or a video call, and so is the page on which a whole class plays.
-    is_shown = watching.role is Role.SCREEN or settings.hands
+    is_shown = page.role is Role.SCREEN or settings.hands
     join_url = access.site() + path if is_shown else access.join_url(path)
     return render_template(
-        f"{watching.role}/page.html",
-        role=watching.role,
-        table=now.record,
+        f"{page.role}/page.html",
+        role=page.role,
+        table=snapshot.record,
         settings=settings,
         terms=settings.terms,
-        by_app=now.game.round.by_app,
-        lesson=now.game.lesson,
+        by_app=snapshot.game.round.by_app,
+        lesson=snapshot.game.lesson,
         menus={"forms": list(menus_for(settings).items()), "joins": list(JOINS.items())},
-        aid=now.game.round.mode is Mode.AID,
+        aid=snapshot.game.round.mode is Mode.AID,
         parts={name: html for name, (_, html) in parts.items()},
         tag=".".join(digest for digest, _ in parts.values()),
         join_url=join_url,
         qr=_qr_code(join_url),
-        is_hosted=bool(hosting()),
+        is_hosted=bool(app().hosting),
         unreachable=not access.is_reachable(),
         definitions=definitions_for(settings.components),
         **more,
@@ -133,13 +129,13 @@ def live_page(watching: Watch, **more: Any) -> str:
 @blueprint.app_template_global()
 @cache
 def inline_styles(*names: str) -> Markup:
-    """For the pages of a game, which would show nothing until each linked sheet had been fetched."""
+    """A `style` element for a game's page, which would show nothing until each linked sheet had been fetched."""
     sheets = ((files("companion.web") / "static" / name).read_text(encoding="utf-8") for name in names)
     return Markup(f"<style>{''.join(sheets)}</style>")
 
 
 def warm_up(app: Flask) -> None:
-    """For a server that is starting, so that the first page of a game waits for neither templates nor the grammar."""
+    """Loads a game's templates and the grammar, so that its first page waits for neither."""
     for name in app.jinja_env.list_templates():
         if name.startswith(_OF_A_GAME):
             app.jinja_env.get_template(name)

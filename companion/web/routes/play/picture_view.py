@@ -11,26 +11,27 @@ from calibration.camera import Camera
 from companion.game.public import Json
 from companion.game.sighting import Overview, Sighting
 from companion.game.state import Game
+from companion.service.photos.draft_moves import stones_to_log
 from companion.service.photos.outlines import around, camera_of, lies_as_read, outline_of, outlines_of, pictured_solids
-from companion.service.photos.regrouping import is_unclear, may_be_joined, question_about
+from companion.service.photos.regrouping import may_be_joined, question_about
 from koan.drawing.projection import outline
 from koan.editing.joining import built_together
 from koan.solid import Floats
-from koan.words import Colour, Stone
+from koan.words import Colour
 from vision.table import NOT_IN_PLAY, UNCLEAR_GROUPING
 
 
 def with_picture_view(game: Game, master: Json) -> Json:
     """The master's view, with what the picture adds to it."""
-    now = game.round
-    camera = camera_of(now.overview) if now.overview else None
-    current = master["current"] and now.sighting(master["current"]["id"])
+    round = game.round
+    camera = camera_of(round.overview) if round.overview else None
+    current = master["current"] and round.sighting(master["current"]["id"])
 
     def added(koan: Sighting) -> Json:
-        shown = now.overview is not None and now.overview.shows(koan) and koan.id in now.drafts
+        shown = round.overview is not None and round.overview.shows(koan) and koan.id in round.drafts
         return {
             "grouping": _question(game, koan),
-            "groups": _groups(koan, camera if shown else None) if koan.id in now.drafts else [],
+            "groups": _groups(koan, camera if shown else None) if koan.id in round.drafts else [],
             "warnings": _warnings(koan),
             "foreign_colours": _foreign_colours(game, koan),
             "on_picture": shown,
@@ -39,27 +40,18 @@ def with_picture_view(game: Game, master: Json) -> Json:
 
     return {
         **master,
-        "drafts": [{**entry, **added(now.drafts[entry["id"]])} for entry in master["drafts"]],
+        "drafts": [{**entry, **added(round.drafts[entry["id"]])} for entry in master["drafts"]],
         "current": current
         and {
             **master["current"],
             **added(current),
             "bearing_deg": current.facts and current.facts.bearing_deg,
             "may_be_joined_with": [
-                each.id for each in now.drafts.values() if current.id in now.drafts and may_be_joined(current, each)
+                each.id for each in round.drafts.values() if current.id in round.drafts and may_be_joined(current, each)
             ],
         },
-        "supply": _supply(now.overview, camera) if now.overview else [],
-        "by_stones": [] if now.call or now.owed else list(stones_to_log(game)),
-    }
-
-
-def stones_to_log(game: Game) -> dict[str, Stone]:
-    """The stone beside each draft that is not in the log, if it is plain which pieces the stone marks."""
-    return {
-        each.id: each.marker
-        for each in game.round.drafts.values()
-        if each.marker and not each.twin and not is_unclear(each)
+        "supply": _supply(round.overview, camera) if round.overview else [],
+        "by_stones": [] if round.call or round.owed else list(stones_to_log(game)),
     }
 
 
@@ -76,12 +68,12 @@ def _foreign_colours(game: Game, koan: Sighting) -> list[Colour]:
 
 
 def _question(game: Game, koan: Sighting) -> Json | None:
-    """`box_px` is around all the pieces meant, if the last picture shows them."""
-    now = game.round
-    if not (asked := question_about(koan, now.drafts)):
+    """The question where a koan ends. `box_px` is around all the pieces meant, if the last picture shows them."""
+    round = game.round
+    if not (asked := question_about(koan, round.drafts)):
         return None
-    meant = [koan, *([now.drafts[asked.other]] if asked.other else [])]
-    boxes = [each.place.box_px for each in meant if each.place and now.overview and now.overview.shows(each)]
+    meant = [koan, *([round.drafts[asked.other]] if asked.other else [])]
+    boxes = [each.place.box_px for each in meant if each.place and round.overview and round.overview.shows(each)]
     assert koan.reading
     best = koan.reading.alternatives[0]
     named = ", ".join(
@@ -99,7 +91,8 @@ def _groups(koan: Sighting, camera: Camera | None) -> list[Json]:
     """The smallest groups that a koan can be parted into: their keys, names and places."""
     if not koan.place or not (reading := koan.reading):
         return []
-    solids, pieces = pictured_solids(koan, camera) if lies_as_read(koan) else (), reading.koan.pieces
+    solids = pictured_solids(koan, camera) if lies_as_read(koan) else ()
+    pieces = reading.koan.pieces
     return [
         {
             "keys": [reading.alternatives[0].keys[index] for index in group],

@@ -1,49 +1,53 @@
 """The master's rule and the answers to guesses: the moves that may have to wait for the rule engine."""
 
-import random
-from functools import lru_cache
-
-from flask import Blueprint, Response, jsonify, request
+from flask import Blueprint, Response, jsonify
 
 from companion.game import referee
-from companion.game.advice import Advice
-from companion.game.dealing import played
 from companion.game.errors import IllegalMoveError
 from companion.game.moves import drafts, guessing, rounds
-from companion.game.state import Game
-from companion.game.words import Outcome, Statement
-from companion.rules import Level, Review, Style, builtin_deck, deal, parse_rule, review, sample_deck
-from companion.service.guess_jobs import countdown
-from companion.service.tables import LiveTable
+from companion.rules import Level, Style
+from companion.service.fields import OptionalText, RequestBody, Text
+from companion.service.play import wordings
+from companion.service.play.wordings import Wording
 from companion.web.context import services
 from companion.web.drawings import drawing
 from companion.web.http import access
-from companion.web.http.bodies import Fields
+from companion.web.http.bodies import Body, OptionalFile, with_body
 from companion.web.http.moves import as_master, masters_table
-from companion.web.routes.play.wording import statement_from
-from koan.errors import InputError
-from koan.variants import AnySet
+from companion.web.routes.play.requests import OfGuess, Overridable
 
 blueprint = Blueprint("rules", __name__, url_prefix="/api/tables/<code>/master")
 _EXAMPLES = 3
 
 
-@lru_cache(maxsize=64)
-def _reviewed(code: str, reading: str, stash: AnySet) -> Review:
-    """Each table has its own entries, or a quick answer would tell one table which rule another had typed."""
-    access.count_work()
-    return review(parse_rule(reading, stash), seconds_left=countdown())
+class RuleText(RequestBody):
+    text: Text
 
 
-def _review_of(code: str, statement: Statement | None, game: Game) -> Review | None:
-    rule = referee.rule_of(statement, game)
-    return _reviewed(code, rule.reading, game.settings.components) if rule else None
+class Deal(RequestBody):
+    level: Level = Level.EASY
+    deck: OptionalFile = None
+
+
+class SpokenGuess(Wording, Overridable):
+    player: OptionalText = None
+
+
+class Ruling(OfGuess, Overridable):
+    pass
+
+
+class Counter(Ruling):
+    """With a `style`, the engine's counterexample of that style becomes the koan to build."""
+
+    style: Style | None = None
 
 
 @blueprint.post("/review")
-def review_rule(code: str) -> Response:
-    game = masters_table(code).snapshot.game
-    found = _review_of(code, referee.state(Fields.posted().text("text"), game), game)
+@with_body
+def review_rule(code: str, body: Body[RuleText]) -> Response:
+    table = masters_table(code)
+    found = wordings.review_of(table, referee.state(body().text, table.snapshot.game), access.count_work)
     if not found:
         raise IllegalMoveError(
             "This table plays with neither pyramids nor graphs; just set the rule, and judge it yourself."
@@ -58,66 +62,63 @@ def review_rule(code: str) -> Response:
 
 
 @blueprint.post("/deal")
-def deal_rule(code: str) -> Response:
-    """From the built-in deck, or from the file sent as `deck`. Rules already played at the table are passed over."""
-    game, fields = masters_table(code).snapshot.game, Fields.posted()
+@with_body
+def deal_rule(code: str, body: Body[Deal]) -> Response:
+    game = masters_table(code).snapshot.game
+    asked = body()
     access.count_work()
-    stash, file = game.settings.components, request.files.get("deck")
-    level, rng, avoid = fields.word("level", Level, Level.EASY), random.SystemRandom(), list(played(game))
-    deck = sample_deck(file.read(), stash, level, rng, avoid, seconds_left=countdown()) if file else builtin_deck(stash)
-    dealt = deal(deck, level, rng, avoid)
-    return jsonify(text=dealt.text, problems=list(deck.problems))
+    text, problems = wordings.deal_rule(game, asked.level, asked.deck.read() if asked.deck else None)
+    return jsonify(text=text, problems=problems)
 
 
 @blueprint.post("/rule")
-def set_rule(code: str) -> Response:
+@with_body
+def set_rule(code: str, body: Body[Wording]) -> Response:
     table = masters_table(code)
-    statement = statement_from(Fields.posted(), table.snapshot.game)
-    if (found := _review_of(code, statement, table.snapshot.game)) and found.refusal:
-        raise InputError(found.refusal)
-    return as_master(table, lambda now: rounds.set_rule(now.game, statement))
+    statement = wordings.playable_rule(table, body(), access.count_work)
+    return as_master(table, lambda snapshot: rounds.set_rule(snapshot.game, statement))
 
 
 @blueprint.post("/suggest-openers")
 def suggest_openers(code: str) -> Response:
     table = masters_table(code)
-    found = _review_of(code, table.snapshot.game.round.rule, table.snapshot.game)
+    found = wordings.review_of(table, table.snapshot.game.round.rule, access.count_work)
     if not found or not (openers := found.openers):
         raise IllegalMoveError("The app has no opening koans for this rule; build one of each kind yourself.")
-    return as_master(table, lambda now: drafts.plan_openers(now.game, openers))
+    return as_master(table, lambda snapshot: drafts.plan_openers(snapshot.game, openers))
 
 
 @blueprint.post("/guess")
-def record_guess(code: str) -> Response:
-    table, fields = masters_table(code), Fields.posted()
-    statement, player = statement_from(fields, table.snapshot.game), fields.optional("player")
-    override = fields.flag("override")
-    return as_master(table, lambda now: guessing.record_guess(now.game, player, statement, override=override))
+@with_body
+def record_guess(code: str, body: Body[SpokenGuess]) -> Response:
+    table = masters_table(code)
+    asked = body()
+    statement = asked.statement(table.snapshot.game)
+    return as_master(
+        table, lambda snapshot: guessing.record_guess(snapshot.game, asked.player, statement, override=asked.override)
+    )
 
 
 @blueprint.post("/counter")
-def counter(code: str) -> Response:
-    """With a `style`, the engine's counterexample of that style becomes the koan to build."""
-    table, fields = masters_table(code), Fields.posted()
-    guess, override = fields.text("guess"), fields.flag("override")
-    advice = _advice(table, guess, fields.word("style", Style, Style.HELPFUL))
-    plan = advice.counterexample if advice and fields.raw("style") else None
+@with_body
+def counter(code: str, body: Body[Counter]) -> Response:
+    table = masters_table(code)
+    asked = body()
+    advice = services().guess_jobs.wait_for(table, asked.guess, asked.style or Style.HELPFUL)
+    plan = advice.counterexample if advice and asked.style else None
     right = bool(advice and advice.finding == "same")
-    return as_master(table, lambda now: guessing.counter(now.game, guess, plan, right, override=override))
+    return as_master(
+        table, lambda snapshot: guessing.counter(snapshot.game, asked.guess, plan, right, override=asked.override)
+    )
 
 
 @blueprint.post("/enlighten")
-def enlighten(code: str) -> Response:
-    table, fields = masters_table(code), Fields.posted()
-    guess, override = fields.text("guess"), fields.flag("override")
-    advice = _advice(table, guess, Style.HELPFUL)
+@with_body
+def enlighten(code: str, body: Body[Ruling]) -> Response:
+    table = masters_table(code)
+    asked = body()
+    advice = services().guess_jobs.wait_for(table, asked.guess, Style.HELPFUL)
     wrong = bool(advice and advice.counterexample)
-    return as_master(table, lambda now: guessing.enlighten(now.game, guess, wrong, override=override))
-
-
-def _advice(table: LiveTable, guess_id: str, style: Style) -> Advice | None:
-    game = table.snapshot.game
-    guess = game.round.guesses.get(guess_id)
-    if not guess or guess.outcome is not Outcome.OPEN:
-        return None
-    return services().adviser.ask(table, game, guess, style).result()
+    return as_master(
+        table, lambda snapshot: guessing.enlighten(snapshot.game, asked.guess, wrong, override=asked.override)
+    )

@@ -11,8 +11,9 @@ from markupsafe import Markup
 
 from companion.game.public import Json, guesses_view, public_view, seat_view
 from companion.game.views.private import advice_view, master_view
-from companion.game.words import Outcome, Terms, Vocabulary, Weather
+from companion.game.words import Terms, Vocabulary, Weather
 from companion.rules import Style
+from companion.service.guess_jobs import guess_to_advise_on
 from companion.service.tables import LiveTable, Snapshot
 from companion.web.context import services
 from companion.web.http import access
@@ -39,7 +40,7 @@ _OWN = {
 
 
 @dataclass(frozen=True)
-class Watch:
+class PageView:
     """What one page is looking at.
 
     `koan` and `style` are the master's choice of koan and of counterexample. A `whole` page lists every koan.
@@ -54,7 +55,8 @@ class Watch:
     def as_json(self) -> tuple[str, Json]:
         """The view, and a tag that changes only when it does. Raises `Forbidden` if the device lacks the role."""
         snapshot = self.table.snapshot
-        own, public = self._own(snapshot), public_of(snapshot)
+        own = self._own(snapshot)
+        public = public_of(snapshot)
         shared = snapshot.memo.get("tag", lambda: _digest(json.dumps(public)))
         return _digest(shared + json.dumps(own)), {**public, **own}
 
@@ -97,14 +99,10 @@ class Watch:
         }
 
     def _advice(self, snapshot: Snapshot) -> Json | None:
-        """Without turns, a guess and a koan can wait together. The koan comes first: it may disprove the guess."""
-        now = snapshot.game.round
-        guess = next(iter(now.open_guesses), None)
-        if not guess or guess.outcome is not Outcome.OPEN or not now.rule or now.call or now.asked:
+        if not (guess := guess_to_advise_on(snapshot.game)):
             return None
-        advice = services().adviser.ask(self.table, snapshot.game, guess, self.style)
-        found = advice_view(advice.result()) if advice.done() else {"finding": "pending"}
-        return {"guess": guess.id, "style": self.style, **found}
+        advice = services().guess_jobs.finished(self.table, snapshot.game, guess, self.style)
+        return {"guess": guess.id, "style": self.style, **(advice_view(advice) if advice else {"finding": "pending"})}
 
 
 def public_of(snapshot: Snapshot) -> Json:
@@ -125,7 +123,7 @@ def _shared_part(snapshot: Snapshot, name: str, whole: bool) -> tuple[str, Marku
 
 
 def _render(template: str, view: Json) -> tuple[str, Markup]:
-    """With no request context and nothing but the view, so that a template cannot reach what its role may not see."""
+    """A part's digest and HTML, from nothing but the view, so that a template cannot reach a secret."""
     words = Vocabulary(view["settings"]["vocabulary"])
     terms = Terms(view["settings"]["graphs"])
     html = current_app.jinja_env.get_template(template).render(view, words=words, terms=terms, sky=Weather).strip()

@@ -1,0 +1,1 @@
+"""Looking back at rounds: their index, search, debriefs, hints, quizzes and exports."""

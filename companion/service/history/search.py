@@ -1,0 +1,63 @@
+"""Lists and searches the rounds of the tables that a device may see."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+
+from companion.service.history.index import HistoryIndex
+from companion.service.history.viewer import Viewer
+from companion.store.errors import StoreError
+from companion.store.records import TableRecord, local_day
+from companion.teaching.lessons.model import lesson_from_json
+from companion.teaching.search import Query, RoundSummary
+from koan.errors import InputError
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A round in a list. `found` are the lines in which a search found its terms."""
+
+    table: TableRecord
+    round: RoundSummary
+    day: date | None
+    found: list[str]
+
+
+def own_tables(viewer: Viewer) -> list[TableRecord]:
+    """Every table for the host, and for anyone else those where the device has sat, been master or taught."""
+    store, everything = viewer.store, viewer.is_host
+    taught = (lesson_from_json(store.lessons.get(code)) for code in store.lessons.taught_by(viewer.device))
+    codes = store.tables_of(viewer.device) | {table for lesson in taught for table in lesson.tables}
+    return [record for record in store.tables() if everything or record.code in codes]
+
+
+def search(
+    index: HistoryIndex, viewer: Viewer, tables: Iterable[TableRecord], query: Query, unreadable: list[TableRecord]
+) -> Iterator[Entry]:
+    """Yields the rounds that match, each table's newest first, and adds damaged tables to `unreadable` as it goes."""
+    names = _full_names(viewer) if query.terms else {}
+    for table in tables:
+        try:
+            summaries = index.rounds_of(table.code)
+        except StoreError:
+            unreadable.append(table)
+            continue
+        for summary in reversed(summaries):
+            day = local_day(summary.began) if summary.began else None
+            labels = (table.name, table.code, *((day.isoformat(), f"{day.day} {day:%B %Y}") if day else ()))
+            if (found := query.match(summary.also_under(names.get(table.code, {})), *labels)) is not None:
+                yield Entry(table, summary, day, found)
+
+
+def _full_names(viewer: Viewer) -> dict[str, dict[str, str]]:
+    """Pupils' full names by table and seat, which only their teacher and the host may know."""
+    store = viewer.store
+    device = viewer.device
+    found = dict[str, dict[str, str]]()
+    for code in store.lessons.codes() if store.is_host(device) else store.lessons.taught_by(device):
+        with suppress(StoreError, InputError):  # A damaged lesson's rounds are still found by their other words.
+            lesson = lesson_from_json(store.lessons.get(code))
+            for number, table in enumerate(lesson.tables, 1):
+                found[table] = {seat.id: lesson.name_of(seat) for seat in lesson.seats if seat.table == number}
+    return found
