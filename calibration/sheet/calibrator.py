@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from calibration.camera import Bitmap
 from calibration.device import Device
 from calibration.setup import Setup
 from calibration.sheet import accuracy
 from calibration.sheet.advice import advise
 from calibration.sheet.bundle import Known
-from calibration.sheet.detection import View, without_sheets
+from calibration.sheet.detection import SheetView, without_sheets
 from calibration.sheet.guidance import Step, next_step
 from calibration.sheet.solving import Solution, solve
 from calibration.white import White, typical_colour
@@ -24,27 +24,27 @@ _NEW_PLACE_MM = 25.0
 
 @dataclass(frozen=True, eq=False)
 class Calibrator:
-    """Each change gives a new calibrator, or raises `InputError` and leaves this one as it is.
+    """A calibration so far. Each change gives a new one, or raises `InputError` and leaves this one as it is.
 
-    `background` is the last picture without its sheets, and `tables` the table's colour beside each view.
+    `background` is the last picture without its sheets, and `table_colours` the table's colour beside each view.
     """
 
     known: Known
-    views: tuple[View, ...] = ()
-    tables: tuple[Floats, ...] = ()
+    views: tuple[SheetView, ...] = ()
+    table_colours: tuple[Floats, ...] = ()
     skipped: tuple[tuple[str, Floats], ...] = ()
-    background: NDArray[np.uint8] | None = None
+    background: Bitmap | None = None
     solution: Solution | None = None
 
     @property
     def step(self) -> Step:
         return next_step(self.solution, [place for place, _ in self.skipped])
 
-    def is_new(self, view: View) -> bool:
+    def is_new(self, view: SheetView) -> bool:
         return all(view.distance_mm(earlier) > _NEW_PLACE_MM for earlier in self.views)
 
-    def adding(self, rgb: NDArray[np.uint8], views: list[View]) -> Self:
-        """With the sheets that were found in a picture."""
+    def adding(self, rgb: Bitmap, views: list[SheetView]) -> Self:
+        """The calibrator with the sheets that were found in a picture."""
         if self.views and self.views[0].size_px != views[0].size_px:
             sizes = (*views[0].size_px, *self.views[0].size_px)
             raise InputError(
@@ -53,8 +53,8 @@ class Calibrator:
         new = [view for view in views if self.is_new(view)]
         if not new:
             return self
-        tables = self.tables + (typical_colour(rgb, [view.paper_px for view in views]),) * len(new)
-        grown = replace(self, views=(*self.views, *new), tables=tables)._solved()
+        table_colours = self.table_colours + (typical_colour(rgb, [view.paper_px for view in views]),) * len(new)
+        grown = replace(self, views=(*self.views, *new), table_colours=table_colours)._solved()
         assert grown.solution
         # A sheet that is held up comes with hands, and perhaps from a camera that was moved to see it.
         if self.background is not None and not grown.solution.flat[-1]:
@@ -65,7 +65,7 @@ class Calibrator:
         return replace(self, known=known)._solved()
 
     def skipping(self) -> Self:
-        """The sheet cannot go where it is asked for, so that part of the picture is not table."""
+        """The calibrator without the place that it asked for: the sheet cannot go there, so that is not table."""
         step = self.step
         if step.place is None or step.outline_px is None:
             return self
@@ -109,9 +109,9 @@ class Calibrator:
         return replace(self, solution=solve(self.views, self.known, [outline for _, outline in self.skipped]))
 
     def _white(self) -> White | None:
-        """From the view whose tint is the most typical, since a bright sleeve or a window may colour one of them."""
+        """The white reference, from the view of the most typical tint, since a sleeve or a window may colour one."""
         assert self.solution
-        seen = zip(self.views, self.tables, self.solution.flat, strict=True)
+        seen = zip(self.views, self.table_colours, self.solution.flat, strict=True)
         pairs = [(view.neutral, table) for view, table, flat in seen if view.neutral and flat]
         if not pairs:
             return None
@@ -122,5 +122,5 @@ class Calibrator:
 
 
 def error_in_words(error_mm: float) -> str:
-    """Far from any sheet the estimate is little more than what any lens might do, so no figure is given for it."""
+    """An error as people read it. Far from any sheet the estimate means little, so a large one gets no figure."""
     return "more than 10 mm" if error_mm > 10 else f"{max(error_mm, 0.1):.1f} mm"

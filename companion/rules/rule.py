@@ -5,16 +5,18 @@ from functools import cached_property
 
 from companion.rules.budget import shared_budget
 from companion.rules.english.readback import read_back
+from companion.rules.english.reasons import Reason, explain
 from companion.rules.logic import Formula, signature
 from companion.rules.logic.evaluate import Truth, compile_truth
-from companion.rules.reasons import Reason, explain
-from companion.rules.vocabularies import Variant, variant_of
+from companion.rules.vocabularies import Vocabulary, vocabulary_of
 from koan.variants import AnyKoan, AnySet
 
 
 @dataclass(frozen=True, eq=False)
 class Rule:
-    """Get one from `parse_rule`. Two rules are equal when they have the same formula, however they were worded.
+    """A rule that has been understood.
+
+    Get one from `parse_rule`. Two rules are equal when they have the same formula, however they were worded.
 
     `text` is as typed, `stash` is what is in play, and `definitions` is how many words of its own the rule defined.
     """
@@ -25,13 +27,13 @@ class Rule:
     definitions: int = 0
 
     @cached_property
-    def variant(self) -> Variant:
-        return variant_of(self.stash)
+    def vocabulary(self) -> Vocabulary:
+        return vocabulary_of(self.stash)
 
     @cached_property
     def reading(self) -> str:
         """The rule in unambiguous English, which parses to an equal rule."""
-        return read_back(self.formula, self.variant.phrases)
+        return read_back(self.formula, self.vocabulary.language.phrasebook)
 
     @cached_property
     def truth(self) -> Truth:
@@ -40,12 +42,12 @@ class Rule:
 
     def holds(self, koan: AnyKoan) -> bool:
         """Whether a koan has the Buddha-nature, going by its stated facts. Raises `TooCostlyError`."""
-        return self.truth(self.variant.world(koan), {})
+        return self.truth(self.vocabulary.world(koan), {})
 
     def explain(self, koan: AnyKoan) -> Reason:
         """The verdict, with why and the pieces that decide it. Raises `TooCostlyError`."""
         with shared_budget():
-            return explain(self.formula, self.variant.world(koan), self.variant.phrases)
+            return explain(self.formula, self.vocabulary.world(koan), self.vocabulary.language.phrasebook)
 
     def __eq__(self, other: object) -> bool:
         return (

@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 
 from calibration.setup import Setup, load_setup
-from companion.web.routes.camera import start_camera
 from tests.calibration import studio
-from tests.web.devices import Device, Party
+from tests.web.devices import Device, Party, start_camera
 from training.fixtures.bumps import bumped
 from training.fixtures.sheets import Placement, Studio
 
@@ -28,7 +27,7 @@ def show(app, host, tripod):
 
     def look(rgb, times=2):
         tripod.rgb = rgb
-        app.extensions["zendo.camera"].picture()
+        app.services.camera.picture()
         return [host.post(f"{API}/look").json for _ in range(times)][-1]
 
     return look
@@ -65,7 +64,7 @@ def test_a_sheet_counts_once_it_rests_and_a_bump_starts_the_calibration_again(ho
 
 
 def test_cancelling_leaves_the_saved_calibration_and_its_focus(app, host, tripod, show, store):
-    app.extensions["zendo.camera"].use(Setup(studio.camera(), device=tripod.device, mains_hz=50))
+    app.services.camera.use(Setup(studio.camera(), device=tripod.device, mains_hz=50))
     saved = (store.folder / "calibration.json").read_bytes()
     host.post(f"{API}/start", {"mains_hz": "60"})
     show(studio.picture((0, 0)))
@@ -83,7 +82,7 @@ def test_a_failed_camera_is_named_on_the_page(host, tripod):
 
 
 def test_the_download_holds_no_picture_of_the_table(app, host, tripod):
-    app.extensions["zendo.camera"].use(Setup(studio.camera()).moved(studio.camera(), studio.picture()))
+    app.services.camera.use(Setup(studio.camera()).moved(studio.camera(), studio.picture()))
     downloaded = Setup.parse(host.get(f"{API}/calibration.json").data)
     assert (downloaded.camera.size_px, downloaded.reference()) == (studio.SIZE_PX, None)
 
@@ -104,7 +103,7 @@ def test_the_download_holds_no_picture_of_the_table(app, host, tripod):
     ],
 )
 def test_bad_input_is_refused_and_changes_nothing(app, host, tripod, path, body, complaint):
-    camera = app.extensions["zendo.camera"]
+    camera = app.services.camera
     camera.use(setup := Setup(studio.camera()))
     response = host.post(f"{API}/{path}", body)
     assert response.status_code in (400, 409)

@@ -23,7 +23,7 @@ from vision.pipeline.candidates import Candidate, resolve
 from vision.pipeline.decode import Description, Shape
 from vision.pipeline.find import find
 from vision.pipeline.fit import coloured, fit
-from vision.pipeline.select_crops import survey
+from vision.pipeline.select_crops import predict_axes
 from vision.pipeline.select_marks import Ignored, outside
 from vision.reader import Reader, camera_for
 
@@ -31,19 +31,20 @@ _S, _M, _L = Size.SMALL, Size.MEDIUM, Size.LARGE
 # Outermost first. Taken in turn with the colours in turn, they need at most three pieces of a kind.
 _STACKS = ((_S, _M, _L), (_M, _M), (_S, _L), (_L, _L), (_S, _S), (_M, _L))
 _NESTS = ((_L, _S), (_M, _S), (_L, _M))
-_MOST_SINGLES, _FEWEST_TOWERS = 20, 6
+_MOST_SINGLES = 20
+_FEWEST_TOWERS = 6
 # A thing whose edges fit its label worse than this was laid out wrongly, or is something else.
 _LEAST_MATCH = 0.6
 _LEAST_APART_MM = 50.0
 
 
 @dataclass(frozen=True)
-class Step:
+class Layout:
     instruction: str
     things: tuple[Description, ...]
 
 
-def steps(colours: Sequence[Colour]) -> list[Step]:
+def steps(colours: Sequence[Colour]) -> list[Layout]:
     """Four layouts. The second is the first tipped over, to save time."""
     singles = [(size, colour) for colour in colours for size in Size]
     if len(singles) > _MOST_SINGLES:
@@ -61,16 +62,16 @@ def steps(colours: Sequence[Colour]) -> list[Step]:
         return tuple(dict.fromkeys(each for each in found if not (each.shape.hides and each.colours[0].is_opaque)))
 
     layouts = [
-        Step("Stand these pieces on the table, each on its own.", alone(Posture.UPRIGHT)),
-        Step("Tip the same pieces over, pointing any way.", alone(Posture.FLAT)),
-        Step("Clear the table, and build these stacks.", towers(_STACKS)),
-        Step("Clear the table, and build these nests.", towers(_NESTS)),
+        Layout("Stand these pieces on the table, each on its own.", alone(Posture.UPRIGHT)),
+        Layout("Tip the same pieces over, pointing any way.", alone(Posture.FLAT)),
+        Layout("Clear the table, and build these stacks.", towers(_STACKS)),
+        Layout("Clear the table, and build these nests.", towers(_NESTS)),
     ]
     return [step for step in layouts if step.things]
 
 
 def examples_of(
-    step: Step,
+    step: Layout,
     reader: Reader,
     picture: Picture,
     camera: Camera,
@@ -81,18 +82,19 @@ def examples_of(
     camera = camera_for(picture, camera)
     spots = find(reader.finder, picture.rgb, camera)
     spots = outside(spots, camera, ignored) if ignored else spots
-    seen = [each for each in resolve(survey(reader.shipped, picture.rgb, camera, spots, colours)) if each.is_likely]
+    candidates = resolve(predict_axes(reader.shipped, picture.rgb, camera, spots, colours))
+    seen = [each for each in candidates if each.is_likely]
     slack = max(1, len(step.things) // 8)
     if not seen or abs(len(seen) - len(step.things)) > slack:
         raise InputError(
             f"This step has {len(step.things)} things and the picture shows {len(seen)}; "
             "lay out just those, a hand’s width apart and all in view, and try again."
         )
-    costs = [[-decode.log_chance(each.sighting, thing, colours) for thing in step.things] for each in seen]
+    costs = [[-decode.log_chance(each.prediction, thing, colours) for thing in step.things] for each in seen]
     examples = []
     for row, column in zip(*linear_sum_assignment(np.array(costs)), strict=True):
         thing, candidate = step.things[column], seen[row]
-        fitted = fit(candidate.sighting, thing.shape)
+        fitted = fit(candidate.prediction, thing.shape)
         if fitted.match >= _LEAST_MATCH and _stands_alone(candidate, seen):
             koan = derive(coloured(fitted.axis, thing.colours).solids)
             examples.append(Example.cut(picture, camera, koan, colours))

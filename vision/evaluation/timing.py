@@ -7,10 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
-
-from calibration.camera import Camera
+from calibration.camera import Bitmap, Camera
 from vision.networks.encoding import CROP_PX
 from vision.networks.runner import SHIPPED, Network, Tensor
 from vision.pictures import decode_picture
@@ -22,7 +19,7 @@ class _CountingNetwork(Network):
         super().__init__(path)
         self.gflop = 0.0
 
-    def run(self, rgb: NDArray[np.uint8], **others: Tensor) -> list[Tensor]:
+    def run(self, rgb: Bitmap, **others: Tensor) -> list[Tensor]:
         self.gflop += rgb[..., 0].size * self.flops_per_pixel / 1e9
         return super().run(rgb, **others)
 
@@ -39,11 +36,11 @@ class Timing:
     crop_gflop: float
 
 
-def time_reading(content: bytes, camera: Camera | None, runs: int) -> Timing:
+def time_reader(content: bytes, camera: Camera | None, runs: int) -> Timing:
     """How long a picture file's content takes to read. Raises `InputError` as reading it would."""
     reader = Reader()
     finder = reader.finder = _CountingNetwork(SHIPPED / "finder.onnx")
-    looker = reader.reader = _CountingNetwork(SHIPPED / "reader.onnx")
+    crop_network = reader.network = _CountingNetwork(SHIPPED / "reader.onnx")
     laps: dict[str, list[float]] = defaultdict(list)
     for _ in range(runs + 1):
         lap = _stopwatch(laps)
@@ -55,8 +52,8 @@ def time_reading(content: bytes, camera: Camera | None, runs: int) -> Timing:
         {stage: statistics.median(times[1:]) for stage, times in laps.items()},
         statistics.median([sum(run) for run in zip(*laps.values(), strict=True)][1:]),
         finder.gflop / (runs + 1),
-        looker.gflop / (runs + 1),
-        looker.flops_per_pixel * CROP_PX**2 / 1e9,
+        crop_network.gflop / (runs + 1),
+        crop_network.flops_per_pixel * CROP_PX**2 / 1e9,
     )
 
 

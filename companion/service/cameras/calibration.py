@@ -13,7 +13,7 @@ from calibration.drift import DriftState, check_drift
 from calibration.setup import Setup
 from calibration.sheet.bundle import Known
 from calibration.sheet.calibrator import Calibrator
-from calibration.sheet.detection import View, find_sheets, without_sheets
+from calibration.sheet.detection import SheetView, find_sheets, without_sheets
 from calibration.sheet.guidance import MOST_VIEWS
 from calibration.stones import Rgb, stone_colour_at
 from companion.game.errors import IllegalMoveError
@@ -36,7 +36,7 @@ class Session:
     calibrator: Calibrator
     mains_hz: int
     device: Device | None = None
-    in_view: list[View] = field(default_factory=list)
+    in_view: list[SheetView] = field(default_factory=list)
     trouble: str = ""
     restarted: str = ""
 

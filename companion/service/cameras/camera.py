@@ -26,7 +26,7 @@ from vision.pipeline.select_marks import Ignored
 from vision.reader import Reader, read_as_set_up
 from vision.sources import CameraError, Frame, Source
 from vision.table import Box, Earlier, Table
-from vision.watching.exposure import Exposure
+from vision.watching.exposure import ExposureMonitor
 from vision.watching.watcher import Wait, Watcher
 
 _IDLE_PERIOD_S = 0.5
@@ -55,7 +55,7 @@ class CameraService:
         self._source = source
         self._setups = setups
         self._requests = PictureRequests()
-        self._exposure = Exposure()
+        self._exposure = ExposureMonitor()
         self._watcher: Watcher | None = None
         self._logger: CameraLogger | None = None
         self._written: tuple[Snapshot, Wait] | None = None

@@ -9,8 +9,8 @@ import numpy as np
 from calibration.device import Device
 from vision.pictures import Picture
 from vision.sources import CameraError, Frame
-from vision.watching import pixels
-from vision.watching.stillness import Stillness
+from vision.watching.motion import pixels
+from vision.watching.motion.stillness import Stillness
 
 _TIMEOUT_S = 10.0
 _STILL_TIMEOUT_S = 5.0

@@ -20,7 +20,7 @@ from koan.words import Colour
 from vision.adaptation import guide
 from vision.adaptation.examples import Example
 from vision.adaptation.folder import LearningFolder
-from vision.adaptation.refit import Outcome, refit
+from vision.adaptation.refit import Refit, refit
 from vision.pictures import Picture, decode_picture
 from vision.reader import Reader
 
@@ -102,7 +102,7 @@ class Learner:
         with self._lock:
             return {name: example for name, example in self.folder.examples().items() if name in usable}
 
-    def learn(self) -> Outcome:
+    def learn(self) -> Refit:
         outcome = refit(self._reader.shipped, list(self.examples().values()))
         with self._lock:
             self.folder.keep(outcome, self._reader)

@@ -20,7 +20,7 @@ from koan.geometry import derive
 from koan.serial import koan_to_json
 from koan.words import CLASSIC_COLOURS, Colour, parse_colours
 from vision.adaptation import guide
-from vision.adaptation.refit import FEWEST_EXAMPLES, Outcome
+from vision.adaptation.refit import FEWEST_EXAMPLES, Refit
 from vision.pictures import Picture
 from vision.pipeline.decode import Description
 from vision.pipeline.fit import coloured, template
@@ -37,7 +37,7 @@ def _only_the_host() -> None:
         access.require_host()
 
 
-def _scores(outcome: Outcome) -> dict[str, Any]:
+def _scores(outcome: Refit) -> dict[str, Any]:
     return {"held_aside": outcome.axes, "right_before": outcome.before.right, "right_after": outcome.after.right}
 
 

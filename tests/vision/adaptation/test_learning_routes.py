@@ -5,9 +5,8 @@ from zipfile import ZipFile
 
 import pytest
 
-from companion.web.routes.camera import start_camera
 from tests.service.cameras.tabletop import SETUP, Tabletop
-from tests.web.devices import Device
+from tests.web.devices import Device, start_camera
 from vision.adaptation.examples import read_examples
 from vision.adaptation.folder import LearningFolder
 from vision.adaptation.refit import refit
@@ -92,7 +91,7 @@ def test_after_an_upgrade_the_server_learns_again_from_the_same_examples(make_ap
 
     assert Device(make_app()).as_host().get(API).json["learnt"]["held_aside"] == len(laid_out)
     assert folder.correction_for(reader).any()
-    assert reader.reader is not reader.shipped
+    assert reader.network is not reader.shipped
 
 
 def test_a_second_look_changes_the_doubt_and_shows_the_students_nothing(app, master, odd_set):

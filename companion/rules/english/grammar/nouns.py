@@ -7,24 +7,12 @@ from companion.rules.english.chart import Grammar
 from companion.rules.english.grammar.having import consists_of, having, sized
 from companion.rules.english.grammar.lists import add_lists
 from companion.rules.english.grammar.traits import non
-from companion.rules.english.meaning import (
-    about,
-    about_pair,
-    attach,
-    describe,
-    is_in,
-    joined,
-    mixture,
-    opposite,
-    overlaps,
-    relate,
-)
-from companion.rules.english.phrases import Noun, NounPhrase, Pair, Predicate, Way
-from companion.rules.english.scope import Group, Scope
+from companion.rules.english.meaning import attach, describe, is_in, joined, mixture, opposite, overlaps
+from companion.rules.english.phrases import Noun, NounPhrase, Pair, Predicate, RelationPhrase, Scope
+from companion.rules.english.references import Group
 from companion.rules.logic import Comparison, Connective, Formula, Var
-from companion.rules.logic.normal import compare, conj, disj, exists, negate
-from companion.rules.pyramids.english.appearance import UNGROUNDED, trait_named
-from companion.rules.pyramids.words import ASPECTS, HIGHER, LARGER, PIECE, STRUCTURES, TRAITS
+from companion.rules.logic.base_vocabulary import PIECE
+from companion.rules.logic.normal import compare, disj, negate
 
 grammar = Grammar()
 
@@ -33,8 +21,6 @@ PIPS = Noun(plural=True, measure="weight")
 grammar.words("Head", {"piece|thing": Noun(), "pieces|things": Noun(plural=True)})
 grammar.words("Head", {"others": Noun(plural=True, other=True, proform=True)})
 grammar.words("Head", {"pips|pip [total|count|sum|value|values]|value|values|(sum|total) of [all] [the] pips": PIPS})
-for _sort in (*ASPECTS, *STRUCTURES):
-    grammar.words("Head", {_sort.name: Noun(_sort), f"{_sort}s": Noun(_sort, plural=True)})
 grammar.words("Proform", {"one": Noun(proform=True), "ones": Noun(plural=True, proform=True)})
 grammar.words("Head", {"partner|companion": Noun(other=True)})
 grammar.add("Head", "PipTotal")
@@ -45,9 +31,6 @@ def _as_noun(adjective: Predicate, plural: bool) -> Noun | None:
     return attach(Noun(plural=plural, headless=True), adjective)
 
 
-for _name in TRAITS:
-    grammar.words("PluralTrait", {f"{_name}s": trait_named(_name)})
-grammar.add("PluralTrait", "ungroundeds", lambda: UNGROUNDED)
 grammar.add("PluralTrait", "non PluralTrait", non)
 grammar.add("Head", "Trait", lambda adjective: _as_noun(adjective, plural=False))
 grammar.add("Head", "PluralTrait", lambda adjective: _as_noun(adjective, plural=True))
@@ -57,15 +40,6 @@ def _outnumbers(op: Comparison) -> Pair:
     return lambda scope, a, b: compare(op, scope.size(Group.of(a)), scope.size(Group.of(b)))
 
 
-grammar.words(
-    "Superlative",
-    {
-        "largest": lambda scope, a, b: relate(scope, LARGER, a, b),
-        "smallest": lambda scope, a, b: relate(scope, LARGER, b, a),
-        "highest|topmost|uppermost": lambda scope, a, b: relate(scope, HIGHER, a, b),
-        "lowest": lambda scope, a, b: relate(scope, HIGHER, b, a),
-    },
-)
 grammar.words(
     "Commonest",
     {
@@ -82,7 +56,7 @@ def _superlative(beats: Pair, noun: Noun | None = None) -> Noun | None:
 
 @grammar.rule("Core", "AdjectiveList Core")
 def _with_adjectives(listed: tuple[Connective, Sequence[Predicate]], noun: Noun) -> Noun | None:
-    """ "Red and blue pieces" are two kinds of piece; "red or blue pieces" are one."""
+    """Attaches listed adjectives. "Red and blue pieces" are two kinds of piece; "red or blue pieces" are one."""
     op, adjectives = listed
     families = {adjective.trait and adjective.trait.family for adjective in adjectives}
     if op == "and" and (len(families) > 1 or None in families):
@@ -114,12 +88,12 @@ grammar.add("Core", "(possible|available) Core", lambda noun: replace(noun, in_p
 
 @grammar.rule("Core", "(different|distinct|separate) Core")
 def _different(noun: Noun) -> Noun | None:
-    """ "Every red touches a different blue" pairs them off, which the logic cannot say."""
+    """Interprets "different". It refuses "every red touches a different blue", as the logic cannot pair them off."""
     return None if noun.tests and not noun.plural else replace(noun, other=not noun.plural, various=True)
 
 
 def _after_comma(first: Predicate, noun: Noun) -> Noun | None:
-    """ "A small, red piece", but not the list "small, red"."""
+    """Interprets "a small, red piece", but not the list "small, red"."""
     families = [trait.family for trait in noun.traits]
     fits = first.trait and families and first.trait.family not in families and not noun.headless
     return attach(noun, first) if fits else None
@@ -152,7 +126,7 @@ add_lists(grammar, "Cores", "Core", _noun_list)
 
 @grammar.rule("Noun", "Adjective Cores")
 def _shared_adjective(adjective: Predicate, nouns: Noun) -> Noun | None:
-    """In "small reds and blues", the blues may be small too."""
+    """Applies an adjective to a whole list: in "small reds and blues", the blues may be small too."""
     return attach(nouns, adjective) if nouns.joined else None
 
 
@@ -192,20 +166,20 @@ grammar.add(
 grammar.add("Modifier", "(that|which) Finites")
 grammar.add("Modifier", "Complements", lambda modifier: replace(modifier, form="other"))
 grammar.add("Modifier", "{ Modifier }", lambda modifier: replace(modifier, open=False))
-grammar.add("Modifier", "with Objects", lambda things: having(things))
-grammar.add("Modifier", "without Objects", lambda things: opposite(having(things)))
+grammar.add("Modifier", "with Objects", lambda phrase: having(phrase))
+grammar.add("Modifier", "without Objects", lambda phrase: opposite(having(phrase)))
 
 
 @grammar.rule("Modifier", "(other than|except [for]|besides|apart from) Objects")
-def other_than(things: NounPhrase) -> Predicate | None:
-    group = things.group
+def other_than(phrase: NounPhrase) -> Predicate | None:
+    group = phrase.group
     if group is None:
         return None
     return Predicate(each=lambda scope, var: negate(overlaps(scope, group(scope), var)), open=True)
 
 
 @grammar.rule("Gapped", "NounPhrase [is|are|'s] [Not] Way")
-def _gapped(subject: NounPhrase, negated: bool | None, way: Way) -> Predicate | None:
+def _gapped(subject: NounPhrase, negated: bool | None, way: RelationPhrase) -> Predicate | None:
     """The "a red points at" of "a piece that a red points at"."""
 
     def each(scope: Scope, var: Var) -> Formula:
@@ -222,61 +196,31 @@ grammar.add("Modifier", "(that|which) Gapped")
 grammar.add("Modifier", "It [is|'s] [Not] Way", _gapped)
 
 
-def of_both_ends(first: Pair, second: Pair, predicate: Predicate) -> Predicate:
-    """Something said of a stack's top and bottom pieces together."""
-
-    def each(scope: Scope, stack: Var) -> Formula:
-        def with_first(inner: Scope, a: Var) -> Formula:
-            return at_end(inner, second, stack, Noun(), Predicate(each=lambda s, b: about_pair(s, predicate, a, b)))
-
-        return at_end(scope, first, stack, Noun(), Predicate(each=with_first))
-
-    return Predicate(each=each, open=predicate.open)
-
-
-grammar.add("Modifier", "whose End and End [pieces] Finite", of_both_ends)
-
-
-@grammar.rule("Modifier", "whose End [piece|one] Finite")
-def _whose_end(end: Pair, predicate: Predicate) -> Predicate:
-    def each(scope: Scope, stack: Var) -> Formula:
-        return at_end(scope, end, stack, Noun(), predicate)
-
-    return Predicate(each=each, open=predicate.open)
-
-
-def at_end(scope: Scope, end: Pair, stack: Var, noun: Noun, predicate: Predicate) -> Formula:
-    """That the top or bottom piece of a stack fits a noun and a predicate."""
-    piece = scope.fresh(PIECE, noun)
-    inner = scope.inside(piece)
-    return exists(piece, conj(end(scope, piece, stack), describe(scope, noun, piece), about(inner, predicate, piece)))
-
-
 @grammar.rule("Noun", "Noun (of|made [up] of|consisting of) Objects")
-def _structure_of(noun: Noun, things: NounPhrase) -> Noun | None:
-    """ "A stack of at least two reds" has nothing else in it, or may have."""
-    if not noun.sort.is_structure or things.kind in ("the", "pronoun", "it", "koan"):
+def _structure_of(noun: Noun, phrase: NounPhrase) -> Noun | None:
+    """Interprets "a stack of at least two reds", which has nothing else in it, or may have."""
+    if not noun.sort.is_structure or phrase.kind in ("the", "pronoun", "it", "koan"):
         return None
-    if things.noun.sort.values:
-        return modify(noun, having(things, exact=True)) if things.op else None
+    if phrase.noun.sort.values:
+        return modify(noun, having(phrase, exact=True)) if phrase.op else None
 
     def whole(scope: Scope, group: Group) -> Formula:
-        only = things.kind == "bare" or not scope.either("Those pieces alone, or with any others?")
-        held = having(things).whole
+        only = phrase.kind == "bare" or not scope.either("Those pieces alone, or with any others?")
+        held = having(phrase).whole
         assert held is not None
-        return consists_of(scope, group, things, exact=False) if only else held(scope, group)
+        return consists_of(scope, group, phrase, exact=False) if only else held(scope, group)
 
     return modify(noun, Predicate(whole=whole, open=True))
 
 
 @grammar.rule("Noun", "Noun (of|among|in|on|from|for) Objects")
-def _of_group(noun: Noun, things: NounPhrase) -> Noun | None:
-    """ "The pips of the reds", "the colours among the flat pieces"."""
-    group = things.group
+def _of_group(noun: Noun, phrase: NounPhrase) -> Noun | None:
+    """Interprets "the pips of the reds", "the colours among the flat pieces"."""
+    group = phrase.group
     if (
         group is None
-        or things.kind == "koan"
-        or (things.noun == Noun(plural=True) and things.kind == "bare")
+        or phrase.kind == "koan"
+        or (phrase.noun == Noun(plural=True) and phrase.kind == "bare")
         or not (noun.sort.values or noun.measure == "weight")
     ):
         return None
@@ -285,6 +229,6 @@ def _of_group(noun: Noun, things: NounPhrase) -> Noun | None:
 
 grammar.add("Noun", "Noun of (piece|pieces)", lambda noun: noun if noun.sort.values and not noun.modified else None)
 grammar.add(
-    "Noun", "Noun ['s] worth of Objects", lambda n, things: _of_group(n, things) if n.measure == "weight" else None
+    "Noun", "Noun ['s] worth of Objects", lambda n, phrase: _of_group(n, phrase) if n.measure == "weight" else None
 )
 grammar.add("Noun", "Noun of Counts", lambda noun, test: modify(noun, sized(test)) if noun.sort.is_structure else None)

@@ -1,4 +1,4 @@
-"""The pages and the JSON API of a game. docs/api.md describes the API."""
+"""The pages and the JSON API of a game. docs/reference/http-api.md describes the API."""
 
 from companion.web.routes.play import images, koans, lobby, master, pages, rules, student, updates, wording
 

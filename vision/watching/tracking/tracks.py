@@ -1,0 +1,96 @@
+"""One koan followed through time, and one observation of the table."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from koan.reading import Reading
+from koan.solid import Floats
+from koan.words import Stone
+from vision.table import Followed, SeenStone
+from vision.watching.tracking.columns import Column, columns_of
+from vision.watching.tracking.sliding import Slide
+from vision.watching.tracking.stones import TrackedStone
+
+
+@dataclass(frozen=True)
+class Observation:
+    """What the reader saw in the parts of the table that changed.
+
+    `changed` gives the share of the pixels that have changed within the outline of some points (n, 3), and
+    `hidden` the share that cannot be seen. With `scene_changed`, the light or the camera changed, and so did
+    every pixel a little. With `afresh`, the whole table was read, and that is to be believed over what came before.
+    """
+
+    time_s: float
+    koans: Sequence[Reading]
+    stones: Sequence[SeenStone]
+    changed: Callable[[Floats], float]
+    hidden: Callable[[Floats], float] = lambda outline_mm: 0.0
+    scene_changed: bool = False
+    afresh: bool = False
+
+
+@dataclass(eq=False)
+class Track:
+    """One koan over time. `revision` goes up when its `columns` are no longer what they were; sliding leaves it.
+
+    The game sets `logged` to the columns that it has logged. Pieces put near that, or near one that is `finished`, are
+    another koan's. `slides` are all that it has had, and `disturbances` counts the times that it was `disturbed`.
+    """
+
+    id: int
+    columns: list[Column]
+    revision: int = 0
+    slides: list[Slide] = field(default_factory=list)
+    finished: bool = False
+    logged: list[Column] | None = None
+    disturbed: bool = False
+    disturbances: int = 0
+    gone_s: float | None = None
+    tracked_stone: TrackedStone | None = None
+    last_stone: Stone | None = None
+    #: Whether the master has joined or parted it.
+    is_settled: bool = False
+
+    @property
+    def reading(self) -> Reading:
+        return self.columns[0].reading
+
+    @property
+    def places(self) -> list[Floats]:
+        return [solid.centre for column in self.columns for solid in column.solids]
+
+    @property
+    def outline(self) -> Floats:
+        return np.vstack([column.vertices for column in self.columns])
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it may still be being built."""
+        return not (self.finished or self.logged or self.tracked_stone)
+
+    def followed(self, is_untouched: bool) -> Followed:
+        """What the reader is told of it. A disturbed koan is given as it was marked."""
+        stone = SeenStone(self.tracked_stone.stone, self.tracked_stone.at_mm) if self.tracked_stone else None
+        koan = (self.logged or self.columns)[0].reading.koan
+        return Followed(koan, is_untouched, not self.is_open, self.is_settled, stone)
+
+    def release(self) -> None:
+        """Forgets that the koan is in the log, so that nothing that happens to it is a disturbance."""
+        self.finished, self.logged, self.disturbed = self.finished or bool(self.logged), None, False
+
+    def slide(self, slide: Slide) -> None:
+        if slide != Slide():
+            self.columns = columns_of(slide.reading(self.reading))
+            self.slides.append(slide)
+            if self.logged and not self.disturbed:
+                self.logged = self.columns
+
+    def revise(self, reading: Reading) -> None:
+        self.columns = columns_of(reading)
+        self.revision, self.finished = self.revision + 1, False
+        if self.logged and not self.disturbed:
+            self.disturbed = True
+            self.disturbances += 1
