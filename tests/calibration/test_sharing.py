@@ -11,9 +11,8 @@ from calibration.stones import NAMED
 from companion.cli import main
 from companion.cli.commands import calibrate
 from companion.service.cameras.setups import Setups
-from companion.web.routes.camera import start_camera
 from tests.calibration import studio
-from tests.web.devices import Device
+from tests.web.devices import Device, start_camera
 
 SETUP = Setup(studio.camera())
 RAISED = Setup(replace(studio.camera(), translation_mm=studio.camera().translation_mm + 20))

@@ -15,6 +15,6 @@ if __name__ == "__main__":
     (ROOT / "docs/reference/commands.md").write_text(reference(), encoding="utf-8")
     with TemporaryDirectory() as folder, closing(Store(Path(folder))) as store:
         app = create_app(store, ScriptedReader())
-        with closing(app.extensions["zendo"]):
+        with closing(app.services):
             lines = promised() | surface(app)
     PROMISED.write_text("".join(f"{line}\n" for line in sorted(lines)), encoding="utf-8")

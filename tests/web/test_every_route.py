@@ -17,11 +17,11 @@ from unittest import mock
 
 import pytest
 
+from companion.service.limits import Limits, Rate
 from companion.service.tables import LiveTable
 from companion.store.records import Store
 from companion.store.secret import Secret
 from companion.web.app import create_app
-from companion.web.http.limits import Limits, Rate
 from companion.web.routes.lessons import api as lessons
 from companion.web.routes.play import master, student
 from koan.words import Colour
@@ -106,14 +106,14 @@ def play(tmp_path, compiled_templates):
             "tests.web.devices.new_token": lambda: f"{next(tokens):043}",
             "companion.store.secret.Secret.at": lambda _: Secret(b"the same"),
             "companion.store.records.datetime": Stopped,
-            "companion.service.classroom.idling.monotonic": lambda: 0.0,
+            "companion.service.classroom.idle_clock.monotonic": lambda: 0.0,
         }
         with ExitStack() as opened:
             for name, value in fixed.items():
                 opened.enter_context(mock.patch(name, value))
             rates = {name: PLENTY for name, value in vars(Limits()).items() if isinstance(value, Rate)}
             app = create_app(opened.enter_context(closing(Store(next(folders)))), reader, limits=Limits(**rates))
-            opened.callback(app.extensions["zendo"].close)
+            opened.callback(app.services.close)
             app.jinja_env.bytecode_cache = compiled_templates
             machine = dict.fromkeys(("managed", "now", "free_bytes", "photo_bytes", "most_photo_bytes"), 0)
             app.jinja_env.globals["machine_status"] = machine.copy

@@ -1,0 +1,44 @@
+"""What the app has been told of the computer that it runs on."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Self
+
+from companion.system import pi_helper
+from koan.errors import InputError
+
+#: Phones and computers that are right differ by less than this.
+CLOCK_SLACK_S = 120
+
+_EARLIEST, _LATEST = (int(datetime(year, 1, 1, tzinfo=UTC).timestamp()) for year in (2025, 2100))
+
+
+@dataclass(frozen=True)
+class Hotspot:
+    name: str
+    password: str
+    address: str
+
+    @classmethod
+    def described_in(cls, environment: Mapping[str, str]) -> Self | None:
+        """The hotspot that the Pi's installer describes. On a command line, anyone could list its password."""
+        values = [environment.get(f"ZENDO_HOTSPOT_{key}", "") for key in ("NAME", "PASSWORD", "ADDRESS")]
+        return cls(*values) if all(values) else None
+
+
+@dataclass(frozen=True)
+class Machine:
+    #: The socket of the privileged helper. Without one, the app can neither shut down nor set the clock.
+    helper: Path | None = None
+    photo_bytes: int | None = None
+    hotspot: Hotspot | None = None
+
+
+def correct_clock(helper: Path, epoch_s: int) -> bool:
+    """Sets the clock from a device's time if they differ much, and returns whether it did."""
+    if not _EARLIEST <= epoch_s < _LATEST:
+        raise InputError("This device’s own date is wrong; correct it in its settings, and reload the page.")
+    return abs(epoch_s - time.time()) > CLOCK_SLACK_S and pi_helper.set_clock(helper, epoch_s)
