@@ -18,12 +18,12 @@ from companion.game.words import Choice, Mode, Purpose, Settings, Statement, sto
 from companion.rules import Rule, builtin_deck
 from companion.rules.vocabularies import vocabulary_of
 from companion.teaching.analysis.debrief import debrief
-from companion.teaching.analysis.evidence import place_of
-from companion.teaching.analysis.fitting_rules import Beliefs
+from companion.teaching.analysis.evidence import number_in_space
+from companion.teaching.analysis.fitting_rules import FittingRules
 from companion.teaching.analysis.hints import hints
-from companion.teaching.analysis.lexicons import lexicon_of, space_for
 from companion.teaching.analysis.progress import progress
-from companion.teaching.analysis.rule_space import RuleSpace
+from companion.teaching.analysis.rule_space import RuleSpace, space_for
+from companion.teaching.analysis.vocabularies import analysis_vocabulary
 from companion.teaching.quizzes import quiz
 from companion.teaching.records import masters_record, records_of
 from koan.graphs import GRAPHS
@@ -61,7 +61,7 @@ def played(rule: Rule, settings: Settings, rng: random.Random) -> History:
 
 
 def update(space: RuleSpace, stash: AnySet, koan: AnyKoan) -> float:
-    return Beliefs.at_first(space).after([vocabulary_of(stash).world(koan)], white=True).weight
+    return FittingRules.at_first(space).after([vocabulary_of(stash).world(koan)], white=True).weight
 
 
 def measure(stash: AnySet, settings: Settings) -> None:
@@ -75,10 +75,10 @@ def measure(stash: AnySet, settings: Settings) -> None:
     report("quiz", (partial(quiz, record) for record in records))
 
     tracemalloc.start()
-    another = RuleSpace(lexicon_of(stash), space.probes)
+    another = RuleSpace(analysis_vocabulary(stash).lexicon(stash), space.probes)
     kept_mb, peak_mb = (size / 2**20 for size in tracemalloc.get_traced_memory())
     tracemalloc.stop()
-    among = sum(place_of(rule, space) is not None for rule in deck)
+    among = sum(number_in_space(rule, space) is not None for rule in deck)
     print(f"  {another.enumerated:,} rules merge into {len(another):,}, with {among} of the deck's {len(deck)}")
     print(f"  the space keeps {kept_mb:.0f} MB, and takes {peak_mb:.0f} MB to make")
 

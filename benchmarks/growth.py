@@ -33,13 +33,14 @@ from companion.game.history import History
 from companion.game.moves import drafts, marking, rounds
 from companion.game.referee import state
 from companion.game.sighting import Facts, Overview, Sighting
-from companion.game.views.private import master_view
+from companion.game.table import Attachments, Player
+from companion.game.views.master import master_view
 from companion.game.words import Choice, Mode, Origin, Settings, new_id, stone_for
 from companion.rules import Level, builtin_deck, parse_rule, sample_deck
 from companion.rules.graphs.probes import random_graph
 from companion.rules.pyramids.probes import random_koan
 from companion.service.tables import Tables
-from companion.store.records import Attachments, Entry, Player, Store, TableRecord, insert_table, now
+from companion.store.records import Entry, Store, TableRecord, insert_table, utc_now
 from companion.teaching.analysis.debrief import debrief
 from companion.teaching.archive import Exporter, import_archive, write_archive
 from companion.teaching.lessons.roster import read_roster
@@ -135,10 +136,10 @@ def played(koans: int) -> History:
 
 
 def stored(folder: Path, tables: int, koans: int) -> Store:
-    store, entries = Store(folder / "data"), [Entry(step, now(), "master") for step in played(koans).steps]
+    store, entries = Store(folder / "data"), [Entry(step, utc_now(), "master") for step in played(koans).steps]
     with store.database.writing() as connection:
         for number in range(tables):
-            record = TableRecord("AAAA" + "".join("ABCDEFGHJK"[int(d)] for d in f"{number:02}"), f"{number}", now())
+            record = TableRecord("AAAA" + "".join("ABCDEFGHJK"[int(d)] for d in f"{number:02}"), f"{number}", utc_now())
             insert_table(connection, record, entries, Attachments({"m": Player("Master")}))
     return store
 

@@ -16,7 +16,8 @@ import numpy as np
 from growth import played, resident_mb
 from PIL import Image
 
-from companion.store.records import Attachments, Entry, Player, Store, TableRecord, insert_table, now
+from companion.game.table import Attachments, Player
+from companion.store.records import Entry, Store, TableRecord, insert_table, utc_now
 from companion.store.secret import new_code
 from companion.web.app import create_app
 from companion.web.routes.play.pages import warm_up
@@ -28,11 +29,11 @@ TABLES, KOANS = 300, 30
 def fill(folder: Path) -> None:
     noise = np.random.default_rng(0).integers(0, 256, (340, 340, 3), np.uint8)
     Image.fromarray(noise).save(jpeg := io.BytesIO(), "JPEG", quality=88)
-    entries = [Entry(step, now(), "master") for step in played(KOANS).steps]
+    entries = [Entry(step, utc_now(), "master") for step in played(KOANS).steps]
     photos = {f"{number:016x}": jpeg.getvalue() for number in range(KOANS)}
     with closing(Store(folder)) as store:
         for number in range(TABLES):
-            record = TableRecord(new_code(6, ()), f"Table {number}", now())
+            record = TableRecord(new_code(6, ()), f"Table {number}", utc_now())
             with store.database.writing() as connection:
                 insert_table(connection, record, entries, Attachments({"m": Player("Master")}))
             store.append(record.code, None, "master", None, Attachments(photos=photos))

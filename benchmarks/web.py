@@ -28,9 +28,10 @@ from web_tabs import Tab
 from companion.game.moves import drafts, marking, rounds, seating
 from companion.game.referee import state
 from companion.game.sighting import Facts, Overview, Sighting
+from companion.game.table import Attachments, Change, Player
 from companion.game.words import Mode, Origin, Settings, new_id, stone_for
-from companion.service.tables import Change, Tables
-from companion.store.records import Attachments, Player, Store
+from companion.service.tables import Tables
+from companion.store.records import Store
 from companion.web.http.access import COOKIE, new_token
 from koan.notation import parse_koan
 from koan.reading import Alternative, Reading

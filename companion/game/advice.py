@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from companion.game import words
 from companion.game.referee import Doubt, rule_of, table_answer
 from companion.game.state import Game
 from companion.game.state.guesses import Guess
@@ -39,6 +40,14 @@ class Advice:
     counterexample: AnyKoan | None = None
     break_down: tuple[MarkedKoan, ...] = ()
     too_costly: bool = False
+
+
+def guess_to_advise_on(game: Game) -> Guess | None:
+    """The guess that a human master is to answer now. A koan that waits too comes first: it may disprove the guess."""
+    round = game.round
+    guess = next(iter(round.open_guesses), None)
+    is_due = round.rule and not (round.master.is_app or round.call or round.unmarked.queue)
+    return guess if is_due and guess and guess.outcome is words.Outcome.OPEN else None
 
 
 def advise(game: Game, guess: Guess, style: Style, seconds_left: Callable[[], float]) -> Advice:

@@ -11,15 +11,17 @@ from functools import partial
 
 from companion.failures import log_failure
 from companion.game import events
-from companion.game.dealing import opening
 from companion.game.moves import app_master
-from companion.game.state import Game, Guess
+from companion.game.rule_choice import opening
+from companion.game.state import Game
+from companion.game.state.guesses import Guess
+from companion.game.table import Change
 from companion.game.words import Choice, Outcome
 from companion.rules import SecondsLeft, Style
 from companion.rules.budget import shared_budget
 from companion.service.fair_pool import FairPool
 from companion.service.guess_jobs import safe_advice
-from companion.service.tables import Change, LiveTable, Snapshot
+from companion.service.tables import LiveTable, Snapshot
 from companion.system.clock import countdown
 
 #: Nearly every job needs less than the first try. The rest start again on a thread of their own, where they hold up no
@@ -98,7 +100,7 @@ class AppMaster:
             if self._closing or not is_wanted(snapshot.game) or not _needs_opening(snapshot.game):
                 return Change()
             made = app_master.begin(snapshot.game, *found) if found else [events.InterventionSettled(Choice.RESIGN)]
-            return Change(made, undoable=False)
+            return Change(made)
 
         table.act("app", None, begin)
         return True
@@ -116,7 +118,7 @@ class AppMaster:
         def answer(snapshot: Snapshot) -> Change:
             # Advice that was cut short by the server's stopping is no answer. The guess waits for the next start.
             waiting = not self._closing and _next_guess(snapshot.game) == guess
-            return Change(app_master.answer_guess(snapshot.game, guess, advice) if waiting else (), undoable=False)
+            return Change(app_master.answer_guess(snapshot.game, guess, advice) if waiting else ())
 
         table.act("app", None, answer)
         return True
@@ -124,14 +126,14 @@ class AppMaster:
 
 @shared_budget()
 def _quick_step(table: LiveTable, snapshot: Snapshot) -> Change:
-    if not snapshot.game.round.by_app:
+    if not snapshot.game.round.master.is_app:
         return Change()
-    return Change(app_master.next_step(snapshot.game, snapshot.present, not table.unsettled), undoable=False)
+    return Change(app_master.next_step(snapshot.game, snapshot.present, not table.unsettled))
 
 
 def _needs_opening(game: Game) -> bool:
     round = game.round
-    return app_master.is_in_charge(game) and not round.opened and bool(round.rule or round.level)
+    return app_master.is_in_charge(game) and not round.opened and bool(round.rule or round.master.level)
 
 
 def _next_guess(game: Game) -> Guess | None:

@@ -9,13 +9,14 @@ from companion.game.events import Event
 from companion.game.moves import drafts, marking, rounds, seating
 from companion.game.sighting import Sighting
 from companion.game.state import Game
+from companion.game.table import Attachments, Change, Player
 from companion.game.words import Mode, Settings, new_id
 from companion.rules import Level
 from companion.service.photos import draft_moves
 from companion.service.photos.cropped_koans import CroppedKoans
 from companion.service.photos.pictures import Pictures
-from companion.service.tables import Change, LiveTable, Memo, Tables
-from companion.store.records import Attachments, Player, Store
+from companion.service.tables import LiveTable, Memo, Tables
+from companion.store.records import Store
 from koan.errors import InputError
 from koan.notation import parse_koan
 from koan.words import Stone
@@ -78,9 +79,7 @@ class Demo:
         if not table.snapshot.game.round.rule:
             _prepare(table, lambda game: rounds.set_rule(game, referee.state(rule, game)))
             cropped = self.picture_for(table, demo.PICTURES[0])
-            table.act(
-                "master", None, lambda snapshot: replace(draft_moves.with_picture(snapshot, cropped), undoable=False)
-            )
+            table.act("app", None, lambda snapshot: draft_moves.with_picture(snapshot, cropped))
         return table
 
     def _delete_oldest(self) -> None:
@@ -91,7 +90,7 @@ class Demo:
 def _seat(table: LiveTable, player: Player) -> None:
     seat = new_id()
     attachments = Attachments({seat: player})
-    table.act("master", None, lambda snapshot: Change(seating.join(snapshot.game, seat), attachments, undoable=False))
+    table.act("app", None, lambda snapshot: Change(seating.join(snapshot.game, seat), attachments))
 
 
 def _open_with(table: LiveTable, stone: Stone) -> None:
@@ -106,4 +105,4 @@ def _open_with(table: LiveTable, stone: Stone) -> None:
 
 
 def _prepare(table: LiveTable, move: Callable[[Game], Sequence[Event]]) -> None:
-    table.act("master", None, lambda snapshot: Change(move(snapshot.game), undoable=False))
+    table.act("app", None, lambda snapshot: Change(move(snapshot.game)))

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from companion.failures import log_failure
-from companion.game.advice import Advice, advise
-from companion.game.state import Game, Guess
+from companion.game.advice import Advice, advise, guess_to_advise_on
+from companion.game.state import Game
+from companion.game.state.guesses import Guess
 from companion.game.words import Outcome, Settings, Statement
 from companion.rules import Style
 from companion.service.fair_pool import FairPool
@@ -87,14 +88,6 @@ class GuessJobs:
     def _advise(self, game: Game, guess: Guess, style: Style) -> Advice:
         allowed = countdown(SOLVER_S)
         return safe_advice(game, guess, style, lambda: 0.0 if self._closing.is_set() else allowed())
-
-
-def guess_to_advise_on(game: Game) -> Guess | None:
-    """The guess that a human master is to answer now. A koan that waits too comes first: it may disprove the guess."""
-    round = game.round
-    guess = next(iter(round.open_guesses), None)
-    is_due = round.rule and not (round.by_app or round.call or round.asked)
-    return guess if is_due and guess and guess.outcome is Outcome.OPEN else None
 
 
 def safe_advice(game: Game, guess: Guess, style: Style, seconds_left: Callable[[], float]) -> Advice:

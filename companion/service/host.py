@@ -2,17 +2,15 @@
 
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import replace
 
 from companion.game import events
-from companion.game.errors import IllegalMoveError
-from companion.game.moves import rounds
+from companion.game.moves import devices, rounds
+from companion.game.table import Attachments, Change
 from companion.service.errors import NotFoundError
-from companion.service.play import seats
 from companion.service.play.settings import SettingsRequest
-from companion.service.tables import NO_TABLE, Change, LiveTable, Snapshot, Tables
+from companion.service.tables import NO_TABLE, LiveTable, Snapshot, Tables
 from companion.store.errors import UnreadableError
-from companion.store.records import Attachments, Store
+from companion.store.records import Store
 
 ANYONE_OPENS = "anyone_opens_tables"
 
@@ -28,22 +26,15 @@ class Host:
 
     def set_table(self, table: LiveTable, name: str | None, settings: SettingsRequest, key: str | None) -> None:
         def change(snapshot: Snapshot) -> Change:
-            return Change(rounds.set_table(snapshot.game, settings.applied_to(snapshot.game.settings)), undoable=False)
+            return Change(rounds.set_table(snapshot.game, settings.applied_to(snapshot.game.settings)))
 
         table.act("host", key, change)
         table.rename(name or table.snapshot.record.name)
 
     def rename_player(self, table: LiveTable, player: str, name: str) -> None:
         """Renames a player and erases the old name, since the log holds only ids."""
-
-        def change(snapshot: Snapshot) -> Change:
-            seats.require_no_lesson(snapshot, "rename its pupils at the teacher’s desk")
-            if player not in snapshot.players or seats.player_named(snapshot, name) not in (None, player):
-                raise IllegalMoveError("Choose a player of this table, and a name that nobody else there has.")
-            return Change(attachments=Attachments({player: replace(snapshot.players[player], name=name)}))
-
-        table.act("host", None, change)
-        self._store.forget()
+        table.act("host", None, lambda snapshot: devices.rename(snapshot, player, name))
+        self._store.purge_deleted()
 
     def hand_over(self, table: LiveTable) -> str:
         """Returns a new key to the role of a master who has lost phone and key. The rule must be typed again."""
@@ -52,14 +43,14 @@ class Host:
         def change(snapshot: Snapshot) -> Change:
             moved = rounds.move_master(snapshot.game, by_host=True)
             keys.append(self._store.secret.master_key(table.code, moved.tenure))
-            return Change([moved], undoable=False)
+            return Change([moved])
 
         table.act("host", None, change)
         return keys[0]
 
     def erase_photos(self, table: LiveTable) -> None:
         _erase_photos(table)
-        self._store.forget()
+        self._store.purge_deleted()
         self._tables.run_erasure_listeners()
 
     def erase_photos_of(self, codes: Collection[str]) -> None:
@@ -80,4 +71,4 @@ class Host:
 
 
 def _erase_photos(table: LiveTable) -> None:
-    table.act("host", None, lambda _: Change([events.PhotosErased()], Attachments(erase_photos=True), undoable=False))
+    table.act("host", None, lambda _: Change([events.PhotosErased()], Attachments(erase_photos=True)))

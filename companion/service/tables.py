@@ -1,35 +1,25 @@
 """The tables in play: each one's game in memory, the one way to change it, and the wait for a change."""
 
 import threading
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from companion.failures import failures_logged
-from companion.game.events import Event
 from companion.game.history import History
 from companion.game.moves.rounds import open_table
 from companion.game.state import Game
-from companion.game.words import Mode, Settings, new_id
+from companion.game.table import Attachments, Change, Player, TableState
+from companion.game.words import Actor, Mode, Settings, new_id
 from companion.rules import Level
 from companion.service.errors import ConflictError, NotFoundError
 from companion.store.errors import UnreadableError
-from companion.store.records import Attachments, Player, Store, TableRecord
+from companion.store.records import Store, TableRecord
 from companion.store.secret import new_code, tidy_code
 
 _T = TypeVar("_T")
 CODE_LENGTH = 6
 NO_TABLE = "No table has that code; check it against the table’s screen or the master’s phone."
-
-
-@dataclass(frozen=True)
-class Change:
-    """What a move asks to have saved: one step, what goes with it, or both."""
-
-    events: Sequence[Event] = ()
-    attachments: Attachments = field(default_factory=Attachments)
-    undoable: bool = True
 
 
 class Memo:
@@ -48,39 +38,11 @@ class Memo:
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class Snapshot(TableState):
     """A table at one moment. It never changes, so it is read without a lock."""
 
     record: TableRecord
-    history: History
-    players: Mapping[str, Player]
-    tenures: Mapping[str, str]
     memo: Memo = field(default_factory=Memo, init=False, compare=False)
-
-    @property
-    def game(self) -> Game:
-        return self.history.game
-
-    @cached_property
-    def names(self) -> dict[str, str]:
-        return {player: each.name for player, each in self.players.items()}
-
-    def is_master(self, device: str) -> bool:
-        return self.tenures.get(self.game.round.tenure) == device
-
-    def runs_table(self, device: str) -> bool:
-        """The master, or any student while the app is master."""
-        return self.is_master(device) or (self.game.round.by_app and self.seat_of(device) is not None)
-
-    @cached_property
-    def present(self) -> frozenset[str]:
-        """The seats that have a device."""
-        return frozenset(player for player in self.game.seats if self.players[player].device)
-
-    def seat_of(self, device: str) -> str | None:
-        """The player whose phone this is: a student rather than the master, if it is both's."""
-        seats = [player for player in self.game.seats if self.players[player].device == device]
-        return min(seats, key=lambda player: player == self.game.round.master, default=None)
 
 
 class LiveTable:
@@ -99,21 +61,18 @@ class LiveTable:
         self._acting = threading.Lock()
         self._revised = threading.Condition()
 
-    def act(self, role: str, key: str | None, decide: Callable[[Snapshot], Change]) -> None:
+    def act(self, actor: Actor, key: str | None, decide: Callable[[Snapshot], Change]) -> None:
         """Makes one move at a time. It is on the disk before anyone sees it, and a repeated `key` does nothing."""
         with self._acting:
             if self.deleted:
                 raise NotFoundError(NO_TABLE)
             if key and self._store.has_request(self.code, key):
                 return
-            before = self.snapshot
-            change = decide(before)
-            history = before.history.then(change.events, change.undoable) if change.events else before.history
-            self._store.append(self.code, history.steps[-1] if change.events else None, role, key, change.attachments)
-            players, tenures = change.attachments.players, change.attachments.tenures
-            self.snapshot = Snapshot(
-                before.record, history, {**before.players, **players}, {**before.tenures, **tenures}
-            )
+            change = decide(self.snapshot)
+            after = self.snapshot.then(change, actor)
+            step = after.history.steps[-1] if change.events else None
+            self._store.append(self.code, step, actor, key, change.attachments)
+            self.snapshot = after
         self.notify_pages()
         self.run_listeners()
 
@@ -169,7 +128,7 @@ def _read(store: Store, record: TableRecord) -> Snapshot:
         history = History.of(store.steps(code))
     except LookupError:  # A changed id names a koan or a player that the game does not have.
         raise UnreadableError("This table’s log") from None
-    return Snapshot(record, history, store.players(code), store.tenures(code))
+    return Snapshot(history, store.players(code), store.tenures(code), record)
 
 
 class Tables:
@@ -231,7 +190,7 @@ class Tables:
                     )
                 if not code or code in taken:
                     code = new_code(CODE_LENGTH, taken)
-                attachments = Attachments(players, {} if level else {history.game.round.tenure: device})
+                attachments = Attachments(players, {} if level else {history.game.round.master.tenure: device})
                 self._store.create(TableRecord(code, name, demo=demo), history.steps[0], attachments)
         table = self.find(code)
         assert table

@@ -1,7 +1,7 @@
 """The Flask app's class, and the way to it from a request."""
 
 import threading
-from typing import cast
+from typing import Any, TypeAlias, cast
 from weakref import WeakKeyDictionary
 
 from flask import Flask, current_app
@@ -11,6 +11,8 @@ from companion.service.tables import LiveTable
 from companion.web.http.hosting import Hosting
 from companion.web.http.limits import Throttle
 from companion.web.http.update_stream import UpdateStream
+
+Json: TypeAlias = dict[str, Any]
 
 
 class App(Flask):

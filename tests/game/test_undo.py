@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import pytest
 
+from companion.game import events
 from companion.game.errors import IllegalMoveError
-from companion.game.history import History
+from companion.game.fold import apply
+from companion.game.history import History, is_undoable
 from companion.game.moves import drafts, guessing, marking, rounds, seating, submissions
 from companion.game.views.seat import seat_view
 from companion.game.words import CallKind, Choice, Mode, Statement
@@ -56,6 +58,27 @@ def test_undo_cannot_bring_back_a_rule_that_the_host_cleared():
     play = Play().opened()
     play.take([rounds.move_master(play.game, by_host=True)], undoable=False)
     assert (play.round.rule, play.history.last_undoable, len(play.round.koans)) == (None, None, 2)
+
+
+@pytest.mark.parametrize(
+    ("event", "actors"),
+    [
+        (events.HandRaised("a"), {"master"}),
+        (events.PlayerLeft("a"), {"master"}),
+        (events.DraftsChanged(), {"master"}),
+        (events.Called("call", CallKind.MONDO, "a"), {"master", "student"}),
+        (events.RoundStarted("next", Mode.TURNS, "a"), {"master", "student"}),
+        (events.KoanBrokenDown("koan"), {"master", "camera"}),
+        (events.SeatFreed("a"), set()),
+        (events.RoundStarted("next", Mode.TURNS, by_app=True), set()),
+    ],
+)
+def test_whether_a_step_can_be_undone_depends_on_what_it_is_and_who_made_it(event, actors):
+    everyone = ("master", "student", "camera", "app", "teacher", "host")
+    game = Play(rule=None).game
+    assert {actor for actor in everyone if is_undoable([event], actor, game)} == actors
+    by_app = apply(events.RoundStarted("next", Mode.TURNS, by_app=True), game)
+    assert not any(is_undoable([event], actor, by_app) for actor in everyone)
 
 
 def random_move(play, rng):

@@ -6,17 +6,16 @@ import pytest
 
 from companion.game import events
 from companion.game.advice import Advice
-from companion.game.dealing import opening
 from companion.game.history import History
 from companion.game.moves import drafts, rounds, seating
 from companion.game.referee import rule_of, state
+from companion.game.rule_choice import opening
 from companion.game.sighting import Overview
+from companion.game.table import Attachments, Change, Player
 from companion.game.words import Mode, Settings, new_id
 from companion.rules import Level, difficulty
 from companion.service.limits import Limits
-from companion.service.tables import Change
 from companion.store.errors import DiskFullError
-from companion.store.records import Attachments, Player
 from koan.graphs import parse_graph
 from koan.notation import parse_koan
 from koan.words import Colour
@@ -39,7 +38,7 @@ def earn_a_stone(student):
 
 
 def step(table, *made, **attached):
-    table.act("host", None, lambda _: Change(made, Attachments(**attached), undoable=False))
+    table.act("host", None, lambda _: Change(made, Attachments(**attached)))
 
 
 def camera_sees(student, *readings):

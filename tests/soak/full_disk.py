@@ -5,8 +5,9 @@ import sys
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from companion.game.table import Attachments
 from companion.store import reserve
-from companion.store.records import Attachments, Store
+from companion.store.records import Store
 from companion.web.app import create_app
 from tests.web.devices import Device, Party
 from tests.web.scripted import ScriptedReader
@@ -49,7 +50,7 @@ def main(disk):
         for code in old:
             for number in range(reserve.BYTES // len(PHOTO) + 3):
                 store.append(code, None, "master", None, Attachments(photos={f"p{number}": PHOTO + code.encode()}))
-        store.database.scrub()
+        store.database.remove_traces()
         fill_up(disk)
         before = refused_move(party)
 

@@ -101,14 +101,14 @@ def test_a_damaged_photo_costs_only_that_photo(app, store, reader, make_app, tmp
 def test_damage_under_a_running_server_pushes_out_no_backup(app, store):
     Party.at(app)
     made = [store.backups.make() for _ in range(3)]
-    store.database.scrub()
+    store.database.remove_traces()
     [[page]] = store.database.read("SELECT rootpage FROM sqlite_master WHERE name = 'steps'")
     with (store.folder / FILE_NAME).open("r+b") as file:
         file.seek(4096 * (page - 1))
         file.write(bytes(4096))
     with pytest.raises(DamagedError):
         store.backups.make()
-    store.forget()
+    store.purge_deleted()
     assert backups_in(store.folder) == made[::-1]
 
 

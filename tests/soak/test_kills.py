@@ -5,9 +5,10 @@ from functools import partial
 
 import pytest
 
+from companion.game.table import Attachments, Player
 from companion.service.tables import Tables
 from companion.store.files import backups_in
-from companion.store.records import Attachments, Player, Store
+from companion.store.records import Store
 from companion.store.restoring import restore_automatic
 from companion.store.whole_backup import restore_backup, write_backup
 from tests.service.classroom.classes import bytes_kept
@@ -49,7 +50,7 @@ def deleting(folder):
 
 def changing(folder, attachments):
     store = Store(folder)
-    return lambda: (store.append("AAAAAA", None, "host", None, attachments), store.forget())
+    return lambda: (store.append("AAAAAA", None, "host", None, attachments), store.purge_deleted())
 
 
 @pytest.mark.parametrize(

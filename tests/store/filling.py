@@ -8,7 +8,8 @@ from pathlib import Path
 from PIL import Image
 
 from companion.game.history import Step
-from companion.store.records import Attachments, TableRecord
+from companion.game.table import Attachments
+from companion.store.records import TableRecord
 
 
 def jpeg(colour):

@@ -11,10 +11,11 @@ from click.testing import CliRunner
 
 from companion.cli import main
 from companion.game.history import Step
+from companion.game.table import Attachments, Player
 from companion.store import backups
 from companion.store.errors import DamagedError, DiskFullError, StoreError
 from companion.store.files import backups_in
-from companion.store.records import Attachments, Player, Store, TableRecord
+from companion.store.records import Store, TableRecord
 from tests.service.classroom.classes import bytes_kept
 from tests.store.filling import add_table, jpeg
 from tests.web.devices import Device, Party
@@ -154,7 +155,7 @@ def test_joining_and_the_demos_tables_cost_no_backup(app, store):
     made = [store.backups.make() for _ in range(2)]
     Party.at(app)
     store.create(TableRecord("AAAAAA", "Demo", demo=True), Step(1, ()), Attachments())
-    app.extensions["zendo"].tables.delete("AAAAAA")
+    app.services.tables.delete("AAAAAA")
     assert backups_in(store.folder) == made[::-1]
 
 

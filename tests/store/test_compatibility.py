@@ -17,9 +17,10 @@ from companion.game.history import History
 from companion.game.moves import marking
 from companion.game.public import public_view
 from companion.game.state import Game
+from companion.game.table import Change
 from companion.game.views.master import master_view
 from companion.game.words import Statement
-from companion.service.tables import Change, Tables
+from companion.service.tables import Tables
 from companion.store.errors import DamagedError, DiskFullError, StoreError
 from companion.store.records import Store
 from companion.store.restoring import restore_automatic
@@ -90,7 +91,7 @@ def test_the_first_release_is_upgraded_with_a_copy_and_its_game_survives_an_arch
 
 @pytest.mark.parametrize("name", ["version-3-lesson.sql", "archive-1.zip"])
 def test_a_lesson_and_tables_of_the_first_release_open_and_go_on(tmp_path, reader, name):
-    with opened(name, tmp_path) as store, closing((app := create_app(store, reader)).extensions["zendo"]):
+    with opened(name, tmp_path) as store, closing((app := create_app(store, reader)).services):
         teacher = Teacher(app, *store.lessons.codes())
         teacher.do("recover", key=store.secret.teacher_key(teacher.code))
         assert teacher.seating == [["Zoë Müller & Sam Lee", "José Cruz"], ["Sam Lee (2)", "Bo Chen"]]
@@ -123,7 +124,7 @@ def test_a_lesson_and_tables_of_the_first_release_open_and_go_on(tmp_path, reade
 
 @pytest.mark.parametrize("name", ["version-3.sql", "version-4.sql", "archive-1-quiz.zip"])
 def test_a_lesson_with_quiz_answers_and_absent_pupils_opens(tmp_path, reader, name):
-    with opened(name, tmp_path) as store, closing((app := create_app(store, reader)).extensions["zendo"]):
+    with opened(name, tmp_path) as store, closing((app := create_app(store, reader)).services):
         teacher = Teacher(app, *store.lessons.codes())
         teacher.do("recover", key=store.secret.teacher_key(teacher.code))
         rows = [line.split(",") for line in download(teacher, f"{teacher.api}/quizzes.csv").decode().splitlines()[1:]]

@@ -15,8 +15,9 @@ import pytest
 from click.testing import CliRunner
 
 from companion.cli import main
+from companion.game.table import Attachments
 from companion.store import whole_backup
-from companion.store.records import Attachments, Store
+from companion.store.records import Store
 from companion.web.app import create_app
 from tests.service.classroom.classes import Teacher, upload, win
 from tests.store.filling import add_table, files_of, jpeg, old_database
@@ -65,7 +66,7 @@ def test_beside_a_running_server_it_keeps_every_file_secret_and_round_in_play(ap
     assert json.loads(restored.stdout) == {"tables": 4, "photos": 1, "lost": [], "waiting": False, "replaced": None}
     assert files_of(other) | {"zendo.sqlite3": b""} == before | {"zendo.sqlite3": b""}
     assert stat.S_IMODE((other / "secret").stat().st_mode) == 0o600
-    with closing(Store(other)) as again, closing((later := create_app(again, reader)).extensions["zendo"]):
+    with closing(Store(other)) as again, closing((later := create_app(again, reader)).services):
         student.app = teacher.app = later
         assert (teacher.desk, [rule["released"] for rule in desk["rules"]]) == (desk, [False, False])
         win(student, RULE)

@@ -12,10 +12,10 @@ from companion.cli import main
 from companion.game import events
 from companion.game.advice import Advice
 from companion.game.history import History
+from companion.service.limits import Limits
 from companion.store.records import Entry, Store
 from companion.teaching.archive import ArchiveError, format, import_archive, secrets
 from companion.web.app import create_app
-from companion.web.http.limits import Limits
 from tests.game.playing import Play
 from tests.service.classroom.classes import Teacher, download, upload, win
 from tests.web.devices import RULE, Device, Party, against_the_app
@@ -27,7 +27,7 @@ def elsewhere(tmp_path, reader):
     with closing(Store(tmp_path / "other")) as store:
         app = create_app(store, reader)
         yield Device(app).as_host()
-        app.extensions["zendo"].close()
+        app.services.close()
 
 
 @pytest.fixture
@@ -52,7 +52,7 @@ def party(app, reader):
 
 
 def store_of(device):
-    return device.app.extensions["zendo"].store
+    return device.app.services.store
 
 
 def unzipped(archive):

@@ -9,7 +9,7 @@ from companion.game.words import Mode, Settings
 from companion.rules import parse_rule
 from companion.rules.pyramids.building import can_stand
 from companion.teaching.lessons.model import Format, Lesson, PlannedRule
-from companion.teaching.lessons.swaps import recoloured, swap_for, variant
+from companion.teaching.lessons.swaps import recoloured, rule_for_table, swap_for
 from companion.teaching.plans import plans
 from koan.notation import parse_koan
 from koan.words import CLASSIC_COLOURS, Colour
@@ -19,7 +19,7 @@ LESSON = Lesson("", "", "", "", Format.APP, Mode.FREE, (), swapped=True)
 
 def at_table(text, table, openers=(), colours=CLASSIC_COLOURS):
     lesson = replace(LESSON, settings=Settings(colours=colours))
-    return variant(lesson, PlannedRule("", referee.state(text, Game(lesson.settings)), openers=openers), table)
+    return rule_for_table(lesson, PlannedRule("", referee.state(text, Game(lesson.settings)), openers=openers), table)
 
 
 @pytest.mark.parametrize("plan", plans().values(), ids=lambda plan: plan.key)

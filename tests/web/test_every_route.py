@@ -127,10 +127,10 @@ def paths(story, method):
     """Each route's endpoint and address. An argument that is not known here fails the test."""
     now = story.student.table.snapshot.game.round
     doubtful = [koan.id for koan in now.koans.values() if not koan.sighting.trusted]
-    hidden = [*[*now.drafts][-1:], *[*now.brought][-1:], *doubtful]
+    hidden = [*[*now.drafts][-1:], *[*now.unmarked.submissions][-1:], *doubtful]
     values = {
         "koan": hidden if hidden and not now.revealed else [*now.koans],
-        "picture": [now.overview.id if now.overview else "none"],
+        "picture": [now.unmarked.overview.id if now.unmarked.overview else "none"],
         "number": [now.number],
         "key": ["first-game"],
         "name": ["none"],
@@ -244,7 +244,7 @@ def test_no_reply_to_a_students_or_a_strangers_move_depends_on_a_secret(play, ki
             return {}
         now = story.student.table.snapshot.game.round
         body = {"kind": "master", "stone": "white", "text": OTHER.rule, "round": now.id}
-        body |= {"koan": [*now.drafts, *now.brought][-1], "call": now.call and now.call.id}
+        body |= {"koan": [*now.drafts, *now.unmarked.submissions][-1], "call": now.call and now.call.id}
         body |= {"guess": [None, *now.guesses][-1]}
         with mock.patch.object(LiveTable, "act", lambda table, role, key, decide: decide(table.snapshot)):
             return {

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from companion.game import events
-from companion.service.tables import Change
+from companion.game.table import Change
 from companion.web.routes.history.listing import PAGE
 from tests.game.playing import reading
 from tests.service.classroom.classes import Teacher
@@ -17,7 +17,7 @@ RULE, OTHER_RULE = "it has a red piece", "there is no blue piece"
 
 
 def tell(app, code, *happened):
-    app.services.tables.find(code).act("host", None, lambda now: Change(happened, undoable=False))
+    app.services.tables.find(code).act("host", None, lambda now: Change(happened))
 
 
 def round_id(party):

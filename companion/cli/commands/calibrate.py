@@ -21,7 +21,7 @@ from calibration.sheet.printing import ACROSS_MM, DOWN_MM, Paper, sheet_pdf
 from calibration.stones import StoneColours, parse_stone_colour
 from companion.cli.data import data_option
 from companion.cli.pictures import file_content
-from companion.store.files import changing_setup
+from companion.store.files import lock_calibration
 from koan.errors import InputError
 from koan.words import Stone
 from vision.pictures import Picture, decode_picture
@@ -119,7 +119,7 @@ def _changing(data: Path) -> AbstractContextManager[None]:
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"Cannot save the calibration in {data} ({error.strerror}); choose another --data.") from None
-    return changing_setup(data)
+    return lock_calibration(data)
 
 
 def _write_sheet(path: Path, paper: Paper) -> None:

@@ -55,7 +55,7 @@ class Assignment:
                 before = self._codes
                 self._codes = self._all_codes()
                 for opened in filter(None, map(self._tables.find, self._codes - before)):
-                    master = opened.snapshot.tenures.get(opened.snapshot.game.round.tenure)
+                    master = opened.snapshot.tenures.get(opened.snapshot.game.round.master.tenure)
                     if _wants_a_camera(opened) and self.is_free_for(master):
                         self._give(opened)
             return self.table
@@ -97,5 +97,5 @@ class Assignment:
 def _wants_a_camera(table: LiveTable) -> bool:
     """Whether it is played with pyramids on a table, and is not the demo, a lesson's or from an archive."""
     game = table.snapshot.game
-    on_screens = game.round.by_app or game.round.mode is Mode.ASYNC or table.snapshot.record.demo
+    on_screens = game.round.master.is_app or game.round.mode is Mode.ASYNC or table.snapshot.record.demo
     return game.settings.pyramids and not (on_screens or game.lesson or game.earlier or game.round.over)

@@ -18,7 +18,7 @@ from calibration.sheet.guidance import MOST_VIEWS
 from calibration.stones import Rgb, stone_colour_at
 from companion.game.errors import IllegalMoveError
 from companion.service.cameras.camera import CameraService
-from companion.store.files import changing_setup
+from companion.store.files import lock_calibration
 from koan.errors import InputError
 from vision.pictures import Picture
 
@@ -100,7 +100,7 @@ class GuidedCalibration:
             with suppress(InputError):
                 self.look()  # In case the camera was bumped since the page last looked.
             session = self._started()
-            with changing_setup(self._data):
+            with lock_calibration(self._data):
                 setup = session.calibrator.setup(session.device, self._camera.setup)
                 self._camera.use(replace(setup, mains_hz=session.mains_hz))
             self.session = None
@@ -108,7 +108,7 @@ class GuidedCalibration:
 
     def change(self, make: Callable[[Setup], Setup]) -> None:
         """Saves a change to the set-up."""
-        with self._lock, changing_setup(self._data):
+        with self._lock, lock_calibration(self._data):
             self._camera.use(make(self.setup))
 
     def set_light(self, mains_hz: int) -> None:

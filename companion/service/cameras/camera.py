@@ -127,7 +127,7 @@ class CameraService:
         """The notices that the table's master has yet to deal with."""
         round = table.snapshot.game.round
         standing = [each for each in self.notices if each.koan in round.koans and round.koans[each.koan].on_table]
-        return [] if round.over else [each for each in standing if each.id not in round.dismissed]
+        return [] if round.over else [each for each in standing if each.id not in round.marked.dismissed_alerts]
 
     def _run(self) -> None:
         while not self._stopping.is_set():

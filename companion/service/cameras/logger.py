@@ -12,14 +12,15 @@ from companion.game.moves import camera
 from companion.game.moves.drafts import MAX_DRAFTS
 from companion.game.sighting import Facts, Sighting
 from companion.game.state import Game
+from companion.game.table import Attachments, Change
 from companion.service.cameras.links import Link, Links
 from companion.service.cameras.saved_photos import SavedPhotos
 from companion.service.cameras.status import Notice
 from companion.service.errors import NotFoundError
 from companion.service.photos.cropped_koans import CroppedKoans, crop_koans
-from companion.service.tables import Change, LiveTable, Snapshot
+from companion.service.tables import LiveTable, Snapshot
 from companion.store.errors import StoreError
-from companion.store.records import Attachments, Store
+from companion.store.records import Store
 from koan.reading import Reading
 from vision.pictures import Picture
 from vision.table import SUPPLY, SeenKoan, Table, outline_px
@@ -29,7 +30,6 @@ from vision.watching.tracking.columns import columns_of, solids_of
 from vision.watching.tracking.tracks import Track
 from vision.watching.watcher import Wait, Watcher
 
-ROLE = "camera"
 #: The camera stops after this many steps in a row, so that a cat or a fidgeter cannot fill the disk.
 MOST_STEPS_ALONE = 120
 
@@ -44,7 +44,7 @@ class CameraLogger:
         self.steps_alone = 0
         self._tracker = watcher.tracker
         self._links = Links()
-        self._saved = SavedPhotos(entry.step for entry in store.entries(table.code) if entry.role == ROLE)
+        self._saved = SavedPhotos(entry.step for entry in store.entries(table.code) if entry.role == "camera")
         #: The camera's own drafts. It never removes any other.
         self._drafts = set(self._saved.drafts)
         #: Stones that have had their effect. Each has it once, so that what the master undoes stays undone.
@@ -81,7 +81,7 @@ class CameraLogger:
             self.update_tracks()
             self._log_removals()
             if self._has_changes(self.table.snapshot.game):
-                self.table.act(ROLE, None, self._with_drafts)
+                self.table.act("camera", None, self._with_drafts)
             self._stones()
             self.update_tracks()
             self._is_first = False
@@ -90,7 +90,7 @@ class CameraLogger:
     def lose_sight(self) -> None:
         """Tells the game that the table is no longer read. It never raises, since the disk may have failed."""
         with suppress(StoreError, NotFoundError):
-            self._move(partial(camera.lose_sight, own=self._drafts), undoable=False)
+            self._move(partial(camera.stop_following, own=self._drafts))
 
     def renew(self, koan: str) -> None:
         """The master says that what stands in a logged koan's place is a new one."""
@@ -121,14 +121,14 @@ class CameraLogger:
     def _may_write(self, game: Game) -> bool:
         return camera.is_watchable(game) and game.round.id == self.round
 
-    def _move(self, move: Callable[[Game], Sequence[Event]], undoable: bool = True) -> None:
-        """One step, if the move has any events. Those that everyone sees, the master can undo."""
+    def _move(self, move: Callable[[Game], Sequence[Event]]) -> None:
+        """Makes one step, if the move has any events."""
 
         def decide(snapshot: Snapshot) -> Change:
-            return Change(move(snapshot.game) if self._may_write(snapshot.game) else (), undoable=undoable)
+            return Change(move(snapshot.game) if self._may_write(snapshot.game) else ())
 
         if decide(self.table.snapshot).events:
-            self.table.act(ROLE, None, decide)
+            self.table.act("camera", None, decide)
             self.steps_alone += 1
             self._steps += 1
 
@@ -208,7 +208,7 @@ class CameraLogger:
 
         It also shows the supply, so it is renewed when that changes.
         """
-        return (self._is_first and not game.round.overview) or self._supply_now(game) != self._spares_told
+        return (self._is_first and not game.round.unmarked.overview) or self._supply_now(game) != self._spares_told
 
     def _has_changes(self, game: Game) -> bool:
         return bool(
@@ -241,7 +241,7 @@ class CameraLogger:
         unused = self._saved.sort_out(photos, reduce(lambda each, event: apply(event, each), made, game), spared)
         kept = {key: jpeg for key, jpeg in photos.items() if key not in unused}
         self.steps_alone += 1
-        return Change(made, Attachments(photos=kept, drop_photos=unused), undoable=False)
+        return Change(made, Attachments(photos=kept, drop_photos=unused))
 
     def _crop(self, game: Game, tracks: Sequence[Track]) -> CroppedKoans:
         setup = self.watcher.setup
@@ -311,5 +311,5 @@ def _continued(link: Link, old: Sighting, track: Track, seen: Sighting) -> Sight
         return replace(revised, trusted=seen.trusted and reading.sure, regrouped=old.regrouped)
     if corrected is old.reading:
         return replace(old, place=seen.place)
-    as_read = old.as_read and Facts.of(link.moved(old.as_read.reading, track))
+    as_read = Facts.of(link.moved(old.first_reading, track)) if old.as_read and old.first_reading else None
     return replace(old, facts=Facts.of(corrected).seen_from(bearing_deg), as_read=as_read, place=seen.place)

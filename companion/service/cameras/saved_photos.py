@@ -27,7 +27,7 @@ class SavedPhotos:
 def _in_use(game: Game) -> Iterator[str | None]:
     """The photos to keep: every logged koan's own, and this round's pictures of the whole table."""
     round = game.round
-    yield round.overview.id if round.overview else None
+    yield round.unmarked.overview.id if round.unmarked.overview else None
     for sighting in (*round.drafts.values(), *(koan.sighting for koan in round.koans.values())):
         yield from (sighting.photo, sighting.place.picture if sighting.place else None)
     yield from (koan.sighting.photo for each in game.earlier for koan in each.koans.values())

@@ -7,7 +7,7 @@ import threading
 from pathlib import Path
 
 from calibration.setup import FILE_NAME, Setup, load_setup, read_setup
-from companion.store.files import changing_setup
+from companion.store.files import lock_calibration
 from koan.errors import InputError
 
 _log = logging.getLogger(__name__)
@@ -45,7 +45,7 @@ class Setups:
             return self._current
 
     def use(self, setup: Setup) -> None:
-        """Saves a set-up, while `changing_setup`. Raises `InputError` if it cannot, and then the old one stays."""
+        """Saves a set-up, while `lock_calibration`. Raises `InputError` if it cannot, and then the old one stays."""
         with self._lock:
             setup.write(self._folder / self._name, self._base)
             self._current = setup
@@ -54,7 +54,7 @@ class Setups:
     def follow(self, before: Setup, after: Setup) -> None:
         """Takes up the recovery from a bump, unless another set-up has been saved meanwhile."""
         try:
-            with changing_setup(self._folder), self._lock:
+            with lock_calibration(self._folder), self._lock:
                 if self.current is before and not self._given:
                     self.use(after)
         except InputError as error:

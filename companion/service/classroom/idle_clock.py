@@ -24,7 +24,12 @@ class IdleClock:
         history = table.snapshot.history
         if history.game.lesson:
             seen = next(
-                (step.number for step in reversed(history.steps) if any(map(journal.is_public, step.events))), 0
+                (
+                    step.number
+                    for step in reversed(history.steps)
+                    if any(journal.is_told(each, history.game) for each in step.events)
+                ),
+                0,
             )
             if table not in self._last_steps or self._last_steps[table].step < seen:
                 self._last_steps[table] = _LastStep(seen, monotonic())

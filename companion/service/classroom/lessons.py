@@ -13,19 +13,18 @@ from functools import partial
 from companion.game.errors import IllegalMoveError
 from companion.game.events import Event
 from companion.game.history import Step
-from companion.service.classroom import table_changes
-from companion.service.classroom.table_changes import waiting_master
+from companion.game.moves import devices
+from companion.game.table import Attachments, Change
 from companion.service.errors import ConflictError, NotFoundError
-from companion.service.tables import CODE_LENGTH, Change, LiveTable, Snapshot, Tables
+from companion.service.tables import CODE_LENGTH, LiveTable, Snapshot, Tables
 from companion.store.erasures import Task
 from companion.store.errors import DiskFullError
-from companion.store.records import Attachments, Store, TableRecord
+from companion.store.records import Store, TableRecord
 from companion.store.secret import new_code, tidy_code
-from companion.teaching.lessons import playing, seating
+from companion.teaching.lessons import playing, seating, table_changes
 from companion.teaching.lessons.model import Format, Lesson, Seat, lesson_from_json, lesson_to_json
 
 NO_LESSON = "No lesson has that code; check it against the teacher’s screen."
-_ROLE = "teacher"
 
 
 class Classroom:
@@ -107,7 +106,7 @@ class Classroom:
     def at_every_table(self, code: str, decide: Callable[[Snapshot], Sequence[Event]], key: str | None = None) -> None:
         with self._lock:
             for _, table in self.tables(self.change(code)):
-                table.act(_ROLE, key, lambda snapshot: Change(decide(snapshot), undoable=False))
+                table.act("teacher", key, lambda snapshot: Change(decide(snapshot)))
 
     def start(self, code: str, rule: str, only: int | None = None, key: str | None = None) -> None:
         """Starts a rule at each table that has not reached it. Where a pupil is to be master, empty tables wait."""
@@ -119,7 +118,7 @@ class Classroom:
             if lesson.format is Format.PUPILS:
                 chosen = [number for number in chosen if tables[number].snapshot.present] or chosen
             for number in chosen:
-                tables[number].act(_ROLE, key, partial(table_changes.start, lesson, planned, number))
+                tables[number].act("teacher", key, partial(table_changes.start, lesson, planned, number))
             # The last master is a student again, and may have been moved or erased meanwhile.
             self._arrange(lesson)
 
@@ -136,11 +135,11 @@ class Classroom:
                 )
             elif name:
                 if not self._store.lessons.has_request(code, key):
-                    lesson = self.change(code, lambda lesson: seating.walk_in(lesson, name), key)
+                    lesson = self.change(code, lambda lesson: seating.add_unlisted(lesson, name), key)
                 seat = seating.seat_named(lesson, name)
             wanted = lesson.seat(seat or "")
             table = dict(self.tables(lesson))[wanted.table]
-            table.act("student", key, partial(table_changes.claim, wanted.id, device))
+            table.act("student", key, partial(devices.claim_lesson_seat, seat=wanted.id, device=device))
         return table.code
 
     def seat_of(self, lesson: Lesson, device: str) -> Seat | None:
@@ -158,13 +157,15 @@ class Classroom:
             lesson = self.change(code)
             seats = [lesson.seat(seat).id] if seat else [each.id for each in lesson.seats]
             for _, table in self.tables(lesson):
-                table.act(_ROLE, key, partial(table_changes.free, seats))
+                table.act("teacher", key, partial(devices.free_lesson_seats, seats=seats))
 
     def hand_rule(self, code: str, seat: str, key: str | None = None) -> None:
         """Takes the register of one seat, whose master is waiting for the rule."""
         with self._lock:
             lesson = self.change(code)
-            dict(self.tables(lesson))[lesson.seat(seat).table].act(_ROLE, key, partial(table_changes.hand_rule, seat))
+            dict(self.tables(lesson))[lesson.seat(seat).table].act(
+                "teacher", key, partial(devices.hand_rule, seat=seat)
+            )
             self.register(code, [seat], key)
 
     def register(self, code: str, seats: Collection[str], key: str | None = None) -> None:
@@ -175,17 +176,17 @@ class Classroom:
             chosen = {lesson.seat(seat).id for seat in seats}
             for _, table in self.tables(lesson):
                 snapshot = table.snapshot
-                takings |= {seat: count for seat, count in snapshot.game.takings.items() if seat in chosen}
-                if (master := waiting_master(snapshot)) and master in chosen:
-                    table.act(_ROLE, key, partial(table_changes.hand_rule, master))
-            self.change(code, lambda lesson: seating.see(lesson, takings))
+                takings |= {seat: count for seat, count in snapshot.game.times_taken.items() if seat in chosen}
+                if (master := snapshot.waiting_master) and master in chosen:
+                    table.act("teacher", key, partial(devices.hand_rule, seat=master))
+            self.change(code, lambda lesson: seating.note_checked(lesson, takings))
 
     def snapshots(self, lesson: Lesson) -> dict[int, Snapshot]:
         return {number: table.snapshot for number, table in self.tables(lesson)}
 
     def erasing(self, code: str, move: str, pupil: str | None = None) -> AbstractContextManager[None]:
         """Goes around a move that erases the lesson, a pupil or an old name. On leaving, no trace of that is left."""
-        return self._store.erasures.under_way({"lesson": code, "move": move, "pupil": pupil})
+        return self._store.erasures.recorded({"lesson": code, "move": move, "pupil": pupil})
 
     def finish_erasures(self) -> None:
         """Finishes any erasure that was cut short, since one takes a transaction at each table."""
@@ -206,12 +207,11 @@ class Classroom:
         """Makes the host's device a teacher. The host never learns a live rule, so those rounds end."""
         if code not in self._store.lessons.taught_by(device):
             self.at_every_table(code, lambda snapshot: playing.end(snapshot.game))
-            self._store.lessons.admit(code, device)
+            self._store.lessons.add_teacher(code, device)
 
     def project(self, lesson: Lesson, device: str) -> str:
         """Gives the whole class's seat to a device, starts the first rule, and returns the table's code."""
-        if lesson.format is not Format.CLASS:
-            raise IllegalMoveError("This lesson is played at tables; project its board instead.")
+        lesson.require_whole_class()
         if not self.seat_of(lesson, device):
             self.free(lesson.code, None)
         table = self.claim(lesson.code, lesson.seats[0].id, None, device)
@@ -226,13 +226,8 @@ class Classroom:
         if round_id != snapshot.game.round.id:
             return
         lesson = self.get(snapshot.game.lesson)
-        if not snapshot.game.round.over:
-            raise IllegalMoveError("This round is not over; play on until someone finds the rule.")
-        if (reached := playing.reached(lesson, snapshot.game)) >= len(lesson.rules):
-            raise IllegalMoveError("That was the lesson’s last rule; tell the teacher that you have finished.")
-        if not lesson.self_paced:
-            raise IllegalMoveError("The teacher starts each rule in this lesson; wait for the other tables.")
-        self.start(lesson.code, lesson.rules[reached].id, lesson.tables.index(snapshot.record.code) + 1, key)
+        planned = playing.next_rule(lesson, snapshot.game)
+        self.start(lesson.code, planned.id, lesson.tables.index(snapshot.record.code) + 1, key)
 
     def _arrange(self, lesson: Lesson) -> None:
         tables = dict(self.tables(lesson))
@@ -242,8 +237,8 @@ class Classroom:
                 record = TableRecord(code, "Whole class" if lesson.format is Format.CLASS else f"Table {number}")
                 self._store.create(record, Step(1, tuple(playing.opening(lesson, paused)), False), Attachments())
         for number, table in self.tables(lesson):
-            if table_changes.arrangement(lesson, number, table.snapshot) != Change(undoable=False, events=[]):
-                table.act(_ROLE, None, partial(table_changes.arrangement, lesson, number))
+            if table_changes.arrangement(lesson, number, table.snapshot) != Change([]):
+                table.act("teacher", None, partial(table_changes.arrangement, lesson, number))
 
     def _anonymise(self, players: Collection[str], snapshot: Snapshot) -> None:
         self._store.rewrite(

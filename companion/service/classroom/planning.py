@@ -12,7 +12,7 @@ from companion.service.classroom.lessons import Classroom
 from companion.service.fields import Line, ListOf, Number, OptionalText, Text, structure_field
 from companion.service.guess_jobs import SOLVER_S
 from companion.service.play.settings import SettingsRequest
-from companion.store.records import Store, now
+from companion.store.records import Store, utc_now
 from companion.store.secret import new_code
 from companion.system.clock import countdown
 from companion.teaching.lessons import seating
@@ -73,7 +73,7 @@ def lesson_from(asked: NewLesson, store: Store, classroom: Classroom) -> Lesson:
         code=new_code(CODE_LENGTH, store.lessons.codes()),
         name=asked.name,
         title=asked.title or (plan.title if plan else "Zendo"),
-        opened_at=now(),
+        opened_at=utc_now(),
         format=chosen,
         mode=mode,
         tables=classroom.new_tables(1 if whole else count),

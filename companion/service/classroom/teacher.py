@@ -4,8 +4,6 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
-from companion.game import events
-from companion.game.errors import IllegalMoveError
 from companion.game.events import Event
 from companion.game.moves import rounds
 from companion.game.state import Game
@@ -14,7 +12,7 @@ from companion.service.classroom import planning
 from companion.service.classroom.lessons import Classroom
 from companion.service.tables import Snapshot
 from companion.teaching.lessons import playing, seating
-from companion.teaching.lessons.model import MAX_TABLES, Format, Lesson
+from companion.teaching.lessons.model import Lesson
 from companion.teaching.lessons.roster import read_roster
 from koan.errors import InputError
 
@@ -36,10 +34,10 @@ class Teacher:
             self.classroom.once(self.lesson.code, self.key, work)
 
     def pause(self) -> None:
-        self._at_every_table(lambda snapshot: [] if snapshot.game.paused else [events.PlayPaused()])
+        self._at_every_table(lambda snapshot: rounds.set_paused(snapshot.game, True))
 
     def resume(self) -> None:
-        self._at_every_table(lambda snapshot: [events.PlayResumed()] if snapshot.game.paused else [])
+        self._at_every_table(lambda snapshot: rounds.set_paused(snapshot.game, False))
 
     def end(self) -> None:
         self._at_every_table(lambda snapshot: playing.end(snapshot.game))
@@ -69,19 +67,11 @@ class Teacher:
 
     def remove_rule(self, rule: str) -> None:
         planned = self.lesson.planned(rule)
-        if any(each.planned == planned.id for game in self._games() for each in playing.rounds_of(game)):
-            raise IllegalMoveError("A table has begun that rule, so it stays in the lesson; start a later one instead.")
+        playing.require_unplayed(planned, self._games())
         self._change(lambda lesson: replace(lesson, rules=tuple(r for r in lesson.rules if r.id != planned.id)))
 
     def add_table(self) -> None:
-        def widened(lesson: Lesson) -> Lesson:
-            if lesson.format is Format.CLASS or len(lesson.tables) >= MAX_TABLES:
-                raise IllegalMoveError(
-                    f"A lesson has at most {MAX_TABLES} tables, and a whole class one; make another."
-                )
-            return replace(lesson, tables=(*lesson.tables, *self.classroom.new_tables(1)))
-
-        self._change(widened)
+        self._change(lambda lesson: seating.add_table(lesson, *self.classroom.new_tables(1)))
 
     def enrol(self, roster: str, team_size: int) -> None:
         if not (listed := read_roster(roster).pupils):
@@ -97,9 +87,7 @@ class Teacher:
     def move_pupil(self, pupil: str, to: str) -> None:
         """Moves a pupil `to` a table, by its number, or to the seat with that id."""
         table, team = (int(to), None) if to.isdecimal() and len(to) < 4 else (self.lesson.seat(to).table, to)
-        masters = {game.round.master for game in self._games() if not game.round.over}
-        if any(seat.id in masters and pupil in seat.pupils for seat in self.lesson.seats):
-            raise IllegalMoveError("That pupil is master, and knows the rule; move them once the round is over.")
+        playing.require_movable(self.lesson, pupil, self._games())
         self._change(lambda lesson: seating.move(lesson, pupil, table, team))
 
     def _games(self) -> list[Game]:

@@ -13,10 +13,9 @@ from companion.service.history.viewer import Viewer
 from companion.service.tables import Snapshot
 from companion.teaching.archive import Exporter, import_archive, write_archive
 from companion.teaching.archive.importing import Imported
-from companion.teaching.lessons import playing
 from companion.teaching.lessons.model import Lesson
 from companion.teaching.records import Person, masters_record, records_of
-from companion.teaching.report import Played
+from companion.teaching.report import ReportedTable
 
 #: Two imports of one archive at once would each find that its codes were free.
 _importing = threading.Lock()
@@ -53,15 +52,15 @@ class Subject:
             return True
         game = self.snapshots[0].game
         is_host = self.viewer.is_host
-        return not game.lesson and (self.is_mastered or is_host or game.round.by_app)
+        return not game.lesson and (self.is_mastered or is_host or game.round.master.is_app)
 
-    def played(self) -> list[Played]:
+    def played(self) -> list[ReportedTable]:
         return [self._played(snapshot) for snapshot in self.snapshots]
 
     def file_name(self, what: str) -> str:
         return "-".join([*re.findall(r"\w+", self.name[:40]), self.code, what])
 
-    def _played(self, snapshot: Snapshot) -> Played:
+    def _played(self, snapshot: Snapshot) -> ReportedTable:
         rounds = records_at(snapshot)
         names = snapshot.names
         lesson = self.lesson
@@ -71,11 +70,9 @@ class Subject:
         if self.has_live_rule:
             rounds = [*rounds[:-1], masters_record(snapshot.history, snapshot.names)]
         players = [Person(player, names[player]) for player in snapshot.game.seats]
-        positions = (
-            {each.id: lesson.position(each.planned) for each in playing.rounds_of(snapshot.game)} if lesson else {}
-        )
+        positions = {each.id: lesson.position(each.planned) for each in snapshot.game.rounds} if lesson else {}
         record = snapshot.record
-        return Played(
+        return ReportedTable(
             record.code, record.name, record.opened_at, rounds, players, positions, self.viewer.papers(snapshot)
         )
 

@@ -8,18 +8,16 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from companion.game.errors import IllegalMoveError
-from companion.game.events import Event, QuizAnswered
-from companion.game.moves import drafts
-from companion.game.state import Game
-from companion.game.words import Origin
+from companion.game.events import QuizAnswered
+from companion.game.table import Change
 from companion.service.errors import NotFoundError
 from companion.service.history.viewer import Viewer
-from companion.service.tables import Change, LiveTable, Snapshot
+from companion.service.tables import LiveTable, Snapshot
 from companion.teaching.analysis.debrief import Debrief, debrief
 from companion.teaching.analysis.hints import Hints, hints
 from companion.teaching.analysis.progress import Progress, progress
 from companion.teaching.quizzes import Quiz, quiz
-from companion.teaching.quizzes.answers import hand_in
+from companion.teaching.quizzes.answers import submit_answers
 from companion.teaching.records import RoundRecord, masters_record, records_of
 
 #: A class asks for one debrief or quiz all at once. Taking them in turn works it out once, and leaves a core for play.
@@ -55,17 +53,6 @@ def hints_at(snapshot: Snapshot, count_work: Callable[[], None]) -> Hints:
         return _hints(masters_record(snapshot.history, snapshot.names), progress(round), round.intervention, count_work)
 
 
-def add_hinted_koan(game: Game, round_id: str, found: Hints) -> list[Event]:
-    """Puts the koan that a round's hints suggest before the master, in the place of any earlier plan."""
-    if game.round.call or game.round.open_guesses:
-        raise IllegalMoveError("Answer the call or the guess first; then add your koan.")
-    if not found.suggestion or game.round.id != round_id:
-        raise IllegalMoveError("The app has no koan to suggest just now; build one of your own.")
-    stale = [draft.id for draft in game.round.drafts.values() if draft.origin is Origin.PLAN]
-    discarded = [event for koan in stale for event in drafts.discard(game, koan)]
-    return [*discarded, *drafts.add(game, [found.suggestion.idea.koan], Origin.PLAN)]
-
-
 def quiz_on(record: RoundRecord, questions: int, version: int, count_work: Callable[[], None]) -> Quiz:
     """A revealed round's quiz. It depends on two numbers alone, so every phone and sheet has the same one."""
     with _analysing:
@@ -78,7 +65,7 @@ def hand_in_quiz(table: LiveTable, viewer: Viewer, sheet: QuizAnswered) -> None:
         # With this for the request's key, a device's second try is a repeat, and the log need not name the device.
         parts = (sheet.player or viewer.device, sheet.round, str(sheet.questions), str(sheet.version))
         key = viewer.store.secret.sign("quiz", *parts)[:32]
-        table.act("student", key, lambda snapshot: Change(hand_in(snapshot.history, sheet), undoable=False))
+        table.act("student", key, lambda snapshot: Change(submit_answers(snapshot.history, sheet)))
 
 
 @lru_cache(maxsize=32)

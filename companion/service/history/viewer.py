@@ -6,7 +6,7 @@ from companion.service.classroom.lessons import Classroom
 from companion.service.tables import Snapshot
 from companion.store.records import Store
 from companion.teaching.lessons.model import Lesson
-from companion.teaching.quizzes.answers import Paper, papers
+from companion.teaching.quizzes.answers import AnswerSheet, papers
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Viewer:
             return True
         return not snapshot.game.lesson and self.has_played_at(snapshot)
 
-    def papers(self, snapshot: Snapshot) -> list[Paper]:
+    def papers(self, snapshot: Snapshot) -> list[AnswerSheet]:
         """The quizzes handed in at a table, or none if it may not see them."""
         return papers(snapshot.history, self.full_names(snapshot)) if self.sees_papers(snapshot) else []
 

@@ -8,6 +8,7 @@ from companion.game.events import Event, KoanRevised
 from companion.game.moves import drafts, submissions
 from companion.game.sighting import Facts, Overview, Sighting
 from companion.game.state import Game
+from companion.game.table import Attachments, Change
 from companion.game.words import Origin, new_id
 from companion.service.photos import regrouping
 from companion.service.photos.cropped_koans import CroppedKoans
@@ -15,8 +16,8 @@ from companion.service.photos.crops import opened, with_photos
 from companion.service.photos.kept_corrections import with_corrections
 from companion.service.photos.outlines import bearing_deg, camera_of
 from companion.service.photos.regrouping import Question, is_unclear
-from companion.service.tables import Change, Snapshot, Student
-from companion.store.records import Attachments, Store
+from companion.service.tables import Snapshot, Student
+from companion.store.records import Store
 from koan.core import Koan
 from koan.errors import InputError
 from koan.words import Stone
@@ -28,7 +29,7 @@ def _photographed(
 ) -> tuple[list[Sighting], Attachments]:
     """The koans with photos cut from the last picture, as far as it shows them."""
     played = snapshot.game.round
-    overview = snapshot.game.round.overview
+    overview = snapshot.game.round.unmarked.overview
     jpeg = store.photo(snapshot.record.code, overview.id) if overview else None
     if not overview or not jpeg:
         return list(koans), Attachments()
@@ -62,7 +63,9 @@ def join(store: Store, snapshot: Snapshot, koans: Sequence[str]) -> Change:
 def part(store: Store, snapshot: Snapshot, koan_id: str, keys: Collection[int]) -> Change:
     koan = drafts.own_draft(snapshot.game, koan_id)
     played = snapshot.game.round
-    return _regrouped(store, snapshot, [koan.id], regrouping.parted(koan, set(keys), played.drafts, played.overview))
+    return _regrouped(
+        store, snapshot, [koan.id], regrouping.parted(koan, set(keys), played.drafts, played.unmarked.overview)
+    )
 
 
 def keep_apart(snapshot: Snapshot, koans: Sequence[str]) -> list[Event]:
@@ -75,7 +78,7 @@ def keep_apart(snapshot: Snapshot, koans: Sequence[str]) -> list[Event]:
 
 def keep_whole(snapshot: Snapshot, koan_id: str, keys: Collection[int]) -> list[Event]:
     played = snapshot.game.round
-    koan = played.sighting(koan_id)
+    koan = played.require_koan(koan_id)
     if regrouping.question_about(koan, played.drafts) != (asked := Question(keys=frozenset(keys))):
         raise IllegalMoveError("That question has been answered; see how the koan stands now.")
     if koan.id in played.drafts:
@@ -101,16 +104,18 @@ def bring_picture(student: Student, cropped: CroppedKoans) -> Change:
 
     Only their own crops are kept, and not the rest of the student's room.
     """
-    seen = sorted(cropped.sightings, key=lambda each: each.marker is not None)[: submissions.MAX_BROUGHT]
+    seen = sorted(cropped.sightings, key=lambda each: each.marker is not None)[: submissions.MAX_SUBMITTED]
     koans = [replace(each, place=None, marker=None) for each in seen]
     photos = Attachments(photos={each.photo: cropped.photos[each.photo] for each in koans if each.photo})
-    return Change(submissions.bring(student.game, student.player, koans), photos, undoable=False)
+    return Change(submissions.submit(student.game, student.player, koans), photos)
 
 
 def replace_drafts(store: Store, snapshot: Snapshot, replaced: Sequence[str], koans: Sequence[Koan]) -> Change:
     """Puts koans that the master confirmed in the editor in the place of some drafts."""
-    old = [snapshot.game.round.draft(koan) for koan in replaced]
-    return _regrouped(store, snapshot, replaced, [_placed(snapshot.game.round.overview, koan, old) for koan in koans])
+    old = [snapshot.game.round.require_unmarked(koan) for koan in replaced]
+    return _regrouped(
+        store, snapshot, replaced, [_placed(snapshot.game.round.unmarked.overview, koan, old) for koan in koans]
+    )
 
 
 def stones_to_log(game: Game) -> dict[str, Stone]:

@@ -64,7 +64,7 @@ class Pictures:
 
         Like an answer to a question, it leaves the koan unconfirmed, so that no drawing appears for the students.
         """
-        before = game.round.sighting(koan)
+        before = game.round.require_koan(koan)
         if before.trusted or not before.reading:
             raise IllegalMoveError(
                 "That koan has no doubtful reading to settle; if it is wrong, correct it in the editor."
@@ -75,7 +75,7 @@ class Pictures:
             reading = second_look(self._reader, before.reading, picture, game.settings.colours)
 
         def revise(snapshot: Snapshot) -> list[Event]:
-            if snapshot.game.round.sighting(koan).facts != before.facts:
+            if snapshot.game.round.require_koan(koan).facts != before.facts:
                 raise IllegalMoveError(
                     "That koan changed while the photo was being read; take another if it is needed."
                 )

@@ -164,7 +164,7 @@ def _without(koan: Sighting, flaw: str) -> Sighting:
     assert koan.facts
     flaws = [each for each in koan.facts.data["flaws"] if each != flaw]
     sure = replace(_reading(koan), flaws=tuple(flaws)).sure
-    return replace(koan, facts=Facts({**koan.facts.data, "flaws": flaws, "sure": sure}))
+    return replace(koan, facts=Facts.from_json({**koan.facts.data, "flaws": flaws, "sure": sure}))
 
 
 def in_its_place(koan: Sighting) -> Reading:

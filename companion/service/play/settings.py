@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from companion.game.words import Settings, Vocabulary
+from companion.game.words import Settings, WordStyle
 from companion.service.fields import Number, RequestBody, Texts
 from koan.stash import Stash
 from koan.words import parse_colours
@@ -11,7 +11,7 @@ from koan.words import parse_colours
 class SettingsRequest(RequestBody):
     colours: Texts | None = None
     copies: Number | None = None
-    vocabulary: Vocabulary | None = None
+    vocabulary: WordStyle | None = None
     pyramids: bool | None = None
 
     def applied_to(self, before: Settings) -> Settings:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from companion.game import referee
-from companion.game.dealing import played
 from companion.game.errors import IllegalMoveError
+from companion.game.rule_choice import played
 from companion.game.state import Game
 from companion.game.words import Statement
 from companion.rules import Level, Review, builtin_deck, deal, parse_rule, review, sample_deck

@@ -15,7 +15,7 @@ from calibration.setup import load_setup
 from calibration.sheet.solving import GOAL_MM
 from companion import demo
 from companion.store.errors import InUseError, StoreError
-from companion.store.files import require_sound, sole_use
+from companion.store.files import lock_data_folder, require_sound
 from companion.system.doctor.findings import Finding, State
 from koan.errors import InputError
 from vision.pictures import decode_picture
@@ -88,7 +88,7 @@ def _is_served(data: Path) -> bool:
     if not (data / "server.lock").exists():
         return False
     try:
-        with sole_use(data):
+        with lock_data_folder(data):
             return False
     except StoreError as error:
         return isinstance(error, InUseError)

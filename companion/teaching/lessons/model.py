@@ -97,6 +97,14 @@ class Lesson:
             raise InputError(f"Choose a table from 1 to {len(self.tables)}.")
         return self.tables[number - 1]
 
+    def require_whole_class(self) -> None:
+        if self.format is not Format.CLASS:
+            raise IllegalMoveError("This lesson is played at tables; project its board instead.")
+
+    def require_tables(self) -> None:
+        if self.format is Format.CLASS:
+            raise IllegalMoveError("This lesson is played by show of hands; watch the teacher’s screen.")
+
     def pupil(self, pupil: str) -> Pupil:
         found = next((each for each in self.pupils if each.id == pupil), None)
         if not found:

@@ -8,7 +8,7 @@ from companion.game.errors import IllegalMoveError
 from companion.game.moves.seating import MAX_SEATS
 from companion.game.names import name_key
 from companion.game.words import new_id
-from companion.teaching.lessons.model import MAX_TEAM, Format, Lesson, Pupil, Seat
+from companion.teaching.lessons.model import MAX_TABLES, MAX_TEAM, Format, Lesson, Pupil, Seat
 from companion.teaching.lessons.roster import MAX_PUPILS, Listed
 from koan.errors import InputError
 
@@ -40,6 +40,12 @@ def add_unlisted(lesson: Lesson, name: str) -> Lesson:
         raise IllegalMoveError("That name is on the list already; tap it if it is yours, or else add an initial.")
     enrolled = enrol(lesson, [Listed(name)])
     return replace(enrolled, pupils=(*lesson.pupils, replace(enrolled.pupils[-1], typed=True)))
+
+
+def add_table(lesson: Lesson, code: str) -> Lesson:
+    if lesson.format is Format.CLASS or len(lesson.tables) >= MAX_TABLES:
+        raise IllegalMoveError(f"A lesson has at most {MAX_TABLES} tables, and a whole class one; make another.")
+    return replace(lesson, tables=(*lesson.tables, code))
 
 
 def note_checked(lesson: Lesson, times_taken: Mapping[str, int]) -> Lesson:

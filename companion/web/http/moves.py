@@ -9,8 +9,9 @@ from flask import Response, jsonify
 from werkzeug.exceptions import NotFound
 
 from companion.game.events import Event
+from companion.game.table import Change
 from companion.service.fields import RequestBody, structure
-from companion.service.tables import Change, LiveTable, Snapshot, Student
+from companion.service.tables import LiveTable, Snapshot, Student
 from companion.web.http import access
 
 _Request = TypeVar("_Request", bound=RequestBody)

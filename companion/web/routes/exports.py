@@ -15,7 +15,6 @@ from PIL import Image
 from werkzeug.datastructures import FileStorage
 from werkzeug.exceptions import Forbidden
 
-from companion.game.public import Json
 from companion.service.fields import RequestBody
 from companion.service.history.exports import Subject, export_archive, import_upload, lesson_subject, table_subject
 from companion.service.history.rounds import debrief_of
@@ -24,8 +23,8 @@ from companion.teaching.analysis.plots import accuracy_plot
 from companion.teaching.archive import MAX_BYTES, ArchiveError
 from companion.teaching.archive.format import megabytes
 from companion.teaching.lessons.model import lesson_from_json
-from companion.teaching.report import Played, Sheet
-from companion.web.context import app, services
+from companion.teaching.report import ReportedTable, Sheet
+from companion.web.context import Json, app, services
 from companion.web.drawings import koan_uri
 from companion.web.http import access
 from companion.web.http.bodies import Body, Upload, with_body
@@ -149,7 +148,7 @@ def _file(content: bytes, mimetype: str, name: str, download: bool) -> Response:
     return response
 
 
-def _by_rule(tables: Sequence[Played]) -> list[Json]:
+def _by_rule(tables: Sequence[ReportedTable]) -> list[Json]:
     """For each of a lesson's rules that has been begun, each table's round of it."""
     found = []
     for position in sorted({position for table in tables for position in table.positions.values()}):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from flask import Blueprint, Response, render_template, request
 
 from companion.game import public
-from companion.game.public import Json
+from companion.game.view_types import AskedView
 from companion.game.views.forum import Figure, as_markdown
 from companion.service.tables import Snapshot
 from companion.web.context import services
@@ -64,11 +64,15 @@ def bundle(code: str) -> Response:
 
 def _markdown(snapshot: Snapshot, place: Callable[[_File], str] | None) -> str:
     """The post. `place` puts a picture somewhere and gives its address, since a stranger cannot reach the server."""
-    view = public_of(snapshot)
-    return as_markdown(view, {koan["id"]: _figure(snapshot, koan, place) for koan in (*view["koans"], *view["asked"])})
+    view = public.public_view(snapshot.history, snapshot.names)
+    return as_markdown(
+        snapshot.record.name,
+        view,
+        {koan["id"]: _figure(snapshot, koan, place) for koan in (*view["koans"], *view["asked"])},
+    )
 
 
-def _figure(snapshot: Snapshot, koan: Json, place: Callable[[_File], str] | None) -> Figure:
+def _figure(snapshot: Snapshot, koan: AskedView, place: Callable[[_File], str] | None) -> Figure:
     sighting = public.shown(snapshot.game, koan["id"])
     assert sighting
     name = f"{snapshot.game.settings.terms.koan}-{koan['number']}"

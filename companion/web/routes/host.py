@@ -5,12 +5,11 @@ from dataclasses import asdict
 from flask import Blueprint, Response, jsonify, render_template, request
 from werkzeug.exceptions import Forbidden, NotFound
 
-from companion.game.public import Json
 from companion.service.fields import Name, OptionalName, RequestBody, Text
 from companion.service.host import ANYONE_OPENS
 from companion.service.play.settings import SettingsRequest
 from companion.service.tables import Snapshot
-from companion.web.context import app, services
+from companion.web.context import Json, app, services
 from companion.web.http import access
 from companion.web.http.bodies import Body, with_body
 from companion.web.http.moves import saved
@@ -102,7 +101,7 @@ def view() -> Response:
 @blueprint.post(f"{_API}/settings")
 @with_body
 def settings(body: Body[HostSettings]) -> Response:
-    services().store.set_setting(ANYONE_OPENS, body().anyone_opens_tables)
+    services().store.set_value(ANYONE_OPENS, body().anyone_opens_tables)
     return saved()
 
 

@@ -9,14 +9,13 @@ from urllib.parse import urlsplit
 from flask import Blueprint, Response, jsonify
 from werkzeug.exceptions import NotFound
 
-from companion.game.public import Json
 from companion.service.fields import ListOf, RequestBody, Whole
 from companion.store.restoring import is_waiting
 from companion.system import photo_allowance, pi_helper
 from companion.system.addresses import local_name
 from companion.system.machine import correct_clock
 from companion.system.watchdog import HEALTH_PATH
-from companion.web.context import app, services
+from companion.web.context import Json, app, services
 from companion.web.http import access
 from companion.web.http.bodies import Body, with_body
 from companion.web.http.moves import saved

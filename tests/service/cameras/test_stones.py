@@ -87,7 +87,7 @@ def test_the_last_rounds_koans_are_not_logged_in_the_next(room):
     room.master.do("next-round", round=room.round.id)
     room.master.do("rule", text="it has a blue piece")
     room.wait(0.5)
-    assert (room.log, room.round.newcomers) == ([], [])
+    assert (room.log, room.round.unmarked.new_drafts) == ([], [])
     room.do(stone=(BLACK, -75, 40))
     assert room.log == ["black: r2"]
 

@@ -23,7 +23,7 @@ class Master(Device):
         return self.view()["master"]["drafts"]
 
     def sighting(self, draft):
-        return self.table.snapshot.game.round.sighting(draft["id"])
+        return self.table.snapshot.game.round.require_koan(draft["id"])
 
     def notation(self, draft):
         return koan_notation(self.sighting(draft).reading.koan)

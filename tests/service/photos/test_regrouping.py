@@ -221,7 +221,7 @@ def test_a_student_is_offered_the_supply_only_if_their_picture_has_nothing_else(
         party.first.send_picture()
         [koan] = party.first.view()["seat"]["bench"]
         assert party.first.get(f"{party.first.api}/student/koans/{koan['id']}/photo").status_code == 200
-        assert len(party.first.table.snapshot.game.round.sighting(koan["id"]).reading.koan) == len(
+        assert len(party.first.table.snapshot.game.round.require_koan(koan["id"]).reading.koan) == len(
             koans[-1].reading.koan
         )
 

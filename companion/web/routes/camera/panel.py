@@ -8,10 +8,9 @@ from flask import Blueprint, Response, current_app
 from werkzeug.exceptions import Conflict, Forbidden, NotFound
 
 from companion.game.moves import camera as watching
-from companion.game.public import Json
 from companion.service.cameras.camera import CameraService
 from companion.service.tables import LiveTable
-from companion.web.context import services
+from companion.web.context import Json, services
 from companion.web.http import access
 from companion.web.http.bodies import Body, with_body
 from companion.web.http.moves import as_master, masters_table, saved

@@ -2,7 +2,8 @@
 
 from flask import Blueprint, Response, jsonify, render_template
 
-from companion.service.history.rounds import add_hinted_koan, hints_at
+from companion.game.moves import drafts
+from companion.service.history.rounds import hints_at
 from companion.service.tables import Snapshot
 from companion.teaching.analysis.hints import Hints
 from companion.web.http import access
@@ -33,7 +34,8 @@ def add(code: str) -> Response:
     table = access.table_at(code)
     asked = table.snapshot
     found = _hints_at(asked)
-    return as_master(table, lambda snapshot: add_hinted_koan(snapshot.game, asked.game.round.id, found))
+    koan = found.suggestion.idea.koan if found.suggestion else None
+    return as_master(table, lambda snapshot: drafts.plan_hint(snapshot.game, asked.game.round.id, koan))
 
 
 def _hints_at(snapshot: Snapshot) -> Hints:

@@ -2,10 +2,10 @@
 
 from flask import Blueprint, Response
 
-from companion.game.public import Json
 from companion.service.history.rounds import record_at
 from companion.service.tables import LiveTable
 from companion.teaching.records import LoggedKoan
+from companion.web.context import Json
 from companion.web.http import access
 from companion.web.routes.play import images
 from koan.core import Koan

@@ -157,7 +157,7 @@ def recover(code: str, body: Body[Key]) -> Response:
     store = services().store
     if not access.try_code(lambda: store.secret.accepts(key, "teacher", lesson.code)):
         raise Forbidden("That is not this lesson’s key; copy it from the teacher’s desk, or ask the host to take over.")
-    store.lessons.admit(lesson.code, access.device())
+    store.lessons.add_teacher(lesson.code, access.device())
     return saved()
 
 

@@ -3,7 +3,6 @@
 from flask import Blueprint, Response, jsonify, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
-from companion.game.errors import IllegalMoveError
 from companion.service.classroom.planning import LessonName, OptionalLessonName
 from companion.service.fields import OptionalText, RequestBody, Text, structure_field
 from companion.teaching.lessons.model import Format, Lesson
@@ -45,8 +44,7 @@ class Join(RequestBody):
 def join(code: str, body: Body[Join]) -> Response:
     lesson = access.lesson_at(code)
     asked = body()
-    if lesson.format is Format.CLASS:
-        raise IllegalMoveError("This lesson is played by show of hands; watch the teacher’s screen.")
+    lesson.require_tables()
     name = None if asked.seat else structure_field("name", LessonName, asked.name)
     return jsonify(
         table=services().classroom.claim(lesson.code, asked.seat, name, access.device(), access.request_key())

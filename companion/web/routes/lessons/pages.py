@@ -3,7 +3,6 @@
 from flask import Blueprint, Response, jsonify, render_template, request, url_for
 from werkzeug.exceptions import Forbidden, NotFound
 
-from companion.game.public import Json
 from companion.game.sighting import Sighting
 from companion.game.words import Settings
 from companion.service.history.rounds import records_at
@@ -12,7 +11,7 @@ from companion.teaching.lessons import playing
 from companion.teaching.lessons.model import MAX_TABLES, MAX_TEAM, Lesson
 from companion.teaching.lessons.roster import Listed, Roster
 from companion.teaching.plans import plans
-from companion.web.context import app, services
+from companion.web.context import Json, app, services
 from companion.web.drawings import koan_uri, qr_uri
 from companion.web.http import access
 from companion.web.routes.lessons.views import board_view, desk_view
@@ -96,7 +95,7 @@ def results(code: str) -> str:
     played = [
         (planned.planned, snapshot.record, record)
         for snapshot in services().classroom.snapshots(lesson).values()
-        for planned, record in zip(playing.rounds_of(snapshot.game), records_at(snapshot), strict=True)
+        for planned, record in zip(snapshot.game.rounds, records_at(snapshot), strict=True)
     ]
     rules = [
         (position, [(table, record) for rule, table, record in played if rule == planned.id])
@@ -129,7 +128,7 @@ def _to_rebuild(lesson: Lesson, snapshot: Snapshot) -> Json:
             "photo": seen.photo is not None,
             "drawing": facts and facts.digest,
             "pieces": facts and facts.summary,
-            "steps": building_steps(facts.reading.koan) if facts and not facts.graph else [],
+            "steps": building_steps(facts.reading.koan) if facts and facts.reading else [],
         }
 
     koans = [{**shown(koan.sighting), "number": koan.number, "stone": koan.stone} for koan in game.round.on_table]
@@ -140,9 +139,11 @@ def _to_rebuild(lesson: Lesson, snapshot: Snapshot) -> Json:
         "name": snapshot.record.name,
         "rule": playing.reached(lesson, game),
         "koans": koans,
-        "master": names.get(game.round.master or ""),
+        "master": names.get(game.round.master.player or ""),
         "builder": names.get(game.builder or ""),
-        "stones": [(names[player], count) for player in game.students if (count := game.round.stones.get(player))],
+        "stones": [
+            (names[player], count) for player in game.students if (count := game.round.turns.stones.get(player))
+        ],
     }
 
 

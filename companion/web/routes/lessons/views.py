@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from dataclasses import asdict
 
-from companion.game.public import Json, statement
+from companion.game.public import statement
 from companion.game.words import Mode
-from companion.service.classroom.table_changes import unseen, waiting_master
 from companion.service.tables import Snapshot
 from companion.teaching.analysis.progress import progress
 from companion.teaching.lessons import playing
 from companion.teaching.lessons.model import Format, Lesson, Seat
-from companion.teaching.lessons.swaps import variant
-from companion.web.context import services
+from companion.teaching.lessons.swaps import rule_for_table
+from companion.teaching.lessons.table_changes import unseen
+from companion.web.context import Json, services
 
 _STONES_SHOWN = 16
 
@@ -20,7 +20,7 @@ def board_view(lesson: Lesson) -> Json:
     live = dict(services().classroom.tables(lesson))
     tables = {number: table.snapshot for number, table in live.items()}
     games = [snapshot.game for snapshot in tables.values()]
-    rounds = [each for game in games for each in playing.rounds_of(game)]
+    rounds = [each for game in games for each in game.rounds]
     # Where pupils are masters, a table with nobody at it cannot begin, and must not hold the others back.
     able = [
         snapshot.game for snapshot in tables.values() if snapshot.present or lesson.format is not Format.PUPILS
@@ -68,9 +68,7 @@ def seats_view(lesson: Lesson, name_of: Callable[[Seat], str]) -> list[Json]:
 def desk_view(lesson: Lesson) -> Json:
     """The lesson with its rules and names, for the teacher's eyes alone."""
     begun = {
-        each.planned
-        for snapshot in services().classroom.snapshots(lesson).values()
-        for each in playing.rounds_of(snapshot.game)
+        each.planned for snapshot in services().classroom.snapshots(lesson).values() for each in snapshot.game.rounds
     }
     to_see = {seat for snapshot in services().classroom.snapshots(lesson).values() for seat in unseen(lesson, snapshot)}
     seat_of = {pupil: seat for seat in lesson.seats if not seat.vacated for pupil in seat.pupils}
@@ -86,13 +84,15 @@ def desk_view(lesson: Lesson) -> Json:
                 "note": planned.note,
                 "released": planned.released,
                 "begun": planned.id in begun,
-                "variants": [variant(lesson, planned, number).rule.text for number in lesson.numbers],
+                "variants": [rule_for_table(lesson, planned, number).rule.text for number in lesson.numbers],
             }
             for planned in lesson.rules
         ],
         "tables": [{**table, "code": lesson.table(table["number"])} for table in seats_view(lesson, lesson.name_of)],
         "unseen": [seat.id for seat in lesson.seats if seat.id in to_see],
-        "waiting_masters": list(filter(None, map(waiting_master, services().classroom.snapshots(lesson).values()))),
+        "waiting_masters": [
+            each.waiting_master for each in services().classroom.snapshots(lesson).values() if each.waiting_master
+        ],
         "pupils": [
             {**asdict(each), "seat": seat_of[each.id].id if each.id in seat_of else None} for each in lesson.pupils
         ],
@@ -115,13 +115,13 @@ def _table(lesson: Lesson, number: int, snapshot: Snapshot, idle_s: float) -> Js
         "seats": len(seats),
         "joined": sum(_is_taken(seat, snapshot) for seat in seats),
         "unseen": len(unseen(lesson, snapshot)),
-        "waiting_master": waiting_master(snapshot),
+        "waiting_master": snapshot.waiting_master,
         "rule": reached,
         "next": lesson.rules[reached].id if reached < len(lesson.rules) else None,
         "state": going.state if snapshot.present or current.over else "waiting",
         "reasons": list(going.reasons) if snapshot.present else [],
         "found": current.winner is not None,
-        "solved": sum(each.winner is not None for each in playing.rounds_of(snapshot.game)),
+        "solved": sum(each.winner is not None for each in snapshot.game.rounds),
         "takes_turns": current.mode is Mode.TURNS,
         "koans": len(current.koans),
         "guesses": going.guesses,

@@ -5,8 +5,9 @@ import re
 from flask import Blueprint, Response, jsonify, request
 from werkzeug.exceptions import NotFound
 
-from companion.game import public, student_permissions
+from companion.game import public
 from companion.game.sighting import Facts, Sighting
+from companion.game.state import student_permissions
 from companion.service.tables import LiveTable
 from companion.web.context import services
 from companion.web.drawings import drawing
@@ -42,15 +43,15 @@ def public_facts(code: str, koan: str) -> Response:
 @blueprint.get("/student/koans/<koan>/photo")
 def students_photo(code: str, koan: str) -> Response:
     table = access.table_at(code)
-    sighting = student_permissions.within_reach(table.snapshot.game, access.require_seat(table.snapshot), koan)
+    sighting = student_permissions.find_own(table.snapshot.game, access.require_seat(table.snapshot), koan)
     return jpeg(table, sighting.photo if sighting else None)
 
 
 @blueprint.get("/student/koans/<koan>/drawing")
 def students_drawing(code: str, koan: str) -> Response:
     snapshot = access.table_at(code).snapshot
-    sighting = student_permissions.within_reach(snapshot.game, access.require_seat(snapshot), koan)
-    return _svg(sighting if sighting and (sighting.trusted or snapshot.game.round.by_app) else None)
+    sighting = student_permissions.find_own(snapshot.game, access.require_seat(snapshot), koan)
+    return _svg(sighting if sighting and (sighting.trusted or snapshot.game.round.master.is_app) else None)
 
 
 @blueprint.get("/master/koans/<koan>/photo")

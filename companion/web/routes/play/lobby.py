@@ -2,9 +2,10 @@
 
 from flask import Blueprint, Response, jsonify
 
+from companion.game.moves import devices
 from companion.game.words import Mode, Settings
 from companion.service.fields import Name, OptionalName, OptionalText, RequestBody, structure_field
-from companion.service.play import seats
+from companion.service.play import keys
 from companion.service.play.settings import SettingsRequest
 from companion.web.context import services
 from companion.web.http import access
@@ -52,11 +53,10 @@ def open_table(body: Body[NewTable]) -> tuple[Response, int]:
 @with_body
 def join(code: str, body: Body[Join]) -> Response:
     table = access.table_at(code)
-    seats.require_no_lesson(table.snapshot, "join with the code on the teacher’s screen")
     asked = body()
     name = "" if asked.player else structure_field("name", Name, asked.name)
     table.act(
-        "student", access.request_key(), lambda snapshot: seats.join(snapshot, access.device(), asked.player, name)
+        "student", access.request_key(), lambda snapshot: devices.join(snapshot, access.device(), asked.player, name)
     )
     return saved()
 
@@ -65,9 +65,8 @@ def join(code: str, body: Body[Join]) -> Response:
 @with_body
 def come_back(code: str, body: Body[Key]) -> Response:
     table = access.table_at(code)
-    seats.require_no_lesson(table.snapshot, "ask the teacher to free your seat, and tap your name again")
     claim = (access.device(), body().key, services().store.secret, access.try_code)
-    table.act("student", access.request_key(), lambda snapshot: seats.come_back(snapshot, *claim))
+    table.act("student", access.request_key(), lambda snapshot: keys.come_back(snapshot, *claim))
     return saved()
 
 
@@ -76,5 +75,5 @@ def come_back(code: str, body: Body[Key]) -> Response:
 def recover(code: str, body: Body[Key]) -> Response:
     table = access.table_at(code)
     claim = (access.device(), body().key, services().store.secret, access.try_code)
-    table.act("master", access.request_key(), lambda snapshot: seats.recover_master(snapshot, *claim))
+    table.act("master", access.request_key(), lambda snapshot: keys.recover_master(snapshot, *claim))
     return saved()

@@ -4,14 +4,12 @@ from collections.abc import Sequence
 
 from flask import Blueprint, Response
 
-from companion.game.moves import drafts, guessing, marking, rounds, seating
+from companion.game.moves import devices, drafts, guessing, marking, rounds, seating
 from companion.game.state import Game
 from companion.game.words import Choice, Mode
-from companion.service.fields import Name, Number, Numbers, OptionalText, RequestBody, Text, Texts
+from companion.service.fields import Name, Number, Numbers, OptionalText, RequestBody, Text, Texts, structure_field
 from companion.service.photos import draft_moves
 from companion.service.photos.draft_moves import stones_to_log
-from companion.service.play import moves, seats
-from companion.service.play.moves import not_undoable
 from companion.service.tables import Snapshot
 from companion.web.context import services
 from companion.web.http import access
@@ -131,8 +129,14 @@ class Undo(RequestBody):
     step: Number
 
 
+def _koan_to_mark(game: Game, koan: str | None, number: int | None) -> str | None:
+    if not koan:
+        marking.require_next_number(game, structure_field("number", Number, number))
+    return koan
+
+
 def _mark(snapshot: Snapshot, r: Mark) -> Decision:
-    koan = moves.koan_to_mark(snapshot.game, r.koan, r.number)
+    koan = _koan_to_mark(snapshot.game, r.koan, r.number)
     return marking.mark(snapshot.game, koan, r.stone, override=r.override, extra=r.extra)
 
 
@@ -141,7 +145,7 @@ def _mark_all(snapshot: Snapshot, r: MarkAll) -> Decision:
 
 
 def _mark_mondo(snapshot: Snapshot, r: MarkMondo) -> Decision:
-    koan = moves.koan_to_mark(snapshot.game, r.koan, r.number)
+    koan = _koan_to_mark(snapshot.game, r.koan, r.number)
     return marking.mark_mondo(
         snapshot.game, koan, r.stone, r.winners, r.hands, override=r.override, losers=r.wrong(snapshot.game)
     )
@@ -152,7 +156,7 @@ def _winners(snapshot: Snapshot, r: Winners) -> Decision:
 
 
 def _next_round(snapshot: Snapshot, r: NextMaster) -> Decision:
-    return seats.next_round(snapshot, access.device(), r.round, r.master, r.mode, r.apps_level)
+    return devices.next_round(snapshot, access.device(), r.round, r.master, r.mode, r.apps_level)
 
 
 MOVES: dict[str, Move[Snapshot, Decision]] = {
@@ -178,15 +182,15 @@ MOVES: dict[str, Move[Snapshot, Decision]] = {
     "log-by-stones": move(
         RequestBody, lambda snapshot, r: drafts.log_by_stones(snapshot.game, stones_to_log(snapshot.game))
     ),
-    "add-colour": move(AddColour, lambda snapshot, r: not_undoable(rounds.add_colour(snapshot.game, r.colour))),
+    "add-colour": move(AddColour, lambda snapshot, r: rounds.add_colour(snapshot.game, r.colour)),
     "withdraw": move(OfGuess, lambda snapshot, r: guessing.withdraw(snapshot.game, r.guess)),
     "point-to": move(
         PointTo, lambda snapshot, r: guessing.point_to(snapshot.game, r.guess, r.koan, override=r.override)
     ),
-    "add-player": move(AddPlayer, lambda snapshot, r: seats.add_player(snapshot, r.name)),
+    "add-player": move(AddPlayer, lambda snapshot, r: devices.add_player(snapshot, r.name)),
     "remove-player": move(OfPlayer, lambda snapshot, r: seating.leave(snapshot.game, r.player)),
-    "free-seat": move(OfPlayer, lambda snapshot, r: seats.free_seat(snapshot, r.player)),
-    "vouch": move(OfPlayer, lambda snapshot, r: not_undoable(seating.vouch(snapshot.game, r.player))),
+    "free-seat": move(OfPlayer, lambda snapshot, r: devices.free_seat(snapshot, r.player)),
+    "vouch": move(OfPlayer, lambda snapshot, r: seating.vouch(snapshot.game, r.player)),
     "seats": move(Seats, lambda snapshot, r: seating.order_seats(snapshot.game, r.seats)),
     "swap": move(Swap, lambda snapshot, r: seating.swap_seats(snapshot.game, r.earlier, r.later)),
     "stones": move(SetStones, lambda snapshot, r: seating.set_stones(snapshot.game, r.player, r.stones, r.had)),

@@ -64,7 +64,7 @@ def entry(code: str) -> ResponseReturnValue:
         "join.html",
         table=snapshot.record,
         aid=snapshot.game.round.mode is Mode.AID,
-        by_app=snapshot.game.round.by_app,
+        by_app=snapshot.game.round.master.is_app,
         vacant=[
             (player, snapshot.names[player]) for player in snapshot.game.students if player not in snapshot.present
         ],
@@ -111,7 +111,7 @@ def live_page(page: PageView, **more: Any) -> str:
         table=snapshot.record,
         settings=settings,
         terms=settings.terms,
-        by_app=snapshot.game.round.by_app,
+        by_app=snapshot.game.round.master.is_app,
         lesson=snapshot.game.lesson,
         menus={"forms": list(menus_for(settings).items()), "joins": list(JOINS.items())},
         aid=snapshot.game.round.mode is Mode.AID,

@@ -8,12 +8,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from calibration.camera import Camera
-from companion.game.public import Json
 from companion.game.sighting import Overview, Sighting
 from companion.game.state import Game
+from companion.game.views.master import MasterView
 from companion.service.photos.draft_moves import stones_to_log
 from companion.service.photos.outlines import around, camera_of, lies_as_read, outline_of, outlines_of, pictured_solids
 from companion.service.photos.regrouping import may_be_joined, question_about
+from companion.web.context import Json
 from koan.drawing.projection import outline
 from koan.editing.joining import built_together
 from koan.solid import Floats
@@ -21,14 +22,15 @@ from koan.words import Colour
 from vision.table import NOT_IN_PLAY, UNCLEAR_GROUPING
 
 
-def with_picture_view(game: Game, master: Json) -> Json:
+def with_picture_view(game: Game, master: MasterView) -> Json:
     """The master's view, with what the picture adds to it."""
     round = game.round
-    camera = camera_of(round.overview) if round.overview else None
-    current = master["current"] and round.sighting(master["current"]["id"])
+    camera = camera_of(round.unmarked.overview) if round.unmarked.overview else None
+    chosen = master["current"]
+    current = round.require_koan(chosen["id"]) if chosen else None
 
     def added(koan: Sighting) -> Json:
-        shown = round.overview is not None and round.overview.shows(koan) and koan.id in round.drafts
+        shown = round.unmarked.overview is not None and round.unmarked.overview.shows(koan) and koan.id in round.drafts
         return {
             "grouping": _question(game, koan),
             "groups": _groups(koan, camera if shown else None) if koan.id in round.drafts else [],
@@ -41,16 +43,17 @@ def with_picture_view(game: Game, master: Json) -> Json:
     return {
         **master,
         "drafts": [{**entry, **added(round.drafts[entry["id"]])} for entry in master["drafts"]],
-        "current": current
+        "current": chosen
+        and current
         and {
-            **master["current"],
+            **chosen,
             **added(current),
             "bearing_deg": current.facts and current.facts.bearing_deg,
             "may_be_joined_with": [
                 each.id for each in round.drafts.values() if current.id in round.drafts and may_be_joined(current, each)
             ],
         },
-        "supply": _supply(round.overview, camera) if round.overview else [],
+        "supply": _supply(round.unmarked.overview, camera) if round.unmarked.overview else [],
         "by_stones": [] if round.call or round.owed else list(stones_to_log(game)),
     }
 
@@ -73,7 +76,11 @@ def _question(game: Game, koan: Sighting) -> Json | None:
     if not (asked := question_about(koan, round.drafts)):
         return None
     meant = [koan, *([round.drafts[asked.other]] if asked.other else [])]
-    boxes = [each.place.box_px for each in meant if each.place and round.overview and round.overview.shows(each)]
+    boxes = [
+        each.place.box_px
+        for each in meant
+        if each.place and round.unmarked.overview and round.unmarked.overview.shows(each)
+    ]
     assert koan.reading
     best = koan.reading.alternatives[0]
     named = ", ".join(

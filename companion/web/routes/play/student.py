@@ -2,15 +2,14 @@
 
 from flask import Blueprint, Response, jsonify, url_for
 
-from companion.game.moves import app_master, guessing, marking, seating, submissions
+from companion.game.moves import app_master, devices, guessing, marking, seating, submissions
 from companion.game.sighting import Sighting
 from companion.game.words import CallKind
 from companion.service.fields import RequestBody, structure_field
 from companion.service.photos import draft_moves
-from companion.service.play import moves, seats
-from companion.service.play.moves import not_undoable
+from companion.service.play import keys
 from companion.service.play.wordings import Wording
-from companion.service.tables import Change, Student
+from companion.service.tables import Student
 from companion.web.context import services
 from companion.web.http import access
 from companion.web.http.bodies import Body, posted, with_body
@@ -41,35 +40,38 @@ class Call(StatedKoan):
     kind: CallKind
 
 
-def _vote(me: Student, r: Vote) -> Change:
+def _vote(me: Student, r: Vote) -> Decision:
     if r.stone is None and (r.white, r.black) != (None, None):
-        return moves.vote_by_hands(me, r.call, r.hands)
-    return not_undoable(marking.vote(me.game, r.call, me.player, structure_field("stone", Stone, r.stone)))
+        return app_master.vote_by_hands(me.game, me.player, r.call, r.hands)
+    return marking.vote(me.game, r.call, me.player, structure_field("stone", Stone, r.stone))
 
 
-def _answer(me: Student, r: QuestionAnswer) -> Change:
-    return not_undoable(submissions.answer(me.game, me.player, r.koan, *r.parsed()))
+def _answer(me: Student, r: QuestionAnswer) -> Decision:
+    return submissions.answer(me.game, me.player, r.koan, *r.parsed())
 
 
 MOVES: dict[str, Move[Student, Decision]] = {
     "vote": move(Vote, _vote),
     "withdraw": move(OfGuess, lambda me, r: guessing.withdraw(me.game, r.guess, me.player)),
     "pass": move(RequestBody, lambda me, r: seating.skip(me.game, me.player)),
-    "raise-hand": move(RequestBody, lambda me, r: not_undoable(seating.raise_hand(me.game, me.player))),
-    "lower-hand": move(RequestBody, lambda me, r: not_undoable(seating.lower_hand(me.game, me.player))),
-    "leave": move(RequestBody, lambda me, r: not_undoable(seating.leave(me.game, me.player))),
-    "next-round": move(NextRound, lambda me, r: seats.take_over(me, access.device(), r.round, r.mode, r.apps_level)),
-    "choose": move(OfKoan, lambda me, r: moves.choose(me, r.koan)),
+    "raise-hand": move(RequestBody, lambda me, r: seating.raise_hand(me.game, me.player)),
+    "lower-hand": move(RequestBody, lambda me, r: seating.lower_hand(me.game, me.player)),
+    "leave": move(RequestBody, lambda me, r: seating.leave(me.game, me.player)),
+    "next-round": move(
+        NextRound,
+        lambda me, r: devices.take_over(me.snapshot, me.player, access.device(), r.round, r.mode, r.apps_level),
+    ),
+    "choose": move(OfKoan, lambda me, r: submissions.choose(me.game, me.player, r.koan)),
     "answer": move(QuestionAnswer, _answer),
-    "confirm": move(OfKoan, lambda me, r: not_undoable(submissions.confirm(me.game, me.player, r.koan))),
-    "discard": move(RequestBody, lambda me, r: not_undoable(submissions.bring(me.game, me.player, []))),
-    "take-back": move(OfKoan, lambda me, r: not_undoable(submissions.take_back(me.game, me.player, r.koan))),
-    "reveal": move(OfCall, lambda me, r: not_undoable(app_master.close_votes(me.game, me.player, r.call))),
-    "cancel-call": move(OfCall, lambda me, r: not_undoable(app_master.cancel_call(me.game, me.player, r.call))),
-    "skip": move(OfPlayer, lambda me, r: not_undoable(app_master.skip(me.game, me.player, r.player))),
-    "remove-player": move(OfPlayer, lambda me, r: not_undoable(app_master.remove(me.game, me.player, r.player))),
-    "give-up": move(RequestBody, lambda me, r: not_undoable(app_master.give_up(me.game, me.player))),
-    "play-on": move(RequestBody, lambda me, r: not_undoable(app_master.give_up(me.game, me.player, taken_back=True))),
+    "confirm": move(OfKoan, lambda me, r: submissions.confirm(me.game, me.player, r.koan)),
+    "discard": move(RequestBody, lambda me, r: submissions.submit(me.game, me.player, [])),
+    "take-back": move(OfKoan, lambda me, r: submissions.take_back(me.game, me.player, r.koan)),
+    "reveal": move(OfCall, lambda me, r: app_master.close_votes(me.game, me.player, r.call)),
+    "cancel-call": move(OfCall, lambda me, r: app_master.cancel_call(me.game, me.player, r.call)),
+    "skip": move(OfPlayer, lambda me, r: app_master.skip(me.game, me.player, r.player)),
+    "remove-player": move(OfPlayer, lambda me, r: app_master.remove(me.game, me.player, r.player)),
+    "give-up": move(RequestBody, lambda me, r: app_master.give_up(me.game, me.player)),
+    "play-on": move(RequestBody, lambda me, r: app_master.give_up(me.game, me.player, taken_back=True)),
 }
 
 
@@ -95,8 +97,10 @@ def call(code: str, body: Body[Call]) -> Response:
     """Calls a koan on the table, the `koan` that the student has brought, or one given as `facts` or `notation`."""
     table = students_table(code)
     asked = body()
-    built = Sighting.stated(asked.parsed(table.snapshot.game.settings)) if asked.facts or asked.notation else None
-    return as_student(table, lambda me: moves.call(me, asked.kind, asked.koan, built))
+    if asked.facts or asked.notation:
+        built = Sighting.stated(asked.parsed(table.snapshot.game.settings))
+        return as_student(table, lambda me: submissions.submit_and_call(me.game, asked.kind, me.player, built))
+    return as_student(table, lambda me: submissions.call(me.game, asked.kind, me.player, asked.koan))
 
 
 @blueprint.post("/build")
@@ -106,7 +110,7 @@ def build(code: str, body: Body[StatedKoan]) -> Response:
     table = students_table(code)
     asked = body()
     facts = asked.parsed(table.snapshot.game.settings)
-    return as_student(table, lambda me: moves.build(me, asked.koan, facts))
+    return as_student(table, lambda me: submissions.build(me.game, me.player, asked.koan, facts))
 
 
 @blueprint.post("/picture")
@@ -123,5 +127,5 @@ def picture(code: str, body: Body[TablePicture]) -> Response:
 def key(code: str) -> Response:
     """Gives the seat's key. It is on no page, where a neighbour or a shared screen could show it."""
     snapshot = access.table_at(code).snapshot
-    found = seats.seat_key(snapshot, access.require_seat(snapshot), services().store.secret)
+    found = keys.seat_key(snapshot, access.require_seat(snapshot), services().store.secret)
     return jsonify(key=found, link=f"{access.join_url(url_for('pages.entry', code=snapshot.record.code))}#{found}")

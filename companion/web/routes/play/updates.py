@@ -13,12 +13,11 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 from flask import Blueprint, Response, jsonify, request
 from werkzeug.exceptions import Forbidden, NotFound
 
-from companion.game.public import Json
 from companion.rules import Style
 from companion.service.fields import OptionalText, RequestBody, structure
 from companion.service.tables import NO_TABLE, LiveTable
 from companion.system.clock import countdown
-from companion.web.context import app, services
+from companion.web.context import Json, app, services
 from companion.web.http import access
 from companion.web.http.update_stream import LOOK_FOR_HANG_UP_S, OpenPage, UpdateStream
 from companion.web.routes.play.views import PageView, Role

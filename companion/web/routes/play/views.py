@@ -9,13 +9,14 @@ from enum import StrEnum
 from flask import current_app
 from markupsafe import Markup
 
-from companion.game.public import Json, guesses_view, public_view, seat_view
-from companion.game.views.private import advice_view, master_view
-from companion.game.words import Terms, Vocabulary, Weather
+from companion.game.advice import guess_to_advise_on
+from companion.game.public import guesses_view, public_view
+from companion.game.views.master import advice_view, master_view
+from companion.game.views.seat import seat_view
+from companion.game.words import Weather, WordStyle, terms_for
 from companion.rules import Style
-from companion.service.guess_jobs import guess_to_advise_on
 from companion.service.tables import LiveTable, Snapshot
-from companion.web.context import services
+from companion.web.context import Json, services
 from companion.web.http import access
 from companion.web.routes.play.picture_view import with_picture_view
 
@@ -85,7 +86,7 @@ class PageView:
             player = access.require_seat(snapshot)
             known = snapshot.game.round.secrets_of(player)
             seat = seat_view(snapshot.game, player, snapshot.names)
-            has_master = snapshot.game.round.tenure in snapshot.tenures
+            has_master = snapshot.game.round.master.tenure in snapshot.tenures
             return {"seat": seat, "has_master": has_master, **_private_guesses(snapshot, known)}
         access.require_master(snapshot)
         return {
@@ -93,7 +94,7 @@ class PageView:
             "master": {
                 **with_picture_view(snapshot.game, master_view(snapshot.history, snapshot.names, self.koan)),
                 "advice": self._advice(snapshot),
-                "key": services().store.secret.master_key(self.table.code, snapshot.game.round.tenure),
+                "key": services().store.secret.master_key(self.table.code, snapshot.game.round.master.tenure),
                 "phones": [player for player in snapshot.game.seats if snapshot.players[player].device],
             },
         }
@@ -124,8 +125,8 @@ def _shared_part(snapshot: Snapshot, name: str, whole: bool) -> tuple[str, Marku
 
 def _render(template: str, view: Json) -> tuple[str, Markup]:
     """A part's digest and HTML, from nothing but the view, so that a template cannot reach a secret."""
-    words = Vocabulary(view["settings"]["vocabulary"])
-    terms = Terms(view["settings"]["graphs"])
+    words = WordStyle(view["settings"]["vocabulary"])
+    terms = terms_for(view["settings"]["graphs"])
     html = current_app.jinja_env.get_template(template).render(view, words=words, terms=terms, sky=Weather).strip()
     return _digest(html), Markup(html)
 
