@@ -12,7 +12,7 @@ from functools import partial
 from companion.failures import log_failure
 from companion.game import events
 from companion.game.moves import app_master
-from companion.game.rule_choice import opening
+from companion.game.moves.rule_choice import opening
 from companion.game.state import Game
 from companion.game.state.guesses import Guess
 from companion.game.table import Change

@@ -8,8 +8,8 @@ from companion.game import events
 from companion.game.advice import Advice
 from companion.game.history import History
 from companion.game.moves import drafts, rounds, seating
+from companion.game.moves.rule_choice import opening
 from companion.game.referee import rule_of, state
-from companion.game.rule_choice import opening
 from companion.game.sighting import Overview
 from companion.game.table import Attachments, Change, Player
 from companion.game.words import Mode, Settings, new_id

@@ -6,7 +6,7 @@ from typing import Self
 from unittest import mock
 
 from companion.game import referee
-from companion.game.rule_choice import Opening
+from companion.game.moves.rule_choice import Opening
 from companion.service.cameras.setups import Setups
 from companion.web.http.access import new_token
 from koan.graphs import parse_graph

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from unittest import mock
 
 from companion.game import referee
-from companion.game.rule_choice import Opening
+from companion.game.moves.rule_choice import Opening
 from companion.service.cameras.setups import Setups
 from koan.notation import parse_koan
 from koan.words import Colour

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from companion.game import referee
 from companion.game.errors import IllegalMoveError
-from companion.game.rule_choice import played
+from companion.game.moves.rule_choice import played
 from companion.game.state import Game
 from companion.game.words import Statement
 from companion.rules import Level, Review, builtin_deck, deal, parse_rule, review, sample_deck
