@@ -16,10 +16,10 @@ from koan.words import Colour
 
 PAGE = """<!doctype html><html lang="en"><title>Editor</title>
 <meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="/host.css">
-<link rel="stylesheet" href="/static/theme.css"><link rel="stylesheet" href="/static/editor.css">
+<link rel="stylesheet" href="/static/theme.css"><link rel="stylesheet" href="/static/editor/editor.css">
 <link rel="stylesheet" href="/host.css"><main></main><script type="module" src="/host.js"></script>"""
 SCRIPT = """
-import { mountEditor } from "/static/editor.js";
+import { mountEditor } from "/static/editor/editor.js";
 async function post(url, body) {
   await window.network;
   if (window.offline) throw new Error("The server did not answer; try again.");

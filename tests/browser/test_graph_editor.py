@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from koan.graphs import graph_from_json, parse_graph
 
 OPEN = (
-    """graph => { import("/static/graph-editor.js").then(module => { window.result = module.editGraph({ graph }) }) }"""
+    """graph => { import("/static/graphs/editor.js").then(module => { window.result = module.editGraph({ graph }) }) }"""
 )
 
 

@@ -152,7 +152,7 @@ def test_numbers_can_be_read_on_every_colour_and_the_editor_uses_the_same(colour
 
     darker, lighter = sorted(map(luminance, PALETTE[colour]))
     assert (lighter + 0.05) / (darker + 0.05) >= 4.5
-    styles = (Path(__file__).parents[2] / "companion/web/static/editor.css").read_text()
+    styles = (Path(__file__).parents[2] / "companion/web/static/editor/editor.css").read_text()
     assert f'[data-colour="{colour}"] {{ background: {PALETTE[colour][0]};' in styles
 
 

@@ -1,7 +1,7 @@
 // The master's hints. They are fetched only while their dialog is open, and leave the page when it closes.
 
-import { attempt, moved, on } from "./actions.js";
-import { get, post, roleApi } from "./api.js";
+import { attempt, moved, on } from "../actions.js";
+import { get, post, roleApi } from "../api.js";
 
 const dialog = document.getElementById("hints-dialog");
 const hinted = document.getElementById("hinted");

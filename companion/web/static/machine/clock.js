@@ -1,6 +1,6 @@
 // A Pi with no internet does not know the date, so the host's browser offers its own. The server decides.
 
-import { post } from "./api.js";
+import { post } from "../api.js";
 
 const clock = document.getElementById("clock");
 try {

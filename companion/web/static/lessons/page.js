@@ -1,8 +1,8 @@
 // The teacher's pages: the board keeps itself up to date, and a roster is read back before it is used.
 
-import { on } from "./actions.js";
-import { get, post, sleep } from "./api.js";
-import { morph } from "./morph.js";
+import { on } from "../actions.js";
+import { get, post, sleep } from "../api.js";
+import { morph } from "../morph.js";
 
 // A table becomes stuck by the clock as well as by its moves, so the board asks and does not wait to be told.
 const BOARD_MS = 2000;

@@ -1,16 +1,16 @@
 // The editor for graphs. It keeps the sketch, its history and what is picked; the server draws. See docs/graphs.md.
 
-import { post } from "./api.js";
-import { h, reconcile } from "./editor-dom.js";
-import { createCanvas } from "./graph-canvas.js";
-import * as edits from "./graph-edits.js";
+import { post } from "../api.js";
+import { h, reconcile } from "../dom.js";
+import { createCanvas } from "./canvas.js";
+import * as edits from "./edits.js";
 
 const { BLANK, SHAPES } = edits;
 const TYPING_MS = 350;
 const NEAREST = 50; // how close two nodes may be put, in the drawing's units
 const NO_NODE = "A graph needs at least one node; add a triangle, a circle or a square.";
 
-const styles = new URL("graph-editor.css", import.meta.url).href;
+const styles = new URL("./editor.css", import.meta.url).href;
 if (![...document.querySelectorAll("link")].some((link) => link.href === styles)) {
   document.head.append(h("link", { rel: "stylesheet", href: styles }));
 }

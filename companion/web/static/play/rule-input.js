@@ -1,8 +1,8 @@
 // Typing a rule or a guess: completions, the read-back, and for the master the review and the deck.
 
-import { attempt } from "./actions.js";
-import { post, roleApi, tableApi } from "./api.js";
-import { say } from "./messages.js";
+import { attempt } from "../actions.js";
+import { post, roleApi, tableApi } from "../api.js";
+import { say } from "../messages.js";
 
 const PAUSE_MS = 200;
 const REVIEW_PAUSE_MS = 700;

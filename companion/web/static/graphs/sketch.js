@@ -1,3 +1,3 @@
-import { mountGraphEditor } from "./graph-editor.js";
+import { mountGraphEditor } from "./editor.js";
 
 mountGraphEditor(document.getElementById("sketch"));

@@ -1,6 +1,6 @@
 // The door of a table. A seat's link has its key after the #, where no server or log sees it.
 
-import "./actions.js";
+import "../actions.js";
 
 const returning = document.getElementById("return");
 if (returning && location.hash.length > 1) {

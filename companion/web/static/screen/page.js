@@ -1,6 +1,6 @@
 // The table screen. Nobody scrolls a TV, so the koans shrink until they all fit.
 
-import { follow } from "./live.js";
+import { follow } from "../live.js";
 
 const LARGEST_REM = 11;
 const SMALLEST_REM = 4;

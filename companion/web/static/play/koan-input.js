@@ -1,8 +1,8 @@
 // Getting a koan into the game, for master and student alike: from an editor, or from the phone's camera.
 // Most pages never open an editor, so each is fetched only when it is first wanted.
 
-import { attempt, moved, openDialog } from "./actions.js";
-import { post, roleApi } from "./api.js";
+import { attempt, moved, openDialog } from "../actions.js";
+import { post, roleApi } from "../api.js";
 
 const camera = document.getElementById("camera");
 let styled;
@@ -12,14 +12,14 @@ let whenTaken;
  * `bearing` is the side that its photo was taken from, if it has one. */
 export async function editKoan(koan, colours, save, bearing = null) {
   if ("graphs" in document.body.dataset) {
-    const { editGraph } = await import("./graph-editor.js");
+    const { editGraph } = await import("../graphs/editor.js");
     // Not awaited, so that the page does not count as busy for as long as the editor is open.
     editGraph({ graph: koan, title: koan ? "Change the graph" : "Build a graph", action: "Save" }).then(
       (graph) => graph && attempt(() => save([graph])),
     );
     return;
   }
-  const [{ mountEditor }] = await Promise.all([import("./editor.js"), (styled ??= stylesheet("editor.css"))]);
+  const [{ mountEditor }] = await Promise.all([import("../editor/editor.js"), (styled ??= stylesheet("../editor/editor.css"))]);
   const dialog = openDialog("editor");
   const onSave = async (koans) => {
     await save(koans);

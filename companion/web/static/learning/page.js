@@ -1,7 +1,7 @@
 // Learn my set.
 
-import { attempt, on } from "./actions.js";
-import { post } from "./api.js";
+import { attempt, on } from "../actions.js";
+import { post } from "../api.js";
 
 on("submit", "#look", (form, event) => {
   event.preventDefault();

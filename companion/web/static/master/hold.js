@@ -1,7 +1,7 @@
 // Secrets show only while the master holds a button. To answer a question with the same hand, slide onto the answer and
 // let go; or, holding Space, press the answer's number. A screen reader cannot hold, so its press is a switch.
 
-import { on } from "./actions.js";
+import { on } from "../actions.js";
 
 const body = document.body;
 const peek = document.getElementById("peek");

@@ -1,6 +1,6 @@
 // What the koan editor looks like in each state. `editor.js` owns the state and the actions.
 
-import { h, reconcile } from "./editor-dom.js";
+import { h, reconcile } from "../dom.js";
 
 const SIZES = ["small", "medium", "large"];
 const TABS = { piece: "Piece", place: "Place", move: "Move", facts: "Facts", text: "Text" };

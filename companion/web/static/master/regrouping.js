@@ -1,9 +1,9 @@
 // Gestures on the picture of the table: dragging one koan onto another joins them, a line through a koan parts it, and a
 // tap on spare pieces takes them as a koan.
 
-import { attempt, moved, on } from "./actions.js";
-import { post, roleApi } from "./api.js";
-import { say } from "./messages.js";
+import { attempt, moved, on } from "../actions.js";
+import { post, roleApi } from "../api.js";
+import { say } from "../messages.js";
 
 // A press that moves less than this is a tap.
 const LEAST_DRAG_PX = 12;

@@ -1,8 +1,8 @@
 // Importing an archive.
 
-import { attempt, on } from "./actions.js";
-import { post } from "./api.js";
-import { say } from "./messages.js";
+import { attempt, on } from "../actions.js";
+import { post } from "../api.js";
+import { say } from "../messages.js";
 
 function line(text, href) {
   const item = document.createElement("li");

@@ -1,7 +1,7 @@
 // The touch editor for koans. The server does all geometry and drawing; this keeps the koan, its history and the
 // selection. See docs/koans.md.
 
-import { render } from "./editor-view.js";
+import { render } from "./view.js";
 
 const API = "/api/editor";
 const CLASSIC = ["red", "yellow", "green", "blue"];

@@ -1,12 +1,12 @@
 // The master's page: choosing a koan, sending pictures, and the editor.
 
-import { attempt, moved, on, openDialog } from "./actions.js";
-import { get, post, roleApi } from "./api.js";
-import { editKoan, sendPicture, takePhoto } from "./building.js";
+import { attempt, moved, on, openDialog } from "../actions.js";
+import { get, post, roleApi } from "../api.js";
+import { editKoan, sendPicture, takePhoto } from "../play/koan-input.js";
 import "./hold.js";
-import { choose, follow } from "./live.js";
+import { choose, follow } from "../live.js";
 import "./regrouping.js";
-import "./wording.js";
+import "../play/rule-input.js";
 
 // After these, the koan before the master is the one that the game suggests, and no longer one that was picked.
 const MOVING_ON = new Set(["mark", "mark-mondo", "mark-all", "log-by-stones", "picture", "demo-picture", "new-koan", "counter", "point-to", "guess"]);

@@ -1,9 +1,9 @@
 // The host's page for the camera: keeps the live view going, and turns taps and drags on it into values.
 
-import { attempt, on } from "./actions.js";
-import { post, sleep } from "./api.js";
-import { say } from "./messages.js";
-import { morph } from "./morph.js";
+import { attempt, on } from "../actions.js";
+import { post, sleep } from "../api.js";
+import { say } from "../messages.js";
+import { morph } from "../morph.js";
 
 const API = "/api/host/camera";
 const mode = document.body.dataset.mode;

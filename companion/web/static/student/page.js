@@ -1,11 +1,11 @@
 // A student's page: bringing a koan from the editor or the camera, and the seat's key.
 
-import { attempt, moved, on, openDialog } from "./actions.js";
-import { get, post, roleApi, tableApi } from "./api.js";
-import { editKoan, sendPicture, takePhoto } from "./building.js";
-import { follow } from "./live.js";
+import { attempt, moved, on, openDialog } from "../actions.js";
+import { get, post, roleApi, tableApi } from "../api.js";
+import { editKoan, sendPicture, takePhoto } from "../play/koan-input.js";
+import { follow } from "../live.js";
 import "./menus.js";
-import "./wording.js";
+import "../play/rule-input.js";
 
 // What these bring about is shown at the top of the page.
 const SHOWN_ABOVE = new Set(["build", "picture", "demo-picture", "call", "guess", "choose", "next-round"]);

@@ -1,6 +1,6 @@
 // The graph editor's canvas: the server's drawing, with targets over it for fingers, mice and keyboards.
 
-import { gap } from "./graph-edits.js";
+import { gap } from "./edits.js";
 
 const SVG = "http://www.w3.org/2000/svg";
 // In the drawing's units: how near a node a press may land, how far it may slip and still be a tap, and the least frame.

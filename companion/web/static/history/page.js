@@ -1,6 +1,6 @@
 // The pages that look back at a round: stepping through it, and printing.
 
-import { on } from "./actions.js";
+import { on } from "../actions.js";
 
 on("click", "[data-print]", () => print());
 on("change", "[data-step]", (slider) => location.replace(`?step=${slider.value}`));

@@ -1,7 +1,7 @@
 // Copying a post, and drawing all koans into one picture, which is the kind of upload that every forum takes.
 
-import { attempt, on } from "./actions.js";
-import { say } from "./messages.js";
+import { attempt, on } from "../actions.js";
+import { say } from "../messages.js";
 
 const [WIDTH, HEIGHT, CAPTION, GAP] = [320, 180, 36, 12];
 // Phones refuse to draw a canvas much larger than this many koans make.

@@ -1,7 +1,7 @@
 // Keeps the camera's panel up to date. It changes far more often than the game does, so it waits on its own.
 
-import { sleep, tableApi } from "./api.js";
-import { morph } from "./morph.js";
+import { sleep, tableApi } from "../api.js";
+import { morph } from "../morph.js";
 
 const DEAD_MS = 35_000;
 const panel = document.getElementById("watching");
