@@ -7,21 +7,21 @@ from koan.geometry.claims import differences, in_words
 from koan.posing.blueprint import Blueprint, Column, blueprint_of
 
 
-def listed(items: list[str]) -> str:
-    """Such as "a, b and c"."""
+def join_with_and(items: list[str]) -> str:
+    """The items in one phrase, such as "a, b and c"."""
     return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
-def sentence(text: str) -> str:
+def as_sentence(text: str) -> str:
     return f"{text[0].upper()}{text[1:]}."
 
 
 def describe(koan: Koan) -> str:
     """Every piece by its number, with how it lies and what it touches and points at, and then any other facts."""
     blueprint = blueprint_of(koan)
-    parts = [sentence(f"a koan of {len(koan)} piece{'s' if len(koan) > 1 else ''}"), *describe_pieces(koan)]
+    parts = [as_sentence(f"a koan of {len(koan)} piece{'s' if len(koan) > 1 else ''}"), *describe_pieces(koan)]
     if others := differences(blueprint.koan, koan):
-        parts.append(sentence("however, " + listed([in_words(claim) for claim in others])))
+        parts.append(as_sentence("however, " + join_with_and([in_words(claim) for claim in others])))
     return " ".join(parts)
 
 
@@ -40,12 +40,12 @@ def describe_pieces(koan: Koan) -> list[str]:
             ("pointing at", piece.points_at - built.points_at),
         ):
             words += [f"{verb} {_numbers(others)}"] if others else []
-        sentences.append(sentence(", ".join(words)))
+        sentences.append(as_sentence(", ".join(words)))
     return sentences
 
 
 def _numbers(indices: Iterable[int]) -> str:
-    return listed([str(index + 1) for index in sorted(indices)])
+    return join_with_and([str(index + 1) for index in sorted(indices)])
 
 
 def _places(blueprint: Blueprint, column: Column) -> dict[int, str]:

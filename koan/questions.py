@@ -37,7 +37,7 @@ class Question:
 
 @dataclass(frozen=True)
 class Ruling:
-    """`verdict` is that of the likeliest alternative. It is `certain` when every plausible one agrees.
+    """The likeliest alternative's verdict, which is `certain` when every plausible one agrees.
 
     An uncertain ruling has no `question` when the picture itself is at fault: show the reading's flaws.
     """
@@ -53,7 +53,9 @@ def weigh(reading: Reading, follows_rule: Callable[[Koan], bool]) -> Ruling:
     verdicts = [follows_rule(each.koan) for each in plausible]
     if len(set(verdicts)) == 1:
         return Ruling(verdicts[0], certain=not reading.flaws)
-    best = min(_open_facts(plausible), key=lambda fact: round(_doubt_left(fact, plausible, verdicts), 9), default=None)
+    best = min(
+        _disputed_facts(plausible), key=lambda fact: round(_doubt_left(fact, plausible, verdicts), 9), default=None
+    )
     return Ruling(verdicts[0], certain=False, question=best and _question(best, plausible))
 
 
@@ -61,7 +63,7 @@ def doubts(reading: Reading) -> list[Question]:
     """A question for each separate way in which the plausible alternatives differ."""
     plausible = reading.plausible
     questions: dict[tuple[int, ...], Question] = {}
-    for fact in _open_facts(plausible):
+    for fact in _disputed_facts(plausible):
         answers = [each.answer(fact) for each in plausible]
         questions.setdefault(tuple(map(answers.index, answers)), _question(fact, plausible))
     return list(questions.values())
@@ -72,7 +74,7 @@ def checks(reading: Reading) -> list[Question]:
     return [question for question in doubts(reading) if not _at_a_glance(question.fact, reading.plausible)]
 
 
-def _open_facts(alternatives: Sequence[Alternative]) -> list[Fact]:
+def _disputed_facts(alternatives: Sequence[Alternative]) -> list[Fact]:
     facts = {fact for each in alternatives for fact in each.facts}
     disputed = (fact for fact in facts if len({each.answer(fact) for each in alternatives} - {None}) > 1)
     return sorted(disputed, key=lambda fact: (_EASIEST_FIRST.index(fact.name), fact.piece, fact.other or 0))
@@ -86,14 +88,14 @@ def _doubt_left(fact: Fact, alternatives: Sequence[Alternative], verdicts: Seque
     return -sum(weight * math.log(weight / sum(pair)) for pair in weights.values() for weight in pair if weight)
 
 
-def _forms(key: int, alternatives: Sequence[Alternative]) -> list[Piece]:
+def _versions(key: int, alternatives: Sequence[Alternative]) -> list[Piece]:
     return [each.koan.pieces[each.keys.index(key)] for each in alternatives if key in each.keys]
 
 
 def _at_a_glance(fact: Fact, alternatives: Sequence[Alternative]) -> bool:
     if fact.name in (Relation.TOUCHES, Relation.POINTS_AT, Relation.RESTS_ON, "grounded"):
         return False
-    return not any(piece.inside for piece in _forms(fact.piece, alternatives))
+    return not any(piece.inside for piece in _versions(fact.piece, alternatives))
 
 
 def _question(fact: Fact, alternatives: Sequence[Alternative]) -> Question:
@@ -102,7 +104,7 @@ def _question(fact: Fact, alternatives: Sequence[Alternative]) -> Question:
     if fact.other is not None:
         text = _VERBS[fact.name].format(piece, _name(fact.other, alternatives))
     elif fact.name == "present":
-        text = f"Is there {_newcomer(fact.piece, alternatives)}?"
+        text = f"Is there {_extra_piece(fact.piece, alternatives)}?"
     elif fact.name == "grounded":
         text = f"Does {piece} touch the table?"
     else:
@@ -111,8 +113,8 @@ def _question(fact: Fact, alternatives: Sequence[Alternative]) -> Question:
 
 
 def _description(key: int, alternatives: Sequence[Alternative]) -> str:
-    """Such as "small red piece", in only those words that hold in every alternative."""
-    forms = _forms(key, alternatives)
+    """A piece's description, such as "small red piece", in only those words that hold in every alternative."""
+    forms = _versions(key, alternatives)
     agreed = [
         values.pop()
         for name in ("size", "orientation", "colour")
@@ -122,23 +124,25 @@ def _description(key: int, alternatives: Sequence[Alternative]) -> str:
 
 
 def _name(key: int, alternatives: Sequence[Alternative]) -> str:
-    """Such as "the small red piece", with the number that drawings give it if the words alone could mean another."""
-    description, first = _description(key, alternatives), alternatives[0]
+    """A piece's name, such as "the small red piece", with its number if the words alone could mean another."""
+    description = _description(key, alternatives)
+    first = alternatives[0]
     words = set(description.split()) - {"piece"}
     matches = sum(words <= {piece.colour, piece.size, piece.orientation} for piece in first.koan)
     return f"the {description}" + (f" (no. {first.keys.index(key) + 1})" if matches > 1 and key in first.keys else "")
 
 
-def _newcomer(key: int, alternatives: Sequence[Alternative]) -> str:
-    """Such as "a small red piece inside the large blue piece"."""
-    host = next(each for each in alternatives if key in each.keys)
-    index = host.keys.index(key)
-    piece, description = host.koan.pieces[index], _description(key, alternatives)
-    covers = [other for other, cover in enumerate(host.koan) if cover.stacked_on == index]
+def _extra_piece(key: int, alternatives: Sequence[Alternative]) -> str:
+    """A phrase for a piece that may not be there, such as "a small red piece inside the large blue piece"."""
+    first = next(each for each in alternatives if key in each.keys)
+    index = first.keys.index(key)
+    piece = first.koan.pieces[index]
+    description = _description(key, alternatives)
+    covers = [other for other, cover in enumerate(first.koan) if cover.stacked_on == index]
     places = [
         *(("inside", i) for i in piece.inside),
         *(("under", i) for i in covers),
         *(("on", i) for i in piece.rests_on),
     ]
-    where = f" {places[0][0]} {_name(host.keys[places[0][1]], alternatives)}" if places else " here"
+    where = f" {places[0][0]} {_name(first.keys[places[0][1]], alternatives)}" if places else " here"
     return f"{'an' if description[0] in 'aeiou' else 'a'} {description}{where}"

@@ -78,8 +78,10 @@ class Reading:
         merged: dict[frozenset[tuple[Fact, Answer]], Alternative] = {}
         for each in sorted(alternatives, key=lambda each: -each.probability):
             key = frozenset(each.facts.items())
-            twin = merged.get(key)
-            merged[key] = replace(twin, probability=twin.probability + each.probability) if twin else each
+            duplicate = merged.get(key)
+            merged[key] = (
+                replace(duplicate, probability=duplicate.probability + each.probability) if duplicate else each
+            )
         return cls(tuple(sorted(merged.values(), key=lambda each: -each.probability)), tuple(flaws))
 
     @property

@@ -105,7 +105,8 @@ class Solid:
 
     def turned(self, angle_rad: float, about_mm: ArrayLike = (0, 0, 0)) -> Self:
         """This piece turned anticlockwise about the vertical line through a point."""
-        turn, pivot = rotation_z(angle_rad), np.asarray(about_mm, float)
+        turn = rotation_z(angle_rad)
+        pivot = np.asarray(about_mm, float)
         return replace(self, pose=Pose.of(turn @ (self.base - pivot) + pivot, turn @ self.rotation))
 
 
@@ -117,7 +118,8 @@ def rotation_z(angle_rad: float) -> Floats:
 def rotation_by(turn_rad: Floats) -> Floats:
     """The rotation about a vector, by its length."""
     x, y, z = turn_rad
-    angle, spin = max(math.hypot(x, y, z), 1e-12), np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+    angle = max(math.hypot(x, y, z), 1e-12)
+    spin = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
     return np.asarray(np.eye(3) + math.sin(angle) / angle * spin + (1 - math.cos(angle)) / angle**2 * spin @ spin)
 
 

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from koan.core import Koan
-from koan.describing import listed, sentence
+from koan.describing import as_sentence, join_with_and
 from koan.geometry.claims import differences, in_words
 from koan.posing.blueprint import Blueprint, Column, blueprint_of
 from koan.words import Orientation
@@ -17,7 +17,7 @@ def building_steps(koan: Koan) -> list[str]:
         builder.add_column(column)
     waiting = dict(blueprint.leans)
     while waiting:
-        builder.add_leaner(index := next(i for i, supports in waiting.items() if builder.down.issuperset(supports)))
+        builder.add_leaner(index := next(i for i, supports in waiting.items() if builder.placed.issuperset(supports)))
         del waiting[index]
     steps = builder.steps
     if len(blueprint.columns) > 1:
@@ -25,15 +25,15 @@ def building_steps(koan: Koan) -> list[str]:
         other = "other " if blueprint.touches or blueprint.rays or len(blueprint.columns) < len(koan) else ""
         steps.append(f"check that no {other}pieces touch{' or point at each other' if rays else ''}")
     if claims := differences(blueprint.koan, koan):
-        steps.append("adjust the pieces so that " + listed([in_words(claim, builder.names) for claim in claims]))
-    return [sentence(step) for step in steps]
+        steps.append("adjust the pieces so that " + join_with_and([in_words(claim, builder.names) for claim in claims]))
+    return [as_sentence(step) for step in steps]
 
 
 class _Builder:
     def __init__(self, blueprint: Blueprint) -> None:
         self.blueprint = blueprint
         self.steps: list[str] = []
-        self.down: set[int] = set()
+        self.placed: set[int] = set()
         self.new = [f"a {size} {colour} ({i + 1})" for i, (colour, size) in enumerate(blueprint.kinds)]
         self.names = ["the" + name.removeprefix("a") for name in self.new]
 
@@ -56,22 +56,23 @@ class _Builder:
             )
 
     def add_leaner(self, index: int) -> None:
-        supports = listed([self.names[support] for support in self.blueprint.leans[index]])
+        supports = join_with_and([self.names[support] for support in self.blueprint.leans[index]])
         self._put(index, f"lean {self.new[index]} on {supports}, with one end on the table")
 
     def _put(self, index: int, action: str) -> None:
         """Adds a step, with how the piece must stand to those that are down already."""
-        blueprint, piece = self.blueprint, self.blueprint.koan.pieces[index]
+        blueprint = self.blueprint
+        piece = self.blueprint.koan.pieces[index]
         built = blueprint.structure.pieces[index]
         aims = piece.points_at - built.points_at if index == blueprint.in_line[index][-1] else frozenset()
         conditions = [
-            f"{words} {listed([self.names[other] for other in sorted(found)])}"
+            f"{words} {join_with_and([self.names[other] for other in sorted(found)])}"
             for words, others in (
                 ("touching", piece.touches - built.touches),
                 ("pointing at", aims),
                 ("where it is pointed at by", {i for i, j in blueprint.rays if j == index}),
             )
-            if (found := self.down.intersection(others))
+            if (found := self.placed.intersection(others))
         ]
         self.steps.append(", ".join([action, *conditions]))
-        self.down.add(index)
+        self.placed.add(index)

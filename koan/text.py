@@ -13,14 +13,14 @@ _WINDOWS = {"cp1252": 2, "cp1250": 1}
 
 
 class Decoded(NamedTuple):
-    """It `is_guessed` if the file is not Unicode, so that its accents might be another encoding's."""
+    """A file's text. It `is_guessed` if the file is not Unicode, so its accents might be another encoding's."""
 
     text: str
     is_guessed: bool
 
 
 def decode(content: bytes) -> Decoded:
-    """Raises `InputError` if it is not plain text."""
+    """The text of a file in any usual encoding. Raises `InputError` if it is not plain text."""
     # It takes a moment to load, so only a command that reads a file pays for it.
     import chardet
 

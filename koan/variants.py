@@ -1,7 +1,8 @@
-"""For code that handles koans of either kind: pyramids, or graphs."""
+"""The two kinds of koan, pyramids and graphs, behind one interface."""
 
-from collections.abc import Mapping, Set
-from typing import Any, TypeAlias
+from collections.abc import Callable, Mapping, Set
+from dataclasses import dataclass
+from typing import Any, Generic, TypeAlias, TypeVar
 
 from koan.core import Koan
 from koan.describing import describe
@@ -14,6 +15,28 @@ from koan.stash import Stash
 AnyKoan: TypeAlias = Koan | Graph
 #: What is in play: a set of pyramids, or `koan.graphs.GRAPHS`.
 AnySet: TypeAlias = Stash | GraphSet
+_K = TypeVar("_K")
+
+
+@dataclass(frozen=True)
+class KoanKind(Generic[_K]):
+    """How koans of one kind are written and drawn. `draw` takes what `draw_any` does."""
+
+    to_json: Callable[[_K], dict[str, Any]]
+    notation: Callable[[_K], str]
+    describe: Callable[[_K], str]
+    draw: Callable[..., str]
+
+
+def _draw_graph(graph: Graph, highlight: Set[int], *, compact: bool, bearing_deg: float | None) -> str:
+    """A graph's SVG, which looks the same from every bearing."""
+    return draw_graph(graph, highlight, compact=compact)
+
+
+_KINDS: dict[type[AnyKoan], KoanKind[Any]] = {
+    Koan: KoanKind(koan_to_json, koan_notation, describe, draw_svg),
+    Graph: KoanKind(graph_to_json, graph_notation, describe_graph, _draw_graph),
+}
 
 
 def is_graph_json(data: object) -> bool:
@@ -21,25 +44,23 @@ def is_graph_json(data: object) -> bool:
 
 
 def any_from_json(data: object) -> AnyKoan:
-    """Raises `InputError`."""
+    """The koan of whichever kind the JSON holds. Raises `InputError`."""
     return graph_from_json(data) if is_graph_json(data) else koan_from_json(data)
 
 
 def any_to_json(koan: AnyKoan) -> dict[str, Any]:
-    return graph_to_json(koan) if isinstance(koan, Graph) else koan_to_json(koan)
+    return _KINDS[type(koan)].to_json(koan)
 
 
 def any_notation(koan: AnyKoan) -> str:
-    return graph_notation(koan) if isinstance(koan, Graph) else koan_notation(koan)
+    return _KINDS[type(koan)].notation(koan)
 
 
 def describe_any(koan: AnyKoan) -> str:
-    return describe_graph(koan) if isinstance(koan, Graph) else describe(koan)
+    return _KINDS[type(koan)].describe(koan)
 
 
 def draw_any(
     koan: AnyKoan, highlight: Set[int] = frozenset(), *, compact: bool = False, bearing_deg: float | None = None
 ) -> str:
-    if isinstance(koan, Graph):
-        return draw_graph(koan, highlight, compact=compact)
-    return draw_svg(koan, highlight, compact=compact, bearing_deg=bearing_deg)
+    return _KINDS[type(koan)].draw(koan, highlight, compact=compact, bearing_deg=bearing_deg)

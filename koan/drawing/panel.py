@@ -8,7 +8,7 @@ import numpy as np
 
 from koan.core import Koan
 from koan.drawing import shapes
-from koan.drawing.projection import Box, View, anchors, back_to_front, badge_spots, outline
+from koan.drawing.projection import Box, View, back_to_front, badge_anchors, badge_spots, outline
 from koan.drawing.scene import Arrow, Contact
 from koan.drawing.shapes import INK, tag
 from koan.solid import Floats, Solid
@@ -34,15 +34,16 @@ class Panel:
     def _order(self) -> list[int]:
         return back_to_front(self.solids, self.view)
 
-    def from_the_side(self) -> str:
+    def side_view(self) -> str:
         shadows = [shapes.shadow(solid, self.view) for solid in self.solids]
         ground = tag("g", *shadows, fill=INK, stroke=INK, stroke_width=2.3 * self.view.scale, opacity=0.11)
         marks, avoid = self._marks()
         return ground + self._pieces(pips=True) + marks + self._badges(self._order, avoid)
 
-    def from_above(self) -> str:
-        """Only the topmost piece at each spot is numbered, and none where numbers would bury the pieces."""
-        tips, order = [solid.tip[:2] for solid in self.solids], self._order
+    def plan_view(self) -> str:
+        """The SVG from above. Only the topmost piece at each spot is numbered, and none in a crowd."""
+        tips = [solid.tip[:2] for solid in self.solids]
+        order = self._order
         topmost = [
             i for rank, i in enumerate(order) if all(np.linalg.norm(tips[i] - tips[j]) > 3 for j in order[rank + 1 :])
         ]
@@ -77,7 +78,7 @@ class Panel:
         parts, avoid = [], [np.zeros((0, 2))]
         for arrow in self.arrows:
             points = self.view(arrow.path)
-            if not arrow.true:
+            if not arrow.along_axis:
                 share = np.linspace(0, 1, 12)[:, None]
                 bow = (points[1] - points[0])[::-1] * (0.8, -0.8)
                 points = points[0] + share * (points[1] - points[0]) + share * (1 - share) * bow
@@ -91,14 +92,14 @@ class Panel:
 
     def _badges(self, shown: list[int], avoid: Floats) -> str:
         radius = 12 * self.size
-        pinned = anchors(self.solids, self.view, self._order)[shown]
+        pinned = badge_anchors(self.solids, self.view, self._order)[shown]
         rest = [place for place in self._order if place not in shown]
         hulls = [outline(self.view(self.solids[place].vertices)) for place in shown + rest]
         spots = badge_spots(pinned, hulls, avoid, self.box.shrunk(3, 3), radius)
         leaders, badges = [], []
         for place, start, spot in zip(shown, pinned, spots, strict=True):
             index = self.indices[place]
-            leaders.append(tag("path", d=shapes.line_through(np.array([start, spot]))))
+            leaders.append(tag("path", d=shapes.svg_path(np.array([start, spot]))))
             badge = shapes.badge(index, self.solids[place].colour, spot, radius, ringed=index in self.highlight)
             badges.append(tag("g", badge, data_piece=str(index)))
         return tag("g", *leaders, stroke=INK, stroke_width=radius / 9, opacity=0.8) + "".join(badges)

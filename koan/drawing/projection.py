@@ -77,33 +77,33 @@ def outline(points: Floats) -> Floats:
     return np.array(hull)
 
 
-def depth_in(points: Floats, hull: Floats) -> Floats:
+def depth_in_hull(points: Floats, hull: Floats) -> Floats:
     """How far each of (n, 2) points is inside an outline. Negative outside."""
     edges = np.roll(hull, -1, axis=0) - hull
     inward = edges[:, ::-1] * (-1, 1) / np.linalg.norm(edges, axis=1, keepdims=True)
     return np.asarray((points @ inward.T - (hull * inward).sum(1)).min(1))
 
 
-def _enclosed(a: Solid, b: Solid) -> bool:
+def _is_covered_by(a: Solid, b: Solid) -> bool:
     """Whether `b` is over the tip of `a`."""
     return bool((b.tip - a.tip) @ a.axis > 0) if share_axis(a, b) else has_tip_within(a, b)
 
 
-def overlaps(solids: Sequence[Solid], view: View) -> Floats:
+def overlap_shares(solids: Sequence[Solid], view: View) -> Floats:
     """(n, n): roughly what share of the second piece is pictured within, or just beside, the first."""
     samples = np.array([np.vstack([each.vertices, (each.vertices + each.centre) / 2]) for each in solids])
     points = view(samples).reshape(-1, 2)
-    depths = np.array([depth_in(points, outline(view(solid.vertices))) for solid in solids]) / view.scale
+    depths = np.array([depth_in_hull(points, outline(view(solid.vertices))) for solid in solids]) / view.scale
     return np.asarray(np.clip(0.6 + depths / 5, 0, 1).reshape(len(solids), len(solids), -1).mean(2))
 
 
 def clearest_bearing_deg(solids: Sequence[Solid], box: Box) -> float:
     """The bearing from which pieces hide each other least, slanting ones are seen from the side, and all fit best."""
-    apart = np.array([[not (_enclosed(a, b) or _enclosed(b, a) or a is b) for a in solids] for b in solids])
+    apart = np.array([[not (_is_covered_by(a, b) or _is_covered_by(b, a) or a is b) for a in solids] for b in solids])
 
     def cost(bearing_deg: float) -> float:
         view = View(bearing_deg, OBLIQUE_DEG).fitted(solids, box, 3.0)
-        hidden = float((overlaps(solids, view) * apart).sum())
+        hidden = float((overlap_shares(solids, view) * apart).sum())
         end_on = sum((float(solid.axis[:2] @ view.axes[2, :2]) - 0.15) ** 4 for solid in solids)
         # An upright that shows just one face is a bare triangle.
         face_on = np.mean([solid.axis[2] > 0.99 and (view.facing(solid)[:4] > 0.3).sum() < 2 for solid in solids])
@@ -145,15 +145,15 @@ def back_to_front(solids: Sequence[Solid], view: View) -> list[int]:
 
 
 def _is_behind(a: Solid, b: Solid, view: View) -> bool:
-    if _enclosed(a, b) or _enclosed(b, a):
-        return _enclosed(a, b)
+    if _is_covered_by(a, b) or _is_covered_by(b, a):
+        return _is_covered_by(a, b)
     between = b.centre - a.centre
     normals = np.vstack([a.planes[0], -b.planes[0], between / max(float(np.linalg.norm(between)), 1e-9)])
     gaps = (b.vertices @ normals.T).min(0) - (a.vertices @ normals.T).max(0)
     return bool(normals[gaps.argmax()] @ view.axes[2] > 0)
 
 
-def anchors(solids: Sequence[Solid], view: View, order: Sequence[int]) -> Floats:
+def badge_anchors(solids: Sequence[Solid], view: View, order: Sequence[int]) -> Floats:
     """(n, 2): on each piece, the point that is most plainly its own."""
     hulls = [outline(view(solid.vertices)) for solid in solids]
     found = np.zeros((len(solids), 2))
@@ -162,13 +162,13 @@ def anchors(solids: Sequence[Solid], view: View, order: Sequence[int]) -> Floats
         solid = solids[index]
         feet = np.vstack([solid.vertices[FACES[:, :2]].mean(1), solid.vertices[:4] * 0.75 + solid.base * 0.25])
         points = view(feet + shares * (solid.tip - feet)).reshape(-1, 2)
-        room = np.minimum(depth_in(points, hulls[index]), 7.0)
+        room = np.minimum(depth_in_hull(points, hulls[index]), 7.0)
         # Stay off the pips, which are near the base.
         score = room + np.repeat(np.minimum(shares.ravel(), 0.4), len(feet)) * 4
         for other in order[rank + 1 :]:
-            score -= np.clip(depth_in(points, hulls[other]) + 4, 0, 7) * 1.5
+            score -= np.clip(depth_in_hull(points, hulls[other]) + 4, 0, 7) * 1.5
         for other in order[:rank]:
-            score -= np.clip(depth_in(points, hulls[other]) + 2, 0, 3)
+            score -= np.clip(depth_in_hull(points, hulls[other]) + 2, 0, 3)
         found[index] = points[score.argmax()]
     return found
 
@@ -188,9 +188,9 @@ def badge_spots(pinned: Floats, hulls: Sequence[Floats], avoid: Floats, box: Box
         cost = np.linalg.norm(points - pinned[index], axis=1) + abs(points - pinned[index])[:, 1] * 0.35
         for other, hull in enumerate(hulls):
             if np.linalg.norm(hull - pinned[index], axis=1).min() < reaches[-1] + 80:
-                cost += 4 * np.clip(depth_in(points, hull) + radius + 1, 0, 2 * radius)
+                cost += 4 * np.clip(depth_in_hull(points, hull) + radius + 1, 0, 2 * radius)
                 if other != index:
-                    cost += 3 * (depth_in(line.reshape(-1, 2), hull) > 0).reshape(len(shares), -1).sum(0)
+                    cost += 3 * (depth_in_hull(line.reshape(-1, 2), hull) > 0).reshape(len(shares), -1).sum(0)
         for others, room, weight in (
             (spots[order[:count]], 2 * radius + 3, 30),
             (np.vstack([avoid, leaders]), radius + 3, 3),

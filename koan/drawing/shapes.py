@@ -27,24 +27,33 @@ PALETTE = {
     Colour.WHITE: ("#fbfaf5", _DARK),
 }
 #: Where the light comes from, as (right, down, towards the viewer).
-_LAMP = np.array([-0.62, -0.6, 0.5])
+_LIGHT_DIRECTION = np.array([-0.62, -0.6, 0.5])
 
 
-def number(value: float) -> str:
+def svg_number(value: float) -> str:
     return f"{round(float(value), 2 if abs(value) < 1 else 1) + 0.0:g}"
 
 
 def tag(name: str, *children: str, **attributes: str | float) -> str:
     """An element. Underscores in attribute names become hyphens; `children` are markup already."""
     written = "".join(
-        f' {key.rstrip("_").replace("_", "-")}="{escape(value) if isinstance(value, str) else number(value)}"'
+        f' {key.rstrip("_").replace("_", "-")}="{escape(value) if isinstance(value, str) else svg_number(value)}"'
         for key, value in attributes.items()
     )
     return f"<{name}{written}>{''.join(children)}</{name}>" if children else f"<{name}{written}/>"
 
 
-def line_through(points: Floats, *, closed: bool = False) -> str:
-    return "M" + "L".join(f"{number(x)} {number(y)}" for x, y in points) + ("Z" if closed else "")
+def svg_document(content: str, view_box: str, label: str) -> str:
+    """The `<svg>` around a drawing, which screen readers take as one image with this label."""
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{view_box}" class="koan-drawing" role="img" '
+        f'aria-label="{escape(label)}" font-family="system-ui, sans-serif" stroke-linejoin="round" '
+        f'stroke-linecap="round">{content}</svg>'
+    )
+
+
+def svg_path(points: Floats, *, closed: bool = False) -> str:
+    return "M" + "L".join(f"{svg_number(x)} {svg_number(y)}" for x, y in points) + ("Z" if closed else "")
 
 
 def _mixed(colour: str, other: str, share: float) -> str:
@@ -59,17 +68,18 @@ def edge_colour(colour: Colour) -> str:
 def pyramid(solid: Solid, view: View, *, see_through: bool, pips: bool) -> str:
     """A piece's shaded faces. One that is `see_through` is faint enough to show what it holds."""
     body, lettering = PALETTE[solid.colour]
-    corners, facing = view(solid.vertices), view.facing(solid)
+    corners = view(solid.vertices)
+    facing = view.facing(solid)
     opacity = 0.42 if see_through else 0.55 if solid.colour is Colour.CLEAR else 0.97 if solid.colour.is_opaque else 0.9
     parts = []
     for face in np.flatnonzero(facing[:4] > 0.01):
-        light = float(view.axes @ solid.planes[0][face] @ _LAMP) - 0.35
+        light = float(view.axes @ solid.planes[0][face] @ _LIGHT_DIRECTION) - 0.35
         shade = _mixed(body, "#ffffff", light * 0.4) if light > 0 else _mixed(body, "#000000", -light * 0.3)
-        parts.append(tag("path", d=line_through(corners[FACES[face]], closed=True), fill=shade))
+        parts.append(tag("path", d=svg_path(corners[FACES[face]], closed=True), fill=shade))
     if facing[4] > 0.01:
         rim = view(solid.base + (solid.vertices[:4] - solid.base) * (1 - 4 / solid.size.base_mm))
-        parts.append(tag("path", d=line_through(corners[:4], closed=True), fill=body))
-        parts.append(tag("path", d=line_through(rim, closed=True), fill=_mixed(body, "#000000", 0.42), stroke="none"))
+        parts.append(tag("path", d=svg_path(corners[:4], closed=True), fill=body))
+        parts.append(tag("path", d=svg_path(rim, closed=True), fill=_mixed(body, "#000000", 0.42), stroke="none"))
     if pips and facing[:4].max() > 0.2:
         left, right, tip = solid.vertices[FACES[facing[:4].argmax()]]
         middle = (left + right) / 2 + (tip - (left + right) / 2) * 4 / solid.size.height_mm
@@ -82,11 +92,11 @@ def pyramid(solid: Solid, view: View, *, see_through: bool, pips: bool) -> str:
 
 
 def silhouette(solid: Solid, view: View, **attributes: str | float) -> str:
-    return tag("path", d=line_through(outline(view(solid.vertices)), closed=True), **attributes)
+    return tag("path", d=svg_path(outline(view(solid.vertices)), closed=True), **attributes)
 
 
 def shadow(solid: Solid, view: View) -> str:
-    return tag("path", d=line_through(outline(view(solid.vertices * (1, 1, 0))), closed=True))
+    return tag("path", d=svg_path(outline(view(solid.vertices * (1, 1, 0))), closed=True))
 
 
 def badge(index: int, colour: Colour, at: Floats, radius: float, *, ringed: bool = False) -> str:
@@ -96,23 +106,14 @@ def badge(index: int, colour: Colour, at: Floats, radius: float, *, ringed: bool
     size = radius * (1.5, 1.2, 0.9)[min(len(str(index + 1)), 3) - 1]
     ring = tag("circle", cx=x, cy=y, r=radius + 2.6, fill="none", stroke=INK, stroke_width=2) if ringed else ""
     disc = tag("circle", cx=x, cy=y, r=radius, fill=body, stroke=edge_colour(colour), stroke_width=1)
-    label = tag(
-        "text",
-        str(index + 1),
-        x=x,
-        y=y + size * 0.36,
-        font_size=size,
-        fill=lettering,
-        font_weight=700,
-        text_anchor="middle",
-    )
-    return ring + disc + label
+    font: dict[str, str | float] = {"font_size": size, "fill": lettering, "font_weight": 700, "text_anchor": "middle"}
+    return ring + disc + tag("text", str(index + 1), x=x, y=y + size * 0.36, **font)
 
 
 def contact(ends: Floats, radius: float) -> str:
     """A bullseye where two pieces touch, drawn out into a link if they are pictured apart."""
     apart = float(np.linalg.norm(ends[0] - ends[1])) > 2 * radius
-    link = tag("path", d=line_through(ends), stroke=INK, stroke_width=radius / 2) if apart else ""
+    link = tag("path", d=svg_path(ends), stroke=INK, stroke_width=radius / 2) if apart else ""
     return link + "".join(
         tag("circle", cx=x, cy=y, r=radius, fill=_LIGHT, stroke=_DARK, stroke_width=radius / 4)
         + tag("circle", cx=x, cy=y, r=radius * 0.42, fill=_DARK)
@@ -128,8 +129,6 @@ def arrow(points: Floats, size: float) -> str:
     along = along / length * size
     across = along[::-1] * (-0.48, 0.48)
     head = points[-1] + np.array([(0, 0), across - along, -0.75 * along, -across - along])
-    dashes = f"{number(size * 0.4)} {number(size * 0.4)}"
-    shaft = tag(
-        "path", d=line_through(points), fill="none", stroke=INK, stroke_width=size / 6.5, stroke_dasharray=dashes
-    )
-    return shaft + tag("path", d=line_through(head, closed=True), fill=_DARK, stroke=_LIGHT, stroke_width=size / 10)
+    dashes = f"{svg_number(size * 0.4)} {svg_number(size * 0.4)}"
+    shaft = tag("path", d=svg_path(points), fill="none", stroke=INK, stroke_width=size / 6.5, stroke_dasharray=dashes)
+    return shaft + tag("path", d=svg_path(head, closed=True), fill=_DARK, stroke=_LIGHT, stroke_width=size / 10)

@@ -11,38 +11,19 @@ from dataclasses import replace
 import numpy as np
 
 from koan.core import Koan, Relation
-from koan.drawing.scene import posed, poses_for
-from koan.editing.joining import merge, split
-from koan.editing.moving import slide, turn
-from koan.editing.rebuilding import Pile, Rebuild, check_count, check_pieces
+from koan.editing.joining import merge as merge
+from koan.editing.joining import split as split
+from koan.editing.moving import slide as slide
+from koan.editing.moving import turn as turn
+from koan.editing.rebuilding import DraftColumn, Rebuild, check_count, check_pieces
 from koan.errors import ImpossibleKoanError
 from koan.geometry import derive
 from koan.geometry.claims import Claim, Related, pieces_in, with_claims
 from koan.posing.builders import flat, upright
+from koan.posing.shown import posed as posed
+from koan.posing.shown import poses_for
 from koan.solid import Solid
 from koan.words import Colour, Orientation, Size
-
-__all__ = [
-    "add",
-    "clear_overrules",
-    "hook",
-    "lean",
-    "merge",
-    "nest",
-    "overrule",
-    "point",
-    "posed",
-    "remove",
-    "set_apart",
-    "set_colour",
-    "set_orientation",
-    "set_size",
-    "slide",
-    "split",
-    "stack",
-    "touch",
-    "turn",
-]
 
 _NO_ROOM = "There is no room for that; move the pieces apart, or overrule the fact instead."
 
@@ -54,7 +35,7 @@ def add(koan: Koan | None, colour: Colour, size: Size, *, lying: bool = False) -
     check_count(len(koan) + 1)
     rebuild = Rebuild(koan)
     rebuild.kinds[len(koan)] = colour, size
-    rebuild.piles.append(Pile([len(koan)], lying))
+    rebuild.columns.append(DraftColumn([len(koan)], lying))
     return rebuild.finish(_NO_ROOM)
 
 
@@ -75,7 +56,7 @@ def set_colour(koan: Koan, piece: int, colour: Colour) -> Koan:
 
 
 def set_size(koan: Koan, piece: int, size: Size) -> Koan:
-    """A stack may become a nest, or a nest a stack."""
+    """The koan with one piece resized. A stack may become a nest, or a nest a stack."""
     check_pieces(koan, piece)
     if koan.pieces[piece].size is size:
         return posed(koan)
@@ -86,7 +67,7 @@ def set_size(koan: Koan, piece: int, size: Size) -> Koan:
 
 
 def set_orientation(koan: Koan, piece: int, orientation: Orientation) -> Koan:
-    """A stack stands up or lies down as a whole. To be weird, a piece hooks or leans on the nearest that will do."""
+    """`piece` stood up or laid down with its stack, or made weird by hooking or leaning it on a near piece."""
     check_pieces(koan, piece)
     if koan.pieces[piece].orientation is orientation:
         return posed(koan)
@@ -94,23 +75,23 @@ def set_orientation(koan: Koan, piece: int, orientation: Orientation) -> Koan:
     if orientation is Orientation.WEIRD:
         return _made_weird(koan, piece, rebuild.solids)
     lying = orientation is Orientation.FLAT
-    if pile := rebuild.pile_of(piece):
-        pile.flat = lying
+    if column := rebuild.column_of(piece):
+        column.flat = lying
         if lying:
-            rebuild.drop_hooked(pile)
-        rebuild.claims = [claim for claim in rebuild.claims if pieces_in(claim).isdisjoint(pile.members)]
+            rebuild.drop_hooked(column)
+        rebuild.claims = [claim for claim in rebuild.claims if pieces_in(claim).isdisjoint(column.members)]
     else:
         rebuild.lift(piece)
-        rebuild.piles.append(Pile([piece], lying))
+        rebuild.columns.append(DraftColumn([piece], lying))
     return rebuild.finish(_NO_ROOM)
 
 
 def _made_weird(koan: Koan, piece: int, solids: tuple[Solid, ...]) -> Koan:
-    def remoteness(other: int) -> tuple[bool, float]:
+    def rank(other: int) -> tuple[bool, float]:
         distance = float(np.linalg.norm(solids[other].centre - solids[piece].centre))
         return other not in koan.pieces[piece].rests_on, distance
 
-    for other in sorted((i for i, each in enumerate(koan) if i != piece and not each.inside), key=remoteness)[:3]:
+    for other in sorted((i for i, each in enumerate(koan) if i != piece and not each.inside), key=rank)[:3]:
         with suppress(ImpossibleKoanError):
             return (hook if koan.pieces[other].orientation is Orientation.UPRIGHT else lean)(koan, piece, other)
     raise ImpossibleKoanError("A weird piece needs another to hook or lean on; add that one first.")
@@ -118,38 +99,38 @@ def _made_weird(koan: Koan, piece: int, solids: tuple[Solid, ...]) -> Koan:
 
 def stack(koan: Koan, piece: int, other: int) -> Koan:
     """`piece` dropped directly over the tip of `other`, under whatever was there. If it reaches the table, a nest."""
-    return _in_line(koan, piece, other, over=True).finish(_NO_ROOM)
+    return _put_in_column(koan, piece, other, over=True).finish(_NO_ROOM)
 
 
 def nest(koan: Koan, piece: int, other: int) -> Koan:
     """`piece` put inside `other`, or over it if `piece` is the larger."""
     check_pieces(koan, piece, other)
     larger = koan.pieces[piece].size.pips > koan.pieces[other].size.pips
-    rebuild = _in_line(koan, piece, other, over=larger)
+    rebuild = _put_in_column(koan, piece, other, over=larger)
     inner, cover = (other, piece) if larger else (piece, other)
     if cover not in rebuild.structure().structure.pieces[inner].inside:
         raise ImpossibleKoanError(f"Piece {inner + 1} does not fit inside piece {cover + 1}; stack them instead.")
     return rebuild.finish(_NO_ROOM)
 
 
-def _in_line(koan: Koan, piece: int, other: int, *, over: bool) -> Rebuild:
+def _put_in_column(koan: Koan, piece: int, other: int, *, over: bool) -> Rebuild:
     rebuild = _lifted(koan, piece, other)
-    pile = rebuild.pile_of(other)
-    if pile is None:
+    column = rebuild.column_of(other)
+    if column is None:
         raise ImpossibleKoanError(f"Piece {other + 1} is weird; make it upright or flat first.")
-    pile.members.insert(pile.members.index(other) + over, piece)
+    column.members.insert(column.members.index(other) + over, piece)
     return rebuild
 
 
 def hook(koan: Koan, piece: int, other: int) -> Koan:
     """`piece` hung at a slant on the tip of `other`, or of the top of its stack."""
     rebuild = _lifted(koan, piece, other)
-    pile = rebuild.pile_of(other)
-    if pile is None or pile.flat:
+    column = rebuild.column_of(other)
+    if column is None or column.flat:
         raise ImpossibleKoanError(f"Only an upright's tip holds a hooked piece; stand piece {other + 1} up, or lean.")
-    if pile.hooked is not None:
-        raise ImpossibleKoanError(f"Piece {pile.hooked + 1} is hooked there already; move it first.")
-    pile.hooked = piece
+    if column.hooked is not None:
+        raise ImpossibleKoanError(f"Piece {column.hooked + 1} is hooked there already; move it first.")
+    column.hooked = piece
     return rebuild.finish(f"Piece {piece + 1} would not stay hooked there; try another piece.")
 
 
@@ -165,7 +146,7 @@ def lean(koan: Koan, piece: int, other: int) -> Koan:
 def set_apart(koan: Koan, piece: int) -> Koan:
     """`piece` alone on the table, touching nothing and out of every ray. A weird one is laid flat."""
     rebuild = _lifted(koan, piece)
-    rebuild.piles.append(Pile([piece], koan.pieces[piece].orientation is not Orientation.UPRIGHT))
+    rebuild.columns.append(DraftColumn([piece], koan.pieces[piece].orientation is not Orientation.UPRIGHT))
     return rebuild.finish(_NO_ROOM)
 
 
@@ -174,22 +155,22 @@ def touch(koan: Koan, piece: int, other: int) -> Koan:
     check_pieces(koan, piece, other)
     rebuild = Rebuild(koan)
     rebuild.touches.add((piece, other))
-    return _related(rebuild, piece, Relation.TOUCHES, other, "touch")
+    return _finish_touch_or_ray(rebuild, piece, Relation.TOUCHES, other, "touch")
 
 
 def point(koan: Koan, piece: int, other: int) -> Koan:
     """`piece` moved and turned, with its stack, until it points at `other`. An upright is laid flat if it must be."""
     check_pieces(koan, piece, other)
     rebuild = Rebuild(koan)
-    pile = rebuild.pile_of(piece)
-    if pile and other not in (*pile.members, pile.hooked) and not pile.flat:
-        pile.flat = True
-        rebuild.drop_hooked(pile)
+    column = rebuild.column_of(piece)
+    if column and other not in (*column.members, column.hooked) and not column.flat:
+        column.flat = True
+        rebuild.drop_hooked(column)
     rebuild.rays.add((piece, other))
-    return _related(rebuild, piece, Relation.POINTS_AT, other, "point at")
+    return _finish_touch_or_ray(rebuild, piece, Relation.POINTS_AT, other, "point at")
 
 
-def _related(rebuild: Rebuild, piece: int, relation: Relation, other: int, verb: str) -> Koan:
+def _finish_touch_or_ray(rebuild: Rebuild, piece: int, relation: Relation, other: int, verb: str) -> Koan:
     if objection := rebuild.structure().objection(piece, relation, other):
         raise ImpossibleKoanError(f"{objection.capitalize()}; set one apart first, or overrule the fact.")
     rebuild.loose.add(piece)

@@ -7,14 +7,14 @@ from itertools import product
 import numpy as np
 
 from koan.core import Koan, Piece, Relation
-from koan.drawing.scene import posed, poses_for
 from koan.editing.moving import collide
 from koan.editing.rebuilding import check_count, check_pieces
 from koan.errors import ImpossibleKoanError, InputError
 from koan.geometry import derive, ray_depth_mm
 from koan.geometry.claims import Claim, Related, overruled, pieces_in, renumbered, with_claims
 from koan.posing.builders import beside
-from koan.posing.placing import APART_MM, level
+from koan.posing.placing import APART_MM, foot_of
+from koan.posing.shown import posed, poses_for
 from koan.reading import Alternative, Reading
 from koan.solid import Solid
 
@@ -39,37 +39,35 @@ def _shifted(claim: Claim, by: int) -> Claim:
 
 def _out_of_the_way(group: list[Solid], others: list[Solid]) -> list[Solid]:
     """The group beside the others, turned so that the fewest rays pass between them."""
-    middle, own = (level(np.mean([solid.centre for solid in each], axis=0)) for each in (others, group))
-    best: tuple[int, list[Solid]] | None = None
+    middle, own = (foot_of(np.mean([solid.centre for solid in each], axis=0)) for each in (others, group))
+    tried: list[tuple[int, list[Solid]]] = []
     for turn_rad, bearing_rad in product(np.arange(5) * math.tau / 5, np.arange(6) * math.tau / 6):
         moved = beside(
             [each.turned(turn_rad, own).moved(middle - own) for each in group], others, bearing_rad, APART_MM
         )
         rays = sum(ray_depth_mm(a, b) > -1 or ray_depth_mm(b, a) > -1 for a, b in product(moved, others))
-        if best is None or rays < best[0]:
-            best = rays, moved
         if not rays:
-            break
-    assert best is not None
-    return best[1]
+            return moved
+        tried.append((rays, moved))
+    return min(tried, key=lambda each: each[0])[1]
 
 
 def split(koan: Koan, pieces: Set[int]) -> tuple[Koan, Koan]:
     """The koan without `pieces`, and a koan of them. Both keep their poses, their order and their own facts."""
     _require_partable(koan, pieces)
     whole = posed(koan)
-    return _only(whole, [i for i in range(len(koan)) if i not in pieces]), _only(whole, sorted(pieces))
+    return _subset(whole, [i for i in range(len(koan)) if i not in pieces]), _subset(whole, sorted(pieces))
 
 
 def together(first: Koan, second: Koan, between: Iterable[Claim]) -> Koan:
     """One koan of both as they lie, with the pieces of `second` last. Only the claims `between` them are added."""
     check_count(len(first) + len(second))
-    everything, offset = [*first, *second], len(first)
+    offset = len(first)
     own = [
         *_relations(first, {i: i for i in range(offset)}),
         *_relations(second, {i: i + offset for i in range(len(second))}),
     ]
-    return with_claims(_unrelated(everything), [*own, *between])
+    return with_claims(_without_relations([*first, *second]), [*own, *between])
 
 
 def split_reading(reading: Reading, keys: Set[int]) -> tuple[Reading, Reading]:
@@ -83,18 +81,18 @@ def split_reading(reading: Reading, keys: Set[int]) -> tuple[Reading, Reading]:
     _require_partable(best.koan, {best.keys.index(key) for key in keys})
     places = {key: piece.solid.centre for key, piece in zip(best.keys, best.koan, strict=True) if piece.solid}
 
-    def goes(key: int, piece: Piece) -> bool:
+    def is_split_off(key: int, piece: Piece) -> bool:
         if key in best.keys or not places or not (solid := piece.solid):
             return key in keys
         return min(places, key=lambda other: math.dist(places[other], solid.centre)) in keys
 
     parts: tuple[list[Alternative], list[Alternative]] = [], []
     for each in reading.alternatives:
-        sides = [goes(key, piece) for key, piece in zip(each.keys, each.koan, strict=True)]
+        sides = [is_split_off(key, piece) for key, piece in zip(each.keys, each.koan, strict=True)]
         for side, part in enumerate(parts):
             if indices := [index for index, own in enumerate(sides) if own == side]:
                 part.append(
-                    Alternative(_only(each.koan, indices), each.probability, tuple(each.keys[i] for i in indices))
+                    Alternative(_subset(each.koan, indices), each.probability, tuple(each.keys[i] for i in indices))
                 )
     return Reading.of(parts[0], reading.flaws), Reading.of(parts[1], reading.flaws)
 
@@ -103,12 +101,12 @@ def built_together(koan: Koan) -> list[list[int]]:
     """The indices of the pieces, in the smallest groups that the koan can be split into."""
     groups = [{index} for index in range(len(koan))]
     for index, piece in enumerate(koan):
-        tied = {index} | _holding(piece)
+        tied = {index} | _supports_of(piece)
         groups = [*(each for each in groups if not each & tied), tied.union(*(each for each in groups if each & tied))]
     return sorted(map(sorted, groups))
 
 
-def _holding(piece: Piece) -> frozenset[int]:
+def _supports_of(piece: Piece) -> frozenset[int]:
     return piece.related(Relation.STACKED_ON) | piece.rests_on | piece.inside
 
 
@@ -118,17 +116,17 @@ def _require_partable(koan: Koan, pieces: Set[int]) -> None:
     if not 0 < len(pieces) < len(koan):
         raise InputError("Choose some of the pieces for the second koan, and leave some in the first.")
     for i, each in enumerate(koan):
-        for j in sorted(_holding(each)):
+        for j in sorted(_supports_of(each)):
             if (i in pieces) != (j in pieces):
                 raise ImpossibleKoanError(f"Pieces {i + 1} and {j + 1} are built together; keep them in one koan.")
 
 
-def _only(koan: Koan, indices: list[int]) -> Koan:
+def _subset(koan: Koan, indices: list[int]) -> Koan:
     new = {old: new for new, old in enumerate(indices)}
-    return with_claims(_unrelated(koan.pieces[i] for i in indices), _relations(koan, new))
+    return with_claims(_without_relations(koan.pieces[i] for i in indices), _relations(koan, new))
 
 
-def _unrelated(pieces: Iterable[Piece]) -> Koan:
+def _without_relations(pieces: Iterable[Piece]) -> Koan:
     return Koan(
         tuple(Piece(each.colour, each.size, each.orientation, each.grounded, pose=each.pose) for each in pieces)
     )

@@ -1,18 +1,19 @@
-"""A koan taken in hand: its structure is changed, and then only the parts that changed are put down again."""
+"""Changes a koan's structure, and then finds new poses for only the parts that changed."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from random import Random
 
 from koan.core import Koan, Relation
-from koan.drawing.scene import poses_for
 from koan.errors import ImpossibleKoanError, InputError
-from koan.geometry.claims import Claim, as_seen, differences, pieces_in, renumbered, with_claims
+from koan.geometry import heading_rad
+from koan.geometry.claims import Claim, derive_cached, differences, pieces_in, renumbered, with_claims
 from koan.posing.blueprint import Blueprint, Column, Pair, blueprint_of
 from koan.posing.builders import Kind
-from koan.posing.clusters import Placed, members_of, shape
+from koan.posing.clusters import Placed, build_cluster, cluster_members
 from koan.posing.layout import QUICK_EFFORT, lay_out, rearrange
-from koan.posing.placing import heading_rad, put
+from koan.posing.placing import moved_to
+from koan.posing.shown import poses_for
 from koan.serial import MAX_PIECES
 from koan.solid import Solid
 
@@ -31,7 +32,7 @@ def check_count(count: int) -> None:
 
 
 @dataclass(eq=False)
-class Pile:
+class DraftColumn:
     """A `Column` that can be changed."""
 
     members: list[int]
@@ -40,14 +41,14 @@ class Pile:
 
 
 class Rebuild:
-    """Change the fields, then call `finish`. Pieces keep their indices until then, even if some are removed."""
+    """An edit under way: change its fields, then call `finish`. Until then, pieces keep their indices."""
 
     def __init__(self, koan: Koan) -> None:
         self.solids = poses_for(koan)
-        seen = as_seen(self.solids)
+        seen = derive_cached(self.solids)
         self._before = before = blueprint_of(seen)
         self.kinds: dict[int, Kind] = dict(enumerate(before.kinds))
-        self.piles = [Pile(list(column.members), column.flat, column.hooked) for column in before.columns]
+        self.columns = [DraftColumn(list(column.members), column.flat, column.hooked) for column in before.columns]
         self.leans = dict(before.leans)
         self.touches = set(before.touches)
         self.rays = {(member, j) for i, j in before.rays for member in before.in_line[i]}
@@ -58,31 +59,31 @@ class Rebuild:
         #: Touches and rays that were asked for. The others are kept if they can be.
         self.wanted: set[Pair] = set()
 
-    def pile_of(self, index: int) -> Pile | None:
-        """The pile on whose axis a piece is. A hooked or leaning piece has none."""
-        return next((pile for pile in self.piles if index in pile.members), None)
+    def column_of(self, index: int) -> DraftColumn | None:
+        """The column on whose axis a piece is. A hooked or leaning piece has none."""
+        return next((column for column in self.columns if index in column.members), None)
 
     def lift(self, index: int) -> None:
         """Takes a piece off the table. Its stack closes up, and whatever it alone held up is laid flat."""
         self.leans.pop(index, None)
-        for pile in list(self.piles):
-            if pile.hooked == index:
-                pile.hooked = None
-            if index in pile.members:
-                pile.members.remove(index)
-                if not pile.members:
-                    self.piles.remove(pile)
-                    self.drop_hooked(pile)
-        self._unprop(lambda support: support == index)
-        self.forget(index)
+        for column in list(self.columns):
+            if column.hooked == index:
+                column.hooked = None
+            if index in column.members:
+                column.members.remove(index)
+                if not column.members:
+                    self.columns.remove(column)
+                    self.drop_hooked(column)
+        self._drop_supports(lambda support: support == index)
+        self.drop_relations(index)
 
-    def drop_hooked(self, pile: Pile) -> None:
-        if pile.hooked is not None:
-            self.piles.append(Pile([pile.hooked], flat=True))
-            self.forget(pile.hooked)
-            pile.hooked = None
+    def drop_hooked(self, column: DraftColumn) -> None:
+        if column.hooked is not None:
+            self.columns.append(DraftColumn([column.hooked], flat=True))
+            self.drop_relations(column.hooked)
+            column.hooked = None
 
-    def forget(self, index: int) -> None:
+    def drop_relations(self, index: int) -> None:
         """Drops the touches, rays and overruled facts that a piece is part of."""
         self.touches = {pair for pair in self.touches if index not in pair}
         self.rays = {pair for pair in self.rays if index not in pair}
@@ -92,8 +93,12 @@ class Rebuild:
         """The blueprint so far, without touches and rays. Removed pieces close up its numbering."""
         new = self._numbering()
         columns = tuple(
-            Column(tuple(new[i] for i in pile.members), pile.flat, None if pile.hooked is None else new[pile.hooked])
-            for pile in self.piles
+            Column(
+                tuple(new[i] for i in column.members),
+                column.flat,
+                None if column.hooked is None else new[column.hooked],
+            )
+            for column in self.columns
         )
         leans = {new[i]: tuple(new[j] for j in supports) for i, supports in self.leans.items()}
         return Blueprint(tuple(self.kinds.values()), columns, leans)
@@ -103,8 +108,9 @@ class Rebuild:
 
         It tries moving only the changed clusters, then moving everything, and then letting their touches and rays go.
         """
-        new, facts = self._numbering(), self.structure().structure
-        self._unprop(lambda support: bool(facts.pieces[new[support]].inside))
+        new = self._numbering()
+        facts = self.structure().structure
+        self._drop_supports(lambda support: bool(facts.pieces[new[support]].inside))
         bare = self.structure()
         kept, starts = self._starting_points(bare)
 
@@ -123,47 +129,49 @@ class Rebuild:
             if solids is None and (layout := lay_out(blueprint.koan, QUICK_EFFORT)).exact:
                 solids = layout.solids
             if solids:
-                return with_claims(as_seen(solids), [renumbered(claim, new) for claim in self.claims])
+                return with_claims(derive_cached(solids), [renumbered(claim, new) for claim in self.claims])
         raise ImpossibleKoanError(failure)
 
     def _numbering(self) -> dict[int, int]:
         return {old: new for new, old in enumerate(self.kinds)}
 
-    def _unprop(self, is_gone: Callable[[int], bool]) -> None:
+    def _drop_supports(self, is_gone: Callable[[int], bool]) -> None:
         for leaner, supports in list(self.leans.items()):
             self.leans[leaner] = tuple(support for support in supports if not is_gone(support))
             if not self.leans[leaner]:
                 del self.leans[leaner]
-                self.piles.append(Pile([leaner], flat=True))
-                self.forget(leaner)
+                self.columns.append(DraftColumn([leaner], flat=True))
+                self.drop_relations(leaner)
 
     def _starting_points(self, bare: Blueprint) -> tuple[Placed, dict[Column, Placed]]:
         """The pieces that need not move, and where each other cluster stands before it is fitted in."""
         old = list(self.kinds)
         kept: Placed = {}
         starts: dict[Column, Placed] = {}
-        for pile, column in zip(self.piles, bare.columns, strict=True):
-            members = members_of(bare, column)
-            were = {i: self.solids[old[i]] for i in members if old[i] < len(self.solids)}
-            unchanged = Column(tuple(pile.members), pile.flat, pile.hooked) in self._before.columns and all(
-                i in were
-                and were[i].size is bare.kinds[i][1]
+        for draft, column in zip(self.columns, bare.columns, strict=True):
+            members = cluster_members(bare, column)
+            previous = {i: self.solids[old[i]] for i in members if old[i] < len(self.solids)}
+            unchanged = Column(tuple(draft.members), draft.flat, draft.hooked) in self._before.columns and all(
+                i in previous
+                and previous[i].size is bare.kinds[i][1]
                 and self.leans.get(old[i]) == self._before.leans.get(old[i])
                 for i in members
             )
-            staying = [i for i in column.members if i in were and old[i] not in self.loose]
+            staying = [i for i in column.members if i in previous and old[i] not in self.loose]
             if unchanged and self.loose.isdisjoint(old[i] for i in members):
-                kept |= were
+                kept |= previous
             elif unchanged:
-                starts[column] = were
-            elif handles := staying or [i for i in column.members if i in were]:
-                starts[column] = _shaped_at(bare, column, handles[-1 if column.flat else 0], were)
+                starts[column] = previous
+            elif handles := staying or [i for i in column.members if i in previous]:
+                starts[column] = _rebuilt_in_place(bare, column, handles[-1 if column.flat else 0], previous)
             else:
                 starts[column] = {}
         return kept, starts
 
 
-def _shaped_at(blueprint: Blueprint, column: Column, handle: int, were: dict[int, Solid]) -> Placed:
+def _rebuilt_in_place(blueprint: Blueprint, column: Column, handle: int, previous: dict[int, Solid]) -> Placed:
     """A cluster built anew, with one of its pieces where it was and facing the way that it did."""
-    cluster, _ = shape(blueprint, column, Random(0), usual=True)
-    return put(cluster, handle, were[handle].centre, heading_rad(were[handle]) - heading_rad(cluster[handle]))
+    cluster, _ = build_cluster(blueprint, column, Random(0), usual=True)
+    return moved_to(
+        cluster, handle, previous[handle].centre, heading_rad(previous[handle]) - heading_rad(cluster[handle])
+    )

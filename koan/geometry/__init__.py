@@ -16,15 +16,13 @@ GROUNDED_MM = 1.8
 LEVEL_DEG = 6.0
 #: A ray that reaches the table runs on this far above it.
 RAY_HEIGHT_MM = 1.0
-#: With no other evidence, pieces chained within this distance are one koan.
-KOAN_GAP_MM = 40.0
 
 _RAY_LENGTH_MM = 5000.0
 # Seated pieces can rattle by about this much; a piece hooked on a tip slants by 25 degrees or more.
 _AXIS_SLACK_MM, _AXIS_SLACK_DEG = 2.5, 10.0
 _INSIDE_SLACK_MM = 0.3
 # The upward part of a contact's normal above which it bears weight. An upright's face has 0.27.
-_BEARING = 0.1
+_SUPPORTING_NORMAL = 0.1
 
 
 def slant_deg(solid: Solid) -> tuple[float, float]:
@@ -64,12 +62,14 @@ def top_mm(solid: Solid) -> float:
     return float(solid.vertices[:, 2].max())
 
 
-def is_higher(own_top_mm: float, other_top_mm: float) -> bool:
-    return own_top_mm - other_top_mm > TOUCH_MM
-
-
 def is_inside(a: Solid, b: Solid) -> bool:
     return a.size.pips < b.size.pips and bool(depth_mm(a.vertices, b).min() > -_INSIDE_SLACK_MM)
+
+
+def heading_rad(solid: Solid) -> float:
+    """Which way a piece slants, or an upright's first face looks."""
+    x, y, _ = solid.rotation[:, 0] if solid.axis[2] > 0.98 else solid.axis
+    return math.atan2(y, x)
 
 
 def ray(solid: Solid) -> Floats:
@@ -90,14 +90,18 @@ def ray_depth_mm(pointer: Solid, target: Solid) -> float:
     return max(deepest_mm(start, end, target, level_base=False)[0] for start, end in pairwise(ray(pointer)))
 
 
+def may_be_near(a: Solid, b: Solid, within_mm: float) -> bool:
+    """False if two pieces are certainly further apart. Each lies within two thirds of its height of its centre."""
+    between = a.centre - b.centre
+    return bool(between @ between <= ((a.size.height_mm + b.size.height_mm) * 2 / 3 + within_mm) ** 2)
+
+
 def are_near(a: Solid, b: Solid, within_mm: float) -> bool:
     """Whether the walls of two pieces come within a distance of each other."""
-    between = a.centre - b.centre
-    reach = (a.size.height_mm + b.size.height_mm) * 2 / 3 + within_mm
-    return bool(between @ between <= reach**2) and overlap_mm(a, b) >= -within_mm - 1e-6 and gap_mm(a, b) <= within_mm
+    return may_be_near(a, b, within_mm) and overlap_mm(a, b) >= -within_mm - 1e-6 and gap_mm(a, b) <= within_mm
 
 
-def _seat(index: int, solids: Sequence[Solid], nearby: Sequence[int]) -> int | None:
+def _stacked_on(index: int, solids: Sequence[Solid], nearby: Sequence[int]) -> int | None:
     """The piece over whose tip this one is seated."""
     piece = solids[index]
     if orientation(piece) is Orientation.UPRIGHT and is_grounded(piece):
@@ -116,11 +120,13 @@ def _supports(piece: Solid, touched: dict[int, Solid]) -> set[int]:
     if hooks := {index for index, other in touched.items() if has_tip_within(other, piece)}:
         return hooks
     sunk = piece.moved(-UP)
-    beneath = {i for i, other in touched.items() if overlap_mm(sunk, other) - overlap_mm(piece, other) > _BEARING}
+    beneath = {
+        i for i, other in touched.items() if overlap_mm(sunk, other) - overlap_mm(piece, other) > _SUPPORTING_NORMAL
+    }
     return beneath or {index for index, other in touched.items() if other.lowest_mm <= piece.centre[2]}
 
 
-def _within_reach(solids: Sequence[Solid]) -> tuple[list[list[int]], list[list[int]]]:
+def _candidate_pairs(solids: Sequence[Solid]) -> tuple[list[list[int]], list[list[int]]]:
     """For each piece, the others that it might touch, and those that its ray might meet, by a ball around each."""
     centres = np.array([solid.centre for solid in solids])
     radii = np.array([solid.size.height_mm * 2 / 3 + TOUCH_MM for solid in solids])
@@ -140,12 +146,12 @@ def _within_reach(solids: Sequence[Solid]) -> tuple[list[list[int]], list[list[i
 
 def derive(solids: Sequence[Solid]) -> Koan:
     """The koan that these pieces make, in the same order. Whether they could stand is not checked."""
-    count = range(len(solids))
-    nearby, ahead = _within_reach(solids)
-    seats = [_seat(index, solids, nearby[index]) for index in count]
-    touches: list[set[int]] = [set() for _ in count]
-    in_line: list[set[int]] = [set() for _ in count]
-    pairs = [(i, j) for i in count for j in nearby[i] if i < j]
+    indices = range(len(solids))
+    nearby, ahead = _candidate_pairs(solids)
+    seats = [_stacked_on(index, solids, nearby[index]) for index in indices]
+    touches: list[set[int]] = [set() for _ in indices]
+    in_line: list[set[int]] = [set() for _ in indices]
+    pairs = [(i, j) for i in indices for j in nearby[i] if i < j]
     for i, j in pairs:
         if share_axis(solids[i], solids[j]):
             in_line[i].add(j)
@@ -156,7 +162,9 @@ def derive(solids: Sequence[Solid]) -> Koan:
 
     pieces = []
     for i, solid in enumerate(solids):
-        lie, grounded, seat = orientation(solid), is_grounded(solid), seats[i]
+        lie = orientation(solid)
+        grounded = is_grounded(solid)
+        seat = seats[i]
         if seat is not None:
             rests_on = {seat} if lie is not Orientation.FLAT else set()
         elif lie is Orientation.WEIRD or not (grounded or in_line[i]):

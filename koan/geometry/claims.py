@@ -25,7 +25,7 @@ class Grounded:
 
 @dataclass(frozen=True)
 class Related:
-    """Touching is claimed of both pieces, unless it is `one_way`."""
+    """A claim that a relation `holds`, or does not. Touching is claimed of both pieces, unless it is `one_way`."""
 
     piece: int
     relation: Relation
@@ -91,15 +91,15 @@ def with_claims(koan: Koan, claims: Iterable[Claim]) -> Koan:
 
 
 @lru_cache(maxsize=16)
-def as_seen(solids: tuple[Solid, ...]) -> Koan:
-    """`derive`, remembered: editing or drawing a koan asks about the same poses several times."""
+def derive_cached(solids: tuple[Solid, ...]) -> Koan:
+    """`derive` with a cache: editing or drawing a koan asks about the same poses several times."""
     return derive(solids)
 
 
 def overruled(koan: Koan) -> list[Claim]:
     """The facts that the koan's poses would not give. A koan without poses has none."""
     solids = koan.solids
-    return differences(as_seen(solids), koan) if solids else []
+    return differences(derive_cached(solids), koan) if solids else []
 
 
 def pieces_in(claim: Claim) -> frozenset[int]:
@@ -113,7 +113,7 @@ def renumbered(claim: Claim, index_of: dict[int, int]) -> Claim:
 
 
 def in_words(claim: Claim, names: Sequence[str] | None = None) -> str:
-    """Such as "1 does not touch 3". Pieces go by their numbers unless they are given `names`."""
+    """A claim in words, such as "1 does not touch 3". Pieces go by their numbers unless they are given `names`."""
 
     def name(index: int) -> str:
         return names[index] if names else str(index + 1)

@@ -36,7 +36,7 @@ def check_size(nodes: int, arrows: int) -> None:
 
 @dataclass(frozen=True)
 class Graph:
-    """Loops and repeated arrows are allowed, and `arrows` are kept sorted.
+    """Shapes and the arrows between them. Loops and repeats are allowed, and `arrows` are kept sorted.
 
     Raises `InputError` if it has no node, is too large, or has an arrow to a node that it lacks.
     """

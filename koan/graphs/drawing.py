@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence, Set
 from html import escape
 
-from koan.describing import listed
-from koan.drawing.shapes import INK, PALETTE, number, tag
+from koan.describing import join_with_and
+from koan.drawing.shapes import INK, PALETTE, svg_document, svg_number, tag
 from koan.graphs.core import Graph, Shape
 from koan.graphs.describing import describe_graph, node_name
 from koan.graphs.layout import lay_out
@@ -14,7 +14,9 @@ from koan.words import Colour
 _TINTS = {Shape.TRIANGLE: Colour.YELLOW, Shape.CIRCLE: Colour.CYAN, Shape.SQUARE: Colour.ORANGE}
 #: Graphs that fit in this are all drawn to one scale.
 _LEAST, _LEAST_COMPACT = 300 + 200j, 270 + 144j
-_HEAD, _MARGIN, _CAPTION = 11.0, 8, 34
+_ARROWHEAD_LENGTH = 11.0
+_MARGIN = 8
+_CAPTION_HEIGHT = 34
 
 
 def places_for(graph: Graph) -> list[complex]:
@@ -23,14 +25,16 @@ def places_for(graph: Graph) -> list[complex]:
 
 
 def _points(points: Iterable[complex]) -> str:
-    return " ".join(f"{number(point.real)},{number(point.imag)}" for point in points)
+    return " ".join(f"{svg_number(point.real)},{svg_number(point.imag)}" for point in points)
 
 
 def _arrow(index: int, curve: Sequence[complex]) -> str:
-    """The line stops inside the head, so that the tip is sharp."""
+    """An arrow's SVG. The line stops inside the head, so that the tip is sharp."""
     tip = curve[-1]
-    behind = next((p for i in range(39, 0, -1) if abs((p := point_on(curve, i / 40)) - tip) >= _HEAD), curve[0])
-    along = (tip - behind) / max(abs(tip - behind), 1e-6) * _HEAD
+    behind = next(
+        (p for i in range(39, 0, -1) if abs((p := point_on(curve, i / 40)) - tip) >= _ARROWHEAD_LENGTH), curve[0]
+    )
+    along = (tip - behind) / max(abs(tip - behind), 1e-6) * _ARROWHEAD_LENGTH
     line = tag("path", d=f"M{_points(curve[:1])} C{_points([*curve[1:3], tip - along * 0.6])}", fill="none")
     head = _points(tip - along * corner for corner in (0, 1 + 0.43j, 1 - 0.43j))
     return tag("g", line, tag("polygon", points=head, fill=INK, stroke="none"), data_arrow=str(index))
@@ -80,22 +84,12 @@ def draw_graph(
     width, height = max(max(xs) - min(xs) + 2 * _MARGIN, least.real), max(max(ys) - min(ys) + 2 * _MARGIN, least.imag)
     left, top = (min(xs) + max(xs) - width) / 2, (min(ys) + max(ys) - height) / 2
     if caption:
-        height += _CAPTION
+        height += _CAPTION_HEIGHT
         x, y = left + width / 2, top + height - 12
         picture.append(tag("text", escape(caption), x=x, y=y, fill=INK, stroke="none", font_size=22))
 
     label = f"{caption}: " * bool(caption) + describe_graph(graph)
     if marked:
-        label += f" Highlighted: {listed([node_name(graph, index) for index in marked])}."
-    return tag(
-        "svg",
-        tag("g", *picture, aria_hidden="true", stroke=INK, stroke_width=2, text_anchor="middle"),
-        xmlns="http://www.w3.org/2000/svg",
-        viewBox=" ".join(map(number, (left, top, width, height))),
-        class_="koan-drawing",
-        role="img",
-        aria_label=label,
-        font_family="system-ui, sans-serif",
-        stroke_linejoin="round",
-        stroke_linecap="round",
-    )
+        label += f" Highlighted: {join_with_and([node_name(graph, index) for index in marked])}."
+    content = tag("g", *picture, aria_hidden="true", stroke=INK, stroke_width=2, text_anchor="middle")
+    return svg_document(content, " ".join(map(svg_number, (left, top, width, height))), label)

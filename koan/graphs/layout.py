@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from koan.graphs.core import Graph
 from koan.solid import Floats
 
-_STARTS, _STEPS = 16, 120
+_STARTS = 16
+_STEPS = 120
 #: The least room between two nodes' centres, and between a node's centre and an arrow that passes it.
 _NODE_GAP, _ARROW_GAP = 0.8, 0.36
 #: Room around a part, and more around one with a loop.
@@ -26,7 +27,7 @@ def lay_out(graph: Graph) -> Floats:
     shapes, margins = [], []
     for part in parts:
         arrows = [(part.index(a), part.index(b)) for a, b in graph.arrows if a in part]
-        shapes.append(_turned(_spread(len(part), arrows), arrows))
+        shapes.append(_turned(_lay_out_part(len(part), arrows), arrows))
         margins.append(_LOOP_MARGIN if any(a == b for a, b in arrows) else _MARGIN)
     sizes = [np.ptp(shape, axis=0) + 2 * margin for shape, margin in zip(shapes, margins, strict=True)]
     places = np.zeros((len(graph), 2))
@@ -35,7 +36,7 @@ def lay_out(graph: Graph) -> Floats:
     return places
 
 
-def _spread(count: int, arrows: list[tuple[int, int]]) -> Floats:
+def _lay_out_part(count: int, arrows: list[tuple[int, int]]) -> Floats:
     if count == 1:
         return np.zeros((1, 2))
     links = np.array(sorted({(min(arrow), max(arrow)) for arrow in arrows if arrow[0] != arrow[1]}))
@@ -78,7 +79,7 @@ def _clutter(places: Floats, links: NDArray[np.int64]) -> float:
 
 
 def _turned(places: Floats, arrows: list[tuple[int, int]]) -> Floats:
-    """Turned to fill a wide space, with level links, and with its arrows running right or down."""
+    """The places turned to fill a wide space, with level links, and with its arrows running right or down."""
     runs = np.array([places[b] - places[a] for a, b in arrows if a != b])
     if not len(runs):
         return places
@@ -104,10 +105,13 @@ def _packed(sizes: list[Floats]) -> list[Floats]:
             if rows[-1] and sum(each[0] for each in rows[-1]) + size[0] > width + 1e-6:
                 rows.append([])
             rows[-1].append(size)
-        centres, top, widest = [], 0.0, 0.0
+        centres = []
+        top = 0.0
+        widest = 0.0
         for row in rows:
             length, height = sum(size[0] for size in row), max(size[1] for size in row)
-            left, widest = -length / 2, max(widest, length)
+            left = -length / 2
+            widest = max(widest, length)
             for size in row:
                 centres.append(np.array([left + size[0] / 2, top + height / 2]))
                 left += size[0]

@@ -39,7 +39,10 @@ def _parts(text: str) -> Iterator[str | _Name]:
 
 
 def parse_graph(text: str) -> Graph:
-    """Raises `InputError`. Nodes are in the order of their numbers if those all differ, and else as they first come."""
+    """The graph that `text` describes. Raises `InputError`.
+
+    Nodes are in the order of their numbers if those all differ, and else as they first come.
+    """
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"A graph's notation may have at most {MAX_CHARACTERS:,} characters; shorten it.")
     names: dict[_Name, None] = {}
@@ -50,14 +53,17 @@ def parse_graph(text: str) -> Graph:
         if isinstance(part, str):
             if sign != "gap" or (last is None and part != "gap"):
                 raise InputError(f"Every arrow needs a node at each end; {_EXAMPLE}.")
-            sign, last = part, None if part == "gap" else last
+            sign = part
+            last = None if part == "gap" else last
             continue
         if part in names and part[1] is None and sign == "gap" and not any(part in arrow for arrow in arrows):
             letter = part[0][0]
             raise InputError(f"Number the {part[0]}s to tell them apart, as in “{letter}1, {letter}2”.")
         if last and sign != "gap":
             arrows += {"on": [(last, part)], "back": [(part, last)], "both": [(last, part), (part, last)]}[sign]
-        names[part], last, sign = None, part, "gap"
+        names[part] = None
+        last = part
+        sign = "gap"
         check_size(len(names), len(arrows))
     numbers = {number for _, number in names}
     order = sorted(names, key=lambda name: name[1] or 0) if len(numbers - {None}) == len(names) else list(names)

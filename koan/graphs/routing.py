@@ -15,18 +15,20 @@ CORNERS = {
     Shape.SQUARE: tuple(cmath.rect(1.27 * RADIUS, math.radians(angle)) for angle in (45, 135, 225, 315)),
     Shape.TRIANGLE: tuple(cmath.rect(1.33 * RADIUS, math.radians(angle)) + 2j for angle in (30, 150, 270)),
 }
-_FAN, _CLEARANCE, _AIR = 17.0, RADIUS + 12, 2.5
+_REPEAT_SPACING = 17.0
+_CLEARANCE = RADIUS + 12
+_TIP_GAP = 2.5
 
 
 def _outside(shape: Shape, offset: complex) -> bool:
     if not (corners := CORNERS[shape]):
-        return abs(offset) > RADIUS + _AIR
+        return abs(offset) > RADIUS + _TIP_GAP
     sides = zip(corners, (*corners[1:], corners[0]), strict=True)
-    return any(((offset - a) * abs(b - a) / (b - a)).imag < -_AIR for a, b in sides)
+    return any(((offset - a) * abs(b - a) / (b - a)).imag < -_TIP_GAP for a, b in sides)
 
 
 def point_on(curve: Sequence[complex], share: float) -> complex:
-    """On a Bézier curve."""
+    """The point that is `share` of the way along a Bézier curve."""
     return _split(curve, share)[1][0]
 
 
@@ -37,7 +39,7 @@ def _split(curve: Sequence[complex], share: float) -> tuple[list[complex], list[
     return [row[0] for row in rows], [row[-1] for row in reversed(rows)]
 
 
-def _leaving(curve: Sequence[complex], shape: Shape) -> list[complex]:
+def _trim_start(curve: Sequence[complex], shape: Shape) -> list[complex]:
     """The curve from where it leaves the outline at its start."""
     low, high = 0.0, 0.5
     for _ in range(12):
@@ -53,7 +55,7 @@ def _bowed(start: complex, end: complex, bow: float) -> list[complex]:
 
 def _bundle(places: Sequence[complex], low: int, high: int, count: int) -> list[list[complex]]:
     """Curves side by side from one node to another, bent as little as will clear the other nodes."""
-    fan = min(_FAN, 110 / count)
+    fan = min(_REPEAT_SPACING, 110 / count)
     reach = abs(places[high] - places[low]) / 2 + _CLEARANCE + fan * count
     middle = (places[low] + places[high]) / 2
     others = [place for node, place in enumerate(places) if node not in (low, high) and abs(place - middle) < reach]
@@ -69,8 +71,9 @@ def _bundle(places: Sequence[complex], low: int, high: int, count: int) -> list[
 
 
 def _loops(centre: complex, taken: list[complex], count: int) -> list[list[complex]]:
-    """Petals, each where it is furthest from what is there already."""
-    angles, curves = [cmath.phase(point - centre) for point in taken], []
+    """The curves of a node's loops, each where it is furthest from what is there already."""
+    angles = [cmath.phase(point - centre) for point in taken]
+    curves = []
     tried = [math.radians(angle - 90) for angle in sorted(range(-175, 185, 5), key=abs)]
     for index in range(count):
         angle = max(
@@ -97,6 +100,6 @@ def routes(graph: Graph, places: Sequence[complex]) -> list[list[complex]]:
         for index, curve in zip(indices, found, strict=True):
             curves[index] = curve if graph.arrows[index][0] == low else curve[::-1]
     return [
-        _leaving(_leaving(curves[index], graph.nodes[a])[::-1], graph.nodes[b])[::-1]
+        _trim_start(_trim_start(curves[index], graph.nodes[a])[::-1], graph.nodes[b])[::-1]
         for index, (a, b) in enumerate(graph.arrows)
     ]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import pairwise
 
-from koan.core import Koan, Relation
+from koan.core import Koan
 from koan.geometry.claims import Claim, Grounded, Lies, differences, with_claims
 from koan.notation.meaning import blueprint_from
 from koan.notation.syntax import MAX_CHARACTERS, NotationError, read_statements
@@ -13,14 +13,6 @@ from koan.posing.layout import lay_out, with_poses
 from koan.words import CLASSIC_COLOURS
 
 __all__ = ["MAX_CHARACTERS", "NotationError", "koan_notation", "parse_koan"]
-
-_WORDS = {
-    Relation.STACKED_ON: "stacked on",
-    Relation.RESTS_ON: "rests on",
-    Relation.INSIDE: "inside",
-    Relation.POINTS_AT: "points at",
-    Relation.TOUCHES: "touches",
-}
 
 
 def parse_koan(text: str, *, posed: bool = True) -> Koan:
@@ -85,7 +77,7 @@ def _claim(claim: Claim) -> tuple[str, int | None, str]:
     start = f"{claim.piece + 1} {'' if claim.holds else 'not '}"
     if isinstance(claim, Grounded):
         return start + "grounded", None, ""
-    return start + _WORDS[claim.relation], claim.other, " one way" if claim.one_way else ""
+    return start + claim.relation.replace("_", " "), claim.other, " one way" if claim.one_way else ""
 
 
 def _grouped(statements: Iterable[tuple[str, int | None, str]]) -> list[str]:

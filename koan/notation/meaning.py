@@ -9,6 +9,7 @@ from koan.posing.blueprint import Blueprint, Column, chains, depends_on
 from koan.words import Orientation
 
 _IN_LINE = (Verb.OVER, Verb.UNDER, Verb.ON, Verb.IN)
+_CONTACTS = {Verb.TOUCHES: Relation.TOUCHES, Verb.POINTS_AT: Relation.POINTS_AT}
 #: Verbs whose subject is the lower piece.
 _UPWARDS = (Verb.UNDER, Verb.IN, Verb.CARRIES)
 
@@ -53,7 +54,7 @@ def _supports(links: list[Link]) -> tuple[dict[int, Link], dict[int, tuple[int, 
     supports: dict[int, tuple[int, ...]] = {}
     cover_of: dict[int, int] = {}
     for link in links:
-        if link.verb in (Verb.TOUCHES, Verb.POINTS_AT):
+        if link.verb in _CONTACTS:
             continue
         upper, lower = (link.other, link.piece) if link.verb in _UPWARDS else (link.piece, link.other)
         if upper in held and not held[upper].verb is link.verb is Verb.LEANS_ON:
@@ -73,7 +74,8 @@ def _supports(links: list[Link]) -> tuple[dict[int, Link], dict[int, tuple[int, 
 
 def _check_lies(statements: Statements, blueprint: Blueprint) -> None:
     for lies, column in statements.lies:
-        built, number = blueprint.structure.pieces[lies.piece].orientation, lies.piece + 1
+        built = blueprint.structure.pieces[lies.piece].orientation
+        number = lies.piece + 1
         if built is lies.orientation:
             continue
         if lies.orientation is Orientation.WEIRD:
@@ -84,7 +86,9 @@ def _check_lies(statements: Statements, blueprint: Blueprint) -> None:
 
 
 def _check_link(link: Link, blueprint: Blueprint) -> None:
-    piece, number, other = blueprint.structure.pieces[link.piece], link.piece + 1, link.other + 1
+    piece = blueprint.structure.pieces[link.piece]
+    number = link.piece + 1
+    other = link.other + 1
     if link.verb is Verb.ON and piece.stacked_on != link.other:
         problem = f"Piece {number} would cover piece {other} and stand on the table"
         raise _impossible(link.column, problem, "write 'over' for a nest")
@@ -94,10 +98,6 @@ def _check_link(link: Link, blueprint: Blueprint) -> None:
     if link.verb is Verb.LEANS_ON and (covers := blueprint.structure.pieces[link.other].inside):
         problem = f"Piece {other} is inside piece {max(covers) + 1}, so nothing can lean on it"
         raise _impossible(link.column, problem, "lean it on the outer piece")
-    if link.verb in (Verb.TOUCHES, Verb.POINTS_AT):
-        relation, words = (
-            (Relation.TOUCHES, "touches") if link.verb is Verb.TOUCHES else (Relation.POINTS_AT, "points at")
-        )
-        if objection := blueprint.objection(link.piece, relation, link.other):
-            remedy = f"rearrange them, or overrule that with 'but {number} {words} {other}'"
-            raise _impossible(link.column, objection.capitalize(), remedy)
+    if (relation := _CONTACTS.get(link.verb)) and (objection := blueprint.objection(link.piece, relation, link.other)):
+        remedy = f"rearrange them, or overrule that with 'but {number} {relation.replace('_', ' ')} {other}'"
+        raise _impossible(link.column, objection.capitalize(), remedy)

@@ -120,7 +120,7 @@ def _parser() -> Lark:
 
 
 def read_statements(text: str) -> Statements:
-    """Raises `NotationError` if the text is too long, breaks the grammar or numbers a piece that it does not have."""
+    """What a text says. Raises `NotationError` if it is too long, breaks the grammar or numbers a missing piece."""
     if len(text) > MAX_CHARACTERS:
         raise NotationError(f"A koan's notation may have at most {MAX_CHARACTERS:,} characters; shorten this one.")
     if not text.strip():
@@ -132,11 +132,11 @@ def read_statements(text: str) -> Statements:
     try:
         tree = _parser().parse(lowered)
     except (UnexpectedCharacters, UnexpectedToken) as error:
-        raise _explained(text, error) from None
+        raise _notation_error(text, error) from None
     return _Reader(tree).statements
 
 
-def _explained(text: str, error: UnexpectedCharacters | UnexpectedToken) -> NotationError:
+def _notation_error(text: str, error: UnexpectedCharacters | UnexpectedToken) -> NotationError:
     expected: set[str] = error.interactive_parser.accepts()  # type: ignore[no-untyped-call]
     remedy = next(remedy for terminals, remedy in _REMEDIES.items() if terminals <= expected)
     if isinstance(error, UnexpectedToken) and error.token.type == "$END":
@@ -185,7 +185,8 @@ class _Reader:
         return int(node) - 1
 
     def _new_piece(self, tree: Tree[Token]) -> int:
-        words, lies = _tokens(tree), _tokens_of_type(tree, "LIE")
+        words = _tokens(tree)
+        lies = _tokens_of_type(tree, "LIE")
         if code := words.get("CODE"):
             kind = _INITIALS.get(code[:-1]) or Colour(code[:-1]), list(Size)[int(code[-1]) - 1]
         else:
@@ -221,13 +222,15 @@ class _Reader:
     def _claim(self, tree: Tree[Token]) -> None:
         words = _tokens(tree)
         first, *numbers = _tokens_of_type(tree, "NUMBER")
-        piece, holds = self._index(first), "NOT" not in words
+        piece = self._index(first)
+        holds = "NOT" not in words
         if "LIE" in words:
             self.statements.claims.append(Lies(piece, Orientation(words["LIE"])))
         elif "GROUNDED" in words:
             self.statements.claims.append(Grounded(piece, holds))
         else:
-            relation, column = _RELATIONS.get(_verb(words["VERB"])), _column(words["VERB"])
+            relation = _RELATIONS.get(_verb(words["VERB"]))
+            column = _column(words["VERB"])
             if relation is None:
                 choices = "stacked on, rests on, inside, points at or touches"
                 raise NotationError(f"After 'but', state a single fact (character {column}): use {choices}.", column)

@@ -27,7 +27,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Blueprint:
-    """Each piece is a member of one column, is hooked on one, or is a key of `leans`, which gives its supports.
+    """A koan's structure. Each piece is in one column, is hooked on one, or is a key of `leans`, with its supports.
 
     `touches` and `rays` (pointer, target) are those that the structure does not already imply.
     """
@@ -110,7 +110,8 @@ def depends_on(piece: int, other: int, supports: Mapping[int, tuple[int, ...]]) 
 
 def chains(members: list[int], cover_of: Mapping[int, int]) -> list[tuple[int, ...]]:
     """`members` strung into columns, innermost first, given the piece that is directly over each."""
-    found, covers = [], set(cover_of.values())
+    found = []
+    covers = set(cover_of.values())
     for first in members:
         if first not in covers:
             chain = [first]
@@ -122,7 +123,8 @@ def chains(members: list[int], cover_of: Mapping[int, int]) -> list[tuple[int, .
 
 def blueprint_of(koan: Koan) -> Blueprint:
     """The blueprint nearest to a koan's facts. Those that it cannot give (see `koan.geometry.claims`) are left out."""
-    pieces, cover_of = koan.pieces, _covers(koan)
+    pieces = koan.pieces
+    cover_of = _covers(koan)
     hooked_on: dict[int, int] = {}
     leans: dict[int, tuple[int, ...]] = {}
     for i, piece in enumerate(pieces):
@@ -172,7 +174,8 @@ def _covers(koan: Koan) -> dict[int, int]:
     def join(cover: int, inner: int) -> None:
         alike = koan.pieces[cover].orientation is koan.pieces[inner].orientation is not Orientation.WEIRD
         if alike and cover not in under and inner not in cover_of and not depends_on(inner, cover, under):
-            cover_of[inner], under[cover] = cover, (inner,)
+            cover_of[inner] = cover
+            under[cover] = (inner,)
 
     for i, piece in enumerate(koan):
         if piece.stacked_on is not None:

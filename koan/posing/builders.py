@@ -7,8 +7,10 @@ from typing import TypeAlias
 import numpy as np
 
 from koan.errors import ImpossibleKoanError
-from koan.geometry import has_tip_within, is_grounded, orientation, share_axis
-from koan.geometry.distances import depth_mm, gap_mm, nearest_points, overlap_mm, slide_mm
+from koan.geometry import orientation
+from koan.geometry.distances import slide_mm
+from koan.geometry.stability import clash_mm as clash_mm
+from koan.geometry.stability import is_propped as is_propped
 from koan.solid import STACK_STEP_MM, Floats, Pose, Solid, aimed, local_vertices
 from koan.words import Colour, Orientation, Size
 
@@ -73,8 +75,10 @@ def hook(kind: Kind, support: Solid, slant_deg: float = 40.0, side: int = 0, rol
     Its lower rim bears on that face, and the tip bears on the inside of its upper wall.
     """
     colour, size = kind
-    slant, taper = math.radians(slant_deg), support.size.base_mm / 2 / support.size.height_mm
-    half, wall = size.base_mm / 2, STACK_STEP_MM * taper
+    slant = math.radians(slant_deg)
+    taper = support.size.base_mm / 2 / support.size.height_mm
+    half = size.base_mm / 2
+    wall = STACK_STEP_MM * taper
     # In the plane of the slant: the rim's inner edge is `drop` below the tip, on the support's face.
     across, along = np.array([math.cos(slant), -math.sin(slant)]), np.array([math.sin(slant), math.cos(slant)])
     upper_wall = -across + along * half / size.height_mm
@@ -111,34 +115,3 @@ def lean(
     if orientation(piece) is not Orientation.WEIRD or not is_propped(piece, support):
         raise ImpossibleKoanError(f"A {kind[1]} piece would not stay leaning there; try another angle or side.")
     return piece
-
-
-def is_propped(piece: Solid, support: Solid) -> bool:
-    """Whether a piece with one end on the table has its weight between that end and its contact with `support`."""
-    contact, other = nearest_points(piece, support)
-    foot = piece.vertices[piece.vertices[:, 2] < piece.lowest_mm + 1].mean(0)
-    span = (contact - foot)[:2]
-    share = float((piece.centre - foot)[:2] @ span / max(span @ span, 1e-9))
-    return is_grounded(piece) and bool(np.linalg.norm(contact - other) < 0.5) and contact[2] > 2 and 0 < share < 1.1
-
-
-def clash_mm(a: Solid, b: Solid) -> float:
-    """How far two pieces reach into each other's plastic: 0 for any pair that could be built."""
-    if share_axis(a, b):
-        return max(0.0, STACK_STEP_MM - 2 - abs(float((a.tip - b.tip) @ a.axis)))
-    # Each piece lies within two thirds of its height of its centre.
-    if np.linalg.norm(a.centre - b.centre) > (a.size.height_mm + b.size.height_mm) * 2 / 3 + 2:
-        return 0.0
-    depth = overlap_mm(a, b)
-    if depth <= 0 or gap_mm(a, b) > 0:
-        return 0.0
-    return 0.0 if _enters_by_the_base(a, b) or _enters_by_the_base(b, a) else depth
-
-
-def _enters_by_the_base(inner: Solid, outer: Solid) -> bool:
-    """Whether `inner` has its tip in `outer`, and its axis passes through that piece's open base."""
-    closing = float(inner.axis @ outer.axis)
-    if closing <= 0 or not has_tip_within(inner, outer):
-        return False
-    crossing = inner.tip - inner.axis * float((inner.tip - outer.base) @ outer.axis) / closing
-    return bool(depth_mm(crossing, outer) > -0.01)

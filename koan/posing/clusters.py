@@ -9,8 +9,10 @@ from typing import TypeAlias
 from koan.core import Relation
 from koan.errors import ImpossibleKoanError
 from koan.geometry import derive
+from koan.geometry.stability import CLASH_MM as CLASH_MM
+from koan.geometry.stability import clash_mm
 from koan.posing.blueprint import Blueprint, Column
-from koan.posing.builders import HOOK_SLANT_DEG, clash_mm, hook, lean, lying, on_table, tower
+from koan.posing.builders import HOOK_SLANT_DEG, hook, lean, lying, on_table, tower
 from koan.solid import Solid, aimed
 
 #: Pieces in space, by their index in the koan.
@@ -18,12 +20,10 @@ Placed: TypeAlias = dict[int, Solid]
 
 #: Tilts from vertical, in degrees, at which a leaning piece stands on its rim, and on its tip.
 ON_RIM_DEG, ON_TIP_DEG = (35.0, 80.0), (114.0, 140.0)
-#: How deep two pieces may seem to reach into each other and still be built.
-CLASH_MM = 0.3
-_SHAPES_TRIED = 10
+_MOST_TRIES = 10
 
 
-def members_of(blueprint: Blueprint, column: Column) -> list[int]:
+def cluster_members(blueprint: Blueprint, column: Column) -> list[int]:
     """The pieces of a column's cluster, each after the one that holds it up."""
     members = [*column.members, *([] if column.hooked is None else [column.hooked])]
     for member in members:
@@ -31,25 +31,23 @@ def members_of(blueprint: Blueprint, column: Column) -> list[int]:
     return members
 
 
-def shape(blueprint: Blueprint, column: Column, random: Random, *, usual: bool) -> tuple[Placed, int]:
+def build_cluster(blueprint: Blueprint, column: Column, random: Random, *, usual: bool) -> tuple[Placed, int]:
     """A cluster at the origin whose own facts are the blueprint's if it can be done, and how many tries it took.
 
     With `usual`, the first try has the angles that people tend to use.
     """
-    members = members_of(blueprint, column)
-    best: tuple[int, Placed] | None = None
-    for tries in range(1, _SHAPES_TRIED + 1):
-        cluster = _one_shape(blueprint, column, members, None if usual and tries == 1 else random)
+    members = cluster_members(blueprint, column)
+    tried: list[tuple[int, Placed]] = []
+    while len(tried) < _MOST_TRIES:
+        cluster = _build_once(blueprint, column, members, None if usual and not tried else random)
         faults = _faults(blueprint, cluster) if len(members) > len(column.members) else 0
-        if best is None or faults < best[0]:
-            best = faults, cluster
+        tried.append((faults, cluster))
         if not faults or len(members) > 12:
             break
-    assert best is not None
-    return best[1], tries
+    return min(tried, key=lambda each: each[0])[1], len(tried)
 
 
-def _one_shape(blueprint: Blueprint, column: Column, members: list[int], random: Random | None) -> Placed:
+def _build_once(blueprint: Blueprint, column: Column, members: list[int], random: Random | None) -> Placed:
     kinds = [blueprint.kinds[i] for i in column.members]
     cluster = dict(zip(column.members, lying(kinds) if column.flat else tower(kinds), strict=True))
     for i in members[len(column.members) :]:

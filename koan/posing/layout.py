@@ -8,18 +8,19 @@ from functools import lru_cache
 import numpy as np
 
 from koan.core import Koan
-from koan.geometry import derive
+from koan.geometry import derive, heading_rad
 from koan.geometry.claims import differences, pieces_in
+from koan.geometry.stability import CLASH_MM, clash_mm
 from koan.posing.blueprint import Blueprint, Column, blueprint_of
-from koan.posing.builders import clash_mm
-from koan.posing.clusters import CLASH_MM, Placed, members_of, shape
-from koan.posing.placing import APART_MM, Placer, heading_rad, level, put, slid
+from koan.posing.clusters import Placed, build_cluster, cluster_members
+from koan.posing.placing import APART_MM, Placer, foot_of, moved_to, slid_clear
 from koan.solid import Solid
 
 #: Measurements after which a search gives up: about a second's worth, and less between a person's taps.
 EFFORT, QUICK_EFFORT = 12_000, 2_500
 # Up to this many unrelated clusters stand in a row, with flat ones pointing past their neighbours at the viewer.
-_ROW, _ROW_HEADING = 4, math.radians(-55)
+_MOST_IN_A_ROW = 4
+_ROW_HEADING = math.radians(-55)
 
 
 @dataclass(frozen=True)
@@ -47,13 +48,12 @@ def lay_out(koan: Koan, effort: int = EFFORT) -> Layout:
 @lru_cache(maxsize=256)
 def _layout_of(koan: Koan, effort: int) -> Layout:
     search = _Search(blueprint_of(koan), effort)
-    best: tuple[int, tuple[Solid, ...]] | None = None
-    while best is None or (best[0] and search.placer.effort > 0):
-        if solids := search.attempt(first=best is None):
-            faults = _faults(search.placer, solids, set(range(len(solids))))
-            if best is None or faults < best[0]:
-                best = faults, solids
-    return Layout(best[1], exact=not best[0])
+    tried: list[tuple[int, tuple[Solid, ...]]] = []
+    while not tried or (tried[-1][0] and search.placer.effort > 0):
+        if solids := search.attempt(first=not tried):
+            tried.append((_faults(search.placer, solids, set(range(len(solids)))), solids))
+    faults, solids = min(tried, key=lambda each: each[0])
+    return Layout(solids, exact=not faults)
 
 
 def rearrange(blueprint: Blueprint, kept: Placed, starts: Mapping[Column, Placed]) -> tuple[Solid, ...] | None:
@@ -61,21 +61,22 @@ def rearrange(blueprint: Blueprint, kept: Placed, starts: Mapping[Column, Placed
 
     Every other cluster has an entry in `starts`: how it stands to begin with, or nothing if it is new.
     """
-    placer, count = Placer(blueprint, QUICK_EFFORT + 10 * len(blueprint.kinds) ** 2), range(len(blueprint.kinds))
-    loose = set(count) - kept.keys()
+    placer = Placer(blueprint, QUICK_EFFORT + 10 * len(blueprint.kinds) ** 2)
+    indices = range(len(blueprint.kinds))
+    loose = set(indices) - kept.keys()
     if all(starts.values()):
         placed = kept | {i: solid for start in starts.values() for i, solid in start.items()}
-        if not _faults(placer, solids := tuple(placed[i] for i in count), loose):
+        if not _faults(placer, solids := tuple(placed[i] for i in indices), loose):
             return solids
     first = True
     while placer.effort > 0:
         placed = dict(kept)
         for column, start in starts.items():
-            cluster = start if first and start else _shaped(placer, column, usual=first)
+            cluster = start if first and start else _new_cluster(placer, column, usual=first)
             if first and not start:
                 cluster = _next_in_row(cluster, placed)
             placed |= placer.place(cluster, placed, from_here=first) or {}
-        if len(placed) == len(count) and not _faults(placer, solids := tuple(placed[i] for i in count), loose):
+        if len(placed) == len(indices) and not _faults(placer, solids := tuple(placed[i] for i in indices), loose):
             return solids
         first = False
     return None
@@ -89,8 +90,8 @@ def _faults(placer: Placer, solids: Sequence[Solid], among: Set[int]) -> int:
     return wrong + 3 * sum(clash_mm(solids[i], solids[j]) > CLASH_MM for i, j in pairs)
 
 
-def _shaped(placer: Placer, column: Column, *, usual: bool) -> Placed:
-    cluster, tries = shape(placer.blueprint, column, placer.random, usual=usual)
+def _new_cluster(placer: Placer, column: Column, *, usual: bool) -> Placed:
+    cluster, tries = build_cluster(placer.blueprint, column, placer.random, usual=usual)
     placer.effort -= 1 + 15 * tries * (len(cluster) - len(column.members)) * len(cluster)
     return cluster
 
@@ -98,47 +99,49 @@ def _shaped(placer: Placer, column: Column, *, usual: bool) -> Placed:
 def _next_in_row(cluster: Placed, placed: Placed) -> Placed:
     handle, solid = next(iter(cluster.items()))
     middle = np.mean([other.centre for other in placed.values()] or [np.zeros(3)], axis=0)
-    cluster = put(cluster, handle, middle, _ROW_HEADING - heading_rad(solid) if solid.axis[2] < 0 else 0)
-    return slid(cluster, list(placed.values()), 0, APART_MM) if placed else cluster
+    cluster = moved_to(cluster, handle, middle, _ROW_HEADING - heading_rad(solid) if solid.axis[2] < 0 else 0)
+    return slid_clear(cluster, list(placed.values()), 0, APART_MM) if placed else cluster
 
 
 class _Search:
     def __init__(self, blueprint: Blueprint, effort: int) -> None:
-        self.columns, self.placer = blueprint.columns, Placer(blueprint, effort)
-        home = {i: column for column in self.columns for i in members_of(blueprint, column)}
+        self.columns = blueprint.columns
+        self.placer = Placer(blueprint, effort)
+        column_of = {i: column for column in self.columns for i in cluster_members(blueprint, column)}
         self.links: dict[Column, set[Column]] = {column: set() for column in self.columns}
         for i, piece in enumerate(blueprint.koan):
             for j in piece.touches | piece.points_at:
-                if home[i] != home[j]:
-                    self.links[home[i]].add(home[j])
-                    self.links[home[j]].add(home[i])
-        self.in_a_row = len(self.columns) <= _ROW and not any(self.links.values())
+                if column_of[i] != column_of[j]:
+                    self.links[column_of[i]].add(column_of[j])
+                    self.links[column_of[j]].add(column_of[i])
+        self.in_a_row = len(self.columns) <= _MOST_IN_A_ROW and not any(self.links.values())
 
     def attempt(self, *, first: bool) -> tuple[Solid, ...] | None:
         """Poses for every piece. The first attempt carries on past a cluster that it cannot place; others stop."""
         placed: Placed = {}
         for column in self._order(first):
-            cluster = _shaped(self.placer, column, usual=first)
+            cluster = _new_cluster(self.placer, column, usual=first)
             if tidy := first and self.in_a_row:
                 cluster = _next_in_row(cluster, placed)
             settled = self.placer.place(cluster, placed, from_here=tidy)
             if settled is None and not first:
                 return None
             placed |= settled or self.placer.outside(cluster, placed)
-        middle = level(np.mean([solid.centre for solid in placed.values()], axis=0))
+        middle = foot_of(np.mean([solid.centre for solid in placed.values()], axis=0))
         return tuple(placed[i].moved(-middle) for i in range(len(placed)))
 
     def _order(self, first: bool) -> Iterator[Column]:
         """Clusters, each as tied as possible to those before it. Loose flat ones come last, to point outwards."""
-        waiting, done = list(self.columns), set[Column]()
+        waiting = list(self.columns)
+        done = set[Column]()
         if not first:
             self.placer.random.shuffle(waiting)
 
-        def urgency(column: Column) -> tuple[int, int, bool]:
+        def priority(column: Column) -> tuple[int, int, bool]:
             links = self.links[column]
             return len(links & done), len(links) if first else bool(links), not (column.flat or self.in_a_row or links)
 
         while waiting:
-            waiting.remove(column := max(waiting, key=urgency))
+            waiting.remove(column := max(waiting, key=priority))
             done.add(column)
             yield column

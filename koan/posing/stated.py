@@ -1,15 +1,14 @@
-"""Which pieces are higher than others, and which have their tips within others.
+"""Puts each piece where its facts say that it is, so that `koan.geometry.heights` can measure it.
 
-A koan states neither, so `koan.geometry` measures them. Facts outrank poses: a piece that has no pose, or whose pose
-the master has overruled, is first put where its facts say that it is.
+Facts outrank poses: a piece keeps its own pose unless it has none, or the master has overruled it.
 """
 
 import math
 from functools import lru_cache
 
 from koan.core import Koan, Piece
-from koan.geometry import has_tip_within, is_higher, top_mm
-from koan.geometry.claims import as_seen
+from koan.geometry import top_mm
+from koan.geometry.claims import derive_cached
 from koan.posing.builders import flat_tilt_rad, hook, on_table, stack
 from koan.solid import STACK_STEP_MM, UP, Pose, Solid, aimed
 from koan.words import Orientation
@@ -20,32 +19,14 @@ _LEANING_DEG = 65.0
 _APART_MM = 10_000.0
 
 
-def lower_than(koan: Koan) -> list[set[int]]:
-    """For each piece, those that it is higher than."""
-    tops = [top_mm(solid) for solid in _solids(koan)]
-    return [{index for index, other in enumerate(tops) if is_higher(top, other)} for top in tops]
-
-
-def around_tips(koan: Koan) -> list[set[int]]:
-    """For each piece, those that it is at least partly inside."""
-    solids = _solids(koan)
-    found = [
-        {*piece.inside, *(other for other in piece.points_at if has_tip_within(solid, solids[other]))}
-        for piece, solid in zip(koan, solids, strict=True)
-    ]
-    for index, piece in enumerate(koan):
-        if piece.stacked_on is not None:
-            found[piece.stacked_on].add(index)
-    return found
-
-
 @lru_cache(maxsize=1024)
-def _solids(koan: Koan) -> tuple[Solid, ...]:
+def solids_as_stated(koan: Koan) -> tuple[Solid, ...]:
+    """Every piece in space. Only heights and nesting are meaningful: unrelated pieces may be put far apart."""
     placing = _Placing(koan)
     return tuple(placing.solid(index) for index in range(len(koan)))
 
 
-def _stands_as_seen(piece: Piece, seen: Piece) -> bool:
+def _keeps_its_pose(piece: Piece, seen: Piece) -> bool:
     """Whether a piece's facts leave it where its pose has it. One more support does not move it."""
     return (
         (piece.orientation, piece.grounded, piece.stacked_on) == (seen.orientation, seen.grounded, seen.stacked_on)
@@ -58,8 +39,9 @@ class _Placing:
     """Puts each piece after those that hold it. Overruled facts may go round in a circle, which is cut where met."""
 
     def __init__(self, koan: Koan) -> None:
-        self._pieces, self._own = koan.pieces, koan.solids
-        self._seen = as_seen(self._own).pieces if self._own else ()
+        self._pieces = koan.pieces
+        self._posed = koan.solids
+        self._seen = derive_cached(self._posed).pieces if self._posed else ()
         self._placed: dict[int, Solid | None] = {}
 
     def solid(self, index: int) -> Solid:
@@ -85,16 +67,19 @@ class _Placing:
         return sorted(piece.rests_on) if piece.stacked_on is None else [piece.stacked_on]
 
     def _place(self, index: int) -> Solid:
-        piece, holders = self._pieces[index], {other: self.solid(other) for other in self._holders(index)}
-        own, kind = self._own, (piece.colour, piece.size)
-        if own and _stands_as_seen(piece, self._seen[index]) and all(own[i] is at for i, at in holders.items()):
-            return own[index]
+        piece = self._pieces[index]
+        holders = {other: self.solid(other) for other in self._holders(index)}
+        posed = self._posed
+        kind = (piece.colour, piece.size)
+        if posed and _keeps_its_pose(piece, self._seen[index]) and all(posed[i] is at for i, at in holders.items()):
+            return posed[index]
         alone = self._alone(index)
         if not holders:
-            keeps_height = own and not piece.grounded and self._seen[index].orientation is piece.orientation
-            return alone.moved(UP * own[index].lowest_mm) if own and keeps_height else alone
+            keeps_height = posed and not piece.grounded and self._seen[index].orientation is piece.orientation
+            return alone.moved(UP * posed[index].lowest_mm) if posed and keeps_height else alone
         other = max(holders, key=lambda each: top_mm(holders[each]))
-        holder, lies = holders[other], (piece.orientation, self._pieces[other].orientation)
+        holder = holders[other]
+        lies = (piece.orientation, self._pieces[other].orientation)
         if self._is_grounded(index):
             return alone.moved((holder.base - alone.base) * (1, 1, 0))
         if lies == (Orientation.UPRIGHT, Orientation.UPRIGHT) and piece.stacked_on == other:
@@ -108,9 +93,10 @@ class _Placing:
 
     def _alone(self, index: int) -> Solid:
         """The piece on the table, away from all others. It keeps the slant of its pose unless that is overruled."""
-        piece, away = self._pieces[index], _APART_MM * (index + 1)
+        piece = self._pieces[index]
+        away = _APART_MM * (index + 1)
         kind = piece.colour, piece.size
-        if self._own and self._seen[index].orientation is piece.orientation:
-            return on_table(kind, self._own[index].rotation, (away, 0))
+        if self._posed and self._seen[index].orientation is piece.orientation:
+            return on_table(kind, self._posed[index].rotation, (away, 0))
         tilts = {Orientation.UPRIGHT: 0.0, Orientation.FLAT: flat_tilt_rad(piece.size)}
         return on_table(kind, aimed(0, tilts.get(piece.orientation, math.radians(_LEANING_DEG))), (away, 0))

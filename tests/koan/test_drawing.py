@@ -10,7 +10,7 @@ import pytest
 from koan.describing import describe
 from koan.drawing import draw_svg
 from koan.drawing.projection import View, back_to_front
-from koan.drawing.scene import stage
+from koan.drawing.scene import scene_of
 from koan.drawing.shapes import PALETTE
 from koan.geometry import derive, share_axis
 from koan.geometry.claims import Lies, with_claims
@@ -79,10 +79,10 @@ def test_rays_are_drawn_to_each_target_but_not_up_a_stack():
 
 
 def test_an_arrow_ends_just_inside_its_target():
-    staged = stage(parse_koan("flat r1 points at b3"))
-    [arrow] = staged.arrows
-    assert arrow.path[0][:2] == pytest.approx(staged.solids[0].tip[:2])
-    assert 8 < np.linalg.norm(arrow.path[-1] - staged.solids[1].base) < 17
+    scene = scene_of(parse_koan("flat r1 points at b3"))
+    [arrow] = scene.arrows
+    assert arrow.path[0][:2] == pytest.approx(scene.solids[0].tip[:2])
+    assert 8 < np.linalg.norm(arrow.path[-1] - scene.solids[1].base) < 17
 
 
 def test_overruled_facts_are_drawn_as_ruled_and_noted():
@@ -97,9 +97,9 @@ def test_overruled_facts_are_drawn_as_ruled_and_noted():
 
 def test_a_piece_that_is_ruled_to_lie_otherwise_is_drawn_that_way():
     for orientation in (Orientation.FLAT, Orientation.WEIRD):
-        staged = stage(with_claims(parse_koan("r1, b3"), [Lies(0, orientation)]))
-        assert derive(staged.solids).pieces[0].orientation is orientation
-        assert staged.notes == ()
+        scene = scene_of(with_claims(parse_koan("r1, b3"), [Lies(0, orientation)]))
+        assert derive(scene.solids).pieces[0].orientation is orientation
+        assert scene.notes == ()
 
 
 def test_a_koan_without_poses_is_drawn_like_one_with_them():

@@ -1,8 +1,16 @@
 import pytest
 
-from koan.geometry import derive, has_tip_within, top_mm
+from koan.geometry import derive, has_tip_within, heights, top_mm
 from koan.notation import parse_koan
-from koan.posing.heights import around_tips, lower_than
+from koan.posing.stated import solids_as_stated
+
+
+def lower_than(koan):
+    return heights.higher_than(solids_as_stated(koan))
+
+
+def around_tips(koan):
+    return heights.partly_inside(koan, solids_as_stated(koan))
 
 
 def pairs(rows):

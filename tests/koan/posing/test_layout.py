@@ -2,12 +2,15 @@ from itertools import combinations
 
 import pytest
 
-from koan.geometry import KOAN_GAP_MM, are_near, derive
+from koan.geometry import are_near, derive
 from koan.geometry.claims import differences
 from koan.notation import parse_koan
 from koan.posing.blueprint import blueprint_of
 from koan.posing.builders import clash_mm, is_propped
 from koan.posing.layout import QUICK_EFFORT, lay_out, without_poses
+
+#: A layout's pieces are chained within this distance, so that they look like one koan.
+KOAN_GAP_MM = 40.0
 
 
 def assert_buildable(solids):
