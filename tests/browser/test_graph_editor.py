@@ -4,9 +4,7 @@ from playwright.sync_api import expect
 
 from koan.graphs import graph_from_json, parse_graph
 
-OPEN = (
-    """graph => { import("/static/graphs/editor.js").then(module => { window.result = module.editGraph({ graph }) }) }"""
-)
+OPEN = """graph => { import("/static/graphs/editor.js").then(it => { window.result = it.editGraph({ graph }) }) }"""
 
 
 def button(page, name):

@@ -4,9 +4,10 @@
 //   data-confirm, data-busy  what to ask first, and to say meanwhile
 //   data-done, data-then     what to say, or where to go, afterwards; {name} is filled from the reply
 //   data-open, data-close    opens the dialog of that name, or closes this one
+//   data-print               prints the page
 
 import { post, roleApi, sleep } from "./api.js";
-import { ask, say } from "./messages.js";
+import { askToConfirm, showMessage } from "./messages.js";
 
 // The page may have changed under the finger by the time that the second half of a double tap lands.
 const DOUBLE_TAP_MS = 400;
@@ -23,35 +24,31 @@ export function on(type, selector, handle) {
 }
 
 export function openDialog(name) {
-  closeDialogs();
+  for (const open of document.querySelectorAll("dialog[open]")) open.close();
   const dialog = document.getElementById(`${name}-dialog`);
   for (const form of dialog.querySelectorAll("form")) form.reset();
   dialog.showModal();
   return dialog;
 }
 
-function closeDialogs() {
-  for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
-}
-
 /** Runs one piece of work at a time, and shows why if it fails. */
-export async function attempt(work, meanwhile) {
-  if (busy) return say("Still working on the last step; wait a moment.", 2000);
+export async function runExclusive(work, busyText) {
+  if (busy) return showMessage("Still working on the last step; wait a moment.", 2000);
   busy = true;
   document.body.classList.add("busy");
-  say(meanwhile);
+  showMessage(busyText);
   try {
     await work();
   } catch (error) {
-    say(error.message);
+    showMessage(error.message);
   } finally {
     busy = false;
     document.body.classList.remove("busy");
   }
 }
 
-export function moved(move) {
-  say();
+export function announceMove(move) {
+  showMessage();
   document.dispatchEvent(new CustomEvent("moved", { detail: move }));
 }
 
@@ -59,31 +56,32 @@ function fieldsOf(form) {
   const fields = {};
   for (const { name, type, value, checked } of form.elements) {
     if (!name || (type === "radio" && !checked)) continue;
-    if (name.endsWith("[]")) (fields[name.slice(0, -2)] ??= []).push(...(checked ? [value] : []));
+    const list = name.endsWith("[]") && name.slice(0, -2);
+    if (list) fields[list] = [...(fields[list] ?? []), ...(checked ? [value] : [])];
     else if (type === "checkbox") fields[name] = checked;
     else fields[name] = type === "number" ? (value === "" ? null : Number(value)) : value;
   }
   return fields;
 }
 
-async function send(url, body) {
+async function postOrOverrule(url, body) {
   try {
     return await post(url, body);
   } catch (error) {
     if (!error.reply?.may_override) throw error;
-    return (await ask(error.message, "Overrule")) ? post(url, { ...body, override: true }) : null;
+    return (await askToConfirm(error.message, "Overrule")) ? post(url, { ...body, override: true }) : null;
   }
 }
 
-function act(element, fields) {
-  const { move, post: address, body, confirm, busy: meanwhile, done, into, then } = element.dataset;
+function runAction(element, fields) {
+  const { move, post: address, body, confirm, busy: busyText, done, into, then } = element.dataset;
   const values = { ...JSON.parse(body ?? "{}"), ...fields };
   // The move's own update may remove the element before its reply comes.
   const dialog = element.closest("dialog");
-  return attempt(async () => {
-    if (confirm && !(await ask(confirm))) return;
-    const reply = await send(address ?? `${roleApi}/${move}`, values);
-    if (!reply) return say();
+  return runExclusive(async () => {
+    if (confirm && !(await askToConfirm(confirm))) return;
+    const reply = await postOrOverrule(address ?? `${roleApi}/${move}`, values);
+    if (!reply) return showMessage();
     const filled = (text) => text.replace(/{(\w+)}/g, (_, name) => reply[name]);
     if (then !== undefined) {
       if (then) location.assign(filled(then));
@@ -92,23 +90,24 @@ function act(element, fields) {
     }
     if (move) element.reset?.();
     dialog?.close();
-    moved(move);
+    announceMove(move);
     if (into) document.getElementById(into).textContent = filled(done);
-    else if (done) say(filled(done), 3000);
-  }, meanwhile);
+    else if (done) showMessage(filled(done), 3000);
+  }, busyText);
 }
 
 on("click", "button[data-move], button[data-post]", (button, event) => {
   const tap = { at: event.timeStamp, x: event.clientX, y: event.clientY };
   const again = event.detail > 0 && tap.at - lastTap.at < DOUBLE_TAP_MS && Math.hypot(tap.x - lastTap.x, tap.y - lastTap.y) < 24;
   lastTap = tap;
-  if (!again) act(button, {});
+  if (!again) runAction(button, {});
 });
 
 on("submit", "form[data-move], form[data-post]", (form, event) => {
   event.preventDefault();
-  act(form, fieldsOf(form));
+  runAction(form, fieldsOf(form));
 });
 
 on("click", "[data-open]", (button) => openDialog(button.dataset.open));
 on("click", "[data-close]", (button) => button.closest("dialog").close());
+on("click", "[data-print]", () => print());

@@ -1,4 +1,4 @@
-// Talking to the server.
+// Sends requests to the server.
 
 export const tableApi = document.body.dataset.api;
 export const roleApi = `${tableApi}/${document.body.dataset.role}`;
@@ -8,24 +8,24 @@ const RETRY_MS = [500, 1500, 3000];
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** An error whose message is the server's sentence; `reply` is the rest of what it said. */
-export class Refusal extends Error {
+class RequestError extends Error {
   constructor(message, reply = {}) {
     super(message);
     this.reply = reply;
   }
 }
 
-async function parsed(response) {
+async function readReply(response) {
   const reply = await response.json().catch(() => ({}));
-  if (!response.ok) throw new Refusal(reply.error ?? "The server could not do that; try again.", reply);
+  if (!response.ok) throw new RequestError(reply.error ?? "The server could not do that; try again.", reply);
   return reply;
 }
 
 export async function get(url) {
   const response = await fetch(url).catch(() => {
-    throw new Refusal("The server cannot be reached; check the Wi-Fi, and try again.");
+    throw new RequestError("The server cannot be reached; check the Wi-Fi, and try again.");
   });
-  return parsed(response);
+  return readReply(response);
 }
 
 /** Sends JSON or a form. If the connection drops it is sent again under the same key, so it cannot count twice. */
@@ -36,7 +36,7 @@ export async function post(url, body = {}) {
   for (const pause of [0, ...RETRY_MS]) {
     if (pause) await sleep(pause);
     const response = await fetch(url, { method: "POST", headers, body: isForm ? body : JSON.stringify(body) }).catch(() => null);
-    if (response) return parsed(response);
+    if (response) return readReply(response);
   }
-  throw new Refusal("The server did not answer; check the Wi-Fi, see whether the page shows the step, and if not, try again.");
+  throw new RequestError("The server did not answer; check the Wi-Fi, see whether the page shows the step, and if not, try again.");
 }

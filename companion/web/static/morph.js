@@ -1,53 +1,41 @@
-// Changes an element to match new HTML in place, so that focus, a finger's hold, typing and open dialogs all survive.
+// Updates an element's contents in place, so that focus, a finger's hold, typing, scrolling and open dialogs survive.
 
-const KEPT = new Set(["open", "aria-expanded", "data-near"]);
+import { Idiomorph } from "./vendor/idiomorph.js";
 
-export function morph(element, html) {
-  const template = document.createElement("template");
-  template.innerHTML = html;
-  morphChildren(element, template.content);
+// The person or a script sets these, so an update never removes them.
+const KEPT = ["open", "aria-expanded", "data-near"];
+// Idiomorph would overwrite what the person has entered in a field. Only the field's default may follow an update.
+const FIELD_STATE = ["value", "checked", "selected"];
+// An element is not reused for one that differs in these. An old picture would stay beside the new verdict until the
+// new one loaded, a tick would pass to someone else, and a press that is under way would make another move.
+const IDENTITY = ["id", "src", "value", "data-move"];
+const PROPERTIES = ["onclick", "onchange", "oninput", "onkeydown", "value"];
+
+/** Gives `parent` the contents that `wanted` describes in HTML. */
+export function morph(parent, wanted) {
+  const replacements = new Map();
+  const callbacks = {
+    beforeNodeMorphed(node, model) {
+      if (node.isEqualNode(model)) return false;
+      if (!IDENTITY.every((name) => node.getAttribute?.(name) === model.getAttribute?.(name))) replacements.set(node, model);
+      return !replacements.has(node);
+    },
+    afterNodeMorphed(node, model) {
+      for (const name of ["checked", "selected"]) node.toggleAttribute?.(name, model.hasAttribute(name));
+    },
+    beforeAttributeUpdated: (name, _, change) => !FIELD_STATE.includes(name) && !(change === "remove" && KEPT.includes(name)),
+    // The message is put in whichever dialog is open.
+    beforeNodeRemoved: (node) => node.id !== "message",
+  };
+  Idiomorph.morph(parent, wanted, { morphStyle: "innerHTML", callbacks });
+  for (const [node, model] of replacements) node.replaceWith(document.importNode(model, true));
 }
 
-function morphChildren(parent, wanted) {
-  const named = new Map([...parent.children].filter((child) => child.id).map((child) => [child.id, child]));
-  const staying = new Set([...wanted.children].map((child) => child.id));
-  for (const [id, child] of named) if (!staying.has(id) && id !== "message") child.remove();
-  let next = parent.firstChild;
-  for (const node of [...wanted.childNodes]) {
-    const match = node.id ? named.get(node.id) : next && !next.id && isAlike(next, node) ? next : null;
-    if (match && match === next) next = next.nextSibling;
-    else parent.insertBefore(match ?? node, next);
-    if (match) morphNode(match, node);
-    // What could not be reused goes now, unless it is named, so that it does not block what follows.
-    else if (next && !next.id && !node.id) next = removed(next);
-  }
-  while (next) next = next.id === "message" ? next.nextSibling : removed(next);
-}
-
-function removed(node) {
-  const following = node.nextSibling;
-  node.remove();
-  return following;
-}
-
-// A picture is never reused for another: the old one would stay in view, beside the new verdict, until it loaded.
-// Nor is a ticked box, whose tick would pass to someone else.
-function isAlike(a, b) {
-  const same = (name) => a.getAttribute?.(name) === b.getAttribute?.(name);
-  return a.nodeName === b.nodeName && same("src") && same("value") && same("data-move");
-}
-
-function morphNode(node, wanted) {
-  if (node.isEqualNode(wanted)) return;
-  if (node.nodeType !== Node.ELEMENT_NODE) {
-    node.nodeValue = wanted.nodeValue;
-    return;
-  }
-  for (const name of node.getAttributeNames()) {
-    if (!wanted.hasAttribute(name) && !KEPT.has(name)) node.removeAttribute(name);
-  }
-  for (const { name, value } of wanted.attributes) {
-    if (node.getAttribute(name) !== value) node.setAttribute(name, value);
-  }
-  morphChildren(node, wanted);
+/** Gives `element` children like `models`, with their handlers and values, which a copy of an element lacks. */
+export function morphToElements(element, models) {
+  const descendants = models.flatMap((model) => [model, ...model.querySelectorAll("*")]);
+  morph(element, models);
+  element.querySelectorAll("*").forEach((node, index) => {
+    for (const name of PROPERTIES) if (node[name] !== descendants[index][name]) node[name] = descendants[index][name];
+  });
 }

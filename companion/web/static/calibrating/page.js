@@ -1,20 +1,20 @@
 // The host's page for the camera: keeps the live view going, and turns taps and drags on it into values.
 
-import { attempt, on } from "../actions.js";
+import { runExclusive, on } from "../actions.js";
 import { post, sleep } from "../api.js";
-import { say } from "../messages.js";
+import { showMessage } from "../messages.js";
 import { morph } from "../morph.js";
 
 const API = "/api/host/camera";
 const mode = document.body.dataset.mode;
-const REST_MS = mode === "ready" ? 900 : 400;
+const REFRESH_MS = mode === "ready" ? 900 : 400;
 const RETRY_MS = 3000;
 const [view, picture, marked, caption, area] = ["view", "picture", "marked", "caption", "area"].map((id) => document.getElementById(id));
 const usualCaption = caption?.textContent;
 let tapping = null;
 let dragFrom = null;
 
-async function look() {
+async function refreshView() {
   const reply = await post(`${API}/look`);
   // Another device may have started or ended a calibration. If this one did, it is about to reload anyway.
   if (reply.mode !== mode) return document.body.classList.contains("busy") || location.reload();
@@ -27,21 +27,21 @@ async function look() {
   morph(document.getElementById("overlay"), reply.overlay);
 }
 
-async function keepLooking() {
+async function keepRefreshing() {
   for (;;) {
     try {
-      if (!document.hidden) await look();
+      if (!document.hidden) await refreshView();
     } catch (error) {
       view.classList.add("stale");
-      say(error.message, RETRY_MS);
+      showMessage(error.message, RETRY_MS);
       await sleep(RETRY_MS);
     }
-    await sleep(REST_MS);
+    await sleep(REFRESH_MS);
   }
 }
 
 /** Sets what the picture is for: nothing, "area", or the meaning of the stone to tap. */
-function point(purpose) {
+function setPurpose(purpose) {
   const marking = purpose === "area";
   tapping = marking ? null : purpose;
   area.hidden = marked.hidden = !marking;
@@ -69,19 +69,19 @@ async function takeColour(meaning, place) {
   const select = document.querySelector(`select[name=${meaning}]`);
   const option = select.querySelector("[data-tapped]") ?? select.appendChild(new Option("as tapped"));
   Object.assign(option, { value: colour, selected: true }).dataset.tapped = "";
-  point(null);
+  setPurpose(null);
   select.focus();
-  say("The colour was taken. Save the stones when both are right.", 4000);
+  showMessage("The colour was taken. Save the stones when both are right.", 4000);
 }
 
-on("click", "#mark", () => point(area.hidden ? "area" : null));
-on("click", "[data-tap]", (button) => point(tapping === button.dataset.tap ? null : button.dataset.tap));
+on("click", "#mark", () => setPurpose(area.hidden ? "area" : null));
+on("click", "[data-tap]", (button) => setPurpose(tapping === button.dataset.tap ? null : button.dataset.tap));
 on("click", "#give-height", () => document.querySelector("[name=height]").focus());
 on("input", "#area", drawMarked);
 
 on("pointerdown", "#view.pointing", (_, event) => {
   if (picture.hidden) return;
-  if (tapping) return attempt(() => takeColour(tapping, percentAt(event)));
+  if (tapping) return runExclusive(() => takeColour(tapping, percentAt(event)));
   dragFrom = percentAt(event);
   view.setPointerCapture(event.pointerId);
 });
@@ -108,4 +108,4 @@ for (const select of document.querySelectorAll("[data-guess]")) select.value = h
 // On a phone the forms lie far below the live view, which is where the result of each one shows.
 history.scrollRestoration = "manual";
 
-if (view) keepLooking();
+if (view) keepRefreshing();

@@ -5,7 +5,7 @@ import { morph } from "../morph.js";
 
 const DEAD_MS = 35_000;
 const panel = document.getElementById("watching");
-const shown = () => new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
+const visibilityChange = () => new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
 
 async function refresh(tag) {
   const response = await fetch(`${tableApi}/camera?after=${tag}`, { signal: AbortSignal.timeout?.(DEAD_MS) });
@@ -19,7 +19,7 @@ async function refresh(tag) {
 
 async function follow() {
   for (let tag = ""; ; ) {
-    if (document.hidden) await shown();
+    if (document.hidden) await visibilityChange();
     // The rest of the page says when the server is out of reach, or this device has lost its role.
     tag = await refresh(tag).catch(() => sleep(3000).then(() => ""));
   }

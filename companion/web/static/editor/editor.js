@@ -1,11 +1,11 @@
 // The touch editor for koans. The server does all geometry and drawing; this keeps the koan, its history and the
-// selection. See docs/koans.md.
+// selection. See docs/editor.md.
 
+import { make } from "../dom.js";
 import { render } from "./view.js";
 
 const API = "/api/editor";
 const CLASSIC = ["red", "yellow", "green", "blue"];
-const EMPTY = { koan: null };
 
 /**
  * Fills `element` with an editor, and returns `{destroy()}`.
@@ -16,20 +16,19 @@ const EMPTY = { koan: null };
  */
 export function mountEditor(element, { koan = null, colours = CLASSIC, bearing = null, post, onSave, onCancel }) {
   const state = {
-    shown: EMPTY, // the server's latest answer
+    shown: { koan: null }, // the server's latest answer
     history: [],
     loaded: koan === null,
     selected: 0,
     tab: "piece",
     relation: "touches",
-    aiming: null, // the edit that is waiting for its second piece
-    parting: null, // while splitting, the set of pieces for the second koan
+    pairEdit: null, // the edit that is waiting for its second piece
+    splitOff: null, // while splitting, the set of pieces for the second koan
     typed: null, // notation that is in the box and not yet used
     error: "",
     colours,
   };
-  const root = document.createElement("div");
-  root.className = "koan-editor";
+  const root = make("div", { class: "koan-editor" });
   let queue = Promise.resolve();
   let waiting = 0;
   let saving = false;
@@ -70,7 +69,7 @@ export function mountEditor(element, { koan = null, colours = CLASSIC, bearing =
   }
 
   function back() {
-    state.aiming = state.parting = null;
+    Object.assign(state, { pairEdit: null, splitOff: null });
   }
 
   async function useTyped() {
@@ -81,8 +80,8 @@ export function mountEditor(element, { koan = null, colours = CLASSIC, bearing =
     // Notation that is typed and not yet used is what the person means to save.
     await useTyped();
     if (!state.shown.koan) throw new Error("A koan needs at least one piece; add one.");
-    const body = { koan: state.shown.koan, pieces: [...(state.parting ?? [])] };
-    await onSave(state.parting ? (await post(`${API}/split`, body)).koans : [state.shown.koan]);
+    const body = { koan: state.shown.koan, pieces: [...(state.splitOff ?? [])] };
+    await onSave(state.splitOff ? (await post(`${API}/split`, body)).koans : [state.shown.koan]);
   }
 
   const actions = {
@@ -92,10 +91,10 @@ export function mountEditor(element, { koan = null, colours = CLASSIC, bearing =
     }),
     tapPiece: queued(async (index) => {
       if (index >= pieces().length) return;
-      if (state.parting) {
-        if (!state.parting.delete(index)) state.parting.add(index);
-      } else if (state.aiming) {
-        const op = state.aiming;
+      if (state.splitOff) {
+        if (!state.splitOff.delete(index)) state.splitOff.add(index);
+      } else if (state.pairEdit) {
+        const op = state.pairEdit;
         back();
         if (index !== state.selected) await send({ op, piece: state.selected, other: index }, { keepView: false });
       } else {
@@ -151,7 +150,7 @@ export function mountEditor(element, { koan = null, colours = CLASSIC, bearing =
   };
 
   root.addEventListener("keydown", (event) => {
-    if (event.key !== "Escape" || !(state.aiming || state.parting)) return;
+    if (event.key !== "Escape" || !(state.pairEdit || state.splitOff)) return;
     event.preventDefault(); // or a dialog around the editor would close
     event.stopPropagation();
     actions.back();

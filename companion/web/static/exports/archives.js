@@ -1,18 +1,15 @@
 // Importing an archive.
 
-import { attempt, on } from "../actions.js";
+import { runExclusive, on } from "../actions.js";
 import { post } from "../api.js";
-import { say } from "../messages.js";
+import { make } from "../dom.js";
+import { showMessage } from "../messages.js";
 
-function line(text, href) {
-  const item = document.createElement("li");
-  item.append(href ? Object.assign(document.createElement("a"), { href, textContent: text }) : text);
-  return item;
-}
+const line = (text, href) => make("li", {}, href ? make("a", { href }, text) : text);
 
 on("submit", "#import", (form, event) => {
   event.preventDefault();
-  attempt(async () => {
+  runExclusive(async () => {
     const list = document.getElementById("imported");
     list.replaceChildren();
     if (form.elements.archive.files[0].size > form.dataset.mostBytes) {
@@ -24,7 +21,7 @@ on("submit", "#import", (form, event) => {
       ...tables.map(({ code, name }) => line(`Imported the table ${name}`, `/t/${code}`)),
       ...notes.map((note) => line(note)),
     );
-    say(list.children.length ? "" : "That archive has no tables or lessons.");
+    showMessage(list.children.length ? "" : "That archive has no tables or lessons.");
     form.reset();
   }, "Checking the archive…");
 });

@@ -1,14 +1,14 @@
 // The graph editor's canvas: the server's drawing, with targets over it for fingers, mice and keyboards.
 
-import { gap } from "./edits.js";
+import { distance } from "./edits.js";
 
 const SVG = "http://www.w3.org/2000/svg";
 // In the drawing's units: how near a node a press may land, how far it may slip and still be a tap, and the least frame.
 const REACH = 30;
 const SLIP = 10;
-const LEAST = 330;
+const LEAST_FRAME = 330;
 
-function shape(name, attributes = {}) {
+function svgElement(name, attributes = {}) {
   const node = document.createElementNS(SVG, name);
   for (const [key, value] of Object.entries(attributes)) node.setAttribute(key, value);
   return node;
@@ -16,18 +16,20 @@ function shape(name, attributes = {}) {
 
 /** `on` has `tapNode(node)`, `tapArrow(arrow)`, `tapSpace(place)`, `join(from, to)` and `move(node, place)`. */
 export function createCanvas(on) {
-  const element = shape("svg", { class: "graph-canvas", role: "group", "aria-label": "Graph" });
-  const [picture, targets, band] = [shape("g", { "aria-hidden": "true" }), shape("g"), shape("line", { class: "graph-band" })];
+  const element = svgElement("svg", { class: "graph-canvas", role: "group", "aria-label": "Graph" });
+  const picture = svgElement("g", { "aria-hidden": "true" });
+  const targets = svgElement("g");
+  const band = svgElement("line", { class: "graph-band" });
   element.append(picture, targets, band);
   let places = [];
-  let contents = { x: -LEAST / 2, y: -LEAST / 2, width: 0, height: 0 };
+  let contents = { x: -LEAST_FRAME / 2, y: -LEAST_FRAME / 2, width: 0, height: 0 };
   let drag = null;
 
   // The frame fills the element, so that every place that can be tapped is a place in the drawing.
   function frame() {
     const { width, height } = element.getBoundingClientRect();
     const [across, down] = [Math.max(width, 1), Math.max(height, 1)];
-    const scale = Math.max(LEAST / Math.max(across, down), contents.width / across, contents.height / down, 0.8);
+    const scale = Math.max(LEAST_FRAME / Math.max(across, down), contents.width / across, contents.height / down, 0.8);
     const [x, y] = [contents.x + contents.width / 2, contents.y + contents.height / 2];
     return { x: x - (across * scale) / 2, y: y - (down * scale) / 2, width: across * scale, height: down * scale };
   }
@@ -46,8 +48,8 @@ export function createCanvas(on) {
   }
 
   function nodeAt(place, reach = REACH) {
-    const gaps = places.map((each) => gap(each, place));
-    return Math.min(...gaps) <= reach ? gaps.indexOf(Math.min(...gaps)) : null;
+    const distances = places.map((each) => distance(each, place));
+    return Math.min(...distances) <= reach ? distances.indexOf(Math.min(...distances)) : null;
   }
 
   element.addEventListener("pointerdown", (event) => {
@@ -61,7 +63,7 @@ export function createCanvas(on) {
   element.addEventListener("pointermove", (event) => {
     if (!drag || !event.isPrimary) return;
     const [x2, y2] = placeOf(event);
-    drag.far = Math.max(drag.far, gap(drag.start, [x2, y2]));
+    drag.far = Math.max(drag.far, distance(drag.start, [x2, y2]));
     if (drag.node === null || drag.far < SLIP) return;
     const [x1, y1] = places[drag.node];
     for (const [key, value] of Object.entries({ x1, y1, x2, y2, "data-on": "" })) band.setAttribute(key, value);
@@ -89,7 +91,7 @@ export function createCanvas(on) {
   });
 
   function target(name, attributes, label, pressed, tap) {
-    const node = shape(name, { ...attributes, role: "button", tabindex: 0, "aria-label": label, "aria-pressed": pressed });
+    const node = svgElement(name, { ...attributes, role: "button", tabindex: 0, "aria-label": label, "aria-pressed": pressed });
     node.addEventListener("keydown", (event) => {
       if (event.key !== "Enter" && event.key !== " ") return;
       event.preventDefault();
@@ -112,8 +114,8 @@ export function createCanvas(on) {
       contents = { x: x - REACH / 2, y: y - REACH / 2, width: width + REACH, height: height + REACH };
       reframe();
     },
-    /** Arrows can be picked only while the drawing is `current`. */
-    aim(sketch, picked, current) {
+    /** Puts a button over each node and arrow. Arrows get one only while the drawing is `current`. */
+    setTargets(sketch, picked, current) {
       places = sketch.places;
       const focused = [...targets.children].indexOf(document.activeElement);
       const name = (node) => `${sketch.nodes[node]} ${node + 1}`;

@@ -1,7 +1,8 @@
 // The editor for graphs. It keeps the sketch, its history and what is picked; the server draws. See docs/graphs.md.
 
 import { post } from "../api.js";
-import { h, reconcile } from "../dom.js";
+import { make, loadStyles, setText } from "../dom.js";
+import { morphToElements } from "../morph.js";
 import { createCanvas } from "./canvas.js";
 import * as edits from "./edits.js";
 
@@ -10,10 +11,7 @@ const TYPING_MS = 350;
 const NEAREST = 50; // how close two nodes may be put, in the drawing's units
 const NO_NODE = "A graph needs at least one node; add a triangle, a circle or a square.";
 
-const styles = new URL("./editor.css", import.meta.url).href;
-if (![...document.querySelectorAll("link")].some((link) => link.href === styles)) {
-  document.head.append(h("link", { rel: "stylesheet", href: styles }));
-}
+loadStyles(new URL("./editor.css", import.meta.url));
 
 /**
  * Fills `element` with an editor, and returns `{finish()}`, which resolves to the graph's JSON, or to null after
@@ -23,24 +21,25 @@ export function mountGraphEditor(element, { graph = null } = {}) {
   let sketch = BLANK;
   let drawn = { sketch, notation: "", description: "" }; // the latest sketch that the server has drawn
   let picked = null; // {node} or {arrow}
-  let brush = "circle";
+  let lastShape = "circle";
   let typed = null; // notation that is in the box and not yet used
   let error = "";
-  let most = { nodes: Infinity, arrows: Infinity };
+  let limits = { nodes: Infinity, arrows: Infinity };
   let work = Promise.resolve();
   let timer;
   const history = [];
 
   // Requests go one at a time, and each is for the sketch as it is by then, so quick taps cost few of them.
-  const inTurn = (step) => {
-    work = work.then(step).catch((refusal) => {
-      error = refusal.message;
-    });
-    return (work = work.then(render));
+  const enqueue = (step) => {
+    const failed = ({ message }) => {
+      error = message;
+    };
+    work = work.then(step).catch(failed).then(render);
+    return work;
   };
 
   const redraw = (refit = false) =>
-    inTurn(async () => {
+    enqueue(async () => {
       const sent = sketch;
       if (sent === drawn.sketch) return;
       const { places, ...json } = sent;
@@ -50,7 +49,7 @@ export function mountGraphEditor(element, { graph = null } = {}) {
 
   function show(answer, shown, refit) {
     drawn = { ...answer, sketch: shown };
-    most = answer.most ?? most;
+    limits = answer.most ?? limits;
     canvas.draw(answer.svg, refit);
   }
 
@@ -60,28 +59,37 @@ export function mountGraphEditor(element, { graph = null } = {}) {
     const answer = await post("/api/graphs/draw", { graph: source });
     if (sketch !== before) return;
     if (remember) history.push(sketch);
-    [sketch, picked, error] = [{ ...answer.graph, places: answer.places }, null, ""];
+    sketch = { ...answer.graph, places: answer.places };
+    picked = null;
+    error = "";
     show(answer, sketch, true);
   }
 
-  function change(next, pick = null) {
-    const over = ["nodes", "arrows"].find((things) => next[things].length > most[things]);
-    error = over ? `A graph may have at most ${most[over]} ${over}; take some away.` : "";
+  function setSketch(next) {
+    sketch = next;
+    picked = null;
+    typed = null;
+  }
+
+  function change(next) {
+    const over = ["nodes", "arrows"].find((kind) => next[kind].length > limits[kind]);
+    error = over ? `A graph may have at most ${limits[over]} ${over}; take some away.` : "";
     if (!over) {
       history.push(sketch);
-      [sketch, picked, typed] = [next, pick, null];
+      setSketch(next);
       redraw();
     }
     render();
   }
 
   function pick(what) {
-    [picked, error] = [what, ""];
+    picked = what;
+    error = "";
     render();
   }
 
   const useTyped = ({ quietly = false } = {}) =>
-    inTurn(async () => {
+    enqueue(async () => {
       const text = typed;
       if (text === null || (quietly && !text.trim())) return;
       if (!text.trim()) return change(BLANK);
@@ -94,7 +102,7 @@ export function mountGraphEditor(element, { graph = null } = {}) {
       }
     });
 
-  const hasRoom = (place, except) => sketch.places.every((at, node) => node === except || edits.gap(at, place) >= NEAREST);
+  const hasRoom = (place, except) => sketch.places.every((at, node) => node === except || edits.distance(at, place) >= NEAREST);
   const canvas = createCanvas({
     tapNode(node) {
       if (picked?.node === undefined) pick({ node });
@@ -102,29 +110,30 @@ export function mountGraphEditor(element, { graph = null } = {}) {
       else change(edits.addArrow(sketch, picked.node, node));
     },
     tapArrow: (arrow) => pick(picked?.arrow === arrow ? null : { arrow }),
-    tapSpace: (place) => (picked || !hasRoom(place) ? pick(null) : change(edits.addNode(sketch, brush, place))),
+    tapSpace: (place) => (picked || !hasRoom(place) ? pick(null) : change(edits.addNode(sketch, lastShape, place))),
     join: (from, to) => change(edits.addArrow(sketch, from, to)),
     move: (node, place) => hasRoom(place, node) && change(edits.moveNode(sketch, node, place)),
   });
 
   function add(shape) {
-    brush = shape;
+    lastShape = shape;
     change(edits.addNode(sketch, shape, edits.freePlace(sketch, canvas.frame())));
   }
 
   function undo() {
-    [sketch, picked, typed, error] = [history.pop(), null, null, ""];
+    setSketch(history.pop());
+    error = "";
     redraw(true);
     render();
   }
 
-  const tidy = () => inTurn(() => load({ nodes: sketch.nodes, arrows: sketch.arrows }));
+  const tidy = () => enqueue(() => load({ nodes: sketch.nodes, arrows: sketch.arrows }));
   const remove = () =>
     change(picked.node === undefined ? edits.removeArrow(sketch, picked.arrow) : edits.removeNode(sketch, picked.node));
 
   const button = (label, onclick, attributes = {}, ...icon) =>
-    h("button", { type: "button", onclick, "data-key": label, ...attributes }, ...icon, label);
-  const icon = (shape) => h("span", { class: "graph-icon", "data-shape": shape, "aria-hidden": "true" });
+    make("button", { type: "button", onclick, id: `graph-${label.replace(" ", "-")}`, ...attributes }, ...icon, label);
+  const icon = (shape) => make("span", { class: "graph-icon", "data-shape": shape, "aria-hidden": "true" });
   const title = (shape) => shape[0].toUpperCase() + shape.slice(1);
 
   function tools() {
@@ -134,7 +143,7 @@ export function mountGraphEditor(element, { graph = null } = {}) {
       const become = (shape) => () => change(edits.reshape(sketch, node, shape));
       return [
         ...others.map((shape) =>
-          button("", become(shape), { "aria-label": `Make it a ${shape}`, "data-key": shape }, "Make", icon(shape)),
+          button("", become(shape), { "aria-label": `Make it a ${shape}`, id: `graph-make-${shape}` }, "Make", icon(shape)),
         ),
         button("Loop", () => change(edits.addArrow(sketch, node, node))),
         button("Remove", remove, { class: "danger" }),
@@ -153,11 +162,11 @@ export function mountGraphEditor(element, { graph = null } = {}) {
   function hint() {
     if (picked?.node !== undefined) return "Tap another node to draw an arrow to it.";
     if (picked) return "Reverse, repeat or remove this arrow.";
-    if (sketch.nodes.length < 2) return `Add a shape below, or tap the space to put a ${brush} there.`;
+    if (sketch.nodes.length < 2) return `Add a shape below, or tap the space to put a ${lastShape} there.`;
     return "For an arrow, drag from one node to another, or tap one and then the other.";
   }
 
-  const box = h("input", { type: "text", placeholder: "c1>s2>t3, s2>s2", autocomplete: "off", autocapitalize: "off", spellcheck: "false" });
+  const box = make("input", { type: "text", placeholder: "c1>s2>t3, s2>s2", autocomplete: "off", autocapitalize: "off", spellcheck: "false" });
   box.addEventListener("input", () => {
     typed = box.value;
     clearTimeout(timer);
@@ -168,28 +177,30 @@ export function mountGraphEditor(element, { graph = null } = {}) {
     event.preventDefault();
     useTyped();
   });
-  const status = h("p", { class: "graph-status", role: "status" });
-  const spoken = h("p", { class: "visually-hidden", role: "status" });
-  const [toolRow, otherRow] = [h("div", { class: "graph-row" }), h("div", { class: "graph-row graph-quiet" })];
-  const notation = h("label", { class: "graph-notation" }, "Notation", box);
-  const root = h("div", { class: "graph-tools" }, canvas.element, status, spoken, toolRow, otherRow, notation);
+  const status = make("p", { class: "graph-status", role: "status" });
+  const spoken = make("p", { class: "visually-hidden", role: "status" });
+  const toolRow = make("div", { class: "graph-row" });
+  const otherRow = make("div", { class: "graph-row graph-quiet" });
+  const notation = make("label", { class: "graph-notation" }, "Notation", box);
+  const root = make("div", { class: "graph-tools" }, canvas.element, status, spoken, toolRow, otherRow, notation);
 
   function render() {
-    const [current, empty] = [drawn.sketch === sketch, sketch.nodes.length === 0];
+    const current = drawn.sketch === sketch;
+    const empty = sketch.nodes.length === 0;
     const hadFocus = root.contains(document.activeElement);
-    canvas.aim(sketch, picked, current);
+    canvas.setTargets(sketch, picked, current);
     root.setAttribute("aria-busy", String(!current));
-    if (status.textContent !== (error || hint())) status.textContent = error || hint();
+    setText(status, error || hint());
     status.classList.toggle("graph-error", Boolean(error));
-    if (spoken.textContent !== (drawn.description ?? "")) spoken.textContent = drawn.description ?? "";
+    setText(spoken, drawn.description ?? "");
     if (typed === null) box.value = drawn.notation;
     const file = { class: "button quiet", href: `/graphs/svg?g=${encodeURIComponent(drawn.notation)}`, download: "graph.svg" };
-    reconcile(toolRow, tools());
-    reconcile(otherRow, [
+    morphToElements(toolRow, tools());
+    morphToElements(otherRow, [
       button("Undo", undo, { class: "quiet", disabled: history.length === 0 }),
       button("Tidy", tidy, { class: "quiet", disabled: empty }),
       button("Clear", () => change(BLANK), { class: "quiet", disabled: empty }),
-      empty || !current ? button("Get SVG", null, { class: "quiet", disabled: true }) : h("a", file, "Get SVG"),
+      empty || !current ? button("Get SVG", null, { class: "quiet", disabled: true }) : make("a", file, "Get SVG"),
     ]);
     if (hadFocus && !root.contains(document.activeElement)) toolRow.firstChild.focus();
   }
@@ -201,7 +212,7 @@ export function mountGraphEditor(element, { graph = null } = {}) {
   });
   element.replaceChildren(root);
   render();
-  if (graph) inTurn(() => load(graph, false));
+  if (graph) enqueue(() => load(graph, false));
 
   return {
     async finish() {
@@ -221,21 +232,21 @@ export function mountGraphEditor(element, { graph = null } = {}) {
 export function editGraph({ graph = null, title = "Build a graph", action = "Save" } = {}) {
   return new Promise((resolve) => {
     let result = null;
-    const body = h("div", { class: "graph-body" });
+    const body = make("div", { class: "graph-body" });
     const accept = async () => {
       result = await editor.finish();
       if (result) dialog.close();
     };
-    const dialog = h(
+    const dialog = make(
       "dialog",
       { class: "graph-editor", "aria-label": title },
-      h("h2", { tabindex: "-1", autofocus: "" }, title),
+      make("h2", { tabindex: "-1", autofocus: "" }, title),
       body,
-      h(
+      make(
         "div",
         { class: "graph-row" },
-        h("button", { type: "button", onclick: () => dialog.close() }, "Cancel"),
-        h("button", { type: "button", class: "primary", onclick: accept }, action),
+        make("button", { type: "button", onclick: () => dialog.close() }, "Cancel"),
+        make("button", { type: "button", class: "primary", onclick: accept }, action),
       ),
     );
     dialog.addEventListener("close", () => {

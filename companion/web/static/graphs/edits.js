@@ -3,7 +3,7 @@
 export const SHAPES = ["triangle", "circle", "square"];
 export const BLANK = { nodes: [], arrows: [], places: [] };
 
-export const gap = ([x, y], [u, v]) => Math.hypot(x - u, y - v);
+export const distance = ([x, y], [u, v]) => Math.hypot(x - u, y - v);
 
 // The server numbers arrows in this order.
 const withArrows = (sketch, arrows) => ({ ...sketch, arrows: [...arrows].sort((p, q) => p[0] - q[0] || p[1] - q[1]) });
@@ -34,8 +34,8 @@ export function freePlace({ places, arrows }, frame) {
   let best = { score: -Infinity };
   for (let y = frame.y + 44; y <= frame.y + frame.height - 44; y += 8) {
     for (let x = frame.x + 44; x <= frame.x + frame.width - 44; x += 8) {
-      const room = Math.min(100, ...places.map((p) => gap(p, [x, y])), ...middles.map((p) => 1.6 * gap(p, [x, y])));
-      const score = room - gap([centre[0] - 50, centre[1] - 40], [x, y]) / 40 - gap(centre, [x, y]) / 20;
+      const room = Math.min(100, ...places.map((p) => distance(p, [x, y])), ...middles.map((p) => 1.6 * distance(p, [x, y])));
+      const score = room - distance([centre[0] - 50, centre[1] - 40], [x, y]) / 40 - distance(centre, [x, y]) / 20;
       if (score > best.score) best = { score, place: [x, y] };
     }
   }

@@ -1,6 +1,6 @@
 // The master's hints. They are fetched only while their dialog is open, and leave the page when it closes.
 
-import { attempt, moved, on } from "../actions.js";
+import { runExclusive, announceMove, on } from "../actions.js";
 import { get, post, roleApi } from "../api.js";
 
 const dialog = document.getElementById("hints-dialog");
@@ -29,9 +29,9 @@ on("click", "[data-open=hints]", () => {
   queueMicrotask(refresh);
 });
 on("click", "[data-add-hinted]", () =>
-  attempt(async () => {
+  runExclusive(async () => {
     await post(`${roleApi}/hints/add`).finally(() => dialog.close());
-    moved("new-koan");
+    announceMove("new-koan");
   }),
 );
 dialog.addEventListener("close", () => hinted.replaceChildren());

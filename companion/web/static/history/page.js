@@ -1,8 +1,7 @@
-// The pages that look back at a round: stepping through it, and printing.
+// Steps through the replay of a round.
 
 import { on } from "../actions.js";
 
-on("click", "[data-print]", () => print());
 on("change", "[data-step]", (slider) => location.replace(`?step=${slider.value}`));
 
 addEventListener("keydown", (event) => {

@@ -1,18 +1,18 @@
-// Learn my set.
+// The page “Learn my set”: sends each step's picture, and starts the learning.
 
-import { attempt, on } from "../actions.js";
+import { runExclusive, on } from "../actions.js";
 import { post } from "../api.js";
 
 on("submit", "#look", (form, event) => {
   event.preventDefault();
-  attempt(async () => {
+  runExclusive(async () => {
     await post("/api/host/learn/look", new FormData(form));
     location.assign(form.dataset.found);
   }, "Looking at the table…");
 });
 
 on("click", "[data-learn]", (button) =>
-  attempt(async () => {
+  runExclusive(async () => {
     const { kept } = await post("/api/host/learn/refit");
     location.assign(button.dataset.learn + (kept ? "" : "&unchanged=1"));
   }, "Learning…"),

@@ -2,20 +2,20 @@
 
 import { on } from "../actions.js";
 import { get, post, sleep } from "../api.js";
+import { make } from "../dom.js";
 import { morph } from "../morph.js";
 
 // A table becomes stuck by the clock as well as by its moves, so the board asks and does not wait to be told.
 const BOARD_MS = 2000;
 const TYPING_MS = 400;
 const AT_A_TABLE = 5;
-const element = (name, properties) => Object.assign(document.createElement(name), properties);
 
-let asked = 0;
+let latestRequest = 0;
 async function refreshBoard() {
-  const mine = ++asked;
+  const request = ++latestRequest;
   try {
     const parts = await get(document.body.dataset.parts);
-    if (mine === asked) for (const [id, html] of Object.entries(parts)) morph(document.getElementById(id), html);
+    if (request === latestRequest) for (const [id, html] of Object.entries(parts)) morph(document.getElementById(id), html);
     document.getElementById("offline").hidden = true;
   } catch (error) {
     document.getElementById("offline").hidden = false;
@@ -37,23 +37,22 @@ on("input", "[name=tables]", () => (tablesChosen = true));
 
 /** Shows the names as the server reads them. A file's names are put in the box, where they can be mended. */
 async function readRoster(body) {
-  const mine = ++asked;
+  const request = ++latestRequest;
   const shown = [];
   try {
     const { pupils, notes, text } = await post("/api/lessons/roster", body);
-    if (mine !== asked) return;
+    if (request !== latestRequest) return;
     if (body instanceof FormData) document.getElementById("roster").value = text;
     const tables = document.querySelector("[name=tables]");
     if (tables && pupils.some(({ table }) => table)) tables.value = Math.max(...pupils.map(({ table }) => table));
     else if (tables && pupils.length && !tablesChosen) tables.value = Math.min(Math.ceil(pupils.length / AT_A_TABLE), tables.max);
-    const names = element("ol", { className: "names" });
-    names.append(...pupils.map(({ name }) => element("li", { textContent: name })));
-    if (pupils.length) shown.push(element("b", { textContent: `Read as ${pupils.length} pupil${pupils.length > 1 ? "s" : ""}` }));
-    shown.push(...notes.map((note) => element("p", { textContent: note })), names);
+    const names = make("ol", { class: "names" }, pupils.map(({ name }) => make("li", {}, name)));
+    if (pupils.length) shown.push(make("b", {}, `Read as ${pupils.length} pupil${pupils.length > 1 ? "s" : ""}`));
+    shown.push(...notes.map((note) => make("p", {}, note)), names);
   } catch (error) {
-    shown.push(element("p", { className: "problem", textContent: error.message }));
+    shown.push(make("p", { class: "problem" }, error.message));
   }
-  if (mine === asked) document.getElementById("roster-read").replaceChildren(...shown);
+  if (request === latestRequest) document.getElementById("roster-read").replaceChildren(...shown);
 }
 
 let typing;
@@ -68,6 +67,5 @@ on("change", "#roster-file", (chooser) => {
 });
 on("change", "[name=plan][data-mode]", (plan) => (plan.form.elements.mode.value = plan.dataset.mode));
 on("change", "[name=graphs]", (tick) => tick.checked && tick.form.querySelector("[name=plan][value='']").click());
-on("click", "[data-print]", () => print());
 
 if (document.body.dataset.parts) followBoard();

@@ -1,4 +1,4 @@
-// The door of a table. A seat's link has its key after the #, where no server or log sees it.
+// The page on which one joins a table. A seat's link has its key after the #, where no server or log sees it.
 
 import "../actions.js";
 

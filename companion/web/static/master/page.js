@@ -1,6 +1,6 @@
 // The master's page: choosing a koan, sending pictures, and the editor.
 
-import { attempt, moved, on, openDialog } from "../actions.js";
+import { runExclusive, announceMove, on, openDialog } from "../actions.js";
 import { get, post, roleApi } from "../api.js";
 import { editKoan, sendPicture, takePhoto } from "../play/koan-input.js";
 import "./hold.js";
@@ -47,17 +47,18 @@ async function edit(id, otherId) {
     const regrouped = otherId || koans.length > 1;
     if (regrouped) await post(`${roleApi}/regroup`, { replaced, koans });
     else await post(`${roleApi}/build`, { koan: id, facts: koans[0] });
-    moved(id && !regrouped ? "build" : "new-koan");
+    announceMove(id && !regrouped ? "build" : "new-koan");
   }, id ? view.master.current.bearing_deg : null);
 }
 
 on("click", "[data-choose]", (element) => {
-  choose({ koan: (awaited = element.dataset.choose) });
+  awaited = element.dataset.choose;
+  choose({ koan: awaited });
   if (awaited) bringIntoView();
 });
 on("click", "[data-style]", (button) => choose({ style: button.dataset.style }));
-on("click", "[data-unfold]", (button) => (document.getElementById(button.dataset.unfold).open = true));
-on("click", "[data-edit]", (button) => attempt(() => edit(button.dataset.edit, button.dataset.merge)));
+on("click", "[data-unfold]", (button) => document.getElementById(button.dataset.unfold).toggleAttribute("open", true));
+on("click", "[data-edit]", (button) => runExclusive(() => edit(button.dataset.edit, button.dataset.merge)));
 on("click", "[data-camera]", () => takePhoto(sendTable));
 on("click", "[data-second-look]", ({ dataset }) => takePhoto((photo) => sendPicture("second-look", photo, { koan: dataset.secondLook })));
 

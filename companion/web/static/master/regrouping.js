@@ -1,9 +1,9 @@
 // Gestures on the picture of the table: dragging one koan onto another joins them, a line through a koan parts it, and a
 // tap on spare pieces takes them as a koan.
 
-import { attempt, moved, on } from "../actions.js";
+import { runExclusive, announceMove, on } from "../actions.js";
 import { post, roleApi } from "../api.js";
-import { say } from "../messages.js";
+import { showMessage } from "../messages.js";
 
 // A press that moves less than this is a tap.
 const LEAST_DRAG_PX = 12;
@@ -34,7 +34,7 @@ function cutOf(koan, from, to) {
 }
 
 /** The move that letting go here would make, with the elements that it is about. */
-function meaning(event) {
+function intendedMove(event) {
   const { svg, from, start } = drag;
   const joining = (end) => {
     if (!start || !end || end === start) return null;
@@ -59,21 +59,21 @@ function draw(to, shown = []) {
   for (const group of svg.querySelectorAll("g")) group.classList.toggle("meant", shown.includes(group));
 }
 
-function stop() {
+function endDrag() {
   if (drag) draw(null);
   drag = null;
 }
 
-function make({ move, body, done }) {
-  return attempt(async () => {
+function sendMove({ move, body, done }) {
+  return runExclusive(async () => {
     await post(`${roleApi}/${move}`, body);
-    moved(move);
-    say(`${done} Undo takes it back.`, 2500);
+    announceMove(move);
+    showMessage(`${done} Undo takes it back.`, 2500);
   });
 }
 
 on("pointerdown", ".overview", (overview, event) => {
-  stop();
+  endDrag();
   if (!event.isPrimary || event.button) return;
   const svg = overview.querySelector("svg");
   const { clientX, clientY, pointerId } = event;
@@ -82,35 +82,35 @@ on("pointerdown", ".overview", (overview, event) => {
 
 document.addEventListener("pointermove", (event) => {
   if (drag?.pointerId !== event.pointerId) return;
-  if (!drag.svg.isConnected) return stop();
+  if (!drag.svg.isConnected) return endDrag();
   drag.begun ||= Math.hypot(event.clientX - drag.clientX, event.clientY - drag.clientY) >= LEAST_DRAG_PX;
-  if (drag.begun) draw(inPicture(drag.svg, event), meaning(event)?.shown);
+  if (drag.begun) draw(inPicture(drag.svg, event), intendedMove(event)?.shown);
 });
 
 document.addEventListener("pointerup", (event) => {
   if (drag?.pointerId !== event.pointerId) return;
   if (drag.begun && drag.svg.isConnected) {
     lastDragAt = event.timeStamp;
-    const meant = meaning(event);
-    if (meant) make(meant);
+    const meant = intendedMove(event);
+    if (meant) sendMove(meant);
   }
-  stop();
+  endDrag();
 });
 
-document.addEventListener("pointercancel", stop);
-document.addEventListener("keydown", ({ key }) => key === "Escape" && stop());
+document.addEventListener("pointercancel", endDrag);
+document.addEventListener("keydown", ({ key }) => key === "Escape" && endDrag());
 // A mouse's drag ends in a click, which is not meant as one.
 document.addEventListener("click", (event) => event.timeStamp - lastDragAt < 50 && event.stopImmediatePropagation(), true);
 
-on("click", "[data-supply]", ({ dataset }) => make({ move: "take-supply", body: { koan: dataset.supply }, done: "Taken as a koan." }));
+on("click", "[data-supply]", ({ dataset }) => sendMove({ move: "take-supply", body: { koan: dataset.supply }, done: "Taken as a koan." }));
 
 on("submit", "form[data-part]", (form, event) => {
   event.preventDefault();
   const keys = [...form.querySelectorAll(":checked")].flatMap(({ value }) => numbers(value));
   const dialog = form.closest("dialog");
-  attempt(async () => {
+  runExclusive(async () => {
     await post(`${roleApi}/part`, { koan: form.dataset.part, keys });
     dialog.close();
-    moved("part");
+    announceMove("part");
   });
 });

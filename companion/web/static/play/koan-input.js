@@ -1,11 +1,11 @@
-// Getting a koan into the game, for master and student alike: from an editor, or from the phone's camera.
+// Gets a koan into the game, for master and student alike: from an editor, or from the phone's camera.
 // Most pages never open an editor, so each is fetched only when it is first wanted.
 
-import { attempt, moved, openDialog } from "../actions.js";
+import { runExclusive, announceMove, openDialog } from "../actions.js";
 import { post, roleApi } from "../api.js";
+import { loadStyles } from "../dom.js";
 
 const camera = document.getElementById("camera");
-let styled;
 let whenTaken;
 
 /** Opens the table's kind of editor on `koan`, which may be null. `save` gets one koan, or two after a split.
@@ -15,11 +15,11 @@ export async function editKoan(koan, colours, save, bearing = null) {
     const { editGraph } = await import("../graphs/editor.js");
     // Not awaited, so that the page does not count as busy for as long as the editor is open.
     editGraph({ graph: koan, title: koan ? "Change the graph" : "Build a graph", action: "Save" }).then(
-      (graph) => graph && attempt(() => save([graph])),
+      (graph) => graph && runExclusive(() => save([graph])),
     );
     return;
   }
-  const [{ mountEditor }] = await Promise.all([import("../editor/editor.js"), (styled ??= stylesheet("../editor/editor.css"))]);
+  const [{ mountEditor }] = await Promise.all([import("../editor/editor.js"), loadStyles(new URL("../editor/editor.css", import.meta.url))]);
   const dialog = openDialog("editor");
   const onSave = async (koans) => {
     await save(koans);
@@ -27,12 +27,6 @@ export async function editKoan(koan, colours, save, bearing = null) {
   };
   const editor = mountEditor(dialog.firstElementChild, { koan, colours, bearing, post, onSave, onCancel: () => dialog.close() });
   dialog.addEventListener("close", () => editor.destroy(), { once: true });
-}
-
-function stylesheet(name) {
-  const link = Object.assign(document.createElement("link"), { rel: "stylesheet", href: new URL(name, import.meta.url) });
-  document.head.append(link);
-  return new Promise((resolve) => (link.onload = link.onerror = resolve));
 }
 
 export function takePhoto(use) {
@@ -44,11 +38,11 @@ export function takePhoto(use) {
 export function sendPicture(move, picture, fields = {}) {
   const body = new FormData();
   for (const [name, value] of Object.entries({ picture, ...fields })) if (value) body.set(name, value);
-  return attempt(async () => {
+  return runExclusive(async () => {
     const most = Number(camera.dataset.mostBytes);
     if (picture.size > most) throw new Error(`That is too large; send a picture of at most ${most / 2 ** 20} MB.`);
     await post(`${roleApi}/${move}`, body);
-    moved(move);
+    announceMove(move);
   }, "Reading the picture…");
 }
 

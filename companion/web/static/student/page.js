@@ -1,6 +1,6 @@
-// A student's page: bringing a koan from the editor or the camera, and the seat's key.
+// A student's page: taking a koan from the editor or the camera, and the seat's key.
 
-import { attempt, moved, on, openDialog } from "../actions.js";
+import { runExclusive, announceMove, on, openDialog } from "../actions.js";
 import { get, post, roleApi, tableApi } from "../api.js";
 import { editKoan, sendPicture, takePhoto } from "../play/koan-input.js";
 import { follow } from "../live.js";
@@ -19,7 +19,7 @@ async function edit(id, like) {
   await editKoan(koan, settings.colours, async (koans) => {
     if (koans.length > 1) throw new Error("Send one koan at a time; remove the pieces that are not part of it.");
     await post(`${roleApi}/build`, { koan: id, facts: koans[0] });
-    moved("build");
+    announceMove("build");
   });
 }
 
@@ -30,14 +30,14 @@ async function showKey() {
   dialog.querySelector("[data-shows=link]").value = link;
 }
 
-on("click", "[data-edit]", (button) => attempt(() => edit(button.dataset.edit)));
+on("click", "[data-edit]", (button) => runExclusive(() => edit(button.dataset.edit)));
 on("click", "[data-copy]", (button) => {
   const dialog = button.closest("dialog");
   dialog.close();
-  attempt(() => edit("", dialog.dataset.koan));
+  runExclusive(() => edit("", dialog.dataset.koan));
 });
 on("click", "[data-camera]", () => takePhoto((photo) => sendPicture("picture", photo)));
-on("click", "[data-seat-key]", () => attempt(showKey));
+on("click", "[data-seat-key]", () => runExclusive(showKey));
 on("click", "[data-shows=link]", (box) => box.select());
 
 // The page has other controls while the app is master.

@@ -1,3 +1,0 @@
-// The pages that do not follow a game.
-
-import "./actions.js";
