@@ -1,8 +1,8 @@
 """How hard a rule is to guess. New masters underrate it, so every doubt is settled towards harder."""
 
+from collections.abc import Collection
 from enum import StrEnum
 
-from companion.rules.graphs.words import ROUTES, SHAPE
 from companion.rules.logic import (
     Arithmetic,
     Compare,
@@ -13,6 +13,7 @@ from companion.rules.logic import (
     Join,
     NumberIs,
     Rel,
+    Sort,
     Tally,
     conjuncts,
     depth,
@@ -20,7 +21,6 @@ from companion.rules.logic import (
     walk,
 )
 from companion.rules.logic.normal import is_distinctness
-from companion.rules.pyramids.words import ALIKE
 from companion.rules.rule import Rule
 
 
@@ -36,7 +36,7 @@ def _clauses(formula: Formula) -> int:
 
 
 def clause_count(rule: Rule) -> int:
-    """A definition counts as a clause."""
+    """Counts a rule's clauses, each definition being one."""
     return _clauses(rule.formula) + rule.definitions
 
 
@@ -62,11 +62,11 @@ def _tallies(node: object) -> int:
     return isinstance(node, Tally)
 
 
-def _ideas(formula: Formula) -> int:
+def _ideas(formula: Formula, hard_sorts: Collection[Sort]) -> int:
     """The separate things that a student must notice: each trait and relation, and each way of counting."""
     ideas: set[str] = set()
     for node in walk(formula):
-        if isinstance(node, Tally | Every) and node.var.sort in ROUTES:
+        if isinstance(node, Tally | Every) and node.var.sort in hard_sorts:
             ideas.add(node.var.sort.name)
         match node:
             case Is(trait):
@@ -85,19 +85,25 @@ def _ideas(formula: Formula) -> int:
 
 
 def difficulty(rule: Rule) -> Level:
-    """Two clauses are at least medium, three or any number theory hard, and comparing two quantities very hard."""
-    formula, clauses = rule.formula, clause_count(rule)
-    ideas, nesting = _ideas(formula), depth(formula)
+    """Rates a rule.
+
+    Two clauses are at least medium, three or any number theory hard, and comparing two quantities very hard.
+    """
+    formula = rule.formula
+    clauses = clause_count(rule)
+    ideas = _ideas(formula, rule.vocabulary.hard_sorts)
+    nesting = depth(formula)
     if _compares_quantities(formula) or clauses > 3 or ideas > 5 or nesting > 3:
         return Level.VERY_HARD
     if clauses == 3 or uses_number_theory(rule) or ideas > 3 or nesting > 2:
         return Level.HARD
-    likens = any(isinstance(node, Rel) and node.link in (*ALIKE.values(), SHAPE.alike) for node in walk(formula))
+    likenesses = [family.alike for family in rule.vocabulary.language.values]
+    likens = any(isinstance(node, Rel) and node.link in likenesses for node in walk(formula))
     return Level.MEDIUM if clauses == 2 or ideas == 3 or likens or (ideas == 2 and _is_subtle(formula)) else Level.EASY
 
 
 def _is_subtle(formula: Formula) -> bool:
-    """Relations, parity and pips take a student longer to think of than a colour or a size."""
+    """Whether it uses relations, parity or pips, which take longer to think of than a colour or a size."""
     return any(
         isinstance(node, Rel | NumberIs) or (isinstance(node, Tally) and node.measure != "count")
         for node in walk(formula)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibration.camera import Camera
+from calibration.camera import Camera, towards_camera
 from koan.solid import UP, Floats
 from vision.networks.encoding import CROP_HEIGHT_MM
 from vision.pipeline.viewpoint.clues import Clue
@@ -19,18 +19,20 @@ SCALE = 2
 _STEEPEST_RAD = math.radians(78)
 # People hold a camera level, give or take this much of the lean.
 _LEVEL_RAD = 0.35
-_NUDGE, _STEPS, _LONGEST_STEP = 1e-4, 8, 0.25
+_NUDGE = 1e-4
+_STEPS = 8
+_LONGEST_STEP = 0.25
 
 
 def camera_of(size_px: tuple[int, int], unknowns: Floats) -> Camera:
     lean_x, lean_y, log_scale, log_focal = unknowns
     tilt, scale = min(max(math.hypot(lean_x, lean_y), 1e-6), _STEEPEST_RAD), math.exp(log_scale)
     target = UP * CROP_HEIGHT_MM
-    eye = target + np.array([0, -math.sin(tilt), math.cos(tilt)]) * math.exp(log_focal) / scale
+    eye = target + towards_camera(tilt) * math.exp(log_focal) / scale
     return Camera.looking_at(target, eye, scale, size_px, math.atan2(-lean_x, -lean_y))
 
 
-def expected(camera: Camera, pixels: Floats) -> Floats:
+def leans_and_scales(camera: Camera, pixels: Floats) -> Floats:
     """(n, 3): the lean (x, y) and the log of the scale that a camera has at some pixels."""
     points = camera.at_height(pixels, CROP_HEIGHT_MM)
     ups, backs = camera.project(points + UP) - camera.project(points), camera.eye_mm - points
@@ -61,7 +63,7 @@ class Evidence:
 
     def misses(self, unknowns: Floats) -> Floats:
         """(clues, 3), in standard deviations. Each thing is taken to be of the size that suits best."""
-        wanted = expected(camera_of(self._lens.size_px, unknowns), self._pixels)
+        wanted = leans_and_scales(camera_of(self._lens.size_px, unknowns), self._pixels)
         scales = self._scales - wanted[:, 2:]
         nearest = scales[np.arange(len(scales)), np.abs(scales).argmin(1)]
         return np.asarray(np.column_stack([self._leans - wanted[:, :2], nearest]) * self._known / self._spreads)

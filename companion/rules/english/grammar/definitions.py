@@ -7,20 +7,17 @@ from typing import NamedTuple
 from companion.rules.english.chart import Chart, Grammar, Token
 from companion.rules.english.grammar.having import leaves
 from companion.rules.english.meaning import about, describe
-from companion.rules.english.phrases import Clause, Each, Noun, NounPhrase, Predicate
-from companion.rules.english.scope import Scope
+from companion.rules.english.phrases import Clause, Each, Language, Noun, NounPhrase, Predicate, Scope
 from companion.rules.logic import Formula, Var
+from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import conj, disj
-from companion.rules.pyramids.words import PIECE, STRUCTURES
 
 grammar = Grammar()
 
-#: Words that a rule may give a meaning of its own, although they already have one.
-_REDEFINABLE = frozenset({"pair", "group", *(sort.name for sort in STRUCTURES)})
 _SEPARATORS = (";", ".", ",", "where", "{", "}", ":")
 
 
-def _sealed(noun: Noun, fits: Each) -> Noun:
+def _self_contained(noun: Noun, fits: Each) -> Noun:
     """A noun whose meaning cannot refer to anything in the sentence that uses it."""
 
     def test(scope: Scope, var: Var) -> Formula:
@@ -33,27 +30,27 @@ def _sealed(noun: Noun, fits: Each) -> Noun:
 @grammar.rule(
     "Definition", "[define|let|say] [a|an] #new [piece|pieces] (is [defined as]|are|means|as|be|to be|=|:) Holdings"
 )
-def _noun(word: str, things: NounPhrase) -> Noun | None:
-    parts = list(leaves(things))
+def _noun(word: str, phrase: NounPhrase) -> Noun | None:
+    parts = list(leaves(phrase))
     plain = all(part.kind in ("a", "bare") and part.noun.sort is parts[0].noun.sort for part in parts)
-    if not plain or (things.connective not in (None, "or") and things.kind != "bare"):
+    if not plain or (phrase.connective not in (None, "or") and phrase.kind != "bare"):
         return None
-    return _sealed(parts[0].noun, lambda scope, var: disj(*(describe(scope, part.noun, var) for part in parts)))
+    return _self_contained(parts[0].noun, lambda scope, var: disj(*(describe(scope, part.noun, var) for part in parts)))
 
 
-grammar.add("Definition", "call Holdings [a|an] #new", lambda things, word: _noun(word, things))
-grammar.add("Definition", "Holdings (is|are) called [a|an] #new", lambda things, word: _noun(word, things))
+grammar.add("Definition", "call Holdings [a|an] #new", lambda phrase, word: _noun(word, phrase))
+grammar.add("Definition", "Holdings (is|are) called [a|an] #new", lambda phrase, word: _noun(word, phrase))
 
 
 @grammar.rule("Definition", "#new means Complements")
 def _adjective(word: str, predicate: Predicate) -> Noun | None:
-    return _sealed(Noun(PIECE), lambda scope, var: about(scope, predicate, var)) if predicate.each else None
+    return _self_contained(Noun(PIECE), lambda scope, var: about(scope, predicate, var)) if predicate.each else None
 
 
 @grammar.rule("Definition", "(a|an) Noun (is [called]|counts as) [a|an] #new (If|Iff) Listing")
 @grammar.rule("Definition", "call (a|an) Noun [a|an] #new (If|Iff) Listing")
 def _conditional(noun: Noun, word: str, _: object, condition: Clause) -> Noun:
-    return _sealed(noun, lambda scope, var: conj(describe(scope, noun, var), condition.truth(scope)))
+    return _self_contained(noun, lambda scope, var: conj(describe(scope, noun, var), condition.truth(scope)))
 
 
 class Defined(NamedTuple):
@@ -84,16 +81,17 @@ def _spans(tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
         yield from ((start, end) for end in dict.fromkeys(ends) if (start, end) != (0, len(tokens)))
 
 
-def _first_definition(whole: Grammar, tokens: Sequence[Token]) -> tuple[int, int, str, list[Noun]] | None:
+def _first_definition(language: Language, tokens: Sequence[Token]) -> tuple[int, int, str, list[Noun]] | None:
+    known = language.grammar.known_words
     for start, end in _spans(tokens):
         span = list(tokens[start:end])
-        new = [i for i, token in enumerate(span) if token.key not in whole.vocabulary and token.key.isalpha()]
-        new = new or [i for i, token in enumerate(span[:3]) if token.key in _REDEFINABLE]
+        new = [i for i, token in enumerate(span) if token.key not in known and token.key.isalpha()]
+        new = new or [i for i, token in enumerate(span[:3]) if token.key in language.redefinable]
         if len(new) != 1:
             continue
         word = span[new[0]].key
         span[new[0]] = span[new[0]]._replace(key="#new")
-        if nouns := Chart(whole, span).parses("Definition"):
+        if nouns := Chart(language.grammar, span).parses("Definition"):
             return start, end, word, nouns
     return None
 
@@ -105,11 +103,13 @@ def _meaning(word: str, nouns: Sequence[Noun]) -> Noun:
     return replace(nouns[0], tests=(test,))
 
 
-def take_definitions(whole: Grammar, tokens: Sequence[Token]) -> Defined:
-    rest, count = list(tokens), 0
-    while found := _first_definition(whole, rest):
+def take_definitions(language: Language, tokens: Sequence[Token]) -> Defined:
+    rest = list(tokens)
+    count = 0
+    while found := _first_definition(language, rest):
         start, end, word, nouns = found
-        forms, noun = _forms(word), _meaning(word, nouns)
+        forms = _forms(word)
+        noun = _meaning(word, nouns)
         before, after = rest[:start], rest[end:]
         while before and before[-1].key in _SEPARATORS and before[-1].key != "}":
             after = after[1:] if before.pop().key == "{" and after and after[0].key == "}" else after
