@@ -18,7 +18,7 @@ from calibration.polygons import box_outline, contains
 from calibration.stones import StoneColours
 from calibration.white import White
 from koan.errors import InputError
-from koan.files import write_whole
+from koan.files import write_atomically
 
 _T = TypeVar("_T")
 Polygon = tuple[tuple[float, float], ...]
@@ -167,7 +167,7 @@ class Setup:
         data = self.to_json() | ({"base": replace(base, reference_jpeg=b"").to_json()} if base else {})
         lines = ",\n".join(f" {json.dumps(key)}: {json.dumps(value)}" for key, value in data.items())
         try:
-            write_whole(path, f"{{\n{lines}\n}}\n".encode("ascii"))
+            write_atomically(path, f"{{\n{lines}\n}}\n".encode("ascii"))
         except OSError as error:
             raise InputError(
                 f"Cannot save {path.name} ({error.strerror}); check that its folder exists and the disk has room."

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from koan.core import Koan
-from koan.geometry.claims import differences, in_words
+from koan.geometry.claims import claim_in_words, differences
 from koan.posing.blueprint import Blueprint, Column, blueprint_of
 
 
@@ -21,7 +21,7 @@ def describe(koan: Koan) -> str:
     blueprint = blueprint_of(koan)
     parts = [as_sentence(f"a koan of {len(koan)} piece{'s' if len(koan) > 1 else ''}"), *describe_pieces(koan)]
     if others := differences(blueprint.koan, koan):
-        parts.append(as_sentence("however, " + join_with_and([in_words(claim) for claim in others])))
+        parts.append(as_sentence("however, " + join_with_and([claim_in_words(claim) for claim in others])))
     return " ".join(parts)
 
 

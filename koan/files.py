@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 
 @contextmanager
-def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
+def atomic_file(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
     """A new file that takes the place of `path` once the block has ended well and all of it is on the disk.
 
     A failure or a power cut leaves the old file as it was. Raises `OSError`.
@@ -33,7 +33,7 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
             os.close(folder)
 
 
-def write_whole(path: Path, data: bytes, mode: int = 0o666) -> None:
+def write_atomically(path: Path, data: bytes, mode: int = 0o666) -> None:
     """Replaces a file's content in one step. Raises `OSError`."""
-    with replacing(path, mode) as file:
+    with atomic_file(path, mode) as file:
         file.write(data)

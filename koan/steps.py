@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from koan.core import Koan
 from koan.describing import as_sentence, join_with_and
-from koan.geometry.claims import differences, in_words
+from koan.geometry.claims import claim_in_words, differences
 from koan.posing.blueprint import Blueprint, Column, blueprint_of
 from koan.words import Orientation
 
@@ -25,7 +25,9 @@ def building_steps(koan: Koan) -> list[str]:
         other = "other " if blueprint.touches or blueprint.rays or len(blueprint.columns) < len(koan) else ""
         steps.append(f"check that no {other}pieces touch{' or point at each other' if rays else ''}")
     if claims := differences(blueprint.koan, koan):
-        steps.append("adjust the pieces so that " + join_with_and([in_words(claim, builder.names) for claim in claims]))
+        steps.append(
+            "adjust the pieces so that " + join_with_and([claim_in_words(claim, builder.names) for claim in claims])
+        )
     return [as_sentence(step) for step in steps]
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from koan.errors import InputError
 
 #: How the files of Office, LibreOffice and TextEdit start, and PDFs.
-DOCUMENTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF", b"{\\rtf")
+DOCUMENT_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF", b"{\\rtf")
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 #: Windows' Western and Central European encodings, and their odds. A short file says little: at even odds
 #: "Ibáñez" can come out as "Ibáńez", and with more candidates "Nicolò" comes out as Greek.
@@ -24,7 +24,7 @@ def decode(content: bytes) -> Decoded:
     # It takes a moment to load, so only a command that reads a file pays for it.
     import chardet
 
-    if content.startswith(DOCUMENTS):
+    if content.startswith(DOCUMENT_SIGNATURES):
         raise InputError("That file is a document or a workbook, not plain text; save it as a .txt or .csv file.")
     found = chardet.detect_all(
         content,

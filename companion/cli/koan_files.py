@@ -14,7 +14,7 @@ from koan.errors import InputError
 from koan.graphs import Graph, graph_from_json, parse_graph
 from koan.notation import parse_koan
 from koan.reading import Reading, reading_from_json
-from koan.text import DOCUMENTS, decode
+from koan.text import DOCUMENT_SIGNATURES, decode
 from koan.variants import AnyKoan, is_graph_json
 
 #: Some hundred tables' worth of what `zendo read` prints.
@@ -71,7 +71,7 @@ def _text_of(name: str) -> str | None:
     if name.lower().endswith(_PICTURE_SUFFIXES):
         return None
     content = file_start(name)
-    if not (name == "-" or name.lower().endswith((".json", ".txt", ".csv")) or content.startswith(DOCUMENTS)):
+    if not (name == "-" or name.lower().endswith((".json", ".txt", ".csv")) or content.startswith(DOCUMENT_SIGNATURES)):
         try:
             decode(content[:MAX_BYTES])
         except InputError:

@@ -18,7 +18,7 @@ from PIL import JpegImagePlugin
 
 from companion.store.errors import NoRoomForPhotosError, explained
 from companion.store.files import sync
-from koan.files import write_whole
+from koan.files import write_atomically
 
 FOLDER = "photos"
 #: Far more than the 2,400 pixels square that the app saves at most.
@@ -62,7 +62,7 @@ class PhotoFiles:
                     path.parent.mkdir(parents=True)
                     sync(self.folder)
                     sync(self.folder.parent)
-                write_whole(path, jpeg)
+                write_atomically(path, jpeg)
 
     def require_room(self, sizes: Callable[[], Mapping[str, int]]) -> None:
         """Raises `NoRoomForPhotosError` if the photos are past their allowance, and the disk has little to spare."""

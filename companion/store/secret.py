@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
-from koan.files import write_whole
+from koan.files import write_atomically
 
 #: No 0, 1, I, L, O or U, which are misread and mistyped.
 ALPHABET = "23456789ABCDEFGHJKMNPQRSTVWXYZ"
@@ -33,7 +33,7 @@ class Secret:
     def at(cls, path: Path) -> Self:
         """The secret in a file that only its owner can read, made if there is none. Raises `OSError`."""
         if not path.exists() or path.stat().st_size != _BYTES:
-            write_whole(path, secrets.token_bytes(_BYTES), mode=0o600)
+            write_atomically(path, secrets.token_bytes(_BYTES), mode=0o600)
         return cls(path.read_bytes())
 
     def sign(self, *parts: str) -> str:

@@ -13,7 +13,7 @@ from koan.drawing.panel import Panel
 from koan.drawing.projection import OBLIQUE_DEG, Box, View, clearest_bearing_deg, lined_up, overlap_shares
 from koan.drawing.scene import Scene, scene_of
 from koan.drawing.shapes import INK, tag
-from koan.geometry.claims import in_words
+from koan.geometry.claims import claim_in_words
 from koan.posing.blueprint import blueprint_of
 from koan.posing.clusters import cluster_members
 from koan.posing.shown import poses_for
@@ -127,7 +127,7 @@ def _parts(koan: Koan, side: Panel, top: float) -> tuple[str, float]:
 
 def _notes(scene: Scene, top: float) -> tuple[str, float]:
     """The facts that the picture alone would get wrong, in words."""
-    notes = [in_words(claim) for claim in scene.notes]
+    notes = [claim_in_words(claim) for claim in scene.notes]
     if not notes:
         return "", top
     if len(notes) > _NOTES_SHOWN:

@@ -8,7 +8,7 @@ import numpy as np
 
 from koan.core import Koan
 from koan.drawing import shapes
-from koan.drawing.projection import Box, View, back_to_front, badge_anchors, badge_spots, outline
+from koan.drawing.projection import Box, View, back_to_front, badge_anchors, badge_spots, convex_hull
 from koan.drawing.scene import Arrow, Contact
 from koan.drawing.shapes import INK, tag
 from koan.solid import Floats, Solid
@@ -94,7 +94,7 @@ class Panel:
         radius = 12 * self.size
         pinned = badge_anchors(self.solids, self.view, self._order)[shown]
         rest = [place for place in self._order if place not in shown]
-        hulls = [outline(self.view(self.solids[place].vertices)) for place in shown + rest]
+        hulls = [convex_hull(self.view(self.solids[place].vertices)) for place in shown + rest]
         spots = badge_spots(pinned, hulls, avoid, self.box.shrunk(3, 3), radius)
         leaders, badges = [], []
         for place, start, spot in zip(shown, pinned, spots, strict=True):

@@ -60,7 +60,7 @@ class View:
         return np.asarray(solid.planes[0] @ self.axes[2])
 
 
-def outline(points: Floats) -> Floats:
+def convex_hull(points: Floats) -> Floats:
     """The convex hull of (n, 2) points, with its inside to the left of each edge when y runs up."""
     ordered = sorted((round(x, 6), round(y, 6)) for x, y in points.tolist())
     hull: list[tuple[float, float]] = []
@@ -93,7 +93,7 @@ def overlap_shares(solids: Sequence[Solid], view: View) -> Floats:
     """(n, n): roughly what share of the second piece is pictured within, or just beside, the first."""
     samples = np.array([np.vstack([each.vertices, (each.vertices + each.centre) / 2]) for each in solids])
     points = view(samples).reshape(-1, 2)
-    depths = np.array([depth_in_hull(points, outline(view(solid.vertices))) for solid in solids]) / view.scale
+    depths = np.array([depth_in_hull(points, convex_hull(view(solid.vertices))) for solid in solids]) / view.scale
     return np.asarray(np.clip(0.6 + depths / 5, 0, 1).reshape(len(solids), len(solids), -1).mean(2))
 
 
@@ -155,7 +155,7 @@ def _is_behind(a: Solid, b: Solid, view: View) -> bool:
 
 def badge_anchors(solids: Sequence[Solid], view: View, order: Sequence[int]) -> Floats:
     """(n, 2): on each piece, the point that is most plainly its own."""
-    hulls = [outline(view(solid.vertices)) for solid in solids]
+    hulls = [convex_hull(view(solid.vertices)) for solid in solids]
     found = np.zeros((len(solids), 2))
     shares = np.array([0.06, 0.14, 0.25, 0.4, 0.55, 0.7, 0.85])[:, None, None]
     for rank, index in enumerate(order):

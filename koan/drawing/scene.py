@@ -9,7 +9,6 @@ from koan.core import Koan
 from koan.geometry import has_tip_within, ray, share_axis
 from koan.geometry.claims import Claim, derive_cached, differences
 from koan.geometry.distances import deepest_mm, depth_mm, nearest_points
-from koan.posing.shown import posed as posed
 from koan.posing.shown import poses_for
 from koan.solid import Floats, Solid
 

@@ -7,7 +7,7 @@ from html import escape
 
 import numpy as np
 
-from koan.drawing.projection import View, outline
+from koan.drawing.projection import View, convex_hull
 from koan.solid import FACES, Floats, Solid
 from koan.words import Colour
 
@@ -92,11 +92,11 @@ def pyramid(solid: Solid, view: View, *, see_through: bool, pips: bool) -> str:
 
 
 def silhouette(solid: Solid, view: View, **attributes: str | float) -> str:
-    return tag("path", d=svg_path(outline(view(solid.vertices)), closed=True), **attributes)
+    return tag("path", d=svg_path(convex_hull(view(solid.vertices)), closed=True), **attributes)
 
 
 def shadow(solid: Solid, view: View) -> str:
-    return tag("path", d=svg_path(outline(view(solid.vertices * (1, 1, 0))), closed=True))
+    return tag("path", d=svg_path(convex_hull(view(solid.vertices * (1, 1, 0))), closed=True))
 
 
 def badge(index: int, colour: Colour, at: Floats, radius: float, *, ringed: bool = False) -> str:

@@ -59,7 +59,7 @@ def split(koan: Koan, pieces: Set[int]) -> tuple[Koan, Koan]:
     return _subset(whole, [i for i in range(len(koan)) if i not in pieces]), _subset(whole, sorted(pieces))
 
 
-def together(first: Koan, second: Koan, between: Iterable[Claim]) -> Koan:
+def join_in_place(first: Koan, second: Koan, between: Iterable[Claim]) -> Koan:
     """One koan of both as they lie, with the pieces of `second` last. Only the claims `between` them are added."""
     check_count(len(first) + len(second))
     offset = len(first)
@@ -97,7 +97,7 @@ def split_reading(reading: Reading, keys: Set[int]) -> tuple[Reading, Reading]:
     return Reading.of(parts[0], reading.flaws), Reading.of(parts[1], reading.flaws)
 
 
-def built_together(koan: Koan) -> list[list[int]]:
+def inseparable_groups(koan: Koan) -> list[list[int]]:
     """The indices of the pieces, in the smallest groups that the koan can be split into."""
     groups = [{index} for index in range(len(koan))]
     for index, piece in enumerate(koan):

@@ -9,7 +9,7 @@ from koan.errors import ImpossibleKoanError, InputError
 from koan.geometry import heading_rad
 from koan.geometry.claims import Claim, derive_cached, differences, pieces_in, renumbered, with_claims
 from koan.posing.blueprint import Blueprint, Column, Pair, blueprint_of
-from koan.posing.builders import Kind
+from koan.posing.builders import PieceKind
 from koan.posing.clusters import Placed, build_cluster, cluster_members
 from koan.posing.layout import QUICK_EFFORT, lay_out, rearrange
 from koan.posing.placing import moved_to
@@ -47,7 +47,7 @@ class Rebuild:
         self.solids = poses_for(koan)
         seen = derive_cached(self.solids)
         self._before = before = blueprint_of(seen)
-        self.kinds: dict[int, Kind] = dict(enumerate(before.kinds))
+        self.kinds: dict[int, PieceKind] = dict(enumerate(before.kinds))
         self.columns = [DraftColumn(list(column.members), column.flat, column.hooked) for column in before.columns]
         self.leans = dict(before.leans)
         self.touches = set(before.touches)

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from koan.core import Koan, Piece
-from koan.geometry.distances import deepest_mm, depth_mm, gap_mm, overlap_mm, remembered
+from koan.geometry.distances import cache_measurement, deepest_mm, depth_mm, gap_mm, overlap_mm
 from koan.solid import STACK_STEP_MM, UP, Floats, Solid
 from koan.words import Orientation
 
@@ -84,7 +84,7 @@ def ray(solid: Solid) -> Floats:
     return np.array([*([tip] if airborne else []), landing, landing + onward * _RAY_LENGTH_MM])
 
 
-@remembered
+@cache_measurement
 def ray_depth_mm(pointer: Solid, target: Solid) -> float:
     """How deep the ray from `pointer` goes into `target`. It points at it when this is not negative."""
     return max(deepest_mm(start, end, target, level_base=False)[0] for start, end in pairwise(ray(pointer)))

@@ -12,7 +12,7 @@ from koan.words import Orientation
 
 
 @dataclass(frozen=True)
-class Lies:
+class Oriented:
     piece: int
     orientation: Orientation
 
@@ -34,7 +34,7 @@ class Related:
     one_way: bool = False
 
 
-Claim: TypeAlias = Lies | Grounded | Related
+Claim: TypeAlias = Oriented | Grounded | Related
 
 _VERBS = {
     Relation.STACKED_ON: ("is stacked on", "is not stacked on"),
@@ -50,7 +50,7 @@ def differences(start: Koan, goal: Koan) -> list[Claim]:
     claims: list[Claim] = []
     for i, (old, new) in enumerate(zip(start, goal, strict=True)):
         if old.orientation is not new.orientation:
-            claims.append(Lies(i, new.orientation))
+            claims.append(Oriented(i, new.orientation))
         if old.grounded != new.grounded:
             claims.append(Grounded(i, new.grounded))
         for relation in Relation:
@@ -79,7 +79,7 @@ def with_claims(koan: Koan, claims: Iterable[Claim]) -> Koan:
 
     for claim in claims:
         match claim:
-            case Lies(piece, orientation):
+            case Oriented(piece, orientation):
                 facts[piece]["orientation"] = orientation
             case Grounded(piece, holds):
                 facts[piece]["grounded"] = holds
@@ -112,14 +112,14 @@ def renumbered(claim: Claim, index_of: dict[int, int]) -> Claim:
     return replace(claim, piece=index_of[claim.piece])
 
 
-def in_words(claim: Claim, names: Sequence[str] | None = None) -> str:
+def claim_in_words(claim: Claim, names: Sequence[str] | None = None) -> str:
     """A claim in words, such as "1 does not touch 3". Pieces go by their numbers unless they are given `names`."""
 
     def name(index: int) -> str:
         return names[index] if names else str(index + 1)
 
     match claim:
-        case Lies(piece, orientation):
+        case Oriented(piece, orientation):
             return f"{name(piece)} is {orientation}"
         case Grounded(piece, holds):
             return f"{name(piece)} is {'on' if holds else 'off'} the table"

@@ -10,7 +10,7 @@ from koan.solid import EDGES, FACES, STACK_STEP_MM, Floats, Solid
 
 _TINY = 1e-9
 #: A koan's alternatives share most of their pieces, so the same pairs are measured again and again.
-remembered = lru_cache(maxsize=512)
+cache_measurement = lru_cache(maxsize=512)
 
 
 def _cross(a: Floats, b: Floats) -> Floats:
@@ -36,7 +36,7 @@ def _separating_axes(a: Solid, b: Solid) -> Floats:
     return np.vstack([axes, -axes])
 
 
-@remembered
+@cache_measurement
 def overlap_mm(a: Solid, b: Solid) -> float:
     """How deep two pieces, taken as filled, reach into each other. Negative when they are apart."""
     axes = _separating_axes(a, b)
@@ -113,7 +113,7 @@ def nearest_points(a: Solid, b: Solid) -> tuple[Floats, Floats]:
     return on_a[best], on_b[best]
 
 
-@remembered
+@cache_measurement
 def gap_mm(a: Solid, b: Solid) -> float:
     """The least distance between the walls of two pieces; 0 where they meet or cross."""
     on_a, on_b = nearest_points(a, b)

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from koan.core import Koan
-from koan.geometry.claims import Claim, Grounded, Lies, differences, with_claims
+from koan.geometry.claims import Claim, Grounded, Oriented, differences, with_claims
 from koan.notation.meaning import blueprint_from
 from koan.notation.syntax import MAX_CHARACTERS, NotationError, read_statements
 from koan.posing.blueprint import Blueprint, blueprint_of
-from koan.posing.builders import Kind
+from koan.posing.builders import PieceKind
 from koan.posing.layout import lay_out, with_poses
 from koan.words import CLASSIC_COLOURS
 
@@ -39,7 +39,7 @@ def koan_notation(koan: Koan) -> str:
     return pieces + ("; " if links else "") + ", ".join(links) + (" but " if claims else "") + ", ".join(claims)
 
 
-def _code(kind: Kind) -> str:
+def _code(kind: PieceKind) -> str:
     colour, size = kind
     return f"{colour[0] if colour in CLASSIC_COLOURS else colour}{size.pips}"
 
@@ -72,7 +72,7 @@ def _pieces(blueprint: Blueprint) -> tuple[str, list[str]]:
 
 
 def _claim(claim: Claim) -> tuple[str, int | None, str]:
-    if isinstance(claim, Lies):
+    if isinstance(claim, Oriented):
         return f"{claim.piece + 1} {claim.orientation}", None, ""
     start = f"{claim.piece + 1} {'' if claim.holds else 'not '}"
     if isinstance(claim, Grounded):

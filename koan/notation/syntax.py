@@ -10,8 +10,8 @@ from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from koan.core import Relation
 from koan.errors import InputError
-from koan.geometry.claims import Claim, Grounded, Lies, Related
-from koan.posing.builders import Kind
+from koan.geometry.claims import Claim, Grounded, Oriented, Related
+from koan.posing.builders import PieceKind
 from koan.serial import MAX_PIECES
 from koan.words import Colour, Orientation, Size
 
@@ -108,8 +108,8 @@ class Link(NamedTuple):
 class Statements:
     """What a text says. Pieces are indices, and each `int` beside a statement is the column where it was made."""
 
-    kinds: list[Kind] = field(default_factory=list)
-    lies: list[tuple[Lies, int]] = field(default_factory=list)
+    kinds: list[PieceKind] = field(default_factory=list)
+    lies: list[tuple[Oriented, int]] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     claims: list[Claim] = field(default_factory=list)
 
@@ -193,7 +193,7 @@ class _Reader:
             kind = Colour(words["COLOUR"]), Size(words["SIZE"])
         index = len(self.statements.kinds)
         self.statements.kinds.append(kind)
-        self.statements.lies += [(Lies(index, Orientation(lie)), _column(lie)) for lie in lies]
+        self.statements.lies += [(Oriented(index, Orientation(lie)), _column(lie)) for lie in lies]
         return index
 
     def _phrase(self, tree: Tree[Token]) -> None:
@@ -204,7 +204,7 @@ class _Reader:
             word, *objects = clause.children
             assert isinstance(word, Token)
             if word.type == "LIE":
-                self.statements.lies.append((Lies(subject, Orientation(word)), _column(word)))
+                self.statements.lies.append((Oriented(subject, Orientation(word)), _column(word)))
                 continue
             if _verb(word) is Verb.RESTS_ON:
                 raise NotationError(
@@ -225,7 +225,7 @@ class _Reader:
         piece = self._index(first)
         holds = "NOT" not in words
         if "LIE" in words:
-            self.statements.claims.append(Lies(piece, Orientation(words["LIE"])))
+            self.statements.claims.append(Oriented(piece, Orientation(words["LIE"])))
         elif "GROUNDED" in words:
             self.statements.claims.append(Grounded(piece, holds))
         else:

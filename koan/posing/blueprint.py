@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 from koan.core import Koan, Piece, Relation
 from koan.geometry import derive
 from koan.geometry.claims import Related, with_claims
-from koan.posing.builders import Kind, lying, tower
+from koan.posing.builders import PieceKind, lying, tower
 from koan.words import Colour, Orientation, Size
 
 Pair = tuple[int, int]
@@ -32,7 +32,7 @@ class Blueprint:
     `touches` and `rays` (pointer, target) are those that the structure does not already imply.
     """
 
-    kinds: tuple[Kind, ...]
+    kinds: tuple[PieceKind, ...]
     columns: tuple[Column, ...]
     leans: Mapping[int, tuple[int, ...]] = field(default_factory=dict)
     touches: tuple[Pair, ...] = ()

@@ -9,12 +9,11 @@ import numpy as np
 from koan.errors import ImpossibleKoanError
 from koan.geometry import orientation
 from koan.geometry.distances import slide_mm
-from koan.geometry.stability import clash_mm as clash_mm
-from koan.geometry.stability import is_propped as is_propped
+from koan.geometry.stability import is_propped
 from koan.solid import STACK_STEP_MM, Floats, Pose, Solid, aimed, local_vertices
 from koan.words import Colour, Orientation, Size
 
-Kind: TypeAlias = tuple[Colour, Size]
+PieceKind: TypeAlias = tuple[Colour, Size]
 Spot: TypeAlias = tuple[float, float]
 
 #: Slants from vertical, in degrees, at which a piece stays hooked on a tip.
@@ -26,22 +25,22 @@ def flat_tilt_rad(size: Size) -> float:
     return math.pi / 2 + math.atan2(size.base_mm / 2, size.height_mm)
 
 
-def on_table(kind: Kind, rotation: Floats, at_mm: Spot = (0, 0)) -> Solid:
+def on_table(kind: PieceKind, rotation: Floats, at_mm: Spot = (0, 0)) -> Solid:
     """A piece with its lowest corner on the table, and its base's centre over `at_mm`."""
     colour, size = kind
     return Solid(colour, size, Pose.of((*at_mm, -(local_vertices(size) @ rotation[2]).min()), rotation))
 
 
-def upright(kind: Kind, at_mm: Spot = (0, 0), heading_rad: float = 0.0) -> Solid:
+def upright(kind: PieceKind, at_mm: Spot = (0, 0), heading_rad: float = 0.0) -> Solid:
     return on_table(kind, aimed(heading_rad, 0), at_mm)
 
 
-def flat(kind: Kind, at_mm: Spot = (0, 0), heading_rad: float = 0.0) -> Solid:
+def flat(kind: PieceKind, at_mm: Spot = (0, 0), heading_rad: float = 0.0) -> Solid:
     """A piece lying on a face, with its tip towards `heading_rad` (anticlockwise from +x)."""
     return on_table(kind, aimed(heading_rad, flat_tilt_rad(kind[1])), at_mm)
 
 
-def stack(kind: Kind, below: Solid, step_mm: float = STACK_STEP_MM) -> Solid:
+def stack(kind: PieceKind, below: Solid, step_mm: float = STACK_STEP_MM) -> Solid:
     """A piece dropped over an upright's tip. If it reaches the table first, it stands there and the two are a nest."""
     colour, size = kind
     x, y, z = below.tip
@@ -49,7 +48,7 @@ def stack(kind: Kind, below: Solid, step_mm: float = STACK_STEP_MM) -> Solid:
 
 
 def tower(
-    kinds: Sequence[Kind], at_mm: Spot = (0, 0), heading_rad: float = 0.0, step_mm: float = STACK_STEP_MM
+    kinds: Sequence[PieceKind], at_mm: Spot = (0, 0), heading_rad: float = 0.0, step_mm: float = STACK_STEP_MM
 ) -> list[Solid]:
     """Upright pieces dropped one over another, first to last: a stack, a nest or a mixture."""
     solids = [upright(kinds[0], at_mm, heading_rad)]
@@ -59,7 +58,7 @@ def tower(
 
 
 def lying(
-    kinds: Sequence[Kind], at_mm: Spot = (0, 0), heading_rad: float = 0.0, step_mm: float = STACK_STEP_MM
+    kinds: Sequence[PieceKind], at_mm: Spot = (0, 0), heading_rad: float = 0.0, step_mm: float = STACK_STEP_MM
 ) -> list[Solid]:
     """A stack lying down, innermost piece first. The last lies on the table at `at_mm` and carries the others."""
     outer = flat(kinds[-1], at_mm, heading_rad)
@@ -69,7 +68,7 @@ def lying(
     ]
 
 
-def hook(kind: Kind, support: Solid, slant_deg: float = 40.0, side: int = 0, roll_rad: float = 0.0) -> Solid:
+def hook(kind: PieceKind, support: Solid, slant_deg: float = 40.0, side: int = 0, roll_rad: float = 0.0) -> Solid:
     """A piece hung at a slant over an upright's tip, leaning out over one of that upright's four faces.
 
     Its lower rim bears on that face, and the tip bears on the inside of its upper wall.
@@ -100,7 +99,7 @@ def beside(group: Sequence[Solid], others: Sequence[Solid], bearing_rad: float, 
 
 
 def lean(
-    kind: Kind, support: Solid, bearing_rad: float | None = None, tilt_deg: float = 65.0, roll_rad: float = 0.0
+    kind: PieceKind, support: Solid, bearing_rad: float | None = None, tilt_deg: float = 65.0, roll_rad: float = 0.0
 ) -> Solid:
     """A piece with one end on the table and its side on `support`, from `bearing_rad` (by default, the side).
 

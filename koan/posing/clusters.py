@@ -9,8 +9,7 @@ from typing import TypeAlias
 from koan.core import Relation
 from koan.errors import ImpossibleKoanError
 from koan.geometry import derive
-from koan.geometry.stability import CLASH_MM as CLASH_MM
-from koan.geometry.stability import clash_mm
+from koan.geometry.stability import CLASH_MM, clash_mm
 from koan.posing.blueprint import Blueprint, Column
 from koan.posing.builders import HOOK_SLANT_DEG, hook, lean, lying, on_table, tower
 from koan.solid import Solid, aimed

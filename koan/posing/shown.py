@@ -4,7 +4,7 @@ import math
 
 from koan.core import Koan, Relation
 from koan.geometry import derive
-from koan.geometry.claims import Claim, Lies, Related, differences, overruled
+from koan.geometry.claims import Claim, Oriented, Related, differences, overruled
 from koan.posing.blueprint import blueprint_of
 from koan.posing.builders import on_table
 from koan.posing.layout import lay_out, with_poses
@@ -27,7 +27,7 @@ def posed(koan: Koan) -> Koan:
 
 
 def _changes_the_shape(claim: Claim) -> bool:
-    return isinstance(claim, Lies) or (isinstance(claim, Related) and claim.relation is Relation.STACKED_ON)
+    return isinstance(claim, Oriented) or (isinstance(claim, Related) and claim.relation is Relation.STACKED_ON)
 
 
 def _arranged(koan: Koan) -> tuple[Solid, ...]:

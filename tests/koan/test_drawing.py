@@ -13,7 +13,7 @@ from koan.drawing.projection import View, back_to_front
 from koan.drawing.scene import scene_of
 from koan.drawing.shapes import PALETTE
 from koan.geometry import derive, share_axis
-from koan.geometry.claims import Lies, with_claims
+from koan.geometry.claims import Oriented, with_claims
 from koan.notation import parse_koan
 from koan.posing.builders import upright
 from koan.steps import building_steps
@@ -97,7 +97,7 @@ def test_overruled_facts_are_drawn_as_ruled_and_noted():
 
 def test_a_piece_that_is_ruled_to_lie_otherwise_is_drawn_that_way():
     for orientation in (Orientation.FLAT, Orientation.WEIRD):
-        scene = scene_of(with_claims(parse_koan("r1, b3"), [Lies(0, orientation)]))
+        scene = scene_of(with_claims(parse_koan("r1, b3"), [Oriented(0, orientation)]))
         assert derive(scene.solids).pieces[0].orientation is orientation
         assert scene.notes == ()
 

@@ -12,8 +12,9 @@ from koan.errors import InputError
 from koan.geometry import derive
 from koan.geometry.claims import Grounded, Related, differences, overruled
 from koan.geometry.distances import gap_mm
+from koan.geometry.stability import clash_mm
 from koan.notation import koan_notation, parse_koan
-from koan.posing.builders import clash_mm, flat, upright
+from koan.posing.builders import flat, upright
 from koan.words import Colour, Orientation, Size
 
 SMALL, MEDIUM, LARGE = Size

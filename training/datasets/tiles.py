@@ -14,7 +14,7 @@ import numpy as np
 from numpy.random import Generator
 
 from calibration.camera import Bitmap, Camera
-from koan.files import write_whole
+from koan.files import write_atomically
 from koan.solid import Floats, Pose, Solid
 from koan.words import Colour, Size, Stone
 from training.render.picture import render, sky_direction
@@ -132,7 +132,7 @@ def write_shard(folder: Path, seed: int, shard: int, is_wide: bool = False) -> N
     cv2.setNumThreads(1)
     numbers = range(shard * TILES_PER_SHARD, (shard + 1) * TILES_PER_SHARD)
     lines = "".join(tile_to_line(make_tile(seed, number, is_wide)) + "\n" for number in numbers)
-    write_whole(shard_path(folder, seed, shard), lines.encode())
+    write_atomically(shard_path(folder, seed, shard), lines.encode())
 
 
 class TileSet:

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from koan.geometry import are_near, derive, is_grounded, orientation
 from koan.geometry.distances import slide_mm
 from koan.posing import builders
-from koan.posing.builders import Kind
+from koan.posing.builders import PieceKind
 from koan.solid import UP, Solid, aimed
 from koan.words import Colour, Orientation, Size
 from training.scenes.physics import settle
@@ -23,7 +23,7 @@ _CREEP_MM = 0.3
 _LEAST_FRICTION, _MOST_FRICTION = 0.4, 0.9
 
 
-def _kind(rng: Generator) -> Kind:
+def _kind(rng: Generator) -> PieceKind:
     return Colour.CLEAR, list(Size)[rng.integers(3)]
 
 

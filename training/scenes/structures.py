@@ -10,8 +10,9 @@ from numpy.random import Generator
 
 from koan.errors import ImpossibleKoanError
 from koan.geometry.distances import slide_mm
+from koan.geometry.stability import is_propped
 from koan.posing import builders
-from koan.posing.builders import Kind
+from koan.posing.builders import PieceKind
 from koan.solid import Floats, Solid
 from koan.words import Colour, Size
 from vision.networks.axis import Axis, Posture
@@ -27,7 +28,7 @@ def solids_of(axes: Sequence[Axis]) -> list[Solid]:
     return [solid for axis in axes for solid in axis.solids]
 
 
-def _kind(rng: Generator, colours: Sequence[Colour], size: Size | None = None) -> Kind:
+def _kind(rng: Generator, colours: Sequence[Colour], size: Size | None = None) -> PieceKind:
     return colours[int(rng.integers(len(colours)))], size or _SIZES[rng.integers(3)]
 
 
@@ -74,7 +75,7 @@ def _leaning(rng: Generator, colours: Sequence[Colour]) -> list[Axis]:
             continue
         [piece] = builders.beside([piece.moved(offset)], [support], bearing)
         axes = [Axis(Posture.FLAT if on_flat else Posture.UPRIGHT, (support,)), Axis(Posture.LEANING, (piece,))]
-        if math.dist(*(axis.middle[:2] for axis in axes)) < within_mm and builders.is_propped(piece, support):
+        if math.dist(*(axis.middle[:2] for axis in axes)) < within_mm and is_propped(piece, support):
             return axes
         within_mm += 0.1
 

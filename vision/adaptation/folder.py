@@ -12,7 +12,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from koan.errors import InputError
-from koan.files import write_whole
+from koan.files import write_atomically
 from koan.solid import Floats
 from vision.adaptation.examples import Example, read_examples
 from vision.adaptation.refit import Refit, Score
@@ -50,7 +50,7 @@ class LearningFolder:
         with _changing(self.examples_path):
             for name, example in examples.items():
                 for file, content in example.files(name).items():
-                    write_whole(self.examples_path / file, content)
+                    write_atomically(self.examples_path / file, content)
 
     def remove(self, name: str) -> None:
         if name in self.names():
@@ -83,7 +83,7 @@ class LearningFolder:
                 about |= {"before": outcome.before, "after": outcome.after}
                 content = io.BytesIO()
                 np.savez_compressed(content, about=json.dumps(about), correction=outcome.correction.astype(np.float32))
-                write_whole(self._learnt, content.getvalue())
+                write_atomically(self._learnt, content.getvalue())
             else:
                 self._learnt.unlink(missing_ok=True)
         reader.adapt(self.correction_for(reader))

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from koan.core import Koan, Piece, Relation
 from koan.errors import InputError
-from koan.geometry.claims import Claim, Grounded, Lies, Related, with_claims
+from koan.geometry.claims import Claim, Grounded, Oriented, Related, with_claims
 from koan.reading import Alternative, Answer, Fact, Reading
 from koan.words import Colour, Orientation, Size
 from vision.watching.tracking.sliding import TIGHT
@@ -146,6 +146,6 @@ def _overruled(alternative: Alternative, fact: Fact, answer: Answer) -> Alternat
         claims = [Related(index, Relation(fact.name), alternative.keys.index(fact.other), bool(answer))]
     else:
         claims = [
-            Lies(index, Orientation(str(answer))) if fact.name == "orientation" else Grounded(index, bool(answer))
+            Oriented(index, Orientation(str(answer))) if fact.name == "orientation" else Grounded(index, bool(answer))
         ]
     return replace(alternative, koan=with_claims(Koan(tuple(pieces)), claims))

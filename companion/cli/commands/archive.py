@@ -18,7 +18,7 @@ from companion.teaching.archive import Exporter, import_archive, write_archive
 from companion.teaching.lessons.model import lesson_from_json
 from companion.web.http.limits import Limits
 from koan.errors import InputError
-from koan.files import replacing
+from koan.files import atomic_file
 
 _json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -70,7 +70,7 @@ def export(file: Path, codes: tuple[str, ...], keys: tuple[str, ...], force: boo
         if unknown := [code for code in wanted if code not in tables + lessons]:
             raise InputError(f"No table or lesson has the code {unknown[0]}; see “zendo archive list”.")
         exporter = Exporter(lambda code, tenure: opens("master", code, tenure), lambda code: opens("teacher", code))
-        with _using(file), replacing(file) as out:
+        with _using(file), atomic_file(file) as out:
             manifest = write_archive(store, out, exporter, tables, lessons)
             if unused:
                 raise InputError(f"The key {min(unused)} opens nothing that is being exported; check it.")

@@ -9,7 +9,7 @@ import click
 from companion.cli.data import data_option
 from companion.store.whole_backup import Contents, write_backup
 from koan.errors import InputError
-from koan.files import replacing
+from koan.files import atomic_file
 
 
 @click.command()
@@ -45,7 +45,7 @@ def _to_file(data: Path, file: Path, force: bool) -> Contents:
         raise InputError(f"{file} exists; choose another name, or add --force.")
     if file.resolve().is_relative_to(data.resolve()):
         raise InputError(f"{file} is in the data folder, and would be lost with it; choose a place on another disk.")
-    with replacing(file, mode=0o600) as out:
+    with atomic_file(file, mode=0o600) as out:
         return write_backup(data, out)
 
 

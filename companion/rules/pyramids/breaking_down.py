@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from koan.core import Koan
-from koan.posing.builders import Kind
+from koan.posing.builders import PieceKind
 from koan.stash import pieces_used
 
 
-def to_break_down(koan: Koan, free: Counter[Kind], table: Sequence[Koan], spare: int | None) -> tuple[int, ...]:
+def to_break_down(koan: Koan, free: Counter[PieceKind], table: Sequence[Koan], spare: int | None) -> tuple[int, ...]:
     """Few koans that free enough pieces: the older before the newer, and the one to `spare` last of all."""
     lacking = pieces_used([koan]) - free
     chosen = []

@@ -5,10 +5,9 @@ from itertools import combinations, pairwise, permutations
 
 from koan.core import Koan, Relation
 from koan.geometry import are_near, derive, ray_depth_mm, share_axis, slant_deg
-from koan.geometry.claims import Claim, Grounded, Lies, Related, with_claims
+from koan.geometry.claims import Claim, Grounded, Oriented, Related, with_claims
+from koan.geometry.stability import CLASH_MM, clash_mm, is_propped
 from koan.posing.blueprint import Blueprint
-from koan.posing.builders import clash_mm, is_propped
-from koan.posing.clusters import CLASH_MM
 from koan.posing.layout import lay_out
 from koan.solid import Solid
 from koan.words import Orientation
@@ -67,7 +66,7 @@ def close_calls(koan: Koan) -> Iterator[Claim]:
             yield Grounded(i, not piece.grounded)
         for lie, slant in zip((Orientation.UPRIGHT, Orientation.FLAT), slant_deg(solid), strict=True):
             if CLOSE_SLANT_DEG[0] < slant < CLOSE_SLANT_DEG[1]:
-                yield Lies(i, Orientation.WEIRD if piece.orientation is lie else lie)
+                yield Oriented(i, Orientation.WEIRD if piece.orientation is lie else lie)
     for (i, a), (j, b) in permutations(enumerate(solids), 2):
         piece = koan.pieces[i]
         if share_axis(a, b):

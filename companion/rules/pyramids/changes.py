@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from koan.core import Relation
 from koan.posing.blueprint import Blueprint, Column
-from koan.posing.builders import Kind
+from koan.posing.builders import PieceKind
 from koan.words import Colour, Size
 
 
@@ -26,7 +26,7 @@ def _name(plan: Blueprint, index: int) -> str:
     return f"{'the' if plan.kinds.count((colour, size)) == 1 else 'one'} {size} {colour}"
 
 
-def _with_kind(plan: Blueprint, index: int, kind: Kind) -> Blueprint:
+def _with_kind(plan: Blueprint, index: int, kind: PieceKind) -> Blueprint:
     return replace(plan, kinds=(*plan.kinds[:index], kind, *plan.kinds[index + 1 :]))
 
 

@@ -11,7 +11,7 @@ from companion.rules.pyramids.random_koans import RandomKoans
 from companion.rules.pyramids.search import PyramidProblem, smallest_koan
 from koan.core import Koan
 from koan.posing.blueprint import Blueprint, blueprint_of
-from koan.posing.builders import Kind
+from koan.posing.builders import PieceKind
 from koan.posing.layout import without_poses
 from koan.stash import Stash
 from koan.variants import AnyKoan
@@ -24,7 +24,7 @@ _FAR_CHANGES = 6
 _EXTRA_SIZE = 3
 
 
-def _lacking(kinds: Sequence[Kind], free: Counter[Kind]) -> int:
+def _lacking(kinds: Sequence[PieceKind], free: Counter[PieceKind]) -> int:
     return (Counter(kinds) - free).total()
 
 

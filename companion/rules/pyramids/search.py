@@ -23,7 +23,7 @@ from companion.rules.solver.proving import is_impossible
 from companion.rules.solver.translation import SetLimits
 from koan.core import Koan
 from koan.posing.blueprint import Blueprint, Column
-from koan.posing.builders import Kind
+from koan.posing.builders import PieceKind
 from koan.stash import Stash
 from koan.words import Orientation
 
@@ -47,7 +47,7 @@ class PyramidProblem(SearchProblem):
     """A search within a set of pyramids, which uses the `free` pieces if it can."""
 
     stash: Stash
-    free: Counter[Kind]
+    free: Counter[PieceKind]
 
     def has_time_for(self, pieces: int) -> bool:
         return self.seconds_left() > _LAYOUT_S + _LAYOUT_PER_PAIR_S * pieces**2

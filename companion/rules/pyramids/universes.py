@@ -15,7 +15,7 @@ from companion.rules.pyramids import words
 from companion.rules.solver import smt
 from companion.rules.solver.grounding import Candidate, Item, Universe
 from companion.rules.solver.smt import Bool, Num, and_, any_of, number
-from koan.posing.builders import Kind
+from koan.posing.builders import PieceKind
 from koan.stash import Stash
 from koan.words import Orientation, Size
 
@@ -33,7 +33,7 @@ class PyramidUniverse(Universe):
         """A link that depends on where two different pieces are."""
 
     @abstractmethod
-    def uses_at_most(self, pieces: Counter[Kind]) -> Bool:
+    def uses_at_most(self, pieces: Counter[PieceKind]) -> Bool:
         """That the koan can be built from these pieces."""
 
     def values(self, sort: Sort) -> Sequence[Trait]:
@@ -79,7 +79,7 @@ class NumberedPieces(PyramidUniverse):
     def trait(self, trait: Trait, item: Item) -> Bool:
         return (trait.family != "colour" or trait.name in self.stash.colours) and f"{trait}{item}"
 
-    def uses_at_most(self, pieces: Counter[Kind]) -> Bool:
+    def uses_at_most(self, pieces: Counter[PieceKind]) -> Bool:
         return smt.all_of(
             smt.at_most(pieces[colour, size], (and_(self.present[i], f"{colour}{i}", f"{size}{i}") for i in self.slots))
             for colour, size in product(self.stash.colours, Size)
@@ -145,8 +145,8 @@ class PieceCounts(PyramidUniverse):
     def placed(self, link: Link, a: Item, b: Item) -> Bool:
         raise ValueError(f"Counts of pieces cannot say whether one piece {link} another.")
 
-    def uses_at_most(self, pieces: Counter[Kind]) -> Bool:
-        amounts: defaultdict[Kind, list[Num]] = defaultdict(list)
+    def uses_at_most(self, pieces: Counter[PieceKind]) -> Bool:
+        amounts: defaultdict[PieceKind, list[Num]] = defaultdict(list)
         for (colour, size, _, _), amount in self.by_kind.items():
             amounts[colour, size].append(amount)
         return smt.all_of(smt.compare("<=", smt.total(each), number(pieces[kind])) for kind, each in amounts.items())

@@ -7,7 +7,8 @@ from companion.rules.logic.base_vocabulary import BEFORE
 from companion.rules.logic.evaluate import World, mask
 from companion.rules.pyramids import words
 from koan.core import Koan, Relation
-from koan.posing.heights import around_tips, lower_than
+from koan.geometry.heights import higher_than, partly_inside
+from koan.posing.stated import solids_as_stated
 from koan.words import Colour, Orientation, Size
 
 #: The values, in the order in which they are numbered after a koan's pieces.
@@ -75,9 +76,9 @@ class KoanWorld(World):
         if link is BEFORE:
             return [mask(indices[index + 1 :]) for index in indices]
         if link is words.HIGHER:
-            return list(map(mask, lower_than(self.koan)))
+            return list(map(mask, higher_than(solids_as_stated(self.koan))))
         if link is words.PARTLY_INSIDE:
-            return list(map(mask, around_tips(self.koan)))
+            return list(map(mask, partly_inside(self.koan, solids_as_stated(self.koan))))
         relation = Relation(link.name)
         rows = [mask(piece.related(relation)) for piece in pieces]
         if link.symmetric:

@@ -22,7 +22,7 @@ from companion.service.photos.crops import opened, with_photos
 from companion.service.photos.joining import key_offset
 from companion.service.photos.outlines import lies_as_read, solids_in
 from companion.service.photos.reception import Reception
-from koan.editing.joining import built_together
+from koan.editing.joining import inseparable_groups
 from koan.reading import Reading
 from koan.solid import Solid
 from vision.table import SUPPLY, UNCLEAR_GROUPING
@@ -171,7 +171,7 @@ class _NewTable:
         owners = [
             self._owner(min(known, key=lambda other: math.dist(other.centre, each.solid.centre))) for each in pieces
         ]
-        groups = built_together(koan.reading.koan)
+        groups = inseparable_groups(koan.reading.koan)
         return {pieces[index].key for group in groups if all(owners[i] != old.id for i in group) for index in group}
 
     def _join(self, a: Sighting, b: Sighting) -> Sighting:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache, reduce
 
 from koan.core import Koan, Relation
-from koan.editing.joining import together
+from koan.editing.joining import join_in_place
 from koan.geometry import derive
 from koan.geometry.claims import Related
 from koan.reading import IMPLAUSIBLE, Alternative, Reading
@@ -42,7 +42,7 @@ def joined_reading(first: Reading, second: Reading, calibrated: bool) -> Reading
         options = ([(each.probability, each) for each in reading.alternatives] for reading in (first, second))
         for chance, (a, b) in likeliest(options, _MOST_ALTERNATIVES):
             between, calls = meeting(_shapes(a.koan), _shapes(b.koan))
-            koan, keys = together(a.koan, b.koan, between), (*a.keys, *(key + offset for key in b.keys))
+            koan, keys = join_in_place(a.koan, b.koan, between), (*a.keys, *(key + offset for key in b.keys))
             either_way = ([(1 - call.chance, None), (call.chance, call)] for call in calls)
             for share, reversals in likeliest(either_way, _MOST_ALTERNATIVES // 4):
                 yield Alternative(reduce(reversed_call, filter(None, reversals), koan), chance * share, keys)

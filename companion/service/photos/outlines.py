@@ -9,7 +9,7 @@ import numpy as np
 
 from calibration.camera import Camera
 from companion.game.sighting import Overview, Sighting
-from koan.drawing.projection import outline
+from koan.drawing.projection import convex_hull
 from koan.errors import InputError
 from koan.reading import Reading
 from koan.solid import Floats, Solid
@@ -45,7 +45,7 @@ def lies_as_read(koan: Sighting) -> bool:
 
 
 def outline_of(solid: Solid, camera: Camera) -> Outline:
-    return Outline(outline(camera.project(solid.vertices)), math.dist(solid.centre, camera.eye_mm))
+    return Outline(convex_hull(camera.project(solid.vertices)), math.dist(solid.centre, camera.eye_mm))
 
 
 def pictured_solids(koan: Sighting, camera: Camera | None) -> tuple[Solid, ...]:

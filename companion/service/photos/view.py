@@ -13,8 +13,8 @@ from companion.game.sighting import Overview, Sighting
 from companion.game.state import Game
 from companion.service.photos.outlines import around, camera_of, lies_as_read, outline_of, outlines_of, pictured_solids
 from companion.service.photos.regrouping import is_unclear, may_be_joined, question_about
-from koan.drawing.projection import outline
-from koan.editing.joining import built_together
+from koan.drawing.projection import convex_hull
+from koan.editing.joining import inseparable_groups
 from koan.solid import Floats
 from koan.words import Colour, Stone
 from vision.table import NOT_IN_PLAY, UNCLEAR_GROUPING
@@ -111,7 +111,7 @@ def _groups(koan: Sighting, camera: Camera | None) -> list[Json]:
             if solids and camera
             else None,
         }
-        for group in built_together(reading.koan)
+        for group in inseparable_groups(reading.koan)
     ]
 
 
@@ -120,7 +120,7 @@ def _supply(overview: Overview, camera: Camera | None) -> list[Json]:
         {
             "id": each.id,
             "pieces": len(each.facts.data["pieces"]) if each.facts else 0,
-            "outline": _points(outline(np.vstack([piece.corners_px for piece in outlines_of(each, camera)]))),
+            "outline": _points(convex_hull(np.vstack([piece.corners_px for piece in outlines_of(each, camera)]))),
         }
         for each in overview.supply
     ]

@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from companion.game.names import name_key, tidy_name
 from koan.errors import InputError
-from koan.text import DOCUMENTS, Decoded, decode
+from koan.text import DOCUMENT_SIGNATURES, Decoded, decode
 
 MAX_BYTES, MAX_PUPILS, NAME_LENGTH = 1_000_000, 200, 80
 #: A line's number, and its cells.
@@ -107,7 +107,7 @@ def _text(content: bytes | str) -> Decoded:
         return Decoded(content, is_guessed=False)
     if not content:
         raise InputError("That file is empty; save the class list again, or paste the names.")
-    if content.startswith(DOCUMENTS):
+    if content.startswith(DOCUMENT_SIGNATURES):
         raise InputError("That is a workbook or a document; save it as CSV, or copy the names and paste them.")
     return decode(content)
 

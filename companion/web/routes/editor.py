@@ -14,7 +14,7 @@ from koan.describing import describe_pieces
 from koan.drawing import draw_svg, view_bearing_deg
 from koan.errors import InputError
 from koan.geometry import effort
-from koan.geometry.claims import Grounded, Lies, Related, in_words, overruled
+from koan.geometry.claims import Grounded, Oriented, Related, claim_in_words, overruled
 from koan.notation import koan_notation, parse_koan
 from koan.serial import koan_to_json
 from koan.words import Colour, Orientation, Size
@@ -133,10 +133,10 @@ def _edited(koan: Koan | None, edit: _Fields) -> Koan | None:
     )
 
 
-def _claim(edit: _Fields) -> Lies | Grounded | Related:
+def _claim(edit: _Fields) -> Oriented | Grounded | Related:
     piece = edit.index("piece")
     if "orientation" in edit.data:
-        return Lies(piece, edit.word(Orientation, "orientation"))
+        return Oriented(piece, edit.word(Orientation, "orientation"))
     if "grounded" in edit.data:
         return Grounded(piece, edit.flag("grounded"))
     return Related(piece, edit.word(Relation, "relation"), edit.index("other"), edit.flag("holds"))
@@ -154,5 +154,5 @@ def _shown(koan: Koan, bearing_deg: float | None) -> dict[str, Any]:
         "bearing_deg": bearing_deg,
         "notation": koan_notation(koan),
         "pieces": describe_pieces(koan),
-        "overruled": [in_words(claim) for claim in overruled(koan)],
+        "overruled": [claim_in_words(claim) for claim in overruled(koan)],
     }

@@ -38,7 +38,7 @@ def install(app: Flask) -> None:
 def page(code: str) -> str:
     now = access.table_at(code).snapshot
     view = public_of(now)
-    return render_template("forum.html", **view, terms=now.game.settings.terms, markdown=_markdown(now, None))
+    return render_template("exports/forum.html", **view, terms=now.game.settings.terms, markdown=_markdown(now, None))
 
 
 @blueprint.get("/api/tables/<code>/forum.md")

@@ -6,7 +6,8 @@ import pytest
 from koan.errors import ImpossibleKoanError
 from koan.geometry import derive, slant_deg
 from koan.geometry.distances import gap_mm
-from koan.posing.builders import HOOK_SLANT_DEG, beside, clash_mm, flat, hook, is_propped, lean, lying, tower, upright
+from koan.geometry.stability import clash_mm, is_propped
+from koan.posing.builders import HOOK_SLANT_DEG, beside, flat, hook, lean, lying, tower, upright
 from koan.words import Colour, Size
 
 KINDS = S, M, L = [(Colour.RED, size) for size in Size]

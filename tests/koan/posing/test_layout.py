@@ -4,9 +4,9 @@ import pytest
 
 from koan.geometry import are_near, derive
 from koan.geometry.claims import differences
+from koan.geometry.stability import clash_mm, is_propped
 from koan.notation import parse_koan
 from koan.posing.blueprint import blueprint_of
-from koan.posing.builders import clash_mm, is_propped
 from koan.posing.layout import QUICK_EFFORT, lay_out, without_poses
 
 #: A layout's pieces are chained within this distance, so that they look like one koan.

@@ -9,8 +9,8 @@ pytest.importorskip("mujoco")
 
 from koan.geometry import are_near, derive
 from koan.geometry.distances import gap_mm
+from koan.geometry.stability import clash_mm
 from koan.posing import builders
-from koan.posing.builders import clash_mm
 from koan.words import Colour, Orientation, Size
 from training.scenes import arrangements
 from training.scenes.arrangements import table_scene, tile_scene

@@ -11,7 +11,7 @@ from scipy.special import ndtr
 
 from koan.core import Koan, Relation
 from koan.geometry import TOUCH_MM, are_near, has_tip_within, orientation, ray_depth_mm, share_axis
-from koan.geometry.distances import gap_mm, remembered
+from koan.geometry.distances import cache_measurement, gap_mm
 from koan.solid import UP, Floats, Pose, Solid, rotation_by
 from koan.words import Orientation, Size
 from vision.networks.axis import Posture
@@ -91,7 +91,7 @@ def reversed_call(koan: Koan, call: CloseCall) -> Koan:
     return Koan(tuple(pieces))
 
 
-@remembered
+@cache_measurement
 def _touch_chance(a: Solid, b: Solid, spread_mm: float) -> float:
     if share_axis(a, b) or not are_near(a, b, TOUCH_MM + 3 * spread_mm):
         return 0.0
@@ -105,7 +105,7 @@ def _swung(solid: Solid, turn: Floats) -> Solid:
     return replace(solid, pose=Pose.of(base, rotation @ solid.rotation))
 
 
-@remembered
+@cache_measurement
 def _ray_chance(pointer: Solid, target: Solid, spread_mm: float, aim_rad: float) -> float:
     if share_axis(pointer, target) or has_tip_within(pointer, target):
         return 0.0

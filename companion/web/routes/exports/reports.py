@@ -20,7 +20,7 @@ from companion.web.routes.history.rounds import debrief_of
 from companion.web.services import services
 
 blueprint = Blueprint("reports", __name__)
-_STYLES = ("theme.css", "debrief.css", "report.css")
+_STYLES = ("theme.css", "history/debrief.css", "exports/report.css")
 #: About 200 dots an inch at the size that a photo is printed.
 _PHOTO_PX = 320
 

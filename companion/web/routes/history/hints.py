@@ -30,7 +30,7 @@ def show(code: str) -> Response:
         koan=suggestion and {"notation": any_notation(suggestion.idea.koan), "stone": suggestion.stone},
         intervene=found.intervene,
         advice=found.advice,
-        html=render_template("history/hinted.html", hints=found, terms=snapshot.game.settings.terms),
+        html=render_template("history/hints_found.html", hints=found, terms=snapshot.game.settings.terms),
     )
 
 

@@ -25,10 +25,10 @@ from companion.web.http.measuring import koan_given, limited_effort, within_limi
 from companion.web.routes.play.grouping import regrouped
 from companion.web.services import Services, services
 from koan.core import Koan
-from koan.drawing.scene import posed
 from koan.errors import InputError
 from koan.graphs import graph_from_json, parse_graph
 from koan.notation import parse_koan
+from koan.posing.shown import posed
 from koan.variants import AnyKoan
 from vision.pictures import decode_picture
 from vision.pipeline.select_crops import MAX_AXES

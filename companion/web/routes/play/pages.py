@@ -32,7 +32,7 @@ def start() -> str:
     store, device = services().store, access.device()
     own = store.tables_of(device)
     return render_template(
-        "start.html",
+        "lobby/start.html",
         recent=[record for record in store.tables() if record.code in own][:_RECENT_TABLES],
         may_open=store.setting(ANYONE_OPENS, default=True) or store.is_host(device),
         settings=Settings(),
@@ -55,7 +55,7 @@ def door(code: str) -> ResponseReturnValue:
     if now.seat_of(access.device()):
         return redirect(url_for(".student", code=now.record.code))
     return render_template(
-        "join.html",
+        "lobby/join.html",
         table=now.record,
         aid=now.game.round.mode is Mode.AID,
         by_app=now.game.round.by_app,
@@ -65,7 +65,7 @@ def door(code: str) -> ResponseReturnValue:
 
 @blueprint.get("/t/<code>/recover")
 def recover(code: str) -> str:
-    return render_template("recover.html", table=access.table_at(code).snapshot.record)
+    return render_template("lobby/recover.html", table=access.table_at(code).snapshot.record)
 
 
 @blueprint.get("/t/<code>/master")
