@@ -53,8 +53,8 @@ def test_it_sets_up_once_and_then_needs_no_network(clone):
     assert (result.returncode, result.stdout, asked) == (0, "", ["venv", "pip", "zendo|serve|--demo"])
     assert clone.run("--port", "0", offline=True)[1] == ["zendo|serve|--demo|--port|0"]
     assert clone.run("read", "my table.jpg", offline=True)[1] == ["zendo|read|my table.jpg"]
-    assert clone.run("test", "-k", "a or b")[1] == ["pip", "python|-m|pytest|-k|a or b"]
-    assert clone.run("test", offline=True)[1] == ["python|-m|pytest"]
+    assert clone.run("test", "-k", "a or b")[1] == ["pip", "python|-m|pytest|-n|auto|--dist|loadfile|-k|a or b"]
+    assert clone.run("test", offline=True)[1] == ["python|-m|pytest|-n|auto|--dist|loadfile"]
 
 
 def test_it_sets_up_again_after_a_change_of_libraries_or_a_move(clone):
