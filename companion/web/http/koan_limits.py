@@ -6,10 +6,10 @@ from contextlib import AbstractContextManager
 from companion.web.context import app, services
 from companion.web.http import access
 from koan.core import Koan
-from koan.drawing.scene import posed
 from koan.errors import InputError
 from koan.geometry import effort
 from koan.posing.blueprint import blueprint_of
+from koan.posing.shown import posed
 from koan.serial import koan_from_json
 
 #: An edit derives every pair's facts several times, so its cost grows as the square of this.

@@ -15,7 +15,7 @@ from koan.describing import describe_pieces
 from koan.drawing import draw_svg, view_bearing_deg
 from koan.errors import InputError
 from koan.geometry import effort
-from koan.geometry.claims import Grounded, Lies, Related, in_words, overruled
+from koan.geometry.claims import Grounded, Oriented, Related, claim_in_words, overruled
 from koan.notation import koan_notation, parse_koan
 from koan.serial import koan_to_json
 from koan.words import Colour, Orientation, Size
@@ -104,9 +104,9 @@ class Overrule(OnePiece):
     other: Number | None = None
     holds: bool | None = None
 
-    def claim(self) -> Lies | Grounded | Related:
+    def claim(self) -> Oriented | Grounded | Related:
         if self.orientation:
-            return Lies(self.piece, self.orientation)
+            return Oriented(self.piece, self.orientation)
         if self.grounded is not None:
             return Grounded(self.piece, self.grounded)
         relation = structure_field("relation", Relation, self.relation)
@@ -202,5 +202,5 @@ def _shown(koan: Koan, bearing_deg: float | None) -> dict[str, Any]:
         "bearing_deg": bearing_deg,
         "notation": koan_notation(koan),
         "pieces": describe_pieces(koan),
-        "overruled": [in_words(claim) for claim in overruled(koan)],
+        "overruled": [claim_in_words(claim) for claim in overruled(koan)],
     }

@@ -36,7 +36,7 @@ PAGE = "/<any(t, lessons):kind>/<code>"
 API = "/api/<any(tables, lessons):kind>/<code>"
 _FORM_BYTES = 2**16
 
-_STYLES = ("theme.css", "debrief.css", "report.css")
+_STYLES = ("theme.css", "history/debrief.css", "exports/report.css")
 #: About 200 dots an inch at the size that a photo is printed.
 _PHOTO_PX = 320
 

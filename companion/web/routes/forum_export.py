@@ -34,7 +34,9 @@ class _File(NamedTuple):
 def page(code: str) -> str:
     snapshot = access.table_at(code).snapshot
     view = public_of(snapshot)
-    return render_template("forum.html", **view, terms=snapshot.game.settings.terms, markdown=_markdown(snapshot, None))
+    return render_template(
+        "exports/forum.html", **view, terms=snapshot.game.settings.terms, markdown=_markdown(snapshot, None)
+    )
 
 
 @blueprint.get("/api/tables/<code>/forum.md")

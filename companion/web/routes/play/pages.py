@@ -31,7 +31,7 @@ def start() -> str:
     device = access.device()
     own = store.tables_of(device)
     return render_template(
-        "start.html",
+        "lobby/start.html",
         recent=[record for record in store.tables() if record.code in own][:_RECENT_TABLES],
         may_open=services().host.lets_anyone_open_tables or store.is_host(device),
         settings=Settings(),
@@ -61,7 +61,7 @@ def entry(code: str) -> ResponseReturnValue:
             url_for("lessons.board" if access.viewer().teaches(lesson) else "lessons_joining.entry", code=lesson)
         )
     return render_template(
-        "join.html",
+        "lobby/join.html",
         table=snapshot.record,
         aid=snapshot.game.round.mode is Mode.AID,
         by_app=snapshot.game.round.master.is_app,
@@ -73,7 +73,7 @@ def entry(code: str) -> ResponseReturnValue:
 
 @blueprint.get("/t/<code>/recover")
 def recover(code: str) -> str:
-    return render_template("recover.html", table=access.table_at(code).snapshot.record)
+    return render_template("lobby/recover.html", table=access.table_at(code).snapshot.record)
 
 
 @blueprint.get("/t/<code>/master")

@@ -1,3 +1,0 @@
-import { mountGraphEditor } from "./graph-editor.js";
-
-mountGraphEditor(document.getElementById("sketch"));
