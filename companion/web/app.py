@@ -11,9 +11,9 @@ from companion.service.limits import Limits
 from companion.service.services import Services
 from companion.store.records import Store, local_day
 from companion.teaching.analysis import plots
-from companion.web.context import App
 from companion.web.drawings import drawing_uri, koan_uri
 from companion.web.http import access
+from companion.web.http.context import App
 from companion.web.http.errors import handle_errors
 from companion.web.http.invitations import require_invitation
 from companion.web.routes import (

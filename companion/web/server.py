@@ -9,7 +9,7 @@ from typing import Any
 from waitress import wasyncore
 from waitress.server import BaseWSGIServer, create_server
 
-from companion.web.context import App
+from companion.web.http.context import App
 from koan.errors import InputError
 
 #: Threads that waiting pages can never take, so that a move is always served at once.

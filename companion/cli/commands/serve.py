@@ -19,7 +19,7 @@ from companion.system.addresses import is_loopback, network_address, own_address
 from companion.system.machine import Hotspot, Machine
 from companion.system.watchdog import systemd_watchdog
 from companion.web.app import create_app
-from companion.web.context import App
+from companion.web.http.context import App
 from companion.web.http.hosting import Hosting
 from companion.web.routes.play.pages import warm_up
 from companion.web.server import Server, listen

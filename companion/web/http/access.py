@@ -21,7 +21,7 @@ from companion.service.tables import NO_TABLE, LiveTable, Snapshot
 from companion.store.secret import tidy_code
 from companion.system.addresses import address_facing, is_loopback, subscriber
 from companion.teaching.lessons.model import CODE_LENGTH, Lesson, lesson_from_json
-from companion.web.context import app, services
+from companion.web.http.context import app, services
 from companion.web.http.proxies import is_passed_on
 
 _T = TypeVar("_T")

@@ -11,7 +11,7 @@ from companion.game.errors import IllegalMoveError, OverrideNeededError
 from companion.rules import RuleError
 from companion.service.errors import BusyError, ConflictError, ForbiddenError, NotFoundError, ServiceError
 from companion.store.errors import DiskFullError, StoreError
-from companion.web.context import services
+from companion.web.http.context import services
 from koan.errors import InputError
 
 #: The first kind that fits gives the status.

@@ -7,8 +7,8 @@ from werkzeug.exceptions import Forbidden, MisdirectedRequest
 from werkzeug.wrappers import Response as AnyResponse
 
 from companion.system.watchdog import HEALTH_PATH
-from companion.web.context import app
 from companion.web.http import access
+from companion.web.http.context import app
 from companion.web.http.hosting import INVITE, Hosting
 
 #: The prefix makes a browser refuse this cookie unless it came from this very name, over HTTPS.

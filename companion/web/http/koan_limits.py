@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 
-from companion.web.context import app, services
 from companion.web.http import access
+from companion.web.http.context import app, services
 from koan.core import Koan
 from koan.errors import InputError
 from koan.geometry import effort

@@ -9,9 +9,9 @@ from companion.service.fields import RequestBody, Text
 from companion.service.photos import draft_moves
 from companion.service.photos.cropped_koans import CroppedKoans
 from companion.service.tables import LiveTable
-from companion.web.context import app, services
 from companion.web.http import access
 from companion.web.http.bodies import Body, with_body
+from companion.web.http.context import app, services
 from companion.web.http.moves import as_master, as_student, masters_table, students_table
 from companion.web.routes.play.pages import live_page
 from companion.web.routes.play.views import PageView, Role

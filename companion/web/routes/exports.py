@@ -24,10 +24,10 @@ from companion.teaching.archive import MAX_BYTES, ArchiveError
 from companion.teaching.archive.format import megabytes
 from companion.teaching.lessons.model import lesson_from_json
 from companion.teaching.report import ReportedTable, Sheet
-from companion.web.context import Json, app, services
 from companion.web.drawings import koan_uri
 from companion.web.http import access
 from companion.web.http.bodies import Body, Upload, with_body
+from companion.web.http.context import Json, app, services
 
 blueprint = Blueprint("exports", __name__)
 

@@ -12,9 +12,9 @@ from companion.game import public
 from companion.game.view_types import AskedView
 from companion.game.views.forum import Figure, as_markdown
 from companion.service.tables import Snapshot
-from companion.web.context import services
 from companion.web.drawings import drawing
 from companion.web.http import access
+from companion.web.http.context import services
 from companion.web.routes.play.views import public_of
 
 blueprint = Blueprint("forum_export", __name__)

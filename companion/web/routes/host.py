@@ -9,9 +9,9 @@ from companion.service.fields import Name, OptionalName, RequestBody, Text
 from companion.service.host import ANYONE_OPENS
 from companion.service.play.settings import SettingsRequest
 from companion.service.tables import Snapshot
-from companion.web.context import Json, app, services
 from companion.web.http import access
 from companion.web.http.bodies import Body, with_body
+from companion.web.http.context import Json, app, services
 from companion.web.http.moves import saved
 
 blueprint = Blueprint("host", __name__)

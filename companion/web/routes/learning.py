@@ -11,9 +11,9 @@ from werkzeug.exceptions import NotFound
 from calibration.setup import Setup, load_setup
 from companion.service.fields import OptionalText, RequestBody, Text, Unparsed
 from companion.service.learning import corrections
-from companion.web.context import services
 from companion.web.http import access
 from companion.web.http.bodies import Body, OptionalFile, with_body
+from companion.web.http.context import services
 from companion.web.http.moves import saved
 from koan.errors import InputError
 from koan.geometry import derive

@@ -15,9 +15,9 @@ from companion.system import photo_allowance, pi_helper
 from companion.system.addresses import local_name
 from companion.system.machine import correct_clock
 from companion.system.watchdog import HEALTH_PATH
-from companion.web.context import Json, app, services
 from companion.web.http import access
 from companion.web.http.bodies import Body, with_body
+from companion.web.http.context import Json, app, services
 from companion.web.http.moves import saved
 from companion.web.join_card import join_card
 

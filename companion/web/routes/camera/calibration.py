@@ -18,9 +18,9 @@ from companion.game.errors import IllegalMoveError
 from companion.service.cameras.calibration import GuidedCalibration
 from companion.service.cameras.camera import CameraService
 from companion.service.fields import Between, FieldError, Line, OptionalText, RequestBody, Text
-from companion.web.context import services
 from companion.web.http import access
 from companion.web.http.bodies import Body, with_body
+from companion.web.http.context import services
 from companion.web.http.moves import saved
 from companion.web.routes.camera import live_view
 from koan.errors import InputError

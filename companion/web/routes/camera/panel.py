@@ -10,9 +10,9 @@ from werkzeug.exceptions import Conflict, Forbidden, NotFound
 from companion.game.moves import camera as watching
 from companion.service.cameras.camera import CameraService
 from companion.service.tables import LiveTable
-from companion.web.context import Json, services
 from companion.web.http import access
 from companion.web.http.bodies import Body, with_body
+from companion.web.http.context import Json, services
 from companion.web.http.moves import as_master, masters_table, saved
 from companion.web.routes.play.requests import OfAlert, OfKoan
 from companion.web.routes.play.updates import once_changed

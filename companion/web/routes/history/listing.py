@@ -10,8 +10,8 @@ from companion.service.fields import Line, structure_field
 from companion.service.history.search import own_tables, search
 from companion.store.records import TableRecord
 from companion.teaching.search import Query
-from companion.web.context import services
 from companion.web.http import access
+from companion.web.http.context import services
 
 blueprint = Blueprint("history", __name__)
 PAGE = 25

@@ -5,8 +5,8 @@ from flask import Blueprint, Response
 from companion.service.history.rounds import record_at
 from companion.service.tables import LiveTable
 from companion.teaching.records import LoggedKoan
-from companion.web.context import Json
 from companion.web.http import access
+from companion.web.http.context import Json
 from companion.web.routes.play import images
 from koan.core import Koan
 from koan.variants import AnyKoan

@@ -22,9 +22,9 @@ from companion.service.fields import (
     structure_field,
 )
 from companion.teaching.lessons.roster import MAX_BYTES, read_roster
-from companion.web.context import services
 from companion.web.http import access
 from companion.web.http.bodies import Body, posted, with_body
+from companion.web.http.context import services
 from companion.web.http.moves import Move, move, saved, with_moves
 from companion.web.routes.lessons.views import board_view, desk_view
 from companion.web.routes.play.requests import Key

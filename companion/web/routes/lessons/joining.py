@@ -6,9 +6,9 @@ from flask.typing import ResponseReturnValue
 from companion.service.classroom.planning import LessonName, OptionalLessonName
 from companion.service.fields import OptionalText, RequestBody, Text, structure_field
 from companion.teaching.lessons.model import Format, Lesson
-from companion.web.context import services
 from companion.web.http import access
 from companion.web.http.bodies import Body, with_body
+from companion.web.http.context import services
 from companion.web.http.moves import saved
 from companion.web.routes.lessons.views import seats_view
 

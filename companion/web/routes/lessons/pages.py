@@ -11,9 +11,9 @@ from companion.teaching.lessons import playing
 from companion.teaching.lessons.model import MAX_TABLES, MAX_TEAM, Lesson
 from companion.teaching.lessons.roster import Listed, Roster
 from companion.teaching.plans import plans
-from companion.web.context import Json, app, services
 from companion.web.drawings import koan_uri, qr_uri
 from companion.web.http import access
+from companion.web.http.context import Json, app, services
 from companion.web.routes.lessons.views import board_view, desk_view
 from koan.notation import parse_koan
 from koan.steps import building_steps

@@ -11,7 +11,7 @@ from companion.teaching.lessons import playing
 from companion.teaching.lessons.model import Format, Lesson, Seat
 from companion.teaching.lessons.swaps import rule_for_table
 from companion.teaching.lessons.table_changes import unseen
-from companion.web.context import Json, services
+from companion.web.http.context import Json, services
 
 _STONES_SHOWN = 16
 

@@ -9,9 +9,9 @@ from companion.game import public
 from companion.game.sighting import Facts, Sighting
 from companion.game.state import student_permissions
 from companion.service.tables import LiveTable
-from companion.web.context import services
 from companion.web.drawings import drawing
 from companion.web.http import access
+from companion.web.http.context import services
 from companion.web.http.moves import masters_table
 
 blueprint = Blueprint("images", __name__, url_prefix="/api/tables/<code>")

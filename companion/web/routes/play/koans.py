@@ -9,9 +9,9 @@ from companion.game.moves import drafts
 from companion.service.fields import RequestBody, Texts, Unparsed
 from companion.service.photos import draft_moves
 from companion.service.photos.earlier import earlier_of
-from companion.web.context import services
 from companion.web.http import access
 from companion.web.http.bodies import Body, Upload, with_body
+from companion.web.http.context import services
 from companion.web.http.koan_limits import koan_given, limited_effort, posed_now
 from companion.web.http.moves import as_master, masters_table
 from companion.web.routes.play.requests import OfKoan, StatedKoan, TablePicture

@@ -7,9 +7,9 @@ from companion.game.words import Mode, Settings
 from companion.service.fields import Name, OptionalName, OptionalText, RequestBody, structure_field
 from companion.service.play import keys
 from companion.service.play.settings import SettingsRequest
-from companion.web.context import services
 from companion.web.http import access
 from companion.web.http.bodies import Body, with_body
+from companion.web.http.context import services
 from companion.web.http.moves import saved
 from companion.web.routes.play.requests import Key, NewRound
 

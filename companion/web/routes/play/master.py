@@ -11,9 +11,9 @@ from companion.service.fields import Name, Number, Numbers, OptionalText, Reques
 from companion.service.photos import draft_moves
 from companion.service.photos.draft_moves import stones_to_log
 from companion.service.tables import Snapshot
-from companion.web.context import services
 from companion.web.http import access
 from companion.web.http.bodies import posted
+from companion.web.http.context import services
 from companion.web.http.moves import Decision, Move, as_master, move, with_moves
 from companion.web.routes.play.requests import (
     Hands,

@@ -13,9 +13,9 @@ from companion.game.words import Mode, Settings
 from companion.rules import definitions_for, parse_rule
 from companion.store.secret import tidy_code
 from companion.teaching.lessons.model import CODE_LENGTH
-from companion.web.context import app, services
 from companion.web.drawings import qr_uri
 from companion.web.http import access
+from companion.web.http.context import app, services
 from companion.web.routes.play.updates import page_view
 from companion.web.routes.play.views import PageView, Role
 

@@ -14,7 +14,7 @@ from companion.game.views.master import MasterView
 from companion.service.photos.draft_moves import stones_to_log
 from companion.service.photos.outlines import around, camera_of, lies_as_read, outline_of, outlines_of, pictured_solids
 from companion.service.photos.regrouping import may_be_joined, question_about
-from companion.web.context import Json
+from companion.web.http.context import Json
 from koan.drawing.projection import convex_hull
 from koan.editing.joining import inseparable_groups
 from koan.solid import Floats

@@ -9,10 +9,10 @@ from companion.rules import Level, Style
 from companion.service.fields import OptionalText, RequestBody, Text
 from companion.service.play import wordings
 from companion.service.play.wordings import Wording
-from companion.web.context import services
 from companion.web.drawings import drawing
 from companion.web.http import access
 from companion.web.http.bodies import Body, OptionalFile, with_body
+from companion.web.http.context import services
 from companion.web.http.moves import as_master, masters_table
 from companion.web.routes.play.requests import OfGuess, Overridable
 

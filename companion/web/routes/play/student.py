@@ -10,9 +10,9 @@ from companion.service.photos import draft_moves
 from companion.service.play import keys
 from companion.service.play.wordings import Wording
 from companion.service.tables import Student
-from companion.web.context import services
 from companion.web.http import access
 from companion.web.http.bodies import Body, posted, with_body
+from companion.web.http.context import services
 from companion.web.http.moves import Decision, Move, as_student, move, students_table, with_moves
 from companion.web.routes.play.requests import (
     Hands,

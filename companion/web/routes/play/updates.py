@@ -17,8 +17,8 @@ from companion.rules import Style
 from companion.service.fields import OptionalText, RequestBody, structure
 from companion.service.tables import NO_TABLE, LiveTable
 from companion.system.clock import countdown
-from companion.web.context import Json, app, services
 from companion.web.http import access
+from companion.web.http.context import Json, app, services
 from companion.web.http.update_stream import LOOK_FOR_HANG_UP_S, OpenPage, UpdateStream
 from companion.web.routes.play.views import PageView, Role
 

@@ -16,8 +16,8 @@ from companion.game.views.seat import seat_view
 from companion.game.words import Weather, WordStyle, terms_for
 from companion.rules import Style
 from companion.service.tables import LiveTable, Snapshot
-from companion.web.context import Json, services
 from companion.web.http import access
+from companion.web.http.context import Json, services
 from companion.web.routes.play.picture_view import with_picture_view
 
 
