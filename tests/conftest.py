@@ -2,8 +2,23 @@
 
 import gc
 from contextlib import closing
+from pathlib import Path
 
 import pytest
+
+#: The folders of the fast tier: `./run test -m fast`.
+FAST = [Path(__file__).parent / name for name in ("game", "koan", "rules", "store", "teaching")]
+
+
+def pytest_ignore_collect(collection_path, config):
+    """Importing the other folders would take a quarter of the fast tier's time."""
+    is_slow = collection_path.parent == Path(__file__).parent and collection_path not in FAST
+    return True if is_slow and config.option.markexpr == "fast" else None
+
+
+def pytest_itemcollected(item):
+    if any(item.path.is_relative_to(folder) for folder in FAST):
+        item.add_marker("fast")
 
 
 def pytest_collection_finish():
