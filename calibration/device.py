@@ -14,7 +14,10 @@ _SAME_FOCUS = 0.05
 
 @dataclass(frozen=True)
 class Device:
-    """A camera as it was set. `kind` is "pi", "usb" or "file". `focal_px` is a guess, from its maker or EXIF."""
+    """A camera as it was set. `kind` is "pi", "usb", "stream", "phone" or "file".
+
+    `focal_px` is a guess, from its maker or EXIF.
+    """
 
     kind: str
     name: str

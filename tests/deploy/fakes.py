@@ -26,7 +26,9 @@ class Programs:
             (folder / name).chmod(0o755)
 
     def run(self, script, **options):
-        return subprocess.run([PI / script], env={"PATH": str(self.folder)}, timeout=60, **options)
+        return subprocess.run(
+            [PI / script], env=dict.fromkeys(("PATH", "RUNTIME_DIRECTORY"), str(self.folder)), timeout=60, **options
+        )
 
     def calls(self, *starts):
         return [line for line in (self.folder / "calls").read_text().splitlines() if line.startswith(starts)]

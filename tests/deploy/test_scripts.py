@@ -29,7 +29,7 @@ def test_the_helper_does_two_things_only(tmp_path, request_, answer, done):
     assert programs.calls("systemctl", "date") == done
 
 
-def hotspot_calls(folder, *spells, guests=""):
+def hotspot_calls(folder, *spells, guests="", firmware="standard"):
     """The number of the look, ten seconds apart, at which each change was asked for."""
     states = [state for state, looks in spells for _ in range(looks)]
     programs = Programs(
@@ -38,6 +38,7 @@ def hotspot_calls(folder, *spells, guests=""):
         nmcli='read n <look; [ "$1" = connection ] && echo "asked $2 $n" >>calls && exit\n'
         'while read -r line; do printf "%s\\n" "$line"; done <state.$n',
         iw=f"echo '{guests}'",
+        readlink=f"echo cyfmac43455-sdio-{firmware}.bin",
     )
     (programs.folder / "look").write_text("0\n")
     for number, state in enumerate(states, 1):
@@ -63,6 +64,20 @@ def test_the_hotspot_starts_only_when_no_known_network_is_in_reach(tmp_path, spe
 
 def test_the_hotspot_is_never_taken_from_a_phone(tmp_path):
     assert hotspot_calls(tmp_path, (HOTSPOT, 62), guests="Station 02:00:00:00:00:01 (on wlan0)") == []
+
+
+@pytest.mark.parametrize(
+    ("spells", "joined", "firmware", "report"),
+    [
+        ([(HOTSPOT, 1)], 0, "standard", "0 8\n"),
+        ([(HOTSPOT, 1)], 19, "minimal", "19 19\n"),
+        ([(HOTSPOT, 1), (HOME, 1)], 8, "standard", ""),
+    ],
+)
+def test_the_hotspot_reports_how_full_it_is(tmp_path, spells, joined, firmware, report):
+    guests = "Station 02:00:00:00:00:01 (on wlan0)\n\tinactive time:\t40 ms\n" * joined
+    hotspot_calls(tmp_path, *spells, guests=guests, firmware=firmware)
+    assert (tmp_path / "bin" / "devices").read_text() == report
 
 
 def installer(folder, script, *arguments):
@@ -92,6 +107,16 @@ def test_a_bad_option_is_refused_with_its_remedy(tmp_path, options, remedy):
     done = installer(tmp_path, 'read_options "$@"', *options)
     assert done.returncode == 1
     assert remedy in done.stderr
+
+
+@pytest.mark.parametrize(("in_use", "is_chosen"), [("standard", True), ("minimal", False), (None, False)])
+def test_the_firmware_that_takes_more_phones_is_chosen_once_and_only_on_a_pi(tmp_path, in_use, is_chosen):
+    listed = f"Value: /fw-{in_use}.bin\n\nAlternative: /fw-minimal.bin\nPriority: 10\n\nAlternative: /fw-standard.bin"
+    query = f"echo '{listed}'" if in_use else "return 2"
+    fake = f'update-alternatives() {{ if [[ $1 == --query ]]; then {query}; else echo "$*"; fi; }}'
+    done = installer(tmp_path, f"{fake}; firmware_mark=$1/mark; choose_firmware", tmp_path)
+    assert (done.returncode, done.stdout) == (0, "--quiet --set cyfmac43455-sdio.bin /fw-minimal.bin\n" * is_chosen)
+    assert ("Restart the Pi" in done.stderr) is (tmp_path / "mark").exists() is is_chosen
 
 
 def test_a_32_bit_system_is_refused(tmp_path):

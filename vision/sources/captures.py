@@ -1,4 +1,4 @@
-"""Frames out of an OpenCV capture, for videos and webcams alike."""
+"""Frames out of an OpenCV capture, for videos, streams and webcams alike."""
 
 import cv2
 import numpy as np
@@ -8,6 +8,7 @@ from vision.pictures import Picture
 from vision.sources.frames import SMALL_WIDTH_PX, CameraError, Frame, shrunk
 
 MOTION_JPEG = cv2.VideoWriter.fourcc(*"MJPG")
+_FILLER = 128
 _REDUCTIONS = {4: cv2.IMREAD_REDUCED_COLOR_4, 2: cv2.IMREAD_REDUCED_COLOR_2, 1: cv2.IMREAD_COLOR}
 
 
@@ -37,6 +38,11 @@ def grabbed_frame(capture: cv2.VideoCapture, time_s: float) -> Frame | None:
         return Picture(_rgb(np.asarray(bgr, np.uint8)))
 
     return Frame(time_s, _rgb(shrunk(np.asarray(reduced, np.uint8), size_px)), size_px, full_picture)
+
+
+def is_cut_short(frame: Frame) -> bool:
+    """Whether the end of a JPEG was lost on the way. The decoder fills the rest with exactly this grey."""
+    return bool((frame.small[-1] == _FILLER).all())
 
 
 def _rgb(bgr: Bitmap) -> Bitmap:

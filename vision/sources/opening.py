@@ -12,6 +12,7 @@ from vision.sources.automatic import AutomaticSource
 from vision.sources.folder import FolderSource
 from vision.sources.frames import CameraError, Source
 from vision.sources.pi import PiSource
+from vision.sources.stream import StreamSource
 from vision.sources.video import VideoSource
 from vision.sources.webcam import WebcamSource
 
@@ -19,10 +20,11 @@ _NAMED = re.compile(r"(pi|usb)(?::(\d{1,2}))?|(\d{1,2})", re.ASCII)
 
 
 def open_source(spec: str, *, fast: bool = False, setup: Setup | None = None) -> Source:
-    """The source for `auto`, `pi`, `pi:1`, `usb`, `usb:1`, a number, a device, a video, a picture or a folder.
+    """The source for `auto`, `pi`, `pi:1`, `usb`, `usb:1`, a number, a device, an address, a file or a folder.
 
     With `fast`, files are played as fast as they are read. A camera is set as it was when `setup` was made.
     Raises `InputError` if `spec` is none of these; whether a camera answers shows only at the first `read`.
+    Only whoever starts the server may give `spec`, since it reaches any file and any address.
     """
     word = spec.strip().lower()
     if word == "auto":
@@ -32,6 +34,8 @@ def open_source(spec: str, *, fast: bool = False, setup: Setup | None = None) ->
         if named[1] == "pi":
             return PiSource(None if number is None else int(number), setup)
         return WebcamSource(None if number is None else int(number), setup)
+    if "://" in word:
+        return StreamSource(spec.strip(), setup)
     if spec.startswith(("/dev/video", "/dev/v4l/")):
         return WebcamSource(spec, setup)
     try:
@@ -42,8 +46,11 @@ def open_source(spec: str, *, fast: bool = False, setup: Setup | None = None) ->
             return VideoSource(path, fast)
     except (OSError, RuntimeError):
         pass  # A name that is too long, or in a folder that may not be entered, is not there either.
+    # It may be a mistyped address, with a password.
+    name = "that" if "@" in spec or "?" in spec else f"“{spec}”"
     raise InputError(
-        f"There is no camera or file called “{spec}”; give auto, pi, usb, a video or a folder of pictures."
+        f"There is no camera or file called {name}; give auto, pi, usb, a video, a folder of pictures, "
+        "or an address that begins with http:// or rtsp://."
     )
 
 

@@ -2,6 +2,7 @@
 
 import importlib
 import math
+import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,6 +11,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from calibration.camera import Bitmap
 from calibration.device import Device, known_focal_px
 from calibration.setup import Setup
 from vision.pictures import Picture
@@ -20,10 +22,16 @@ Metadata = dict[str, Any]
 
 #: Ten frames a second keep picamera2's own work small, and hold a whole number of flickers at 50 and at 60 Hz.
 _FRAME_US = 100_000
-_WAIT_S, _FOCUS_WAIT_S = 3.0, 15.0
+_WAIT_S = 3.0
+#: A whole focus scan takes about 120 frames, and may start again.
+_FOCUS_WAIT_S = 30.0
 #: How long closing may take before the camera is given up as stuck.
 CLOSE_WAIT_S = 5.0
-_LEAST_FRAMES, _MOST_FRAMES = 8, 40
+_LATE_FRAMES, _MOST_FRAMES = 4, 100
+#: White balance closes only 5% of its error a frame. If ten frames change it by under 1%, under 2% is left.
+_SETTLE_FRAMES, _SETTLED = 10, 0.01
+#: A sensor rounds what it is given, so this share counts as the same.
+_ROUNDING = 0.03
 _ENOUGH_WIDTH_PX = 1600
 #: In dioptres: 600 mm, for when autofocus finds nothing on a bare table. The lens's own default is a metre.
 _USUAL_LENS_POSITION = 1 / 0.6
@@ -61,7 +69,7 @@ class PiSource(LiveSource):
             )
         library = _picamera2()
         self._info = self._choose(library.global_camera_info())
-        self._camera = camera = library(self._info["Num"])
+        self._camera = camera = _constructed(library, self._info["place"])
         # Listing the modes switches through them all, and too many switches exhaust a Pi 4's memory for buffers.
         if (model := self._info["Model"]) not in self._modes:
             self._modes[model] = _full_view_mode(camera.sensor_modes)
@@ -80,7 +88,8 @@ class PiSource(LiveSource):
         camera.start()
 
     def _choose(self, cameras: list[dict[str, Any]]) -> dict[str, Any]:
-        numbered = [{"Num": number, **each} for number, each in enumerate(cameras)]
+        # The constructor takes a place in this list, which is sorted, and not the entry's own "Num".
+        numbered = [{**each, "place": place} for place, each in enumerate(cameras)]
         own = sorted((each for each in numbered if "usb" not in each["Id"].lower()), key=lambda each: each["Id"])
         if len(own) <= (self._number or 0):
             raise _absent()
@@ -99,13 +108,12 @@ class PiSource(LiveSource):
         wanted = {name: settled[name] for name in _LOCKED if name in settled and name in camera.camera_controls}
         if "AfMode" in camera.camera_controls:
             if self._lens_position is None:
-                found = camera.autofocus_cycle(wait=_FOCUS_WAIT_S)
-                self._lens_position = float(self._metadata()["LensPosition"]) if found else _USUAL_LENS_POSITION
+                self._lens_position = self._find_focus()
             self._set(AfMode=_MANUAL_FOCUS)
             wanted["LensPosition"] = self._lens_position
         self._set(AwbEnable=False, **wanted)
         # Controls take hold some frames later, and the first frames may agree only because nothing has changed yet.
-        metadata = self._metadata_once(lambda now, _: _agree(now, wanted), _LEAST_FRAMES // 2)
+        metadata = self._metadata_once(lambda seen: _agree(seen[-1], wanted, _ROUNDING), _LATE_FRAMES)
         actual = camera.camera_configuration()
         size, mode, crop = actual["main"]["size"], actual["sensor"]["output_size"], metadata.get("ScalerCrop")
         name, size_px = str(self._info["Model"]), (int(size[0]), int(size[1]))
@@ -126,14 +134,30 @@ class PiSource(LiveSource):
         self._camera.set_controls({key: value for key, value in controls.items() if key in offered})
 
     def _settle(self) -> Metadata:
-        return self._metadata_once(
-            lambda now, before: _agree(now, {name: before[name] for name in _LOCKED if name in before}), _LEAST_FRAMES
-        )
+        def is_steady(seen: list[Metadata]) -> bool:
+            before = seen[-1 - _SETTLE_FRAMES]
+            return all(
+                _agree(seen[-1], {name: before[name]}, _SETTLED if name == "ColourGains" else _ROUNDING)
+                for name in _LOCKED
+                if name in before
+            )
 
-    def _metadata_once(self, ready: Callable[[Metadata, Metadata], bool], least: int) -> Metadata:
-        """The first metadata that is `ready`, given that of three frames earlier; or the last worth waiting for."""
+        return self._metadata_once(is_steady, _LATE_FRAMES + _SETTLE_FRAMES)
+
+    def _find_focus(self) -> float:
+        try:
+            found = self._camera.autofocus_cycle(wait=_FOCUS_WAIT_S)
+        except TimeoutError:
+            # The scan found nothing in time. If the sensor has stalled instead, the next capture says so.
+            self._camera.cancel_all_and_flush()
+            found = False
+        metadata = self._metadata()
+        return float(metadata["LensPosition"]) if found else _USUAL_LENS_POSITION
+
+    def _metadata_once(self, ready: Callable[[list[Metadata]], bool], least: int) -> Metadata:
+        """The newest metadata once all that has been seen is `ready`, or the last worth waiting for."""
         seen = [self._metadata() for _ in range(least)]
-        while not ready(seen[-1], seen[-4]) and len(seen) < _MOST_FRAMES:
+        while not ready(seen) and len(seen) < _MOST_FRAMES:
             seen.append(self._metadata())
         return seen[-1]
 
@@ -148,16 +172,14 @@ class PiSource(LiveSource):
         self._request = request = self._camera.capture_request(wait=_WAIT_S)
         self._clock.wait_until(due_s)
         assert self.device
-        width, height = self._camera.camera_configuration()["lores"]["size"]
-        # A YUV array keeps its rows' padding, which can be cut off only after the conversion.
-        small = cv2.cvtColor(request.make_array("lores"), cv2.COLOR_YUV2RGB_I420)[:height, :width]
+        small = _rgb_of_yuv(request.make_array("lores"), self._camera.camera_configuration()["lores"]["size"])
 
         def full_picture() -> Picture:
             if self._request is not request:
                 raise CameraError("That frame is gone; read the table again.")
             return Picture(np.ascontiguousarray(request.make_array("main")))
 
-        return Frame(self._clock.now(), np.ascontiguousarray(small, np.uint8), self.device.size_px, full_picture)
+        return Frame(self._clock.now(), small, self.device.size_px, full_picture)
 
     def _release_request(self) -> None:
         request, self._request = self._request, None
@@ -200,6 +222,29 @@ def _picamera2() -> Any:
         raise CameraError(f"picamera2 cannot be loaded: {cause}; run deploy/pi’s installer again.") from None
 
 
+def _constructed(library: Any, place: int) -> Any:
+    """`library(place)`. A constructor that fails leaves a pipe open, and a busy camera is tried every few seconds."""
+    camera = library.__new__(library)
+    try:
+        camera.__init__(place)
+    except Exception:
+        with suppress(Exception):
+            if camera.is_open:
+                camera.close()
+            else:
+                os.close(camera.notifyme_w)
+                camera.notifymeread.close()
+        raise
+    return camera
+
+
+def _rgb_of_yuv(yuv: Bitmap, size_px: tuple[int, int]) -> Bitmap:
+    """A YUV420 array, with its rows' padding, as RGB. It is full range, which OpenCV's I420 codes would clip."""
+    (width, height), stride = size_px, yuv.shape[1]
+    u, v = (cv2.resize(plane[:, : width // 2], size_px) for plane in yuv[height:].reshape(2, height // 2, stride // 2))
+    return np.asarray(cv2.cvtColor(cv2.merge([yuv[:height, :width], v, u]), cv2.COLOR_YCrCb2RGB), np.uint8)
+
+
 def _absent() -> NoCameraError:
     return NoCameraError(
         "No Pi camera was found; connect its ribbon with the power off, and check that this user is in group “video”."
@@ -218,9 +263,9 @@ def _full_view_mode(modes: list[dict[str, Any]]) -> dict[str, Any]:
     return min((m for m in whole if m["size"][0] >= enough), key=lambda mode: (mode["size"][0], -mode["bit_depth"]))
 
 
-def _agree(metadata: Metadata, wanted: Metadata) -> bool:
-    """Whether the wanted values hold. A sensor rounds what it is given, so a few percent count as the same."""
-    return all(name in metadata and np.allclose(metadata[name], value, rtol=0.03) for name, value in wanted.items())
+def _agree(metadata: Metadata, wanted: Metadata, share: float) -> bool:
+    """Whether the wanted values hold, to within a share of each."""
+    return all(name in metadata and np.allclose(metadata[name], value, rtol=share) for name, value in wanted.items())
 
 
 def _close_camera(camera: Any, request: Any) -> None:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import struct
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,7 +14,7 @@ import numpy as np
 from calibration.device import Device
 from calibration.setup import Setup
 from koan.solid import Floats
-from vision.sources.captures import MOTION_JPEG, grabbed_frame
+from vision.sources.captures import MOTION_JPEG, grabbed_frame, is_cut_short
 from vision.sources.frames import CameraError, Clock, Frame
 from vision.sources.live import LiveSource, NoCameraError
 
@@ -27,7 +28,13 @@ _MOST_DAMAGED = 10
 _AUTOMATICS = {cv2.CAP_PROP_AUTO_EXPOSURE: (3, 1), cv2.CAP_PROP_AUTO_WB: (1, 0)}
 # Many webcams jump to an old manual value when an automatic is switched off. A change this large shows that.
 _JUMP = 0.12
+# Many report an old manual value as their focus, too. A lock that leaves under this share of the sharpness shows that.
+_BLURRED = 0.7
+# Video4Linux's VIDIOC_S_CTRL and V4L2_CID_POWER_LINE_FREQUENCY, with that control's values. OpenCV does not offer it.
+_SET_CONTROL, _POWER_LINE = 0xC008561C, 0x00980918
+_POWER_LINES = {50: 1, 60: 2}
 SYSFS = Path("/sys/class/video4linux")
+DEVICES = Path("/dev")
 
 
 class WebcamSource(LiveSource):
@@ -42,6 +49,13 @@ class WebcamSource(LiveSource):
         self._size_px = setup.camera.size_px if setup and (self._calibrated or not setup.device) else _WANTED_PX
         self._capturing: cv2.VideoCapture | None = None
         self._grabbed_s = -math.inf
+        self._node = ""
+        #: Its focus could not be locked. It is not tried again unasked, since success would spoil the calibration.
+        self._keeps_autofocus = bool(self._calibrated and self._lens_position is None)
+
+    def relock(self, focus: bool | float = False, mains_hz: int | None = None) -> None:
+        self._keeps_autofocus &= focus is False
+        super().relock(focus, mains_hz)
 
     def _open(self) -> None:
         on_linux, found = sys.platform == "linux", list(self._candidates())
@@ -57,6 +71,7 @@ class WebcamSource(LiveSource):
                 )
             raise NoCameraError("No webcam was found; plug it in, and close any other program that uses it.")
         self._capturing, self._name = capture, _name_of(which)
+        self._node = _node_of(which)
         # Over USB 2 a large picture comes only as Motion JPEG, and the format must be set before the size.
         capture.set(cv2.CAP_PROP_FOURCC, MOTION_JPEG)
         capture.set(cv2.CAP_PROP_FRAME_WIDTH, self._size_px[0])
@@ -80,13 +95,17 @@ class WebcamSource(LiveSource):
     def _lock(self) -> None:
         assert self._capturing
         capture = self._capturing
+        if self._mains_hz:
+            _set_mains(DEVICES / self._node, self._mains_hz)
         for automatic, (on, _) in _AUTOMATICS.items():
             capture.set(automatic, on)
         capture.set(cv2.CAP_PROP_AUTOFOCUS, int(self._lens_position is None))
+        if self._lens_position is not None:
+            capture.set(cv2.CAP_PROP_FOCUS, self._lens_position)
         settled = self._capture(self._clock.now() + _SETTLE_S)
-        focus = capture.get(cv2.CAP_PROP_FOCUS) if self._lens_position is None else self._lens_position
-        if capture.set(cv2.CAP_PROP_AUTOFOCUS, 0) and focus >= 0 and capture.set(cv2.CAP_PROP_FOCUS, focus):
-            self._lens_position = focus
+        if self._lens_position is None and not self._keeps_autofocus:
+            self._lens_position = self._lock_focus(capture, settled)
+            self._keeps_autofocus = self._lens_position is None
         for automatic, (on, off) in _AUTOMATICS.items():
             if capture.set(automatic, off):
                 after = self._capture(self._clock.now() + _APPLY_S)
@@ -95,6 +114,18 @@ class WebcamSource(LiveSource):
                     self._capture(self._clock.now() + _SETTLE_S)
         self.device = Device(self.kind, self._name, settled.size_px, lens_position=self._lens_position)
 
+    def _lock_focus(self, capture: cv2.VideoCapture, settled: Frame) -> float | None:
+        """Holds the lens where autofocus has it, and gives that place; or, if that blurs, leaves autofocus on."""
+        # The lens may still be hunting, so the sharpest of several frames is the measure.
+        later = [_sharpness(self._capture(self._clock.now() + _APPLY_S)) for _ in range(2)]
+        sharpest, focus = max(_sharpness(settled), *later), capture.get(cv2.CAP_PROP_FOCUS)
+        is_held = focus >= 0 and capture.set(cv2.CAP_PROP_AUTOFOCUS, 0) and capture.set(cv2.CAP_PROP_FOCUS, focus)
+        if is_held and _sharpness(self._capture(self._clock.now() + _APPLY_S)) >= _BLURRED * sharpest:
+            return focus
+        if capture.set(cv2.CAP_PROP_AUTOFOCUS, 1):
+            self._capture(self._clock.now() + _SETTLE_S)
+        return None
+
     def _capture(self, due_s: float) -> Frame:
         assert self._capturing
         # Frames that waited in the driver while we were busy show the past. Grabbing one decodes nothing.
@@ -102,7 +133,7 @@ class WebcamSource(LiveSource):
         while damaged < _MOST_DAMAGED and self._capturing.grab():
             self._grabbed_s, stale = self._clock.now(), stale - 1
             if stale < 0 and self._grabbed_s >= due_s:
-                if frame := grabbed_frame(self._capturing, self._grabbed_s):
+                if (frame := grabbed_frame(self._capturing, self._grabbed_s)) and not is_cut_short(frame):
                     return frame
                 damaged += 1
         raise CameraError("The webcam sends no pictures; check its cable, and close any other program that uses it.")
@@ -125,9 +156,27 @@ def _levels(frame: Frame) -> Floats:
     return np.asarray(frame.small.mean((0, 1)) + 8)
 
 
+def _sharpness(frame: Frame) -> float:
+    """How strong the picture's fine detail is. Halving it first quells the noise."""
+    grey = cv2.pyrDown(cv2.cvtColor(frame.picture().rgb, cv2.COLOR_RGB2GRAY))
+    return float(np.asarray(cv2.Laplacian(grey, cv2.CV_32F)).std())
+
+
+def _set_mains(device: Path, mains_hz: int) -> None:
+    """Has the automatic exposure avoid the lamps' flicker, on Linux and if the webcam has that control."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError), device.open("r+b", buffering=0) as opened:
+            fcntl.ioctl(opened, _SET_CONTROL, struct.pack("Ii", _POWER_LINE, _POWER_LINES[mains_hz]))
+
+
+def _node_of(which: int | str) -> str:
+    return f"video{which}" if isinstance(which, int) else Path(which).resolve().name
+
+
 def _name_of(which: int | str) -> str:
-    node = f"video{which}" if isinstance(which, int) else Path(which).resolve().name
-    return _text(SYSFS / node / "name") or "webcam"
+    return _text(SYSFS / _node_of(which) / "name") or "webcam"
 
 
 def _text(path: Path) -> str:

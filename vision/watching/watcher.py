@@ -1,9 +1,8 @@
 """Decides when the table is read, and how much of it."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
-from itertools import compress
 from typing import TypeAlias
 
 import numpy as np
@@ -17,12 +16,12 @@ from vision.sources import Frame
 from vision.table import Box, Earlier, Table
 from vision.watching.bumps import BumpTracker, with_moved_flaw
 from vision.watching.motion import pixels
-from vision.watching.motion.changes import Change, ScaledFrame, box_slices, scale_of
+from vision.watching.motion.changes import Change, ScaledFrame, box_slices, outlined, scale_of
 from vision.watching.motion.comparison import Comparison
 from vision.watching.motion.pixels import Mask
 from vision.watching.motion.stillness import Stillness
 from vision.watching.tracking.tracker import Tracker
-from vision.watching.tracking.tracks import Observation
+from vision.watching.tracking.tracks import KnownKoan, Observation, Track
 
 #: Reads a picture with a set-up: all of it, or what reaches into some boxes. What is ignored need not be read.
 Read: TypeAlias = Callable[[Picture, Setup, Sequence[Box] | None, Ignored, Earlier], Table]
@@ -34,7 +33,7 @@ class Wait(StrEnum):
     NOTHING = "nothing"
     MOVEMENT = "movement"
     HAND = "hand"
-    #: A hand has outlasted its time-out on top of a koan. The rest of the table is watched as usual.
+    #: Something has outlasted its time-out, and hides a koan. The rest of the table is watched as usual.
     COVERED = "covered"
     DARK = "dark"
     #: So much has changed that the camera may have been moved beyond recovery.
@@ -48,6 +47,8 @@ _IDLE_AFTER_S = 2.0
 _DARK_LEVEL = 22
 # The gap kept between a hand and what is read.
 _CLEAR_MM = 12.0
+# A cover is the one that lay there before if this share of it is in the same place.
+_SAME_COVER = 0.7
 
 
 class Watcher:
@@ -65,7 +66,8 @@ class Watcher:
         self._stillness = Stillness()
         self._known: ScaledFrame | None = None
         self._watched: tuple[Setup, Mask] | None = None
-        self._background: Mask | None = None
+        #: The covers that have outlasted their wait on top of a koan.
+        self._lying: Mask | None = None
         self.time_s = self._moved_s = 0.0
         self._since_s: dict[Wait, float] = {}
         self._due = self._asked = False
@@ -89,6 +91,16 @@ class Watcher:
     def read_now(self) -> None:
         """Has the next frame read whole, whatever is moving."""
         self._asked = True
+
+    def resume(self, koans: Iterable[KnownKoan]) -> dict[str, Track]:
+        """Goes on from the koans that stood there before a restart or an outage, and gives their tracks by key.
+
+        The next still frame is read whole, and matched to them. Until then `picture` is None.
+        """
+        self._known = self._lying = self.picture = None
+        self._stillness, self._since_s = Stillness(), {}
+        self.wait, self.unsettled = Wait.MOVEMENT, True
+        return self.tracker.seed(koans)
 
     def see(self, frame: Frame) -> bool:
         """Whether the frame was read."""
@@ -138,6 +150,7 @@ class Watcher:
         now = ScaledFrame.of(small, picture, self.setup.camera)
         self._due = self._asked = False
         self._is_overdue = not self._stillness.is_still
+        is_resumed = self._known is None and bool(self.tracker.tracks)
         if self._known is None:
             self.bumps.review(now.detail, frame.time_s)
         found, is_placed = self._compare(now, self._known or now)
@@ -146,10 +159,14 @@ class Watcher:
             return False
         self._since_s.pop(Wait.VIEW, None)
         afresh |= is_strange
-        boxes, unread = self._choose(found.change, [] if is_strange else found.covers, small, asked)
+        camera, change = self.setup.camera, found.change
+        if is_resumed:
+            change.add(self._watched_mask(small))
+        boxes, unread, covers = self._choose(change, [] if is_strange else found.covers, small, asked)
+        hidden = shown = np.zeros_like(unread)
         if boxes or afresh:
             within = None if afresh else boxes
-            followed = self.tracker.followed(lambda outline: 1 if afresh else found.change.share(outline))
+            followed = self.tracker.followed(lambda outline: 1 if afresh else change.share(outline))
             table = self._read(picture, self.setup, within, self._outside(within), Earlier(followed=followed))
             if is_strange and self.tracker.tracks and not (table.koans or asked):
                 # The lens is still covered, or the room dark. That is no reason to break down every koan.
@@ -159,18 +176,36 @@ class Watcher:
             if is_strange or (not is_placed and len(table.koans) > 1):
                 self.bumps.lost = True
             readings = [with_moved_flaw(seen.reading) if self.bumps.lost else seen.reading for seen in table.koans]
-            changed, hidden = found.change.share, Change(unread, self.setup.camera).share
-            observed = Observation(frame.time_s, readings, table.stones, changed, hidden, found.scene_changed, afresh)
-            self.tracker.update(observed)
+            covered = Change(pixels.grown(pixels.union(covers, small), 2), camera)
+            hidden = outlined(self.tracker.unseen(readings, table.stones, covered.share), camera, unread)
+            self.tracker.update(
+                Observation(
+                    frame.time_s,
+                    readings,
+                    table.stones,
+                    change.share,
+                    Change(unread | hidden, camera).share,
+                    scene_changed=found.scene_changed or is_resumed,
+                    afresh=afresh and not is_resumed,
+                    resumed=is_resumed,
+                )
+            )
+            shown = pixels.grown(outlined(self.tracker.outlines, camera, unread), 2) & ~pixels.grown(hidden, 2)
             self.picture = picture
             self.bumps.suspect()
-        self._known = now.keeping(found.known, unread, self.setup.camera)
+        # What was read is the table from now on, whatever lies on it. The old picture is kept only under a cover that
+        # hides a koan, to show when that goes, and under one that is moving.
+        kept = [each for each in covers if not self._stillness.is_still or (pixels.grown(each, 2) & hidden).any()]
+        self._lying = pixels.union(kept, small) if kept and self._stillness.is_still else None
+        if self.wait is Wait.NOTHING and kept:
+            self.wait = Wait.COVERED
+        self._known = now.keeping(found.known, unread | (pixels.grown(pixels.union(kept, small), 2) & ~shown), camera)
         return bool(boxes or afresh)
 
     def _compare(self, now: ScaledFrame, known: ScaledFrame) -> tuple[Comparison, bool]:
         """The comparison, made good for any bump, and whether the camera's place is still known."""
         before, outlines = self.setup.camera, self.tracker.outlines
-        found = Comparison.of(now, known, before, self._watched_mask(now.small), outlines, self._background)
+        found = Comparison.of(now, known, before, self._watched_mask(now.small), outlines)
         is_placed = True
         if found.is_widespread and self._stillness.is_still:
             is_placed = self.bumps.check(known.detail, now.detail, self.time_s) is not None
@@ -178,22 +213,30 @@ class Watcher:
                 known = known.seen_by(self.setup.camera, before, now)
             # Some light changes only shadows, and on a plain table nothing but the koans says where the camera is.
             is_placed |= not (found.is_strange or found.changes_everything)
-            watched = self._watched_mask(now.small)
-            found = Comparison.of(now, known, self.setup.camera, watched, outlines, self._background, True)
-        self._background = None if found.lost_background else self._background
+            found = Comparison.of(now, known, self.setup.camera, self._watched_mask(now.small), outlines, True)
         return found, is_placed
 
-    def _choose(self, change: Change, covers: Sequence[Mask], small: Bitmap, asked: bool) -> tuple[list[Box], Mask]:
-        """The boxes of the picture that are clear of hands, and a small mask of what must be left for later."""
+    def _choose(
+        self, change: Change, covers: Sequence[Mask], small: Bitmap, asked: bool
+    ) -> tuple[list[Box], Mask, list[Mask]]:
+        """The boxes of the picture to read, a small mask of what is left for later, and the covers that are read.
+
+        A cover is only a reason to wait. Once that is over it is read like any change, since it may be a heap or a
+        patch of sun, and only the reader can say whether it hides anything.
+        """
         camera, is_still = self.setup.camera, self._stillness.is_still
-        waiting = (self._must_wait(Wait.HAND, bool(covers) and is_still) or not is_still) and not asked
-        if is_still and not waiting:
-            covers = self._add_to_background(covers, small)
-            self.wait = Wait.COVERED if covers else Wait.NOTHING
-        elif not is_still:
+        fresh = [each for each in covers if not self._has_lain(each)]
+        waiting = (self._must_wait(Wait.HAND, bool(fresh) and is_still) or not is_still) and not asked
+        if not is_still:
             self.wait, self._due = Wait.MOVEMENT, True
-        unread = pixels.grown(pixels.union(covers, small), 2)
-        busy = pixels.union([*self._stillness.moving, *covers] if waiting else [], small)
+        elif not waiting:
+            self.wait = Wait.NOTHING
+            self._since_s.pop(Wait.HAND, None)
+        awaited = fresh if waiting else []
+        read = [each for each in covers if not waiting or self._has_lain(each)]
+        change.add(pixels.grown(pixels.union(read, small), 2) & self._watched_mask(small))
+        unread = pixels.grown(pixels.union(awaited, small), 2)
+        busy = pixels.union([*self._stillness.moving, *awaited] if waiting else [], small)
         busy = pixels.fitted(pixels.grown(busy, _CLEAR_MM * scale_of(camera, small)), change.mask)
         parts = change.parts(self.tracker.tracks)
         blocked = [box for box in parts if busy[box_slices(box)].any()]
@@ -204,17 +247,11 @@ class Watcher:
         drafts = [track.outline for track in self.tracker.tracks if not track.logged]
         in_hand = waiting and any(map(Change(unread, camera).share, drafts))
         self.unsettled = in_hand or (is_still and bool(blocked))
-        return [change.in_picture(box) for box in parts if box not in blocked], unread
+        return [change.in_picture(box) for box in parts if box not in blocked], unread, read
 
-    def _add_to_background(self, covers: Sequence[Mask], small: Bitmap) -> list[Mask]:
-        """Takes covers that have long lain still for background, and gives those that cannot be: they hide koans."""
-        hides = [any(map(Change(each, self.setup.camera).share, self.tracker.outlines)) for each in covers]
-        if not all(hides):
-            harmless = (each for each, hiding in zip(covers, hides, strict=True) if not hiding)
-            self._background = pixels.union(harmless, small)
-        if not any(hides):
-            self._since_s.pop(Wait.HAND, None)
-        return list(compress(covers, hides))
+    def _has_lain(self, cover: Mask) -> bool:
+        """Whether a cover is one that has been waited for already."""
+        return self._lying is not None and bool((cover & self._lying).mean() >= _SAME_COVER * cover.mean())
 
     def _outside(self, boxes: Sequence[Box] | None) -> Ignored:
         setup = self.setup

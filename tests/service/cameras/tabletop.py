@@ -55,6 +55,8 @@ class Tabletop(Source):
     def __init__(self):
         self.things, self.hand, self.shadow, self.light, self.camera = {}, None, None, 1.0, CAMERA
         self.failure, self.covered, self.cloth, self.relocks = None, False, None, 0
+        #: Each is (left, near, right, far) in millimetres: slabs such as phones, and with its tint a sharp shadow.
+        self.slabs, self.sharp_shadow = (), None
         #: Turns the true koan into what is read.
         self.misread = Reading.certain
         self.readings = []
@@ -66,6 +68,7 @@ class Tabletop(Source):
             raise CameraError(self.failure)
         self.device, self._frames = Device("file", "tabletop", SIZE_PX), self._frames + 1
         state = (dict(self.things), self.hand, self.shadow, self.light, self.camera, self.covered, self.cloth)
+        state += (self.slabs, self.sharp_shadow)
         if state != self._painted[0]:
             self._painted = state, self._paint()
         return Frame.of(self.time_s, Picture(cv2.add(self._painted[1], _NOISE[self._frames % 3], dtype=cv2.CV_8U)))
@@ -87,6 +90,9 @@ class Tabletop(Source):
     def _px(self, points_mm):
         return (self.camera.project(np.array(points_mm, float)) * 16).round().astype(np.int32)
 
+    def _corners_px(self, left, near, right, far):
+        return self._px([(left, near, 0), (right, near, 0), (right, far, 0), (left, far, 0)])
+
     def _paint(self):
         corners = np.array([[0, 0], [1000, 0], [1000, 750], [0, 750]], np.float32)
         seen = self.camera.project(np.column_stack([corners - (500, 375), np.zeros(4)])).astype(np.float32)
@@ -98,6 +104,13 @@ class Tabletop(Source):
         for each in self.stones:
             paint = (240, 240, 240) if each.stone is WHITE else (25, 25, 25)
             cv2.circle(rgb, self._px(each.position_mm).tolist(), 11 * 16, paint, -1, cv2.LINE_AA, 4)
+        for slab in self.slabs:
+            cv2.fillConvexPoly(rgb, self._corners_px(*slab), (35, 38, 48), cv2.LINE_AA, 4)
+        if self.sharp_shadow:
+            shaded = cv2.fillConvexPoly(
+                np.zeros(rgb.shape[:2], np.uint8), self._corners_px(*self.sharp_shadow[0]), 1, 8, 4
+            )
+            rgb[shaded > 0] = rgb[shaded > 0] * self.sharp_shadow[1]
         if self.hand:
             x, y = self.hand
             cv2.line(rgb, *self._px([(x, y - 35, 0), (x, -300, 0)]).tolist(), (150, 100, 80), 95, cv2.LINE_AA, 4)
@@ -133,6 +146,8 @@ class Recogniser:
     def _shows(self, point_mm, ignored):
         hand = self.top.hand
         is_covered = self.top.covered or (hand and abs(point_mm[0] - hand[0]) < 38 and point_mm[1] < hand[1])
+        x, y, _ = point_mm
+        is_covered = is_covered or any(a < x < c and b < y < d for a, b, c, d in self.top.slabs)
         return not is_covered and not (ignored and ignored(point_mm[None])[0])
 
 

@@ -1,9 +1,11 @@
 """A strict stand-in for picamera2, with the traps of the real one. Where that would hang for ever, this fails the test.
 
-It has cropped sensor modes, reversed format names, padded YUV rows, controls that are rejected or take hold late,
-requests that must be released, both errors of the constructor, and the stall with the `close` that waits behind it.
+It has cropped sensor modes, reversed format names, padded full-range YUV, controls that are rejected or take hold late,
+slow white balance and focus, requests that must be released, a sorted list of cameras, both errors of the constructor
+with the pipe that they leave open, and the stall with the `close` that waits behind it.
 """
 
+import os
 import threading
 from collections import deque
 from dataclasses import dataclass, field
@@ -12,6 +14,7 @@ import cv2
 import numpy as np
 
 LATE_FRAMES = 3
+COLOUR_GAINS = (1.9, 1.6)
 #: Each sensor's modes, as (size, bit depth, crop), and whether it has a focus motor.
 SENSORS = {
     "imx708": (
@@ -58,7 +61,10 @@ class Pi:
     row_alignment: int = 128
     has_flicker_controls: bool = True
     finds_focus: bool = True
+    focus_frames: int = 120
     light: float = 1.0
+    #: The colour of a plain mat, in place of the usual scene.
+    mat: tuple[int, int, int] | None = None
     mode_switches: int = 0
     busy: bool = False
     stalled: bool = False
@@ -66,17 +72,12 @@ class Pi:
     #: If set, `close` blocks until it is, even after a flush.
     unstuck: threading.Event | None = None
     opened: list["Camera"] = field(default_factory=list)
+    pipes: list = field(default_factory=list)
     hangs: list[str] = field(default_factory=list)
 
     @property
     def Picamera2(self):
-        def make(camera_num=0):
-            return Camera(self, camera_num)
-
-        make.global_camera_info = lambda: [
-            {"Model": model, "Id": name, "Num": number} for number, (model, name) in enumerate(self.cameras)
-        ]
-        return make
+        return type("Picamera2", (Camera,), {"pi": self})
 
     def hang(self, why):
         self.hangs.append(why)
@@ -84,8 +85,17 @@ class Pi:
 
 
 class Camera:
-    def __init__(self, pi, number):
-        self.model, self.id = pi.cameras[number]
+    @classmethod
+    def global_camera_info(cls):
+        found = [{"Model": model, "Id": name, "Num": number} for number, (model, name) in enumerate(cls.pi.cameras)]
+        return sorted(found, key=lambda each: ("/usb" not in each["Id"], each["Id"]), reverse=True)
+
+    def __init__(self, camera_num=0):
+        pi, self.is_open = self.pi, False
+        reading, self.notifyme_w = os.pipe()
+        self.notifymeread = os.fdopen(reading, "rb")
+        pi.pipes.append(self.notifymeread)
+        self.model, self.id = pi.cameras[self.global_camera_info()[camera_num]["Num"]]
         if pi.busy or any(each.id == self.id and not each.closed for each in pi.opened):
             raise RuntimeError("Camera __init__ sequence did not complete.") from RuntimeError(
                 "Failed to acquire camera: Device or resource busy"
@@ -94,10 +104,10 @@ class Camera:
         names = _CONTROLS | ({"AfMode", "LensPosition"} if has_motor else set())
         names |= {"AeFlickerMode", "AeFlickerPeriod"} if pi.has_flicker_controls else set()
         self.camera_controls = dict.fromkeys(names, (0, 1, 0))
-        self.pi, self.config, self.started, self.closed = pi, None, False, False
+        self.is_open, self.config, self.started, self.closed = True, None, False, False
         self.controls, self._pending = {}, deque()
         self.configurations = self.frames = self.held = self.queued_jobs = self.focus_cycles = self.full_copies = 0
-        self.lens, self._level = 1.0, 0.2
+        self.lens, self._level, self._gains = 1.0, 0.2, np.array([1.4, 2.1])
         pi.opened.append(self)
 
     @property
@@ -159,8 +169,12 @@ class Camera:
 
     def autofocus_cycle(self, wait=None):
         self._check({"AfMode": 1})
-        for _ in range(5):
+        frame_s = self.controls.get("FrameDurationLimits", (33_333,))[0] / 1e6
+        for frame in range(self.pi.focus_frames):
             self._expose(wait)
+            if not isinstance(wait, bool | None) and frame * frame_s > wait:
+                self.queued_jobs += 1
+                raise TimeoutError
         self.focus_cycles += 1
         self.controls["AfMode"], self.lens = 1, 1.55 + 0.1 * self.focus_cycles if self.pi.finds_focus else 9.0
         return self.pi.finds_focus
@@ -187,14 +201,17 @@ class Camera:
         if self.pi.unstuck:
             self.pi.unstuck.wait()
         self.stop()
-        self.closed = True
+        if self.is_open:
+            os.close(self.notifyme_w)
+            self.notifymeread.close()
+        self.is_open, self.closed = False, True
 
     def _check(self, controls):
         for name in controls.keys() - self.camera_controls.keys():
             raise RuntimeError(f"Control {name} is not advertised by libcamera")
 
     def _expose(self, wait):
-        if not self.started or self.pi.stalled:
+        if not self.started or self.pi.stalled or self.queued_jobs:
             self.queued_jobs += 1
             if isinstance(wait, bool | None):
                 self.pi.hang("A capture with no time-out waits for ever.")
@@ -210,10 +227,13 @@ class Camera:
             self._level += (1 / self.pi.light - self._level) * 0.3
             period = self.controls.get("AeFlickerPeriod") if self.controls.get("AeFlickerMode") == 1 else 1
             exposure = max(1, round(27_000 * self._level / period)) * period
+        self._gains += (COLOUR_GAINS - self._gains) * 0.05
+        if not self.controls.get("AwbEnable", True):
+            self._gains = np.array(self.controls["ColourGains"])
         self.metadata = {
             "ExposureTime": exposure - 7,
             "AnalogueGain": self.controls.get("AnalogueGain") or 2 * 27_000 * self._level / exposure,
-            "ColourGains": (1.9, 1.6) if self.controls.get("AwbEnable", True) else self.controls["ColourGains"],
+            "ColourGains": tuple(self._gains),
             "ScalerCrop": self.crop,
             **({"LensPosition": self.lens} if "AfMode" in self.camera_controls else {}),
         }
@@ -231,9 +251,11 @@ class Request:
         rgb = np.full((height, width, 3), RED, np.uint8)
         rgb[:, : max(0, (300 - left) * width // across)] = BLUE
         rgb[: max(0, (300 - top) * height // down)] = GREEN
+        rgb[:] = camera.pi.mat or rgb
         if stream["format"] == "YUV420":
             padded = np.pad(rgb, ((0, 0), (0, -width % camera.pi.row_alignment), (0, 0)))
-            return cv2.cvtColor(padded, cv2.COLOR_RGB2YUV_I420)
+            y, v, u = cv2.split(cv2.cvtColor(padded, cv2.COLOR_RGB2YCrCb))
+            return np.concatenate([y.ravel(), u[::2, ::2].ravel(), v[::2, ::2].ravel()]).reshape(-1, y.shape[1])
         camera.full_copies += 1
         return {"BGR888": rgb, "RGB888": rgb[..., ::-1], "XBGR8888": np.dstack([rgb, rgb[..., 0]])}[stream["format"]]
 

@@ -1,3 +1,4 @@
+import os
 import sys
 import threading
 from contextlib import closing
@@ -7,10 +8,11 @@ import pytest
 
 from calibration.camera import Camera
 from calibration.setup import Setup
-from tests.vision.sources.fake_picamera2 import BLUE, GREEN, RED, Pi
+from tests.vision.sources.fake_picamera2 import BLUE, COLOUR_GAINS, GREEN, RED, Pi
 from vision.sources import CameraError, open_source, probe
 from vision.sources import pi as adapter
 from vision.sources.pi import PiSource
+from vision.watching.exposure import ExposureMonitor
 
 CAMERA = Camera.looking_at((0, 0, 0), (0, -100, 600), 2.8, (2304, 1296))
 
@@ -21,6 +23,7 @@ def pi(monkeypatch):
     monkeypatch.setitem(sys.modules, "picamera2", machine)
     yield machine
     assert machine.hangs == []
+    assert all(pipe.closed for pipe in machine.pipes)
 
 
 @pytest.fixture
@@ -190,3 +193,51 @@ def test_a_broken_install_is_explained(tmp_path, monkeypatch, body, remedy):
     monkeypatch.delitem(sys.modules, "picamera2", raising=False)
     with pytest.raises(CameraError, match=remedy):
         open_source("pi").read()
+
+
+@pytest.mark.parametrize("level", [8, 190, 245])
+def test_the_small_frame_is_full_range(pi, source, level):
+    pi.mat = (level,) * 3
+    assert source.read().small[9, 9].tolist() == [level] * 3
+
+
+@pytest.mark.parametrize(
+    ("locked", "then", "is_off"),
+    [
+        ((196, 196, 196), (255, 240, 225), True),
+        ((215, 215, 215), (255, 255, 255), True),
+        ((190,) * 3, (215,) * 3, False),
+    ],
+)
+def test_sun_that_clips_a_bright_mat_is_a_reason_to_lock_again(pi, source, locked, then, is_off):
+    monitor, pi.mat = ExposureMonitor(), locked
+    assert not any(monitor.is_off(source.read(1)) for _ in range(3))
+    pi.mat = then
+    assert monitor.is_off(source.read(1)) is is_off
+
+
+def test_white_balance_is_locked_only_once_it_has_settled(pi, source):
+    source.read()
+    assert pi.opened[0].controls["ColourGains"] == pytest.approx(COLOUR_GAINS, rel=0.02)
+
+
+@pytest.mark.parametrize(("frames", "lens"), [(240, 1.65), (1000, 1 / 0.6)])
+def test_a_long_focus_scan_is_no_fault_of_the_ribbon(pi, source, frames, lens):
+    pi.focus_frames = frames
+    source.read()
+    assert pi.opened[0].lens == pytest.approx(lens)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_camera_that_opens_is_the_one_that_was_chosen(pi, order):
+    pi.cameras = [("C920", "/base/usb@1"), ("imx708", "/base/i2c@80000"), ("imx219", "/base/i2c@88000")][::order]
+    assert [probe(spec)[0].id for spec in ("pi:0", "pi:1")] == ["/base/i2c@80000", "/base/i2c@88000"]
+    assert [camera.id for camera in pi.opened] == ["/base/i2c@80000", "/base/i2c@88000"]
+
+
+def test_trying_a_busy_camera_leaves_no_descriptor_open(pi, source):
+    pi.busy, before = True, len(os.listdir("/dev/fd"))
+    for _ in range(20):
+        with pytest.raises(CameraError, match="Another program"):
+            source.read()
+    assert len(os.listdir("/dev/fd")) <= before

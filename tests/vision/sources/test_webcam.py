@@ -1,3 +1,4 @@
+import struct
 import sys
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -26,6 +27,9 @@ class Webcam:
     plugged: bool = True
     jumps: bool = False
     damaged: int = 0
+    cut_short: int = 0
+    #: Where the lens is sharp. Autofocus goes there, whatever the camera reports as its focus.
+    sharp_at: int = 35
     red: int = 200
     opened_as: object = None
     waiting: list = field(default_factory=list)
@@ -59,6 +63,13 @@ class Webcam:
         bgr = np.full((*size, 3), (40, 60, self.grabbed), np.uint8) // (
             2 if self.jumps and self.get(EXPOSURE) == 1 else 1
         )
+        bgr[100:400:8, :, 1] = 120
+        if self.get(AUTOFOCUS) == 0 and self.get(cv2.CAP_PROP_FOCUS) != self.sharp_at:
+            bgr = cv2.blur(bgr, (7, 7))
+        if self.cut_short:
+            self.cut_short -= 1
+            jpeg = cv2.imencode(".jpg", bgr)[1].ravel()
+            return True, np.append(jpeg[: len(jpeg) // 2], np.array([0xFF, 0xD9], np.uint8))[None]
         if self.damaged:
             self.damaged -= 1
             return True, np.zeros((1, 500), np.uint8)
@@ -77,6 +88,9 @@ def device(monkeypatch, clock, tmp_path):
         (node / "name").write_text("Desk Cam\n")
         (tmp_path / f"video{number}").symlink_to(node)
     monkeypatch.setattr(webcam, "SYSFS", tmp_path)
+    (tmp_path / "dev").mkdir()
+    (tmp_path / "dev" / "video8").touch()
+    monkeypatch.setattr(webcam, "DEVICES", tmp_path / "dev")
     monkeypatch.setattr(cv2, "VideoCapture", fake := Webcam(clock))
     monkeypatch.setattr("vision.sources.live.Clock", lambda: clock)
     return fake
@@ -116,6 +130,37 @@ def test_frames_that_waited_or_are_damaged_are_passed_over(device, clock):
     device.waiting, device.red = [90, 90], 150
     clock.sleep(1)
     assert source.read().small[..., 0].mean() == pytest.approx(150, abs=3)
+
+
+def test_a_frame_whose_end_was_lost_is_passed_over(device):
+    source = WebcamSource()
+    source.read()
+    device.cut_short = 3
+    assert source.read().small[-1, -1].tolist() == pytest.approx([200, 60, 40], abs=3)
+
+
+def test_a_focus_lock_that_blurs_is_undone_and_not_tried_again_unasked(device):
+    device.sharp_at = 80
+    source = WebcamSource()
+    source.read()
+    assert (device.get(AUTOFOCUS), source.device.lens_position) == (1, None)
+    device.sharp_at = 35
+    for focus, locked in ((False, (1, None)), (True, (0, 35))):
+        source.relock(focus)
+        source.read()
+        assert (device.get(AUTOFOCUS), source.device.lens_position) == locked
+
+
+def test_the_mains_frequency_reaches_the_driver(device, monkeypatch):
+    asked = []
+    monkeypatch.setattr(
+        "fcntl.ioctl", lambda file, call, data: asked.append((file.name, call, struct.unpack("Ii", data)))
+    )
+    source = WebcamSource()
+    for mains_hz in (None, 50, 60):
+        source.relock(mains_hz=mains_hz)
+        source.read()
+    assert asked == [(str(webcam.DEVICES / "video8"), 0xC008561C, (0x00980918, value)) for value in (1, 2)]
 
 
 def test_unplugging_is_reported_and_plugging_in_is_enough(device):

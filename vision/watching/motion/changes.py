@@ -1,6 +1,6 @@
 """What has changed since the table was last read, and which parts of that can be read now."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -98,6 +98,10 @@ class Change:
                 found.append((min(lefts), min(tops), max(rights), max(bottoms)))
         return found
 
+    def add(self, mask: Mask) -> None:
+        """Counts as changed all of a mask of any size."""
+        self.mask |= pixels.fitted(mask, self.mask)
+
     def clear(self, box: Box) -> None:
         self.mask[box_slices(box)] = 0
 
@@ -109,6 +113,14 @@ class Change:
         left, top = (corners.min(0) - margin).clip(0, self._view.size_px).astype(int).tolist()
         right, bottom = (corners.max(0) + margin + 1).clip(0, self._view.size_px).astype(int).tolist()
         return left, top, right, bottom
+
+
+def outlined(outlines_mm: Iterable[Floats], camera: Camera, like: Mask) -> Mask:
+    """A mask of what lies within some outlines."""
+    mask, view = np.zeros_like(like), camera.resized((like.shape[1], like.shape[0]))
+    for outline_mm in outlines_mm:
+        cv2.fillConvexPoly(mask, cv2.convexHull(view.project(outline_mm).round().astype(np.int32)), (255,))
+    return mask
 
 
 def box_slices(box: Box) -> tuple[slice, slice]:

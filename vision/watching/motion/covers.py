@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from calibration.camera import Bitmap
 from vision.watching.motion import pixels
@@ -11,18 +12,39 @@ from vision.watching.motion.pixels import Mask
 _WRIST_MM, _HAND_MM2 = 35.0, 2500.0
 # Anywhere else, it takes a solid square of this side, which no koan fills.
 _SOLID_MM = 60.0
-# A shadow keeps the table's hue and has no sharp edge. Both limits are differences of logarithms.
+# A shadow keeps the table's hue, and seldom has a sharp edge. Both limits are differences of logarithms.
 _HUE, _STEP = 0.13, 0.14
 _ENOUGH = 0.3
+# Under a shadow with a sharp edge, the table's fine detail correlates at least this well with what it was.
+_SHOWS_THROUGH = 0.7
+# A thing has left if its outline has vanished along this many times the length on which it has appeared.
+_VANISHED = 3.0
 
 
 def find_covers(now: Bitmap, expected: Bitmap, px_per_mm: float) -> list[Mask]:
-    """One mask for each such thing that is in `now`, and not in an earlier picture brought to the same brightness."""
+    """One mask for each such thing that has come or gone since an earlier picture, brought to the same brightness."""
     mask = pixels.shrunk(pixels.grown(pixels.differing(now, expected), 1), 1)
     count, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
     large = [label for label in range(1, count) if stats[label, cv2.CC_STAT_AREA] > _HAND_MM2 * px_per_mm**2]
     blobs = [np.asarray((labels == label) * 255, np.uint8) for label in large]
     return [blob for blob in blobs if _is_bulky(blob, px_per_mm) and not _is_shade(blob, now, expected)]
+
+
+def has_left(cover: Mask, now: Bitmap, expected: Bitmap) -> bool:
+    """Whether the thing is in the earlier picture only. A difference alone does not say, but its outline is in one."""
+    rim = (pixels.grown(cover, 1) & ~pixels.shrunk(cover, 2)) > 0
+    sharpened = (_steps(_log(now)) - _steps(_log(expected)))[rim]
+    vanished, appeared = np.count_nonzero(sharpened < -_STEP), np.count_nonzero(sharpened > _STEP)
+    return bool(vanished > max(_VANISHED * appeared, _ENOUGH**2 * len(sharpened)))
+
+
+def _log(rgb: Bitmap) -> NDArray[np.float32]:
+    return np.asarray(np.log(rgb + np.float32(8)), np.float32)
+
+
+def _steps(logs: NDArray[np.float32]) -> NDArray[np.float32]:
+    """(rows, columns): the largest step, in any colour, between the pixels around each."""
+    return np.asarray(cv2.morphologyEx(logs, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)).max(axis=2), np.float32)
 
 
 def _is_bulky(blob: Mask, px_per_mm: float) -> bool:
@@ -31,9 +53,14 @@ def _is_bulky(blob: Mask, px_per_mm: float) -> bool:
 
 
 def _is_shade(blob: Mask, now: Bitmap, expected: Bitmap) -> bool:
-    ratio = np.log((now + np.float32(8)) / (expected + np.float32(8)))
+    ratio = _log(now) - _log(expected)
     tinted = np.ptp(ratio[blob > 0], axis=1) > _HUE
-    steps = cv2.morphologyEx(ratio, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-    rim = steps[(blob & ~pixels.shrunk(blob, 2)) > 0]
-    sharp = rim.max(axis=1) > _STEP if len(rim) else np.zeros(1)
-    return bool(tinted.mean() < _ENOUGH and sharp.mean() < _ENOUGH)
+    rim = _steps(ratio)[(blob & ~pixels.shrunk(blob, 2)) > 0]
+    is_soft = np.count_nonzero(rim > _STEP) <= _ENOUGH * len(rim)
+    return bool(tinted.mean() < _ENOUGH and (is_soft or _shows_through(blob, now, expected)))
+
+
+def _shows_through(blob: Mask, now: Bitmap, expected: Bitmap) -> bool:
+    inside = pixels.shrunk(blob, 4) > 0
+    new, old = ((logs - cv2.blur(logs, (5, 5)))[inside].ravel() for logs in (_log(now), _log(expected)))
+    return bool(new @ old > _SHOWS_THROUGH * np.sqrt((new @ new) * (old @ old)))

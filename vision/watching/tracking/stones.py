@@ -5,6 +5,9 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
 from koan.solid import Floats
 from koan.words import Stone
 from vision.table import SeenStone
@@ -26,6 +29,9 @@ class TrackedStone:
     owner: int | None = None
     plain: bool = False
 
+    def is_at(self, seen: SeenStone) -> bool:
+        return math.dist(self.at_mm[:2], seen.position_mm[:2]) < _SAME_MM
+
 
 def _distance_mm(tracked: TrackedStone, places: Sequence[Floats]) -> float:
     return min(math.dist(tracked.at_mm[:2], place[:2]) for place in places)
@@ -42,21 +48,17 @@ class StoneTracker:
 
     def see(self, seen: Sequence[SeenStone], has_changed: Callable[[Floats], bool], afresh: bool) -> None:
         """Notes which stones have come and gone. One whose pixels are as they were has done neither."""
-
-        def is_it(tracked: TrackedStone, each: SeenStone) -> bool:
-            return math.dist(tracked.at_mm[:2], each.position_mm[:2]) < _SAME_MM
-
         self._lifted = [
             tracked
             for tracked in self.lying
             if has_changed(tracked.at_mm)
-            and not any(is_it(tracked, each) and each.stone is tracked.stone for each in seen)
+            and not any(tracked.is_at(each) and each.stone is tracked.stone for each in seen)
         ]
         self.lying = [tracked for tracked in self.lying if tracked not in self._lifted]
         self._fresh = [
             TrackedStone(next(self._ids), each.stone, each.position_mm)
             for each in seen
-            if (afresh or has_changed(each.position_mm)) and not any(is_it(tracked, each) for tracked in self.lying)
+            if (afresh or has_changed(each.position_mm)) and not any(tracked.is_at(each) for tracked in self.lying)
         ]
         self.lying += self._fresh
 
@@ -67,6 +69,25 @@ class StoneTracker:
             for tracked in self.lying
             if tracked.owner == koan or tracked in self._fresh
         )
+
+    def hand_back(self, koans: Mapping[int, Sequence[Floats]], marked: Mapping[int, Stone]) -> None:
+        """Gives each koan that was `marked` before the tracker began a stone of its colour, if one may be its own."""
+        names, fresh = list(marked), list(self._fresh)
+        costs_mm = np.full((len(fresh), len(names)), _REACH_MM)
+        for row, tracked in enumerate(fresh):
+            near = {koan: _distance_mm(tracked, places) for koan, places in koans.items()}
+            for column, koan in enumerate(names):
+                if marked[koan] is tracked.stone and min(near.values()) > _PLAINLY**2 * near[koan]:
+                    costs_mm[row, column] = min(near[koan], _REACH_MM)
+        for row, column in zip(*linear_sum_assignment(costs_mm), strict=True):
+            if costs_mm[row, column] < _REACH_MM:
+                tracked = fresh[row]
+                near = {koan: _distance_mm(tracked, places) for koan, places in koans.items()}
+                tracked.owner, tracked.plain = names[column], names[column] == _plainly_nearest(near)
+                self._fresh.remove(tracked)
+
+    def forget(self) -> None:
+        self.lying, self._fresh, self._lifted = [], [], []
 
     def share_out(self, koans: Mapping[int, Sequence[Floats]], logged: Collection[int]) -> None:
         """Gives the stones that have just come to their koans. One that lay there before a koan never marks it."""

@@ -10,12 +10,12 @@ from koan.geometry import TOUCH_MM
 from koan.geometry.distances import gap_mm
 from koan.reading import Reading
 from koan.solid import Floats
-from vision.table import UNCLEAR_GROUPING, Followed
+from vision.table import UNCLEAR_GROUPING, Followed, SeenStone
 from vision.watching.tracking import memory
 from vision.watching.tracking.columns import Column, are_tied_alike, columns_of, forms, reading_of
 from vision.watching.tracking.sliding import LOOSE, ROUGH, TIGHT, Match, Slide, Tolerance, is_intact, matches, paired
 from vision.watching.tracking.stones import StoneTracker
-from vision.watching.tracking.tracks import Observation, Track
+from vision.watching.tracking.tracks import KnownKoan, Observation, Track
 
 # Shares of an outline's pixels. Under the first, nothing there has been touched. Something new changes the second.
 # A neighbour's shadow seldom changes more than the third, nor a change of light more than the fourth.
@@ -51,7 +51,10 @@ def _intact_among(logged: Sequence[Column], new: Sequence[Column]) -> Match | No
 
 
 class Tracker:
-    """Follows the koans. `tracks` are those on the table, and `gone` the logged ones that have lately left it."""
+    """Follows the koans. `tracks` are those on the table, and `gone` the logged ones that have lately left it.
+
+    A seeded koan that is not seen is `gone` too, logged or not, since a hand may have been over it.
+    """
 
     def __init__(self) -> None:
         self.tracks: list[Track] = []
@@ -59,11 +62,35 @@ class Tracker:
         self.stones = StoneTracker()
         self._ids = count(1)
 
+    def seed(self, koans: Iterable[KnownKoan]) -> dict[str, Track]:
+        """Starts again from these koans, and gives their tracks by key. One with no poses has none."""
+        self.tracks.clear()
+        self.gone.clear()
+        self.stones.forget()
+        seeded = {}
+        for koan in (each for each in koans if each.reading.koan.solids):
+            seeded[koan.key] = track = self.add(koan.reading)
+            track.key, track.finished, track.is_settled = koan.key, koan.is_finished, koan.is_settled
+            if koan.is_logged:
+                track.logged, track.last_stone = track.columns, koan.stone
+        return seeded
+
     @property
     def outlines(self) -> list[Floats]:
         """Points (n, 3) around each column and each stone."""
         columns = [column.vertices for track in self.tracks for column in track.columns]
         return columns + [tracked.at_mm + _STONE_OUTLINE_MM for tracked in self.stones.lying]
+
+    def unseen(
+        self, readings: Sequence[Reading], stones: Sequence[SeenStone], covered: Callable[[Floats], float]
+    ) -> list[Floats]:
+        """The outlines of the known columns and stones that are `covered`, and that the reader could not make out."""
+        seen = [column for reading in readings for column in columns_of(reading)]
+        under = [column for track in self.tracks for column in track.columns if covered(column.vertices)]
+        pairs = paired(under, seen, Slide(), ROUGH)
+        shown = [old for old, new in pairs.items() if old.may_be(new) or not new.reading.flaws]
+        lacking = [each.at_mm + _STONE_OUTLINE_MM for each in self.stones.lying if not any(map(each.is_at, stones))]
+        return [column.vertices for column in under if column not in shown] + list(filter(covered, lacking))
 
     def followed(self, changed: Callable[[Floats], float]) -> tuple[Followed, ...]:
         """The koans for the reader to go by. `changed` is as in a `Observation`."""
@@ -80,7 +107,14 @@ class Tracker:
         self.stones.see(observed.stones, has_changed, observed.afresh)
         recent = [each for each in self.gone if observed.time_s - (each.gone_s or 0) < _REMEMBERED_S]
         self.gone = recent[-_MOST_REMEMBERED:]
+        if observed.resumed and not observed.stones:
+            # These players mark on the screen alone, so no koan has lost its stone.
+            for track in self.tracks:
+                track.last_stone = None
         _Matching(self, observed).run()
+        if observed.resumed:
+            marked = {track.id: track.last_stone for track in self.tracks if track.last_stone}
+            self.stones.hand_back({track.id: track.places for track in self.tracks}, marked)
         self._share_stones()
 
     def adopt(self, reading: Reading, among: Collection[Track]) -> Track | None:
@@ -221,13 +255,14 @@ class _Matching:
 
     def _find_returned(self, cluster: Sequence[Column]) -> bool:
         for track in reversed(self.tracker.gone):
-            if not track.logged or len(track.logged) != len(cluster):
+            was = track.logged or track.columns
+            if len(was) != len(cluster):
                 continue
-            match = _intact_among(track.logged, cluster)
+            match = _intact_among(was, cluster)
             lifted = self.observed.time_s - (track.gone_s or 0) < _LIFTED_S
             is_distinct = match and (len(cluster) > 1 or (match.slide == Slide() and not track.last_stone))
             if match and (self._has_stone(track, cluster) or (lifted and is_distinct)):
-                track.columns, track.disturbed, track.gone_s = track.logged, False, None
+                track.columns, track.disturbed, track.gone_s = was, False, None
                 track.slide(match.slide)
                 self.tracker.gone.remove(track)
                 self.tracker.tracks.append(track)
@@ -320,5 +355,5 @@ class _Matching:
     def _remove(self, track: Track) -> None:
         self.tracker.tracks.remove(track)
         track.gone_s, track.tracked_stone = self.observed.time_s, None
-        if track.logged:
+        if track.logged or self.observed.resumed:
             self.tracker.gone.append(track)

@@ -21,6 +21,7 @@ class Observation:
     `changed` gives the share of the pixels that have changed within the outline of some points (n, 3), and
     `hidden` the share that cannot be seen. With `scene_changed`, the light or the camera changed, and so did
     every pixel a little. With `afresh`, the whole table was read, and that is to be believed over what came before.
+    With `resumed`, there is no earlier picture, and the tracks are those that the tracker was seeded with.
     """
 
     time_s: float
@@ -30,6 +31,22 @@ class Observation:
     hidden: Callable[[Floats], float] = lambda outline_mm: 0.0
     scene_changed: bool = False
     afresh: bool = False
+    resumed: bool = False
+
+
+@dataclass(frozen=True)
+class KnownKoan:
+    """A koan that stood on the table before a restart or an outage. `key` is the caller's name for it.
+
+    `reading` is as the camera read it, where it stood. `stone` is the one that the log has for it.
+    """
+
+    key: str
+    reading: Reading
+    is_logged: bool = False
+    is_finished: bool = False
+    is_settled: bool = False
+    stone: Stone | None = None
 
 
 @dataclass(eq=False)
@@ -53,6 +70,8 @@ class Track:
     last_stone: Stone | None = None
     #: Whether the master has joined or parted it.
     is_settled: bool = False
+    #: The caller's name for it.
+    key: str | None = None
 
     @property
     def reading(self) -> Reading:
