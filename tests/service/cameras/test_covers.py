@@ -54,12 +54,13 @@ def test_a_sharp_shadow_across_a_marked_koan_hides_nothing(room, tint, wait_s):
 
 
 def test_read_now_reads_what_is_being_waited_for(room):
-    room.aid().top.sharp_shadow = ((90, -300, 230, 300), SKY)
-    room.do(b=BLUE)
+    room.aid().do(b=BLUE, stone=STONE)
+    room.top.sharp_shadow = ((90, -300, 230, 300), SKY)
+    room.do(c=[up("r1", 160, -70)])
     assert (room.drafts, room.panel["state"]) == ([], "hand")
     room.press("read")
     room.wait(0.3)
-    assert (room.drafts, room.panel["state"]) == (["b2"], "nothing")
+    assert (room.drafts, room.panel["state"]) == (["r1"], "nothing")
 
 
 def test_koans_come_and_go_in_the_shadow_of_a_cover_that_hides_another(room):

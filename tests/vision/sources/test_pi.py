@@ -1,7 +1,7 @@
-import os
 import sys
 import threading
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -236,8 +236,8 @@ def test_the_camera_that_opens_is_the_one_that_was_chosen(pi, order):
 
 
 def test_trying_a_busy_camera_leaves_no_descriptor_open(pi, source):
-    pi.busy, before = True, len(os.listdir("/dev/fd"))
+    pi.busy, before = True, len(list(Path("/dev/fd").iterdir()))
     for _ in range(20):
         with pytest.raises(CameraError, match="Another program"):
             source.read()
-    assert len(os.listdir("/dev/fd")) <= before
+    assert len(list(Path("/dev/fd").iterdir())) <= before
