@@ -8,8 +8,8 @@ import click
 from companion.cli.data import data_option
 from companion.store.secret import Secret
 from companion.system.addresses import local_name, network_address, url
-from companion.web.routes.machine.card import join_card
-from companion.web.routes.machine.state import Hotspot
+from companion.system.machine import Hotspot
+from companion.web.join_card import join_card
 from koan.errors import InputError
 
 
@@ -20,7 +20,8 @@ from koan.errors import InputError
 @click.option("--out", type=click.Path(path_type=Path, allow_dash=True), help="Write the card here, as HTML.")
 def card(data: Path, port: int, public_url: str | None, out: Path | None) -> None:
     """Print the server's address and host code, or write a join card for the table."""
-    address, hotspot = network_address("0.0.0.0", port), Hotspot.described_in(os.environ)
+    address = network_address("0.0.0.0", port)
+    hotspot = Hotspot.described_in(os.environ)
     if public_url and out:
         raise InputError("A hosted server's card holds its invitation; print it from the host's page.")
     if out:

@@ -38,7 +38,8 @@ function update({ parts, tag: next }) {
 async function readEvents(response, heard) {
   const reader = response.body.getReader();
   const decoder = new TextDecoder();
-  for (let rest = "", chunk; !(chunk = await reader.read()).done; ) {
+  let rest = "";
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
     heard();
     const events = (rest + decoder.decode(chunk.value, { stream: true })).split("\n\n");
     rest = events.pop();
@@ -90,14 +91,15 @@ const aborted = (signal) => new Promise((resolve) => signal.addEventListener("ab
 export async function follow() {
   watchTiles();
   for (;;) {
-    const mine = (waiting = new AbortController());
+    waiting = new AbortController();
+    const mine = waiting;
     // A browser allows only six connections to a server, so a hidden page gives its own up.
     if (document.hidden) {
       await aborted(mine.signal);
       continue;
     }
     const timer = setTimeout(() => mine.abort("dead"), DEAD_MS);
-    const doubt = streaming && offline.hidden && setTimeout(() => ((streaming = false), wake()), HELD_BACK_MS);
+    const doubt = streaming && offline.hidden && setTimeout(stopStreaming, HELD_BACK_MS);
     try {
       await refresh(mine.signal, () => clearTimeout(doubt));
     } catch {
@@ -109,6 +111,11 @@ export async function follow() {
     clearTimeout(timer);
     clearTimeout(doubt);
   }
+}
+
+function stopStreaming() {
+  streaming = false;
+  wake();
 }
 
 const wake = () => waiting.abort("woken");
