@@ -21,12 +21,22 @@ class Hotspot:
     name: str
     password: str
     address: str
+    #: Where deploy/pi/hotspot writes how many devices have joined, and how many it takes.
+    report: Path = Path("/run/zendo-hotspot/devices")
 
     @classmethod
     def described_in(cls, environment: Mapping[str, str]) -> Self | None:
         """The hotspot that the Pi's installer describes. On a command line, anyone could list its password."""
-        values = [environment.get(f"ZENDO_HOTSPOT_{key}", "") for key in ("NAME", "PASSWORD", "ADDRESS")]
-        return cls(*values) if all(values) else None
+        name, password, address = (environment.get(f"ZENDO_HOTSPOT_{key}") for key in ("NAME", "PASSWORD", "ADDRESS"))
+        return cls(name, password, address) if name and password and address else None
+
+    def devices_if_full(self) -> int | None:
+        """How many devices have joined, if no more can. None if there is room, or the hotspot is off."""
+        try:
+            joined, capacity = map(int, self.report.read_text().split())
+        except (OSError, ValueError):
+            return None
+        return joined if joined >= capacity else None
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from companion.system.machine import Hotspot
 from tests.deploy.fakes import PI, Programs, linux_only, system
 
 pytestmark = linux_only
@@ -67,17 +68,20 @@ def test_the_hotspot_is_never_taken_from_a_phone(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("spells", "joined", "firmware", "report"),
+    ("spells", "joined", "firmware", "full"),
     [
-        ([(HOTSPOT, 1)], 0, "standard", "0 8\n"),
-        ([(HOTSPOT, 1)], 19, "minimal", "19 19\n"),
-        ([(HOTSPOT, 1), (HOME, 1)], 8, "standard", ""),
+        ([], 0, "standard", None),
+        ([(HOTSPOT, 1)], 7, "standard", None),
+        ([(HOTSPOT, 1)], 8, "standard", 8),
+        ([(HOTSPOT, 1)], 18, "minimal", None),
+        ([(HOTSPOT, 1)], 19, "minimal", 19),
+        ([(HOTSPOT, 1), (HOME, 1)], 8, "standard", None),
     ],
 )
-def test_the_hotspot_reports_how_full_it_is(tmp_path, spells, joined, firmware, report):
+def test_the_server_learns_that_the_hotspot_is_full(tmp_path, spells, joined, firmware, full):
     guests = "Station 02:00:00:00:00:01 (on wlan0)\n\tinactive time:\t40 ms\n" * joined
     hotspot_calls(tmp_path, *spells, guests=guests, firmware=firmware)
-    assert (tmp_path / "bin" / "devices").read_text() == report
+    assert Hotspot("Zendo", "password", "10.42.0.1", tmp_path / "bin" / "devices").devices_if_full() == full
 
 
 def installer(folder, script, *arguments):
