@@ -153,3 +153,10 @@ def test_the_command_prints_the_host_code_or_writes_the_card(store, two_networks
     assert card("--out", str(tmp_path / "card.html")).exit_code == 0
     assert "http://192.168.1.9:8080" in (tmp_path / "card.html").read_text(encoding="utf-8")
     assert "choose another place" in card("--out", str(tmp_path / "no" / "card.html")).output
+
+
+@pytest.mark.parametrize(("report", "is_full"), [("19 19", True), ("18 19", False)])
+def test_the_host_is_told_when_the_hotspot_is_full(app, tmp_path, report, is_full):
+    (tmp_path / "devices").write_text(report)
+    app.services.use_machine(Machine(hotspot=Hotspot("Zendo", "password", "10.42.0.1", tmp_path / "devices")))
+    assert ("is full, with 19 devices" in Device(app).as_host().get("/host").text) is is_full

@@ -46,7 +46,7 @@ _FILE = click.Path(path_type=Path)
     "--camera",
     metavar="SOURCE",
     envvar="ZENDO_CAMERA",
-    help="Watch the table: auto, pi, usb, a video file or a folder of pictures.",
+    help="Watch the table: auto, pi, usb, an MJPEG or RTSP address, a video file or a folder of pictures.",
 )
 @click.option("--calibration", type=_FILE, metavar="FILE", help="The camera's calibration, instead of the saved one.")
 @click.option("--fast", is_flag=True, help="Play a video as fast as it can be read.")

@@ -37,6 +37,12 @@ def machine_status() -> Json:
 
 
 @blueprint.app_template_global()
+def devices_on_full_hotspot() -> int | None:
+    hotspot = services().machine.hotspot
+    return hotspot.devices_if_full() if hotspot else None
+
+
+@blueprint.app_template_global()
 def storage_concerns() -> Json:
     """What the host has to decide or should know about the data folder."""
     store = services().store
