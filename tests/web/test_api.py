@@ -126,7 +126,7 @@ def test_each_visitor_gets_a_demo_of_their_own_from_one_reading_of_the_picture(m
     app = make_app(demo=True)
     reader.will_see(("y1", Stone.BLACK), "r3")
     first, second = Device(app, role="master"), Device(app)
-    pages = [device.get("/").text for device in (first, first, second)]
+    pages = [device.get("/demo").text for device in (first, first, second)]
     assert all("A stone on the table looks black, but the rule says white." in page for page in pages)
     assert (len(store.tables()), len(reader.calls), reader.calls[0][0].size_px) == (2, 1, (2304, 1296))
 
@@ -286,7 +286,7 @@ def test_winners_can_be_entered_after_the_next_koan_during_a_guess_and_from_the_
     assert [vote["stone"] for vote in master.view()["koans"][2]["quiz"]["votes"]] == ["black", "white"]
 
 
-@pytest.mark.parametrize("path", ["/api/tables", "/api/demo/round", "/api/demo/solo"])
+@pytest.mark.parametrize("path", ["/api/tables", "/api/demo/round", "/api/demo/solo", "/api/first-game"])
 def test_a_repeated_request_opens_no_second_table(make_app, reader, store, path):
     reader.will_see("y1", "g1")
     device = Device(make_app(demo=True))

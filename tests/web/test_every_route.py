@@ -58,11 +58,15 @@ LEFT_OUT = {
     "lobby.token",
     "machine.status",
     "lobby.open_table",
+    "demo.aid",
+    "solo.first_game",
     "demo.open_round",
     "demo.open_solo",
 }
 #: A camera's routes are answered only where there is one, and examples only where some have been kept.
 OF_THE_CAMERA, OF_EXAMPLES = {"camera.panel", "calibrating.download"}, {"learning.photo", "learning.export"}
+#: These are for someone who plays alone. test_solo.py compares them under two rules.
+OF_SOLO = {"solo.hint", "solo.score"}
 MOVES = {"master.act": master.MOVES, "student.act": student.MOVES, "lessons_api.act": lessons.MOVES}
 PLENTY = Rate(10**6, 1)
 
@@ -231,7 +235,8 @@ def test_each_page_is_shown_to_someone_and_a_pupil_who_is_master_never_has_the_n
     story, seen = play(stories.LessonOfPupils, replace(ONE, next_rule="it has a weird green piece"), look)
     replies = [(key, reply) for phase in seen.values() for key, reply in phase.items()]
     readable = {rule.endpoint for rule in story.app.url_map.iter_rules() if "GET" in rule.methods} - LEFT_OUT
-    assert readable - {endpoint for (_, endpoint, _), reply in replies if reply[0] < 400} == OF_THE_CAMERA | OF_EXAMPLES
+    answered = {endpoint for (_, endpoint, _), reply in replies if reply[0] < 400}
+    assert readable - answered == OF_THE_CAMERA | OF_EXAMPLES | OF_SOLO
     assert {role for (role, _, _), reply in replies if "weird green" in repr(reply)} == {"teacher"}
 
 

@@ -13,7 +13,7 @@ from companion.web.http import access
 from companion.web.http.bodies import Body, with_body
 from companion.web.http.context import app, services
 from companion.web.http.moves import as_master, as_student, masters_table, students_table
-from companion.web.routes.play.pages import live_page
+from companion.web.routes.play.pages import live_page, welcome
 from companion.web.routes.play.views import PageView, Role
 
 blueprint = Blueprint("demo", __name__)
@@ -24,6 +24,11 @@ class DemoPicture(RequestBody):
 
 
 def front_page() -> str:
+    return welcome()
+
+
+@blueprint.get("/demo")
+def aid() -> str:
     """This device's demo of the master's aid, made on its first visit."""
     table = services().demo.aid_of(access.device()) or _open(services().demo.open_aid)
     return live_page(PageView(table, Role.MASTER))

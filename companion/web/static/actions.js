@@ -4,6 +4,7 @@
 //   data-confirm, data-busy  what to ask first, and to say meanwhile
 //   data-done, data-then     what to say, or where to go, afterwards; {name} is filled from the reply
 //   data-open, data-close    opens the dialog of that name, or closes this one
+//   data-text                what to put in that dialog's box
 //   data-print               prints the page
 
 import { post, roleApi, sleep } from "./api.js";
@@ -108,6 +109,11 @@ on("submit", "form[data-move], form[data-post]", (form, event) => {
   runAction(form, fieldsOf(form));
 });
 
-on("click", "[data-open]", (button) => openDialog(button.dataset.open));
+on("click", "[data-open]", ({ dataset: { open, text } }) => {
+  const box = openDialog(open).querySelector("textarea");
+  if (!text) return;
+  box.value = text;
+  box.dispatchEvent(new Event("input", { bubbles: true }));
+});
 on("click", "[data-close]", (button) => button.closest("dialog").close());
 on("click", "[data-print]", () => print());

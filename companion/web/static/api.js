@@ -1,9 +1,14 @@
 // Sends requests to the server.
 
+import { replaceMessage } from "./messages.js";
+
 export const tableApi = document.body.dataset.api;
 export const roleApi = `${tableApi}/${document.body.dataset.role}`;
 const csrf = document.querySelector("meta[name=csrf]").content;
 const RETRY_MS = [500, 1500, 3000];
+const KNOCK_MS = 1500;
+const NO_ANSWER = "The server did not answer; check the Wi-Fi.";
+let isKnocking = false;
 
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
@@ -15,6 +20,21 @@ class RequestError extends Error {
   }
 }
 
+/** The error for a server that is out of reach. Its message is taken down once the server answers again. */
+function noAnswer() {
+  if (!isKnocking) knock();
+  return new RequestError(NO_ANSWER);
+}
+
+async function knock() {
+  isKnocking = true;
+  const { href } = document.querySelector("link[rel=icon]");
+  do await sleep(KNOCK_MS);
+  while (!(await fetch(href, { method: "HEAD", cache: "no-store" }).catch(() => null))?.ok);
+  isKnocking = false;
+  replaceMessage(NO_ANSWER, "Back in touch. If the page does not show your last step, make it again.", 6000);
+}
+
 async function readReply(response) {
   const reply = await response.json().catch(() => ({}));
   if (!response.ok) throw new RequestError(reply.error ?? "The server could not do that; try again.", reply);
@@ -23,7 +43,7 @@ async function readReply(response) {
 
 export async function get(url) {
   const response = await fetch(url).catch(() => {
-    throw new RequestError("The server cannot be reached; check the Wi-Fi, and try again.");
+    throw noAnswer();
   });
   return readReply(response);
 }
@@ -38,5 +58,5 @@ export async function post(url, body = {}) {
     const response = await fetch(url, { method: "POST", headers, body: isForm ? body : JSON.stringify(body) }).catch(() => null);
     if (response) return readReply(response);
   }
-  throw new RequestError("The server did not answer; check the Wi-Fi, see whether the page shows the step, and if not, try again.");
+  throw noAnswer();
 }

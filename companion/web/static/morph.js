@@ -17,6 +17,7 @@ export function morph(parent, wanted) {
   const callbacks = {
     beforeNodeMorphed(node, model) {
       if (node.isEqualNode(model)) return false;
+      if (node.id === model.id && model.hasAttribute?.("data-filled-by-script")) return false;
       if (!IDENTITY.every((name) => node.getAttribute?.(name) === model.getAttribute?.(name))) replacements.set(node, model);
       return !replacements.has(node);
     },

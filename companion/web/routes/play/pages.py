@@ -9,10 +9,11 @@ from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 
 from companion.game.views.menus import JOINS, menus_for
-from companion.game.words import Mode, Settings
-from companion.rules import definitions_for, parse_rule
+from companion.game.words import Mode, Settings, terms_for
+from companion.rules import parse_rule
 from companion.store.secret import tidy_code
 from companion.teaching.lessons.model import CODE_LENGTH
+from companion.web import glossary
 from companion.web.drawings import qr_uri
 from companion.web.http import access
 from companion.web.http.context import app, services
@@ -21,8 +22,24 @@ from companion.web.routes.play.views import PageView, Role
 
 blueprint = Blueprint("pages", __name__)
 _RECENT_TABLES = 8
-_OF_A_GAME = (*Role, "parts/", "camera/", "history/hints.", "base.", "live.", "macros.")
+_OF_A_GAME = (*Role, "parts/", "camera/", "history/hints.", "base.", "play/", "macros.")
 _qr_code = lru_cache(maxsize=64)(qr_uri)
+
+
+@blueprint.get("/welcome")
+def welcome() -> str:
+    return render_template("lobby/welcome.html", may_open=_may_open_tables(), demo=app().demo, picture=glossary.picture)
+
+
+@blueprint.get("/glossary")
+def words() -> str:
+    graphs = "graphs" in request.args
+    return render_template(
+        "lobby/glossary.html",
+        terms=terms_for(graphs),
+        sections={"The game": glossary.game_words(graphs), "The words of rules": glossary.rule_words(graphs)},
+        picture=glossary.picture,
+    )
 
 
 @blueprint.get("/start")
@@ -33,10 +50,14 @@ def start() -> str:
     return render_template(
         "lobby/start.html",
         recent=[record for record in store.tables() if record.code in own][:_RECENT_TABLES],
-        may_open=services().host.lets_anyone_open_tables or store.is_host(device),
+        may_open=_may_open_tables(),
         settings=Settings(),
         demo=app().demo,
     )
+
+
+def _may_open_tables() -> bool:
+    return services().host.lets_anyone_open_tables or access.is_host()
 
 
 @blueprint.get("/join")
@@ -65,6 +86,7 @@ def entry(code: str) -> ResponseReturnValue:
         table=snapshot.record,
         aid=snapshot.game.round.mode is Mode.AID,
         by_app=snapshot.game.round.master.is_app,
+        former_name=next((each.name for each in snapshot.players.values() if each.device == access.device()), None),
         vacant=[
             (player, snapshot.names[player]) for player in snapshot.game.students if player not in snapshot.present
         ],
@@ -73,7 +95,8 @@ def entry(code: str) -> ResponseReturnValue:
 
 @blueprint.get("/t/<code>/recover")
 def recover(code: str) -> str:
-    return render_template("lobby/recover.html", table=access.table_at(code).snapshot.record)
+    snapshot = access.table_at(code).snapshot
+    return render_template("lobby/recover.html", table=snapshot.record, lesson=snapshot.game.lesson)
 
 
 @blueprint.get("/t/<code>/master")
@@ -121,9 +144,11 @@ def live_page(page: PageView, **more: Any) -> str:
         qr=_qr_code(join_url),
         is_hosted=bool(app().hosting),
         unreachable=not access.is_reachable(),
-        definitions=definitions_for(settings.components),
         **more,
     )
+
+
+blueprint.add_app_template_global(glossary.linked_words)
 
 
 @blueprint.app_template_global()

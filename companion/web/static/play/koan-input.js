@@ -9,23 +9,26 @@ const camera = document.getElementById("camera");
 let whenTaken;
 
 /** Opens the table's kind of editor on `koan`, which may be null. `save` gets one koan, or two after a split.
- * `bearing` is the side that its photo was taken from, if it has one. */
-export async function editKoan(koan, colours, save, bearing = null) {
+ * `coaching` is a line to show above it, and the other `options` are `mountEditor`'s. */
+export async function editKoan(koan, colours, save, { coaching = "", ...options } = {}) {
   if ("graphs" in document.body.dataset) {
     const { editGraph } = await import("../graphs/editor.js");
     // Not awaited, so that the page does not count as busy for as long as the editor is open.
-    editGraph({ graph: koan, title: koan ? "Change the graph" : "Build a graph", action: "Save" }).then(
+    editGraph({ graph: koan, title: koan ? "Change the graph" : "Build a graph", action: options.saveLabel ?? "Save" }).then(
       (graph) => graph && runExclusive(() => save([graph])),
     );
     return;
   }
   const [{ mountEditor }] = await Promise.all([import("../editor/editor.js"), loadStyles(new URL("../editor/editor.css", import.meta.url))]);
   const dialog = openDialog("editor");
+  const line = dialog.querySelector(".coaching");
+  line.textContent = coaching;
+  line.hidden = !coaching;
   const onSave = async (koans) => {
     await save(koans);
     dialog.close();
   };
-  const editor = mountEditor(dialog.firstElementChild, { koan, colours, bearing, post, onSave, onCancel: () => dialog.close() });
+  const editor = mountEditor(line.nextElementSibling, { koan, colours, ...options, post, onSave, onCancel: () => dialog.close() });
   dialog.addEventListener("close", () => editor.destroy(), { once: true });
 }
 

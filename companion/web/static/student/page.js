@@ -5,22 +5,26 @@ import { get, post, roleApi, tableApi } from "../api.js";
 import { editKoan, sendPicture, takePhoto } from "../play/koan-input.js";
 import { follow } from "../live.js";
 import "./menus.js";
+import "./solo.js";
 import "../play/rule-input.js";
 
 // What these bring about is shown at the top of the page.
 const SHOWN_ABOVE = new Set(["build", "picture", "demo-picture", "call", "guess", "choose", "next-round"]);
+const HOW_TO_BUILD = "Step 2 of 7: build. Tap a piece or two, or drag them onto the table. Then tap “Test it”.";
 
 /** Changes the student's own koan `id`, or else builds a new one, starting from the public koan `like` if it is given. */
 async function edit(id, like) {
-  const { seat, settings } = await get(roleApi);
+  const { seat, settings, coach } = await get(roleApi);
   const own = [...seat.bench, seat.called, seat.fixable].find((each) => each?.id === id);
   if (id && !own) throw new Error("That koan is no longer there; build another.");
   const koan = like ? (await get(`${tableApi}/koans/${like}/facts`)).koan : (own?.koan ?? null);
-  await editKoan(koan, settings.colours, async (koans) => {
-    if (koans.length > 1) throw new Error("Send one koan at a time; remove the pieces that are not part of it.");
-    await post(`${roleApi}/build`, { koan: id, facts: koans[0] });
+  const atOnce = !id && Boolean(document.querySelector("[data-test-at-once]"));
+  const save = async ([facts]) => {
+    await (atOnce ? post(`${roleApi}/call`, { kind: "master", facts }) : post(`${roleApi}/build`, { koan: id, facts }));
     announceMove("build");
-  });
+  };
+  const coaching = coach?.step === "look" ? HOW_TO_BUILD : "";
+  await editKoan(koan, settings.colours, save, { copies: settings.copies, maySplit: false, saveLabel: atOnce ? "Test it" : "Save", coaching });
 }
 
 async function showKey() {
@@ -45,4 +49,12 @@ const byApp = () => Boolean(document.querySelector("[data-by-app]"));
 const wasByApp = byApp();
 document.addEventListener("updated", () => byApp() === wasByApp || document.body.classList.contains("busy") || location.reload());
 document.addEventListener("moved", ({ detail }) => SHOWN_ABOVE.has(detail) && scrollTo(0, 0));
+
+// What this student must see now, such as their turn or the answer to their guess, is at the top of the page.
+const news = () => [...document.querySelectorAll("[data-news]")].map((each) => each.dataset.news);
+let known = news();
+document.addEventListener("updated", () => {
+  if (news().some((each) => !known.includes(each))) scrollTo(0, 0);
+  known = news();
+});
 follow();
