@@ -60,7 +60,7 @@ PYRAMID_EXAMPLES: dict[str, tuple[str, dict[str, str]]] = {
     "nest": ("nests?", {"r1/g2/y3": "There is a nest"}),
     "cluster": ("clusters?", {"r2 touches b2, g1": "There is exactly one cluster"}),
     "higher, highest": ("higher|highest", {"g2/r1, b2": "All the highest pieces are red"}),
-    "tallest, shortest": ("tallest|shortest", {"r2/r2/r2, b3/b2": "Every piece in the tallest stack is red"}),
+    "tallest, shortest": ("tallest|shortest", {"r2/r2/r2, b3/b2": "Every tallest stack has exactly 3 pieces"}),
     "pips": ("pips?", {"r1, y2, b3": "There are exactly 6 pips"}),
     "largest, smallest": ("largest|smallest", {"g2, g2, r1": "All the largest pieces are green"}),
     "every, all": ("", {"b2, y1": "Every red piece is flat"}),

@@ -8,6 +8,8 @@ from playwright.sync_api import Page, expect
 from companion.game.history import History
 from tests.web.scripted import picture
 
+DOUBLE_TAP_MS = 400
+
 
 def button(page: Page, name: str):
     return page.get_by_role("button", name=name, exact=True)
@@ -17,6 +19,27 @@ def press(page: Page, name: str) -> None:
     """By keyboard, since two clicks on one spot in quick succession count as a double tap."""
     ready = page.locator("body:not(.busy), #confirm[open]").get_by_role("button", name=name, exact=True, disabled=False)
     ready.press("Enter")
+
+
+def tap(page: Page, name: str) -> None:
+    """By finger, and at a person's pace, so that it is no double tap."""
+    page.wait_for_timeout(DOUBLE_TAP_MS)
+    page.locator("body:not(.busy), #confirm[open]").get_by_role("button", name=name, exact=True, disabled=False).tap()
+
+
+def is_uncovered(page: Page, selector: str) -> bool:
+    """Whether an element ends above the dock and the message, once the page is scrolled to its foot."""
+    return page.evaluate(
+        """async (selector) => {
+          for (let frame = 0; frame < 3; frame += 1) {
+            scrollTo(0, 1e6);
+            await new Promise(requestAnimationFrame);
+          }
+          const box = (each) => document.querySelector(each).getBoundingClientRect();
+          return box(selector).bottom <= Math.min(box("#dock").top, box("#message").top);
+        }""",
+        selector,
+    )
 
 
 def word(page: Page, text: str, send: str) -> None:
@@ -76,12 +99,12 @@ def holding(master: Page):
 
 
 def build(page: Page, notation: str) -> None:
-    """Types a koan or a graph into its editor, as master or student, and saves it."""
+    """Types a koan or a graph into its editor, as master or student, and saves it or has it tested."""
     page.locator("body:not(.busy) #dock [data-edit]").press("Enter")
     dialog = page.locator("dialog[open]")
     dialog.get_by_role("textbox").fill(notation)
-    with page.expect_response(re.compile("/(master|student)/build$")):
-        dialog.get_by_role("button", name="Save").click()
+    with page.expect_response(re.compile("/(master|student)/(build|call)$")):
+        dialog.get_by_role("button", name=re.compile("^(Save|Test it)$")).click()
     expect(dialog).to_have_count(0)
 
 
@@ -94,18 +117,3 @@ def apps_rule(store, student: Page) -> str:
     """What no page shows: a test reads it from the data folder, once the opening koans are there."""
     expect(student.locator("#koans .tile").nth(1)).to_be_attached()
     return History.of(store.steps(student.url.split("/")[-2])).game.round.rule.reading
-
-
-def win_against_the_app(page: Page, store) -> None:
-    """From the demo's first page: tests a koan, guesses wrong and then right. `store` is the server's."""
-    press(page, "Play against the app")
-    page.wait_for_url("**/student")
-    rule = apps_rule(store, page)
-    build(page, "r2/g1, flat b3")
-    press(page, "Master")
-    expect(page.locator("#reveal")).to_contain_text("Koan 3 is")
-    guess(page, "there are exactly 7 pieces")
-    expect(page.locator("#task")).to_contain_text("Not the rule")
-    assert rule not in page.content()
-    guess(page, rule)
-    expect(page.locator("#status")).to_contain_text("Student 1 is enlightened")

@@ -1,11 +1,24 @@
-"""The pages in Chromium: the demo, the master's aid, the editor, bad networks and hasty fingers."""
+"""The pages in Chromium: the first game, the demo, the master's aid, the editor, bad networks and hasty fingers."""
 
 import re
 
 from playwright.sync_api import expect
 
 from koan.words import Stone
-from tests.browser.people import build, button, holding, join, mark, open_table, photograph, press, verdict, word
+from tests.browser.people import (
+    build,
+    button,
+    holding,
+    is_uncovered,
+    join,
+    mark,
+    open_table,
+    photograph,
+    press,
+    tap,
+    verdict,
+    word,
+)
 from tests.game.playing import reading
 from vision.reader import Reader
 
@@ -16,8 +29,70 @@ def fits(page):
     return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
+def test_a_newcomer_wins_the_first_game_by_touch_with_only_what_the_pages_say(serve, open_browser):
+    page = open_browser(serve(demo=True))
+    status, dialog = page.locator("#status"), page.locator("dialog[open]")
+    expect(page.locator("main")).to_contain_text("Zendo is a game of experiments")
+    expect(page.locator("main img").first).to_be_in_viewport()
+    expect(page.locator(".too-old")).to_be_hidden()
+    tap(page, "Play a first game")
+
+    expect(status).to_contain_text("Look at these two koans")
+    for tile in page.locator("#koans .tile").all():
+        expect(tile).to_be_in_viewport(ratio=1)
+    tap(page, "Build a koan")
+    expect(dialog).to_contain_text("Tap a piece or two")
+    tap(page, "Add a small red")
+    tap(page, "Test it")
+    expect(page.locator("#reveal")).to_contain_text("Koan 3 is")
+
+    status.get_by_role("link", name="Mondo").tap()
+    entry = dialog.locator("section", has_text="every student secretly votes")
+    expect(entry.locator("img")).to_be_in_viewport()
+    tap(page, "Close")
+    tap(page, "Try a Mondo")
+    expect(page.locator("#reveal .featured .drawing")).to_be_in_viewport(ratio=1)
+    tap(page, "White")
+    expect(page.locator("#reveal")).to_contain_text("said white: right")
+
+    tap(page, "Try that guess")
+    tap(page, "Yes, that is my guess")
+    expect(status).to_contain_text("A counterexample")
+    expect(page.locator("#task .drawing")).to_be_in_viewport()
+    assert fits(page)
+    assert is_uncovered(page, "main")
+
+    # The page asks what all the white koans have that no black one has.
+    tap(page, "Hint")
+    tap(page, "Test it")
+    expect(page.locator("#koans .tile")).to_have_count(6)
+
+    def colours(side):
+        drawings = page.locator(f"#koans .{side} .drawing").all()
+        return [set(re.findall("red|yellow|green|blue", each.get_attribute("alt"))) for each in drawings]
+
+    [colour] = set.intersection(*colours("white")) - set.union(*colours("black"))
+    tap(page, "Guess the rule")
+    dialog.get_by_label("A koan is white if").fill(f"there is a {colour} piece")
+    tap(page, "Yes, that is my guess")
+    expect(status).to_contain_text("You have found the rule")
+    expect(page.locator("#task")).to_contain_text(re.compile(r"You took\s*4 koans\s*A careful player needs\s*\d koan"))
+    tap(page, "Next level: easy")
+    expect(status).to_contain_text("Round 2 · master: the app · easy")
+
+    def as_an_old_browser(route):
+        served = route.fetch()
+        route.fulfill(response=served, body=served.text().replace("selector(:has(*))", "selector(:unknown)"))
+
+    page.route(page.url, as_an_old_browser)
+    page.reload()
+    expect(page.get_by_text("This browser is too old")).to_be_in_viewport()
+
+
 def test_the_demo_shows_rulings_at_once_and_a_newcomer_can_play_its_round_alone(serve, open_browser):
     page = open_browser(serve(demo=True, reader=Reader()))
+    page.get_by_role("link", name="See it read a photo").tap()
+    page.wait_for_url("**/demo")
     rulings = page.locator("#drafts .tile")
     assert rulings.count() >= 8
     assert set(rulings.locator(".verdict").all_inner_texts()) - {"unsure"} in ({"white"}, {"black"}, {"white", "black"})
@@ -25,7 +100,7 @@ def test_the_demo_shows_rulings_at_once_and_a_newcomer_can_play_its_round_alone(
     assert fits(page)
 
     def switch_to(role):
-        page.get_by_role("link", name=role).click()
+        page.get_by_role("navigation").get_by_role("link", name=role, exact=True).click()
         page.wait_for_url(f"**/{role.lower()}")
 
     press(page, "Play a round")
@@ -51,10 +126,13 @@ def test_the_demo_shows_rulings_at_once_and_a_newcomer_can_play_its_round_alone(
 def test_the_aid_logs_stones_and_mondos_and_undoes_them(serve, open_browser, reader):
     master = open_browser(serve())
     open_table(master, RULE, "Just help the master")
+    expect(master.locator("#dock")).to_contain_text("Nothing to mark")
+    expect(button(master, "White")).to_have_count(0)
     files = master.locator("#upload")
     files.get_by_label("A picture").set_input_files({"name": "a.jpg", "mimeType": "image/jpeg", "buffer": b"text"})
     press(master, "Read the picture")
     expect(master.get_by_role("alert")).to_contain_text("give a JPEG")
+    assert is_uncovered(master, "main")
 
     reader.will_see("r1", ("g3", Stone.WHITE), "b2")
     photograph(master)
@@ -73,6 +151,7 @@ def test_the_aid_logs_stones_and_mondos_and_undoes_them(serve, open_browser, rea
     press(master, "Undo")
     press(master, "Yes")
     expect(master.locator("#log .tile")).to_have_count(1)
+    assert master.locator("#log").bounding_box()["y"] < files.bounding_box()["y"]
     assert fits(master)
 
 
@@ -136,7 +215,7 @@ def test_the_masters_screen_has_one_layout_whatever_the_verdict_and_works_by_key
         expect(peek).to_be_hidden()
 
 
-def test_a_phone_that_was_cut_off_catches_up_and_keeps_what_was_typed(serve, open_browser, reader):
+def test_a_phone_that_was_cut_off_catches_up_and_one_that_lost_its_seat_or_role_gets_back_in(serve, open_browser, reader):
     master = open_browser(serve())
     student = join(open_browser(open_table(master, RULE, "Free mode")), "<b>Student 1</b>")
     reader.will_see("r1", "b1", "r2")
@@ -158,6 +237,38 @@ def test_a_phone_that_was_cut_off_catches_up_and_keeps_what_was_typed(serve, ope
     expect(student.get_by_label("A koan is white if")).to_have_value(re.compile("^it has a yellow"))
     expect(master.locator("#seats")).to_contain_text("<b>Student 1</b>")
     assert fits(student)
+
+    tap(student, "Close")
+    student.route("**/*", lambda route: route.abort())
+    tap(student, "Build a koan")
+    expect(student.get_by_role("alert")).to_contain_text("The server did not answer")
+    student.unroute("**/*")
+    expect(student.get_by_role("alert")).to_contain_text("Back in touch")
+
+    # The master takes the student for gone, and undoes that.
+    master.locator("#seats summary", has_text="Student 1").tap()
+    tap(master, "Has left")
+    tap(master, "Yes")
+    expect(student.locator("main")).to_contain_text("You no longer have a seat")
+    tap(master, "Undo")
+    tap(master, "Yes")
+    expect(student.locator("#seat")).to_contain_text("Student 1")
+
+    # The role moves to the student's phone and back, and each key works once.
+    def recover(page, key):
+        page.get_by_label("This round’s key").fill(key)
+        tap(page, "Recover the role")
+
+    first_key = master.locator("#menu-dialog .key").text_content()
+    student.get_by_role("link", name="I am the master").tap()
+    recover(student, first_key)
+    expect(student.locator("dialog[open]")).to_contain_text("You have a new key")
+    expect(student.locator("dialog[open] .key")).to_be_hidden()
+    master.get_by_role("link", name="Take it back with the key").tap()
+    recover(master, first_key)
+    expect(master.get_by_role("alert")).to_contain_text("That key has been used")
+    recover(master, student.locator("dialog[open] .key").text_content())
+    master.wait_for_url("**/master")
 
 
 def test_a_page_whose_stream_is_held_back_asks_for_each_update_instead(serve, open_browser):

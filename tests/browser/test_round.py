@@ -2,17 +2,31 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.people import button, holding, join, mark, open_table, photograph, press, verdict, word
+from tests.browser.people import button, holding, join, mark, open_table, photograph, press, tap, verdict, word
 from tests.game.playing import reading
+from tests.web.devices import Party
 
 RULE = "an odd number of green pieces"
+TV = {"viewport": {"width": 1920, "height": 1080}}
+
+
+def share_of(screen, selector):
+    """How much of the screen an element takes."""
+    box = screen.locator(selector).bounding_box()
+    return box["width"] * box["height"] / (1920 * 1080)
+
+
+def wind_to(screen, seconds):
+    """Stops the screen's animations at that moment."""
+    screen.evaluate("ms => document.getAnimations().map((it) => (it.pause(), it.currentTime = ms))", 1000 * seconds)
 
 
 def test_a_full_round(serve, open_browser, reader):
     master = open_browser(serve())
     door = open_table(master, RULE)
-    screen = open_browser(f"{door}/screen", viewport={"width": 1280, "height": 720})
+    screen = open_browser(f"{door}/screen", **TV)
     expect(screen.locator("main .join")).to_contain_text(door)
+    assert share_of(screen, "main .join img") > 0.08
     first, second = join(open_browser(door), "Student 1"), join(open_browser(door), "Student 2")
     master.get_by_label("Name of a student with no phone").fill("Student 3")
     press(master, "Add")
@@ -30,7 +44,12 @@ def test_a_full_round(serve, open_browser, reader):
     see("flat g1, flat g1, flat g1", "r2, r2")
     mark(master, "white")
     mark(master, "black")
-    everyone_sees("#status", "Student 1 builds")
+    for page, text in zip(audience, ("Your turn", "Student 1 builds", "Student 1 builds"), strict=True):
+        expect(page.locator("#status")).to_contain_text(text)
+    expect(button(first, "Build a koan")).to_be_in_viewport()
+    expect(button(first, "Guess the rule")).to_be_disabled()
+    expect(first.locator("#dock")).to_contain_text("To guess you need a guessing stone")
+    assert share_of(screen, "main .join img") < 0.01
 
     # The secrets show only while held.
     expect(master.get_by_text(RULE, exact=True)).to_be_hidden()
@@ -40,17 +59,19 @@ def test_a_full_round(serve, open_browser, reader):
 
     # An ordinary turn. Nobody sees the koan until its builder calls.
     see("g3/y2/r1")
-    expect(screen.locator("img.photo")).to_have_count(3)
-    press(first, "Master")
-    everyone_sees("#status", "Student 1 calls “Master”")
+    expect(screen.locator("img.photo")).to_have_count(2)
+    tap(first, "Master")
+    for page, text in zip(audience, ("You call", "Student 1 calls", "Student 1 calls"), strict=True):
+        expect(page.locator("#status")).to_contain_text(f"{text} “Master”")
+    assert share_of(screen, "#reveal .looks") > 0.7
     mark(master, "white")
     everyone_sees("#reveal", "Koan 3 is white")
 
     # A Mondo on a koan whose reading is in doubt. The master answers by sliding onto the answer.
     see(reading("b2", "g2"))
-    press(second, "Mondo")
-    press(first, "Black")
-    press(second, "White")
+    tap(second, "Mondo")
+    tap(first, "Black")
+    tap(second, "White")
     everyone_sees("#status", "2 of 3 have voted")
     second.reload()
     expect(second.locator("#dock")).to_contain_text("Your secret vote is white")
@@ -65,6 +86,14 @@ def test_a_full_round(serve, open_browser, reader):
     mark(master, "white")
     everyone_sees("#reveal", "Student 2 said white: right, +1")
     everyone_sees("#reveal", "Student 1 said black: wrong")
+    for seconds, shown in [(0.5, 0), (1.5, 1), (2.5, 2)]:
+        wind_to(screen, seconds)
+        expect(screen.locator("#reveal .said .vote:visible")).to_have_count(shown)
+        expect(screen.locator("#reveal .answer:visible, #players:visible")).to_have_count(0)
+    wind_to(screen, 4)
+    expect(screen.get_by_role("heading", name="Koan 4 is white")).to_be_visible()
+    screen.evaluate("document.getAnimations().map((it) => it.finish())")
+    expect(screen.locator("#players")).to_be_visible()
     master.locator("#task").get_by_label("Student 3").check()
     press(master, "Enter the winners")
     everyone_sees("#reveal", "Student 3 said white: right")
@@ -75,7 +104,7 @@ def test_a_full_round(serve, open_browser, reader):
         expect(master.locator("#seats summary", has_text="Student 2")).to_contain_text(f"{stones} stones")
 
     def guess(text, finding):
-        press(second, "Guess the rule")
+        tap(second, "Guess the rule")
         word(second, text, "Yes, that is my guess")
         expect(master.locator("#task")).to_contain_text(finding)
         press(master, "Give this answer")
@@ -108,9 +137,24 @@ def test_a_full_round(serve, open_browser, reader):
     everyone_sees("#status", RULE)
     expect(first.locator("#status")).to_be_in_viewport()
     expect(screen.locator("#koans .tile")).to_have_count(6)
+    expect(screen.locator(".finale")).to_contain_text(RULE)
+    assert share_of(screen, ".finale") == 1
 
     # The winner takes over, and the last master becomes a student.
     press(second, "Be the next round’s master")
     expect(button(second, "Set the rule")).to_be_visible()
     expect(master.locator("#seat")).to_contain_text("Master")
     expect(screen.locator("#status")).to_contain_text("Round 2 · master: Student 2")
+
+
+def test_forty_koans_and_the_latest_guesses_can_be_read_on_a_tv_however_the_stones_fall(app, serve, open_browser):
+    party = Party.at(app, mode="free")
+    for number in range(38):
+        party.master.mark(*(("b2", "black") if number % 8 else ("r2", "white")))
+    party.guess("it has a small piece")
+    screen = open_browser(f"{serve()}/t/{party.master.code}/screen", **TV)
+    expect(screen.locator("#guesses li")).to_be_in_viewport(ratio=1)
+    tiles = screen.locator("#koans .tile").evaluate_all("all => all.map((it) => it.getBoundingClientRect().toJSON())")
+    assert len(tiles) == 40
+    assert all(each["width"] > 200 and each["height"] > 110 for each in tiles)
+    assert all(each["right"] <= 1920 and each["bottom"] <= screen.locator(".strip").bounding_box()["y"] for each in tiles)

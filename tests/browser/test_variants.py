@@ -54,6 +54,7 @@ def test_a_free_round_of_graph_zendo(serve, open_browser):
 
     guess(second, "there is a circle")
     answer(master, "Graph 4 on the table disproves it")
+    expect(second.locator("#task")).to_contain_text("Graph 4 is false, and your guess says true.")
     guess(first, "an arrow ends at a square")
     answer(master, "needs a new graph")
     expect(master.locator("#current")).to_contain_text("this disproves the guess")
@@ -137,8 +138,9 @@ def test_a_student_plays_the_app_with_a_photo_and_the_menus(serve, open_browser,
 
     page.locator("#koans .tile", has_text="Koan 3").click()
     press(page, "Build one like it")
-    press(page, "Save")
-    expect(page.locator("#task .drawing")).to_have_attribute("alt", "Drawing: medium green, small blue")
+    press(page, "Test it")
+    expect(page.locator("#reveal")).to_contain_text("Koan 4 is")
+    expect(page.locator("#reveal .drawing")).to_have_attribute("alt", "Drawing: medium green, small blue")
 
     press(page, "Guess the rule")
     page.get_by_text("Put it together from menus").click()

@@ -10,7 +10,7 @@ const words = Object.entries(JSON.parse(dialog.dataset.words));
 const WORD = new RegExp(`\\b(?:${words.map(([, forms]) => `(${forms})`).join("|")})\\b(?! \\d)`, "gi");
 const PROSE = "p, h2, li, dd";
 // Controls have taps of their own, and nothing about a verdict may look different from across the table.
-const LEFT_ALONE = "a, button, label, summary, select, textarea, svg, .glossary, .koan-editor, .verdict, .hint, .peek, .secret, .code, .own-turn, [data-read-back] mark, [role=alert], #confirm";
+const LEFT_ALONE = "a, button, label, summary, select, textarea, svg, .glossary, .koan-editor, .verdict, .hint, .peek, .secret, .code, .own-turn, .unbroken, [data-read-back] mark, [role=alert], #confirm";
 
 /** Links the first use of each word in a paragraph. */
 function link(block) {

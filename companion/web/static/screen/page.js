@@ -5,7 +5,7 @@ import { follow } from "../live.js";
 
 // A drawing's width over its height.
 const ASPECT = 383 / 206;
-const LARGEST_REM = 24;
+const LARGEST_REM = 40;
 const koans = document.getElementById("koans");
 const reveal = document.getElementById("reveal");
 const brief = () => reveal.querySelector("[data-brief]");
