@@ -22,7 +22,7 @@ class Example:
 
 @dataclass(frozen=True)
 class Entry:
-    """A word and its meaning. `forms` is a regular expression for the word as pages use it."""
+    """A word and its meaning. `forms` is a regular expression for the word as pages use it, in any case."""
 
     word: str
     meaning: str
@@ -107,7 +107,7 @@ def game_words(graphs: bool) -> tuple[Entry, ...]:
             (follows, breaks),
             "stones?",
         ),
-        Entry("Buddha-nature", "What a koan has if it follows the rule.", (follows,), "Buddha-nature"),
+        Entry("Buddha-nature", "What a koan has if it follows the rule.", (follows,), "buddha-nature"),
         Entry(
             "master",
             "The player who knows the rule. Call “Master”, or “Tell me”, to have your koan marked.",
@@ -124,7 +124,7 @@ def game_words(graphs: bool) -> tuple[Entry, ...]:
             "Mondo",
             "Also “Quiz time”. Before a koan is marked, every student secretly votes on which mark it will get.",
             (Example(third, f"{terms.white.capitalize()} or {terms.black}?"),),
-            "Mondos?|Quiz time",
+            "mondos?|quiz time",
         ),
         Entry(
             "guessing stone",

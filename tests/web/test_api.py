@@ -189,14 +189,14 @@ def test_a_page_is_sent_only_the_parts_that_changed(app):
     path = f"{party.screen.api}/screen/parts"
     tag = party.screen.get(path).json["tag"]
     party.first.do("call", kind="master")
-    assert sorted(party.screen.get(path, query_string={"after": tag}).json["parts"]) == ["reveal", "status"]
+    assert list(party.screen.get(path, query_string={"after": tag}).json["parts"]) == ["status"]
 
 
 def test_a_long_games_page_lists_the_newest_koans_until_asked_for_all(app):
     party = Party.at(app)
     for number in range(3, 35):
         party.master.do("mark", number=number, stone="white")
-    short, whole = (party.screen.get(f"/t/{party.screen.code}/screen{query}").text for query in ("", "?whole"))
+    short, whole = (party.first.get(f"/t/{party.first.code}/student{query}").text for query in ("", "?whole"))
     assert [page.count("data-zoom") for page in (short, whole)] == [31, 34]
     assert ("Show all 33" in short, "<b>Koan 34</b>" in short, "<b>Koan 1</b>" in short) == (True, True, False)
 

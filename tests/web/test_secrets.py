@@ -122,7 +122,8 @@ def onlookers(device):
 
 @pytest.mark.parametrize("mode", ["turns", "free", "async"])
 def test_nobody_can_fetch_the_apps_rule_before_the_round_ends(app, mode):
-    student = against_the_app(app, "exactly one piece is red", mode=mode)
+    """The rule is one that these stones do not point to, or the hint would name it among those that fit."""
+    student = against_the_app(app, "exactly one piece is red and no green piece is flat", mode=mode)
     student.do("call", kind="master", notation="r1, r2")
     student.attempt("guess", text="some piece is red")
     koans = [koan["id"] for koan in student.answered()["koans"]]

@@ -63,7 +63,7 @@ def test_each_page_gets_only_its_own_changes_and_not_a_byte_for_a_secret(app, fo
     party.master.do("build", notation="r3")
     assert "verdict" in master.parts()["current"]
     party.first.do("call", kind="mondo")
-    assert sorted(screen.parts()) == ["reveal", "status"]
+    assert list(screen.parts()) == ["status"]
     assert sorted(first.parts()) == sorted(second.parts()) == ["dock", "journal", "reveal", "status"]
     party.first.vote("black")
     assert "Your secret vote is black" in first.parts()["dock"]
