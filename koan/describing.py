@@ -1,10 +1,15 @@
 """A koan in plain English, for screen readers and captions."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from koan.core import Koan
+from koan.geometry import GROUNDED_MM, slant_deg
 from koan.geometry.claims import claim_in_words, differences
 from koan.posing.blueprint import Blueprint, Column, blueprint_of
+from koan.words import Orientation
+
+#: A piece that leans on a flat one, and is nearer to upright than this, stands over it.
+_CAP_DEG = 24.0
 
 
 def join_with_and(items: list[str]) -> str:
@@ -25,37 +30,59 @@ def describe(koan: Koan) -> str:
     return " ".join(parts)
 
 
-def describe_pieces(koan: Koan) -> list[str]:
-    """For each piece, a sentence such as "Piece 2: small red, flat, touching 1, pointing at 1 and 3."."""
+def piece_names(koan: Koan) -> list[str]:
+    """Names such as "the small red". One has its piece's number too only if another piece would share it."""
+    names = [f"the {piece.size} {piece.colour}" for piece in koan]
+    return [name if names.count(name) == 1 else f"{name} #{index + 1}" for index, name in enumerate(names)]
+
+
+def describe_pieces(koan: Koan, names: Sequence[str] | None = None) -> list[str]:
+    """For each piece, a sentence such as "Piece 2: small red, flat, touching 1, pointing at 1 and 3.".
+
+    Pieces go by their numbers unless they are given `names`.
+    """
+
+    def listed(indices: Iterable[int]) -> str:
+        return join_with_and([names[index] if names else str(index + 1) for index in sorted(indices)])
+
     blueprint = blueprint_of(koan)
-    places = {index: f"leaning on {_numbers(supports)}" for index, supports in blueprint.leans.items()}
+    places = {index: f"{resting_words(koan, blueprint, index)} {listed(on)}" for index, on in blueprint.leans.items()}
     for column in blueprint.columns:
-        places |= _places(blueprint, column)
+        places |= _places(blueprint, column, listed)
     sentences = []
     for index, (piece, built) in enumerate(zip(koan, blueprint.structure, strict=True)):
-        words = [f"piece {index + 1}: {piece.size} {piece.colour}"]
-        words.append(places[index] if piece.orientation is built.orientation else piece.orientation)
+        words = [places[index] if piece.orientation is built.orientation else piece.orientation]
         for verb, others in (
             ("touching", piece.touches - built.touches),
             ("pointing at", piece.points_at - built.points_at),
         ):
-            words += [f"{verb} {_numbers(others)}"] if others else []
-        sentences.append(as_sentence(", ".join(words)))
+            words += [f"{verb} {listed(others)}"] if others else []
+        start = f"{names[index]} is " if names else f"piece {index + 1}: {piece.size} {piece.colour}, "
+        sentences.append(as_sentence(start + ", ".join(words)))
     return sentences
 
 
-def _numbers(indices: Iterable[int]) -> str:
-    return join_with_and([str(index + 1) for index in sorted(indices)])
+def resting_words(koan: Koan, blueprint: Blueprint, index: int) -> str:
+    """How a key of the blueprint's `leans` rests, in words that its supports can follow. Its pose tells a cap."""
+    supports, solid = blueprint.leans[index], koan.pieces[index].solid
+    if index in blueprint.off_table:
+        return f"{blueprint.off_table[index]}, off the table, {'bridging' if len(supports) > 1 else 'resting on'}"
+    if all(index in blueprint.leans.get(support, ()) for support in supports):
+        return "leaning together with"
+    if solid and solid.tip[2] <= GROUNDED_MM:
+        return "on its tip, leaning on"
+    on_flat = [koan.pieces[support].orientation for support in supports] == [Orientation.FLAT]
+    return "capping" if solid and on_flat and slant_deg(solid)[0] < _CAP_DEG else "leaning on"
 
 
-def _places(blueprint: Blueprint, column: Column) -> dict[int, str]:
-    places = {} if column.hooked is None else {column.hooked: f"hooked on the tip of {column.members[-1] + 1}"}
+def _places(blueprint: Blueprint, column: Column, listed: Callable[[Iterable[int]], str]) -> dict[int, str]:
+    places = {} if column.hooked is None else {column.hooked: f"hooked on the tip of {listed(column.members[-1:])}"}
     for lower, index in zip((None, *column.members), column.members, strict=False):
         piece = blueprint.structure.pieces[index]
         words = [str(piece.orientation)]
         if lower is not None:
-            words.append(f"{'stacked on' if piece.stacked_on == lower else 'covering'} {lower + 1}")
+            words.append(f"{'stacked on' if piece.stacked_on == lower else 'covering'} {listed([lower])}")
         if piece.inside:
-            words.append(f"inside {_numbers(piece.inside)}")
+            words.append(f"inside {listed(piece.inside)}")
         places[index] = ", ".join(words)
     return places

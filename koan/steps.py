@@ -3,9 +3,9 @@
 from itertools import pairwise
 
 from koan.core import Koan
-from koan.describing import as_sentence, join_with_and
+from koan.describing import as_sentence, join_with_and, resting_words
 from koan.geometry.claims import claim_in_words, differences
-from koan.posing.blueprint import Blueprint, Column, blueprint_of
+from koan.posing.blueprint import Blueprint, Column, blueprint_of, held_up_by
 from koan.words import Orientation
 
 
@@ -15,12 +15,14 @@ def building_steps(koan: Koan) -> list[str]:
     builder = _Builder(blueprint)
     for column in sorted(blueprint.columns, key=lambda column: column.flat):
         builder.add_column(column)
-    waiting = dict(blueprint.leans)
-    while waiting:
-        builder.add_leaner(index := next(i for i, supports in waiting.items() if builder.placed.issuperset(supports)))
-        del waiting[index]
+    rings = {ring[0]: ring for ring in blueprint.rings}
+    for index in sorted([*rings, *blueprint.resting_order], key=lambda i: len(held_up_by(i, blueprint.leans))):
+        if index in rings:
+            builder.add_ring(rings[index])
+        else:
+            builder.add_resting(index, resting_words(koan, blueprint, index))
     steps = builder.steps
-    if len(blueprint.columns) > 1:
+    if len(blueprint.columns) + len(rings) > 1:
         rays = any(piece.orientation is not Orientation.UPRIGHT for piece in blueprint.koan)
         other = "other " if blueprint.touches or blueprint.rays or len(blueprint.columns) < len(koan) else ""
         steps.append(f"check that no {other}pieces touch{' or point at each other' if rays else ''}")
@@ -57,9 +59,21 @@ class _Builder:
                 column.hooked, f"hang {self.new[column.hooked]} at a slant on the tip of {self.names[members[-1]]}"
             )
 
-    def add_leaner(self, index: int) -> None:
+    def add_ring(self, ring: tuple[int, ...]) -> None:
+        *others, last = ring
+        self.placed.update(others)
+        self._put(last, f"lean {join_with_and([self.new[i] for i in ring])} together, so that they hold each other up")
+
+    def add_resting(self, index: int, how: str) -> None:
         supports = join_with_and([self.names[support] for support in self.blueprint.leans[index]])
-        self._put(index, f"lean {self.new[index]} on {supports}, with one end on the table")
+        new = self.new[index]
+        if orientation := self.blueprint.off_table.get(index):
+            lie = "at a slant" if orientation is Orientation.WEIRD else orientation
+            self._put(index, f"rest {new} {lie} on {supports}, clear of the table")
+        elif how == "capping":
+            self._put(index, f"stand {new} over {supports}, with one side of its rim on the table")
+        else:
+            self._put(index, f"lean {new} on {supports}, with {'its tip' if 'tip' in how else 'one end'} on the table")
 
     def _put(self, index: int, action: str) -> None:
         """Adds a step, with how the piece must stand to those that are down already."""

@@ -4,28 +4,41 @@ import threading
 from functools import lru_cache
 from urllib.parse import quote
 
+from koan.drawing import draw_svg
 from koan.graphs import Graph, draw_graph
-from koan.variants import AnyKoan, any_from_json, draw_any
+from koan.variants import AnyKoan, any_from_json
 
-_draw = lru_cache(maxsize=1024)(draw_any)
 # Forty phones ask in the same instant, before the first answer could be in the cache.
 _drawing = threading.Lock()
 
 
+@lru_cache(maxsize=1024)
+def _draw(koan: AnyKoan, highlight: frozenset[int], compact: bool, bearing_deg: float | None, numbered: bool) -> str:
+    if isinstance(koan, Graph):
+        return draw_graph(koan, highlight, compact=compact)
+    return draw_svg(koan, highlight, compact=compact, bearing_deg=bearing_deg, numbered=numbered)
+
+
 def drawing(
-    koan: AnyKoan, highlight: frozenset[int] = frozenset(), compact: bool = False, bearing_deg: float | None = None
+    koan: AnyKoan,
+    highlight: frozenset[int] = frozenset(),
+    compact: bool = False,
+    bearing_deg: float | None = None,
+    numbered: bool = False,
 ) -> str:
+    """A koan's SVG. Have its pieces `numbered` only beside a text that gives their numbers."""
     with _drawing:
-        return _draw(koan, highlight, compact=compact, bearing_deg=bearing_deg)
+        return _draw(koan, highlight, compact, bearing_deg, numbered)
 
 
-def drawing_uri(koan_json: object, compact: bool = False) -> str:
+def drawing_uri(koan_json: object, compact: bool = False, numbered: bool = False) -> str:
     """For an `img` element, of a koan that has no address because it is not in the game.
 
-    A graph's nodes are numbered, since the words beside it name them.
+    A graph's nodes are always numbered, since the words beside it name them.
     """
     koan = any_from_json(koan_json)
-    svg = (
-        draw_graph(koan, compact=compact, numbered=True) if isinstance(koan, Graph) else drawing(koan, compact=compact)
-    )
+    if isinstance(koan, Graph):
+        svg = draw_graph(koan, compact=compact, numbered=True)
+    else:
+        svg = drawing(koan, compact=compact, numbered=numbered)
     return "data:image/svg+xml," + quote(svg)

@@ -1,19 +1,24 @@
-"""Looking at pieces from a direction: projection, what hides what, and where their numbers can go."""
+"""Looking at pieces from a direction: projection, what hides what, and where their letters and numbers can go."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from koan.geometry import has_tip_within, share_axis
 from koan.solid import FACES, Floats, Solid
 
 #: Low enough to tell a stack's layers apart, and high enough to see what stands behind what.
 OBLIQUE_DEG = 27.0
+#: The radius of a pip.
+PIP_MM = 1.4
+#: A side view is unclear once this share of a piece is lost in another, or a lying one's axis is foreshortened to this.
+_HIDDEN, _END_ON = 0.35, 0.3
 
 
 class Box(NamedTuple):
@@ -97,9 +102,26 @@ def overlap_shares(solids: Sequence[Solid], view: View) -> Floats:
     return np.asarray(np.clip(0.6 + depths / 5, 0, 1).reshape(len(solids), len(solids), -1).mean(2))
 
 
+def _apart(solids: Sequence[Solid]) -> NDArray[np.bool_]:
+    """(n, n): whether neither of two pieces is over the other's tip."""
+    return np.array([[not (_is_covered_by(a, b) or _is_covered_by(b, a) or a is b) for a in solids] for b in solids])
+
+
+def needs_plan(solids: Sequence[Solid], view: View, held: Set[tuple[int, int]]) -> bool:
+    """Whether a view hides what one from above would show: a piece behind another, or which way one lies.
+
+    The pairs in `held` overlap from every side, since one rests on the other.
+    """
+    shares = overlap_shares(solids, view) * _apart(solids)
+    for i, j in held:
+        shares[i, j] = shares[j, i] = 0
+    end_on = any(abs(solid.axis[:2] @ view.axes[0, :2]) < _END_ON and solid.axis[2] < 0.7 for solid in solids)
+    return bool(shares.max() > _HIDDEN) or (end_on and len(solids) > 1)
+
+
 def clearest_bearing_deg(solids: Sequence[Solid], box: Box) -> float:
     """The bearing from which pieces hide each other least, slanting ones are seen from the side, and all fit best."""
-    apart = np.array([[not (_is_covered_by(a, b) or _is_covered_by(b, a) or a is b) for a in solids] for b in solids])
+    apart = _apart(solids)
 
     def cost(bearing_deg: float) -> float:
         view = View(bearing_deg, OBLIQUE_DEG).fitted(solids, box, 3.0)
@@ -153,23 +175,31 @@ def _is_behind(a: Solid, b: Solid, view: View) -> bool:
     return bool(normals[gaps.argmax()] @ view.axes[2] > 0)
 
 
-def badge_anchors(solids: Sequence[Solid], view: View, order: Sequence[int]) -> Floats:
-    """(n, 2): on each piece, the point that is most plainly its own."""
+def pip_spots(solid: Solid, view: View) -> Floats:
+    """(n, 2): a piece's pips, on the face that is seen best. There are none if every face is turned away."""
+    facing = view.facing(solid)[:4]
+    left, right, tip = solid.vertices[FACES[facing.argmax()]]
+    middle = (left + right) / 2 + (tip - (left + right) / 2) * 4 / solid.size.height_mm
+    across = (np.arange(solid.size.pips) - (solid.size.pips - 1) / 2) * 4.2 / solid.size.base_mm
+    return view(middle + across[:, None] * (right - left))[: 3 if facing.max() > 0.2 else 0]
+
+
+def letter_spots(solids: Sequence[Solid], view: View, order: Sequence[int], avoid: Floats, radius: float) -> Floats:
+    """(n, 2): on each piece, a spot for a letter that is clear of pips, of `avoid` and of the pieces painted later."""
     hulls = [convex_hull(view(solid.vertices)) for solid in solids]
     found = np.zeros((len(solids), 2))
-    shares = np.array([0.06, 0.14, 0.25, 0.4, 0.55, 0.7, 0.85])[:, None, None]
+    shares = np.array([0.4, 0.3, 0.5, 0.2, 0.62, 0.12, 0.75, 0.06])[:, None, None]
     for rank, index in enumerate(order):
         solid = solids[index]
-        feet = np.vstack([solid.vertices[FACES[:, :2]].mean(1), solid.vertices[:4] * 0.75 + solid.base * 0.25])
+        rim = solid.vertices[FACES[view.facing(solid)[:4] > 0, :2]]
+        along = [rim[:, 0] * share + rim[:, 1] * (1 - share) for share in (0.5, 0.12, 0.88)]
+        feet = np.vstack([solid.base, *along])
         points = view(feet + shares * (solid.tip - feet)).reshape(-1, 2)
-        room = np.minimum(depth_in_hull(points, hulls[index]), 7.0)
-        # Stay off the pips, which are near the base.
-        score = room + np.repeat(np.minimum(shares.ravel(), 0.4), len(feet)) * 4
-        for other in order[rank + 1 :]:
-            score -= np.clip(depth_in_hull(points, hulls[other]) + 4, 0, 7) * 1.5
-        for other in order[:rank]:
-            score -= np.clip(depth_in_hull(points, hulls[other]) + 2, 0, 3)
-        found[index] = points[score.argmax()]
+        dots = np.vstack([pip_spots(solid, view), avoid])
+        rooms = [np.full(len(points), radius), depth_in_hull(points, hulls[index]) + radius / 4]
+        rooms += [np.linalg.norm(points - pip, axis=1) - PIP_MM * view.scale for pip in dots]
+        rooms += [-depth_in_hull(points, hulls[other]) for other in order[rank + 1 :]]
+        found[index] = points[(np.min(rooms, axis=0) - np.arange(len(points)) * radius / 400).argmax()]
     return found
 
 

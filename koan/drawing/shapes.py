@@ -7,7 +7,7 @@ from html import escape
 
 import numpy as np
 
-from koan.drawing.projection import View, convex_hull
+from koan.drawing.projection import PIP_MM, View, convex_hull, pip_spots
 from koan.solid import FACES, Floats, Solid
 from koan.words import Colour
 
@@ -26,6 +26,8 @@ PALETTE = {
     Colour.BLACK: ("#2b2d33", _LIGHT),
     Colour.WHITE: ("#fbfaf5", _DARK),
 }
+#: What each colour's pieces bear, for those who cannot tell the colours apart.
+LETTERS = {colour: colour[0].upper() for colour in Colour} | {Colour.CLEAR: "Cl", Colour.BLACK: "Bk"}
 #: Where the light comes from, as (right, down, towards the viewer).
 _LIGHT_DIRECTION = np.array([-0.62, -0.6, 0.5])
 
@@ -80,13 +82,10 @@ def pyramid(solid: Solid, view: View, *, see_through: bool, pips: bool) -> str:
         rim = view(solid.base + (solid.vertices[:4] - solid.base) * (1 - 4 / solid.size.base_mm))
         parts.append(tag("path", d=svg_path(corners[:4], closed=True), fill=body))
         parts.append(tag("path", d=svg_path(rim, closed=True), fill=_mixed(body, "#000000", 0.42), stroke="none"))
-    if pips and facing[:4].max() > 0.2:
-        left, right, tip = solid.vertices[FACES[facing[:4].argmax()]]
-        middle = (left + right) / 2 + (tip - (left + right) / 2) * 4 / solid.size.height_mm
-        across = (np.arange(solid.size.pips) - (solid.size.pips - 1) / 2) * 4.8 / solid.size.base_mm
+    if pips:
         parts += [
-            tag("circle", cx=x, cy=y, r=1.4 * view.scale, fill=lettering, fill_opacity=0.9, stroke="none")
-            for x, y in view(middle + across[:, None] * (right - left))
+            tag("circle", cx=x, cy=y, r=PIP_MM * view.scale, fill=lettering, fill_opacity=0.9, stroke="none")
+            for x, y in pip_spots(solid, view)
         ]
     return tag("g", *parts, fill_opacity=opacity, stroke=edge_colour(solid.colour), stroke_width=1.2 if pips else 0.9)
 
@@ -99,15 +98,25 @@ def shadow(solid: Solid, view: View) -> str:
     return tag("path", d=svg_path(convex_hull(view(solid.vertices * (1, 1, 0))), closed=True))
 
 
-def badge(index: int, colour: Colour, at: Floats, radius: float, *, ringed: bool = False) -> str:
-    """A piece's number on a disc of its colour."""
+def letter(colour: Colour, at: Floats, size: float) -> str:
+    """A colour's letter, edged with that colour so that it can be read where it overhangs its piece."""
     body, lettering = PALETTE[colour]
+    text = LETTERS[colour]
+    size *= 1 if len(text) == 1 else 0.85
+    font: dict[str, str | float] = {"font_size": size, "font_weight": 700, "text_anchor": "middle"}
+    edge: dict[str, str | float] = {"stroke": body, "stroke_width": size / 6, "paint_order": "stroke"}
+    return tag("text", text, x=at[0], y=at[1] + size * 0.36, fill=lettering, class_="koan-letter", **font, **edge)
+
+
+def badge(index: int, at: Floats, radius: float) -> str:
+    """A piece's number, on a plain label and after "#", so that it is not taken for a size."""
     x, y = at
-    size = radius * (1.5, 1.2, 0.9)[min(len(str(index + 1)), 3) - 1]
-    ring = tag("circle", cx=x, cy=y, r=radius + 2.6, fill="none", stroke=INK, stroke_width=2) if ringed else ""
-    disc = tag("circle", cx=x, cy=y, r=radius, fill=body, stroke=edge_colour(colour), stroke_width=1)
-    font: dict[str, str | float] = {"font_size": size, "fill": lettering, "font_weight": 700, "text_anchor": "middle"}
-    return ring + disc + tag("text", str(index + 1), x=x, y=y + size * 0.36, **font)
+    text = f"#{index + 1}"
+    size = radius * 2.6 / len(text)
+    label = tag("rect", x=x - radius, y=y - radius * 0.75, width=2 * radius, height=1.5 * radius, rx=radius / 4)
+    font: dict[str, str | float] = {"font_size": size, "fill": _DARK, "font_weight": 600, "text_anchor": "middle"}
+    paper = tag("g", label, fill=_LIGHT, stroke=_DARK, stroke_width=1)
+    return paper + tag("text", text, x=x, y=y + size * 0.36, class_="koan-number", **font)
 
 
 def contact(ends: Floats, radius: float) -> str:

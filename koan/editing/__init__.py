@@ -1,28 +1,34 @@
 """Changes to a koan. Each is a pure function whose result has poses, and facts that `koan.geometry` derives from them.
 
 An edit changes what was asked and as little else as it can: other touches and rays are kept, and no new ones come
-about. Only `turn` and `slide` let the facts fall as they may. An overruled fact stands until one of its pieces is
-moved. Pieces are named by index, and each function raises `InputError` if it cannot do as asked.
+about. Only `place`, `turn` and `slide` let the facts fall as they may. An overruled fact stands until one of its
+pieces is moved. Pieces are named by index, and each function raises `InputError` if it cannot do as asked.
 """
 
+from collections.abc import Set
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
 from koan.core import Koan, Relation
 from koan.editing.joining import merge as merge
 from koan.editing.joining import split as split
+from koan.editing.moving import place as place
+from koan.editing.moving import pushed_against
 from koan.editing.moving import slide as slide
 from koan.editing.moving import turn as turn
-from koan.editing.rebuilding import DraftColumn, Rebuild, check_count, check_pieces
-from koan.errors import ImpossibleKoanError
+from koan.editing.rebuilding import DraftColumn, Rebuild, check_count, check_pieces, is_touch_or_ray
+from koan.errors import ImpossibleKoanError, InputError
 from koan.geometry import derive
 from koan.geometry.claims import Claim, Related, pieces_in, with_claims
+from koan.posing.blueprint import blueprint_of
 from koan.posing.builders import flat, upright
 from koan.posing.shown import posed as posed
 from koan.posing.shown import poses_for
 from koan.solid import Solid
+from koan.stash import Stash, pieces_used
 from koan.words import Colour, Orientation, Size
 
 _NO_ROOM = "There is no room for that; move the pieces apart, or overrule the fact instead."
@@ -39,14 +45,15 @@ def add(koan: Koan | None, colour: Colour, size: Size, *, lying: bool = False) -
     return rebuild.finish(_NO_ROOM)
 
 
-def remove(koan: Koan, piece: int) -> Koan | None:
-    """The koan without a piece, or None if it was the only one. Later pieces move down by one index."""
-    check_pieces(koan, piece)
-    if len(koan) == 1:
+def remove(koan: Koan, *pieces: int) -> Koan | None:
+    """The koan without some pieces, or None if it has no others. The rest keep their order."""
+    check_pieces(koan, *pieces)
+    if len(koan) == len(pieces):
         return None
     rebuild = Rebuild(koan)
-    rebuild.lift(piece)
-    del rebuild.kinds[piece]
+    for piece in pieces:
+        rebuild.lift(piece)
+        del rebuild.kinds[piece]
     return rebuild.finish("What that piece holds up has nowhere to go; remove those pieces first.")
 
 
@@ -62,7 +69,7 @@ def set_size(koan: Koan, piece: int, size: Size) -> Koan:
         return posed(koan)
     rebuild = Rebuild(koan)
     rebuild.kinds[piece] = koan.pieces[piece].colour, size
-    rebuild.claims = [claim for claim in rebuild.claims if piece not in pieces_in(claim) or _is_touch_or_ray(claim)]
+    rebuild.claims = [claim for claim in rebuild.claims if piece not in pieces_in(claim) or is_touch_or_ray(claim)]
     return rebuild.finish(f"A {size} piece would not stay there; set it apart first.")
 
 
@@ -155,7 +162,13 @@ def touch(koan: Koan, piece: int, other: int) -> Koan:
     check_pieces(koan, piece, other)
     rebuild = Rebuild(koan)
     rebuild.touches.add((piece, other))
-    return _finish_touch_or_ray(rebuild, piece, Relation.TOUCHES, other, "touch")
+    try:
+        return _finish_touch_or_ray(rebuild, piece, Relation.TOUCHES, other, "touch")
+    except ImpossibleKoanError:
+        # Two like stacks cannot touch at their feet alone.
+        if (pushed := pushed_against(koan, piece, other)) and other in pushed.pieces[piece].touches:
+            return pushed
+        raise
 
 
 def point(koan: Koan, piece: int, other: int) -> Koan:
@@ -197,5 +210,24 @@ def clear_overrules(koan: Koan) -> Koan:
     return derive(poses_for(koan))
 
 
-def _is_touch_or_ray(claim: Claim) -> bool:
-    return isinstance(claim, Related) and claim.relation in (Relation.TOUCHES, Relation.POINTS_AT)
+def lost_touches_and_rays(before: Koan, after: Koan, removed: Set[int] = frozenset()) -> list[Related]:
+    """The touches and rays that an edit has ended, among the pieces that are left and by their new indices.
+
+    Those that came of one piece being on or in another are left out: nobody is surprised when they go.
+    """
+    new = {old: index for index, old in enumerate(i for i in range(len(before)) if i not in removed)}
+    built = blueprint_of(before).structure.pieces
+    return [
+        Related(new[i], relation, new[j], False)
+        for relation, i in product((Relation.TOUCHES, Relation.POINTS_AT), new)
+        for j in sorted((before.pieces[i].related(relation) - built[i].related(relation)) & new.keys())
+        if new[j] not in after.pieces[new[i]].related(relation) and (relation is Relation.POINTS_AT or i < j)
+    ]
+
+
+def check_in_set(koan: Koan, stash: Stash, before: Koan | None = None) -> None:
+    """Raises `InputError` if a koan needs pieces that the set lacks. Those that it had `before` may stay."""
+    for colour, size in pieces_used([koan]) - (stash.free() | pieces_used([before] if before else [])):
+        if colour not in stash.colours:
+            raise InputError(f"This table’s set has no {colour} pieces; use {', '.join(stash.colours)}.")
+        raise InputError(f"This table’s set has only {stash.copies} of the {size} {colour}; use another piece.")

@@ -13,7 +13,8 @@ from koan.errors import ImpossibleKoanError, InputError
 from koan.geometry import derive, ray_depth_mm
 from koan.geometry.claims import Claim, Related, overruled, pieces_in, renumbered, with_claims
 from koan.posing.builders import beside
-from koan.posing.placing import APART_MM, foot_of
+from koan.posing.clusters import foot_of
+from koan.posing.placing import APART_MM
 from koan.posing.shown import posed, poses_for
 from koan.reading import Alternative, Reading
 from koan.solid import Solid

@@ -1,23 +1,52 @@
-"""Turning and sliding pieces by hand. Touches and rays are then whatever the geometry finds."""
+"""Placing, turning and sliding pieces by hand. Touches and rays are then whatever the geometry finds."""
 
 import math
+from collections.abc import Mapping
 from itertools import product
 
 import numpy as np
 
 from koan.core import Koan
-from koan.editing.rebuilding import check_pieces
-from koan.errors import InputError
-from koan.geometry import derive
-from koan.geometry.claims import differences, pieces_in, with_claims
+from koan.editing.rebuilding import check_count, check_pieces
+from koan.errors import ImpossibleKoanError, InputError
+from koan.geometry import GROUNDED_MM, TOUCH_MM, are_near, derive, heading_rad
+from koan.geometry.claims import derive_cached, differences, pieces_in, with_claims
 from koan.geometry.distances import overlap_mm
-from koan.geometry.stability import CLASH_MM
+from koan.geometry.stability import CLASH_MM, clash_mm
 from koan.posing.blueprint import blueprint_of
 from koan.posing.builders import beside
-from koan.posing.clusters import cluster_members
-from koan.posing.placing import foot_of
+from koan.posing.clusters import foot_of, moved_to, slid_clear
 from koan.posing.shown import poses_for
 from koan.solid import Solid
+
+# Pieces read from a picture may overlap by a millimetre or two, and so may what is put on them.
+_PLACING_SLACK_MM = 3.0
+
+
+def place(koan: Koan | None, moves: Mapping[int, Solid]) -> Koan:
+    """The koan with some pieces at new poses. Indices that follow its last are new pieces.
+
+    Raises `ImpossibleKoanError` if one would be in the table or in another piece, or in the air.
+    """
+    solids = poses_for(koan) if koan else ()
+    placed = {**dict(enumerate(solids)), **moves}
+    if not moves or placed.keys() != set(range(len(placed))):
+        raise InputError(f"Give each piece to place its id in the koan, and new pieces the ids from {len(solids)}.")
+    check_count(len(placed))
+    result = derive_cached(tuple(placed[i] for i in range(len(placed))))
+
+    def only_slid(i: int) -> bool:
+        return i < len(solids) and np.allclose(solids[i].vertices[:, 2], moves[i].vertices[:, 2], atol=0.05)
+
+    for i, solid in moves.items():
+        piece = result.pieces[i]
+        if not only_slid(i) and (solid.lowest_mm < -GROUNDED_MM or not (piece.grounded or piece.touches)):
+            raise ImpossibleKoanError(f"The {solid.size} {solid.colour} is not held up there; put it somewhere else.")
+        if any(clash_mm(solid, other) > _PLACING_SLACK_MM for j, other in placed.items() if j not in moves):
+            raise ImpossibleKoanError(f"There is no room for the {solid.size} {solid.colour} there; move it aside.")
+    claims = differences(derive_cached(solids), koan) if koan else []
+    slid = {i for i in moves if only_slid(i)}
+    return with_claims(result, [each for each in claims if (of := pieces_in(each)).isdisjoint(moves) or of <= slid])
 
 
 def turn(koan: Koan, piece: int, degrees: float) -> Koan:
@@ -52,12 +81,23 @@ def slide(koan: Koan, piece: int, x_mm: float, y_mm: float) -> Koan:
     return _moved(koan, solids, dict(zip(group, moving, strict=True)))
 
 
+def pushed_against(koan: Koan, piece: int, other: int) -> Koan | None:
+    """`piece` and its stack put face to face with `other`, or None if the two then do not touch."""
+    solids, group, others = _moving_group(koan, piece)
+    cluster = {i: solids[i] for i in group}
+    over = moved_to(cluster, piece, solids[other].centre, heading_rad(solids[other]) - heading_rad(solids[piece]))
+    for side in range(4):
+        moves = slid_clear(over, others, heading_rad(solids[other]) + side * math.pi / 2, 0.0)
+        if other not in group and are_near(moves[piece], solids[other], TOUCH_MM):
+            return _moved(koan, solids, moves)
+    return None
+
+
 def _moving_group(koan: Koan, piece: int) -> tuple[tuple[Solid, ...], list[int], list[Solid]]:
     """Every piece in space, the indices of those that move with this one, and the rest."""
     check_pieces(koan, piece)
     solids = poses_for(koan)
-    blueprint = blueprint_of(derive(solids))
-    group = next(members for column in blueprint.columns if piece in (members := cluster_members(blueprint, column)))
+    group = next(list(members) for members in blueprint_of(derive(solids)).clusters if piece in members)
     return solids, group, [solid for i, solid in enumerate(solids) if i not in group]
 
 

@@ -3,16 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from random import Random
+from typing import TypeGuard
 
 from koan.core import Koan, Relation
 from koan.errors import ImpossibleKoanError, InputError
 from koan.geometry import heading_rad
-from koan.geometry.claims import Claim, derive_cached, differences, pieces_in, renumbered, with_claims
+from koan.geometry.claims import Claim, Related, derive_cached, differences, pieces_in, renumbered, with_claims
+from koan.geometry.stability import CLASH_MM, clash_mm
 from koan.posing.blueprint import Blueprint, Column, Pair, blueprint_of
 from koan.posing.builders import PieceKind
-from koan.posing.clusters import Placed, build_cluster, cluster_members
+from koan.posing.clusters import Members, Placed, build_cluster, moved_to
 from koan.posing.layout import QUICK_EFFORT, lay_out, rearrange
-from koan.posing.placing import moved_to
 from koan.posing.shown import poses_for
 from koan.serial import MAX_PIECES
 from koan.solid import Solid
@@ -50,6 +51,7 @@ class Rebuild:
         self.kinds: dict[int, PieceKind] = dict(enumerate(before.kinds))
         self.columns = [DraftColumn(list(column.members), column.flat, column.hooked) for column in before.columns]
         self.leans = dict(before.leans)
+        self.off_table = dict(before.off_table)
         self.touches = set(before.touches)
         self.rays = {(member, j) for i, j in before.rays for member in before.in_line[i]}
         self.rays |= {(i, cover) for i, j in self.rays for cover in before.structure.pieces[j].inside}
@@ -66,6 +68,7 @@ class Rebuild:
     def lift(self, index: int) -> None:
         """Takes a piece off the table. Its stack closes up, and whatever it alone held up is laid flat."""
         self.leans.pop(index, None)
+        self.off_table.pop(index, None)
         for column in list(self.columns):
             if column.hooked == index:
                 column.hooked = None
@@ -101,12 +104,14 @@ class Rebuild:
             for column in self.columns
         )
         leans = {new[i]: tuple(new[j] for j in supports) for i, supports in self.leans.items()}
-        return Blueprint(tuple(self.kinds.values()), columns, leans)
+        off_table = {new[i]: orientation for i, orientation in self.off_table.items()}
+        return Blueprint(tuple(self.kinds.values()), columns, leans, off_table=off_table)
 
     def finish(self, failure: str) -> Koan:
         """The changed koan. Raises `ImpossibleKoanError`, saying `failure`, if no poses are found for it.
 
-        It tries moving only the changed clusters, then moving everything, and then letting their touches and rays go.
+        It tries moving only the changed clusters, then moving everything, then allowing further touches and rays, and
+        only then letting some go.
         """
         new = self._numbering()
         facts = self.structure().structure
@@ -128,6 +133,7 @@ class Rebuild:
             solids = rearrange(blueprint, kept, starts)
             if solids is None and (layout := lay_out(blueprint.koan, QUICK_EFFORT)).exact:
                 solids = layout.solids
+            solids = solids or _in_place(blueprint, kept, starts)
             if solids:
                 return with_claims(derive_cached(solids), [renumbered(claim, new) for claim in self.claims])
         raise ImpossibleKoanError(failure)
@@ -138,40 +144,65 @@ class Rebuild:
     def _drop_supports(self, is_gone: Callable[[int], bool]) -> None:
         for leaner, supports in list(self.leans.items()):
             self.leans[leaner] = tuple(support for support in supports if not is_gone(support))
-            if not self.leans[leaner]:
+            if not self.leans[leaner] or (leaner in self.off_table and self.leans[leaner] != supports):
+                self.off_table.pop(leaner, None)
                 del self.leans[leaner]
                 self.columns.append(DraftColumn([leaner], flat=True))
                 self.drop_relations(leaner)
 
-    def _starting_points(self, bare: Blueprint) -> tuple[Placed, dict[Column, Placed]]:
+    def _starting_points(self, bare: Blueprint) -> tuple[Placed, dict[Members, Placed]]:
         """The pieces that need not move, and where each other cluster stands before it is fitted in."""
         old = list(self.kinds)
         kept: Placed = {}
-        starts: dict[Column, Placed] = {}
-        for draft, column in zip(self.columns, bare.columns, strict=True):
-            members = cluster_members(bare, column)
+        starts: dict[Members, Placed] = {}
+        for members in bare.clusters:
             previous = {i: self.solids[old[i]] for i in members if old[i] < len(self.solids)}
-            unchanged = Column(tuple(draft.members), draft.flat, draft.hooked) in self._before.columns and all(
-                i in previous
-                and previous[i].size is bare.kinds[i][1]
-                and self.leans.get(old[i]) == self._before.leans.get(old[i])
-                for i in members
-            )
+            unchanged = all(i in previous and self._is_unchanged(old[i]) for i in members)
+            column = next((each for each in bare.columns if members[0] in each.members), Column(members))
             staying = [i for i in column.members if i in previous and old[i] not in self.loose]
             if unchanged and self.loose.isdisjoint(old[i] for i in members):
                 kept |= previous
             elif unchanged:
-                starts[column] = previous
+                starts[members] = previous
             elif handles := staying or [i for i in column.members if i in previous]:
-                starts[column] = _rebuilt_in_place(bare, column, handles[-1 if column.flat else 0], previous)
+                starts[members] = _rebuilt_in_place(bare, members, handles[-1 if column.flat else 0], previous)
             else:
-                starts[column] = {}
+                starts[members] = {}
         return kept, starts
 
+    def _is_unchanged(self, index: int) -> bool:
+        """Whether a piece has the size, the column and the supports that it had."""
+        before, draft = self._before, self.column_of(index)
+        return (
+            self.kinds[index][1] is before.kinds[index][1]
+            and (not draft or Column(tuple(draft.members), draft.flat, draft.hooked) in before.columns)
+            and self.leans.get(index) == before.leans.get(index)
+            and self.off_table.get(index) is before.off_table.get(index)
+        )
 
-def _rebuilt_in_place(blueprint: Blueprint, column: Column, handle: int, previous: dict[int, Solid]) -> Placed:
+
+def _rebuilt_in_place(blueprint: Blueprint, members: Members, handle: int, previous: Placed) -> Placed:
     """A cluster built anew, with one of its pieces where it was and facing the way that it did."""
-    cluster, _ = build_cluster(blueprint, column, Random(0), usual=True)
+    cluster, _ = build_cluster(blueprint, members, Random(0), usual=True)
     return moved_to(
         cluster, handle, previous[handle].centre, heading_rad(previous[handle]) - heading_rad(cluster[handle])
     )
+
+
+def _in_place(blueprint: Blueprint, kept: Placed, starts: dict[Members, Placed]) -> tuple[Solid, ...] | None:
+    """Every cluster where it starts, if that gives all of the blueprint's facts and only adds touches or rays.
+
+    Two stacks whose feet touch may have to touch higher up as well.
+    """
+    loose = {i: solid for start in starts.values() for i, solid in start.items()}
+    if not all(starts.values()):
+        return None
+    solids = tuple((kept | loose)[i] for i in range(len(blueprint.kinds)))
+    if any(clash_mm(solids[i], other) > CLASH_MM for i in loose for j, other in enumerate(solids) if j != i):
+        return None
+    changes = [each for each in differences(blueprint.koan, derive_cached(solids)) if pieces_in(each) & loose.keys()]
+    return solids if all(is_touch_or_ray(each) and each.holds for each in changes) else None
+
+
+def is_touch_or_ray(claim: Claim) -> TypeGuard[Related]:
+    return isinstance(claim, Related) and claim.relation in (Relation.TOUCHES, Relation.POINTS_AT)

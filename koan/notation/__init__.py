@@ -5,12 +5,12 @@ from itertools import pairwise
 
 from koan.core import Koan
 from koan.geometry.claims import Claim, Grounded, Oriented, differences, with_claims
-from koan.notation.meaning import blueprint_from
+from koan.notation.meaning import blueprint_from, bridge_rays
 from koan.notation.syntax import MAX_CHARACTERS, NotationError, read_statements
-from koan.posing.blueprint import Blueprint, blueprint_of
+from koan.posing.blueprint import Blueprint, Pair, blueprint_of
 from koan.posing.builders import PieceKind
 from koan.posing.layout import lay_out, with_poses
-from koan.words import CLASSIC_COLOURS
+from koan.words import CLASSIC_COLOURS, Orientation
 
 __all__ = ["MAX_CHARACTERS", "NotationError", "koan_notation", "parse_koan"]
 
@@ -23,8 +23,9 @@ def parse_koan(text: str, *, posed: bool = True) -> Koan:
     `ImpossibleKoanError` for a koan that could not be built; both are `InputError`s.
     """
     statements = read_statements(text)
-    koan = blueprint_from(statements).koan
-    if posed and (layout := lay_out(koan)).exact:
+    blueprint = blueprint_from(statements)
+    koan = blueprint.koan
+    if posed and (layout := lay_out(koan, on_tip=blueprint.on_tip)).exact:
         koan = with_poses(koan, layout.solids)
     return with_claims(koan, statements.claims)
 
@@ -32,9 +33,10 @@ def parse_koan(text: str, *, posed: bool = True) -> Koan:
 def koan_notation(koan: Koan) -> str:
     """The line from which `parse_koan` gets back all of the koan's facts, in the same order. Poses are not kept."""
     blueprint = blueprint_of(koan)
-    pieces, links = _pieces(blueprint)
+    resting, implied = _resting(blueprint)
+    pieces, links = _pieces(blueprint, resting)
     links += _grouped((f"{i + 1} touches", j, "") for i, j in blueprint.touches)
-    links += _grouped((f"{i + 1} points at", j, "") for i, j in blueprint.rays)
+    links += _grouped((f"{i + 1} points at", j, "") for i, j in blueprint.rays if (i, j) not in implied)
     claims = _grouped(map(_claim, differences(blueprint.koan, koan)))
     return pieces + ("; " if links else "") + ", ".join(links) + (" but " if claims else "") + ", ".join(claims)
 
@@ -44,18 +46,38 @@ def _code(kind: PieceKind) -> str:
     return f"{colour[0] if colour in CLASSIC_COLOURS else colour}{size.pips}"
 
 
-def _pieces(blueprint: Blueprint) -> tuple[str, list[str]]:
+def _resting(blueprint: Blueprint) -> tuple[dict[int, str], set[Pair]]:
+    """What follows each piece that rests on others, and the rays that those words imply."""
+    clauses: dict[int, str] = {}
+    implied: set[Pair] = set()
+
+    def clause(verb: str, others: Iterable[int]) -> str:
+        return f" {verb} " + " ".join(str(other + 1) for other in others)
+
+    for index, supports in blueprint.leans.items():
+        clauses[index] = clause("rests on" if index in blueprint.off_table else "leans on", supports)
+        rays = set(bridge_rays(blueprint, index, supports))
+        if index in blueprint.off_table and len(supports) > 1 and rays.issubset(blueprint.rays):
+            clauses[index] = clause("bridges", supports)
+            implied |= rays
+    for ring in blueprint.rings:
+        if all({i, *blueprint.leans[i]} == set(ring) and i not in blueprint.off_table for i in ring):
+            clauses |= dict.fromkeys(ring, "") | {ring[-1]: clause("leans with", ring[:-1])}
+    return clauses, implied
+
+
+def _pieces(blueprint: Blueprint, resting: dict[int, str]) -> tuple[str, list[str]]:
     """The pieces, joined where neighbours in the list are on one another, and the joins that are left over."""
     # By (upper, lower): how the join is written when the lower piece comes first, and when the upper one does.
     joins: dict[tuple[int, int], tuple[str, str]] = {}
-    flat: set[int] = set()
+    lies = {i: f"{each} " for i, each in blueprint.off_table.items() if each is not Orientation.WEIRD}
     for column in blueprint.columns:
         for lower, upper in pairwise(column.members):
             joins[upper, lower] = "/", " on " if blueprint.structure.pieces[upper].stacked_on == lower else " over "
         if column.hooked is not None:
             joins[column.hooked, column.members[-1]] = "^", " hooked on "
         if column.flat:
-            flat.update(column.members)
+            lies |= dict.fromkeys(column.members, "flat ")
 
     text = ""
     for index, kind in enumerate(blueprint.kinds):
@@ -64,10 +86,8 @@ def _pieces(blueprint: Blueprint) -> tuple[str, list[str]]:
         elif (index - 1, index) in joins:
             text += joins.pop((index - 1, index))[1]
         else:
-            text += (", " if index else "") + ("flat " if index in flat else "")
-        text += _code(kind)
-        if index in blueprint.leans:
-            text += " leans on " + " ".join(str(support + 1) for support in blueprint.leans[index])
+            text += (", " if index else "") + lies.get(index, "")
+        text += _code(kind) + resting.get(index, "")
     return text, [f"{upper + 1}{words}{lower + 1}" for (upper, lower), (_, words) in sorted(joins.items())]
 
 

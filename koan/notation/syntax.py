@@ -35,7 +35,11 @@ class Verb(Enum):
     HOOKED_ON = auto()
     CARRIES = auto()
     LEANS_ON = auto()
+    LEANS_WITH = auto()
+    COCKED_ON = auto()
+    CAPS = auto()
     RESTS_ON = auto()
+    BRIDGES = auto()
     TOUCHES = auto()
     POINTS_AT = auto()
 
@@ -47,6 +51,10 @@ _SPELLINGS = {
     Verb.IN: r"in(side)?\b",
     Verb.HOOKED_ON: r"hook(ed|s)(\s+on)?\b",
     Verb.CARRIES: r"\^",
+    Verb.LEANS_WITH: r"lean(ing|s)\s+with\b",
+    Verb.COCKED_ON: r"cocked(\s+(on|against))?\b",
+    Verb.CAPS: r"cap(ping|s)\b",
+    Verb.BRIDGES: r"bridg(ing|es)\b",
     Verb.LEANS_ON: r"lean(ing|s)(\s+on)?\b",
     Verb.RESTS_ON: r"rest(ing|s)(\s+on)?\b",
     Verb.TOUCHES: r"touch(es|ing)\b",
@@ -206,11 +214,6 @@ class _Reader:
             if word.type == "LIE":
                 self.statements.lies.append((Oriented(subject, Orientation(word)), _column(word)))
                 continue
-            if _verb(word) is Verb.RESTS_ON:
-                raise NotationError(
-                    f"Say how the piece rests there (character {_column(word)}): write on, hooked on or leans on.",
-                    _column(word),
-                )
             for node in objects:
                 other = self._index(node, subject)
                 if other == subject:

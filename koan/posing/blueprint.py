@@ -1,4 +1,4 @@
-"""How a koan is put together, with no measurements: columns, hooked and leaning pieces, touches and rays.
+"""How a koan is put together, with no measurements: columns, hooked and resting pieces, touches and rays.
 
 The notation, the layout and the building steps all speak in these terms.
 """
@@ -29,7 +29,9 @@ class Column:
 class Blueprint:
     """A koan's structure. Each piece is in one column, is hooked on one, or is a key of `leans`, with its supports.
 
-    `touches` and `rays` (pointer, target) are those that the structure does not already imply.
+    A key of `leans` is weird, with one end on the table, unless it is `off_table`, which gives its orientation.
+    Supports may lean on one another. `touches` and `rays` (pointer, target) are those that the structure does not
+    already imply. `on_tip` is no fact: it asks for leaning pieces to be posed tip down.
     """
 
     kinds: tuple[PieceKind, ...]
@@ -37,6 +39,33 @@ class Blueprint:
     leans: Mapping[int, tuple[int, ...]] = field(default_factory=dict)
     touches: tuple[Pair, ...] = ()
     rays: tuple[Pair, ...] = ()
+    off_table: Mapping[int, Orientation] = field(default_factory=dict)
+    on_tip: frozenset[int] = frozenset()
+
+    @cached_property
+    def rings(self) -> tuple[tuple[int, ...], ...]:
+        """The groups of pieces that hold one another up."""
+        below = {i: held_up_by(i, self.leans) for i in sorted(self.leans)}
+        groups = (tuple(j for j in below if j in below[i] and i in below[j]) for i in below)
+        return tuple(dict.fromkeys(group for group in groups if len(group) > 1))
+
+    @cached_property
+    def resting_order(self) -> tuple[int, ...]:
+        """The keys of `leans` that are in no ring, each after its supports."""
+        ringed = {i for ring in self.rings for i in ring}
+        return tuple(sorted((i for i in self.leans if i not in ringed), key=lambda i: len(held_up_by(i, self.leans))))
+
+    @cached_property
+    def clusters(self) -> tuple[tuple[int, ...], ...]:
+        """The pieces in rigid groups: a column or a ring, with what rests on it. A bridge joins two groups."""
+        groups = [[*each.members, *([] if each.hooked is None else [each.hooked])] for each in self.columns]
+        groups += map(list, self.rings)
+        for i in self.resting_order:
+            supports = self.leans[i] if i in self.off_table else self.leans[i][:1]
+            first, *others = (group for group in groups if not set(supports).isdisjoint(group))
+            first += [*(member for group in others for member in group), i]
+            groups = [group for group in groups if group not in others]
+        return tuple(map(tuple, groups))
 
     @cached_property
     def in_line(self) -> dict[int, tuple[int, ...]]:
@@ -59,6 +88,8 @@ class Blueprint:
                 pieces[column.hooked] = replace(pieces[column.hooked], grounded=False)
                 held[column.hooked] = column.members[-1:]
                 claims += [Related(i, Relation.POINTS_AT, column.hooked, True) for i in column.members]
+        for i, orientation in self.off_table.items():
+            pieces[i] = replace(pieces[i], orientation=orientation, grounded=False)
         for i, supports in held.items():
             claims += [Related(i, r, j, True) for j in supports for r in (Relation.RESTS_ON, Relation.TOUCHES)]
         return with_claims(Koan(tuple(pieces)), claims)
@@ -85,6 +116,8 @@ class Blueprint:
             return "a piece inside another cannot touch one outside it" if piece.inside or other.inside else None
         if j in self.in_line[i]:
             return "a piece cannot point at one that is behind its tip"
+        if j in self.off_table or (i in self.off_table and piece.orientation is Orientation.FLAT):
+            return None
         if piece.orientation is Orientation.UPRIGHT and other.orientation is not Orientation.WEIRD:
             return "an upright piece points only at what is over its tip"
         if piece.orientation is Orientation.FLAT and other.orientation is not Orientation.WEIRD and not other.grounded:
@@ -98,14 +131,14 @@ def _column_facts(sizes: tuple[Size, ...], flat: bool) -> Koan:
     return derive(lying(kinds) if flat else tower(kinds))
 
 
-def depends_on(piece: int, other: int, supports: Mapping[int, tuple[int, ...]]) -> bool:
-    """Whether `piece` is `other`, or is held up by it directly or through further pieces."""
+def held_up_by(piece: int, supports: Mapping[int, tuple[int, ...]]) -> set[int]:
+    """A piece and all that hold it up, directly or through further pieces."""
     seen, waiting = {piece}, [piece]
     while waiting:
         found = set(supports.get(waiting.pop(), ())) - seen
         seen |= found
         waiting += found
-    return other in seen
+    return seen
 
 
 def chains(members: list[int], cover_of: Mapping[int, int]) -> list[tuple[int, ...]]:
@@ -125,32 +158,32 @@ def blueprint_of(koan: Koan) -> Blueprint:
     """The blueprint nearest to a koan's facts. Those that it cannot give (see `koan.geometry.claims`) are left out."""
     pieces = koan.pieces
     cover_of = _covers(koan)
+    in_columns = {*cover_of, *cover_of.values()}
+    resting = [
+        i
+        for i, piece in enumerate(pieces)
+        if piece.rests_on
+        and (piece.orientation is Orientation.WEIRD or not (piece.grounded or i in in_columns or piece.inside))
+    ]
     hooked_on: dict[int, int] = {}
     leans: dict[int, tuple[int, ...]] = {}
-    for i, piece in enumerate(pieces):
-        if piece.orientation is not Orientation.WEIRD:
-            continue
-        tips = [
-            j
-            for j in sorted(piece.rests_on)
-            if pieces[j].orientation is Orientation.UPRIGHT and j not in cover_of and j not in hooked_on
-        ]
-        if tips and (not piece.grounded or i in pieces[tips[0]].points_at):
-            hooked_on[tips[0]] = i
-        elif supports := tuple(j for j in sorted(piece.rests_on) if not depends_on(j, i, leans)):
-            leans[i] = supports
+    for i in resting:
+        first, *others = sorted(pieces[i].rests_on)
+        free_tip = pieces[first].orientation is Orientation.UPRIGHT and first not in {*cover_of, *hooked_on, *resting}
+        over_it = i in pieces[first].points_at and not pieces[i].grounded
+        if pieces[i].orientation is Orientation.WEIRD and free_tip and over_it and not others:
+            hooked_on[first] = i
+        else:
+            leans[i] = (first, *others)
 
-    standing = [i for i in range(len(pieces)) if i not in leans and i not in hooked_on.values()]
+    standing = [i for i in range(len(pieces)) if i not in resting]
     columns = tuple(
         Column(chain, pieces[chain[0]].orientation is not Orientation.UPRIGHT, hooked_on.get(chain[-1]))
         for chain in chains(standing, cover_of)
     )
-    bare = Blueprint(tuple((piece.colour, piece.size) for piece in pieces), columns, leans)
-    # Overruled facts can have a piece resting on one that is out of reach in a nest.
-    reachable = {i: tuple(j for j in on if not bare.structure.pieces[j].inside) for i, on in leans.items()}
-    if reachable != leans:
-        fallen = tuple(Column((i,), flat=True) for i, on in reachable.items() if not on)
-        bare = Blueprint(bare.kinds, columns + fallen, {i: on for i, on in reachable.items() if on})
+    off_table = {i: pieces[i].orientation for i in leans if not pieces[i].grounded}
+    bare = Blueprint(tuple((piece.colour, piece.size) for piece in pieces), columns, leans, off_table=off_table)
+    bare = _without_impossible_supports(bare)
 
     def extra(relation: Relation) -> list[Pair]:
         return [
@@ -166,6 +199,19 @@ def blueprint_of(koan: Koan) -> Blueprint:
     return replace(bare, touches=tuple(touches), rays=tuple(ray for ray in rays if ray not in implied))
 
 
+def _without_impossible_supports(bare: Blueprint) -> Blueprint:
+    """Lays flat what overruled facts have resting only on pieces within a nest, or on others that are in the air."""
+    if not bare.leans:
+        return bare
+    reachable = {i: tuple(j for j in on if not bare.structure.pieces[j].inside) for i, on in bare.leans.items()}
+    leans = {i: on for i, on in reachable.items() if on and not held_up_by(i, reachable) <= bare.off_table.keys()}
+    if leans == bare.leans:
+        return bare
+    fallen = tuple(Column((i,), flat=True) for i in bare.leans if i not in leans)
+    off_table = {i: orientation for i, orientation in bare.off_table.items() if i in leans}
+    return Blueprint(bare.kinds, bare.columns + fallen, leans, off_table=off_table)
+
+
 def _covers(koan: Koan) -> dict[int, int]:
     """For each piece that has one, the piece directly over it on its axis."""
     cover_of: dict[int, int] = {}
@@ -173,7 +219,7 @@ def _covers(koan: Koan) -> dict[int, int]:
 
     def join(cover: int, inner: int) -> None:
         alike = koan.pieces[cover].orientation is koan.pieces[inner].orientation is not Orientation.WEIRD
-        if alike and cover not in under and inner not in cover_of and not depends_on(inner, cover, under):
+        if alike and cover not in under and inner not in cover_of and cover not in held_up_by(inner, under):
             cover_of[inner] = cover
             under[cover] = (inner,)
 

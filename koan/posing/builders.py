@@ -1,4 +1,4 @@
-"""Ways to put pieces down so that they stand: alone, stacked, nested, lying in one another, hooked or leaning."""
+"""Ways to put pieces down so that they stand: alone, stacked, nested, lying in one another, hooked or resting."""
 
 import math
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from koan.errors import ImpossibleKoanError
 from koan.geometry import orientation
 from koan.geometry.distances import slide_mm
 from koan.geometry.stability import is_propped
-from koan.solid import STACK_STEP_MM, Floats, Pose, Solid, aimed, local_vertices
+from koan.solid import STACK_STEP_MM, UP, Floats, Pose, Solid, aimed, local_vertices
 from koan.words import Colour, Orientation, Size
 
 PieceKind: TypeAlias = tuple[Colour, Size]
@@ -18,6 +18,12 @@ Spot: TypeAlias = tuple[float, float]
 
 #: Slants from vertical, in degrees, at which a piece stays hooked on a tip.
 HOOK_SLANT_DEG = (25.0, 62.0)
+_CAP_TILT_DEG = 15.0
+#: Of pieces that lean together, the smallest is tilted this far. At under 41 degrees it would stand up again.
+_TOGETHER_TILT_DEG = 48.0
+_STEEPEST_BRIDGE_DEG = 45.0
+#: A tip that is a hair within a bridge would count as hooking it.
+_CLEARANCE_MM = 0.05
 
 
 def flat_tilt_rad(size: Size) -> float:
@@ -114,3 +120,56 @@ def lean(
     if orientation(piece) is not Orientation.WEIRD or not is_propped(piece, support):
         raise ImpossibleKoanError(f"A {kind[1]} piece would not stay leaning there; try another angle or side.")
     return piece
+
+
+def cap(kind: PieceKind, support: Solid) -> Solid:
+    """A piece stood over a flat one's tip, with one side of its rim on that piece and the other on the table."""
+    heading = math.atan2(support.axis[1], support.axis[0])
+    piece = on_table(kind, aimed(heading, math.radians(_CAP_TILT_DEG)), (support.centre[0], support.centre[1]))
+    return beside([piece], [support], heading)[0]
+
+
+def together(kinds: Sequence[PieceKind]) -> list[Solid]:
+    """Pieces on their rims, leaning in from all sides until their tips meet over the origin."""
+
+    def slant_mm(size: Size) -> float:
+        return math.hypot(size.height_mm, size.base_mm / 2)
+
+    def taper_rad(size: Size) -> float:
+        return flat_tilt_rad(size) - math.pi / 2
+
+    least = min((size for _, size in kinds), key=slant_mm)
+    height_mm = slant_mm(least) * math.cos(math.radians(_TOGETHER_TILT_DEG) - taper_rad(least))
+    solids = []
+    for count, kind in enumerate(kinds):
+        tilt = math.acos(height_mm / slant_mm(kind[1])) + taper_rad(kind[1])
+        piece = on_table(kind, aimed(0, tilt))
+        solids.append(piece.moved((-piece.tip[0] - 0.2, 0, 0)).turned(math.tau * count / len(kinds)))
+    return solids
+
+
+def bridge(kind: PieceKind, supports: Sequence[Solid], roll_rad: float = 0.0, tilt_rad: float | None = None) -> Solid:
+    """A piece lowered onto others, clear of the table. Raises `ImpossibleKoanError` if it does not reach them.
+
+    It lies from the first to the last, at the slope at which both bear it, unless it is given a `tilt_rad`.
+    """
+    x, y, _ = supports[-1].centre - supports[0].centre if len(supports) > 1 else supports[0].rotation[:, 1]
+    middle = np.mean([support.centre for support in supports], axis=0)
+
+    def lowered(tilt: float) -> tuple[Solid, list[float]]:
+        piece = on_table(kind, aimed(math.atan2(y, x), tilt, roll_rad))
+        balance = (piece.base + piece.tip) / 2 if len(supports) > 1 else piece.centre
+        piece = piece.moved((middle - balance) * (1, 1, 0))
+        return piece, [slide_mm(piece, UP, [support]) for support in supports]
+
+    level = flat_tilt_rad(kind[1])
+    if tilt_rad is None and len(supports) > 1:
+        low, high = level - math.radians(_STEEPEST_BRIDGE_DEG), level + math.radians(_STEEPEST_BRIDGE_DEG)
+        for _ in range(9):
+            tilt_rad = (low + high) / 2
+            lifts = lowered(tilt_rad)[1]
+            low, high = (tilt_rad, high) if lifts[0] > lifts[-1] else (low, tilt_rad)
+    piece, lifts = lowered(level if tilt_rad is None else tilt_rad)
+    if min(lifts) <= 0:
+        raise ImpossibleKoanError(f"A {kind[1]} piece would not reach across; put its supports closer.")
+    return piece.moved(UP * (max(lifts) + _CLEARANCE_MM))

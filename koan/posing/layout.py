@@ -11,10 +11,11 @@ from koan.core import Koan
 from koan.geometry import derive, heading_rad
 from koan.geometry.claims import differences, pieces_in
 from koan.geometry.stability import CLASH_MM, clash_mm
-from koan.posing.blueprint import Blueprint, Column, blueprint_of
-from koan.posing.clusters import Placed, build_cluster, cluster_members
-from koan.posing.placing import APART_MM, Placer, foot_of, moved_to, slid_clear
+from koan.posing.blueprint import Blueprint, blueprint_of
+from koan.posing.clusters import Members, Placed, build_cluster, foot_of, moved_to, slid_clear, weird_count
+from koan.posing.placing import APART_MM, Placer
 from koan.solid import Solid
+from koan.words import Orientation
 
 #: Measurements after which a search gives up: about a second's worth, and less between a person's taps.
 EFFORT, QUICK_EFFORT = 12_000, 2_500
@@ -40,14 +41,17 @@ def with_poses(koan: Koan, solids: Sequence[Solid]) -> Koan:
     return Koan(tuple(replace(piece, pose=solid.pose) for piece, solid in zip(koan, solids, strict=True)))
 
 
-def lay_out(koan: Koan, effort: int = EFFORT) -> Layout:
-    """Poses for a koan's facts, whatever poses it has. `exact` refers to its blueprint, not to overruled facts."""
-    return _layout_of(without_poses(koan), effort)
+def lay_out(koan: Koan, effort: int = EFFORT, on_tip: frozenset[int] = frozenset()) -> Layout:
+    """Poses for a koan's facts, whatever poses it has. `exact` refers to its blueprint, not to overruled facts.
+
+    Leaning pieces that are in `on_tip` stand on their tips.
+    """
+    return _layout_of(without_poses(koan), effort, on_tip)
 
 
 @lru_cache(maxsize=256)
-def _layout_of(koan: Koan, effort: int) -> Layout:
-    search = _Search(blueprint_of(koan), effort)
+def _layout_of(koan: Koan, effort: int, on_tip: frozenset[int]) -> Layout:
+    search = _Search(replace(blueprint_of(koan), on_tip=on_tip), effort)
     tried: list[tuple[int, tuple[Solid, ...]]] = []
     while not tried or (tried[-1][0] and search.placer.effort > 0):
         if solids := search.attempt(first=not tried):
@@ -56,7 +60,7 @@ def _layout_of(koan: Koan, effort: int) -> Layout:
     return Layout(solids, exact=not faults)
 
 
-def rearrange(blueprint: Blueprint, kept: Placed, starts: Mapping[Column, Placed]) -> tuple[Solid, ...] | None:
+def rearrange(blueprint: Blueprint, kept: Placed, starts: Mapping[Members, Placed]) -> tuple[Solid, ...] | None:
     """Poses for a blueprint with the `kept` pieces where they are, or None if none are found.
 
     Every other cluster has an entry in `starts`: how it stands to begin with, or nothing if it is new.
@@ -71,8 +75,8 @@ def rearrange(blueprint: Blueprint, kept: Placed, starts: Mapping[Column, Placed
     first = True
     while placer.effort > 0:
         placed = dict(kept)
-        for column, start in starts.items():
-            cluster = start if first and start else _new_cluster(placer, column, usual=first)
+        for members, start in starts.items():
+            cluster = start if first and start else _new_cluster(placer, members, usual=first)
             if first and not start:
                 cluster = _next_in_row(cluster, placed)
             placed |= placer.place(cluster, placed, from_here=first) or {}
@@ -90,9 +94,9 @@ def _faults(placer: Placer, solids: Sequence[Solid], among: Set[int]) -> int:
     return wrong + 3 * sum(clash_mm(solids[i], solids[j]) > CLASH_MM for i, j in pairs)
 
 
-def _new_cluster(placer: Placer, column: Column, *, usual: bool) -> Placed:
-    cluster, tries = build_cluster(placer.blueprint, column, placer.random, usual=usual)
-    placer.effort -= 1 + 15 * tries * (len(cluster) - len(column.members)) * len(cluster)
+def _new_cluster(placer: Placer, members: Members, *, usual: bool) -> Placed:
+    cluster, tries = build_cluster(placer.blueprint, members, placer.random, usual=usual)
+    placer.effort -= 1 + 15 * tries * weird_count(placer.blueprint, members) * len(cluster)
     return cluster
 
 
@@ -105,22 +109,22 @@ def _next_in_row(cluster: Placed, placed: Placed) -> Placed:
 
 class _Search:
     def __init__(self, blueprint: Blueprint, effort: int) -> None:
-        self.columns = blueprint.columns
+        self.clusters = blueprint.clusters
         self.placer = Placer(blueprint, effort)
-        column_of = {i: column for column in self.columns for i in cluster_members(blueprint, column)}
-        self.links: dict[Column, set[Column]] = {column: set() for column in self.columns}
+        cluster_of = {i: members for members in self.clusters for i in members}
+        self.links: dict[Members, set[Members]] = {members: set() for members in self.clusters}
         for i, piece in enumerate(blueprint.koan):
             for j in piece.touches | piece.points_at:
-                if column_of[i] != column_of[j]:
-                    self.links[column_of[i]].add(column_of[j])
-                    self.links[column_of[j]].add(column_of[i])
-        self.in_a_row = len(self.columns) <= _MOST_IN_A_ROW and not any(self.links.values())
+                if cluster_of[i] != cluster_of[j]:
+                    self.links[cluster_of[i]].add(cluster_of[j])
+                    self.links[cluster_of[j]].add(cluster_of[i])
+        self.in_a_row = len(self.clusters) <= _MOST_IN_A_ROW and not any(self.links.values())
 
     def attempt(self, *, first: bool) -> tuple[Solid, ...] | None:
         """Poses for every piece. The first attempt carries on past a cluster that it cannot place; others stop."""
         placed: Placed = {}
-        for column in self._order(first):
-            cluster = _new_cluster(self.placer, column, usual=first)
+        for members in self._order(first):
+            cluster = _new_cluster(self.placer, members, usual=first)
             if tidy := first and self.in_a_row:
                 cluster = _next_in_row(cluster, placed)
             settled = self.placer.place(cluster, placed, from_here=tidy)
@@ -130,18 +134,19 @@ class _Search:
         middle = foot_of(np.mean([solid.centre for solid in placed.values()], axis=0))
         return tuple(placed[i].moved(-middle) for i in range(len(placed)))
 
-    def _order(self, first: bool) -> Iterator[Column]:
+    def _order(self, first: bool) -> Iterator[Members]:
         """Clusters, each as tied as possible to those before it. Loose flat ones come last, to point outwards."""
-        waiting = list(self.columns)
-        done = set[Column]()
+        waiting = list(self.clusters)
+        done = set[Members]()
         if not first:
             self.placer.random.shuffle(waiting)
 
-        def priority(column: Column) -> tuple[int, int, bool]:
-            links = self.links[column]
-            return len(links & done), len(links) if first else bool(links), not (column.flat or self.in_a_row or links)
+        def priority(members: Members) -> tuple[int, int, bool]:
+            links = self.links[members]
+            flat = self.placer.pieces[members[0]].orientation is not Orientation.UPRIGHT
+            return len(links & done), len(links) if first else bool(links), not (flat or self.in_a_row or links)
 
         while waiting:
-            waiting.remove(column := max(waiting, key=priority))
-            done.add(column)
-            yield column
+            waiting.remove(members := max(waiting, key=priority))
+            done.add(members)
+            yield members

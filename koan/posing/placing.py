@@ -15,9 +15,8 @@ import numpy as np
 from koan.geometry import are_near, heading_rad, may_be_near, ray, ray_depth_mm
 from koan.geometry.distances import overlap_mm
 from koan.posing.blueprint import Blueprint
-from koan.posing.builders import beside
-from koan.posing.clusters import Placed
-from koan.solid import Floats, Solid
+from koan.posing.clusters import Placed, moved_to, slid_clear
+from koan.solid import Floats
 from koan.words import Orientation
 
 #: The gap left between clusters that have nothing to do with each other.
@@ -53,20 +52,6 @@ def _bearing(vector: Floats) -> float:
 
 def _along(bearing_rad: float) -> Floats:
     return np.array([math.cos(bearing_rad), math.sin(bearing_rad), 0])
-
-
-def foot_of(point: Floats) -> Floats:
-    return point * (1, 1, 0)
-
-
-def moved_to(cluster: Placed, handle: int, spot: Floats, turn_rad: float) -> Placed:
-    """The cluster turned about one of its pieces, which is then moved over a spot."""
-    pivot = foot_of(cluster[handle].centre)
-    return {i: solid.turned(turn_rad, pivot).moved(foot_of(spot) - pivot) for i, solid in cluster.items()}
-
-
-def slid_clear(cluster: Placed, others: list[Solid], bearing_rad: float, gap_mm: float) -> Placed:
-    return dict(zip(cluster, beside(list(cluster.values()), others, bearing_rad, gap_mm), strict=True))
 
 
 class Placer:

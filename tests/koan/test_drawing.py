@@ -11,7 +11,7 @@ from koan.describing import describe
 from koan.drawing import draw_svg
 from koan.drawing.projection import View, back_to_front
 from koan.drawing.scene import scene_of
-from koan.drawing.shapes import PALETTE
+from koan.drawing.shapes import LETTERS, PALETTE
 from koan.geometry import derive, share_axis
 from koan.geometry.claims import Oriented, with_claims
 from koan.notation import parse_koan
@@ -47,19 +47,42 @@ def test_a_drawing_is_safe_to_inline_many_times_under_a_strict_policy(drawings):
             assert not re.search(r"\b(nan|inf|url)\b", " ".join(node.attrib.values()))
 
 
+def texts(node, kind):
+    return sorted(each.text for each in node.findall(f".//*[@class='koan-{kind}']"))
+
+
 def test_every_piece_has_a_number_that_is_in_view_and_covers_no_other(drawings):
     for koan, svg in drawings:
-        badges = [node for node in part(svg, "side") if node.find(f"{SVG}text") is not None]
-        assert sorted(int(node.findtext(f"{SVG}text")) for node in badges) == list(range(1, len(koan) + 1))
-        spots = np.array([[float(node.find(f"{SVG}circle").get(key)) for key in ("cx", "cy")] for node in badges])
-        assert (spots >= 12).all() and (spots <= (308, 192)).all()
-        assert (np.linalg.norm(spots[:, None] - spots, axis=2) + 99 * np.eye(len(koan))).min() >= 24
+        assert texts(part(svg, "side"), "number") == [f"#{index + 1}" for index in range(len(koan))]
+        labels = part(svg, "side").iter(f"{SVG}rect")
+        spots = np.array([[float(label.get(key)) for key in "xy"] for label in labels])
+        assert (spots >= 0).all() and (spots <= (320 - 26, 204 - 20)).all()
+        assert (abs(spots[:, None] - spots) >= (26, 19.5)).any(2).sum() == len(koan) * (len(koan) - 1)
+
+
+def test_every_piece_bears_its_colours_letter_even_in_a_thumbnail(reference):
+    assert len(set(LETTERS.values())) == len(Colour)
+    for koan in reference[:30]:
+        assert texts(part(drawn(koan, compact=True), "side"), "letter") == sorted(LETTERS[each.colour] for each in koan)
+
+
+def test_numbers_show_only_where_a_text_gives_them():
+    assert texts(drawn("r1, g2", compact=True), "number") == texts(drawn("r1, g2", numbered=False), "number") == []
+    assert texts(drawn("r1, g2", compact=True, numbered=True), "number") == ["#1", "#2"]
+    assert texts(drawn("r1, g2, b3 but 1 touches 3", numbered=False), "number") == ["#1", "#3"]
+
+
+def test_the_plan_shows_only_when_the_side_view_hides_something():
+    for text in ("r1", "g3/y2/r1", "r1/b3", "r1, g2, b3", "flat r1 points at b3", "r3^b1"):
+        assert part(drawn(text), "plan") is None
+    in_file = derive([upright((Colour.RED, Size.LARGE), (0, y)) for y in (0, 30)])
+    assert [part(drawn(in_file, bearing_deg=each), "plan") is None for each in (0, 90)] == [False, True]
 
 
 def test_the_key_gives_each_colour_in_words_and_each_size_in_pips(drawings):
     for koan, svg in drawings:
-        rows = [(list(row.itertext()), len(row.findall(f"{SVG}circle")) - 1) for row in part(svg, "key")]
-        assert rows == [([str(index + 1), piece.colour], piece.size.pips) for index, piece in enumerate(koan)]
+        rows = [(list(row.itertext()), len(row.findall(f"{SVG}circle"))) for row in part(svg, "key")]
+        assert rows == [([f"#{index + 1}", piece.colour], piece.size.pips) for index, piece in enumerate(koan)]
 
 
 def test_every_touch_that_is_not_a_seat_is_marked(drawings):
@@ -121,20 +144,20 @@ def test_highlights_ring_some_pieces_and_dim_the_rest():
 
 def test_stacks_are_also_shown_apart_only_when_they_are_hard_to_make_out(reference):
     assert part(drawn("g3/y2/r1, b1"), "parts") is None
-    assert sorted(part(drawn(reference[4]), "parts").itertext()) == list("1234567")
+    assert texts(part(drawn(reference[4]), "parts"), "number") == [f"#{number}" for number in range(1, 8)]
 
 
 def test_the_key_of_a_big_koan_stays_in_view():
     svg = drawn(", ".join(["r1/b1"] * 7))
     height = float(svg.get("viewBox").split()[3])
     spots = {(node.get("cx"), float(node.get("cy"))) for node in part(svg, "key").iter(f"{SVG}circle")}
-    assert len(spots) == 28
+    assert len(spots) == 14
     assert max(y for _, y in spots) + 10 < height
 
 
-def test_a_compact_drawing_has_just_the_two_views():
+def test_a_compact_drawing_has_just_the_picture():
     svg = drawn("r1 but 1 not grounded", compact=True)
-    assert [part(svg, name) is not None for name in ("side", "plan", "key", "notes")] == [True, True, False, False]
+    assert [part(svg, name) is not None for name in ("side", "key", "notes")] == [True, False, False]
 
 
 def test_nearer_and_outer_pieces_are_painted_later():
@@ -145,18 +168,19 @@ def test_nearer_and_outer_pieces_are_painted_later():
 
 
 @pytest.mark.parametrize("colour", Colour)
-def test_numbers_can_be_read_on_every_colour_and_the_editor_uses_the_same(colour):
+def test_letters_can_be_read_on_every_colour_and_the_editor_uses_the_same(colour):
     def luminance(code):
         levels = np.array(list(bytes.fromhex(code[1:]))) / 255
         return np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4) @ (0.2126, 0.7152, 0.0722)
 
     darker, lighter = sorted(map(luminance, PALETTE[colour]))
     assert (lighter + 0.05) / (darker + 0.05) >= 4.5
-    styles = (Path(__file__).parents[2] / "companion/web/static/editor/editor.css").read_text()
-    assert f'[data-colour="{colour}"] {{ background: {PALETTE[colour][0]};' in styles
+    script = (Path(__file__).parents[2] / "companion/web/static/editor/shapes.js").read_text()
+    body, lettering = PALETTE[colour]
+    assert f'{colour}: ["{body}", {"LIGHT" if lettering == "#ffffff" else "DARK"}, "{LETTERS[colour]}"]' in script
 
 
-EVERYTHING = "r1/b3/g1^y2, flat r2/r3, b2 leans on 6; 6 points at 1, 2 touches 6 but 7 not grounded"
+EVERYTHING = "r1/b3/g1^y2, flat r2/r3, b2 leans on 6; 6 points at 1, 2 touches 6 but 6 not grounded"
 
 
 def test_the_description_is_the_drawings_name():
@@ -166,7 +190,7 @@ def test_the_description_is_the_drawings_name():
         "Piece 2: large blue, upright, covering 1, touching 6. Piece 3: small green, upright, stacked on 2. "
         "Piece 4: medium yellow, hooked on the tip of 3. Piece 5: medium red, flat, inside 6, pointing at 1 and 2. "
         "Piece 6: large red, flat, stacked on 5, touching 2, pointing at 1 and 2. Piece 7: medium blue, leaning on 6. "
-        "However, 7 is off the table."
+        "However, 6 is off the table."
     )
     svg = drawn("r1")
     assert (svg.get("role"), svg.get("aria-label")) == ("img", "A koan of 1 piece. Piece 1: small red, upright.")
@@ -201,7 +225,7 @@ def test_the_description_is_the_drawings_name():
                 "Slide a medium red (5), tip first, into the large red (6).",
                 "Lean a medium blue (7) on the large red (6), with one end on the table.",
                 "Check that no other pieces touch or point at each other.",
-                "Adjust the pieces so that the medium blue (7) is off the table.",
+                "Adjust the pieces so that the large red (6) is off the table.",
             ],
         ),
     ],

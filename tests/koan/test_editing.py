@@ -66,6 +66,16 @@ RED = Colour.RED
         ("flat r1 points at b3, g2", "point", (0, 2), "flat r1, b3, g2; 1 points at 2 3"),
         ("r3/b3", "point", (0, 1), "r3/b3"),
         ("flat r1 points at b3", "turn", (0, 90), "flat r1, b3"),
+        ("r3/r3, b3, b3; 1 touches 3", "stack", (3, 2), "r3/r3, b3/b3; 1 touches 3, 2 touches 4"),
+        ("r3/r3, b3/b3", "touch", (2, 0), "r3/r3, b3/b3; 1 touches 3, 2 touches 4"),
+        ("g3/y2/r1, b1", "remove", (1, 2), "g3, b1"),
+        ("r2, g2, flat b3 bridges 1 2", "add", (RED, SMALL), "r2, g2, flat b3 bridges 1 2, r1"),
+        ("r2, g2, flat b3 bridges 1 2", "remove", (0,), "g2, flat b3"),
+        ("r2, g2, flat b3 bridges 1 2", "set_orientation", (2, UPRIGHT), "r2, g2, b3"),
+        ("r2, g2, flat b3 bridges 1 2", "set_size", (2, MEDIUM), "r2, g2, flat b2 bridges 1 2"),
+        ("r3, g3, b3 leans with 1 2", "set_size", (0, SMALL), "r1, g3, b3 leans with 1 2"),
+        ("r3, g3, b3 leans with 1 2", "remove", (0,), "g3, b3 leans with 1"),
+        ("r3, g3 leans with 1", "set_apart", (0,), "flat r3, flat g3"),
     ],
 )
 def test_an_edit_changes_what_was_asked_and_nothing_else(before, operation, arguments, after):
@@ -101,6 +111,37 @@ def test_an_edit_changes_what_was_asked_and_nothing_else(before, operation, argu
 def test_edits_that_cannot_be_made(before, operation, arguments, words):
     with pytest.raises(InputError, match=re.escape(words)):
         getattr(editing, operation)(parse_koan(before), *arguments)
+
+
+def test_placing_derives_the_facts_and_keeps_overrules_that_it_does_not_disturb():
+    koan = editing.place(None, {0: upright((RED, LARGE)), 1: upright((RED, SMALL), (50, 0))})
+    koan = editing.place(editing.overrule(koan, Grounded(0, False)), {2: flat((RED, SMALL), (-50, 0))})
+    assert koan_notation(koan) == "r3, r1, flat r1; 3 points at 1 2 but 1 not grounded"
+    assert overruled(editing.place(koan, {0: upright((RED, LARGE), (0, 40))})) == [Grounded(0, False)]
+    assert overruled(editing.place(koan, {0: flat((RED, LARGE), (0, 40))})) == []
+
+
+@pytest.mark.parametrize(
+    ("index", "shift", "words"),
+    [
+        (1, (9, 0, 0), "no room for the large red"),
+        (1, (60, 0, 9), "not held up"),
+        (1, (60, 0, -9), "not held up"),
+        (2, (60, 0, 0), "new pieces the ids from 1"),
+    ],
+)
+def test_a_piece_is_not_placed_where_it_could_not_be(index, shift, words):
+    with pytest.raises(InputError, match=words):
+        editing.place(derive([upright((RED, LARGE))]), {index: upright((RED, LARGE)).moved(shift)})
+
+
+def test_the_touches_and_rays_that_an_edit_ends_are_listed():
+    koan = parse_koan("y1/y1, flat r1, b3; 3 touches 4, 3 points at 4")
+    assert editing.lost_touches_and_rays(koan, editing.set_apart(koan, 1)) == []
+    assert editing.lost_touches_and_rays(koan, editing.set_apart(editing.remove(koan, 0), 2), {0}) == [
+        Related(1, Relation.TOUCHES, 2, False),
+        Related(1, Relation.POINTS_AT, 2, False),
+    ]
 
 
 def test_a_koan_may_be_spread_as_far_as_its_builder_likes():

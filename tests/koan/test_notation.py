@@ -44,6 +44,13 @@ def test_a_koan_with_one_of_everything():
         "r3^b1",
         "b1 hooked on r3",
         "flat r3, flat y3, b2 leans on 1 2",
+        "flat r2, flat g2, b3 bridges 1 2",
+        "r2, g2, flat b3 bridges 1 2",
+        "r2, g2, b3 rests on 1 2",
+        "flat r3, upright b1 rests on 1",
+        "r3, g3, b3 leans with 1 2",
+        "r3 leans on 2, g3 leans on 3, b3 leans on 1",
+        "r3, g3 leans with 1, b1 bridges 1 2",
         "g3, r1, y2; 3 on 1",
         "flat r1, b3, g2; 1 touches 2 3, 1 points at 2 3",
         "r1, b3 but 1 points at 2",
@@ -70,6 +77,10 @@ def test_these_are_written_just_as_they_are_typed(text):
         ("b2 leaning on flat r3", "b2 leans on 2, flat r3"),
         ("flat r1 pointing at b3 touching g2", "flat r1, b3, g2; 2 touches 3, 1 points at 2"),
         ("flat r1 points 2 touches 3, b3, g2", "flat r1, b3, g2; 1 touches 3, 1 points at 2"),
+        ("r1 leans on b1 leans on 1", "r1, b1 leans with 1"),
+        ("r1 leans with g2 leans with b3", "r1, g2, b3 leans with 1 2"),
+        ("g3 caps flat r1", "g3 leans on 2, flat r1; 2 points at 1"),
+        ("b2 cocked against r3", "b2 leans on 2, r3"),
         ("r3/b3; 1 touches 2, 1 points at 2", "r3/b3"),
         ("r1, b1, but 1 touches 2", "r1, b1; 1 touches 2"),
     ],
@@ -105,7 +116,6 @@ def test_poses_show_what_comes_before_but():
         ("1 flat", 1, "write one first"),
         ("r1 touches 1", 12, "related to itself"),
         ("1 on r1", 3, "related to itself"),
-        ("r1 rests on b1", 4, "write on, hooked on or leans on"),
         ("r1 but r1 flat", 8, "give a piece's number"),
         ("r1 but 1", 9, "state a fact"),
         ("r1, b1 but 1 leans on 2", 14, "state a single fact"),
@@ -135,7 +145,9 @@ def test_text_that_is_not_the_notation(text, column, words):
         ("r3/b1, g1 on 1", "already has piece 2 on its tip (character 11)"),
         ("r3, b3, g1 on 1 2", "put in two places"),
         ("r1 on b1 on 1", "hold each other up"),
-        ("r1 leans on b1 leans on 1", "hold each other up"),
+        ("r1 rests on b1 rests on 1", "Nothing holds piece 1 up"),
+        ("r1, g3 caps 1", "Piece 1 is not lying down"),
+        ("r1, b1, g3 leans on 1 bridges 2", "put in two places"),
         ("r1/b3, g2 leans on 1", "lean it on the outer piece"),
         ("r1 points at b1", "only at what is over its tip (character 4); rearrange them, or overrule that"),
         ("g3/y2, flat r1 points at 2", "under any piece that is off it"),
@@ -149,10 +161,10 @@ def test_koans_that_no_one_could_build(text, words):
         facts(text)
 
 
-def test_the_reference_koans_round_trip_and_almost_none_needs_but(reference):
+def test_the_reference_koans_round_trip_and_none_needs_but(reference):
     lines = [koan_notation(koan) for koan in reference]
     assert [facts(line) for line in lines] == [without_poses(koan) for koan in reference]
-    assert sum(" but " in line for line in lines) == 3
+    assert not any(" but " in line for line in lines)
     assert sorted(map(len, lines))[200] < 40
 
 

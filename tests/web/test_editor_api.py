@@ -26,7 +26,11 @@ def post(tmp_path_factory):
         app.extensions["zendo"].close()
 
 
+LEVEL = [[1, 0, 0], [0, 1, 0], [0, 0, 1]]
+NEW = {"id": 2, "colour": "green", "size": "small", "position_mm": [0, 60, 0], "rotation": LEVEL}
 EDITS = [
+    ({"op": "place", "pieces": [NEW]}, "r1, b3, g1"),
+    ({"op": "remove", "pieces": [1]}, "r1"),
     ({"op": "add", "colour": "green", "size": "medium"}, "r1, b3, g2"),
     ({"op": "type", "text": "y3/y2"}, "y3/y2"),
     ({"op": "colour", "piece": 0, "colour": "cyan"}, "cyan1, b3"),
@@ -64,6 +68,25 @@ def test_with_no_edit_a_koan_is_posed_drawn_and_described(post):
     assert answer["overruled"] == ["2 is on the table"]
 
 
+def test_an_answer_has_the_marks_to_draw_and_says_what_the_edit_ended(post):
+    answer = post("edit", {"koan": koan("flat r1 points at b3 touches 1"), "svg": False}).json
+    assert (answer["svg"], answer["lost"]) == (None, [])
+    assert [mark["pieces"] for mark in answer["touches"] + answer["rays"]] == [[0, 1], [0, 1]]
+    assert answer["captions"][1] == "The large blue is upright, touching the small red."
+    assert post("edit", {"koan": answer["koan"], "edit": {"op": "apart", "piece": 1}}).json["lost"] == [
+        "The small red no longer touches the large blue.",
+        "The small red no longer points at the large blue.",
+    ]
+
+
+def test_a_koan_that_is_beyond_the_set_can_still_be_mended(post):
+    body = {"koan": koan("cyan1, r1, r1"), "set": {"colours": ["red", "blue"], "copies": 1}}
+    assert post("edit", body | {"edit": {"op": "colour", "piece": 1, "colour": "blue"}}).status_code == 200
+    assert (
+        "only 1 of the small red" in post("edit", body | {"edit": {"op": "colour", "piece": 0, "colour": "red"}}).text
+    )
+
+
 def test_the_last_piece_leaves_no_koan(post):
     assert post("edit", {"koan": koan("r1"), "edit": {"op": "remove", "piece": 0}}).json == {"koan": None}
 
@@ -91,6 +114,13 @@ FULL = koan(", ".join(["r1"] * MAX_PIECES))
         ("edit", {"koan": FULL, "edit": {"op": "add", "colour": "red", "size": "small"}}, "at most 30 pieces"),
         ("edit", {"koan": koan("r1"), "edit": {"op": "juggle"}}, "Give op as one of"),
         ("edit", {"koan": koan("r1"), "bearing_deg": "north"}, "Give bearing_deg as a number"),
+        ("edit", {"edit": {"op": "type", "text": "g1"}, "set": {"colours": ["red"]}}, "no green pieces; use red"),
+        ("edit", {"set": ["red"]}, "Give set as colours"),
+        ("edit", {"set": {"colours": [[]]}}, "Give colour as one of"),
+        ("edit", {"edit": {"op": "place", "pieces": []}}, "Give pieces as a list, each with its id"),
+        ("edit", {"edit": {"op": "place", "pieces": [{"id": 0, "colour": "red", "size": "small"}]}}, "and rotation"),
+        ("edit", {"edit": {"op": "place", "pieces": [NEW]}}, "new pieces the ids from 0"),
+        ("edit", {"koan": koan("r1"), "edit": {"op": "remove", "pieces": [None]}}, "Give pieces as a list"),
         ("split", {"koan": koan("r1, b1"), "pieces": "0"}, "Give pieces as a list"),
         ("merge", {"koans": [koan("r1")]}, "the two koans to merge"),
         ("merge", {"koans": [FULL, koan("r1")]}, "at most 30 pieces"),
@@ -106,7 +136,7 @@ def test_bad_requests_get_one_sentence(post, path, body, words):
 def test_a_field_of_the_wrong_kind_is_always_refused(post):
     random = Random(0)
     for edit, _ in EDITS:
-        for key in edit:
+        for key in edit.keys() - {"pieces"}:
             for junk in random.sample([None, "?", [], {}, [[0]], float("nan"), float("inf"), 10**400], 3):
                 assert post("edit", {"koan": koan("r1, b3"), "edit": edit | {key: junk}}).status_code == 400
 
@@ -119,9 +149,8 @@ def test_json_nested_too_deep_is_refused(app, path):
 
 def heap(count):
     """Pieces that all pass through each other."""
-    level = [[1, 0, 0], [0, 1, 0], [0, 0, 1]]
     spots = ([3 * (index % 5), 3 * (index // 5 % 5), index // 25] for index in range(count))
-    return {"pieces": [{"colour": "red", "size": "large", "position_mm": spot, "rotation": level} for spot in spots]}
+    return {"pieces": [{"colour": "red", "size": "large", "position_mm": spot, "rotation": LEVEL} for spot in spots]}
 
 
 def tangle(count):

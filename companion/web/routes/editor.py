@@ -10,13 +10,16 @@ from companion.web.http.fields import posted_json
 from companion.web.http.measuring import check_count, koan_given, limited_effort, within_limits
 from koan import editing
 from koan.core import Koan, Relation
-from koan.describing import describe_pieces
+from koan.describing import as_sentence, describe_pieces, piece_names
 from koan.drawing import draw_svg, view_bearing_deg
+from koan.drawing.scene import scene_of
 from koan.errors import InputError
 from koan.geometry import effort
 from koan.geometry.claims import Grounded, Oriented, Related, claim_in_words, overruled
 from koan.notation import koan_notation, parse_koan
 from koan.serial import koan_to_json
+from koan.solid import Solid
+from koan.stash import MAX_COPIES, Stash
 from koan.words import Colour, Orientation, Size
 
 blueprint = Blueprint("editor", __name__, url_prefix="/api/editor")
@@ -56,28 +59,43 @@ class _Fields:
             raise InputError(f"Give {key} as one of {', '.join(kind)}.")
         return kind(self.data[key])
 
+    def indices(self, key: str) -> list[int]:
+        if not isinstance(values := self.data.get(key), list) or not all(type(value) is int for value in values):
+            raise InputError(f"Give {key} as a list of the ids of pieces.")
+        return values
+
+    def stash(self, key: str) -> Stash:
+        value = self.data[key]
+        colours, copies = (value.get("colours"), value.get("copies", MAX_COPIES)) if type(value) is dict else (0, 0)
+        if not isinstance(colours, list) or type(copies) is not int:
+            raise InputError(f"Give {key} as colours, a list, and copies, a whole number.")
+        return Stash(tuple(_Fields({"colour": each}).word(Colour, "colour") for each in colours), copies)
+
 
 @blueprint.post("/edit")
 def edit() -> dict[str, Any]:
     """Applies `edit`, if there is one, to `koan`, which may be null. The drawing keeps `bearing_deg` if it is given."""
     body = _Fields(posted_json())
     bearing_deg = None if body.data.get("bearing_deg") is None else body.number("bearing_deg")
+    stash = None if body.data.get("set") is None else body.stash("set")
     if not isinstance(change := body.data.get("edit"), Mapping | None):
         raise InputError("Send the edit as a JSON object.")
     with limited_effort():
-        koan = None if body.data.get("koan") is None else koan_given(body.data["koan"])
-        if change is not None:
-            koan = _edited(koan, _Fields(change))
-        return {"koan": None} if koan is None else _shown(koan, bearing_deg)
+        before = None if body.data.get("koan") is None else koan_given(body.data["koan"])
+        koan = before if change is None else _edited(before, _Fields(change))
+        if koan is None:
+            return {"koan": None}
+        if stash:
+            editing.check_in_set(koan, stash, before)
+        shown = _shown(koan, bearing_deg, with_svg="svg" not in body.data or body.flag("svg"))
+        return shown | {"lost": _lost(before, koan, _Fields(change)) if before and change else []}
 
 
 @blueprint.post("/split")
 def split() -> dict[str, Any]:
     """Answers with `koans`: what is left of `koan`, and then its `pieces`."""
     body = _Fields(posted_json())
-    pieces = body.data.get("pieces")
-    if not isinstance(pieces, list) or not all(type(piece) is int for piece in pieces):
-        raise InputError("Give pieces as a list of the ids that form the second koan.")
+    pieces = body.indices("pieces")
     with limited_effort():
         parts = editing.split(koan_given(body.data.get("koan")), set(pieces))
     return {"koans": [koan_to_json(each) for each in parts]}
@@ -103,7 +121,12 @@ def _edited(koan: Koan | None, edit: _Fields) -> Koan | None:
     if operation == "type":
         if not isinstance(text := edit.data.get("text"), str) or len(text) > MAX_NOTATION_CHARACTERS:
             raise InputError(f"Give text as koan notation of at most {MAX_NOTATION_CHARACTERS} characters.")
-        return parse_koan(text, posed=False)
+        within_limits(parse_koan(text, posed=False))
+        return parse_koan(text)
+    if operation == "place":
+        moves = _moves(edit.data.get("pieces"))
+        check_count(len({*range(len(koan or ())), *moves}))
+        return editing.place(koan, moves)
     if koan is None:
         raise InputError("There is no koan to change yet; add a piece first.")
     match operation:
@@ -114,7 +137,7 @@ def _edited(koan: Koan | None, edit: _Fields) -> Koan | None:
         case "orientation":
             return editing.set_orientation(koan, edit.index("piece"), edit.word(Orientation, "orientation"))
         case "remove":
-            return editing.remove(koan, edit.index("piece"))
+            return editing.remove(koan, *_removed(edit))
         case "apart":
             return editing.set_apart(koan, edit.index("piece"))
         case "turn":
@@ -128,9 +151,36 @@ def _edited(koan: Koan | None, edit: _Fields) -> Koan | None:
         case str() if operation in _BETWEEN_TWO:
             return _BETWEEN_TWO[operation](koan, edit.index("piece"), edit.index("other"))
     raise InputError(
-        "Give op as one of add, type, colour, size, orientation, remove, apart, turn, slide, overrule, clear, "
+        "Give op as one of add, type, place, colour, size, orientation, remove, apart, turn, slide, overrule, clear, "
         f"{', '.join(_BETWEEN_TWO)}."
     )
+
+
+def _moves(entries: object) -> dict[int, Solid]:
+    """The pieces of a `place` edit, by their ids."""
+    if isinstance(entries, list) and entries and all(isinstance(entry, Mapping) for entry in entries):
+        ids = [_Fields(entry).index("id") for entry in entries]
+        # Rounded now as they will be in the answer, or a fact on the edge might change and seem to be overruled.
+        if solids := koan_given(koan_to_json(koan_given({"pieces": entries}))).solids:
+            return dict(zip(ids, solids, strict=True))
+    raise InputError("Give pieces as a list, each with its id, colour, size, position_mm and rotation.")
+
+
+def _removed(edit: _Fields) -> list[int]:
+    if edit.data.get("op") != "remove":
+        return []
+    return edit.indices("pieces") if "pieces" in edit.data else [edit.index("piece")]
+
+
+def _lost(before: Koan, after: Koan, edit: _Fields) -> list[str]:
+    """A sentence for each touch or ray that an edit ended without being asked to."""
+    if edit.data.get("op") in ("type", "overrule"):
+        return []
+    names = piece_names(after)
+    return [
+        as_sentence(f"{names[each.piece]} no longer {each.relation.replace('_', ' ')} {names[each.other]}")
+        for each in editing.lost_touches_and_rays(before, after, set(_removed(edit)))
+    ]
 
 
 def _claim(edit: _Fields) -> Oriented | Grounded | Related:
@@ -142,17 +192,21 @@ def _claim(edit: _Fields) -> Oriented | Grounded | Related:
     return Related(piece, edit.word(Relation, "relation"), edit.index("other"), edit.flag("holds"))
 
 
-def _shown(koan: Koan, bearing_deg: float | None) -> dict[str, Any]:
+def _shown(koan: Koan, bearing_deg: float | None, *, with_svg: bool = True) -> dict[str, Any]:
     koan = editing.posed(within_limits(koan))
-    # Placing the numbers measures no pieces, and takes about as long as this.
+    # Placing the letters measures no pieces, and takes about as long as this.
     effort.count(2 * len(koan) ** 2)
     if bearing_deg is None:
         bearing_deg = view_bearing_deg(koan)
+    scene = scene_of(koan)
     return {
         "koan": koan_to_json(koan),
-        "svg": draw_svg(koan, bearing_deg=bearing_deg, compact=True),
+        "svg": draw_svg(koan, bearing_deg=bearing_deg, compact=True, numbered=True) if with_svg else None,
         "bearing_deg": bearing_deg,
         "notation": koan_notation(koan),
         "pieces": describe_pieces(koan),
+        "captions": describe_pieces(koan, piece_names(koan)),
         "overruled": [claim_in_words(claim) for claim in overruled(koan)],
+        "touches": [{"pieces": [at.first, at.second], "path_mm": at.ends.round(2).tolist()} for at in scene.contacts],
+        "rays": [{"pieces": [ray.pointer, ray.target], "path_mm": ray.path.round(2).tolist()} for ray in scene.arrows],
     }

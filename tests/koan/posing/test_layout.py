@@ -2,12 +2,15 @@ from itertools import combinations
 
 import pytest
 
+from koan.describing import describe_pieces
 from koan.geometry import are_near, derive
-from koan.geometry.claims import differences
+from koan.geometry.claims import differences, overruled
 from koan.geometry.stability import clash_mm, is_propped
 from koan.notation import parse_koan
 from koan.posing.blueprint import blueprint_of
 from koan.posing.layout import QUICK_EFFORT, lay_out, without_poses
+from koan.serial import koan_from_json, koan_to_json
+from koan.steps import building_steps
 
 #: A layout's pieces are chained within this distance, so that they look like one koan.
 KOAN_GAP_MM = 40.0
@@ -44,6 +47,33 @@ def test_typed_koans_get_poses_of_which_the_geometry_says_the_same(text):
     koan = parse_koan(text)
     assert derive(koan.solids) == koan
     assert_buildable(koan.solids)
+
+
+@pytest.mark.parametrize(
+    ("text", "orientation", "grounded", "rests_on", "pointed_at_by", "words"),
+    [
+        ("flat r1, g3 caps 1", "weird", True, {0}, {0}, "capping 1"),
+        ("flat r2, flat g2, b3 bridges 1 2", "weird", False, {0, 1}, set(), "off the table, bridging 1 and 2"),
+        ("r1, g1, flat b3 bridges 1 2", "flat", False, {0, 1}, {0, 1}, "off the table, bridging 1 and 2"),
+        ("r1, flat g3, b3 bridges 1 2", "weird", False, {0, 1}, {0}, "off the table, bridging 1 and 2"),
+        ("flat r2, flat g2, upright b3 rests on 1 2", "upright", False, {0, 1}, set(), "bridging 1 and 2"),
+        ("flat r3, b1 rests on 1", "weird", False, {0}, set(), "off the table, resting on 1"),
+        ("r3, b2 cocked against 1", "weird", True, {0}, set(), "on its tip, leaning on 1"),
+        ("y2^b3, y1; 2 touches 3, 3 points at 2", "upright", True, set(), set(), "touching 2"),
+        ("r1, g3 leans with 1", "weird", True, {0}, set(), "leaning together with 1"),
+        ("r3, g1, b2 leans with 1 2", "weird", True, {0, 1}, set(), "leaning together with 1 and 2"),
+    ],
+)
+def test_caps_bridges_and_pieces_that_lean_together(text, orientation, grounded, rests_on, pointed_at_by, words):
+    koan = parse_koan(text)
+    assert derive(koan.solids) == koan
+    assert_buildable(koan.solids)
+    last = koan.pieces[-1]
+    assert (last.orientation, last.grounded, last.rests_on) == (orientation, grounded, rests_on)
+    assert {i for i, piece in enumerate(koan) if len(koan) - 1 in piece.points_at} == pointed_at_by
+    assert words in describe_pieces(koan)[-1]
+    assert not any(step.startswith("Adjust") for step in building_steps(koan))
+    assert overruled(koan_from_json(koan_to_json(koan))) == []
 
 
 def test_a_leaning_piece_would_stay():

@@ -1,8 +1,13 @@
-// The touch editor for koans. The server does all geometry and drawing; this keeps the koan, its history and the
-// selection. See docs/reference/http-api.md.
+// The editor in which a koan is built by hand. The browser draws it and moves its pieces, and the server says what
+// the facts are. See docs/reference/http-api.md.
 
-import { make } from "../dom.js";
-import { render } from "./view.js";
+import { make, setText } from "../dom.js";
+import { createActions } from "./actions.js";
+import { hintOf, renderControls, statusOf } from "./controls.js";
+import { createDraft } from "./draft.js";
+import { KEYS, followKeys, followPointer } from "./gestures.js";
+import { DEGREE } from "./solids.js";
+import { createStage } from "./stage.js";
 
 const API = "/api/editor";
 const CLASSIC = ["red", "yellow", "green", "blue"];
@@ -10,153 +15,113 @@ const CLASSIC = ["red", "yellow", "green", "blue"];
 /**
  * Fills `element` with an editor, and returns `{destroy()}`.
  *
- * `koan` is koan JSON, or null to build from nothing. `post(url, body)` resolves to the server's JSON, or rejects
- * with an Error that holds its sentence. `onSave(koans)` gets one koan, or two after a split; if it throws or rejects,
- * the editor shows the message and carries on. With a `bearing` the koan is always drawn from that side, as its photo is.
+ * `koan` is koan JSON, or null to build from nothing. The set has `copies` of each size in each of `colours`.
+ * `post(url, body)` resolves to the server's JSON, or rejects with an Error that holds its sentence, and has its JSON
+ * as `reply` if it answered. `onSave(koans)` gets one koan, or two after a split, which `maySplit` allows; if it
+ * throws or rejects, the editor shows the message and carries on. `onCancel()` is called once the person has agreed
+ * to drop their work. With a `bearing` the koan is first seen from that side, as in its photo.
  */
-export function mountEditor(element, { koan = null, colours = CLASSIC, bearing = null, post, onSave, onCancel }) {
+export function mountEditor(element, { koan = null, colours = CLASSIC, copies, bearing = null, maySplit = true, saveLabel = "Save", post, onSave, onCancel }) {
   const state = {
-    shown: { koan: null }, // the server's latest answer
-    history: [],
+    colours, copies, maySplit, saveLabel,
+    isPhotographed: bearing !== null,
     loaded: koan === null,
-    selected: 0,
-    tab: "piece",
+    selected: koan === null ? null : 0,
+    tab: "add",
+    flat: false, // pieces leave the tray lying down
     relation: "touches",
-    pairEdit: null, // the edit that is waiting for its second piece
-    splitOff: null, // while splitting, the set of pieces for the second koan
+    choosing: null, // {how, chosen}, while a placing or a split waits for its pieces
+    drag: null,
     typed: null, // notation that is in the box and not yet used
+    isLeaving: false,
+    isWorking: false, // loading or saving
     error: "",
-    colours,
   };
-  const root = make("div", { class: "koan-editor" });
-  let queue = Promise.resolve();
-  let waiting = 0;
-  let saving = false;
+  const ask = (body) => post(`${API}/edit`, { ...body, svg: false });
+  const send = (current, edit) =>
+    ask({ koan: current, edit, set: { colours, copies }, bearing_deg: edit.op === "type" ? null : 0 });
+  const draft = createDraft(send, render);
 
-  // Taps run in order, each on the result of the last, so a quick hand on a slow network loses none.
-  const queued = (action) => (...args) => {
-    waiting += 1;
-    root.setAttribute("aria-busy", "true");
-    queue = queue.then(async () => {
-      state.error = "";
-      try {
-        await action(...args);
-      } catch (error) {
-        state.error = error.message;
-      }
-      waiting -= 1;
-      root.setAttribute("aria-busy", String(waiting > 0));
-      render(root, state, actions);
-    });
-    return queue;
-  };
+  const [hint, lost, error, status] = [
+    make("p", { class: "editor-hint" }),
+    make("p", { class: "editor-lost", "aria-live": "polite" }),
+    make("p", { class: "editor-error", role: "alert" }),
+    make("p", { class: "editor-status", id: "editor-status", role: "status" }),
+  ];
+  const [bar, controls] = ["bar", "controls"].map((name) => make("div", { class: `editor-${name}` }));
+  const stage = createStage(() => ({
+    draft,
+    drag: state.drag,
+    ringed: state.drag ? [] : [state.selected, ...(state.choosing?.chosen ?? [])],
+    handled: state.choosing ? null : state.selected,
+    numbered: numbersMentioned(),
+  }));
+  stage.element.append(hint, make("div", { class: "editor-messages" }, lost, error));
+  const root = make("div", { class: "koan-editor" }, bar, stage.element, status, controls, make("p", { id: "editor-keys", class: "visually-hidden" }, KEYS));
 
-  const pieces = () => state.shown.koan?.pieces ?? [];
-
-  function show(answer) {
-    state.shown = answer;
-    state.selected = Math.max(0, Math.min(state.selected, pieces().length - 1));
-    state.typed = null;
+  /** The pieces that some text in sight gives by number. */
+  function numbersMentioned() {
+    if (["facts", "text"].includes(state.tab) && !state.choosing) return [...draft.solids.keys()];
+    const words = [hint, lost, error, status].map((line) => line.textContent).join(" ");
+    return [...words.matchAll(/\d+/g)].map(([number]) => number - 1);
   }
 
-  async function send(edit, { keepView = true } = {}) {
-    const { koan: current, bearing_deg: last } = state.shown;
-    const answer = await post(`${API}/edit`, { koan: current, edit, bearing_deg: keepView ? last : bearing });
-    if (JSON.stringify(answer.koan) !== JSON.stringify(current)) {
-      state.history.push({ shown: state.shown, selected: state.selected });
-    }
-    show(answer);
+  function renderStage() {
+    setText(hint, hintOf(state, draft));
+    hint.toggleAttribute("data-dragging", Boolean(state.drag));
+    stage.draw();
   }
 
-  function back() {
-    Object.assign(state, { pairEdit: null, splitOff: null });
+  function render() {
+    if (state.selected >= draft.solids.length && state.loaded) state.selected = draft.solids.length ? draft.solids.length - 1 : null;
+    root.setAttribute("aria-busy", String(draft.isBusy() || state.isWorking));
+    setText(status, statusOf(state, draft));
+    setText(lost, draft.lost.slice(0, 3).join(" ") + (draft.lost.length > 3 ? " Other touches or rays have ended too." : ""));
+    setText(error, state.error || draft.error);
+    renderControls(bar, controls, state, draft, actions, stage.element);
+    renderStage();
+    stage.keepInView();
   }
 
-  async function useTyped() {
-    if (state.typed !== null) await send({ op: "type", text: state.typed }, { keepView: false });
-  }
-
-  async function save() {
-    // Notation that is typed and not yet used is what the person means to save.
-    await useTyped();
-    if (!state.shown.koan) throw new Error("A koan needs at least one piece; add one.");
-    const body = { koan: state.shown.koan, pieces: [...(state.splitOff ?? [])] };
-    await onSave(state.splitOff ? (await post(`${API}/split`, body)).koans : [state.shown.koan]);
-  }
-
-  const actions = {
-    load: queued(async () => {
-      show(await post(`${API}/edit`, { koan, bearing_deg: bearing }));
+  const actions = createActions(state, draft, stage, {
+    render,
+    renderStage,
+    onCancel,
+    async load() {
+      draft.start(await ask({ koan, bearing_deg: bearing }));
       state.loaded = true;
-    }),
-    tapPiece: queued(async (index) => {
-      if (index >= pieces().length) return;
-      if (state.splitOff) {
-        if (!state.splitOff.delete(index)) state.splitOff.add(index);
-      } else if (state.pairEdit) {
-        const op = state.pairEdit;
-        back();
-        if (index !== state.selected) await send({ op, piece: state.selected, other: index }, { keepView: false });
-      } else {
-        state.selected = index;
-      }
-    }),
-    edit: queued((edit) => send({ piece: state.selected, ...edit })),
-    add: queued(async () => {
-      const { colour, size } = pieces()[state.selected] ?? { colour: colours[0], size: "medium" };
-      await send({ op: "add", colour, size }, { keepView: false });
-      Object.assign(state, { selected: pieces().length - 1, tab: "piece" });
-    }),
-    // `right` and `up` are as the plan is drawn.
-    slide: queued((right, up) => {
-      const angle = (state.shown.bearing_deg * Math.PI) / 180;
-      const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
-      return send({ op: "slide", piece: state.selected, x_mm: right * cos - up * sin, y_mm: right * sin + up * cos });
-    }),
-    toggle: queued((other) => {
-      const { relation, selected } = state;
-      const holds = ![pieces()[selected][relation]].flat().includes(other);
-      return send({ op: "overrule", piece: selected, relation, other, holds });
-    }),
-    toggleGrounded: queued(() =>
-      send({ op: "overrule", piece: state.selected, grounded: !pieces()[state.selected].grounded }),
-    ),
-    typing: (text) => {
-      state.typed = text;
+      stage.frame(draft.shown.bearing_deg * DEGREE, true);
     },
-    type: queued(useTyped),
-    set: queued((changes) => Object.assign(state, changes)),
-    back: queued(back),
-    undo: queued(() => {
-      const last = state.history.pop();
-      if (!last) return;
-      state.selected = last.selected;
-      show(last.shown);
-    }),
-    save: () => {
-      if (saving) return;
-      saving = true;
-      // If a tap that is still on its way is refused, the person must see that before anything is saved.
-      const failedBefore = waiting > 0 ? queue.then(() => state.error) : Promise.resolve("");
-      queued(async () => {
-        const refusal = await failedBefore;
-        if (refusal) throw new Error(refusal);
-        await save();
-      })().then(() => {
-        saving = false;
-      });
+    async save(splitOff) {
+      const { koan: built } = draft.shown;
+      await onSave(splitOff ? (await post(`${API}/split`, { koan: built, pieces: splitOff })).koans : [built]);
     },
-    cancel: () => onCancel?.(),
-  };
-
-  root.addEventListener("keydown", (event) => {
-    if (event.key !== "Escape" || !(state.pairEdit || state.splitOff)) return;
-    event.preventDefault(); // or a dialog around the editor would close
-    event.stopPropagation();
-    actions.back();
   });
+  const pointer = followPointer(root, stage, draft, state, actions);
+  followKeys(root, actions);
+
+  function goBack(event) {
+    event.preventDefault(); // or a dialog around the editor would close
+    if (state.drag) pointer.cancel();
+    else actions.back();
+  }
+
+  const listening = new AbortController();
+  const dialog = element.closest("dialog");
+  const isOnTop = (event) => (event.target.closest?.("dialog") ?? dialog) === dialog;
+  document.addEventListener("keydown", (event) => event.key === "Escape" && root.isConnected && isOnTop(event) && goBack(event), { signal: listening.signal });
+  // A phone's Back button closes a dialog with no key.
+  dialog?.addEventListener("cancel", goBack, { signal: listening.signal });
+
   element.replaceChildren(root);
-  render(root, state, actions);
+  render();
+  stage.element.focus({ preventScroll: true, focusVisible: false });
   if (!state.loaded) actions.load();
-  return { destroy: () => root.remove() };
+  return {
+    destroy() {
+      listening.abort();
+      stage.destroy();
+      root.remove();
+    },
+  };
 }
