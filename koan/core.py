@@ -1,8 +1,10 @@
 """A koan as the game sees it: pieces and the facts about them."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 from koan.errors import ImpossibleKoanError
 from koan.solid import Pose, Solid
@@ -19,11 +21,56 @@ class Relation(StrEnum):
     TOUCHES = "touches"
 
 
+class SpaceWord(StrEnum):
+    """A kind of fact about direction or distance. `koan.space` finds them."""
+
+    SAME_WAY = "same_way"
+    OPPOSITE_WAYS = "opposite_ways"
+    RIGHT_ANGLES = "right_angles"
+    TIP_TO_TIP = "tip_to_tip"
+    #: The first piece is between the other two.
+    BETWEEN = "between"
+    #: The first two pieces are closer to each other than the last two are.
+    CLOSER = "closer"
+    IN_LINE = "in_line"
+
+
+class SpaceFact(NamedTuple):
+    """A word said of some pieces. Of a line, it says that at `least` so many of them are in one."""
+
+    word: SpaceWord
+    pieces: tuple[int, ...]
+    least: int = 0
+
+    def normalised(self) -> "SpaceFact":
+        """The same fact, with pieces in order wherever their order means nothing."""
+        cut = {SpaceWord.BETWEEN: 1, SpaceWord.CLOSER: 2}.get(self.word, 0)
+        return self._replace(pieces=(*sorted(self.pieces[:cut]), *sorted(self.pieces[cut:])))
+
+    @property
+    def code(self) -> str:
+        """How it is stored and sent, such as "between 1 0 2", or "in_line 3 of 0 1 2 4"."""
+        return " ".join([self.word, *([f"{self.least} of"] if self.least else []), *map(str, self.pieces)])
+
+    @classmethod
+    def from_code(cls, code: str) -> "SpaceFact | None":
+        """The inverse of `code`, or None for any other text."""
+        if not (found := re.fullmatch(r"(\w+)(?: ([1-9]\d{0,2}) of)?((?: \d{1,9}){2,999})", code, re.ASCII)):
+            return None
+        word, least, pieces = found[1], int(found[2] or 0), tuple(map(int, found[3].split()))
+        if word == SpaceWord.IN_LINE:
+            fits = 0 < least <= len(pieces) == len({*pieces})
+        else:
+            fits = word in list(SpaceWord) and not least and len(pieces) == {"between": 3, "closer": 4}.get(word, 2)
+        return cls(SpaceWord(word), pieces, least).normalised() if fits else None
+
+
 @dataclass(frozen=True)
 class Piece:
     """One piece's facts. Other pieces are named by their index in the koan.
 
     The facts are what counts. They usually follow from `pose` (see `koan.geometry`), but a master may overrule them.
+    With `pose_unsure`, where it stands and which way it is turned are only the app's guess.
     """
 
     colour: Colour
@@ -36,6 +83,7 @@ class Piece:
     points_at: frozenset[int] = frozenset()
     touches: frozenset[int] = frozenset()
     pose: Pose | None = None
+    pose_unsure: bool = field(default=False, compare=False)
 
     def related(self, relation: Relation) -> frozenset[int]:
         if relation is Relation.STACKED_ON:
@@ -50,9 +98,13 @@ class Piece:
 
 @dataclass(frozen=True)
 class Koan:
-    """One or more pieces. Raises `ImpossibleKoanError` if it has none, or a relation names no other piece."""
+    """One or more pieces. Raises `ImpossibleKoanError` if it has none, or a relation names no other piece.
+
+    `answers` are what the master has said of its facts of space. They show what the rule is about, so are secret.
+    """
 
     pieces: tuple[Piece, ...]
+    answers: frozenset[tuple[SpaceFact, bool]] = field(default=frozenset(), repr=False)
 
     def __post_init__(self) -> None:
         if not self.pieces:

@@ -10,8 +10,11 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from koan.core import Koan, Piece, Relation
+from koan.core import Koan, Piece, Relation, SpaceFact
 from koan.reading import Alternative, Answer, Fact, Reading
+from koan.space import Poses, Space
+from koan.space.describing import space_question
+from koan.space.outcomes import outcomes
 from koan.words import Orientation
 
 _ATTRIBUTES = ("colour", "size", "orientation")
@@ -37,7 +40,8 @@ class Question:
 
 @dataclass(frozen=True)
 class Ruling:
-    """The likeliest alternative's verdict, which is `certain` when every plausible one agrees.
+    """The likeliest alternative's verdict, which is `certain` when every plausible one agrees, and no
+    doubt about a direction or distance could change it.
 
     An uncertain ruling has no `question` when the picture itself is at fault: show the reading's flaws.
     """
@@ -47,11 +51,21 @@ class Ruling:
     question: Question | None = None
 
 
-def weigh(reading: Reading, follows_rule: Callable[[Koan], bool]) -> Ruling:
-    """The ruling on a reading, with the one question that best settles it if its alternatives disagree."""
+def weigh(reading: Reading, follows_rule: Callable[[Koan], bool], poses: Poses | None = None) -> Ruling:
+    """The ruling on a reading, with the one question that best settles it if it is in doubt.
+
+    Unless `poses` says otherwise, those of a stated koan are exact, and those from a picture rough.
+    """
     plausible = reading.plausible
-    verdicts = [follows_rule(each.koan) for each in plausible]
+    poses = poses or (Poses.EXACT if reading.is_stated else Poses.ROUGH)
+    found = [outcomes(each.koan, follows_rule, poses) for each in plausible]
+    verdicts = [
+        follows_rule(each.koan) if fact else bool(sure) for each, (sure, fact) in zip(plausible, found, strict=True)
+    ]
     if len(set(verdicts)) == 1:
+        for each, (_, fact) in zip(plausible, found, strict=True):
+            if fact:
+                return Ruling(verdicts[0], certain=False, question=_space_question(fact, each, plausible))
         return Ruling(verdicts[0], certain=not reading.flaws)
     best = min(
         _disputed_facts(plausible), key=lambda fact: round(_doubt_left(fact, plausible, verdicts), 9), default=None
@@ -110,6 +124,13 @@ def _question(fact: Fact, alternatives: Sequence[Alternative]) -> Question:
     else:
         text = f"Is {piece} {', '.join(map(str, answers[:-1]))} or {answers[-1]}?"
     return Question(fact, text, answers)
+
+
+def _space_question(fact: SpaceFact, alternative: Alternative, alternatives: Sequence[Alternative]) -> Question:
+    keyed = fact._replace(pieces=tuple(alternative.keys[index] for index in fact.pieces))
+    text = space_question(keyed, lambda key: _name(key, alternatives))
+    likelier = Space(alternative.koan).find(fact).holds
+    return Question(Fact(keyed.code, keyed.pieces[0]), text, (likelier, not likelier))
 
 
 def _description(key: int, alternatives: Sequence[Alternative]) -> str:

@@ -1,18 +1,23 @@
 """What a picture says about one koan: its likeliest form, and the others that it might have."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple, Self, TypeAlias
 
-from koan.core import Koan, Relation
+from koan.core import Koan, Piece, Relation, SpaceFact
 from koan.errors import InputError
+from koan.geometry.space import angle_deg
 from koan.serial import koan_from_json, koan_to_json
 
 #: The least likely alternatives are implausible for as long as they have less than this chance between them.
 #: On rendered validation tables, twice this share makes about one more koan in twenty sure, and more of them wrong.
 IMPLAUSIBLE = 0.05
+# Alternatives with the same facts put a piece in different places if it is this much further off, or turned.
+_ELSEWHERE_MM, _ELSEWHERE_DEG = 5.0, 15.0
 
 Answer: TypeAlias = str | bool
 
@@ -20,7 +25,8 @@ Answer: TypeAlias = str | bool
 class Fact(NamedTuple):
     """One thing that could be asked about a koan. `piece` and `other` are keys (see `Alternative`).
 
-    `name` is "present", "colour", "size", "orientation", "grounded", or a `Relation` with `other`.
+    `name` is "present", "colour", "size", "orientation", "grounded", or a `Relation` with `other`. For a fact of
+    space, it is the `SpaceFact.code` of that fact by keys, and `piece` is the first of them.
     """
 
     name: str
@@ -56,6 +62,35 @@ class Alternative:
             return None
         return self.facts.get(fact, False)
 
+    def with_answer(self, fact: SpaceFact, holds: bool) -> Self:
+        """This alternative with the master's word on a fact of space, given by keys, if it has those pieces."""
+        if not {*fact.pieces} <= {*self.keys}:
+            return self
+        own = fact._replace(pieces=tuple(map(self.keys.index, fact.pieces))).normalised()
+        answers = dict(self.koan.answers) | {own: holds}
+        return replace(self, koan=Koan(self.koan.pieces, frozenset(answers.items())))
+
+
+def _is_elsewhere(piece: Piece, other: Piece) -> bool:
+    if piece.pose == other.pose or not (a := piece.solid) or not (b := other.solid):
+        return False
+    return math.dist(a.centre, b.centre) > _ELSEWHERE_MM or angle_deg(a, b, from_above=False) > _ELSEWHERE_DEG
+
+
+def _merged(alike: Sequence[Alternative]) -> Alternative:
+    """The first of alternatives that have the same facts. It is unsure of a pose that the others plausibly dispute."""
+    first, *rest = alike
+    if not rest:
+        return first
+    pieces = dict(zip(first.keys, first.koan, strict=True))
+    disputed: dict[int, float] = defaultdict(float)
+    for each in rest:
+        for key, piece in zip(each.keys, each.koan, strict=True):
+            disputed[key] += each.probability * (piece.pose_unsure or _is_elsewhere(pieces[key], piece))
+    total = sum(each.probability for each in alike)
+    unsure = {key: replace(pieces[key], pose_unsure=True) for key in pieces if disputed[key] >= IMPLAUSIBLE * total}
+    return Alternative(Koan(tuple((pieces | unsure).values()), first.koan.answers), total, first.keys)
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -75,14 +110,10 @@ class Reading:
     @classmethod
     def of(cls, alternatives: Iterable[Alternative], flaws: Iterable[str] = ()) -> Self:
         """A reading from alternatives in any order. Those with the same facts are merged."""
-        merged: dict[frozenset[tuple[Fact, Answer]], Alternative] = {}
+        alike: dict[frozenset[tuple[Fact, Answer]], list[Alternative]] = defaultdict(list)
         for each in sorted(alternatives, key=lambda each: -each.probability):
-            key = frozenset(each.facts.items())
-            duplicate = merged.get(key)
-            merged[key] = (
-                replace(duplicate, probability=duplicate.probability + each.probability) if duplicate else each
-            )
-        return cls(tuple(sorted(merged.values(), key=lambda each: -each.probability)), tuple(flaws))
+            alike[frozenset(each.facts.items())].append(each)
+        return cls(tuple(sorted(map(_merged, alike.values()), key=lambda each: -each.probability)), tuple(flaws))
 
     @property
     def koan(self) -> Koan:
@@ -99,8 +130,16 @@ class Reading:
         """Whether nothing about the koan needs the master's check."""
         return not self.flaws and len(self.plausible) == 1
 
+    @property
+    def is_stated(self) -> bool:
+        """Whether a person stated it. A picture always leaves some chance to the unforeseen."""
+        return len(self.alternatives) == 1 and self.alternatives[0].probability >= 1
+
     def given(self, fact: Fact, answer: Answer) -> Self:
         """This reading once the master has answered a question. Raises `InputError` if no alternative agrees."""
+        space = SpaceFact.from_code(fact.name)
+        if space and isinstance(answer, bool) and any({*space.pieces} <= {*each.keys} for each in self.alternatives):
+            return replace(self, alternatives=tuple(each.with_answer(space, answer) for each in self.alternatives))
         kept = [each for each in self.alternatives if each.answer(fact) == answer]
         if not kept:
             raise InputError("No reading of the picture fits that answer; correct the koan by hand.")

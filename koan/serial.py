@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from koan.core import Koan, Piece, Relation
+from koan.core import Koan, Piece, Relation, SpaceFact
 from koan.errors import InputError
 from koan.geometry import derive
 from koan.json_keys import check_keys
@@ -18,11 +18,12 @@ _LISTED = [relation for relation in Relation if relation is not Relation.STACKED
 #: Several full sets, and few enough that deriving every pair's facts stays under a few seconds.
 MAX_PIECES = 120
 _MAX_REACH_MM = 1e5
+_MOST_ANSWERS = 1000
 # Shared, since an empty set takes 216 bytes and most of a piece's relations are empty.
 _NONE = frozenset[int]()
 #: A koan's own, and those that are added by a reading, by `zendo read`, by a label and by a game's log.
 _KOAN_KEYS = frozenset(
-    {"pieces"}
+    {"pieces", "space"}
     | {"sure", "probability", "keys", "flaws", "alternatives"}
     | {"marker", "box_px", "supply", "may_join", "may_part"}
     | {"kind", "unstable"}
@@ -30,7 +31,7 @@ _KOAN_KEYS = frozenset(
 )
 _PIECE_KEYS = frozenset(
     {"colour", "size", "orientation", "grounded", "position_mm", "rotation", *(each.value for each in Relation)}
-    | {"tip_px", "base_px"}
+    | {"pose_unsure", "tip_px", "base_px"}
     | {"points_at_borderline", "touches_borderline"}
 )
 
@@ -51,8 +52,10 @@ def koan_to_json(koan: Koan) -> dict[str, Any]:
         if piece.pose:
             entry["position_mm"] = np.round(piece.pose.position_mm, 3).tolist()
             entry["rotation"] = np.round(piece.pose.rotation, 5).tolist()
+            entry |= {"pose_unsure": True} if piece.pose_unsure else {}
         pieces.append(entry)
-    return {"pieces": pieces}
+    answers = {fact.code: holds for fact, holds in sorted(koan.answers)}
+    return {"pieces": pieces, **({"space": answers} if answers else {})}
 
 
 def koan_from_json(data: object) -> Koan:
@@ -81,7 +84,22 @@ def koan_from_json(data: object) -> Koan:
     complete = all("stacked_on" in entry and all(entry.get(fact) is not None for fact in facts) for entry in entries)
     solids: tuple[Solid, ...] | None = None if complete else bare.solids
     defaults = derive(solids) if solids else bare
-    return Koan(tuple(_stated(entry, default, ids) for entry, default in zip(entries, defaults, strict=True)))
+    pieces = tuple(_stated(entry, default, ids) for entry, default in zip(entries, defaults, strict=True))
+    assert isinstance(data, Mapping)
+    return Koan(pieces, _answers(data.get("space", {}), ids))
+
+
+def _answers(given: object, ids: list[int]) -> frozenset[tuple[SpaceFact, bool]]:
+    problem = InputError('Write a koan\'s space like {"same_way 0 1": true}, with ids of its pieces, or omit it.')
+    if not isinstance(given, Mapping) or len(given) > _MOST_ANSWERS:
+        raise problem
+    answers = {}
+    for code, holds in given.items():
+        fact = SpaceFact.from_code(str(code))
+        if not fact or not isinstance(holds, bool) or not {*fact.pieces} <= {*ids}:
+            raise problem
+        answers[fact._replace(pieces=tuple(map(ids.index, fact.pieces))).normalised()] = holds
+    return frozenset(answers.items())
 
 
 def _word(kind: type[_Word], entry: Mapping[str, object], key: str) -> _Word:
@@ -122,6 +140,8 @@ def _stated(entry: Mapping[str, Any], default: Piece, ids: list[int]) -> Piece:
     grounded = default.grounded if entry.get("grounded") is None else entry["grounded"]
     if not isinstance(grounded, bool):
         raise InputError("Make each piece's grounded either true or false.")
+    if not isinstance(pose_unsure := entry.get("pose_unsure", False), bool):
+        raise InputError("Make each piece's pose_unsure either true or false, or omit it.")
     seat = entry.get("stacked_on")
     if "stacked_on" not in entry:
         seat = default.stacked_on
@@ -134,5 +154,6 @@ def _stated(entry: Mapping[str, Any], default: Piece, ids: list[int]) -> Piece:
         grounded,
         seat,
         pose=default.pose,
+        pose_unsure=pose_unsure,
         **{relation.value: indices(relation, entry.get(relation)) for relation in _LISTED},
     )

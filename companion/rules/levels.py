@@ -11,6 +11,7 @@ from companion.rules.logic import (
     Formula,
     Is,
     Join,
+    MultiRel,
     NumberIs,
     Rel,
     Sort,
@@ -50,7 +51,11 @@ def uses_number_theory(rule: Rule) -> bool:
 
 def _compares_quantities(formula: Formula) -> bool:
     sums = (node for node in walk(formula) if isinstance(node, Compare | NumberIs))
-    return any(_tallies(node) > 1 for node in sums)
+    return any(_tallies(node) > 1 and not _is_about_a_line(node) for node in sums)
+
+
+def _is_about_a_line(node: Compare | NumberIs) -> bool:
+    return isinstance(node, Compare) and isinstance(node.left, Tally) and node.left.measure == "line"
 
 
 def _tallies(node: object) -> int:
@@ -71,7 +76,7 @@ def _ideas(formula: Formula, hard_sorts: Collection[Sort]) -> int:
         match node:
             case Is(trait):
                 ideas.add(trait.name)
-            case Rel(link) if not is_distinctness(node):
+            case Rel(link) | MultiRel(link) if not is_distinctness(node):
                 ideas.add(link.name)
             case NumberIs():
                 ideas.add("parity")
@@ -105,6 +110,6 @@ def difficulty(rule: Rule) -> Level:
 def _is_subtle(formula: Formula) -> bool:
     """Whether it uses relations, parity or pips, which take longer to think of than a colour or a size."""
     return any(
-        isinstance(node, Rel | NumberIs) or (isinstance(node, Tally) and node.measure != "count")
+        isinstance(node, Rel | MultiRel | NumberIs) or (isinstance(node, Tally) and node.measure != "count")
         for node in walk(formula)
     )

@@ -6,8 +6,9 @@ from functools import cached_property
 from companion.rules.budget import shared_budget
 from companion.rules.english.readback import read_back
 from companion.rules.english.reasons import Reason, explain
-from companion.rules.logic import Formula, signature
+from companion.rules.logic import Formula, is_measured, signature
 from companion.rules.logic.evaluate import Truth, compile_truth
+from companion.rules.logic.three_valued import compile_sure
 from companion.rules.vocabularies import Vocabulary, vocabulary_of
 from koan.variants import AnyKoan, AnySet
 
@@ -40,9 +41,17 @@ class Rule:
         """The compiled rule, for callers that judge many rules on the same `World`s."""
         return compile_truth(self.formula)
 
+    @cached_property
+    def _sure_truth(self) -> Truth:
+        return compile_sure(self.formula) if is_measured(self.formula) else self.truth
+
     def holds(self, koan: AnyKoan) -> bool:
-        """Whether a koan has the Buddha-nature, going by its stated facts. Raises `TooCostlyError`."""
-        return self.truth(self.vocabulary.world(koan), {})
+        """Whether a koan has the Buddha-nature, going by its stated facts and its poses. Raises `TooCostlyError`.
+
+        `koan.questions.weigh` tells whether a direction or distance that decides it can be relied on.
+        """
+        world = self.vocabulary.world(koan)
+        return (self._sure_truth if world.is_doubted else self.truth)(world, {})
 
     def explain(self, koan: AnyKoan) -> Reason:
         """The verdict, with why and the pieces that decide it. Raises `TooCostlyError`."""

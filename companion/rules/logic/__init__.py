@@ -28,6 +28,9 @@ class Link:
     """A relation. The world supplies it unless it is the transitive `closure` of another, or has a `definition` over
     the variables numbered 0 and 1. It always holds between an item and itself if it is `reflexive`, may do so if it
     `loops`, and otherwise never does. Wherever it holds, so does the link that it is `within`.
+
+    One that is `measured` may be in doubt, and is asked of the world one case at a time. It may relate more than two
+    items, in a `MultiRel`: then those at each pair of places in `apart` must differ, and those in `swappable` may swap.
     """
 
     name: str
@@ -37,6 +40,9 @@ class Link:
     closure: "Link | None" = None
     loops: bool = False
     within: "Link | None" = None
+    measured: bool = False
+    apart: tuple[tuple[int, int], ...] = ()
+    swappable: tuple[tuple[int, int], ...] = ()
 
     def __repr__(self) -> str:
         return self.name
@@ -93,12 +99,22 @@ class Rel:
     positive: bool = True
 
 
+@dataclass(frozen=True)
+class MultiRel:
+    """A relation of three or more items."""
+
+    link: Link
+    args: tuple[Var, ...]
+    positive: bool = True
+
+
 Connective: TypeAlias = Literal["and", "or", "xor", "iff", "if"]
 Comparison: TypeAlias = Literal["=", "!=", "<", "<=", ">", ">="]
 Operator: TypeAlias = Literal["+", "-", "*", "apart"]
 NumberKind: TypeAlias = Literal["multiple", "prime", "square"]
-#: What a tally adds up: items, their weights, or the distinct values of a sort that they have.
-Measure: TypeAlias = Literal["count", "weight"] | Sort
+#: What a tally adds up: items, their weights, or the distinct values of a sort that they have. With "line", it is the
+#: most of them that are in one straight line, which any two are.
+Measure: TypeAlias = Literal["count", "weight", "line"] | Sort
 
 
 @dataclass(frozen=True)
@@ -159,7 +175,7 @@ class Factors:
     distinct: bool
 
 
-Formula: TypeAlias = Const | Is | Rel | Join | Every | Compare | NumberIs
+Formula: TypeAlias = Const | Is | Rel | MultiRel | Join | Every | Compare | NumberIs
 Term: TypeAlias = int | Tally | Arithmetic | Factors
 Node: TypeAlias = Formula | Term
 
@@ -194,6 +210,8 @@ def free_vars(node: Node) -> frozenset[Var]:
         return frozenset({node.var})
     if isinstance(node, Rel):
         return frozenset({node.a, node.b})
+    if isinstance(node, MultiRel):
+        return frozenset(node.args)
     inner = frozenset[Var]().union(*map(free_vars, children(node)))
     return inner - {node.var} if isinstance(node, Every | Tally) else inner
 
@@ -225,6 +243,10 @@ def signature(node: Node, bound: tuple[Var, ...] = ()) -> str:
         case Rel(link, a, b, positive):
             head, parts = f"{link}:{positive}", [name(a), name(b)]
             parts = sorted(parts) if link.symmetric else parts
+        case MultiRel(link, args, positive):
+            head, parts = f"{link}:{positive}", [name(var) for var in args]
+            for i, j in link.swappable:
+                parts[i], parts[j] = sorted((parts[i], parts[j]))
         case Join(op) | Compare(op) | Arithmetic(op):
             head, parts = op, parts if op in ("if", "-", "<", "<=", ">", ">=") else sorted(parts)
         case Every(var):
@@ -247,9 +269,14 @@ def primitives(node: Node) -> frozenset[Trait | Link | Sort | str]:
 
     found: set[Trait | Link | Sort | str] = set()
     for each in walk(node):
-        if isinstance(each, Is | Rel):
+        if isinstance(each, Is | Rel | MultiRel):
             found |= expanded(each.trait if isinstance(each, Is) else each.link)
         elif isinstance(each, Every | Tally):
             found |= expanded(each.var.sort.domain) | {each.var.sort}
             found |= {each.measure} if isinstance(each, Tally) else set()
     return frozenset(found)
+
+
+def is_measured(node: Node) -> bool:
+    """Whether a node depends on measurements, which may be in doubt."""
+    return any(word == "line" or (isinstance(word, Link) and word.measured) for word in primitives(node))

@@ -10,7 +10,7 @@ PIECE = Sort("piece", Trait("piece"))
 #: An arbitrary order on pieces, by which a group picks the one that stands for it.
 BEFORE = Link("before")
 #: The variables of definitions.
-A, B, C = (Var(number, PIECE) for number in range(3))
+A, B, C, D = (Var(number, PIECE) for number in range(4))
 
 
 def family(name: str, words: Iterable[str]) -> Sort:

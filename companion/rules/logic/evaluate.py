@@ -6,7 +6,7 @@ Each closure raises `TooCostlyError` once it has used up its `budget`.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from companion.rules.budget import FREE_STEPS, charge
 from companion.rules.logic import (
@@ -20,6 +20,9 @@ from companion.rules.logic import (
     Is,
     Join,
     Link,
+    Measure,
+    MultiRel,
+    Node,
     NumberIs,
     Rel,
     Sort,
@@ -27,7 +30,9 @@ from companion.rules.logic import (
     Term,
     Trait,
     Var,
+    depth,
     free_vars,
+    is_measured,
     signature,
     walk,
 )
@@ -37,6 +42,10 @@ from koan.variants import AnyKoan
 #: The item that each variable stands for, by the variable's number; and under `_STEPS`, the steps taken so far.
 Env: TypeAlias = dict[int, int]
 _STEPS = -1
+# On up to this many pieces, no definition takes long enough to count.
+_FEW = 6
+# The steps that a measured relation, and the search for a line, are as slow as.
+_MEASURING_STEPS, _LINE_STEPS = 20, 1000
 #: How many worlds a vocabulary keeps as its fixed sample.
 PROBES = 500
 Truth: TypeAlias = Callable[["World", Env], bool]
@@ -57,6 +66,13 @@ def bits(items: int) -> Iterator[int]:
         items ^= lowest
 
 
+class Unsure(NamedTuple):
+    """A number that is only known to be one of `values`. `error` says what would have to be known."""
+
+    values: frozenset[int]
+    error: Exception
+
+
 class World(ABC):
     """One koan as the logic sees it. Items are numbered: first the `size` pieces, then values and the rest.
 
@@ -64,6 +80,8 @@ class World(ABC):
     """
 
     koan: AnyKoan
+    #: Whether a verdict must not rest on a measurement that is in doubt. See `three_valued`.
+    is_doubted = False
 
     def __init__(self, size: int, extent: int) -> None:
         self.size = size
@@ -82,6 +100,20 @@ class World(ABC):
 
     def weight(self, items: int) -> int:
         return items.bit_count()
+
+    def measure(self, link: Link, items: tuple[int, ...]) -> bool:
+        """Whether a measured link holds between some items."""
+        raise NotImplementedError
+
+    def doubt(self, link: Link, items: tuple[int, ...]) -> Exception | None:
+        """What to raise if a verdict hangs on that measurement, or None if it is sure."""
+        return None
+
+    def longest_line(self, items: int) -> int:
+        raise NotImplementedError
+
+    def line_doubt(self, items: int) -> Unsure | None:
+        return None
 
     @abstractmethod
     def name(self, item: int) -> str:
@@ -123,7 +155,11 @@ class World(ABC):
             return [1 << item for item in range(self.extent)]
         if link.definition is not None:
             select = _defined(link.definition, 1)
+            if self.size > _FEW and is_measured(link.definition):
+                charge(0, self.size ** (2 + depth(link.definition)) * _MEASURING_STEPS)
             return [select(self, {0: a}, (1 << self.size) - 1) for a in items]
+        if link.measured:
+            return [mask(b for b in items if self.measure(link, (a, b))) for a in items]
         if link.closure is None:
             return self.stated_link(link)
         rows = self.rows(link.closure)[: self.size]
@@ -146,6 +182,8 @@ def compile_truth(formula: Formula) -> Truth:
             return lambda world, env: (world.having(trait) >> env[var.id] & 1) == positive
         case Rel(link, a, b, positive):
             return lambda world, env: (world.rows(link)[env[a.id]] >> env[b.id] & 1) == positive
+        case MultiRel(link, args, positive):
+            return lambda world, env: world.measure(link, tuple(env[var.id] for var in args)) == positive
         case Every(var, among, body):
             select = compile_selection(var, among)
             passing = compile_filter(body, var)
@@ -178,16 +216,19 @@ def compile_value(term: Term) -> Value:
             return lambda world, env: factor_count(first(world, env), distinct)
         case Tally(measure, var, body):
             select = compile_selection(var, body)
-            if isinstance(measure, Sort):
-                return lambda world, env: _distinct(world, measure, select(world, env))
-            if measure == "weight":
-                return lambda world, env: world.weight(select(world, env))
-            return lambda world, env: select(world, env).bit_count()
+            if measure == "count":
+                return lambda world, env: select(world, env).bit_count()
+            return lambda world, env: total(world, measure, select(world, env))
     return lambda world, env: term
 
 
-def _distinct(world: World, sort: Sort, items: int) -> int:
-    return sum(1 for value in sort.values if world.having(value) & items)
+def total(world: World, measure: Measure, items: int) -> int:
+    """What a tally makes of some items."""
+    if isinstance(measure, Sort):
+        return sum(1 for value in measure.values if world.having(value) & items)
+    if measure == "line":
+        return world.longest_line(items)
+    return world.weight(items) if measure == "weight" else items.bit_count()
 
 
 def compile_selection(var: Var, formula: Formula) -> Value:
@@ -230,16 +271,32 @@ def _combined(parts: list[Filter], narrowing: bool) -> Filter:
     return keep
 
 
+def steps_of(node: Node) -> int:
+    """The steps that it takes to try a formula once, apart from its loops."""
+    return sum(
+        _MEASURING_STEPS
+        if isinstance(each, MultiRel)
+        else _LINE_STEPS
+        if isinstance(each, Tally) and each.measure == "line"
+        else 1
+        for each in walk(node)
+    )
+
+
+def take_steps(env: Env, steps: int) -> None:
+    before = env.get(_STEPS, 0)
+    after = env[_STEPS] = before + steps
+    if after >= FREE_STEPS:
+        charge(before, after)
+
+
 def _one_by_one(formula: Formula, var: Var, remembered: str | None) -> Filter:
     """The only loop that a rule can nest, and so where its work is counted."""
     holds = compile_truth(formula)
-    steps = sum(1 for _ in walk(formula))
+    steps = steps_of(formula)
 
     def keep(world: World, env: Env, among: int) -> int:
-        before = env.get(_STEPS, 0)
-        after = env[_STEPS] = before + steps * among.bit_count()
-        if after >= FREE_STEPS:
-            charge(before, after)
+        take_steps(env, steps * among.bit_count())
         kept = 0
         for item in bits(among):
             env[var.id] = item

@@ -23,6 +23,7 @@ from companion.rules.logic import (
     Join,
     Link,
     Measure,
+    MultiRel,
     NumberIs,
     NumberKind,
     Operator,
@@ -46,11 +47,20 @@ def rel(link: Link, a: Var, b: Var, positive: bool = True) -> Formula:
     return Rel(link, b, a, positive) if link.symmetric and b.id < a.id else Rel(link, a, b, positive)
 
 
+def multi_rel(link: Link, *args: Var, positive: bool = True) -> Formula:
+    if any(args[i] == args[j] for i, j in link.apart):
+        return Const(not positive)
+    ordered = list(args)
+    for i, j in link.swappable:
+        ordered[i], ordered[j] = sorted((args[i], args[j]), key=lambda var: var.id)
+    return MultiRel(link, tuple(ordered), positive)
+
+
 def negate(formula: Formula) -> Formula:
     match formula:
         case Const(value):
             return Const(not value)
-        case Is() | Rel() | NumberIs():
+        case Is() | Rel() | MultiRel() | NumberIs():
             return replace(formula, positive=not formula.positive)
         case Compare(op, left, right):
             return compare(OPPOSITE[op], left, right)
@@ -82,6 +92,9 @@ def join(op: Connective, formulas: Iterable[Formula]) -> Formula:
     if op == "and":
         linked = [p for p in parts if isinstance(p, Rel) and p.positive]
         apart = [{p.a, p.b} for p in linked if not (p.link.reflexive or p.link.loops)]
+        apart += [
+            {p.args[i], p.args[j]} for p in parts if isinstance(p, MultiRel) and p.positive for i, j in p.link.apart
+        ]
         implied = [Rel(p.link.within, p.a, p.b) for p in linked if p.link.within]
         parts = [p for p in parts if not (is_distinctness(p) and free_vars(p) in apart) and p not in implied]
     return Join(op, tuple(parts)) if len(parts) > 1 else parts[0] if parts else neutral
@@ -155,7 +168,13 @@ def every(var: Var, among: Formula, body: Formula) -> Formula:
     if among == FALSE or body == TRUE:
         return TRUE
     match body:
-        case Const() | Is(positive=False) | Rel(positive=False) | Compare("=", Tally("count"), 0):
+        case (
+            Const()
+            | Is(positive=False)
+            | Rel(positive=False)
+            | MultiRel(positive=False)
+            | Compare("=", Tally("count"), 0)
+        ):
             return negate(exists(var, conj(among, negate(body))))
     return Every(var, among, body)
 
@@ -246,6 +265,8 @@ def rebuild(
             return atom(Is(trait, names.get(var, var), positive))
         case Rel(link, a, b, positive):
             return atom(rel(link, names.get(a, a), names.get(b, b), positive))
+        case MultiRel(link, args, positive):
+            return atom(multi_rel(link, *(names.get(var, var) for var in args), positive=positive))
         case Join(op, parts):
             return join(op, (again(part, names, level=level) for part in parts))
         case Every(var, described, body):

@@ -6,6 +6,7 @@ from functools import cache
 from companion.rules.english.parsing import parse
 from companion.rules.logic import Formula, Link, primitives
 from companion.rules.pyramids.english import PyramidEnglish
+from companion.rules.pyramids.space_words import MEASURED
 from companion.rules.pyramids.words import SPATIAL
 from koan.stash import CLASSIC
 
@@ -40,6 +41,25 @@ AXIOMS = (
     "no piece X is higher than a piece that is higher than a piece that is not lower than X",
     "no upright piece X is stacked on a piece that is not lower than X",
 )
+#: These are read only for a rule about direction or distance.
+SPACE_AXIOMS = (
+    "no upright piece X is distinct from an upright piece that does not point the same way as X",
+    "no upright piece points the same way as a flat piece",
+    "no upright piece points the opposite way to a non-weird piece",
+    "no upright piece is at right angles to a non-weird piece",
+    "no piece X is stacked on a piece that does not point the same way as X",
+    "no piece X points the same way as a piece that points the opposite way to X",
+    "no piece X points the same way as a piece that is at right angles to X",
+    "no piece X points the opposite way to a piece that is at right angles to X",
+    "no upright piece is tip to tip with an upright piece",
+    "no upright piece is tip to tip with a grounded flat piece",
+    "no piece X is stacked on a piece that is tip to tip with X",
+    "no piece X touches a piece that is not among the pieces closest to X",
+    "every piece that is distinct from a piece has as a closest piece a piece",
+    "every piece that is distinct from a piece has as a furthest piece a piece",
+    "there is no piece X such that (there is a piece Y such that (there is a piece Z such that (there is a piece U such"
+    " that (X is closer to Y than Z is to U, and Z is closer to U than X is to Y))))",
+)
 #: These set counts against each other, which slows the solver, so they are tried last.
 COUNTING_AXIOMS = (
     "the number of stacks equals the number of pieces that (are stacked on a piece and are stacked under no piece)",
@@ -50,7 +70,10 @@ COUNTING_AXIOMS = (
 @cache
 def _parsed(texts: tuple[str, ...]) -> tuple[tuple[Formula, frozenset[Link]], ...]:
     formulas = (parse(text, PyramidEnglish(CLASSIC))[0] for text in texts)
-    return tuple((formula, frozenset(link for link in SPATIAL if link in primitives(formula))) for formula in formulas)
+    return tuple(
+        (formula, frozenset(link for link in (*SPATIAL, *MEASURED) if link in primitives(formula)))
+        for formula in formulas
+    )
 
 
 def axioms_within(links: Set[Link], texts: tuple[str, ...] = AXIOMS) -> list[Formula]:

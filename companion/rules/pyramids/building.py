@@ -1,8 +1,10 @@
 """From a blueprint to a koan that a person can build: real poses, facts from the geometry, and no close calls."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations, pairwise, permutations
+from itertools import chain, combinations, islice, pairwise, permutations
+from random import Random
 
+from companion.rules.pyramids.arranging import arrangements
 from koan.core import Koan, Relation
 from koan.geometry import are_near, derive, ray_depth_mm, share_axis, slant_deg
 from koan.geometry.claims import Claim, Grounded, Oriented, Related, with_claims
@@ -10,10 +12,14 @@ from koan.geometry.stability import CLASH_MM, clash_mm, is_propped
 from koan.posing.blueprint import Blueprint
 from koan.posing.layout import lay_out
 from koan.solid import Solid
+from koan.space import Poses
+from koan.space.outcomes import outcomes
 from koan.words import Orientation
 
 # About a third of a second on a desktop core. A plan that needs more is dropped for another.
 _EFFORT = 4000
+# Each takes about a millisecond for each piece.
+_ARRANGEMENTS = 50
 #: Gaps, depths of a ray, heights and slants within these ranges are close calls: a careful hand could go either way.
 CLOSE_GAP_MM = (1.0, 3.0)
 CLOSE_RAY_MM = (-1.5, 0.4)
@@ -21,8 +27,17 @@ CLOSE_HEIGHT_MM = (0.8, 3.0)
 CLOSE_SLANT_DEG = (3.0, 12.0)
 
 
-def build(blueprint: Blueprint, verdicts: Callable[[Koan], object]) -> Koan | None:
-    """The koan at poses that stand, if some are found at which no close call could change its `verdicts`."""
+def build(
+    blueprint: Blueprint,
+    verdicts: Callable[[Koan], object],
+    fits: Callable[[Koan], bool] | None = None,
+    seed: float = 0,
+) -> Koan | None:
+    """The koan at poses that stand, if some are found at which no close call could change its `verdicts`.
+
+    If those hang on directions or distances, the pieces are turned and spaced, as `seed` decides, until the koan
+    `fits`. By default that is when it gets the blueprint's verdicts.
+    """
     if not _balanced(blueprint):
         return None
     layout = lay_out(blueprint.koan, _EFFORT)
@@ -30,8 +45,24 @@ def build(blueprint: Blueprint, verdicts: Callable[[Koan], object]) -> Koan | No
         return None
     koan = derive(layout.solids)
     expected = verdicts(blueprint.koan)
-    variants = (koan, *(with_claims(koan, [claim]) for claim in close_calls(koan)))
-    return koan if can_stand(koan) and all(verdicts(variant) == expected for variant in variants) else None
+    if not hangs_on_space(blueprint.koan, verdicts):
+        return koan if verdicts(koan) == expected and is_clear(koan, verdicts) else None
+    tried = islice(chain(arrangements(koan, Random(seed)), [koan]), _ARRANGEMENTS)
+    wanted = fits or (lambda each: verdicts(each) == expected)
+    return next((each for each in tried if wanted(each) and is_clear(each, verdicts)), None)
+
+
+def hangs_on_space(koan: Koan, verdicts: Callable[[Koan], object]) -> bool:
+    """Whether a koan's verdicts could be changed by a direction or distance that is unknown, or a close call."""
+    return outcomes(koan, verdicts, Poses.ROUGH).open_fact is not None
+
+
+def is_clear(koan: Koan, verdicts: Callable[[Koan], object]) -> bool:
+    """Whether a posed koan stands, and no close call could change its `verdicts`."""
+    if hangs_on_space(koan, verdicts) or not can_stand(koan):
+        return False
+    expected = verdicts(koan)
+    return all(verdicts(with_claims(koan, [claim])) == expected for claim in close_calls(koan))
 
 
 def _balanced(blueprint: Blueprint) -> bool:

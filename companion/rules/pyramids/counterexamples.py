@@ -5,11 +5,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from companion.rules.koan_search import DRAWS, VARIATIONS, Impossible, KoanSearch, SearchProblem
+from companion.rules.pyramids.arranging import changed_in_place
 from companion.rules.pyramids.breaking_down import to_break_down
+from companion.rules.pyramids.building import is_clear
 from companion.rules.pyramids.changes import CHANGERS, Change, contacts, moves, recolourings, resizings
 from companion.rules.pyramids.random_koans import RandomKoans
 from companion.rules.pyramids.search import PyramidProblem, smallest_koan
 from koan.core import Koan
+from koan.geometry.claims import overruled
 from koan.posing.blueprint import Blueprint, blueprint_of
 from koan.posing.builders import PieceKind
 from koan.posing.layout import without_poses
@@ -19,6 +22,8 @@ from koan.variants import AnyKoan
 # Changes looked at, at a fifth of a millisecond each, before the smallest counterexample will do.
 _MOST_CHANGES = 3000
 _MOST_LAYOUTS = 5
+# For a rule about space: changes tried on posed koans, and random koans that may fail to be arranged.
+_CHANGES_IN_PLACE, _MOST_FAILURES = 150, 6
 # An unhelpful koan is this many random changes from the smallest, and has at most this many more pieces.
 _FAR_CHANGES = 6
 _EXTRA_SIZE = 3
@@ -67,6 +72,8 @@ class PyramidSearch(KoanSearch[Koan]):
 
     def one_change_away(self, rng: random.Random | None) -> tuple[Koan, int, str] | None:
         problem = self._problem
+        if problem.is_about_space:
+            return self._changed_in_place(rng or random.Random(0))
         plans = [(index, blueprint_of(koan)) for index, koan in reversed(list(enumerate(self._table)))]
         changes = _changes(problem, [(i, plan) for i, plan in plans if plan.koan == without_poses(self._table[i])], rng)
         layouts = 0
@@ -92,15 +99,36 @@ class PyramidSearch(KoanSearch[Koan]):
                 return koan, index, change.text
         return None
 
+    def _changed_in_place(self, rng: random.Random) -> tuple[Koan, int, str] | None:
+        """Laying a koan out afresh would change its directions and distances too, so only placed koans will do."""
+        problem = self._problem
+        placed = [i for i, koan in enumerate(self._table) if koan.solids and not any(each.pose_unsure for each in koan)]
+        short_of_pieces = None
+        for _ in range(_CHANGES_IN_PLACE if placed else 0):
+            start = self._table[index := rng.choice(placed)]
+            if not problem.has_time_for(len(start)):
+                break
+            if overruled(start) or not (change := changed_in_place(start, problem.stash.colours, rng)):
+                continue
+            text, koan = change
+            if problem.stash.can_build(koan) and problem.fits(koan) and is_clear(koan, problem.verdicts):
+                if not _lacking([(piece.colour, piece.size) for piece in koan], problem.free):
+                    return koan, index, text
+                short_of_pieces = short_of_pieces or (koan, index, text)
+        return short_of_pieces
+
     def random_small(self, rng: random.Random) -> Koan | None:
         problem = self._problem
         koans = RandomKoans(problem.stash)
+        failures = 0
         for _ in range(DRAWS):
             plan = koans.small(rng)
-            if not problem.has_time_for(len(plan.kinds)):
+            if not problem.has_time_for(len(plan.kinds)) or failures == _MOST_FAILURES:
                 break
-            if not _lacking(plan.kinds, problem.free) and (koan := problem.built(plan)):
-                return koan
+            if not _lacking(plan.kinds, problem.free) and problem.may_fit(plan):
+                if koan := problem.built(plan, rng):
+                    return koan
+                failures += problem.is_about_space
         return None
 
     def varied(self, start: Koan, rng: random.Random) -> Koan:
@@ -115,9 +143,9 @@ class PyramidSearch(KoanSearch[Koan]):
                 )
                 result = rng.choice(changes).result if changes else plan
                 affordable = _lacking(result.kinds, problem.free) <= _lacking(plan.kinds, problem.free)
-                if affordable and problem.stash.can_build(result.koan) and problem.fits(result.koan):
+                if affordable and problem.stash.can_build(result.koan) and problem.may_fit(result):
                     plan = result
-            if koan := problem.built(plan):
+            if koan := problem.built(plan, rng):
                 return koan
         return start
 
@@ -131,11 +159,11 @@ class PyramidSearch(KoanSearch[Koan]):
                 changes = [change.result for changer in CHANGERS for change in changer(plan, problem.stash.colours)]
                 for result in rng.sample(changes, min(len(changes), 20)):
                     affordable = _lacking(result.kinds, problem.free) <= _lacking(plan.kinds, problem.free)
-                    if affordable and len(result.kinds) <= len(start) + _EXTRA_SIZE and problem.fits(result.koan):
+                    if affordable and len(result.kinds) <= len(start) + _EXTRA_SIZE and problem.may_fit(result):
                         plan = result
                         break
             return plan
 
         plans = [changed() for _ in range(_MOST_LAYOUTS) if problem.has_time_for(2 * len(start))]
         plans.sort(key=lambda plan: -min(self.distance(plan.koan, koan) for koan in (*self._table, start)))
-        return next((koan for plan in plans if (koan := problem.built(plan))), start)
+        return next((koan for plan in plans if (koan := problem.built(plan, rng))), start)

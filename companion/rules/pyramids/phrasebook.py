@@ -1,11 +1,12 @@
 """The words in which rules about pyramids are read back."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from companion.rules.english.phrasebook import Phrasebook, Verbs
 from companion.rules.logic import Compare, Formula, Is, Rel, Sort, Tally, Term, Var
 from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.pyramids import words
+from companion.rules.pyramids.space_phrases import SPACE_VERBS, line_clause, space_verb_phrase
 from companion.rules.pyramids.words import ALIKE, ASPECTS, GROUNDED, HIGHER, LARGER, SPATIAL, STACK, STRUCTURES
 
 
@@ -18,11 +19,25 @@ def _stack_counted(term: Term) -> Var | None:
 
 class _Pyramids(Phrasebook):
     def adjective(self, part: Is) -> str:
+        if part.trait.definition and not part.positive:
+            return f"not {part.trait}"
         return "ungrounded" if part.trait is GROUNDED and not part.positive else super().adjective(part)
 
     def head(self, sort: Sort, traits: Sequence[Is], plural: bool) -> list[str]:
         order = (None, *(aspect.name for aspect in ASPECTS))
         return super().head(sort, sorted(traits, key=lambda part: order.index(part.trait.family)), plural)
+
+    def own_verb_phrase(self, formula: Formula, var: Var, name: Callable[[Var], str]) -> str | None:
+        def a_noun(other: Var, traits: Sequence[Is]) -> str:
+            noun = " ".join(self.head(other.sort, traits, plural=False))
+            return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
+
+        return space_verb_phrase(formula, var, name, a_noun)
+
+    def own_clause(
+        self, formula: Formula, name: Callable[[Var], str], nouns: Callable[[Var, Formula], str]
+    ) -> str | None:
+        return line_clause(formula, name, nouns)
 
     def extreme(self, formula: Formula, var: Var) -> str | None:
         match formula:
@@ -51,4 +66,4 @@ _VERBS: Verbs = {
     **{link: (f"is the same {aspect} as",) * 2 for aspect, link in ALIKE.items()},
     **{sort.member: ("belong to", None) for sort in (*ASPECTS, *STRUCTURES)},
 }
-PYRAMID_PHRASES = _Pyramids(_VERBS, SPATIAL, {})
+PYRAMID_PHRASES = _Pyramids({**_VERBS, **SPACE_VERBS}, (*SPATIAL, *filter(None, SPACE_VERBS)), {})

@@ -5,13 +5,15 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice, product
 
 from companion.rules.koan_search import BRIEF_EFFORT, FIRST_TRIES, LAST_TRIES, Impossible, SearchProblem
-from companion.rules.logic import Every, Formula, Node, Sort, Tally, Trait, children, primitives
-from companion.rules.pyramids.axioms import AXIOMS, COUNTING_AXIOMS, axioms_within
-from companion.rules.pyramids.building import build
+from companion.rules.logic import Every, Formula, Node, Sort, Tally, Trait, children, is_measured, primitives
+from companion.rules.pyramids.axioms import AXIOMS, COUNTING_AXIOMS, SPACE_AXIOMS, axioms_within
+from companion.rules.pyramids.building import build, hangs_on_space
 from companion.rules.pyramids.random_koans import RandomKoans, joined
+from companion.rules.pyramids.space_words import MEASURED
 from companion.rules.pyramids.universes import PieceCounts, PyramidUniverse, UnknownKoan
 from companion.rules.pyramids.unknown_blueprint import UnknownBlueprint
 from companion.rules.pyramids.words import COLOUR, HIGHER, LARGER, PARTLY_INSIDE, PIECE, SIZE, SPATIAL, values_in
@@ -52,11 +54,19 @@ class PyramidProblem(SearchProblem):
     def has_time_for(self, pieces: int) -> bool:
         return self.seconds_left() > _LAYOUT_S + _LAYOUT_PER_PAIR_S * pieces**2
 
-    def built(self, blueprint: Blueprint) -> Koan | None:
+    @cached_property
+    def is_about_space(self) -> bool:
+        return is_measured(self.formula)
+
+    def may_fit(self, blueprint: Blueprint) -> bool:
+        """Whether the blueprint's koan fits, or might once its pieces are turned and spaced."""
+        return self.fits(blueprint.koan) or (self.is_about_space and hangs_on_space(blueprint.koan, self.fits))
+
+    def built(self, blueprint: Blueprint, rng: random.Random | None = None) -> Koan | None:
         """The blueprint's koan, if it can be built in the time and still fits once the geometry has had its say."""
-        if not self.has_time_for(len(blueprint.kinds)) or not self.fits(blueprint.koan):
+        if not self.has_time_for(len(blueprint.kinds)) or not self.may_fit(blueprint):
             return None
-        koan = build(blueprint, self.verdicts)
+        koan = build(blueprint, self.verdicts, self.fits, rng.random() if rng and self.is_about_space else 0)
         return koan if koan and self.fits(koan) and self.stash.can_build(koan) else None
 
 
@@ -94,7 +104,7 @@ class _SmallestKoan:
 
     def run(self) -> Koan | Impossible | None:
         problem = self.problem
-        if self.words.isdisjoint(SPATIAL):
+        if self.words.isdisjoint(SPATIAL) and not problem.is_about_space:
             counts = PieceCounts(problem.stash, self.words)
             if len(counts.classes) ** _piece_depth(problem.formula) <= _MOST_COMBINATIONS:
                 return self._by_counts(counts)
@@ -128,6 +138,13 @@ class _SmallestKoan:
         axioms = axioms_within({*SPATIAL} - ({PARTLY_INSIDE, HIGHER} - self.words))
         used = {link for link in SPATIAL if link in self.words}
         sets = (axioms_within(used), axioms, axioms_within(used, AXIOMS + COUNTING_AXIOMS))
+        if measured := {link for link in MEASURED if link in self.words}:
+            about_space = axioms_within(used | measured, SPACE_AXIOMS)
+            sets = (
+                sets[0],
+                sets[0] + about_space,
+                axioms := axioms + axioms_within({*SPATIAL, *measured}, SPACE_AXIOMS),
+            )
         if is_impossible(problem.formula, limits_of(problem.stash), sets, self.solver):
             return True
         with suppress(GaveUpError):

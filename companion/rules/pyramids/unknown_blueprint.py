@@ -4,11 +4,11 @@ It leaves out odd constructions, so it can find a koan but never proves that the
 """
 
 from collections.abc import Mapping, Set
-from itertools import permutations
+from itertools import combinations, permutations
 
 from companion.rules.logic import Link
 from companion.rules.logic.base_vocabulary import BEFORE
-from companion.rules.pyramids import words
+from companion.rules.pyramids import space_words, words
 from companion.rules.pyramids.universes import NumberedPieces
 from companion.rules.solver import smt
 from companion.rules.solver.grounding import Item
@@ -105,7 +105,39 @@ class UnknownBlueprint(NumberedPieces):
             self._links[link, a, b] = self.script.name(self._fact(link, a, b))
         return self._links[link, a, b]
 
+    def _heading(self, i: int) -> Num:
+        """In eighths of a turn, which the pieces of a lying stack share."""
+        own = self.unknown(("heading", i), 7)
+        return smt.choice(self._over[i], self._heading(i - 1), own) if i else own
+
+    def _measured(self, link: Link, i: int, j: int) -> Bool:
+        """Directions and tips, in the few ways that `arranging` sets pieces out. It has the last word."""
+        if link is space_words.TIP_TO_TIP:
+            meet = smt.compare("=", self.unknown(("tip", i), self.most), self.unknown(("tip", j), self.most))
+            apart = or_(self.placed(space_words.RIGHT_ANGLES, i, j), self.placed(space_words.OPPOSITE_WAYS, i, j))
+            found = and_(meet, f"grounded{i}", f"grounded{j}", f"flat{i}", f"flat{j}", not_(self._in_line(i, j)))
+            self.script.require(implies(found, apart))
+            return found
+        turn = smt.total((self._heading(i), smt.times(-1, self._heading(j))))
+        eighths = {space_words.SAME_WAY: (0,), space_words.OPPOSITE_WAYS: (-4, 4)}.get(link, (-6, -2, 2, 6))
+        lying = and_(f"flat{i}", f"flat{j}", any_of(smt.compare("=", turn, number(each)) for each in eighths))
+        return or_(lying, link is space_words.SAME_WAY and and_(f"upright{i}", f"upright{j}"))
+
+    def _gap(self, i: int, j: int) -> Num:
+        joined = or_(self._in_line(i, j), self.placed(words.TOUCHES, i, j))
+        return smt.choice(joined, number(0), smt.total((self.unknown(frozenset((i, j)), 3), number(1))))
+
+    def multi_link(self, link: Link, items: tuple[Item, ...]) -> Bool:
+        pieces = [item for item in items if isinstance(item, int)]
+        if link is space_words.CLOSER:
+            return smt.compare("<", self._gap(*pieces[:2]), self._gap(*pieces[2:]))
+        # Of three columns, the middle one is 0, 1 or 2 in their order, or 3 if none is.
+        middle = smt.compare("=", self.unknown(frozenset(pieces), 3), number(sorted(pieces).index(pieces[0])))
+        return and_(middle, *(not_(self._in_line(i, j)) for i, j in combinations(pieces, 2)))
+
     def _fact(self, link: Link, i: int, j: int) -> Bool:
+        if link.measured:
+            return self._measured(link, i, j)
         behind = i < j and self._in_line(i, j)
         if link is words.INSIDE:
             return behind and and_(

@@ -14,6 +14,7 @@ from companion.rules.pyramids.counterexamples import PyramidSearch
 from companion.rules.pyramids.english import PyramidEnglish
 from companion.rules.pyramids.random_koans import RandomKoans
 from companion.rules.pyramids.random_rules import PyramidRuleParts
+from companion.rules.pyramids.space_words import SPACE_DEFINITIONS
 from companion.rules.pyramids.words import DEFINITIONS
 from companion.rules.pyramids.world import KoanWorld
 from koan.core import Koan
@@ -26,7 +27,7 @@ from koan.words import CLASSIC_COLOURS
 
 class PyramidVocabulary:
     noun = "koan"
-    definitions: Mapping[str, str] = DEFINITIONS
+    definitions: Mapping[str, str] = DEFINITIONS | SPACE_DEFINITIONS
     extent = "that this set can make"
     hard_sorts: Collection[Sort] = ()
 

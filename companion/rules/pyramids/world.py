@@ -1,14 +1,17 @@
 """A pyramid koan's facts, in the form that the evaluator reads."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
-from companion.rules.logic import Formula, Link, Trait, primitives
+from companion.rules.logic import Formula, Link, Trait, is_measured, primitives
 from companion.rules.logic.base_vocabulary import BEFORE
-from companion.rules.logic.evaluate import World, mask
+from companion.rules.logic.evaluate import Unsure, World, bits, mask
 from companion.rules.pyramids import words
-from koan.core import Koan, Relation
+from koan.core import Koan, Relation, SpaceFact, SpaceWord
 from koan.geometry.heights import higher_than, partly_inside
 from koan.posing.stated import solids_as_stated
+from koan.space import Poses, Space
+from koan.space.outcomes import DoubtedKoan, OpenFactError
 from koan.words import Colour, Orientation, Size
 
 #: The values, in the order in which they are numbered after a koan's pieces.
@@ -19,7 +22,7 @@ _MEMBERSHIP = {aspect.member: aspect for aspect in words.ASPECTS}
 
 def needs_poses(formula: Formula) -> bool:
     """Whether a koan's poses can change the verdict, and not only its facts."""
-    return not primitives(formula).isdisjoint((words.HIGHER, words.PARTLY_INSIDE))
+    return is_measured(formula) or not primitives(formula).isdisjoint((words.HIGHER, words.PARTLY_INSIDE))
 
 
 class KoanWorld(World):
@@ -30,7 +33,27 @@ class KoanWorld(World):
     def __init__(self, koan: Koan, colours: Iterable[Colour]) -> None:
         super().__init__(len(koan), len(koan) + len(VALUES))
         self.koan = koan
+        self.is_doubted = isinstance(koan, DoubtedKoan)
         self._colours = colours
+
+    @cached_property
+    def _space(self) -> Space:
+        return Space(self.koan, self.koan.poses if isinstance(self.koan, DoubtedKoan) else Poses.AS_DRAWN)
+
+    def measure(self, link: Link, items: tuple[int, ...]) -> bool:
+        return self._space.find(SpaceFact(SpaceWord(link.name), items)).holds
+
+    def doubt(self, link: Link, items: tuple[int, ...]) -> Exception | None:
+        fact = SpaceFact(SpaceWord(link.name), items)
+        return None if self._space.find(fact).sure else OpenFactError(fact.normalised())
+
+    def longest_line(self, items: int) -> int:
+        return int(self._space.longest_line(bits(items)).value)
+
+    def line_doubt(self, items: int) -> Unsure | None:
+        _, low, high = map(int, self._space.longest_line(bits(items)))
+        fact = SpaceFact(SpaceWord.IN_LINE, tuple(bits(items)), low + 1)
+        return Unsure(frozenset(range(low, high + 1)), OpenFactError(fact)) if low < high else None
 
     def stated_trait(self, trait: Trait) -> int:
         pieces = self.koan.pieces

@@ -17,6 +17,7 @@ from companion.rules.logic import (
     Is,
     Join,
     Link,
+    MultiRel,
     Node,
     NumberIs,
     Rel,
@@ -53,6 +54,7 @@ class Universe(ABC):
     def __init__(self, most: int) -> None:
         self.script = Script()
         self.most = most
+        self._unknowns: dict[Hashable, Num] = {}
 
     @abstractmethod
     def candidates(self, known: Sequence[Item]) -> Iterable[Candidate]:
@@ -74,6 +76,18 @@ class Universe(ABC):
 
     @abstractmethod
     def link(self, link: Link, a: Item, b: Item) -> Bool: ...
+
+    def unknown(self, key: Hashable, high: int) -> Num:
+        """A number from 0 to `high`, which is the same whenever the key is."""
+        if key not in self._unknowns:
+            self._unknowns[key] = self.script.integer(f"unknown{len(self._unknowns)}", 0, high)
+        return self._unknowns[key]
+
+    def multi_link(self, link: Link, items: tuple[Item, ...]) -> Bool:
+        """A link of three or more items. Unless a universe knows better, it may hold or not."""
+        swapped = (frozenset((items[i], items[j])) for i, j in link.swappable)
+        fixed = (item for place, item in enumerate(items) if not any(place in pair for pair in link.swappable))
+        return smt.compare("=", self.unknown((link, *fixed, *swapped), 1), number(1))
 
     def weights(self, item: Item) -> Iterable[tuple[int, Bool]]:
         """Each weight that an item could have, with the condition that it does."""
@@ -111,6 +125,10 @@ class Grounder:
                 return smt.same(positive, self._trait(trait, env[var]))
             case Rel(link, a, b, positive):
                 return smt.same(positive, self._link(link, env[a], env[b]))
+            case MultiRel(link, args, positive):
+                items = tuple(env[var] for var in args)
+                apart = all(items[i] != items[j] for i, j in link.apart)
+                return smt.same(positive, apart and self._universe.multi_link(link, items))
         key = id(formula), self._known(formula, env)
         if key not in self._truths:
             if len(self._truths) % 256 == 0 and self._seconds_left() <= 0:
@@ -223,7 +241,15 @@ class Grounder:
             for weight, condition in (self._universe.weights(each.item) if weighing else [(1, True)])
         )
         most = None if weighing else self._universe.most_of(tally.var.sort)
-        return found if most is None else found._replace(high=min(found.high, most))
+        found = found if most is None else found._replace(high=min(found.high, most))
+        return self._longest_line(matches, found) if tally.measure == "line" else found
+
+    def _longest_line(self, matches: Sequence[tuple[Candidate, Bool]], count: Num) -> Num:
+        """Any number from 2 to the count, or the count itself if that is less."""
+        free = self._universe.unknown(tuple((each.item, fits) for each, fits in matches), count.high)
+        count = self._script.name_number(count)
+        line = smt.total((free, number(2)))
+        return smt.choice(smt.compare("<", line, count), line, count)
 
     def _number_is(self, formula: NumberIs, env: _Env) -> Bool:
         value, divisor = self._number(formula.term, env), self._number(formula.divisor, env)

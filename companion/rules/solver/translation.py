@@ -22,6 +22,7 @@ from companion.rules.logic import (
     Formula,
     Is,
     Link,
+    MultiRel,
     NumberIs,
     Rel,
     Sort,
@@ -122,6 +123,8 @@ class Translation:
                 return smt.same(positive, self._trait(trait, env[var]))
             case Rel(link, a, b, positive):
                 return smt.same(positive, self._link(link, env[a], env[b]))
+            case MultiRel(link, args, positive):
+                return smt.same(positive, self._multi_link(link, [env[var] for var in args]))
             case Every(var, among, body):
                 return not_(self._at_least(1, var, conj(among, negate(body)), env))
             case Compare(op, Tally("count", var, body), int(number)) if 0 <= number <= self._spelt_out - (op != ">="):
@@ -175,6 +178,20 @@ class Translation:
         holds = self._unknown(link.name, [a, b])
         if len(self._declared) > known:
             self._facts += self._laws(link, a.sort, b.sort)
+        return holds
+
+    def _multi_link(self, link: Link, items: Sequence[_Item]) -> Bool:
+        named = [item for item in items if isinstance(item, _Named)]
+        known = len(self._declared)
+        holds = self._unknown(link.name, named)
+        if len(self._declared) > known:
+            some = [_Named(f"m{place}", item.sort) for place, item in enumerate(named)]
+            laws: list[Bool] = [f"(distinct m{i} m{j})" for i, j in link.apart]
+            for i, j in link.swappable:
+                swapped = [some[{i: j, j: i}.get(place, place)] for place in range(len(some))]
+                laws.append(self._unknown(link.name, swapped))
+            atom = self._unknown(link.name, some)
+            self._facts.append(for_all(some, f"(! {implies(atom, all_of(laws))} :pattern ({atom}))"))
         return holds
 
     def _laws(self, link: Link, first: str, second: str) -> list[Bool]:
@@ -278,6 +295,11 @@ class Translation:
         description, outer = self._described(var, body, env)
         traits = [part.trait for part in conjuncts(body) if isinstance(part, Is) and part.positive and part.var == var]
         self._counts.add(description, self._limits.most(var.sort, traits))
+        if measure == "line":
+            count = self._counts.of(description, outer)
+            items = [_Named(name, sort) for name, (_, sort) in zip(outer, description.params, strict=True)]
+            line = f"(+ 2 (abs {self._unknown(f'line_{description.name}', items, 'Int')}))"
+            return f"(ite (< {line} {count}) {line} {count})"
         family = measure if isinstance(measure, Sort) else self._limits.sizes if measure == "weight" else None
         if family is None or family not in self._limits.values:
             return self._counts.of(description, outer)

@@ -1,0 +1,483 @@
+"""Words for direction and distance: "the same way", "tip to tip", "closest", "between", "in a line"."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from companion.rules.english import determiners
+from companion.rules.english.chart import Grammar
+from companion.rules.english.grammar.relations import back, one_of, with_object
+from companion.rules.english.meaning import WHICH, about, describe, different
+from companion.rules.english.number_tests import bounded
+from companion.rules.english.phrases import (
+    Clause,
+    Determiner,
+    Form,
+    Noun,
+    NounPhrase,
+    Pair,
+    Predicate,
+    Ratio,
+    RelationPhrase,
+    Scope,
+    Test,
+)
+from companion.rules.english.references import Group
+from companion.rules.errors import MeaningError
+from companion.rules.logic import TRUE, Formula, Is, Link, Var
+from companion.rules.logic.base_vocabulary import PIECE
+from companion.rules.logic.normal import compare, conj, exists, multi_rel, negate, rel, tally
+from companion.rules.pyramids import space_words as words
+from companion.rules.pyramids.english.placement import relate
+from companion.rules.pyramids.words import STACK
+
+grammar = Grammar()
+_ONLY_PIECES = "Say which pieces are meant, as in “a red is closer to a blue than to a green”."
+
+
+def _by(link: Link) -> Pair:
+    return lambda scope, a, b: relate(scope, link, a, b)
+
+
+def _pieces(*variables: Var) -> None:
+    if any(var.sort is not PIECE for var in variables):
+        raise MeaningError(_ONLY_PIECES)
+
+
+def _applied(
+    scope: Scope,
+    host: Var | None,
+    phrases: Sequence[NounPhrase],
+    holds: Callable[..., Formula],
+    chosen: tuple[Var, ...] = (),
+) -> Formula:
+    """What `holds` of a thing from each phrase in turn. "Every piece" leaves out the host and those chosen before."""
+    if not phrases:
+        return holds(*chosen)
+    phrase, *later = phrases
+    if phrase.kind == "all":
+        taken = [*([host] if host else []), *chosen]
+        tests = (*phrase.noun.tests, lambda _, var: conj(*(different(var, other) for other in taken)))
+        phrase = replace(phrase, noun=replace(phrase.noun, tests=tests))
+    rest = Predicate(each=lambda inner, var: _applied(inner, host, later, holds, (*chosen, var)), role="object")
+    return phrase.apply(replace(scope, host=host), rest)
+
+
+def _add_place(pattern: str, make: Callable[..., Predicate | None]) -> None:
+    """Adds words that can follow "is" or a noun, and also "lies", "stands" or "sits"."""
+
+    def after_verb(form: Form, *values: object) -> Predicate | None:
+        said = make(*values)
+        return said and replace(said, form=form)
+
+    grammar.add("Complement", pattern, make)
+    grammar.add("Verbal", f"(Lie|Sit|Stand) ({pattern})", after_verb)
+
+
+# Directions and tips.
+
+_SAME, _OPPOSITE, _SQUARE, _TIPS = map(_by, (words.SAME_WAY, words.OPPOSITE_WAYS, words.RIGHT_ANGLES, words.TIP_TO_TIP))
+
+
+grammar.add("Heading", "Point")
+grammar.verb("Heading", "face", "faces", "facing")
+grammar.add("Heading", "aimed|pointed", lambda: "other")
+grammar.add("Square", "[at] (right angles|a right angle)|perpendicular|orthogonal")
+grammar.add("Square", "at Number [degrees]", lambda degrees: degrees == 90 or None)
+grammar.add("Tips", "tip to tip|point to point|nose to nose")
+
+#: Each pattern's first Symbol that is a verb gives the form.
+_OF_SEVERAL: dict[str, Pair] = {
+    "Heading [in] ([exactly] the same|one|a single) (way|direction)": _SAME,
+    "Heading [in] (opposite|opposing) (ways|directions)": _OPPOSITE,
+    "Heading [in] different (ways|directions)": _by(words.DIFFERENT_WAYS),
+    "[Lie] parallel": _by(words.PARALLEL),
+}
+_OF_TWO: dict[str, Pair] = {
+    "[Lie|Point] Square": _SQUARE,
+    "[Touch|Meet|Lie] Tips": _TIPS,
+    "(Touch|Meet) [at (the|their)] (tips|points)": _TIPS,
+    "Have [their] (tips|points) (together|touching|meeting)": _TIPS,
+}
+_WITH_ANOTHER: dict[str, Pair] = {
+    "Heading [in] [exactly] the same (way|direction) as": _SAME,
+    "Heading [in] the opposite (way|direction) (to|from|of|as)": _OPPOSITE,
+    "Heading [in] a different (way|direction) (to|from|than)": _by(words.DIFFERENT_WAYS),
+    "[Lie] parallel (to|with)": _by(words.PARALLEL),
+    "[Lie|Point] Square (to|with)": _SQUARE,
+    "[Meet|Lie] Tips with": _TIPS,
+    "Touch (tips|points) with": _TIPS,
+    "(the|a) (closest|nearest) (piece|one|neighbour|neighbor) (to|of)|among the pieces closest to": _by(words.CLOSEST),
+    "(the|a) (furthest|farthest) (piece|one) from|among the pieces furthest from": _by(words.FURTHEST),
+    "Have as a closest piece": back(_by(words.CLOSEST)),
+    "Have as a furthest piece": back(_by(words.FURTHEST)),
+    "in a closest pair with": _by(words.CLOSEST_PAIR),
+    "in a furthest pair with": _by(words.FURTHEST_PAIR),
+}
+grammar.verb("Meet", "meet", "meets", "meeting")
+
+
+def _form(verb: object) -> Form:
+    return "s" if verb == "s" else "base" if verb == "base" else "ing" if verb == "ing" else "other"
+
+
+def _mutual(holds: Pair, alike: bool) -> Callable[..., Predicate]:
+    """Pieces that are `alike` are so two by two, as with a colour. Otherwise one partner each may be enough."""
+    return lambda verb=None, *_: Predicate(pair=holds, form=_form(verb), compares=alike, generic=alike)
+
+
+for _pattern, _holds in _OF_SEVERAL.items():
+    grammar.add("Aligned", _pattern, _mutual(_holds, alike=True))
+grammar.add("Relating", "Aligned")
+for _pattern, _holds in _OF_TWO.items():
+    grammar.add("Relating", _pattern, _mutual(_holds, alike=False))
+for _pattern, _holds in _WITH_ANOTHER.items():
+    grammar.add("Way", _pattern, lambda verb=None, *_, holds=_holds: RelationPhrase(holds, _form(verb)))
+grammar.words("Modifier", {"with [their] (tips|points) (together|touching|meeting)": Predicate(pair=_TIPS)})
+grammar.add("Relating", "Touch NounPhrase Tips", lambda form, other, _: with_object(RelationPhrase(_TIPS, form), other))
+
+
+@grammar.rule("Clause", "NounPhrase [is|are] Aligned")
+def _so_many_aligned(subject: NounPhrase, said: Predicate) -> Clause | None:
+    """Interprets "exactly two pieces point the same way", as two that each have a partner."""
+    counts = subject.kind == "number" and subject.op not in (None, ">=", ">")
+    return Clause(lambda scope: subject.apply(scope, replace(said, compares=False))) if counts else None
+
+
+@grammar.rule("Clause", "the (tips|points) of Subject (Touch|Meet|are (together|touching)) [Reciprocal]")
+def _their_tips(subject: NounPhrase, *_: object) -> Clause:
+    return Clause(lambda scope: subject.apply(scope, Predicate(pair=_TIPS)))
+
+
+# Distances. `near` is True for closer and closest, and False for further and furthest.
+
+grammar.words("Nearest", {"closest|nearest": True, "(furthest|farthest) [away]": False})
+grammar.words("Nearer", {"closer|nearer": True, "(further|farther) [away]": False})
+
+
+def _nearer(near: bool, one: tuple[Var, Var], other: tuple[Var, Var]) -> Formula:
+    _pieces(*one, *other)
+    return words.closer(one, other) if near else words.closer(other, one)
+
+
+def _extreme(near: bool) -> Pair:
+    def holds(scope: Scope, piece: Var, anchor: Var) -> Formula:
+        _pieces(piece, anchor)
+        if scope.within(piece) == TRUE:
+            return rel(words.CLOSEST if near else words.FURTHEST, piece, anchor)
+        return _unrivalled(scope, near, Noun(), piece, anchor)
+
+    return holds
+
+
+def _unrivalled(scope: Scope, near: bool, noun: Noun, piece: Var, anchor: Var) -> Formula:
+    """That no other piece that fits a noun is nearer to the anchor, or further."""
+    rival = scope.fresh(PIECE, noun)
+    beats = _nearer(near, (anchor, rival), (anchor, piece))
+    return conj(different(piece, anchor), negate(exists(rival, conj(describe(scope, noun, rival), beats))))
+
+
+@grammar.rule("Copular", "Be [the] Nearest (to|from) Objects")
+def _is_nearest(form: Form, near: bool, others: NounPhrase) -> Predicate:
+    question = f"Which is the {'closest' if near else 'furthest'} piece, and which is it measured from?"
+    return with_object(RelationPhrase(one_of(question, _extreme(near), back(_extreme(near))), form), others)
+
+
+def _nearest_to(scope: Scope, determiner: Determiner, near: bool, noun: Noun, anchor: Var, said: Predicate) -> Formula:
+    def test(inner: Scope, piece: Var) -> Formula:
+        return _unrivalled(inner, near, noun, piece, anchor) if noun.tests else _extreme(near)(inner, piece, anchor)
+
+    return determiner(scope, replace(noun, tests=(*noun.tests, test), modified=True), said)
+
+
+def _nearest_of(determiner: Determiner, near: bool, noun: Noun | None, anchors: NounPhrase) -> NounPhrase | None:
+    """Interprets "the piece closest to each red", choosing the red first."""
+    noun = noun or Noun()
+
+    def each_anchor(scope: Scope, _: Noun, said: Predicate) -> Formula:
+        def found(inner: Scope, anchor: Var) -> Formula:
+            return _nearest_to(replace(inner, host=scope.host), determiner, near, noun, anchor, said)
+
+        # "The piece closest to a red is blue" may be about every red, and "every piece closest to a red" is.
+        general = (
+            anchors.determiner is determiners.a and said.role == "subject" and determiner is not determiners.indefinite
+        )
+        if general and (
+            determiner is determiners.generic or scope.either("Measured from some such piece, or from each?")
+        ):
+            return determiners.universal(replace(scope, host=None), anchors.noun, Predicate(each=found))
+        return anchors.apply(replace(scope, host=None), Predicate(each=found, law=said.law))
+
+    fits = noun.sort is PIECE and noun.measure == "count" and not noun.beats and anchors.kind != "koan"
+    return NounPhrase(each_anchor, replace(noun, open=True), "other") if fits else None
+
+
+grammar.words("Picking", {"the": determiners.the, "a|some": determiners.indefinite})
+grammar.words("Picking", {"every|each|all [the]": determiners.generic})
+grammar.add("Neighbour", "Core|Proform")
+grammar.words("Neighbour", {"neighbour|neighbor": Noun(), "neighbours|neighbors": Noun(plural=True)})
+grammar.add("NounPhrase", "Picking Nearest Neighbour (to|from|of) NounPhrase", _nearest_of)
+grammar.add(
+    "NounPhrase",
+    "Picking Neighbour [(that|which) (is|are)] Nearest [to|from] NounPhrase",
+    lambda determiner, noun, near, anchors: _nearest_of(determiner, near, noun, anchors),
+)
+grammar.add(
+    "NounPhrase",
+    "NounPhrase 's Nearest Neighbour",
+    lambda anchors, near, noun: _nearest_of(determiners.the, near, noun, anchors),
+)
+
+
+@grammar.rule("NounPhrase", "its Nearest Neighbour")
+def _its_nearest(near: bool, noun: Noun) -> NounPhrase | None:
+    def determiner(scope: Scope, noun: Noun, said: Predicate) -> Formula:
+        if not (known := [var for var in scope.known if var.sort is PIECE]):
+            raise MeaningError("Say which piece “its” means.")
+        return _nearest_to(scope, determiners.the, near, noun, scope.choose(WHICH, *known), said)
+
+    return NounPhrase(determiner, noun, "other") if noun.sort is PIECE and noun.measure == "count" else None
+
+
+@grammar.rule("NounPhrase", "the (Two Nearest|Nearest (Two|pair of)) pieces")
+def _nearest_two(*found: object) -> NounPhrase:
+    return _extreme_pair(False not in found)
+
+
+grammar.add("NounPhrase", "the Two pieces [that are] closest together", lambda _: _extreme_pair(True))
+grammar.add("NounPhrase", "the Two pieces [that are] (furthest|farthest) apart", lambda _: _extreme_pair(False))
+
+
+def _extreme_pair(near: bool) -> NounPhrase:
+    link = words.CLOSEST_PAIR if near else words.FURTHEST_PAIR
+
+    def determiner(scope: Scope, noun: Noun, said: Predicate) -> Formula:
+        if said.role != "subject" or scope.within(scope.fresh()) != TRUE:
+            raise MeaningError
+        every = scope.either("Several pairs may tie: some such pair, or every one?")
+        return determiners.several(scope, noun, said, universal=every)
+
+    return NounPhrase(determiner, Noun(plural=True, mutual=Predicate(pair=lambda _, a, b: rel(link, a, b))), "other")
+
+
+def _comparing(near: bool, phrases: Sequence[NounPhrase], pairs: Callable[..., tuple[Var, ...]]) -> Predicate | None:
+    """`pairs` makes the two pairs whose gaps are compared, of the subject and a piece from each phrase."""
+
+    def each(scope: Scope, var: Var) -> Formula:
+        def holds(*others: Var) -> Formula:
+            a, b, c, d = pairs(var, *others)
+            return _nearer(near, (a, b), (c, d))
+
+        # After "than", "any" means every.
+        first, *rivals = phrases
+        every = replace(rivals[0], determiner=determiners.universal, kind="all")
+        if rivals[0].determiner is determiners.any_ and not (scope.denied and scope.either("Any one, or all?")):
+            rivals[0] = every
+        return _applied(scope, var, (first, *rivals), holds)
+
+    plain = all(phrase.kind not in ("koan", "no") and not phrase.parts for phrase in phrases)
+    return Predicate(each=each, open=True) if plain else None
+
+
+_add_place(
+    "Nearer (to|from) NounPhrase than [it is] (to|from) NounPhrase",
+    lambda near, *phrases: _comparing(near, phrases, lambda own, first, second: (own, first, own, second)),
+)
+_add_place(
+    "Nearer (to|from) NounPhrase than NounPhrase (is|are)",
+    lambda near, *phrases: _comparing(near, phrases, lambda own, first, second: (own, first, second, first)),
+)
+_add_place(
+    "Nearer (to|from) NounPhrase than NounPhrase (is|are) (to|from) NounPhrase",
+    lambda near, *phrases: None if phrases[1].kind == "it" else _comparing(near, phrases, lambda *pieces: pieces),
+)
+
+
+@grammar.rule("Complement", "Nearer (to|from) NounPhrase than NounPhrase")
+def _nearer_either_way(near: bool, first: NounPhrase, second: NounPhrase) -> Predicate | None:
+    to_it = _comparing(near, (first, second), lambda own, one, other: (own, one, own, other))
+    than_it = _comparing(near, (first, second), lambda own, one, other: (own, one, other, one))
+    if not (to_it and than_it):
+        return None
+    question = "Than it is to the last piece, or than the last piece is?"
+    return Predicate(each=lambda scope, var: about(scope, scope.choose(question, to_it, than_it), var), open=True)
+
+
+# Between, and in a line.
+
+
+def _is_between(scope: Scope, *things: Var) -> Formula:
+    """A stack is between two things, or at an end, if one of its pieces is."""
+    for place, thing in enumerate(things):
+        if thing.sort is not PIECE:
+            if not thing.sort.is_structure:
+                raise MeaningError
+            piece = scope.fresh()
+            inner = _is_between(scope, *things[:place], piece, *things[place + 1 :])
+            return exists(piece, conj(Group.of(thing).has(piece), inner))
+    return multi_rel(words.BETWEEN, *things)
+
+
+def _between(first: NounPhrase, second: NounPhrase) -> Predicate | None:
+    def each(scope: Scope, var: Var) -> Formula:
+        return _applied(scope, var, (first, second), lambda a, b: _is_between(scope, var, a, b))
+
+    plain = all(
+        phrase.kind in ("a", "the", "pronoun", "it") or (phrase.kind == "bare" and phrase.noun.headless)
+        for phrase in (first, second)
+    )
+    return Predicate(each=each, open=True) if plain else None
+
+
+def _between_two(_: object, noun: Noun) -> Predicate:
+    def each(scope: Scope, var: Var) -> Formula:
+        ends = Predicate(pair=lambda inner, a, b: _is_between(inner, var, a, b), role="object")
+        return determiners.several(replace(scope, host=None), replace(noun, other=False), ends)
+
+    return Predicate(each=each, open=True)
+
+
+_add_place("[directly|somewhere] [in] between NounPhrase and NounPhrase", _between)
+_add_place("[directly|somewhere] [in] between ([any] Two|a pair of) Plural", _between_two)
+
+grammar.add("Line", "(a|one|a single|the same) [straight] (line|row)")
+grammar.add("InLine", "[arranged|placed|lined up] (in|on|along) Line|in line|lined up|collinear")
+grammar.add("Lining", "[Lie|Sit|Stand] InLine|Form Line", lambda verb, *_: _form(verb))
+grammar.verb("Lining", "line up", "lines up", "lining up")
+grammar.add("AreInLine", "(is|are) [all] InLine|Lining")
+
+
+def _longest_line(scope: Scope, has: Callable[[Var], Formula]) -> Ratio:
+    piece = scope.fresh()
+    return Ratio(tally("line", piece, conj(scope.within(piece), has(piece))))
+
+
+def _all_in_line(scope: Scope, group: Group) -> Formula:
+    if group.members:
+        return _each_in_line(scope, *group.members)
+    piece = scope.fresh()
+    count = tally("count", piece, conj(scope.within(piece), group.has(piece)))
+    return compare("=", _longest_line(scope, group.has).top, count)
+
+
+def _each_in_line(scope: Scope, *pieces: Var) -> Formula:
+    """That these are different pieces, and in a line."""
+    _pieces(*pieces)
+    if len(pieces) < 3:
+        raise MeaningError("Any two pieces are in a line; name three or more.")
+    piece = scope.fresh()
+    return compare(">=", tally("line", piece, Group.of(*pieces).has(piece)), len(pieces))
+
+
+grammar.add("Relating", "Lining", lambda form: Predicate(whole=_all_in_line, form=form, collective=True, generic=True))
+_add_place(
+    "(in line|in Line|lined up) with NounPhrase and NounPhrase",
+    lambda _, *phrases: Predicate(
+        each=lambda scope, var: _applied(scope, var, phrases, lambda *ends: _each_in_line(scope, var, *ends)), open=True
+    ),
+)
+
+
+def _counted_line(test: Test, noun: Noun) -> NounPhrase | None:
+    """Interprets "three reds in a line" as at least three, since a longer line has three in it too."""
+
+    def determiner(scope: Scope, noun: Noun, said: Predicate) -> Formula:
+        aspect, alike = (noun.mutual and noun.mutual.likeness) or (None, False)
+        if said.role != "presence" or noun.parts or (noun.mutual and not (alike and test.op != "=")):
+            raise MeaningError("Say it as in “at least three red pieces are in a line”.")
+        piece, body = determiners.matching(scope, replace(noun, mutual=None), said)
+        check = bounded(">=", test) if test.bare else test
+        if aspect is None:
+            return check.check(scope, Ratio(tally("line", piece, body)))
+        value = scope.fresh(aspect)
+        passes = check.check(scope, Ratio(tally("line", piece, conj(body, Group.of(value).has(piece)))))
+        return exists(value, passes) if check.op in (">=", ">") else negate(exists(value, negate(passes)))
+
+    plain = noun.sort is PIECE and noun.measure == "count" and not test.share
+    limited = test.limit and isinstance(test.limit.top, int) and test.limit.bottom == 1
+    return NounPhrase(determiner, noun, "number", op=test.op) if plain and limited else None
+
+
+def _no_line(count: int, noun: Noun) -> NounPhrase | None:
+    fewer = Test(lambda scope, line: compare("<", line.top, count), "<", Ratio(count))
+    return _counted_line(fewer, noun)
+
+
+def _there_is(phrase: NounPhrase | None, negated: bool = False) -> Clause | None:
+    def truth(scope: Scope) -> Formula:
+        assert phrase
+        found = phrase.apply(scope, Predicate(each=lambda *_: TRUE, role="presence"))
+        return negate(found) if negated else found
+
+    return Clause(truth) if phrase else None
+
+
+_PIECES = Noun(plural=True)
+grammar.add("NounPhrase", "Counts [Noun] InLine", lambda test, noun, _: _counted_line(test, noun or _PIECES))
+grammar.add("NounPhrase", "no Number [Noun] InLine", lambda count, noun, _: _no_line(count, noun or _PIECES))
+grammar.add(
+    "NounPhrase", "a [straight] (line|row) of Counts [Noun]", lambda test, noun: _counted_line(test, noun or _PIECES)
+)
+grammar.add("Clause", "Counts (Noun|Partitive) AreInLine", lambda test, noun, _: _there_is(_counted_line(test, noun)))
+grammar.add("Clause", "no Number Noun AreInLine", lambda count, noun, _: _there_is(_no_line(count, noun)))
+for _verb, _negated in (("has", False), ("does not have", True)):
+    grammar.add(
+        "Clause",
+        f"the longest line of Noun {_verb} Counts pieces",
+        lambda noun, test, negated=_negated: None if test.bare else _there_is(_counted_line(test, noun), negated),
+    )
+
+
+def _listed_in_line(subject: NounPhrase, negated: bool) -> Clause | None:
+    """Interprets "a red, a blue and a green are in a line"."""
+
+    def truth(scope: Scope) -> Formula:
+        def holds(*pieces: Var) -> Formula:
+            return negate(_each_in_line(scope, *pieces)) if negated else _each_in_line(scope, *pieces)
+
+        return _applied(scope, None, subject.parts, holds)
+
+    single = ("pronoun",) if negated else ("a", "pronoun")
+    fits = subject.connective == "and" and all(part.kind in single and not part.noun.plural for part in subject.parts)
+    return Clause(truth) if fits else None
+
+
+grammar.add("Clause", "Holdings AreInLine", lambda subject, _: _listed_in_line(subject, negated=False))
+grammar.add("Clause", "Holdings are not InLine", lambda subject, _: _listed_in_line(subject, negated=True))
+
+
+# How a stack's sizes run.
+
+grammar.verb("Get", "get|become|grow", "gets|becomes|grows", "getting|becoming|growing")
+grammar.verb("Grow", "grow|increase|widen", "grows|increases|widens", "growing|increasing|widening")
+grammar.verb(
+    "Shrink", "shrink|decrease|taper|narrow", "shrinks|decreases|tapers|narrows", "shrinking|decreasing|tapering"
+)
+grammar.words("Sizing", {"[strictly] smaller": "smaller", "[strictly] larger": "larger"})
+grammar.words("Steps", {"at (each|every) step|with (each|every) piece": True, "at (some|any) step": False})
+grammar.words(
+    "Rising",
+    {
+        "going (up|upwards)|upwards|as (it goes|they go|you go) up": True,
+        "from [the] bottom (to [the] top|up)|towards the top": True,
+        "going (down|downwards)|downwards|as (it goes|they go|you go) down": False,
+        "from [the] top (to [the] bottom|down)|towards the bottom": False,
+    },
+)
+
+
+def _sizes_run(form: Form | None, size: str, every: bool | None, rising: bool) -> Predicate:
+    """After "no" or "never", "gets larger" may be about any one step."""
+    size = size if rising else "larger" if size == "smaller" else "smaller"
+
+    def each(scope: Scope, var: Var) -> Formula:
+        if var.sort is not STACK:
+            raise MeaningError("Say which stack gets smaller or larger, as in “every stack gets smaller going up”.")
+        unsaid = every is None and scope.denied and scope.either("At every step, or at any one step?")
+        return Is(words.GOING_UP[size, every is not False and not unsaid], var)
+
+    return Predicate(each=each, form=form or "other", generic=True)
+
+
+grammar.add("Relating", "[Get] Sizing [Steps] Rising", _sizes_run)
+grammar.add("Relating", "Grow [in size] [Steps] Rising", lambda form, *how: _sizes_run(form, "larger", *how))
+grammar.add("Relating", "Shrink [in size] [Steps] Rising", lambda form, *how: _sizes_run(form, "smaller", *how))

@@ -1,0 +1,73 @@
+"""Whether the result of a test, such as a rule's verdict, hangs on a fact of space that is in doubt."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
+
+from koan.core import Koan, SpaceFact
+from koan.space import Poses
+
+_Result = TypeVar("_Result")
+#: Runs of the test after which the result is taken to be in doubt.
+_MOST_RUNS = 48
+
+
+@dataclass(frozen=True)
+class DoubtedKoan(Koan):
+    """A koan on which a rule gives no verdict that rests on a doubtful fact, but raises `OpenFactError`."""
+
+    poses: Poses = Poses.EXACT
+
+
+class OpenFactError(Exception):
+    """A verdict cannot be given until `fact` is known."""
+
+    def __init__(self, fact: SpaceFact) -> None:
+        super().__init__(fact)
+        self.fact = fact
+
+
+class Outcomes(NamedTuple, Generic[_Result]):
+    """The one `result` that a test can have, or else the fact to ask about first."""
+
+    result: _Result | None
+    open_fact: SpaceFact | None = None
+
+
+def outcomes(koan: Koan, test: Callable[[Koan], _Result], poses: Poses) -> Outcomes[_Result]:
+    """Tries a test with each answer to each doubtful fact that it asks for, until two results differ."""
+    waiting: list[tuple[tuple[SpaceFact, bool], ...]] = [()]
+    results: list[_Result] = []
+    first = None
+    for _ in range(_MOST_RUNS):
+        supposed = waiting.pop()
+        try:
+            results.append(test(DoubtedKoan(koan.pieces, koan.answers.union(supposed), poses)))
+        except OpenFactError as error:
+            first = first or error.fact
+            waiting += [(*supposed, (error.fact, answer)) for answer in (False, True)]
+            continue
+        if results[-1] != results[0]:
+            return Outcomes(None, _deciding(koan, test, poses, supposed) or first)
+        if not waiting:
+            return Outcomes(results[0])
+    return Outcomes(None, first)
+
+
+def _deciding(
+    koan: Koan, test: Callable[[Koan], object], poses: Poses, supposed: tuple[tuple[SpaceFact, bool], ...]
+) -> SpaceFact | None:
+    """The first of the facts supposed whose other answer, with the rest as they are, does not give the same result."""
+    result = test(DoubtedKoan(koan.pieces, koan.answers.union(supposed), poses))
+    for fact, answer in supposed:
+        try:
+            if (
+                test(
+                    DoubtedKoan(koan.pieces, koan.answers.union(supposed) ^ {(fact, answer), (fact, not answer)}, poses)
+                )
+                != result
+            ):
+                return fact
+        except OpenFactError:
+            continue
+    return None
