@@ -78,7 +78,7 @@ def line_clause(formula: Formula, name: Callable[[Var], str], nouns: Callable[[V
     """A clause about pieces in a line, such as "at least 3 red pieces are in a line"."""
     match formula:
         case Compare(op, Tally("line", var, body), right):
-            named = _named(var, body)
+            named = listed_pieces(var, body)
         case _:
             return None
     if named and (op, right) in ((">=", len(named)), ("<=", len(named) - 1)):
@@ -93,7 +93,7 @@ def line_clause(formula: Formula, name: Callable[[Var], str], nouns: Callable[[V
     return f"the longest line of {pieces} {'has' if op == '=' else 'does not have'} exactly {right} pieces"
 
 
-def _named(var: Var, body: Formula) -> list[Var]:
+def listed_pieces(var: Var, body: Formula) -> list[Var]:
     """The pieces, if a description only lists some."""
     parts = body.parts if isinstance(body, Join) and body.op == "or" else ()
     listed = [part for part in parts if isinstance(part, Rel) and part.link is SAME and part.positive]

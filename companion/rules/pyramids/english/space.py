@@ -28,6 +28,7 @@ from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import compare, conj, exists, multi_rel, negate, rel, tally
 from companion.rules.pyramids import space_words as words
 from companion.rules.pyramids.english.placement import relate
+from companion.rules.pyramids.space_phrases import listed_pieces
 from companion.rules.pyramids.words import STACK
 
 grammar = Grammar()
@@ -352,9 +353,9 @@ def _longest_line(scope: Scope, has: Callable[[Var], Formula]) -> Ratio:
 
 
 def _all_in_line(scope: Scope, group: Group) -> Formula:
-    if group.members:
-        return _each_in_line(scope, *group.members)
     piece = scope.fresh()
+    if listed := listed_pieces(piece, group.has(piece)):
+        return _each_in_line(scope, *listed)
     count = tally("count", piece, conj(scope.within(piece), group.has(piece)))
     return compare("=", _longest_line(scope, group.has).top, count)
 
