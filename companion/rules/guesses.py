@@ -12,6 +12,7 @@ from companion.rules.koan_search import Impossible, KoanSearch, SearchProblem
 from companion.rules.logic.normal import join
 from companion.rules.rule import Rule
 from koan.graphs import Graph
+from koan.questions import Ruling, weigh
 from koan.reading import Reading
 from koan.variants import AnyKoan
 
@@ -52,9 +53,9 @@ class Settlement:
 
     `text` is one sentence for the master. Koans are named by their index in the table that was given.
 
-    `on_table` disproves the guess in every plausible reading. The `doubtful` koans do in only some, or were badly
-    seen: ask the master about them before acting on the outcome. "Same" is proved for the `whole_set`, whose largest
-    koan has `up_to` pieces, or graph that many nodes.
+    `on_table` disproves the guess in every plausible reading. The `doubtful` koans do in only some, or by a
+    direction or distance that is in doubt, or were badly seen: ask the master about them before acting on the outcome.
+    "Same" is proved for the `whole_set`, whose largest koan has `up_to` pieces, or graph that many nodes.
     """
 
     outcome: Outcome
@@ -100,12 +101,11 @@ def settle(
     try:
         with shared_budget():
             for index, seen in enumerate(table if check_table and rule != guess else ()):
-                reading = seen if isinstance(seen, Reading) else None
-                splits = [differ(each.koan) for each in reading.plausible] if reading else [differ(koans[index])]
-                if all(splits) and not (reading and reading.flaws):
+                split = weigh(seen, differ) if isinstance(seen, Reading) else Ruling(differ(seen), certain=True)
+                if split.verdict and split.certain:
                     text = f"A {noun} on the table {_how(rule.holds(koans[index]))}."
                     return Settlement(Outcome.ON_TABLE, text, on_table=index)
-                if any(splits):
+                if split.verdict or split.question:
                     doubtful.append(index)
         with deadline(seconds_left):
             found = Impossible(rule.vocabulary.most_pieces) if rule == guess else search.smallest()
