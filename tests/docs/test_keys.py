@@ -16,14 +16,13 @@ from click.testing import CliRunner
 
 from calibration.setup import Setup
 from companion.cli import main
-from companion.web.routes.camera import start_camera
 from koan.notation import parse_koan
 from koan.serial import koan_to_json
 from tests.calibration import studio
 from tests.docs.manual import ROOT
 from tests.game.playing import reading
 from tests.service.classroom.classes import Teacher
-from tests.web.devices import Device, Party, against_the_app
+from tests.web.devices import Device, Party, against_the_app, start_camera
 from vision.reader import Reader
 
 PROMISED = tomllib.loads(Path(__file__).with_name("promised_keys.toml").read_text(encoding="utf-8"))

@@ -21,7 +21,7 @@ from calibration.sheet.printing import ACROSS_MM, DOWN_MM, Paper, sheet_pdf
 from calibration.stones import StoneColours, parse_stone_colour
 from companion.cli.data import data_option
 from companion.cli.pictures import file_content
-from companion.store.files import changing_setup
+from companion.store.files import lock_calibration
 from koan.errors import InputError
 from koan.words import Stone
 from vision.pictures import Picture, decode_picture
@@ -84,8 +84,11 @@ def calibrate(
         said = f"Wrote {sheet}. Print it at 100% (actual size), and check its two lines with a ruler."
         click.echo(json.dumps({"sheet": str(sheet)}) if as_json else said)
         return
-    path, known, calibrator = out or data / FILE_NAME, measured(across, down, height, focal_px), None
-    earlier, notes = _earlier(out, data, replacing=bool(pictures)), list[str]()
+    path = out or data / FILE_NAME
+    known = measured(across, down, height, focal_px)
+    calibrator = None
+    earlier = _earlier(out, data, replacing=bool(pictures))
+    notes = list[str]()
     if pictures:
         calibrator = _calibrator(pictures, known, module, notes)
     elif known != Known() or module:
@@ -116,7 +119,7 @@ def _changing(data: Path) -> AbstractContextManager[None]:
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"Cannot save the calibration in {data} ({error.strerror}); choose another --data.") from None
-    return changing_setup(data)
+    return lock_calibration(data)
 
 
 def _write_sheet(path: Path, paper: Paper) -> None:
@@ -146,7 +149,8 @@ def _earlier(out: Path | None, data: Path, replacing: bool) -> Setup | None:
 
 
 def _calibrator(paths: Sequence[Path], known: Known, module: str | None, notes: list[str]) -> Calibrator:
-    calibrator, names = Calibrator(known), list[str]()
+    calibrator = Calibrator(known)
+    names = list[str]()
     for name, picture, views in _sightings(paths):
         if not views:
             notes.append(f"{name}: no sheet was found in it.")

@@ -5,9 +5,8 @@ from zipfile import ZipFile
 
 import pytest
 
-from companion.web.routes.camera import start_camera
 from tests.service.cameras.tabletop import SETUP, Tabletop
-from tests.web.devices import Device
+from tests.web.devices import Device, start_camera
 from vision.adaptation.examples import read_examples
 from vision.adaptation.folder import LearningFolder
 from vision.adaptation.refit import refit

@@ -5,13 +5,14 @@ import re
 from flask import Blueprint, Response, jsonify, request
 from werkzeug.exceptions import NotFound
 
-from companion.game import public, student_permissions
+from companion.game import public
 from companion.game.sighting import Facts, Sighting
+from companion.game.state import student_permissions
 from companion.service.tables import LiveTable
+from companion.web.context import services
 from companion.web.drawings import drawing
 from companion.web.http import access
-from companion.web.http.acting import masters_table
-from companion.web.services import services
+from companion.web.http.moves import masters_table
 
 blueprint = Blueprint("images", __name__, url_prefix="/api/tables/<code>")
 _NONE = "There is no such picture; reload the page to see the table as it is."
@@ -42,15 +43,15 @@ def public_facts(code: str, koan: str) -> Response:
 @blueprint.get("/student/koans/<koan>/photo")
 def students_photo(code: str, koan: str) -> Response:
     table = access.table_at(code)
-    sighting = student_permissions.within_reach(table.snapshot.game, access.require_seat(table.snapshot), koan)
+    sighting = student_permissions.find_own(table.snapshot.game, access.require_seat(table.snapshot), koan)
     return jpeg(table, sighting.photo if sighting else None)
 
 
 @blueprint.get("/student/koans/<koan>/drawing")
 def students_drawing(code: str, koan: str) -> Response:
-    now = access.table_at(code).snapshot
-    sighting = student_permissions.within_reach(now.game, access.require_seat(now), koan)
-    return _svg(sighting if sighting and (sighting.trusted or now.game.round.by_app) else None)
+    snapshot = access.table_at(code).snapshot
+    sighting = student_permissions.find_own(snapshot.game, access.require_seat(snapshot), koan)
+    return _svg(sighting if sighting and (sighting.trusted or snapshot.game.round.master.is_app) else None)
 
 
 @blueprint.get("/master/koans/<koan>/photo")
@@ -62,7 +63,7 @@ def masters_photo(code: str, koan: str) -> Response:
 
 @blueprint.get("/master/koans/<koan>/drawing")
 def masters_drawing(code: str, koan: str) -> Response:
-    """`highlight` is the indices of the pieces to ring, such as 0-2."""
+    """Any koan's drawing. `highlight` is the indices of the pieces to ring, such as 0-2."""
     marked = frozenset(map(int, re.findall(r"[0-9]{1,3}", request.args.get("highlight", ""))))
     return _svg(masters_table(code).snapshot.game.round.find(koan), marked)
 

@@ -1,0 +1,183 @@
+"""The host's page and routes for teaching the recogniser one set of pieces."""
+
+import io
+from collections.abc import Sequence
+from typing import Any
+from zipfile import ZipFile, ZipInfo
+
+from flask import Blueprint, Response, jsonify, render_template, request, send_file
+from werkzeug.exceptions import NotFound
+
+from calibration.setup import Setup, load_setup
+from companion.service.fields import OptionalText, RequestBody, Text, Unparsed
+from companion.service.learning import corrections
+from companion.web.context import services
+from companion.web.http import access
+from companion.web.http.bodies import Body, OptionalFile, with_body
+from companion.web.http.moves import saved
+from koan.errors import InputError
+from koan.geometry import derive
+from koan.serial import koan_to_json
+from koan.words import CLASSIC_COLOURS, Colour, parse_colours
+from vision.adaptation import guide
+from vision.adaptation.refit import FEWEST_EXAMPLES, Refit
+from vision.pictures import Picture
+from vision.pipeline.decode import Description
+from vision.pipeline.fit import coloured, template
+
+blueprint = Blueprint("learning", __name__)
+_API = "/api/host/learn"
+# Long enough to lay out one step, during which nothing on the table is logged to a game.
+_PAUSE_S = 180
+
+
+@blueprint.before_request
+def _only_the_host() -> None:
+    if request.endpoint != "learning.page":
+        access.require_host()
+
+
+def _scores(outcome: Refit) -> dict[str, Any]:
+    return {"held_aside": outcome.axes, "right_before": outcome.before.right, "right_after": outcome.after.right}
+
+
+def _status() -> dict[str, Any]:
+    names = services().learner.usable()
+    learnt = None
+    fault = None
+    try:
+        learnt = services().learner.folder.learnt()
+    except InputError as error:
+        fault = str(error)
+    return {
+        "examples": len(names),
+        "corrections": sum(corrections.table_of(name) is not None for name in names),
+        "fewest": FEWEST_EXAMPLES,
+        "learnt": _scores(learnt.outcome) if learnt else None,
+        "fault": fault,
+    }
+
+
+def _colours(given: Sequence[str]) -> tuple[Colour, ...]:
+    return parse_colours(",".join(given)) if given else CLASSIC_COLOURS
+
+
+def _shown(thing: Description) -> dict[str, Any]:
+    pieces = [f"{size} {colour}" for size, colour in zip(thing.shape.sizes, thing.colours, strict=True)]
+    return {
+        "koan": koan_to_json(derive(coloured(template(thing.shape), thing.colours).solids)),
+        "text": (" over " if thing.shape.hides else " on ").join(pieces),
+    }
+
+
+@blueprint.get("/host/learn")
+@access.host_page
+def page() -> str:
+    colours = _colours(request.args.getlist("colour"))
+    number = request.args.get("step", 0, int)
+    steps = guide.steps(colours)
+    camera = services().camera
+    step = steps[number - 1] if 1 <= number <= len(steps) else None
+    if camera:
+        camera.pause(_PAUSE_S if step else 0)
+    examples = services().learner.folder.examples() if step and "found" in request.args else {}
+    found = {name: examples[name] for name in services().learner.laid_out(number) if name in examples}
+    return render_template(
+        "learning/page.html",
+        status=_status(),
+        colours=colours,
+        number=number,
+        count=len(steps),
+        step=step,
+        things=[_shown(thing) for thing in step.things] if step else [],
+        found={name: _shown(guide.thing_in(example))["text"] for name, example in found.items()},
+        has_camera=camera is not None,
+        needs_set_up=bool(camera and not camera.setup),
+    )
+
+
+@blueprint.get(_API)
+def status() -> Response:
+    return jsonify(_status())
+
+
+class Look(RequestBody):
+    """Without the files, the server's camera and its set-up are used."""
+
+    step: Unparsed
+    colours: OptionalText = None
+    picture: OptionalFile = None
+    calibration: OptionalFile = None
+
+    def setup(self) -> Setup:
+        if self.calibration:
+            return Setup.parse(self.calibration.read())
+        camera = services().camera
+        if not (setup := camera.setup if camera else load_setup(services().store.folder)):
+            raise InputError("Learning needs a calibrated camera; set up the camera first, or give a calibration file.")
+        return setup
+
+    def taken(self) -> Picture | bytes:
+        if self.picture:
+            return self.picture.stream.read()
+        if not (camera := services().camera):
+            raise InputError("This server has no camera; choose a picture of the table, and send it as “picture”.")
+        return camera.picture(still=True)
+
+
+@blueprint.post(f"{_API}/look")
+@with_body
+def look(body: Body[Look]) -> Response:
+    asked = body()
+    colours = _colours([asked.colours] if asked.colours else [])
+    count = len(guide.steps(colours))
+    step = str(asked.step)
+    if step not in map(str, range(1, count + 1)):
+        raise InputError(f"Make step a whole number from 1 to {count}.")
+    access.count_work()
+    services().learner.lay_out(int(step), colours, asked.setup(), asked.taken())
+    return jsonify(examples=services().learner.laid_out(int(step)))
+
+
+@blueprint.get(f"{_API}/examples/<name>.jpg")
+def photo(name: str) -> Response:
+    return Response(services().learner.photo(name), mimetype="image/jpeg")
+
+
+class RemoveExample(RequestBody):
+    name: Text
+
+
+@blueprint.post(f"{_API}/remove")
+@with_body
+def remove(body: Body[RemoveExample]) -> Response:
+    services().learner.folder.remove(body().name)
+    return saved()
+
+
+@blueprint.post(f"{_API}/refit")
+def refit() -> Response:
+    access.count_work()
+    outcome = services().learner.learn()
+    return jsonify(kept=outcome.is_better, **_scores(outcome))
+
+
+@blueprint.post(f"{_API}/reset")
+def reset() -> Response:
+    services().learner.reset()
+    return saved()
+
+
+@blueprint.get(f"{_API}/examples.zip")
+def export() -> Response:
+    examples = services().learner.examples()
+    content = io.BytesIO()
+    if not examples:
+        raise NotFound("There are no examples yet; lay out your pieces, or finish a round in which you corrected some.")
+    with ZipFile(content, "w") as archive:
+        # A correction's own name holds its table's join code.
+        for number, example in enumerate(examples.values(), 1):
+            for name, data in example.files(f"{number:03}").items():
+                archive.writestr(ZipInfo(f"zendo-examples/{name}"), data)
+    content.seek(0)
+    return send_file(content, "application/zip", as_attachment=True, download_name="zendo-examples.zip")
