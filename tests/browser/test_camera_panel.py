@@ -3,9 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from companion.web.routes.camera import start_camera
 from tests.browser.people import open_table, press, verdict
 from tests.service.cameras.tabletop import SETUP, WHITE, Recogniser, Tabletop, up
+from tests.web.devices import start_camera
 from vision.sources.frames import Clock
 
 PAIR = [up("r3", -150, 80), up("b1", -118, 80)]

@@ -332,6 +332,7 @@ def test_a_touch_or_a_ray_is_kept_or_else_its_loss_is_told(editor):
     assert editor.built().pieces[0].touches >= {1, 2}
     expect(editor.text("lost")).to_be_empty()
     editor.open("flat r1 points at b3")
+    editor.press("Add")
     editor.tap(editor.piece(1))
     assert editor.save() == "flat r1, flat b3; 1 points at 2"
     editor.tap(editor.piece(0, 0.5, 0.5))
@@ -340,6 +341,7 @@ def test_a_touch_or_a_ray_is_kept_or_else_its_loss_is_told(editor):
 
 def test_in_a_photographed_koan_a_colour_a_size_and_a_pose_each_take_two_taps(editor):
     editor.open("r1, g3/y2, b2", bearing=0)
+    editor.tap(editor.piece(0))
     editor.tap(editor.piece(2))
     expect(editor.text("status")).to_have_text("The medium yellow is upright, stacked on the large green.")
     editor.press("blue")
@@ -359,6 +361,15 @@ def test_facts_are_overruled_and_restored(editor):
     assert editor.save() == "r1, b3 but 1 not grounded, 1 points at 2"
     editor.press("Clear overrules")
     assert editor.save() == "r1, b3"
+
+
+def test_directions_and_distances_are_listed_and_follow_the_koan(editor):
+    editor.open("r1, b3")
+    editor.press("Facts", "Directions, distances")
+    expect(editor.text("space")).to_have_text("1 and 2 point the same way: up.")
+    expect(editor.text("number")).to_have_count(2)
+    editor.page.keyboard.press("t")
+    expect(editor.text("space")).to_have_text("1 and 2 are at right angles.")
 
 
 def test_every_piece_has_its_letter_and_a_number_only_if_a_text_gives_it(editor):
@@ -397,7 +408,7 @@ def test_escape_and_cancel_ask_before_they_drop_work(editor):
     editor.page.keyboard.press("Escape")
     assert editor.page.evaluate("cancelled")
     editor.page.evaluate("reset()")
-    editor.press("Add a large blue")
+    editor.press("blue")
     for _ in range(3):
         editor.page.keyboard.press("Escape")
     assert editor.focused() == "Keep it"
@@ -423,7 +434,6 @@ def test_typed_notation_is_kept_through_an_error_and_used_on_saving(editor):
 
 def test_a_press_that_spans_an_answer_from_the_server_still_counts(editor):
     editor.open("r1")
-    editor.press("Change")
     editor.hold_up_the_network()
     editor.press("green")
     editor.page.get_by_role("button", name="large").hover()
@@ -436,7 +446,7 @@ def test_a_press_that_spans_an_answer_from_the_server_still_counts(editor):
 def test_nothing_is_saved_behind_a_tap_that_is_then_refused(editor):
     editor.open("r1")
     editor.hold_up_the_network()
-    editor.press("Change", "weird", "Save")
+    editor.press("weird", "Save")
     editor.resume()
     expect(editor.text("error")).to_contain_text("A weird piece needs another")
     assert editor.saves() == []
@@ -449,7 +459,7 @@ def test_failures_are_shown_and_lose_nothing(editor):
     editor.page.evaluate("window.offline = false")
     editor.press("Try again")
     editor.page.evaluate("window.offline = true")
-    editor.press("Add a large blue", "Add a small green", "Save")
+    editor.press("Add", "Add a large blue", "Add a small green", "Save")
     expect(editor.page.locator("[data-piece]")).to_have_count(3)
     editor.page.evaluate("window.offline = false; window.refusal = 'The disk is full; free some space.'")
     editor.press("Save")

@@ -3,10 +3,10 @@ from random import Random
 
 import pytest
 
+from companion.service.limits import Limits, Rate
 from companion.store.records import Store
 from companion.web.app import create_app
-from companion.web.http.limits import Limits, Rate
-from companion.web.http.measuring import MAX_MEASUREMENTS, MAX_PIECES
+from companion.web.http.koan_limits import MAX_MEASUREMENTS, MAX_PIECES
 from koan.geometry import effort
 from koan.notation import koan_notation, parse_koan
 from koan.serial import koan_from_json, koan_to_json
@@ -23,7 +23,7 @@ def post(tmp_path_factory):
     with closing(Store(tmp_path_factory.mktemp("editor"))) as store:
         app = create_app(store, None, limits=Limits(measurements_by_address=Rate(10**9, 1)))
         yield lambda path, body: Device(app).post(f"/api/editor/{path}", json=body)
-        app.extensions["zendo"].close()
+        app.services.close()
 
 
 LEVEL = [[1, 0, 0], [0, 1, 0], [0, 0, 1]]
@@ -80,11 +80,17 @@ def test_an_answer_has_the_marks_to_draw_and_says_what_the_edit_ended(post):
 
 
 def test_a_koan_that_is_beyond_the_set_can_still_be_mended(post):
-    body = {"koan": koan("cyan1, r1, r1"), "set": {"colours": ["red", "blue"], "copies": 1}}
+    body = {"koan": koan("cyan1, r1, r1"), "colours": ["red", "blue"], "copies": 1}
     assert post("edit", body | {"edit": {"op": "colour", "piece": 1, "colour": "blue"}}).status_code == 200
     assert (
         "only 1 of the small red" in post("edit", body | {"edit": {"op": "colour", "piece": 0, "colour": "red"}}).text
     )
+
+
+def test_directions_and_distances_are_listed_when_asked_for(post):
+    body = {"koan": koan("r1, b3")}
+    assert "space" not in post("edit", body).json
+    assert post("edit", body | {"space": True}).json["space"] == ["1 and 2 point the same way: up."]
 
 
 def test_the_last_piece_leaves_no_koan(post):
@@ -107,16 +113,16 @@ FULL = koan(", ".join(["r1"] * MAX_PIECES))
         ("edit", {"koan": "r1"}, "Write each koan as"),
         ("edit", {"edit": []}, "Send the edit as a JSON object"),
         ("edit", {"edit": {"op": "remove", "piece": 0}}, "add a piece first"),
-        ("edit", {"edit": {"op": "add", "colour": "mauve"}}, "Give colour as one of red"),
+        ("edit", {"edit": {"op": "add", "colour": "mauve"}}, "Choose the colour: red or"),
         ("edit", {"edit": {"op": "type", "text": "r1 " * 1000}}, "at most 2000 characters"),
         ("edit", {"edit": {"op": "type", "text": "r1 b2"}}, "put a comma"),
         ("edit", {"edit": {"op": "type", "text": "/".join(["r1"] * 31)}}, "at most 30 pieces"),
         ("edit", {"koan": FULL, "edit": {"op": "add", "colour": "red", "size": "small"}}, "at most 30 pieces"),
         ("edit", {"koan": koan("r1"), "edit": {"op": "juggle"}}, "Give op as one of"),
-        ("edit", {"koan": koan("r1"), "bearing_deg": "north"}, "Give bearing_deg as a number"),
-        ("edit", {"edit": {"op": "type", "text": "g1"}, "set": {"colours": ["red"]}}, "no green pieces; use red"),
-        ("edit", {"set": ["red"]}, "Give set as colours"),
-        ("edit", {"set": {"colours": [[]]}}, "Give colour as one of"),
+        ("edit", {"koan": koan("r1"), "bearing_deg": "north"}, "Make bearing_deg a number"),
+        ("edit", {"edit": {"op": "type", "text": "g1"}, "colours": ["red"]}, "no green pieces; use red"),
+        ("edit", {"colours": "red"}, "Give colours as a list"),
+        ("edit", {"colours": ["red"], "copies": 0}, "from 1 to 20"),
         ("edit", {"edit": {"op": "place", "pieces": []}}, "Give pieces as a list, each with its id"),
         ("edit", {"edit": {"op": "place", "pieces": [{"id": 0, "colour": "red", "size": "small"}]}}, "and rotation"),
         ("edit", {"edit": {"op": "place", "pieces": [NEW]}}, "new pieces the ids from 0"),

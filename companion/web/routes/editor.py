@@ -1,13 +1,25 @@
 """The touch editor's API. It holds no state: each request brings a koan, and each answer returns the changed one."""
 
 from collections.abc import Callable, Mapping
-from enum import StrEnum
-from typing import Any, TypeVar
+from typing import Annotated, Any
 
 from flask import Blueprint
 
-from companion.web.http.fields import posted_json
-from companion.web.http.measuring import check_count, koan_given, limited_effort, within_limits
+from companion.service.fields import (
+    Between,
+    FieldError,
+    ListOf,
+    Number,
+    Numbers,
+    RequestBody,
+    Texts,
+    Unparsed,
+    structure,
+    structure_field,
+)
+from companion.web.http.bodies import Body, with_body
+from companion.web.http.koan_limits import check_count, koan_given, limited_effort, within_limits
+from companion.web.http.moves import Move, move
 from koan import editing
 from koan.core import Koan, Relation
 from koan.describing import as_sentence, describe_pieces, piece_names
@@ -18,182 +30,239 @@ from koan.geometry import effort
 from koan.geometry.claims import Grounded, Oriented, Related, claim_in_words, overruled
 from koan.notation import koan_notation, parse_koan
 from koan.serial import koan_to_json
-from koan.solid import Solid
+from koan.space.describing import describe_space
 from koan.stash import MAX_COPIES, Stash
-from koan.words import Colour, Orientation, Size
+from koan.words import Colour, Orientation, Size, parse_colours
 
 blueprint = Blueprint("editor", __name__, url_prefix="/api/editor")
 
 MAX_NOTATION_CHARACTERS = 2000
 
-_Word = TypeVar("_Word", bound=StrEnum)
-_BETWEEN_TWO: dict[str, Callable[[Koan, int, int], Koan]] = {
-    each.__name__: each
-    for each in (editing.stack, editing.nest, editing.hook, editing.lean, editing.touch, editing.point)
+
+def _notation(value: object) -> str:
+    if not isinstance(value, str) or len(value) > MAX_NOTATION_CHARACTERS:
+        raise FieldError(f"Give {{}} as koan notation of at most {MAX_NOTATION_CHARACTERS} characters.")
+    return value
+
+
+def _object(value: object) -> Mapping[str, Any]:
+    if not isinstance(value, Mapping):
+        raise FieldError("Send the {} as a JSON object.")
+    return value
+
+
+Amount = Annotated[float, Between(-1000, 1000)]
+
+
+class Edit(RequestBody):
+    """`edit` has an `op` of `EDITS`, and that one's fields. The drawing keeps `bearing_deg` if it is given.
+
+    With `colours`, the edit may bring in no piece that a set of those, with `copies` of each, lacks.
+    """
+
+    koan: Unparsed = None
+    edit: Annotated[Mapping[str, Any] | None, _object] = None
+    bearing_deg: Amount | None = None
+    colours: Texts | None = None
+    copies: Number = MAX_COPIES
+    svg: bool = True
+    space: bool = False
+
+
+class Split(RequestBody):
+    koan: Unparsed
+    pieces: Annotated[tuple[int, ...], ListOf(int, "the ids that form the second koan")]
+
+
+class Merge(RequestBody):
+    koans: Unparsed
+
+
+class Add(RequestBody):
+    colour: Colour
+    size: Size
+
+
+class Type(RequestBody):
+    text: Annotated[str, _notation]
+
+
+class Place(RequestBody):
+    pieces: Unparsed
+
+
+class Remove(RequestBody):
+    """One `piece`, or several `pieces`."""
+
+    piece: Number | None = None
+    pieces: Numbers | None = None
+
+    def indices(self) -> tuple[int, ...]:
+        return self.pieces or (structure_field("piece", Number, self.piece),)
+
+
+class OnePiece(RequestBody):
+    piece: Number
+
+
+class TwoPieces(OnePiece):
+    other: Number
+
+
+class SetColour(OnePiece):
+    colour: Colour
+
+
+class SetSize(OnePiece):
+    size: Size
+
+
+class SetOrientation(OnePiece):
+    orientation: Orientation
+
+
+class Turn(OnePiece):
+    degrees: Amount
+
+
+class Slide(OnePiece):
+    x_mm: Amount
+    y_mm: Amount
+
+
+class Overrule(OnePiece):
+    """An `orientation`, whether it is `grounded`, or whether a `relation` to an `other` piece `holds`."""
+
+    orientation: Orientation | None = None
+    grounded: bool | None = None
+    relation: Relation | None = None
+    other: Number | None = None
+    holds: bool | None = None
+
+    def claim(self) -> Oriented | Grounded | Related:
+        if self.orientation:
+            return Oriented(self.piece, self.orientation)
+        if self.grounded is not None:
+            return Grounded(self.piece, self.grounded)
+        relation = structure_field("relation", Relation, self.relation)
+        other = structure_field("other", Number, self.other)
+        return Related(self.piece, relation, other, structure_field("holds", bool, self.holds))
+
+
+def _add(koan: Koan | None, r: Add) -> Koan:
+    check_count(len(koan or ()) + 1)
+    return editing.add(koan, r.colour, r.size)
+
+
+def _type(_: Koan | None, r: Type) -> Koan:
+    within_limits(parse_koan(r.text, posed=False))
+    return parse_koan(r.text)
+
+
+def _place(koan: Koan | None, r: Place) -> Koan:
+    entries = r.pieces if isinstance(r.pieces, list) else []
+    is_listed = entries and all(isinstance(entry, Mapping) and "id" in entry for entry in entries)
+    # Rounded now as they will be in the answer, or a fact on the edge might change and seem to be overruled.
+    if not is_listed or not (solids := koan_given(koan_to_json(koan_given({"pieces": entries}))).solids):
+        raise InputError("Give pieces as a list, each with its id, colour, size, position_mm and rotation.")
+    moves = {entry["id"]: solid for entry, solid in zip(entries, solids, strict=True)}
+    check_count(len({*range(len(koan or ())), *moves}))
+    return editing.place(koan, moves)
+
+
+def _between_two(edit: Callable[[Koan, int, int], Koan]) -> Move[Koan, Koan | None]:
+    return move(TwoPieces, lambda koan, r: edit(koan, r.piece, r.other))
+
+
+#: The edits that need no koan to start from.
+_FIRST_EDITS: dict[str, Move[Koan | None, Koan | None]] = {
+    "add": move(Add, _add),
+    "type": move(Type, _type),
+    "place": move(Place, _place),
+}
+EDITS: dict[str, Move[Any, Koan | None]] = {
+    **_FIRST_EDITS,
+    "colour": move(SetColour, lambda koan, r: editing.set_colour(koan, r.piece, r.colour)),
+    "size": move(SetSize, lambda koan, r: editing.set_size(koan, r.piece, r.size)),
+    "orientation": move(SetOrientation, lambda koan, r: editing.set_orientation(koan, r.piece, r.orientation)),
+    "remove": move(Remove, lambda koan, r: editing.remove(koan, *r.indices())),
+    "apart": move(OnePiece, lambda koan, r: editing.set_apart(koan, r.piece)),
+    "turn": move(Turn, lambda koan, r: editing.turn(koan, r.piece, r.degrees)),
+    "slide": move(Slide, lambda koan, r: editing.slide(koan, r.piece, r.x_mm, r.y_mm)),
+    "overrule": move(Overrule, lambda koan, r: editing.overrule(koan, r.claim())),
+    "clear": move(RequestBody, lambda koan, r: editing.clear_overrules(koan)),
+    **{
+        each.__name__: _between_two(each)
+        for each in (editing.stack, editing.nest, editing.hook, editing.lean, editing.touch, editing.point)
+    },
 }
 
 
-class _Fields:
-    """A JSON object whose fields are checked as they are read."""
-
-    def __init__(self, data: Mapping[str, Any]) -> None:
-        self.data = data
-
-    def index(self, key: str) -> int:
-        if type(value := self.data.get(key)) is not int:
-            raise InputError(f"Give {key} as the id of a piece.")
-        return value
-
-    def number(self, key: str) -> float:
-        if type(value := self.data.get(key)) not in (int, float) or not abs(self.data[key]) <= 1000:
-            raise InputError(f"Give {key} as a number from -1000 to 1000.")
-        return float(value or 0)
-
-    def flag(self, key: str) -> bool:
-        if not isinstance(value := self.data.get(key), bool):
-            raise InputError(f"Give {key} as true or false.")
-        return value
-
-    def word(self, kind: type[_Word], key: str) -> _Word:
-        if self.data.get(key) not in list(kind):
-            raise InputError(f"Give {key} as one of {', '.join(kind)}.")
-        return kind(self.data[key])
-
-    def indices(self, key: str) -> list[int]:
-        if not isinstance(values := self.data.get(key), list) or not all(type(value) is int for value in values):
-            raise InputError(f"Give {key} as a list of the ids of pieces.")
-        return values
-
-    def stash(self, key: str) -> Stash:
-        value = self.data[key]
-        colours, copies = (value.get("colours"), value.get("copies", MAX_COPIES)) if type(value) is dict else (0, 0)
-        if not isinstance(colours, list) or type(copies) is not int:
-            raise InputError(f"Give {key} as colours, a list, and copies, a whole number.")
-        return Stash(tuple(_Fields({"colour": each}).word(Colour, "colour") for each in colours), copies)
-
-
 @blueprint.post("/edit")
-def edit() -> dict[str, Any]:
-    """Applies `edit`, if there is one, to `koan`, which may be null. The drawing keeps `bearing_deg` if it is given."""
-    body = _Fields(posted_json())
-    bearing_deg = None if body.data.get("bearing_deg") is None else body.number("bearing_deg")
-    stash = None if body.data.get("set") is None else body.stash("set")
-    if not isinstance(change := body.data.get("edit"), Mapping | None):
-        raise InputError("Send the edit as a JSON object.")
+@with_body
+def edit(body: Body[Edit]) -> dict[str, Any]:
+    """Applies `edit`, if there is one, to `koan`, which may be null."""
+    asked = body()
+    stash = None if asked.colours is None else Stash(parse_colours(",".join(asked.colours)), asked.copies)
     with limited_effort():
-        before = None if body.data.get("koan") is None else koan_given(body.data["koan"])
-        koan = before if change is None else _edited(before, _Fields(change))
+        before = None if asked.koan is None else koan_given(asked.koan)
+        koan = before if asked.edit is None else _edited(before, asked.edit)
         if koan is None:
             return {"koan": None}
         if stash:
             editing.check_in_set(koan, stash, before)
-        shown = _shown(koan, bearing_deg, with_svg="svg" not in body.data or body.flag("svg"))
-        return shown | {"lost": _lost(before, koan, _Fields(change)) if before and change else []}
+        koan = editing.posed(within_limits(koan))
+        answer = _shown(koan, asked.bearing_deg, with_svg=asked.svg)
+        answer["lost"] = _lost(before, koan, asked.edit) if before and asked.edit else []
+        return answer | ({"space": describe_space(koan)} if asked.space else {})
 
 
 @blueprint.post("/split")
-def split() -> dict[str, Any]:
+@with_body
+def split(body: Body[Split]) -> dict[str, Any]:
     """Answers with `koans`: what is left of `koan`, and then its `pieces`."""
-    body = _Fields(posted_json())
-    pieces = body.indices("pieces")
+    asked = body()
     with limited_effort():
-        parts = editing.split(koan_given(body.data.get("koan")), set(pieces))
+        parts = editing.split(koan_given(asked.koan), set(asked.pieces))
     return {"koans": [koan_to_json(each) for each in parts]}
 
 
 @blueprint.post("/merge")
-def merge() -> dict[str, Any]:
+@with_body
+def merge(body: Body[Merge]) -> dict[str, Any]:
     """Answers as `edit` does, with the two `koans` as one."""
-    koans = posted_json().get("koans")
+    koans = body().koans
     if not isinstance(koans, list) or len(koans) != 2:
         raise InputError("Give koans as a list of the two koans to merge.")
     with limited_effort():
         first, second = map(koan_given, koans)
         check_count(len(first) + len(second))
-        return _shown(editing.merge(first, second), None)
+        return _shown(editing.posed(within_limits(editing.merge(first, second))), None)
 
 
-def _edited(koan: Koan | None, edit: _Fields) -> Koan | None:
-    operation = edit.data.get("op")
-    if operation == "add":
-        check_count(len(koan or ()) + 1)
-        return editing.add(koan, edit.word(Colour, "colour"), edit.word(Size, "size"))
-    if operation == "type":
-        if not isinstance(text := edit.data.get("text"), str) or len(text) > MAX_NOTATION_CHARACTERS:
-            raise InputError(f"Give text as koan notation of at most {MAX_NOTATION_CHARACTERS} characters.")
-        within_limits(parse_koan(text, posed=False))
-        return parse_koan(text)
-    if operation == "place":
-        moves = _moves(edit.data.get("pieces"))
-        check_count(len({*range(len(koan or ())), *moves}))
-        return editing.place(koan, moves)
-    if koan is None:
+def _edited(koan: Koan | None, edit: Mapping[str, Any]) -> Koan | None:
+    operation = str(edit.get("op"))
+    if koan is None and operation not in _FIRST_EDITS:
         raise InputError("There is no koan to change yet; add a piece first.")
-    match operation:
-        case "colour":
-            return editing.set_colour(koan, edit.index("piece"), edit.word(Colour, "colour"))
-        case "size":
-            return editing.set_size(koan, edit.index("piece"), edit.word(Size, "size"))
-        case "orientation":
-            return editing.set_orientation(koan, edit.index("piece"), edit.word(Orientation, "orientation"))
-        case "remove":
-            return editing.remove(koan, *_removed(edit))
-        case "apart":
-            return editing.set_apart(koan, edit.index("piece"))
-        case "turn":
-            return editing.turn(koan, edit.index("piece"), edit.number("degrees"))
-        case "slide":
-            return editing.slide(koan, edit.index("piece"), edit.number("x_mm"), edit.number("y_mm"))
-        case "overrule":
-            return editing.overrule(koan, _claim(edit))
-        case "clear":
-            return editing.clear_overrules(koan)
-        case str() if operation in _BETWEEN_TWO:
-            return _BETWEEN_TWO[operation](koan, edit.index("piece"), edit.index("other"))
-    raise InputError(
-        "Give op as one of add, type, place, colour, size, orientation, remove, apart, turn, slide, overrule, clear, "
-        f"{', '.join(_BETWEEN_TWO)}."
-    )
+    if operation not in EDITS:
+        raise InputError(f"Give op as one of {', '.join(EDITS)}.")
+    return EDITS[operation].make(koan, edit)
 
 
-def _moves(entries: object) -> dict[int, Solid]:
-    """The pieces of a `place` edit, by their ids."""
-    if isinstance(entries, list) and entries and all(isinstance(entry, Mapping) for entry in entries):
-        ids = [_Fields(entry).index("id") for entry in entries]
-        # Rounded now as they will be in the answer, or a fact on the edge might change and seem to be overruled.
-        if solids := koan_given(koan_to_json(koan_given({"pieces": entries}))).solids:
-            return dict(zip(ids, solids, strict=True))
-    raise InputError("Give pieces as a list, each with its id, colour, size, position_mm and rotation.")
-
-
-def _removed(edit: _Fields) -> list[int]:
-    if edit.data.get("op") != "remove":
+def _lost(before: Koan, after: Koan, edit: Mapping[str, Any]) -> list[str]:
+    """A sentence for each touch or ray that an edit ended without naming it."""
+    if edit["op"] in ("type", "overrule"):
         return []
-    return edit.indices("pieces") if "pieces" in edit.data else [edit.index("piece")]
-
-
-def _lost(before: Koan, after: Koan, edit: _Fields) -> list[str]:
-    """A sentence for each touch or ray that an edit ended without being asked to."""
-    if edit.data.get("op") in ("type", "overrule"):
-        return []
+    removed = structure(Remove, edit).indices() if edit["op"] == "remove" else ()
     names = piece_names(after)
     return [
         as_sentence(f"{names[each.piece]} no longer {each.relation.replace('_', ' ')} {names[each.other]}")
-        for each in editing.lost_touches_and_rays(before, after, set(_removed(edit)))
+        for each in editing.lost_touches_and_rays(before, after, set(removed))
     ]
 
 
-def _claim(edit: _Fields) -> Oriented | Grounded | Related:
-    piece = edit.index("piece")
-    if "orientation" in edit.data:
-        return Oriented(piece, edit.word(Orientation, "orientation"))
-    if "grounded" in edit.data:
-        return Grounded(piece, edit.flag("grounded"))
-    return Related(piece, edit.word(Relation, "relation"), edit.index("other"), edit.flag("holds"))
-
-
 def _shown(koan: Koan, bearing_deg: float | None, *, with_svg: bool = True) -> dict[str, Any]:
-    koan = editing.posed(within_limits(koan))
+    """The answer for a posed koan."""
     # Placing the letters measures no pieces, and takes about as long as this.
     effort.count(2 * len(koan) ** 2)
     if bearing_deg is None:

@@ -13,10 +13,11 @@ const SERVER_PLACINGS = ["stack", "nest", "hook", "lean", "touch", "point"];
 export const piecesLeft = ({ copies = Infinity }, solids, { colour, size }) =>
   copies - solids.filter((solid) => solid.colour === colour && solid.size === size).length;
 
-/** `host` has `render()`, `renderStage()`, `load()`, `save(splitOff)` and perhaps `onCancel()`. */
+/** `host` has `render()`, `renderStage()`, `load()`, `spaceOf(koan)`, `save(splitOff)` and perhaps `onCancel()`. */
 export function createActions(state, draft, stage, host) {
   function set(changes) {
     Object.assign(state, { error: "" }, changes);
+    if ("selected" in changes) state.isChosenByDefault = false;
     host.render();
   }
 
@@ -112,10 +113,11 @@ export function createActions(state, draft, stage, host) {
       state.drag = drag;
       host.renderStage();
     },
-    /** A tap in the drawing. In a photographed koan the first only chooses the piece, since most need just a new colour or size. */
+    /** A tap in the drawing. It tips the piece over, but with a tool for correcting it in sight, the first only chooses it. */
     tapPiece(index) {
       if (index === null) return;
-      if (state.choosing || state.tab === "facts" || (state.isPhotographed && !(index === state.selected && state.tab !== "add"))) return pick(index);
+      const isChosen = index === state.selected && !state.isChosenByDefault;
+      if (state.choosing || state.tab === "facts" || (state.tab !== "add" && !isChosen)) return pick(index);
       set({ selected: index });
       tip(index);
     },
@@ -144,6 +146,13 @@ export function createActions(state, draft, stage, host) {
     turnView: () => stage.frame(stage.view.bearing + 45 * DEGREE),
     /** Overrules the fact that `claim(piece)` makes of the server's latest word on the chosen piece. */
     overrule: onChosen(async (piece, claim) => (await draft.settle()) && edit({ op: "overrule", piece, ...claim(draft.shown.koan.pieces[piece]) })),
+    /** Lists the directions and distances of the koan as it now is. */
+    async listSpace() {
+      const of = draft.shown;
+      set({ space: { of, sentences: null } });
+      const sentences = of.koan ? await host.spaceOf(of.koan).catch((error) => [error.message]) : [];
+      if (state.space?.of === of) set({ space: { of, sentences } });
+    },
     typing(text) {
       state.typed = text;
     },

@@ -111,7 +111,14 @@ function movePanel({ maySplit }, { solids }, actions) {
   ];
 }
 
-function factsPanel({ selected, relation }, { solids, shown }, actions) {
+function spacePanel({ sentences }, actions) {
+  const lines = sentences?.length === 0 ? ["There are none to list."] : (sentences ?? ["Measuring…"]);
+  const list = make("ul", { class: "editor-space", tabindex: "0", "aria-label": "Directions and distances" }, lines.map((line) => make("li", {}, line)));
+  return [list, group("Other facts", "", button("space", () => actions.set({ space: null }), {}, "Back to the other facts"))];
+}
+
+function factsPanel({ selected, relation, space }, { solids, shown }, actions) {
+  if (space) return spacePanel(space, actions);
   const piece = shown.koan?.pieces[selected];
   const subject = `Piece ${selected + 1}`;
   const holds = (of, other) => [of?.[relation]].flat().includes(other);
@@ -130,9 +137,10 @@ function factsPanel({ selected, relation }, { solids, shown }, actions) {
     group("Other pieces", "editor-chips", solids.map(toggle)),
     group(
       "Other facts",
-      "",
+      "editor-small",
       button("grounded", () => actions.overrule((now) => ({ grounded: !now.grounded })), { "aria-pressed": Boolean(piece?.grounded) }, "On the table"),
       button("clear", () => actions.change({ op: "clear" }), { disabled: !shown.overruled?.length }, "Clear overrules"),
+      button("space", actions.listSpace, {}, "Directions, distances"),
     ),
   ];
 }
@@ -174,12 +182,12 @@ export function statusOf({ loaded, selected, choosing, error }, draft) {
 }
 
 /** The words at the top of the table: what letting go would do, what is overruled, or what a finger can do next. */
-export function hintOf({ loaded, drag, selected, choosing, isPhotographed, tab }, { solids, shown }) {
+export function hintOf({ loaded, drag, selected, choosing, isChosenByDefault, tab }, { solids, shown }) {
   if (drag) return drag.words;
   if (!loaded || choosing) return "";
   if (shown.overruled?.length) return `Overruled: ${shown.overruled.join("; ")}.`;
   if (!solids[selected]) return solids.length ? "" : "Drag a piece up from the tray, or tap one.";
-  if (isPhotographed && tab === "add") return "Tap a piece to correct it, or drag it.";
+  if (tab === "facts" || (isChosenByDefault && tab !== "add")) return "Tap a piece to choose it, or drag it.";
   const dragging = { aim: " Drag its tip to aim it.", hook: " Drag its tip to hook it." }[tipAction(solids, selected)] ?? "";
   return `Tap to ${isStanding(solids[selected]) ? "tip it over" : solids[selected].on.length ? "lay it down" : "stand it up"}.${dragging}`;
 }
@@ -214,7 +222,7 @@ function toolsOf(state, draft, actions) {
   const chips = group("Pieces", "editor-chips", draft.solids.map((solid, i) => chip("piece", solid, i, { pressed: pressed(i), numbered, onclick: () => actions.pick(i) })));
   if (choosing) return [chips];
   const tab = ([name, words]) =>
-    button(`tab-${name}`, () => actions.set({ tab: name, typed: null, selected: selected ?? 0 }), { "aria-pressed": name === shownTab, disabled: isEmpty && name !== "add" }, words);
+    button(`tab-${name}`, () => actions.set({ tab: name, typed: null, ...(selected === null && { selected: 0 }) }), { "aria-pressed": name === shownTab, disabled: isEmpty && name !== "add" }, words);
   return [
     isEmpty ? notationRow(state, draft, actions) : chips,
     group("Tools", "editor-tabs", Object.entries(TABS).map(tab)),

@@ -24,12 +24,13 @@ const CLASSIC = ["red", "yellow", "green", "blue"];
 export function mountEditor(element, { koan = null, colours = CLASSIC, copies, bearing = null, maySplit = true, saveLabel = "Save", post, onSave, onCancel }) {
   const state = {
     colours, copies, maySplit, saveLabel,
-    isPhotographed: bearing !== null,
+    isChosenByDefault: koan !== null, // nobody has chosen the selected piece yet
     loaded: koan === null,
     selected: koan === null ? null : 0,
-    tab: "add",
+    tab: koan === null ? "add" : "change",
     flat: false, // pieces leave the tray lying down
     relation: "touches",
+    space: null, // while directions and distances are listed, {of, sentences}, for an answer of the server
     choosing: null, // {how, chosen}, while a placing or a split waits for its pieces
     drag: null,
     typed: null, // notation that is in the box and not yet used
@@ -39,7 +40,7 @@ export function mountEditor(element, { koan = null, colours = CLASSIC, copies, b
   };
   const ask = (body) => post(`${API}/edit`, { ...body, svg: false });
   const send = (current, edit) =>
-    ask({ koan: current, edit, set: { colours, copies }, bearing_deg: edit.op === "type" ? null : 0 });
+    ask({ koan: current, edit, colours, copies, bearing_deg: edit.op === "type" ? null : 0 });
   const draft = createDraft(send, render);
 
   const [hint, lost, error, status] = [
@@ -81,6 +82,7 @@ export function mountEditor(element, { koan = null, colours = CLASSIC, copies, b
     renderControls(bar, controls, state, draft, actions, stage.element);
     renderStage();
     stage.keepInView();
+    if (state.space && state.tab === "facts" && state.space.of !== draft.shown) actions.listSpace();
   }
 
   const actions = createActions(state, draft, stage, {
@@ -92,6 +94,7 @@ export function mountEditor(element, { koan = null, colours = CLASSIC, copies, b
       state.loaded = true;
       stage.frame(draft.shown.bearing_deg * DEGREE, true);
     },
+    spaceOf: async (current) => (await ask({ koan: current, bearing_deg: 0, space: true })).space,
     async save(splitOff) {
       const { koan: built } = draft.shown;
       await onSave(splitOff ? (await post(`${API}/split`, { koan: built, pieces: splitOff })).koans : [built]);

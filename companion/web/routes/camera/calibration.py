@@ -1,0 +1,248 @@
+"""The host's page for setting up the camera, and its API. The live view may show koans that nobody has called."""
+
+import io
+from dataclasses import replace
+from functools import cache
+from typing import Annotated, Any
+
+from flask import Blueprint, Response, jsonify, render_template, request, send_file
+
+from calibration.sheet import printing
+from calibration.sheet.advice import advise
+from calibration.sheet.bundle import Known
+from calibration.sheet.calibrator import error_in_words
+from calibration.sheet.lengths import measured
+from calibration.sheet.solving import GOAL_MM
+from calibration.stones import NAMED, Rgb, StoneColours, parse_stone_colour
+from companion.game.errors import IllegalMoveError
+from companion.service.cameras.calibration import GuidedCalibration
+from companion.service.cameras.camera import CameraService
+from companion.service.fields import Between, FieldError, Line, OptionalText, RequestBody, Text
+from companion.web.context import services
+from companion.web.http import access
+from companion.web.http.bodies import Body, with_body
+from companion.web.http.moves import saved
+from companion.web.routes.camera import live_view
+from koan.errors import InputError
+from koan.words import Stone
+
+blueprint = Blueprint("calibrating", __name__)
+_API = "/api/host/camera"
+_sheet_pdf = cache(printing.sheet_pdf)
+
+
+def _mains_hz(value: object) -> int:
+    if (given := str(value or 50)) not in ("50", "60"):
+        raise FieldError("Choose the mains frequency: 50 or 60.")
+    return int(given)
+
+
+Percent = Annotated[float, Between(0, 100, ", in percent of the picture")]
+StoneColour = Annotated[str | None, Line(20, optional=True)]
+
+
+class Light(RequestBody):
+    mains_hz: Annotated[int, _mains_hz] = 50
+
+
+class Measures(RequestBody):
+    across: OptionalText = None
+    down: OptionalText = None
+    height: OptionalText = None
+
+    def known(self) -> Known:
+        return measured(self.across, self.down, self.height)
+
+
+class Start(Light, Measures):
+    pass
+
+
+class Skip(RequestBody):
+    place: Text
+
+
+class AddArea(RequestBody):
+    left: Percent
+    top: Percent
+    right: Percent
+    bottom: Percent
+
+
+class RemoveArea(RequestBody):
+    """An area is named after its corners and not its number, so a repeated request cannot remove another."""
+
+    area: Text
+
+
+class Stones(RequestBody):
+    white: StoneColour = None
+    black: StoneColour = None
+
+
+class Point(RequestBody):
+    x: Percent
+    y: Percent
+
+
+@blueprint.before_request
+def _only_the_host() -> None:
+    if request.path.startswith(_API):
+        access.require_host()
+
+
+@blueprint.get("/camera-sheet-<any(a4, letter):paper>.pdf")
+def printable(paper: str) -> Response:
+    """The sheet to print. It is open to anyone, since the printer may be on another computer."""
+    content = io.BytesIO(_sheet_pdf(printing.Paper(paper)))
+    return send_file(content, "application/pdf", download_name=f"zendo-camera-sheet-{paper}.pdf")
+
+
+@blueprint.get("/host/camera")
+@access.host_page
+def page() -> str:
+    camera = services().camera
+    setup = camera.setup if camera else None
+    stones = setup.stones if setup else StoneColours()
+    choices = {Stone.WHITE: _choice(stones.white), Stone.BLACK: _choice(stones.black)}
+    return render_template("calibrating/page.html", **_state(camera), sheet=printing, named=NAMED, choices=choices)
+
+
+@blueprint.post(f"{_API}/look")
+def look() -> Response:
+    """One frame of the live view. While a calibration is under way, this is also what takes the sheet in."""
+    calibration = _calibration()
+    try:
+        picture = calibration.look()
+    except InputError as error:
+        state = _state(services().camera) | {"failure": str(error)}
+        return jsonify(mode=state["mode"], picture=None, panel=render_template("calibrating/panel.html", **state))
+    state = _state(services().camera)
+    session = state["session"]
+    setup = state["setup"]
+    return jsonify(
+        mode=state["mode"],
+        picture=live_view.picture_uri(picture, None if session else setup),
+        overlay=render_template(
+            "calibrating/overlay.html", width=live_view.WIDTH, **live_view.shapes(picture, session, setup)
+        ),
+        panel=render_template("calibrating/panel.html", **state),
+        result=session.calibrator.report() if session and session.calibrator.solution else None,
+    )
+
+
+@blueprint.post(f"{_API}/start")
+@with_body
+def start(body: Body[Start]) -> Response:
+    asked = body()
+    _calibration().start(asked.known(), asked.mains_hz)
+    return saved()
+
+
+@blueprint.post(f"{_API}/measures")
+@with_body
+def measures(body: Body[Measures]) -> Response:
+    _calibration().measure(body().known())
+    return saved()
+
+
+@blueprint.post(f"{_API}/skip")
+@with_body
+def skip(body: Body[Skip]) -> Response:
+    _calibration().skip(body().place)
+    return saved()
+
+
+@blueprint.post(f"{_API}/cancel")
+def cancel() -> Response:
+    _calibration().cancel()
+    return saved()
+
+
+@blueprint.post(f"{_API}/save")
+def save() -> Response:
+    _calibration().save()
+    return saved()
+
+
+@blueprint.post(f"{_API}/light")
+@with_body
+def light(body: Body[Light]) -> Response:
+    _calibration().set_light(body().mains_hz)
+    return saved()
+
+
+@blueprint.post(f"{_API}/areas")
+@with_body
+def add_area(body: Body[AddArea]) -> Response:
+    box = body()
+    _calibration().change(lambda setup: setup.ignoring([box.left, box.top, box.right, box.bottom]))
+    return saved()
+
+
+@blueprint.post(f"{_API}/areas/remove")
+@with_body
+def remove_area(body: Body[RemoveArea]) -> Response:
+    name = body().area
+    _calibration().change(lambda it: replace(it, ignored=tuple(a for a in it.ignored if _area_name(a) != name)))
+    return saved()
+
+
+@blueprint.post(f"{_API}/stones")
+@with_body
+def stones(body: Body[Stones]) -> Response:
+    asked = body()
+    white = parse_stone_colour(asked.white or "usual", Stone.WHITE)
+    black = parse_stone_colour(asked.black or "usual", Stone.BLACK)
+    _calibration().change(lambda setup: replace(setup, stones=StoneColours(white, black)))
+    return saved()
+
+
+@blueprint.post(f"{_API}/stone-colour")
+@with_body
+def stone_colour(body: Body[Point]) -> Response:
+    point = body()
+    return jsonify(colour=f"#{bytes(_calibration().stone_colour(point.x, point.y)).hex()}")
+
+
+@blueprint.get(f"{_API}/calibration.json")
+def download() -> Response:
+    """The set-up's file. It may be passed on, so it lacks the picture of the table that is kept to notice bumps."""
+    response = jsonify(replace(_calibration().setup, reference_jpeg=b"").to_json())
+    response.headers["Content-Disposition"] = "attachment; filename=calibration.json"
+    return response
+
+
+def _calibration() -> GuidedCalibration:
+    if not (calibration := services().calibration):
+        raise IllegalMoveError("The server has no camera; start it again with --camera auto.")
+    return calibration
+
+
+def _state(camera: CameraService | None) -> dict[str, Any]:
+    session = _calibration().session if camera else None
+    setup, device = (camera.setup, camera.device) if camera else (None, None)
+    solution = session.calibrator.solution if session else None
+    return {
+        "mode": "none" if not camera else "calibrating" if session else "ready" if setup else "new",
+        "session": session,
+        "step": session.calibrator.step if session else None,
+        "solution": solution,
+        "advice": advise(solution) if solution else [],
+        "setup": setup,
+        "areas": [_area_name(area) for area in setup.ignored] if setup else [],
+        "mismatch": setup.mismatch(device) if setup and device else None,
+        "failure": None,
+        "goal_mm": GOAL_MM,
+        "in_words": error_in_words,
+    }
+
+
+def _area_name(area: tuple[tuple[float, float], ...]) -> str:
+    return services().store.secret.sign("area", str(area))[:16]
+
+
+def _choice(colour: Rgb | None) -> str:
+    if not colour:
+        return "usual"
+    return next((name for name, rgb in NAMED.items() if rgb == colour), f"#{bytes(colour).hex()}")

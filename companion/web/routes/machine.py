@@ -1,0 +1,108 @@
+"""The routes that concern the computer and not a game. All but the health check are the host's."""
+
+import shutil
+import time
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from flask import Blueprint, Response, jsonify
+from werkzeug.exceptions import NotFound
+
+from companion.service.fields import ListOf, RequestBody, Whole
+from companion.store.restoring import is_waiting
+from companion.system import photo_allowance, pi_helper
+from companion.system.addresses import local_name
+from companion.system.machine import correct_clock
+from companion.system.watchdog import HEALTH_PATH
+from companion.web.context import Json, app, services
+from companion.web.http import access
+from companion.web.http.bodies import Body, with_body
+from companion.web.http.moves import saved
+from companion.web.join_card import join_card
+
+blueprint = Blueprint("machine", __name__)
+
+
+@blueprint.app_template_global()
+def machine_status() -> Json:
+    store = services().store
+    return {
+        "managed": bool(services().machine.helper),
+        "now": int(time.time()),
+        "free_bytes": shutil.disk_usage(store.folder).free,
+        "photo_bytes": sum(store.photo_bytes().values()),
+        "most_photo_bytes": services().machine.photo_bytes,
+    }
+
+
+@blueprint.app_template_global()
+def storage_concerns() -> Json:
+    """What the host has to decide or should know about the data folder."""
+    store = services().store
+    return {
+        "to_erase": photo_allowance.to_erase(store),
+        "is_short": store.photos.is_short(),
+        "unpurged": store.erasures.problem,
+        "restore_waits": is_waiting(store.folder),
+    }
+
+
+@blueprint.get(HEALTH_PATH)
+def health() -> Response:
+    services().store.database.read("SELECT 1")
+    return jsonify(ok=True)
+
+
+@blueprint.get("/host/card")
+@access.host_page
+def card() -> str:
+    if app().hosting:
+        return join_card(access.join_url("/start"), None, None, 0)
+    port = urlsplit(access.site()).port or 80
+    address = access.join_url("/") if access.is_reachable() else None
+    return join_card(address, local_name(port) if services().machine.helper else None, services().machine.hotspot, port)
+
+
+@blueprint.get("/api/host/machine")
+def status() -> Response:
+    access.require_host()
+    return jsonify(machine_status())
+
+
+class ErasePhotos(RequestBody):
+    """The `tables` that the host was shown, though others may be older by now."""
+
+    tables: Annotated[tuple[str, ...], ListOf(str, "the codes of those whose photos are to be erased")]
+
+
+@blueprint.post("/api/host/machine/erase-photos")
+@with_body
+def erase_photos(body: Body[ErasePhotos]) -> Response:
+    access.require_host()
+    services().host.erase_photos_of(body().tables)
+    return saved()
+
+
+@blueprint.post("/api/host/machine/shutdown")
+def shut_down() -> Response:
+    pi_helper.shut_down(_hosts_helper())
+    return jsonify(stopping=True)
+
+
+class SetClock(RequestBody):
+    now: Annotated[int, Whole(2**53)]
+
+
+@blueprint.post("/api/host/machine/clock")
+@with_body
+def set_clock(body: Body[SetClock]) -> Response:
+    return jsonify(set=correct_clock(_hosts_helper(), body().now))
+
+
+def _hosts_helper() -> Path:
+    access.require_host()
+    found = services().machine.helper
+    if not found:
+        raise NotFound("Only a server set up by the Pi’s installer can do that; use the computer’s own controls.")
+    return found
