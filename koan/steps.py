@@ -23,6 +23,7 @@ def building_steps(koan: Koan) -> list[str]:
             builder.add_resting(index, resting_words(koan, blueprint, index))
     steps = builder.steps
     if len(blueprint.columns) + len(rings) > 1:
+        steps.append("turn and space the pieces as they are drawn")
         rays = any(piece.orientation is not Orientation.UPRIGHT for piece in blueprint.koan)
         other = "other " if blueprint.touches or blueprint.rays or len(blueprint.columns) < len(koan) else ""
         steps.append(f"check that no {other}pieces touch{' or point at each other' if rays else ''}")

@@ -12,7 +12,7 @@ TEXT = PAGE.read_text(encoding="utf-8")
 def test_each_koan_in_the_table_is_written_as_the_product_writes_it():
     table = TEXT.split("| Koan | What it is |")[1].split("\n\n")[0]
     examples = re.findall(r"^\| `(.+?)` \|", table, re.MULTILINE)
-    assert len(examples) == 10
+    assert len(examples) == 12
     assert [koan_notation(parse_koan(example)) for example in examples] == examples
 
 

@@ -180,6 +180,7 @@ def test_letters_can_be_read_on_every_colour_and_the_editor_uses_the_same(colour
     assert f'{colour}: ["{body}", {"LIGHT" if lettering == "#ffffff" else "DARK"}, "{LETTERS[colour]}"]' in script
 
 
+AS_DRAWN = "Turn and space the pieces as they are drawn."
 EVERYTHING = "r1/b3/g1^y2, flat r2/r3, b2 leans on 6; 6 points at 1, 2 touches 6 but 6 not grounded"
 
 
@@ -203,13 +204,19 @@ def test_the_description_is_the_drawings_name():
         ("r1 on b3", ["Stand a large blue (2) upright.", "Stack a small red (1) on the large blue (2)."]),
         (
             "r1, b1",
-            ["Stand a small red (1) upright.", "Stand a small blue (2) upright.", "Check that no pieces touch."],
+            [
+                "Stand a small red (1) upright.",
+                "Stand a small blue (2) upright.",
+                AS_DRAWN,
+                "Check that no pieces touch.",
+            ],
         ),
         (
             "flat r1 points at flat b1",
             [
                 "Lay a small red (1) flat.",
                 "Lay a small blue (2) flat, where it is pointed at by the small red (1).",
+                AS_DRAWN,
                 "Check that no other pieces touch or point at each other.",
             ],
         ),
@@ -224,6 +231,7 @@ def test_the_description_is_the_drawings_name():
                 "pointing at the small red (1) and the large blue (2).",
                 "Slide a medium red (5), tip first, into the large red (6).",
                 "Lean a medium blue (7) on the large red (6), with one end on the table.",
+                AS_DRAWN,
                 "Check that no other pieces touch or point at each other.",
                 "Adjust the pieces so that the large red (6) is off the table.",
             ],
