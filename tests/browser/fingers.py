@@ -70,8 +70,9 @@ class Fingers:
 
     def press(self, *names):
         """Taps buttons. A name that ends in a colon is the start of one."""
+        editor = self.page.locator(".koan-editor")
         for name in names:
-            box = self.page.get_by_role("button", name=name, exact=not name.endswith(":")).bounding_box()
+            box = editor.get_by_role("button", name=name, exact=not name.endswith(":")).bounding_box()
             self.tap((box["x"] + box["width"] / 2, box["y"] + box["height"] / 2))
 
     def settle(self):

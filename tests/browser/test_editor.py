@@ -4,6 +4,7 @@ import math
 import threading
 from itertools import combinations
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from flask import Flask, Response
@@ -11,7 +12,9 @@ from playwright.sync_api import expect
 from werkzeug.serving import make_server
 
 import companion.web.routes.editor
+from companion.service.limits import Limits
 from companion.web.http.errors import handle_errors
+from companion.web.http.limits import Throttle
 from koan.geometry.claims import overruled
 from koan.geometry.stability import CLASH_MM, clash_mm
 from koan.notation import koan_notation, parse_koan
@@ -62,6 +65,8 @@ def address():
     app = Flask(__name__, static_folder=Path(companion.web.__file__).parent / "static")
     app.register_blueprint(companion.web.routes.editor.blueprint)
     handle_errors(app)
+    app.throttle = Throttle()
+    app.services = SimpleNamespace(limits=Limits())
     policy = {"Content-Security-Policy": "default-src 'self'"}
     app.add_url_rule("/", "page", lambda: Response(PAGE, headers=policy))
     app.add_url_rule("/host.js", "script", lambda: Response(SCRIPT, mimetype="text/javascript"))
@@ -312,6 +317,7 @@ def test_a_piece_follows_the_finger_and_lands_while_the_server_is_silent(editor)
 
 def test_dragging_parts_a_stack_moves_it_whole_and_off_the_table_removes(editor):
     editor.open("g3/y2/r1, b1")
+    editor.press("Add")
     editor.drag(editor.piece(3), editor.tray("small red"))
     editor.drag(editor.piece(0, 0.5, 0.85), editor.table(0.25, 0.8))
     assert editor.save() == "g3/y2/r1"
@@ -369,7 +375,7 @@ def test_directions_and_distances_are_listed_and_follow_the_koan(editor):
     expect(editor.text("space")).to_have_text("1 and 2 point the same way: up.")
     expect(editor.text("number")).to_have_count(2)
     editor.page.keyboard.press("t")
-    expect(editor.text("space")).to_have_text("1 and 2 are at right angles.")
+    expect(editor.text("space")).to_have_text("There are none to list.")
 
 
 def test_every_piece_has_its_letter_and_a_number_only_if_a_text_gives_it(editor):

@@ -17,6 +17,7 @@ export const piecesLeft = ({ copies = Infinity }, solids, { colour, size }) =>
 export function createActions(state, draft, stage, host) {
   function set(changes) {
     Object.assign(state, { error: "" }, changes);
+    if ("tab" in changes && !draft.isStalled) draft.error = "";
     if ("selected" in changes) state.isChosenByDefault = false;
     host.render();
   }

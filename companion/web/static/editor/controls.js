@@ -6,7 +6,7 @@ import { piecesLeft } from "./actions.js";
 import { tipAction } from "./dragging.js";
 import { viewOf } from "./projection.js";
 import { pieces, swatch, tag } from "./shapes.js";
-import { SIZES, isStanding, mean, nameOf } from "./solids.js";
+import { SIZES, between, isStanding, nameOf } from "./solids.js";
 import { freshPiece } from "./tapping.js";
 
 const TABS = { add: "Add", change: "Change", place: "Place", move: "Move", facts: "Facts", text: "Text" };
@@ -45,9 +45,9 @@ const drawnPieces = new Map();
 function pieceIcon({ colour, size }, flat = false) {
   const key = [colour, size, flat].join();
   if (!drawnPieces.has(key)) {
-    const solid = freshPiece({ colour, size }, flat, 0);
-    const middle = flat ? mean([solid.base, solid.tip]) : [0, 0, 17];
-    drawnPieces.set(key, pieces([solid], viewOf({ bearing: 0, scale: 1.15, middle }, [60, 60], 0.35)).replace(/ data-piece="0"/, ""));
+    const solid = freshPiece({ colour, size }, flat, flat ? -0.15 : 0);
+    const middle = flat ? between(solid.base, solid.tip, 0.35) : [0, 0, 17];
+    drawnPieces.set(key, pieces([solid], viewOf({ bearing: 0, scale: flat ? 0.9 : 1.1, middle }, [60, 60], flat ? 0.55 : 0.35)).replace(/ data-piece="0"/, ""));
   }
   return icon(60, drawnPieces.get(key));
 }

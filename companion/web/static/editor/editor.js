@@ -57,14 +57,15 @@ export function mountEditor(element, { koan = null, colours = CLASSIC, copies, b
     handled: state.choosing ? null : state.selected,
     numbered: numbersMentioned(),
   }));
-  stage.element.append(hint, make("div", { class: "editor-messages" }, lost, error));
-  const root = make("div", { class: "koan-editor" }, bar, stage.element, status, controls, make("p", { id: "editor-keys", class: "visually-hidden" }, KEYS));
+  stage.element.append(hint);
+  const words = make("div", { class: "editor-words" }, status, make("div", { class: "editor-messages" }, lost, error));
+  const root = make("div", { class: "koan-editor" }, bar, stage.element, words, controls, make("p", { id: "editor-keys", class: "visually-hidden" }, KEYS));
 
   /** The pieces that some text in sight gives by number. */
   function numbersMentioned() {
     if (["facts", "text"].includes(state.tab) && !state.choosing) return [...draft.solids.keys()];
-    const words = [hint, lost, error, status].map((line) => line.textContent).join(" ");
-    return [...words.matchAll(/\d+/g)].map(([number]) => number - 1);
+    const said = [hint, lost, error, status].map((line) => line.textContent).join(" ");
+    return [...said.matchAll(/\d+/g)].map(([number]) => number - 1);
   }
 
   function renderStage() {
@@ -77,7 +78,7 @@ export function mountEditor(element, { koan = null, colours = CLASSIC, copies, b
     if (state.selected >= draft.solids.length && state.loaded) state.selected = draft.solids.length ? draft.solids.length - 1 : null;
     root.setAttribute("aria-busy", String(draft.isBusy() || state.isWorking));
     setText(status, statusOf(state, draft));
-    setText(lost, draft.lost.slice(0, 3).join(" ") + (draft.lost.length > 3 ? " Other touches or rays have ended too." : ""));
+    setText(lost, draft.lost.slice(0, 2).join(" ") + (draft.lost.length > 2 ? " Other touches or rays have ended too." : ""));
     setText(error, state.error || draft.error);
     renderControls(bar, controls, state, draft, actions, stage.element);
     renderStage();

@@ -9,6 +9,8 @@ const ELEVATION = 36 * DEGREE;
 const ROOM_TO_BUILD = [112, 96];
 const ROOM_TO_LOOK = [80, 70];
 const MARGIN_MM = 11;
+// The hint takes this much of the top, with a tip's handle under it.
+const HINT_PX = 28;
 
 /** A parallel projection onto a box of `size` pixels, with the table's point `middle` at its centre. */
 export function viewOf({ bearing, scale, middle }, size, elevation = ELEVATION) {
@@ -32,12 +34,13 @@ export function fitted(view, solids, roomy) {
   const points = solids.length ? solids.flatMap((solid) => solid.vertices.map(view.project)) : [view.project([0, 0, 0])];
   const [low, high] = [Math.min, Math.max].map((end) => [0, 1].map((i) => end(...points.map((point) => point[i]))));
   const spans = [0, 1].map((i) => Math.max((high[i] - low[i]) / view.scale + 2.5 * MARGIN_MM, (roomy ? ROOM_TO_BUILD : ROOM_TO_LOOK)[i]));
-  const scale = Math.min(view.size[0] / spans[0], view.size[1] / spans[1]);
-  return viewOf({ bearing: view.bearing, scale, middle: view.unproject(scaled(plus(low, high), 0.5), 0) }, view.size);
+  const scale = Math.min(view.size[0] / spans[0], Math.max(view.size[1] - HINT_PX, 1) / spans[1]);
+  const centre = plus(scaled(plus(low, high), 0.5), [0, -HINT_PX / 2], view.scale / scale);
+  return viewOf({ bearing: view.bearing, scale, middle: view.unproject(centre, 0) }, view.size);
 }
 
 export function showsAll(view, solids) {
-  const within = (point) => point.every((value, i) => Math.min(value, view.size[i] - value) > (MARGIN_MM / 2) * view.scale);
+  const within = (point) => point.every((value, i) => Math.min(value - i * HINT_PX, view.size[i] - value) > (MARGIN_MM / 2) * view.scale);
   return solids.every((solid) => solid.vertices.map(view.project).every(within));
 }
 

@@ -92,9 +92,10 @@ export function pieces(solids, view, { ringed = [], numbered = [] } = {}) {
     const spot = letterSpot(solid, view, facing, outlines[index], order.slice(rank + 1).map((i) => outlines[i]), size * 0.42);
     if (numbered.includes(index)) labels.push(numberLabel(index, plus(spot, [size / 2 + 15, 0])));
     const holds = solids.some((other) => other && isInside(other, solid));
-    return tag("g", { "data-piece": index }, body(solid, view, facing, holds), letter(solid.colour, spot, size));
+    const ring = ringed.includes(index) ? polygon(outlines[index], { class: "editor-ring" }) : "";
+    return tag("g", { "data-piece": index }, body(solid, view, facing, holds), ring, letter(solid.colour, spot, size));
   });
-  return [...painted, ...ringed.filter((i) => outlines[i]).map((i) => polygon(outlines[i], { class: "editor-ring" })), ...labels].join("");
+  return [...painted, ...ringed.filter((i) => outlines[i]).map((i) => polygon(outlines[i], { class: "editor-ring editor-behind" })), ...labels].join("");
 }
 
 function numberLabel(index, at) {
