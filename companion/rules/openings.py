@@ -3,19 +3,12 @@
 import random
 
 from companion.rules.rule import Rule
-from koan.core import Koan
-from koan.questions import weigh
-from koan.reading import Reading
-from koan.space import Poses
+from koan.space.outcomes import hangs_on_space
 from koan.variants import AnyKoan
 
 
 def split_pair(rule: Rule, rng: random.Random) -> tuple[AnyKoan, AnyKoan] | None:
     """Two small koans drawn at random, white first, if the rule happens to give them different stones."""
     pair = rule.vocabulary.random_pair(rng, lambda first, second: rule.holds(first) != rule.holds(second))
-    by_verdict = {rule.holds(koan): koan for koan in pair if not _is_close_call(rule, koan)}
+    by_verdict = {rule.holds(koan): koan for koan in pair if not hangs_on_space(koan, rule.holds)}
     return (by_verdict[True], by_verdict[False]) if len(by_verdict) == 2 else None
-
-
-def _is_close_call(rule: Rule, koan: AnyKoan) -> bool:
-    return isinstance(koan, Koan) and not weigh(Reading.certain(koan), rule.holds, Poses.ROUGH).certain

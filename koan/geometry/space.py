@@ -16,8 +16,7 @@ TIE_MM = 3.0
 
 # An eighth of a degree apart, so a line across a koan of 30 cm is found to within 0.2 mm.
 _BEARINGS = np.linspace(0, math.pi, 1440, endpoint=False)
-# For up to this many pieces, lines through two corners are tried too, which finds the least graze.
-_MOST_EXACT = 8
+_ACROSS = np.array([np.cos(_BEARINGS), np.sin(_BEARINGS)])
 
 
 def angle_deg(a: Solid, b: Solid, *, from_above: bool) -> float:
@@ -50,12 +49,7 @@ def lines_through(solids: Sequence[Solid], grown_mm: Sequence[float]) -> NDArray
 
     Whatever pieces any line passes through, one of these passes through them too.
     """
-    corners = np.array([solid.vertices[:, :2] for solid in solids])
-    few = (corners if len(solids) <= _MOST_EXACT else corners[:0]).reshape(-1, 2)
-    first, second = np.triu_indices(len(few), 1)
-    x, y = (few[first] - few[second]).T
-    bearings = np.append(_BEARINGS, np.arctan2(x, -y))
-    shadows = corners @ np.array([np.cos(bearings), np.sin(bearings)])
-    growth = np.array(grown_mm)[:, None] + 1e-9
+    shadows = np.array([solid.vertices[:, :2] for solid in solids]) @ _ACROSS
+    growth = np.array(grown_mm)[:, None]
     low, high = shadows.min(1) - growth, shadows.max(1) + growth
     return np.asarray((low[:, None] <= low[None]) & (low[None] <= high[:, None])).reshape(len(solids), -1)

@@ -74,6 +74,7 @@ class Space:
         self._poses = poses
         self._answers = dict(koan.answers)
         self._posed = koan.solids
+        self._found: dict[SpaceFact, Finding] = {}
         self._gaps: dict[tuple[int, int], Span] = {}
         self._lines: dict[tuple[int, ...], Span] = {}
 
@@ -111,8 +112,16 @@ class Space:
             return abs(ray_depth_mm(a, b)) > _OVERRULED_MM + _OVERRULED_SHARE * math.dist(a.tip, b.centre) * claim.holds
         return gap_mm(a, b) > TOUCH_MM + _OVERRULED_MM
 
+    @cached_property
+    def _slacks(self) -> list[tuple[float, float]]:
+        """How far each piece may be from its pose: any part of it in millimetres, and its axis in degrees."""
+        return [self._slack(index) for index in range(len(self._pieces))]
+
+    @cached_property
+    def _centres(self) -> list[list[float]]:
+        return [solid.centre[:2].tolist() for solid in self.solids]
+
     def _slack(self, index: int) -> tuple[float, float]:
-        """How far a piece may be from its pose: any part of it in millimetres, and its axis in degrees."""
         piece = self._pieces[index]
         if index in self._unplaced:
             return math.inf, 0.0 if piece.orientation is Orientation.UPRIGHT else math.inf
@@ -123,10 +132,15 @@ class Space:
         return math.hypot(place, math.radians(aim) * piece.size.height_mm / 2), aim
 
     def _slack_mm(self, *pieces: int) -> float:
-        return math.hypot(*(self._slack(index)[0] for index in pieces))
+        return math.hypot(*(self._slacks[index][0] for index in pieces))
 
     def find(self, fact: SpaceFact) -> Finding:
         """Whether a fact holds. It never does if it relates a piece to itself."""
+        if fact not in self._found:
+            self._found[fact] = self._find(fact)
+        return self._found[fact]
+
+    def _find(self, fact: SpaceFact) -> Finding:
         if fact.word is SpaceWord.IN_LINE:
             line = self.longest_line(fact.pieces)
             return Finding(line.value >= fact.least, not line.low < fact.least <= line.high)
@@ -160,7 +174,7 @@ class Space:
             # A flat piece's axis dips by 16 degrees, which is past a right angle's tolerance.
             return Finding(False)
         angle = angle_deg(self.solids[a], self.solids[b], from_above=lies == {Orientation.FLAT})
-        return _positive(ANGLE_DEG - abs(angle - DIRECTIONS[word]), math.hypot(self._slack(a)[1], self._slack(b)[1]))
+        return _positive(ANGLE_DEG - abs(angle - DIRECTIONS[word]), math.hypot(self._slacks[a][1], self._slacks[b][1]))
 
     def _tip_to_tip(self, a: int, b: int) -> Finding:
         pair = self._pieces[a], self._pieces[b]
@@ -174,6 +188,10 @@ class Space:
         if len({self.axes[index] for index in (middle, a, b)}) < 3:
             return Finding(False)
         slack = math.hypot(self._slack_mm(middle), max(self._slack_mm(a), self._slack_mm(b)))
+        (x, y), (u, v), (far_u, far_v) = (self._centres[index] for index in (middle, a, b))
+        reach = self._pieces[middle].size.height_mm + slack
+        if abs((far_u - u) * (y - v) - (far_v - v) * (x - u)) > reach * math.hypot(far_u - u, far_v - v):
+            return Finding(False)
         return _positive(between_mm(self.solids[middle], self.solids[a], self.solids[b]), slack)
 
     def _closer(self, a: int, b: int, c: int, d: int) -> Finding:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
 from koan.core import Koan, SpaceFact
+from koan.graphs import Graph
 from koan.space import Poses
 
 _Result = TypeVar("_Result")
@@ -52,6 +53,11 @@ def outcomes(koan: Koan, test: Callable[[Koan], _Result], poses: Poses) -> Outco
         if not waiting:
             return Outcomes(results[0])
     return Outcomes(None, first)
+
+
+def hangs_on_space(koan: Koan | Graph, test: Callable[[Koan], object]) -> bool:
+    """Whether a test's result could be changed by a direction or distance that is unknown, or a close call."""
+    return isinstance(koan, Koan) and outcomes(koan, test, Poses.ROUGH).open_fact is not None
 
 
 def _deciding(

@@ -12,8 +12,7 @@ from koan.geometry.stability import CLASH_MM, clash_mm, is_propped
 from koan.posing.blueprint import Blueprint
 from koan.posing.layout import lay_out
 from koan.solid import Solid
-from koan.space import Poses
-from koan.space.outcomes import outcomes
+from koan.space.outcomes import hangs_on_space
 from koan.words import Orientation
 
 # About a third of a second on a desktop core. A plan that needs more is dropped for another.
@@ -50,11 +49,6 @@ def build(
     tried = islice(chain(arrangements(koan, Random(seed)), [koan]), _ARRANGEMENTS)
     wanted = fits or (lambda each: verdicts(each) == expected)
     return next((each for each in tried if wanted(each) and is_clear(each, verdicts)), None)
-
-
-def hangs_on_space(koan: Koan, verdicts: Callable[[Koan], object]) -> bool:
-    """Whether a koan's verdicts could be changed by a direction or distance that is unknown, or a close call."""
-    return outcomes(koan, verdicts, Poses.ROUGH).open_fact is not None
 
 
 def is_clear(koan: Koan, verdicts: Callable[[Koan], object]) -> bool:

@@ -11,7 +11,7 @@ from itertools import islice, product
 from companion.rules.koan_search import BRIEF_EFFORT, FIRST_TRIES, LAST_TRIES, Impossible, SearchProblem
 from companion.rules.logic import Every, Formula, Node, Sort, Tally, Trait, children, is_measured, primitives
 from companion.rules.pyramids.axioms import AXIOMS, COUNTING_AXIOMS, SPACE_AXIOMS, axioms_within
-from companion.rules.pyramids.building import build, hangs_on_space
+from companion.rules.pyramids.building import build
 from companion.rules.pyramids.random_koans import RandomKoans, joined
 from companion.rules.pyramids.space_words import MEASURED
 from companion.rules.pyramids.universes import PieceCounts, PyramidUniverse, UnknownKoan
@@ -26,6 +26,7 @@ from companion.rules.solver.translation import SetLimits
 from koan.core import Koan
 from koan.posing.blueprint import Blueprint, Column
 from koan.posing.builders import PieceKind
+from koan.space.outcomes import hangs_on_space
 from koan.stash import Stash
 from koan.words import Orientation
 

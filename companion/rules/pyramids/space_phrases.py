@@ -22,7 +22,7 @@ from koan.describing import join_with_and
 SPACE_VERBS: Verbs = {
     words.SAME_WAY: ("point the same way as",) * 2,
     words.OPPOSITE_WAYS: ("point the opposite way to",) * 2,
-    words.DIFFERENT_WAYS: ("point a different way from",) * 2,
+    words.DIFFERENT_WAYS: ("point in a different direction from",) * 2,
     words.PARALLEL: ("is parallel to",) * 2,
     words.RIGHT_ANGLES: ("is at right angles to",) * 2,
     words.TIP_TO_TIP: ("is tip to tip with",) * 2,

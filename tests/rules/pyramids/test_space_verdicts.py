@@ -17,7 +17,7 @@ from koan.notation import parse_koan
 from koan.serial import koan_to_json
 from tests.rules.samples import reference_koans
 
-SIZES = {"small": (14.3, 25.4), "medium": (19.8, 34.9), "large": (25.4, 44.5)}
+SIZES = {"small": (14.3, 25.4), "medium": (19.8, 34.925), "large": (25.4, 44.45)}
 
 
 class Piece:
@@ -52,7 +52,7 @@ def one_axis(a, b):
 
 @cache
 def gap(a, b):
-    if one_axis(a, b) and (step := np.linalg.norm(a.tip - b.tip)) < 35:
+    if one_axis(a, b) and (step := np.linalg.norm(a.tip - b.tip)) < 34:
         return (step - 8.5) * np.sin(np.arctan(0.285))
     # The least distance between two convex hulls, as least squares over their corners' weights.
     sums = 1e3 * np.array([[1] * 5 + [0] * 5, [0] * 5 + [1] * 5])

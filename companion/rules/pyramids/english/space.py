@@ -82,13 +82,13 @@ _SAME, _OPPOSITE, _SQUARE, _TIPS = map(_by, (words.SAME_WAY, words.OPPOSITE_WAYS
 grammar.add("Heading", "Point")
 grammar.verb("Heading", "face", "faces", "facing")
 grammar.add("Heading", "aimed|pointed", lambda: "other")
-grammar.add("Square", "[at] (right angles|a right angle)|perpendicular|orthogonal")
+grammar.add("Square", "[at] right angles|at a right angle|perpendicular|orthogonal")
 grammar.add("Square", "at Number [degrees]", lambda degrees: degrees == 90 or None)
 grammar.add("Tips", "tip to tip|point to point|nose to nose")
 
 #: Each pattern's first Symbol that is a verb gives the form.
 _OF_SEVERAL: dict[str, Pair] = {
-    "Heading [in] ([exactly] the same|one|a single) (way|direction)": _SAME,
+    "Heading ([in] [exactly] the same|[in] one|in a single) (way|direction)": _SAME,
     "Heading [in] (opposite|opposing) (ways|directions)": _OPPOSITE,
     "Heading [in] different (ways|directions)": _by(words.DIFFERENT_WAYS),
     "[Lie] parallel": _by(words.PARALLEL),
@@ -102,7 +102,7 @@ _OF_TWO: dict[str, Pair] = {
 _WITH_ANOTHER: dict[str, Pair] = {
     "Heading [in] [exactly] the same (way|direction) as": _SAME,
     "Heading [in] the opposite (way|direction) (to|from|of|as)": _OPPOSITE,
-    "Heading [in] a different (way|direction) (to|from|than)": _by(words.DIFFERENT_WAYS),
+    "Heading in a different (way|direction) (to|from|than)": _by(words.DIFFERENT_WAYS),
     "[Lie] parallel (to|with)": _by(words.PARALLEL),
     "[Lie|Point] Square (to|with)": _SQUARE,
     "[Meet|Lie] Tips with": _TIPS,
