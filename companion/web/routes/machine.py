@@ -15,9 +15,9 @@ from companion.system import photo_allowance, pi_helper
 from companion.system.addresses import local_name
 from companion.system.machine import correct_clock
 from companion.system.watchdog import HEALTH_PATH
-from companion.web.context import Json, app, services
 from companion.web.http import access
 from companion.web.http.bodies import Body, with_body
+from companion.web.http.context import Json, app, services
 from companion.web.http.moves import saved
 from companion.web.join_card import join_card
 
@@ -34,6 +34,12 @@ def machine_status() -> Json:
         "photo_bytes": sum(store.photo_bytes().values()),
         "most_photo_bytes": services().machine.photo_bytes,
     }
+
+
+@blueprint.app_template_global()
+def devices_on_full_hotspot() -> int | None:
+    hotspot = services().machine.hotspot
+    return hotspot.devices_if_full() if hotspot else None
 
 
 @blueprint.app_template_global()
