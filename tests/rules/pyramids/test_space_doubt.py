@@ -299,7 +299,9 @@ def test_a_helpful_counterexample_leaves_the_other_pieces_where_they_are():
     assert_clear(example.koan, SAME_WAY)
 
 
-@pytest.mark.parametrize("reading", [photographed(turned(14)), Reading.certain(parse_koan("flat r1, flat b2", posed=False))])
+@pytest.mark.parametrize(
+    "reading", [photographed(turned(14)), Reading.certain(parse_koan("flat r1, flat b2", posed=False))]
+)
 def test_a_doubtful_koan_on_the_table_disproves_nothing(reading):
     found = settle(SAME_WAY, parse_rule("it has a green"), [reading], seconds_left=no_hurry)
     assert (found.on_table, found.doubtful) == (None, (0,))
