@@ -25,10 +25,9 @@ _FORBIDDEN = {
     "stones": "stone, stones, marker, markers",
 }
 _UNSTATED = {
-    "distances": "near, nearest, nearer, close, closest, closer, far, farthest, furthest, apart, distance, inch,"
-    " inches, cm, mm, adjacent, beside, next to, neighbour, neighbours, neighbor, neighbors",
-    "directions or shapes": "parallel, perpendicular, direction, directions, facing, faces, line, row, circle, ring,"
-    " triangle, symmetric, symmetrical, symmetry, corner, corners, edge, edges, upside, inverted",
+    "distances": "near, close, far, distance, inch, inches, cm, mm, adjacent, beside, next to",
+    "shapes": "circle, ring, triangle, symmetric, symmetrical, symmetry, corner, corners, edge, edges, upside,"
+    " inverted",
 }
 
 
@@ -40,7 +39,7 @@ def off_limits(
     tokens: Sequence[Token],
     banned: Mapping[str, str] | None = None,
     unsaid: Mapping[str, str] = _UNSTATED,
-    instead: str = "touching or pointing",
+    instead: str = "touching, pointing, closest or between",
 ) -> RuleError | None:
     """The refusal for a rule that did not parse, if its words show that none like it could.
 

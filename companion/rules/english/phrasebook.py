@@ -1,6 +1,6 @@
 """The words in which a vocabulary is read back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
 
 from companion.rules.logic import SAME, Formula, Is, Link, Sort, Var
@@ -35,6 +35,16 @@ class Phrasebook:
 
     def extreme(self, formula: Formula, var: Var) -> str | None:
         """Words such as "largest pieces", if the formula says that nothing beats this one."""
+        return None
+
+    def own_verb_phrase(self, formula: Formula, var: Var, name: Callable[[Var], str]) -> str | None:
+        """Words such as "is between Y and Z", for what only this vocabulary says of a thing."""
+        return None
+
+    def own_clause(
+        self, formula: Formula, name: Callable[[Var], str], nouns: Callable[[Var, Formula], str]
+    ) -> str | None:
+        """Words such as "at least 3 pieces are in a line", for a clause that only this vocabulary has."""
         return None
 
     def note(self, formula: Formula) -> str:

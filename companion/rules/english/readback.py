@@ -17,6 +17,7 @@ from companion.rules.logic import (
     Formula,
     Is,
     Join,
+    MultiRel,
     NumberIs,
     Rel,
     Sort,
@@ -112,10 +113,12 @@ class Writer:
         return shapes[formula.op].format(*parts)
 
     def _clause(self, formula: Formula) -> str:
+        if own := self._words.own_clause(formula, self._name, lambda var, body: self.noun(var, body, True, tail=False)):
+            return own
         match formula:
             case Const(value):
                 return f"there is {'at least one' if value else 'no'} {self._words.piece}"
-            case Is(_, var) | Rel(_, var):
+            case Is(_, var) | Rel(_, var) | MultiRel(_, (var, *_)):
                 return f"{self._name(var)} {self._verb_phrase(formula, var, False, True)}"
             case Every(var, among, body):
                 self._described(var, body if len(conjuncts(body)) == 1 else TRUE)
@@ -215,6 +218,7 @@ class Writer:
                 return all(self._fits_verb(part, var) for part in parts)
         return bool(
             self._words.extreme(formula, var)
+            or self._words.own_verb_phrase(formula, var, str)
             or self._holding(formula, var)
             or self._has_only(formula, var)
             or self._object(formula, var)
@@ -235,7 +239,7 @@ class Writer:
                     return None
                 membership = Rel(group.sort.member, piece, group)
                 rest = conj(*(part for part in conjuncts(body) if part != membership))
-                if membership in conjuncts(body) and (measure == "count" or rest == TRUE):
+                if membership in conjuncts(body) and (measure == "count" or (rest == TRUE and measure != "line")):
                     return tally, rest
         return None
 
@@ -281,6 +285,8 @@ class Writer:
                 said = self._verb_list(op, parts, var, plural)
                 simple = all(isinstance(part, Is) and part.positive for part in parts)
                 return said if simple and alone and not self._tallies else f"({said})"
+        if own := self._words.own_verb_phrase(formula, var, self._name):
+            return _conjugated(own, plural) if tail else f"({_conjugated(own, plural)})"
         if extreme := self._words.extreme(formula, var):
             return _conjugated(f"is among the {extreme}", plural)
         if isinstance(formula, Every) and self._has_only(formula, var):

@@ -111,6 +111,8 @@ def _amount(term: Term, world: World, words: Phrasebook) -> str:
         return counted.removeprefix("there is ").removeprefix("there are ") + names
     unit = (measure.name if isinstance(measure, Sort) else "pip") + "s" * (value != 1)
     pieces = Writer(words).noun(var, body, True)
+    if measure == "line":
+        return f"the longest line of {pieces} has {value}"
     if body == TRUE:
         return f"{value} {unit}"
     if measure == "weight" and plain:

@@ -75,7 +75,7 @@ def test_a_rule_about_more_than_the_koan_is_refused_with_the_reason(text, reason
         ("at least 99999 reds", "whole numbers up to 2000"),
         ("at least 1.5 reds", "whole numbers"),
         ("a piece points at itself", "No piece touches or points at itself"),
-        ("two reds are parallel", "no words for directions"),
+        ("the pieces form a circle", "no words for shapes"),
         ("__import__('os').system('true')", "no word"),
     ],
 )

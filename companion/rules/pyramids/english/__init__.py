@@ -12,7 +12,7 @@ from companion.rules.english.tokens import Lexicon
 from companion.rules.errors import RuleError
 from companion.rules.logic import Formula, Var
 from companion.rules.logic.evaluate import World
-from companion.rules.pyramids.english import appearance, placement, stack_ends
+from companion.rules.pyramids.english import appearance, placement, space, stack_ends
 from companion.rules.pyramids.phrasebook import PYRAMID_PHRASES
 from companion.rules.pyramids.probes import probe_worlds
 from companion.rules.pyramids.words import ASPECTS, COLOUR, CONNECTED, INSIDE, SIZE, STRUCTURES, TRAITS, values_in
@@ -59,7 +59,9 @@ def _points_as_pips(text: str, tokens: list[Token]) -> list[Token]:
 
 
 class PyramidEnglish(Language):
-    grammar = Grammar(appearance.grammar, NOUN_GRAMMAR, stack_ends.grammar, placement.grammar, CLAUSE_GRAMMAR)
+    grammar = Grammar(
+        appearance.grammar, NOUN_GRAMMAR, stack_ends.grammar, placement.grammar, CLAUSE_GRAMMAR, space.grammar
+    )
     phrasebook = PYRAMID_PHRASES
     lexicon = Lexicon(_SPELLINGS, (*TRAITS, "stack", "piece"), _points_as_pips)
     common = (
