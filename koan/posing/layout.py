@@ -37,8 +37,9 @@ def without_poses(koan: Koan) -> Koan:
 
 
 def with_poses(koan: Koan, solids: Sequence[Solid]) -> Koan:
-    """The same facts at other poses."""
-    return Koan(tuple(replace(piece, pose=solid.pose) for piece, solid in zip(koan, solids, strict=True)))
+    """The same facts at poses that the app chose. A piece that was not there already is `pose_unsure`."""
+    pairs = zip(koan, solids, strict=True)
+    return Koan(tuple(p if p.pose == at.pose else replace(p, pose=at.pose, pose_unsure=True) for p, at in pairs))
 
 
 def lay_out(koan: Koan, effort: int = EFFORT, on_tip: frozenset[int] = frozenset()) -> Layout:

@@ -138,7 +138,7 @@ def test_a_close_call_in_a_less_likely_alternative_is_asked():
     assert "point the same way" in ruling.question.text
 
 
-@pytest.mark.parametrize("posed", [False])
+@pytest.mark.parametrize("posed", [True, False])
 @pytest.mark.parametrize(
     ("text", "notation", "verdict"),
     [
