@@ -61,6 +61,23 @@ PYRAMID_EXAMPLES: dict[str, tuple[str, dict[str, str]]] = {
     "cluster": ("clusters?", {"r2 touches b2, g1": "There is exactly one cluster"}),
     "higher, highest": ("higher|highest", {"g2/r1, b2": "All the highest pieces are red"}),
     "tallest, shortest": ("tallest|shortest", {"r2/r2/r2, b3/b2": "Every tallest stack has exactly 3 pieces"}),
+    "same way, opposite ways, at right angles": (
+        "same way|opposite ways|at right angles",
+        {"r2, b3": "Two pieces point the same way"},
+    ),
+    "parallel": ("parallel", {"g1, y3": "A green piece is parallel to a yellow piece"}),
+    "tip to tip": (
+        "tip to tip",
+        {"flat r3, flat b3; 1 points at 2, 2 points at 1, 1 touches 2": "Two pieces are tip to tip"},
+    ),
+    "closer, closest, furthest": (
+        "closer|closest|furthest",
+        {"r2 touches b2, g2": "A blue piece is closer to a red piece than a green piece is"},
+    ),
+    "between": ("", {"r2, y2, b2": "A yellow piece is between a red piece and a blue piece"}),
+    "in a line": ("in a line", {"r1, y1, g1": "All the pieces are in a line"}),
+    "top, bottom of a stack": ("", {"b3/g2/r1": "The top piece of every stack is red"}),
+    "smaller, larger going up": ("going up", {"y3/b2/g1": "Every stack gets smaller going up"}),
     "pips": ("pips?", {"r1, y2, b3": "There are exactly 6 pips"}),
     "largest, smallest": ("largest|smallest", {"g2, g2, r1": "All the largest pieces are green"}),
     "every, all": ("", {"b2, y1": "Every red piece is flat"}),

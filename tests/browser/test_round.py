@@ -157,4 +157,6 @@ def test_forty_koans_and_the_latest_guesses_can_be_read_on_a_tv_however_the_ston
     tiles = screen.locator("#koans .tile").evaluate_all("all => all.map((it) => it.getBoundingClientRect().toJSON())")
     assert len(tiles) == 40
     assert all(each["width"] > 200 and each["height"] > 110 for each in tiles)
-    assert all(each["right"] <= 1920 and each["bottom"] <= screen.locator(".strip").bounding_box()["y"] for each in tiles)
+    assert all(
+        each["right"] <= 1920 and each["bottom"] <= screen.locator(".strip").bounding_box()["y"] for each in tiles
+    )
