@@ -34,9 +34,9 @@ class Entry:
         return re.sub(r"\W+", "-", self.word.lower())
 
 
-#: The game's words are explained with one rule, two koans, and a third that disproves a guess at it.
-_RULES = {False: "it has a red piece", True: "there is a circle"}
-_KOANS = {False: ("r3, b1", "g2, b1", "flat r1, y2"), True: ("c1>s2", "t1>s2", "c1, t2>t2")}
+#: The game's words are explained with one rule, which no first game has, two koans, and a third that disproves a guess.
+_RULES = {False: "it has a stack", True: "there is a circle"}
+_KOANS = {False: ("g3/r2, b1", "flat g2, b1", "b2/y1"), True: ("c1>s2", "t1>s2", "c1, t2>t2")}
 _WRONG_GUESSES = {False: "it has a large piece", True: "an arrow starts at a circle"}
 
 #: For each defined word of the rules: how pages write it, and koans, each with a rule that it follows as its caption.
@@ -113,7 +113,7 @@ def game_words(graphs: bool) -> tuple[Entry, ...]:
     terms = Settings(graphs=graphs).terms
     rule = _RULES[graphs]
     white, black, third = _KOANS[graphs]
-    follows = Example(white, f"Follows “{rule}”", "white")
+    follows = Example(white, f"Follows a rule such as “{rule}”", "white")
     breaks = Example(black, "Does not follow it", "black")
     made_of = "A drawing of shapes and arrows" if graphs else "One or more pyramids, set apart from the rest"
     return (

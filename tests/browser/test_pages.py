@@ -63,10 +63,6 @@ def test_a_newcomer_wins_the_first_game_by_touch_with_only_what_the_pages_say(se
     assert is_uncovered(page, "main")
 
     # The page asks what all the white koans have that no black one has.
-    tap(page, "Hint")
-    tap(page, "Test it")
-    expect(page.locator("#koans .tile")).to_have_count(6)
-
     def colours(side):
         drawings = page.locator(f"#koans .{side} .drawing").all()
         return [set(re.findall("red|yellow|green|blue", each.get_attribute("alt"))) for each in drawings]
@@ -76,9 +72,12 @@ def test_a_newcomer_wins_the_first_game_by_touch_with_only_what_the_pages_say(se
     dialog.get_by_label("A koan is white if").fill(f"there is a {colour} piece")
     tap(page, "Yes, that is my guess")
     expect(status).to_contain_text("You have found the rule")
-    expect(page.locator("#task")).to_contain_text(re.compile(r"You took\s*4 koans\s*A careful player needs\s*\d koan"))
+    expect(page.locator("#task")).to_contain_text(re.compile(r"You took\s*3 koans\s*A careful player needs\s*\d koan"))
     tap(page, "Next level: easy")
     expect(status).to_contain_text("Round 2 · master: the app · easy")
+    tap(page, "Hint")
+    tap(page, "Test it")
+    expect(page.locator("#reveal")).to_contain_text("Koan 3 is")
 
     def as_an_old_browser(route):
         served = route.fetch()
