@@ -183,9 +183,10 @@ def rule_words(graphs: bool) -> tuple[Entry, ...]:
     return tuple(entries)
 
 
-def linked_words(graphs: bool) -> dict[str, str]:
-    """The forms of each word that pages link to the glossary, by its entry's slug."""
-    return {entry.slug: entry.forms for entry in (*game_words(graphs), *rule_words(graphs)) if entry.forms}
+def linked_words(graphs: bool, of_rules: bool = True) -> dict[str, str]:
+    """The forms of each word that a page links, by its entry's slug. Away from a game, “flat” is an everyday word."""
+    entries = (*game_words(graphs), *(rule_words(graphs) if of_rules else ()))
+    return {entry.slug: entry.forms for entry in entries if entry.forms}
 
 
 @cache

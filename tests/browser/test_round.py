@@ -149,8 +149,8 @@ def test_a_full_round(serve, open_browser, reader):
 
 def test_forty_koans_and_the_latest_guesses_can_be_read_on_a_tv_however_the_stones_fall(app, serve, open_browser):
     party = Party.at(app, mode="free")
-    for number in range(38):
-        party.master.mark(*(("b2", "black") if number % 8 else ("r2", "white")))
+    for number in range(3, 41):
+        party.master.do("mark", number=number, stone="black" if number % 8 else "white")
     party.guess("it has a small piece")
     screen = open_browser(f"{serve()}/t/{party.master.code}/screen", **TV)
     expect(screen.locator("#guesses li")).to_be_in_viewport(ratio=1)
