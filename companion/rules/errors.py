@@ -6,9 +6,9 @@ from koan.errors import InputError
 class RuleError(InputError):
     """A rule that cannot be used as typed.
 
-    `readings` are the rules that an ambiguous wording could mean; each parses. `position` is the index of the first
-    character that was not understood, `suggestion` a corrected rule that parses, and `completions` the words that
-    could stand at `position`.
+    `readings` are up to three rules that the wording may mean, likeliest first; each parses. `position` is the index of
+    the first character that was not understood, `suggestion` a corrected rule that parses, and `completions` the words
+    that could stand at `position`.
     """
 
     def __init__(

@@ -193,13 +193,14 @@ class Grammar:
 class Chart:
     """The parses of one run of tokens. Afterwards `furthest` is the index of the first token that nothing could use."""
 
-    def __init__(self, grammar: Grammar, tokens: Sequence[Token]) -> None:
+    def __init__(self, grammar: Grammar, tokens: Sequence[Token], most_steps: int = MAX_STEPS) -> None:
         self._grammar = grammar
         self._tokens = tokens
         self._keys = [token.key for token in tokens] + ["\n"]
         self._found: dict[tuple[str, int], list[tuple[int, Any]]] = {}
         self._wanted: set[_Element] = set()
-        self._steps = 0
+        self._most_steps = most_steps
+        self.steps = 0
         self.furthest = 0
 
     def parses(self, symbol: str) -> list[Any]:
@@ -237,8 +238,8 @@ class Chart:
             matches = [(end, values + more) for at, values in matches for end, more in self._step(element, at)]
             if not matches:
                 break
-            self._steps += len(matches)
-            if self._steps > MAX_STEPS:
+            self.steps += len(matches)
+            if self.steps > self._most_steps:
                 raise TooManyParsesError
         return matches
 

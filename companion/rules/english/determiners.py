@@ -149,6 +149,8 @@ def a(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     phrase = predicate.object
     ban = predicate.negated and phrase and phrase.determiner in (a, bare, mass) and phrase.noun.tests
     described = noun.modified and predicate.trait and predicate.generic
+    if predicate.role == "subject" and predicate.bans and noun.sort.is_structure:
+        return _each(scope, noun, predicate)
     if predicate.role == "subject" and (predicate.law or described or (ban and not scope.supposing)):
         return scope.choose(_ALL_OR_SOME, _each, indefinite)(scope, noun, predicate)
     return indefinite(scope, noun, predicate)

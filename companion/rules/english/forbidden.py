@@ -14,12 +14,12 @@ _FORBIDDEN = {
     ),
     "players": (
         "player, players, student, students, master, builder, builders, me, myself, someone, somebody, anyone, person,"
-        " people, who, he, she, his, her, handed, hand, hands, built by, made by, placed by, at you, teacher, name"
+        " people, he, she, his, her, handed, hand, hands, built by, made by, placed by, at you, teacher, name"
     ),
     "time or the order of play": (
         "today, yesterday, tomorrow, minute, minutes, seconds, hour, hours, clock, noon, midnight, morning, afternoon,"
         " evening, night, monday, tuesday, wednesday, thursday, friday, saturday, sunday, recently, earlier, later,"
-        " before, quickly, slowly, was, were, round, turns, a turn, placed first, placed last, first piece, last piece"
+        " before, quickly, slowly, round, turns, a turn, placed first, placed last, first piece, last piece"
     ),
     "other koans": "previous, preceding, last koan, other koan, other koans, another koan, next koan, first koan",
     "stones": "stone, stones, marker, markers",
@@ -47,8 +47,6 @@ def off_limits(
     `banned` has a vocabulary's own refusals, and `unsaid` the topics that it has no words for, each with its phrases.
     """
     phrases = [(token.key, token) for token in tokens] + [(f"{a.key} {b.key}", a) for a, b in pairwise(tokens)]
-    # "Was" and the like give way to any plainer sign.
-    phrases.sort(key=lambda found: found[0] in ("was", "were", "who", "before"))
     forbidden = _by_phrase(_FORBIDDEN)
     unstated = _by_phrase(unsaid)
     refusals = _by_phrase(banned or {})

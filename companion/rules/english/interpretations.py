@@ -82,7 +82,7 @@ def meanings(parses: Sequence[Clause], language: Language) -> list[Meaning]:
     if not found:
         raise next((error for error in errors if error.args), MeaningError())
     distinct: list[Meaning] = []
-    for meaning in [each for each in found.values() if not _is_trivial(each.formula)] or found.values():
+    for meaning in [each for each in found.values() if not is_trivial(each.formula)] or found.values():
         twin = next((index for index, other in enumerate(distinct) if _agree(meaning, other, language)), None)
         if twin is None:
             distinct.append(meaning)
@@ -95,7 +95,7 @@ def _size(formula: Formula) -> int:
     return sum(1 for _ in walk(formula))
 
 
-def _is_trivial(formula: Formula) -> bool:
+def is_trivial(formula: Formula) -> bool:
     """Whether a reading is plainly always or never true, as when it needs a flat piece that is not flat."""
     for counted in filter(None, (p if isinstance(p, Every) else witness(p) for p in conjuncts(formula))):
         traits = [part for part in conjuncts(counted.body) if isinstance(part, Is)]
@@ -106,14 +106,16 @@ def _is_trivial(formula: Formula) -> bool:
 
 
 def _agree(first: Meaning, second: Meaning, language: Language) -> bool:
-    """Whether two readings differ in no firm choice, and agree on the probe koans, which must give both verdicts.
+    return first.firm == second.firm and agree_on_probes(first.formula, second.formula, language)
 
-    Readings that are too costly to compare are kept apart, so the player is asked.
+
+def agree_on_probes(first: Formula, second: Formula, language: Language) -> bool:
+    """Whether two formulas agree on the probe koans, which must give both verdicts.
+
+    Those that are too costly to compare are kept apart, so the player is asked.
     """
-    if first.firm != second.firm:
-        return False
-    one = compile_truth(first.formula)
-    other = compile_truth(second.formula)
+    one = compile_truth(first)
+    other = compile_truth(second)
     verdicts = set()
     try:
         for world in language.probes:

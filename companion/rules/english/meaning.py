@@ -326,7 +326,10 @@ def _otherness(scope: Scope, var: Var, indefinite: bool) -> Formula:
 
     if topics := [topic for topic in scope.topics if topic.depth == len(scope.bound) and topic.of_pieces]:
         by_kind = conj(*(negate(overlaps(scope, topic.group, var)) for topic in topics))
-        host = apart(scope.host) if scope.host else TRUE
+        # "A red touching a green, and nothing else" has room for the green.
+        named = [each for each in scope.earlier if each.sort is var.sort is PIECE and (scope.denied or not indefinite)]
+        objects = [each for each in named if all(topic.var != each for topic in topics)]
+        host = apart(scope.host) if scope.host else conj(*map(apart, objects))
         singles = [topic.var for topic in topics if topic.var]
         if len(singles) < len(topics):
             return conj(host, by_kind)

@@ -71,6 +71,8 @@ def so_many_of(scope: Scope, test: Test, formulas: Sequence[Formula]) -> Formula
     if len(formulas) > _LONGEST_MENU or test.share:
         raise MeaningError(f"Give a whole number, and at most {_LONGEST_MENU} things to choose from.")
     test = resolved(scope, test)
+    if (test.op, test.limit) == (">=", Ratio(1)):
+        return join("or", formulas)
     fitting = (
         held for held in product((True, False), repeat=len(formulas)) if test.check(scope, Ratio(sum(held))) == TRUE
     )

@@ -61,6 +61,8 @@ class Scope:
     holder: Var | None = None
     #: What "itself" is while this is the host, if a thing can bear a relation to itself.
     mirror: Var | None = None
+    #: What "they" is, where a plural speaks of its pieces one by one.
+    they: Var | None = None
     #: Whether the relation being read may hold between a piece and itself.
     looping: bool = False
     #: What "and nothing else is" repeats.
@@ -201,6 +203,8 @@ class Predicate:
     #: Whether it only allows ("may be flat"), and whether it sets a limit ("has at most two"), which makes that a rule.
     permits: bool = False
     limits: bool = False
+    #: Whether it says "must not" or "never".
+    bans: bool = False
 
 
 @dataclass(frozen=True)
@@ -334,6 +338,10 @@ class Clause:
     fragment: NounPhrase | None = None
     #: The noun phrase that is its first clause, if any is.
     lead: NounPhrase | None = None
+    #: For a plural subject that is spoken of piece by piece: its noun, and what is said of each.
+    of_each: tuple[Noun, Predicate] | None = None
+    #: Whether it says of one piece what is said of two: the "one blue are touching" of "one red and one blue are…".
+    needs_partner: bool = False
     framed: bool = False
     subjectless: bool = False
     bracketed: bool = False

@@ -115,6 +115,11 @@ def _starts_a_phrase(word: str, lexicon: Lexicon) -> bool:
 
 def tokenise(text: str, lexicon: Lexicon) -> list[Token]:
     """Splits text, less its final stops, into tokens. Raises `RuleError` for a number that no rule could need."""
+    return lexicon.rewrite(text, plain_tokens(text, lexicon))
+
+
+def plain_tokens(text: str, lexicon: Lexicon) -> list[Token]:
+    """The tokens before the vocabulary's last pass over them."""
     tokens: list[Token] = []
     for typed, start, end in _pieces(text):
         for word in _words(typed, lexicon):
@@ -132,4 +137,4 @@ def tokenise(text: str, lexicon: Lexicon) -> list[Token]:
                 tokens.append(token)
     while tokens and tokens[-1].key in (".", ";", ","):
         tokens.pop()
-    return lexicon.rewrite(text, tokens)
+    return tokens

@@ -45,7 +45,12 @@ def said_of(subject: NounPhrase, predicate: Predicate) -> Clause | None:
             scope = replace(scope, topics=(Topic(rivals(scope), len(scope.bound)),))
         return subject.apply(scope, predicate)
 
-    return Clause(truth, predicate, subject.kind, ends_listing=listing)
+    noun = subject.noun
+    lone = subject.kind in ("a", "bare", "number") and not noun.plural and not subject.parts
+    needs_partner = lone and predicate.pair is not None and predicate.form != "s"
+    spread = subject.kind in ("bare", "the", "all") and noun.plural and not subject.parts and not predicate.pair
+    of_each = (noun, predicate) if spread and predicate.each and noun.sort is PIECE else None
+    return Clause(truth, predicate, subject.kind, ends_listing=listing, of_each=of_each, needs_partner=needs_partner)
 
 
 grammar.add(
@@ -88,15 +93,13 @@ def denial(clause: Clause | None) -> Clause | None:
 grammar.words(
     "There",
     {
-        "there [also|always] (is|are|'s|(Must|'s got to) [also|always] be|exists|exist) [also|always]": True,
-        "(you|we) (need|have|Must (have|use|include)|have got|use)": True,
+        "there [also|always] (is|are|'s|Must [also|always] be|exists|exist) [also|always]": True,
     },
 )
 grammar.words(
     "ThereIsNot",
     {
         "there ((is|are|'s) (not|never)|MustNot be|(does|do) not exist)": True,
-        "you (do not|MustNot|never) (have|use|include)": True,
     },
 )
 grammar.words(

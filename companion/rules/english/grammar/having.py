@@ -118,7 +118,7 @@ def consists_of(scope: Scope, group: Group, phrase: NounPhrase, *, exact: bool =
     return conj(phrase.apply(inner, presence(group)), covered)
 
 
-grammar.verb("Contain", "contain|include|hold", "contains|includes|holds", "containing|including|holding")
+grammar.verb("Contain", "contain|include|hold", "contains|includes|holds", "containing|holding")
 grammar.verb("Use", "use|need|require|feature|show", "uses|needs|requires|features|shows", "using|featuring|showing")
 grammar.verb("Come", "come", "comes", "coming")
 grammar.verb("Lack", "lack", "lacks", "lacking|missing")

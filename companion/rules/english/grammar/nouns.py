@@ -127,7 +127,9 @@ add_lists(grammar, "Cores", "Core", _noun_list)
 @grammar.rule("Noun", "Adjective Cores")
 def _shared_adjective(adjective: Predicate, nouns: Noun) -> Noun | None:
     """Applies an adjective to a whole list: in "small reds and blues", the blues may be small too."""
-    return attach(nouns, adjective) if nouns.joined else None
+    family = adjective.trait and adjective.trait.family
+    own = [trait.family for noun in (*nouns.parts, *nouns.options) for trait in noun.traits]
+    return attach(nouns, adjective) if nouns.joined and not (family and family in own) else None
 
 
 def modify(noun: Noun, modifier: Predicate) -> Noun | None:

@@ -5,13 +5,13 @@ from dataclasses import replace
 from itertools import combinations, pairwise
 
 from companion.rules.english.chart import Grammar
-from companion.rules.english.determiners import none, universal
+from companion.rules.english.determiners import counting, none, universal
 from companion.rules.english.grammar.lists import PhraseList, add_lists
 from companion.rules.english.grammar.noun_phrases import counted, renamed
 from companion.rules.english.grammar.nouns import modify
 from companion.rules.english.meaning import about_all, about_several, combine, different, joined
 from companion.rules.english.number_tests import so_many_of
-from companion.rules.english.phrases import Noun, NounPhrase, Predicate, Scope, Test
+from companion.rules.english.phrases import Noun, NounPhrase, Predicate, Ratio, Scope, Test
 from companion.rules.english.references import Group
 from companion.rules.errors import MeaningError
 from companion.rules.logic import TRUE, Comparison, Connective, Formula, Var
@@ -152,6 +152,10 @@ def _so_many_kinds(test: Test, kinds: NounPhrase) -> NounPhrase | None:
     """Interprets "exactly two of red, green and blue"."""
 
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        # "One or more of red and green" may ask for that many of each.
+        doubtful = kinds.connective == "and" and (len(kinds.parts) == 2 or test.limit == Ratio(1)) and not test.share
+        if doubtful and not scope.either("That many of each, or that many of the kinds?"):
+            return conj(*(counting(test)(scope, part.noun, predicate) for part in kinds.parts))
         return so_many_of(scope, test, [part.apply(scope, predicate) for part in kinds.parts])
 
     listed = (
@@ -175,7 +179,7 @@ def _shared_modifier(phrase: NounPhrase, modifier: Predicate) -> NounPhrase | No
         return None
     if any(p.noun.modified or p.parts or p.noun.open for p in parts):
         return None
-    if (modifier.form == "s" and op == "and") or (modifier.trait and modifier.trait.family):
+    if (modifier.form == "s" and op == "and" and not modifier.pair) or (modifier.trait and modifier.trait.family):
         return None
     if modifier.pair and op == "and" and not any(part.noun.plural for part in parts):
         return NounPhrase(lambda scope, _, said: _jointly(scope, phrase, modifier, said), Noun(open=True), "a")

@@ -77,7 +77,7 @@ def floated(predicate: Predicate, word: str) -> Predicate:
 
 
 grammar.words("Floating", {"all|entirely|completely": "all", "each": "each", "both": "both"})
-grammar.add("Filler", "also|itself|actually|currently|still|themselves|in turn")
+grammar.add("Filler", "also|itself|themselves|in turn")
 grammar.add("Together", "together|between them|combined|in (total|all)|altogether|all (together|told)|put together")
 
 grammar.add("Complement", "Verbal", lambda verbal: replace(verbal, form="other") if verbal.form == "ing" else None)
@@ -119,7 +119,8 @@ def _may(predicate: Predicate) -> Predicate:
 
 def _never(predicate: Predicate) -> Predicate:
     """Negates a predicate. Unlike "not", "never" leaves no doubt that it is about each piece or pair."""
-    return replace(_law(opposite(predicate)), negated=False, compares=predicate.compares or predicate.pair is not None)
+    compares = predicate.compares or predicate.pair is not None
+    return replace(_law(opposite(predicate)), negated=False, compares=compares, bans=True)
 
 
 def _together(predicate: Predicate, _: object) -> Predicate | None:
@@ -153,8 +154,8 @@ grammar.add("Obliged", "Infinitives")
 grammar.add("Obliged", "Obliged and Infinitive", lambda *parts: joined("and", parts))
 
 grammar.words("Do", {"does": "s", "do": "base"})
-grammar.add("Must", "must|should|shall|(has|have|needs|need|has got|have got|got|is required|are required) to")
-grammar.add("MustNot", "(must|should|may|can|shall) (not|never)|(is|are) (not allowed|forbidden) to")
+grammar.add("Must", "must")
+grammar.add("MustNot", "(must|may|can) (not|never)")
 
 grammar.add("Finite", "Verbal", lambda verbal: verbal if verbal.form in ("s", "base") else None)
 grammar.add("Finite", "Copular", lambda copular: None if copular.form == "other" else copular)
@@ -162,7 +163,7 @@ grammar.add("Finite", "Only")
 grammar.add("Finite", "Do not Infinitives", lambda form, inner: replace(opposite(inner), form=form))
 grammar.add("Finite", "Do Infinitive", lambda form, inner: replace(inner, form=form))
 grammar.add("Finite", "Must Obliged", lambda _, inner: replace(_law(inner), form="other"))
-grammar.add("Finite", "(may|can|(is|are) allowed to) Infinitives", _may)
+grammar.add("Finite", "(may|can) Infinitives", _may)
 grammar.add("Finite", "MustNot Infinitives", lambda _, inner: replace(_never(inner), form="other"))
 grammar.add("Finite", "always Finite", _law)
 grammar.add("Finite", "never Finite", _never)

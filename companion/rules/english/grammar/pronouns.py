@@ -103,6 +103,8 @@ def owner(scope: Scope) -> Group:
 
 
 def _they(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    if scope.they:
+        return about(scope, predicate, scope.they)
     # In "two pieces have something pointing at them", each has its own.
     if predicate.role != "subject" and not scope.topics and scope.holder:
         return about(scope, predicate, scope.holder)

@@ -1,4 +1,4 @@
-"""Whole rules: clauses joined, "if", "ignoring", "for each", and the customary openings."""
+"""Whole rules: clauses joined, "if", "ignoring", and "for each"."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -32,21 +32,27 @@ def _steps(clauses: Sequence[Clause]) -> list[Callable[[Scope], Formula]]:
     return [step(clause, clauses[:index]) for index, clause in enumerate(clauses)]
 
 
-def _belongs_together(before: Clause, after: Clause, comma: bool) -> bool:
+def _belongs_together(op: Connective, before: Clause, after: Clause, comma: bool) -> bool:
     """Whether a bare phrase is better read as part of the clause next to it, in a list of phrases."""
+    if before.ends_listing and after.needs_partner and not comma:
+        return True
     if after.lead:
+        # In "it can't be red or only blue", the ban may be on both.
+        if isinstance(before.echo, Predicate) and before.echo.bans and op == "or" and not comma:
+            return True
         slight = next(leaves(after.lead)).kind in ("a", "bare")
         likeness = after.lead.noun.other and bool(after.lead.noun.sort.values)
         return before.ends_listing or likeness or (slight and not comma)
     if after.subjectless:
         return not (before.subjectless or before.fragment) or before.open
     if before.fragment and not comma:
-        return after.starts in ("a", "bare", "all") and list(leaves(before.fragment))[-1].kind == after.starts
+        last = list(leaves(before.fragment))[-1].kind
+        return after.starts in ("a", "bare", "all") and (last == after.starts or (last, after.starts) == ("a", "bare"))
     return False
 
 
 def _clause_list(op: Connective, parts: Sequence[Clause], comma: bool) -> Clause | None:
-    if any(_belongs_together(*pair, comma) for pair in pairwise(parts)):
+    if any(_belongs_together(op, *pair, comma) for pair in pairwise(parts)):
         return None
     last = parts[-1]
     return Clause(
@@ -54,6 +60,7 @@ def _clause_list(op: Connective, parts: Sequence[Clause], comma: bool) -> Clause
         echo=last.echo,
         starts=parts[0].starts,
         lead=parts[0].lead,
+        needs_partner=parts[0].needs_partner,
         ends_listing=last.ends_listing,
         subjectless=all(part.subjectless for part in parts),
         open=last.open,
@@ -96,6 +103,9 @@ def _framed(truth: Callable[[Scope], Formula]) -> Clause:
 
 @grammar.rule("Framed", "If Listing [,] then Body|If Tight , Body")
 def _conditional(_: object, condition: Clause, result: Clause) -> Clause:
+    if condition.of_each and condition.starts == "bare" and result.starts == "pronoun":
+        noun, predicate = condition.of_each
+        return _for_any(noun, predicate, "only if", result)
     return _framed(lambda scope: in_turn(scope, _steps([condition, result]), supposing=True))
 
 
@@ -121,23 +131,25 @@ grammar.add("If", "if|whenever|when|wherever|(provided|so long as|as long as) [t
 grammar.add("Iff", "if [,] and only if [,]|iff|when and only when|just in case")
 
 
-def _infix(first: Clause, whole: Clause) -> Clause | None:
-    """Accepts a condition after its result, unless it is "black if", which is about the koan's stone."""
-    word = first.fragment.noun if first.fragment and first.fragment.kind == "bare" else Noun()
-    stone = word.headless and not word.plural and [trait.name for trait in word.traits] in (["white"], ["black"])
-    return None if stone else replace(whole, lead=first.lead)
+def _infix(first: Clause, word: str, second: Clause) -> Clause | None:
+    """Interprets a condition after its result, unless it is "black if", which is about the koan's stone."""
+    noun = first.fragment.noun if first.fragment and first.fragment.kind == "bare" else Noun()
+    if noun.headless and not noun.plural and [trait.name for trait in noun.traits] in (["white"], ["black"]):
+        return None
+    if first.of_each and second.starts == "pronoun":
+        return _for_any(*first.of_each, word, second)
+    if word == "unless":
+        return _unless(first, second)
+    if word == "iff":
+        return replace(_framed(lambda scope: combine("iff", scope, _steps([first, second]))), lead=first.lead)
+    return replace(_conditional(True, *((second, first) if word == "if" else (first, second))), lead=first.lead)
 
 
-grammar.add("Framed", "Tight [,] If Tight", lambda result, _, given: _infix(result, _conditional(_, given, result)))
-grammar.add(
-    "Framed", "Tight [,] (only (if|when)|implies [that]) Tight", lambda a, b: _infix(a, _conditional(True, a, b))
-)
-grammar.add(
-    "Framed", "Tight [,] Iff Tight", lambda a, _, b: _infix(a, _framed(lambda s: combine("iff", s, _steps([a, b]))))
-)
+grammar.words("Condition", {"If": "if", "Iff": "iff", "only (if|when)": "only if", "unless|except (if|when)": "unless"})
+grammar.add("Framed", "Tight [,] Condition Tight", _infix)
+grammar.add("Framed", "Tight [,] implies [that] Tight", lambda first, second: _infix(first, "only if", second))
 
 
-@grammar.rule("Framed", "Tight [,] (unless|except (if|when)) Tight")
 def _unless(usual: Clause, exception: Clause) -> Clause:
     def truth(scope: Scope) -> Formula:
         ban = "no" in (usual.starts, usual.fragment and usual.fragment.kind)
@@ -149,16 +161,14 @@ def _unless(usual: Clause, exception: Clause) -> Clause:
 
 grammar.add("Framed", "unless Tight , Tight", lambda exception, usual: _unless(usual, exception))
 
-grammar.words("Condition", {"If": "if", "Iff": "iff", "only (if|when)": "only if", "unless": "unless"})
-
 
 @grammar.rule("Framed", "(a|an|any|every|each) Noun Finites [,] Condition Tight")
 def _for_any(noun: Noun, predicate: Predicate, word: str, condition: Clause) -> Clause:
-    """Interprets "a piece is flat if it is red", which is about every piece."""
+    """Interprets "a piece is flat if it is red" and "pieces are flat if they are red", which are about each piece."""
 
     def each(scope: Scope, var: Var) -> Formula:
         said = about(scope, predicate, var)
-        given = condition.truth(replace(scope, supposing=True))
+        given = condition.truth(replace(scope, supposing=True, they=var if noun.plural else None))
         if var not in free_vars(given):
             raise MeaningError
         if word == "unless":
@@ -204,14 +214,7 @@ grammar.add(
 grammar.add(
     "Lens", "counting the (pips|pip value|value) (of|on) Objects Repeatedly", lambda t, n: _weighted(t, n, True)
 )
-grammar.add(
-    "Ignoring", "ignoring|ignore|disregarding|excluding|(not|without) counting|not including|omitting|discounting"
-)
-grammar.add(
-    "Ignoring",
-    "(leaving|setting|putting) (out|aside)|(if|when|once|after) [you] (ignore|remove|take away|leave out|removing)",
-)
-grammar.add("Ignoring", "(forget|forgetting) [about]|disregard|(leave|take|taking) (out|away)|removing|do not count")
+grammar.add("Ignoring", "ignoring|ignore|excluding|not counting")
 grammar.add("Lens", "Objects (count|counts) Repeatedly", lambda phrase, times: _weighted(phrase, times, False))
 grammar.add("Lens", "Ignored (do|does) not count")
 grammar.add("Ignored", "Objects", lambda phrase: _seeing(phrase, False))
@@ -319,66 +322,6 @@ def _which(first: Clause, predicate: Predicate) -> Clause | None:
     return Clause(lambda scope: in_turn(scope, [first.truth, second]))
 
 
-grammar.add("Koan", "(a|the|this|any|your) koan|it|koans|koan|they")
-grammar.add("Nature", "[the] (buddha [nature]|nature|bn)|a white stone")
-grammar.add("Good", "white|good|valid|true|fine|ok|okay|correct|acceptable|legal|marked white")
-grammar.add("Bad", "black|bad|invalid|false|wrong|illegal|marked black")
-grammar.add(
-    "Passes", "(has|have|gets|get|'s got|possesses) Nature|(is|are|'s) Good|passes|pass|qualifies", lambda *_: True
-)
-grammar.add("Passes", "(follows|follow|obeys|obey|fits|satisfies|matches) (the|my) rule", lambda: True)
-grammar.add("Passes", "((does|do) not have|lacks|lack) Nature|(is|are|'s) (Bad|not Good)|fails|fail", lambda *_: False)
-grammar.add("Passes", "(has|have|gets|get) a black stone", lambda: False)
-grammar.add("Verdict", "Koan Passes", lambda _, positive: positive)
-grammar.words(
-    "Verdict",
-    {"akhtbn|akhbn|khtbn|anything goes|[has] [the] buddha nature|white|true|valid": True, "false|invalid": False},
-)
-grammar.words("Verdict", {"[a] white stone": True, "black|[a] black stone": False})
-grammar.words("When", {"(If|Iff|only (if|when)) [,|:]|:": True, "unless|except (if|when)": False})
-
-
-def _signed(body: Clause, positive: bool) -> Clause | None:
-    return body if positive else denial(body)
-
-
-@grammar.rule("Rule", "Verdict [,] When Statements")
-def _opened(verdict: bool, when: bool, body: Clause) -> Clause | None:
-    return _signed(body, verdict == when)
-
-
-grammar.add(
-    "Else",
-    "(otherwise|else|if not) [,] Verdict|Verdict (otherwise|If [there|it] [is|are|does] not)",
-    lambda verdict, _: verdict,
-)
-
-
-@grammar.rule("Rule", "Verdict [,] When Statements [,|;|.] [and|but] Else")
-def _opened_both_ways(verdict: bool, when: bool, body: Clause, otherwise: bool) -> Clause | None:
-    return _opened(verdict, when, body) if when and otherwise != verdict else None
-
-
-@grammar.rule("Rule", "If Listing [,] [then] Verdict")
-def _closed(_: object, body: Clause, verdict: bool) -> Clause | None:
-    return _signed(body, verdict)
-
-
-@grammar.rule("Rule", "([all] Good koans|koans [with Nature]|(a|every) Good koan) Finites")
-def _koans_do(_: object, predicate: Predicate) -> Clause | None:
-    whole = predicate.whole
-    return Clause(lambda scope: whole(scope, KOAN)) if whole else None
-
-
-@grammar.rule("Rule", "(koans|a koan|any koan) Modifier Passes")
-def _koans_that(predicate: Predicate, verdict: bool) -> Clause | None:
-    body = _koans_do(None, predicate)
-    return body and _signed(body, verdict)
-
-
-grammar.add("Rule", "(koans|a koan|any koan) (where|in which) Listing Passes", _signed)
-
-
 grammar.add("Statements", "Sentence")
 grammar.add("Statements", "Statements (;|.) [and|also|and also] [,] Sentence", lambda *parts: _clause_sequence(parts))
 grammar.add("Statements", "Statements ; or Sentence", lambda *parts: Clause(lambda s: combine("or", s, _steps(parts))))
@@ -388,15 +331,20 @@ def _clause_sequence(parts: Sequence[Clause]) -> Clause:
     return Clause(lambda scope: combine("and", scope, _steps(parts)), echo=parts[-1].echo)
 
 
+def _of_koan(predicate: Predicate) -> Clause | None:
+    whole = predicate.whole
+    return Clause(lambda scope: whole(scope, KOAN)) if whole else None
+
+
 @grammar.rule("Rule", "Complement")
 def _described(predicate: Predicate) -> Clause | None:
     """Interprets "monochrome", "connected"."""
-    return None if predicate.each or predicate.floating else _koans_do(None, predicate)
+    return None if predicate.each or predicate.floating else _of_koan(predicate)
 
 
 @grammar.rule("Rule", "worth Holdings")
 def _worth(phrase: NounPhrase) -> Clause | None:
-    return _koans_do(None, having(phrase, exact=True)) if phrase.noun.measure == "weight" else None
+    return _of_koan(having(phrase, exact=True)) if phrase.noun.measure == "weight" else None
 
 
 @grammar.rule("Rule", "not all Likeness")
@@ -412,9 +360,4 @@ def _so_many_hold(test: Test, clauses: Sequence[Clause]) -> Clause | None:
 grammar.add("Alternatives", "Tight (,|;) [and|or] Tight", lambda *clauses: clauses)
 grammar.add("Alternatives", "Alternatives (,|;) [and|or] Tight", lambda clauses, last: (*clauses, last))
 grammar.add("Rule", "Statements")
-grammar.add(
-    "Rule",
-    "(akhtbn|akhbn|[the|my] [secret] rule (is [that|:]|:)) [,] Statements",
-)
-grammar.add("Rule", "([my] guess (is [that|:]|:)|i (think|guess) [that|the rule is [that|:]]) Statements")
-grammar.add("Rule", "(to (have Nature|be Good)) [,] Statements", lambda _, body: body)
+grammar.add("Rule", "false if Statements", denial)

@@ -30,7 +30,7 @@ def trait_named(name: str) -> Predicate:
     return Predicate(each=lambda scope, var: has_trait(scope, trait, var), trait=trait, generic=True)
 
 
-UPRIGHT, FLAT, WEIRD, GROUNDED = map(trait_named, ("upright", "flat", "weird", "grounded"))
+UPRIGHT, FLAT, GROUNDED = map(trait_named, ("upright", "flat", "grounded"))
 _OPAQUE = joined("or", [trait_named("black"), trait_named("white")])
 
 
@@ -46,13 +46,10 @@ grammar.add("Adjective", "Trait [coloured|sized]")
 grammar.words(
     "Adjective",
     {
-        "standing|vertical|erect": UPRIGHT,
-        "lying|horizontal|prone|sideways": FLAT,
-        "tilted|slanted|slanting|askew|weirdly (oriented|placed|positioned)": WEIRD,
-        "elevated|airborne|raised": UNGROUNDED,
+        "standing": UPRIGHT,
+        "lying": FLAT,
         "opaque": _OPAQUE,
         "translucent": non(_OPAQUE),
-        "mid sized|middle sized": trait_named("medium"),
     },
 )
 
@@ -62,7 +59,7 @@ def _pips(number: int) -> Predicate | None:
     return trait_named(SIZE.values[number - 1].name) if 1 <= number <= len(SIZE.values) else None
 
 
-grammar.add("Table", "the (table|ground|floor|surface|tabletop|table top|table surface|playing surface)")
+grammar.add("Table", "the table")
 grammar.verb("Stand", "stand", "stands", "standing")
 grammar.verb("Lie", "lie|lay", "lies|lays", "lying")
 grammar.verb("Sit", "sit|rest", "sits|rests", "sitting|resting")
@@ -74,24 +71,13 @@ def _formed(predicate: Predicate) -> Callable[..., Predicate]:
     return lambda form, *_: replace(predicate, form=form)
 
 
-grammar.add("Verbal", "Stand ([straight] up|upright|erect|on (its|their) (base|bases))", _formed(UPRIGHT))
 grammar.add("Verbal", "Stand", lambda form: None if form == "ing" else replace(UPRIGHT, form=form))
-grammar.add("Verbal", "(Sit upright|Point [straight] (up|upwards|upward))", _formed(UPRIGHT))
-grammar.add("Verbal", "Lie (flat|down [flat]|[flat|down] on (its|their|a|one) (side|sides|face))", _formed(FLAT))
-grammar.add("Verbal", "(Lie|Point) sideways", _formed(FLAT))
+grammar.add("Verbal", "Stand upright", _formed(UPRIGHT))
+grammar.add("Verbal", "Lie flat", _formed(FLAT))
 grammar.add("Verbal", "(Touch|Sit [directly] on) Table", _formed(GROUNDED))
-grammar.add("Verbal", "Stand [up|upright] [directly] on Table", _formed(joined("and", [UPRIGHT, GROUNDED])))
-grammar.add("Verbal", "Lie [flat|down] [directly] on Table", _formed(joined("and", [FLAT, GROUNDED])))
-grammar.words(
-    "Complement",
-    {
-        "([directly] on|in contact with) Table": GROUNDED,
-        "[up|lifted|raised] (off [of]|clear of) Table|[up] in the air": UNGROUNDED,
-        "[flat] on (its|their) (side|sides)|laid (flat|down)|knocked over": FLAT,
-        "stood (up|upright)": UPRIGHT,
-        "at (an angle|a slant)|in a weird (orientation|position)": WEIRD,
-    },
-)
+grammar.add("Verbal", "Stand [upright] [directly] on Table", _formed(joined("and", [UPRIGHT, GROUNDED])))
+grammar.add("Verbal", "Lie [flat] [directly] on Table", _formed(joined("and", [FLAT, GROUNDED])))
+grammar.words("Complement", {"([directly] on|in contact with) Table": GROUNDED, "off Table": UNGROUNDED})
 grammar.add("Complement", "Adjective on Table", lambda adjective, _: joined("and", [adjective, GROUNDED]))
 grammar.add("Complement", "(coloured|sized|of (colour|size)) Trait")
 

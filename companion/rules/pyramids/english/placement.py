@@ -72,24 +72,26 @@ TOP, BOTTOM = _end(words.TOP_OF), _end(words.BOTTOM_OF)
 
 
 def _on(scope: Scope, a: Var, b: Var) -> Formula:
+    # Pips that are "on" a piece are its own.
+    if scope.run.nouns.get(a, Noun()).measure == "weight":
+        raise MeaningError
     return TOP(scope, a, b) if b.sort is words.STACK else relate(scope, words.RESTS_ON, a, b)
 
 
-def _slanting(hooked: bool | None) -> Pair:
-    """A weird piece resting on another: with that one's tip in it, without, or either way."""
+def _slanting(hooked: bool) -> Pair:
+    """A weird piece resting on another: with that one's tip in it if it must be `hooked`, and else in any way."""
 
     def holds(scope: Scope, a: Var, b: Var) -> Formula:
         if a.sort is not words.PIECE:
             raise MeaningError
-        hook = relate(scope, words.PARTLY_INSIDE, b, a)
-        manner = TRUE if hooked is None else hook if hooked else negate(hook)
+        manner = relate(scope, words.PARTLY_INSIDE, b, a) if hooked else TRUE
         return conj(Is(words.WEIRD, a), relate(scope, words.RESTS_ON, a, b), manner)
 
     return holds
 
 
 _TOUCH = _by(words.TOUCHES)
-_LEANS = one_of("Does a piece hooked on a tip count as leaning?", _slanting(None), _slanting(False))
+_LEANS = _slanting(hooked=False)
 _JUST_ABOVE = one_of(
     "Only resting on it, or covering it too?",
     _on,
@@ -101,7 +103,7 @@ grammar.verb("Cover", "cover|hide|enclose", "covers|hides|encloses", "covering|h
 grammar.verb("Support", "support|hold up", "supports|holds up", "supporting|holding up")
 grammar.verb("Lean", "lean", "leans", "leaning")
 grammar.verb("Hang", "hang", "hangs", "hanging")
-grammar.add("On", "[directly] (on [top of]|onto|upon|atop)", lambda: "other")
+grammar.add("On", "[directly] on [top of]", lambda: "other")
 
 
 def _add_relations(table: dict[str, Pair], both_ways: bool = True) -> None:
@@ -127,19 +129,19 @@ _add_relations(
 _add_relations(
     {
         "stacked On": _by(words.STACKED_ON),
-        "stacked (under|beneath|underneath|below)": back(_by(words.STACKED_ON)),
-        "(Sit On|On|(supported|held up) by|(placed|balanced|perched) On)": _on,
+        "stacked (under|below)": back(_by(words.STACKED_ON)),
+        "(Sit On|On|(supported|held up) by)": _on,
         "Stand On": one_of(
             "Must it be upright?", lambda s, a, b: conj(has_trait(s, words.UPRIGHT, a), _on(s, a, b)), _on
         ),
         "Lie On": one_of("Must it be flat?", _on, lambda s, a, b: conj(has_trait(s, words.FLAT, a), _on(s, a, b))),
         "Support": back(_by(words.RESTS_ON)),
         "Lean (on|against)|propped [up] (on|against)": _LEANS,
-        "(Hang (on|from|off)|hooked (on|onto|over))": _slanting(True),
+        "(Hang (on|from|off)|hooked (on|over))": _slanting(hooked=True),
         "[somewhere|anywhere] above": _by(words.ABOVE),
-        "[somewhere|anywhere] (below|under|beneath|underneath)": back(_by(words.ABOVE)),
+        "[somewhere|anywhere] (below|under)": back(_by(words.ABOVE)),
         "(directly|immediately) above": _JUST_ABOVE,
-        "(directly|immediately) (below|under|beneath|underneath)": back(_JUST_ABOVE),
+        "(directly|immediately) (below|under)": back(_JUST_ABOVE),
         "[Wholly] (inside [of]|within)|[Wholly] (nested|hidden|contained) (in|inside [of]|within|under)": within,
         "[Wholly] (covered|hidden|enclosed) by": _by(words.INSIDE),
         "Cover|nested over": back(_by(words.INSIDE)),
@@ -244,7 +246,7 @@ grammar.words(
     "Complement", {"in contact": _TOUCHING, "touched": no_object(_by(words.TOUCHES)), "stacked together": _STACKED}
 )
 grammar.words("Complement", {"pointed (at|to)|aimed at|targeted": _POINTED_AT})
-grammar.words("Complement", {"stacked (on|upon)": no_object(back(_by(words.STACKED_ON)))})
+grammar.words("Complement", {"stacked on": no_object(back(_by(words.STACKED_ON)))})
 grammar.words(
     "Adjective",
     {
@@ -253,7 +255,7 @@ grammar.words(
         "unstacked": Predicate(each=lambda s, v: negate(s.some(lambda p: either(_by(words.STACKED_ON))(s, v, p)))),
         "isolated|untouched": _ISOLATED,
         "hidden|[Wholly] covered": no_object(_by(words.INSIDE)),
-        "hooked": no_object(_slanting(True)),
+        "hooked": no_object(_slanting(hooked=True)),
     },
 )
 grammar.words("Complement", {"[all] (on its own|by itself)": _ISOLATED})

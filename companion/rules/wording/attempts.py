@@ -1,0 +1,52 @@
+"""Trying rewordings on the grammar, within a limit of work, and keeping those that it takes."""
+
+from dataclasses import dataclass
+
+from companion.rules.english.parsing import Parse, parse
+from companion.rules.english.phrases import Language
+from companion.rules.errors import RuleError
+from companion.rules.wording.everyday import text_of
+from companion.rules.wording.patterns import Words
+
+#: The parser's steps for all the rewordings of one text. They are counted and not timed, so every machine agrees.
+MAX_STEPS = 40_000
+#: What a parse costs before its first step.
+_OVERHEAD = 150
+
+
+@dataclass(frozen=True, order=True)
+class Rewording:
+    """Words in place of those typed. The greater the `cost`, the less likely it is that they were meant."""
+
+    cost: float
+    words: Words
+
+
+class Attempts:
+    def __init__(self, language: Language) -> None:
+        self.language = language
+        self.steps = 0
+        self.taken: dict[Words, tuple[float, Parse]] = {}
+        self._parses: dict[Words, Parse | None] = {}
+
+    def has_spent(self, share: float) -> bool:
+        return self.steps >= share * MAX_STEPS
+
+    def parse(self, words: Words) -> Parse | None:
+        """None if the words are past a limit, or the work is."""
+        if words not in self._parses and not self.has_spent(1):
+            try:
+                found = parse(text_of(words), self.language, most_steps=MAX_STEPS // 4)
+            except RuleError:
+                found = None
+            self._parses[words] = found
+            self.steps += _OVERHEAD + found.steps if found else MAX_STEPS // 4 if words else 0
+        return self._parses.get(words)
+
+    def offer(self, rewording: Rewording) -> Parse | None:
+        """Parses a rewording, and keeps it if it has a meaning."""
+        found = self.parse(rewording.words)
+        earlier = self.taken.get(rewording.words)
+        if found and found.meanings and (earlier is None or rewording.cost < earlier[0]):
+            self.taken[rewording.words] = rewording.cost, found
+        return found

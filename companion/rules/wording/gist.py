@@ -1,0 +1,138 @@
+"""Rewordings from the gist: each clause is cut down to its key words, and those are fitted to the data's templates.
+
+This serves where no small edit would: words in any order, missing verbs, several sentences, chat among the clauses.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from companion.rules.english.tokens import tokenise
+from companion.rules.errors import ForbiddenRuleError
+from companion.rules.wording.attempts import Attempts, Rewording
+from companion.rules.wording.everyday import Everyday, everyday_of, text_of
+from companion.rules.wording.patterns import Words, filled, rewritten, symbol, symbols_of
+
+_MOST_PARTS = 9
+#: The most parts that one clause may span, and the most key words that it may have.
+_LONGEST_CLAUSE, _MOST_KEY_WORDS = 4, 14
+_KEPT = 6
+#: The cost of using a template at all, and of each later sentence that it gives.
+_TEMPLATE, _NEXT_SENTENCE = 0.45, 0.3
+#: A word that is no key word costs only this share of its weight, and a whole clause of chat at most `_CHAT`.
+_IDLE_SHARE, _CHAT = 0.2, 0.15
+#: The most that it costs to pass over a clause that has key words, such as an example or a second thought.
+_PASSED_OVER = 1.7
+#: The cost of parting two clauses: at a stop, after one that has a verb, and after one that has none.
+_AT_STOP, _AFTER_VERB, _AFTER_PHRASE = 0.0, 0.1, 0.5
+_DENIAL = ("false", "if")
+
+
+def key_words(words: Words, everyday: Everyday) -> Words:
+    """The words that carry the meaning, each in one form."""
+    traits = everyday.lists.words("trait")
+    plural = min(everyday.lists.words("plural_noun"))
+    singular = (each for word in words for each in ((word[:-1], plural) if word[:-1] in traits else (word,)))
+    keys = everyday.lists.words("key_word")
+    kept = tuple(word for word in rewritten(tuple(singular), everyday.table("gist"), passes=1) if symbol(word) in keys)
+    return rewritten(kept, everyday.table("gist_order"), passes=2)
+
+
+class _Clauses:
+    """The ways to take each stretch of a text as one clause."""
+
+    def __init__(self, attempts: Attempts) -> None:
+        self._attempts = attempts
+        self._everyday = everyday_of(attempts.language)
+        self._templates = self._everyday.table("templates")
+        self._fitted: dict[Words, list[Rewording]] = {}
+
+    def _fit(self, keys: Words) -> list[Rewording]:
+        if keys not in self._fitted:
+            symbols = symbols_of(keys)
+            fitting = (each for each in self._templates if symbols <= each.pattern.words)
+            matches = ((each, each.pattern.whole(keys)) for each in fitting if each.pattern.could_match(symbols))
+            sentences = [
+                tuple(" ".join(filled(sentence, captures)).replace("_", " ").split())
+                for template, captures in matches
+                if captures is not None
+                for sentence in template.replacements
+            ]
+            self._fitted[keys] = [
+                Rewording(_TEMPLATE + _NEXT_SENTENCE * rank, words)
+                for rank, words in enumerate(dict.fromkeys(sentences))
+            ]
+        return self._fitted[keys]
+
+    def _loosely(self, keys: Words) -> Iterator[Rewording]:
+        """The templates that fit the key words, or else all but one of them."""
+        yield from (exact := self._fit(keys))
+        for index, word in enumerate(() if exact else keys):
+            fewer = rewritten(keys[:index] + keys[index + 1 :], self._everyday.table("gist_order"), passes=1)
+            lost = 0.3 + self._everyday.weight(word.partition("_")[0])
+            yield from (Rewording(each.cost + lost, each.words) for each in self._fit(fewer))
+
+    def options(self, words: Words, whole: bool, single: bool) -> list[Rewording]:
+        """A `single` part may be passed over, which gives no words."""
+        everyday = self._everyday
+        language = self._attempts.language
+        keys = key_words(words, everyday)
+        telling = symbols_of(keys) & everyday.lists.words("telling")
+        weight = sum(everyday.weight(word.partition("_")[0]) for word in keys)
+        found = [Rewording(min(weight, _PASSED_OVER) if telling else _CHAT, ())] if single else []
+        if not telling or isinstance(language.off_limits(tokenise(text_of(words), language.lexicon)), ForbiddenRuleError):
+            return found
+        idle = sum(weight for weight in map(everyday.weight, words) if weight < 0.5) * _IDLE_SHARE
+        strange = sum(map(everyday.weight, everyday.lists.words("unusual").intersection(words)))
+        if len(keys) <= _MOST_KEY_WORDS:
+            found += (Rewording(each.cost + idle + strange, each.words) for each in self._loosely(keys))
+        grammatical = not whole and symbols_of(words) - {"#"} <= language.grammar.known_words
+        if grammatical and not self._attempts.has_spent(0.4) and (own := self._attempts.parse(words)) and own.meanings:
+            found.append(Rewording(_TEMPLATE - 0.1, words))
+        return sorted(found)[:_KEPT]
+
+
+def _parts(words: Words, everyday: Everyday) -> list[tuple[Words, Words]]:
+    """The shortest stretches that could be clauses, each with the words that join it to the one before."""
+    cuts = {start: end for each in everyday.table("joints") for start, end, _ in each.pattern.matches(words)}
+    edges = [(0, 0), *sorted(cuts.items()), (len(words), len(words))]
+    parts = []
+    joint: Words = ()
+    for (start, end), (stop, _) in pairwise(edges):
+        joint += words[start:end]
+        if words[end:stop]:
+            parts.append((joint, words[end:stop]))
+            joint = ()
+    return parts[:_MOST_PARTS]
+
+
+def _joined(first: Rewording, joint: Words, second: Rewording, parting: float) -> Rewording:
+    if not first.words or not second.words:
+        return Rewording(first.cost + second.cost, first.words or second.words)
+    words = (*first.words, ",", "or" if "or" in joint else "and", *second.words)
+    # Two clauses should not cost more than one for being two.
+    return Rewording(first.cost + second.cost + parting - _TEMPLATE + 0.1, words)
+
+
+def try_gist(start: Rewording, attempts: Attempts, share: float) -> None:
+    """Offers the cheapest ways to part the words into clauses and take each, until that `share` of work is spent."""
+    everyday = everyday_of(attempts.language)
+    denial = _DENIAL if start.words[:2] == _DENIAL else ()
+    parts = _parts(start.words[len(denial) :], everyday)
+    clauses = _Clauses(attempts)
+    best = [[Rewording(start.cost, ())]]
+    for end in range(1, len(parts) + 1):
+        found = []
+        for first in range(max(end - _LONGEST_CLAUSE, 0), end):
+            joint, words = parts[first]
+            if any("." in later for later, _ in parts[first + 2 : end]):
+                continue
+            words += tuple(word for part in parts[first + 1 : end] for half in part for word in half)
+            verb = first and everyday.lists.words("verb").intersection(parts[first - 1][1])
+            parting = _AT_STOP if {".", ";"} & {*joint} else _AFTER_VERB if verb else _AFTER_PHRASE
+            options = clauses.options(words, whole=end - first == len(parts), single=end - first == 1)
+            found += [_joined(before, joint, option, parting) for before in best[first] for option in options]
+        cheapest = {each.words: each.cost for each in sorted(found, reverse=True)}
+        best.append(sorted(Rewording(cost, words) for words, cost in cheapest.items())[:_KEPT])
+    for each in best[-1]:
+        if each.words and not attempts.has_spent(share):
+            attempts.offer(Rewording(each.cost, denial + each.words))
