@@ -177,6 +177,8 @@ def none(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     seen = len(scope.run.topics)
     if noun.plural and noun.tests and predicate.pair and predicate.each and not noun.mutual:
         predicate = scope.choose("Each other, or any piece?", predicate, replace(predicate, pair=None))
+    elif noun.tests and noun.mutual and noun.mutual.each and not scope.either("Any piece, or each other?"):
+        noun = replace(noun, mutual=None, tests=(*noun.tests, noun.mutual.each))
     formula = negate(indefinite(replace(scope, sole=False, denied=True), noun, predicate))
     # What follows can speak of the reds in "no reds are flat", but not of the flat reds.
     del scope.run.topics[seen:]
@@ -245,8 +247,10 @@ def bare(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     one_by_one = predicate.role == "object" and predicate.each and (predicate.spreads or predicate.collective is False)
     if predicate.whole and predicate.role != "presence" and not one_by_one:
         return generic(scope, noun, predicate)
+    # "Red must touch blue" may ask for one such red, or of them all.
+    demands = predicate.law and not predicate.limits and (predicate.object is not None or not noun.plural)
     noun = replace(noun, plural=True)
-    if predicate.role == "subject" and not predicate.generic:
+    if predicate.role == "subject" and (demands or not predicate.generic):
         return scope.choose(_ALL_OR_SOME, generic, indefinite)(scope, noun, predicate)
     all_of = predicate.role == "subject" or (predicate.role == "rival" and not scope.denied)
     return (generic if all_of else indefinite)(scope, noun, predicate)

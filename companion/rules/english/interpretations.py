@@ -1,6 +1,7 @@
 """From a sentence's parses to its distinct meanings."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from companion.rules.english.chart import TooManyParsesError
@@ -134,3 +135,13 @@ def question(found: Sequence[Meaning]) -> str:
         answers.setdefault(choice.question, set()).add(choice.taken)
     open_questions = [text for text, taken in answers.items() if len(taken) > 1]
     return open_questions[0] if len(open_questions) == 1 else "That can be read in more than one way: which is meant?"
+
+
+def constant_verdict(formula: Formula, language: Language) -> bool | None:
+    """The verdict that every probe koan gets, if they all get the same."""
+    truth = compile_truth(formula)
+    with suppress(TooCostlyError):
+        verdicts = (truth(world, {}) for world in language.probes)
+        first = next(verdicts)
+        return first if all(verdict == first for verdict in verdicts) else None
+    return None

@@ -1,5 +1,7 @@
 """Trying rewordings on the grammar, within a limit of work, and keeping those that it takes."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from companion.rules.english.parsing import Parse, parse
@@ -9,7 +11,7 @@ from companion.rules.wording.everyday import text_of
 from companion.rules.wording.patterns import Words
 
 #: The parser's steps for all the rewordings of one text. They are counted and not timed, so every machine agrees.
-MAX_STEPS = 40_000
+MAX_STEPS = 14_000
 #: What a parse costs before its first step.
 _OVERHEAD = 150
 
@@ -22,6 +24,12 @@ class Rewording:
     words: Words
 
 
+def cheapest(rewordings: Iterable[Rewording], most: int) -> list[Rewording]:
+    """The likeliest few, without repeats."""
+    costs = {each.words: each.cost for each in sorted(rewordings, reverse=True)}
+    return sorted(Rewording(cost, words) for words, cost in costs.items())[:most]
+
+
 class Attempts:
     def __init__(self, language: Language) -> None:
         self.language = language
@@ -32,15 +40,19 @@ class Attempts:
     def has_spent(self, share: float) -> bool:
         return self.steps >= share * MAX_STEPS
 
+    @property
+    def least_cost(self) -> float:
+        return min((cost for cost, _ in self.taken.values()), default=math.inf)
+
     def parse(self, words: Words) -> Parse | None:
         """None if the words are past a limit, or the work is."""
         if words not in self._parses and not self.has_spent(1):
             try:
-                found = parse(text_of(words), self.language, most_steps=MAX_STEPS // 4)
+                found = parse(text_of(words), self.language, most_steps=MAX_STEPS // 3)
             except RuleError:
                 found = None
             self._parses[words] = found
-            self.steps += _OVERHEAD + found.steps if found else MAX_STEPS // 4 if words else 0
+            self.steps += _OVERHEAD + found.steps if found else MAX_STEPS // 3 if words else 0
         return self._parses.get(words)
 
     def offer(self, rewording: Rewording) -> Parse | None:

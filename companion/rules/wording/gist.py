@@ -3,12 +3,11 @@
 This serves where no small edit would: words in any order, missing verbs, several sentences, chat among the clauses.
 """
 
-from collections.abc import Iterator
 from itertools import pairwise
 
 from companion.rules.english.tokens import tokenise
 from companion.rules.errors import ForbiddenRuleError
-from companion.rules.wording.attempts import Attempts, Rewording
+from companion.rules.wording.attempts import Attempts, Rewording, cheapest
 from companion.rules.wording.everyday import Everyday, everyday_of, text_of
 from companion.rules.wording.patterns import Words, filled, rewritten, symbol, symbols_of
 
@@ -20,6 +19,8 @@ _KEPT = 6
 _TEMPLATE, _NEXT_SENTENCE = 0.45, 0.3
 #: A word that is no key word costs only this share of its weight, and a whole clause of chat at most `_CHAT`.
 _IDLE_SHARE, _CHAT = 0.2, 0.15
+#: What leaving out a key word costs, besides its weight, and what swapping two does.
+_LEFT_OUT, _SWAPPED = 0.3, 0.9
 #: The most that it costs to pass over a clause that has key words, such as an example or a second thought.
 _PASSED_OVER = 1.7
 #: The cost of parting two clauses: at a stop, after one that has a verb, and after one that has none.
@@ -63,13 +64,17 @@ class _Clauses:
             ]
         return self._fitted[keys]
 
-    def _loosely(self, keys: Words) -> Iterator[Rewording]:
-        """The templates that fit the key words, or else all but one of them."""
-        yield from (exact := self._fit(keys))
-        for index, word in enumerate(() if exact else keys):
+    def _loosely(self, keys: Words, spare: int) -> list[Rewording]:
+        """The templates that fit the key words, or else fit with two swapped or up to `spare` left out."""
+        found = list(self._fit(keys))
+        for index, word in enumerate(keys if spare and not found else ()):
+            swapped = self._fit((*keys[: index - 1], word, keys[index - 1], *keys[index + 1 :])) if index else []
+            found += (Rewording(each.cost + _SWAPPED, each.words) for each in swapped)
+            lost = _LEFT_OUT + self._everyday.weight(word)
             fewer = rewritten(keys[:index] + keys[index + 1 :], self._everyday.table("gist_order"), passes=1)
-            lost = 0.3 + self._everyday.weight(word.partition("_")[0])
-            yield from (Rewording(each.cost + lost, each.words) for each in self._fit(fewer))
+            further = self._loosely(fewer, spare - 1 if lost < 1 else 0)
+            found += (Rewording(each.cost + lost, each.words) for each in further)
+        return found
 
     def options(self, words: Words, whole: bool, single: bool) -> list[Rewording]:
         """A `single` part may be passed over, which gives no words."""
@@ -77,18 +82,18 @@ class _Clauses:
         language = self._attempts.language
         keys = key_words(words, everyday)
         telling = symbols_of(keys) & everyday.lists.words("telling")
-        weight = sum(everyday.weight(word.partition("_")[0]) for word in keys)
+        weight = sum(map(everyday.weight, keys))
         found = [Rewording(min(weight, _PASSED_OVER) if telling else _CHAT, ())] if single else []
         if not telling or isinstance(language.off_limits(tokenise(text_of(words), language.lexicon)), ForbiddenRuleError):
             return found
         idle = sum(weight for weight in map(everyday.weight, words) if weight < 0.5) * _IDLE_SHARE
         strange = sum(map(everyday.weight, everyday.lists.words("unusual").intersection(words)))
         if len(keys) <= _MOST_KEY_WORDS:
-            found += (Rewording(each.cost + idle + strange, each.words) for each in self._loosely(keys))
+            found += (Rewording(each.cost + idle + strange, each.words) for each in self._loosely(keys, spare=2))
         grammatical = not whole and symbols_of(words) - {"#"} <= language.grammar.known_words
         if grammatical and not self._attempts.has_spent(0.4) and (own := self._attempts.parse(words)) and own.meanings:
             found.append(Rewording(_TEMPLATE - 0.1, words))
-        return sorted(found)[:_KEPT]
+        return cheapest(found, _KEPT)
 
 
 def _parts(words: Words, everyday: Everyday) -> list[tuple[Words, Words]]:
@@ -131,8 +136,7 @@ def try_gist(start: Rewording, attempts: Attempts, share: float) -> None:
             parting = _AT_STOP if {".", ";"} & {*joint} else _AFTER_VERB if verb else _AFTER_PHRASE
             options = clauses.options(words, whole=end - first == len(parts), single=end - first == 1)
             found += [_joined(before, joint, option, parting) for before in best[first] for option in options]
-        cheapest = {each.words: each.cost for each in sorted(found, reverse=True)}
-        best.append(sorted(Rewording(cost, words) for words, cost in cheapest.items())[:_KEPT])
+        best.append(cheapest(found, _KEPT))
     for each in best[-1]:
         if each.words and not attempts.has_spent(share):
             attempts.offer(Rewording(each.cost, denial + each.words))

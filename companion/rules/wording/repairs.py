@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from companion.rules.english.parsing import Parse
 from companion.rules.english.phrases import Language
 from companion.rules.wording import spelling
-from companion.rules.wording.attempts import Attempts, Rewording
+from companion.rules.wording.attempts import Attempts, Rewording, cheapest
 from companion.rules.wording.everyday import everyday_of, text_of, words_of
 from companion.rules.wording.patterns import Words, symbols_of
 
@@ -16,8 +16,10 @@ _MOST_VARIANTS = 6
 _MOST_UNKNOWN = 8
 #: The cost of a guess, of each later one for the same words, and of passing over a guess that fits.
 _GUESS, _NEXT_GUESS, _NO_GUESS = 0.05, 0.3, 0.5
-_ADDED, _SWAPPED, _MISTYPED = 0.45, 0.7, 0.5
-_MOST_EDITING = 1.6
+#: The cost of editing at all, and of each kind of edit. A word that is left out costs its weight.
+_EDITING, _ADDED, _SWAPPED, _MISTYPED = 0.15, 0.45, 0.7, 0.5
+#: The most that the edits may cost, and that the result may cost above the best that has been found.
+_MOST_EDITING, _MOST_BEHIND = 1.6, 0.5
 #: How much each word that the parser has yet to reach holds a rewording back in the search.
 _UNREAD = 0.12
 
@@ -48,10 +50,9 @@ def variants(words: Words, language: Language) -> list[Rewording]:
             results = [result for result in guess.results(each.words) if result != each.words]
             grown.append(Rewording(each.cost + _NO_GUESS * bool(results), each.words))
             grown += (Rewording(each.cost + _GUESS + _NEXT_GUESS * rank, new) for rank, new in enumerate(results))
-        found = sorted(grown)[:_MOST_VARIANTS]
+        found = cheapest(grown, _MOST_VARIANTS)
         symbols = symbols_of(word for each in found for word in each.words)
-    cheapest = {everyday.tidied(each.words): each.cost for each in reversed(found)}
-    return sorted(Rewording(cost, words) for words, cost in cheapest.items())
+    return cheapest((Rewording(each.cost, everyday.tidied(each.words)) for each in found), _MOST_VARIANTS)
 
 
 def _edits(words: Words, stuck: Parse, language: Language) -> Iterator[tuple[float, int, Words]]:
@@ -80,20 +81,18 @@ def try_edits(starts: Sequence[Rewording], attempts: Attempts) -> None:
     for start in starts:
         foreign = [word for word in start.words if word in everyday.known and word not in language.grammar.known_words]
         kept = tuple(word for word in start.words if word not in foreign)
-        cost = start.cost + sum(map(everyday.weight, foreign))
+        cost = start.cost + _EDITING + sum(map(everyday.weight, foreign))
         queue.append((cost, Rewording(cost, everyday.tidied(kept) if foreign else kept)))
     heapq.heapify(queue)
-    limit = queue[0][0] + _MOST_EDITING if queue else 0
+    most = queue[0][0] + _MOST_EDITING if queue else 0
     seen = set()
     while queue and not attempts.has_spent(1):
         _, rewording = heapq.heappop(queue)
-        if rewording.words in seen or rewording.cost > limit:
+        if rewording.words in seen or rewording.cost > min(most, attempts.least_cost + _MOST_BEHIND):
             continue
         seen.add(rewording.words)
         found = attempts.offer(rewording)
-        if found and found.meanings:
-            limit = min(limit, rewording.cost + _ADDED)
-        elif found:
+        if found and not found.meanings:
             for cost, unread, words in _edits(rewording.words, found, language):
                 total = rewording.cost + cost
                 heapq.heappush(queue, (total + _UNREAD * unread, Rewording(total, words)))

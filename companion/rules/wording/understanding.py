@@ -1,20 +1,16 @@
 """From a text to its formula, or to an error with the meanings to offer."""
 
-from collections.abc import Sequence
-from contextlib import suppress
-
-from companion.rules.english.interpretations import is_trivial, question
-from companion.rules.english.parsing import Parse, next_words, parse
+from companion.rules.english.interpretations import constant_verdict, question
+from companion.rules.english.parsing import next_words
 from companion.rules.english.phrases import Language
-from companion.rules.english.readback import read_back
 from companion.rules.english.tokens import tokenise
 from companion.rules.errors import AmbiguousRuleError, ForbiddenRuleError, RuleError
 from companion.rules.logic import Formula
 from companion.rules.wording import offers, repairs
+from companion.rules.wording.as_typed import AsTyped, absent_trait, as_typed
 from companion.rules.wording.attempts import Attempts
 from companion.rules.wording.everyday import everyday_of, text_of, words_of
 from companion.rules.wording.gist import key_words, try_gist
-from companion.rules.wording.offers import Offer
 from companion.rules.wording.patterns import Words, symbols_of
 
 #: A longer text is tidied, but its meaning is not guessed at.
@@ -25,70 +21,22 @@ _UNFINISHED = "…"
 
 def understand(text: str, language: Language) -> tuple[Formula, int]:
     """A rule's formula, and how many words it defines. Raises `RuleError` unless the meaning is certain."""
-    typed = parse(text, language)
-    if len(typed.meanings) == 1 and read_back(typed.meanings[0].formula, language.phrasebook) == text.strip():
-        return typed.meanings[0].formula, typed.definitions
-    words = words_of(text, language)
-    tidy = everyday_of(language).tidied(words)
-    tidied = typed if tidy == words else _parsed(tidy, language)
-    if not typed.meanings and not tidied.meanings:
-        tidied = next((each for each in _others("last_resorts", tidy, language) if each.meanings), tidied)
-    if not typed.meanings and not tidied.meanings:
-        raise _not_understood(text, typed, tidy, tidied, language)
-    found = _distinct([*_others("doubts", tidy, language), *_agreed(typed, tidied, language)], language)
-    if len(found) == 1:
-        return found[0].formula, max(typed.definitions, tidied.definitions)
-    playable = [offer for offer in found if not offers.absent_trait(offer.formula, language)]
+    taken = as_typed(text, language)
+    if not taken.senses:
+        raise _not_understood(text, taken, language)
+    if len(taken.senses) == 1:
+        return taken.senses[0].formula, max(taken.typed.definitions, taken.tidied.definitions)
+    playable = [sense for sense in taken.senses if not absent_trait(sense.formula, language)]
     if not playable:
-        raise _not_in_play(found[0].formula, language)
-    asked = language.reworded(question((tidied if tidied.meanings else typed).meanings)) or question(())
-    raise AmbiguousRuleError(asked, readings=_readings(playable, language))
+        raise _not_in_play(absent_trait(taken.senses[0].formula, language))
+    playable.sort(key=lambda sense: constant_verdict(sense.formula, language) is not None)
+    meanings = taken.tidied.meanings or taken.typed.meanings
+    asked = language.reworded(question(meanings if len(meanings) >= len(taken.senses) else ())) or question(())
+    raise AmbiguousRuleError(asked, readings=offers.readings(playable, offers.MOST_OFFERS, language))
 
 
-def _parsed(words: Words, language: Language) -> Parse:
-    with suppress(RuleError):
-        return parse(text_of(words), language)
-    return Parse()
-
-
-def _others(table: str, words: Words, language: Language) -> list[Parse]:
-    """The parses of what the first rewrite that fits, in one table, makes of the words."""
-    symbols = symbols_of(words)
-    for rewrite in everyday_of(language).table(table):
-        if rewrite.pattern.could_match(symbols) and (results := rewrite.results(words)):
-            return [_parsed(result, language) for result in results]
-    return []
-
-
-def _agreed(typed: Parse, tidied: Parse, language: Language) -> list[Parse]:
-    """Which of the text as typed and as tidied to go by. If each has its own sensible meaning, both count."""
-    if not typed.meanings or not tidied.meanings or typed is tidied:
-        return [tidied if tidied.meanings else typed]
-    ours, theirs = ([meaning.formula for meaning in each.meanings] for each in (typed, tidied))
-    if any(offers.same_meaning(one, other, language) for one in ours for other in theirs):
-        return [typed if len(ours) <= len(theirs) else tidied]
-    absurd = all(is_trivial(formula) or offers.absent_trait(formula, language) for formula in ours)
-    return [tidied] if absurd else [tidied, typed]
-
-
-def _distinct(parses: Sequence[Parse], language: Language) -> list[Offer]:
-    """The meanings of several parses, without repeats. Those of one parse are known to differ."""
-    found: list[Offer] = []
-    for each in parses:
-        found += [
-            Offer(formula, words_of(each.text, language) if len(each.meanings) == 1 else ())
-            for formula in offers.likeliest_first(each.meanings)[: 2 * offers.MOST_OFFERS]
-            if not any(offers.same_meaning(formula, offer.formula, language) for offer in found)
-        ]
-    return found
-
-
-def _readings(found: Sequence[Offer], language: Language) -> tuple[str, ...]:
-    return tuple(offers.in_plain_english(offer, language) for offer in found[: offers.MOST_OFFERS])
-
-
-def _not_in_play(formula: Formula, language: Language) -> RuleError:
-    return RuleError(f"The set in play has no {offers.absent_trait(formula, language)} pieces; use another colour.")
+def _not_in_play(colour: str | None) -> RuleError:
+    return RuleError(f"The set in play has no {colour} pieces; use a colour that it has.")
 
 
 def _guesses(words: Words, forbidden: bool, language: Language) -> Attempts:
@@ -106,29 +54,32 @@ def _guesses(words: Words, forbidden: bool, language: Language) -> Attempts:
     return attempts
 
 
-def _not_understood(text: str, typed: Parse, tidy: Words, tidied: Parse, language: Language) -> RuleError:
+def _not_understood(text: str, taken: AsTyped, language: Language) -> RuleError:
     """The error for a text that the grammar does not take, with what it may have meant."""
-    refusal = language.off_limits(tokenise(text_of(tidy), language.lexicon), max(tidied.furthest - 2, 0))
-    attempts = _guesses(tidy, isinstance(refusal, ForbiddenRuleError), language)
-    found = offers.best_offers(attempts)
-    readings = _readings(found, language)
-    error = _complaint(text, typed, tidy, tidied, language)
-    if refusal and not (found and isinstance(refusal, ForbiddenRuleError)):
-        as_typed = language.off_limits(tokenise(text, language.lexicon), max(typed.furthest - 2, 0))
-        error = as_typed if as_typed and as_typed.args == refusal.args else type(refusal)(str(refusal))
-    elif found and not (typed.advice or tidied.advice):
-        error.args = (f"That is not quite clear; did you mean {'one of these' if found[1:] else 'this'}?",)
-    elif not found and (absent := [meaning for _, each in attempts.taken.values() for meaning in each.meanings]):
-        error = _not_in_play(absent[0].formula, language) if offers.absent_trait(absent[0].formula, language) else error
-    error.readings = readings
-    if found:
-        alone = len(attempts.taken[found[0].words][1].meanings) == 1
-        error.suggestion = text_of(found[0].words) if alone else readings[0]
+    refusal = language.off_limits(tokenise(text_of(taken.tidy), language.lexicon), max(taken.tidied.furthest - 2, 0))
+    forbidden = isinstance(refusal, ForbiddenRuleError)
+    attempts = _guesses(taken.tidy, forbidden, language)
+    senses = offers.best_senses(attempts)
+    formulas = (meaning.formula for _, parsed in attempts.taken.values() for meaning in parsed.meanings)
+    error = _complaint(text, taken, language)
+    if refusal and not (forbidden and senses):
+        # Its place is in the tidy words, so it is found again in the text.
+        placed = language.off_limits(tokenise(text, language.lexicon), max(taken.typed.furthest - 2, 0))
+        error = placed if placed and placed.args == refusal.args else type(refusal)(str(refusal))
+    elif senses and not (taken.typed.advice or taken.tidied.advice):
+        problem = f"That is not quite clear; did you mean {'one of these' if senses[1:] else 'this'}?"
+        error = RuleError(problem, position=error.position, completions=error.completions)
+    elif not senses and (colour := next(filter(None, (absent_trait(each, language) for each in formulas)), None)):
+        error = _not_in_play(colour)
+    error.readings = offers.readings(senses, 1, language)
+    if senses:
+        error.suggestion = text_of(senses[0].words) or error.readings[0]
     return error
 
 
-def _complaint(text: str, typed: Parse, tidy: Words, tidied: Parse, language: Language) -> RuleError:
+def _complaint(text: str, taken: AsTyped, language: Language) -> RuleError:
     """Says where the text went wrong: at the first word that nothing knows, or else where the parser stopped."""
+    typed, tidy, tidied = taken.typed, taken.tidy, taken.tidied
     if tidied.senseless or typed.senseless:
         plainer = f"Those words do not fit together; try a plainer form, such as “{language.examples[1]}”."
         return RuleError(tidied.advice or typed.advice or plainer)

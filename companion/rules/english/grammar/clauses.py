@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from companion.rules.english.chart import Grammar
-from companion.rules.english.determiners import only
+from companion.rules.english.determiners import generic, only
 from companion.rules.english.grammar.amounts import PIECES_OR_PIPS, against, combined, leaving, tally_of
 from companion.rules.english.grammar.comparisons import by_margin
 from companion.rules.english.grammar.having import consists_of, leaves
@@ -46,7 +46,7 @@ def said_of(subject: NounPhrase, predicate: Predicate) -> Clause | None:
         return subject.apply(scope, predicate)
 
     noun = subject.noun
-    lone = subject.kind in ("a", "bare", "number") and not noun.plural and not subject.parts
+    lone = subject.kind in ("a", "bare", "number") and not subject.parts and (not noun.plural or bool(noun.tests))
     needs_partner = lone and predicate.pair is not None and predicate.form != "s"
     spread = subject.kind in ("bare", "the", "all") and noun.plural and not subject.parts and not predicate.pair
     of_each = (noun, predicate) if spread and predicate.each and noun.sort is PIECE else None
@@ -149,8 +149,16 @@ def _forbidden(phrase: NounPhrase) -> Clause | None:
 
 @grammar.rule("Clause", "Holdings")
 def _fragment(phrase: NounPhrase) -> Clause | None:
+    """Interprets a phrase with no verb. "Same-sized pieces" may be about them all."""
+    alike = phrase.noun.mutual
+
+    def truth(scope: Scope) -> Formula:
+        if phrase.kind == "bare" and alike and alike.likeness and not scope.either("All of them, or some two?"):
+            return generic(scope, replace(phrase.noun, mutual=None), alike)
+        return phrase.apply(scope, presence())
+
     clause = _there_is(phrase)
-    return clause and replace(clause, fragment=phrase, lead=phrase)
+    return clause and replace(clause, truth=truth, fragment=phrase, lead=phrase)
 
 
 @grammar.rule("Clause", "(consists|made [up]|composed) [only|entirely] of Holdings")

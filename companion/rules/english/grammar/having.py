@@ -119,7 +119,7 @@ def consists_of(scope: Scope, group: Group, phrase: NounPhrase, *, exact: bool =
 
 
 grammar.verb("Contain", "contain|include|hold", "contains|includes|holds", "containing|holding")
-grammar.verb("Use", "use|need|require|feature|show", "uses|needs|requires|features|shows", "using|featuring|showing")
+grammar.verb("Use", "use|feature|show", "uses|features|shows", "using|featuring|showing")
 grammar.verb("Come", "come", "comes", "coming")
 grammar.verb("Lack", "lack", "lacks", "lacking|missing")
 grammar.verb("Consist", "consist", "consists", "consisting")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import combinations, pairwise
 
 from companion.rules.english.chart import Grammar
-from companion.rules.english.determiners import counting, none, universal
+from companion.rules.english.determiners import counting, indefinite, none, universal
 from companion.rules.english.grammar.lists import PhraseList, add_lists
 from companion.rules.english.grammar.noun_phrases import counted, renamed
 from companion.rules.english.grammar.nouns import modify
@@ -28,12 +28,16 @@ def _is_one(phrase: NounPhrase) -> bool:
 
 def _between(scope: Scope, parts: Sequence[NounPhrase], predicate: Predicate) -> Formula:
     """Interprets "a red and a blue touch", "reds and blues never touch"."""
+    # "One red and one blue touch" counts nothing.
+    if all(_is_one(part) or (part.kind == "number" and part.op is None and not part.noun.plural) for part in parts):
+        parts = [NounPhrase(indefinite, part.noun, "a") if part.kind == "number" else part for part in parts]
     kinds = {"a" if _is_one(part) else part.kind for part in parts}
     several = len(parts) > 2 and not (predicate.compares and kinds == {"a"})
     if several or not kinds <= {"a", "bare", "all", "the", "pronoun", "it"}:
         raise MeaningError("Say how the pieces relate two at a time, as in “a red touches a blue”.")
-    if kinds == {"bare"} and not predicate.generic and predicate.role == "subject":
-        predicate = replace(predicate, generic=not scope.either("All of them, or at least one?"))
+    demands = predicate.law and not predicate.limits and not predicate.compares
+    if kinds == {"bare"} and (demands or not predicate.generic) and predicate.role == "subject":
+        predicate = replace(predicate, generic=not scope.either("All of them, or at least one?"), law=False)
     # "A red and a blue must not touch" may be about every two.
     banned = predicate.law and all(part.kind == "a" for part in parts) and scope.either("Some two, or every two?")
     if banned:

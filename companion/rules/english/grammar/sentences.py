@@ -103,9 +103,8 @@ def _framed(truth: Callable[[Scope], Formula]) -> Clause:
 
 @grammar.rule("Framed", "If Listing [,] then Body|If Tight , Body")
 def _conditional(_: object, condition: Clause, result: Clause) -> Clause:
-    if condition.of_each and condition.starts == "bare" and result.starts == "pronoun":
-        noun, predicate = condition.of_each
-        return _for_any(noun, predicate, "only if", result)
+    if condition.of_each and condition.starts != "all" and result.starts == "pronoun":
+        return _for_any(*condition.of_each, "only if", result)
     return _framed(lambda scope: in_turn(scope, _steps([condition, result]), supposing=True))
 
 

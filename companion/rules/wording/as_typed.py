@@ -1,0 +1,108 @@
+"""What a text means with nothing mended or guessed: by the grammar alone, and once it has been tidied."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from companion.rules.english.interpretations import Meaning, agree_on_probes, is_trivial
+from companion.rules.english.parsing import Parse, parse
+from companion.rules.english.phrases import Language
+from companion.rules.english.readback import read_back
+from companion.rules.errors import RuleError
+from companion.rules.logic import Formula, Is, signature, walk
+from companion.rules.wording.everyday import everyday_of, text_of, words_of
+from companion.rules.wording.patterns import Words, symbols_of
+
+#: Of one parse's meanings. Comparing them all would take too long.
+_MOST_MEANINGS = 6
+
+
+@dataclass(frozen=True)
+class Sense:
+    """A meaning, with words that have that one alone, if any are known."""
+
+    formula: Formula
+    words: Words = ()
+
+
+@dataclass(frozen=True)
+class AsTyped:
+    """A text's `senses`, likeliest first. `typed` is its own parse, and `tidied` that of its `tidy` words."""
+
+    senses: Sequence[Sense]
+    typed: Parse
+    tidy: Words
+    tidied: Parse
+
+
+def as_typed(text: str, language: Language) -> AsTyped:
+    """Raises `RuleError` for a text that is empty or past a limit."""
+    typed = parse(text, language)
+    if len(typed.meanings) == 1 and read_back(typed.meanings[0].formula, language.phrasebook) == text.strip():
+        return AsTyped([Sense(typed.meanings[0].formula)], typed, (), typed)
+    words = words_of(text, language)
+    tidy = everyday_of(language).tidied(words)
+    tidied = typed if tidy == words else _parsed(tidy, language)
+    if not typed.meanings and not tidied.meanings:
+        tidied = next((each for each in _others("last_resorts", tidy, language) if each.meanings), tidied)
+    if not typed.meanings and not tidied.meanings:
+        return AsTyped([], typed, tidy, tidied)
+    parses = [*_others("doubts", tidy, language), *_to_go_by(typed, tidied, language)]
+    return AsTyped(_distinct(parses, language), typed, tidy, tidied)
+
+
+def absent_trait(formula: Formula, language: Language) -> str | None:
+    """A colour that the formula names and the set in play lacks."""
+    names = (node.trait.name for node in walk(formula) if isinstance(node, Is))
+    return next((name for name in names if name in language.absent_words), None)
+
+
+def same_meaning(first: Formula, second: Formula, language: Language) -> bool:
+    return signature(first) == signature(second) or agree_on_probes(first, second, language)
+
+
+def likeliest_first(meanings: Sequence[Meaning]) -> list[Formula]:
+    """Someone who means one bare number exactly means the next so too, so mixed answers come last."""
+
+    def mixed(meaning: Meaning) -> bool:
+        return len({choice.taken for choice in meaning.choices if choice.question.startswith("Exactly")}) > 1
+
+    return [meaning.formula for meaning in sorted(meanings, key=mixed)]
+
+
+def _parsed(words: Words, language: Language) -> Parse:
+    with suppress(RuleError):
+        return parse(text_of(words), language)
+    return Parse()
+
+
+def _others(table: str, words: Words, language: Language) -> list[Parse]:
+    """The parses of what the first rewrite that fits, in one table, makes of the words."""
+    symbols = symbols_of(words)
+    for rewrite in everyday_of(language).table(table):
+        if rewrite.pattern.could_match(symbols) and (results := rewrite.results(words)):
+            return [_parsed(result, language) for result in results]
+    return []
+
+
+def _to_go_by(typed: Parse, tidied: Parse, language: Language) -> list[Parse]:
+    """The text as typed or as tidied. If each has a sensible meaning that the other lacks, both count."""
+    if not typed.meanings or not tidied.meanings or typed is tidied:
+        return [tidied if tidied.meanings else typed]
+    before, after = ([meaning.formula for meaning in each.meanings[:_MOST_MEANINGS]] for each in (typed, tidied))
+    if any(same_meaning(one, other, language) for one in before for other in after):
+        return [typed if len(before) <= len(after) else tidied]
+    absurd = all(is_trivial(formula) or absent_trait(formula, language) for formula in before)
+    return [tidied] if absurd else [tidied, typed]
+
+
+def _distinct(parses: Sequence[Parse], language: Language) -> list[Sense]:
+    """The meanings of several parses, without repeats. Those of one parse are known to differ."""
+    found: list[Sense] = []
+    for each in parses:
+        found += [
+            Sense(formula, words_of(each.text, language) if len(each.meanings) == 1 else ())
+            for formula in likeliest_first(each.meanings)[:_MOST_MEANINGS]
+            if not any(same_meaning(formula, sense.formula, language) for sense in found)
+        ]
+    return found
