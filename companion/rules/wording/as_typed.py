@@ -1,5 +1,6 @@
 """What a text means with nothing mended or guessed: by the grammar alone, and once it has been tidied."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -38,7 +39,7 @@ class AsTyped:
 def as_typed(text: str, language: Language) -> AsTyped:
     """Raises `RuleError` for a text that is empty or past a limit."""
     typed = parse(text, language)
-    if len(typed.meanings) == 1 and read_back(typed.meanings[0].formula, language.phrasebook) == text.strip():
+    if len(typed.meanings) == 1 and _is_read_back(text, typed.meanings[0].formula, language):
         return AsTyped([Sense(typed.meanings[0].formula)], typed, (), typed)
     words = words_of(text, language)
     tidy = everyday_of(language).tidied(words)
@@ -49,6 +50,15 @@ def as_typed(text: str, language: Language) -> AsTyped:
         return AsTyped([], typed, tidy, tidied)
     parses = [*_others("doubts", tidy, language), *_to_go_by(typed, tidied, language)]
     return AsTyped(_distinct(parses, language), typed, tidy, tidied)
+
+
+def _is_read_back(text: str, formula: Formula, language: Language) -> bool:
+    """Whether a text has the words of the read-back. Those are what is stored, so no tidying may touch them."""
+    note = language.phrasebook.note(formula)
+    own, typed = (
+        re.findall(r"\w+", each.replace(note, "").lower()) for each in (read_back(formula, language.phrasebook), text)
+    )
+    return sorted(own) == sorted(typed)
 
 
 def absent_trait(formula: Formula, language: Language) -> str | None:

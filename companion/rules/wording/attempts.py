@@ -35,6 +35,8 @@ class Attempts:
         self.language = language
         self.steps = 0
         self.taken: dict[Words, tuple[float, Parse]] = {}
+        #: Those that came of edits, and so may not be good English.
+        self.edited: set[Words] = set()
         self._parses: dict[Words, Parse | None] = {}
 
     def has_spent(self, share: float) -> bool:

@@ -60,7 +60,9 @@ class Everyday:
 
     @cached_property
     def _weights(self) -> dict[str, float]:
-        weights = sorted((item for file in self._files for item in file["weights"].items()), key=lambda item: item[1])
+        weights = sorted(
+            (item for file in self._files for item in file.get("weights", {}).items()), key=lambda item: item[1]
+        )
         return {word: weight for name, weight in weights for word in self.lists.words(name)}
 
     def weight(self, word: str) -> float:

@@ -84,7 +84,9 @@ class _Clauses:
         telling = symbols_of(keys) & everyday.lists.words("telling")
         weight = sum(map(everyday.weight, keys))
         found = [Rewording(min(weight, _PASSED_OVER) if telling else _CHAT, ())] if single else []
-        if not telling or isinstance(language.off_limits(tokenise(text_of(words), language.lexicon)), ForbiddenRuleError):
+        if not telling or isinstance(
+            language.off_limits(tokenise(text_of(words), language.lexicon)), ForbiddenRuleError
+        ):
             return found
         idle = sum(weight for weight in map(everyday.weight, words) if weight < 0.5) * _IDLE_SHARE
         strange = sum(map(everyday.weight, everyday.lists.words("unusual").intersection(words)))

@@ -4,13 +4,14 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from difflib import SequenceMatcher
 
 from companion.rules.english.interpretations import constant_verdict, is_trivial
 from companion.rules.english.phrases import Language
 from companion.rules.english.readback import read_back
 from companion.rules.english.tokens import NAMES
 from companion.rules.errors import RuleError
-from companion.rules.logic import Formula
+from companion.rules.logic import Formula, signature
 from companion.rules.wording.as_typed import Sense, absent_trait, as_typed, likeliest_first, same_meaning
 from companion.rules.wording.attempts import Attempts
 from companion.rules.wording.everyday import everyday_of, text_of, words_of
@@ -40,9 +41,20 @@ def best_senses(attempts: Attempts) -> list[Sense]:
         if cost <= min(_MOST_COST, found[0][0] + _MOST_BEHIND):
             twin = next((each for each in support if same_meaning(each.formula, formula, language)), None)
             one_sided = twin is None and constant_verdict(formula, language) is not None
-            sense = twin or Sense(formula, words if meanings == 1 else ())
+            sense = twin or Sense(formula, words if meanings == 1 and words not in attempts.edited else ())
             support[sense] += math.exp(-3 * (cost + _ONE_SIDED * one_sided))
     return sorted(support, key=lambda sense: -support[sense])[:MOST_OFFERS]
+
+
+def correction(words: Words, sense: Sense, attempts: Attempts) -> str:
+    """Of the rewordings that mean just this, the one most like the words. It is empty if there is none."""
+    wanted = [signature(sense.formula)]
+    fitting = (
+        each
+        for each, (_, parsed) in attempts.taken.items()
+        if [signature(meaning.formula) for meaning in parsed.meanings] == wanted
+    )
+    return text_of(max(fitting, key=lambda each: SequenceMatcher(None, words, each).ratio(), default=()))
 
 
 def _is_awkward(formula: Formula, language: Language) -> bool:

@@ -91,6 +91,8 @@ def try_edits(starts: Sequence[Rewording], attempts: Attempts) -> None:
         if rewording.words in seen or rewording.cost > min(most, attempts.least_cost + _MOST_BEHIND):
             continue
         seen.add(rewording.words)
+        if rewording.words not in attempts.taken:
+            attempts.edited.add(rewording.words)
         found = attempts.offer(rewording)
         if found and not found.meanings:
             for cost, unread, words in _edits(rewording.words, found, language):

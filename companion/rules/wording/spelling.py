@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from companion.rules.english.chart import Token
 from companion.rules.english.phrases import Language
 from companion.rules.wording.everyday import Everyday, everyday_of, words_of
 from companion.rules.wording.patterns import Words, symbol
@@ -83,5 +84,6 @@ def options(words: Words, index: int, language: Language) -> list[tuple[float, W
 
 
 def is_unknown(word: str, language: Language) -> bool:
-    """Whether a word is neither the grammar's nor the data's."""
-    return word.isalpha() and word.islower() and word not in everyday_of(language).known
+    """Whether a word is neither the grammar's nor the data's, nor one that shows a rule to be off limits."""
+    foreign = word.isalpha() and word.islower() and word not in everyday_of(language).known
+    return foreign and not language.off_limits([Token(word, word, 0, 0)])

@@ -73,7 +73,7 @@ def _not_understood(text: str, taken: AsTyped, language: Language) -> RuleError:
         error = _not_in_play(colour)
     error.readings = offers.readings(senses, 1, language)
     if senses:
-        error.suggestion = text_of(senses[0].words) or error.readings[0]
+        error.suggestion = offers.correction(taken.tidy, senses[0], attempts) or error.readings[0]
     return error
 
 

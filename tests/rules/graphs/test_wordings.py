@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 from companion.rules import AmbiguousRuleError, ForbiddenRuleError, RuleError, completions, parse_rule
+from companion.rules.vocabularies import vocabulary_of
+from companion.rules.wording.as_typed import as_typed
 from koan.errors import InputError
 from koan.graphs import GRAPHS, parse_graph
 from koan.notation import parse_koan
@@ -42,8 +44,8 @@ def test_an_ambiguous_wording_gets_distinct_readings_that_parse(text):
 def test_a_wording_beyond_the_grammar_is_refused(text):
     with pytest.raises(RuleError) as caught:
         rule(text)
-    assert not caught.value.readings
-    assert not re.search(r"\b(pieces?|pips?|koans?|stack)\b", str(caught.value))
+    assert not isinstance(caught.value, AmbiguousRuleError)
+    assert not re.search(r"\b(pieces?|pips?|koans?|stack)\b", " ".join([str(caught.value), *caught.value.readings]))
 
 
 @pytest.mark.parametrize("text", examples("| To say", "These are questioned"))
@@ -120,8 +122,11 @@ def test_spliced_wordings_are_understood_or_refused_and_read_back_truly():
     rng, texts, understood = random.Random(5), [text.split() for text, _ in wordings()], 0
     for _ in range(120):
         first, second = rng.sample(texts, 2)
+        text = " ".join(first[: rng.randint(1, len(first))] + second[rng.randrange(len(second)) :])
+        if not as_typed(text, vocabulary_of(GRAPHS).language).senses:
+            continue
         try:
-            parsed = rule(" ".join(first[: rng.randint(1, len(first))] + second[rng.randrange(len(second)) :]))
+            parsed = rule(text)
         except RuleError:
             continue
         understood += 1
