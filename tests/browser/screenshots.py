@@ -15,11 +15,10 @@ from playwright.sync_api import expect
 from calibration.device import Device as CameraDevice
 from companion import demo
 from companion.web.http.access import COOKIE
-from companion.web.routes.camera import start_camera
 from tests.browser.people import build, holding, open_table, press, verdict
 from tests.calibration import studio
 from tests.service.classroom.classes import Teacher, win
-from tests.web.devices import Device, against_the_app
+from tests.web.devices import Device, against_the_app, start_camera
 from vision.reader import Reader
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"

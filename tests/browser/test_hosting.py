@@ -4,8 +4,7 @@ import time
 
 from playwright.sync_api import expect
 
-from companion.web.routes import machine
-from companion.web.routes.machine.state import Machine
+from companion.system.machine import Machine
 from tests.deploy.fakes import helper_socket, linux_only, system
 from tests.deploy.proxies import behind, nginx
 
@@ -53,7 +52,7 @@ def test_a_remote_group_comes_in_by_invitation(chromium, app, store, tmp_path):
 def test_a_pi_takes_the_date_from_the_hosts_browser_and_shuts_down(open_browser, serve, store, tmp_path, monkeypatch):
     programs, tomorrow = system(tmp_path / "bin"), int(time.time()) + 86_400
     with helper_socket(programs) as socket:
-        monkeypatch.setattr(machine, "Machine", lambda: Machine(socket))
+        monkeypatch.setattr("companion.service.services.Machine", lambda: Machine(socket))
         page = open_browser(f"{serve()}/host")
         page.clock.set_fixed_time(tomorrow)
         sign_in(page, store)

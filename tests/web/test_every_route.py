@@ -17,11 +17,11 @@ from unittest import mock
 
 import pytest
 
+from companion.service.limits import Limits, Rate
 from companion.service.tables import LiveTable
 from companion.store.records import Store
 from companion.store.secret import Secret
 from companion.web.app import create_app
-from companion.web.http.limits import Limits, Rate
 from companion.web.routes.lessons import api as lessons
 from companion.web.routes.play import master, student
 from koan.words import Colour
@@ -106,14 +106,14 @@ def play(tmp_path, compiled_templates):
             "tests.web.devices.new_token": lambda: f"{next(tokens):043}",
             "companion.store.secret.Secret.at": lambda _: Secret(b"the same"),
             "companion.store.records.datetime": Stopped,
-            "companion.service.classroom.idling.monotonic": lambda: 0.0,
+            "companion.service.classroom.idle_clock.monotonic": lambda: 0.0,
         }
         with ExitStack() as opened:
             for name, value in fixed.items():
                 opened.enter_context(mock.patch(name, value))
             rates = {name: PLENTY for name, value in vars(Limits()).items() if isinstance(value, Rate)}
             app = create_app(opened.enter_context(closing(Store(next(folders)))), reader, limits=Limits(**rates))
-            opened.callback(app.extensions["zendo"].close)
+            opened.callback(app.services.close)
             app.jinja_env.bytecode_cache = compiled_templates
             machine = dict.fromkeys(("managed", "now", "free_bytes", "photo_bytes", "most_photo_bytes"), 0)
             app.jinja_env.globals["machine_status"] = machine.copy
@@ -127,10 +127,10 @@ def paths(story, method):
     """Each route's endpoint and address. An argument that is not known here fails the test."""
     now = story.student.table.snapshot.game.round
     doubtful = [koan.id for koan in now.koans.values() if not koan.sighting.trusted]
-    hidden = [*[*now.drafts][-1:], *[*now.brought][-1:], *doubtful]
+    hidden = [*[*now.drafts][-1:], *[*now.unmarked.submissions][-1:], *doubtful]
     values = {
         "koan": hidden if hidden and not now.revealed else [*now.koans],
-        "picture": [now.overview.id if now.overview else "none"],
+        "picture": [now.unmarked.overview.id if now.unmarked.overview else "none"],
         "number": [now.number],
         "key": ["first-game"],
         "name": ["none"],
@@ -244,7 +244,7 @@ def test_no_reply_to_a_students_or_a_strangers_move_depends_on_a_secret(play, ki
             return {}
         now = story.student.table.snapshot.game.round
         body = {"kind": "master", "stone": "white", "text": OTHER.rule, "round": now.id}
-        body |= {"koan": [*now.drafts, *now.brought][-1], "call": now.call and now.call.id}
+        body |= {"koan": [*now.drafts, *now.unmarked.submissions][-1], "call": now.call and now.call.id}
         body |= {"guess": [None, *now.guesses][-1]}
         with mock.patch.object(LiveTable, "act", lambda table, role, key, decide: decide(table.snapshot)):
             return {

@@ -9,7 +9,7 @@ import numpy as np
 
 from calibration.camera import Camera
 from companion.game.sighting import Overview, Sighting
-from koan.drawing.projection import outline
+from koan.drawing.projection import convex_hull
 from koan.errors import InputError
 from koan.reading import Reading
 from koan.solid import Floats, Solid
@@ -21,7 +21,7 @@ _EDITED_MM = 16.0
 
 @dataclass(frozen=True, eq=False)
 class Outline:
-    """`corners_px` is a convex polygon (n, 2), and `distance_mm` how far what it outlines is from the camera."""
+    """A convex polygon (n, 2) in a picture, and how far what it outlines is from the camera."""
 
     corners_px: Floats
     distance_mm: float = 0.0
@@ -45,7 +45,7 @@ def lies_as_read(koan: Sighting) -> bool:
 
 
 def outline_of(solid: Solid, camera: Camera) -> Outline:
-    return Outline(outline(camera.project(solid.vertices)), math.dist(solid.centre, camera.eye_mm))
+    return Outline(convex_hull(camera.project(solid.vertices)), math.dist(solid.centre, camera.eye_mm))
 
 
 def pictured_solids(koan: Sighting, camera: Camera | None) -> tuple[Solid, ...]:

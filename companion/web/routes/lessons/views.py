@@ -1,0 +1,129 @@
+"""What the teacher sees. The board is made for projecting: it has no rule, guess, pupil's name or table's code."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+
+from companion.game.public import statement
+from companion.game.words import Mode
+from companion.service.tables import Snapshot
+from companion.teaching.analysis.progress import progress
+from companion.teaching.lessons import playing
+from companion.teaching.lessons.model import Format, Lesson, Seat
+from companion.teaching.lessons.swaps import rule_for_table
+from companion.teaching.lessons.table_changes import unseen
+from companion.web.http.context import Json, services
+
+_STONES_SHOWN = 16
+
+
+def board_view(lesson: Lesson) -> Json:
+    live = dict(services().classroom.tables(lesson))
+    tables = {number: table.snapshot for number, table in live.items()}
+    games = [snapshot.game for snapshot in tables.values()]
+    rounds = [each for game in games for each in game.rounds]
+    # Where pupils are masters, a table with nobody at it cannot begin, and must not hold the others back.
+    able = [
+        snapshot.game for snapshot in tables.values() if snapshot.present or lesson.format is not Format.PUPILS
+    ] or games
+    rules = []
+    for position, planned in enumerate(lesson.rules, 1):
+        played = [each for each in rounds if each.planned == planned.id]
+        rules.append(
+            {
+                "id": planned.id,
+                "position": position,
+                "released": planned.released,
+                "behind": sum(playing.reached(lesson, game) < position for game in able),
+                "playing": sum(not each.over for each in played),
+                "finished": sum(each.over for each in played),
+                "found": sum(each.winner is not None for each in played),
+            }
+        )
+    return {
+        "lesson": {"code": lesson.code, "name": lesson.name, "format": lesson.format},
+        "paused": any(game.paused for game in games),
+        "begun": bool(rounds),
+        "rules": rules,
+        "tables": [
+            _table(lesson, number, snapshot, services().idle_clock.seconds(live[number]))
+            for number, snapshot in tables.items()
+        ],
+    }
+
+
+def seats_view(lesson: Lesson, name_of: Callable[[Seat], str]) -> list[Json]:
+    tables = services().classroom.snapshots(lesson)
+    return [
+        {
+            "number": number,
+            "seats": [
+                {"id": seat.id, "name": name_of(seat), "taken": _is_taken(seat, tables.get(number))}
+                for seat in lesson.seats_at(number)
+            ],
+        }
+        for number in lesson.numbers
+    ]
+
+
+def desk_view(lesson: Lesson) -> Json:
+    """The lesson with its rules and names, for the teacher's eyes alone."""
+    begun = {
+        each.planned for snapshot in services().classroom.snapshots(lesson).values() for each in snapshot.game.rounds
+    }
+    to_see = {seat for snapshot in services().classroom.snapshots(lesson).values() for seat in unseen(lesson, snapshot)}
+    seat_of = {pupil: seat for seat in lesson.seats if not seat.vacated for pupil in seat.pupils}
+    return {
+        "lesson": {
+            **{name: getattr(lesson, name) for name in ("code", "name", "title", "format", "mode", "plan", "swapped")},
+            "key": services().store.secret.teacher_key(lesson.code),
+        },
+        "rules": [
+            {
+                "id": planned.id,
+                "rule": statement(planned.rule),
+                "note": planned.note,
+                "released": planned.released,
+                "begun": planned.id in begun,
+                "variants": [rule_for_table(lesson, planned, number).rule.text for number in lesson.numbers],
+            }
+            for planned in lesson.rules
+        ],
+        "tables": [{**table, "code": lesson.table(table["number"])} for table in seats_view(lesson, lesson.name_of)],
+        "unseen": [seat.id for seat in lesson.seats if seat.id in to_see],
+        "waiting_masters": [
+            each.waiting_master for each in services().classroom.snapshots(lesson).values() if each.waiting_master
+        ],
+        "pupils": [
+            {**asdict(each), "seat": seat_of[each.id].id if each.id in seat_of else None} for each in lesson.pupils
+        ],
+    }
+
+
+def _is_taken(seat: Seat, snapshot: Snapshot | None) -> bool:
+    player = snapshot.players.get(seat.id) if snapshot else None
+    return bool(player and player.device)
+
+
+def _table(lesson: Lesson, number: int, snapshot: Snapshot, idle_s: float) -> Json:
+    current = snapshot.game.round
+    seats = lesson.seats_at(number)
+    going = progress(current, idle_s)
+    reached = playing.reached(lesson, snapshot.game)
+    return {
+        "number": number,
+        "name": snapshot.record.name,
+        "seats": len(seats),
+        "joined": sum(_is_taken(seat, snapshot) for seat in seats),
+        "unseen": len(unseen(lesson, snapshot)),
+        "waiting_master": snapshot.waiting_master,
+        "rule": reached,
+        "next": lesson.rules[reached].id if reached < len(lesson.rules) else None,
+        "state": going.state if snapshot.present or current.over else "waiting",
+        "reasons": list(going.reasons) if snapshot.present else [],
+        "found": current.winner is not None,
+        "solved": sum(each.winner is not None for each in snapshot.game.rounds),
+        "takes_turns": current.mode is Mode.TURNS,
+        "koans": len(current.koans),
+        "guesses": going.guesses,
+        "stones": [koan.stone for koan in current.koans.values()][-_STONES_SHOWN:],
+    }

@@ -1,0 +1,3 @@
+import { mountGraphEditor } from "./editor.js";
+
+mountGraphEditor(document.getElementById("sketch"));
