@@ -53,21 +53,27 @@ seconds_option = click.option(
 
 def _understood(text: str, stash: AnySet) -> bool:
     try:
-        parse_rule(text, stash)
+        parse_rule(text, stash, guess=False)
     except RuleError as error:
         return isinstance(error, AmbiguousRuleError)
     return True
 
 
 def _about_graphs(texts: Sequence[str]) -> bool:
-    """Whether the first rule that can be about only one kind of koan is about graphs."""
+    """Whether the first rule that can be about only one kind of koan is about graphs.
+
+    People call pyramids triangles too. If no rule settles it, such a word is taken for a graph's.
+    """
+    may_be = False
     for text in texts if any(map(_GRAPH_WORDS.search, texts)) else ():
         pyramids, graphs = _understood(text, STASHES["classic"]), _understood(text, GRAPHS)
         if pyramids != graphs:
             return graphs
-        if not pyramids and (found := _GRAPH_WORDS.search(text)) and found["plainly"]:
+        found = _GRAPH_WORDS.search(text)
+        if not pyramids and found and found["plainly"]:
             return True
-    return False
+        may_be |= graphs and found is not None
+    return may_be
 
 
 def set_from(box: str | None, colours: str | None, copies: int | None, rules: Sequence[str] = ()) -> AnySet:

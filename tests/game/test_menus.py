@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from companion.game.views.menus import JOINS, menus_for
+from companion.game.views.menus import JOINS, filled_in, menus_for
 from companion.game.words import Settings
 from companion.rules import parse_rule
 from koan.words import Colour
@@ -43,3 +43,26 @@ def test_two_sentences_can_be_joined(settings, join):
 
 def test_there_are_none_for_things_that_the_app_cannot_judge():
     assert menus_for(Settings(pyramids=False)) == {}
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "meaning"),
+    [
+        ("classic", "all the red ones gotta be small, wibble", "every red is small"),
+        ("classic", "at least 2 big cones wibble", "at least 2 larges"),
+        ("classic", "a red kinda tuches blue ish", "a red touches a blue"),
+        ("classic", "odd pips green", "an odd number of green pips"),
+        ("classic", "colours, exactly 3", "exactly 3 colours"),
+        ("classic", "more red then blue", "more reds than blues"),
+        ("graphs", "circles go to squares", "a circle points at a square"),
+    ],
+)
+def test_the_menus_are_filled_in_with_what_was_understood(kind, text, meaning):
+    stash = SETS[kind].components
+    words = [word for word in filled_in(SETS[kind], text).words if not word.startswith("(")]
+    assert parse_rule(" ".join(words), stash) == parse_rule(meaning, stash)
+
+
+@pytest.mark.parametrize("text", ["", "zorp", "99999 reds", "purple"])
+def test_nothing_is_filled_in_if_nothing_in_play_was_understood(text):
+    assert filled_in(Settings(), text) is None

@@ -245,7 +245,7 @@ def test_no_reply_to_a_students_or_a_strangers_move_depends_on_a_secret(play, ki
         now = story.student.table.snapshot.game.round
         body = {"kind": "master", "stone": "white", "text": OTHER.rule, "round": now.id}
         body |= {"koan": [*now.drafts, *now.unmarked.submissions][-1], "call": now.call and now.call.id}
-        body |= {"guess": [None, *now.guesses][-1]}
+        body |= {"guess": [None, *now.guesses][-1], "readings": [ONE.rule, OTHER.rule]}
         with mock.patch.object(LiveTable, "act", lambda table, role, key, decide: decide(table.snapshot)):
             return {
                 (role, endpoint, path): content(story.roles[role].post(path, body))

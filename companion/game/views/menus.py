@@ -3,10 +3,15 @@
 They depend on the table's components alone, so they say nothing of the round's rule.
 """
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import TypeAlias
 
 from companion.game.words import Settings
 from companion.rules.graphs.menus import FORMS
+from companion.rules.parse import key_words
+from koan.variants import AnySet
 from koan.words import Size
 
 #: Fixed words, or a menu. A choice in brackets leaves the word out.
@@ -19,6 +24,8 @@ _LIE = ("upright", "flat", "weird", "grounded", "ungrounded")
 _VERBS = ("touches", "points at", "is pointed at by", "rests on", "is larger than")
 _ASPECTS = ("colour", "size", "orientation")
 _AMOUNTS = ("the number of", "the pip total of the")
+#: Small, so that a sentence with many parts still wins by one more key word.
+_UNASKED = 0.2
 
 
 def menus_for(settings: Settings) -> dict[str, tuple[Part, ...]]:
@@ -59,3 +66,51 @@ def menus_for(settings: Settings) -> dict[str, tuple[Part, ...]]:
             *(_AMOUNTS, (*traits[1:], traits[0]), "pieces"),
         ),
     }
+
+
+@dataclass(frozen=True)
+class Filled:
+    """A sentence by its title, with the words for each of its parts."""
+
+    title: str
+    words: tuple[str, ...]
+
+
+def filled_in(settings: Settings, text: str) -> Filled | None:
+    """The sentence and choices that use the most of what was understood of a text, or None if nothing was."""
+    keys = key_words(text, settings.components)
+    fittings = [
+        (*_fitted(parts, keys, settings.components, step), title)
+        for title, parts in menus_for(settings).items()
+        for step in (1, -1)
+    ]
+    score, words, title = max(fittings, key=lambda fitting: fitting[0], default=(0, (), ""))
+    return Filled(title, words) if score > 0 else None
+
+
+def _fitted(parts: Sequence[Part], keys: Sequence[str], stash: AnySet, step: int) -> tuple[float, tuple[str, ...]]:
+    """A score and the words, when each part in turn takes the nearest key words that it can, from one end.
+
+    The score counts those taken, less a little for each part that says something that the text did not.
+    """
+    left = list(keys[::step])
+    score = 0.0
+    words = []
+    for part in parts[::step]:
+        menu = (part,) if isinstance(part, str) else part
+        fitting = [each for each in menu if (own := _keys(each, stash)) and {*own} <= {*left}]
+        if fitting:
+            choice = min(fitting, key=lambda each: (-len(_keys(each, stash)), left.index(_keys(each, stash)[0])))
+            for key in dict.fromkeys(_keys(choice, stash)):
+                left.remove(key)
+                score += 1
+        else:
+            choice = next((each for each in menu if each.startswith("(")), menu[0])
+            score -= _UNASKED * bool(_keys(choice, stash))
+        words.append(choice)
+    return score, tuple(words[::step])
+
+
+@lru_cache(maxsize=1024)
+def _keys(choice: str, stash: AnySet) -> tuple[str, ...]:
+    return () if choice.startswith("(") else key_words(choice, stash, guess=False)

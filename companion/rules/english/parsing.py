@@ -11,6 +11,7 @@ from companion.rules.english.interpretations import MAX_DEPTH, Meaning, TooDeepE
 from companion.rules.english.phrases import Language
 from companion.rules.english.tokens import tokenise
 from companion.rules.errors import MeaningError, RuleError
+from companion.rules.logic import Formula
 
 MAX_CHARACTERS = 1000
 MAX_BRACKETS = 12
@@ -43,8 +44,16 @@ class Parse:
         return _offered(self.expected, language)[:_MOST_COMPLETIONS]
 
 
-def parse(text: str, language: Language, most_steps: int = MAX_STEPS) -> Parse:
-    """Raises `RuleError` only for a text that is empty or past a limit."""
+def parse(text: str, language: Language) -> tuple[Formula, int]:
+    """The formula of a text that is written to have just one, as an axiom is, and how many words it defines."""
+    found = try_parse(text, language)
+    if len(found.meanings) != 1:
+        raise RuleError(f"“{text}” has {len(found.meanings)} meanings; reword it in the regular core.")
+    return found.meanings[0].formula, found.definitions
+
+
+def try_parse(text: str, language: Language, most_steps: int = MAX_STEPS) -> Parse:
+    """Every meaning of a text, or why it has none. Raises `RuleError` only if it is empty or past a limit."""
     found = Parse(text)
     tokens = _checked_tokens(text, language)
     try:

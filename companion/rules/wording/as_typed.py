@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from companion.rules.english.interpretations import Meaning, agree_on_probes, is_trivial
-from companion.rules.english.parsing import Parse, parse
+from companion.rules.english.parsing import Parse, try_parse
 from companion.rules.english.phrases import Language
 from companion.rules.english.readback import read_back
 from companion.rules.errors import RuleError
-from companion.rules.logic import Formula, Is, signature, walk
+from companion.rules.logic import Const, Formula, Is, signature, walk
 from companion.rules.wording.everyday import everyday_of, text_of, words_of
 from companion.rules.wording.patterns import Words, symbols_of
 
@@ -38,7 +38,7 @@ class AsTyped:
 
 def as_typed(text: str, language: Language) -> AsTyped:
     """Raises `RuleError` for a text that is empty or past a limit."""
-    typed = parse(text, language)
+    typed = try_parse(text, language)
     if len(typed.meanings) == 1 and _is_read_back(text, typed.meanings[0].formula, language):
         return AsTyped([Sense(typed.meanings[0].formula)], typed, (), typed)
     words = words_of(text, language)
@@ -46,10 +46,15 @@ def as_typed(text: str, language: Language) -> AsTyped:
     tidied = typed if tidy == words else _parsed(tidy, language)
     if not typed.meanings and not tidied.meanings:
         tidied = next((each for each in _others("last_resorts", tidy, language) if each.meanings), tidied)
-    if not typed.meanings and not tidied.meanings:
+    # Nobody means a flat upright piece, so tidying that leads to one has gone wrong.
+    if not typed.meanings and all(_contradicts_itself(meaning.formula) for meaning in tidied.meanings):
         return AsTyped([], typed, tidy, tidied)
     parses = [*_others("doubts", tidy, language), *_to_go_by(typed, tidied, language)]
     return AsTyped(_distinct(parses, language), typed, tidy, tidied)
+
+
+def _contradicts_itself(formula: Formula) -> bool:
+    return is_trivial(formula) and not isinstance(formula, Const)
 
 
 def _is_read_back(text: str, formula: Formula, language: Language) -> bool:
@@ -82,7 +87,7 @@ def likeliest_first(meanings: Sequence[Meaning]) -> list[Formula]:
 
 def _parsed(words: Words, language: Language) -> Parse:
     with suppress(RuleError):
-        return parse(text_of(words), language)
+        return try_parse(text_of(words), language)
     return Parse()
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from companion.rules.english.parsing import Parse, parse
+from companion.rules.english.parsing import Parse, try_parse
 from companion.rules.english.phrases import Language
 from companion.rules.errors import RuleError
 from companion.rules.wording.everyday import text_of
@@ -50,7 +50,7 @@ class Attempts:
         """None if the words are past a limit, or the work is."""
         if words not in self._parses and not self.has_spent(1):
             try:
-                found = parse(text_of(words), self.language, most_steps=MAX_STEPS // 3)
+                found = try_parse(text_of(words), self.language, most_steps=MAX_STEPS // 3)
             except RuleError:
                 found = None
             self._parses[words] = found

@@ -12,7 +12,8 @@ Words: TypeAlias = tuple[str, ...]
 Captures: TypeAlias = Mapping[str, Words]
 _States: TypeAlias = list[tuple[int, Captures]]
 
-_ITEMS = re.compile(r"<\w+>|[()\[\]|+*&!@~]|[^\s()\[\]|+*]+")
+#: A plus sign after a space is a word.
+_ITEMS = re.compile(r" \+|<\w+>|[()\[\]|+*&!@~]|[^\s()\[\]|+*]+")
 _SLOT = re.compile(r"<(\w+)(?:\|(\w+))?>")
 ANY_WORD, ANY_NUMBER = "_", "#"
 #: What `_` does not match, so that no pattern runs from one sentence into the next by accident.
@@ -192,7 +193,7 @@ class Lists:
             element = self._named(slot[1].rstrip("0123456789"))
             element = _Slot(element, slot[1]) if capturing else element
         else:
-            element = _Word(item)
+            element = _Word(item.strip())
         repeat = items.pop() if items and items[-1] in ("+", "*") else ""
         element = _Repeat(element) if repeat else element
         return _Choice([element, _Run(())]) if item == "[" or repeat == "*" else element

@@ -11,6 +11,8 @@ from companion.rules.wording.patterns import Words, symbol
 
 _MOST_OPTIONS = 3
 _LONGEST_WORD = 24
+#: A slip that costs less is one letter away from a common word.
+_CLOSE = 0.33
 #: Spellings that sound alike, as a child might write them, and what each comes to.
 _SOUNDS = (
     ("ph", "f"),
@@ -74,12 +76,14 @@ def options(words: Words, index: int, language: Language) -> list[tuple[float, W
     word = words[index]
     slips = sorted(_slips(word, language, everyday)) if len(word) <= _LONGEST_WORD else []
     found = [(cost, words_of(other, language)) for cost, other in slips[:_MOST_OPTIONS]]
+    # To pass over what is nearly a colour or a number loses as much as to pass over that word.
+    loss = max((everyday.weight(word) for cost, meant in found if cost < _CLOSE for word in meant), default=0) / 2
     before = symbol(words[index - 1]) if index else "the"
     after = words[index + 1] if index + 1 < len(words) else "."
     if before in everyday.lists.words("before_noun"):
         unlikely = after in everyday.lists.words("noun") or word.endswith(("ing", "ly", "ed"))
-        found.append((0.9 if unlikely else 0.4, (language.phrasebook.piece + "s" * word.endswith("s"),)))
-    found.append((everyday.weight(word) + 0.15, ()))
+        found.append(((0.9 if unlikely else 0.4) + loss, (language.phrasebook.piece + "s" * word.endswith("s"),)))
+    found.append((everyday.weight(word) + 0.15 + loss, ()))
     return sorted(found)[:_MOST_OPTIONS]
 
 

@@ -1,7 +1,7 @@
 """From a text to its formula, or to an error with the meanings to offer."""
 
 from companion.rules.english.interpretations import constant_verdict, question
-from companion.rules.english.parsing import next_words
+from companion.rules.english.parsing import MAX_CHARACTERS, next_words
 from companion.rules.english.phrases import Language
 from companion.rules.english.tokens import tokenise
 from companion.rules.errors import AmbiguousRuleError, ForbiddenRuleError, RuleError
@@ -19,11 +19,11 @@ MOST_WORDS = 70
 _UNFINISHED = "…"
 
 
-def understand(text: str, language: Language) -> tuple[Formula, int]:
+def understand(text: str, language: Language, guess: bool) -> tuple[Formula, int]:
     """A rule's formula, and how many words it defines. Raises `RuleError` unless the meaning is certain."""
     taken = as_typed(text, language)
     if not taken.senses:
-        raise _not_understood(text, taken, language)
+        raise _not_understood(text, taken, language, guess)
     if len(taken.senses) == 1:
         return taken.senses[0].formula, max(taken.typed.definitions, taken.tidied.definitions)
     playable = [sense for sense in taken.senses if not absent_trait(sense.formula, language)]
@@ -54,11 +54,11 @@ def _guesses(words: Words, forbidden: bool, language: Language) -> Attempts:
     return attempts
 
 
-def _not_understood(text: str, taken: AsTyped, language: Language) -> RuleError:
+def _not_understood(text: str, taken: AsTyped, language: Language, guess: bool) -> RuleError:
     """The error for a text that the grammar does not take, with what it may have meant."""
     refusal = language.off_limits(tokenise(text_of(taken.tidy), language.lexicon), max(taken.tidied.furthest - 2, 0))
     forbidden = isinstance(refusal, ForbiddenRuleError)
-    attempts = _guesses(taken.tidy, forbidden, language)
+    attempts = _guesses(taken.tidy, forbidden, language) if guess else Attempts(language)
     senses = offers.best_senses(attempts)
     formulas = (meaning.formula for _, parsed in attempts.taken.values() for meaning in parsed.meanings)
     error = _complaint(text, taken, language)
@@ -111,8 +111,11 @@ def completions(text: str, language: Language) -> tuple[str, ...]:
     return next_words(text, language, str) or next_words(text, language, tidied)
 
 
-def understood_words(text: str, language: Language) -> Words:
-    """The key words of a text, however little else of it makes sense. Raises `RuleError` for a huge number."""
+def understood_words(text: str, language: Language, guess: bool) -> Words:
+    """A text's key words. It has none if it is past a limit."""
     everyday = everyday_of(language)
-    words = repairs.variants(everyday.tidied(words_of(text, language)[:MOST_WORDS]), language)[0].words
-    return tuple(" ".join(key_words(words, everyday)).replace("_", " ").split())
+    try:
+        words = everyday.tidied(words_of(text[:MAX_CHARACTERS], language)[:MOST_WORDS])
+    except RuleError:
+        return ()
+    return key_words(repairs.variants(words, language)[0].words if guess else words, everyday)

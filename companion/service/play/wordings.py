@@ -1,7 +1,7 @@
 """Takes in rules and guesses, and reviews and deals rules."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from companion.game import referee
@@ -10,20 +10,36 @@ from companion.game.moves.rule_choice import played
 from companion.game.state import Game
 from companion.game.words import Statement
 from companion.rules import Level, Review, builtin_deck, deal, parse_rule, review, sample_deck
+from companion.rules.clarifying import koan_telling_apart, one_sided, seems_one_sided
+from companion.rules.wording.offers import MOST_OFFERS
 from companion.service.fields import RequestBody, Text, Unparsed
 from companion.service.guess_jobs import SOLVER_S
 from companion.service.tables import LiveTable
 from companion.system.clock import countdown
 from koan.errors import InputError
-from koan.variants import AnySet
+from koan.variants import AnyKoan, AnySet
+
+
+#: For a search that someone who is typing waits for.
+_QUESTION_S = 2.0
 
 
 class Wording(RequestBody):
-    """A rule or a guess. With `as_words` it is left to the master; `reading` is the read-back that the sender saw."""
+    """A rule or a guess. With `as_words` it is left to the master; `reading` is the read-back that the sender saw.
+
+    A guess that `caution_about` questions is taken only with `anyway`.
+    """
 
     text: Text
     as_words: bool = False
     reading: Unparsed = None
+    anyway: bool = False
+
+    def guess(self, game: Game, count_work: Callable[[], None]) -> Statement:
+        statement = self.statement(game)
+        if not self.anyway and (caution := caution_about(statement, game, count_work)):
+            raise IllegalMoveError(f"{caution} Reword it, or send it again with “anyway”.")
+        return statement
 
     def statement(self, game: Game) -> Statement:
         if self.as_words or not game.settings.judged:
@@ -32,6 +48,27 @@ class Wording(RequestBody):
         if self.reading not in (None, statement.reading):
             raise IllegalMoveError("The wording has changed since it was read back; check the new read-back first.")
         return statement
+
+
+def caution_about(guess: Statement, game: Game, count_work: Callable[[], None]) -> str | None:
+    """Why a guess is not worth a stone, if no koan follows it or every koan does. The round's rule plays no part."""
+    rule = referee.rule_of(guess, game)
+    if not rule or not seems_one_sided(rule):
+        return None
+    count_work()
+    if not (found := one_sided(rule, seconds_left=countdown(_QUESTION_S))):
+        return None
+    which = f"{'every' if found.verdict else 'no'} {rule.vocabulary.noun}"
+    return f"{which.capitalize() if found.proved else f'It seems that {which}'} follows that, so it cannot be the rule."
+
+
+def telling_apart(readings: Sequence[str], game: Game) -> tuple[AnyKoan, list[bool]] | None:
+    """A koan on which some offers differ, with each one's verdict. Raises `InputError` unless they are offers."""
+    if not 2 <= len(readings) <= MOST_OFFERS:
+        raise InputError(f"Give from 2 to {MOST_OFFERS} readings to tell apart.")
+    rules = [parse_rule(reading, game.settings.components, guess=False) for reading in readings]
+    koan = koan_telling_apart(rules, seconds_left=countdown(_QUESTION_S))
+    return (koan, [rule.holds(koan) for rule in rules]) if koan else None
 
 
 def review_of(table: LiveTable, statement: Statement | None, count_work: Callable[[], None]) -> Review | None:

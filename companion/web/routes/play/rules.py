@@ -93,7 +93,7 @@ def suggest_openers(code: str) -> Response:
 def record_guess(code: str, body: Body[SpokenGuess]) -> Response:
     table = masters_table(code)
     asked = body()
-    statement = asked.statement(table.snapshot.game)
+    statement = asked.guess(table.snapshot.game, access.count_work)
     return as_master(
         table, lambda snapshot: guessing.record_guess(snapshot.game, asked.player, statement, override=asked.override)
     )

@@ -4,12 +4,17 @@ from typing import Annotated
 
 from flask import Blueprint, Response, jsonify
 
-from companion.game import referee
-from companion.rules import RuleError, completions
-from companion.service.fields import Line, RequestBody
+from companion.game.state import Game
+from companion.game.views.menus import JOINS, filled_in, menus_for
+from companion.game.words import Statement
+from companion.rules import RuleError, completions, parse_rule
+from companion.service.fields import Line, RequestBody, Texts
+from companion.service.play import wordings
+from companion.web.drawings import drawing
 from companion.web.http import access
 from companion.web.http.bodies import Body, with_body
 from companion.web.http.errors import rule_error_fields
+from koan.words import Stone
 
 blueprint = Blueprint("wording", __name__, url_prefix="/api/tables/<code>")
 _MOST_COMPLETIONS = 12
@@ -21,20 +26,61 @@ def _as_typed(value: object) -> str:
     return line + " " * (bool(line) and str(value).endswith(" "))
 
 
-class ReadBack(RequestBody):
+class Typed(RequestBody):
     text: Annotated[str, _as_typed] = ""
+
+
+class ReadBack(Typed):
+    """With `typing`, nothing slow is done: no meaning is guessed at. With `guess`, the reply may have a `caution`."""
+
+    typing: bool = False
+    guess: bool = False
+
+
+class Offers(RequestBody):
+    readings: Texts
+
+
+def _players_game(code: str) -> Game:
+    snapshot = access.table_at(code).snapshot
+    access.require_player(snapshot)
+    return snapshot.game
 
 
 @blueprint.post("/read-back")
 @with_body
 def read_back(code: str, body: Body[ReadBack]) -> Response:
     """Reads a wording back. Half-typed text is not a mistake, so the reply is 200 even if it is not understood."""
-    snapshot = access.table_at(code).snapshot
-    access.require_player(snapshot)
-    typed = body().text
-    text = typed.removesuffix(" ")
-    offered = list(completions(typed, snapshot.game.settings.components))[:_MOST_COMPLETIONS]
+    game = _players_game(code)
+    asked = body()
+    text = asked.text.removesuffix(" ")
+    offered = list(completions(asked.text, game.settings.components))[:_MOST_COMPLETIONS]
     try:
-        return jsonify(text=text, reading=referee.state(text, snapshot.game).reading, completions=offered)
+        reading = parse_rule(text, game.settings.components, guess=not asked.typing).reading
     except RuleError as error:
         return jsonify(text=text, reading=None, problem=str(error), completions=offered, **rule_error_fields(error))
+    caution = wordings.caution_about(Statement(text, reading), game, access.count_work) if asked.guess else None
+    return jsonify(text=text, reading=reading, caution=caution, completions=offered)
+
+
+@blueprint.post("/read-back/koan")
+@with_body
+def koan_between_offers(code: str, body: Body[Offers]) -> Response:
+    """Draws a koan on which some offers differ, and says which of them it follows."""
+    game = _players_game(code)
+    readings = body().readings
+    access.count_work()
+    if not (found := wordings.telling_apart(readings, game)):
+        return jsonify(drawing=None)
+    koan, verdicts = found
+    question = f"Would this be {game.settings.terms.stone(Stone.WHITE)}?"
+    return jsonify(drawing=drawing(koan, compact=True), question=question, verdicts=verdicts)
+
+
+@blueprint.post("/read-back/menus")
+@with_body
+def filled_menus(code: str, body: Body[Typed]) -> Response:
+    """Gives the menus, with the choices that come nearest to a wording."""
+    settings = _players_game(code).settings
+    filled = filled_in(settings, body().text)
+    return jsonify(forms=list(menus_for(settings).items()), joins=list(JOINS.items()), filled=filled)

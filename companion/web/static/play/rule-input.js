@@ -1,12 +1,14 @@
-// The box for a rule or a guess: completions, the read-back, and for the master the review and the deck.
+// The box for a rule or a guess: completions, the read-back or the offers, and for the master the review and the deck.
 
 import { runExclusive } from "../actions.js";
 import { post, roleApi, tableApi } from "../api.js";
 import { make } from "../dom.js";
 import { showMessage } from "../messages.js";
+import { drawingOf, offersOf } from "./offers.js";
 
 const PAUSE_MS = 200;
-const REVIEW_PAUSE_MS = 700;
+// Offers and reviews are slow to make, so they wait until the typing has stopped.
+const LONG_PAUSE_MS = 700;
 
 function mount(form) {
   const box = form.elements.text;
@@ -14,13 +16,14 @@ function mount(form) {
   const readBack = form.querySelector("[data-read-back]");
   const findings = form.querySelector("[data-findings]");
   const submit = form.querySelector(".primary");
+  const isGuess = form.dataset.move === "guess";
   let timer;
   let revision = 0;
   let reading = null;
 
-  // Nothing can be sent until its read-back has been shown, or it is left to the master.
+  // Nothing can be sent until its read-back has been shown and any caution answered, or it is left to the master.
   function updateSubmit() {
-    form.dataset.body = JSON.stringify({ reading });
+    form.dataset.body = JSON.stringify({ reading, anyway: true });
     submit.disabled = Boolean(readBack) && !reading && !form.elements.as_words.checked;
   }
 
@@ -32,62 +35,75 @@ function mount(form) {
     updateSubmit();
   }
 
-  function changed(pause = PAUSE_MS) {
+  function changed(pause = PAUSE_MS, typing = true) {
     clear();
-    if (readBack) timer = setTimeout(check, pause);
+    if (readBack) timer = setTimeout(check, pause, typing);
   }
 
-  function fill(text) {
+  function fill(text, typing = false) {
     box.value = text;
     box.focus();
-    changed(0);
+    changed(0, typing);
   }
 
-  const offer = (label, text) => make("button", { type: "button", onclick: () => fill(text) }, label);
+  const offer = (label, text) => make("button", { type: "button", onclick: () => fill(text, true) }, label);
 
   /** The reply, unless the text has changed meanwhile. */
-  async function postText(url) {
+  async function postText(url, more = {}) {
     const asked = revision;
-    const reply = await post(url, { text: box.value }).catch((error) => (asked === revision ? showMessage(error.message) : undefined));
+    const failed = (error) => (asked === revision ? showMessage(error.message) : undefined);
+    const reply = await post(url, { text: box.value, ...more }).catch(failed);
     return asked === revision ? reply : undefined;
   }
 
-  async function check() {
-    const reply = await postText(`${tableApi}/read-back`);
+  async function check(typing) {
+    const reply = await postText(`${tableApi}/read-back`, { typing, guess: isGuess });
     if (!reply) return;
     chips.replaceChildren(...reply.completions.map((text) => offer(text.trim().split(" ").at(-1), `${text.trim()} `)));
-    readBack.replaceChildren(...(reply.reading ? understood(reply) : reply.text ? misunderstood(reply) : []));
-    reading = reply.reading;
+    const unfinished = !reply.reading && (typing || !reply.text);
+    readBack.replaceChildren(...(unfinished ? [] : reply.reading ? understood(reply) : misunderstood(reply)));
+    reading = reply.caution ? null : reply.reading;
     updateSubmit();
-    if (reading && "review" in form.dataset) timer = setTimeout(review, REVIEW_PAUSE_MS);
+    if (unfinished && reply.text) timer = setTimeout(check, LONG_PAUSE_MS, false);
+    if (reading && "review" in form.dataset) timer = setTimeout(review, LONG_PAUSE_MS);
   }
 
-  const understood = (reply) => [make("p", { class: "eyebrow" }, "Read as"), make("p", { class: "rule" }, reply.reading)];
+  function understood(reply) {
+    const lines = [make("p", { class: "eyebrow" }, "Read as"), make("p", { class: "rule" }, reply.reading)];
+    if (!reply.caution) return lines;
+    const shown = revision;
+    const onchange = ({ target }) => {
+      reading = target.checked && shown === revision ? reply.reading : null;
+      updateSubmit();
+    };
+    const anyway = make("label", { class: "tick" }, make("input", { type: "checkbox", onchange }), " Guess it anyway");
+    return [...lines, make("p", { class: "notice" }, reply.caution), anyway];
+  }
 
-  function misunderstood({ text, problem, position, readings, suggestion }) {
+  function misunderstood({ text, problem, position, readings }) {
     const lines = [make("p", { class: "small" }, problem)];
-    if (position !== null && position < text.length) {
+    if (!readings.length && position !== null && position < text.length) {
       const [, word, rest] = text.slice(position).match(/^(\s*\S*)(.*)$/);
       lines.push(make("p", { class: "small muted" }, text.slice(0, position), make("mark", {}, word), rest));
     }
-    const choices = readings.length ? readings : suggestion ? [suggestion] : [];
-    return [...lines, make("div", { class: "menu" }, ...choices.map((each) => offer(each, each)))];
+    return [...lines, offersOf(readings, fill, useMenus)];
+  }
+
+  async function useMenus() {
+    const [menus, { openMenus }] = await Promise.all([postText(`${tableApi}/read-back/menus`), import("../student/menus.js")]);
+    if (menus) openMenus(form, menus);
   }
 
   async function review() {
     const found = await postText(`${roleApi}/review`);
     if (!found) return;
     if (found.refusal) return findings.replaceChildren(make("p", { class: "notice" }, found.refusal));
-    const picture = (svg) => {
-      const alt = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement.getAttribute("aria-label");
-      return make("img", { class: "drawing", alt, src: `data:image/svg+xml,${encodeURIComponent(svg)}` });
-    };
     findings.replaceChildren(
       make("p", {}, "Difficulty: ", make("b", {}, found.level)),
       ...found.warnings.map((warning) => make("p", { class: "notice small" }, warning)),
       ...["white", "black"].flatMap((stone) => [
         make("p", { class: "eyebrow" }, `These would be ${"graphs" in document.body.dataset ? stone === "white" : stone}`),
-        make("div", { class: "examples" }, ...found[stone].map(picture)),
+        make("div", { class: "examples" }, ...found[stone].map(drawingOf)),
       ]),
     );
   }

@@ -5,8 +5,8 @@ import { make } from "../dom.js";
 const menu = (label, choices, onchange) =>
   make("select", { "aria-label": label, onchange }, choices.map(([text, value]) => new Option(text, value)));
 
-/** One sentence: a menu of its forms, and the chosen form's words. */
-function sentence(forms, label, changed) {
+/** One sentence: a menu of its forms, and the chosen form's words. `filled` is the form and words to start with. */
+function sentence(forms, label, changed, filled) {
   const words = make("p", { class: "sentence" });
   const showWords = () => {
     const part = (each, place) =>
@@ -19,13 +19,17 @@ function sentence(forms, label, changed) {
     showWords();
     changed();
   });
+  if (filled) kind.value = forms.findIndex(([title]) => title === filled.title);
   showWords();
+  for (const [place, word] of filled?.words.entries() ?? []) {
+    const part = words.children[place];
+    if (part.options) part.value = word.startsWith("(") ? "" : word;
+  }
   const element = make("div", { class: "stack tight" }, kind, words);
   return { element, text: () => [...words.children].map((part) => part.value ?? part.textContent).filter(Boolean).join(" ") };
 }
 
-function mount(holder) {
-  const { forms, joins } = JSON.parse(holder.dataset.menus);
+function mount(holder, { forms, joins, filled }) {
   const box = holder.closest("form").elements.text;
   const write = () => {
     second.element.hidden = !join.value;
@@ -33,17 +37,34 @@ function mount(holder) {
     box.value = (join.value || "{}").replaceAll("{}", () => texts.shift());
     box.dispatchEvent(new Event("input"));
   };
-  const [first, second] = ["Kind of rule", "Second part"].map((label) => sentence(forms, label, write));
+  const first = sentence(forms, "Kind of rule", write, filled);
+  const second = sentence(forms, "Second part", write);
   const join = menu("Join with another part", [["and nothing more", ""], ...joins], write);
   second.element.hidden = true;
+  holder.querySelector(".stack")?.remove();
   holder.append(make("div", { class: "stack" }, first.element, join, second.element));
-  if (!box.value.trim()) write();
+  if (filled || !box.value.trim()) write();
 }
 
-for (const holder of document.querySelectorAll("[data-menus]")) {
+function watch(holder) {
   holder.addEventListener("toggle", () => {
-    holder.querySelector(".stack")?.remove();
-    if (holder.open) mount(holder);
+    if (!holder.open) holder.querySelector(".stack")?.remove();
+    else if (!holder.querySelector(".stack")) mount(holder, JSON.parse(holder.dataset.menus));
   });
   holder.closest("form").addEventListener("reset", () => holder.removeAttribute("open"));
 }
+
+/** Opens a form's menus with the choices in `filled`. A form that has no menus is given them. */
+export function openMenus(form, { filled, ...menus }) {
+  let holder = form.querySelector("[data-menus]");
+  if (!holder) {
+    holder = make("details", { "data-menus": JSON.stringify(menus) }, make("summary", {}, "Put it together from menus"));
+    form.prepend(holder);
+    watch(holder);
+  }
+  mount(holder, { ...menus, filled });
+  holder.open = true;
+  holder.querySelector("select").focus();
+}
+
+for (const holder of document.querySelectorAll("[data-menus]")) watch(holder);

@@ -1,0 +1,38 @@
+"""A careless guess, in the browser."""
+
+from playwright.sync_api import expect
+
+from tests.browser.people import button, press
+
+
+def test_a_careless_guess_is_settled_by_a_tap_a_drawn_koan_or_the_menus(serve, open_browser):
+    page = open_browser(f"{serve()}/start")
+    press(page, "Start playing")
+    page.wait_for_url("**/student")
+    press(page, "Guess the rule")
+    box, send = page.get_by_label("A koan is white if"), button(page, "Yes, that is my guess")
+    read_as = page.locator("dialog[open] .rule")
+
+    box.fill("their has to be a yelow one")
+    expect(button(page, "Every piece is yellow.")).to_be_visible()
+    expect(send).to_be_disabled()
+    expect(page.get_by_role("group", name="Would this be white?").get_by_role("img")).to_be_visible()
+    press(page, "There is at least one yellow piece.")
+    expect(read_as).to_have_text("There is at least one yellow piece.")
+    expect(send).to_be_enabled()
+
+    box.fill("two smalls")
+    page.get_by_role("group", name="Would this be white?").get_by_role("button", name="No").click()
+    expect(read_as).to_have_text("There are exactly 2 small pieces.")
+
+    box.fill("a red kinda tuches blue ish")
+    page.get_by_role("button", name="use the menus").click()
+    expect(page.get_by_label("Kind of rule, word 2")).to_have_value("red")
+    expect(read_as).to_have_text("At least one red piece touches a blue piece.")
+
+    box.fill("at least one piece")
+    expect(page.get_by_text("Every koan follows that")).to_be_visible()
+    expect(send).to_be_disabled()
+    page.get_by_label("Guess it anyway").check()
+    press(page, "Yes, that is my guess")
+    expect(page.locator("#task")).to_contain_text("Not the rule")
