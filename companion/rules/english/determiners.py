@@ -248,7 +248,7 @@ def bare(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     if predicate.whole and predicate.role != "presence" and not one_by_one:
         return generic(scope, noun, predicate)
     # "Red must touch blue" may ask for one such red, or of them all.
-    demands = predicate.law and not predicate.limits and (predicate.object is not None or not noun.plural)
+    demands = predicate.law and not predicate.limits and not noun.plural
     noun = replace(noun, plural=True)
     if predicate.role == "subject" and (demands or not predicate.generic):
         return scope.choose(_ALL_OR_SOME, generic, indefinite)(scope, noun, predicate)

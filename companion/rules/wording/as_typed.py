@@ -49,7 +49,10 @@ def as_typed(text: str, language: Language) -> AsTyped:
     # Nobody means a flat upright piece, so tidying that leads to one has gone wrong.
     if not typed.meanings and all(_contradicts_itself(meaning.formula) for meaning in tidied.meanings):
         return AsTyped([], typed, tidy, tidied)
-    parses = [*_others("doubts", tidy, language), *_to_go_by(typed, tidied, language)]
+    doubts = (
+        each for each in _others("doubts", tidy, language) if not any(is_trivial(one.formula) for one in each.meanings)
+    )
+    parses = [*doubts, *_to_go_by(typed, tidied, language)]
     return AsTyped(_distinct(parses, language), typed, tidy, tidied)
 
 

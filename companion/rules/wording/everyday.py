@@ -27,6 +27,7 @@ class Everyday:
         for name, source in (item for file in self._files for item in file["lists"].items()):
             self._sources[name] = f"{self._sources[name]}|{source}" if name in self._sources else source
         self.lists = Lists(self._sources)
+        self.table_names = {name for file in self._files for name in file} - {"names", "lists", "weights"}
         self._tables: dict[str, list[Rewrite]] = {}
         self._defining = Pattern(self._sources["definition"], self.lists)
 

@@ -201,6 +201,7 @@ class Lists:
 
 class Pattern:
     def __init__(self, source: str, lists: Lists) -> None:
+        self.source = source
         self._root = root = lists.compile(source)
         self.words = root.words
         parts = root.parts if isinstance(root, _Run) else [root]

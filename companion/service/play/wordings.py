@@ -19,7 +19,6 @@ from companion.system.clock import countdown
 from koan.errors import InputError
 from koan.variants import AnyKoan, AnySet
 
-
 #: For a search that someone who is typing waits for.
 _QUESTION_S = 2.0
 

@@ -31,12 +31,13 @@ def said_of(subject: NounPhrase, predicate: Predicate) -> Clause | None:
     if subject.connective == "and" and predicate.form == "s" and subject.kind != "all":
         return None
     of_koan = subject.kind in ("koan", "it")
-    # "A koan is white" is about its stone.
-    if of_koan and predicate.trait and predicate.trait.name in ("white", "black"):
-        return None
+    # "It is white" is about the koan's stone, unless "it" is a piece.
+    stone = of_koan and predicate.trait is not None and predicate.trait.name in ("white", "black")
     listing = of_koan and predicate.open and predicate.whole is not None
 
     def truth(scope: Scope) -> Formula:
+        if stone and (subject.kind == "koan" or not scope.known):
+            raise MeaningError
         if predicate.permits and not subject.is_limit and not (of_koan and scope.supposing):
             raise MeaningError(_ONLY_ALLOWS)
         # In "no other colour has more than red", the rival says what "other" means.

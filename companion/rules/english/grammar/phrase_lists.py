@@ -26,6 +26,11 @@ def _is_one(phrase: NounPhrase) -> bool:
     return phrase.kind == "a" or (phrase.kind == "number" and phrase.op == ">=" and not phrase.noun.plural)
 
 
+def _are_lone_words(parts: Sequence[NounPhrase]) -> bool:
+    """Whether a list is like "red and blue", which may be about one of each, and not like "reds and blues"."""
+    return all(part.kind == "bare" and not part.noun.plural for part in parts)
+
+
 def _between(scope: Scope, parts: Sequence[NounPhrase], predicate: Predicate) -> Formula:
     """Interprets "a red and a blue touch", "reds and blues never touch"."""
     # "One red and one blue touch" counts nothing.
@@ -35,7 +40,7 @@ def _between(scope: Scope, parts: Sequence[NounPhrase], predicate: Predicate) ->
     several = len(parts) > 2 and not (predicate.compares and kinds == {"a"})
     if several or not kinds <= {"a", "bare", "all", "the", "pronoun", "it"}:
         raise MeaningError("Say how the pieces relate two at a time, as in “a red touches a blue”.")
-    demands = predicate.law and not predicate.limits and not predicate.compares
+    demands = _are_lone_words(parts) and not predicate.limits
     if kinds == {"bare"} and (demands or not predicate.generic) and predicate.role == "subject":
         predicate = replace(predicate, generic=not scope.either("All of them, or at least one?"), law=False)
     # "A red and a blue must not touch" may be about every two.
@@ -92,7 +97,7 @@ def _listed(op: Connective, parts: Sequence[NounPhrase], comma: bool = False) ->
             if predicate.versus and len(groups) == len(parts):
                 found = [group(scope) for group in groups]
                 return conj(*(predicate.versus(scope, a, b) for a, b in pairwise(found)))
-            if predicate.pair and not (predicate.whole and predicate.collective):
+            if predicate.pair and (_are_lone_words(parts) or not (predicate.whole and predicate.collective)):
                 return _between(scope, parts, predicate)
             if predicate.whole and predicate.collective is not False and not predicate.floating:
                 if len(groups) < len(parts):

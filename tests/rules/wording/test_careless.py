@@ -1,0 +1,138 @@
+"""Wordings as newcomers put them are taken, or offered, and never misread."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from companion.rules import AmbiguousRuleError, ForbiddenRuleError, RuleError, parse_rule
+from companion.rules.vocabularies import vocabulary_of
+from companion.rules.wording.everyday import everyday_of
+from koan.graphs import GRAPHS
+from koan.stash import ARCADE, CLASSIC, Stash
+from koan.words import Colour
+
+FILES = {"careless.txt": CLASSIC, "careless_graphs.txt": GRAPHS}
+
+
+def cases(*marks):
+    lines = [(line, stash) for name, stash in FILES.items() for line in lines_of(name)]
+    split = [(*re.split(r" ([=~!]>) ", line), stash) for line, stash in lines]
+    return [pytest.param(text, meaning, stash, id=text) for text, mark, meaning, stash in split if mark in marks]
+
+
+def lines_of(name):
+    return (Path(__file__).parent / name).read_text(encoding="utf-8").splitlines()[2:]
+
+
+def verdicts(text, stash=CLASSIC):
+    rule = parse_rule(text, stash, guess=False)
+    return [rule.truth(world, {}) for world in rule.vocabulary.probes]
+
+
+def refusal(text, stash=CLASSIC, guess=True):
+    with pytest.raises(RuleError) as caught:
+        parse_rule(text, stash, guess=guess)
+    return caught.value
+
+
+@pytest.mark.parametrize(("text", "meaning", "stash"), cases("=>"))
+def test_chat_and_everyday_words_are_taken_as_typed(text, meaning, stash):
+    assert verdicts(text, stash) == verdicts(meaning, stash)
+
+
+def test_what_must_be_mended_or_guessed_is_never_taken_without_a_tap():
+    for text, _, stash in (case.values for case in cases("~>", "!>")):
+        refusal(text, stash, guess=False)
+
+
+# Guessing is slow. benchmarks/wordings.py tries them all.
+@pytest.mark.parametrize(("text", "meaning", "stash"), cases("~>")[::3])
+def test_the_meaning_is_among_three_offers(text, meaning, stash):
+    offers = refusal(text, stash).readings
+    assert len(offers) <= 3
+    assert verdicts(meaning, stash) in [verdicts(offer, stash) for offer in offers]
+    assert not any("(if any)" in offer for offer in offers)
+
+
+@pytest.mark.parametrize(
+    ("text", "meaning"),
+    [
+        ("A red and yellow piece are touching", "a red touches a yellow"),
+        ("one red and one blue are touching", "a red touches a blue"),
+        ("pieces are flat if they are red", "every red is flat"),
+        ("if the pieces are red they must be flat", "every red is flat"),
+        ("pieces are small iff they are yellow", "every small is yellow and every yellow is small"),
+        ("at least three colors including yellow", "at least 3 colours and a yellow"),
+        ("it has a red touching a green, and nothing else", "a red touches a green, and exactly 2 pieces"),
+        ("exactly half of the pips are on green pieces", "exactly half of the pips are green"),
+        ("you need a yellow red and blue colored piece", "a yellow, a red and a blue"),
+        ("every yellow is lying down, not upright and standing", "every yellow is flat"),
+        ("one of the reds is flat", "a flat red"),
+        ("A stack cannot be all one size", "every stack has at least 2 sizes"),
+        ("koans without a red are good", "no reds"),
+        ("if two pieces touch, it fails", "no pieces touch"),
+        ("a cone is a red stack; AKHTBN if there is a cone", "there is a red stack"),
+        ("if there is a red block, there is a blue block", "no reds, or a blue"),
+    ],
+)
+def test_a_wording_that_invites_a_misreading_is_read_rightly(text, meaning):
+    assert verdicts(text) == verdicts(meaning)
+
+
+@pytest.mark.parametrize(
+    ("text", "meaning"),
+    [
+        ("one or more of red and green", "a red and a green"),
+        ("same color ones lying down", "all the same colour, and all flat"),
+        ("a yellow and a red that is not touching", "a yellow and a red are not touching"),
+        ("a red and a blue standing", "an upright red and an upright blue"),
+        ("blue and red have to touch", "a blue touches a red"),
+        ("equal sized cones", "all the same size"),
+        ("small and blue", "a small blue"),
+    ],
+)
+def test_a_wording_with_a_second_sense_is_questioned_with_the_likelier_among_the_offers(text, meaning):
+    error = refusal(text)
+    assert isinstance(error, AmbiguousRuleError)
+    assert verdicts(meaning) in map(verdicts, error.readings)
+
+
+@pytest.mark.parametrize(
+    ("text", "offer"),
+    [
+        ("all the wugs are the same colour", "All the pieces are the same colour."),
+        ("every red zib is flat", "Every red piece is flat."),
+        ("a zib points at a zib of the same size", "At least one piece points at a piece of the same size."),
+        ("no smal bloks", "There is no small piece."),
+    ],
+)
+def test_the_best_offer_is_first_and_in_plain_english(text, offer):
+    assert refusal(text).readings[0] == offer
+
+
+def test_an_offer_never_names_a_colour_that_is_not_in_play():
+    assert refusal("there is a purpel one", ARCADE).readings[0] == "There is at least one purple piece."
+    no_blue = Stash((Colour.RED, Colour.GREEN), 5)
+    for text in ("there is a bleu one", "two blues", "a navy piece", "a blue zib"):
+        assert "blue" not in " ".join(refusal(text, no_blue).readings)
+    assert "has no blue pieces" in str(refusal("two blues", no_blue))
+
+
+def test_white_is_a_colour_only_where_it_is_in_play():
+    text = "if there is a large it is white"
+    assert verdicts(text) == verdicts("a large")
+    assert isinstance(refusal(text, ARCADE), AmbiguousRuleError)
+
+
+def test_what_is_forbidden_is_not_edited_away():
+    error = refusal("a red zib points north")
+    assert isinstance(error, ForbiddenRuleError) and not error.readings
+
+
+@pytest.mark.parametrize("stash", [CLASSIC, GRAPHS])
+def test_every_slot_in_the_data_is_filled_by_its_pattern(stash):
+    everyday = everyday_of(vocabulary_of(stash).language)
+    for rewrite in everyday.table(*everyday.table_names):
+        slots = {slot for each in rewrite.replacements for slot in re.findall(r"<(\w+)", each)}
+        assert slots <= {*re.findall(r"<(\w+)>", rewrite.pattern.source)}, rewrite.pattern.source
