@@ -327,6 +327,10 @@ def _no_activity(_: object, link: Link) -> Clause:
     return Clause(lambda scope: negate(scope.some(lambda a: scope.some(lambda b: rel(link, a, b)))))
 
 
+#: The note on a read-back.
+grammar.add("Rule", "Statements { a nest is not a stack }")
+
+
 def _first_of_two(determiner: Determiner, kind: Kind, noun: Noun) -> NounPhrase:
     """Drops the first comparative of "a larger piece is on a smaller one", as the second says it all."""
 
