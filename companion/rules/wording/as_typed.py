@@ -39,8 +39,10 @@ class AsTyped:
 def as_typed(text: str, language: Language) -> AsTyped:
     """Raises `RuleError` for a text that is empty or past a limit."""
     typed = try_parse(text, language)
-    if len(typed.meanings) == 1 and _is_read_back(text, typed.meanings[0].formula, language):
-        return AsTyped([Sense(typed.meanings[0].formula)], typed, (), typed)
+    # Read-backs are what is stored and offered, so no tidying or second sense may touch them.
+    for meaning in typed.meanings[:_MOST_MEANINGS]:
+        if _is_read_back(text, meaning.formula, language, any_order=len(typed.meanings) == 1):
+            return AsTyped([Sense(meaning.formula)], typed, (), typed)
     words = words_of(text, language)
     tidy = everyday_of(language).tidied(words)
     tidied = typed if tidy == words else _parsed(tidy, language)
@@ -60,13 +62,13 @@ def _contradicts_itself(formula: Formula) -> bool:
     return is_trivial(formula) and not isinstance(formula, Const)
 
 
-def _is_read_back(text: str, formula: Formula, language: Language) -> bool:
-    """Whether a text has the words of the read-back. Those are what is stored, so no tidying may touch them."""
+def _is_read_back(text: str, formula: Formula, language: Language, any_order: bool) -> bool:
+    """Whether a text has the words and signs of the read-back, with its note or without."""
     note = language.phrasebook.note(formula)
-    own, typed = (
-        re.findall(r"\w+", each.replace(note, "").lower()) for each in (read_back(formula, language.phrasebook), text)
+    own, typed = (each.replace(note, "").strip() for each in (read_back(formula, language.phrasebook), text))
+    return own == typed or (
+        any_order and sorted(re.findall(r"\w+", own.lower())) == sorted(re.findall(r"\w+", typed.lower()))
     )
-    return sorted(own) == sorted(typed)
 
 
 def absent_trait(formula: Formula, language: Language) -> str | None:

@@ -82,3 +82,8 @@ def test_read_backs(text, reading):
 def test_reasons_give_the_counts_and_the_pieces(text, koan, verdict, reason, pieces):
     found = parse_rule(text).explain(parse_koan(koan, posed=False))
     assert (found.verdict, found.text, found.pieces) == (verdict, reason, pieces)
+
+
+def test_a_read_back_that_the_grammar_could_take_two_ways_keeps_its_own_meaning():
+    reading = "No upright piece is smaller than a flat piece that is red or blue."
+    assert parse_rule(reading).reading == reading
