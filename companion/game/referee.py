@@ -8,7 +8,7 @@ from companion.game.sighting import Sighting
 from companion.game.state import Game
 from companion.game.state.guesses import Guess
 from companion.game.state.koans import MarkedKoan
-from companion.game.words import Statement, stone_for
+from companion.game.words import Origin, Statement, stone_for
 from companion.rules import Reason, Rule, RuleError, TooCostlyError, parse_rule
 from companion.rules.budget import shared_budget
 from koan.questions import Question, Ruling
@@ -43,10 +43,12 @@ def _parse(statement: Statement, stash: AnySet) -> Rule | None:
         return None
 
 
-def _weighed(sighting: Sighting, test: Callable[[AnyKoan], bool]) -> Ruling | None:
+def _weighed(game: Game, sighting: Sighting, test: Callable[[AnyKoan], bool], for_stone: bool = False) -> Ruling | None:
+    """Weighs a test. The app as master has nobody to ask, so a stone, and any koan on a screen, go by the drawing."""
+    as_drawn = game.round.master.is_app and (for_stone or sighting.origin is not Origin.PICTURE)
     try:
         with shared_budget():
-            return sighting.weigh(test)
+            return sighting.weigh(test, as_drawn)
     except TooCostlyError:
         return None
 
@@ -54,7 +56,7 @@ def _weighed(sighting: Sighting, test: Callable[[AnyKoan], bool]) -> Ruling | No
 def ruling(game: Game, sighting: Sighting) -> Ruling | None:
     """The rule's verdict, or None if the facts or the rule are unknown to the engine, or it is too costly."""
     rule = rule_of(game.round.rule, game)
-    return _weighed(sighting, rule.holds) if rule else None
+    return _weighed(game, sighting, rule.holds, for_stone=True) if rule else None
 
 
 def reason(game: Game, sighting: Sighting) -> Reason | None:
@@ -75,7 +77,7 @@ def counters(game: Game, guess: Guess, sighting: Sighting, stone: Stone) -> Ruli
     """Whether a koan with this stone disproves a guess, or None if the engine cannot say."""
     if not (guessed := rule_of(guess.statement, game)):
         return None
-    return _weighed(sighting, lambda koan: stone_for(guessed.holds(koan)) is not stone)
+    return _weighed(game, sighting, lambda koan: stone_for(guessed.holds(koan)) is not stone)
 
 
 def splits(game: Game, guess: Guess, sighting: Sighting) -> Ruling | None:
@@ -83,7 +85,7 @@ def splits(game: Game, guess: Guess, sighting: Sighting) -> Ruling | None:
     rule, guessed = rule_of(game.round.rule, game), rule_of(guess.statement, game)
     if not rule or not guessed:
         return None
-    return _weighed(sighting, lambda koan: rule.holds(koan) != guessed.holds(koan))
+    return _weighed(game, sighting, lambda koan: rule.holds(koan) != guessed.holds(koan))
 
 
 @dataclass(frozen=True)

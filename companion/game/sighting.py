@@ -12,6 +12,7 @@ from companion.game.words import GRAPH_TERMS, PYRAMID_TERMS, Origin, Terms, new_
 from koan.graphs import Graph, describe_graph, graph_from_json, graph_to_json
 from koan.questions import Ruling, weigh
 from koan.reading import Reading, reading_from_json, reading_to_json
+from koan.space import Poses
 from koan.variants import AnyKoan, any_notation
 from koan.words import Stone
 
@@ -39,6 +40,19 @@ class Facts(ABC):
     def seen_from(self, bearing_deg: float | None) -> Self:
         """The same facts, to be drawn from the side that their photo was taken from."""
         return self if bearing_deg is None else replace(self, data={**self.data, "bearing_deg": bearing_deg})
+
+    def without_answers(self) -> Self:
+        """The same facts less the master's answers about space, which would show what the rule is about."""
+
+        def bare(koan: Mapping[str, Any]) -> dict[str, Any]:
+            return {
+                key: [*map(bare, value)] if key == "alternatives" else value
+                for key, value in koan.items()
+                if key != "space"
+            }
+
+        data = bare(self.data)
+        return self if data == self.data else replace(self, data=data)
 
     @property
     def bearing_deg(self) -> float | None:
@@ -179,7 +193,7 @@ class Sighting:
     @property
     def public_facts(self) -> Facts | None:
         """The facts that everyone may see once the koan is called: none until they are trusted."""
-        return self.facts if self.trusted else None
+        return self.facts.without_answers() if self.facts and self.trusted else None
 
     @property
     def first_reading(self) -> Reading | None:
@@ -200,11 +214,15 @@ class Sighting:
             as_read=(self.as_read or self.facts) if self.place else None,
         )
 
-    def weigh(self, test: Callable[[AnyKoan], bool]) -> Ruling | None:
-        """Whether it passes a test, and whether that is certain. None if nothing is known of it."""
+    def weigh(self, test: Callable[[AnyKoan], bool], as_drawn: bool = False) -> Ruling | None:
+        """Whether it passes a test, and whether that is certain. None if nothing is known of it.
+
+        Unless it is taken `as_drawn`, a picture's directions and distances stay rough once the drawing is confirmed.
+        """
         if not self.facts:
             return None
-        return weigh(self.reading, test) if self.reading else Ruling(test(self.facts.koan), certain=True)
+        poses = Poses.AS_DRAWN if as_drawn else Poses.ROUGH if self.origin is Origin.PICTURE or self.place else None
+        return weigh(self.reading, test, poses) if self.reading else Ruling(test(self.facts.koan), certain=True)
 
 
 @dataclass(frozen=True)

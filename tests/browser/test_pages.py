@@ -80,7 +80,7 @@ def test_the_editor_builds_corrects_and_merges_koans(serve, open_browser, reader
     master = open_browser(serve())
     open_table(master, RULE, "Just help the master")
     press(master, "Build")
-    for name in ("Add a piece", "green", "Save"):
+    for name in ("Add a medium green", "Save"):
         button(master, name).click()
     expect(verdict(master)).to_have_text("black")
     press(master, "Edit")
@@ -96,6 +96,13 @@ def test_the_editor_builds_corrects_and_merges_koans(serve, open_browser, reader
     button(master, "Save").click()
     expect(master.locator("#current .drawing")).to_have_attribute("alt", "Drawing: small blue, large red")
     expect(master.locator("#drafts .tile")).to_have_count(0)
+
+    press(master, "Build")
+    button(master, "Add a small red").click()
+    master.keyboard.press("Escape")
+    for name in ("Keep it", "Add a large blue", "Move", "Split koan…", "Piece 2: large blue", "Save as two koans"):
+        button(master, name).click()
+    expect(master.locator("#drafts .tile")).to_have_count(3)
 
 
 def test_the_masters_screen_has_one_layout_whatever_the_verdict_and_works_by_key_and_thumb(serve, open_browser, reader):

@@ -15,6 +15,7 @@ from koan.core import Koan
 from koan.errors import InputError
 from koan.graphs import GRAPHS, Graph
 from koan.reading import Reading
+from koan.space.describing import spacing_steps
 from koan.steps import building_steps
 from koan.variants import AnyKoan, AnySet, any_notation, any_to_json, draw_any
 
@@ -81,8 +82,9 @@ def _write(path: Path, svg: str) -> None:
         raise InputError(f"Cannot write {path} ({error.strerror}); choose another file.") from None
 
 
-def _steps(koan: AnyKoan) -> list[str]:
-    return building_steps(koan) if isinstance(koan, Koan) else []
+def _steps(koan: AnyKoan, rule: Rule, guess: Rule) -> list[str]:
+    spacing = spacing_steps(koan, lambda each: (rule.holds(each), guess.holds(each)))
+    return building_steps(koan) + spacing if isinstance(koan, Koan) else []
 
 
 def _as_json(rule: Rule, guess: Rule, result: Settlement, koan: AnyKoan | None) -> dict[str, Any]:
@@ -95,7 +97,7 @@ def _as_json(rule: Rule, guess: Rule, result: Settlement, koan: AnyKoan | None) 
         answer |= {"koan": any_to_json(koan), "notation": any_notation(koan), "follows_rule": rule.holds(koan)}
         answer["on_table"] = result.on_table
     if example := result.counterexample:
-        answer |= {"steps": _steps(example.koan), "break_down": list(example.break_down)}
+        answer |= {"steps": _steps(example.koan, rule, guess), "break_down": list(example.break_down)}
         answer |= {"based_on": example.based_on, "change": example.change}
     return answer | ({"doubtful": list(result.doubtful)} if result.doubtful else {})
 
@@ -117,5 +119,5 @@ def _as_lines(
         lines += [
             f"Break down koan {i + 1} ({any_notation(likeliest(table[i]))}) for its pieces." for i in example.break_down
         ]
-        lines += [f"{number}. {step}" for number, step in enumerate(_steps(example.koan), 1)]
+        lines += [f"{number}. {step}" for number, step in enumerate(_steps(example.koan, rule, guess), 1)]
     return lines

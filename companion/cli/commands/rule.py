@@ -22,6 +22,7 @@ from companion.rules import (
 from companion.rules import deal as deal_from
 from companion.rules.decks.rule_files import rule_lines
 from companion.system.clock import countdown
+from koan.space.describing import spacing_steps
 from koan.variants import any_notation, any_to_json
 
 # Time to read a short deck whole, however little the solver is given.
@@ -119,9 +120,8 @@ def _show(parsed: Rule, seconds: float, as_json: bool, rng: random.Random | None
     rows = [("Rule", parsed.text), ("Read as", parsed.reading), ("Level", found.level.value)]
     rows += [("Warning", warning) for warning in found.warnings]
     for verdict, examples in ((True, found.white), (False, found.black)):
-        rows += [
-            (mark(k, verdict).capitalize(), any_notation(k) + ("   (to open)" if k in (found.openers or ()) else ""))
-            for k in examples
-        ]
+        for koan in examples:
+            notes = [*spacing_steps(koan, parsed.holds), *(["(to open)"] if koan in (found.openers or ()) else [])]
+            rows.append((mark(koan, verdict).capitalize(), "   ".join([any_notation(koan), *notes])))
     for label, text in rows:
         click.echo(f"{label + ':':<9}{text}")

@@ -82,6 +82,7 @@ def _without(plan: Blueprint, gone: int) -> Blueprint:
         {new(i): tuple(map(new, supports)) for i, supports in plan.leans.items() if i != gone},
         tuple((new(i), new(j)) for i, j in plan.touches),
         tuple((new(i), new(j)) for i, j in plan.rays),
+        {new(i): orientation for i, orientation in plan.off_table.items() if i != gone},
     )
 
 

@@ -12,6 +12,7 @@ from companion.teaching.analysis.rivals import Rival, Split, rivals_and_splits
 from companion.teaching.analysis.rule_space import space_for
 from companion.teaching.analysis.variation import single_change
 from companion.teaching.records import LoggedGuess, LoggedKoan, RoundRecord
+from koan.space.outcomes import hangs_on_space
 from koan.words import Stone
 
 #: A koan that ruled out less than this share of the weight taught next to nothing.
@@ -178,9 +179,10 @@ def _trial(record: RoundRecord, step: Update, index: int) -> Trial | None:
         return None
     try:
         predictions = {stone_for(guessed.holds(each)) for each in koan.readings}
+        doubtful = any(hangs_on_space(each, guessed.holds) for each in koan.readings)
     except TooCostlyError:
         return None
-    if len(predictions) > 1:
+    if len(predictions) > 1 or doubtful:
         return None
     predicted = predictions.pop()
     refuted = predicted is not koan.stone

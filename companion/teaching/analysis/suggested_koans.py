@@ -16,6 +16,7 @@ from companion.teaching.analysis.fitting_rules import FittingRules
 from companion.teaching.analysis.rule_space import Weights
 from companion.teaching.analysis.vocabularies import analysis_vocabulary
 from companion.teaching.records import LoggedKoan
+from koan.space.outcomes import hangs_on_space
 from koan.variants import AnyKoan, AnySet
 
 #: Koans that are one change from the round's are drawn from this many of its latest, up to this many in all.
@@ -70,6 +71,9 @@ class Candidates:
         """The idea as a koan that stands, if one is found on which no close call could change the `verdicts`."""
         idea = self.all[index]
         koan = self._analysis.lay_out(idea.koan, verdicts)
+        if koan and hangs_on_space(idea.koan, verdicts):
+            # Its pieces have been turned and spaced afresh, which is more than the one change.
+            return Candidate(koan)
         return Candidate(koan, idea.based_on, idea.change) if koan else None
 
     def best(self, merit: Weights, verdicts: Callable[[AnyKoan], object]) -> Candidate | None:

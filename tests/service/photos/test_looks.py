@@ -78,7 +78,7 @@ def test_the_side_of_a_drawing_lasts_through_an_edit_and_into_the_log(app):
     master.do("mark", koan=draft["id"], stone="white")
     koan = master.sighting(draft).reading.koan
     assert draw_svg(koan, bearing_deg=0) != draw_svg(koan)
-    assert master.get(f"{master.api}/koans/{draft['id']}/drawing").text == draw_svg(koan, bearing_deg=0)
+    assert master.get(f"{master.api}/koans/{draft['id']}/drawing").text == draw_svg(koan, bearing_deg=0, numbered=False)
 
 
 @pytest.mark.parametrize(("pitch_mm", "has_strip"), [(130, False), (54, True)], ids=["roomy", "crowded"])

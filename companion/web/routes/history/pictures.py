@@ -9,6 +9,7 @@ from companion.web.http import access
 from companion.web.http.context import Json
 from companion.web.routes.play import images
 from koan.core import Koan
+from koan.drawing.shapes import LETTERS
 from koan.variants import AnyKoan
 
 blueprint = Blueprint("past_pictures", __name__, url_prefix="/api/tables/<code>/rounds/<int:number>/koans/<koan>")
@@ -45,7 +46,7 @@ def look_of(koan: LoggedKoan) -> Json:
 
 @blueprint.app_template_global()
 def colours_of(koan: AnyKoan) -> str:
-    """The key to a compact drawing's numbers, for those who cannot see its colours or have a photocopy."""
+    """The key to a compact drawing's letters, for those who cannot see its colours or have a photocopy."""
     if not isinstance(koan, Koan):
         return ""
-    return " · ".join(f"{number}:\N{NO-BREAK SPACE}{piece.colour}" for number, piece in enumerate(koan, 1))
+    return " · ".join(dict.fromkeys(f"{LETTERS[piece.colour]}:\N{NO-BREAK SPACE}{piece.colour}" for piece in koan))

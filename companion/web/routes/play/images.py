@@ -81,7 +81,7 @@ def svg(facts: Facts | None, highlight: frozenset[int] = frozenset()) -> Respons
     """A browser may keep it if the address has the drawing's digest as `v`."""
     if not facts:
         raise NotFound(_NONE)
-    drawn = drawing(facts.koan, highlight, "compact" in request.args, facts.bearing_deg)
+    drawn = drawing(facts.koan, highlight, "compact" in request.args, facts.bearing_deg, "numbered" in request.args)
     return _image(drawn, "image/svg+xml", keep=request.args.get("v") == facts.digest)
 
 

@@ -71,10 +71,12 @@ def regroup(code: str, body: Body[Regroup]) -> Response:
     asked = body()
     if table.snapshot.game.settings.graphs:
         raise InputError("Graphs are not merged or split; edit one, and discard the other.")
-    if not asked.replaced or not isinstance(asked.koans, list) or not 1 <= len(asked.koans) <= _MOST_PARTS:
-        raise InputError(f"Name the koans replaced, and give from 1 to {_MOST_PARTS} koans to take their place.")
+    if not isinstance(asked.koans, list) or not 1 <= len(asked.koans) <= _MOST_PARTS:
+        raise InputError(f"Give from 1 to {_MOST_PARTS} koans to take the place of those replaced.")
     with limited_effort():
         koans = [posed_now(koan_given(each)) for each in asked.koans]
+    if not asked.replaced:
+        return as_master(table, lambda snapshot: drafts.add(snapshot.game, koans))
     return as_master(
         table, lambda snapshot: draft_moves.replace_drafts(services().store, snapshot, asked.replaced, koans)
     )

@@ -48,7 +48,7 @@ async function edit(id, otherId) {
     if (regrouped) await post(`${roleApi}/regroup`, { replaced, koans });
     else await post(`${roleApi}/build`, { koan: id, facts: koans[0] });
     announceMove(id && !regrouped ? "build" : "new-koan");
-  }, id ? view.master.current.bearing_deg : null);
+  }, { bearing: id ? view.master.current.bearing_deg : null, copies: view.settings.copies });
 }
 
 on("click", "[data-choose]", (element) => {

@@ -9,8 +9,8 @@ const camera = document.getElementById("camera");
 let whenTaken;
 
 /** Opens the table's kind of editor on `koan`, which may be null. `save` gets one koan, or two after a split.
- * `bearing` is the side that its photo was taken from, if it has one. */
-export async function editKoan(koan, colours, save, bearing = null) {
+ * `options` go to the editor of pyramids: `bearing`, `copies`, `maySplit` and `saveLabel`. */
+export async function editKoan(koan, colours, save, options = {}) {
   if ("graphs" in document.body.dataset) {
     const { editGraph } = await import("../graphs/editor.js");
     // Not awaited, so that the page does not count as busy for as long as the editor is open.
@@ -25,7 +25,7 @@ export async function editKoan(koan, colours, save, bearing = null) {
     await save(koans);
     dialog.close();
   };
-  const editor = mountEditor(dialog.firstElementChild, { koan, colours, bearing, post, onSave, onCancel: () => dialog.close() });
+  const editor = mountEditor(dialog.firstElementChild, { koan, colours, ...options, post, onSave, onCancel: () => dialog.close() });
   dialog.addEventListener("close", () => editor.destroy(), { once: true });
 }
 

@@ -17,10 +17,9 @@ async function edit(id, like) {
   if (id && !own) throw new Error("That koan is no longer there; build another.");
   const koan = like ? (await get(`${tableApi}/koans/${like}/facts`)).koan : (own?.koan ?? null);
   await editKoan(koan, settings.colours, async (koans) => {
-    if (koans.length > 1) throw new Error("Send one koan at a time; remove the pieces that are not part of it.");
     await post(`${roleApi}/build`, { koan: id, facts: koans[0] });
     announceMove("build");
-  });
+  }, { copies: settings.copies, maySplit: false });
 }
 
 async function showKey() {
