@@ -5,20 +5,34 @@ from typing import Annotated, Any
 
 from flask import Blueprint
 
-from companion.service.fields import Between, FieldError, ListOf, Number, RequestBody, Unparsed, structure_field
+from companion.service.fields import (
+    Between,
+    FieldError,
+    ListOf,
+    Number,
+    Numbers,
+    RequestBody,
+    Texts,
+    Unparsed,
+    structure,
+    structure_field,
+)
 from companion.web.http.bodies import Body, with_body
 from companion.web.http.koan_limits import check_count, koan_given, limited_effort, within_limits
 from companion.web.http.moves import Move, move
 from koan import editing
 from koan.core import Koan, Relation
-from koan.describing import describe_pieces
+from koan.describing import as_sentence, describe_pieces, piece_names
 from koan.drawing import draw_svg, view_bearing_deg
+from koan.drawing.scene import scene_of
 from koan.errors import InputError
 from koan.geometry import effort
 from koan.geometry.claims import Grounded, Oriented, Related, claim_in_words, overruled
 from koan.notation import koan_notation, parse_koan
 from koan.serial import koan_to_json
-from koan.words import Colour, Orientation, Size
+from koan.space.describing import describe_space
+from koan.stash import MAX_COPIES, Stash
+from koan.words import Colour, Orientation, Size, parse_colours
 
 blueprint = Blueprint("editor", __name__, url_prefix="/api/editor")
 
@@ -41,11 +55,18 @@ Amount = Annotated[float, Between(-1000, 1000)]
 
 
 class Edit(RequestBody):
-    """`edit` has an `op` of `EDITS`, and that one's fields. The drawing keeps `bearing_deg` if it is given."""
+    """`edit` has an `op` of `EDITS`, and that one's fields. The drawing keeps `bearing_deg` if it is given.
+
+    With `colours`, the edit may bring in no piece that a set of those, with `copies` of each, lacks.
+    """
 
     koan: Unparsed = None
     edit: Annotated[Mapping[str, Any] | None, _object] = None
     bearing_deg: Amount | None = None
+    colours: Texts | None = None
+    copies: Number = MAX_COPIES
+    svg: bool = True
+    space: bool = False
 
 
 class Split(RequestBody):
@@ -64,6 +85,20 @@ class Add(RequestBody):
 
 class Type(RequestBody):
     text: Annotated[str, _notation]
+
+
+class Place(RequestBody):
+    pieces: Unparsed
+
+
+class Remove(RequestBody):
+    """One `piece`, or several `pieces`."""
+
+    piece: Number | None = None
+    pieces: Numbers | None = None
+
+    def indices(self) -> tuple[int, ...]:
+        return self.pieces or (structure_field("piece", Number, self.piece),)
 
 
 class OnePiece(RequestBody):
@@ -119,6 +154,22 @@ def _add(koan: Koan | None, r: Add) -> Koan:
     return editing.add(koan, r.colour, r.size)
 
 
+def _type(_: Koan | None, r: Type) -> Koan:
+    within_limits(parse_koan(r.text, posed=False))
+    return parse_koan(r.text)
+
+
+def _place(koan: Koan | None, r: Place) -> Koan:
+    entries = r.pieces if isinstance(r.pieces, list) else []
+    is_listed = entries and all(isinstance(entry, Mapping) and "id" in entry for entry in entries)
+    # Rounded now as they will be in the answer, or a fact on the edge might change and seem to be overruled.
+    if not is_listed or not (solids := koan_given(koan_to_json(koan_given({"pieces": entries}))).solids):
+        raise InputError("Give pieces as a list, each with its id, colour, size, position_mm and rotation.")
+    moves = {entry["id"]: solid for entry, solid in zip(entries, solids, strict=True)}
+    check_count(len({*range(len(koan or ())), *moves}))
+    return editing.place(koan, moves)
+
+
 def _between_two(edit: Callable[[Koan, int, int], Koan]) -> Move[Koan, Koan | None]:
     return move(TwoPieces, lambda koan, r: edit(koan, r.piece, r.other))
 
@@ -126,14 +177,15 @@ def _between_two(edit: Callable[[Koan, int, int], Koan]) -> Move[Koan, Koan | No
 #: The edits that need no koan to start from.
 _FIRST_EDITS: dict[str, Move[Koan | None, Koan | None]] = {
     "add": move(Add, _add),
-    "type": move(Type, lambda koan, r: parse_koan(r.text, posed=False)),
+    "type": move(Type, _type),
+    "place": move(Place, _place),
 }
 EDITS: dict[str, Move[Any, Koan | None]] = {
     **_FIRST_EDITS,
     "colour": move(SetColour, lambda koan, r: editing.set_colour(koan, r.piece, r.colour)),
     "size": move(SetSize, lambda koan, r: editing.set_size(koan, r.piece, r.size)),
     "orientation": move(SetOrientation, lambda koan, r: editing.set_orientation(koan, r.piece, r.orientation)),
-    "remove": move(OnePiece, lambda koan, r: editing.remove(koan, r.piece)),
+    "remove": move(Remove, lambda koan, r: editing.remove(koan, *r.indices())),
     "apart": move(OnePiece, lambda koan, r: editing.set_apart(koan, r.piece)),
     "turn": move(Turn, lambda koan, r: editing.turn(koan, r.piece, r.degrees)),
     "slide": move(Slide, lambda koan, r: editing.slide(koan, r.piece, r.x_mm, r.y_mm)),
@@ -151,11 +203,18 @@ EDITS: dict[str, Move[Any, Koan | None]] = {
 def edit(body: Body[Edit]) -> dict[str, Any]:
     """Applies `edit`, if there is one, to `koan`, which may be null."""
     asked = body()
+    stash = None if asked.colours is None else Stash(parse_colours(",".join(asked.colours)), asked.copies)
     with limited_effort():
-        koan = None if asked.koan is None else koan_given(asked.koan)
-        if asked.edit is not None:
-            koan = _edited(koan, asked.edit)
-        return {"koan": None} if koan is None else _shown(koan, asked.bearing_deg)
+        before = None if asked.koan is None else koan_given(asked.koan)
+        koan = before if asked.edit is None else _edited(before, asked.edit)
+        if koan is None:
+            return {"koan": None}
+        if stash:
+            editing.check_in_set(koan, stash, before)
+        koan = editing.posed(within_limits(koan))
+        answer = _shown(koan, asked.bearing_deg, with_svg=asked.svg)
+        answer["lost"] = _lost(before, koan, asked.edit) if before and asked.edit else []
+        return answer | ({"space": describe_space(koan)} if asked.space else {})
 
 
 @blueprint.post("/split")
@@ -178,7 +237,7 @@ def merge(body: Body[Merge]) -> dict[str, Any]:
     with limited_effort():
         first, second = map(koan_given, koans)
         check_count(len(first) + len(second))
-        return _shown(editing.merge(first, second), None)
+        return _shown(editing.posed(within_limits(editing.merge(first, second))), None)
 
 
 def _edited(koan: Koan | None, edit: Mapping[str, Any]) -> Koan | None:
@@ -190,17 +249,33 @@ def _edited(koan: Koan | None, edit: Mapping[str, Any]) -> Koan | None:
     return EDITS[operation].make(koan, edit)
 
 
-def _shown(koan: Koan, bearing_deg: float | None) -> dict[str, Any]:
-    koan = editing.posed(within_limits(koan))
-    # Placing the numbers measures no pieces, and takes about as long as this.
+def _lost(before: Koan, after: Koan, edit: Mapping[str, Any]) -> list[str]:
+    """A sentence for each touch or ray that an edit ended without naming it."""
+    if edit["op"] in ("type", "overrule"):
+        return []
+    removed = structure(Remove, edit).indices() if edit["op"] == "remove" else ()
+    names = piece_names(after)
+    return [
+        as_sentence(f"{names[each.piece]} no longer {each.relation.replace('_', ' ')} {names[each.other]}")
+        for each in editing.lost_touches_and_rays(before, after, set(removed))
+    ]
+
+
+def _shown(koan: Koan, bearing_deg: float | None, *, with_svg: bool = True) -> dict[str, Any]:
+    """The answer for a posed koan."""
+    # Placing the letters measures no pieces, and takes about as long as this.
     effort.count(2 * len(koan) ** 2)
     if bearing_deg is None:
         bearing_deg = view_bearing_deg(koan)
+    scene = scene_of(koan)
     return {
         "koan": koan_to_json(koan),
-        "svg": draw_svg(koan, bearing_deg=bearing_deg, compact=True),
+        "svg": draw_svg(koan, bearing_deg=bearing_deg, compact=True, numbered=True) if with_svg else None,
         "bearing_deg": bearing_deg,
         "notation": koan_notation(koan),
         "pieces": describe_pieces(koan),
+        "captions": describe_pieces(koan, piece_names(koan)),
         "overruled": [claim_in_words(claim) for claim in overruled(koan)],
+        "touches": [{"pieces": [at.first, at.second], "path_mm": at.ends.round(2).tolist()} for at in scene.contacts],
+        "rays": [{"pieces": [ray.pointer, ray.target], "path_mm": ray.path.round(2).tolist()} for ray in scene.arrows],
     }
