@@ -67,6 +67,8 @@ def try_parse(text: str, language: Language, most_steps: int = MAX_STEPS) -> Par
             for clause in chart.parses("Rule")
         ]
         found.steps = sum(chart.steps for chart in charts) + _STEPS_A_PARSE * len(parses)
+        if _STEPS_A_PARSE * len(parses) > most_steps:
+            raise TooManyParsesError
         found.furthest = charts[0].furthest
         found.position = tokens[found.furthest].start if found.furthest < len(tokens) else len(text)
         if parses:

@@ -12,8 +12,9 @@ from companion.rules.wording.patterns import Words
 
 #: The parser's steps for all the rewordings of one text. They are counted and not timed, so every machine agrees.
 MAX_STEPS = 14_000
-#: What a parse costs before its first step.
-_OVERHEAD = 150
+_MOST_FOR_ONE = MAX_STEPS // 3
+#: What a parse costs before its first step, and for each meaning that it must tell from the rest.
+_OVERHEAD, _A_MEANING = 150, 100
 
 
 @dataclass(frozen=True, order=True)
@@ -50,11 +51,12 @@ class Attempts:
         """None if the words are past a limit, or the work is."""
         if words not in self._parses and not self.has_spent(1):
             try:
-                found = try_parse(text_of(words), self.language, most_steps=MAX_STEPS // 3)
+                found = try_parse(text_of(words), self.language, most_steps=_MOST_FOR_ONE)
             except RuleError:
                 found = None
             self._parses[words] = found
-            self.steps += _OVERHEAD + found.steps if found else MAX_STEPS // 3 if words else 0
+            if words:
+                self.steps += _OVERHEAD + found.steps + _A_MEANING * len(found.meanings) if found else _MOST_FOR_ONE
         return self._parses.get(words)
 
     def offer(self, rewording: Rewording) -> Parse | None:
