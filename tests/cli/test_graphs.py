@@ -36,7 +36,7 @@ def test_judge_takes_graphs_as_notation_or_json(tmp_path):
         (("judge", "no cycles", "r3/b1"), "cycles"),
         (("rule", "deal", "--set", "graphs", "--copies", "3"), "never run out"),
         (("disprove", "no cycles", "no reds"), "In the guess"),
-        (("disprove", "no reds", "there is a triangle"), "In the guess"),
+        (("disprove", "no reds", "there is a cycle"), "In the guess"),
     ],
 )
 def test_a_mistake_is_explained(arguments, words):
