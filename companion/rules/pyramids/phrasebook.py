@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from companion.rules.english.phrasebook import Phrasebook, Verbs
-from companion.rules.logic import Compare, Formula, Is, Rel, Sort, Tally, Term, Var
+from companion.rules.logic import Compare, Every, Formula, Is, Rel, Sort, Tally, Term, Var, walk
 from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.pyramids import words
 from companion.rules.pyramids.space_phrases import SPACE_VERBS, line_clause, space_verb_phrase
@@ -38,6 +38,11 @@ class _Pyramids(Phrasebook):
         self, formula: Formula, name: Callable[[Var], str], nouns: Callable[[Var, Formula], str]
     ) -> str | None:
         return line_clause(formula, name, nouns)
+
+    def note(self, formula: Formula) -> str:
+        """Some players call a nest a stack, and the game does not."""
+        stacks = any(isinstance(node, Every | Tally) and node.var.sort is STACK for node in walk(formula))
+        return " (a nest is not a stack)" if stacks else ""
 
     def extreme(self, formula: Formula, var: Var) -> str | None:
         match formula:

@@ -24,6 +24,7 @@ def test_a_random_formula_reads_back_to_itself(seed):
         ("no greens", "There is no green piece."),
         ("all reds are flat", "Every red piece (if any) is flat."),
         ("a red points at a blue", "At least one red piece points at a blue piece."),
+        ("a tower", "There is at least one stack (a nest is not a stack)."),
         ("pip total 4 or 7", "The pip total is 4 or 7."),
         ("the biggest pieces are red", "Every piece that is among the largest pieces is red."),
         ("two pieces point at each other", "At least one piece X points at a piece that points at X."),

@@ -196,7 +196,10 @@ def test_each_axiom_holds_of_every_koan(axiom):
         ("the pieces are not in a line", "Not all the pieces are in a line."),
         ("exactly three pieces are in a line", "The longest line of pieces has exactly 3 pieces."),
         ("it contains a row of at least 4 reds", "At least 4 red pieces are in a line."),
-        ("a stack gets bigger from top to bottom", "At least one stack is smaller at each step going up."),
+        (
+            "a stack gets bigger from top to bottom",
+            "At least one stack is smaller at each step going up (a nest is not a stack).",
+        ),
     ],
 )
 def test_other_wordings_are_read_back_plainly(text, reading):

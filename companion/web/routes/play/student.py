@@ -87,7 +87,7 @@ def act(code: str, move: str) -> Response:
 @with_body
 def guess(code: str, body: Body[Wording]) -> Response:
     table = students_table(code)
-    statement = body().statement(table.snapshot.game)
+    statement = body().guess(table.snapshot.game, access.count_work)
     return as_student(table, lambda me: guessing.guess(me.game, me.player, statement))
 
 
