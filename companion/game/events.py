@@ -254,10 +254,13 @@ class Called(Event, visibility=TOLD):
 
 
 class CallAimed(Event):
-    """Says which koan the call is about. If its pieces were `moved` after the call, the votes so far are void."""
+    """Says which koan the call is about, or that this is not known after all.
+
+    If its pieces were `moved` after the call, or everyone had been shown another, the votes so far are void.
+    """
 
     call: str
-    koan: str
+    koan: str | None
     moved: bool = False
 
     def visibility(self, round: Round) -> Visibility:
@@ -329,6 +332,27 @@ class KoanPutBack(Event, visibility=TOLD):
     """A koan that had been taken off the table is there again."""
 
     koan: str
+
+
+class KoanSought(Event):
+    """The camera has looked for a koan that was logged without it. It may be any of these drafts, and no later one."""
+
+    koan: str
+    drafts: tuple[str, ...] = ()
+
+
+class KoanFound(Event):
+    """A draft is this koan of the log. If that was logged by its stone alone, it now has the draft's pieces."""
+
+    koan: str
+    draft: str
+
+
+class KoanSlid(Event):
+    """A koan of the log was slid whole. `facts` are the camera's reading of it, where it now stands."""
+
+    koan: str
+    facts: Facts
 
 
 class AlertDismissed(Event):

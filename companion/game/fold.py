@@ -13,7 +13,7 @@ from companion.game.state import Call, Game, Round
 from companion.game.state.guesses import Guess
 from companion.game.state.koans import MarkedKoan, Mondo, Submission
 from companion.game.state.players import Floor, Master, Turns, add_count
-from companion.game.words import Choice, Mode, Origin, Outcome, Purpose
+from companion.game.words import Choice, Mode, Outcome, Purpose
 from koan.words import Stone
 
 
@@ -63,13 +63,8 @@ def _of_koans(event: events.Event, game: Game) -> Round | None:
     round = game.round
     unmarked = round.unmarked
     match event:
-        case events.DraftsChanged(added, removed, overview, left_over):
-            kept = {key: draft for key, draft in round.drafts.items() if key not in removed}
-            unmarked = replace(unmarked, drafts={draft.id: draft for draft in added} | kept)
-            leftovers = unmarked.leftovers | set(left_over)
-            return replace(
-                round, unmarked=replace(unmarked, leftovers=leftovers, overview=overview or unmarked.overview)
-            )
+        case events.DraftsChanged():
+            return _drafts_changed(event, game)
         case events.KoansBrought(player, koans):
             unmarked = unmarked.without(*(each.id for each in round.uncalled(player)))
             return replace(round, unmarked=unmarked.with_submissions(*(Submission(koan, player) for koan in koans)))
@@ -92,6 +87,13 @@ def _of_koans(event: events.Event, game: Game) -> Round | None:
             return _logged(round, corrected)
         case events.KoanBrokenDown(koan) | events.KoanPutBack(koan) if koan in round.koans:
             return _logged(round, replace(round.koans[koan], on_table=isinstance(event, events.KoanPutBack)))
+        case events.KoanSought(koan, drafts) if koan in round.koans:
+            return _logged(round, replace(round.koans[koan], may_be=drafts))
+        case events.KoanFound(koan, draft) if koan in round.koans and draft in round.drafts:
+            found = _found(round.koans[koan], round.drafts[draft])
+            return replace(_logged(round, found), unmarked=unmarked.without(draft))
+        case events.KoanSlid(koan, facts) if koan in round.koans:
+            return _logged(round, replace(round.koans[koan], last_seen=facts))
         case events.AlertDismissed(alert):
             dismissed = round.marked.dismissed_alerts | {alert}
             return replace(round, marked=replace(round.marked, dismissed_alerts=dismissed))
@@ -102,8 +104,10 @@ def _of_calls(event: events.Event, game: Game) -> Round | None:
     round = game.round
     call = round.call
     match event:
-        case events.Called():
-            return _called(event, round)
+        case events.Called(call_id, kind, player, koan):
+            in_turns = round.mode is Mode.TURNS
+            turns = round.turns.given_to(player) if in_turns and player else round.turns
+            return replace(round, call=Call(call_id, kind, player, koan, scored=in_turns), turns=turns)
         case events.CallAimed(call_id, koan, moved) if call and call.id == call_id:
             return replace(round, call=replace(call, koan=koan, votes={} if moved and not call.closed else call.votes))
         case events.VotesClosed(call_id, white, black) if call and call.id == call_id:
@@ -116,8 +120,8 @@ def _of_calls(event: events.Event, game: Game) -> Round | None:
             return replace(round, call=replace(call, votes=votes))
         case events.CallCancelled():
             caller = call.player if call else None
-            claimed = {draft.id: round.unmarked.claimed.get(draft.id, caller) for draft in round.unmarked.new_drafts}
-            return replace(round, call=None, unmarked=replace(round.unmarked, claimed=claimed))
+            recent = {key: whose or caller for key, whose in round.unmarked.recent.items()}
+            return replace(round, call=None, unmarked=replace(round.unmarked, recent=recent))
     return None
 
 
@@ -154,7 +158,7 @@ def _of_students(event: events.Event, game: Game) -> Round | None:
         case events.StonesSet(player, stones):
             return replace(round, turns=replace(round.turns, stones={**round.turns.stones, player: stones}))
         case events.TurnGiven(player):
-            return replace(round if player == game.builder else _set_aside(round), turns=round.turns.given_to(player))
+            return replace(round, turns=round.turns.given_to(player))
         case events.HandRaised(player) if (
             floor.hands_required and player in game.students and player not in floor.hands
         ):
@@ -162,7 +166,6 @@ def _of_students(event: events.Event, game: Game) -> Round | None:
         case events.HandLowered(player):
             return replace(round, floor=floor.without_hand(player))
         case events.FloorGiven(player):
-            round = round if floor.speaker in (None, player) or round.call else _set_aside(round)
             return replace(round, floor=floor.given_to(player))
         case events.SeatMoved(player, vouched=True):
             inherited = round.secrecy.inherited - round.guesses_by(player)
@@ -192,10 +195,6 @@ def _new_round(event: events.RoundStarted, number: int) -> Round:
 
 def _withholding(round: Round, withheld: bool) -> Round:
     return replace(round, secrecy=replace(round.secrecy, withheld=withheld))
-
-
-def _set_aside(round: Round) -> Round:
-    return replace(round, unmarked=round.unmarked.set_aside())
 
 
 def _with_guess(round: Round, guess: Guess) -> Round:
@@ -238,7 +237,7 @@ def _player_joined(event: events.PlayerJoined, game: Game) -> Game:
 
 
 def _player_left(player: str, game: Game) -> Game:
-    round = _set_aside(game.round) if game.builder == player and not game.round.call else game.round
+    round = game.round
     if round.turns.player == player:
         following = game.next_student(player)
         round = replace(round, turns=round.turns.given_to(None if following == player else following))
@@ -251,17 +250,22 @@ def _player_left(player: str, game: Game) -> Game:
     return apply(events.SeatFreed(player), replace(game, round=round, seats=seats))
 
 
-def _called(event: events.Called, round: Round) -> Round:
-    # What the master drew before the call may be a private trial, and another's cancelled koan is still theirs.
-    unrelated = frozenset(
-        draft.id
-        for draft in round.unmarked.new_drafts
-        if draft.origin is Origin.EDITOR or round.unmarked.claimed.get(draft.id, event.player) != event.player
-    )
-    in_turns = round.mode is Mode.TURNS
-    call = Call(event.call, event.kind, event.player, event.koan, unrelated=unrelated, scored=in_turns)
-    turns = round.turns.given_to(event.player) if in_turns and event.player else round.turns
-    return replace(round, call=call, turns=turns)
+def _drafts_changed(event: events.DraftsChanged, game: Game) -> Round:
+    round = game.round
+    kept = {key: draft for key, draft in round.drafts.items() if key not in event.removed}
+    drafts = {draft.id: draft for draft in event.added} | kept
+    recent = {key: game.builder for key in drafts if key not in round.drafts} | dict(round.unmarked.recent)
+    recent = {key: whose for key, whose in recent.items() if key in drafts and key not in event.left_over}
+    unmarked = replace(round.unmarked, drafts=drafts, recent=recent, overview=event.overview or round.unmarked.overview)
+    # A draft has a new photo only when its pieces have changed, and then nobody has been shown its stone.
+    rebuilt = {each.id for each in event.added if each.photo != round.drafts.get(each.id, each).photo}
+    return replace(round, unmarked=unmarked, marked=replace(round.marked, voted_on=round.marked.voted_on - rebuilt))
+
+
+def _found(koan: MarkedKoan, draft: Sighting) -> MarkedKoan:
+    if not koan.sighting.facts:
+        koan = replace(koan, sighting=replace(draft, id=koan.id), checked=False)
+    return replace(koan, may_be=None, found_as=draft.id, last_seen=draft.as_read or draft.facts)
 
 
 def _logged(round: Round, koan: MarkedKoan) -> Round:
@@ -299,7 +303,7 @@ def _koan_marked(event: events.KoanMarked, sighting: Sighting, game: Game) -> Ro
     # A koan from the queue, and a counterexample of the app's, leave a waiting call as it is.
     if not queued and not (round.call and event.purpose is Purpose.COUNTEREXAMPLE):
         unmarked = round.unmarked if event.purpose is Purpose.OPENING else round.unmarked.without_plans()
-        round = replace(round, unmarked=unmarked.set_aside(), call=None)
+        round = replace(round, unmarked=replace(unmarked, recent={}), call=None)
         if event.purpose is Purpose.TURN and round.mode is Mode.TURNS and event.builder in game.students:
             return replace(round, turns=turns.given_to(event.builder, built=True))
     return replace(round, floor=round.floor.after_move_by(event.builder))
@@ -312,6 +316,9 @@ def _guess_answered(event: events.GuessAnswered, round: Round) -> Round:
         guess = replace(guess, spent=bool(round.turns.stones.get(guess.player or "")))
         round = replace(round, turns=round.turns.paying(guess.player, -1))
     round = _with_guess(round, guess)
+    if event.outcome is Outcome.OWED and not round.call:
+        # The counterexample is still to be built, so it is none of the drafts so far.
+        round = replace(round, unmarked=replace(round.unmarked, recent={}))
     if event.outcome is not Outcome.RIGHT:
         return round
     round = replace(round, solvers=(*round.solvers, *filter(None, [guess.player])))

@@ -114,6 +114,8 @@ def _of_koans(event: events.Event, game: Game, names: Mapping[str, str]) -> str 
             return f"Koan {koans[koan].number} was broken down."
         case events.KoanPutBack(koan):
             return f"Koan {koans[koan].number} is back on the table." if koan in koans else "A koan was put back."
+        case events.KoanSought() | events.KoanFound():
+            return "A koan of the log was looked for on the table."
         case events.AlertDismissed():
             return "An alert was dismissed."
     return None

@@ -139,6 +139,7 @@ def look(sighting: Sighting) -> LookView:
     return {
         "id": sighting.id,
         "photo": sighting.photo is not None,
+        "photo_version": sighting.photo,
         "drawing": facts.digest if facts else None,
         "pieces": facts.summary if facts else None,
     }

@@ -67,6 +67,7 @@ class RoundView(RoundSummaryView):
 class LookView(TypedDict):
     id: str
     photo: bool
+    photo_version: str | None
     drawing: str | None
     pieces: str | None
 

@@ -2,7 +2,7 @@ import pytest
 
 from companion.game import referee
 from companion.game.errors import IllegalMoveError, OverrideNeededError
-from companion.game.moves import drafts, marking, rounds, seating
+from companion.game.moves import calls, drafts, marking, rounds, seating
 from companion.game.words import CallKind, Mode, Origin, Statement
 from koan.reading import Fact
 from tests.game.playing import BLACK, WHITE, Play, reading, sighting
@@ -227,7 +227,7 @@ def test_what_the_master_drew_before_a_call_is_shown_only_if_they_say_so():
     koan = play.build("g2")
     play.do(marking.call, CallKind.MONDO, "a")
     assert (play.public()["call"]["koan"], play.private()["current"]["may_be_called"]) == (None, True)
-    play.do(marking.aim, play.round.call.id, koan)
+    play.do(calls.aim, play.round.call.id, koan)
     assert play.public()["call"]["koan"]["id"] == koan
 
 

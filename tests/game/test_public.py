@@ -25,7 +25,13 @@ def test_answering_a_question_shows_nothing_even_if_it_leaves_no_doubt():
     koan = play.see(sighting(reading("r2", "y2")))
     play.do(marking.call, CallKind.MONDO, "a")
     before = play.public()
-    assert before["call"]["koan"] == {"id": koan, "photo": True, "drawing": None, "pieces": None}
+    assert before["call"]["koan"] == {
+        "id": koan,
+        "photo": True,
+        "photo_version": "photo",
+        "drawing": None,
+        "pieces": None,
+    }
     play.do(drafts.answer, koan, Fact("colour", 0), "red")
     assert play.public() == before
     play.do(marking.mark, koan, WHITE)

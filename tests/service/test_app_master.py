@@ -43,7 +43,7 @@ def step(table, *made, **attached):
 
 def camera_sees(student, *readings):
     seen = [sighting(each) for each in readings]
-    step(student.table, *drafts.add_picture(student.table.snapshot.game, Overview(new_id(), (9, 9)), seen))
+    step(student.table, *drafts.add_picture(student.table.snapshot.game, Overview("picture", (9, 9)), seen))
     return [each.id for each in seen]
 
 

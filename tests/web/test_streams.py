@@ -4,6 +4,7 @@ import json
 import threading
 from contextlib import ExitStack, closing
 from http.client import HTTPConnection
+from types import SimpleNamespace
 
 import pytest
 
@@ -31,9 +32,13 @@ class Stream:
         self.connection = connection
         connection.request("GET", address(device), headers=headers(device))
         self.response = connection.getresponse()
-        assert self.block() == ":\n"
+        assert self.any_block() == ":\n"
 
     def block(self):
+        """The next thing sent that is no heartbeat."""
+        return next(each for each in iter(self.any_block, None) if each != ":\n")
+
+    def any_block(self):
         lines = iter(self.response.readline, b"")
         return b"".join(iter(lambda: next(lines, b"\n"), b"\n")).decode()
 
@@ -72,6 +77,20 @@ def test_each_page_gets_only_its_own_changes_and_not_a_byte_for_a_secret(app, fo
     assert list(first.parts()) == ["dock"]
     party.second.vote("white")
     assert "2 of 2 have voted" in screen.parts()["status"]
+
+
+def test_every_page_gets_a_heartbeat_that_no_step_moves(app, follow, monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(update_stream, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    party = Party.at(app)
+    screen, master = follow(party.screen), follow(party.master)
+    now[0] = 0.9
+    party.master.do("build", notation="r3")
+    assert master.any_block().startswith("data: ")
+    now[0] = 1.0
+    assert (screen.any_block(), master.any_block()) == (":\n", ":\n")
+    now[0] = 2.0
+    assert screen.any_block() == ":\n"
 
 
 def test_the_others_are_served_when_the_first_phone_goes_and_when_a_role_is_lost(app, follow):

@@ -1,14 +1,14 @@
 """The moves that a camera makes. It has no page to be refused on, so one that cannot be made now gives no events."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 
-from companion.game import events, referee
+from companion.game import events, identity, referee
 from companion.game.errors import IllegalMoveError
 from companion.game.events import Event
+from companion.game.matching import find_twins, looks_like
 from companion.game.moves import marking
-from companion.game.sighting import Overview, Sighting
+from companion.game.sighting import Facts, Overview, Sighting
 from companion.game.state import Game
-from companion.game.state.koans import MarkedKoan
 from companion.game.words import Mode
 from koan.words import Stone
 
@@ -20,34 +20,58 @@ def is_watchable(game: Game) -> bool:
 def show(
     game: Game,
     added: Sequence[Sighting] = (),
-    rebuilt: Mapping[str, str] | None = None,
+    rebuilt: Collection[str] = (),
     gone: Collection[str] = (),
     overview: Overview | None = None,
     left_over: Collection[str] = (),
 ) -> list[Event]:
-    """Brings the drafts into line with the table. `rebuilt` gives the new id of each whose pieces have changed.
+    """Brings the drafts into line with the table. The `rebuilt` are those added again because their pieces changed.
 
-    During a call everyone is shown the koan called, so it is pinned first, and no draft goes until the call is over.
-    Otherwise another student's building could change what is shown. If the called koan itself changes, its votes go.
+    The koan called stays until the call is over, and if it is rebuilt, its votes go.
     """
-    round = game.round
-    rebuilt = rebuilt or {}
-    again = [each.id for each in added if each.id in round.drafts]
-    removed = (*again, *rebuilt, *(() if round.call else gone))
-    if not (added or removed or overview or left_over):
+    call = game.round.call
+    gone = [koan for koan in gone if not (call and call.koan == koan)]
+    if not (added or gone or overview):
         return []
+    removed = (*(each.id for each in added), *gone)
     made: list[Event] = [events.DraftsChanged(tuple(added), removed, overview, tuple(left_over))]
-    if round.call and (called := round.called_koan):
-        if called.id in rebuilt:
-            made.append(events.CallAimed(round.call.id, rebuilt[called.id], moved=True))
-        elif round.call.koan != called.id:
-            made.append(events.CallAimed(round.call.id, called.id))
+    if call and call.koan in rebuilt:
+        made.append(events.CallAimed(call.id, call.koan, moved=True))
     return made
 
 
-def stop_following(game: Game, own: Collection[str]) -> list[Event]:
-    """Makes leftovers of drafts that the camera can no longer follow, since they may be half built."""
-    return show(game, left_over=[draft.id for draft in game.round.unmarked.new_drafts if draft.id in own])
+def seek(game: Game, koan: str) -> list[Event]:
+    """Notes, once, which drafts may be a koan of the log that the camera is not following."""
+    logged = game.round.koans.get(koan)
+    if not logged or logged.may_be is not None:
+        return []
+
+    def may_be(draft: Sighting) -> bool:
+        return not logged.sighting.facts or draft.marker is logged.stone or looks_like(draft, logged.sighting)
+
+    return [events.KoanSought(koan, tuple(each.id for each in identity.pictured(game.round) if may_be(each)))]
+
+
+def find(game: Game, koans: Collection[str]) -> list[Event]:
+    """Finds one of these koans of the log among the drafts, if it can be no other.
+
+    One whose pieces are known is found by them and its stone or place. One logged by its stone alone is found by that.
+    """
+    round = game.round
+    sought = [koan for koan in round.on_table if koan.id in koans]
+    drafts = [each for each in identity.pictured(round) if each is not round.called_koan]
+    for draft in find_twins(drafts, sought):
+        if draft.twin:
+            return [events.KoanFound(draft.twin, draft.id)]
+    for koan in (each for each in sought if not each.sighting.facts):
+        match identity.lookalikes(round, koan):
+            case [only] if only.marker and identity.may_be_logged(round, only.id) == [koan]:
+                return [events.KoanFound(koan.id, only.id)]
+    return []
+
+
+def slide(game: Game, koan: str, facts: Facts) -> list[Event]:
+    return [events.KoanSlid(koan, facts)] if koan in game.round.koans else []
 
 
 def marker(game: Game, koan: Sighting, stone: Stone, plain: bool) -> Stone | None:
@@ -68,7 +92,7 @@ def place_stone(game: Game, koan: str, stone: Stone) -> list[Event]:
         is_right = logged.stone is not stone and referee.certain_stone(game, logged.sighting) is stone
         return marking.correct(game, koan, stone) if is_right and logged.on_table else []
     draft = round.drafts.get(koan)
-    if not draft or not draft.facts:
+    if not draft or not draft.facts or identity.may_be_logged(round, koan):
         return []
     try:
         # The stone on the table is the master's word, except that a counterexample is never waved through.
@@ -89,12 +113,6 @@ def take_away(game: Game, koan: str) -> list[Event]:
 def put_back(game: Game, koan: str) -> list[Event]:
     logged = game.round.koans.get(koan)
     return [events.KoanPutBack(koan)] if logged and not logged.on_table else []
-
-
-def awaiting_pieces(game: Game, stone: Stone) -> MarkedKoan | None:
-    """The last koan, if the master gave it this stone on the page alone. The real stone then logs nothing more."""
-    last = next(reversed(list(game.round.koans.values())), None)
-    return last if last and last.on_table and last.stone is stone and not last.sighting.facts else None
 
 
 def dismiss(alert: str, raised: Collection[str]) -> list[Event]:

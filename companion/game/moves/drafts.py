@@ -3,12 +3,12 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from companion.game import events, referee
+from companion.game import events, identity, referee
 from companion.game.errors import IllegalMoveError
 from companion.game.events import Event
 from companion.game.fold import apply_all
-from companion.game.matching import find_twins, seen_before
-from companion.game.moves import marking
+from companion.game.matching import find_twins, looks_like, seen_before
+from companion.game.moves import calls, marking
 from companion.game.sighting import Facts, Overview, Sighting
 from companion.game.state import Game
 from companion.game.state.koans import MarkedKoan
@@ -22,39 +22,54 @@ _TOO_MANY = f"At most {MAX_DRAFTS} koans can wait for a stone; mark or discard s
 
 
 def add_picture(game: Game, overview: Overview, seen: Sequence[Sighting], carried: Collection[str] = ()) -> list[Event]:
-    """A picture's koans take the place of the last picture's unmarked ones, except one that has been called.
+    """A picture's koans take the place of the last picture's unmarked ones. The one called stays unless they have it.
 
     One that the master has corrected goes only if its corrections have been `carried` over to the new picture.
-    Otherwise it stays, but is not taken for the next koan called.
     """
     _require_open(game)
     round = game.round
-    called = round.call.koan if round.call else None
-    earlier = [draft for draft in round.drafts.values() if draft.origin is Origin.PICTURE and draft.id != called]
+    called = round.called_koan
+    added = find_twins(seen[:MAX_DRAFTS], round.on_table)
+    again = _called_again(game, added, carried)
+    earlier = [
+        each for each in round.drafts.values() if each.origin is Origin.PICTURE and (again or each is not called)
+    ]
     kept = [draft.id for draft in earlier if draft.is_corrected and draft.id not in carried][:MAX_DRAFTS]
     stale = tuple(draft.id for draft in earlier if draft.id not in kept)
-    added = find_twins(seen[:MAX_DRAFTS], round.on_table)
-    return [events.DraftsChanged(tuple(added), stale, overview, (*_left_over(game, added), *kept))]
+    made: list[Event] = [events.DraftsChanged(tuple(added), stale, overview, (*_left_over(game, added), *kept))]
+    if round.call and called and again:
+        made.append(events.CallAimed(round.call.id, again.id, moved=called.trusted and not looks_like(again, called)))
+    return calls.with_only_koan(game, made)
+
+
+def _called_again(game: Game, seen: Sequence[Sighting], carried: Collection[str]) -> Sighting | None:
+    """The called koan in a new picture: the only one like it, or the only one that waits in both pictures."""
+    called = game.round.called_koan
+    if not called or called not in identity.pictured(game.round) or (called.is_corrected and called.id not in carried):
+        return None
+    unlogged = [each for each in seen if not each.twin and not each.marker]
+    alike = [each for each in unlogged if seen_before(each, called)]
+    found = alike or (unlogged if identity.waiting(game.round) == [called] else [])
+    return found[0] if len(found) == 1 else None
 
 
 def _left_over(game: Game, seen: Sequence[Sighting]) -> tuple[str, ...]:
     """The koans that are only pictured again, unless they are all that a picture taken for a call has to show."""
     round = game.round
-    old = [
-        draft
-        for draft in round.drafts.values()
-        if draft.id in round.unmarked.leftovers and draft.origin is Origin.PICTURE
-    ]
+    old = [draft for draft in identity.pictured(round) if draft.id not in round.unmarked.recent]
     unlogged = [each for each in seen if not each.twin and not each.marker]
     again = tuple(each.id for each in unlogged if any(seen_before(each, draft) for draft in old))
     return () if round.call and len(again) == len(unlogged) else again
 
 
 def add(game: Game, koans: Sequence[AnyKoan], origin: Origin = Origin.EDITOR) -> list[Event]:
+    """Adds koans that were stated. One that the master builds for a call that has no koan is the koan called."""
     _require_open(game)
     if len(game.round.drafts) + len(koans) > MAX_DRAFTS:
         raise IllegalMoveError(_TOO_MANY)
-    return [events.DraftsChanged(tuple(Sighting.stated(koan, origin) for koan in koans))]
+    added = tuple(Sighting.stated(koan, origin) for koan in koans)
+    is_called = origin is Origin.EDITOR and len(added) == 1 and game.round.call and not game.round.called_koan
+    return [events.DraftsChanged(added), *(calls.aim_at(game, added[0].id) if is_called else ())]
 
 
 def plan_openers(game: Game, koans: Sequence[AnyKoan]) -> list[Event]:
@@ -92,13 +107,13 @@ def regroup(
         raise IllegalMoveError(_TOO_MANY)
     added = find_twins(new, _untwinned(game, gone))
     called = round.called_koan.id if round.called_koan else None
-    aside = round.unmarked.leftovers | round.unmarked.claimed.keys() | (round.call.unrelated if round.call else set())
-    left_over = tuple(each.id for each in added) if called not in gone and aside.issuperset(gone) else ()
+    is_recent = called in gone or any(each in round.unmarked.recent for each in gone)
+    left_over = () if is_recent else tuple(each.id for each in added)
     removed = (*gone, *(each.id for each in neighbours))
     made: list[Event] = [events.DraftsChanged((*added, *neighbours), removed, left_over=left_over)]
     if round.call and called and called in gone:
         # Of two parts, neither is shown until it is plain which was called.
-        made.append(events.CallAimed(round.call.id, added[0].id if len(added) == 1 else called, bool(round.call.votes)))
+        made.append(events.CallAimed(round.call.id, added[0].id if len(added) == 1 else None, bool(round.call.votes)))
     return made
 
 
@@ -132,13 +147,25 @@ def take_spare(game: Game, koan: Sighting) -> list[Event]:
 def treat_as_new(game: Game, koan: str) -> list[Event]:
     """Overrules the match of a draft with a koan of the log."""
     draft = replace(own_draft(game, koan), id=new_id(), twin=None)
+    call = game.round.call
     others = game.round.drafts.values()
     neighbours = tuple(
         replace(each, may_join=tuple(draft.id if other == koan else other for other in each.may_join))
         for each in others
         if koan in each.may_join
     )
-    return [events.DraftsChanged((draft, *neighbours), (koan, *(each.id for each in neighbours)))]
+    made: list[Event] = [events.DraftsChanged((draft, *neighbours), (koan, *(each.id for each in neighbours)))]
+    if call and call.koan == koan:
+        return [*made, events.CallAimed(call.id, draft.id)]
+    return calls.with_only_koan(game, made)
+
+
+def identify(game: Game, koan: str, draft: str | None) -> list[Event]:
+    """Says which draft a koan is that was logged unseen, or with no `draft` that it is none of them."""
+    possible = [each.id for each in identity.lookalikes(game.round, game.round.require_marked(koan))]
+    if not possible or draft not in (None, *possible):
+        raise IllegalMoveError("That question has been answered; see how the game stands now.")
+    return [events.KoanFound(koan, draft) if draft else events.KoanSought(koan)]
 
 
 def log_by_stones(game: Game, stones: Mapping[str, Stone]) -> list[Event]:
@@ -163,7 +190,7 @@ def log_by_stones(game: Game, stones: Mapping[str, Stone]) -> list[Event]:
 
 
 def answer(game: Game, koan: str, fact: Fact, value: Answer) -> list[Event]:
-    return [events.KoanRevised(koan, Facts.of(_reading(game, koan).given(fact, value)), confirmed=False)]
+    return calls.revise(game, koan, Facts.of(_reading(game, koan).given(fact, value)), confirmed=False)
 
 
 def confirm(game: Game, koan: str) -> list[Event]:
@@ -172,7 +199,7 @@ def confirm(game: Game, koan: str) -> list[Event]:
 
 
 def restate(game: Game, koan: str, facts: AnyKoan) -> list[Event]:
-    return [events.KoanRevised(game.round.require_koan(koan).id, Facts.stated(facts), confirmed=True)]
+    return calls.revise(game, koan, Facts.stated(facts), confirmed=True)
 
 
 def _untwinned(game: Game, leaving: Collection[str] = ()) -> list[MarkedKoan]:

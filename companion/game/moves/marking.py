@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from companion.game import events, referee
+from companion.game import events, identity, referee
 from companion.game.errors import IllegalMoveError, OverrideNeededError
 from companion.game.events import Event
 from companion.game.fold import apply_all
@@ -14,14 +14,18 @@ from companion.game.words import CallKind, Mode, Origin, Outcome, Purpose, new_i
 from koan.words import Stone
 
 
-def call(game: Game, kind: CallKind, player: str, koan: str | None = None) -> list[Event]:
-    """Says, from a student's own phone, that their koan is finished. `koan` is one that they have submitted."""
+def call(game: Game, kind: CallKind, player: str, koan: str | None = None, is_read: bool = False) -> list[Event]:
+    """Says, from a student's own phone, that their koan is finished.
+
+    `koan` is one that they have submitted. Otherwise it is on the table, which `is_read` if a camera has read it all.
+    """
     game.require_student(player)
     _require_callable(game)
     if game.round.mode is Mode.TURNS and player != game.builder:
         raise IllegalMoveError("It is not your turn to build; wait for it.")
     require_floor(game, player)
-    return [events.Called(new_id(), kind, player, koan)]
+    only = identity.only_koan(game.round, player, is_read)
+    return [events.Called(new_id(), kind, player, koan or (only.id if only else None))]
 
 
 def open_mondo(game: Game, koan: str | None) -> list[Event]:
@@ -33,15 +37,6 @@ def open_mondo(game: Game, koan: str | None) -> list[Event]:
         _require_not_voted_on(game, game.round.require_unmarked(koan).id)
         _require_unqueued(game, koan)
     return [events.Called(new_id(), CallKind.MONDO, game.builder, koan)]
-
-
-def aim(game: Game, call_id: str, koan: str) -> list[Event]:
-    """Says which koan was called, so that everyone is shown it."""
-    round = game.round
-    if not round.call or round.call.id != call_id:
-        raise IllegalMoveError("That call has already been answered; see how the game stands now.")
-    _require_unqueued(game, round.require_unmarked(koan).id)
-    return [events.CallAimed(call_id, koan)]
 
 
 def cancel_call(game: Game, call_id: str) -> list[Event]:
@@ -61,7 +56,9 @@ def vote(game: Game, call_id: str, player: str, stone: Stone) -> list[Event]:
 
 
 def mark(game: Game, koan: str | None, stone: Stone, *, override: bool = False, extra: bool = False) -> list[Event]:
-    """Gives a draft its stone, or with no `koan` records the stone alone. It closes and reveals an open Mondo.
+    """Gives a draft its stone, which closes and reveals an open Mondo.
+
+    With no `koan`, it is the one that the call names, or else the stone is recorded alone.
 
     An `extra` koan is the master's own, and takes nobody's turn.
     """
@@ -131,6 +128,8 @@ def dismiss_alert(game: Game, alert: str) -> list[Event]:
 def _mark(game: Game, koan: str | None, stone: Stone, *, override: bool, extra: bool, quiz: bool) -> list[Event]:
     game.require_play()
     round = game.round
+    called = round.called_koan
+    koan = koan or (called.id if called else None)
     sighting = round.require_unmarked(koan) if koan else Sighting(new_id(), Origin.UNSEEN)
     if queued := round.unmarked.in_queue(koan):
         if quiz:
@@ -138,6 +137,9 @@ def _mark(game: Game, koan: str | None, stone: Stone, *, override: bool, extra: 
         ruled = referee.certain_stone(game, sighting)
         overridden = _overrides(_against_rule(game, ruled, stone), override)
         return [events.KoanMarked(sighting.id, stone, Purpose.TURN, queued.player, False, ruled, overridden)]
+    if called and called.id != koan:
+        remedy = "cancel the call" if called.id in round.unmarked.submissions else "show this one as the one called"
+        raise IllegalMoveError(f"Another koan was called; give that one its stone, or {remedy}.")
     made: list[Event] = [] if koan else [events.DraftsChanged((sighting,))]
     purpose = _purpose(game, extra or (sighting.origin is Origin.PLAN and not quiz))
     if quiz and purpose in (Purpose.OPENING, Purpose.COUNTEREXAMPLE):
@@ -206,6 +208,13 @@ def require_next_number(game: Game, number: int) -> None:
     """Refuses a stone with no koan unless it names the next number, so that a second tap logs no second stone."""
     if number != len(game.round.koans) + 1:
         raise IllegalMoveError("That koan has its stone already; see how the game stands now.")
+
+
+def require_unchanged(game: Game, koan: str, drawing: str) -> None:
+    """Refuses a stone that was tapped for a koan as it was before its pieces changed."""
+    facts = game.round.require_unmarked(koan).facts
+    if not facts or facts.digest != drawing:
+        raise IllegalMoveError("That koan has just changed; look at it again, and then give it its stone.")
 
 
 def require_opened(game: Game) -> None:

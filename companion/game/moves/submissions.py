@@ -6,7 +6,7 @@ from companion.game import events, referee
 from companion.game.errors import IllegalMoveError
 from companion.game.events import Event
 from companion.game.fold import apply_all
-from companion.game.moves import marking
+from companion.game.moves import calls, marking
 from companion.game.moves.seating import require_floor
 from companion.game.sighting import Facts, Sighting
 from companion.game.state import Game, student_permissions
@@ -41,10 +41,10 @@ def submit_and_call(game: Game, kind: CallKind, player: str, koan: Sighting) -> 
     return [*submitted, *call(apply_all(submitted, game), kind, player, koan.id)]
 
 
-def call(game: Game, kind: CallKind, player: str, koan: str | None) -> list[Event]:
+def call(game: Game, kind: CallKind, player: str, koan: str | None, is_read: bool = False) -> list[Event]:
     """Calls a submission, or with no `koan` one on the table. Without turns, a submission's plain ruling queues."""
     if not koan:
-        return marking.call(game, kind, player)
+        return marking.call(game, kind, player, is_read=is_read)
     round = game.round
     sighting = next((each for each in round.uncalled(player) if each.id == koan), None)
     if not sighting:
@@ -59,7 +59,7 @@ def call(game: Game, kind: CallKind, player: str, koan: str | None) -> list[Even
         and round.call.koan not in round.unmarked.submissions
         and round.master.is_app
     ):
-        return [events.CallAimed(round.call.id, koan, moved=round.called_koan is not None)]
+        return calls.aim_at(game, koan)
     if kind is CallKind.MONDO or round.mode is Mode.TURNS:
         return marking.call(game, kind, player, koan)
     marking.require_opened(game)
@@ -84,7 +84,7 @@ def choose(game: Game, player: str, koan: str) -> list[Event]:
         return submit(game, player, [own])
     if not round.call or all(each.id != koan for each in student_permissions.choices(game, player)):
         raise IllegalMoveError("That koan is no longer there; choose one from the page as it is now.")
-    return [events.CallAimed(round.call.id, koan, moved=round.called_koan is not None and round.called_koan.id != koan)]
+    return calls.aim_at(game, koan)
 
 
 def answer(game: Game, player: str, koan: str, fact: Fact, value: Answer) -> list[Event]:
@@ -104,15 +104,10 @@ def confirm(game: Game, player: str, koan: str) -> list[Event]:
 
 
 def restate(game: Game, player: str, koan: str, facts: AnyKoan) -> list[Event]:
-    """Votes on the koan as it was first drawn are void."""
     game.require_play()
-    before = student_permissions.require_own(game, player, koan)
-    round = game.round
+    student_permissions.require_own(game, player, koan)
     _require_in_set(game, facts)
-    made: list[Event] = [events.KoanRevised(koan, Facts.stated(facts), confirmed=True)]
-    if round.call and round.call.votes and before.trusted and before is round.called_koan:
-        made.append(events.CallAimed(round.call.id, koan, moved=True))
-    return made
+    return calls.revise(game, koan, Facts.stated(facts), confirmed=True)
 
 
 def _checked(game: Game, player: str, koan: str) -> Sighting:

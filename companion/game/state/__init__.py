@@ -16,8 +16,8 @@ from koan.words import Stone
 class Call:
     """A call that awaits the master's stone.
 
-    A Mondo is `closed` if it was revealed and that was then undone, or if the app was told to wait no longer; `hands`
-    then counts white and black votes shown by hand. `unrelated` drafts are never assumed to be the koan called.
+    It has no `koan` until that is known, and nobody is shown one until then. A Mondo is `closed` if it was revealed and
+    that was then undone, or if the app was told to wait no longer; `hands` then counts the votes shown by hand.
     It is `scored` if it was called while students took turns. The votes of the `hidden` were cast on an earlier device.
     """
 
@@ -28,7 +28,6 @@ class Call:
     votes: Mapping[str, Stone] = field(default_factory=dict)
     closed: bool = False
     hands: tuple[int, int] = (0, 0)
-    unrelated: frozenset[str] = frozenset()
     scored: bool = False
     hidden: frozenset[str] = frozenset()
 
@@ -76,13 +75,8 @@ class Round:
 
     @property
     def called_koan(self) -> Sighting | None:
-        """The koan that the call is about, if the master has said or there is only one that it could be."""
-        if not self.call:
-            return None
-        if named := self.unmarked.find(self.call.koan or ""):
-            return named
-        possible = [draft for draft in self.unmarked.new_drafts if draft.id not in self.call.unrelated]
-        return possible[0] if len(possible) == 1 else None
+        """The koan that the call names."""
+        return self.unmarked.find(self.call.koan or "") if self.call else None
 
     def uncalled(self, player: str) -> list[Sighting]:
         """A student's submissions that they have neither called nor asked about."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from companion.game.sighting import Overview, Sighting
+from companion.game.sighting import Facts, Overview, Sighting
 from companion.game.words import Origin, Purpose
 from koan.words import Stone
 
@@ -26,10 +26,8 @@ class Unmarked:
     submissions: Mapping[str, Submission] = field(default_factory=dict)
     #: The picture that the drafts last came from.
     overview: Overview | None = None
-    #: The drafts that were there when another was marked.
-    leftovers: frozenset[str] = frozenset()
-    #: Whose call a draft was there for, if that call was cancelled.
-    claimed: Mapping[str, str | None] = field(default_factory=dict)
+    #: The drafts that have come since the last stone, each with whose koan was then awaited. With None, anyone's was.
+    recent: Mapping[str, str | None] = field(default_factory=dict)
 
     @property
     def queue(self) -> list[Submission]:
@@ -37,13 +35,9 @@ class Unmarked:
         return sorted((each for each in self.submissions.values() if each.number), key=lambda each: each.number or 0)
 
     @property
-    def new_drafts(self) -> list[Sighting]:
-        """The drafts that a student may just have built: new since the last stone, and with none beside them."""
-        return [
-            draft
-            for draft in self.drafts.values()
-            if not (draft.id in self.leftovers or draft.twin or draft.marker or draft.origin is Origin.PLAN)
-        ]
+    def is_watched(self) -> bool:
+        """Whether the last picture was the table's own camera's."""
+        return bool(self.overview and self.overview.watched)
 
     def find(self, koan: str) -> Sighting | None:
         return self.submissions[koan].sighting if koan in self.submissions else self.drafts.get(koan)
@@ -62,10 +56,6 @@ class Unmarked:
 
     def with_submissions(self, *submissions: Submission) -> Self:
         return replace(self, submissions={**self.submissions, **{each.sighting.id: each for each in submissions}})
-
-    def set_aside(self) -> Self:
-        """Makes leftovers of all the drafts, since what has been built so far is not the next student's koan."""
-        return replace(self, leftovers=frozenset(self.drafts))
 
 
 @dataclass(frozen=True)
@@ -95,6 +85,9 @@ class MarkedKoan:
     """A koan of the log. It is `checked` unless its facts or the rule have changed since its stone was given.
 
     `paid` are those who have had a guessing stone for it and not given it back, be it only that they had spent it.
+
+    The camera follows it as the draft that it was, or that it was `found_as`, and `last_seen` is its reading if that
+    is not the sighting's own. One that the camera has sought, and not found for certain, `may_be` any of some drafts.
     """
 
     sighting: Sighting
@@ -108,6 +101,9 @@ class MarkedKoan:
     corrected: bool = False
     on_table: bool = True
     paid: frozenset[str] = frozenset()
+    may_be: tuple[str, ...] | None = None
+    found_as: str | None = None
+    last_seen: Facts | None = None
 
     @property
     def id(self) -> str:

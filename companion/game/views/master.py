@@ -3,12 +3,13 @@
 from dataclasses import asdict
 from typing import Any, TypedDict
 
-from companion.game import journal, referee
+from companion.game import identity, journal, referee
 from companion.game.advice import Advice, koans_to_break_down
 from companion.game.history import History
+from companion.game.matching import looks_like
 from companion.game.public import Names, statement
 from companion.game.sighting import Sighting
-from companion.game.state import Game
+from companion.game.state import Game, Round
 from companion.game.state.koans import MarkedKoan
 from companion.game.view_types import LookView, StatementView
 from companion.game.views.seat import QuestionView, question_view
@@ -54,10 +55,17 @@ class CurrentView(DraftView):
     counters: bool | None
 
 
+class UnfoundView(NumberedView):
+    stone: Stone
+    drafts: list[str]
+
+
 class MasterView(TypedDict):
     rule: StatementView | None
     judged_by_app: bool
     current: CurrentView | None
+    which: list[str]
+    unfound: list[UnfoundView]
     drafts: list[DraftView]
     overview: dict[str, str | list[int]] | None
     alerts: list[dict[str, str]]
@@ -82,12 +90,17 @@ class AdviceView(TypedDict):
 
 
 @shared_budget()
-def master_view(history: History, names: Names, chosen: str | None = None) -> MasterView:
-    """The master's own view. `current` is the koan `chosen`, or if that has gone, the one most likely wanted."""
+def master_view(history: History, names: Names, chosen: str | None = None, is_seen: bool = False) -> MasterView:
+    """The master's own view. `current` is the koan `chosen`, or if that has gone, the one most likely wanted.
+
+    Unless the master has chosen, `which` has the drafts to ask about where the app cannot know the student's koan.
+    The table `is_seen` while a camera can see it.
+    """
     game = history.game
     round = game.round
     step = history.last_undoable
-    current = _current(game, chosen)
+    picked = round.find(chosen or "")
+    current = picked or _likeliest(round, is_seen)
     voted_on = next((koan for koan in reversed([*round.koans.values()]) if koan.mondo), None)
     told = next((each for each in step.events if journal.is_told(each, game)), step.events[-1]) if step else None
     overview = round.unmarked.overview
@@ -95,6 +108,12 @@ def master_view(history: History, names: Names, chosen: str | None = None) -> Ma
         "rule": statement(round.rule),
         "judged_by_app": referee.rule_of(round.rule, game) is not None,
         "current": _in_full(game, current) if current else None,
+        "which": [] if picked else [each.id for each in _to_ask_about(round, current, is_seen)],
+        "unfound": [
+            {**_numbered(koan), "stone": koan.stone, "drafts": [each.id for each in found]}
+            for koan in round.on_table
+            if not round.over and (found := identity.lookalikes(round, koan))
+        ],
         "drafts": [_draft(game, draft) for draft in round.drafts.values()],
         "overview": {"id": overview.id, "size_px": list(overview.size_px)} if overview else None,
         "alerts": [asdict(alert) for alert in referee.alerts(game)],
@@ -126,26 +145,57 @@ def _numbered(koan: MarkedKoan) -> NumberedView:
     return {"id": koan.id, "number": koan.number}
 
 
-def _current(game: Game, chosen: str | None) -> Sighting | None:
-    round = game.round
-    if found := round.find(chosen or ""):
-        return found
-    waiting = [draft for draft in round.drafts.values() if not draft.twin]
-    plans = [draft for draft in waiting if draft.origin is Origin.PLAN]
-    # Mid-game, a koan left over from an earlier picture is not what was just built, so its verdict is not offered.
-    if round.mode is not Mode.AID and round.opened:
-        waiting = plans
+def _likeliest(round: Round, is_seen: bool) -> Sighting | None:
+    """The koan that is put before the master, who has chosen none."""
+    if round.called_koan:
+        return round.called_koan
+    unlogged = [draft for draft in round.drafts.values() if not draft.twin]
+    plans = [draft for draft in unlogged if draft.origin is Origin.PLAN]
+    recent = [each for each in _recent(round) if not (round.owed and plans and _is_anothers(round, each, plans))]
     asked = [each.sighting for each in round.unmarked.queue if not round.over]
-    return next(iter([*filter(None, [round.called_koan]), *round.unmarked.new_drafts, *waiting, *asked]), None)
+    if round.mode is Mode.AID or not round.opened:
+        return next(iter([*recent, *unlogged, *asked]), None)
+    # A koan left over from a picture taken by hand may have gone, or may not be all there is.
+    standing = identity.waiting(round) if is_seen and round.unmarked.is_watched and not round.owed else []
+    newest = [each for each in unlogged if each in recent or (each in plans and not (round.call or round.owed))]
+    return next(iter([*newest, *plans, *asked, *standing]), None)
 
 
-def _rivals(game: Game, sighting: Sighting) -> int:
-    """How many other drafts could as well be the koan that was just built."""
-    round = game.round
-    new_drafts = [draft.id for draft in round.unmarked.new_drafts]
-    if round.mode is Mode.AID or not round.opened or round.called_koan or sighting.id not in new_drafts:
-        return 0
-    return len(new_drafts) - 1
+def _recent(round: Round) -> list[Sighting]:
+    """The drafts that may just have been built, on the table or on the master's screen, newest first."""
+    built = {each.id for each in identity.waiting(round)}
+    drafts = (each for each in round.drafts.values() if each.id in built or each.origin is Origin.EDITOR)
+    return [each for each in drafts if each.id in round.unmarked.recent]
+
+
+def _is_anothers(round: Round, draft: Sighting, plans: list[Sighting]) -> bool:
+    """Whether the camera saw it come unlike what the master is building, so that it may be a waiting student's."""
+    is_cameras = round.unmarked.is_watched and draft.origin is Origin.PICTURE
+    return is_cameras and not any(looks_like(draft, plan) for plan in plans)
+
+
+def _to_ask_about(round: Round, current: Sighting | None, is_seen: bool) -> list[Sighting]:
+    if round.called_koan or round.mode is Mode.AID or not round.opened or round.over:
+        return []
+    waiting = identity.waiting(round)
+    if round.call:
+        return [*waiting, *(each for each in round.drafts.values() if each.origin is Origin.EDITOR)]
+    if not current or current not in waiting:
+        return []
+    is_out_of_date = round.unmarked.is_watched and not is_seen
+    return [current, *rivals] if (rivals := _rivals(round, current)) or is_out_of_date else []
+
+
+def _rivals(round: Round, sighting: Sighting) -> list[Sighting]:
+    """The other drafts that could as well be the koan that was just built."""
+    waiting = identity.waiting(round)
+    if round.mode is Mode.AID or not round.opened or round.called_koan or sighting not in waiting:
+        return []
+    others = [each for each in waiting if each is not sighting]
+    if not round.owed:
+        return others
+    plans = [each for each in round.drafts.values() if each.origin is Origin.PLAN]
+    return [each for each in others if each in _recent(round) and not (plans and _is_anothers(round, each, plans))]
 
 
 def _draft(game: Game, sighting: Sighting) -> DraftView:
@@ -159,6 +209,7 @@ def _draft(game: Game, sighting: Sighting) -> DraftView:
         "id": sighting.id,
         "origin": sighting.origin,
         "photo": sighting.photo is not None,
+        "photo_version": sighting.photo,
         "drawing": facts.digest if facts else None,
         "pieces": facts.summary if facts else None,
         "box_px": list(sighting.place.box_px) if sighting.place else None,
@@ -183,18 +234,19 @@ def _in_full(game: Game, sighting: Sighting) -> CurrentView:
     entry = _draft(game, sighting)
     splits = referee.splits(game, round.owed, sighting) if round.owed and sighting.id in round.drafts else None
     plan = reading.koan if reading and sighting.origin is Origin.PLAN and sighting.id in round.drafts else None
+    is_callable = bool(round.call and round.call.koan not in round.unmarked.submissions and sighting.id in round.drafts)
     return {
         **entry,
         "number": round.koans[sighting.id].number if sighting.id in round.koans else None,
         "koan": any_to_json(facts.koan) if facts else None,
         "notation": facts.notation if facts else None,
         "brought": sighting.id in round.unmarked.submissions,
-        "may_be_called": bool(round.call and not round.called_koan and sighting.id in round.drafts),
+        "may_be_called": is_callable and sighting is not round.called_koan,
         # By the doubt as it was first read, so that neither the offer nor its going can depend on the rule.
         "second_look": bool(reading and sighting.photo and not sighting.trusted),
         "steps": building_steps(plan) if plan else [],
         "break_down": [_numbered(koan) for koan in koans_to_break_down(game, plan)] if plan else [],
-        "rivals": _rivals(game, sighting),
+        "rivals": len(_rivals(round, sighting)),
         "counters": splits.verdict if splits and splits.certain else None,
         "question": entry["question"] or question_view(splits.question if splits else None),
     }

@@ -14,7 +14,7 @@ from companion.service.cameras.assignment import Assignment
 from companion.service.cameras.logger import CameraLogger
 from companion.service.cameras.picture_requests import PictureRequests
 from companion.service.cameras.setups import Setups
-from companion.service.cameras.status import BY_HAND, Notice, Status
+from companion.service.cameras.status import BY_HAND, Notice, Sight, Status
 from companion.service.errors import ConflictError, NotFoundError
 from companion.service.recognition_lock import RecognitionLock
 from companion.service.tables import LiveTable, Snapshot, Tables
@@ -58,7 +58,9 @@ class CameraService:
         self._exposure = ExposureMonitor()
         self._watcher: Watcher | None = None
         self._logger: CameraLogger | None = None
-        self._written: tuple[Snapshot, Wait] | None = None
+        self._written: tuple[Snapshot, tuple[Wait, bool]] | None = None
+        #: The table and round that `status` is about, if all of that table has been read.
+        self._read_round: tuple[LiveTable, str] | None = None
         self._renewals: queue.SimpleQueue[str] = queue.SimpleQueue()
         self._wake = threading.Event()
         self._stopping = threading.Event()
@@ -129,6 +131,14 @@ class CameraService:
         standing = [each for each in self.notices if each.koan in round.koans and round.koans[each.koan].on_table]
         return [] if round.over else [each for each in standing if each.id not in round.marked.dismissed_alerts]
 
+    def sight(self, table: LiveTable) -> Sight:
+        if self.assignment.table is not table:
+            return Sight("elsewhere")
+        latest = self.status
+        if latest.is_watching:
+            return Sight("watching", is_read=self._read_round == (table, table.snapshot.game.round.id))
+        return Sight("blind", has_stopped=self.setup is not None and (latest.is_blind or latest is status.ENDED))
+
     def _run(self) -> None:
         while not self._stopping.is_set():
             self._responded_s = time.monotonic()
@@ -173,8 +183,12 @@ class CameraService:
             self._publish(Status("unset", f"{problem} {BY_HAND}"))
         elif table and is_wanted:
             self._watch(table, frame)
+        elif is_paused:
+            # The host may clear the table. Starting again from the log, the camera breaks nothing down for that.
+            self._logger = None
+            self._publish(status.PAUSED)
         else:
-            self._publish(status.PAUSED if is_paused else status.IDLE)
+            self._publish(status.IDLE)
 
     def _hold_recording(self) -> None:
         """A recording would be over before anyone had opened a table, so until then it shows only its first frame."""
@@ -223,10 +237,11 @@ class CameraService:
             logger.renew(self._renewals.get())
             has_read = True
         notices = self.notices
-        if has_read or not self._written or self._written[0] is not table.snapshot or self._written[1] != watcher.wait:
+        waiting = (watcher.wait, watcher.unsettled)
+        if has_read or not self._written or self._written[0] is not table.snapshot or self._written[1] != waiting:
             before = table.snapshot
             logger.write()
-            self._written = (before, watcher.wait)
+            self._written = (before, waiting)
             notices = logger.notices()
         if frame and self._source.live and watcher.wait in (Wait.NOTHING, Wait.DARK) and self._exposure.is_off(frame):
             self._source.relock()
@@ -245,9 +260,8 @@ class CameraService:
         if not watcher or watcher.setup is not setup:
             watcher = self._watcher = Watcher(setup, self._read)
         if not logger or (logger.table, logger.watcher, logger.round) != (table, watcher, table.snapshot.game.round.id):
-            if logger and logger.table is not table:
-                logger.lose_sight()
-                watcher.read_now()  # Another table may have other colours in play.
+            if not logger or logger.table is not table:
+                watcher.resume([])  # The table may have changed, or have other colours in play.
             logger = self._logger = CameraLogger(table, watcher, self._store)
             self._written = None
         return logger
@@ -275,8 +289,12 @@ class CameraService:
         table = self.assignment.table
         self.notices = self.notices if notices is None else notices
         self.status = latest
-        if self._logger and (latest.is_blind or self._logger.table is not table):
-            self._logger.lose_sight()
+        logger = self._logger
+        if logger and (not latest.is_watching or logger.table is not table) and latest is not status.ENDED:
+            logger.lose_sight()
+            self._written = None
+        is_read = logger and logger.has_read_all and not unsettled
+        self._read_round = (logger.table, logger.round) if logger and is_read else None
         if not table:
             return
         has_settled = table.unsettled and not unsettled

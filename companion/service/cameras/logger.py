@@ -2,24 +2,23 @@
 
 import math
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 
+from companion.game import identity
 from companion.game.events import Event
-from companion.game.fold import apply
-from companion.game.moves import camera
+from companion.game.fold import apply_all
+from companion.game.moves import calls, camera
 from companion.game.moves.drafts import MAX_DRAFTS
 from companion.game.sighting import Facts, Sighting
 from companion.game.state import Game
 from companion.game.table import Attachments, Change
-from companion.service.cameras.links import Link, Links
+from companion.game.words import Origin
+from companion.service.cameras.followed import Followed, Told, koan_of, last_reading
 from companion.service.cameras.saved_photos import SavedPhotos
 from companion.service.cameras.status import Notice
-from companion.service.errors import NotFoundError
 from companion.service.photos.cropped_koans import CroppedKoans, crop_koans
 from companion.service.tables import LiveTable, Snapshot
-from companion.store.errors import StoreError
 from companion.store.records import Store
 from koan.reading import Reading
 from vision.pictures import Picture
@@ -35,38 +34,45 @@ MOST_STEPS_ALONE = 120
 
 
 class CameraLogger:
-    """Logs one round, and only on the camera's thread. After an error its links may be wrong: make another."""
+    """Logs one round of one camera, and only on that camera's thread.
+
+    It starts from the koans that the game has, so after an error or a restart another takes its place.
+    """
 
     def __init__(self, table: LiveTable, watcher: Watcher, store: Store) -> None:
         self.table = table
         self.watcher = watcher
         self.round = table.snapshot.game.round.id
         self.steps_alone = 0
+        #: The reader's last word, which has its doubts about where koans end.
+        self.last_read: Table | None = None
         self._tracker = watcher.tracker
-        self._links = Links()
+        self._followed = Followed(watcher, table.snapshot.game.round)
         self._saved = SavedPhotos(entry.step for entry in store.entries(table.code) if entry.role == "camera")
-        #: The camera's own drafts. It never removes any other.
-        self._drafts = set(self._saved.drafts)
         #: Stones that have had their effect. Each has it once, so that what the master undoes stays undone.
         self._spent: set[int] = set()
         self._taken_away: set[Track] = set()
-        #: The reader's last word, which has its doubts about where koans end.
-        self.last_read: Table | None = None
+        #: Those that the game had and the first reading lacked. Only the master can say what became of them.
+        self._never_seen: set[Track] = set()
         #: The supply's tracks by the ids that the game has for them, and each as it was then.
         self._spares: dict[str, Track] = {}
         self._spares_told: list[tuple[Track, int, int]] = []
+        #: The last call whose koan was looked for. A koan that comes later than that is not the one called.
+        self._call: str | None = None
         self._steps = 0
-        self._is_first = True
-        for track in self._tracker.tracks:
-            track.release()
-        self._tracker.gone.clear()
+        self._is_first = self._was_blind = True
 
     @property
     def is_full(self) -> bool:
         return self.steps_alone >= MOST_STEPS_ALONE
 
+    @property
+    def has_read_all(self) -> bool:
+        """Whether the game has been told of everything on the table."""
+        return self.watcher.wait is Wait.NOTHING and not (self.watcher.unsettled or self._was_blind or self.is_full)
+
     def update_tracks(self) -> None:
-        self._links.update_tracks(self.table.snapshot.game)
+        self._followed.update_tracks(self.table.snapshot.game.round)
 
     def write(self) -> None:
         """Brings the game into line with the table. It does nothing if they agree."""
@@ -74,77 +80,89 @@ class CameraLogger:
         if len(snapshot.history.steps) != self._steps:
             self.steps_alone = 0
         if self.watcher.picture and not self.is_full and self._may_write(snapshot.game):
-            if self._is_first and (snapshot.game.round.koans or snapshot.game.earlier):
-                self._spent = {tracked.id for tracked in self._tracker.stones.lying}
+            if self._is_first:
+                self._begin(snapshot.game)
             self._sort_spares(snapshot.game)
-            self._links.recognise(snapshot.game, self._tracker, self._saved.drafts)
+            self._followed.adopt_regrouped(snapshot.game.round)
             self.update_tracks()
             self._log_removals()
+            self._replace_photo(self.table.snapshot.game)
             if self._has_changes(self.table.snapshot.game):
                 self.table.act("camera", None, self._with_drafts)
+            self._is_first = False
+            self._was_blind &= self.watcher.wait in (Wait.DARK, Wait.VIEW)
+            self._find_logged()
+            self._name_called()
             self._stones()
             self.update_tracks()
-            self._is_first = False
+            self._log_slides()
         self._steps = len(self.table.snapshot.history.steps)
 
     def lose_sight(self) -> None:
-        """Tells the game that the table is no longer read. It never raises, since the disk may have failed."""
-        with suppress(StoreError, NotFoundError):
-            self._move(partial(camera.stop_following, own=self._drafts))
+        """Notes that the table is not being read, so that nothing is taken as known until it has been again."""
+        self._was_blind = True
 
     def renew(self, koan: str) -> None:
         """The master says that what stands in a logged koan's place is a new one."""
-        for track in [track for track, link in self._links.items() if link.koan == koan]:
+        if track := self._followed.tracks(self.table.snapshot.game.round).get(koan):
             self._move(partial(camera.take_away, koan=koan))
             track.release()
-            del self._links[track]
+            self._followed.drop(track)
 
     def notices(self) -> tuple[Notice, ...]:
         round = self.table.snapshot.game.round
         found = []
-        tracks = {link.koan: track for track, link in self._links.items()}
+        tracks = self._followed.tracks(round)
         for koan in round.on_table if not self._is_first else ():
             name = f"koan {koan.number}"
             track = tracks.get(koan.id)
-            if not track and koan.id in self._drafts:
-                text = f"The camera cannot find {name}. If it has been broken down, say so."
-                found.append(Notice(f"{koan.id}-missing", "missing", koan.id, text))
-            elif track and track.logged and track.disturbed and track.gone_s is None:
-                steps = _restoring(self._links[track], koan.sighting, track)
+            if not track or track in self._never_seen:
+                if last_reading(koan) and not identity.lookalikes(round, koan):
+                    text = f"The camera cannot find {name}. If it has been broken down, say so."
+                    found.append(Notice(f"{koan.id}-missing", "missing", koan.id, text))
+            elif track.logged and track.disturbed and track.gone_s is None:
                 alert = f"{koan.id}-disturbed-{track.disturbances}"
+                steps = _restoring(koan.sighting, track)
                 found.append(Notice(alert, "disturbed", koan.id, f"{name.capitalize()} was disturbed.", tuple(steps)))
-            elif track and (tracked := track.tracked_stone) and tracked.plain and tracked.stone is not koan.stone:
+            elif (tracked := track.tracked_stone) and tracked.plain and tracked.stone is not koan.stone:
                 text = f"The stone beside {name} looks {tracked.stone}, but the log says {koan.stone}."
                 found.append(Notice(f"{koan.id}-table-{tracked.stone}", "stone", koan.id, text, stone=tracked.stone))
         return tuple(found)
 
+    def _begin(self, game: Game) -> None:
+        self._never_seen = set(self._tracker.gone)
+        self._taken_away = set(self._tracker.gone)
+        if game.round.koans or game.earlier:
+            self._spent = {tracked.id for tracked in self._tracker.stones.lying}
+
     def _may_write(self, game: Game) -> bool:
         return camera.is_watchable(game) and game.round.id == self.round
 
-    def _move(self, move: Callable[[Game], Sequence[Event]]) -> None:
-        """Makes one step, if the move has any events."""
+    def _move(self, move: Callable[[Game], Sequence[Event]]) -> bool:
+        """Makes one step, if the move has any events, and says whether it had."""
 
         def decide(snapshot: Snapshot) -> Change:
             return Change(move(snapshot.game) if self._may_write(snapshot.game) else ())
 
-        if decide(self.table.snapshot).events:
-            self.table.act("camera", None, decide)
-            self.steps_alone += 1
-            self._steps += 1
+        if not decide(self.table.snapshot).events:
+            return False
+        self.table.act("camera", None, decide)
+        self.steps_alone += 1
+        self._steps += 1
+        return True
 
     def _is_spare(self, game: Game, track: Track) -> bool:
         """Whether the reader takes it for the supply, and the master has not said otherwise."""
-        koan = game.round.find(link.koan) if (link := self._links.get(track)) else None
+        koan = game.round.find(koan_of(track, game.round))
         return SUPPLY in track.reading.flaws and not (koan and (koan.regrouped or koan.id in game.round.koans))
 
     def _sort_spares(self, game: Game) -> None:
         """Follows as a koan what the master has taken from the supply, and no longer a draft that has grown into it."""
         for koan in self._spares.keys() & game.round.drafts.keys():
-            if self._spares[koan] not in self._links:
-                self._links[self._spares[koan]] = Link.of(self._spares[koan], game.round.drafts[koan])
-                self._drafts.add(koan)
+            if not self._spares[koan].key:
+                self._followed.tell(self._spares[koan], game.round.drafts[koan])
         for track in self._supply(game):
-            self._links.pop(track, None)
+            self._followed.drop(track)
 
     def _supply(self, game: Game) -> list[Track]:
         return [track for track in self._tracker.tracks if self._is_spare(game, track)]
@@ -154,61 +172,114 @@ class CameraLogger:
 
     def _log_removals(self) -> None:
         here, lifted = self._tracker.tracks, self._tracker.gone
-        for track, link in list(self._links.items()):
+        for track in list(self._followed.told):
+            koan = koan_of(track, self.table.snapshot.game.round)
             if track in here:
+                self._never_seen.discard(track)
                 if track in self._taken_away:
                     self._taken_away.remove(track)
-                    self._move(partial(camera.put_back, koan=link.koan))
+                    self._move(partial(camera.put_back, koan=koan))
             elif track not in self._taken_away and self.watcher.wait not in (Wait.HAND, Wait.MOVEMENT):
                 # While a hand is there, the koan may only be on its way to another place.
                 self._taken_away.add(track)
-                self._move(partial(camera.take_away, koan=link.koan))
+                self._move(partial(camera.take_away, koan=koan))
             if track in self._taken_away and track not in lifted:
                 self._taken_away.remove(track)
-                del self._links[track]
+                self._followed.drop(track)
+
+    def _log_slides(self) -> None:
+        """Saves where the logged koans stand, since that is how they are known after a restart."""
+        for track, told in list(self._followed.told.items()):
+            if track.logged and not track.disturbed and len(track.slides) != told.slides_saved:
+                koan = koan_of(track, self.table.snapshot.game.round)
+                self._move(partial(camera.slide, koan=koan, facts=Facts.of(track.reading)))
+                told.slides_saved = len(track.slides)
+
+    def _unfollowed(self, game: Game) -> list[str]:
+        """The koans of the log that should be on the table, and that the camera does not have in sight."""
+        tracks = self._followed.tracks(game.round)
+        return [koan.id for koan in game.round.on_table if tracks.get(koan.id) in (None, *self._never_seen)]
+
+    def _find_logged(self) -> None:
+        """Looks among the drafts for the koans that were logged without the camera, as during an outage."""
+        if not self.table.snapshot.game.round.unmarked.is_watched:
+            return
+        if self.watcher.wait in (Wait.NOTHING, Wait.COVERED) and not self.watcher.unsettled:
+            koans = self._unfollowed(self.table.snapshot.game)
+            self._move(lambda game: [event for koan in koans for event in camera.seek(game, koan)])
+        while self._move(lambda game: camera.find(game, self._unfollowed(game))):
+            pass
+
+    def _name_called(self) -> None:
+        call = self.table.snapshot.game.round.call
+        if call and call.id != self._call and self.has_read_all:
+            self._call = call.id
+            if not call.koan:
+                self._move(partial(calls.name_only_koan, is_read=True))
 
     def _stones(self) -> None:
         game = self.table.snapshot.game
+        is_seeking = any(game.round.koans[koan].may_be is None for koan in self._unfollowed(game))
         for track in self._tracker.tracks if game.round.rule else ():
-            link = self._links.get(track)
-            tracked = track.tracked_stone
-            if link and tracked and tracked.id not in self._spent:
-                self._spent.add(tracked.id)
-                is_logged = link.koan in game.round.koans
-                koan = game.round.find(link.koan)
-                if koan and ((tracked.plain and not track.disturbed) if is_logged else koan.marker):
-                    self._move(partial(camera.place_stone, koan=link.koan, stone=tracked.stone))
+            koan, tracked = koan_of(track, game.round), track.tracked_stone
+            if not koan or not tracked or tracked.id in self._spent:
+                continue
+            draft = game.round.drafts.get(koan)
+            if draft and (is_seeking or identity.may_be_logged(game.round, koan)):
+                continue  # The stone may have been logged already.
+            self._spent.add(tracked.id)
+            if draft.marker if draft else tracked.plain and not track.disturbed:
+                self._move(partial(camera.place_stone, koan=koan, stone=tracked.stone))
         self._spent &= {tracked.id for tracked in self._tracker.stones.lying}
 
+    def _replace_photo(self, game: Game) -> None:
+        """Offers the table's koans again, once play has moved on from a picture that was given by hand."""
+        round = game.round
+        if round.unmarked.overview and self._needs_overview(game) and not round.unmarked.is_watched:
+            for track in [each for each in self._followed.told if not round.find(koan_of(each, round))]:
+                self._followed.drop(track)
+
     def _has_changed(self, game: Game, track: Track) -> bool:
-        if not (link := self._links.get(track)):
+        if not (told := self._followed.told.get(track)):
             return not self._is_spare(game, track)
-        if logged := game.round.koans.get(link.koan):
-            return not logged.on_table and link.revision != track.revision
-        if not (draft := game.round.drafts.get(link.koan)):
-            # The master has discarded it. It is offered again if it changes, or is given a stone.
-            return link.revision != track.revision or bool(
-                track.tracked_stone and track.tracked_stone.id not in self._spent
-            )
-        is_as_told = (link.revision, link.slides) == (track.revision, len(track.slides))
+        koan = koan_of(track, game.round)
+        if logged := game.round.koans.get(koan):
+            return not logged.on_table and told.revision != track.revision
+        if not (draft := game.round.drafts.get(koan)):
+            # Unless it was only out of sight, the master has discarded it. A change or a stone offers it again.
+            has_new_stone = track.tracked_stone and track.tracked_stone.id not in self._spent
+            return bool(told.lifted or told.revision != track.revision or has_new_stone)
+        is_as_told = (told.revision, told.slides) == (track.revision, len(track.slides))
         return not is_as_told or draft.marker is not _marked(game, draft, track).marker
 
     def _gone(self, game: Game) -> list[str]:
-        standing = {self._links[track].koan for track in self._tracker.tracks if track in self._links}
-        return [koan for koan in game.round.drafts if koan in self._drafts and koan not in standing]
+        """The drafts that are no longer on the table, and those of a picture given by hand that has had its use."""
+        round = game.round
+        standing = {track.key for track in self._tracker.tracks}
+
+        def is_gone(draft: Sighting) -> bool:
+            is_used = round.unmarked.is_watched and draft.id not in round.unmarked.recent and not draft.is_corrected
+            return draft.id in self._followed.keys or (draft.origin is Origin.PICTURE and is_used)
+
+        return [key for key, draft in round.drafts.items() if key not in standing and is_gone(draft)]
 
     def _changed_tracks(self, game: Game) -> list[Track]:
         changed = [track for track in self._tracker.tracks if self._has_changed(game, track)]
-        fresh = [track for track in changed if track not in self._links]
+        fresh = [track for track in changed if not track.key]
         room = max(0, MAX_DRAFTS - len(game.round.drafts))
         return [track for track in changed if track not in fresh[room:]]
 
     def _needs_overview(self, game: Game) -> bool:
         """Pages learn from it that there is a camera, so it comes at once and not with the first koan.
 
-        It also shows the supply, so it is renewed when that changes.
+        It also shows the supply, so it is renewed when that changes. It follows a picture that was given by hand when
+        the camera can see again, when the table changes, and when that picture's koan has its stone.
         """
-        return (self._is_first and not game.round.unmarked.overview) or self._supply_now(game) != self._spares_told
+        unmarked = game.round.unmarked
+        is_photo_old = not unmarked.is_watched and (
+            self._was_blind or not unmarked.recent or self._changed_tracks(game)
+        )
+        return bool(is_photo_old) or self._supply_now(game) != self._spares_told
 
     def _has_changes(self, game: Game) -> bool:
         return bool(
@@ -220,25 +291,26 @@ class CameraLogger:
         if not self._may_write(game):
             return Change()
         changed = self._changed_tracks(game)
-        added = []
-        rebuilt = dict[str, str]()
+        added, rebuilt, stale = [], [], []
         cropped = self._crop(game, changed) if changed or self._needs_overview(game) else None
         for track, seen in zip(changed, cropped.sightings[: len(changed)] if cropped else (), strict=True):
-            link = self._links.get(track)
-            old = game.round.drafts.get(link.koan) if link else None
-            added.append(draft := _marked(game, _continued(link, old, track, seen) if link and old else seen, track))
-            rebuilt |= {old.id: draft.id} if old and old.id != draft.id else {}
-            self._links[track] = Link.of(track, draft)
+            told = self._followed.told.get(track)
+            old = told and (game.round.drafts.get(track.key or "") or told.lifted)
+            added.append(draft := _marked(game, _continued(told, old, track, seen) if told and old else seen, track))
+            if told and told.revision != track.revision:
+                rebuilt.append(draft.id)
+            if not old and self._is_first and (game.earlier or game.round.koans):
+                stale.append(draft.id)  # It stood there before the camera came to this round.
+            self._followed.tell(track, draft)
         added = [self._with_neighbour(draft, track) for draft, track in zip(added, changed, strict=True)]
-        gone = [koan for koan in self._gone(game) if koan not in rebuilt]
-        self._drafts = {*(koan for koan in self._drafts if game.round.find(koan)), *(draft.id for draft in added)}
-        # What stood there before the camera came to this round is nobody's new koan.
-        stale = [each.id for each in added if self._is_first and (game.earlier or game.round.koans)]
+        gone = self._gone(game)
+        for track, told in self._followed.told.items():
+            told.lifted = game.round.drafts[track.key] if track.key in gone and track.key else told.lifted
         made = camera.show(game, added, rebuilt, gone, cropped.overview if cropped else None, stale)
 
         photos = cropped.photos if cropped else {}
-        spared = [link.photo for link in self._links.values()]
-        unused = self._saved.sort_out(photos, reduce(lambda each, event: apply(event, each), made, game), spared)
+        spared = [told.photo for told in self._followed.told.values()]
+        unused = self._saved.sort_out(photos, apply_all(made, game), spared)
         kept = {key: jpeg for key, jpeg in photos.items() if key not in unused}
         self.steps_alone += 1
         return Change(made, Attachments(photos=kept, drop_photos=unused))
@@ -277,8 +349,7 @@ class CameraLogger:
             return draft
         there = solids_of(self.last_read.koans[read.may_join].reading)[0].centre
         nearest = min(self._tracker.tracks, key=lambda each: min(math.dist(there, place) for place in each.places))
-        link = self._links.get(nearest) if nearest is not track else None
-        return replace(draft, may_join=(link.koan,)) if link else draft
+        return replace(draft, may_join=(nearest.key,)) if nearest is not track and nearest.key else draft
 
 
 def _as_koan(reading: Reading) -> Reading:
@@ -290,26 +361,25 @@ def _marked(game: Game, draft: Sighting, track: Track) -> Sighting:
     return replace(draft, marker=camera.marker(game, draft, tracked.stone, tracked.plain) if tracked else None)
 
 
-def _restoring(link: Link, logged: Sighting, track: Track) -> list[str]:
+def _restoring(logged: Sighting, track: Track) -> list[str]:
     """The pieces go by the names that the master gave them, where the camera's were wrong."""
     assert track.logged
     readings = [track.logged[0].reading, track.reading]
-    if logged.reading:
-        raw, corrected = link.moved(link.raw, track), link.moved(logged.reading, track)
-        readings = [with_corrected_kinds(raw, corrected, each) for each in readings]
+    if logged.reading and logged.first_reading:
+        readings = [with_corrected_kinds(logged.first_reading, logged.reading, each) for each in readings]
     return restoring_steps(*map(columns_of, readings))
 
 
-def _continued(link: Link, old: Sighting, track: Track, seen: Sighting) -> Sighting:
-    """A draft that was slid is the same one, corrections and all. A changed one is new, and keeps what it can."""
+def _continued(told: Told, old: Sighting, track: Track, seen: Sighting) -> Sighting:
+    """The same draft as it now stands. One that was slid keeps its corrections, and a changed one what it can."""
     assert old.reading and seen.facts
-    corrected = link.moved(old.reading, track)
+    corrected = told.moved(old.reading, track)
     bearing_deg = seen.facts.bearing_deg
-    if link.revision != track.revision:
-        reading = _as_koan(with_corrections(link.moved(link.raw, track), corrected, track.reading))
+    if told.revision != track.revision:
+        reading = _as_koan(with_corrections(told.moved(told.raw, track), corrected, track.reading))
         revised = seen if reading == _as_koan(track.reading) else seen.revised(Facts.of(reading))
-        return replace(revised, trusted=seen.trusted and reading.sure, regrouped=old.regrouped)
+        return replace(revised, id=old.id, trusted=seen.trusted and reading.sure, regrouped=old.regrouped)
     if corrected is old.reading:
         return replace(old, place=seen.place)
-    as_read = Facts.of(link.moved(old.first_reading, track)) if old.as_read and old.first_reading else None
+    as_read = Facts.of(told.moved(old.first_reading, track)) if old.as_read and old.first_reading else None
     return replace(old, facts=Facts.of(corrected).seen_from(bearing_deg), as_read=as_read, place=seen.place)

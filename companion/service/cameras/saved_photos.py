@@ -8,11 +8,10 @@ from companion.game.state import Game
 
 
 class SavedPhotos:
-    """The camera's photos of a table. `drafts` are the ids that it gave the game before it was last started."""
+    """The camera's photos of a table, from the steps that it has made."""
 
     def __init__(self, steps: Iterable[Step]) -> None:
         changes = [event for step in steps for event in step.events if isinstance(event, DraftsChanged)]
-        self.drafts = frozenset(draft.id for change in changes for draft in change.added)
         self._photos = {draft.photo for change in changes for draft in change.added if draft.photo}
         self._photos |= {change.overview.id for change in changes if change.overview}
 

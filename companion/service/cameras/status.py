@@ -62,8 +62,27 @@ class Status:
         return self.state in ("paused", "unset", "failed", "full", Wait.DARK, Wait.VIEW)
 
     @property
+    def is_watching(self) -> bool:
+        """Whether a koan that is built now will be read."""
+        return not self.is_blind and self.state not in ("starting", "idle", "ended")
+
+    @property
     def may_read(self) -> bool:
         return self.state not in ("starting", "idle", "paused", "unset", "failed")
+
+
+@dataclass(frozen=True)
+class Sight:
+    """What the cameras make of one table.
+
+    `state` is "none", "elsewhere", "watching", or "blind". Anyone at the table may know it, since no koan changes it.
+    The table `is_read` while the game has been told of everything on it.
+    """
+
+    state: str = "none"
+    is_read: bool = False
+    #: Whether it is blind though it has been set up, so that the players were counting on it.
+    has_stopped: bool = False
 
 
 STARTING = Status("starting", "The camera is starting.")

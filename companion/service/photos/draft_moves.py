@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from companion.game import identity
 from companion.game.errors import IllegalMoveError
 from companion.game.events import Event, KoanRevised
 from companion.game.moves import drafts, submissions
@@ -123,7 +124,7 @@ def stones_to_log(game: Game) -> dict[str, Stone]:
     return {
         each.id: each.marker
         for each in game.round.drafts.values()
-        if each.marker and not each.twin and not is_unclear(each)
+        if each.marker and not each.twin and not is_unclear(each) and not identity.may_be_logged(game.round, each.id)
     }
 
 

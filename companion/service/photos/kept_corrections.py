@@ -101,7 +101,7 @@ def _find_again(round: Round, corrected: Sequence[Sighting], new: Sequence[Sight
                 matches += found
     for koan in corrected:
         # Once a stone has been given, a koan like it is as likely to be a student's copy.
-        if koan.id not in round.unmarked.leftovers and all(each.old.koan != koan.id for each in matches):
+        if koan.id in round.unmarked.recent and all(each.old.koan != koan.id for each in matches):
             alikes = [each for each in new if looks_like(each, koan)]
             is_free = len(alikes) == 1 and all(each.new.koan != alikes[0].id for each in matches)
             others = (each for koans in frames.values() for each in koans if each is not koan)
@@ -113,7 +113,7 @@ def _find_again(round: Round, corrected: Sequence[Sighting], new: Sequence[Sight
 def _shows_one_table(matches: Sequence[Match], old: Sequence[Seen], new: Sequence[Seen], round: Round) -> bool:
     agreeing = [each for each in matches if each.agrees]
     koans = {each.old.koan for each in agreeing}
-    if len(koans) == 1 and not koans & round.unmarked.leftovers and koans <= round.drafts.keys():
+    if len(koans) == 1 and koans <= round.unmarked.recent.keys() & round.drafts.keys():
         return len(matches) == len(old) == len(new)
     fewest, most = sorted((len(old), len(new)))
     enough = max(_LEAST_AGREEING + (most > _FEW_PIECES), _LEAST_SHARE * fewest)

@@ -5,6 +5,7 @@ for each page, the last would wait for forty hand-overs of the interpreter, each
 """
 
 import threading
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -12,8 +13,11 @@ from companion.service.tables import LiveTable
 
 #: How often a waiting thread looks whether its phone has gone.
 LOOK_FOR_HANG_UP_S = 1.0
+#: Some iPhones hold a chunk back until the next comes, so something is sent this often.
+HEARTBEAT_S = 1.0
 #: Past 16 MiB unread, waitress makes the writer wait, and so one stalled phone would hold up its table.
 _MOST_BYTES = 2**22
+_HEARTBEAT = b":\n\n"
 _END = b"event: end\ndata: {}\n\n"
 
 
@@ -32,6 +36,7 @@ class UpdateStream:
 
     def __init__(self) -> None:
         self._revision = 0
+        self._beat_s = 0.0
         self._pages: list[OpenPage] = []
         self._leading = threading.Lock()
         self._sending = threading.Lock()
@@ -44,6 +49,8 @@ class UpdateStream:
 
         with self._sending:
             _send([page])
+            if not self._pages:
+                self._beat_s = time.monotonic() + HEARTBEAT_S
             self._pages.append(page)
         try:
             while seconds := pause_s():
@@ -56,23 +63,33 @@ class UpdateStream:
     def _lead(self, table: LiveTable, pause_s: Callable[[], float]) -> None:
         try:
             while seconds := pause_s():
-                if (revision := table.wait(self._revision, seconds)) != self._revision:
-                    self._revision = revision
-                    with self._sending:
+                revision = table.wait(self._revision, min(seconds, self._beat_s - time.monotonic()))
+                with self._sending:
+                    if revision != self._revision:
+                        self._revision = revision
                         _send(self._pages)
+                    # It keeps its own time, which would otherwise tell when the master made a secret step.
+                    if time.monotonic() >= self._beat_s:
+                        self._beat_s = time.monotonic() + HEARTBEAT_S
+                        for page in [each for each in self._pages if not each.ended]:
+                            _write(page, _HEARTBEAT)
         finally:
             self._leading.release()
 
 
 def _send(pages: Sequence[OpenPage]) -> None:
     for page, event in [(each, _next_event(each)) for each in pages if not each.ended]:
-        page.written += len(event)
-        page.ended = event == _END or page.written > _MOST_BYTES
-        try:
-            page.write(event)
-        except Exception:
-            # The phone has gone. WSGI leaves the kind of error to the server.
-            page.ended = True
+        _write(page, event)
+
+
+def _write(page: OpenPage, event: bytes) -> None:
+    page.written += len(event)
+    page.ended = event == _END or page.written > _MOST_BYTES
+    try:
+        page.write(event)
+    except Exception:
+        # The phone has gone. WSGI leaves the kind of error to the server.
+        page.ended = True
 
 
 def _next_event(page: OpenPage) -> bytes:

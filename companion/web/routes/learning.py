@@ -70,6 +70,15 @@ def _shown(thing: Description) -> dict[str, Any]:
     }
 
 
+def _table_in_play() -> str | None:
+    """The name of the table whose round has koans under the camera, if there is one."""
+    camera = services().camera
+    table = camera.assignment.table if camera else None
+    if not table or table.snapshot.game.round.over or not table.snapshot.game.round.on_table:
+        return None
+    return table.snapshot.record.name or table.code
+
+
 @blueprint.get("/host/learn")
 @access.host_page
 def page() -> str:
@@ -91,6 +100,7 @@ def page() -> str:
         step=step,
         things=[_shown(thing) for thing in step.things] if step else [],
         found={name: _shown(guide.thing_in(example))["text"] for name, example in found.items()},
+        in_play=_table_in_play(),
         has_camera=camera is not None,
         needs_set_up=bool(camera and not camera.setup),
     )

@@ -12,13 +12,15 @@ from tests.web.devices import RULE, Device, Party
 class Room:
     """A server whose camera is over a `Tabletop`. The test turns the camera itself, so nothing depends on a clock."""
 
-    def __init__(self, make_app):
-        self.top = Tabletop()
-        self.app = make_app(reader=Recogniser(self.top))
+    def __init__(self, make_app, top=None, reader=None):
+        self.top = top or Tabletop()
+        self.app = make_app(reader=reader or Recogniser(self.top))
         self.services = self.app.services
         self.restart()
 
     def restart(self, setup=SETUP):
+        """Leaves the tables and the camera nothing but what is stored."""
+        self.services.tables._live.clear()
         (self.services.store.folder / FILE_NAME).unlink(missing_ok=True)
         setups = Setups(self.services.store.folder)
         if setup:

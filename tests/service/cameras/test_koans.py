@@ -27,7 +27,7 @@ def test_a_koan_is_read_again_until_it_is_marked(room):
     room.aid().do(a=PAIR[:1])
     first = room.draft.id
     room.do(a=PAIR)
-    assert room.drafts == ["r3, b1"] and room.draft.id != first
+    assert room.drafts == ["r3, b1"] and room.draft.id == first
     assert room.master.current["verdict"] == "white"
     room.do(a=PAIR[1:])
     assert room.drafts == ["b1"] and room.master.current["verdict"] == "black"

@@ -175,7 +175,7 @@ def test_freed_memory_is_given_back_once_the_table_is_at_rest(room, monkeypatch)
 
 def test_a_table_that_keeps_changing_with_no_move_stops_the_log_growing(room, monkeypatch):
     monkeypatch.setattr(logger, "MOST_STEPS_ALONE", 3)
-    steps = len(room.aid().history.steps)
+    steps = len(room.aid().history.steps) - 1  # The first picture was one.
     for code in ("g2", "y2", "b2", "r2", "g2"):
         room.do(b=[up(code, 100, 50)])
     assert (len(room.history.steps), room.panel["state"]) == (steps + 3, "full")

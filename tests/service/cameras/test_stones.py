@@ -79,7 +79,7 @@ def test_a_koan_logged_on_the_page_is_not_logged_again_by_its_stone(room):
     room.do(c=[up("g1", 150, -80)])
     room.master.do("mark", number=3, stone="black")
     room.do(c_stone=(BLACK, 175, -80))
-    assert (room.log, room.drafts, room.alerts) == (["white: r2", "black: b2", "black: None"], [], [])
+    assert (room.log, room.drafts, room.alerts) == (["white: r2", "black: b2", "black: g1"], [], [])
 
 
 def test_the_last_rounds_koans_are_not_logged_in_the_next(room):
@@ -87,7 +87,7 @@ def test_the_last_rounds_koans_are_not_logged_in_the_next(room):
     room.master.do("next-round", round=room.round.id)
     room.master.do("rule", text="it has a blue piece")
     room.wait(0.5)
-    assert (room.log, room.round.unmarked.new_drafts) == ([], [])
+    assert (room.log, room.round.unmarked.recent) == ([], {})
     room.do(stone=(BLACK, -75, 40))
     assert room.log == ["black: r2"]
 

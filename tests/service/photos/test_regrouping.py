@@ -166,7 +166,11 @@ def test_the_question_is_the_same_whatever_the_rule_and_students_see_none_of_it(
         master.token, before = party.master.token, party.first.view()
         first, _ = master.sees(seen([GREEN], joins=1), seen([YELLOW], joins=0))
         html = master.part("current")
-        for name in (master.code, master.view()["master"]["overview"]["id"], *(each["id"] for each in master.drafts)):
+        for name in (
+            master.code,
+            master.view()["master"]["overview"]["id"],
+            *(each[key] for each in master.drafts for key in ("id", "photo_version")),
+        ):
             html = html.replace(name, "")
         parts.append(html.replace(first["drawing"], ""))
         master.says(first, "one")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from flask import Blueprint, Response
 
-from companion.game.moves import devices, drafts, guessing, marking, rounds, seating
+from companion.game.moves import calls, devices, drafts, guessing, marking, rounds, seating
 from companion.game.state import Game
 from companion.game.words import Choice, Mode
 from companion.service.fields import Name, Number, Numbers, OptionalText, RequestBody, Text, Texts, structure_field
@@ -36,10 +36,11 @@ class MaybeKoan(RequestBody):
 
 
 class GiveStone(MaybeKoan, Overridable):
-    """With no `koan`, `number` is the one that the stone is expected to get."""
+    """With no `koan`, `number` is the one that the stone is expected to get. `drawing` is the one tapped for."""
 
     stone: Stone
     number: Number | None = None
+    drawing: OptionalText = None
 
 
 class Mark(GiveStone):
@@ -72,6 +73,10 @@ class Winners(Votes, OfKoan):
 
 class Aim(OfCall):
     koan: Text
+
+
+class Identify(OfKoan):
+    draft: OptionalText = None
 
 
 class Correct(OfKoan, Overridable):
@@ -129,15 +134,16 @@ class Undo(RequestBody):
     step: Number
 
 
-def _koan_to_mark(game: Game, koan: str | None, number: int | None) -> str | None:
-    if not koan:
-        marking.require_next_number(game, structure_field("number", Number, number))
-    return koan
+def _koan_to_mark(game: Game, r: GiveStone) -> str | None:
+    if not r.koan:
+        marking.require_next_number(game, structure_field("number", Number, r.number))
+    elif r.drawing:
+        marking.require_unchanged(game, r.koan, r.drawing)
+    return r.koan
 
 
 def _mark(snapshot: Snapshot, r: Mark) -> Decision:
-    koan = _koan_to_mark(snapshot.game, r.koan, r.number)
-    return marking.mark(snapshot.game, koan, r.stone, override=r.override, extra=r.extra)
+    return marking.mark(snapshot.game, _koan_to_mark(snapshot.game, r), r.stone, override=r.override, extra=r.extra)
 
 
 def _mark_all(snapshot: Snapshot, r: MarkAll) -> Decision:
@@ -145,7 +151,7 @@ def _mark_all(snapshot: Snapshot, r: MarkAll) -> Decision:
 
 
 def _mark_mondo(snapshot: Snapshot, r: MarkMondo) -> Decision:
-    koan = _koan_to_mark(snapshot.game, r.koan, r.number)
+    koan = _koan_to_mark(snapshot.game, r)
     return marking.mark_mondo(
         snapshot.game, koan, r.stone, r.winners, r.hands, override=r.override, losers=r.wrong(snapshot.game)
     )
@@ -163,7 +169,8 @@ MOVES: dict[str, Move[Snapshot, Decision]] = {
     "mark": move(Mark, _mark),
     "mark-all": move(MarkAll, _mark_all),
     "open-mondo": move(MaybeKoan, lambda snapshot, r: marking.open_mondo(snapshot.game, r.koan)),
-    "aim": move(Aim, lambda snapshot, r: marking.aim(snapshot.game, r.call, r.koan)),
+    "aim": move(Aim, lambda snapshot, r: calls.aim(snapshot.game, r.call, r.koan)),
+    "identify": move(Identify, lambda snapshot, r: drafts.identify(snapshot.game, r.koan, r.draft)),
     "cancel-call": move(OfCall, lambda snapshot, r: marking.cancel_call(snapshot.game, r.call)),
     "mark-mondo": move(MarkMondo, _mark_mondo),
     "winners": move(Winners, _winners),
@@ -203,7 +210,7 @@ MOVES: dict[str, Move[Snapshot, Decision]] = {
     "offer-intervention": move(RequestBody, lambda snapshot, r: rounds.offer_intervention(snapshot.game)),
     "intervention": move(Intervention, lambda snapshot, r: rounds.settle_intervention(snapshot.game, r.choice)),
     "next-round": move(NextMaster, _next_round),
-    "undo": move(Undo, lambda snapshot, r: snapshot.history.undo(r.step)),
+    "undo": move(Undo, lambda snapshot, r: calls.undo(snapshot.history, r.step)),
 }
 
 

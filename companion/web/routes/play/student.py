@@ -25,6 +25,7 @@ from companion.web.routes.play.requests import (
     StatedKoan,
     TablePicture,
 )
+from companion.web.routes.play.views import sight_of
 from koan.words import Stone
 
 blueprint = Blueprint("student", __name__, url_prefix="/api/tables/<code>/student")
@@ -100,7 +101,9 @@ def call(code: str, body: Body[Call]) -> Response:
     if asked.facts or asked.notation:
         built = Sighting.stated(asked.parsed(table.snapshot.game.settings))
         return as_student(table, lambda me: submissions.submit_and_call(me.game, asked.kind, me.player, built))
-    return as_student(table, lambda me: submissions.call(me.game, asked.kind, me.player, asked.koan))
+    return as_student(
+        table, lambda me: submissions.call(me.game, asked.kind, me.player, asked.koan, sight_of(table).is_read)
+    )
 
 
 @blueprint.post("/build")

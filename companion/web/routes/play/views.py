@@ -15,6 +15,7 @@ from companion.game.views.master import advice_view, master_view
 from companion.game.views.seat import seat_view
 from companion.game.words import Weather, WordStyle, terms_for
 from companion.rules import Style
+from companion.service.cameras.status import Sight
 from companion.service.tables import LiveTable, Snapshot
 from companion.web.http import access
 from companion.web.http.context import Json, services
@@ -38,6 +39,7 @@ _OWN = {
     Role.STUDENT: ("seat", "task", "more", "dock"),
     Role.SCREEN: (),
 }
+_CAMERA_STOPPED = "The camera cannot see the table just now. The game goes on without it."
 
 
 @dataclass(frozen=True)
@@ -55,31 +57,40 @@ class PageView:
 
     def as_json(self) -> tuple[str, Json]:
         """The view, and a tag that changes only when it does. Raises `Forbidden` if the device lacks the role."""
-        snapshot = self.table.snapshot
-        own = self._own(snapshot)
+        snapshot, sight = self.table.snapshot, sight_of(self.table)
+        own = {**self._own(snapshot, sight), **self._camera(snapshot, sight)}
         public = public_of(snapshot)
         shared = snapshot.memo.get("tag", lambda: _digest(json.dumps(public)))
         return _digest(shared + json.dumps(own)), {**public, **own}
 
     def as_parts(self) -> dict[str, tuple[str, Markup]]:
         """Each part's digest and HTML, by the id of the element that holds it."""
-        snapshot = self.table.snapshot
+        snapshot, sight = self.table.snapshot, sight_of(self.table)
         if self.role is Role.STUDENT:
             # Each phone asks again the moment that it has an update, while others are still waiting for theirs.
-            key = ("seat", access.require_seat(snapshot), self.whole)
-            return snapshot.memo.get(key, lambda: self._parts(snapshot))
-        return self._parts(snapshot)
+            key = ("seat", access.require_seat(snapshot), self.whole, sight.state, sight.has_stopped)
+            return snapshot.memo.get(key, lambda: self._parts(snapshot, sight))
+        return self._parts(snapshot, sight)
 
-    def _parts(self, snapshot: Snapshot) -> dict[str, tuple[str, Markup]]:
-        own = self._own(snapshot)
-        view = {**public_of(snapshot), **own, "whole": self.whole}
+    def _parts(self, snapshot: Snapshot, sight: Sight) -> dict[str, tuple[str, Markup]]:
+        own = self._own(snapshot, sight)
+        if self.role is Role.MASTER and own["master"]["which"]:
+            # While the page asks which koan it is, none is before the master for a tap to mark.
+            own["master"]["current"] = None
+        shared = {**public_of(snapshot), **self._camera(snapshot, sight), "whole": self.whole}
+        view = {**shared, **own}
         return {
-            **{name: _shared_part(snapshot, name, self.whole) for name in _SHARED[self.role]},
+            **{name: _shared_part(snapshot, name, shared) for name in _SHARED[self.role]},
             **({"guesses": _render("parts/guesses.html", view)} if "guesses" in own else {}),
             **{name: _render(f"{self.role}/{name}.html", view) for name in _OWN[self.role]},
         }
 
-    def _own(self, snapshot: Snapshot) -> Json:
+    def _camera(self, snapshot: Snapshot, sight: Sight) -> Json:
+        """The camera's state, and a notice if it has stopped. The master has its panel instead, which says why."""
+        is_told = sight.has_stopped and self.role is not Role.MASTER and not snapshot.game.round.over
+        return {"camera": sight.state, "notices": [*public_of(snapshot)["notices"], *[_CAMERA_STOPPED] * is_told]}
+
+    def _own(self, snapshot: Snapshot, sight: Sight) -> Json:
         if self.role is Role.SCREEN:
             return {}
         if self.role is Role.STUDENT:
@@ -89,10 +100,11 @@ class PageView:
             has_master = snapshot.game.round.master.tenure in snapshot.tenures
             return {"seat": seat, "has_master": has_master, **_private_guesses(snapshot, known)}
         access.require_master(snapshot)
+        master = master_view(snapshot.history, snapshot.names, self.koan, is_seen=sight.state == "watching")
         return {
             **_private_guesses(snapshot, snapshot.game.round.masters_secrets),
             "master": {
-                **with_picture_view(snapshot.game, master_view(snapshot.history, snapshot.names, self.koan)),
+                **with_picture_view(snapshot.game, master),
                 "advice": self._advice(snapshot),
                 "key": services().store.secret.master_key(self.table.code, snapshot.game.round.master.tenure),
                 "phones": [player for player in snapshot.game.seats if snapshot.players[player].device],
@@ -106,6 +118,11 @@ class PageView:
         return {"guess": guess.id, "style": self.style, **(advice_view(advice) if advice else {"finding": "pending"})}
 
 
+def sight_of(table: LiveTable) -> Sight:
+    camera = services().camera
+    return camera.sight(table) if camera else Sight()
+
+
 def public_of(snapshot: Snapshot) -> Json:
     record = snapshot.record
     about = {"code": record.code, "name": record.name, "demo": record.demo}
@@ -117,10 +134,9 @@ def _private_guesses(snapshot: Snapshot, known: Collection[str]) -> Json:
     return {"guesses": guesses_view(snapshot.game.round, snapshot.names, known)} if known else {}
 
 
-def _shared_part(snapshot: Snapshot, name: str, whole: bool) -> tuple[str, Markup]:
-    return snapshot.memo.get(
-        (name, whole), lambda: _render(f"parts/{name}.html", {**public_of(snapshot), "whole": whole})
-    )
+def _shared_part(snapshot: Snapshot, name: str, shared: Json) -> tuple[str, Markup]:
+    key = (name, shared["whole"], shared["camera"], len(shared["notices"]))
+    return snapshot.memo.get(key, lambda: _render(f"parts/{name}.html", shared))
 
 
 def _render(template: str, view: Json) -> tuple[str, Markup]:

@@ -9,10 +9,19 @@ import "./regrouping.js";
 import "../play/rule-input.js";
 
 // After these, the koan before the master is the one that the game suggests, and no longer one that was picked.
-const MOVING_ON = new Set(["mark", "mark-mondo", "mark-all", "log-by-stones", "picture", "demo-picture", "new-koan", "counter", "point-to", "guess"]);
+const MOVING_ON = new Set(["mark", "mark-mondo", "mark-all", "log-by-stones", "picture", "demo-picture", "new-koan", "counter", "point-to", "guess", "aim"]);
 const upload = document.getElementById("upload");
 let askedForRule = false;
 let awaited = null;
+const openCall = () => document.querySelector("[data-call]")?.dataset.call;
+let lastCall = openCall();
+
+/** A call brings its own koan before the master, in the place of one that was picked earlier. */
+function followCall() {
+  const call = openCall();
+  if (call && call !== lastCall) choose({ koan: "" });
+  lastCall = call;
+}
 
 function bringIntoView() {
   const card = document.querySelector("#current [data-koan]");
@@ -75,6 +84,7 @@ document.addEventListener("moved", ({ detail }) => {
 });
 document.addEventListener("updated", () => {
   askForRule();
+  followCall();
   bringIntoView();
 });
 askForRule();

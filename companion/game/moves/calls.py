@@ -1,0 +1,64 @@
+"""Which koan a call is about. It is named as soon as that is known, and the votes last only while the koan does."""
+
+from companion.game import events, identity
+from companion.game.errors import IllegalMoveError
+from companion.game.events import Event
+from companion.game.fold import apply_all
+from companion.game.history import History
+from companion.game.sighting import Facts
+from companion.game.state import Game
+
+
+def name_only_koan(game: Game, is_read: bool = False) -> list[Event]:
+    """Names the koan of a call that has none, if it can be only one."""
+    round = game.round
+    if not round.call or round.called_koan or not (koan := identity.only_koan(round, round.call.player, is_read)):
+        return []
+    return aim_at(game, koan.id)
+
+
+def aim_at(game: Game, koan: str) -> list[Event]:
+    """Names the open call's koan. Any votes are void if everyone has been shown another."""
+    call = game.round.call
+    assert call
+    return [events.CallAimed(call.id, koan, moved=call.koan not in (None, koan))]
+
+
+def aim(game: Game, call_id: str, koan: str) -> list[Event]:
+    """The master says which koan was called, so that everyone is shown it."""
+    round = game.round
+    if not round.call or round.call.id != call_id:
+        raise IllegalMoveError("That call has already been answered; see how the game stands now.")
+    round.require_unmarked(koan)
+    if koan != round.call.koan and {koan, round.call.koan} & round.unmarked.submissions.keys():
+        raise IllegalMoveError("A student says for themselves which koan they send; mark it, or cancel the call.")
+    return aim_at(game, koan)
+
+
+def revise(game: Game, koan: str, facts: Facts, confirmed: bool) -> list[Event]:
+    """Gives a koan other facts. If that changes the drawing of the one called, the votes go and everyone is told."""
+    made: list[Event] = [events.KoanRevised(koan, facts, confirmed)]
+    call, before = game.round.call, game.round.require_koan(koan).public_facts
+    if call and call.koan == koan and before and before.digest != facts.digest:
+        made.append(events.CallAimed(call.id, koan, moved=True))
+    return made
+
+
+def undo(history: History, step: int) -> list[Event]:
+    """Takes back a step. If that puts another koan before the voters, their votes go."""
+    made = history.undo(step)
+    call = history.game.round.call
+    if not call or not call.votes or call.closed:
+        return made
+    before, after = history.game.round.called_koan, history.then(made).game.round
+    if not before or not after.call or after.call.id != call.id:
+        return made
+    now = after.called_koan
+    drawings = {each.public_facts.digest for each in (before, now) if each and each.public_facts}
+    is_same = now is not None and now.id == before.id and len(drawings) < 2
+    return made if is_same else [*made, events.CallAimed(call.id, after.call.koan, moved=True)]
+
+
+def with_only_koan(game: Game, made: list[Event]) -> list[Event]:
+    """Some events, and the naming of the called koan if they leave only one that it can be."""
+    return [*made, *name_only_koan(apply_all(made, game))]

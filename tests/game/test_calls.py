@@ -1,0 +1,96 @@
+"""A call names its koan, and only that koan answers it."""
+
+import pytest
+
+from companion.game.errors import IllegalMoveError
+from companion.game.moves import calls, drafts, marking, submissions
+from companion.game.sighting import Sighting
+from companion.game.words import CallKind, Mode
+from koan.notation import parse_koan
+from tests.game.playing import BLACK, WHITE, Play, reading, sighting
+
+
+def koan(notation):
+    return parse_koan(notation, posed=False)
+
+
+def shown(play):
+    called = play.public()["call"]["koan"]
+    return called and called["pieces"]
+
+
+def mondo_on(*seen, mode=Mode.TURNS):
+    play = Play(mode=mode).opened()
+    play.see(*seen)
+    play.do(marking.call, CallKind.MONDO, "a")
+    return play
+
+
+def test_the_masters_spare_cannot_close_a_students_mondo():
+    play = Play().opened()
+    spare = play.build("g2")
+    play.do(submissions.submit_and_call, CallKind.MONDO, "a", built := Sighting.stated(koan("r2")))
+    play.vote(a=WHITE, b=BLACK)
+    assert (play.private()["current"]["id"], play.private(spare)["current"]["may_be_called"]) == (built.id, False)
+    for move in (
+        (marking.mark, spare, BLACK),
+        (marking.mark_mondo, spare, BLACK),
+        (calls.aim, play.round.call.id, spare),
+    ):
+        with pytest.raises(IllegalMoveError, match="cancel the call"):
+            play.do(*move)
+    play.do(marking.mark, None, WHITE)
+    assert ([*play.round.koans][-1], play.stones, [*play.round.drafts]) == (built.id, [1, 0, 0], [spare])
+
+
+def test_of_two_koans_the_master_is_asked_which_and_can_change_the_answer():
+    play = mondo_on(red := sighting(reading("r2")), green := sighting(reading("g2")))
+    assert (shown(play), play.private()["which"]) == (None, [red.id, green.id])
+    play.vote(a=BLACK)
+    play.do(calls.aim, play.round.call.id, red.id)
+    assert (shown(play), play.private()["which"], play.public()["notices"]) == ("medium red", [], [])
+    assert play.round.call.votes and play.private(green.id)["current"]["may_be_called"]
+    play.do(calls.aim, play.round.call.id, green.id)
+    assert (shown(play), play.round.call.votes, len(play.public()["notices"])) == ("medium green", {}, 1)
+
+
+def test_a_koan_that_waited_through_the_last_call_is_asked_about():
+    play = Play().opened()
+    play.do(marking.mark, play.see(sighting(reading("r3")), waited := sighting(reading("g3"))), WHITE)
+    play.do(marking.call, CallKind.MONDO, "b")
+    assert (shown(play), play.private()["which"]) == (None, [waited.id])
+    play.see(sighting(reading("g3")), sighting(reading("y1")))
+    assert (shown(play), len(play.private()["which"])) == (None, 2)
+
+
+def test_editing_the_called_koan_clears_the_votes_and_tells_everyone():
+    play = mondo_on(seen := sighting(reading("r2")))
+    play.vote(a=WHITE, b=WHITE)
+    play.do(drafts.confirm, seen.id)
+    assert (len(play.round.call.votes), play.public()["notices"]) == (2, [])
+    play.do(drafts.restate, seen.id, koan("g2"))
+    assert (shown(play), play.round.call.votes) == ("medium green", {})
+    assert play.public()["notices"] == ["The koan was changed after the call, so any votes were cleared."]
+
+
+def test_settling_a_reading_that_nobody_was_shown_keeps_the_votes_and_tells_nobody():
+    play = mondo_on(seen := sighting(reading("r2", "y2")))
+    play.vote(a=WHITE)
+    play.do(drafts.restate, seen.id, koan("y2"))
+    assert (len(play.round.call.votes), play.public()["notices"]) == (1, [])
+
+
+def test_votes_on_an_edit_do_not_outlast_its_undoing():
+    play = mondo_on(seen := sighting(reading("r2")))
+    play.do(drafts.restate, seen.id, koan("g2"))
+    play.vote(a=BLACK)
+    play.take(calls.undo(play.history, play.history.last_undoable.number))
+    assert (shown(play), play.round.call.votes, len(play.public()["notices"])) == ("medium red", {}, 1)
+
+
+@pytest.mark.parametrize(("again", "votes"), [("r2", 1), ("y2", 0)])
+def test_a_picture_taken_again_for_a_call_takes_the_first_ones_place(again, votes):
+    play = mondo_on(sighting(reading("r2")))
+    play.vote(a=WHITE)
+    second = play.see(sighting(reading(again)))
+    assert (play.round.call.koan, [*play.round.drafts], len(play.round.call.votes)) == (second, [second], votes)

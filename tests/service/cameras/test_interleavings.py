@@ -1,0 +1,186 @@
+"""Seeded random games, checked after every action against a simple model of the real table."""
+
+import random
+from collections import Counter
+from dataclasses import dataclass
+from itertools import product
+
+import pytest
+
+from koan.words import Colour, Stone
+from tests.service.cameras.tabletop import mistaking, up
+from tests.web.devices import Device
+
+PLACES = list(product((-230, -115, 115, 230), (-95, 5, 105)))
+SECOND_PIECES = [colour + size for colour in "gb" for size in "123"]
+
+
+@dataclass(eq=False)
+class RealKoan:
+    """Two pieces. The camera takes a yellow first one for red, and no two koans are alike even then."""
+
+    first: str
+    second: str
+    place: tuple[int, int]
+    builder: Device
+    shift_mm: int = 0
+    bend_mm: int = 0
+    is_marked: bool = False
+    is_corrected: bool = False
+    #: The game's id for it, from when the camera first saw it.
+    id: str | None = None
+
+    @property
+    def stone(self):
+        return Stone.WHITE if self.first[0] == "r" else Stone.BLACK
+
+    @property
+    def things(self):
+        x, y = self.place[0] + self.shift_mm, self.place[1]
+        pieces = {(self, "pieces"): [up(self.first, x - 14, y), up(self.second, x + 14, y + self.bend_mm)]}
+        return pieces | ({(self, "stone"): (self.stone, x, y - 32)} if self.is_marked else {})
+
+    def is_(self, sighting):
+        codes = (piece.colour[0] + str(piece.size.pips) for piece in sighting.reading.koan)
+        return {code.replace("y", "r") for code in codes} == {self.first.replace("y", "r"), self.second}
+
+
+class RealGame:
+    """The players act on the real table and tap truthfully. Each action does nothing unless it makes sense."""
+
+    def __init__(self, room, rng, mode):
+        room.top.misread = mistaking(Colour.YELLOW, Colour.RED)
+        self.room, self.rng, self.party = room, rng, room.party(mode=mode)
+        self.students = [self.party.first, self.party.second, Device(room.app).join(room.master.code, "Student 3")]
+        self.seats = {each: each.view()["seat"]["id"] for each in self.students}
+        self.unused = rng.sample(list(product("123", SECOND_PIECES)), 18)
+        self.standing, self.log, self.won = [], [], Counter()
+        self.called, self.votes, self.has_turns = None, {}, mode == "turns"
+
+    @property
+    def is_seen(self):
+        return not self.room.top.failure
+
+    @property
+    def waiting(self):
+        return [each for each in self.standing if not each.is_marked]
+
+    def draft_of(self, koan):
+        return next((draft for draft in self.room.round.drafts.values() if koan.is_(draft)), None)
+
+    def lay_out(self):
+        self.room.top.things = {name: thing for koan in self.standing for name, thing in koan.things.items()}
+        self.room.do()
+
+    def pick(self, koans):
+        return self.rng.choice([each for each in koans if each is not self.called] or [None])
+
+    def build(self):
+        idle = [each for each in self.students if all(koan.builder is not each for koan in self.waiting)]
+        free = [place for place in PLACES if all(koan.place != place for koan in self.standing)]
+        if idle and free and self.unused:
+            size, second = self.unused.pop()
+            first = self.rng.choice("ry") + size
+            self.standing.append(RealKoan(first, second, self.rng.choice(free), self.rng.choice(idle)))
+            self.lay_out()
+
+    def bend(self):
+        if koan := self.pick(self.waiting):
+            koan.bend_mm = 12 - koan.bend_mm
+            self.lay_out()
+
+    def slide(self):
+        if koan := self.pick(self.standing):
+            koan.shift_mm = 14 - koan.shift_mm
+            self.lay_out()
+
+    def break_down(self):
+        if self.is_seen and (koan := self.pick([each for each in self.standing if each.is_marked])):
+            self.standing.remove(koan)
+            self.lay_out()
+
+    def correct(self):
+        koan = self.pick([each for each in self.waiting if each.first[0] == "y" and not each.is_corrected])
+        if koan and (draft := self.draft_of(koan)):
+            facts = self.room.master.view(koan=draft.id)["master"]["current"]["koan"]
+            next(each for each in facts["pieces"] if each["colour"] == "red")["colour"] = "yellow"
+            self.room.master.do("build", koan=draft.id, facts=facts)
+            koan.is_corrected = True
+
+    def call(self):
+        next_student = self.students[len(self.log) % 3]
+        koan = self.pick([each for each in self.waiting if not self.has_turns or each.builder is next_student])
+        if koan and not self.called:
+            kind = self.rng.choice(["master", "mondo"])
+            koan.builder.do("call", kind=kind)
+            self.called = koan
+            self.votes = {each: self.rng.choice(list(Stone)) for each in self.students if kind == "mondo"}
+            for student, stone in self.votes.items():
+                student.vote(stone)
+            if self.is_seen and len(self.waiting) == 1:
+                assert self.room.round.call.koan
+
+    def mark(self):
+        if not (koan := self.called):
+            return
+        master, draft = self.room.master, self.draft_of(koan)
+        if draft and draft.id in master.view()["master"]["which"]:
+            master.do("aim", call=self.room.round.call.id, koan=draft.id)
+        if draft:
+            master.do("mark", koan=master.current["id"], stone=koan.stone, override=True)
+        else:
+            assert not self.is_seen
+            master.do("mark", number=len(self.log) + 3, stone=koan.stone)
+        self.won.update(self.seats[each] for each, vote in self.votes.items() if vote is koan.stone and self.has_turns)
+        self.log.append(koan)
+        koan.is_marked, self.called = True, None
+        self.lay_out()
+
+    def switch_camera(self):
+        self.room.top.failure = "The camera has stopped; check its cable." if self.is_seen else None
+        self.room.wait(0.8)
+
+    def restart(self):
+        self.room.restart()
+        self.room.wait(0.8)
+
+    def answer_questions(self):
+        while self.is_seen and (unfound := self.room.master.view()["master"]["unfound"]):
+            koan = self.log[unfound[0]["number"] - 3]
+            self.room.master.do("identify", koan=unfound[0]["id"], draft=self.draft_of(koan).id)
+            self.room.wait(0.2)
+
+    def check(self):
+        round = self.room.round
+        logged = [*round.koans.values()][2:]
+        assert not round.called_koan or self.called.is_(round.called_koan)
+        assert Counter(round.turns.stones) == self.won
+        assert [(each.builder, each.stone, each.on_table) for each in logged] == [
+            (self.seats[each.builder], each.stone, each in self.standing) for each in self.log
+        ]
+        for real, koan in zip(self.log, logged, strict=True):
+            assert real.id in (None, koan.id)
+            assert real.is_(koan.sighting) if koan.sighting.facts else not self.is_seen
+        if not self.is_seen:
+            return
+        assert (len(round.drafts), self.room.panel["alerts"]) == (len(self.waiting), [])
+        for real in self.waiting:
+            draft = self.draft_of(real)
+            real.id = real.id or draft.id
+            assert (draft.id, "yellow" in draft.facts.summary) == (real.id, real.is_corrected)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_log_agrees_with_the_real_table_whatever_happens(room, seed):
+    rng = random.Random(seed)
+    game = RealGame(room, rng, mode=("turns", "free")[seed % 2])
+    often = [game.build, game.call, game.mark]
+    seldom = [game.bend, game.slide, game.break_down, game.correct, game.switch_camera, game.restart]
+    while len(game.log) < 7:
+        rng.choice(often * 3 + seldom)()
+        game.answer_questions()
+        game.check()
+    if not game.is_seen:
+        game.switch_camera()
+        game.answer_questions()
+        game.check()
