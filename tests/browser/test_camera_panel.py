@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.people import open_table, press, verdict
-from tests.service.cameras.tabletop import SETUP, WHITE, Recogniser, Tabletop, up
+from tests.browser.people import join, mark, open_table, press, verdict
+from tests.service.cameras.tabletop import BLACK, SETUP, WHITE, Recogniser, Tabletop, up
 from tests.web.devices import start_camera
 from vision.sources.frames import Clock
 
@@ -59,3 +59,21 @@ def test_the_master_follows_the_table_on_the_panel(serve, open_browser, top):
     press(page, "Read now")
     expect(panel).to_contain_text("Everything on the table has been read")
     expect(page.locator("#log .tile")).to_have_count(1)
+
+
+def test_a_call_takes_the_place_of_the_masters_spare_and_asks_which_koan(serve, open_browser, top):
+    page = open_browser(serve())
+    student = join(open_browser(open_table(page, "it has a red piece")), "Student 1")
+    for name, piece, stone in (("a", up("r1", -200, -80), WHITE), ("b", up("b1", -100, -80), BLACK)):
+        top.things = {**top.things, name: [piece]}
+        mark(page, stone)
+    top.things = {**top.things, "spare": [up("g2", 150, 60)], "built": PAIR}
+    expect(page.locator("#which")).to_contain_text("Which koan is Student 1’s?")
+    page.locator("#which").get_by_role("button", name="medium green").press("Enter")
+    expect(verdict(page)).to_have_text("black")
+    press(student, "Mondo")
+    expect(page.locator("#which")).to_contain_text("Which koan did Student 1 call?")
+    expect(student.locator("#reveal img")).to_have_count(0)
+    press(page, "large red, small blue")
+    expect(student.locator("#reveal").get_by_alt_text("large red, small blue")).to_be_visible()
+    mark(page, "white")

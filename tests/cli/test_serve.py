@@ -98,6 +98,24 @@ def test_options_that_cannot_work_get_their_remedy(tmp_path, options, remedy):
     assert (result.exit_code, remedy in result.output) == (1, True)
 
 
+def test_the_server_starts_while_the_camera_is_missing_and_takes_it_up_when_it_comes(tmp_path):
+    master, stick = new_token(), tmp_path / "stick"
+    with serving(tmp_path / "data", "--camera", str(stick)) as (_, port):
+        api = "/api/tables/" + ask(port, master, "/api/tables", {"mode": "aid"})["code"]
+        ask(port, master, f"{api}/camera/use", {})
+
+        def panel_once(state):
+            panel = ask(port, master, f"{api}/camera")
+            while panel["state"] != state:
+                panel = ask(port, master, f"{api}/camera?after={panel['tag']}")
+            return panel
+
+        assert "There is no camera or file called" in panel_once("failed")["text"]
+        stick.mkdir()
+        (stick / "table.jpg").write_bytes(picture())
+        assert "has not been set up" in panel_once("unset")["text"]
+
+
 def test_a_hosted_server_prints_its_invitation_and_admits_only_those_who_have_it(tmp_path):
     with serving(tmp_path, "--public-url", "https://zendo.example.org") as (process, port):
         page = re.search(r"https://zendo\.example\.org(/start\?invite=\S+)", process.stdout.readline())[1]

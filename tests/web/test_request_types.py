@@ -10,7 +10,14 @@ from koan.errors import InputError
 def test_the_url_map_leads_to_each_routes_request_type(app):
     found = {(rule.rule, move): {each.name for each in fields(kind)} for rule, move, kind in request_types(app)}
     assert found["/api/tables/<code>/join", None] == {"name", "player"}
-    assert found["/api/tables/<code>/master/<move>", "mark"] == {"koan", "number", "stone", "override", "extra"}
+    assert found["/api/tables/<code>/master/<move>", "mark"] == {
+        "koan",
+        "number",
+        "drawing",
+        "stone",
+        "override",
+        "extra",
+    }
     assert found["/api/tables/<code>/master/picture", None] == {"picture", "calibration"}
     assert found["/api/host/sign-out", None] == set()
 

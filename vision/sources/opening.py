@@ -44,6 +44,8 @@ def open_source(spec: str, *, fast: bool = False, setup: Setup | None = None) ->
             return FolderSource(path, fast)
         if path.is_file():
             return VideoSource(path, fast)
+        if str(path.resolve()).startswith("/dev/video"):
+            return WebcamSource(spec, setup)
     except (OSError, RuntimeError):
         pass  # A name that is too long, or in a folder that may not be entered, is not there either.
     # It may be a mistyped address, with a password.

@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
 import click
@@ -12,6 +13,7 @@ from flask import Flask
 
 from companion.cli.data import data_option
 from companion.failures import failures_logged
+from companion.service.cameras.awaited import AwaitedSource
 from companion.service.cameras.setups import Setups
 from companion.service.services import Services
 from companion.store.records import Store
@@ -25,7 +27,7 @@ from companion.web.routes.play.pages import warm_up
 from companion.web.server import Server, listen
 from koan.errors import InputError
 from vision.reader import Reader
-from vision.sources import open_source
+from vision.sources import Source, open_source
 
 _FILE = click.Path(path_type=Path)
 
@@ -93,9 +95,7 @@ def serve(
             is_well = None
             if camera is not None:
                 setups = Setups(store.folder, calibration)
-                is_well = services.start_camera(
-                    open_source(camera, fast=fast, setup=setups.current), setups
-                ).is_responsive
+                is_well = services.start_camera(_source(camera, fast, setups), setups).is_responsive
             _warm_up(app)
             server = Server(app, listening)
             if demo:
@@ -104,6 +104,18 @@ def serve(
             _announce(app, host, port)
             with systemd_watchdog(own_host(host), port, is_well):
                 server.run()
+
+
+def _source(camera: str, fast: bool, setups: Setups) -> Source:
+    """The camera named. One at a full path may only be unplugged, so the game starts without it."""
+    open_it = partial(open_source, camera, fast=fast, setup=setups.current)
+    try:
+        return open_it()
+    except InputError as error:
+        if not Path(camera).is_absolute():
+            raise
+        click.echo(f"{error} The server starts without it, and keeps looking.", err=True)
+        return AwaitedSource(open_it)
 
 
 def _loopback_for(host: str) -> str:

@@ -44,7 +44,7 @@ def submit_and_call(game: Game, kind: CallKind, player: str, koan: Sighting) -> 
 def call(game: Game, kind: CallKind, player: str, koan: str | None, is_read: bool = False) -> list[Event]:
     """Calls a submission, or with no `koan` one on the table. Without turns, a submission's plain ruling queues."""
     if not koan:
-        return marking.call(game, kind, player, is_read=is_read)
+        return marking.call(game, kind, player, None, is_read)
     round = game.round
     sighting = next((each for each in round.uncalled(player) if each.id == koan), None)
     if not sighting:

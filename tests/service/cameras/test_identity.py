@@ -2,8 +2,11 @@
 
 import pytest
 
+from companion.game.history import History
+from companion.service.cameras.followed import last_reading
 from koan.words import Colour
 from tests.service.cameras.tabletop import BLACK, WHITE, mistaking, slid, up
+from tests.store.test_compatibility import opened
 from tests.web.devices import Device
 
 RED, GREEN, BLUE = [up("r2", -200, 80)], [up("g2", -60, 80)], [up("b3", 120, 80)]
@@ -133,6 +136,14 @@ def test_two_with_the_same_stone_are_asked_about_and_not_logged_meanwhile(room):
     assert room.master.attempt("identify", koan=asked["id"], draft=blue).status_code == 409
 
 
+def test_a_stored_game_opens_with_its_koans_found_and_slid(tmp_path):
+    with opened("version-4-camera.sql", tmp_path) as store:
+        round = History.of(store.steps(store.tables()[0].code)).game.round
+    [koan] = round.koans.values()
+    assert (koan.sighting.facts.summary, round.drafts) == ("medium red", {})
+    assert last_reading(koan).koan.solids[0].base[0] == pytest.approx(-180, abs=0.1)
+
+
 def test_a_koan_that_was_never_on_the_table_takes_no_later_one(room):
     room.aid().do(a=RED)
     room.master.do("mark", number=1, stone="white")
@@ -144,12 +155,12 @@ def test_a_koan_that_was_never_on_the_table_takes_no_later_one(room):
 
 def test_a_koan_marked_from_a_photo_in_an_outage_is_found_again(room, party, monkeypatch, reader):
     fail(room)
-    assert master(room)["which"] == [room.draft.id]
+    assert room.master.current is None
     monkeypatch.setattr(room.services.pictures, "_reader", reader)
     reader.will_see("g2")
     assert room.master.send_picture().status_code == 200
     party.second.do("call", kind="master")
-    assert shown(party) == "medium green"
+    assert master(room)["which"] == [room.draft.id]
     room.master.do("mark", koan=room.draft.id, stone="black")
     room.top.things |= {"b_stone": (BLACK, -60, 50), "c": BLUE}
     fail(room, None)
