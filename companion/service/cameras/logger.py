@@ -14,7 +14,8 @@ from companion.game.sighting import Facts, Sighting
 from companion.game.state import Game
 from companion.game.table import Attachments, Change
 from companion.game.words import Origin
-from companion.service.cameras.followed import Followed, Told, koan_of, last_reading
+from companion.service.cameras.followed import Followed, Told, koan_of
+from companion.service.cameras.notices import notice_about
 from companion.service.cameras.saved_photos import SavedPhotos
 from companion.service.cameras.status import Notice
 from companion.service.photos.cropped_koans import CroppedKoans, crop_koans
@@ -23,9 +24,8 @@ from companion.store.records import Store
 from koan.reading import Reading
 from vision.pictures import Picture
 from vision.table import SUPPLY, SeenKoan, Table, outline_px
-from vision.watching.corrections import with_corrected_kinds, with_corrections
-from vision.watching.restoring import restoring_steps
-from vision.watching.tracking.columns import columns_of, solids_of
+from vision.watching.corrections import with_corrections
+from vision.watching.tracking.columns import solids_of
 from vision.watching.tracking.tracks import Track
 from vision.watching.watcher import Wait, Watcher
 
@@ -111,23 +111,9 @@ class CameraLogger:
 
     def notices(self) -> tuple[Notice, ...]:
         round = self.table.snapshot.game.round
-        found = []
-        tracks = self._followed.tracks(round)
-        for koan in round.on_table if not self._is_first else ():
-            name = f"koan {koan.number}"
-            track = tracks.get(koan.id)
-            if not track or track in self._never_seen:
-                if last_reading(koan) and not identity.lookalikes(round, koan):
-                    text = f"The camera cannot find {name}. If it has been broken down, say so."
-                    found.append(Notice(f"{koan.id}-missing", "missing", koan.id, text))
-            elif track.logged and track.disturbed and track.gone_s is None:
-                alert = f"{koan.id}-disturbed-{track.disturbances}"
-                steps = _restoring(koan.sighting, track)
-                found.append(Notice(alert, "disturbed", koan.id, f"{name.capitalize()} was disturbed.", tuple(steps)))
-            elif (tracked := track.tracked_stone) and tracked.plain and tracked.stone is not koan.stone:
-                text = f"The stone beside {name} looks {tracked.stone}, but the log says {koan.stone}."
-                found.append(Notice(f"{koan.id}-table-{tracked.stone}", "stone", koan.id, text, stone=tracked.stone))
-        return tuple(found)
+        tracks = {koan: track for koan, track in self._followed.tracks(round).items() if track not in self._never_seen}
+        found = (notice_about(round, koan, tracks.get(koan.id)) for koan in round.on_table)
+        return () if self._is_first else tuple(filter(None, found))
 
     def _begin(self, game: Game) -> None:
         self._never_seen = set(self._tracker.gone)
@@ -359,15 +345,6 @@ def _as_koan(reading: Reading) -> Reading:
 def _marked(game: Game, draft: Sighting, track: Track) -> Sighting:
     tracked = track.tracked_stone
     return replace(draft, marker=camera.marker(game, draft, tracked.stone, tracked.plain) if tracked else None)
-
-
-def _restoring(logged: Sighting, track: Track) -> list[str]:
-    """The pieces go by the names that the master gave them, where the camera's were wrong."""
-    assert track.logged
-    readings = [track.logged[0].reading, track.reading]
-    if logged.reading and logged.first_reading:
-        readings = [with_corrected_kinds(logged.first_reading, logged.reading, each) for each in readings]
-    return restoring_steps(*map(columns_of, readings))
 
 
 def _continued(told: Told, old: Sighting, track: Track, seen: Sighting) -> Sighting:

@@ -25,6 +25,8 @@ class RealKoan:
     builder: Device
     shift_mm: int = 0
     bend_mm: int = 0
+    #: As the camera last saw it unmarked. If that is what got the stone, the koan on the table differs from the log.
+    seen_bend_mm: int | None = None
     is_marked: bool = False
     is_corrected: bool = False
     #: The game's id for it, from when the camera first saw it.
@@ -163,14 +165,20 @@ class RealGame:
             assert real.is_(koan.sighting) if koan.sighting.facts else not self.is_seen
         if not self.is_seen:
             return
-        assert (len(round.drafts), self.room.panel["alerts"]) == (len(self.waiting), [])
+        differing = [
+            each.id for each in self.log if each in self.standing and each.seen_bend_mm not in (None, each.bend_mm)
+        ]
+        assert [(each["kind"], each["koan"]) for each in self.room.panel["alerts"]] == [
+            ("disturbed", each) for each in differing
+        ]
+        assert len(round.drafts) == len(self.waiting)
         for real in self.waiting:
             draft = self.draft_of(real)
-            real.id = real.id or draft.id
+            real.id, real.seen_bend_mm = real.id or draft.id, real.bend_mm
             assert (draft.id, "yellow" in draft.facts.summary) == (real.id, real.is_corrected)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(1, 5))
 def test_the_log_agrees_with_the_real_table_whatever_happens(room, seed):
     rng = random.Random(seed)
     game = RealGame(room, rng, mode=("turns", "free")[seed % 2])
