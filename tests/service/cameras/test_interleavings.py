@@ -88,7 +88,7 @@ class RealGame:
 
     def bend(self):
         if koan := self.pick(self.waiting):
-            koan.bend_mm = 12 - koan.bend_mm
+            koan.bend_mm = 26 - koan.bend_mm
             self.lay_out()
 
     def slide(self):
