@@ -5,13 +5,13 @@ from dataclasses import replace
 from itertools import combinations, pairwise
 
 from companion.rules.english.chart import Grammar
-from companion.rules.english.determiners import none, universal
+from companion.rules.english.determiners import counting, indefinite, none, universal
 from companion.rules.english.grammar.lists import PhraseList, add_lists
 from companion.rules.english.grammar.noun_phrases import counted, renamed
 from companion.rules.english.grammar.nouns import modify
 from companion.rules.english.meaning import about_all, about_several, combine, different, joined
 from companion.rules.english.number_tests import so_many_of
-from companion.rules.english.phrases import Noun, NounPhrase, Predicate, Scope, Test
+from companion.rules.english.phrases import Noun, NounPhrase, Predicate, Ratio, Scope, Test
 from companion.rules.english.references import Group
 from companion.rules.errors import MeaningError
 from companion.rules.logic import TRUE, Comparison, Connective, Formula, Var
@@ -26,14 +26,23 @@ def _is_one(phrase: NounPhrase) -> bool:
     return phrase.kind == "a" or (phrase.kind == "number" and phrase.op == ">=" and not phrase.noun.plural)
 
 
+def _are_lone_words(parts: Sequence[NounPhrase]) -> bool:
+    """Whether a list is like "red and blue", which may be about one of each, and not like "reds and blues"."""
+    return all(part.kind == "bare" and not part.noun.plural for part in parts)
+
+
 def _between(scope: Scope, parts: Sequence[NounPhrase], predicate: Predicate) -> Formula:
     """Interprets "a red and a blue touch", "reds and blues never touch"."""
+    # "One red and one blue touch" counts nothing.
+    if all(_is_one(part) or (part.kind == "number" and part.op is None and not part.noun.plural) for part in parts):
+        parts = [NounPhrase(indefinite, part.noun, "a") if part.kind == "number" else part for part in parts]
     kinds = {"a" if _is_one(part) else part.kind for part in parts}
     several = len(parts) > 2 and not (predicate.compares and kinds == {"a"})
     if several or not kinds <= {"a", "bare", "all", "the", "pronoun", "it"}:
         raise MeaningError("Say how the pieces relate two at a time, as in “a red touches a blue”.")
-    if kinds == {"bare"} and not predicate.generic and predicate.role == "subject":
-        predicate = replace(predicate, generic=not scope.either("All of them, or at least one?"))
+    demands = _are_lone_words(parts) and not predicate.limits
+    if kinds == {"bare"} and (demands or not predicate.generic) and predicate.role == "subject":
+        predicate = replace(predicate, generic=not scope.either("All of them, or at least one?"), law=False)
     # "A red and a blue must not touch" may be about every two.
     banned = predicate.law and all(part.kind == "a" for part in parts) and scope.either("Some two, or every two?")
     if banned:
@@ -88,7 +97,7 @@ def _listed(op: Connective, parts: Sequence[NounPhrase], comma: bool = False) ->
             if predicate.versus and len(groups) == len(parts):
                 found = [group(scope) for group in groups]
                 return conj(*(predicate.versus(scope, a, b) for a, b in pairwise(found)))
-            if predicate.pair and not (predicate.whole and predicate.collective):
+            if predicate.pair and (_are_lone_words(parts) or not (predicate.whole and predicate.collective)):
                 return _between(scope, parts, predicate)
             if predicate.whole and predicate.collective is not False and not predicate.floating:
                 if len(groups) < len(parts):
@@ -152,6 +161,10 @@ def _so_many_kinds(test: Test, kinds: NounPhrase) -> NounPhrase | None:
     """Interprets "exactly two of red, green and blue"."""
 
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        # "One or more of red and green" may ask for that many of each.
+        doubtful = kinds.connective == "and" and (len(kinds.parts) == 2 or test.limit == Ratio(1)) and not test.share
+        if doubtful and not scope.either("That many of each, or that many of the kinds?"):
+            return conj(*(counting(test)(scope, part.noun, predicate) for part in kinds.parts))
         return so_many_of(scope, test, [part.apply(scope, predicate) for part in kinds.parts])
 
     listed = (
@@ -175,7 +188,7 @@ def _shared_modifier(phrase: NounPhrase, modifier: Predicate) -> NounPhrase | No
         return None
     if any(p.noun.modified or p.parts or p.noun.open for p in parts):
         return None
-    if (modifier.form == "s" and op == "and") or (modifier.trait and modifier.trait.family):
+    if (modifier.form == "s" and op == "and" and not modifier.pair) or (modifier.trait and modifier.trait.family):
         return None
     if modifier.pair and op == "and" and not any(part.noun.plural for part in parts):
         return NounPhrase(lambda scope, _, said: _jointly(scope, phrase, modifier, said), Noun(open=True), "a")
