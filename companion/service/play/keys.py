@@ -26,7 +26,15 @@ def come_back(snapshot: Snapshot, device: str, key: str, secret: Secret, try_cod
 
 
 def recover_master(snapshot: Snapshot, device: str, key: str, secret: Secret, try_code: TryCode) -> Change:
-    if not try_code(lambda: secret.accepts(key, "master", snapshot.record.code, snapshot.game.round.master.tenure)):
+    def is_key_of(tenure: str) -> bool:
+        return secret.accepts(key, "master", snapshot.record.code, tenure)
+
+    if not try_code(lambda: is_key_of(snapshot.game.round.master.tenure)):
+        if any(map(is_key_of, snapshot.tenures)):
+            raise ForbiddenError(
+                "That key has been used, or is an earlier round’s; take the new one from Menu on the master’s page, "
+                "or ask the host to hand the role over."
+            )
         raise ForbiddenError("That is not this round’s key; check it, or ask the host to hand the role over.")
     return devices.recover_master(snapshot, device)
 

@@ -16,6 +16,8 @@ from companion.game.views.seat import seat_view
 from companion.game.words import Weather, WordStyle, terms_for
 from companion.rules import Style
 from companion.service.cameras.status import Sight
+from companion.service.play.first_game import coach_view
+from companion.service.play.solo import is_alone
 from companion.service.tables import LiveTable, Snapshot
 from companion.web.http import access
 from companion.web.http.context import Json, services
@@ -31,13 +33,13 @@ class Role(StrEnum):
 #: Parts made from the public view alone are rendered once for everyone.
 _SHARED = {
     Role.MASTER: ("notices", "status", "reveal", "guesses", "journal"),
-    Role.STUDENT: ("notices", "status", "reveal", "asked", "koans", "guesses", "players", "journal"),
-    Role.SCREEN: ("notices", "status", "reveal", "asked", "koans", "guesses", "players"),
+    Role.STUDENT: ("notices", "reveal", "asked", "koans", "guesses", "players", "journal"),
+    Role.SCREEN: ("notices", "status", "asked", "guesses", "players"),
 }
 _OWN = {
     Role.MASTER: ("peek", "task", "current", "queue", "drafts", "log", "seats", "guesser", "dock", "dialogs"),
-    Role.STUDENT: ("seat", "task", "more", "dock"),
-    Role.SCREEN: (),
+    Role.STUDENT: ("seat", "status", "task", "more", "dock"),
+    Role.SCREEN: ("reveal", "koans"),
 }
 _CAMERA_STOPPED = "The camera cannot see the table just now. The game goes on without it."
 
@@ -98,7 +100,14 @@ class PageView:
             known = snapshot.game.round.secrets_of(player)
             seat = seat_view(snapshot.game, player, snapshot.names)
             has_master = snapshot.game.round.master.tenure in snapshot.tenures
-            return {"seat": seat, "has_master": has_master, **_private_guesses(snapshot, known)}
+            return {
+                "seat": seat,
+                "has_master": has_master,
+                "is_master": snapshot.is_master(access.device()),
+                "alone": is_alone(snapshot.game),
+                "coach": coach_view(snapshot.game),
+                **_private_guesses(snapshot, known),
+            }
         access.require_master(snapshot)
         master = master_view(snapshot.history, snapshot.names, self.koan, is_seen=sight.state == "watching")
         return {

@@ -88,4 +88,8 @@ document.addEventListener("updated", () => {
   bringIntoView();
 });
 askForRule();
+if (location.hash === "#new-key") {
+  history.replaceState(null, "", location.pathname);
+  document.getElementById("new-key-dialog").showModal();
+}
 follow();
