@@ -21,6 +21,7 @@ from companion.rules import SecondsLeft, Style
 from companion.rules.budget import shared_budget
 from companion.service.fair_pool import FairPool
 from companion.service.guess_jobs import safe_advice
+from companion.service.play.first_game import is_first_game
 from companion.service.tables import LiveTable, Snapshot
 from companion.system.clock import countdown
 
@@ -111,7 +112,8 @@ class AppMaster:
         def is_wanted(latest: Game) -> bool:
             return latest.round.guesses.get(guess.id) == guess and not latest.round.over
 
-        advice = safe_advice(game, guess, Style.HELPFUL, self._deadline(table, last_try, is_wanted))
+        style = Style.SMALLEST if is_first_game(game) else Style.HELPFUL
+        advice = safe_advice(game, guess, style, self._deadline(table, last_try, is_wanted))
         if advice.finding == "undecided" and not advice.too_costly and not last_try:
             return not is_wanted(table.snapshot.game)
 

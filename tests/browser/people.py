@@ -117,3 +117,8 @@ def apps_rule(store, student: Page) -> str:
     """What no page shows: a test reads it from the data folder, once the opening koans are there."""
     expect(student.locator("#koans .tile").nth(1)).to_be_attached()
     return History.of(store.steps(student.url.split("/")[-2])).game.round.rule.reading
+
+
+def wind_to(screen: Page, seconds: float) -> None:
+    """Stops the screen's animations at that moment."""
+    screen.evaluate("ms => document.getAnimations().map((it) => (it.pause(), it.currentTime = ms))", 1000 * seconds)

@@ -5,6 +5,7 @@ It is not among the tests: run `./run test tests/browser/screenshots.py`, with `
 
 import io
 import json
+import random
 from pathlib import Path
 
 import cv2
@@ -15,10 +16,10 @@ from playwright.sync_api import expect
 from calibration.device import Device as CameraDevice
 from companion import demo
 from companion.web.http.access import COOKIE
-from tests.browser.people import build, holding, open_table, press, verdict
+from tests.browser.people import build, guess, holding, open_table, press, tap, verdict, wind_to
 from tests.calibration import studio
 from tests.service.classroom.classes import Teacher, win
-from tests.web.devices import Device, against_the_app, start_camera
+from tests.web.devices import Device, Party, start_camera
 from vision.reader import Reader
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
@@ -30,11 +31,11 @@ def window(width, height):
     return {"viewport": {"width": width, "height": height}}
 
 
-def shot(page, part=None):
+def shot(page, part=None, animations="disabled"):
     page.evaluate("document.activeElement.blur()")
     page.evaluate("Promise.allSettled([...document.images].filter(it => it.loading != 'lazy').map(it => it.decode()))")
     page.wait_for_timeout(1500)  # For pictures that load lazily, and for updates to settle.
-    return Image.open(io.BytesIO((part or page).screenshot(animations="disabled"))).convert("RGB")
+    return Image.open(io.BytesIO((part or page).screenshot(animations=animations))).convert("RGB")
 
 
 def save(name, *shots):
@@ -78,13 +79,13 @@ def seated(app, rule, **settings):
 
 
 def test_master(app, show):
-    (visitor := Device(app)).get("/")
-    page = show(visitor, "/", **window(1280, 960))
+    (visitor := Device(app)).get("/demo")
+    page = show(visitor, "/demo", **window(1280, 960))
     expect(page.locator("#drafts .tile").first).to_be_visible()
     save("master", shot(page))
 
 
-def test_phones_and_screen(app, show):
+def test_phones(app, show):
     master, first, second = seated(app, demo.ROUND_RULE, name="Games night")
     master.send_picture(*demo.picture("laminate"))
     drafts = master.view()["master"]["drafts"]
@@ -108,25 +109,46 @@ def test_phones_and_screen(app, show):
     master.do("aim", call=master.view()["call"]["id"], koan=called)
     second.vote("black")
     save("phones", *shots, shot(show(first)))
-    first.vote("white")
-    master.do("mark", koan=called, stone="white")
-    save("screen", shot(show(Device(app, master.code), **window(1280, 520))))
 
 
-def test_solo(app, show):
-    student = against_the_app(app, "it has a large red piece", ("r3, flat b2", "y2/g1"), mode="free")
-    page = show(student)
-    build(page, "y3/r1, flat g2")
+def test_screen(app, show):
+    master, first, second = seated(app, demo.ROUND_RULE, name="Games night", mode="free")
+    others = [Device(app).join(master.code, f"Student {number}") for number in (3, 4)]
+    rng = random.Random(1)
+    for number in range(40):
+        pieces = [rng.choice(["", "", "flat "]) + rng.choice("rgby") + rng.choice("123") for _ in range(1 + number % 2)]
+        notation = ", ".join([*pieces, *[rng.choice(["g3/r2", "b2/y1", "r3/g2/b1"])] * (number % 3 == 0)])
+        master.mark(notation, "white" if "y" in notation else "black")
+    for student, text in ((second, "every piece is upright"), (first, "it has a small piece")):
+        student.do("guess", text=text)
+        advice = Party(master, first, second, first).advice()
+        master.do("point-to", guess=advice["guess"], koan=advice["koan"]["id"])
+    screen = show(Device(app, master.code), **window(1280, 720), device_scale_factor=0.625)
+    shots = [shot(screen)]
+    first.do("call", kind="mondo", notation="b3/y2, flat r2; 3 points at 1")
+    for student, stone in zip((first, second, *others), ("white", "black") * 2, strict=True):
+        student.vote(stone)
+    master.do("mark", koan=master.current["id"], stone="white")
+    expect(screen.locator(".result")).to_be_visible()
+    wind_to(screen, 3.6)
+    save("screen", *shots, shot(screen, animations="allow"))
+
+
+def test_solo(site, open_browser):
+    page = open_browser(site)
     shots = [shot(page)]
-    press(page, "Discard")
-    expect(page.locator("#task .drawing")).to_have_count(0)
-    press(page, "Guess the rule")
-    page.get_by_text("Put it together from menus").click()
-    page.get_by_label("Kind of rule", exact=True).select_option(label="Has a piece, or has none")
-    expect(page.locator("dialog[open] .rule")).to_contain_text("red")
+    tap(page, "Play a first game")
+    page.wait_for_url("**/student")
+    colour = page.locator("#koans .white .drawing").get_attribute("alt").split("large ")[1].split(",")[0]
+    build(page, "medium " + next(each for each in ("green", "blue") if each != colour))
+    tap(page, "Try a Mondo")
     shots.append(shot(page))
-    press(page, "Yes, that is my guess")
+    for name in ("White", "Try that guess", "Yes, that is my guess"):
+        tap(page, name)
     expect(page.locator("#task")).to_contain_text("Not the rule")
+    shots.append(shot(page))
+    guess(page, f"it has a {colour} piece")
+    expect(page.locator("#task")).to_contain_text("You took")
     save("solo", *shots, shot(page))
 
 

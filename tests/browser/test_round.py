@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.people import button, holding, join, mark, open_table, photograph, press, tap, verdict, word
+from tests.browser.people import button, holding, join, mark, open_table, photograph, press, tap, verdict, wind_to, word
 from tests.game.playing import reading
 from tests.web.devices import Party
 
@@ -14,11 +14,6 @@ def share_of(screen, selector):
     """How much of the screen an element takes."""
     box = screen.locator(selector).bounding_box()
     return box["width"] * box["height"] / (1920 * 1080)
-
-
-def wind_to(screen, seconds):
-    """Stops the screen's animations at that moment."""
-    screen.evaluate("ms => document.getAnimations().map((it) => (it.pause(), it.currentTime = ms))", 1000 * seconds)
 
 
 def test_a_full_round(serve, open_browser, reader):

@@ -34,6 +34,7 @@ def test_whatever_a_newcomer_tests_the_guess_on_offer_earns_a_counterexample(new
     newcomer.do("guess", text=offered)
     view = newcomer.answered()
     assert (view["coach"]["step"], view["guesses"][0]["outcome"]) == ("counterexample", "countered")
+    assert view["koans"][-1]["pieces"].count(",") <= 1
     assert rule not in newcomer.get(f"/t/{newcomer.code}/student").text
 
     newcomer.do("guess", text=rule)

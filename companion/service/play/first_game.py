@@ -1,6 +1,7 @@
 """The first game: a short round against the app, with a coach who says what to do next.
 
-It is an ordinary round but for its opening, which is set and not dealt. The coach goes by the marked koans alone.
+It is an ordinary round but that its opening is set and its counterexamples are the smallest. The coach goes by the
+marked koans alone.
 """
 
 import random
@@ -47,10 +48,13 @@ def open_first_game(tables: Tables, device: str, key: str | None) -> LiveTable:
     return tables.open("First game", Settings(), Mode.FREE, "Student 1", device, key=key, first_step=_first_step)
 
 
+def is_first_game(game: Game) -> bool:
+    """Whether the app is master of one student, with neither a level nor a lesson to have taken its rule from."""
+    return is_alone(game) and not game.round.master.level
+
+
 def coach_view(game: Game) -> CoachView | None:
-    """None unless this is a first game: the app's round, with neither a level nor a lesson to take a rule from."""
-    round = game.round
-    if not is_alone(game) or round.master.level or (round.over and not round.winner):
+    if not is_first_game(game) or (game.round.over and not game.round.winner):
         return None
     step = _step(game)
     return {
