@@ -43,8 +43,8 @@ from companion.service.tables import Tables
 from companion.store.records import Entry, Store, TableRecord, insert_table, utc_now
 from companion.teaching.analysis.debrief import debrief
 from companion.teaching.archive import Exporter, import_archive, write_archive
-from companion.teaching.lessons.roster import read_roster
 from companion.teaching.records import records_of
+from companion.teaching.rosters import read_roster
 from koan.graphs import graph_notation
 from koan.notation import koan_notation, parse_koan
 from koan.reading import Reading

@@ -1,11 +1,14 @@
 """The tables in play: each one's game in memory, the one way to change it, and the wait for a change."""
 
+import re
 import threading
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
 
 from companion.failures import failures_logged
+from companion.game.errors import IllegalMoveError
 from companion.game.history import History
 from companion.game.moves.rounds import open_table
 from companion.game.state import Game
@@ -16,6 +19,8 @@ from companion.service.errors import ConflictError, NotFoundError
 from companion.store.errors import UnreadableError
 from companion.store.records import Store, TableRecord
 from companion.store.secret import new_code, tidy_code
+from companion.teaching.lessons.model import Lesson, lesson_from_json
+from koan.errors import InputError
 
 _T = TypeVar("_T")
 CODE_LENGTH = 6
@@ -39,9 +44,10 @@ class Memo:
 
 @dataclass(frozen=True)
 class Snapshot(TableState):
-    """A table at one moment. It never changes, so it is read without a lock."""
+    """A table at one moment, with its `lesson` if it has one. It never changes, so it is read without a lock."""
 
     record: TableRecord
+    lesson: Lesson | None = None
     memo: Memo = field(default_factory=Memo, init=False, compare=False)
 
 
@@ -68,7 +74,11 @@ class LiveTable:
                 raise NotFoundError(NO_TABLE)
             if key and self._store.has_request(self.code, key):
                 return
-            change = decide(self.snapshot)
+            try:
+                change = decide(self.snapshot)
+            except IllegalMoveError as refusal:
+                refusal.args = (_in_own_words(str(refusal), self.snapshot.game.settings),)
+                raise
             after = self.snapshot.then(change, actor)
             step = after.history.steps[-1] if change.events else None
             self._store.append(self.code, step, actor, key, change.attachments)
@@ -85,6 +95,16 @@ class LiveTable:
             self.snapshot = _read(self._store, self._store.table(self.code) or self.snapshot.record)
         self.notify_pages()
         self.run_listeners()
+
+    def follow(self, lesson: Lesson) -> None:
+        """Takes up the table's lesson as it has just been saved."""
+        with self._acting:
+            if self.deleted or self.snapshot.lesson == lesson:
+                return
+            self.snapshot = replace(self.snapshot, lesson=lesson)
+            # A summary may have been made from the old snapshot since the lesson was saved.
+            self._store.summaries.discard(self.code)
+        self.notify_pages()
 
     def between_moves(self) -> Snapshot:
         """The snapshot, once it has any move that is being saved."""
@@ -128,7 +148,19 @@ def _read(store: Store, record: TableRecord) -> Snapshot:
         history = History.of(store.steps(code))
     except LookupError:  # A changed id names a koan or a player that the game does not have.
         raise UnreadableError("This table’s log") from None
-    return Snapshot(history, store.players(code), store.tenures(code), record)
+    lesson = None
+    with suppress(
+        UnreadableError, InputError
+    ):  # A table plays on without its lesson, whose own pages say what is wrong.
+        if history.game.lesson and (found := store.lessons.get(history.game.lesson)):
+            lesson = lesson_from_json(found)
+    return Snapshot(history, store.players(code), store.tenures(code), record, lesson)
+
+
+def _in_own_words(refusal: str, settings: Settings) -> str:
+    """A move's refusal with the table's own word for a koan, since the moves are the same for every kind."""
+    word = settings.terms.koan
+    return re.sub(r"\b([Kk])oan(?=s?\b)", lambda found: word.capitalize() if found[1] == "K" else word, refusal)
 
 
 class Tables:
@@ -154,6 +186,11 @@ class Tables:
             table = self._live[code] = LiveTable(self._store, _read(self._store, record), self.listeners)
         table.run_listeners()
         return table
+
+    def follow(self, lesson: Lesson) -> None:
+        """Has those of a lesson's tables that are in memory take it up, and reads no others."""
+        for table in filter(None, map(self._live.get, lesson.tables)):
+            table.follow(lesson)
 
     def peek(self, code: str) -> Snapshot | None:
         """A table as it is saved. One that was not in memory is not kept there, and no listener is told of it."""

@@ -3,18 +3,40 @@
 import json
 import sqlite3
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from companion.store.database import Database
 from companion.store.erasures import note_erasure
 from companion.store.errors import UnreadableError
+from companion.store.summaries import Summaries
 
+#: One damaged lesson must not fail a query over all of them.
+_BODY = "iif(json_valid(body), body, '{}')"
 _NOTE_REQUEST = "INSERT OR IGNORE INTO lesson_requests VALUES (?, ?)"
 
 
+class LessonOfTable(NamedTuple):
+    code: str
+    class_name: str
+
+
 class LessonRecords:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, summaries: Summaries) -> None:
         self._database = database
+        self._summaries = summaries
+
+    def of_class(self, class_id: str) -> list[str]:
+        """The codes of a class's lessons, oldest first. Those of the first release have the class "" until upgraded."""
+        sql = f"""
+        SELECT code FROM lessons WHERE json_valid(body) AND ifnull(json_extract({_BODY}, '$.class_id'), '') = ?
+        ORDER BY json_extract({_BODY}, '$.opened_at'), rowid
+        """
+        return [code for [code] in self._database.read(sql, class_id)]
+
+    def by_table(self) -> dict[str, LessonOfTable]:
+        """The lesson of each table that is part of one, by the table's code."""
+        sql = f"SELECT value, code, json_extract({_BODY}, '$.name') FROM lessons, json_each({_BODY}, '$.tables')"
+        return {table: LessonOfTable(code, name) for table, code, name in self._database.read(sql)}
 
     def codes(self) -> list[str]:
         """The lessons' codes, newest first."""
@@ -38,6 +60,8 @@ class LessonRecords:
         """Saves a lesson, with the `key` of its request, so that a repeat is known even after a crash."""
         with self._database.writing() as connection:
             connection.execute("UPDATE lessons SET body = ? WHERE code = ?", (_text(body), code))
+            for table in body["tables"]:  # Their summaries have its pupils' names.
+                self._summaries.drop(connection, table)
             if key:
                 connection.execute(_NOTE_REQUEST, (code, key))
 

@@ -62,8 +62,8 @@ class Store:
                 raise StoreError(problem) from None
             self.photos = PhotoFiles(folder)
             self.backups = Backups(folder)
-            self.lessons = LessonRecords(self.database)
             self.summaries = Summaries(self.database)
+            self.lessons = LessonRecords(self.database, self.summaries)
             self.erasures = Erasures(self.database, self.backups, self._delete_unlisted_photos)
             if not read_only:
                 with suppress(StoreError):  # Unlisted photos cost only room, and a failing disk is reported elsewhere.

@@ -36,6 +36,11 @@ class Summaries:
                 if revision == self._revisions[code]:
                     insert_summary(connection, code, form, body)
 
+    def discard(self, code: str) -> None:
+        """Drops a summary, and any that is being made, when no transaction changes its table."""
+        with self._database.writing(to_make_room=True) as connection:
+            self.drop(connection, code)
+
     def drop(self, connection: sqlite3.Connection, code: str) -> None:
         """Drops a summary, in the transaction that changes its table."""
         self._revisions[code] += 1

@@ -1,7 +1,7 @@
 """Each round of a game as it went, koan by koan, with only as much in it as everyone at the table may see."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from companion.game import events
@@ -14,14 +14,47 @@ from companion.game.state.guesses import Guess
 from companion.game.state.koans import MarkedKoan
 from companion.game.words import Mode, Outcome, Purpose, Settings, Statement, Weather
 from companion.rules import Rule
+from companion.teaching.lessons.credits import vote_on
+from companion.teaching.lessons.model import ERASED, UNKNOWN, WHOLE_CLASS, Format, Lesson
 from koan.variants import AnyKoan, AnySet
 from koan.words import Stone
 
 
 @dataclass(frozen=True)
 class Person:
+    """Whoever made an act. In a lesson, `id` is their seat's, and `pupils` are those who had it at the time."""
+
     id: str
     name: str
+    pupils: tuple["Person", ...] = ()
+
+    @property
+    def individuals(self) -> tuple["Person", ...]:
+        """Those whose own records the act counts in."""
+        return self.pupils or (self,)
+
+    def overlaps(self, other: "Person") -> bool:
+        return any(one.id == two.id for one in self.individuals for two in other.individuals)
+
+
+@dataclass(frozen=True)
+class People:
+    """Says who made an act: by a table's `names`, or by its `lesson`, whose names are `in_full` or else short."""
+
+    names: Mapping[str, str]
+    lesson: Lesson | None = None
+    in_full: bool = False
+
+    def of(self, seat: str, *acts: str) -> Person:
+        pupils = self.lesson.who(seat, acts) if self.lesson else None
+        if not self.lesson or pupils is None:
+            return Person(seat, self.names.get(seat, "A student"))
+        return Person(seat, WHOLE_CLASS) if self.lesson.format is Format.CLASS else self.team(seat, pupils)
+
+    def team(self, seat: str, pupils: Sequence[str]) -> Person:
+        names = self.lesson.names(self.in_full) if self.lesson else {}
+        known = tuple(Person(each, names[each]) for each in pupils if each in names)
+        return Person(seat, " & ".join(each.name for each in known) or (ERASED if pupils else UNKNOWN), known)
 
 
 @dataclass(frozen=True)
@@ -35,7 +68,8 @@ class LoggedKoan:
     """A marked koan. Facts not `confirmed` are the likeliest reading. `white` and `black` count all Mondo votes.
 
     `stone_in_photo` says that a marking stone lay beside the koan when its photo was taken. It is `judged` if it has
-    facts of the kind that the round's rules speak of.
+    facts of the kind that the round's rules speak of. It was built after `guesses_before` guesses and `stones_before`
+    stones, which in play over days can be long before its own. `shown` orders koans by when the table first saw them.
     """
 
     id: str
@@ -52,6 +86,9 @@ class LoggedKoan:
     votes: tuple[Vote, ...]
     white: int
     black: int
+    guesses_before: int
+    stones_before: int
+    shown: int
 
     @property
     def voters(self) -> int:
@@ -123,27 +160,77 @@ class RoundRecord:
 
 @dataclass
 class _RoundContext:
-    """What the state of a round does not keep: its set of pieces, and how many stones came before each guess."""
+    """What the state of a round does not keep: its set of pieces, and the order in which things happened.
+
+    `after` has how many stones came before each guess, and `built` how many guesses and stones before each koan.
+    `calls` has the call that each koan was marked under.
+    """
 
     settings: Settings
     marked: int = 0
     after: dict[str, int] = field(default_factory=dict)
+    built: dict[str, tuple[int, int]] = field(default_factory=dict)
+    shown: dict[str, int] = field(default_factory=dict)
+    calls: dict[str, str] = field(default_factory=dict)
+    call: tuple[str, tuple[int, int]] | None = None
+    unsent: set[str] = field(default_factory=set)
+
+    def note(self, event: events.Event) -> None:
+        now = (len(self.after), self.marked)
+        match event:
+            case events.DraftsChanged(added):
+                self.built = dict.fromkeys((each.id for each in added), now) | self.built
+            case events.KoansBrought(_, koans):
+                self.built = dict.fromkeys((each.id for each in koans), now) | self.built
+                self.unsent |= {each.id for each in koans}
+            case events.KoanRevised(koan) if koan in self.unsent:
+                self.built[koan] = now
+            case events.RulingAsked(koan):
+                self.unsent.discard(koan)
+                self.shown.setdefault(koan, len(self.shown))
+            case events.Called():
+                self.unsent.discard(event.koan or "")
+                self.call = (event.call, now)
+            case events.CallCancelled():
+                self.call = None
+            case events.KoanMarked(koan):
+                self.built.setdefault(koan, now)
+                if self.call and koan not in self.shown and event.purpose is not Purpose.COUNTEREXAMPLE:
+                    self.calls[koan] = self.call[0]
+                    self.built[koan] = min(self.built[koan], self.call[1])
+                    self.call = None
+                self.unsent.discard(koan)
+                self.shown.setdefault(koan, len(self.shown))
+                self.marked += 1
+            case events.GuessMade(guess):
+                self.after[guess] = self.marked
 
 
-def records_of(history: History, names: Mapping[str, str]) -> list[RoundRecord]:
-    """Every round, oldest first, as anyone may see it.
+def records_of(
+    history: History, names: Mapping[str, str], lesson: Lesson | None = None, in_full: bool = False
+) -> list[RoundRecord]:
+    """Every round, oldest first, as anyone may see it, but for a `lesson`'s names if they are `in_full`.
 
     Until a round is revealed its record has no rule and no unconfirmed facts. Nor has it the words of a guess if
     guesses are private, or if a teacher is withholding the rule.
     """
     contexts = _contexts(history)
-    return [_record(each, contexts[each.id], names, secrets=each.revealed) for each in history.game.rounds]
+    people = People(names, lesson, in_full)
+    return [_record(each, contexts[each.id], people, secrets=each.revealed) for each in history.game.rounds]
 
 
 def masters_record(history: History, names: Mapping[str, str]) -> RoundRecord:
     """The round in play with its secrets, for its master alone. It lacks the guesses that a hand-over has sealed."""
     round = history.game.round
-    return _record(round, _contexts(history)[round.id], names, secrets=True)
+    return _record(round, _contexts(history)[round.id], People(names), secrets=True)
+
+
+def record_to_set_quiz_on(history: History, round_id: str) -> RoundRecord:
+    """A finished round as it will be once its rule is released. Pupils may be shown only a quiz of it."""
+    round = next((each for each in history.game.rounds if each.id == round_id and each.over), None)
+    if not round:
+        raise IllegalMoveError("That quiz’s round is not over, or has been deleted; ask the teacher to set another.")
+    return replace(_record(round, _contexts(history)[round.id], People({}), secrets=True), revealed=True)
 
 
 def _contexts(history: History) -> dict[str, _RoundContext]:
@@ -157,43 +244,42 @@ def _contexts(history: History) -> dict[str, _RoundContext]:
                 settings = event.settings
             case events.RoundStarted():
                 context = contexts[event.round] = _RoundContext(settings)
-            case events.RuleSet():
+            case events.RuleSet() | events.KoanMarked():
                 context.settings = settings
-            case events.KoanMarked():
-                context.settings = settings
-                context.marked = context.marked + 1
-            case events.GuessMade():
-                context.after[event.guess] = context.marked
+        context.note(event)
     return contexts
 
 
-def _record(round: Round, context: _RoundContext, names: Mapping[str, str], secrets: bool) -> RoundRecord:
-    def person(player: str | None) -> Person | None:
-        return Person(player, names.get(player, "A student")) if player else None
+def _record(round: Round, context: _RoundContext, people: People, secrets: bool) -> RoundRecord:
+    def person(player: str | None, *acts: str) -> Person | None:
+        return people.of(player, *acts) if player else None
 
     def logged(koan: MarkedKoan) -> LoggedKoan:
         seen = koan.sighting
         facts = seen.facts if secrets else seen.public_facts
         cast = koan.mondo.votes if koan.mondo else {}
+        acts = (context.calls.get(koan.id, koan.id), koan.id)
         return LoggedKoan(
             koan.id,
             koan.number,
             koan.stone,
             koan.purpose,
-            person(koan.builder),
+            person(koan.builder, *acts),
             seen.photo,
             facts,
             seen.trusted,
             bool(facts and context.settings.judged and context.settings.terms == facts.terms),
             koan.corrected,
             secrets and seen.marker is not None,
-            tuple(Vote(voter, stone) for player, stone in cast.items() if (voter := person(player))),
+            tuple(Vote(people.of(player, *map(vote_on, acts)), stone) for player, stone in cast.items()),
             koan.mondo.count(Stone.WHITE) if koan.mondo else 0,
             koan.mondo.count(Stone.BLACK) if koan.mondo else 0,
+            *context.built[koan.id],
+            context.shown[koan.id],
         )
 
     def told(guess: Guess) -> LoggedGuess | None:
-        player = person(guess.player)
+        player = person(guess.player, guess.id)
         after = context.after.get(guess.id, context.marked)
         if round.guesses_private and (not secrets or guess.id in round.secrecy.sealed):
             return LoggedGuess(player, after, None, None, None, guess.weather) if guess.weather else None
@@ -201,6 +287,7 @@ def _record(round: Round, context: _RoundContext, names: Mapping[str, str], secr
         disproof = round.koans.get(guess.koan or "")
         return LoggedGuess(player, after, words, guess.outcome, disproof.number if disproof else None, None)
 
+    winning = {guess.player: guess.id for guess in round.guesses.values() if guess.outcome is Outcome.RIGHT}
     return RoundRecord(
         round.id,
         round.number,
@@ -209,8 +296,8 @@ def _record(round: Round, context: _RoundContext, names: Mapping[str, str], secr
         round.over,
         round.revealed,
         round.master.is_app,
-        person(round.master.player),
-        tuple(filter(None, map(person, round.solvers or (round.winner,)))),
+        person(round.master.player, round.id),
+        tuple(people.of(each, winning.get(each, "")) for each in round.solvers or (round.winner,) if each),
         round.rule if secrets else None,
         tuple(map(logged, round.koans.values())),
         tuple(filter(None, map(told, round.guesses.values()))),

@@ -3,15 +3,16 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TypeAlias
 
-from companion.game.words import Outcome
+from companion.game.words import PYRAMID_TERMS, Terms
 from companion.teaching.quizzes.answers import AnswerSheet
 from companion.teaching.records import Person, RoundRecord
+from companion.teaching.tallies import Act, Tally, acts_of, by_individual, total
+from koan.words import Stone
 
 _Row: TypeAlias = Sequence[str | int | None]
 #: Where a spreadsheet could take a cell to begin, whichever separator it expects, and what makes that cell a formula.
@@ -20,7 +21,10 @@ _FORMULA = re.compile(r"""(^|[,;\t\r\n])(?=[\s"]*[-=+@\uff1d\uff0b\uff0d\uff20])
 
 @dataclass(frozen=True)
 class ReportedTable:
-    """One table. `positions` are where each round's rule comes in its lesson, by the round's id."""
+    """One table. `positions` are where each round's rule comes in its lesson, by the round's id.
+
+    `players` are those who sit there now: in a lesson, each pupil by themself.
+    """
 
     code: str
     name: str
@@ -29,17 +33,17 @@ class ReportedTable:
     players: Sequence[Person]
     positions: Mapping[str, int] = field(default_factory=dict)
     papers: Sequence[AnswerSheet] = ()
+    #: The one player, if the whole class plays as one by show of hands.
+    whole_class: Person | None = None
 
 
 @dataclass(frozen=True)
 class Score:
-    id: str
+    """A player's row. `table` is where they sit, or else where they played."""
+
+    table: str
     name: str
-    koans: int
-    votes: int
-    right: int
-    guesses: int
-    wins: int
+    tally: Tally
 
 
 class Sheet(StrEnum):
@@ -51,18 +55,18 @@ class Sheet(StrEnum):
     QUIZZES = "quizzes"
 
 
-def scores(table: ReportedTable) -> list[Score]:
-    """The scores of those who are at the table, and of any who played and have left."""
-    koans = [koan for each in table.rounds for koan in each.koans]
-    built = Counter(koan.builder for koan in koans)
-    voted = Counter(vote.voter for koan in koans for vote in koan.votes)
-    right = Counter(vote.voter for koan in koans for vote in koan.votes if vote.stone is koan.stone)
-    guessed = Counter(g.player for each in table.rounds for g in each.guesses if g.outcome is not Outcome.WITHDRAWN)
-    won = Counter(winner for each in table.rounds for winner in each.winners)
-    people = dict.fromkeys(filter(None, (*table.players, *built, *voted, *guessed)))
-    return [
-        Score(each.id, each.name, built[each], voted[each], right[each], guessed[each], won[each]) for each in people
-    ]
+def scores(tables: Sequence[ReportedTable]) -> list[Score]:
+    """One score for each player or pupil, wherever they played, and one for each table's votes that have no name."""
+    rows = {each.id: (table.name, each.name) for table in tables for each in table.players}
+    acts = list[Act]()
+    for table in tables:
+        unnamed = table.whole_class or Person(table.code, "Votes with no name")
+        for act in acts_of(table.rounds, table.papers):
+            acts.append(act._replace(by=(who := act.by or unnamed)))
+            for each in who.individuals:
+                rows.setdefault(each.id, (table.name, each.name))
+    own = by_individual(acts)
+    return [Score(table, name, total(own.get(player, ()))) for player, (table, name) in rows.items()]
 
 
 def mondo_score(rounds: Iterable[RoundRecord]) -> tuple[int, int]:
@@ -71,50 +75,79 @@ def mondo_score(rounds: Iterable[RoundRecord]) -> tuple[int, int]:
     return sum(koan.right for koan in koans), sum(koan.voters for koan in koans)
 
 
-def quiz_score(tables: Iterable[ReportedTable], player: str) -> tuple[int, int]:
-    """How many of a player's answers were right, and how many they gave, on the quizzes of any of the tables."""
-    own = [paper for table in tables for paper in table.papers if paper.player and paper.player.id == player]
-    return sum(paper.right for paper in own), sum(len(paper.answers) for paper in own)
-
-
 def rule_in_words(played: RoundRecord) -> str:
     return played.rule.text if played.rule else "(not released)" if played.over else "(still in play)"
 
 
-def spreadsheet(sheet: Sheet, tables: Sequence[ReportedTable], separator: str = ",") -> bytes:
+def spreadsheet(
+    sheet: Sheet, tables: Sequence[ReportedTable], separator: str = ",", terms: Terms = PYRAMID_TERMS
+) -> bytes:
     """CSV with the mark by which Excel knows UTF-8. No cell of it can be taken for a formula."""
     out = io.StringIO()
     writer = csv.writer(out, delimiter=separator)
-    writer.writerow(("Table", *_HEADINGS[sheet]))
-    for table in tables:
-        for row in _rows(sheet, table):
-            cells = (table.name, *row)
-            writer.writerow(_FORMULA.sub(r"\1'", cell) if isinstance(cell, str) else cell for cell in cells)
+    writer.writerow(("Table", *_headings(terms)[sheet]))
+    for row in _rows(sheet, tables, terms):
+        writer.writerow(_FORMULA.sub(r"\1'", cell) if isinstance(cell, str) else cell for cell in row)
     return out.getvalue().encode("utf-8-sig", errors="replace")
 
 
-_HEADINGS = {
-    Sheet.ROUNDS: ("Round", "Rule", "Master", "Finished", "Found by", "Koans", "Guesses", "Votes", "Right votes"),
-    Sheet.KOANS: ("Round", "Koan", "Stone", "Purpose", "Builder", "Pieces", "Notation", "White votes", "Black votes"),
-    Sheet.VOTES: ("Round", "Koan", "Player", "Vote", "Stone", "Right"),
-    Sheet.GUESSES: ("Round", "After koans", "Player", "Guess", "Read as", "Outcome", "Disproved by koan"),
-    Sheet.PLAYERS: ("Player", "Koans built", "Votes", "Right votes", "Guesses", "Rules found"),
-    Sheet.QUIZZES: ("Round", "Questions", "Version", "Player", "Question", "Koan", "Answer", "Stone", "Right"),
-}
+def _headings(terms: Terms) -> dict[Sheet, Sequence[str]]:
+    koan = terms.koan.capitalize()
+    stone, pieces = ("Ruling", "Parts") if terms.graphs else ("Stone", "Pieces")
+    votes = [f"{terms.stone(each).capitalize()} votes" for each in (Stone.WHITE, Stone.BLACK)]
+    quizzes = ("Quiz answers", "Right quiz answers", "Practice answers", "Right practice answers")
+    return {
+        Sheet.ROUNDS: (
+            "Round",
+            "Rule",
+            "Master",
+            "Finished",
+            "Found by",
+            f"{koan}s",
+            "Guesses",
+            "Votes",
+            "Right votes",
+        ),
+        Sheet.KOANS: ("Round", koan, stone, "Purpose", "Builder", pieces, "Notation", *votes),
+        Sheet.VOTES: ("Round", koan, "Player", "Vote", stone, "Right"),
+        Sheet.GUESSES: (
+            "Round",
+            f"After {terms.koan}s",
+            "Player",
+            "Guess",
+            "Read as",
+            "Outcome",
+            f"Disproved by {terms.koan}",
+        ),
+        Sheet.PLAYERS: ("Player", f"{koan}s built", "Votes", "Right votes", "Guesses", "Rules found", *quizzes),
+        Sheet.QUIZZES: ("Round", "Questions", "Version", "Player", "Question", koan, "Answer", stone, "Right", "Kind"),
+    }
 
 
-def _rows(sheet: Sheet, table: ReportedTable) -> Iterator[_Row]:
-    if sheet is Sheet.PLAYERS:
-        yield from ((it.name, it.koans, it.votes, it.right, it.guesses, it.wins) for it in scores(table))
-    for paper in table.papers if sheet is Sheet.QUIZZES else ():
-        taken = paper.number, paper.questions, paper.version, _name(paper.player)
-        for place, each in enumerate(paper.answers, 1):
-            yield *taken, place, each.koan, each.given, each.stone, int(each.given is each.stone)
-    for played in table.rounds:
-        yield from ((played.number, *row) for row in _rows_of_round(sheet, played))
+def _rows(sheet: Sheet, tables: Sequence[ReportedTable], terms: Terms) -> Iterator[_Row]:
+    for score in scores(tables) if sheet is Sheet.PLAYERS else ():
+        it = score.tally
+        quizzes = it.quiz_answers, it.quiz_right, it.practice_answers, it.practice_right
+        yield score.table, score.name, it.koans, it.votes, it.right, it.guesses, it.wins, *quizzes
+    for table in tables:
+        for paper in table.papers if sheet is Sheet.QUIZZES else ():
+            taken = table.name, paper.number, paper.questions, paper.version, _name(paper.player)
+            for place, each in enumerate(paper.answers, 1):
+                stones = terms.stone(each.given), terms.stone(each.stone)
+                yield (
+                    *taken,
+                    place,
+                    each.koan,
+                    *stones,
+                    int(each.given is each.stone),
+                    "set" if paper.is_set else "practice",
+                )
+        for played in table.rounds:
+            yield from ((table.name, played.number, *row) for row in _rows_of_round(sheet, played, table.whole_class))
 
 
-def _rows_of_round(sheet: Sheet, played: RoundRecord) -> Iterator[_Row]:
+def _rows_of_round(sheet: Sheet, played: RoundRecord, whole_class: Person | None) -> Iterator[_Row]:
+    word = played.settings.terms.stone
     if sheet is Sheet.ROUNDS:
         right, votes = mondo_score([played])
         master = "The app" if played.by_app else _name(played.master)
@@ -124,9 +157,12 @@ def _rows_of_round(sheet: Sheet, played: RoundRecord) -> Iterator[_Row]:
     for koan in played.koans if sheet is Sheet.KOANS else ():
         pieces = (koan.facts.summary, koan.facts.notation) if koan.facts else ("", "")
         tally = (koan.white, koan.black) if koan.voters else (None, None)
-        yield koan.number, koan.stone, koan.purpose, _name(koan.builder), *pieces, *tally
+        yield koan.number, word(koan.stone), koan.purpose, _name(koan.builder), *pieces, *tally
     for koan in played.koans if sheet is Sheet.VOTES else ():
-        yield from ((koan.number, v.voter.name, v.stone, koan.stone, int(v.stone is koan.stone)) for v in koan.votes)
+        cast = [(vote.voter.name, vote.stone) for vote in koan.votes]
+        for stone, count in ((Stone.WHITE, koan.white), (Stone.BLACK, koan.black)):
+            cast += [(_name(whole_class), stone)] * (count - sum(vote.stone is stone for vote in koan.votes))
+        yield from ((koan.number, name, word(it), word(koan.stone), int(it is koan.stone)) for name, it in cast)
     for guess in played.guesses if sheet is Sheet.GUESSES else ():
         said = (guess.statement.text, guess.statement.reading) if guess.statement else ("(hidden)", None)
         yield guess.after, _name(guess.player), *said, guess.outcome or guess.weather, guess.koan

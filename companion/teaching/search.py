@@ -12,10 +12,11 @@ from cattrs.preconf.json import JsonConverter, make_converter
 
 from companion.game.events import RoundStarted
 from companion.game.history import History
+from companion.teaching.lessons.model import Lesson
 from companion.teaching.records import Person, RoundRecord, records_of
 
 #: Summaries are stored. Raise the number with any change to what they or the records hold, and all are made again.
-FORM = f"2 {version('zendo-companion')}"
+FORM = f"3 {version('zendo-companion')}"
 _MOST_TERMS = 12
 
 
@@ -24,7 +25,7 @@ class RoundSummary:
     """What a list of rounds shows of one, and the text that a search looks through.
 
     `began` is a stored time. `details` has a line to show for each text that is not in the `heading`, and `people`
-    has one for each player's id, which is empty if they are in the heading.
+    has one for each player's or pupil's id, which is empty if they are in the heading.
     """
 
     number: int
@@ -45,11 +46,11 @@ class RoundSummary:
     @classmethod
     def of(cls, record: RoundRecord, began: str | None = None) -> Self:
         lines: dict[str, str] = {}
-        people = {person.id: "" for person in (record.master, *record.winners) if person}
+        people = {each.id: "" for person in (record.master, *record.winners) if person for each in person.individuals}
         for line, text, person in _details(record):
             lines.setdefault(text, line)
-            if person:
-                people.setdefault(person.id, line)
+            for each in person.individuals if person else ():
+                people.setdefault(each.id, line)
         return cls(
             record.number,
             began,
@@ -97,7 +98,9 @@ class Query:
         return list(dict.fromkeys(found))
 
 
-def summarise(history: History, names: Mapping[str, str], times: Mapping[int, str]) -> list[RoundSummary]:
+def summarise(
+    history: History, names: Mapping[str, str], times: Mapping[int, str], lesson: Lesson | None = None
+) -> list[RoundSummary]:
     """A table's rounds, oldest first. `times` says when each step was made, by its number."""
     began = {
         event.round: times.get(step.number)
@@ -105,7 +108,7 @@ def summarise(history: History, names: Mapping[str, str], times: Mapping[int, st
         for event in step.events
         if isinstance(event, RoundStarted)
     }
-    return [RoundSummary.of(record, began.get(record.id)) for record in records_of(history, names)]
+    return [RoundSummary.of(record, began.get(record.id)) for record in records_of(history, names, lesson)]
 
 
 def summaries_to_json(summaries: Sequence[RoundSummary]) -> str:

@@ -1,7 +1,7 @@
 import pytest
 
 from companion.game.names import name_key, tidy_name
-from companion.teaching.lessons.roster import read_roster
+from companion.teaching.rosters import read_roster
 from tests.service.classroom.classes import Teacher
 from tests.web.devices import Device
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from companion.teaching.lessons.roster import Listed, read_roster
+from companion.teaching.rosters import Listed, read_roster
 
 
 @pytest.mark.parametrize("row", ["Ada,1,Owls", "Ada,1.,owls.", "Ada,\uff11,\uff4f\uff57\uff4c\uff53"])

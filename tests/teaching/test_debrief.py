@@ -2,11 +2,14 @@ import xml.etree.ElementTree as ET
 
 import pytest
 
+from companion.game import events
 from companion.game.errors import IllegalMoveError
-from companion.game.words import Mode, Outcome, Purpose
+from companion.game.sighting import Sighting
+from companion.game.words import Mode, Outcome, Purpose, stone_for
 from companion.rules.pyramids.building import can_stand
 from companion.teaching.analysis import plots
-from companion.teaching.analysis.debrief import Variation, debrief
+from companion.teaching.analysis.debrief import Variation, debrief, experiments
+from koan.notation import parse_koan
 from koan.stash import CLASSIC
 from tests.game.playing import reading
 from tests.teaching.stories import GRAPHS, OTHER_THINGS, Story
@@ -141,4 +144,25 @@ def test_plots_are_labelled_and_draw_their_figures(found):
 def test_a_plots_labels_stay_text():
     plot = ET.fromstring(plots.accuracy_plot([('<b a="', 1, 4), ("none", 0, 0), (3, 4, 4)], axis="Round"))
     assert plot.get("aria-label") == 'Right votes, 5 of 8 in all: round <b a=", 1 of 4; round 3, 4 of 4.'
-    assert ET.fromstring(plots.accuracy_plot([])).get("aria-label") == "There were no votes."
+    assert ET.fromstring(plots.accuracy_plot([])).get("aria-label") == "Right votes: none."
+
+
+def test_a_koan_that_waited_for_its_ruling_is_weighed_by_what_was_known_when_it_was_built():
+    story = Story("it has a red piece", mode=Mode.ASYNC).koans("r1", "b1")
+
+    def ask(notation):
+        koan = Sighting.stated(parse_koan(notation, posed=False))
+        story.tell(
+            events.KoansBrought("a", (koan,)), events.RulingAsked(koan.id, story.game.round.marked.last_number + 1)
+        )
+        return events.KoanMarked(koan.id, stone_for(story.rule.holds(koan.facts.koan)), Purpose.TURN, "a")
+
+    early = ask("g3, g3")
+    story.guess("it has a small red piece")
+    late = ask("g3, r3")
+    record = story.tell(late, early).resign().record
+    for findings in (debrief(record).findings[2:], experiments(record)):
+        assert [(each.koan.number, each.trial and each.trial.refuted, each.variation.base) for each in findings] == [
+            (4, True, 3),
+            (3, None, None),
+        ]

@@ -1,8 +1,14 @@
+import io
+import struct
+import tracemalloc
 import unicodedata
+import zipfile
 
+import openpyxl
 import pytest
 
-from companion.teaching.lessons.roster import MAX_BYTES, Listed, Roster, read_roster
+from companion.teaching.rosters import Listed, Roster, read_roster
+from companion.teaching.rosters.cells import MAX_BYTES, read_cells
 from koan.errors import InputError
 
 CLASS = ["Zoë Müller", "Sam Lee", "José de la Cruz", "Sam Lee"]
@@ -59,6 +65,9 @@ def test_a_class_reads_the_same_however_it_was_saved(content):
     [
         ("", []),
         ("Ada", ["Ada"]),
+        ("Ada Ward\nCount Basie\nCount\nCount: 3", ["Ada Ward", "Count Basie", "Count"]),
+        ("First name,Last name\nCount,Basie\nPage,Ward\nCount,2", ["Count Basie", "Page Ward"]),
+        ("Name,ID\nAda,7\nCount,8\nTotal pupils,2", ["Ada", "Count"]),
         ("Name\nLee, Sam\nWard, Ann", ["Lee, Sam", "Ward, Ann"]),
         ('Name,Form\n"Lee, Sam",8B', ["Lee, Sam"]),
         ("李明\nمحمد\nİpek\nO'Brien-Smith", ["李明", "محمد", "İpek", "O'Brien-Smith"]),
@@ -105,7 +114,8 @@ def test_tables_and_teams_are_read():
     ("content", "problem"),
     [
         (b"", "empty"),
-        (b"PK\x03\x04\x14\x00", "save it as CSV"),
+        (b"PK\x03\x04\x14\x00", "is damaged, or is not an Excel workbook"),
+        (b"\xd0\xcf\x11\xe0", "an old workbook or one with a password"),
         (b"\x89PNG\r\n\x1a\n\x00\x00", "not plain text"),
         ("Name\n", "No names were found"),
         ("Ada, Bo, Cy\nDi, Ed, Flo", "Line 1 .* has several columns"),
@@ -164,3 +174,53 @@ def test_even_one_western_name_stays_right(name):
 def test_accents_are_questioned_unless_the_file_is_unicode():
     assert "If a name looks wrong" in read_roster("\n".join(["Иван", "Мария"]).encode("cp1251")).notes[0]
     assert read_roster(POLISH.encode()).notes == read_roster(b"Ada\nBo").notes == ()
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def repacked(content, name, change, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(file := io.BytesIO(), "w", method) as new:
+        for each in sorted(old.namelist(), key=lambda each: each == name):
+            new.writestr(each, change(old.read(each)) if each == name else old.read(each))
+    return file.getvalue()
+
+
+SHEET = "xl/worksheets/sheet2.xml"
+BOOK = workbook(Autumn=[["Class 8B"], [], ["Surname", "Forename", "Table"], ["Müller", "Zoë", 2], ["Lee", "Sam", 1.0]])
+
+
+def test_a_workbook_is_read_from_its_first_sheet_with_anything_on_it_or_the_one_chosen():
+    assert read_roster(BOOK).pupils == (Listed("Zoë Müller", 2), Listed("Sam Lee", 1))
+    cells = read_cells(workbook(A=[["Ada"]], B=[[None, "Bo"]]), "B")
+    assert (cells.sheets, cells.sheet, cells.rows) == (("Sheet", "A", "B"), "B", [(1, ["", "Bo"])])
+
+
+def test_a_sheet_that_misstates_its_size_is_read_whole():
+    for size in (b"A1:A1", b"A1:XFD1048576"):
+        assert len(names(repacked(BOOK, SHEET, lambda xml, size=size: xml.replace(b"A1:C5", size)))) == 2
+
+
+def test_a_workbook_that_would_fill_the_memory_is_refused_before_it_does():
+    bomb = repacked(BOOK, SHEET, lambda xml: xml + b" " * 30_000_000)
+    lying = bytearray(bomb)
+    struct.pack_into("<I", lying, bomb.rindex(b"PK\x01\x02") + 24, 1000)
+    entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
+    laughs = repacked(BOOK, SHEET, lambda xml: f'<!DOCTYPE a [<!ENTITY e0 "ha">{entities}]><a>&e9;</a>'.encode())
+    cases = [(bomb, "over 10 MB"), (bytes(lying), "damaged"), (laughs, "damaged"), (BOOK[:-200], "damaged")]
+    cases.append((repacked(BOOK, SHEET, bytes, zipfile.ZIP_BZIP2), "unusual compression"))
+    tracemalloc.start()
+    try:
+        for content, problem in cases:
+            with pytest.raises(InputError, match=problem):
+                read_roster(content)
+        assert tracemalloc.get_traced_memory()[1] < 5_000_000
+    finally:
+        tracemalloc.stop()

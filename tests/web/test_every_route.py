@@ -134,6 +134,7 @@ def paths(story, method):
         "number": [now.number],
         "key": ["first-game"],
         "name": ["none"],
+        "pupil": [story.lesson.pupil_id("Student") if story.lesson else "none"],
         "code": ["CODE"],
         "filename": [],
     }

@@ -10,25 +10,30 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from functools import partial
 
+from companion.failures import failures_logged
 from companion.game.errors import IllegalMoveError
 from companion.game.events import Event
 from companion.game.history import Step
 from companion.game.moves import devices
 from companion.game.table import Attachments, Change
+from companion.service.classroom.waiting_list import WaitingList
 from companion.service.errors import ConflictError, NotFoundError
 from companion.service.tables import CODE_LENGTH, LiveTable, Snapshot, Tables
 from companion.store.erasures import Task
-from companion.store.errors import DiskFullError
-from companion.store.records import Store, TableRecord
+from companion.store.errors import DiskFullError, UnreadableError
+from companion.store.records import Store, TableRecord, utc_now
 from companion.store.secret import new_code, tidy_code
-from companion.teaching.lessons import playing, seating, table_changes
-from companion.teaching.lessons.model import Format, Lesson, Seat, lesson_from_json, lesson_to_json
+from companion.teaching.lessons import classes, credits, erasing, playing, seating, table_changes
+from companion.teaching.lessons.model import Format, Lesson, Pupil, Seat, lesson_from_json, lesson_to_json
+from companion.teaching.lessons.upgrading import Logged, with_inferred_credits
+from koan.errors import InputError
 
 NO_LESSON = "No lesson has that code; check it against the teacher’s screen."
 
 
 class Classroom:
     def __init__(self, store: Store, tables: Tables, most_tables: int) -> None:
+        self.waiting_list = WaitingList()
         self._store = store
         self._tables = tables
         self._most_tables = most_tables
@@ -38,6 +43,17 @@ class Classroom:
         if not (found := self._store.lessons.get(code)):
             raise NotFoundError(NO_LESSON)
         return lesson_from_json(found)
+
+    def lessons_of_class(self, lesson: Lesson) -> list[Lesson]:
+        """The lessons of a lesson's class, oldest first."""
+        return self._readable(self._store.lessons.of_class(lesson.class_id)) if lesson.class_id else [lesson]
+
+    def upgrade_lessons(self) -> None:
+        """Puts each lesson of the first release in a class, and credits its acts. A damaged one holds up no other."""
+        with self._lock:
+            for code in self._store.lessons.of_class(""):
+                with failures_logged("Upgrading a lesson"):
+                    self._upgraded(self.get(code))
 
     def tables(self, lesson: Lesson) -> Iterator[tuple[int, LiveTable]]:
         """A lesson's tables by number, without any that the host has deleted."""
@@ -76,32 +92,56 @@ class Classroom:
                 lesson = replace(lesson, code=code)
             elif code in self._store.lessons.taught_by(teacher):
                 return self.change(code).code
+            if not lesson.class_id:
+                own = self._store.lessons.taught_by(teacher)
+                taught = self._readable([each for each in self._store.lessons.codes() if each in own])
+                lesson = replace(lesson, class_id=classes.class_for(lesson, taught))
+            lesson = self._linked(lesson)
             self._store.lessons.add(lesson.code, lesson_to_json(lesson), teacher)
             self._arrange(lesson)
         return lesson.code
 
     def change(self, code: str, make: Callable[[Lesson], Lesson] = lambda it: it, key: str | None = None) -> Lesson:
         with self._lock:
-            before = self.get(code)
+            before = self._upgraded(self.get(code))
             if (lesson := make(before)) != before:
+                logs = (table.between_moves().history.standing for _, table in self.tables(before))
+                lesson = credits.credited(before, self._linked(lesson), logs)
                 self._store.lessons.put(code, lesson_to_json(lesson), key)
             self._arrange(lesson)
         return lesson
 
-    def erase_pupil(self, code: str, pupil: str, key: str | None = None) -> None:
-        """Erases a pupil at every table. Call it, and `erase`, while `erasing`."""
+    def rename_pupil(self, code: str, pupil: str, name: str, key: str | None = None) -> None:
+        """Renames a pupil in every lesson of the class. Call it while `erasing`."""
         with self._lock:
-            lesson = self.get(code)
-            lesson.pupil(pupil)
-            for _, table in self.tables(lesson):
-                table.rewrite(partial(self._anonymise, {seat.id for seat in lesson.seats if pupil in seat.pupils}))
-            self.change(code, lambda lesson: seating.erase(lesson, pupil), key)
+            self._spread_name(self.change(code, lambda lesson: seating.rename(lesson, pupil, name), key), pupil)
+
+    def erase_pupil(self, code: str, pupil: str, key: str | None = None) -> None:
+        """Erases a pupil, named by their id here or as a person, from every lesson of the class.
+
+        Call it, and `erase`, while `erasing`. This lesson comes last, so a second run can still tell who is meant.
+        """
+        with self._lock:
+            asked = self._upgraded(self.get(code))
+            person = next((each.person for each in asked.pupils if each.id == pupil), pupil)
+            lessons = sorted(self.lessons_of_class(asked), key=lambda each: each.code == code)
+            found = [(each, classes.pupil_who_is(each, person)) for each in lessons]
+            if not (known := [own for _, own in found if own]):
+                raise IllegalMoveError("That pupil is no longer in the class; reload the page.")
+            # Classmates can name a pupil in a lesson that the pupil was never in.
+            for lesson, own in found:
+                for _, table in self.tables(lesson):
+                    table.rewrite(partial(self._anonymise, lesson, own or known[-1]))
+            for lesson, own in found:
+                if own:
+                    self.change(lesson.code, partial(seating.erase, pupil=own.id), key if lesson.code == code else None)
         self._tables.run_erasure_listeners()
 
     def erase(self, code: str) -> None:
         with self._lock:
             self._tables.delete(*self.get(code).tables)
             self._store.lessons.delete(code)
+            self.waiting_list.clear(code)
 
     def at_every_table(self, code: str, decide: Callable[[Snapshot], Sequence[Event]], key: str | None = None) -> None:
         with self._lock:
@@ -119,27 +159,52 @@ class Classroom:
                 chosen = [number for number in chosen if tables[number].snapshot.present] or chosen
             for number in chosen:
                 tables[number].act("teacher", key, partial(table_changes.start, lesson, planned, number))
-            # The last master is a student again, and may have been moved or erased meanwhile.
-            self._arrange(lesson)
+            # It also arranges the seats: the last master is a student again, and may have been moved meanwhile.
+            self.change(code, lambda lesson: replace(lesson, clock=lesson.clock.started(utc_now())))
 
-    def claim(self, code: str, seat: str | None, name: str | None, device: str, key: str | None = None) -> str:
-        """Gives a device a seat, or a new one under a `name` that the roster lacks. Returns the table's code."""
+    def join(self, code: str, seat: str | None, name: str | None, device: str, key: str | None = None) -> str | None:
+        """Gives a device a seat, and returns its table's code.
+
+        A `name` that the roster lacks waits for the teacher, unless there is no roster, and until then has no table.
+        Nor has anyone where the whole class plays as one: they join only to take a quiz.
+        """
         with self._lock:
             lesson = self.change(code)
+            if seat or not lesson.running_quizzes:
+                lesson.require_tables()
             held = self.seat_of(lesson, device)
-            if held and (held.id == seat or not seat):
-                seat = held.id
-            elif held:
-                raise IllegalMoveError(
-                    f"This device has {lesson.short_name_of(held)}’s seat; ask the teacher to free it."
-                )
-            elif name:
-                if not self._store.lessons.has_request(code, key):
-                    lesson = self.change(code, lambda lesson: seating.add_unlisted(lesson, name), key)
-                seat = seating.seat_named(lesson, name)
-            wanted = lesson.seat(seat or "")
-            table = dict(self.tables(lesson))[wanted.table]
-            table.act("student", key, partial(devices.claim_lesson_seat, seat=wanted.id, device=device))
+            if seat or held or not name:
+                return self._claim(lesson, seat or (held.id if held else ""), device, key)
+            if all(each.typed for each in lesson.pupils):
+                return self._add_and_seat(lesson, name, device, key)
+            seating.require_unlisted(lesson, name)
+            self.waiting_list.ask(code, name, device)
+            return None
+
+    def let_in(self, code: str, newcomer: str, key: str | None = None) -> None:
+        with self._lock:
+            lesson = self.change(code)
+            waiting = self.waiting_list.find(code, newcomer)
+            self._add_and_seat(lesson, waiting.name, waiting.device, key)
+            self.waiting_list.remove(code, waiting.device)
+
+    def _add_and_seat(self, lesson: Lesson, name: str, device: str, key: str | None) -> str | None:
+        if not self._store.lessons.has_request(lesson.code, key):
+            lesson = self.change(lesson.code, lambda lesson: seating.add_unlisted(lesson, name), key)
+        if lesson.format is Format.CLASS:
+            return None
+        return self._claim(lesson, seating.seat_named(lesson, name) or "", device, key)
+
+    def _claim(self, lesson: Lesson, seat: str, device: str, key: str | None = None) -> str:
+        held = self.seat_of(lesson, device)
+        if held and held.id != seat:
+            raise IllegalMoveError(f"This device has {lesson.short_name_of(held)}’s seat; ask the teacher to free it.")
+        wanted = lesson.seat(seat)
+        table = dict(self.tables(lesson))[wanted.table]
+        table.act("student", key, partial(devices.claim_lesson_seat, seat=wanted.id, device=device))
+        self.waiting_list.remove(lesson.code, device)
+        if len(wanted.pupils) == 1 and lesson.pupil(wanted.pupils[0]).absent:
+            self.change(lesson.code, lambda lesson: seating.mark_absent(lesson, wanted.pupils[0], absent=False))
         return table.code
 
     def seat_of(self, lesson: Lesson, device: str) -> Seat | None:
@@ -199,6 +264,9 @@ class Classroom:
                 elif task["move"] == "erase-pupil":
                     with suppress(IllegalMoveError):
                         self.erase_pupil(code, task["pupil"] or "")
+                elif task["move"] == "rename-pupil":
+                    with suppress(IllegalMoveError):
+                        self._spread_name(self.get(code), task["pupil"] or "")
                 self.change(code)
 
         self._store.erasures.finish(redo)
@@ -214,7 +282,7 @@ class Classroom:
         lesson.require_whole_class()
         if not self.seat_of(lesson, device):
             self.free(lesson.code, None)
-        table = self.claim(lesson.code, lesson.seats[0].id, None, device)
+        table = self._claim(self.change(lesson.code), lesson.seats[0].id, device)
         if lesson.rules and not self.snapshots(lesson)[1].game.paused:
             self.start(lesson.code, lesson.rules[0].id)
         return table
@@ -237,12 +305,41 @@ class Classroom:
                 record = TableRecord(code, "Whole class" if lesson.format is Format.CLASS else f"Table {number}")
                 self._store.create(record, Step(1, tuple(playing.opening(lesson, paused)), False), Attachments())
         for number, table in self.tables(lesson):
+            table.follow(lesson)
             if table_changes.arrangement(lesson, number, table.snapshot) != Change([]):
                 table.act("teacher", None, partial(table_changes.arrangement, lesson, number))
 
-    def _anonymise(self, players: Collection[str], snapshot: Snapshot) -> None:
-        self._store.rewrite(
-            snapshot.record.code,
-            playing.anonymous(snapshot.history, players),
-            playing.photos_by(snapshot.history, players),
+    def _readable(self, codes: Sequence[str]) -> list[Lesson]:
+        found = []
+        for code in codes:
+            with suppress(NotFoundError, UnreadableError, InputError):  # Its own pages say what is wrong with it.
+                found.append(self.get(code))
+        return found
+
+    def _linked(self, lesson: Lesson) -> Lesson:
+        is_linked = all(each.person for each in lesson.pupils)
+        return lesson if is_linked else classes.linked(lesson, self.lessons_of_class(lesson))
+
+    def _upgraded(self, lesson: Lesson) -> Lesson:
+        if lesson.class_id:
+            return lesson
+        logs = (
+            [Logged(each.made_at, each.role, event) for each in self._store.entries(code) for event in each.step.events]
+            for code in lesson.tables
         )
+        class_id = classes.class_for(lesson, self._readable(self._store.lessons.codes()))
+        lesson = self._linked(replace(with_inferred_credits(lesson, logs), class_id=class_id))
+        self._store.lessons.put(lesson.code, lesson_to_json(lesson))
+        self._tables.follow(lesson)
+        return lesson
+
+    def _spread_name(self, lesson: Lesson, pupil: str) -> None:
+        named = lesson.pupil(pupil)
+        for each in self.lessons_of_class(lesson):
+            if (own := classes.pupil_who_is(each, named.person)) and own.name != named.name:
+                self.change(each.code, partial(seating.rename, pupil=own.id, name=named.name))
+
+    def _anonymise(self, lesson: Lesson, pupil: Pupil, snapshot: Snapshot) -> None:
+        steps = list(erasing.anonymous(snapshot.history, lesson, pupil))
+        if (photos := erasing.photos_by(snapshot.history, lesson, pupil)) or steps:
+            self._store.rewrite(snapshot.record.code, steps, photos)

@@ -1,5 +1,6 @@
 """From a teacher's request to a lesson, with every rule checked before the class is waiting on it."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Annotated
 
@@ -9,16 +10,27 @@ from companion.game.words import Mode, Settings, Statement, new_id
 from companion.rules import RuleError, review
 from companion.rules.decks.rule_files import rule_lines
 from companion.service.classroom.lessons import Classroom
-from companion.service.fields import Line, ListOf, Number, OptionalText, Text, structure_field
+from companion.service.fields import (
+    Line,
+    ListOf,
+    Number,
+    OptionalText,
+    RequestBody,
+    Text,
+    Whole,
+    structure,
+    structure_field,
+)
 from companion.service.guess_jobs import SOLVER_S
 from companion.service.play.settings import SettingsRequest
 from companion.store.records import Store, utc_now
 from companion.store.secret import new_code
 from companion.system.clock import countdown
-from companion.teaching.lessons import seating
+from companion.teaching.lessons import classes, seating
 from companion.teaching.lessons.model import CODE_LENGTH, MAX_RULES, MAX_TABLES, Format, Lesson, PlannedRule
-from companion.teaching.lessons.roster import NAME_LENGTH, read_roster
 from companion.teaching.plans import PlanRule, plans
+from companion.teaching.rosters import NAME_LENGTH, Listed, read_roster
+from companion.teaching.rosters.cells import MAX_PUPILS
 from koan.errors import InputError
 from koan.notation import parse_koan
 
@@ -29,19 +41,42 @@ def _lines(value: object) -> str:
 
 #: Text of several lines, which may also be sent as a list of them.
 Lines = Annotated[str, _lines]
+OptionalLines = Annotated[str | None, _lines]
 #: The name of a lesson or a pupil.
 LessonName = Annotated[str, Line(NAME_LENGTH)]
 OptionalLessonName = Annotated[str | None, Line(NAME_LENGTH, optional=True)]
+Pupils = Annotated[Sequence[Mapping[str, object]] | None, ListOf(dict, "objects")]
+
+
+class _ListedPupil(RequestBody):
+    name: LessonName
+    table: Annotated[int | None, Whole(99)] = None
+    team: OptionalLessonName = None
+
+
+def listed_in(roster: str, pupils: Sequence[Mapping[str, object]] | None) -> tuple[Listed, ...]:
+    """The `pupils` that were ticked in a roster's preview, exactly as they are, or else the `roster`'s likely ones."""
+    if pupils is None:
+        return read_roster(roster).pupils
+    if len(pupils) > MAX_PUPILS:
+        raise InputError(f"A lesson has at most {MAX_PUPILS} pupils; make a lesson for each class.")
+    rows = (structure(_ListedPupil, each) for each in pupils)
+    return tuple(Listed(each.name, each.table or None, each.team or "") for each in rows)
 
 
 class NewLesson(SettingsRequest):
-    """A request for a lesson. Whatever is left out is as the `plan` has it, or as usual."""
+    """A request for a lesson. Whatever is left out is as the `plan` has it, or as usual.
+
+    `like` is the code of an earlier lesson of the same class, whose pupils it has unless others are given.
+    """
 
     name: LessonName
     title: OptionalLessonName = None
     plan: OptionalText = None
     rules: Lines = ""
     roster: Lines = ""
+    pupils: Pupils = None
+    like: OptionalText = None
     format: Format | None = None
     mode: Mode | None = None
     graphs: bool = False
@@ -51,12 +86,14 @@ class NewLesson(SettingsRequest):
     self_paced: bool = True
 
 
-def lesson_from(asked: NewLesson, store: Store, classroom: Classroom) -> Lesson:
+def lesson_from(asked: NewLesson, store: Store, classroom: Classroom, like: Lesson | None = None) -> Lesson:
     """The lesson that a teacher asks for, unsaved. Raises `InputError`."""
     if asked.plan and asked.plan not in plans():
         raise InputError(f"Choose the plan: {' or '.join(plans())}.")
     plan = plans().get(asked.plan or "")
-    pupils = read_roster(asked.roster).pupils
+    pupils = listed_in(asked.roster, asked.pupils)
+    if like and not pupils:
+        pupils = classes.seating_of(like)
     chosen = asked.format or (plan.format if plan else Format.APP)
     whole = chosen is Format.CLASS
     mode = Mode.FREE if whole else asked.mode or (plan.mode if plan else Mode.TURNS)
@@ -68,6 +105,9 @@ def lesson_from(asked: NewLesson, store: Store, classroom: Classroom) -> Lesson:
     count = max((each.table or 1 for each in pupils), default=1) if asked.tables is None else asked.tables
     if not whole and not 1 <= count <= MAX_TABLES:
         raise InputError(f"Give the lesson from 1 to {MAX_TABLES} tables.")
+    if like and any((each.table or 0) > count for each in pupils) and set(pupils) <= set(classes.seating_of(like)):
+        # There are fewer tables than last time, so the old seating cannot be kept.
+        pupils = tuple(replace(each, table=None) for each in pupils)
     swapped = (not plan or plan.swapped) if asked.swapped is None else asked.swapped
     lesson = Lesson(
         code=new_code(CODE_LENGTH, store.lessons.codes()),
@@ -81,6 +121,7 @@ def lesson_from(asked: NewLesson, store: Store, classroom: Classroom) -> Lesson:
         plan=plan.key if plan else None,
         swapped=not whole and settings.pyramids and swapped,
         self_paced=whole or asked.self_paced,
+        class_id=like.class_id if like else "",
     )
     lesson = seating.enrol(lesson, pupils, asked.team_size)
     if chosen is Format.PUPILS and any(len(lesson.seats_at(number)) == 1 for number in lesson.numbers):

@@ -9,11 +9,12 @@ from typing import IO
 from companion.game.words import Terms
 from companion.service.errors import ForbiddenError
 from companion.service.history.rounds import records_at
+from companion.service.history.search import in_class
 from companion.service.history.viewer import Viewer
 from companion.service.tables import Snapshot
 from companion.teaching.archive import Exporter, import_archive, write_archive
 from companion.teaching.archive.importing import Imported
-from companion.teaching.lessons.model import Lesson
+from companion.teaching.lessons.model import WHOLE_CLASS, Format, Lesson
 from companion.teaching.records import Person, masters_record, records_of
 from companion.teaching.report import ReportedTable
 
@@ -61,19 +62,26 @@ class Subject:
         return "-".join([*re.findall(r"\w+", self.name[:40]), self.code, what])
 
     def _played(self, snapshot: Snapshot) -> ReportedTable:
-        rounds = records_at(snapshot)
-        names = snapshot.names
-        lesson = self.lesson
-        if snapshot.game.lesson and self.viewer.sees_papers(snapshot):
-            names = names | self.viewer.full_names(snapshot)
-            rounds = records_of(snapshot.history, names)
+        in_full = self.viewer.sees_papers(snapshot)
+        lesson = snapshot.lesson
+        rounds = records_of(snapshot.history, snapshot.names, lesson, in_full) if lesson else records_at(snapshot)
         if self.has_live_rule:
             rounds = [*rounds[:-1], masters_record(snapshot.history, snapshot.names)]
-        players = [Person(player, names[player]) for player in snapshot.game.seats]
-        positions = {each.id: lesson.position(each.planned) for each in snapshot.game.rounds} if lesson else {}
         record = snapshot.record
+        whole_class = Person(lesson.seats[0].id, WHOLE_CLASS) if lesson and lesson.format is Format.CLASS else None
+        if not lesson:
+            players = [Person(player, snapshot.names[player]) for player in snapshot.game.seats]
+        elif whole_class:
+            players = [whole_class, *(Person(*each) for each in lesson.names(in_full).items())]
+        else:
+            seats = lesson.seats_at(lesson.tables.index(record.code) + 1)
+            players = [Person(each, lesson.names(in_full)[each]) for seat in seats for each in seat.pupils]
+        positions = (
+            {each.id: self.lesson.position(each.planned) for each in snapshot.game.rounds} if self.lesson else {}
+        )
+        papers = self.viewer.papers(snapshot)
         return ReportedTable(
-            record.code, record.name, record.opened_at, rounds, players, positions, self.viewer.papers(snapshot)
+            record.code, record.name, record.opened_at, rounds, players, positions, papers, whole_class
         )
 
 
@@ -86,7 +94,8 @@ def table_subject(viewer: Viewer, snapshot: Snapshot) -> Subject:
     """A table to export. It is for the host, its lesson's teacher, and whoever has played there."""
     if not (viewer.has_played_at(snapshot) or viewer.is_host or viewer.teaches(snapshot.game.lesson)):
         raise ForbiddenError("Only those who have played at this table may export it; join it, or ask its master.")
-    return Subject(viewer, snapshot.record.code, snapshot.record.name, snapshot.record.opened_at, (snapshot,))
+    record = in_class(snapshot.record, snapshot.lesson.name if snapshot.lesson else None)
+    return Subject(viewer, record.code, record.name, record.opened_at, (snapshot,))
 
 
 def export_archive(viewer: Viewer, file: IO[bytes], tables: Sequence[str], lessons: Sequence[str]) -> None:
@@ -98,4 +107,6 @@ def export_archive(viewer: Viewer, file: IO[bytes], tables: Sequence[str], lesso
 
 def import_upload(viewer: Viewer, file: IO[bytes], most_tables: int) -> Imported:
     with _importing:
-        return import_archive(viewer.store, file, most_tables, viewer.device)
+        imported = import_archive(viewer.store, file, most_tables, viewer.device)
+    viewer.classroom.upgrade_lessons()
+    return imported

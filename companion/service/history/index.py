@@ -54,7 +54,7 @@ class HistoryIndex:
 
         def make(snapshot: Snapshot) -> list[RoundSummary]:
             times = {number: time.isoformat() for number, time in self._store.step_times(code).items()}
-            return summarise(snapshot.history, snapshot.names, times)
+            return summarise(snapshot.history, snapshot.names, times, snapshot.lesson)
 
         try:
             snapshot = self._tables.peek(code)

@@ -13,7 +13,7 @@ from companion.game.table import Change
 from companion.service.errors import NotFoundError
 from companion.service.history.viewer import Viewer
 from companion.service.tables import LiveTable, Snapshot
-from companion.teaching.analysis.debrief import Debrief, debrief
+from companion.teaching.analysis.debrief import Debrief, Finding, debrief, experiments
 from companion.teaching.analysis.hints import Hints, hints
 from companion.teaching.analysis.progress import Progress, progress
 from companion.teaching.quizzes import Quiz, quiz
@@ -23,10 +23,12 @@ from companion.teaching.records import RoundRecord, masters_record, records_of
 #: A class asks for one debrief or quiz all at once. Taking them in turn works it out once, and leaves a core for play.
 _analysing = threading.Lock()
 _debrief = lru_cache(maxsize=128)(debrief)
+#: Enough for a class's rounds in a year.
+_experiments = lru_cache(maxsize=1024)(experiments)
 
 
 def records_at(snapshot: Snapshot) -> list[RoundRecord]:
-    return snapshot.memo.get("records", lambda: records_of(snapshot.history, snapshot.names))
+    return snapshot.memo.get("records", lambda: records_of(snapshot.history, snapshot.names, snapshot.lesson))
 
 
 def record_at(snapshot: Snapshot, number: int) -> RoundRecord:
@@ -40,6 +42,11 @@ def debrief_of(record: RoundRecord) -> Debrief:
     """A round's debrief. Raises `IllegalMoveError` unless the round is revealed."""
     with _analysing:
         return _debrief(record)
+
+
+def experiments_in(record: RoundRecord) -> list[Finding]:
+    with _analysing:
+        return _experiments(record)
 
 
 def hints_at(snapshot: Snapshot, count_work: Callable[[], None]) -> Hints:
@@ -60,12 +67,17 @@ def quiz_on(record: RoundRecord, questions: int, version: int, count_work: Calla
 
 
 def hand_in_quiz(table: LiveTable, viewer: Viewer, sheet: QuizAnswered) -> None:
-    """Saves a device's first try. A teacher's is not the class's, unless the class plays on their device."""
-    if sheet.player or not viewer.teaches(table.snapshot.game.lesson):
+    """Saves a first try at practice. A teacher's is not the class's, unless the class plays on their device."""
+    if sheet.player or sheet.pupils or not viewer.teaches(table.snapshot.game.lesson):
         # With this for the request's key, a device's second try is a repeat, and the log need not name the device.
-        parts = (sheet.player or viewer.device, sheet.round, str(sheet.questions), str(sheet.version))
+        parts = (
+            *(sheet.pupils or [sheet.player or viewer.device]),
+            sheet.round,
+            str(sheet.questions),
+            str(sheet.version),
+        )
         key = viewer.store.secret.sign("quiz", *parts)[:32]
-        table.act("student", key, lambda snapshot: Change(submit_answers(snapshot.history, sheet)))
+        table.act("student", key, lambda snapshot: Change(submit_answers(snapshot.history, sheet, snapshot.lesson)))
 
 
 @lru_cache(maxsize=32)

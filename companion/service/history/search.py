@@ -1,8 +1,8 @@
 """Lists and searches the rounds of the tables that a device may see."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from companion.service.history.index import HistoryIndex
@@ -24,6 +24,11 @@ class Entry:
     found: list[str]
 
 
+def in_class(table: TableRecord, class_name: str | None) -> TableRecord:
+    """A table as it is listed among others. Every lesson has a Table 1, so there it bears its class's name."""
+    return replace(table, name=f"{class_name} · {table.name}") if class_name else table
+
+
 def own_tables(viewer: Viewer) -> list[TableRecord]:
     """Every table for the host, and for anyone else those where the device has sat, been master or taught."""
     store, everything = viewer.store, viewer.is_host
@@ -37,7 +42,9 @@ def search(
 ) -> Iterator[Entry]:
     """Yields the rounds that match, each table's newest first, and adds damaged tables to `unreadable` as it goes."""
     names = _full_names(viewer) if query.terms else {}
-    for table in tables:
+    lessons = viewer.store.lessons.by_table()
+    for record in tables:
+        table = in_class(record, lessons[record.code].class_name if record.code in lessons else None)
         try:
             summaries = index.rounds_of(table.code)
         except StoreError:
@@ -50,14 +57,13 @@ def search(
                 yield Entry(table, summary, day, found)
 
 
-def _full_names(viewer: Viewer) -> dict[str, dict[str, str]]:
-    """Pupils' full names by table and seat, which only their teacher and the host may know."""
+def _full_names(viewer: Viewer) -> dict[str, Mapping[str, str]]:
+    """Pupils' full names by table and id, which only their teacher and the host may know."""
     store = viewer.store
     device = viewer.device
-    found = dict[str, dict[str, str]]()
+    found = dict[str, Mapping[str, str]]()
     for code in store.lessons.codes() if store.is_host(device) else store.lessons.taught_by(device):
         with suppress(StoreError, InputError):  # A damaged lesson's rounds are still found by their other words.
             lesson = lesson_from_json(store.lessons.get(code))
-            for number, table in enumerate(lesson.tables, 1):
-                found[table] = {seat.id: lesson.name_of(seat) for seat in lesson.seats if seat.table == number}
+            found |= dict.fromkeys(lesson.tables, lesson.names(in_full=True))
     return found

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from companion.service.classroom.lessons import Classroom
 from companion.service.tables import Snapshot
 from companion.store.records import Store
-from companion.teaching.lessons.model import Lesson
+from companion.teaching.lessons.model import Lesson, Pupil
 from companion.teaching.quizzes.answers import AnswerSheet, papers
+from companion.teaching.records import People
 
 
 @dataclass(frozen=True)
@@ -28,15 +29,18 @@ class Viewer:
 
     def player(self, snapshot: Snapshot) -> str | None:
         """The device's player. In a lesson they may sit at any table, since a class shares one table's quiz."""
-        if not (lesson := self._lesson(snapshot)):
+        if not (lesson := snapshot.lesson):
             return snapshot.seat_of(self.device)
         seat = self.classroom.seat_of(lesson, self.device)
         return seat.id if seat else None
 
-    def name(self, snapshot: Snapshot) -> str | None:
-        lesson = self._lesson(snapshot)
-        names = {seat.id: lesson.short_name_of(seat) for seat in lesson.seats} if lesson else snapshot.names
-        return names.get(self.player(snapshot) or "")
+    def may_answer_as(self, lesson: Lesson) -> list[Pupil]:
+        """The pupils of the device's seat, or if it has none, those whose own seat has no device."""
+        if (seat := self.classroom.seat_of(lesson, self.device)) and seat.pupils:
+            return [lesson.pupil(each) for each in seat.pupils]
+        held = {seat for each in self.classroom.snapshots(lesson).values() for seat in each.present}
+        taken = {pupil for seat in lesson.seats if seat.id in held and not seat.vacated for pupil in seat.pupils}
+        return [each for each in lesson.pupils if each.id not in taken]
 
     def sees_papers(self, snapshot: Snapshot) -> bool:
         """Whether it may see a table's marks: those who have played there may, unless they are pupils."""
@@ -46,13 +50,6 @@ class Viewer:
 
     def papers(self, snapshot: Snapshot) -> list[AnswerSheet]:
         """The quizzes handed in at a table, or none if it may not see them."""
-        return papers(snapshot.history, self.full_names(snapshot)) if self.sees_papers(snapshot) else []
-
-    def full_names(self, snapshot: Snapshot) -> dict[str, str]:
-        """The roster's names, for those who may see marks. A lesson's table has only short ones."""
-        lesson = self._lesson(snapshot)
-        return {seat.id: lesson.name_of(seat) for seat in lesson.seats} if lesson else snapshot.names
-
-    def _lesson(self, snapshot: Snapshot) -> Lesson | None:
-        code = snapshot.game.lesson
-        return self.classroom.get(code) if code and self.store.lessons.get(code) else None
+        people = People(snapshot.names, snapshot.lesson, in_full=True)
+        unreleased = self.teaches(snapshot.game.lesson)
+        return papers(snapshot.history, people, unreleased) if self.sees_papers(snapshot) else []

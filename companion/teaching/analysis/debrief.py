@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from companion.game.words import Mode, Outcome, Purpose, Statement, stone_for
 from companion.rules import TooCostlyError
 from companion.rules.budget import shared_budget
+from companion.rules.vocabularies import vocabulary_of
 from companion.teaching.analysis.evidence import Gap, Update, number_in_space, updates
 from companion.teaching.analysis.rivals import Rival, Split, rivals_and_splits
 from companion.teaching.analysis.rule_space import space_for
@@ -37,9 +38,9 @@ class Variation:
 
 @dataclass(frozen=True)
 class Trial:
-    """A koan as a test of its builder's last guess, which `predicted` a stone.
+    """A koan as a test of its builder's last guess before it was built, which `predicted` a stone.
 
-    `risk` is the share of the weight, among the rules that fitted before, that predicted the other stone.
+    `risk` is the share of the weight, among the rules that fitted then, that predicted the other stone.
     """
 
     guess: LoggedGuess
@@ -124,6 +125,31 @@ def debrief(record: RoundRecord) -> Debrief:
         return replace(_debrief(replace(record, rule=in_words)), record=record)
 
 
+def experiments(record: RoundRecord) -> list[Finding]:
+    """The students' koans, each with only its variation and its trial: the debrief's figures, at less cost.
+
+    Until the round is revealed there are no trials, since the guesses' words are secret.
+    """
+    own = [koan for koan in record.koans if is_students(koan, record) and koan.readings]
+    if not (record.revealed and any(_last_guess(record, koan) for koan in own)):
+        counted = [koan for koan in record.koans if koan.readings and _agrees(record, koan)]
+        return [Finding(koan, variation=_variation(koan, counted)) for koan in own if koan in counted]
+    try:
+        with shared_budget():
+            steps = updates(record, space_for(record.stash))
+            return [_finding(record, steps, index) for index, step in enumerate(steps) if step.koan in own]
+    except TooCostlyError:
+        return experiments(replace(record, rule=None)) if record.rule else []
+
+
+def _agrees(record: RoundRecord, koan: LoggedKoan) -> bool:
+    rule = record.known_rule
+    try:
+        return not rule or any(stone_for(rule.holds(each)) is koan.stone for each in koan.readings)
+    except TooCostlyError:
+        return True
+
+
 @shared_budget()
 def _debrief(record: RoundRecord) -> Debrief:
     if not any(koan.readings for koan in record.koans):
@@ -151,36 +177,50 @@ def _finding(record: RoundRecord, steps: Sequence[Update], index: int) -> Findin
     if step.gap:
         return Finding(step.koan, step.gap, len(step.after))
     ruled_out = step.ruled_out
-    earlier = [each.koan for each in steps[max(index - _REMEMBERED, 0) : index] if not each.gap]
-    variation = _variation(step.koan, earlier) if earlier else None
-    return Finding(step.koan, None, len(step.after), ruled_out, variation, _trial(record, step, index))
+    variation = _variation(step.koan, [each.koan for each in steps if not each.gap])
+    return Finding(step.koan, None, len(step.after), ruled_out, variation, _trial(record, steps, index))
 
 
-def _variation(koan: LoggedKoan, earlier: Sequence[LoggedKoan]) -> Variation:
-    nearest = Variation()
-    for old in reversed(earlier):
+def _variation(koan: LoggedKoan, counted: Sequence[LoggedKoan]) -> Variation | None:
+    """Compares a koan with those that the table had seen before it, whether or not they had their stones yet."""
+    earlier = sorted((each for each in counted if each.shown < koan.shown), key=lambda each: -each.shown)
+    nearest = Variation() if earlier else None
+    for old in earlier[:_REMEMBERED]:
         changes = single_change(old.readings[0], koan.readings[0])
         if changes == ():
             return Variation(old.number)
-        if changes and nearest.base is None:
+        if changes and nearest == Variation():
             nearest = Variation(old.number, changes[0])
     return nearest
 
 
-def _trial(record: RoundRecord, step: Update, index: int) -> Trial | None:
-    """A koan as a test of its builder's last guess, or in aid-only mode of the table's."""
-    koan = step.koan
-    ruled_out = step.ruled_out
-    made = (guess for guess in reversed(record.guesses) if guess.after <= index and guess.player == koan.builder)
-    guess = next((guess for guess in made if guess.outcome is not Outcome.WITHDRAWN), None)
+def _last_guess(record: RoundRecord, koan: LoggedKoan) -> LoggedGuess | None:
+    """The builder's last guess before they built a koan, or in aid-only mode the table's."""
+
+    def is_theirs(guess: LoggedGuess) -> bool:
+        return guess.player.overlaps(koan.builder) if guess.player and koan.builder else guess.player == koan.builder
+
+    made = reversed(record.guesses[: koan.guesses_before])
+    return next((guess for guess in made if is_theirs(guess) and guess.outcome is not Outcome.WITHDRAWN), None)
+
+
+def _trial(record: RoundRecord, steps: Sequence[Update], index: int) -> Trial | None:
+    """A koan as a test of a guess, by the stones that had been given when it was built."""
+    koan = steps[index].koan
+    guess = _last_guess(record, koan)
     guessed = record.rule_of(guess.statement) if guess and is_students(koan, record) else None
-    if not guess or not guessed or ruled_out is None:
+    if not guess or not guessed:
         return None
+    step = steps[index]
+    if koan.stones_before < index:
+        known = steps[koan.stones_before].before
+        worlds = [vocabulary_of(record.stash).world(each) for each in koan.readings]
+        step = Update(koan, None, known, known.after(worlds, koan.stone is Stone.WHITE))
     try:
         predictions = {stone_for(guessed.holds(each)) for each in koan.readings}
     except TooCostlyError:
         return None
-    if len(predictions) > 1:
+    if len(predictions) > 1 or (ruled_out := step.ruled_out) is None:
         return None
     predicted = predictions.pop()
     refuted = predicted is not koan.stone

@@ -128,20 +128,28 @@ def lessons_plot(debrief: Debrief) -> Markup:
 
 def accuracy_plot(votes: Sequence[tuple[object, int, int]], axis: str = "Koan") -> Markup:
     """For each label, how many votes were right and how many there were: bars, and a line for all the votes so far."""
-    counted = [(str(label), right, voters) for label, right, voters in votes if voters]
-    frame = _Frame([label for label, _, _ in counted], axis, _PERCENT)
+    return shares_plot([each for each in votes if each[2]], axis, "Right votes", by_chance=0.5)
+
+
+def shares_plot(
+    counts: Sequence[tuple[object, int, int]], axis: str, what: str, by_chance: float | None = None
+) -> Markup:
+    """For each label, a part of a whole: bars, and a line for all so far. A label with no whole keeps an empty slot."""
+    frame = _Frame([str(label) for label, _, _ in counts], axis, _PERCENT)
     bars = []
     so_far = []
-    all_right = 0
-    all_voters = 0
-    for index, (label, right, voters) in enumerate(counted):
-        all_right, all_voters = all_right + right, all_voters + voters
-        so_far.append(all_right / all_voters)
-        bars.append(frame.bar(index, right / voters, "rod", f"{axis} {label}: {right} of {voters} right"))
-    dots = [
-        _tag("circle", cx=frame.x(i), cy=frame.y(h), r=frame.radius / 1.6, kind="dot") for i, h in enumerate(so_far)
-    ]
-    chance = _tag("line", x1=_LEFT, x2=_RIGHT, y1=frame.y(0.5), y2=frame.y(0.5), kind="chance")
-    each = "; ".join(f"{axis.lower()} {label}, {right} of {voters}" for label, right, voters in counted)
-    description = f"Right votes, {all_right} of {all_voters} in all: {each}." if counted else "There were no votes."
-    return frame.plot(description, *bars, chance, frame.line(so_far), *dots)
+    parts = 0
+    wholes = 0
+    for index, (label, part, whole) in enumerate(counts):
+        if whole:
+            parts, wholes = parts + part, wholes + whole
+            so_far.append((frame.x(index), frame.y(parts / wholes)))
+            bars.append(frame.bar(index, part / whole, "rod", f"{axis} {label}: {part} of {whole}"))
+    if by_chance:
+        bars.append(_tag("line", x1=_LEFT, x2=_RIGHT, y1=frame.y(by_chance), y2=frame.y(by_chance), kind="chance"))
+    line = _tag("polyline", points=" ".join(f"{x:.1f},{y:.1f}" for x, y in so_far), kind="trace")
+    dots = [_tag("circle", cx=x, cy=y, r=frame.radius / 1.6, kind="dot") for x, y in so_far]
+    each = "; ".join(f"{axis.lower()} {label}, {part} of {whole}" for label, part, whole in counts if whole)
+    return frame.plot(
+        f"{what}, {parts} of {wholes} in all: {each}." if wholes else f"{what}: none.", *bars, line, *dots
+    )

@@ -47,10 +47,10 @@ def import_archive(store: Store, file: IO[bytes], most_tables: int, device: str 
     archive = Archive(file)
     lessons = [archive.lesson(code) for code in archive.manifest.lessons]
     names, here = _checked(archive, lessons, store)
-    theirs = {code for lesson in lessons for code in lesson.tables}
+    taught_at = {code: lesson for lesson in lessons for code in lesson.tables}
     old = [each for each in lessons if _lesson_here(store, each) and here >= names.keys() & each.tables]
     new = [each for each in lessons if each not in old]
-    lone = [code for code in names if code not in theirs and code not in here]
+    lone = [code for code in names if code not in taught_at and code not in here]
     wanted = [*lone, *(code for lesson in new for code in lesson.tables)]
     _require_room(store, archive, len(wanted), most_tables)
     codes = _free_codes(wanted, [record.code for record in store.tables()])
@@ -70,7 +70,7 @@ def import_archive(store: Store, file: IO[bytes], most_tables: int, device: str 
                 store.photos.write(record.code, photos.items())
                 attach(connection, record.code, Attachments(photos=photos))
             times = {entry.step.number: entry.made_at for entry in table.entries}
-            rounds = summarise(table.history, table.packed.players, times)
+            rounds = summarise(table.history, table.packed.players, times, taught_at.get(code))
             insert_summary(connection, record.code, FORM, summaries_to_json(rounds))
             if _with_secrets(table):
                 held.append(
@@ -84,7 +84,7 @@ def import_archive(store: Store, file: IO[bytes], most_tables: int, device: str 
             moved = replace(lesson, code=codes[lesson.code], tables=tuple(codes[code] for code in lesson.tables))
             insert_lesson(connection, moved.code, lesson_to_json(moved), device)
 
-    named = {code: name for code, name in names.items() if code not in theirs} | {it.code: it.name for it in lessons}
+    named = {code: name for code, name in names.items() if code not in taught_at} | {it.code: it.name for it in lessons}
     notes = [
         f"{name} ({code}) differs from the one here, so it was added as {codes[code]}."
         if code in codes
@@ -127,8 +127,14 @@ def _unnumbered(entry: Entry) -> list[events.Event]:
 
 
 def _lesson_here(store: Store, lesson: Lesson) -> bool:
-    found = store.lessons.get(lesson.code)
-    return bool(found) and lesson_from_json(found) == lesson
+    """Whether it is here, but for its clock, and for what an upgrade has added if it is of the first release."""
+    if not (found := store.lessons.get(lesson.code)):
+        return False
+    ours = replace(lesson_from_json(found), clock=lesson.clock)
+    if not lesson.class_id:
+        pupils = tuple(replace(each, person="") for each in ours.pupils)
+        ours = replace(ours, class_id="", pupils=pupils, seats=tuple(replace(each, credits=()) for each in ours.seats))
+    return ours == lesson
 
 
 def _require_room(store: Store, archive: Archive, tables: int, most_tables: int) -> None:

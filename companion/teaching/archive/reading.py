@@ -26,8 +26,10 @@ from companion.teaching.archive import format as form
 from companion.teaching.archive.format import ArchiveError, Manifest, PackedTable, converter, megabytes
 from companion.teaching.lessons import model
 from companion.teaching.lessons.model import Lesson, lesson_from_json
-from companion.teaching.lessons.roster import MAX_PUPILS
+from companion.teaching.quizzes import MOST_QUESTIONS
+from companion.teaching.quizzes.setting import MAX_SET
 from companion.teaching.records import records_of
+from companion.teaching.rosters.cells import MAX_PUPILS
 from koan.notation import parse_koan
 
 _NOT_OURS = "That is not a Zendo Companion archive; choose the zip file that was exported."
@@ -112,6 +114,13 @@ class Archive:
             _require_names(lesson.name, lesson.title, *(pupil.name for pupil in lesson.pupils))
             for planned in lesson.rules:
                 _require(len([parse_koan(each, posed=False) for each in planned.openers[:3]]) in (0, 2))
+            _require(len({quiz.version for quiz in lesson.quizzes}) == len(lesson.quizzes) <= MAX_SET)
+            for quiz in lesson.quizzes:
+                _require(lesson.table(quiz.table) and lesson.planned(quiz.rule))
+                _require(1 <= quiz.questions <= MOST_QUESTIONS and quiz.version >= model.FIRST_SET_VERSION)
+            _require(
+                lesson.clock.step > 0 and (not (since := lesson.clock.since) or datetime.fromisoformat(since).tzinfo)
+            )
             return lesson
 
     def photo(self, code: str, photo: str) -> bytes:

@@ -108,13 +108,14 @@ class _Packer:
 
     def add_lesson(self, lesson: Lesson) -> None:
         """Adds a lesson, whose tables must have been added first."""
-        open_rules = tuple(each for each in lesson.rules if each.released and each.id not in self._secret_plans)
+        open_rules = tuple(each for each in lesson.rules if lesson.shows(each.id) and each.id not in self._secret_plans)
         if not self._exporter.teaches(lesson.code) and open_rules != lesson.rules:
             self.notes.append(
                 f"{lesson.name} ({lesson.code}): rules that are unreleased or in play were left out, and their "
                 "rounds are ended in the archive. Only its teacher can export those."
             )
-            lesson = replace(lesson, rules=open_rules, plan=None)
+            quizzes = tuple(each for each in lesson.quizzes if each.rule in {rule.id for rule in open_rules})
+            lesson = replace(lesson, rules=open_rules, plan=None, quizzes=quizzes)
         self.add_json(form.lesson_path(lesson.code), lesson_to_json(lesson), form.MAX_FILE_BYTES)
 
     def add_json(self, path: str, data: object, most_bytes: int) -> None:

@@ -1,6 +1,6 @@
 """What a lesson is. These classes are its stored form too: keep each field's name, and give a new one a default."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -11,6 +11,7 @@ from cattrs.preconf.json import make_converter
 
 from companion.game.errors import IllegalMoveError
 from companion.game.words import Mode, Settings, Statement
+from companion.teaching.lessons.clock import Clock
 from companion.teaching.lessons.short_names import short_names
 from koan.errors import InputError
 
@@ -19,7 +20,10 @@ MAX_RULES = 20
 MAX_TEAM = 10
 CODE_LENGTH = 8
 ERASED = "Erased pupil"
+UNKNOWN = "Unknown pupil"
 WHOLE_CLASS = "The class"
+#: The versions of set quizzes start here, past those that anyone can practise.
+FIRST_SET_VERSION = 100
 _converter = make_converter()
 
 
@@ -47,11 +51,24 @@ class PlannedRule:
 
 @dataclass(frozen=True)
 class Pupil:
-    """A pupil. One who was not on the roster has `typed` their own name."""
+    """A pupil in one lesson. One who was not on the roster has `typed` their own name.
+
+    `person` is the same in all the lessons of their class. While they are `absent`, their team's acts are not theirs.
+    """
 
     id: str
     name: str
     typed: bool = False
+    person: str = ""
+    absent: bool = False
+
+
+@dataclass(frozen=True)
+class Credit:
+    """The `acts` that a seat made while these `pupils` had it. With no pupils, it is not known whose they were."""
+
+    pupils: tuple[str, ...]
+    acts: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -59,7 +76,8 @@ class Seat:
     """One player: a pupil, or a team that shares a device. `id` is the player's in the log of table number `table`.
 
     A seat that has been `vacated` still names its last pupils, since the log still has their moves. `seen` is the
-    count of its `Game.times_taken` at which the teacher last saw that its device was its pupils'.
+    count of its `Game.times_taken` at which the teacher last saw that its device was its pupils'. `credits` have
+    what it did before its pupils last changed, oldest first; all else is its present pupils'.
     """
 
     id: str
@@ -67,11 +85,36 @@ class Seat:
     pupils: tuple[str, ...]
     vacated: bool = False
     seen: int = 0
+    credits: tuple[Credit, ...] = ()
+
+
+@dataclass(frozen=True)
+class SetQuiz:
+    """A quiz that the teacher has set on one `round` of a planned `rule`, which was played at table number `table`.
+
+    Until its answers are `opened` it can be handed in, and its rule is withheld. A pupil is in `retakes` once for each
+    of their answer sheets that the teacher has thrown away.
+    """
+
+    rule: str
+    table: int
+    round: str
+    questions: int
+    version: int
+    opened: bool = False
+    retakes: tuple[str, ...] = ()
+
+    @property
+    def number(self) -> int:
+        return self.version - FIRST_SET_VERSION + 1
 
 
 @dataclass(frozen=True)
 class Lesson:
-    """A lesson of the class `name`. `tables` are codes, table 1 first, and `plan` names a shipped plan."""
+    """A lesson of the class `name`. `tables` are codes, table 1 first, and `plan` names a shipped plan.
+
+    A class is the lessons that share a `class_id`. Only a lesson of the first release, not yet upgraded, has none.
+    """
 
     code: str
     name: str
@@ -87,6 +130,9 @@ class Lesson:
     plan: str | None = None
     swapped: bool = False
     self_paced: bool = True
+    class_id: str = ""
+    quizzes: tuple[SetQuiz, ...] = ()
+    clock: Clock = field(default_factory=Clock)
 
     @property
     def numbers(self) -> range:
@@ -120,6 +166,36 @@ class Lesson:
     def seats_at(self, table: int) -> list[Seat]:
         return [seat for seat in self.seats if seat.table == table and not seat.vacated]
 
+    def acting(self, seat: Seat) -> tuple[str, ...]:
+        """The pupils whose act it is if the seat acts now."""
+        absent = {each.id for each in self.pupils if each.absent}
+        return tuple(each for each in seat.pupils if each not in absent) or seat.pupils
+
+    def who(self, seat: str, acts: Collection[str]) -> tuple[str, ...] | None:
+        """The pupils who had a seat when it made the first of these acts, or None if it is not the lesson's."""
+        if seat not in self._holders:
+            return None
+        return next(pupils for pupils, own in self._holders[seat] if own is None or not own.isdisjoint(acts))
+
+    @cached_property
+    def _holders(self) -> dict[str, list[tuple[tuple[str, ...], frozenset[str] | None]]]:
+        # A seat whose last pupil was erased keeps its own id in their place, so that it reads as erased.
+        return {
+            seat.id: [
+                *((each.pupils, frozenset(each.acts)) for each in seat.credits),
+                (self.acting(seat) or (seat.id,), None),
+            ]
+            for seat in self.seats
+        }
+
+    def names(self, in_full: bool) -> Mapping[str, str]:
+        """The pupils' names by id: in full for the teacher, or else short."""
+        return self._full_names if in_full else self._short_names
+
+    @cached_property
+    def _full_names(self) -> dict[str, str]:
+        return {each.id: each.name for each in self.pupils}
+
     def name_of(self, seat: Seat) -> str:
         """A seat's name in full, for the teacher."""
         return self._named([self.pupil(each).name for each in seat.pupils])
@@ -144,6 +220,21 @@ class Lesson:
     def position(self, rule: str | None) -> int:
         """Where a rule comes in the plan, from 1, or 0 if it is not there."""
         return next((number for number, each in enumerate(self.rules, 1) if each.id == rule), 0)
+
+    def shows(self, rule: str | None) -> bool:
+        """Whether anyone may see a rule: it is released, and no quiz on it is being answered."""
+        is_released = any(each.id == rule and each.released for each in self.rules)
+        return is_released and not any(quiz.rule == rule for quiz in self.running_quizzes)
+
+    @property
+    def running_quizzes(self) -> list[SetQuiz]:
+        return [each for each in self.quizzes if not each.opened]
+
+    def quiz(self, number: int) -> SetQuiz:
+        found = next((each for each in self.quizzes if each.number == number), None)
+        if not found:
+            raise IllegalMoveError("That quiz is no longer set; reload the page.")
+        return found
 
     def planned(self, rule: str) -> PlannedRule:
         if not (position := self.position(rule)):

@@ -1,20 +1,16 @@
 """The events by which a lesson steers its tables' games."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Sequence
 
 from companion.game import events
 from companion.game.errors import IllegalMoveError
 from companion.game.events import Event
-from companion.game.history import History, Step
 from companion.game.sighting import Sighting
 from companion.game.state import Game
-from companion.game.words import Choice, Origin, Purpose, Statement, new_id
+from companion.game.words import Choice, Origin, Purpose, new_id
 from companion.teaching.lessons.model import Format, Lesson, PlannedRule
 from companion.teaching.lessons.swaps import TableRule
 from koan.words import Stone
-
-ERASED_WORDS = "(erased)"
 
 
 def opening(lesson: Lesson, paused: bool) -> list[Event]:
@@ -26,6 +22,16 @@ def opening(lesson: Lesson, paused: bool) -> list[Event]:
 def reached(lesson: Lesson, game: Game) -> int:
     """The position in the plan of the last rule that a table has begun, or 0."""
     return max((lesson.position(each.planned) for each in game.rounds), default=0)
+
+
+def offers(lesson: Lesson | None, game: Game) -> dict[str, bool]:
+    """What a table's pages may offer: the `next_rule` once its round is over, unless that was the `last_rule`."""
+    is_last = lesson is not None and reached(lesson, game) >= len(lesson.rules)
+    return {
+        "next_rule": lesson is not None and lesson.self_paced and not is_last,
+        "last_rule": is_last,
+        "quiz": lesson is not None and lesson.format is not Format.CLASS and bool(lesson.running_quizzes),
+    }
 
 
 def next_rule(lesson: Lesson, game: Game) -> PlannedRule:
@@ -71,7 +77,7 @@ def start(
     made = [*end(game), started, events.RuleSet(table_rule.rule), events.RoundPlanned(started.round, planned.id)]
     if by_app and (absent := tuple(player for player in game.seats if player not in present)):
         made.append(events.SeatsAway(absent))
-    if planned.released:
+    if lesson.shows(planned.id):
         made.append(events.RuleReleased(started.round))
     if openers := tuple(Sighting.stated(koan, Origin.PLAN) for koan in table_rule.openers):
         made.append(events.DraftsChanged(openers))
@@ -86,46 +92,12 @@ def end(game: Game) -> list[Event]:
 
 
 def releases(lesson: Lesson, game: Game) -> list[Event]:
-    """Releases the rule of each round that still withholds one that the lesson has released."""
-    released = {each.id for each in lesson.rules if each.released}
-    return [events.RuleReleased(each.id) for each in game.rounds if each.secrecy.withheld and each.planned in released]
-
-
-def photos_by(history: History, players: Collection[str]) -> set[str]:
-    """Those that the players took with their own devices, as students or as masters."""
-    photos = set[str | None]()
-    master = None
-    for step in history.steps:
-        for event in step.events:
-            match event:
-                case events.RoundStarted():
-                    master = event.master
-                case events.KoansBrought(player, koans) if player in players:
-                    photos |= {koan.photo for koan in koans}
-                # What the table's own camera reads cannot be undone.
-                case events.DraftsChanged(added, _, overview) if master in players and step.undoable:
-                    photos |= {overview.id if overview else None, *(koan.photo for koan in added)}
-    return set(filter(None, photos))
-
-
-def anonymous(history: History, players: Collection[str]) -> Iterator[Step]:
-    """The steps that have those players' photos or words, without the photos and with only the words' read-back."""
-    photos = photos_by(history, players)
-
-    def unpictured(koans: Sequence[Sighting]) -> tuple[Sighting, ...]:
-        return tuple(replace(koan, photo=None) if koan.photo in photos else koan for koan in koans)
-
-    def erased(event: Event) -> Event:
-        match event:
-            case events.GuessMade(_, player, said) if player in players:
-                return replace(event, statement=Statement(said.reading or ERASED_WORDS, said.reading))
-            case events.KoansBrought():
-                return replace(event, koans=unpictured(event.koans))
-            case events.DraftsChanged(added, _, overview):
-                kept = None if overview and overview.id in photos else overview
-                return replace(event, added=unpictured(added), overview=kept)
-        return event
-
-    for step in history.steps:
-        if (made := tuple(map(erased, step.events))) != step.events:
-            yield replace(step, events=made)
+    """Releases each round's rule that the lesson shows, and withholds again any that a quiz has been set on."""
+    quizzed = {each.rule for each in lesson.running_quizzes}
+    made = list[Event]()
+    for each in game.rounds:
+        if each.secrecy.withheld and lesson.shows(each.planned):
+            made.append(events.RuleReleased(each.id))
+        elif not each.secrecy.withheld and each.planned and each.planned in quizzed:
+            made.append(events.RoundPlanned(each.id, each.planned))
+    return made

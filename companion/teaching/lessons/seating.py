@@ -9,7 +9,8 @@ from companion.game.moves.seating import MAX_SEATS
 from companion.game.names import name_key
 from companion.game.words import new_id
 from companion.teaching.lessons.model import MAX_TABLES, MAX_TEAM, Format, Lesson, Pupil, Seat
-from companion.teaching.lessons.roster import MAX_PUPILS, Listed
+from companion.teaching.rosters import Listed
+from companion.teaching.rosters.cells import MAX_PUPILS
 from koan.errors import InputError
 
 
@@ -34,10 +35,14 @@ def enrol(lesson: Lesson, listed: Sequence[Listed], team_size: int = 1) -> Lesso
     return lesson
 
 
-def add_unlisted(lesson: Lesson, name: str) -> Lesson:
-    """Adds a pupil who is not on the roster."""
+def require_unlisted(lesson: Lesson, name: str) -> None:
     if any(name_key(pupil.name) == name_key(name) for pupil in lesson.pupils):
         raise IllegalMoveError("That name is on the list already; tap it if it is yours, or else add an initial.")
+
+
+def add_unlisted(lesson: Lesson, name: str) -> Lesson:
+    """Adds a pupil who is not on the roster."""
+    require_unlisted(lesson, name)
     enrolled = enrol(lesson, [Listed(name)])
     return replace(enrolled, pupils=(*lesson.pupils, replace(enrolled.pupils[-1], typed=True)))
 
@@ -65,6 +70,11 @@ def rename(lesson: Lesson, pupil: str, name: str) -> Lesson:
     others = replace(lesson, pupils=tuple(each for each in lesson.pupils if each != lesson.pupil(pupil)))
     renamed = replace(lesson.pupil(pupil), name=_distinct(name, others))
     return replace(lesson, pupils=tuple(renamed if each.id == pupil else each for each in lesson.pupils))
+
+
+def mark_absent(lesson: Lesson, pupil: str, absent: bool) -> Lesson:
+    marked = replace(lesson.pupil(pupil), absent=absent)
+    return replace(lesson, pupils=tuple(marked if each.id == pupil else each for each in lesson.pupils))
 
 
 def erase(lesson: Lesson, pupil: str) -> Lesson:

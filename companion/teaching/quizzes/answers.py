@@ -1,30 +1,38 @@
 """Answers to quizzes: how they enter a table's log, and what they add up to."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from companion.game import events
 from companion.game.events import Event
 from companion.game.history import History
 from companion.game.words import QuizAnswer
+from companion.teaching.lessons.credits import answers_to
+from companion.teaching.lessons.model import FIRST_SET_VERSION, Lesson
 from companion.teaching.quizzes import Question, Quiz
-from companion.teaching.records import Person
+from companion.teaching.records import People, Person
 from koan.variants import any_notation
 from koan.words import Stone
 
-#: For each round. Anyone with a table's code can answer, and must not be able to fill its log.
+#: Of practice, for each round. Anyone with a table's code can answer, and must not be able to fill its log.
 MOST_KEPT = 1000
 
 
 @dataclass(frozen=True)
 class AnswerSheet:
-    """One device's first answers to one quiz on the round with that `number`. Only a seated `player` is known."""
+    """The first answers to one quiz on the round with that `number`, of a `player` if it is known whose they are."""
 
     number: int
     questions: int
     version: int
     player: Person | None
     answers: tuple[QuizAnswer, ...]
+
+    @property
+    def is_set(self) -> bool:
+        """Whether the teacher set the quiz. Any other is practice."""
+        return self.version >= FIRST_SET_VERSION
 
     @property
     def right(self) -> int:
@@ -39,32 +47,49 @@ def label(question: Question) -> str:
     return any_notation(question.new)
 
 
-def submit_answers(history: History, sheet: events.QuizAnswered) -> list[Event]:
-    """Logs answers, unless they are a second try, which follows the key, or the round has its fill."""
-    earlier = [each for each in _handed_in(history) if each.round == sheet.round]
-    own = ((each.questions, each.version) for each in earlier if sheet.player and each.player == sheet.player)
-    return [] if len(earlier) >= MOST_KEPT or (sheet.questions, sheet.version) in own else [sheet]
+def submit_answers(history: History, sheet: events.QuizAnswered, lesson: Lesson | None = None) -> list[Event]:
+    """Logs answers to a quiz for practice, unless they are a second try, or the round has its fill."""
+    earlier = [each for each in _handed_in(history) if each.round == sheet.round and each.version < FIRST_SET_VERSION]
+    tried = {who for each in earlier if answers_to(each) == answers_to(sheet) for who in _answerers(each, lesson)}
+    return [] if len(earlier) >= MOST_KEPT or tried.intersection(_answerers(sheet, lesson)) else [sheet]
+
+
+def _answerers(sheet: events.QuizAnswered, lesson: Lesson | None) -> Sequence[str]:
+    if sheet.pupils or not sheet.player:
+        return sheet.pupils
+    return (lesson and lesson.who(sheet.player, [answers_to(sheet)])) or [sheet.player]
 
 
 def marked(quiz: Quiz, given: Sequence[Stone]) -> tuple[QuizAnswer, ...]:
     return tuple(QuizAnswer(label(each), each.stone, said) for each, said in zip(quiz.questions, given, strict=True))
 
 
-def papers(history: History, names: Mapping[str, str]) -> list[AnswerSheet]:
-    """The answer sheets, by round. A round whose end was undone has none, since its answers are clues again."""
-    numbers = {each.id: each.number for each in history.game.rounds if each.revealed}
-    found = (
-        AnswerSheet(
-            numbers[each.round],
-            each.questions,
-            each.version,
-            Person(each.player, names.get(each.player, "A student")) if each.player else None,
-            each.answers,
-        )
-        for each in _handed_in(history)
-        if each.round in numbers
-    )
+def papers(history: History, people: People, unreleased: bool = False) -> list[AnswerSheet]:
+    """The answer sheets that count, by round. They are clues, so only a teacher may have those that are `unreleased`.
+
+    A round whose end was undone has none. Nor does a pupil's second try count, which the first release kept if they
+    had changed seats.
+    """
+    numbers = {each.id: each.number for each in history.game.rounds if each.revealed or (unreleased and each.over)}
+    quizzes = people.lesson.quizzes if people.lesson else ()
+    thrown_away = Counter((each.round, each.questions, each.version, it) for each in quizzes for it in each.retakes)
+    tries = Counter[tuple[str, int, int, str]]()
+    found = []
+    for each in _handed_in(history):
+        keys = [(each.round, each.questions, each.version, who) for who in _answerers(each, people.lesson)]
+        counts = not keys or any(tries[key] == thrown_away[key] for key in keys)
+        tries.update(keys)
+        if counts and each.round in numbers:
+            found.append(
+                AnswerSheet(numbers[each.round], each.questions, each.version, _who(each, people), each.answers)
+            )
     return sorted(found, key=lambda paper: paper.number)
+
+
+def _who(sheet: events.QuizAnswered, people: People) -> Person | None:
+    if sheet.pupils:
+        return people.team(sheet.player or sheet.pupils[0], sheet.pupils)
+    return people.of(sheet.player, answers_to(sheet)) if sheet.player else None
 
 
 def tally(question: Question, handed_in: Sequence[AnswerSheet]) -> tuple[int, int]:

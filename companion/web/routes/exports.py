@@ -64,7 +64,7 @@ def show_report(kind: str, code: str) -> Response:
         report=report,
         debrief_of=None if "brief" in request.args else debrief_of,
         koan_uri=koan_uri,
-        photo_uri=_photo_uri,
+        photo_uri=photo_uri,
         styles=Markup("\n".join((static / name).read_text(encoding="utf-8") for name in _STYLES)),
     )
     return _file(
@@ -76,7 +76,8 @@ def show_report(kind: str, code: str) -> Response:
 def spreadsheet(kind: str, code: str, sheet: str) -> Response:
     """A CSV file. `semicolons` is for spreadsheets in languages that write a decimal comma."""
     subject = _subject_at(kind, code)
-    content = report.spreadsheet(Sheet(sheet), subject.played(), ";" if "semicolons" in request.args else ",")
+    separator = ";" if "semicolons" in request.args else ","
+    content = report.spreadsheet(Sheet(sheet), subject.played(), separator, subject.terms)
     return _file(content, "text/csv", subject.file_name(f"{sheet}.csv"), download=True)
 
 
@@ -158,7 +159,8 @@ def _by_rule(tables: Sequence[ReportedTable]) -> list[Json]:
     return found
 
 
-def _photo_uri(code: str, photo: str | None) -> str | None:
+def photo_uri(code: str, photo: str | None) -> str | None:
+    """A photo, made small, as an address that holds it."""
     if not photo or not (jpeg := services().store.photo(code, photo)):
         return None
     with Image.open(io.BytesIO(jpeg)) as image:

@@ -44,9 +44,10 @@ def _only_the_host() -> None:
 
 def _overview() -> Json:
     store = services().store
+    lessons = {table: each._asdict() for table, each in store.lessons.by_table().items()}
     return {
         ANYONE_OPENS: services().host.lets_anyone_open_tables,
-        "tables": list(map(asdict, store.tables())),
+        "tables": [{**asdict(each), "lesson": lessons.get(each.code)} for each in store.tables()],
         "invitation": access.join_url("/start") if app().hosting else None,
     }
 
@@ -54,6 +55,7 @@ def _overview() -> Json:
 def _details(snapshot: Snapshot) -> Json:
     return {
         "table": asdict(snapshot.record),
+        "lesson": snapshot.lesson and {"code": snapshot.lesson.code, "class_name": snapshot.lesson.name},
         "settings": asdict(snapshot.game.settings),
         "round": {
             "number": snapshot.game.round.number,

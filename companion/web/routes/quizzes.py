@@ -1,6 +1,7 @@
-"""Quizzes on a finished round: on phones, whose answers are kept, and as a worksheet with its answer key."""
+"""Practice quizzes on a finished round: on phones, whose answers are kept, and as a worksheet with its key."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlencode
 
@@ -8,14 +9,16 @@ from flask import Blueprint, Response, jsonify, render_template, request, url_fo
 from werkzeug.exceptions import Forbidden
 
 from companion.game.events import QuizAnswered
-from companion.service.fields import RequestBody, structure_field
+from companion.service.fields import OptionalText, RequestBody, structure_field
 from companion.service.history.rounds import hand_in_quiz, quiz_on, record_at
+from companion.service.history.set_quizzes import sitting_of
 from companion.service.tables import Snapshot
-from companion.teaching.quizzes import MOST_QUESTIONS, QUESTIONS
+from companion.teaching.quizzes import MOST_QUESTIONS, QUESTIONS, Quiz
 from companion.teaching.quizzes.answers import marked, tally
 from companion.web.drawings import qr_uri
 from companion.web.http import access
 from companion.web.http.bodies import Body, with_body
+from companion.web.http.context import services
 from companion.web.routes.history.replay import about
 from koan.errors import InputError
 from koan.words import Stone
@@ -25,24 +28,47 @@ blueprint = Blueprint("quizzes", __name__)
 _PAGE = "/t/<code>/rounds/<int:number>"
 MOST_VERSIONS = 99
 _NAMES = [f"a{number}" for number in range(1, MOST_QUESTIONS + 1)]
-#: The answers are `a1`, `a2` and so on, one for each question.
+#: The answers are `a1`, `a2` and so on, one for each question. In a lesson, `pupil` says whose they are.
 Answers = type(
-    "Answers", (RequestBody,), {"__annotations__": dict.fromkeys(_NAMES, Stone | None), **dict.fromkeys(_NAMES)}
+    "Answers",
+    (RequestBody,),
+    {
+        "__annotations__": {**dict.fromkeys(_NAMES, Stone | None), "pupil": OptionalText},
+        **dict.fromkeys([*_NAMES, "pupil"]),
+    },
 )
+
+
+def given_in(posted: Mapping[str, object], quiz: Quiz) -> dict[str, Stone]:
+    """An answer to each of a quiz's questions. Raises `InputError` if one is missing."""
+    return {name: structure_field(name, Stone, posted[name]) for name in _NAMES[: len(quiz.questions)]}
 
 
 @blueprint.get(f"{_PAGE}/quiz")
 def questions(code: str, number: int) -> str:
+    """In a lesson it first asks who is answering, unless `pupil` says, or the device is one pupil's."""
     asked = _asked(snapshot := access.table_at(code).snapshot, number)
     address = access.site() + url_for(".questions", code=asked["table"].code, number=number, **asked["choice"])
     sharing = {"address": address, "qr": qr_uri(address), "reachable": access.is_reachable()}
-    return render_template("quizzes/quiz.html", answerer=access.viewer().name(snapshot), **sharing, **asked)
+    able = _answerers(snapshot)
+    player = access.viewer().player(snapshot)
+    pupil = next(iter(able)) if player and len(able) == 1 else request.args.get("pupil")
+    name = able.get(pupil or "") if snapshot.lesson else snapshot.names.get(player or "")
+    return render_template(
+        "quizzes/quiz.html", able=able, pupil=pupil if name else None, answerer=name, **sharing, **asked
+    )
 
 
 @blueprint.get(f"{_PAGE}/quiz/answers")
 def answers(code: str, number: int) -> str:
-    """Scores the answers `a1`, `a2` and so on, and saves nothing. One that is missing counts as wrong."""
-    asked = _asked(access.table_at(code).snapshot, number)
+    """Scores the answers `a1`, `a2` and so on, and saves nothing. One that is missing counts as wrong.
+
+    In a lesson it is shown to pupils only with the `receipt` that their device got for handing the quiz in.
+    """
+    asked = _asked(snapshot := access.table_at(code).snapshot, number)
+    has_answered = request.args.get("receipt") == _receipt(asked["record"].id, asked["choice"])
+    if snapshot.game.lesson and not (has_answered or access.viewer().sees_papers(snapshot)):
+        raise Forbidden("The answers come after the quiz; go back, and answer its questions first.")
     stones = [question.stone for question in asked["quiz"].questions]
     given = [request.args.get(f"a{index}", type=Stone) for index in range(1, len(stones) + 1)]
     score = sum(answer is stone for answer, stone in zip(given, stones, strict=True))
@@ -55,7 +81,7 @@ def marks(code: str, number: int) -> str:
     snapshot = access.table_at(code).snapshot
     if not access.viewer().sees_papers(snapshot):
         raise Forbidden("A quiz’s marks are for the teacher, or for those who have played at the table; ask them.")
-    handed_in = [paper for paper in access.viewer().papers(snapshot) if paper.number == number]
+    handed_in = [paper for paper in access.viewer().papers(snapshot) if paper.number == number and not paper.is_set]
     counts = Counter((paper.questions, paper.version) for paper in handed_in)
     choice = _choice_in_address()
     if counts and not request.args:
@@ -70,14 +96,16 @@ def marks(code: str, number: int) -> str:
 
 @blueprint.get(f"{_PAGE}/worksheet")
 def worksheet(code: str, number: int) -> str:
-    return render_template(
-        "quizzes/worksheet.html", most_questions=MOST_QUESTIONS, **_asked(access.table_at(code).snapshot, number)
-    )
+    asked = _on_paper(access.table_at(code).snapshot, number)
+    return render_template("quizzes/worksheet.html", most_questions=MOST_QUESTIONS, **asked)
 
 
 @blueprint.get(f"{_PAGE}/worksheet/key")
 def key(code: str, number: int) -> str:
-    return render_template("quizzes/key.html", **_asked(access.table_at(code).snapshot, number))
+    snapshot = access.table_at(code).snapshot
+    if not access.viewer().sees_papers(snapshot):
+        raise Forbidden("The answer key is for the teacher, or for those who have played at the table; ask them.")
+    return render_template("quizzes/key.html", **_on_paper(snapshot, number))
 
 
 @blueprint.post("/api/tables/<code>/rounds/<int:number>/quiz")
@@ -89,12 +117,41 @@ def answer(code: str, number: int, body: Body[Answers]) -> Response:  # type: ig
     record = record_at(table.snapshot, number)
     quiz = quiz_on(record, choice["questions"], choice["version"], access.count_work)
     posted = vars(body())
-    given = {name: structure_field(name, Stone, posted[name]) for name in _NAMES[: len(quiz.questions)]}
+    given = given_in(posted, quiz)
     player = access.viewer().player(table.snapshot)
-    sheet = QuizAnswered(record.id, choice["questions"], choice["version"], player, marked(quiz, [*given.values()]))
+    lesson = table.snapshot.lesson
+    pupils = lesson.acting(lesson.seat(player)) if lesson and player else ()
+    if posted["pupil"]:
+        if posted["pupil"] not in _answerers(table.snapshot):
+            raise Forbidden("That name is not this device’s; answer on the device that you joined with.")
+        pupils = (posted["pupil"],)
+    answered = marked(quiz, [*given.values()])
+    sheet = QuizAnswered(record.id, choice["questions"], choice["version"], player, answered, pupils)
     hand_in_quiz(table, access.viewer(), sheet)
-    page = url_for(".answers", code=table.code, number=number) + "?" + urlencode({**choice, **given})
+    query = urlencode({**choice, **given, "receipt": _receipt(record.id, choice)})
+    page = f"{url_for('.answers', code=table.code, number=number)}?{query}"
     return jsonify(right=sum(each.given is each.stone for each in sheet.answers), page=page)
+
+
+def _receipt(round_id: str, choice: Mapping[str, int]) -> str:
+    return services().store.secret.sign("receipt", access.device(), round_id, urlencode(choice))[:16]
+
+
+def _answerers(snapshot: Snapshot) -> dict[str, str]:
+    """The short names, by id, of the pupils who may be answering on this device. There are none on the teacher's."""
+    lesson = snapshot.lesson
+    if not lesson or access.viewer().teaches(lesson.code):
+        return {}
+    return {each.id: lesson.names(in_full=False)[each.id] for each in access.viewer().may_answer_as(lesson)}
+
+
+def _on_paper(snapshot: Snapshot, number: int) -> dict[str, Any]:
+    """A quiz for practice, or for its teacher the set one whose number is `set`."""
+    if (wanted := request.args.get("set", type=int)) is None:
+        return _asked(snapshot, number)
+    sitting = sitting_of(services().classroom, access.taught_lesson(snapshot.game.lesson or ""), wanted)
+    shown = about(sitting.table.snapshot, sitting.record)
+    return {**shown, "quiz": sitting.quiz(access.count_work), "choice": {"set": wanted}}
 
 
 def _asked(snapshot: Snapshot, number: int, choice: dict[str, int] | None = None) -> dict[str, Any]:

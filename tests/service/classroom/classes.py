@@ -1,6 +1,9 @@
 """A teacher and pupils who use the API."""
 
+import csv
 import io
+import re
+from html import unescape
 from typing import Self
 
 from tests.web.devices import Device
@@ -52,6 +55,14 @@ class Teacher(Device):
         for table in self.desk["tables"]:
             Device(self.app, table["code"]).answered()
 
+    def walk_in(self, name: str) -> Device:
+        """A pupil who is not on the roster types their name, and is let in."""
+        pupil = Device(self.app, role="student")
+        assert pupil.post(f"{self.api}/join", {"name": name}).status_code == 202
+        self.do("let-in", newcomer=self.desk["newcomers"][-1]["id"])
+        pupil.code = pupil.post(f"{self.api}/join", {"name": name}).json["table"]
+        return pupil
+
     def admit(self, name: str) -> Device:
         """A pupil taps their name, on a device of their own."""
         pupil = Device(self.app, role="student")
@@ -75,6 +86,22 @@ def download(device: Device, path: str) -> bytes:
     with device.get(path) as response:
         assert response.status_code == 200, response.text
         return response.data
+
+
+def rows_of(device: Device, path: str) -> list[dict[str, str]]:
+    """A spreadsheet's rows."""
+    return list(csv.DictReader(io.StringIO(download(device, path).decode("utf-8-sig"))))
+
+
+def words_of(html: str) -> str:
+    return unescape(re.sub(r"\s*(?:<[^>]*>\s*)+", " ", re.sub(r"(?s)<style>.*</style>", "", html)))
+
+
+def table_in(html: str, element_id: str) -> list[list[str]]:
+    """The cells of the first table at or after an id."""
+    body = re.search(rf'(?s)id="{element_id}".*?<tbody>(.*?)</tbody>', html)[1]
+    rows = re.findall(r"(?s)<tr.*?</tr>", body)
+    return [[words_of(cell).strip() for cell in re.findall(r"(?s)<t[hd].*?</t[hd]>", row)] for row in rows]
 
 
 def upload(host: Device, archive: bytes):

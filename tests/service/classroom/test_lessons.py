@@ -5,8 +5,9 @@ import time
 
 import pytest
 
-from companion.teaching.lessons.playing import ERASED_WORDS
-from tests.service.classroom.classes import RULES, Teacher, bytes_kept, download, go_on, win
+from companion.teaching.lessons.erasing import ERASED_WORDS
+from companion.teaching.report import Sheet
+from tests.service.classroom.classes import RULES, Teacher, bytes_kept, download, go_on, rows_of, win, words_of
 from tests.web.devices import Device
 
 
@@ -28,6 +29,18 @@ def test_a_file_is_read_back_before_anything_is_saved(app):
     accents, title = reply["notes"]
     assert (reply["text"], title) == ("Name\nZoë Müller\n", "Line 1, “Class 8B”, was left out (a title).")
     assert "If a name looks wrong" in accents
+
+
+def test_the_teachers_ticks_overrule_the_likely_ones_and_are_not_guessed_at_again(app):
+    host, text = Device(app).as_host(), "Ada,Ward,Owls\nTotal,Eclipse,Bats\nBo,Chen,Owls\nMs,Jones,Staff"
+    unclear = host.post("/api/lessons/roster", {"roster": text})
+    assert (unclear.status_code, unclear.json["columns"]) == (400, [None] * 3)
+    assert [row["ticked"] for row in unclear.json["rows"]] == [True, False, True, True]
+    ticked = host.post("/api/lessons/roster", {"roster": text, "columns": "given,family,team", "unticked": "3"}).json
+    teacher = Teacher(app).make(pupils=ticked["pupils"], tables=1)
+    assert teacher.seating == [["Ada Ward & Bo Chen", "Total Eclipse"]]
+    for wrong in ({"columns": "age"}, {"unticked": "4"}):
+        assert host.post("/api/lessons/roster", {"roster": text, **wrong}).status_code == 400
 
 
 @pytest.mark.parametrize(
@@ -61,7 +74,10 @@ def test_a_request_that_is_sent_twice_counts_once(teacher, store):
 
 def test_only_the_teacher_steers_and_the_key_brings_in_another_device(teacher, app):
     pupil, host, other = teacher.admit("Zoë Müller"), Device(app).as_host(), Device(app)
-    pages = [f"/lessons/{teacher.code}/{page}" for page in ("desk", "sheet", "results")]
+    pages = [
+        f"/lessons/{teacher.code}/{page}"
+        for page in ("desk", "sheet", "results", "run", "class", "quizzes", "pupils/any")
+    ]
     for device in (pupil, host):
         for path in (teacher.api, f"{teacher.api}/desk", f"{teacher.api}/parts", *pages):
             assert device.get(path).status_code == 403
@@ -97,11 +113,84 @@ def test_a_device_holds_one_seat_and_cannot_look_in_at_another_table(teacher, ap
     assert teacher.admit("Zoë Müller").view()["seat"]["id"] == first["seats"][0]["id"]
 
 
-def test_a_pupil_who_is_not_listed_is_added_once(teacher, app):
-    late = Device(app)
+def test_a_pupil_who_is_not_listed_waits_until_the_teacher_lets_them_in(teacher, app, store):
+    late, joker = Device(app), Device(app)
     assert late.post(f"{teacher.api}/join", {"name": "sam lee"}).status_code == 409
-    assert [late.post(f"{teacher.api}/join", {"name": "Ada"}).status_code for _ in range(2)] == [200, 200]
+    for device, name in ((late, "Ada"), (late, "Ada"), (joker, "Rude Word")):
+        response = device.post(f"{teacher.api}/join", {"name": name})
+        assert (response.status_code, response.json) == (202, {"table": None})
+    ada, rude = teacher.desk["newcomers"]
+    board, own = (teacher.get(f"/lessons/{teacher.code}{page}").text for page in ("", "/run"))
+    assert ("2 waiting to be let in" in board, "Rude" in board, "Let in Rude Word" in own) == (True, False, True)
+    assert late.post(f"{teacher.api}/let-in", {"newcomer": ada["id"]}).status_code == 403
+    teacher.do("let-in", newcomer=ada["id"])
+    teacher.do("turn-away", newcomer=rude["id"])
     assert teacher.seating == [["Zoë Müller", "Sam Lee", "Ada"], ["José Cruz", "Sam Lee (2)"]]
+    assert late.get(f"/l/{teacher.code}").location == f"/t/{teacher.desk['tables'][0]['code']}"
+    assert "did not let you in" in joker.get(f"/l/{teacher.code}").text
+    assert (teacher.desk["newcomers"], b"Rude" in bytes_kept(store)) == ([], False)
+
+
+def test_with_no_roster_pupils_seat_themselves(app):
+    teacher = Teacher(app).make(roster=[])
+    assert [Device(app).post(f"{teacher.api}/join", {"name": name}).status_code for name in "AB"] == [200, 200]
+
+
+def test_the_next_rule_is_offered_only_where_it_would_be_given(app):
+    for self_paced, waiting in ((False, "Wait for the teacher"), (True, "That was the last rule")):
+        teacher = Teacher(app).make(
+            plan=None, rules=RULES[:1] if self_paced else RULES, self_paced=self_paced, tables=1
+        )
+        pupil = teacher.admit("Zoë Müller")
+        teacher.start(1)
+        teacher.do("end")
+        page = pupil.get(f"/t/{pupil.code}/student").text
+        assert ("Next rule" in page, waiting in page) == (False, True)
+    teacher.do("add-rules", rules=RULES[1])
+    assert ("Next rule" in pupil.get(f"/t/{pupil.code}/student").text, go_on(pupil).status_code) == (True, 200)
+
+
+def test_the_teachers_page_has_the_step_the_words_the_clock_and_who_is_stuck(app, make_app, monkeypatch):
+    def set_time(clock):
+        for module in ("service.classroom.lessons", "service.classroom.teacher", "web.routes.lessons.views"):
+            monkeypatch.setattr(f"companion.{module}.utc_now", lambda: f"2030-01-02T{clock}+00:00")
+
+    def page():
+        return words_of(teacher.get(f"/lessons/{teacher.code}/run").text)
+
+    teacher = Teacher(app).make(plan="first-game", rules=[], tables=1)
+    pupil = teacher.admit("Zoë Müller")
+    assert re.search("0:00 of 45 min Start the clock Step 1 of 6.*I have a secret rule.*Nobody needs you", page(), re.S)
+    set_time("09:00:00")
+    teacher.do("step", step=1)
+    set_time("09:08:00")
+    assert "1 min over" in page()
+    teacher.do("step", step=2)
+    teacher.start(1)
+    for _ in range(10):
+        pupil.do("call", kind="master", notation="r1")
+        pupil.answered()
+    set_time("09:10:30")
+    assert "Table 1 is stuck. The last 10 koans were all black." in page()
+    teacher.do("pause")
+    teacher.app = make_app()
+    set_time("11:00:00")
+    teacher.do("resume")
+    set_time("11:00:15")
+    assert re.search(
+        r"10:45 of 45 min Step 2 of 6 · 5 min · 3 min left .*Choose the quiz nearly every time", page(), re.S
+    )
+    assert teacher.attempt("step", step=7).status_code == 400
+    assert "Choose the quiz" not in teacher.get(f"/lessons/{teacher.code}").text
+
+
+def test_a_lessons_table_bears_its_class_and_the_host_is_warned(teacher):
+    teacher.start(1, table=1)
+    teacher.do("rename", name="Owls")
+    code = teacher.desk["tables"][0]["code"]
+    for page in ("/history", "/history?q=owls", f"/t/{code}/history", f"/t/{code}/rounds/1", "/host", f"/host/{code}"):
+        assert "Owls · Table 1" in teacher.get(page).text
+    assert teacher.get("/host").text.count("This table is part of a lesson of Owls") == 2
 
 
 def test_pupils_move_between_tables_and_teams(teacher):
@@ -239,6 +328,16 @@ def test_the_whole_class_votes_by_hand_on_the_teachers_device(app):
     koan = screen.answered()["koans"][-1]
     assert (koan["stone"], koan["quiz"]["white"], koan["quiz"]["black"]) == ("white", 19, 11)
     assert b"19 of 30" in download(teacher, f"/lessons/{teacher.code}/report")
+    [played], (whole, *pupils), votes = (
+        rows_of(teacher, f"{teacher.api}/{it}.csv") for it in ("rounds", "players", "votes")
+    )
+    assert [(row["Votes"], row["Right votes"]) for row in (played, whole)] == [("30", "19")] * 2
+    assert (whole["Player"], len(pupils), len(votes), sum(int(row["Right"]) for row in votes)) == (
+        "The class",
+        4,
+        30,
+        19,
+    )
 
 
 def test_a_lesson_can_be_of_graphs(app):
@@ -253,8 +352,17 @@ def test_a_lesson_can_be_of_graphs(app):
             True,
             [],
         )
+    assert pupil.attempt("take-back", koan="none").json["error"].startswith("That graph of yours")
     win(pupil, "there is a circle")
     assert b"data:image/svg+xml" in download(teacher, f"/lessons/{teacher.code}/report")
+    teacher.do("set-quiz", rule=teacher.rule_id(1), questions=2)
+    texts = [download(pupil, f"/l/{teacher.code}/quiz?pupil={teacher.pupil_id('Zoë Müller')}")]
+    teacher.do("open-answers", quiz=1)
+    pages = [f"/lessons/{teacher.code}/{it}" for it in ("run", "quizzes", "class", "results", "export", "report")]
+    pages += [f"/t/{pupil.code}/rounds/1{it}" for it in ("", "/debrief", "/quiz", "/worksheet", "/worksheet/key")]
+    pages += [f"/l/{teacher.code}/quiz", *(f"{teacher.api}/{sheet}.csv" for sheet in Sheet)]
+    for text in (*texts, *(download(teacher, page) for page in pages)):
+        assert re.findall(r"(?i).{0,30}(?:koan|white|black|stone|pieces).{0,30}", words_of(text.decode())) == []
 
 
 def test_erasing_leaves_no_trace_in_the_data_folder_or_its_backups(app, store, reader):
@@ -335,7 +443,10 @@ def test_each_of_the_teachers_pages_opens_and_a_class_can_be_used_again(app):
     teacher = Teacher(app).make(team_size=2, name="<b>8B</b>")
     lesson = f"/lessons/{teacher.code}"
     pages = ["/lessons", "/lessons/plans/first-game", "/host/archive", f"/l/{teacher.code}", lesson]
-    for page in (*pages, *(f"{lesson}/{name}" for name in ("desk", "results", "sheet", "export", "report"))):
+    for page in (
+        *pages,
+        *(f"{lesson}/{name}" for name in ("desk", "results", "sheet", "export", "report", "run", "class", "quizzes")),
+    ):
         assert b"<b>8B" not in download(teacher, page)
     offered = re.search(r'<textarea id="roster"[^>]*>([^<]*)', teacher.get(f"/lessons/new?like={teacher.code}").text)[1]
     assert Teacher(app).make(roster=offered).seating == teacher.seating

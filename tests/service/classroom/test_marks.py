@@ -11,6 +11,7 @@ from companion.game.history import History
 from companion.store.records import Store
 from companion.teaching.archive import import_archive
 from companion.teaching.quizzes import answers
+from companion.teaching.records import People
 from tests.service.classroom.classes import Teacher, bytes_kept, download
 from tests.teaching.test_archive import text_of
 from tests.web.devices import Device, Party
@@ -23,10 +24,12 @@ def key_of(device, code):
     return [stone.lower() for stone in re.findall(r"</span> (White|Black)\.</b>", page)]
 
 
-def hand_in(device, code, right):
+def hand_in(device, code, right, keeper=None):
     """With that many of the two answers right."""
     flipped = {"white": "black", "black": "white"}
-    given = {f"a{n}": stone if n <= right else flipped[stone] for n, stone in enumerate(key_of(device, code), 1)}
+    given = {
+        f"a{n}": stone if n <= right else flipped[stone] for n, stone in enumerate(key_of(keeper or device, code), 1)
+    }
     reply = device.post(f"/api/tables/{code}/{QUIZ}", given).json
     assert (reply["right"], f"{right} of 2 right" in device.get(reply["page"]).text) == (right, True)
 
@@ -45,8 +48,14 @@ def test_a_teacher_has_each_pupils_first_try_from_any_table_and_pupils_have_nobo
     teacher.do("release")
     teacher.start(2)
     before = near.view()
+    for page in ("worksheet/key", "quiz/answers"):
+        path = f"/t/{code}/rounds/1/{page}"
+        assert [each.get(path).status_code for each in (near, stranger, app.test_client())] == [403] * 3
+    assert "Answer key" not in near.get(f"/t/{code}/rounds/1/worksheet").text
+    sheet_of_paper = teacher.get(f"/t/{code}/rounds/1/worksheet").text
+    assert re.findall(r'(?s)class="marked-koan">.*?</span> (\w+)</b></li>', sheet_of_paper) == ["White", "Black"]
     for device, right in ((near, 2), (far, 1), (far, 2), (stranger, 0), (stranger, 2), (teacher, 2)):
-        hand_in(device, code, right)
+        hand_in(device, code, right, teacher)
     assert near.view() == before
     assert "under the name José C." in far.get(f"/t/{code}/{QUIZ}").text
 
@@ -63,7 +72,7 @@ def test_a_teacher_has_each_pupils_first_try_from_any_table_and_pupils_have_nobo
 
     with closing(Store(tmp_path / "other")) as other:
         import_archive(other, io.BytesIO(download(Device(app).as_host(), f"{teacher.api}/archive")), most_tables=9)
-        assert [paper.right for paper in answers.papers(History.of(other.steps(code)), {})] == [2, 1, 0]
+        assert [paper.right for paper in answers.papers(History.of(other.steps(code)), People({}))] == [2, 1, 0]
     teacher.do("erase-pupil", pupil=teacher.pupil_id("José Cruz"))
     assert (sheet(teacher, teacher.api)[2]["Player"], b"Cruz" in bytes_kept(store)) == ("Erased pupil", False)
 
@@ -88,5 +97,5 @@ def test_a_round_keeps_only_so_many_and_every_question_needs_its_answer(party, a
     refusal = party.first.post(f"{party.first.api}/{QUIZ}", {"a1": "white"})
     assert (refusal.status_code, refusal.json["error"]) == (400, "Choose the a2: white or black.")
     for _ in range(3):
-        hand_in(Device(app), party.first.code, 1)
+        hand_in(Device(app), party.first.code, 1, party.master)
     assert len(sheet(party.master, party.master.api)) == 4

@@ -14,12 +14,6 @@ from tests.web.devices import Device
 WINNING = "at least one piece is red"
 
 
-def walk_in(teacher, name):
-    pupil = Device(teacher.app, role="student")
-    pupil.code = pupil.post(f"{teacher.api}/join", {"name": name}).json["table"]
-    return pupil
-
-
 def all_shown_to(pupil):
     table = f"/t/{pupil.code}"
     pages = [f"{table}/{page}" for page in ("student", "screen", "history", "report?brief")]
@@ -28,7 +22,7 @@ def all_shown_to(pupil):
 
 def test_a_guess_that_may_be_the_rule_is_shown_to_no_other_seat_and_no_later_device(app):
     teacher = Teacher(app).make(format="pupils", roster=["Ada", "Bo", "Absent"], tables=1)
-    master, winner, early = teacher.admit("Ada"), teacher.admit("Bo"), walk_in(teacher, "Made Up")
+    master, winner, early = teacher.admit("Ada"), teacher.admit("Bo"), teacher.walk_in("Made Up")
     teacher.register()
     teacher.start(1)
     master.role = "master"
@@ -45,7 +39,7 @@ def test_a_guess_that_may_be_the_rule_is_shown_to_no_other_seat_and_no_later_dev
     master.do("enlighten", guess=winner.view()["seat"]["guess"])
     assert WINNING in all_shown_to(winner)
     teacher.do("free-seats", seat=winner.view()["seat"]["id"])
-    others = [early, walk_in(teacher, "Later"), teacher.admit("Absent"), teacher.admit("Bo")]
+    others = [early, teacher.walk_in("Later"), teacher.admit("Absent"), teacher.admit("Bo")]
     assert [WINNING in all_shown_to(each) for each in others] == [False] * 4
     teacher.do("release")
     assert [WINNING in all_shown_to(each) for each in others] == [True] * 4
@@ -56,7 +50,7 @@ def test_a_made_up_name_at_the_apps_table_cannot_read_the_winning_guess(app):
     winner = teacher.admit("Zoë Müller")
     teacher.start(1)
     win(winner, "some piece is green")
-    late = walk_in(teacher, "Made Up")
+    late = teacher.walk_in("Made Up")
     assert (late.code, "piece is green" in all_shown_to(late)) == (winner.code, False)
 
 
@@ -83,7 +77,7 @@ def test_only_the_teacher_hands_the_rule_to_a_device_that_takes_the_masters_seat
 
 def test_a_name_that_a_pupil_typed_is_master_only_once_the_teacher_has_seen_them(app):
     teacher = Teacher(app).make(format="pupils", tables=1)
-    pupil = walk_in(teacher, "Made Up")
+    pupil = teacher.walk_in("Made Up")
     teacher.start(1)
     assert pupil.get(f"{pupil.api}/master").status_code == 403
     teacher.do("hand-rule", seat=teacher.desk["waiting_masters"][0])

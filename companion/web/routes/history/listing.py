@@ -7,7 +7,7 @@ from typing import Annotated
 from flask import Blueprint, render_template, request
 
 from companion.service.fields import Line, structure_field
-from companion.service.history.search import own_tables, search
+from companion.service.history.search import in_class, own_tables, search
 from companion.store.records import TableRecord
 from companion.teaching.search import Query
 from companion.web.http import access
@@ -25,8 +25,9 @@ def own() -> str:
 
 @blueprint.get("/t/<code>/history")
 def of_table(code: str) -> str:
-    record = access.table_at(code).snapshot.record
-    return _page([record], table=record, everything=False)
+    snapshot = access.table_at(code).snapshot
+    listed = in_class(snapshot.record, snapshot.lesson.name if snapshot.lesson else None)
+    return _page([snapshot.record], table=listed, everything=False)
 
 
 def _page(tables: Iterable[TableRecord], **more: object) -> str:

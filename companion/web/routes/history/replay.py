@@ -5,6 +5,7 @@ from typing import Any
 from flask import Blueprint, render_template, request
 
 from companion.service.history.rounds import debrief_of, record_at
+from companion.service.history.search import in_class
 from companion.service.tables import Snapshot
 from companion.teaching.records import RoundRecord
 from companion.web.http import access
@@ -32,7 +33,7 @@ def debrief(code: str, number: int) -> str:
 def about(snapshot: Snapshot, record: RoundRecord) -> dict[str, Any]:
     """What every page about one round is given."""
     return {
-        "table": snapshot.record,
+        "table": in_class(snapshot.record, snapshot.lesson.name if snapshot.lesson else None),
         "record": record,
         "terms": record.settings.terms,
         "sees_marks": access.viewer().sees_papers(snapshot),

@@ -1,14 +1,12 @@
 """The teacher's requests."""
 
-from dataclasses import asdict
 from typing import Annotated
 
 from flask import Blueprint, Response, jsonify
-from werkzeug.datastructures import FileStorage
 from werkzeug.exceptions import Forbidden
 
 from companion.service.classroom import planning
-from companion.service.classroom.planning import LessonName, Lines, NewLesson, OptionalLessonName
+from companion.service.classroom.planning import LessonName, Lines, NewLesson, OptionalLessonName, Pupils
 from companion.service.classroom.teacher import Teacher
 from companion.service.fields import (
     Line,
@@ -17,25 +15,20 @@ from companion.service.fields import (
     RequestBody,
     Text,
     Texts,
-    Unparsed,
     Whole,
     structure_field,
 )
-from companion.teaching.lessons.roster import MAX_BYTES, read_roster
+from companion.service.history import set_quizzes
+from companion.teaching.quizzes import MOST_QUESTIONS, QUESTIONS, setting
 from companion.web.http import access
 from companion.web.http.bodies import Body, posted, with_body
 from companion.web.http.context import services
 from companion.web.http.moves import Move, move, saved, with_moves
 from companion.web.routes.lessons.views import board_view, desk_view
 from companion.web.routes.play.requests import Key
+from koan.errors import InputError
 
 blueprint = Blueprint("lessons_api", __name__, url_prefix="/api/lessons")
-
-
-class PreviewRoster(RequestBody):
-    """The `roster` is a form's file, or text as for a new lesson."""
-
-    roster: Unparsed = ""
 
 
 class Start(RequestBody):
@@ -61,6 +54,7 @@ class AddRules(RequestBody):
 
 class Enrol(RequestBody):
     roster: Lines = ""
+    pupils: Pupils = None
     team_size: Number = 1
 
 
@@ -83,6 +77,30 @@ class MovePupil(OfPupil):
     to: Annotated[str, lambda value: str(Whole()(value)) if isinstance(value, int) else Line()(value)]
 
 
+class MarkAbsent(OfPupil):
+    absent: bool = True
+
+
+class OfNewcomer(RequestBody):
+    newcomer: Text
+
+
+class GoToStep(RequestBody):
+    step: Number
+
+
+class SetQuiz(Start):
+    questions: Number = QUESTIONS
+
+
+class OfQuiz(RequestBody):
+    quiz: Number
+
+
+class Retake(OfQuiz):
+    pupil: Text
+
+
 class Register(RequestBody):
     seats: Texts = ()
 
@@ -95,6 +113,12 @@ class FreeSeats(RequestBody):
     seat: OptionalText = None
 
 
+def _set_quiz(teacher: Teacher, asked: SetQuiz) -> None:
+    if not 1 <= asked.questions <= MOST_QUESTIONS:
+        raise InputError(f"Make the questions a whole number from 1 to {MOST_QUESTIONS}.")
+    set_quizzes.set_quiz(teacher, asked.rule, asked.table, asked.questions, access.count_work)
+
+
 MOVES: dict[str, Move[Teacher, None]] = {
     "start": move(Start, lambda t, r: t.classroom.start(t.lesson.code, r.rule, r.table, t.key)),
     "pause": move(RequestBody, lambda t, r: t.pause()),
@@ -105,14 +129,22 @@ MOVES: dict[str, Move[Teacher, None]] = {
     "add-rules": move(AddRules, lambda t, r: t.add_rules(r.rules, access.count_work)),
     "remove-rule": move(OfRule, lambda t, r: t.remove_rule(r.rule)),
     "add-table": move(RequestBody, lambda t, r: t.add_table()),
-    "enrol": move(Enrol, lambda t, r: t.enrol(r.roster, r.team_size)),
+    "enrol": move(Enrol, lambda t, r: t.enrol(planning.listed_in(r.roster, r.pupils), r.team_size)),
     "rename": move(Rename, lambda t, r: t.rename(r.name, r.title)),
-    "rename-pupil": move(RenamePupil, lambda t, r: t.rename_pupil(r.pupil, r.name)),
+    "rename-pupil": move(RenamePupil, lambda t, r: t.classroom.rename_pupil(t.lesson.code, r.pupil, r.name, t.key)),
     "move-pupil": move(MovePupil, lambda t, r: t.move_pupil(r.pupil, r.to)),
     "erase-pupil": move(OfPupil, lambda t, r: t.classroom.erase_pupil(t.lesson.code, r.pupil, t.key)),
     "register": move(Register, lambda t, r: t.classroom.register(t.lesson.code, r.seats, t.key)),
     "hand-rule": move(HandRule, lambda t, r: t.classroom.hand_rule(t.lesson.code, r.seat, t.key)),
     "free-seats": move(FreeSeats, lambda t, r: t.classroom.free(t.lesson.code, r.seat, t.key)),
+    "absent": move(MarkAbsent, lambda t, r: t.mark_absent(r.pupil, r.absent)),
+    "let-in": move(OfNewcomer, lambda t, r: t.classroom.let_in(t.lesson.code, r.newcomer, t.key)),
+    "turn-away": move(OfNewcomer, lambda t, r: t.classroom.waiting_list.turn_away(t.lesson.code, r.newcomer)),
+    "step": move(GoToStep, lambda t, r: t.go_to_step(r.step)),
+    "set-quiz": move(SetQuiz, _set_quiz),
+    "take-back-quiz": move(OfQuiz, lambda t, r: set_quizzes.take_back(t, r.quiz)),
+    "allow-retake": move(Retake, lambda t, r: set_quizzes.allow_retake(t, r.quiz, r.pupil)),
+    "open-answers": move(OfQuiz, lambda t, r: t.change(lambda lesson: setting.open_answers(lesson, r.quiz))),
 }
 
 
@@ -122,21 +154,10 @@ def open_lesson(body: Body[NewLesson]) -> tuple[Response, int]:
     """Opens a lesson, only for the host, since a pupil who could make one from a plan could read its rules."""
     access.require_host()
     access.count_work()
-    lesson = planning.lesson_from(body(), services().store, services().classroom)
+    asked = body()
+    like = access.taught_lesson(asked.like) if asked.like else None
+    lesson = planning.lesson_from(asked, services().store, services().classroom, like)
     return jsonify(code=services().classroom.open(lesson, access.device(), access.request_key())), 201
-
-
-@blueprint.post("/roster")
-@with_body
-def preview_roster(body: Body[PreviewRoster]) -> Response:
-    """Shows how a roster reads. Nothing is saved."""
-    if not services().store.lessons.taught_by(access.device()):
-        access.require_host()
-    given = body().roster
-    roster = read_roster(
-        given.read(MAX_BYTES + 1) if isinstance(given, FileStorage) else structure_field("roster", Lines, given)
-    )
-    return jsonify(pupils=list(map(asdict, roster.pupils)), notes=list(roster.notes), text=roster.text)
 
 
 @blueprint.get("/<code>")

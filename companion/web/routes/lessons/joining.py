@@ -23,7 +23,10 @@ def entry(code: str) -> ResponseReturnValue:
     table = services().tables.find(lesson.table(held.table)) if held else None
     if table and table.snapshot.seat_of(access.device()):
         return redirect(url_for("pages.entry", code=table.code))
-    return render_template("lessons/join.html", lesson=lesson, tables=_open_seats(lesson), held=held)
+    newcomer = services().classroom.waiting_list.of_device(lesson.code, access.device())
+    if lesson.format is Format.CLASS and lesson.running_quizzes:
+        return redirect(url_for("set_quizzes.take", code=lesson.code))
+    return render_template("lessons/join.html", lesson=lesson, tables=_open_seats(lesson), held=held, newcomer=newcomer)
 
 
 @blueprint.get("/api/lessons/<code>/seats")
@@ -41,14 +44,15 @@ class Join(RequestBody):
 
 @blueprint.post("/api/lessons/<code>/join")
 @with_body
-def join(code: str, body: Body[Join]) -> Response:
+def join(code: str, body: Body[Join]) -> tuple[Response, int]:
+    """Answers 202, with no table, to one who waits for the teacher. Asked again once they are let in, it gives it."""
     lesson = access.lesson_at(code)
     asked = body()
-    lesson.require_tables()
+    classroom = services().classroom
     name = None if asked.seat else structure_field("name", LessonName, asked.name)
-    return jsonify(
-        table=services().classroom.claim(lesson.code, asked.seat, name, access.device(), access.request_key())
-    )
+    table = classroom.join(lesson.code, asked.seat, name, access.device(), access.request_key())
+    is_waiting = classroom.waiting_list.of_device(lesson.code, access.device()) is not None
+    return jsonify(table=table), 202 if is_waiting else 200
 
 
 class NextRule(RequestBody):

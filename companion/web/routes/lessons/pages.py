@@ -7,14 +7,14 @@ from companion.game.sighting import Sighting
 from companion.game.words import Settings
 from companion.service.history.rounds import records_at
 from companion.service.tables import Snapshot
-from companion.teaching.lessons import playing
+from companion.teaching.lessons import classes, playing
 from companion.teaching.lessons.model import MAX_TABLES, MAX_TEAM, Lesson
-from companion.teaching.lessons.roster import Listed, Roster
 from companion.teaching.plans import plans
+from companion.teaching.rosters import Roster
 from companion.web.drawings import koan_uri, qr_uri
 from companion.web.http import access
 from companion.web.http.context import Json, app, services
-from companion.web.routes.lessons.views import board_view, desk_view
+from companion.web.routes.lessons.views import board_view, desk_view, run_view
 from koan.notation import parse_koan
 from koan.steps import building_steps
 
@@ -28,7 +28,10 @@ def own() -> str:
     if not mine and not access.is_host():
         return render_template("lessons/sign_in.html")
     lessons = [services().classroom.get(code) for code in stored.codes() if code in mine]
-    return render_template("lessons/list.html", lessons=lessons, plans=plans().values())
+    by_class = dict[str, list[Lesson]]()
+    for lesson in lessons:
+        by_class.setdefault(lesson.class_id or lesson.code, []).append(lesson)
+    return render_template("lessons/list.html", classes=by_class.values(), plans=plans().values())
 
 
 @blueprint.get("/lessons/new")
@@ -40,7 +43,7 @@ def new() -> str:
     return render_template(
         "lessons/new.html",
         like=like,
-        roster=_roster_of(like).text if like and like.pupils else "",
+        roster=Roster(classes.seating_of(like)).text if like and like.pupils else "",
         settings=like.settings if like else Settings(),
         plans=plans().values(),
         chosen=plans().get(request.args.get("plan", ""), next(iter(plans().values()))),
@@ -81,6 +84,25 @@ def board_parts(code: str) -> Response:
     return jsonify({name: render_template(f"lessons/board_{name}.html", **view) for name in ("tables", "rules")})
 
 
+@blueprint.get("/lessons/<code>/run")
+def run(code: str) -> str:
+    """The one page from which the teacher runs the lesson. It is not for the projector."""
+    return render_template("lessons/run.html", **run_view(access.taught_lesson(code)))
+
+
+@blueprint.get("/api/lessons/<code>/run/parts")
+def run_parts(code: str) -> Response:
+    view = run_view(access.taught_lesson(code))
+    parts = {
+        "step": "run_step",
+        "needs": "run_needs",
+        "rules": "board_rules",
+        "tables": "board_tables",
+        "pupils": "run_pupils",
+    }
+    return jsonify({name: render_template(f"lessons/{file}.html", **view) for name, file in parts.items()})
+
+
 @blueprint.get("/lessons/<code>/desk")
 def desk(code: str) -> str:
     lesson = access.taught_lesson(code)
@@ -100,7 +122,7 @@ def results(code: str) -> str:
     rules = [
         (position, [(table, record) for rule, table, record in played if rule == planned.id])
         for position, planned in enumerate(lesson.rules, 1)
-        if planned.released
+        if lesson.shows(planned.id)
     ]
     return render_template("lessons/results.html", lesson=lesson, rules=rules)
 
@@ -145,15 +167,3 @@ def _to_rebuild(lesson: Lesson, snapshot: Snapshot) -> Json:
             (names[player], count) for player in game.students if (count := game.round.turns.stones.get(player))
         ],
     }
-
-
-def _roster_of(lesson: Lesson) -> Roster:
-    seat_of = {pupil: seat for seat in lesson.seats if not seat.vacated for pupil in seat.pupils}
-    teams = [seat for seat in lesson.seats if len(seat.pupils) > 1]
-    listed = []
-    for pupil in lesson.pupils:
-        seat = seat_of.get(pupil.id)
-        listed.append(
-            Listed(pupil.name, seat.table if seat else None, str(teams.index(seat) + 1) if seat in teams else "")
-        )
-    return Roster(tuple(listed))

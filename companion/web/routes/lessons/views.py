@@ -5,12 +5,15 @@ from dataclasses import asdict
 
 from companion.game.public import statement
 from companion.game.words import Mode
+from companion.service.history.set_quizzes import Sitting, sittings
 from companion.service.tables import Snapshot
+from companion.store.records import utc_now
 from companion.teaching.analysis.progress import progress
 from companion.teaching.lessons import playing
 from companion.teaching.lessons.model import Format, Lesson, Seat
 from companion.teaching.lessons.swaps import rule_for_table
 from companion.teaching.lessons.table_changes import unseen
+from companion.teaching.plans import plans
 from companion.web.http.context import Json, services
 
 _STONES_SHOWN = 16
@@ -33,6 +36,7 @@ def board_view(lesson: Lesson) -> Json:
                 "id": planned.id,
                 "position": position,
                 "released": planned.released,
+                "quizzed": any(quiz.rule == planned.id for quiz in lesson.running_quizzes),
                 "behind": sum(playing.reached(lesson, game) < position for game in able),
                 "playing": sum(not each.over for each in played),
                 "finished": sum(each.over for each in played),
@@ -44,6 +48,8 @@ def board_view(lesson: Lesson) -> Json:
         "paused": any(game.paused for game in games),
         "begun": bool(rounds),
         "rules": rules,
+        "quizzes": [_quiz(each) for each in sittings(services().classroom, lesson)],
+        "newcomers": len(services().classroom.waiting_list.waiting(lesson.code)),
         "tables": [
             _table(lesson, number, snapshot, services().idle_clock.seconds(live[number]))
             for number, snapshot in tables.items()
@@ -93,9 +99,50 @@ def desk_view(lesson: Lesson) -> Json:
         "waiting_masters": [
             each.waiting_master for each in services().classroom.snapshots(lesson).values() if each.waiting_master
         ],
+        "newcomers": [{"id": it.id, "name": it.name} for it in services().classroom.waiting_list.waiting(lesson.code)],
+        "quizzes": [
+            {**_quiz(each), "missing": [pupil.id for pupil in each.missing()]}
+            for each in sittings(services().classroom, lesson)
+        ],
         "pupils": [
             {**asdict(each), "seat": seat_of[each.id].id if each.id in seat_of else None} for each in lesson.pupils
         ],
+    }
+
+
+def run_view(lesson: Lesson) -> Json:
+    """The board, with the plan's step, the clock and who needs the teacher. The plan hints at the rules."""
+    plan = plans().get(lesson.plan or "")
+    clock = lesson.clock.at(utc_now())
+    stages = plan.stages if plan else ()
+    snapshots = services().classroom.snapshots(lesson).values()
+    to_see = {seat for snapshot in snapshots for seat in unseen(lesson, snapshot)}
+    return {
+        **board_view(lesson),
+        "terms": lesson.settings.terms,
+        "plan": plan,
+        "clock": clock,
+        "stage": stages[min(clock.step, len(stages)) - 1] if stages else None,
+        "waiting": services().classroom.waiting_list.waiting(lesson.code),
+        "to_register": [(seat.id, lesson.name_of(seat)) for seat in lesson.seats if seat.id in to_see],
+        "running": [each for each in sittings(services().classroom, lesson) if not each.set.opened],
+        "pupils": lesson.pupils,
+        "seating": [
+            (number, [lesson.pupil(each) for seat in lesson.seats_at(number) for each in seat.pupils])
+            for number in lesson.numbers
+            if lesson.format is not Format.CLASS
+        ],
+    }
+
+
+def _quiz(sitting: Sitting) -> Json:
+    lesson = sitting.lesson
+    return {
+        "number": sitting.set.number,
+        "rule": lesson.position(sitting.set.rule),
+        "opened": sitting.set.opened,
+        "handed_in": len(sitting.papers()),
+        "pupils": len(lesson.pupils),
     }
 
 

@@ -1,21 +1,22 @@
-// The teacher's pages: the board keeps itself up to date, and a roster is read back before it is used.
+// A lesson's pages: the board and the teacher's page keep themselves up to date, and a pupil's looks again while it waits.
 
 import { on } from "../actions.js";
-import { get, post, sleep } from "../api.js";
-import { make } from "../dom.js";
+import { get, sleep } from "../api.js";
 import { morph } from "../morph.js";
+import "./roster.js";
 
 // A table becomes stuck by the clock as well as by its moves, so the board asks and does not wait to be told.
 const BOARD_MS = 2000;
-const TYPING_MS = 400;
-const AT_A_TABLE = 5;
+const WAITING_MS = 3000;
 
 let latestRequest = 0;
+let refreshedAt = performance.now();
 async function refreshBoard() {
   const request = ++latestRequest;
   try {
     const parts = await get(document.body.dataset.parts);
     if (request === latestRequest) for (const [id, html] of Object.entries(parts)) morph(document.getElementById(id), html);
+    refreshedAt = performance.now();
     document.getElementById("offline").hidden = true;
   } catch (error) {
     document.getElementById("offline").hidden = false;
@@ -31,41 +32,28 @@ async function followBoard() {
   }
 }
 
-// The number of tables follows the roster until the teacher sets it, or has it from an earlier lesson.
-let tablesChosen = new URLSearchParams(location.search).has("like");
-on("input", "[name=tables]", () => (tablesChosen = true));
-
-/** Shows the names as the server reads them. A file's names are put in the box, where they can be mended. */
-async function readRoster(body) {
-  const request = ++latestRequest;
-  const shown = [];
-  try {
-    const { pupils, notes, text } = await post("/api/lessons/roster", body);
-    if (request !== latestRequest) return;
-    if (body instanceof FormData) document.getElementById("roster").value = text;
-    const tables = document.querySelector("[name=tables]");
-    if (tables && pupils.some(({ table }) => table)) tables.value = Math.max(...pupils.map(({ table }) => table));
-    else if (tables && pupils.length && !tablesChosen) tables.value = Math.min(Math.ceil(pupils.length / AT_A_TABLE), tables.max);
-    const names = make("ol", { class: "names" }, pupils.map(({ name }) => make("li", {}, name)));
-    if (pupils.length) shown.push(make("b", {}, `Read as ${pupils.length} pupil${pupils.length > 1 ? "s" : ""}`));
-    shown.push(...notes.map((note) => make("p", {}, note)), names);
-  } catch (error) {
-    shown.push(make("p", { class: "problem" }, error.message));
-  }
-  if (request === latestRequest) document.getElementById("roster-read").replaceChildren(...shown);
+/** Moves the clock on between the server's answers. */
+function tick() {
+  const clock = document.querySelector("[data-seconds][data-counts='1']");
+  if (!clock) return;
+  const seconds = Number(clock.dataset.seconds) + Math.floor((performance.now() - refreshedAt) / 1000);
+  clock.textContent = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
 }
 
-let typing;
-on("input", "#roster", (box) => {
-  clearTimeout(typing);
-  typing = setTimeout(() => readRoster({ roster: box.value }), TYPING_MS);
-});
-on("change", "#roster-file", (chooser) => {
-  const form = new FormData();
-  form.set("roster", chooser.files[0]);
-  if (chooser.files.length) readRoster(form).then(() => (chooser.value = ""));
-});
+/** Reloads a pupil's page once the teacher has changed what it waits for. */
+async function reloadOnChange() {
+  const textOf = (page) => page.querySelector("[data-reloads]")?.textContent;
+  for (;;) {
+    await sleep(WAITING_MS);
+    const response = document.hidden ? null : await fetch(location.href).catch(() => null);
+    const page = response?.ok && new DOMParser().parseFromString(await response.text(), "text/html");
+    if (page && textOf(page) !== textOf(document)) return location.reload();
+  }
+}
+
 on("change", "[name=plan][data-mode]", (plan) => (plan.form.elements.mode.value = plan.dataset.mode));
 on("change", "[name=graphs]", (tick) => tick.checked && tick.form.querySelector("[name=plan][value='']").click());
 
 if (document.body.dataset.parts) followBoard();
+if (document.querySelector("[data-seconds]")) setInterval(tick, 250);
+if (document.querySelector("[data-reloads]")) reloadOnChange();

@@ -1,0 +1,123 @@
+"""Quizzes that a teacher sets: making one, handing it in, and who has done so."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from companion.game.errors import IllegalMoveError
+from companion.game.events import QuizAnswered
+from companion.game.table import Change
+from companion.service.classroom.lessons import Classroom
+from companion.service.classroom.teacher import Teacher
+from companion.service.errors import ForbiddenError
+from companion.service.history.rounds import quiz_on
+from companion.service.history.viewer import Viewer
+from companion.service.tables import LiveTable, Snapshot
+from companion.teaching.lessons.model import Lesson, Pupil, SetQuiz
+from companion.teaching.quizzes import Quiz, setting
+from companion.teaching.quizzes.answers import AnswerSheet, marked, papers
+from companion.teaching.records import People, RoundRecord, record_to_set_quiz_on
+from koan.words import Stone
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """A set quiz, with the table that its round was played at, which also keeps its answer sheets."""
+
+    lesson: Lesson
+    set: SetQuiz
+    table: LiveTable
+
+    @property
+    def record(self) -> RoundRecord:
+        """It has the rule, released or not."""
+        snapshot = self.table.snapshot
+        return snapshot.memo.get(self.set.round, lambda: record_to_set_quiz_on(snapshot.history, self.set.round))
+
+    def quiz(self, count_work: Callable[[], None]) -> Quiz:
+        return quiz_on(self.record, self.set.questions, self.set.version, count_work)
+
+    def papers(self) -> dict[str, AnswerSheet]:
+        """The answer sheets that count, by pupil."""
+        snapshot = self.table.snapshot
+        found = papers(snapshot.history, People(snapshot.names, self.lesson, in_full=True), unreleased=True)
+        own = (each for each in found if each.version == self.set.version)
+        return {pupil.id: each for each in own if each.player for pupil in each.player.pupils}
+
+    def missing(self) -> list[Pupil]:
+        handed_in = self.papers()
+        return [each for each in self.lesson.pupils if each.id not in handed_in]
+
+    def answered_on(self, viewer: Viewer) -> list[Pupil]:
+        """The pupils whose answers came from this device, which alone is shown their marks."""
+        handed_in = (self.lesson.pupil(each) for each in self.papers())
+        return [each for each in handed_in if viewer.store.has_request(self.table.code, self._key(viewer, each.id))]
+
+    def hand_in(self, viewer: Viewer, pupil: str, quiz: Quiz, given: Sequence[Stone]) -> None:
+        """Saves a pupil's one try. Sent again from the same device, it changes nothing."""
+        if self.lesson.pupil(pupil) not in viewer.may_answer_as(self.lesson):
+            raise ForbiddenError("That name is not this device’s; answer on the device that you joined with.")
+        chosen = self.set
+        sheet = QuizAnswered(chosen.round, chosen.questions, chosen.version, None, marked(quiz, given), (pupil,))
+
+        def decide(snapshot: Snapshot) -> Change:
+            setting.require_running((snapshot.lesson or self.lesson).quiz(chosen.number))
+            if pupil in self.papers():
+                raise IllegalMoveError(
+                    "A quiz has been handed in under that name; if it was not yours, tell the teacher."
+                )
+            return Change([sheet])
+
+        self.table.act("student", self._key(viewer, pupil), decide)
+
+    def _key(self, viewer: Viewer, pupil: str) -> str:
+        """The key of the step that saves a try, by which its device is known without being named in the log."""
+        attempt = f"{self.set.version} {self.set.retakes.count(pupil)}"
+        return viewer.store.secret.sign("set quiz", viewer.device, pupil, attempt)[:32]
+
+
+def sittings(classroom: Classroom, lesson: Lesson) -> list[Sitting]:
+    """The lesson's set quizzes, without any whose table the host has deleted."""
+    tables = dict(classroom.tables(lesson))
+    return [
+        Sitting(lesson, each, table)
+        for each in lesson.quizzes
+        if (table := tables.get(each.table)) and any(it.id == each.round for it in table.snapshot.game.rounds)
+    ]
+
+
+def sitting_of(classroom: Classroom, lesson: Lesson, number: int) -> Sitting:
+    found = next((each for each in sittings(classroom, lesson) if each.set == lesson.quiz(number)), None)
+    if not found:
+        raise IllegalMoveError("That quiz’s table has been deleted; ask the teacher to set another.")
+    return found
+
+
+def set_quiz(teacher: Teacher, rule: str, table: int | None, questions: int, count_work: Callable[[], None]) -> None:
+    """Sets a quiz on one table's finished round of a rule: unless a `table` is named, the one with the most koans."""
+    lesson = teacher.lesson
+    planned = lesson.planned(rule)
+    finished = [
+        (len(each.koans), -number, each.id, live)
+        for number, live in teacher.classroom.tables(lesson)
+        for each in live.snapshot.game.rounds
+        if each.planned == planned.id and each.over and table in (None, number)
+    ]
+    if not finished:
+        raise IllegalMoveError("A quiz is made from a finished round of its rule; wait for one, or end the rounds.")
+    _, number, round_id, live = max(finished, key=lambda each: each[:2])
+    chosen = SetQuiz(planned.id, -number, round_id, questions, setting.next_version(lesson))
+    Sitting(lesson, chosen, live).quiz(count_work)
+    teacher.change(lambda lesson: setting.add(lesson, chosen))
+
+
+def take_back(teacher: Teacher, number: int) -> None:
+    own = (each for each in sittings(teacher.classroom, teacher.lesson) if each.set.number == number)
+    if any(each.papers() or each.set.retakes for each in own):
+        raise IllegalMoveError("That quiz has been answered, so it stays; open its answers to end it.")
+    teacher.change(lambda lesson: setting.remove(lesson, number))
+
+
+def allow_retake(teacher: Teacher, number: int, pupil: str) -> None:
+    if pupil not in sitting_of(teacher.classroom, teacher.lesson, number).papers():
+        raise IllegalMoveError("That pupil has not handed the quiz in, so they can take it already.")
+    teacher.change(lambda lesson: setting.allow_retake(lesson, number, pupil))

@@ -1,0 +1,26 @@
+"""The record of a class and of each of its pupils, across its lessons."""
+
+from flask import Blueprint, render_template
+from werkzeug.exceptions import NotFound
+
+from companion.service.history.class_record import ClassRecord
+from companion.web.http import access
+
+blueprint = Blueprint("class_pages", __name__, url_prefix="/lessons/<code>")
+
+
+@blueprint.get("/class")
+def of_class(code: str) -> str:
+    lesson = access.taught_lesson(code)
+    return render_template("classes/class.html", lesson=lesson, record=ClassRecord(access.viewer(), lesson))
+
+
+@blueprint.get("/pupils/<pupil>")
+def of_pupil(code: str, pupil: str) -> str:
+    """`pupil` is their id in this lesson, or as a person."""
+    lesson = access.taught_lesson(code)
+    person = next((each.person for each in lesson.pupils if each.id == pupil), pupil)
+    record = ClassRecord(access.viewer(), lesson)
+    if not (found := next((each for each in record.pupils if each.person == person), None)):
+        raise NotFound("That pupil is no longer in the class; choose one from the class’s page.")
+    return render_template("classes/pupil.html", lesson=lesson, record=record, pupil=found)

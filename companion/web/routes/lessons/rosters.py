@@ -1,0 +1,70 @@
+"""The preview of a roster, in which the teacher ticks its columns and rows. Nothing is saved."""
+
+from dataclasses import asdict
+
+from flask import Blueprint, Response, jsonify
+from werkzeug.datastructures import FileStorage
+
+from companion.service.classroom.planning import Lines, OptionalLines
+from companion.service.fields import OptionalText, RequestBody, Unparsed, structure_field
+from companion.teaching.rosters import ticked_roster
+from companion.teaching.rosters.cells import MAX_BYTES, Cells, read_cells
+from companion.teaching.rosters.likely import Column, Ticks, likely_ticks
+from companion.web.http import access
+from companion.web.http.bodies import Body, with_body
+from companion.web.http.context import services
+from koan.errors import InputError
+
+blueprint = Blueprint("rosters", __name__)
+
+
+class PreviewRoster(RequestBody):
+    """The `roster` is a form's file, or text as for a new lesson. Ticks that are left out are the likely ones.
+
+    `columns` says what each column holds, with commas between and nothing for one that is not ticked. `unticked` has
+    the indices of the rows to leave out, with commas between.
+    """
+
+    roster: Unparsed = ""
+    sheet: OptionalText = None
+    columns: OptionalLines = None
+    unticked: OptionalLines = None
+
+
+@blueprint.post("/api/lessons/roster")
+@with_body
+def preview(body: Body[PreviewRoster]) -> tuple[Response, int]:
+    """The cells and their ticks come with a refusal too, so that other ticks can mend it."""
+    if not services().store.lessons.taught_by(access.device()):
+        access.require_host()
+    asked = body()
+    given = asked.roster
+    content = given.read(MAX_BYTES + 1) if isinstance(given, FileStorage) else structure_field("roster", Lines, given)
+    cells = read_cells(content, asked.sheet)
+    ticks = _ticks(cells, asked)
+    width = max((len(row.cells) for row in cells.rows), default=0)
+    grid = {
+        "columns": [ticks.columns.get(at) for at in range(width)],
+        "rows": [{**row._asdict(), "ticked": at not in ticks.left_out} for at, row in enumerate(cells.rows)],
+        "sheets": cells.sheets,
+        "sheet": cells.sheet,
+    }
+    try:
+        roster = ticked_roster(cells, ticks)
+    except InputError as error:
+        return jsonify(error=str(error), **grid), 400
+    return jsonify(pupils=list(map(asdict, roster.pupils)), notes=list(roster.notes), text=roster.text, **grid), 200
+
+
+def _ticks(cells: Cells, asked: PreviewRoster) -> Ticks:
+    ticks = likely_ticks(cells.rows)
+    if asked.columns is not None:
+        kinds = enumerate(asked.columns.split(","))
+        ticks = Ticks({at: structure_field("column", Column, kind) for at, kind in kinds if kind}, ticks.left_out)
+    if asked.unticked is not None:
+        indices = {str(at): at for at in range(len(cells.rows))}
+        if not (chosen := set(filter(None, asked.unticked.split(",")))) <= indices.keys():
+            raise InputError("Give the unticked rows by their indices, from 0, with commas between.")
+        left_out = {at: ticks.left_out.get(at, "") for text, at in indices.items() if text in chosen}
+        ticks = Ticks(ticks.columns, left_out, ticks.is_headed)
+    return ticks

@@ -1,0 +1,106 @@
+"""The quizzes that a teacher sets: the pupils' page, handing one in, and the teacher's marks.
+
+A pupil's page has its pictures within it, since their addresses would give away another table's code.
+"""
+
+from flask import Blueprint, Response, jsonify, render_template, request, url_for
+
+from companion.service.fields import Text, structure_field
+from companion.service.history.set_quizzes import Sitting, sitting_of, sittings
+from companion.teaching.quizzes import MOST_QUESTIONS, QUESTIONS
+from companion.teaching.quizzes.answers import tally
+from companion.web.drawings import qr_uri
+from companion.web.http import access
+from companion.web.http.bodies import Body, with_body
+from companion.web.http.context import Json, services
+from companion.web.routes.exports import photo_uri
+from companion.web.routes.quizzes import Answers, given_in
+
+blueprint = Blueprint("set_quizzes", __name__)
+
+
+@blueprint.get("/l/<code>/quiz")
+def take(code: str) -> str:
+    """The quiz that `number` names, or the latest that is running. It asks who is answering unless `pupil` says."""
+    lesson = access.lesson_at(code)
+    viewer = access.viewer()
+    every = sittings(services().classroom, lesson)
+    wanted = request.args.get("number", type=int)
+    sitting = max(every, key=lambda it: (it.set.number == wanted, not it.set.opened, it.set.number), default=None)
+    page = {"lesson": lesson, "sittings": every, "sitting": sitting, "names": lesson.names(in_full=False)}
+    if not sitting:
+        return render_template("quizzes/set_names.html", **page)
+    papers = sitting.papers()
+    answered = sitting.answered_on(viewer)
+    if sitting.set.opened:
+        marks = [(each, papers[each.id]) for each in answered]
+        return render_template("quizzes/set_answers.html", **page, **_shown(sitting), marks=marks)
+    able = viewer.may_answer_as(lesson)
+    if pupil := next((each for each in able if each.id == request.args.get("pupil") and each.id not in papers), None):
+        return render_template("quizzes/set_questions.html", **page, **_shown(sitting), pupil=pupil)
+    newcomer = services().classroom.waiting_list.of_device(lesson.code, access.device())
+    return render_template(
+        "quizzes/set_names.html", **page, able=able, done=papers.keys(), answered=answered, newcomer=newcomer
+    )
+
+
+@blueprint.post("/api/lessons/<code>/quizzes/<int:number>")
+@with_body
+def hand_in(code: str, number: int, body: Body[Answers]) -> Response:  # type: ignore[valid-type]
+    """Hands in a `pupil`'s answers. The reply says nothing of how many were right."""
+    sitting = sitting_of(services().classroom, lesson := access.lesson_at(code), number)
+    posted = vars(body())
+    quiz = sitting.quiz(access.count_work)
+    pupil = structure_field("pupil", Text, posted["pupil"])
+    sitting.hand_in(access.viewer(), pupil, quiz, list(given_in(posted, quiz).values()))
+    return jsonify(saved=True, page=url_for(".take", code=lesson.code, number=number))
+
+
+@blueprint.get("/api/lessons/<code>/quizzes")
+def listed(code: str) -> Response:
+    """The set quizzes, and the pupils as whom this device may answer each."""
+    lesson = access.lesson_at(code)
+    able = access.viewer().may_answer_as(lesson)
+    names = lesson.names(in_full=False)
+    quizzes = []
+    for each in sittings(services().classroom, lesson):
+        done = each.papers()
+        pupils = [{"id": it.id, "name": names[it.id], "handed_in": it.id in done} for it in able]
+        quizzes.append({"number": each.set.number, "opened": each.set.opened, "pupils": pupils})
+    return jsonify(quizzes=quizzes)
+
+
+@blueprint.get("/lessons/<code>/quizzes")
+def marks(code: str) -> str:
+    lesson = access.taught_lesson(code)
+    address = access.site() + url_for(".take", code=lesson.code)
+    snapshots = services().classroom.snapshots(lesson)
+    finished = [(it.planned, at) for at, each in snapshots.items() for it in each.game.rounds if it.over]
+    settable = [
+        (position, planned, tables)
+        for position, planned in enumerate(lesson.rules, 1)
+        if (tables := [at for rule, at in finished if rule == planned.id])
+        and all(quiz.rule != planned.id for quiz in lesson.running_quizzes)
+    ]
+    return render_template(
+        "quizzes/set_marks.html",
+        lesson=lesson,
+        sittings=sittings(services().classroom, lesson),
+        shown=_shown,
+        tally=tally,
+        settable=settable,
+        questions=QUESTIONS,
+        most_questions=MOST_QUESTIONS,
+        address=address,
+        qr=qr_uri(address),
+    )
+
+
+def _shown(sitting: Sitting) -> Json:
+    return {
+        "quiz": sitting.quiz(access.count_work),
+        "terms": sitting.record.settings.terms,
+        "words": sitting.record.settings.vocabulary,
+        "rule": sitting.record.rule if sitting.lesson.shows(sitting.set.rule) else None,
+        "photo_uri": lambda photo: photo_uri(sitting.table.code, photo),
+    }

@@ -1,0 +1,183 @@
+"""What a pupil did stays theirs: across seats, across lessons, and in lessons that the first release stored."""
+
+from contextlib import closing
+from itertools import count
+
+import pytest
+
+from companion.store.records import Store
+from companion.teaching.lessons.erasing import ERASED_WORDS
+from companion.teaching.lessons.model import lesson_to_json
+from companion.web.app import create_app
+from tests.service.classroom.classes import Teacher, bytes_kept, download, rows_of, table_in, upload, win, words_of
+from tests.web.devices import Device
+
+ROSTER = ["Ada Ward", "Bo Chen", "Cy Diaz", "Di Evans"]
+
+
+def lesson(app, **chosen):
+    return Teacher(app).make(**{"plan": "first-game", "rules": [], "roster": ROSTER, "tables": 1, **chosen})
+
+
+def build(pupil, notation="g1"):
+    pupil.do("call", kind="master", notation=notation)
+    pupil.answered()
+
+
+def built(teacher):
+    return {row["Player"]: int(row["Koans built"]) for row in rows_of(teacher, f"{teacher.api}/players.csv")}
+
+
+def move(teacher, name, to):
+    teacher.do("move-pupil", pupil=teacher.pupil_id(name), to=to)
+
+
+def as_first_release(store, app, teacher):
+    """Leaves in the store only what the first release kept of a lesson."""
+    data = lesson_to_json(app.services.classroom.get(teacher.code))
+    data = {key: value for key, value in data.items() if key not in ("class_id", "quizzes", "clock")}
+    data["pupils"] = [{key: each[key] for key in ("id", "name", "typed")} for each in data["pupils"]]
+    data["seats"] = [{key: each[key] for key in ("id", "table", "pupils", "vacated")} for each in data["seats"]]
+    store.lessons.put(teacher.code, data)
+
+
+@pytest.fixture
+def swapped(app, monkeypatch):
+    """Bo builds two koans and wins. Ada, who has built one, then takes over his seat, and builds another."""
+    seconds = count()
+    monkeypatch.setattr(
+        "companion.store.records.utc_now", lambda: "2030-01-02T09:{:02}:{:02}+00:00".format(*divmod(next(seconds), 60))
+    )
+    teacher = lesson(app, tables=2)
+    ada, bo = teacher.admit("Ada Ward"), teacher.admit("Bo Chen")
+    teacher.start(1)
+    for pupil in (ada, bo, bo):
+        build(pupil)
+    win(bo, "some piece is green")
+    move(teacher, "Ada Ward", bo.view()["seat"]["id"])
+    move(teacher, "Bo Chen", 2)
+    teacher.start(2)
+    build(bo)
+    return teacher, bo
+
+
+SWAPPED = {"Ada Ward": 2, "Bo Chen": 2, "Cy Diaz": 0, "Di Evans": 0}
+
+
+def test_a_seat_that_changes_hands_leaves_its_past_with_its_pupil(swapped):
+    teacher, phone = swapped
+    assert (built(teacher), len(rows_of(teacher, f"{teacher.api}/players.csv"))) == (SWAPPED, 4)
+    assert rows_of(teacher, f"{teacher.api}/rounds.csv")[0]["Found by"] == "Bo Chen"
+    assert "Built by Bo C" in phone.get(f"/t/{phone.code}/rounds/1?step=4").text
+    teacher.app.services.history_index.refresh()
+    teacher.do("rename-pupil", pupil=teacher.pupil_id("Bo Chen"), name="Bob Chen")
+    assert "Bob C found the rule" in phone.get(f"/t/{phone.code}/history").text
+    teacher.do("erase-pupil", pupil=teacher.pupil_id("Bob Chen"))
+    assert built(teacher) == {"Ada Ward": 2, "Cy Diaz": 0, "Di Evans": 0, "Erased pupil": 2}
+
+
+def test_a_lesson_of_the_first_release_is_credited_by_when_its_seats_came_and_went(
+    swapped, store, app, make_app, tmp_path, reader
+):
+    teacher, _ = swapped
+    as_first_release(store, app, teacher)
+    archive = download(teacher, f"{teacher.api}/archive")
+    teacher.app = make_app()
+    assert (built(teacher), rows_of(teacher, f"{teacher.api}/rounds.csv")[0]["Found by"]) == (SWAPPED, "Bo Chen")
+    assert "is here already" in upload(teacher, archive).json["notes"][0]
+    with closing(Store(tmp_path / "other")) as other, closing((elsewhere := create_app(other, reader)).services):
+        importer = Teacher(elsewhere, teacher.code).as_host()
+        upload(importer, archive)
+        assert built(importer) == SWAPPED
+
+
+def test_what_the_first_release_cannot_say_is_nobodys(swapped, store, app, make_app):
+    teacher, _ = swapped
+    teacher.do("erase-pupil", pupil=teacher.pupil_id("Bo Chen"))
+    as_first_release(store, app, teacher)
+    teacher.app = make_app()
+    assert built(teacher) == {"Ada Ward": 2, "Cy Diaz": 0, "Di Evans": 0, "Unknown pupil": 2}
+
+
+def test_a_move_in_the_middle_of_a_mondo_and_an_absence_change_nothing_that_was_done(app):
+    teacher = lesson(app, team_size=2)
+    first, second = teacher.admit("Ada Ward & Bo Chen"), teacher.admit("Cy Diaz & Di Evans")
+    teacher.do("absent", pupil=teacher.pupil_id("Di Evans"))
+    teacher.start(1)
+    first.do("call", kind="mondo", notation="g1")
+    first.vote("white")
+    move(teacher, "Bo Chen", second.view()["seat"]["id"])
+    second.vote("black")
+    second.answered()
+    teacher.do("absent", pupil=teacher.pupil_id("Di Evans"), absent=False)
+    assert rows_of(teacher, f"{teacher.api}/koans.csv")[-1]["Builder"] == "Ada Ward & Bo Chen"
+    assert [row["Player"] for row in rows_of(teacher, f"{teacher.api}/votes.csv")] == [
+        "Ada Ward & Bo Chen",
+        "Cy Diaz & Bo Chen",
+    ]
+
+
+def lessons_of(teacher, name):
+    page = download(teacher, f"/lessons/{teacher.code}/pupils/{teacher.pupil_id(name)}").decode()
+    return [int(row[1]) for row in table_in(page, "lessons")[:-1]]
+
+
+def another(teacher, **chosen):
+    """The same device's next lesson."""
+    later = Teacher(teacher.app)
+    later.token = teacher.token
+    return later.make(**{"plan": "first-game", "rules": [], "roster": ROSTER, "tables": 1, **chosen})
+
+
+def test_which_lessons_are_one_class(app, store, make_app):
+    first = lesson(app)
+    first.start(1)
+    build(first.admit("Ada Ward"))
+    assert lessons_of(another(first, name="Next year’s", roster=[], like=first.code), "Ada Ward") == [1, 0]
+    retyped = another(first, name="year eight", roster=["ada ward", *ROSTER[2:]])
+    assert lessons_of(retyped, "ada ward") == [1, 0, 0]
+    assert lessons_of(another(first, roster=["Ada Ward", "Ed", "Flo", "Gus"]), "Ada Ward") == [0]
+    assert lessons_of(lesson(app), "Ada Ward") == [0]
+    assert Device(app).as_host().post("/api/lessons", {"name": "8B", "like": first.code}).status_code == 403
+
+    archive = download(first, f"{first.api}/archive")
+    first.do("rename", title="Changed")
+    assert "differs" in upload(first, archive).json["notes"][0]
+    assert lessons_of(first, "Ada Ward") == [1, 0, 0]
+
+
+def test_lessons_of_the_first_release_become_a_class(app, store, make_app):
+    first, second = lesson(app), lesson(app, roster=ROSTER[::-1])
+    first.start(1)
+    build(first.admit("Ada Ward"))
+    for each in (first, second):
+        as_first_release(store, app, each)
+    second.app = make_app()
+    assert lessons_of(second, "Ada Ward") == [1, 0]
+
+
+def test_renaming_and_erasing_reach_every_lesson_and_classmates_guesses(app, store):
+    first = lesson(app, format="pupils", roster=["Ada", "Bo", "Zoë Quill", "Xanthe Green"])
+    second = another(first, format="pupils", like=first.code, roster=["Ada", "Bo", "Xanthe Green"])
+    said = ["whatever ZOE’s hand touched", "a xanthe is a stack; there is a xanthe", "it is a quillwort"]
+    for teacher in (first, second):
+        master, bo = teacher.admit("Ada"), teacher.admit("Bo")
+        teacher.register()
+        teacher.start(1)
+        master.role = "master"
+        master.mark("g1", "white")
+        master.mark("b1", "black")
+        for text in said:
+            bo.do("guess", text=text, as_words="xanthe" not in text)
+            bo.do("withdraw", guess=bo.view()["seat"]["guess"])
+    app.services.history_index.refresh()
+    store.backups.make()
+    second.do("rename-pupil", pupil=second.pupil_id("Xanthe Green"), name="Xanthe Okoro")
+    assert b"Xanthe Green" not in bytes_kept(store)
+    first.do("erase-pupil", pupil=first.pupil_id("Xanthe Okoro"))
+    [zoe] = [each["person"] for each in first.desk["pupils"] if each["name"] == "Zoë Quill"]
+    second.do("erase-pupil", pupil=zoe)
+    assert [word for word in (b"xanthe", b"okoro", b"zoe", "zoë".encode()) if word in bytes_kept(store).lower()] == []
+    erased, read_back, kept = bo.view()["guesses"]
+    assert (erased["text"], read_back["text"], kept["text"]) == (ERASED_WORDS, read_back["reading"], said[2])
+    assert "2 pupils, 2 lessons" in words_of(second.get(f"/lessons/{second.code}/class").text)
