@@ -38,7 +38,7 @@ class Summaries:
 
     def discard(self, code: str) -> None:
         """Drops a summary, and any that is being made, when no transaction changes its table."""
-        with self._database.writing(to_make_room=True) as connection:
+        with self._database.writing() as connection:
             self.drop(connection, code)
 
     def drop(self, connection: sqlite3.Connection, code: str) -> None:

@@ -14,6 +14,7 @@ from playwright.sync_api import expect
 
 from companion.service import guess_jobs
 from tests.browser.people import build, guess, press, win_against_the_app
+from tests.teaching.test_roster import workbook
 from tests.web.scripted import picture
 from vision.reader import Reader
 
@@ -249,6 +250,56 @@ def test_a_whole_class_plays_on_the_projector_by_show_of_hands(serve, open_brows
     guess(page, "there is a green piece")
     press(page, "Next rule")
     expect(page.locator("#status")).to_contain_text("Round 2")
+
+
+def test_a_teacher_ticks_a_workbook_lets_a_pupil_in_and_sets_a_quiz(serve, open_browser, store):
+    site = serve()
+    page = new_lesson(open_browser(f"{site}/lessons"), store)
+    book = workbook(Marks=[["Ward", "Ada", "Owls"], ["Basie", "Count", "Bats"], ["Jones", "Ms", "Staff"]])
+    page.get_by_label("Or choose a CSV").set_input_files({"name": "8B.xlsx", "mimeType": "application/zip", "buffer": book})
+    expect(page.locator("#roster-read")).to_contain_text("has several columns")
+    names = page.locator("#roster-read li")
+    page.get_by_label("Column 2", exact=True).check()
+    expect(names).to_have_text(["Ada", "Count", "Ms"])
+    page.get_by_label("Line 3").uncheck()
+    expect(names).to_have_count(2)
+    page.get_by_label("Column 1", exact=True).check()
+    page.get_by_label("Column 1 holds").select_option("Last name")
+    expect(names).to_have_text(["Ada Ward", "Count Basie"])
+    press(page, "Make the lesson")
+    page.wait_for_url(re.compile(r"/lessons/\w{8}$"))
+    phone = open_browser(f"{site}/l/{page.url[-8:]}")
+    follow(page, "Run the lesson")
+    phone.get_by_label("Not on the list?").fill("Bo Chen")
+    press(phone, "Ask to join")
+    expect(page.locator("#needing")).to_contain_text("Bo Chen")
+    press(page, "Let in Bo Chen")
+    phone.wait_for_url("**/student")
+
+    press(page, "Start rule 1")
+    expect(page.get_by_role("timer")).to_contain_text(re.compile("0:(?!00)"))
+    build(phone, "g2")
+    press(phone, "Mondo")
+    press(phone, "White")
+    guess(phone, "there is a green piece")
+    follow(page, "Set quiz, rule 1")
+    page.get_by_label("Questions").fill("2")
+    press(page, "Set the quiz on rule 1")
+    expect(phone.locator("#set-quiz")).to_be_visible()
+    follow(phone, "Take the teacher’s quiz")
+    follow(phone, "Bo C")
+    for choice in phone.get_by_role("radio", name="White").all():
+        choice.check()
+    press(phone, "Hand in as Bo C")
+    expect(phone.locator("#handed-in")).to_be_visible()
+    page.reload()
+    expect(page.locator(".missing")).to_have_text("Not answered: Ada Ward, Count Basie")
+    confirm(page, "Open the answers to quiz 1")
+    mark = re.fullmatch(r"Bo C: (\d of 2) right", phone.get_by_text("of 2 right").inner_text())[1]
+    follow(page, "Class")
+    follow(page, "Bo Chen")
+    assert rows(page, "#lessons")[0][1:] == ["1", "1 of 1", "1 of 1", "–", "1", "1", "0", mark, "–"]
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def test_one_person_wins_against_the_app_with_the_demo_alone(serve, open_browser, store):

@@ -83,13 +83,13 @@ class Room:
         else:
             self.tables[table].append([name])
 
-    def call_mondo(self, table, team, colour=None, is_risky=False):
-        """Builds the table's last koan with one more piece, or else one that is several changes from every other."""
-        is_one_change = table in self.last and not colour and self.rng.random() < 0.6
+    def call_mondo(self, table, team, colour=None, is_risky=False, is_repeat=False):
+        """Builds the table's last koan again or with one more piece, or one that is several changes from any other."""
+        is_one_change = table in self.last and not (colour or is_repeat) and self.rng.random() < 0.6
         self.lengths[table] += 1 if is_one_change else 2
         pool = [f"{hue}{size}" for hue in colour or "ry" for size in (1, 2, 3)] * 5
         pieces = [*self.last[table], "b1"] if is_one_change else pool[: self.lengths[table]]
-        self.last[table] = pieces
+        pieces = self.last[table] = self.last[table] if is_repeat else pieces
         self.phone(team).do("call", kind="mondo", notation=", ".join(pieces))
         self.count(team, koans=1, experiments=1, changed_one=is_one_change)
         if self.guessed[table] & set(team):
@@ -191,6 +191,10 @@ def play(room, switch_on, is_cut_by_the_bell):
         team = rng.choice(room.present(table))
         room.guess(table, team, "there is a red piece")
         room.mondo(table, team, colour="gy", is_risky=True)
+        if table % 2:
+            # A koan that is known to agree with a guess cannot refute it.
+            room.guess(table, team, "there is no blue piece")
+            room.mondo(table, team, is_repeat=True)
         room.guess(table, rng.choice(room.present(table)), GUESS)
 
     here = [name for teams in room.tables for team in teams for name in team if name not in room.absent]
