@@ -198,7 +198,7 @@ def test_a_class_of_thirty_plays_a_lesson_at_six_tables(serve, open_browser, sto
     expected[STUCK - 1][2:] = [in_full[tables[STUCK - 1][0]], "12", "1", "–"]
     assert rows(report, "#rule-1") == expected
     assert rows(report, "#rule-2") == [["Table 1", "(not released)", in_full[builder], "3", "1", "5 of 5"]]
-    assert rows(report, "#players")[-1] == ["Table 6", "Sam Lee (2)", "0", "1 of 2", "0", "0", "–"]
+    assert rows(report, "#players")[-1] == ["Table 6", "Sam Lee (2)", "0", "1 of 2", "0", "0"]
     assert (len(rows(report, "#players")), report.locator(".debrief").count()) == (30, 6)
     assert report.get_by_alt_text("Photo of koan").count() == 2
     assert report.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
@@ -256,7 +256,9 @@ def test_a_teacher_ticks_a_workbook_lets_a_pupil_in_and_sets_a_quiz(serve, open_
     site = serve()
     page = new_lesson(open_browser(f"{site}/lessons"), store)
     book = workbook(Marks=[["Ward", "Ada", "Owls"], ["Basie", "Count", "Bats"], ["Jones", "Ms", "Staff"]])
-    page.get_by_label("Or choose a CSV").set_input_files({"name": "8B.xlsx", "mimeType": "application/zip", "buffer": book})
+    page.get_by_label("Or choose a CSV").set_input_files(
+        {"name": "8B.xlsx", "mimeType": "application/zip", "buffer": book}
+    )
     expect(page.locator("#roster-read")).to_contain_text("has several columns")
     names = page.locator("#roster-read li")
     page.get_by_label("Column 2", exact=True).check()

@@ -128,7 +128,7 @@ def test_a_lesson_with_quiz_answers_and_absent_pupils_opens(tmp_path, reader, na
         teacher = Teacher(app, *store.lessons.codes())
         teacher.do("recover", key=store.secret.teacher_key(teacher.code))
         rows = [line.split(",") for line in download(teacher, f"{teacher.api}/quizzes.csv").decode().splitlines()[1:]]
-        assert [(row[4], row[9]) for row in rows] == [("Zoë Müller", "1")] * 2 + [("José Cruz", n) for n in "10"]
+        assert [(row[4], row[-2]) for row in rows] == [("Zoë Müller", "1")] * 2 + [("José Cruz", n) for n in "10"]
         teacher.do("free-seats")
         now = teacher.admit("Bo Chen").view()["round"]
         assert (now["number"], now["builder"]["name"], len(now["away"]), len(now["awaited"])) == (2, "Zoë M", 1, 1)

@@ -120,6 +120,7 @@ def take_in(body: Body[ImportArchive]) -> Response:
     if (request.content_length or 0) > request.max_content_length:
         raise ArchiveError(f"That archive is over {megabytes(MAX_BYTES)}. Nothing was imported; export it in parts.")
     imported = import_upload(access.viewer(), body().archive.stream, services().limits.tables)
+    services().history_index.refresh()
     return jsonify(asdict(imported))
 
 

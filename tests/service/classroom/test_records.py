@@ -5,10 +5,14 @@ from itertools import count
 
 import pytest
 
+from companion.game.events import QuizAnswered
+from companion.game.table import Change
+from companion.game.words import QuizAnswer
 from companion.store.records import Store
 from companion.teaching.lessons.erasing import ERASED_WORDS
 from companion.teaching.lessons.model import lesson_to_json
 from companion.web.app import create_app
+from koan.words import Stone
 from tests.service.classroom.classes import Teacher, bytes_kept, download, rows_of, table_in, upload, win, words_of
 from tests.web.devices import Device
 
@@ -41,9 +45,19 @@ def as_first_release(store, app, teacher):
     store.lessons.put(teacher.code, data)
 
 
+def answer_as_seat(phone, seat, given):
+    """Saves an answer sheet as the first release did, under a seat, and with no check for a second try."""
+    sheet = QuizAnswered(phone.view()["round"]["id"], 1, 1, seat, (QuizAnswer("g1", Stone.WHITE, given),))
+    phone.table.act("student", None, lambda _: Change([sheet]))
+
+
+def marks(teacher):
+    return [(row["Player"], row["Right"]) for row in rows_of(teacher, f"{teacher.api}/quizzes.csv")]
+
+
 @pytest.fixture
 def swapped(app, monkeypatch):
-    """Bo builds two koans and wins. Ada, who has built one, then takes over his seat, and builds another."""
+    """Bo builds two koans, wins, and takes a quiz. Ada, who has built one, takes over his seat and builds another."""
     seconds = count()
     monkeypatch.setattr(
         "companion.store.records.utc_now", lambda: "2030-01-02T09:{:02}:{:02}+00:00".format(*divmod(next(seconds), 60))
@@ -54,8 +68,17 @@ def swapped(app, monkeypatch):
     for pupil in (ada, bo, bo):
         build(pupil)
     win(bo, "some piece is green")
+    teacher.do("release", rule=teacher.rule_id(1))
+    answer_as_seat(bo, bo.view()["seat"]["id"], Stone.WHITE)
     move(teacher, "Ada Ward", bo.view()["seat"]["id"])
     move(teacher, "Bo Chen", 2)
+    view = bo.view()
+    assert [each["name"] for each in (view["round"]["winner"], view["koans"][-1]["builder"], *view["players"])] == [
+        "Bo C",
+        "Bo C",
+        "Ada W",
+    ]
+    answer_as_seat(bo, next(it["seat"] for it in teacher.desk["pupils"] if it["name"] == "Bo Chen"), Stone.BLACK)
     teacher.start(2)
     build(bo)
     return teacher, bo
@@ -68,6 +91,7 @@ def test_a_seat_that_changes_hands_leaves_its_past_with_its_pupil(swapped):
     teacher, phone = swapped
     assert (built(teacher), len(rows_of(teacher, f"{teacher.api}/players.csv"))) == (SWAPPED, 4)
     assert rows_of(teacher, f"{teacher.api}/rounds.csv")[0]["Found by"] == "Bo Chen"
+    assert marks(teacher) == [("Bo Chen", "1")]
     assert "Built by Bo C" in phone.get(f"/t/{phone.code}/rounds/1?step=4").text
     teacher.app.services.history_index.refresh()
     teacher.do("rename-pupil", pupil=teacher.pupil_id("Bo Chen"), name="Bob Chen")
@@ -84,6 +108,7 @@ def test_a_lesson_of_the_first_release_is_credited_by_when_its_seats_came_and_we
     archive = download(teacher, f"{teacher.api}/archive")
     teacher.app = make_app()
     assert (built(teacher), rows_of(teacher, f"{teacher.api}/rounds.csv")[0]["Found by"]) == (SWAPPED, "Bo Chen")
+    assert marks(teacher) == [("Bo Chen", "1")]
     assert "is here already" in upload(teacher, archive).json["notes"][0]
     with closing(Store(tmp_path / "other")) as other, closing((elsewhere := create_app(other, reader)).services):
         importer = Teacher(elsewhere, teacher.code).as_host()
@@ -96,7 +121,7 @@ def test_what_the_first_release_cannot_say_is_nobodys(swapped, store, app, make_
     teacher.do("erase-pupil", pupil=teacher.pupil_id("Bo Chen"))
     as_first_release(store, app, teacher)
     teacher.app = make_app()
-    assert built(teacher) == {"Ada Ward": 2, "Cy Diaz": 0, "Di Evans": 0, "Unknown pupil": 2}
+    assert built(teacher) == {"Ada Ward": 2, "Cy Diaz": 0, "Di Evans": 0, "Unknown pupil": 2, "Erased pupil": 0}
 
 
 def test_a_move_in_the_middle_of_a_mondo_and_an_absence_change_nothing_that_was_done(app):
