@@ -1,0 +1,121 @@
+"""From a text to its formula, or to an error with the meanings to offer."""
+
+from companion.rules.english.interpretations import constant_verdict, question
+from companion.rules.english.parsing import MAX_CHARACTERS, next_words
+from companion.rules.english.phrases import Language
+from companion.rules.english.tokens import tokenise
+from companion.rules.errors import AmbiguousRuleError, ForbiddenRuleError, RuleError
+from companion.rules.logic import Formula
+from companion.rules.wording import offers, repairs
+from companion.rules.wording.as_typed import AsTyped, absent_trait, as_typed
+from companion.rules.wording.attempts import Attempts
+from companion.rules.wording.everyday import everyday_of, text_of, words_of
+from companion.rules.wording.gist import key_words, try_gist
+from companion.rules.wording.patterns import Words, symbols_of
+
+#: A longer text is tidied, but its meaning is not guessed at.
+MOST_WORDS = 70
+#: Stands for what has yet to be typed, so that nothing is tidied away for coming last.
+_UNFINISHED = "…"
+
+
+def understand(text: str, language: Language, guess: bool) -> tuple[Formula, int]:
+    """A rule's formula, and how many words it defines. Raises `RuleError` unless the meaning is certain."""
+    taken = as_typed(text, language)
+    if not taken.senses:
+        raise _not_understood(text, taken, language, guess)
+    if len(taken.senses) == 1:
+        return taken.senses[0].formula, max(taken.typed.definitions, taken.tidied.definitions)
+    playable = [sense for sense in taken.senses if not absent_trait(sense.formula, language)]
+    if not playable:
+        raise _not_in_play(absent_trait(taken.senses[0].formula, language))
+    playable.sort(key=lambda sense: constant_verdict(sense.formula, language) is not None)
+    meanings = taken.tidied.meanings or taken.typed.meanings
+    asked = language.reworded(question(meanings if len(meanings) >= len(taken.senses) else ())) or question(())
+    raise AmbiguousRuleError(asked, readings=offers.readings(playable, offers.MOST_OFFERS, language))
+
+
+def _not_in_play(colour: str | None) -> RuleError:
+    return RuleError(f"The set in play has no {colour} pieces; use a colour that it has.")
+
+
+def _guesses(words: Words, forbidden: bool, language: Language) -> Attempts:
+    """Tries rewordings. Nothing that is `forbidden` is edited away, though a clause of chat that has it may go."""
+    attempts = Attempts(language)
+    variants = repairs.variants(words, language) if 0 < len(words) <= MOST_WORDS else []
+    for variant in () if forbidden else variants:
+        if symbols_of(variant.words) <= language.grammar.known_words | {"#"} and not attempts.has_spent(0.3):
+            attempts.offer(variant)
+    for variant, share in zip(variants, (0.65, 0.75), strict=False):
+        if variant is variants[0] or (len(words) < MOST_WORDS / 3 and not attempts.has_spent(0.5)):
+            try_gist(variant, attempts, share)
+    if not forbidden:
+        repairs.try_edits(variants[:2], attempts)
+    return attempts
+
+
+def _not_understood(text: str, taken: AsTyped, language: Language, guess: bool) -> RuleError:
+    """The error for a text that the grammar does not take, with what it may have meant."""
+    refusal = language.off_limits(tokenise(text_of(taken.tidy), language.lexicon), max(taken.tidied.furthest - 2, 0))
+    forbidden = isinstance(refusal, ForbiddenRuleError)
+    attempts = _guesses(taken.tidy, forbidden, language) if guess else Attempts(language)
+    senses = offers.best_senses(attempts)
+    formulas = (meaning.formula for _, parsed in attempts.taken.values() for meaning in parsed.meanings)
+    error = _complaint(text, taken, language)
+    if refusal and not (forbidden and senses):
+        # Its place is in the tidy words, so it is found again in the text.
+        placed = language.off_limits(tokenise(text, language.lexicon), max(taken.typed.furthest - 2, 0))
+        error = placed if placed and placed.args == refusal.args else type(refusal)(str(refusal))
+    elif senses and not (taken.typed.advice or taken.tidied.advice):
+        problem = f"That is not quite clear; did you mean {'one of these' if senses[1:] else 'this'}?"
+        error = RuleError(problem, position=error.position, completions=error.completions)
+    elif not senses and (colour := next(filter(None, (absent_trait(each, language) for each in formulas)), None)):
+        error = _not_in_play(colour)
+    error.readings = offers.readings(senses, 1, language)
+    if senses:
+        error.suggestion = offers.correction(taken.tidy, senses[0], attempts) or error.readings[0]
+    return error
+
+
+def _complaint(text: str, taken: AsTyped, language: Language) -> RuleError:
+    """Says where the text went wrong: at the first word that nothing knows, or else where the parser stopped."""
+    typed, tidy, tidied = taken.typed, taken.tidy, taken.tidied
+    if tidied.senseless or typed.senseless:
+        plainer = f"Those words do not fit together; try a plainer form, such as “{language.examples[1]}”."
+        return RuleError(tidied.advice or typed.advice or plainer)
+    tokens = tokenise(text, language.lexicon)
+    unknown = next((each for each in tokens if each.key in tidy and each.key not in language.grammar.known_words), None)
+    if unknown:
+        word = text[unknown.start : unknown.end][:40]
+        return RuleError(f"The language has no word “{word}”; reword it.", position=unknown.start)
+    # Tidying moves words about, so the place is found again by the word at it.
+    stuck_at = words_of(tidied.text[tidied.position :], language)[:1]
+    stuck = next((each for each in tokens if each.start >= typed.position and (each.key,) == stuck_at), None)
+    if stuck is None and stuck_at:
+        stuck = next((each for each in tokens if each.start >= typed.position), None)
+    expected = tidied.likeliest_next(language)
+    problem = f"stops making sense at “{text[stuck.start : stuck.end][:40]}”" if stuck else "is unfinished"
+    choices = ", ".join(f"“{each}”" for each in expected[:4])
+    remedy = f"try {choices} there" if choices else "reword it"
+    position = stuck.start if stuck else len(text.rstrip())
+    return RuleError(f"The rule {problem}; {remedy}.", position=position, completions=expected)
+
+
+def completions(text: str, language: Language) -> tuple[str, ...]:
+    """The text with each word that could come next, likeliest first."""
+
+    def tidied(before: str) -> str:
+        words = everyday_of(language).tidied((*words_of(f"{before} and", language)[:-1], _UNFINISHED))
+        return text_of(tuple(word for word in words if word != _UNFINISHED))
+
+    return next_words(text, language, str) or next_words(text, language, tidied)
+
+
+def understood_words(text: str, language: Language, guess: bool) -> Words:
+    """A text's key words. It has none if it is past a limit."""
+    everyday = everyday_of(language)
+    try:
+        words = everyday.tidied(words_of(text[:MAX_CHARACTERS], language)[:MOST_WORDS])
+    except RuleError:
+        return ()
+    return key_words(repairs.variants(words, language)[0].words if guess else words, everyday)
