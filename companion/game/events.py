@@ -404,7 +404,8 @@ class GuessAnswered(Event):
 class QuizAnswered(Event):
     """Someone answered the quiz that `questions` and `version` name, on a finished round. It changes no game.
 
-    The `player` is None if they had no seat. In a lesson, the seat may be at another table.
+    The `player` is None if they had no seat. In a lesson, the seat may be at another table, and `pupils` are the ids
+    of those who answered.
     """
 
     round: str
@@ -412,6 +413,7 @@ class QuizAnswered(Event):
     version: int
     player: str | None
     answers: tuple[QuizAnswer, ...]
+    pupils: tuple[str, ...] = ()
 
 
 class Undone(Event):

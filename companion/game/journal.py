@@ -85,23 +85,27 @@ def _of_koans(event: events.Event, game: Game, names: Mapping[str, str]) -> str 
         case events.DraftsChanged(added, removed, overview):
             if overview:
                 return "A picture was read."
-            return "Koans were regrouped." if added and removed else f"A koan was {'added' if added else 'discarded'}."
+            return (
+                "Koans were regrouped."
+                if added and removed
+                else f"A {terms.koan} was {'added' if added else 'discarded'}."
+            )
         case events.KoanRevised():
-            return "A koan’s reading was revised."
+            return f"A {terms.koan}’s reading was revised."
         case events.Called(_, kind, player):
             return f"{_name(player, names)} called “{words.call(kind)}”."
         case events.CallAimed(moved=True):
-            return "The koan was changed after the call, so any votes were cleared."
+            return f"The {terms.koan} was changed after the call, so any votes were cleared."
         case events.CallAimed():
-            return "The koan that was called was picked out."
+            return f"The {terms.koan} that was called was picked out."
         case events.RulingAsked(_, number):
             return f"A ruling was asked for on {terms.koan} {number}."
         case events.KoanTakenBack():
-            return "A koan left the queue with no ruling."
+            return f"A {terms.koan} left the queue with no ruling."
         case events.CallCancelled():
             return "The call was taken back."
         case events.KoanMarked(koan, stone, purpose, quiz=quiz):
-            what = {Purpose.OPENING: ", an opening koan,", Purpose.COUNTEREXAMPLE: ", the counterexample,"}
+            what = {Purpose.OPENING: f", an opening {terms.koan},", Purpose.COUNTEREXAMPLE: ", the counterexample,"}
             after = f" after a {words.quiz}" if quiz else ""
             return (
                 f"{terms.numbered(koans[koan].number)}{what.get(purpose, '')} was marked {terms.stone(stone)}{after}."
@@ -111,7 +115,7 @@ def _of_koans(event: events.Event, game: Game, names: Mapping[str, str]) -> str 
         case events.MarkCorrected(koan, stone):
             return f"Correction: {terms.koan} {koans[koan].number} was mis-marked. It is {terms.stone(stone)}."
         case events.KoanBrokenDown(koan):
-            return f"Koan {koans[koan].number} was broken down."
+            return f"{terms.numbered(koans[koan].number)} was broken down."
         case events.KoanPutBack(koan):
             return f"Koan {koans[koan].number} is back on the table." if koan in koans else "A koan was put back."
         case events.KoanSought() | events.KoanFound():
@@ -159,7 +163,8 @@ def _of_play(event: events.Event, game: Game, names: Mapping[str, str]) -> str:
         case events.GuessAnswered():
             return _of_answer(event, game, names)
         case events.Undone(correction=True):
-            return "The master took back a correction: that koan has its earlier stone again."
+            what = "graph has its earlier ruling" if game.settings.graphs else "koan has its earlier stone"
+            return f"The master took back a correction: that {what} again."
         case events.Undone():
             return "The master took back a step."
     return "The table’s settings were changed."

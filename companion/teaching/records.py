@@ -179,7 +179,8 @@ class _RoundContext:
         now = (len(self.after), self.marked)
         match event:
             case events.DraftsChanged(added):
-                self.built = dict.fromkeys((each.id for each in added), now) | self.built
+                # A camera's draft is added again whenever it is rebuilt.
+                self.built |= {each.id: now for each in added if each.id not in self.shown}
             case events.KoansBrought(_, koans):
                 self.built = dict.fromkeys((each.id for each in koans), now) | self.built
                 self.unsent |= {each.id for each in koans}

@@ -10,12 +10,13 @@ from flask import current_app
 from markupsafe import Markup
 
 from companion.game.advice import guess_to_advise_on
-from companion.game.public import guesses_view, public_view
+from companion.game.public import guesses_view
 from companion.game.views.master import advice_view, master_view
 from companion.game.views.seat import seat_view
 from companion.game.words import Weather, WordStyle, terms_for
 from companion.rules import Style
 from companion.service.cameras.status import Sight
+from companion.service.classroom.table_view import public_view_of
 from companion.service.tables import LiveTable, Snapshot
 from companion.web.http import access
 from companion.web.http.context import Json, services
@@ -126,7 +127,7 @@ def sight_of(table: LiveTable) -> Sight:
 def public_of(snapshot: Snapshot) -> Json:
     record = snapshot.record
     about = {"code": record.code, "name": record.name, "demo": record.demo}
-    return snapshot.memo.get("public", lambda: {"table": about, **public_view(snapshot.history, snapshot.names)})
+    return snapshot.memo.get("public", lambda: {"table": about, **public_view_of(snapshot)})
 
 
 def _private_guesses(snapshot: Snapshot, known: Collection[str]) -> Json:
