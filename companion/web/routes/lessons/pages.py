@@ -126,6 +126,7 @@ def _to_rebuild(lesson: Lesson, snapshot: Snapshot) -> Json:
         return {
             "id": seen.id,
             "photo": seen.photo is not None,
+            "photo_version": seen.photo,
             "drawing": facts and facts.digest,
             "pieces": facts and facts.summary,
             "steps": building_steps(facts.reading.koan) if facts and facts.reading else [],
