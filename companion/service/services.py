@@ -49,6 +49,7 @@ class Services:
     def start(self) -> None:
         self._listen_to_tables()
         self.learner.resume()
+        self.classroom.upgrade_lessons()
         self.classroom.finish_erasures()
         self._stopping.enter_context(self.history_index.kept_fresh())
 

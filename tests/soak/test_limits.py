@@ -53,7 +53,9 @@ def test_the_page_has_the_codes_numbers():
         "A picture's file": [LIMITS.picture_bytes, *of("companion.cli.pictures", "_MAX_BYTES")],
         "A calibration": of("calibration.camera", "MAX_BYTES") + of("calibration.setup", "MOST_AREAS", "MOST_CORNERS"),
         "A deck, or another file of rules": of("companion.rules.decks.rule_files", "MAX_BYTES", "MAX_RULES"),
-        "A roster": of("companion.teaching.lessons.roster", "MAX_BYTES", "MAX_PUPILS", "NAME_LENGTH"),
+        "A roster": of("companion.teaching.rosters.cells", "MAX_BYTES", "MAX_PUPILS", "MOST_COLUMNS")
+        + of("companion.teaching.rosters", "NAME_LENGTH")
+        + of("companion.teaching.rosters.cells", "MAX_UNPACKED_BYTES"),
         "A file of koans": of("companion.cli.koan_files", "MAX_BYTES", "MAX_KOANS", "_MOST_BRACKETS"),
         "An archive": of(archive, "MAX_BYTES", "MAX_UNPACKED_BYTES", "MAX_FILES"),
         "A table's log in an archive": of(archive, "MAX_LOG_BYTES", "MAX_STEPS"),
@@ -75,7 +77,9 @@ def test_the_page_has_the_codes_numbers():
         "A server": [LIMITS.tables],
         "A table": of(f"{moves}.seating", "MAX_SEATS") + of(f"{moves}.drafts", "MAX_DRAFTS"),
         "A student": of(f"{moves}.seating", "MAX_STONES") + of(f"{moves}.submissions", "MAX_ASKED"),
-        "A lesson": of("companion.teaching.lessons.model", "MAX_TABLES", "MAX_RULES", "MAX_TEAM"),
+        "A lesson": of("companion.teaching.lessons.model", "MAX_TABLES", "MAX_RULES", "MAX_TEAM")
+        + of("companion.teaching.quizzes.setting", "MAX_SET")
+        + of("companion.service.classroom.waiting_list", "MOST_WAITING"),
         "Learning your set": of("vision.adaptation.folder", "MAX_EXAMPLES"),
         "A picture waiting for others to be read": [LIMITS.reading_wait_s],
         "A body with no file": [LIMITS.json_bytes],
