@@ -116,30 +116,33 @@ def game_words(graphs: bool) -> tuple[Entry, ...]:
     follows = Example(white, f"Follows a rule such as “{rule}”", "white")
     breaks = Example(black, "Does not follow it", "black")
     made_of = "A drawing of shapes and arrows" if graphs else "One or more pyramids, set apart from the rest"
+    koan = terms.koan
     return (
-        Entry("koan", f"{made_of}. Each is an experiment on the secret rule.", (Example(white, "One koan"),), "koans?"),
         Entry(
-            "stone",
-            f"A koan’s mark: {terms.white} if it follows the rule, and {terms.black} if it does not.",
+            koan, f"{made_of}. Each is an experiment on the secret rule.", (Example(white, f"One {koan}"),), f"{koan}s?"
+        ),
+        Entry(
+            "mark" if graphs else "stone",
+            f"A {koan}’s mark: {terms.white} if it follows the rule, and {terms.black} if it does not.",
             (follows, breaks),
             "stones?",
         ),
         Entry("Buddha-nature", "What a koan has if it follows the rule.", (follows,), "buddha-nature"),
         Entry(
             "master",
-            "The player who knows the rule. Call “Master”, or “Tell me”, to have your koan marked.",
+            f"The player who knows the rule. Call “Master”, or “Tell me”, to have your {koan} marked.",
             (Example(black, f"“Master?” “{terms.black.capitalize()}.”", "black"),),
             "master",
         ),
         Entry(
             "student",
-            "Anyone who is trying to find the rule, by building koans and guessing.",
+            f"Anyone who is trying to find the rule, by building {koan}s and guessing.",
             (Example(black, "“What if I change one thing?”"),),
             "students?",
         ),
         Entry(
             "Mondo",
-            "Also “Quiz time”. Before a koan is marked, every student secretly votes on which mark it will get.",
+            f"Also “Quiz time”. Before a {koan} is marked, every student secretly votes on which mark it will get.",
             (Example(third, f"{terms.white.capitalize()} or {terms.black}?"),),
             "mondos?|quiz time",
         ),
@@ -151,13 +154,13 @@ def game_words(graphs: bool) -> tuple[Entry, ...]:
         ),
         Entry(
             "counterexample",
-            "A koan that proves a guess wrong, because the guess and the rule disagree about it.",
+            f"A {koan} that proves a guess wrong, because the guess and the rule disagree about it.",
             (Example(third, f"It is {terms.white}, so “{_WRONG_GUESSES[graphs]}” is not the rule", "white"),),
             "counterexamples?",
         ),
         Entry(
             "enlightened",
-            "You have won: no koan can disprove your guess, even if your words are not the master’s.",
+            f"You have won: no {koan} can disprove your guess, even if your words are not the master’s.",
             (follows, breaks),
             "enlightened",
         ),

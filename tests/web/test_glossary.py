@@ -29,7 +29,7 @@ def test_every_word_of_a_rule_has_a_picture_of_which_its_caption_is_true(graphs)
 @KINDS
 def test_the_games_words_have_pictures_with_the_stones_that_their_rule_gives(graphs):
     entries = {entry.word: entry.examples for entry in glossary.game_words(graphs)}
-    [rule] = re.findall("“(.*)”", entries["stone"][0].caption)
+    [rule] = re.findall("“(.*)”", entries["Buddha-nature"][0].caption)
     marked = [example for examples in entries.values() for example in examples if example.stone]
     assert all(entries.values())
     assert all(holds(rule, each.notation, graphs) == (each.stone == "white") for each in marked)
