@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from companion.failures import failures_logged
 from companion.game.errors import IllegalMoveError
+from companion.game.events import Event
 from companion.game.history import History
 from companion.game.moves.rounds import open_table
 from companion.game.state import Game
@@ -209,13 +210,16 @@ class Tables:
         demo: bool = False,
         level: Level | None = None,
         key: str | None = None,
+        first_step: Callable[[str], Sequence[Event]] | None = None,
     ) -> LiveTable:
         """A new table, whose first master is on `device`. With a `level` the app is master, and they are a student.
 
         A request's `key` fixes the table's code, so a repeat finds the table that it opened, even after a restart.
+        `first_step` takes the first player's id, and gives events to begin with in the place of the usual ones.
         """
         master = None if mode is Mode.AID else new_id()
-        history = History().then(open_table(settings, mode, master, level), undoable=False)
+        made = first_step(master) if first_step and master else open_table(settings, mode, master, level)
+        history = History().then(made, undoable=False)
         players = {master: Player(master_name, device)} if master else {}
         with self._lock:
             taken = {record.code for record in self._store.tables()}
@@ -227,7 +231,8 @@ class Tables:
                     )
                 if not code or code in taken:
                     code = new_code(CODE_LENGTH, taken)
-                attachments = Attachments(players, {} if level else {history.game.round.master.tenure: device})
+                role = history.game.round.master
+                attachments = Attachments(players, {} if role.is_app else {role.tenure: device})
                 self._store.create(TableRecord(code, name, demo=demo), history.steps[0], attachments)
         table = self.find(code)
         assert table

@@ -127,7 +127,7 @@ def game_words(graphs: bool) -> tuple[Entry, ...]:
             (follows, breaks),
             "stones?",
         ),
-        Entry("Buddha-nature", "What a koan has if it follows the rule.", (follows,), "buddha-nature"),
+        Entry("Buddha-nature", f"What a {koan} has if it follows the rule.", (follows,), "buddha-nature"),
         Entry(
             "master",
             f"The player who knows the rule. Call “Master”, or “Tell me”, to have your {koan} marked.",

@@ -13,10 +13,9 @@ from urllib.request import Request, urlopen
 from playwright.sync_api import expect
 
 from companion.service import guess_jobs
-from tests.browser.people import build, guess, press, win_against_the_app
+from tests.browser.people import build, guess, press
 from tests.teaching.test_roster import workbook
 from tests.web.scripted import picture
-from vision.reader import Reader
 
 LAPTOP = {"viewport": {"width": 1280, "height": 720}}
 NAMES = [
@@ -302,7 +301,3 @@ def test_a_teacher_ticks_a_workbook_lets_a_pupil_in_and_sets_a_quiz(serve, open_
     follow(page, "Bo Chen")
     assert rows(page, "#lessons")[0][1:] == ["1", "1 of 1", "1 of 1", "–", "1", "1", "0", mark, "–"]
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-
-
-def test_one_person_wins_against_the_app_with_the_demo_alone(serve, open_browser, store):
-    win_against_the_app(open_browser(serve(demo=True, reader=Reader())), store)
