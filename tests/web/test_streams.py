@@ -69,7 +69,7 @@ def test_each_page_gets_only_its_own_changes_and_not_a_byte_for_a_secret(app, fo
     assert "verdict" in master.parts()["current"]
     party.first.do("call", kind="mondo")
     assert list(screen.parts()) == ["status"]
-    assert sorted(first.parts()) == sorted(second.parts()) == ["dock", "journal", "reveal", "status"]
+    assert sorted(first.parts()) == sorted(second.parts()) == ["dock", "journal", "status"]
     party.first.vote("black")
     assert "Your secret vote is black" in first.parts()["dock"]
     assert list(second.parts()) == list(screen.parts()) == ["status"]
