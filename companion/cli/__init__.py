@@ -7,12 +7,24 @@ import click
 
 from koan.errors import InputError
 
-#: Each is a module of this package with a `click` command of the same name.
-COMMANDS = (
-    *("read", "judge", "disprove", "rule"),
-    *("serve", "calibrate", "learn", "backup", "restore", "archive", "card", "doctor"),
-    *("evaluate", "bench"),
-)
+#: Each is a module of `commands`, with a `click` command of the same name. The summaries stand here so that `--help`
+#: need import none of them.
+COMMANDS = {
+    "read": "Read the koans in a picture of the table.",
+    "judge": "Say which koans follow a rule, and why.",
+    "disprove": "Disprove a guess with a koan, or prove that it is the rule.",
+    "rule": "Check a rule, deal one, or list the meanings of words.",
+    "serve": "Serve the game's pages.",
+    "calibrate": "Calibrate a fixed camera from pictures of the printed sheet.",
+    "learn": "Adapt the recogniser to your own pieces, table and light.",
+    "backup": "Write everything that the server keeps to one file.",
+    "restore": "Put a backup in the place of the data folder.",
+    "archive": "Export and import games and lessons, or mend a database.",
+    "card": "Print the server's address and host code, or a join card.",
+    "doctor": "Check the libraries, model, camera, calibration and disk.",
+    "evaluate": "Score the reading of labelled pictures.",
+    "bench": "Time each stage of reading a picture.",
+}
 
 
 class _Zendo(click.Group):
@@ -24,6 +36,10 @@ class _Zendo(click.Group):
             return None
         command: click.Command = getattr(importlib.import_module(f"{__name__}.commands.{cmd_name}"), cmd_name)
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
