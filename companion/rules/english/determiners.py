@@ -294,6 +294,13 @@ def the(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     return conj(unique, indefinite(scope, noun, predicate))
 
 
+def the_rest(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    """Something must be said of them: that the rest are merely there would be true of any koan."""
+    if predicate.role == "presence":
+        raise MeaningError
+    return generic(scope, noun, predicate)
+
+
 def only(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     """That whatever the predicate holds of fits the noun."""
     if (noun.sort is not PIECE and noun.sort.gathers) or noun.measure != "count" or noun.mutual:

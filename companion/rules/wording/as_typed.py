@@ -12,6 +12,7 @@ from companion.rules.english.readback import read_back
 from companion.rules.errors import RuleError
 from companion.rules.logic import Const, Formula, Is, signature, walk
 from companion.rules.wording.everyday import everyday_of, text_of, words_of
+from companion.rules.wording.oddities import has_idle_part, is_absurd
 from companion.rules.wording.patterns import Words, symbols_of
 
 #: Of one parse's meanings. Comparing them all would take too long.
@@ -28,12 +29,16 @@ class Sense:
 
 @dataclass(frozen=True)
 class AsTyped:
-    """A text's `senses`, likeliest first. `typed` is its own parse, and `tidied` that of its `tidy` words."""
+    """A text's `senses`, likeliest first. `typed` is its own parse, and `tidied` that of its `tidy` words.
+
+    It is `unlikely` if each sense is more probably an accident of the grammar than what was meant.
+    """
 
     senses: Sequence[Sense]
     typed: Parse
     tidy: Words
     tidied: Parse
+    unlikely: bool = False
 
 
 def as_typed(text: str, language: Language) -> AsTyped:
@@ -55,7 +60,18 @@ def as_typed(text: str, language: Language) -> AsTyped:
         each for each in _others("doubts", tidy, language) if not any(is_trivial(one.formula) for one in each.meanings)
     )
     parses = [*doubts, *_to_go_by(typed, tidied, language)]
-    return AsTyped(_distinct(parses, language), typed, tidy, tidied)
+    senses = _distinct(parses, language)
+    unlikely = bool(senses) and all(_is_unlikely(sense.formula, tidy, language) for sense in senses)
+    return AsTyped(senses, typed, tidy, tidied, unlikely)
+
+
+def _is_unlikely(formula: Formula, words: Words, language: Language) -> bool:
+    """Whether loose words have an absurd meaning, or words that are easily misread have a clause that tells nothing."""
+    everyday = everyday_of(language)
+    risky = everyday.finds("easily_misread", words)
+    if is_absurd(formula):
+        return risky or not symbols_of(words) <= everyday.lists.words("explicit")
+    return risky and has_idle_part(formula, language) and not absent_trait(formula, language)
 
 
 def _contradicts_itself(formula: Formula) -> bool:
@@ -110,7 +126,7 @@ def _to_go_by(typed: Parse, tidied: Parse, language: Language) -> list[Parse]:
     if not typed.meanings or not tidied.meanings or typed is tidied:
         return [tidied if tidied.meanings else typed]
     before, after = ([meaning.formula for meaning in each.meanings[:_MOST_MEANINGS]] for each in (typed, tidied))
-    if any(same_meaning(one, other, language) for one in before for other in after):
+    if any(same_meaning(one, other, language) for one in before for other in after if not is_absurd(other)):
         return [typed if len(before) <= len(after) else tidied]
     absurd = all(is_trivial(formula) or absent_trait(formula, language) for formula in before)
     return [tidied] if absurd else [tidied, typed]

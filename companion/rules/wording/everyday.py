@@ -29,7 +29,17 @@ class Everyday:
         self.lists = Lists(self._sources)
         self.table_names = {name for file in self._files for name in file} - {"names", "lists", "weights"}
         self._tables: dict[str, list[Rewrite]] = {}
-        self._defining = Pattern(self._sources["definition"], self.lists)
+        self._patterns: dict[str, Pattern] = {}
+
+    def pattern(self, name: str) -> Pattern:
+        """A list as a pattern of its own."""
+        if name not in self._patterns:
+            self._patterns[name] = Pattern(self._sources[name], self.lists)
+        return self._patterns[name]
+
+    def finds(self, name: str, words: Words) -> bool:
+        """Whether a list matches anywhere in the words."""
+        return any(self.pattern(name).matches(words))
 
     def table(self, *names: str) -> list[Rewrite]:
         """The rewrites of some tables, in order. In each, the vocabulary's own come before the shared ones."""
@@ -48,7 +58,7 @@ class Everyday:
 
     def tidied(self, words: Words) -> Words:
         """The words after every rewrite that is sure to keep their meaning. A word that they define is left alone."""
-        defined = {found["word"][0] for _, _, found in self._defining.matches(words)} - self._grammar_words
+        defined = {found["word"][0] for _, _, found in self.pattern("definition").matches(words)} - self._grammar_words
         kept = {word + ending for word in defined for ending in ("", "s", "es")}
         # Patterns are in lower case.
         return rewritten(tuple(word.upper() if word in kept else word for word in words), self._tidying)
@@ -57,7 +67,8 @@ class Everyday:
     def known(self) -> frozenset[str]:
         """The words that the grammar or the data has, which are therefore not misspelt."""
         patterns = (each.pattern for each in (*self._tidying, *self.table("last_resorts", "guesses", "gist")))
-        return self._grammar_words.union(self.lists.words("ordinary"), *(pattern.words for pattern in patterns))
+        lists = map(self.lists.words, ("ordinary", "waiver", "gloss"))
+        return self._grammar_words.union(*lists, *(pattern.words for pattern in patterns))
 
     @cached_property
     def _weights(self) -> dict[str, float]:

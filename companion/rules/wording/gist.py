@@ -3,6 +3,7 @@
 This serves where no small edit would: words in any order, missing verbs, several sentences, chat among the clauses.
 """
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 from companion.rules.english.tokens import tokenise
@@ -14,7 +15,7 @@ from companion.rules.wording.patterns import Words, filled, rewritten, symbol, s
 _MOST_PARTS = 9
 #: The most parts that one clause may span, and the most key words that it may have.
 _LONGEST_CLAUSE, _MOST_KEY_WORDS = 4, 14
-_KEPT = 6
+_KEPT, _KEPT_HEADS = 6, 3
 #: The cost of using a template at all, and of each later sentence that it gives.
 _TEMPLATE, _NEXT_SENTENCE = 0.45, 0.3
 #: A word that is no key word costs only this share of its weight, and a whole clause of chat at most `_CHAT`.
@@ -25,6 +26,12 @@ _LEFT_OUT, _SWAPPED = 0.3, 0.9
 _PASSED_OVER = 1.7
 #: The cost of parting two clauses: at a stop, after one that has a verb, and after one that has none.
 _AT_STOP, _AFTER_VERB, _AFTER_PHRASE = 0.0, 0.1, 0.5
+#: The cost of stopping before an afterthought: one that is marked as such, one that says nothing new, and any other.
+_MARKED, _REPEATED, _UNMARKED = 0.15, 0.35, 0.9
+#: What is added for each new key word in it, up to a limit, and if "and" or "or" joins it on.
+_NEW_WORD, _MOST_NEW, _CONJOINED = 0.12, 4, 0.45
+#: The cost of taking a clause that waives or explains as a further condition, and an explanation as the whole rule.
+_NO_CONDITION, _GLOSS_ALONE = 0.8, 0.9
 _DENIAL = ("false", "if")
 
 
@@ -120,6 +127,20 @@ def _joined(first: Rewording, joint: Words, second: Rewording, parting: float) -
     return Rewording(first.cost + second.cost + parting - _TEMPLATE + 0.1, words)
 
 
+def _afterthought(head: Words, joint: Words, tail: Words, everyday: Everyday) -> float:
+    """The cost of taking the `head` for the whole rule, and the `tail` for what restates, explains or waives."""
+    telling = everyday.lists.words("telling")
+    new = {word for word in key_words(tail, everyday) if symbol(word) in telling} - {*key_words(head, everyday)}
+    marked = everyday.finds("gloss", joint + tail) or everyday.finds("waiver", tail)
+    kind = _MARKED if marked else _UNMARKED if new else _REPEATED
+    return kind + _NEW_WORD * min(len(new), _MOST_NEW) + _CONJOINED * (not {"and", "or", "but"}.isdisjoint(joint))
+
+
+def _spanned(parts: Sequence[tuple[Words, Words]]) -> Words:
+    """The words of some parts, with the joints between them."""
+    return tuple(word for part in parts for half in part for word in half)[len(parts[0][0]) :]
+
+
 def try_gist(start: Rewording, attempts: Attempts, share: float) -> None:
     """Offers the cheapest ways to part the words into clauses and take each, until that `share` of work is spent."""
     everyday = everyday_of(attempts.language)
@@ -130,15 +151,23 @@ def try_gist(start: Rewording, attempts: Attempts, share: float) -> None:
     for end in range(1, len(parts) + 1):
         found = []
         for first in range(max(end - _LONGEST_CLAUSE, 0), end):
-            joint, words = parts[first]
             if any("." in later for later, _ in parts[first + 2 : end]):
                 continue
-            words += tuple(word for part in parts[first + 1 : end] for half in part for word in half)
+            joint = parts[first][0]
+            words = _spanned(parts[first:end])
             verb = first and everyday.lists.words("verb").intersection(parts[first - 1][1])
             parting = _AT_STOP if {".", ";"} & {*joint} else _AFTER_VERB if verb else _AFTER_PHRASE
+            glosses = first and everyday.finds("gloss", joint + words)
+            if glosses or (first and everyday.finds("waiver", words)):
+                parting += _NO_CONDITION
+            earlier = [*best[first], *([Rewording(start.cost + _GLOSS_ALONE, ())] if glosses else [])]
             options = clauses.options(words, whole=end - first == len(parts), single=end - first == 1)
-            found += [_joined(before, joint, option, parting) for before in best[first] for option in options]
+            found += [_joined(before, joint, option, parting) for before in earlier for option in options]
         best.append(cheapest(found, _KEPT))
-    for each in best[-1]:
+    heads = []
+    for end in range(1, len(parts)):
+        cost = _afterthought(_spanned(parts[:end]), parts[end][0], _spanned(parts[end:]), everyday)
+        heads += [Rewording(each.cost + cost, each.words) for each in best[end] if each.words][:_KEPT_HEADS]
+    for each in cheapest([*best[-1], *heads], _KEPT + 1):
         if each.words and not attempts.has_spent(share):
             attempts.offer(Rewording(each.cost, denial + each.words))

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher
+from itertools import islice
 
-from companion.rules.english.interpretations import constant_verdict, is_trivial
+from companion.rules.english.interpretations import is_trivial
 from companion.rules.english.phrases import Language
 from companion.rules.english.readback import read_back
 from companion.rules.english.tokens import NAMES
@@ -15,35 +16,38 @@ from companion.rules.logic import Formula, signature
 from companion.rules.wording.as_typed import Sense, absent_trait, as_typed, likeliest_first, same_meaning
 from companion.rules.wording.attempts import Attempts
 from companion.rules.wording.everyday import everyday_of, text_of, words_of
+from companion.rules.wording.oddities import has_idle_part, is_absurd
 from companion.rules.wording.patterns import Words, rewritten
 
 MOST_OFFERS = 3
 #: No rewording is offered that costs more than this, or than this much above the best.
 _MOST_COST, _MOST_BEHIND = 4.0, 2.0
 #: What is added to the cost: for each further meaning of one rewording, for a meaning that is awkward to say, and
-#: for one that gives every probe koan the same verdict.
+#: for one with a clause that gives every probe koan the same verdict.
 _NEXT_MEANING, _AWKWARD, _ONE_SIDED = 0.2, 0.4, 1.0
 _MOST_COMPARED = 10
+#: Further meanings, to take the places of any that cannot be put plainly.
+_SPARE = 2
 
 
 def best_senses(attempts: Attempts) -> list[Sense]:
     """The likeliest meanings of the rewordings that the grammar took. One that several lead to gains by each."""
     language = attempts.language
-    found = [
-        (cost + _NEXT_MEANING * rank + _AWKWARD * _is_awkward(formula, language), words, formula, len(parsed.meanings))
-        for words, (cost, parsed) in attempts.taken.items()
-        for rank, formula in enumerate(likeliest_first(parsed.meanings)[:MOST_OFFERS])
-        if not is_trivial(formula) and not absent_trait(formula, language)
-    ]
+    found = []
+    for words, (cost, parsed) in attempts.taken.items():
+        own = words if len(parsed.meanings) == 1 and words not in attempts.edited else ()
+        for rank, formula in enumerate(likeliest_first(parsed.meanings)[:MOST_OFFERS]):
+            if not (is_trivial(formula) or is_absurd(formula) or absent_trait(formula, language)):
+                awkward = not own and "such that" in read_back(formula, language.phrasebook)
+                found.append((cost + _NEXT_MEANING * rank + _AWKWARD * awkward, words, Sense(formula, own)))
     found.sort(key=lambda each: each[:2])
     support: defaultdict[Sense, float] = defaultdict(float)
-    for cost, words, formula, meanings in found[:_MOST_COMPARED]:
+    for cost, _, sense in found[:_MOST_COMPARED]:
         if cost <= min(_MOST_COST, found[0][0] + _MOST_BEHIND):
-            twin = next((each for each in support if same_meaning(each.formula, formula, language)), None)
-            one_sided = twin is None and constant_verdict(formula, language) is not None
-            sense = twin or Sense(formula, words if meanings == 1 and words not in attempts.edited else ())
-            support[sense] += math.exp(-3 * (cost + _ONE_SIDED * one_sided))
-    return sorted(support, key=lambda sense: -support[sense])[:MOST_OFFERS]
+            twin = next((each for each in support if same_meaning(each.formula, sense.formula, language)), None)
+            one_sided = twin is None and has_idle_part(sense.formula, language)
+            support[twin or sense] += math.exp(-3 * (cost + _ONE_SIDED * one_sided))
+    return sorted(support, key=lambda sense: -support[sense])[: MOST_OFFERS + _SPARE]
 
 
 def correction(words: Words, sense: Sense, attempts: Attempts) -> str:
@@ -57,14 +61,11 @@ def correction(words: Words, sense: Sense, attempts: Attempts) -> str:
     return text_of(max(fitting, key=lambda each: SequenceMatcher(None, words, each).ratio(), default=()))
 
 
-def _is_awkward(formula: Formula, language: Language) -> bool:
-    return "such that" in read_back(formula, language.phrasebook)
-
-
 def readings(senses: Sequence[Sense], needed: int, language: Language) -> tuple[str, ...]:
     """The likeliest senses as sentences. Past the first `needed`, one that has no plain sentence is left out."""
-    sentences = (_in_plain_english(sense, language) for sense in senses[:MOST_OFFERS])
-    return tuple(text for rank, text in enumerate(sentences) if rank < needed or "such that" not in text)
+    sentences = (_in_plain_english(sense, language) for sense in senses)
+    plain = (text for rank, text in enumerate(sentences) if rank < needed or "such that" not in text)
+    return tuple(islice(plain, MOST_OFFERS))
 
 
 def _in_plain_english(sense: Sense, language: Language) -> str:
@@ -100,6 +101,8 @@ def _sentence(words: Words, note: str) -> str:
 
 def _means(text: str, formula: Formula, language: Language) -> bool:
     with suppress(RuleError):
-        senses = as_typed(text, language).senses
-        return len(senses) == 1 and same_meaning(senses[0].formula, formula, language)
+        taken = as_typed(text, language)
+        return (
+            len(taken.senses) == 1 and not taken.unlikely and same_meaning(taken.senses[0].formula, formula, language)
+        )
     return False

@@ -11,6 +11,7 @@ from companion.rules.wording.as_typed import AsTyped, absent_trait, as_typed
 from companion.rules.wording.attempts import Attempts
 from companion.rules.wording.everyday import everyday_of, text_of, words_of
 from companion.rules.wording.gist import key_words, try_gist
+from companion.rules.wording.oddities import has_clash, has_idle_part, is_absurd
 from companion.rules.wording.patterns import Words, symbols_of
 
 #: A longer text is tidied, but its meaning is not guessed at.
@@ -24,15 +25,19 @@ def understand(text: str, language: Language, guess: bool) -> tuple[Formula, int
     taken = as_typed(text, language)
     if not taken.senses:
         raise _not_understood(text, taken, language, guess)
+    if taken.unlikely:
+        raise _not_likely(taken, language, guess)
     if len(taken.senses) == 1:
         return taken.senses[0].formula, max(taken.typed.definitions, taken.tidied.definitions)
     playable = [sense for sense in taken.senses if not absent_trait(sense.formula, language)]
     if not playable:
         raise _not_in_play(absent_trait(taken.senses[0].formula, language))
-    playable.sort(key=lambda sense: constant_verdict(sense.formula, language) is not None)
+    playable = [sense for sense in playable if not has_clash(sense.formula)] or playable
+    playable.sort(key=lambda sense: (is_absurd(sense.formula), constant_verdict(sense.formula, language) is not None))
+    readings = offers.readings(playable, max(sum(not is_absurd(sense.formula) for sense in playable), 1), language)
     meanings = taken.tidied.meanings or taken.typed.meanings
     asked = language.reworded(question(meanings if len(meanings) >= len(taken.senses) else ())) or question(())
-    raise AmbiguousRuleError(asked, readings=offers.readings(playable, offers.MOST_OFFERS, language))
+    raise AmbiguousRuleError(asked if readings[1:] else _did_you_mean(1), readings=readings)
 
 
 def _not_in_play(colour: str | None) -> RuleError:
@@ -54,12 +59,27 @@ def _guesses(words: Words, forbidden: bool, language: Language) -> Attempts:
     return attempts
 
 
+def _not_likely(taken: AsTyped, language: Language, guess: bool) -> RuleError:
+    """The error for a text with an odd meaning. That is still offered, unless it is absurd and others are not."""
+    literal = taken.senses[0]
+    senses = offers.best_senses(_guesses(taken.tidy, False, language)) if guess else []
+    others = offers.readings([each for each in senses if not has_idle_part(each.formula, language)], 0, language)
+    own = () if others and is_absurd(literal.formula) else offers.readings([literal], 1, language)
+    readings = tuple(dict.fromkeys((*others[: offers.MOST_OFFERS - len(own)], *own)))
+    return RuleError(_did_you_mean(len(readings)), readings=readings, suggestion=readings[0])
+
+
+def _did_you_mean(count: int) -> str:
+    return f"That is not quite clear; did you mean {'one of these' if count > 1 else 'this'}?"
+
+
 def _not_understood(text: str, taken: AsTyped, language: Language, guess: bool) -> RuleError:
     """The error for a text that the grammar does not take, with what it may have meant."""
     refusal = language.off_limits(tokenise(text_of(taken.tidy), language.lexicon), max(taken.tidied.furthest - 2, 0))
     forbidden = isinstance(refusal, ForbiddenRuleError)
     attempts = _guesses(taken.tidy, forbidden, language) if guess else Attempts(language)
     senses = offers.best_senses(attempts)
+    readings = offers.readings(senses, 1, language)
     formulas = (meaning.formula for _, parsed in attempts.taken.values() for meaning in parsed.meanings)
     error = _complaint(text, taken, language)
     if refusal and not (forbidden and senses):
@@ -67,11 +87,10 @@ def _not_understood(text: str, taken: AsTyped, language: Language, guess: bool) 
         placed = language.off_limits(tokenise(text, language.lexicon), max(taken.typed.furthest - 2, 0))
         error = placed if placed and placed.args == refusal.args else type(refusal)(str(refusal))
     elif senses and not (taken.typed.advice or taken.tidied.advice):
-        problem = f"That is not quite clear; did you mean {'one of these' if senses[1:] else 'this'}?"
-        error = RuleError(problem, position=error.position, completions=error.completions)
+        error = RuleError(_did_you_mean(len(readings)), position=error.position, completions=error.completions)
     elif not senses and (colour := next(filter(None, (absent_trait(each, language) for each in formulas)), None)):
         error = _not_in_play(colour)
-    error.readings = offers.readings(senses, 1, language)
+    error.readings = readings
     if senses:
         error.suggestion = offers.correction(taken.tidy, senses[0], attempts) or error.readings[0]
     return error

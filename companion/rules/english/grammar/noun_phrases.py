@@ -86,7 +86,7 @@ grammar.words(
         "(every|each) other one|every other": make_phrase(determiners.universal, Noun(other=True, proform=True), "all"),
         "any other": NounPhrase(determiners.any_, Noun(other=True, proform=True), "a"),
         "no other": NounPhrase(determiners.none, Noun(other=True, proform=True), "no"),
-        "[all] the rest": make_phrase(determiners.generic, Noun(plural=True, other=True, proform=True), "the"),
+        "[all] the rest": make_phrase(determiners.the_rest, Noun(plural=True, other=True, proform=True), "the"),
     },
 )
 

@@ -1,6 +1,7 @@
 """Whole rules: clauses joined, "if", "ignoring", and "for each"."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 
@@ -15,7 +16,7 @@ from companion.rules.english.number_tests import so_many_of
 from companion.rules.english.phrases import Clause, Noun, NounPhrase, Predicate, Scope, Test
 from companion.rules.english.references import KOAN, Group
 from companion.rules.errors import MeaningError
-from companion.rules.logic import Connective, Formula, Sort, Var, free_vars
+from companion.rules.logic import FALSE, Connective, Formula, Sort, Var, free_vars
 from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import conj, join, negate
 
@@ -137,6 +138,25 @@ def _infix(first: Clause, word: str, second: Clause) -> Clause | None:
         return None
     if first.of_each and second.starts == "pronoun":
         return _for_any(*first.of_each, word, second)
+    refers_back = second.starts in ("pronoun", "it")
+    if first.fragment and first.fragment.kind == "no" and refers_back and word in ("if", "unless"):
+        return _ban_on_each(first.fragment.noun, word, second, _on_condition(first, word, second))
+    return _on_condition(first, word, second)
+
+
+def _ban_on_each(noun: Noun, word: str, condition: Clause, of_koan: Clause) -> Clause:
+    """Interprets "no reds unless they are flat", which is about each red, and "no reds unless it has a blue"."""
+    of_each = _for_any(replace(noun, plural=True), Predicate(each=lambda scope, var: FALSE), word, condition)
+
+    def truth(scope: Scope) -> Formula:
+        with suppress(MeaningError):
+            return of_each.truth(scope)
+        return of_koan.truth(scope)
+
+    return _framed(truth) if condition.starts == "it" else of_each
+
+
+def _on_condition(first: Clause, word: str, second: Clause) -> Clause:
     if word == "unless":
         return _unless(first, second)
     if word == "iff":
@@ -221,8 +241,9 @@ grammar.add("Ignored", "Objects", lambda phrase: _seeing(phrase, False))
 
 @grammar.rule("Ignored", "NounPhrase")
 def _any_ignored(phrase: NounPhrase) -> Lens | None:
+    """Interprets "anything flat". Nobody ignores everything, so in that phrase the last word starts no clause."""
     every = make_phrase(determiners.universal, phrase.noun, "all")
-    return _seeing(every, False) if phrase.determiner is determiners.any_ else None
+    return _seeing(every, False) if phrase.determiner is determiners.any_ and phrase.noun.tests else None
 
 
 grammar.add("Lens", "Ignoring Ignored", lambda _, lens: lens)
