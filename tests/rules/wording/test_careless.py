@@ -8,11 +8,12 @@ import pytest
 from companion.rules import AmbiguousRuleError, ForbiddenRuleError, RuleError, parse_rule
 from companion.rules.vocabularies import vocabulary_of
 from companion.rules.wording.everyday import everyday_of
+from companion.rules.wording.oddities import has_clash
 from koan.graphs import GRAPHS
 from koan.stash import ARCADE, CLASSIC, Stash
 from koan.words import Colour
 
-FILES = {"careless.txt": CLASSIC, "careless_graphs.txt": GRAPHS}
+FILES = {"careless.txt": CLASSIC, "afterthoughts.txt": CLASSIC, "careless_graphs.txt": GRAPHS}
 
 
 def cases(*marks):
@@ -73,6 +74,11 @@ def test_the_meaning_is_among_three_offers(text, meaning, stash):
         ("koans without a red are good", "no reds"),
         ("if two pieces touch, it fails", "no pieces touch"),
         ("a cone is a red stack; AKHTBN if there is a cone", "there is a red stack"),
+        ("grounded pieces total exactly 4 pips; ignore anything ungrounded", "exactly 4 grounded pips"),
+        ("no reds unless they are flat", "every red is flat"),
+        ("no green unless its big", "every green is large"),
+        ("there must not be a red if it is small", "no small reds"),
+        ("no reds unless it has a blue", "no reds, or a blue"),
         ("if there is a red block, there is a blue block", "no reds, or a blue"),
     ],
 )
@@ -90,12 +96,48 @@ def test_a_wording_that_invites_a_misreading_is_read_rightly(text, meaning):
         ("blue and red have to touch", "a blue touches a red"),
         ("equal sized cones", "all the same size"),
         ("small and blue", "a small blue"),
+        ("its a big one", "a large"),
+        ("its a tower", "there is a stack"),
+        ("a big tower", "some stack has at least 3 pieces"),
+        ("a tower with different colours", "some stack has at least 2 colours"),
+        ("anything except yellow", "no yellows"),
+        ("red not blue", "a red, and no blues"),
+        ("no red and blue together", "no reds, or no blues"),
+        ("a blue and a red but they cant touch", "a blue, a red, and no blue touches a red"),
+        ("nothing bigger than medium", "no larges"),
+        ("any 2 pieces touch", "some pieces touch"),
+        ("only one red, the rest blue", "exactly one red, and every piece is red or blue"),
     ],
 )
 def test_a_wording_with_a_second_sense_is_questioned_with_the_likelier_among_the_offers(text, meaning):
     error = refusal(text)
     assert isinstance(error, AmbiguousRuleError)
     assert verdicts(meaning) in map(verdicts, error.readings)
+
+
+@pytest.mark.parametrize(
+    ("text", "meaning"),
+    [
+        ("its all one big tower with nothing left over", "all the pieces are in one stack"),
+        ("a tower and nothing left over", "all the pieces are in one stack"),
+        ("Two or more colours (not monochrome)", "at least 2 colours"),
+        ("all stacks", "every piece is in a stack"),
+    ],
+)
+def test_loose_words_with_an_odd_meaning_need_a_tap(text, meaning):
+    assert refusal(text, guess=False).readings
+    assert verdicts(meaning) in map(verdicts, refusal(text).readings)
+
+
+@pytest.mark.parametrize("text", ["no pieces", "there is a flat upright piece", "it has a red and it has no red"])
+def test_explicit_words_may_say_what_no_koan_follows(text):
+    assert not any(verdicts(text))
+
+
+@pytest.mark.parametrize("text", ["exactly one queen, pawns and drones ad lib", "a red and the rest blue"])
+def test_no_offer_has_traits_that_clash(text):
+    offers = refusal(text).readings
+    assert offers and not any(has_clash(parse_rule(offer).formula) for offer in offers)
 
 
 @pytest.mark.parametrize(
