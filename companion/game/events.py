@@ -254,10 +254,13 @@ class Called(Event, visibility=TOLD):
 
 
 class CallAimed(Event):
-    """Says which koan the call is about. If its pieces were `moved` after the call, the votes so far are void."""
+    """Says which koan the call is about, or that this is not known after all.
+
+    If its pieces were `moved` after the call, or everyone had been shown another, the votes so far are void.
+    """
 
     call: str
-    koan: str
+    koan: str | None
     moved: bool = False
 
     def visibility(self, round: Round) -> Visibility:
@@ -331,6 +334,27 @@ class KoanPutBack(Event, visibility=TOLD):
     koan: str
 
 
+class KoanSought(Event):
+    """The camera has looked for a koan that was logged without it. It may be any of these drafts, and no later one."""
+
+    koan: str
+    drafts: tuple[str, ...] = ()
+
+
+class KoanFound(Event):
+    """A draft is this koan of the log. If that was logged by its stone alone, it now has the draft's pieces."""
+
+    koan: str
+    draft: str
+
+
+class KoanSlid(Event):
+    """A koan of the log was slid whole. `facts` are the camera's reading of it, where it now stands."""
+
+    koan: str
+    facts: Facts
+
+
 class AlertDismissed(Event):
     alert: str
 
@@ -380,7 +404,8 @@ class GuessAnswered(Event):
 class QuizAnswered(Event):
     """Someone answered the quiz that `questions` and `version` name, on a finished round. It changes no game.
 
-    The `player` is None if they had no seat. In a lesson, the seat may be at another table.
+    The `player` is None if they had no seat. In a lesson, the seat may be at another table, and `pupils` are the ids
+    of those who answered.
     """
 
     round: str
@@ -388,6 +413,7 @@ class QuizAnswered(Event):
     version: int
     player: str | None
     answers: tuple[QuizAnswer, ...]
+    pupils: tuple[str, ...] = ()
 
 
 class Undone(Event):
