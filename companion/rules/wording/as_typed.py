@@ -61,17 +61,25 @@ def as_typed(text: str, language: Language) -> AsTyped:
     )
     parses = [*doubts, *_to_go_by(typed, tidied, language)]
     senses = _distinct(parses, language)
-    unlikely = bool(senses) and all(_is_unlikely(sense.formula, tidy, language) for sense in senses)
+    unlikely = bool(senses) and all(_is_unlikely(sense.formula, words, tidy, language) for sense in senses)
     return AsTyped(senses, typed, tidy, tidied, unlikely)
 
 
-def _is_unlikely(formula: Formula, words: Words, language: Language) -> bool:
-    """Whether loose words have an absurd meaning, or words that are easily misread have a clause that tells nothing."""
+def _is_unlikely(formula: Formula, words: Words, tidy: Words, language: Language) -> bool:
+    """Whether loose words have an absurd meaning, or words that are easily misread have a clause that tells nothing.
+
+    Explicit words may say anything, and so may those that the meaning's own read-back has.
+    """
     everyday = everyday_of(language)
-    risky = everyday.finds("easily_misread", words)
+    risky = everyday.finds("easily_misread", tidy)
     if is_absurd(formula):
-        return risky or not symbols_of(words) <= everyday.lists.words("explicit")
-    return risky and has_idle_part(formula, language) and not absent_trait(formula, language)
+        odd = risky or not symbols_of(tidy) <= everyday.lists.words("explicit")
+    else:
+        odd = risky and has_idle_part(formula, language) and not absent_trait(formula, language)
+    if not odd:
+        return False
+    own = re.findall(r"\w+", read_back(formula, language.phrasebook).lower())
+    return not {*filter(str.isalpha, words)} <= {*own, "a", "an"}
 
 
 def _contradicts_itself(formula: Formula) -> bool:

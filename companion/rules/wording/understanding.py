@@ -11,7 +11,7 @@ from companion.rules.wording.as_typed import AsTyped, absent_trait, as_typed
 from companion.rules.wording.attempts import Attempts
 from companion.rules.wording.everyday import everyday_of, text_of, words_of
 from companion.rules.wording.gist import key_words, try_gist
-from companion.rules.wording.oddities import has_clash, has_idle_part, is_absurd
+from companion.rules.wording.oddities import has_idle_part, is_absurd
 from companion.rules.wording.patterns import Words, symbols_of
 
 #: A longer text is tidied, but its meaning is not guessed at.
@@ -32,12 +32,12 @@ def understand(text: str, language: Language, guess: bool) -> tuple[Formula, int
     playable = [sense for sense in taken.senses if not absent_trait(sense.formula, language)]
     if not playable:
         raise _not_in_play(absent_trait(taken.senses[0].formula, language))
-    playable = [sense for sense in playable if not has_clash(sense.formula)] or playable
     playable.sort(key=lambda sense: (is_absurd(sense.formula), constant_verdict(sense.formula, language) is not None))
-    readings = offers.readings(playable, max(sum(not is_absurd(sense.formula) for sense in playable), 1), language)
+    # An absurd sense is shown only where the question would otherwise have one answer.
+    shown = [sense for rank, sense in enumerate(playable) if rank < 2 or not is_absurd(sense.formula)]
     meanings = taken.tidied.meanings or taken.typed.meanings
     asked = language.reworded(question(meanings if len(meanings) >= len(taken.senses) else ())) or question(())
-    raise AmbiguousRuleError(asked if readings[1:] else _did_you_mean(1), readings=readings)
+    raise AmbiguousRuleError(asked, readings=offers.readings(shown, offers.MOST_OFFERS, language))
 
 
 def _not_in_play(colour: str | None) -> RuleError:
