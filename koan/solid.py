@@ -83,7 +83,7 @@ class Solid:
     def tip(self) -> Floats:
         return self.vertices[4, :]
 
-    @property
+    @cached_property
     def centre(self) -> Floats:
         """(3,): the centre of mass of the four walls."""
         return self.base + self.axis * (self.size.height_mm / 3)

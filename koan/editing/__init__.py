@@ -2,7 +2,8 @@
 
 An edit changes what was asked and as little else as it can: other touches and rays are kept, and no new ones come
 about. Only `place`, `turn` and `slide` let the facts fall as they may. An overruled fact stands until one of its
-pieces is moved. Pieces are named by index, and each function raises `InputError` if it cannot do as asked.
+pieces is moved, and a piece is `pose_unsure` until it is. Pieces are named by index, and each function raises
+`InputError` if it cannot do as asked.
 """
 
 from collections.abc import Set
@@ -25,6 +26,7 @@ from koan.geometry import derive
 from koan.geometry.claims import Claim, Related, pieces_in, with_claims
 from koan.posing.blueprint import blueprint_of
 from koan.posing.builders import flat, upright
+from koan.posing.layout import unsure_pieces, with_unsure
 from koan.posing.shown import posed as posed
 from koan.posing.shown import poses_for
 from koan.solid import Solid
@@ -207,7 +209,8 @@ def overrule(koan: Koan, claim: Claim) -> Koan:
 
 
 def clear_overrules(koan: Koan) -> Koan:
-    return derive(poses_for(koan))
+    solids = poses_for(koan)
+    return with_unsure(derive(solids), unsure_pieces(koan, solids))
 
 
 def lost_touches_and_rays(before: Koan, after: Koan, removed: Set[int] = frozenset()) -> list[Related]:
@@ -225,9 +228,9 @@ def lost_touches_and_rays(before: Koan, after: Koan, removed: Set[int] = frozens
     ]
 
 
-def check_in_set(koan: Koan, stash: Stash, before: Koan | None = None) -> None:
-    """Raises `InputError` if a koan needs pieces that the set lacks. Those that it had `before` may stay."""
-    for colour, size in pieces_used([koan]) - (stash.free() | pieces_used([before] if before else [])):
+def check_in_set(koan: Koan, stash: Stash, *before: Koan | None) -> None:
+    """Raises `InputError` if a koan needs pieces that the set lacks. Those of what it was `before` may stay."""
+    for colour, size in pieces_used([koan]) - (stash.free() | pieces_used(filter(None, before))):
         if colour not in stash.colours:
             raise InputError(f"This table’s set has no {colour} pieces; use {', '.join(stash.colours)}.")
         raise InputError(f"This table’s set has only {stash.copies} of the {size} {colour}; use another piece.")

@@ -14,6 +14,7 @@ from koan.geometry import derive, ray_depth_mm
 from koan.geometry.claims import Claim, Related, overruled, pieces_in, renumbered, with_claims
 from koan.posing.builders import beside
 from koan.posing.clusters import foot_of
+from koan.posing.layout import unsure_pieces, with_unsure
 from koan.posing.placing import APART_MM
 from koan.posing.shown import posed, poses_for
 from koan.reading import Alternative, Reading
@@ -27,11 +28,13 @@ def merge(first: Koan, second: Koan) -> Koan:
     """
     check_count(len(first) + len(second))
     here, there = list(poses_for(first)), list(poses_for(second))
+    unsure = unsure_pieces(first, here) | {len(first) + index for index in unsure_pieces(second, there)}
     # Readings of neighbours may overlap by a millimetre or two.
     if not (first.solids and second.solids) or collide(here, there, 3.0):
         there = _out_of_the_way(there, here)
+        unsure.update(range(len(first), len(first) + len(second)))
     stated = [*overruled(posed(first)), *(_shifted(claim, len(first)) for claim in overruled(posed(second)))]
-    return with_claims(derive(here + there), stated)
+    return with_claims(with_unsure(derive(here + there), unsure), stated)
 
 
 def _shifted(claim: Claim, by: int) -> Claim:
@@ -129,7 +132,9 @@ def _subset(koan: Koan, indices: list[int]) -> Koan:
 
 def _without_relations(pieces: Iterable[Piece]) -> Koan:
     return Koan(
-        tuple(Piece(each.colour, each.size, each.orientation, each.grounded, pose=each.pose) for each in pieces)
+        tuple(
+            Piece(p.colour, p.size, p.orientation, p.grounded, pose=p.pose, pose_unsure=p.pose_unsure) for p in pieces
+        )
     )
 
 

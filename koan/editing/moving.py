@@ -16,6 +16,7 @@ from koan.geometry.stability import CLASH_MM, clash_mm
 from koan.posing.blueprint import blueprint_of
 from koan.posing.builders import beside
 from koan.posing.clusters import foot_of, moved_to, slid_clear
+from koan.posing.layout import unsure_pieces, with_unsure
 from koan.posing.shown import poses_for
 from koan.solid import Solid
 
@@ -45,6 +46,7 @@ def place(koan: Koan | None, moves: Mapping[int, Solid]) -> Koan:
         if any(clash_mm(solid, other) > _PLACING_SLACK_MM for j, other in placed.items() if j not in moves):
             raise ImpossibleKoanError(f"There is no room for the {solid.size} {solid.colour} there; move it aside.")
     claims = differences(derive_cached(solids), koan) if koan else []
+    result = with_unsure(result, unsure_pieces(koan, solids) - moves.keys()) if koan else result
     slid = {i for i in moves if only_slid(i)}
     return with_claims(result, [each for each in claims if (of := pieces_in(each)).isdisjoint(moves) or of <= slid])
 
@@ -108,4 +110,5 @@ def collide(these: list[Solid], those: list[Solid], depth_mm: float = CLASH_MM) 
 def _moved(koan: Koan, solids: tuple[Solid, ...], moves: dict[int, Solid]) -> Koan:
     """The koan after `moves`, without overruled facts between a piece that moved and one that did not."""
     claims = [each for each in differences(derive(solids), koan) if len({i in moves for i in pieces_in(each)}) == 1]
-    return with_claims(derive([moves.get(i, solid) for i, solid in enumerate(solids)]), claims)
+    moved = derive([moves.get(i, solid) for i, solid in enumerate(solids)])
+    return with_claims(with_unsure(moved, unsure_pieces(koan, solids) - moves.keys()), claims)

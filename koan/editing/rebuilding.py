@@ -13,7 +13,7 @@ from koan.geometry.stability import CLASH_MM, clash_mm
 from koan.posing.blueprint import Blueprint, Column, Pair, blueprint_of
 from koan.posing.builders import PieceKind
 from koan.posing.clusters import Members, Placed, build_cluster, moved_to
-from koan.posing.layout import QUICK_EFFORT, lay_out, rearrange
+from koan.posing.layout import QUICK_EFFORT, lay_out, rearrange, unsure_pieces, with_unsure
 from koan.posing.shown import poses_for
 from koan.serial import MAX_PIECES
 from koan.solid import Solid
@@ -46,6 +46,7 @@ class Rebuild:
 
     def __init__(self, koan: Koan) -> None:
         self.solids = poses_for(koan)
+        self._unsure = unsure_pieces(koan, self.solids)
         seen = derive_cached(self.solids)
         self._before = before = blueprint_of(seen)
         self.kinds: dict[int, PieceKind] = dict(enumerate(before.kinds))
@@ -135,8 +136,16 @@ class Rebuild:
                 solids = layout.solids
             solids = solids or _in_place(blueprint, kept, starts)
             if solids:
-                return with_claims(derive_cached(solids), [renumbered(claim, new) for claim in self.claims])
+                unsure = {index for old, index in new.items() if self._is_guessed(old, solids[index])}
+                claims = [renumbered(claim, new) for claim in self.claims]
+                return with_claims(with_unsure(derive_cached(solids), unsure), claims)
         raise ImpossibleKoanError(failure)
+
+    def _is_guessed(self, index: int, solid: Solid) -> bool:
+        """Whether a piece that was not asked to move has the app's pose: from before, or since it had to make room."""
+        if index >= len(self.solids) or index in self.loose:
+            return False
+        return index in self._unsure or (self._is_unchanged(index) and solid.pose != self.solids[index].pose)
 
     def _numbering(self) -> dict[int, int]:
         return {old: new for new, old in enumerate(self.kinds)}

@@ -42,6 +42,16 @@ def with_poses(koan: Koan, solids: Sequence[Solid]) -> Koan:
     return Koan(tuple(p if p.pose == at.pose else replace(p, pose=at.pose, pose_unsure=True) for p, at in pairs))
 
 
+def unsure_pieces(koan: Koan, solids: Sequence[Solid]) -> set[int]:
+    """The pieces whose poses are the app's guess, once the koan is shown at these."""
+    return {index for index, piece in enumerate(with_poses(koan, solids)) if piece.pose_unsure}
+
+
+def with_unsure(koan: Koan, pieces: Set[int]) -> Koan:
+    """The koan with these pieces `pose_unsure` too."""
+    return Koan(tuple(replace(p, pose_unsure=True) if i in pieces else p for i, p in enumerate(koan)))
+
+
 def lay_out(koan: Koan, effort: int = EFFORT, on_tip: frozenset[int] = frozenset()) -> Layout:
     """Poses for a koan's facts, whatever poses it has. `exact` refers to its blueprint, not to overruled facts.
 

@@ -118,8 +118,8 @@ class Space:
         return [self._slack(index) for index in range(len(self._pieces))]
 
     @cached_property
-    def _centres(self) -> list[list[float]]:
-        return [solid.centre[:2].tolist() for solid in self.solids]
+    def _centres(self) -> list[complex]:
+        return [complex(*solid.centre[:2]) for solid in self.solids]
 
     def _slack(self, index: int) -> tuple[float, float]:
         piece = self._pieces[index]
@@ -185,12 +185,17 @@ class Space:
         return _positive(TIPS_MM - math.dist(self.solids[a].tip, self.solids[b].tip), self._slack_mm(a, b))
 
     def _between(self, middle: int, a: int, b: int) -> Finding:
-        if len({self.axes[index] for index in (middle, a, b)}) < 3:
+        if a > b:
+            return self.find(SpaceFact(SpaceWord.BETWEEN, (middle, b, a)))
+        if len({self.axes[middle], self.axes[a], self.axes[b]}) < 3:
             return Finding(False)
-        slack = math.hypot(self._slack_mm(middle), max(self._slack_mm(a), self._slack_mm(b)))
-        (x, y), (u, v), (far_u, far_v) = (self._centres[index] for index in (middle, a, b))
+        slack = math.hypot(self._slacks[middle][0], max(self._slacks[a][0], self._slacks[b][0]))
+        # Most pieces are too far to one side of the line, or past one of its ends, to be worth measuring.
+        start = self._centres[a]
+        line = self._centres[b] - start
+        offset = (self._centres[middle] - start) / line * abs(line) if line else 0j
         reach = self._pieces[middle].size.height_mm + slack
-        if abs((far_u - u) * (y - v) - (far_v - v) * (x - u)) > reach * math.hypot(far_u - u, far_v - v):
+        if abs(offset.imag) > reach or not -reach <= offset.real <= abs(line) + reach:
             return Finding(False)
         return _positive(between_mm(self.solids[middle], self.solids[a], self.solids[b]), slack)
 

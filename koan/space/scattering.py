@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from functools import lru_cache
 from itertools import product
 from random import Random
 
@@ -16,6 +17,7 @@ _HEADINGS = (0, 0, 0, 1, 2, 2, 4, 4, 6, 7)
 _TIP_TO_TIP_SHARE = 0.2
 
 
+@lru_cache(maxsize=32)
 def scattered(koan: Koan) -> tuple[Solid, ...]:
     """Each stack or lone piece on a grid. The same pieces always get the same places, which ignore touches and rays."""
     solids = list(solids_as_stated(koan))

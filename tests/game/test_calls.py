@@ -94,3 +94,15 @@ def test_a_picture_taken_again_for_a_call_takes_the_first_ones_place(again, vote
     play.vote(a=WHITE)
     second = play.see(sighting(reading(again)))
     assert (play.round.call.koan, [*play.round.drafts], len(play.round.call.votes)) == (second, [second], votes)
+
+
+def test_votes_on_a_discarded_koan_pay_nobody_for_another():
+    play = mondo_on(seen := sighting(reading("r2")))
+    spare = play.build("g2")
+    play.vote(a=WHITE, b=BLACK)
+    play.do(drafts.discard, seen.id)
+    with pytest.raises(IllegalMoveError, match="show this one as the one called"):
+        play.do(marking.mark, spare, BLACK)
+    play.do(calls.aim, play.round.call.id, spare)
+    play.do(marking.mark, spare, BLACK)
+    assert play.stones == [0, 0, 0]

@@ -8,11 +8,12 @@ import pytest
 
 from companion.game import events, referee
 from companion.game.advice import advise
+from companion.game.errors import IllegalMoveError
 from companion.game.history import History
-from companion.game.moves import app_master, drafts, marking, rounds
+from companion.game.moves import app_master, drafts, marking, rounds, submissions
 from companion.game.moves.rule_choice import opening
 from companion.game.sighting import Sighting
-from companion.game.words import Mode, Settings
+from companion.game.words import CallKind, Mode, Settings
 from companion.rules import Level, Style
 from companion.teaching.analysis.debrief import debrief
 from companion.teaching.analysis.hints import hints
@@ -60,6 +61,17 @@ def test_the_master_alone_is_asked_about_a_close_call_even_once_the_drawing_is_c
     assert "space" not in play.round.drafts[koan].public_facts.data
 
 
+def test_an_answer_during_a_mondo_changes_nothing_that_students_have():
+    play = opened()
+    koan = play.see(photographed(14.123))
+    play.do(marking.call, CallKind.MONDO, "a")
+    play.vote(a=WHITE)
+    public, facts = play.public(), play.round.called_koan.public_facts
+    play.do(drafts.answer, koan, referee.ruling(play.game, play.round.called_koan).question.fact, False)
+    assert public["call"]["koan"]["drawing"]
+    assert (play.public(), play.round.called_koan.public_facts) == (public, facts)
+
+
 def test_a_typed_koan_has_no_verdict_until_the_master_answers():
     play = opened()
     play.do(drafts.add, [parse_koan("flat r1, flat b1")])
@@ -80,6 +92,14 @@ def test_the_app_as_master_gives_its_stone_by_the_drawing(seen):
     game = app_table(RULE).game
     assert (referee.certain_stone(game, seen) is WHITE) == referee.rule_of(game.round.rule, game).holds(seen.facts.koan)
     assert referee.ruling(game, seen).certain
+
+
+def test_a_student_cannot_state_a_direction_that_the_drawing_does_not_show():
+    play = app_table(RULE)
+    play.take(app_master.begin(play.game, play.round.rule, turned(0), turned(90)))
+    play.do(submissions.submit, "a", [built := Sighting.stated(turned(90))])
+    with pytest.raises(IllegalMoveError, match="no such question"):
+        play.do(submissions.answer, "a", built.id, Fact("same_way 0 1", 0), True)
 
 
 @pytest.mark.parametrize("rule", [RULE, "a piece is between two others"])

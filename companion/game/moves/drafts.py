@@ -9,6 +9,7 @@ from companion.game.events import Event
 from companion.game.fold import apply_all
 from companion.game.matching import find_twins, looks_like, seen_before
 from companion.game.moves import calls, marking
+from companion.game.moves.piece_set import require_in_set
 from companion.game.sighting import Facts, Overview, Sighting
 from companion.game.state import Game
 from companion.game.state.koans import MarkedKoan
@@ -67,6 +68,8 @@ def add(game: Game, koans: Sequence[AnyKoan], origin: Origin = Origin.EDITOR) ->
     _require_open(game)
     if len(game.round.drafts) + len(koans) > MAX_DRAFTS:
         raise IllegalMoveError(_TOO_MANY)
+    for koan in koans if origin is Origin.EDITOR else ():
+        require_in_set(game, koan)
     added = tuple(Sighting.stated(koan, origin) for koan in koans)
     is_called = origin is Origin.EDITOR and len(added) == 1 and game.round.call and not game.round.called_koan
     return [events.DraftsChanged(added), *(calls.aim_at(game, added[0].id) if is_called else ())]
@@ -199,6 +202,7 @@ def confirm(game: Game, koan: str) -> list[Event]:
 
 
 def restate(game: Game, koan: str, facts: AnyKoan) -> list[Event]:
+    require_in_set(game, facts, game.round.require_koan(koan))
     return calls.revise(game, koan, Facts.stated(facts), confirmed=True)
 
 

@@ -7,12 +7,12 @@ from companion.game.errors import IllegalMoveError
 from companion.game.events import Event
 from companion.game.fold import apply_all
 from companion.game.moves import calls, marking
+from companion.game.moves.piece_set import require_in_set
 from companion.game.moves.seating import require_floor
 from companion.game.sighting import Facts, Sighting
 from companion.game.state import Game, student_permissions
 from companion.game.words import CallKind, Mode, Origin
-from koan.core import Koan
-from koan.errors import InputError
+from koan.core import SpaceFact
 from koan.reading import Answer, Fact
 from koan.variants import AnyKoan
 
@@ -27,7 +27,7 @@ def submit(game: Game, player: str, koans: Sequence[Sighting]) -> list[Event]:
     game.require_unsolved(player)
     for koan in koans:
         if koan.facts and koan.origin is Origin.EDITOR:
-            _require_in_set(game, koan.facts.koan)
+            require_in_set(game, koan.facts.koan)
     return [events.KoansBrought(player, tuple(koans[:MAX_SUBMITTED]))]
 
 
@@ -90,8 +90,9 @@ def choose(game: Game, player: str, koan: str) -> list[Event]:
 def answer(game: Game, player: str, koan: str, fact: Fact, value: Answer) -> list[Event]:
     """Settles one doubt. All are asked about, whatever the rule, so the reading is trusted once none is left."""
     reading = _checked(game, player, koan).reading
-    if not reading:
-        raise IllegalMoveError("There is no question about that koan; carry on.")
+    # Directions and distances go by the drawing, so no student is asked about them.
+    if not reading or SpaceFact.from_code(fact.name):
+        raise IllegalMoveError("There is no such question about that koan; carry on.")
     narrowed = reading.given(fact, value)
     return [events.KoanRevised(koan, Facts.of(narrowed), confirmed=narrowed.sure)]
 
@@ -105,8 +106,7 @@ def confirm(game: Game, player: str, koan: str) -> list[Event]:
 
 def restate(game: Game, player: str, koan: str, facts: AnyKoan) -> list[Event]:
     game.require_play()
-    student_permissions.require_own(game, player, koan)
-    _require_in_set(game, facts)
+    require_in_set(game, facts, student_permissions.require_own(game, player, koan))
     return calls.revise(game, koan, Facts.stated(facts), confirmed=True)
 
 
@@ -115,11 +115,3 @@ def _checked(game: Game, player: str, koan: str) -> Sighting:
     if not game.round.master.is_app:
         raise IllegalMoveError("The master checks readings at this table; just send the koan.")
     return student_permissions.require_own(game, player, koan)
-
-
-def _require_in_set(game: Game, koan: AnyKoan) -> None:
-    """Refuses a koan beyond the set, which the app would hold against a guess that is right within it."""
-    stash = game.settings.stash
-    if game.round.master.is_app and isinstance(koan, Koan) and not stash.can_build(koan):
-        pieces = f"{stash.copies} of each size in {', '.join(stash.colours)}"
-        raise InputError(f"This table’s set has {pieces}; build the koan from those.")

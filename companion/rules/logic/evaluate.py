@@ -275,7 +275,7 @@ def steps_of(node: Node) -> int:
     """The steps that it takes to try a formula once, apart from its loops."""
     return sum(
         _MEASURING_STEPS
-        if isinstance(each, MultiRel)
+        if isinstance(each, MultiRel) or (isinstance(each, Rel) and each.link.measured)
         else _LINE_STEPS
         if isinstance(each, Tally) and each.measure == "line"
         else 1

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property
 
+from companion.rules.errors import TooCostlyError
 from companion.rules.logic import Formula, Link, Trait, is_measured, primitives
 from companion.rules.logic.base_vocabulary import BEFORE
 from companion.rules.logic.evaluate import Unsure, World, bits, mask
@@ -14,6 +15,8 @@ from koan.space import Poses, Space
 from koan.space.outcomes import DoubtedKoan, OpenFactError
 from koan.words import Colour, Orientation, Size
 
+#: A larger koan has too many pairs and threes to measure. A koan that is given by hand has at most 30 pieces.
+MOST_MEASURED = 36
 #: The values, in the order in which they are numbered after a koan's pieces.
 VALUES = tuple(value for aspect in words.ASPECTS for value in aspect.values)
 _PLACES = {value.name: place for place, value in enumerate(VALUES)}
@@ -38,6 +41,8 @@ class KoanWorld(World):
 
     @cached_property
     def _space(self) -> Space:
+        if self.size > MOST_MEASURED:
+            raise TooCostlyError
         return Space(self.koan, self.koan.poses if isinstance(self.koan, DoubtedKoan) else Poses.AS_DRAWN)
 
     def measure(self, link: Link, items: tuple[int, ...]) -> bool:

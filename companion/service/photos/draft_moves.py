@@ -7,6 +7,7 @@ from companion.game import identity
 from companion.game.errors import IllegalMoveError
 from companion.game.events import Event, KoanRevised
 from companion.game.moves import drafts, submissions
+from companion.game.moves.piece_set import require_in_set
 from companion.game.sighting import Facts, Overview, Sighting
 from companion.game.state import Game
 from companion.game.table import Attachments, Change
@@ -114,6 +115,8 @@ def bring_picture(student: Student, cropped: CroppedKoans) -> Change:
 def replace_drafts(store: Store, snapshot: Snapshot, replaced: Sequence[str], koans: Sequence[Koan]) -> Change:
     """Puts koans that the master confirmed in the editor in the place of some drafts."""
     old = [snapshot.game.round.require_unmarked(koan) for koan in replaced]
+    for koan in koans:
+        require_in_set(snapshot.game, koan, *old)
     return _regrouped(
         store, snapshot, replaced, [_placed(snapshot.game.round.unmarked.overview, koan, old) for koan in koans]
     )

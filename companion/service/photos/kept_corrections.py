@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import reduce
+from itertools import product
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -22,7 +23,10 @@ from companion.service.photos.cropped_koans import CroppedKoans
 from companion.service.photos.crops import opened, with_photos
 from companion.service.photos.joining import key_offset
 from companion.service.photos.outlines import lies_as_read, solids_in
+from koan.core import Koan
 from koan.editing.joining import inseparable_groups
+from koan.geometry.space import angle_deg
+from koan.posing.layout import with_unsure
 from koan.reading import Reading
 from koan.solid import Solid
 from vision.table import SUPPLY, UNCLEAR_GROUPING
@@ -35,6 +39,8 @@ _LEAST_SHARE = 0.5
 _LEAST_AGREEING = 3
 _FEW_PIECES = 12
 _SAME_PLACE_MM = 12.0
+# A piece that is further than this from where it was, or turned by more, may have other directions and distances.
+_NUDGED_MM, _NUDGED_DEG = 2.0, 4.0
 #: How likely a koan is to be as the master said, where a new picture differs: if it lies as it did, and if not.
 _UNCHANGED, _UNCHANGED_THOUGH_MOVED = 0.6, 0.3
 
@@ -225,6 +231,7 @@ def _corrected(old: Sighting, new: Sighting, matches: Sequence[Match]) -> Sighti
     slide = _slide(matches)
     said = slide.reading(regrouping.in_its_place(old))
     places = [*solids_in(said), *solids_in(slide.reading(raw))]
+    said = _unsure_where_nudged(said, [each for each in solids_in(seen) if not _has_pose_of_any(each, places)])
     still = {each.new.solid for each in matches if each.is_unmoved}
     is_in_place = all(each in still or any(_is_at(each, place) for place in places) for each in solids_in(seen))
     is_misread_as_before = alike(seen.koan, raw.koan) and not any(alike(said.koan, each.koan) for each in raw.plausible)
@@ -244,6 +251,22 @@ def _slide(matches: Sequence[Match]) -> Slide:
 
 def _is_at(solid: Solid, other: Solid) -> bool:
     return math.dist(solid.centre[:2], other.centre[:2]) <= _SAME_PLACE_MM and bool(solid.axis @ other.axis > 0.85)
+
+
+def _has_pose_of_any(solid: Solid, others: Iterable[Solid]) -> bool:
+    near = (each for each in others if math.dist(solid.centre[:2], each.centre[:2]) <= _NUDGED_MM)
+    return any(angle_deg(solid, each, from_above=False) <= _NUDGED_DEG for each in near)
+
+
+def _unsure_where_nudged(said: Reading, nudged: Sequence[Solid]) -> Reading:
+    """What the master said, with no trust in the old poses of pieces that the new picture has a little elsewhere."""
+
+    def doubted(koan: Koan) -> Koan:
+        pairs = product(enumerate(koan.solids or ()), nudged)
+        near = {i for (i, own), seen in pairs if math.dist(own.centre[:2], seen.centre[:2]) <= _SAME_PLACE_MM}
+        return with_unsure(koan, near)
+
+    return replace(said, alternatives=tuple(replace(each, koan=doubted(each.koan)) for each in said.alternatives))
 
 
 def _either(said: Reading, seen: Reading, chance: float) -> Reading:

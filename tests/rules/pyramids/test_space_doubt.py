@@ -6,16 +6,18 @@ from dataclasses import replace
 
 import pytest
 
-from companion.rules import Outcome, Style, parse_rule, review, settle
+from companion.rules import Outcome, Style, TooCostlyError, parse_rule, review, settle
 from companion.rules.logic.normal import join
 from companion.rules.openings import split_pair
 from companion.rules.pyramids.building import can_stand
 from companion.rules.pyramids.search import PyramidProblem, _SmallestKoan
 from companion.rules.pyramids.vocabulary import PyramidVocabulary
 from companion.rules.solver.process import solving
+from koan import editing
 from koan.core import Koan, Relation, SpaceFact
+from koan.editing.joining import join_in_place, split_reading
 from koan.errors import InputError
-from koan.geometry import derive
+from koan.geometry import derive, effort
 from koan.geometry.claims import Oriented, Related, with_claims
 from koan.notation import parse_koan
 from koan.posing.builders import flat, upright
@@ -199,6 +201,56 @@ def test_questions_about_a_koan_without_poses_come_to_an_end(text, answer):
 )
 def test_a_pose_that_the_master_has_overruled_is_not_believed(koan, claim, text, certain):
     assert weigh(Reading.certain(with_claims(koan, [claim])), parse_rule(text).holds).certain == certain
+
+
+def with_a_third(koan):
+    return derive([*koan.solids, upright(GREEN, (0, -90))])
+
+
+def test_a_disputed_heading_stays_in_doubt_when_its_koan_is_parted_or_joined():
+    reading = photographed(with_a_third(turned(0)), with_a_third(turned(180)), chances=(0.7, 0.28))
+    pair, third = split_reading(reading, {12})
+    for each in (pair, photographed(join_in_place(pair.koan, third.koan, []))):
+        assert not weigh(each, SAME_WAY.holds).certain
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda koan: editing.set_size(koan, 2, Size.SMALL),
+        lambda koan: editing.remove(koan, 2),
+        lambda koan: editing.add(koan, *GREEN),
+        lambda koan: editing.slide(koan, 2, 5, 0),
+        lambda koan: editing.place(koan, {3: upright(GREEN, (300, 300))}),
+        lambda koan: editing.split(koan, {2})[0],
+        lambda koan: editing.merge(koan, derive([upright(GREEN, (300, 300))])),
+        editing.clear_overrules,
+    ],
+)
+def test_an_edit_of_one_piece_makes_the_others_poses_no_surer_and_no_less_sure(edit):
+    for koan, certain in ((parse_koan("flat r2, flat b2, g2"), False), (with_a_third(turned(0)), True)):
+        assert weigh(Reading.certain(edit(koan)), SAME_WAY.holds).certain == certain
+
+
+def test_pieces_that_a_person_has_turned_are_where_they_were_put():
+    koan = editing.turn(editing.turn(parse_koan("flat r2, flat b2"), 0, 15), 1, 15)
+    assert weigh(Reading.certain(koan), SAME_WAY.holds).certain
+
+
+def test_the_app_does_not_know_how_two_koans_lie_once_it_has_put_one_beside_the_other():
+    koan = editing.merge(derive([flat(RED)]), derive([flat(BLUE)]))
+    assert not weigh(Reading.certain(koan), SAME_WAY.holds).certain
+
+
+def test_a_koan_past_the_limit_is_refused_before_anything_is_measured():
+    solids = [upright((RED, BLUE)[index % 2], (index % 6 * 60, index // 6 * 60)) for index in range(37)]
+    rule, koan = parse_rule("a red is the closest piece to a blue"), derive(solids)
+    measurements = []
+    with effort.counted(measurements.append), pytest.raises(TooCostlyError):
+        weigh(Reading.certain(koan), rule.holds)
+    assert not measurements
+    assert parse_rule("it has a red").holds(koan)
+    assert parse_rule("six pieces are in a line").holds(derive(solids[:36]))
 
 
 @pytest.mark.parametrize(

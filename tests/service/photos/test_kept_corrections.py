@@ -75,6 +75,16 @@ def test_a_confirmation_is_kept_when_one_koan_is_photographed_twice(master, soli
     assert (kept["verdict"], kept["trusted"], kept["id"] != draft["id"]) == ("black", True, True)
 
 
+@pytest.mark.parametrize(("degrees", "verdict"), [(2, "white"), (28, None)])
+def test_a_confirmed_direction_is_not_kept_once_the_piece_is_turned(app, degrees, verdict):
+    master = Master.of(app, "a red points the same way as a blue")
+    red = flat("r2", -20, 0, 0)
+    [draft] = master.sees(seen([red, flat("b2", -20, 45, 2)]), calibration=CALIBRATION)
+    master.do("confirm", koan=draft["id"])
+    [again] = master.sees(seen([red, flat("b2", -20, 45, degrees)]), calibration=CALIBRATION)
+    assert again["verdict"] == verdict
+
+
 def test_a_piece_that_the_master_added_is_kept_while_the_reader_misses_it(master):
     cover = up("b3", -20, 0)
     draft, *_ = master.sees(seen([cover]), *map(seen, OTHERS))
