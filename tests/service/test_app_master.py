@@ -310,10 +310,12 @@ def test_its_counterexample_to_a_guess_about_graphs_is_a_graph(app):
     assert "**Graph 3**: `" in student.get(f"{student.api}/forum.md").text
 
 
-@pytest.mark.parametrize("notation", ["orange1", "r1, r1, r1, r1, r1, r1"])
-def test_it_takes_no_koan_from_beyond_the_set(app, notation):
+@pytest.mark.parametrize(
+    ("notation", "why"), [("orange1", "no orange pieces"), ("r1, r1, r1, r1, r1, r1", "only 5 of the small red")]
+)
+def test_it_takes_no_koan_from_beyond_the_set(app, notation, why):
     student = against_the_app(app)
-    assert "5 of each size in red" in student.attempt("call", kind="master", notation=notation).json["error"]
+    assert why in student.attempt("call", kind="master", notation=notation).json["error"]
     student.do("build", notation="r1")
     assert student.attempt("build", koan=student.view()["seat"]["bench"][0]["id"], notation=notation).status_code == 400
 

@@ -22,6 +22,7 @@ from companion.service.tables import Snapshot, Student
 from companion.store.records import Store
 from koan.core import Koan
 from koan.errors import InputError
+from koan.posing.layout import with_unsure
 from koan.words import Stone
 from vision.table import outline_px, overlap
 
@@ -137,7 +138,9 @@ def _placed(overview: Overview | None, koan: Koan, old: Sequence[Sighting]) -> S
     places = [each.place for each in old if overview and each.place and overview.shows(each)]
     box = outline_px(koan.solids, camera) if camera and koan.solids else None
     if not camera or not box or not any(overlap(box, place.box_px) for place in places):
-        return Sighting.stated(koan)
+        # A stated koan's poses count as exact, which those from a picture are not.
+        is_pictured = any(each.origin is Origin.PICTURE for each in old)
+        return Sighting.stated(with_unsure(koan, set(range(len(koan)))) if is_pictured else koan)
     facts = Facts.stated(koan).seen_from(bearing_deg(camera, box))
     place = replace(places[0], box_px=box)
     return Sighting(new_id(), Origin.PICTURE, facts, trusted=True, place=place, as_read=facts, regrouped=True)

@@ -85,6 +85,16 @@ def test_a_confirmed_direction_is_not_kept_once_the_piece_is_turned(app, degrees
     assert again["verdict"] == verdict
 
 
+def test_a_close_call_stays_one_when_a_regrouped_koan_has_no_place_in_the_picture(app):
+    master = Master.of(app, "a red points the same way as a blue")
+    pair = [flat("r2", -20, 0, 0), flat("b2", -20, 45, 14)]
+    [draft] = master.sees(seen(pair))
+    master.do(
+        "regroup", replaced=[draft["id"]], koans=[koan_to_json(derive([each.moved((200, 0, 0)) for each in pair]))]
+    )
+    assert [(each["origin"], each["verdict"]) for each in master.drafts] == [("editor", None)]
+
+
 def test_a_piece_that_the_master_added_is_kept_while_the_reader_misses_it(master):
     cover = up("b3", -20, 0)
     draft, *_ = master.sees(seen([cover]), *map(seen, OTHERS))
