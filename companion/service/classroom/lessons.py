@@ -26,6 +26,7 @@ from companion.store.secret import new_code, tidy_code
 from companion.teaching.lessons import classes, credits, erasing, playing, seating, table_changes
 from companion.teaching.lessons.model import Format, Lesson, Pupil, Seat, lesson_from_json, lesson_to_json
 from companion.teaching.lessons.upgrading import Logged, with_inferred_credits
+from companion.teaching.quizzes import setting
 from koan.errors import InputError
 
 NO_LESSON = "No lesson has that code; check it against the teacher’s screen."
@@ -104,7 +105,8 @@ class Classroom:
     def change(self, code: str, make: Callable[[Lesson], Lesson] = lambda it: it, key: str | None = None) -> Lesson:
         with self._lock:
             before = self._upgraded(self.get(code))
-            if (lesson := make(before)) != before:
+            rounds = {each.id for _, table in self.tables(before) for each in table.snapshot.game.rounds}
+            if (lesson := make(setting.without_lost(before, rounds))) != before:
                 logs = (table.between_moves().history.standing for _, table in self.tables(before))
                 lesson = credits.credited(before, self._linked(lesson), logs)
                 self._store.lessons.put(code, lesson_to_json(lesson), key)
@@ -112,7 +114,10 @@ class Classroom:
         return lesson
 
     def rename_pupil(self, code: str, pupil: str, name: str, key: str | None = None) -> None:
-        """Renames a pupil in every lesson of the class. Call it while `erasing`."""
+        """Renames a pupil in every lesson of the class, and joins their record to any under the new name.
+
+        Call it while `erasing`.
+        """
         with self._lock:
             self._spread_name(self.change(code, lambda lesson: seating.rename(lesson, pupil, name), key), pupil)
 
@@ -203,7 +208,8 @@ class Classroom:
         table = dict(self.tables(lesson))[wanted.table]
         table.act("student", key, partial(devices.claim_lesson_seat, seat=wanted.id, device=device))
         self.waiting_list.remove(lesson.code, device)
-        if len(wanted.pupils) == 1 and lesson.pupil(wanted.pupils[0]).absent:
+        # Anyone can tap a name, so during a quiz it is for the teacher to say that a pupil is back.
+        if len(wanted.pupils) == 1 and lesson.pupil(wanted.pupils[0]).absent and not lesson.running_quizzes:
             self.change(lesson.code, lambda lesson: seating.mark_absent(lesson, wanted.pupils[0], absent=False))
         return table.code
 
@@ -335,9 +341,14 @@ class Classroom:
 
     def _spread_name(self, lesson: Lesson, pupil: str) -> None:
         named = lesson.pupil(pupil)
-        for each in self.lessons_of_class(lesson):
+        # This lesson comes last, so a second run can still tell who is meant.
+        lessons = sorted(self.lessons_of_class(lesson), key=lambda each: each.code == lesson.code)
+        person = classes.person_named_as(named, lessons)
+        for each in lessons:
             if (own := classes.pupil_who_is(each, named.person)) and own.name != named.name:
                 self.change(each.code, partial(seating.rename, pupil=own.id, name=named.name))
+            if own and person != named.person:
+                self.change(each.code, partial(classes.taken_for, was=named.person, person=person))
 
     def _anonymise(self, lesson: Lesson, pupil: Pupil, snapshot: Snapshot) -> None:
         steps = list(erasing.anonymous(snapshot.history, lesson, pupil))

@@ -94,6 +94,7 @@ def table_subject(viewer: Viewer, snapshot: Snapshot) -> Subject:
     """A table to export. It is for the host, its lesson's teacher, and whoever has played there."""
     if not (viewer.has_played_at(snapshot) or viewer.is_host or viewer.teaches(snapshot.game.lesson)):
         raise ForbiddenError("Only those who have played at this table may export it; join it, or ask its master.")
+    viewer.require_no_answers(snapshot)
     record = in_class(snapshot.record, snapshot.lesson.name if snapshot.lesson else None)
     return Subject(viewer, record.code, record.name, record.opened_at, (snapshot,))
 

@@ -54,6 +54,9 @@ class Sitting:
 
     def hand_in(self, viewer: Viewer, pupil: str, quiz: Quiz, given: Sequence[Stone]) -> None:
         """Saves a pupil's one try. Sent again from the same device, it changes nothing."""
+        setting.require_running(self.set)
+        if self.lesson.pupil(pupil).absent:
+            raise ForbiddenError("That pupil is marked absent; if it is you, tell the teacher that you are back.")
         if self.lesson.pupil(pupil) not in viewer.may_answer_as(self.lesson):
             raise ForbiddenError("That name is not this device’s; answer on the device that you joined with.")
         chosen = self.set

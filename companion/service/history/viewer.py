@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from companion.service.classroom.lessons import Classroom
+from companion.service.errors import ForbiddenError
 from companion.service.tables import Snapshot
 from companion.store.records import Store
-from companion.teaching.lessons.model import Lesson, Pupil
+from companion.teaching.lessons.model import Format, Lesson, Pupil
 from companion.teaching.quizzes.answers import AnswerSheet, papers
+from companion.teaching.quizzes.setting import rounds_with_answers
 from companion.teaching.records import People
 
 
@@ -35,18 +37,22 @@ class Viewer:
         return seat.id if seat else None
 
     def may_answer_as(self, lesson: Lesson) -> list[Pupil]:
-        """The pupils of the device's seat, or if it has none, those whose own seat has no device."""
-        if (seat := self.classroom.seat_of(lesson, self.device)) and seat.pupils:
-            return [lesson.pupil(each) for each in seat.pupils]
-        held = {seat for each in self.classroom.snapshots(lesson).values() for seat in each.present}
-        taken = {pupil for seat in lesson.seats if seat.id in held and not seat.vacated for pupil in seat.pupils}
-        return [each for each in lesson.pupils if each.id not in taken]
+        """The pupils of the device's seat, or anyone where the whole class plays as one, but none who is absent."""
+        seat = self.classroom.seat_of(lesson, self.device)
+        own = [lesson.pupil(each) for each in seat.pupils] if seat else []
+        return [each for each in (lesson.pupils if lesson.format is Format.CLASS else own) if not each.absent]
 
     def sees_papers(self, snapshot: Snapshot) -> bool:
         """Whether it may see a table's marks: those who have played there may, unless they are pupils."""
         if self.is_host or self.teaches(snapshot.game.lesson):
             return True
         return not snapshot.game.lesson and self.has_played_at(snapshot)
+
+    def require_no_answers(self, snapshot: Snapshot, round_id: str | None = None) -> None:
+        """Refuses a pupil the stones of a round, or of all the table's, while they are the answers to a set quiz."""
+        found = rounds_with_answers(snapshot.lesson, snapshot.game)
+        if (round_id in found if round_id else found) and not self.sees_papers(snapshot):
+            raise ForbiddenError("That would give a quiz’s answers away; come back when the teacher has opened them.")
 
     def papers(self, snapshot: Snapshot) -> list[AnswerSheet]:
         """The quizzes handed in at a table, or none if it may not see them."""

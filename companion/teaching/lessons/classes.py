@@ -41,6 +41,19 @@ def linked(lesson: Lesson, of_class: Iterable[Lesson]) -> Lesson:
     return replace(lesson, pupils=tuple(pupils))
 
 
+def person_named_as(pupil: Pupil, of_class: Sequence[Lesson]) -> str:
+    """Who a pupil is once their name has been mended: its bearer in other lessons, unless both were ever in one."""
+    classmates = {it.person for each in of_class if pupil_who_is(each, pupil.person) for it in each.pupils}
+    namesakes = (it.person for each in of_class for it in each.pupils if name_key(it.name) == name_key(pupil.name))
+    return next((each for each in namesakes if each not in classmates), pupil.person)
+
+
+def taken_for(lesson: Lesson, was: str, person: str) -> Lesson:
+    """The lesson with the pupil who `was` one person taken to be another."""
+    pupils = tuple(replace(each, person=person) if each.person == was else each for each in lesson.pupils)
+    return replace(lesson, pupils=pupils)
+
+
 def pupil_who_is(lesson: Lesson, person: str) -> Pupil | None:
     return next((each for each in lesson.pupils if each.person == person), None)
 

@@ -132,6 +132,8 @@ class Lesson:
     self_paced: bool = True
     class_id: str = ""
     quizzes: tuple[SetQuiz, ...] = ()
+    #: It counts those taken back too, so that a page left open cannot answer a later quiz of the same number.
+    quizzes_set: int = 0
     clock: Clock = field(default_factory=Clock)
 
     @property
@@ -224,7 +226,11 @@ class Lesson:
     def shows(self, rule: str | None) -> bool:
         """Whether anyone may see a rule: it is released, and no quiz on it is being answered."""
         is_released = any(each.id == rule and each.released for each in self.rules)
-        return is_released and not any(quiz.rule == rule for quiz in self.running_quizzes)
+        return is_released and not self.is_quizzing(rule)
+
+    def is_quizzing(self, rule: str | None) -> bool:
+        """Whether a set quiz on a rule is being answered."""
+        return any(quiz.rule == rule for quiz in self.running_quizzes)
 
     @property
     def running_quizzes(self) -> list[SetQuiz]:

@@ -27,8 +27,9 @@ def reached(lesson: Lesson, game: Game) -> int:
 def offers(lesson: Lesson | None, game: Game) -> dict[str, bool]:
     """What a table's pages may offer: the `next_rule` once its round is over, unless that was the `last_rule`."""
     is_last = lesson is not None and reached(lesson, game) >= len(lesson.rules)
+    may_go_on = lesson is not None and lesson.self_paced and not is_last
     return {
-        "next_rule": lesson is not None and lesson.self_paced and not is_last,
+        "next_rule": bool(lesson and may_go_on and not lesson.is_quizzing(lesson.rules[reached(lesson, game)].id)),
         "last_rule": is_last,
         "quiz": lesson is not None and lesson.format is not Format.CLASS and bool(lesson.running_quizzes),
     }
@@ -67,6 +68,8 @@ def start(
 ) -> list[Event]:
     """Ends any round in play, and begins one with a planned rule. Those `present` have a device."""
     game.require_running()
+    if lesson.is_quizzing(planned.id):
+        raise IllegalMoveError("A quiz on that rule is being taken; play it once the teacher has opened the answers.")
     by_app = lesson.format is not Format.PUPILS
     last = game.round
     master = None if by_app else next_master(game, present)
@@ -93,11 +96,10 @@ def end(game: Game) -> list[Event]:
 
 def releases(lesson: Lesson, game: Game) -> list[Event]:
     """Releases each round's rule that the lesson shows, and withholds again any that a quiz has been set on."""
-    quizzed = {each.rule for each in lesson.running_quizzes}
     made = list[Event]()
     for each in game.rounds:
         if each.secrecy.withheld and lesson.shows(each.planned):
             made.append(events.RuleReleased(each.id))
-        elif not each.secrecy.withheld and each.planned and each.planned in quizzed:
+        elif not each.secrecy.withheld and each.planned and lesson.is_quizzing(each.planned):
             made.append(events.RoundPlanned(each.id, each.planned))
     return made

@@ -10,7 +10,7 @@ from companion.teaching.lessons.swaps import rule_for_table
 
 def arrangement(lesson: Lesson, number: int, table: TableState) -> Change:
     """Seats, names and removes a table's players as the lesson has them, and releases the rules that it has."""
-    made = playing.releases(lesson, table.game)
+    made = [*playing.releases(lesson, table.game), *_closed_for_quiz(lesson, table)]
     players = {}
     for seat in (each for each in lesson.seats if each.table == number):
         known = table.players.get(seat.id)
@@ -25,9 +25,21 @@ def arrangement(lesson: Lesson, number: int, table: TableState) -> Change:
             made.append(events.PlayerLeft(seat.id))
         elif seat.vacated and seat.id == table.game.round.master.player:
             # Nobody can take a vacated seat, so the round could never have another master.
-            made += playing.end(table.game)
+            made += [each for each in playing.end(table.game) if each not in made]
             made += [rounds.move_master(table.game, by_host=False)] if known and known.device else []
     return Change(made, Attachments(players))
+
+
+def _closed_for_quiz(lesson: Lesson, table: TableState) -> list[events.Event]:
+    """Ends a round of a rule that is in a set quiz, and takes the role from a pupil who is its master.
+
+    Or the table could have each question marked, and its master could read the rule, or undo the quiz's round.
+    """
+    game = table.game
+    if not lesson.is_quizzing(game.round.planned):
+        return []
+    has_master = game.round.master.tenure in table.tenures
+    return [*playing.end(game), *([rounds.move_master(game, by_host=False)] if has_master else [])]
 
 
 def start(lesson: Lesson, planned: PlannedRule, number: int, table: TableState) -> Change:

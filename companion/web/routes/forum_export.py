@@ -11,6 +11,7 @@ from flask import Blueprint, Response, render_template, request
 from companion.game import public
 from companion.game.view_types import AskedView
 from companion.game.views.forum import Figure, as_markdown
+from companion.service.classroom.table_view import lesson_view
 from companion.service.tables import Snapshot
 from companion.web.drawings import drawing
 from companion.web.http import access
@@ -66,7 +67,7 @@ def bundle(code: str) -> Response:
 
 def _markdown(snapshot: Snapshot, place: Callable[[_File], str] | None) -> str:
     """The post. `place` puts a picture somewhere and gives its address, since a stranger cannot reach the server."""
-    view = public.public_view(snapshot.history, snapshot.names)
+    view = lesson_view(snapshot)
     return as_markdown(
         snapshot.record.name,
         view,

@@ -39,7 +39,7 @@ def move(teacher, name, to):
 def as_first_release(store, app, teacher):
     """Leaves in the store only what the first release kept of a lesson."""
     data = lesson_to_json(app.services.classroom.get(teacher.code))
-    data = {key: value for key, value in data.items() if key not in ("class_id", "quizzes", "clock")}
+    data = {key: value for key, value in data.items() if key not in ("class_id", "quizzes", "quizzes_set", "clock")}
     data["pupils"] = [{key: each[key] for key in ("id", "name", "typed")} for each in data["pupils"]]
     data["seats"] = [{key: each[key] for key in ("id", "table", "pupils", "vacated")} for each in data["seats"]]
     store.lessons.put(teacher.code, data)
@@ -179,6 +179,37 @@ def test_lessons_of_the_first_release_become_a_class(app, store, make_app):
         as_first_release(store, app, each)
     second.app = make_app()
     assert lessons_of(second, "Ada Ward") == [1, 0]
+
+
+def test_a_mended_spelling_joins_a_pupils_lessons_but_never_two_classmates(app, store):
+    first = lesson(app)
+    first.start(1)
+    build(first.admit("Ada Ward"))
+    second = another(first, like=first.code, roster=["Adda Ward", "Bo Chen"])
+    second.do("rename-pupil", pupil=second.pupil_id("Adda Ward"), name="Ada Ward")
+    assert lessons_of(second, "Ada Ward") == [1, 0]
+    second.do("rename-pupil", pupil=second.pupil_id("Bo Chen"), name="Cy Diaz")
+    assert "4 pupils, 2 lessons" in words_of(second.get(f"/lessons/{second.code}/class").text)
+    second.do("erase-pupil", pupil=second.pupil_id("Ada Ward"))
+    assert b"Ward" not in bytes_kept(store)
+
+
+def test_the_journal_the_forum_and_secret_guesses_name_whoever_acted(app):
+    teacher = lesson(app, tables=2)
+    phone = teacher.admit("Bo Chen")
+    teacher.start(1)
+    build(phone)
+    win(phone, "some piece is green")
+    move(teacher, "Ada Ward", phone.view()["seat"]["id"])
+    move(teacher, "Bo Chen", 2)
+    view = phone.view()
+    assert [line.split(" ")[0] for line in view["journal"] if line.startswith(("Ada", "Bo"))] == [
+        "Bo",
+        "Bo",
+        "Ada",  # She left her own seat.
+    ]
+    assert [(each["text"], each["player"]["name"]) for each in view["guesses"]] == [("some piece is green", "Bo C")]
+    assert "by Bo C" in download(phone, f"{phone.api}/forum.md?plain").decode()
 
 
 def test_renaming_and_erasing_reach_every_lesson_and_classmates_guesses(app, store):

@@ -7,7 +7,7 @@ import pytest
 
 from companion.store.records import Store
 from companion.web.app import create_app
-from tests.service.classroom.classes import Teacher, download, rows_of, upload, words_of
+from tests.service.classroom.classes import Teacher, download, rows_of, upload, win, words_of
 from tests.teaching.test_archive import text_of
 from tests.web.devices import Device
 from tests.web.routes import addresses
@@ -60,7 +60,9 @@ def test_no_page_gives_the_rule_or_an_answer_away_until_the_teacher_opens_them(a
     host = Device(app).as_host()
     assert not re.search("one green|QuizAnswered", text_of(download(host, f"{teacher.api}/archive")))
     assert rows_of(host, f"{teacher.api}/quizzes.csv") == []
-    other = download(Device(app), f"/l/{teacher.code}/quiz?pupil={teacher.pupil_id('José Cruz')}").decode()
+    other = download(
+        teacher.admit("José Cruz"), f"/l/{teacher.code}/quiz?pupil={teacher.pupil_id('José Cruz')}"
+    ).decode()
     assert ("Question 2" in other, [code for code in codes[1:] if code in other]) == (True, [])
 
     teacher.do("open-answers", quiz=1)
@@ -123,3 +125,71 @@ def test_in_a_whole_class_lesson_pupils_say_who_they_are(app):
     ]
     teacher.do("open-answers", quiz=1)
     assert "Who is answering?" in phone.get(f"/t/{teacher.desk['tables'][0]['code']}/rounds/1/quiz").text
+
+
+def test_nobody_answers_for_a_pupil_who_is_absent_or_whose_seat_they_lack(app):
+    teacher = ended(app, roster="Name,Table,Team\nAda,1,x\nBo,1,x\nCy,1,\nDi,2,")
+    team, stranger = teacher.admit("Ada & Bo"), Device(app)
+    for name in ("Bo", "Cy"):
+        teacher.do("absent", pupil=teacher.pupil_id(name))
+    teacher.do("set-quiz", rule=teacher.rule_id(1), questions=2)
+    page = words_of(stranger.get(f"/l/{teacher.code}/quiz?pupil={teacher.pupil_id('Di')}").text)
+    assert ("Who are you?" in page, "Ada & Bo joined Cy Di" in page, "Question 1" in page) == (True, True, False)
+    cy = teacher.admit("Cy")
+    assert "You are marked absent" in cy.get(f"/l/{teacher.code}/quiz").text
+    tries = ((stranger, "Di"), (stranger, "Cy"), (team, "Bo"), (cy, "Cy"), (cy, "Di"))
+    assert {hand_in(teacher, device, name, 0).status_code for device, name in tries} == {403}
+    teacher.do("absent", pupil=teacher.pupil_id("Cy"), absent=False)
+    assert hand_in(teacher, cy, "Cy", 0).status_code == 200
+
+
+def test_no_table_can_have_the_questions_marked_and_a_winners_words_are_hidden(app):
+    teacher = Teacher(app).make(plan="first-game", rules=[])
+    winner, slow = teacher.admit("Zoë Müller"), teacher.admit("José Cruz")
+    teacher.start(1)
+    win(winner, "some piece is green")
+    assert "This ends the round at table 2" in teacher.get(f"/lessons/{teacher.code}/quizzes").text
+    teacher.do("set-quiz", rule=teacher.rule_id(1), questions=2)
+    assert slow.attempt("call", kind="master", notation="g1").status_code == 409
+    assert "piece is green" not in str(winner.view())
+    teacher.do("add-table")
+    assert teacher.attempt("start", rule=teacher.rule_id(1), table=3).status_code == 409
+    teacher.do("take-back-quiz", quiz=1)
+    assert "piece is green" in str(winner.view())
+    teacher.do("set-quiz", rule=teacher.rule_id(1), table=2, questions=2)
+    left_open = {"pupil": teacher.pupil_id("Zoë Müller"), "a1": "white", "a2": "white"}
+    assert [winner.post(f"{teacher.api}/quizzes/{number}", left_open).status_code for number in (1, 2)] == [409, 200]
+
+
+def test_a_pupil_master_loses_the_rule_and_a_table_the_stones_that_are_the_answers(app):
+    teacher = Teacher(app).make(format="pupils", tables=1, pyramids=False, rules=["It looks like a boat."])
+    master, pupil = teacher.admit("Zoë Müller"), teacher.admit("José Cruz")
+    teacher.register()
+    teacher.start(1)
+    master.role = "master"
+    for stone in ("white", "black", "white", "black"):
+        assert master.send_picture().status_code == 200
+        master.do("mark", koan=master.current["id"], stone=stone)
+    teacher.do("end")
+    teacher.do("set-quiz", rule=teacher.rule_id(1), questions=2)
+    assert master.get(f"{master.api}/master").status_code == 403
+    page = master.get(f"/t/{master.code}", follow_redirects=True).text
+    assert ("Take the teacher’s quiz" in page, "a boat" in page) == (True, False)
+
+    def stones():
+        paths = (f"/t/{pupil.code}/rounds/1", f"{pupil.api}/koans.csv")
+        with pupil.get(paths[0]) as replay, pupil.get(paths[1]) as sheet, pupil.get(f"{pupil.api}/forum.md") as post:
+            return replay.status_code, sheet.status_code, "Koan 3" in post.text, "marked white" in str(pupil.view())
+
+    assert stones() == (403, 403, False, False)
+    teacher.do("open-answers", quiz=1)
+    assert stones() == (200, 200, True, True)
+
+
+def test_a_quiz_whose_table_is_deleted_holds_its_rule_no_longer(app):
+    teacher = ended(app)
+    teacher.do("set-quiz", rule=teacher.rule_id(1), table=1, questions=2)
+    app.services.tables.delete(teacher.desk["tables"][0]["code"])
+    assert not teacher.board["rules"][0]["quizzed"]
+    teacher.do("release")
+    assert Device(app, teacher.desk["tables"][1]["code"]).view()["round"]["rule"]

@@ -18,6 +18,7 @@ def replay(code: str, number: int) -> str:
     """A round when `step` koans had their stones. A guess is shown with the last koan before it."""
     snapshot = access.table_at(code).snapshot
     record = record_at(snapshot, number)
+    access.viewer().require_no_answers(snapshot, record.id)
     step = min(max(request.args.get("step", 1, int), 1), len(record.koans))
     guesses = [guess for guess in record.guesses if min(max(guess.after, 1), len(record.koans)) == step]
     return render_template("history/replay.html", **about(snapshot, record), step=step, guesses=guesses)

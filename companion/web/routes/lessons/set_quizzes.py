@@ -7,6 +7,7 @@ from flask import Blueprint, Response, jsonify, render_template, request, url_fo
 
 from companion.service.fields import Text, structure_field
 from companion.service.history.set_quizzes import Sitting, sitting_of, sittings
+from companion.teaching.lessons.model import Format
 from companion.teaching.quizzes import MOST_QUESTIONS, QUESTIONS
 from companion.teaching.quizzes.answers import tally
 from companion.web.drawings import qr_uri
@@ -14,6 +15,7 @@ from companion.web.http import access
 from companion.web.http.bodies import Body, with_body
 from companion.web.http.context import Json, services
 from companion.web.routes.exports import photo_uri
+from companion.web.routes.lessons.views import seats_view
 from companion.web.routes.quizzes import Answers, given_in
 
 blueprint = Blueprint("set_quizzes", __name__)
@@ -38,9 +40,16 @@ def take(code: str) -> str:
     able = viewer.may_answer_as(lesson)
     if pupil := next((each for each in able if each.id == request.args.get("pupil") and each.id not in papers), None):
         return render_template("quizzes/set_questions.html", **page, **_shown(sitting), pupil=pupil)
-    newcomer = services().classroom.waiting_list.of_device(lesson.code, access.device())
+    classroom = services().classroom
+    is_seatless = lesson.format is not Format.CLASS and not classroom.seat_of(lesson, access.device())
     return render_template(
-        "quizzes/set_names.html", **page, able=able, done=papers.keys(), answered=answered, newcomer=newcomer
+        "quizzes/set_names.html",
+        **page,
+        able=able,
+        done=papers.keys(),
+        answered=answered,
+        newcomer=classroom.waiting_list.of_device(lesson.code, access.device()),
+        seating=seats_view(lesson, lesson.short_name_of) if is_seatless else None,
     )
 
 
@@ -76,16 +85,18 @@ def marks(code: str) -> str:
     address = access.site() + url_for(".take", code=lesson.code)
     snapshots = services().classroom.snapshots(lesson)
     finished = [(it.planned, at) for at, each in snapshots.items() for it in each.game.rounds if it.over]
+    in_play = [(it.planned, at) for at, each in snapshots.items() for it in each.game.rounds if not it.over]
+    every = sittings(services().classroom, lesson)
     settable = [
-        (position, planned, tables)
+        (position, planned, tables, [at for rule, at in in_play if rule == planned.id])
         for position, planned in enumerate(lesson.rules, 1)
         if (tables := [at for rule, at in finished if rule == planned.id])
-        and all(quiz.rule != planned.id for quiz in lesson.running_quizzes)
+        and all(each.set.opened or each.set.rule != planned.id for each in every)
     ]
     return render_template(
         "quizzes/set_marks.html",
         lesson=lesson,
-        sittings=sittings(services().classroom, lesson),
+        sittings=every,
         shown=_shown,
         tally=tally,
         settable=settable,

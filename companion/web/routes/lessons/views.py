@@ -28,6 +28,7 @@ def board_view(lesson: Lesson) -> Json:
     able = [
         snapshot.game for snapshot in tables.values() if snapshot.present or lesson.format is not Format.PUPILS
     ] or games
+    quizzes = sittings(services().classroom, lesson)
     rules = []
     for position, planned in enumerate(lesson.rules, 1):
         played = [each for each in rounds if each.planned == planned.id]
@@ -36,7 +37,7 @@ def board_view(lesson: Lesson) -> Json:
                 "id": planned.id,
                 "position": position,
                 "released": planned.released,
-                "quizzed": any(quiz.rule == planned.id for quiz in lesson.running_quizzes),
+                "quizzed": any(each.set.rule == planned.id and not each.set.opened for each in quizzes),
                 "behind": sum(playing.reached(lesson, game) < position for game in able),
                 "playing": sum(not each.over for each in played),
                 "finished": sum(each.over for each in played),
@@ -48,7 +49,7 @@ def board_view(lesson: Lesson) -> Json:
         "paused": any(game.paused for game in games),
         "begun": bool(rounds),
         "rules": rules,
-        "quizzes": [_quiz(each) for each in sittings(services().classroom, lesson)],
+        "quizzes": [_quiz(each) for each in quizzes],
         "newcomers": len(services().classroom.waiting_list.waiting(lesson.code)),
         "tables": [
             _table(lesson, number, snapshot, services().idle_clock.seconds(live[number]))
