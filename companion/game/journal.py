@@ -131,6 +131,8 @@ def _of_play(event: events.Event, game: Game, names: Mapping[str, str]) -> str:
             return f"Round {game.round.number} began, with the app as master."
         case events.MasterMoved(by_host=True):
             return "The host handed the master’s role to another device, without the rule."
+        case events.MasterMoved() if game.lesson and game.round.over:
+            return "The round is over, so the master’s page has closed."
         case events.MasterMoved():
             return f"The master’s role {'is moving to' if game.lesson else 'was recovered on'} another device."
         case events.PlayPaused():

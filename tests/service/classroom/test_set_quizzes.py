@@ -184,6 +184,7 @@ def test_a_pupil_master_loses_the_rule_and_a_table_the_stones_that_are_the_answe
     assert stones() == (403, 403, False, False)
     teacher.do("open-answers", quiz=1)
     assert stones() == (200, 200, True, True)
+    assert pupil.view()["notices"] == ["The round is over, so the master’s page has closed."]
 
 
 def test_a_quiz_whose_table_is_deleted_holds_its_rule_no_longer(app):
