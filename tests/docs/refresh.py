@@ -1,4 +1,4 @@
-"""`python -m tests.docs.refresh` rewrites docs/reference/commands.md, and adds what is new to promised.txt."""
+"""`python -m tests.docs.refresh` rewrites the manual's generated text, and adds what is new to promised.txt."""
 
 from contextlib import closing
 from pathlib import Path
@@ -6,7 +6,8 @@ from tempfile import TemporaryDirectory
 
 from companion.store.records import Store
 from companion.web.app import create_app
-from tests.docs.manual import ROOT
+from tests.docs.http_reference import PAGE, refreshed
+from tests.docs.manual import ROOT, Page
 from tests.docs.reference import reference
 from tests.docs.surface import PROMISED, promised, surface
 from tests.web.scripted import ScriptedReader
@@ -17,4 +18,5 @@ if __name__ == "__main__":
         app = create_app(store, ScriptedReader())
         with closing(app.services):
             lines = promised() | surface(app)
+            (ROOT / PAGE).write_text(refreshed(Page(PAGE).text, app), encoding="utf-8")
     PROMISED.write_text("".join(f"{line}\n" for line in sorted(lines)), encoding="utf-8")
