@@ -10,13 +10,12 @@ from flask import current_app
 from markupsafe import Markup
 
 from companion.game.advice import guess_to_advise_on
-from companion.game.public import guesses_view
 from companion.game.views.master import advice_view, master_view
 from companion.game.views.seat import seat_view
 from companion.game.words import Weather, WordStyle, terms_for
 from companion.rules import Style
 from companion.service.cameras.status import Sight
-from companion.service.classroom.table_view import public_view_of
+from companion.service.classroom.table_view import guesses_known, public_view_of
 from companion.service.tables import LiveTable, Snapshot
 from companion.web.http import access
 from companion.web.http.context import Json, services
@@ -132,7 +131,7 @@ def public_of(snapshot: Snapshot) -> Json:
 
 def _private_guesses(snapshot: Snapshot, known: Collection[str]) -> Json:
     """Takes the place of the public list, for a reader who knows some of the secret guesses."""
-    return {"guesses": guesses_view(snapshot.game.round, snapshot.names, known)} if known else {}
+    return {"guesses": guesses_known(snapshot, known)} if known else {}
 
 
 def _shared_part(snapshot: Snapshot, name: str, shared: Json) -> tuple[str, Markup]:
