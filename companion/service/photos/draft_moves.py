@@ -7,6 +7,7 @@ from companion.game import identity
 from companion.game.errors import IllegalMoveError
 from companion.game.events import Event, KoanRevised
 from companion.game.moves import drafts, submissions
+from companion.game.moves.piece_set import require_in_set
 from companion.game.sighting import Facts, Overview, Sighting
 from companion.game.state import Game
 from companion.game.table import Attachments, Change
@@ -21,6 +22,7 @@ from companion.service.tables import Snapshot, Student
 from companion.store.records import Store
 from koan.core import Koan
 from koan.errors import InputError
+from koan.posing.layout import with_unsure
 from koan.words import Stone
 from vision.table import outline_px, overlap
 
@@ -114,6 +116,8 @@ def bring_picture(student: Student, cropped: CroppedKoans) -> Change:
 def replace_drafts(store: Store, snapshot: Snapshot, replaced: Sequence[str], koans: Sequence[Koan]) -> Change:
     """Puts koans that the master confirmed in the editor in the place of some drafts."""
     old = [snapshot.game.round.require_unmarked(koan) for koan in replaced]
+    for koan in koans:
+        require_in_set(snapshot.game, koan, *old)
     return _regrouped(
         store, snapshot, replaced, [_placed(snapshot.game.round.unmarked.overview, koan, old) for koan in koans]
     )
@@ -134,7 +138,9 @@ def _placed(overview: Overview | None, koan: Koan, old: Sequence[Sighting]) -> S
     places = [each.place for each in old if overview and each.place and overview.shows(each)]
     box = outline_px(koan.solids, camera) if camera and koan.solids else None
     if not camera or not box or not any(overlap(box, place.box_px) for place in places):
-        return Sighting.stated(koan)
+        # A stated koan's poses count as exact, which those from a picture are not.
+        is_pictured = any(each.origin is Origin.PICTURE for each in old)
+        return Sighting.stated(with_unsure(koan, set(range(len(koan)))) if is_pictured else koan)
     facts = Facts.stated(koan).seen_from(bearing_deg(camera, box))
     place = replace(places[0], box_px=box)
     return Sighting(new_id(), Origin.PICTURE, facts, trusted=True, place=place, as_read=facts, regrouped=True)
