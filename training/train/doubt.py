@@ -118,7 +118,7 @@ def constants(pictures: Sequence[Sequence[Case]]) -> dict[str, list[float]]:
         in_play = prediction.facts[enc.SLOT_COLOURS].reshape(enc.SLOTS, -1)[:, list(map(enc.COLOURS.index, colours))]
         hues = [(row, colours.index(solid.colour)) for row, solid in zip(in_play, outermost_first, strict=False)]
         shape = decode.Shape(axis.posture, tuple(solid.size for solid in outermost_first))
-        shapes, _, evidence = weighed_shapes(prediction)
+        [(shapes, _, evidence)] = weighed_shapes([prediction])
         if shape in shapes:
             choices.append((evidence, shapes.index(shape)))
         if shape == shapes[0]:

@@ -38,9 +38,11 @@ class Axis:
     @cached_property
     def foot(self) -> Solid:
         """The piece whose base is furthest from the top's tip; of those level with each other, the outermost."""
+        if len(self.solids) == 1:
+            return self.top
         return max(reversed(self.solids), key=lambda solid: round(float((self.top.tip - solid.base) @ solid.axis)))
 
-    @property
+    @cached_property
     def middle(self) -> Floats:
         """(3,): halfway from the foot's base to the top's tip. The finder marks this point, and crops centre on it."""
         return (self.foot.base + self.top.tip) / 2

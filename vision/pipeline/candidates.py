@@ -1,11 +1,13 @@
 """Turns predictions into axes in space: fits each likely shape, drops doubles, and settles weird pieces on supports."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit, softmax
+from scipy.special import expit, logit
 
 from koan.geometry.distances import overlap_mm
 from koan.solid import Floats
@@ -15,7 +17,7 @@ from vision.networks.encoding import CROP_PX_PER_MM
 from vision.pipeline import decode
 from vision.pipeline.classify import Prediction
 from vision.pipeline.decode import Shape
-from vision.pipeline.fit import Fit, coloured, fit
+from vision.pipeline.fit import Fit, coloured, fit_all
 from vision.pipeline.grouping.gaps import footprint, gaps_mm
 from vision.pipeline.grouping.groups import Group, group
 from vision.pipeline.resting import HOOK_REACH_MM, lean_on_support, put_on_support
@@ -61,11 +63,12 @@ class Candidate:
 def distinct(predictions: Sequence[Prediction]) -> list[Candidate]:
     """The predictions fitted, likeliest first, less each that shows the same plastic as a likelier one."""
     kept: list[Candidate] = []
-    for prediction in sorted(predictions, key=decode.presence, reverse=True):
-        if decode.presence(prediction) > _LEAST_PRESENCE:
-            candidate = _fitted(prediction)
-            if not any(_is_double(candidate, other) for other in kept):
-                kept.append(candidate)
+    worthy = sorted((each for each in predictions if decode.presence(each) > _LEAST_PRESENCE), key=decode.presence)[
+        ::-1
+    ]
+    for candidate in map(_candidate, worthy, weighed_shapes(worthy)):
+        if not any(_is_double(candidate, other) for other in kept):
+            kept.append(candidate)
     return kept
 
 
@@ -108,20 +111,29 @@ def _takes_the_tip(rival: Candidate, candidate: Candidate) -> bool:
     return better and math.dist(rival.axis.top.base, candidate.axis.top.base) < HOOK_REACH_MM
 
 
-def weighed_shapes(prediction: Prediction) -> tuple[list[Shape], list[Fit], Floats]:
-    """The shapes worth fitting, their fits, and a row of evidence for each."""
+class WeighedShapes(NamedTuple):
+    """The shapes of one prediction that are worth fitting, their fits, and a row of evidence for each."""
+
+    shapes: list[Shape]
+    fits: list[Fit]
+    evidence: Floats
+
+
+def _worth_fitting(prediction: Prediction) -> list[tuple[float, Shape]]:
     [first, *others], presence = decode.shapes(prediction)[:_MOST_SHAPES], decode.presence(prediction)
-    chances, shapes = zip(first, *(each for each in others if each[0] * presence > _LEAST_SHAPE), strict=True)
-    fits: list[Fit] = []
-    for shape in shapes:
-        # Upright shapes are all turned alike, which saves searching again.
-        like = (each.axis for each in fits if each.axis.posture is shape.posture is Posture.UPRIGHT)
-        fits.append(fit(prediction, shape, start=next((axis.top.rotation for axis in like), None)))
-    evidence = [
-        (math.log(chance), each.match, each.drawn, shape.posture is Posture.LEANING, len(shape.sizes), shape.hides)
-        for chance, shape, each in zip(chances, shapes, fits, strict=True)
-    ]
-    return list(shapes), fits, np.array(evidence)
+    return [first, *(each for each in others if each[0] * presence > _LEAST_SHAPE)]
+
+
+def weighed_shapes(predictions: Sequence[Prediction]) -> Iterator[WeighedShapes]:
+    wanted = [(each, _worth_fitting(each)) for each in predictions]
+    fitted = iter(fit_all([(each, shape) for each, shapes in wanted for _, shape in shapes]))
+    for _, shapes in wanted:
+        fits = list(islice(fitted, len(shapes)))
+        evidence = [
+            (math.log(chance), each.match, each.drawn, shape.posture is Posture.LEANING, len(shape.sizes), shape.hides)
+            for (chance, shape), each in zip(shapes, fits, strict=True)
+        ]
+        yield WeighedShapes([shape for _, shape in shapes], fits, np.array(evidence))
 
 
 def fitted_evidence(candidate: Candidate, likelier: Sequence[Candidate]) -> Floats:
@@ -145,10 +157,10 @@ def _are_close(a: Axis, b: Axis) -> bool:
     return math.dist(a.middle, b.middle) < 70
 
 
-def _fitted(prediction: Prediction) -> Candidate:
-    shapes, fits, evidence = weighed_shapes(prediction)
+def _candidate(prediction: Prediction, weighed: WeighedShapes) -> Candidate:
+    shapes, fits, evidence = weighed
     logits = evidence @ _SHAPE_WEIGHTS + [_NEST_PRIOR * shape.hides for shape in shapes]
-    chances = softmax(logits) * (1 - _UNFORESEEN * (1 - np.exp(evidence[:, 0]).sum()))
+    chances = decode.softmax(logits) * (1 - _UNFORESEEN * (1 - np.exp(evidence[:, 0]).sum()))
     ranked = sorted(zip(chances.tolist(), fits, strict=True), key=lambda option: -option[0])
     options = tuple((chance, each.axis) for chance, each in ranked if chance > decode.NEGLIGIBLE)
     return Candidate(prediction, decode.presence(prediction), options, ranked[0][1].match, ranked[0][1].drawn)
@@ -170,7 +182,7 @@ def _is_double(candidate: Candidate, other: Candidate) -> bool:
 
 def _settled(candidate: Candidate, others: Sequence[Axis]) -> Candidate:
     """The candidate with its weird forms put on their supports, and made less likely where they have none."""
-    near = [other for other in others if np.linalg.norm(other.middle - candidate.axis.middle) < 80]
+    near = [other for other in others if math.dist(other.middle, candidate.axis.middle) < 80]
     options = []
     for chance, axis in candidate.options:
         if axis.posture is Posture.HOOKED:

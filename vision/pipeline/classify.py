@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit
 
 from calibration.camera import Bitmap, Camera
@@ -20,6 +22,9 @@ CROPS_PER_PREDICTION = 2
 _SPOTS_PER_BATCH = 4  # Larger batches are no faster, and take more memory.
 _CENTRE_PX = (enc.CROP_PX - 1) / 2
 _MARK_CELLS = enc.CROP_PX // enc.MARK_STRIDE
+_FAINTEST_LINE, _MOST_POINTS = 0.1, 300
+# Lines are two or three cells wide, so the cells of one colour of a chessboard are enough.
+_CHESSBOARD = np.indices((len(enc.Line), *[enc.CROP_PX // enc.LINE_STRIDE] * 2)).sum(0).ravel() % 2 == 0
 
 
 @dataclass(frozen=True)
@@ -39,26 +44,45 @@ class Prediction:
     marks: Floats
     carried: float = 0.0
 
-    @property
+    @cached_property
     def ends_px(self) -> Floats:
         """(2, 2): the top's tip and the foot's base, in the crop."""
         return self.facts[enc.POINTS].reshape(2, 2) * enc.POINT_UNIT_PX + _CENTRE_PX
 
-    @property
+    @cached_property
     def middle_px(self) -> Floats:
         return np.asarray(self.ends_px.mean(0))
 
-    @property
+    @cached_property
     def own_heat(self) -> float:
         """How strongly the reader marks an axis of the kind asked for, where it puts this one's middle."""
         x, y = ((self.middle_px + 0.5) // enc.MARK_STRIDE).astype(int).clip(1, _MARK_CELLS - 2)
         return float(self.marks[self.spot.mark, y - 1 : y + 2, x - 1 : x + 2].max())
 
-    @property
+    @cached_property
     def direction(self) -> Floats:
         """(3,): the axis's unit direction in the table's frame."""
         direction = self.facts[enc.DIRECTION] @ self.crop.rotation
         return np.asarray(direction / max(float(np.linalg.norm(direction)), 1e-9))
+
+    @cached_property
+    def line_points(self) -> NDArray[np.float32]:
+        """(4, n): the line, x, y and weight of each point that the reader drew, by line. The weights sum to 1."""
+        strengths = self.lines.ravel()
+        chosen = np.flatnonzero((strengths > _FAINTEST_LINE) & _CHESSBOARD)
+        chosen = np.sort(chosen[np.argsort(-strengths[chosen])[:_MOST_POINTS]])
+        lines, rows, columns = np.unravel_index(chosen, self.lines.shape)
+        x, y = (np.array([columns, rows]) + 0.5) * enc.LINE_STRIDE - 0.5
+        weights = strengths[chosen] ** 2
+        return np.array([lines, x, y, weights / max(float(weights.sum()), 1e-9)], np.float32)
+
+    def strength_at(self, cells: NDArray[np.float32]) -> float:
+        """The mean of the line maps at (lines, n, m, 2) places in them."""
+        samples = (
+            cv2.remap(line, at[..., 0], at[..., 1], cv2.INTER_LINEAR)
+            for line, at in zip(self.lines, cells, strict=True)
+        )
+        return sum(cv2.mean(each)[0] for each in samples) / len(cells)
 
     def cover_of(self, solids: Sequence[Solid]) -> float:
         """How much of the outline of some pieces the reader saw plastic in, from 0 to 1."""
@@ -67,11 +91,11 @@ class Prediction:
             cv2.fillConvexPoly(within, cv2.convexHull(self.crop.project(solid.vertices).round().astype(np.int32)), 1)
         return float(cv2.mean(cv2.resize(self.covered, within.shape), within)[0])
 
-    def peaks(self, mark: Mark, faintest: float) -> list[tuple[float, Floats]]:
-        """The heat and the place in the crop of each of the reader's marks of one kind."""
+    def peaks(self, mark: Mark, faintest: float) -> tuple[Floats, Floats]:
+        """The heat and the (n, 2) place in the crop of each of the reader's marks of one kind."""
         heat = self.marks[mark]
-        cells = np.argwhere((heat > faintest) & (heat == cv2.dilate(heat, np.ones((3, 3)))))
-        return [(float(heat[y, x]), (np.array([x, y]) + 0.5) * enc.MARK_STRIDE - 0.5) for y, x in cells]
+        rows, columns = np.nonzero((heat > faintest) & (heat == cv2.dilate(heat, np.ones((3, 3), np.uint8))))
+        return heat[rows, columns], (np.array([columns, rows]).T + 0.5) * enc.MARK_STRIDE - 0.5
 
 
 def classify(network: Network, rgb: Bitmap, camera: Camera, spots: Sequence[Spot]) -> list[Prediction]:
@@ -88,8 +112,8 @@ def classify(network: Network, rgb: Bitmap, camera: Camera, spots: Sequence[Spot
         count = len(batch)
         facts[count:, [enc.POINTS.start, enc.POINTS.start + 2, enc.DIRECTION.start]] *= -1
         mean_facts = (facts[:count] + facts[count:]).astype(float) / 2
-        mean_lines = (expit(lines[:count]) + expit(lines[count:, ..., ::-1])).astype(float) / 2
-        covered = expit(cover[:count] / 2 + cover[count:, ..., ::-1] / 2)[:, enc.COVER_SIZES].sum(1).clip(0, 1)
+        mean_lines = (np.tanh(lines[:count] / 2) + np.tanh(lines[count:, ..., ::-1] / 2)) / 4 + 0.5
+        covered = expit((cover[:count] + cover[count:, ..., ::-1])[:, enc.COVER_SIZES] / 2).sum(1).clip(0, 1)
         heat = expit(marks[:count] / 2 + marks[count:, ..., ::-1] / 2).astype(float)
         predictions += map(Prediction, batch, crops, images, mean_facts, mean_lines, covered, heat)
     return predictions

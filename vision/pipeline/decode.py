@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
-from scipy.special import expit, log_softmax, logit, logsumexp, softmax
+from scipy.special import expit, log_softmax, logit
 
 from koan.solid import Floats
 from koan.words import Colour, Size
@@ -52,6 +52,12 @@ class Description(NamedTuple):
         return cls(Shape(axis.posture, tuple(solid.size for solid in solids)), tuple(solid.colour for solid in solids))
 
 
+def softmax(logits: Floats) -> Floats:
+    """Probabilities along the last axis. SciPy's takes several times as long on arrays this small."""
+    odds = np.exp(logits - logits.max(-1, keepdims=True))
+    return np.asarray(odds / odds.sum(-1, keepdims=True))
+
+
 def likeliest(choices: Iterable[Sequence[tuple[float, _T]]], limit: int) -> list[tuple[float, tuple[_T, ...]]]:
     """The likeliest ways to take one from each of several independent (probability, choice) lists, best first."""
     ways: list[tuple[float, tuple[_T, ...]]] = [(1.0, ())]
@@ -67,7 +73,7 @@ def presence_evidence(prediction: Prediction) -> Floats:
     A hooked piece has its own four, and what its support says. The last is 1 for the support of a leaning piece.
     """
     logits = prediction.facts[enc.POSTURE]
-    terms = [logit(min(prediction.spot.heat, 0.95)), min(logsumexp(logits[1:]) - logits[Posture.NONE], 9.0)]
+    terms = [logit(min(prediction.spot.heat, 0.95)), min(np.logaddexp.reduce(logits[1:]) - logits[Posture.NONE], 9.0)]
     terms += [logit(min(max(prediction.own_heat, 0.03), 0.95)), 1.0]
     if prediction.spot.mark is Mark.HOOKED:
         return np.array([*[0] * 4, *terms, prediction.carried, 0])
@@ -82,10 +88,10 @@ def presence(prediction: Prediction) -> float:
 def shapes(prediction: Prediction) -> list[tuple[float, Shape]]:
     """What the axis may be, given that there is one, likeliest first."""
     postures = list(enc.ANSWERS[prediction.spot.query])
-    chances = softmax(prediction.facts[enc.POSTURE][postures])
+    chances = softmax(prediction.facts[enc.POSTURE][postures]).tolist()
     slots = prediction.facts[enc.SLOT_SIZES].reshape(enc.SLOTS, -1).copy()
     slots[0, enc.NO_PIECE] = -math.inf
-    sizes = softmax(slots, axis=1)
+    sizes = softmax(slots).tolist()
     found = []
     for posture, chance in zip(postures, chances, strict=True):
         most = {Posture.UPRIGHT: enc.SLOTS, Posture.FLAT: _MAX_LYING}.get(posture, 1)
@@ -97,7 +103,7 @@ def shapes(prediction: Prediction) -> list[tuple[float, Shape]]:
                 for q, size in zip(sizes[slot], enc.SIZES, strict=False)
             ]
             growing = [each for each in growing if each[0] > NEGLIGIBLE]
-            ends = 1.0 if slot + 1 == most else sizes[slot + 1, enc.NO_PIECE]
+            ends = 1.0 if slot + 1 == most else sizes[slot + 1][enc.NO_PIECE]
             found += [(float(p * ends), Shape(posture, so_far)) for p, so_far in growing]
     found.sort(key=lambda each: -each[0])
     return [each for each in found if each[0] >= NEGLIGIBLE * found[0][0]]
@@ -106,14 +112,15 @@ def shapes(prediction: Prediction) -> list[tuple[float, Shape]]:
 def slot_colours(prediction: Prediction, colours: Sequence[Colour]) -> list[list[tuple[float, Colour]]]:
     """For each slot, the probability of each of the colours in play."""
     logits = prediction.facts[enc.SLOT_COLOURS].reshape(enc.SLOTS, -1)[:, [enc.COLOURS.index(each) for each in colours]]
-    chances = softmax(logits / np.repeat(_COLOUR_TEMPERATURES, (1, enc.SLOTS - 1))[:, None], axis=1)
-    return [list(zip(row.tolist(), colours, strict=True)) for row in chances]
+    outermost, others = _COLOUR_TEMPERATURES
+    chances = softmax(logits / [[outermost], *[[others]] * (enc.SLOTS - 1)])
+    return [list(zip(row, colours, strict=True)) for row in chances.tolist()]
 
 
 def foreign_odds(prediction: Prediction, colours: Sequence[Colour], slot: int) -> tuple[float, Colour]:
     """The colour out of play that a slot looks most like, and the log of the odds of it against all those in play."""
     logits = prediction.facts[enc.SLOT_COLOURS].reshape(enc.SLOTS, -1)[slot]
-    in_play = np.isin(enc.COLOURS, colours)
+    in_play = np.array([each in colours for each in enc.COLOURS])
     foreign = np.where(in_play, -np.inf, logits)
     return float(foreign.max() - np.logaddexp.reduce(logits[in_play])), enc.COLOURS[foreign.argmax()]
 

@@ -109,12 +109,13 @@ def _hung(prediction: Prediction, axis: Axis, uprights: Sequence[Solid]) -> tupl
 
 def lean_on_support(piece: Solid, others: Sequence[Solid]) -> Solid | None:
     """A leaning piece slid up to the neighbour nearest to its weight, since it cannot stand with a gap there."""
-    support = min(
-        others, key=lambda other: gap_mm(piece, other) + 0.3 * math.dist(piece.centre, other.centre), default=None
-    )
-    if support is None or gap_mm(piece, support) > _LEAN_REACH_MM:
+    others = [other for other in others if are_near(piece, other, _LEAN_REACH_MM)]
+    if not others:
         return None
+    support = min(others, key=lambda other: gap_mm(piece, other) + 0.3 * math.dist(piece.centre, other.centre))
     for _ in range(3):
         on_piece, on_support = nearest_points(piece, support)
+        if math.dist(on_piece, on_support) < TOUCH_MM / 4:
+            break
         piece = piece.moved((on_support - on_piece) * (1, 1, 0))
     return _in_contact(piece, others, is_grounded=True)

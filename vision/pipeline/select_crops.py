@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import repeat
 
 import numpy as np
 
@@ -69,19 +70,28 @@ def _middle_px(prediction: Prediction, camera: Camera) -> Floats:
     return _in_picture(prediction, prediction.middle_px, camera)
 
 
+def _scale(prediction: Prediction, camera: Camera) -> float:
+    """The picture's pixels to a millimetre, about the crop."""
+    crop = prediction.crop
+    return camera.px_per_mm(crop.eye_mm + crop.rotation[2] * (crop.focal_px / enc.CROP_PX_PER_MM))
+
+
 def _overlooked(predictions: Sequence[Prediction], tried: Sequence[Spot], mark: Mark, camera: Camera) -> list[Spot]:
     """The reader's own marks where nothing has been tried. The finder loses some pieces beside or beneath others."""
-    taken = [spot.pixel for spot in tried if spot.mark is mark]
-    taken += [_middle_px(s, camera) for s in predictions if s.spot.mark is mark and decode.presence(s) > 0.5]
-    peaks = [(heat, pixel, each) for each in predictions for heat, pixel in each.peaks(mark, _FAINTEST)]
-    found = []
-    for _, crop_pixel, each in sorted(peaks, key=lambda peak: -peak[0]):
-        pixel = _in_picture(each, crop_pixel, camera)
-        apart_px = _SAME_MM * camera.px_per_mm(camera.at_height(pixel, enc.CROP_HEIGHT_MM))
-        inside = (pixel > 0).all() and (pixel < camera.size_px).all()
-        if inside and all(math.dist(pixel, other) > apart_px for other in taken):
+    taken = [spot.pixel.tolist() for spot in tried if spot.mark is mark]
+    peaks: list[tuple[float, list[float], Prediction]] = []
+    for each in predictions:
+        heats, places = each.peaks(mark, _FAINTEST)
+        if each.spot.mark is mark or len(heats):
+            middle, *pixels = _in_picture(each, np.vstack([each.middle_px, places]), camera).tolist()
+            taken += [middle] * (each.spot.mark is mark and decode.presence(each) > 0.5)
+            peaks += zip(heats.tolist(), pixels, repeat(each))
+    found, (width, height) = [], camera.size_px
+    for _, pixel, each in sorted(peaks, key=lambda peak: -peak[0]):
+        nearest_px = min(map(math.dist, taken, repeat(pixel)), default=math.inf)
+        if 0 < pixel[0] < width and 0 < pixel[1] < height and nearest_px > _SAME_MM * _scale(each, camera):
             taken.append(pixel)
-            found.append(replace(each.spot, mark=mark, pixel=pixel, heat=_UNMARKED_HEAT))
+            found.append(replace(each.spot, mark=mark, pixel=np.array(pixel), heat=_UNMARKED_HEAT))
     return found[:MAX_AXES]
 
 
@@ -89,11 +99,11 @@ def _hooks(predictions: Sequence[Prediction], marked: Sequence[Spot], camera: Ca
     """Where to look for hooked pieces, each with the logit that the axis beneath carries one."""
     found: list[tuple[Spot, float]] = []
     for each in sorted(predictions, key=lambda each: -each.facts[enc.CARRIES]):
-        carries, tip_px = float(each.facts[enc.CARRIES]), _in_picture(each, each.ends_px[0], camera)
+        carries = float(each.facts[enc.CARRIES])
         if carries < _CARRIES_MARKED or decode.presence(each) < 0.1:
             continue
-        middle_px = _middle_px(each, camera)
-        reach_px = _HOOK_REACH_MM * camera.px_per_mm(camera.at_height(tip_px, enc.CROP_HEIGHT_MM))
+        tip_px, middle_px = _in_picture(each, np.array([each.ends_px[0], each.middle_px]), camera)
+        reach_px = _HOOK_REACH_MM * _scale(each, camera)
         near = [spot for spot in marked if min(math.dist(spot.pixel, at) for at in (tip_px, middle_px)) < reach_px]
         if not near and carries > _CARRIES_UNMARKED:
             near = [replace(each.spot, mark=Mark.HOOKED, pixel=tip_px, heat=_UNMARKED_HEAT)]
@@ -110,7 +120,7 @@ def _beneath(predictions: Sequence[Prediction], camera: Camera) -> list[Spot]:
     found: list[Spot] = []
     for each in (each for each in predictions if chance(each, Posture.LEANING) > _MAY_LEAN):
         pixel = _middle_px(each, camera)
-        px_per_mm = camera.px_per_mm(camera.at_height(pixel, enc.CROP_HEIGHT_MM))
+        px_per_mm = _scale(each, camera)
         is_seen = any(
             math.dist(pixel, _middle_px(other, camera)) < _SUPPORT_SEEN_MM * px_per_mm
             and chance(other, Posture.UPRIGHT, Posture.FLAT) > _PLAINLY_SEEN

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from itertools import compress
 
 import cv2
 import numpy as np
@@ -34,6 +33,11 @@ _BLUNT_MM = 3.0
 _MIDDLE = slice(CROP_PX // 6, -CROP_PX // 6)
 
 
+def _percentile(values: cv2.typing.MatLike, percent: float) -> float:
+    rank = round((values.size - 1) * percent / 100)
+    return float(np.partition(values.ravel(), rank)[rank])
+
+
 def blur_mm(crop_rgb: Bitmap) -> float:
     """The standard deviation of the blur at a crop's sharpest edges.
 
@@ -44,7 +48,7 @@ def blur_mm(crop_rgb: Bitmap) -> float:
     def steepest(sigma: float) -> float:
         smooth = cv2.GaussianBlur(crop_rgb.astype(np.float32), (0, 0), sigma)
         slopes = cv2.magnitude(cv2.Scharr(smooth, -1, 1, 0), cv2.Scharr(smooth, -1, 0, 1))[_MIDDLE, _MIDDLE]
-        return float(np.percentile(slopes, 99.5)) + 1e-6
+        return _percentile(slopes, 99.5) + 1e-6
 
     flattening = max((steepest(first) / steepest(second)) ** 2, 1.01)
     return math.sqrt(max((second**2 - flattening * first**2) / (flattening - 1), 0)) / CROP_PX_PER_MM
@@ -53,17 +57,20 @@ def blur_mm(crop_rgb: Bitmap) -> float:
 def _stray_cells(candidate: Candidate, own: Sequence[Solid], others: Sequence[Solid]) -> int:
     """In how many cells of an axis's crop the reader saw plastic that no piece explains, nearest to its own koan's."""
     prediction = candidate.prediction
-    cells = ((np.argwhere(prediction.covered > _COVERED)[:, ::-1] + 0.5) * COVER_STRIDE - 0.5).tolist()
+    cells = (np.argwhere(prediction.covered > _COVERED)[:, ::-1] + 0.5) * COVER_STRIDE - 0.5
 
     def distances_px(solids: Sequence[Solid]) -> Floats:
         outlines = [prediction.crop.hull_px(solid.vertices) for solid in solids]
-        depths = np.array([[cv2.pointPolygonTest(each, cell, True) for cell in cells] for each in outlines])
-        return np.asarray(-depths.reshape(len(solids), len(cells)).max(0, initial=-np.inf))
+        depths = [[cv2.pointPolygonTest(each, cell, True) for cell in cells.tolist()] for each in outlines]
+        return np.asarray(-np.reshape(depths, (len(solids), len(cells))).max(0, initial=-np.inf))
 
-    from_own = distances_px(own)
-    cells = list(compress(cells, is_stray := from_own > _STRAY_MM * CROP_PX_PER_MM))
-    near = [solid for solid in others if cells and math.dist(solid.centre, candidate.axis.middle) < _IN_CROP_MM]
-    return int((distances_px(near) > from_own[is_stray]).sum())
+    # The axis's own pieces explain most cells, and the rest of its koan seldom leaves any.
+    for solids in ([candidate.axis.top], [solid for solid in own if solid is not candidate.axis.top]):
+        cells = cells[distances_px(solids) > _STRAY_MM * CROP_PX_PER_MM]
+        if not len(cells):
+            return 0
+    near = [solid for solid in others if math.dist(solid.centre, candidate.axis.middle) < _IN_CROP_MM]
+    return int((distances_px(near) > distances_px(own)).sum())
 
 
 def foreign_colours(candidates: Sequence[Candidate], colours: Sequence[Colour]) -> list[str]:
@@ -73,8 +80,12 @@ def foreign_colours(candidates: Sequence[Candidate], colours: Sequence[Colour]) 
     return [NOT_IN_PLAY[colour] for colour in {c: 0 for logit, c, slot in odds if logit > _FOREIGN_LOGITS[slot > 0]}]
 
 
+def _brightness(crop_rgb: Bitmap) -> float:
+    return _percentile(crop_rgb[::3, ::3].max(2), 75)
+
+
 def _burnt_share(crop_rgb: Bitmap) -> float:
-    return float((crop_rgb.min(2) >= _WHITE).mean())
+    return cv2.countNonZero(cv2.inRange(crop_rgb, np.full(3, _WHITE), np.full(3, 255))) / CROP_PX**2
 
 
 def flaws(candidates: Sequence[Candidate], camera: Camera, others: Sequence[Solid] = ()) -> list[str]:
@@ -91,8 +102,8 @@ def flaws(candidates: Sequence[Candidate], camera: Camera, others: Sequence[Soli
         "This koan is too small in the picture; move the camera closer or raise its resolution.": (
             camera.px_per_mm(middle) < MIN_PX_PER_MM
         ),
-        "This koan is blurred; focus the camera and keep it still.": min(map(blur_mm, crops)) > MAX_BLUR_MM,
-        "This koan is too dark; add light.": max(np.percentile(crop.max(2), 75) for crop in crops) < MIN_BRIGHTNESS,
+        "This koan is blurred; focus the camera and keep it still.": all(blur_mm(crop) > MAX_BLUR_MM for crop in crops),
+        "This koan is too dark; add light.": all(_brightness(crop) < MIN_BRIGHTNESS for crop in crops),
         "This koan is burnt out; lower the exposure, or move the lamp.": max(map(_burnt_share, crops)) > _MOST_BURNT,
         "This koan is seen from too low; raise the camera.": math.degrees(camera.tilt_rad(middle)) > MAX_TILT_DEG,
         "A piece here has an odd outline; check the koan, and the calibration if all do this.": (

@@ -15,7 +15,7 @@ from vision.networks.runner import Network
 from vision.pipeline import decode
 from vision.pipeline.classify import Prediction
 from vision.pipeline.find import Spot, scan_at_zoom
-from vision.pipeline.fit import fit, fit_freely
+from vision.pipeline.fit import FreeFit, fit_all, fit_freely
 
 # The finder looks at the picture reduced to each of these diagonals, in pixels: from a few pieces to a large table.
 _DIAGONALS_PX = (150, 225, 340, 510, 760, 1140, 1710)
@@ -59,14 +59,17 @@ def rough_clue(spot: Spot) -> Clue:
     return Clue(spot.pixel, lean, (math.log(spot.px_per_mm),), spot.heat**4)
 
 
-def measured_clue(prediction: Prediction, camera: Camera) -> Clue | None:
-    """The clue of the edges of an axis that stands or lies on the table. Its own size is first among the scales."""
+def measured_clues(predictions: Sequence[Prediction], camera: Camera) -> list[Clue]:
+    """The clues of the edges of those axes that stand or lie on the table. Its own size is first among the scales."""
+    likeliest = ((each, decode.shapes(each)[0][1]) for each in predictions)
+    level = [(each, shape) for each, shape in likeliest if shape.posture in (Posture.UPRIGHT, Posture.FLAT)]
+    fitted = [(each, fit.axis) for (each, _), fit in zip(level, fit_all(level), strict=True)]
+    freed = zip(fitted, fit_freely(fitted), strict=True)
+    return [_measured_clue(each, found, camera) for (each, _), found in freed if found.match >= _LEAST_MATCH]
+
+
+def _measured_clue(prediction: Prediction, found: FreeFit, camera: Camera) -> Clue:
     chance, shape = decode.shapes(prediction)[0]
-    if shape.posture not in (Posture.UPRIGHT, Posture.FLAT):
-        return None
-    found = fit_freely(prediction, shape, fit(prediction, shape))
-    if found.match < _LEAST_MATCH:
-        return None
     pixel, raised = camera.project(np.array([found.middle_mm, found.middle_mm + found.up]))
     back = camera.eye_mm - found.middle_mm
     tilt = math.acos(min(1.0, float(found.up @ back / np.linalg.norm(back))))

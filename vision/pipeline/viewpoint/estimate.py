@@ -19,8 +19,8 @@ from vision.pipeline.classify import Prediction, classify
 from vision.pipeline.decode import Description
 from vision.pipeline.doubt.alternatives import ViewDoubt
 from vision.pipeline.find import Spot, find
-from vision.pipeline.fit import fit
-from vision.pipeline.viewpoint.clues import CONFIDENT_HEAT, finder_spots, measured_clue, rough_clue
+from vision.pipeline.fit import fit_all
+from vision.pipeline.viewpoint.clues import CONFIDENT_HEAT, finder_spots, measured_clues, rough_clue
 from vision.pipeline.viewpoint.solving import SCALE, Evidence, Lens, camera_of
 from vision.table import Earlier
 
@@ -80,7 +80,7 @@ class _Estimate:
         for _ in range(rounds):
             camera = camera_of(self._lens.size_px, unknowns)
             predictions = classify(self._reader, self._rgb, camera, self._probes)
-            if not (clues := [clue for each in predictions if (clue := measured_clue(each, camera))]):
+            if not (clues := measured_clues(predictions, camera)):
                 break
             evidence, before = Evidence(clues, self._lens, *_MEASURED), unknowns
             starts = [unknowns + np.array([0, 0, 0, change]) for change in (0, -0.35, 0.35)]
@@ -118,13 +118,15 @@ def _probes(spots: Iterable[Spot]) -> list[Spot]:
 
 def _log_fit(predictions: Sequence[Prediction]) -> float:
     """How well pieces of the standard sizes explain what the reader drew."""
-    total = 0.0
-    for prediction in predictions:
-        level = [each for each in decode.shapes(prediction) if each[1].posture is not Posture.LEANING]
-        fits = [(chance, fit(prediction, shape)) for chance, shape in level[:2]]
-        best = max((each.match * each.drawn * chance**0.1 for chance, each in fits), default=0.0)
-        total += math.log(best * decode.presence(prediction) + 0.1)
-    return total
+    wanted = [
+        (number, chance, shape)
+        for number, prediction in enumerate(predictions)
+        for chance, shape in [each for each in decode.shapes(prediction) if each[1].posture is not Posture.LEANING][:2]
+    ]
+    fits, best = fit_all([(predictions[number], shape) for number, _, shape in wanted]), np.zeros(len(predictions))
+    for (number, chance, _), each in zip(wanted, fits, strict=True):
+        best[number] = max(best[number], each.match * each.drawn * chance**0.1)
+    return float(np.log(best * [decode.presence(each) for each in predictions] + 0.1).sum())
 
 
 def _known_again(predictions: Sequence[Prediction], earlier: Earlier) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 from calibration.camera import Camera
 from koan.solid import Floats
 from vision.pipeline.candidates import Candidate
-from vision.pipeline.viewpoint.clues import measured_clue
+from vision.pipeline.viewpoint.clues import measured_clues
 from vision.pipeline.viewpoint.solving import leans_and_scales
 
 STALE = "The calibration no longer fits the pieces; check this koan, and set the camera up again."
@@ -26,7 +26,7 @@ def misses(candidates: Sequence[Candidate], camera: Camera) -> Floats:
     """(n, 3): by how much the lean (x, y) and the log of the scale of some plain axes differ from the camera's."""
     high = (each for each in candidates if camera.tilt_rad(each.axis.middle) < _LOWEST_VIEW_RAD)
     plainest = sorted(high, key=lambda each: -each.match * each.drawn * each.presence)[:_MOST_AXES]
-    clues = [clue for each in plainest if (clue := measured_clue(each.prediction, camera)) and clue.weight > _PLAIN]
+    clues = [clue for clue in measured_clues([each.prediction for each in plainest], camera) if clue.weight > _PLAIN]
     if not clues:
         return np.zeros((0, 3))
     seen = np.array([[*clue.lean, clue.log_scales[0]] for clue in clues if clue.lean is not None])
