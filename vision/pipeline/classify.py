@@ -31,7 +31,7 @@ _CHESSBOARD = np.indices((len(enc.Line), *[enc.CROP_PX // enc.LINE_STRIDE] * 2))
 class Prediction:
     """The reader network's outputs for one crop. `facts` is raw, and `lines` are its edge maps, from 0 to 1.
 
-    `covered` is a coarse map of where it saw any piece at all. For a hooked piece, `carried` is the reader's
+    `cover` has coarse maps of where it saw each kind of piece. For a hooked piece, `carried` is the reader's
     logit that the axis beneath it carries one. `marks` are its heat maps of every axis in the crop.
     """
 
@@ -40,7 +40,7 @@ class Prediction:
     rgb: Bitmap
     facts: Floats
     lines: Floats
-    covered: Floats
+    cover: Floats
     marks: Floats
     carried: float = 0.0
 
@@ -64,6 +64,11 @@ class Prediction:
         """(3,): the axis's unit direction in the table's frame."""
         direction = self.facts[enc.DIRECTION] @ self.crop.rotation
         return np.asarray(direction / max(float(np.linalg.norm(direction)), 1e-9))
+
+    @cached_property
+    def covered(self) -> Floats:
+        """A coarse map of where the reader saw any piece at all."""
+        return np.asarray(np.minimum(self.cover[enc.COVER_SIZES].sum(0), 1))
 
     @cached_property
     def line_points(self) -> NDArray[np.float32]:
@@ -113,7 +118,7 @@ def classify(network: Network, rgb: Bitmap, camera: Camera, spots: Sequence[Spot
         facts[count:, [enc.POINTS.start, enc.POINTS.start + 2, enc.DIRECTION.start]] *= -1
         mean_facts = (facts[:count] + facts[count:]).astype(float) / 2
         mean_lines = (np.tanh(lines[:count] / 2) + np.tanh(lines[count:, ..., ::-1] / 2)) / 4 + 0.5
-        covered = expit((cover[:count] + cover[count:, ..., ::-1])[:, enc.COVER_SIZES] / 2).sum(1).clip(0, 1)
+        covers = expit((cover[:count] + cover[count:, ..., ::-1]) / 2)
         heat = expit(marks[:count] / 2 + marks[count:, ..., ::-1] / 2).astype(float)
-        predictions += map(Prediction, batch, crops, images, mean_facts, mean_lines, covered, heat)
+        predictions += map(Prediction, batch, crops, images, mean_facts, mean_lines, covers, heat)
     return predictions
