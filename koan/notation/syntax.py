@@ -10,8 +10,8 @@ from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from koan.core import Relation
 from koan.errors import InputError
-from koan.geometry.claims import Claim, Grounded, Lies, Related
-from koan.posing.builders import Kind
+from koan.geometry.claims import Claim, Grounded, Oriented, Related
+from koan.posing.builders import PieceKind
 from koan.serial import MAX_PIECES
 from koan.words import Colour, Orientation, Size
 
@@ -108,8 +108,8 @@ class Link(NamedTuple):
 class Statements:
     """What a text says. Pieces are indices, and each `int` beside a statement is the column where it was made."""
 
-    kinds: list[Kind] = field(default_factory=list)
-    lies: list[tuple[Lies, int]] = field(default_factory=list)
+    kinds: list[PieceKind] = field(default_factory=list)
+    lies: list[tuple[Oriented, int]] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     claims: list[Claim] = field(default_factory=list)
 
@@ -120,7 +120,7 @@ def _parser() -> Lark:
 
 
 def read_statements(text: str) -> Statements:
-    """Raises `NotationError` if the text is too long, breaks the grammar or numbers a piece that it does not have."""
+    """What a text says. Raises `NotationError` if it is too long, breaks the grammar or numbers a missing piece."""
     if len(text) > MAX_CHARACTERS:
         raise NotationError(f"A koan's notation may have at most {MAX_CHARACTERS:,} characters; shorten this one.")
     if not text.strip():
@@ -132,11 +132,11 @@ def read_statements(text: str) -> Statements:
     try:
         tree = _parser().parse(lowered)
     except (UnexpectedCharacters, UnexpectedToken) as error:
-        raise _explained(text, error) from None
+        raise _notation_error(text, error) from None
     return _Reader(tree).statements
 
 
-def _explained(text: str, error: UnexpectedCharacters | UnexpectedToken) -> NotationError:
+def _notation_error(text: str, error: UnexpectedCharacters | UnexpectedToken) -> NotationError:
     expected: set[str] = error.interactive_parser.accepts()  # type: ignore[no-untyped-call]
     remedy = next(remedy for terminals, remedy in _REMEDIES.items() if terminals <= expected)
     if isinstance(error, UnexpectedToken) and error.token.type == "$END":
@@ -185,14 +185,15 @@ class _Reader:
         return int(node) - 1
 
     def _new_piece(self, tree: Tree[Token]) -> int:
-        words, lies = _tokens(tree), _tokens_of_type(tree, "LIE")
+        words = _tokens(tree)
+        lies = _tokens_of_type(tree, "LIE")
         if code := words.get("CODE"):
             kind = _INITIALS.get(code[:-1]) or Colour(code[:-1]), list(Size)[int(code[-1]) - 1]
         else:
             kind = Colour(words["COLOUR"]), Size(words["SIZE"])
         index = len(self.statements.kinds)
         self.statements.kinds.append(kind)
-        self.statements.lies += [(Lies(index, Orientation(lie)), _column(lie)) for lie in lies]
+        self.statements.lies += [(Oriented(index, Orientation(lie)), _column(lie)) for lie in lies]
         return index
 
     def _phrase(self, tree: Tree[Token]) -> None:
@@ -203,7 +204,7 @@ class _Reader:
             word, *objects = clause.children
             assert isinstance(word, Token)
             if word.type == "LIE":
-                self.statements.lies.append((Lies(subject, Orientation(word)), _column(word)))
+                self.statements.lies.append((Oriented(subject, Orientation(word)), _column(word)))
                 continue
             if _verb(word) is Verb.RESTS_ON:
                 raise NotationError(
@@ -221,13 +222,15 @@ class _Reader:
     def _claim(self, tree: Tree[Token]) -> None:
         words = _tokens(tree)
         first, *numbers = _tokens_of_type(tree, "NUMBER")
-        piece, holds = self._index(first), "NOT" not in words
+        piece = self._index(first)
+        holds = "NOT" not in words
         if "LIE" in words:
-            self.statements.claims.append(Lies(piece, Orientation(words["LIE"])))
+            self.statements.claims.append(Oriented(piece, Orientation(words["LIE"])))
         elif "GROUNDED" in words:
             self.statements.claims.append(Grounded(piece, holds))
         else:
-            relation, column = _RELATIONS.get(_verb(words["VERB"])), _column(words["VERB"])
+            relation = _RELATIONS.get(_verb(words["VERB"]))
+            column = _column(words["VERB"])
             if relation is None:
                 choices = "stacked on, rests on, inside, points at or touches"
                 raise NotationError(f"After 'but', state a single fact (character {column}): use {choices}.", column)

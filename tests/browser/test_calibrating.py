@@ -6,9 +6,9 @@ from playwright.sync_api import expect
 
 from calibration.setup import load_setup
 from calibration.stones import NAMED
-from companion.web.routes.camera import start_camera
 from tests.browser.people import button, press
 from tests.calibration import studio
+from tests.web.devices import start_camera
 
 
 @pytest.fixture

@@ -6,17 +6,16 @@ import pytest
 
 from companion.game import events
 from companion.game.advice import Advice
-from companion.game.dealing import opening
 from companion.game.history import History
 from companion.game.moves import drafts, rounds, seating
+from companion.game.moves.rule_choice import opening
 from companion.game.referee import rule_of, state
 from companion.game.sighting import Overview
+from companion.game.table import Attachments, Change, Player
 from companion.game.words import Mode, Settings, new_id
 from companion.rules import Level, difficulty
-from companion.service.tables import Change
+from companion.service.limits import Limits
 from companion.store.errors import DiskFullError
-from companion.store.records import Attachments, Player
-from companion.web.http.limits import Limits
 from koan.graphs import parse_graph
 from koan.notation import parse_koan
 from koan.words import Colour
@@ -39,7 +38,7 @@ def earn_a_stone(student):
 
 
 def step(table, *made, **attached):
-    table.act("host", None, lambda _: Change(made, Attachments(**attached), undoable=False))
+    table.act("host", None, lambda _: Change(made, Attachments(**attached)))
 
 
 def camera_sees(student, *readings):
@@ -254,7 +253,7 @@ def test_a_table_that_the_app_cannot_master_is_refused(app, settings):
 
 def test_after_a_restart_it_answers_the_guess_that_was_waiting(make_app):
     student = against_the_app(make_app(), mode="free")
-    student.app.extensions["zendo"].close()
+    student.app.services.close()
     student.do("guess", text="some piece is red")
     student.app = make_app()
     assert student.answered()["round"]["winner"]["name"] == "Student 1"

@@ -9,14 +9,16 @@ from enum import StrEnum
 from flask import current_app
 from markupsafe import Markup
 
-from companion.game.public import Json, guesses_view, public_view, seat_view
-from companion.game.views.private import advice_view, master_view
-from companion.game.words import Outcome, Terms, Vocabulary, Weather
+from companion.game.advice import guess_to_advise_on
+from companion.game.public import guesses_view, public_view
+from companion.game.views.master import advice_view, master_view
+from companion.game.views.seat import seat_view
+from companion.game.words import Weather, WordStyle, terms_for
 from companion.rules import Style
-from companion.service.photos.view import with_picture_view
 from companion.service.tables import LiveTable, Snapshot
 from companion.web.http import access
-from companion.web.services import services
+from companion.web.http.context import Json, services
+from companion.web.routes.play.picture_view import with_picture_view
 
 
 class Role(StrEnum):
@@ -39,7 +41,7 @@ _OWN = {
 
 
 @dataclass(frozen=True)
-class Watch:
+class PageView:
     """What one page is looking at.
 
     `koan` and `style` are the master's choice of koan and of counterexample. A `whole` page lists every koan.
@@ -54,7 +56,8 @@ class Watch:
     def as_json(self) -> tuple[str, Json]:
         """The view, and a tag that changes only when it does. Raises `Forbidden` if the device lacks the role."""
         snapshot = self.table.snapshot
-        own, public = self._own(snapshot), public_of(snapshot)
+        own = self._own(snapshot)
+        public = public_of(snapshot)
         shared = snapshot.memo.get("tag", lambda: _digest(json.dumps(public)))
         return _digest(shared + json.dumps(own)), {**public, **own}
 
@@ -83,7 +86,7 @@ class Watch:
             player = access.require_seat(snapshot)
             known = snapshot.game.round.secrets_of(player)
             seat = seat_view(snapshot.game, player, snapshot.names)
-            has_master = snapshot.game.round.tenure in snapshot.tenures
+            has_master = snapshot.game.round.master.tenure in snapshot.tenures
             return {"seat": seat, "has_master": has_master, **_private_guesses(snapshot, known)}
         access.require_master(snapshot)
         return {
@@ -91,20 +94,16 @@ class Watch:
             "master": {
                 **with_picture_view(snapshot.game, master_view(snapshot.history, snapshot.names, self.koan)),
                 "advice": self._advice(snapshot),
-                "key": services().store.secret.master_key(self.table.code, snapshot.game.round.tenure),
+                "key": services().store.secret.master_key(self.table.code, snapshot.game.round.master.tenure),
                 "phones": [player for player in snapshot.game.seats if snapshot.players[player].device],
             },
         }
 
     def _advice(self, snapshot: Snapshot) -> Json | None:
-        """Without turns, a guess and a koan can wait together. The koan comes first: it may disprove the guess."""
-        now = snapshot.game.round
-        guess = next(iter(now.open_guesses), None)
-        if not guess or guess.outcome is not Outcome.OPEN or not now.rule or now.call or now.asked:
+        if not (guess := guess_to_advise_on(snapshot.game)):
             return None
-        advice = services().adviser.ask(self.table, snapshot.game, guess, self.style)
-        found = advice_view(advice.result()) if advice.done() else {"finding": "pending"}
-        return {"guess": guess.id, "style": self.style, **found}
+        advice = services().guess_jobs.finished(self.table, snapshot.game, guess, self.style)
+        return {"guess": guess.id, "style": self.style, **(advice_view(advice) if advice else {"finding": "pending"})}
 
 
 def public_of(snapshot: Snapshot) -> Json:
@@ -125,9 +124,9 @@ def _shared_part(snapshot: Snapshot, name: str, whole: bool) -> tuple[str, Marku
 
 
 def _render(template: str, view: Json) -> tuple[str, Markup]:
-    """With no request context and nothing but the view, so that a template cannot reach what its role may not see."""
-    words = Vocabulary(view["settings"]["vocabulary"])
-    terms = Terms(view["settings"]["graphs"])
+    """A part's digest and HTML, from nothing but the view, so that a template cannot reach a secret."""
+    words = WordStyle(view["settings"]["vocabulary"])
+    terms = terms_for(view["settings"]["graphs"])
     html = current_app.jinja_env.get_template(template).render(view, words=words, terms=terms, sky=Weather).strip()
     return _digest(html), Markup(html)
 
