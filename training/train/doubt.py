@@ -17,14 +17,15 @@ from koan.words import Colour
 from training.train.misjudged import telling_shares
 from vision.evaluation.labels import labelled_pictures
 from vision.networks import encoding as enc
-from vision.networks.axis import Axis, Posture, axes_of
+from vision.networks.axis import LEVEL, Axis, Posture, axes_of
 from vision.pictures import decode_picture
 from vision.pipeline import decode
-from vision.pipeline.candidates import distinct, fitted_evidence, weighed_shapes
+from vision.pipeline.candidates import Candidate, neighbours, resolve, weighed
 from vision.pipeline.classify import Prediction
 from vision.pipeline.doubt.close_calls import error_factors
 from vision.pipeline.find import find
 from vision.pipeline.fit import fit
+from vision.pipeline.forms import standing_forms, weighed_shapes
 from vision.pipeline.select_crops import predict_axes
 from vision.reader import Reader
 
@@ -32,6 +33,7 @@ from vision.reader import Reader
 Case: TypeAlias = tuple[Prediction, Axis | None, Sequence[Colour]]
 
 _SAME_AXIS_MM = 7.0
+_BATCH = 40
 
 
 def cases(folder: Path) -> Iterator[list[Case]]:
@@ -57,18 +59,30 @@ def _shown_by(prediction: Prediction, axes: Sequence[Axis]) -> Axis | None:
         ends = prediction.crop.project(np.array([axis.top.tip, axis.foot.base]))
         return float(np.linalg.norm(ends - prediction.ends_px, axis=1).sum())
 
-    postures = enc.ANSWERS[prediction.spot.query]
-    near = (axis for axis in axes if axis.posture in postures and off_mm(axis) < _SAME_AXIS_MM)
+    # A piece is real even if it is of another posture than was asked for, so long as both of its ends are found.
+    postures, same_px = enc.ANSWERS[prediction.spot.query], 2 * _SAME_AXIS_MM * enc.CROP_PX_PER_MM
+    close = (axis for axis in axes if off_mm(axis) < _SAME_AXIS_MM)
+    near = (axis for axis in close if ends_off_px(axis) < same_px * (2 if axis.posture in postures else 1))
     return min(near, key=ends_off_px, default=None)
 
 
-def _fitted_samples(picture_cases: Sequence[Case]) -> Iterator[tuple[Floats, bool]]:
-    """The evidence for each distinct axis, and whether it is real. One that was counted already is not."""
+def _weighed(picture_cases: Sequence[Case]) -> list[tuple[Candidate, Floats, Axis | None]]:
+    """Each distinct axis, the evidence for it, and the axis that it shows. One that was counted already shows none."""
     truths = {id(prediction): axis for prediction, axis, _ in picture_cases}
-    found = distinct([prediction for prediction, _, _ in picture_cases])
-    shown = [truths[id(each.prediction)] for each in found]
-    for index, each in enumerate(found):
-        yield fitted_evidence(each, found[:index]), shown[index] not in (None, *shown[:index])
+    found = weighed([prediction for prediction, _, _ in picture_cases])
+    shown = [truths[id(each.prediction)] for each, _ in found]
+    return [(*each, None if shown[index] in shown[:index] else shown[index]) for index, each in enumerate(found)]
+
+
+def _standing_choices(found: Sequence[tuple[Candidate, Floats, Axis | None]]) -> Iterator[tuple[Floats, int]]:
+    """The evidence for each axis's forms among its neighbours, and which form has the true shape."""
+    settled = resolve([each.prediction for each, _, _ in found])
+    for each, _, truth in found:
+        if truth and any(axis.posture not in LEVEL for _, axis in each.options):
+            forms, evidence = standing_forms(each.prediction, each.options, neighbours(each, settled))
+            shapes = [decode.Description.of(axis).shape for axis in (*forms, truth)]
+            if shapes[-1] in shapes[:-1]:
+                yield evidence, shapes.index(shapes[-1])
 
 
 def _temperature(samples: Sequence[tuple[Floats, int]]) -> float:
@@ -98,11 +112,16 @@ def _presence_weights(samples: Iterable[tuple[Floats, bool]], hold: float) -> li
 
 
 def _shape_weights(choices: Sequence[tuple[Floats, int]]) -> list[float]:
-    def loss(weights: Floats) -> float:
-        surprise = -sum(float(log_softmax(rows @ weights)[truth]) for rows, truth in choices)
-        return surprise + 0.003 * float(weights @ weights)
+    if not choices:
+        return []
+    # Each row is taken against the true one of its choice, whose own odds are then 1.
+    rows = np.vstack([evidence - evidence[truth] for evidence, truth in choices])
+    starts = np.cumsum([0, *(len(evidence) for evidence, _ in choices[:-1])])
 
-    return list(minimize(loss, np.zeros(choices[0][0].shape[1])).x)
+    def loss(weights: Floats) -> float:
+        return float(np.logaddexp.reduceat(rows @ weights, starts).sum() + 0.02 * weights @ weights)
+
+    return list(minimize(loss, np.zeros(rows.shape[1])).x)
 
 
 def constants(pictures: Sequence[Sequence[Case]]) -> dict[str, list[float]]:
@@ -111,30 +130,32 @@ def constants(pictures: Sequence[Sequence[Case]]) -> dict[str, list[float]]:
     outer: list[tuple[Floats, int]] = []
     inner: list[tuple[Floats, int]] = []
     errors: dict[Posture, list[Floats]] = defaultdict(list)
-    for prediction, axis, colours in found:
-        if axis is None:
-            continue
+    real = [(prediction, axis, colours) for prediction, axis, colours in found if axis]
+    batches = (real[start : start + _BATCH] for start in range(0, len(real), _BATCH))
+    all_shapes = (each for batch in batches for each in weighed_shapes([case[0] for case in batch]))
+    for (prediction, axis, colours), (shapes, _, evidence) in zip(real, all_shapes, strict=True):
         outermost_first = axis.solids[::-1]
         in_play = prediction.facts[enc.SLOT_COLOURS].reshape(enc.SLOTS, -1)[:, list(map(enc.COLOURS.index, colours))]
         hues = [(row, colours.index(solid.colour)) for row, solid in zip(in_play, outermost_first, strict=False)]
         shape = decode.Shape(axis.posture, tuple(solid.size for solid in outermost_first))
-        [(shapes, _, evidence)] = weighed_shapes([prediction])
-        if shape in shapes:
+        if shape in shapes and len(shapes) > 1:
             choices.append((evidence, shapes.index(shape)))
         if shape == shapes[0]:
             # A colour is believed only together with a shape, so those of a wrong shape do not count.
             outer += hues[:1]
             inner += hues[1:]
             errors[axis.posture].append(_pose_errors(prediction, shape, axis))
+    fitted = [_weighed(picture_cases) for picture_cases in pictures]
     return {
         "decode: colour temperatures": [_temperature(outer), _temperature(inner)],
         "decode: presence weights": _presence_weights(
             ((decode.presence_evidence(prediction), bool(axis)) for prediction, axis, _ in found), 0.1
         ),
         "candidates: fitted weights, given those": _presence_weights(
-            (sample for picture_cases in pictures for sample in _fitted_samples(picture_cases)), 0.003
+            ((evidence, bool(axis)) for picture in fitted for _, evidence, axis in picture), 0.003
         ),
-        "candidates: shape weights": _shape_weights(choices),
+        "forms: shape weights": _shape_weights(choices),
+        "forms: standing weights, given those": _shape_weights([c for each in fitted for c in _standing_choices(each)]),
         **{f"close_calls: spreads, {each.name.lower()}": _spreads(errors[each]) for each in sorted(errors)},
         "close_calls: telling shares, given those": telling_shares(
             [(prediction, axis) for prediction, axis, _ in picture_cases] for picture_cases in pictures

@@ -24,6 +24,10 @@ class Posture(IntEnum):
     HOOKED = 4
 
 
+#: The postures that stand by themselves.
+LEVEL = (Posture.UPRIGHT, Posture.FLAT)
+
+
 @dataclass(frozen=True)
 class Axis:
     """A lone piece, a stack, a nest or a lying stack. `solids` runs from the innermost tip to the outermost."""
@@ -74,7 +78,7 @@ def _posture(pieces: Sequence[Piece]) -> Posture:
 def supports_of(axes: Sequence[Axis]) -> list[Axis]:
     """The upright and flat axes that a leaning piece touches."""
     leaning = [axis.top for axis in axes if axis.posture is Posture.LEANING]
-    level = (axis for axis in axes if axis.posture in (Posture.UPRIGHT, Posture.FLAT))
+    level = (axis for axis in axes if axis.posture in LEVEL)
     return [axis for axis in level if any(are_near(axis.top, piece, TOUCH_MM) for piece in leaning)]
 
 

@@ -89,12 +89,17 @@ class Prediction:
         )
         return sum(cv2.mean(each)[0] for each in samples) / len(cells)
 
-    def cover_of(self, solids: Sequence[Solid]) -> float:
-        """How much of the outline of some pieces the reader saw plastic in, from 0 to 1."""
-        within = np.zeros((enc.CROP_PX, enc.CROP_PX), np.uint8)
-        for solid in solids:
-            cv2.fillConvexPoly(within, cv2.convexHull(self.crop.project(solid.vertices).round().astype(np.int32)), 1)
-        return float(cv2.mean(cv2.resize(self.covered, within.shape), within)[0])
+    def outline(self, solid: Solid) -> Floats:
+        """The share of each cell of the cover maps that a piece lies in."""
+        within = np.zeros((enc.CROP_PX // 2,) * 2, np.uint8)
+        corners = (self.crop.project(solid.vertices) * 8 - 4).astype(np.int32)
+        cv2.fillConvexPoly(within, cv2.convexHull(corners), 255, shift=4)
+        return np.asarray(cv2.resize(within, self.cover.shape[1:], interpolation=cv2.INTER_AREA) / 255)
+
+    def cover_of(self, solid: Solid) -> Floats:
+        """For each kind of piece, how much of the outline of this one the reader saw that kind in, from 0 to 1."""
+        within = self.outline(solid).ravel()
+        return np.asarray(self.cover.reshape(len(self.cover), -1) @ within / max(within.sum(), 1e-9))
 
     def peaks(self, mark: Mark, faintest: float) -> tuple[Floats, Floats]:
         """The heat and the (n, 2) place in the crop of each of the reader's marks of one kind."""

@@ -23,7 +23,7 @@ NEGLIGIBLE = 0.003
 # `python -m training doubt` measures these: what the colour logits of the outermost piece and of the others are
 # divided by, and the weights of `presence_evidence`.
 _COLOUR_TEMPERATURES = (0.8, 1.01)
-_PRESENCE_WEIGHTS = (0.29, 0.26, 2.43, -0.18, 1.39, 0.03, 3.29, -2.47, 0.45, -1.16)
+_PRESENCE_WEIGHTS = (0.62, 0.1, 2.31, 0.59, 0.72, 0.04, 0.83, 2.3, -0.06, -1.19)
 _MAX_LYING = 3
 
 
@@ -115,6 +115,11 @@ def slot_colours(prediction: Prediction, colours: Sequence[Colour]) -> list[list
     outermost, others = _COLOUR_TEMPERATURES
     chances = softmax(logits / [[outermost], *[[others]] * (enc.SLOTS - 1)])
     return [list(zip(row, colours, strict=True)) for row in chances.tolist()]
+
+
+def top_hue(prediction: Prediction) -> Floats:
+    """The probability of each of all the colours, for the outermost piece."""
+    return softmax(prediction.facts[enc.SLOT_COLOURS][: len(enc.COLOURS)])
 
 
 def foreign_odds(prediction: Prediction, colours: Sequence[Colour], slot: int) -> tuple[float, Colour]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from koan.geometry import GROUNDED_MM, TOUCH_MM, are_near, has_tip_within, slant_deg
-from koan.geometry.distances import gap_mm, nearest_points, slide_mm
+from koan.geometry.distances import gap_mm, nearest_points, overlap_mm, slide_mm
 from koan.posing import builders
 from koan.solid import UP, Floats, Pose, Solid, rotation_by
 from vision.networks.axis import Axis, Posture
@@ -26,14 +26,31 @@ _HEIGHTS_MM = np.arange(62.0, 9, -4)
 _SECOND_CONTACT_MM = 3.5
 # How far from its centre a piece's weight is spread, which shares a correction between a shift and a turn.
 _GYRATION_MM = 9.0
+_SUNK_MM = 2.5
 
 
-def put_on_support(prediction: Prediction, axis: Axis, others: Sequence[Axis]) -> Solid | None:
-    """A piece that is off the table: hung on a tip, or else lying across others. None if nothing would hold it."""
+def rested(prediction: Prediction, axis: Axis, others: Sequence[Axis]) -> list[tuple[Axis, bool]]:
+    """The ways for a weird piece to rest, on the table or off it, each with whether anything is seen to hold it."""
+    solids, tops = [solid for each in others for solid in each.solids], [each.top for each in others]
+    if axis.posture is Posture.LEANING:
+        leaning = _lean_on_support(axis.top, solids)
+        across = _lying_across(prediction, axis, tops) if is_sunk(axis.top, others) else None
+        return [_held(axis, leaning), *([(Axis(Posture.HOOKED, (across,)), True)] if across else [])]
     miss_mm, hung = _hung(prediction, axis, [each.top for each in others if each.posture is Posture.UPRIGHT])
     if miss_mm < _ON_TIP_MM:
-        return hung
-    return _lying_across(prediction, axis, [each.top for each in others]) or hung
+        return [_held(axis, hung)]
+    lowered = fit(prediction, Shape(Posture.LEANING, (axis.top.size,))).axis
+    across = _lying_across(prediction, axis, tops) or hung
+    return [_held(axis, across), _held(lowered, _lean_on_support(lowered.top, solids))]
+
+
+def _held(axis: Axis, piece: Solid | None) -> tuple[Axis, bool]:
+    return (Axis(axis.posture, (piece,)), True) if piece else (axis, False)
+
+
+def is_sunk(piece: Solid, others: Sequence[Axis]) -> bool:
+    """Whether a piece reaches so far into another that it may really lie higher, and nearer to the camera."""
+    return any(math.dist(piece.centre, each.middle) < 42 and overlap_mm(piece, each.top) > _SUNK_MM for each in others)
 
 
 def _lying_across(prediction: Prediction, axis: Axis, others: Sequence[Solid]) -> Solid | None:
@@ -107,7 +124,7 @@ def _hung(prediction: Prediction, axis: Axis, uprights: Sequence[Solid]) -> tupl
     return miss_mm(support), ideal.top
 
 
-def lean_on_support(piece: Solid, others: Sequence[Solid]) -> Solid | None:
+def _lean_on_support(piece: Solid, others: Sequence[Solid]) -> Solid | None:
     """A leaning piece slid up to the neighbour nearest to its weight, since it cannot stand with a gap there."""
     others = [other for other in others if are_near(piece, other, _LEAN_REACH_MM)]
     if not others:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
+from itertools import product
 from typing import NamedTuple
 
 from koan.core import Koan
@@ -16,11 +17,14 @@ from vision.networks.encoding import SLOTS
 from vision.pipeline.candidates import Candidate
 from vision.pipeline.decode import NEGLIGIBLE, likeliest, slot_colours
 from vision.pipeline.doubt.close_calls import CloseCall, Spread, close_calls, reversed_call, spread_of
+from vision.pipeline.doubt.hiding import could_hold_a_piece
 
 MOST_ALTERNATIVES = 24
 # Deriving the facts takes time with the square of the pieces, and a heap of them is no koan.
 _MOST_PAIRS = 600
 _LEAST_FORESEEN = 0.75
+# The odds that an opaque piece hides another. Players seldom do that, but it is enough for the master to be asked.
+_HIDDEN = 0.08
 # An error in the view's lean moves neighbouring pieces against each other as a lever of about this length would.
 _REACH_MM = 12.0
 _UNSUPPORTED = "Nothing was seen to hold up a slanting piece; look for a piece beneath it."
@@ -94,6 +98,28 @@ def _alternatives(
                 yield Alternative(changed, max(chance * share, 1e-4), keys)
 
 
+def _with_hidden_pieces(
+    alternatives: Sequence[Alternative], candidates: Sequence[Candidate], colours: Sequence[Colour]
+) -> list[Alternative]:
+    """The alternatives, and the first of them again with each piece that an opaque one could hide."""
+    best, hidden = alternatives[0], []
+    solids, total = best.koan.solids or (), sum(each.probability for each in alternatives)
+    for number, candidate in enumerate(candidates):
+        own = [(key, solid) for key, solid in zip(best.keys, solids, strict=True) if key // SLOTS == number]
+        axis = Axis(candidate.axis.posture, tuple(solid for _, solid in own))
+        if 0 < len(own) < SLOTS and could_hold_a_piece(axis, candidate.prediction.crop.eye_mm):
+            key, host = own[0]
+            koans = [derive([*solids, replace(host, size=size)]) for size in Size if size.pips < host.size.pips]
+            chance = total * _HIDDEN / (len(koans) * len(colours))
+            for colour, koan in product(colours, koans):
+                pieces = (*koan.pieces[:-1], replace(koan.pieces[-1], colour=colour))
+                hidden.append(Alternative(Koan(pieces), chance, (*best.keys, key + 1)))
+    if not hidden:
+        return list(alternatives)
+    share = total / (total + sum(each.probability for each in hidden))
+    return [replace(each, probability=each.probability * share) for each in (*alternatives, *hidden)]
+
+
 def _resized(koan: Koan, step: int) -> Koan:
     """The koan if the view's scale is out by a whole size. A piece that has no next size keeps its own."""
     ladder, solids = list(Size), koan.solids or ()
@@ -116,7 +142,8 @@ def read_koan(
     candidates: Sequence[Candidate], colours: Sequence[Colour], flaws: Sequence[str], view_doubt: ViewDoubt
 ) -> Reading:
     """The reading of the koan that these axes make. At least one of them must be likely."""
-    found = _at_each_scale(list(_alternatives(candidates, colours, view_doubt)), view_doubt.shifts)
+    seen = list(_alternatives(candidates, colours, view_doubt))
+    found = _with_hidden_pieces(list(_at_each_scale(seen, view_doubt.shifts)), candidates, colours)
     alternatives = Reading.of(found).alternatives[:MOST_ALTERNATIVES]
     return with_own_flaws(Reading(alternatives, tuple(flaws)))
 

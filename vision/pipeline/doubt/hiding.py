@@ -24,20 +24,21 @@ _BEHIND_MM, _MOST_BEHIND = 2.0, 0.06
 _GRID_MM = np.stack(np.meshgrid(*[np.arange(-70, 71, 5.0)] * 2), axis=2).reshape(-1, 2)
 
 
-def flaws(axes: Sequence[Axis], camera: Camera, obstacles_px: Floats) -> list[str]:
-    """Why a koan may have a piece that cannot be seen. `obstacles_px` (n, 2) lie on things that could hide one."""
-    found = []
-    if len(obstacles_px):
-        corners = camera.project(np.vstack([solid.vertices for axis in axes for solid in axis.solids]))
-        if cdist(corners, obstacles_px).min() < _REACH_MM * camera.px_per_mm(axes[0].middle):
-            found.append(COVERED)
-    for axis in axes:
-        piece = axis.solids[0]
-        to_eye = (camera.eye_mm - piece.base) / math.dist(camera.eye_mm, piece.base)
-        shows_hollow = axis.posture is not Posture.UPRIGHT and piece.planes[0][4] @ to_eye > 0.6
-        if piece.colour.is_opaque and piece.size is not Size.SMALL and not shows_hollow:
-            found.append(f"The {piece.size} {piece.colour} piece could hide a smaller one; look under it.")
-    return list(dict.fromkeys(found))
+def is_covered(axes: Sequence[Axis], camera: Camera, obstacles_px: Floats) -> bool:
+    """Whether something near a koan could hide a piece of it. `obstacles_px` (n, 2) lie on such things."""
+    if not len(obstacles_px):
+        return False
+    corners = camera.project(np.vstack([solid.vertices for axis in axes for solid in axis.solids]))
+    return bool(cdist(corners, obstacles_px).min() < _REACH_MM * camera.px_per_mm(axes[0].middle))
+
+
+def could_hold_a_piece(axis: Axis, eye_mm: Floats) -> bool:
+    """Whether the innermost piece of an axis is opaque, and has room for another that would not show from `eye_mm`."""
+    piece = axis.solids[0]
+    if not piece.colour.is_opaque or piece.size is Size.SMALL or axis.posture is Posture.HOOKED:
+        return False
+    shows_hollow = piece.axis @ (piece.base - eye_mm) > 0.6 * math.dist(eye_mm, piece.base)
+    return axis.posture is Posture.UPRIGHT or not shows_hollow
 
 
 def could_hide_a_stone(own: Sequence[Axis], pieces: Sequence[Solid], camera: Camera) -> bool:

@@ -1,7 +1,7 @@
 """Turns a table's grouped axes into koans, each with everything that is in doubt about it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from calibration.camera import Camera
 from koan.solid import Floats, Solid
@@ -10,6 +10,7 @@ from vision.networks.encoding import SLOTS
 from vision.pipeline.candidates import Candidate, in_colour
 from vision.pipeline.doubt import hiding, quality
 from vision.pipeline.doubt.alternatives import ViewDoubt, read_koan
+from vision.pipeline.doubt.unexplained import UNEXPLAINED, has_unexplained_plastic
 from vision.pipeline.grouping.groups import Group
 from vision.table import SeenKoan, outline_px
 
@@ -32,15 +33,18 @@ def seen_koan(group: Group, candidates: Sequence[Candidate], context: PictureCon
     """One koan with its flaws and doubts. `candidates` are as `vision.pipeline.candidates.koans_of` gives them."""
     likely = [each for each in candidates if each.is_likely]
     axes = [in_colour(each, context.colours) for each in likely]
-    own = {solid for each in likely for solid in each.axis.solids}
+    own = {id(solid) for each in likely for solid in each.axis.solids}
     flaws = [
         *group.flaws,
-        *hiding.flaws(axes, context.view, context.obstacles_px),
+        *[hiding.COVERED] * hiding.is_covered(axes, context.view, context.obstacles_px),
         *quality.foreign_colours(candidates, context.colours),
         *context.flaws,
-        *quality.flaws(candidates, context.view, [solid for solid in context.pieces if solid not in own]),
+        *quality.flaws(candidates, context.view),
     ]
     reading = read_koan(candidates, context.colours, flaws, context.view_doubt)
+    others = [solid for solid in context.pieces if id(solid) not in own]
+    if has_unexplained_plastic([each.prediction for each in likely], reading, others):
+        reading = replace(reading, flaws=(*reading.flaws, UNEXPLAINED))
     apart = {group.axes.index(axis) for axis in group.may_part}
     lacks_stone = not group.marker and context.is_mostly_marked
     return SeenKoan(

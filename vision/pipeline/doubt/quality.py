@@ -7,9 +7,8 @@ import cv2
 import numpy as np
 
 from calibration.camera import Bitmap, Camera
-from koan.solid import Floats, Solid
 from koan.words import Colour
-from vision.networks.encoding import COVER_STRIDE, CROP_PX, CROP_PX_PER_MM
+from vision.networks.encoding import CROP_PX, CROP_PX_PER_MM
 from vision.pipeline import decode
 from vision.pipeline.candidates import Candidate
 from vision.table import NOT_IN_PLAY
@@ -20,10 +19,6 @@ MAX_BLUR_MM = 1.0
 MIN_BRIGHTNESS = 40
 MAX_TILT_DEG = 66
 _MIN_MATCH = 0.6
-# A cell is stray when it is this firmly covered, and this far from every piece. Fits are rough, so one is let pass.
-_COVERED, _STRAY_MM, _MOST_STRAY_CELLS = 0.6, 3.0, 1
-# From a low camera, a crop shows pieces that lie this far behind its own.
-_IN_CROP_MM = 200.0
 # The log of the odds at which a colour out of play is believed: for an axis's outermost piece, and for the others.
 _FOREIGN_LOGITS = (1.5, 3.0)
 # A picture is burnt out where this share of a crop has at least this level in every channel.
@@ -54,25 +49,6 @@ def blur_mm(crop_rgb: Bitmap) -> float:
     return math.sqrt(max((second**2 - flattening * first**2) / (flattening - 1), 0)) / CROP_PX_PER_MM
 
 
-def _stray_cells(candidate: Candidate, own: Sequence[Solid], others: Sequence[Solid]) -> int:
-    """In how many cells of an axis's crop the reader saw plastic that no piece explains, nearest to its own koan's."""
-    prediction = candidate.prediction
-    cells = (np.argwhere(prediction.covered > _COVERED)[:, ::-1] + 0.5) * COVER_STRIDE - 0.5
-
-    def distances_px(solids: Sequence[Solid]) -> Floats:
-        outlines = [prediction.crop.hull_px(solid.vertices) for solid in solids]
-        depths = [[cv2.pointPolygonTest(each, cell, True) for cell in cells.tolist()] for each in outlines]
-        return np.asarray(-np.reshape(depths, (len(solids), len(cells))).max(0, initial=-np.inf))
-
-    # The axis's own pieces explain most cells, and the rest of its koan seldom leaves any.
-    for solids in ([candidate.axis.top], [solid for solid in own if solid is not candidate.axis.top]):
-        cells = cells[distances_px(solids) > _STRAY_MM * CROP_PX_PER_MM]
-        if not len(cells):
-            return 0
-    near = [solid for solid in others if math.dist(solid.centre, candidate.axis.middle) < _IN_CROP_MM]
-    return int((distances_px(near) > distances_px(own)).sum())
-
-
 def foreign_colours(candidates: Sequence[Candidate], colours: Sequence[Colour]) -> list[str]:
     """A sentence for each colour that a piece seems to have and that is not in play."""
     slots = [(each, slot) for each in candidates if each.is_likely for slot in range(len(each.axis.solids))]
@@ -88,8 +64,8 @@ def _burnt_share(crop_rgb: Bitmap) -> float:
     return cv2.countNonZero(cv2.inRange(crop_rgb, np.full(3, _WHITE), np.full(3, 255))) / CROP_PX**2
 
 
-def flaws(candidates: Sequence[Candidate], camera: Camera, others: Sequence[Solid] = ()) -> list[str]:
-    """A sentence, with its remedy, for each fault in the picture of one koan. `others` are its neighbours' pieces."""
+def flaws(candidates: Sequence[Candidate], camera: Camera) -> list[str]:
+    """A sentence, with its remedy, for each fault in the picture of one koan."""
     likely = [each for each in candidates if each.is_likely]
     solids = [solid for each in likely for solid in each.axis.solids]
     blunted = [np.vstack([solid.vertices[:4], solid.tip - solid.axis * _BLUNT_MM]) for solid in solids]
@@ -108,9 +84,6 @@ def flaws(candidates: Sequence[Candidate], camera: Camera, others: Sequence[Soli
         "This koan is seen from too low; raise the camera.": math.degrees(camera.tilt_rad(middle)) > MAX_TILT_DEG,
         "A piece here has an odd outline; check the koan, and the calibration if all do this.": (
             min(each.match for each in likely) < _MIN_MATCH
-        ),
-        "A piece here was perhaps not read; count the pieces.": (
-            max(_stray_cells(each, solids, others) for each in likely) > _MOST_STRAY_CELLS
         ),
     }
     return [sentence for sentence, found in faults.items() if found]

@@ -9,7 +9,7 @@ import numpy as np
 from calibration.camera import Bitmap, Camera
 from koan.solid import Floats
 from koan.words import Size
-from vision.networks.axis import Posture
+from vision.networks.axis import LEVEL, Axis
 from vision.networks.encoding import FINDER_PX_PER_MM, Mark
 from vision.networks.runner import Network
 from vision.pipeline import decode
@@ -62,8 +62,12 @@ def rough_clue(spot: Spot) -> Clue:
 def measured_clues(predictions: Sequence[Prediction], camera: Camera) -> list[Clue]:
     """The clues of the edges of those axes that stand or lie on the table. Its own size is first among the scales."""
     likeliest = ((each, decode.shapes(each)[0][1]) for each in predictions)
-    level = [(each, shape) for each, shape in likeliest if shape.posture in (Posture.UPRIGHT, Posture.FLAT)]
-    fitted = [(each, fit.axis) for (each, _), fit in zip(level, fit_all(level), strict=True)]
+    level = [(each, shape) for each, shape in likeliest if shape.posture in LEVEL]
+    return clues_of([(each, fit.axis) for (each, _), fit in zip(level, fit_all(level), strict=True)], camera)
+
+
+def clues_of(fitted: Sequence[tuple[Prediction, Axis]], camera: Camera) -> list[Clue]:
+    """The clues of level axes that are already fitted."""
     freed = zip(fitted, fit_freely(fitted), strict=True)
     return [_measured_clue(each, found, camera) for (each, _), found in freed if found.match >= _LEAST_MATCH]
 
