@@ -52,7 +52,7 @@ class Candidate:
 
     @cached_property
     def hue(self) -> Floats:
-        return decode.top_hue(self.prediction)
+        return np.asarray(decode.hues(self.prediction)[0])
 
 
 def distinct(predictions: Sequence[Prediction]) -> list[Candidate]:
@@ -74,7 +74,7 @@ def weighed(predictions: Sequence[Prediction]) -> list[tuple[Candidate, Floats]]
     rows = []
     for each in distinct(predictions):
         rows.append(_fitted_evidence(each, [other for other in _near(each, found) if other.is_likely]))
-        found.append(replace(each, presence=float(expit(rows[-1] @ _FITTED_WEIGHTS))))
+        found.append(replace(each, presence=float(expit(forms.SHARPNESS * rows[-1] @ _FITTED_WEIGHTS))))
     return list(zip(found, rows, strict=True))
 
 

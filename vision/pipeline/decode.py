@@ -117,9 +117,9 @@ def slot_colours(prediction: Prediction, colours: Sequence[Colour]) -> list[list
     return [list(zip(row, colours, strict=True)) for row in chances.tolist()]
 
 
-def top_hue(prediction: Prediction) -> Floats:
-    """The probability of each of all the colours, for the outermost piece."""
-    return softmax(prediction.facts[enc.SLOT_COLOURS][: len(enc.COLOURS)])
+def hues(prediction: Prediction) -> Floats:
+    """(slots, colours): the probability of each colour, whether or not it is in play."""
+    return softmax(prediction.facts[enc.SLOT_COLOURS].reshape(enc.SLOTS, -1))
 
 
 def foreign_odds(prediction: Prediction, colours: Sequence[Colour], slot: int) -> tuple[float, Colour]:

@@ -24,8 +24,12 @@ _MOST_SHAPES, _LEAST_SHAPE = 5, 0.006
 # `python -m training doubt` measures these weights of the evidence in `weighed_shapes`, and in `standing_forms`.
 _SHAPE_WEIGHTS = (0.47, 0.58, 0.56, 10.74, 4.84, -2.07, 1.92, 0.41, -1.16, 1.51, 0.69, 0.8, 0.78)
 _STANDING_WEIGHTS = (0.94, -0.18, 0.27, -0.1, 0.86, -2.02, -0.5, -2.08)
+#: The weights are measured mostly on crowds and heaps, and hedge too much for other koans. Logits are scaled by this.
+SHARPNESS = 1.25
 # Nests are made commoner in rendered scenes than in play, and a deep tint looks like one. This is added to their logit.
 _NEST_PRIOR = -1.0
+# So are heaps. This is added to the logit of a leaning piece: half if something is seen to hold it, and all if not.
+_LEANING_PRIOR = -1.4
 # The share of the reader's probability for shapes that were not fitted that is left to them.
 _UNFORESEEN = 0.5
 # A level piece whose edges match less than this is fitted in a free pose too, as if the reader gave that this chance.
@@ -64,7 +68,7 @@ def _free_pose(prediction: Prediction, fitted: Sequence[tuple[float, Shape, Fit]
 
 
 def _shape_evidence(prediction: Prediction, chance: float, shape: Shape, fit: Fit) -> list[float]:
-    """The reader's chance, the fit's two scores, what kind of shape it is, and what the cover maps say of it."""
+    """The reader's chance, the fit's two scores, how it leans, and what the cover maps say of it."""
     top, leans = fit.axis.top, shape.posture is Posture.LEANING
     slant = min(*slant_deg(top), 4 * LEVEL_DEG) / LEVEL_DEG if leans else 0.0
     cover, innermost = (np.log(prediction.cover_of(each) + 0.03) for each in (top, fit.axis.solids[0]))
@@ -94,7 +98,8 @@ def likely_fits(weighed: WeighedShapes) -> list[tuple[float, Fit]]:
     foreseen = 1 - _UNFORESEEN * max(1 - float(np.exp(evidence[:, 0]).sum()), 0)
     if len(fits) == 1:
         return [(foreseen, fits[0])]
-    chances = decode.softmax(evidence @ _SHAPE_WEIGHTS + [_NEST_PRIOR * shape.hides for shape in shapes]) * foreseen
+    logits = SHARPNESS * evidence @ _SHAPE_WEIGHTS + [_NEST_PRIOR * shape.hides for shape in shapes]
+    chances = decode.softmax(logits) * foreseen
     ranked = sorted(zip(chances.tolist(), fits, strict=True), key=lambda option: -option[0])
     return [option for option in ranked if option[0] > decode.NEGLIGIBLE]
 
@@ -129,6 +134,7 @@ def settled(prediction: Prediction, options: Options, near: Sequence[Axis]) -> O
     if len({axis.posture for _, axis in options}) == 1 and options[0][1].posture in LEVEL:
         return options
     forms, evidence = standing_forms(prediction, options, near)
-    chances = decode.softmax(evidence @ _STANDING_WEIGHTS) * sum(chance for chance, _ in options)
+    logits = evidence @ _STANDING_WEIGHTS + _LEANING_PRIOR * evidence[:, 1:3].mean(1)
+    chances = decode.softmax(logits) * sum(chance for chance, _ in options)
     ranked = sorted(zip(chances.tolist(), forms, strict=True), key=lambda option: -option[0])
     return tuple(option for option in ranked if option[0] > decode.NEGLIGIBLE)

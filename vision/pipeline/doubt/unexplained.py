@@ -14,7 +14,7 @@ from vision.pipeline.classify import Prediction
 
 UNEXPLAINED = "A piece here was perhaps not read; count the pieces."
 # The most that may be left over: of one colour in any four cells, and in cells of any plastic beside the pieces.
-_MOST_OF_A_COLOUR, _MOST_CELLS = 0.55, 1.2
+_MOST_OF_A_COLOUR, _MOST_CELLS = 0.7, 1.2
 # The cover maps are soft, and this much in a cell is only their haze.
 _HAZE = 0.25
 # From a low camera, a crop shows pieces that lie this far behind its own.

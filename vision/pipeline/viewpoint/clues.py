@@ -3,13 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from calibration.camera import Bitmap, Camera
 from koan.solid import Floats
 from koan.words import Size
-from vision.networks.axis import LEVEL, Axis
+from vision.networks.axis import LEVEL, Posture
 from vision.networks.encoding import FINDER_PX_PER_MM, Mark
 from vision.networks.runner import Network
 from vision.pipeline import decode
@@ -23,8 +24,12 @@ _DIAGONALS_PX = (150, 225, 340, 510, 760, 1140, 1710)
 _HEDGED = 0.95
 # It judges a scale fairly only within this log of its own, and draws any other toward that range.
 _JUDGED = 0.3
+# No larger pass follows one of at least this diagonal in which this many marks nearly all have over this log of scale.
+_FIRST_LAST_PX, _ENOUGH, _LOOKS_LARGE = 760, 3, -0.1
 CONFIDENT_HEAT = 0.35
 _LEAST_MATCH = 0.6
+# The log of how much too large the reader draws a piece, on validation tables.
+_DRAWN_LARGER = {Posture.UPRIGHT: 0.016, Posture.FLAT: -0.019}
 
 
 @dataclass(frozen=True)
@@ -43,12 +48,16 @@ class Clue:
 
 def finder_spots(finder: Network, rgb: Bitmap) -> list[Spot]:
     """The confident marks from passes at every scale, each from a pass that suits it. Strongest first."""
-    spots = []
+    spots: list[Spot] = []
     for diagonal in _DIAGONALS_PX:
-        zoom = diagonal / math.hypot(*rgb.shape[:2])
-        if zoom < 2:
-            seen = (spot for spot in scan_at_zoom(finder, rgb, zoom).spots if spot.heat > CONFIDENT_HEAT)
-            spots += [spot for spot in seen if abs(math.log(spot.px_per_mm * zoom / FINDER_PX_PER_MM)) < _JUDGED]
+        if (zoom := diagonal / math.hypot(*rgb.shape[:2])) >= 2:
+            break
+        seen = [spot for spot in scan_at_zoom(finder, rgb, zoom).spots if spot.heat > CONFIDENT_HEAT]
+        sizes = np.log([spot.px_per_mm * zoom / FINDER_PX_PER_MM for spot in seen])
+        spots += compress(seen, np.abs(sizes) < _JUDGED)
+        # Each pass costs more than all before it. Once things look large in one, the next would find nothing to judge.
+        if diagonal >= _FIRST_LAST_PX and len(seen) >= _ENOUGH and np.percentile(sizes, 15) > _LOOKS_LARGE:
+            break
     return sorted(spots, key=lambda spot: -spot.heat)
 
 
@@ -63,25 +72,27 @@ def measured_clues(predictions: Sequence[Prediction], camera: Camera) -> list[Cl
     """The clues of the edges of those axes that stand or lie on the table. Its own size is first among the scales."""
     likeliest = ((each, decode.shapes(each)[0][1]) for each in predictions)
     level = [(each, shape) for each, shape in likeliest if shape.posture in LEVEL]
-    return clues_of([(each, fit.axis) for (each, _), fit in zip(level, fit_all(level), strict=True)], camera)
-
-
-def clues_of(fitted: Sequence[tuple[Prediction, Axis]], camera: Camera) -> list[Clue]:
-    """The clues of level axes that are already fitted."""
+    fitted = [(each, fit.axis) for (each, _), fit in zip(level, fit_all(level), strict=True)]
     freed = zip(fitted, fit_freely(fitted), strict=True)
     return [_measured_clue(each, found, camera) for (each, _), found in freed if found.match >= _LEAST_MATCH]
 
 
-def _measured_clue(prediction: Prediction, found: FreeFit, camera: Camera) -> Clue:
-    chance, shape = decode.shapes(prediction)[0]
+def as_measured(found: FreeFit, posture: Posture, camera: Camera) -> tuple[Floats, Floats, float]:
+    """The pixel of a level axis, and the lean and the log of the scale that its free fit shows there."""
     pixel, raised = camera.project(np.array([found.middle_mm, found.middle_mm + found.up]))
     back = camera.eye_mm - found.middle_mm
     tilt = math.acos(min(1.0, float(found.up @ back / np.linalg.norm(back))))
-    log_scale = math.log(camera.px_per_mm(found.middle_mm) * found.scale)
+    lean = (raised - pixel) / max(math.dist(raised, pixel), 1e-6) * tilt
+    return pixel, lean, math.log(camera.px_per_mm(found.middle_mm) * found.scale) - _DRAWN_LARGER[posture]
+
+
+def _measured_clue(prediction: Prediction, found: FreeFit, camera: Camera) -> Clue:
+    chance, shape = decode.shapes(prediction)[0]
+    pixel, lean, log_scale = as_measured(found, shape.posture, camera)
     level = sum(p for p, each in decode.shapes(prediction) if each.posture is shape.posture)
     return Clue(
         pixel,
-        (raised - pixel) / max(math.dist(raised, pixel), 1e-6) * tilt,
+        lean,
         tuple(log_scale - math.log(ratio) for ratio in _size_ratios(shape.sizes)),
         decode.presence(prediction) * level * chance**0.2 * found.match**2,
     )

@@ -7,37 +7,49 @@ import numpy as np
 
 from calibration.camera import Camera
 from koan.solid import Floats
+from vision.networks.axis import LEVEL, Posture
 from vision.pipeline.candidates import Candidate
-from vision.pipeline.viewpoint.clues import measured_clues
+from vision.pipeline.fit import fit_freely
+from vision.pipeline.viewpoint.clues import as_measured
 from vision.pipeline.viewpoint.solving import leans_and_scales
 
 STALE = "The calibration no longer fits the pieces; check this koan, and set the camera up again."
-_MOST_AXES = 14
-_PLAIN = 0.5
+_FEWEST_AXES, _MOST_AXES = 3, 20
+_LEAST_CHANCE, _LEAST_MATCH = 0.5, 0.8
 # From lower than this, the reader's edges lean even under a true calibration.
 _LOWEST_VIEW_RAD = math.radians(55)
-# For a lean in radians and the log of a scale: the miss that a true calibration may show on any number of axes, and
-# the standard deviation that one axis is taken to have until others show it.
-_ALLOWED, _USUAL_SPREAD = np.array([0.015, 0.02]), np.array([0.04, 0.02])
-_STANDARD_ERRORS = 3.0
+# The standard deviations of a medium piece's lean (x, y) in radians, and of the log of its scale. They go as this power
+# of its pips.
+_SPREADS = {Posture.UPRIGHT: np.array([0.014, 0.014, 0.015]), Posture.FLAT: np.array([0.032, 0.032, 0.02])}
+_PIPS_POWER = -0.6
+# The miss in lean, and in the log of the scale, that a true calibration may show beyond this many standard errors.
+_ALLOWED, _STANDARD_ERRORS = (0.015, 0.02), 2.5
 
 
-def misses(candidates: Sequence[Candidate], camera: Camera) -> Floats:
-    """(n, 3): by how much the lean (x, y) and the log of the scale of some plain axes differ from the camera's."""
-    high = (each for each in candidates if camera.tilt_rad(each.axis.middle) < _LOWEST_VIEW_RAD)
-    plainest = sorted(high, key=lambda each: -each.match * each.drawn * each.presence)[:_MOST_AXES]
-    clues = [clue for clue in measured_clues([each.prediction for each in plainest], camera) if clue.weight > _PLAIN]
-    if not clues:
-        return np.zeros((0, 3))
-    seen = np.array([[*clue.lean, clue.log_scales[0]] for clue in clues if clue.lean is not None])
-    return np.asarray(seen - leans_and_scales(camera, np.array([clue.pixel for clue in clues])))
+def _misses(candidates: Sequence[Candidate], camera: Camera) -> list[tuple[Floats, Floats]]:
+    """By how much the lean and the log of the scale of the plainest axes differ from the camera's, and the spreads."""
+    plain = (each for each in candidates if each.presence * each.options[0][0] > _LEAST_CHANCE)
+    level = (e for e in plain if e.axis.posture in LEVEL and camera.tilt_rad(e.axis.middle) < _LOWEST_VIEW_RAD)
+    chosen = sorted(level, key=lambda each: -each.match * each.drawn)[:_MOST_AXES]
+    freed = zip(chosen, fit_freely([(each.prediction, each.axis) for each in chosen]), strict=True)
+    kept = [(each.axis, found) for each, found in freed if found.match > _LEAST_MATCH]
+    if not kept:
+        return []
+    pixels, leans, scales = zip(*(as_measured(found, axis.posture, camera) for axis, found in kept), strict=True)
+    misses = np.column_stack([leans, scales]) - leans_and_scales(camera, np.array(pixels))
+    spreads = (_SPREADS[axis.posture] * (axis.top.size.pips / 2) ** _PIPS_POWER for axis, _ in kept)
+    return list(zip(misses, spreads, strict=True))
 
 
 def is_stale(candidates: Sequence[Candidate], camera: Camera) -> bool:
-    if not len(found := misses(candidates, camera)):
+    if len(found := _misses(candidates, camera)) < _FEWEST_AXES:
         return False
-    # A stale calibration misses every axis alike. Misread axes miss in all directions.
-    x, y, scale = middle = np.median(found, axis=0)
-    squares = ((found - middle) ** 2).sum(0)
-    spread = np.sqrt(([squares[:2].mean(), squares[2]] + _USUAL_SPREAD**2) / len(found))
-    return bool(((math.hypot(x, y), abs(scale)) > _ALLOWED + _STANDARD_ERRORS * spread / math.sqrt(len(found))).any())
+    misses, spreads = np.swapaxes(found, 0, 1)
+    # A stale calibration misses every axis alike. A misread axis is far from the rest, and so counts for little.
+    middle = np.median(misses, axis=0)
+    for _ in range(3):
+        weights = 1 / (spreads**2 + (misses - middle) ** 2 / 4)
+        middle = np.average(misses, 0, weights)
+    errors = _STANDARD_ERRORS / np.sqrt(weights.sum(0))
+    lean, scale = math.hypot(*middle[:2]) - errors[:2].mean(), abs(middle[2]) - errors[2]
+    return bool(lean > _ALLOWED[0] or scale > _ALLOWED[1])
