@@ -41,10 +41,12 @@ _SCALES = ((1.0, 0.6), (1.33, 0.2), (0.75, 0.2))
 _MISSED, _STRAY, _MISREAD = 0.1, 0.05, 0.004
 # What the first view left unforeseen is at least this, and each new idea gets this share of it.
 _LEAST_UNFORESEEN, _IDEA_SHARE, _IDEAS = 0.01, 0.25, 2
-# The same network reads both views of the same plastic, so they share mistakes. Their joint chance is raised to this.
-_INDEPENDENCE = 0.7
+# The same network reads both views of the same plastic, so they share mistakes. These are the powers of the odds that
+# count: those of a second view that differs from the first, and those of the less sure of two that agree.
+_INDEPENDENCE, _LESS_SURE = 0.7, 0.15
 _MOST_AXES = 10
-_AGREEMENT = 0.02
+# The views disagree if the reading explains the second less well than this, as when that shows one more axis.
+_AGREEMENT = 1.5 * _STRAY
 
 
 @dataclass(frozen=True)
@@ -95,20 +97,32 @@ def combined(first: Reading, views: Sequence[SecondView]) -> Reading:
     known = {_contents(each) for each in first.alternatives}
     ideas = {_contents(each): each for each in _new_alternatives(first, views, unforeseen * _IDEA_SHARE)}
     priors = [*first.alternatives, *(each for contents, each in ideas.items() if contents not in known)]
-    weights = np.array([each.probability * likelihood(_descriptions(each)) for each in priors]) ** _INDEPENDENCE
+    firsts = np.array([each.probability for each in priors]) / priors[0].probability
+    seconds = np.array([likelihood(_visible(each)) for each in priors]) / likelihood(_visible(priors[0]))
+    # Two views that lean the same way may do so for the same wrong reason, so the less sure of them counts for little.
+    agreeing = np.minimum(firsts, seconds) * np.maximum(firsts, seconds) ** _LESS_SURE
+    weights = np.where(seconds > 1, firsts * seconds**_INDEPENDENCE, agreeing)
     # What is still unforeseen is taken to explain the second view a little, as that view's own best guess would.
     own_best = max(view.pairs(_own_descriptions(view))[0] for view in views)
-    total = weights.sum() + (unforeseen * _IDEA_SHARE**2 * own_best) ** _INDEPENDENCE
+    total = weights.sum() + unforeseen * (_IDEA_SHARE**2 * own_best / likelihood(_visible(priors[0]))) ** _INDEPENDENCE
     weighed = (replace(each, probability=float(w / total)) for each, w in zip(priors, weights, strict=True))
     best, *others = Reading.of(weighed).alternatives[:MOST_ALTERNATIVES]
     kept = (best, *(each for each in others if each.probability >= decode.NEGLIGIBLE / 10))
-    disagrees = likelihood(_descriptions(best)) < _AGREEMENT * own_best
+    disagrees = likelihood(_visible(best)) < _AGREEMENT * own_best
     flaws = [*(flaw for flaw in first.flaws if flaw != DISAGREEMENT), *[DISAGREEMENT] * disagrees]
     return with_own_flaws(Reading(kept, tuple(flaws)))
 
 
 def _descriptions(alternative: Alternative) -> tuple[Description, ...]:
     return tuple(map(Description.of, axes_of(alternative.koan)))
+
+
+def _visible(alternative: Alternative) -> tuple[Description, ...]:
+    """Its axes, less each piece that is within an opaque one, of which no view says anything."""
+    koan = alternative.koan
+    solids = {piece.solid for piece in koan if not any(koan.pieces[i].colour.is_opaque for i in piece.inside)}
+    axes = (replace(axis, solids=tuple(each for each in axis.solids if each in solids)) for axis in axes_of(koan))
+    return tuple(Description.of(axis) for axis in axes if axis.solids)
 
 
 def _contents(alternative: Alternative) -> frozenset[tuple[Description, int]]:

@@ -51,16 +51,22 @@ def sight(camera):
             lines.append(
                 cv2.resize(np.exp(-(cells**2) / (2 * enc.LINE_WIDTH**2)), (enc.CROP_PX // enc.LINE_STRIDE,) * 2)
             )
-        covered = np.zeros((enc.CROP_PX, enc.CROP_PX))
+        cover = np.zeros((enc.COVER_CHANNELS, enc.CROP_PX, enc.CROP_PX))
         for solid in axis.solids:
-            cv2.fillConvexPoly(covered, cv2.convexHull(crop.project(solid.vertices).round().astype(np.int32)), 1)
+            outline = cv2.convexHull(crop.project(solid.vertices).round().astype(np.int32))
+            size = enc.COVER_SIZES.start + enc.SIZES.index(solid.size)
+            posture = enc.COVER_SIZES.stop + (axis.posture if solid is axis.top else Posture.NONE)
+            for channel in (enc.COLOURS.index(solid.colour), size, posture):
+                cv2.fillConvexPoly(cover[channel], outline, 1)
+        if any(slot and rival in enc.SIZES for slot, rival in doubts):
+            cover[enc.COVER_SIZES.stop + Posture.NONE] = 0.27 * cover.max(0)
         return Prediction(
             spot,
             crop,
             np.zeros((enc.CROP_PX, enc.CROP_PX, 3), np.uint8),
             facts,
             np.array(lines, float),
-            cv2.resize(covered, (14, 14), interpolation=cv2.INTER_AREA),
+            np.array([cv2.resize(each, (14, 14), interpolation=cv2.INTER_AREA) for each in cover]),
             carried=20,
             marks=np.full((2, 28, 28), heat),
         )

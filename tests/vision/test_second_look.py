@@ -64,9 +64,21 @@ def test_a_fault_of_the_first_picture_stays(side):
 
 
 def test_two_views_that_each_lean_one_way_are_not_taken_as_independent(side):
-    # Independent odds of four to one and nine to one would leave under 3% of doubt.
+    # Independent odds of nine to one, twice, would leave about 1% of doubt.
     [bare], [nest] = side(), side(BLUE)
     views = [replace(bare, chance=0.9), replace(nest, chance=0.1)]
-    both = combined(Reading((alternative([], 0.8), alternative([BLUE], 0.2))), views)
+    both = combined(Reading((alternative([], 0.9), alternative([BLUE], 0.1))), views)
     assert both.alternatives[0].probability > 0.8
     assert not both.sure
+
+
+def test_no_view_shows_what_an_opaque_piece_hides(sight):
+    black = Colour.BLACK, Size.LARGE
+    bare, nest = (derive(builders.tower(kinds)) for kinds in ([black], [BLUE, black]))
+    first = Reading((Alternative(bare, 0.92, (0,)), Alternative(nest, 0.08, (1, 0))))
+    view = SecondView(1.0, [sight(Axis(Posture.UPRIGHT, bare.solids))], tuple(Colour))
+    assert len(combined(first, [view]).plausible) == 2
+
+
+def test_a_piece_that_only_the_second_view_shows_is_a_flaw(side):
+    assert DISAGREEMENT in combined(Reading.certain(derive(builders.tower([RED]))), side()).flaws

@@ -26,6 +26,8 @@ _FITTED_WEIGHTS = (0.74, 1.28, 4.28, 1.64, -2.15, 4.1, -0.57, -1.18, -0.51, -0.8
 _LEAST_PRESENCE = 0.01
 # A faint axis is a doubt about the nearest koan, unless it is further from that than any of its pieces would be.
 _FAINT_REACH_MM = 35.0
+# The log of how many times likelier a stone is to lie by a koan than by nothing.
+_BY_A_STONE = 2.0
 # Fitted neighbours overlap by a millimetre or two. Much more, and the same plastic has been counted twice.
 _DOUBLE_OVERLAP_MM, _DOUBLE_TIP_MM = 6.5, 4.5
 # Two axes further apart than this neither touch nor overlap in any picture.
@@ -80,7 +82,7 @@ def weighed(predictions: Sequence[Prediction]) -> list[tuple[Candidate, Floats]]
 
 def resolve(predictions: Sequence[Prediction]) -> list[Candidate]:
     """The distinct axes that the predictions may show: likeliest first, and hooked pieces after all others."""
-    found = [each for each, _ in weighed(predictions)]
+    found = [each for each, _ in weighed(predictions) if each.presence > decode.NEGLIGIBLE]
     # Of two that clash, the one that is likelier to lean gives way. What is off the table needs the rest in place.
     for index in sorted(range(len(found)), key=lambda i: (found[i].axis.posture is Posture.HOOKED, _level(found[i]))):
         each = found[index]
@@ -107,6 +109,7 @@ def koans_of(
     candidates: Sequence[Candidate], stones: Sequence[SeenStone] = (), followed: Sequence[Followed] | None = None
 ) -> list[tuple[Group, list[Candidate]]]:
     """Each group of likely axes with its candidates, in the same order, and then the faint ones that lie by it."""
+    candidates = _vouched_for(candidates, stones)
     likely, faint = ([each for each in candidates if each.is_likely is wanted] for wanted in (True, False))
     groups = group([in_colour(each) for each in likely], stones, followed)
     members = [[likely[index] for index in each.axes] for each in groups]
@@ -116,6 +119,19 @@ def koans_of(
         if gaps.min(initial=np.inf) < _FAINT_REACH_MM:
             members[homes[int(gaps.argmin())]].append(each)
     return list(zip(groups, members, strict=True))
+
+
+def _vouched_for(candidates: Sequence[Candidate], stones: Sequence[SeenStone]) -> list[Candidate]:
+    """The candidates, with the best of the faint ones beside a lone stone made likelier. A stone marks something."""
+    found = list(candidates)
+    places = [stone.position_mm[None, :2] for stone in stones if stone.chance > 0.9]
+    if not found or not places or all(each.is_likely for each in found):
+        return found
+    for gaps in gaps_mm(places, [footprint(each.axis.solids) for each in found]):
+        best = max(np.flatnonzero(gaps < _FAINT_REACH_MM).tolist(), key=lambda i: found[i].presence, default=None)
+        if best is not None and not found[best].is_likely:
+            found[best] = replace(found[best], presence=float(expit(logit(found[best].presence) + _BY_A_STONE)))
+    return found
 
 
 def in_colour(candidate: Candidate, colours: Sequence[Colour] = tuple(Colour)) -> Axis:
@@ -168,4 +184,8 @@ def _is_double(candidate: Candidate, other: Candidate) -> bool:
         return True
     # Level pieces that cross each other may both be real, if one of them in truth leans.
     in_line = a.posture is b.posture and a.posture in LEVEL and a.top.axis @ b.top.axis > 0.85
-    return bool(in_line and max(overlap_mm(a.top, b.top), overlap_mm(a.foot, b.foot)) > _DOUBLE_OVERLAP_MM)
+    # Lying ones that are seen end on are too ill placed in depth for an overlap alone to show that they are one.
+    hues = decode.hues(other.prediction)[: len(b.solids)]
+    if not in_line or (a.posture is Posture.FLAT and (hues @ candidate.hue).sum() < 0.1):
+        return False
+    return bool(max(overlap_mm(a.top, b.top), overlap_mm(a.foot, b.foot)) > _DOUBLE_OVERLAP_MM)

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from calibration.camera import Bitmap, Camera
-from koan.solid import Floats, Solid
+from koan.solid import Floats, Pose, Solid
+from koan.words import Size
 from vision.networks import encoding as enc
 from vision.networks.encoding import Mark
 from vision.networks.runner import Network
@@ -89,12 +90,18 @@ class Prediction:
         )
         return sum(cv2.mean(each)[0] for each in samples) / len(cells)
 
+    @cached_property
+    def _outlines(self) -> dict[tuple[Size, Pose], Floats]:
+        return {}
+
     def outline(self, solid: Solid) -> Floats:
         """The share of each cell of the cover maps that a piece lies in."""
-        within = np.zeros((enc.CROP_PX // 2,) * 2, np.uint8)
-        corners = (self.crop.project(solid.vertices) * 8 - 4).astype(np.int32)
-        cv2.fillConvexPoly(within, cv2.convexHull(corners), 255, shift=4)
-        return np.asarray(cv2.resize(within, self.cover.shape[1:], interpolation=cv2.INTER_AREA) / 255)
+        if (key := (solid.size, solid.pose)) not in self._outlines:
+            within = np.zeros((enc.CROP_PX // 2,) * 2, np.uint8)
+            corners = (self.crop.project(solid.vertices) * 8 - 4).astype(np.int32)
+            cv2.fillConvexPoly(within, cv2.convexHull(corners), 255, shift=4)
+            self._outlines[key] = cv2.resize(within, self.cover.shape[1:], interpolation=cv2.INTER_AREA) / 255
+        return self._outlines[key]
 
     def cover_of(self, solid: Solid) -> Floats:
         """For each kind of piece, how much of the outline of this one the reader saw that kind in, from 0 to 1."""

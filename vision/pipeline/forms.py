@@ -34,6 +34,8 @@ _LEANING_PRIOR = -1.4
 _UNFORESEEN = 0.5
 # A level piece whose edges match less than this is fitted in a free pose too, as if the reader gave that this chance.
 _POOR_MATCH, _FREE_CHANCE = 0.84, 0.003
+# A weird form with more chance than this is worth trying both on the table and off it.
+_BOTH_WAYS = 0.1
 # Fitted neighbours overlap by up to the first of these. Past the second, more tells nothing.
 _CLASH_MM = (1.5, 6.5)
 
@@ -120,7 +122,8 @@ def standing_forms(prediction: Prediction, options: Options, near: Sequence[Axis
     """
     forms, rows = [], []
     for chance, read in options:
-        for axis, is_held in [(read, True)] if read.posture in LEVEL else resting.rested(prediction, read, near):
+        ways = [(read, True)] if read.posture in LEVEL else resting.rested(prediction, read, near, chance > _BOTH_WAYS)
+        for axis, is_held in ways:
             leans, hangs = axis.posture is Posture.LEANING, axis.posture is Posture.HOOKED
             moved, sunk = axis.posture is not read.posture, leans and resting.is_sunk(axis.top, near)
             unheld, against = (leans and not is_held, hangs and not is_held), (leans and moved, hangs and moved)

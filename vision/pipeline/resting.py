@@ -29,18 +29,23 @@ _GYRATION_MM = 9.0
 _SUNK_MM = 2.5
 
 
-def rested(prediction: Prediction, axis: Axis, others: Sequence[Axis]) -> list[tuple[Axis, bool]]:
-    """The ways for a weird piece to rest, on the table or off it, each with whether anything is seen to hold it."""
+def rested(prediction: Prediction, axis: Axis, others: Sequence[Axis], both_ways: bool) -> list[tuple[Axis, bool]]:
+    """The ways for a weird piece to rest, each with whether anything is seen to hold it.
+
+    With `both_ways`, it is tried on the table and off it, whichever the reader said.
+    """
     solids, tops = [solid for each in others for solid in each.solids], [each.top for each in others]
     if axis.posture is Posture.LEANING:
         leaning = _lean_on_support(axis.top, solids)
-        across = _lying_across(prediction, axis, tops) if is_sunk(axis.top, others) else None
+        across = _lying_across(prediction, axis, tops) if both_ways and is_sunk(axis.top, others) else None
         return [_held(axis, leaning), *([(Axis(Posture.HOOKED, (across,)), True)] if across else [])]
     miss_mm, hung = _hung(prediction, axis, [each.top for each in others if each.posture is Posture.UPRIGHT])
     if miss_mm < _ON_TIP_MM:
         return [_held(axis, hung)]
-    lowered = fit(prediction, Shape(Posture.LEANING, (axis.top.size,))).axis
     across = _lying_across(prediction, axis, tops) or hung
+    if not both_ways:
+        return [_held(axis, across)]
+    lowered = fit(prediction, Shape(Posture.LEANING, (axis.top.size,))).axis
     return [_held(axis, across), _held(lowered, _lean_on_support(lowered.top, solids))]
 
 

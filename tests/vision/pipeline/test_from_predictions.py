@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -14,16 +15,17 @@ from koan.posing import builders
 from koan.questions import Ruling, checks, doubts, weigh
 from koan.solid import UP, aimed
 from koan.words import CLASSIC_COLOURS, Colour, Orientation, Size, Stone
+from vision.networks import encoding as enc
 from vision.networks.axis import Axis, Posture
 from vision.networks.encoding import Query
 from vision.pipeline import decode, stones
 from vision.pipeline.candidates import koans_of, resolve
 from vision.pipeline.doubt import hiding, quality
 from vision.pipeline.doubt.alternatives import ViewDoubt, read_koan
-from vision.pipeline.doubt.koans import PictureContext, seen_koan
-from vision.pipeline.fit import fit
+from vision.pipeline.doubt.unexplained import has_unexplained_plastic
+from vision.pipeline.fit import fit, fit_all
 from vision.pipeline.select_crops import _beneath
-from vision.table import NOT_IN_PLAY, SUPPLY
+from vision.table import NOT_IN_PLAY, SUPPLY, SeenStone
 
 R1, G2, B3, Y3 = (
     (Colour(c), Size(s)) for c, s in map(str.split, ["red small", "green medium", "blue large", "yellow large"])
@@ -131,11 +133,28 @@ def test_only_colours_in_play_are_alternatives(read, sight):
     assert not checks(reading)
 
 
-@pytest.mark.parametrize(("cells", "suspected"), [(0, False), (3, True)])
-def test_plastic_that_no_piece_accounts_for_is_a_flaw(sight, camera, cells, suspected):
-    prediction = sight(upright(G2))
-    prediction.covered[6:8, 6:8] = prediction.covered[:cells, 0] = 1
-    assert any("not read" in flaw for flaw in quality.flaws(resolve([prediction]), camera)) == suspected
+def has_more(read, prediction, others=()):
+    return has_unexplained_plastic([prediction], read(prediction), others)
+
+
+def seeing_also(prediction, solid):
+    """The prediction, with one more piece in its cover maps."""
+    cover = prediction.cover.copy()
+    for channel in (enc.COLOURS.index(solid.colour), enc.COVER_SIZES.start):
+        cover[channel] = np.maximum(cover[channel], prediction.outline(solid))
+    return replace(prediction, cover=cover)
+
+
+@pytest.mark.parametrize("other", [upright(B3, at=(24, 0)), upright(G2, at=(0, 0))], ids=["beside", "within"])
+def test_plastic_that_no_piece_accounts_for_is_a_flaw_unless_it_is_a_neighbours(sight, read, other):
+    prediction = sight(upright(Y3, at=(0, 0)))
+    assert not has_more(read, prediction)
+    assert has_more(read, seeing_also(prediction, other.top))
+    assert not has_more(read, seeing_also(prediction, other.top), other.solids)
+
+
+def test_a_learnt_colour_that_the_cover_maps_do_not_know_is_no_flaw(sight, read):
+    assert not has_more(read, replace(sight(upright(Y3)), cover=sight(upright(B3)).cover))
 
 
 @pytest.mark.parametrize(("second", "is_supply"), [((Colour.RED, Size.SMALL), True), (G2, False)])
@@ -162,15 +181,22 @@ def test_a_piece_of_a_colour_out_of_play_is_named(sight):
 @pytest.mark.parametrize(
     ("kind", "hides"), [((Colour.BLACK, Size.LARGE), True), ((Colour.WHITE, Size.SMALL), False), (B3, False)]
 )
-def test_an_opaque_piece_with_room_inside_could_hide_another(sight, camera, kind, hides):
-    [koan] = koans_of(resolve([sight(upright(kind))]))
-    table = PictureContext(camera, camera, tuple(Colour), ViewDoubt(), [], np.zeros((0, 2)), [], False)
-    assert any("could hide a smaller one" in flaw for flaw in seen_koan(*koan, table).reading.flaws) == hides
+def test_an_opaque_piece_with_room_inside_could_hide_another(sight, kind, hides):
+    reading = read_koan(resolve([sight(upright(kind))]), tuple(Colour), [], ViewDoubt())
+    assert reading.sure != hides
+    assert weigh(reading, lambda koan: any(piece.colour is kind[0] for piece in koan)) == Ruling(True, certain=True)
+    assert weigh(reading, lambda koan: len(koan) == 1).certain != hides
+    if hides:
+        question = checks(reading)[0]
+        assert question.text == "Is there a piece inside the large black piece?"
+        assert reading.given(question.fact, False).sure
+        inner = {(each.koan.pieces[1].colour, each.koan.pieces[1].size) for each in reading.alternatives[1:]}
+        assert inner == set(product(Colour, (Size.SMALL, Size.MEDIUM)))
 
 
-@pytest.mark.parametrize(("x_mm", "flaws"), [(35, [hiding.COVERED]), (70, [])])
-def test_a_thing_beside_a_koan_could_hide_a_piece_of_it(camera, x_mm, flaws):
-    assert hiding.flaws([upright(G2, at=(0, 0))], camera, camera.project(np.array([[x_mm, 0, 0.0]]))) == flaws
+@pytest.mark.parametrize(("x_mm", "covers"), [(35, True), (70, False)])
+def test_a_thing_beside_a_koan_could_hide_a_piece_of_it(camera, x_mm, covers):
+    assert hiding.is_covered([upright(G2, at=(0, 0))], camera, camera.project(np.array([[x_mm, 0, 0.0]]))) == covers
 
 
 @pytest.mark.parametrize(("eye", "hides"), [((0, -40, 600), False), ((0, -500, 300), True)])
@@ -179,14 +205,33 @@ def test_a_low_camera_cannot_see_a_stone_behind_a_koan(eye, hides):
     assert hiding.could_hide_a_stone([axis], axis.solids, camera) == hides
 
 
-def test_a_neighbours_plastic_is_no_flaw(sight, camera):
-    own = upright(G2, at=(0, 0))
-    prediction = sight(own)
-    prediction.covered[:] = np.maximum(prediction.covered, np.roll(prediction.covered, 5, 1))
-    [candidate] = resolve([prediction])
-    beside = upright(G2, at=prediction.crop.at_height((55.5 + 39, 55.5), own.middle[2])[:2])
-    assert any("not read" in flaw for flaw in quality.flaws([candidate], camera, upright(B3, at=(0, 99)).solids))
-    assert not any("not read" in flaw for flaw in quality.flaws([candidate], camera, beside.solids))
+@pytest.mark.parametrize(("tilt_deg", "lie"), [(0, Orientation.UPRIGHT), (20, Orientation.WEIRD)])
+def test_a_piece_that_the_reader_calls_upright_takes_a_free_pose_if_its_edges_are_tipped(sight, read, tilt_deg, lie):
+    under = flat(R1)
+    [piece] = builders.beside([builders.on_table(B3, aimed(0.5, math.radians(tilt_deg)), (-60, 20))], under.solids, 3.6)
+    prediction = sight(Axis(Posture.UPRIGHT, (piece,)))
+    [found] = [each for each in read(prediction, under).koan if each.colour is Colour.BLUE]
+    assert found.orientation is lie
+    assert found.solid.axis @ piece.axis > 0.99
+
+
+@pytest.mark.parametrize(("stone_x_mm", "count"), [(25, 1), (120, 0)])
+def test_a_faint_axis_is_a_koan_if_a_stone_has_nothing_else_to_mark(sight, stone_x_mm, count):
+    faint = replace(resolve([sight(upright(G2, at=(0, 0)))])[0], presence=0.3)
+    assert len(koans_of([faint], [SeenStone(Stone.WHITE, np.array([stone_x_mm, 0, 4.0]))])) == count
+
+
+def test_shapes_are_fitted_together_as_they_are_alone(sight):
+    predictions = [sight(each) for each in (upright(B3, G2), flat(R1), leaning(G2, flat(B3), tilt_deg=60))]
+    wanted = [(each, decode.shapes(each)[0][1]) for each in predictions]
+    for together, pair in zip(fit_all(wanted), wanted, strict=True):
+        assert together.axis.top.vertices == pytest.approx(fit(*pair).axis.top.vertices, abs=1e-3)
+
+
+def test_an_estimated_view_makes_a_rival_shape_likelier(sight, read):
+    prediction = sight(upright(B3), doubts=[(1, Size.SMALL)])
+    calibrated, estimated = (read(prediction, view_doubt=ViewDoubt(lean)).alternatives[0] for lean in (0, 0.02))
+    assert estimated.probability < calibrated.probability - 0.02
 
 
 def test_a_scale_that_may_be_out_by_a_size_leaves_colours_certain(read):
@@ -207,8 +252,8 @@ def test_a_piece_that_was_marked_twice_is_one_piece(read, sight):
 
 
 def test_an_axis_with_no_plastic_in_its_outline_is_doubted(sight):
-    prediction = sight(flat(B3), heat=0.75)
-    [seen], [shadow] = resolve([prediction]), resolve([replace(prediction, covered=np.zeros((14, 14)))])
+    prediction = sight(flat(B3), heat=0.5)
+    [seen], [shadow] = resolve([prediction]), resolve([replace(prediction, cover=prediction.cover * 0)])
     assert seen.presence > 0.99
     assert shadow.presence < 0.9
 

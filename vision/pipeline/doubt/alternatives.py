@@ -27,6 +27,8 @@ _LEAST_FORESEEN = 0.75
 _HIDDEN = 0.08
 # An error in the view's lean moves neighbouring pieces against each other as a lever of about this length would.
 _REACH_MM = 12.0
+# With an estimated view, the chances of an axis's shapes are raised to this power.
+_HEDGE = 0.75
 _UNSUPPORTED = "Nothing was seen to hold up a slanting piece; look for a piece beneath it."
 _OBSCURE = "Too much of this koan is hard to make out; check every piece."
 
@@ -41,6 +43,11 @@ class ViewDoubt:
     lean_rad: float = 0.0
     shifts: Mapping[int, float] = field(default_factory=dict)
 
+    def hedged(self, chances: Sequence[float]) -> list[float]:
+        """Rival probabilities, evened out if the view is estimated. The reader is told of a view that may be wrong."""
+        odds = [chance ** (_HEDGE if self.lean_rad else 1) for chance in chances]
+        return [each * sum(chances) / sum(odds) for each in odds]
+
     def widen(self, spread: Spread) -> Spread:
         return Spread(math.hypot(spread.place_mm, _REACH_MM * self.lean_rad), math.hypot(spread.aim_rad, self.lean_rad))
 
@@ -52,15 +59,16 @@ class _Form(NamedTuple):
     colours: tuple[Colour, ...]
 
 
-def _forms(candidate: Candidate, colours: Sequence[Colour]) -> list[tuple[float, _Form]]:
+def _forms(candidate: Candidate, colours: Sequence[Colour], view_doubt: ViewDoubt) -> list[tuple[float, _Form]]:
     slots = slot_colours(candidate.prediction, colours)
 
     def coloured(axis: Axis) -> list[tuple[float, tuple[Colour, ...]]]:
         return likeliest(reversed(slots[: len(axis.solids)]), MOST_ALTERNATIVES)
 
+    chances, axes = zip(*candidate.options, strict=True)
     forms = [
         (candidate.presence * chance * hue_chance, _Form(axis.solids, hues))
-        for chance, axis in candidate.options
+        for chance, axis in zip(view_doubt.hedged(chances), axes, strict=True)
         for hue_chance, hues in coloured(axis)
     ]
     # A likely axis stays in the best reading even when its chance is shared among many forms.
@@ -78,7 +86,7 @@ def _alternatives(
         for _, axis in each.options
         for solid in axis.solids
     }
-    for chance, forms in likeliest((_forms(each, colours) for each in candidates), MOST_ALTERNATIVES):
+    for chance, forms in likeliest((_forms(each, colours, view_doubt) for each in candidates), MOST_ALTERNATIVES):
         solids = tuple(solid for form in forms for solid in form.solids)
         crowded = derived and solids not in derived and (len(derived) + 1) * len(solids) ** 2 > _MOST_PAIRS
         if not solids or crowded or (derived and chance < NEGLIGIBLE):
