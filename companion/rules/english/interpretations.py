@@ -1,6 +1,7 @@
 """From a sentence's parses to its distinct meanings."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from companion.rules.english.chart import TooManyParsesError
@@ -82,7 +83,7 @@ def meanings(parses: Sequence[Clause], language: Language) -> list[Meaning]:
     if not found:
         raise next((error for error in errors if error.args), MeaningError())
     distinct: list[Meaning] = []
-    for meaning in [each for each in found.values() if not _is_trivial(each.formula)] or found.values():
+    for meaning in [each for each in found.values() if not is_trivial(each.formula)] or found.values():
         twin = next((index for index, other in enumerate(distinct) if _agree(meaning, other, language)), None)
         if twin is None:
             distinct.append(meaning)
@@ -95,7 +96,7 @@ def _size(formula: Formula) -> int:
     return sum(1 for _ in walk(formula))
 
 
-def _is_trivial(formula: Formula) -> bool:
+def is_trivial(formula: Formula) -> bool:
     """Whether a reading is plainly always or never true, as when it needs a flat piece that is not flat."""
     for counted in filter(None, (p if isinstance(p, Every) else witness(p) for p in conjuncts(formula))):
         traits = [part for part in conjuncts(counted.body) if isinstance(part, Is)]
@@ -106,14 +107,16 @@ def _is_trivial(formula: Formula) -> bool:
 
 
 def _agree(first: Meaning, second: Meaning, language: Language) -> bool:
-    """Whether two readings differ in no firm choice, and agree on the probe koans, which must give both verdicts.
+    return first.firm == second.firm and agree_on_probes(first.formula, second.formula, language)
 
-    Readings that are too costly to compare are kept apart, so the player is asked.
+
+def agree_on_probes(first: Formula, second: Formula, language: Language) -> bool:
+    """Whether two formulas agree on the probe koans, which must give both verdicts.
+
+    Those that are too costly to compare are kept apart, so the player is asked.
     """
-    if first.firm != second.firm:
-        return False
-    one = compile_truth(first.formula)
-    other = compile_truth(second.formula)
+    one = compile_truth(first)
+    other = compile_truth(second)
     verdicts = set()
     try:
         for world in language.probes:
@@ -132,3 +135,13 @@ def question(found: Sequence[Meaning]) -> str:
         answers.setdefault(choice.question, set()).add(choice.taken)
     open_questions = [text for text, taken in answers.items() if len(taken) > 1]
     return open_questions[0] if len(open_questions) == 1 else "That can be read in more than one way: which is meant?"
+
+
+def constant_verdict(formula: Formula, language: Language) -> bool | None:
+    """The verdict that every probe koan gets, if they all get the same."""
+    truth = compile_truth(formula)
+    with suppress(TooCostlyError):
+        verdicts = (truth(world, {}) for world in language.probes)
+        first = next(verdicts)
+        return first if all(verdict == first for verdict in verdicts) else None
+    return None

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from companion.rules.english.chart import Grammar
-from companion.rules.english.determiners import only
+from companion.rules.english.determiners import generic, only
 from companion.rules.english.grammar.amounts import PIECES_OR_PIPS, against, combined, leaving, tally_of
 from companion.rules.english.grammar.comparisons import by_margin
 from companion.rules.english.grammar.having import consists_of, leaves
@@ -31,12 +31,13 @@ def said_of(subject: NounPhrase, predicate: Predicate) -> Clause | None:
     if subject.connective == "and" and predicate.form == "s" and subject.kind != "all":
         return None
     of_koan = subject.kind in ("koan", "it")
-    # "A koan is white" is about its stone.
-    if of_koan and predicate.trait and predicate.trait.name in ("white", "black"):
-        return None
+    # "It is white" is about the koan's stone, unless "it" is a piece.
+    stone = of_koan and predicate.trait is not None and predicate.trait.name in ("white", "black")
     listing = of_koan and predicate.open and predicate.whole is not None
 
     def truth(scope: Scope) -> Formula:
+        if stone and (subject.kind == "koan" or not scope.known):
+            raise MeaningError
         if predicate.permits and not subject.is_limit and not (of_koan and scope.supposing):
             raise MeaningError(_ONLY_ALLOWS)
         # In "no other colour has more than red", the rival says what "other" means.
@@ -45,7 +46,12 @@ def said_of(subject: NounPhrase, predicate: Predicate) -> Clause | None:
             scope = replace(scope, topics=(Topic(rivals(scope), len(scope.bound)),))
         return subject.apply(scope, predicate)
 
-    return Clause(truth, predicate, subject.kind, ends_listing=listing)
+    noun = subject.noun
+    lone = subject.kind in ("a", "bare", "number") and not subject.parts and (not noun.plural or bool(noun.tests))
+    needs_partner = lone and predicate.pair is not None and predicate.form != "s"
+    spread = subject.kind in ("bare", "the", "all") and noun.plural and not subject.parts and not predicate.pair
+    of_each = (noun, predicate) if spread and predicate.each and noun.sort is PIECE else None
+    return Clause(truth, predicate, subject.kind, ends_listing=listing, of_each=of_each, needs_partner=needs_partner)
 
 
 grammar.add(
@@ -88,15 +94,13 @@ def denial(clause: Clause | None) -> Clause | None:
 grammar.words(
     "There",
     {
-        "there [also|always] (is|are|'s|(Must|'s got to) [also|always] be|exists|exist) [also|always]": True,
-        "(you|we) (need|have|Must (have|use|include)|have got|use)": True,
+        "there [also|always] (is|are|'s|Must [also|always] be|exists|exist) [also|always]": True,
     },
 )
 grammar.words(
     "ThereIsNot",
     {
         "there ((is|are|'s) (not|never)|MustNot be|(does|do) not exist)": True,
-        "you (do not|MustNot|never) (have|use|include)": True,
     },
 )
 grammar.words(
@@ -146,8 +150,16 @@ def _forbidden(phrase: NounPhrase) -> Clause | None:
 
 @grammar.rule("Clause", "Holdings")
 def _fragment(phrase: NounPhrase) -> Clause | None:
+    """Interprets a phrase with no verb. "Same-sized pieces" may be about them all."""
+    alike = phrase.noun.mutual
+
+    def truth(scope: Scope) -> Formula:
+        if phrase.kind == "bare" and alike and alike.likeness and not scope.either("All of them, or some two?"):
+            return generic(scope, replace(phrase.noun, mutual=None), alike)
+        return phrase.apply(scope, presence())
+
     clause = _there_is(phrase)
-    return clause and replace(clause, fragment=phrase, lead=phrase)
+    return clause and replace(clause, truth=truth, fragment=phrase, lead=phrase)
 
 
 @grammar.rule("Clause", "(consists|made [up]|composed) [only|entirely] of Holdings")
