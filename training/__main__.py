@@ -115,13 +115,13 @@ def export(name: str, data: Path, to: Path) -> None:
 
 
 @main.command()
-@click.argument("folder", type=_folder)
-def doubt(folder: Path) -> None:
-    """Print the constants that make the shipped networks' probabilities honest on a folder of rendered tables."""
+@click.argument("folders", type=_folder, nargs=-1, required=True)
+def doubt(folders: tuple[Path, ...]) -> None:
+    """Print the constants that make the shipped networks' probabilities honest on folders of rendered tables."""
     from training.train.doubt import cases, constants
 
     try:
-        found = list(tqdm(cases(folder), "tables"))
+        found = [each for folder in folders for each in tqdm(cases(folder), "tables")]
     except InputError as error:
         raise click.ClickException(str(error)) from None
     for name, values in constants(found).items():

@@ -43,8 +43,8 @@ def share(scores, figure):
 @pytest.mark.parametrize(
     ("tables", "least", "most_wrong"),
     [
-        (TABLES[:6], {"plain": 0.94, "stack": 0.84, "weird": 0.7, "nest": 0.5, "sure": 0.54}, 2),
-        (CROWDED[:3], {"plain": 0.7, "stack": 0.8, "weird": 0.55, "nest": 0.5, "sure": 0.32}, 1),
+        (TABLES[:6], {"plain": 0.94, "stack": 0.84, "weird": 0.71, "nest": 0.5, "sure": 0.54, "among": 0.95}, 2),
+        (CROWDED[:3], {"plain": 0.7, "stack": 0.86, "weird": 0.55, "nest": 0.5, "sure": 0.32, "among": 0.86}, 1),
     ],
     ids=["tidy", "crowded"],
 )
@@ -53,10 +53,11 @@ def test_tables_are_read_as_well_as_the_model_card_says(reader, tables, least, m
     scores = Scores()
     for labelled in tables:
         score(scores, labelled, reader.read(*load(labelled.picture, labelled.calibration), labelled.colours))
+    others = {"sure": "koans sure and right", "among": "koans whose truth is a plausible reading"}
     for kind, limit in least.items():
-        assert share(scores, "koans sure and right" if kind == "sure" else f"koans exact: {kind}") >= limit, kind
+        assert share(scores, others.get(kind, f"koans exact: {kind}")) >= limit, kind
     assert scores.hits["sure koans that are wrong"] <= most_wrong
-    assert share(scores, "pieces found with the right colour and size") > 0.91
+    assert share(scores, "pieces found with the right colour and size") > 0.92
     assert share(scores, "reported pieces that are real") > 0.98
     assert min(share(scores, "koans told apart"), share(scores, "stones right")) > 0.96
 
@@ -138,7 +139,7 @@ def test_a_picture_of_too_many_pieces_is_refused_before_any_is_read(reader, corn
     assert stages == []
 
 
-@pytest.mark.parametrize(("tilt_deg", "distance", "is_stale"), [(0, 1, False), (4, 1, True), (0, 1.06, True)])
+@pytest.mark.parametrize(("tilt_deg", "distance", "is_stale"), [(0, 1, False), (3, 1, True), (0, 1.05, True)])
 def test_the_pieces_show_that_a_calibration_has_gone_stale(reader, corner, tilt_deg, distance, is_stale):
     rgb, camera = corner
     turned = camera.rotation @ rotation_by(np.radians([tilt_deg, 0, 0]))

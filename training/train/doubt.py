@@ -152,7 +152,7 @@ def constants(pictures: Sequence[Sequence[Case]]) -> dict[str, list[float]]:
             ((decode.presence_evidence(prediction), bool(axis)) for prediction, axis, _ in found), 0.1
         ),
         "candidates: fitted weights, given those": _presence_weights(
-            ((evidence, bool(axis)) for picture in fitted for _, evidence, axis in picture), 0.003
+            ((evidence, bool(axis)) for picture in fitted for _, evidence, axis in picture), 0.02
         ),
         "forms: shape weights": _shape_weights(choices),
         "forms: standing weights, given those": _shape_weights([c for each in fitted for c in _standing_choices(each)]),
