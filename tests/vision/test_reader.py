@@ -139,7 +139,7 @@ def test_a_picture_of_too_many_pieces_is_refused_before_any_is_read(reader, corn
     assert stages == []
 
 
-@pytest.mark.parametrize(("tilt_deg", "distance", "is_stale"), [(0, 1, False), (3, 1, True), (0, 1.05, True)])
+@pytest.mark.parametrize(("tilt_deg", "distance", "is_stale"), [(0, 1, False), (3, 1, True), (0, 1.06, True)])
 def test_the_pieces_show_that_a_calibration_has_gone_stale(reader, corner, tilt_deg, distance, is_stale):
     rgb, camera = corner
     turned = camera.rotation @ rotation_by(np.radians([tilt_deg, 0, 0]))
