@@ -23,7 +23,9 @@ _LOWEST_VIEW_RAD = math.radians(55)
 _SPREADS = {Posture.UPRIGHT: np.array([0.014, 0.014, 0.015]), Posture.FLAT: np.array([0.032, 0.032, 0.02])}
 _PIPS_POWER = -0.6
 # The miss in lean, and in the log of the scale, that a true calibration may show beyond this many standard errors.
-_ALLOWED, _STANDARD_ERRORS = (0.015, 0.02), 2.5
+_ALLOWED, _STANDARD_ERRORS = (0.015, 0.022), 2.5
+# Rounded tips and rims make pieces look small, so a true calibration misses the log of the scale by about this.
+_ROUNDED = -0.007
 
 
 def _misses(candidates: Sequence[Candidate], camera: Camera) -> list[tuple[Floats, Floats]]:
@@ -51,5 +53,5 @@ def is_stale(candidates: Sequence[Candidate], camera: Camera) -> bool:
         weights = 1 / (spreads**2 + (misses - middle) ** 2 / 4)
         middle = np.average(misses, 0, weights)
     errors = _STANDARD_ERRORS / np.sqrt(weights.sum(0))
-    lean, scale = math.hypot(*middle[:2]) - errors[:2].mean(), abs(middle[2]) - errors[2]
+    lean, scale = math.hypot(*middle[:2]) - errors[:2].mean(), abs(middle[2] - _ROUNDED) - errors[2]
     return bool(lean > _ALLOWED[0] or scale > _ALLOWED[1])
