@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit
 
 from calibration.camera import Bitmap, Camera
-from koan.solid import Floats, Solid
+from koan.solid import Floats, Pose, Solid
+from koan.words import Size
 from vision.networks import encoding as enc
 from vision.networks.encoding import Mark
 from vision.networks.runner import Network
@@ -20,13 +23,16 @@ CROPS_PER_PREDICTION = 2
 _SPOTS_PER_BATCH = 4  # Larger batches are no faster, and take more memory.
 _CENTRE_PX = (enc.CROP_PX - 1) / 2
 _MARK_CELLS = enc.CROP_PX // enc.MARK_STRIDE
+_FAINTEST_LINE, _MOST_POINTS = 0.1, 300
+# Lines are two or three cells wide, so the cells of one colour of a chessboard are enough.
+_CHESSBOARD = np.indices((len(enc.Line), *[enc.CROP_PX // enc.LINE_STRIDE] * 2)).sum(0).ravel() % 2 == 0
 
 
 @dataclass(frozen=True)
 class Prediction:
     """The reader network's outputs for one crop. `facts` is raw, and `lines` are its edge maps, from 0 to 1.
 
-    `covered` is a coarse map of where it saw any piece at all. For a hooked piece, `carried` is the reader's
+    `cover` has coarse maps of where it saw each kind of piece. For a hooked piece, `carried` is the reader's
     logit that the axis beneath it carries one. `marks` are its heat maps of every axis in the crop.
     """
 
@@ -35,43 +41,78 @@ class Prediction:
     rgb: Bitmap
     facts: Floats
     lines: Floats
-    covered: Floats
+    cover: Floats
     marks: Floats
     carried: float = 0.0
 
-    @property
+    @cached_property
     def ends_px(self) -> Floats:
         """(2, 2): the top's tip and the foot's base, in the crop."""
         return self.facts[enc.POINTS].reshape(2, 2) * enc.POINT_UNIT_PX + _CENTRE_PX
 
-    @property
+    @cached_property
     def middle_px(self) -> Floats:
         return np.asarray(self.ends_px.mean(0))
 
-    @property
+    @cached_property
     def own_heat(self) -> float:
         """How strongly the reader marks an axis of the kind asked for, where it puts this one's middle."""
         x, y = ((self.middle_px + 0.5) // enc.MARK_STRIDE).astype(int).clip(1, _MARK_CELLS - 2)
         return float(self.marks[self.spot.mark, y - 1 : y + 2, x - 1 : x + 2].max())
 
-    @property
+    @cached_property
     def direction(self) -> Floats:
         """(3,): the axis's unit direction in the table's frame."""
         direction = self.facts[enc.DIRECTION] @ self.crop.rotation
         return np.asarray(direction / max(float(np.linalg.norm(direction)), 1e-9))
 
-    def cover_of(self, solids: Sequence[Solid]) -> float:
-        """How much of the outline of some pieces the reader saw plastic in, from 0 to 1."""
-        within = np.zeros((enc.CROP_PX, enc.CROP_PX), np.uint8)
-        for solid in solids:
-            cv2.fillConvexPoly(within, cv2.convexHull(self.crop.project(solid.vertices).round().astype(np.int32)), 1)
-        return float(cv2.mean(cv2.resize(self.covered, within.shape), within)[0])
+    @cached_property
+    def covered(self) -> Floats:
+        """A coarse map of where the reader saw any piece at all."""
+        return np.asarray(np.minimum(self.cover[enc.COVER_SIZES].sum(0), 1))
 
-    def peaks(self, mark: Mark, faintest: float) -> list[tuple[float, Floats]]:
-        """The heat and the place in the crop of each of the reader's marks of one kind."""
+    @cached_property
+    def line_points(self) -> NDArray[np.float32]:
+        """(4, n): the line, x, y and weight of each point that the reader drew, by line. The weights sum to 1."""
+        strengths = self.lines.ravel()
+        chosen = np.flatnonzero((strengths > _FAINTEST_LINE) & _CHESSBOARD)
+        chosen = np.sort(chosen[np.argsort(-strengths[chosen])[:_MOST_POINTS]])
+        lines, rows, columns = np.unravel_index(chosen, self.lines.shape)
+        x, y = (np.array([columns, rows]) + 0.5) * enc.LINE_STRIDE - 0.5
+        weights = strengths[chosen] ** 2
+        return np.array([lines, x, y, weights / max(float(weights.sum()), 1e-9)], np.float32)
+
+    def strength_at(self, cells: NDArray[np.float32]) -> float:
+        """The mean of the line maps at (lines, n, m, 2) places in them."""
+        samples = (
+            cv2.remap(line, at[..., 0], at[..., 1], cv2.INTER_LINEAR)
+            for line, at in zip(self.lines, cells, strict=True)
+        )
+        return sum(cv2.mean(each)[0] for each in samples) / len(cells)
+
+    @cached_property
+    def _outlines(self) -> dict[tuple[Size, Pose], Floats]:
+        return {}
+
+    def outline(self, solid: Solid) -> Floats:
+        """The share of each cell of the cover maps that a piece lies in."""
+        if (key := (solid.size, solid.pose)) not in self._outlines:
+            within = np.zeros((enc.CROP_PX // 2,) * 2, np.uint8)
+            corners = (self.crop.project(solid.vertices) * 8 - 4).astype(np.int32)
+            cv2.fillConvexPoly(within, cv2.convexHull(corners), 255, shift=4)
+            self._outlines[key] = cv2.resize(within, self.cover.shape[1:], interpolation=cv2.INTER_AREA) / 255
+        return self._outlines[key]
+
+    def cover_of(self, solid: Solid) -> Floats:
+        """For each kind of piece, how much of the outline of this one the reader saw that kind in, from 0 to 1."""
+        within = self.outline(solid).ravel()
+        return np.asarray(self.cover.reshape(len(self.cover), -1) @ within / max(within.sum(), 1e-9))
+
+    def peaks(self, mark: Mark, faintest: float) -> tuple[Floats, Floats]:
+        """The heat and the (n, 2) place in the crop of each of the reader's marks of one kind."""
         heat = self.marks[mark]
-        cells = np.argwhere((heat > faintest) & (heat == cv2.dilate(heat, np.ones((3, 3)))))
-        return [(float(heat[y, x]), (np.array([x, y]) + 0.5) * enc.MARK_STRIDE - 0.5) for y, x in cells]
+        rows, columns = np.nonzero((heat > faintest) & (heat == cv2.dilate(heat, np.ones((3, 3), np.uint8))))
+        return heat[rows, columns], (np.array([columns, rows]).T + 0.5) * enc.MARK_STRIDE - 0.5
 
 
 def classify(network: Network, rgb: Bitmap, camera: Camera, spots: Sequence[Spot]) -> list[Prediction]:
@@ -88,8 +129,8 @@ def classify(network: Network, rgb: Bitmap, camera: Camera, spots: Sequence[Spot
         count = len(batch)
         facts[count:, [enc.POINTS.start, enc.POINTS.start + 2, enc.DIRECTION.start]] *= -1
         mean_facts = (facts[:count] + facts[count:]).astype(float) / 2
-        mean_lines = (expit(lines[:count]) + expit(lines[count:, ..., ::-1])).astype(float) / 2
-        covered = expit(cover[:count] / 2 + cover[count:, ..., ::-1] / 2)[:, enc.COVER_SIZES].sum(1).clip(0, 1)
+        mean_lines = (np.tanh(lines[:count] / 2) + np.tanh(lines[count:, ..., ::-1] / 2)) / 4 + 0.5
+        covers = expit((cover[:count] + cover[count:, ..., ::-1]) / 2)
         heat = expit(marks[:count] / 2 + marks[count:, ..., ::-1] / 2).astype(float)
-        predictions += map(Prediction, batch, crops, images, mean_facts, mean_lines, covered, heat)
+        predictions += map(Prediction, batch, crops, images, mean_facts, mean_lines, covers, heat)
     return predictions

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
+from itertools import product
 from typing import NamedTuple
 
 from koan.core import Koan
@@ -16,13 +17,18 @@ from vision.networks.encoding import SLOTS
 from vision.pipeline.candidates import Candidate
 from vision.pipeline.decode import NEGLIGIBLE, likeliest, slot_colours
 from vision.pipeline.doubt.close_calls import CloseCall, Spread, close_calls, reversed_call, spread_of
+from vision.pipeline.doubt.hiding import could_hold_a_piece
 
 MOST_ALTERNATIVES = 24
 # Deriving the facts takes time with the square of the pieces, and a heap of them is no koan.
 _MOST_PAIRS = 600
 _LEAST_FORESEEN = 0.75
+# The odds that an opaque piece hides another. Players seldom do that, but it is enough for the master to be asked.
+_HIDDEN = 0.08
 # An error in the view's lean moves neighbouring pieces against each other as a lever of about this length would.
 _REACH_MM = 12.0
+# With an estimated view, the chances of an axis's shapes are raised to this power.
+_HEDGE = 0.75
 _UNSUPPORTED = "Nothing was seen to hold up a slanting piece; look for a piece beneath it."
 _OBSCURE = "Too much of this koan is hard to make out; check every piece."
 
@@ -37,6 +43,11 @@ class ViewDoubt:
     lean_rad: float = 0.0
     shifts: Mapping[int, float] = field(default_factory=dict)
 
+    def hedged(self, chances: Sequence[float]) -> list[float]:
+        """Rival probabilities, evened out if the view is estimated. The reader is told of a view that may be wrong."""
+        odds = [chance ** (_HEDGE if self.lean_rad else 1) for chance in chances]
+        return [each * sum(chances) / sum(odds) for each in odds]
+
     def widen(self, spread: Spread) -> Spread:
         return Spread(math.hypot(spread.place_mm, _REACH_MM * self.lean_rad), math.hypot(spread.aim_rad, self.lean_rad))
 
@@ -48,15 +59,16 @@ class _Form(NamedTuple):
     colours: tuple[Colour, ...]
 
 
-def _forms(candidate: Candidate, colours: Sequence[Colour]) -> list[tuple[float, _Form]]:
+def _forms(candidate: Candidate, colours: Sequence[Colour], view_doubt: ViewDoubt) -> list[tuple[float, _Form]]:
     slots = slot_colours(candidate.prediction, colours)
 
     def coloured(axis: Axis) -> list[tuple[float, tuple[Colour, ...]]]:
         return likeliest(reversed(slots[: len(axis.solids)]), MOST_ALTERNATIVES)
 
+    chances, axes = zip(*candidate.options, strict=True)
     forms = [
         (candidate.presence * chance * hue_chance, _Form(axis.solids, hues))
-        for chance, axis in candidate.options
+        for chance, axis in zip(view_doubt.hedged(chances), axes, strict=True)
         for hue_chance, hues in coloured(axis)
     ]
     # A likely axis stays in the best reading even when its chance is shared among many forms.
@@ -74,7 +86,7 @@ def _alternatives(
         for _, axis in each.options
         for solid in axis.solids
     }
-    for chance, forms in likeliest((_forms(each, colours) for each in candidates), MOST_ALTERNATIVES):
+    for chance, forms in likeliest((_forms(each, colours, view_doubt) for each in candidates), MOST_ALTERNATIVES):
         solids = tuple(solid for form in forms for solid in form.solids)
         crowded = derived and solids not in derived and (len(derived) + 1) * len(solids) ** 2 > _MOST_PAIRS
         if not solids or crowded or (derived and chance < NEGLIGIBLE):
@@ -92,6 +104,28 @@ def _alternatives(
             if rank == 0 or chance * share >= NEGLIGIBLE:
                 changed = reduce(reversed_call, (call for call in reversals if call), koan)
                 yield Alternative(changed, max(chance * share, 1e-4), keys)
+
+
+def _with_hidden_pieces(
+    alternatives: Sequence[Alternative], candidates: Sequence[Candidate], colours: Sequence[Colour]
+) -> list[Alternative]:
+    """The alternatives, and the first of them again with each piece that an opaque one could hide."""
+    best, hidden = alternatives[0], []
+    solids, total = best.koan.solids or (), sum(each.probability for each in alternatives)
+    for number, candidate in enumerate(candidates):
+        own = [(key, solid) for key, solid in zip(best.keys, solids, strict=True) if key // SLOTS == number]
+        axis = Axis(candidate.axis.posture, tuple(solid for _, solid in own))
+        if 0 < len(own) < SLOTS and could_hold_a_piece(axis, candidate.prediction.crop.eye_mm):
+            key, host = own[0]
+            koans = [derive([*solids, replace(host, size=size)]) for size in Size if size.pips < host.size.pips]
+            chance = total * _HIDDEN / (len(koans) * len(colours))
+            for colour, koan in product(colours, koans):
+                pieces = (*koan.pieces[:-1], replace(koan.pieces[-1], colour=colour))
+                hidden.append(Alternative(Koan(pieces), chance, (*best.keys, key + 1)))
+    if not hidden:
+        return list(alternatives)
+    share = total / (total + sum(each.probability for each in hidden))
+    return [replace(each, probability=each.probability * share) for each in (*alternatives, *hidden)]
 
 
 def _resized(koan: Koan, step: int) -> Koan:
@@ -116,7 +150,8 @@ def read_koan(
     candidates: Sequence[Candidate], colours: Sequence[Colour], flaws: Sequence[str], view_doubt: ViewDoubt
 ) -> Reading:
     """The reading of the koan that these axes make. At least one of them must be likely."""
-    found = _at_each_scale(list(_alternatives(candidates, colours, view_doubt)), view_doubt.shifts)
+    seen = list(_alternatives(candidates, colours, view_doubt))
+    found = _with_hidden_pieces(list(_at_each_scale(seen, view_doubt.shifts)), candidates, colours)
     alternatives = Reading.of(found).alternatives[:MOST_ALTERNATIVES]
     return with_own_flaws(Reading(alternatives, tuple(flaws)))
 
