@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from calibration.camera import MAX_BYTES, Bitmap, Bools, Camera, parse_json
 from calibration.device import Device
+from calibration.from_pieces import FromPieces
 from calibration.polygons import box_outline, contains
 from calibration.stones import StoneColours
 from calibration.white import White
@@ -34,7 +35,8 @@ _FARTHEST_MM = 100_000
 class Setup:
     """A calibration. Only `camera` is needed. `error_mm` is the most by which a point should be misplaced.
 
-    `ignored` areas are in the table's millimetres, so they stay put when the camera is bumped.
+    `ignored` areas are in the table's millimetres, so they stay put when the camera is bumped. A camera that was
+    worked out with no sheet has `from_pieces`.
     """
 
     camera: Camera
@@ -45,6 +47,7 @@ class Setup:
     stones: StoneColours = field(default_factory=StoneColours)
     mains_hz: int | None = None
     reference_jpeg: bytes = field(default=b"", repr=False)
+    from_pieces: FromPieces | None = None
 
     def __post_init__(self) -> None:
         if len(self.ignored) > MOST_AREAS:
@@ -77,6 +80,7 @@ class Setup:
             _part(data, "stones", StoneColours, StoneColours()),
             _part(data, "mains_hz", int, None),
             reference,
+            _part(data, "from_pieces", FromPieces, None),
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -90,6 +94,7 @@ class Setup:
             "ignored_mm": self.ignored,
             "stones": cattrs.unstructure(self.stones),
             "mains_hz": self.mains_hz,
+            **({"from_pieces": cattrs.unstructure(self.from_pieces)} if self.from_pieces else {}),
             "reference_jpeg": base64.b64encode(self.reference_jpeg).decode(),
         }
 

@@ -85,7 +85,9 @@ class Calibrator:
         setup, camera = earlier or Setup(solution.camera), solution.camera
         if earlier:
             camera = accuracy.aligned(camera, earlier.camera.resized(camera.size_px), solution.probes_px)
-        setup = replace(setup, error_mm=round(solution.error_mm, 2), device=device, white=self._white())
+        setup = replace(
+            setup, error_mm=round(solution.error_mm, 2), device=device, white=self._white(), from_pieces=None
+        )
         return setup.moved(camera, self.background)
 
     def report(self) -> dict[str, Any]:

@@ -17,7 +17,11 @@ class Limits:
 
     picture_bytes: int = 64 * 2**20
     json_bytes: int = 2**20
+    frame_bytes: int = 4 * 2**20
+    frame_pixels: int = 2560 * 1920
     tables: int = 500
+    #: Those that are at work at one time.
+    cameras: int = 24
     #: Each page holds one thread while it waits for news. Past this many, pages ask every few seconds instead.
     watchers: int = 160
     wait_s: float = 25.0
@@ -30,5 +34,7 @@ class Limits:
     work_by_address: Rate = Rate(60, 1)
     #: Of koans given by hand: about 6 s of a core at once, and then two fifths of one.
     measurements_by_address: Rate = Rate(60_000, 4000)
+    #: A phone's page sends at most five a second.
+    frames_by_camera: Rate = Rate(20, 8)
     tables_by_address: Rate = Rate(30, 1 / 20)
     wrong_codes_by_address: Rate = Rate(30, 1 / 3)

@@ -24,8 +24,8 @@ def is_local_name(host: str) -> bool:
     return is_private(host) if _parsed(host) else "." not in host or host.endswith(_LOCAL_ENDINGS)
 
 
-def url(host: str, port: int) -> str:
-    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+def url(host: str, port: int, scheme: str = "http") -> str:
+    return f"{scheme}://{f'[{host}]' if ':' in host else host}:{port}"
 
 
 def own_host(host: str) -> str:
@@ -51,6 +51,11 @@ def network_address(host: str, port: int) -> str | None:
         return url(host, port)
     usable = _interfaces(6 if host == "::" else 4)
     return url(str(usable[0].ip), port) if usable else None
+
+
+def listening_addresses(host: str) -> list[str]:
+    """The numeric addresses of a server that listens on the numeric `host`. IPv6 ones change by the day, and are left out."""
+    return [own_host(host), *(str(each.ip) for each in _interfaces(4))] if host in ("0.0.0.0", "::") else [host]
 
 
 def address_facing(client: str) -> str | None:

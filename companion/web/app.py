@@ -2,7 +2,6 @@
 
 import mimetypes
 
-from flask import Response, request
 from jinja2 import StrictUndefined
 
 from companion.demo import PICTURES
@@ -15,7 +14,9 @@ from companion.web.drawings import drawing_uri, koan_uri
 from companion.web.http import access
 from companion.web.http.context import App
 from companion.web.http.errors import handle_errors
+from companion.web.http.headers import add_security_headers
 from companion.web.http.invitations import require_invitation
+from companion.web.phone import with_phone_app
 from companion.web.routes import (
     camera,
     demo,
@@ -41,10 +42,6 @@ _BLUEPRINTS = (
     *(each.blueprint for each in (demo, editor, exports, forum_export, graphs, host, learning, machine, quizzes)),
     *(blueprint for each in (camera, history, lessons, play) for blueprint in each.BLUEPRINTS),
 )
-_POLICY = (
-    "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; object-src 'none'; "
-    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
-)
 
 
 def create_app(
@@ -59,11 +56,13 @@ def create_app(
     app.before_request(access.authenticate)
     app.before_request(require_invitation)
     app.after_request(access.set_device_cookie)
-    app.after_request(_add_security_headers)
+    app.after_request(add_security_headers)
     handle_errors(app)
     for blueprint in _BLUEPRINTS:
         app.register_blueprint(blueprint)
     app.add_url_rule("/", "front", front_page if demo else pages.start)
+    # A laptop's own browser, and any behind a proxy's HTTPS, is given its camera without the install's certificate.
+    app.wsgi_app = with_phone_app(app.services, app.wsgi_app)  # type: ignore[method-assign, assignment]
     app.services.start()
     return app
 
@@ -84,12 +83,3 @@ def _set_up_templates(app: App) -> None:
         demo_pictures=PICTURES,
         server_has_camera=lambda: app.services.camera is not None,
     )
-
-
-def _add_security_headers(response: Response) -> Response:
-    response.headers["Content-Security-Policy"] = _POLICY
-    response.headers["X-Content-Type-Options"] = "nosniff"
-    response.headers["Referrer-Policy"] = "no-referrer"
-    if request.endpoint != "static":
-        response.headers.setdefault("Cache-Control", "no-store")
-    return response

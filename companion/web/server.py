@@ -9,7 +9,11 @@ from typing import Any
 from waitress import wasyncore
 from waitress.server import BaseWSGIServer, create_server
 
+from companion.service.errors import ConflictError
+from companion.store.errors import StoreError
 from companion.web.http.context import App
+from companion.web.https import HttpsListener
+from companion.web.phone import with_phone_app
 from koan.errors import InputError
 
 #: Threads that waiting pages can never take, so that a move is always served at once.
@@ -32,7 +36,8 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 class Server:
-    def __init__(self, app: App, listening: socket.socket) -> None:
+    def __init__(self, app: App, listening: socket.socket, camera_port: int = 0) -> None:
+        """`camera_port` is that of the HTTPS listener, which is opened once a phone is to be a camera."""
         self._services = app.services
         self._sockets: dict[int, socket.socket] = {}
         self._stopping = threading.Event()
@@ -61,15 +66,22 @@ class Server:
         )
         assert isinstance(server, BaseWSGIServer)
         self._server = server
+        if not hosted:
+            host, folder = listening.getsockname()[0], self._services.store.folder
+            app.https = HttpsListener(with_phone_app(self._services), host, camera_port, folder, 2 * limits.frame_bytes)
+        self._https = app.https
 
     def run(self) -> None:
         """Serves until `stop` or an interrupt."""
         try:
+            self._listen_for_known_phones()
             while not self._stopping.is_set():
                 wasyncore.loop(timeout=1, use_poll=True, map=self._sockets, count=1)
         except KeyboardInterrupt:
             pass
         finally:
+            if self._https:
+                self._https.close()
             self._services.close()
             self._server.task_dispatcher.shutdown()
             wasyncore.close_all(self._sockets)
@@ -77,3 +89,11 @@ class Server:
     def stop(self) -> None:
         """Makes `run` return within a second or so. It is for any thread."""
         self._stopping.set()
+
+    def _listen_for_known_phones(self) -> None:
+        """Lets phones that were cameras before a restart come back by themselves. Games go on if they cannot."""
+        try:
+            if self._https and self._services.cameras.has_phones:
+                self._https.open()
+        except (ConflictError, StoreError) as error:
+            logging.getLogger(__name__).warning("%s", error)

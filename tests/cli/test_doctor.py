@@ -79,6 +79,14 @@ def test_a_check_that_hangs_is_a_finding(monkeypatch):
     only(subprocesses.in_child("model", "do this."), State.FAULT, "(no answer in 0.001 s); do this.")
 
 
+def test_a_cameras_password_is_on_no_command_line(tmp_path, monkeypatch):
+    commands, run = [], subprocesses.subprocess.run
+    monkeypatch.setattr(subprocesses.subprocess, "run", lambda it, **more: commands.append(it) or run(it, **more))
+    found = subprocesses.in_child("camera", "do this.", str(tmp_path), "name:hunter2@no-scheme")
+    only(found, State.FAULT, "There is no camera or file called that")
+    assert len(commands) == 1 and "hunter2" not in repr(commands)
+
+
 def test_a_camera_that_is_dark_or_not_the_calibrated_one(tmp_path):
     Image.new("RGB", (640, 480), (25, 9, 3)).save(tmp_path / "dark.png")
     only(probes.run("camera", str(tmp_path), str(tmp_path / "dark.png")), State.FAULT, "add light")

@@ -1,4 +1,6 @@
 import io
+import threading
+import time
 from contextlib import ExitStack
 
 import pytest
@@ -37,3 +39,22 @@ def test_the_camera_waits_past_the_limit_and_shows_that_it_is_alive(monkeypatch)
 
         with lock.held(keep_waiting):
             assert len(signs) == 3
+
+
+def test_turns_go_in_the_order_of_asking_and_what_can_wait_gives_way():
+    lock, order, threads = recognition_lock.RecognitionLock(timeout_s=60), [], []
+
+    def read(name):
+        with lock.held(can_wait=name == "improving"):
+            order.append(name)
+
+    with lock.held():
+        for name in ("improving", "first", "second", "third"):
+            threads.append(threading.Thread(target=read, args=[name]))
+            threads[-1].start()
+            while lock.waiting < len(threads):
+                time.sleep(0.001)
+    read("the busy camera again")
+    for thread in threads:
+        thread.join()
+    assert order[:3] == ["first", "second", "third"] and len(order) == 5

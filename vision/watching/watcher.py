@@ -102,6 +102,17 @@ class Watcher:
         self.wait, self.unsettled = Wait.MOVEMENT, True
         return self.tracker.seed(koans)
 
+    def recalibrate(self, setup: Setup) -> None:
+        """Goes on with a better set-up of the same view. Each koan keeps its track, and its place in the picture."""
+        old, new = self.setup.camera, setup.camera
+        if setup.reference_jpeg != self.setup.reference_jpeg:
+            self.bumps = BumpTracker(setup)
+        self.bumps.setup = setup
+        if new is not old:
+            self.tracker.move_all(lambda point_mm: new.at_height(old.project(point_mm), point_mm[2]))
+            if self._known and self.picture:
+                self._known = self._known.sized_like(ScaledFrame.of(self._known.small, self.picture, new))
+
     def see(self, frame: Frame) -> bool:
         """Whether the frame was read."""
         self.time_s = frame.time_s

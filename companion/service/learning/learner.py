@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from calibration.setup import Setup
 from companion.failures import log_failure
@@ -28,8 +29,17 @@ _LAID_OUT = "laid"
 
 
 class Learner:
-    def __init__(self, store: Store, tables: Tables, reader: Reader, recognition_lock: RecognitionLock) -> None:
-        self.folder = LearningFolder(store.folder)
+    """Teaches one reader, from what is kept within `folder`: a camera's own, or else the data folder."""
+
+    def __init__(
+        self,
+        store: Store,
+        tables: Tables,
+        reader: Reader,
+        recognition_lock: RecognitionLock,
+        folder: Path | None = None,
+    ) -> None:
+        self.folder = LearningFolder(folder or store.folder)
         self._store = store
         self._tables = tables
         self._reader = reader

@@ -1,4 +1,7 @@
-"""The checks that need the libraries. Each runs as `python -m companion.system.doctor.probes NAME ARGUMENTS`."""
+"""The checks that need the libraries. Each runs as `python -m companion.system.doctor.probes NAME`.
+
+Its arguments come on the standard input, as a JSON list.
+"""
 
 import json
 import math
@@ -63,7 +66,7 @@ def camera(data: str, spec: str) -> Iterator[Finding]:
 def calibration(data: str) -> Iterator[Finding]:
     setup = load_setup(Path(data))
     if not setup:
-        yield Finding(State.NOTE, f"There is none, so no table can be watched yet; {_SET_UP}.")
+        yield Finding(State.NOTE, f"There is none yet. The first koans will give one, or {_SET_UP}.")
         return
     middle = setup.camera.at_height(np.array([setup.camera.size_px]) / 2)[0]
     detail = setup.camera.px_per_mm(middle)
@@ -76,6 +79,7 @@ def calibration(data: str) -> Iterator[Finding]:
         yield Finding(State.NOTE, f"It may be out by {error:.1f} mm; lay the sheet flat, and calibrate again.")
     else:
         within = "" if error is None else f", to within {error:.1f} mm"
+        within += ", as worked out from the pieces" * bool(setup.from_pieces)
         yield Finding(State.OK, f"It gives {detail:.1f} pixels a millimetre{within}.")
 
 
@@ -103,4 +107,4 @@ def run(name: str, *arguments: str) -> list[Finding]:
 
 
 if __name__ == "__main__":
-    print(json.dumps([[each.state, each.text] for each in run(*sys.argv[1:])]))
+    print(json.dumps([[each.state, each.text] for each in run(sys.argv[1], *json.load(sys.stdin))]))

@@ -15,14 +15,16 @@ class ChildError(Exception):
     """A child process failed, as the message says."""
 
 
-def run_python(*arguments: str) -> str:
-    """What the child printed. Raises `ChildError`."""
+def run_python(*arguments: str, given: str = "") -> str:
+    """What the child printed, with `given` as its input. Raises `ChildError`."""
     try:
         # -P keeps the working folder's files from standing in for libraries.
         command = [sys.executable, "-P", *arguments]
         # Otherwise onnxruntime reports to its makers as it loads.
         quiet = {**os.environ, "ORT_DISABLE_TELEMETRY": "1"}
-        done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=TIMEOUT_S, env=quiet)
+        done = subprocess.run(
+            command, input=given, capture_output=True, text=True, errors="replace", timeout=TIMEOUT_S, env=quiet
+        )
     except subprocess.TimeoutExpired:
         raise ChildError(f"no answer in {TIMEOUT_S:g} s") from None
     if done.returncode < 0:
@@ -33,9 +35,12 @@ def run_python(*arguments: str) -> str:
 
 
 def in_child(probe: str, remedy: str, *arguments: str) -> list[Finding]:
-    """The findings of a function in `probes`. `remedy` is for when it cannot finish."""
+    """The findings of a function in `probes`. `remedy` is for when it cannot finish.
+
+    The arguments may hold a camera's password, and any user can read a command line, so they go as input.
+    """
     try:
-        printed = run_python("-m", "companion.system.doctor.probes", probe, *arguments)
+        printed = run_python("-m", "companion.system.doctor.probes", probe, given=json.dumps(arguments))
     except ChildError as error:
         return [Finding(State.FAULT, f"This could not be checked ({error}); {remedy}")]
     return [Finding(State(state), text) for state, text in json.loads(printed.splitlines()[-1])]

@@ -11,6 +11,7 @@ from companion.service.tables import LiveTable
 from companion.web.http.hosting import Hosting
 from companion.web.http.limits import Throttle
 from companion.web.http.update_stream import UpdateStream
+from companion.web.https import HttpsListener
 
 Json: TypeAlias = dict[str, Any]
 
@@ -19,7 +20,8 @@ class App(Flask):
     """The Flask app, with the services and what only the web layer needs.
 
     With `demo`, the first page is the demo table. `address` is where phones can reach the server, for when a page was
-    itself opened as localhost. Set `hosting` before serving from behind a proxy.
+    itself opened as localhost. Set `hosting` before serving from behind a proxy. Without one, the server sets
+    `https`, for phones that are cameras.
     """
 
     def __init__(self, services: Services, demo: bool, address: str | None) -> None:
@@ -28,6 +30,7 @@ class App(Flask):
         self.demo = demo
         self.address = address
         self.hosting: Hosting | None = None
+        self.https: HttpsListener | None = None
         self.throttle = Throttle()
         self.watchers = threading.BoundedSemaphore(services.limits.watchers)
         self.streams: WeakKeyDictionary[LiveTable, UpdateStream] = WeakKeyDictionary()

@@ -38,6 +38,10 @@ def handle_errors(app: Flask) -> None:
     app.register_error_handler(Exception, _unforeseen)
 
 
+def status_of(error: InputError | ServiceError) -> int:
+    return next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
+
+
 def rule_error_fields(error: RuleError) -> dict[str, Any]:
     return {"readings": list(error.readings), "position": error.position, "suggestion": error.suggestion}
 
@@ -49,7 +53,7 @@ def _reply(status: int, message: str, **more: Any) -> Response:
 
 
 def _refused(error: InputError | ServiceError) -> Response:
-    status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
+    status = status_of(error)
     if isinstance(error, OverrideNeededError):
         return _reply(status, str(error), may_override=True)
     return _reply(status, str(error), **(rule_error_fields(error) if isinstance(error, RuleError) else {}))

@@ -42,3 +42,13 @@ def test_a_quiet_sender_is_reported_and_may_come_back(clock):
         source.read(8)
     source.keep_alive()
     assert source.read().small.max() == 10
+
+
+def test_a_moving_picture_is_not_repeated_while_the_next_may_be_on_its_way(clock):
+    source = HandedSource(clock=clock)
+    source.hand(grey(10), is_moving=True)
+    first = source.read()
+    assert source.read().time_s - first.time_s > 1.5
+    source.hand(grey(20))
+    first = source.read()
+    assert source.read().time_s - first.time_s < 0.1

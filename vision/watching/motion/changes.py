@@ -42,6 +42,10 @@ class ScaledFrame:
         detail = cv2.resize(picture.rgb, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
         return cls(small, pixels.softened(np.asarray(detail, np.uint8)))
 
+    def sized_like(self, other: Self) -> Self:
+        detail = cv2.resize(self.detail, other.detail.shape[1::-1], interpolation=cv2.INTER_AREA)
+        return type(self)(self.small, np.asarray(detail, np.uint8))
+
     def keeping(self, old: Self, unread: Mask, camera: Camera) -> Self:
         """This picture, but the old one wherever the table has not been read."""
         if not unread.any():

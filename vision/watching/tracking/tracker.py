@@ -134,6 +134,19 @@ class Tracker:
         self._share_stones()
         return adopted
 
+    def move_all(self, moved: Callable[[Floats], Floats]) -> None:
+        """Slides every koan and stone to where a better camera has it. `moved` takes a point (3,) there."""
+        for track in (*self.tracks, *self.gone):
+            middle = np.mean(track.places, axis=0)
+            there, ahead = moved(middle), moved(middle + np.array([10.0, 0, 0]))
+            turn = Slide(math.atan2(ahead[1] - there[1], ahead[0] - there[0]))
+            x, y = there[:2] - turn.point(middle[:2])
+            track.slide(slide := Slide(turn.turn_rad, (float(x), float(y))))
+            if track.logged and track.disturbed:
+                track.logged = columns_of(slide.reading(track.logged[0].reading))
+        for tracked in self.stones.lying:
+            tracked.at_mm = moved(tracked.at_mm)
+
     def add(self, reading: Reading) -> Track:
         self.tracks.append(Track(next(self._ids), columns_of(reading)))
         return self.tracks[-1]

@@ -1,5 +1,5 @@
-"""The camera's panel at a table, and the host's page for setting it up."""
+"""A table's camera and its phone, and the host's pages for listing cameras and setting them up."""
 
-from companion.web.routes.camera import calibration, panel
+from companion.web.routes.camera import calibration, listing, pairing, panel
 
-BLUEPRINTS = [each.blueprint for each in (calibration, panel)]
+BLUEPRINTS = [each.blueprint for each in (calibration, listing, pairing, panel)]

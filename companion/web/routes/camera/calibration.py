@@ -16,13 +16,14 @@ from calibration.sheet.solving import GOAL_MM
 from calibration.stones import NAMED, Rgb, StoneColours, parse_stone_colour
 from companion.game.errors import IllegalMoveError
 from companion.service.cameras.calibration import GuidedCalibration
-from companion.service.cameras.camera import CameraService
+from companion.service.cameras.collection import MAIN
 from companion.service.fields import Between, FieldError, Line, OptionalText, RequestBody, Text
 from companion.web.http import access
 from companion.web.http.bodies import Body, with_body
 from companion.web.http.context import services
 from companion.web.http.moves import saved
 from companion.web.routes.camera import live_view
+from companion.web.routes.camera.listing import chosen_camera
 from koan.errors import InputError
 from koan.words import Stone
 
@@ -101,11 +102,10 @@ def printable(paper: str) -> Response:
 @blueprint.get("/host/camera")
 @access.host_page
 def page() -> str:
-    camera = services().camera
-    setup = camera.setup if camera else None
-    stones = setup.stones if setup else StoneColours()
+    state = _state()
+    stones = state["setup"].stones if state["setup"] else StoneColours()
     choices = {Stone.WHITE: _choice(stones.white), Stone.BLACK: _choice(stones.black)}
-    return render_template("calibrating/page.html", **_state(camera), sheet=printing, named=NAMED, choices=choices)
+    return render_template("calibrating/page.html", **state, sheet=printing, named=NAMED, choices=choices)
 
 
 @blueprint.post(f"{_API}/look")
@@ -115,9 +115,9 @@ def look() -> Response:
     try:
         picture = calibration.look()
     except InputError as error:
-        state = _state(services().camera) | {"failure": str(error)}
+        state = _state() | {"failure": str(error)}
         return jsonify(mode=state["mode"], picture=None, panel=render_template("calibrating/panel.html", **state))
-    state = _state(services().camera)
+    state = _state()
     session = state["session"]
     setup = state["setup"]
     return jsonify(
@@ -129,6 +129,13 @@ def look() -> Response:
         panel=render_template("calibrating/panel.html", **state),
         result=session.calibrator.report() if session and session.calibrator.solution else None,
     )
+
+
+@blueprint.post(f"{_API}/from-pieces")
+def from_pieces() -> Response:
+    access.count_work()
+    _calibration().from_pieces()
+    return saved()
 
 
 @blueprint.post(f"{_API}/start")
@@ -214,17 +221,19 @@ def download() -> Response:
 
 
 def _calibration() -> GuidedCalibration:
-    if not (calibration := services().calibration):
-        raise IllegalMoveError("The server has no camera; start it again with --camera auto.")
-    return calibration
+    if not (camera := chosen_camera()):
+        raise IllegalMoveError("The server has no camera; add one under Cameras, or start it with --camera auto.")
+    return camera.calibration
 
 
-def _state(camera: CameraService | None) -> dict[str, Any]:
-    session = _calibration().session if camera else None
-    setup, device = (camera.setup, camera.device) if camera else (None, None)
+def _state() -> dict[str, Any]:
+    camera = chosen_camera()
+    session = camera.calibration.session if camera else None
+    setup, device = (camera.service.setup, camera.service.device) if camera else (None, None)
     solution = session.calibrator.solution if session else None
     return {
         "mode": "none" if not camera else "calibrating" if session else "ready" if setup else "new",
+        "name": camera.name if camera and camera.id != MAIN else "Camera",
         "session": session,
         "step": session.calibrator.step if session else None,
         "solution": solution,

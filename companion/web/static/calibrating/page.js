@@ -15,7 +15,7 @@ let tapping = null;
 let dragFrom = null;
 
 async function refreshView() {
-  const reply = await post(`${API}/look`);
+  const reply = await post(`${API}/look${location.search}`);
   // Another device may have started or ended a calibration. If this one did, it is about to reload anyway.
   if (reply.mode !== mode) return document.body.classList.contains("busy") || location.reload();
   morph(document.getElementById("panel"), reply.panel);
@@ -65,7 +65,7 @@ function percentAt(event) {
 }
 
 async function takeColour(meaning, place) {
-  const { colour } = await post(`${API}/stone-colour`, place);
+  const { colour } = await post(`${API}/stone-colour${location.search}`, place);
   const select = document.querySelector(`select[name=${meaning}]`);
   const option = select.querySelector("[data-tapped]") ?? select.appendChild(new Option("as tapped"));
   Object.assign(option, { value: colour, selected: true }).dataset.tapped = "";

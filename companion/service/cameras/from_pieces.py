@@ -1,0 +1,90 @@
+"""Decides when a camera with no calibration is worked out from the pieces, and when that is improved."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+
+import numpy as np
+
+from calibration.device import Device
+from calibration.setup import Setup
+from companion.service.cameras.picture_requests import USUAL_WIDTH_MM
+from koan.errors import InputError
+from vision.pictures import Picture
+from vision.pipeline.viewpoint.kept import ROUGH
+from vision.pipeline.viewpoint.staleness import STALE
+from vision.reader import Reader
+from vision.self_calibration import improve, work_out
+from vision.sources import Frame
+from vision.watching.motion import pixels
+from vision.watching.motion.stillness import Stillness
+from vision.watching.watcher import Wait, Watcher
+
+_TOO_FEW = (
+    "The camera cannot make out both a small and a large piece; stand a small, a medium and a large one in view, "
+    "a little apart, and press again."
+)
+
+
+class SelfCalibration:
+    """Works one camera out. `turn` holds the recogniser, and is told whether the work can wait for others' verdicts."""
+
+    def __init__(self, reader: Reader, turn: Callable[[bool], AbstractContextManager[None]]) -> None:
+        self._reader = reader
+        self._turn = turn
+        self._stillness = Stillness()
+        self._size_px: tuple[int, int] | None = None
+        self._has_changed = False
+        self._picture_used: Picture | None = None
+        self._tracks_used: set[tuple[int, int]] = set()
+
+    def first(self, frame: Frame, device: Device | None, earlier: Setup | None) -> Setup | None:
+        """A set-up, if this frame gives one. It is looked for whenever the table comes to rest."""
+        if frame.size_px != self._size_px:
+            self._stillness, self._size_px = Stillness(), frame.size_px
+        everywhere = np.full(frame.small.shape[:2], 255, np.uint8)
+        px_per_mm = frame.small.shape[1] / USUAL_WIDTH_MM
+        self._has_changed |= self._stillness.see(frame.time_s, pixels.softened(frame.small), everywhere, px_per_mm)
+        if not (self._has_changed and self._stillness.is_still):
+            return None
+        self._has_changed = False
+        picture = frame.picture()
+        with self._turn(False):
+            return work_out(self._reader, picture, device, earlier)
+
+    def on_request(self, picture: Picture, device: Device | None, earlier: Setup | None) -> Setup:
+        """The set-up that some pieces stood for the purpose give. It is for any thread, and raises `InputError`."""
+        with self._turn(False):
+            found = work_out(self._reader, picture, device, earlier)
+        if not (found and found.from_pieces and found.from_pieces.knows_sizes):
+            raise InputError(_TOO_FEW)
+        return found
+
+    def improve(self, watcher: Watcher, frame: Frame, has_just_read: bool) -> bool:
+        """Gives a watcher a better set-up if its last reading allows one, and says if it did.
+
+        That waits for the next frame, so as not to delay a verdict, unless the old set-up has spoilt the reading.
+        """
+        setup, picture = watcher.setup, watcher.picture
+        if not (setup.from_pieces and picture) or picture is self._picture_used or watcher.wait is not Wait.NOTHING:
+            return False
+        tracks = watcher.tracker.tracks
+        is_spoilt = watcher.bumps.lost or any({ROUGH, STALE} & set(t.reading.flaws) for t in tracks if not t.logged)
+        if has_just_read and not is_spoilt:
+            return False
+        new = [each.reading.koan for each in tracks if (each.id, each.revision) not in self._tracks_used]
+        better: Setup | None = None
+        if new or watcher.bumps.lost:
+            with self._turn(not is_spoilt):
+                if watcher.bumps.lost:
+                    better = work_out(self._reader, picture, setup.device, setup)
+                else:
+                    better = improve(self._reader, picture, setup, new)
+        is_better = better is not None and better is not setup
+        if better and is_better:
+            watcher.recalibrate(better)
+            if is_spoilt:
+                watcher.read_now()
+                watcher.see(frame)
+        self._picture_used = watcher.picture
+        self._tracks_used = {(each.id, each.revision) for each in watcher.tracker.tracks}
+        return is_better

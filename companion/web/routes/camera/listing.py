@@ -1,0 +1,102 @@
+"""The host's page of all the cameras, and the choice of one of them on the host's other pages."""
+
+from typing import Annotated
+
+from flask import Blueprint, Response, jsonify, render_template, request
+
+from companion.service.cameras.collection import MAIN, Camera
+from companion.service.cameras.records import Kind
+from companion.service.fields import FieldError, OptionalName, RequestBody, Text, Whole
+from companion.web.http import access
+from companion.web.http.bodies import Body, with_body
+from companion.web.http.context import Json, services
+from companion.web.http.moves import saved
+
+blueprint = Blueprint("cameras", __name__)
+_API = "/api/host/cameras"
+_WATCHING = "The camera is watching."
+
+
+def chosen_camera() -> Camera | None:
+    """The camera that the address's `camera` names, or else the server's first, if it has any."""
+    cameras = services().cameras
+    return cameras.get(id) if (id := request.args.get("camera")) else next(iter(cameras.fixed), None)
+
+
+@blueprint.app_template_global()
+def camera_query() -> str:
+    """What keeps a link or a request to the camera that this page is about."""
+    return f"?camera={camera.id}" if request.args.get("camera") and (camera := chosen_camera()) else ""
+
+
+@blueprint.app_template_global()
+def cameras_not_set_up() -> list[Camera]:
+    return [
+        each for each in services().cameras.fixed if not each.service.setup and each.service.status.state != "failed"
+    ]
+
+
+def _plugged_kind(value: object) -> Kind:
+    if value not in (Kind.PI, Kind.USB):
+        raise FieldError("Make {} pi or usb. Only whoever starts the server can give an address or a file.")
+    return Kind(value)
+
+
+class AddCamera(RequestBody):
+    kind: Annotated[Kind, _plugged_kind]
+    number: Annotated[int | None, lambda value: None if value is None else Whole(99)(value)] = None
+    name: OptionalName = None
+
+
+class OfCamera(RequestBody):
+    camera: Text
+
+
+@blueprint.get("/host/cameras")
+@access.host_page
+def page() -> str:
+    return render_template("camera/list.html", cameras=_rows())
+
+
+@blueprint.get(_API)
+def listing() -> Response:
+    access.require_host()
+    rows = _rows()
+    return jsonify(cameras=rows, html=render_template("camera/rows.html", cameras=rows))
+
+
+@blueprint.post(_API)
+@with_body
+def add(body: Body[AddCamera]) -> tuple[Response, int]:
+    access.require_host()
+    asked = body()
+    return jsonify(id=services().cameras.add(asked.kind, asked.number, asked.name).id), 201
+
+
+@blueprint.post(f"{_API}/remove")
+@with_body
+def remove(body: Body[OfCamera]) -> Response:
+    access.require_host()
+    services().cameras.remove(body().camera)
+    return saved()
+
+
+def _rows() -> list[Json]:
+    return [_row(each) for each in services().cameras.all()]
+
+
+def _row(camera: Camera) -> Json:
+    """The host may be a student, so nothing here reacts to a koan."""
+    status, setup, table = camera.service.status, camera.service.setup, camera.table
+    basis = setup and setup.from_pieces
+    is_plain = status.is_watching and not status.is_trouble
+    return {
+        "id": camera.id,
+        "name": camera.name,
+        "table": table and {"code": table.code, "name": table.snapshot.record.name},
+        "state": "watching" if is_plain else status.state,
+        "text": _WATCHING if is_plain else status.text,
+        "trouble": status.is_trouble,
+        "setup": "none" if not setup else "sheet" if not basis else "pieces" if basis.knows_sizes else "rough",
+        "removable": camera.id != MAIN,
+    }
