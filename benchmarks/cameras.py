@@ -28,7 +28,7 @@ from companion.web.http.access import new_token
 
 DATA = Path(__file__).parents[1] / "tests/acceptance/data"
 TRUTH = json.loads((DATA / "round.truth.json").read_text())
-#: The film's frames, ten a second, in which a hand has just left: the opening, and then each koan's steps and its stone.
+#: The film's frames, ten a second, in which a hand has just left: the opening, then each koan's steps and its stone.
 OPENING, KOANS = 43, [(57, 71, 85), (99, 113), (143, 157, 171)]
 KOAN_EVERY_S, STEP_S, ALIVE_S, SET_UP_S = 25.0, 3.0, 2.0, 35.0
 GOAL_S, GOAL_MB = 1.5, 700
@@ -132,8 +132,9 @@ def main(count: int) -> bool:
             [*command, "--port", "0", "--camera-port", "0"], stdout=subprocess.PIPE, text=True
         ) as server:
             try:
-                assert server.stdout and (site := re.search(r"http://[\d.:]+", server.stdout.readline()))
-                waits_s = measure(site[0], Path(folder), count)
+                assert server.stdout
+                [site] = re.findall(r"http://[\d.:]+", server.stdout.readline())
+                waits_s = measure(site, Path(folder), count)
                 status = dict(
                     line.split(":", 1) for line in Path(f"/proc/{server.pid}/status").read_text().splitlines()
                 )

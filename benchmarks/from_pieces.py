@@ -81,7 +81,7 @@ def _alone(picture: Picture, koan: TrueKoan, camera: Camera) -> Picture:
 
 
 def rough(reader: Reader) -> None:
-    """A game's first koan: the camera is worked out from that alone. If that settles the sizes, it reads the whole table."""
+    """A camera from one koan alone, with a small and a large piece if there is such. If so, it reads the table too."""
     first, later, knows = Scores(), Scores(), 0
     for labelled in (pictures := labelled_pictures(HERE / "tables")):
         picture, camera = _load(labelled)
@@ -91,13 +91,11 @@ def rough(reader: Reader) -> None:
         if not (setup := work_out(reader, alone, None)):
             continue
         score(first, replace(labelled, koans=(koan,)), read_as_set_up(reader, alone, setup, labelled.colours), RULES)
-        if setup.from_pieces and setup.from_pieces.knows_sizes:
+        if setup.knows_sizes:
             knows += 1
             score(later, labelled, read_as_set_up(reader, picture, setup, labelled.colours), RULES)
             print(f"{labelled.picture.name}: out by at most {view_change(camera, setup.camera):.3f}", flush=True)
-    print(
-        f"One koan, with a small and a large piece if there is such, settled the sizes on {knows} of {len(pictures)} tables."
-    )
+    print(f"One koan settled the sizes on {knows} of {len(pictures)} tables.")
     _report("The first koan", first)
     _report("Those whole tables, with a camera that rests on the first koan alone", later)
 

@@ -121,7 +121,7 @@ def idle() -> None:
             time.sleep(4)
             used_s = time.process_time()
             time.sleep(IDLE_S)
-            share, state = (time.process_time() - used_s) / IDLE_S, app.services.camera.status.state
+            share, state = (time.process_time() - used_s) / IDLE_S, app.services.cameras.fixed[0].service.status.state
     print(f"While nothing moves: {share:.1%} of one core for the whole server, decoding included (waiting for {state})")
 
 

@@ -98,6 +98,11 @@ class Setup:
             "reference_jpeg": base64.b64encode(self.reference_jpeg).decode(),
         }
 
+    @property
+    def knows_sizes(self) -> bool:
+        """False while the pieces that it was worked out from could all be a size larger or smaller."""
+        return not self.from_pieces or self.from_pieces.knows_sizes
+
     def ignores(self, points_mm: ArrayLike) -> Bools:
         """Which of some points (..., 2 or 3) lie in or above an ignored area."""
         points = np.asarray(points_mm, float)

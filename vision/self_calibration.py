@@ -36,8 +36,8 @@ _LEAST_CHANGE = 0.012
 # A piece plainly has its sizes if the reader gives them this chance, and it misses the camera by under so many standard
 # deviations.
 _SURE_OF_SIZES, _TRUE_TO_SIZE = 0.7, 2.0
-# The sizes are alike in shape. So until a small piece has shown, every piece may be a size smaller than it is read, with
-# at least this chance; and likewise until a large one has.
+# The sizes are alike in shape. So until a small piece has shown, every piece may be a size smaller than it is read,
+# with at least this chance; and likewise until a large one has.
 _UNPROVEN = 0.1
 # The other scales at which a small and a large piece are looked for: about one size either way, and two sizes larger.
 _ZOOMS = (0.75, 1.33, 0.56)
@@ -83,7 +83,7 @@ def work_out(reader: Reader, picture: Picture, device: Device | None, earlier: S
 
 
 def improve(reader: Reader, picture: Picture, setup: Setup, koans: Sequence[Koan]) -> Setup:
-    """The set-up with what some koans that it read in the picture add to it. If they add nothing, it is the same one."""
+    """The set-up with what some koans that it read in the picture add to it. If they add nothing, it is the same."""
     basis, camera = setup.from_pieces, setup.camera
     if not basis:
         return setup

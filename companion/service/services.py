@@ -3,8 +3,8 @@
 from contextlib import ExitStack
 
 from companion.service.app_master import AppMaster
-from companion.service.cameras.calibration import GuidedCalibration
 from companion.service.cameras.camera import CameraService
+from companion.service.cameras.collection import Cameras
 from companion.service.cameras.setups import Setups
 from companion.service.classroom.idle_clock import IdleClock
 from companion.service.classroom.lessons import Classroom
@@ -42,8 +42,7 @@ class Services:
         self.history_index = HistoryIndex(store, self.tables)
         self.host = Host(store, self.tables)
         self.demo = Demo(store, self.tables, self.pictures)
-        self.camera: CameraService | None = None
-        self.calibration: GuidedCalibration | None = None
+        self.cameras = Cameras(store, self.tables, reader, self.recognition_lock, self.learner, limits)
         self._stopping = ExitStack()
 
     def start(self) -> None:
@@ -51,6 +50,8 @@ class Services:
         self.learner.resume()
         self.classroom.finish_erasures()
         self._stopping.enter_context(self.history_index.kept_fresh())
+        self._stopping.callback(self.cameras.close)
+        self.cameras.start()
 
     def close(self) -> None:
         """Stops everything, in the reverse of the order in which it started. It may be called twice."""
@@ -62,22 +63,19 @@ class Services:
         self.store.photos.allowance = machine.photo_bytes
 
     def attach_camera(self, source: Source, setups: Setups) -> CameraService:
-        """Makes a source the server's camera, without starting its thread."""
-        self.camera = CameraService(self.store, self.tables, self.reader, self.recognition_lock, source, setups)
-        self.calibration = GuidedCalibration(self.camera, self.store.folder)
-        return self.camera
+        """Makes a source the server's main camera, without starting its thread."""
+        return self.cameras.attach(source, setups, self.reader)
 
     def start_camera(self, source: Source, setups: Setups) -> CameraService:
         """Watches through a source until `close`."""
         camera = self.attach_camera(source, setups)
         camera.start()
-        self._stopping.callback(camera.stop)
         return camera
 
     def _listen_to_tables(self) -> None:
         self.tables.listeners += [
-            each.on_change for each in (self.app_master, self.guess_jobs, self.learner, self.idle_clock)
+            each.on_change for each in (self.app_master, self.guess_jobs, self.cameras, self.idle_clock)
         ]
-        self.tables.erasure_listeners.append(self.learner.prune)
+        self.tables.erasure_listeners.append(self.cameras.on_erasure)
         for each in (self.guess_jobs, self.tables, self.app_master, self.learner):
             self._stopping.callback(each.close)

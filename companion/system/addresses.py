@@ -54,7 +54,7 @@ def network_address(host: str, port: int) -> str | None:
 
 
 def listening_addresses(host: str) -> list[str]:
-    """The numeric addresses of a server that listens on the numeric `host`. IPv6 ones change by the day, and are left out."""
+    """The addresses of a server on the numeric `host`, less the network's IPv6 ones, which change by the day."""
     return [own_host(host), *(str(each.ip) for each in _interfaces(4))] if host in ("0.0.0.0", "::") else [host]
 
 

@@ -81,5 +81,4 @@ def _set_up_templates(app: App) -> None:
         levels=list(Level),
         styles=list(Style),
         demo_pictures=PICTURES,
-        server_has_camera=lambda: app.services.camera is not None,
     )

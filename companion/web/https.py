@@ -33,6 +33,11 @@ class _Server(wsgi.Server):
     keep_alive_conn_limit = _MOST_KEPT_ALIVE
     max_request_header_size = _MOST_HEADER_BYTES
 
+    def bind(self, family: Any, type: Any, proto: int = 0) -> socket.socket:
+        """Binds as the game's own port is bound. cheroot's way leaves a socket open if the port is taken."""
+        self.socket = socket.create_server(self.bind_addr, family=family)
+        return self.socket
+
     def error_log(self, msg: str = "", level: int = logging.INFO, traceback: Any = False) -> None:
         """Every browser breaks off its first connection, to show its warning. That means nothing to a host."""
         logging.getLogger(__name__).debug("%s", msg, exc_info=bool(traceback))
@@ -61,7 +66,7 @@ class HttpsListener:
                 self._running = self._started()
             elif is_new:
                 self._running[0].ssl_adapter = self._adapter()
-            return int(self._running[0].bind_addr[1])
+            return int(self._running[0].socket.getsockname()[1])
 
     def close(self) -> None:
         with self._lock:

@@ -70,11 +70,11 @@ class Server:
             host, folder = listening.getsockname()[0], self._services.store.folder
             app.https = HttpsListener(with_phone_app(self._services), host, camera_port, folder, 2 * limits.frame_bytes)
         self._https = app.https
+        self._listen_for_known_phones()
 
     def run(self) -> None:
         """Serves until `stop` or an interrupt."""
         try:
-            self._listen_for_known_phones()
             while not self._stopping.is_set():
                 wasyncore.loop(timeout=1, use_poll=True, map=self._sockets, count=1)
         except KeyboardInterrupt:

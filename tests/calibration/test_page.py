@@ -27,7 +27,7 @@ def show(app, host, tripod):
 
     def look(rgb, times=2):
         tripod.rgb = rgb
-        app.services.camera.picture()
+        app.services.cameras.fixed[0].service.picture()
         return [host.post(f"{API}/look").json for _ in range(times)][-1]
 
     return look
@@ -46,7 +46,7 @@ def test_nobody_but_the_host_sees_the_table_or_changes_anything(app, tripod):
 
 
 def test_with_no_camera_the_page_says_how_to_get_one(host):
-    assert "--camera auto" in host.get("/host/camera").text
+    assert '<a href="/host/cameras">add it</a>' in host.get("/host/camera").text
     assert "--camera auto" in host.post(f"{API}/look").json["error"]
 
 
@@ -64,7 +64,7 @@ def test_a_sheet_counts_once_it_rests_and_a_bump_starts_the_calibration_again(ho
 
 
 def test_cancelling_leaves_the_saved_calibration_and_its_focus(app, host, tripod, show, store):
-    app.services.camera.use(Setup(studio.camera(), device=tripod.device, mains_hz=50))
+    app.services.cameras.fixed[0].service.use(Setup(studio.camera(), device=tripod.device, mains_hz=50))
     saved = (store.folder / "calibration.json").read_bytes()
     host.post(f"{API}/start", {"mains_hz": "60"})
     show(studio.picture((0, 0)))
@@ -82,7 +82,7 @@ def test_a_failed_camera_is_named_on_the_page(host, tripod):
 
 
 def test_the_download_holds_no_picture_of_the_table(app, host, tripod):
-    app.services.camera.use(Setup(studio.camera()).moved(studio.camera(), studio.picture()))
+    app.services.cameras.fixed[0].service.use(Setup(studio.camera()).moved(studio.camera(), studio.picture()))
     downloaded = Setup.parse(host.get(f"{API}/calibration.json").data)
     assert (downloaded.camera.size_px, downloaded.reference()) == (studio.SIZE_PX, None)
 
@@ -103,7 +103,7 @@ def test_the_download_holds_no_picture_of_the_table(app, host, tripod):
     ],
 )
 def test_bad_input_is_refused_and_changes_nothing(app, host, tripod, path, body, complaint):
-    camera = app.services.camera
+    camera = app.services.cameras.fixed[0].service
     camera.use(setup := Setup(studio.camera()))
     response = host.post(f"{API}/{path}", body)
     assert response.status_code in (400, 409)

@@ -108,7 +108,7 @@ class Watcher:
         if setup.reference_jpeg != self.setup.reference_jpeg:
             self.bumps = BumpTracker(setup)
         self.bumps.setup = setup
-        if new is not old:
+        if new.to_json() != old.to_json():
             self.tracker.move_all(lambda point_mm: new.at_height(old.project(point_mm), point_mm[2]))
             if self._known and self.picture:
                 self._known = self._known.sized_like(ScaledFrame.of(self._known.small, self.picture, new))

@@ -23,6 +23,7 @@ from companion.system.watchdog import systemd_watchdog
 from companion.web.app import create_app
 from companion.web.http.context import App
 from companion.web.http.hosting import Hosting
+from companion.web.https import USUAL_PORT
 from companion.web.routes.play.pages import warm_up
 from companion.web.server import Server, listen
 from koan.errors import InputError
@@ -51,6 +52,14 @@ _FILE = click.Path(path_type=Path)
     help="Watch the table: auto, pi, usb, an MJPEG or RTSP address, a video file or a folder of pictures.",
 )
 @click.option("--calibration", type=_FILE, metavar="FILE", help="The camera's calibration, instead of the saved one.")
+@click.option(
+    "--camera-port",
+    type=click.IntRange(0, 65535),
+    default=USUAL_PORT,
+    show_default=True,
+    envvar="ZENDO_CAMERA_PORT",
+    help="The HTTPS port for phones that are cameras. It is opened once one is asked for.",
+)
 @click.option("--fast", is_flag=True, help="Play a video as fast as it can be read.")
 @click.option(
     "--public-url",
@@ -74,6 +83,7 @@ def serve(
     demo: bool,
     camera: str | None,
     calibration: Path | None,
+    camera_port: int,
     fast: bool,
     public_url: str | None,
     proxy: str | None,
@@ -92,17 +102,16 @@ def serve(
         with closing(services := app.services):
             app.hosting = hosting
             services.use_machine(Machine(helper, photos_mb and photos_mb * 10**6, Hotspot.described_in(os.environ)))
-            is_well = None
             if camera is not None:
                 setups = Setups(store.folder, calibration)
-                is_well = services.start_camera(_source(camera, fast, setups), setups).is_responsive
+                services.start_camera(_source(camera, fast, setups), setups)
             _warm_up(app)
-            server = Server(app, listening)
+            server = Server(app, listening, camera_port)
             if demo:
                 threading.Thread(target=_read_ahead, args=[services]).start()
             signal.signal(signal.SIGTERM, signal.default_int_handler)
             _announce(app, host, port)
-            with systemd_watchdog(own_host(host), port, is_well):
+            with systemd_watchdog(own_host(host), port, services.cameras.is_responsive):
                 server.run()
 
 

@@ -1,4 +1,4 @@
-"""Which table the camera serves. There is one camera, and it stays with a table for as long as that is being played."""
+"""Which table a camera serves. It stays with a table for as long as that is being played."""
 
 import threading
 import time
@@ -13,21 +13,31 @@ from companion.store.records import Store
 
 #: A table that has seen no move for this long has been left.
 IDLE_S = 15 * 60
-_SAVED_AS = "camera-table"
 _LOOK_EVERY_S = 0.5
 
 
 class Assignment:
-    def __init__(self, store: Store, tables: Tables, clock: Callable[[], float] = time.monotonic) -> None:
+    """It is kept in the store as `saved_as`. `takes_new_tables` says whether a new table gets the camera unasked."""
+
+    def __init__(
+        self,
+        store: Store,
+        tables: Tables,
+        saved_as: str,
+        takes_new_tables: Callable[[LiveTable], bool] | None,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
         self._store = store
         self._tables = tables
+        self._saved_as = saved_as
+        self._takes_new_tables = takes_new_tables
         self._clock = clock
         self._lock = threading.RLock()
         self._table: LiveTable | None = None
         self._codes = self._all_codes()
         self._looked_s = clock()
         with suppress(StoreError):
-            code = store.value(_SAVED_AS)
+            code = store.value(self._saved_as)
             self._table = tables.find(code) if isinstance(code, str) else None
         # Nothing says how long the server was off, so the table counts as left until its next move.
         self._progress = self._progress_now()
@@ -50,21 +60,21 @@ class Assignment:
             if (progress := self._progress_now()) != self._progress:
                 self._progress = progress
                 self._played_s = self._clock()
-            if self._clock() - self._looked_s >= _LOOK_EVERY_S:
+            if self._takes_new_tables and self._clock() - self._looked_s >= _LOOK_EVERY_S:
                 self._looked_s = self._clock()
                 before = self._codes
                 self._codes = self._all_codes()
                 for opened in filter(None, map(self._tables.find, self._codes - before)):
                     master = opened.snapshot.tenures.get(opened.snapshot.game.round.master.tenure)
-                    if _wants_a_camera(opened) and self.is_free_for(master):
+                    if _wants_a_camera(opened) and self._takes_new_tables(opened) and self.is_free_for(master):
                         self._give(opened)
             return self.table
 
-    def claim(self, table: LiveTable, device: str) -> None:
+    def claim(self, table: LiveTable, device: str | None) -> None:
         if not table.snapshot.game.settings.pyramids:
             raise ConflictError("The camera reads only pyramids; give this table its pictures by hand.")
         with self._lock:
-            if not (self.is_free_for(device) or self._store.is_host(device)):
+            if not (table is self.table or self.is_free_for(device) or (device and self._store.is_host(device))):
                 raise ConflictError("The camera is watching another game; ask its master to tap Stop, or ask the host.")
             self._give(table)
 
@@ -74,7 +84,7 @@ class Assignment:
                 self._give(None)
 
     def _give(self, table: LiveTable | None) -> None:
-        self._store.set_value(_SAVED_AS, table.code if table else None)
+        self._store.set_value(self._saved_as, table.code if table else None)
         before = self._table
         self._table = table
         self._progress = self._progress_now()

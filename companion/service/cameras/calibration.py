@@ -106,6 +106,13 @@ class GuidedCalibration:
             self.session = None
             self._camera.pause(0)
 
+    def from_pieces(self) -> None:
+        """Replaces the set-up with one from a small, a medium and a large piece in view. Raises `InputError`."""
+        with self._lock:
+            setup = self._camera.worked_out()
+            with lock_calibration(self._data):
+                self._camera.use(setup)
+
     def change(self, make: Callable[[Setup], Setup]) -> None:
         """Saves a change to the set-up."""
         with self._lock, lock_calibration(self._data):

@@ -1,9 +1,10 @@
-"""The one thread that owns the camera."""
+"""The one thread that owns a camera."""
 
 import queue
 import threading
 import time
 from collections.abc import Sequence
+from functools import partial
 
 from calibration.device import Device
 from calibration.setup import Setup
@@ -11,13 +12,14 @@ from companion.failures import log_failure
 from companion.game.moves.camera import is_watchable
 from companion.service.cameras import status
 from companion.service.cameras.assignment import Assignment
+from companion.service.cameras.from_pieces import SelfCalibration
 from companion.service.cameras.logger import CameraLogger
 from companion.service.cameras.picture_requests import PictureRequests
 from companion.service.cameras.setups import Setups
 from companion.service.cameras.status import BY_HAND, Notice, Sight, Status
 from companion.service.errors import ConflictError, NotFoundError
 from companion.service.recognition_lock import RecognitionLock
-from companion.service.tables import LiveTable, Snapshot, Tables
+from companion.service.tables import LiveTable, Snapshot
 from companion.store.records import Store
 from companion.system.memory import trim_heap
 from koan.errors import InputError
@@ -27,11 +29,13 @@ from vision.reader import Reader, read_as_set_up
 from vision.sources import CameraError, Frame, Source
 from vision.table import Box, Earlier, Table
 from vision.watching.exposure import ExposureMonitor
+from vision.watching.focus import are_blurred
 from vision.watching.watcher import Wait, Watcher
 
 _IDLE_PERIOD_S = 0.5
 _LIVE_VIEW_PERIOD_S = 0.1
-_RETRY_S = 2.0
+_UNSET_PERIOD_S = 0.2
+_RETRY_S, _LEAST_RETRY_S = 2.0, 0.3
 _STUCK_S = 120.0
 _STOP_S = 5.0
 _FAULT = "The camera’s reading failed, and is being started again."
@@ -44,16 +48,25 @@ class CameraService:
     """
 
     def __init__(
-        self, store: Store, tables: Tables, reader: Reader, lock: RecognitionLock, source: Source, setups: Setups
+        self,
+        store: Store,
+        assignment: Assignment,
+        reader: Reader,
+        lock: RecognitionLock,
+        source: Source,
+        setups: Setups,
     ) -> None:
-        self.assignment = Assignment(store, tables)
+        self.assignment = assignment
         self.status = status.STARTING
         self.notices: tuple[Notice, ...] = ()
+        #: Whether the pieces were out of focus when any were last read.
+        self.is_blurred = False
         self._store = store
         self._reader = reader
         self._recognition_lock = lock
         self._source = source
         self._setups = setups
+        self._from_pieces = SelfCalibration(reader, partial(lock.held, self._note_responsive))
         self._requests = PictureRequests()
         self._exposure = ExposureMonitor()
         self._watcher: Watcher | None = None
@@ -76,10 +89,22 @@ class CameraService:
     def start(self) -> None:
         self._thread.start()
 
-    def stop(self) -> None:
+    @property
+    def is_started(self) -> bool:
+        return self._thread.ident is not None
+
+    def ask_to_stop(self) -> None:
         self._stopping.set()
         self._wake.set()
-        self._thread.join(_STOP_S)
+
+    def stop(self) -> None:
+        self.ask_to_stop()
+        if self.is_started:
+            self._thread.join(_STOP_S)
+
+    def wake(self) -> None:
+        """Has a source that failed tried again at once."""
+        self._wake.set()
 
     def is_responsive(self) -> bool:
         """Whether the server can go on with no restart. With an unplugged camera it can: no restart mends that."""
@@ -97,6 +122,14 @@ class CameraService:
     def use(self, setup: Setup) -> None:
         """Saves a set-up, and watches with it from the next frame. Raises `InputError`."""
         self._setups.use(setup)
+
+    @property
+    def follows_pieces(self) -> bool:
+        return self._setups.follows_pieces
+
+    def worked_out(self) -> Setup:
+        """The set-up that the pieces now in view give. Raises `InputError` unless they settle the sizes."""
+        return self._from_pieces.on_request(self.picture(still=True), self.device, self.setup)
 
     def relock(self, focus: bool | float = False, mains_hz: int | None = None) -> None:
         self._source.relock(focus, mains_hz)
@@ -145,7 +178,8 @@ class CameraService:
             self._wake.clear()
             self.process_frame()
             if self.status.state == "failed":
-                self._stopping.wait(_RETRY_S)
+                self._stopping.wait(_LEAST_RETRY_S)
+                self._wake.wait(_RETRY_S - _LEAST_RETRY_S)
             elif self._has_ended or not self._has_begun:
                 self._wake.wait(_IDLE_PERIOD_S)
         self._source.close()
@@ -172,15 +206,20 @@ class CameraService:
 
     def _process_frame(self) -> None:
         table = self.assignment.update()
-        self._has_begun = self._has_begun or bool(table and self.setup and table.snapshot.game.round.rule)
+        can_read = self.setup or self.follows_pieces
+        self._has_begun = self._has_begun or bool(table and can_read and table.snapshot.game.round.rule)
         if not self._has_begun:
             self._hold_recording()
             return
         is_paused = time.monotonic() < self._paused_until_s
         is_wanted = bool(table and is_watchable(table.snapshot.game)) and not is_paused
         frame = self._next_frame(is_wanted)
+        if frame and is_wanted and self._problem() and self.follows_pieces:
+            before = self.setup
+            if found := self._from_pieces.first(frame, self._source.device, before):
+                self._setups.follow(before, found)
         if problem := self._problem():
-            self._publish(Status("unset", f"{problem} {BY_HAND}"))
+            self._publish(status.ENDED if self._has_ended and self.follows_pieces else self._unset(problem))
         elif table and is_wanted:
             self._watch(table, frame)
         elif is_paused:
@@ -195,10 +234,13 @@ class CameraService:
         if self._requests.is_wanted and (frame := self._source.read()):
             self._requests.give(frame, self._source.device, is_frozen=True)
             self._source.close()
-        self._publish(status.HELD if self.setup else Status("unset", f"{self._setups.problem} {BY_HAND}"))
+        self._publish(status.HELD if self.setup else self._unset(self._setups.problem))
+
+    def _unset(self, problem: str) -> Status:
+        return status.NEEDS_PIECES if self.follows_pieces else Status("unset", f"{problem} {BY_HAND}")
 
     def _next_frame(self, is_wanted: bool) -> Frame | None:
-        period_s = self._watcher.period_s if self._watcher and is_wanted else _IDLE_PERIOD_S
+        period_s = _IDLE_PERIOD_S if not is_wanted else self._watcher.period_s if self._watcher else _UNSET_PERIOD_S
         if not self._has_ended:
             if frame := self._source.read(_LIVE_VIEW_PERIOD_S if self._requests.has_live_view else period_s):
                 self._requests.give(frame, self._source.device)
@@ -231,6 +273,8 @@ class CameraService:
                 watcher.bumps.trust()
         logger.update_tracks()
         has_read = bool(frame and watcher.see(frame))
+        if frame:
+            has_read |= self._from_pieces.improve(watcher, frame, has_read)
         if watcher.setup is not setup:
             self._setups.follow(setup, watcher.setup)
         while not self._renewals.empty():
@@ -254,8 +298,8 @@ class CameraService:
     def _logger_for(self, table: LiveTable) -> CameraLogger:
         setup, watcher, logger = self.setup, self._watcher, self._logger
         assert setup
-        if watcher and watcher.setup is not setup and watcher.setup.camera.to_json() == setup.camera.to_json():
-            watcher.bumps.setup = setup
+        if watcher and watcher.setup is not setup and _is_same_view(watcher.setup, setup):
+            watcher.recalibrate(setup)
             watcher.read_now()
         if not watcher or watcher.setup is not setup:
             watcher = self._watcher = Watcher(setup, self._read)
@@ -278,6 +322,7 @@ class CameraService:
                 self._reader, picture, setup, colours, within=within, ignored=ignored, earlier=earlier
             )
         self._logger.last_read = table
+        self.is_blurred = are_blurred(picture, table) if table.koans else self.is_blurred
         return table
 
     def _note_responsive(self) -> None:
@@ -303,3 +348,10 @@ class CameraService:
             table.run_listeners()
         if before != (self.status, self.notices):
             table.notify_pages()
+
+
+def _is_same_view(old: Setup, new: Setup) -> bool:
+    """Whether a watcher can go on: only the host's choices have changed, or the pieces have given a better camera."""
+    return old.camera.to_json() == new.camera.to_json() or bool(
+        new.from_pieces and old.camera.size_px == new.camera.size_px
+    )

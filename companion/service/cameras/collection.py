@@ -5,6 +5,7 @@ import hmac
 import secrets
 import threading
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from calibration.setup import FILE_NAME
@@ -83,7 +84,7 @@ class Cameras:
 
     def attach(self, source: Source, setups: Setups, reader: Reader) -> CameraService:
         """Makes a source the `MAIN` camera, without starting its thread."""
-        assignment = Assignment(self._store, self._tables, "camera-table", lambda _: self._serves_new_tables(MAIN))
+        assignment = Assignment(self._store, self._tables, "camera-table", partial(self._takes_unasked, MAIN))
         service = CameraService(self._store, assignment, reader, self._recognition_lock, source, setups)
         camera = Camera(MAIN, "Main camera", service, GuidedCalibration(service, self._store.folder), self._learner)
         with self._lock:
@@ -169,7 +170,7 @@ class Cameras:
             return self._key_of(record)
 
     def withdraw(self, table: LiveTable) -> None:
-        """Voids the key of a table's phone. The set-up goes, since the next phone has another view; the learnt set stays."""
+        """Voids the key of a table's phone. The set-up goes too, since the next phone has another view."""
         with self._lock:
             if record := self._phone_record(table):
                 self._records.save(replace(record, salt=None, has_sent=False))
@@ -244,7 +245,7 @@ class Cameras:
         phone = Phone(self._limits.frame_pixels) if record.kind is Kind.PHONE else None
         which = record.kind if record.number is None else f"{record.kind}:{record.number}"
         source = phone.source if phone else open_source(which, setup=setups.current)
-        takes = None if phone else lambda _: self._serves_new_tables(record.id)
+        takes = None if phone else partial(self._takes_unasked, record.id)
         assignment = Assignment(self._store, self._tables, f"camera-table-{record.id}", takes)
         service = CameraService(self._store, assignment, reader, self._recognition_lock, source, setups)
         if phone:
@@ -268,9 +269,9 @@ class Cameras:
             if record.table and not self._store.table(record.table):
                 self.remove(record.id)
 
-    def _serves_new_tables(self, id: str) -> bool:
+    def _takes_unasked(self, id: str, table: LiveTable) -> bool:
         """With several fixed cameras, only a person can say which one hangs over a table."""
-        return [each.id for each in self.fixed] == [id]
+        return [each.id for each in self.fixed] == [id] and all(each.table is not table for each in self._made.values())
 
     def _phone_record(self, table: LiveTable) -> CameraRecord | None:
         return next((each for each in self._records.by_id.values() if each.table == table.code), None)

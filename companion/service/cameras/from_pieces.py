@@ -55,7 +55,7 @@ class SelfCalibration:
         """The set-up that some pieces stood for the purpose give. It is for any thread, and raises `InputError`."""
         with self._turn(False):
             found = work_out(self._reader, picture, device, earlier)
-        if not (found and found.from_pieces and found.from_pieces.knows_sizes):
+        if not (found and found.knows_sizes):
             raise InputError(_TOO_FEW)
         return found
 

@@ -90,7 +90,7 @@ def _judged(frame: Frame | None, camera: CameraService) -> tuple[str, str, str]:
         return "bad", "Not good enough yet", fault
     if state in ("lost", Wait.VIEW):
         return "bad", "The view has changed", "Uncover the lens, or fix the phone firmly and leave it be."
-    if not setup or state == "unset" or (setup.from_pieces and not setup.from_pieces.knows_sizes):
+    if not setup or state == "unset" or not setup.knows_sizes:
         return "waiting", "Show it some pieces", _SHOW_PIECES
     if state in ("idle", "paused", "full", "failed"):
         return "waiting", "Ready", "The view is good. The table is not being read just now."
@@ -107,7 +107,7 @@ def _light_fault(frame: Frame) -> str | None:
 
 
 def _view_fault(setup: Setup | None, is_blurred: bool) -> str | None:
-    if not setup or (setup.from_pieces and not setup.from_pieces.knows_sizes):
+    if not setup or not setup.knows_sizes:
         return None
     camera = setup.camera
     if math.degrees(camera.tilt_rad(camera.middle_mm)) > MAX_TILT_DEG:

@@ -15,8 +15,8 @@ from vision.watching.motion.stillness import Stillness
 _TIMEOUT_S = 10.0
 _STILL_TIMEOUT_S = 5.0
 _LIVE_VIEW_S = 3.0
-# With no calibration, the picture is taken to span a table of this width.
-_USUAL_WIDTH_MM = 780.0
+#: With no calibration, the picture is taken to span a table of this width.
+USUAL_WIDTH_MM = 780.0
 
 
 class PictureRequests:
@@ -58,7 +58,7 @@ class PictureRequests:
         if not self._orders:
             return
         everywhere = np.full(frame.small.shape[:2], 255, np.uint8)
-        px_per_mm = frame.small.shape[1] / _USUAL_WIDTH_MM
+        px_per_mm = frame.small.shape[1] / USUAL_WIDTH_MM
         with self._lock:
             self._stillness.see(frame.time_s, pixels.softened(frame.small), everywhere, px_per_mm)
             is_late = time.monotonic() - self._asked_s > _STILL_TIMEOUT_S

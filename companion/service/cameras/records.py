@@ -24,7 +24,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class CameraRecord:
-    """A phone has its `table`, and a `salt` for its key unless that is withdrawn. Another camera may have a `number`."""
+    """A phone has its `table`, and a `salt` for its key unless that is withdrawn. Others may have a `number`."""
 
     id: str
     kind: Kind
@@ -37,7 +37,7 @@ class CameraRecord:
 
 
 class CameraRecords:
-    """The records in a data folder. They are not in the database, so restoring a backup brings no withdrawn key back."""
+    """The records in a data folder. They are not in the database, so a restored backup brings no withdrawn key back."""
 
     def __init__(self, data: Path) -> None:
         self._root = data / FOLDER

@@ -11,7 +11,7 @@ from companion.store.files import lock_calibration
 from koan.errors import InputError
 
 _log = logging.getLogger(__name__)
-_NOT_SET_UP = "The camera has not been set up; the host can do that from the host’s page, in about five minutes."
+_NOT_SET_UP = "The camera is not set up yet."
 
 
 class Setups:
@@ -44,6 +44,12 @@ class Setups:
                     _log.warning("The camera keeps its calibration: %s", error)
             return self._current
 
+    @property
+    def follows_pieces(self) -> bool:
+        """Whether the pieces may give the set-up: it came from them, or there is none, not even a damaged one."""
+        setup = self.current
+        return bool(setup.from_pieces) if setup else self.problem == _NOT_SET_UP
+
     def use(self, setup: Setup) -> None:
         """Saves a set-up, while `lock_calibration`. Raises `InputError` if it cannot, and then the old one stays."""
         with self._lock:
@@ -51,8 +57,8 @@ class Setups:
             self._current = setup
             self._read_at = (self._read_at[0], self._stamp()[1])
 
-    def follow(self, before: Setup, after: Setup) -> None:
-        """Takes up the recovery from a bump, unless another set-up has been saved meanwhile."""
+    def follow(self, before: Setup | None, after: Setup) -> None:
+        """Takes up what the camera has found out by itself, unless another set-up has been saved meanwhile."""
         try:
             with lock_calibration(self._folder), self._lock:
                 if self.current is before and not self._given:
@@ -65,6 +71,7 @@ class Setups:
 
     def _load(self) -> None:
         self._base = read_setup(self._given) if self._given else None
+        self.problem = _NOT_SET_UP
         try:
             self._current = load_setup(self._folder, self._name, self._base) or self._base
         except InputError as error:

@@ -86,6 +86,12 @@ class Sight:
 
 
 STARTING = Status("starting", "The camera is starting.")
+NO_PHONE = Status("failed", f"The phone is sending no pictures; wake it, and open its camera page. {BY_HAND}")
+NEEDS_PIECES = Status(
+    "unset",
+    "The camera is not set up yet. Just start playing, and it works itself out from the first koans. "
+    "Or stand a small, a medium and a large piece in view.",
+)
 IDLE = Status("idle", "The camera is ready, and has no round to watch.")
 HELD = Status("idle", "The recording starts to play once the round has its rule.")
 READING = Status("reading", "Reading what has changed…")

@@ -9,12 +9,15 @@ from flask import Blueprint, Response, jsonify, render_template, request, send_f
 from werkzeug.exceptions import NotFound
 
 from calibration.setup import Setup, load_setup
+from companion.service.cameras.camera import CameraService
 from companion.service.fields import OptionalText, RequestBody, Text, Unparsed
 from companion.service.learning import corrections
+from companion.service.learning.learner import Learner
 from companion.web.http import access
 from companion.web.http.bodies import Body, OptionalFile, with_body
 from companion.web.http.context import services
 from companion.web.http.moves import saved
+from companion.web.routes.camera.listing import chosen_camera
 from koan.errors import InputError
 from koan.geometry import derive
 from koan.serial import koan_to_json
@@ -37,16 +40,25 @@ def _only_the_host() -> None:
         access.require_host()
 
 
+def _camera() -> CameraService | None:
+    return camera.service if (camera := chosen_camera()) else None
+
+
+def _learner() -> Learner:
+    """That of the camera in question, or with no camera the one that reads photos."""
+    return camera.learner if (camera := chosen_camera()) else services().learner
+
+
 def _scores(outcome: Refit) -> dict[str, Any]:
     return {"held_aside": outcome.axes, "right_before": outcome.before.right, "right_after": outcome.after.right}
 
 
 def _status() -> dict[str, Any]:
-    names = services().learner.usable()
+    names = _learner().usable()
     learnt = None
     fault = None
     try:
-        learnt = services().learner.folder.learnt()
+        learnt = _learner().folder.learnt()
     except InputError as error:
         fault = str(error)
     return {
@@ -72,7 +84,7 @@ def _shown(thing: Description) -> dict[str, Any]:
 
 def _table_in_play() -> str | None:
     """The name of the table whose round has koans under the camera, if there is one."""
-    camera = services().camera
+    camera = _camera()
     table = camera.assignment.table if camera else None
     if not table or table.snapshot.game.round.over or not table.snapshot.game.round.on_table:
         return None
@@ -85,12 +97,12 @@ def page() -> str:
     colours = _colours(request.args.getlist("colour"))
     number = request.args.get("step", 0, int)
     steps = guide.steps(colours)
-    camera = services().camera
+    camera = _camera()
     step = steps[number - 1] if 1 <= number <= len(steps) else None
     if camera:
         camera.pause(_PAUSE_S if step else 0)
-    examples = services().learner.folder.examples() if step and "found" in request.args else {}
-    found = {name: examples[name] for name in services().learner.laid_out(number) if name in examples}
+    examples = _learner().folder.examples() if step and "found" in request.args else {}
+    found = {name: examples[name] for name in _learner().laid_out(number) if name in examples}
     return render_template(
         "learning/page.html",
         status=_status(),
@@ -102,7 +114,8 @@ def page() -> str:
         found={name: _shown(guide.thing_in(example))["text"] for name, example in found.items()},
         in_play=_table_in_play(),
         has_camera=camera is not None,
-        needs_set_up=bool(camera and not camera.setup),
+        camera_id=request.args.get("camera"),
+        needs_set_up=bool(camera and not (camera.setup and camera.setup.knows_sizes)),
     )
 
 
@@ -122,15 +135,15 @@ class Look(RequestBody):
     def setup(self) -> Setup:
         if self.calibration:
             return Setup.parse(self.calibration.read())
-        camera = services().camera
-        if not (setup := camera.setup if camera else load_setup(services().store.folder)):
+        camera = _camera()
+        if not (setup := camera.setup if camera else load_setup(services().store.folder)) or not setup.knows_sizes:
             raise InputError("Learning needs a calibrated camera; set up the camera first, or give a calibration file.")
         return setup
 
     def taken(self) -> Picture | bytes:
         if self.picture:
             return self.picture.stream.read()
-        if not (camera := services().camera):
+        if not (camera := _camera()):
             raise InputError("This server has no camera; choose a picture of the table, and send it as “picture”.")
         return camera.picture(still=True)
 
@@ -145,13 +158,13 @@ def look(body: Body[Look]) -> Response:
     if step not in map(str, range(1, count + 1)):
         raise InputError(f"Make step a whole number from 1 to {count}.")
     access.count_work()
-    services().learner.lay_out(int(step), colours, asked.setup(), asked.taken())
-    return jsonify(examples=services().learner.laid_out(int(step)))
+    _learner().lay_out(int(step), colours, asked.setup(), asked.taken())
+    return jsonify(examples=_learner().laid_out(int(step)))
 
 
 @blueprint.get(f"{_API}/examples/<name>.jpg")
 def photo(name: str) -> Response:
-    return Response(services().learner.photo(name), mimetype="image/jpeg")
+    return Response(_learner().photo(name), mimetype="image/jpeg")
 
 
 class RemoveExample(RequestBody):
@@ -161,26 +174,26 @@ class RemoveExample(RequestBody):
 @blueprint.post(f"{_API}/remove")
 @with_body
 def remove(body: Body[RemoveExample]) -> Response:
-    services().learner.folder.remove(body().name)
+    _learner().folder.remove(body().name)
     return saved()
 
 
 @blueprint.post(f"{_API}/refit")
 def refit() -> Response:
     access.count_work()
-    outcome = services().learner.learn()
+    outcome = _learner().learn()
     return jsonify(kept=outcome.is_better, **_scores(outcome))
 
 
 @blueprint.post(f"{_API}/reset")
 def reset() -> Response:
-    services().learner.reset()
+    _learner().reset()
     return saved()
 
 
 @blueprint.get(f"{_API}/examples.zip")
 def export() -> Response:
-    examples = services().learner.examples()
+    examples = _learner().examples()
     content = io.BytesIO()
     if not examples:
         raise NotFound("There are no examples yet; lay out your pieces, or finish a round in which you corrected some.")

@@ -111,7 +111,8 @@ def test_only_the_master_is_given_the_key_and_it_opens_nothing_else(app):
     for _, path in addresses(app, "POST", lambda _, name: [party.master.code if name == "code" else "1"]):
         assert client.post(path, json={}, headers=bearer).status_code == 403, path
     assert client.get(f"{party.master.api}/master", headers=bearer).status_code == 403
-    for phone.key in ("", phone.key[:-1], phone.key + "0", party.master.token, "é.é"):
+    for wrong in ("", phone.key[:-1], phone.key + "0", party.master.token, "é.é"):
+        phone.key = wrong
         assert phone.send().status_code == 403
 
 
@@ -203,8 +204,8 @@ def test_behind_a_proxy_the_link_is_the_public_one_and_carries_no_invitation(app
 
 
 def test_a_phone_takes_a_table_from_the_servers_camera_only_when_it_sends(app):
-    main = start_camera(app, Paced())
     master = table(app)
+    main = start_camera(app, Paced())
     assert master.post(f"{master.api}/camera/use").status_code == 200
     phone = Handset(master)
     assert panel(master).json["camera"] == "main"

@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from companion.service.cameras import assignment, logger
+from companion.service.cameras import assignment, from_pieces, logger
 from companion.service.cameras import camera as service
 from koan.errors import InputError
 from tests.service.cameras.tabletop import BLACK, SETUP, SIZE_PX, WHITE, Tabletop, slid, up
@@ -229,7 +229,8 @@ def test_only_the_master_sees_the_panel_or_works_the_camera(room):
         assert room.master.post(f"{room.master.api}/camera/{action}", {"alert": "a", "koan": "k"}).status_code == 409
 
 
-def test_with_no_set_up_the_panel_says_so_until_there_is_one(room):
+def test_with_no_set_up_the_panel_says_so_until_there_is_one(room, monkeypatch):
+    monkeypatch.setattr(from_pieces, "work_out", lambda *_: None)
     room.restart(setup=None)
     room.aid().do(a=PAIR)
     assert (room.panel["state"], room.drafts) == ("unset", [])
@@ -274,8 +275,9 @@ def test_a_calibration_file_that_is_missing_is_refused(app, tmp_path):
         start_camera(app, Tabletop(), tmp_path / "none.json")
 
 
-def test_with_no_camera_there_is_no_panel(app):
+def test_with_no_camera_the_panel_only_offers_a_phone(app):
     master = Device(app).open(mode="aid")
     master.do("rule", text=RULE)
-    assert 'id="watching"' not in master.get(f"/t/{master.code}/master").text
+    page = master.get(f"/t/{master.code}/master").text
+    assert 'aria-label="The camera" hidden' in page and "Use a phone as the camera" in page
     assert "--camera" in master.get(f"{master.api}/camera").json["error"]

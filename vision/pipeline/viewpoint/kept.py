@@ -97,7 +97,7 @@ class SetupDoubt:
 
 def misses(measurements: Sequence[Measurement]) -> Floats:
     """(n, 3): how far each is from its camera, in standard deviations."""
-    return np.array([(each.lean_x_rad, each.lean_y_rad, each.log_scale) for each in measurements]) / _SPREADS
+    return np.asarray(np.divide([(it.lean_x_rad, it.lean_y_rad, it.log_scale) for it in measurements], _SPREADS))
 
 
 def _lens(camera: Camera, device: Device | None) -> Lens:

@@ -20,7 +20,7 @@ _WATCHING = "The camera is watching."
 def chosen_camera() -> Camera | None:
     """The camera that the address's `camera` names, or else the server's first, if it has any."""
     cameras = services().cameras
-    return cameras.get(id) if (id := request.args.get("camera")) else next(iter(cameras.fixed), None)
+    return cameras.get(named) if (named := request.args.get("camera")) else next(iter(cameras.fixed), None)
 
 
 @blueprint.app_template_global()
@@ -39,7 +39,7 @@ def cameras_not_set_up() -> list[Camera]:
 def _plugged_kind(value: object) -> Kind:
     if value not in (Kind.PI, Kind.USB):
         raise FieldError("Make {} pi or usb. Only whoever starts the server can give an address or a file.")
-    return Kind(value)
+    return Kind(str(value))
 
 
 class AddCamera(RequestBody):

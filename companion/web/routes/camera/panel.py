@@ -9,6 +9,8 @@ from werkzeug.exceptions import Conflict, Forbidden, NotFound
 
 from companion.game.moves import camera as watching
 from companion.service.cameras.camera import CameraService
+from companion.service.cameras.collection import Camera
+from companion.service.fields import OptionalText, RequestBody
 from companion.service.tables import LiveTable
 from companion.web.http import access
 from companion.web.http.bodies import Body, with_body
@@ -21,43 +23,65 @@ blueprint = Blueprint("camera", __name__, url_prefix="/api/tables/<code>/camera"
 _SAY_NOTHING_OF_KOANS = ("starting", "idle", "paused", "ended", "unset", "failed")
 
 
-def _camera() -> CameraService:
-    if not (camera := services().camera):
-        raise NotFound("This server has no camera; start it with --camera, or give pictures by hand.")
-    return camera
+class UseCamera(RequestBody):
+    """With no `camera`, it is the first that is free."""
+
+    camera: OptionalText = None
 
 
-def _run_by_device(table: LiveTable) -> LiveTable:
+@blueprint.app_template_global()
+def table_has_camera(code: str) -> bool:
+    table = services().tables.find(code)
+    return bool(table and services().cameras.offered_to(table))
+
+
+def _offered(table: LiveTable) -> list[Camera]:
+    if not (cameras := services().cameras.offered_to(table)):
+        raise NotFound("This table has no camera; use a phone as one, or start the server with --camera.")
+    return cameras
+
+
+def run_by_device(table: LiveTable) -> LiveTable:
     if not table.snapshot.runs_table(access.device()):
         raise Forbidden("Only the master may work the camera; use the master’s device.")
     return table
 
 
-def _serving(table: LiveTable) -> CameraService:
-    if (camera := _camera()).assignment.table is not table:
+def _serving(table: LiveTable) -> Camera:
+    if not (camera := next((each for each in _offered(table) if each.table is table), None)):
         raise Conflict("The camera is not watching this table; tap “Watch this table” first.")
     return camera
 
 
 def _view(table: LiveTable) -> Json:
+    offered = _offered(table)
+    run_by_device(table)
+    camera = next((each for each in offered if each.table is table), None)
+    others = [{"id": each.id, "name": each.name} for each in offered if len(offered) > 1]
+    if camera:
+        return {**_state(table, camera.service), "camera": camera.id, "phone": bool(camera.phone), "choices": []}
+    free = any(each.service.assignment.is_free_for(access.device()) for each in offered)
+    text = "The camera is not watching this table." if free else "The camera is watching another game."
+    state = {"state": "elsewhere", "text": text, "trouble": False, "may": ["use"], "alerts": []}
+    return {**state, "camera": None, "phone": False, "choices": others}
+
+
+def _state(table: LiveTable, camera: CameraService) -> Json:
     """A student sees what the camera waits for only once someone has called: until then nothing reacts to a koan."""
-    camera = _camera()
-    snapshot = _run_by_device(table).snapshot
+    snapshot = table.snapshot
     is_master = snapshot.is_master(access.device())
-    status = camera.status
-    if camera.assignment.table is not table:
-        free = camera.assignment.is_free_for(access.device())
-        text = "The camera is not watching this table." if free else "The camera is watching another game."
-        return {"state": "elsewhere", "text": text, "trouble": False, "may": ["use"], "alerts": []}
+    status, setup = camera.status, camera.setup
     if not (is_master or snapshot.game.round.call or status.state in _SAY_NOTHING_OF_KOANS):
         text = "The camera is watching. Build a koan, take your hands away, and call."
         return {"state": "watching", "text": text, "trouble": False, "may": ["release", "read"], "alerts": []}
     koans = snapshot.game.round.koans
+    is_rough = status.state == "unset" or (status.may_read and setup is not None and not setup.knows_sizes)
+    may = {"read": status.may_read, "trust": status.state == "lost", "from-pieces": is_rough and camera.follows_pieces}
     return {
         "state": status.state,
         "text": status.text,
         "trouble": status.is_trouble,
-        "may": ["release", *["read"] * status.may_read, *["trust"] * (status.state == "lost")],
+        "may": ["release", *(action for action, is_offered in may.items() if is_offered)],
         "alerts": [
             {**asdict(each), "number": koans[each.koan].number, "photo": koans[each.koan].sighting.photo is not None}
             for each in (camera.alerts(table) if is_master else ())
@@ -81,28 +105,41 @@ def panel(code: str) -> Response:
 
 @blueprint.post("/read")
 def read_now(code: str) -> Response:
-    camera = _serving(_run_by_device(access.table_at(code)))
+    camera = _serving(run_by_device(access.table_at(code)))
     access.count_work()
-    camera.read_now()
+    camera.service.read_now()
     return saved()
 
 
 @blueprint.post("/trust")
 def trust(code: str) -> Response:
-    _serving(_run_by_device(access.table_at(code))).trust()
+    _serving(run_by_device(access.table_at(code))).service.trust()
+    return saved()
+
+
+@blueprint.post("/from-pieces")
+def from_pieces(code: str) -> Response:
+    camera = _serving(run_by_device(access.table_at(code)))
+    if not camera.service.follows_pieces:
+        raise Forbidden("This camera has a calibration of the host’s; ask the host to set it up again.")
+    access.count_work()
+    camera.calibration.from_pieces()
     return saved()
 
 
 @blueprint.post("/use")
-def use(code: str) -> Response:
-    table = _run_by_device(access.table_at(code))
-    _camera().assignment.claim(table, access.device())
+@with_body
+def use(code: str, body: Body[UseCamera]) -> Response:
+    _offered(table := run_by_device(access.table_at(code)))
+    services().cameras.claim(table, access.device(), body().camera)
     return saved()
 
 
 @blueprint.post("/release")
 def release(code: str) -> Response:
-    _camera().assignment.release(_run_by_device(access.table_at(code)))
+    table = run_by_device(access.table_at(code))
+    for camera in _offered(table):
+        camera.service.assignment.release(table)
     return saved()
 
 
@@ -111,7 +148,7 @@ def release(code: str) -> Response:
 def dismiss(code: str, body: Body[OfAlert]) -> Response:
     table = masters_table(code)
     alert = body().alert
-    raised = [each.id for each in _serving(table).alerts(table)]
+    raised = [each.id for each in _serving(table).service.alerts(table)]
     return as_master(table, lambda _: watching.dismiss(alert, raised))
 
 
@@ -120,5 +157,5 @@ def dismiss(code: str, body: Body[OfAlert]) -> Response:
 def renew(code: str, body: Body[OfKoan]) -> Response:
     table = masters_table(code)
     koan = body().koan
-    _serving(table).renew(koan)
+    _serving(table).service.renew(koan)
     return saved()

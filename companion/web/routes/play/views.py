@@ -119,8 +119,7 @@ class PageView:
 
 
 def sight_of(table: LiveTable) -> Sight:
-    camera = services().camera
-    return camera.sight(table) if camera else Sight()
+    return services().cameras.sight(table)
 
 
 def public_of(snapshot: Snapshot) -> Json:
