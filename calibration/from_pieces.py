@@ -1,9 +1,9 @@
 """What a camera that was worked out from the pieces rests on. It says how far that camera may be out."""
 
-import math
 from dataclasses import astuple, dataclass
 
 MOST_MEASUREMENTS = 120
+_LARGEST = 100_000
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class FromPieces:
     larger: float = 0.0
 
     def __post_init__(self) -> None:
-        are_numbers = all(math.isfinite(value) for each in self.measurements for value in astuple(each))
+        are_numbers = all(abs(value) < _LARGEST for each in self.measurements for value in astuple(each))
         are_chances = min(self.smaller, self.larger) >= 0 and self.smaller + self.larger < 1
         are_weighed = all(0 < each.weight <= 1 for each in self.measurements)
         if not (0 < len(self.measurements) <= MOST_MEASUREMENTS and are_numbers and are_chances and are_weighed):

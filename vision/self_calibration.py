@@ -41,8 +41,6 @@ _SURE_OF_SIZES, _TRUE_TO_SIZE = 0.7, 2.0
 _UNPROVEN = 0.1
 # The other scales at which a small and a large piece are looked for: about one size either way, and two sizes larger.
 _ZOOMS = (0.75, 1.33, 0.56)
-# This many new pieces that all miss by so many standard deviations show that the camera has been moved.
-_FEWEST_WITNESSES, _WILD = 3, 4.0
 
 
 class _Attempt(NamedTuple):
@@ -94,10 +92,9 @@ def improve(reader: Reader, picture: Picture, setup: Setup, koans: Sequence[Koan
     new = kept.kept([clue for clue, _ in _measured(reader, picture, camera, spots)], camera)
     if not new:
         return setup
-    if not basis.knows_sizes or _contradict(new):
-        found = work_out(reader, picture, setup.device, setup)
-        if found and (_contradict(new) or _unproven(found) <= _unproven(setup)):
-            return found
+    found = None if basis.knows_sizes else work_out(reader, picture, setup.device, setup)
+    if found and _unproven(found) <= _unproven(setup):
+        return found
     basis = replace(basis, measurements=(*basis.measurements, *new)[-MOST_MEASUREMENTS:])
     refitted = _refitted(setup, basis, camera)
     return refitted if view_change(camera, refitted.camera) > _LEAST_CHANGE else replace(setup, from_pieces=basis)
@@ -158,10 +155,6 @@ def _refitted(before: Setup, basis: FromPieces, camera: Camera) -> Setup:
 def _unproven(setup: Setup) -> int:
     """How many of the smallest size and the largest have yet to show."""
     return bool(setup.from_pieces.smaller) + bool(setup.from_pieces.larger) if setup.from_pieces else 0
-
-
-def _contradict(new: Sequence[Measurement]) -> bool:
-    return len(new) >= _FEWEST_WITNESSES and bool(np.linalg.norm(kept.misses(new), axis=1).min() > _WILD)
 
 
 def _is_at(measurement: Measurement, middle_mm: Floats, camera: Camera) -> bool:

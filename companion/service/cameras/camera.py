@@ -202,6 +202,7 @@ class CameraService:
 
     def _fail(self, reason: str) -> None:
         self._requests.fail(reason)
+        self._from_pieces.doubt_place()
         self._publish(Status("failed", f"{reason} {BY_HAND}"))
 
     def _process_frame(self) -> None:
@@ -272,6 +273,8 @@ class CameraService:
                 self._trusted.clear()
                 watcher.bumps.trust()
         logger.update_tracks()
+        if frame:
+            self._from_pieces.check_place(watcher, frame)
         has_read = bool(frame and watcher.see(frame))
         if frame:
             has_read |= self._from_pieces.improve(watcher, frame, has_read)

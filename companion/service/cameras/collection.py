@@ -31,6 +31,7 @@ MAIN = "main"
 # A phone that has been silent for this long gives up its thread and its pictures when another starts.
 _ABANDONED_S = 600.0
 _NO_KEY = "This device is no longer a table’s camera; scan the code under “Use a phone as the camera” again."
+_NO_CAMERA = "There is no such camera now; choose one on the host’s page of cameras."
 _NAMES = {Kind.PI: "Pi camera", Kind.USB: "Webcam"}
 
 
@@ -107,7 +108,7 @@ class Cameras:
     def get(self, id: str) -> Camera:
         if camera := self._made.get(id) or ((record := self._records.by_id.get(id)) and self._camera(record)):
             return camera
-        raise NotFoundError("There is no such camera now; choose one on the host’s page of cameras.")
+        raise NotFoundError(_NO_CAMERA)
 
     def is_responsive(self) -> bool:
         return all(each.service.is_responsive() for each in self._made.values() if each.service.is_started)
@@ -234,6 +235,8 @@ class Cameras:
         if camera := self._made.get(record.id):
             return camera
         with self._lock:
+            if record.id not in self._records.by_id:
+                raise NotFoundError(_NO_CAMERA)
             if record.id not in self._made:
                 self._made = self._made | {record.id: self._make(record, self._records.folder_of(record))}
             return self._made[record.id]

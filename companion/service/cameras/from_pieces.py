@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 import numpy as np
 
 from calibration.device import Device
+from calibration.drift import DriftState, check_drift
 from calibration.setup import Setup
 from companion.service.cameras.picture_requests import USUAL_WIDTH_MM
 from koan.errors import InputError
@@ -34,6 +35,7 @@ class SelfCalibration:
         self._stillness = Stillness()
         self._size_px: tuple[int, int] | None = None
         self._has_changed = False
+        self._is_in_place = False
         self._picture_used: Picture | None = None
         self._tracks_used: set[tuple[int, int]] = set()
 
@@ -47,6 +49,7 @@ class SelfCalibration:
         if not (self._has_changed and self._stillness.is_still):
             return None
         self._has_changed = False
+        self._is_in_place = True
         picture = frame.picture()
         with self._turn(False):
             return work_out(self._reader, picture, device, earlier)
@@ -59,6 +62,17 @@ class SelfCalibration:
             raise InputError(_TOO_FEW)
         return found
 
+    def doubt_place(self) -> None:
+        """Notes that the camera has been out of touch. A phone is seldom put back just where it was."""
+        self._is_in_place = False
+
+    def check_place(self, watcher: Watcher, frame: Frame) -> None:
+        """Takes a camera that has been out of touch to have been moved, unless the table shows where it is."""
+        setup = watcher.setup
+        if not self._is_in_place and setup.from_pieces and (reference := setup.reference()) is not None:
+            watcher.bumps.lost |= check_drift(setup.camera, reference, frame.picture().rgb).state is DriftState.UNKNOWN
+        self._is_in_place = True
+
     def improve(self, watcher: Watcher, frame: Frame, has_just_read: bool) -> bool:
         """Gives a watcher a better set-up if its last reading allows one, and says if it did.
 
@@ -68,17 +82,18 @@ class SelfCalibration:
         if not (setup.from_pieces and picture) or picture is self._picture_used or watcher.wait is not Wait.NOTHING:
             return False
         tracks = watcher.tracker.tracks
-        is_spoilt = watcher.bumps.lost or any({ROUGH, STALE} & set(t.reading.flaws) for t in tracks if not t.logged)
+        new = [each.reading for each in tracks if (each.id, each.revision) not in self._tracks_used]
+        has_moved = watcher.bumps.lost or any(STALE in each.flaws for each in new)
+        is_spoilt = has_moved or any(ROUGH in each.reading.flaws for each in tracks if not each.logged)
         if has_just_read and not is_spoilt:
             return False
-        new = [each.reading.koan for each in tracks if (each.id, each.revision) not in self._tracks_used]
         better: Setup | None = None
-        if new or watcher.bumps.lost:
+        if has_moved:
+            with self._turn(False):
+                better = work_out(self._reader, picture, setup.device, setup)
+        elif new:
             with self._turn(not is_spoilt):
-                if watcher.bumps.lost:
-                    better = work_out(self._reader, picture, setup.device, setup)
-                else:
-                    better = improve(self._reader, picture, setup, new)
+                better = improve(self._reader, picture, setup, [each.koan for each in new])
         is_better = better is not None and better is not setup
         if better and is_better:
             watcher.recalibrate(better)

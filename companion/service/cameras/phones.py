@@ -88,9 +88,9 @@ def _judged(frame: Frame | None, camera: CameraService) -> tuple[str, str, str]:
         return "waiting", "Stopped", "The master can start it again with “Watch this table”."
     if fault := _light_fault(frame) or _view_fault(setup, camera.is_blurred):
         return "bad", "Not good enough yet", fault
-    if state in ("lost", Wait.VIEW):
+    if state == Wait.VIEW:
         return "bad", "The view has changed", "Uncover the lens, or fix the phone firmly and leave it be."
-    if not setup or state == "unset" or not setup.knows_sizes:
+    if not setup or state in ("unset", "lost") or not setup.knows_sizes:
         return "waiting", "Show it some pieces", _SHOW_PIECES
     if state in ("idle", "paused", "full", "failed"):
         return "waiting", "Ready", "The view is good. The table is not being read just now."

@@ -8,6 +8,7 @@ from vision.watching.watcher import TIME_OUTS_S, Wait, Watcher
 
 BY_HAND = "The game goes on by hand."
 _LOST = "The camera may have been moved, so no new verdict is certain. Put it back, or have the host set it up again."
+_LOST_PIECES = "The camera may have been moved. It will work itself out again from the next pieces that it sees."
 _NEWS_S = 30.0
 _WAITS = {
     Wait.NOTHING: "Watching. Everything on the table has been read.",
@@ -48,7 +49,7 @@ class Status:
     def of(cls, watcher: Watcher) -> Self:
         wait = watcher.wait
         if watcher.bumps.lost and wait not in (Wait.DARK, Wait.VIEW):
-            return cls("lost", _LOST)
+            return cls("lost", _LOST_PIECES if watcher.setup.from_pieces else _LOST)
         if wait is Wait.NOTHING and watcher.time_s - watcher.bumps.bumped_s < _NEWS_S:
             return cls(wait.value, "Watching. The camera was bumped, and has found the table again.")
         return cls(wait.value, _WAITS[wait].format(TIME_OUTS_S.get(wait)))

@@ -10,6 +10,7 @@ from werkzeug.exceptions import NotFound
 
 from calibration.setup import Setup, load_setup
 from companion.service.cameras.camera import CameraService
+from companion.service.cameras.collection import MAIN, Camera
 from companion.service.fields import OptionalText, RequestBody, Text, Unparsed
 from companion.service.learning import corrections
 from companion.service.learning.learner import Learner
@@ -40,13 +41,18 @@ def _only_the_host() -> None:
         access.require_host()
 
 
+def _chosen() -> Camera | None:
+    """The camera that the address names, or else the main one, whose learnt set is also that of photos."""
+    camera = chosen_camera()
+    return camera if camera and (camera.id == MAIN or request.args.get("camera")) else None
+
+
 def _camera() -> CameraService | None:
-    return camera.service if (camera := chosen_camera()) else None
+    return camera.service if (camera := _chosen()) else None
 
 
 def _learner() -> Learner:
-    """That of the camera in question, or with no camera the one that reads photos."""
-    return camera.learner if (camera := chosen_camera()) else services().learner
+    return camera.learner if (camera := _chosen()) else services().learner
 
 
 def _scores(outcome: Refit) -> dict[str, Any]:

@@ -8,7 +8,9 @@ import pytest
 from calibration.from_pieces import FromPieces, Measurement
 from calibration.setup import FILE_NAME, Setup, load_setup
 from companion.service.cameras import from_pieces
+from koan.reading import Reading
 from tests.service.cameras.tabletop import CAMERA, WHITE, Recogniser, up
+from vision.pipeline.viewpoint.staleness import STALE
 
 PAIR = [up("r3", -150, 80), up("b1", -118, 80)]
 SETTLED = FromPieces((Measurement(0, 0, 0, 0, 0, 1),))
@@ -93,3 +95,29 @@ def test_a_phone_that_is_turned_on_its_side_is_worked_out_again(room):
     room.aid().do(a=PAIR)
     room.wait(1)
     assert room.drafts == ["r3, b1"]
+
+
+@pytest.mark.parametrize("shows_place", [True, False])
+def test_after_an_outage_it_is_worked_out_again_unless_the_table_shows_its_place(room, shows_place):
+    room.top.cloth = None if shows_place else (200, 200, 190)
+    room.restart(kept := FOUND.moved(CAMERA, room.top.read().picture().rgb))
+    room.aid().top.failure = "The phone has stopped sending pictures; wake it."
+    room.wait(0.3)
+    room.top.failure = None
+    room.do(a=PAIR)
+    room.wait(1)
+    assert (room.camera.setup is kept, room.panel["state"], room.draft.reading.flaws) == (shows_place, "nothing", ())
+
+
+def test_a_set_up_that_the_pieces_contradict_is_worked_out_again_before_any_verdict(room, monkeypatch):
+    room.restart(replace(FOUND))
+
+    def work_out(*_):
+        room.top.misread = Reading.certain
+        return FOUND
+
+    monkeypatch.setattr(from_pieces, "work_out", work_out)
+    room.top.misread = lambda koan: replace(Reading.certain(koan), flaws=(STALE,))
+    steps = len(room.aid().history.steps)
+    room.do(a=PAIR)
+    assert (room.camera.setup, room.draft.reading.flaws, len(room.history.steps)) == (FOUND, (), steps + 1)

@@ -75,7 +75,9 @@ def _state(table: LiveTable, camera: CameraService) -> Json:
         text = "The camera is watching. Build a koan, take your hands away, and call."
         return {"state": "watching", "text": text, "trouble": False, "may": ["release", "read"], "alerts": []}
     koans = snapshot.game.round.koans
-    is_rough = status.state == "unset" or (status.may_read and setup is not None and not setup.knows_sizes)
+    is_rough = status.state in ("unset", "lost", "view") or (
+        status.may_read and setup is not None and not setup.knows_sizes
+    )
     may = {"read": status.may_read, "trust": status.state == "lost", "from-pieces": is_rough and camera.follows_pieces}
     return {
         "state": status.state,
