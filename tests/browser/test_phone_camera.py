@@ -18,6 +18,11 @@ TRUTH = json.loads((DATA / "round.truth.json").read_text())
 #: The film's frames, one a second: the empty table, a hand, and the opening koans.
 CUT = [0, 12, *[18] * 20]
 SLOW_MS = 120_000
+#: A film has no exposure to lock, so it is said to have.
+LOCKABLE = """Object.assign(MediaStreamTrack.prototype, {
+  getCapabilities: () => ({ exposureMode: ["manual", "continuous"], whiteBalanceMode: ["manual", "continuous"] }),
+  applyConstraints: async () => {},
+})"""
 
 
 def write_film(path, numbers, per_second=1):
@@ -41,6 +46,7 @@ def phone(chromium, tmp_path):
     browser = chromium.browser_type.launch(executable_path=path, args=[*flags, "--use-fake-ui-for-media-stream"])
     with closing(browser):
         page, problems = browser.new_page(viewport={"width": 360, "height": 700}), []
+        page.add_init_script(LOCKABLE)
         page.on("pageerror", problems.append)
         yield page
     film.unlink()
@@ -72,6 +78,11 @@ def test_from_an_empty_data_folder_to_a_verdict_in_six_taps(serve, open_browser,
     assert sorted(each["verdict"] for each in view["drafts"]) == ["black", "white"]
     expect(phone.get_by_role("heading")).to_have_text("Watching")
 
+    expect(phone.locator("#notes")).to_contain_text("Locked: ")
+
+    # Sleep ends a camera's track.
+    phone.evaluate("view.srcObject.getTracks()[0].stop(); view.addEventListener('playing', () => view.id = 'woken')")
+    expect(phone.locator("#woken")).to_be_visible()
     phone.context.set_offline(True)
     expect(phone.get_by_role("heading")).to_have_text("No connection")
     phone.context.set_offline(False)
@@ -80,4 +91,4 @@ def test_from_an_empty_data_folder_to_a_verdict_in_six_taps(serve, open_browser,
     press(master, "Phone")
     press(master, "Disconnect the phone, and void this code")
     expect(phone.get_by_role("heading")).to_have_text("Not a camera now")
-    assert phone.evaluate("view.srcObject.active") is False
+    assert phone.evaluate("woken.srcObject.active") is False
