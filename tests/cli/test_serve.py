@@ -113,7 +113,7 @@ def test_the_server_starts_while_the_camera_is_missing_and_takes_it_up_when_it_c
         assert "There is no camera or file called" in panel_once("failed")["text"]
         stick.mkdir()
         (stick / "table.jpg").write_bytes(picture())
-        assert "has not been set up" in panel_once("unset")["text"]
+        assert "is not set up yet" in panel_once("unset")["text"]
 
 
 def test_a_hosted_server_prints_its_invitation_and_admits_only_those_who_have_it(tmp_path):

@@ -258,4 +258,6 @@ def test_no_reply_to_a_students_or_a_strangers_move_depends_on_a_secret(play, ki
     assert [(phase, *each) for phase in one for each in differences(one[phase], other[phase])] == []
     taken = {(role, path) for phase in one.values() for (role, _, path), reply in phase.items() if reply[0] < 400}
     assert {role for role, _ in taken} == {"student"}
-    assert [path for _, path in taken if not re.search(f"{STUDENTS}|/read-back", path)] == []
+    # With the app as master, it is the students who work the camera.
+    allowed = f"{STUDENTS}|/read-back" + "|/camera/phone" * ("app" in kind)
+    assert [path for _, path in taken if not re.search(allowed, path)] == []
