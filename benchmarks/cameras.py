@@ -30,7 +30,7 @@ DATA = Path(__file__).parents[1] / "tests/acceptance/data"
 TRUTH = json.loads((DATA / "round.truth.json").read_text())
 #: The film's frames, ten a second, in which a hand has just left: the opening, then each koan's steps and its stone.
 OPENING, KOANS = 43, [(57, 71, 85), (99, 113), (143, 157, 171)]
-KOAN_EVERY_S, STEP_S, ALIVE_S, SET_UP_S = 25.0, 3.0, 2.0, 35.0
+KOAN_EVERY_S, STEP_S, ALIVE_S, SET_UP_S = 25.0, 3.0, 2.0, 30.0
 GOAL_S, GOAL_MB = 1.5, 700
 
 

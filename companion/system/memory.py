@@ -7,8 +7,16 @@ scattered among them, so the next one needs a few more: left alone, the server h
 import ctypes
 import sys
 
+_M_ARENA_MAX = -8
+
 
 def trim_heap() -> None:
     """Returns freed pages to the system, in about a millisecond. With any other C library it does nothing."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(ctypes.c_size_t(0))
+
+
+def share_one_heap() -> None:
+    """Has threads that start from now on use the same heap. Otherwise each camera's keeps a whole reading's memory."""
+    if sys.platform == "linux" and (set_option := getattr(ctypes.CDLL(None), "mallopt", None)):
+        set_option(_M_ARENA_MAX, 1)

@@ -35,8 +35,8 @@ class _Server(wsgi.Server):
 
     def bind(self, family: Any, type: Any, proto: int = 0) -> socket.socket:
         """Binds as the game's own port is bound. cheroot's way leaves a socket open if the port is taken."""
-        self.socket = socket.create_server(self.bind_addr, family=family)
-        return self.socket
+        self.socket = bound = socket.create_server(self.bind_addr, family=family)
+        return bound
 
     def error_log(self, msg: str = "", level: int = logging.INFO, traceback: Any = False) -> None:
         """Every browser breaks off its first connection, to show its warning. That means nothing to a host."""

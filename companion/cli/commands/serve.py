@@ -19,6 +19,7 @@ from companion.service.services import Services
 from companion.store.records import Store
 from companion.system.addresses import is_loopback, network_address, own_address, own_host
 from companion.system.machine import Hotspot, Machine
+from companion.system.memory import share_one_heap
 from companion.system.watchdog import systemd_watchdog
 from companion.web.app import create_app
 from companion.web.http.context import App
@@ -95,6 +96,7 @@ def serve(
         raise InputError("--calibration and --fast are for a camera; name one with --camera.")
     if public_url is None and proxy is not None:
         raise InputError("--proxy goes with --public-url, the HTTPS address that players will open.")
+    share_one_heap()
     with closing(listen(host, port)) as listening, closing(Store(data)) as store, store.keep_backups():
         port = listening.getsockname()[1]
         hosting = None if public_url is None else Hosting(public_url, data, proxy or _loopback_for(host))
