@@ -196,8 +196,13 @@ class Cameras:
         return camera.phone.reply(sender, camera.service)
 
     def on_change(self, table: LiveTable) -> None:
-        """Gives a move's corrections to the learner of the camera that watches the table, or else to the server's."""
-        next((each.learner for each in self._made.values() if each.table is table), self._learner).on_change(table)
+        """Gives a move's corrections to the learner of the table's camera, or else to the server's.
+
+        A camera that may be out by a size would teach wrong sizes, so it learns nothing yet.
+        """
+        camera = next((each for each in self._made.values() if each.table is table), None)
+        if not (camera and (setup := camera.service.setup) and not setup.knows_sizes):
+            (camera.learner if camera else self._learner).on_change(table)
 
     def on_erasure(self) -> None:
         self._delete_orphans()

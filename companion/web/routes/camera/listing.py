@@ -1,12 +1,13 @@
 """The host's page of all the cameras, and the choice of one of them on the host's other pages."""
 
+from enum import StrEnum
 from typing import Annotated
 
 from flask import Blueprint, Response, jsonify, render_template, request
 
 from companion.service.cameras.collection import MAIN, Camera
 from companion.service.cameras.records import Kind
-from companion.service.fields import FieldError, OptionalName, RequestBody, Text, Whole
+from companion.service.fields import OptionalName, RequestBody, Text, Whole
 from companion.web.http import access
 from companion.web.http.bodies import Body, with_body
 from companion.web.http.context import Json, services
@@ -36,14 +37,15 @@ def cameras_not_set_up() -> list[Camera]:
     ]
 
 
-def _plugged_kind(value: object) -> Kind:
-    if value not in (Kind.PI, Kind.USB):
-        raise FieldError("Make {} pi or usb. Only whoever starts the server can give an address or a file.")
-    return Kind(str(value))
+class PluggedIn(StrEnum):
+    """The kinds that a page may add. Only whoever starts the server can give an address or a file."""
+
+    PI = "pi"
+    USB = "usb"
 
 
 class AddCamera(RequestBody):
-    kind: Annotated[Kind, _plugged_kind]
+    kind: PluggedIn
     number: Annotated[int | None, lambda value: None if value is None else Whole(99)(value)] = None
     name: OptionalName = None
 
@@ -70,7 +72,7 @@ def listing() -> Response:
 def add(body: Body[AddCamera]) -> tuple[Response, int]:
     access.require_host()
     asked = body()
-    return jsonify(id=services().cameras.add(asked.kind, asked.number, asked.name).id), 201
+    return jsonify(id=services().cameras.add(Kind(asked.kind), asked.number, asked.name).id), 201
 
 
 @blueprint.post(f"{_API}/remove")
