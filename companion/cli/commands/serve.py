@@ -19,10 +19,12 @@ from companion.service.services import Services
 from companion.store.records import Store
 from companion.system.addresses import is_loopback, network_address, own_address, own_host
 from companion.system.machine import Hotspot, Machine
+from companion.system.memory import share_one_heap
 from companion.system.watchdog import systemd_watchdog
 from companion.web.app import create_app
 from companion.web.http.context import App
 from companion.web.http.hosting import Hosting
+from companion.web.https import USUAL_PORT
 from companion.web.routes.play.pages import warm_up
 from companion.web.server import Server, listen
 from koan.errors import InputError
@@ -51,6 +53,14 @@ _FILE = click.Path(path_type=Path)
     help="Watch the table: auto, pi, usb, an MJPEG or RTSP address, a video file or a folder of pictures.",
 )
 @click.option("--calibration", type=_FILE, metavar="FILE", help="The camera's calibration, instead of the saved one.")
+@click.option(
+    "--camera-port",
+    type=click.IntRange(0, 65535),
+    default=USUAL_PORT,
+    show_default=True,
+    envvar="ZENDO_CAMERA_PORT",
+    help="The HTTPS port for phones that are cameras. It is opened once one is asked for.",
+)
 @click.option("--fast", is_flag=True, help="Play a video as fast as it can be read.")
 @click.option(
     "--public-url",
@@ -74,6 +84,7 @@ def serve(
     demo: bool,
     camera: str | None,
     calibration: Path | None,
+    camera_port: int,
     fast: bool,
     public_url: str | None,
     proxy: str | None,
@@ -85,6 +96,7 @@ def serve(
         raise InputError("--calibration and --fast are for a camera; name one with --camera.")
     if public_url is None and proxy is not None:
         raise InputError("--proxy goes with --public-url, the HTTPS address that players will open.")
+    share_one_heap()
     with closing(listen(host, port)) as listening, closing(Store(data)) as store, store.keep_backups():
         port = listening.getsockname()[1]
         hosting = None if public_url is None else Hosting(public_url, data, proxy or _loopback_for(host))
@@ -92,17 +104,16 @@ def serve(
         with closing(services := app.services):
             app.hosting = hosting
             services.use_machine(Machine(helper, photos_mb and photos_mb * 10**6, Hotspot.described_in(os.environ)))
-            is_well = None
             if camera is not None:
                 setups = Setups(store.folder, calibration)
-                is_well = services.start_camera(_source(camera, fast, setups), setups).is_responsive
+                services.start_camera(_source(camera, fast, setups), setups)
             _warm_up(app)
-            server = Server(app, listening)
+            server = Server(app, listening, camera_port)
             if demo:
                 threading.Thread(target=_read_ahead, args=[services]).start()
             signal.signal(signal.SIGTERM, signal.default_int_handler)
             _announce(app, host, port)
-            with systemd_watchdog(own_host(host), port, is_well):
+            with systemd_watchdog(own_host(host), port, services.cameras.is_responsive):
                 server.run()
 
 
