@@ -27,6 +27,7 @@ from vision.pipeline.select_crops import predict_axes
 from vision.pipeline.stones import seen_stones, with_stones
 from vision.pipeline.viewpoint.clues import CONFIDENT_HEAT
 from vision.pipeline.viewpoint.estimate import estimate_view
+from vision.pipeline.viewpoint.kept import SetupDoubt, WithDoubt
 from vision.pipeline.viewpoint.staleness import STALE, is_stale
 from vision.table import Box, Earlier, SeenKoan, Table, outline_px, overlap, scaled_box
 
@@ -56,12 +57,14 @@ class Reader:
         stones: StoneColours | None = None,
         earlier: Earlier | None = None,
         most_axes: int | None = None,
+        with_doubt: WithDoubt = lambda context, solids: context,
     ) -> Table:
         """The koans in a picture, as pieces of the given `colours` (by default, any).
 
         With no `camera`, the view is estimated, with what `earlier` offers. `on_stage` is told as each stage ends.
         Given `within`, only the koans that reach into those boxes are read. What lies in `ignored` areas never is.
         `stones` gives the marking stones' colours, if they are not the usual pale and dark ones.
+        `with_doubt` adds how far out the given `camera` may be at a koan.
         Raises `InputError` if the camera is that of a picture of another shape, or it has over `most_axes`.
         """
         colours = colours or tuple(Colour)
@@ -95,7 +98,7 @@ class Reader:
         pieces = list(chain(*solids))
         context = PictureContext(view, shown, colours, view_doubt, flaws, obstacles_px, pieces, is_mostly_marked)
         koans = {
-            number: seen_koan(*grouped[number], context)
+            number: seen_koan(*grouped[number], with_doubt(context, own))
             for number, own in enumerate(solids)
             if within is None or any(overlap(outline_px(own, shown), box) for box in within)
         }
@@ -124,7 +127,8 @@ def read_as_set_up(
         return read(picture, ignored=ignored)
     camera_for(picture, setup.camera)
     balanced = replace(picture, rgb=setup.balanced(picture.rgb))
-    return read(balanced, setup.camera, ignored=ignored or setup.ignores, stones=setup.stones)
+    doubt = SetupDoubt(setup).added_to
+    return read(balanced, setup.camera, ignored=ignored or setup.ignores, stones=setup.stones, with_doubt=doubt)
 
 
 def camera_for(picture: Picture, camera: Camera) -> Camera:

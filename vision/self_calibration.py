@@ -23,7 +23,7 @@ from vision.pipeline import decode
 from vision.pipeline.classify import classify
 from vision.pipeline.find import Spot, find
 from vision.pipeline.viewpoint import kept
-from vision.pipeline.viewpoint.clues import CONFIDENT_HEAT, Clue, measured_clue
+from vision.pipeline.viewpoint.clues import CONFIDENT_HEAT, Clue, measured_clues
 from vision.pipeline.viewpoint.estimate import estimate_view
 from vision.pipeline.viewpoint.solving import leans_and_scales
 from vision.reader import Reader, reduced
@@ -125,7 +125,7 @@ def _measured(
     """The clues of the pieces at some spots, each with its sizes if the reader is sure of them."""
     measured: list[tuple[Clue, Sequence[Size]]] = []
     for prediction in classify(reader.network, picture.rgb, camera, spots):
-        if (clue := measured_clue(prediction, camera)) and clue.weight > _LEAST_WEIGHT:
+        if (clue := next(iter(measured_clues([prediction], camera)), None)) and clue.weight > _LEAST_WEIGHT:
             chance, shape = decode.shapes(prediction)[0]
             is_alone = len(shape.sizes) == 1
             measured.append(

@@ -226,13 +226,15 @@ class KoanTakenBack(Event, visibility=TOLD):
 class DraftsChanged(Event):
     """Unmarked koans came or went. `overview` is the picture that they came from, if it is a new one.
 
-    Those added that are `left_over` were on the table before the last stone was given.
+    Those added that are `left_over` were on the table before the last stone was given. Those removed were
+    `discarded` by the master, or else have gone.
     """
 
     added: tuple[Sighting, ...] = ()
     removed: tuple[str, ...] = ()
     overview: Overview | None = None
     left_over: tuple[str, ...] = ()
+    discarded: bool = False
 
 
 class KoanRevised(Event):

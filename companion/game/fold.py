@@ -257,6 +257,9 @@ def _drafts_changed(event: events.DraftsChanged, game: Game) -> Round:
     recent = {key: game.builder for key in drafts if key not in round.drafts} | dict(round.unmarked.recent)
     recent = {key: whose for key, whose in recent.items() if key in drafts and key not in event.left_over}
     unmarked = replace(round.unmarked, drafts=drafts, recent=recent, overview=event.overview or round.unmarked.overview)
+    discarded = {key: draft for key, draft in unmarked.discarded.items() if key not in event.removed}
+    discarded |= {key: draft for key, draft in round.drafts.items() if event.discarded and key in event.removed}
+    unmarked = replace(unmarked, discarded=discarded)
     # A draft has a new photo only when its pieces have changed, and then nobody has been shown its stone.
     rebuilt = {each.id for each in event.added if each.photo != round.drafts.get(each.id, each).photo}
     return replace(round, unmarked=unmarked, marked=replace(round.marked, voted_on=round.marked.voted_on - rebuilt))

@@ -78,7 +78,7 @@ def lobby(app):
     device = Device(app)
     for path in ("/api/token", "/api/health"):
         yield f"GET {path}", device.get(path).json
-    for path in ("/api/tables", "/api/demo/round", "/api/demo/solo"):
+    for path in ("/api/tables", "/api/first-game", "/api/demo/round", "/api/demo/solo"):
         yield f"POST {path}", device.post(path).json
 
 

@@ -40,6 +40,7 @@ def test_the_page_has_the_codes_numbers():
         "POSTs from an address": LIMITS.moves_by_address,
         "Pictures, deals, reviews and exports from an address": LIMITS.work_by_address,
         "Measurements of koans given by hand, from an address": LIMITS.measurements_by_address,
+        "Frames from a phone": LIMITS.frames_by_camera,
         "New tables from an address": LIMITS.tables_by_address,
         "Wrong codes and keys from an address": LIMITS.wrong_codes_by_address,
     }
@@ -51,6 +52,11 @@ def test_the_page_has_the_codes_numbers():
             "companion.service.photos.pictures", "MAX_AXES", "STUDENTS_AXES"
         ),
         "A picture's file": [LIMITS.picture_bytes, *of("companion.cli.pictures", "_MAX_BYTES")],
+        "A phone's frame": [
+            LIMITS.frame_bytes,
+            LIMITS.frame_pixels,
+            *of("companion.service.cameras.phones", "_LEAST_SIDE_PX"),
+        ],
         "A calibration": of("calibration.camera", "MAX_BYTES") + of("calibration.setup", "MOST_AREAS", "MOST_CORNERS"),
         "A deck, or another file of rules": of("companion.rules.decks.rule_files", "MAX_BYTES", "MAX_RULES"),
         "A roster": of("companion.teaching.rosters.cells", "MAX_BYTES", "MAX_PUPILS", "MOST_COLUMNS")
@@ -74,7 +80,7 @@ def test_the_page_has_the_codes_numbers():
         "A graph": of("koan.graphs.core", "MAX_NODES", "MAX_ARROWS") + of("koan.graphs.notation", "MAX_CHARACTERS"),
         "A set of pyramids": of("koan.stash", "MAX_COPIES"),
         "A name typed on a page": of("companion.service.fields", "NAME_LENGTH"),
-        "A server": [LIMITS.tables],
+        "A server": [LIMITS.tables, LIMITS.cameras],
         "A table": of(f"{moves}.seating", "MAX_SEATS") + of(f"{moves}.drafts", "MAX_DRAFTS"),
         "A student": of(f"{moves}.seating", "MAX_STONES") + of(f"{moves}.submissions", "MAX_ASKED"),
         "A lesson": of("companion.teaching.lessons.model", "MAX_TABLES", "MAX_RULES", "MAX_TEAM")

@@ -45,7 +45,7 @@ _FILE = click.Path(path_type=Path)
     help="0 takes any free port.",
 )
 @data_option
-@click.option("--demo", is_flag=True, help="Open on a demo table that needs no camera.")
+@click.option("--demo", is_flag=True, help="Open on a first game and a demo, which need no camera.")
 @click.option(
     "--camera",
     metavar="SOURCE",

@@ -7,7 +7,7 @@ from companion.game import events, identity, referee
 from companion.game.errors import IllegalMoveError
 from companion.game.events import Event
 from companion.game.fold import apply_all
-from companion.game.matching import find_twins, looks_like, seen_before
+from companion.game.matching import find_twins, is_fixed, looks_like, seen_before
 from companion.game.moves import calls, marking
 from companion.game.moves.piece_set import require_in_set
 from companion.game.sighting import Facts, Overview, Sighting
@@ -94,7 +94,8 @@ def plan_hint(game: Game, round_id: str, koan: AnyKoan | None) -> list[Event]:
 def discard(game: Game, koan: str) -> list[Event]:
     if game.round.unmarked.in_queue(koan):
         return [events.KoanTakenBack(koan)]
-    return [events.DraftsChanged(removed=(own_draft(game, koan).id,))]
+    draft = own_draft(game, koan)
+    return [events.DraftsChanged(removed=(koan,), discarded=game.round.unmarked.is_watched and is_fixed(draft))]
 
 
 def regroup(

@@ -28,6 +28,8 @@ class Unmarked:
     overview: Overview | None = None
     #: The drafts that have come since the last stone, each with whose koan was then awaited. With None, anyone's was.
     recent: Mapping[str, str | None] = field(default_factory=dict)
+    #: The camera's drafts that the master has discarded and that are still on the table, so as not to be offered again.
+    discarded: Mapping[str, Sighting] = field(default_factory=dict)
 
     @property
     def queue(self) -> list[Submission]:

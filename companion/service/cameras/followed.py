@@ -57,7 +57,8 @@ class Followed:
         self._called: Track | None = None
         if known := _known(round):
             for key, track in watcher.resume(known).items():
-                self._tell(track, key, round.require_koan(koan_of(track, round)).photo)
+                koan = round.find(koan_of(track, round))
+                self._tell(track, key, koan.photo if koan else None)
         else:
             # What the last round left on the table is still told apart as it was.
             self._tracker.gone.clear()
@@ -126,6 +127,6 @@ def _known(round: Round) -> list[KnownKoan]:
     ]
     return logged + [
         KnownKoan(draft.id, draft.first_reading, is_settled=draft.regrouped and not is_unclear(draft))
-        for draft in round.drafts.values()
+        for draft in (*round.drafts.values(), *round.unmarked.discarded.values())
         if draft.first_reading and is_fixed(draft) and not draft.twin
     ]

@@ -247,7 +247,8 @@ class CameraLogger:
             is_used = round.unmarked.is_watched and draft.id not in round.unmarked.recent and not draft.is_corrected
             return draft.id in self._followed.keys or (draft.origin is Origin.PICTURE and is_used)
 
-        return [key for key, draft in round.drafts.items() if key not in standing and is_gone(draft)]
+        drafts = {**round.drafts, **round.unmarked.discarded}
+        return [key for key, draft in drafts.items() if key not in standing and is_gone(draft)]
 
     def _changed_tracks(self, game: Game) -> list[Track]:
         changed = [track for track in self._tracker.tracks if self._has_changed(game, track)]
@@ -291,7 +292,7 @@ class CameraLogger:
         added = [self._with_neighbour(draft, track) for draft, track in zip(added, changed, strict=True)]
         gone = self._gone(game)
         for track, told in self._followed.told.items():
-            told.lifted = game.round.drafts[track.key] if track.key in gone and track.key else told.lifted
+            told.lifted = game.round.drafts.get(track.key) if track.key in gone and track.key else told.lifted
         made = camera.show(game, added, rebuilt, gone, cropped.overview if cropped else None, stale)
 
         photos = cropped.photos if cropped else {}

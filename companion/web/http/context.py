@@ -20,8 +20,6 @@ class App(Flask):
     """The Flask app, with the services and what only the web layer needs.
 
     With `demo`, the first page says what Zendo is. `address` is where phones can reach the server, for when a page was
-    itself opened as localhost. Set `hosting` before serving from behind a proxy.
-    With `demo`, the first page is the demo table. `address` is where phones can reach the server, for when a page was
     itself opened as localhost. Set `hosting` before serving from behind a proxy. Without one, the server sets
     `https`, for phones that are cameras.
     """

@@ -167,6 +167,19 @@ def test_a_koan_marked_from_a_photo_in_an_outage_is_found_again(room, party, mon
     assert (room.log[2:], room.drafts, master(room)["unfound"]) == (["white: r2", "black: g2"], ["b3"], [])
 
 
+def test_a_discarded_draft_stays_so_after_a_restart_until_it_has_been_taken_away(room):
+    room.aid().do(a=RED)
+    room.master.do("discard", koan=room.draft.id)
+    room.restart()
+    room.wait(1)
+    assert room.drafts == []
+    room.do(a=None)
+    room.restart()
+    room.wait(1)
+    room.do(a=RED)
+    assert room.drafts == ["r2"]
+
+
 def test_a_restart_keeps_the_correction_of_an_unmarked_koan(room):
     room.top.misread = mistaking(Colour.YELLOW, Colour.RED)
     room.aid().do(a=YELLOW)

@@ -47,6 +47,8 @@ async function edit(id, otherId) {
     return found.master.current.koan;
   };
   let koan = id ? factsIn(view, id) : null;
+  // Its pieces are really on the table, so they are not counted against the set.
+  const isPhotographed = id && view.master.current.origin === "picture";
   if (otherId) {
     const other = factsIn(await get(`${roleApi}?koan=${otherId}`), otherId);
     ({ koan } = await post("/api/editor/merge", { koans: [koan, other] }));
@@ -57,7 +59,7 @@ async function edit(id, otherId) {
     if (regrouped) await post(`${roleApi}/regroup`, { replaced, koans });
     else await post(`${roleApi}/build`, { koan: id, facts: koans[0] });
     announceMove(id && !regrouped ? "build" : "new-koan");
-  }, { bearing: id ? view.master.current.bearing_deg : null, copies: view.settings.copies });
+  }, { bearing: id ? view.master.current.bearing_deg : null, copies: isPhotographed ? undefined : view.settings.copies });
 }
 
 on("click", "[data-choose]", (element) => {
