@@ -14,7 +14,7 @@ from companion.game.words import Mode
 from companion.rules import Outcome, Settlement, Style, settle
 from companion.rules.budget import deadline
 from companion.rules.guesses import TOO_COSTLY
-from companion.rules.pyramids.breaking_down import to_break_down
+from companion.rules.pyramids.search.breaking_down import to_break_down
 from koan.core import Koan
 from koan.graphs import Graph
 from koan.reading import Reading

@@ -5,7 +5,7 @@ import pytest
 
 from companion.rules import Outcome, Style, parse_rule, settle
 from companion.rules.pyramids.building import can_stand, close_calls
-from companion.rules.pyramids.counterexamples import PyramidSearch
+from companion.rules.pyramids.search.counterexamples import PyramidSearch
 from koan.core import Relation
 from koan.geometry import derive
 from koan.geometry.claims import Related

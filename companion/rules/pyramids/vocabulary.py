@@ -10,10 +10,10 @@ from companion.rules.koan_search import SearchProblem
 from companion.rules.logic import Sort
 from companion.rules.logic.evaluate import World
 from companion.rules.pyramids.building import build
-from companion.rules.pyramids.counterexamples import PyramidSearch
 from companion.rules.pyramids.english import PyramidEnglish
 from companion.rules.pyramids.random_koans import RandomKoans
 from companion.rules.pyramids.random_rules import PyramidRuleParts
+from companion.rules.pyramids.search.counterexamples import PyramidSearch
 from companion.rules.pyramids.space_words import SPACE_DEFINITIONS
 from companion.rules.pyramids.words import DEFINITIONS
 from companion.rules.pyramids.world import KoanWorld

@@ -10,7 +10,7 @@ from companion.rules import Outcome, Style, TooCostlyError, parse_rule, review, 
 from companion.rules.logic.normal import join
 from companion.rules.openings import split_pair
 from companion.rules.pyramids.building import can_stand
-from companion.rules.pyramids.search import PyramidProblem, _SmallestKoan
+from companion.rules.pyramids.search.smallest_koan import PyramidProblem, _SmallestKoan
 from companion.rules.pyramids.vocabulary import PyramidVocabulary
 from companion.rules.solver.process import solving
 from koan import editing

@@ -11,8 +11,8 @@ from scipy.spatial import ConvexHull
 
 from companion.rules import AmbiguousRuleError, RuleError, parse_rule
 from companion.rules.pyramids.arranging import arrangements
-from companion.rules.pyramids.axioms import SPACE_AXIOMS
 from companion.rules.pyramids.building import can_stand
+from companion.rules.pyramids.search.axioms import SPACE_AXIOMS
 from koan.notation import parse_koan
 from koan.serial import koan_to_json
 from tests.rules.samples import reference_koans

@@ -10,10 +10,10 @@ from companion.rules.koan_search import Impossible
 from companion.rules.logic import primitives
 from companion.rules.logic.normal import negate
 from companion.rules.pyramids import words as words
-from companion.rules.pyramids.axioms import AXIOMS, COUNTING_AXIOMS
-from companion.rules.pyramids.search import PyramidProblem, smallest_koan
-from companion.rules.pyramids.universes import UnknownKoan
-from companion.rules.pyramids.unknown_blueprint import UnknownBlueprint
+from companion.rules.pyramids.search.axioms import AXIOMS, COUNTING_AXIOMS
+from companion.rules.pyramids.search.smallest_koan import PyramidProblem, smallest_koan
+from companion.rules.pyramids.search.universes import UnknownKoan
+from companion.rules.pyramids.search.unknown_blueprint import UnknownBlueprint
 from companion.rules.solver import process, smt
 from companion.rules.solver.grounding import Grounder
 from companion.rules.solver.process import GaveUpError, solving

@@ -11,8 +11,8 @@ import pytest
 from companion.rules import Outcome, Rule, parse_rule, settle
 from companion.rules.graphs.probes import random_graph
 from companion.rules.logic.normal import negate
-from companion.rules.pyramids.axioms import AXIOMS, COUNTING_AXIOMS, axioms_within
-from companion.rules.pyramids.search import limits_of
+from companion.rules.pyramids.search.axioms import AXIOMS, COUNTING_AXIOMS, axioms_within
+from companion.rules.pyramids.search.smallest_koan import limits_of
 from companion.rules.pyramids.words import SPATIAL
 from companion.rules.solver import proving
 from companion.rules.solver.process import solving

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 
 from companion.rules.koan_search import DRAWS, VARIATIONS, Impossible, KoanSearch, SearchProblem
 from companion.rules.pyramids.arranging import changed_in_place
-from companion.rules.pyramids.breaking_down import to_break_down
 from companion.rules.pyramids.building import is_clear
 from companion.rules.pyramids.changes import CHANGERS, Change, contacts, moves, recolourings, resizings
 from companion.rules.pyramids.random_koans import RandomKoans
-from companion.rules.pyramids.search import PyramidProblem, smallest_koan
+from companion.rules.pyramids.search.breaking_down import to_break_down
+from companion.rules.pyramids.search.smallest_koan import PyramidProblem, smallest_koan
 from koan.core import Koan
 from koan.geometry.claims import overruled
 from koan.posing.blueprint import Blueprint, blueprint_of

@@ -10,12 +10,12 @@ from itertools import islice, product
 
 from companion.rules.koan_search import BRIEF_EFFORT, FIRST_TRIES, LAST_TRIES, Impossible, SearchProblem
 from companion.rules.logic import Every, Formula, Node, Sort, Tally, Trait, children, is_measured, primitives
-from companion.rules.pyramids.axioms import AXIOMS, COUNTING_AXIOMS, SPACE_AXIOMS, axioms_within
 from companion.rules.pyramids.building import build
 from companion.rules.pyramids.random_koans import RandomKoans, joined
+from companion.rules.pyramids.search.axioms import AXIOMS, COUNTING_AXIOMS, SPACE_AXIOMS, axioms_within
+from companion.rules.pyramids.search.universes import PieceCounts, PyramidUniverse, UnknownKoan
+from companion.rules.pyramids.search.unknown_blueprint import UnknownBlueprint
 from companion.rules.pyramids.space_words import MEASURED
-from companion.rules.pyramids.universes import PieceCounts, PyramidUniverse, UnknownKoan
-from companion.rules.pyramids.unknown_blueprint import UnknownBlueprint
 from companion.rules.pyramids.words import COLOUR, HIGHER, LARGER, PARTLY_INSIDE, PIECE, SIZE, SPATIAL, values_in
 from companion.rules.solver import smt
 from companion.rules.solver.grounding import Grounder

@@ -9,7 +9,7 @@ from itertools import combinations, permutations
 from companion.rules.logic import Link
 from companion.rules.logic.base_vocabulary import BEFORE
 from companion.rules.pyramids import space_words, words
-from companion.rules.pyramids.universes import NumberedPieces
+from companion.rules.pyramids.search.universes import NumberedPieces
 from companion.rules.solver import smt
 from companion.rules.solver.grounding import Item
 from companion.rules.solver.smt import Bool, Num, all_of, and_, any_of, implies, not_, number, or_

@@ -1,0 +1,1 @@
+"""Finds pyramid koans that fit a formula, and proves that there are none."""
