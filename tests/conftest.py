@@ -6,18 +6,25 @@ from pathlib import Path
 
 import pytest
 
-#: The folders of the fast tier: `./run test -m fast`.
-FAST = [Path(__file__).parent / name for name in ("game", "koan", "rules", "store", "teaching")]
+#: The fast tier: `./run test -m fast`.
+FAST = [
+    Path(__file__).parent / name
+    for name in ("game", "koan", "store", "teaching", "rules/test_guesses.py", "rules/test_rule_docs.py")
+]
+
+
+def is_fast(path):
+    return any(path.is_relative_to(each) for each in FAST)
 
 
 def pytest_ignore_collect(collection_path, config):
     """Importing the other folders would take a quarter of the fast tier's time."""
-    is_slow = collection_path.parent == Path(__file__).parent and collection_path not in FAST
-    return True if is_slow and config.option.markexpr == "fast" else None
+    is_needed = is_fast(collection_path) or any(each.is_relative_to(collection_path) for each in FAST)
+    return True if config.option.markexpr == "fast" and not is_needed else None
 
 
 def pytest_itemcollected(item):
-    if any(item.path.is_relative_to(folder) for folder in FAST):
+    if is_fast(item.path):
         item.add_marker("fast")
 
 
