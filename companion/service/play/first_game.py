@@ -45,7 +45,7 @@ class CoachView(TypedDict):
 
 
 def open_first_game(tables: Tables, device: str, key: str | None) -> LiveTable:
-    return tables.open("First game", Settings(), Mode.FREE, "Student 1", device, key=key, first_step=_first_step)
+    return tables.open("Practice", Settings(), Mode.FREE, "Student 1", device, key=key, first_step=_first_step)
 
 
 def is_first_game(game: Game) -> bool:

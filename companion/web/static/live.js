@@ -133,4 +133,10 @@ on("click", "[data-zoom]", (tile) => {
   const looks = tile.querySelector(".looks").cloneNode(true);
   for (const image of looks.querySelectorAll("img")) image.src = image.src.replace("&compact", "");
   dialog.querySelector(".zoomed").replaceChildren(looks);
+  // One piece can hide another's pips, so the pieces are named too.
+  const named = dialog.querySelector("[data-pieces]");
+  if (!named) return;
+  const pieces = looks.querySelector(".drawing")?.alt;
+  named.hidden = !pieces;
+  named.firstElementChild.textContent = pieces ? `${pieces}.` : "";
 });

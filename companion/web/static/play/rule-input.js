@@ -59,7 +59,9 @@ function mount(form) {
   async function check(typing) {
     const reply = await postText(`${tableApi}/read-back`, { typing, guess: isGuess });
     if (!reply) return;
-    chips.replaceChildren(...reply.completions.map((text) => offer(text.trim().split(" ").at(-1), `${text.trim()} `)));
+    // Once the text is understood, its last word needs no finishing: "it" is not the start of "items".
+    const completions = reply.reading && /\S$/.test(box.value) ? [] : reply.completions;
+    chips.replaceChildren(...completions.map((text) => offer(text.trim().split(" ").at(-1), `${text.trim()} `)));
     const unfinished = !reply.reading && (typing || !reply.text);
     readBack.replaceChildren(...(unfinished ? [] : reply.reading ? understood(reply) : misunderstood(reply)));
     reading = reply.caution ? null : reply.reading;
