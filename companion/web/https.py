@@ -54,10 +54,13 @@ class HttpsListener:
         self._most_body_bytes = most_body_bytes
         self._lock = threading.Lock()
         self._running: tuple[_Server, threading.Thread] | None = None
+        self._is_closed = False
 
     def open(self) -> int:
         """Listens if it does not yet, with a certificate for this computer's addresses of now, and gives the port."""
         with self._lock:
+            if self._is_closed:
+                raise ConflictError("The server is stopping; wait until it has started again.")
             try:
                 is_new = certificate.renew_if_needed(self._file, listening_addresses(self._host), datetime.now(UTC))
             except OSError as error:
@@ -69,7 +72,9 @@ class HttpsListener:
             return int(self._running[0].socket.getsockname()[1])
 
     def close(self) -> None:
+        """Stops for good: a request that is still being served must not start threads that keep the process alive."""
         with self._lock:
+            self._is_closed = True
             if self._running:
                 server, thread = self._running
                 server.stop()

@@ -51,10 +51,10 @@ def _phone_app(services: Services) -> Flask:
     def frame() -> Response:
         """Takes a JPEG, or with no body the word that the last one still holds."""
         given = request.authorization
-        camera = services.cameras.phone_with(given.token or "" if given and given.type == "bearer" else "")
-        throttle.spend("frame", camera.id, limits.frames_by_camera)
-        sender = request.args.get("sender", "")
-        reply = services.cameras.take_frame(camera, sender, request.get_data(), "moving" in request.args)
+        key = given.token or "" if given and given.type == "bearer" else ""
+        sender = services.cameras.sender_with(key, request.args.get("sender", ""))
+        throttle.spend("frame", sender.camera, limits.frames_by_camera)
+        reply = services.cameras.take_frame(sender, request.get_data(), "moving" in request.args)
         return jsonify(asdict(reply))
 
     @app.errorhandler(Exception)

@@ -90,5 +90,6 @@ def test_from_an_empty_data_folder_to_a_verdict_in_six_taps(serve, open_browser,
 
     press(master, "Phone")
     press(master, "Disconnect the phone, and void this code")
+    press(master, "Yes")
     expect(phone.get_by_role("heading")).to_have_text("Not a camera now")
     assert phone.evaluate("woken.srcObject.active") is False

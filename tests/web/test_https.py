@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from companion.service.errors import ConflictError
 from companion.web import https
 from companion.web.server import Server, listen
 from tests.web.devices import Device
@@ -88,3 +89,13 @@ def test_a_port_in_use_is_explained_and_the_game_goes_on(app):
     with listen("127.0.0.1", 0) as taken, running(app, taken.getsockname()[1]):
         refusal = pair(app)
         assert refusal.status_code == 409 and "--camera-port" in refusal.json["error"]
+
+
+def test_a_request_that_outlasts_the_server_does_not_open_the_port(app):
+    with running(app):
+        pass
+    try:
+        with pytest.raises(ConflictError, match="stopping"):
+            app.https.open()
+    finally:
+        app.https.close()

@@ -121,7 +121,10 @@ class CameraService:
 
     def use(self, setup: Setup) -> None:
         """Saves a set-up, and watches with it from the next frame. Raises `InputError`."""
+        before = self.setup
         self._setups.use(setup)
+        if not before or before.camera is not setup.camera:
+            self._from_pieces.trust_place()
 
     @property
     def follows_pieces(self) -> bool:
@@ -130,6 +133,10 @@ class CameraService:
     def worked_out(self) -> Setup:
         """The set-up that the pieces now in view give. Raises `InputError` unless they settle the sizes."""
         return self._from_pieces.on_request(self.picture(still=True), self.device, self.setup)
+
+    def doubt_place(self) -> None:
+        """Has the next frame show that the camera is where it was, as after an outage."""
+        self._from_pieces.doubt_place()
 
     def relock(self, focus: bool | float = False, mains_hz: int | None = None) -> None:
         self._source.relock(focus, mains_hz)
@@ -274,7 +281,7 @@ class CameraService:
                 watcher.bumps.trust()
         logger.update_tracks()
         if frame:
-            self._from_pieces.check_place(watcher, frame)
+            self._from_pieces.check_place(watcher, frame, self._source.device)
         has_read = bool(frame and watcher.see(frame))
         if frame:
             has_read |= self._from_pieces.improve(watcher, frame, has_read)

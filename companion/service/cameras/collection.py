@@ -2,13 +2,14 @@
 
 import copy
 import hmac
+import json
 import secrets
 import threading
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from calibration.setup import FILE_NAME
 from companion.service.cameras import status
 from companion.service.cameras.assignment import Assignment
 from companion.service.cameras.calibration import GuidedCalibration
@@ -17,11 +18,13 @@ from companion.service.cameras.phones import Phone, PhoneReply
 from companion.service.cameras.records import CameraRecord, CameraRecords, Kind
 from companion.service.cameras.setups import Setups
 from companion.service.errors import ConflictError, ForbiddenError, NotFoundError
+from companion.service.learning.corrections import just_corrected
 from companion.service.learning.learner import Learner
 from companion.service.limits import Limits
 from companion.service.recognition_lock import RecognitionLock
 from companion.service.tables import LiveTable, Tables
 from companion.store.records import Store
+from vision.pipeline.viewpoint.kept import ROUGH
 from vision.reader import Reader
 from vision.sources import Source, open_source
 from vision.sources.handed import QUIET_S
@@ -49,6 +52,13 @@ class Camera:
     @property
     def table(self) -> LiveTable | None:
         return self.service.assignment.table
+
+
+class Sender(NamedTuple):
+    """A page that may send frames to the camera with this id."""
+
+    camera: str
+    page: str
 
 
 class Cameras:
@@ -99,11 +109,11 @@ class Cameras:
 
     @property
     def has_phones(self) -> bool:
-        return any(each.salt for each in self._records.by_id.values())
+        return any(each.table for each in self._records.by_id.values())
 
     def all(self) -> list[Camera]:
         """The fixed ones, and then the phones that are in use."""
-        return self.fixed + [self._camera(each) for each in self._records.by_id.values() if each.has_sent]
+        return self.fixed + [self._camera(each) for each in self._records.by_id.values() if each.page]
 
     def get(self, id: str) -> Camera:
         if camera := self._made.get(id) or ((record := self._records.by_id.get(id)) and self._camera(record)):
@@ -116,7 +126,7 @@ class Cameras:
     def offered_to(self, table: LiveTable) -> list[Camera]:
         """Those that could watch a table: its own phone, and the fixed ones."""
         record = self._phone_record(table)
-        return [self._camera(record), *self.fixed] if record and record.has_sent else self.fixed
+        return [self._camera(record), *self.fixed] if record and record.page else self.fixed
 
     def watching(self, table: LiveTable) -> Camera | None:
         return next((each for each in self.offered_to(table) if each.table is table), None)
@@ -160,68 +170,91 @@ class Cameras:
                 self._records.delete(record)
 
     def phone_key(self, table: LiveTable) -> str:
-        """The key that lets a phone send frames of this table. It stays the same until it is withdrawn."""
+        """The key that lets a phone send frames of this table. Each master's device is given another."""
         if not table.snapshot.game.settings.pyramids or table.snapshot.record.demo:
             raise ConflictError("A camera reads only pyramids on a real table; open a table for those.")
         with self._lock:
-            record = self._phone_record(table)
-            if not (record and record.salt):
-                record = record or CameraRecord(secrets.token_hex(6), Kind.PHONE, "Phone", table=table.code)
-                self._records.save(record := replace(record, salt=secrets.token_hex(16)))
-            return self._key_of(record)
+            if not (record := self._phone_record(table)):
+                self._records.save(record := CameraRecord(secrets.token_hex(6), Kind.PHONE, "Phone", table=table.code))
+            return self._key_of(record, table)
 
     def withdraw(self, table: LiveTable) -> None:
-        """Voids the key of a table's phone. The set-up goes too, since the next phone has another view."""
+        """Voids the keys of a table's phone. Its set-up and learnt set go too, since the next phone sees otherwise."""
         with self._lock:
             if record := self._phone_record(table):
-                self._records.save(replace(record, salt=None, has_sent=False))
-                self._take_down(self._camera(record))
-                (self._records.folder_of(record) / FILE_NAME).unlink(missing_ok=True)
+                self.remove(record.id)
         table.notify_pages()
 
-    def phone_with(self, key: str) -> CameraRecord:
-        record = self._records.by_id.get(key.partition(".")[0])
-        if not (record and record.salt and hmac.compare_digest(key.encode(), self._key_of(record).encode())):
-            raise ForbiddenError(_NO_KEY)
-        return record
+    def sender_with(self, key: str, name: str) -> Sender:
+        """The page that has this key and calls itself by this name. Raises `ForbiddenError`.
 
-    def take_frame(self, record: CameraRecord, sender: str, jpeg: bytes, is_moving: bool) -> PhoneReply:
-        """Takes what a phone sent. Its first frame makes it the table's camera, in the place of any other."""
-        camera = self._made.get(record.id)
-        if not (camera and camera.service.is_started):
-            camera = self._started_phone(record)
+        An earlier master is now a student, so that key serves only the page that is the camera already.
+        """
+        record = self._records.by_id.get(key.partition(".")[0])
+        if record and record.table and (table := self._tables.find(record.table)):
+            page = self._store.secret.sign("camera page", json.dumps([key, name]))
+            is_current = hmac.compare_digest(key.encode(), self._key_of(record, table).encode())
+            if is_current or hmac.compare_digest(page, record.page or ""):
+                return Sender(record.id, page)
+        raise ForbiddenError(_NO_KEY)
+
+    def take_frame(self, sender: Sender, jpeg: bytes, is_moving: bool) -> PhoneReply:
+        """Takes what a phone sent. Its first good frame makes it the table's camera, in the place of any other."""
+        camera, record = self._made.get(sender.camera), self._records.by_id.get(sender.camera)
+        if camera and camera.phone and camera.service.is_started and record and record.page == sender.page:
+            camera.phone.take(sender.page, jpeg, is_moving)
+        else:
+            camera = self._take_first(sender, jpeg, is_moving)
         assert camera.phone
-        camera.phone.take(sender, jpeg, is_moving)
         camera.service.wake()
-        return camera.phone.reply(sender, camera.service)
+        return camera.phone.reply(sender.page, camera.service)
 
     def on_change(self, table: LiveTable) -> None:
         """Gives a move's corrections to the learner of the table's camera, or else to the server's.
 
-        A camera that may be out by a size would teach wrong sizes, so it learns nothing yet.
+        A camera that may be out by a size would teach wrong sizes, so nothing is learnt from what it read. Nor does
+        the server's learner take what another camera read before it was stopped.
         """
         camera = next((each for each in self._made.values() if each.table is table), None)
-        if not (camera and (setup := camera.service.setup) and not setup.knows_sizes):
-            (camera.learner if camera else self._learner).on_change(table)
+        readings = filter(None, (each.first_reading for each in just_corrected(table.snapshot)))
+        if any(ROUGH in each.flaws for each in readings):
+            return
+        if camera:
+            if not (setup := camera.service.setup) or setup.knows_sizes:
+                camera.learner.on_change(table)
+        elif not (table.snapshot.game.round.unmarked.is_watched and self._has_added_camera(table)):
+            self._learner.on_change(table)
 
     def on_erasure(self) -> None:
         self._delete_orphans()
         self._learner.prune()
+        with_photos = self._store.photo_bytes()
         for record in self._records.by_id.values():
-            self._camera(record).learner.prune()
+            camera = self._camera(record)
+            setup = camera.service.setup
+            if record.table and not with_photos.get(record.table) and setup and setup.reference_jpeg:
+                # The picture that is kept to notice bumps is a photo of that table too.
+                camera.calibration.change(lambda it: replace(it, reference_jpeg=b""))
+            camera.learner.prune()
 
-    def _started_phone(self, known: CameraRecord) -> Camera:
+    def _take_first(self, sender: Sender, jpeg: bytes, is_moving: bool) -> Camera:
+        """Takes from a page that is not the running camera. Nothing changes until it has sent a good frame."""
         with self._lock:
-            record = self._records.by_id.get(known.id)
-            table = self._tables.find(known.table or "")
-            if not (record and table) or record.salt != known.salt:
+            record = self._records.by_id.get(sender.camera)
+            if not (record and (table := self._tables.find(record.table or ""))):
                 raise ForbiddenError(_NO_KEY)
             camera = self._camera(record)
+            assert camera.phone
             if not camera.service.is_started:
                 self._make_room()
-                if not record.has_sent:
-                    self._records.save(replace(record, has_sent=True))
+            camera.phone.take(sender.page, jpeg, is_moving)
+            if jpeg and record.page != sender.page:
+                self._records.save(replace(record, page=sender.page))
+                if record.page:
+                    camera.service.doubt_place()
+                else:
                     self.claim(table, None, camera.id)
+            if jpeg and not camera.service.is_started:
                 camera.service.start()
             return camera
 
@@ -281,8 +314,14 @@ class Cameras:
         """With several fixed cameras, only a person can say which one hangs over a table."""
         return [each.id for each in self.fixed] == [id] and all(each.table is not table for each in self._made.values())
 
+    def _has_added_camera(self, table: LiveTable) -> bool:
+        return any(not each.table or (each.table == table.code and each.page) for each in self._records.by_id.values())
+
     def _phone_record(self, table: LiveTable) -> CameraRecord | None:
         return next((each for each in self._records.by_id.values() if each.table == table.code), None)
 
-    def _key_of(self, record: CameraRecord) -> str:
-        return f"{record.id}.{self._store.secret.sign('camera', record.id, record.salt or '')[:32]}"
+    def _key_of(self, record: CameraRecord, table: LiveTable) -> str:
+        snapshot = table.snapshot
+        master = snapshot.game.round.master
+        holder = "app" if master.is_app else snapshot.tenures.get(master.tenure, master.tenure)
+        return f"{record.id}.{self._store.secret.sign('camera', record.id, holder)[:32]}"

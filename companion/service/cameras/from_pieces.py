@@ -66,11 +66,22 @@ class SelfCalibration:
         """Notes that the camera has been out of touch. A phone is seldom put back just where it was."""
         self._is_in_place = False
 
-    def check_place(self, watcher: Watcher, frame: Frame) -> None:
-        """Takes a camera that has been out of touch to have been moved, unless the table shows where it is."""
-        setup = watcher.setup
-        if not self._is_in_place and setup.from_pieces and (reference := setup.reference()) is not None:
-            watcher.bumps.lost |= check_drift(setup.camera, reference, frame.picture().rgb).state is DriftState.UNKNOWN
+    def trust_place(self) -> None:
+        """Notes that the camera has just been calibrated where it now is."""
+        self._is_in_place = True
+
+    def check_place(self, watcher: Watcher, frame: Frame, device: Device | None) -> None:
+        """Takes a camera that has been out of touch to have been moved, unless the table shows where it is.
+
+        Only a fixed camera that was calibrated with the sheet is taken on trust.
+        """
+        setup, is_phone = watcher.setup, bool(device and device.kind == "phone")
+        if not self._is_in_place and (setup.from_pieces or is_phone):
+            if (reference := setup.reference()) is not None:
+                drift = check_drift(setup.camera, reference, frame.picture().rgb)
+                watcher.bumps.lost |= drift.state is DriftState.UNKNOWN
+            else:
+                watcher.bumps.lost |= is_phone
         self._is_in_place = True
 
     def improve(self, watcher: Watcher, frame: Frame, has_just_read: bool) -> bool:

@@ -24,20 +24,19 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class CameraRecord:
-    """A phone has its `table`, and a `salt` for its key unless that is withdrawn. Others may have a `number`."""
+    """A phone has its `table`. Others may have a `number`."""
 
     id: str
     kind: Kind
     name: str
     number: int | None = None
     table: str | None = None
-    salt: str | None = None
-    #: Whether a phone has sent a frame with its present key.
-    has_sent: bool = False
+    #: A signature of the page that last sent a phone's frame, and of its key.
+    page: str | None = None
 
 
 class CameraRecords:
-    """The records in a data folder. They are not in the database, so a restored backup brings no withdrawn key back."""
+    """The records in a data folder. They are not in the database, so its copies bring no withdrawn key back."""
 
     def __init__(self, data: Path) -> None:
         self._root = data / FOLDER

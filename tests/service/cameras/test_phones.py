@@ -9,14 +9,20 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from calibration.setup import load_setup
+from companion.game.events import KoanRevised
+from companion.game.table import Change
 from companion.service.cameras import collection, from_pieces, phones
+from companion.service.learning.learner import Learner
 from companion.service.limits import Limits, Rate
 from companion.web.http.hosting import Hosting
 from koan.notation import koan_notation
+from koan.reading import Reading
 from tests.service.cameras.tabletop import SETUP, Recogniser, Tabletop, up
 from tests.web.devices import RULE, Device, Party, start_camera
 from tests.web.routes import addresses
 from tests.web.test_hosting import SITE
+from vision.pipeline.viewpoint.kept import ROUGH
 from vision.sources.frames import Clock
 
 PAIR = [up("r3", -150, 80), up("b1", -118, 80)]
@@ -137,6 +143,78 @@ def test_a_key_outlasts_a_restart_but_not_its_withdrawal(make_app):
     assert (phone.send().status_code, panel(master).status_code) == (403, 404)
     assert (after := Handset(master)).key != phone.key and not after.camera.service.setup
     assert phone.send().status_code == 403
+
+
+def test_withdrawing_a_phone_deletes_what_it_learnt_and_ends_its_thread(app, store):
+    (phone := Handset(master := table(app))).shows(*PAIR)
+    camera = phone.camera
+    camera.learner.folder.examples_path.mkdir(parents=True)
+    master.post(f"{master.api}/camera/phone/withdraw")
+    assert (list((store.folder / "cameras").iterdir()), camera.service.is_responsive()) == ([], False)
+
+
+@pytest.mark.parametrize("was_used", [False, True])
+def test_an_earlier_masters_key_serves_only_the_page_that_is_the_camera(app, monkeypatch, was_used):
+    monkeypatch.setattr(phones, "HANDOVER_S", 0)
+    party = Party.at(app)
+    propped, kept = Handset(party.master), Handset(party.master, "kept")
+    if was_used:
+        propped.send()
+    party.master.do("intervention", choice="resign")
+    view = party.master.view()
+    party.master.do("next-round", round=view["round"]["id"], master=view["players"][-1]["id"])
+    new = Handset(party.second, "new")
+    assert [each.send().status_code for each in (kept, propped)] == [403, 200 if was_used else 403]
+    assert [each.send().status_code for each in (new, propped, kept)] == [200, 403, 403]
+
+
+def test_a_phone_that_has_sent_no_good_frame_does_not_take_the_table(app):
+    master = table(app)
+    start_camera(app, Paced())
+    master.post(f"{master.api}/camera/use")
+    phone = Handset(master)
+    assert (phone.send(b"").json["wants_frame"], phone.send(b"text").status_code) == (True, 400)
+    assert (panel(master).json["camera"], phone.camera.service.is_started) == ("main", False)
+
+
+def test_another_page_on_a_plain_table_gives_no_certain_verdict_with_the_first_ones_set_up(app, monkeypatch):
+    monkeypatch.setattr(phones, "HANDOVER_S", 0)
+    first, second = Handset(master := table(app)), Handset(master, "two")
+    first.top.cloth = second.top.cloth = (200, 200, 190)
+    first.shows(*PAIR)
+    first.camera.service._reader.top = second.top
+    second.top.things = {"koan": PAIR, "other": [up("g2", 100, 50)]}
+    second.send()
+    while len(drafts := master.table.snapshot.game.round.drafts) < 2:
+        time.sleep(0.05)
+        second.send(b"")
+    assert "may have been moved" in " ".join(flaw for each in drafts.values() for flaw in each.reading.flaws)
+
+
+def test_erasing_a_tables_photos_erases_the_picture_in_its_phones_set_up(app, store):
+    (phone := Handset(master := table(app))).shows(*PAIR)
+    phone.camera.calibration.change(lambda it: it.moved(it.camera, phone.top.read().picture().rgb))
+    phone.camera.service.stop()
+    app.services.tables.delete(table(app).code)
+    assert load_setup(folder := store.folder / "cameras" / phone.camera.id).reference_jpeg
+    app.services.host.erase_photos(master.table)
+    assert not load_setup(folder).reference_jpeg
+
+
+@pytest.mark.parametrize(("flaws", "is_stopped", "kept"), [((), False, 1), ((ROUGH,), False, 0), ((), True, 0)])
+def test_a_correction_teaches_only_its_own_camera_and_not_if_that_was_rough(app, monkeypatch, flaws, is_stopped, kept):
+    learners = []
+    monkeypatch.setattr(Learner, "_keep", lambda self, *_: learners.append(self))
+    phone = Handset(master := table(app))
+    phone.top.misread = lambda koan: replace(Reading.certain(koan), flaws=flaws)
+    phone.shows(*PAIR)
+    if is_stopped:
+        master.post(f"{master.api}/camera/release")
+    [draft] = master.table.snapshot.game.round.drafts.values()
+    master.table.act("master", None, lambda _: Change([KoanRevised(draft.id, draft.facts, confirmed=True)]))
+    for each in (phone.camera.learner, app.services.learner):
+        each.usable()
+    assert set(learners) == set([phone.camera.learner] * kept)
 
 
 def test_deleting_a_table_deletes_its_phone_and_pictures(app, store):
