@@ -44,6 +44,7 @@ _OF_AN_INSTALL = (
     "secret",
     "invitation",
     "learning",
+    "cameras",
     "calibration*.json",
 )
 _log = logging.getLogger(__name__)

@@ -42,6 +42,7 @@ VERSION = 1
 _LEFT_OUT = (
     *(f"{FILE_NAME}*", BACKUPS, f"{OLD_VERSIONS}*", MANIFEST, "upgraded*"),
     *(reserve.FILE_NAME, "*.lock", INCOMING, restoring.DRAFT, "lost+found"),
+    "https.pem",  # Its key is for this computer's addresses, and is made again when it is wanted.
 )
 _MOST_MANIFEST_BYTES = 2**16
 _UNREADABLE = (BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)

@@ -72,6 +72,17 @@ def test_beside_a_running_server_it_keeps_every_file_secret_and_round_in_play(ap
         win(student, RULE)
 
 
+def test_the_certificates_key_is_not_backed_up_and_replaced_games_take_their_cameras(backup, store, tmp_path):
+    (store.folder / "https.pem").write_text("key")
+    zendo("backup", tmp_path / "second.zip", "--data", store.folder)
+    with ZipFile(tmp_path / "second.zip") as zipped:
+        assert "https.pem" not in zipped.namelist()
+    zendo("restore", backup, "--data", other := tmp_path / "other")
+    (other / "cameras" / "one").mkdir(parents=True)
+    assert zendo("restore", backup, "--force", "--data", other).exit_code == 0
+    assert list(other.glob("**/cameras")) == [other / "replaced-1" / "cameras"]
+
+
 def test_a_photo_that_is_taken_during_the_backup_is_in_it(store, tmp_path, monkeypatch):
     add_table(store, "AAAAAA")
     copy = whole_backup.copy_database
