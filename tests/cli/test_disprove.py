@@ -44,4 +44,5 @@ def test_no_time_means_undecided():
 def test_a_guess_that_is_not_understood_has_no_outcome():
     result = disprove("a red", "two reds", "--json")
     assert result.exit_code == 1 and set(json.loads(result.stdout)) == {"guess", "error", "readings"}
-    assert "In the rule: The language has no word “rad”" in disprove("a rad", "a red").output
+    misspelt = disprove("a rad", "a red").output
+    assert "In the rule:" in misspelt and "There is at least one red piece." in misspelt

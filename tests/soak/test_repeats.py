@@ -74,9 +74,9 @@ def test_a_late_repeat_does_not_end_the_next_round(make_app):
 
 
 def test_a_pupil_who_typed_a_name_as_the_server_died_gets_that_seat(make_app, store):
-    teacher = Teacher(make_app()).make()
+    teacher = Teacher(make_app()).make(roster="")
     pupil = Device(teacher.app, role="student")
     killed_after_one_commit(store, lambda: pupil.post(f"{teacher.api}/join", {"name": "Ada"}, key="once"))
     pupil.app = teacher.app = make_app()
     pupil.code = pupil.post(f"{teacher.api}/join", {"name": "Ada"}, key="once").json["table"]
-    assert (pupil.view()["seat"]["name"], len(teacher.desk["pupils"])) == ("Ada", 5)
+    assert (pupil.view()["seat"]["name"], len(teacher.desk["pupils"])) == ("Ada", 1)

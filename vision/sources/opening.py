@@ -46,7 +46,7 @@ def open_source(spec: str, *, fast: bool = False, setup: Setup | None = None) ->
             return VideoSource(path, fast)
         if str(path.resolve()).startswith("/dev/video"):
             return WebcamSource(spec, setup)
-    except (OSError, RuntimeError):
+    except (OSError, RuntimeError, ValueError):
         pass  # A name that is too long, or in a folder that may not be entered, is not there either.
     # It may be a mistyped address, with a password.
     name = "that" if "@" in spec or "?" in spec else f"“{spec}”"

@@ -205,7 +205,9 @@ def test_a_restart_keeps_logged_neighbours_apart_and_knows_where_they_were_slid(
     assert (room.log, room.drafts, room.alerts) == (["white: r2", "black: g2", "black: b3"], [], [])
 
 
-def test_the_master_is_promised_a_reading_only_while_the_camera_can_give_one(room):
+def test_the_master_is_promised_a_reading_only_while_the_camera_can_give_one(room, monkeypatch):
+    monkeypatch.setattr("companion.service.cameras.from_pieces.work_out", lambda *_: None)
+
     def promised():
         room.wait(0.8)
         return room.master.view()["camera"], "the camera reads it" in part(room.master, "current")

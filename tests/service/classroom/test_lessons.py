@@ -4,9 +4,11 @@ import re
 import time
 
 import pytest
+from jinja2.utils import htmlsafe_json_dumps
 
 from companion.teaching.lessons.erasing import ERASED_WORDS
 from companion.teaching.report import Sheet
+from companion.web.glossary import linked_words
 from tests.service.classroom.classes import RULES, Teacher, bytes_kept, download, go_on, rows_of, win, words_of
 from tests.web.devices import Device
 
@@ -251,6 +253,8 @@ def test_a_rule_is_nowhere_until_it_is_released(app):
     other = Device(app, teacher.desk["tables"][1]["code"])
     assert other.view()["round"]["rule"] is None
     board = teacher.get(lesson).text + json.dumps(teacher.board, ensure_ascii=False)
+    # The glossary's words are on the page whatever the rule is.
+    board = board.replace(htmlsafe_json_dumps(linked_words(graphs=False), sort_keys=True), "")
     assert '<img src="data:image/svg+xml' in board
     assert [word for word in ("weird", "Zoë", pupil.code, teacher.desk["lesson"]["key"]) if word in board] == []
 
