@@ -1,5 +1,6 @@
 """The Pi's scripts, against stand-ins. tests/deploy/rehearse runs the installer for real."""
 
+import configparser
 import subprocess
 
 import pytest
@@ -153,3 +154,14 @@ def test_a_version_that_did_not_start_leaves_the_database_that_the_old_one_can_o
         0,
         {it: it for it in names},
     )
+
+
+@pytest.mark.parametrize(
+    ("file", "section", "key", "value"),
+    [("journald.conf", "Journal", "Storage", "persistent"), ("wifi.conf", "connection", "wifi.powersave", "2")],
+)
+def test_the_journal_outlasts_the_power_and_the_radio_never_dozes(file, section, key, value):
+    settings = configparser.ConfigParser()
+    settings.read(PI / file)
+    assert settings[section][key] == value
+    assert f'<"$here/{file}"' in (PI / "install").read_text()
