@@ -4,6 +4,7 @@ from playwright.sync_api import Page
 
 SETTLED = """async () => {
   const busy = ".koan-editor[aria-busy=true], [data-gliding]";
+  await new Promise(requestAnimationFrame);
   while (document.querySelector(busy)) await new Promise(requestAnimationFrame);
 }"""
 
@@ -51,10 +52,11 @@ class Fingers:
         self.touch("Start", start)
         self.touch("Move", self.table(0.5, 0.95) if callable(end) else (start[0], start[1] - 20))
         self.touch("Move", end := end() if callable(end) else end)
-        # A finger slows before it lifts. A flick would swallow the next tap.
         self.touch("Move", (end[0] + 0.1, end[1]))
 
     def lift(self):
+        # A finger rests before it lifts. Chromium takes anything quicker for a flick, which swallows the next tap.
+        self.page.wait_for_timeout(100)
         self.touch("End")
         self.gestures += 1
         self.settle()

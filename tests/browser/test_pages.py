@@ -152,7 +152,7 @@ def test_the_aid_logs_stones_and_mondos_and_undoes_them(serve, open_browser, rea
     press(master, "Log the Mondo")
     expect(master.locator("#confirm")).to_contain_text("The rule says black")
     press(master, "Overrule")
-    expect(master.locator("#log")).to_contain_text("Koan 2 · Mondo 3 white, 0 black · overruled")
+    expect(master.locator("#log")).to_contain_text("Koan 2 · Mondo: 3 white, 0 black · overruled")
     press(master, "Undo")
     press(master, "Yes")
     expect(master.locator("#log .tile")).to_have_count(1)
