@@ -50,10 +50,12 @@ def test_an_empty_table_gives_no_camera(reader):
 
 
 def test_the_opening_koans_give_a_camera_that_later_ones_improve(reader, first):
+    def read(setup):
+        """Each koan's pieces, in no order: that depends on which the finder marks first."""
+        return sorted(sorted(koan_notation(koan).split(", ")) for koan in koans(reader, OPENING, setup))
+
     assert first.from_pieces.knows_sizes
-    assert sorted(map(koan_notation, koans(reader, OPENING, first))) == sorted(
-        map(koan_notation, koans(reader, OPENING, Setup(TRUE)))
-    )
+    assert read(first) == read(Setup(TRUE))
     first = first.ignoring([0, 80, 20, 100])
     better = improve(reader, frame(LATER), first, koans(reader, LATER, first))
     assert view_change(TRUE, better.camera) < min(0.05, view_change(TRUE, first.camera))

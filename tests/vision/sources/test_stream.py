@@ -46,6 +46,8 @@ class Camera(socketserver.StreamRequestHandler):
                 self.wfile.write(head + jpeg + b"\r\n")
         elif method == b"DESCRIBE":
             reply(b"200 OK", b"Content-Type: application/sdp\r\nContent-Length: %d" % len(_SDP), _SDP)
+        elif method == b"SETUP" and b"/TCP" not in headers[b"Transport"]:
+            reply(b"461 Unsupported Transport", b"Content-Length: 0")
         else:
             reply(b"200 OK", b"Session: 1\r\nTransport: RTP/AVP/TCP;unicast;interleaved=0-1")
             if method == b"PLAY":
