@@ -93,9 +93,9 @@ LINE_WIDTH = 0.8
 
 #: The reader's `cover` output has logit maps of where any piece lies, on this axis or not. There is one for each
 #: colour, then each size, then each posture, with `Posture.NONE` standing for a piece under another.
+#: A cell is 8 pixels.
 COVER_SIZES = slice(len(COLOURS), len(COLOURS) + len(SIZES))
 COVER_CHANNELS = COVER_SIZES.stop + len(Posture)
-COVER_STRIDE = 8
 
 #: The reader's `marks` output has logit maps of the middle of every axis in the crop, one for each of these.
 READER_MARKS = (Mark.AXIS, Mark.HOOKED)
