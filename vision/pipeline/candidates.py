@@ -65,29 +65,9 @@ def distinct(predictions: Sequence[Prediction]) -> list[Candidate]:
     for prediction, fits in zip(worthy, map(forms.likely_fits, forms.weighed_shapes(worthy)), strict=True):
         options, best = tuple((chance, each.axis) for chance, each in fits), fits[0][1]
         candidate = Candidate(prediction, decode.presence(prediction), options, best.match, best.drawn)
-        twin = next((other for other in _near(candidate, kept) if _is_double(candidate, other)), None)
-        if not twin:
+        if not any(_is_double(candidate, other) for other in _near(candidate, kept)):
             kept.append(candidate)
-        elif POOL and (twin.axis.posture is Posture.HOOKED) != (candidate.axis.posture is Posture.HOOKED):
-            kept = [_pooled(twin, candidate) if each is twin else each for each in kept]
     return kept
-
-
-POOL = 0.0
-
-
-def _pooled(first: Candidate, second: Candidate) -> Candidate:
-    """One piece that was seen both as on the table and as off it, with the forms of both."""
-    odds = [
-        (each.presence / (1.02 - each.presence)) ** POOL * (each.match * each.drawn + 0.01) ** 4
-        for each in (first, second)
-    ]
-    options = [
-        (chance * own / sum(odds), axis)
-        for own, each in zip(odds, (first, second), strict=True)
-        for chance, axis in each.options
-    ]
-    return replace(first, options=tuple(sorted(options, key=lambda option: -option[0])))
 
 
 def weighed(predictions: Sequence[Prediction]) -> list[tuple[Candidate, Floats]]:
