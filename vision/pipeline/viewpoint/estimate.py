@@ -34,6 +34,10 @@ _TILTS_TRIED_RAD = (0.05, 0.4, 0.7, 0.95, 1.15)
 _MOST_PROBES = 16
 _ROUNDS = 4
 _SETTLED = 0.025
+# Where else the solver starts, in the logs of the scale and of the focal length, and the cost that each must make up.
+# From a low view, near pieces of a wrong size can pass for a longer lens, which traps a lone start.
+_STARTS = ((0, 0, 0), (0, -0.35, 0), (0, 0.35, 0))
+_RESCALED_STARTS = ((0.2, -0.2, 2.0), (-0.2, 0.2, 2.0))
 # The log of the ratio of one size to the next.
 _SIZE_STEP = 0.287
 # The error of the finder's scale that all its marks share, and that of each one.
@@ -74,7 +78,7 @@ class _Estimate:
     def __init__(self, network: Network, rgb: Bitmap, lens: Lens, probes: Sequence[Spot]) -> None:
         self._reader, self._rgb, self._lens, self._probes = network, rgb, lens, probes
 
-    def refined(self, unknowns: Floats, rounds: int) -> _Attempt:
+    def refined(self, unknowns: Floats, rounds: int, starts: Sequence[tuple[float, float, float]]) -> _Attempt:
         """The camera after some rounds of predicting and solving. The truer the view, the truer the edges drawn."""
         errors = np.full(4, _ROUGH[0])
         for _ in range(rounds):
@@ -83,8 +87,8 @@ class _Estimate:
             if not (clues := measured_clues(predictions, camera)):
                 break
             evidence, before = Evidence(clues, self._lens, *_MEASURED), unknowns
-            starts = [unknowns + np.array([0, 0, 0, change]) for change in (0, -0.35, 0.35)]
-            unknowns, errors = min(map(evidence.solve, starts), key=lambda each: evidence.cost(each[0]))
+            solved = [(*evidence.solve(before + np.array([0, 0, scale, focal])), cost) for scale, focal, cost in starts]
+            unknowns, errors, _ = min(solved, key=lambda each: evidence.cost(each[0]) + each[2])
             if np.abs(unknowns - before)[: SCALE + 1].max() < _SETTLED:
                 break
         return _Attempt(unknowns, errors, predictions)
@@ -171,9 +175,9 @@ def estimate_view(
         return judged + fitted + attempt.log_variety + _KNOWN_WEIGHT * _known_again(attempt.predictions, earlier)
 
     # The key is how many sizes larger the pieces are than they first looked.
-    attempts = {0: estimate.refined(guess, _ROUNDS)}
+    attempts = {0: estimate.refined(guess, _ROUNDS, _STARTS + _RESCALED_STARTS)}
     for step in (step for step in (-1, 1) if attempts[0].has_room(step)):
-        attempts[step] = estimate.refined(attempts[0].unknowns - np.eye(4)[SCALE] * step * _SIZE_STEP, 2)
+        attempts[step] = estimate.refined(attempts[0].unknowns - np.eye(4)[SCALE] * step * _SIZE_STEP, 2, _STARTS)
     scores = {key: log_chance(attempt) for key, attempt in attempts.items()}
     best = max(scores, key=scores.__getitem__)
     # A step that was not tried from the first look counts as a poor second, if there is room for it.
