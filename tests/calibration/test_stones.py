@@ -1,4 +1,4 @@
-"""The pictures are cut from tables of benchmarks/stones.py, where red stones stand for white, and blue for black."""
+"""The pictures are cut from tables of benchmarks/pictures/stones.py, where red stones stand for white, and blue for black."""
 
 import json
 import math

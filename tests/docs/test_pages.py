@@ -56,7 +56,7 @@ def test_the_commands_and_their_flags_exist(page):
         "./run read a.jpg --quick",
         "zendo rule words && zendo rule deal --level simple",
         "python benchmarks/nothing.py",
-        "python benchmarks/soak.py --gently",
+        "python benchmarks/soak/run.py --gently",
         "python -m training forget",
         "sudo deploy/pi/install --quick",
     ],

@@ -12,13 +12,13 @@ from companion.store.records import Store
 from tests.service.classroom.classes import Teacher
 from tests.web.devices import RULE, Device
 
-BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
+SOAK = Path(__file__).parents[2] / "benchmarks" / "soak"
 _COPY = "INSERT INTO steps SELECT table_code, 5, made_at, role, undoable, NULL, events FROM steps WHERE number = 4"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="It forks.")
 def test_a_few_kills_lose_nothing():
-    done = subprocess.run([sys.executable, BENCHMARKS / "soak.py", "--kills", "3"], capture_output=True, text=True)
+    done = subprocess.run([sys.executable, SOAK / "run.py", "--kills", "3"], capture_output=True, text=True)
     assert (done.returncode, "None was lost or doubled in 3 kills" in done.stdout) == (0, True), done.stderr
 
 
@@ -32,8 +32,8 @@ def test_a_few_kills_lose_nothing():
     ids=["untouched", "lost", "doubled"],
 )
 def test_the_audit_finds_a_step_that_is_lost_or_doubled(app, store, monkeypatch, tampering, found):
-    monkeypatch.syspath_prepend(BENCHMARKS)
-    soak_ledger = import_module("soak_ledger")
+    monkeypatch.syspath_prepend(SOAK)
+    soak_ledger = import_module("ledger")
     ledger, master = soak_ledger.Ledger(), Device(app)
 
     def post(path, **fields):
@@ -55,8 +55,8 @@ def test_the_audit_finds_a_step_that_is_lost_or_doubled(app, store, monkeypatch,
 
 
 def test_the_audit_finds_a_pupil_who_was_enrolled_twice(app, store, monkeypatch):
-    monkeypatch.syspath_prepend(BENCHMARKS)
-    soak_ledger = import_module("soak_ledger")
+    monkeypatch.syspath_prepend(SOAK)
+    soak_ledger = import_module("ledger")
     ledger, teacher = soak_ledger.Ledger(), Teacher(app).make(roster=[], rules=[RULE], format="pupils")
     ledger.answered(ledger.sending(teacher.token, f"{teacher.api}/enrol", teacher.code, steers=True), 200)
     for _ in range(2):

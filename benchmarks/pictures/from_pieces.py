@@ -1,4 +1,4 @@
-"""Cameras worked out from the pieces against true ones: python benchmarks/from_pieces.py [kept] [rough]"""
+"""Cameras worked out from the pieces against true ones: python benchmarks/pictures/from_pieces.py [kept] [rough]"""
 
 import json
 import sys
@@ -18,7 +18,7 @@ from vision.pictures import Picture, decode_picture
 from vision.reader import Reader, read_as_set_up
 from vision.self_calibration import improve, view_change, work_out
 
-HERE = Path(__file__).parent
+BENCHMARKS = Path(__file__).parents[1]
 RULES = [
     parse_rule(text).holds
     for text in (
@@ -55,7 +55,7 @@ def _report(title: str, scores: Scores) -> None:
 def kept(reader: Reader) -> None:
     """Each crowded table: the camera is worked out, improved with each koan in turn, saved, and then read with."""
     true, worked_out = Scores(), Scores()
-    for labelled in labelled_pictures(HERE / "crowded"):
+    for labelled in labelled_pictures(BENCHMARKS / "crowded"):
         picture, camera = _load(labelled)
         score(true, labelled, reader.read(picture, camera, labelled.colours), RULES)
         setup = work_out(reader, picture, None)
@@ -83,7 +83,7 @@ def _alone(picture: Picture, koan: TrueKoan, camera: Camera) -> Picture:
 def rough(reader: Reader) -> None:
     """A camera from one koan alone, with a small and a large piece if there is such. If so, it reads the table too."""
     first, later, knows = Scores(), Scores(), 0
-    for labelled in (pictures := labelled_pictures(HERE / "tables")):
+    for labelled in (pictures := labelled_pictures(BENCHMARKS / "tables")):
         picture, camera = _load(labelled)
         koans = [each for each in labelled.koans if each.scored]
         koan = max(koans, key=lambda each: {Size.SMALL, Size.LARGE} <= {piece.size for piece in each.koan})

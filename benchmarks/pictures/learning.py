@@ -1,4 +1,4 @@
-"""Measures "learn my set" on rendered sets: `python -m benchmarks.learning [--sets N] [--usual]`.
+"""Measures "learn my set" on rendered sets: `python -m benchmarks.pictures.learning [--sets N] [--usual]`.
 
 Each set is laid out as the guide asks, and then read in games that the fit has not seen, before and after.
 """

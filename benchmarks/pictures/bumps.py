@@ -1,4 +1,4 @@
-"""How well a bumped camera is found again: python benchmarks/bumps.py [TABLES]
+"""How well a bumped camera is found again: python benchmarks/pictures/bumps.py [TABLES]
 
 Each picture of benchmarks/tables is warped as by a bump, with the light changed, an arm in view and a patch slid along.
 """
@@ -20,7 +20,7 @@ BUMPS = [(0, 0), (0.3, 2), (2, 10), (8, 30)]
 
 def main(count=24):
     results, times = {bump: [] for bump in BUMPS}, []
-    for number, path in enumerate(sorted((Path(__file__).parent / "tables").glob("*.jpg"))[: int(count)]):
+    for number, path in enumerate(sorted((Path(__file__).parents[1] / "tables").glob("*.jpg"))[: int(count)]):
         rng, rgb = np.random.default_rng(number), decode_picture(path.read_bytes()).rgb
         camera = Camera.parse(path.with_suffix(".camera.json").read_bytes())
         for bump in BUMPS:

@@ -1,4 +1,4 @@
-"""How well stones of other colours are found: python benchmarks/stones.py FOLDER [FIRST_SEED] [TABLES]
+"""How well stones of other colours are found: python benchmarks/pictures/stones.py FOLDER [FIRST_SEED] [TABLES]
 
 Renders tables into FOLDER, unless they are there, with opaque or glass stones of two colours among pieces of any
 colour and other clutter. The colours are then given by name, and by a tap on a stone. Needs the training extra.

@@ -19,7 +19,7 @@ from companion.store.records import Store
 from companion.web.http.access import new_token
 from koan.notation import koan_notation
 
-DATA = Path(__file__).parents[1] / "acceptance" / "data"
+DATA = Path(__file__).parents[2] / "acceptance" / "data"
 TRUTH = json.loads((DATA / "round.truth.json").read_text())
 
 

@@ -1,4 +1,4 @@
-"""Six tables with a phone each, on one server: python benchmarks/cameras.py [TABLES]
+"""Six tables with a phone each, on one server: python benchmarks/pictures/cameras.py [TABLES]
 
 Each phone sends the filmed round over HTTPS as its page would, with no calibration. So as to end within two minutes,
 each table builds a koan every 25 s and not every minute. A phone's time to encode a frame, and Wi-Fi, are left out.
@@ -26,7 +26,7 @@ import cv2
 
 from companion.web.http.access import new_token
 
-DATA = Path(__file__).parents[1] / "tests/acceptance/data"
+DATA = Path(__file__).parents[2] / "tests/acceptance/data"
 TRUTH = json.loads((DATA / "round.truth.json").read_text())
 #: The film's frames, ten a second, in which a hand has just left: the opening, then each koan's steps and its stone.
 OPENING, KOANS = 43, [(57, 71, 85), (99, 113), (143, 157, 171)]

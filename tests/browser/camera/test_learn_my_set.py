@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from vision.reader import Reader
 
-ODD_SET = Path(__file__).parents[1] / "vision/adaptation/odd-set"
+ODD_SET = Path(__file__).parents[2] / "vision/adaptation/odd-set"
 
 
 def test_the_host_is_guided_through_learning_and_can_reset_it(serve, open_browser, store):

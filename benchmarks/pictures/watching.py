@@ -1,4 +1,4 @@
-"""The camera's three figures, from the filmed round: python benchmarks/watching.py [latency] [idle] [memory]"""
+"""The camera's figures, from the filmed round: python benchmarks/pictures/watching.py [latency] [idle] [memory]"""
 
 import json
 import statistics
@@ -26,7 +26,7 @@ from vision.pictures import Picture
 from vision.reader import Reader
 from vision.sources import Frame, Source, open_source
 
-DATA = Path(__file__).parents[1] / "tests/acceptance/data"
+DATA = Path(__file__).parents[2] / "tests/acceptance/data"
 VIDEO, CALIBRATION = str(DATA / "round.mp4"), DATA / "round.camera.json"
 TRUTH = json.loads((DATA / "round.truth.json").read_text())
 IDLE_S, ROUNDS, ROUND_S = 20, 9, 20 * 60

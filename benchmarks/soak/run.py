@@ -1,4 +1,4 @@
-"""Plays random games while the server is killed over and over, and checks every step: `python benchmarks/soak.py`.
+"""Plays random games while the server is killed over and over, and checks every step: `python benchmarks/soak/run.py`.
 
 It starts its own servers, on 127.0.0.1 and a temporary folder. The seed fixes each player's choices and each server's
 life; the order in which moves arrive, and the app's rules, differ from run to run. It needs Linux or macOS.
@@ -14,10 +14,10 @@ from contextlib import closing
 from pathlib import Path
 
 import click
-from soak_ledger import Ledger, audit
-from soak_lessons import Pupil, Teacher
-from soak_players import Phone
-from soak_server import Server, SoakError
+from ledger import Ledger, audit
+from lessons import Pupil, Teacher
+from players import Phone
+from server import Server, SoakError
 
 from companion.store.secret import Secret
 

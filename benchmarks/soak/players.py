@@ -9,9 +9,9 @@ from contextlib import closing
 from http.client import HTTPConnection, HTTPException
 from typing import Any, TypeAlias
 
+from ledger import Ledger
 from PIL import Image
-from soak_ledger import Ledger
-from soak_server import Server, SoakError
+from server import Server, SoakError
 from werkzeug.datastructures import FileStorage
 from werkzeug.test import encode_multipart
 

@@ -13,7 +13,7 @@ from companion.web.drawings import qr_uri
 from tests.browser.people import open_table, press, verdict
 from vision.reader import Reader
 
-DATA = Path(__file__).parents[1] / "acceptance" / "data"
+DATA = Path(__file__).parents[2] / "acceptance" / "data"
 TRUTH = json.loads((DATA / "round.truth.json").read_text())
 #: The film's frames, one a second: the empty table, a hand, and the opening koans.
 CUT = [0, 12, *[18] * 20]

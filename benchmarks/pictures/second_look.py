@@ -1,4 +1,4 @@
-"""Measures a second look on rendered koans: `python -m benchmarks.second_look [--koans N]`.
+"""Measures a second look on rendered koans: `python -m benchmarks.pictures.second_look [--koans N]`.
 
 Each koan that is in doubt from overhead is photographed again from a random side, with no calibration.
 """

@@ -1,4 +1,4 @@
-"""Calibration's true error on rendered sheets: python benchmarks/calibrating.py [SET_UPS] [FIRST_SEED]
+"""Calibration's true error on rendered sheets: python benchmarks/pictures/calibrating.py [SET_UPS] [FIRST_SEED]
 
 Each set-up is a camera with its own height, tilt, distortion, blur, noise and light. A simulated person lays the sheet
 in the middle, and then wherever the guidance asks, missing by 15 mm and 10 degrees. The webcam's focal length is not

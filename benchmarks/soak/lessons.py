@@ -5,7 +5,7 @@ import random
 import time
 from collections.abc import Iterator
 
-from soak_players import RULES, THINKING_S, Choice, Json, Phone
+from players import RULES, THINKING_S, Choice, Json, Phone
 
 from companion.teaching.lessons.model import MAX_RULES
 
