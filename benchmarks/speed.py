@@ -3,7 +3,8 @@
     git worktree add ../other REVISION
     python benchmarks/speed.py ../other
 
-Processor time is with one thread, and elapsed time with the threads that the product uses, so it needs a quiet machine.
+Processor time is with one thread for the networks. Elapsed time is with those that the product uses, so it needs a
+quiet machine; what is then outside the networks is the time in which none is running.
 """
 
 import json
@@ -21,7 +22,7 @@ from pathlib import Path
 import click
 
 from calibration.camera import Camera
-from vision.evaluation.timing import alone, usual_koan
+from vision.evaluation.timing import alone, covered_s, usual_koan
 from vision.pictures import decode_picture
 from vision.reader import Reader
 
@@ -33,19 +34,22 @@ WORKER = """
 import json, os, sys, time
 from dataclasses import replace
 import cv2, onnxruntime
+
+clock = network_clock = time.perf_counter
+in_networks = []
+if sys.argv[1] == "processor":
+    clock, network_clock = time.process_time, time.thread_time
+    os.cpu_count = lambda: 1
+    cv2.setNumThreads(1)
+
 from calibration.camera import Camera
 from vision.pictures import decode_picture
 from vision.reader import Reader
 
-clock, in_networks = time.perf_counter, []
-if sys.argv[1] == "processor":
-    clock, os.cpu_count = time.process_time, lambda: 1
-    cv2.setNumThreads(1)
-
 def timed(*arguments, run=onnxruntime.InferenceSession.run):
-    began = clock()
+    began = network_clock()
     outputs = run(*arguments)
-    in_networks.append(clock() - began)
+    in_networks.append([began, network_clock()])
     return outputs
 
 onnxruntime.InferenceSession.run = timed
@@ -57,7 +61,7 @@ for number, (picture, calibration) in enumerate(map(json.loads, sys.stdin)):
     in_networks.clear()
     began = clock()
     reader.read(decode_picture(content), camera)
-    print(json.dumps([clock() - began, sum(in_networks)]), flush=True)
+    print(json.dumps([clock() - began, in_networks]), flush=True)
 """
 
 
@@ -87,7 +91,8 @@ def time_reading(checkouts, wanted, clock, runs):
     for name, case in [("warming", next(iter(wanted.values()))), *list(wanted.items()) * runs]:
         for worker, times in zip(workers, found[name], strict=True):
             print(json.dumps(case), file=worker.stdin, flush=True)
-            times.append(json.loads(worker.stdout.readline()))
+            total_s, spans_s = json.loads(worker.stdout.readline())
+            times.append((total_s, covered_s(spans_s) if clock == "elapsed" else sum(b - a for a, b in spans_s)))
     for worker in workers:
         worker.communicate()
     return {name: found[name] for name in wanted}

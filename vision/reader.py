@@ -19,7 +19,7 @@ from vision.networks.encoding import Mark
 from vision.networks.runner import SHIPPED, Network
 from vision.pictures import Picture
 from vision.pipeline import select_marks
-from vision.pipeline.candidates import koans_of, resolve
+from vision.pipeline.candidates import fit_ahead, koans_of, resolve
 from vision.pipeline.doubt.alternatives import ViewDoubt
 from vision.pipeline.doubt.koans import PictureContext, seen_koan
 from vision.pipeline.find import scan
@@ -38,8 +38,9 @@ class Reader:
     """Reads pictures with the networks in `folder`. One reader may serve several threads."""
 
     def __init__(self, folder: Path = SHIPPED) -> None:
-        self.finder, self.network = Network(folder / "finder.onnx"), Network(folder / "reader.onnx")
-        self.shipped = self.network
+        self.finder = Network(folder / "finder.onnx")
+        # Crops are small, so it is quicker to run several batches side by side than to share each among the cores.
+        self.network = self.shipped = Network(folder / "reader.onnx", threads=1)
 
     def adapt(self, correction: Floats | None) -> None:
         """Reads from now on with a correction from `vision.adaptation`, or with none."""
@@ -71,7 +72,8 @@ class Reader:
         earlier = earlier or Earlier()
         working = reduced(picture)
         if camera:
-            view, view_doubt = camera_for(picture, camera).resized(working.size_px), ViewDoubt()
+            view = camera_for(picture, camera).resized(working.size_px)
+            view_doubt = ViewDoubt()
         else:
             view, view_doubt = estimate_view(self.finder, self.network, working.rgb, working.focal_px, earlier)
             on_stage("viewpoint")
@@ -86,7 +88,7 @@ class Reader:
         if most_axes and sum(spot.mark is Mark.AXIS and spot.heat > CONFIDENT_HEAT for spot in spots) > most_axes:
             raise InputError(f"The picture shows more than {most_axes} pieces and stacks; take a closer one, of fewer.")
         on_stage("find")
-        predictions = predict_axes(self.network, working.rgb, view, spots, colours)
+        predictions = predict_axes(self.network, working.rgb, view, spots, colours, meanwhile=fit_ahead)
         on_stage("look")
         candidates = resolve(predictions)
         grouped = koans_of(candidates, stones_seen, earlier.followed)

@@ -2,10 +2,8 @@
 
 import statistics
 import time
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -15,7 +13,7 @@ from calibration.setup import Setup
 from koan.core import Koan
 from koan.questions import weigh
 from vision.networks.encoding import CROP_PX
-from vision.networks.runner import SHIPPED, Network, Tensor
+from vision.networks.runner import Network, Tensor
 from vision.pictures import Picture, decode_picture
 from vision.pipeline.select_marks import Ignored
 from vision.reader import Reader, camera_for, read_as_set_up
@@ -30,7 +28,10 @@ _PAINTED_MARGIN_PX = 30
 
 @dataclass(frozen=True)
 class Timing:
-    """Medians over the runs after the first, in milliseconds, and the arithmetic of one run."""
+    """Medians over the runs after the first, in milliseconds, and the arithmetic of one run.
+
+    `networks_ms` is the time in which any network is running.
+    """
 
     koans: int
     stages_ms: dict[str, float]
@@ -42,15 +43,26 @@ class Timing:
 
 
 class _CountingNetwork(Network):
-    def __init__(self, path: Path) -> None:
-        super().__init__(path)
-        self.used: Counter[str] = Counter()
+    """Notes when each run began and ended, and its arithmetic."""
+
+    def __init__(self, network: Network) -> None:
+        vars(self).update(vars(network))
+        self.runs: list[tuple[float, float, float]] = []
 
     def run(self, rgb: Bitmap, **others: Tensor) -> list[Tensor]:
-        began_ns = time.perf_counter_ns()
+        began_s = time.perf_counter()
         outputs = super().run(rgb, **others)
-        self.used.update(ns=time.perf_counter_ns() - began_ns, flop=round(rgb[..., 0].size * self.flops_per_pixel))
+        self.runs.append((began_s, time.perf_counter(), rgb[..., 0].size * self.flops_per_pixel / 1e9))
         return outputs
+
+
+def covered_s(spans_s: Iterable[Sequence[float]]) -> float:
+    """How long any of some spans lasts, each of which begins with its start and its end. They may overlap."""
+    total_s = reached_s = 0.0
+    for began_s, ended_s, *_ in sorted(map(tuple, spans_s)):
+        total_s += max(0, ended_s - max(began_s, reached_s))
+        reached_s = max(reached_s, ended_s)
+    return total_s
 
 
 class _Stopwatch:
@@ -58,15 +70,16 @@ class _Stopwatch:
 
     def __init__(self) -> None:
         self.reader = Reader()
-        self._finder = self.reader.finder = _CountingNetwork(SHIPPED / "finder.onnx")
-        self._network = self.reader.network = _CountingNetwork(SHIPPED / "reader.onnx")
-        self._runs: list[tuple[dict[str, float], Counter[str], Counter[str]]] = []
+        self._finder = self.reader.finder = _CountingNetwork(self.reader.finder)
+        self._network = self.reader.network = _CountingNetwork(self.reader.network)
+        self._runs: list[tuple[dict[str, float], float]] = []
         self.start()
 
     def start(self) -> None:
         """Begins a run, which counts only if it is ended."""
         self.stages_ms: dict[str, float] = {}
-        self._finder.used, self._network.used = Counter(), Counter()
+        self._finder.runs.clear()
+        self._network.runs.clear()
         self._last_s = time.perf_counter()
 
     def lap(self, stage: str) -> None:
@@ -74,18 +87,18 @@ class _Stopwatch:
         self.stages_ms[stage] = self.stages_ms.get(stage, 0) + (self._last_s - before_s) * 1000
 
     def end(self) -> None:
-        self._runs.append((self.stages_ms, self._finder.used, self._network.used))
+        self._runs.append((self.stages_ms, 1000 * covered_s(self._finder.runs + self._network.runs)))
 
     def timing(self, koans: int) -> Timing:
-        runs = self._runs[1:]
-        last, finder, network = runs[-1]
+        """The timing of the runs so far, of which the last must have been ended."""
+        stages_ms, networks_ms = zip(*self._runs[1:], strict=True)
         return Timing(
             koans,
-            {stage: statistics.median(stages.get(stage, 0) for stages, *_ in runs) for stage in last},
-            statistics.median(sum(stages.values()) for stages, *_ in runs),
-            statistics.median(sum(each["ns"] for each in used) / 1e6 for _, *used in runs),
-            finder["flop"] / 1e9,
-            network["flop"] / 1e9,
+            {stage: statistics.median(each.get(stage, 0) for each in stages_ms) for stage in stages_ms[-1]},
+            statistics.median(sum(each.values()) for each in stages_ms),
+            statistics.median(networks_ms),
+            sum(gflop for *_, gflop in self._finder.runs),
+            sum(gflop for *_, gflop in self._network.runs),
             self._network.flops_per_pixel * CROP_PX**2 / 1e9,
         )
 

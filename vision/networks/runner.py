@@ -11,26 +11,25 @@ from numpy.typing import NDArray
 
 from koan.errors import InputError
 from koan.solid import Floats
+from vision.networks.threads import THREADS
 
 Tensor: TypeAlias = NDArray[np.float32]
 
 _IN_WHEEL = Path(__file__).with_name("weights")
 #: The folder of the weights. A wheel carries a checkout's `models` inside this package, so that it claims no such name.
 SHIPPED = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[2] / "models"
-# On a Pi's four cores, a fourth thread gains little and stalls whenever anything else runs.
-_MAX_THREADS = 3
 
 
 class Network:
-    """One ONNX file. `run` may be called from several threads."""
+    """One ONNX file. `run` uses this many `threads`, and may itself be called from several."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, threads: int = THREADS) -> None:
         # onnxruntime reports to its makers, under a lasting identifier, unless this is set before it is imported.
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = min(_MAX_THREADS, os.cpu_count() or 1)
+        options.intra_op_num_threads = threads
         options.enable_cpu_mem_arena = False  # The arena would keep the largest picture's memory for good.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:

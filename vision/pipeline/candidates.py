@@ -57,6 +57,11 @@ class Candidate:
         return np.asarray(decode.hues(self.prediction)[0])
 
 
+def fit_ahead(predictions: Sequence[Prediction]) -> None:
+    """Fits some predictions now, so that `distinct` has less to do."""
+    forms.weighed_shapes([each for each in predictions if decode.presence(each) > _LEAST_PRESENCE])
+
+
 def distinct(predictions: Sequence[Prediction]) -> list[Candidate]:
     """The predictions fitted, likeliest first, less each that shows the same plastic as a likelier one."""
     worthy = [each for each in predictions if decode.presence(each) > _LEAST_PRESENCE]

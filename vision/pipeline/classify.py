@@ -1,20 +1,23 @@
 """Runs the reader network on a crop around each axis."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, wraps
-from typing import TypeVar, cast
+from functools import cached_property, partial, wraps
+from itertools import chain, islice
+from typing import Any, TypeVar, cast
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from calibration.camera import Bitmap, Camera
-from koan.solid import Floats, Pose, Solid
-from koan.words import Colour, Size
+from koan.solid import Floats, Solid
+from koan.words import Colour
 from vision.networks import encoding as enc
 from vision.networks.encoding import Mark
 from vision.networks.runner import Network, Tensor
+from vision.networks.threads import THREADS, in_background
 from vision.pipeline.crop import crop_camera, view_input, warp
 from vision.pipeline.find import Spot
 
@@ -22,10 +25,11 @@ _Function = TypeVar("_Function", bound=Callable[..., object])
 
 #: Each prediction takes a crop and its mirror image.
 CROPS_PER_PREDICTION = 2
-_SPOTS_PER_BATCH = 4  # Larger batches are no faster, and take more memory.
+_CROPS_PER_BATCH = 4  # Larger batches are no faster, and take more memory.
 _CENTRE_PX = (enc.CROP_PX - 1) / 2
 _MARK_CELLS = enc.CROP_PX // enc.MARK_STRIDE
-_FAINTEST_LINE, _MOST_POINTS = 0.1, 300
+_FAINTEST_LINE = 0.1
+_MOST_POINTS = 300
 # Lines are two or three cells wide, so the cells of one colour of a chessboard are enough.
 _CHESSBOARD = np.indices((len(enc.Line), *[enc.CROP_PX // enc.LINE_STRIDE] * 2)).sum(0).ravel() % 2 == 0
 
@@ -93,20 +97,17 @@ class Prediction:
         return sum(cv2.mean(each)[0] for each in samples) / len(cells)
 
     @cached_property
-    def _remembered(self) -> dict[object, object]:
-        return {}
-
-    @cached_property
-    def _outlines(self) -> dict[tuple[Size, Pose], Floats]:
+    def memo(self) -> dict[object, Any]:
+        """What has been worked out from this prediction alone, so that it need not be again."""
         return {}
 
     def outline(self, solid: Solid) -> Floats:
         """The share of each cell of the cover maps that a piece lies in."""
-        if (outline := self._outlines.get(key := (solid.size, solid.pose))) is None:
+        if (outline := self.memo.get(key := (solid.size, solid.pose))) is None:
             within = np.zeros((enc.CROP_PX // 2,) * 2, np.uint8)
             corners = (self.crop.project(solid.vertices) * 8 - 4).astype(np.int32)
             cv2.fillConvexPoly(within, cv2.convexHull(corners), 255, shift=4)
-            outline = self._outlines[key] = cv2.resize(within, self.cover.shape[1:], interpolation=cv2.INTER_AREA) / 255
+            outline = self.memo[key] = cv2.resize(within, self.cover.shape[1:], interpolation=cv2.INTER_AREA) / 255
         return outline
 
     def cover_of(self, solid: Solid) -> Floats:
@@ -127,31 +128,52 @@ def remembered(function: _Function) -> _Function:
 
     @wraps(function)
     def recall(prediction: Prediction, *colours: Sequence[Colour]) -> object:
-        if (key := (function, *map(tuple, colours))) not in prediction._remembered:
-            prediction._remembered[key] = function(prediction, *colours)
-        return prediction._remembered[key]
+        if (key := (function, *map(tuple, colours))) not in prediction.memo:
+            prediction.memo[key] = function(prediction, *colours)
+        return prediction.memo[key]
 
     return cast(_Function, recall)
 
 
 def classify(network: Network, rgb: Bitmap, camera: Camera, spots: Sequence[Spot]) -> list[Prediction]:
     """One prediction for each spot: the mean of the reader's outputs on the crop and on its mirror image."""
-    predictions: list[Prediction] = []
-    for start in range(0, len(spots), _SPOTS_PER_BATCH):
-        batch = spots[start : start + _SPOTS_PER_BATCH]
-        crops = [crop_camera(camera, spot.pixel) for spot in batch]
-        images = [warp(rgb, camera, crop) for crop in crops]
-        views = [view_input(crop, spot.query) for crop, spot in zip(crops, batch, strict=True)]
-        facts, lines, _, cover, marks = network.run(
-            np.array([*images, *(cv2.flip(each, 1) for each in images)]), view=np.array(views * 2, np.float32)
-        )
-        count = len(batch)
-        facts[count:, [enc.POINTS.start, enc.POINTS.start + 2, enc.DIRECTION.start]] *= -1
-        mean_facts = (facts[:count] + facts[count:]).astype(float) / 2
-        mean_lines = (_chances(lines[:count]) + _chances(lines[count:])[..., ::-1]) / 2
-        covers, heat = (_chances((each[:count] + each[count:, ..., ::-1]) / 2) for each in (cover, marks))
-        predictions += map(Prediction, batch, crops, images, mean_facts, mean_lines, covers, heat)
-    return predictions
+    return list(start_classifying(network, rgb, camera, spots))
+
+
+def start_classifying(network: Network, rgb: Bitmap, camera: Camera, spots: Sequence[Spot]) -> Iterator[Prediction]:
+    """As `classify`, but it returns while the network still runs, and waits only when a prediction is asked for."""
+    crops = [crop_camera(camera, spot.pixel) for spot in spots]
+    images: list[Bitmap] = []
+
+    def inputs() -> Iterator[tuple[Bitmap, tuple[float, ...]]]:
+        for crop, spot in zip(crops, spots, strict=True):
+            images.append(image := warp(rgb, camera, crop))
+            view = view_input(crop, spot.query)
+            yield from ((image, view), (np.asarray(cv2.flip(image, 1), np.uint8), view))
+
+    waiting = inputs()
+    batches = (zip(*islice(waiting, size), strict=True) for size in _batch_sizes(CROPS_PER_PREDICTION * len(spots)))
+    runs = (partial(network.run, np.array(batch), view=np.array(views, np.float32)) for batch, views in batches)
+    outputs = chain.from_iterable(zip(*each, strict=True) for each in in_background(runs))
+    # Each prediction takes the next two outputs.
+    return map(_prediction, spots, crops, images, outputs, outputs)
+
+
+def _batch_sizes(crops: int) -> list[int]:
+    """Sizes that keep every thread busy until the last has finished."""
+    batches = min(crops, THREADS * math.ceil(crops / (THREADS * _CROPS_PER_BATCH)))
+    return [(crops + number) // batches for number in reversed(range(batches))]
+
+
+def _prediction(
+    spot: Spot, crop: Camera, rgb: Bitmap, plain: Sequence[Tensor], mirrored: Sequence[Tensor]
+) -> Prediction:
+    facts, lines, _, cover, marks = zip(plain, mirrored, strict=True)
+    facts[1][[enc.POINTS.start, enc.POINTS.start + 2, enc.DIRECTION.start]] *= -1
+    mean_facts = (facts[0] + facts[1]).astype(float) / 2
+    mean_lines = (_chances(lines[0]) + _chances(lines[1])[..., ::-1]) / 2
+    mean_cover, mean_marks = (_chances((first + second[..., ::-1]) / 2) for first, second in (cover, marks))
+    return Prediction(spot, crop, rgb, mean_facts, mean_lines, mean_cover, mean_marks)
 
 
 def _chances(logits: Tensor) -> Floats:

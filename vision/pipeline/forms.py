@@ -20,7 +20,8 @@ from vision.pipeline.fit import Fit, fit_all
 #: Forms with their probabilities, best first.
 Options: TypeAlias = tuple[tuple[float, Axis], ...]
 
-_MOST_SHAPES, _LEAST_SHAPE = 5, 0.006
+_MOST_SHAPES = 5
+_LEAST_SHAPE = 0.006
 # `python -m training doubt` measures these weights of the evidence in `weighed_shapes`, and in `standing_forms`.
 _SHAPE_WEIGHTS = (0.47, 0.58, 0.56, 10.74, 4.84, -2.07, 1.92, 0.41, -1.16, 1.51, 0.69, 0.8, 0.78)
 _STANDING_WEIGHTS = (0.94, -0.18, 0.27, -0.1, 0.86, -2.02, -0.5, -2.08)
@@ -33,7 +34,8 @@ _LEANING_PRIOR = -1.4
 # The share of the reader's probability for shapes that were not fitted that is left to them.
 _UNFORESEEN = 0.5
 # A level piece whose edges match less than this is fitted in a free pose too, as if the reader gave that this chance.
-_POOR_MATCH, _FREE_CHANCE = 0.84, 0.003
+_POOR_MATCH = 0.84
+_FREE_CHANCE = 0.003
 # A weird form with more chance than this is worth trying both on the table and off it.
 _BOTH_WAYS = 0.1
 # Fitted neighbours overlap by up to the first of these. Past the second, more tells nothing.
@@ -49,7 +51,8 @@ class WeighedShapes(NamedTuple):
 
 
 def _worth_fitting(prediction: Prediction) -> list[tuple[float, Shape]]:
-    [first, *others], presence = decode.shapes(prediction)[:_MOST_SHAPES], decode.presence(prediction)
+    first, *others = decode.shapes(prediction)[:_MOST_SHAPES]
+    presence = decode.presence(prediction)
     return [first, *(each for each in others if each[0] * presence > _LEAST_SHAPE)]
 
 
@@ -71,7 +74,8 @@ def _free_pose(prediction: Prediction, fitted: Sequence[tuple[float, Shape, Fit]
 
 def _shape_evidence(prediction: Prediction, chance: float, shape: Shape, fit: Fit) -> list[float]:
     """The reader's chance, the fit's two scores, how it leans, and what the cover maps say of it."""
-    top, leans = fit.axis.top, shape.posture is Posture.LEANING
+    top = fit.axis.top
+    leans = shape.posture is Posture.LEANING
     slant = min(*slant_deg(top), 4 * LEVEL_DEG) / LEVEL_DEG if leans else 0.0
     cover, innermost = (np.log(prediction.cover_of(each) + 0.03) for each in (top, fit.axis.solids[0]))
     postures = enc.COVER_SIZES.stop
@@ -84,7 +88,15 @@ def _shape_evidence(prediction: Prediction, chance: float, shape: Shape, fit: Fi
     ]
 
 
-def weighed_shapes(predictions: Sequence[Prediction]) -> Iterator[WeighedShapes]:
+def weighed_shapes(predictions: Sequence[Prediction]) -> list[WeighedShapes]:
+    """The fitted shapes of each prediction. They are fitted together, and only the first time that they are wanted."""
+    new = [each for each in predictions if WeighedShapes not in each.memo]
+    for prediction, weighed in zip(new, _weighed_shapes(new), strict=True):
+        prediction.memo[WeighedShapes] = weighed
+    return [each.memo[WeighedShapes] for each in predictions]
+
+
+def _weighed_shapes(predictions: Sequence[Prediction]) -> Iterator[WeighedShapes]:
     usual = _fitted(predictions, [_worth_fitting(each) for each in predictions])
     free = _fitted(predictions, list(map(_free_pose, predictions, usual)))
     for prediction, own, more in zip(predictions, usual, free, strict=True):
@@ -125,8 +137,10 @@ def standing_forms(prediction: Prediction, options: Options, near: Sequence[Axis
         ways = [(read, True)] if read.posture in LEVEL else resting.rested(prediction, read, near, chance > _BOTH_WAYS)
         for axis, is_held in ways:
             leans, hangs = axis.posture is Posture.LEANING, axis.posture is Posture.HOOKED
-            moved, sunk = axis.posture is not read.posture, leans and resting.is_sunk(axis.top, near)
-            unheld, against = (leans and not is_held, hangs and not is_held), (leans and moved, hangs and moved)
+            moved = axis.posture is not read.posture
+            sunk = leans and resting.is_sunk(axis.top, near)
+            unheld = (leans and not is_held, hangs and not is_held)
+            against = (leans and moved, hangs and moved)
             forms.append(axis)
             rows.append([math.log(chance), leans, *unheld, *against, sunk, clash(axis, near)])
     return forms, np.array(rows, float)

@@ -1,7 +1,7 @@
 """Decides where the reader network looks: at each axis, at what may be on or under one, and again where in doubt."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import repeat
 
@@ -15,7 +15,7 @@ from vision.networks.axis import Posture
 from vision.networks.encoding import Mark
 from vision.networks.runner import Network
 from vision.pipeline import decode
-from vision.pipeline.classify import CROPS_PER_PREDICTION, Prediction, classify
+from vision.pipeline.classify import CROPS_PER_PREDICTION, Prediction, start_classifying
 from vision.pipeline.find import Spot
 from vision.pipeline.grouping.gaps import connected_sets
 
@@ -29,19 +29,37 @@ _HOOK_REACH_MM = 20.0
 _CARRIES_MARKED, _CARRIES_UNMARKED = -5.0, -2.5
 _UNMARKED_HEAT = 0.15
 # One of the reader's own marks is looked at if it is this strong, and this far from any other.
-_FAINTEST, _SAME_MM = 0.22, 6.0
+_FAINTEST = 0.22
+_SAME_MM = 6.0
 _CLUSTER_MM = 75.0
 # A support is looked for under a piece that is this likely to lean, unless one is plainly seen this near to it.
-_MAY_LEAN, _PLAINLY_SEEN, _SUPPORT_SEEN_MM = 0.1, 0.95, 20.0
-_OVER = (Posture.LEANING,)
+_MAY_LEAN = 0.1
+_PLAINLY_SEEN = 0.95
+_SUPPORT_SEEN_MM = 20.0
+# Fewer second crops than this are over too soon for other work to be worth beginning.
+_TIME_TO_SPARE = 2
 
 
 def predict_axes(
-    network: Network, rgb: Bitmap, camera: Camera, spots: Sequence[Spot], colours: Sequence[Colour]
+    network: Network,
+    rgb: Bitmap,
+    camera: Camera,
+    spots: Sequence[Spot],
+    colours: Sequence[Colour],
+    meanwhile: Callable[[Sequence[Prediction]], None] = lambda final: None,
 ) -> list[Prediction]:
-    """A prediction for everything that may be an axis."""
-    predictions = classify(network, rgb, camera, [spot for spot in spots if spot.mark is Mark.AXIS][:MAX_AXES])
-    predictions += classify(network, rgb, camera, _overlooked(predictions, spots, Mark.AXIS, camera))
+    """A prediction for everything that may be an axis.
+
+    While the network runs for the last time, `meanwhile` is given those that will not change.
+    """
+
+    def look(wanted: Sequence[Spot]) -> Iterator[Prediction]:
+        for each in start_classifying(network, rgb, camera, wanted):
+            decode.doubt(each, colours)  # It is decoded now, while the network is busy with the next.
+            yield each
+
+    predictions = list(look([spot for spot in spots if spot.mark is Mark.AXIS][:MAX_AXES]))
+    predictions += look(_overlooked(predictions, spots, Mark.AXIS, camera))
     # The finder often marks a hooked piece as an axis like any other, which the reader then denies.
     denied = [
         replace(each.spot, mark=Mark.HOOKED) for each in predictions if each.spot.heat > 0.3 > decode.presence(each)
@@ -49,17 +67,20 @@ def predict_axes(
     marked = [spot for spot in spots if spot.mark is Mark.HOOKED]
     marked += _overlooked(predictions, marked, Mark.HOOKED, camera)
     hooks = _hooks(predictions, marked + denied, camera)
-    seen = classify(network, rgb, camera, [spot for spot, _ in hooks])
+    seen = start_classifying(network, rgb, camera, [spot for spot, _ in hooks])
     predictions += [replace(each, carried=carried) for each, (_, carried) in zip(seen, hooks, strict=True)]
-    predictions += classify(network, rgb, camera, _beneath(predictions, camera))
+    predictions += look(_beneath(predictions, camera))
 
     chosen = _worth_another_crop(predictions, camera, colours)
     centred = [replace(predictions[i].spot, pixel=_middle_px(predictions[i], camera)) for i in chosen]
-    for index, second in zip(chosen, classify(network, rgb, camera, centred), strict=True):
+    seconds = start_classifying(network, rgb, camera, centred)
+    for done, (index, second) in enumerate(zip(chosen, seconds, strict=True), 1):
         # The classes are pooled. The geometry is the second crop's alone, as it is measured in that crop.
         facts = second.facts.copy()
         facts[: enc.POINTS.start] += 0.4 * (predictions[index].facts - facts)[: enc.POINTS.start]
         predictions[index] = replace(second, facts=facts, carried=predictions[index].carried)
+        if done == len(chosen) // 2 >= _TIME_TO_SPARE:
+            meanwhile([each for number, each in enumerate(predictions) if number not in chosen[done:]])
     return predictions
 
 
@@ -87,7 +108,8 @@ def _overlooked(predictions: Sequence[Prediction], tried: Sequence[Spot], mark: 
             middle, *pixels = _in_picture(each, np.vstack([each.middle_px, places]), camera).tolist()
             taken += [middle] * (each.spot.mark is mark and decode.presence(each) > 0.5)
             peaks += zip(heats.tolist(), pixels, repeat(each))
-    found, (width, height) = [], camera.size_px
+    found = []
+    width, height = camera.size_px
     for _, pixel, each in sorted(peaks, key=lambda peak: -peak[0]):
         nearest_px = min(map(math.dist, taken, repeat(pixel)), default=math.inf)
         if 0 < pixel[0] < width and 0 < pixel[1] < height and nearest_px > _SAME_MM * _scale(each, camera):
@@ -119,7 +141,7 @@ def _beneath(predictions: Sequence[Prediction], camera: Camera) -> list[Spot]:
         return decode.presence(each) * sum(p for p, shape in decode.shapes(each) if shape.posture in postures)
 
     found: list[Spot] = []
-    for each in (each for each in predictions if chance(each, *_OVER) > _MAY_LEAN):
+    for each in (each for each in predictions if chance(each, Posture.LEANING) > _MAY_LEAN):
         pixel = _middle_px(each, camera)
         px_per_mm = _scale(each, camera)
         is_seen = any(
