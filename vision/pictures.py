@@ -21,6 +21,7 @@ PICTURE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".webp", ".avif", ".heic"
 _FILM_DIAGONAL_MM = 43.27
 # Compression leaves a grey picture's channels up to this far apart.
 _GREY_SPREAD = 3
+_STRIP_ROWS = 48
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +55,7 @@ def decode_picture(content: bytes, *, max_side_px: int | None = None) -> Picture
                 image.thumbnail((max_side_px, max_side_px), Image.Resampling.BOX, reducing_gap=1)
             focal_px = _focal_px(image)
             ImageOps.exif_transpose(image, in_place=True)
-            rgb = np.asarray(_as_srgb(image))
+            rgb = _as_array(_as_srgb(image))
     except InputError:
         raise
     except Image.DecompressionBombError:
@@ -67,6 +68,16 @@ def decode_picture(content: bytes, *, max_side_px: int | None = None) -> Picture
     if max(cv2.absdiff(red, green).max(), cv2.absdiff(blue, green).max()) <= _GREY_SPREAD:
         raise InputError("The picture is greyscale, so the pieces' colours cannot be read; take it in colour.")
     return Picture(rgb, focal_px)
+
+
+def _as_array(image: Image.Image) -> Bitmap:
+    """An RGB image's pixels, taken in strips. `np.asarray` makes two whole copies, in longer than decoding takes."""
+    rgb = np.empty((image.height, image.width, 3), np.uint8)
+    for top in range(0, image.height, _STRIP_ROWS):
+        strip = rgb[top : top + _STRIP_ROWS]
+        padded = image.crop((0, top, image.width, top + len(strip))).tobytes("raw", "RGBX")
+        cv2.cvtColor(np.frombuffer(padded, np.uint8).reshape(len(strip), -1, 4), cv2.COLOR_RGBA2RGB, strip)
+    return rgb
 
 
 def _focal_px(image: Image.Image) -> float | None:
