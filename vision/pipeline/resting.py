@@ -35,7 +35,8 @@ def rested(prediction: Prediction, axis: Axis, others: Sequence[Axis], both_ways
 
     With `both_ways`, it is tried on the table and off it, whichever the reader said.
     """
-    solids, tops = [solid for each in others for solid in each.solids], [each.top for each in others]
+    solids = [solid for each in others for solid in each.solids]
+    tops = [each.top for each in others]
     if axis.posture is Posture.LEANING:
         leaning = _lean_on_support(axis.top, solids)
         across = _lying_across(prediction, axis, tops) if both_ways and is_sunk(axis.top, others) else None
@@ -105,7 +106,8 @@ def _pulled(piece: Solid, point: Floats, to: Floats) -> Solid:
 
 def _hung(prediction: Prediction, axis: Axis, uprights: Sequence[Solid]) -> tuple[float, Solid | None]:
     """A hooked piece on the tip that it lines up with best, and by how many millimetres it misses that."""
-    piece, crop = axis.top, prediction.crop
+    piece = axis.top
+    crop = prediction.crop
     slant = float(np.clip(slant_deg(piece)[0], *builders.HOOK_SLANT_DEG))
     heading = math.atan2(piece.axis[1], piece.axis[0])
 
@@ -114,19 +116,20 @@ def _hung(prediction: Prediction, axis: Axis, uprights: Sequence[Solid]) -> tupl
         ideal = builders.hook((piece.colour, piece.size), support, slant).turned(heading - facing, support.tip)
         return Axis(Posture.HOOKED, (ideal,))
 
-    def miss_mm(support: Solid) -> float:
-        return math.dist(crop.project(hooked_on(support).middle), crop.project(axis.middle)) / CROP_PX_PER_MM
-
-    support = min(uprights, key=miss_mm, default=None)
-    if support is None or miss_mm(support) > HOOK_REACH_MM:
+    pixel = crop.project(axis.middle)
+    # A piece that hangs on a tip has its middle within its own height of that.
+    reach_px = (HOOK_REACH_MM + piece.size.height_mm) * CROP_PX_PER_MM
+    ways = [(each, hooked_on(each)) for each in uprights if math.dist(crop.project(each.tip), pixel) < reach_px]
+    misses_mm = [math.dist(crop.project(ideal.middle), pixel) / CROP_PX_PER_MM for _, ideal in ways]
+    if (miss_mm := min(misses_mm, default=math.inf)) > HOOK_REACH_MM:
         return math.inf, None
-    ideal = hooked_on(support)
+    support, ideal = ways[misses_mm.index(miss_mm)]
     seen = fit(prediction, Shape(Posture.HOOKED, (piece.size,)), float(ideal.middle[2])).axis.top
     for option in (seen, replace(seen, pose=Pose.of(ideal.top.base, seen.rotation))):
         holds = has_tip_within(support, option) and gap_mm(option, support) < TOUCH_MM / 4
         if holds and slant_deg(option)[0] > builders.HOOK_SLANT_DEG[0] / 2 and option.lowest_mm > TOUCH_MM:
-            return miss_mm(support), option
-    return miss_mm(support), ideal.top
+            return miss_mm, option
+    return miss_mm, ideal.top
 
 
 def _lean_on_support(piece: Solid, others: Sequence[Solid]) -> Solid | None:
