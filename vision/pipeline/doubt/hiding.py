@@ -50,8 +50,10 @@ def could_hide_a_stone(own: Sequence[Axis], pieces: Sequence[Solid], camera: Cam
     outline = np.vstack([footprint(axis.solids) for axis in own])
     gaps = scipy.spatial.distance.cdist(places, outline).min(1)
     places = places[(gaps > _STONE_GAPS_MM[0]) & (gaps < _STONE_GAPS_MM[1])]
-    pixels = camera.project(np.column_stack([places, np.full(len(places), _STONE_HEIGHT_MM)])).tolist()
-    outlines = [camera.hull_px(piece.vertices) for piece in pieces if math.dist(piece.centre, middle) < 200]
+    pixels = camera.project(np.column_stack([places, np.full(len(places), _STONE_HEIGHT_MM)]))
     depth_px = _BEHIND_MM * camera.px_per_mm(middle)
-    behind = sum(any(cv2.pointPolygonTest(each, pixel, True) > depth_px for each in outlines) for pixel in pixels)
-    return behind > _MOST_BEHIND * len(pixels)
+    behind = np.zeros(len(pixels), bool)
+    for hull in (camera.hull_px(piece.vertices) for piece in pieces if math.dist(piece.centre, middle) < 200):
+        for index in np.flatnonzero(((pixels > hull.min(0)) & (pixels < hull.max(0))).all(1)):
+            behind[index] |= cv2.pointPolygonTest(hull, pixels[index].tolist(), True) > depth_px
+    return bool(behind.sum() > _MOST_BEHIND * len(pixels))
