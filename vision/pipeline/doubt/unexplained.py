@@ -42,15 +42,15 @@ def has_unexplained_plastic(predictions: Sequence[Prediction], reading: Reading,
 def _left_over(prediction: Prediction, forms: Sequence[Sequence[Solid]]) -> Floats:
     """Maps of the unexplained plastic of each colour, and then of any. Each form is one piece, in all its colours."""
     seen = np.concatenate([prediction.cover[: len(COLOURS)], prediction.covered[None]])
-    explained = np.zeros_like(seen)
-    for solids in forms:
-        within = prediction.outline(solids[0])
-        shares = (seen[:-1] * within).sum((1, 2))
-        maps = [COLOURS.index(solid.colour) for solid in solids]
-        if shares[maps].sum() < _LEAST_OWN_COLOUR * within.sum():
-            maps.append(int(shares.argmax()))
-        explained[maps] = np.maximum(explained[maps], 2 * within + cv2.dilate(within, _NEXT_CELLS) / 2)
-        explained[-1] = np.maximum(explained[-1], 2 * within)
+    within = np.array([prediction.outline(solids[0]) for solids in forms])
+    shares = within.reshape(len(forms), -1) @ seen[:-1].reshape(len(COLOURS), -1).T
+    is_own = np.zeros(shares.shape, bool)
+    for number, solids in enumerate(forms):
+        is_own[number, [COLOURS.index(solid.colour) for solid in solids]] = True
+    is_recoloured = (shares * is_own).sum(1) < _LEAST_OWN_COLOUR * within.sum((1, 2))
+    is_own[is_recoloured, shares.argmax(1)[is_recoloured]] = True
+    widened = 2 * within + np.array([cv2.dilate(each, _NEXT_CELLS) for each in within]) / 2
+    explained = np.concatenate([(is_own[..., None, None] * widened[:, None]).max(0), 2 * within.max(0)[None]])
     return np.asarray(np.maximum(seen - explained, 0) * cv2.dilate((explained[-1] > 0.4) * 1.0, _NEARBY_CELLS))
 
 
