@@ -53,6 +53,10 @@ class Candidate:
         return self.presence >= 0.5
 
     @cached_property
+    def middle(self) -> tuple[float, ...]:
+        return tuple(self.axis.middle.tolist())
+
+    @cached_property
     def hue(self) -> Floats:
         return np.asarray(decode.hues(self.prediction)[0])
 
@@ -101,8 +105,7 @@ def _level(candidate: Candidate) -> float:
 
 
 def _near(candidate: Candidate, others: Sequence[Candidate]) -> list[Candidate]:
-    middle = candidate.axis.middle.tolist()
-    return [each for each in others if math.dist(each.axis.middle.tolist(), middle) < _NEAR_MM]
+    return [each for each in others if math.dist(each.middle, candidate.middle) < _NEAR_MM]
 
 
 def neighbours(candidate: Candidate, others: Sequence[Candidate]) -> list[Axis]:

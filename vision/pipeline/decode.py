@@ -62,7 +62,9 @@ def likeliest(choices: Iterable[Sequence[tuple[float, _T]]], limit: int) -> list
     """The likeliest ways to take one from each of several independent (probability, choice) lists, best first."""
     ways: list[tuple[float, tuple[_T, ...]]] = [(1.0, ())]
     for options in choices:
-        ways = sorted(((p * q, (*way, option)) for p, way in ways for q, option in options), key=lambda way: -way[0])
+        least = NEGLIGIBLE * max((q for q, _ in options), default=0)
+        worthy = [each for each in options if each[0] >= least]
+        ways = sorted(((p * q, (*way, option)) for p, way in ways for q, option in worthy), key=lambda way: -way[0])
         ways = [way for way in ways[:limit] if way[0] >= NEGLIGIBLE * ways[0][0]]
     return ways
 

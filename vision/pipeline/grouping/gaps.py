@@ -31,10 +31,18 @@ def gaps_mm(these: Sequence[Floats], those: Sequence[Floats]) -> Floats:
     """(these, those): the least distance between each two footprints. A lone point (1, 2) is a footprint too."""
     if not len(these) or not len(those):
         return np.zeros((len(these), len(those)))
-    middles = [np.array([each.mean(0) for each in side]) for side in (these, those)]
-    first, second = (np.array([np.ptp(each, axis=0).mean() / 2 for each in side]) for side in (these, those))
-    apart = scipy.spatial.distance.cdist(*middles)
-    gaps = apart - first[:, None] - second
+    middles, radii = _balls(these)
+    other_middles, other_radii = (middles, radii) if these is those else _balls(those)
+    apart = scipy.spatial.distance.cdist(middles, other_middles)
+    gaps = apart - radii[:, None] - other_radii
     for i, j in np.argwhere(apart < _NEAR_MM).tolist():
         gaps[i, j] = gaps[j, i] if these is those and j < i else scipy.spatial.distance.cdist(these[i], those[j]).min()
     return np.asarray(gaps)
+
+
+def _balls(footprints: Sequence[Floats]) -> tuple[Floats, Floats]:
+    """The middle of each footprint, and about its radius."""
+    counts = np.array([len(each) for each in footprints])
+    points, starts = np.concatenate(footprints), counts.cumsum() - counts
+    spans = np.maximum.reduceat(points, starts) - np.minimum.reduceat(points, starts)
+    return np.add.reduceat(points, starts) / counts[:, None], spans.mean(1) / 2
