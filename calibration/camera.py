@@ -44,7 +44,8 @@ class Camera:
         cos, sin = math.cos(roll_rad), math.sin(roll_rad)
         unrolled = [[right_x, right_y, 0], [-z * right_y, z * right_x, x * right_y - y * right_x], [x, y, z]]
         rotation = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]) @ unrolled
-        focal, (width, height) = px_per_mm * distance, size_px
+        focal = px_per_mm * distance
+        width, height = size_px
         matrix = np.array([[focal, 0, (width - 1) / 2], [0, focal, (height - 1) / 2], [0, 0, 1]])
         return cls(size_px, matrix, np.zeros(5), rotation, -rotation @ eye)
 
@@ -56,7 +57,8 @@ class Camera:
     @classmethod
     def from_json(cls, data: object) -> Self:
         """The inverse of `to_json`. Raises `InputError`."""
-        size, matrix = _numbers(data, "image_size", 2), _numbers(data, "camera_matrix", 9).reshape(3, 3)
+        size = _numbers(data, "image_size", 2)
+        matrix = _numbers(data, "camera_matrix", 9).reshape(3, 3)
         if size.min() < 1 or (size % 1).any() or min(matrix[0, 0], matrix[1, 1]) < 1 or list(matrix[2]) != [0, 0, 1]:
             raise InputError(f"The calibration's image_size or camera_matrix is not that of any camera; {_REMEDY}.")
         rotation = np.asarray(cv2.Rodrigues(_numbers(data, "rvec", 3))[0], float)
@@ -138,7 +140,8 @@ class Camera:
 
     def resized(self, size_px: tuple[int, int]) -> Self:
         """The camera of the same picture scaled to another size."""
-        scale, matrix = np.divide(size_px, self.size_px), self.matrix.copy()
+        scale = np.divide(size_px, self.size_px)
+        matrix = self.matrix.copy()
         matrix[:2] *= scale[:, None]
         matrix[:2, 2] += (scale - 1) / 2
         return type(self)(size_px, matrix, self.distortion, self.rotation, self.translation_mm)

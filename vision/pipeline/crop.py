@@ -34,6 +34,7 @@ def warp(rgb: Bitmap, camera: Camera, crop: Camera) -> Bitmap:
     factor = max(1, math.ceil(min(shrink / 1.45, 6)))
     fine = (_CORNERS_PX + 0.5) * factor - 0.5
     homography = cv2.getPerspectiveTransform(fine.astype(np.float32), corners.astype(np.float32))
-    size, flags = (CROP_PX * factor, CROP_PX * factor), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    size = (CROP_PX * factor, CROP_PX * factor)
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     warped = cv2.warpPerspective(rgb, homography, size, flags=flags, borderValue=OUTSIDE_RGB)
     return np.asarray(cv2.resize(warped, (CROP_PX, CROP_PX), interpolation=cv2.INTER_AREA), np.uint8)

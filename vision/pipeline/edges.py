@@ -133,8 +133,11 @@ class Batch:
         normals, squared, across, shares = self._misses()
         nearest = _least_of_four(squared)
         chosen = nearest * len(nearest) + np.arange(len(nearest))
-        weights, miss, far = self._closeness(squared.take(chosen), reach_px), across.take(chosen), shares.take(chosen)
-        near, edges = 1 - far, self._lines * 4 + nearest
+        weights = self._closeness(squared.take(chosen), reach_px)
+        miss = across.take(chosen)
+        far = shares.take(chosen)
+        near = 1 - far
+        edges = self._lines * 4 + nearest
         terms = (near * near, near * far, far * far, near * miss, far * miss)
         sums = (np.bincount(edges, weights * term, normals.size // 2).reshape(len(normals), -1, 1) for term in terms)
         near_near, near_far, far_far, near_miss, far_miss = sums

@@ -28,7 +28,8 @@ _MAX_INPUT_PX = 2_500_000
 # What lies further off vertical than this is the room, and not the table.
 _LOWEST_VIEW_RAD = math.radians(83)
 # The finder's cells are 4.4 mm wide, so a small piece covers this many each way.
-_OBSTACLE_CELLS, _OBSTACLE_LOGIT = 3, 0.3
+_OBSTACLE_CELLS = 3
+_OBSTACLE_LOGIT = 0.3
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,8 @@ def scan_at_zoom(finder: Network, rgb: Bitmap, zoom: float, unwanted: Unwanted |
     if not (part := window(small, zoom, unwanted)):
         return FinderResult([], np.zeros((0, 2)))
     [[maps]] = finder.run(_padded(small[part])[None])
-    corner, spots = np.array([part[1].start, part[0].start]), []
+    corner = np.array([part[1].start, part[0].start])
+    spots = []
     for mark in Mark:
         logits = maps[mark]
         for row, column in np.argwhere(
@@ -126,7 +128,8 @@ def scan(
 ) -> FinderResult:
     """What is in a picture from a known camera. What is at table points that are `ignored` may be left out."""
     unwanted = (lambda pixels: ignored(camera.at_height(pixels, enc.CROP_HEIGHT_MM))) if ignored else None
-    passes, obstacles = zooms(camera), []
+    passes = zooms(camera)
+    obstacles = []
     found: list[tuple[Spot, float]] = []
     for zoom in passes:
         spots, obstacles_px = scan_at_zoom(finder, rgb, zoom, unwanted)

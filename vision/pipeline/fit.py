@@ -22,8 +22,10 @@ from vision.pipeline.edges import Batch, Problem
 HOOK_HEIGHT_MM = 38.0
 # Edges say little about how far a slanted piece leans towards the camera, so its starting direction holds it.
 _DIRECTION_PULL = {Posture.HOOKED: 8.0, Posture.LEANING: 1.5}
-# What agreeing with the reader's direction is worth beside the two scores, and how steeply a leaning piece can point.
-_AGREEMENT, _LEANING_RISE = 0.03, (-0.92, 0.92)
+# What agreeing with the reader's direction is worth beside the two scores.
+_AGREEMENT = 0.03
+# The sine of the steepest that a leaning piece can point, up or down.
+_STEEPEST = 0.92
 _QUARTER_TURN = np.array([rotation_z(angle) for angle in np.arange(5) * math.pi / 10])
 _SWERVES = np.array([rotation_z(angle) for angle in (-0.25, 0, 0.25)])
 # A start is chosen on one in this many of the drawn points.
@@ -74,7 +76,7 @@ def _directions(prediction: Prediction, shape: Shape) -> list[Floats]:
     depth = math.sqrt(1 - across @ across)
     found = [prediction.direction]
     for direction in (np.append(across, side * depth) @ prediction.crop.rotation for side in (1, -1)):
-        if direction @ prediction.direction < 0.96 and _LEANING_RISE[0] < direction[2] < _LEANING_RISE[1]:
+        if direction @ prediction.direction < 0.96 and abs(direction[2]) < _STEEPEST:
             found.append(direction)
     return found
 
@@ -91,7 +93,8 @@ def _starts(prediction: Prediction, shape: Shape) -> list[Floats]:
 def _problems(prediction: Prediction, shape: Shape, hook_height_mm: float) -> list[list[Problem]]:
     heights = {Posture.HOOKED: hook_height_mm, Posture.LEANING: math.nan}
     height_mm = heights.get(shape.posture, float(template(shape).middle[2]))
-    pull, corners = _DIRECTION_PULL.get(shape.posture, 0.0), _corners(shape)
+    pull = _DIRECTION_PULL.get(shape.posture, 0.0)
+    corners = _corners(shape)
     freedom = edges.ANY_WAY_UP if pull else edges.ON_THE_TABLE
     return [
         [Problem(prediction, corners, rotation, prediction.middle_px, height_mm, freedom, pull) for rotation in starts]
@@ -119,11 +122,11 @@ def fit_all(wanted: Sequence[tuple[Prediction, Shape]], height_mm: float = HOOK_
     problems = [starts[np.argmax(list(islice(rough, len(starts))))] for _, starts in sets]
     batch = Batch(problems)
     batch.refine()
-    matches, drawn, middles = batch.matches(), batch.drawn(), batch.middles
+    matches, drawn = batch.matches(), batch.drawn()
     agreements = np.array([each.rotation[:, 2] @ each.prediction.direction for each in problems])
     best = {sets[index][0]: index for index in (matches + drawn + _AGREEMENT * agreements).argsort()}
     return [
-        Fit(_posed(shape, batch.rotations[index], middles[index]), float(matches[index]), float(drawn[index]))
+        Fit(_posed(shape, batch.rotations[index], batch.middles[index]), float(matches[index]), float(drawn[index]))
         for (_, shape), (_, index) in zip(wanted, sorted(best.items()), strict=True)
     ]
 
@@ -147,7 +150,8 @@ def fit_freely(fitted: Sequence[tuple[Prediction, Axis]]) -> list[FreeFit]:
     problems = []
     for prediction, axis in fitted:
         shape = Description.of(axis).shape
-        rotation, pixel = axis.top.rotation @ template(shape).top.rotation.T, prediction.crop.project(axis.middle)
+        rotation = axis.top.rotation @ template(shape).top.rotation.T
+        pixel = prediction.crop.project(axis.middle)
         problems.append(Problem(prediction, _corners(shape), rotation, pixel, axis.middle[2], edges.ANY_WAY_AND_SIZE))
     if not problems:
         return []

@@ -35,7 +35,8 @@ def around(spots: Sequence[Spot], camera: Camera, boxes: Sequence[Box]) -> list[
     is_piece = np.array([spot.mark in (Mark.AXIS, Mark.HOOKED) for spot in spots], bool)
     if not is_piece.any():
         return []
-    pieces, places = np.flatnonzero(is_piece), _places(spots, camera)
+    pieces = np.flatnonzero(is_piece)
+    places = _places(spots, camera)
     apart_mm = np.linalg.norm(places[:, None] - places[pieces], axis=2)
     wanted = np.zeros(len(pieces), bool)
     for chain in connected_sets(apart_mm[pieces] < _LINK_MM):

@@ -17,11 +17,13 @@ from vision.table import SeenStone
 _MARKS = {Stone.WHITE: Mark.WHITE_STONE, Stone.BLACK: Mark.BLACK_STONE}
 _STONES = {mark: stone for stone, mark in _MARKS.items()}
 #: The finder's heat at which a stone is as likely as not. The odds rise by e with each `_HEAT_SPREAD` more.
-STONE_HEAT, _HEAT_SPREAD = 0.38, 0.05
+STONE_HEAT = 0.38
+_HEAT_SPREAD = 0.05
 _HEIGHT_MM = 4.0
 _SAME_THING_MM = 9.0
 # Where the finder is this sure of a piece, something round of a stone's colour is at most a doubtful stone.
-_PIECE_HEAT, _DOUBTFUL = 0.6, 0.3
+_PIECE_HEAT = 0.6
+_DOUBTFUL = 0.3
 
 
 def with_stones(spots: Sequence[Spot], rgb: Bitmap, camera: Camera, colours: StoneColours | None) -> list[Spot]:

@@ -21,7 +21,8 @@ _MARGIN_CELLS = 4
 
 def window(small: Bitmap, zoom: float, unwanted: Unwanted | None) -> tuple[slice, slice] | None:
     """The rows and columns to scan of a picture that has been scaled by `zoom` for the finder, or None for none."""
-    steps, cell = cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)), FINDER_MULTIPLE
+    cell = FINDER_MULTIPLE
+    steps = cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
     is_detail = cv2.compare(steps, cv2.convertScaleAbs(small, alpha=_FAINTEST_STEP), cv2.CMP_GT)
     cells = np.argwhere(cv2.dilate(is_detail, np.ones((cell, cell), np.uint8), anchor=(0, 0))[::cell, ::cell].any(2))
     if unwanted and len(cells):
