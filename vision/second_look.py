@@ -11,7 +11,6 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
-import scipy
 
 from calibration.camera import Camera
 from koan.errors import InputError
@@ -19,6 +18,7 @@ from koan.geometry import derive
 from koan.reading import Alternative, Reading
 from koan.solid import Pose, Solid
 from koan.words import Colour
+from vision.matching import cheapest_pairs
 from vision.networks import encoding as enc
 from vision.networks.axis import Axis, Posture, axes_of
 from vision.networks.encoding import Mark
@@ -63,9 +63,9 @@ class SecondView:
         alike = np.exp([[decode.log_chance(s, thing, self.colours) for s in self.predictions] for thing in things])
         unmatched = np.log(1 - there + _STRAY)
         gains = np.maximum(np.log((alike + _MISREAD) * there) - unmatched - math.log(_MISSED), 0)
-        rows, columns = scipy.optimize.linear_sum_assignment(gains, maximize=True)
-        total = gains[rows, columns].sum() + unmatched.sum() + len(things) * math.log(_MISSED)
-        return self.chance * math.exp(total), list(zip(rows.tolist(), columns.tolist(), strict=True))
+        pairs = cheapest_pairs(-gains)
+        total = sum(gains[pair] for pair in pairs) + unmatched.sum() + len(things) * math.log(_MISSED)
+        return self.chance * math.exp(total), pairs
 
     def ideas(self, prediction: int) -> list[Description]:
         """What this view alone takes an axis for, likeliest first."""

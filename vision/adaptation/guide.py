@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import scipy
 
 from calibration.camera import Camera
 from koan.errors import InputError
 from koan.geometry import derive
 from koan.words import Colour, Size
 from vision.adaptation.examples import Example
+from vision.matching import cheapest_pairs
 from vision.networks.axis import Posture, axes_of
 from vision.pictures import Picture
 from vision.pipeline import decode
@@ -92,7 +92,7 @@ def examples_of(
         )
     costs = [[-decode.log_chance(each.prediction, thing, colours) for thing in step.things] for each in seen]
     examples = []
-    for row, column in zip(*scipy.optimize.linear_sum_assignment(np.array(costs)), strict=True):
+    for row, column in cheapest_pairs(np.array(costs)):
         thing, candidate = step.things[column], seen[row]
         fitted = fit(candidate.prediction, thing.shape)
         if fitted.match >= _LEAST_MATCH and _stands_alone(candidate, seen):

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-import scipy
 
 from calibration.camera import Camera
 from koan.solid import Floats, Solid
 from koan.words import Size
+from vision.matching import distances
 from vision.networks.axis import Axis, Posture
 from vision.pipeline.grouping.gaps import footprint
 
@@ -29,9 +29,7 @@ def is_covered(axes: Sequence[Axis], camera: Camera, obstacles_px: Floats) -> bo
     if not len(obstacles_px):
         return False
     corners = camera.project(np.vstack([solid.vertices for axis in axes for solid in axis.solids]))
-    return bool(
-        scipy.spatial.distance.cdist(corners, obstacles_px).min() < _REACH_MM * camera.px_per_mm(axes[0].middle)
-    )
+    return bool(distances(corners, obstacles_px).min() < _REACH_MM * camera.px_per_mm(axes[0].middle))
 
 
 def could_hold_a_piece(axis: Axis, eye_mm: Floats) -> bool:
@@ -48,7 +46,7 @@ def could_hide_a_stone(own: Sequence[Axis], pieces: Sequence[Solid], camera: Cam
     middle = np.mean([axis.middle for axis in own], axis=0)
     places = _GRID_MM + middle[:2]
     outline = np.vstack([footprint(axis.solids) for axis in own])
-    gaps = scipy.spatial.distance.cdist(places, outline).min(1)
+    gaps = distances(places, outline).min(1)
     places = places[(gaps > _STONE_GAPS_MM[0]) & (gaps < _STONE_GAPS_MM[1])]
     pixels = camera.project(np.column_stack([places, np.full(len(places), _STONE_HEIGHT_MM)]))
     depth_px = _BEHIND_MM * camera.px_per_mm(middle)

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-import scipy
 
 from calibration.camera import Bools
 from koan.solid import EDGES, Floats, Solid
+from vision.matching import distances
 
 _ALONG_EDGE = np.linspace(0, 1, 9)[:, None, None]
 # Past this distance between two outlines' middles, the balls around them give the gap well enough.
@@ -15,8 +15,12 @@ _NEAR_MM = 130.0
 
 def connected_sets(linked: Bools) -> list[list[int]]:
     """The connected sets of a graph given as a square matrix."""
-    count, labels = scipy.sparse.csgraph.connected_components(linked, directed=False)
-    return [np.flatnonzero(labels == label).tolist() for label in range(count)]
+    labels = np.arange(len(linked))
+    for index, links in enumerate(linked):
+        joined = np.zeros(len(linked), bool)
+        joined[labels[links]] = joined[labels[index]] = True
+        labels[joined[labels]] = joined.argmax()
+    return [np.flatnonzero(labels == label).tolist() for label in sorted(set(labels.tolist()))]
 
 
 def footprint(solids: Sequence[Solid]) -> Floats:
@@ -33,10 +37,10 @@ def gaps_mm(these: Sequence[Floats], those: Sequence[Floats]) -> Floats:
         return np.zeros((len(these), len(those)))
     middles, radii = _balls(these)
     other_middles, other_radii = (middles, radii) if these is those else _balls(those)
-    apart = scipy.spatial.distance.cdist(middles, other_middles)
+    apart = distances(middles, other_middles)
     gaps = apart - radii[:, None] - other_radii
     for i, j in np.argwhere(apart < _NEAR_MM).tolist():
-        gaps[i, j] = gaps[j, i] if these is those and j < i else scipy.spatial.distance.cdist(these[i], those[j]).min()
+        gaps[i, j] = gaps[j, i] if these is those and j < i else distances(these[i], those[j]).min()
     return np.asarray(gaps)
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-import scipy
 
 from calibration.camera import Bools
 from koan.geometry import TOUCH_MM
 from koan.solid import Floats
+from vision.matching import distances
 from vision.networks.axis import Axis, axes_of
 from vision.table import Followed, SeenStone
 
@@ -33,8 +33,8 @@ class History:
         doubted = [solid.centre[:2] for each in followed for solid in each.may_part]
         for number, each in enumerate(followed):
             own = axes_of(each.koan)
-            distances = scipy.spatial.distance.cdist([axis.middle[:2] for axis in own], places)
-            found = {int(row.argmin()) for row in distances if row.min() < _SAME_PLACE_MM}
+            apart = distances([axis.middle[:2] for axis in own], places)
+            found = {int(row.argmin()) for row in apart if row.min() < _SAME_PLACE_MM}
             for index in found:
                 homes[index] = number
             if is_remembered := each.is_untouched and not found:
@@ -45,7 +45,7 @@ class History:
                 self.stones.append(each.stone)
         self._homes = np.array(homes)
         middles = [axis.middle[:2] for axis in self.axes]
-        self._may_part = (scipy.spatial.distance.cdist(middles, np.reshape(doubted, (-1, 2))) < _SAME_PLACE_MM).any(1)
+        self._may_part = (distances(middles, np.reshape(doubted, (-1, 2))) < _SAME_PLACE_MM).any(1)
 
     def _each_axis(self, of_koans: Sequence[bool]) -> Bools:
         return np.take([*of_koans, False], self._homes)

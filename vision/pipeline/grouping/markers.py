@@ -8,6 +8,7 @@ import scipy
 
 from koan.solid import Floats
 from koan.words import Stone
+from vision.matching import cheapest_pairs
 from vision.table import SeenStone
 
 # How many times likelier a stone is to lie close by a koan as its marker than by chance, on a table where half are
@@ -37,10 +38,8 @@ def marking_gains(distances_mm: Floats, stones: Sequence[SeenStone]) -> Floats:
 
 def _assigned(gains: Floats) -> tuple[float, dict[int, int]]:
     """The best way to give koans a stone each, or none: its total gain, and the stone of each marked koan."""
-    worth = np.maximum(gains, 0)
-    koans, stones = scipy.optimize.linear_sum_assignment(worth, maximize=True)
-    taken = worth[koans, stones] > 0
-    return float(worth[koans, stones].sum()), dict(zip(koans[taken].tolist(), stones[taken].tolist(), strict=True))
+    owners = {koan: stone for koan, stone in cheapest_pairs(-np.maximum(gains, 0)) if gains[koan, stone] > 0}
+    return float(sum(gains[pair] for pair in owners.items())), owners
 
 
 def log_chance(gains: Floats) -> float:

@@ -62,20 +62,27 @@ class Partition:
     links: list[tuple[int, int, float, list[int]]]
 
 
+def _shortest_tree(lengths: Floats) -> tuple[list[int], list[int]]:
+    """The order in which Prim's algorithm reaches the nodes from the first, and the parent of each later one."""
+    order, parents, left = [0], [], np.minimum(lengths, lengths.T)
+    while len(order) < len(lengths):
+        left[:, order[-1]] = np.inf
+        row, node = divmod(int(left[order].argmin()), len(lengths))
+        parents.append(order[row])
+        order.append(node)
+    return order, parents
+
+
 class _LinkTree:
     """The shortest links between axes. Link `i` joins the axis `order[i + 1]` to its parent, earlier in `order`."""
 
     def __init__(self, gaps_mm: Floats, ties: Floats, gains: Floats) -> None:
         # Axes that are known to belong together are linked first, and those known not to last.
-        lengths = (gaps_mm + 1) * np.exp(-0.3 * ties)
-        order, parents = scipy.sparse.csgraph.breadth_first_order(
-            scipy.sparse.csgraph.minimum_spanning_tree(lengths), 0, directed=False
-        )
-        self.order: list[int] = order.tolist()
-        self.parents: list[int] = parents[order[1:]].tolist()
-        self.gaps_mm, self._gains = gaps_mm[order[1:], self.parents], gains
+        self.order, self.parents = _shortest_tree((gaps_mm + 1) * np.exp(-0.3 * ties))
+        links = self.order[1:], self.parents
+        self.gaps_mm, self._gains = gaps_mm[links], gains
         priors, within, between = _habit_fits(self.gaps_mm)
-        self._uncut, self._cutting = priors + within.sum(1), between - within - ties[order[1:], self.parents]
+        self._uncut, self._cutting = priors + within.sum(1), between - within - ties[links]
         #: The links of which some habit leaves any doubt.
         self.open: list[int] = np.flatnonzero(
             (self._cutting.max(0) > -_NEGLIGIBLE_LOG_ODDS - 4) & (self._cutting.min(0) < _NEGLIGIBLE_LOG_ODDS + 4)
