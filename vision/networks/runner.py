@@ -31,6 +31,7 @@ class Network:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.enable_cpu_mem_arena = False  # The arena would keep the largest picture's memory for good.
+        options.enable_mem_pattern = False  # It would keep a plan for every size of picture.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
             self.digest = hashlib.sha256(path.read_bytes()).hexdigest()[:16]

@@ -3,6 +3,7 @@
 import os
 import queue
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from typing import TypeVar
@@ -19,7 +20,7 @@ def in_background(jobs: Iterable[Callable[[], _Result]]) -> Iterator[_Result]:
     The threads end with the jobs. `ThreadPoolExecutor` would refuse them once a program's main thread had ended.
     """
     waiting: queue.SimpleQueue[tuple[Callable[[], _Result], Future[_Result]] | None] = queue.SimpleQueue()
-    results: list[Future[_Result]] = []
+    results: deque[Future[_Result]] = deque()
 
     def work() -> None:
         for job, result in iter(waiting.get, None):
@@ -37,4 +38,5 @@ def in_background(jobs: Iterable[Callable[[], _Result]]) -> Iterator[_Result]:
     finally:
         for _ in range(THREADS):
             waiting.put(None)
-    return map(Future.result, results)
+    # A result that has been given is kept no longer.
+    return (results.popleft().result() for _ in range(len(results)))

@@ -25,11 +25,11 @@ def table():
 
 class Counted:
     def __init__(self, network):
-        self.network, self.pixels, self.images = network, 0, 0
+        self.network, self.pixels, self.sizes = network, 0, []
 
     def run(self, rgb, **others):
         self.pixels += rgb[..., 0].size
-        self.images += len(rgb)
+        self.sizes.append(len(rgb))
         return self.network.run(rgb, **others)
 
 
@@ -72,3 +72,17 @@ def test_a_crop_and_its_mirror_image_count_alike(table):
     facts, _, _, cover, _ = reader.network.run(np.array([both.rgb, both.rgb[:, ::-1]]), view=view)
     assert both.facts[:5] == pytest.approx(facts.mean(0)[:5], abs=1e-3)
     assert both.cover == pytest.approx(1 / (1 + np.exp(-(cover[0] + cover[1, ..., ::-1]) / 2)), abs=1e-3)
+
+
+@pytest.mark.parametrize("threads", [1, 2, 3])
+@pytest.mark.parametrize("count", [0, 1, 7])
+def test_a_prediction_is_the_same_in_any_batch(table, monkeypatch, threads, count):
+    reader, rgb, camera, spots = table
+    monkeypatch.setattr("vision.pipeline.classify.THREADS", threads)
+    together = classify(network := Counted(reader.network), rgb, camera, spots[:count])
+    assert [id(each.spot) for each in together] == [id(spot) for spot in spots[:count]]
+    assert sum(network.sizes) == 2 * count
+    for each in together[-1:]:
+        [alone] = classify(reader.network, rgb, camera, [each.spot])
+        assert np.array_equal(each.rgb, alone.rgb)
+        assert each.facts == pytest.approx(alone.facts, abs=1e-3)
