@@ -9,6 +9,7 @@ from vision.sources.frames import SMALL_WIDTH_PX, CameraError, Frame, shrunk
 
 MOTION_JPEG = cv2.VideoWriter.fourcc(*"MJPG")
 _FILLER = 128
+_STRIP_ROWS = 64
 _REDUCTIONS = {4: cv2.IMREAD_REDUCED_COLOR_4, 2: cv2.IMREAD_REDUCED_COLOR_2, 1: cv2.IMREAD_COLOR}
 
 
@@ -23,8 +24,7 @@ def grabbed_frame(capture: cv2.VideoCapture, time_s: float) -> Frame | None:
         return None
     data = np.asarray(retrieved, np.uint8)
     if data.ndim == 3:
-        size_px = data.shape[1], data.shape[0]
-        return Frame(time_s, _rgb(shrunk(data, size_px)), size_px, lambda: Picture(_rgb(data)))
+        return Frame.of(time_s, Picture(_rgb(data)))
     size_px = size_of(capture)
     jpeg = data.ravel().copy()
     reduction = next(each for each in _REDUCTIONS if size_px[0] >= each * SMALL_WIDTH_PX or each == 1)
@@ -47,4 +47,8 @@ def is_cut_short(frame: Frame) -> bool:
 
 
 def _rgb(bgr: Bitmap) -> Bitmap:
-    return np.asarray(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), np.uint8)
+    """The same array, changed to RGB. Given all of it at once, OpenCV would copy it."""
+    for top in range(0, len(bgr), _STRIP_ROWS):
+        strip = bgr[top : top + _STRIP_ROWS]
+        cv2.cvtColor(strip, cv2.COLOR_BGR2RGB, strip)
+    return bgr
