@@ -63,11 +63,10 @@ def unpack_debian(architecture, packages, apt, root):
         subprocess.run(["dpkg-deb", "--extract", package, root], check=True)
 
 
-def unpack_wheels(root, target):
+def unpack_wheels(wanted, root, target):
     """Unpacks the project's libraries as the Pi's installer chooses them: to suit Debian's NumPy, which is kept."""
     python = (root / "usr/bin/python3").readlink().name.removeprefix("python")
     [metadata] = (root / "usr/lib/python3/dist-packages").glob("numpy-*-info")
-    wanted = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["dependencies"]
     platforms = ["manylinux2014", *(f"manylinux_2_{glibc}" for glibc in range(17, 37))]
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--upgrade", "--only-binary=:all:", f"--target={target}"]
     pip += ["--no-warn-conflicts", f"--python-version={python}", *(f"--platform={each}_aarch64" for each in platforms)]
@@ -83,9 +82,12 @@ def emulated_python(folder):
         own = subprocess.check_output(["dpkg", "--print-architecture"], text=True).strip()
         unpack_debian(own, ["qemu-user-static"], folder / "apt-qemu", qemu)
         unpack_debian("arm64", ["python3", "python3-numpy", "libstdc++6"], folder / "apt-arm64", root)
-        unpack_wheels(root, wheels)
         cpuinfo.parent.mkdir(exist_ok=True)
         cpuinfo.write_text("".join(map(CPUINFO.format, range(os.cpu_count()))))
+    wanted = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["dependencies"]
+    if not (unpacked := wheels / "wanted.json").exists() or json.loads(unpacked.read_text()) != wanted:
+        unpack_wheels(wanted, root, wheels)
+        unpacked.write_text(json.dumps(wanted))
     libraries = [root / each / "aarch64-linux-gnu" for each in ("lib", "usr/lib")]
     libraries += [libraries[1] / "blas", libraries[1] / "lapack"]
     return [

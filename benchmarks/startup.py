@@ -1,7 +1,7 @@
 """How soon the server answers its first page: `python benchmarks/startup.py [CHECKOUT...]`. It needs Linux.
 
 Each other CHECKOUT, such as the last release's, is started in turn with this one. Each fills its own data folder,
-through its API, with 300 tables of 30 koans. The figures are medians of five starts.
+through its API, with 300 tables of 30 koans. The figures are medians of three starts.
 """
 
 import json
@@ -13,17 +13,18 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-from urllib.error import URLError
 from urllib.request import Request, urlopen
 
 HERE = Path(__file__).parents[1]
 FILM = HERE / "tests/acceptance/data"
 CAMERA = ["--camera", str(FILM / "round.mp4"), "--calibration", str(FILM / "round.camera.json")]
-TABLES, KOANS, STARTS = 300, 30, 5
+TABLES = 300
+KOANS = 30
+STARTS = 3
 #: Copies a table by means that every release has.
 COPYING = """
 import sys
@@ -47,20 +48,26 @@ def python(checkout: Path, code: str, *arguments: object) -> subprocess.Popen[by
     return subprocess.Popen(command, cwd=checkout, env=environment, stdout=subprocess.DEVNULL)
 
 
+def is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return not probe.connect_ex(("127.0.0.1", port))
+
+
 @contextmanager
 def serving(checkout: Path, data: Path, options: list[str]) -> Iterator[tuple[str, float, float]]:
     """Gives the server's address, and the time and processor time that it took to send its first page."""
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
-    site, began_s, page = f"http://127.0.0.1:{port}", time.monotonic(), b""
+    site = f"http://127.0.0.1:{port}"
+    began_s = time.monotonic()
     zendo = "from companion.cli import main; main()"
     with python(checkout, zendo, "serve", "--port", port, "--data", data, *options) as server:
         try:
-            while not page:
+            while not is_listening(port):
                 assert server.poll() is None
                 time.sleep(0.01)
-                with suppress(URLError), urlopen(site) as response:
-                    page = response.read()
+            with urlopen(site) as response:
+                response.read()
             ticks = Path(f"/proc/{server.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
             yield site, time.monotonic() - began_s, sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
         finally:

@@ -21,6 +21,7 @@ from companion.store.records import Store
 from companion.system.memory import share_one_heap
 from companion.web.app import create_app
 from companion.web.http.access import new_token
+from companion.web.routes.play.pages import warm_up
 from companion.web.server import Server, listen
 from vision.pictures import Picture
 from vision.reader import Reader
@@ -63,6 +64,7 @@ def serving(source: str | Source) -> Iterator[tuple[Flask, Master]]:
         app.services.start_camera(open_source(source) if isinstance(source, str) else source, setups)
         (thread := threading.Thread(target=server.run)).start()
         try:
+            warm_up(app)
             master.open()
             yield app, master
         finally:
