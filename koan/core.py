@@ -1,7 +1,7 @@
 """A koan as the game sees it: pieces and the facts about them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -19,6 +19,10 @@ class Relation(StrEnum):
     INSIDE = "inside"
     POINTS_AT = "points_at"
     TOUCHES = "touches"
+
+
+#: The relations by which one piece is built on another.
+BUILT_ON = (Relation.STACKED_ON, Relation.RESTS_ON, Relation.INSIDE)
 
 
 class SpaceWord(StrEnum):
@@ -91,6 +95,16 @@ class Piece:
         others: frozenset[int] = getattr(self, relation)
         return others
 
+    def renumbered(self, new: Mapping[int, int]) -> "Piece":
+        """This piece, with the others under their `new` indices. Its relations with any that have none are dropped."""
+        seat = None if self.stacked_on is None else new.get(self.stacked_on)
+        rests_on, inside, points_at, touches = (
+            frozenset([new[i] for i in others if i in new])
+            for others in (self.rests_on, self.inside, self.points_at, self.touches)
+        )
+        own = self.colour, self.size, self.orientation, self.grounded
+        return Piece(*own, seat, rests_on, inside, points_at, touches, self.pose, self.pose_unsure)
+
     @property
     def solid(self) -> Solid | None:
         return None if self.pose is None else Solid(self.colour, self.size, self.pose)
@@ -127,3 +141,32 @@ class Koan:
         """The pieces in space, or None unless every one has a pose."""
         solids = tuple(solid for piece in self.pieces if (solid := piece.solid))
         return solids if len(solids) == len(self.pieces) else None
+
+    def only(self, indices: Iterable[int]) -> "Koan":
+        """The koan of some of these pieces, with their poses and the facts among them."""
+        new = {old: new for new, old in enumerate(indices)}
+        return Koan(tuple(self.pieces[index].renumbered(new) for index in new))
+
+    def groups(self, relations: Iterable[Relation] = BUILT_ON) -> list[list[int]]:
+        """The pieces, in the groups that some relations link: by default, those that cannot be taken apart."""
+        pairs = ((i, j) for relation in relations for i, piece in enumerate(self) for j in piece.related(relation))
+        return connected_groups(len(self), pairs)
+
+
+def side_by_side(koans: Iterable[Koan]) -> Koan:
+    """One koan of several, in order, with no fact between any two of them."""
+    pieces: list[Piece] = []
+    for koan in koans:
+        new = {index: index + len(pieces) for index in range(len(koan))}
+        pieces += [piece.renumbered(new) for piece in koan]
+    return Koan(tuple(pieces))
+
+
+def connected_groups(count: int, pairs: Iterable[tuple[int, int]]) -> list[list[int]]:
+    """The numbers below `count`, in the groups that pairs link directly or through others. All are in order."""
+    groups = [[index] for index in range(count)]
+    for a, b in pairs:
+        if groups[a] is not groups[b]:
+            merged = sorted(groups[a] + groups[b])
+            groups = [merged if index in merged else group for index, group in enumerate(groups)]
+    return [group for index, group in enumerate(groups) if group[0] == index]

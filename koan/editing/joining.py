@@ -6,12 +6,12 @@ from itertools import product
 
 import numpy as np
 
-from koan.core import Koan, Piece, Relation
+from koan.core import BUILT_ON, Koan, Piece, side_by_side
 from koan.editing.moving import collide
 from koan.editing.rebuilding import check_count, check_pieces
 from koan.errors import ImpossibleKoanError, InputError
 from koan.geometry import derive, ray_depth_mm
-from koan.geometry.claims import Claim, Related, overruled, pieces_in, renumbered, with_claims
+from koan.geometry.claims import Claim, overruled, renumbered, with_claims
 from koan.posing.builders import beside
 from koan.posing.clusters import foot_of
 from koan.posing.layout import unsure_pieces, with_unsure
@@ -33,12 +33,9 @@ def merge(first: Koan, second: Koan) -> Koan:
     if not (first.solids and second.solids) or collide(here, there, 3.0):
         there = _out_of_the_way(there, here)
         unsure.update(range(len(first), len(first) + len(second)))
-    stated = [*overruled(posed(first)), *(_shifted(claim, len(first)) for claim in overruled(posed(second)))]
+    new = {index: len(first) + index for index in range(len(second))}
+    stated = [*overruled(posed(first)), *(renumbered(claim, new) for claim in overruled(posed(second)))]
     return with_claims(with_unsure(derive(here + there), unsure), stated)
-
-
-def _shifted(claim: Claim, by: int) -> Claim:
-    return renumbered(claim, {index: index + by for index in pieces_in(claim)})
 
 
 def _out_of_the_way(group: list[Solid], others: list[Solid]) -> list[Solid]:
@@ -60,18 +57,13 @@ def split(koan: Koan, pieces: Set[int]) -> tuple[Koan, Koan]:
     """The koan without `pieces`, and a koan of them. Both keep their poses, their order and their own facts."""
     _require_partable(koan, pieces)
     whole = posed(koan)
-    return _subset(whole, [i for i in range(len(koan)) if i not in pieces]), _subset(whole, sorted(pieces))
+    return whole.only(i for i in range(len(koan)) if i not in pieces), whole.only(sorted(pieces))
 
 
 def join_in_place(first: Koan, second: Koan, between: Iterable[Claim]) -> Koan:
     """One koan of both as they lie, with the pieces of `second` last. Only the claims `between` them are added."""
     check_count(len(first) + len(second))
-    offset = len(first)
-    own = [
-        *_relations(first, {i: i for i in range(offset)}),
-        *_relations(second, {i: i + offset for i in range(len(second))}),
-    ]
-    return with_claims(_without_relations([*first, *second]), [*own, *between])
+    return with_claims(side_by_side([first, second]), between)
 
 
 def split_reading(reading: Reading, keys: Set[int]) -> tuple[Reading, Reading]:
@@ -96,52 +88,21 @@ def split_reading(reading: Reading, keys: Set[int]) -> tuple[Reading, Reading]:
         for side, part in enumerate(parts):
             if indices := [index for index, own in enumerate(sides) if own == side]:
                 part.append(
-                    Alternative(_subset(each.koan, indices), each.probability, tuple(each.keys[i] for i in indices))
+                    Alternative(each.koan.only(indices), each.probability, tuple(each.keys[i] for i in indices))
                 )
     return Reading.of(parts[0], reading.flaws), Reading.of(parts[1], reading.flaws)
 
 
 def inseparable_groups(koan: Koan) -> list[list[int]]:
     """The indices of the pieces, in the smallest groups that the koan can be split into."""
-    groups = [{index} for index in range(len(koan))]
-    for index, piece in enumerate(koan):
-        tied = {index} | _supports_of(piece)
-        groups = [*(each for each in groups if not each & tied), tied.union(*(each for each in groups if each & tied))]
-    return sorted(map(sorted, groups))
-
-
-def _supports_of(piece: Piece) -> frozenset[int]:
-    return piece.related(Relation.STACKED_ON) | piece.rests_on | piece.inside
+    return koan.groups()
 
 
 def _require_partable(koan: Koan, pieces: Set[int]) -> None:
-    for piece in pieces:
-        check_pieces(koan, piece)
+    check_pieces(koan, *pieces)
     if not 0 < len(pieces) < len(koan):
         raise InputError("Choose some of the pieces for the second koan, and leave some in the first.")
     for i, each in enumerate(koan):
-        for j in sorted(_supports_of(each)):
+        for j in sorted(set[int]().union(*map(each.related, BUILT_ON))):
             if (i in pieces) != (j in pieces):
                 raise ImpossibleKoanError(f"Pieces {i + 1} and {j + 1} are built together; keep them in one koan.")
-
-
-def _subset(koan: Koan, indices: list[int]) -> Koan:
-    new = {old: new for new, old in enumerate(indices)}
-    return with_claims(_without_relations(koan.pieces[i] for i in indices), _relations(koan, new))
-
-
-def _without_relations(pieces: Iterable[Piece]) -> Koan:
-    return Koan(
-        tuple(
-            Piece(p.colour, p.size, p.orientation, p.grounded, pose=p.pose, pose_unsure=p.pose_unsure) for p in pieces
-        )
-    )
-
-
-def _relations(koan: Koan, new: dict[int, int]) -> list[Claim]:
-    """The relations among some pieces, under their `new` indices."""
-    return [
-        Related(new[i], relation, new[j], True, one_way=True)
-        for i, relation in product(new, Relation)
-        for j in koan.pieces[i].related(relation) & new.keys()
-    ]

@@ -42,6 +42,10 @@ class DraftColumn:
     hooked: int | None = None
     leans_on: int | None = None
 
+    @property
+    def frozen(self) -> Column:
+        return Column(tuple(self.members), self.flat, self.hooked)
+
 
 class Rebuild:
     """An edit under way: change its fields, then call `finish`. Until then, pieces keep their indices."""
@@ -104,14 +108,7 @@ class Rebuild:
     def structure(self) -> Blueprint:
         """The blueprint so far, without touches and rays. Removed pieces close up its numbering."""
         new = self._numbering()
-        columns = tuple(
-            Column(
-                tuple(new[i] for i in column.members),
-                column.flat,
-                None if column.hooked is None else new[column.hooked],
-            )
-            for column in self.columns
-        )
+        columns = tuple(column.frozen.renumbered(new) for column in self.columns)
         leans = {new[i]: tuple(new[j] for j in supports) for i, supports in self.leans.items()}
         off_table = {new[i]: orientation for i, orientation in self.off_table.items()}
         return Blueprint(tuple(self.kinds.values()), columns, leans, off_table=off_table)
@@ -204,7 +201,7 @@ class Rebuild:
         before, draft = self._before, self.column_of(index)
         return (
             self.kinds[index][1] is before.kinds[index][1]
-            and (not draft or Column(tuple(draft.members), draft.flat, draft.hooked) in before.columns)
+            and (not draft or draft.frozen in before.columns)
             and (index in self._tilts_deg) == bool(draft and draft.leans_on is not None)
             and self.leans.get(index) == before.leans.get(index)
             and self.off_table.get(index) is before.off_table.get(index)

@@ -1,9 +1,11 @@
 """A graph koan: shapes, and the arrows between them. Where they are drawn is no part of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Self, TypeAlias
 
+from koan.core import connected_groups
 from koan.errors import ImpossibleKoanError, InputError
 
 #: As much as can be made out on a phone, and little enough that a rule can look at every path and cycle.
@@ -55,16 +57,14 @@ class Graph:
     def __len__(self) -> int:
         return len(self.nodes)
 
-    def without(self, node: int) -> Self:
-        """The graph less one node and its arrows."""
-        arrows = ((a - (a > node), b - (b > node)) for a, b in self.arrows if node not in (a, b))
-        return type(self)(self.nodes[:node] + self.nodes[node + 1 :], tuple(arrows))
+    def only(self, nodes: Sequence[int]) -> Self:
+        """The graph of some of these nodes, and of the arrows among them."""
+        arrows = ((nodes.index(a), nodes.index(b)) for a, b in self.arrows if a in nodes and b in nodes)
+        return type(self)(tuple(self.nodes[node] for node in nodes), tuple(arrows))
+
+    def without(self, *nodes: int) -> Self:
+        return self.only([node for node in range(len(self)) if node not in nodes])
 
     def components(self) -> list[list[int]]:
         """The nodes of each connected part, whichever way its arrows run."""
-        parts = [[node] for node in range(len(self))]
-        for a, b in self.arrows:
-            if parts[a] is not parts[b]:
-                merged = sorted(parts[a] + parts[b])
-                parts = [merged if node in merged else part for node, part in enumerate(parts)]
-        return [part for node, part in enumerate(parts) if part[0] == node]
+        return connected_groups(len(self), self.arrows)

@@ -26,7 +26,7 @@ def lay_out(graph: Graph) -> Floats:
     parts = sorted(graph.components(), key=len, reverse=True)
     shapes, margins = [], []
     for part in parts:
-        arrows = [(part.index(a), part.index(b)) for a, b in graph.arrows if a in part]
+        arrows = list(graph.only(part).arrows)
         shapes.append(_turned(_lay_out_part(len(part), arrows), arrows))
         margins.append(_LOOP_MARGIN if any(a == b for a, b in arrows) else _MARGIN)
     sizes = [np.ptp(shape, axis=0) + 2 * margin for shape, margin in zip(shapes, margins, strict=True)]

@@ -24,6 +24,16 @@ class Column:
     flat: bool = False
     hooked: int | None = None
 
+    @property
+    def pieces(self) -> tuple[int, ...]:
+        """Its members, and then any piece that is hooked on it."""
+        return self.members if self.hooked is None else (*self.members, self.hooked)
+
+    def renumbered(self, new: Mapping[int, int]) -> "Column":
+        """The column with its pieces under their `new` indices, and without those that have none."""
+        hooked = None if self.hooked is None else new.get(self.hooked)
+        return Column(tuple(new[i] for i in self.members if i in new), self.flat, hooked)
+
 
 @dataclass(frozen=True)
 class Blueprint:
@@ -58,7 +68,7 @@ class Blueprint:
     @cached_property
     def clusters(self) -> tuple[tuple[int, ...], ...]:
         """The pieces in rigid groups: a column or a ring, with what rests on it. A bridge joins two groups."""
-        groups = [[*each.members, *([] if each.hooked is None else [each.hooked])] for each in self.columns]
+        groups = [list(column.pieces) for column in self.columns]
         groups += map(list, self.rings)
         for i in self.resting_order:
             supports = self.leans[i] if i in self.off_table else self.leans[i][:1]

@@ -1,12 +1,11 @@
 """Makes up places for a koan that has no poses, so that a sample of such koans varies in space as real ones do."""
 
 import math
-from collections import defaultdict
 from functools import cache
 from itertools import product
 from random import Random
 
-from koan.core import Koan, Relation
+from koan.core import Koan
 from koan.posing.builders import flat_tilt_rad, on_table
 from koan.solid import STACK_STEP_MM, Pose, Solid, aimed
 from koan.words import Colour, Orientation, Size
@@ -24,7 +23,7 @@ def scattered(koan: Koan) -> tuple[Solid, ...]:
     Heights are rough, and it uses no arrays, since a wording may be tried on hundreds of koans while someone waits.
     """
     random = Random(" ".join(f"{piece.colour}{piece.size}{piece.orientation}" for piece in koan))
-    groups = _groups(koan)
+    groups = koan.groups()
     side = range(math.isqrt(len(groups)) + 2)
     solids: dict[int, Solid] = {}
     last_tip = None
@@ -44,18 +43,6 @@ def scattered(koan: Koan) -> tuple[Solid, ...]:
             base = x + centre.real, y + centre.imag, z + STACK_STEP_MM * (not piece.grounded)
             solids[index] = Solid(piece.colour, piece.size, Pose(base, pose.rotation))
     return tuple(solids[index] for index in range(len(koan)))
-
-
-def _groups(koan: Koan) -> list[list[int]]:
-    """The pieces that are built together."""
-    labels = list(range(len(koan)))
-    for index, piece in enumerate(koan):
-        for other in (*piece.related(Relation.STACKED_ON), *piece.rests_on, *piece.inside):
-            labels = [labels[other] if each == labels[index] else each for each in labels]
-    groups = defaultdict(list)
-    for index, label in enumerate(labels):
-        groups[label].append(index)
-    return list(groups.values())
 
 
 @cache

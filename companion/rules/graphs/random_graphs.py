@@ -11,12 +11,6 @@ from koan.graphs import MAX_ARROWS, MAX_NODES, Graph, Shape
 _MOST_SMALL_NODES, _MOST_SMALL_ARROWS = 4, 6
 
 
-def _only(graph: Graph, nodes: list[int]) -> Graph:
-    """The part of a graph that has these nodes, which are whole components."""
-    arrows = tuple((nodes.index(a), nodes.index(b)) for a, b in graph.arrows if a in nodes)
-    return Graph(tuple(graph.nodes[node] for node in nodes), arrows)
-
-
 class RandomGraphs(RandomChanges[Graph]):
     """Makes and changes random graphs, with no regard to any rule."""
 
@@ -45,7 +39,7 @@ class RandomGraphs(RandomChanges[Graph]):
         new = len(nodes)
         rest = arrows[:place] + arrows[place + 1 :]
         if roll < 0.1:
-            return self.beside(state, _only(state, rng.choice(state.components())), rng)
+            return self.beside(state, state.only(rng.choice(state.components())), rng)
         if roll < 0.2:
             return self.beside(state, Graph((shape,)), rng)
         if roll < 0.35:
@@ -62,8 +56,7 @@ class RandomGraphs(RandomChanges[Graph]):
 
     def smaller(self, state: Graph) -> Iterator[Graph]:
         parts = state.components()
-        for part in parts if len(parts) > 1 else ():
-            yield _only(state, [node for node in range(len(state)) if node not in part])
+        yield from (state.without(*part) for part in parts if len(parts) > 1)
         yield from map(state.without, range(len(state)) if len(state) > 1 else ())
         for place in range(len(state.arrows)):
             yield Graph(state.nodes, state.arrows[:place] + state.arrows[place + 1 :])

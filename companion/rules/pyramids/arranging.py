@@ -7,7 +7,7 @@ from random import Random
 
 import numpy as np
 
-from koan.core import Koan, Piece
+from koan.core import Koan, Piece, Relation
 from koan.geometry import derive, heading_rad
 from koan.posing.builders import beside, flat, upright
 from koan.solid import Floats, Solid
@@ -18,16 +18,6 @@ _TURNS = (0, 4, 2, 1)
 #: Equal gaps tie, and unequal ones clearly do not.
 _GAPS_MM = (5.0, 5.0, 16.0, 30.0, 46.0)
 _TOUCHING_MM = 0.3
-
-
-def _groups(koan: Koan, with_ties: bool) -> list[list[int]]:
-    """The pieces that move as one: those built together, and `with_ties` also those that touch or point."""
-    groups = [{index} for index in range(len(koan))]
-    for index, piece in enumerate(koan):
-        tied = {index, *piece.rests_on, *piece.inside, *({piece.stacked_on} if piece.stacked_on is not None else ())}
-        tied |= piece.touches | piece.points_at if with_ties else set()
-        groups = [*(each for each in groups if not each & tied), tied.union(*(each for each in groups if each & tied))]
-    return sorted(map(sorted, groups))
 
 
 def _along(bearing_rad: float) -> Floats:
@@ -100,7 +90,8 @@ def _moved(group: Sequence[Solid], handle: Solid, pivot: Floats, spot: Floats, h
 def arrangements(koan: Koan, rng: Random) -> Iterator[Koan]:
     """Other ways to set out a posed koan's stacks and loose pieces, without end. Touches and rays may come and go."""
     solids = koan.solids or ()
-    choices = _groups(koan, with_ties=False), _groups(koan, with_ties=True)
+    # What moves as one: the pieces that are built together, or also those that touch or point.
+    choices = koan.groups(), koan.groups(Relation)
     while len(choices[0]) > 1:
         style, groups = _Style(rng), rng.choice(choices)
         keeps_ties = rng.random() < 0.7
@@ -115,7 +106,7 @@ def arrangements(koan: Koan, rng: Random) -> Iterator[Koan]:
 def changed_in_place(koan: Koan, colours: Sequence[Colour], rng: Random) -> tuple[str, Koan] | None:
     """A posed koan with one random change, and the change in words. Every other piece stays where it is."""
     solids = list(koan.solids or ())
-    members = rng.choice(_groups(koan, with_ties=False))
+    members = rng.choice(koan.groups())
     rest = [solid for index, solid in enumerate(solids) if index not in members]
     index = rng.choice(members)
     name = _name(koan, koan.pieces[index])

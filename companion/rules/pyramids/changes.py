@@ -58,38 +58,28 @@ def resizings(plan: Blueprint, colours: Sequence[Colour]) -> Iterator[Change]:
 
 def removals(plan: Blueprint, colours: Sequence[Colour]) -> Iterator[Change]:
     """Takes away each piece that holds nothing up."""
-    ends = [column.members[-1] if column.hooked is None else column.hooked for column in plan.columns]
+    ends = [column.pieces[-1] for column in plan.columns]
     for index in (*ends, *plan.leans) if len(plan.kinds) > 1 else ():
         if not _bears_leaner(plan, index):
             yield Change(f"take away {_name(plan, index)}", _without(_untied(plan, index), index))
 
 
 def _without(plan: Blueprint, gone: int) -> Blueprint:
-    def new(index: int) -> int:
-        return index - (index > gone)
-
-    columns = (
-        Column(
-            tuple(new(i) for i in column.members if i != gone),
-            column.flat,
-            None if column.hooked is None or column.hooked == gone else new(column.hooked),
-        )
-        for column in plan.columns
-    )
+    new = {index: index - (index > gone) for index in range(len(plan.kinds)) if index != gone}
     return Blueprint(
         plan.kinds[:gone] + plan.kinds[gone + 1 :],
-        tuple(column for column in columns if column.members),
-        {new(i): tuple(map(new, supports)) for i, supports in plan.leans.items() if i != gone},
-        tuple((new(i), new(j)) for i, j in plan.touches),
-        tuple((new(i), new(j)) for i, j in plan.rays),
-        {new(i): orientation for i, orientation in plan.off_table.items() if i != gone},
+        tuple(column.renumbered(new) for column in plan.columns if column.members != (gone,)),
+        {new[i]: tuple(new[j] for j in supports) for i, supports in plan.leans.items() if i != gone},
+        tuple((new[i], new[j]) for i, j in plan.touches),
+        tuple((new[i], new[j]) for i, j in plan.rays),
+        {new[i]: orientation for i, orientation in plan.off_table.items() if i != gone},
     )
 
 
 def moves(plan: Blueprint, colours: Sequence[Colour]) -> Iterator[Change]:
     """Lays down, stands up, lifts off or puts on another each piece that can be moved."""
     for column in plan.columns:
-        index = column.members[-1] if column.hooked is None else column.hooked
+        index = column.pieces[-1]
         if _bears_leaner(plan, index):
             continue
         name = _name(plan, index)

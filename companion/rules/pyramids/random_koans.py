@@ -10,7 +10,7 @@ from typing import TypeAlias
 from companion.rules.pyramids.changes import CHANGERS, contacts, removals
 from companion.rules.pyramids.world import KoanWorld
 from companion.rules.solver.local_search import RandomChanges
-from koan.core import Koan, Piece
+from koan.core import side_by_side
 from koan.posing.blueprint import Blueprint, Column
 from koan.stash import Stash
 from koan.words import Colour, Size
@@ -64,34 +64,14 @@ def joined(parts: Sequence[Blueprint]) -> Blueprint:
     whole = Blueprint((), ())
     for part in parts:
         start = len(whole.kinds)
-        columns = (
-            Column(tuple(i + start for i in c.members), c.flat, None if c.hooked is None else c.hooked + start)
-            for c in part.columns
-        )
         whole = Blueprint(
             whole.kinds + part.kinds,
-            (*whole.columns, *columns),
+            (*whole.columns, *(column.renumbered({i: i + start for i in column.pieces}) for column in part.columns)),
             {**whole.leans, **{i + start: tuple(j + start for j in on) for i, on in part.leans.items()}},
             (*whole.touches, *((i + start, j + start) for i, j in part.touches)),
             (*whole.rays, *((i + start, j + start) for i, j in part.rays)),
         )
     return whole
-
-
-def _facts(parts: Parts) -> Koan:
-    """Those of the parts `joined`, several times sooner, since each part remembers its own."""
-    pieces: list[Piece] = []
-    for part in parts:
-        start = len(pieces)
-        for p in part.koan:
-            rests_on, inside, points_at, touches = (
-                frozenset([i + start for i in each]) for each in (p.rests_on, p.inside, p.points_at, p.touches)
-            )
-            seat = None if p.stacked_on is None else p.stacked_on + start
-            pieces.append(
-                Piece(p.colour, p.size, p.orientation, p.grounded, seat, rests_on, inside, points_at, touches)
-            )
-    return Koan(tuple(pieces))
 
 
 def _pieces(parts: Parts) -> int:
@@ -167,4 +147,5 @@ class RandomKoans(RandomChanges[Parts]):
                     yield (*state[:place], result, *state[place + 1 :])
 
     def world(self, state: Parts) -> KoanWorld:
-        return KoanWorld(_facts(state), self._stash.colours)
+        # This is several times quicker than the facts of the parts `joined`, since each part remembers its own.
+        return KoanWorld(side_by_side(part.koan for part in state), self._stash.colours)
