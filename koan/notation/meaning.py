@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import permutations
 
-from koan.core import Relation
+from koan.core import Relation, connected_groups
 from koan.errors import ImpossibleKoanError
 from koan.notation.syntax import Link, Statements, Verb
 from koan.posing.blueprint import Blueprint, Column, Pair, chains, held_up_by
@@ -24,7 +24,8 @@ def _impossible(column: int, problem: str, remedy: str) -> ImpossibleKoanError:
 
 def blueprint_from(statements: Statements) -> Blueprint:
     """The blueprint of everything before "but". Raises `ImpossibleKoanError`, with the place and a remedy."""
-    held, supports, cover_of = _supports(links := _spelt_out(statements.links))
+    links = _spelt_out(statements.links, len(statements.kinds))
+    held, supports, cover_of = _supports(links)
     weird = {piece for piece, link in held.items() if link.verb not in _IN_LINE}
     for lower, upper in cover_of.items():
         if lower in weird:
@@ -70,18 +71,14 @@ def bridge_rays(blueprint: Blueprint, piece: int, supports: tuple[int, ...]) -> 
     return [(blueprint.in_line[i][-1], piece) for i in upright]
 
 
-def _spelt_out(links: list[Link]) -> list[Link]:
+def _spelt_out(links: list[Link], count: int) -> list[Link]:
     """The links, with each group that "leans with" one another written as every piece leaning on every other."""
-    groups: dict[int, set[int]] = {}
-    columns: dict[int, int] = {}
-    for link in links:
-        if link.verb is Verb.LEANS_WITH:
-            group = groups.get(link.piece, {link.piece}) | groups.get(link.other, {link.other})
-            groups |= dict.fromkeys(group, group)
-            columns |= dict.fromkeys(group, link.column)
-    rings = sorted({tuple(sorted(group)) for group in groups.values()})
-    mutual = [Link(i, Verb.LEANS_ON, j, columns[i]) for ring in rings for i, j in permutations(ring, 2)]
-    return [link for link in links if link.verb is not Verb.LEANS_WITH] + mutual
+    together = [link for link in links if link.verb is Verb.LEANS_WITH]
+    spelt = [link for link in links if link.verb is not Verb.LEANS_WITH]
+    for ring in connected_groups(count, ((link.piece, link.other) for link in together)):
+        columns = [link.column for link in together if link.piece in ring]
+        spelt += [Link(i, Verb.LEANS_ON, j, columns[-1]) for i, j in permutations(ring, 2)]
+    return spelt
 
 
 def _supports(links: list[Link]) -> tuple[dict[int, Link], dict[int, tuple[int, ...]], dict[int, int]]:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum
 from functools import cache
 from typing import NamedTuple
 
@@ -28,38 +28,24 @@ class NotationError(InputError):
 
 
 class Verb(Enum):
-    OVER = auto()
-    UNDER = auto()
-    ON = auto()
-    IN = auto()
-    HOOKED_ON = auto()
-    CARRIES = auto()
-    LEANS_ON = auto()
-    LEANS_WITH = auto()
-    COCKED_ON = auto()
-    CAPS = auto()
-    RESTS_ON = auto()
-    BRIDGES = auto()
-    TOUCHES = auto()
-    POINTS_AT = auto()
+    """Each value is a pattern for the verb's spellings. The first that matches counts."""
+
+    OVER = r"over\b"
+    UNDER = r"\/|under\b"
+    ON = r"(stacked\s+)?on\b"
+    IN = r"in(side)?\b"
+    HOOKED_ON = r"hook(ed|s)(\s+on)?\b"
+    CARRIES = r"\^"
+    LEANS_WITH = r"lean(ing|s)\s+with\b"
+    COCKED_ON = r"cocked(\s+(on|against))?\b"
+    CAPS = r"cap(ping|s)\b"
+    BRIDGES = r"bridg(ing|es)\b"
+    LEANS_ON = r"lean(ing|s)(\s+on)?\b"
+    RESTS_ON = r"rest(ing|s)(\s+on)?\b"
+    TOUCHES = r"touch(es|ing)\b"
+    POINTS_AT = r"point(ing|s)(\s+at)?\b"
 
 
-_SPELLINGS = {
-    Verb.OVER: r"over\b",
-    Verb.UNDER: r"\/|under\b",
-    Verb.ON: r"(stacked\s+)?on\b",
-    Verb.IN: r"in(side)?\b",
-    Verb.HOOKED_ON: r"hook(ed|s)(\s+on)?\b",
-    Verb.CARRIES: r"\^",
-    Verb.LEANS_WITH: r"lean(ing|s)\s+with\b",
-    Verb.COCKED_ON: r"cocked(\s+(on|against))?\b",
-    Verb.CAPS: r"cap(ping|s)\b",
-    Verb.BRIDGES: r"bridg(ing|es)\b",
-    Verb.LEANS_ON: r"lean(ing|s)(\s+on)?\b",
-    Verb.RESTS_ON: r"rest(ing|s)(\s+on)?\b",
-    Verb.TOUCHES: r"touch(es|ing)\b",
-    Verb.POINTS_AT: r"point(ing|s)(\s+at)?\b",
-}
 _RELATIONS = {
     Verb.ON: Relation.STACKED_ON,
     Verb.RESTS_ON: Relation.RESTS_ON,
@@ -83,7 +69,7 @@ _GRAMMAR = rf"""
     COLOUR: /({_COLOURS})\b/
     SIZE: /({"|".join(Size)})\b/
     LIE: /({"|".join(Orientation)})\b/
-    VERB: /{"|".join(_SPELLINGS.values())}/
+    VERB: /{"|".join(verb.value for verb in Verb)}/
     NUMBER: /[0-9]{{1,6}}\b/
     GROUNDED: /grounded\b/
     NOT: /not\b/
@@ -160,8 +146,12 @@ def _column(token: Token) -> int:
     return (token.start_pos or 0) + 1
 
 
+def _error_at(token: Token, problem: str, remedy: str) -> NotationError:
+    return NotationError(f"{problem} (character {_column(token)}); {remedy}.", _column(token))
+
+
 def _verb(token: Token) -> Verb:
-    return next(verb for verb, spelling in _SPELLINGS.items() if re.fullmatch(spelling, token))
+    return next(verb for verb in Verb if re.fullmatch(verb.value, token))
 
 
 def _tokens(tree: Tree[Token]) -> dict[str, Token]:
@@ -186,10 +176,9 @@ class _Reader:
             return self._new_piece(node)
         if not 1 <= int(node) <= self.count:
             remedy = f"pieces are numbered from 1 as written, up to {self.count}" if self.count else "write one first"
-            raise NotationError(f"There is no piece {node} (character {_column(node)}); {remedy}.", _column(node))
+            raise _error_at(node, f"There is no piece {node}", remedy)
         if int(node) - 1 == subject:
-            message = f"Piece {node} is related to itself (character {_column(node)}); give another piece's number."
-            raise NotationError(message, _column(node))
+            raise _error_at(node, f"Piece {node} is related to itself", "give another piece's number")
         return int(node) - 1
 
     def _new_piece(self, tree: Tree[Token]) -> int:
@@ -217,8 +206,7 @@ class _Reader:
             for node in objects:
                 other = self._index(node, subject)
                 if other == subject:
-                    message = f"Piece {other + 1} is related to itself (character {_column(word)}); name another."
-                    raise NotationError(message, _column(word))
+                    raise _error_at(word, f"Piece {other + 1} is related to itself", "name another")
                 self.statements.links.append(Link(subject, _verb(word), other, _column(word)))
                 subject = other if isinstance(node, Tree) else subject
 
@@ -238,7 +226,6 @@ class _Reader:
                 choices = "stacked on, rests on, inside, points at or touches"
                 raise NotationError(f"After 'but', state a single fact (character {column}): use {choices}.", column)
             if "ONE_WAY" in words and relation is not Relation.TOUCHES:
-                column = _column(words["ONE_WAY"])
-                raise NotationError(f"Only touching can be 'one way' (character {column}); leave it out.", column)
+                raise _error_at(words["ONE_WAY"], "Only touching can be 'one way'", "leave it out")
             others = [self._index(number, piece) for number in numbers]
             self.statements.claims += [Related(piece, relation, j, holds, "ONE_WAY" in words) for j in others]
