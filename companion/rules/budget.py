@@ -6,7 +6,7 @@ a koan can be judged does not depend on the machine.
 
 import math
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -43,11 +43,9 @@ def shared_budget(steps: float = MAX_SHARED_STEPS, seconds_left: SecondsLeft | N
         _shared.reset(token)
 
 
-@contextmanager
-def deadline(seconds_left: SecondsLeft) -> Iterator[None]:
+def deadline(seconds_left: SecondsLeft) -> AbstractContextManager[None]:
     """Stops the judging within it once time is up."""
-    with shared_budget(math.inf, seconds_left):
-        yield
+    return shared_budget(math.inf, seconds_left)
 
 
 def charge(before: int, after: int) -> None:

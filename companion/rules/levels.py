@@ -5,7 +5,6 @@ from enum import StrEnum
 
 from companion.rules.budget import shared_budget
 from companion.rules.logic import (
-    Arithmetic,
     Compare,
     Every,
     Factors,
@@ -13,10 +12,12 @@ from companion.rules.logic import (
     Is,
     Join,
     MultiRel,
+    Node,
     NumberIs,
     Rel,
     Sort,
     Tally,
+    children,
     conjuncts,
     depth,
     signature,
@@ -73,13 +74,8 @@ def _is_about_a_line(node: Compare | NumberIs) -> bool:
     return isinstance(node, Compare) and isinstance(node.left, Tally) and node.left.measure == "line"
 
 
-def _tallies(node: object) -> int:
-    match node:
-        case Compare(_, left, right) | Arithmetic(_, left, right) | NumberIs(_, left, right):
-            return _tallies(left) + _tallies(right)
-        case Factors(term):
-            return _tallies(term)
-    return isinstance(node, Tally)
+def _tallies(node: Node) -> int:
+    return 1 if isinstance(node, Tally) else sum(map(_tallies, children(node)))
 
 
 def _ideas(formula: Formula, hard_sorts: Collection[Sort]) -> int:

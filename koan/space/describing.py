@@ -1,6 +1,6 @@
 """A koan's facts about direction and distance in plain English: as a list for the editor, and as questions."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import combinations, starmap
 
@@ -31,11 +31,8 @@ def _parts(fact: SpaceFact, name: Callable[[int], str]) -> tuple[str, str, str]:
     """A fact's subject, its verb ("do", "is" or "are"), and the rest."""
     names = [name(index) for index in fact.pieces]
     if fact.word is SpaceWord.IN_LINE:
-        return (
-            (f"at least {fact.least} of " if fact.least < len(names) else "") + join_with_and(names),
-            "are",
-            "in a line",
-        )
+        some = f"at least {fact.least} of " if fact.least < len(names) else ""
+        return some + join_with_and(names), "are", "in a line"
     if fact.word is SpaceWord.BETWEEN:
         return names[0], "is", f"between {join_with_and(names[1:])}"
     if fact.word is not SpaceWord.CLOSER:
@@ -89,7 +86,10 @@ def describe_space(koan: Koan) -> list[str]:
     space = Space(Koan(tuple(replace(piece, pose_unsure=False) for piece in koan)), Poses.ROUGH)
     uprights = [index for index, piece in enumerate(koan) if piece.orientation is Orientation.UPRIGHT]
     sentences = [f"{_numbers(uprights)} point the same way: up."] if len(uprights) > 1 else []
-    for fact in (*_of_two(len(koan), uprights), *_betweens(len(koan)), *_lines(space)):
+    pairs = list(combinations(range(len(koan)), 2))
+    of_two = (SpaceFact(word, pair) for word in _OF_TWO for pair in pairs if not {*pair} <= {*uprights})
+    betweens = (SpaceFact(SpaceWord.BETWEEN, (middle, *pair)) for middle in range(len(koan)) for pair in pairs)
+    for fact in (*of_two, *betweens, *_lines(space)):
         if (found := space.find(fact)).holds:
             sentences.append(as_sentence(space_statement(fact) + ("" if found.sure else " (only just)")))
     return [*sentences, *(_extremes(space, index, len(koan)) for index in range(len(koan)) if len(koan) > 2)]
@@ -97,16 +97,6 @@ def describe_space(koan: Koan) -> list[str]:
 
 def _numbers(indices: Iterable[int]) -> str:
     return join_with_and([str(index + 1) for index in sorted(indices)])
-
-
-def _of_two(count: int, uprights: Sequence[int]) -> Iterator[SpaceFact]:
-    pairs = [pair for pair in combinations(range(count), 2) if not {*pair} <= {*uprights}]
-    return (SpaceFact(word, pair) for word in _OF_TWO for pair in pairs)
-
-
-def _betweens(count: int) -> Iterator[SpaceFact]:
-    ends = list(combinations(range(count), 2))
-    return (SpaceFact(SpaceWord.BETWEEN, (middle, *pair)) for middle in range(count) for pair in ends)
 
 
 def _lines(space: Space) -> Iterator[SpaceFact]:

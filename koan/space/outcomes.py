@@ -1,6 +1,7 @@
 """Whether the result of a test, such as a rule's verdict, hangs on a fact of space that is in doubt."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
@@ -9,6 +10,7 @@ from koan.graphs import Graph
 from koan.space import Poses
 
 _Result = TypeVar("_Result")
+_Answers = dict[SpaceFact, bool]
 #: Runs of the test after which the result is taken to be in doubt.
 _MOST_RUNS = 48
 
@@ -37,19 +39,23 @@ class Outcomes(NamedTuple, Generic[_Result]):
 
 def outcomes(koan: Koan, test: Callable[[Koan], _Result], poses: Poses) -> Outcomes[_Result]:
     """Tries a test with each answer to each doubtful fact that it asks for, until two results differ."""
-    waiting: list[tuple[tuple[SpaceFact, bool], ...]] = [()]
+
+    def supposing(answers: _Answers) -> _Result:
+        return test(DoubtedKoan(koan.pieces, koan.answers.union(answers.items()), poses))
+
+    waiting: list[_Answers] = [{}]
     results: list[_Result] = []
     first = None
     for _ in range(_MOST_RUNS):
         supposed = waiting.pop()
         try:
-            results.append(test(DoubtedKoan(koan.pieces, koan.answers.union(supposed), poses)))
+            results.append(supposing(supposed))
         except OpenFactError as error:
             first = first or error.fact
-            waiting += [(*supposed, (error.fact, answer)) for answer in (False, True)]
+            waiting += [supposed | {error.fact: answer} for answer in (False, True)]
             continue
         if results[-1] != results[0]:
-            return Outcomes(None, _deciding(koan, test, poses, supposed) or first)
+            return Outcomes(None, _deciding(supposing, supposed, results[-1]) or first)
         if not waiting:
             return Outcomes(results[0])
     return Outcomes(None, first)
@@ -60,20 +66,10 @@ def hangs_on_space(koan: Koan | Graph, test: Callable[[Koan], object]) -> bool:
     return isinstance(koan, Koan) and outcomes(koan, test, Poses.ROUGH).open_fact is not None
 
 
-def _deciding(
-    koan: Koan, test: Callable[[Koan], object], poses: Poses, supposed: tuple[tuple[SpaceFact, bool], ...]
-) -> SpaceFact | None:
+def _deciding(supposing: Callable[[_Answers], object], supposed: _Answers, result: object) -> SpaceFact | None:
     """The first of the facts supposed whose other answer, with the rest as they are, does not give the same result."""
-    result = test(DoubtedKoan(koan.pieces, koan.answers.union(supposed), poses))
-    for fact, answer in supposed:
-        try:
-            if (
-                test(
-                    DoubtedKoan(koan.pieces, koan.answers.union(supposed) ^ {(fact, answer), (fact, not answer)}, poses)
-                )
-                != result
-            ):
+    for fact, answer in supposed.items():
+        with suppress(OpenFactError):
+            if supposing(supposed | {fact: not answer}) != result:
                 return fact
-        except OpenFactError:
-            continue
     return None

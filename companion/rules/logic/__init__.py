@@ -9,22 +9,26 @@ from typing import Literal, TypeAlias
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Trait:
-    """A property of one item. The world supplies it unless it has a `definition`, over the variable numbered 0.
-
-    An item has exactly one of the traits of a `family`.
-    """
-
+class _Word:
     name: str
-    family: str | None = None
-    definition: "Formula | None" = None
 
     def __repr__(self) -> str:
         return self.name
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Link:
+class Trait(_Word):
+    """A property of one item. The world supplies it unless it has a `definition`, over the variable numbered 0.
+
+    An item has exactly one of the traits of a `family`.
+    """
+
+    family: str | None = None
+    definition: "Formula | None" = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Link(_Word):
     """A relation. The world supplies it unless it is the transitive `closure` of another, or has a `definition` over
     the variables numbered 0 and 1. It always holds between an item and itself if it is `reflexive`, may do so if it
     `loops`, and otherwise never does. Wherever it holds, so does the link that it is `within`.
@@ -33,7 +37,6 @@ class Link:
     items, in a `MultiRel`: then those at each pair of places in `apart` must differ, and those in `swappable` may swap.
     """
 
-    name: str
     symmetric: bool = False
     reflexive: bool = False
     definition: "Formula | None" = None
@@ -44,12 +47,9 @@ class Link:
     apart: tuple[tuple[int, int], ...] = ()
     swappable: tuple[tuple[int, int], ...] = ()
 
-    def __repr__(self) -> str:
-        return self.name
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Sort:
+class Sort(_Word):
     """What a variable ranges over: those items that have the trait `domain`.
 
     A sort with a `member` link is one of groups. Either each group is stood for by one of its members (a stack by its
@@ -57,7 +57,6 @@ class Sort:
     share. One that never `gathers` has members but is not spoken of as a group: an arrow, with its ends.
     """
 
-    name: str
     domain: Trait
     member: Link | None = None
     values: tuple[Trait, ...] = ()
@@ -68,9 +67,6 @@ class Sort:
     def is_structure(self) -> bool:
         """Whether it is a stack, a cycle or the like."""
         return self.member is not None and self.gathers and not self.values
-
-    def __repr__(self) -> str:
-        return self.name
 
 
 @dataclass(frozen=True)

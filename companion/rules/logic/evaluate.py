@@ -30,11 +30,11 @@ from companion.rules.logic import (
     Term,
     Trait,
     Var,
+    children,
     depth,
     free_vars,
     is_measured,
     signature,
-    walk,
 )
 from companion.rules.logic.arithmetic import COMPARISONS, OPERATORS, factor_count, number_is
 from koan.variants import AnyKoan
@@ -273,14 +273,9 @@ def _combined(parts: list[Filter], narrowing: bool) -> Filter:
 
 def steps_of(node: Node) -> int:
     """The steps that it takes to try a formula once, apart from its loops."""
-    return sum(
-        _MEASURING_STEPS
-        if isinstance(each, MultiRel) or (isinstance(each, Rel) and each.link.measured)
-        else _LINE_STEPS
-        if isinstance(each, Tally) and each.measure == "line"
-        else 1
-        for each in walk(node)
-    )
+    own = _MEASURING_STEPS if isinstance(node, MultiRel) or (isinstance(node, Rel) and node.link.measured) else 1
+    own = _LINE_STEPS if isinstance(node, Tally) and node.measure == "line" else own
+    return own + sum(map(steps_of, children(node)))
 
 
 def take_steps(env: Env, steps: int) -> None:
