@@ -1,10 +1,17 @@
 """Outlines on the table or in a picture."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from calibration.camera import Bools
 from koan.solid import Floats
+
+
+def within_any(polygons: Iterable[ArrayLike], points: Floats) -> Bools:
+    """Which points (..., 2) lie within any of some polygons."""
+    return np.asarray(np.any([np.zeros(points.shape[:-1], bool), *(contains(each, points) for each in polygons)], 0))
 
 
 def contains(polygon: ArrayLike, points: Floats) -> Bools:

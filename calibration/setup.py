@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from calibration.camera import MAX_BYTES, Bitmap, Bools, Camera, parse_json
 from calibration.device import Device
 from calibration.from_pieces import FromPieces
-from calibration.polygons import box_outline, contains
+from calibration.polygons import box_outline, within_any
 from calibration.stones import StoneColours
 from calibration.white import White
 from koan.errors import InputError
@@ -106,12 +106,7 @@ class Setup:
     def ignores(self, points_mm: ArrayLike) -> Bools:
         """Which of some points (..., 2 or 3) lie in or above an ignored area."""
         points = np.asarray(points_mm, float)
-        if not points.size:
-            return np.zeros(0, bool)
-        inside = np.zeros(points.shape[:-1], bool)
-        for area in self.ignored:
-            inside |= contains(area, points)
-        return inside
+        return within_any(self.ignored, points) if points.size else np.zeros(0, bool)
 
     def ignored_mask(self, size_px: tuple[int, int]) -> Bools:
         """Which pixels (height, width) of the picture, scaled to `size_px`, show an ignored area."""

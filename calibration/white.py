@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from calibration.camera import Bitmap
-from calibration.polygons import contains
+from calibration.polygons import within_any
 from koan.solid import Floats
 
 GAMMA = 2.2
@@ -30,7 +30,7 @@ def typical_colour(rgb: Bitmap, hidden_px: Sequence[Floats] = ()) -> Floats:
     samples = rgb[::step, ::step].reshape(-1, 3).astype(float)
     if hidden_px:
         pixels = np.argwhere(np.ones(rgb[::step, ::step].shape[:2]))[:, ::-1] * step
-        bare = ~np.any([contains(outline, pixels) for outline in hidden_px], axis=0)
+        bare = ~within_any(hidden_px, pixels)
         samples = samples[bare] if bare.any() else samples
     middle = np.median(samples, axis=0)
     distances = np.abs(samples - middle).sum(1)

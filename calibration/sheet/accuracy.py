@@ -4,11 +4,10 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from calibration.camera import Camera
 from calibration.sheet import bundle
-from koan.solid import Floats
+from koan.solid import Floats, rotation_z
 
 #: About the height of a large piece's tip.
 TIP_MM = 30.0
@@ -32,9 +31,7 @@ def aligned(camera: Camera, other: Camera, pixels: Floats) -> Camera:
     mine, theirs = (each.at_height(pixels)[:, :2] @ np.array([1, 1j]) for each in (camera, other))
     angle = np.angle(np.vdot(mine - mine.mean(), theirs - theirs.mean()))
     shift = theirs.mean() - mine.mean() * np.exp(1j * angle)
-    cos = math.cos(angle)
-    sin = math.sin(angle)
-    rotation = camera.rotation @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
+    rotation = camera.rotation @ rotation_z(-float(angle))
     return replace(
         camera, rotation=rotation, translation_mm=camera.translation_mm - rotation @ (shift.real, shift.imag, 0)
     )
@@ -47,7 +44,7 @@ def errors_mm(camera: Camera, truth: Camera, pixels: Floats) -> tuple[Floats, Fl
     return on_table, raised - on_table
 
 
-def expected_errors_mm(fit: bundle.Bundle, pixels: Floats) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def expected_errors_mm(fit: bundle.Bundle, pixels: Floats) -> tuple[Floats, Floats]:
     """What `errors_mm` should seldom exceed at each pixel, going by the fit's covariance."""
     variances, directions = np.linalg.eigh(fit.covariance)
     small = 1e-2

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from calibration.camera import Bools, Camera
-from calibration.polygons import contains
+from calibration.polygons import within_any
 from calibration.sheet import accuracy, bundle
 from calibration.sheet.bundle import Bundle, Known
 from calibration.sheet.detection import LEAST_CORNERS, SheetView
@@ -150,7 +150,7 @@ def _reaches_corners(fit: Bundle) -> bool:
 
 def _within(pixels: Floats, outlines: Sequence[Floats]) -> Bools:
     hulls = (cv2.convexHull(np.asarray(outline, np.float32)).reshape(-1, 2) for outline in outlines)
-    return np.asarray(np.any([np.zeros(len(pixels), bool), *(contains(hull, pixels) for hull in hulls)], axis=0))
+    return within_any(hulls, pixels)
 
 
 def _centred(camera: Camera) -> Camera:

@@ -12,7 +12,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from koan.errors import InputError
-from koan.files import write_atomically
+from koan.files import file_errors, write_atomically
 from koan.solid import Floats
 from vision.adaptation.examples import Example, read_examples
 from vision.adaptation.refit import Refit, Score
@@ -89,18 +89,13 @@ class LearningFolder:
         reader.adapt(self.correction_for(reader))
 
     def reset(self) -> None:
-        try:
+        with file_errors(f"delete {self.path}", "delete it by hand"):
             if self.path.exists():
                 shutil.rmtree(self.path)
-        except OSError as error:
-            raise InputError(f"Cannot delete {self.path} ({error.strerror}); delete it by hand.") from None
 
 
 @contextmanager
 def _changing(folder: Path) -> Iterator[None]:
-    try:
+    with file_errors(f"write in {folder}", "make room there or mend its permissions, and try again"):
         folder.mkdir(parents=True, exist_ok=True)
         yield
-    except OSError as error:
-        remedy = "make room there or mend its permissions, and try again"
-        raise InputError(f"Cannot write in {folder} ({error.strerror}); {remedy}.") from None

@@ -10,7 +10,6 @@ import scipy
 from calibration.camera import Camera
 from koan.core import Koan, Relation
 from koan.questions import checks, weigh
-from koan.solid import Floats
 from vision.evaluation.labels import Labelled, TrueKoan
 from vision.table import SeenKoan, Table
 
@@ -33,10 +32,6 @@ class Scores:
         self.cases[figure] += 1
 
 
-def _ends_px(koan: Koan, camera: Camera) -> Floats:
-    return camera.project(np.array([[solid.tip, solid.base] for solid in koan.solids or ()]))
-
-
 def _pairs(truths: Sequence[TrueKoan], koans: Sequence[Koan], camera: Camera) -> dict[tuple[int, int], tuple[int, int]]:
     """The read (koan, piece) for each true (koan, piece) that was found."""
     true = [(k, i) for k, truth in enumerate(truths) for i in range(len(truth.koan))]
@@ -45,7 +40,7 @@ def _pairs(truths: Sequence[TrueKoan], koans: Sequence[Koan], camera: Camera) ->
         return {}
     true_px = np.concatenate([truth.ends_px for truth in truths])
     scales = np.array([camera.px_per_mm(point) for point in camera.at_height(true_px[:, 1])])
-    read_px = np.concatenate([_ends_px(koan, camera) for koan in koans])
+    read_px = camera.project(np.array([[solid.tip, solid.base] for koan in koans for solid in koan.solids or ()]))
     shifts = (true_px[:, None] - read_px) / scales[:, None, None, None]
     costs = np.linalg.norm(shifts, axis=3).sum(2)
     for name in ("colour", "size"):
