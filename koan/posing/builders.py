@@ -19,6 +19,7 @@ Spot: TypeAlias = tuple[float, float]
 #: Slants from vertical, in degrees, at which a piece stays hooked on a tip.
 HOOK_SLANT_DEG = (25.0, 62.0)
 _CAP_TILT_DEG = 15.0
+_LEANING_DEG = 65.0
 #: Of pieces that lean together, the smallest is tilted this far. At under 41 degrees it would stand up again.
 _TOGETHER_TILT_DEG = 48.0
 _STEEPEST_BRIDGE_DEG = 45.0
@@ -26,9 +27,23 @@ _STEEPEST_BRIDGE_DEG = 45.0
 _CLEARANCE_MM = 0.05
 
 
+def towards(bearing_rad: float) -> Floats:
+    """The level unit vector at a bearing, which runs anticlockwise from +x."""
+    return np.array([math.cos(bearing_rad), math.sin(bearing_rad), 0])
+
+
+def bearing_of(vector: Floats) -> float:
+    return math.atan2(vector[1], vector[0])
+
+
 def flat_tilt_rad(size: Size) -> float:
     """The angle from vertical of a flat piece's axis. It dips, since the tip lies on the table."""
     return math.pi / 2 + math.atan2(size.base_mm / 2, size.height_mm)
+
+
+def usual_tilt_rad(size: Size, lie: Orientation) -> float:
+    """The angle from vertical of a piece's axis, when nothing is known but its orientation."""
+    return {Orientation.UPRIGHT: 0.0, Orientation.FLAT: flat_tilt_rad(size)}.get(lie, math.radians(_LEANING_DEG))
 
 
 def on_table(kind: PieceKind, rotation: Floats, at_mm: Spot = (0, 0)) -> Solid:
@@ -89,7 +104,7 @@ def hook(kind: PieceKind, support: Solid, slant_deg: float = 40.0, side: int = 0
     upper_wall = -across + along * half / size.height_mm
     drop = 2 * (half - wall) / float(np.array([-taper, 1.0]) @ upper_wall)
     out, up = np.array([taper, -1.0]) * min(drop, 0.7 * support.size.height_mm) - across * (half - wall)
-    heading = math.atan2(support.rotation[1, 0], support.rotation[0, 0]) + side * math.pi / 2
+    heading = bearing_of(support.rotation[:, 0]) + side * math.pi / 2
     base = support.tip + np.array([out * math.cos(heading), out * math.sin(heading), up])
     return Solid(colour, size, Pose.of(base, aimed(heading, slant, roll_rad)))
 
@@ -99,7 +114,7 @@ def beside(group: Sequence[Solid], others: Sequence[Solid], bearing_rad: float, 
 
     It stays where it is if nothing lies on that line.
     """
-    direction = np.array([math.cos(bearing_rad), math.sin(bearing_rad), 0])
+    direction = towards(bearing_rad)
     distance = max(slide_mm(solid, direction, others, gap_mm) for solid in group)
     return [solid.moved(direction * distance) for solid in group] if math.isfinite(distance) else list(group)
 
@@ -113,7 +128,7 @@ def lean(
     Raises `ImpossibleKoanError` if it would not stay there.
     """
     if bearing_rad is None:
-        bearing_rad = math.atan2(support.rotation[1, 1], support.rotation[0, 1])
+        bearing_rad = bearing_of(support.rotation[:, 1])
     heading = bearing_rad + (math.pi if tilt_deg < 105 else 0)
     piece = on_table(kind, aimed(heading, math.radians(tilt_deg), roll_rad), (support.centre[0], support.centre[1]))
     [piece] = beside([piece], [support], bearing_rad)
@@ -124,7 +139,7 @@ def lean(
 
 def cap(kind: PieceKind, support: Solid) -> Solid:
     """A piece stood over a flat one's tip, with one side of its rim on that piece and the other on the table."""
-    heading = math.atan2(support.axis[1], support.axis[0])
+    heading = bearing_of(support.axis)
     piece = on_table(kind, aimed(heading, math.radians(_CAP_TILT_DEG)), (support.centre[0], support.centre[1]))
     return beside([piece], [support], heading)[0]
 

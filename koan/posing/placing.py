@@ -15,6 +15,7 @@ import numpy as np
 from koan.geometry import are_near, heading_rad, may_be_near, ray, ray_depth_mm
 from koan.geometry.distances import overlap_mm
 from koan.posing.blueprint import Blueprint
+from koan.posing.builders import bearing_of, towards
 from koan.posing.clusters import Placed, moved_to, slid_clear
 from koan.solid import Floats
 from koan.words import Orientation
@@ -44,14 +45,6 @@ class _Constraint(NamedTuple):
         if math.isinf(self.low):
             return self.high - 0.7
         return self.low + (0.3 if self.is_ray or math.isfinite(self.high) else 0.7)
-
-
-def _bearing(vector: Floats) -> float:
-    return math.atan2(vector[1], vector[0])
-
-
-def _along(bearing_rad: float) -> Floats:
-    return np.array([math.cos(bearing_rad), math.sin(bearing_rad), 0])
 
 
 class Placer:
@@ -147,17 +140,17 @@ class Placer:
         bearing = random.uniform(0, math.tau)
         if hits:
             path = ray(placed[hits[0][1]])
-            bearing = _bearing(path[-1] - path[-2])
-            reach = float((anchor.centre - path[0]) @ _along(bearing)) if touches else 0.0
-            spot = path[0] + _along(bearing) * max(reach + random.uniform(-25, 25), random.uniform(15, 45))
+            bearing = bearing_of(path[-1] - path[-2])
+            reach = float((anchor.centre - path[0]) @ towards(bearing)) if touches else 0.0
+            spot = path[0] + towards(bearing) * max(reach + random.uniform(-25, 25), random.uniform(15, 45))
         else:
             if len(targets := list(dict.fromkeys(j for _, j in aims))) > 1:
-                bearing = _bearing(placed[targets[0]].centre - placed[targets[1]].centre) + random.uniform(-0.2, 0.2)
+                bearing = bearing_of(placed[targets[0]].centre - placed[targets[1]].centre) + random.uniform(-0.2, 0.2)
                 anchor = anchor if touches else placed[targets[0]]
-            spot = anchor.centre + _along(bearing) * (26 if touches else random.uniform(48, 62))
+            spot = anchor.centre + towards(bearing) * (26 if touches else random.uniform(48, 62))
         turn = random.uniform(0, math.tau)
         if aims:
-            turn = _bearing(placed[aims[0][1]].centre - spot) - _bearing(cluster[aims[0][0]].axis)
+            turn = bearing_of(placed[aims[0][1]].centre - spot) - bearing_of(cluster[aims[0][0]].axis)
         cluster = moved_to(cluster, handle, spot, turn)
         if touches and not hits:
             return slid_clear(cluster, [anchor], bearing, 0.3)
@@ -172,8 +165,8 @@ class Placer:
         middle = centres.mean(0)
 
         def reach(bearing: float) -> float:
-            in_the_way = abs((centres - middle) @ _along(bearing + math.pi / 2)) < 30
-            return float(((centres - middle) @ _along(bearing))[in_the_way].max(initial=-math.inf))
+            in_the_way = abs((centres - middle) @ towards(bearing + math.pi / 2)) < 30
+            return float(((centres - middle) @ towards(bearing))[in_the_way].max(initial=-math.inf))
 
         bearings = [self.random.uniform(0, math.tau) for _ in range(3)]
         bearing = min(bearings, key=lambda each: reach(each) if math.isfinite(reach(each)) else math.inf)

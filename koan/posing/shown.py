@@ -6,7 +6,7 @@ from koan.core import Koan, Relation
 from koan.geometry import derive
 from koan.geometry.claims import Claim, Oriented, Related, differences, overruled
 from koan.posing.blueprint import blueprint_of
-from koan.posing.builders import on_table
+from koan.posing.builders import bearing_of, on_table
 from koan.posing.layout import lay_out, with_poses
 from koan.posing.leaning_stacks import leaning_stacks, leant
 from koan.solid import Solid, aimed
@@ -38,7 +38,7 @@ def _arranged(koan: Koan) -> tuple[Solid, ...]:
         index, *carried = column.members
         if koan.pieces[index].orientation is Orientation.WEIRD and not carried:
             solid = solids[index]
-            rotation = aimed(math.atan2(solid.axis[1], solid.axis[0]), math.radians(55))
+            rotation = aimed(bearing_of(solid.axis), math.radians(55))
             solids[index] = on_table((solid.colour, solid.size), rotation, (solid.base[0], solid.base[1]))
     for members, support in leaning_stacks(koan).items():
         solids = list(leant(solids, members, support))

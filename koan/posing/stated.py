@@ -3,18 +3,15 @@
 Facts outrank poses: a piece keeps its own pose unless it has none, or the master has overruled it.
 """
 
-import math
 from functools import lru_cache
 
 from koan.core import Koan, Piece
 from koan.geometry import top_mm
 from koan.geometry.claims import derive_cached
-from koan.posing.builders import flat_tilt_rad, hook, on_table, stack
+from koan.posing.builders import hook, on_table, stack, usual_tilt_rad
 from koan.solid import STACK_STEP_MM, UP, Pose, Solid, aimed
 from koan.words import Orientation
 
-#: The slant at which a weird piece is laid out when nothing says otherwise.
-_LEANING_DEG = 65.0
 #: Pieces that no fact joins are put this far apart, and as far from any pose.
 _APART_MM = 10_000.0
 
@@ -98,5 +95,4 @@ class _Placing:
         kind = piece.colour, piece.size
         if self._posed and self._seen[index].orientation is piece.orientation:
             return on_table(kind, self._posed[index].rotation, (away, 0))
-        tilts = {Orientation.UPRIGHT: 0.0, Orientation.FLAT: flat_tilt_rad(piece.size)}
-        return on_table(kind, aimed(0, tilts.get(piece.orientation, math.radians(_LEANING_DEG))), (away, 0))
+        return on_table(kind, aimed(0, usual_tilt_rad(piece.size, piece.orientation)), (away, 0))

@@ -6,7 +6,7 @@ from itertools import product
 from random import Random
 
 from koan.core import Koan
-from koan.posing.builders import flat_tilt_rad, on_table
+from koan.posing.builders import on_table, usual_tilt_rad
 from koan.solid import STACK_STEP_MM, Pose, Solid, aimed
 from koan.words import Colour, Orientation, Size
 
@@ -14,7 +14,6 @@ _CELL_MM = 55.0
 #: Eighths of a turn. People mostly lay pieces square to one another.
 _HEADINGS = (0, 0, 0, 1, 2, 2, 4, 4, 6, 7)
 _TIP_TO_TIP_SHARE = 0.2
-_WEIRD_TILT_RAD = math.radians(65)
 
 
 def scattered(koan: Koan) -> tuple[Solid, ...]:
@@ -48,7 +47,6 @@ def scattered(koan: Koan) -> tuple[Solid, ...]:
 @cache
 def _centred(size: Size, orientation: Orientation, heading: int) -> tuple[Pose, complex]:
     """The pose of a piece on the table with its centre over the origin, and where its tip is as seen from above."""
-    tilt = {Orientation.UPRIGHT: 0.0, Orientation.FLAT: flat_tilt_rad(size)}.get(orientation, _WEIRD_TILT_RAD)
-    solid = on_table((Colour.RED, size), aimed(heading * math.tau / 8, tilt))
+    solid = on_table((Colour.RED, size), aimed(heading * math.tau / 8, usual_tilt_rad(size, orientation)))
     solid = solid.moved(solid.centre * (-1, -1, 0))
     return solid.pose, complex(*solid.tip[:2])

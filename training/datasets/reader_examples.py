@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from calibration.camera import Bitmap, Camera
 from koan.solid import EDGES, Floats
-from training.datasets.rims import with_dull_rims
+from training.datasets.overlays import with_dull_rims
 from training.datasets.tiles import Tile
 from training.render.sensor import coarsened, vary
 from vision.networks import encoding as enc

@@ -14,8 +14,7 @@ from calibration.camera import Camera, towards_camera
 from koan.geometry import derive
 from training.render.picture import render
 from training.render.sensor import to_jpeg
-from training.scenes.arrangements import Scene, snapshot_scene, table_scene
-from training.scenes.games import crowded_scene
+from training.scenes.arrangements import Scene, crowded_scene, snapshot_scene, table_scene
 from training.scenes.structures import solids_of
 from vision.evaluation.labels import label_json
 

@@ -8,15 +8,21 @@ from itertools import islice, product
 import numpy as np
 from numpy.random import Generator
 
-from koan.geometry.distances import overlap_mm
+from koan.geometry.distances import overlap_mm, slide_mm
+from koan.posing.builders import towards
 from koan.solid import Floats
 from koan.words import CLASSIC_COLOURS, Colour, Stone
 from training.scenes.heaps import random_heap
 from training.scenes.props import Prop, marking_stone, random_clutter, reaching_arm
-from training.scenes.structures import STRUCTURES, direction, middle_of, placed, random_koan, solids_of
+from training.scenes.structures import STRUCTURES, middle_of, placed, random_koan, solids_of
 from vision.networks.axis import Axis
 
-_HEAP_SHARE, _ARM_SHARE, _STRAY_STONE_SHARE = 0.45, 0.3, 0.15
+#: Habits of building: the widest gap within a koan, and the range of gaps from a koan to its nearest neighbour.
+HABITS_MM = ((4, 8, 25), (8, 12, 40), (10, 18, 57), (20, 30, 70), (32, 45, 100))
+_TILE_HEAP_SHARE, _GAME_HEAP_SHARE = 0.45, 0.18
+_MARKED_SHARES = (0.0, 0.6, 0.85, 0.85, 0.95, 1.0)
+_ARM_SHARE = 0.3
+_STRAY_STONE_SHARE = 0.15
 
 
 @dataclass
@@ -59,7 +65,7 @@ def add_marker(rng: Generator, scene: Scene, koan: Sequence[Axis]) -> Stone | No
     stone = Stone.WHITE if rng.random() < 0.5 else Stone.BLACK
     for _ in range(24):
         spot = middle_of([koan[int(rng.integers(len(koan)))]])
-        prop = marking_stone(rng, stone, spot + direction(rng.uniform(0, math.tau)) * rng.uniform(17, 40))
+        prop = marking_stone(rng, stone, spot + towards(rng.uniform(0, math.tau)) * rng.uniform(17, 40))
         # People put a stone where it is plainly nearest to its own koan.
         nearest = min(
             scene.axes, key=lambda axis: min(math.dist(s.centre[:2], prop.centre_mm[:2]) for s in axis.solids)
@@ -81,7 +87,7 @@ def add_clutter(rng: Generator, scene: Scene, count: int, reach_mm: Floats) -> N
 
 def _tile_koan(rng: Generator, colours: Sequence[Colour], draw: float) -> list[Axis]:
     """A koan, or for the highest draws from 0 to 1 a crowd of pieces."""
-    if draw < _HEAP_SHARE:
+    if draw < _TILE_HEAP_SHARE:
         return random_koan(
             rng, colours, random_structures(rng, rng.choice(3, p=[0.5, 0.3, 0.2])), 14, random_heap(rng, colours)
         )
@@ -149,4 +155,30 @@ def snapshot_scene(rng: Generator) -> Scene:
     scene, names = Scene(random_palette(rng)), rng.choice(["upright", "stack"], rng.integers(6, 18), p=[0.8, 0.2])
     scene.koans.append(random_koan(rng, scene.colours, list(names), 35))
     scene.markers.append(None)
+    return scene
+
+
+def _game_koan(rng: Generator, colours: Sequence[Colour], spread_mm: float) -> list[Axis]:
+    if rng.random() < _GAME_HEAP_SHARE:
+        return random_koan(rng, colours, [], 0, random_heap(rng, colours))
+    others = rng.choice(["upright", "flat"], rng.choice(4, p=[0.3, 0.36, 0.25, 0.09]))
+    return random_koan(rng, colours, [*random_structures(rng, 1), *others], spread_mm)
+
+
+def crowded_scene(rng: Generator) -> Scene:
+    """Koans that were put down one after another in no pattern, by players of one habit, with stones and clutter."""
+    scene = Scene(random_palette(rng))
+    spread_mm, least_mm, most_mm = HABITS_MM[rng.integers(len(HABITS_MM))]
+    marked_share = rng.choice(_MARKED_SHARES)
+    for _ in range(rng.integers(3, 19 if spread_mm < 15 else 10)):
+        koan = _game_koan(rng, scene.colours, spread_mm)
+        gap_mm = rng.uniform(least_mm, most_mm)
+        others = solids_of(scene.axes)
+        ways = [towards(bearing) for bearing in rng.uniform(0, math.tau, 3)]
+        slides = [max(0, *(slide_mm(solid, way, others, gap_mm) for solid in solids_of(koan))) for way in ways]
+        koan = placed(koan, 0, ways[np.argmin(slides)] * min(slides))
+        if is_apart(scene, koan, least_mm - 0.1):
+            scene.koans.append(koan)
+    scene.markers = [add_marker(rng, scene, koan) if rng.random() < marked_share else None for koan in scene.koans]
+    add_clutter(rng, scene, 5, np.array([220.0, 200.0]))
     return scene

@@ -12,7 +12,7 @@ from koan.errors import ImpossibleKoanError
 from koan.geometry.distances import slide_mm
 from koan.geometry.stability import is_propped
 from koan.posing import builders
-from koan.posing.builders import PieceKind
+from koan.posing.builders import PieceKind, towards
 from koan.solid import Floats, Solid
 from koan.words import Colour, Size
 from vision.networks.axis import Axis, Posture
@@ -111,10 +111,6 @@ def middle_of(axes: Sequence[Axis]) -> Floats:
     return np.asarray(np.mean([axis.middle for axis in axes], axis=0) * (1, 1, 0))
 
 
-def direction(angle_rad: float) -> Floats:
-    return np.array([math.cos(angle_rad), math.sin(angle_rad), 0])
-
-
 def random_koan(
     rng: Generator, colours: Sequence[Colour], structures: Sequence[str], spread_mm: float, beside: Sequence[Axis] = ()
 ) -> list[Axis]:
@@ -128,9 +124,9 @@ def random_koan(
         if axes:
             group = placed(group, 0, middle_of([axes[rng.integers(len(axes))]]) - middle_of(group))
             gap = 0.0 if rng.random() < 0.3 else rng.uniform(0, spread_mm)
-            distance = max(slide_mm(solid, direction(bearing), solids_of(axes), gap) for solid in solids_of(group))
+            distance = max(slide_mm(solid, towards(bearing), solids_of(axes), gap) for solid in solids_of(group))
             if not math.isfinite(distance):
                 continue
-            group = placed(group, 0, direction(bearing) * distance)
+            group = placed(group, 0, towards(bearing) * distance)
         axes += group
     return placed(axes, 0, -middle_of(axes))

@@ -7,9 +7,10 @@ from random import Random
 
 import numpy as np
 
-from koan.core import Koan, Piece, Relation
+from companion.rules.pyramids.changes import piece_name
+from koan.core import Koan, Relation
 from koan.geometry import derive, heading_rad
-from koan.posing.builders import beside, flat, upright
+from koan.posing.builders import beside, flat, towards, upright
 from koan.solid import Floats, Solid
 from koan.words import Colour, Orientation, Size
 
@@ -18,10 +19,6 @@ _TURNS = (0, 4, 2, 1)
 #: Equal gaps tie, and unequal ones clearly do not.
 _GAPS_MM = (5.0, 5.0, 16.0, 30.0, 46.0)
 _TOUCHING_MM = 0.3
-
-
-def _along(bearing_rad: float) -> Floats:
-    return np.array([math.cos(bearing_rad), math.sin(bearing_rad), 0.0])
 
 
 def _lies(solid: Solid) -> bool:
@@ -50,7 +47,7 @@ class _Style:
         [move] = rng.choices(("tips", "row", "beside"), self._moves)
         if move == "tips" and _lies(handle) and _lies(anchor):
             heading = heading_rad(anchor) + rng.choice((1, 2, 2, 3)) * math.tau / 4
-            spot = anchor.tip + (_along(heading_rad(anchor)) - _along(heading)) * _TOUCHING_MM / 2
+            spot = anchor.tip + (towards(heading_rad(anchor)) - towards(heading)) * _TOUCHING_MM / 2
             return _moved(group, handle, handle.tip, spot, heading)
         start = placed[0] if move == "row" else rng.choice(placed)
         bearing = self._row_rad + math.tau / 8 * (rng.choice((0, 4)) if move == "row" else rng.randrange(8))
@@ -109,7 +106,7 @@ def changed_in_place(koan: Koan, colours: Sequence[Colour], rng: Random) -> tupl
     members = rng.choice(koan.groups())
     rest = [solid for index, solid in enumerate(solids) if index not in members]
     index = rng.choice(members)
-    name = _name(koan, koan.pieces[index])
+    name = piece_name([(solid.colour, solid.size) for solid in solids], index)
     colour, size = rng.choice(colours), rng.choice(list(Size))
     change = rng.choice(("recolour", "remove", "turn", "move", "move", "add", "add"))
     if change == "recolour" and colour is not solids[index].colour:
@@ -129,8 +126,3 @@ def changed_in_place(koan: Koan, colours: Sequence[Colour], rng: Random) -> tupl
         return f"turn {name} as drawn", derive(solids)
     [solids[index]] = _Style(rng).put([solids[index]], rest)
     return f"move {name} as drawn", derive(solids)
-
-
-def _name(koan: Koan, piece: Piece) -> str:
-    alike = sum((other.colour, other.size) == (piece.colour, piece.size) for other in koan)
-    return f"{'the' if alike == 1 else 'one'} {piece.size} {piece.colour}"

@@ -21,9 +21,9 @@ class Change(NamedTuple):
 Changer: TypeAlias = Callable[[Blueprint, Sequence[Colour]], Iterator[Change]]
 
 
-def _name(plan: Blueprint, index: int) -> str:
-    colour, size = plan.kinds[index]
-    return f"{'the' if plan.kinds.count((colour, size)) == 1 else 'one'} {size} {colour}"
+def piece_name(kinds: Sequence[PieceKind], index: int) -> str:
+    colour, size = kinds[index]
+    return f"{'the' if kinds.count((colour, size)) == 1 else 'one'} {size} {colour}"
 
 
 def _with_kind(plan: Blueprint, index: int, kind: PieceKind) -> Blueprint:
@@ -47,13 +47,15 @@ def _bears_leaner(plan: Blueprint, index: int) -> bool:
 def recolourings(plan: Blueprint, colours: Sequence[Colour]) -> Iterator[Change]:
     for (index, (old, size)), colour in product(enumerate(plan.kinds), colours):
         if colour is not old:
-            yield Change(f"make {_name(plan, index)} {colour}", _with_kind(plan, index, (colour, size)))
+            yield Change(f"make {piece_name(plan.kinds, index)} {colour}", _with_kind(plan, index, (colour, size)))
 
 
 def resizings(plan: Blueprint, colours: Sequence[Colour]) -> Iterator[Change]:
     for (index, (colour, old)), size in product(enumerate(plan.kinds), Size):
         if size is not old:
-            yield Change(f"swap {_name(plan, index)} for a {size} one", _with_kind(plan, index, (colour, size)))
+            yield Change(
+                f"swap {piece_name(plan.kinds, index)} for a {size} one", _with_kind(plan, index, (colour, size))
+            )
 
 
 def removals(plan: Blueprint, colours: Sequence[Colour]) -> Iterator[Change]:
@@ -61,7 +63,7 @@ def removals(plan: Blueprint, colours: Sequence[Colour]) -> Iterator[Change]:
     ends = [column.pieces[-1] for column in plan.columns]
     for index in (*ends, *plan.leans) if len(plan.kinds) > 1 else ():
         if not _bears_leaner(plan, index):
-            yield Change(f"take away {_name(plan, index)}", _without(_untied(plan, index), index))
+            yield Change(f"take away {piece_name(plan.kinds, index)}", _without(_untied(plan, index), index))
 
 
 def _without(plan: Blueprint, gone: int) -> Blueprint:
@@ -82,7 +84,7 @@ def moves(plan: Blueprint, colours: Sequence[Colour]) -> Iterator[Change]:
         index = column.pieces[-1]
         if _bears_leaner(plan, index):
             continue
-        name = _name(plan, index)
+        name = piece_name(plan.kinds, index)
         rest = _untied(plan, index)
         if column.members != (index,):
             left = Column(tuple(i for i in column.members if i != index), column.flat)
@@ -99,10 +101,10 @@ def _places(plan: Blueprint, index: int) -> Iterator[tuple[str, Blueprint]]:
     for column in plan.columns:
         top = column.members[-1]
         if column.flat:
-            yield f"leaning on {_name(plan, top)}", replace(plan, leans={**plan.leans, index: (top,)})
+            yield f"leaning on {piece_name(plan.kinds, top)}", replace(plan, leans={**plan.leans, index: (top,)})
         elif column.hooked is None:
-            yield f"over {_name(plan, top)}", _with_column(plan, column, Column((*column.members, index)))
-            yield f"hooked on {_name(plan, top)}", _with_column(plan, column, replace(column, hooked=index))
+            yield f"over {piece_name(plan.kinds, top)}", _with_column(plan, column, Column((*column.members, index)))
+            yield f"hooked on {piece_name(plan.kinds, top)}", _with_column(plan, column, replace(column, hooked=index))
 
 
 def _grounded(plan: Blueprint) -> list[int]:
@@ -112,20 +114,20 @@ def _grounded(plan: Blueprint) -> list[int]:
 def contacts(plan: Blueprint, colours: Sequence[Colour]) -> Iterator[Change]:
     """One touch or ray more, or one fewer."""
     for pair in plan.touches:
-        first, second = (_name(plan, index) for index in pair)
+        first, second = (piece_name(plan.kinds, index) for index in pair)
         yield Change(f"part {first} from {second}", replace(plan, touches=tuple(p for p in plan.touches if p != pair)))
     for pair in plan.rays:
-        first, second = (_name(plan, index) for index in pair)
+        first, second = (piece_name(plan.kinds, index) for index in pair)
         yield Change(f"turn {first} away from {second}", replace(plan, rays=tuple(p for p in plan.rays if p != pair)))
     for i, j in combinations(_grounded(plan), 2):
         if j not in plan.koan.pieces[i].touches and not plan.objection(i, Relation.TOUCHES, j):
-            text = f"let {_name(plan, i)} touch {_name(plan, j)}"
+            text = f"let {piece_name(plan.kinds, i)} touch {piece_name(plan.kinds, j)}"
             yield Change(text, replace(plan, touches=(*plan.touches, (i, j))))
     for i, j in permutations(_grounded(plan), 2):
         flat = any(column.flat and i in column.members for column in plan.columns)
         if flat and j not in plan.koan.pieces[i].points_at and not plan.objection(i, Relation.POINTS_AT, j):
             rays = (*(ray for ray in plan.rays if ray[0] != i), (i, j))
-            yield Change(f"point {_name(plan, i)} at {_name(plan, j)}", replace(plan, rays=rays))
+            yield Change(f"point {piece_name(plan.kinds, i)} at {piece_name(plan.kinds, j)}", replace(plan, rays=rays))
 
 
 def _additions(plan: Blueprint, colours: Sequence[Colour]) -> Iterator[tuple[str, Blueprint, Blueprint, Blueprint]]:
@@ -151,9 +153,9 @@ def placed_additions(plan: Blueprint, colours: Sequence[Colour]) -> Iterator[Cha
             yield Change(f"add a {name} {place}", result)
         for other in _grounded(plan):
             touching = replace(upright, touches=(*plan.touches, (other, new)))
-            yield Change(f"add an upright {name} touching {_name(plan, other)}", touching)
+            yield Change(f"add an upright {name} touching {piece_name(plan.kinds, other)}", touching)
             pointing = replace(flat, rays=(*plan.rays, (new, other)))
-            yield Change(f"add a flat {name} pointing at {_name(plan, other)}", pointing)
+            yield Change(f"add a flat {name} pointing at {piece_name(plan.kinds, other)}", pointing)
 
 
 #: The changes that are easiest to see come first.

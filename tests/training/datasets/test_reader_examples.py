@@ -11,8 +11,8 @@ from calibration.camera import Camera
 from koan.posing import builders
 from koan.words import Colour, Size
 from training.datasets import reader_examples as examples
+from training.datasets.overlays import with_dull_rims
 from training.datasets.reader_examples import reader_examples
-from training.datasets.rims import with_dull_rims
 from training.datasets.tiles import Tile
 from vision.networks import encoding as enc
 from vision.networks.axis import Axis, Posture, supports_of

@@ -13,8 +13,7 @@ from koan.geometry.stability import clash_mm
 from koan.posing import builders
 from koan.words import Colour, Orientation, Size
 from training.scenes import arrangements
-from training.scenes.arrangements import table_scene, tile_scene
-from training.scenes.games import HABITS_MM, crowded_scene
+from training.scenes.arrangements import HABITS_MM, crowded_scene, table_scene, tile_scene
 from training.scenes.heaps import random_heap
 from training.scenes.physics import settle
 from training.scenes.structures import solids_of
