@@ -60,7 +60,8 @@ def _shown_by(prediction: Prediction, axes: Sequence[Axis]) -> Axis | None:
         return float(np.linalg.norm(ends - prediction.ends_px, axis=1).sum())
 
     # A piece is real even if it is of another posture than was asked for, so long as both of its ends are found.
-    postures, same_px = enc.ANSWERS[prediction.spot.query], 2 * _SAME_AXIS_MM * enc.CROP_PX_PER_MM
+    postures = enc.ANSWERS[prediction.spot.query]
+    same_px = 2 * _SAME_AXIS_MM * enc.CROP_PX_PER_MM
     close = (axis for axis in axes if off_mm(axis) < _SAME_AXIS_MM)
     near = (axis for axis in close if ends_off_px(axis) < same_px * (2 if axis.posture in postures else 1))
     return min(near, key=ends_off_px, default=None)
@@ -126,7 +127,8 @@ def _shape_weights(choices: Sequence[tuple[Floats, int]]) -> list[float]:
 
 def constants(pictures: Sequence[Sequence[Case]]) -> dict[str, list[float]]:
     """The best value for each constant, by where it is in `vision`."""
-    found, choices = [case for picture_cases in pictures for case in picture_cases], []
+    found = [case for picture_cases in pictures for case in picture_cases]
+    choices = []
     outer: list[tuple[Floats, int]] = []
     inner: list[tuple[Floats, int]] = []
     errors: dict[Posture, list[Floats]] = defaultdict(list)

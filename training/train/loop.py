@@ -53,7 +53,8 @@ def train(name: str, network: nn.Module, tiles: TileSet, checkpoint: Path, steps
     """Brings `network` to `steps` steps, from the checkpoint if there is one. Tiles rendered meanwhile are taken in."""
     cv2.setNumThreads(1)
     torch.set_flush_denormal(True)
-    recipe, done = RECIPES[name], 0
+    recipe = RECIPES[name]
+    done = 0
     if checkpoint.exists():
         saved = torch.load(checkpoint)
         network.load_state_dict(saved["weights"])
@@ -66,7 +67,8 @@ def train(name: str, network: nn.Module, tiles: TileSet, checkpoint: Path, steps
     }
     muon = Muon(hidden.values())
     adam = torch.optim.AdamW([w for key, w in network.named_parameters() if key not in hidden], betas=(0.9, 0.98))
-    feed, recent = batches(recipe, tiles, np.random.default_rng([seed, done])), []
+    feed = batches(recipe, tiles, np.random.default_rng([seed, done]))
+    recent = []
     progress = tqdm(range(done, steps), name, total=steps, initial=done, mininterval=5)
     for step in progress:
         loss, figures = recipe.loss(network, next(feed))

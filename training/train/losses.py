@@ -39,7 +39,8 @@ def _focal(logits: Tensor, heat: Tensor) -> Tensor:
 
 
 def finder_loss(network: nn.Module, batch: Batch) -> Loss:
-    [maps], weight = _run(network, batch), batch["weight"]
+    [maps] = _run(network, batch)
+    weight = batch["weight"]
     logits, values = maps[:, : len(enc.Mark)], maps[:, len(enc.Mark) : enc.FINDER_OBSTACLE]
     marks = _focal(logits, batch["heat"]) / weight.sum()
     weights = weight[:, None].repeat(1, values.shape[1], 1, 1)
@@ -67,7 +68,8 @@ def _drawn(segments: Tensor, cells: int) -> Tensor:
 
 def reader_loss(network: nn.Module, batch: Batch) -> Loss:
     facts, lines, _, cover, marks = _run(network, batch, "view")
-    count, present = len(facts), batch["posture"] != Posture.NONE
+    count = len(facts)
+    present = batch["posture"] != Posture.NONE
     sizes = facts[:, enc.SLOT_SIZES].reshape(count, enc.SLOTS, -1).transpose(1, 2)
     colours = facts[:, enc.SLOT_COLOURS].reshape(count, enc.SLOTS, -1).transpose(1, 2)
     with torch.no_grad():

@@ -18,7 +18,8 @@ from vision.pipeline.doubt.close_calls import TELLING_SHARES, Spread, close_call
 
 # What to multiply the present shares by. A wrong ruling is worse than a question, so of those that do about equally
 # well, the widest is taken.
-_FACTORS, _ABOUT_EQUAL = (1.45, 1.2, 1.0, 0.85, 0.7), 1.0
+_FACTORS = (1.45, 1.2, 1.0, 0.85, 0.7)
+_ABOUT_EQUAL = 1.0
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,8 @@ from torch import Tensor
 
 HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()
 _PRECISION = torch.bfloat16 if HAS_BFLOAT16 else torch.float32
+_MOMENTUM = 0.9
+_DECAY = 0.03
 
 
 def _orthogonalised(matrix: Tensor) -> Tensor:
@@ -27,15 +29,15 @@ def _orthogonalised(matrix: Tensor) -> Tensor:
 class Muon:
     """Momentum whose every step moves a layer equally in all of its directions."""
 
-    def __init__(self, weights: Iterable[Tensor], momentum: float = 0.9, decay: float = 0.03) -> None:
-        self._weights, self._momentum, self._decay = list(weights), momentum, decay
+    def __init__(self, weights: Iterable[Tensor]) -> None:
+        self._weights = list(weights)
         self._velocities = [torch.zeros_like(weight) for weight in self._weights]
 
     @torch.no_grad()
     def step(self, rate: float) -> None:
         for weight, velocity in zip(self._weights, self._velocities, strict=True):
             assert weight.grad is not None
-            velocity.mul_(self._momentum).add_(weight.grad)
-            matrix = (weight.grad + self._momentum * velocity).flatten(1)
+            velocity.mul_(_MOMENTUM).add_(weight.grad)
+            matrix = (weight.grad + _MOMENTUM * velocity).flatten(1)
             update = _orthogonalised(matrix) if len(matrix) <= matrix.shape[1] else _orthogonalised(matrix.T).T
-            weight.mul_(1 - rate * self._decay).sub_(update.reshape(weight.shape), alpha=rate)
+            weight.mul_(1 - rate * _DECAY).sub_(update.reshape(weight.shape), alpha=rate)

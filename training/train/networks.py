@@ -88,7 +88,8 @@ class ReaderNetwork(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.stem, self.tint = nn.Conv2d(3, 48, 8, 4, 2, bias=False), nn.Conv2d(3, 48, 2, 2, bias=False)
+        self.stem = nn.Conv2d(3, 48, 8, 4, 2, bias=False)
+        self.tint = nn.Conv2d(3, 48, 2, 2, bias=False)
         self.at4 = nn.Sequential(nn.BatchNorm2d(48), nn.ReLU(inplace=True), _Residual(48))
         self.to8 = _conv(48, 96, 2)
         # Convolutions know neither where the crop's centre is nor how it is viewed, so both are added in.
@@ -131,7 +132,8 @@ class ReaderNetwork(nn.Module):
         both8 = at8 + _doubled(self.back16(at16 + self.recall(whole)[:, :, None, None]))
         both4 = at4 + _doubled(self.back8(both8))
         lines = functional.pixel_shuffle(self.head_lines(self.back4(both4)), 2)
-        cells, drawn = self.describe8(both8), functional.avg_pool2d(lines.detach().sigmoid() ** 2, 2)
+        cells = self.describe8(both8)
+        drawn = functional.avg_pool2d(lines.detach().sigmoid() ** 2, 2)
         with torch.autocast("cpu", enabled=False):  # A spread is a small difference, which 16 bits would lose.
             moments = _moments(drawn.float())
         along = [_along(functional.avg_pool2d(drawn, 2), cells), _along(drawn, both4), moments]
