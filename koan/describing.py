@@ -69,7 +69,8 @@ def describe_pieces(koan: Koan, names: Sequence[str] | None = None) -> list[str]
 
 def resting_words(koan: Koan, blueprint: Blueprint, index: int) -> str:
     """How a key of the blueprint's `leans` rests, in words that its supports can follow. Its pose tells a cap."""
-    supports, solid = blueprint.leans[index], koan.pieces[index].solid
+    supports = blueprint.leans[index]
+    solid = koan.pieces[index].solid
     if index in blueprint.off_table:
         return f"{blueprint.off_table[index]}, off the table, {'bridging' if len(supports) > 1 else 'resting on'}"
     if all(index in blueprint.leans.get(support, ()) for support in supports):

@@ -160,7 +160,8 @@ def reading_from_json(data: object) -> Reading:
     """The inverse of `reading_to_json`. A plain koan's JSON gives a certain reading. Raises `InputError`."""
     first = _alternative(data)
     assert isinstance(data, Mapping)
-    rest, flaws = data.get("alternatives", []), data.get("flaws", [])
+    rest = data.get("alternatives", [])
+    flaws = data.get("flaws", [])
     if not isinstance(rest, list) or not isinstance(flaws, list) or not all(isinstance(flaw, str) for flaw in flaws):
         raise InputError("Make a koan's alternatives a list of koans and its flaws a list of sentences, or omit them.")
     return Reading((first, *sorted(map(_alternative, rest), key=lambda each: -each.probability)), tuple(flaws))
@@ -169,7 +170,8 @@ def reading_from_json(data: object) -> Reading:
 def _alternative(data: object) -> Alternative:
     koan = koan_from_json(data)
     assert isinstance(data, Mapping)
-    probability, keys = data.get("probability", 1.0), data.get("keys", list(range(len(koan))))
+    probability = data.get("probability", 1.0)
+    keys = data.get("keys", list(range(len(koan))))
     if type(probability) not in (int, float) or not 0 < probability <= 1.001:
         raise InputError("Make a koan's probability a number above 0 and at most 1, or omit it.")
     numbers = isinstance(keys, list) and all(type(key) is int for key in keys)

@@ -33,7 +33,8 @@ def main() -> None:
 @click.option("--workers", type=click.IntRange(1), help="How many processes; by default, one for each core.")
 def render(name: str, data: Path, seed: int, count: int, workers: int | None) -> None:
     """Render training tiles for a network: by default, the reader."""
-    folder, shards = data / _TILE_FOLDERS[name], range(-(-count // tiles.TILES_PER_SHARD))
+    folder = data / _TILE_FOLDERS[name]
+    shards = range(-(-count // tiles.TILES_PER_SHARD))
     folder.mkdir(parents=True, exist_ok=True)
     missing = [shard for shard in shards if not tiles.shard_path(folder, seed, shard).exists()]
     with ProcessPoolExecutor(workers) as pool:

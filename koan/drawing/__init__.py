@@ -102,7 +102,8 @@ def _key(koan: Koan, marked: frozenset[int], top: float) -> tuple[str, float]:
     rows = []
     for index, piece in enumerate(koan):
         row, column = divmod(index, 2)
-        left, y = 8 + column * _WIDTH / 2, top + _ROW_HEIGHT * (row + 0.5) + 4
+        left = 8 + column * _WIDTH / 2
+        y = top + _ROW_HEIGHT * (row + 0.5) + 4
         badge = shapes.badge(index, np.array([left + 13, y]), 13)
         name = tag("text", piece.colour, x=left + 33, y=y + 6, font_weight=700 if index in marked else 400)
         first_pip = left + 47 + 10.5 * len(piece.colour)

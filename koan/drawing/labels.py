@@ -60,7 +60,8 @@ class Labeller:
                     taken.append(np.array([*at, self._radius, self._radius]))
         for index in reversed(self._order):
             if index not in found:
-                solid, spots = self._solids[index], self._spots(index)
+                solid = self._solids[index]
+                spots = self._spots(index)
                 half = np.array([tag_width(solid), TAG_HEIGHT]) / 2
                 near_tip = self._view(solid.tip - 5 * solid.axis)
                 anchor = near_tip if index in see_through else spots[self._room(index, spots).argmax()]
@@ -87,7 +88,8 @@ class Labeller:
 
     def _pips(self, index: int) -> Floats | None:
         """(n, 2): the pips on the face that is seen best, of those on which they all show."""
-        solid, radius = self._solids[index], pip_radius(self._view)
+        solid = self._solids[index]
+        radius = pip_radius(self._view)
         facing = self._view.facing(solid)[:4]
         for face in np.argsort(-facing)[: (facing > 0.2).sum()]:
             left, right, tip = solid.vertices[FACES[face]]
@@ -101,10 +103,10 @@ class Labeller:
 
     def _letter(self, index: int, pips: Floats) -> tuple[Floats, float]:
         """The best spot for a letter, and the room around it."""
-        points, radius = self._spots(index), self._radius
+        points = self._spots(index)
         clear = self._clear_of(points, np.vstack([pips, self._touches]))
-        room = np.minimum(self._room(index, points, radius / 4), clear).clip(max=radius)
-        best = (room - np.arange(len(points)) * radius / 400).argmax()
+        room = np.minimum(self._room(index, points, self._radius / 4), clear).clip(max=self._radius)
+        best = (room - np.arange(len(points)) * self._radius / 400).argmax()
         return points[best], float(room[best])
 
     def _tag(self, index: int, anchor: Floats, half: Floats, taken: Floats, box: Box) -> Floats:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from koan.geometry import has_tip_within, share_axis
-from koan.solid import Floats, Solid
+from koan.solid import UP, Floats, Solid
 
 #: Low enough to tell a stack's layers apart, and high enough to see what stands behind what.
 OBLIQUE_DEG = 27.0
@@ -43,8 +43,8 @@ class View:
         """(3, 3): the page's right, the page's down, and towards the viewer."""
         bearing, elevation = math.radians(self.bearing_deg), math.radians(self.elevation_deg)
         right, away = np.array([[math.cos(bearing), math.sin(bearing), 0], [-math.sin(bearing), math.cos(bearing), 0]])
-        up, sin, cos = np.array([0, 0, 1]), math.sin(elevation), math.cos(elevation)
-        return np.array([right, -away * sin - up * cos, -away * cos + up * sin])
+        sin, cos = math.sin(elevation), math.cos(elevation)
+        return np.array([right, -away * sin - UP * cos, -away * cos + UP * sin])
 
     def __call__(self, points_mm: Floats) -> Floats:
         """(..., 3) to (..., 2)."""

@@ -198,7 +198,8 @@ class Rebuild:
 
     def _is_unchanged(self, index: int) -> bool:
         """Whether a piece has the size, the column and the supports that it had."""
-        before, draft = self._before, self.column_of(index)
+        before = self._before
+        draft = self.column_of(index)
         return (
             self.kinds[index][1] is before.kinds[index][1]
             and (not draft or draft.frozen in before.columns)

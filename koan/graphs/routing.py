@@ -80,7 +80,8 @@ def _loops(centre: complex, taken: list[complex], count: int) -> list[list[compl
             tried, key=lambda a: round(min((abs(math.remainder(a - b, math.tau)) for b in angles), default=0), 1)
         )
         angles.append(angle)
-        length, spread = 78 + 12 * (index // 4), 0.58 if count < 5 else 0.36
+        length = 78 + 12 * (index // 4)
+        spread = 0.58 if count < 5 else 0.36
         curves.append([centre, *(centre + cmath.rect(length, angle + side * spread) for side in (-1, 1)), centre])
     return curves
 

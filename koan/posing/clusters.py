@@ -111,7 +111,8 @@ def _alongside(
 
 
 def _off_table(blueprint: Blueprint, index: int, supports: list[Solid], random: Random | None) -> Solid:
-    kind, orientation = blueprint.kinds[index], blueprint.off_table[index]
+    kind = blueprint.kinds[index]
+    orientation = blueprint.off_table[index]
     roll = random.uniform(-0.55, 0.55) if random and orientation is Orientation.WEIRD else 0.0
     ends = supports[::-1] if random and random.random() < 0.5 else supports
     try:

@@ -68,7 +68,8 @@ def spacing_steps(koan: Koan | Graph, test: Callable[[Koan], object]) -> list[st
     """
     if not isinstance(koan, Koan):
         return []
-    bare, space = without_poses(koan), Space(koan)
+    bare = without_poses(koan)
+    space = Space(koan)
     known: dict[SpaceFact, bool] = {}
     while fact := outcomes(Koan(bare.pieces, frozenset(known.items())), test, Poses.EXACT).open_fact:
         if len(known) == _MOST_DECIDING:

@@ -23,8 +23,12 @@ from vision.pipeline.crop import OUTSIDE_RGB
 WINDOW_PX = 128
 # A window's scale, as a log, is mostly near that of a calibrated picture, and otherwise anywhere in this range. At
 # its low end a window still fits in a wide tile. If the tile's edge showed, the finder would judge the scale by that.
-_LOG_SCALES, _CALIBRATED_SHARE, _CALIBRATED_SPREAD = (-0.58, 0.7), 0.45, 0.13
-_WINDOWS_PER_TILE, _PADDED_SHARE, _BLURRED_SHARE = 2, 0.15, 0.2
+_LOG_SCALES = (-0.58, 0.7)
+_CALIBRATED_SHARE = 0.45
+_CALIBRATED_SPREAD = 0.13
+_WINDOWS_PER_TILE = 2
+_PADDED_SHARE = 0.15
+_BLURRED_SHARE = 0.2
 _OBSTACLE_SHARE, _ROOM_SHARE = 0.3, 0.12
 
 
@@ -54,8 +58,10 @@ def _marks(tile: Tile) -> tuple[list[Mark], Floats]:
 
 def _obstacles(tile: Tile, to_window: Callable[[Floats], Floats], points: Floats) -> tuple[Map, Bools]:
     """Where a window shows the tile's obstacles, and which of some points lie behind one."""
-    mask, hidden = np.zeros((WINDOW_PX, WINDOW_PX), np.float32), np.zeros(len(points), bool)
-    pixels, depths = to_window(points).tolist(), np.linalg.norm(points - tile.camera.eye_mm, axis=1)
+    mask = np.zeros((WINDOW_PX, WINDOW_PX), np.float32)
+    hidden = np.zeros(len(points), bool)
+    pixels = to_window(points).tolist()
+    depths = np.linalg.norm(points - tile.camera.eye_mm, axis=1)
     for hull in tile.obstacles:
         outline = cv2.convexHull(to_window(hull).clip(-5000, 5000).astype(np.int32))
         cv2.fillConvexPoly(mask, outline, 1.0)
@@ -67,11 +73,13 @@ def _obstacles(tile: Tile, to_window: Callable[[Floats], Floats], points: Floats
 def _window(rng: Generator, tile: Tile, rgb: Bitmap, log_scale: float) -> Sample:
     zoom = enc.FINDER_PX_PER_MM * math.exp(log_scale) / tile.camera.px_per_mm(np.zeros(3))
     side = round(tile.camera.size_px[0] * zoom)
-    camera, (marks, points) = tile.camera.resized((side, side)), _marks(tile)
+    camera = tile.camera.resized((side, side))
+    marks, points = _marks(tile)
     rgb = np.asarray(cv2.resize(rgb, (side, side), interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC))
     aim = camera.project(points[rng.integers(len(points))]) + rng.uniform(-0.45, 0.45, 2) * WINDOW_PX
     corner = (aim - WINDOW_PX / 2).round().clip(0, side - WINDOW_PX)
-    linear, half = np.diag(rng.choice([-1.0, 1.0], 2))[:, rng.permutation(2)], (WINDOW_PX - 1) / 2
+    linear = np.diag(rng.choice([-1.0, 1.0], 2))[:, rng.permutation(2)]
+    half = (WINDOW_PX - 1) / 2
     shift = half - linear @ (corner + half)
     image = np.asarray(cv2.warpAffine(rgb, np.column_stack([linear, shift]), (WINDOW_PX,) * 2), np.uint8)
 
@@ -95,7 +103,8 @@ def _window(rng: Generator, tile: Tile, rgb: Bitmap, log_scale: float) -> Sample
 
     cells = WINDOW_PX // enc.FINDER_STRIDE
     grid = np.stack(np.meshgrid(np.arange(cells), np.arange(cells)))
-    heat, weight = np.zeros((len(Mark), cells, cells), np.float32), np.zeros((cells, cells), np.float32)
+    heat = np.zeros((len(Mark), cells, cells), np.float32)
+    weight = np.zeros((cells, cells), np.float32)
     values = np.zeros((enc.FINDER_OBSTACLE - len(Mark), cells, cells), np.float32)
     pixels, raised = to_window(np.array([points, points + UP]))
     columns, rows = pixels.clip(0, WINDOW_PX - 1).astype(int).T

@@ -16,8 +16,10 @@ _FINER = 3
 
 def _outline(rng: Generator, side_px: int, px_per_mm: float) -> Map:
     """From 0 to 1: a rounded bar, an oval or a polygon, no smaller than a piece."""
-    mask, centre = np.zeros((side_px, side_px), np.uint8), rng.uniform(0, side_px, 2)
-    width, turn = rng.uniform(24, 75) * px_per_mm, rng.uniform(0, math.tau)
+    mask = np.zeros((side_px, side_px), np.uint8)
+    centre = rng.uniform(0, side_px, 2)
+    width = rng.uniform(24, 75) * px_per_mm
+    turn = rng.uniform(0, math.tau)
     along = np.array([math.cos(turn), math.sin(turn)]) * width * rng.choice([0.1, 0.5, 1, 4]) * rng.uniform(0.5, 1.2)
     if rng.random() < 0.5:
         cv2.line(mask, centre.astype(int).tolist(), (centre + along).astype(int).tolist(), 255, int(width), cv2.LINE_AA)
@@ -35,7 +37,8 @@ def _encoded(linear: Map) -> Map:
 
 def with_obstacle(rng: Generator, rgb: Bitmap, px_per_mm: float) -> tuple[Bitmap, Map]:
     """A window with skin, cloth or some other thing over the table, and how much of each pixel it hides."""
-    side, mask = len(rgb), _outline(rng, len(rgb), px_per_mm)
+    side = len(rgb)
+    mask = _outline(rng, len(rgb), px_per_mm)
     colour = skin_colour(rng) if rng.random() < 0.4 else random_colour(rng, (0, 0.7), (0.1, 0.9))
     folds = cv2.resize(rng.standard_normal((rng.integers(2, 30),) * 2, np.float32), (side, side))
     bulge = cv2.GaussianBlur(mask, (0, 0), 5 * px_per_mm) - 1
@@ -48,7 +51,8 @@ def with_obstacle(rng: Generator, rgb: Bitmap, px_per_mm: float) -> tuple[Bitmap
 
 def with_room(rng: Generator, rgb: Bitmap) -> tuple[Bitmap, Map]:
     """A window in which the table ends, and how much of each pixel lies past its edge."""
-    side, turn = len(rgb), rng.uniform(0, math.tau)
+    side = len(rgb)
+    turn = rng.uniform(0, math.tau)
     y, x = np.indices((side, side), np.float32) - side / 2
     mask = np.asarray((x * math.cos(turn) + y * math.sin(turn) - rng.uniform(0, 0.45) * side).clip(0, 1), np.float32)
     room = photographic(rng, side) * np.float32(rng.uniform(0.1, 1.3))

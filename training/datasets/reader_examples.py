@@ -46,9 +46,11 @@ def _shipped_finder() -> Network:
 
 def reader_examples(rng: Generator, tile: Tile) -> Iterator[Sample]:
     """A crop for most of a tile's axes, and now and then one that has nothing to describe."""
-    rgb, side = tile.rgb, tile.camera.size_px[0]
+    rgb = tile.rgb
+    side = tile.camera.size_px[0]
     middles = tile.camera.project(tile.middles)
-    px_per_mm, supports = tile.camera.px_per_mm(np.zeros(3)), tile.supports
+    px_per_mm = tile.camera.px_per_mm(np.zeros(3))
+    supports = tile.supports
     postures = np.array([axis.posture for axis in tile.axes])
     answers = {query: np.isin(postures, enc.ANSWERS[query]) for query in Query}
     answers[Query.SUPPORT] = np.array([axis in supports for axis in tile.axes], bool)
@@ -86,7 +88,8 @@ def reader_examples(rng: Generator, tile: Tile) -> Iterator[Sample]:
 
     for pixel, query in queries:
         if pixel.min() > 0 and pixel.max() < side:
-            distances, (axis_mm, no_axis_mm) = distances_mm(pixel, query), _REACHES_MM[query]
+            distances = distances_mm(pixel, query)
+            axis_mm, no_axis_mm = _REACHES_MM[query]
             if (distances < axis_mm).any():
                 ranks = np.where(distances < axis_mm, distances - _ON_TOP_MM * (postures == Posture.LEANING), np.inf)
                 yield _reader_example(rng, tile, rgb, pixel, tile.axes[ranks.argmin()], query)
@@ -96,14 +99,16 @@ def reader_examples(rng: Generator, tile: Tile) -> Iterator[Sample]:
 
 def _cover(tile: Tile, crop: Camera) -> NDArray[np.float32]:
     """(COVER_CHANNELS, 14, 14): the share of each cell of a crop that each kind of piece lies in."""
-    side, bits = enc.CROP_PX // 2, 4
+    side = enc.CROP_PX // 2
+    bits = 4
     masks = np.zeros((enc.COVER_CHANNELS, side, side), np.uint8)
     pieces = [
         (solid, axis.posture if solid is axis.top else Posture.NONE) for axis in tile.axes for solid in axis.solids
     ]
     corners = crop.project(np.array([solid.vertices for solid, _ in pieces]).reshape(-1, 5, 3))
     for (solid, posture), points in zip(pieces, ((corners - 0.5) / 2 * 2**bits).astype(np.int32), strict=True):
-        outline, size = cv2.convexHull(points), enc.COVER_SIZES.start + enc.SIZES.index(solid.size)
+        outline = cv2.convexHull(points)
+        size = enc.COVER_SIZES.start + enc.SIZES.index(solid.size)
         for channel in (enc.COLOURS.index(solid.colour), size, enc.COVER_SIZES.stop + posture):
             cv2.fillConvexPoly(masks[channel], outline, 255, shift=bits)
     cells = cv2.resize(masks.reshape(-1, side), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
@@ -128,14 +133,16 @@ def _reader_example(rng: Generator, tile: Tile, rgb: Bitmap, pixel: Floats, axis
     roll = rng.normal(0, min(error * 0.1 / max(math.sin(tilt), 0.05), 0.6) + 0.03)
     crop = crop_camera(tile.camera, pixel, math.exp(rng.normal(0, 0.07 * error)), roll)
     tilt = abs(tilt + rng.normal(0, 0.12 * error))
-    image, carries = warp(rgb, tile.camera, crop), axis in tile.carriers
+    image = warp(rgb, tile.camera, crop)
+    carries = axis in tile.carriers
     # Rims drawn on a piece that lies under another would give its hidden edges away.
     is_clear = axis and not carries and not axis.top.colour.is_opaque and axis not in tile.supports
     if axis and is_clear and rng.random() < _DULL_RIMS_SHARE:
         image = with_dull_rims(rng, image, crop, axis.top)
     if rng.random() < _COARSE_SHARE:
         image = coarsened(rng, image)
-    image, mirror = vary(rng, image), rng.choice([-1.0, 1.0])
+    image = vary(rng, image)
+    mirror = rng.choice([-1.0, 1.0])
     example: Sample = {
         "image": image[:, :: int(mirror)],
         "cover": _cover(tile, crop)[:, :, :: int(mirror)],

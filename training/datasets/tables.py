@@ -37,7 +37,8 @@ def _game(rng: Generator) -> tuple[Scene, Camera]:
 
 def _by_hand(rng: Generator, scene: Scene) -> tuple[Scene, Camera]:
     """A scene from a camera in the hand, up to 68° off vertical, with all of its pieces in the frame."""
-    tilt, px_per_mm = math.radians(rng.uniform(1, 68)), rng.uniform(1.9, 2.6)
+    tilt = math.radians(rng.uniform(1, 68))
+    px_per_mm = rng.uniform(1.9, 2.6)
     corners = np.vstack([solid.vertices for solid in solids_of(scene.axes)])
     target = np.append(corners.mean(0)[:2], 0)
     back = towards_camera(tilt)

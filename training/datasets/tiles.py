@@ -62,10 +62,13 @@ class Tile:
 
 def _random_camera(rng: Generator, is_wide: bool) -> Camera:
     tilt = math.radians(rng.uniform(2, 46) if rng.random() < 0.6 else rng.uniform(40, 76))
-    turn, distance, px_per_mm = rng.uniform(0, 2 * math.pi), rng.uniform(280, 900), rng.uniform(1.7, 2.4)
+    turn = rng.uniform(0, 2 * math.pi)
+    distance = rng.uniform(280, 900)
+    px_per_mm = rng.uniform(1.7, 2.4)
     if is_wide:
         # The finder needs fewer pixels. The camera stands back far enough to keep the horizon out of the picture.
-        px_per_mm, distance = 0.82 * px_per_mm, max(distance, _WIDE_FIELD_MM / 2 * math.tan(min(tilt + 0.22, 1.42)))
+        px_per_mm = 0.82 * px_per_mm
+        distance = max(distance, _WIDE_FIELD_MM / 2 * math.tan(min(tilt + 0.22, 1.42)))
     target = np.array([0, 0, 14.0])
     back = np.array(sky_direction(turn, tilt))
     side = int((_WIDE_FIELD_MM if is_wide else _FIELD_MM) * px_per_mm)
@@ -75,7 +78,8 @@ def _random_camera(rng: Generator, is_wide: bool) -> Camera:
 def make_tile(seed: int, number: int, is_wide: bool = False) -> Tile:
     """The same tile for the same seed and number. Wide ones are for the finder, and the others for the reader."""
     rng = np.random.default_rng([seed, number, *[2] * is_wide])
-    scene, camera = wide_scene(rng) if is_wide else tile_scene(rng), _random_camera(rng, is_wide)
+    scene = wide_scene(rng) if is_wide else tile_scene(rng)
+    camera = _random_camera(rng, is_wide)
     stones = [(prop.stone, prop.centre_mm) for prop in scene.props if prop.stone]
     obstacles = [prop.hull_mm for prop in scene.props if prop.could_hide and is_wide]
     return Tile(to_jpeg(rng, render(rng, scene, camera)), camera, scene.axes, stones, obstacles=obstacles)
@@ -119,8 +123,9 @@ def tile_from_line(line: bytes | str) -> Tile:
         for posture, solids in data["axes"]
     ]
     stones = [(Stone(stone), np.array(centre)) for stone, centre in data["stones"]]
-    jpeg, obstacles = base64.b64decode(data["jpeg"]), [np.array(hull) for hull in data["obstacles"]]
-    return Tile(jpeg, Camera.from_json(data["camera"]), axes, stones, data["has_all_stones"], obstacles)
+    obstacles = [np.array(hull) for hull in data["obstacles"]]
+    camera = Camera.from_json(data["camera"])
+    return Tile(base64.b64decode(data["jpeg"]), camera, axes, stones, data["has_all_stones"], obstacles)
 
 
 def shard_path(folder: Path, seed: int, shard: int) -> Path:

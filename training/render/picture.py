@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import ArrayLike
 
 from calibration.camera import Camera
 from koan.solid import UP, Floats, Solid
@@ -68,7 +69,9 @@ class Moulding:
 
 
 def random_moulding(rng: Generator) -> Moulding:
-    depth, smoke, purity = _log_uniform(rng, 0.6, 2.0), 0.35 * rng.random() ** 2, 0.8 * rng.random() ** 2
+    depth = _log_uniform(rng, 0.6, 2.0)
+    smoke = 0.35 * rng.random() ** 2
+    purity = 0.8 * rng.random() ** 2
 
     def density(rgb: tuple[float, float, float]) -> Floats:
         dye = -np.log(rgb) * depth * np.exp(rng.normal(0, 0.17) + rng.normal(0, 0.13, 3))
@@ -101,7 +104,8 @@ def random_moulding(rng: Generator) -> Moulding:
 
 def vivid_moulding(rng: Generator) -> Moulding:
     """Plastic that is dyed deeply and right through, so that its walls show as dark bands. Its blue tends to violet."""
-    usual, depth = random_moulding(rng), _log_uniform(rng, 0.8, 2.2)
+    usual = random_moulding(rng)
+    depth = _log_uniform(rng, 0.8, 2.2)
     tints = _PLASTIC | {Colour.BLUE: (0.13, rng.uniform(0.12, 0.2), rng.uniform(0.5, 0.75))}
     dyes = {hue: -np.log(rgb) * np.exp(rng.normal(0, 0.15) + rng.normal(0, 0.1, 3)) for hue, rgb in tints.items()}
     finish = {"glint": _log_uniform(rng, 0.002, 0.4), "haze": _log_uniform(rng, 0.01, 0.3), "frost": 0.0}
@@ -116,29 +120,36 @@ def vivid_moulding(rng: Generator) -> Moulding:
     )
 
 
+def _fill(record: np.void, **fields: ArrayLike) -> None:
+    for name, value in fields.items():
+        record[name] = value
+
+
+def _bound(body: np.void, planes: Floats) -> None:
+    body["planes"][: len(planes)] = planes
+    body["plane_count"] = len(planes)
+
+
 def fill_piece(rng: Generator, body: np.void, solid: Solid, moulding: Moulding) -> None:
     half, height = moulding.stretch * (solid.size.base_mm / 2, solid.size.height_mm)
     out, up = np.array([height, half]) / math.hypot(height, half)
     normals = np.array([[out, 0, up], [0, out, up], [-out, 0, up], [0, -out, up], -UP, UP]) @ solid.rotation.T
     base = solid.base + UP * _LIFT_MM
     planes = np.column_stack([normals, normals @ base + [*[half * out] * 4, 0, height - moulding.blunt_mm]])
-    body["planes"][:6], body["plane_count"] = planes, 6
-    body["hollow"], body["is_hollow"] = planes[:4] - (0, 0, 0, moulding.wall_mm), True
-    body["reach"] = (height**2 + 2 * half**2) / (2 * height)
-    body["centre"] = base + solid.axis * (height - body["reach"])
-    body["pips"] = solid.size.pips * moulding.has_pips
-    for name, value in moulding.finish.items():
-        body[name] = value
+    reach = (height**2 + 2 * half**2) / (2 * height)
+    _bound(body, planes)
+    _fill(body, is_hollow=True, hollow=planes[:4] - (0, 0, 0, moulding.wall_mm))
+    _fill(body, reach=reach, centre=base + solid.axis * (height - reach))
+    _fill(body, pips=solid.size.pips * moulding.has_pips, **moulding.finish)
     if solid.colour.is_opaque:
         shade = rng.uniform(0.8, 1.1) if solid.colour is Colour.WHITE else _log_uniform(rng, 0.4, 2.5)
         body["colour"] = np.multiply(_PLASTIC[solid.colour], shade)
         return
     density = moulding.density[solid.colour] * rng.uniform(0.93, 1.07)
-    body["is_glass"], body["colour"] = True, np.exp(-density * 0.8)
+    _fill(body, is_glass=True, colour=np.exp(-density * 0.8), trapped=moulding.trapped)
     body["absorb"] = density * (1 - moulding.surface_share) / (2.5 * moulding.wall_mm)
     body["film"] = np.exp(-density * moulding.surface_share / 4)
     body["shadow"] = np.exp(-density * moulding.shadow_tint / 2) * moulding.shadow_grey * 0.95
-    body["trapped"] = moulding.trapped
 
 
 def _room_for_wall_mm(axis: Axis, solid: Solid) -> float:
@@ -150,26 +161,26 @@ def _room_for_wall_mm(axis: Axis, solid: Solid) -> float:
 
 def fill_prop(body: np.void, prop: Prop) -> None:
     centre = prop.centre_mm + UP * _LIFT_MM
-    body["centre"], body["colour"], body["gloss"], body["dots"] = centre, prop.colour, prop.gloss, prop.dots
-    body["frame"], body["reach"], body["bevel"] = (prop.rotation / prop.radii_mm).T, prop.radii_mm.max(), 0.8
-    body["index"], body["trapped"] = 1.55, 1
+    _fill(body, centre=centre, frame=(prop.rotation / prop.radii_mm).T, reach=prop.radii_mm.max())
+    _fill(body, colour=prop.colour, gloss=prop.gloss, dots=prop.dots, bevel=0.8, index=1.55, trapped=1)
     if prop.sides:
         turns = np.arange(prop.sides) * 2 * math.pi / prop.sides
         local = np.vstack([np.column_stack([np.cos(turns), np.sin(turns), 0 * turns]), UP, -UP])
         normals = local @ prop.rotation.T
         offsets = normals @ centre + np.linalg.norm(local * prop.radii_mm, axis=1)
-        body["planes"][: len(local)], body["plane_count"] = np.column_stack([normals, offsets]), len(local)
+        _bound(body, np.column_stack([normals, offsets]))
         body["reach"] = np.linalg.norm(prop.radii_mm)
     if prop.glass:
-        body["is_glass"], body["film"], body["haze"], body["glow"] = True, 1, 0.03, 0.01
-        body["absorb"], body["shadow"] = -np.log(prop.colour + 1e-3) / 9, prop.colour**0.6 * 0.8
+        _fill(body, is_glass=True, film=1, haze=0.03, glow=0.01)
+        _fill(body, absorb=-np.log(prop.colour + 1e-3) / 9, shadow=prop.colour**0.6 * 0.8)
 
 
 def _glare_direction(rng: Generator, solids: Sequence[Solid], eye_mm: Floats) -> Floats | None:
     """Where a lamp would wash out one face of one piece, if there is such a place above the table."""
     directions = []
     for solid in solids:
-        view, normals = (solid.centre - eye_mm) / np.linalg.norm(solid.centre - eye_mm), solid.planes[0][:4]
+        view = (solid.centre - eye_mm) / np.linalg.norm(solid.centre - eye_mm)
+        normals = solid.planes[0][:4]
         mirrored = view - 2 * (normals @ view)[:, None] * normals
         directions += list(mirrored[(normals @ view < 0) & (mirrored[:, 2] > 0.4)])
     return directions[int(rng.integers(len(directions)))] if directions else None
@@ -182,8 +193,8 @@ def _random_lights(rng: Generator, glare: Floats | None) -> Records:
         light["radius"] = _log_uniform(rng, 0.025, 0.5)
         light["colour"] = rng.uniform(0.2, 1) * np.exp(rng.normal(0, 0.12) * np.array([1, 0, -1.3]))
     if glare is not None:
-        lights["direction"][1], lights["radius"][1] = glare, rng.uniform(0.1, 0.35)
-    lights["direction"][0], lights["radius"][0] = UP, 1.3
+        _fill(lights[1], direction=glare, radius=rng.uniform(0.1, 0.35))
+    _fill(lights[0], direction=UP, radius=1.3)
     lights["colour"][0] *= _log_uniform(rng, 0.2, 2)
     lights["colour"] /= lights["colour"].sum(0)
     return lights
@@ -201,7 +212,7 @@ def _bare_lamp(rng: Generator) -> Records:
 def _flash(rng: Generator, eye_mm: Floats) -> Records:
     lights = _bare_lamp(rng)
     way = eye_mm / np.linalg.norm(eye_mm) + UP * 0.06 + rng.normal(0, 0.04, 3)
-    lights["direction"][1], lights["radius"][1] = way / np.linalg.norm(way), rng.uniform(0.05, 0.3)
+    _fill(lights[1], direction=way / np.linalg.norm(way), radius=rng.uniform(0.05, 0.3))
     return lights
 
 
@@ -220,14 +231,17 @@ def random_room(rng: Generator) -> Room:
 
 def render(rng: Generator, scene: Scene, camera: Camera, room: Room | None = None) -> Map:
     """(height, width, 3) linear RGB of a scene, in which white paper would be 1. The lens must have no distortion."""
-    solids, mm_per_px = solids_of(scene.axes), _LIGHT_MM_PER_PX
+    solids = solids_of(scene.axes)
+    mm_per_px = _LIGHT_MM_PER_PX
     if room:
         moulding, lights = room.moulding, room.lights
     else:
-        moulding, draw = (vivid_moulding if rng.random() < _VIVID_SHARE else random_moulding)(rng), rng.random()
+        moulding = (vivid_moulding if rng.random() < _VIVID_SHARE else random_moulding)(rng)
+        draw = rng.random()
         if draw < _BARE_LAMP_SHARE:
             moulding = replace(moulding, shadow_grey=rng.uniform(0.7, 1.04))
-            lights, mm_per_px = _bare_lamp(rng), _HARD_LIGHT_MM_PER_PX
+            lights = _bare_lamp(rng)
+            mm_per_px = _HARD_LIGHT_MM_PER_PX
         elif draw < _BARE_LAMP_SHARE + _FLASH_SHARE:
             lights = _flash(rng, camera.eye_mm)
         else:
@@ -243,7 +257,8 @@ def render(rng: Generator, scene: Scene, camera: Camera, room: Room | None = Non
     seen = camera.at_height([(0, 0), (width, 0), (0, height), (width, height)])
     side_mm = min(2 * float(abs(seen[:, :2]).max()), 2.2 * width / camera.px_per_mm(np.zeros(3)))
     albedo = surfaces.random_surface(np.random.default_rng(room.surface_seed) if room else rng, side_mm)
-    cells, seed = int(side_mm / mm_per_px), int(rng.integers(2**31))
+    cells = int(side_mm / mm_per_px)
+    seed = int(rng.integers(2**31))
     light = illuminate(bodies, lights, cells, side_mm / cells, 8, seed).astype(np.float32)
     smooth = cv2.GaussianBlur(light, (0, 0), 0.6 + 1.5 * float(lights["radius"][1:].min()))
     floor = np.asarray(albedo * cv2.resize(smooth, albedo.shape[:2]), np.float32)

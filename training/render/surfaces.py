@@ -48,7 +48,8 @@ def _paint(shade: Map, colour: NDArray[np.float64], depth: tuple[float, float, f
 
 
 def wood(rng: Generator, size: int) -> Map:
-    angle, width = rng.uniform(0, np.pi), rng.uniform(2, 14)
+    angle = rng.uniform(0, np.pi)
+    width = rng.uniform(2, 14)
     grain = _noise(rng, size, width * rng.uniform(6, 30), width, angle)
     if rng.random() < 0.4:
         grain = np.sin(grain * np.float32(rng.uniform(2, 6)))
@@ -70,7 +71,8 @@ def _plain(rng: Generator, size: int) -> Map:
     fibre = rng.uniform(0.6, 2.5)
     shade = _noise(rng, size, fibre, fibre) * rng.choice([0.01, 0.04, 0.15]) * rng.random()
     if rng.random() < 0.08:
-        pitch, angle = rng.uniform(1, 25), rng.uniform(0, np.pi)
+        pitch = rng.uniform(1, 25)
+        angle = rng.uniform(0, np.pi)
         weave = sum(np.sign(_noise(rng, size, 5000, pitch, angle + turn)) for turn in (0, np.pi / 2))
         shade += weave * np.float32(rng.uniform(0.03, 0.3))
     return _paint(shade + _noise(rng, size, 50, 50) * rng.uniform(0, 0.04), colour)
@@ -100,7 +102,8 @@ def _card(rng: Generator) -> Map:
             cv2.fillPoly(card, [corners.astype(np.int32)], ink(), cv2.LINE_AA)
         else:
             cv2.polylines(card, [corners.astype(np.int32)], True, ink(), 1, cv2.LINE_AA)
-    colour, scale = ink((0, 1), (0, 0.25)) if rng.random() < 0.5 else ink((0, 1), (0.7, 1)), rng.uniform(0.25, 0.9)
+    colour = ink((0, 1), (0, 0.25)) if rng.random() < 0.5 else ink((0, 1), (0.7, 1))
+    scale = rng.uniform(0.25, 0.9)
     for line in range(rng.choice([0, 2, 4, 12])):
         words = "".join(rng.choice(list(string.ascii_letters + " " * 9), rng.integers(4, 26)))
         origin = (10, int(20 + line * scale * rng.uniform(38, 42)))

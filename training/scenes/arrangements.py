@@ -115,7 +115,8 @@ def tile_scene(rng: Generator) -> Scene:
 def wide_scene(rng: Generator) -> Scene:
     """Several koans and crowds, in no pattern, with stones and clutter, within about 130 mm of the origin."""
     # How crowded a table is must say little about its scale, so that varies widely.
-    scene, gap_mm = Scene(random_palette(rng)), rng.choice([6, 20, 50])
+    scene = Scene(random_palette(rng))
+    gap_mm = rng.choice([6, 20, 50])
     for _ in range(rng.integers(3, 11)):
         koan = _tile_koan(rng, scene.colours, rng.random())
         tries = (placed(koan, 0, np.append(rng.uniform(-100, 100, 2), 0)) for _ in range(5))
@@ -152,7 +153,8 @@ def snapshot_scene(rng: Generator) -> Scene:
     """What a person might point a phone at: a few koans, or a crowd of standing pieces and stacks with no stones."""
     if rng.random() < 0.7:
         return table_scene(rng, int(rng.integers(1, 4)), int(rng.integers(1, 3)), 140)
-    scene, names = Scene(random_palette(rng)), rng.choice(["upright", "stack"], rng.integers(6, 18), p=[0.8, 0.2])
+    scene = Scene(random_palette(rng))
+    names = rng.choice(["upright", "stack"], rng.integers(6, 18), p=[0.8, 0.2])
     scene.koans.append(random_koan(rng, scene.colours, list(names), 35))
     scene.markers.append(None)
     return scene

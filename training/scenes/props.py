@@ -94,8 +94,10 @@ def _hand(rng: Generator, spot_mm: Floats) -> list[Prop]:
 
 def reaching_arm(rng: Generator, spot_mm: Floats) -> list[Prop]:
     """A hand and its sleeve held over the pieces, with the fingers at a spot."""
-    lift, hand = UP * rng.uniform(45, 90), _hand(rng, spot_mm)
-    palm, radius = hand[0], rng.uniform(28, 45)
+    lift = UP * rng.uniform(45, 90)
+    hand = _hand(rng, spot_mm)
+    palm = hand[0]
+    radius = rng.uniform(28, 45)
     centre = palm.centre_mm + palm.rotation @ (150, 0, 20)
     sleeve = Prop(centre, np.array([140, radius, radius]), palm.rotation, random_colour(rng, (0, 0.8)), gloss=0.02)
     return [replace(part, centre_mm=part.centre_mm + lift) for part in (*hand, sleeve)]
@@ -119,11 +121,13 @@ def random_clutter(rng: Generator, spot_mm: Floats) -> list[Prop]:
             dots = half * 0.55 * (rng.random() < 0.6)
             return [Prop(*_standing(rng, spot_mm, (half, half, half)), colour, 4, dots=dots)]
         case "pencil":
-            radius, lie = rng.uniform(3, 5.5), aimed(rng.uniform(0, math.pi), math.pi / 2)
+            radius = rng.uniform(3, 5.5)
+            lie = aimed(rng.uniform(0, math.pi), math.pi / 2)
             radii = np.array([radius, radius, rng.uniform(30, 85)])
             return [Prop(spot_mm + UP * radius, radii, lie, random_colour(rng), int(rng.choice([6, 12])))]
         case "coin":
-            radius, metal = rng.uniform(8, 15), np.array([0.8, 0.6, 0.3]) ** rng.uniform(0, 1.5) * rng.uniform(0.2, 1.5)
+            radius = rng.uniform(8, 15)
+            metal = np.array([0.8, 0.6, 0.3]) ** rng.uniform(0, 1.5) * rng.uniform(0.2, 1.5)
             return [Prop(*_standing(rng, spot_mm, (radius, radius, 0.9)), metal, 18, gloss=rng.uniform(1, 8))]
         case "mug":
             radius = rng.uniform(18, 40)

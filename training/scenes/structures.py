@@ -53,7 +53,8 @@ def _hooked(rng: Generator, colours: Sequence[Colour]) -> list[Axis]:
     support = _tower(rng, colours, _stack_sizes(rng)[: 1 if rng.random() < 0.85 else 2])
     askew = rng.random() < 0.3
     while True:
-        slant, roll = rng.uniform(*builders.HOOK_SLANT_DEG), rng.uniform(-0.8, 0.8) if askew else rng.normal(0, 0.03)
+        slant = rng.uniform(*builders.HOOK_SLANT_DEG)
+        roll = rng.uniform(-0.8, 0.8) if askew else rng.normal(0, 0.03)
         piece = builders.hook(_kind(rng, colours), support.top, slant, 0, roll)
         piece = piece.moved(-piece.axis * rng.uniform(0, 1.5)).turned(rng.uniform(-0.8, 0.8) * askew)
         if piece.lowest_mm > 2:

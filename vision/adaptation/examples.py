@@ -39,7 +39,8 @@ class Example:
         solids = koan.solids or ()
         margin = round(_MARGIN_MM * camera.px_per_mm(solids[0].base))
         left, top, right, bottom = np.add(outline_px(solids, camera), (-margin, -margin, margin, margin)).clip(0)
-        image, content = Image.fromarray(picture.rgb[top:bottom, left:right]), io.BytesIO()
+        image = Image.fromarray(picture.rgb[top:bottom, left:right])
+        content = io.BytesIO()
         image.save(content, "JPEG", quality=95, subsampling=0)
         matrix = camera.matrix.copy()
         matrix[:2, 2] -= left, top
@@ -64,13 +65,15 @@ def read_examples(folder: Path) -> dict[str, Example]:
     """Each koan in a labelled folder, by name. Raises `InputError`."""
     examples = {}
     for labelled in labelled_pictures(folder):
-        name, truths = labelled.picture.stem, [truth for truth in labelled.koans if truth.scored]
+        name = labelled.picture.stem
+        truths = [truth for truth in labelled.koans if truth.scored]
         if not labelled.calibration or not all(truth.koan.solids for truth in truths):
             raise InputError(
                 f"{labelled.picture} needs {name}.camera.json, and poses in its label; add them, or remove the label."
             )
         try:
-            content, camera = labelled.picture.read_bytes(), Camera.parse(labelled.calibration.read_bytes())
+            content = labelled.picture.read_bytes()
+            camera = Camera.parse(labelled.calibration.read_bytes())
             picture = decode_picture(content)
         except (OSError, InputError) as error:
             raise InputError(f"{labelled.picture}: {error}") from None

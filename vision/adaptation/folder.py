@@ -36,7 +36,8 @@ class LearningFolder:
 
     def __init__(self, data: Path) -> None:
         self.path = data / "learning"
-        self.examples_path, self._learnt = self.path / "examples", self.path / "learnt.npz"
+        self.examples_path = self.path / "examples"
+        self._learnt = self.path / "learnt.npz"
 
     def names(self) -> list[str]:
         return sorted(path.name.removesuffix(".truth.json") for path in self.examples_path.glob("*.truth.json"))
@@ -61,7 +62,8 @@ class LearningFolder:
     def learnt(self) -> Learnt | None:
         try:
             with self._learnt.open("rb") as file, np.load(file) as stored:
-                about, correction = json.loads(stored["about"].item()), stored["correction"].astype(float)
+                about = json.loads(stored["about"].item())
+                correction = stored["correction"].astype(float)
             if correction.shape[1:] != (enc.FACT_CHANNELS,) or not np.isfinite(correction).all():
                 raise ValueError("not a correction")
             outcome = Refit(correction, about["axes"], Score(*about["before"]), Score(*about["after"]))

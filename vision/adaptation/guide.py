@@ -56,7 +56,8 @@ def steps(colours: Sequence[Colour]) -> list[Layout]:
     def towers(shapes: Sequence[tuple[Size, ...]]) -> tuple[Description, ...]:
         found = []
         for index in range(max(len(colours), _FEWEST_TOWERS)):
-            sizes, stride = shapes[index % len(shapes)], 1 + index // len(colours)
+            sizes = shapes[index % len(shapes)]
+            stride = 1 + index // len(colours)
             hues = tuple(colours[(index + slot * stride) % len(colours)] for slot in range(len(sizes)))
             found.append(Description(Shape(Posture.UPRIGHT, sizes), hues))
         return tuple(dict.fromkeys(each for each in found if not (each.shape.hides and each.colours[0].is_opaque)))
@@ -93,7 +94,8 @@ def examples_of(
     costs = [[-decode.log_chance(each.prediction, thing, colours) for thing in step.things] for each in seen]
     examples = []
     for row, column in zip(*scipy.optimize.linear_sum_assignment(np.array(costs)), strict=True):
-        thing, candidate = step.things[column], seen[row]
+        thing = step.things[column]
+        candidate = seen[row]
         fitted = fit(candidate.prediction, thing.shape)
         if fitted.match >= _LEAST_MATCH and _stands_alone(candidate, seen):
             koan = derive(coloured(fitted.axis, thing.colours).solids)

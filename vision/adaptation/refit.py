@@ -51,7 +51,8 @@ class Refit:
 
     @property
     def is_better(self) -> bool:
-        more, surer = self.after.right - self.before.right, self.after.loss < _SURER * self.before.loss
+        more = self.after.right - self.before.right
+        surer = self.after.loss < _SURER * self.before.loss
         # With as many gains as losses by luck alone, the count would wander by about the root of the misses.
         margin = max(_LEAST_GAIN, math.sqrt(2 * self.axes - self.before.right - self.after.right))
         return surer and more >= margin
@@ -81,7 +82,8 @@ def refit(network: Network, examples: Sequence[Example], on_example: Callable[[]
         rows += found
         owners += [index] * len(found)
         on_example()
-    samples, folds = _Samples(*map(np.array, zip(*rows, strict=True))), np.array(owners) % _FOLDS
+    samples = _Samples(*map(np.array, zip(*rows, strict=True)))
+    folds = np.array(owners) % _FOLDS
     tested = samples.logits.copy()
     for fold in range(_FOLDS):
         aside = samples.take(folds == fold)
@@ -93,7 +95,8 @@ def refit(network: Network, examples: Sequence[Example], on_example: Callable[[]
 
 
 def _rows(network: Network, example: Example) -> Iterator[tuple[Floats, ...]]:
-    rgb, camera = example.picture.rgb, example.camera
+    rgb = example.picture.rgb
+    camera = example.camera
     in_play = np.array([0 if colour in example.colours else -1e3 for colour in enc.COLOURS])
     axes = axes_of(example.koan)
     supports = supports_of(axes)
@@ -103,7 +106,8 @@ def _rows(network: Network, example: Example) -> Iterator[tuple[Floats, ...]]:
         images = np.array([warp(rgb, camera, crop) for crop in crops])
         views = np.array([view_input(crop, query) for crop in crops] * 2, np.float32)
         facts, _, embeddings, *_ = network.run(np.concatenate([images, images[:, :, ::-1]]), view=views)
-        solids, padding = axis.solids[::-1], [_UNKNOWN] * enc.SLOTS
+        solids = axis.solids[::-1]
+        padding = [_UNKNOWN] * enc.SLOTS
         sizes = [*(enc.SIZES.index(solid.size) for solid in solids), enc.NO_PIECE, *padding][: enc.SLOTS]
         colours = [*(enc.COLOURS.index(solid.colour) for solid in solids), *padding][: enc.SLOTS]
         yield embeddings.astype(float), facts[:, _CLASSES].astype(float), np.array(sizes), np.array(colours), in_play
@@ -126,7 +130,8 @@ def _log_chances(samples: _Samples, logits: Floats) -> Iterator[tuple[Floats, Fl
 
 def _score(samples: _Samples, logits: Floats) -> Score:
     """How well some logits do, on the mean of a crop and its mirror image, as pictures are read."""
-    right, loss = np.ones(len(logits), bool), 0.0
+    right = np.ones(len(logits), bool)
+    loss = 0.0
     for chances, truth in _log_chances(samples, logits[:, :: len(_SHIFTS_MM)].mean(1, keepdims=True)):
         right &= ((chances.argmax(3) == truth.argmax(3)) | ~truth.any(3)).all((1, 2))
         loss -= float((chances * truth).sum())
@@ -142,7 +147,8 @@ def _fit(samples: _Samples) -> Floats:
     logits, embeddings = (part.reshape(-1, part.shape[2]) for part in (samples.logits, samples.embeddings))
     mean = embeddings.mean(0)
     spread = np.sqrt(((embeddings - mean) ** 2).sum(1).mean())
-    features, classes = (embeddings - mean) / spread, logits.shape[1]
+    features = (embeddings - mean) / spread
+    classes = logits.shape[1]
     # A constant added to a slot's logits means nothing, so it must not reach the map.
     centring = np.eye(_HUES) - 1 / _HUES
     hues = logits[:, _SIZE_COUNT:].reshape(-1, _HUES) @ centring
@@ -159,7 +165,8 @@ def _fit(samples: _Samples) -> Floats:
         weights, mix, bias = parts(unknowns)
         changed = logits + features @ weights + bias
         changed[:, _SIZE_COUNT:] += (hues @ mix).reshape(len(logits), -1)
-        loss, slopes = 0.0, []
+        loss = 0.0
+        slopes = []
         for chances, truth in _log_chances(samples, changed.reshape(samples.logits.shape)):
             loss -= float((chances * truth).sum()) / _VIEWS
             slopes.append((np.exp(chances) * truth.sum(3, keepdims=True) - truth).reshape(len(logits), -1) / _VIEWS)

@@ -84,7 +84,8 @@ def _kind(koan: Koan) -> str:
 
 
 def true_koan(data: Any) -> TrueKoan:
-    koan, pieces = koan_from_json(data), data["pieces"]
+    koan = koan_from_json(data)
+    pieces = data["pieces"]
     ids = [piece.get("id", index) for index, piece in enumerate(pieces)]
     open_facts: set[tuple[str, int, int | None]] = set()
     for index, piece in enumerate(pieces):

@@ -72,7 +72,8 @@ def faults(truth: TrueKoan, koan: Koan, camera: Camera) -> list[str]:
 def score(scores: Scores, labelled: Labelled, table: Table, rules: Sequence[Callable[[Koan], bool]] = ()) -> None:
     """Adds one picture's outcome to the scores, with the verdicts of any `rules` on its koans."""
     koans = [seen.reading.koan for seen in table.koans]
-    pairs, right, exempt = _pairs(labelled.koans, koans, table.camera), set(), set()
+    pairs = _pairs(labelled.koans, koans, table.camera)
+    right, exempt = set(), set()
     owners = [{true[0] for true, read in pairs.items() if read[0] == number} for number in range(len(koans))]
     for number, truth in enumerate(labelled.koans):
         found = [pairs.get((number, index)) for index in range(len(truth.koan))]

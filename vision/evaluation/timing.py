@@ -70,8 +70,9 @@ class _Stopwatch:
         self._last_s = time.perf_counter()
 
     def lap(self, stage: str) -> None:
-        before_s, self._last_s = self._last_s, time.perf_counter()
-        self.stages_ms[stage] = self.stages_ms.get(stage, 0) + (self._last_s - before_s) * 1000
+        now_s = time.perf_counter()
+        self.stages_ms[stage] = self.stages_ms.get(stage, 0) + (now_s - self._last_s) * 1000
+        self._last_s = now_s
 
     def end(self) -> None:
         self._runs.append((self.stages_ms, self._finder.used, self._network.used))
@@ -109,7 +110,8 @@ def time_verdict(
 
     The stage "wait" is the time until the frame that is read, by the frames' own clock. The rest is work on that frame.
     """
-    watch, camera = _Stopwatch(), camera_for(picture, camera)
+    watch = _Stopwatch()
+    camera = camera_for(picture, camera)
 
     def read(picture: Picture, setup: Setup, within: Sequence[Box] | None, ignored: Ignored, earlier: Earlier) -> Table:
         watch.lap("compare")

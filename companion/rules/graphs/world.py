@@ -79,7 +79,8 @@ class GraphWorld(World):
         }[trait]
 
     def stated_link(self, link: Link) -> list[int]:
-        nodes, arrows = range(self.size), self.koan.arrows
+        nodes = range(self.size)
+        arrows = self.koan.arrows
         if link is words.POINTS:
             return [mask({b for a, b in arrows if a == node}) for node in nodes]
         if link is BEFORE:

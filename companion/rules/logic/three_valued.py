@@ -155,10 +155,11 @@ def _number(term: Term) -> _Number:
 
 def _tally(tally: Tally) -> _Number:
     """Every measure grows with the items, so it lies between its values for the sure ones and for all that may fit."""
-    var, parts = tally.var, conjuncts(tally.body)
-    select = compile_selection(var, conj(*(part for part in parts if not is_measured(part))))
+    parts = conjuncts(tally.body)
+    select = compile_selection(tally.var, conj(*(part for part in parts if not is_measured(part))))
     rest = conj(*filter(is_measured, parts))
-    fits, steps = _compile(rest), steps_of(rest)
+    fits = _compile(rest)
+    steps = steps_of(rest)
 
     def value(world: World, env: Env) -> int | Unsure:
         candidates = select(world, env)
@@ -166,7 +167,7 @@ def _tally(tally: Tally) -> _Number:
         sure = possible = 0
         waiting = None
         for item in bits(candidates):
-            env[var.id] = item
+            env[tally.var.id] = item
             found = fits(world, env)
             waiting = waiting or (found if isinstance(found, Exception) else None)
             sure |= (found is True) << item
@@ -174,7 +175,8 @@ def _tally(tally: Tally) -> _Number:
         low, high = (total(world, tally.measure, items) for items in (sure, possible))
         if tally.measure == "line":
             fewest, most = world.line_doubt(sure), world.line_doubt(possible)
-            low, high = min(fewest.values) if fewest else low, max(most.values) if most else high
+            low = min(fewest.values) if fewest else low
+            high = max(most.values) if most else high
             waiting = waiting or (most and most.error)
         return Unsure(frozenset(range(low, high + 1)), waiting) if waiting and low < high else low
 

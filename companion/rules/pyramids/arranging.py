@@ -90,7 +90,8 @@ def arrangements(koan: Koan, rng: Random) -> Iterator[Koan]:
     # What moves as one: the pieces that are built together, or also those that touch or point.
     choices = koan.groups(), koan.groups(Relation)
     while len(choices[0]) > 1:
-        style, groups = _Style(rng), rng.choice(choices)
+        style = _Style(rng)
+        groups = rng.choice(choices)
         keeps_ties = rng.random() < 0.7
         placed: dict[int, Solid] = {}
         for members in rng.sample(groups, len(groups)):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from koan.solid import Floats
-from training.render.tracer.vectors import Vector, compiled, dot, inlined, row_of, scaled, step, unit
+from training.render.tracer.vectors import Vector, compiled, dot, inlined, mapped, row_of, scaled, step, unit
 
 Records: TypeAlias = NDArray[np.void]
 
@@ -40,7 +40,8 @@ BODY = np.dtype(
         ("dots", "f8"),
     ]
 )
-FAR, _NUDGE = 1e9, 1e-3
+FAR = 1e9
+_NUDGE = 1e-3
 
 
 @inlined
@@ -48,7 +49,8 @@ def clip(planes: Floats, count: int, origin: Vector, way: Vector) -> tuple[float
     """Where a line enters and leaves a convex solid, and through which planes."""
     near, far, first, last = -FAR, FAR, 0, 0
     for k in range(count):
-        speed, room = dot(row_of(planes, k), way), planes[k, 3] - dot(row_of(planes, k), origin)
+        speed = dot(row_of(planes, k), way)
+        room = planes[k, 3] - dot(row_of(planes, k), origin)
         t = room / (speed + 1e-12)
         if speed < -1e-12:
             if t > near:
@@ -69,9 +71,9 @@ def misses(body: Any, origin: Vector, way: Vector) -> bool:
 def meet(body: Any, origin: Vector, way: Vector) -> tuple[float, Vector, int]:
     """The distance to a body's next surface, its outward normal, and its plane (negative within the hollow)."""
     if body.plane_count == 0:
-        frame, offset = body.frame, step(origin, body.centre, -1.0)
-        p = (dot(row_of(frame, 0), offset), dot(row_of(frame, 1), offset), dot(row_of(frame, 2), offset))
-        v = (dot(row_of(frame, 0), way), dot(row_of(frame, 1), way), dot(row_of(frame, 2), way))
+        frame = body.frame
+        p = mapped(frame, step(origin, body.centre, -1.0))
+        v = mapped(frame, way)
         a, b = dot(v, v), dot(p, v)
         root = b * b - a * (dot(p, p) - 1)
         if root > 0:
@@ -106,11 +108,13 @@ def detail(body: Any, point: Vector, normal: Vector, plane: int) -> tuple[Vector
         normal = unit(step(normal, scatter, 3.5 * body.frost))
     if plane < 0 or body.plane_count == 0:
         return normal, 0.0
-    edge, planes = 0.0, body.planes
+    edge = 0.0
+    planes = body.planes
     for k in range(body.plane_count):
         closeness = 1 - (planes[k, 3] - dot(row_of(planes, k), point)) / body.bevel
         if k != plane and closeness > 0:
-            normal, edge = step(normal, row_of(planes, k), closeness), max(edge, closeness)
+            normal = step(normal, row_of(planes, k), closeness)
+            edge = max(edge, closeness)
     if body.pips and plane < 4:
         side = row_of(planes, (plane + 1) % 4)
         up = (planes[4, 3] - dot(row_of(planes, 4), point) - 3.0) / 1.1
@@ -125,9 +129,12 @@ def detail(body: Any, point: Vector, normal: Vector, plane: int) -> tuple[Vector
 
 @inlined
 def is_dotted(body: Any, point: Vector, plane: int) -> bool:
-    offset, distance, cell = step(point, body.centre, -1.0), 0.0, plane
+    offset = step(point, body.centre, -1.0)
+    distance = 0.0
+    cell = plane
     for k in (0, 1, 4):
         if abs(dot(row_of(body.planes, k), row_of(body.planes, plane))) < 0.5:
             along = dot(row_of(body.planes, k), offset) / body.dots
-            distance, cell = distance + (along - round(along)) ** 2, cell + round(along) if abs(along) < 1.5 else 99
+            distance += (along - round(along)) ** 2
+            cell = cell + round(along) if abs(along) < 1.5 else 99
     return distance < 0.1 and cell < 50 and cell % 2 == 0

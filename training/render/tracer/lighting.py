@@ -37,7 +37,8 @@ def transmitted(bodies: Records, origin: Vector, way: Vector) -> Vector:
 def illuminate(bodies: Records, lights: Records, size: int, mm_per_px: float, samples: int, seed: int) -> Floats:
     """(size, size, 3): the light on a square of table centred on the origin, 1 where nothing shades it."""
     np.random.seed(seed)
-    result, near = np.zeros((size, size, 3)), np.empty_like(bodies)
+    result = np.zeros((size, size, 3))
+    near = np.empty_like(bodies)
     jitter = np.random.random((61, 2))
     for source in range(len(lights)):
         light: Any = lights[source]
@@ -52,7 +53,8 @@ def illuminate(bodies: Records, lights: Records, size: int, mm_per_px: float, sa
         slope = (math.hypot(light.direction[0], light.direction[1]) + light.radius) / light.direction[2]
         for top in range(0, size, 8):
             for left in range(0, size, 8):
-                middle, kept = ((left + 4 - size / 2) * mm_per_px, (top + 4 - size / 2) * mm_per_px, 0.0), 0
+                middle = ((left + 4 - size / 2) * mm_per_px, (top + 4 - size / 2) * mm_per_px, 0.0)
+                kept = 0
                 for index in range(len(bodies)):
                     body: Any = bodies[index]
                     foot = step(body.centre, light.direction, -body.centre[2] / light.direction[2])

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from koan.solid import Floats
 from training.render.tracer.bodies import FAR, Records, detail, is_dotted, meet, misses
 from training.render.tracer.lighting import diffuse, room
-from training.render.tracer.vectors import Vector, compiled, dot, inlined, row_of, scaled, step, times, unit
+from training.render.tracer.vectors import Vector, compiled, dot, inlined, mapped, scaled, step, times, unit
 
 
 @inlined
@@ -56,32 +56,42 @@ def _radiance(
     way: Vector,
 ) -> tuple[Vector, bool]:
     """The light that comes back along a ray, and whether the ray met a body before the table."""
-    colour, weight, within, depth, met = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0), -1, 0, False
+    colour, weight = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0)
+    within = -1  # The body that the ray is in, if any.
+    depth = 0
+    met = False
     for event in range(64):
-        nearest, normal, plane, hit = (-origin[2] / way[2] if way[2] < -1e-6 else FAR), way, 0, -1
+        nearest, normal, plane = (-origin[2] / way[2] if way[2] < -1e-6 else FAR), way, 0
+        hit = -1
         for index in range(len(bodies)):
             if index == within or (within < 0 and not misses(bodies[index], origin, way)):
                 distance, its_normal, its_plane = meet(bodies[index], origin, way)
                 if distance < nearest:
-                    nearest, normal, plane, hit = distance, its_normal, its_plane, index
-        point, ended = step(origin, way, nearest), True
+                    nearest, normal, plane = distance, its_normal, its_plane
+                    hit = index
+        point = step(origin, way, nearest)
+        ended = hit < 0
         if hit < 0 and nearest >= FAR:
             colour = step(colour, times(weight, room(lights, way)), 1.0)
         elif hit < 0:
             colour = step(colour, times(weight, _table(floor, px_per_mm, point[0], point[1])), 1.0)
             if event == 0 and polish > 0:
-                origin, way, ended = (point[0], point[1], 0.01), (way[0], way[1], -way[2]), False
+                origin, way = (point[0], point[1], 0.01), (way[0], way[1], -way[2])
+                ended = False
                 weight = scaled(weight, polish * (0.04 + 0.96 * (1 - way[2]) ** 5))
         else:
             body: Any = bodies[hit]
-            met, leaving = met or event == 0, dot(way, normal) > 0
+            met = met or event == 0
+            leaving = dot(way, normal) > 0
             bent, edge = detail(body, point, normal, plane)
             normal, bent = (scaled(normal, -1.0), scaled(bent, -1.0)) if leaving else (normal, bent)
             bent = bent if dot(way, bent) < -0.02 else normal
-            cosine, ratio = -dot(way, bent), body.index if leaving else 1 / body.index
+            cosine = -dot(way, bent)
+            ratio = body.index if leaving else 1 / body.index
             refracted = 1 - ratio * ratio * (1 - cosine * cosine)
             grazing = 1 - (math.sqrt(max(refracted, 0.0)) if leaving else cosine)
-            mirrored, mirror = min(1.0, 0.046 * body.gloss + 0.954 * grazing**5), step(way, bent, 2 * cosine)
+            mirrored = min(1.0, 0.046 * body.gloss + 0.954 * grazing**5)
+            mirror = step(way, bent, 2 * cosine)
             if not body.is_glass:
                 albedo = scaled(body.colour, 1.0 if plane >= 0 else 0.5)
                 if body.dots > 0 and is_dotted(body, point, plane):
@@ -89,7 +99,7 @@ def _radiance(
                 lit = times(albedo, diffuse(bodies, lights, bounce, point, bent, True))
                 mirrored *= min(1.0, body.gloss)
                 colour = step(colour, times(weight, lit), 1 - mirrored)
-                origin, way, weight, ended = step(point, normal, 0.01), mirror, scaled(weight, mirrored), False
+                origin, way, weight = step(point, normal, 0.01), mirror, scaled(weight, mirrored)
             else:
                 if leaving:
                     colour = step(colour, times(weight, body.colour), body.glow * min(nearest, 8.0))
@@ -97,7 +107,8 @@ def _radiance(
                     weight = times(weight, (math.exp(absorb[0]), math.exp(absorb[1]), math.exp(absorb[2])))
                 else:
                     lit = times(body.colour, diffuse(bodies, lights, bounce, point, bent, False))
-                    colour, weight = step(colour, times(weight, lit), body.haze), scaled(weight, 1 - body.haze)
+                    colour = step(colour, times(weight, lit), body.haze)
+                    weight = scaled(weight, 1 - body.haze)
                 if edge > 0:
                     sparkle = math.sin(point[0] * 2.3 + point[2] * 1.7) * math.sin(point[1] * 2.1 + normal[0] * 7)
                     shine = step((0.15, 0.15, 0.15), body.colour, 1.0)
@@ -107,16 +118,17 @@ def _radiance(
                 else:
                     depth = _push(stack, depth, point, mirror, scaled(weight, mirrored), within)
                     way = unit(step(scaled(way, ratio), bent, ratio * cosine - math.sqrt(refracted)))
-                    origin, within = point, -1 if leaving else hit
+                    origin = point
+                    within = -1 if leaving else hit
                     weight = scaled(times(weight, body.film), 1 - mirrored)
-                ended = False
         if ended or max(weight[0], weight[1], weight[2]) < 0.012:
             if depth == 0:
                 break
             depth -= 1
             branch = stack[depth]
             origin, way = (branch[0], branch[1], branch[2]), (branch[3], branch[4], branch[5])
-            weight, within = (branch[6], branch[7], branch[8]), int(branch[9])
+            weight = (branch[6], branch[7], branch[8])
+            within = int(branch[9])
     return colour, met
 
 
@@ -135,8 +147,10 @@ def trace(
     """(height, width, 3) linear RGB. `floor` is the lit table, centred on the origin; `polish` is its gloss."""
     np.random.seed(seed)
     width, height = size_px
-    image, met = np.zeros((height, width, 3), np.float32), np.zeros((height + 2, width + 2), np.bool_)
-    stack, bounce = np.empty((8, 10)), _table(floor, px_per_mm, 70.0, 70.0)
+    image = np.zeros((height, width, 3), np.float32)
+    met = np.zeros((height + 2, width + 2), np.bool_)
+    stack = np.empty((8, 10))
+    bounce = _table(floor, px_per_mm, 70.0, 70.0)
     offsets = np.array([[0.125, 0.375], [-0.375, 0.125], [-0.125, -0.375], [0.375, -0.125]])
     # One ray for every pixel, then three more wherever a body is in it or next to it.
     for sample in range(4):
@@ -148,11 +162,7 @@ def trace(
                 if sample and not (edge or met[row + 1, column + 1]):
                     continue
                 pixel = (column + offsets[sample, 0], row + offsets[sample, 1], 1.0)
-                way = (
-                    dot(row_of(pixel_to_ray, 0), pixel),
-                    dot(row_of(pixel_to_ray, 1), pixel),
-                    dot(row_of(pixel_to_ray, 2), pixel),
-                )
+                way = mapped(pixel_to_ray, pixel)
                 colour, hit = _radiance(bodies, lights, floor, px_per_mm, polish, bounce, stack, eye, unit(way))
                 if sample == 0:
                     met[row + 1, column + 1] = hit

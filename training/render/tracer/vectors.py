@@ -49,3 +49,8 @@ def unit(a: Vector) -> Vector:
 @inlined
 def row_of(rows: Floats, index: int) -> Vector:
     return rows[index, 0], rows[index, 1], rows[index, 2]
+
+
+@inlined
+def mapped(matrix: Floats, a: Vector) -> Vector:
+    return dot(row_of(matrix, 0), a), dot(row_of(matrix, 1), a), dot(row_of(matrix, 2), a)
