@@ -42,6 +42,6 @@ class Device:
 
 
 def known_focal_px(sensor: str, size_px: tuple[int, int]) -> float | None:
-    """For a Raspberry Pi camera's full field of view, to about 5%. `sensor` is such as imx708_noir."""
+    """The focal length of a Raspberry Pi camera's full view, to about 5%. `sensor` is such as imx708_noir."""
     share = next((share for prefix, share in _FOCAL_BY_WIDTH.items() if sensor.startswith(prefix)), None)
     return share and share * max(size_px)

@@ -144,7 +144,7 @@ class Setup:
         return replace(self, camera=camera, reference_jpeg=jpeg[1].tobytes())
 
     def ignoring(self, box_percent: Sequence[float]) -> Self:
-        """With one more area ignored: (left, top, right, bottom) in percent of the picture. Raises `InputError`."""
+        """The set-up with one more area ignored: (left, top, right, bottom) in percent. Raises `InputError`."""
         left, top, right, bottom = box_percent
         if not (0 <= left < right <= 100 and 0 <= top < bottom <= 100):
             raise InputError("An area runs from left to right and from top to bottom, within 0 to 100%; mark it again.")

@@ -69,7 +69,7 @@ class FoundStone:
 
 
 def parse_stone_colour(text: str, stone: Stone) -> Rgb | None:
-    """A name or #rrggbb. The stone's own name, or "usual", gives None. Raises `InputError`."""
+    """The colour with a name or #rrggbb. The stone's own name, or "usual", gives None. Raises `InputError`."""
     word = text.strip().lower()
     if word in ("usual", stone):
         return None
@@ -135,7 +135,7 @@ def _lab(rgb: ArrayLike) -> Floats:
 
 
 def _unlikeness(lab: Floats, colour: Rgb) -> Floats:
-    """A stone may be paler or deeper than its colour, but not of another hue."""
+    """How far some colours are from a stone's. It may be paler or deeper than its colour, but not of another hue."""
     light, a, b = _lab(colour)
     chroma = math.hypot(a, b)
     if chroma < _NEAR:

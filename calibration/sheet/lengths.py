@@ -15,7 +15,7 @@ _HEIGHTS_MM = (150, 3000)
 
 
 def length_mm(text: str, what: str, least_mm: float, most_mm: float) -> float:
-    """Such as 178, 17,8 cm or 7 1/16 in. With no unit it is millimetres. Raises `InputError`, which names `what`."""
+    """A length such as 178 (millimetres), 17,8 cm or 7 1/16 in. Raises `InputError`, which names `what`."""
     match = _LENGTH.fullmatch(" ".join(text.lower().split()))
     if not match or (unit := match[4].rstrip(".") or "mm") not in _MM_PER_UNIT:
         raise InputError(f"“{text[:40]}” is not a length; give {what} as a number with mm, cm or in.")

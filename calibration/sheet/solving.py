@@ -154,5 +154,5 @@ def _within(pixels: Floats, outlines: Sequence[Floats]) -> Bools:
 
 
 def _centred(camera: Camera) -> Camera:
-    """With the table's origin in the middle of the picture."""
+    """The camera, with the table's origin in the middle of the picture."""
     return replace(camera, translation_mm=camera.translation_mm + camera.rotation @ camera.middle_mm)

@@ -58,7 +58,7 @@ def clause_count(rule: Rule) -> int:
 
 
 def uses_number_theory(rule: Rule) -> bool:
-    """Primes, prime factors, squares, and multiples of anything but 2."""
+    """Whether a rule speaks of primes, prime factors, squares, or multiples of anything but 2."""
     return any(
         isinstance(node, Factors) or (isinstance(node, NumberIs) and (node.kind, node.divisor) != ("multiple", 2))
         for node in walk(rule.formula)

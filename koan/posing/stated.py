@@ -48,7 +48,7 @@ class _Placing:
         return self._placed[index] or self._alone(index)
 
     def _is_grounded(self, index: int) -> bool:
-        """An upright piece cannot be both on the table and on another, so the fact that was overruled decides."""
+        """Whether a piece is on the table. An upright one cannot be on another too, so the overruled fact decides."""
         piece = self._pieces[index]
         held = piece.orientation is Orientation.UPRIGHT and (piece.stacked_on is not None or piece.rests_on)
         return piece.grounded and not (held and self._seen and self._seen[index].grounded)

@@ -246,7 +246,7 @@ class Space:
         return span.within(0.0, TOUCH_MM) if touch else span.within(TOUCH_MM, math.inf)
 
     def _gap_on_axis(self, a: int, b: int) -> float:
-        """It goes by the sizes and the distance between the tips alone, so most koans share a few measurements."""
+        """The gap within a stack or nest. It goes by sizes and tips alone, so most koans share a few measurements."""
         solids = solids_as_stated(Koan(self._pieces))
         rise_mm = float((solids[b].tip - solids[a].tip) @ solids[a].axis)
         return _coaxial_gap_mm(solids[a].size, solids[b].size, round(rise_mm, 2))

@@ -22,7 +22,7 @@ def space_checks(koan: Koan) -> str | None:
 
 @lru_cache(maxsize=64)
 def _checks(koan: Koan, unsure: tuple[bool, ...]) -> str | None:
-    """Every page asks again. `unsure` is part of the key, since koans that differ only in that are equal."""
+    """`space_checks`, cached for every page. `unsure` is in the key, since koans that differ only in it are equal."""
     if len(koan) > _MOST_PIECES:
         return "Check how each piece is turned, and the gaps between them."
     space = Space(koan, Poses.ROUGH)

@@ -44,7 +44,7 @@ class Prop:
 
     @property
     def girth_mm(self) -> float:
-        """With `spine`, the outline seen from above."""
+        """How far its outline, seen from above, reaches from its `spine`."""
         return float(np.sort(self.radii_mm)[1]) * (1.3 if self.sides == 4 else 1)
 
     @property

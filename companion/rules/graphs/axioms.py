@@ -48,7 +48,7 @@ def _runs(arrow: Var, start: Var, end: Var) -> Formula:
 
 
 def _of_each_arrow(claim: Callable[[Var, Var, Var], Formula]) -> Formula:
-    """The claim takes the arrow, its start and its end."""
+    """That a claim holds of every arrow, with its start and its end."""
     return _all([ARROW, NODE, NODE], lambda e, a, b: _if(_runs(e, a, b), claim(e, a, b)))
 
 
@@ -171,7 +171,7 @@ def general_axioms() -> tuple[Formula, ...]:
 
 @cache
 def length_axioms(nodes: int) -> tuple[Formula, ...]:
-    """About the paths and cycles of so many nodes."""
+    """The axioms about paths and cycles of so many nodes."""
     return tuple(map(canonical, (*_short_cycles(nodes), *(_short_paths(nodes) if nodes > 1 else ()))))
 
 

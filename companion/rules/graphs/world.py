@@ -39,7 +39,7 @@ def routes(size: int, arrows: Collection[Arrow]) -> Iterator[Route]:
 
 
 class GraphWorld(World):
-    """Items are numbered in this order: nodes, shape types, arrows, and then paths and cycles."""
+    """A graph as the logic sees it. Its items are, in order: nodes, shape types, arrows, and paths and cycles."""
 
     koan: Graph
 

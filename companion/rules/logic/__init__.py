@@ -156,7 +156,7 @@ class Tally:
 
 @dataclass(frozen=True)
 class Arithmetic:
-    """The operator "apart" is the absolute difference."""
+    """A sum, difference or product of two numbers. The operator "apart" is the absolute difference."""
 
     op: Operator
     left: "Term"

@@ -55,7 +55,7 @@ Filter: TypeAlias = Callable[["World", Env, int], int]
 
 
 def mask(items: Iterable[int]) -> int:
-    """The items must all differ."""
+    """The bit mask of some items, which must all differ."""
     return sum(1 << item for item in items)
 
 
@@ -286,7 +286,7 @@ def take_steps(env: Env, steps: int) -> None:
 
 
 def _one_by_one(formula: Formula, var: Var, remembered: str | None) -> Filter:
-    """The only loop that a rule can nest, and so where its work is counted."""
+    """A filter that tries each item in turn. It is the only loop that a rule can nest, so work is counted here."""
     holds = compile_truth(formula)
     steps = steps_of(formula)
 

@@ -127,7 +127,7 @@ def _join_two(op: Connective, first: Formula, second: Formula) -> Formula:
 
 
 def tally(measure: Measure, var: Var, body: Formula) -> Term:
-    """A count of the values that some items have becomes a tally of those items' distinct values."""
+    """A tally in normal form. A count of the values that some items have becomes one of their distinct values."""
     if body == FALSE:
         return 0
     if var.sort.values:

@@ -154,7 +154,7 @@ def _number(term: Term) -> _Number:
 
 
 def _tally(tally: Tally) -> _Number:
-    """Every measure grows with the items, so it lies between its values for the sure ones and for all that may fit."""
+    """A tally's possible values. Each grows with the items, so the sure ones and all that may fit bound it."""
     parts = conjuncts(tally.body)
     select = compile_selection(tally.var, conj(*(part for part in parts if not is_measured(part))))
     rest = conj(*filter(is_measured, parts))

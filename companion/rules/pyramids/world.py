@@ -30,7 +30,7 @@ def needs_poses(formula: Formula) -> bool:
 
 
 class KoanWorld(World):
-    """The colours that a rule can range over are those in play, and any others that the koan has."""
+    """A pyramid koan as the logic sees it. A rule ranges over the colours in play, and any others that it has."""
 
     koan: Koan
 

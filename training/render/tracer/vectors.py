@@ -13,7 +13,7 @@ _Function = TypeVar("_Function", bound=Callable[..., object])
 
 
 def compiled(function: _Function) -> _Function:
-    """Numba caches the result file by file: after changing what another file calls, delete `__pycache__` here."""
+    """Compiles a function. Numba caches by file, so delete `__pycache__` after changing what another file calls."""
     return cast(_Function, njit(function, cache=True, fastmath=True, error_model="numpy"))
 
 
