@@ -27,7 +27,7 @@ def test_a_seed_fixes_a_scene():
 
 
 def test_scenes_of_templates_could_be_built_and_use_every_colour(monkeypatch):
-    monkeypatch.setattr(arrangements, "_HEAP_SHARE", 0)
+    monkeypatch.setattr(arrangements, "_TILE_HEAP_SHARE", 0)
     colours = set()
     for seed in range(30):
         solids = solids_of(tile_scene(np.random.default_rng(seed)).axes)
