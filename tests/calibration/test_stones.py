@@ -1,4 +1,4 @@
-"""The pictures are cut from tables of benchmarks/pictures/stones.py, where red stones stand for white, and blue for black."""
+"""The pictures are cut from benchmarks/pictures/stones.py's tables: red stones mean white, and blue black."""
 
 import json
 import math
