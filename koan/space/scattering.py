@@ -1,13 +1,12 @@
 """Makes up places for a koan that has no poses, so that a sample of such koans varies in space as real ones do."""
 
 import math
-from collections import defaultdict
 from functools import cache
 from itertools import product
 from random import Random
 
-from koan.core import Koan, Relation
-from koan.posing.builders import flat_tilt_rad, on_table
+from koan.core import Koan
+from koan.posing.builders import on_table, usual_tilt_rad
 from koan.solid import STACK_STEP_MM, Pose, Solid, aimed
 from koan.words import Colour, Orientation, Size
 
@@ -15,7 +14,6 @@ _CELL_MM = 55.0
 #: Eighths of a turn. People mostly lay pieces square to one another.
 _HEADINGS = (0, 0, 0, 1, 2, 2, 4, 4, 6, 7)
 _TIP_TO_TIP_SHARE = 0.2
-_WEIRD_TILT_RAD = math.radians(65)
 
 
 def scattered(koan: Koan) -> tuple[Solid, ...]:
@@ -24,7 +22,7 @@ def scattered(koan: Koan) -> tuple[Solid, ...]:
     Heights are rough, and it uses no arrays, since a wording may be tried on hundreds of koans while someone waits.
     """
     random = Random(" ".join(f"{piece.colour}{piece.size}{piece.orientation}" for piece in koan))
-    groups = _groups(koan)
+    groups = koan.groups()
     side = range(math.isqrt(len(groups)) + 2)
     solids: dict[int, Solid] = {}
     last_tip = None
@@ -46,22 +44,9 @@ def scattered(koan: Koan) -> tuple[Solid, ...]:
     return tuple(solids[index] for index in range(len(koan)))
 
 
-def _groups(koan: Koan) -> list[list[int]]:
-    """The pieces that are built together."""
-    labels = list(range(len(koan)))
-    for index, piece in enumerate(koan):
-        for other in (*piece.related(Relation.STACKED_ON), *piece.rests_on, *piece.inside):
-            labels = [labels[other] if each == labels[index] else each for each in labels]
-    groups = defaultdict(list)
-    for index, label in enumerate(labels):
-        groups[label].append(index)
-    return list(groups.values())
-
-
 @cache
 def _centred(size: Size, orientation: Orientation, heading: int) -> tuple[Pose, complex]:
     """The pose of a piece on the table with its centre over the origin, and where its tip is as seen from above."""
-    tilt = {Orientation.UPRIGHT: 0.0, Orientation.FLAT: flat_tilt_rad(size)}.get(orientation, _WEIRD_TILT_RAD)
-    solid = on_table((Colour.RED, size), aimed(heading * math.tau / 8, tilt))
+    solid = on_table((Colour.RED, size), aimed(heading * math.tau / 8, usual_tilt_rad(size, orientation)))
     solid = solid.moved(solid.centre * (-1, -1, 0))
     return solid.pose, complex(*solid.tip[:2])
