@@ -12,7 +12,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from koan.errors import InputError
-from koan.files import write_atomically
+from koan.files import file_errors, write_atomically
 from koan.solid import Floats
 from vision.adaptation.examples import Example, read_examples
 from vision.adaptation.refit import Refit, Score
@@ -36,7 +36,8 @@ class LearningFolder:
 
     def __init__(self, data: Path) -> None:
         self.path = data / "learning"
-        self.examples_path, self._learnt = self.path / "examples", self.path / "learnt.npz"
+        self.examples_path = self.path / "examples"
+        self._learnt = self.path / "learnt.npz"
 
     def names(self) -> list[str]:
         return sorted(path.name.removesuffix(".truth.json") for path in self.examples_path.glob("*.truth.json"))
@@ -61,7 +62,8 @@ class LearningFolder:
     def learnt(self) -> Learnt | None:
         try:
             with self._learnt.open("rb") as file, np.load(file) as stored:
-                about, correction = json.loads(stored["about"].item()), stored["correction"].astype(float)
+                about = json.loads(stored["about"].item())
+                correction = stored["correction"].astype(float)
             if correction.shape[1:] != (enc.FACT_CHANNELS,) or not np.isfinite(correction).all():
                 raise ValueError("not a correction")
             outcome = Refit(correction, about["axes"], Score(*about["before"]), Score(*about["after"]))
@@ -89,18 +91,13 @@ class LearningFolder:
         reader.adapt(self.correction_for(reader))
 
     def reset(self) -> None:
-        try:
+        with file_errors(f"delete {self.path}", "delete it by hand"):
             if self.path.exists():
                 shutil.rmtree(self.path)
-        except OSError as error:
-            raise InputError(f"Cannot delete {self.path} ({error.strerror}); delete it by hand.") from None
 
 
 @contextmanager
 def _changing(folder: Path) -> Iterator[None]:
-    try:
+    with file_errors(f"write in {folder}", "make room there or mend its permissions, and try again"):
         folder.mkdir(parents=True, exist_ok=True)
         yield
-    except OSError as error:
-        remedy = "make room there or mend its permissions, and try again"
-        raise InputError(f"Cannot write in {folder} ({error.strerror}); {remedy}.") from None

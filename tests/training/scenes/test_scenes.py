@@ -13,8 +13,7 @@ from koan.geometry.stability import clash_mm
 from koan.posing import builders
 from koan.words import Colour, Orientation, Size
 from training.scenes import arrangements
-from training.scenes.arrangements import table_scene, tile_scene
-from training.scenes.games import HABITS_MM, crowded_scene
+from training.scenes.arrangements import HABITS_MM, crowded_scene, table_scene, tile_scene
 from training.scenes.heaps import random_heap
 from training.scenes.physics import settle
 from training.scenes.structures import solids_of
@@ -28,7 +27,7 @@ def test_a_seed_fixes_a_scene():
 
 
 def test_scenes_of_templates_could_be_built_and_use_every_colour(monkeypatch):
-    monkeypatch.setattr(arrangements, "_HEAP_SHARE", 0)
+    monkeypatch.setattr(arrangements, "_TILE_HEAP_SHARE", 0)
     colours = set()
     for seed in range(30):
         solids = solids_of(tile_scene(np.random.default_rng(seed)).axes)

@@ -1,4 +1,4 @@
-"""The camera's three figures, from the filmed round: python benchmarks/watching.py [latency] [idle] [memory]"""
+"""The camera's figures, from the filmed round: python benchmarks/pictures/watching.py [latency] [idle] [memory]"""
 
 import json
 import statistics
@@ -21,12 +21,13 @@ from companion.store.records import Store
 from companion.system.memory import share_one_heap
 from companion.web.app import create_app
 from companion.web.http.access import new_token
+from companion.web.routes.play.pages import warm_up
 from companion.web.server import Server, listen
 from vision.pictures import Picture
 from vision.reader import Reader
 from vision.sources import Frame, Source, open_source
 
-DATA = Path(__file__).parents[1] / "tests/acceptance/data"
+DATA = Path(__file__).parents[2] / "tests/acceptance/data"
 VIDEO, CALIBRATION = str(DATA / "round.mp4"), DATA / "round.camera.json"
 TRUTH = json.loads((DATA / "round.truth.json").read_text())
 IDLE_S, ROUNDS, ROUND_S = 20, 9, 20 * 60
@@ -63,6 +64,7 @@ def serving(source: str | Source) -> Iterator[tuple[Flask, Master]]:
         app.services.start_camera(open_source(source) if isinstance(source, str) else source, setups)
         (thread := threading.Thread(target=server.run)).start()
         try:
+            warm_up(app)
             master.open()
             yield app, master
         finally:
