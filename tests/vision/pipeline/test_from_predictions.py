@@ -205,6 +205,15 @@ def test_a_low_camera_cannot_see_a_stone_behind_a_koan(eye, hides):
     assert hiding.could_hide_a_stone([axis], axis.solids, camera) == hides
 
 
+@pytest.mark.parametrize(("eye", "hides"), [((0, -40, 600), False), ((0, -500, 220), True)])
+def test_from_a_low_camera_a_koan_hides_the_one_behind_it(eye, hides):
+    front, back = upright(B3, at=(0, 0)), upright(G2, at=(0, 40))
+    camera = Camera.looking_at((0, 0, 0), eye, 2.5, (800, 600))
+    assert hiding.is_behind([back], front.solids, camera) == hides
+    assert not hiding.is_behind([front], back.solids, camera)
+    assert not hiding.is_behind([back], [], camera)
+
+
 @pytest.mark.parametrize(("tilt_deg", "lie"), [(0, Orientation.UPRIGHT), (20, Orientation.WEIRD)])
 def test_a_piece_that_the_reader_calls_upright_takes_a_free_pose_if_its_edges_are_tipped(sight, read, tilt_deg, lie):
     under = flat(R1)

@@ -1,4 +1,4 @@
-"""What a picture cannot show: pieces under a hand or inside an opaque one, and stones behind a koan."""
+"""What a picture cannot show: pieces under a hand, inside an opaque one or behind another koan, and hidden stones."""
 
 import math
 from collections.abc import Sequence
@@ -14,6 +14,9 @@ from vision.networks.axis import Axis, Posture
 from vision.pipeline.grouping.gaps import footprint
 
 COVERED = "Something here could hide a piece; take away any hand or thing that is over or beside the koan."
+BEHIND = "Another koan stands in front of this one; check its pieces, or photograph it from higher up."
+# The share of a piece's outline that another koan may cover.
+_MOST_COVERED = 0.2
 # A piece of a koan seldom lies further than this from the others.
 _REACH_MM = 30.0
 # A marking stone's centre lies about these distances from its koan, and this high.
@@ -30,6 +33,22 @@ def is_covered(axes: Sequence[Axis], camera: Camera, obstacles_px: Floats) -> bo
         return False
     corners = camera.project(np.vstack([solid.vertices for axis in axes for solid in axis.solids]))
     return bool(distances(corners, obstacles_px).min() < _REACH_MM * camera.px_per_mm(axes[0].middle))
+
+
+def is_behind(own: Sequence[Axis], others: Sequence[Solid], camera: Camera) -> bool:
+    """Whether any of the `others` hides much of a piece. A piece whose foot is hidden is easily misplaced."""
+    pieces = [solid for axis in own for solid in axis.solids]
+    centres = np.array([solid.centre for solid in (*pieces, *others)])
+    depths_mm = np.linalg.norm(centres - camera.eye_mm, axis=1)
+    pixels = camera.project(centres)
+    count = len(pieces)
+    near = distances(pixels[:count], pixels[count:]) < Size.LARGE.height_mm * camera.px_per_mm(centres[0])
+    for piece, other in np.argwhere(near & (depths_mm[count:] < depths_mm[:count, None])):
+        hull = camera.hull_px(pieces[piece].vertices)
+        covered, _ = cv2.intersectConvexConvex(hull, camera.hull_px(others[other].vertices))
+        if covered > _MOST_COVERED * cv2.contourArea(hull):
+            return True
+    return False
 
 
 def could_hold_a_piece(axis: Axis, eye_mm: Floats) -> bool:

@@ -34,15 +34,16 @@ def seen_koan(group: Group, candidates: Sequence[Candidate], context: PictureCon
     likely = [each for each in candidates if each.is_likely]
     axes = [in_colour(each, context.colours) for each in likely]
     own = {id(solid) for each in likely for solid in each.axis.solids}
+    others = [solid for solid in context.pieces if id(solid) not in own]
     flaws = [
         *group.flaws,
         *[hiding.COVERED] * hiding.is_covered(axes, context.view, context.obstacles_px),
+        *[hiding.BEHIND] * hiding.is_behind(axes, others, context.view),
         *quality.foreign_colours(candidates, context.colours),
         *context.flaws,
         *quality.flaws(candidates, context.view),
     ]
     reading = read_koan(candidates, context.colours, flaws, context.view_doubt)
-    others = [solid for solid in context.pieces if id(solid) not in own]
     if has_unexplained_plastic([each.prediction for each in likely], reading, others):
         reading = replace(reading, flaws=(*reading.flaws, UNEXPLAINED))
     apart = {group.axes.index(axis) for axis in group.may_part}
