@@ -1,7 +1,7 @@
 """Turns predictions into axes in space: drops doubles, weighs whether each is real, and settles it among the others."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -62,31 +62,36 @@ class Candidate:
 
 
 def fit_ahead(predictions: Sequence[Prediction]) -> None:
-    """Fits some predictions now, so that `distinct` has less to do."""
+    """Fits some predictions now, so that `weighed` has less to do."""
     forms.weighed_shapes([each for each in predictions if decode.presence(each) > _LEAST_PRESENCE])
 
 
-def distinct(predictions: Sequence[Prediction]) -> list[Candidate]:
-    """The predictions fitted, likeliest first, less each that shows the same plastic as a likelier one."""
+def _fitted(predictions: Sequence[Prediction]) -> Iterator[Candidate]:
+    """The predictions that are worth it fitted, likeliest first."""
     worthy = [each for each in predictions if decode.presence(each) > _LEAST_PRESENCE]
     worthy.sort(key=decode.presence, reverse=True)
-    kept: list[Candidate] = []
     for prediction, fits in zip(worthy, map(forms.likely_fits, forms.weighed_shapes(worthy)), strict=True):
-        options, best = tuple((chance, each.axis) for chance, each in fits), fits[0][1]
-        candidate = Candidate(prediction, decode.presence(prediction), options, best.match, best.drawn)
-        if not any(_is_double(candidate, other) for other in _near(candidate, kept)):
-            kept.append(candidate)
-    return kept
+        options = tuple((chance, each.axis) for chance, each in fits)
+        best = fits[0][1]
+        yield Candidate(prediction, decode.presence(prediction), options, best.match, best.drawn)
 
 
 def weighed(predictions: Sequence[Prediction]) -> list[tuple[Candidate, Floats]]:
-    """The `distinct` axes, each with its presence as the evidence beside it gives it."""
+    """The distinct axes, each with its presence as the evidence beside it gives it.
+
+    Of two that show the same plastic, the one with the better evidence is kept.
+    """
     found: list[Candidate] = []
-    rows = []
-    for each in distinct(predictions):
-        rows.append(_fitted_evidence(each, [other for other in _near(each, found) if other.is_likely]))
-        found.append(replace(each, presence=float(scipy.special.expit(forms.SHARPNESS * rows[-1] @ _FITTED_WEIGHTS))))
-    return list(zip(found, rows, strict=True))
+    rows: dict[int, Floats] = {}
+    for each in _fitted(predictions):
+        near = _near(each, found)
+        twins = {id(other): other.presence for other in near if _is_double(each, other)}
+        row = _fitted_evidence(each, [other for other in near if other.is_likely and id(other) not in twins])
+        presence = float(scipy.special.expit(forms.SHARPNESS * row @ _FITTED_WEIGHTS))
+        if presence > max(twins.values(), default=-1):
+            rows[id(each.prediction)] = row
+            found = [*(other for other in found if id(other) not in twins), replace(each, presence=presence)]
+    return [(each, rows[id(each.prediction)]) for each in found]
 
 
 def resolve(predictions: Sequence[Prediction]) -> list[Candidate]:
@@ -160,7 +165,7 @@ def _takes_the_tip(rival: Candidate, candidate: Candidate) -> bool:
 
 
 def _fitted_evidence(candidate: Candidate, likelier: Sequence[Candidate]) -> Floats:
-    """The evidence that a `distinct` axis is real. A shadow fits no shape and has no plastic; a double adds none.
+    """The evidence that a distinct axis is real. A shadow fits no shape and has no plastic; a double adds none.
 
     The terms are the logit of that so far and the fit's two scores; in how much of the outline the reader saw any
     plastic, its own colour, and its own colour that nothing likelier explains; how far it clashes; whether it is
