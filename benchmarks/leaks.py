@@ -1,46 +1,69 @@
 """What the app's koans tell beyond their stones: `python benchmarks/leaks.py [TRIALS]`.
 
-The student knows the code and the rules in play, and is even told the pool that the koans came from, so no real one
-guesses better. For each pool, the chance that they name the rule is worked out exactly.
+The student knows the code and the rules in play, and is even told the koans that were drawn, so no real one guesses
+better. For each draw, the chance that they name the rule is worked out exactly.
 """
 
 import random
 import sys
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
 from companion.rules import Level, Rule, builtin_deck, generate
-from companion.rules.balancing import Bools, Pool, Weights, suspects
+from companion.rules.balancing import Bools, Pool, Weights, balanced, suspects
 from companion.rules.counterexample_pool import pooled, weighted
-from companion.rules.openings import split_pair, weighted_pairs
+from companion.rules.koan_search import Candidate
+from companion.rules.openings import MOST_TRIED, koans_to_try, opening_from, split_pair
+from companion.teaching.analysis.rule_space import space_for
 from koan.graphs import GRAPHS
 from koan.stash import CLASSIC
 from koan.variants import AnySet
 
 
-def chances(suits: Bools, weights: Weights) -> tuple[float, float]:
-    """How often the rule is named from a choice: by the best guesser, and by one who goes by the stones alone.
+def told(fits: Bools, weights: Weights) -> dict[str, float]:
+    """How often the rule is named, by the best guesser and by the stones alone, and the bits that are told by each.
 
-    A rule that nothing in the pool suits counts as given away to the best guesser.
+    Rule `r` can show choice `i` if `fits[r, i]`, and does so by `weights[r, i]`. One that has no choice is left out.
     """
-    totals = suits @ weights
-    shown = suits[totals > 0] * weights / totals[totals > 0, None]
-    by_stones = (shown / np.maximum(suits.sum(axis=0), 1)).sum()
-    return float(shown.max(axis=0, initial=0).sum() + (totals == 0).sum()) / len(suits), float(by_stones) / len(suits)
+    fits, weights = (each[(fits * weights).any(axis=1)] for each in np.broadcast_arrays(fits, weights))
+    shown = fits * weights / (fits * weights).sum(axis=1, keepdims=True) / len(fits)
+    fitting = np.maximum(fits.sum(axis=0), 1)
+    beyond = np.maximum(shown * fitting / np.maximum(shown.sum(axis=0), 1e-300), 1e-300)
+    return {
+        "named": shown.max(axis=0, initial=0).sum(),
+        "by stones": (shown / fitting).sum(),
+        "stones' bits": (shown * np.log2(max(len(fits), 1) / fitting)).sum(),
+        "bits beyond": (shown * np.log2(beyond)).sum(),
+    }
 
 
-def openings(rules: Sequence[Rule], stash: AnySet, rng: random.Random) -> Iterator[tuple[float, ...]]:
-    """For one pool after another: the `chances` from a lesson's opening, and the same with no weights."""
+def openings(rules: Sequence[Rule], stash: AnySet, rng: random.Random) -> Iterator[dict[str, float]]:
+    """What is `told` by the opening for a fixed rule, with the shares that are a pair and that need a search."""
     while True:
-        pool, weights = weighted_pairs(stash, rng)
-        white = pool.verdicts(rules)
-        suits = (white[:, :, None] & ~white[:, None]).reshape(len(rules), -1)
-        yield *chances(suits, weights.ravel()), *chances(suits, np.ones(weights.size))
+        tried = list(islice(koans_to_try(stash, rng), MOST_TRIED))
+        small = islice(rules[0].vocabulary.small_koans(rng), 150)
+        white = Pool([*map(Candidate.ready, tried), *small], stash).verdicts(rules)
+        choices: dict[tuple[tuple[int, bool], ...], list[int]] = {}
+        pairs = searches = 0
+        for number, rule in enumerate(rules):
+            stones = tuple((tried.index(koan), rule.holds(koan)) for koan in opening_from(tried, rule))
+            searches += (is_short := stones[0][1] == stones[-1][1])
+            pairs += len(stones) == 2
+            others = np.flatnonzero(white[number] != stones[0][1])
+            for each in [(*stones, (other, not stones[0][1])) for other in others] if is_short else [stones]:
+                choices.setdefault(each, []).append(number)
+        fits = np.array([np.all([white[:, koan] == stone for koan, stone in each], axis=0) for each in choices]).T
+        weights = np.array([np.bincount(each, minlength=len(rules)) for each in choices.values()], np.float64).T
+        yield told(fits, weights) | {"pairs": pairs / len(rules), "searched": searches / len(rules)}
 
 
-def counterexamples(rules: Sequence[Rule], stash: AnySet, rng: random.Random) -> Iterator[tuple[float, ...]]:
-    """The same from the app's own opening and its counterexample to a guess that fits, with the share that are near."""
+def counterexamples(rules: Sequence[Rule], stash: AnySet, rng: random.Random) -> Iterator[dict[str, float]]:
+    """What is `told` by the counterexample to a guess that fits the app's own opening, and the share that are near.
+
+    The floor is the bits beyond of a master who is told the very rules, and does not care whether a koan is near.
+    """
     while True:
         if not (pair := split_pair(rng.choice(rules), rng)):
             continue
@@ -51,29 +74,29 @@ def counterexamples(rules: Sequence[Rule], stash: AnySet, rng: random.Random) ->
             suits = pool.verdicts(fitting) != pool.verdicts([guess])
             weights = weighted(pool, guess, [(pair[0], True), (pair[1], False)])
             near = np.array([each.based_on is not None for each in pool.candidates])
-            near_share = np.mean(suits @ (weights * near) / np.maximum(suits @ weights, 1e-30))
-            yield *chances(suits, weights), *chances(suits, np.where(near, 0.85, 0.15)), near_share
+            unbalanced = told(suits, np.where(near, 0.85, 0.15))
+            yield told(suits, weights) | {
+                "floor": told(suits, balanced(np.ones(len(near)), np.ones(len(suits)), suits))["bits beyond"],
+                "near": np.mean(suits @ (weights * near) / np.maximum(suits @ weights, 1e-30)),
+                "gain if unbalanced": unbalanced["named"] - unbalanced["by stones"],
+            }
 
 
 def main(trials: int) -> None:
     rng = random.Random(0)
-    print("In %: the rule is named by the best guesser; by stones alone; the difference, with its standard error;")
-    print("the first two with no balancing; and the counterexamples that are one change from the table.")
     for kind, stash in (("pyramids", CLASSIC), ("graphs", GRAPHS)):
         made = dict.fromkeys(generate(level, rng, stash) for level in Level for _ in range(20))
         families = {
             "deck": builtin_deck(stash).rules,
-            "deck in all swaps": [rule for rule, prior in suspects(stash).items() if prior == 1],
             "other rules": [rule for rule in made if rule not in suspects(stash)],
+            "simplest rules": [Rule("", space_for(stash).formula(number), stash) for number in range(1000)],
         }
         for name, rules in families.items():
-            for game, count in ((openings, trials // 4), (counterexamples, trials)):
-                found = 100 * np.array([each for _, each in zip(range(count), game(rules, stash, rng), strict=False)])
-                best, stones, *rest = found.mean(axis=0)
-                error = (found[:, 0] - found[:, 1]).std(ddof=1) / count**0.5
-                figures = f"{best:5.1f}{stones:5.1f}{best - stones:6.2f} ± {error:.2f};" + "{:5.1f}" * len(rest)
-                print(f"{kind:9}{f'{name} ({len(rules)})':25}{game.__name__:16}{figures.format(*rest)}")
+            for game, count in ((openings, trials // 2), (counterexamples, trials)):
+                found = list(islice(game(rules, stash, rng), count))
+                figures = ", ".join(f"{key} {np.mean([each[key] for each in found]):.3f}" for key in found[0])
+                print(f"{kind}, {name} ({len(rules)}), {game.__name__}: {figures}", flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 60)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 16)

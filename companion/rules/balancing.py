@@ -1,12 +1,11 @@
-"""Choosing koans for a rule that is already fixed, so that they tell no more than their stones do.
+"""Weights for choosing one koan that suits a fixed rule, so that it tells as little as can be beyond its stone.
 
 The first random koan that suits would tell more: the fewer that suit a rule, the likelier it is to have chosen this
-one. So a pool of koans is drawn with no regard to the rule, and is weighted so that the choices that suit each rule
-that a student may suspect weigh the same in all. Any of those rules that a choice suits then makes it equally often.
+one. So a pool of koans is drawn with no regard to the rule, and is weighted so that those that suit each rule that a
+student may suspect weigh the same in all. Any of those rules that a koan suits then chooses it equally often.
 """
 
-import random
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import TypeAlias
@@ -32,11 +31,9 @@ _ROUNDS, _MOMENTUM = 100, 0.9
 #: No choice's weight falls below this, so a rule that nobody suspects has choices too.
 _LEAST_WEIGHT = 1e-10
 #: A variant with a rarer stone than this is left out, since it would have every rule show its few odd koans.
-_RAREST = 0.04
+RAREST = 0.04
 #: How much a variant in size or posture counts beside a rule of the deck, where not all totals can be equal.
 _LESSER = 0.02
-#: Choices that may turn out not to suit once they are built. Only for a rule about space do many.
-_MOST_DRAWS = 30
 
 
 @cache
@@ -50,7 +47,7 @@ def suspects(stash: AnySet) -> dict[Rule, float]:
             swap = dict(zip(values, order, strict=True))
             for rule in deck:
                 variant = Rule("", rebuild(rule.formula, {}, atom=partial(_swapped, swap)), stash)
-                if variant not in found and _RAREST < share_white(variant) < 1 - _RAREST:
+                if variant not in found and RAREST < share_white(variant) < 1 - RAREST:
                     found[variant] = _LESSER if place else 1.0
     return found
 
@@ -59,28 +56,21 @@ def _swapped(swap: dict[Trait, Trait], atom: Formula) -> Formula:
     return replace(atom, trait=swap.get(atom.trait, atom.trait)) if isinstance(atom, Is) else atom
 
 
-def balanced(start: Weights, priors: Weights, rows: Bools, columns: Bools | None = None) -> Weights:
-    """Weights near `start`, under which the choices that suit each rule add up to 1, or as nearly as can be.
+def balanced(start: Weights, priors: Weights, suits: Bools) -> Weights:
+    """Weights near `start`, under which the koans that suit each rule add up alike, or as nearly as can be.
 
-    Choice `i` suits rule `r` if `rows[r, i]`. With `columns`, a choice is a pair `i, j`, and needs `columns[r, j]` too.
-    It scales iteratively, which minimises what a choice tells of the rule beyond that it suits, given the `priors`.
+    Koan `i` suits rule `r` if `suits[r, i]`. It scales iteratively, which minimises what the choice tells of the rule
+    beyond that it suits, given the `priors`.
     """
-    first = rows.astype(np.float32)
-    second = np.ones((len(rows), 1), np.float32) if columns is None else columns.astype(np.float32)
-    weights = start.reshape(first.shape[1], second.shape[1]).astype(np.float32)
-    least = np.float32(_LEAST_WEIGHT) * (weights > 0)
-    served = ((first @ weights) * second).any(axis=1)
-    if not served.any():
-        return start
-    first, second, shares = first[served], second[served], priors[served].astype(np.float32)
-    wanted = (first.T * shares) @ second + 1e-12
-    weights /= ((first @ weights) * second).sum(axis=1).mean()
-    step = np.zeros_like(weights)
+    served = suits.any(axis=1)
+    rows, shares = suits[served].astype(np.float32), priors[served].astype(np.float32)
+    wanted = shares @ rows + 1e-12
+    weights = start.astype(np.float32)
+    step = np.zeros_like(wanted)
     for _ in range(_ROUNDS):
-        totals = ((first @ weights) * second).sum(axis=1)
-        step = _MOMENTUM * step + np.log(((first.T * (shares / totals)) @ second + 1e-12) / wanted)
-        weights = np.clip(weights * np.exp(step.clip(-5, 5)), least, 1e6 * (least > 0), dtype=np.float32)
-    return weights.astype(np.float64).reshape(start.shape)
+        step = _MOMENTUM * step + np.log((shares / (rows @ weights) @ rows + 1e-12) / wanted)
+        weights = np.clip(weights * np.exp(step.clip(-5, 5)), _LEAST_WEIGHT, 1e6)
+    return weights.astype(np.float64)
 
 
 class Pool:
@@ -103,24 +93,12 @@ class Pool:
             found |= np.array([hangs_on_space(each.koan, rule.holds) for each in self.candidates], np.bool_)
         return found
 
-    def gets(self, index: int, rule: Rule, verdict: bool) -> AnyKoan | None:
-        """A koan as built, if it can be, and clearly gets the verdict."""
+    def built(self, index: int) -> AnyKoan | None:
         if index not in self._built:
             self._built[index] = self.candidates[index].build()
-        koan = self._built[index]
+        return self._built[index]
+
+    def gets(self, index: int, rule: Rule, verdict: bool) -> AnyKoan | None:
+        """A koan as built, if it can be, and clearly gets the verdict."""
+        koan = self.built(index)
         return koan if koan and rule.holds(koan) == verdict and not hangs_on_space(koan, rule.holds) else None
-
-
-def draw(weights: Weights, suits: Callable[[int, int], object], rng: random.Random) -> tuple[int, ...] | None:
-    """A choice by its weight, as an index for each axis. Any index for which `suits(axis, index)` fails is given up."""
-    left = weights.copy()
-    for _ in range(_MOST_DRAWS):
-        sums = left.cumsum()
-        if not left.any():
-            break
-        choice = tuple(map(int, np.unravel_index(sums.searchsorted(rng.random() * sums[-1], "right"), left.shape)))
-        failed = next((axis for axis, index in enumerate(choice) if not suits(axis, index)), None)
-        if failed is None:
-            return choice
-        left.swapaxes(0, failed)[choice[failed]] = 0
-    return None

@@ -89,7 +89,7 @@ def settle(
     `table` holds the koans that are still standing, oldest first; their pieces are not free if `pieces_run_out`. With
     `check_table` false the caller has already seen that none of them disproves the guess.
 
-    Give an `rng` if students will see the counterexample, which then tells no more than its stone does. Without one the
+    Give an `rng` if students will see the counterexample, which then tells little beyond its stone. Without one the
     same question always gets the same koan. With one, a helpful counterexample that `may_be_far` is now and then any
     small koan, since otherwise a far one would tell that there is no near one.
     """

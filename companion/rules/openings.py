@@ -1,46 +1,67 @@
-"""Opening koans that tell no more than their stones do."""
+"""Opening koans that tell no more than their stones do: with the same luck, every rule that fits them shows them."""
 
 import random
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import numpy as np
 
-from companion.rules.balancing import Pool, Weights, balanced, draw, suspects
-from companion.rules.budget import shared_budget
+from companion.rules.balancing import Pool, suspects
 from companion.rules.rule import Rule
 from companion.rules.vocabularies import vocabulary_of
+from koan.space.outcomes import hangs_on_space
 from koan.variants import AnyKoan, AnySet
 
-_POOL = 200
+_POOL = 100
+#: Koans with one stone that are shown before one with the other is searched for.
+MOST_TRIED = 6
 
 
 def split_pair(rule: Rule, rng: random.Random) -> tuple[AnyKoan, AnyKoan] | None:
     """Two small koans drawn at random, white first, if the rule happens to give them different stones."""
     pool = Pool(islice(rule.vocabulary.small_koans(rng), 2), rule.stash)
-    first, second = pool.verdicts([rule])[0]
-    return _built(pool, rule, int(second), int(first)) if first != second else None
-
-
-def weighted_pairs(stash: AnySet, rng: random.Random) -> tuple[Pool, Weights]:
-    """Small koans, with a weight for each pair of a white and a black that the set can build at once."""
-    vocabulary = vocabulary_of(stash)
-    rules = suspects(stash)
-    pool = Pool(islice(vocabulary.small_koans(rng), _POOL), stash)
-    white = pool.verdicts([*rules])
-    start = vocabulary.can_build_pairs([each.koan for each in pool.candidates]).astype(np.float64)
-    return pool, balanced(start, np.array([*rules.values()]), white, ~white)
-
-
-def balanced_pair(rule: Rule, rng: random.Random) -> tuple[AnyKoan, AnyKoan] | None:
-    """A white and a black koan for a rule that is fixed, if small random ones include both. Raises `TooCostlyError`."""
-    pool, weights = weighted_pairs(rule.stash, rng)
-    with shared_budget():
-        weights = weights * np.outer(pool.may_get(rule, True), pool.may_get(rule, False))
-        pair = draw(weights, lambda axis, index: pool.gets(index, rule, axis == 0), rng)
-    return _built(pool, rule, *pair) if pair else None
-
-
-def _built(pool: Pool, rule: Rule, first: int, second: int) -> tuple[AnyKoan, AnyKoan] | None:
-    white = pool.gets(first, rule, True)
-    black = pool.gets(second, rule, False)
+    first, second = map(int, pool.verdicts([rule])[0])
+    white = first != second and pool.gets(second, rule, True)
+    black = white and pool.gets(first, rule, False)
     return (white, black) if white and black else None
+
+
+def koans_to_try(stash: AnySet, rng: random.Random) -> Iterator[AnyKoan]:
+    """Small koans, each the likeliest to get another stone than all before it. Any two can be built at once."""
+    vocabulary = vocabulary_of(stash)
+    pool = Pool(islice(vocabulary.small_koans(rng), _POOL), stash)
+    together = vocabulary.can_build_pairs([each.koan for each in pool.candidates])
+    white = pool.verdicts([*suspects(stash)])
+    unsplit = np.array([*suspects(stash).values()])
+    # The first is the one that the most rules tell from some other.
+    gains = np.einsum("r,rij->ij", unsplit, white[:, :, None] != white[:, None]).max(axis=1)
+    left = np.ones(_POOL, np.bool_)
+    splits = None
+    while left.any():
+        index = int(np.where(left, gains, -1).argmax())
+        left[index] = False
+        if koan := pool.built(index):
+            yield koan
+            left &= together[index]
+            splits = white != white[:, [index]] if splits is None else splits
+            unsplit = unsplit * ~splits[:, index]
+            gains = unsplit @ splits
+
+
+def opening_from(koans: Iterable[AnyKoan], rule: Rule) -> tuple[AnyKoan, ...]:
+    """Which of the `koans_to_try` to show for a rule that is fixed. They may all have one stone.
+
+    If the first three differ, then going round them a white is followed by a black at just one place, whichever stone
+    the third has. Only those two are shown. Otherwise every koan that was tried is, as leaving one out would tell its
+    stone to whoever knew that.
+    """
+    clear = (koan for koan in koans if not hangs_on_space(koan, rule.holds))
+    tried = list(islice(clear, 3))
+    for first, second in zip(tried, tried[1:] + tried[:1], strict=True):
+        if rule.holds(first) and not rule.holds(second):
+            return first, second
+    for koan in islice(clear, MOST_TRIED - len(tried)):
+        tried.append(koan)
+        if rule.holds(koan) != rule.holds(tried[0]):
+            break
+    return tuple(tried)

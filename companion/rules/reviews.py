@@ -1,18 +1,18 @@
 """What a master should know of a rule before playing it: whether it can be played, how hard it is, and examples."""
 
 import random
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property, partial
-from itertools import product
+from functools import cached_property
+from itertools import chain, product
 
-from companion.rules.budget import SecondsLeft, deadline
+from companion.rules.budget import SecondsLeft, deadline, shared_budget
 from companion.rules.errors import TooCostlyError
 from companion.rules.koan_search import Impossible, SearchProblem
 from companion.rules.levels import LOPSIDED, Level, clause_count, difficulty, share_white, uses_number_theory
 from companion.rules.logic.normal import negate
-from companion.rules.openings import balanced_pair
+from companion.rules.openings import koans_to_try, opening_from
 from companion.rules.rule import Rule
 from koan.variants import AnyKoan
 
@@ -24,19 +24,32 @@ _EXAMPLES = 3
 class Review:
     """A rule with a `refusal` cannot be played. Pyramid koans have poses, and can be built from the set.
 
-    `openers` are a white and a black koan of at most four pieces each, if the rule has such a pair. They tell no more
-    than their stones do, are drawn when first asked for, and lead the `white` and `black` examples.
+    The `opening` is for students to see, and tells no more than its stones do. Mostly it is a white koan and a black
+    one, and else several with one stone and then one with the other. `openers` are a white and a black koan of at most
+    four pieces each, if the rule has such a pair. They lead the `white` and `black` examples.
     """
 
     refusal: str | None
     warnings: tuple[str, ...]
     level: Level
     _examples: Mapping[bool, tuple[AnyKoan, ...]] = field(default_factory=dict)
-    _draw_openers: Callable[[], tuple[AnyKoan, AnyKoan]] | None = None
+    _rule: Rule | None = None
+    _rng: random.Random = field(default_factory=random.SystemRandom)
+
+    @cached_property
+    def opening(self) -> tuple[AnyKoan, ...]:
+        """It is drawn when first asked for, and is empty if no koan was found for one of the stones."""
+        if not (rule := self._rule) or not all(self._examples.values()):
+            return ()
+        with suppress(TooCostlyError), shared_budget():
+            shown = opening_from(koans_to_try(rule.stash, self._rng), rule)
+            stones = set(map(rule.holds, shown))
+            return shown + tuple(self._examples[verdict][0] for verdict in (True, False) if verdict not in stones)
+        return self._examples[True][0], self._examples[False][0]
 
     @cached_property
     def openers(self) -> tuple[AnyKoan, AnyKoan] | None:
-        return self._draw_openers() if self._draw_openers else None
+        return _small_pair(self._rule, [*self.opening, *chain(*self._examples.values())]) if self._rule else None
 
     @property
     def white(self) -> tuple[AnyKoan, ...]:
@@ -74,20 +87,17 @@ def review(rule: Rule, *, seconds_left: SecondsLeft, rng: random.Random | None =
         if not found:
             stone = "white" if verdict else "black"
             warnings.insert(0, f"No {stone} {noun} was found; make sure that you can build one before you play.")
-    small = ([koan for koan in examples[verdict] if len(koan) <= MOST_OPENING_PIECES] for verdict in (True, False))
-    if pair := next((each for each in product(*small) if rule.vocabulary.can_build_pairs(each)[0, 1]), None):
-        return Review(None, tuple(warnings), level, examples, partial(_openers, rule, (pair[0], pair[1]), rng))
-    if all(examples.values()):
+    if all(examples.values()) and not _small_pair(rule, [*chain(*examples.values())]):
         warnings.append(
             f"No opening pair of up to {MOST_OPENING_PIECES} {piece}s each was found; expect large {noun}s."
         )
-    return Review(None, tuple(warnings), level, examples)
+    return Review(None, tuple(warnings), level, examples, rule, rng)
 
 
-def _openers(rule: Rule, otherwise: tuple[AnyKoan, AnyKoan], rng: random.Random) -> tuple[AnyKoan, AnyKoan]:
-    with suppress(TooCostlyError):
-        return balanced_pair(rule, rng) or otherwise
-    return otherwise
+def _small_pair(rule: Rule, koans: list[AnyKoan]) -> tuple[AnyKoan, AnyKoan] | None:
+    small = [koan for koan in koans if len(koan) <= MOST_OPENING_PIECES]
+    pairs = product(filter(rule.holds, small), (koan for koan in small if not rule.holds(koan)))
+    return next((pair for pair in pairs if rule.vocabulary.can_build_pairs(pair)[0, 1]), None)
 
 
 def _cautions(rule: Rule, share: float) -> Iterator[str]:

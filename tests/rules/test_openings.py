@@ -1,16 +1,16 @@
 """The koans that the app shows tell no more than their stones do."""
 
 import random
-from collections import Counter
-from itertools import islice
+from itertools import islice, product
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from benchmarks.leaks import counterexamples, openings
 from companion.rules import Style, builtin_deck, parse_rule, review, settle
-from companion.rules.balancing import balanced, draw
-from companion.rules.openings import split_pair
+from companion.rules.balancing import balanced
+from companion.rules.openings import MOST_TRIED, koans_to_try, opening_from, split_pair
 from companion.rules.pyramids.building import build
 from koan.graphs import GRAPHS, parse_graph
 from koan.notation import parse_koan
@@ -43,41 +43,56 @@ def test_every_rule_that_fits_the_stones_would_have_opened_with_the_very_same_ko
     assert compared >= 10
 
 
+def test_for_a_fixed_rule_too_every_rule_that_fits_the_stones_shows_the_very_same_koans():
+    """On graphs of one to six nodes, every way to give out stones is a rule."""
+    koans = [parse_graph(", ".join(f"c{n + 1}" for n in range(size + 1))) for size in range(MOST_TRIED)]
+    shown = {}
+    for stones in product((True, False), repeat=MOST_TRIED):
+        rule = SimpleNamespace(holds=dict(zip(koans, stones, strict=True)).get)
+        shown[stones] = [(koans.index(koan), rule.holds(koan)) for koan in opening_from(koans, rule)]
+    for (stones, opening), (others, theirs) in product(shown.items(), repeat=2):
+        assert (opening == theirs) == all(others[index] == stone for index, stone in opening)
+        assert {stone for _, stone in opening} == set(stones)
+    assert sum(len(each) == 2 for each in shown.values()) == 0.75 * len(shown)
+
+
+def test_an_opening_is_of_the_koans_that_were_tried_and_has_both_stones_even_if_they_do_not(monkeypatch):
+    koans = list(islice(koans_to_try(GRAPHS, random.Random(0)), MOST_TRIED))
+    monkeypatch.setattr("companion.rules.reviews.koans_to_try", lambda *_: koans)
+    usual, rare = (parse_rule(text, GRAPHS) for text in ("there is a circle", "there are at least 6 nodes"))
+    assert review(usual, seconds_left=no_hurry).opening == opening_from(koans, usual)
+    *tried, last = review(rare, seconds_left=no_hurry).opening
+    assert (tried, rare.holds(last)) == (koans, True)
+
+
 @pytest.mark.parametrize("stash", [CLASSIC, GRAPHS], ids=["pyramids", "graphs"])
-@pytest.mark.parametrize(("game", "pools"), [(openings, 1), (counterexamples, 5)], ids=["opening", "counterexample"])
-def test_for_a_fixed_rule_the_best_guesser_does_no_better_than_the_stones(stash, game, pools):
-    trials = islice(game(builtin_deck(stash).rules, stash, random.Random(0)), pools)
-    best, by_stones, unbalanced_best, unbalanced_by_stones, *_ = np.mean([*trials], axis=0)
-    assert best - by_stones < 0.006
-    assert unbalanced_best - unbalanced_by_stones > 0.04
+@pytest.mark.parametrize(("game", "draws"), [(openings, 2), (counterexamples, 5)], ids=["opening", "counterexample"])
+def test_for_a_fixed_rule_the_best_guesser_does_no_better_than_the_stones(stash, game, draws):
+    trials = list(islice(game(builtin_deck(stash).rules, stash, random.Random(0)), draws))
+    mean = {key: np.mean([each[key] for each in trials]) for key in trials[0]}
+    assert mean["named"] - mean["by stones"] < 0.006
+    assert mean["pairs"] > 0.7 if game is openings else mean["gain if unbalanced"] > 0.04 and mean["near"] > 0.4
 
 
 def test_totals_that_cannot_be_equal_come_as_near_as_they_can():
     suits = np.array([[1, 0], [0, 1], [1, 1]], bool)
-    assert suits @ balanced(np.array([9.0, 1.0]), np.ones(3), suits) == pytest.approx([0.75, 0.75, 1.5], abs=0.02)
+    weights = balanced(np.array([9.0, 1.0]), np.ones(3), suits)
+    assert weights / weights.sum() == pytest.approx([0.5, 0.5], abs=0.01)
 
 
-def test_choices_follow_their_weights_and_pass_over_a_koan_that_fails():
-    weights, rng = np.array([[1.0, 0.0, 3.0], [50.0, 50.0, 50.0]]), random.Random(0)
-    drawn = Counter(draw(weights, lambda axis, index: (axis, index) != (0, 1), rng) for _ in range(400))
-    assert drawn.keys() == {(0, 0), (0, 2)} and 270 < drawn[0, 2] < 330
-
-
-def test_the_openers_and_a_counterexample_are_drawn_by_the_weights(monkeypatch):
+def test_a_counterexample_is_drawn_by_the_weights(monkeypatch):
     rule, guess = parse_rule("there is a circle", GRAPHS), parse_rule("there is a self-loop", GRAPHS)
-    chosen = []
+    favoured = []
 
-    def spied(weights, suits, rng):
-        chosen.append(weights[choice := draw(weights, suits, rng)] > 0 and len(np.unique(weights)) > 3)
-        return choice
+    def weighted(pool, *_):
+        index = np.flatnonzero(pool.verdicts([rule]) != pool.verdicts([guess]))[-1]
+        favoured.append(pool.candidates[index].koan)
+        return np.where(np.arange(len(pool.candidates)) == index, 1, 1e-9)
 
-    for module in ("openings", "counterexample_pool"):
-        monkeypatch.setattr(f"companion.rules.{module}.draw", spied)
-    found = review(rule, seconds_left=no_hurry, rng=random.Random(0))
-    assert found.openers == (found.white[0], found.black[0])
+    monkeypatch.setattr("companion.rules.counterexample_pool.weighted", weighted)
     table = [parse_graph("c1>c1, s2"), parse_graph("t1>s2")]
     example = settle(rule, guess, table, seconds_left=no_hurry, rng=random.Random(0)).counterexample
-    assert chosen == [True, True] and example.change
+    assert favoured == [example.koan] and example.change
 
 
 def test_a_counterexample_is_laid_out_alike_whether_or_not_the_rule_is_about_space():

@@ -1,12 +1,13 @@
 """Reviewing, rating, generating and dealing rules."""
 
 import random
+from itertools import islice
 
 import pytest
 
 from companion.rules import Level, builtin_deck, deal, difficulty, generate, parse_rule, read_deck, review, sample_deck
 from companion.rules.levels import is_lopsided
-from companion.rules.openings import weighted_pairs
+from companion.rules.openings import MOST_TRIED, koans_to_try
 from companion.rules.pyramids.building import can_stand
 from koan.errors import InputError
 from koan.stash import ARCADE, CLASSIC, Stash, pieces_used
@@ -81,8 +82,8 @@ def test_difficulty(text, level):
 
 
 def test_every_rule_of_the_deck_has_openers_and_sits_under_its_level(monkeypatch):
-    pairs = weighted_pairs(CLASSIC, random.Random(0))
-    monkeypatch.setattr("companion.rules.openings.weighted_pairs", lambda *_: pairs)
+    koans = list(islice(koans_to_try(CLASSIC, random.Random(0)), MOST_TRIED))
+    monkeypatch.setattr("companion.rules.reviews.koans_to_try", lambda *_: koans)
     deck = builtin_deck()
     assert len(deck.rules) >= 60 and all(len(deck.at(level)) >= 10 for level in Level)
     assert list(deck.rules) == [rule for level in Level for rule in deck.at(level)]
@@ -90,6 +91,7 @@ def test_every_rule_of_the_deck_has_openers_and_sits_under_its_level(monkeypatch
         found = review(rule, seconds_left=no_hurry, rng=random.Random(rule.text))
         assert not is_lopsided(rule), rule.text
         assert all(map(rule.holds, found.white)) and not any(map(rule.holds, found.black))
+        assert {*map(rule.holds, found.opening)} == {True, False}
         white, black = found.openers
         assert rule.holds(white) and not rule.holds(black) and max(len(white), len(black)) <= 4
         assert can_stand(white) and can_stand(black) and not pieces_used(found.openers) - CLASSIC.free()
