@@ -1,12 +1,12 @@
 """Hints for the master of a round in play. Every one of them is a secret."""
 
 import random
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from companion.game.words import Mode, Outcome, stone_for
-from companion.rules import Rule
 from companion.rules.budget import shared_budget
 from companion.rules.logic import Formula, Is, Rel, walk
 from companion.rules.vocabularies import vocabulary_of
@@ -18,6 +18,9 @@ from companion.teaching.analysis.rivals import rules_of
 from companion.teaching.analysis.rule_space import Weights, space_for
 from companion.teaching.analysis.suggested_koans import Candidate, Candidates
 from companion.teaching.records import RoundRecord
+from koan.core import Koan
+from koan.posing.layout import without_poses
+from koan.space.outcomes import hangs_on_space
 from koan.words import Stone
 
 _SHOWN = 3
@@ -28,8 +31,10 @@ _RECENT_GUESSES = 3
 _FAMILIAR = 3.0
 #: With this share of the weight on the rule itself, the table holds all that the students need.
 ENOUGH = 0.5
-#: A koan that would rule out this share of the weight is worth trying before the intervention.
+#: Koans that would rule out this share of the weight are worth trying before the intervention.
 _WORTH_TRYING = 0.3
+#: Koans are suggested until they rule out this share of the weight, or there are this many.
+_AIM, _MOST_KOANS = 0.7, 3
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,7 @@ class Belief:
 
 @dataclass(frozen=True)
 class Suggestion:
-    """A koan to add. It `rules_out` that share of the weight: at least, if the engine does not know its `stone`."""
+    """A koan to add. It `rules_out` that much more of the weight: at least, if its `stone` is not known."""
 
     idea: Candidate
     stone: Stone | None
@@ -56,16 +61,20 @@ class Hints:
 
     left: int | None
     beliefs: tuple[Belief, ...]
-    suggestion: Suggestion | None
+    suggestions: tuple[Suggestion, ...]
     intervene: bool
     advice: str
+
+    @property
+    def suggestion(self) -> Suggestion | None:
+        return next(iter(self.suggestions), None)
 
 
 @shared_budget()
 def hints(record: RoundRecord, progress: Progress, offered: bool = False) -> Hints:
     """The hints for the master's `record`. `offered` says that the intervention is on offer already."""
     if not any(koan.readings for koan in record.koans):
-        return Hints(None, (), None, *_intervention(record, progress, offered, False, None))
+        return Hints(None, (), (), *_intervention(record, progress, offered, False, 0))
     space = space_for(record.stash)
     fitting = updates(record, space)[-1].after
     own = number_in_space(record.known_rule, space)
@@ -78,9 +87,10 @@ def hints(record: RoundRecord, progress: Progress, offered: bool = False) -> Hin
         Belief(rule.reading, float(shares[index]), bool(likely.rules[index] == own))
         for index, rule in zip(first, believed, strict=True)
     )
-    suggestion = _suggestion(record, likely, shares, believed) if len(likely) else None
-    enough = shares[likely.rules == own].sum() >= ENOUGH
-    return Hints(len(fitting), beliefs, suggestion, *_intervention(record, progress, offered, bool(enough), suggestion))
+    suggestions = tuple(_suggestions(record, likely, shares)) if len(likely) else ()
+    enough = bool(shares[likely.rules == own].sum() >= ENOUGH)
+    ruled_out = sum(each.rules_out for each in suggestions)
+    return Hints(len(fitting), beliefs, suggestions, *_intervention(record, progress, offered, enough, ruled_out))
 
 
 def _words(formula: Formula) -> set[object]:
@@ -97,28 +107,34 @@ def _familiarity(record: RoundRecord, likely: FittingRules) -> Weights:
     return factors
 
 
-def _suggestion(record: RoundRecord, likely: FittingRules, shares: Weights, believed: list[Rule]) -> Suggestion | None:
-    """A koan that rules out much of the weight with either stone, by preference one change from a koan of the round.
+def _suggestions(record: RoundRecord, likely: FittingRules, shares: Weights) -> Iterator[Suggestion]:
+    """Koans that each split what is left of the weight evenly, by preference one change from a koan of the round.
 
-    The rule has no say in which, so it tells no more than its stone does.
+    The rule has no say in them but by the stones of those before, so they tell no more than their stones do.
     """
     candidates = Candidates(record.koans, record.stash, random.Random(0))
+    verdicts = candidates.verdicts(likely)
     rule = record.known_rule
-    white = np.einsum("r,ri->i", shares, candidates.verdicts(likely))
-    black = shares.sum() - white
-    deciding = [*believed, *filter(None, [rule])]
-    idea = candidates.best(np.minimum(white, black).round(6), lambda koan: [each.holds(koan) for each in deciding])
-    if not idea:
-        return None
-    said = likely.space.verdicts([vocabulary_of(record.stash).world(idea.koan)], likely.rules)[:, 0]
-    against = {Stone.WHITE: float(shares[~said].sum()), Stone.BLACK: float(shares[said].sum())}
-    stone = stone_for(rule.holds(idea.koan)) if rule else None
-    rules_out = against[stone] if stone else min(against.values())
-    return Suggestion(idea, stone, rules_out) if rules_out >= NOTHING else None
+    left = shares
+    for _ in range(_MOST_KOANS):
+        white = np.einsum("r,ri->i", left, verdicts)
+        merit = np.minimum(white, left.sum() - white).round(6)
+        idea = candidates.best(merit, lambda koan: isinstance(koan, Koan) and without_poses(koan))
+        if not idea:
+            return
+        said = likely.space.verdicts([vocabulary_of(record.stash).world(idea.koan)], likely.rules)[:, 0]
+        against = {Stone.WHITE: left * ~said, Stone.BLACK: left * said}
+        stone = stone_for(rule.holds(idea.koan)) if rule and not hangs_on_space(idea.koan, rule.holds) else None
+        least = min(float(each.sum()) for each in against.values())
+        if least < NOTHING * left.sum():
+            return
+        yield Suggestion(idea, stone, float(against[stone].sum()) if stone else least)
+        if not stone or shares.sum() - (left := left - against[stone]).sum() >= _AIM:
+            return
 
 
 def _intervention(
-    record: RoundRecord, progress: Progress, offered: bool, enough: bool, suggestion: Suggestion | None
+    record: RoundRecord, progress: Progress, offered: bool, enough: bool, ruled_out: float
 ) -> tuple[bool, str]:
     """Whether to offer it now, and why. `enough` says that the stones point to the rule."""
     why = " ".join(progress.reasons[:2])
@@ -127,7 +143,7 @@ def _intervention(
     if not progress.stuck:
         outlook = "The evidence points to your rule, so give them time." if enough else why or "The round is moving."
         return False, f"Not yet. {outlook}"
-    if not enough and suggestion and suggestion.rules_out >= _WORTH_TRYING and progress.koans < KOANS[1]:
-        return False, f"Add the {record.settings.terms.koan} first. {why}"
+    if not enough and ruled_out >= _WORTH_TRYING and progress.koans < KOANS[1]:
+        return False, f"Add the {record.settings.terms.koan}s first. {why}"
     offer = "Ask whether they want to go on." if record.mode is Mode.AID else "Offer it now."
     return True, f"{offer} {why}" + " The evidence points to your rule, yet nobody has seen it." * enough

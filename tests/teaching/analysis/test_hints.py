@@ -72,18 +72,27 @@ def test_the_words_of_their_last_guess_tip_the_balance():
         ("a circle points at a square", GRAPHS, ("c1>s2", "t1")),
     ],
 )
-def test_the_suggested_koan_teaches_what_it_promises(rule, settings, koans):
+def test_the_suggested_koans_teach_what_they_promise(rule, settings, koans):
     story = Story(rule, settings).koans(*koans)
-    suggestion = hints_for(story).suggestion
-    added = debrief(story.koans(any_notation(suggestion.idea.koan)).resign().record).findings[-1]
-    assert added.koan.stone is suggestion.stone
-    assert added.ruled_out == pytest.approx(suggestion.rules_out, abs=0.05)
-    assert added.ruled_out > 0.1
+    suggestions = hints_for(story).suggestions
+    added = debrief(story.koans(*(any_notation(each.idea.koan) for each in suggestions)).resign().record).findings
+    left = 1.0
+    for finding, suggestion in zip(added[len(koans) :], suggestions, strict=True):
+        assert finding.koan.stone is suggestion.stone
+        assert finding.ruled_out * left == pytest.approx(suggestion.rules_out, abs=0.05)
+        left *= 1 - finding.ruled_out
+    assert 1 - left > 0.5
 
 
-def test_the_suggested_koan_is_the_same_for_any_rule_that_fits_the_stones():
-    rules = (RULE, "there is a small piece", "there is no blue piece")
-    assert len({hints_for(Story(rule).koans("r1", "b3")).suggestion.idea for rule in rules}) == 1
+def test_the_rule_has_no_say_in_the_suggested_koans_but_by_their_stones():
+    rules = (RULE, "there is a small piece", "there is no blue piece", "a red piece, or two pieces are tip to tip")
+    following = {}
+    for rule in rules:
+        stones = ()
+        for suggestion in hints_for(Story(rule).koans("r1", "b3")).suggestions:
+            assert following.setdefault(stones, suggestion.idea) == suggestion.idea
+            stones += (suggestion.stone,)
+    assert len(following) > 2
 
 
 def test_with_a_rule_that_the_app_cannot_state_it_suggests_an_even_split():
@@ -95,7 +104,7 @@ def test_with_a_rule_that_the_app_cannot_state_it_suggests_an_even_split():
 def test_the_intervention_comes_after_a_helpful_koan():
     story = Story("there is a small red piece").koans("r1", "b1")
     assert hints_for(story).advice == "Not yet. The round is moving."
-    assert hints_for(story.koans(*["b1"] * 10)).advice == "Add the koan first. The last 10 koans were all black."
+    assert hints_for(story.koans(*["b1"] * 10)).advice == "Add the koans first. The last 10 koans were all black."
     assert hints_for(story.koans(*["b1"] * 20)).intervene
     assert not hints_for(story.tell(events.InterventionOffered())).intervene
 

@@ -30,7 +30,7 @@ on("click", "[data-open=hints]", () => {
 });
 on("click", "[data-add-hinted]", () =>
   runExclusive(async () => {
-    await post(`${roleApi}/hints/add`).finally(() => dialog.close());
+    await post(`${roleApi}/hints/add?all`).finally(() => dialog.close());
     announceMove("new-koan");
   }),
 );
