@@ -1,5 +1,6 @@
 """Turns the bytes of a user's file into text. It is here because every other package may import `koan`."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from koan.errors import InputError
@@ -7,16 +8,21 @@ from koan.errors import InputError
 #: How the files of Office, LibreOffice and TextEdit start, and PDFs.
 DOCUMENT_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF", b"{\\rtf")
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-#: Windows' Western and Central European encodings, and their odds. A short file says little: at even odds
-#: "Ibáñez" can come out as "Ibáńez", and with more candidates "Nicolò" comes out as Greek.
-_WINDOWS = {"cp1252": 2, "cp1250": 1}
+#: The encodings in which Windows, the Mac and DOS save plain text, in one country or another.
+#: Each has its odds, as a short file says little: at even odds "Ibáñez" would come out as Greek.
+_OLD = {
+    "cp1252": 4,
+    "cp1250": 2,
+    **{f"cp{page}": 1 for page in (1251, 1253, 1254, 1255, 1256, 1257, 1258, 850, 874, 932, 949, 950)},
+    **dict.fromkeys(("gb18030", "iso8859-7", "mac-greek", "mac-roman"), 1),
+}
 
 
 class Decoded(NamedTuple):
-    """A file's text. It `is_guessed` if the file is not Unicode, so its accents might be another encoding's."""
+    """A file's text. One that is not Unicode has `guesses`: its text in each encoding that fits, likeliest first."""
 
     text: str
-    is_guessed: bool
+    guesses: dict[str, str]
 
 
 def decode(content: bytes) -> Decoded:
@@ -32,14 +38,16 @@ def decode(content: bytes) -> Decoded:
         content,
         ignore_threshold=True,
         max_bytes=len(content) + 1,
-        include_encodings=(*_UNICODE, *_WINDOWS),
+        include_encodings=(*_UNICODE, *_OLD),
         no_match_encoding=None,
         compat_names=False,
     )
-    encoding = max(found, key=lambda each: each["confidence"] * _WINDOWS.get(each["encoding"] or "", 1))["encoding"]
-    try:
-        if encoding:
-            return Decoded(content.decode(encoding), encoding in _WINDOWS and not content.isascii())
-    except UnicodeDecodeError:
-        raise InputError("That file is cut short or damaged; save it again, as text in UTF-8.") from None
-    raise InputError("That file is not plain text; save it as a .txt or .csv file in UTF-8.")
+    if not found[0]["encoding"]:
+        raise InputError("That file is not plain text; save it as a .txt or .csv file in UTF-8.")
+    texts = dict[str, str]()
+    for each in sorted(found, key=lambda each: -each["confidence"] * _OLD.get(each["encoding"] or "", 1)):
+        with suppress(UnicodeDecodeError):
+            texts.setdefault(content.decode(name := each["encoding"] or "ascii"), name)
+    if not texts:
+        raise InputError("That file is cut short or damaged; save it again, as text in UTF-8.")
+    return Decoded(next(iter(texts)), {name: text for text, name in texts.items() if name not in _UNICODE})

@@ -5,7 +5,7 @@ import io
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, field
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
@@ -23,11 +23,6 @@ MOST_COLUMNS = 60
 #: A sheet can be formatted, though empty, far below its last name.
 _MOST_SHEET_ROWS = 70_000
 _CELL_LENGTH = 200
-#: The encodings in which Windows, the Mac and DOS save plain CSV, in one country or another.
-_OLD_ENCODINGS = (
-    *(f"cp{page}" for page in (1252, 1250, 1251, 1253, 1254, 1255, 1256, 1257, 1258, 874, 932, 949, 950, 850)),
-    *("gbk", "mac_roman"),
-)
 _ZIP = b"PK\x03\x04"
 _SAVE_AGAIN = "save it as an Excel workbook (.xlsx) or as CSV, or copy the names and paste them"
 
@@ -58,17 +53,11 @@ def read_cells(content: bytes | str, sheet: str | None = None, encoding: str | N
         return _of_workbook(content, sheet)
     if content.startswith(DOCUMENT_SIGNATURES):
         raise InputError(f"That is a document, an old workbook or one with a password; {_SAVE_AGAIN}.")
-    text, is_guessed = decode(content)
-    if not is_guessed:
-        return Cells(_of_text(text))
-    texts = dict[str, str]()
-    for each in _OLD_ENCODINGS:
-        with suppress(UnicodeDecodeError):
-            texts.setdefault(content.decode(each), each)
-    if encoding and not (text := next((it for it, name in texts.items() if name == encoding), "")):
+    text, guesses = decode(content)
+    if guesses and encoding and not (text := guesses.get(encoding, "")):
         raise InputError("That file cannot be read in that encoding; choose another spelling.")
-    spellings = {texts[it]: _accented(it) for it in sorted(texts, key=lambda it: it != text)}
-    return Cells(_of_text(text), spellings)
+    used_first = sorted(guesses, key=lambda name: name != encoding)
+    return Cells(_of_text(text), {name: _accented(guesses[name]) for name in used_first})
 
 
 def _accented(text: str) -> str:
