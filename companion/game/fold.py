@@ -13,7 +13,7 @@ from companion.game.state import Call, Game, Round
 from companion.game.state.guesses import Guess
 from companion.game.state.koans import MarkedKoan, Mondo, Submission
 from companion.game.state.players import Floor, Master, Turns, add_count
-from companion.game.words import Choice, Mode, Outcome, Purpose
+from companion.game.words import Choice, Mode, Origin, Outcome, Purpose
 from koan.words import Stone
 
 
@@ -308,7 +308,8 @@ def _koan_marked(event: events.KoanMarked, sighting: Sighting, game: Game) -> Ro
     round = replace(round, unmarked=round.unmarked.without(event.koan), turns=turns)
     # A koan from the queue, and a counterexample of the app's, leave a waiting call as it is.
     if not queued and not (round.call and event.purpose is Purpose.COUNTEREXAMPLE):
-        unmarked = round.unmarked if event.purpose is Purpose.OPENING else round.unmarked.without_plans()
+        is_planned = event.purpose is Purpose.EXTRA and sighting.origin is Origin.PLAN
+        unmarked = round.unmarked if is_planned or event.purpose is Purpose.OPENING else round.unmarked.without_plans()
         round = replace(round, unmarked=replace(unmarked, recent={}), call=None)
         if event.purpose is Purpose.TURN and round.mode is Mode.TURNS and event.builder in game.students:
             return replace(round, turns=turns.given_to(event.builder, built=True))

@@ -37,11 +37,11 @@ def test_from_a_hint_to_a_quiz(serve, open_browser, app):
     assert dialog.bounding_box() == empty
     button(master, "Hold for hints").hover()
     master.mouse.down()
-    expect(hinted.get_by_text("The most instructive koan to add")).to_be_visible()
+    expect(hinted.get_by_text("The most instructive koan")).to_be_visible()
     assert hinted.evaluate("hints => hints.scrollHeight <= hints.clientHeight")
     master.mouse.up()
     expect(hinted).to_be_hidden()
-    press(master, "Add the koan")
+    press(master, "Add the koans")
     expect(master.locator("#current [data-koan]")).to_be_visible()
     expect(hinted).to_be_empty()
 

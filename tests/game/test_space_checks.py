@@ -7,6 +7,7 @@ from companion.game.moves import app_master, drafts, marking, submissions
 from companion.game.sighting import Overview
 from companion.game.views.seat import seat_view
 from companion.game.words import CallKind
+from koan.notation import parse_koan
 from koan.words import Stone
 from tests.game.playing import NAMES
 from tests.game.test_space_rules import RULE, app_table, disputed, overruled, photographed, turned
@@ -16,7 +17,7 @@ RULES = pytest.mark.parametrize("rule", [RULE, "it has a small piece"], ids=["do
 
 def opened(rule):
     play = app_table(rule)
-    play.take(app_master.begin(play.game, play.round.rule, turned(0), turned(90)))
+    play.take(app_master.begin(play.game, play.round.rule, [turned(0), parse_koan("b3")]))
     return play
 
 

@@ -132,7 +132,7 @@ def test_the_rules_that_the_app_deals_itself_are_not_about_space_so_it_does_not_
 
 def test_a_student_cannot_state_a_direction_that_the_drawing_does_not_show():
     play = app_table(RULE)
-    play.take(app_master.begin(play.game, play.round.rule, turned(0), turned(90)))
+    play.take(app_master.begin(play.game, play.round.rule, [turned(0), turned(90)]))
     play.do(submissions.submit, "a", [built := Sighting.stated(turned(90))])
     with pytest.raises(IllegalMoveError, match="no such question"):
         play.do(submissions.answer, "a", built.id, Fact("same_way 0 1", 0), True)
@@ -142,11 +142,12 @@ def test_a_student_cannot_state_a_direction_that_the_drawing_does_not_show():
 def test_the_app_as_master_shows_no_close_call(rule):
     play = app_table(rule)
     play.take(app_master.begin(play.game, *opening(play.game, random.Random(0), no_hurry)))
+    opened = len(play.round.koans)
     made = play.guess("a", f"{rule}, or a red is tip to tip with a green")
     guess = play.round.guesses[made]
     play.take(app_master.answer_guess(play.game, guess, advise(play.game, guess, Style.HELPFUL, no_hurry)))
     holds = referee.rule_of(play.round.rule, play.game).holds
-    assert len(play.round.koans) == 3
+    assert len(play.round.koans) == opened + 1
     for koan in play.round.koans.values():
         assert holds(koan.sighting.facts.koan) == (koan.stone is WHITE)
         assert not hangs_on_space(koan.sighting.facts.koan, holds)

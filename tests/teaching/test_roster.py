@@ -156,6 +156,7 @@ GRADEBOOK = 'Student,ID,SIS User ID,Section\r\n    Points Possible,,,\r\n"One, P
     ("content", "expected"),
     [
         (POLISH.encode("cp1250"), ["Uczeń Piąty", "Uczeń Szósty", "Uczennica Dziewiąta", "Mały Dziesiąty"]),
+        ("\r\n".join(["Επώνυμο;Όνομα", "Πρώτος;Μαθητής"]).encode("cp1253"), ["Μαθητής Πρώτος"]),
         ("姓名,学号\n学生甲,1001\n学生乙,1002\n".encode(), ["学生甲", "学生乙"]),
         ("이름\n학생갑\n학생을\n".encode("utf-16"), ["학생갑", "학생을"]),
         (b"Nimi,Numero\nAda,1001\nBo,1002\n", ["Ada", "Bo"]),
@@ -170,6 +171,23 @@ def test_the_files_of_other_countries_and_of_gradebooks(content, expected):
 @pytest.mark.parametrize("name", ["Hugo Lefèvre", "Ángel Ibáñez", "Giulia Foà", "Søren Næss", "João", "Seán O’Brien"])
 def test_even_one_western_name_stays_right(name):
     assert names(f"Name\r\n{name}\r\n".encode("cp1252")) == names(name.encode("cp1252")) == [name]
+
+
+@pytest.mark.parametrize(
+    ("listed", "encoding"),
+    [
+        *((["Άννα", "Νίκος", "Μαρία"], each) for each in ("cp1253", "iso8859-7", "mac-greek")),
+        (["Zoë Martin", "José García", "Hans Müller", "Tom Smith", "François Roy", "Chloé Petit"], "mac-roman"),
+        (["Søren", "Åsa", "Ibáñez"], "mac-roman"),
+        (["Иван", "Мария"], "cp1251"),
+        (["王小明", "学生甲"], "gbk"),
+        (["生徒一", "さくら"], "cp932"),
+    ],
+)
+def test_other_old_encodings_come_out_right_and_are_questioned_all_the_same(listed, encoding):
+    roster = read_roster("\r\n".join(["Name", *listed]).encode(encoding))
+    assert [each.name for each in roster.pupils] == listed
+    assert "If a name looks wrong" in roster.notes[0]
 
 
 def test_accents_are_questioned_unless_the_file_is_unicode():

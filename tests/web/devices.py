@@ -129,7 +129,7 @@ def against_the_app(app, rule: str = RULE, openers=("r1", "b1"), **settings) -> 
     parse = parse_graph if settings.get("graphs") else parse_koan
 
     def opening(game, *_):
-        return Opening(referee.state(rule, game), *map(parse, openers))
+        return Opening(referee.state(rule, game), [*map(parse, openers)])
 
     with mock.patch("companion.service.app_master.opening", opening):
         student = Device(app).open(by_app=True, **settings)

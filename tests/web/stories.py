@@ -275,7 +275,7 @@ class LessonByTheApp(ByTheApp, LessonOfPupils):
 
     def start(self):
         def opening(game, *_):
-            return Opening(referee.state(self.rule, game), *map(parse_koan, self.koans[:2]))
+            return Opening(referee.state(self.rule, game), [*map(parse_koan, self.koans[:2])])
 
         with mock.patch("companion.service.app_master.opening", opening):
             super().start()

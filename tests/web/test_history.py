@@ -208,6 +208,16 @@ def test_hints_are_the_masters_alone_and_asking_shows_nobody_anything(app):
     assert (after["koans"][-1]["purpose"], after["round"]["builder"]) == ("extra", before["round"]["builder"])
 
 
+def test_all_the_koans_of_a_hint_wait_their_turn(app):
+    master = Party.at(app).master
+    koans = master.get(f"{master.api}/master/hints").json["koans"]
+    master.do("hints/add?all")
+    for each in koans:
+        assert (master.current["notation"], master.current["verdict"]) == (each["notation"], each["stone"])
+        master.do("mark", koan=master.current["id"], stone=each["stone"])
+    assert len(koans) > 1 and not master.view()["master"]["drafts"]
+
+
 def test_hints_wait_for_the_opening_koans_and_for_a_call_to_be_answered(app):
     master = Device(app).open()
     assert "Hints begin once" in master.get(f"{master.api}/master/hints").json["error"]

@@ -4,7 +4,7 @@
 all lose their devices together, the round stands still: each keeps their turn and vote until someone passes them over.
 """
 
-from collections.abc import Collection, Set
+from collections.abc import Collection, Sequence, Set
 
 from companion.game import events, referee
 from companion.game.advice import Advice
@@ -14,7 +14,7 @@ from companion.game.moves import marking, seating
 from companion.game.sighting import Sighting
 from companion.game.state import Game
 from companion.game.state.guesses import Guess
-from companion.game.words import CallKind, Choice, Mode, Origin, Outcome, Purpose, Statement
+from companion.game.words import CallKind, Choice, Mode, Origin, Outcome, Purpose, Statement, stone_for
 from koan.errors import InputError
 from koan.variants import AnyKoan
 from koan.words import Stone
@@ -24,11 +24,13 @@ def is_in_charge(game: Game) -> bool:
     return game.round.master.is_app and not game.round.over and not game.paused
 
 
-def begin(game: Game, rule: Statement, white: AnyKoan, black: AnyKoan) -> list[Event]:
+def begin(game: Game, rule: Statement, koans: Sequence[AnyKoan]) -> list[Event]:
     """Sets the rule, unless a lesson has, and marks the opening koans."""
     made: list[Event] = [] if game.round.rule else [events.RuleSet(rule)]
-    for koan, stone in ((white, Stone.WHITE), (black, Stone.BLACK)):
-        made += _own_koan(Sighting.stated(koan, Origin.PLAN), stone, Purpose.OPENING)
+    judge = referee.rule_of(rule, game)
+    assert judge
+    for koan in koans:
+        made += _own_koan(Sighting.stated(koan, Origin.PLAN), stone_for(judge.holds(koan)), Purpose.OPENING)
     return made
 
 

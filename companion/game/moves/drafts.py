@@ -89,14 +89,14 @@ def require_hints(game: Game) -> None:
         raise IllegalMoveError("Hints begin once the rule is set and the opening koans are marked.")
 
 
-def plan_hint(game: Game, round_id: str, koan: AnyKoan | None) -> list[Event]:
-    """Puts the koan that a round's hints suggest before the master, in the place of any earlier plan."""
+def plan_hint(game: Game, round_id: str, koans: Sequence[AnyKoan]) -> list[Event]:
+    """Puts the koans that a round's hints suggest before the master, in the place of any earlier plan."""
     if game.round.call or game.round.open_guesses:
         raise IllegalMoveError("Answer the call or the guess first; then add your koan.")
-    if not koan or game.round.id != round_id:
+    if not koans or game.round.id != round_id:
         raise IllegalMoveError("The app has no koan to suggest just now; build one of your own.")
     stale = (draft.id for draft in game.round.drafts.values() if draft.origin is Origin.PLAN)
-    return [*(events.DraftsChanged(removed=(each,)) for each in stale), *add(game, [koan], Origin.PLAN)]
+    return [*(events.DraftsChanged(removed=(each,)) for each in stale), *add(game, koans, Origin.PLAN)]
 
 
 def discard(game: Game, koan: str) -> list[Event]:

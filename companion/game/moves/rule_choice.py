@@ -1,7 +1,7 @@
 """How the app, as master, comes by its rule and its opening koans."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -19,8 +19,7 @@ _RULES_A_LEVEL, _FAILURES_A_LEVEL = 40, 6
 
 class Opening(NamedTuple):
     rule: Statement
-    white: AnyKoan
-    black: AnyKoan
+    koans: Sequence[AnyKoan]
 
 
 def opening(game: Game, rng: random.Random, seconds_left: SecondsLeft) -> Opening | None:
@@ -34,7 +33,7 @@ def opening(game: Game, rng: random.Random, seconds_left: SecondsLeft) -> Openin
         return _for_rule(rule, given, rng, seconds_left) if rule else None
     for rule in _new_rules(game, rng, seconds_left):
         if pair := split_pair(rule, rng):
-            return Opening(Statement(rule.text, rule.reading), *pair)
+            return Opening(Statement(rule.text, rule.reading), pair)
     old = played(game)
     again = (
         _for_rule(rule, Statement(rule.text, rule.reading), rng, seconds_left) for rule in rng.sample(old, len(old))
@@ -43,8 +42,8 @@ def opening(game: Game, rng: random.Random, seconds_left: SecondsLeft) -> Openin
 
 
 def _for_rule(rule: Rule, statement: Statement, rng: random.Random, seconds_left: SecondsLeft) -> Opening | None:
-    found = review(rule, seconds_left=seconds_left, rng=rng)
-    return Opening(statement, found.white[0], found.black[0]) if found.white and found.black else None
+    koans = review(rule, seconds_left=seconds_left, rng=rng).opening
+    return Opening(statement, koans) if koans else None
 
 
 def played(game: Game) -> list[Rule]:

@@ -72,8 +72,8 @@ def _first_step(player: str) -> Sequence[Event]:
         events.RoundStarted(new_id(), Mode.FREE, by_app=True),
     ]
     game = apply_all(started, Game())
-    white, black = (parse_koan(each.format(*colours)) for each in (_WHITE, _BLACK))
-    return [*started, *app_master.begin(game, referee.state(_RULE.format(*colours), game), white, black)]
+    koans = [parse_koan(each.format(*colours)) for each in (_WHITE, _BLACK)]
+    return [*started, *app_master.begin(game, referee.state(_RULE.format(*colours), game), koans)]
 
 
 def _step(game: Game) -> Step:

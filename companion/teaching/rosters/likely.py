@@ -39,13 +39,13 @@ _WHO = "(?:student|pupil|learner|child|player|participant)s?"
 #: Headings are compared in small letters, with no accents, spaces or stops.
 _HEADINGS = {
     Column.GIVEN: rf"(?:{_WHO})?(?:legal|preferred)?(?:(?:first|given|fore)names?|first)"
-    "|vorname|prenom|nombres?|voornaam|fornamn|fornavn|imie|имя|名",
+    "|vorname|prenom|nombres?|voornaam|fornamn|fornavn|imie|ονομα|имя|名",
     Column.FAMILY: rf"(?:{_WHO})?(?:legal|preferred)?(?:(?:last|family|sur)names?|last)"
     "|nachname|familienname|nomdefamille|apellidos?|cognome|sobrenome|achternaam|efternamn|etternavn|nazwisko"
-    "|фамилия|姓",
+    "|επωνυμο|επιθετο|фамилия|姓",
     Column.NAME: rf"(?:{_WHO})?(?:full|display)?names?(?:of{_WHO})?|{_WHO}"
     "|(?:last|sur)(?:name)?(?:first|fore)(?:name)?|nom|nomprenom|nome|naam|eleves?|schuler(?:in)?|alumn[oa]s?"
-    "|imieinazwisko|фио|(?:学生|學生)?姓名|氏名|名前|이름|성명|الاسم",
+    "|imieinazwisko|ονοματεπωνυμο|фио|(?:学生|學生)?姓名|氏名|名前|이름|성명|الاسم",
     Column.TABLE: "table(?:no|number)?|tisch|mesa",
     Column.TEAM: "team|equipe|equipo",
 }

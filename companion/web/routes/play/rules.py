@@ -85,9 +85,9 @@ def set_rule(code: str, body: Body[Wording]) -> Response:
 def suggest_openers(code: str) -> Response:
     table = masters_table(code)
     found = wordings.review_of(table, table.snapshot.game.round.rule, access.count_work)
-    if not found or not (openers := found.openers):
+    if not found or not found.openers:
         raise IllegalMoveError("The app has no opening koans for this rule; build one of each kind yourself.")
-    return as_master(table, lambda snapshot: drafts.plan_openers(snapshot.game, openers))
+    return as_master(table, lambda snapshot: drafts.plan_openers(snapshot.game, found.opening))
 
 
 @blueprint.post("/guess")
