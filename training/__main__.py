@@ -1,6 +1,8 @@
 """`python -m training`: render, train and export, each with one command."""
 
 from concurrent.futures import ProcessPoolExecutor
+from copy import deepcopy
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -78,21 +80,24 @@ def add(folder: Path, data: Path, copies: int) -> None:
 @click.option("--steps", type=click.IntRange(1), default=8000, show_default=True, help="The step to stop at.")
 @click.option("--rate", type=float, default=0.01, show_default=True, help="The peak learning rate.")
 @click.option("--threads", type=click.IntRange(1), help="By default, one for each core.")
-@click.option("--from-shipped", is_flag=True, help="With no checkpoint, start from the shipped weights.")
+@click.option("--from-shipped", is_flag=True, help="Start from the shipped weights, and keep what they know.")
 def train(name: str, data: Path, seed: int, steps: int, rate: float, threads: int | None, from_shipped: bool) -> None:
     """Train a network on the rendered tiles."""
     import torch
 
-    from training.train import export, loop
+    from training.train import export, loop, losses
 
     if not (tile_set := tiles.TileSet(data / _TILE_FOLDERS[name])):
         raise click.ClickException(f"{data} has no tiles for the {name}; run `python -m training render {name}` first.")
     torch.manual_seed(seed)
     torch.set_num_threads(threads or torch.get_num_threads())
-    network = loop.RECIPES[name].network()
+    recipe = loop.RECIPES[name]
+    network = recipe.network()
     if from_shipped:
         export.load_weights(network, SHIPPED / f"{name}.onnx")
-    loop.train(name, network, tile_set, data / f"{name}.pt", steps, rate, seed)
+    if from_shipped and name == "reader":
+        recipe = replace(recipe, loss=partial(losses.reader_loss, teacher=deepcopy(network).eval()))
+    loop.train(recipe, network, tile_set, data / f"{name}.pt", steps, rate, seed)
 
 
 @main.command()

@@ -81,6 +81,15 @@ def test_training_lowers_the_loss_and_goes_on_from_its_checkpoint(data, name):
     assert losses[1] < losses[0]
 
 
+def test_a_teacher_costs_a_reader_nothing_until_they_differ(data):
+    recipe = loop.RECIPES["reader"]
+    teacher, untrained = recipe.network().eval(), recipe.network().eval()
+    export.load_weights(teacher, SHIPPED / "reader.onnx")
+    batch = next(loop.batches(recipe, tiles.TileSet(data / FOLDERS["reader"]), np.random.default_rng(0)))
+    assert recipe.loss(teacher, batch, teacher)[1]["straying"] == pytest.approx(0, abs=0.01)
+    assert recipe.loss(untrained, batch, teacher)[1]["straying"] > 1
+
+
 @pytest.mark.parametrize("name", ["finder", "reader"])
 def test_the_shipped_weights_load_for_training_and_export_to_the_same_outputs(tmp_path, name):
     network = loop.RECIPES[name].network()

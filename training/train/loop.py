@@ -49,11 +49,12 @@ def _pace(step: int, steps: int) -> float:
     return min((step + 1) / _WARM_UP_STEPS, 1.0, 0.01 + (1 - step / steps) / 0.6)
 
 
-def train(name: str, network: nn.Module, tiles: TileSet, checkpoint: Path, steps: int, rate: float, seed: int) -> None:
+def train(
+    recipe: Recipe, network: nn.Module, tiles: TileSet, checkpoint: Path, steps: int, rate: float, seed: int
+) -> None:
     """Brings `network` to `steps` steps, from the checkpoint if there is one. Tiles rendered meanwhile are taken in."""
     cv2.setNumThreads(1)
     torch.set_flush_denormal(True)
-    recipe = RECIPES[name]
     done = 0
     if checkpoint.exists():
         saved = torch.load(checkpoint)
@@ -69,7 +70,7 @@ def train(name: str, network: nn.Module, tiles: TileSet, checkpoint: Path, steps
     adam = torch.optim.AdamW([w for key, w in network.named_parameters() if key not in hidden], betas=(0.9, 0.98))
     feed = batches(recipe, tiles, np.random.default_rng([seed, done]))
     recent = []
-    progress = tqdm(range(done, steps), name, total=steps, initial=done, mininterval=5)
+    progress = tqdm(range(done, steps), checkpoint.stem, total=steps, initial=done, mininterval=5)
     for step in progress:
         loss, figures = recipe.loss(network, next(feed))
         network.zero_grad()

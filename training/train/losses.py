@@ -22,7 +22,9 @@ _READER_WEIGHTS = {
     "lines": 50.0,
     "cover": 25.0,
     "marks": 0.4,
+    "straying": 2.0,
 }
+_MIDDLE_CELLS = slice(4, 10)
 
 
 def _run(network: nn.Module, batch: Batch, *others: str) -> list[Tensor]:
@@ -66,7 +68,25 @@ def _drawn(segments: Tensor, cells: int) -> Tensor:
     return squared.clamp_(max=20).mul_(-0.5 / enc.LINE_WIDTH**2).exp_()
 
 
-def reader_loss(network: nn.Module, batch: Batch) -> Loss:
+def _straying(facts: Tensor, teacher: nn.Module, batch: Batch) -> Tensor:
+    """How far the reader's classes are from a teacher's, on the crops with no weird piece about their middle."""
+    weird = batch["cover"][:, enc.COVER_SIZES.stop + Posture.LEANING :, _MIDDLE_CELLS, _MIDDLE_CELLS]
+    plain = (weird.amax((1, 2, 3)) < 0.3) & (batch["posture"] < Posture.LEANING)
+    with torch.no_grad():
+        taught, *_ = _run(teacher, {name: batch[name][plain] for name in ("image", "view")}, "view")
+
+    def divergence(part: slice, slots: int) -> Tensor:
+        own, other = ((each[:, part] / 2).unflatten(1, (slots, -1)).log_softmax(2) for each in (facts[plain], taught))
+        return 4 * functional.kl_div(own, other, log_target=True, reduction="none").sum(2)
+
+    total = divergence(enc.POSTURE, 1).sum()
+    for part, name in ((enc.SLOT_SIZES, "sizes"), (enc.SLOT_COLOURS, "colours")):
+        total = total + divergence(part, enc.SLOTS)[batch[name][plain] != IGNORED].sum()
+    return total / len(facts)
+
+
+def reader_loss(network: nn.Module, batch: Batch, teacher: nn.Module | None = None) -> Loss:
+    """A `teacher` holds the network to what it knows of plain koans, which a short run would otherwise lose."""
     facts, lines, _, cover, marks = _run(network, batch, "view")
     count = len(facts)
     present = batch["posture"] != Posture.NONE
@@ -85,6 +105,8 @@ def reader_loss(network: nn.Module, batch: Batch) -> Loss:
         "cover": functional.binary_cross_entropy_with_logits(cover, batch["cover"]),
         "marks": _focal(marks, batch["marks"]) / count,
     }
+    if teacher:
+        terms["straying"] = _straying(facts, teacher, batch)
     loss = torch.stack([term * _READER_WEIGHTS.get(name, 1.0) for name, term in terms.items()]).sum()
     right = facts[:, enc.POSTURE].argmax(1) == batch["posture"]
     for logits, truth in ((sizes, batch["sizes"]), (colours, batch["colours"])):
