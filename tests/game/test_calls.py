@@ -1,9 +1,11 @@
 """A call names its koan, and only that koan answers it."""
 
+from dataclasses import replace
+
 import pytest
 
 from companion.game.errors import IllegalMoveError
-from companion.game.moves import calls, drafts, marking, submissions
+from companion.game.moves import calls, camera, drafts, marking, submissions
 from companion.game.sighting import Sighting
 from companion.game.words import CallKind, Mode, Origin
 from koan.notation import parse_koan
@@ -141,6 +143,30 @@ def test_revealed_votes_pay_nobody_for_another_koan():
     play, _ = revealed_and_undone()
     play.do(calls.aim, play.round.call.id, play.build("g2"))
     assert (play.round.call.votes, play.round.call.closed) == ({}, False)
+
+
+@pytest.mark.parametrize("by", ["photo", "camera"])
+def test_a_closed_vote_is_held_again_when_a_new_picture_shows_its_koan_changed(by):
+    play, seen = revealed_and_undone()
+    changed = replace(sighting(reading("g2")), photo="another")
+    if by == "photo":
+        play.see(changed)
+    else:
+        play.do(camera.show, [replace(changed, id=seen.id)], [seen.id])
+    assert (shown(play), play.round.call.votes, play.round.call.closed) == ("medium green", {}, False)
+    play.do(marking.mark, None, BLACK)
+    assert play.stones == [0, 0, 0]
+
+
+def test_a_closed_vote_does_not_pass_to_another_koan_by_undoing_the_choice():
+    play = mondo_on(red := sighting(reading("r2")), green := sighting(reading("g2")))
+    play.do(calls.aim, play.round.call.id, red.id)
+    play.vote(a=WHITE, b=BLACK)
+    play.do(marking.mark, red.id, WHITE)
+    for _ in range(2):
+        play.take(calls.undo(play.history, play.history.last_undoable.number))
+    play.do(marking.mark, green.id, BLACK)
+    assert play.stones == [0, 0, 0]
 
 
 @pytest.mark.parametrize(("again", "votes"), [("r2", 1), ("y2", 0)])

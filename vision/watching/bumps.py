@@ -45,7 +45,8 @@ class BumpTracker:
         """Compares a quiet table with the reference, if that is due, and says whether the camera had moved."""
         if not self._suspected or time_s - self._reviewed_s < _REVIEW_EVERY_S:
             return False
-        self._reviewed_s, self._suspected = time_s, False
+        self._reviewed_s = time_s
+        self._suspected = False
         moved = self._follow(self._reference, now, time_s)
         if moved is None and not self.lost:
             self._reference = now
@@ -53,7 +54,9 @@ class BumpTracker:
 
     def trust(self) -> None:
         """Takes the camera to be in place, since someone says that it was the table that changed."""
-        self.lost, self._reference, self._suspected = False, None, True
+        self.lost = False
+        self._reference = None
+        self._suspected = True
 
     def _follow(self, before: Bitmap | None, now: Bitmap, time_s: float) -> bool | None:
         drift = None if before is None else check_drift(self.setup.camera, before, now)
@@ -61,5 +64,7 @@ class BumpTracker:
             return None
         self.lost = False
         if drift.state is DriftState.MOVED:
-            self.setup, self._reference, self.bumped_s = self.setup.moved(drift.camera, now), now, time_s
+            self.setup = self.setup.moved(drift.camera, now)
+            self._reference = now
+            self.bumped_s = time_s
         return drift.state is DriftState.MOVED

@@ -12,8 +12,8 @@ from koan.reading import Alternative, Answer, Fact, Reading
 from koan.words import Colour, Orientation, Size
 from vision.watching.tracking.sliding import TIGHT
 
-# The editor moves a piece's middle by up to this when it changes its size or stands it up.
-_EDITED_MM = 16.0
+#: The editor moves a piece's middle by up to this when it changes its size or stands it up.
+EDITED_MM = 16.0
 _OWN_FACTS = ("colour", "size")
 _LOST = "This koan was corrected by hand, and has since been changed; check it again."
 
@@ -24,7 +24,7 @@ def with_corrections(raw: Reading, corrected: Reading, new: Reading) -> Reading:
     All three have the koan in one place. A piece's colour and size go wherever it does; any other fact lasts only if
     its pieces have not moved. A piece that the master added or took out cannot be followed, and leaves a flaw.
     """
-    to_raw = _same_pieces(corrected, raw, _EDITED_MM)
+    to_raw = _same_pieces(corrected, raw, EDITED_MM)
     unmoved = {
         old: key
         for old, key in _same_pieces(raw, new, TIGHT.mm).items()
@@ -51,7 +51,7 @@ def with_corrections_by_keys(
     relation that was in doubt. A piece may have been swapped or nudged, so such a fact is not carried.
     """
     is_contradicted = False
-    for fact, answer in _settled(raw, corrected, _same_pieces(corrected, raw, _EDITED_MM)):
+    for fact, answer in _settled(raw, corrected, _same_pieces(corrected, raw, EDITED_MM)):
         if {fact.piece, fact.other} <= {*(same if fact.name in _OWN_FACTS else unmoved), None}:
             own = _fact(fact.name, same[fact.piece], None if fact.other is None else same[fact.other])
             before, now = {each.answer(fact) for each in raw.plausible}, {each.answer(own) for each in new.plausible}
@@ -64,7 +64,8 @@ def with_corrections_by_keys(
 
 def with_corrected_kinds(raw: Reading, corrected: Reading, new: Reading) -> Reading:
     """`new`, with just the colours and sizes that the master corrected."""
-    to_raw, keys = _same_pieces(corrected, raw, _EDITED_MM), _only_ones(raw, new)
+    to_raw = _same_pieces(corrected, raw, EDITED_MM)
+    keys = _only_ones(raw, new)
     for fact, answer in _settled(raw, corrected, to_raw):
         if fact.name in _OWN_FACTS and fact.piece in keys:
             new = _stating(new, fact._replace(piece=keys[fact.piece]), answer)
@@ -136,7 +137,8 @@ def _stating(reading: Reading, fact: Fact, answer: Answer) -> Reading:
 def _overruled(alternative: Alternative, fact: Fact, answer: Answer) -> Alternative:
     if fact.name == "present" or alternative.answer(fact) is None:
         return alternative
-    index, pieces = alternative.keys.index(fact.piece), list(alternative.koan)
+    index = alternative.keys.index(fact.piece)
+    pieces = list(alternative.koan)
     claims: list[Claim] = []
     if fact.name == "colour":
         pieces[index] = replace(pieces[index], colour=Colour(str(answer)))

@@ -10,8 +10,10 @@ from vision.sources import Frame
 _FACTOR = 1.27
 # A Pi 5 exposes a mat so brightly that it clips before it has risen by that factor. So it also counts if this much
 # more of the picture has a colour at this level.
-_MORE_CLIPPED, _CLIPPED_LEVEL = 0.1, 250
-_LEAST_APART_S, _SETTLE_S = 10.0, 2.0
+_MORE_CLIPPED = 0.1
+_CLIPPED_LEVEL = 250
+_LEAST_APART_S = 10.0
+_SETTLE_S = 2.0
 
 
 class ExposureMonitor:
@@ -22,7 +24,8 @@ class ExposureMonitor:
 
     def is_off(self, frame: Frame) -> bool:
         """Whether to lock it again, given a frame with no hand in it. It is taken that the caller then does."""
-        sample, since_s = frame.small[::8, ::8], frame.time_s - self._locked_s
+        sample = frame.small[::8, ::8]
+        since_s = frame.time_s - self._locked_s
         level = float(np.median(sample)) + 1
         clipped = float((sample.max(axis=2) >= _CLIPPED_LEVEL).mean())
         if self._level is None:
@@ -32,5 +35,6 @@ class ExposureMonitor:
         is_right = 1 / _FACTOR < level / self._level < _FACTOR and clipped < self._clipped + _MORE_CLIPPED
         if since_s < _LEAST_APART_S or is_right:
             return False
-        self._level, self._locked_s = None, frame.time_s
+        self._level = None
+        self._locked_s = frame.time_s
         return True

@@ -23,7 +23,8 @@ def restoring_steps(logged: Sequence[Column], now: Sequence[Column]) -> list[str
     # A piece that is still where it was is better evidence than a pair that happens to have kept its distance.
     slide = max(_slides(logged, now), key=lambda way: len(_in_place(logged, now, way)) * (2 if way == Slide() else 1))
     kept = _in_place(logged, now, slide)
-    spare, steps = [column for column in now if column not in kept.values()], []
+    spare = [column for column in now if column not in kept.values()]
+    steps = []
     for old in (column for column in logged if column not in kept):
         at_mm = slide.point(old.at_mm)
         same = [new for new in spare if _pieces(new) == _pieces(old)]

@@ -1,7 +1,7 @@
 """Decides when the table is read, and how much of it."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import StrEnum
 from functools import partial
 from itertools import compress
@@ -18,10 +18,12 @@ from vision.sources import Frame
 from vision.table import Box, Earlier, Table
 from vision.watching.bumps import BumpTracker, with_moved_flaw
 from vision.watching.motion import pixels
+from vision.watching.motion.arms import Arms
 from vision.watching.motion.changes import Change, ScaledFrame, box_slices, outlined, scale_of
 from vision.watching.motion.comparison import Comparison
 from vision.watching.motion.pixels import Mask
 from vision.watching.motion.stillness import Stillness
+from vision.watching.tracking.sliding import Slide
 from vision.watching.tracking.tracker import Tracker
 from vision.watching.tracking.tracks import KnownKoan, Observation, Track
 
@@ -61,11 +63,13 @@ class Watcher:
 
     def __init__(self, setup: Setup, read: Read) -> None:
         self.tracker = Tracker()
-        self.wait, self.unsettled = Wait.MOVEMENT, True
+        self.wait = Wait.MOVEMENT
+        self.unsettled = True
         self.picture: Picture | None = None
         self.bumps = BumpTracker(setup)
         self._read = read
         self._stillness = Stillness()
+        self._arms = Arms()
         self._known: ScaledFrame | None = None
         self._watched: tuple[Setup, Mask] | None = None
         #: The covers that have outlasted their wait on top of a koan.
@@ -101,8 +105,10 @@ class Watcher:
         The next still frame is read whole, and matched to them. Until then `picture` is None.
         """
         self._known = self._lying = self.picture = None
-        self._stillness, self._since_s = Stillness(), {}
-        self.wait, self.unsettled = Wait.MOVEMENT, True
+        self._stillness = Stillness()
+        self._since_s = {}
+        self.wait = Wait.MOVEMENT
+        self.unsettled = True
         return self.tracker.seed(koans)
 
     def recalibrate(self, setup: Setup) -> None:
@@ -120,8 +126,12 @@ class Watcher:
         """Whether the frame was read."""
         self.time_s = frame.time_s
         small = pixels.softened(frame.small)
-        if self._stillness.see(frame.time_s, small, self._watched_mask(small), scale_of(self.setup.camera, small)):
-            self._due, self._moved_s = True, frame.time_s
+        px_per_mm = scale_of(self.setup.camera, small)
+        if self._stillness.see(frame.time_s, small, self._watched_mask(small), px_per_mm):
+            self._due = True
+            self._moved_s = frame.time_s
+            if self._known:
+                self._arms.see(small, self._known.small, px_per_mm)
         if self._asked:
             return self._observe(frame, small, afresh=True)
         if self._must_wait(Wait.DARK, small[::8, ::8].mean() < _DARK_LEVEL):
@@ -148,7 +158,8 @@ class Watcher:
         self._since_s.setdefault(wait, self.time_s)
         if self._has_timed_out(wait):
             return False
-        self.wait, self.unsettled = wait, self.unsettled or not self.is_overdue
+        self.wait = wait
+        self.unsettled |= not self.is_overdue
         return True
 
     def _has_timed_out(self, wait: Wait) -> bool:
@@ -161,7 +172,8 @@ class Watcher:
         return self._watched[1]
 
     def _observe(self, frame: Frame, small: Bitmap, afresh: bool) -> bool:
-        picture, asked = frame.picture(), self._asked
+        picture = frame.picture()
+        asked = self._asked
         now = ScaledFrame.of(small, picture, self.setup.camera)
         self._due = self._asked = False
         self.is_overdue = not self._stillness.is_still
@@ -174,7 +186,8 @@ class Watcher:
             return False
         self._since_s.pop(Wait.VIEW, None)
         afresh |= is_strange
-        camera, change = self.setup.camera, found.change
+        camera = self.setup.camera
+        change = found.change
         if is_resumed:
             change.add(self._watched_mask(small))
         boxes, unread, covers = self._choose(change, [] if is_strange else found.covers, small, asked)
@@ -194,7 +207,7 @@ class Watcher:
             readings = [with_moved_flaw(seen.reading) if self.bumps.lost else seen.reading for seen in table.koans]
             covered = Change(pixels.grown(pixels.union(covers, small), 2), camera)
             hidden = outlined(self.tracker.unseen(readings, table.stones, covered.share), camera, unread)
-            slides = {track: len(track.slides) for track in self.tracker.tracks}
+            slides = {track: track.slides for track in self.tracker.tracks}
             self.tracker.update(
                 Observation(
                     frame.time_s,
@@ -206,11 +219,12 @@ class Watcher:
                     afresh=afresh and not is_resumed,
                     resumed=is_resumed,
                     shows_slid=(lambda *_: False) if is_resumed else partial(found.shows_slid, now, camera),
+                    sides_at=partial(self._arms.sides_at, camera, small),
                 )
             )
             self.tracker.note_doubts(table.koans)
             if not is_resumed:
-                self._doubt_slides([len(track.slides) > count for track, count in slides.items()], found.known, now)
+                self._doubt_slides(slides, found.known, now)
             shown = pixels.grown(outlined(self.tracker.outlines, camera, unread), 2) & ~pixels.grown(hidden, 2)
             self.picture = picture
             self.bumps.suspect()
@@ -218,24 +232,27 @@ class Watcher:
         # hides a koan, to show when that goes, and under one that is moving.
         kept = [each for each in covers if not self._stillness.is_calm or (pixels.grown(each, 2) & hidden).any()]
         self._lying = pixels.union(kept, small) if kept and self._stillness.is_calm else None
-        self._stillness.has_seen_a_hand &= self._has_unread
+        self._arms.keep_only(unread | hidden)
         if self.wait is Wait.NOTHING and kept:
             self.wait = Wait.COVERED
         self._known = now.keeping(found.known, unread | (pixels.grown(pixels.union(kept, small), 2) & ~shown), camera)
         return bool(boxes or afresh)
 
-    def _doubt_slides(self, has_slid: Sequence[bool], known: ScaledFrame, now: ScaledFrame) -> None:
-        """Takes the camera to have moved if all the koans have slid at once, or most with no hand near.
+    def _doubt_slides(self, before: Mapping[Track, tuple[Slide, ...]], known: ScaledFrame, now: ScaledFrame) -> None:
+        """Takes the camera to have moved if all the koans have slid at once, or most with no arm at them.
 
         A plain table looks the same either way. The table is read again, so that no unmarked koan stays sure.
         """
-        least = max(2, len(has_slid)) if self._stillness.has_seen_a_hand else len(has_slid) // 2 + 1
-        if sum(has_slid) >= least and not (self.bumps.lost or self.bumps.is_unmoved(known.detail, now.detail)):
+        slid = [track for track, slides in before.items() if track.slides != slides]
+        untouched = [track for track in slid if not self._arms.sides_at(self.setup.camera, now.small, track.outline)]
+        is_suspect = len(slid) >= max(2, len(before)) or 2 * len(untouched) > len(before)
+        if is_suspect and not (self.bumps.lost or self.bumps.is_unmoved(known.detail, now.detail)):
             self.bumps.lost = self._asked = self.unsettled = True
 
     def _compare(self, now: ScaledFrame, known: ScaledFrame) -> tuple[Comparison, bool]:
         """The comparison, made good for any bump, and whether the camera's place is still known."""
-        before, outlines = self.setup.camera, self.tracker.outlines
+        before = self.setup.camera
+        outlines = self.tracker.outlines
         found = Comparison.of(now, known, before, self._watched_mask(now.small), outlines)
         is_placed = True
         if found.is_widespread and self._stillness.is_calm:
@@ -255,14 +272,16 @@ class Watcher:
         A cover is only a reason to wait. Once that is over it is read like any change, since it may be a heap or a
         patch of sun, and only the reader can say whether it hides anything. What is restless is such a cover too.
         """
-        camera, is_still = self.setup.camera, self._stillness.is_calm
+        camera = self.setup.camera
+        is_still = self._stillness.is_calm
         restless = pixels.union(self._stillness.restless, small)
         covers = [*covers, restless] if restless.any() else covers
         is_fresh = [not (self._has_lain(each) or (each & restless).any()) for each in covers]
         fresh = list(compress(covers, is_fresh))
         waiting = (self._must_wait(Wait.HAND, bool(fresh) and is_still) or not is_still) and not asked
         if not is_still:
-            self.wait, self._due = Wait.MOVEMENT, True
+            self.wait = Wait.MOVEMENT
+            self._due = True
         elif not waiting:
             self.wait = Wait.NOTHING
             self._since_s.pop(Wait.HAND, None)
@@ -291,7 +310,8 @@ class Watcher:
         setup = self.setup
 
         def ignored(points_mm: Floats) -> Bools:
-            at, corners = setup.camera.project(points_mm)[:, None], np.array(boxes or ()).reshape(-1, 4)
+            at = setup.camera.project(points_mm)[:, None]
+            corners = np.array(boxes or ()).reshape(-1, 4)
             inside = np.any(np.all((at >= corners[:, :2]) & (at <= corners[:, 2:]), axis=2), axis=1)
             return np.asarray(setup.ignores(points_mm) | (~inside if boxes else False))
 

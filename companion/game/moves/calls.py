@@ -55,7 +55,8 @@ def revise(game: Game, koan: str, facts: Facts, confirmed: bool) -> list[Event]:
     Only facts that are `confirmed` can void them, so the notice comes with a drawing and tells no more than that does.
     """
     made: list[Event] = [events.KoanRevised(koan, facts, confirmed)]
-    call, before = game.round.call, game.round.require_koan(koan)
+    call = game.round.call
+    before = game.round.require_koan(koan)
     if not (call and call.koan == koan and before.facts and before.facts.digest != facts.digest):
         return made
     if call.closed and not game.round.master.is_app:
@@ -70,15 +71,16 @@ def undo(history: History, step: int) -> list[Event]:
     """Takes back a step. If that puts another koan before the voters, their votes go."""
     made = history.undo(step)
     call = history.game.round.call
-    if not call or not call.votes or call.closed:
+    if not call or not (call.votes or call.closed):
         return made
-    before, after = history.game.round.called_koan, history.then(made).game.round
-    if not before or not after.call or after.call.id != call.id:
+    before = history.game.round.called_koan
+    game = history.then(made).game
+    if not before or not game.round.call or game.round.call.id != call.id:
         return made
-    now = after.called_koan
+    now = game.round.called_koan
     drawings = {each.public_facts.digest for each in (before, now) if each and each.public_facts}
-    is_same = now is not None and now.id == before.id and len(drawings) < 2
-    return made if is_same else [*made, events.CallAimed(call.id, after.call.koan, moved=True)]
+    is_same = now is not None and now.id == before.id and (call.closed or len(drawings) < 2)
+    return made if is_same else [*made, *named(game, game.round.call.koan, is_void=True)]
 
 
 def with_only_koan(game: Game, made: list[Event]) -> list[Event]:

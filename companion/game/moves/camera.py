@@ -64,11 +64,13 @@ def find(game: Game, koans: Collection[str]) -> list[Event]:
     sought = [koan for koan in round.on_table if koan.id in koans]
     drafts = [each for each in identity.pictured(round) if each is not round.called_koan]
     for draft in find_twins(drafts, sought):
-        if draft.twin:
+        if draft.twin and (not round.is_unclear(draft) or looks_like(draft, round.koans[draft.twin].sighting)):
             return [events.KoanFound(draft.twin, draft.id)]
     for koan in (each for each in sought if not each.sighting.facts):
         match identity.lookalikes(round, koan):
-            case [only] if only.marker and identity.may_be_logged(round, only.id) == [koan]:
+            case [only] if (
+                only.marker and not round.is_unclear(only) and identity.may_be_logged(round, only.id) == [koan]
+            ):
                 return [events.KoanFound(koan.id, only.id)]
     return []
 

@@ -129,9 +129,13 @@ def regroup(
     left_over = () if is_recent else tuple(each.id for each in added)
     removed = (*gone, *(each.id for each in neighbours))
     made: list[Event] = [events.DraftsChanged((*added, *neighbours), removed, left_over=left_over)]
+    for koan in round.on_table:
+        others = [each for each in koan.may_be or () if each not in gone]
+        if len(others) < len(koan.may_be or ()):
+            made.append(events.KoanSought(koan.id, (*others, *(each.id for each in added))))
     if round.call and called and called in gone:
         # Of two parts, neither is shown until it is plain which was called.
-        is_void = bool(round.call.votes and round.shown_koan)
+        is_void = bool((round.call.votes or round.call.closed) and round.shown_koan)
         made += calls.named(game, added[0].id if len(added) == 1 else None, is_void)
     return made
 
@@ -197,7 +201,7 @@ def treat_as_new(game: Game, koan: str) -> list[Event]:
     )
     made: list[Event] = [events.DraftsChanged((draft, *neighbours), (koan, *(each.id for each in neighbours)))]
     if call and call.koan == koan:
-        return [*made, events.CallAimed(call.id, draft.id)]
+        return [*made, *calls.named(game, draft.id, is_void=False)]
     return calls.with_only_koan(game, made)
 
 
@@ -206,6 +210,8 @@ def identify(game: Game, koan: str, draft: str | None) -> list[Event]:
     possible = [each.id for each in identity.lookalikes(game.round, game.round.require_marked(koan))]
     if not possible or draft not in (None, *possible):
         raise IllegalMoveError("That question has been answered; see how the game stands now.")
+    if draft:
+        marking.require_clear(game, game.round.drafts[draft])
     return [events.KoanFound(koan, draft) if draft else events.KoanSought(koan)]
 
 

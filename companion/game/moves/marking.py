@@ -149,8 +149,8 @@ def _mark(game: Game, koan: str | None, stone: Stone, *, override: bool, extra: 
         raise IllegalMoveError("The votes are on a koan that was discarded; show this one as the one called.")
     if round.call and round.call.koan != koan and koan in round.call.rebuilt:
         raise IllegalMoveError("That koan has changed since the votes were cast; show it as the one called.")
-    if round.is_unclear(sighting) and (round.call or round.unmarked.is_watched):
-        raise IllegalMoveError("Some of these pieces may be another student’s; answer “One koan or two?” first.")
+    if round.call or round.unmarked.is_watched:
+        require_clear(game, sighting)
     made: list[Event] = [] if koan else [events.DraftsChanged((sighting,))]
     purpose = _purpose(game, extra or (sighting.origin is Origin.PLAN and not quiz))
     if quiz and purpose in (Purpose.OPENING, Purpose.COUNTEREXAMPLE):
@@ -213,6 +213,11 @@ def _overrides(objection: str | None, override: bool) -> bool:
     if objection and not override:
         raise OverrideNeededError(objection)
     return bool(objection)
+
+
+def require_clear(game: Game, koan: Sighting) -> None:
+    if game.round.is_unclear(koan):
+        raise IllegalMoveError("Some of these pieces may be another koan’s; answer “One koan or two?” first.")
 
 
 def require_next_number(game: Game, number: int) -> None:

@@ -130,6 +130,5 @@ def _whole(game: Game, player: str, koan: str) -> Sighting:
     """A student's koan, once it is known where it ends. To confirm it sooner might have the app rule on two as one."""
     game.require_play()
     sighting = student_permissions.require_own(game, player, koan)
-    if game.round.is_unclear(sighting):
-        raise IllegalMoveError("Some of these pieces may be another koan’s; answer “One koan or two?” first.")
+    marking.require_clear(game, sighting)
     return sighting

@@ -21,7 +21,8 @@ class AwaitedSource(Source):
         except InputError as error:
             raise CameraError(str(error)) from None
         frame = self._source.read(period_s)
-        self.live, self.device = self._source.live, self._source.device
+        self.live = self._source.live
+        self.device = self._source.device
         return frame
 
     @property

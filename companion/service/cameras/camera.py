@@ -307,7 +307,9 @@ class CameraService:
             self._needs_trim = False
 
     def _logger_for(self, table: LiveTable) -> CameraLogger:
-        setup, watcher, logger = self.setup, self._watcher, self._logger
+        setup = self.setup
+        watcher = self._watcher
+        logger = self._logger
         assert setup
         if watcher and watcher.setup is not setup and _is_same_view(watcher.setup, setup):
             watcher.recalibrate(setup)

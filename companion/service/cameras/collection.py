@@ -207,7 +207,8 @@ class Cameras:
 
     def take_frame(self, sender: Sender, jpeg: bytes, is_moving: bool) -> PhoneReply:
         """Takes what a phone sent. Its first good frame makes it the table's camera, in the place of any other."""
-        camera, record = self._made.get(sender.camera), self._records.by_id.get(sender.camera)
+        camera = self._made.get(sender.camera)
+        record = self._records.by_id.get(sender.camera)
         if camera and camera.phone and camera.service.is_started and record and record.page == sender.page:
             camera.phone.take(sender.page, jpeg, is_moving)
         else:
@@ -287,7 +288,8 @@ class Cameras:
             return self._made[record.id]
 
     def _make(self, record: CameraRecord, folder: Path) -> Camera:
-        reader, setups = copy.copy(self._untaught), Setups(folder)
+        reader = copy.copy(self._untaught)
+        setups = Setups(folder)
         learner = Learner(self._store, self._tables, reader, self._recognition_lock, folder)
         learner.resume()
         phone = Phone(self._limits.frame_pixels) if record.kind is Kind.PHONE else None

@@ -1,8 +1,6 @@
 """The game's koans as the tracker follows them. A track's `key` is its koan's id, from its first reading to the log."""
 
 from dataclasses import dataclass, replace
-from functools import reduce
-from itertools import chain
 
 from companion.game.identity.matching import is_fixed
 from companion.game.sighting import Sighting
@@ -28,10 +26,6 @@ class Told:
     slides_saved: int
     #: Its draft, while that is out of sight and so out of the game.
     lifted: Sighting | None = None
-
-    def moved(self, reading: Reading, track: Track) -> Reading:
-        """A reading of the koan where it was, slid to where it is."""
-        return reduce(lambda each, slide: slide.reading(each), track.slides[self.slides :], reading)
 
 
 def koan_of(track: Track, round: Round) -> str:
@@ -88,12 +82,13 @@ class Followed:
             if draft and told.revision == track.revision:
                 is_answered = draft.regrouped or UNCLEAR_GROUPING in told.raw.flaws
                 track.is_settled = is_answered and not is_unclear(draft)
+                track.may_part = tuple(map(frozenset, draft.may_part))
                 track.has_waited = draft.id not in round.unmarked.recent or bool(round.call)
             if logged and track.key != (logged.found_as or logged.id):
                 self.drop(track)  # The koan was lost, and has been found as another track.
             elif logged and logged.on_table and not track.logged:
                 is_changed = told.revision != track.revision
-                track.logged = columns_of(told.moved(told.raw, track)) if is_changed else track.columns
+                track.logged = columns_of(track.moved(told.raw, told.slides)) if is_changed else track.columns
                 track.disturbed = is_changed
                 track.disturbances = track.disturbances + is_changed
             elif track.logged and not (logged and logged.on_table) and track.gone_s is None:
@@ -131,12 +126,7 @@ def _known(round: Round) -> list[KnownKoan]:
         if (reading := last_reading(koan))
     ]
     return logged + [
-        KnownKoan(
-            draft.id,
-            draft.first_reading,
-            is_settled=draft.regrouped and not is_unclear(draft),
-            may_part=frozenset(chain(*draft.may_part)),
-        )
+        KnownKoan(draft.id, draft.first_reading, is_settled=draft.regrouped and not is_unclear(draft))
         for draft in (*round.drafts.values(), *round.unmarked.discarded.values())
         if draft.first_reading and is_fixed(draft) and not draft.twin
     ]

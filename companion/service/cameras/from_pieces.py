@@ -3,12 +3,9 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 
-import numpy as np
-
 from calibration.device import Device
 from calibration.drift import DriftState, check_drift
 from calibration.setup import Setup
-from companion.service.cameras.picture_requests import USUAL_WIDTH_MM
 from koan.errors import InputError
 from vision.pictures import Picture
 from vision.pipeline.viewpoint.kept import ROUGH
@@ -16,7 +13,6 @@ from vision.pipeline.viewpoint.staleness import STALE
 from vision.reader import Reader
 from vision.self_calibration import improve, work_out
 from vision.sources import Frame
-from vision.watching.motion import pixels
 from vision.watching.motion.stillness import Stillness
 from vision.watching.watcher import Wait, Watcher
 
@@ -45,10 +41,10 @@ class SelfCalibration:
     def first(self, frame: Frame, device: Device | None, earlier: Setup | None) -> Setup | None:
         """A set-up, if this frame gives one. It is looked for whenever the table comes to rest."""
         if frame.size_px != self._size_px:
-            self._stillness, self._size_px, self._rested_s = Stillness(), frame.size_px, frame.time_s
-        everywhere = np.full(frame.small.shape[:2], 255, np.uint8)
-        px_per_mm = frame.small.shape[1] / USUAL_WIDTH_MM
-        self._has_changed |= self._stillness.see(frame.time_s, pixels.softened(frame.small), everywhere, px_per_mm)
+            self._stillness = Stillness()
+            self._size_px = frame.size_px
+            self._rested_s = frame.time_s
+        self._has_changed |= self._stillness.see_uncalibrated(frame)
         if not self._stillness.is_still and frame.time_s - self._rested_s < _RESTLESS_S:
             return None
         self._rested_s = frame.time_s
@@ -81,7 +77,8 @@ class SelfCalibration:
 
         Only a fixed camera that was calibrated with the sheet is taken on trust.
         """
-        setup, is_phone = watcher.setup, bool(device and device.kind == "phone")
+        setup = watcher.setup
+        is_phone = bool(device and device.kind == "phone")
         if not self._is_in_place and (setup.from_pieces or is_phone):
             if (reference := setup.reference()) is not None:
                 drift = check_drift(setup.camera, reference, frame.picture().rgb)
@@ -95,7 +92,8 @@ class SelfCalibration:
 
         That waits for the next frame, so as not to delay a verdict, unless the old set-up has spoilt the reading.
         """
-        setup, picture = watcher.setup, watcher.picture
+        setup = watcher.setup
+        picture = watcher.picture
         if not (setup.from_pieces and picture) or picture is self._picture_used or watcher.wait is not Wait.NOTHING:
             return False
         tracks = watcher.tracker.tracks

@@ -72,6 +72,7 @@ class CameraLogger:
     def update_tracks(self) -> None:
         game = self.table.snapshot.game
         self._tracker.has_one_builder = game.round.master.is_app and len(game.students) == 1
+        self._tracker.sees_openers = not (game.round.koans or game.round.unmarked.is_watched)
         self._followed.update_tracks(game.round)
 
     def write(self) -> None:
@@ -219,7 +220,8 @@ class CameraLogger:
         game = self.table.snapshot.game
         is_seeking = any(game.round.koans[koan].may_be is None for koan in self._unfollowed(game))
         for track in self._tracker.tracks if game.round.rule else ():
-            koan, tracked = koan_of(track, game.round), track.tracked_stone
+            koan = koan_of(track, game.round)
+            tracked = track.tracked_stone
             if not koan or not tracked or tracked.id in self._spent:
                 continue
             draft = game.round.drafts.get(koan)
@@ -301,7 +303,7 @@ class CameraLogger:
             if not old and self._is_first and (game.earlier or game.round.koans):
                 stale.append(draft.id)  # It stood there before the camera came to this round.
             self._followed.tell(track, draft)
-        added = [_with_neighbour(draft, track) for draft, track in zip(added, changed, strict=True)]
+        added = [_with_doubts(draft, track) for draft, track in zip(added, changed, strict=True)]
         if (call := game.round.call) and not call.koan and call.id != self._call:
             rebuilt = []  # The table has not been read since the call, so these changes may have come before it.
         gone = self._gone(game)
@@ -325,7 +327,7 @@ class CameraLogger:
         def seen(track: Track) -> SeenKoan:
             box_px = outline_px(solids_of(track.reading), setup.camera)
             reading = track.reading if track in supply else _as_koan(track.reading)
-            return SeenKoan(reading, None, box_px, may_part=track.may_part if track.is_unclear else frozenset())
+            return SeenKoan(reading, None, box_px)
 
         koans = [seen(each) for each in (*tracks, *supply)]
         beside = [seen(each) for each in self._tracker.tracks if each not in (*tracks, *supply)]
@@ -335,9 +337,12 @@ class CameraLogger:
         return replace(cropped, overview=replace(cropped.overview, watched=True))
 
 
-def _with_neighbour(draft: Sighting, track: Track) -> Sighting:
-    """The draft, naming the koan that may be part of it."""
-    other = track.may_join if track.is_unclear else None
+def _with_doubts(draft: Sighting, track: Track) -> Sighting:
+    """The draft, naming its parts that may be other koans, and the koan that may be part of it."""
+    if not track.is_unclear:
+        return draft
+    draft = replace(draft, may_part=tuple(tuple(sorted(part)) for part in track.may_part))
+    other = track.may_join
     return replace(draft, may_join=(other.key,)) if other and other is not track and other.key else draft
 
 
@@ -361,13 +366,13 @@ def _marked(game: Game, draft: Sighting, track: Track) -> Sighting:
 def _continued(told: Told, old: Sighting, track: Track, seen: Sighting) -> Sighting:
     """The same draft as it now stands. One that was slid keeps its corrections, and a changed one what it can."""
     assert old.reading and seen.facts
-    corrected = told.moved(old.reading, track)
+    corrected = track.moved(old.reading, told.slides)
     bearing_deg = seen.facts.bearing_deg
     if told.revision != track.revision:
-        reading = _as_koan(with_corrections(told.moved(told.raw, track), corrected, track.reading))
+        reading = _as_koan(with_corrections(track.moved(told.raw, told.slides), corrected, track.reading))
         revised = seen if reading == _as_koan(track.reading) else seen.revised(Facts.of(reading))
         return replace(revised, id=old.id, trusted=seen.trusted and reading.sure, regrouped=old.regrouped)
     if corrected is old.reading:
         return replace(old, place=seen.place)
-    as_read = Facts.of(told.moved(old.first_reading, track)) if old.as_read and old.first_reading else None
+    as_read = Facts.of(track.moved(old.first_reading, told.slides)) if old.as_read and old.first_reading else None
     return replace(old, facts=Facts.of(corrected).seen_from(bearing_deg), as_read=as_read, place=seen.place)

@@ -21,8 +21,10 @@ from vision.watching.watcher import Wait
 
 #: A page that has been silent for this long gives way to another that has the key.
 HANDOVER_S = 5.0
-_LEAST_SIDE_PX, _MOST_ASPECT = 240, 3
-_WHITE, _MOST_BURNT = 250, 0.3
+_LEAST_SIDE_PX = 240
+_MOST_ASPECT = 3
+_WHITE = 250
+_MOST_BURNT = 0.3
 _SHOW_PIECES = "Stand a small, a medium and a large piece in view, or just start playing."
 
 
@@ -81,7 +83,8 @@ def _decoded(jpeg: bytes, most_pixels: int) -> Picture:
 
 
 def _judged(frame: Frame | None, camera: CameraService) -> tuple[str, str, str]:
-    setup, state = camera.setup, camera.status.state
+    setup = camera.setup
+    state = camera.status.state
     if not frame:
         return "waiting", "Starting", "The first picture is on its way."
     if not camera.assignment.table:

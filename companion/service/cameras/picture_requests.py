@@ -4,19 +4,14 @@ import threading
 import time
 from concurrent.futures import Future
 
-import numpy as np
-
 from calibration.device import Device
 from vision.pictures import Picture
 from vision.sources import CameraError, Frame
-from vision.watching.motion import pixels
 from vision.watching.motion.stillness import Stillness
 
 _TIMEOUT_S = 10.0
 _STILL_TIMEOUT_S = 5.0
 _LIVE_VIEW_S = 3.0
-#: With no calibration, the picture is taken to span a table of this width.
-USUAL_WIDTH_MM = 780.0
 
 
 class PictureRequests:
@@ -57,10 +52,8 @@ class PictureRequests:
         self.device = device
         if not self._orders:
             return
-        everywhere = np.full(frame.small.shape[:2], 255, np.uint8)
-        px_per_mm = frame.small.shape[1] / USUAL_WIDTH_MM
         with self._lock:
-            self._stillness.see(frame.time_s, pixels.softened(frame.small), everywhere, px_per_mm)
+            self._stillness.see_uncalibrated(frame)
             is_late = time.monotonic() - self._asked_s > _STILL_TIMEOUT_S
             for future, still in list(self._orders):
                 if is_frozen or not still or self._stillness.is_still:

@@ -78,7 +78,11 @@ def keep_whole(snapshot: Snapshot, koan_id: str, keys: Collection[int]) -> list[
     def settled(koan: Sighting) -> Sighting | None:
         if regrouping.question_about(koan, known) != asked:
             return None
-        return regrouping.settled(koan, known, asked) if koan.id in known else regrouping.whole(koan)
+        if koan.id not in known:
+            return regrouping.whole(koan)
+        # The camera asks about the widest gap first, so a koan that spans that spans the others too.
+        is_watched = snapshot.game.round.unmarked.is_watched
+        return regrouping.settled(replace(koan, may_part=()) if is_watched else koan, known, asked)
 
     return drafts.keep_whole(snapshot.game, koan_id, settled)
 

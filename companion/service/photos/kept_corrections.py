@@ -75,14 +75,8 @@ def _pieces(koans: Iterable[Sighting]) -> list[Seen]:
             for key, solid in zip(reading.alternatives[0].keys, solids_in(reading), strict=False):
                 read = (each.koan.pieces[each.keys.index(key)] for each in reading.plausible if key in each.keys)
                 there = (each for each in said if math.dist(each.centre, solid.centre) < _SAME_PLACE_MM / 2)
-                found.append(
-                    Seen(
-                        koan.id,
-                        key,
-                        solid,
-                        frozenset([*(each.colour for each in read), *(each.colour for each in there)]),
-                    )
-                )
+                colours = {each.colour for each in read} | {each.colour for each in there}
+                found.append(Seen(koan.id, key, solid, frozenset(colours)))
     return found
 
 

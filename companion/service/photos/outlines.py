@@ -14,9 +14,7 @@ from koan.errors import InputError
 from koan.reading import Reading
 from koan.solid import Floats, Solid
 from vision.table import Box, outline_px, overlap
-
-# The editor moves a piece's middle by up to this when it changes its size or stands it up.
-_EDITED_MM = 16.0
+from vision.watching.corrections import EDITED_MM
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +38,7 @@ def solids_in(reading: Reading | None) -> tuple[Solid, ...]:
 def lies_as_read(koan: Sighting) -> bool:
     """Whether its poses are where the picture showed it. Those of a koan that was typed afresh are not."""
     solids, seen = solids_in(koan.reading), solids_in(koan.first_reading)
-    near = sum(any(math.dist(each.centre, other.centre) <= _EDITED_MM for other in seen) for each in solids)
+    near = sum(any(math.dist(each.centre, other.centre) <= EDITED_MM for other in seen) for each in solids)
     return bool(near) and 2 * near >= min(len(solids), len(seen))
 
 

@@ -8,6 +8,8 @@ from koan.notation import koan_notation
 from tests.service.cameras.tabletop import SETUP, Recogniser, Tabletop
 from tests.web.devices import RULE, Device, Party
 
+SEATS_DEG = (-90, 90, -135, 45, -45, 135)
+
 
 class Room:
     """A server whose camera is over a `Tabletop`. The test turns the camera itself, so nothing depends on a clock."""
@@ -16,6 +18,7 @@ class Room:
         self.top = top or Tabletop()
         self.app = make_app(reader=reader or Recogniser(self.top))
         self.services = self.app.services
+        self.seats = {}
         self.restart()
 
     def restart(self, setup=SETUP):
@@ -49,9 +52,15 @@ class Room:
             self.camera.process_frame()
 
     def do(self, **things):
-        """A hand comes, puts these things on the table or with None takes them off it, and goes."""
-        self.top.hand = (0, 0)
-        self.wait(0.1)
+        """Hands put these things on the table, or with None take them off it. Each name's pieces have a builder."""
+        built = {name: thing for name, thing in things.items() if isinstance(thing, list) and thing}
+        for name, solids in built.items():
+            self.top.arms = ((solids, self.seats.setdefault(name, SEATS_DEG[len(self.seats) % len(SEATS_DEG)])),)
+            self.wait(0.1)
+        self.top.arms = ()
+        if not built:
+            self.top.hand = (0, 0)
+            self.wait(0.1)
         self.top.things = {name: thing for name, thing in {**self.top.things, **things}.items() if thing}
         self.top.hand = None
         self.wait(0.6)

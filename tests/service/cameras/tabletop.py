@@ -59,6 +59,8 @@ class Tabletop(Source):
         self.slabs, self.sharp_shadow = (), None
         #: Such a rectangle, which changes its colour in every frame.
         self.flicker = None
+        #: Each is the pieces that an arm reaches for, and the bearing in degrees of where its owner sits.
+        self.arms = ()
         #: Turns the true koan into what is read.
         self.misread = Reading.certain
         self.readings = []
@@ -70,7 +72,7 @@ class Tabletop(Source):
             raise CameraError(self.failure)
         self.device, self._frames = Device("file", "tabletop", SIZE_PX), self._frames + 1
         state = (dict(self.things), self.hand, self.shadow, self.light, self.camera, self.covered, self.cloth)
-        state += (self.slabs, self.sharp_shadow)
+        state += (self.slabs, self.sharp_shadow, self.arms)
         if state != self._painted[0]:
             self._painted = state, self._paint()
         rgb = cv2.add(self._painted[1], _NOISE[self._frames % 3], dtype=cv2.CV_8U)
@@ -119,6 +121,10 @@ class Tabletop(Source):
         if self.hand:
             x, y = self.hand
             cv2.line(rgb, *self._px([(x, y - 35, 0), (x, -300, 0)]).tolist(), (150, 100, 80), 95, cv2.LINE_AA, 4)
+        for solids, degrees in self.arms:
+            grip = np.mean([solid.base for solid in solids], axis=0)
+            shoulder = grip + 700 * np.array([math.cos(math.radians(degrees)), math.sin(math.radians(degrees)), 0])
+            cv2.line(rgb, *self._px([grip, shoulder]).tolist(), (150, 100, 80), 80, cv2.LINE_AA, 4)
         light = np.full(SIZE_PX[::-1], self.light, np.float32)
         if self.shadow is not None:
             light[:, self.shadow : self.shadow + 250] *= 0.72

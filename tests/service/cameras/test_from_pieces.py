@@ -104,7 +104,7 @@ def test_after_an_outage_it_is_worked_out_again_unless_the_table_shows_its_place
     room.aid().top.failure = "The phone has stopped sending pictures; wake it."
     room.wait(0.3)
     room.top.failure = None
-    room.do(a=PAIR)
+    room.do(a=PAIR[:1])
     room.wait(1)
     assert (room.camera.setup is kept, room.panel["state"], room.draft.reading.flaws) == (shows_place, "nothing", ())
 

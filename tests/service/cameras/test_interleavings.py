@@ -8,6 +8,7 @@ from itertools import product
 import pytest
 
 from koan.words import Colour, Stone
+from tests.service.cameras.conftest import SEATS_DEG
 from tests.service.cameras.tabletop import mistaking, up
 from tests.web.devices import Device
 
@@ -52,6 +53,8 @@ class RealKoan:
 class RealGame:
     """The players act on the real table and tap truthfully. Each action does nothing unless it makes sense."""
 
+    is_off = False
+
     def __init__(self, room, rng, mode):
         room.top.misread = mistaking(Colour.YELLOW, Colour.RED)
         self.room, self.rng = room, rng
@@ -68,7 +71,7 @@ class RealGame:
 
     @property
     def is_seen(self):
-        return not self.room.top.failure
+        return not (self.room.top.failure or self.is_off)
 
     @property
     def waiting(self):
@@ -77,9 +80,16 @@ class RealGame:
     def draft_of(self, koan):
         return next((draft for draft in self.room.round.drafts.values() if koan.is_(draft)), None)
 
-    def lay_out(self):
-        self.room.top.things = {name: thing for koan in self.standing for name, thing in koan.things.items()}
-        self.room.do()
+    def lay_out(self, koan):
+        """Its builder's arm, or now and then two people's, makes the table as the model has it."""
+        top, pieces = self.room.top, koan.things[koan, "pieces"]
+        top.things = {name: thing for each in self.standing for name, thing in each.things.items()}
+        if not self.is_off:
+            seats = [self.students.index(koan.builder), *[3] * (self.rng.random() < 0.2)]
+            top.arms = tuple((pieces, SEATS_DEG[seat]) for seat in seats)
+            self.room.wait(0.1)
+            top.arms = ()
+            self.room.wait(0.6)
 
     def pick(self, koans):
         return self.rng.choice([each for each in koans if each is not self.called] or [None])
@@ -91,22 +101,22 @@ class RealGame:
             size, second = self.unused.pop()
             first = self.rng.choice("ry") + size
             self.standing.append(RealKoan(first, second, self.rng.choice(free), self.rng.choice(idle)))
-            self.lay_out()
+            self.lay_out(self.standing[-1])
 
     def bend(self):
         if koan := self.pick(self.waiting):
             koan.bend_mm = 26 - koan.bend_mm
-            self.lay_out()
+            self.lay_out(koan)
 
     def slide(self):
         if koan := self.pick(self.standing):
             koan.shift_mm = 14 - koan.shift_mm
-            self.lay_out()
+            self.lay_out(koan)
 
     def break_down(self):
         if self.is_seen and (koan := self.pick([each for each in self.standing if each.is_marked])):
             self.standing.remove(koan)
-            self.lay_out()
+            self.lay_out(koan)
 
     def correct(self):
         koan = self.pick([each for each in self.waiting if each.first[0] == "y" and not each.is_corrected])
@@ -143,7 +153,7 @@ class RealGame:
         self.won.update(self.seats[each] for each, vote in self.votes.items() if vote is koan.stone and self.has_turns)
         self.log.append(koan)
         koan.is_marked, koan.number, self.called = True, len(self.room.log), None
-        self.lay_out()
+        self.lay_out(koan)
 
     def switch_camera(self):
         self.room.top.failure = "The camera has stopped; check its cable." if self.is_seen else None
@@ -154,6 +164,11 @@ class RealGame:
         self.room.wait(0.8)
 
     def answer_questions(self):
+        for draft in self.room.master.view()["master"]["drafts"] if self.is_seen else ():
+            if draft["grouping"]:
+                assert self.room.round.shown_koan is not self.room.round.drafts[draft["id"]]
+                self.room.master.do("keep-whole", koan=draft["id"], keys=draft["grouping"]["keys"])
+        self.room.wait(0.2 * self.is_seen)
         while self.is_seen and (unfound := self.room.master.view()["master"]["unfound"]):
             koan = next(each for each in self.log if each.number == unfound[0]["number"])
             self.room.master.do("identify", koan=unfound[0]["id"], draft=self.draft_of(koan).id)
@@ -189,20 +204,9 @@ class RealGame:
 class AidGame(RealGame):
     """Nobody calls. The master puts stones down, also while the server is off, and only sometimes taps them too."""
 
-    is_off = False
-
     def sit_down(self, mode):
         self.room.aid()
         return ["first", "second", "third"]
-
-    @property
-    def is_seen(self):
-        return super().is_seen and not self.is_off
-
-    def lay_out(self):
-        self.room.top.things = {name: thing for koan in self.standing for name, thing in koan.things.items()}
-        if not self.is_off:
-            self.room.do()
 
     def correct(self):
         if not self.is_off:
@@ -222,7 +226,7 @@ class AidGame(RealGame):
             self.room.master.do("mark", stone=koan.stone, **which)
         self.log.append(koan)
         koan.is_marked = True
-        self.lay_out()
+        self.lay_out(koan)
 
     def switch_camera(self):
         if not self.is_off:

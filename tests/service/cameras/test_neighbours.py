@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.service.cameras.tabletop import BLACK, WHITE, up
+from tests.service.cameras.tabletop import BLACK, WHITE, slid, up
 from tests.web.devices import Device, against_the_app
 
 # Each is two medium pieces 4 mm apart.
@@ -28,6 +28,23 @@ def draft_with(room, colour):
     return key
 
 
+def answer_all(room, *koans):
+    """Answers each question by the colours of the true koans, and counts the answers."""
+    for count in range(5):
+        if not (unclear := [each for each in room.master.view()["master"]["drafts"] if each["grouping"]]):
+            return count
+        draft, asked = unclear[0], unclear[0]["grouping"]
+        other = room.round.drafts[asked["other"]].facts.summary if asked["other"] else asked["pieces"]
+        words = [*draft["pieces"].replace(",", "").split(), *other.replace(",", "").split()]
+        is_one = any(set(words) - {"medium"} <= koan for koan in koans)
+        if asked["other"]:
+            room.master.do("join" if is_one else "keep-apart", koans=[draft["id"], asked["other"]])
+        else:
+            room.master.do("keep-whole" if is_one else "part", koan=draft["id"], keys=asked["keys"])
+        room.wait(0.2)
+    pytest.fail("The questions do not end.")
+
+
 def doubts(room):
     return {(bool(each["grouping"]), each["verdict"]) for each in room.master.view()["master"]["drafts"]}
 
@@ -51,7 +68,7 @@ def test_the_master_is_asked_and_no_part_is_sure_until_then(room, gap_mm, count)
 )
 def test_a_piece_that_is_plainly_added_or_plainly_apart_costs_no_question(room, gap_mm, drafts):
     room.aid().do(a=FIRST)
-    room.do(b=beside(gap_mm)[:1])
+    room.do(a=FIRST + beside(gap_mm)[:1])
     assert (room.drafts, any(asked for asked, _ in doubts(room))) == (drafts, False)
 
 
@@ -61,7 +78,7 @@ def test_pieces_that_came_while_the_camera_was_away_need_not_have_come_together(
     room.top.failure = "The camera has stopped; check its cable." if was_away else None
     room.wait(0.2)
     room.top.failure = None
-    room.do(a=FIRST[1:], b=beside(16)[:1])
+    room.do(a=FIRST[1:] + beside(16)[:1])
     assert (room.drafts, doubts(room)) == (["g2, b2"], {(True, None) if was_away else (False, "black")})
 
 
@@ -142,8 +159,77 @@ def test_votes_do_not_count_for_a_koan_rebuilt_before_the_master_said_which_was_
 def test_two_koans_that_come_in_one_reading_are_told_apart_or_asked_about(room, gap_mm, count):
     room.aid().do(a=FIRST, b=beside(gap_mm)[:count])
     assert doubts(room) == {(True, None)}
-    answer(room, "two")
+    answer_all(room, {"red", "green"}, {"blue", "yellow"})
     assert room.drafts == ["b2, y2"[: 4 * count - 2], "r2, g2"]
+
+
+def come(room, how, gap_mm):
+    """Two students put down a lone piece each."""
+    a, b = FIRST[1:], beside(gap_mm)[:1]
+    if how == "one after the other":
+        room.do(a=a, b=b)
+    elif how == "in two readings":
+        room.do(a=a)
+        room.do(b=b)
+    else:
+        room.top.arms = ((a, -120), (b, -60)) if how == "at once" else ()
+        room.wait(0.1)
+        room.top.arms = ()
+        room.top.things |= {"a": a, "b": b}
+        room.wait(0.6)
+
+
+@pytest.mark.parametrize(
+    ("how", "gap_mm"), [("at once", 3), ("one after the other", 12), ("in two readings", 4), ("unseen", 6)]
+)
+def test_two_students_lone_pieces_are_neither_shown_nor_marked_as_one(room, how, gap_mm):
+    party = room.party()
+    come(room, how, gap_mm)
+    party.first.do("call", kind="mondo")
+    party.second.vote("black")
+    room.wait(0.2)
+    assert (party.screen.view()["call"]["koan"], doubts(room)) == (None, {(True, None)})
+    assert room.master.attempt("mark", koan=room.draft.id, stone="black").status_code == 409
+    answer(room, "two")
+    room.master.do("aim", call=room.round.call.id, koan=draft_with(room, "blue"))
+    room.master.do("mark", stone="black", koan=room.round.call.koan)
+    assert (room.log[2:], room.drafts, sum(room.round.turns.stones.values())) == (["black: b2"], ["g2"], 1)
+
+
+def test_a_stone_does_not_log_them_as_one_whatever_happens_before_the_answer(room):
+    come(room.aid(), "at once", 5)
+    room.do(stone=(BLACK, -12, 25))
+    room.press("read")
+    room.wait(0.2)
+    room.restart()
+    room.wait(0.6)
+    both = slid(room.top.solids, 15, 0)
+    room.do(a=both, b=None)
+    room.do(a=[both[0], up("b1", 40, 50)], stone=(BLACK, 0, 25))
+    assert (room.log, doubts(room)) == ([], {(True, None)})
+    answer(room, "two")
+    assert (room.log, room.drafts) == (["black: g2"], ["b1"])
+
+
+@pytest.mark.parametrize("koans", [["red green blue"], ["red", "green", "blue"]])
+def test_three_builders_pieces_take_one_answer_if_they_are_one_koan_and_else_two(room, koans):
+    room.aid().do(a=FIRST[:1], b=FIRST[1:], c=beside(7)[:1])
+    answers = answer_all(room, *(set(each.split()) for each in koans))
+    assert (len(room.drafts), answers) == (len(koans), 1 if len(koans) == 1 else 2)
+
+
+def test_a_koan_marked_in_an_outage_is_not_given_its_neighbours_piece(room):
+    room.aid().top.failure = "The camera has stopped; check its cable."
+    room.wait(0.2)
+    room.master.do("mark", number=1, stone="black")
+    room.top.things = {"a": FIRST[1:], "b": beside(5)[:1], "stone": (BLACK, -15, 25)}
+    room.top.failure = None
+    room.wait(1)
+    [koan] = room.round.koans
+    assert room.master.attempt("identify", koan=koan, draft=room.draft.id).status_code == 409
+    assert room.log == ["black: None"]
+    answer(room, "two")
+    assert (room.log, room.drafts) == (["black: g2"], ["b2"])
 
 
 def called_on_the_app(room, kind, gap_mm):

@@ -170,7 +170,9 @@ def test_still_fingertips_at_the_edge_are_waited_for(room):
     assert (room.panel["state"], room.drafts) == ("nothing", ["b2"])
 
 
-@pytest.mark.parametrize(("koans", "is_bumped", "hand"), [(1, True, None), (2, True, (0, 0)), (1, False, (0, 0))])
+@pytest.mark.parametrize(
+    ("koans", "is_bumped", "hand"), [(1, True, None), (1, True, (0, 0)), (2, True, (0, 0)), (1, False, (-200, 100))]
+)
 def test_on_a_plain_table_a_bump_does_not_pass_for_a_slide(room, koans, is_bumped, hand):
     room.top.cloth = (190, 190, 180)
     room.aid().do(**dict([("a", FAR), ("b", NEAR)][:koans]))

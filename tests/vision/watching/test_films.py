@@ -72,7 +72,7 @@ class Log:
 
     def known(self, watcher):
         return [
-            KnownKoan(track.key, track.reading, bool(track.logged), track.finished, stone=track.last_stone)
+            KnownKoan(track.key, track.reading, bool(track.logged), stone=track.last_stone)
             for track in koans_of(watcher)
         ]
 

@@ -37,7 +37,7 @@ def look(top, watcher, **things):
     return {track.key: koan_notation(track.reading.koan) for track in watcher.tracker.tracks}
 
 
-@pytest.mark.parametrize("facts", [{"is_logged": True, "stone": WHITE}, {"is_finished": True}, {"is_settled": True}])
+@pytest.mark.parametrize("facts", [{"is_logged": True, "stone": WHITE}, {"is_settled": True}])
 def test_neighbours_are_not_joined_and_keep_their_names(top, watcher, facts):
     assert look(top, watcher, a=LEFT, b=RIGHT) == {None: "r2, g1, b2, y1"}
     tracks = watcher.resume([known("a", LEFT, **facts), known("b", RIGHT, **facts)])

@@ -93,7 +93,8 @@ class Change:
         """A box of the mask around each patch of change, widened to take in the known koans that it may be part of."""
         margin = round(_MARGIN_MM * self._px_per_mm)
         wide = round(_OPEN_MARGIN_MM * self._px_per_mm)
-        known, found = [self._box(track.outline, wide if track.is_open else margin) for track in tracks], []
+        known = [self._box(track.outline, wide if track.is_open else margin) for track in tracks]
+        found = []
         for contour in cv2.findContours(pixels.grown(self.mask, margin), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
             left, top, width, height = cv2.boundingRect(contour)
             box = left, top, left + width, top + height
@@ -121,7 +122,8 @@ class Change:
 
 def outlined(outlines_mm: Iterable[Floats], camera: Camera, like: Mask) -> Mask:
     """A mask of what lies within some outlines."""
-    mask, view = np.zeros_like(like), camera.resized((like.shape[1], like.shape[0]))
+    mask = np.zeros_like(like)
+    view = camera.resized((like.shape[1], like.shape[0]))
     for outline_mm in outlines_mm:
         cv2.fillConvexPoly(mask, cv2.convexHull(view.project(outline_mm).round().astype(np.int32)), (255,))
     return mask

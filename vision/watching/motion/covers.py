@@ -12,22 +12,34 @@ from vision.watching.motion.pixels import Mask
 _FINGER_MM, _FINGER_MM2 = 10.0, 120.0
 # Anywhere else, it takes a solid square of this side, which no koan fills.
 _SOLID_MM = 60.0
-# A shadow keeps the table's hue, and seldom has a sharp edge. Both limits are differences of logarithms.
-_HUE, _STEP = 0.13, 0.14
+# A shadow keeps the table's hue, and seldom has a sharp edge. The limits are differences of logarithms.
+_HUE, _STEP, _DEEPEST_SHADE = 0.13, 0.14, 0.6
 _ENOUGH = 0.3
 # Under a shadow with a sharp edge, the table's fine detail correlates at least this well with what it was.
 _SHOWS_THROUGH = 0.7
 # A thing has left if its outline has vanished along this many times the length on which it has appeared.
 _VANISHED = 3.0
+_LOGS = np.log(np.arange(256, dtype=np.float32) + 8)
 
 
 def find_covers(now: Bitmap, expected: Bitmap, px_per_mm: float) -> list[Mask]:
     """One mask for each such thing that has come or gone since an earlier picture, brought to the same brightness."""
-    mask = pixels.shrunk(pixels.grown(pixels.differing(now, expected), 1), 1)
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
-    large = [label for label in range(1, count) if stats[label, cv2.CC_STAT_AREA] > _FINGER_MM2 * px_per_mm**2]
-    blobs = [np.asarray((labels == label) * 255, np.uint8) for label in large]
+    blobs = _blobs(pixels.differing(now, expected), px_per_mm)
     return [blob for blob in blobs if _is_bulky(blob, px_per_mm) and not _is_shade(blob, now, expected)]
+
+
+def find_unshaded(now: Bitmap, before: Bitmap, px_per_mm: float) -> list[Mask]:
+    """One mask for each thing that has come or gone, without its shadow."""
+    red, green, blue = cv2.split(_log(now) - _log(before))
+    most, least = cv2.max(cv2.max(red, green), blue), cv2.min(cv2.min(red, green), blue)
+    is_shade = (most - least < _HUE) & (most < _HUE) & (least > -_DEEPEST_SHADE)
+    return _blobs(pixels.differing(now, before) * ~is_shade, px_per_mm)
+
+
+def _blobs(differs: Mask, px_per_mm: float) -> list[Mask]:
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(pixels.shrunk(pixels.grown(differs, 1), 1))
+    large = [label for label in range(1, count) if stats[label, cv2.CC_STAT_AREA] > _FINGER_MM2 * px_per_mm**2]
+    return [(labels == label) * np.uint8(255) for label in large]
 
 
 def has_left(cover: Mask, now: Bitmap, expected: Bitmap) -> bool:
@@ -39,7 +51,7 @@ def has_left(cover: Mask, now: Bitmap, expected: Bitmap) -> bool:
 
 
 def _log(rgb: Bitmap) -> NDArray[np.float32]:
-    return np.asarray(np.log(rgb + np.float32(8)), np.float32)
+    return np.asarray(cv2.LUT(rgb, _LOGS), np.float32)
 
 
 def _steps(logs: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -50,7 +62,7 @@ def _steps(logs: NDArray[np.float32]) -> NDArray[np.float32]:
 def _is_bulky(blob: Mask, px_per_mm: float) -> bool:
     is_large = np.count_nonzero(blob) > (_SOLID_MM * px_per_mm) ** 2
     is_solid = is_large and pixels.shrunk(blob, _SOLID_MM / 2 * px_per_mm).any()
-    return bool(is_solid or pixels.at_edge_px(blob) > _FINGER_MM * px_per_mm)
+    return bool(is_solid or np.count_nonzero(pixels.at_edge(blob)) > _FINGER_MM * px_per_mm)
 
 
 def _is_shade(blob: Mask, now: Bitmap, expected: Bitmap) -> bool:

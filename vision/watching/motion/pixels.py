@@ -39,9 +39,11 @@ def union(masks: Iterable[Mask], like: Bitmap) -> Mask:
     return reduce(np.bitwise_or, masks, np.zeros(like.shape[:2], np.uint8))
 
 
-def at_edge_px(mask: Mask) -> int:
-    """Along how much of the picture's edge a mask lies."""
-    return sum(int(np.count_nonzero(side)) for side in (mask[1], mask[-2], mask[:, 1], mask[:, -2]))
+def at_edge(mask: Mask, inset_px: int = 1) -> Mask:
+    """The part of a mask that lies on a line so far inside the picture's edge."""
+    line = np.zeros_like(mask)
+    cv2.rectangle(line, (inset_px, inset_px), (mask.shape[1] - 1 - inset_px, mask.shape[0] - 1 - inset_px), (255,))
+    return mask & line
 
 
 def fitted(mask: Mask, like: Bitmap) -> Mask:

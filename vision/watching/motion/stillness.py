@@ -5,6 +5,7 @@ from collections import deque
 import numpy as np
 
 from calibration.camera import Bitmap
+from vision.sources import Frame
 from vision.watching.motion import pixels
 from vision.watching.motion.pixels import Mask
 
@@ -15,18 +16,16 @@ RESTLESS_PERIODS = 3
 # A fingertip that has moved by 3 mm changes about this much.
 _LEAST_MM2 = 60.0
 _SWAY_MM = 8.0
+# With no calibration, the picture is taken to span a table of this width.
+_USUAL_WIDTH_MM = 780.0
 # Frames' times are rounded.
 _SLACK_S = 0.01
 
 
 class Stillness:
-    """Compares each small frame with the last one that differed, so that a slow movement adds up.
-
-    It `has_seen_a_hand` once a movement has crossed the picture's edge.
-    """
+    """Compares each small frame with the last one that differed, so that a slow movement adds up."""
 
     def __init__(self) -> None:
-        self.has_seen_a_hand = False
         self._last: Bitmap | None = None
         self._recent: deque[tuple[float, Mask]] = deque()
         self._px_per_mm = 1.0
@@ -39,20 +38,24 @@ class Stillness:
         while self._recent and not 0 <= time_s - self._recent[0][0] < STILL_S - _SLACK_S:
             self._recent.popleft()
         changed = watched if self._last is None else pixels.changed(small, self._last, px_per_mm)
-        moved, self._px_per_mm = changed & watched, px_per_mm
+        moved = changed & watched
+        self._px_per_mm = px_per_mm
         has_moved = self._is_enough(moved)
         if has_moved:
             if self._last is not None:
                 # Allowing for the light makes the table around a large thing seem to move with it.
-                differs = pixels.differing(small, self._last)
-                moved &= differs
-                self.has_seen_a_hand |= pixels.at_edge_px(changed & differs) > 0
+                moved &= pixels.differing(small, self._last)
             self._swept = self._swept | moved
             self._last = small
             self._recent.append((time_s, moved))
         elif self.is_still:
-            self._swept, self._periods = np.zeros((1, 1), np.uint8), np.zeros((1, 1), int)
+            self._swept = np.zeros((1, 1), np.uint8)
+            self._periods = np.zeros((1, 1), int)
         return has_moved
+
+    def see_uncalibrated(self, frame: Frame) -> bool:
+        everywhere = np.full(frame.small.shape[:2], 255, np.uint8)
+        return self.see(frame.time_s, pixels.softened(frame.small), everywhere, frame.small.shape[1] / _USUAL_WIDTH_MM)
 
     def end_period(self, remembers: bool) -> None:
         """Ends a period of unbroken movement. If it `remembers`, a place where nothing moved keeps its count."""

@@ -49,6 +49,10 @@ class Column:
     def solids(self) -> list[Solid]:
         return [solid_of(piece) for piece in self.pieces()]
 
+    @property
+    def keys(self) -> frozenset[int]:
+        return frozenset(self.reading.alternatives[0].keys[index] for index in self.members[0])
+
     @cached_property
     def at_mm(self) -> Floats:
         """(2,): where it is on the table."""
@@ -84,7 +88,8 @@ class Column:
 
 
 def columns_of(reading: Reading) -> list[Column]:
-    solids, keys = solids_of(reading), reading.alternatives[0].keys
+    solids = solids_of(reading)
+    keys = reading.alternatives[0].keys
     groups = connected_sets(np.array([[a is b or share_axis(a, b) for b in solids] for a in solids]))
     by_key = {keys[index]: number for number, group in enumerate(groups) for index in group}
     places = np.array([solids[group[0]].centre[:2] for group in groups])

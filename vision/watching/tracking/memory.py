@@ -55,7 +55,8 @@ def _hidden(before: Column, now: Column) -> list[Solid]:
 
 
 def _nested(column: Column, hidden: Sequence[Solid]) -> Reading:
-    reading, wanted = column.reading, [(solid.colour, solid.size) for solid in hidden]
+    reading = column.reading
+    wanted = [(solid.colour, solid.size) for solid in hidden]
     inner = [[(p.colour, p.size) for p in column.pieces(i) if p.inside] for i in range(len(reading.alternatives))]
     seen = [each for each, kinds in zip(reading.alternatives, inner, strict=True) if kinds == wanted]
     rest = [each for each, kinds in zip(reading.alternatives, inner, strict=True) if kinds != wanted]

@@ -72,7 +72,8 @@ class StoneTracker:
 
     def hand_back(self, koans: Mapping[int, Sequence[Floats]], marked: Mapping[int, Stone]) -> None:
         """Gives each koan that was `marked` before the tracker began a stone of its colour, if one may be its own."""
-        names, fresh = list(marked), list(self._fresh)
+        names = list(marked)
+        fresh = list(self._fresh)
         costs_mm = np.full((len(fresh), len(names)), _REACH_MM)
         for row, tracked in enumerate(fresh):
             near = {koan: _distance_mm(tracked, places) for koan, places in koans.items()}
@@ -83,11 +84,14 @@ class StoneTracker:
             if costs_mm[row, column] < _REACH_MM:
                 tracked = fresh[row]
                 near = {koan: _distance_mm(tracked, places) for koan, places in koans.items()}
-                tracked.owner, tracked.plain = names[column], names[column] == _plainly_nearest(near)
+                tracked.owner = names[column]
+                tracked.plain = names[column] == _plainly_nearest(near)
                 self._fresh.remove(tracked)
 
     def forget(self) -> None:
-        self.lying, self._fresh, self._lifted = [], [], []
+        self.lying = []
+        self._fresh = []
+        self._lifted = []
 
     def share_out(self, koans: Mapping[int, Sequence[Floats]], logged: Collection[int]) -> None:
         """Gives the stones that have just come to their koans. One that lay there before a koan never marks it."""
@@ -100,14 +104,16 @@ class StoneTracker:
             nudged = next((old for old in self._lifted if old.stone is tracked.stone and old.owner in near), None)
             if nudged and nudged.owner is not None and min(near.values()) > _PLAINLY**2 * near[nudged.owner]:
                 self._lifted.remove(nudged)
-                tracked.id, tracked.owner = nudged.id, nudged.owner
+                tracked.id = nudged.id
+                tracked.owner = nudged.owner
             else:
                 bare = [koan for koan in near if not self.beside(koan, koans[koan])]
                 wanting = [koan for koan in bare if koan not in logged] or bare
                 within = {koan: near[koan] for koan in wanting if min(near.values()) > _PLAINLY**2 * near[koan]}
                 tracked.owner = _plainly_nearest(within or near)
             tracked.plain = tracked.owner == _plainly_nearest(near)
-        self._fresh, self._lifted = [], []
+        self._fresh = []
+        self._lifted = []
 
     def beside(self, koan: int, places: Sequence[Floats]) -> list[TrackedStone]:
         return [each for each in self.lying if each.owner == koan and _distance_mm(each, places) < _REACH_MM]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import count, product
 
 import numpy as np
@@ -13,6 +14,7 @@ from koan.solid import Floats
 from koan.space.comparing import changed_facts
 from vision.table import UNCLEAR_GROUPING, Followed, SeenKoan, SeenStone
 from vision.watching.tracking import memory
+from vision.watching.tracking.builders import doubt_builders
 from vision.watching.tracking.columns import Column, are_tied_alike, columns_of, forms, reading_of, solids_of
 from vision.watching.tracking.sliding import (
     LOOSE,
@@ -74,6 +76,8 @@ class Tracker:
         self.stones = StoneTracker()
         #: Whether only one person builds at this table.
         self.has_one_builder = False
+        #: Whether this is the first look at a round with an empty log, so that any koan is the master's.
+        self.sees_openers = False
         #: Whether the table has been out of sight since it was last read.
         self.is_stale = True
         self._ids = count(1)
@@ -87,10 +91,11 @@ class Tracker:
         seeded = {}
         for koan in (each for each in koans if each.reading.koan.solids):
             seeded[koan.key] = track = self.add(koan.reading)
-            track.key, track.finished, track.is_settled = koan.key, koan.is_finished, koan.is_settled
-            track.may_part = koan.may_part
+            track.key = koan.key
+            track.is_settled = koan.is_settled
             if koan.is_logged:
-                track.logged, track.last_stone = track.columns, koan.stone
+                track.logged = track.columns
+                track.last_stone = koan.stone
         return seeded
 
     @property
@@ -126,7 +131,6 @@ class Tracker:
             outline_mm = at_mm + _STONE_OUTLINE_MM
             return observed.changed(outline_mm) > _ARRIVED and not observed.hidden(outline_mm)
 
-        self.is_stale = False
         self.stones.see(observed.stones, has_changed, observed.afresh)
         recent = [each for each in self.gone if observed.time_s - (each.gone_s or 0) < _REMEMBERED_S]
         self.gone = recent[-_MOST_REMEMBERED:]
@@ -134,7 +138,11 @@ class Tracker:
             # These players mark on the screen alone, so no koan has lost its stone.
             for track in self.tracks:
                 track.last_stone = None
+        before = {track: replace(track) for track in self.tracks}
         _Matching(self, observed).run()
+        if not (self.has_one_builder or self.sees_openers):
+            doubt_builders(self.tracks, before, (lambda _: frozenset()) if self.is_stale else observed.sides_at)
+        self.is_stale = False
         if observed.resumed:
             marked = {track.id: track.last_stone for track in self.tracks if track.last_stone}
             self.stones.hand_back({track.id: track.places for track in self.tracks}, marked)
@@ -151,11 +159,12 @@ class Tracker:
             if (track := holder(seen)).is_unclear and (seen.may_part or seen.may_join is not None):
                 pieces = zip(seen.reading.alternatives[0].keys, solids_of(seen.reading), strict=True)
                 places = [solid.centre[:2] for key, solid in pieces if key in seen.may_part]
-                track.may_part = frozenset(
+                part = frozenset(
                     key
                     for key, solid in track.solids.items()
                     if any(math.dist(solid.centre[:2], place) < LOOSE.mm for place in places)
                 )
+                track.may_part = track.may_part or ((part,) if part else ())
                 track.may_join = None if seen.may_join is None else holder(koans[seen.may_join])
 
     def adopt(self, reading: Reading, among: Collection[Track]) -> Track | None:
@@ -167,7 +176,8 @@ class Tracker:
         for track in [track for track in among if taken & set(track.columns)]:
             self.stones.disown([track.id])
             if left := [column for column in track.columns if column not in taken]:
-                track.columns, track.is_settled = columns_of(reading_of(left)), True
+                track.columns = columns_of(reading_of(left))
+                track.is_settled = True
             else:
                 self.tracks.remove(track)
         adopted = self.add(reading)
@@ -205,7 +215,8 @@ class _Matching:
     """Matches one observation to the tracks. Each new column starts `free`, and the surest evidence claims it."""
 
     def __init__(self, tracker: Tracker, observed: Observation) -> None:
-        self.tracker, self.observed = tracker, observed
+        self.tracker = tracker
+        self.observed = observed
         self.seen = self.free = [column for reading in observed.koans for column in columns_of(reading)]
         in_view = [column for column in self.seen if not observed.hidden(column.vertices)]
         self.arrivals = [each for each in in_view if observed.afresh or observed.changed(each.vertices) > _ARRIVED]
@@ -276,7 +287,8 @@ class _Matching:
         match = _intact_among(track.logged, columns)
         if not match or _gap_mm(match.columns, track.columns) > _NUDGE_MM:
             return None
-        track.columns, track.disturbed = track.logged, False
+        track.columns = track.logged
+        track.disturbed = False
         self.change |= dict.fromkeys(track.columns, 1.0)
         return match
 
@@ -316,7 +328,9 @@ class _Matching:
             lifted = self.observed.time_s - (track.gone_s or 0) < _LIFTED_S
             is_distinct = match and (len(cluster) > 1 or (match.slide == Slide() and not track.last_stone))
             if match and (self._has_stone(track, cluster) or (lifted and is_distinct)):
-                track.columns, track.disturbed, track.gone_s = was, False, None
+                track.columns = was
+                track.disturbed = False
+                track.gone_s = None
                 track.slide(match.slide)
                 self.tracker.gone.remove(track)
                 self.tracker.tracks.append(track)
@@ -355,7 +369,8 @@ class _Matching:
         return is_near and has_room and (is_alike or (bool(kept) and track not in self.whole))
 
     def _apply(self, track: Track) -> None:
-        claimed, match = self.claims[track], self.whole.get(track)
+        claimed = self.claims[track]
+        match = self.whole.get(track)
         is_changed = track in self.joined or self._is_parted(track) or self._has_other_doubt(track)
         if track in self.whole and not is_changed and (not match or self._is_as_it_was(track, match)):
             track.slide(match.slide if match else Slide())
@@ -392,7 +407,7 @@ class _Matching:
     def _has_other_doubt(self, track: Track) -> bool:
         """Whether a neighbour that has come or gone has raised or ended the doubt about where an open koan ends."""
         claimed = self.claims[track]
-        if not (track.is_open and claimed and len(claimed) == len(track.columns)):
+        if not (track.is_open and claimed and len(claimed) == len(track.columns)) or track.may_part:
             return False
         is_whole = [each for each in self.seen if each.reading is claimed[0].reading] == sorted(
             claimed, key=self.seen.index
@@ -444,6 +459,7 @@ class _Matching:
 
     def _remove(self, track: Track) -> None:
         self.tracker.tracks.remove(track)
-        track.gone_s, track.tracked_stone = self.observed.time_s, None
+        track.gone_s = self.observed.time_s
+        track.tracked_stone = None
         if track.logged or self.observed.resumed:
             self.tracker.gone.append(track)

@@ -1,7 +1,8 @@
 """One koan followed through time, and one observation of the table."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
@@ -23,6 +24,7 @@ class Observation:
     every pixel a little. With `afresh`, the whole table was read, and that is to be believed over what came before.
     With `resumed`, there is no earlier picture, and the tracks are those that the tracker was seeded with.
     `shows_slid` says whether, within some outlines, the picture is the earlier one after a slide.
+    `sides_at` gives the sides from which arms have reached an outline since it was last read.
     """
 
     time_s: float
@@ -34,6 +36,7 @@ class Observation:
     afresh: bool = False
     resumed: bool = False
     shows_slid: Callable[[Slide, Sequence[Floats]], bool] = lambda slide, outlines_mm: False
+    sides_at: Callable[[Floats], frozenset[int]] = lambda outline_mm: frozenset()
 
 
 @dataclass(frozen=True)
@@ -46,10 +49,8 @@ class KnownKoan:
     key: str
     reading: Reading
     is_logged: bool = False
-    is_finished: bool = False
     is_settled: bool = False
     stone: Stone | None = None
-    may_part: frozenset[int] = frozenset()
 
 
 @dataclass(eq=False)
@@ -63,7 +64,7 @@ class Track:
     id: int
     columns: list[Column]
     revision: int = 0
-    slides: list[Slide] = field(default_factory=list)
+    slides: tuple[Slide, ...] = ()
     finished: bool = False
     logged: list[Column] | None = None
     disturbed: bool = False
@@ -75,8 +76,10 @@ class Track:
     is_settled: bool = False
     #: Whether it has stood unmarked while play went on.
     has_waited: bool = False
-    #: While it `is_unclear`, the keys of the pieces that may be another koan, or the neighbour that may be part of it.
-    may_part: frozenset[int] = frozenset()
+    #: The sides from which its builder's arm came, if that was seen.
+    sides: frozenset[int] = frozenset()
+    #: While it `is_unclear`, the keys of each part that may be another koan, and the neighbour that may be part of it.
+    may_part: tuple[frozenset[int], ...] = ()
     may_join: "Track | None" = None
     #: The last revision that was more than a new reading of the same pixels.
     rebuilt_at: int = 0
@@ -114,26 +117,40 @@ class Track:
         """What the reader is told of it. A disturbed koan is given as it was marked."""
         stone = SeenStone(self.tracked_stone.stone, self.tracked_stone.at_mm) if self.tracked_stone else None
         koan = (self.logged or self.columns)[0].reading.koan
-        may_part = frozenset(solid for key, solid in self.solids.items() if key in self.may_part)
+        may_part = frozenset(solid for key, solid in self.solids.items() if any(key in it for it in self.may_part[:1]))
         doubts = self.has_waited, self.is_unclear, may_part, has_one_builder, is_stale
         return Followed(koan, is_untouched, not self.is_open, self.is_settled, stone, *doubts)
 
     def release(self) -> None:
         """Forgets that the koan is in the log, so that nothing that happens to it is a disturbance."""
-        self.finished, self.logged, self.disturbed = self.finished or bool(self.logged), None, False
+        self.finished |= bool(self.logged)
+        self.logged = None
+        self.disturbed = False
+
+    def doubt(self, parts: tuple[frozenset[int], ...]) -> None:
+        """Notes that these parts may be other koans."""
+        flaws = tuple(dict.fromkeys([UNCLEAR_GROUPING, *self.reading.flaws]))
+        self.columns = columns_of(replace(self.reading, flaws=flaws))
+        self.may_part = parts
+        self.is_settled = False
 
     def slide(self, slide: Slide) -> None:
         if slide != Slide():
             self.columns = columns_of(slide.reading(self.reading))
-            self.slides.append(slide)
+            self.slides += (slide,)
             if self.logged and not self.disturbed:
                 self.logged = self.columns
 
+    def moved(self, reading: Reading, since: int) -> Reading:
+        """A reading of the koan as it stood after so many slides, slid to where it is."""
+        return reduce(lambda each, slide: slide.reading(each), self.slides[since:], reading)
+
     def revise(self, reading: Reading, is_rebuilt: bool) -> None:
         self.columns = columns_of(reading)
-        self.revision, self.finished = self.revision + 1, False
+        self.revision += 1
+        self.finished = False
         self.rebuilt_at = self.revision if is_rebuilt else self.rebuilt_at
-        self.may_part = frozenset()
+        self.may_part = ()
         self.is_settled &= UNCLEAR_GROUPING not in reading.flaws
         if self.logged and not self.disturbed:
             self.disturbed = True

@@ -91,7 +91,9 @@ def _rows() -> list[Json]:
 
 def _row(camera: Camera) -> Json:
     """The host may be a student, so nothing here reacts to a koan."""
-    status, setup, table = camera.service.status, camera.service.setup, camera.table
+    status = camera.service.status
+    setup = camera.service.setup
+    table = camera.table
     basis = setup and setup.from_pieces
     is_plain = status.is_watching and not status.is_trouble
     return {

@@ -25,7 +25,8 @@ def link(code: str) -> Response:
     """
     table = run_by_device(access.table_at(code))
     path = f"{PATH}/#{services().cameras.phone_key(table)}"
-    site, https = access.site(), app().https
+    site = access.site()
+    https = app().https
     if https:
         site = url(urlsplit(site).hostname or "", https.open(), "https")
     html = render_template(

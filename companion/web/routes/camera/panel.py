@@ -71,7 +71,8 @@ def _state(table: LiveTable, camera: CameraService) -> Json:
     """A student sees what the camera waits for only once someone has called: until then nothing reacts to a koan."""
     snapshot = table.snapshot
     is_master = snapshot.is_master(access.device())
-    status, setup = camera.status, camera.setup
+    status = camera.status
+    setup = camera.setup
     if not (is_master or snapshot.game.round.call or status.state in _SAY_NOTHING_OF_KOANS):
         text = "The camera is watching. Build a koan, take your hands away, and call."
         return {"state": "watching", "text": text, "trouble": False, "may": ["release", "read"], "alerts": []}
