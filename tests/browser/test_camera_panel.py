@@ -67,13 +67,13 @@ def test_a_call_takes_the_place_of_the_masters_spare_and_asks_which_koan(serve, 
     for name, piece, stone in (("a", up("r1", -200, -80), WHITE), ("b", up("b1", -100, -80), BLACK)):
         top.things = {**top.things, name: [piece]}
         mark(page, stone)
-    top.things = {**top.things, "spare": [up("g2", 150, 60)], "built": PAIR}
+    top.things = {**top.things, "spare": [up("g2", 150, 60)], "built": PAIR[:1]}
     expect(page.locator("#which")).to_contain_text("Which koan is Student 1’s?")
     page.locator("#which").get_by_role("button", name="medium green").press("Enter")
     expect(verdict(page)).to_have_text("black")
     press(student, "Mondo")
     expect(page.locator("#which")).to_contain_text("Which koan did Student 1 call?")
     expect(student.locator("#reveal img")).to_have_count(0)
-    press(page, "large red, small blue")
-    expect(student.locator("#reveal").get_by_alt_text("large red, small blue")).to_be_visible()
+    press(page, "large red")
+    expect(student.locator("#reveal").get_by_alt_text("large red")).to_be_visible()
     mark(page, "white")

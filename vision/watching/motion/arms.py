@@ -21,7 +21,7 @@ _ONE_PERSON = 3
 _REACH_MM = 20.0
 # What is thinner than this at the edge is a finger or a thumb, which may point anywhere.
 _WRIST_MM = 35.0
-# A second crossing of the edge this near to an arm's middle is the side of its hand, and no second arm.
+# What reaches in less far is only fingertips, and a second crossing this near to an arm's middle is its hand's side.
 _HALF_HAND_MM = 65.0
 
 
@@ -39,8 +39,10 @@ class Arms:
     def see(self, small: Bitmap, known: Bitmap, px_per_mm: float) -> None:
         """Notes whatever crosses the edge of a frame, and is not in the `known` one."""
         half_px = round(_WRIST_MM / 2 * px_per_mm)
+        deep_px = round(_HALF_HAND_MM * px_per_mm)
         for blob in find_unshaded(small, known, px_per_mm):
-            if not (edge := pixels.at_edge(pixels.shrunk(blob, half_px), half_px)).any():
+            edge = pixels.at_edge(pixels.shrunk(blob, half_px), half_px)
+            if not edge.any() or not blob[deep_px:-deep_px, deep_px:-deep_px].any():
                 continue
             moments = cv2.moments(blob)
             middle = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
