@@ -37,13 +37,14 @@ def only_koan(round: Round, player: str | None, is_read: bool = False) -> Sighti
 
 
 def lookalikes(round: Round, koan: MarkedKoan) -> list[Sighting]:
-    """The drafts that a koan logged unseen may be. Those that have its stone beside them rule out the others."""
+    """The drafts that a koan logged unseen may be. Those with its stone rule out the others, if there are enough."""
     called = round.call and round.call.koan
     drafts = [round.drafts[key] for key in koan.may_be or () if key in round.drafts and key != called]
     stoned = [each for each in drafts if each.marker is koan.stone]
     bare = [each for each in drafts if not each.marker]
     alike = [each for each in (*stoned, *bare) if looks_like(each, koan.sighting)]
-    return (alike or stoned or bare) if koan.on_table else []
+    are_enough = len(stoned) >= sum(each.stone is koan.stone for each in round.on_table if each.may_be)
+    return (alike or (stoned if are_enough else [*stoned, *bare])) if koan.on_table else []
 
 
 def may_be_logged(round: Round, draft: str) -> list[MarkedKoan]:

@@ -136,6 +136,16 @@ def test_two_with_the_same_stone_are_asked_about_and_not_logged_meanwhile(room):
     assert room.master.attempt("identify", koan=asked["id"], draft=blue).status_code == 409
 
 
+def test_a_koan_whose_stone_is_not_plainly_its_own_is_still_offered(room):
+    room.party()
+    fail(room)
+    for number in (3, 4):
+        room.master.do("mark", number=number, stone="black")
+    room.top.things |= {"b": GREEN, "b_stone": (BLACK, -60, 50), "c": BLUE}
+    fail(room, None)
+    assert [len(each["drafts"]) for each in master(room)["unfound"]] == [2, 2]
+
+
 def test_a_stored_game_opens_with_its_koans_found_and_slid(tmp_path):
     with opened("version-4-camera.sql", tmp_path) as store:
         round = History.of(store.steps(store.tables()[0].code)).game.round

@@ -237,6 +237,15 @@ class AidGame(RealGame):
         if not self.is_off:
             super().restart()
 
+    def answer_questions(self):
+        """A stone that lies almost as near to the koan in front marks neither, so the master taps it."""
+        super().answer_questions()
+        crowded = [(each.place[0], each.place[1] + 100) for each in self.standing if each.bend_mm]
+        for koan in self.standing if self.is_seen else ():
+            if koan.is_marked and koan.place in crowded and (draft := self.draft_of(koan)):
+                self.room.master.do("mark", koan=draft.id, stone=koan.stone, override=True)
+                self.room.wait(0.2)
+
     def check(self):
         if not self.is_seen:
             return

@@ -47,6 +47,14 @@ def test_a_stone_between_a_marked_koan_and_a_new_one_is_the_new_ones_unless_it_i
     assert (room.log, room.alerts) == (["white: r2", "black: b2"], [])
 
 
+def test_the_stone_of_a_koan_that_was_tapped_does_not_log_its_neighbour(room):
+    room.aid().do(a=RED)
+    room.master.do("mark", koan=room.draft.id, stone="white")
+    room.do(b=[up("r1", 45, 50)])
+    room.do(stone=(WHITE, -5, 50))
+    assert (room.log, room.drafts) == (["white: r2"], ["r1"])
+
+
 def test_a_stone_that_lay_there_first_does_not_mark_a_new_koan(room):
     room.aid().do(stone=(WHITE, -45, 20))
     room.do(a=RED)

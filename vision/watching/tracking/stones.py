@@ -108,7 +108,8 @@ class StoneTracker:
                 tracked.owner = nudged.owner
             else:
                 bare = [koan for koan in near if not self.beside(koan, koans[koan])]
-                wanting = [koan for koan in bare if koan not in logged] or bare
+                # A koan that was logged by a tap may yet be given its stone.
+                wanting = [koan for koan in bare if koan not in logged or near[koan] == min(near.values())] or bare
                 within = {koan: near[koan] for koan in wanting if min(near.values()) > _PLAINLY**2 * near[koan]}
                 tracked.owner = _plainly_nearest(within or near)
             tracked.plain = tracked.owner == _plainly_nearest(near)
