@@ -217,6 +217,15 @@ def universal(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     return generic(scope, noun, predicate)
 
 
+def each_and_every(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+    """Gives "every" and "all the" their meaning. A stack that has all the reds leaves none out, and may have more."""
+    if predicate.role == "presence" and noun.sort is PIECE and not noun.mutual:
+        if predicate is IN_KOAN:
+            raise MeaningError
+        return _each(scope, noun, predicate)
+    return universal(scope, noun, predicate)
+
+
 def generic(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     """Gives their meaning to "the reds", and to a bare plural that speaks of them all."""
     if noun.measure != "count":

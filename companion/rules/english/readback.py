@@ -40,7 +40,7 @@ BOUNDS: dict[Comparison, str] = {
 }
 
 
-def _conjugated(verb: str, plural: bool, positive: bool = True) -> str:
+def conjugated(verb: str, plural: bool, positive: bool = True) -> str:
     first, _, rest = verb.partition(" ")
     if first == "is":
         first = ("are" if plural else "is") + ("" if positive else " not")
@@ -55,7 +55,7 @@ def _article(noun: str) -> str:
     return "an" if noun[0] in "aeiou" else "a"
 
 
-def _quantifier(op: Comparison, number: int) -> tuple[str, bool] | None:
+def quantifier(op: Comparison, number: int) -> tuple[str, bool] | None:
     """The determiner, and whether its noun is plural."""
     if op == "!=":
         return None
@@ -105,10 +105,14 @@ class Writer:
         if listed := alternatives(formula):
             return f"{self.amount(listed[0])} is {listed[1]}"
         parts = [f"({self.sentence(part)})" if isinstance(part, Join) else self._clause(part) for part in formula.parts]
-        if formula.op in ("and", "or"):
-            return f", {formula.op} ".join(parts)
         if formula.op == "xor" and " or " in parts[-1] and not isinstance(formula.parts[-1], Join):
             parts[-1] = f"({parts[-1]})"  # Or else "but not both" could belong to that inner "or".
+        return self._connected(formula, parts)
+
+    @staticmethod
+    def _connected(formula: Join, parts: Sequence[str]) -> str:
+        if formula.op in ("and", "or"):
+            return f", {formula.op} ".join(parts)
         shapes = {"xor": "either {}, or {}, but not both", "iff": "{} if and only if {}", "if": "if {}, then {}"}
         return shapes[formula.op].format(*parts)
 
@@ -124,7 +128,7 @@ class Writer:
                 self._described(var, body if len(conjuncts(body)) == 1 else TRUE)
                 said = self._predicate(body, var, plural=False)
                 return f"every {self._restricted(var, among, body)} {said}"
-            case Compare(op, Tally("count", var, body), int(number)) if counter := _quantifier(op, number):
+            case Compare(op, Tally("count", var, body), int(number)) if counter := quantifier(op, number):
                 return self.counted(var, body, *counter)
             case Compare(op, left, right):
                 equal = op in ("=", "!=") and not isinstance(right, int)
@@ -201,7 +205,7 @@ class Writer:
     def _verb_list(self, op: str, parts: Sequence[Formula], var: Var, plural: bool) -> str:
         if len(parts) > 1 and all(isinstance(part, Is) and part.positive for part in parts):
             names = f" {op} ".join(self._words.adjective(part) for part in parts if isinstance(part, Is))
-            return _conjugated(f"is {names}", plural)
+            return conjugated(f"is {names}", plural)
         last = len(parts) - 1
         return f" {op} ".join(
             self._verb_phrase(part, var, plural, index == last, alone=last == 0) for index, part in enumerate(parts)
@@ -254,52 +258,56 @@ class Writer:
             case _:
                 return None
         apart = [p for p in conjuncts(described) if is_distinctness(p) and free_vars(p) == {var, other}]
-        # "Other" has one meaning only when nothing but the subject has been mentioned.
-        says_other = bool(apart) and var.id == 0 and formula in self._alone
         leading = self._words.leading
         for part in sorted(candidates, key=lambda part: not (isinstance(part, Rel) and part.link in leading)):
             if not (isinstance(part, Rel) and part.positive and {part.a, part.b} == {var, other}):
                 continue
             verb = self._words.verbs[part.link][part.a != var]
-            # "Every piece" or "the same size as a piece" would leave open whether the subject itself counts.
-            likens = part.link.reflexive and part.link.definition is None
-            certain = says_other or not (likens or isinstance(formula, Every))
+            certain, says_other = self._leaves_no_doubt(formula, var, part, bool(apart))
             if verb and part.link is not SAME and certain and (other.sort is PIECE or not isinstance(formula, Every)):
                 rest = (p for p in conjuncts(described) if p != part and not (says_other and p in apart))
                 return part, other, conj(*rest), says_other
         return None
 
+    def _leaves_no_doubt(self, formula: Formula, var: Var, tie: Rel, apart: bool) -> tuple[bool, bool]:
+        """Whether a verb and its object can put a formula with one meaning, and whether the object has "other"."""
+        # "Other" has one meaning only when nothing but the subject has been mentioned.
+        says_other = apart and var.id == 0 and formula in self._alone
+        # "Every piece" or "the same size as a piece" would leave open whether the subject itself counts.
+        likens = tie.link.reflexive and tie.link.definition is None
+        return says_other or not (likens or isinstance(formula, Every)), says_other
+
     def _verb_phrase(self, formula: Formula, var: Var, plural: bool, tail: bool, alone: bool = False) -> str:
         match formula:
             case Is():
-                return _conjugated(f"is {self._words.adjective(formula)}", plural)
+                return conjugated(f"is {self._words.adjective(formula)}", plural)
             case Rel(link, a, b, positive):
                 verb = self._words.verbs[link][a != var] or ""
                 if link is SAME and not positive:
                     verb = "is distinct from"
                     positive = True
                 whom = self._name(b if a == var else a) if a != b else "themselves" if plural else "itself"
-                said = f"{_conjugated(verb, plural, positive)} {whom}"
+                said = f"{conjugated(verb, plural, positive)} {whom}"
                 return said if positive or tail else f"({said})"
             case Join(op, parts):
                 said = self._verb_list(op, parts, var, plural)
                 simple = all(isinstance(part, Is) and part.positive for part in parts)
                 return said if simple and alone and not self._tallies else f"({said})"
         if own := self._words.own_verb_phrase(formula, var, self._name):
-            return _conjugated(own, plural) if tail else f"({_conjugated(own, plural)})"
+            return conjugated(own, plural) if tail else f"({conjugated(own, plural)})"
         if extreme := self._words.extreme(formula, var):
-            return _conjugated(f"is among the {extreme}", plural)
+            return conjugated(f"is among the {extreme}", plural)
         if isinstance(formula, Every) and self._has_only(formula, var):
-            return _conjugated(f"have only {self.noun(formula.var, formula.body, True)}", plural)
+            return conjugated(f"have only {self.noun(formula.var, formula.body, True)}", plural)
         counter = "every"
         many = False
         if isinstance(formula, Compare) and isinstance(formula.right, int):
-            counter, many = _quantifier(formula.op, formula.right) or ("", False)
+            counter, many = quantifier(formula.op, formula.right) or ("", False)
         if holding := self._holding(formula, var):
             tally, rest = holding
             unit = "pip" if tally.measure == "weight" else str(tally.measure)
             nouns = self.noun(tally.var, rest, many, tail=tail) if tally.measure == "count" else unit + "s" * many
-            return _conjugated(f"have {counter} {nouns}", plural)
+            return conjugated(f"have {counter} {nouns}", plural)
         found = self._object(formula, var)
         assert found is not None
         tie, other, rest, says_other = found
@@ -314,7 +322,7 @@ class Writer:
                 nouns = f"{self._words.held[tie.link]} {nouns}"
             if counter == "at least one":
                 counter, nouns = ("another", nouns.removeprefix("other ")) if says_other else (_article(nouns), nouns)
-        return f"{_conjugated(verb, plural)} {counter} {nouns}"
+        return f"{conjugated(verb, plural)} {counter} {nouns}"
 
     def _factor(self, term: Term) -> str:
         return f"({self.amount(term)})" if isinstance(term, Arithmetic | Factors) else self.amount(term)

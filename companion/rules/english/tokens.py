@@ -11,6 +11,8 @@ from companion.rules.errors import RuleError
 LARGEST_NUMBER = 2000
 #: The letters that can name a piece, in the order in which read-backs use them.
 NAMES = "xyzuvwpq"
+#: What tells apart pieces that have no names: "the first piece".
+ORDINALS = ("first", "second", "third")
 
 _WORDS = re.compile(r"\d+(?:[.,]\d{3}\b|\.\d+)?|[^\W\d_]+(?:'[^\W\d_]*)?|[<>!=]=|=[<>]|<>|\.+|\S")
 _APOSTROPHES, _DASHES = "\u2018\u2019\u02bc`\u00b4\u2032", "\u2010\u2011\u2012\u2013\u2014\u2212"

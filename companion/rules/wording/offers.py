@@ -11,6 +11,7 @@ from itertools import islice
 
 from companion.rules.english.interpretations import constant_verdict, is_trivial
 from companion.rules.english.phrases import Language
+from companion.rules.english.plain import awkwardness, plain_sentences
 from companion.rules.english.readback import read_back
 from companion.rules.english.tokens import NAMES
 from companion.rules.errors import RuleError
@@ -30,6 +31,17 @@ _NEXT_MEANING, _AWKWARD = 0.2, 0.4
 _MOST_COMPARED = 10
 #: Further meanings, to take the places of any that cannot be put plainly.
 _SPARE = 2
+#: How many drafts of one meaning are tried on the grammar.
+_MOST_DRAFTS = 3
+#: How words that the grammar has evened out are written.
+_SPELT = (
+    (r"\b(non|self) ", r"\1-"),
+    (r" s\b", "s"),
+    (r"\ba (?=[aeiou])", "an "),
+    (" iff ", " if and only if "),
+    ("2-way", "two-way"),
+    ("by 0 or", "by zero or"),
+)
 
 
 def best_senses(attempts: Attempts) -> list[Sense]:
@@ -88,48 +100,40 @@ def correction(words: Words, sense: Sense, attempts: Attempts) -> str:
     return text_of(max(fitting, key=lambda each: SequenceMatcher(None, words, each).ratio(), default=()))
 
 
-def readings(senses: Sequence[Sense], needed: int, language: Language) -> tuple[str, ...]:
-    """The likeliest senses as sentences. One with letters or nested brackets only makes up the `needed` few."""
-    found: dict[str, bool] = {}
-    for sense in senses:
-        if sum(found.values()) < MOST_OFFERS:
-            text = _in_plain_english(sense, language)
-            found[text] = not re.search(rf"\b([{NAMES.upper()}]|such that)\b|\([^)]*\(", text)
-    named = [text for text, plain in found.items() if not plain][: max(needed - sum(found.values()), 0)]
-    return (*(text for text, plain in found.items() if plain), *named)
+def readings(senses: Sequence[Sense], language: Language) -> tuple[str, ...]:
+    """The likeliest few senses as plain sentences. One that nobody could say in a sentence is left out."""
+    return tuple(islice(filter(None, (in_plain_english(sense, language) for sense in senses)), MOST_OFFERS))
 
 
-def _in_plain_english(sense: Sense, language: Language) -> str:
-    """The plainest sentence that is taken with just this meaning. At worst it is the read-back."""
+def in_plain_english(sense: Sense, language: Language) -> str | None:
+    """The plainest sentence that is taken with just this meaning, if one is found."""
     reading = read_back(sense.formula, language.phrasebook)
-    for text in dict.fromkeys(_sentences(reading, sense, language)):
-        if text == reading or _means(text, sense.formula, language):
-            return text
-    return reading
-
-
-def _sentences(reading: str, sense: Sense, language: Language) -> Iterator[str]:
-    """Ways to put a meaning, plainest first. None is known to keep it."""
     note = language.phrasebook.note(sense.formula)
-    shorter = reading.replace(" (if any)", "")
-    words = words_of(shorter.removesuffix(f"{note}."), language)
-    everyday = everyday_of(language)
-    simpler = rewritten(words, everyday.table("plain"))
-    if _is_plain(simpler):
-        yield shorter if simpler == words else _sentence(simpler, note)
-    if sense.words and _is_plain(sense.words):
-        yield _sentence(sense.words, note)
-    if not _is_plain(simpler) and _is_plain(unnamed := rewritten(simpler, everyday.table("unnamed"))):
-        yield _sentence(unnamed, note)
-    yield shorter
+    tried: set[str] = set()
+    for words in _wordings(sense, language):
+        text = _sentence(words, note)
+        if text not in tried and (text == reading or _means(text, sense.formula, language)):
+            return text
+        tried.add(text)
+    return None
 
 
-def _is_plain(words: Words) -> bool:
-    return {*NAMES, "{"}.isdisjoint(words)
+def _wordings(sense: Sense, language: Language) -> Iterator[Words]:
+    """Ways to put a meaning, plainest first. None is known to keep it."""
+    idioms = everyday_of(language).table("plain")
+    for careful in (False, True):
+        drafts = [words_of(each, language) for each in plain_sentences(sense.formula, language.phrasebook, careful)]
+        simpler = dict.fromkeys(rewritten(words, idioms, passes=2) for words in drafts)
+        yield from sorted(simpler, key=lambda words: awkwardness(text_of(words)))[:_MOST_DRAFTS]
+        yield from drafts[:2]
+    if sense.words and {*NAMES, "{", "such"}.isdisjoint(sense.words):
+        yield sense.words
 
 
 def _sentence(words: Words, note: str) -> str:
-    text = text_of(words).replace("non ", "non-").replace("self loop", "self-loop").replace(" iff ", " if and only if ")
+    text = text_of(words)
+    for pattern, written in _SPELT:
+        text = re.sub(pattern, written, text)
     return f"{text[0].upper()}{text[1:]}{note}."
 
 

@@ -40,9 +40,9 @@ def understand(text: str, language: Language, guess: bool) -> tuple[Formula, int
     shown = [sense for rank, sense in enumerate(playable) if rank < 2 or not is_absurd(sense.formula)]
     meanings = taken.tidied.meanings or taken.typed.meanings
     asked = language.reworded(question(meanings if len(meanings) >= len(taken.senses) else ())) or question(())
-    # Each way in which the grammar itself takes the words is offered, even if it has no plain sentence.
-    readings = offers.readings(shown, min(max(len(meanings), 1), offers.MOST_OFFERS), language)
-    raise AmbiguousRuleError(asked if len(readings) > 1 else _did_you_mean(1), readings=readings)
+    if not (readings := offers.readings(shown, language)):
+        asked = "That can be read in more than one way; say it in shorter sentences."
+    raise AmbiguousRuleError(_did_you_mean(1) if len(readings) == 1 else asked, readings=readings)
 
 
 def _not_in_play(colour: str | None) -> RuleError:
@@ -69,8 +69,8 @@ def _not_likely(taken: AsTyped, language: Language, guess: bool) -> RuleError:
     """The error for a text with an odd meaning. That is offered if plain, unless it is absurd and others are not."""
     literal = taken.senses[0]
     senses = offers.best_senses(_guesses(taken.tidy, False, language)) if guess else []
-    others = offers.readings([each for each in senses if not has_idle_part(each.formula, language)], 0, language)
-    own = () if others and is_absurd(literal.formula) else offers.readings([literal], int(not guess), language)
+    others = offers.readings([each for each in senses if not has_idle_part(each.formula, language)], language)
+    own = () if others and is_absurd(literal.formula) else offers.readings([literal], language)
     readings = tuple(dict.fromkeys((*others[: offers.MOST_OFFERS - len(own)], *own)))
     if not readings:
         return RuleError(_plainer(language))
@@ -91,7 +91,7 @@ def _not_understood(text: str, taken: AsTyped, language: Language, guess: bool) 
     forbidden = isinstance(refusal, ForbiddenRuleError)
     attempts = _guesses(taken.tidy, forbidden, language) if guess else Attempts(language)
     senses = offers.best_senses(attempts)
-    readings = offers.readings(senses, 0, language)
+    readings = offers.readings(senses, language)
     senses = senses if readings else []
     formulas = (meaning.formula for _, parsed in attempts.taken.values() for meaning in parsed.meanings)
     error = _complaint(text, taken, language)

@@ -9,6 +9,7 @@ from companion.rules.english.determiners import antecedent
 from companion.rules.english.meaning import WHICH, about, about_all
 from companion.rules.english.phrases import Noun, NounPhrase, Predicate, Scope
 from companion.rules.english.references import KOAN, Group
+from companion.rules.english.tokens import ORDINALS
 from companion.rules.errors import MeaningError
 from companion.rules.logic import TRUE, Formula, Var
 from companion.rules.logic.base_vocabulary import PIECE
@@ -56,6 +57,23 @@ def _that(noun: Noun) -> NounPhrase | None:
     if noun.plural:
         return None
     return _referring(lambda scope: _known(scope, noun), noun)
+
+
+grammar.words("Ordinal", {word: place for place, word in enumerate(ORDINALS)})
+
+
+@grammar.rule("NounPhrase", "the Ordinal Core")
+def _nth(place: int, noun: Noun) -> NounPhrase | None:
+    """Interprets "the first piece", among two or more like it that the clause is about."""
+
+    def find(scope: Scope) -> Var:
+        known = [var for var in scope.known if var in scope.bound and var.sort is noun.sort]
+        alike = [var for var in known if {*noun.traits} <= {*scope.run.nouns[var].traits}]
+        if len(alike) <= max(place, 1):
+            raise MeaningError("The pieces of a koan come in no order; say which is meant.")
+        return alike[place]
+
+    return None if noun.plural or len(noun.tests) > len(noun.traits) else _referring(find, noun)
 
 
 def _referring(find: Callable[[Scope], Var], noun: Noun) -> NounPhrase:

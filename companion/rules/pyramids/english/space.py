@@ -202,6 +202,14 @@ def _its_nearest(near: bool, noun: Noun) -> NounPhrase | None:
     return NounPhrase(determiner, noun, "other") if noun.sort is PIECE and noun.measure == "count" else None
 
 
+@grammar.rule("Verbal", "Have Counts Nearest Neighbour")
+def _has_nearest(form: Form, test: Test, near: bool, noun: Noun) -> Predicate | None:
+    def each(scope: Scope, var: Var) -> Formula:
+        return _nearest_to(scope, determiners.counting(test), near, noun, var, determiners.ANYTHING)
+
+    return Predicate(each=each, form=form) if noun.sort is PIECE and noun.measure == "count" else None
+
+
 @grammar.rule("NounPhrase", "the Nearest pair of pieces")
 def _extreme_pair(near: bool) -> NounPhrase:
     link = words.CLOSEST_PAIR if near else words.FURTHEST_PAIR
