@@ -6,12 +6,13 @@ A read-back has one meaning by its form. These sentences may have others, so par
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice, product
+from itertools import islice, product, starmap
 
 from companion.rules.english.phrasebook import Phrasebook
 from companion.rules.english.readback import Writer, alternatives, conjugated, number_kind, quantifier
 from companion.rules.english.tokens import ORDINALS
 from companion.rules.logic import (
+    FALSE,
     SAME,
     TRUE,
     Compare,
@@ -53,12 +54,41 @@ def awkwardness(text: str) -> float:
     return len(text) / 100 + sum(weight * len(re.findall(pattern, text)) for pattern, weight in _AWKWARD.items())
 
 
+def _subject(formula: Formula) -> tuple[Var, list[Is]] | None:
+    """What a clause counts or speaks of, and the traits that it must have or lack."""
+    match formula:
+        case Every(var, described) | Compare(_, Tally(_, var, described)):
+            return var, [part for part in conjuncts(described) if isinstance(part, Is) and part.var == var]
+    return None
+
+
+def _exclude(one: Is, other: Is) -> bool:
+    if one.trait is other.trait:
+        return one.positive != other.positive
+    return one.positive and other.positive and one.trait.family is not None and one.trait.family == other.trait.family
+
+
+def _without_other(formula: Formula) -> Formula:
+    """A clause that no longer says that its red piece is not its blue one."""
+
+    def inner(clause: Formula) -> Formula:
+        one, other = _subject(formula), _subject(clause)
+        if not one or not other or not any(starmap(_exclude, product(one[1], other[1]))):
+            return clause
+        same = rel(SAME, one[0], other[0])
+        return rebuild(clause, {}, atom=lambda atom: {same: FALSE, negate(same): TRUE}.get(atom, atom))
+
+    return rebuild(formula, {}, comparison=inner)
+
+
 def _simplified(formula: Formula) -> Formula:
-    """An "every" without what goes without saying, and with a piece's relation to itself set apart."""
+    """A clause without what goes without saying, and with a piece's relation to itself set apart."""
     if not isinstance(formula, Every):
         return formula
     var, among, body = formula.var, formula.among, formula.body
-    if among == TRUE and isinstance(body, Rel) and body.a.sort is body.b.sort and len(ends := {body.a, body.b} - {var}):
+    if among == TRUE and all(isinstance(each, Rel) and each.link is SAME for each in cases(body)):
+        return Compare("=", Tally("count", var, TRUE), len(cases(body)))
+    if among == TRUE and isinstance(body, Rel) and body.a.sort is body.b.sort and len(ends := {body.a, body.b} - {var}) == 1:
         [own] = ends
         return conj(rel(body.link, own, own), every(var, rel(SAME, own, var, positive=False), body))
     return every(var, among, conj(*(part for part in conjuncts(body) if conj(among, part) != among)))
@@ -243,5 +273,7 @@ def plain_sentences(formula: Formula, words: Phrasebook, careful: bool) -> list[
     """Ways to put a closed formula, plainest first, with no capital or stop. There are none for a very large one."""
     if sum(1 for _ in walk(formula)) > _MOST_NODES:
         return []
-    drafts = _PlainWriter(words, careful).drafts(rebuild(formula, {}, comparison=_simplified))
+    for step in (_without_other, _simplified):
+        formula = rebuild(formula, {}, comparison=step)
+    drafts = _PlainWriter(words, careful).drafts(formula)
     return list(dict.fromkeys(_finished(draft, pronouns) for draft in drafts for pronouns in (True, False)))

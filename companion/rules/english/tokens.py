@@ -15,6 +15,11 @@ NAMES = "xyzuvwpq"
 ORDINALS = ("first", "second", "third")
 
 _WORDS = re.compile(r"\d+(?:[.,]\d{3}\b|\.\d+)?|[^\W\d_]+(?:'[^\W\d_]*)?|[<>!=]=|=[<>]|<>|\.+|\S")
+#: A word that a rule defines has no other sense there: "define a drone as a flat piece".
+_DEFINED = re.compile(
+    r"\b(?:define|let|by) (?:an? )?\W?(\w+)\W+(?:as|be|i mean)\b|\b(\w+)\W{1,2}(?:means|is defined as)\b"
+    r"|\bcall [^.;]{1,80} an? \W?(\w+)\W?[.;,]|(?:^|[.;] )an? (\w+) is an? (?=[^.;]{1,80}[.;].*\b\4)"
+)
 _APOSTROPHES, _DASHES = "\u2018\u2019\u02bc`\u00b4\u2032", "\u2010\u2011\u2012\u2013\u2014\u2212"
 _LOOKALIKES = str.maketrans(
     {**dict.fromkeys(_APOSTROPHES, "'"), **dict.fromkeys(_DASHES, "-"), "\N{FRACTION SLASH}": "/"}
@@ -102,8 +107,9 @@ def tokenise(text: str, lexicon: Lexicon) -> list[Token]:
 def plain_tokens(text: str, lexicon: Lexicon) -> list[Token]:
     """The tokens before the vocabulary's last pass over them."""
     tokens: list[Token] = []
+    defined = {"".join(found).removesuffix("s") for found in _DEFINED.findall(text.casefold())}
     for typed, start, end in _pieces(text):
-        for word in _words(typed, lexicon):
+        for word in [typed] if typed.removesuffix("s") in defined else _words(typed, lexicon):
             token = _token(word, start, end)
             last = tokens[-1] if tokens else None
             if last and text[last.start : last.end].lower() in _TENS.split() and typed in _UNITS.split()[1:10]:

@@ -12,7 +12,7 @@ from companion.rules.english.readback import read_back
 from companion.rules.errors import RuleError
 from companion.rules.logic import Const, Formula, Is, signature, walk
 from companion.rules.wording.everyday import everyday_of, text_of, words_of
-from companion.rules.wording.oddities import has_idle_part, is_absurd
+from companion.rules.wording.oddities import has_clash, has_idle_part, is_absurd
 from companion.rules.wording.patterns import Words, symbols_of
 
 #: Of one parse's meanings. Comparing them all would take too long.
@@ -56,9 +56,11 @@ def as_typed(text: str, language: Language) -> AsTyped:
     # Nobody means a flat upright piece, so tidying that leads to one has gone wrong.
     if not typed.meanings and all(_contradicts_itself(meaning.formula) for meaning in tidied.meanings):
         return AsTyped([], typed, tidy, tidied)
-    doubts = (
-        each for each in _others("doubts", tidy, language) if not any(is_trivial(one.formula) for one in each.meanings)
-    )
+    doubts = [
+        each
+        for each in _others("doubts", tidy, language)
+        if not any(is_trivial(one.formula) or has_clash(one.formula) for one in each.meanings)
+    ]
     parses = [*doubts, *_to_go_by(typed, tidied, language)]
     senses = _distinct(parses, language)
     unlikely = bool(senses) and all(_is_unlikely(sense.formula, words, tidy, language) for sense in senses)

@@ -58,15 +58,23 @@ class Everyday:
 
     def tidied(self, words: Words) -> Words:
         """The words after every rewrite that is sure to keep their meaning. A word that they define is left alone."""
-        defined = {found["word"][0] for _, _, found in self.pattern("definition").matches(words)} - self._grammar_words
-        kept = {word + ending for word in defined for ending in ("", "s", "es")}
+        words = rewritten(words, self.table("definitions"))
+        kept: set[str] = set()
+        for _, end, found in self.pattern("definition").matches(words):
+            [word] = found["word"]
+            forms = {word.removesuffix("s") + ending for ending in ("", "s", "es")} | {word}
+            used = sum(map(forms.__contains__, words)) > 1
+            if word in self._grammar_words:
+                kept |= forms if used and words[end - 1] == "means" else set()
+            elif used or ("described" in found and word not in self.known):
+                kept |= forms
         # Patterns are in lower case.
         return rewritten(tuple(word.upper() if word in kept else word for word in words), self._tidying)
 
     @cached_property
     def known(self) -> frozenset[str]:
         """The words that the grammar or the data has, which are therefore not misspelt."""
-        patterns = (each.pattern for each in (*self._tidying, *self.table("last_resorts", "guesses", "gist")))
+        patterns = (each.pattern for each in (*self._tidying, *self.table("definitions", "last_resorts", "guesses", "gist")))
         lists = map(self.lists.words, ("ordinary", "waiver", "gloss"))
         return self._grammar_words.union(*lists, *(pattern.words for pattern in patterns))
 

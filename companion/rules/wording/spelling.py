@@ -85,6 +85,8 @@ def options(words: Words, index: int, language: Language) -> list[tuple[float, W
     word = words[index]
     slips = sorted(_slips(word, language, everyday)) if len(word) <= _LONGEST_WORD else []
     found = [(cost, words_of(other, language)) for cost, other in slips[:_MOST_OPTIONS]]
+    if own := [each for each in words if each.isupper() and distance(word, each.lower()) <= 1]:
+        return [(_CLOSE, (own[0],))]
     # To pass over what is nearly a colour or a number loses as much as to pass over that word.
     close = (word for cost, meant in found if cost < _CLOSE for word in (*meant, *everyday.tidied(meant)))
     loss = max(map(everyday.weight, close), default=0) / 2

@@ -13,6 +13,7 @@ from companion.rules.wording.content import RELATION, Content
 from companion.rules.wording.everyday import everyday_of, text_of, words_of
 from companion.rules.wording.gist import key_words, try_gist
 from companion.rules.wording.oddities import has_idle_part, is_absurd
+from companion.rules.wording.own_words import has_own_words, spelt_out
 from companion.rules.wording.patterns import Words, symbols_of
 
 #: A longer text is tidied, but its meaning is not guessed at.
@@ -53,6 +54,14 @@ def _guesses(words: Words, forbidden: bool, language: Language) -> Attempts:
     """Tries rewordings. Nothing that is `forbidden` is edited away, though a clause of chat that has it may go."""
     attempts = Attempts(language)
     variants = repairs.variants(words, language) if 0 < len(words) <= MOST_WORDS else []
+    if has_own_words(words):
+        for variant in variants:
+            attempts.offer(variant)
+        spelt = spelt_out(words, everyday_of(language))
+        attempts.starts = [variant.words for variant in variants[:1]]
+        if not 0 < len(spelt) <= MOST_WORDS or attempts.taken:
+            return attempts
+        variants = repairs.variants(spelt, language)
     attempts.starts = [variant.words for variant in variants if variant.cost <= variants[0].cost + _NEARLY_AS_LIKELY]
     for variant in () if forbidden else variants:
         if symbols_of(variant.words) <= language.grammar.known_words | {"#"} and not attempts.has_spent(0.3):

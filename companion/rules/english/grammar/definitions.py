@@ -15,6 +15,7 @@ from companion.rules.logic.normal import conj, disj
 grammar = Grammar()
 
 _SEPARATORS = (";", ".", ",", "where", "{", "}", ":")
+_NEVER_DEFINED = ("it", "that", "this", "which", "white", "black")
 
 
 def _self_contained(noun: Noun, fits: Each) -> Noun:
@@ -80,9 +81,13 @@ def _first_definition(language: Language, tokens: Sequence[Token]) -> tuple[int,
         span = list(tokens[start:end])
         new = [i for i, token in enumerate(span) if token.key not in known and token.key.isalpha()]
         new = new or [i for i, token in enumerate(span[:3]) if token.key in language.redefinable]
+        new = new or [0] * (len(span) > 2 and span[1].key == "means" and span[0].key not in _NEVER_DEFINED)
         if len(new) != 1:
             continue
         word = span[new[0]].key
+        # With no use for the word, the clause was a condition on something that the language lacks.
+        if not any(token.key in _forms(word) for token in (*tokens[:start], *tokens[end:])):
+            continue
         span[new[0]] = span[new[0]]._replace(key="#new")
         if nouns := Chart(language.grammar, span).parses("Definition"):
             return start, end, word, nouns
