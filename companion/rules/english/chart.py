@@ -179,7 +179,8 @@ class Grammar:
         return frozenset(word for each in self._productions.values() for pattern, _ in each for word in words(pattern))
 
     @cached_property
-    def _firsts(self) -> dict[_Element, frozenset[str]]:
+    def firsts(self) -> dict[_Element, frozenset[str]]:
+        """What `first_words` has found for single elements."""
         return {}
 
     def first_words(self, elements: Sequence[_Element]) -> frozenset[str]:
@@ -188,9 +189,9 @@ class Grammar:
         for element in elements:
             if "" not in words:
                 break
-            if element not in self._firsts:
-                self._firsts[element] = self._first_words_of(element)
-            words = words - {""} | self._firsts[element]
+            if element not in self.firsts:
+                self.firsts[element] = self._first_words_of(element)
+            words = words - {""} | self.firsts[element]
         return words
 
     def _first_words_of(self, element: _Element) -> frozenset[str]:
@@ -203,13 +204,20 @@ class Grammar:
             raise LookupError(f"The grammar has no way to make {element}.")
         return frozenset({element}).union(*map(self.first_words, patterns))
 
+    def _can_start(self, elements: Sequence[_Element], word: str) -> bool:
+        for element in elements:
+            firsts = self.firsts.get(element) or self.first_words((element,))
+            if word in firsts or "" not in firsts:
+                return word in firsts
+        return False
+
     def starting(self, symbol: str, word: str) -> list[_Production]:
         """The productions of a symbol that can start with a word, left-recursive ones aside."""
         if (symbol, word) not in self._starting:
             self._starting[symbol, word] = [
                 (pattern, action)
                 for pattern, action in self._productions[symbol]
-                if pattern[0] != symbol and word in self.first_words(pattern)
+                if pattern[0] != symbol and self._can_start(pattern, word)
             ]
         return self._starting[symbol, word]
 
@@ -218,7 +226,7 @@ class Grammar:
         if (symbol, word) not in self._extending:
             rests = ((each[1:], action) for each, action in self._productions[symbol] if each[0] == symbol)
             self._extending[symbol, word] = [
-                each for each in rests if not word or {word, ""} & self.first_words(each[0])
+                each for each in rests if not word or self._can_start((*each[0], word), word)
             ]
         return self._extending[symbol, word]
 
@@ -235,6 +243,7 @@ class Chart:
 
     def __init__(self, grammar: Grammar, tokens: Sequence[Token], most_steps: int = MAX_STEPS) -> None:
         self._grammar = grammar
+        self._firsts = grammar.firsts
         self._tokens = tokens
         self._keys = [token.key for token in tokens] + ["\n"]
         self._found: dict[tuple[str, int], list[tuple[int, Any]]] = {}
@@ -294,8 +303,11 @@ class Chart:
                 self.furthest = at
                 self._wanted = set()
             self._wanted.add(element)
+        key = self._keys[at]
+        firsts = self._firsts.get(element) or self._grammar.first_words((element,))
+        if key not in firsts and "" not in firsts:
+            return []
         if isinstance(element, _Choice):
-            key = self._keys[at]
             return [
                 (end, values + (None,) * (len(element.slots) - len(values)))
                 for branch in element.branches
@@ -304,8 +316,6 @@ class Chart:
             ]
         if element[0].isupper():
             return [(end, (value,)) for end, value in self._symbol(element, at)]
-        if element != self._keys[at]:
-            return []
         if at + 1 > self.furthest:
             self.furthest = at + 1
             self._wanted = set()

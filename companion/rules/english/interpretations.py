@@ -1,14 +1,26 @@
 """From a sentence's parses to its distinct meanings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from companion.rules.english.chart import TooManyParsesError
 from companion.rules.english.phrases import Choice, Clause, Interpretation, Language, Scope
 from companion.rules.errors import MeaningError, TooCostlyError
-from companion.rules.logic import Const, Every, Formula, Is, conjuncts, depth, free_vars, signature, walk
-from companion.rules.logic.evaluate import compile_truth
+from companion.rules.logic import (
+    Const,
+    Every,
+    Formula,
+    Is,
+    Join,
+    conjuncts,
+    depth,
+    free_vars,
+    is_measured,
+    signature,
+    walk,
+)
+from companion.rules.logic.evaluate import World, compile_truth
 from companion.rules.logic.normal import canonical, negate, witness
 
 #: How many quantifiers may stand within one another.
@@ -16,6 +28,7 @@ MAX_DEPTH = 6
 #: Nodes in a formula. Definitions that use each other could otherwise grow one without limit.
 MAX_NODES = 1500
 _MAX_RUNS = 400
+_FEW_PIECES = 5
 
 
 class TooDeepError(Exception):
@@ -119,13 +132,21 @@ def agree_on_probes(first: Formula, second: Formula, language: Language) -> bool
     other = compile_truth(second)
     verdicts = set()
     try:
-        for world in language.probes:
+        for world in _probes_for(Join("iff", (first, second)), language):
             verdicts.add(verdict := one(world, {}))
             if verdict != other(world, {}):
                 return False
     except TooCostlyError:
         return False
     return len(verdicts) == 2
+
+
+def _probes_for(formula: Formula, language: Language) -> Iterable[World]:
+    """The probe koans. A formula that is slow on the large ones, and counts to no more than two, gets the others."""
+    slow = depth(formula) > 2 or is_measured(formula)
+    if slow and all(node <= 2 for node in walk(formula) if isinstance(node, int)):
+        return (world for world in language.probes if world.size <= _FEW_PIECES)
+    return language.probes
 
 
 def question(found: Sequence[Meaning]) -> str:

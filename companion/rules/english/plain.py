@@ -88,7 +88,12 @@ def _simplified(formula: Formula) -> Formula:
     var, among, body = formula.var, formula.among, formula.body
     if among == TRUE and all(isinstance(each, Rel) and each.link is SAME for each in cases(body)):
         return Compare("=", Tally("count", var, TRUE), len(cases(body)))
-    if among == TRUE and isinstance(body, Rel) and body.a.sort is body.b.sort and len(ends := {body.a, body.b} - {var}) == 1:
+    if (
+        among == TRUE
+        and isinstance(body, Rel)
+        and body.a.sort is body.b.sort
+        and len(ends := {body.a, body.b} - {var}) == 1
+    ):
         [own] = ends
         return conj(rel(body.link, own, own), every(var, rel(SAME, own, var, positive=False), body))
     return every(var, among, conj(*(part for part in conjuncts(body) if conj(among, part) != among)))
@@ -119,7 +124,7 @@ def _equivalents(formula: Formula) -> Iterator[Formula]:
             first, *rest = cases(body)
             yield Every(var, conj(among, negate(first)), disj(*rest))
         elif isinstance(body, Every) and var not in free_vars(body.body):
-            yield every(body.var, exists(var, conj(among, body.among)), body.body)
+            yield rebuild(every(body.var, exists(var, conj(among, body.among)), body.body), {}, level=var.id)
         yield _as_none(formula)
     for positive, counted in ((True, witness(formula)), (False, witness(negate(formula)))):
         parts = conjuncts(counted.body) if counted else ()
@@ -218,7 +223,9 @@ class _PlainWriter(Writer):
     def _other_verb_phrase(self, formula: Formula, var: Var, plural: bool) -> str:
         """Words for what the read-back can only put with "such that", or else nothing."""
         match formula:
-            case Every(member, Rel(link, _, group, True), Join("or", parts)) if link is var.sort.member and group == var:
+            case Every(member, Rel(link, _, group, True), Join("or", parts)) if (
+                link is var.sort.member and group == var
+            ):
                 kinds = [self._words.adjective(part) for part in parts if isinstance(part, Is) and part.var == member]
                 said = f"have only {' or '.join(kinds)} {self._words.noun(member.sort, True)}"
                 return conjugated(said, plural) if len(kinds) == len(parts) else ""
@@ -260,7 +267,7 @@ def _finished(draft: str, pronouns: bool) -> str:
                 del nouns[later]
             nouns[number] = mark[2]
             return ""
-        noun = nouns.get(number, "")
+        noun = nouns[number]
         if pronouns and len(nouns) <= 2:
             return "it"
         alike = [each for each, other in nouns.items() if other.endswith(noun)]

@@ -11,8 +11,8 @@ from companion.rules.wording.everyday import text_of
 from companion.rules.wording.patterns import Words
 
 #: The parser's steps for all the rewordings of one text. They are counted and not timed, so every machine agrees.
-MAX_STEPS = 12_000
-_MOST_FOR_ONE = MAX_STEPS // 3
+MAX_STEPS = 9_000
+_MOST_FOR_ONE = 4_000
 #: What a parse costs before its first step, and for each meaning that it must tell from the rest.
 _OVERHEAD, _A_MEANING = 150, 100
 

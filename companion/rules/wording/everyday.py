@@ -12,6 +12,7 @@ from companion.rules.wording.patterns import Lists, Pattern, Rewrite, Words, rew
 
 #: What it costs to leave out a word that no list gives a weight: one that is known, and one that is not.
 _LIGHT, _UNKNOWN = 0.2, 0.4
+_TIDYING = ("forms", "synonyms", "chat", "idioms")
 
 
 class Everyday:
@@ -19,8 +20,9 @@ class Everyday:
 
     def __init__(self, package: str, known: frozenset[str]) -> None:
         own = tomllib.loads(_source(package))
-        names = own.get("names", {})
-        shared = re.sub(r"(?<![<\w])\w+(?![>\w])", lambda word: names.get(word[0], word[0]), _source(__package__))
+        shared = _source(__package__)
+        for word, name in own.get("names", {}).items():
+            shared = re.sub(rf"{word}(?<![<\w]{word})(?![>\w])", name, shared)
         self._files: list[dict[str, Any]] = [tomllib.loads(shared), own]
         self._grammar_words = known
         self._sources: dict[str, str] = {}
@@ -54,7 +56,7 @@ class Everyday:
 
     @cached_property
     def _tidying(self) -> list[Rewrite]:
-        return self.table("forms", "synonyms", "chat", "idioms")
+        return self.table(*_TIDYING)
 
     def tidied(self, words: Words) -> Words:
         """The words after every rewrite that is sure to keep their meaning. A word that they define is left alone."""
@@ -74,9 +76,9 @@ class Everyday:
     @cached_property
     def known(self) -> frozenset[str]:
         """The words that the grammar or the data has, which are therefore not misspelt."""
-        patterns = (each.pattern for each in (*self._tidying, *self.table("definitions", "last_resorts", "guesses", "gist")))
-        lists = map(self.lists.words, ("ordinary", "waiver", "gloss"))
-        return self._grammar_words.union(*lists, *(pattern.words for pattern in patterns))
+        tables = (*_TIDYING, "definitions", "last_resorts", "guesses", "gist")
+        sources = " ".join(source for file in self._files for name in tables for source in file.get(name, ()))
+        return self._grammar_words | self.lists.words_in(f"<ordinary> <waiver> <gloss> {sources}")
 
     @cached_property
     def _weights(self) -> dict[str, float]:

@@ -25,10 +25,10 @@ from companion.rules.wording.patterns import Words, rewritten
 
 MOST_OFFERS = 3
 #: No rewording is offered that costs more than this, or than this much above the best.
-_MOST_COST, _MOST_BEHIND = 4.0, 2.0
+_MOST_COST, _MOST_BEHIND = 4.0, 1.1
 #: What is added to the cost for each further meaning of one rewording, and for a meaning that is awkward to say.
 _NEXT_MEANING, _AWKWARD = 0.2, 0.4
-_MOST_COMPARED = 10
+_MOST_COMPARED = 7
 #: Further meanings, to take the places of any that cannot be put plainly.
 _SPARE = 2
 #: How many drafts of one meaning are tried on the grammar.

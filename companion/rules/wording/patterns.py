@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, reduce
 from typing import TypeAlias
 
 Words: TypeAlias = tuple[str, ...]
@@ -14,6 +14,11 @@ _States: TypeAlias = list[tuple[int, Captures]]
 
 #: A plus sign after a space is a word.
 _ITEMS = re.compile(r" \+|<\w+>|[()\[\]|+*&!@~]|[^\s()\[\]|+*]+")
+#: What is in brackets, to a depth that no pattern goes past.
+_GROUP = reduce(lambda inner, _: rf"[(\[](?:[^()\[\]]|{inner})*+[)\]]", range(6), r"[(\[][^()\[\]]*+[)\]]")
+_LOOKS = re.compile(rf"[&!@~](?:{_GROUP}|[^\s()\[\]|]+)")
+_GROUPS = re.compile(_GROUP)
+_PLAIN_WORD = re.compile(r"(?<!\S)[a-z]+(?!\S)")
 _SLOT = re.compile(r"<(\w+)(?:\|(\w+))?>")
 ANY_WORD, ANY_NUMBER = "_", "#"
 #: What `_` does not match, so that no pattern runs from one sentence into the next by accident.
@@ -28,10 +33,9 @@ def symbol(word: str) -> str:
 
 
 class _Element:
-    """Part of a pattern. `first` has the words that it can start with, and `words` all that it can take."""
+    """Part of a pattern. `first` has the words that it can start with."""
 
     first: frozenset[str] = frozenset()
-    words: frozenset[str] = frozenset()
     can_be_empty = True
 
     def advance(self, text: Words, at: int, captures: Captures) -> _States:
@@ -43,13 +47,16 @@ class _Word(_Element):
 
     def __init__(self, word: str) -> None:
         self._word = word
-        self.first = self.words = frozenset({symbol(word)})
+        self.first = frozenset({symbol(word)})
 
     def advance(self, text: Words, at: int, captures: Captures) -> _States:
         if at == len(text):
             return []
         fits = text[at] not in _STOPS if self._word == ANY_WORD else self._word in (text[at], symbol(text[at]))
         return [(at + 1, captures)] if fits else []
+
+
+_word = cache(_Word)
 
 
 class _Edge(_Element):
@@ -63,11 +70,10 @@ class _Edge(_Element):
 class _Run(_Element):
     def __init__(self, parts: Sequence[_Element]) -> None:
         self.parts = parts
-        self.can_be_empty = all(part.can_be_empty for part in parts)
-        self.words = frozenset[str]().union(*(part.words for part in parts))
         for part in parts:
-            self.first |= part.first
+            self.first = self.first | part.first if self.first else part.first
             if not part.can_be_empty:
+                self.can_be_empty = False
                 break
 
     def advance(self, text: Words, at: int, captures: Captures) -> _States:
@@ -87,7 +93,6 @@ class _Choice(_Element):
         self._branches = branches
         self.can_be_empty = any(branch.can_be_empty for branch in branches)
         self.first = frozenset[str]().union(*(branch.first for branch in branches))
-        self.words = frozenset[str]().union(*(branch.words for branch in branches))
 
     @cached_property
     def _starting(self) -> dict[str, list[_Element]]:
@@ -107,7 +112,6 @@ class _Wrapper(_Element):
     def __init__(self, inner: _Element) -> None:
         self._inner = inner
         self.first = inner.first
-        self.words = inner.words
         self.can_be_empty = inner.can_be_empty
 
     def _ends(self, text: Words, at: int) -> list[int]:
@@ -161,10 +165,20 @@ class Lists:
     def __init__(self, sources: Mapping[str, str]) -> None:
         self._sources = sources
         self._built: dict[str, _Element] = {}
+        self._words: dict[str, frozenset[str]] = {}
 
     def words(self, name: str) -> frozenset[str]:
         """Every word that a list can take."""
-        return self._named(name).words
+        if name not in self._words:
+            self._words[name] = self.words_in(self._sources[name])
+        return self._words[name]
+
+    def words_in(self, source: str) -> frozenset[str]:
+        """Every word that a pattern can take. It is much quicker than compiling it."""
+        items = set(_ITEMS.findall(_LOOKS.sub(" ", source))) - {*"()[]|+*^$"}
+        named = {item for item in items if _SLOT.fullmatch(item)}
+        own = frozenset(symbol(item.strip()) for item in items - named)
+        return own.union(*(self.words(item.strip("<>0123456789")) for item in named))
 
     def _named(self, name: str) -> _Element:
         if name not in self._built:
@@ -197,24 +211,39 @@ class Lists:
             element = self._named(slot[1].rstrip("0123456789"))
             element = _Slot(element, slot[1]) if capturing else element
         else:
-            element = _Word(item.strip())
+            element = _word(item.strip())
         repeat = items.pop() if items and items[-1] in ("+", "*") else ""
         element = _Repeat(element) if repeat else element
         return _Choice([element, _Run(())]) if item == "[" or repeat == "*" else element
 
 
 class Pattern:
+    """It is compiled only when a text could match it, which few can."""
+
     def __init__(self, source: str, lists: Lists) -> None:
         self.source = source
-        self._root = root = lists.compile(source)
-        self.words = root.words
-        parts = root.parts if isinstance(root, _Run) else [root]
-        needs = (part.first for part in parts if not part.can_be_empty and ANY_WORD not in part.first)
-        self._needs = sorted(needs, key=len)
+        self._lists = lists
+        outermost = _GROUPS.sub(" ", _LOOKS.sub(" ", source)).split("|")
+        #: For each alternative, the words outside all its brackets.
+        self._fixed = [frozenset(_PLAIN_WORD.findall(each)) for each in outermost]
+
+    @cached_property
+    def _root(self) -> _Element:
+        return self._lists.compile(self.source)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """All the words that it can take."""
+        return self._lists.words_in(self.source)
+
+    @cached_property
+    def _needs(self) -> list[frozenset[str]]:
+        parts = self._root.parts if isinstance(self._root, _Run) else [self._root]
+        return sorted((part.first for part in parts if not part.can_be_empty and ANY_WORD not in part.first), key=len)
 
     def could_match(self, symbols: frozenset[str]) -> bool:
         """A quick test, given the `symbol` of each word of a text. Most patterns fail it, and are not tried."""
-        return not any(map(symbols.isdisjoint, self._needs))
+        return any(map(symbols.issuperset, self._fixed)) and not any(map(symbols.isdisjoint, self._needs))
 
     def whole(self, text: Words) -> Captures | None:
         """How the pattern matches all of a text, if it does."""
