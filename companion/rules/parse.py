@@ -1,9 +1,13 @@
 """Parsing a rule, completing a half-typed one, and picking out its key words, in the language of the set in play."""
 
+import re
+
 from companion.rules.budget import shared_budget
 from companion.rules.rule import Rule
 from companion.rules.vocabularies import vocabulary_of
 from companion.rules.wording import understanding
+from companion.rules.wording.as_typed import Sense
+from companion.rules.wording.offers import in_plain_english
 from koan.stash import CLASSIC
 from koan.variants import AnySet
 
@@ -21,6 +25,14 @@ def parse_rule(text: str, stash: AnySet = CLASSIC, *, guess: bool = True) -> Rul
     with shared_budget():
         formula, definitions = understanding.understand(text, vocabulary_of(stash).language, guess)
     return Rule(text.strip(), formula, stash, definitions)
+
+
+def plain_reading(rule: Rule) -> str | None:
+    """A sentence to show in place of a read-back that names its pieces by letters, if there is one."""
+    if not re.search(r"\bX\b", rule.reading):
+        return None
+    with shared_budget():
+        return in_plain_english(Sense(rule.formula), rule.vocabulary.language)
 
 
 def completions(text: str, stash: AnySet = CLASSIC) -> tuple[str, ...]:

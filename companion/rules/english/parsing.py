@@ -116,7 +116,7 @@ def next_words(text: str, language: Language, prepared: Callable[[str], str]) ->
     try:
         _checked_tokens(before + " and", language)
         tokens = tokenise(prepared(before) + " and", language.lexicon)[:-1]
-        chart = Chart(language.grammar, take_definitions(language, tokens).tokens)
+        chart = Chart(language.grammar, take_definitions(language, tokens, finished=False).tokens)
         chart.parses("Rule")
     except (RuleError, TooManyParsesError, RecursionError):
         return ()

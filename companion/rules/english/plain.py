@@ -194,9 +194,11 @@ class _PlainWriter(Writer):
             case Every(var, among, body):
                 yield f"for every {self._restricted(var, among, body)}, {self.sentence(body)}"
             case Compare(op, Tally("count", var, body), int(number)) if counter := quantifier(op, number):
-                said = conj(*self._described(var, body))
-                which, said = (counter[0], said) if number else ("every", negate(said))
-                yield f"for {which} {self._head(var, body, counter[1], body)}, {self.sentence(said)}"
+                rest = self._described(var, body)
+                said = [part for part in rest if not isinstance(part, Rel)] or rest
+                nouns = self.noun(var, conj(*(part for part in conjuncts(body) if part not in said)), counter[1])
+                which, claim = (counter[0], conj(*said)) if number else ("every", negate(conj(*said)))
+                yield f"for {which} {nouns}, {self.sentence(claim)}"
 
     def _predicate(self, formula: Formula, var: Var, plural: bool) -> str:
         said = super()._predicate(formula, var, plural)

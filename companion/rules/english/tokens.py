@@ -90,6 +90,8 @@ def _pieces(text: str) -> Iterator[tuple[str, int, int]]:
         start, end = found.span()
         before, after = folded[start - 1 : start], folded[end : end + 1]
         hyphen = word == "-" and before.isalnum() and after.isalnum() and not (before + after).isdecimal()
+        if word == "!" and not before.strip() and after.isalpha():
+            word = "not"
         if word not in _UNSEEN and not hyphen:
             yield "." if word[0] == "." else word, places[start], places[end - 1] + 1
 

@@ -86,6 +86,14 @@ def test_the_meaning_is_among_three_offers(text, meaning, stash):
         ("a stack where the sizes are all the same", "some stack has exactly one size"),
         ("the colours are not all the same", "at least 2 colours"),
         ("all the sizes are different", "no 2 pieces are the same size"),
+        ("a piece of any colour but red", "a non-red piece"),
+        ("no colour but red", "every piece is red"),
+        ("a stack has all the reds", "there is a stack X such that (every red belongs to X)"),
+        ("my first guess was a red. New guess: a blue", "a blue"),
+        ("Using a stone. No larges, sorry if this is dumb", "no larges"),
+        ("Define a drone as an ungrounded small. It has a drone and a medium", "an ungrounded small and a medium"),
+        ("let's call a flat red a sleeper. no sleepers", "no flat reds"),
+        ("by tall I mean a stack of at least 3 pieces. there is a tall", "some stack has at least 3 pieces"),
         ("no reds unless it has a blue", "no reds, or a blue"),
         ("if there is a red block, there is a blue block", "no reds, or a blue"),
     ],
@@ -112,6 +120,15 @@ def test_a_wording_that_invites_a_misreading_is_read_rightly(text, meaning):
         ("red not blue", "a red, and no blues"),
         ("no red and blue together", "no reds, or no blues"),
         ("a blue and a red but they cant touch", "a blue, a red, and no blue touches a red"),
+        ("it fails if there is a red. it needs a blue", "no reds, and a blue"),
+        ("not all red or all blue", "a non-red piece, and a non-blue piece"),
+        ("it doesn't have red and blue", "no reds, and no blues"),
+        ("both big and small reds", "a large red, and a small red"),
+        ("red implies flat", "every red is flat"),
+        ("every colour but red", "a yellow, a green, a blue, and no reds"),
+        ("a red not touching anything but a blue", "some red touches no non-blue piece"),
+        ("the reds are the biggest", "all the largest pieces are red"),
+        ("at least 3 high", "some stack has at least 3 pieces"),
         ("nothing bigger than medium", "no larges"),
         ("any 2 pieces touch", "some pieces touch"),
         ("only one red, the rest blue", "exactly one red, and every piece is red or blue"),
@@ -135,6 +152,39 @@ def test_a_wording_with_a_second_sense_is_questioned_with_the_likelier_among_the
 def test_loose_words_with_an_odd_meaning_need_a_tap(text, meaning):
     assert refusal(text, guess=False).readings
     assert verdicts(meaning) in map(verdicts, refusal(text).readings)
+
+
+@pytest.mark.parametrize(
+    ("text", "meaning"),
+    [
+        ("a red, I mean a blue", "a blue"),
+        ("two reds, sorry, at least three reds", "at least 3 reds"),
+        ("maybe a red, maybe a blue", "a red or a blue"),
+        ("it works if there is a red. it works if there is a blue", "a red or a blue"),
+        ("only red and small pieces", "every piece is red and small"),
+        ("a red is kinda upright", "a weird red"),
+        ("!red", "no reds"),
+        ("there is a stack; lid is a red", "a stack, and a red"),
+    ],
+)
+def test_a_small_word_that_carries_meaning_is_not_passed_over(text, meaning):
+    assert verdicts(meaning) in map(verdicts, refusal(text).readings)
+
+
+@pytest.mark.parametrize(
+    ("text", "meaning"),
+    [
+        ("warm means red or yellow. needs moar than 2 warm ones", "at least 3 pieces are red or yellow"),
+        ("a piece is lonely if it touches nothing. theres a lonly red", "some red touches no piece"),
+        ("a spire is a stack of only uprite pieces; theres gotta be a spire", "some stack has only upright pieces"),
+        (
+            'call red/yellow "warm" and blue/green "cool". more warm pieces than cool ones',
+            "the number of pieces that are red or yellow is more than the number of pieces that are blue or green",
+        ),
+    ],
+)
+def test_no_offer_takes_a_definition_for_a_condition(text, meaning):
+    assert [verdicts(offer) for offer in refusal(text).readings] == [verdicts(meaning)]
 
 
 @pytest.mark.parametrize("text", ["no pieces", "there is a flat upright piece", "it has a red and it has no red"])
@@ -185,7 +235,7 @@ def test_a_relation_that_the_language_lacks_is_not_left_out_of_an_offer(text):
         ("a lg red or a sm blue is present", ("large", "red", "small", "blue")),
         ("must be a tilty yellow one somewhere", ("weird", "yellow")),
         ("no biggish ylw ones", ("no", "large", "yellow")),
-        ("the amount of reds and the amount of greens cant be equal", ("not", "red", "green")),
+        ("the amount of reds and the amount of greens cant be eqal", ("not", "red", "green")),
         ("nothing is sitting or leaning on the blue ones", ("no piece", "blue")),
         ("Koan 14 killed my last idea so: a flat that isnt pointing at any piece", ("flat", "points")),
         ("there is a shiny red", ("red", "at least one")),
@@ -206,8 +256,8 @@ def test_every_offer_keeps_the_words_that_matter(text, words):
         "a red and a blue never touch",
         "there is a red and blue stack",
         "the tallest stack has a blue on top",
-        "its a green pointing at a red",
-        "it has pieces of two different sizes touching",
+        "its a green touching a red",
+        "just a red and a blue",
     ],
 )
 def test_a_question_does_not_name_pieces_with_letters(text):

@@ -75,7 +75,9 @@ def _spans(tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
         yield from ((start, end) for end in dict.fromkeys(ends) if (start, end) != (0, len(tokens)))
 
 
-def _first_definition(language: Language, tokens: Sequence[Token]) -> tuple[int, int, str, list[Noun]] | None:
+def _first_definition(
+    language: Language, tokens: Sequence[Token], finished: bool
+) -> tuple[int, int, str, list[Noun]] | None:
     known = language.grammar.known_words
     for start, end in _spans(tokens):
         span = list(tokens[start:end])
@@ -86,7 +88,7 @@ def _first_definition(language: Language, tokens: Sequence[Token]) -> tuple[int,
             continue
         word = span[new[0]].key
         # With no use for the word, the clause was a condition on something that the language lacks.
-        if not any(token.key in _forms(word) for token in (*tokens[:start], *tokens[end:])):
+        if finished and not any(token.key in _forms(word) for token in (*tokens[:start], *tokens[end:])):
             continue
         span[new[0]] = span[new[0]]._replace(key="#new")
         if nouns := Chart(language.grammar, span).parses("Definition"):
@@ -101,10 +103,10 @@ def _meaning(word: str, nouns: Sequence[Noun]) -> Noun:
     return replace(nouns[0], tests=(test,))
 
 
-def take_definitions(language: Language, tokens: Sequence[Token]) -> Defined:
+def take_definitions(language: Language, tokens: Sequence[Token], finished: bool = True) -> Defined:
     rest = list(tokens)
     count = 0
-    while found := _first_definition(language, rest):
+    while found := _first_definition(language, rest, finished):
         start, end, word, nouns = found
         forms = _forms(word)
         noun = _meaning(word, nouns)

@@ -8,6 +8,7 @@ from companion.game.state import Game
 from companion.game.views.menus import JOINS, filled_in, menus_for
 from companion.game.words import Statement
 from companion.rules import RuleError, completions, parse_rule
+from companion.rules.parse import plain_reading
 from companion.service.fields import Line, RequestBody, Texts
 from companion.service.play import wordings
 from companion.web.drawings import drawing
@@ -52,18 +53,18 @@ def _players_game(code: str) -> Game:
 def read_back(code: str, body: Body[ReadBack]) -> Response:
     """Gives a player `completions`, and the `reading` or else the `problem`, with up to three `readings` to offer.
 
-    Half-typed text is not a mistake, so the reply is 200 even if it is not understood.
+    `plain` (or null) puts a reading without its letters. Half-typed text is no mistake, so it gets 200 too.
     """
     game = _players_game(code)
     asked = body()
     text = asked.text.removesuffix(" ")
     offered = list(completions(asked.text, game.settings.components))[:_MOST_COMPLETIONS]
     try:
-        reading = parse_rule(text, game.settings.components, guess=not asked.typing).reading
+        rule = parse_rule(text, game.settings.components, guess=not asked.typing)
     except RuleError as error:
         return jsonify(text=text, reading=None, problem=str(error), completions=offered, **rule_error_fields(error))
-    caution = wordings.caution_about(Statement(text, reading), game, access.count_work) if asked.guess else None
-    return jsonify(text=text, reading=reading, caution=caution, completions=offered)
+    caution = wordings.caution_about(Statement(text, rule.reading), game, access.count_work) if asked.guess else None
+    return jsonify(text=text, reading=rule.reading, plain=plain_reading(rule), caution=caution, completions=offered)
 
 
 @blueprint.post("/read-back/koan")
