@@ -65,7 +65,7 @@ def _slips(word: str, language: Language, everyday: Everyday) -> Iterator[tuple[
         if 1 < apart <= 3 and other in common and _sound(word) == _sound(other):
             apart = 1 + apart / 10
         if apart <= (1.4 if len(word) < 6 else 2):
-            yield 0.3 * apart + (0 if other in common else 0.25), other
+            yield 0.3 * apart + (0 if other in common else 0.1 if apart < 0.8 else 0.25), other
     # A trait may be cut short, as in "ylw", or have another ending, as in "tilty".
     traits = everyday.lists.words("trait") - {*language.absent_words}
     yield from ((_SHORT, trait) for trait in traits if len(word) > 1 and re.match(".*".join(word), trait))

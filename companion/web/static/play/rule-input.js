@@ -72,7 +72,7 @@ function mount(form) {
 
   function understood(reply) {
     const lines = [make("p", { class: "eyebrow" }, "Read as"), make("p", { class: "rule" }, reply.plain ?? reply.reading)];
-    if (reply.plain && reply.reading.includes("(if any)")) lines.push(make("p", { class: "small muted" }, "What is said of every one also holds if there are none."));
+    if (reply.plain && reply.reading.includes("(if any)")) lines.push(make("p", { class: "small muted" }, "“Every” is also true when there are none."));
     if (!reply.caution) return lines;
     const shown = revision;
     const onchange = ({ target }) => {

@@ -49,7 +49,7 @@ export function openMenus(readBack, menus) {
   const form = readBack.closest("form");
   const { element, write } = menusFor(form, menus);
   const use = make("button", { type: "button", onclick: write }, "Use this");
-  const heading = make("p", { class: "eyebrow" }, "Or choose your meaning here");
+  const heading = make("p", { class: "eyebrow" }, "Choose your meaning from these menus");
   const offered = make("div", { class: "stack tight", "data-offered-menus": "" }, heading, element, use);
   const open = new AbortController();
   const close = () => {
