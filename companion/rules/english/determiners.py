@@ -48,12 +48,20 @@ def _presence_needed(scope: Scope, noun: Noun, var: Var, counted: Formula) -> Fo
     return scope.choose(f"Only a {noun.sort} that the koan has, or any in play?", present, TRUE)
 
 
+def _within_holder(scope: Scope, noun: Noun, predicate: Predicate) -> Scope:
+    """Where a stack's "repeated colour" is repeated: in the stack, or in the koan."""
+    held = predicate.each if predicate.role == "presence" and predicate is not IN_KOAN else None
+    if not held or not noun.sort.values or not noun.tests or scope.either("Within it, or in the whole koan?"):
+        return scope
+    return replace(scope, within=lambda piece: conj(scope.within(piece), held(scope, piece)))
+
+
 def matching(scope: Scope, noun: Noun, predicate: Predicate, *, single: bool = False) -> tuple[Var, Formula]:
     """A new variable, and the formula that says that it fits both noun and predicate."""
     if noun.vague and predicate is IN_KOAN and not (noun.tests or noun.other or noun.mutual):
         raise MeaningError
     var = scope.fresh(noun.sort, noun)
-    among = describe(scope, noun, var, indefinite=single)
+    among = describe(_within_holder(scope, noun, predicate), noun, var, indefinite=single)
     body = among
     if not (noun.sort.values and noun.tests and predicate is IN_KOAN and _settles_presence(scope, noun, var, among)):
         body = follow(among, about(scope.inside(var).after(among), predicate, var))

@@ -123,7 +123,7 @@ def _wordings(sense: Sense, language: Language) -> Iterator[Words]:
     idioms = everyday_of(language).table("plain")
     for careful in (False, True):
         drafts = [words_of(each, language) for each in plain_sentences(sense.formula, language.phrasebook, careful)]
-        simpler = dict.fromkeys(rewritten(words, idioms, passes=2) for words in drafts)
+        simpler = dict.fromkeys(rewritten(words, idioms) for words in drafts)
         yield from sorted(simpler, key=lambda words: awkwardness(text_of(words)))[:_MOST_DRAFTS]
         yield from drafts[:2]
     if sense.words and {*NAMES, "{", "such"}.isdisjoint(sense.words):

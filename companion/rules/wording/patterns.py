@@ -127,7 +127,7 @@ class _Repeat(_Wrapper):
 
 
 class _Slot(_Wrapper):
-    """A list by its name. Named twice in one pattern, it must match the same words."""
+    """A list by its name. Named twice in one pattern, it must match the same words, but for a final "s"."""
 
     def __init__(self, inner: _Element, name: str) -> None:
         super().__init__(inner)
@@ -136,9 +136,9 @@ class _Slot(_Wrapper):
     def advance(self, text: Words, at: int, captures: Captures) -> _States:
         earlier = captures.get(self._name)
         return [
-            (end, {**captures, self._name: text[at:end]})
+            (end, {self._name: text[at:end], **captures})
             for end in self._ends(text, at)
-            if earlier in (None, text[at:end])
+            if earlier is None or " ".join(earlier).removesuffix("s") == " ".join(text[at:end]).removesuffix("s")
         ]
 
 

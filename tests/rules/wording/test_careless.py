@@ -14,6 +14,9 @@ from koan.stash import ARCADE, CLASSIC, Stash
 from koan.words import Colour
 
 FILES = {"careless.txt": CLASSIC, "afterthoughts.txt": CLASSIC, "careless_graphs.txt": GRAPHS}
+BIGGEST_BELOW = (
+    "there is no stack X such that (a piece that belongs to X is larger than a piece that is at the bottom of X)"
+)
 
 
 def cases(*marks):
@@ -124,6 +127,9 @@ def test_a_wording_that_invites_a_misreading_is_read_rightly(text, meaning):
         ("not all red or all blue", "a non-red piece, and a non-blue piece"),
         ("it doesn't have red and blue", "no reds, and no blues"),
         ("both big and small reds", "a large red, and a small red"),
+        ("has a stack w/ no repeated colour", "there is a stack in which no colour appears at least twice"),
+        ("in every stack, no piece is larger than the bottom piece", BIGGEST_BELOW),
+        ("every stack has the biggest one at the bottom", BIGGEST_BELOW),
         ("red implies flat", "every red is flat"),
         ("every colour but red", "a yellow, a green, a blue, and no reds"),
         ("a red not touching anything but a blue", "some red touches no non-blue piece"),
@@ -165,6 +171,7 @@ def test_loose_words_with_an_odd_meaning_need_a_tap(text, meaning):
         ("a red is kinda upright", "a weird red"),
         ("!red", "no reds"),
         ("there is a stack; lid is a red", "a stack, and a red"),
+        ("all reds are flat, no blues is fine", "every red is flat"),
     ],
 )
 def test_a_small_word_that_carries_meaning_is_not_passed_over(text, meaning):

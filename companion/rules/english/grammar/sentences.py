@@ -23,6 +23,7 @@ from companion.rules.logic.normal import conj, join, negate
 grammar = Grammar()
 
 _BOTH_AT_ONCE = "May both parts hold at once?"
+_OWN_PIECES = "Only its own pieces, or any in the koan?"
 
 
 def _steps(clauses: Sequence[Clause]) -> list[Callable[[Scope], Formula]]:
@@ -271,10 +272,13 @@ def _excepting(phrase: NounPhrase, body: Clause) -> Clause | None:
 grammar.add("Framed", "Tight [,] Except", lambda body, phrase: None if body.ends_listing else _excepting(phrase, body))
 
 
-def _about_group(scope: Scope, var: Var, body: Clause) -> Formula:
-    """A clause that never mentions the stack or colour that it is said of is about that one's pieces."""
+def _about_group(scope: Scope, var: Var, body: Clause, inside: bool) -> Formula:
+    """A clause that never mentions the stack or colour that it is said of is about that one's pieces.
+
+    One that is said to hold `inside` a stack may be so even if it does mention it.
+    """
     formula = body.truth(scope)
-    if var in free_vars(formula):
+    if var in free_vars(formula) and not (inside and var.sort.is_structure and not scope.either(_OWN_PIECES)):
         return formula
     if var.sort is PIECE:
         raise MeaningError("Say how that relates to the piece, with “it”; or compare numbers, with “at least as many”.")
@@ -282,9 +286,12 @@ def _about_group(scope: Scope, var: Var, body: Clause) -> Formula:
     return body.truth(replace(scope, within=lambda piece: conj(scope.within(piece), has(piece))))
 
 
-@grammar.rule("Framed", "(for|in|within) NounPhrase [,|:] Body")
-def _for_each(phrase: NounPhrase, body: Clause) -> Clause | None:
-    said = Predicate(each=lambda scope, var: _about_group(scope, var, body))
+grammar.words("ForOrIn", {"for": False, "in|within": True})
+
+
+@grammar.rule("Framed", "ForOrIn NounPhrase [,|:] Body")
+def _for_each(inside: bool, phrase: NounPhrase, body: Clause) -> Clause | None:
+    said = Predicate(each=lambda scope, var: _about_group(scope, var, body, inside))
     return _framed(lambda scope: phrase.apply(scope, said)) if phrase.kind in ("a", "all", "no", "number") else None
 
 
@@ -305,7 +312,7 @@ def _such_that(body: Clause) -> Predicate:
 
 @grammar.rule("Modifier", "such that Tight")
 def _whereby(body: Clause) -> Predicate | None:
-    said = Predicate(each=lambda scope, var: _about_group(scope, var, body), open=True)
+    said = Predicate(each=lambda scope, var: _about_group(scope, var, body, inside=True), open=True)
     return None if body.fragment or body.bracketed else said
 
 
