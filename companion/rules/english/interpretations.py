@@ -20,7 +20,7 @@ from companion.rules.logic import (
     signature,
     walk,
 )
-from companion.rules.logic.evaluate import World, compile_truth
+from companion.rules.logic.evaluate import PROBES, World, compile_truth
 from companion.rules.logic.normal import canonical, negate, witness
 
 #: How many quantifiers may stand within one another.
@@ -29,6 +29,8 @@ MAX_DEPTH = 6
 MAX_NODES = 1500
 _MAX_RUNS = 400
 _FEW_PIECES = 5
+#: Enough probe koans for choosing offers, where taking two meanings for one loses an offer and misreads nothing.
+PROBES_FOR_OFFERS = 120
 
 
 class TooDeepError(Exception):
@@ -78,7 +80,7 @@ def _runs(clause: Clause, language: Language) -> Iterator[Meaning | MeaningError
         path = [choice.taken for choice in made[:-1]] + [made[-1].taken + 1]
 
 
-def meanings(parses: Sequence[Clause], language: Language) -> list[Meaning]:
+def meanings(parses: Sequence[Clause], language: Language, enough: int = PROBES) -> list[Meaning]:
     """At least one meaning, and no two that are plainly the same. Raises `MeaningError` if no parse makes sense."""
     found: dict[str, Meaning] = {}
     errors: list[MeaningError] = []
@@ -97,7 +99,7 @@ def meanings(parses: Sequence[Clause], language: Language) -> list[Meaning]:
         raise next((error for error in errors if error.args), MeaningError())
     distinct: list[Meaning] = []
     for meaning in [each for each in found.values() if not is_trivial(each.formula)] or found.values():
-        twin = next((index for index, other in enumerate(distinct) if _agree(meaning, other, language)), None)
+        twin = next((index for index, other in enumerate(distinct) if _agree(meaning, other, language, enough)), None)
         if twin is None:
             distinct.append(meaning)
         elif language.terse and _size(meaning.formula) < _size(distinct[twin].formula):
@@ -119,12 +121,12 @@ def is_trivial(formula: Formula) -> bool:
     return isinstance(formula, Const)
 
 
-def _agree(first: Meaning, second: Meaning, language: Language) -> bool:
-    return first.firm == second.firm and agree_on_probes(first.formula, second.formula, language)
+def _agree(first: Meaning, second: Meaning, language: Language, enough: int) -> bool:
+    return first.firm == second.firm and agree_on_probes(first.formula, second.formula, language, enough)
 
 
-def agree_on_probes(first: Formula, second: Formula, language: Language) -> bool:
-    """Whether two formulas agree on the probe koans, which must give both verdicts.
+def agree_on_probes(first: Formula, second: Formula, language: Language, enough: int = PROBES) -> bool:
+    """Whether two formulas agree on `enough` probe koans, which must give both verdicts.
 
     Those that are too costly to compare are kept apart, so the player is asked.
     """
@@ -132,10 +134,12 @@ def agree_on_probes(first: Formula, second: Formula, language: Language) -> bool
     other = compile_truth(second)
     verdicts = set()
     try:
-        for world in _probes_for(Join("iff", (first, second)), language):
+        for count, world in enumerate(_probes_for(Join("iff", (first, second)), language), 1):
             verdicts.add(verdict := one(world, {}))
             if verdict != other(world, {}):
                 return False
+            if count >= enough and len(verdicts) == 2:
+                break
     except TooCostlyError:
         return False
     return len(verdicts) == 2

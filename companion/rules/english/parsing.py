@@ -12,6 +12,7 @@ from companion.rules.english.phrases import Language
 from companion.rules.english.tokens import tokenise
 from companion.rules.errors import MeaningError, RuleError
 from companion.rules.logic import Formula
+from companion.rules.logic.evaluate import PROBES
 
 MAX_CHARACTERS = 1000
 MAX_BRACKETS = 12
@@ -52,7 +53,7 @@ def parse(text: str, language: Language) -> tuple[Formula, int]:
     return found.meanings[0].formula, found.definitions
 
 
-def try_parse(text: str, language: Language, most_steps: int = MAX_STEPS) -> Parse:
+def try_parse(text: str, language: Language, most_steps: int = MAX_STEPS, probes: int = PROBES) -> Parse:
     """Every meaning of a text, or why it has none. Raises `RuleError` only if it is empty or past a limit."""
     found = Parse(text)
     tokens = _checked_tokens(text, language)
@@ -72,7 +73,7 @@ def try_parse(text: str, language: Language, most_steps: int = MAX_STEPS) -> Par
         found.furthest = charts[0].furthest
         found.position = tokens[found.furthest].start if found.furthest < len(tokens) else len(text)
         if parses:
-            found.meanings = meanings(parses, language)
+            found.meanings = meanings(parses, language, probes)
         else:
             found.expected = charts[0].expected
     except MeaningError as error:

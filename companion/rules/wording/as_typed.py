@@ -11,6 +11,7 @@ from companion.rules.english.phrases import Language
 from companion.rules.english.readback import read_back
 from companion.rules.errors import RuleError
 from companion.rules.logic import Const, Formula, Is, signature, walk
+from companion.rules.logic.evaluate import PROBES
 from companion.rules.wording.everyday import everyday_of, text_of, words_of
 from companion.rules.wording.oddities import has_clash, has_idle_part, is_absurd
 from companion.rules.wording.patterns import Words, symbols_of
@@ -103,8 +104,8 @@ def absent_trait(formula: Formula, language: Language) -> str | None:
     return next((name for name in names if name in language.absent_words), None)
 
 
-def same_meaning(first: Formula, second: Formula, language: Language) -> bool:
-    return signature(first) == signature(second) or agree_on_probes(first, second, language)
+def same_meaning(first: Formula, second: Formula, language: Language, enough: int = PROBES) -> bool:
+    return signature(first) == signature(second) or agree_on_probes(first, second, language, enough)
 
 
 def likeliest_first(meanings: Sequence[Meaning]) -> list[Formula]:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from companion.rules.english.interpretations import PROBES_FOR_OFFERS
 from companion.rules.english.parsing import Parse, try_parse
 from companion.rules.english.phrases import Language
 from companion.rules.errors import RuleError
@@ -53,7 +54,7 @@ class Attempts:
         """None if the words are past a limit, or the work is."""
         if words not in self._parses and not self.has_spent(1):
             try:
-                found = try_parse(text_of(words), self.language, most_steps=_MOST_FOR_ONE)
+                found = try_parse(text_of(words), self.language, _MOST_FOR_ONE, PROBES_FOR_OFFERS)
             except RuleError:
                 found = None
             self._parses[words] = found

@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 from functools import cache, partial
 from itertools import islice
 
-from companion.rules.english.interpretations import constant_verdict, is_trivial
+from companion.rules.english.interpretations import PROBES_FOR_OFFERS, constant_verdict, is_trivial
 from companion.rules.english.phrases import Language
 from companion.rules.english.plain import awkwardness, plain_sentences
 from companion.rules.english.readback import read_back
@@ -57,7 +57,7 @@ def best_senses(attempts: Attempts) -> list[Sense]:
     found.sort(key=lambda each: each[:2])
     support: defaultdict[Sense, float] = defaultdict(float)
     for cost, sense in islice(_true_to(attempts.starts, found, language), _MOST_COMPARED):
-        twin = next((each for each in support if same_meaning(each.formula, sense.formula, language)), None)
+        twin = next((each for each in support if _alike(each, sense.formula, language)), None)
         if twin or not _is_idle(sense.formula, language):
             support[twin or sense] += math.exp(-3 * cost)
     return sorted(support, key=lambda sense: -support[sense])[: MOST_OFFERS + _SPARE]
@@ -140,7 +140,9 @@ def _sentence(words: Words, note: str) -> str:
 def _means(text: str, formula: Formula, language: Language) -> bool:
     with suppress(RuleError):
         taken = as_typed(text, language)
-        return (
-            len(taken.senses) == 1 and not taken.unlikely and same_meaning(taken.senses[0].formula, formula, language)
-        )
+        return len(taken.senses) == 1 and not taken.unlikely and _alike(taken.senses[0], formula, language)
     return False
+
+
+def _alike(sense: Sense, formula: Formula, language: Language) -> bool:
+    return same_meaning(sense.formula, formula, language, PROBES_FOR_OFFERS)
