@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 
 from companion.rules.english.chart import TooManyParsesError
 from companion.rules.english.phrases import Choice, Clause, Interpretation, Language, Scope
@@ -134,12 +135,10 @@ def agree_on_probes(first: Formula, second: Formula, language: Language, enough:
     other = compile_truth(second)
     verdicts = set()
     try:
-        for count, world in enumerate(_probes_for(Join("iff", (first, second)), language), 1):
+        for world in islice(_probes_for(Join("iff", (first, second)), language), enough):
             verdicts.add(verdict := one(world, {}))
             if verdict != other(world, {}):
                 return False
-            if count >= enough and len(verdicts) == 2:
-                break
     except TooCostlyError:
         return False
     return len(verdicts) == 2
@@ -162,11 +161,11 @@ def question(found: Sequence[Meaning]) -> str:
     return open_questions[0] if len(open_questions) == 1 else "That can be read in more than one way: which is meant?"
 
 
-def constant_verdict(formula: Formula, language: Language) -> bool | None:
-    """The verdict that every probe koan gets, if they all get the same."""
+def constant_verdict(formula: Formula, language: Language, enough: int = PROBES) -> bool | None:
+    """The verdict that `enough` probe koans get, if they all get the same."""
     truth = compile_truth(formula)
     with suppress(TooCostlyError):
-        verdicts = (truth(world, {}) for world in language.probes)
+        verdicts = (truth(world, {}) for world in islice(language.probes, enough))
         first = next(verdicts)
         return first if all(verdict == first for verdict in verdicts) else None
     return None

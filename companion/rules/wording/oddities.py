@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from companion.rules.english.interpretations import constant_verdict
 from companion.rules.english.phrases import Language
-from companion.rules.logic import SAME, TRUE, Const, Every, Formula, Is, Join, Rel, conjuncts, walk
+from companion.rules.logic import SAME, TRUE, Compare, Const, Every, Formula, Is, Join, Rel, conjuncts, walk
 from companion.rules.logic.normal import negate
 
 
@@ -16,7 +16,7 @@ def is_absurd(formula: Formula) -> bool:
 
 
 def has_clash(formula: Formula) -> bool:
-    """Whether a meaning speaks anywhere of a small large piece, or says that red pieces are blue."""
+    """Whether a meaning speaks anywhere of a small large piece, has two values for one count, or makes reds blue."""
     return any(
         _clash((*conjuncts(node.among), *conjuncts(node.body)) if isinstance(node, Every) else conjuncts(node))
         for node in walk(formula)
@@ -27,6 +27,9 @@ def has_clash(formula: Formula) -> bool:
 def _clash(parts: Sequence[Formula]) -> bool:
     traits = {part for part in parts if isinstance(part, Is) and part.positive}
     families = {(each.var, each.trait.family or each.trait) for each in traits}
+    counts = [part for part in parts if isinstance(part, Compare) and part.op == "=" and isinstance(part.right, int)]
+    if len({each.left for each in counts}) < len(counts):
+        return True
     return len(families) < len(traits) or any(negate(each) in parts for each in traits)
 
 

@@ -16,6 +16,7 @@ from companion.rules.english.readback import read_back
 from companion.rules.english.tokens import NAMES
 from companion.rules.errors import RuleError
 from companion.rules.logic import Compare, Formula, conjuncts, signature, walk
+from companion.rules.logic.evaluate import PROBES
 from companion.rules.wording.as_typed import Sense, absent_trait, as_typed, likeliest_first, same_meaning
 from companion.rules.wording.attempts import Attempts
 from companion.rules.wording.content import Content
@@ -57,7 +58,9 @@ def best_senses(attempts: Attempts) -> list[Sense]:
     found.sort(key=lambda each: each[:2])
     support: defaultdict[Sense, float] = defaultdict(float)
     for cost, sense in islice(_true_to(attempts.starts, found, language), _MOST_COMPARED):
-        twin = next((each for each in support if _alike(each, sense.formula, language)), None)
+        twin = next(
+            (each for each in support if same_meaning(each.formula, sense.formula, language, PROBES_FOR_OFFERS)), None
+        )
         if twin or not _is_idle(sense.formula, language):
             support[twin or sense] += math.exp(-3 * cost)
     return sorted(support, key=lambda sense: -support[sense])[: MOST_OFFERS + _SPARE]
@@ -140,9 +143,8 @@ def _sentence(words: Words, note: str) -> str:
 def _means(text: str, formula: Formula, language: Language) -> bool:
     with suppress(RuleError):
         taken = as_typed(text, language)
-        return len(taken.senses) == 1 and not taken.unlikely and _alike(taken.senses[0], formula, language)
+        rare = constant_verdict(formula, language, PROBES_FOR_OFFERS) is not None
+        enough = PROBES if rare else PROBES_FOR_OFFERS
+        sure = len(taken.senses) == 1 and not taken.unlikely
+        return sure and same_meaning(taken.senses[0].formula, formula, language, enough)
     return False
-
-
-def _alike(sense: Sense, formula: Formula, language: Language) -> bool:
-    return same_meaning(sense.formula, formula, language, PROBES_FOR_OFFERS)
