@@ -1,31 +1,36 @@
 """Putting what a rule's own words mean in their place, so that no guess takes a definition for a condition."""
 
+from itertools import pairwise
+
 from companion.rules.wording.everyday import Everyday
 from companion.rules.wording.patterns import Words, symbol
 
 
-def spelt_out(words: Words, everyday: Everyday) -> Words:
-    """Tidied words without their definitions. There are none if a definition is no phrase that could stand in."""
-    while found := next(everyday.pattern("defining").matches(words), None):
+def spelt_out(words: Words, everyday: Everyday, most: int) -> Words:
+    """Tidied words without their definitions. There are none if one cannot stand in, or they come to over `most`."""
+    while len(words) <= most and (found := next(everyday.pattern("defining").matches(words), None)):
         start, end, captures = found
         [word] = captures["word"]
-        rest = (*words[:start], *words[end:])
         if not word.isupper():
             break
-        meaning = captures["meaning"]
-        counted = symbol(meaning[0]) in everyday.lists.words("count")
-        words = ()
-        for old, after in zip(rest, (*rest[1:], "."), strict=True):
-            if old.removesuffix("S") != word.removesuffix("S"):
-                words += (old,)
-            elif not counted:
-                words += _in_place(meaning, old, after, everyday)
-            # "Two pieces of one size" can stand for "a pair" or "twins", but cannot be counted again.
-            elif words[-1:] in (("a",), ("an",), ("are",), ("has",), ("have",)):
-                words = (*(words[:-1] if words[-1] in ("a", "an") else words), *meaning)
-            else:
-                return ()
-    return () if has_own_words(words) else everyday.tidied(words)
+        words = _replaced((*words[:start], *words[end:]), word, captures["meaning"], everyday)
+    return () if has_own_words(words) or len(words) > most else everyday.tidied(words)
+
+
+def _replaced(words: Words, word: str, meaning: Words, everyday: Everyday) -> Words:
+    counted = symbol(meaning[0]) in everyday.lists.words("count")
+    found: list[str] = []
+    for old, after in pairwise((*words, ".")):
+        if old.removesuffix("S") != word.removesuffix("S"):
+            found.append(old)
+        elif not counted:
+            found += _in_place(meaning, old, after, everyday)
+        # "Two pieces of one size" can stand for "a pair" or "twins", but cannot be counted again.
+        elif found and found[-1] in ("a", "an", "are", "has", "have"):
+            found[len(found) - (found[-1] in ("a", "an")) :] = meaning
+        else:
+            return ()
+    return tuple(found)
 
 
 def has_own_words(words: Words) -> bool:

@@ -57,9 +57,9 @@ def _guesses(words: Words, forbidden: bool, language: Language) -> Attempts:
     if has_own_words(words):
         for variant in variants:
             attempts.offer(variant)
-        spelt = spelt_out(words, everyday_of(language))
+        spelt = spelt_out(words, everyday_of(language), MOST_WORDS)
         attempts.starts = [variant.words for variant in variants[:1]]
-        if not 0 < len(spelt) <= MOST_WORDS or attempts.taken:
+        if not spelt or attempts.taken:
             return attempts
         variants = repairs.variants(spelt, language)
     attempts.starts = [variant.words for variant in variants if variant.cost <= variants[0].cost + _NEARLY_AS_LIKELY]

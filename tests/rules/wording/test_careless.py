@@ -236,7 +236,7 @@ def test_a_relation_that_the_language_lacks_is_not_left_out_of_an_offer(text):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("no reds and no greens neither", ("red", "green")),
+        ("no reds and no grens neither", ("red", "green")),
         ("a big yelow or a small blue, either will do", ("large", "yellow", "small", "blue")),
         ("at least 2 seperate towers", ("stack", "2")),
         ("a lg red or a sm blue is present", ("large", "red", "small", "blue")),
