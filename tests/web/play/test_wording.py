@@ -23,6 +23,14 @@ def test_a_slip_is_offered_once_the_typing_stops_and_is_never_taken_as_a_guess(a
     party.first.do("guess", text=offers[0])
 
 
+def test_a_read_back_with_letters_comes_with_a_plain_sentence(app):
+    student = Party.at(app).first
+    reply = read_back(student, text="two pieces point at each other").json
+    assert " X " in reply["reading"]
+    assert reply["plain"] == "At least 2 pieces point at each other."
+    assert read_back(student, text="a red").json["plain"] is None
+
+
 def test_offers_koan_and_menus_are_the_same_whatever_the_rule(app):
     def replies(rule):
         student = Party.at(app, rule).first

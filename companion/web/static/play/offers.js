@@ -12,7 +12,7 @@ const button = (label, onclick, attributes = {}) => make("button", { type: "butt
 
 /** The offers. `choose` is given the one that is tapped, or that the answers leave; `reject` is called if none is left. */
 export function offersOf(readings, choose, reject) {
-  const element = make("div", { class: "stack tight" });
+  const element = make("div", { class: "stack tight", "data-offers": "" });
 
   function show(left) {
     if (!left.length) {

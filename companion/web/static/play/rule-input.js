@@ -32,6 +32,7 @@ function mount(form) {
     reading = null;
     clearTimeout(timer);
     findings?.replaceChildren();
+    readBack?.querySelector("[data-offers]")?.remove();
     updateSubmit();
   }
 
