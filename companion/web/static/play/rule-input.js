@@ -90,7 +90,11 @@ function mount(form) {
       const [, word, rest] = text.slice(position).match(/^(\s*\S*)(.*)$/);
       lines.push(make("p", { class: "small muted" }, text.slice(0, position), make("mark", {}, word), rest));
     }
-    return [...lines, offersOf(readings, fill, useMenus)];
+    const reject = () => {
+      if (readings.length) readBack.replaceChildren();
+      useMenus();
+    };
+    return [...lines, offersOf(readings, fill, reject)];
   }
 
   async function useMenus() {
