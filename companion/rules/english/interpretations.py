@@ -1,14 +1,27 @@
 """From a sentence's parses to its distinct meanings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 
 from companion.rules.english.chart import TooManyParsesError
 from companion.rules.english.phrases import Choice, Clause, Interpretation, Language, Scope
 from companion.rules.errors import MeaningError, TooCostlyError
-from companion.rules.logic import Const, Every, Formula, Is, conjuncts, depth, free_vars, signature, walk
-from companion.rules.logic.evaluate import compile_truth
+from companion.rules.logic import (
+    Const,
+    Every,
+    Formula,
+    Is,
+    Join,
+    conjuncts,
+    depth,
+    free_vars,
+    is_measured,
+    signature,
+    walk,
+)
+from companion.rules.logic.evaluate import PROBES, World, compile_truth
 from companion.rules.logic.normal import canonical, negate, witness
 
 #: How many quantifiers may stand within one another.
@@ -16,6 +29,9 @@ MAX_DEPTH = 6
 #: Nodes in a formula. Definitions that use each other could otherwise grow one without limit.
 MAX_NODES = 1500
 _MAX_RUNS = 400
+_FEW_PIECES = 5
+#: Enough probe koans for choosing offers, where taking two meanings for one loses an offer and misreads nothing.
+PROBES_FOR_OFFERS = 120
 
 
 class TooDeepError(Exception):
@@ -65,7 +81,7 @@ def _runs(clause: Clause, language: Language) -> Iterator[Meaning | MeaningError
         path = [choice.taken for choice in made[:-1]] + [made[-1].taken + 1]
 
 
-def meanings(parses: Sequence[Clause], language: Language) -> list[Meaning]:
+def meanings(parses: Sequence[Clause], language: Language, enough: int = PROBES) -> list[Meaning]:
     """At least one meaning, and no two that are plainly the same. Raises `MeaningError` if no parse makes sense."""
     found: dict[str, Meaning] = {}
     errors: list[MeaningError] = []
@@ -84,7 +100,7 @@ def meanings(parses: Sequence[Clause], language: Language) -> list[Meaning]:
         raise next((error for error in errors if error.args), MeaningError())
     distinct: list[Meaning] = []
     for meaning in [each for each in found.values() if not is_trivial(each.formula)] or found.values():
-        twin = next((index for index, other in enumerate(distinct) if _agree(meaning, other, language)), None)
+        twin = next((index for index, other in enumerate(distinct) if _agree(meaning, other, language, enough)), None)
         if twin is None:
             distinct.append(meaning)
         elif language.terse and _size(meaning.formula) < _size(distinct[twin].formula):
@@ -106,12 +122,12 @@ def is_trivial(formula: Formula) -> bool:
     return isinstance(formula, Const)
 
 
-def _agree(first: Meaning, second: Meaning, language: Language) -> bool:
-    return first.firm == second.firm and agree_on_probes(first.formula, second.formula, language)
+def _agree(first: Meaning, second: Meaning, language: Language, enough: int) -> bool:
+    return first.firm == second.firm and agree_on_probes(first.formula, second.formula, language, enough)
 
 
-def agree_on_probes(first: Formula, second: Formula, language: Language) -> bool:
-    """Whether two formulas agree on the probe koans, which must give both verdicts.
+def agree_on_probes(first: Formula, second: Formula, language: Language, enough: int = PROBES) -> bool:
+    """Whether two formulas agree on `enough` probe koans, which must give both verdicts.
 
     Those that are too costly to compare are kept apart, so the player is asked.
     """
@@ -119,13 +135,21 @@ def agree_on_probes(first: Formula, second: Formula, language: Language) -> bool
     other = compile_truth(second)
     verdicts = set()
     try:
-        for world in language.probes:
+        for world in islice(_probes_for(Join("iff", (first, second)), language), enough):
             verdicts.add(verdict := one(world, {}))
             if verdict != other(world, {}):
                 return False
     except TooCostlyError:
         return False
     return len(verdicts) == 2
+
+
+def _probes_for(formula: Formula, language: Language) -> Iterable[World]:
+    """The probe koans. A formula that is slow on the large ones, and counts to no more than two, gets the others."""
+    slow = depth(formula) > 2 or is_measured(formula)
+    if slow and all(node <= 2 for node in walk(formula) if isinstance(node, int)):
+        return (world for world in language.probes if world.size <= _FEW_PIECES)
+    return language.probes
 
 
 def question(found: Sequence[Meaning]) -> str:
@@ -137,11 +161,11 @@ def question(found: Sequence[Meaning]) -> str:
     return open_questions[0] if len(open_questions) == 1 else "That can be read in more than one way: which is meant?"
 
 
-def constant_verdict(formula: Formula, language: Language) -> bool | None:
-    """The verdict that every probe koan gets, if they all get the same."""
+def constant_verdict(formula: Formula, language: Language, enough: int = PROBES) -> bool | None:
+    """The verdict that `enough` probe koans get, if they all get the same."""
     truth = compile_truth(formula)
     with suppress(TooCostlyError):
-        verdicts = (truth(world, {}) for world in language.probes)
+        verdicts = (truth(world, {}) for world in islice(language.probes, enough))
         first = next(verdicts)
         return first if all(verdict == first for verdict in verdicts) else None
     return None

@@ -9,12 +9,14 @@ from difflib import SequenceMatcher
 from functools import cache, partial
 from itertools import islice
 
-from companion.rules.english.interpretations import constant_verdict, is_trivial
+from companion.rules.english.interpretations import PROBES_FOR_OFFERS, constant_verdict, is_trivial
 from companion.rules.english.phrases import Language
+from companion.rules.english.plain import awkwardness, plain_sentences
 from companion.rules.english.readback import read_back
 from companion.rules.english.tokens import NAMES
 from companion.rules.errors import RuleError
 from companion.rules.logic import Compare, Formula, conjuncts, signature, walk
+from companion.rules.logic.evaluate import PROBES
 from companion.rules.wording.as_typed import Sense, absent_trait, as_typed, likeliest_first, same_meaning
 from companion.rules.wording.attempts import Attempts
 from companion.rules.wording.content import Content
@@ -24,12 +26,23 @@ from companion.rules.wording.patterns import Words, rewritten
 
 MOST_OFFERS = 3
 #: No rewording is offered that costs more than this, or than this much above the best.
-_MOST_COST, _MOST_BEHIND = 4.0, 2.0
+_MOST_COST, _MOST_BEHIND = 4.0, 1.1
 #: What is added to the cost for each further meaning of one rewording, and for a meaning that is awkward to say.
 _NEXT_MEANING, _AWKWARD = 0.2, 0.4
-_MOST_COMPARED = 10
+_MOST_COMPARED = 7
 #: Further meanings, to take the places of any that cannot be put plainly.
 _SPARE = 2
+#: How many drafts of one meaning are tried on the grammar.
+_MOST_DRAFTS = 3
+#: How words that the grammar has evened out are written.
+_SPELT = (
+    (r"\b(non|self) ", r"\1-"),
+    (r" s\b", "s"),
+    (r"\ba (?=[aeiou])", "an "),
+    (" iff ", " if and only if "),
+    ("2-way", "two-way"),
+    ("by 0 or", "by zero or"),
+)
 
 
 def best_senses(attempts: Attempts) -> list[Sense]:
@@ -45,7 +58,9 @@ def best_senses(attempts: Attempts) -> list[Sense]:
     found.sort(key=lambda each: each[:2])
     support: defaultdict[Sense, float] = defaultdict(float)
     for cost, sense in islice(_true_to(attempts.starts, found, language), _MOST_COMPARED):
-        twin = next((each for each in support if same_meaning(each.formula, sense.formula, language)), None)
+        twin = next(
+            (each for each in support if same_meaning(each.formula, sense.formula, language, PROBES_FOR_OFFERS)), None
+        )
         if twin or not _is_idle(sense.formula, language):
             support[twin or sense] += math.exp(-3 * cost)
     return sorted(support, key=lambda sense: -support[sense])[: MOST_OFFERS + _SPARE]
@@ -88,55 +103,48 @@ def correction(words: Words, sense: Sense, attempts: Attempts) -> str:
     return text_of(max(fitting, key=lambda each: SequenceMatcher(None, words, each).ratio(), default=()))
 
 
-def readings(senses: Sequence[Sense], needed: int, language: Language) -> tuple[str, ...]:
-    """The likeliest senses as sentences. One with letters or nested brackets only makes up the `needed` few."""
-    found: dict[str, bool] = {}
-    for sense in senses:
-        if sum(found.values()) < MOST_OFFERS:
-            text = _in_plain_english(sense, language)
-            found[text] = not re.search(rf"\b([{NAMES.upper()}]|such that)\b|\([^)]*\(", text)
-    named = [text for text, plain in found.items() if not plain][: max(needed - sum(found.values()), 0)]
-    return (*(text for text, plain in found.items() if plain), *named)
+def readings(senses: Sequence[Sense], language: Language) -> tuple[str, ...]:
+    """The likeliest few senses as plain sentences. One that nobody could say in a sentence is left out."""
+    return tuple(islice(filter(None, (in_plain_english(sense, language) for sense in senses)), MOST_OFFERS))
 
 
-def _in_plain_english(sense: Sense, language: Language) -> str:
-    """The plainest sentence that is taken with just this meaning. At worst it is the read-back."""
+def in_plain_english(sense: Sense, language: Language) -> str | None:
+    """The plainest sentence that is taken with just this meaning, if one is found."""
     reading = read_back(sense.formula, language.phrasebook)
-    for text in dict.fromkeys(_sentences(reading, sense, language)):
-        if text == reading or _means(text, sense.formula, language):
-            return text
-    return reading
-
-
-def _sentences(reading: str, sense: Sense, language: Language) -> Iterator[str]:
-    """Ways to put a meaning, plainest first. None is known to keep it."""
     note = language.phrasebook.note(sense.formula)
-    shorter = reading.replace(" (if any)", "")
-    words = words_of(shorter.removesuffix(f"{note}."), language)
-    everyday = everyday_of(language)
-    simpler = rewritten(words, everyday.table("plain"))
-    if _is_plain(simpler):
-        yield shorter if simpler == words else _sentence(simpler, note)
-    if sense.words and _is_plain(sense.words):
-        yield _sentence(sense.words, note)
-    if not _is_plain(simpler) and _is_plain(unnamed := rewritten(simpler, everyday.table("unnamed"))):
-        yield _sentence(unnamed, note)
-    yield shorter
+    tried: set[str] = set()
+    for words in _wordings(sense, language):
+        text = _sentence(words, note)
+        if text not in tried and (text == reading or _means(text, sense.formula, language)):
+            return text
+        tried.add(text)
+    return None
 
 
-def _is_plain(words: Words) -> bool:
-    return {*NAMES, "{"}.isdisjoint(words)
+def _wordings(sense: Sense, language: Language) -> Iterator[Words]:
+    """Ways to put a meaning, plainest first. None is known to keep it."""
+    idioms = everyday_of(language).table("plain")
+    for careful in (False, True):
+        drafts = [words_of(each, language) for each in plain_sentences(sense.formula, language.phrasebook, careful)]
+        simpler = dict.fromkeys(rewritten(words, idioms) for words in drafts)
+        yield from sorted(simpler, key=lambda words: awkwardness(text_of(words)))[:_MOST_DRAFTS]
+        yield from drafts[:2]
+    if sense.words and {*NAMES, "{", "such"}.isdisjoint(sense.words):
+        yield sense.words
 
 
 def _sentence(words: Words, note: str) -> str:
-    text = text_of(words).replace("non ", "non-").replace("self loop", "self-loop").replace(" iff ", " if and only if ")
+    text = text_of(words)
+    for pattern, written in _SPELT:
+        text = re.sub(pattern, written, text)
     return f"{text[0].upper()}{text[1:]}{note}."
 
 
 def _means(text: str, formula: Formula, language: Language) -> bool:
     with suppress(RuleError):
         taken = as_typed(text, language)
-        return (
-            len(taken.senses) == 1 and not taken.unlikely and same_meaning(taken.senses[0].formula, formula, language)
-        )
+        rare = constant_verdict(formula, language, PROBES_FOR_OFFERS) is not None
+        enough = PROBES if rare else PROBES_FOR_OFFERS
+        sure = len(taken.senses) == 1 and not taken.unlikely
+        return sure and same_meaning(taken.senses[0].formula, formula, language, enough)
     return False

@@ -65,7 +65,7 @@ def _slips(word: str, language: Language, everyday: Everyday) -> Iterator[tuple[
         if 1 < apart <= 3 and other in common and _sound(word) == _sound(other):
             apart = 1 + apart / 10
         if apart <= (1.4 if len(word) < 6 else 2):
-            yield 0.3 * apart + (0 if other in common else 0.25), other
+            yield 0.3 * apart + (0 if other in common else 0.1 if apart < 0.8 else 0.25), other
     # A trait may be cut short, as in "ylw", or have another ending, as in "tilty".
     traits = everyday.lists.words("trait") - {*language.absent_words}
     yield from ((_SHORT, trait) for trait in traits if len(word) > 1 and re.match(".*".join(word), trait))
@@ -85,6 +85,8 @@ def options(words: Words, index: int, language: Language) -> list[tuple[float, W
     word = words[index]
     slips = sorted(_slips(word, language, everyday)) if len(word) <= _LONGEST_WORD else []
     found = [(cost, words_of(other, language)) for cost, other in slips[:_MOST_OPTIONS]]
+    if own := [each for each in words if each.isupper() and distance(word, each.lower()) <= 1]:
+        return [(_CLOSE, (own[0],))]
     # To pass over what is nearly a colour or a number loses as much as to pass over that word.
     close = (word for cost, meant in found if cost < _CLOSE for word in (*meant, *everyday.tidied(meant)))
     loss = max(map(everyday.weight, close), default=0) / 2

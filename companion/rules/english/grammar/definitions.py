@@ -15,6 +15,7 @@ from companion.rules.logic.normal import conj, disj
 grammar = Grammar()
 
 _SEPARATORS = (";", ".", ",", "where", "{", "}", ":")
+_NEVER_DEFINED = ("it", "that", "this", "which", "white", "black")
 
 
 def _self_contained(noun: Noun, fits: Each) -> Noun:
@@ -74,15 +75,21 @@ def _spans(tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
         yield from ((start, end) for end in dict.fromkeys(ends) if (start, end) != (0, len(tokens)))
 
 
-def _first_definition(language: Language, tokens: Sequence[Token]) -> tuple[int, int, str, list[Noun]] | None:
+def _first_definition(
+    language: Language, tokens: Sequence[Token], finished: bool
+) -> tuple[int, int, str, list[Noun]] | None:
     known = language.grammar.known_words
     for start, end in _spans(tokens):
         span = list(tokens[start:end])
         new = [i for i, token in enumerate(span) if token.key not in known and token.key.isalpha()]
         new = new or [i for i, token in enumerate(span[:3]) if token.key in language.redefinable]
+        new = new or [0] * (len(span) > 2 and span[1].key == "means" and span[0].key not in _NEVER_DEFINED)
         if len(new) != 1:
             continue
         word = span[new[0]].key
+        # With no use for the word, the clause was a condition on something that the language lacks.
+        if finished and not any(token.key in _forms(word) for token in (*tokens[:start], *tokens[end:])):
+            continue
         span[new[0]] = span[new[0]]._replace(key="#new")
         if nouns := Chart(language.grammar, span).parses("Definition"):
             return start, end, word, nouns
@@ -96,10 +103,10 @@ def _meaning(word: str, nouns: Sequence[Noun]) -> Noun:
     return replace(nouns[0], tests=(test,))
 
 
-def take_definitions(language: Language, tokens: Sequence[Token]) -> Defined:
+def take_definitions(language: Language, tokens: Sequence[Token], finished: bool = True) -> Defined:
     rest = list(tokens)
     count = 0
-    while found := _first_definition(language, rest):
+    while found := _first_definition(language, rest, finished):
         start, end, word, nouns = found
         forms = _forms(word)
         noun = _meaning(word, nouns)
