@@ -4,6 +4,7 @@ import random
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 
 from companion.rules.budget import SecondsLeft, deadline, shared_budget
 from companion.rules.english.interpretations import constant_verdict
@@ -13,6 +14,9 @@ from companion.rules.logic import Const, Formula
 from companion.rules.logic.normal import disj, join, negate
 from companion.rules.rule import Rule
 from koan.variants import AnyKoan
+
+#: The koan with the fewest pieces of so many is the one to ask about.
+_DRAWS = 6
 
 
 @dataclass(frozen=True)
@@ -60,5 +64,6 @@ def _probes_verdict(rule: Rule) -> bool | None:
 
 def _found(search: KoanSearch[AnyKoan], seconds_left: SecondsLeft) -> AnyKoan | Impossible | None:
     with deadline(seconds_left), suppress(TooCostlyError):
-        return search.random_small(random.Random(0)) or search.smallest()
+        drawn = takewhile(bool, (search.random_small(random.Random(seed)) for seed in range(_DRAWS)))
+        return min(filter(None, drawn), key=len, default=None) or search.smallest()
     return None

@@ -1,8 +1,12 @@
 """A fixed, varied sample of koans without poses. It tells readings apart, and shows how lopsided a rule is."""
 
 import random
+from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
+from itertools import chain
+from typing import Any
 
 from companion.rules.logic.evaluate import PROBES
 from companion.rules.pyramids.world import KoanWorld
@@ -12,6 +16,7 @@ from koan.words import Colour, Orientation, Size
 
 #: Most koans in play have two to five pieces.
 _SIZES = (1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 5, 5, 5, 6, 6, 7, 8, 10)
+_BATCH = 25
 _MOVES = ("stand", "lie", "stack", "lie on", "hook", "lean")
 
 
@@ -109,6 +114,32 @@ def random_koan(rng: random.Random, colours: tuple[Colour, ...]) -> Koan:
 
 
 @cache
-def probe_worlds(colours: tuple[Colour, ...]) -> tuple[KoanWorld, ...]:
-    rng = random.Random(0)
-    return tuple(KoanWorld(random_koan(rng, colours), colours) for _ in range(PROBES))
+def _batch(colours: tuple[Colour, ...], number: int) -> tuple[tuple[KoanWorld, ...], random.Random]:
+    """Some of the probes, and the generator as they leave it."""
+    rng = copy(_batch(colours, number - 1)[1]) if number else random.Random(0)
+    return tuple(KoanWorld(random_koan(rng, colours), colours) for _ in range(_BATCH)), rng
+
+
+@dataclass(frozen=True)
+class _Probes(Sequence[KoanWorld]):
+    """Each batch is made when first reached, since a first answer seldom needs them all."""
+
+    colours: tuple[Colour, ...]
+
+    def __len__(self) -> int:
+        return PROBES
+
+    def __iter__(self) -> Iterator[KoanWorld]:
+        return chain.from_iterable(_batch(self.colours, number)[0] for number in range(PROBES // _BATCH))
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._all[index]
+
+    @cached_property
+    def _all(self) -> tuple[KoanWorld, ...]:
+        return tuple(self)
+
+
+@cache
+def probe_worlds(colours: tuple[Colour, ...]) -> Sequence[KoanWorld]:
+    return _Probes(colours)
