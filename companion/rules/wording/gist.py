@@ -149,7 +149,8 @@ def main_clauses(words: Words, everyday: Everyday) -> Words:
     for end in range(1, len(parts)):
         joint, part = parts[end]
         # In "no weirds, upright or flat is fine", the waiver starts at the comma.
-        head = _spanned(parts[: end - (joint in (("or",), ("and",)) and "," in parts[end - 1][0])])
+        starts_earlier = end > 1 and joint in (("or",), ("and",)) and "," in parts[end - 1][0]
+        head = _spanned(parts[: end - starts_earlier])
         marked = everyday.finds("gloss", joint + part) or everyday.finds("waiver", part)
         if marked and not everyday.lists.words("telling").isdisjoint(symbols_of(key_words(head, everyday))):
             return head

@@ -297,3 +297,7 @@ def test_every_slot_in_the_data_is_filled_by_its_pattern(stash):
     for rewrite in everyday.table(*everyday.table_names):
         slots = {slot for each in rewrite.replacements for slot in re.findall(r"<(\w+)", each)}
         assert slots <= {*re.findall(r"<(\w+)>", rewrite.pattern.source)}, rewrite.pattern.source
+
+
+def test_a_comma_before_the_first_clause_starts_no_waiver():
+    assert refusal("maybe like, a big one standing up and a small one lying down, plus whatever else").readings
