@@ -94,6 +94,7 @@ OptionalText = Annotated[str | None, Line(optional=True)]
 Name = Annotated[str, Line(NAME_LENGTH)]
 OptionalName = Annotated[str | None, Line(NAME_LENGTH, optional=True)]
 Number = Annotated[int, Whole()]
+Amount = Annotated[float, Between(-1000, 1000)]
 Texts = Annotated[tuple[str, ...], ListOf(str, "texts")]
 Numbers = Annotated[tuple[int, ...], ListOf(int, "whole numbers")]
 #: JSON with a parser of its own, such as a koan.

@@ -61,7 +61,7 @@ def refreshed(page: str, app) -> str:
     """The page, with the generated part of each section made afresh at that section's end."""
     tables = {heading: [_table(["Route", "Fields", "About"], rows)] for heading, rows in _route_rows(app).items()}
     edits = [
-        [f"`{op}`", _fields(it.request_type), _about_move(editor, op, it.request_type)]
+        [f"`{op}`", _fields(it.fields.request_type), _about_move(editor, op, it)]
         for op, it in sorted(editor.EDITS.items())
     ]
     tables["The editors"].append(_table(["An `op` of `EDITS`", "Fields", "About"], edits))
@@ -95,7 +95,8 @@ def _route_rows(app) -> dict[str, list[list[str]]]:
         for method in rule.methods - {"HEAD", "OPTIONS"}:
             for move, kind in requests[rule.endpoint] if method == "POST" else [(None, RequestBody)]:
                 route = app.view_functions[rule.endpoint]
-                about = _about_move(inspect.getmodule(route), move, kind) if move else _about(route, kind)
+                module = inspect.getmodule(route)
+                about = _about_move(module, move, module.MOVES[move]) if move else _about(route, kind)
                 found += [(path, method, _fields(kind), about) for path in _paths(rule.rule, move)]
     rows = defaultdict(list)
     for path, method, fields, about in sorted(found):
@@ -123,10 +124,15 @@ def _about(*things) -> str:
     return " ".join(word for text in texts if not re.match(r"\w+\(", text) for word in text.split())
 
 
-def _about_move(module, move: str, kind: type[RequestBody]) -> str:
-    """The `#:` comment over a move in its table, or else the docstring of its request, which others may share."""
-    comment = re.search(rf'#: (.+)\n +"{move}": ', inspect.getsource(module))
-    return comment[1] if comment else _about(kind)
+def _about_move(module, name: str, move) -> str:
+    """The `#:` comment over a move in its table, or else its function's docstring, or its request's.
+
+    The functions of the game and of the koans are described for programmers, so their docstrings are left out.
+    """
+    if comment := re.search(rf'#: (.+)\n +"{name}": ', inspect.getsource(module)):
+        return comment[1]
+    is_for_users = move.function.__module__ in (module.__name__, "companion.service.classroom.teacher")
+    return (is_for_users and _about(move.function)) or _about(move.fields.request_type)
 
 
 def _fields(kind: type[RequestBody]) -> str:

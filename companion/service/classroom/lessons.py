@@ -12,7 +12,6 @@ from functools import partial
 
 from companion.failures import failures_logged
 from companion.game.errors import IllegalMoveError
-from companion.game.events import Event
 from companion.game.history import Step
 from companion.game.moves import devices
 from companion.game.table import Attachments, Change
@@ -24,17 +23,8 @@ from companion.store.errors import DiskFullError, UnreadableError
 from companion.store.records import Store, TableRecord, utc_now
 from companion.store.secret import new_code, tidy_code
 from companion.teaching.lessons import classes, erasing, playing, register, seating, table_changes
-from companion.teaching.lessons.model import (
-    Check,
-    Format,
-    Lesson,
-    Pupil,
-    Seat,
-    digest,
-    lesson_from_json,
-    lesson_to_json,
-)
-from companion.teaching.lessons.upgrading import Logged, with_inferred_holders
+from companion.teaching.lessons.model import Format, Lesson, Pupil, Seat, digest, lesson_from_json, lesson_to_json
+from companion.teaching.lessons.upgrading import with_inferred_holders
 from companion.teaching.quizzes import setting
 from koan.errors import InputError
 
@@ -121,14 +111,6 @@ class Classroom:
             self._arrange(lesson)
         return lesson
 
-    def rename_pupil(self, code: str, pupil: str, name: str, key: str | None = None) -> None:
-        """Renames a pupil in every lesson of the class, and joins their record to any under the new name.
-
-        Call it while `erasing`.
-        """
-        with self._lock:
-            self._spread_name(self.change(code, lambda lesson: seating.rename(lesson, pupil, name), key), pupil)
-
     def erase_pupil(self, code: str, pupil: str, key: str | None = None) -> None:
         """Erases a pupil, named by their id here or as a person, from every lesson of the class.
 
@@ -157,11 +139,6 @@ class Classroom:
             self._tables.delete(*self.get(code).tables)
             self._store.lessons.delete(code)
             self.waiting_list.clear(code)
-
-    def at_every_table(self, code: str, decide: Callable[[Snapshot], Sequence[Event]], key: str | None = None) -> None:
-        with self._lock:
-            for _, table in self.tables(self.change(code)):
-                table.act("teacher", key, lambda snapshot: Change(decide(snapshot)))
 
     def start(self, code: str, rule: str, only: int | None = None, key: str | None = None) -> None:
         """Starts a rule at each table that has not reached it. Where a pupil is to be master, empty tables wait."""
@@ -192,9 +169,9 @@ class Classroom:
             if seat and not held and self._is_kept_waiting(lesson, lesson.seat(seat), device):
                 return None
             if seat or held or not name:
-                return self._claim(lesson, seat or (held.id if held else ""), device, key)
+                return self.claim_seat(lesson, seat or (held.id if held else ""), device, key)
             if all(each.typed for each in lesson.pupils):
-                return self._add_and_seat(lesson, name, device, key)
+                return self.add_and_seat(lesson, name, device, key)
             seating.require_unlisted(lesson, name)
             self.waiting_list.ask(code, name, device, "is not on the roster")
             return None
@@ -214,32 +191,14 @@ class Classroom:
             self.waiting_list.ask(lesson.code, lesson.short_name_of(seat), device, why, seat.pupils)
         return bool(why)
 
-    def let_in(self, code: str, newcomer: str, key: str | None = None) -> None:
-        with self._lock:
-            lesson = self.change(code)
-            waiting = self.waiting_list.find(code, newcomer)
-            seat = next((it for it in lesson.seats if set(it.pupils) & set(waiting.pupils) and not it.vacated), None)
-            for pupil in waiting.pupils:
-                lesson = self.change(code, partial(seating.mark_absent, pupil=pupil, absent=False))
-            if not waiting.pupils:
-                self._add_and_seat(lesson, waiting.name, waiting.device, key)
-            elif seat:
-                self._claim(lesson, seat.id, waiting.device, key)
-                # Of a team, one may have come alone, so its names stay on the register.
-                self.register(code, [seat.id] if len(seat.pupils) == 1 else [])
-            else:
-                checks = [Check(each, lesson.claim(each, waiting.device), each) for each in waiting.pupils]
-                self.change(code, lambda it: register.with_checks(it, *checks))
-            self.waiting_list.remove(code, waiting.device)
-
-    def _add_and_seat(self, lesson: Lesson, name: str, device: str, key: str | None) -> str | None:
+    def add_and_seat(self, lesson: Lesson, name: str, device: str, key: str | None) -> str | None:
         if not self._store.lessons.has_request(lesson.code, key):
             lesson = self.change(lesson.code, lambda lesson: seating.add_unlisted(lesson, name), key)
         if lesson.format is Format.CLASS:
             return None
-        return self._claim(lesson, seating.seat_named(lesson, name) or "", device, key)
+        return self.claim_seat(lesson, seating.seat_named(lesson, name) or "", device, key)
 
-    def _claim(self, lesson: Lesson, seat: str, device: str, key: str | None = None) -> str:
+    def claim_seat(self, lesson: Lesson, seat: str, device: str, key: str | None = None) -> str:
         held = self.seat_of(lesson, device)
         if held and held.id != seat:
             raise IllegalMoveError(f"This device has {lesson.short_name_of(held)}’s seat; ask the teacher to free it.")
@@ -266,49 +225,8 @@ class Classroom:
             for _, table in self.tables(lesson):
                 table.act("teacher", key, partial(devices.free_lesson_seats, seats=seats))
 
-    def hand_rule(self, code: str, seat: str, key: str | None = None) -> None:
-        """Takes the register of one seat, whose master is waiting for the rule."""
-        with self._lock:
-            lesson = self.change(code)
-            dict(self.tables(lesson))[lesson.seat(seat).table].act(
-                "teacher", key, partial(devices.hand_rule, seat=seat)
-            )
-            self.register(code, [seat], key=key)
-
     def claims(self, lesson: Lesson) -> list[register.Claim]:
         return register.claims_in(lesson, self.snapshots(lesson).values())
-
-    def register(self, code: str, seats: Collection[str], claims: Collection[str] = (), key: str | None = None) -> None:
-        """Confirms these claims, and those that now have these seats. A master who waited for that gets the rule."""
-        with self._lock:
-            lesson = self.change(code)
-            held = {lesson.seat(seat).id for seat in seats}
-            chosen = [it for it in self.claims(lesson) if it.was is None and (it.id in claims or it.seat in held)]
-            self._check(code, [Check(each.pupil.id, each.claim, each.pupil.id) for each in chosen], key)
-
-    def credit(self, code: str, claim: str, pupil: str | None, key: str | None = None) -> None:
-        """Says who really made a claim's acts: a pupil, or nobody. A device that was not its pupil's loses their name.
-
-        If it goes on as the rest of their team's, they are marked absent.
-        """
-        with self._lock:
-            lesson = self.change(code)
-            claims = self.claims(lesson)
-            found = register.find(claims, claim)
-            check = Check(found.pupil.id, found.claim, lesson.pupil(pupil).id if pupil else "")
-            self._check(code, [check], key)
-            if found.seat and check.was != check.pupil:
-                if any(each.seat == found.seat and each != found for each in claims):
-                    self.change(code, lambda it: seating.mark_absent(it, check.pupil, absent=True))
-                else:
-                    self.free(code, found.seat, key)
-
-    def _check(self, code: str, checks: Sequence[Check], key: str | None) -> None:
-        lesson = self.change(code, lambda it: register.with_checks(it, *checks))
-        for _, table in self.tables(lesson):
-            snapshot = table.snapshot
-            if (master := snapshot.waiting_master) and master not in register.unseen(lesson, snapshot):
-                table.act("teacher", key, partial(devices.hand_rule, seat=master))
 
     def snapshots(self, lesson: Lesson) -> dict[int, Snapshot]:
         return {number: table.snapshot for number, table in self.tables(lesson)}
@@ -325,12 +243,11 @@ class Classroom:
             with suppress(NotFoundError):  # It has been erased already.
                 if task["move"] == "erase":
                     self.erase(code)
-                elif task["move"] == "erase-pupil":
-                    with suppress(IllegalMoveError):
+                with suppress(IllegalMoveError):  # The pupil has gone already.
+                    if task["move"] == "erase-pupil":
                         self.erase_pupil(code, task["pupil"] or "")
-                elif task["move"] == "rename-pupil":
-                    with suppress(IllegalMoveError):
-                        self._spread_name(self.get(code), task["pupil"] or "")
+                    elif task["move"] == "rename-pupil":
+                        self.spread_name(self.get(code), task["pupil"] or "")
                 self.change(code)
 
         self._store.erasures.finish(redo)
@@ -355,7 +272,7 @@ class Classroom:
         lesson.require_whole_class()
         if not self.seat_of(lesson, device):
             self.free(lesson.code, None)
-        table = self._claim(self.change(lesson.code), lesson.seats[0].id, device)
+        table = self.claim_seat(self.change(lesson.code), lesson.seats[0].id, device)
         if lesson.rules and not self.snapshots(lesson)[1].game.paused:
             self.start(lesson.code, lesson.rules[0].id)
         return table
@@ -402,14 +319,15 @@ class Classroom:
         return lesson
 
     def _upgrade(self, lesson: Lesson) -> Lesson:
-        logs = {it: [Logged(e.made_at, e.role, e.step) for e in self._store.entries(it)] for it in lesson.tables}
+        logs = {it: self._store.entries(it) for it in lesson.tables}
         class_id = lesson.class_id or classes.class_for(lesson, self._readable(self._store.lessons.codes()))
         lesson = self._linked(replace(lesson, class_id=class_id, has_holders=True))
         self._store.lessons.put(lesson.code, lesson_to_json(lesson), upgraded=with_inferred_holders(lesson, logs))
         self._tables.follow(lesson)
         return lesson
 
-    def _spread_name(self, lesson: Lesson, pupil: str) -> None:
+    def spread_name(self, lesson: Lesson, pupil: str) -> None:
+        """Gives a pupil's new name to every lesson of the class, and joins their record to any under that name."""
         named = lesson.pupil(pupil)
         # This lesson comes last, so a second run can still tell who is meant.
         lessons = sorted(self.lessons_of_class(lesson), key=lambda each: each.code == lesson.code)

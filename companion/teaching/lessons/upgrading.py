@@ -8,22 +8,13 @@ A move from team to team left no trace, so wherever there may have been one, the
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
 
 from companion.game import events
 from companion.game.credits import with_holders
 from companion.game.events import Event, Holder
 from companion.game.history import Step
+from companion.store.records import Entry
 from companion.teaching.lessons.model import LAST_SEATING, Format, Lesson
-
-
-class Logged(NamedTuple):
-    """A step, with its time and the role that made it."""
-
-    made_at: str
-    role: str
-    step: Step
-
 
 #: A stored time, and a step's number for those within one second.
 _Moment = tuple[str, int]
@@ -39,14 +30,14 @@ class _Stay:
     end: _Moment = _NEVER
 
 
-def with_inferred_holders(lesson: Lesson, logs: Mapping[str, Sequence[Logged]]) -> Iterator[tuple[str, Step]]:
+def with_inferred_holders(lesson: Lesson, logs: Mapping[str, Sequence[Entry]]) -> Iterator[tuple[str, Step]]:
     """Each step that lacked its holders, with them, after its table's code."""
     vacated = {seat.id for seat in lesson.seats if seat.vacated}
     stays = [each for log in logs.values() for each in _stays(log, vacated)]
     for code, log in logs.items() if lesson.format is not Format.CLASS else ():
         brought = (event for each in log for event in each.step.events if isinstance(event, events.KoansBrought))
         owners = {koan.id: event.player for event in brought for koan in event.koans}
-        for made_at, _, step in log:
+        for made_at, step in ((each.made_at, each.step) for each in log):
             holders = _holders(lesson, [each for each in stays if each.start <= (made_at, step.number) <= each.end])
             made = tuple(map(partial(_credited, owners, holders), step.events))
             if made != step.events or any(each.holders for each in made):
@@ -60,19 +51,20 @@ def _credited(owners: Mapping[str, str], holders: Mapping[str, Holder], event: E
     return event if event.holders else with_holders(event, owners, lambda seat, _: holders.get(seat, {}))
 
 
-def _stays(log: Sequence[Logged], vacated: set[str]) -> list[_Stay]:
+def _stays(log: Sequence[Entry], vacated: set[str]) -> list[_Stay]:
     """A seat is given up only when the teacher takes it away. If its pupil had walked out before, it ended then."""
     stays = list[_Stay]()
     current = dict[str, _Stay]()
     last_seen = dict[str, _Moment]()
-    for made_at, role, place, event in ((*it[:2], it.step.number, event) for it in log for event in it.step.events):
+    for entry, event in ((each, event) for each in log for event in each.step.events):
+        moment = (entry.made_at, entry.step.number)
         for seat in with_holders(event, {}, lambda *_: {}).holders:
-            last_seen[seat] = (made_at, place)
+            last_seen[seat] = moment
         if isinstance(event, events.PlayerJoined) and event.player not in current:
-            current[event.player] = _Stay(event.player, (made_at, place))
+            current[event.player] = _Stay(event.player, moment)
             stays.append(current[event.player])
-        elif isinstance(event, events.PlayerLeft) and role == "teacher" and event.player in current:
-            current.pop(event.player).end = (made_at, place)
+        elif isinstance(event, events.PlayerLeft) and entry.role == "teacher" and event.player in current:
+            current.pop(event.player).end = moment
     for seat in vacated & current.keys():
         current[seat].end = last_seen[seat]
     return stays

@@ -2,29 +2,22 @@
 
 from collections.abc import Callable
 
-from flask import Blueprint, Response, jsonify
+from flask import Response, jsonify
 from werkzeug.exceptions import NotFound
 
-from companion.service.fields import RequestBody, Text
+from companion.service.fields import Text
 from companion.service.photos import draft_moves
 from companion.service.photos.cropped_koans import CroppedKoans
 from companion.service.tables import LiveTable
 from companion.web.http import access
-from companion.web.http.bodies import Body, with_body
 from companion.web.http.context import app, services
-from companion.web.http.moves import as_master, as_student, masters_table, students_table
+from companion.web.http.moves import as_master, as_student
 from companion.web.routes.play.pages import live_page, welcome
 from companion.web.routes.play.views import PageView, Role
+from companion.web.routing import MastersTable, Routes, StudentsTable
 
-blueprint = Blueprint("demo", __name__)
-
-
-class DemoPicture(RequestBody):
-    name: Text
-
-
-def front_page() -> str:
-    return welcome()
+blueprint = Routes("demo", __name__)
+front_page = welcome
 
 
 @blueprint.get("/demo")
@@ -47,20 +40,16 @@ def open_solo() -> tuple[Response, int]:
 
 
 @blueprint.post("/api/tables/<code>/master/demo-picture")
-@with_body
-def picture(code: str, body: Body[DemoPicture]) -> Response:
+def picture(table: MastersTable, *, name: Text) -> Response:
     """Reads one of the demo's pictures, at a demo table only."""
-    table = masters_table(code)
-    cropped = _asked_picture(table, body)
+    cropped = _asked_picture(table, name)
     return as_master(table, lambda snapshot: draft_moves.with_picture(snapshot, cropped))
 
 
 @blueprint.post("/api/tables/<code>/student/demo-picture")
-@with_body
-def students_picture(code: str, body: Body[DemoPicture]) -> Response:
+def students_picture(table: StudentsTable, *, name: Text) -> Response:
     """As the master's, but its koans go on the bench."""
-    table = students_table(code)
-    cropped = _asked_picture(table, body)
+    cropped = _asked_picture(table, name)
     return as_student(table, lambda me: draft_moves.bring_picture(me, cropped))
 
 
@@ -71,8 +60,8 @@ def _open(opener: Callable[[str, str | None], LiveTable]) -> LiveTable:
     return opener(access.device(), access.request_key())
 
 
-def _asked_picture(table: LiveTable, body: Body[DemoPicture]) -> CroppedKoans:
+def _asked_picture(table: LiveTable, name: str) -> CroppedKoans:
     if not table.snapshot.record.demo:
         raise NotFound("The demo pictures are for demo tables; give a picture of your own table.")
     access.count_work()
-    return services().demo.picture_for(table, body().name)
+    return services().demo.picture_for(table, name)

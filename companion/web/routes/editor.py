@@ -1,12 +1,10 @@
 """The touch editor's API. It holds no state: each request brings a koan, and each answer returns the changed one."""
 
-from collections.abc import Callable, Mapping
-from typing import Annotated, Any
-
-from flask import Blueprint
+from collections.abc import Mapping
+from typing import Annotated, Any, cast
 
 from companion.service.fields import (
-    Between,
+    Amount,
     FieldError,
     ListOf,
     Number,
@@ -17,9 +15,8 @@ from companion.service.fields import (
     structure,
     structure_field,
 )
-from companion.web.http.bodies import Body, with_body
 from companion.web.http.koan_limits import check_count, koan_given, limited_effort, within_limits
-from companion.web.http.moves import Move, move
+from companion.web.routing import Move, Routes
 from koan import editing
 from koan.core import Koan, Relation
 from koan.describing import as_sentence, describe_pieces, piece_names
@@ -34,7 +31,7 @@ from koan.space.describing import describe_space
 from koan.stash import MAX_COPIES, Stash
 from koan.words import Colour, Orientation, Size, parse_colours
 
-blueprint = Blueprint("editor", __name__, url_prefix="/api/editor")
+blueprint = Routes("editor", __name__, url_prefix="/api/editor")
 
 MAX_NOTATION_CHARACTERS = 2000
 
@@ -51,7 +48,7 @@ def _object(value: object) -> Mapping[str, Any]:
     return value
 
 
-Amount = Annotated[float, Between(-1000, 1000)]
+_SecondKoan = Annotated[tuple[int, ...], ListOf(int, "the ids that form the second koan")]
 
 
 class Edit(RequestBody):
@@ -69,32 +66,6 @@ class Edit(RequestBody):
     space: bool = False
 
 
-class Split(RequestBody):
-    koan: Unparsed
-    pieces: Annotated[tuple[int, ...], ListOf(int, "the ids that form the second koan")]
-
-
-class Merge(RequestBody):
-    koans: Unparsed
-
-
-class Add(RequestBody):
-    colour: Colour
-    size: Size
-
-
-class Type(RequestBody):
-    """`text` is notation."""
-
-    text: Annotated[str, _notation]
-
-
-class Place(RequestBody):
-    """Each of `pieces` has `id`, `colour`, `size`, `position_mm` and `rotation`. Ids after the last add pieces."""
-
-    pieces: Unparsed
-
-
 class Remove(RequestBody):
     """One `piece`, or several `pieces`."""
 
@@ -105,40 +76,10 @@ class Remove(RequestBody):
         return self.pieces or (structure_field("piece", Number, self.piece),)
 
 
-class OnePiece(RequestBody):
-    piece: Number
-
-
-class TwoPieces(OnePiece):
-    other: Number
-
-
-class SetColour(OnePiece):
-    colour: Colour
-
-
-class SetSize(OnePiece):
-    size: Size
-
-
-class SetOrientation(OnePiece):
-    orientation: Orientation
-
-
-class Turn(OnePiece):
-    """`degrees` are anticlockwise."""
-
-    degrees: Amount
-
-
-class Slide(OnePiece):
-    x_mm: Amount
-    y_mm: Amount
-
-
-class Overrule(OnePiece):
+class Overrule(RequestBody):
     """An `orientation`, whether it is `grounded`, or whether a `relation` to an `other` piece `holds`."""
 
+    piece: Number
     orientation: Orientation | None = None
     grounded: bool | None = None
     relation: Relation | None = None
@@ -155,18 +96,20 @@ class Overrule(OnePiece):
         return Related(self.piece, relation, other, structure_field("holds", bool, self.holds))
 
 
-def _add(koan: Koan | None, r: Add) -> Koan:
+def _add(koan: Koan | None, colour: Colour, size: Size) -> Koan:
     check_count(len(koan or ()) + 1)
-    return editing.add(koan, r.colour, r.size)
+    return editing.add(koan, colour, size)
 
 
-def _type(_: Koan | None, r: Type) -> Koan:
-    within_limits(parse_koan(r.text, posed=False))
-    return parse_koan(r.text)
+def _type(_: Koan | None, text: Annotated[str, _notation]) -> Koan:
+    """`text` is notation."""
+    within_limits(parse_koan(text, posed=False))
+    return parse_koan(text)
 
 
-def _place(koan: Koan | None, r: Place) -> Koan:
-    entries = r.pieces if isinstance(r.pieces, list) else []
+def _place(koan: Koan | None, pieces: Unparsed) -> Koan:
+    """Each of `pieces` has `id`, `colour`, `size`, `position_mm` and `rotation`. Ids after the last add pieces."""
+    entries = pieces if isinstance(pieces, list) else []
     is_listed = entries and all(isinstance(entry, Mapping) and "id" in entry for entry in entries)
     # Rounded now as they will be in the answer, or a fact on the edge might change and seem to be overruled.
     if not is_listed or not (solids := koan_given(koan_to_json(koan_given({"pieces": entries}))).solids):
@@ -176,45 +119,42 @@ def _place(koan: Koan | None, r: Place) -> Koan:
     return editing.place(koan, moves)
 
 
-def _between_two(edit: Callable[[Koan, int, int], Koan]) -> Move[Koan, Koan | None]:
-    return move(TwoPieces, lambda koan, r: edit(koan, r.piece, r.other))
+def _remove(koan: Koan, asked: Remove) -> Koan | None:
+    return editing.remove(koan, *asked.indices())
+
+
+def _overrule(koan: Koan, asked: Overrule) -> Koan:
+    return editing.overrule(koan, asked.claim())
 
 
 #: The edits that need no koan to start from.
-_FIRST_EDITS: dict[str, Move[Koan | None, Koan | None]] = {
-    "add": move(Add, _add),
-    "type": move(Type, _type),
-    "place": move(Place, _place),
-}
-EDITS: dict[str, Move[Any, Koan | None]] = {
+_FIRST_EDITS = {"add": Move(_add), "type": Move(_type), "place": Move(_place)}
+_BETWEEN_TWO = (editing.stack, editing.nest, editing.hook, editing.lean, editing.touch, editing.point)
+EDITS = {
     **_FIRST_EDITS,
-    "colour": move(SetColour, lambda koan, r: editing.set_colour(koan, r.piece, r.colour)),
-    "size": move(SetSize, lambda koan, r: editing.set_size(koan, r.piece, r.size)),
-    "orientation": move(SetOrientation, lambda koan, r: editing.set_orientation(koan, r.piece, r.orientation)),
-    "remove": move(Remove, lambda koan, r: editing.remove(koan, *r.indices())),
-    "apart": move(OnePiece, lambda koan, r: editing.set_apart(koan, r.piece)),
-    "turn": move(Turn, lambda koan, r: editing.turn(koan, r.piece, r.degrees)),
-    "slide": move(Slide, lambda koan, r: editing.slide(koan, r.piece, r.x_mm, r.y_mm)),
-    "overrule": move(Overrule, lambda koan, r: editing.overrule(koan, r.claim())),
+    "colour": Move(editing.set_colour, "piece", "colour"),
+    "size": Move(editing.set_size, "piece", "size"),
+    "orientation": Move(editing.set_orientation, "piece", "orientation"),
+    "remove": Move(_remove),
+    "apart": Move(editing.set_apart, "piece"),
+    #: `degrees` are anticlockwise.
+    "turn": Move(editing.turn, "piece", "degrees"),
+    "slide": Move(editing.slide, "piece", "x_mm", "y_mm"),
+    "overrule": Move(_overrule),
     #: Drops every overruled fact.
-    "clear": move(RequestBody, lambda koan, r: editing.clear_overrules(koan)),
-    **{
-        each.__name__: _between_two(each)
-        for each in (editing.stack, editing.nest, editing.hook, editing.lean, editing.touch, editing.point)
-    },
+    "clear": Move(editing.clear_overrules),
+    **{each.__name__: Move(each, "piece", "other") for each in _BETWEEN_TWO},
 }
 
 
 @blueprint.post("/edit")
-@with_body
-def edit(body: Body[Edit]) -> dict[str, Any]:
+def edit(*, asked: Edit) -> dict[str, Any]:
     """Applies `edit`, if there is one, to `koan`, which may be null. Gives just `{"koan": null}` if no piece is left.
 
     Otherwise it gives `koan`, `svg`, `bearing_deg`, `notation`, and the `touches` and `rays` to draw. In sentences, it
     gives `pieces`, `overruled`, the touches and rays that were `lost`, `captions` that name pieces by colour and size,
     and if it is asked for, `space`: the directions and distances.
     """
-    asked = body()
     stash = None if asked.colours is None else Stash(parse_colours(",".join(asked.colours)), asked.copies)
     with limited_effort():
         before = None if asked.koan is None else koan_given(asked.koan)
@@ -230,20 +170,16 @@ def edit(body: Body[Edit]) -> dict[str, Any]:
 
 
 @blueprint.post("/split")
-@with_body
-def split(body: Body[Split]) -> dict[str, Any]:
+def split(*, koan: Unparsed, pieces: _SecondKoan) -> dict[str, Any]:
     """Answers with `koans`: what is left of `koan`, and then its `pieces`."""
-    asked = body()
     with limited_effort():
-        parts = editing.split(koan_given(asked.koan), set(asked.pieces))
+        parts = editing.split(koan_given(koan), set(pieces))
     return {"koans": [koan_to_json(each) for each in parts]}
 
 
 @blueprint.post("/merge")
-@with_body
-def merge(body: Body[Merge]) -> dict[str, Any]:
+def merge(*, koans: Unparsed) -> dict[str, Any]:
     """Answers as `edit` does, with the two `koans` as one."""
-    koans = body().koans
     if not isinstance(koans, list) or len(koans) != 2:
         raise InputError("Give koans as a list of the two koans to merge.")
     with limited_effort():
@@ -258,7 +194,7 @@ def _edited(koan: Koan | None, edit: Mapping[str, Any]) -> Koan | None:
         raise InputError("There is no koan to change yet; add a piece first.")
     if operation not in EDITS:
         raise InputError(f"Give op as one of {', '.join(EDITS)}.")
-    return EDITS[operation].make(koan, edit)
+    return cast(Koan | None, EDITS[operation].make(koan, edit))
 
 
 def _lost(before: Koan, after: Koan, edit: Mapping[str, Any]) -> list[str]:

@@ -9,13 +9,12 @@ from dataclasses import asdict
 from importlib.resources import files
 from typing import Annotated
 
-from flask import Blueprint, Response, jsonify, render_template, request, send_file
+from flask import Response, jsonify, render_template, request, send_file
 from markupsafe import Markup
 from PIL import Image
 from werkzeug.datastructures import FileStorage
 from werkzeug.exceptions import Forbidden
 
-from companion.service.fields import RequestBody
 from companion.service.history.exports import Subject, export_archive, import_upload, lesson_subject, table_subject
 from companion.service.history.rounds import debrief_of
 from companion.teaching import report
@@ -26,10 +25,11 @@ from companion.teaching.lessons.model import lesson_from_json
 from companion.teaching.report import ReportedTable, Sheet
 from companion.web.drawings import koan_uri
 from companion.web.http import access
-from companion.web.http.bodies import Body, Upload, with_body
+from companion.web.http.bodies import Upload
 from companion.web.http.context import Json, app, services
+from companion.web.routing import Routes
 
-blueprint = Blueprint("exports", __name__)
+blueprint = Routes("exports", __name__)
 
 #: The start of each route. A table's pages are under /t, and a lesson's under /lessons.
 PAGE = "/<any(t, lessons):kind>/<code>"
@@ -106,23 +106,19 @@ def of_one(kind: str, code: str) -> Response:
 @blueprint.get("/api/host/archive")
 def of_everything() -> Response:
     """An archive of every table and lesson."""
-    access.require_host()
     return _send_archive("Zendo-archive.zip")
 
 
-class ImportArchive(RequestBody):
-    archive: Annotated[FileStorage, Upload("Choose an archive")]
-
-
-@blueprint.post("/api/host/archive")
-@with_body
-def take_in(body: Body[ImportArchive]) -> Response:
-    """Imports an archive."""
-    access.require_host()
+def _allow_large_upload() -> None:
     request.max_content_length = MAX_BYTES + _FORM_BYTES
     if (request.content_length or 0) > request.max_content_length:
         raise ArchiveError(f"That archive is over {megabytes(MAX_BYTES)}. Nothing was imported; export it in parts.")
-    imported = import_upload(access.viewer(), body().archive.stream, services().limits.tables)
+
+
+@blueprint.post("/api/host/archive", check=_allow_large_upload)
+def take_in(*, archive: Annotated[FileStorage, Upload("Choose an archive")]) -> Response:
+    """Imports an archive."""
+    imported = import_upload(access.viewer(), archive.stream, services().limits.tables)
     services().history_index.refresh()
     return jsonify(asdict(imported))
 

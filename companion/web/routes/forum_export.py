@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Callable
 from typing import NamedTuple
 
-from flask import Blueprint, Response, render_template, request
+from flask import Response, render_template, request
 
 from companion.game import public
 from companion.game.view_types import AskedView
@@ -17,8 +17,9 @@ from companion.web.drawings import drawing
 from companion.web.http import access
 from companion.web.http.context import services
 from companion.web.routes.play.views import public_of
+from companion.web.routing import AnySnapshot, Routes
 
-blueprint = Blueprint("forum_export", __name__)
+blueprint = Routes("forum_export", __name__)
 
 
 class _File(NamedTuple):
@@ -32,9 +33,8 @@ class _File(NamedTuple):
 
 
 @blueprint.get("/t/<code>/forum")
-def page(code: str) -> str:
+def page(snapshot: AnySnapshot) -> str:
     """The copy for a forum."""
-    snapshot = access.table_at(code).snapshot
     view = public_of(snapshot)
     return render_template(
         "exports/forum.html", **view, terms=snapshot.game.settings.terms, markdown=_markdown(snapshot, None)
@@ -42,18 +42,16 @@ def page(code: str) -> str:
 
 
 @blueprint.get("/api/tables/<code>/forum.md")
-def markdown(code: str) -> Response:
+def markdown(snapshot: AnySnapshot) -> Response:
     """The post for a forum, with its pictures inside as `data:` addresses, or with `?plain` none."""
-    snapshot = access.table_at(code).snapshot
     access.count_work()
     text = _markdown(snapshot, None if "plain" in request.args else lambda file: file.data_uri)
     return _download(text.encode(), "text/markdown", snapshot, "md")
 
 
 @blueprint.get("/api/tables/<code>/forum.zip")
-def bundle(code: str) -> Response:
+def bundle(snapshot: AnySnapshot) -> Response:
     """The post, with its pictures as files beside the text, to be uploaded with it."""
-    snapshot = access.table_at(code).snapshot
     content = io.BytesIO()
     access.count_work()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from flask import Blueprint, Response, render_template, request
+from flask import Response, render_template, request
 
 from companion.rules import definitions_for
-from companion.service.fields import RequestBody, Unparsed
-from companion.web.http.bodies import Body, with_body
+from companion.service.fields import Unparsed
+from companion.web.routing import Routes
 from koan.errors import InputError
 from koan.graphs import (
     GRAPHS,
@@ -22,32 +22,25 @@ from koan.graphs import (
 )
 from koan.graphs.drawing import places_for
 
-blueprint = Blueprint("graphs", __name__)
+blueprint = Routes("graphs", __name__)
 _FURTHEST = 10_000
 _LONGEST_CAPTION = 20
 
 
-class DrawGraph(RequestBody):
-    graph: Unparsed
-    places: Unparsed = None
-
-
 @blueprint.post("/api/graphs/draw")
-@with_body
-def draw(body: Body[DrawGraph]) -> dict[str, Any]:
+def draw(*, graph: Unparsed, places: Unparsed = None) -> dict[str, Any]:
     """Draws `graph`, which is JSON or notation, with its nodes at `places` or else laid out afresh.
 
     Gives `graph`, `notation`, `description`, `places`, `svg` and `most`.
     """
-    asked = body()
-    graph = graph_from_json(asked.graph)
-    places = places_for(graph) if asked.places is None else _places(asked.places, graph)
+    drawn = graph_from_json(graph)
+    points = places_for(drawn) if places is None else _places(places, drawn)
     return {
-        "graph": graph_to_json(graph),
-        "notation": graph_notation(graph),
-        "description": describe_graph(graph),
-        "places": [[round(place.real, 1), round(place.imag, 1)] for place in places],
-        "svg": draw_graph(graph, numbered=True, places=places),
+        "graph": graph_to_json(drawn),
+        "notation": graph_notation(drawn),
+        "description": describe_graph(drawn),
+        "places": [[round(place.real, 1), round(place.imag, 1)] for place in points],
+        "svg": draw_graph(drawn, numbered=True, places=points),
         "most": {"nodes": MAX_NODES, "arrows": MAX_ARROWS},
     }
 

@@ -2,43 +2,26 @@
 
 from dataclasses import asdict
 
-from flask import Blueprint, Response, jsonify, render_template, request
+from flask import Response, jsonify, render_template, request
 from werkzeug.exceptions import Forbidden, NotFound
 
-from companion.service.fields import Name, OptionalName, RequestBody, Text
+from companion.service.fields import Name, OptionalName, Text
 from companion.service.host import ANYONE_OPENS
 from companion.service.play.settings import SettingsRequest
 from companion.service.tables import Snapshot
 from companion.web.http import access
-from companion.web.http.bodies import Body, with_body
 from companion.web.http.context import Json, app, services
-from companion.web.http.moves import saved
+from companion.web.routing import AnySnapshot, AnyTable, Routes
 
-blueprint = Blueprint("host", __name__)
+blueprint = Routes("host", __name__)
 
 _API = "/api/host"
 
 
-class SignIn(RequestBody):
-    code: Text
-
-
-class HostSettings(RequestBody):
-    anyone_opens_tables: bool = True
-
-
-class TableSettings(SettingsRequest):
-    name: OptionalName = None
-
-
-class RenamePlayer(RequestBody):
-    player: Text
-    name: Name
-
-
-@blueprint.before_request
+@blueprint.before_app_request
 def _only_the_host() -> None:
-    if request.path.startswith(_API) and request.endpoint != "host.sign_in":
+    """Guards every route under the host's address, whichever blueprint has it."""
+    if request.path.startswith(_API) and request.endpoint not in (None, "host.sign_in"):
         access.require_host()
 
 
@@ -68,20 +51,16 @@ def _details(snapshot: Snapshot) -> Json:
 
 
 @blueprint.post(f"{_API}/sign-in")
-@with_body
-def sign_in(body: Body[SignIn]) -> Response:
+def sign_in(*, code: Text) -> None:
     store = services().store
-    code = body().code
     if not access.try_code(lambda: store.secret.accepts(code, "host")):
         raise Forbidden("That is not the host code; copy the one that the server printed when it started.")
     store.set_host(access.device(), True)
-    return saved()
 
 
 @blueprint.post(f"{_API}/sign-out")
-def sign_out() -> Response:
+def sign_out() -> None:
     services().store.set_host(access.device(), False)
-    return saved()
 
 
 @blueprint.get("/host")
@@ -103,10 +82,8 @@ def view() -> Response:
 
 
 @blueprint.post(f"{_API}/settings")
-@with_body
-def settings(body: Body[HostSettings]) -> Response:
-    services().store.set_value(ANYONE_OPENS, body().anyone_opens_tables)
-    return saved()
+def settings(*, anyone_opens_tables: bool = True) -> None:
+    services().store.set_value(ANYONE_OPENS, anyone_opens_tables)
 
 
 @blueprint.post(f"{_API}/invitation")
@@ -120,48 +97,38 @@ def renew_invitation() -> Response:
 
 
 @blueprint.post(f"{_API}/forget-proxies")
-def forget_proxies() -> Response:
+def forget_proxies() -> None:
     """Lets in again, with no code, the addresses at which a proxy was found."""
     services().host.forget_proxies()
-    return saved()
 
 
 @blueprint.get(f"{_API}/tables/<code>")
-def view_table(code: str) -> Response:
+def view_table(snapshot: AnySnapshot) -> Response:
     """Gives a table's settings and names."""
-    return jsonify(_details(access.table_at(code).snapshot))
+    return jsonify(_details(snapshot))
 
 
 @blueprint.post(f"{_API}/tables/<code>/settings")
-@with_body
-def table_settings(code: str, body: Body[TableSettings]) -> Response:
-    table = access.table_at(code)
-    asked = body()
-    services().host.set_table(table, asked.name, asked, access.request_key())
-    return saved()
+def table_settings(table: AnyTable, *, settings: SettingsRequest, name: OptionalName = None) -> None:
+    services().host.set_table(table, name, settings, access.request_key())
 
 
 @blueprint.post(f"{_API}/tables/<code>/rename-player")
-@with_body
-def rename_player(code: str, body: Body[RenamePlayer]) -> Response:
-    asked = body()
-    services().host.rename_player(access.table_at(code), asked.player, asked.name)
-    return saved()
+def rename_player(table: AnyTable, *, player: Text, name: Name) -> None:
+    services().host.rename_player(table, player, name)
 
 
 @blueprint.post(f"{_API}/tables/<code>/hand-over")
-def hand_over(code: str) -> Response:
+def hand_over(table: AnyTable) -> Response:
     """Clears the rule, and gives a new master's `key`."""
-    return jsonify(key=services().host.hand_over(access.table_at(code)))
+    return jsonify(key=services().host.hand_over(table))
 
 
 @blueprint.post(f"{_API}/tables/<code>/erase-photos")
-def erase_photos(code: str) -> Response:
-    services().host.erase_photos(access.table_at(code))
-    return saved()
+def erase_photos(table: AnyTable) -> None:
+    services().host.erase_photos(table)
 
 
 @blueprint.post(f"{_API}/tables/<code>/delete")
-def delete(code: str) -> Response:
+def delete(code: str) -> None:
     services().host.delete(code)
-    return saved()

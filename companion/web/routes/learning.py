@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 from zipfile import ZipFile, ZipInfo
 
-from flask import Blueprint, Response, jsonify, render_template, request, send_file
+from flask import Response, jsonify, render_template, request, send_file
 from werkzeug.exceptions import NotFound
 
 from calibration.setup import Setup, load_setup
@@ -15,10 +15,10 @@ from companion.service.fields import OptionalText, RequestBody, Text, Unparsed
 from companion.service.learning import corrections
 from companion.service.learning.learner import Learner
 from companion.web.http import access
-from companion.web.http.bodies import Body, OptionalFile, with_body
+from companion.web.http.bodies import OptionalFile
 from companion.web.http.context import services
-from companion.web.http.moves import saved
 from companion.web.routes.camera.listing import chosen_camera
+from companion.web.routing import Routes
 from koan.errors import InputError
 from koan.geometry import derive
 from koan.serial import koan_to_json
@@ -29,16 +29,10 @@ from vision.pictures import Picture
 from vision.pipeline.decode import Description
 from vision.pipeline.fit import coloured, template
 
-blueprint = Blueprint("learning", __name__)
+blueprint = Routes("learning", __name__)
 _API = "/api/host/learn"
 # Long enough to lay out one step, during which nothing on the table is logged to a game.
 _PAUSE_S = 180
-
-
-@blueprint.before_request
-def _only_the_host() -> None:
-    if request.endpoint != "learning.page":
-        access.require_host()
 
 
 def _chosen() -> Camera | None:
@@ -157,10 +151,8 @@ class Look(RequestBody):
 
 
 @blueprint.post(f"{_API}/look")
-@with_body
-def look(body: Body[Look]) -> Response:
+def look(*, asked: Look) -> Response:
     """Takes the examples of `step`, from 1, for `colours`, such as `red,green`."""
-    asked = body()
     colours = _colours([asked.colours] if asked.colours else [])
     count = len(guide.steps(colours))
     step = str(asked.step)
@@ -177,16 +169,10 @@ def photo(name: str) -> Response:
     return Response(_learner().photo(name), mimetype="image/jpeg")
 
 
-class RemoveExample(RequestBody):
-    name: Text
-
-
 @blueprint.post(f"{_API}/remove")
-@with_body
-def remove(body: Body[RemoveExample]) -> Response:
+def remove(*, name: Text) -> None:
     """Leaves an example out."""
-    _learner().folder.remove(body().name)
-    return saved()
+    _learner().folder.remove(name)
 
 
 @blueprint.post(f"{_API}/refit")
@@ -198,10 +184,9 @@ def refit() -> Response:
 
 
 @blueprint.post(f"{_API}/reset")
-def reset() -> Response:
+def reset() -> None:
     """Forgets all of it."""
     _learner().reset()
-    return saved()
 
 
 @blueprint.get(f"{_API}/examples.zip")

@@ -6,22 +6,22 @@ from pathlib import Path
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from flask import Blueprint, Response, jsonify
+from flask import Response, jsonify
 from werkzeug.exceptions import NotFound
 
-from companion.service.fields import ListOf, RequestBody, Whole
+from companion.service.fields import ListOf, Whole
 from companion.store.copies.restoring import delete_set_aside, is_waiting, set_aside
 from companion.system import photo_allowance, pi_helper
 from companion.system.addresses import local_name
 from companion.system.machine import correct_clock
 from companion.system.watchdog import HEALTH_PATH
 from companion.web.http import access
-from companion.web.http.bodies import Body, with_body
 from companion.web.http.context import Json, app, services
-from companion.web.http.moves import saved
 from companion.web.join_card import join_card
+from companion.web.routing import Routes
 
-blueprint = Blueprint("machine", __name__)
+blueprint = Routes("machine", __name__)
+_Codes = Annotated[tuple[str, ...], ListOf(str, "the codes of those whose photos are to be erased")]
 
 
 @blueprint.app_template_global()
@@ -76,52 +76,34 @@ def card() -> str:
 @blueprint.get("/api/host/machine")
 def status() -> Response:
     """Gives the machine's state."""
-    access.require_host()
     return jsonify(machine_status())
 
 
-class ErasePhotos(RequestBody):
-    """`tables` are the codes that the host was shown, though others may be older by now."""
-
-    tables: Annotated[tuple[str, ...], ListOf(str, "the codes of those whose photos are to be erased")]
-
-
 @blueprint.post("/api/host/machine/erase-photos")
-@with_body
-def erase_photos(body: Body[ErasePhotos]) -> Response:
-    access.require_host()
-    services().host.erase_photos_of(body().tables)
-    return saved()
+def erase_photos(*, tables: _Codes) -> None:
+    """`tables` are the codes that the host was shown, though others may be older by now."""
+    services().host.erase_photos_of(tables)
 
 
 @blueprint.post("/api/host/machine/delete-set-aside")
-def delete_what_was_set_aside() -> Response:
+def delete_what_was_set_aside() -> None:
     """Deletes the folders in which restores have left what they replaced."""
-    access.require_host()
     delete_set_aside(services().store.folder)
-    return saved()
 
 
 @blueprint.post("/api/host/machine/shutdown")
 def shut_down() -> Response:
-    pi_helper.shut_down(_hosts_helper())
+    pi_helper.shut_down(_helper())
     return jsonify(stopping=True)
 
 
-class SetClock(RequestBody):
-    """`now` is in seconds since 1970."""
-
-    now: Annotated[int, Whole(2**53)]
-
-
 @blueprint.post("/api/host/machine/clock")
-@with_body
-def set_clock(body: Body[SetClock]) -> Response:
-    return jsonify(set=correct_clock(_hosts_helper(), body().now))
+def set_clock(*, now: Annotated[int, Whole(2**53)]) -> Response:
+    """`now` is in seconds since 1970."""
+    return jsonify(set=correct_clock(_helper(), now))
 
 
-def _hosts_helper() -> Path:
-    access.require_host()
+def _helper() -> Path:
     found = services().machine.helper
     if not found:
         raise NotFound("Only a server set up by the Pi’s installer can do that; use the computer’s own controls.")

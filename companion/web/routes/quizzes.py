@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlencode
 
-from flask import Blueprint, Response, jsonify, render_template, request, url_for
+from flask import Response, jsonify, render_template, request, url_for
 from werkzeug.exceptions import Forbidden
 
 from companion.game.events import QuizAnswered
@@ -18,13 +18,13 @@ from companion.teaching.quizzes import MOST_QUESTIONS, QUESTIONS, Quiz
 from companion.teaching.quizzes.answers import marked, tally
 from companion.web.drawings import qr_uri
 from companion.web.http import access
-from companion.web.http.bodies import Body, with_body
 from companion.web.http.context import services
 from companion.web.routes.history.replay import about
+from companion.web.routing import AnySnapshot, AnyTable, Routes
 from koan.errors import InputError
 from koan.words import Stone
 
-blueprint = Blueprint("quizzes", __name__)
+blueprint = Routes("quizzes", __name__)
 
 _PAGE = "/t/<code>/rounds/<int:number>"
 MOST_VERSIONS = 99
@@ -46,12 +46,12 @@ def given_in(posted: Mapping[str, object], quiz: Quiz) -> dict[str, Stone]:
 
 
 @blueprint.get(f"{_PAGE}/quiz")
-def questions(code: str, number: int) -> str:
+def questions(snapshot: AnySnapshot, number: int) -> str:
     """A practice quiz, fixed by `?questions=` (1 to 16, usually 8) and `version` (1 to 99).
 
     In a lesson it first asks who is answering, unless `pupil` says, or the device is one pupil's.
     """
-    asked = _asked(snapshot := access.table_at(code).snapshot, number)
+    asked = _asked(snapshot, number)
     address = access.site() + url_for(".questions", code=asked["table"].code, number=number, **asked["choice"])
     sharing = {"address": address, "qr": qr_uri(address), "reachable": access.is_reachable()}
     able = _answerers(snapshot)
@@ -65,12 +65,12 @@ def questions(code: str, number: int) -> str:
 
 
 @blueprint.get(f"{_PAGE}/quiz/answers")
-def answers(code: str, number: int) -> str:
+def answers(snapshot: AnySnapshot, number: int) -> str:
     """Scores the answers `a1`, `a2` and so on, and saves nothing. One that is missing counts as wrong.
 
     In a lesson it is shown to pupils only with the `receipt` that their device got for handing the quiz in.
     """
-    asked = _asked(snapshot := access.table_at(code).snapshot, number)
+    asked = _asked(snapshot, number)
     has_answered = request.args.get("receipt") == _receipt(asked["record"].id, asked["choice"])
     if snapshot.game.lesson and not (has_answered or access.viewer().sees_papers(snapshot)):
         raise Forbidden("The answers come after the quiz; go back, and answer its questions first.")
@@ -81,12 +81,11 @@ def answers(code: str, number: int) -> str:
 
 
 @blueprint.get(f"{_PAGE}/quiz/marks")
-def marks(code: str, number: int) -> str:
+def marks(snapshot: AnySnapshot, number: int) -> str:
     """Each first try at the quiz that most have answered, unless the address names one.
 
     It is for the host and the teacher, or outside a lesson those who played.
     """
-    snapshot = access.table_at(code).snapshot
     if not access.viewer().sees_papers(snapshot):
         raise Forbidden("A quiz’s marks are for the teacher, or for those who have played at the table; ask them.")
     handed_in = [paper for paper in access.viewer().papers(snapshot) if paper.number == number and not paper.is_set]
@@ -103,30 +102,27 @@ def marks(code: str, number: int) -> str:
 
 
 @blueprint.get(f"{_PAGE}/worksheet")
-def worksheet(code: str, number: int) -> str:
+def worksheet(snapshot: AnySnapshot, number: int) -> str:
     """A quiz on paper. `?set=N` gives the teacher a set quiz."""
-    asked = _on_paper(access.table_at(code).snapshot, number)
+    asked = _on_paper(snapshot, number)
     return render_template("quizzes/worksheet.html", most_questions=MOST_QUESTIONS, **asked)
 
 
 @blueprint.get(f"{_PAGE}/worksheet/key")
-def key(code: str, number: int) -> str:
+def key(snapshot: AnySnapshot, number: int) -> str:
     """A worksheet's answers, for those who may see marks."""
-    snapshot = access.table_at(code).snapshot
     if not access.viewer().sees_papers(snapshot):
         raise Forbidden("The answer key is for the teacher, or for those who have played at the table; ask them.")
     return render_template("quizzes/key.html", **_on_paper(snapshot, number))
 
 
 @blueprint.post("/api/tables/<code>/rounds/<int:number>/quiz")
-@with_body
-def answer(code: str, number: int, body: Body[Answers]) -> Response:  # type: ignore[valid-type]
+def answer(table: AnyTable, number: int, *, body: Answers) -> Response:  # type: ignore[valid-type]
     """Hands in the quiz that the address names. Gives how many were `right`, and the `page` with the reasons."""
-    table = access.table_at(code)
     choice = _choice_in_address()
     record = record_at(table.snapshot, number)
     quiz = quiz_on(record, choice["questions"], choice["version"], access.count_work)
-    posted = vars(body())
+    posted = vars(body)
     given = given_in(posted, quiz)
     player = access.viewer().player(table.snapshot)
     lesson = table.snapshot.lesson

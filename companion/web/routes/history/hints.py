@@ -1,6 +1,6 @@
 """The master's hints. They are worked out only when asked for, and asking is no step of the game."""
 
-from flask import Blueprint, Response, jsonify, render_template
+from flask import Response, jsonify, render_template
 
 from companion.game.moves import drafts
 from companion.service.history.rounds import hints_at
@@ -8,15 +8,15 @@ from companion.service.tables import Snapshot
 from companion.teaching.analysis.hints import Hints
 from companion.web.http import access
 from companion.web.http.moves import as_master
+from companion.web.routing import AnySnapshot, AnyTable, Routes
 from koan.variants import any_notation
 
-blueprint = Blueprint("hints", __name__, url_prefix="/api/tables/<code>/master/hints")
+blueprint = Routes("hints", __name__, url_prefix="/api/tables/<code>/master/hints")
 
 
 @blueprint.get("")
-def show(code: str) -> Response:
+def show(snapshot: AnySnapshot) -> Response:
     """Gives the master `left`, `beliefs`, `koan`, `intervene`, `advice`, and the same as `html`."""
-    snapshot = access.table_at(code).snapshot
     found = _hints_at(snapshot)
     suggestion = found.suggestion
     return jsonify(
@@ -30,9 +30,8 @@ def show(code: str) -> Response:
 
 
 @blueprint.post("/add")
-def add(code: str) -> Response:
+def add(table: AnyTable) -> Response:
     """Puts the suggested koan before the master, to be built. Nobody else sees it until it is marked."""
-    table = access.table_at(code)
     asked = table.snapshot
     found = _hints_at(asked)
     koan = found.suggestion.idea.koan if found.suggestion else None

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Annotated
 
-from flask import Blueprint, render_template, request
+from flask import render_template, request
 
 from companion.service.fields import Line, structure_field
 from companion.service.history.search import in_class, own_tables, search
@@ -12,8 +12,9 @@ from companion.store.records import TableRecord
 from companion.teaching.search import Query
 from companion.web.http import access
 from companion.web.http.context import services
+from companion.web.routing import AnySnapshot, Routes
 
-blueprint = Blueprint("history", __name__)
+blueprint = Routes("history", __name__)
 PAGE = 25
 _QUERY_LENGTH = 200
 
@@ -25,9 +26,8 @@ def own() -> str:
 
 
 @blueprint.get("/t/<code>/history")
-def of_table(code: str) -> str:
+def of_table(snapshot: AnySnapshot) -> str:
     """One table's rounds, searched as `/history` is."""
-    snapshot = access.table_at(code).snapshot
     listed = in_class(snapshot.record, snapshot.lesson.name if snapshot.lesson else None)
     return _page([snapshot.record], table=listed, everything=False)
 

@@ -1,32 +1,31 @@
 """The photos and drawings of any round's koans, as far as its record has them."""
 
-from flask import Blueprint, Response
+from flask import Response
 
 from companion.service.history.rounds import record_at
 from companion.service.tables import LiveTable
 from companion.teaching.records import LoggedKoan
-from companion.web.http import access
 from companion.web.http.context import Json
 from companion.web.routes.play import images
+from companion.web.routing import AnyTable, Routes
 from koan.core import Koan
 from koan.drawing.shapes import LETTERS
 from koan.variants import AnyKoan
 
-blueprint = Blueprint("past_pictures", __name__, url_prefix="/api/tables/<code>/rounds/<int:number>/koans/<koan>")
+blueprint = Routes("past_pictures", __name__, url_prefix="/api/tables/<code>/rounds/<int:number>/koans/<koan>")
 
 
 @blueprint.get("/photo")
-def photo(code: str, number: int, koan: str) -> Response:
+def photo(table: AnyTable, number: int, koan: str) -> Response:
     """A marked koan's JPEG, for anyone with the code."""
-    table = access.table_at(code)
     found = _logged(table, number, koan)
     return images.jpeg(table, found.photo if found else None)
 
 
 @blueprint.get("/drawing")
-def past_drawing(code: str, number: int, koan: str) -> Response:
+def past_drawing(table: AnyTable, number: int, koan: str) -> Response:
     """A marked koan's SVG, for anyone with the code."""
-    found = _logged(access.table_at(code), number, koan)
+    found = _logged(table, number, koan)
     return images.svg(found.facts if found else None)
 
 

@@ -2,21 +2,21 @@
 
 from typing import Any
 
-from flask import Blueprint, render_template, request
+from flask import render_template, request
 
 from companion.service.history.rounds import debrief_of, record_at
 from companion.service.history.search import in_class
 from companion.service.tables import Snapshot
 from companion.teaching.records import RoundRecord
 from companion.web.http import access
+from companion.web.routing import AnySnapshot, Routes
 
-blueprint = Blueprint("replay", __name__, url_prefix="/t/<code>/rounds/<int:number>")
+blueprint = Routes("replay", __name__, url_prefix="/t/<code>/rounds/<int:number>")
 
 
 @blueprint.get("")
-def replay(code: str, number: int) -> str:
+def replay(snapshot: AnySnapshot, number: int) -> str:
     """Replays a round to when `?step=` koans had their stones. A guess is shown with the last koan before it."""
-    snapshot = access.table_at(code).snapshot
     record = record_at(snapshot, number)
     access.viewer().require_no_answers(snapshot, record.id)
     step = min(max(request.args.get("step", 1, int), 1), len(record.koans))
@@ -25,9 +25,8 @@ def replay(code: str, number: int) -> str:
 
 
 @blueprint.get("/debrief")
-def debrief(code: str, number: int) -> str:
+def debrief(snapshot: AnySnapshot, number: int) -> str:
     """The debrief, once the rule is revealed."""
-    snapshot = access.table_at(code).snapshot
     record = record_at(snapshot, number)
     return render_template("history/debrief.html", **about(snapshot, record), debrief=debrief_of(record))
 

@@ -1,26 +1,25 @@
 """The record of a class and of each of its pupils, across its lessons."""
 
-from flask import Blueprint, render_template
+from flask import render_template
 from werkzeug.exceptions import NotFound
 
 from companion.service.history.class_record import ClassRecord
 from companion.teaching.lessons import register
 from companion.web.http import access
+from companion.web.routing import Routes, TaughtLesson
 
-blueprint = Blueprint("class_pages", __name__, url_prefix="/lessons/<code>")
+blueprint = Routes("class_pages", __name__, url_prefix="/lessons/<code>")
 
 
 @blueprint.get("/class")
-def of_class(code: str) -> str:
+def of_class(lesson: TaughtLesson) -> str:
     """The class's record."""
-    lesson = access.taught_lesson(code)
     return render_template("classes/class.html", lesson=lesson, record=ClassRecord(access.viewer(), lesson))
 
 
 @blueprint.get("/pupils/<pupil>")
-def of_pupil(code: str, pupil: str) -> str:
+def of_pupil(lesson: TaughtLesson, pupil: str) -> str:
     """A pupil's record, by their id in this lesson or as a person."""
-    lesson = access.taught_lesson(code)
     person = next((each.person for each in lesson.pupils if each.id == pupil), pupil)
     record = ClassRecord(access.viewer(), lesson)
     if not (found := next((each for each in record.pupils if each.person == person), None)):

@@ -1,24 +1,22 @@
 """The pupils' side of a lesson: finding a seat, and going on to the next rule."""
 
-from flask import Blueprint, Response, jsonify, redirect, render_template, url_for
+from flask import Response, jsonify, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from companion.service.classroom.planning import LessonName, OptionalLessonName
-from companion.service.fields import OptionalText, RequestBody, Text, structure_field
+from companion.service.fields import OptionalText, Text, structure_field
 from companion.teaching.lessons.model import Format, Lesson
 from companion.web.http import access
-from companion.web.http.bodies import Body, with_body
 from companion.web.http.context import services
-from companion.web.http.moves import saved
 from companion.web.routes.lessons.views import seats_view
+from companion.web.routing import AnyLesson, AnySnapshot, Routes
 
-blueprint = Blueprint("lessons_joining", __name__)
+blueprint = Routes("lessons_joining", __name__)
 
 
 @blueprint.get("/l/<code>")
-def entry(code: str) -> ResponseReturnValue:
+def entry(lesson: AnyLesson) -> ResponseReturnValue:
     """The address in the board's QR code."""
-    lesson = access.lesson_at(code)
     held = services().classroom.seat_of(lesson, access.device())
     table = services().tables.find(lesson.table(held.table)) if held else None
     if table and table.snapshot.seat_of(access.device()):
@@ -30,52 +28,36 @@ def entry(code: str) -> ResponseReturnValue:
 
 
 @blueprint.get("/api/lessons/<code>/seats")
-def seats(code: str) -> Response:
+def seats(lesson: AnyLesson) -> Response:
     """Gives anyone with the code each table's seats, with short names."""
-    lesson = access.lesson_at(code)
     return jsonify(name=lesson.name, tables=_open_seats(lesson))
 
 
-class Join(RequestBody):
-    """A `seat`, a `name` that the roster lacks, or in a whole-class lesson a `pupil` as whom to answer quizzes."""
-
-    seat: OptionalText = None
-    pupil: OptionalText = None
-    name: OptionalLessonName = None
-
-
 @blueprint.post("/api/lessons/<code>/join")
-@with_body
-def join(code: str, body: Body[Join]) -> tuple[Response, int]:
+def join(
+    lesson: AnyLesson, *, seat: OptionalText = None, pupil: OptionalText = None, name: OptionalLessonName = None
+) -> tuple[Response, int]:
     """Gives the `table` at which the device is now a student, to anyone with the code.
 
+    Give a `seat`, a `name` that the roster lacks, or in a whole-class lesson a `pupil` as whom to answer quizzes.
     A name that is unlisted, absent or was refused gets 202 and no `table`, until the teacher lets it in.
     """
-    lesson = access.lesson_at(code)
-    asked = body()
     classroom = services().classroom
     table = None
-    if asked.pupil:
-        classroom.ask_to_answer_as(lesson, asked.pupil, access.device())
+    if pupil:
+        classroom.ask_to_answer_as(lesson, pupil, access.device())
     else:
-        name = None if asked.seat else structure_field("name", LessonName, asked.name)
-        table = classroom.join(lesson.code, asked.seat, name, access.device(), access.request_key())
+        name = None if seat else structure_field("name", LessonName, name)
+        table = classroom.join(lesson.code, seat, name, access.device(), access.request_key())
     is_waiting = classroom.waiting_list.of_device(lesson.code, access.device()) is not None
     return jsonify(table=table), 202 if is_waiting else 200
 
 
-class NextRule(RequestBody):
-    round: Text
-
-
 @blueprint.post("/api/tables/<code>/lesson/next")
-@with_body
-def next_rule(code: str, body: Body[NextRule]) -> Response:
+def next_rule(snapshot: AnySnapshot, *, round: Text) -> None:
     """Takes a pupil's table on to its next rule."""
-    snapshot = access.table_at(code).snapshot
     access.require_player(snapshot)
-    services().classroom.next_rule(snapshot, body().round, access.request_key())
-    return saved()
+    services().classroom.next_rule(snapshot, round, access.request_key())
 
 
 def _open_seats(lesson: Lesson) -> list[dict[str, object]]:

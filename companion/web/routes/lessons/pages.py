@@ -1,6 +1,6 @@
 """The teacher's pages. They only show things: every change goes through the API."""
 
-from flask import Blueprint, Response, jsonify, render_template, request, url_for
+from flask import Response, jsonify, render_template, request, url_for
 from werkzeug.exceptions import Forbidden, NotFound
 
 from companion.game.sighting import Sighting
@@ -15,10 +15,11 @@ from companion.web.drawings import koan_uri, qr_uri
 from companion.web.http import access
 from companion.web.http.context import Json, app, services
 from companion.web.routes.lessons.views import board_view, desk_view, run_view
+from companion.web.routing import AnyLesson, Routes, TaughtLesson
 from koan.notation import parse_koan
 from koan.steps import building_steps
 
-blueprint = Blueprint("lessons", __name__)
+blueprint = Routes("lessons", __name__)
 
 
 @blueprint.get("/lessons")
@@ -63,9 +64,8 @@ def plan(key: str) -> str:
 
 
 @blueprint.get("/lessons/<code>")
-def board(code: str) -> str:
+def board(lesson: AnyLesson) -> str:
     """The board."""
-    lesson = access.lesson_at(code)
     if not access.viewer().teaches(lesson.code):
         return render_template("lessons/recover.html", lesson=lesson, is_host=access.is_host())
     address = access.site() + url_for("lessons_joining.entry", code=lesson.code)
@@ -81,21 +81,21 @@ def board(code: str) -> str:
 
 
 @blueprint.get("/api/lessons/<code>/parts")
-def board_parts(code: str) -> Response:
+def board_parts(lesson: TaughtLesson) -> Response:
     """The board as HTML."""
-    view = {**board_view(lesson := access.taught_lesson(code)), "terms": lesson.settings.terms}
+    view = {**board_view(lesson), "terms": lesson.settings.terms}
     return jsonify({name: render_template(f"lessons/board_{name}.html", **view) for name in ("tables", "rules")})
 
 
 @blueprint.get("/lessons/<code>/run")
-def run(code: str) -> str:
+def run(lesson: TaughtLesson) -> str:
     """The one page from which the teacher runs the lesson. It is not for the projector."""
-    return render_template("lessons/run.html", **run_view(access.taught_lesson(code)))
+    return render_template("lessons/run.html", **run_view(lesson))
 
 
 @blueprint.get("/api/lessons/<code>/run/parts")
-def run_parts(code: str) -> Response:
-    view = run_view(access.taught_lesson(code))
+def run_parts(lesson: TaughtLesson) -> Response:
+    view = run_view(lesson)
     parts = {
         "step": "run_step",
         "needs": "run_needs",
@@ -107,16 +107,14 @@ def run_parts(code: str) -> Response:
 
 
 @blueprint.get("/lessons/<code>/desk")
-def desk(code: str) -> str:
-    lesson = access.taught_lesson(code)
+def desk(lesson: TaughtLesson) -> str:
     invitation = access.join_url(url_for("lessons_joining.entry", code=lesson.code)) if app().hosting else None
     return render_template("lessons/desk.html", **desk_view(lesson), invitation=invitation)
 
 
 @blueprint.get("/lessons/<code>/results")
-def results(code: str) -> str:
+def results(lesson: TaughtLesson) -> str:
     """The released rules, for the class to talk over."""
-    lesson = access.taught_lesson(code)
     played = [
         (planned.planned, snapshot.record, record)
         for snapshot in services().classroom.snapshots(lesson).values()
@@ -131,9 +129,8 @@ def results(code: str) -> str:
 
 
 @blueprint.get("/lessons/<code>/sheet")
-def sheet(code: str) -> str:
+def sheet(lesson: TaughtLesson) -> str:
     """A sheet for putting each table back as it was. It has only what that table has seen, so it can be handed out."""
-    lesson = access.taught_lesson(code)
     unfinished = [
         snapshot
         for snapshot in services().classroom.snapshots(lesson).values()

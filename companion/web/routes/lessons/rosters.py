@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from flask import Blueprint, Response, jsonify
+from flask import Response, jsonify
 from werkzeug.datastructures import FileStorage
 
 from companion.service.classroom.planning import Lines, OptionalLines
@@ -11,11 +11,11 @@ from companion.teaching.rosters import ticked_roster
 from companion.teaching.rosters.cells import MAX_BYTES, Cells, read_cells
 from companion.teaching.rosters.likely import Column, Ticks, likely_ticks
 from companion.web.http import access
-from companion.web.http.bodies import Body, with_body
 from companion.web.http.context import services
+from companion.web.routing import Routes
 from koan.errors import InputError
 
-blueprint = Blueprint("rosters", __name__)
+blueprint = Routes("rosters", __name__)
 
 
 class PreviewRoster(RequestBody):
@@ -31,16 +31,17 @@ class PreviewRoster(RequestBody):
     unticked: OptionalLines = None
 
 
-@blueprint.post("/api/lessons/roster")
-@with_body
-def preview(body: Body[PreviewRoster]) -> tuple[Response, int]:
+def _require_teacher_or_host() -> None:
+    if not services().store.lessons.taught_by(access.device()):
+        access.require_host()
+
+
+@blueprint.post("/api/lessons/roster", check=_require_teacher_or_host)
+def preview(*, asked: PreviewRoster) -> tuple[Response, int]:
     """Gives the host or a teacher the `pupils`, `notes` and `text`, and the ticked `columns` and `rows`.
 
     The cells come with a refusal too, so that other ticks can mend it. `encoding` is one of the reply's `spellings`.
     """
-    if not services().store.lessons.taught_by(access.device()):
-        access.require_host()
-    asked = body()
     given = asked.roster
     content = given.read(MAX_BYTES + 1) if isinstance(given, FileStorage) else structure_field("roster", Lines, given)
     cells = read_cells(content, asked.sheet, asked.encoding)

@@ -3,7 +3,7 @@
 A pupil's page has its pictures within it, since their addresses would give away another table's code.
 """
 
-from flask import Blueprint, Response, jsonify, render_template, request, url_for
+from flask import Response, jsonify, render_template, request, url_for
 
 from companion.service.fields import Text, structure_field
 from companion.service.history.set_quizzes import Sitting, sitting_of, sittings
@@ -12,19 +12,18 @@ from companion.teaching.quizzes import MOST_QUESTIONS, QUESTIONS
 from companion.teaching.quizzes.answers import tally
 from companion.web.drawings import qr_uri
 from companion.web.http import access
-from companion.web.http.bodies import Body, with_body
 from companion.web.http.context import Json, services
 from companion.web.routes.exports import photo_uri
 from companion.web.routes.lessons.views import seats_view
 from companion.web.routes.quizzes import Answers, given_in
+from companion.web.routing import AnyLesson, Routes, TaughtLesson
 
-blueprint = Blueprint("set_quizzes", __name__)
+blueprint = Routes("set_quizzes", __name__)
 
 
 @blueprint.get("/l/<code>/quiz")
-def take(code: str) -> str:
+def take(lesson: AnyLesson) -> str:
     """The quiz that `number` names, or the latest that is running. It asks who is answering unless `pupil` says."""
-    lesson = access.lesson_at(code)
     viewer = access.viewer()
     every = sittings(services().classroom, lesson)
     wanted = request.args.get("number", type=int)
@@ -54,11 +53,10 @@ def take(code: str) -> str:
 
 
 @blueprint.post("/api/lessons/<code>/quizzes/<int:number>")
-@with_body
-def hand_in(code: str, number: int, body: Body[Answers]) -> Response:  # type: ignore[valid-type]
+def hand_in(lesson: AnyLesson, number: int, *, body: Answers) -> Response:  # type: ignore[valid-type]
     """Hands in a `pupil`'s answers, once. The reply says nothing of how many were right."""
-    sitting = sitting_of(services().classroom, lesson := access.lesson_at(code), number)
-    posted = vars(body())
+    sitting = sitting_of(services().classroom, lesson, number)
+    posted = vars(body)
     quiz = sitting.quiz(access.count_work)
     pupil = structure_field("pupil", Text, posted["pupil"])
     sitting.hand_in(access.viewer(), pupil, quiz, list(given_in(posted, quiz).values()))
@@ -66,9 +64,8 @@ def hand_in(code: str, number: int, body: Body[Answers]) -> Response:  # type: i
 
 
 @blueprint.get("/api/lessons/<code>/quizzes")
-def listed(code: str) -> Response:
+def listed(lesson: AnyLesson) -> Response:
     """Gives anyone with the code the set `quizzes`, each with the `pupils` as whom this device may answer."""
-    lesson = access.lesson_at(code)
     able = access.viewer().may_answer_as(lesson)
     names = lesson.names(in_full=False)
     quizzes = []
@@ -80,9 +77,8 @@ def listed(code: str) -> Response:
 
 
 @blueprint.get("/lessons/<code>/quizzes")
-def marks(code: str) -> str:
+def marks(lesson: TaughtLesson) -> str:
     """The marks of set quizzes."""
-    lesson = access.taught_lesson(code)
     address = access.site() + url_for(".take", code=lesson.code)
     snapshots = services().classroom.snapshots(lesson)
     finished = [(it.planned, at) for at, each in snapshots.items() for it in each.game.rounds if it.over]

@@ -2,7 +2,7 @@
 
 import re
 
-from flask import Blueprint, Response, jsonify, request
+from flask import Response, jsonify, request
 from werkzeug.exceptions import NotFound
 
 from companion.game import public
@@ -13,55 +13,52 @@ from companion.web.drawings import drawing
 from companion.web.http import access
 from companion.web.http.context import services
 from companion.web.http.moves import masters_table
+from companion.web.routing import AnySnapshot, AnyTable, MastersTable, Routes
 
-blueprint = Blueprint("images", __name__, url_prefix="/api/tables/<code>")
+blueprint = Routes("images", __name__, url_prefix="/api/tables/<code>")
 _NONE = "There is no such picture; reload the page to see the table as it is."
 
 
 @blueprint.get("/koans/<koan>/photo")
-def photo(code: str, koan: str) -> Response:
+def photo(table: AnyTable, koan: str) -> Response:
     """A called or marked koan's JPEG."""
-    table = access.table_at(code)
     sighting = public.shown(table.snapshot.game, koan)
     return jpeg(table, sighting.photo if sighting else None)
 
 
 @blueprint.get("/koans/<koan>/drawing")
-def public_drawing(code: str, koan: str) -> Response:
+def public_drawing(snapshot: AnySnapshot, koan: str) -> Response:
     """A called or marked koan's SVG. `?compact` is the picture alone, and `?numbered` labels the pieces."""
-    sighting = public.shown(access.table_at(code).snapshot.game, koan)
+    sighting = public.shown(snapshot.game, koan)
     return _svg(sighting if sighting and sighting.trusted else None)
 
 
 @blueprint.get("/koans/<koan>/facts")
-def public_facts(code: str, koan: str) -> Response:
+def public_facts(snapshot: AnySnapshot, koan: str) -> Response:
     """What the public drawing shows, as `koan` and `notation`, for building another koan from it."""
-    sighting = public.shown(access.table_at(code).snapshot.game, koan)
+    sighting = public.shown(snapshot.game, koan)
     if not sighting or not sighting.trusted or not sighting.facts:
         raise NotFound("That koan’s pieces are not on record; build yours from nothing.")
     return jsonify(koan=sighting.facts.likeliest, notation=sighting.facts.notation)
 
 
 @blueprint.get("/student/koans/<koan>/photo")
-def students_photo(code: str, koan: str) -> Response:
+def students_photo(table: AnyTable, koan: str) -> Response:
     """The JPEG of a student's own unmarked koan."""
-    table = access.table_at(code)
     sighting = student_permissions.find_own(table.snapshot.game, access.require_seat(table.snapshot), koan)
     return jpeg(table, sighting.photo if sighting else None)
 
 
 @blueprint.get("/student/koans/<koan>/drawing")
-def students_drawing(code: str, koan: str) -> Response:
+def students_drawing(snapshot: AnySnapshot, koan: str) -> Response:
     """The SVG of a student's own unmarked koan."""
-    snapshot = access.table_at(code).snapshot
     sighting = student_permissions.find_own(snapshot.game, access.require_seat(snapshot), koan)
     return _svg(sighting if sighting and (sighting.trusted or snapshot.game.round.master.is_app) else None)
 
 
 @blueprint.get("/master/koans/<koan>/photo")
-def masters_photo(code: str, koan: str) -> Response:
+def masters_photo(table: MastersTable, koan: str) -> Response:
     """Any koan's JPEG."""
-    table = masters_table(code)
     sighting = table.snapshot.game.round.find(koan)
     return jpeg(table, sighting.photo if sighting else None)
 
@@ -74,9 +71,9 @@ def masters_drawing(code: str, koan: str) -> Response:
 
 
 @blueprint.get("/master/pictures/<picture>")
-def overview(code: str, picture: str) -> Response:
+def overview(table: MastersTable, picture: str) -> Response:
     """A whole picture."""
-    return jpeg(masters_table(code), picture)
+    return jpeg(table, picture)
 
 
 def _svg(sighting: Sighting | None, highlight: frozenset[int] = frozenset()) -> Response:

@@ -1,19 +1,18 @@
 """Getting to a table: opening one, joining one, and recovering the master's role."""
 
-from flask import Blueprint, Response, jsonify
+from flask import Response, jsonify
 
 from companion.game.moves import devices
 from companion.game.words import Mode, Settings
-from companion.service.fields import Name, OptionalName, OptionalText, RequestBody, structure_field
+from companion.service.fields import Name, OptionalName, OptionalText, Text, structure_field
 from companion.service.play import keys
 from companion.service.play.settings import SettingsRequest
 from companion.web.http import access
-from companion.web.http.bodies import Body, with_body
 from companion.web.http.context import services
-from companion.web.http.moves import saved
-from companion.web.routes.play.requests import Key, NewRound
+from companion.web.routes.play.requests import NewRound
+from companion.web.routing import AnyTable, Routes
 
-blueprint = Blueprint("lobby", __name__, url_prefix="/api")
+blueprint = Routes("lobby", __name__, url_prefix="/api")
 
 
 @blueprint.get("/token")
@@ -28,18 +27,9 @@ class NewTable(NewRound, SettingsRequest):
     graphs: bool = False
 
 
-class Join(RequestBody):
-    """A `name`, or the `player` of a seat that has no device."""
-
-    name: OptionalName = None
-    player: OptionalText = None
-
-
 @blueprint.post("/tables")
-@with_body
-def open_table(body: Body[NewTable]) -> tuple[Response, int]:
+def open_table(*, asked: NewTable) -> tuple[Response, int]:
     """Opens a table, and gives 201 and `code`. `master` is the opener's name; `by_app` makes them a student."""
-    asked = body()
     settings = asked.applied_to(Settings(graphs=asked.graphs))
     name = asked.name or ("Master’s aid" if asked.mode is Mode.AID else "Graph Zendo" if asked.graphs else "Zendo")
     master = asked.master or ("Student 1" if asked.by_app else "Master")
@@ -51,32 +41,21 @@ def open_table(body: Body[NewTable]) -> tuple[Response, int]:
 
 
 @blueprint.post("/tables/<code>/join")
-@with_body
-def join(code: str, body: Body[Join]) -> Response:
-    table = access.table_at(code)
-    asked = body()
-    name = "" if asked.player else structure_field("name", Name, asked.name)
-    table.act(
-        "student", access.request_key(), lambda snapshot: devices.join(snapshot, access.device(), asked.player, name)
-    )
-    return saved()
+def join(table: AnyTable, *, name: OptionalName = None, player: OptionalText = None) -> None:
+    """A `name`, or the `player` of a seat that has no device."""
+    name = "" if player else structure_field("name", Name, name)
+    table.act("student", access.request_key(), lambda snapshot: devices.join(snapshot, access.device(), player, name))
 
 
 @blueprint.post("/tables/<code>/return")
-@with_body
-def come_back(code: str, body: Body[Key]) -> Response:
+def come_back(table: AnyTable, *, key: Text) -> None:
     """Moves the seat of the student with that `key` to this device."""
-    table = access.table_at(code)
-    claim = (access.device(), body().key, services().store.secret, access.try_code)
+    claim = (access.device(), key, services().store.secret, access.try_code)
     table.act("student", access.request_key(), lambda snapshot: keys.come_back(snapshot, *claim))
-    return saved()
 
 
 @blueprint.post("/tables/<code>/recover")
-@with_body
-def recover(code: str, body: Body[Key]) -> Response:
+def recover(table: AnyTable, *, key: Text) -> None:
     """Takes the master's role by this round's `key`. It works once, and the master's view then has the next."""
-    table = access.table_at(code)
-    claim = (access.device(), body().key, services().store.secret, access.try_code)
+    claim = (access.device(), key, services().store.secret, access.try_code)
     table.act("master", access.request_key(), lambda snapshot: keys.recover_master(snapshot, *claim))
-    return saved()

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
-from flask import Blueprint, Flask, redirect, render_template, request, url_for
+from flask import Flask, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 
@@ -20,8 +20,9 @@ from companion.web.http import access
 from companion.web.http.context import app, services
 from companion.web.routes.play.updates import page_view
 from companion.web.routes.play.views import PageView, Role
+from companion.web.routing import AnySnapshot, Routes
 
-blueprint = Blueprint("pages", __name__)
+blueprint = Routes("pages", __name__)
 _RECENT_TABLES = 8
 _OF_A_GAME = (*Role, "parts/", "camera/", "history/hints.", "base.", "play/", "macros.")
 _qr_code = lru_cache(maxsize=64)(qr_uri)
@@ -75,9 +76,8 @@ def by_code() -> ResponseReturnValue:
 
 
 @blueprint.get("/t/<code>")
-def entry(code: str) -> ResponseReturnValue:
+def entry(snapshot: AnySnapshot) -> ResponseReturnValue:
     """The address in the QR code. It leads a device to its own page, or asks for a name."""
-    snapshot = access.table_at(code).snapshot
     if snapshot.is_master(access.device()):
         return redirect(url_for(".master", code=snapshot.record.code))
     if snapshot.seat_of(access.device()):
@@ -99,9 +99,8 @@ def entry(code: str) -> ResponseReturnValue:
 
 
 @blueprint.get("/t/<code>/recover")
-def recover(code: str) -> str:
+def recover(snapshot: AnySnapshot) -> str:
     """Takes the master's key."""
-    snapshot = access.table_at(code).snapshot
     return render_template("lobby/recover.html", table=snapshot.record, lesson=snapshot.game.lesson)
 
 

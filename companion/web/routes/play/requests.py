@@ -23,28 +23,8 @@ class OfKoan(RequestBody):
     koan: Text
 
 
-class OfPlayer(RequestBody):
-    player: Text
-
-
-class OfCall(RequestBody):
-    call: Text
-
-
-class OfGuess(RequestBody):
-    guess: Text
-
-
 class OfAlert(RequestBody):
     alert: Text
-
-
-class Key(RequestBody):
-    key: Text
-
-
-class Overridable(RequestBody):
-    override: bool = False
 
 
 class Hands(RequestBody):
@@ -58,9 +38,10 @@ class Hands(RequestBody):
         return self.white or 0, self.black or 0
 
 
-class QuestionAnswer(OfKoan):
+class QuestionAnswer(RequestBody):
     """A question's `fact`, with one of its `answers`."""
 
+    koan: Text
     fact: Unparsed
     answer: Unparsed
 

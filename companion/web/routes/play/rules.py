@@ -1,54 +1,29 @@
 """The master's rule and the answers to guesses: the moves that may have to wait for the rule engine."""
 
-from flask import Blueprint, Response, jsonify
+from flask import Response, jsonify
 
 from companion.game import referee
 from companion.game.errors import IllegalMoveError
 from companion.game.moves import drafts, guessing, rounds
 from companion.rules import Level, Style
-from companion.service.fields import OptionalText, RequestBody, Text
+from companion.service.fields import OptionalText, Text
 from companion.service.play import wordings
 from companion.service.play.wordings import Wording
 from companion.web.drawings import drawing
 from companion.web.http import access
-from companion.web.http.bodies import Body, OptionalFile, with_body
+from companion.web.http.bodies import OptionalFile
 from companion.web.http.context import services
-from companion.web.http.moves import as_master, masters_table
-from companion.web.routes.play.requests import OfGuess, Overridable
+from companion.web.http.moves import as_master
+from companion.web.routing import MastersTable, Routes
 
-blueprint = Blueprint("rules", __name__, url_prefix="/api/tables/<code>/master")
+blueprint = Routes("rules", __name__, url_prefix="/api/tables/<code>/master")
 _EXAMPLES = 3
 
 
-class RuleText(RequestBody):
-    text: Text
-
-
-class Deal(RequestBody):
-    level: Level = Level.EASY
-    deck: OptionalFile = None
-
-
-class SpokenGuess(Wording, Overridable):
-    player: OptionalText = None
-
-
-class Ruling(OfGuess, Overridable):
-    pass
-
-
-class Counter(Ruling):
-    """With a `style`, the engine's counterexample of that style becomes the koan to build."""
-
-    style: Style | None = None
-
-
 @blueprint.post("/review")
-@with_body
-def review_rule(code: str, body: Body[RuleText]) -> Response:
+def review_rule(table: MastersTable, *, text: Text) -> Response:
     """Gives `refusal`, `warnings`, `level` and drawn examples, and saves nothing."""
-    table = masters_table(code)
-    found = wordings.review_of(table, referee.state(body().text, table.snapshot.game), access.count_work)
+    found = wordings.review_of(table, referee.state(text, table.snapshot.game), access.count_work)
     if not found:
         raise IllegalMoveError(
             "This table plays with neither pyramids nor graphs; just set the rule, and judge it yourself."
@@ -63,27 +38,22 @@ def review_rule(code: str, body: Body[RuleText]) -> Response:
 
 
 @blueprint.post("/deal")
-@with_body
-def deal_rule(code: str, body: Body[Deal]) -> Response:
+def deal_rule(table: MastersTable, *, level: Level = Level.EASY, deck: OptionalFile = None) -> Response:
     """Gives the `text` of a rule from the app's deck or your own, and saves nothing."""
-    game = masters_table(code).snapshot.game
-    asked = body()
+    game = table.snapshot.game
     access.count_work()
-    text, problems = wordings.deal_rule(game, asked.level, asked.deck.read() if asked.deck else None)
+    text, problems = wordings.deal_rule(game, level, deck.read() if deck else None)
     return jsonify(text=text, problems=problems)
 
 
 @blueprint.post("/rule")
-@with_body
-def set_rule(code: str, body: Body[Wording]) -> Response:
-    table = masters_table(code)
-    statement = wordings.playable_rule(table, body(), access.count_work)
+def set_rule(table: MastersTable, *, asked: Wording) -> Response:
+    statement = wordings.playable_rule(table, asked, access.count_work)
     return as_master(table, lambda snapshot: rounds.set_rule(snapshot.game, statement))
 
 
 @blueprint.post("/suggest-openers")
-def suggest_openers(code: str) -> Response:
-    table = masters_table(code)
+def suggest_openers(table: MastersTable) -> Response:
     found = wordings.review_of(table, table.snapshot.game.round.rule, access.count_work)
     if not found or not (openers := found.openers):
         raise IllegalMoveError("The app has no opening koans for this rule; build one of each kind yourself.")
@@ -91,39 +61,29 @@ def suggest_openers(code: str) -> Response:
 
 
 @blueprint.post("/guess")
-@with_body
-def record_guess(code: str, body: Body[SpokenGuess]) -> Response:
+def record_guess(
+    table: MastersTable, *, wording: Wording, override: bool = False, player: OptionalText = None
+) -> Response:
     """Records a spoken guess."""
-    table = masters_table(code)
-    asked = body()
-    statement = asked.guess(table.snapshot.game, access.count_work)
-    return as_master(
-        table, lambda snapshot: guessing.record_guess(snapshot.game, asked.player, statement, override=asked.override)
-    )
+    statement = wording.guess(table.snapshot.game, access.count_work)
+    return as_master(table, lambda snapshot: guessing.record_guess(snapshot.game, player, statement, override=override))
 
 
 @blueprint.post("/counter")
-@with_body
-def counter(code: str, body: Body[Counter]) -> Response:
-    """Answers that a guess is wrong."""
-    table = masters_table(code)
-    asked = body()
-    advice = services().guess_jobs.wait_for(table, asked.guess, asked.style or Style.HELPFUL)
-    plan = advice.counterexample if advice and asked.style else None
+def counter(table: MastersTable, *, guess: Text, override: bool = False, style: Style | None = None) -> Response:
+    """Answers that a guess is wrong.
+
+    With a `style`, the engine's counterexample of that style becomes the koan to build.
+    """
+    advice = services().guess_jobs.wait_for(table, guess, style or Style.HELPFUL)
+    plan = advice.counterexample if advice and style else None
     right = bool(advice and advice.finding == "same")
-    return as_master(
-        table, lambda snapshot: guessing.counter(snapshot.game, asked.guess, plan, right, override=asked.override)
-    )
+    return as_master(table, lambda snapshot: guessing.counter(snapshot.game, guess, plan, right, override=override))
 
 
 @blueprint.post("/enlighten")
-@with_body
-def enlighten(code: str, body: Body[Ruling]) -> Response:
+def enlighten(table: MastersTable, *, guess: Text, override: bool = False) -> Response:
     """Answers that a guess is right."""
-    table = masters_table(code)
-    asked = body()
-    advice = services().guess_jobs.wait_for(table, asked.guess, Style.HELPFUL)
+    advice = services().guess_jobs.wait_for(table, guess, Style.HELPFUL)
     wrong = bool(advice and advice.counterexample)
-    return as_master(
-        table, lambda snapshot: guessing.enlighten(snapshot.game, asked.guess, wrong, override=asked.override)
-    )
+    return as_master(table, lambda snapshot: guessing.enlighten(snapshot.game, guess, wrong, override=override))

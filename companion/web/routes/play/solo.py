@@ -2,16 +2,16 @@
 
 from dataclasses import asdict
 
-from flask import Blueprint, Response, jsonify, render_template
+from flask import Response, jsonify, render_template
 
 from companion.service.play import solo
 from companion.service.play.first_game import open_first_game
 from companion.web.http import access
 from companion.web.http.context import services
-from companion.web.http.moves import students_table
+from companion.web.routing import Routes, StudentsTable
 from koan.variants import any_notation
 
-blueprint = Blueprint("solo", __name__, url_prefix="/api")
+blueprint = Routes("solo", __name__, url_prefix="/api")
 
 
 @blueprint.post("/first-game")
@@ -22,9 +22,9 @@ def first_game() -> tuple[Response, int]:
 
 
 @blueprint.get("/tables/<code>/student/hint")
-def hint(code: str) -> Response:
+def hint(table: StudentsTable) -> Response:
     """Gives a student who is `alone` the notation of a `koan` worth testing, and `rules` that fit the stones."""
-    snapshot = students_table(code).snapshot
+    snapshot = table.snapshot
     found = solo.hint_at(snapshot, access.count_work)
     idea = found.suggestion.idea if found.suggestion else None
     koan = any_notation(idea.koan) if idea else None
@@ -34,9 +34,9 @@ def hint(code: str) -> Response:
 
 
 @blueprint.get("/tables/<code>/student/score")
-def score(code: str) -> Response:
+def score(table: StudentsTable) -> Response:
     """Gives the koans that a lone student `took`, those a `careful` player needs, and whether that `is_lower_bound`."""
-    snapshot = students_table(code).snapshot
+    snapshot = table.snapshot
     found = solo.score_at(snapshot, access.count_work)
     html = render_template("student/score.html", score=found, terms=snapshot.game.settings.terms)
     return jsonify(**asdict(found), html=html)
