@@ -18,8 +18,7 @@ from companion.game.words import Choice, Mode, Purpose, Settings, Statement, sto
 from companion.rules import Rule, builtin_deck
 from companion.rules.vocabularies import vocabulary_of
 from companion.teaching.analysis.debrief import debrief
-from companion.teaching.analysis.evidence import number_in_space
-from companion.teaching.analysis.fitting_rules import FittingRules
+from companion.teaching.analysis.evidence import FittingRules, number_in_space
 from companion.teaching.analysis.hints import hints
 from companion.teaching.analysis.progress import progress
 from companion.teaching.analysis.rule_space import RuleSpace, space_for

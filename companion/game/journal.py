@@ -9,6 +9,26 @@ from companion.game.words import Choice, Mode, Outcome, Purpose
 
 #: A notice stays before the players until this many more things have been told.
 _NOTICE_LINES = 4
+#: The events that are always told in the same words, but for the `name` of their player and the table's `koan`.
+_SENTENCES: dict[type[events.Event], str] = {
+    events.PlayerJoined: "{name} joined.",
+    events.PlayerLeft: "{name} left.",
+    events.SeatFreed: "{name} can join again from another phone.",
+    events.SeatsOrdered: "The seats were reordered.",
+    events.TurnGiven: "The turn went to {name}.",
+    events.HandRaised: "{name} raised a hand.",
+    events.HandLowered: "{name} lowered a hand.",
+    events.FloorGiven: "The master called on {name}.",
+    events.KoanRevised: "A {koan}’s reading was revised.",
+    events.KoanTakenBack: "A {koan} left the queue with no ruling.",
+    events.CallCancelled: "The call was taken back.",
+    events.KoanSought: "A koan of the log was looked for on the table.",
+    events.KoanFound: "A koan of the log was looked for on the table.",
+    events.AlertDismissed: "An alert was dismissed.",
+    events.PlayPaused: "The lesson was paused.",
+    events.PlayResumed: "The lesson went on.",
+    events.InterventionOffered: "The master offered a choice: continue, switch to free mode, or resign.",
+}
 
 
 def is_told(event: events.Event, game: Game) -> bool:
@@ -43,40 +63,13 @@ def latest(standing: Sequence[events.Event], game: Game, most: int) -> list[even
 def tell(event: events.Event, game: Game, names: Mapping[str, str]) -> str:
     """One sentence about an event that stands in the current round. It never quotes the rule."""
     names = names_at(names, event.guess if isinstance(event, events.GuessAnswered) else event)
-    return _of_players(event, names) or _of_koans(event, game, names) or _of_play(event, game, names)
+    if sentence := _SENTENCES.get(type(event)):
+        return sentence.format(name=_name(getattr(event, "player", None), names), koan=game.settings.terms.koan)
+    return _of_koans(event, game, names) or _of_play(event, game, names)
 
 
 def _name(player: str | None, names: Mapping[str, str]) -> str:
     return names.get(player or "", "A student")
-
-
-def _of_players(event: events.Event, names: Mapping[str, str]) -> str | None:
-    match event:
-        case events.PlayerJoined(player):
-            return f"{_name(player, names)} joined."
-        case events.PlayerLeft(player):
-            return f"{_name(player, names)} left."
-        case events.SeatFreed(player):
-            return f"{_name(player, names)} can join again from another phone."
-        case events.SeatMoved(player, vouched=True):
-            return f"The master vouched for {_name(player, names)}’s new device."
-        case events.SeatMoved(player):
-            return f"{_name(player, names)} came back on another device."
-        case events.SeatsOrdered():
-            return "The seats were reordered."
-        case events.StonesSet(player, stones):
-            return f"{_name(player, names)} now has {stones} guessing stone{'' if stones == 1 else 's'}."
-        case events.TurnGiven(player):
-            return f"The turn went to {_name(player, names)}."
-        case events.HandRaised(player):
-            return f"{_name(player, names)} raised a hand."
-        case events.HandLowered(player):
-            return f"{_name(player, names)} lowered a hand."
-        case events.FloorGiven(player):
-            return f"The master called on {_name(player, names)}."
-        case events.GaveUp(player, taken_back):
-            return f"{_name(player, names)} would {'play on after all' if taken_back else 'end the round'}."
-    return None
 
 
 def _of_koans(event: events.Event, game: Game, names: Mapping[str, str]) -> str | None:
@@ -92,8 +85,6 @@ def _of_koans(event: events.Event, game: Game, names: Mapping[str, str]) -> str 
                 if added and removed
                 else f"A {terms.koan} was {'added' if added else 'discarded'}."
             )
-        case events.KoanRevised():
-            return f"A {terms.koan}’s reading was revised."
         case events.Called(_, kind, player):
             return f"{_name(player, names)} called “{words.call(kind)}”."
         case events.CallAimed(moved=True):
@@ -102,10 +93,6 @@ def _of_koans(event: events.Event, game: Game, names: Mapping[str, str]) -> str 
             return f"The {terms.koan} that was called was picked out."
         case events.RulingAsked(_, number):
             return f"A ruling was asked for on {terms.koan} {number}."
-        case events.KoanTakenBack():
-            return f"A {terms.koan} left the queue with no ruling."
-        case events.CallCancelled():
-            return "The call was taken back."
         case events.KoanMarked(koan, stone, purpose, quiz=quiz):
             what = {Purpose.OPENING: f", an opening {terms.koan},", Purpose.COUNTEREXAMPLE: ", the counterexample,"}
             after = f" after a {words.quiz}" if quiz else ""
@@ -120,15 +107,19 @@ def _of_koans(event: events.Event, game: Game, names: Mapping[str, str]) -> str 
             return f"{terms.numbered(koans[koan].number)} was broken down."
         case events.KoanPutBack(koan):
             return f"Koan {koans[koan].number} is back on the table." if koan in koans else "A koan was put back."
-        case events.KoanSought() | events.KoanFound():
-            return "A koan of the log was looked for on the table."
-        case events.AlertDismissed():
-            return "An alert was dismissed."
     return None
 
 
 def _of_play(event: events.Event, game: Game, names: Mapping[str, str]) -> str:
     match event:
+        case events.SeatMoved(player, vouched=True):
+            return f"The master vouched for {_name(player, names)}’s new device."
+        case events.SeatMoved(player):
+            return f"{_name(player, names)} came back on another device."
+        case events.StonesSet(player, stones):
+            return f"{_name(player, names)} now has {stones} guessing stone{'' if stones == 1 else 's'}."
+        case events.GaveUp(player, taken_back):
+            return f"{_name(player, names)} would {'play on after all' if taken_back else 'end the round'}."
         case events.RoundStarted(by_app=True):
             return f"Round {game.round.number} began, with the app as master."
         case events.MasterMoved(by_host=True):
@@ -137,10 +128,6 @@ def _of_play(event: events.Event, game: Game, names: Mapping[str, str]) -> str:
             return "The round is over, so the master’s page has closed."
         case events.MasterMoved():
             return f"The master’s role {'is moving to' if game.lesson else 'was recovered on'} another device."
-        case events.PlayPaused():
-            return "The lesson was paused."
-        case events.PlayResumed():
-            return "The lesson went on."
         case events.ModeSet(Mode.ASYNC):
             return "Asynchronous play: guesses are private."
         case events.RoundStarted(master=master):
@@ -151,8 +138,6 @@ def _of_play(event: events.Event, game: Game, names: Mapping[str, str]) -> str:
             return "Free mode: raise a hand to speak." if hands_required else "Free mode: anyone may build or guess."
         case events.ModeSet():
             return "Students take turns."
-        case events.InterventionOffered():
-            return "The master offered a choice: continue, switch to free mode, or resign."
         case events.InterventionSettled(Choice.RESIGN):
             ended = "The round was closed" if game.round.winner else "The round ended with no winner"
             return f"{ended}." if game.round.secrecy.withheld else f"{ended}, and the rule is revealed."

@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from companion.game.words import GRAPH_TERMS, PYRAMID_TERMS, Origin, Terms, new_id
 from koan.graphs import Graph, describe_graph, graph_from_json, graph_to_json
@@ -21,6 +21,8 @@ from koan.words import Stone
 
 class Facts(ABC):
     """What a koan is made of, as stored. It never changes, and is decoded only when needed."""
+
+    terms: Terms
 
     def __init__(self, data: Mapping[str, Any]) -> None:
         self._stored: Mapping[str, Any] | bytes = data
@@ -80,17 +82,13 @@ class Facts(ABC):
         return None if found is None else float(found)
 
     @property
-    @abstractmethod
-    def terms(self) -> Terms: ...
-
-    @property
-    @abstractmethod
-    def decoded(self) -> Reading | Graph: ...
-
-    @property
     def reading(self) -> Reading | None:
         """The pieces with their doubts, or None for a kind of koan that is never in doubt."""
         return None
+
+    @property
+    def decoded(self) -> Reading | Graph:
+        return self.reading or cast(Graph, self.koan)
 
     @property
     @abstractmethod
@@ -126,10 +124,6 @@ class _PyramidFacts(Facts):
         return reading_from_json(self.data)
 
     @property
-    def decoded(self) -> Reading:
-        return self.reading
-
-    @property
     def koan(self) -> AnyKoan:
         return self.reading.koan
 
@@ -151,10 +145,6 @@ class _GraphFacts(Facts):
     @cached_property
     def koan(self) -> Graph:
         return graph_from_json(self.data["graph"])
-
-    @property
-    def decoded(self) -> Graph:
-        return self.koan
 
     @property
     def likeliest(self) -> dict[str, Any]:

@@ -10,11 +10,13 @@ from companion.service.errors import NotFoundError
 from companion.service.play.settings import SettingsRequest
 from companion.service.tables import NO_TABLE, LiveTable, Snapshot, Tables
 from companion.store.errors import UnreadableError
-from companion.store.records import Store
+from companion.store.records import Store, TableRecord
 
 ANYONE_OPENS = "anyone_opens_tables"
 _PROXIES = "proxies"
 _MOST_PROXIES = 100
+#: The host is asked to go this far below the allowance, so as not to be asked again at the next picture.
+_SHARE_LEFT = 0.8
 
 
 class Host:
@@ -24,7 +26,7 @@ class Host:
 
     @property
     def lets_anyone_open_tables(self) -> bool:
-        return self._store.setting(ANYONE_OPENS, default=True)
+        return self._store.value(ANYONE_OPENS) in (None, True)
 
     @property
     def proxies(self) -> list[str]:
@@ -80,6 +82,22 @@ class Host:
         finally:
             self._store.erasures.purge()
         self._tables.run_erasure_listeners()
+
+    def photos_to_erase(self) -> list[tuple[TableRecord, int]]:
+        """What to ask the host when the photos have outgrown their allowance.
+
+        That is the tables played longest ago whose photos would have to go, with their bytes. Never the last played.
+        """
+        sizes = self._store.photo_bytes()
+        most = self._store.photos.allowance
+        if most is None or (left := sum(sizes.values())) <= most:
+            return []
+        chosen = []
+        for code in list(sizes)[:-1]:
+            if left > _SHARE_LEFT * most and (record := self._store.table(code)):
+                chosen.append((record, sizes[code]))
+                left -= sizes[code]
+        return chosen
 
     def delete(self, code: str) -> None:
         if not self._store.table(code):

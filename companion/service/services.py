@@ -10,7 +10,7 @@ from companion.service.classroom.idle_clock import IdleClock
 from companion.service.classroom.lessons import Classroom
 from companion.service.demo import Demo
 from companion.service.guess_jobs import GuessJobs
-from companion.service.history.index import HistoryIndex
+from companion.service.history.search import HistoryIndex
 from companion.service.host import Host
 from companion.service.learning.learner import Learner
 from companion.service.limits import Limits

@@ -12,29 +12,29 @@ from koan.errors import InputError
 class StoreError(InputError):
     """The data folder cannot be read or written. Nothing of the step in hand was saved, and nothing older was lost."""
 
+    #: What a kind of error says, unless it is raised with other words.
+    usual = ""
+
+    def __init__(self, message: str = "") -> None:
+        super().__init__(message or self.usual)
+
 
 class DiskFullError(StoreError):
-    def __init__(
-        self,
-        message: str = "The disk is full, so this was not saved; free some space or delete an old table, and retry.",
-    ) -> None:
-        super().__init__(message)
+    usual = "The disk is full, so this was not saved; free some space or delete an old table, and retry."
 
 
 class NoRoomForPhotosError(DiskFullError):
-    def __init__(self) -> None:
-        super().__init__(
-            "There is no room for more photos, so this picture was not saved; have the host erase old ones on the "
-            "host’s page. Koans can still be entered by hand."
-        )
+    usual = (
+        "There is no room for more photos, so this picture was not saved; have the host erase old ones on the "
+        "host’s page. Koans can still be entered by hand."
+    )
 
 
 class InUseError(StoreError):
-    def __init__(self) -> None:
-        super().__init__(
-            "Another program is using the data folder, perhaps another Zendo Companion; close it, or use another "
-            "--data folder."
-        )
+    usual = (
+        "Another program is using the data folder, perhaps another Zendo Companion; close it, or use another "
+        "--data folder."
+    )
 
 
 class NoGamesError(StoreError):
@@ -43,8 +43,7 @@ class NoGamesError(StoreError):
 
 
 class OutOfDateError(StoreError):
-    def __init__(self) -> None:
-        super().__init__("The games here were saved by an earlier Zendo Companion; start the app once to upgrade them.")
+    usual = "The games here were saved by an earlier Zendo Companion; start the app once to upgrade them."
 
 
 class DamagedError(StoreError):
@@ -69,10 +68,8 @@ def _as_store_error(error: sqlite3.Error) -> StoreError:
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     if code == sqlite3.SQLITE_FULL:
         return DiskFullError()
-    # That message quotes the whole row, which may hold a rule.
-    if str(error).startswith("Could not decode"):
-        return DamagedError()
-    if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+    # The message of a failure to decode quotes the whole row, which may hold a rule.
+    if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or str(error).startswith("Could not decode"):
         return DamagedError()
     if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
         return InUseError()

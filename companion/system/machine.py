@@ -1,5 +1,6 @@
-"""What the app has been told of the computer that it runs on."""
+"""What the app has been told of the computer that it runs on, and the two things that it asks of deploy/pi/helper."""
 
+import socket
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,11 +8,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
 
-from companion.system import pi_helper
 from koan.errors import InputError
 
 #: Phones and computers that are right differ by less than this.
 CLOCK_SLACK_S = 120
+_TIMEOUT_S = 15
 
 _EARLIEST, _LATEST = (int(datetime(year, 1, 1, tzinfo=UTC).timestamp()) for year in (2025, 2100))
 
@@ -51,4 +52,25 @@ def correct_clock(helper: Path, epoch_s: int) -> bool:
     """Sets the clock from a device's time if they differ much, and returns whether it did."""
     if not _EARLIEST <= epoch_s < _LATEST:
         raise InputError("This device’s own date is wrong; correct it in its settings, and reload the page.")
-    return abs(epoch_s - time.time()) > CLOCK_SLACK_S and pi_helper.set_clock(helper, epoch_s)
+    is_wrong = abs(epoch_s - time.time()) > CLOCK_SLACK_S
+    # A computer that has the time from the network keeps it.
+    return is_wrong and _ask(helper, f"clock {epoch_s}", "set its clock", {"ok", "synchronised"}) == "ok"
+
+
+def shut_down(helper: Path) -> None:
+    _ask(helper, "shutdown", "shut down", {"ok"})
+
+
+def _ask(helper: Path, line: str, purpose: str, expected: set[str]) -> str:
+    try:
+        with socket.socket(socket.AF_UNIX) as channel:
+            channel.settimeout(_TIMEOUT_S)
+            channel.connect(str(helper))
+            channel.sendall(f"{line}\n".encode())
+            with channel.makefile(errors="replace") as replies:
+                answer = replies.readline(100).strip()
+    except OSError:
+        answer = ""
+    if answer not in expected:
+        raise InputError(f"The computer could not {purpose}; run the installer again, which mends its helper.")
+    return answer

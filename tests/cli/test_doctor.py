@@ -10,7 +10,7 @@ from PIL import Image
 
 from companion.cli import main
 from companion.store.records import Store
-from companion.system.doctor import libraries, probes, subprocesses, system
+from companion.system.doctor import libraries, probes, findings, system
 from companion.system.doctor.findings import State
 from tests.deploy.fakes import Programs
 from vision.sources import CameraError
@@ -71,18 +71,18 @@ def test_picamera2_beside_the_wrong_numpy(tmp_path, monkeypatch):
 
 def test_a_library_that_is_checked_sends_no_telemetry(monkeypatch):
     monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
-    assert subprocesses.run_python("-c", "import os; print(os.environ['ORT_DISABLE_TELEMETRY'])") == "1\n"
+    assert findings.run_python("-c", "import os; print(os.environ['ORT_DISABLE_TELEMETRY'])") == "1\n"
 
 
 def test_a_check_that_hangs_is_a_finding(monkeypatch):
-    monkeypatch.setattr(subprocesses, "TIMEOUT_S", 0.001)
-    only(subprocesses.in_child("model", "do this."), State.FAULT, "(no answer in 0.001 s); do this.")
+    monkeypatch.setattr(findings, "TIMEOUT_S", 0.001)
+    only(findings.in_child("model", "do this."), State.FAULT, "(no answer in 0.001 s); do this.")
 
 
 def test_a_cameras_password_is_on_no_command_line(tmp_path, monkeypatch):
-    commands, run = [], subprocesses.subprocess.run
-    monkeypatch.setattr(subprocesses.subprocess, "run", lambda it, **more: commands.append(it) or run(it, **more))
-    found = subprocesses.in_child("camera", "do this.", str(tmp_path), "name:hunter2@no-scheme")
+    commands, run = [], findings.subprocess.run
+    monkeypatch.setattr(findings.subprocess, "run", lambda it, **more: commands.append(it) or run(it, **more))
+    found = findings.in_child("camera", "do this.", str(tmp_path), "name:hunter2@no-scheme")
     only(found, State.FAULT, "There is no camera or file called that")
     assert len(commands) == 1 and "hunter2" not in repr(commands)
 

@@ -9,8 +9,7 @@ import click
 
 from companion.cli.data import data_option
 from companion.system.doctor import libraries, system
-from companion.system.doctor.findings import Finding, State
-from companion.system.doctor.subprocesses import in_child
+from companion.system.doctor.findings import Finding, State, in_child
 
 _CHECKS: dict[str, Callable[[Path, str], list[Finding]]] = {
     "libraries": lambda data, camera: libraries.check(),

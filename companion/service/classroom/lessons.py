@@ -22,7 +22,7 @@ from companion.store.erasures import Task
 from companion.store.errors import DiskFullError, UnreadableError
 from companion.store.records import Store, TableRecord, utc_now
 from companion.store.secret import new_code, tidy_code
-from companion.teaching.lessons import classes, erasing, playing, register, seating, table_changes
+from companion.teaching.lessons import classes, erasing, playing, register, seating
 from companion.teaching.lessons.model import Format, Lesson, Pupil, Seat, digest, lesson_from_json, lesson_to_json
 from companion.teaching.lessons.upgrading import with_inferred_holders
 from companion.teaching.quizzes import setting
@@ -150,7 +150,7 @@ class Classroom:
             if lesson.format is Format.PUPILS:
                 chosen = [number for number in chosen if tables[number].snapshot.present] or chosen
             for number in chosen:
-                tables[number].act("teacher", key, partial(table_changes.start, lesson, planned, number))
+                tables[number].act("teacher", key, partial(playing.start, lesson, planned, number))
             # It also arranges the seats: the last master is a student again, and may have been moved meanwhile.
             self.change(code, lambda lesson: replace(lesson, clock=lesson.clock.started(utc_now())))
 
@@ -296,8 +296,8 @@ class Classroom:
                 self._store.create(record, Step(1, tuple(playing.opening(lesson, paused)), False), Attachments())
         for number, table in self.tables(lesson):
             table.follow(lesson)
-            if table_changes.arrangement(lesson, number, table.snapshot) != Change([]):
-                table.act("teacher", None, partial(table_changes.arrangement, lesson, number))
+            if playing.arrangement(lesson, number, table.snapshot) != Change([]):
+                table.act("teacher", None, partial(playing.arrangement, lesson, number))
 
     def _readable(self, codes: Sequence[str]) -> list[Lesson]:
         found = []

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
-from companion.system.doctor.findings import Finding, State
-from companion.system.doctor.subprocesses import ChildError, run_python
+from companion.system.doctor.findings import ChildError, Finding, State, run_python
 
 REINSTALL = "install Zendo Companion again (on a Pi: sudo deploy/pi/install)."
 _MODULES = {"opencv-python-headless": "cv2", "pillow": "PIL.Image", "scipy": "scipy.optimize", "z3-solver": "z3"}

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from companion.rules.budget import shared_budget
-from companion.teaching.analysis.evidence import number_in_space, updates
-from companion.teaching.analysis.fitting_rules import FittingRules
+from companion.teaching.analysis.evidence import FittingRules, number_in_space, updates
 from companion.teaching.analysis.rule_space import space_for
 from companion.teaching.analysis.suggested_koans import Candidates
 from companion.teaching.records import RoundRecord

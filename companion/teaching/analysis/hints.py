@@ -11,8 +11,7 @@ from companion.rules.budget import shared_budget
 from companion.rules.logic import Formula, Is, Rel, walk
 from companion.rules.vocabularies import vocabulary_of
 from companion.teaching.analysis.debrief import NOTHING
-from companion.teaching.analysis.evidence import number_in_space, updates
-from companion.teaching.analysis.fitting_rules import FittingRules
+from companion.teaching.analysis.evidence import FittingRules, number_in_space, updates
 from companion.teaching.analysis.progress import KOANS, Progress
 from companion.teaching.analysis.rivals import rules_of
 from companion.teaching.analysis.rule_space import Weights, space_for

@@ -7,7 +7,7 @@ import numpy as np
 
 from companion.game.words import stone_for
 from companion.rules import Rule
-from companion.teaching.analysis.fitting_rules import FittingRules
+from companion.teaching.analysis.evidence import FittingRules
 from companion.teaching.analysis.suggested_koans import Candidate, Candidates
 from companion.teaching.records import RoundRecord
 from koan.variants import AnyKoan, AnySet

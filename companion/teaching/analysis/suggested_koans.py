@@ -12,7 +12,7 @@ from companion.rules import Rule
 from companion.rules.logic.evaluate import World
 from companion.rules.vocabularies import vocabulary_of
 from companion.teaching.analysis.clauses import Bools
-from companion.teaching.analysis.fitting_rules import FittingRules
+from companion.teaching.analysis.evidence import FittingRules
 from companion.teaching.analysis.rule_space import Weights
 from companion.teaching.analysis.vocabularies import analysis_vocabulary
 from companion.teaching.records import LoggedKoan

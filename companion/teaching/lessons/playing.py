@@ -1,15 +1,18 @@
-"""The events by which a lesson steers its tables' games."""
+"""The events by which a lesson steers its tables' games, and brings each table into line with it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from companion.game import events
 from companion.game.errors import IllegalMoveError
 from companion.game.events import Event
+from companion.game.moves import rounds
 from companion.game.sighting import Sighting
 from companion.game.state import Game
+from companion.game.table import Attachments, Change, Player, TableState
 from companion.game.words import Choice, Origin, Purpose, new_id
 from companion.teaching.lessons.model import Format, Lesson, PlannedRule
-from companion.teaching.lessons.swaps import TableRule
+from companion.teaching.lessons.register import unseen
+from companion.teaching.lessons.swaps import rule_for_table
 from koan.words import Stone
 
 
@@ -57,28 +60,27 @@ def require_movable(lesson: Lesson, pupil: str, games: Sequence[Game]) -> None:
         raise IllegalMoveError("That pupil is master, and knows the rule; move them once the round is over.")
 
 
-def next_master(game: Game, present: Collection[str]) -> str | None:
-    """Of the players who are `present` on a device, the first who has been master least often."""
-    served = [each.master.player for each in game.rounds]
-    return min((player for player in game.seats if player in present), key=served.count, default=None)
-
-
-def start(
-    lesson: Lesson, game: Game, planned: PlannedRule, table_rule: TableRule, present: Collection[str]
-) -> list[Event]:
-    """Ends any round in play, and begins one with a planned rule. Those `present` have a device."""
+def start(lesson: Lesson, planned: PlannedRule, number: int, table: TableState) -> Change:
+    """Ends any round in play at a table, and begins one with a planned rule, unless the table has reached that."""
+    game = table.game
+    if reached(lesson, game) >= lesson.position(planned.id):
+        return Change()
     game.require_running()
     if lesson.is_quizzing(planned.id):
         raise IllegalMoveError("A quiz on that rule is being taken; play it once the teacher has opened the answers.")
     by_app = lesson.format is not Format.PUPILS
     last = game.round
-    master = None if by_app else next_master(game, present)
+    # Of the players who have a device, the master is the first who has been master least often.
+    served = [each.master.player for each in game.rounds]
+    able = (player for player in game.seats if player in table.present)
+    master = None if by_app else min(able, key=served.count, default=None)
     if not by_app and not master:
         raise IllegalMoveError("A pupil is to be master, and needs a device; have one of that table join first.")
     first = last.winner if last.winner in game.seats and last.winner != master else None
+    table_rule = rule_for_table(lesson, planned, number)
     started = events.RoundStarted(new_id(), lesson.mode, master, first, by_app=by_app)
     made = [*end(game), started, events.RuleSet(table_rule.rule), events.RoundPlanned(started.round, planned.id)]
-    if by_app and (absent := tuple(player for player in game.seats if player not in present)):
+    if by_app and (absent := tuple(player for player in game.seats if player not in table.present)):
         made.append(events.SeatsAway(absent))
     if lesson.shows(planned.id):
         made.append(events.RuleReleased(started.round))
@@ -87,7 +89,8 @@ def start(
     if openers and by_app:
         stones = zip(openers, (Stone.WHITE, Stone.BLACK), strict=True)
         made += [events.KoanMarked(koan.id, stone, Purpose.OPENING, ruled=stone) for koan, stone in stones]
-    return made
+    device = table.players[master].device if master and master not in unseen(lesson, table) else None
+    return Change(made, Attachments(tenures={started.round: device} if device else {}))
 
 
 def end(game: Game) -> list[Event]:
@@ -103,3 +106,37 @@ def releases(lesson: Lesson, game: Game) -> list[Event]:
         elif not each.secrecy.withheld and each.planned and lesson.is_quizzing(each.planned):
             made.append(events.RoundPlanned(each.id, each.planned))
     return made
+
+
+def arrangement(lesson: Lesson, number: int, table: TableState) -> Change:
+    """Seats, names and removes a table's players as the lesson has them, and releases the rules that it has."""
+    made = [*releases(lesson, table.game), *_closed_for_quiz(lesson, table)]
+    players = {}
+    for seat in (each for each in lesson.seats if each.table == number):
+        known = table.players.get(seat.id)
+        player = Player(lesson.short_name_of(seat), known.device if known and not seat.vacated else None)
+        if player != known:
+            players[seat.id] = player
+        # The app passes over a seat with no device, but a pupil who is master may have removed someone who is away.
+        wanted = not known or (lesson.format is Format.APP and not player.device and seat.id not in table.game.seats)
+        if wanted and not seat.vacated:
+            made.append(events.PlayerJoined(seat.id))
+        elif seat.vacated and seat.id in table.game.students:
+            made.append(events.PlayerLeft(seat.id))
+        elif seat.vacated and seat.id == table.game.round.master.player:
+            # Nobody can take a vacated seat, so the round could never have another master.
+            made += [each for each in end(table.game) if each not in made]
+            made += [rounds.move_master(table.game, by_host=False)] if known and known.device else []
+    return Change(made, Attachments(players))
+
+
+def _closed_for_quiz(lesson: Lesson, table: TableState) -> list[events.Event]:
+    """Ends a round of a rule that is in a set quiz, and takes the role from a pupil who is its master.
+
+    Or the table could have each question marked, and its master could read the rule, or undo the quiz's round.
+    """
+    game = table.game
+    if not lesson.is_quizzing(game.round.planned):
+        return []
+    has_master = game.round.master.tenure in table.tenures
+    return [*end(game), *([rounds.move_master(game, by_host=False)] if has_master else [])]

@@ -11,9 +11,8 @@ from werkzeug.exceptions import NotFound
 
 from companion.service.fields import ListOf, Whole
 from companion.store.copies.restoring import delete_set_aside, is_waiting, set_aside
-from companion.system import photo_allowance, pi_helper
+from companion.system import machine
 from companion.system.addresses import local_name
-from companion.system.machine import correct_clock
 from companion.system.watchdog import HEALTH_PATH
 from companion.web.http import access
 from companion.web.http.context import Json, app, services
@@ -47,7 +46,7 @@ def storage_concerns() -> Json:
     """What the host has to decide or should know about the data folder."""
     store = services().store
     return {
-        "to_erase": photo_allowance.to_erase(store),
+        "to_erase": services().host.photos_to_erase(),
         "is_short": store.photos.is_short(),
         "unpurged": store.erasures.problem,
         "restore_waits": is_waiting(store.folder),
@@ -93,14 +92,14 @@ def delete_what_was_set_aside() -> None:
 
 @blueprint.post("/api/host/machine/shutdown")
 def shut_down() -> Response:
-    pi_helper.shut_down(_helper())
+    machine.shut_down(_helper())
     return jsonify(stopping=True)
 
 
 @blueprint.post("/api/host/machine/clock")
 def set_clock(*, now: Annotated[int, Whole(2**53)]) -> Response:
     """`now` is in seconds since 1970."""
-    return jsonify(set=correct_clock(_helper(), now))
+    return jsonify(set=machine.correct_clock(_helper(), now))
 
 
 def _helper() -> Path:
