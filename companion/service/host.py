@@ -44,10 +44,7 @@ class Host:
         self._store.set_value(_PROXIES, None)
 
     def set_table(self, table: LiveTable, name: str | None, settings: SettingsRequest, key: str | None) -> None:
-        def change(snapshot: Snapshot) -> Change:
-            return Change(rounds.set_table(snapshot.game, settings.applied_to(snapshot.game.settings)))
-
-        table.act("host", key, change)
+        table.act("host", key, lambda it: Change(rounds.set_table(it.game, settings.applied_to(it.game.settings))))
         table.rename(name or table.snapshot.record.name)
 
     def rename_player(self, table: LiveTable, player: str, name: str) -> None:

@@ -156,9 +156,7 @@ def _read(store: Store, record: TableRecord) -> Snapshot:
     except LookupError:  # A changed id names a koan or a player that the game does not have.
         raise UnreadableError("This table’s log") from None
     lesson = None
-    with suppress(
-        UnreadableError, InputError
-    ):  # A table plays on without its lesson, whose own pages say what is wrong.
+    with suppress(InputError):  # A table plays on without its lesson, whose own pages say what is wrong.
         if history.game.lesson and (found := store.lessons.get(history.game.lesson)):
             lesson = lesson_from_json(found)
     return Snapshot(history, store.players(code), store.tenures(code), record, lesson)

@@ -46,6 +46,10 @@ class Database:
         with self._locked() as connection:
             return connection.execute(sql, values).fetchall()
 
+    def write(self, sql: str, *values: object, to_make_room: bool = False) -> None:
+        with self.writing(to_make_room) as connection:
+            connection.execute(sql, values)
+
     @contextmanager
     def writing(self, to_make_room: bool = False) -> Iterator[sqlite3.Connection]:
         """A transaction: all of it is durable on leaving, or none of it happened.

@@ -70,8 +70,7 @@ class Erasures:
             raise
         except Exception:
             # It was refused, so it must not be done later.
-            with self._database.writing(to_make_room=True) as connection:
-                connection.execute("DELETE FROM erasures WHERE id = ?", (number,))
+            self._database.write("DELETE FROM erasures WHERE id = ?", number, to_make_room=True)
             raise
         self._done(number)
 

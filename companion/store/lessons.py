@@ -34,19 +34,15 @@ class LessonRecords:
 
     def of_class(self, class_id: str) -> list[str]:
         """The codes of a class's lessons, oldest first."""
-        sql = f"""
-        SELECT code FROM lessons WHERE json_extract({_BODY}, '$.class_id') = ?
-        ORDER BY json_extract({_BODY}, '$.opened_at'), rowid
-        """
-        return [code for [code] in self._database.read(sql, class_id)]
+        return self._oldest_first(f"json_extract({_BODY}, '$.class_id') = ?", class_id)
 
     def to_upgrade(self) -> list[str]:
         """The codes of the lessons whose logs do not yet say who had each seat, oldest first."""
-        sql = f"""
-        SELECT code FROM lessons WHERE json_valid(body) AND json_extract({_BODY}, '$.has_holders') IS NOT 1
-        ORDER BY json_extract({_BODY}, '$.opened_at'), rowid
-        """
-        return [code for [code] in self._database.read(sql)]
+        return self._oldest_first(f"json_valid(body) AND json_extract({_BODY}, '$.has_holders') IS NOT 1")
+
+    def _oldest_first(self, condition: str, *values: object) -> list[str]:
+        sql = f"SELECT code FROM lessons WHERE {condition} ORDER BY json_extract({_BODY}, '$.opened_at'), rowid"
+        return [code for [code] in self._database.read(sql, *values)]
 
     def by_table(self) -> dict[str, LessonOfTable]:
         """The lesson of each table that is part of one, by the table's code."""
@@ -90,16 +86,14 @@ class LessonRecords:
                 connection.execute(_NOTE_REQUEST, (code, key))
 
     def note_request(self, code: str, key: str) -> None:
-        with self._database.writing() as connection:
-            connection.execute(_NOTE_REQUEST, (code, key))
+        self._database.write(_NOTE_REQUEST, code, key)
 
     def has_request(self, code: str, key: str | None) -> bool:
         sql = "SELECT 1 FROM lesson_requests WHERE lesson_code = ? AND request_key = ?"
         return bool(self._database.read(sql, code, key))
 
     def add_teacher(self, code: str, teacher: str) -> None:
-        with self._database.writing() as connection:
-            connection.execute("REPLACE INTO teachers VALUES (?, ?)", (code, teacher))
+        self._database.write("REPLACE INTO teachers VALUES (?, ?)", code, teacher)
 
     def delete(self, code: str) -> None:
         with self._database.writing(to_make_room=True) as connection:

@@ -175,7 +175,7 @@ class Store:
         return dict(self.database.read(f"SELECT table_code, sum(bytes) FROM photos GROUP BY 1 ORDER BY ({latest})"))
 
     def rename(self, code: str, name: str) -> None:
-        self._write("UPDATE tables SET name = ? WHERE code = ?", name, code)
+        self.database.write("UPDATE tables SET name = ? WHERE code = ?", name, code)
 
     def delete(self, code: str) -> None:
         """Deletes a table. `erasures.purge` should follow, but for the demo's, which come and go all the time."""
@@ -195,11 +195,7 @@ class Store:
     def set_host(self, device: str, is_host: bool) -> None:
         """Signs a device in or out as the host. It works on a full disk, which only the host can clear."""
         sql = "REPLACE INTO hosts VALUES (?)" if is_host else "DELETE FROM hosts WHERE device = ?"
-        self._write(sql, device, to_make_room=is_host)
-
-    def setting(self, name: str, default: bool) -> bool:
-        value = self.value(name)
-        return default if value is None else bool(value)
+        self.database.write(sql, device, to_make_room=is_host)
 
     def value(self, name: str) -> Any:
         """Any small thing that JSON can hold, or None if it has not been set."""
@@ -211,9 +207,9 @@ class Store:
 
     def set_value(self, name: str, value: object) -> None:
         if value is None:
-            self._write("DELETE FROM settings WHERE name = ?", name)
+            self.database.write("DELETE FROM settings WHERE name = ?", name)
         else:
-            self._write("REPLACE INTO settings VALUES (?, ?)", name, json.dumps(value))
+            self.database.write("REPLACE INTO settings VALUES (?, ?)", name, json.dumps(value))
 
     @contextmanager
     def changing_photos(self, codes: Collection[str]) -> Iterator[None]:
@@ -243,10 +239,6 @@ class Store:
     def _delete_unlisted_photos(self) -> None:
         with self.photos.lock:
             self.photos.delete_unlisted(photos_listed(self.database.read))
-
-    def _write(self, sql: str, *values: object, to_make_room: bool = False) -> None:
-        with self.database.writing(to_make_room) as connection:
-            connection.execute(sql, values)
 
 
 def utc_now() -> str:

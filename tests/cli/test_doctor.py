@@ -10,7 +10,7 @@ from PIL import Image
 
 from companion.cli import main
 from companion.store.records import Store
-from companion.system.doctor import libraries, probes, findings, system
+from companion.system.doctor import findings, libraries, probes, system
 from companion.system.doctor.findings import State
 from tests.deploy.fakes import Programs
 from vision.sources import CameraError

@@ -59,14 +59,14 @@ LEFT_OUT = {
     "machine.status",
     "lobby.open_table",
     "demo.aid",
-    "solo.first_game",
+    "lobby.first_game",
     "demo.open_round",
     "demo.open_solo",
 }
 #: A camera's routes are answered only where there is one, and examples only where some have been kept.
 OF_THE_CAMERA, OF_EXAMPLES = {"camera.panel", "calibrating.download"}, {"learning.photo", "learning.export"}
 #: These are for someone who plays alone. test_solo.py compares them under two rules.
-OF_SOLO = {"solo.hint", "solo.score"}
+OF_SOLO = {"hints.hint", "hints.score"}
 MOVES = {"master.act": master.MOVES, "student.act": student.MOVES, "lessons_api.act": lessons.MOVES}
 PLENTY = Rate(10**6, 1)
 

@@ -6,7 +6,7 @@ import pytest
 
 from companion.game import events
 from companion.game.table import Change
-from companion.web.routes.history.listing import PAGE
+from companion.web.routes.history import PAGE
 from tests.game.playing import reading
 from tests.service.classroom.classes import Teacher
 from tests.web.devices import Device, Party

@@ -5,7 +5,7 @@ import shutil
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from companion.store import reserve
@@ -72,26 +72,19 @@ class Backups:
 
         def keep() -> None:
             nonlocal copied
-            if ((latest := changes()) != copied or not backups_in(self._folder)) and self._try_to_make():
-                copied = latest
+            try:
+                if (latest := changes()) != copied or not backups_in(self._folder):
+                    self.make()
+                    copied = latest
+            except StoreError as error:
+                if getattr(error.__cause__, "sqlite_errorcode", None) != sqlite3.SQLITE_INTERRUPT:
+                    _log.warning("No backup was made. %s", error)
 
-        try:
-            with periodically(keep, every_s, "backups", at_once=True):
-                try:
-                    yield
-                finally:
-                    self._stopping.set()
-        finally:
-            self._stopping.clear()
-
-    def _try_to_make(self) -> bool:
-        try:
-            self.make()
-        except StoreError as error:
-            if getattr(error.__cause__, "sqlite_errorcode", None) != sqlite3.SQLITE_INTERRUPT:
-                _log.warning("No backup was made. %s", error)
-            return False
-        return True
+        with ExitStack() as leaving:
+            leaving.callback(self._stopping.clear)
+            leaving.enter_context(periodically(keep, every_s, "backups", at_once=True))
+            leaving.callback(self._stopping.set)
+            yield
 
     def _copy(self, spare_bytes: int) -> Path:
         source = self._folder / FILE_NAME

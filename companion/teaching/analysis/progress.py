@@ -21,13 +21,12 @@ _STUCK = 2
 
 @dataclass(frozen=True)
 class Progress:
-    """How a table is doing. `koans` leaves out the opening ones, and `accuracy` is of the latest Mondos' votes."""
+    """How a table is doing. `koans` leaves out the opening ones."""
 
     state: Literal["waiting", "moving", "slowing", "stuck", "done"]
     reasons: tuple[str, ...]
     koans: int
     guesses: int
-    accuracy: float | None
 
     @property
     def stuck(self) -> bool:
@@ -39,17 +38,17 @@ def progress(round: Round, idle_s: float = 0.0) -> Progress:
     koans = [koan for koan in round.koans.values() if koan.purpose is not Purpose.OPENING]
     scores = [(koan.mondo.count(koan.stone), sum(map(koan.mondo.count, Stone))) for koan in koans if koan.mondo]
     mondos = [(right, voters) for right, voters in scores if voters][-RECENT_MONDOS:]
-    accuracy = sum(right for right, _ in mondos) / sum(voters for _, voters in mondos) if mondos else None
+    is_chance = 2 * sum(right for right, _ in mondos) <= sum(voters for _, voters in mondos)
     guesses = sum(guess.outcome is not Outcome.WITHDRAWN for guess in round.guesses.values())
     if round.over or not (round.rule and round.opened):
-        return Progress("done" if round.over else "waiting", (), len(koans), guesses, accuracy)
+        return Progress("done" if round.over else "waiting", (), len(koans), guesses)
     signs = [(weight, text) for weight, text in _signs(round, koans, idle_s) if weight]
-    if accuracy is not None and len(mondos) == RECENT_MONDOS and len(koans) >= 2 * RECENT_MONDOS and accuracy <= 0.5:
+    if is_chance and len(mondos) == RECENT_MONDOS and len(koans) >= 2 * RECENT_MONDOS:
         signs.append((1, "The latest votes are no better than chance."))
     trouble = sum(weight for weight, _ in signs)
     reasons = tuple(text for _, text in sorted(signs, key=lambda sign: -sign[0]))
     state: Literal["stuck", "slowing", "moving"] = "stuck" if trouble >= _STUCK else "slowing" if trouble else "moving"
-    return Progress(state, reasons, len(koans), guesses, accuracy)
+    return Progress(state, reasons, len(koans), guesses)
 
 
 def _signs(round: Round, koans: Sequence[MarkedKoan], idle_s: float) -> Iterator[tuple[int, str]]:

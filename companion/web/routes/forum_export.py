@@ -4,7 +4,6 @@ import base64
 import io
 import zipfile
 from collections.abc import Callable
-from typing import NamedTuple
 
 from flask import Response, render_template, request
 
@@ -20,16 +19,8 @@ from companion.web.routes.play.views import public_of
 from companion.web.routing import AnySnapshot, Routes
 
 blueprint = Routes("forum_export", __name__)
-
-
-class _File(NamedTuple):
-    name: str
-    mimetype: str
-    content: bytes
-
-    @property
-    def data_uri(self) -> str:
-        return f"data:{self.mimetype};base64,{base64.b64encode(self.content).decode()}"
+#: Puts a named picture somewhere and gives its address, since a stranger cannot reach the server.
+_Place = Callable[[str, bytes], str]
 
 
 @blueprint.get("/t/<code>/forum")
@@ -45,7 +36,7 @@ def page(snapshot: AnySnapshot) -> str:
 def markdown(snapshot: AnySnapshot) -> Response:
     """The post for a forum, with its pictures inside as `data:` addresses, or with `?plain` none."""
     access.count_work()
-    text = _markdown(snapshot, None if "plain" in request.args else lambda file: file.data_uri)
+    text = _markdown(snapshot, None if "plain" in request.args else _inside)
     return _download(text.encode(), "text/markdown", snapshot, "md")
 
 
@@ -56,40 +47,35 @@ def bundle(snapshot: AnySnapshot) -> Response:
     access.count_work()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
 
-        def add(file: _File) -> str:
-            archive.writestr(zipfile.ZipInfo(file.name), file.content, zipfile.ZIP_DEFLATED)
-            return file.name
+        def add(name: str, data: bytes) -> str:
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+            return name
 
-        add(_File("post.md", "text/markdown", _markdown(snapshot, add).encode()))
+        add("post.md", _markdown(snapshot, add).encode())
     return _download(content.getvalue(), "application/zip", snapshot, "zip")
 
 
-def _markdown(snapshot: Snapshot, place: Callable[[_File], str] | None) -> str:
-    """The post. `place` puts a picture somewhere and gives its address, since a stranger cannot reach the server."""
+def _markdown(snapshot: Snapshot, place: _Place | None) -> str:
     view = lesson_view(snapshot)
-    return as_markdown(
-        snapshot.record.name,
-        view,
-        {koan["id"]: _figure(snapshot, koan, place) for koan in (*view["koans"], *view["asked"])},
-    )
+    figures = {koan["id"]: _figure(snapshot, koan, place) for koan in (*view["koans"], *view["asked"])}
+    return as_markdown(snapshot.record.name, view, figures)
 
 
-def _figure(snapshot: Snapshot, koan: AskedView, place: Callable[[_File], str] | None) -> Figure:
+def _figure(snapshot: Snapshot, koan: AskedView, place: _Place | None) -> Figure:
     sighting = public.shown(snapshot.game, koan["id"])
     assert sighting
     name = f"{snapshot.game.settings.terms.koan}-{koan['number']}"
     if sighting.trusted and (facts := sighting.facts):
-        address = place and place(
-            _File(
-                f"{name}.svg",
-                "image/svg+xml",
-                drawing(facts.koan, compact=True, bearing_deg=facts.bearing_deg).encode(),
-            )
-        )
-        return Figure(address, facts.notation)
+        svg = drawing(facts.koan, compact=True, bearing_deg=facts.bearing_deg) if place else ""
+        return Figure(place and place(f"{name}.svg", svg.encode()), facts.notation)
     if place and sighting.photo and (jpeg := services().store.photo(snapshot.record.code, sighting.photo)):
-        return Figure(place(_File(f"{name}.jpg", "image/jpeg", jpeg)), None)
+        return Figure(place(f"{name}.jpg", jpeg), None)
     return Figure(None, None)
+
+
+def _inside(name: str, content: bytes) -> str:
+    kind = "svg+xml" if name.endswith(".svg") else "jpeg"
+    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
 
 
 def _download(content: bytes, mimetype: str, snapshot: Snapshot, ending: str) -> Response:

@@ -19,7 +19,7 @@ from companion.teaching.quizzes.answers import marked, tally
 from companion.web.drawings import qr_uri
 from companion.web.http import access
 from companion.web.http.context import services
-from companion.web.routes.history.replay import about
+from companion.web.routes.history import about
 from companion.web.routing import AnySnapshot, AnyTable, Routes
 from koan.errors import InputError
 from koan.words import Stone

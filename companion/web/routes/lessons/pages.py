@@ -1,13 +1,17 @@
 """The teacher's pages. They only show things: every change goes through the API."""
 
+from collections.abc import Iterable
+
 from flask import Response, jsonify, render_template, request, url_for
 from werkzeug.exceptions import Forbidden, NotFound
 
+from companion.game.public import look
 from companion.game.sighting import Sighting
 from companion.game.words import Settings
+from companion.service.history.class_record import ClassRecord
 from companion.service.history.rounds import records_at
 from companion.service.tables import Snapshot
-from companion.teaching.lessons import classes, playing
+from companion.teaching.lessons import classes, playing, register
 from companion.teaching.lessons.model import MAX_TABLES, MAX_TEAM, Lesson
 from companion.teaching.plans import plans
 from companion.teaching.rosters import Roster
@@ -18,6 +22,7 @@ from companion.web.routes.lessons.views import board_view, desk_view, run_view
 from companion.web.routing import AnyLesson, Routes, TaughtLesson
 from koan.notation import parse_koan
 from koan.steps import building_steps
+from koan.words import Stone
 
 blueprint = Routes("lessons", __name__)
 
@@ -84,7 +89,7 @@ def board(lesson: AnyLesson) -> str:
 def board_parts(lesson: TaughtLesson) -> Response:
     """The board as HTML."""
     view = {**board_view(lesson), "terms": lesson.settings.terms}
-    return jsonify({name: render_template(f"lessons/board_{name}.html", **view) for name in ("tables", "rules")})
+    return jsonify(_parts("board", ("tables", "rules"), view))
 
 
 @blueprint.get("/lessons/<code>/run")
@@ -96,14 +101,11 @@ def run(lesson: TaughtLesson) -> str:
 @blueprint.get("/api/lessons/<code>/run/parts")
 def run_parts(lesson: TaughtLesson) -> Response:
     view = run_view(lesson)
-    parts = {
-        "step": "run_step",
-        "needs": "run_needs",
-        "rules": "board_rules",
-        "tables": "board_tables",
-        "pupils": "run_pupils",
-    }
-    return jsonify({name: render_template(f"lessons/{file}.html", **view) for name, file in parts.items()})
+    return jsonify(_parts("board", ("rules", "tables"), view) | _parts("run", ("step", "needs", "pupils"), view))
+
+
+def _parts(page: str, names: Iterable[str], view: Json) -> dict[str, str]:
+    return {name: render_template(f"lessons/{page}_{name}.html", **view) for name in names}
 
 
 @blueprint.get("/lessons/<code>/desk")
@@ -128,6 +130,23 @@ def results(lesson: TaughtLesson) -> str:
     return render_template("lessons/results.html", lesson=lesson, rules=rules)
 
 
+@blueprint.get("/lessons/<code>/class")
+def of_class(lesson: TaughtLesson) -> str:
+    """The class's record."""
+    return render_template("classes/class.html", lesson=lesson, record=ClassRecord(access.viewer(), lesson))
+
+
+@blueprint.get("/lessons/<code>/pupils/<pupil>")
+def of_pupil(lesson: TaughtLesson, pupil: str) -> str:
+    """A pupil's record, by their id in this lesson or as a person."""
+    person = next((each.person for each in lesson.pupils if each.id == pupil), pupil)
+    record = ClassRecord(access.viewer(), lesson)
+    if not (found := next((each for each in record.pupils if each.person == person), None)):
+        raise NotFound("That pupil is no longer in the class; choose one from the class’s page.")
+    doubts = {each.code: register.doubts(each, record.claims(each), ()) for each in record.lessons}
+    return render_template("classes/pupil.html", lesson=lesson, record=record, pupil=found, doubts=doubts)
+
+
 @blueprint.get("/lessons/<code>/sheet")
 def sheet(lesson: TaughtLesson) -> str:
     """A sheet for putting each table back as it was. It has only what that table has seen, so it can be handed out."""
@@ -143,20 +162,13 @@ def sheet(lesson: TaughtLesson) -> str:
 def _to_rebuild(lesson: Lesson, snapshot: Snapshot) -> Json:
     game, names = snapshot.game, snapshot.names
 
-    def shown(seen: Sighting) -> Json:
-        facts = seen.facts if seen.trusted else None
-        return {
-            "id": seen.id,
-            "photo": seen.photo is not None,
-            "photo_version": seen.photo,
-            "drawing": facts and facts.digest,
-            "pieces": facts and facts.summary,
-            "steps": building_steps(facts.reading.koan) if facts and facts.reading else [],
-        }
+    def shown(seen: Sighting, number: int | None = None, stone: Stone | None = None) -> Json:
+        steps = building_steps(seen.reading.koan) if seen.trusted and seen.reading else []
+        return {**look(seen), "steps": steps, "number": number, "stone": stone}
 
-    koans = [{**shown(koan.sighting), "number": koan.number, "stone": koan.stone} for koan in game.round.on_table]
+    koans = [shown(koan.sighting, koan.number, koan.stone) for koan in game.round.on_table]
     if called := game.round.shown_koan:
-        koans.append({**shown(called), "number": None, "stone": None})
+        koans.append(shown(called))
     return {
         "code": snapshot.record.code,
         "name": snapshot.record.name,

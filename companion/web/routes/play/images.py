@@ -6,13 +6,13 @@ from flask import Response, jsonify, request
 from werkzeug.exceptions import NotFound
 
 from companion.game import public
-from companion.game.sighting import Facts, Sighting
+from companion.game.sighting import Sighting
 from companion.game.state import student_permissions
 from companion.service.tables import LiveTable
+from companion.teaching.records import LoggedKoan
 from companion.web.drawings import drawing
 from companion.web.http import access
 from companion.web.http.context import services
-from companion.web.http.moves import masters_table
 from companion.web.routing import AnySnapshot, AnyTable, MastersTable, Routes
 
 blueprint = Routes("images", __name__, url_prefix="/api/tables/<code>")
@@ -23,14 +23,14 @@ _NONE = "There is no such picture; reload the page to see the table as it is."
 def photo(table: AnyTable, koan: str) -> Response:
     """A called or marked koan's JPEG."""
     sighting = public.shown(table.snapshot.game, koan)
-    return jpeg(table, sighting.photo if sighting else None)
+    return jpeg(table, sighting and sighting.photo)
 
 
 @blueprint.get("/koans/<koan>/drawing")
 def public_drawing(snapshot: AnySnapshot, koan: str) -> Response:
     """A called or marked koan's SVG. `?compact` is the picture alone, and `?numbered` labels the pieces."""
     sighting = public.shown(snapshot.game, koan)
-    return _svg(sighting if sighting and sighting.trusted else None)
+    return svg(sighting if sighting and sighting.trusted else None)
 
 
 @blueprint.get("/koans/<koan>/facts")
@@ -46,28 +46,28 @@ def public_facts(snapshot: AnySnapshot, koan: str) -> Response:
 def students_photo(table: AnyTable, koan: str) -> Response:
     """The JPEG of a student's own unmarked koan."""
     sighting = student_permissions.find_own(table.snapshot.game, access.require_seat(table.snapshot), koan)
-    return jpeg(table, sighting.photo if sighting else None)
+    return jpeg(table, sighting and sighting.photo)
 
 
 @blueprint.get("/student/koans/<koan>/drawing")
 def students_drawing(snapshot: AnySnapshot, koan: str) -> Response:
     """The SVG of a student's own unmarked koan."""
     sighting = student_permissions.find_own(snapshot.game, access.require_seat(snapshot), koan)
-    return _svg(sighting if sighting and (sighting.trusted or snapshot.game.round.master.is_app) else None)
+    return svg(sighting if sighting and (sighting.trusted or snapshot.game.round.master.is_app) else None)
 
 
 @blueprint.get("/master/koans/<koan>/photo")
 def masters_photo(table: MastersTable, koan: str) -> Response:
     """Any koan's JPEG."""
     sighting = table.snapshot.game.round.find(koan)
-    return jpeg(table, sighting.photo if sighting else None)
+    return jpeg(table, sighting and sighting.photo)
 
 
 @blueprint.get("/master/koans/<koan>/drawing")
-def masters_drawing(code: str, koan: str) -> Response:
+def masters_drawing(table: MastersTable, koan: str) -> Response:
     """Any koan's SVG. `?highlight=0-2` rings those pieces."""
     marked = frozenset(map(int, re.findall(r"[0-9]{1,3}", request.args.get("highlight", ""))))
-    return _svg(masters_table(code).snapshot.game.round.find(koan), marked)
+    return svg(table.snapshot.game.round.find(koan), marked)
 
 
 @blueprint.get("/master/pictures/<picture>")
@@ -76,13 +76,9 @@ def overview(table: MastersTable, picture: str) -> Response:
     return jpeg(table, picture)
 
 
-def _svg(sighting: Sighting | None, highlight: frozenset[int] = frozenset()) -> Response:
-    return svg(sighting.facts if sighting else None, highlight)
-
-
-def svg(facts: Facts | None, highlight: frozenset[int] = frozenset()) -> Response:
+def svg(koan: Sighting | LoggedKoan | None, highlight: frozenset[int] = frozenset()) -> Response:
     """A browser may keep it if the address has the drawing's digest as `v`."""
-    if not facts:
+    if not (facts := koan and koan.facts):
         raise NotFound(_NONE)
     drawn = drawing(facts.koan, highlight, "compact" in request.args, facts.bearing_deg, "numbered" in request.args)
     return _image(drawn, "image/svg+xml", keep=request.args.get("v") == facts.digest)

@@ -6,6 +6,7 @@ from companion.game.moves import devices
 from companion.game.words import Mode, Settings
 from companion.service.fields import Name, OptionalName, OptionalText, Text, structure_field
 from companion.service.play import keys
+from companion.service.play.first_game import open_first_game
 from companion.service.play.settings import SettingsRequest
 from companion.web.http import access
 from companion.web.http.context import services
@@ -38,6 +39,12 @@ def open_table(*, asked: NewTable) -> tuple[Response, int]:
         name, settings, asked.mode, master, access.device(), level=asked.apps_level, key=access.request_key()
     )
     return jsonify(code=table.code), 201
+
+
+@blueprint.post("/first-game", check=access.require_may_open_table)
+def first_game() -> tuple[Response, int]:
+    """Opens the guided first game. Gives 201 and `code`."""
+    return jsonify(code=open_first_game(services().tables, access.device(), access.request_key()).code), 201
 
 
 @blueprint.post("/tables/<code>/join")
