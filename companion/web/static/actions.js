@@ -1,6 +1,6 @@
 // What buttons and forms do, as their attributes say:
 //   data-move or data-post   the role's move, or the address, to post to
-//   data-body                JSON to send, with a form's fields added
+//   data-body                JSON to send, with a form's fields added; a multipart form is sent as it is
 //   data-confirm, data-busy  what to ask first, and to say meanwhile
 //   data-done, data-then     what to say, or where to go, afterwards; {name} is filled from the reply
 //   data-open, data-close    opens the dialog of that name, or closes this one
@@ -76,7 +76,7 @@ async function postOrOverrule(url, body) {
 
 function runAction(element, fields) {
   const { move, post: address, body, confirm, busy: busyText, done, into, then } = element.dataset;
-  const values = { ...JSON.parse(body ?? "{}"), ...fields };
+  const values = element.enctype === "multipart/form-data" ? new FormData(element) : { ...JSON.parse(body ?? "{}"), ...fields };
   // The move's own update may remove the element before its reply comes.
   const dialog = element.closest("dialog");
   return runExclusive(async () => {
