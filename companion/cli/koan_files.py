@@ -20,7 +20,8 @@ from koan.variants import AnyKoan, is_graph_json
 from koan.words import parse_colours
 
 #: Some hundred tables' worth of what `zendo read` prints.
-MAX_BYTES, MAX_KOANS = 10_000_000, 5000
+MAX_BYTES = 10_000_000
+MAX_KOANS = 5000
 # Each list or object costs up to 200 bytes once it is read. A full file of posed pieces has a third as many.
 _MOST_BRACKETS = MAX_BYTES // 10
 _PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".avif", ".heic", ".heif", ".tif", ".tiff", ".bmp", ".gif")

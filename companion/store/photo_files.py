@@ -76,14 +76,12 @@ class PhotoFiles:
     def keep_only(self, code: str, photos: Collection[str]) -> None:
         """Deletes a table's other files. Raises `StoreError`."""
         with translate_sqlite_errors():
-            for path in _unlisted(self.folder / _name(code), photos):
-                _delete(path)
+            _delete(_unlisted(self.folder / _name(code), photos))
 
     def delete_unlisted(self, listed: Mapping[str, Collection[str]]) -> None:
         """Deletes the files that are not `listed`. Raises `StoreError`."""
         with translate_sqlite_errors():
-            for path in self.unlisted(listed):
-                _delete(path)
+            _delete(self.unlisted(listed))
 
     def unlisted(self, listed: Mapping[str, Collection[str]]) -> Iterator[Path]:
         """The files that are not among the photos `listed` by table."""
@@ -108,10 +106,11 @@ def _unlisted(folder: Path, photos: Collection[str]) -> list[Path]:
     return [path for path in folder.iterdir() if path.name not in kept and re.fullmatch(_OWN_FILE, path.name)]
 
 
-def _delete(path: Path) -> None:
-    path.unlink()
-    with suppress(OSError):
-        path.parent.rmdir()
+def _delete(paths: Iterable[Path]) -> None:
+    for path in paths:
+        path.unlink()
+        with suppress(OSError):
+            path.parent.rmdir()
 
 
 def _file_name(photo: str) -> str:

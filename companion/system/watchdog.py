@@ -23,8 +23,7 @@ def systemd_watchdog(
     Each sign of life follows a real request, so it stops if the main loop, the threads or the database hang.
     It also stops while `is_well` is false.
     """
-    address, limit_us = environment.get("NOTIFY_SOCKET"), environment.get("WATCHDOG_USEC", "")
-    if not address:
+    if not (address := environment.get("NOTIFY_SOCKET")):
         yield
         return
     ended = threading.Event()
@@ -34,7 +33,7 @@ def systemd_watchdog(
             if _answers(host, port, period_s) and (is_well is None or is_well()):
                 _notify(address, "WATCHDOG=1")
 
-    if limit_us.isdecimal() and int(limit_us):
+    if (limit_us := environment.get("WATCHDOG_USEC", "")).isdecimal() and int(limit_us):
         threading.Thread(target=report, args=[int(limit_us) / 1e6 / _CHECKS_PER_LIMIT], daemon=True).start()
     _notify(address, "READY=1")
     try:

@@ -4,11 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from importlib.metadata import version
 from typing import Self
 
-from cattrs.preconf.json import JsonConverter, make_converter
+from cattrs.preconf.json import make_converter
 
 from companion.game.events import RoundStarted
 from companion.game.history import History
@@ -18,6 +17,8 @@ from companion.teaching.records import Person, RoundRecord, records_of
 #: Summaries are stored. Raise the number with any change to what they or the records hold, and all are made again.
 FORM = f"4 {version('zendo-companion')}"
 _MOST_TERMS = 12
+_converter = make_converter(detailed_validation=False)
+_converter.register_structure_hook_func(lambda kind: kind == dict[str, str], lambda data, _: dict(data))
 
 
 @dataclass(frozen=True)
@@ -112,22 +113,15 @@ def summarise(
 
 
 def summaries_to_json(summaries: Sequence[RoundSummary]) -> str:
-    return _converter().dumps(summaries, list[RoundSummary], separators=(",", ":"))
+    return _converter.dumps(summaries, list[RoundSummary], separators=(",", ":"))
 
 
 def summaries_from_json(text: bytes) -> list[RoundSummary] | None:
     """The inverse of `summaries_to_json`, or None if the text is damaged."""
     try:
-        return _converter().loads(text, list[RoundSummary])
+        return _converter.loads(text, list[RoundSummary])
     except (ValueError, KeyError, TypeError):
         return None
-
-
-@cache
-def _converter() -> JsonConverter:
-    converter = make_converter(detailed_validation=False)
-    converter.register_structure_hook_func(lambda kind: kind == dict[str, str], lambda data, _: dict(data))
-    return converter
 
 
 def _plain(text: str) -> str:

@@ -33,22 +33,18 @@ def drawing(
         return _draw(koan, highlight, compact, bearing_deg, numbered)
 
 
-def drawing_uri(koan_json: object, compact: bool = False, numbered: bool = False) -> str:
-    """An `img` element's address for a koan that is not in the game.
-
-    A graph's nodes are always numbered, since the words beside it name them.
-    """
-    koan = any_from_json(koan_json)
-    if isinstance(koan, Graph):
-        svg = draw_graph(koan, compact=compact, numbered=True)
-    else:
-        svg = drawing(koan, compact=compact, numbered=numbered)
-    return "data:image/svg+xml," + quote(svg)
-
-
 def koan_uri(koan: AnyKoan, compact: bool = True) -> str:
     """An `img` element's address for a page that must stand alone, or for a koan that is in no game."""
     return drawing_uri(any_to_json(koan), compact)
+
+
+def drawing_uri(koan_json: object, compact: bool = False) -> str:
+    """The same, for a koan's JSON. A graph's nodes are numbered, since the words beside it name them."""
+    koan = any_from_json(koan_json)
+    svg = (
+        draw_graph(koan, compact=compact, numbered=True) if isinstance(koan, Graph) else drawing(koan, compact=compact)
+    )
+    return "data:image/svg+xml," + quote(svg)
 
 
 def qr_uri(content: str) -> str:

@@ -15,9 +15,17 @@ from companion.web.http import access
 from companion.web.http.bodies import posted
 from companion.web.http.moves import masters_table, saved, students_table
 
+
+def _for_player(code: str) -> Snapshot:
+    snapshot = access.table_at(code).snapshot
+    access.require_player(snapshot)
+    return snapshot
+
+
 #: A route's parameter of one of these types is looked up by the address's `<code>`, before the body is read.
 AnyTable = Annotated[LiveTable, access.table_at]
 AnySnapshot = Annotated[Snapshot, lambda code: access.table_at(code).snapshot]
+PlayersSnapshot = Annotated[Snapshot, _for_player]
 MastersTable = Annotated[LiveTable, masters_table]
 StudentsTable = Annotated[LiveTable, students_table]
 AnyLesson = Annotated[Lesson, access.lesson_at]
@@ -40,6 +48,9 @@ class Routes(Blueprint):
     A route has two more options. `check` is called first, to refuse a stranger before their body is read. With `moves`,
     any other `<move>` in the address is not found.
     """
+
+    def post(self, rule: str, **options: Any) -> Callable[[Callable[..., Any]], Any]:
+        return super().post(rule, **options)  # Flask's own annotation lets no route return None.
 
     def add_url_rule(self, rule: str, endpoint: str | None = None, view_func: Any = None, *_: Any, **more: Any) -> None:
         view = _view(view_func, more.pop("check", lambda: None), more.pop("moves", {}))

@@ -10,6 +10,7 @@ from companion.cli.commands.backup import in_words, losses
 from companion.cli.data import data_option
 from companion.store.copies.whole_backup import Restored, restore_backup
 from koan.errors import InputError
+from koan.files import file_errors
 
 
 @click.command()
@@ -25,13 +26,10 @@ def restore(file: Path, force: bool, data: Path, as_json: bool) -> None:
     """
     if file.is_dir():
         raise InputError(f"{file} is a folder; give the zip file, or if it has been unzipped, zip it again.")
-    try:
-        with click.open_file(str(file), "rb") as source:
-            if not source.seekable():
-                raise InputError("A backup cannot be read from a pipe; give its name, or “- < backup.zip”.")
-            restored = restore_backup(source, data, replace=force)
-    except OSError as error:
-        raise InputError(f"Cannot read {file} ({error.strerror}); check its name, and that you may read it.") from None
+    with file_errors(f"read {file}", "check its name, and that you may read it"), click.open_file(file, "rb") as source:
+        if not source.seekable():
+            raise InputError("A backup cannot be read from a pipe; give its name, or “- < backup.zip”.")
+        restored = restore_backup(source, data, replace=force)
     if as_json:
         replaced = restored.replaced and str(restored.replaced)
         click.echo(json.dumps({**asdict(restored.contents), "waiting": restored.waiting, "replaced": replaced}))

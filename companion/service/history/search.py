@@ -87,10 +87,10 @@ def in_class(table: TableRecord, class_name: str | None) -> TableRecord:
 
 def own_tables(viewer: Viewer) -> list[TableRecord]:
     """Every table for the host, and for anyone else those where the device has sat, been master or taught."""
-    store, everything = viewer.store, viewer.is_host
+    store = viewer.store
     taught = (lesson_from_json(store.lessons.get(code)) for code in store.lessons.taught_by(viewer.device))
     codes = store.tables_of(viewer.device) | {table for lesson in taught for table in lesson.tables}
-    return [record for record in store.tables() if everything or record.code in codes]
+    return store.tables() if viewer.is_host else [record for record in store.tables() if record.code in codes]
 
 
 def search(
@@ -116,9 +116,8 @@ def search(
 def _full_names(viewer: Viewer) -> dict[str, Mapping[str, str]]:
     """Pupils' full names by table and id, which only their teacher and the host may know."""
     store = viewer.store
-    device = viewer.device
     found = dict[str, Mapping[str, str]]()
-    for code in store.lessons.codes() if store.is_host(device) else store.lessons.taught_by(device):
+    for code in store.lessons.codes() if viewer.is_host else store.lessons.taught_by(viewer.device):
         with suppress(StoreError, InputError):  # A damaged lesson's rounds are still found by their other words.
             lesson = lesson_from_json(store.lessons.get(code))
             found |= dict.fromkeys(lesson.tables, lesson.names(in_full=True))

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from tempfile import TemporaryDirectory
 from typing import IO
@@ -51,6 +52,12 @@ _LEFT_OUT = (
 )
 _MOST_MANIFEST_BYTES = 2**16
 _UNREADABLE = (BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
+_AN_ARCHIVE = "That is an archive; add its games with “zendo archive import”."
+_NOT_A_BACKUP = "That is not a Zendo Companion backup; choose a zip file that “zendo backup” wrote."
+_DAMAGED = (
+    "That file is damaged, cut short or no backup at all, and nothing was changed; choose a zip file that "
+    "“zendo backup” wrote."
+)
 
 
 @dataclass(frozen=True)
@@ -117,7 +124,7 @@ def restore_backup(file: IO[bytes], folder: Path, replace: bool = False) -> Rest
                 if not check(new / FILE_NAME):
                     raise DamagedError
             except DamagedError:
-                raise _damaged() from None
+                raise InputError(_DAMAGED) from None
             contents = Contents(*_counts(new / FILE_NAME), lost)
         if is_served:
             return Restored(contents, waiting=True, replaced=None)
@@ -174,22 +181,18 @@ def _members(zipped: ZipFile) -> dict[str, ZipInfo]:
     found = min((name for name in named if PurePosixPath(name).name == MANIFEST), key=len, default=None)
     if not found:
         is_archive = any(PurePosixPath(name).name == "archive.json" for name in named)
-        raise (
-            InputError("That is an archive; add its games with “zendo archive import”.")
-            if is_archive
-            else _not_a_backup()
-        )
+        raise InputError(_AN_ARCHIVE if is_archive else _NOT_A_BACKUP)
     with zipped.open(named[found]) as file:
         manifest = json.loads(file.read(_MOST_MANIFEST_BYTES))
     if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
-        raise _not_a_backup()
+        raise InputError(_NOT_A_BACKUP)
     if manifest.get("version") != VERSION:
         raise InputError("That backup is from a later Zendo Companion; upgrade this one, and restore it then.")
     root = found.removesuffix(MANIFEST)
     members = {name.removeprefix(root): each for name, each in named.items() if name.startswith(root)}
     folders = {name.rpartition("/")[0] for name in members}
     if FILE_NAME not in members or folders & members.keys() or any(map(_leads_outside, members)):
-        raise _damaged()
+        raise InputError(_DAMAGED)
     return {name: each for name, each in members.items() if name == FILE_NAME or not _is_left_out(name)}
 
 
@@ -201,7 +204,7 @@ def _unpacked(zipped: ZipFile, member: ZipInfo, folder: Path, name: str) -> bool
     """Unpacks a file, or gives False for a damaged photo, which costs only itself."""
     (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
     try:
-        with _unzipping(), zipped.open(member) as packed, open(path, "wb", opener=_private) as file:
+        with _unzipping(), zipped.open(member) as packed, open(path, "wb", opener=partial(os.open, mode=0o600)) as file:
             shutil.copyfileobj(packed, file)
     except InputError:
         if not _is_photo(name):
@@ -209,10 +212,6 @@ def _unpacked(zipped: ZipFile, member: ZipInfo, folder: Path, name: str) -> bool
         path.unlink(missing_ok=True)
         return False
     return True
-
-
-def _private(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)
 
 
 def _counts(database: Path) -> tuple[int, int]:
@@ -242,19 +241,8 @@ def _unzipping() -> Iterator[None]:
     except InputError:
         raise
     except _UNREADABLE:
-        raise _damaged() from None
+        raise InputError(_DAMAGED) from None
 
 
 def _unreadable(path: Path, error: OSError) -> StoreError:
     return StoreError(f"Cannot read {path} ({error.strerror}), so no backup was made; run this as the server’s user.")
-
-
-def _damaged() -> InputError:
-    return InputError(
-        "That file is damaged, cut short or no backup at all, and nothing was changed; choose a zip file that "
-        "“zendo backup” wrote."
-    )
-
-
-def _not_a_backup() -> InputError:
-    return InputError("That is not a Zendo Companion backup; choose a zip file that “zendo backup” wrote.")

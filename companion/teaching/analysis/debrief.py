@@ -19,7 +19,8 @@ from koan.words import Stone
 #: A koan that ruled out less than this share of the weight taught next to nothing.
 NOTHING = 0.05
 #: Up to this many koans taught the most, if they ruled out at least this share.
-_BEST, _GOOD = 3, 0.3
+_BEST = 3
+_GOOD = 0.3
 #: A guess was at risk if rules with this share of the weight disagreed with it about the koan.
 AT_RISK = 0.1
 #: A koan is compared with this many before it.

@@ -7,7 +7,8 @@ from cattrs.preconf.json import make_converter
 
 from koan.errors import InputError
 
-FORMAT, VERSION = "zendo-companion archive", 1
+FORMAT = "zendo-companion archive"
+VERSION = 1
 MANIFEST = "archive.json"
 
 MAX_BYTES = 2**30

@@ -90,20 +90,20 @@ def delete_what_was_set_aside() -> None:
     delete_set_aside(services().store.folder)
 
 
+def _helper() -> Path:
+    found = services().machine.helper
+    if not found:
+        raise NotFound("Only a server set up by the Pi’s installer can do that; use the computer’s own controls.")
+    return found
+
+
 @blueprint.post("/api/host/machine/shutdown")
 def shut_down() -> Response:
     machine.shut_down(_helper())
     return jsonify(stopping=True)
 
 
-@blueprint.post("/api/host/machine/clock")
+@blueprint.post("/api/host/machine/clock", check=_helper)
 def set_clock(*, now: Annotated[int, Whole(2**53)]) -> Response:
     """`now` is in seconds since 1970."""
     return jsonify(set=machine.correct_clock(_helper(), now))
-
-
-def _helper() -> Path:
-    found = services().machine.helper
-    if not found:
-        raise NotFound("Only a server set up by the Pi’s installer can do that; use the computer’s own controls.")
-    return found

@@ -13,7 +13,6 @@ from companion.service.fields import OptionalText, RequestBody, structure_field
 from companion.service.history.rounds import hand_in_quiz, quiz_on, record_at
 from companion.service.history.set_quizzes import sitting_of
 from companion.service.tables import Snapshot
-from companion.teaching.lessons.model import Format
 from companion.teaching.quizzes import MOST_QUESTIONS, QUESTIONS, Quiz
 from companion.teaching.quizzes.answers import marked, tally
 from companion.web.drawings import qr_uri
@@ -124,18 +123,8 @@ def answer(table: AnyTable, number: int, *, body: Answers) -> Response:  # type:
     quiz = quiz_on(record, choice["questions"], choice["version"], access.count_work)
     posted = vars(body)
     given = given_in(posted, quiz)
-    player = access.viewer().player(table.snapshot)
-    lesson = table.snapshot.lesson
-    able = access.viewer().may_answer_as(lesson) if lesson else {}
-    holder = able if lesson and lesson.format is not Format.CLASS else {}
-    if pupil := posted["pupil"]:
-        if pupil not in _answerers(table.snapshot):
-            raise Forbidden("That name is not this device’s; answer on your own, or ask the teacher.")
-        holder = {pupil: able[pupil]}
-    answered = marked(quiz, [*given.values()])
-    asked = (record.id, choice["questions"], choice["version"])
-    sheet = QuizAnswered(*asked, player, answered, tuple(holder), tuple(holder.values()))
-    hand_in_quiz(table, access.viewer(), sheet)
+    sheet = QuizAnswered(record.id, choice["questions"], choice["version"], None, marked(quiz, [*given.values()]))
+    hand_in_quiz(table, access.viewer(), sheet, posted["pupil"])
     query = urlencode({**choice, **given, "receipt": _receipt(record.id, choice)})
     page = f"{url_for('.answers', code=table.code, number=number)}?{query}"
     return jsonify(right=sum(each.given is each.stone for each in sheet.answers), page=page)

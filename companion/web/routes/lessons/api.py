@@ -90,11 +90,10 @@ def recover(lesson: AnyLesson, *, key: Text) -> None:
     store.lessons.add_teacher(lesson.code, access.device())
 
 
-@blueprint.post("/<code>/take-over")
-def take_over(code: str) -> None:
+@blueprint.post("/<code>/take-over", check=access.require_host)
+def take_over(lesson: AnyLesson) -> None:
     """Gives the lesson to the host, for when the teacher's device and key are both lost."""
-    access.require_host()
-    services().classroom.take_over(access.lesson_at(code).code, access.device())
+    services().classroom.take_over(lesson.code, access.device())
 
 
 @blueprint.post("/<code>/erase")

@@ -9,7 +9,7 @@ from companion.teaching.lessons.model import Format, Lesson
 from companion.web.http import access
 from companion.web.http.context import services
 from companion.web.routes.lessons.views import seats_view
-from companion.web.routing import AnyLesson, AnySnapshot, Routes
+from companion.web.routing import AnyLesson, PlayersSnapshot, Routes
 
 blueprint = Routes("lessons_joining", __name__)
 
@@ -54,9 +54,8 @@ def join(
 
 
 @blueprint.post("/api/tables/<code>/lesson/next")
-def next_rule(snapshot: AnySnapshot, *, round: Text) -> None:
+def next_rule(snapshot: PlayersSnapshot, *, round: Text) -> None:
     """Takes a pupil's table on to its next rule."""
-    access.require_player(snapshot)
     services().classroom.next_rule(snapshot, round, access.request_key())
 
 

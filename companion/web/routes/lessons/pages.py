@@ -160,7 +160,8 @@ def sheet(lesson: TaughtLesson) -> str:
 
 
 def _to_rebuild(lesson: Lesson, snapshot: Snapshot) -> Json:
-    game, names = snapshot.game, snapshot.names
+    game = snapshot.game
+    names = snapshot.names
 
     def shown(seen: Sighting, number: int | None = None, stone: Stone | None = None) -> Json:
         steps = building_steps(seen.reading.koan) if seen.trusted and seen.reading else []

@@ -23,7 +23,7 @@ _NONE = "There is no such picture; reload the page to see the table as it is."
 def photo(table: AnyTable, koan: str) -> Response:
     """A called or marked koan's JPEG."""
     sighting = public.shown(table.snapshot.game, koan)
-    return jpeg(table, sighting and sighting.photo)
+    return jpeg(table, sighting.photo if sighting else None)
 
 
 @blueprint.get("/koans/<koan>/drawing")
@@ -46,7 +46,7 @@ def public_facts(snapshot: AnySnapshot, koan: str) -> Response:
 def students_photo(table: AnyTable, koan: str) -> Response:
     """The JPEG of a student's own unmarked koan."""
     sighting = student_permissions.find_own(table.snapshot.game, access.require_seat(table.snapshot), koan)
-    return jpeg(table, sighting and sighting.photo)
+    return jpeg(table, sighting.photo if sighting else None)
 
 
 @blueprint.get("/student/koans/<koan>/drawing")
@@ -60,7 +60,7 @@ def students_drawing(snapshot: AnySnapshot, koan: str) -> Response:
 def masters_photo(table: MastersTable, koan: str) -> Response:
     """Any koan's JPEG."""
     sighting = table.snapshot.game.round.find(koan)
-    return jpeg(table, sighting and sighting.photo)
+    return jpeg(table, sighting.photo if sighting else None)
 
 
 @blueprint.get("/master/koans/<koan>/drawing")
