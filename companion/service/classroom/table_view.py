@@ -1,18 +1,11 @@
 """What a lesson changes in the views of one of its tables."""
 
-from collections.abc import Container, Mapping
-from typing import Any
+from collections.abc import Container
 
 from companion.game.public import guesses_view, public_view
 from companion.game.view_types import GuessView, PublicView
 from companion.service.tables import Snapshot
-from companion.teaching.lessons.playing import offers
 from companion.teaching.quizzes.setting import rounds_with_answers
-
-
-def public_view_of(snapshot: Snapshot) -> Mapping[str, Any]:
-    """The lesson's view, with its `offers`."""
-    return {**lesson_view(snapshot), "offers": offers(snapshot.lesson, snapshot.game)}
 
 
 def lesson_view(snapshot: Snapshot) -> PublicView:

@@ -109,7 +109,7 @@ def page() -> str:
         status=_status(),
         colours=colours,
         number=number,
-        count=len(steps),
+        step_count=len(steps),
         step=step,
         things=[_shown(thing) for thing in step.things] if step else [],
         found={name: _shown(guide.thing_in(example))["text"] for name, example in found.items()},

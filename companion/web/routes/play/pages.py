@@ -3,7 +3,6 @@
 from contextlib import suppress
 from functools import cache, lru_cache
 from importlib.resources import files
-from typing import Any
 
 from flask import Flask, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -19,7 +18,7 @@ from companion.web.drawings import qr_uri
 from companion.web.http import access
 from companion.web.http.context import app, services
 from companion.web.routes.play.updates import page_view
-from companion.web.routes.play.views import PageView, Role
+from companion.web.routes.play.views import PageView, Role, shared_macros
 from companion.web.routing import AnySnapshot, Routes
 
 blueprint = Routes("pages", __name__)
@@ -72,16 +71,16 @@ def by_code() -> ResponseReturnValue:
     if len(typed) == CODE_LENGTH:
         return redirect(url_for("lessons_joining.entry", code=access.lesson_at(typed).code))
     code = access.table_at(typed).code
-    return redirect(url_for(".screen" if request.args.get("as") == "screen" else ".entry", code=code))
+    if request.args.get("as") == Role.SCREEN:
+        return redirect(url_for(".of_role", code=code, role=Role.SCREEN))
+    return redirect(url_for(".entry", code=code))
 
 
 @blueprint.get("/t/<code>")
 def entry(snapshot: AnySnapshot) -> ResponseReturnValue:
     """The address in the QR code. It leads a device to its own page, or asks for a name."""
-    if snapshot.is_master(access.device()):
-        return redirect(url_for(".master", code=snapshot.record.code))
-    if snapshot.seat_of(access.device()):
-        return redirect(url_for(".student", code=snapshot.record.code))
+    if (is_master := snapshot.is_master(access.device())) or snapshot.seat_of(access.device()):
+        return redirect(url_for(".of_role", code=snapshot.record.code, role=Role.MASTER if is_master else Role.STUDENT))
     if lesson := snapshot.game.lesson:
         return redirect(
             url_for("lessons.board" if access.viewer().teaches(lesson) else "lessons_joining.entry", code=lesson)
@@ -104,28 +103,17 @@ def recover(snapshot: AnySnapshot) -> str:
     return render_template("lobby/recover.html", table=snapshot.record, lesson=snapshot.game.lesson)
 
 
-@blueprint.get("/t/<code>/master")
-def master(code: str) -> ResponseReturnValue:
-    page = page_view(code, Role.MASTER)
-    if not page.table.snapshot.is_master(access.device()):
-        return redirect(url_for(".entry", code=tidy_code(code)))
+@blueprint.get("/t/<code>/<any(master, student, screen):role>")
+def of_role(code: str, role: str) -> ResponseReturnValue:
+    page = page_view(code, role)
+    snapshot = page.table.snapshot
+    has_role = {Role.MASTER: snapshot.is_master, Role.STUDENT: snapshot.seat_of}.get(page.role)
+    if has_role and not has_role(access.device()):
+        return redirect(url_for(".entry", code=snapshot.record.code))
     return live_page(page)
 
 
-@blueprint.get("/t/<code>/student")
-def student(code: str) -> ResponseReturnValue:
-    page = page_view(code, Role.STUDENT)
-    if not page.table.snapshot.seat_of(access.device()):
-        return redirect(url_for(".entry", code=tidy_code(code)))
-    return live_page(page)
-
-
-@blueprint.get("/t/<code>/screen")
-def screen(code: str) -> str:
-    return live_page(page_view(code, Role.SCREEN))
-
-
-def live_page(page: PageView, **more: Any) -> str:
+def live_page(page: PageView) -> str:
     snapshot = page.table.snapshot
     parts = page.as_parts()
     path = url_for("pages.entry", code=snapshot.record.code)
@@ -149,11 +137,11 @@ def live_page(page: PageView, **more: Any) -> str:
         qr=_qr_code(join_url),
         is_hosted=bool(app().hosting),
         unreachable=not access.is_reachable(),
-        **more,
     )
 
 
 blueprint.add_app_template_global(glossary.linked_words)
+blueprint.app_context_processor(shared_macros)
 
 
 @blueprint.app_template_global()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from flask import current_app
+from jinja2.runtime import Macro
 from markupsafe import Markup
 
 from companion.game.advice import guess_to_advise_on
@@ -15,10 +16,11 @@ from companion.game.views.seat import seat_view
 from companion.game.words import Weather, WordStyle, terms_for
 from companion.rules import Style
 from companion.service.cameras.status import Sight
-from companion.service.classroom.table_view import guesses_known, public_view_of
+from companion.service.classroom.table_view import guesses_known, lesson_view
 from companion.service.play.first_game import coach_view
 from companion.service.play.solo import is_alone
 from companion.service.tables import LiveTable, Snapshot
+from companion.teaching.lessons.playing import offers
 from companion.web.http import access
 from companion.web.http.context import Json, services
 from companion.web.routes.play.picture_view import callers_question, with_picture_view
@@ -137,7 +139,9 @@ def sight_of(table: LiveTable) -> Sight:
 def public_of(snapshot: Snapshot) -> Json:
     record = snapshot.record
     about = {"code": record.code, "name": record.name, "demo": record.demo}
-    return snapshot.memo.get("public", lambda: {"table": about, **public_view_of(snapshot)})
+    return snapshot.memo.get(
+        "public", lambda: {"table": about, **lesson_view(snapshot), "offers": offers(snapshot.lesson, snapshot.game)}
+    )
 
 
 def _private_guesses(snapshot: Snapshot, known: Collection[str]) -> Json:
@@ -150,11 +154,18 @@ def _shared_part(snapshot: Snapshot, name: str, shared: Json) -> tuple[str, Mark
     return snapshot.memo.get(key, lambda: _render(f"parts/{name}.html", shared))
 
 
+def shared_macros() -> Json:
+    """The macros of macros.html, which every template is given."""
+    defined = vars(current_app.jinja_env.get_template("macros.html").module)
+    return {name: each for name, each in defined.items() if isinstance(each, Macro)}
+
+
 def _render(template: str, view: Json) -> tuple[str, Markup]:
     """A part's digest and HTML, from nothing but the view, so that a template cannot reach a secret."""
     words = WordStyle(view["settings"]["vocabulary"])
     terms = terms_for(view["settings"]["graphs"])
-    html = current_app.jinja_env.get_template(template).render(view, words=words, terms=terms, sky=Weather).strip()
+    given = shared_macros() | view
+    html = current_app.jinja_env.get_template(template).render(given, words=words, terms=terms, sky=Weather).strip()
     return _digest(html), Markup(html)
 
 
