@@ -11,8 +11,8 @@ from werkzeug.exceptions import NotFound
 
 from companion.service.fields import ListOf, Whole
 from companion.store.copies.restoring import delete_set_aside, is_waiting, set_aside
-from companion.system import machine
 from companion.system.addresses import local_name
+from companion.system.machine import correct_clock, shut_down
 from companion.system.watchdog import HEALTH_PATH
 from companion.web.http import access
 from companion.web.http.context import Json, app, services
@@ -98,12 +98,12 @@ def _helper() -> Path:
 
 
 @blueprint.post("/api/host/machine/shutdown")
-def shut_down() -> Response:
-    machine.shut_down(_helper())
+def stop() -> Response:
+    shut_down(_helper())
     return jsonify(stopping=True)
 
 
 @blueprint.post("/api/host/machine/clock", check=_helper)
 def set_clock(*, now: Annotated[int, Whole(2**53)]) -> Response:
     """`now` is in seconds since 1970."""
-    return jsonify(set=machine.correct_clock(_helper(), now))
+    return jsonify(set=correct_clock(_helper(), now))
