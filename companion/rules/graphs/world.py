@@ -39,7 +39,7 @@ def routes(size: int, arrows: Collection[Arrow]) -> Iterator[Route]:
 
 
 class GraphWorld(World):
-    """Items are numbered in this order: nodes, shape types, arrows, and then paths and cycles."""
+    """A graph as the logic sees it. Its items are, in order: nodes, shape types, arrows, and paths and cycles."""
 
     koan: Graph
 
@@ -79,7 +79,8 @@ class GraphWorld(World):
         }[trait]
 
     def stated_link(self, link: Link) -> list[int]:
-        nodes, arrows = range(self.size), self.koan.arrows
+        nodes = range(self.size)
+        arrows = self.koan.arrows
         if link is words.POINTS:
             return [mask({b for a, b in arrows if a == node}) for node in nodes]
         if link is BEFORE:

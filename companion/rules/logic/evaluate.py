@@ -30,11 +30,11 @@ from companion.rules.logic import (
     Term,
     Trait,
     Var,
+    children,
     depth,
     free_vars,
     is_measured,
     signature,
-    walk,
 )
 from companion.rules.logic.arithmetic import COMPARISONS, OPERATORS, factor_count, number_is
 from koan.variants import AnyKoan
@@ -55,7 +55,7 @@ Filter: TypeAlias = Callable[["World", Env, int], int]
 
 
 def mask(items: Iterable[int]) -> int:
-    """The items must all differ."""
+    """The bit mask of some items, which must all differ."""
     return sum(1 << item for item in items)
 
 
@@ -273,14 +273,9 @@ def _combined(parts: list[Filter], narrowing: bool) -> Filter:
 
 def steps_of(node: Node) -> int:
     """The steps that it takes to try a formula once, apart from its loops."""
-    return sum(
-        _MEASURING_STEPS
-        if isinstance(each, MultiRel) or (isinstance(each, Rel) and each.link.measured)
-        else _LINE_STEPS
-        if isinstance(each, Tally) and each.measure == "line"
-        else 1
-        for each in walk(node)
-    )
+    own = _MEASURING_STEPS if isinstance(node, MultiRel) or (isinstance(node, Rel) and node.link.measured) else 1
+    own = _LINE_STEPS if isinstance(node, Tally) and node.measure == "line" else own
+    return own + sum(map(steps_of, children(node)))
 
 
 def take_steps(env: Env, steps: int) -> None:
@@ -291,7 +286,7 @@ def take_steps(env: Env, steps: int) -> None:
 
 
 def _one_by_one(formula: Formula, var: Var, remembered: str | None) -> Filter:
-    """The only loop that a rule can nest, and so where its work is counted."""
+    """A filter that tries each item in turn. It is the only loop that a rule can nest, so work is counted here."""
     holds = compile_truth(formula)
     steps = steps_of(formula)
 

@@ -7,9 +7,10 @@ from random import Random
 
 import numpy as np
 
-from koan.core import Koan, Piece
+from companion.rules.pyramids.changes import piece_name
+from koan.core import Koan, Relation
 from koan.geometry import derive, heading_rad
-from koan.posing.builders import beside, flat, upright
+from koan.posing.builders import beside, flat, towards, upright
 from koan.solid import Floats, Solid
 from koan.words import Colour, Orientation, Size
 
@@ -18,20 +19,6 @@ _TURNS = (0, 4, 2, 1)
 #: Equal gaps tie, and unequal ones clearly do not.
 _GAPS_MM = (5.0, 5.0, 16.0, 30.0, 46.0)
 _TOUCHING_MM = 0.3
-
-
-def _groups(koan: Koan, with_ties: bool) -> list[list[int]]:
-    """The pieces that move as one: those built together, and `with_ties` also those that touch or point."""
-    groups = [{index} for index in range(len(koan))]
-    for index, piece in enumerate(koan):
-        tied = {index, *piece.rests_on, *piece.inside, *({piece.stacked_on} if piece.stacked_on is not None else ())}
-        tied |= piece.touches | piece.points_at if with_ties else set()
-        groups = [*(each for each in groups if not each & tied), tied.union(*(each for each in groups if each & tied))]
-    return sorted(map(sorted, groups))
-
-
-def _along(bearing_rad: float) -> Floats:
-    return np.array([math.cos(bearing_rad), math.sin(bearing_rad), 0.0])
 
 
 def _lies(solid: Solid) -> bool:
@@ -60,7 +47,7 @@ class _Style:
         [move] = rng.choices(("tips", "row", "beside"), self._moves)
         if move == "tips" and _lies(handle) and _lies(anchor):
             heading = heading_rad(anchor) + rng.choice((1, 2, 2, 3)) * math.tau / 4
-            spot = anchor.tip + (_along(heading_rad(anchor)) - _along(heading)) * _TOUCHING_MM / 2
+            spot = anchor.tip + (towards(heading_rad(anchor)) - towards(heading)) * _TOUCHING_MM / 2
             return _moved(group, handle, handle.tip, spot, heading)
         start = placed[0] if move == "row" else rng.choice(placed)
         bearing = self._row_rad + math.tau / 8 * (rng.choice((0, 4)) if move == "row" else rng.randrange(8))
@@ -100,9 +87,11 @@ def _moved(group: Sequence[Solid], handle: Solid, pivot: Floats, spot: Floats, h
 def arrangements(koan: Koan, rng: Random) -> Iterator[Koan]:
     """Other ways to set out a posed koan's stacks and loose pieces, without end. Touches and rays may come and go."""
     solids = koan.solids or ()
-    choices = _groups(koan, with_ties=False), _groups(koan, with_ties=True)
+    # What moves as one: the pieces that are built together, or also those that touch or point.
+    choices = koan.groups(), koan.groups(Relation)
     while len(choices[0]) > 1:
-        style, groups = _Style(rng), rng.choice(choices)
+        style = _Style(rng)
+        groups = rng.choice(choices)
         keeps_ties = rng.random() < 0.7
         placed: dict[int, Solid] = {}
         for members in rng.sample(groups, len(groups)):
@@ -115,10 +104,10 @@ def arrangements(koan: Koan, rng: Random) -> Iterator[Koan]:
 def changed_in_place(koan: Koan, colours: Sequence[Colour], rng: Random) -> tuple[str, Koan] | None:
     """A posed koan with one random change, and the change in words. Every other piece stays where it is."""
     solids = list(koan.solids or ())
-    members = rng.choice(_groups(koan, with_ties=False))
+    members = rng.choice(koan.groups())
     rest = [solid for index, solid in enumerate(solids) if index not in members]
     index = rng.choice(members)
-    name = _name(koan, koan.pieces[index])
+    name = piece_name([(solid.colour, solid.size) for solid in solids], index)
     colour, size = rng.choice(colours), rng.choice(list(Size))
     change = rng.choice(("recolour", "remove", "turn", "move", "move", "add", "add"))
     if change == "recolour" and colour is not solids[index].colour:
@@ -138,8 +127,3 @@ def changed_in_place(koan: Koan, colours: Sequence[Colour], rng: Random) -> tupl
         return f"turn {name} as drawn", derive(solids)
     [solids[index]] = _Style(rng).put([solids[index]], rest)
     return f"move {name} as drawn", derive(solids)
-
-
-def _name(koan: Koan, piece: Piece) -> str:
-    alike = sum((other.colour, other.size) == (piece.colour, piece.size) for other in koan)
-    return f"{'the' if alike == 1 else 'one'} {piece.size} {piece.colour}"

@@ -13,7 +13,7 @@ _Function = TypeVar("_Function", bound=Callable[..., object])
 
 
 def compiled(function: _Function) -> _Function:
-    """Numba caches the result file by file: after changing what another file calls, delete `__pycache__` here."""
+    """Compiles a function. Numba caches by file, so delete `__pycache__` after changing what another file calls."""
     return cast(_Function, njit(function, cache=True, fastmath=True, error_model="numpy"))
 
 
@@ -49,3 +49,8 @@ def unit(a: Vector) -> Vector:
 @inlined
 def row_of(rows: Floats, index: int) -> Vector:
     return rows[index, 0], rows[index, 1], rows[index, 2]
+
+
+@inlined
+def mapped(matrix: Floats, a: Vector) -> Vector:
+    return dot(row_of(matrix, 0), a), dot(row_of(matrix, 1), a), dot(row_of(matrix, 2), a)
