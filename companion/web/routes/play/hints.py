@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from flask import Response, jsonify, render_template
+from flask import Response, jsonify, render_template, request
 
 from companion.game.moves import drafts
 from companion.service.history.rounds import hints_at
@@ -38,14 +38,15 @@ def score(table: StudentsTable) -> Response:
 
 @blueprint.get("/master/hints")
 def show(table: MastersTable) -> Response:
-    """Gives the master `left`, `beliefs`, `koan`, `intervene`, `advice`, and the same as `html`."""
+    """Gives the master `left`, `beliefs`, `koans`, the first `koan`, `intervene`, `advice`, and the same as `html`."""
     snapshot = table.snapshot
     found = hints_at(snapshot, access.count_work)
-    suggestion = found.suggestion
+    koans = [{"notation": any_notation(each.idea.koan), "stone": each.stone} for each in found.suggestions]
     return jsonify(
         left=found.left,
         beliefs=[{"reading": each.reading, "share": each.share, "right": each.right} for each in found.beliefs],
-        koan=suggestion and {"notation": any_notation(suggestion.idea.koan), "stone": suggestion.stone},
+        koan=koans[0] if koans else None,
+        koans=koans,
         intervene=found.intervene,
         advice=found.advice,
         html=render_template("history/hints_found.html", hints=found, terms=snapshot.game.settings.terms),
@@ -54,8 +55,8 @@ def show(table: MastersTable) -> Response:
 
 @blueprint.post("/master/hints/add")
 def add(table: MastersTable) -> Response:
-    """Puts the suggested koan before the master, to be built. Nobody else sees it until it is marked."""
+    """Puts the first suggested koan before the master, or with `?all` each. Nobody else sees one until it is marked."""
     asked = table.snapshot
     found = hints_at(asked, access.count_work)
-    koan = found.suggestion.idea.koan if found.suggestion else None
-    return as_master(table, lambda snapshot: drafts.plan_hint(snapshot.game, asked.game.round.id, koan))
+    koans = [each.idea.koan for each in found.suggestions][: None if "all" in request.args else 1]
+    return as_master(table, lambda snapshot: drafts.plan_hint(snapshot.game, asked.game.round.id, koans))
