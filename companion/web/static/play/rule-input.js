@@ -32,6 +32,7 @@ function mount(form) {
     reading = null;
     clearTimeout(timer);
     findings?.replaceChildren();
+    readBack?.querySelector("[data-offers]")?.remove();
     updateSubmit();
   }
 
@@ -71,7 +72,8 @@ function mount(form) {
   }
 
   function understood(reply) {
-    const lines = [make("p", { class: "eyebrow" }, "Read as"), make("p", { class: "rule" }, reply.reading)];
+    const lines = [make("p", { class: "eyebrow" }, "Read as"), make("p", { class: "rule" }, reply.plain ?? reply.reading)];
+    if (reply.plain && reply.reading.includes("(if any)")) lines.push(make("p", { class: "small muted" }, "“Every” is also true when there are none."));
     if (!reply.caution) return lines;
     const shown = revision;
     const onchange = ({ target }) => {
@@ -88,7 +90,11 @@ function mount(form) {
       const [, word, rest] = text.slice(position).match(/^(\s*\S*)(.*)$/);
       lines.push(make("p", { class: "small muted" }, text.slice(0, position), make("mark", {}, word), rest));
     }
-    return [...lines, offersOf(readings, fill, useMenus)];
+    const reject = () => {
+      if (readings.length) readBack.replaceChildren();
+      useMenus();
+    };
+    return [...lines, offersOf(readings, fill, reject)];
   }
 
   async function useMenus() {
