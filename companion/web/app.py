@@ -1,6 +1,8 @@
 """The Flask app."""
 
 import mimetypes
+import pkgutil
+from importlib import import_module
 
 from jinja2 import StrictUndefined
 
@@ -10,6 +12,7 @@ from companion.service.limits import Limits
 from companion.service.services import Services
 from companion.store.records import Store, local_day
 from companion.teaching.analysis import plots
+from companion.web import routes
 from companion.web.drawings import drawing_uri, koan_uri
 from companion.web.http import access
 from companion.web.http.context import App
@@ -18,31 +21,10 @@ from companion.web.http.headers import add_security_headers
 from companion.web.http.invitations import require_invitation
 from companion.web.http.proxies import own_origin, refuse_outsiders
 from companion.web.phone import with_phone_app
-from companion.web.routes import (
-    camera,
-    demo,
-    editor,
-    exports,
-    forum_export,
-    graphs,
-    history,
-    host,
-    learning,
-    lessons,
-    machine,
-    play,
-    quizzes,
-)
-from companion.web.routes.demo import front_page
 from companion.web.routes.play import pages
 from koan.variants import describe_any
 from koan.words import Colour
 from vision.reader import Reader
-
-_BLUEPRINTS = (
-    *(each.blueprint for each in (demo, editor, exports, forum_export, graphs, host, learning, machine, quizzes)),
-    *(blueprint for each in (camera, history, lessons, play) for blueprint in each.BLUEPRINTS),
-)
 
 
 def create_app(
@@ -60,9 +42,10 @@ def create_app(
     app.after_request(access.set_device_cookie)
     app.after_request(add_security_headers)
     handle_errors(app)
-    for blueprint in _BLUEPRINTS:
-        app.register_blueprint(blueprint)
-    app.add_url_rule("/", "front", front_page if demo else pages.start)
+    for module in pkgutil.walk_packages(routes.__path__, f"{routes.__name__}."):
+        if blueprint := getattr(import_module(module.name), "blueprint", None):
+            app.register_blueprint(blueprint)
+    app.add_url_rule("/", "front", pages.welcome if demo else pages.start)
     # A laptop's own browser, and any behind a proxy's HTTPS, is given its camera without the install's certificate.
     app.wsgi_app = with_phone_app(app.services, app.wsgi_app)  # type: ignore[method-assign, assignment]
     app.services.start()

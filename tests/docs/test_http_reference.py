@@ -6,7 +6,8 @@ from typing import Annotated
 import pytest
 
 from companion.service.fields import Between, Line, Name, Number, RequestBody, Texts, Whole
-from companion.web.http.bodies import Body, OptionalFile, with_body
+from companion.web.http.bodies import OptionalFile
+from companion.web.routing import Routes
 from koan.words import Stone
 from tests.docs.http_reference import PAGE, refreshed, written
 from tests.docs.manual import Page
@@ -45,12 +46,14 @@ class Shuffle(RequestBody):
 
 
 def test_a_new_route_joins_its_section_and_the_written_text_stays(app):
-    @app.post("/api/host/learn/<int:number>/shuffle")
-    @with_body
-    def shuffle(number: int, body: Body[Shuffle]):
+    blueprint = Routes("shuffling", __name__)
+
+    @blueprint.post("/api/host/learn/<int:number>/shuffle")
+    def shuffle(number: int, *, asked: Shuffle):
         """Shuffles
         the `piles`. It saves nothing."""
 
+    app.register_blueprint(blueprint)
     text = refreshed(page.text, app)
     assert (
         "| `POST /api/host/learn/N/shuffle` | **`name`**: text of up to 40 characters<br>"

@@ -1,20 +1,15 @@
-"""Gives a route its typed request, and lists the types of all routes."""
+"""A request's body and its files, and the types of all routes' requests."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import wraps
-from typing import Annotated, Any, TypeAlias, TypeVar, get_args
+from typing import Annotated, Any
 
 from flask import Flask, request
 from werkzeug.datastructures import FileStorage
 from werkzeug.routing import Rule
 
-from companion.service.fields import FieldError, RequestBody, structure
+from companion.service.fields import FieldError, RequestBody
 from koan.errors import InputError
-
-_Request = TypeVar("_Request", bound=RequestBody)
-#: Reads and checks the body when it is called, so that a route can first check who is asking.
-Body: TypeAlias = Callable[[], _Request]
 
 
 @dataclass(frozen=True)
@@ -44,18 +39,6 @@ def posted() -> Mapping[str, Any]:
     if not isinstance(values, dict):
         raise InputError("Send the request’s body as one JSON object.")
     return values
-
-
-def with_body(route: Callable[..., Any]) -> Callable[..., Any]:
-    """Decorates a route that has a parameter `body: Body[SomeRequest]`, and passes that."""
-    kind = get_args(route.__annotations__["body"])[1]
-
-    @wraps(route)
-    def typed(**arguments: object) -> Any:
-        return route(**arguments, body=lambda: structure(kind, posted()))
-
-    vars(typed)["request_types"] = {None: kind}
-    return typed
 
 
 def request_types(app: Flask) -> Iterator[tuple[Rule, str | None, type[RequestBody]]]:

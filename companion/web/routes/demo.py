@@ -12,12 +12,11 @@ from companion.service.tables import LiveTable
 from companion.web.http import access
 from companion.web.http.context import app, services
 from companion.web.http.moves import as_master, as_student
-from companion.web.routes.play.pages import live_page, welcome
+from companion.web.routes.play.pages import live_page
 from companion.web.routes.play.views import PageView, Role
 from companion.web.routing import MastersTable, Routes, StudentsTable
 
 blueprint = Routes("demo", __name__)
-front_page = welcome
 
 
 @blueprint.get("/demo")

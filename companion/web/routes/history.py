@@ -22,7 +22,6 @@ from koan.drawing.shapes import LETTERS
 from koan.variants import AnyKoan
 
 blueprint = Routes("history", __name__)
-BLUEPRINTS = [blueprint]
 _ROUND = "/t/<code>/rounds/<int:number>"
 _KOAN = "/api/tables/<code>/rounds/<int:number>/koans/<koan>"
 PAGE = 25

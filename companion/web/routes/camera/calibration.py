@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Annotated, Any
 
-from flask import Blueprint, Response, jsonify, render_template, request, send_file
+from flask import Response, jsonify, render_template, send_file
 
 from calibration.sheet import printing
 from calibration.sheet.advice import advise
@@ -19,15 +19,14 @@ from companion.service.cameras.calibration import GuidedCalibration
 from companion.service.cameras.collection import MAIN
 from companion.service.fields import Between, FieldError, Line, OptionalText, RequestBody, Text
 from companion.web.http import access
-from companion.web.http.bodies import Body, with_body
 from companion.web.http.context import services
-from companion.web.http.moves import saved
 from companion.web.routes.camera import live_view
 from companion.web.routes.camera.listing import chosen_camera
+from companion.web.routing import Routes
 from koan.errors import InputError
 from koan.words import Stone
 
-blueprint = Blueprint("calibrating", __name__)
+blueprint = Routes("calibrating", __name__)
 _API = "/api/host/camera"
 _sheet_pdf = cache(printing.sheet_pdf)
 
@@ -38,12 +37,9 @@ def _mains_hz(value: object) -> int:
     return int(given)
 
 
+MainsHz = Annotated[int, _mains_hz]
 Percent = Annotated[float, Between(0, 100, ", in percent of the picture")]
 StoneColour = Annotated[str | None, Line(20, optional=True)]
-
-
-class Light(RequestBody):
-    mains_hz: Annotated[int, _mains_hz] = 50
 
 
 class Measures(RequestBody):
@@ -53,43 +49,6 @@ class Measures(RequestBody):
 
     def known(self) -> Known:
         return measured(self.across, self.down, self.height)
-
-
-class Start(Light, Measures):
-    pass
-
-
-class Skip(RequestBody):
-    place: Text
-
-
-class AddArea(RequestBody):
-    left: Percent
-    top: Percent
-    right: Percent
-    bottom: Percent
-
-
-class RemoveArea(RequestBody):
-    """The `area` is as the page names it: by its corners, so that a repeated request cannot remove another."""
-
-    area: Text
-
-
-class Stones(RequestBody):
-    white: StoneColour = None
-    black: StoneColour = None
-
-
-class Point(RequestBody):
-    x: Percent
-    y: Percent
-
-
-@blueprint.before_request
-def _only_the_host() -> None:
-    if request.path.startswith(_API):
-        access.require_host()
 
 
 @blueprint.get("/camera-sheet-<any(a4, letter):paper>.pdf")
@@ -133,92 +92,71 @@ def look() -> Response:
 
 
 @blueprint.post(f"{_API}/from-pieces")
-def from_pieces() -> Response:
+def from_pieces() -> None:
     """Sets the camera up from a small, a medium and a large piece in view."""
     access.count_work()
     _calibration().from_pieces()
-    return saved()
 
 
 @blueprint.post(f"{_API}/start")
-@with_body
-def start(body: Body[Start]) -> Response:
+def start(*, asked: Measures, mains_hz: MainsHz = 50) -> None:
     """Begins a calibration. The lengths are the sheet's two lines and the lens's height, and `mains_hz` is 50 or 60."""
-    asked = body()
-    _calibration().start(asked.known(), asked.mains_hz)
-    return saved()
+    _calibration().start(asked.known(), mains_hz)
 
 
 @blueprint.post(f"{_API}/measures")
-@with_body
-def measures(body: Body[Measures]) -> Response:
+def measures(*, asked: Measures) -> None:
     """Changes the lengths."""
-    _calibration().measure(body().known())
-    return saved()
+    _calibration().measure(asked.known())
 
 
 @blueprint.post(f"{_API}/skip")
-@with_body
-def skip(body: Body[Skip]) -> Response:
+def skip(*, place: Text) -> None:
     """Drops the place that is asked for."""
-    _calibration().skip(body().place)
-    return saved()
+    _calibration().skip(place)
 
 
 @blueprint.post(f"{_API}/cancel")
-def cancel() -> Response:
+def cancel() -> None:
     _calibration().cancel()
-    return saved()
 
 
 @blueprint.post(f"{_API}/save")
-def save() -> Response:
+def save() -> None:
     _calibration().save()
-    return saved()
 
 
 @blueprint.post(f"{_API}/light")
-@with_body
-def light(body: Body[Light]) -> Response:
+def light(*, mains_hz: MainsHz = 50) -> None:
     """Locks the exposure again."""
-    _calibration().set_light(body().mains_hz)
-    return saved()
+    _calibration().set_light(mains_hz)
 
 
 @blueprint.post(f"{_API}/areas")
-@with_body
-def add_area(body: Body[AddArea]) -> Response:
+def add_area(*, left: Percent, top: Percent, right: Percent, bottom: Percent) -> None:
     """Ignores an area."""
-    box = body()
-    _calibration().change(lambda setup: setup.ignoring([box.left, box.top, box.right, box.bottom]))
-    return saved()
+    _calibration().change(lambda setup: setup.ignoring([left, top, right, bottom]))
 
 
 @blueprint.post(f"{_API}/areas/remove")
-@with_body
-def remove_area(body: Body[RemoveArea]) -> Response:
-    name = body().area
-    _calibration().change(lambda it: replace(it, ignored=tuple(a for a in it.ignored if _area_name(a) != name)))
-    return saved()
+def remove_area(*, area: Text) -> None:
+    """The `area` is as the page names it: by its corners, so that a repeated request cannot remove another."""
+    _calibration().change(lambda it: replace(it, ignored=tuple(a for a in it.ignored if _area_name(a) != area)))
 
 
 @blueprint.post(f"{_API}/stones")
-@with_body
-def stones(body: Body[Stones]) -> Response:
+def stones(*, white: StoneColour = None, black: StoneColour = None) -> None:
     """Sets each stone's colour to `usual`, a name or `#rrggbb`."""
-    asked = body()
-    white = parse_stone_colour(asked.white or "usual", Stone.WHITE)
-    black = parse_stone_colour(asked.black or "usual", Stone.BLACK)
-    _calibration().change(lambda setup: replace(setup, stones=StoneColours(white, black)))
-    return saved()
+    chosen = StoneColours(
+        parse_stone_colour(white or "usual", Stone.WHITE), parse_stone_colour(black or "usual", Stone.BLACK)
+    )
+    _calibration().change(lambda setup: replace(setup, stones=chosen))
 
 
 @blueprint.post(f"{_API}/stone-colour")
-@with_body
-def stone_colour(body: Body[Point]) -> Response:
+def stone_colour(*, x: Percent, y: Percent) -> Response:
     """Gives the `colour` of the stone there."""
-    point = body()
-    return jsonify(colour=f"#{bytes(_calibration().stone_colour(point.x, point.y)).hex()}")
+    return jsonify(colour=f"#{bytes(_calibration().stone_colour(x, y)).hex()}")
 
 
 @blueprint.get(f"{_API}/calibration.json")

@@ -3,17 +3,16 @@
 from enum import StrEnum
 from typing import Annotated
 
-from flask import Blueprint, Response, jsonify, render_template, request
+from flask import Response, jsonify, render_template, request
 
 from companion.service.cameras.collection import MAIN, Camera
 from companion.service.cameras.records import Kind
-from companion.service.fields import OptionalName, RequestBody, Text, Whole
+from companion.service.fields import OptionalName, Text, Whole
 from companion.web.http import access
-from companion.web.http.bodies import Body, with_body
 from companion.web.http.context import Json, services
-from companion.web.http.moves import saved
+from companion.web.routing import Routes
 
-blueprint = Blueprint("cameras", __name__)
+blueprint = Routes("cameras", __name__)
 _API = "/api/host/cameras"
 _WATCHING = "The camera is watching."
 
@@ -44,16 +43,6 @@ class PluggedIn(StrEnum):
     USB = "usb"
 
 
-class AddCamera(RequestBody):
-    kind: PluggedIn
-    number: Annotated[int | None, lambda value: None if value is None else Whole(99)(value)] = None
-    name: OptionalName = None
-
-
-class OfCamera(RequestBody):
-    camera: Text
-
-
 @blueprint.get("/host/cameras")
 @access.host_page
 def page() -> str:
@@ -63,26 +52,21 @@ def page() -> str:
 @blueprint.get(_API)
 def listing() -> Response:
     """Gives the `cameras`, each with `id`, `name`, `table`, `state` and `setup`."""
-    access.require_host()
     rows = _rows()
     return jsonify(cameras=rows, html=render_template("camera/rows.html", cameras=rows))
 
 
 @blueprint.post(_API)
-@with_body
-def add(body: Body[AddCamera]) -> tuple[Response, int]:
+def add(
+    *, kind: PluggedIn, number: Annotated[int | None, Whole(99)] = None, name: OptionalName = None
+) -> tuple[Response, int]:
     """Adds a camera that is plugged into the server."""
-    access.require_host()
-    asked = body()
-    return jsonify(id=services().cameras.add(Kind(asked.kind), asked.number, asked.name).id), 201
+    return jsonify(id=services().cameras.add(Kind(kind), number, name).id), 201
 
 
 @blueprint.post(f"{_API}/remove")
-@with_body
-def remove(body: Body[OfCamera]) -> Response:
-    access.require_host()
-    services().cameras.remove(body().camera)
-    return saved()
+def remove(*, camera: Text) -> None:
+    services().cameras.remove(camera)
 
 
 def _rows() -> list[Json]:

@@ -1,32 +1,30 @@
-"""The camera's panel, and its buttons."""
+"""The camera's panel and its buttons, and the link that makes a phone a table's camera."""
 
 import hashlib
 import json
 from dataclasses import asdict
+from typing import Annotated
+from urllib.parse import urlsplit
 
-from flask import Blueprint, Response, current_app
+from flask import Response, current_app, jsonify, render_template, request
 from werkzeug.exceptions import Conflict, Forbidden, NotFound
 
 from companion.game.moves import camera as watching
 from companion.service.cameras.camera import CameraService
 from companion.service.cameras.collection import Camera
-from companion.service.fields import OptionalText, RequestBody
+from companion.service.fields import OptionalText, Text
 from companion.service.tables import LiveTable
+from companion.system.addresses import is_loopback, url
+from companion.web.drawings import qr_uri
 from companion.web.http import access
-from companion.web.http.bodies import Body, with_body
-from companion.web.http.context import Json, services
-from companion.web.http.moves import as_master, masters_table, saved
-from companion.web.routes.play.requests import OfAlert, OfKoan
+from companion.web.http.context import Json, app, services
+from companion.web.http.moves import as_master
+from companion.web.phone import PATH
 from companion.web.routes.play.updates import once_changed
+from companion.web.routing import AnyTable, MastersTable, Routes
 
-blueprint = Blueprint("camera", __name__, url_prefix="/api/tables/<code>/camera")
+blueprint = Routes("camera", __name__, url_prefix="/api/tables/<code>/camera")
 _SAY_NOTHING_OF_KOANS = ("starting", "idle", "paused", "ended", "unset", "failed")
-
-
-class UseCamera(RequestBody):
-    """`camera` is one of the panel's `choices`, or else the first that is free."""
-
-    camera: OptionalText = None
 
 
 @blueprint.app_template_global()
@@ -41,10 +39,13 @@ def _offered(table: LiveTable) -> list[Camera]:
     return cameras
 
 
-def run_by_device(table: LiveTable) -> LiveTable:
+def _run_by_device(table: LiveTable) -> LiveTable:
     if not table.snapshot.runs_table(access.device()):
         raise Forbidden("Only the master may work the camera; use the master’s device.")
     return table
+
+
+RunTable = Annotated[LiveTable, lambda code: _run_by_device(access.table_at(code))]
 
 
 def _serving(table: LiveTable) -> Camera:
@@ -55,7 +56,7 @@ def _serving(table: LiveTable) -> Camera:
 
 def _view(table: LiveTable) -> Json:
     offered = _offered(table)
-    run_by_device(table)
+    _run_by_device(table)
     camera = next((each for each in offered if each.table is table), None)
     others = [{"id": each.id, "name": each.name} for each in offered if len(offered) > 1]
     if camera:
@@ -95,12 +96,11 @@ def _state(table: LiveTable, camera: CameraService) -> Json:
 
 
 @blueprint.get("")
-def panel(code: str) -> Response:
+def panel(table: AnyTable) -> Response:
     """Gives `state`, `text`, `trouble`, `may` (the actions on offer), `alerts` and `html`.
 
     It waits with `?after=TAG`.
     """
-    table = access.table_at(code)
 
     def render() -> tuple[str, Json]:
         view = _view(table)
@@ -112,65 +112,83 @@ def panel(code: str) -> Response:
 
 
 @blueprint.post("/read")
-def read_now(code: str) -> Response:
+def read_now(table: RunTable) -> None:
     """Reads the table now."""
-    camera = _serving(run_by_device(access.table_at(code)))
+    camera = _serving(table)
     access.count_work()
     camera.service.read_now()
-    return saved()
 
 
 @blueprint.post("/trust")
-def trust(code: str) -> Response:
+def trust(table: RunTable) -> None:
     """Says that the camera has not been moved."""
-    _serving(run_by_device(access.table_at(code))).service.trust()
-    return saved()
+    _serving(table).service.trust()
 
 
 @blueprint.post("/from-pieces")
-def from_pieces(code: str) -> Response:
+def from_pieces(table: RunTable) -> None:
     """Sets the camera up from a small, a medium and a large piece in view, unless it was calibrated by the sheet."""
-    camera = _serving(run_by_device(access.table_at(code)))
+    camera = _serving(table)
     if not camera.service.follows_pieces:
         raise Forbidden("This camera has a calibration of the host’s; ask the host to set it up again.")
     access.count_work()
     camera.calibration.from_pieces()
-    return saved()
 
 
 @blueprint.post("/use")
-@with_body
-def use(code: str, body: Body[UseCamera]) -> Response:
-    """Takes a camera for this table."""
-    _offered(table := run_by_device(access.table_at(code)))
-    services().cameras.claim(table, access.device(), body().camera)
-    return saved()
+def use(table: RunTable, *, camera: OptionalText = None) -> None:
+    """Takes a camera for this table. `camera` is one of the panel's `choices`, or else the first that is free."""
+    _offered(table)
+    services().cameras.claim(table, access.device(), camera)
 
 
 @blueprint.post("/release")
-def release(code: str) -> Response:
+def release(table: RunTable) -> None:
     """Lets the camera go."""
-    table = run_by_device(access.table_at(code))
     for camera in _offered(table):
         camera.service.assignment.release(table)
-    return saved()
 
 
 @blueprint.post("/dismiss")
-@with_body
-def dismiss(code: str, body: Body[OfAlert]) -> Response:
+def dismiss(table: MastersTable, *, alert: Text) -> Response:
     """Dismisses an alert, for the master only."""
-    table = masters_table(code)
-    alert = body().alert
     raised = [each.id for each in _serving(table).service.alerts(table)]
     return as_master(table, lambda _: watching.dismiss(alert, raised))
 
 
 @blueprint.post("/renew")
-@with_body
-def renew(code: str, body: Body[OfKoan]) -> Response:
+def renew(table: MastersTable, *, koan: Text) -> None:
     """Breaks a disturbed koan down and offers its pieces as a new one, for the master only."""
-    table = masters_table(code)
-    koan = body().koan
     _serving(table).service.renew(koan)
-    return saved()
+
+
+@blueprint.post("/phone")
+def link(table: RunTable) -> Response:
+    """Gives the `link` that makes a phone this table's camera. Its fragment, which reaches no log, is the phone's key.
+
+    With that as its bearer token, a program may POST a JPEG, or nothing as a sign of life, to
+    `/camera/frame?sender=ANY_ID` at the link's address, adding `&moving` unless the picture is at rest. The reply has
+    `headline`, `text` and `wants_frame`.
+    """
+    path = f"{PATH}/#{services().cameras.phone_key(table)}"
+    site = access.site()
+    https = app().https
+    if https:
+        site = url(urlsplit(site).hostname or "", https.open(), "https")
+    html = render_template(
+        "phone/pairing.html",
+        api=f"/api/tables/{table.code}",
+        qr=qr_uri(site + path),
+        # A browser takes its own computer for secure.
+        here=path if is_loopback(urlsplit(request.host_url).hostname or "") else site + path,
+        place=urlsplit(site).hostname,
+        warns=bool(https),
+        unreachable=not access.is_reachable(),
+    )
+    return jsonify(link=site + path, html=html)
+
+
+@blueprint.post("/phone/withdraw")
+def withdraw(table: RunTable) -> None:
+    """Voids the link."""
+    services().cameras.withdraw(table)

@@ -19,14 +19,6 @@ from koan.variants import AnyKoan
 Voters = Annotated[int, Whole(999)]
 
 
-class OfKoan(RequestBody):
-    koan: Text
-
-
-class OfAlert(RequestBody):
-    alert: Text
-
-
 class Hands(RequestBody):
     """How many unnamed voters said white, and how many black."""
 

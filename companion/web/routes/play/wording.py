@@ -2,9 +2,8 @@
 
 from typing import Annotated
 
-from flask import Blueprint, Response, jsonify
+from flask import Response, jsonify
 
-from companion.game.state import Game
 from companion.game.views.menus import JOINS, filled_in, menus_for
 from companion.game.words import Statement
 from companion.rules import RuleError, completions, parse_rule
@@ -13,11 +12,11 @@ from companion.service.fields import Line, RequestBody, Texts
 from companion.service.play import wordings
 from companion.web.drawings import drawing
 from companion.web.http import access
-from companion.web.http.bodies import Body, with_body
 from companion.web.http.errors import rule_error_fields
+from companion.web.routing import PlayersSnapshot, Routes
 from koan.words import Stone
 
-blueprint = Blueprint("wording", __name__, url_prefix="/api/tables/<code>")
+blueprint = Routes("wording", __name__, url_prefix="/api/tables/<code>")
 _MOST_COMPLETIONS = 12
 
 
@@ -27,36 +26,21 @@ def _as_typed(value: object) -> str:
     return line + " " * (bool(line) and str(value).endswith(" "))
 
 
-class Typed(RequestBody):
-    text: Annotated[str, _as_typed] = ""
-
-
-class ReadBack(Typed):
+class ReadBack(RequestBody):
     """With `typing`, no meaning is guessed at. With `guess`, a `caution` says if no koan follows it, or all do."""
 
+    text: Annotated[str, _as_typed] = ""
     typing: bool = False
     guess: bool = False
 
 
-class Offers(RequestBody):
-    readings: Texts
-
-
-def _players_game(code: str) -> Game:
-    snapshot = access.table_at(code).snapshot
-    access.require_player(snapshot)
-    return snapshot.game
-
-
 @blueprint.post("/read-back")
-@with_body
-def read_back(code: str, body: Body[ReadBack]) -> Response:
+def read_back(snapshot: PlayersSnapshot, *, asked: ReadBack) -> Response:
     """Gives a player `completions`, and the `reading` or else the `problem`, with up to three `readings` to offer.
 
     `plain` (or null) puts a reading without its letters. Half-typed text is no mistake, so it gets 200 too.
     """
-    game = _players_game(code)
-    asked = body()
+    game = snapshot.game
     text = asked.text.removesuffix(" ")
     offered = list(completions(asked.text, game.settings.components))[:_MOST_COMPLETIONS]
     try:
@@ -68,11 +52,9 @@ def read_back(code: str, body: Body[ReadBack]) -> Response:
 
 
 @blueprint.post("/read-back/koan")
-@with_body
-def koan_between_offers(code: str, body: Body[Offers]) -> Response:
+def koan_between_offers(snapshot: PlayersSnapshot, *, readings: Texts) -> Response:
     """Gives a `drawing` (or null) on which two or three `readings` differ, a `question`, and their `verdicts`."""
-    game = _players_game(code)
-    readings = body().readings
+    game = snapshot.game
     access.count_work()
     if not (found := wordings.telling_apart(readings, game)):
         return jsonify(drawing=None)
@@ -82,9 +64,8 @@ def koan_between_offers(code: str, body: Body[Offers]) -> Response:
 
 
 @blueprint.post("/read-back/menus")
-@with_body
-def filled_menus(code: str, body: Body[Typed]) -> Response:
+def filled_menus(snapshot: PlayersSnapshot, *, text: Annotated[str, _as_typed] = "") -> Response:
     """Gives the menus' `forms` and `joins`, and the `filled` choices that come nearest to a wording."""
-    settings = _players_game(code).settings
-    filled = filled_in(settings, body().text)
+    settings = snapshot.game.settings
+    filled = filled_in(settings, text)
     return jsonify(forms=list(menus_for(settings).items()), joins=list(JOINS.items()), filled=filled)
