@@ -1,13 +1,17 @@
 """The teacher's pages. They only show things: every change goes through the API."""
 
-from flask import Blueprint, Response, jsonify, render_template, request, url_for
+from collections.abc import Iterable
+
+from flask import Response, jsonify, render_template, request, url_for
 from werkzeug.exceptions import Forbidden, NotFound
 
+from companion.game.public import look
 from companion.game.sighting import Sighting
 from companion.game.words import Settings
+from companion.service.history.class_record import ClassRecord
 from companion.service.history.rounds import records_at
 from companion.service.tables import Snapshot
-from companion.teaching.lessons import classes, playing
+from companion.teaching.lessons import classes, playing, register
 from companion.teaching.lessons.model import MAX_TABLES, MAX_TEAM, Lesson
 from companion.teaching.plans import plans
 from companion.teaching.rosters import Roster
@@ -15,10 +19,12 @@ from companion.web.drawings import koan_uri, qr_uri
 from companion.web.http import access
 from companion.web.http.context import Json, app, services
 from companion.web.routes.lessons.views import board_view, desk_view, run_view
+from companion.web.routing import AnyLesson, Routes, TaughtLesson
 from koan.notation import parse_koan
 from koan.steps import building_steps
+from koan.words import Stone
 
-blueprint = Blueprint("lessons", __name__)
+blueprint = Routes("lessons", __name__)
 
 
 @blueprint.get("/lessons")
@@ -63,9 +69,8 @@ def plan(key: str) -> str:
 
 
 @blueprint.get("/lessons/<code>")
-def board(code: str) -> str:
+def board(lesson: AnyLesson) -> str:
     """The board."""
-    lesson = access.lesson_at(code)
     if not access.viewer().teaches(lesson.code):
         return render_template("lessons/recover.html", lesson=lesson, is_host=access.is_host())
     address = access.site() + url_for("lessons_joining.entry", code=lesson.code)
@@ -81,42 +86,37 @@ def board(code: str) -> str:
 
 
 @blueprint.get("/api/lessons/<code>/parts")
-def board_parts(code: str) -> Response:
+def board_parts(lesson: TaughtLesson) -> Response:
     """The board as HTML."""
-    view = {**board_view(lesson := access.taught_lesson(code)), "terms": lesson.settings.terms}
-    return jsonify({name: render_template(f"lessons/board_{name}.html", **view) for name in ("tables", "rules")})
+    view = {**board_view(lesson), "terms": lesson.settings.terms}
+    return jsonify(_parts("board", ("tables", "rules"), view))
 
 
 @blueprint.get("/lessons/<code>/run")
-def run(code: str) -> str:
+def run(lesson: TaughtLesson) -> str:
     """The one page from which the teacher runs the lesson. It is not for the projector."""
-    return render_template("lessons/run.html", **run_view(access.taught_lesson(code)))
+    return render_template("lessons/run.html", **run_view(lesson))
 
 
 @blueprint.get("/api/lessons/<code>/run/parts")
-def run_parts(code: str) -> Response:
-    view = run_view(access.taught_lesson(code))
-    parts = {
-        "step": "run_step",
-        "needs": "run_needs",
-        "rules": "board_rules",
-        "tables": "board_tables",
-        "pupils": "run_pupils",
-    }
-    return jsonify({name: render_template(f"lessons/{file}.html", **view) for name, file in parts.items()})
+def run_parts(lesson: TaughtLesson) -> Response:
+    view = run_view(lesson)
+    return jsonify(_parts("board", ("rules", "tables"), view) | _parts("run", ("step", "needs", "pupils"), view))
+
+
+def _parts(page: str, names: Iterable[str], view: Json) -> dict[str, str]:
+    return {name: render_template(f"lessons/{page}_{name}.html", **view) for name in names}
 
 
 @blueprint.get("/lessons/<code>/desk")
-def desk(code: str) -> str:
-    lesson = access.taught_lesson(code)
+def desk(lesson: TaughtLesson) -> str:
     invitation = access.join_url(url_for("lessons_joining.entry", code=lesson.code)) if app().hosting else None
     return render_template("lessons/desk.html", **desk_view(lesson), invitation=invitation)
 
 
 @blueprint.get("/lessons/<code>/results")
-def results(code: str) -> str:
+def results(lesson: TaughtLesson) -> str:
     """The released rules, for the class to talk over."""
-    lesson = access.taught_lesson(code)
     played = [
         (planned.planned, snapshot.record, record)
         for snapshot in services().classroom.snapshots(lesson).values()
@@ -130,10 +130,26 @@ def results(code: str) -> str:
     return render_template("lessons/results.html", lesson=lesson, rules=rules)
 
 
+@blueprint.get("/lessons/<code>/class")
+def of_class(lesson: TaughtLesson) -> str:
+    """The class's record."""
+    return render_template("classes/class.html", lesson=lesson, record=ClassRecord(access.viewer(), lesson))
+
+
+@blueprint.get("/lessons/<code>/pupils/<pupil>")
+def of_pupil(lesson: TaughtLesson, pupil: str) -> str:
+    """A pupil's record, by their id in this lesson or as a person."""
+    person = next((each.person for each in lesson.pupils if each.id == pupil), pupil)
+    record = ClassRecord(access.viewer(), lesson)
+    if not (found := next((each for each in record.pupils if each.person == person), None)):
+        raise NotFound("That pupil is no longer in the class; choose one from the class’s page.")
+    doubts = {each.code: register.doubts(each, record.claims(each), ()) for each in record.lessons}
+    return render_template("classes/pupil.html", lesson=lesson, record=record, pupil=found, doubts=doubts)
+
+
 @blueprint.get("/lessons/<code>/sheet")
-def sheet(code: str) -> str:
+def sheet(lesson: TaughtLesson) -> str:
     """A sheet for putting each table back as it was. It has only what that table has seen, so it can be handed out."""
-    lesson = access.taught_lesson(code)
     unfinished = [
         snapshot
         for snapshot in services().classroom.snapshots(lesson).values()
@@ -144,22 +160,16 @@ def sheet(code: str) -> str:
 
 
 def _to_rebuild(lesson: Lesson, snapshot: Snapshot) -> Json:
-    game, names = snapshot.game, snapshot.names
+    game = snapshot.game
+    names = snapshot.names
 
-    def shown(seen: Sighting) -> Json:
-        facts = seen.facts if seen.trusted else None
-        return {
-            "id": seen.id,
-            "photo": seen.photo is not None,
-            "photo_version": seen.photo,
-            "drawing": facts and facts.digest,
-            "pieces": facts and facts.summary,
-            "steps": building_steps(facts.reading.koan) if facts and facts.reading else [],
-        }
+    def shown(seen: Sighting, number: int | None = None, stone: Stone | None = None) -> Json:
+        steps = building_steps(seen.reading.koan) if seen.trusted and seen.reading else []
+        return {**look(seen), "steps": steps, "number": number, "stone": stone}
 
-    koans = [{**shown(koan.sighting), "number": koan.number, "stone": koan.stone} for koan in game.round.on_table]
+    koans = [shown(koan.sighting, koan.number, koan.stone) for koan in game.round.on_table]
     if called := game.round.shown_koan:
-        koans.append({**shown(called), "number": None, "stone": None})
+        koans.append(shown(called))
     return {
         "code": snapshot.record.code,
         "name": snapshot.record.name,
