@@ -13,11 +13,11 @@ from random import Random
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-import scipy
 from numpy.typing import NDArray
 
 from koan.solid import Floats, Solid
 from koan.words import Colour
+from vision.matching import cheapest_pairs
 
 Places: TypeAlias = NDArray[np.complex128]
 
@@ -199,5 +199,5 @@ def _matches(old: Sequence[Seen], new: Sequence[Seen], places: Places, turn_rad:
     apart = abs(places[:, None] - _places(new))
     heights = abs(np.subtract.outer(*([each.solid.tip[2] for each in side] for side in (old, new))))
     costs = np.where(apart <= _SAME_MM, apart + 0.3 * heights + _SAME_MM * (1 - _likeness(old, new)), 1000.0)
-    pairs = zip(*scipy.optimize.linear_sum_assignment(costs), strict=True)
+    pairs = cheapest_pairs(costs)
     return [Match(old[i], new[k], turn_rad) for i, k in pairs if apart[i, k] <= _SAME_MM]

@@ -12,7 +12,6 @@ from functools import reduce
 from itertools import product
 
 import numpy as np
-import scipy
 
 from companion.game.identity.matching import alike, looks_like
 from companion.game.sighting import Facts, Overview, Sighting
@@ -29,6 +28,7 @@ from koan.geometry.space import angle_deg
 from koan.posing.layout import with_unsure
 from koan.reading import Reading
 from koan.solid import Solid
+from vision.matching import cheapest_pairs
 from vision.table import SUPPLY, UNCLEAR_GROUPING
 from vision.watching.corrections import with_corrections_by_keys
 from vision.watching.tracking.sliding import Slide
@@ -275,10 +275,7 @@ def _either(said: Reading, seen: Reading, chance: float) -> Reading:
     own = said.alternatives[0].keys
     theirs = seen.alternatives[0].keys
     offset = key_offset(seen)
-    keys = {
-        own[i]: theirs[k]
-        for i, k in zip(*scipy.optimize.linear_sum_assignment(np.reshape(costs, (-1, len(theirs)))), strict=True)
-    }
+    keys = {own[i]: theirs[k] for i, k in cheapest_pairs(np.reshape(costs, (-1, len(theirs))))}
     before = (
         replace(
             each, probability=each.probability * chance, keys=tuple(keys.get(key, key + offset) for key in each.keys)

@@ -23,6 +23,18 @@ def connected_sets(linked: Bools) -> list[list[int]]:
     return [np.flatnonzero(labels == label).tolist() for label in sorted(set(labels.tolist()))]
 
 
+def shortest_tree(lengths: Floats) -> tuple[list[int], list[int]]:
+    """The order in which Prim's algorithm reaches the nodes from the first, and the parent of each later one."""
+    order, parents = [0], []
+    left = np.minimum(lengths, lengths.T)
+    while len(order) < len(lengths):
+        left[:, order[-1]] = np.inf
+        row, node = divmod(int(left[order].argmin()), len(lengths))
+        parents.append(order[row])
+        order.append(node)
+    return order, parents
+
+
 def footprint(solids: Sequence[Solid]) -> Floats:
     """(n, 2) points along the edges of the largest of the pieces on one axis, and of the innermost if it sticks out."""
     largest = max(solids, key=lambda solid: solid.size.pips)

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from koan.geometry import TOUCH_MM
 from koan.solid import Floats
 from vision.pipeline.grouping import markers
+from vision.pipeline.grouping.gaps import shortest_tree
 
 # Habits: the widest gap within a koan, and how many times that is the least gap between two. Each has its chance.
 _WIDEST_MM = {4.0: 0.1, 7.0: 0.2, 10.0: 0.25, 14.0: 0.15, 20.0: 0.12, 27.0: 0.1, 36.0: 0.08}
@@ -62,23 +63,12 @@ class Partition:
     links: list[tuple[int, int, float, list[int]]]
 
 
-def _shortest_tree(lengths: Floats) -> tuple[list[int], list[int]]:
-    """The order in which Prim's algorithm reaches the nodes from the first, and the parent of each later one."""
-    order, parents, left = [0], [], np.minimum(lengths, lengths.T)
-    while len(order) < len(lengths):
-        left[:, order[-1]] = np.inf
-        row, node = divmod(int(left[order].argmin()), len(lengths))
-        parents.append(order[row])
-        order.append(node)
-    return order, parents
-
-
 class _LinkTree:
     """The shortest links between axes. Link `i` joins the axis `order[i + 1]` to its parent, earlier in `order`."""
 
     def __init__(self, gaps_mm: Floats, ties: Floats, gains: Floats) -> None:
         # Axes that are known to belong together are linked first, and those known not to last.
-        self.order, self.parents = _shortest_tree((gaps_mm + 1) * np.exp(-0.3 * ties))
+        self.order, self.parents = shortest_tree((gaps_mm + 1) * np.exp(-0.3 * ties))
         links = self.order[1:], self.parents
         self.gaps_mm, self._gains = gaps_mm[links], gains
         priors, within, between = _habit_fits(self.gaps_mm)

@@ -7,11 +7,10 @@ only if one person's arm was seen to bring them.
 from collections.abc import Callable, Hashable, Mapping, Sequence
 
 import numpy as np
-import scipy
 
 from koan.core import Relation
 from koan.solid import Floats
-from vision.pipeline.grouping.gaps import connected_sets, footprint, gaps_mm
+from vision.pipeline.grouping.gaps import connected_sets, footprint, gaps_mm, shortest_tree
 from vision.table import SUPPLY
 from vision.watching.motion.arms import is_one_person
 from vision.watching.tracking.columns import Column, columns_of, forms
@@ -52,12 +51,14 @@ def _parts(builders: Mapping[Column, Hashable]) -> tuple[frozenset[int], ...]:
         return ()
     columns = [*builders]
     outlines = [footprint(each.solids) for each in columns]
-    # SciPy takes a length of 0 for no link, so a touch is 1 long and any gap longer.
+    # A touch is 1 long, and any gap longer.
     gaps = gaps_mm(outlines, outlines) + 2
     for a, relation, b in forms(columns)[0].ties:
         if relation is Relation.TOUCHES:
             gaps[a, b] = gaps[b, a] = 1
-    tree = scipy.sparse.csgraph.minimum_spanning_tree(gaps).toarray()
+    order, parents = shortest_tree(gaps)
+    tree = np.zeros_like(gaps)
+    tree[parents, order[1:]] = gaps[parents, order[1:]]
     parts = []
     for a, b in sorted(np.argwhere(tree > 1).tolist(), key=lambda link: -tree[*link]):
         if builders[columns[a]] != builders[columns[b]]:

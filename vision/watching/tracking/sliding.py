@@ -7,11 +7,11 @@ from itertools import combinations, permutations, product
 from typing import NamedTuple, Self
 
 import numpy as np
-import scipy
 
 from koan.core import Koan
 from koan.reading import Reading
 from koan.solid import Floats, Solid, rotation_z
+from vision.matching import cheapest_pairs
 from vision.watching.tracking.columns import Column, are_tied_alike
 
 
@@ -85,7 +85,7 @@ def paired(old: Sequence[Column], new: Sequence[Column], slide: Slide, within: T
     if not old or not new:
         return {}
     apart = np.array([[math.dist(at, each.at_mm) for each in new] for at in (slide.point(c.at_mm) for c in old)])
-    pairs = zip(*scipy.optimize.linear_sum_assignment(np.minimum(apart, within.mm + 1)), strict=True)
+    pairs = cheapest_pairs(np.minimum(apart, within.mm + 1))
     return {old[i]: new[j] for i, j in pairs if slide.takes(old[i], new[j], within)}
 
 

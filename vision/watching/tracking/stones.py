@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
-import scipy
 
 from koan.solid import Floats
 from koan.words import Stone
+from vision.matching import cheapest_pairs
 from vision.table import SeenStone
 
 _SAME_MM = 9.0
@@ -80,7 +80,7 @@ class StoneTracker:
             for column, koan in enumerate(names):
                 if marked[koan] is tracked.stone and min(near.values()) > _PLAINLY**2 * near[koan]:
                     costs_mm[row, column] = min(near[koan], _REACH_MM)
-        for row, column in zip(*scipy.optimize.linear_sum_assignment(costs_mm), strict=True):
+        for row, column in cheapest_pairs(costs_mm):
             if costs_mm[row, column] < _REACH_MM:
                 tracked = fresh[row]
                 near = {koan: _distance_mm(tracked, places) for koan, places in koans.items()}
