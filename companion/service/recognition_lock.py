@@ -50,6 +50,7 @@ class RecognitionLock:
                 self._waiting.remove(place)
                 self._changed.notify_all()
         try:
+            trim_heap()  # Or a reading's arrays would come on top of all that comparing frames has freed.
             yield
         finally:
             trim_heap()  # What each reading has freed would otherwise add up, to 100 MB on a busy table.

@@ -23,5 +23,5 @@ def share_one_heap() -> None:
     """
     if sys.platform == "linux" and (set_option := getattr(ctypes.CDLL(None), "mallopt", None)):
         set_option(_M_ARENA_MAX, 1)
-        set_option(_M_MMAP_THRESHOLD, 4 * 2**20)
+        set_option(_M_MMAP_THRESHOLD, 3 * 2**19)  # Just over what comparing two small frames takes.
         set_option(_M_TRIM_THRESHOLD, 8 * 2**20)

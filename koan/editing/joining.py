@@ -93,11 +93,6 @@ def split_reading(reading: Reading, keys: Set[int]) -> tuple[Reading, Reading]:
     return Reading.of(parts[0], reading.flaws), Reading.of(parts[1], reading.flaws)
 
 
-def inseparable_groups(koan: Koan) -> list[list[int]]:
-    """The indices of the pieces, in the smallest groups that the koan can be split into."""
-    return koan.groups()
-
-
 def _require_partable(koan: Koan, pieces: Set[int]) -> None:
     check_pieces(koan, *pieces)
     if not 0 < len(pieces) < len(koan):

@@ -23,7 +23,6 @@ from companion.service.photos.crops import opened, with_photos
 from companion.service.photos.joining import key_offset
 from companion.service.photos.outlines import lies_as_read, solids_in
 from koan.core import Koan
-from koan.editing.joining import inseparable_groups
 from koan.geometry.space import angle_deg
 from koan.posing.layout import with_unsure
 from koan.reading import Reading
@@ -175,7 +174,7 @@ class _NewTable:
         owners = [
             self._owner(min(known, key=lambda other: math.dist(other.centre, each.solid.centre))) for each in pieces
         ]
-        groups = inseparable_groups(koan.reading.koan)
+        groups = koan.reading.koan.groups()
         return {pieces[index].key for group in groups if all(owners[i] != old.id for i in group) for index in group}
 
     def _join(self, a: Sighting, b: Sighting) -> Sighting:

@@ -1,7 +1,6 @@
 """From which sides arms have reached each part of the table. That tells one builder's pieces from two builders'."""
 
 import math
-from collections.abc import Set
 
 import cv2
 import numpy as np
@@ -12,22 +11,14 @@ from vision.watching.motion import pixels
 from vision.watching.motion.changes import outlined, scale_of
 from vision.watching.motion.covers import find_unshaded
 from vision.watching.motion.pixels import Mask
+from vision.watching.tracking.builders import SIDES
 
-# A side is one of this many directions in the picture.
-_SIDES = 32
-# One person's arm keeps within this many neighbouring sides. Two neighbours' arms differ by about four.
-_ONE_PERSON = 3
 # A piece is put down this near to where a hand was seen.
 _REACH_MM = 20.0
 # What is thinner than this at the edge is a finger or a thumb, which may point anywhere.
 _WRIST_MM = 35.0
 # What reaches in less far is only fingertips, and a second crossing this near to an arm's middle is its hand's side.
 _HALF_HAND_MM = 65.0
-
-
-def is_one_person(sides: Set[int]) -> bool:
-    """Whether some arm was seen, and all came from about the same side."""
-    return any(all((side - first) % _SIDES < _ONE_PERSON for side in sides) for first in sides)
 
 
 class Arms:
@@ -49,13 +40,13 @@ class Arms:
             ways_mm = (cv2.connectedComponentsWithStats(edge)[3][1:] - middle) / px_per_mm
             lengths_mm = np.linalg.norm(ways_mm, axis=1)
             for x, y in ways_mm[lengths_mm >= min(lengths_mm.max(), _HALF_HAND_MM)]:
-                side = round(math.atan2(y, x) / math.tau * _SIDES) % _SIDES
+                side = round(math.atan2(y, x) / math.tau * SIDES) % SIDES
                 self._sides = self._sides | (blob > 0) * np.uint32(1 << side)
 
     def sides_at(self, camera: Camera, small: Bitmap, outline_mm: Floats) -> frozenset[int]:
         near = pixels.grown(outlined([outline_mm], camera, small[..., 0]), _REACH_MM * scale_of(camera, small))
         bits = int(np.bitwise_or.reduce(self._sides * (near > 0), axis=None))
-        return frozenset(side for side in range(_SIDES) if bits >> side & 1)
+        return frozenset(side for side in range(SIDES) if bits >> side & 1)
 
     def keep_only(self, unread: Mask) -> None:
         self._sides = self._sides * (unread > 0)

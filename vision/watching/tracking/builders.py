@@ -4,7 +4,7 @@ Two students' koans side by side can look just like one koan. So pieces that do 
 only if one person's arm was seen to bring them.
 """
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence, Set
 
 import numpy as np
 
@@ -12,10 +12,19 @@ from koan.core import Relation
 from koan.solid import Floats
 from vision.pipeline.grouping.gaps import connected_sets, footprint, gaps_mm, shortest_tree
 from vision.table import SUPPLY
-from vision.watching.motion.arms import is_one_person
 from vision.watching.tracking.columns import Column, columns_of, forms
 from vision.watching.tracking.sliding import ROUGH, Slide, paired
 from vision.watching.tracking.tracks import Track
+
+#: An arm comes from one of this many directions in the picture.
+SIDES = 32
+# One person's arm keeps within this many neighbouring sides. Two neighbours' arms differ by about four.
+_ONE_PERSON = 3
+
+
+def is_one_person(sides: Set[int]) -> bool:
+    """Whether some arm was seen, and all came from about the same side."""
+    return any(all((side - first) % SIDES < _ONE_PERSON for side in sides) for first in sides)
 
 
 def doubt_builders(

@@ -16,7 +16,6 @@ from companion.service.photos.outlines import around, camera_of, lies_as_read, o
 from companion.service.photos.regrouping import may_be_joined, question_about
 from companion.web.http.context import Json
 from koan.drawing.projection import convex_hull
-from koan.editing.joining import inseparable_groups
 from koan.solid import Floats
 from koan.words import Colour
 from vision.table import NOT_IN_PLAY, UNCLEAR_GROUPING
@@ -118,7 +117,7 @@ def _groups(koan: Sighting, camera: Camera | None) -> list[Json]:
             if solids and camera
             else None,
         }
-        for group in inseparable_groups(reading.koan)
+        for group in reading.koan.groups()
     ]
 
 
