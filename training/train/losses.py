@@ -76,7 +76,9 @@ def _straying(facts: Tensor, teacher: nn.Module, batch: Batch) -> Tensor:
         taught, *_ = _run(teacher, {name: batch[name][plain] for name in ("image", "view")}, "view")
 
     def divergence(part: slice, slots: int) -> Tensor:
-        own, other = ((each[:, part] / 2).unflatten(1, (slots, -1)).log_softmax(2) for each in (facts[plain], taught))
+        own, other = (
+            torch.unflatten(each[:, part] / 2, 1, (slots, -1)).log_softmax(2) for each in (facts[plain], taught)
+        )
         return 4 * functional.kl_div(own, other, log_target=True, reduction="none").sum(2)
 
     total = divergence(enc.POSTURE, 1).sum()
