@@ -25,7 +25,7 @@ _Function = TypeVar("_Function", bound=Callable[..., object])
 
 #: Each prediction takes a crop and its mirror image.
 CROPS_PER_PREDICTION = 2
-_CROPS_PER_BATCH = 6  # Larger batches are hardly faster, and take more memory.
+_CROPS_PER_BATCH = 4  # Larger batches are hardly faster, and take more memory.
 _CENTRE_PX = (enc.CROP_PX - 1) / 2
 _MARK_CELLS = enc.CROP_PX // enc.MARK_STRIDE
 _FAINTEST_LINE = 0.1
