@@ -132,3 +132,12 @@ def test_koans_that_are_not_read_again_still_show_the_tables_habit():
     remembered = [followed(old[index : index + 2], is_finished=True) for index in range(0, 10, 2)]
     new = row(3, 19, 3, y=64)
     assert koans(group(new, followed=remembered)) == [[0, 1], [2, 3]]
+
+
+def test_a_piece_that_juts_out_from_a_tip_does_not_join_the_koan_beside_it():
+    support = builders.upright((Colour.RED, Size.LARGE))
+    hooked = builders.hook((Colour.YELLOW, Size.LARGE), support, 70)
+    neighbour = upright(*(hooked.tip[:2] * (1 + BASE_MM / 2 / np.linalg.norm(hooked.tip[:2]))))
+    axes = [Axis(Posture.UPRIGHT, (support,)), Axis(Posture.HOOKED, (hooked,)), neighbour]
+    stones = [under(WHITE, axes[0]), stone(BLACK, neighbour.middle[0], neighbour.middle[1] - 26)]
+    assert koans(group(axes, stones)) == [[0, 1], [2]]

@@ -23,6 +23,8 @@ from vision.table import SUPPLY, UNCLEAR_GROUPING, Followed, SeenStone
 _DOUBTFUL = 0.1
 # People spread a koan out to make one piece point at another. This is the log of the odds that such a ray gives.
 _AIMED, _AIMED_MM = 0.9, 60.0
+# A piece that is this far off the table hangs on a tip, and is no bridge between two others.
+_ALOFT_MM = 15.0
 
 
 @dataclass
@@ -45,7 +47,7 @@ def group(
         return []
     history = History(axes, stones, followed or ())
     every, stones = history.axes, history.stones
-    outlines = [footprint(axis.solids) for axis in every]
+    outlines = [_place(axis) for axis in every]
     gaps = gaps_mm(outlines, outlines)
     gains = markers.marking_gains(gaps_mm(outlines, [stone.position_mm[None, :2] for stone in stones]), stones)
     ties = np.zeros_like(gaps) if followed is None else history.ties(gaps)
@@ -60,6 +62,14 @@ def group(
             partition = _suspected(partition, history.suspicions(gaps)[among])
         groups = _koans(partition, rest, gains[rest], stones) + groups
     return _of_first(len(axes), groups)
+
+
+def _place(axis: Axis) -> Floats:
+    """The footprint by which gaps are judged. A piece on a tip may jut out over a neighbour and stay apart."""
+    outline = footprint(axis.solids)
+    if axis.posture is Posture.HOOKED and axis.top.lowest_mm > _ALOFT_MM:
+        return np.asarray((outline + axis.top.base[:2]) / 2)
+    return outline
 
 
 def _aims(axes: Sequence[Axis], gaps: Floats) -> Floats:
