@@ -28,7 +28,7 @@ _HIDDEN = 0.08
 # An error in the view's lean moves neighbouring pieces against each other as a lever of about this length would.
 _REACH_MM = 12.0
 # With an estimated view, the chances of an axis's shapes are raised to this power.
-_HEDGE = 0.9
+_HEDGE = 0.75
 _UNSUPPORTED = "Nothing was seen to hold up a slanting piece; look for a piece beneath it."
 _OBSCURE = "Too much of this koan is hard to make out; check every piece."
 
