@@ -37,7 +37,7 @@ _SETTLED = 0.025
 # Where else the solver starts, in the logs of the scale and of the focal length, and the cost that each must make up.
 # From a low view, near pieces of a wrong size can pass for a longer lens, which traps a lone start.
 _STARTS = ((0, 0, 0), (0, -0.35, 0), (0, 0.35, 0))
-_RESCALED_STARTS = ((0.2, -0.2, 2.0), (-0.2, 0.2, 2.0))
+_RESCALED_STARTS = ((0.2, -0.2, 1.0), (-0.2, 0.2, 1.0))
 # The log of the ratio of one size to the next.
 _SIZE_STEP = 0.287
 # The error of the finder's scale that all its marks share, and that of each one.
