@@ -14,7 +14,7 @@ import numpy as np
 from companion.rules import Level, Rule, builtin_deck, generate
 from companion.rules.balancing import Bools, Pool, Weights, balanced, suspects
 from companion.rules.counterexample_pool import pooled, weighted
-from companion.rules.koan_search import Candidate
+from companion.rules.koan_search import DrawnKoan
 from companion.rules.openings import MOST_TRIED, koans_to_try, opening_from, split_pair
 from companion.teaching.analysis.rule_space import space_for
 from koan.graphs import GRAPHS
@@ -44,7 +44,7 @@ def openings(rules: Sequence[Rule], stash: AnySet, rng: random.Random) -> Iterat
     while True:
         tried = list(islice(koans_to_try(stash, rng), MOST_TRIED))
         small = islice(rules[0].vocabulary.small_koans(rng), 150)
-        white = Pool([*map(Candidate.ready, tried), *small], stash).verdicts(rules)
+        white = Pool([*map(DrawnKoan.ready, tried), *small], stash).verdicts(rules)
         choices: dict[tuple[tuple[int, bool], ...], list[int]] = {}
         pairs = searches = 0
         for number, rule in enumerate(rules):

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from companion.rules.decks import builtin_deck
-from companion.rules.koan_search import Candidate
+from companion.rules.koan_search import DrawnKoan
 from companion.rules.levels import share_white
 from companion.rules.logic import Formula, Is, Trait, is_measured
 from companion.rules.logic.normal import rebuild
@@ -76,7 +76,7 @@ def balanced(start: Weights, priors: Weights, suits: Bools) -> Weights:
 class Pool:
     """Koans that were drawn with no regard to the rule. One is built only when it is chosen."""
 
-    def __init__(self, candidates: Iterable[Candidate], stash: AnySet) -> None:
+    def __init__(self, candidates: Iterable[DrawnKoan], stash: AnySet) -> None:
         self.candidates = list(candidates)
         self._worlds = [vocabulary_of(stash).world(each.koan) for each in self.candidates]
         self._built: dict[int, AnyKoan | None] = {}

@@ -8,7 +8,7 @@ import numpy as np
 
 from companion.rules.balancing import RAREST, Bools, Pool, Weights, balanced, suspects
 from companion.rules.budget import SecondsLeft
-from companion.rules.koan_search import BUILD_S, Candidate
+from companion.rules.koan_search import BUILD_S, DrawnKoan
 from companion.rules.levels import Level, difficulty
 from companion.rules.logic import is_measured
 from companion.rules.logic.evaluate import World
@@ -26,7 +26,7 @@ _PAIRS, _OUTSIDE = 1000, 0.03
 _MOST_DRAWS = 30
 
 
-def pooled(guess: Rule, table: Sequence[AnyKoan], rng: random.Random) -> Iterator[Candidate]:
+def pooled(guess: Rule, table: Sequence[AnyKoan], rng: random.Random) -> Iterator[DrawnKoan]:
     """A pool's worth of koans: each one change from a koan of the table, or with no table small ones."""
     vocabulary = guess.vocabulary
     posed = is_measured(guess.formula)
@@ -74,10 +74,10 @@ def balanced_counterexample(
     rule: Rule,
     guess: Rule,
     table: Sequence[AnyKoan],
-    candidates: Iterable[Candidate],
+    candidates: Iterable[DrawnKoan],
     rng: random.Random,
     seconds_left: SecondsLeft,
-) -> Candidate | None:
+) -> DrawnKoan | None:
     """One of the candidates on which the rule and the guess disagree, as built. Raises `TooCostlyError`."""
     pool = Pool(candidates, rule.stash)
     guessed = pool.verdicts([guess])[0]
@@ -94,4 +94,4 @@ def balanced_counterexample(
     _, _, based_on, change = pool.candidates[index]
     # Keeping the other pieces in place, only when the rule is about their places, would tell that it is.
     is_moved = change and is_measured(rule.formula) and not is_measured(guess.formula)
-    return Candidate.ready(koan, based_on, f"{change}, and lay it out as drawn" if is_moved else change)
+    return DrawnKoan.ready(koan, based_on, f"{change}, and lay it out as drawn" if is_moved else change)

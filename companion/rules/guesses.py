@@ -11,7 +11,7 @@ from companion.rules.balancing import suspects
 from companion.rules.budget import SecondsLeft, deadline, shared_budget
 from companion.rules.counterexample_pool import balanced_counterexample, pooled
 from companion.rules.errors import TooCostlyError
-from companion.rules.koan_search import BUILD_S, Candidate, Impossible, KoanSearch, SearchProblem
+from companion.rules.koan_search import BUILD_S, DrawnKoan, Impossible, KoanSearch, SearchProblem
 from companion.rules.logic.normal import join
 from companion.rules.rule import Rule
 from koan.graphs import Graph
@@ -151,17 +151,17 @@ class _Choosing:
             found = self._balanced(chain(pooled(self.guess, self.table, rng), far), rng)
         with deadline(self.seconds_left), suppress(TooCostlyError):
             if not found and (style is Style.HELPFUL or not smallest) and (near := self.search.one_change_away(rng)):
-                found = Candidate.ready(*near)
+                found = DrawnKoan.ready(*near)
         if not found and rng:
             found = self._balanced(self._far(smallest, style, rng), rng)
         if not found and smallest:
-            found = Candidate.ready(self._searched(smallest, style, rng))
+            found = DrawnKoan.ready(self._searched(smallest, style, rng))
         if not found:
             return None
         koan, _, based_on, change = found
         return Counterexample(koan, self.rule.holds(koan), self.search.break_down(koan, based_on), based_on, change)
 
-    def _balanced(self, candidates: Iterable[Candidate], rng: random.Random) -> Candidate | None:
+    def _balanced(self, candidates: Iterable[DrawnKoan], rng: random.Random) -> DrawnKoan | None:
         """One of the candidates, and one that needs no koan broken down if there is such a one."""
         if (before := self.seconds_left()) <= BUILD_S:
             return None
@@ -180,7 +180,7 @@ class _Choosing:
                     return found
         return None
 
-    def _far(self, smallest: AnyKoan | None, style: Style, rng: random.Random) -> Iterator[Candidate]:
+    def _far(self, smallest: AnyKoan | None, style: Style, rng: random.Random) -> Iterator[DrawnKoan]:
         """Small random koans: as small as the smallest, or the third that are least like the table's, or any."""
         small = list(pooled(self.guess, (), rng))
         if style is Style.SMALLEST and smallest:

@@ -24,7 +24,7 @@ VARIATIONS = 8
 BUILD_S = 0.6
 
 
-class Candidate(NamedTuple):
+class DrawnKoan(NamedTuple):
     """A koan that was drawn with no regard to any rule. It may be that at `based_on` on the table with one `change`.
 
     `build` gives it poses with no close call at all, since one that was let through would show that the rule ignores
@@ -37,7 +37,7 @@ class Candidate(NamedTuple):
     change: str | None = None
 
     @classmethod
-    def ready(cls, koan: AnyKoan, based_on: int | None = None, change: str | None = None) -> "Candidate":
+    def ready(cls, koan: AnyKoan, based_on: int | None = None, change: str | None = None) -> "DrawnKoan":
         return cls(koan, lambda: koan, based_on, change)
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from companion.rules.english.phrases import Language
 from companion.rules.graphs.vocabulary import GraphVocabulary
-from companion.rules.koan_search import Candidate, KoanSearch, SearchProblem
+from companion.rules.koan_search import DrawnKoan, KoanSearch, SearchProblem
 from companion.rules.logic import Sort
 from companion.rules.logic.evaluate import World
 from companion.rules.pyramids.vocabulary import PyramidVocabulary
@@ -52,10 +52,10 @@ class Vocabulary(Protocol):
     def can_build_pairs(self, koans: Sequence[Any]) -> NDArray[np.bool_]:
         """For each two of the koans, whether the set has the pieces for both at once."""
 
-    def small_koans(self, rng: random.Random, posed: bool = False) -> Iterator[Candidate]:
+    def small_koans(self, rng: random.Random, posed: bool = False) -> Iterator[DrawnKoan]:
         """Small koans drawn at random, without end. If `posed`, their pieces are turned and spaced at random."""
 
-    def near_koans(self, table: Sequence[Any], rng: random.Random, posed: bool) -> Iterator[Candidate]:
+    def near_koans(self, table: Sequence[Any], rng: random.Random, posed: bool) -> Iterator[DrawnKoan]:
         """Koans one change from those on the table, in random order. If `posed`, the other pieces stay in place."""
 
     def deck_text(self) -> str:

@@ -39,12 +39,12 @@ _LEAST_APART_MM = 50.0
 
 
 @dataclass(frozen=True)
-class Layout:
+class LearningStep:
     instruction: str
     things: tuple[Description, ...]
 
 
-def steps(colours: Sequence[Colour]) -> list[Layout]:
+def steps(colours: Sequence[Colour]) -> list[LearningStep]:
     """Four layouts. The second is the first tipped over, to save time."""
     singles = [(size, colour) for colour in colours for size in Size]
     if len(singles) > _MOST_SINGLES:
@@ -63,16 +63,16 @@ def steps(colours: Sequence[Colour]) -> list[Layout]:
         return tuple(dict.fromkeys(each for each in found if not (each.shape.hides and each.colours[0].is_opaque)))
 
     layouts = [
-        Layout("Stand these pieces on the table, each on its own.", alone(Posture.UPRIGHT)),
-        Layout("Tip the same pieces over, pointing any way.", alone(Posture.FLAT)),
-        Layout("Clear the table, and build these stacks.", towers(_STACKS)),
-        Layout("Clear the table, and build these nests.", towers(_NESTS)),
+        LearningStep("Stand these pieces on the table, each on its own.", alone(Posture.UPRIGHT)),
+        LearningStep("Tip the same pieces over, pointing any way.", alone(Posture.FLAT)),
+        LearningStep("Clear the table, and build these stacks.", towers(_STACKS)),
+        LearningStep("Clear the table, and build these nests.", towers(_NESTS)),
     ]
     return [step for step in layouts if step.things]
 
 
 def examples_of(
-    step: Layout,
+    step: LearningStep,
     reader: Reader,
     picture: Picture,
     camera: Camera,

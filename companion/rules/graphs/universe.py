@@ -11,7 +11,7 @@ from companion.rules.graphs.world import PARTS, Route, routes
 from companion.rules.logic import Link, Sort, Trait
 from companion.rules.logic.base_vocabulary import BEFORE
 from companion.rules.solver import smt
-from companion.rules.solver.grounding import Candidate, Item, Universe
+from companion.rules.solver.grounding import Item, PossibleItem, Universe
 from companion.rules.solver.smt import Bool, all_of, and_, any_of, implies, number
 from koan.graphs import MAX_ARROWS, Graph, Shape
 
@@ -63,10 +63,10 @@ class UnknownGraph(Universe):
         shapes = (next(shape for shape in Shape if model[f"{shape}{node}"]) for node in range(self.most))
         return Graph(tuple(shapes), tuple(pair for pair, name in self._names.items() for _ in range(model[name])))
 
-    def candidates(self, known: Sequence[Item]) -> Iterable[Candidate]:
-        return map(Candidate, range(self.most))
+    def candidates(self, known: Sequence[Item]) -> Iterable[PossibleItem]:
+        return map(PossibleItem, range(self.most))
 
-    def of_sort(self, sort: Sort, known: Sequence[Item]) -> Iterable[Candidate]:
+    def of_sort(self, sort: Sort, known: Sequence[Item]) -> Iterable[PossibleItem]:
         if sort in ROUTES:
             return (self._route(route) for route in self._routes if route.closed == (sort is CYCLE))
         return self._arrows(known) if sort is ARROW else super().of_sort(sort, known)
@@ -78,17 +78,17 @@ class UnknownGraph(Universe):
     def _routes(self) -> list[Route]:
         return list(routes(self.most, self._names))
 
-    def _route(self, route: Route) -> Candidate:
-        return Candidate(route, all_of(self._points[step] for step in route.steps))
+    def _route(self, route: Route) -> PossibleItem:
+        return PossibleItem(route, all_of(self._points[step] for step in route.steps))
 
-    def _arrows(self, known: Sequence[Item]) -> Iterator[Candidate]:
+    def _arrows(self, known: Sequence[Item]) -> Iterator[PossibleItem]:
         named = list(dict.fromkeys(item for item in known if isinstance(item, _Arrow)))
-        yield from map(Candidate, named)
+        yield from map(PossibleItem, named)
         for pair, copies in self._copies.items():
             taken = sum(arrow.nodes == pair for arrow in named)
             fresh = next(arrow for which in count() if (arrow := _Arrow(pair, which)) not in named)
             rest = smt.total((copies, number(-taken)))._replace(low=0)
-            yield Candidate(fresh, smt.compare(">", copies, number(taken)) if taken else self._points[pair], rest)
+            yield PossibleItem(fresh, smt.compare(">", copies, number(taken)) if taken else self._points[pair], rest)
 
     def trait(self, trait: Trait, item: Item) -> Bool:
         if not isinstance(item, _Arrow):

@@ -15,7 +15,7 @@ from companion.rules.graphs.random_graphs import RandomGraphs
 from companion.rules.graphs.search import GraphSearch
 from companion.rules.graphs.words import DEFINITIONS, ROUTES
 from companion.rules.graphs.world import GraphWorld
-from companion.rules.koan_search import Candidate, SearchProblem
+from companion.rules.koan_search import DrawnKoan, SearchProblem
 from companion.rules.logic import Sort
 from companion.rules.logic.evaluate import World
 from koan.errors import InputError
@@ -51,13 +51,13 @@ class GraphVocabulary:
     def can_build_pairs(self, koans: Sequence[Graph]) -> NDArray[np.bool_]:
         return np.ones((len(koans), len(koans)), np.bool_)
 
-    def small_koans(self, rng: random.Random, posed: bool = False) -> Iterator[Candidate]:
+    def small_koans(self, rng: random.Random, posed: bool = False) -> Iterator[DrawnKoan]:
         while True:
-            yield Candidate.ready(RandomGraphs().small(rng))
+            yield DrawnKoan.ready(RandomGraphs().small(rng))
 
-    def near_koans(self, table: Sequence[Graph], rng: random.Random, posed: bool) -> Iterator[Candidate]:
+    def near_koans(self, table: Sequence[Graph], rng: random.Random, posed: bool) -> Iterator[DrawnKoan]:
         bases = rng.sample(range(len(table)), min(len(table), _MOST_BASES))
-        near = [Candidate.ready(graph, index, text) for index in bases for text, graph in neighbours(table[index])]
+        near = [DrawnKoan.ready(graph, index, text) for index in bases for text, graph in neighbours(table[index])]
         yield from rng.sample(near, len(near))
 
     def deck_text(self) -> str:

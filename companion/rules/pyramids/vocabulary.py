@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from companion.rules.english.phrases import Language
-from companion.rules.koan_search import Candidate, SearchProblem
+from companion.rules.koan_search import DrawnKoan, SearchProblem
 from companion.rules.logic import Sort
 from companion.rules.logic.evaluate import World
 from companion.rules.pyramids.english import PyramidEnglish
@@ -54,10 +54,10 @@ class PyramidVocabulary:
         used = np.array([[each[kind] for kind in kinds] for each in (pieces_used([koan]) for koan in koans)], np.int8)
         return np.asarray((used[:, None] + used[None] <= self._stash.copies).all(axis=-1))
 
-    def small_koans(self, rng: random.Random, posed: bool = False) -> Iterator[Candidate]:
+    def small_koans(self, rng: random.Random, posed: bool = False) -> Iterator[DrawnKoan]:
         return small_candidates(self._stash, rng, posed)
 
-    def near_koans(self, table: Sequence[Koan], rng: random.Random, posed: bool) -> Iterator[Candidate]:
+    def near_koans(self, table: Sequence[Koan], rng: random.Random, posed: bool) -> Iterator[DrawnKoan]:
         return near_candidates(table, self._stash, rng, posed)
 
     def deck_text(self) -> str:

@@ -40,7 +40,7 @@ _Env: TypeAlias = dict[Var, Item]
 _LONGEST_RANGE = 5000
 
 
-class Candidate(NamedTuple):
+class PossibleItem(NamedTuple):
     """An item that a variable could stand for, whether it exists, and how many items it stands for if so."""
 
     item: Item
@@ -57,12 +57,12 @@ class Universe(ABC):
         self._unknowns: dict[Hashable, Num] = {}
 
     @abstractmethod
-    def candidates(self, known: Sequence[Item]) -> Iterable[Candidate]:
+    def candidates(self, known: Sequence[Item]) -> Iterable[PossibleItem]:
         """Each real item once, given those that the formula can already tell apart from the rest."""
 
-    def of_sort(self, sort: Sort, known: Sequence[Item]) -> Iterable[Candidate]:
+    def of_sort(self, sort: Sort, known: Sequence[Item]) -> Iterable[PossibleItem]:
         """What a variable of some sort could stand for."""
-        return map(Candidate, self.values(sort)) if sort.values else self.candidates(known)
+        return map(PossibleItem, self.values(sort)) if sort.values else self.candidates(known)
 
     def most_of(self, sort: Sort) -> int | None:
         """A limit on how many items of a sort there are, if there is one that their candidates do not show."""
@@ -154,7 +154,7 @@ class Grounder:
                 return smt.compare(comparison, self._number(left, env), self._number(right, env))
         return smt.same(formula.positive, self._number_is(formula, env))
 
-    def _matches(self, binder: Every | Tally, body: Formula, env: _Env) -> Iterable[tuple[Candidate, Bool]]:
+    def _matches(self, binder: Every | Tally, body: Formula, env: _Env) -> Iterable[tuple[PossibleItem, Bool]]:
         """Each item that might satisfy a quantifier's `body`, with the condition that it exists and does."""
         sort = binder.var.sort
         known = self._known(binder, env)
@@ -244,7 +244,7 @@ class Grounder:
         found = found if most is None else found._replace(high=min(found.high, most))
         return self._longest_line(matches, found) if tally.measure == "line" else found
 
-    def _longest_line(self, matches: Sequence[tuple[Candidate, Bool]], count: Num) -> Num:
+    def _longest_line(self, matches: Sequence[tuple[PossibleItem, Bool]], count: Num) -> Num:
         """Any number from 2 to the count, or the count itself if that is less."""
         free = self._universe.unknown(tuple((each.item, fits) for each, fits in matches), count.high)
         count = self._script.name_number(count)

@@ -8,7 +8,7 @@ import numpy as np
 from companion.rules.budget import shared_budget
 from companion.teaching.analysis.evidence import FittingRules, number_in_space, updates
 from companion.teaching.analysis.rule_space import space_for
-from companion.teaching.analysis.suggested_koans import Candidates
+from companion.teaching.analysis.suggested_koans import KoanIdeas
 from companion.teaching.records import RoundRecord
 
 _OPENERS = 2
@@ -39,7 +39,7 @@ def score(record: RoundRecord) -> Score:
     space = space_for(record.stash)
     own = number_in_space(rule, space)
     stones = np.array([rule.truth(world, {}) for world in space.probes])
-    small = Candidates((), record.stash, random.Random(0))
+    small = KoanIdeas((), record.stash, random.Random(0))
     probe_of = {world.koan: index for index, world in enumerate(space.probes)}
     testable = [probe_of[each.koan] for each in small.all]
     fitting = updates(record, space)[:_OPENERS][-1].after

@@ -15,7 +15,7 @@ from companion.teaching.analysis.evidence import FittingRules, number_in_space, 
 from companion.teaching.analysis.progress import KOANS, Progress
 from companion.teaching.analysis.rivals import rules_of
 from companion.teaching.analysis.rule_space import Weights, space_for
-from companion.teaching.analysis.suggested_koans import Candidate, Candidates
+from companion.teaching.analysis.suggested_koans import KoanIdea, KoanIdeas
 from companion.teaching.records import RoundRecord
 from koan.core import Koan
 from koan.posing.layout import without_poses
@@ -49,7 +49,7 @@ class Belief:
 class Suggestion:
     """A koan to add. It `rules_out` that much more of the weight: at least, if its `stone` is not known."""
 
-    idea: Candidate
+    idea: KoanIdea
     stone: Stone | None
     rules_out: float
 
@@ -111,7 +111,7 @@ def _suggestions(record: RoundRecord, likely: FittingRules, shares: Weights) -> 
 
     The rule has no say in them but by the stones of those before, so they tell no more than their stones do.
     """
-    candidates = Candidates(record.koans, record.stash, random.Random(0))
+    candidates = KoanIdeas(record.koans, record.stash, random.Random(0))
     verdicts = candidates.verdicts(likely)
     rule = record.known_rule
     left = shares

@@ -8,7 +8,7 @@ import numpy as np
 from companion.game.words import stone_for
 from companion.rules import Rule
 from companion.teaching.analysis.evidence import FittingRules
-from companion.teaching.analysis.suggested_koans import Candidate, Candidates
+from companion.teaching.analysis.suggested_koans import KoanIdea, KoanIdeas
 from companion.teaching.records import RoundRecord
 from koan.variants import AnyKoan, AnySet
 from koan.words import Stone
@@ -29,7 +29,7 @@ class Rival:
 class Split:
     """A koan, the rivals that make it `white` and `black`, and its `stone` if the engine knows the round's rule."""
 
-    idea: Candidate
+    idea: KoanIdea
     stone: Stone | None
     white: tuple[Rival, ...]
     black: tuple[Rival, ...]
@@ -60,12 +60,12 @@ def rivals_and_splits(
     def verdicts(koan: AnyKoan) -> list[bool]:
         return [each.holds(koan) for each in (*(rival.rule for rival in rivals), *filter(None, [rule]))]
 
-    def split(idea: Candidate) -> Split:
+    def split(idea: KoanIdea) -> Split:
         white = tuple(rival for rival in rivals if rival.rule.holds(idea.koan))
         stone = stone_for(rule.holds(idea.koan)) if rule else None
         return Split(idea, stone, white, tuple(rival for rival in rivals if rival not in white))
 
-    candidates = Candidates(record.koans, record.stash, rng)
+    candidates = KoanIdeas(record.koans, record.stash, rng)
     white = candidates.verdicts(simplest)
     if not rule:
         idea = candidates.best(np.minimum(white.sum(axis=0), (~white).sum(axis=0)).astype(np.float64), verdicts)

@@ -30,7 +30,7 @@ _MOST_LAYOUTS = 8
 
 
 @dataclass(frozen=True)
-class Candidate:
+class KoanIdea:
     """A koan to suggest. It may be that numbered `based_on` with one `change`, such as "make the small red blue"."""
 
     koan: AnyKoan
@@ -38,8 +38,8 @@ class Candidate:
     change: str | None = None
 
 
-class Candidates:
-    """Candidates that the set can make: some of the koans one change from `bases`, then the small probes.
+class KoanIdeas:
+    """Ideas that the set can make: some of the koans one change from `bases`, then the small probes.
 
     Pyramid koans among them have no poses until they are `built`.
     """
@@ -55,7 +55,7 @@ class Candidates:
             for index, world in enumerate(self._vocabulary.probes)
             if len(world.koan) < _MOST_THINGS and self._analysis.can_make(stash, world.koan)
         ]
-        self.all = [*near, *(Candidate(self._vocabulary.probes[index].koan) for index in self._probes)]
+        self.all = [*near, *(KoanIdea(self._vocabulary.probes[index].koan) for index in self._probes)]
         self.appeal = np.array([(1 if i.change else _FAR) * _PER_THING ** len(i.koan) for i in self.all])
 
     def verdicts(self, fitting: FittingRules) -> Bools:
@@ -67,22 +67,22 @@ class Candidates:
         worlds: list[World] = [*self._worlds, *(self._vocabulary.probes[index] for index in self._probes)]
         return np.array([rule.truth(world, {}) for world in worlds], np.bool_)
 
-    def built(self, index: int, verdicts: Callable[[AnyKoan], object]) -> Candidate | None:
+    def built(self, index: int, verdicts: Callable[[AnyKoan], object]) -> KoanIdea | None:
         """The idea as a koan that stands, if one is found on which no close call could change the `verdicts`."""
         idea = self.all[index]
         koan = self._analysis.lay_out(idea.koan, verdicts)
         if koan and hangs_on_space(idea.koan, verdicts):
             # Its pieces have been turned and spaced afresh, which is more than the one change.
-            return Candidate(koan)
-        return Candidate(koan, idea.based_on, idea.change) if koan else None
+            return KoanIdea(koan)
+        return KoanIdea(koan, idea.based_on, idea.change) if koan else None
 
-    def best(self, merit: Weights, verdicts: Callable[[AnyKoan], object]) -> Candidate | None:
+    def best(self, merit: Weights, verdicts: Callable[[AnyKoan], object]) -> KoanIdea | None:
         """The idea of most merit that can be built, if any has merit at all."""
         order = np.argsort(-merit * self.appeal, kind="stable")[:_MOST_LAYOUTS]
         return next((idea for index in order if merit[index] > 0 and (idea := self.built(index, verdicts))), None)
 
 
-def _near(base: LoggedKoan, stash: AnySet, most: int, rng: random.Random) -> list[Candidate]:
+def _near(base: LoggedKoan, stash: AnySet, most: int, rng: random.Random) -> list[KoanIdea]:
     """Koans that are one change from `base`, and that the set can make."""
 
     def by_turns(sorts: list[object]) -> list[int]:
@@ -94,4 +94,4 @@ def _near(base: LoggedKoan, stash: AnySet, most: int, rng: random.Random) -> lis
 
     vocabulary = analysis_vocabulary(stash)
     changes = vocabulary.changes(stash, base.readings[0], by_turns)
-    return [Candidate(koan, base.number, text) for text, koan in changes if vocabulary.can_make(stash, koan)]
+    return [KoanIdea(koan, base.number, text) for text, koan in changes if vocabulary.can_make(stash, koan)]

@@ -13,7 +13,7 @@ from companion.rules import Rule
 from companion.rules.budget import shared_budget
 from companion.teaching.analysis.evidence import updates
 from companion.teaching.analysis.rule_space import space_for
-from companion.teaching.analysis.suggested_koans import Candidates
+from companion.teaching.analysis.suggested_koans import KoanIdeas
 from companion.teaching.analysis.variation import single_change
 from companion.teaching.records import LoggedKoan, RoundRecord
 from koan.variants import AnyKoan
@@ -72,7 +72,7 @@ def _of_new_koans(record: RoundRecord, rule: Rule, shown: list[LoggedKoan], coun
     evidence = _fitted([koan for koan in shown if koan.id in lessons], lambda koan: lessons[koan.id])
     if not evidence:
         return Quiz((), ())
-    candidates = Candidates(evidence, record.stash, rng)
+    candidates = KoanIdeas(evidence, record.stash, rng)
     likely = updates(replace(record, koans=evidence), space)[-1].after.simplest(_WEIGHED)
     white = candidates.following(rule)
     support = np.einsum("r,ri->i", likely.weights, candidates.verdicts(likely) == white)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from companion.rules import Outcome, Style, TooCostlyError, parse_rule, review, settle
-from companion.rules.koan_search import Candidate
+from companion.rules.koan_search import DrawnKoan
 from companion.rules.logic.normal import join
 from companion.rules.openings import split_pair
 from companion.rules.pyramids.building import can_stand
@@ -410,6 +410,6 @@ def test_a_review_finds_clear_koans_of_both_kinds(text):
 
 def test_a_random_opening_pair_is_dropped_if_it_is_a_close_call(monkeypatch):
     for degrees, kept in ((5, True), (14, False)):
-        pair = [Candidate.ready(turned(degrees)), Candidate.ready(turned(90))]
+        pair = [DrawnKoan.ready(turned(degrees)), DrawnKoan.ready(turned(90))]
         monkeypatch.setattr(PyramidVocabulary, "small_koans", lambda *_, pair=pair: pair)
         assert bool(split_pair(SAME_WAY, random.Random(0))) == kept

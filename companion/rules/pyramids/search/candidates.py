@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from companion.rules.koan_search import Candidate
+from companion.rules.koan_search import DrawnKoan
 from companion.rules.pyramids.arranging import arrangements, changed_in_place
 from companion.rules.pyramids.building import build, is_clear
 from companion.rules.pyramids.changes import CHANGERS, Change
@@ -18,25 +18,25 @@ from koan.stash import Stash
 _CHANGES_IN_PLACE = 150
 
 
-def small_candidates(stash: Stash, rng: random.Random, posed: bool) -> Iterator[Candidate]:
+def small_candidates(stash: Stash, rng: random.Random, posed: bool) -> Iterator[DrawnKoan]:
     koans = RandomKoans(stash)
     while True:
         plan = koans.small(rng)
         if not posed:
-            yield Candidate(plan.koan, partial(build, plan, without_poses))
+            yield DrawnKoan(plan.koan, partial(build, plan, without_poses))
         elif koan := build(plan, without_poses):
             arranged = next(arrangements(koan, rng), koan)
-            yield Candidate.ready(_if_clear(arranged) or koan)
+            yield DrawnKoan.ready(_if_clear(arranged) or koan)
 
 
-def near_candidates(table: Sequence[Koan], stash: Stash, rng: random.Random, posed: bool) -> Iterator[Candidate]:
+def near_candidates(table: Sequence[Koan], stash: Stash, rng: random.Random, posed: bool) -> Iterator[DrawnKoan]:
     if posed:
         for index, text, koan in changes_in_place(table, stash, rng):
-            yield Candidate(koan, partial(_if_clear, koan), index, text)
+            yield DrawnKoan(koan, partial(_if_clear, koan), index, text)
         return
     for index, (text, plan) in table_changes(table, stash, rng):
         if stash.can_build(plan.koan):
-            yield Candidate(plan.koan, partial(build, plan, without_poses), index, text)
+            yield DrawnKoan(plan.koan, partial(build, plan, without_poses), index, text)
 
 
 def _if_clear(koan: Koan) -> Koan | None:

@@ -13,7 +13,7 @@ from companion.rules.logic import Link, Sort, Trait
 from companion.rules.logic.base_vocabulary import BEFORE
 from companion.rules.pyramids import words
 from companion.rules.solver import smt
-from companion.rules.solver.grounding import Candidate, Item, Universe
+from companion.rules.solver.grounding import Item, PossibleItem, Universe
 from companion.rules.solver.smt import Bool, Num, and_, any_of, number
 from koan.posing.builders import PieceKind
 from koan.stash import Stash
@@ -73,8 +73,8 @@ class NumberedPieces(PyramidUniverse):
                 script.require(and_(any_of(flags), smt.at_most(1, flags)))
         script.require(self.uses_at_most(stash.free()))
 
-    def candidates(self, known: Sequence[Item]) -> Iterable[Candidate]:
-        return (Candidate(i, self.present[i]) for i in self.slots)
+    def candidates(self, known: Sequence[Item]) -> Iterable[PossibleItem]:
+        return (PossibleItem(i, self.present[i]) for i in self.slots)
 
     def trait(self, trait: Trait, item: Item) -> Bool:
         return (trait.family != "colour" or trait.name in self.stash.colours) and f"{trait}{item}"
@@ -130,13 +130,13 @@ class PieceCounts(PyramidUniverse):
             members[frozenset(traits)].append(amount)
         self.classes = {traits: self.script.name_number(smt.total(each)) for traits, each in members.items()}
 
-    def candidates(self, known: Sequence[Item]) -> Iterator[Candidate]:
-        yield from map(Candidate, dict.fromkeys(known))
+    def candidates(self, known: Sequence[Item]) -> Iterator[PossibleItem]:
+        yield from map(PossibleItem, dict.fromkeys(known))
         for traits, amount in self.classes.items():
             taken = [item for item in set(known) if isinstance(item, tuple) and item[0] == traits]
             fresh = next((traits, which) for which in count() if (traits, which) not in taken)
             rest = smt.total((amount, number(-len(taken))))._replace(low=0)
-            yield Candidate(fresh, smt.compare(">", amount, number(len(taken))), rest)
+            yield PossibleItem(fresh, smt.compare(">", amount, number(len(taken))), rest)
 
     def trait(self, trait: Trait, item: Item) -> Bool:
         assert isinstance(item, tuple)
