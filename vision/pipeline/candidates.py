@@ -61,15 +61,18 @@ class Candidate:
         return np.asarray(decode.hues(self.prediction)[0])
 
 
+def _worthy(predictions: Sequence[Prediction]) -> list[Prediction]:
+    return [each for each in predictions if decode.presence(each) > _LEAST_PRESENCE]
+
+
 def fit_ahead(predictions: Sequence[Prediction]) -> None:
     """Fits some predictions now, so that `weighed` has less to do."""
-    forms.weighed_shapes([each for each in predictions if decode.presence(each) > _LEAST_PRESENCE])
+    forms.weighed_shapes(_worthy(predictions))
 
 
 def _fitted(predictions: Sequence[Prediction]) -> Iterator[Candidate]:
     """The predictions that are worth it fitted, likeliest first."""
-    worthy = [each for each in predictions if decode.presence(each) > _LEAST_PRESENCE]
-    worthy.sort(key=decode.presence, reverse=True)
+    worthy = sorted(_worthy(predictions), key=decode.presence, reverse=True)
     for prediction, fits in zip(worthy, map(forms.likely_fits, forms.weighed_shapes(worthy)), strict=True):
         options = tuple((chance, each.axis) for chance, each in fits)
         best = fits[0][1]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from calibration.camera import Bools
+from koan.core import connected_groups
 from koan.solid import EDGES, Floats, Solid
 from vision.matching import distances
 
@@ -15,12 +16,7 @@ _NEAR_MM = 130.0
 
 def connected_sets(linked: Bools) -> list[list[int]]:
     """The connected sets of a graph given as a square matrix."""
-    labels = np.arange(len(linked))
-    for index, links in enumerate(linked):
-        joined = np.zeros(len(linked), bool)
-        joined[labels[links]] = joined[labels[index]] = True
-        labels[joined[labels]] = joined.argmax()
-    return [np.flatnonzero(labels == label).tolist() for label in sorted(set(labels.tolist()))]
+    return connected_groups(len(linked), ((a, b) for a, b in np.argwhere(linked).tolist()))
 
 
 def shortest_tree(lengths: Floats) -> tuple[list[int], list[int]]:
