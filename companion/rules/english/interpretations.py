@@ -135,7 +135,7 @@ def agree_on_probes(first: Formula, second: Formula, language: Language, enough:
     other = compile_truth(second)
     verdicts = set()
     try:
-        for world in islice(_probes_for(Join("iff", (first, second)), language), enough):
+        for world in islice(_probes_for(Join("iff", (first, second)), language, enough), enough):
             verdicts.add(verdict := one(world, {}))
             if verdict != other(world, {}):
                 return False
@@ -144,10 +144,10 @@ def agree_on_probes(first: Formula, second: Formula, language: Language, enough:
     return len(verdicts) == 2
 
 
-def _probes_for(formula: Formula, language: Language) -> Iterable[World]:
-    """The probe koans. A formula that is slow on the large ones, and counts to no more than two, gets the others."""
+def _probes_for(formula: Formula, language: Language, enough: int) -> Iterable[World]:
+    """The probe koans. For offers, a slow formula that counts to no more than two gets only the small ones."""
     slow = depth(formula) > 2 or is_measured(formula)
-    if slow and all(node <= 2 for node in walk(formula) if isinstance(node, int)):
+    if enough < PROBES and slow and all(node <= 2 for node in walk(formula) if isinstance(node, int)):
         return (world for world in language.probes if world.size <= _FEW_PIECES)
     return language.probes
 

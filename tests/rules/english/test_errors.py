@@ -3,6 +3,8 @@ import random
 import pytest
 
 from companion.rules import AmbiguousRuleError, ForbiddenRuleError, RuleError, completions, parse_rule
+from companion.rules.english.interpretations import agree_on_probes
+from companion.rules.logic import Join
 from companion.rules.pyramids.english import PyramidEnglish
 from companion.rules.vocabularies import vocabulary_of
 from companion.rules.wording.as_typed import as_typed
@@ -22,6 +24,12 @@ def test_a_bare_count_asks_exactly_or_at_least():
     assert isinstance(error, AmbiguousRuleError) and isinstance(error, InputError)
     assert str(error) == "Exactly two, or at least two?"
     assert error.readings == ("There are exactly 2 small pieces.", "There are at least 2 small pieces.")
+
+
+def test_meanings_that_differ_only_on_large_koans_are_kept_apart():
+    chain = parse_rule("a red touches a blue that touches a green")
+    large = parse_rule("there are at least 2 reds and at least 2 blues and at least 2 greens")
+    assert not agree_on_probes(chain.formula, Join("or", (chain.formula, large.formula)), chain.vocabulary.language)
 
 
 def test_a_bare_count_too_large_for_the_probe_koans_is_still_asked():
