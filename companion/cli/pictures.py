@@ -5,7 +5,6 @@ from pathlib import Path
 
 import click
 
-from calibration.camera import Camera
 from calibration.setup import Setup
 from koan.errors import InputError
 from koan.files import file_errors
@@ -36,11 +35,6 @@ def file_content(path: Path) -> bytes:
             f"{path} is over {_MAX_BYTES // 10**6} MB, too large for a picture or a calibration; check the file's name."
         )
     return content
-
-
-def load(image: Path, calibration: Path | None) -> tuple[Picture, Camera | None]:
-    camera = Camera.parse(file_content(calibration)) if calibration else None
-    return decode_picture(file_content(image)), camera
 
 
 def make_reader(learnt: Path | None) -> Reader:

@@ -5,8 +5,8 @@ import pytest
 
 pytest.importorskip("numba")
 
-from companion.cli.pictures import load
 from training.datasets.tables import write_table
+from vision.evaluation.labels import labelled_pictures
 from vision.pipeline.viewpoint.estimate import estimate_view
 from vision.reader import Reader
 
@@ -14,8 +14,8 @@ from vision.reader import Reader
 @pytest.mark.parametrize("number", range(4, 8))
 def test_a_few_pieces_are_not_taken_for_another_size(tmp_path, number):
     write_table(tmp_path, 4, number, "snapshot")
-    [path], reader = tmp_path.glob("*.jpg"), Reader()
-    picture, camera = load(path, path.with_suffix(".camera.json"))
+    [labelled], reader = labelled_pictures(tmp_path), Reader()
+    picture, camera = labelled.load()
     estimate, _ = estimate_view(reader.finder, reader.network, picture.rgb, None)
     middle = np.divide(camera.size_px, 2)
     scale, true_scale = (each.px_per_mm(each.at_height(middle)) for each in (estimate, camera))

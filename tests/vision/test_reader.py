@@ -7,7 +7,6 @@ import cv2
 import numpy as np
 import pytest
 
-from companion.cli.pictures import load
 from koan.errors import InputError
 from koan.solid import rotation_by
 from vision.evaluation.labels import labelled_pictures
@@ -32,7 +31,7 @@ def reader():
 @pytest.fixture(scope="module")
 def corner():
     """The top left of a table, with its camera: a few koans, which are quick to read."""
-    picture, camera = load(TABLES[3].picture, TABLES[3].calibration)
+    picture, camera = TABLES[3].load()
     return picture.rgb[:720, :1280], replace(camera, size_px=(1280, 720))
 
 
@@ -52,7 +51,7 @@ def test_tables_are_read_as_well_as_the_model_card_says(reader, tables, least, m
     """Each share is a koan or two under what these tables give."""
     scores = Scores()
     for labelled in tables:
-        score(scores, labelled, reader.read(*load(labelled.picture, labelled.calibration), labelled.colours))
+        score(scores, labelled, reader.read(*labelled.load(), labelled.colours))
     others = {"sure": "koans sure and right", "among": "koans whose truth is a plausible reading"}
     for kind, limit in least.items():
         assert share(scores, others.get(kind, f"koans exact: {kind}")) >= limit, kind
@@ -65,7 +64,7 @@ def test_tables_are_read_as_well_as_the_model_card_says(reader, tables, least, m
 def test_heaps_are_read_as_well_as_the_model_card_says_and_make_no_true_calibration_look_stale(reader):
     scores = Scores()
     for labelled in CROWDED[12:]:
-        table = reader.read(*load(labelled.picture, labelled.calibration), labelled.colours)
+        table = reader.read(*labelled.load(), labelled.colours)
         assert not any(STALE in seen.reading.flaws for seen in table.koans)
         score(scores, labelled, table)
     assert share(scores, "koans exact: heap") >= 0.18
@@ -73,7 +72,7 @@ def test_heaps_are_read_as_well_as_the_model_card_says_and_make_no_true_calibrat
 
 
 def test_with_no_calibration_the_view_is_estimated_and_clear_koans_are_sure(reader):
-    picture, camera = load(TABLES[1].picture, TABLES[1].calibration)
+    picture, camera = TABLES[1].load()
     table, middle = reader.read(picture), np.zeros(3)
     assert table.camera.px_per_mm(middle) == pytest.approx(camera.px_per_mm(middle), rel=0.04)
     assert table.camera.tilt_rad(middle) == pytest.approx(camera.tilt_rad(middle), abs=0.06)

@@ -10,7 +10,6 @@ import numpy as np
 from scipy.optimize import minimize, minimize_scalar
 from scipy.special import log_expit, log_softmax
 
-from calibration.camera import Camera
 from koan.errors import InputError
 from koan.solid import Floats
 from koan.words import Colour
@@ -18,7 +17,6 @@ from training.train.misjudged import telling_shares
 from vision.evaluation.labels import labelled_pictures
 from vision.networks import encoding as enc
 from vision.networks.axis import LEVEL, Axis, Posture, axes_of
-from vision.pictures import decode_picture
 from vision.pipeline import decode
 from vision.pipeline.candidates import Candidate, neighbours, resolve, weighed
 from vision.pipeline.classify import Prediction
@@ -40,10 +38,9 @@ def cases(folder: Path) -> Iterator[list[Case]]:
     """Those of each table in turn."""
     reader = Reader()
     for labelled in labelled_pictures(folder):
-        if not labelled.calibration or not all(truth.koan.solids for truth in labelled.koans):
+        picture, camera = labelled.load()
+        if not camera or not all(truth.koan.solids for truth in labelled.koans):
             raise InputError(f"{labelled.picture} needs a camera and poses; use `python -m training tables`.")
-        picture = decode_picture(labelled.picture.read_bytes())
-        camera = Camera.parse(labelled.calibration.read_bytes())
         colours = labelled.colours or tuple(Colour)
         axes = [axis for truth in labelled.koans for axis in axes_of(truth.koan)]
         spots = find(reader.finder, picture.rgb, camera)

@@ -15,7 +15,7 @@ from koan.reading import Reading
 from koan.serial import koan_from_json
 from koan.solid import Floats
 from koan.words import Colour, Orientation, Stone, parse_colours
-from vision.pictures import PICTURE_SUFFIXES
+from vision.pictures import PICTURE_SUFFIXES, Picture, decode_picture
 from vision.table import SeenKoan, Table, outline_px, table_to_json
 
 _TRUTH = ".truth.json"
@@ -40,6 +40,10 @@ class Labelled:
     colours: tuple[Colour, ...] | None
     is_dark: bool
     koans: tuple[TrueKoan, ...]
+
+    def load(self) -> tuple[Picture, Camera | None]:
+        camera = Camera.parse(self.calibration.read_bytes()) if self.calibration else None
+        return decode_picture(self.picture.read_bytes()), camera
 
 
 def labelled_pictures(folder: Path) -> list[Labelled]:

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-import scipy
 
 from calibration.camera import Camera
 from koan.core import Koan, Relation
 from koan.questions import checks, weigh
 from vision.evaluation.labels import Labelled, TrueKoan
+from vision.matching import cheapest_pairs
 from vision.table import SeenKoan, Table
 
 #: A piece that was read is the same as a true one only if their centres are this close in the picture.
@@ -47,8 +47,7 @@ def _pairs(truths: Sequence[TrueKoan], koans: Sequence[Koan], camera: Camera) ->
         wanted = np.array([getattr(truths[k].koan.pieces[i], name) for k, i in true])
         costs += _MISMATCH_MM * (wanted[:, None] != np.array([getattr(koans[k].pieces[i], name) for k, i in read]))
     costs[np.linalg.norm(np.average(shifts, 2, (1, 2)), axis=2) > MATCH_MM] = _UNMATCHED
-    chosen = zip(*scipy.optimize.linear_sum_assignment(costs), strict=True)
-    return {true[row]: read[column] for row, column in chosen if costs[row, column] < _UNMATCHED}
+    return {true[row]: read[column] for row, column in cheapest_pairs(costs) if costs[row, column] < _UNMATCHED}
 
 
 def faults(truth: TrueKoan, koan: Koan, camera: Camera) -> list[str]:
