@@ -62,6 +62,10 @@ class Alternative:
             return None
         return self.facts.get(fact, False)
 
+    def only(self, indices: Sequence[int]) -> "Alternative":
+        """The alternative of some of these pieces, which keep their keys."""
+        return Alternative(self.koan.only(indices), self.probability, tuple(self.keys[index] for index in indices))
+
     def with_answer(self, fact: SpaceFact, holds: bool) -> Self:
         """This alternative with the master's word on a fact of space, given by keys, if it has those pieces."""
         if not {*fact.pieces} <= {*self.keys}:

@@ -87,9 +87,7 @@ def split_reading(reading: Reading, keys: Set[int]) -> tuple[Reading, Reading]:
         sides = [is_split_off(key, piece) for key, piece in zip(each.keys, each.koan, strict=True)]
         for side, part in enumerate(parts):
             if indices := [index for index, own in enumerate(sides) if own == side]:
-                part.append(
-                    Alternative(each.koan.only(indices), each.probability, tuple(each.keys[i] for i in indices))
-                )
+                part.append(each.only(indices))
     return Reading.of(parts[0], reading.flaws), Reading.of(parts[1], reading.flaws)
 
 

@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from koan.core import Koan, Piece, Relation
+from koan.core import Piece, Relation
 from koan.geometry import share_axis
-from koan.reading import Alternative, Reading
+from koan.reading import Reading
 from koan.solid import Floats, Solid
 from koan.words import Colour, Orientation, Size
 from vision.pipeline.grouping.gaps import connected_sets
@@ -112,27 +112,10 @@ def reading_of(columns: Collection[Column]) -> Reading:
     parts = []
     for number, each in enumerate(whole.alternatives):
         if kept := sorted(index for column in columns for index in column.members[number]):
-            parts.append(Alternative(_only(each.koan, kept), each.probability, tuple(each.keys[i] for i in kept)))
+            parts.append(each.only(kept))
     is_part = len(parts[0].koan) < len(whole.koan)
     flaws = [flaw for flaw in whole.flaws if not (is_part and flaw == UNCLEAR_GROUPING)]
     return Reading.of(parts, flaws) if is_part else whole
-
-
-def _only(koan: Koan, indices: Sequence[int]) -> Koan:
-    new = {old: index for index, old in enumerate(indices)}
-
-    def renumbered(piece: Piece) -> Piece:
-        kept = {each: frozenset(new[i] for i in piece.related(each) if i in new) for each in Relation}
-        return replace(
-            piece,
-            stacked_on=next(iter(kept[Relation.STACKED_ON]), None),
-            rests_on=kept[Relation.RESTS_ON],
-            inside=kept[Relation.INSIDE],
-            points_at=kept[Relation.POINTS_AT],
-            touches=kept[Relation.TOUCHES],
-        )
-
-    return Koan(tuple(renumbered(koan.pieces[index]) for index in indices))
 
 
 class Form(NamedTuple):
