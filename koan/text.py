@@ -1,5 +1,8 @@
 """Turns the bytes of a user's file into text. It is here because every other package may import `koan`."""
 
+import csv
+import io
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -51,3 +54,15 @@ def decode(content: bytes) -> Decoded:
     if not texts:
         raise InputError("That file is cut short or damaged; save it again, as text in UTF-8.")
     return Decoded(next(iter(texts)), {name: text for text, name in texts.items() if name not in _UNICODE})
+
+
+def csv_rows(text: str, separator: str, problem: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row's first line and its cells. Raises `InputError` with the `problem`, given the `line` that has it."""
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error:
+        raise InputError(problem.format(line=line)) from None

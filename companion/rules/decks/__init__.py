@@ -9,10 +9,11 @@ from companion.rules.budget import SecondsLeft
 from companion.rules.decks.rule_files import rule_lines
 from companion.rules.errors import RuleError
 from companion.rules.levels import Level, difficulty, share_white
-from companion.rules.logic import Const, Is, walk
+from companion.rules.logic import Const
 from companion.rules.parse import parse_rule
 from companion.rules.rule import Rule
 from companion.rules.vocabularies import vocabulary_of
+from companion.rules.wording.as_typed import absent_trait
 from koan.errors import InputError
 from koan.stash import CLASSIC
 from koan.variants import AnySet
@@ -74,30 +75,25 @@ def sample_deck(
 def _rule_or_problem(text: str, stash: AnySet) -> Rule | str:
     """A line's rule, or what is wrong with it."""
     try:
-        return _playable(parse_rule(text, stash))
+        rule = parse_rule(text, stash)
     except RuleError as error:
         return str(error) + (f" Write one of: {' / '.join(error.readings)}" if error.readings else "")
+    if isinstance(rule.formula, Const):
+        return f"That is {'always' if rule.formula.value else 'never'} true; reword it."
+    if colour := absent_trait(rule.formula, rule.vocabulary.language):
+        return f"The set in play has no {colour} pieces; change the colour or the set."
+    return rule
 
 
 def _deck_of(entries: Mapping[int, Rule | str]) -> Deck:
-    rules = tuple(dict.fromkeys(entry for number in sorted(entries) if isinstance(entry := entries[number], Rule)))
-    problems = tuple(
-        f"Line {number}: {entries[number]}" for number in sorted(entries) if isinstance(entries[number], str)
-    )
+    lines = sorted(entries.items())
+    rules = tuple(dict.fromkeys(entry for _, entry in lines if isinstance(entry, Rule)))
+    problems = tuple(f"Line {number}: {entry}" for number, entry in lines if isinstance(entry, str))
     if not rules:
         raise InputError(
             " ".join(["That deck has no usable rule; write one a line, or in a column headed “Rule”.", *problems[:1]])
         )
     return Deck(rules, problems)
-
-
-def _playable(rule: Rule) -> Rule:
-    if isinstance(rule.formula, Const):
-        raise RuleError(f"That is {'always' if rule.formula.value else 'never'} true; reword it.")
-    for node in walk(rule.formula):
-        if isinstance(node, Is) and node.trait.name in rule.vocabulary.language.absent_words:
-            raise RuleError(f"The set in play has no {node.trait} pieces; change the colour or the set.")
-    return rule
 
 
 @cache

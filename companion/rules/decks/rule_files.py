@@ -1,13 +1,11 @@
 """Text files with one rule or koan a line, as people and their programs save them."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator
 from itertools import islice
 
 from koan.errors import InputError
-from koan.text import decode
+from koan.text import csv_rows, decode
 
 MAX_BYTES = 1_000_000
 MAX_RULES = 2000
@@ -58,21 +56,10 @@ def _bare(entry: str) -> str:
 def _column(text: str) -> Iterator[tuple[int, str]] | None:
     """The cells under the heading "Rule", or None unless one of the first rows has it among several cells."""
     for separator in "\t;,|":
-        rows = _rows(text, separator)
+        rows = csv_rows(text, separator, "Line {line} is too long, or its quotation mark is never closed; mend it.")
         for _, cells in islice(rows, _ROWS_BEFORE_HEADINGS):
             headed = [place for place, cell in enumerate(cells) if _HEADING.fullmatch(cell.strip())]
             if headed and len(cells) > 1:
                 below = ((number, _bare(row[headed[0]])) for number, row in rows if len(row) > headed[0])
                 return (entry for entry in below if entry[1].strip("-:"))
     return None
-
-
-def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    number = 1
-    try:
-        for cells in reader:
-            yield number, cells
-            number = reader.line_num + 1
-    except csv.Error:
-        raise InputError(f"Line {number} is too long, or its quotation mark is never closed; mend it.") from None

@@ -1,10 +1,9 @@
 """A class list's cells, from text as people paste it, or from a file as spreadsheets and school registers save it."""
 
-import csv
 import io
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
@@ -12,7 +11,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 from companion.game.names import tidy_name
 from companion.teaching.rosters.likely import Row, heading_row, headings_in, is_name
 from koan.errors import InputError
-from koan.text import DOCUMENT_SIGNATURES, decode
+from koan.text import DOCUMENT_SIGNATURES, csv_rows, decode
 
 MAX_BYTES = 1_000_000
 MAX_UNPACKED_BYTES = 10_000_000
@@ -125,7 +124,8 @@ def _of_text(text: str) -> list[Row]:
             return 0, 0, sum(len(cells) > 1 for _, cells in rows)
         return len(headings_in(rows[start].cells)), len(rows[start].cells), 0
 
-    rows = max((_filled(_split(text, separator)) for separator in "\t;,|"), key=merit)
+    problem = "Line {line} of the roster cannot be read; give one name a line."
+    rows = max((_filled(csv_rows(text, separator, problem)) for separator in "\t;,|"), key=merit)
     for line, cells in rows:
         if any("\n" in cell for cell in cells) and text.count('"') % 2:
             raise InputError(f"Line {line} of the roster opens a quotation mark that is never closed; remove it.")
@@ -133,17 +133,6 @@ def _of_text(text: str) -> list[Row]:
         # The whole class was typed on one line.
         rows = _filled((rows[0].line, [cell]) for cell in rows[0].cells)
     return _tidied(rows)
-
-
-def _split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-    line = 1
-    try:
-        for cells in reader:
-            yield line, cells
-            line = reader.line_num + 1
-    except csv.Error:
-        raise InputError(f"Line {line} of the roster cannot be read; give one name a line.") from None
 
 
 def _filled(lines: Iterable[tuple[int, list[str]]]) -> list[Row]:
