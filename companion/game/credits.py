@@ -34,6 +34,11 @@ def wins_in(round: str) -> str:
     return f"{round} wins"
 
 
+def owners_in(log: Iterable[Event]) -> dict[str, str]:
+    """The seat of each koan that a student brought."""
+    return {koan.id: event.player for event in log if isinstance(event, events.KoansBrought) for koan in event.koans}
+
+
 def with_holders(event: Event, owners: Mapping[str, str], holder_of: Callable[[str, bool], Holder | None]) -> Event:
     """The event with its holders. `owners` has the seat of each koan that a student brought.
 

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from companion.game import events
+from companion.game.credits import owners_in
 from companion.game.events import Event
 from companion.game.fold import apply, apply_undone
 from companion.game.history import History, Step
@@ -36,7 +37,7 @@ def shareable(entries: Sequence[Entry], history: History, known: Collection[str]
     shown = _shown_votes(history)
     secret = {each.id: each for each in secret_rounds(game, known)}
     standing = {each.id for each in (*game.earlier, game.round)} | {""}
-    owners = _owners(history)
+    owners = owners_in(history.standing)
     kept = list[Entry]()
     numbers = dict[int, int]()
     for entry, placed in zip(entries, _by_round(history), strict=True):
@@ -89,12 +90,6 @@ def _shown_votes(history: History) -> set[tuple[int, str]]:
                 shown |= {(last[call.id, player], player) for player in call.votes}
             game = (apply_undone if step.number in history.undone else apply)(event, game)
     return shown
-
-
-def _owners(history: History) -> dict[str, str]:
-    """Who brought each koan that came from a student's device."""
-    brought = (event for event in history.standing if isinstance(event, events.KoansBrought))
-    return {koan.id: event.player for event in brought for koan in event.koans}
 
 
 def _seen(event: Event, round: Round, owners: Mapping[str, str]) -> list[Event]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from companion.game import events
-from companion.game.credits import with_holders
+from companion.game.credits import owners_in, with_holders
 from companion.game.events import Event, Holder
 from companion.game.history import Step
 from companion.store.records import Entry
@@ -35,8 +35,7 @@ def with_inferred_holders(lesson: Lesson, logs: Mapping[str, Sequence[Entry]]) -
     vacated = {seat.id for seat in lesson.seats if seat.vacated}
     stays = [each for log in logs.values() for each in _stays(log, vacated)]
     for code, log in logs.items() if lesson.format is not Format.CLASS else ():
-        brought = (event for each in log for event in each.step.events if isinstance(event, events.KoansBrought))
-        owners = {koan.id: event.player for event in brought for koan in event.koans}
+        owners = owners_in(event for each in log for event in each.step.events)
         for made_at, step in ((each.made_at, each.step) for each in log):
             holders = _holders(lesson, [each for each in stays if each.start <= (made_at, step.number) <= each.end])
             made = tuple(map(partial(_credited, owners, holders), step.events))
