@@ -22,7 +22,7 @@ from companion.rules.logic import (
 )
 from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.evaluate import Env, World, bits, compile_selection, compile_truth, compile_value
-from companion.rules.logic.normal import conj, negate
+from companion.rules.logic.normal import breakers, conj
 
 #: A longer list of pieces would bury the count; the drawing shows them all.
 _MOST_NAMED = 3
@@ -64,9 +64,9 @@ def _account(formula: Formula, world: World, words: Phrasebook, verdict: bool) -
     if listed := alternatives(formula):
         return _amount(listed[0], world, words), listed[1]
     match formula:
-        case Every(var, among, body):
+        case Every(var, among):
             if not verdict:
-                return _amount(Tally("count", var, conj(among, negate(body))), world, words), "none"
+                return _amount(breakers(formula), world, words), "none"
             if not compile_selection(var, among)(world, {}):
                 return f"{_amount(Tally('count', var, among), world, words)}, so none breaks the rule", ""
             return Writer(words).sentence(formula).replace(" (if any)", ""), ""
@@ -129,10 +129,8 @@ def _names(var: Var, items: int, world: World) -> str:
 def _involved(node: Formula | Term, world: World, env: Env) -> int:
     """The pieces that a part of a rule counts, with those that they bear its relations to."""
     if isinstance(node, Every):
-        breakers = Tally("count", node.var, conj(node.among, negate(node.body)))
-        return _involved(breakers, world, env) or _involved(
-            Tally("count", node.var, conj(node.among, node.body)), world, env
-        )
+        keepers = Tally("count", node.var, conj(node.among, node.body))
+        return _involved(breakers(node), world, env) or _involved(keepers, world, env)
     found = 0
     if not isinstance(node, Tally):
         for child in children(node):

@@ -68,7 +68,8 @@ class UnknownGraph(Universe):
 
     def of_sort(self, sort: Sort, known: Sequence[Item]) -> Iterable[PossibleItem]:
         if sort in ROUTES:
-            return (self._route(route) for route in self._routes if route.closed == (sort is CYCLE))
+            own = (route for route in self._routes if route.closed == (sort is CYCLE))
+            return (PossibleItem(route, all_of(self._points[step] for step in route.steps)) for route in own)
         return self._arrows(known) if sort is ARROW else super().of_sort(sort, known)
 
     def most_of(self, sort: Sort) -> int | None:
@@ -77,9 +78,6 @@ class UnknownGraph(Universe):
     @cached_property
     def _routes(self) -> list[Route]:
         return list(routes(self.most, self._names))
-
-    def _route(self, route: Route) -> PossibleItem:
-        return PossibleItem(route, all_of(self._points[step] for step in route.steps))
 
     def _arrows(self, known: Sequence[Item]) -> Iterator[PossibleItem]:
         named = list(dict.fromkeys(item for item in known if isinstance(item, _Arrow)))

@@ -179,6 +179,11 @@ def every(var: Var, among: Formula, body: Formula) -> Formula:
     return Every(var, among, body)
 
 
+def breakers(formula: Every) -> Tally:
+    """The count of the items that break an "every"."""
+    return Tally("count", formula.var, conj(formula.among, negate(formula.body)))
+
+
 def compare(op: Comparison, left: Term, right: Term) -> Formula:
     if isinstance(left, int):
         return Const(COMPARISONS[op](left, right)) if isinstance(right, int) else compare(MIRROR[op], right, left)

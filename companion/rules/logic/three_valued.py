@@ -37,7 +37,7 @@ from companion.rules.logic.evaluate import (
     take_steps,
     total,
 )
-from companion.rules.logic.normal import conj, negate
+from companion.rules.logic.normal import breakers, conj, negate
 
 _Maybe: TypeAlias = bool | Exception
 _Part: TypeAlias = Callable[[World, Env], _Maybe]
@@ -120,8 +120,8 @@ def _compile(formula: Formula) -> _Part:
     match formula:
         case Rel() | MultiRel():
             return _related(formula)
-        case Every(var, among, body):
-            return _compile(Compare("=", Tally("count", var, conj(among, negate(body))), 0))
+        case Every():
+            return _compile(Compare("=", breakers(formula), 0))
         case Compare(op, left, right):
             return _tested(COMPARISONS[op], left, right)
         case NumberIs(kind, term, divisor, positive):

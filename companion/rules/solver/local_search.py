@@ -8,7 +8,6 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import cycle, islice
 from typing import Generic, TypeAlias, TypeVar
 
@@ -16,7 +15,7 @@ from companion.rules.budget import SecondsLeft
 from companion.rules.errors import TooCostlyError
 from companion.rules.logic import TRUE, Compare, Every, Formula, Join, Node, NumberIs, Tally, children, conjuncts
 from companion.rules.logic.evaluate import Env, World, bits, compile_selection, compile_truth, compile_value
-from companion.rules.logic.normal import cases, conj, negate
+from companion.rules.logic.normal import breakers, cases, conj
 
 _State = TypeVar("_State")
 #: How far a koan is from satisfying a formula: 0 exactly when it does.
@@ -68,38 +67,42 @@ def local_search(
     It leaves half the time for whatever is done next.
     """
     reserve = seconds_left() / 2
+    holds = compile_truth(formula)
+
+    def spare_s() -> float:
+        return seconds_left() - reserve
+
+    def measured(gap: _Gap, state: _State) -> tuple[float, int]:
+        world = changes.world(state)
+        return gap(world, {}), world.size
+
+    def shrunk(state: _State) -> _State:
+        for smaller in changes.smaller(state):
+            if spare_s() <= 0:
+                break
+            if holds(changes.world(smaller), {}):
+                return shrunk(smaller)
+        return state
+
     with suppress(TooCostlyError):
-        yield from _LocalSearch(formula, changes, rng, lambda: seconds_left() - reserve).run(tries)
-
-
-@dataclass(frozen=True)
-class _LocalSearch(Generic[_State]):
-    _formula: Formula
-    _changes: RandomChanges[_State]
-    _rng: random.Random
-    _seconds_left: SecondsLeft
-
-    def run(self, tries: int) -> Iterator[_State]:
-        """Yields koans that fit. Each way in which the formula can hold has its turn, since some are impossible."""
-        changes = self._changes
-        rng = self._rng
-        kinds = self._kinds_of_part()
-        for gap in cycle([_gap(case, _LEVELS) for case in cases(self._formula)]):
-            if tries <= 0 or self._seconds_left() <= 0:
+        kinds = _kinds_of_part(formula, changes, rng)
+        # Each way in which the formula can hold has its turn, since some are impossible.
+        for gap in cycle([_gap(case, _LEVELS) for case in cases(formula)]):
+            if tries <= 0 or spare_s() <= 0:
                 return
             state = part = rng.choice(rng.choice(kinds))
             for _ in range(rng.choice(_COPIES)):
                 state = changes.beside(state, part, rng)
-            left, size = self._measured(gap, state)
+            left, size = measured(gap, state)
             stalls_left = _MOST_STALLS
             tries = tries - 1
             # A koan that keeps coming nearer is followed to the end.
-            while left and stalls_left and self._seconds_left() > 0:
+            while left and stalls_left and spare_s() > 0:
                 if rng.random() < _ADDING_SHARE:
                     near = changes.beside(state, rng.choice(rng.choice(kinds)), rng)
                 else:
                     near = changes.changed(state, rng)
-                after, grown = self._measured(gap, near)
+                after, grown = measured(gap, near)
                 stalls_left = _MOST_STALLS if after < left else stalls_left - 1
                 tries = tries - 1
                 if after < left or (after == left and (grown <= size or rng.random() < _KEPT_SHARE)):
@@ -107,34 +110,22 @@ class _LocalSearch(Generic[_State]):
                     left = after
                     size = grown
             if not left:
-                yield self._shrunk(state)
+                yield shrunk(state)
 
-    def _kinds_of_part(self) -> list[list[_State]]:
-        """Random parts, sorted by what they add to the formula's counts, so that a rare kind is picked as often."""
-        counts = [compile_value(tally) for tally in _outermost_tallies(self._formula)]
-        kinds: defaultdict[tuple[bool, ...], list[_State]] = defaultdict(list)
-        for _ in range(_PARTS):
-            world = self._changes.world(part := self._changes.part(self._rng))
-            kinds[tuple(count(world, {}) > 0 for count in counts)].append(part)
-        return list(kinds.values())
 
-    def _measured(self, gap: _Gap, state: _State) -> tuple[float, int]:
-        world = self._changes.world(state)
-        return gap(world, {}), world.size
-
-    def _shrunk(self, state: _State) -> _State:
-        holds = compile_truth(self._formula)
-        for smaller in self._changes.smaller(state):
-            if self._seconds_left() <= 0:
-                break
-            if holds(self._changes.world(smaller), {}):
-                return self._shrunk(smaller)
-        return state
+def _kinds_of_part(formula: Formula, changes: RandomChanges[_State], rng: random.Random) -> list[list[_State]]:
+    """Random parts, sorted by what they add to the formula's counts, so that a rare kind is picked as often."""
+    counts = [compile_value(tally) for tally in _outermost_tallies(formula)]
+    kinds: defaultdict[tuple[bool, ...], list[_State]] = defaultdict(list)
+    for _ in range(_PARTS):
+        world = changes.world(part := changes.part(rng))
+        kinds[tuple(count(world, {}) > 0 for count in counts)].append(part)
+    return list(kinds.values())
 
 
 def _outermost_tallies(node: Node) -> list[Tally]:
     if isinstance(node, Every):
-        return [Tally("count", node.var, conj(node.among, body)) for body in (node.body, negate(node.body))]
+        return [Tally("count", node.var, conj(node.among, node.body)), breakers(node)]
     return (
         [node] if isinstance(node, Tally) else [each for child in children(node) for each in _outermost_tallies(child)]
     )
@@ -148,10 +139,10 @@ def _gap(formula: Formula, levels: int) -> _Gap:
         case Join():
             gaps = [_gap(case, levels - 1) for case in cases(formula)]
             return lambda world, env: min(gap(world, env) for gap in gaps)
-        case Every(var, among, body):
-            return _gap(Compare("=", Tally("count", var, conj(among, negate(body))), 0), levels)
-        case Compare(op, left, right):
-            return _shortfall(Compare(op, left, right), levels)
+        case Every() as every:
+            return _gap(Compare("=", breakers(every), 0), levels)
+        case Compare() as comparison:
+            return _shortfall(comparison, levels)
     holds = compile_truth(formula)
     miss = _NEAR_MISS if isinstance(formula, NumberIs) else 1.0
     return lambda world, env: 0.0 if holds(world, env) else miss

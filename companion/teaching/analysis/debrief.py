@@ -178,9 +178,8 @@ def _finding(record: RoundRecord, steps: Sequence[Update], index: int) -> Findin
     step = steps[index]
     if step.gap:
         return Finding(step.koan, step.gap, len(step.after))
-    ruled_out = step.ruled_out
     variation = _variation(step.koan, [each.koan for each in steps if not each.gap])
-    return Finding(step.koan, None, len(step.after), ruled_out, variation, _trial(record, steps, index))
+    return Finding(step.koan, None, len(step.after), step.ruled_out, variation, _trial(record, steps, index))
 
 
 def _variation(koan: LoggedKoan, counted: Sequence[LoggedKoan]) -> Variation | None:

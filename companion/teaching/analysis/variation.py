@@ -1,15 +1,10 @@
 """Whether one koan is another with a single thing changed, however the pieces of each are numbered."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from functools import partial
-from typing import TypeAlias
 
 from companion.teaching.analysis.vocabularies import analysis_vocabulary
 from koan.variants import AnyKoan
 
-#: For the first few things of the smaller koan, the thing of the larger that each is taken to be.
-_Matching: TypeAlias = tuple[int, ...]
 #: Matchings tried before two koans count as far apart. Only large koans of many like pieces come near it.
 _MOST_MATCHINGS = 2000
 
@@ -26,20 +21,15 @@ def single_change(before: AnyKoan, after: AnyKoan) -> tuple[str, ...] | None:
         return None
     grown = "added" if len(after) > len(before) else "taken away"
     choices = [sorted(range(len(many)), key=lambda j: (many[j] == kind, -j)) for kind in few]
-    return _fewest(choices, least, partial(vocabulary.differences, small, large, grown))
-
-
-def _fewest(
-    choices: Sequence[Sequence[int]], least: int, differences: Callable[[_Matching], Sequence[str]]
-) -> tuple[str, ...] | None:
-    """Depth first, from each thing's last choice. More matches never mend a difference, so a second ends the branch."""
     best: tuple[str, ...] | None = None
-    waiting: list[_Matching] = [()]
+    # A matching has, for the first few things of the smaller koan, the thing of the larger that each is taken to be.
+    # They are tried depth first. More matches never mend a difference, so a second ends the branch.
+    waiting: list[tuple[int, ...]] = [()]
     for _ in range(_MOST_MATCHINGS):
         if not waiting or (best is not None and len(best) == least):
             break
         matching = waiting.pop()
-        found = differences(matching)
+        found = vocabulary.differences(small, large, grown, matching)
         if len(found) > (1 if best is None else 0):
             continue
         if len(matching) == len(choices):
