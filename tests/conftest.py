@@ -57,14 +57,10 @@ def reader():
 
 
 @pytest.fixture
-def make_app(store, reader, compiled_templates, monkeypatch):
-    """Makes the app, with `create_app`'s options, on this test's store and scripted reader.
-
-    A typed rule always opens with just two koans, so that a test can count them.
-    """
+def make_app(store, reader, compiled_templates):
+    """Makes the app, with `create_app`'s options, on this test's store and scripted reader."""
     from companion.web.app import create_app
 
-    monkeypatch.setattr("companion.rules.reviews.opening_from", lambda *_: ())
     made = []
 
     def make(**options):

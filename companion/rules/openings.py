@@ -9,7 +9,9 @@ import numpy as np
 from companion.rules.balancing import Pool, suspects
 from companion.rules.rule import Rule
 from companion.rules.vocabularies import vocabulary_of
+from koan.core import Koan
 from koan.space.outcomes import hangs_on_space
+from koan.stash import Stash, pieces_used
 from koan.variants import AnyKoan, AnySet
 
 _POOL = 100
@@ -26,23 +28,27 @@ def split_pair(rule: Rule, rng: random.Random) -> tuple[AnyKoan, AnyKoan] | None
     return (white, black) if white and black else None
 
 
+def can_build_together(koans: Iterable[AnyKoan], stash: AnySet) -> bool:
+    pyramids = (koan for koan in koans if isinstance(koan, Koan))
+    return not isinstance(stash, Stash) or pieces_used(pyramids) <= stash.free()
+
+
 def koans_to_try(stash: AnySet, rng: random.Random) -> Iterator[AnyKoan]:
-    """Small koans, each the likeliest to get another stone than all before it. Any two can be built at once."""
-    vocabulary = vocabulary_of(stash)
-    pool = Pool(islice(vocabulary.small_koans(rng), _POOL), stash)
-    together = vocabulary.can_build_pairs([each.koan for each in pool.candidates])
+    """Small koans, each the likeliest to get another stone than all before it, until the set's pieces run out."""
+    pool = Pool(islice(vocabulary_of(stash).small_koans(rng), _POOL), stash)
     white = pool.verdicts([*suspects(stash)])
     unsplit = np.array([*suspects(stash).values()])
     # The first is the one that the most rules tell from some other.
     gains = np.einsum("r,rij->ij", unsplit, white[:, :, None] != white[:, None]).max(axis=1)
     left = np.ones(_POOL, np.bool_)
     splits = None
+    tried: list[AnyKoan] = []
     while left.any():
         index = int(np.where(left, gains, -1).argmax())
         left[index] = False
-        if koan := pool.built(index):
+        if can_build_together([*tried, pool.candidates[index].koan], stash) and (koan := pool.built(index)):
             yield koan
-            left &= together[index]
+            tried.append(koan)
             splits = white != white[:, [index]] if splits is None else splits
             unsplit = unsplit * ~splits[:, index]
             gains = unsplit @ splits

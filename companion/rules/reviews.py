@@ -12,7 +12,7 @@ from companion.rules.errors import TooCostlyError
 from companion.rules.koan_search import Impossible, SearchProblem
 from companion.rules.levels import LOPSIDED, Level, clause_count, difficulty, share_white, uses_number_theory
 from companion.rules.logic.normal import negate
-from companion.rules.openings import koans_to_try, opening_from
+from companion.rules.openings import can_build_together, koans_to_try, opening_from
 from companion.rules.rule import Rule
 from koan.variants import AnyKoan
 
@@ -38,7 +38,11 @@ class Review:
 
     @cached_property
     def opening(self) -> tuple[AnyKoan, ...]:
-        """It is drawn when first asked for, and is empty if no koan was found for one of the stones."""
+        """It is drawn when first asked for, and is empty if no koan was found for one of the stones.
+
+        A last koan that had to be searched for may need pieces of the others, which are then broken down. Keeping to
+        the free pieces would make those koans that do need them a clue.
+        """
         if not (rule := self._rule) or not all(self._examples.values()):
             return ()
         with suppress(TooCostlyError), shared_budget():
@@ -97,7 +101,7 @@ def review(rule: Rule, *, seconds_left: SecondsLeft, rng: random.Random | None =
 def _small_pair(rule: Rule, koans: list[AnyKoan]) -> tuple[AnyKoan, AnyKoan] | None:
     small = [koan for koan in koans if len(koan) <= MOST_OPENING_PIECES]
     pairs = product(filter(rule.holds, small), (koan for koan in small if not rule.holds(koan)))
-    return next((pair for pair in pairs if rule.vocabulary.can_build_pairs(pair)[0, 1]), None)
+    return next((pair for pair in pairs if can_build_together(pair, rule.stash)), None)
 
 
 def _cautions(rule: Rule, share: float) -> Iterator[str]:

@@ -11,7 +11,7 @@ def test_play_opens_only_with_one_koan_of_each_stone():
     play = Play()
     play.mark("r1", WHITE)
     play.mark("r2", WHITE)
-    with pytest.raises(IllegalMoveError, match="one white koan and one black"):
+    with pytest.raises(IllegalMoveError, match="first mark the opening koans"):
         play.do(marking.call, CallKind.MASTER, "a")
     play.mark("b1", BLACK)
     assert [koan.purpose for koan in play.round.koans.values()] == [Purpose.OPENING] * 3

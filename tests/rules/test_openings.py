@@ -17,7 +17,7 @@ from koan.notation import parse_koan
 from koan.posing.blueprint import blueprint_of
 from koan.posing.layout import without_poses
 from koan.reading import Reading
-from koan.stash import CLASSIC
+from koan.stash import CLASSIC, Stash, pieces_used
 from koan.variants import any_notation
 from tests.rules.samples import no_hurry
 
@@ -63,6 +63,14 @@ def test_an_opening_is_of_the_koans_that_were_tried_and_has_both_stones_even_if_
     assert review(usual, seconds_left=no_hurry).opening == opening_from(koans, usual)
     *tried, last = review(rare, seconds_left=no_hurry).opening
     assert (tried, rare.holds(last)) == (koans, True)
+
+
+@pytest.mark.parametrize("copies", [1, 2])
+def test_the_set_has_the_pieces_for_all_the_koans_that_are_tried_at_once(copies):
+    stash = Stash(copies=copies)
+    for seed in range(3):
+        koans = list(islice(koans_to_try(stash, random.Random(seed)), MOST_TRIED))
+        assert len(koans) >= 3 * copies and pieces_used(koans) <= stash.free()
 
 
 @pytest.mark.parametrize("stash", [CLASSIC, GRAPHS], ids=["pyramids", "graphs"])

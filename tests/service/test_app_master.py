@@ -14,14 +14,12 @@ from companion.game.sighting import Overview
 from companion.game.table import Attachments, Change, Player
 from companion.game.words import Mode, Settings, new_id
 from companion.rules import Level, difficulty
-from companion.rules.openings import opening_from
 from companion.service.limits import Limits
 from companion.store.errors import DiskFullError
 from koan.graphs import parse_graph
 from koan.notation import parse_koan
 from koan.words import Colour
 from tests.game.playing import reading, sighting
-from tests.service.classroom.classes import Teacher
 from tests.web.devices import RULE, Device, Party, against_the_app
 
 
@@ -55,21 +53,6 @@ def test_it_picks_a_rule_of_the_level_with_a_koan_of_each_kind(level):
     found = opening(game, random.Random(level), lambda: 60.0)
     rule = rule_of(found.rule, game)
     assert (difficulty(rule), *map(rule.holds, found.koans)) == (level, True, False)
-
-
-def test_every_koan_that_was_tried_for_a_typed_rule_is_shown(app, monkeypatch):
-    monkeypatch.setattr("companion.rules.reviews.opening_from", opening_from)
-    monkeypatch.setattr("companion.rules.reviews.koans_to_try", lambda *_: map(parse_koan, ("b1", "g1", "y1", "r1")))
-    teacher = Teacher(app).make(tables=1)
-    teacher.start(1)
-    koans = Device(app, teacher.desk["tables"][0]["code"]).answered()["koans"]
-    assert [(each["stone"], each["purpose"]) for each in koans] == [("black", "opening")] * 3 + [("white", "opening")]
-    master = Device(app).open()
-    master.do("rule", text="there is a red piece")
-    master.do("suggest-openers")
-    for stone in ("black", "black", "black", "white"):
-        assert master.view()["round"]["phase"] == "opening"
-        master.do("mark", koan=master.current["id"], stone=stone)
 
 
 def test_a_set_too_small_for_the_level_still_gets_a_rule():

@@ -107,7 +107,8 @@ def test_rule_entry_has_completions_a_review_a_deck_and_opening_koans(app):
     deck = {"level": "easy", "deck": (io.BytesIO(b"it has a green piece\n"), "deck.txt")}
     assert master.post(f"{master.api}/master/deal", data=deck).json["text"] == "it has a green piece"
     master.do("suggest-openers")
-    assert [draft["verdict"] for draft in master.view()["master"]["drafts"]] == ["white", "black"]
+    *firsts, last = (draft["verdict"] for draft in master.view()["master"]["drafts"])
+    assert sorted([*set(firsts), last]) == ["black", "white"]
 
 
 def test_a_rule_that_is_never_true_is_refused(app):

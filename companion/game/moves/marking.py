@@ -6,6 +6,7 @@ from companion.game import events, identity, referee
 from companion.game.errors import IllegalMoveError, OverrideNeededError
 from companion.game.events import Event
 from companion.game.fold import apply_all
+from companion.game.identity.matching import looks_like
 from companion.game.moves.seating import require_floor
 from companion.game.sighting import Sighting
 from companion.game.state import Game
@@ -170,11 +171,28 @@ def _mark(game: Game, koan: str | None, stone: Stone, *, override: bool, extra: 
     made.append(events.KoanMarked(sighting.id, stone, purpose, builder, quiz, ruled, overridden, scored))
     if round.owed:
         made.append(events.GuessAnswered(round.owed.id, Outcome.COUNTERED, sighting.id))
-    if purpose is Purpose.OPENING and any(each.stone is not stone for each in round.koans.values()):
-        # Play begins, and a suggested opener that was never built must not pass for the first student's koan.
-        unused = tuple(key for key, draft in round.drafts.items() if draft.origin is Origin.PLAN and key != koan)
-        made += [events.DraftsChanged(removed=unused)] if unused else []
+    if purpose is Purpose.OPENING:
+        for plan in (draft for draft in round.drafts.values() if draft.origin is Origin.PLAN and draft.id != koan):
+            made += _settle_suggestion(apply_all(made, game), plan)
     return made
+
+
+def _settle_suggestion(game: Game, plan: Sighting) -> list[Event]:
+    """Drops a suggested opening koan once it is logged from a picture, or once play has begun.
+
+    Nothing of the opening may then pass for the first student's koan, so one that stands built is logged.
+    """
+    round = game.round
+    stone = referee.certain_stone(game, plan)
+    dropped = events.DraftsChanged(removed=(plan.id,))
+    if any(koan.stone is stone and looks_like(koan.sighting, plan) for koan in round.koans.values()):
+        return [dropped]
+    if not round.opened:
+        return []
+    for built in (each for each in identity.waiting(round) if looks_like(each, plan) and not round.is_unclear(each)):
+        if stone and (ruled := referee.certain_stone(game, built)) in (None, stone):
+            return [dropped, events.KoanMarked(built.id, stone, Purpose.OPENING, ruled=ruled)]
+    return [dropped]
 
 
 def _purpose(game: Game, extra: bool) -> Purpose:
@@ -236,7 +254,7 @@ def require_unchanged(game: Game, koan: str, drawing: str) -> None:
 def require_opened(game: Game) -> None:
     game.require_play()
     if not game.round.opened:
-        raise IllegalMoveError("The master must first mark one white koan and one black; wait for those.")
+        raise IllegalMoveError("The master must first mark the opening koans; wait for those.")
 
 
 def _require_callable(game: Game) -> None:

@@ -375,11 +375,13 @@ def test_a_lesson_can_be_of_graphs(app):
     teacher = Teacher(app).make(graphs=True, rules=["there is a circle"], tables=1)
     pupil = teacher.admit("Zoë Müller")
     teacher.start(1)
+    count = len(koans := pupil.view()["koans"])
+    last = f"{count} graphs|Graph {count}: {'true' if koans[-1]['stone'] == 'white' else 'false'}"
     for page in ("", "/sheet", "/report"):
         words = re.sub(
             r"(?s)<style>.*</style>|<[^>]*>", " ", download(teacher, f"/lessons/{teacher.code}{page}").decode()
         )
-        assert (bool(re.search("2 graphs|Graph 2: false", words)), re.findall(r"(?i)koan|white|black", words)) == (
+        assert (bool(re.search(last, words)), re.findall(r"(?i)koan|white|black", words)) == (
             True,
             [],
         )

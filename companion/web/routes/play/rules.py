@@ -55,7 +55,7 @@ def set_rule(table: MastersTable, *, asked: Wording) -> Response:
 @blueprint.post("/suggest-openers")
 def suggest_openers(table: MastersTable) -> Response:
     found = wordings.review_of(table, table.snapshot.game.round.rule, access.count_work)
-    if not found or not found.openers:
+    if not found or not found.opening:
         raise IllegalMoveError("The app has no opening koans for this rule; build one of each kind yourself.")
     return as_master(table, lambda snapshot: drafts.plan_openers(snapshot.game, found.opening))
 
