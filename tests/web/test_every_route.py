@@ -109,6 +109,8 @@ def play(tmp_path, compiled_templates):
             "secrets.choice": random.Random(1).choice,
             "tests.web.devices.new_token": lambda: f"{next(tokens):043}",
             "companion.store.secret.Secret.at": lambda _: Secret(b"the same"),
+            # Each suggested koan takes an id, so every rule must have as many.
+            "companion.rules.reviews.opening_from": lambda *_: (),
             "companion.store.records.datetime": Stopped,
             "companion.service.classroom.idle_clock.monotonic": lambda: 0.0,
         }
