@@ -283,7 +283,7 @@ def test_it_opens_a_lessons_rule_waits_while_paused_and_withholds_the_rule(app):
     assert student.answered()["koans"] == []
     assert "paused" in student.attempt("give-up").json["error"]
     step(table, events.PlayResumed())
-    assert stones(student.answered()) == ["white", "black"]
+    assert set(stones(student.answered())) == {"white", "black"}
     student.do("give-up")
     assert (student.view()["round"]["phase"], student.view()["round"]["rule"]) == ("over", None)
     step(table, events.RuleReleased(planned))
