@@ -5,9 +5,6 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, Protocol
 
-import numpy as np
-from numpy.typing import NDArray
-
 from companion.rules.english.phrases import Language
 from companion.rules.graphs.vocabulary import GraphVocabulary
 from companion.rules.koan_search import DrawnKoan, KoanSearch, SearchProblem
@@ -48,9 +45,6 @@ class Vocabulary(Protocol):
         """A koan as the logic sees it. Raises `InputError` for one of the other kind."""
 
     def search(self, problem: SearchProblem, table: Sequence[AnyKoan], pieces_run_out: bool) -> KoanSearch[Any]: ...
-
-    def can_build_pairs(self, koans: Sequence[Any]) -> NDArray[np.bool_]:
-        """For each two of the koans, whether the set has the pieces for both at once."""
 
     def small_koans(self, rng: random.Random, posed: bool = False) -> Iterator[DrawnKoan]:
         """Small koans drawn at random, without end. If `posed`, their pieces are turned and spaced at random."""

@@ -110,7 +110,7 @@ def _require_guessable(game: Game, player: str | None) -> None:
     if player:
         game.require_unsolved(player)
     if not round.opened:
-        raise IllegalMoveError("The master must first mark one white koan and one black; guess after that.")
+        raise IllegalMoveError("The master must first mark the opening koans; guess after that.")
     if any(round.mode is Mode.TURNS or each.player == player for each in round.open_guesses):
         raise IllegalMoveError("The last guess is still being answered; wait for that.")
     if round.mode is Mode.TURNS and round.call:

@@ -4,9 +4,6 @@ import random
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from importlib.resources import files
 
-import numpy as np
-from numpy.typing import NDArray
-
 from companion.rules.english.phrases import Language
 from companion.rules.graphs.changes import neighbours
 from companion.rules.graphs.english import GraphEnglish
@@ -47,9 +44,6 @@ class GraphVocabulary:
 
     def search(self, problem: SearchProblem, table: Sequence[AnyKoan], pieces_run_out: bool) -> GraphSearch:
         return GraphSearch(problem, table)
-
-    def can_build_pairs(self, koans: Sequence[Graph]) -> NDArray[np.bool_]:
-        return np.ones((len(koans), len(koans)), np.bool_)
 
     def small_koans(self, rng: random.Random, posed: bool = False) -> Iterator[DrawnKoan]:
         while True:

@@ -5,9 +5,6 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from importlib.resources import files
 
-import numpy as np
-from numpy.typing import NDArray
-
 from companion.rules.english.phrases import Language
 from companion.rules.koan_search import DrawnKoan, SearchProblem
 from companion.rules.logic import Sort
@@ -21,7 +18,7 @@ from companion.rules.pyramids.words import DEFINITIONS
 from companion.rules.pyramids.world import KoanWorld
 from koan.core import Koan
 from koan.errors import InputError
-from koan.stash import Stash, pieces_used
+from koan.stash import Stash
 from koan.variants import AnyKoan
 from koan.words import CLASSIC_COLOURS
 
@@ -48,11 +45,6 @@ class PyramidVocabulary:
 
     def search(self, problem: SearchProblem, table: Sequence[AnyKoan], pieces_run_out: bool) -> PyramidSearch:
         return PyramidSearch(problem, self._stash, table, pieces_run_out)
-
-    def can_build_pairs(self, koans: Sequence[Koan]) -> NDArray[np.bool_]:
-        kinds = self._stash.free()
-        used = np.array([[each[kind] for kind in kinds] for each in (pieces_used([koan]) for koan in koans)], np.int8)
-        return np.asarray((used[:, None] + used[None] <= self._stash.copies).all(axis=-1))
 
     def small_koans(self, rng: random.Random, posed: bool = False) -> Iterator[DrawnKoan]:
         return small_candidates(self._stash, rng, posed)

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from companion.game.words import Purpose
 from companion.rules.budget import shared_budget
 from companion.teaching.analysis.evidence import FittingRules, number_in_space, updates
 from companion.teaching.analysis.rule_space import space_for
 from companion.teaching.analysis.suggested_koans import KoanIdeas
 from companion.teaching.records import RoundRecord
 
-_OPENERS = 2
 #: The simplest rules that fit stand in for them all when a koan is chosen.
 _WEIGHED = 2000
 #: It guesses a rule once that has this share of the weight.
@@ -20,7 +20,7 @@ _SURE = 0.5
 
 @dataclass(frozen=True)
 class Score:
-    """The koans after the opening two, counterexamples included, that a round `took` and a `careful` player needs.
+    """The koans after the opening, counterexamples included, that a round `took` and a `careful` player needs.
 
     If the rule is not a simple one, `careful` is what it takes to find that out, and so `is_lower_bound`.
     """
@@ -42,7 +42,8 @@ def score(record: RoundRecord) -> Score:
     small = KoanIdeas((), record.stash, random.Random(0))
     probe_of = {world.koan: index for index, world in enumerate(space.probes)}
     testable = [probe_of[each.koan] for each in small.all]
-    fitting = updates(record, space)[:_OPENERS][-1].after
+    openers = sum(koan.purpose is Purpose.OPENING for koan in record.koans)
+    fitting = updates(record, space)[openers - 1].after
     koans = 0
     while len(fitting):
         probe = _best_test(fitting, testable)
@@ -53,7 +54,7 @@ def score(record: RoundRecord) -> Score:
             probe = int(np.argmax(space.verdicts_on_probes(fitting.rules[:1])[0] != stones))
         fitting = fitting.after([space.probes[probe]], bool(stones[probe]))
         koans += 1
-    return Score(len(record.koans) - _OPENERS, koans, own is None)
+    return Score(len(record.koans) - openers, koans, own is None)
 
 
 def _best_test(fitting: FittingRules, testable: list[int]) -> int | None:

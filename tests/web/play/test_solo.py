@@ -65,7 +65,7 @@ def test_hints_and_scores_are_only_for_one_who_plays_the_app_alone(app):
 def test_the_score_counts_koans_beside_a_careful_players_who_needs_more_for_a_harder_rule(app):
     def score_of(rule, openers, **settings):
         student = against_the_app(app, rule, openers, mode="free", **settings)
-        for notation in openers:
+        for notation in openers[:2]:
             student.do("call", kind="master", notation=notation)
         student.do("give-up")
         assert ask(student, "hint").status_code == 409
@@ -78,6 +78,7 @@ def test_the_score_counts_koans_beside_a_careful_players_who_needs_more_for_a_ha
     beyond = score_of("it has a red piece, no flat piece, and no large green piece", ("r1", "b1"))
     assert 0 < easy[0] < medium[0] < beyond[0] < 30
     assert (easy[1], medium[1], beyond[1]) == (False, False, True)
+    assert score_of("it has a red piece", ("b1", "g1", "y1", "r1"))[0] < easy[0]
     assert 0 < score_of("there is a circle", ("c1", "s1"), graphs=True)[0] < 15
 
 
