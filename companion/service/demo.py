@@ -7,11 +7,11 @@ from companion import demo
 from companion.game import referee
 from companion.game.events import Event
 from companion.game.history import History
-from companion.game.moves import drafts, marking, rounds, seating
+from companion.game.moves import devices, drafts, marking, rounds
 from companion.game.sighting import Sighting
 from companion.game.state import Game
-from companion.game.table import Attachments, Change, Player
-from companion.game.words import Mode, Settings, new_id
+from companion.game.table import Change
+from companion.game.words import Mode, Settings
 from companion.rules import Level
 from companion.service.photos import draft_moves
 from companion.service.photos.cropped_koans import CroppedKoans
@@ -60,8 +60,8 @@ class Demo:
         """Opens a round that is ready for its first turn. The device is both the master and the first student."""
         table = self._open("Demo round", Mode.TURNS, demo.ROUND_RULE, device, key)
         if not table.snapshot.game.students:  # Or it is a repeat of the request that opened it.
-            _seat(table, Player("Student 1", device))
-            _seat(table, Player("Student 2"))
+            table.act("app", None, lambda snapshot: devices.join(snapshot, device, None, "Student 1"))
+            table.act("app", None, lambda snapshot: devices.add_player(snapshot, "Student 2"))
             for stone in Stone:
                 _open_with(table, stone)
         return table
@@ -95,12 +95,6 @@ def _is_played(history: History) -> bool:
     round = history.game.round
     moved_on = round.number > 1 or len(round.koans) > len(Stone) or bool(round.guesses)
     return moved_on or any(step.undoable for step in history.steps)
-
-
-def _seat(table: LiveTable, player: Player) -> None:
-    seat = new_id()
-    attachments = Attachments({seat: player})
-    table.act("app", None, lambda snapshot: Change(seating.join(snapshot.game, seat), attachments))
 
 
 def _open_with(table: LiveTable, stone: Stone) -> None:

@@ -50,7 +50,7 @@ class Host:
     def rename_player(self, table: LiveTable, player: str, name: str) -> None:
         """Renames a player and erases the old name, since the log holds only ids."""
         table.act("host", None, lambda snapshot: devices.rename(snapshot, player, name))
-        self._store.purge_deleted()
+        self._store.erasures.purge()
 
     def hand_over(self, table: LiveTable) -> str:
         """Returns a new key to the role of a master who has lost phone and key. The rule must be typed again."""
@@ -66,7 +66,7 @@ class Host:
 
     def erase_photos(self, table: LiveTable) -> None:
         _erase_photos(table)
-        self._store.purge_deleted()
+        self._store.erasures.purge()
         self._tables.run_erasure_listeners()
 
     def erase_photos_of(self, codes: Collection[str]) -> None:

@@ -23,11 +23,6 @@ class RecognitionLock:
         self._waiting: list[tuple[int, int]] = []
         self._is_held = False
 
-    @property
-    def waiting(self) -> int:
-        """How many are waiting for their turn."""
-        return len(self._waiting)
-
     @contextmanager
     def held(self, keep_waiting: Callable[[], None] | None = None, can_wait: bool = False) -> Iterator[None]:
         """Holds the lock, or raises `BusyError` if that takes too long. With `can_wait`, no verdict depends on it.

@@ -39,7 +39,7 @@ class Services:
         self.guess_jobs = GuessJobs()
         self.idle_clock = IdleClock()
         self.classroom = Classroom(store, self.tables, limits.tables)
-        self.learner = Learner(store, self.tables, reader, self.recognition_lock)
+        self.learner = Learner(store, self.tables, reader, self.recognition_lock, store.folder)
         self.history_index = HistoryIndex(store, self.tables)
         self.host = Host(store, self.tables)
         self.demo = Demo(store, self.tables, self.pictures)
@@ -47,11 +47,17 @@ class Services:
         self._stopping = ExitStack()
 
     def start(self) -> None:
-        self._listen_to_tables()
+        self.tables.listeners += [
+            each.on_change for each in (self.app_master, self.guess_jobs, self.cameras, self.idle_clock)
+        ]
+        self.tables.erasure_listeners.append(self.cameras.on_erasure)
+        for each in (self.guess_jobs, self.tables, self.app_master, self.learner):
+            self._stopping.callback(each.close)
         self.learner.resume()
         self.classroom.upgrade_lessons()
         self.classroom.finish_erasures()
-        self._stopping.enter_context(self.history_index.kept_fresh())
+        self.history_index.refresh()
+        self._stopping.enter_context(periodically(self.history_index.refresh, 60, "history"))
         self._stopping.enter_context(periodically(self.tables.release_unused, 60, "tables"))
         self._stopping.callback(self.cameras.close)
         self.cameras.start()
@@ -59,11 +65,6 @@ class Services:
     def close(self) -> None:
         """Stops everything, in the reverse of the order in which it started. It may be called twice."""
         self._stopping.close()
-
-    def use_machine(self, machine: Machine) -> None:
-        """Says what this computer can do."""
-        self.machine = machine
-        self.store.photos.allowance = machine.photo_bytes
 
     def attach_camera(self, source: Source, setups: Setups) -> CameraService:
         """Makes a source the server's main camera, without starting its thread."""
@@ -74,11 +75,3 @@ class Services:
         camera = self.attach_camera(source, setups)
         camera.start()
         return camera
-
-    def _listen_to_tables(self) -> None:
-        self.tables.listeners += [
-            each.on_change for each in (self.app_master, self.guess_jobs, self.cameras, self.idle_clock)
-        ]
-        self.tables.erasure_listeners.append(self.cameras.on_erasure)
-        for each in (self.guess_jobs, self.tables, self.app_master, self.learner):
-            self._stopping.callback(each.close)

@@ -57,9 +57,7 @@ class Snapshot(TableState):
 
 
 class LiveTable:
-    def __init__(
-        self, store: Store, snapshot: Snapshot, listeners: Sequence[Callable[["LiveTable"], None]] = ()
-    ) -> None:
+    def __init__(self, store: Store, snapshot: Snapshot, listeners: Sequence[Callable[["LiveTable"], None]]) -> None:
         self.code = snapshot.record.code
         self.snapshot = snapshot
         self.deleted = False

@@ -1,5 +1,6 @@
 """One connection to the database, shared by every thread, whose commits are on the disk before they return."""
 
+import json
 import math
 import sqlite3
 import threading
@@ -10,7 +11,7 @@ from typing import Any
 
 from companion.store import reserve
 from companion.store.copies import restoring, upgrading
-from companion.store.errors import InUseError, NoGamesError, OutOfDateError, translate_sqlite_errors
+from companion.store.errors import InUseError, NoGamesError, OutOfDateError, UnreadableError, translate_sqlite_errors
 from companion.store.files import FILE_NAME, connect, keep_private, lock_data_folder, readable, require_sound
 from companion.store.schema import MIGRATIONS, migrate
 
@@ -45,6 +46,13 @@ class Database:
     def read(self, sql: str, *values: object) -> list[Any]:
         with self._locked() as connection:
             return connection.execute(sql, values).fetchall()
+
+    def read_json(self, what: str, sql: str, *values: object) -> Any:
+        """The JSON in a query's one cell, or None if it has no row. `what` names that in an `UnreadableError`."""
+        try:
+            return next((json.loads(text) for [text] in self.read(sql, *values)), None)
+        except json.JSONDecodeError:
+            raise UnreadableError(what) from None
 
     def write(self, sql: str, *values: object, to_make_room: bool = False) -> None:
         with self.writing(to_make_room) as connection:
@@ -113,10 +121,8 @@ class Database:
                 self._connection.execute("PRAGMA secure_delete = ON")
 
     def _size(self) -> int:
-        [size] = self._connection.execute(
-            "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-        ).fetchone()
-        return int(size)
+        sql = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+        return int(self._connection.execute(sql).fetchone()[0])
 
     @contextmanager
     def _locked(self) -> Iterator[sqlite3.Connection]:

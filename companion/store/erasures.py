@@ -38,17 +38,14 @@ class Erasures:
         self._delete_unlisted_photos = delete_unlisted_photos
         self._purging = threading.Lock()
 
-    def purge(self, anyway: bool = False) -> None:
-        """Removes every trace of the erasures that have been noted; `anyway`, of whatever else was overwritten too.
+    def purge(self) -> None:
+        """Removes every trace of the erasures that have been noted.
 
         It never raises, since the erasure itself has been saved. What it cannot finish stays noted for the next call.
         """
         with self._purging:
             try:
-                if anyway and not self._noted():
-                    with self._database.writing(to_make_room=True) as connection:
-                        note_erasure(connection)
-                if noted := self._noted():
+                if noted := self._database.read("SELECT id FROM erasures WHERE task IS NULL"):
                     self._delete_unlisted_photos()
                     with self._backups.replacing_all():
                         self._database.remove_traces()
@@ -98,9 +95,6 @@ class Erasures:
             note_erasure(connection)
             connection.execute("DELETE FROM erasures WHERE id = ?", (number,))
         self.purge()
-
-    def _noted(self) -> list[tuple[int]]:
-        return self._database.read("SELECT id FROM erasures WHERE task IS NULL")
 
 
 def note_erased_pupils(connection: sqlite3.Connection, folder: Path, lesson: Mapping[str, Any]) -> None:

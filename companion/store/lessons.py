@@ -9,7 +9,6 @@ from companion.game.codec import event_to_json
 from companion.game.history import Step
 from companion.store.database import Database
 from companion.store.erasures import note_erased_pupils, note_erasure
-from companion.store.errors import UnreadableError
 from companion.store.summaries import Summaries
 
 #: One damaged lesson must not fail a query over all of them.
@@ -57,11 +56,7 @@ class LessonRecords:
         return {code for [code] in self._database.read("SELECT lesson_code FROM teachers WHERE device = ?", device)}
 
     def get(self, code: str) -> Any:
-        rows = self._database.read("SELECT body FROM lessons WHERE code = ?", code)
-        try:
-            return json.loads(rows[0][0]) if rows else None
-        except json.JSONDecodeError:
-            raise UnreadableError(f"The lesson {code}") from None
+        return self._database.read_json(f"The lesson {code}", "SELECT body FROM lessons WHERE code = ?", code)
 
     def add(self, code: str, body: Mapping[str, Any], teacher: str | None) -> None:
         with self._database.writing() as connection:

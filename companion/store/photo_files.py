@@ -16,7 +16,7 @@ from typing import Any
 
 from PIL import JpegImagePlugin
 
-from companion.store.errors import NoRoomForPhotosError, translate_sqlite_errors
+from companion.store.errors import translate_sqlite_errors
 from companion.store.files import sync
 from koan.files import write_atomically
 
@@ -63,11 +63,6 @@ class PhotoFiles:
                     sync(self.folder)
                     sync(self.folder.parent)
                 write_atomically(path, jpeg)
-
-    def require_room(self, sizes: Callable[[], Mapping[str, int]]) -> None:
-        """Raises `NoRoomForPhotosError` if the photos are past their allowance, and the disk has little to spare."""
-        if self.allowance is not None and self.is_short() and sum(sizes().values()) > self.allowance:
-            raise NoRoomForPhotosError
 
     def is_short(self) -> bool:
         with translate_sqlite_errors():

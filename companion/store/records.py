@@ -15,12 +15,13 @@ from companion.game.table import Attachments, Player
 from companion.store.copies.backups import Backups
 from companion.store.database import Database
 from companion.store.erasures import Erasures, note_erasure
-from companion.store.errors import StoreError, UnreadableError
+from companion.store.errors import NoRoomForPhotosError, StoreError, UnreadableError
 from companion.store.lessons import LessonRecords
 from companion.store.periodic import periodically
 from companion.store.photo_files import PhotoFiles, photos_listed
 from companion.store.secret import Secret
 from companion.store.summaries import Summaries
+from koan.files import file_errors
 
 _RETRY_S = 300
 
@@ -51,15 +52,12 @@ class Store:
     def __init__(self, folder: Path, read_only: bool = False) -> None:
         self.folder = folder
         with ExitStack() as opened:
-            try:
+            with file_errors(f"keep games in {folder}", "choose another with --data", StoreError):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
                 # It comes first, since finishing a restore may bring another secret.
                 self.database = Database(folder, read_only)
                 opened.callback(self.database.close)
                 self.secret = Secret.at(folder / "secret")
-            except OSError as error:
-                problem = f"Cannot keep games in {folder} ({error.strerror}); choose another with --data."
-                raise StoreError(problem) from None
             self.photos = PhotoFiles(folder)
             self.backups = Backups(folder)
             self.summaries = Summaries(self.database)
@@ -83,10 +81,6 @@ class Store:
         ):
             yield
 
-    def purge_deleted(self) -> None:
-        """Leaves no trace of what has been deleted or overwritten, in the database or in its backups."""
-        self.erasures.purge(anyway=True)
-
     def tables(self) -> list[TableRecord]:
         """Every table, newest first."""
         rows = self.database.read("SELECT code, name, opened_at, demo FROM tables ORDER BY rowid DESC")
@@ -103,9 +97,8 @@ class Store:
 
     def create(self, table: TableRecord, first: Step, attachments: Attachments) -> None:
         with self._changing(table.code, attachments) as connection:
-            insert_table(
-                connection, replace(table, opened_at=utc_now()), [Entry(first, utc_now(), "master")], attachments
-            )
+            now = utc_now()
+            insert_table(connection, replace(table, opened_at=now), [Entry(first, now, "master")], attachments)
 
     def append(self, code: str, step: Step | None, role: str, key: str | None, attachments: Attachments) -> None:
         """Saves a step and its attachments together. `key` is the request's own, by which a repeat is known.
@@ -199,11 +192,7 @@ class Store:
 
     def value(self, name: str) -> Any:
         """Any small thing that JSON can hold, or None if it has not been set."""
-        rows = self.database.read("SELECT value FROM settings WHERE name = ?", name)
-        try:
-            return json.loads(rows[0][0]) if rows else None
-        except json.JSONDecodeError:
-            raise UnreadableError("A setting") from None
+        return self.database.read_json("A setting", "SELECT value FROM settings WHERE name = ?", name)
 
     def set_value(self, name: str, value: object) -> None:
         if value is None:
@@ -230,7 +219,9 @@ class Store:
         has_photos = attachments.photos or attachments.drop_photos or attachments.erase_photos
         with self.changing_photos([code]) if has_photos else nullcontext():
             if attachments.photos:
-                self.photos.require_room(self.photo_bytes)
+                most = self.photos.allowance
+                if most is not None and self.photos.is_short() and sum(self.photo_bytes().values()) > most:
+                    raise NoRoomForPhotosError
                 self.photos.write(code, attachments.photos.items())
             with self.database.writing(to_make_room=attachments.erase_photos) as connection:
                 yield connection

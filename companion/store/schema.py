@@ -1,7 +1,6 @@
 """The database's layout, as the migrations that make it. Released migrations are never edited: add another."""
 
 import sqlite3
-from collections.abc import Mapping
 from contextlib import closing
 
 from companion.store.errors import DamagedError, StoreError
@@ -81,32 +80,32 @@ MIGRATIONS = {
 PHOTOS_AS_FILES = 4
 
 
-def version_of(connection: sqlite3.Connection, migrations: Mapping[int, str] = MIGRATIONS) -> int:
+def version_of(connection: sqlite3.Connection) -> int:
     """The schema's version, 0 for an empty file. Raises `StoreError` for a database that this release must not use."""
     [version] = connection.execute("PRAGMA user_version").fetchone()
     [application] = connection.execute("PRAGMA application_id").fetchone()
     if application != APPLICATION_ID and connection.execute("SELECT 1 FROM sqlite_master").fetchone():
         raise StoreError("The data folder holds another program’s database; choose another with --data.")
-    if version > max(migrations):
+    if version > max(MIGRATIONS):
         raise StoreError("The games here were saved by a later Zendo Companion; upgrade, or use another --data folder.")
-    if application == APPLICATION_ID and 0 < version < min(migrations):
+    if application == APPLICATION_ID and 0 < version < min(MIGRATIONS):
         raise StoreError(
             "The games here were saved before Zendo Companion’s first release, and were left as they are; open them "
             "once in that release to upgrade them, or use another --data folder."
         )
-    if application == APPLICATION_ID and not (version > 0 and _expected(version, migrations) == _columns(connection)):
+    if application == APPLICATION_ID and not (version > 0 and _expected(version) == _columns(connection)):
         raise DamagedError
     return int(version)
 
 
-def script(start: int, end: int, migrations: Mapping[int, str]) -> str:
+def script(start: int, end: int) -> str:
     """The SQL that leads from one version to a later one."""
-    return "".join(sql for version, sql in migrations.items() if start < version <= end)
+    return "".join(sql for version, sql in MIGRATIONS.items() if start < version <= end)
 
 
-def _expected(version: int, migrations: Mapping[int, str]) -> set[tuple[str, str]]:
+def _expected(version: int) -> set[tuple[str, str]]:
     with closing(sqlite3.connect(":memory:")) as blank:
-        blank.executescript(script(0, version, migrations))
+        blank.executescript(script(0, version))
         return _columns(blank)
 
 
@@ -123,10 +122,10 @@ def table_names(connection: sqlite3.Connection) -> list[str]:
     return [name for [name] in connection.execute(sql)]
 
 
-def migrate(connection: sqlite3.Connection, version: int, migrations: Mapping[int, str] = MIGRATIONS) -> None:
+def migrate(connection: sqlite3.Connection, version: int) -> None:
     """Brings a database from `version` to the last, all or nothing."""
-    stamp = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {max(migrations)};"
+    stamp = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {max(MIGRATIONS)};"
     try:
-        connection.executescript(f"BEGIN IMMEDIATE; {script(version, max(migrations), migrations)} {stamp} COMMIT;")
+        connection.executescript(f"BEGIN IMMEDIATE; {script(version, max(MIGRATIONS))} {stamp} COMMIT;")
     finally:
         connection.rollback()

@@ -44,7 +44,6 @@ class Hotspot:
 class Machine:
     #: The socket of the privileged helper. Without one, the app can neither shut down nor set the clock.
     helper: Path | None = None
-    photo_bytes: int | None = None
     hotspot: Hotspot | None = None
 
 

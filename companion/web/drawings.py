@@ -1,5 +1,6 @@
 """Drawings and QR codes. Koans' drawings are kept, since every phone at a table asks for the same one."""
 
+import base64
 import threading
 from functools import lru_cache
 from urllib.parse import quote
@@ -33,9 +34,9 @@ def drawing(
         return _draw(koan, highlight, compact, bearing_deg, numbered)
 
 
-def koan_uri(koan: AnyKoan, compact: bool = True) -> str:
+def koan_uri(koan: AnyKoan) -> str:
     """An `img` element's address for a page that must stand alone, or for a koan that is in no game."""
-    return drawing_uri(any_to_json(koan), compact)
+    return drawing_uri(any_to_json(koan), compact=True)
 
 
 def drawing_uri(koan_json: object, compact: bool = False) -> str:
@@ -45,6 +46,10 @@ def drawing_uri(koan_json: object, compact: bool = False) -> str:
         draw_graph(koan, compact=compact, numbered=True) if isinstance(koan, Graph) else drawing(koan, compact=compact)
     )
     return "data:image/svg+xml," + quote(svg)
+
+
+def data_uri(content: bytes, mimetype: str = "image/jpeg") -> str:
+    return f"data:{mimetype};base64,{base64.b64encode(content).decode()}"
 
 
 def qr_uri(content: str) -> str:

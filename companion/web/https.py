@@ -15,6 +15,7 @@ from cheroot.ssl.builtin import BuiltinSSLAdapter
 from companion.service.errors import ConflictError
 from companion.store.errors import StoreError
 from companion.system.addresses import listening_addresses
+from koan.files import file_errors
 
 USUAL_PORT = 8443
 _THREADS = 12
@@ -62,10 +63,8 @@ class HttpsListener:
         with self._lock:
             if self._is_closed:
                 raise ConflictError("The server is stopping; wait until it has started again.")
-            try:
+            with file_errors("save the certificate", "check the data folder", StoreError):
                 is_new = certificate.renew_if_needed(self._file, listening_addresses(self._host), datetime.now(UTC))
-            except OSError as error:
-                raise StoreError(f"Cannot save the certificate ({error.strerror}); check the data folder.") from None
             if not self._running:
                 self._running = self._started()
             elif is_new:

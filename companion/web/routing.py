@@ -1,7 +1,7 @@
 """Fills the parameters of routes and moves from the request, so that a function's signature says what it takes."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import cache, wraps
+from functools import cache, partial, wraps
 from inspect import Parameter, signature
 from typing import Annotated, Any
 
@@ -13,12 +13,20 @@ from companion.service.tables import LiveTable, Snapshot
 from companion.teaching.lessons.model import Lesson
 from companion.web.http import access
 from companion.web.http.bodies import posted
-from companion.web.http.moves import masters_table, saved, students_table
+from companion.web.http.moves import saved
+
+
+def table_passing(check: Callable[[Snapshot], object], code: str) -> LiveTable:
+    """The table, unless `check` refuses the device. A stranger must not be able to start slow work before a move."""
+    table = access.table_at(code)
+    check(table.snapshot)
+    return table
 
 
 def _for_player(code: str) -> Snapshot:
     snapshot = access.table_at(code).snapshot
-    access.require_player(snapshot)
+    if not snapshot.is_master(access.device()):
+        access.require_seat(snapshot)
     return snapshot
 
 
@@ -26,8 +34,8 @@ def _for_player(code: str) -> Snapshot:
 AnyTable = Annotated[LiveTable, access.table_at]
 AnySnapshot = Annotated[Snapshot, lambda code: access.table_at(code).snapshot]
 PlayersSnapshot = Annotated[Snapshot, _for_player]
-MastersTable = Annotated[LiveTable, masters_table]
-StudentsTable = Annotated[LiveTable, students_table]
+MastersTable = Annotated[LiveTable, partial(table_passing, access.require_master)]
+StudentsTable = Annotated[LiveTable, partial(table_passing, access.require_seat)]
 AnyLesson = Annotated[Lesson, access.lesson_at]
 TaughtLesson = Annotated[Lesson, access.taught_lesson]
 

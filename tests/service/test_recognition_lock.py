@@ -52,7 +52,7 @@ def test_turns_go_in_the_order_of_asking_and_what_can_wait_gives_way():
         for name in ("improving", "first", "second", "third"):
             threads.append(threading.Thread(target=read, args=[name]))
             threads[-1].start()
-            while lock.waiting < len(threads):
+            while len(lock._waiting) < len(threads):
                 time.sleep(0.001)
     read("the busy camera again")
     for thread in threads:

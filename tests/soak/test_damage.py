@@ -7,6 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from companion.cli import main
+from companion.store.erasures import note_erasure
 from companion.store.errors import DamagedError
 from companion.store.files import FILE_NAME, backups_in
 from companion.store.records import Store
@@ -108,7 +109,9 @@ def test_damage_under_a_running_server_pushes_out_no_backup(app, store):
         file.write(bytes(4096))
     with pytest.raises(DamagedError):
         store.backups.make()
-    store.purge_deleted()
+    with store.database.writing() as connection:
+        note_erasure(connection)
+    store.erasures.purge()
     assert backups_in(store.folder) == made[::-1]
 
 

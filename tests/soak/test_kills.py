@@ -50,7 +50,7 @@ def deleting(folder):
 
 def changing(folder, attachments):
     store = Store(folder)
-    return lambda: (store.append("AAAAAA", None, "host", None, attachments), store.purge_deleted())
+    return lambda: (store.append("AAAAAA", None, "host", None, attachments), store.erasures.purge())
 
 
 @pytest.mark.parametrize(

@@ -164,7 +164,7 @@ def test_no_old_name_lingers_in_pages_that_sqlite_has_rearranged(store):
     add_table(store, "AAAAAA")
     for turn in range(30):
         changed = {str(rng.randrange(600)): f"name-{turn}-{n}-" + "x" * rng.randrange(60) for n in range(100)}
-        store.append("AAAAAA", None, "", None, Attachments({key: Player(name) for key, name in changed.items()}))
+        store.append("AAAAAA", None, "host", None, Attachments({key: Player(name) for key, name in changed.items()}))
         names |= changed
-    store.purge_deleted()
+    store.erasures.purge()
     assert bytes_kept(store).count(b"name-") == len(names)

@@ -99,10 +99,12 @@ def test_an_upgrade_keeps_a_copy_and_is_all_or_nothing(store):
     store.close()
     folder, added, version = store.folder, "ALTER TABLE tables ADD COLUMN lesson TEXT;", max(MIGRATIONS)
     before = files_of(folder)
-    with pytest.raises(StoreError):
-        upgrade(folder, version, {**MIGRATIONS, version + 1: added, version + 2: "DROP TABLE missing;"})
+    failing = {version + 1: added, version + 2: "DROP TABLE missing;"}
+    with mock.patch.dict(MIGRATIONS, failing), pytest.raises(StoreError):
+        upgrade(folder, version)
     assert files_of(folder) == before
-    upgrade(folder, version, {**MIGRATIONS, version + 1: added})
+    with mock.patch.dict(MIGRATIONS, {version + 1: added}):
+        upgrade(folder, version)
     with closing(sqlite3.connect(folder / "zendo.sqlite3")) as new:
         sql = "SELECT code, lesson, id FROM tables JOIN photos ON code = table_code ORDER BY tables.rowid"
         assert new.execute(sql).fetchall() == [("BBBBBB", None, "1"), ("AAAAAA", None, "1")]

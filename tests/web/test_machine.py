@@ -32,7 +32,7 @@ def test_only_the_host_shuts_down_or_sets_the_clock(app, tmp_path):
     programs, host, later = system(tmp_path / "bin"), Device(app).as_host(), int(time.time()) + 86_400
     master = Device(app).open()
     with helper_socket(programs) as socket:
-        app.services.use_machine(Machine(socket))
+        app.services.machine = Machine(socket)
         assert [master.post(path, {"now": later}).status_code for path in (CLOCK, SHUTDOWN)] == [403, 403]
         assert [host.post(CLOCK, {"now": now}).status_code for now in (None, "today", 0, 1000 * later)] == [400] * 4
         assert host.post(CLOCK, {"now": int(time.time())}).json == {"set": False}
@@ -46,7 +46,7 @@ def test_only_the_host_shuts_down_or_sets_the_clock(app, tmp_path):
 def test_the_networks_time_outranks_the_browsers(app, tmp_path):
     programs = system(tmp_path / "bin", synchronised="yes")
     with helper_socket(programs) as socket:
-        app.services.use_machine(Machine(socket))
+        app.services.machine = Machine(socket)
         assert Device(app).as_host().post(CLOCK, {"now": int(time.time()) + 86_400}).json == {"set": False}
     assert programs.calls("date") == []
 
@@ -55,7 +55,7 @@ def test_the_networks_time_outranks_the_browsers(app, tmp_path):
 def test_a_helper_that_fails_or_is_gone_is_reported(app, tmp_path):
     host = Device(app).as_host()
     with helper_socket(system(tmp_path / "bin", date="false")) as socket:
-        app.services.use_machine(Machine(socket))
+        app.services.machine = Machine(socket)
         assert "could not set its clock" in host.post(CLOCK, {"now": int(time.time()) + 86_400}).json["error"]
     assert "run the installer again" in host.post(SHUTDOWN).json["error"]
 
@@ -89,7 +89,7 @@ def test_past_the_allowance_the_host_is_asked_and_only_what_was_agreed_to_is_era
     host, sizes, codes = Device(app).as_host(), store.photo_bytes(), [each.master.code for each in photographed]
 
     def offered(allowed):
-        app.services.use_machine(Machine(photo_bytes=allowed))
+        store.photos.allowance = allowed
         found = re.search(f"{ERASE}\" data-body='(.*?)'", host.get("/host").text)
         return json.loads(found[1])["tables"] if found else []
 
@@ -109,7 +109,7 @@ def test_photos_past_the_allowance_never_take_the_room_that_games_need(app, stor
     master = photographed[0].master
 
     def sent(allowed, free):
-        app.services.use_machine(Machine(photo_bytes=allowed))
+        store.photos.allowance = allowed
         monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=free))
         reader.will_see("r2")
         return master.send_picture()
@@ -138,7 +138,7 @@ def test_a_join_link_is_numeric_and_on_the_askers_network(app, two_networks, ope
 
 def test_the_card_has_the_addresses_and_the_wifi_but_not_the_host_code(make_app, store):
     app = make_app(address="http://192.168.1.9:8000")
-    app.services.use_machine(Machine(hotspot=Hotspot("<Zendo>", "open sesame", "10.42.0.1")))
+    app.services.machine = Machine(hotspot=Hotspot("<Zendo>", "open sesame", "10.42.0.1"))
     card = Device(app).as_host().get("/host/card").text
     assert all(each in card for each in ("192.168.1.9:8000", "10.42.0.1:8000", "&lt;Zendo&gt;", "open sesame"))
     assert (card.count("data:image/svg+xml"), store.secret.code("host") in card) == (3, False)
@@ -158,5 +158,5 @@ def test_the_command_prints_the_host_code_or_writes_the_card(store, two_networks
 @pytest.mark.parametrize(("report", "is_full"), [("19 19", True), ("18 19", False)])
 def test_the_host_is_told_when_the_hotspot_is_full(app, tmp_path, report, is_full):
     (tmp_path / "devices").write_text(report)
-    app.services.use_machine(Machine(hotspot=Hotspot("Zendo", "password", "10.42.0.1", tmp_path / "devices")))
+    app.services.machine = Machine(hotspot=Hotspot("Zendo", "password", "10.42.0.1", tmp_path / "devices"))
     assert ("is full, with 19 devices" in Device(app).as_host().get("/host").text) is is_full

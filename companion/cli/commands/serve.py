@@ -103,7 +103,8 @@ def serve(
         with closing(services := app.services), ExitStack() as stopping:
             app.hosting = hosting
             services.cameras.are_the_hosts = hosting is not None
-            services.use_machine(Machine(helper, photos_mb and photos_mb * 10**6, Hotspot.described_in(os.environ)))
+            services.machine = Machine(helper, Hotspot.described_in(os.environ))
+            store.photos.allowance = photos_mb and photos_mb * 10**6
             if camera is not None:
                 setups = Setups(store.folder, calibration)
                 services.start_camera(_source(camera, fast, setups), setups)

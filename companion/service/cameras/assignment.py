@@ -1,9 +1,9 @@
 """Which table a camera serves. It stays with a table for as long as that is being played."""
 
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
+from time import monotonic
 
 from companion.game.words import Mode
 from companion.service.errors import ConflictError
@@ -22,27 +22,21 @@ class Assignment:
     """It is kept in the store as `saved_as`. `takes_new_tables` says whether a new table gets the camera unasked."""
 
     def __init__(
-        self,
-        store: Store,
-        tables: Tables,
-        saved_as: str,
-        takes_new_tables: Callable[[LiveTable], bool] | None,
-        clock: Callable[[], float] = time.monotonic,
+        self, store: Store, tables: Tables, saved_as: str, takes_new_tables: Callable[[LiveTable], bool] | None
     ) -> None:
         self._store = store
         self._tables = tables
         self._saved_as = saved_as
         self._takes_new_tables = takes_new_tables
-        self._clock = clock
         self._lock = threading.RLock()
         self._table: LiveTable | None = None
         self._codes = self._all_codes()
-        self._looked_s = clock()
+        self._looked_s = monotonic()
         with suppress(StoreError):
             code = store.value(self._saved_as)
             self._table = tables.find(code) if isinstance(code, str) else None
         self._progress = self._progress_now()
-        self._played_s = clock() - IDLE_S + RETURN_S
+        self._played_s = monotonic() - IDLE_S + RETURN_S
 
     @property
     def table(self) -> LiveTable | None:
@@ -53,21 +47,21 @@ class Assignment:
         if not (table := self.table):
             return True
         is_theirs = device is not None and table.snapshot.runs_table(device)
-        return is_theirs or table.snapshot.game.round.over or self._clock() - self._played_s >= IDLE_S
+        return is_theirs or table.snapshot.game.round.over or monotonic() - self._played_s >= IDLE_S
 
     def keep_for(self, table: LiveTable) -> None:
         """Notes that a table's master is still there, however long the students take to move."""
         if table is self.table:
-            self._played_s = self._clock()
+            self._played_s = monotonic()
 
     def update(self) -> LiveTable | None:
         """Returns the table to serve now. One that has just been opened takes the camera, if that is free."""
         with self._lock:
             if (progress := self._progress_now()) != self._progress:
                 self._progress = progress
-                self._played_s = self._clock()
-            if self._takes_new_tables and self._clock() - self._looked_s >= _LOOK_EVERY_S:
-                self._looked_s = self._clock()
+                self._played_s = monotonic()
+            if self._takes_new_tables and monotonic() - self._looked_s >= _LOOK_EVERY_S:
+                self._looked_s = monotonic()
                 before = self._codes
                 self._codes = self._all_codes()
                 for opened in filter(None, map(self._tables.find, self._codes - before)):
@@ -94,7 +88,7 @@ class Assignment:
         before = self._table
         self._table = table
         self._progress = self._progress_now()
-        self._played_s = self._clock()
+        self._played_s = monotonic()
         if before and before is not table:
             before.unsettled = False
             before.run_listeners()

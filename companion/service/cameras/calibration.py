@@ -60,7 +60,7 @@ class GuidedCalibration:
     def start(self, known: Known, mains_hz: int) -> None:
         with self._lock:
             self._camera.pause(_PAUSE_S)
-            self._camera.relock(True, mains_hz)
+            self._camera.source.relock(True, mains_hz)
             self.session = Session(Calibrator(known), mains_hz)
 
     def look(self) -> Picture:
@@ -92,7 +92,7 @@ class GuidedCalibration:
         with self._lock:
             self.session = None
             if (setup := self._camera.setup) and setup.device and setup.device.lens_position is not None:
-                self._camera.relock(float(setup.device.lens_position), setup.mains_hz)
+                self._camera.source.relock(float(setup.device.lens_position), setup.mains_hz)
             self._camera.pause(0)
 
     def save(self) -> None:
@@ -109,9 +109,10 @@ class GuidedCalibration:
     def from_pieces(self) -> None:
         """Replaces the set-up with one from a small, a medium and a large piece in view. Raises `InputError`."""
         with self._lock:
-            setup = self._camera.worked_out()
+            camera = self._camera
+            setup = camera.from_pieces.on_request(camera.picture(still=True), camera.device, camera.setup)
             with lock_calibration(self._data):
-                self._camera.use(setup)
+                camera.use(setup)
 
     def change(self, make: Callable[[Setup], Setup]) -> None:
         """Saves a change to the set-up."""
@@ -123,7 +124,7 @@ class GuidedCalibration:
         with self._lock:
             if (setup := self._camera.setup) and setup.mains_hz != mains_hz:
                 self.change(lambda setup: replace(setup, mains_hz=mains_hz))
-            self._camera.relock(False, mains_hz)
+            self._camera.source.relock(False, mains_hz)
 
     def stone_colour(self, x_percent: float, y_percent: float) -> Rgb:
         """The colour of the stone at a point of the picture."""

@@ -57,6 +57,9 @@ class CameraService:
         setups: Setups,
     ) -> None:
         self.assignment = assignment
+        self.source = source
+        self.setups = setups
+        self.from_pieces = SelfCalibration(reader, partial(lock.held, self._note_responsive))
         self.status = status.STARTING
         self.notices: tuple[Notice, ...] = ()
         #: Whether the pieces were out of focus when any were last read.
@@ -64,9 +67,6 @@ class CameraService:
         self._store = store
         self._reader = reader
         self._recognition_lock = lock
-        self._source = source
-        self._setups = setups
-        self._from_pieces = SelfCalibration(reader, partial(lock.held, self._note_responsive))
         self._requests = PictureRequests()
         self._exposure = ExposureMonitor()
         self._watcher: Watcher | None = None
@@ -109,37 +109,22 @@ class CameraService:
     def is_responsive(self) -> bool:
         """Whether the server can go on with no restart. With an unplugged camera it can: no restart mends that."""
         is_running = self._thread.is_alive() and time.monotonic() - self._responded_s < _STUCK_S
-        return is_running and not self._source.needs_restart
+        return is_running and not self.source.needs_restart
 
     @property
     def device(self) -> Device | None:
-        return self._source.device or self._requests.device
+        return self.source.device or self._requests.device
 
     @property
     def setup(self) -> Setup | None:
-        return self._setups.current
+        return self.setups.current
 
     def use(self, setup: Setup) -> None:
         """Saves a set-up, and watches with it from the next frame. Raises `InputError`."""
         before = self.setup
-        self._setups.use(setup)
+        self.setups.use(setup)
         if not before or before.camera is not setup.camera:
-            self._from_pieces.trust_place()
-
-    @property
-    def follows_pieces(self) -> bool:
-        return self._setups.follows_pieces
-
-    def worked_out(self) -> Setup:
-        """The set-up that the pieces now in view give. Raises `InputError` unless they settle the sizes."""
-        return self._from_pieces.on_request(self.picture(still=True), self.device, self.setup)
-
-    def doubt_place(self) -> None:
-        """Has the next frame show that the camera is where it was, as after an outage."""
-        self._from_pieces.doubt_place()
-
-    def relock(self, focus: bool | float = False, mains_hz: int | None = None) -> None:
-        self._source.relock(focus, mains_hz)
+            self.from_pieces.trust_place()
 
     def picture(self, still: bool = False) -> Picture:
         """A fresh frame, not white-balanced, and if `still` one in which nothing moves. Raises `InputError`."""
@@ -189,7 +174,7 @@ class CameraService:
                 self._wake.wait(_RETRY_S - _LEAST_RETRY_S)
             elif self._has_ended or not self._has_begun:
                 self._wake.wait(_IDLE_PERIOD_S)
-        self._source.close()
+        self.source.close()
 
     def process_frame(self) -> None:
         """Takes one frame, and does whatever follows from it. It is for one thread only, and never raises."""
@@ -209,12 +194,12 @@ class CameraService:
 
     def _fail(self, reason: str) -> None:
         self._requests.fail(reason)
-        self._from_pieces.doubt_place()
+        self.from_pieces.doubt_place()
         self._publish(Status("failed", f"{reason} {BY_HAND}"))
 
     def _process_frame(self) -> None:
         table = self.assignment.update()
-        can_read = self.setup or self.follows_pieces
+        can_read = self.setup or self.setups.follows_pieces
         self._has_begun = self._has_begun or bool(table and can_read and table.snapshot.game.round.rule)
         if not self._has_begun:
             self._hold_recording()
@@ -222,12 +207,12 @@ class CameraService:
         is_paused = time.monotonic() < self._paused_until_s
         is_wanted = bool(table and is_watchable(table.snapshot.game)) and not is_paused
         frame = self._next_frame(is_wanted)
-        if frame and is_wanted and self._problem() and self.follows_pieces:
+        if frame and is_wanted and self._problem() and self.setups.follows_pieces:
             before = self.setup
-            if found := self._from_pieces.first(frame, self._source.device, before):
-                self._setups.follow(before, found)
+            if found := self.from_pieces.first(frame, self.source.device, before):
+                self.setups.follow(before, found)
         if problem := self._problem():
-            self._publish(status.ENDED if self._has_ended and self.follows_pieces else self._unset(problem))
+            self._publish(status.ENDED if self._has_ended and self.setups.follows_pieces else self._unset(problem))
         elif table and is_wanted:
             self._watch(table, frame)
         elif is_paused:
@@ -239,19 +224,19 @@ class CameraService:
 
     def _hold_recording(self) -> None:
         """A recording would be over before anyone had opened a table, so until then it shows only its first frame."""
-        if self._requests.is_wanted and (frame := self._source.read()):
-            self._requests.give(frame, self._source.device, is_frozen=True)
-            self._source.close()
-        self._publish(status.HELD if self.setup else self._unset(self._setups.problem))
+        if self._requests.is_wanted and (frame := self.source.read()):
+            self._requests.give(frame, self.source.device, is_frozen=True)
+            self.source.close()
+        self._publish(status.HELD if self.setup else self._unset(self.setups.problem))
 
     def _unset(self, problem: str) -> Status:
-        return status.NEEDS_PIECES if self.follows_pieces else Status("unset", f"{problem} {BY_HAND}")
+        return status.NEEDS_PIECES if self.setups.follows_pieces else Status("unset", f"{problem} {BY_HAND}")
 
     def _next_frame(self, is_wanted: bool) -> Frame | None:
         period_s = _IDLE_PERIOD_S if not is_wanted else self._watcher.period_s if self._watcher else _UNSET_PERIOD_S
         if not self._has_ended:
-            if frame := self._source.read(_LIVE_VIEW_PERIOD_S if self._requests.has_live_view else period_s):
-                self._requests.give(frame, self._source.device)
+            if frame := self.source.read(_LIVE_VIEW_PERIOD_S if self._requests.has_live_view else period_s):
+                self._requests.give(frame, self.source.device)
                 return frame
             self._has_ended = True
         last = self._watcher and self._watcher.picture
@@ -265,13 +250,13 @@ class CameraService:
 
     def _problem(self) -> str | None:
         if not (setup := self.setup):
-            return self._setups.problem
-        return setup.mismatch(device) if (device := self._source.device) else None
+            return self.setups.problem
+        return setup.mismatch(device) if (device := self.source.device) else None
 
     def _watch(self, table: LiveTable, frame: Frame | None) -> None:
         logger = self._logger_for(table)
         watcher = logger.watcher
-        setup = logger.watcher.setup
+        setup = watcher.setup
         if self._asked.is_set() and frame:
             self._asked.clear()
             logger.steps_alone = 0
@@ -281,12 +266,12 @@ class CameraService:
                 watcher.bumps.trust()
         logger.update_tracks()
         if frame:
-            self._from_pieces.check_place(watcher, frame, self._source.device)
+            self.from_pieces.check_place(watcher, frame, self.source.device)
         has_read = bool(frame and watcher.see(frame))
         if frame:
-            has_read |= self._from_pieces.improve(watcher, frame, has_read)
+            has_read |= self.from_pieces.improve(watcher, frame, has_read)
         if watcher.setup is not setup:
-            self._setups.follow(setup, watcher.setup)
+            self.setups.follow(setup, watcher.setup)
         while not self._renewals.empty():
             logger.renew(self._renewals.get())
             has_read = True
@@ -298,8 +283,8 @@ class CameraService:
             logger.write()
             self._written = (before, waiting)
             notices = logger.notices()
-        if frame and self._source.live and watcher.wait in (Wait.NOTHING, Wait.DARK) and self._exposure.is_off(frame):
-            self._source.relock()
+        if frame and self.source.live and watcher.wait in (Wait.NOTHING, Wait.DARK) and self._exposure.is_off(frame):
+            self.source.relock()
         latest = status.BEHIND if logger.is_behind else status.ENDED if self._has_ended else Status.of(watcher)
         self._publish(latest, notices, unsettled=(watcher.unsettled or logger.is_behind) and not self._has_ended)
         if self._needs_trim and watcher.is_idle:

@@ -7,7 +7,6 @@ import secrets
 import threading
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 from companion.service.cameras import status
@@ -173,7 +172,10 @@ class Cameras:
             if id == MAIN:
                 raise ConflictError("The server was started with this camera; start it again without --camera.")
             if record := self._records.by_id.get(id):
-                self._take_down(self._camera(record))
+                camera = self._camera(record)
+                if table := camera.table:
+                    camera.service.assignment.release(table)
+                self._stop(camera)
                 self._records.delete(record)
 
     def phone_key(self, table: LiveTable) -> str:
@@ -259,7 +261,7 @@ class Cameras:
             if jpeg and record.page != sender.page:
                 self._records.save(replace(record, page=sender.page))
                 if record.page:
-                    camera.service.doubt_place()
+                    camera.service.from_pieces.doubt_place()
                 else:
                     self.claim(table, None, camera.id)
             if jpeg and not camera.service.is_started:
@@ -284,10 +286,11 @@ class Cameras:
             if record.id not in self._records.by_id:
                 raise NotFoundError(_NO_CAMERA)
             if record.id not in self._made:
-                self._made = self._made | {record.id: self._make(record, self._records.folder_of(record))}
+                self._made = self._made | {record.id: self._make(record)}
             return self._made[record.id]
 
-    def _make(self, record: CameraRecord, folder: Path) -> Camera:
+    def _make(self, record: CameraRecord) -> Camera:
+        folder = self._records.folder_of(record)
         reader = copy.copy(self._untaught)
         setups = Setups(folder)
         learner = Learner(self._store, self._tables, reader, self._recognition_lock, folder)
@@ -301,11 +304,6 @@ class Cameras:
         if phone:
             service.status = status.NO_PHONE
         return Camera(record.id, record.name, service, GuidedCalibration(service, folder), learner, phone)
-
-    def _take_down(self, camera: Camera) -> None:
-        if table := camera.table:
-            camera.service.assignment.release(table)
-        self._stop(camera)
 
     def _stop(self, camera: Camera) -> None:
         camera.service.stop()

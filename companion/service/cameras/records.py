@@ -11,7 +11,7 @@ import cattrs
 
 from companion.store.errors import StoreError, translate_sqlite_errors
 from companion.store.secret import Secret
-from koan.files import write_atomically
+from koan.files import file_errors, write_atomically
 
 FOLDER = "cameras"
 _FILE_NAME = "camera.json"
@@ -54,19 +54,15 @@ class CameraRecords:
             return Secret.at(self.folder_of(record) / "secret")
 
     def save(self, record: CameraRecord) -> None:
-        try:
+        with file_errors("save the camera", "check the data folder’s disk", StoreError):
             self.folder_of(record).mkdir(parents=True, exist_ok=True)
             write_atomically(self.folder_of(record) / _FILE_NAME, json.dumps(cattrs.unstructure(record)).encode())
-        except OSError as error:
-            raise StoreError(f"Cannot save the camera ({error.strerror}); check the data folder’s disk.") from None
         self.by_id = self.by_id | {record.id: record}
 
     def delete(self, record: CameraRecord) -> None:
-        try:
+        with file_errors("delete the camera", "check the data folder", StoreError):
             if self.folder_of(record).exists():
                 shutil.rmtree(self.folder_of(record))
-        except OSError as error:
-            raise StoreError(f"Cannot delete the camera ({error.strerror}); check the data folder.") from None
         self.by_id = {id: each for id, each in self.by_id.items() if id != record.id}
 
 

@@ -1,6 +1,6 @@
 """What a lesson changes in the views of one of its tables."""
 
-from collections.abc import Container
+from collections.abc import Collection
 
 from companion.game.public import guesses_view, public_view
 from companion.game.view_types import GuessView, PublicView
@@ -16,8 +16,9 @@ def lesson_view(snapshot: Snapshot) -> PublicView:
     return view
 
 
-def guesses_known(snapshot: Snapshot, known: Container[str]) -> list[GuessView]:
-    """The guesses, for a reader to whom some secret ones are `known`. None is while their rule is in a set quiz."""
+def private_guesses(snapshot: Snapshot, known: Collection[str]) -> dict[str, list[GuessView]]:
+    """What replaces the public list, if the reader has secret guesses `known` to them. A set quiz hides those again."""
     lesson = snapshot.lesson
     round = snapshot.game.round
-    return guesses_view(round, snapshot.names, () if lesson and lesson.is_quizzing(round.planned) else known)
+    shown = () if lesson and lesson.is_quizzing(round.planned) else known
+    return {"guesses": guesses_view(round, snapshot.names, shown)} if known else {}

@@ -1,7 +1,7 @@
 """Lists and searches the rounds of the tables that a device may see."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
@@ -9,13 +9,11 @@ from functools import partial
 from companion.service.history.viewer import Viewer
 from companion.service.tables import Snapshot, Tables
 from companion.store.errors import StoreError, UnreadableError
-from companion.store.periodic import periodically
 from companion.store.records import Store, TableRecord, local_day
 from companion.teaching.lessons.model import lesson_from_json
 from companion.teaching.search import FORM, Query, RoundSummary, summaries_from_json, summaries_to_json, summarise
 from koan.errors import InputError
 
-_EVERY_S = 60
 #: Summaries saved in one transaction.
 _BATCH = 25
 
@@ -35,20 +33,13 @@ class HistoryIndex:
         return self._summarise(code)
 
     def refresh(self) -> None:
-        """Summarises the tables that have changed since they last were."""
+        """Summarises the tables that have changed since they last were, so that no search has much to catch up on."""
         summaries = self._store.summaries
         with suppress(StoreError):  # A search does without, and the pages report a failing disk.
             codes = summaries.missing(FORM)
             for start in range(0, len(codes), _BATCH):
                 if made := list(self._to_save(codes[start : start + _BATCH])):
                     summaries.put(FORM, made)
-
-    @contextmanager
-    def kept_fresh(self) -> Iterator[None]:
-        """Refreshes on entering and every minute, so that no search or start has much to catch up on."""
-        self.refresh()
-        with periodically(self.refresh, _EVERY_S, "history"):
-            yield
 
     def _to_save(self, codes: Iterable[str]) -> Iterator[tuple[str, int, str]]:
         for code in codes:

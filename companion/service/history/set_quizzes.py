@@ -9,13 +9,15 @@ from companion.game.table import Change
 from companion.service.classroom.lessons import Classroom
 from companion.service.classroom.teacher import Teacher
 from companion.service.errors import ForbiddenError
+from companion.service.fields import Number, Text
 from companion.service.history.rounds import quiz_on
 from companion.service.history.viewer import Viewer
 from companion.service.tables import LiveTable, Snapshot
 from companion.teaching.lessons.model import Lesson, Pupil, SetQuiz, digest
-from companion.teaching.quizzes import Quiz, setting
+from companion.teaching.quizzes import MOST_QUESTIONS, QUESTIONS, Quiz, setting
 from companion.teaching.quizzes.answers import AnswerSheet, marked, papers
 from companion.teaching.records import People, RoundRecord, record_to_set_quiz_on
+from koan.errors import InputError
 from koan.words import Stone
 
 
@@ -94,8 +96,10 @@ def sitting_of(classroom: Classroom, lesson: Lesson, number: int) -> Sitting:
     return found
 
 
-def set_quiz(teacher: Teacher, rule: str, table: int | None, questions: int, count_work: Callable[[], None]) -> None:
+def set_quiz(teacher: Teacher, rule: Text, table: Number | None = None, questions: Number = QUESTIONS) -> None:
     """Sets a quiz on one table's finished round of a rule: unless a `table` is named, the one with the most koans."""
+    if not 1 <= questions <= MOST_QUESTIONS:
+        raise InputError(f"Make the questions a whole number from 1 to {MOST_QUESTIONS}.")
     lesson = teacher.lesson
     planned = lesson.planned(rule)
     finished = [
@@ -108,7 +112,7 @@ def set_quiz(teacher: Teacher, rule: str, table: int | None, questions: int, cou
         raise IllegalMoveError("A quiz is made from a finished round of its rule; wait for one, or end the rounds.")
     _, number, round_id, live = max(finished, key=lambda each: each[:2])
     chosen = SetQuiz(planned.id, -number, round_id, questions, setting.next_version(lesson))
-    Sitting(lesson, chosen, live).quiz(count_work)
+    Sitting(lesson, chosen, live).quiz(teacher.count_work)
     teacher.change(lambda lesson: setting.add(lesson, chosen))
 
 

@@ -32,14 +32,9 @@ class Learner:
     """Teaches one reader, from what is kept within `folder`: a camera's own, or else the data folder."""
 
     def __init__(
-        self,
-        store: Store,
-        tables: Tables,
-        reader: Reader,
-        recognition_lock: RecognitionLock,
-        folder: Path | None = None,
+        self, store: Store, tables: Tables, reader: Reader, recognition_lock: RecognitionLock, folder: Path
     ) -> None:
-        self.folder = LearningFolder(folder or store.folder)
+        self.folder = LearningFolder(folder)
         self._store = store
         self._tables = tables
         self._reader = reader

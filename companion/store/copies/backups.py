@@ -62,7 +62,7 @@ class Backups:
                 sync(self._folder)
 
     @contextmanager
-    def made_periodically(self, changes: Callable[[], int], every_s: float = EVERY_S) -> Iterator[None]:
+    def made_periodically(self, changes: Callable[[], int]) -> Iterator[None]:
         """Makes a copy at once, and another after each interval in which `changes` has moved.
 
         It also holds back the space with which a full disk is cleared.
@@ -82,7 +82,7 @@ class Backups:
 
         with ExitStack() as leaving:
             leaving.callback(self._stopping.clear)
-            leaving.enter_context(periodically(keep, every_s, "backups", at_once=True))
+            leaving.enter_context(periodically(keep, EVERY_S, "backups", at_once=True))
             leaving.callback(self._stopping.set)
             yield
 

@@ -9,7 +9,7 @@ import logging
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from enum import StrEnum
 from pathlib import Path
 
@@ -36,6 +36,8 @@ from companion.store.schema import MIGRATIONS, PHOTOS_AS_FILES, version_of
 
 DRAFT = f"{INCOMING}.part"
 _NEW = "new"
+#: Keeps other restores out. One can be made ready beside a running server, so the server's lock does not cover that.
+_LOCK = "restore.lock"
 #: The names of the folders that restores set aside.
 ASIDE = r"(damaged|replaced)-[0-9]+"
 #: What belongs to one install, and must not outlive it under another's games.
@@ -101,7 +103,7 @@ def restore_automatic(folder: Path, force: bool = False) -> tuple[Path, Path]:
 def staging(folder: Path, aside: Aside) -> Iterator[Path]:
     """Gives an empty folder to fill. Once the block has ended well, its files are bound to be put in place."""
     draft = folder / DRAFT
-    with _lock_restoring(folder):
+    with locked(folder / _LOCK):
         if is_waiting(folder):
             raise StoreError(
                 f"Another backup is waiting to be restored; start the app again, or delete {folder / INCOMING}."
@@ -137,7 +139,7 @@ def is_waiting(folder: Path) -> bool:
 def finish(folder: Path) -> None:
     """Completes a restore that was ready, and discards one that was not. The caller has the folder's sole use."""
     if (folder / DRAFT).exists():
-        with _lock_restoring(folder):
+        with locked(folder / _LOCK):
             shutil.rmtree(folder / DRAFT)
     if is_waiting(folder):
         _log.warning("A restore has been finished. What it replaced is in %s.", put_in_place(folder))
@@ -177,11 +179,6 @@ def _tidy(folder: Path) -> None:
         (folder / INCOMING / "arriving").rmdir()
     with suppress(OSError):
         (folder / INCOMING).rmdir()
-
-
-def _lock_restoring(folder: Path) -> AbstractContextManager[None]:
-    """Keeps other restores out. One can be made ready beside a running server, so its lock does not cover that."""
-    return locked(folder / "restore.lock")
 
 
 def _set_aside_later_photos(folder: Path, old: Path) -> None:

@@ -2,20 +2,19 @@
 
 import logging
 import sqlite3
-from collections.abc import Mapping
 from contextlib import closing, suppress
 from pathlib import Path
 
 from companion.store.errors import DiskFullError, StoreError, translate_sqlite_errors
 from companion.store.files import FILE_NAME, check, connect, rename_durably, sync
 from companion.store.photo_files import PhotoFiles
-from companion.store.schema import MIGRATIONS, PHOTOS_AS_FILES, migrate, script, table_names
+from companion.store.schema import PHOTOS_AS_FILES, migrate, script, table_names
 
 _DRAFT = "upgraded"
 _log = logging.getLogger(__name__)
 
 
-def upgrade(folder: Path, version: int, migrations: Mapping[int, str] = MIGRATIONS) -> None:
+def upgrade(folder: Path, version: int) -> None:
     """Upgrades a database of that `version`, all or nothing, and keeps it as `zendo.vN.bak`. Raises `StoreError`."""
     path = folder / FILE_NAME
     draft = folder / _DRAFT
@@ -24,8 +23,8 @@ def upgrade(folder: Path, version: int, migrations: Mapping[int, str] = MIGRATIO
     try:
         with translate_sqlite_errors():
             with closing(connect(draft)) as new:
-                _copy_rows(path, new, version, migrations)
-                migrate(new, version, migrations)
+                _copy_rows(path, new, version)
+                migrate(new, version)
                 if version < PHOTOS_AS_FILES:
                     _take_photos(path, new, photos)
             sync(draft)
@@ -56,8 +55,8 @@ def finish(folder: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def _copy_rows(old: Path, new: sqlite3.Connection, version: int, migrations: Mapping[int, str]) -> None:
-    new.executescript(f"PRAGMA auto_vacuum = INCREMENTAL; BEGIN; {script(0, version, migrations)} COMMIT;")
+def _copy_rows(old: Path, new: sqlite3.Connection, version: int) -> None:
+    new.executescript(f"PRAGMA auto_vacuum = INCREMENTAL; BEGIN; {script(0, version)} COMMIT;")
     new.execute("ATTACH ? AS old", (f"{old.resolve().as_uri()}?mode=ro",))
     new.execute("BEGIN")
     for table in table_names(new):

@@ -8,11 +8,10 @@ import hmac
 import re
 import secrets
 from collections.abc import Callable
-from functools import wraps
 from typing import TypeVar
 from urllib.parse import urlsplit
 
-from flask import Response, g, render_template, request
+from flask import Response, g, request
 from werkzeug.exceptions import Forbidden, NotFound, RequestEntityTooLarge
 
 from companion.service.classroom.lessons import NO_LESSON
@@ -91,8 +90,7 @@ def join_url(path: str) -> str:
     """A page's address for another person. On a hosted server it lets its holder in, so it belongs in no export,
     and on no page that is made to be shown.
     """
-    hosted = app().hosting
-    return hosted.link(path) if hosted else site() + path
+    return hosted.link(path) if (hosted := app().hosting) else site() + path
 
 
 def device() -> str:
@@ -149,23 +147,12 @@ def require_seat(snapshot: Snapshot) -> str:
 
 
 def require_host() -> None:
-    if not services().store.is_host(device()):
+    if not is_host():
         raise Forbidden("Only the host may do that; sign in with the host code that the server printed.")
-
-
-def require_player(snapshot: Snapshot) -> None:
-    """Requires the master or a student."""
-    if not snapshot.is_master(device()):
-        require_seat(snapshot)
 
 
 def is_host() -> bool:
     return services().store.is_host(device())
-
-
-def host_page(page: Callable[..., str]) -> Callable[..., str]:
-    """Decorates a page that anyone but the host gets the sign-in form for."""
-    return wraps(page)(lambda **arguments: page(**arguments) if is_host() else render_template("host/sign_in.html"))
 
 
 def viewer() -> Viewer:

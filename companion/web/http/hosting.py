@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from companion.store.errors import StoreError
 from companion.store.secret import Secret
 from koan.errors import InputError
+from koan.files import file_errors
 
 #: The query parameter by which a link carries the invitation.
 INVITE = "invite"
@@ -42,13 +43,10 @@ class Hosting:
         self._load(afresh=True)
 
     def _load(self, afresh: bool) -> None:
-        with self._lock:
-            try:
-                if afresh:
-                    self._file.unlink(missing_ok=True)
-                self._secret = Secret.at(self._file)
-            except OSError as error:
-                raise StoreError(f"Cannot save the invitation ({error.strerror}); check the data folder.") from None
+        with self._lock, file_errors("save the invitation", "check the data folder", StoreError):
+            if afresh:
+                self._file.unlink(missing_ok=True)
+            self._secret = Secret.at(self._file)
 
 
 def _site(public_url: str) -> str:

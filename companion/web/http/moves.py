@@ -34,17 +34,3 @@ def as_student(table: LiveTable, decide: Callable[[Student], Decision]) -> Respo
 
     table.act("student", access.request_key(), checked)
     return saved()
-
-
-def masters_table(code: str) -> LiveTable:
-    """The table, if this is its master. A stranger must not be able to start slow work before a move."""
-    table = access.table_at(code)
-    access.require_master(table.snapshot)
-    return table
-
-
-def students_table(code: str) -> LiveTable:
-    """The table, if this device has a seat. A stranger must not be able to start slow work before a move."""
-    table = access.table_at(code)
-    access.require_seat(table.snapshot)
-    return table

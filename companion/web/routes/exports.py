@@ -1,13 +1,12 @@
 """Reports, spreadsheets and archives of tables and lessons."""
 
-import base64
 import io
 import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
 from importlib.resources import files
-from typing import Annotated
+from typing import IO, Annotated
 
 from flask import Response, jsonify, render_template, request, send_file
 from markupsafe import Markup
@@ -21,9 +20,8 @@ from companion.teaching import report
 from companion.teaching.analysis.plots import accuracy_plot
 from companion.teaching.archive import MAX_BYTES, ArchiveError
 from companion.teaching.archive.format import megabytes
-from companion.teaching.lessons.model import lesson_from_json
 from companion.teaching.report import ReportedTable, Sheet
-from companion.web.drawings import koan_uri
+from companion.web.drawings import data_uri
 from companion.web.http import access
 from companion.web.http.bodies import Upload
 from companion.web.http.context import Json, app, services
@@ -63,13 +61,11 @@ def show_report(kind: str, code: str) -> Response:
         accuracy=accuracy_plot([(each["position"], *each["mondos"]) for each in by_rule], "Rule") if by_rule else None,
         report=report,
         debrief_of=None if "brief" in request.args else debrief_of,
-        koan_uri=koan_uri,
         photo_uri=photo_uri,
         styles=Markup("\n".join((static / name).read_text(encoding="utf-8") for name in _STYLES)),
     )
-    return _file(
-        html.encode(errors="replace"), "text/html", subject.file_name("report.html"), "download" in request.args
-    )
+    content = io.BytesIO(html.encode(errors="replace"))
+    return _file(content, "text/html", subject.file_name("report.html"), "download" in request.args)
 
 
 @blueprint.get(f"{API}/<any({', '.join(Sheet)}):sheet>.csv")
@@ -78,14 +74,12 @@ def spreadsheet(kind: str, code: str, sheet: str) -> Response:
     subject = _subject_at(kind, code)
     separator = ";" if "semicolons" in request.args else ","
     content = report.spreadsheet(Sheet(sheet), subject.played(), separator, subject.terms)
-    return _file(content, "text/csv", subject.file_name(f"{sheet}.csv"), download=True)
+    return _file(io.BytesIO(content), "text/csv", subject.file_name(f"{sheet}.csv"))
 
 
 @blueprint.get("/host/archive")
-@access.host_page
 def archives_page() -> str:
-    store = services().store
-    lessons = [lesson_from_json(store.lessons.get(code)) for code in store.lessons.codes()]
+    lessons = [services().classroom.get(code) for code in services().store.lessons.codes()]
     # A hosted server's proxy is set up for pictures, and would refuse more without saying why.
     most = services().limits.picture_bytes if app().hosting else MAX_BYTES
     return render_template(
@@ -136,15 +130,14 @@ def _send_archive(name: str, tables: Sequence[str] = (), lessons: Sequence[str] 
         export_archive(access.viewer(), file, tables, lessons)
         size = file.tell()
         file.seek(0)
-        response = send_file(file, "application/zip", as_attachment=True, download_name=name)
+        response = _file(file, "application/zip", name)
         opened.pop_all()
     response.content_length = size
-    response.headers["Cache-Control"] = "no-store"
     return response
 
 
-def _file(content: bytes, mimetype: str, name: str, download: bool) -> Response:
-    response = send_file(io.BytesIO(content), mimetype, as_attachment=download, download_name=name)
+def _file(content: IO[bytes], mimetype: str, name: str, download: bool = True) -> Response:
+    response = send_file(content, mimetype, as_attachment=download, download_name=name)
     response.headers["Cache-Control"] = "no-store"
     return response
 
@@ -166,4 +159,4 @@ def photo_uri(code: str, photo: str | None) -> str | None:
     with Image.open(io.BytesIO(jpeg)) as image:
         image.thumbnail((_PHOTO_PX, _PHOTO_PX))
         image.save(small := io.BytesIO(), "JPEG", quality=80)
-    return "data:image/jpeg;base64," + base64.b64encode(small.getvalue()).decode()
+    return data_uri(small.getvalue())

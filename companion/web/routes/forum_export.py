@@ -1,6 +1,5 @@
 """Copying the state of play out, for those who follow a game on a forum."""
 
-import base64
 import io
 import zipfile
 from collections.abc import Callable
@@ -12,7 +11,7 @@ from companion.game.view_types import AskedView
 from companion.game.views.forum import Figure, as_markdown
 from companion.service.classroom.table_view import lesson_view
 from companion.service.tables import Snapshot
-from companion.web.drawings import drawing
+from companion.web.drawings import data_uri, drawing
 from companion.web.http import access
 from companion.web.http.context import services
 from companion.web.routes.play.views import public_of
@@ -74,8 +73,7 @@ def _figure(snapshot: Snapshot, koan: AskedView, place: _Place | None) -> Figure
 
 
 def _inside(name: str, content: bytes) -> str:
-    kind = "svg+xml" if name.endswith(".svg") else "jpeg"
-    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
+    return data_uri(content, "image/svg+xml" if name.endswith(".svg") else "image/jpeg")
 
 
 def _download(content: bytes, mimetype: str, snapshot: Snapshot, ending: str) -> Response:

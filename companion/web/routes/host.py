@@ -19,10 +19,13 @@ _API = "/api/host"
 
 
 @blueprint.before_app_request
-def _only_the_host() -> None:
-    """Guards every route under the host's address, whichever blueprint has it."""
-    if request.path.startswith(_API) and request.endpoint not in (None, "host.sign_in"):
+def _only_the_host() -> str | None:
+    """Guards every route under the host's two addresses, whichever blueprint has it. A page gives way to signing in."""
+    if request.endpoint in (None, "host.sign_in"):
+        return None
+    if request.path.startswith(_API):
         access.require_host()
+    return render_template("host/sign_in.html") if request.path.startswith("/host") and not access.is_host() else None
 
 
 def _overview() -> Json:
@@ -37,15 +40,12 @@ def _overview() -> Json:
 
 
 def _details(snapshot: Snapshot) -> Json:
+    round = snapshot.game.round
     return {
         "table": asdict(snapshot.record),
         "lesson": snapshot.lesson and {"code": snapshot.lesson.code, "class_name": snapshot.lesson.name},
         "settings": asdict(snapshot.game.settings),
-        "round": {
-            "number": snapshot.game.round.number,
-            "mode": snapshot.game.round.mode,
-            "over": snapshot.game.round.over,
-        },
+        "round": {"number": round.number, "mode": round.mode, "over": round.over},
         "players": [{"id": player, "name": name} for player, name in snapshot.names.items()],
     }
 
@@ -64,15 +64,13 @@ def sign_out() -> None:
 
 
 @blueprint.get("/host")
-@access.host_page
 def page() -> str:
     return render_template("host/tables.html", **_overview())
 
 
 @blueprint.get("/host/<code>")
-@access.host_page
-def table_page(code: str) -> str:
-    return render_template("host/table.html", **_details(access.table_at(code).snapshot))
+def table_page(snapshot: AnySnapshot) -> str:
+    return render_template("host/table.html", **_details(snapshot))
 
 
 @blueprint.get(_API)
@@ -89,8 +87,7 @@ def settings(*, anyone_opens_tables: bool = True) -> None:
 @blueprint.post(f"{_API}/invitation")
 def renew_invitation() -> Response:
     """Replaces a hosted server's invitation."""
-    hosted = app().hosting
-    if not hosted:
+    if not (hosted := app().hosting):
         raise NotFound("This server needs no invitation; to make it ask for one, start it with --public-url.")
     hosted.renew()
     return jsonify(invitation=access.join_url("/start"))

@@ -92,7 +92,6 @@ def _table_in_play() -> str | None:
 
 
 @blueprint.get("/host/learn")
-@access.host_page
 def page() -> str:
     """Learn my set."""
     colours = _colours(request.args.getlist("colour"))

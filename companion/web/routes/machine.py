@@ -31,21 +31,17 @@ def machine_status() -> Json:
         "now": int(time.time()),
         "free_bytes": shutil.disk_usage(store.folder).free,
         "photo_bytes": sum(store.photo_bytes().values()),
-        "most_photo_bytes": services().machine.photo_bytes,
+        "most_photo_bytes": store.photos.allowance,
     }
 
 
 @blueprint.app_template_global()
-def devices_on_full_hotspot() -> int | None:
-    hotspot = services().machine.hotspot
-    return hotspot.devices_if_full() if hotspot else None
-
-
-@blueprint.app_template_global()
-def storage_concerns() -> Json:
-    """What the host has to decide or should know about the data folder."""
+def machine_concerns() -> Json:
+    """What the host has to decide or should know about the hotspot and the data folder."""
     store = services().store
+    hotspot = services().machine.hotspot
     return {
+        "devices_on_full_hotspot": hotspot and hotspot.devices_if_full(),
         "to_erase": services().host.photos_to_erase(),
         "is_short": store.photos.is_short(),
         "unpurged": store.erasures.problem,
@@ -62,7 +58,6 @@ def health() -> Response:
 
 
 @blueprint.get("/host/card")
-@access.host_page
 def card() -> str:
     """The join card."""
     if app().hosting:
@@ -91,8 +86,7 @@ def delete_what_was_set_aside() -> None:
 
 
 def _helper() -> Path:
-    found = services().machine.helper
-    if not found:
+    if not (found := services().machine.helper):
         raise NotFound("Only a server set up by the Pi’s installer can do that; use the computer’s own controls.")
     return found
 

@@ -229,7 +229,7 @@ def test_a_live_round_keeps_the_camera_through_a_restart_and_a_long_think(room, 
     monkeypatch.setattr(assignment, "_LOOK_EVERY_S", 0)
     room.aid().restart()
     began_s, passed_s = time.monotonic(), 0
-    monkeypatch.setattr(room.camera.assignment, "_clock", lambda: began_s + 1 + passed_s)
+    monkeypatch.setattr(assignment, "monotonic", lambda: began_s + 1 + passed_s)
     other = Device(room.app).open(mode="aid")
     for passed_s in (0, 800, 1600):  # noqa: B007
         room.wait(0.1)

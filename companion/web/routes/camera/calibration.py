@@ -59,7 +59,6 @@ def printable(paper: str) -> Response:
 
 
 @blueprint.get("/host/camera")
-@access.host_page
 def page() -> str:
     """The camera's set-up."""
     state = _state()

@@ -8,7 +8,6 @@ from flask import Response, jsonify, render_template, request
 from companion.service.cameras.collection import MAIN, Camera
 from companion.service.cameras.records import Kind
 from companion.service.fields import OptionalName, Text, Whole
-from companion.web.http import access
 from companion.web.http.context import Json, services
 from companion.web.routing import Routes
 
@@ -44,7 +43,6 @@ class PluggedIn(StrEnum):
 
 
 @blueprint.get("/host/cameras")
-@access.host_page
 def page() -> str:
     return render_template("camera/list.html", cameras=_rows())
 

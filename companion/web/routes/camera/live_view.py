@@ -1,6 +1,5 @@
 """The live view: a picture, and what is drawn over it."""
 
-import base64
 from typing import Any
 
 import cv2
@@ -10,6 +9,7 @@ from calibration.setup import Setup
 from calibration.sheet import printing
 from calibration.stones import find_stones
 from companion.service.cameras.calibration import Session
+from companion.web.drawings import data_uri
 from koan.solid import Floats
 from vision.pictures import Picture
 
@@ -22,10 +22,7 @@ def picture_uri(picture: Picture, setup: Setup | None) -> str:
     size = WIDTH, max(1, round(WIDTH * picture.size_px[1] / picture.size_px[0]))
     small = np.asarray(cv2.resize(picture.rgb, size, interpolation=cv2.INTER_AREA), np.uint8)
     bgr = cv2.cvtColor(setup.balanced(small) if setup else small, cv2.COLOR_RGB2BGR)
-    return (
-        "data:image/jpeg;base64,"
-        + base64.b64encode(cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()).decode()
-    )
+    return data_uri(cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes())
 
 
 def shapes(picture: Picture, session: Session | None, setup: Setup | None) -> dict[str, Any]:

@@ -1,8 +1,8 @@
 """The camera's panel and its buttons, and the link that makes a phone a table's camera."""
 
-import hashlib
 import json
 from dataclasses import asdict
+from functools import partial
 from typing import Annotated
 from urllib.parse import urlsplit
 
@@ -13,7 +13,7 @@ from companion.game.moves import camera as watching
 from companion.service.cameras.camera import CameraService
 from companion.service.cameras.collection import Camera
 from companion.service.fields import OptionalText, Text
-from companion.service.tables import LiveTable
+from companion.service.tables import LiveTable, Snapshot
 from companion.system.addresses import is_loopback, url
 from companion.web.drawings import qr_uri
 from companion.web.http import access
@@ -21,16 +21,11 @@ from companion.web.http.context import Json, app, services
 from companion.web.http.moves import as_master
 from companion.web.phone import PATH
 from companion.web.routes.play.updates import once_changed
-from companion.web.routing import AnyTable, MastersTable, Routes
+from companion.web.routes.play.views import digest_of
+from companion.web.routing import AnyTable, MastersTable, Routes, table_passing
 
 blueprint = Routes("camera", __name__, url_prefix="/api/tables/<code>/camera")
 _SAY_NOTHING_OF_KOANS = ("starting", "idle", "paused", "ended", "unset", "failed")
-
-
-@blueprint.app_template_global()
-def table_has_camera(code: str) -> bool:
-    table = services().tables.find(code)
-    return bool(table and services().cameras.offered_to(table))
 
 
 def _offered(table: LiveTable) -> list[Camera]:
@@ -39,13 +34,12 @@ def _offered(table: LiveTable) -> list[Camera]:
     return cameras
 
 
-def _run_by_device(table: LiveTable) -> LiveTable:
-    if not table.snapshot.runs_table(access.device()):
+def _require_runs_table(snapshot: Snapshot) -> None:
+    if not snapshot.runs_table(access.device()):
         raise Forbidden("Only the master may work the camera; use the master’s device.")
-    return table
 
 
-RunTable = Annotated[LiveTable, lambda code: _run_by_device(access.table_at(code))]
+RunTable = Annotated[LiveTable, partial(table_passing, _require_runs_table)]
 
 
 def _serving(table: LiveTable) -> Camera:
@@ -56,7 +50,7 @@ def _serving(table: LiveTable) -> Camera:
 
 def _view(table: LiveTable) -> Json:
     offered = _offered(table)
-    _run_by_device(table)
+    _require_runs_table(table.snapshot)
     camera = next((each for each in offered if each.table is table), None)
     others = [{"id": each.id, "name": each.name} for each in offered if len(offered) > 1]
     if camera:
@@ -78,10 +72,9 @@ def _state(table: LiveTable, camera: CameraService) -> Json:
         text = "The camera is watching. Build a koan, take your hands away, and call."
         return {"state": "watching", "text": text, "trouble": False, "may": ["release", "read"], "alerts": []}
     koans = snapshot.game.round.koans
-    is_rough = status.state in ("unset", "lost", "view") or (
-        status.may_read and setup is not None and not setup.knows_sizes
-    )
-    may = {"read": status.may_read, "trust": status.state == "lost", "from-pieces": is_rough and camera.follows_pieces}
+    is_rough = status.may_read and setup is not None and not setup.knows_sizes
+    needs_pieces = (is_rough or status.state in ("unset", "lost", "view")) and camera.setups.follows_pieces
+    may = {"read": status.may_read, "trust": status.state == "lost", "from-pieces": needs_pieces}
     return {
         "state": status.state,
         "text": status.text,
@@ -106,7 +99,7 @@ def panel(table: AnyTable) -> Response:
         view = _view(table)
         template = current_app.jinja_env.get_template("camera/state.html")
         html = template.render(view, api=f"/api/tables/{table.code}").strip()
-        return hashlib.sha256(json.dumps(view).encode()).hexdigest()[:10], {**view, "html": html}
+        return digest_of(json.dumps(view)), {**view, "html": html}
 
     return once_changed(table, render)
 
@@ -129,7 +122,7 @@ def trust(table: RunTable) -> None:
 def from_pieces(table: RunTable) -> None:
     """Sets the camera up from a small, a medium and a large piece in view, unless it was calibrated by the sheet."""
     camera = _serving(table)
-    if not camera.service.follows_pieces:
+    if not camera.service.setups.follows_pieces:
         raise Forbidden("This camera has a calibration of the host’s; ask the host to set it up again.")
     access.count_work()
     camera.calibration.from_pieces()
@@ -172,8 +165,7 @@ def link(table: RunTable) -> Response:
     """
     path = f"{PATH}/#{services().cameras.phone_key(table)}"
     site = access.site()
-    https = app().https
-    if https:
+    if https := app().https:
         site = url(urlsplit(site).hostname or "", https.open(), "https")
     html = render_template(
         "phone/pairing.html",

@@ -6,24 +6,15 @@ from werkzeug.exceptions import Forbidden
 from companion.service.classroom import planning
 from companion.service.classroom.planning import NewLesson
 from companion.service.classroom.teacher import Teacher
-from companion.service.fields import Number, OptionalText, Text, structure_field
+from companion.service.fields import OptionalText, Text, structure_field
 from companion.service.history import set_quizzes
-from companion.teaching.quizzes import MOST_QUESTIONS, QUESTIONS
 from companion.web.http import access
 from companion.web.http.bodies import posted
 from companion.web.http.context import services
 from companion.web.routes.lessons.views import board_view, desk_view
 from companion.web.routing import AnyLesson, Move, Routes, TaughtLesson
-from koan.errors import InputError
 
 blueprint = Routes("lessons_api", __name__, url_prefix="/api/lessons")
-
-
-def _set_quiz(teacher: Teacher, rule: Text, table: Number | None = None, questions: Number = QUESTIONS) -> None:
-    """Sets a quiz of 1 to 16 `questions` on a rule."""
-    if not 1 <= questions <= MOST_QUESTIONS:
-        raise InputError(f"Make the questions a whole number from 1 to {MOST_QUESTIONS}.")
-    set_quizzes.set_quiz(teacher, rule, table, questions, teacher.count_work)
 
 
 MOVES = {
@@ -49,7 +40,8 @@ MOVES = {
     "let-in": Move(Teacher.let_in),
     "turn-away": Move(Teacher.turn_away),
     "step": Move(Teacher.go_to_step),
-    "set-quiz": Move(_set_quiz),
+    #: Sets a quiz of 1 to 16 `questions` on a rule.
+    "set-quiz": Move(set_quizzes.set_quiz),
     "take-back-quiz": Move(set_quizzes.take_back, "quiz"),
     "allow-retake": Move(set_quizzes.allow_retake, "quiz", "pupil"),
     "open-answers": Move(Teacher.open_answers),

@@ -15,12 +15,12 @@ from companion.teaching.lessons import classes, playing, register
 from companion.teaching.lessons.model import MAX_TABLES, MAX_TEAM, Lesson
 from companion.teaching.plans import plans
 from companion.teaching.rosters import Roster
-from companion.web.drawings import koan_uri, qr_uri
+from companion.web import glossary
+from companion.web.drawings import qr_uri
 from companion.web.http import access
 from companion.web.http.context import Json, app, services
 from companion.web.routes.lessons.views import board_view, desk_view, run_view
 from companion.web.routing import AnyLesson, Routes, TaughtLesson
-from koan.notation import parse_koan
 from koan.steps import building_steps
 from koan.words import Stone
 
@@ -65,7 +65,7 @@ def plan(key: str) -> str:
         raise Forbidden("A lesson plan has its rules in it, so it is for teachers; sign in as the host first.")
     if key not in plans():
         raise NotFound
-    return render_template("lessons/plan.html", plan=plans()[key], opener_uri=lambda text: koan_uri(parse_koan(text)))
+    return render_template("lessons/plan.html", plan=plans()[key], opener_uri=glossary.picture)
 
 
 @blueprint.get("/lessons/<code>")

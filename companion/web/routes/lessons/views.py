@@ -21,15 +21,14 @@ _HIDDEN = Statement("Hidden from the host until its rounds end.")
 
 
 def board_view(lesson: Lesson) -> Json:
-    live = dict(services().classroom.tables(lesson))
+    classroom = services().classroom
+    live = dict(classroom.tables(lesson))
     tables = {number: table.snapshot for number, table in live.items()}
     games = [snapshot.game for snapshot in tables.values()]
     rounds = [each for game in games for each in game.rounds]
     # Where pupils are masters, a table with nobody at it cannot begin, and must not hold the others back.
-    able = [
-        snapshot.game for snapshot in tables.values() if snapshot.present or lesson.format is not Format.PUPILS
-    ] or games
-    quizzes = sittings(services().classroom, lesson)
+    able = [each.game for each in tables.values() if each.present or lesson.format is not Format.PUPILS] or games
+    quizzes = sittings(classroom, lesson)
     rules = []
     for position, planned in enumerate(lesson.rules, 1):
         played = [each for each in rounds if each.planned == planned.id]
@@ -51,8 +50,8 @@ def board_view(lesson: Lesson) -> Json:
         "begun": bool(rounds),
         "rules": rules,
         "quizzes": [_quiz(each) for each in quizzes],
-        "unconfirmed": sum(each.was is None for each in services().classroom.claims(lesson)),
-        "newcomers": len(services().classroom.waiting_list.waiting(lesson.code)),
+        "unconfirmed": sum(each.was is None for each in classroom.claims(lesson)),
+        "newcomers": len(classroom.waiting_list.waiting(lesson.code)),
         "tables": [
             _table(lesson, number, snapshot, services().idle_clock.seconds(live[number]))
             for number, snapshot in tables.items()

@@ -49,8 +49,7 @@ def words() -> str:
 def start() -> str:
     """The first page."""
     store = services().store
-    device = access.device()
-    own = store.tables_of(device)
+    own = store.tables_of(access.device())
     return render_template(
         "lobby/start.html",
         recent=[record for record in store.tables() if record.code in own][:_RECENT_TABLES],
@@ -133,6 +132,7 @@ def live_page(page: PageView) -> str:
         aid=snapshot.game.round.mode is Mode.AID,
         parts={name: html for name, (_, html) in parts.items()},
         tag=".".join(digest for digest, _ in parts.values()),
+        has_camera=bool(services().cameras.offered_to(page.table)),
         join_url=join_url,
         qr=_qr_code(join_url),
         is_hosted=bool(app().hosting),

@@ -24,12 +24,11 @@ from vision.table import NOT_IN_PLAY, UNCLEAR_GROUPING
 def with_picture_view(game: Game, master: MasterView) -> Json:
     """The master's view, with what the picture adds to it."""
     round = game.round
-    camera = camera_of(round.unmarked.overview) if round.unmarked.overview else None
-    chosen = master["current"]
-    current = round.require_koan(chosen["id"]) if chosen else None
+    overview = round.unmarked.overview
+    camera = camera_of(overview) if overview else None
 
     def added(koan: Sighting) -> Json:
-        shown = round.unmarked.overview is not None and round.unmarked.overview.shows(koan) and koan.id in round.drafts
+        shown = overview is not None and overview.shows(koan) and koan.id in round.drafts
         return {
             "grouping": _question(game, koan),
             "groups": _groups(koan, camera if shown else None) if koan.id in round.drafts else [],
@@ -39,20 +38,16 @@ def with_picture_view(game: Game, master: MasterView) -> Json:
             "corrected": koan.is_corrected,
         }
 
+    def added_to_current(koan: Sighting) -> Json:
+        others = [each.id for each in round.drafts.values() if koan.id in round.drafts and may_be_joined(koan, each)]
+        return {**added(koan), "bearing_deg": koan.facts and koan.facts.bearing_deg, "may_be_joined_with": others}
+
+    current = master["current"]
     return {
         **master,
         "drafts": [{**entry, **added(round.drafts[entry["id"]])} for entry in master["drafts"]],
-        "current": chosen
-        and current
-        and {
-            **chosen,
-            **added(current),
-            "bearing_deg": current.facts and current.facts.bearing_deg,
-            "may_be_joined_with": [
-                each.id for each in round.drafts.values() if current.id in round.drafts and may_be_joined(current, each)
-            ],
-        },
-        "supply": _supply(round.unmarked.overview, camera) if round.unmarked.overview else [],
+        "current": current and {**current, **added_to_current(round.require_koan(current["id"]))},
+        "supply": _supply(overview, camera) if overview else [],
         "by_stones": [] if round.call or round.owed else list(stones_to_log(game)),
     }
 
@@ -82,11 +77,8 @@ def _question(game: Game, koan: Sighting) -> Json | None:
     if not (asked := question_about(koan, round.drafts)):
         return None
     meant = [koan, *([round.drafts[asked.other]] if asked.other else [])]
-    boxes = [
-        each.place.box_px
-        for each in meant
-        if each.place and round.unmarked.overview and round.unmarked.overview.shows(each)
-    ]
+    overview = round.unmarked.overview
+    boxes = [each.place.box_px for each in meant if each.place and overview and overview.shows(each)]
     assert koan.reading
     best = koan.reading.alternatives[0]
     named = ", ".join(
@@ -133,5 +125,4 @@ def _supply(overview: Overview, camera: Camera | None) -> list[Json]:
 
 
 def _points(pixels: Floats) -> Sequence[object]:
-    rounded: list[object] = pixels.round().astype(int).tolist()
-    return rounded
+    return list(pixels.round().astype(int).tolist())

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -16,7 +15,7 @@ from companion.game.views.seat import seat_view
 from companion.game.words import Weather, WordStyle, terms_for
 from companion.rules import Style
 from companion.service.cameras.status import Sight
-from companion.service.classroom.table_view import guesses_known, lesson_view
+from companion.service.classroom.table_view import lesson_view, private_guesses
 from companion.service.play.first_game import coach_view
 from companion.service.play.solo import is_alone
 from companion.service.tables import LiveTable, Snapshot
@@ -64,8 +63,8 @@ class PageView:
         snapshot, sight = self.table.snapshot, sight_of(self.table)
         own = {**self._own(snapshot, sight), **self._camera(snapshot, sight)}
         public = public_of(snapshot)
-        shared = snapshot.memo.get("tag", lambda: _digest(json.dumps(public)))
-        return _digest(shared + json.dumps(own)), {**public, **own}
+        shared = snapshot.memo.get("tag", lambda: digest_of(json.dumps(public)))
+        return digest_of(shared + json.dumps(own)), {**public, **own}
 
     def as_parts(self) -> dict[str, tuple[str, Markup]]:
         """Each part's digest and HTML, by the id of the element that holds it."""
@@ -111,12 +110,12 @@ class PageView:
                 "is_master": snapshot.is_master(access.device()),
                 "alone": is_alone(snapshot.game),
                 "coach": coach_view(snapshot.game),
-                **_private_guesses(snapshot, known),
+                **private_guesses(snapshot, known),
             }
         access.require_master(snapshot)
         master = master_view(snapshot.history, snapshot.names, self.koan, is_seen=sight.state == "watching")
         return {
-            **_private_guesses(snapshot, snapshot.game.round.masters_secrets),
+            **private_guesses(snapshot, snapshot.game.round.masters_secrets),
             "master": {
                 **with_picture_view(snapshot.game, master),
                 "advice": self._advice(snapshot),
@@ -144,11 +143,6 @@ def public_of(snapshot: Snapshot) -> Json:
     )
 
 
-def _private_guesses(snapshot: Snapshot, known: Collection[str]) -> Json:
-    """Takes the place of the public list, for a reader who knows some of the secret guesses."""
-    return {"guesses": guesses_known(snapshot, known)} if known else {}
-
-
 def _shared_part(snapshot: Snapshot, name: str, shared: Json) -> tuple[str, Markup]:
     key = (name, shared["whole"], shared["camera"], len(shared["notices"]))
     return snapshot.memo.get(key, lambda: _render(f"parts/{name}.html", shared))
@@ -166,8 +160,8 @@ def _render(template: str, view: Json) -> tuple[str, Markup]:
     terms = terms_for(view["settings"]["graphs"])
     given = shared_macros() | view
     html = current_app.jinja_env.get_template(template).render(given, words=words, terms=terms, sky=Weather).strip()
-    return _digest(html), Markup(html)
+    return digest_of(html), Markup(html)
 
 
-def _digest(text: str) -> str:
+def digest_of(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:10]
