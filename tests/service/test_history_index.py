@@ -7,7 +7,7 @@ from unittest import mock
 import pytest
 
 from companion.teaching.search import FORM
-from tests.service.classroom.classes import bytes_kept, upload
+from tests.service.classroom.classes import Teacher, bytes_kept, upload
 from tests.web.devices import RULE, Device, Party
 
 
@@ -92,3 +92,11 @@ def test_a_log_whose_damage_sqlite_does_not_see_stops_neither_the_start_nor_a_se
         ["Whole"],
         True,
     )
+
+
+@pytest.mark.parametrize("damage", ["'{'", "json_set(body, '$.pupils', 1)"])
+def test_a_damaged_lesson_does_not_keep_its_teacher_from_the_other_rounds(party, app, store, damage):
+    teacher = Teacher(app).make()
+    store.database.write(f"UPDATE lessons SET body = {damage}")
+    assert "Ours" in found(teacher, "")
+    assert found(teacher, "ours") == ["Ours"]

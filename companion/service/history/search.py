@@ -79,8 +79,9 @@ def in_class(table: TableRecord, class_name: str | None) -> TableRecord:
 def own_tables(viewer: Viewer) -> list[TableRecord]:
     """Every table for the host, and for anyone else those where the device has sat, been master or taught."""
     store = viewer.store
-    taught = (lesson_from_json(store.lessons.get(code)) for code in store.lessons.taught_by(viewer.device))
-    codes = store.tables_of(viewer.device) | {table for lesson in taught for table in lesson.tables}
+    taught = store.lessons.taught_by(viewer.device)
+    of_lessons = {table for table, lesson in store.lessons.by_table().items() if lesson.code in taught}
+    codes = store.tables_of(viewer.device) | of_lessons
     return store.tables() if viewer.is_host else [record for record in store.tables() if record.code in codes]
 
 
