@@ -16,7 +16,7 @@ from companion.game.moves.rule_choice import opening
 from companion.game.state import Game
 from companion.game.state.guesses import Guess
 from companion.game.table import Change
-from companion.game.words import Choice, Outcome
+from companion.game.words import Choice
 from companion.rules import SecondsLeft, Style
 from companion.rules.budget import shared_budget
 from companion.service.fair_pool import FairPool
@@ -66,9 +66,9 @@ class AppMaster:
         done = True
         try:
             game = table.snapshot.game
-            if guess := _next_guess(game):
+            if guess := app_master.next_guess(game):
                 done = self._answer(table, game, guess, last_try)
-            elif _needs_opening(game):
+            elif app_master.needs_opening(game):
                 done = self._open(table, game, last_try)
         except Exception as error:
             # A page that has waited in vain runs the listeners again, which starts another try.
@@ -98,7 +98,7 @@ class AppMaster:
             return not is_wanted(table.snapshot.game)
 
         def begin(snapshot: Snapshot) -> Change:
-            if self._closing or not is_wanted(snapshot.game) or not _needs_opening(snapshot.game):
+            if self._closing or not is_wanted(snapshot.game) or not app_master.needs_opening(snapshot.game):
                 return Change()
             made = app_master.begin(snapshot.game, *found) if found else [events.InterventionSettled(Choice.RESIGN)]
             return Change(made)
@@ -119,7 +119,7 @@ class AppMaster:
 
         def answer(snapshot: Snapshot) -> Change:
             # Advice that was cut short by the server's stopping is no answer. The guess waits for the next start.
-            waiting = not self._closing and _next_guess(snapshot.game) == guess
+            waiting = not self._closing and app_master.next_guess(snapshot.game) == guess
             return Change(app_master.answer_guess(snapshot.game, guess, advice) if waiting else ())
 
         table.act("app", None, answer)
@@ -128,22 +128,9 @@ class AppMaster:
 
 @shared_budget()
 def _quick_step(table: LiveTable, snapshot: Snapshot) -> Change:
-    if not snapshot.game.round.master.is_app:
-        return Change()
     return Change(app_master.next_step(snapshot.game, snapshot.present, not table.unsettled))
-
-
-def _needs_opening(game: Game) -> bool:
-    round = game.round
-    return app_master.is_in_charge(game) and not round.opened and bool(round.rule or round.master.level)
-
-
-def _next_guess(game: Game) -> Guess | None:
-    if not app_master.is_in_charge(game):
-        return None
-    return next((guess for guess in game.round.open_guesses if guess.outcome is Outcome.OPEN), None)
 
 
 def _has_work(table: LiveTable) -> bool:
     game = table.snapshot.game
-    return not table.deleted and (_needs_opening(game) or _next_guess(game) is not None)
+    return not table.deleted and (app_master.needs_opening(game) or app_master.next_guess(game) is not None)

@@ -153,7 +153,7 @@ class ByTheApp(Story):
             voter.vote(stone)
 
     def guess(self):
-        with mock.patch("companion.service.app_master._next_guess", return_value=None):
+        with mock.patch("companion.game.moves.app_master.next_guess", return_value=None):
             yield from super().guess()
 
     def end(self):

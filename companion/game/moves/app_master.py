@@ -24,6 +24,15 @@ def is_in_charge(game: Game) -> bool:
     return game.round.master.is_app and not game.round.over and not game.paused
 
 
+def needs_opening(game: Game) -> bool:
+    return is_in_charge(game) and not game.round.opened and bool(game.round.rule or game.round.master.level)
+
+
+def next_guess(game: Game) -> Guess | None:
+    waiting = game.round.open_guesses if is_in_charge(game) else ()
+    return next((guess for guess in waiting if guess.outcome is Outcome.OPEN), None)
+
+
 def begin(game: Game, rule: Statement, koans: Sequence[AnyKoan]) -> list[Event]:
     """Sets the rule, unless a lesson has, and marks the opening koans."""
     made: list[Event] = [] if game.round.rule else [events.RuleSet(rule)]

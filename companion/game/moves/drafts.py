@@ -1,6 +1,6 @@
 """The koans that the master has before them: adding, correcting and regrouping. Students are told none of it."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from companion.game import events, identity, referee
@@ -215,14 +215,24 @@ def identify(game: Game, koan: str, draft: str | None) -> list[Event]:
     return [events.KoanFound(koan, draft) if draft else events.KoanSought(koan)]
 
 
-def log_by_stones(game: Game, stones: Mapping[str, Stone]) -> list[Event]:
+def stones_to_log(game: Game, is_unclear: Callable[[Sighting], bool]) -> dict[str, Stone]:
+    """The stone beside each draft that is not in the log, if it is plain which pieces the stone marks."""
+    round = game.round
+    return {
+        each.id: each.marker
+        for each in (() if round.call or round.owed else round.drafts.values())
+        if each.marker and not each.twin and not is_unclear(each) and not identity.may_be_logged(round, each.id)
+    }
+
+
+def log_by_stones(game: Game, is_unclear: Callable[[Sighting], bool]) -> list[Event]:
     """Logs drafts with the stones that lie beside them, as one step that takes nobody's turn.
 
     The stone on the table is the master's word. One that goes against the rule is logged too, and raises an alert.
     """
     if game.round.call or game.round.owed:
         raise IllegalMoveError("A koan is waiting for its stone; mark that one first.")
-    if not stones:
+    if not (stones := stones_to_log(game, is_unclear)):
         raise IllegalMoveError("No koan that has a stone beside it is waiting; mark koans one at a time.")
     made: list[Event] = []
     for koan, stone in stones.items():
@@ -238,6 +248,19 @@ def log_by_stones(game: Game, stones: Mapping[str, Stone]) -> list[Event]:
 
 def answer(game: Game, koan: str, fact: Fact, value: Answer) -> list[Event]:
     return calls.revise(game, koan, Facts.of(_reading(game, koan).given(fact, value)), confirmed=False)
+
+
+def require_doubted(koan: Sighting) -> Reading:
+    if koan.trusted or not koan.reading:
+        raise IllegalMoveError("That koan has no doubtful reading to settle; if it is wrong, correct it in the editor.")
+    return koan.reading
+
+
+def look_again(game: Game, before: Sighting, reading: Reading) -> list[Event]:
+    """Saves a second look's reading. Like an answer, it confirms nothing, so no drawing appears for the students."""
+    if game.round.require_koan(before.id).facts != before.facts:
+        raise IllegalMoveError("That koan changed while the photo was being read; take another if it is needed.")
+    return [events.KoanRevised(before.id, Facts.of(reading), confirmed=False)]
 
 
 def confirm(game: Game, koan: str) -> list[Event]:

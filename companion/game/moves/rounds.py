@@ -34,12 +34,17 @@ def set_table(game: Game, settings: Settings) -> list[Event]:
     before = game.settings
     if settings.graphs != before.graphs or (settings.graphs and settings.pyramids):
         raise IllegalMoveError("A table keeps to graphs or to pyramids; open a new table to change that.")
-    other_pieces = (settings.pyramids, settings.stash) != (before.pyramids, before.stash)
-    if other_pieces and game.lesson:
-        raise IllegalMoveError("The lesson’s rules were planned for these pieces; plan another lesson to change them.")
-    if other_pieces and game.round.master.is_app and not game.round.over:
-        raise IllegalMoveError("The app’s rule was chosen for these pieces; change them when the round is over.")
+    if (settings.pyramids, settings.stash) != (before.pyramids, before.stash) and (why := why_pieces_are_fixed(game)):
+        raise IllegalMoveError(why)
     return [events.TableSet(settings)]
+
+
+def why_pieces_are_fixed(game: Game) -> str | None:
+    if game.lesson:
+        return "The lesson’s rules were planned for these pieces; plan another lesson to change them."
+    if game.round.master.is_app and not game.round.over:
+        return "The app’s rule was chosen for these pieces; change them when the round is over."
+    return None
 
 
 def add_colour(game: Game, colour: Colour) -> list[Event]:

@@ -218,6 +218,11 @@ class Game:
         """Who looks after the seats while the app is master: the first seated, unless a teacher does."""
         return self.seats[0] if self.seats and self.round.master.is_app and not self.lesson else None
 
+    @property
+    def is_solo(self) -> bool:
+        """Whether the app is master of one student, who is not in a lesson and does not stand for a class."""
+        return self.round.master.is_app and len(self.students) == 1 and not (self.lesson or self.settings.hands)
+
     def require_running(self) -> None:
         if self.paused:
             raise IllegalMoveError("The lesson is paused; wait for the teacher.")

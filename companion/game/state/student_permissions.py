@@ -1,7 +1,7 @@
 """Which koans a student may look at closely and change. None of it depends on the rule."""
 
 from companion.game.errors import IllegalMoveError
-from companion.game.sighting import Sighting
+from companion.game.sighting import Facts, Sighting
 from companion.game.state import Game
 from companion.game.state.koans import MarkedKoan
 from companion.game.words import Origin
@@ -38,6 +38,11 @@ def find_own(game: Game, player: str, koan: str) -> Sighting | None:
     marked = fixable(game, player)
     own = (*game.round.uncalled(player), *choices(game, player), called, marked and marked.sighting)
     return next((each for each in own if each and each.id == koan), None)
+
+
+def own_facts(game: Game, koan: Sighting) -> Facts | None:
+    """What a student is shown of their own koan. A person as master keeps a doubtful reading to themselves."""
+    return koan.facts if koan.trusted or game.round.master.is_app else None
 
 
 def require_own(game: Game, player: str, koan: str) -> Sighting:

@@ -108,15 +108,14 @@ def _knows_the_rule(round: Round, player: str) -> bool:
 
 
 def _own_koan(game: Game, sighting: Sighting) -> OwnKoanView:
-    """A student's koan, with its doubts if the app is master. A person as master keeps those to themselves."""
-    by_app = game.round.master.is_app
-    if not sighting.facts or not (by_app or sighting.trusted):
-        return {**public.look(sighting), "koan": None, "ready": not by_app, "question": None, "flaws": []}
+    if not (facts := student_permissions.own_facts(game, sighting)):
+        ready = not game.round.master.is_app
+        return {**public.look(sighting), "koan": None, "ready": ready, "question": None, "flaws": []}
     doubted = None if sighting.trusted else sighting.reading
     checks = referee.drawing_checks(game, sighting)
     return {
         **public.look(replace(sighting, trusted=True)),
-        "koan": sighting.facts.likeliest,
+        "koan": facts.likeliest,
         "ready": sighting.trusted and not checks,
         "question": question_view(next(iter(doubts(doubted)), None) if doubted else None),
         "flaws": [*(doubted.flaws if doubted else ()), *([checks] if checks else ())],

@@ -166,7 +166,9 @@ class Classroom:
             if seat or not lesson.running_quizzes:
                 lesson.require_tables()
             held = self.seat_of(lesson, device)
-            if seat and not held and self._is_kept_waiting(lesson, lesson.seat(seat), device):
+            wanted = lesson.seat(seat) if seat and not held else None
+            if wanted and (why := register.why_kept_waiting(lesson, wanted.pupils, device)):
+                self.waiting_list.ask(code, lesson.short_name_of(wanted), device, why, wanted.pupils)
                 return None
             if seat or held or not name:
                 return self.claim_seat(lesson, seat or (held.id if held else ""), device, key)
@@ -182,14 +184,9 @@ class Classroom:
         wanted = lesson.pupil(pupil)
         claims = self.claims(lesson)
         if wanted not in register.names_open_to(lesson, claims, device):
-            had = [each.pupil.name for each in claims if each.device == digest(device) and each.stands]
-            why = _doubt(lesson, [pupil], device) or f"would answer on the device of {', '.join(had)}"
+            had = ", ".join(each.pupil.name for each in claims if each.device == digest(device) and each.stands)
+            why = register.why_kept_waiting(lesson, [pupil], device) or f"would answer on the device of {had}"
             self.waiting_list.ask(lesson.code, lesson.names(in_full=False)[pupil], device, why, (pupil,))
-
-    def _is_kept_waiting(self, lesson: Lesson, seat: Seat, device: str) -> bool:
-        if why := _doubt(lesson, seat.pupils, device):
-            self.waiting_list.ask(lesson.code, lesson.short_name_of(seat), device, why, seat.pupils)
-        return bool(why)
 
     def add_and_seat(self, lesson: Lesson, name: str, device: str, key: str | None) -> str | None:
         if not self._store.lessons.has_request(lesson.code, key):
@@ -199,10 +196,7 @@ class Classroom:
         return self.claim_seat(lesson, seating.seat_named(lesson, name) or "", device, key)
 
     def claim_seat(self, lesson: Lesson, seat: str, device: str, key: str | None = None) -> str:
-        held = self.seat_of(lesson, device)
-        if held and held.id != seat:
-            raise IllegalMoveError(f"This device has {lesson.short_name_of(held)}’s seat; ask the teacher to free it.")
-        wanted = lesson.seat(seat)
+        wanted = seating.seat_to_claim(lesson, seat, held=self.seat_of(lesson, device))
         table = dict(self.tables(lesson))[wanted.table]
         table.act("student", key, partial(devices.claim_lesson_seat, seat=wanted.id, device=device))
         self.waiting_list.remove(lesson.code, device)
@@ -342,12 +336,3 @@ class Classroom:
         steps = list(erasing.anonymous(snapshot.history, lesson, pupil, names))
         if (photos := erasing.photos_by(snapshot.history, lesson, pupil)) or steps:
             self._store.rewrite(snapshot.record.code, steps, photos)
-
-
-def _doubt(lesson: Lesson, pupils: Collection[str], device: str) -> str | None:
-    """Why a device must wait for the teacher before it has these pupils' names, if it must."""
-    if all(lesson.pupil(each).absent for each in pupils):
-        return "is marked absent, and a device asks for that name"
-    if register.was_refused(lesson, pupils, device):
-        return "is asked for again, on the device that you said was not theirs"
-    return None

@@ -3,13 +3,12 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from companion.game import identity
 from companion.game.errors import IllegalMoveError
 from companion.game.events import Event
 from companion.game.moves import drafts, submissions
 from companion.game.moves.piece_set import require_in_set
 from companion.game.sighting import Facts, Overview, Sighting
-from companion.game.state import Game, student_permissions
+from companion.game.state import student_permissions
 from companion.game.table import Attachments, Change
 from companion.game.words import Origin, new_id
 from companion.service.photos import regrouping
@@ -17,12 +16,11 @@ from companion.service.photos.cropped_koans import CroppedKoans
 from companion.service.photos.crops import opened, with_photos
 from companion.service.photos.kept_corrections import with_corrections
 from companion.service.photos.outlines import bearing_deg, camera_of
-from companion.service.photos.regrouping import Question, is_unclear
+from companion.service.photos.regrouping import Question
 from companion.service.tables import Snapshot, Student
 from companion.store.records import Store
 from koan.core import Koan
 from koan.posing.layout import with_unsure
-from koan.words import Stone
 from vision.table import outline_px, overlap
 
 
@@ -130,15 +128,6 @@ def replace_drafts(store: Store, snapshot: Snapshot, replaced: Sequence[str], ko
     return _regrouped(
         store, snapshot, replaced, [_placed(snapshot.game.round.unmarked.overview, koan, old) for koan in koans]
     )
-
-
-def stones_to_log(game: Game) -> dict[str, Stone]:
-    """The stone beside each draft that is not in the log, if it is plain which pieces the stone marks."""
-    return {
-        each.id: each.marker
-        for each in game.round.drafts.values()
-        if each.marker and not each.twin and not is_unclear(each) and not identity.may_be_logged(game.round, each.id)
-    }
 
 
 def _placed(overview: Overview | None, koan: Koan, old: Sequence[Sighting]) -> Sighting:

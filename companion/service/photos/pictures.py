@@ -3,9 +3,8 @@
 from collections.abc import Callable
 
 from calibration.setup import Setup
-from companion.game.errors import IllegalMoveError
-from companion.game.events import Event, KoanRevised
-from companion.game.sighting import Facts
+from companion.game.events import Event
+from companion.game.moves import drafts
 from companion.game.state import Game
 from companion.game.words import Settings
 from companion.service.photos import regrouping
@@ -60,25 +59,11 @@ class Pictures:
     def look_again(
         self, game: Game, koan: str, content: bytes, count_work: Callable[[], None]
     ) -> Callable[[Snapshot], list[Event]]:
-        """Weighs a photo from the side with a koan's first reading, and returns the move that saves the result.
-
-        Like an answer to a question, it leaves the koan unconfirmed, so that no drawing appears for the students.
-        """
+        """Weighs a photo from the side with a koan's first reading, and returns the move that saves the result."""
         before = game.round.require_koan(koan)
-        if before.trusted or not before.reading:
-            raise IllegalMoveError(
-                "That koan has no doubtful reading to settle; if it is wrong, correct it in the editor."
-            )
+        doubted = drafts.require_doubted(before)
         count_work()
         with self._lock.held():
             picture = decode_picture(content, max_side_px=WORKING_SIDE_PX)
-            reading = second_look(self._reader, before.reading, picture, game.settings.colours)
-
-        def revise(snapshot: Snapshot) -> list[Event]:
-            if snapshot.game.round.require_koan(koan).facts != before.facts:
-                raise IllegalMoveError(
-                    "That koan changed while the photo was being read; take another if it is needed."
-                )
-            return [KoanRevised(koan, Facts.of(reading), confirmed=False)]
-
-        return revise
+            reading = second_look(self._reader, doubted, picture, game.settings.colours)
+        return lambda snapshot: drafts.look_again(snapshot.game, before, reading)

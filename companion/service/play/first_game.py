@@ -14,7 +14,6 @@ from companion.game.fold import apply_all
 from companion.game.moves import app_master
 from companion.game.state import Game
 from companion.game.words import Mode, Outcome, Purpose, Settings, new_id
-from companion.service.play.solo import is_alone
 from companion.service.tables import LiveTable, Tables
 from koan.core import Koan
 from koan.notation import parse_koan
@@ -50,7 +49,7 @@ def open_first_game(tables: Tables, device: str, key: str | None) -> LiveTable:
 
 def is_first_game(game: Game) -> bool:
     """Whether the app is master of one student, with neither a level nor a lesson to have taken its rule from."""
-    return is_alone(game) and not game.round.master.level
+    return game.is_solo and not game.round.master.level
 
 
 def coach_view(game: Game) -> CoachView | None:

@@ -16,11 +16,6 @@ from companion.teaching.records import RoundRecord, records_of
 _analysing = threading.Lock()
 
 
-def is_alone(game: Game) -> bool:
-    """Whether the app is master of one student, who is not in a lesson and does not stand for a class."""
-    return game.round.master.is_app and len(game.students) == 1 and not (game.lesson or game.settings.hands)
-
-
 def hint_at(snapshot: Snapshot, count_work: Callable[[], None]) -> Hints:
     """A koan worth testing and the likeliest rules. They come from the public record, which lacks the rule."""
     game = snapshot.game
@@ -46,7 +41,7 @@ def _public_record(snapshot: Snapshot) -> RoundRecord:
 
 
 def _require_alone(game: Game, what: str) -> None:
-    if not is_alone(game):
+    if not game.is_solo:
         raise IllegalMoveError(f"{what} is for someone who plays the app alone; open a table of your own for that.")
 
 

@@ -29,11 +29,10 @@ def reached(lesson: Lesson, game: Game) -> int:
 
 def offers(lesson: Lesson | None, game: Game) -> dict[str, bool]:
     """What a table's pages may offer: the `next_rule` once its round is over, unless that was the `last_rule`."""
-    is_last = lesson is not None and reached(lesson, game) >= len(lesson.rules)
-    may_go_on = lesson is not None and lesson.self_paced and not is_last
+    coming = lesson.rules[reached(lesson, game) :] if lesson else ()
     return {
-        "next_rule": bool(lesson and may_go_on and not lesson.is_quizzing(lesson.rules[reached(lesson, game)].id)),
-        "last_rule": is_last,
+        "next_rule": bool(lesson and coming and lesson.self_paced and not lesson.is_quizzing(coming[0].id)),
+        "last_rule": lesson is not None and not coming,
         "quiz": lesson is not None and lesson.format is not Format.CLASS and bool(lesson.running_quizzes),
     }
 

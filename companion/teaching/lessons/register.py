@@ -70,17 +70,21 @@ def with_checks(lesson: Lesson, *made: Check) -> Lesson:
     return replace(lesson, checks=tuple(checks.values()))
 
 
-def was_refused(lesson: Lesson, pupils: Collection[str], device: str) -> bool:
-    """Whether the teacher has said that a device was not one of these pupils', and has not let it in since."""
+def why_kept_waiting(lesson: Lesson, pupils: Collection[str], device: str) -> str | None:
+    """Why a device must wait for the teacher before it has these pupils' names, if it must."""
+    if all(lesson.pupil(each).absent for each in pupils):
+        return "is marked absent, and a device asks for that name"
     own = [each for each in lesson.checks if each.pupil in pupils and _device_of(each.claim) == digest(device)]
-    return bool(own) and all(each.was != each.pupil for each in own)
+    if own and all(each.was != each.pupil for each in own):
+        return "is asked for again, on the device that you said was not theirs"
+    return None
 
 
 def names_open_to(lesson: Lesson, claims: Iterable[Claim], device: str) -> list[Pupil]:
     """Where nobody has a seat: any one name for a new device, and after that only those that it has been given."""
     own = {each.pupil.id for each in claims if each.device == digest(device) and each.stands}
-    pupils = (each for each in lesson.pupils if not each.absent and (each.id in own or not own))
-    return [each for each in pupils if not was_refused(lesson, [each.id], device)]
+    pupils = (each for each in lesson.pupils if each.id in own or not own)
+    return [each for each in pupils if not why_kept_waiting(lesson, [each.id], device)]
 
 
 def doubts(lesson: Lesson, claims: Sequence[Claim], of_class: Iterable[Lesson]) -> Mapping[str, str]:

@@ -60,6 +60,13 @@ def seat_named(lesson: Lesson, name: str) -> str | None:
     return next((seat.id for seat in lesson.seats if named & set(seat.pupils) and not seat.vacated), None)
 
 
+def seat_to_claim(lesson: Lesson, seat: str, held: Seat | None) -> Seat:
+    """The seat that a device asks for. It may have only one, at whichever table."""
+    if held and held.id != seat:
+        raise IllegalMoveError(f"This device has {lesson.short_name_of(held)}’s seat; ask the teacher to free it.")
+    return lesson.seat(seat)
+
+
 def rename(lesson: Lesson, pupil: str, name: str) -> Lesson:
     others = replace(lesson, pupils=tuple(each for each in lesson.pupils if each != lesson.pupil(pupil)))
     old = lesson.pupil(pupil)

@@ -64,7 +64,7 @@ def _figure(snapshot: Snapshot, koan: AskedView, place: _Place | None) -> Figure
     sighting = public.shown(snapshot.game, koan["id"])
     assert sighting
     name = f"{snapshot.game.settings.terms.koan}-{koan['number']}"
-    if sighting.trusted and (facts := sighting.facts):
+    if facts := sighting.public_facts:
         svg = drawing(facts.koan, compact=True, bearing_deg=facts.bearing_deg) if place else ""
         return Figure(place and place(f"{name}.svg", svg.encode()), facts.notation)
     if place and sighting.photo and (jpeg := services().store.photo(snapshot.record.code, sighting.photo)):

@@ -90,7 +90,8 @@ def photo(table: AnyTable, number: int, koan: str) -> Response:
 @blueprint.get(f"{_KOAN}/drawing")
 def past_drawing(table: AnyTable, number: int, koan: str) -> Response:
     """A marked koan's SVG, for anyone with the code."""
-    return images.svg(_logged(table, number, koan))
+    found = _logged(table, number, koan)
+    return images.svg(found.facts if found else None)
 
 
 def _logged(table: LiveTable, number: int, koan: str) -> LoggedKoan | None:

@@ -164,7 +164,7 @@ def _to_rebuild(lesson: Lesson, snapshot: Snapshot) -> Json:
     names = snapshot.names
 
     def shown(seen: Sighting, number: int | None = None, stone: Stone | None = None) -> Json:
-        steps = building_steps(seen.reading.koan) if seen.trusted and seen.reading else []
+        steps = building_steps(facts.reading.koan) if (facts := seen.public_facts) and facts.reading else []
         return {**look(seen), "steps": steps, "number": number, "stone": stone}
 
     koans = [shown(koan.sighting, koan.number, koan.stone) for koan in game.round.on_table]

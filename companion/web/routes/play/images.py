@@ -6,10 +6,9 @@ from flask import Response, jsonify, request
 from werkzeug.exceptions import NotFound
 
 from companion.game import public
-from companion.game.sighting import Sighting
+from companion.game.sighting import Facts
 from companion.game.state import student_permissions
 from companion.service.tables import LiveTable
-from companion.teaching.records import LoggedKoan
 from companion.web.drawings import drawing
 from companion.web.http import access
 from companion.web.http.context import services
@@ -30,16 +29,16 @@ def photo(table: AnyTable, koan: str) -> Response:
 def public_drawing(snapshot: AnySnapshot, koan: str) -> Response:
     """A called or marked koan's SVG. `?compact` is the picture alone, and `?numbered` labels the pieces."""
     sighting = public.shown(snapshot.game, koan)
-    return svg(sighting if sighting and sighting.trusted else None)
+    return svg(sighting.public_facts if sighting else None)
 
 
 @blueprint.get("/koans/<koan>/facts")
 def public_facts(snapshot: AnySnapshot, koan: str) -> Response:
     """What the public drawing shows, as `koan` and `notation`, for building another koan from it."""
     sighting = public.shown(snapshot.game, koan)
-    if not sighting or not sighting.trusted or not sighting.facts:
+    if not sighting or not (facts := sighting.public_facts):
         raise NotFound("That koan’s pieces are not on record; build yours from nothing.")
-    return jsonify(koan=sighting.facts.likeliest, notation=sighting.facts.notation)
+    return jsonify(koan=facts.likeliest, notation=facts.notation)
 
 
 @blueprint.get("/student/koans/<koan>/photo")
@@ -53,7 +52,7 @@ def students_photo(table: AnyTable, koan: str) -> Response:
 def students_drawing(snapshot: AnySnapshot, koan: str) -> Response:
     """The SVG of a student's own unmarked koan."""
     sighting = student_permissions.find_own(snapshot.game, access.require_seat(snapshot), koan)
-    return svg(sighting if sighting and (sighting.trusted or snapshot.game.round.master.is_app) else None)
+    return svg(student_permissions.own_facts(snapshot.game, sighting) if sighting else None)
 
 
 @blueprint.get("/master/koans/<koan>/photo")
@@ -67,7 +66,8 @@ def masters_photo(table: MastersTable, koan: str) -> Response:
 def masters_drawing(table: MastersTable, koan: str) -> Response:
     """Any koan's SVG. `?highlight=0-2` rings those pieces."""
     marked = frozenset(map(int, re.findall(r"[0-9]{1,3}", request.args.get("highlight", ""))))
-    return svg(table.snapshot.game.round.find(koan), marked)
+    sighting = table.snapshot.game.round.find(koan)
+    return svg(sighting.facts if sighting else None, marked)
 
 
 @blueprint.get("/master/pictures/<picture>")
@@ -76,9 +76,9 @@ def overview(table: MastersTable, picture: str) -> Response:
     return jpeg(table, picture)
 
 
-def svg(koan: Sighting | LoggedKoan | None, highlight: frozenset[int] = frozenset()) -> Response:
+def svg(facts: Facts | None, highlight: frozenset[int] = frozenset()) -> Response:
     """A browser may keep it if the address has the drawing's digest as `v`."""
-    if not (facts := koan and koan.facts):
+    if not facts:
         raise NotFound(_NONE)
     drawn = drawing(facts.koan, highlight, "compact" in request.args, facts.bearing_deg, "numbered" in request.args)
     return _image(drawn, "image/svg+xml", keep=request.args.get("v") == facts.digest)

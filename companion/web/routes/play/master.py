@@ -8,7 +8,7 @@ from flask import Response
 from companion.game.moves import calls, devices, drafts, guessing, marking, rounds, seating
 from companion.game.state import Game
 from companion.service.fields import Name, Number, OptionalText, RequestBody, Text, Texts, structure_field
-from companion.service.photos import draft_moves
+from companion.service.photos import draft_moves, regrouping
 from companion.service.tables import Snapshot
 from companion.web.http import access
 from companion.web.http.bodies import posted
@@ -133,7 +133,7 @@ MOVES = {
     #: Makes a draft of a `koan` from `supply`.
     "take-supply": _move(draft_moves.take_supply, "koan"),
     #: Logs the drafts in `by_stones`.
-    "log-by-stones": _move(lambda game: drafts.log_by_stones(game, draft_moves.stones_to_log(game))),
+    "log-by-stones": _move(lambda game: drafts.log_by_stones(game, regrouping.is_unclear)),
     #: Puts a colour, such as one of a koan's `foreign_colours`, in play from the next picture on.
     "add-colour": _move(rounds.add_colour, "colour"),
     "withdraw": _move(guessing.withdraw, "guess"),

@@ -8,12 +8,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from calibration.camera import Camera
+from companion.game.moves.drafts import stones_to_log
+from companion.game.moves.rounds import why_pieces_are_fixed
 from companion.game.sighting import Overview, Sighting
 from companion.game.state import Game, student_permissions
 from companion.game.views.master import MasterView
-from companion.service.photos.draft_moves import stones_to_log
 from companion.service.photos.outlines import around, camera_of, lies_as_read, outline_of, outlines_of, pictured_solids
-from companion.service.photos.regrouping import may_be_joined, question_about
+from companion.service.photos.regrouping import is_unclear, may_be_joined, question_about
 from companion.web.http.context import Json
 from koan.drawing.projection import convex_hull
 from koan.solid import Floats
@@ -48,7 +49,7 @@ def with_picture_view(game: Game, master: MasterView) -> Json:
         "drafts": [{**entry, **added(round.drafts[entry["id"]])} for entry in master["drafts"]],
         "current": current and {**current, **added_to_current(round.require_koan(current["id"]))},
         "supply": _supply(overview, camera) if overview else [],
-        "by_stones": [] if round.call or round.owed else list(stones_to_log(game)),
+        "by_stones": list(stones_to_log(game, is_unclear)),
     }
 
 
@@ -67,7 +68,7 @@ def _warnings(koan: Sighting) -> list[Json]:
 
 def _foreign_colours(game: Game, koan: Sighting) -> list[Colour]:
     """The colours that its pieces seem to have, and that the master could bring into play."""
-    flaws = koan.reading.flaws if koan.reading and not game.lesson else ()
+    flaws = koan.reading.flaws if koan.reading and not why_pieces_are_fixed(game) else ()
     return [colour for colour, flaw in NOT_IN_PLAY.items() if flaw in flaws and colour not in game.settings.colours]
 
 

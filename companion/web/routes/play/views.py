@@ -17,7 +17,6 @@ from companion.rules import Style
 from companion.service.cameras.status import Sight
 from companion.service.classroom.table_view import lesson_view, private_guesses
 from companion.service.play.first_game import coach_view
-from companion.service.play.solo import is_alone
 from companion.service.tables import LiveTable, Snapshot
 from companion.teaching.lessons.playing import offers
 from companion.web.http import access
@@ -108,7 +107,7 @@ class PageView:
                 "grouping": callers_question(snapshot.game, player),
                 "has_master": has_master,
                 "is_master": snapshot.is_master(access.device()),
-                "alone": is_alone(snapshot.game),
+                "alone": snapshot.game.is_solo,
                 "coach": coach_view(snapshot.game),
                 **private_guesses(snapshot, known),
             }
