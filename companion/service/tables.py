@@ -23,7 +23,8 @@ from companion.service.packing import pack_earlier_rounds, starts_round
 from companion.store.errors import UnreadableError
 from companion.store.records import Store, TableRecord
 from companion.store.secret import new_code, tidy_code
-from companion.teaching.lessons.model import Lesson, lesson_from_json
+from companion.teaching.lessons.model import Lesson
+from companion.teaching.lessons.stored import read_lesson
 from koan.errors import InputError
 
 _T = TypeVar("_T")
@@ -155,8 +156,7 @@ def _read(store: Store, record: TableRecord) -> Snapshot:
         raise UnreadableError("This table’s log") from None
     lesson = None
     with suppress(InputError):  # A table plays on without its lesson, whose own pages say what is wrong.
-        if history.game.lesson and (found := store.lessons.get(history.game.lesson)):
-            lesson = lesson_from_json(found)
+        lesson = read_lesson(store, history.game.lesson) if history.game.lesson else None
     return Snapshot(history, store.players(code), store.tenures(code), record, lesson)
 
 

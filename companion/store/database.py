@@ -51,7 +51,7 @@ class Database:
         """The JSON in a query's one cell, or None if it has no row. `what` names that in an `UnreadableError`."""
         try:
             return next((json.loads(text) for [text] in self.read(sql, *values)), None)
-        except json.JSONDecodeError:
+        except ValueError:
             raise UnreadableError(what) from None
 
     def write(self, sql: str, *values: object, to_make_room: bool = False) -> None:

@@ -15,6 +15,14 @@ from companion.store.summaries import Summaries
 _BODY = "iif(json_valid(body), body, '{}')"
 _NOTE_REQUEST = "INSERT OR IGNORE INTO lesson_requests VALUES (?, ?)"
 
+_BY_TABLE = f"""
+SELECT CAST(value AS BLOB), code, CAST(json_extract({_BODY}, '$.name') AS BLOB)
+FROM lessons, json_each({_BODY}, '$.tables')
+"""
+_JOINED = """
+SELECT table_code FROM steps, json_each(iif(json_valid(events), events, '[]'))
+WHERE number = 1 AND json_extract(value, '$.lesson') = ?
+"""
 _REPLACE_EVENTS = """
 REPLACE INTO steps SELECT table_code, number, made_at, role, undoable, request_key, ? FROM steps
 WHERE table_code = ? AND number = ?
@@ -45,8 +53,12 @@ class LessonRecords:
 
     def by_table(self) -> dict[str, LessonOfTable]:
         """The lesson of each table that is part of one, by the table's code."""
-        sql = f"SELECT value, code, json_extract({_BODY}, '$.name') FROM lessons, json_each({_BODY}, '$.tables')"
-        return {table: LessonOfTable(code, name) for table, code, name in self._database.read(sql)}
+        rows = self._database.read(_BY_TABLE)
+        return {_lenient(table): LessonOfTable(code, _lenient(name)) for table, code, name in rows}
+
+    def tables_that_joined(self, code: str) -> list[str]:
+        """The codes of a lesson's tables by their own logs, for when the lesson cannot be read."""
+        return [table for [table] in self._database.read(_JOINED, code)]
 
     def codes(self) -> list[str]:
         """The lessons' codes, newest first."""
@@ -56,7 +68,8 @@ class LessonRecords:
         return {code for [code] in self._database.read("SELECT lesson_code FROM teachers WHERE device = ?", device)}
 
     def get(self, code: str) -> Any:
-        return self._database.read_json(f"The lesson {code}", "SELECT body FROM lessons WHERE code = ?", code)
+        sql = "SELECT CAST(body AS BLOB) FROM lessons WHERE code = ?"
+        return self._database.read_json(f"The lesson {code}", sql, code)
 
     def add(self, code: str, body: Mapping[str, Any], teacher: str | None) -> None:
         with self._database.writing() as connection:
@@ -103,6 +116,10 @@ def insert_lesson(connection: sqlite3.Connection, code: str, body: Mapping[str, 
     connection.execute("INSERT INTO lessons VALUES (?, ?)", (code, _text(body)))
     if teacher:
         connection.execute("INSERT INTO teachers VALUES (?, ?)", (code, teacher))
+
+
+def _lenient(text: bytes | None) -> str:
+    return (text or b"").decode(errors="replace")
 
 
 def _text(body: Mapping[str, Any]) -> str:

@@ -15,7 +15,7 @@ from companion.store.errors import InUseError, NoGamesError, OutOfDateError
 from companion.store.records import Store, local_day
 from companion.store.secret import tidy_code
 from companion.teaching.archive import Exporter, import_archive, write_archive
-from companion.teaching.lessons.model import lesson_from_json
+from companion.teaching.lessons.stored import read_lessons
 from koan.errors import InputError
 from koan.files import atomic_file, file_errors
 
@@ -34,14 +34,17 @@ def archive() -> None:
 def list_(data: Path, as_json: bool) -> None:
     """List the lessons and tables, with their codes."""
     with closing(_to_read(data)) as store:
-        lessons = [lesson_from_json(store.lessons.get(code)) for code in store.lessons.codes()]
+        lessons, unreadable = read_lessons(store, store.lessons.codes())
         theirs = {code for lesson in lessons for code in lesson.tables}
+        theirs |= {table for code in unreadable for table in store.lessons.tables_that_joined(code)}
         tables = [each for each in store.tables() if each.code not in theirs and not each.demo]
+    for problem in unreadable.values():
+        click.echo(problem, err=True)
     rows = [("lesson", each.code, each.opened_at, each.name) for each in lessons]
     rows += [("table", each.code, each.opened_at, each.name) for each in tables]
     if as_json:
         click.echo(json.dumps([dict(zip(("kind", "code", "opened_at", "name"), row, strict=True)) for row in rows]))
-    else:
+    elif rows or not unreadable:
         lines = [f"{kind:7}{code:10}{local_day(opened_at)}  {name}" for kind, code, opened_at, name in rows]
         click.echo("\n".join(lines) or "No games are kept here.")
 
@@ -67,7 +70,7 @@ def export(file: Path, codes: tuple[str, ...], keys: tuple[str, ...], force: boo
 
         wanted = list(dict.fromkeys(map(tidy_code, codes)))
         tables = [c for c in wanted if store.table(c)]
-        lessons = [c for c in wanted if store.lessons.get(c)]
+        lessons = [c for c in wanted if c in store.lessons.codes()]
         if unknown := [code for code in wanted if code not in tables + lessons]:
             raise InputError(f"No table or lesson has the code {unknown[0]}; see “zendo archive list”.")
         exporter = Exporter(lambda code, tenure: opens("master", code, tenure), lambda code: opens("teacher", code))

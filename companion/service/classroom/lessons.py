@@ -23,10 +23,10 @@ from companion.store.errors import DiskFullError, UnreadableError
 from companion.store.records import Store, TableRecord, utc_now
 from companion.store.secret import new_code, tidy_code
 from companion.teaching.lessons import classes, erasing, playing, register, seating
-from companion.teaching.lessons.model import Format, Lesson, Pupil, Seat, digest, lesson_from_json, lesson_to_json
+from companion.teaching.lessons.model import Format, Lesson, Pupil, Seat, digest, lesson_to_json
+from companion.teaching.lessons.stored import StoredLessons, read_lesson, read_lessons
 from companion.teaching.lessons.upgrading import with_inferred_holders
 from companion.teaching.quizzes import setting
-from koan.errors import InputError
 
 NO_LESSON = "No lesson has that code; check it against the teacher’s screen."
 
@@ -40,13 +40,20 @@ class Classroom:
         self._lock = threading.RLock()
 
     def get(self, code: str) -> Lesson:
-        if not (found := self._store.lessons.get(code)):
+        if not (lesson := read_lesson(self._store, code)):
             raise NotFoundError(NO_LESSON)
-        return lesson_from_json(found)
+        return lesson
+
+    def listed(self, teacher: str | None = None) -> StoredLessons:
+        """All the lessons, or those that a device teaches, newest first."""
+        own = self._store.lessons.taught_by(teacher) if teacher else None
+        return read_lessons(self._store, (code for code in self._store.lessons.codes() if own is None or code in own))
 
     def lessons_of_class(self, lesson: Lesson) -> list[Lesson]:
         """The lessons of a lesson's class, oldest first."""
-        return self._readable(self._store.lessons.of_class(lesson.class_id)) if lesson.class_id else [lesson]
+        if not lesson.class_id:
+            return [lesson]
+        return read_lessons(self._store, self._store.lessons.of_class(lesson.class_id)).readable
 
     def upgrade_lessons(self) -> None:
         """Puts each lesson of the first release in a class, and credits its acts. A damaged one holds up no other."""
@@ -88,14 +95,12 @@ class Classroom:
         """A request's `key` fixes the lesson's code, so a repeat finds the lesson it made, even after a restart."""
         with self._lock:
             code = tidy_code(self._store.secret.code("lesson", key))[: len(lesson.code)] if key else lesson.code
-            if not self._store.lessons.get(code):
+            if code not in self._store.lessons.codes():
                 lesson = replace(lesson, code=code)
             elif code in self._store.lessons.taught_by(teacher):
                 return self.change(code).code
             if not lesson.class_id:
-                own = self._store.lessons.taught_by(teacher)
-                taught = self._readable([each for each in self._store.lessons.codes() if each in own])
-                lesson = replace(lesson, class_id=classes.class_for(lesson, taught))
+                lesson = replace(lesson, class_id=classes.class_for(lesson, self.listed(teacher).readable))
             lesson = self._linked(lesson)
             self._store.lessons.add(lesson.code, lesson_to_json(lesson), teacher)
             self._arrange(lesson)
@@ -136,7 +141,11 @@ class Classroom:
 
     def erase(self, code: str) -> None:
         with self._lock:
-            self._tables.delete(*self.get(code).tables)
+            try:
+                tables: Sequence[str] = self.get(code).tables
+            except UnreadableError:
+                tables = self._store.lessons.tables_that_joined(code)
+            self._tables.delete(*tables)
             self._store.lessons.delete(code)
             self.waiting_list.clear(code)
 
@@ -293,13 +302,6 @@ class Classroom:
             if playing.arrangement(lesson, number, table.snapshot) != Change([]):
                 table.act("teacher", None, partial(playing.arrangement, lesson, number))
 
-    def _readable(self, codes: Sequence[str]) -> list[Lesson]:
-        found = []
-        for code in codes:
-            with suppress(NotFoundError, UnreadableError, InputError):  # Its own pages say what is wrong with it.
-                found.append(self.get(code))
-        return found
-
     def _linked(self, lesson: Lesson) -> Lesson:
         is_linked = all(each.person for each in lesson.pupils)
         return lesson if is_linked else classes.linked(lesson, self.lessons_of_class(lesson))
@@ -314,7 +316,7 @@ class Classroom:
 
     def _upgrade(self, lesson: Lesson) -> Lesson:
         logs = {it: self._store.entries(it) for it in lesson.tables}
-        class_id = lesson.class_id or classes.class_for(lesson, self._readable(self._store.lessons.codes()))
+        class_id = lesson.class_id or classes.class_for(lesson, self.listed().readable)
         lesson = self._linked(replace(lesson, class_id=class_id, has_holders=True))
         self._store.lessons.put(lesson.code, lesson_to_json(lesson), upgraded=with_inferred_holders(lesson, logs))
         self._tables.follow(lesson)

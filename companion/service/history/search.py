@@ -10,9 +10,8 @@ from companion.service.history.viewer import Viewer
 from companion.service.tables import Snapshot, Tables
 from companion.store.errors import StoreError, UnreadableError
 from companion.store.records import Store, TableRecord, local_day
-from companion.teaching.lessons.model import lesson_from_json
+from companion.teaching.lessons.stored import read_lessons
 from companion.teaching.search import FORM, Query, RoundSummary, summaries_from_json, summaries_to_json, summarise
-from koan.errors import InputError
 
 #: Summaries saved in one transaction.
 _BATCH = 25
@@ -108,9 +107,5 @@ def search(
 def _full_names(viewer: Viewer) -> dict[str, Mapping[str, str]]:
     """Pupils' full names by table and id, which only their teacher and the host may know."""
     store = viewer.store
-    found = dict[str, Mapping[str, str]]()
-    for code in store.lessons.codes() if viewer.is_host else store.lessons.taught_by(viewer.device):
-        with suppress(StoreError, InputError):  # A damaged lesson's rounds are still found by their other words.
-            lesson = lesson_from_json(store.lessons.get(code))
-            found |= dict.fromkeys(lesson.tables, lesson.names(in_full=True))
-    return found
+    codes = store.lessons.codes() if viewer.is_host else store.lessons.taught_by(viewer.device)
+    return {table: each.names(in_full=True) for each in read_lessons(store, codes).readable for table in each.tables}

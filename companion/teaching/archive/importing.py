@@ -14,7 +14,8 @@ from companion.store.secret import new_code
 from companion.store.summaries import insert_summary
 from companion.teaching.archive.format import ArchiveError, megabytes
 from companion.teaching.archive.reading import Archive, Unpacked
-from companion.teaching.lessons.model import Lesson, lesson_from_json, lesson_to_json
+from companion.teaching.lessons.model import Lesson, lesson_to_json
+from companion.teaching.lessons.stored import read_lessons
 from companion.teaching.search import FORM, summaries_to_json, summarise
 
 #: Stands for the device that had a seat on the other install. No device here has it for its signature.
@@ -130,9 +131,9 @@ def _unnumbered(entry: Entry) -> list[events.Event]:
 
 def _lesson_here(store: Store, lesson: Lesson) -> bool:
     """Whether it is here, but for its clock, and for what an upgrade has added if it is of the first release."""
-    if not (found := store.lessons.get(lesson.code)):
+    if not (found := read_lessons(store, [lesson.code]).readable):
         return False
-    ours = replace(lesson_from_json(found), clock=lesson.clock, has_holders=lesson.has_holders)
+    ours = replace(found[0], clock=lesson.clock, has_holders=lesson.has_holders)
     if not lesson.class_id:
         pupils = tuple(replace(each, person="") for each in ours.pupils)
         ours = replace(ours, class_id="", pupils=pupils)

@@ -13,7 +13,8 @@ from companion.store.records import Entry, Store, utc_now
 from companion.teaching.archive import format as form
 from companion.teaching.archive.format import ArchiveError, Manifest, PackedStep, PackedTable, converter
 from companion.teaching.archive.secrets import master_knows_all, secret_rounds, shareable
-from companion.teaching.lessons.model import Lesson, lesson_from_json, lesson_to_json
+from companion.teaching.lessons.model import Lesson, lesson_to_json
+from companion.teaching.lessons.stored import read_lesson, read_lessons
 
 
 @dataclass(frozen=True)
@@ -29,18 +30,22 @@ def write_archive(
 ) -> Manifest:
     """Writes tables, and lessons with theirs. With neither named, it writes everything but the demo's tables.
 
+    A lesson that cannot be read is then left out with its tables, and a note says so.
     Raises `ArchiveError`, and not least if the archive would be too large to import.
     """
     everything = not tables and not lessons
-    taught = [_lesson(store, code) for code in (reversed(store.lessons.codes()) if everything else lessons)]
+    taught, unreadable = read_lessons(store, reversed(store.lessons.codes()) if everything else ())
+    taught += [_lesson(store, code) for code in lessons]
+    lost = {table for code in unreadable for table in store.lessons.tables_that_joined(code)}
     theirs = {code: lesson for lesson in taught for code in lesson.tables}
     codes = [
-        record.code
-        for record in reversed(store.tables())
-        if record.code in theirs or record.code in tables or (everything and not record.demo)
+        each.code
+        for each in reversed(store.tables())
+        if each.code in theirs or each.code in tables or (everything and not each.demo and each.code not in lost)
     ]
     with ZipFile(file, "w") as zipped:
         packer = _Packer(store, zipped, exporter)
+        packer.notes += unreadable.values()
         for code in codes:
             packer.add_table(code, theirs.get(code))
         for lesson in taught:
@@ -135,9 +140,9 @@ class _Packer:
 
 
 def _lesson(store: Store, code: str) -> Lesson:
-    if not (found := store.lessons.get(code)):
+    if not (lesson := read_lesson(store, code)):
         raise ArchiveError(f"No lesson has the code {code}; check it.")
-    return lesson_from_json(found)
+    return lesson
 
 
 def _photos_in(entries: Sequence[Entry]) -> Iterator[str]:

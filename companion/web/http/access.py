@@ -19,7 +19,7 @@ from companion.service.history.viewer import Viewer
 from companion.service.tables import NO_TABLE, LiveTable, Snapshot
 from companion.store.secret import tidy_code
 from companion.system.addresses import address_facing, is_loopback, subscriber
-from companion.teaching.lessons.model import CODE_LENGTH, Lesson, lesson_from_json
+from companion.teaching.lessons.model import CODE_LENGTH, Lesson
 from companion.web.http.context import app, services
 
 _T = TypeVar("_T")
@@ -160,20 +160,28 @@ def viewer() -> Viewer:
 
 
 def lesson_at(code: str) -> Lesson:
-    """The lesson with that code. Pupils' wrong codes do not shut its teacher out, and a wrong length is no try."""
-    code = tidy_code(code)
-    found = services().store.lessons.get(code)
-    if len(code) != CODE_LENGTH or not (viewer().teaches(code) or try_code(lambda: found)):
-        raise NotFound(NO_LESSON)
-    return lesson_from_json(found)
+    return services().classroom.get(_lesson_code(code))
 
 
 def taught_lesson(code: str, or_hosted: bool = False) -> Lesson:
-    """The lesson with that code, for its teacher alone, or with `or_hosted` for the host too."""
-    lesson = lesson_at(code)
-    if not (viewer().teaches(lesson.code) or (or_hosted and is_host())):
+    return services().classroom.get(taught_code(code, or_hosted))
+
+
+def taught_code(code: str, or_hosted: bool = False) -> str:
+    """The code of a lesson, even a damaged one, for its teacher alone, or with `or_hosted` for the host too."""
+    code = _lesson_code(code)
+    if not (viewer().teaches(code) or (or_hosted and is_host())):
         raise Forbidden("Only this lesson’s teacher may do that; use their device, or enter the teacher’s key.")
-    return lesson
+    return code
+
+
+def _lesson_code(code: str) -> str:
+    """A lesson's code, tidied. Pupils' wrong codes do not shut its teacher out, and a wrong length is no try."""
+    code = tidy_code(code)
+    lessons = services().store.lessons
+    if len(code) != CODE_LENGTH or not (viewer().teaches(code) or try_code(lambda: code in lessons.codes())):
+        raise NotFound(NO_LESSON)
+    return code
 
 
 def require_may_open_table() -> None:

@@ -79,7 +79,7 @@ def spreadsheet(kind: str, code: str, sheet: str) -> Response:
 
 @blueprint.get("/host/archive")
 def archives_page() -> str:
-    lessons = [services().classroom.get(code) for code in services().store.lessons.codes()]
+    lessons = services().classroom.listed()
     # A hosted server's proxy is set up for pictures, and would refuse more without saying why.
     most = services().limits.picture_bytes if app().hosting else MAX_BYTES
     return render_template(

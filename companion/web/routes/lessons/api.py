@@ -91,9 +91,9 @@ def take_over(lesson: AnyLesson) -> None:
 @blueprint.post("/<code>/erase")
 def erase(code: str) -> None:
     """Erases the lesson and its tables. The host may too."""
-    lesson = access.taught_lesson(code, or_hosted=True)
-    with services().classroom.erasing(lesson.code, "erase"):
-        services().classroom.erase(lesson.code)
+    code = access.taught_code(code, or_hosted=True)
+    with services().classroom.erasing(code, "erase"):
+        services().classroom.erase(code)
 
 
 @blueprint.post("/<code>/project")

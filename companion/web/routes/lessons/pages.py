@@ -29,15 +29,13 @@ blueprint = Routes("lessons", __name__)
 
 @blueprint.get("/lessons")
 def own() -> str:
-    stored = services().store.lessons
-    mine = stored.taught_by(access.device())
-    if not mine and not access.is_host():
+    lessons, unreadable = services().classroom.listed(access.device())
+    if not (lessons or unreadable or access.is_host()):
         return render_template("lessons/sign_in.html")
-    lessons = [services().classroom.get(code) for code in stored.codes() if code in mine]
     by_class = dict[str, list[Lesson]]()
     for lesson in lessons:
         by_class.setdefault(lesson.class_id or lesson.code, []).append(lesson)
-    return render_template("lessons/list.html", classes=by_class.values(), plans=plans().values())
+    return render_template("lessons/list.html", classes=by_class.values(), problems=unreadable, plans=plans().values())
 
 
 @blueprint.get("/lessons/new")
