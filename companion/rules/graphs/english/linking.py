@@ -40,18 +40,14 @@ def _said_of(phrase: NounPhrase, predicate: Predicate, positive: bool = True) ->
     return clause if positive else denial(clause)
 
 
-@grammar.rule("Clause", "Linking From Objects To Objects")
-def _from_to(link: tuple[Pair, bool], _: object, start: NounPhrase, __: object, end: NounPhrase) -> Clause | None:
+def _from_to(link: tuple[Pair, bool], first: NounPhrase, second: NounPhrase, backwards: bool = False) -> Clause | None:
     holds, positive = link
-    return _said_of(start, with_object(RelationPhrase(holds, role="goal", loops=holds is POINTS_AT), end), positive)
+    way = RelationPhrase(back(holds) if backwards else holds, role="goal", loops=holds is POINTS_AT)
+    return _said_of(first, with_object(way, second), positive)
 
 
-@grammar.rule("Clause", "Linking To Objects From Objects")
-def _to_from(link: tuple[Pair, bool], _: object, end: NounPhrase, __: object, start: NounPhrase) -> Clause | None:
-    holds, positive = link
-    return _said_of(
-        end, with_object(RelationPhrase(back(holds), role="goal", loops=holds is POINTS_AT), start), positive
-    )
+grammar.add("Clause", "Linking From Objects To Objects", lambda link, _, a, __, b: _from_to(link, a, b))
+grammar.add("Clause", "Linking To Objects From Objects", lambda link, _, b, __, a: _from_to(link, b, a, backwards=True))
 
 
 @grammar.rule("Clause", "[There] AnArrow To Objects")
@@ -104,9 +100,9 @@ grammar.add("Reachably", "(you|one) can (reach|get to) Objects from Objects", la
 grammar.add(
     "Clause",
     "(you|one) can (not|never) (reach|get to) Objects from Objects",
-    lambda end, start: _from_to((REACH, False), None, start, None, end),
+    lambda end, start: _from_to((REACH, False), start, end),
 )
-grammar.add("Clause", "Reachably", lambda ends: _from_to((REACH, True), None, ends[0], None, ends[1]))
+grammar.add("Clause", "Reachably", lambda ends: _from_to((REACH, True), *ends))
 grammar.add(
     "Modifier",
     "from which (Objects (can be reached|(is|are) reachable)|(you|one) can (reach|get to) Objects)",

@@ -14,7 +14,7 @@ from companion.rules.graphs import words
 from companion.rules.graphs.english.relations import ADJOINS, POINTS_AT, REACH
 from companion.rules.graphs.phrasebook import ADJECTIVES
 from companion.rules.graphs.words import ARROW, END, HEAD, NODE, SHAPE, TAIL
-from companion.rules.logic import Comparison, Formula, Is, Link, Trait, Var
+from companion.rules.logic import Formula, Is, Link, Trait, Var
 from companion.rules.logic.normal import compare, conj, negate, rel, tally
 
 grammar = Grammar()
@@ -69,19 +69,17 @@ grammar.words("NounPhrase", {"(the same|(its|their) own|a matching) type": _comp
 grammar.words("NounPhrase", {"a different type": _compared(False)})
 
 
-def _arrows(link: Link, op: Comparison = "=", count: int = 0) -> Each:
+def _arrows(link: Link, count: int = 0) -> Each:
     def each(scope: Scope, var: Var) -> Formula:
         arrow = scope.fresh(ARROW)
-        return compare(op, tally("count", arrow, rel(link, var, arrow)), count)
+        return compare("=", tally("count", arrow, rel(link, var, arrow)), count)
 
     return each
 
 
 def _leaf(scope: Scope, var: Var) -> Formula:
-    meaning = scope.choose(
-        "Is a leaf a node with no arrow out, or with one arrow in all?", _arrows(TAIL), _arrows(END, "=", 1)
-    )
-    return meaning(scope, var)
+    question = "Is a leaf a node with no arrow out, or with one arrow in all?"
+    return scope.choose(question, _arrows(TAIL), _arrows(END, 1))(scope, var)
 
 
 def _kind_of_node(singular: str, plural: str, each: Each) -> None:

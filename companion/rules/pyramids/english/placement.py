@@ -53,7 +53,7 @@ def relate(scope: Scope, link: Link, a: Var, b: Var) -> Formula:
     return conj(outside, member)
 
 
-def _by(link: Link) -> Pair:
+def by(link: Link) -> Pair:
     return lambda scope, a, b: relate(scope, link, a, b)
 
 
@@ -88,14 +88,14 @@ def _slanting(hooked: bool) -> Pair:
     return holds
 
 
-_TOUCH = _by(words.TOUCHES)
+_TOUCH = by(words.TOUCHES)
 _LEANS = _slanting(hooked=False)
 _JUST_ABOVE = one_of(
     "Only resting on it, or covering it too?",
     _on,
     lambda scope, a, b: disj(_on(scope, a, b), relate(scope, words.INSIDE, b, a)),
 )
-_TALLER = one_of("Larger in size, or reaching higher?", _by(words.LARGER), _by(words.HIGHER))
+_TALLER = one_of("Larger in size, or reaching higher?", by(words.LARGER), by(words.HIGHER))
 
 grammar.verbs("Cover Support Lean Hang")
 grammar.add("On", "[directly] on [top of]", lambda: "other")
@@ -113,36 +113,36 @@ def _add_relations(table: dict[str, Pair], both_ways: bool = True) -> None:
         )
 
 
-_add_relations({"Touch": _TOUCH, "Point at": _by(words.POINTS_AT)})
-_add_relations({"pointed at by": back(_by(words.POINTS_AT)), "connected to": _by(words.CONNECTED)})
+_add_relations({"Touch": _TOUCH, "Point at": by(words.POINTS_AT)})
+_add_relations({"pointed at by": back(by(words.POINTS_AT)), "connected to": by(words.CONNECTED)})
 _add_relations(
     {
-        "stacked On": _by(words.STACKED_ON),
-        "stacked under": back(_by(words.STACKED_ON)),
+        "stacked On": by(words.STACKED_ON),
+        "stacked under": back(by(words.STACKED_ON)),
         "Sit On|On": _on,
         "Stand On": one_of(
             "Must it be upright?", lambda s, a, b: conj(has_trait(s, words.UPRIGHT, a), _on(s, a, b)), _on
         ),
         "Lie On": one_of("Must it be flat?", _on, lambda s, a, b: conj(has_trait(s, words.FLAT, a), _on(s, a, b))),
-        "Support": back(_by(words.RESTS_ON)),
+        "Support": back(by(words.RESTS_ON)),
         "Lean on|propped on": _LEANS,
         "Hang on|hooked on": _slanting(hooked=True),
-        "above": _by(words.ABOVE),
-        "below": back(_by(words.ABOVE)),
+        "above": by(words.ABOVE),
+        "below": back(by(words.ABOVE)),
         "directly above": _JUST_ABOVE,
         "directly below": back(_JUST_ABOVE),
         "inside": within,
-        "covered by": _by(words.INSIDE),
-        "Cover|nested over": back(_by(words.INSIDE)),
-        "at least partly inside|Have its tip inside": _by(words.PARTLY_INSIDE),
-        "over the tip of|partly Cover": back(_by(words.PARTLY_INSIDE)),
+        "covered by": by(words.INSIDE),
+        "Cover|nested over": back(by(words.INSIDE)),
+        "at least partly inside|Have its tip inside": by(words.PARTLY_INSIDE),
+        "over the tip of|partly Cover": back(by(words.PARTLY_INSIDE)),
         "at the top of": TOP,
         "at the bottom of": BOTTOM,
     },
     both_ways=False,
 )
 
-for _more, _less, _holds in (("larger", "smaller", _by(words.LARGER)), ("higher", "lower", _by(words.HIGHER))):
+for _more, _less, _holds in (("larger", "smaller", by(words.LARGER)), ("higher", "lower", by(words.HIGHER))):
     grammar.words("Comparative", {_more: _holds, _less: back(_holds)})
 grammar.words("Comparative", {"taller": _TALLER, "shorter": back(_TALLER)})
 grammar.add("Comparative", "no Comparative", lambda holds: lambda scope, a, b: negate(holds(scope, a, b)))
@@ -160,8 +160,8 @@ def _taller(scope: Scope, a: Var, b: Var) -> Formula:
     )
 
 
-grammar.words("Superlative", {"largest": _by(words.LARGER), "smallest": back(_by(words.LARGER))})
-grammar.words("Superlative", {"highest": _by(words.HIGHER), "lowest": back(_by(words.HIGHER))})
+grammar.words("Superlative", {"largest": by(words.LARGER), "smallest": back(by(words.LARGER))})
+grammar.words("Superlative", {"highest": by(words.HIGHER), "lowest": back(by(words.HIGHER))})
 grammar.words("Tallest", {"tallest": _taller, "shortest": back(_taller)})
 grammar.words("Biggest", {"largest|highest": _taller, "smallest": back(_taller)})
 grammar.add("Core", "Tallest Core", lambda beats, noun: _by_height(beats, noun, words.PIECE, words.STACK))
@@ -179,15 +179,15 @@ def _than_it(holds: Pair) -> Predicate:
     return Predicate(each=lambda scope, var: holds(scope, var, partner(scope, var)))
 
 
-_TOUCHING = replace(no_object(_by(words.TOUCHES), _by(words.TOUCHES)), trait=TOUCHING)
-_POINTING, _POINTED_AT = no_object(_by(words.POINTS_AT)), no_object(back(_by(words.POINTS_AT)))
+_TOUCHING = replace(no_object(by(words.TOUCHES), by(words.TOUCHES)), trait=TOUCHING)
+_POINTING, _POINTED_AT = no_object(by(words.POINTS_AT)), no_object(back(by(words.POINTS_AT)))
 _STACKED = no_object(
-    one_of("Stacked on another piece, or anywhere in a stack?", _by(words.STACKED_ON), either(_by(words.STACKED_ON))),
-    either(_by(words.STACKED_ON)),
+    one_of("Stacked on another piece, or anywhere in a stack?", by(words.STACKED_ON), either(by(words.STACKED_ON))),
+    either(by(words.STACKED_ON)),
 )
 _NESTED = no_object(
-    one_of("Inside another piece, or either part of a nest?", _by(words.INSIDE), either(_by(words.INSIDE))),
-    either(_by(words.INSIDE)),
+    one_of("Inside another piece, or either part of a nest?", by(words.INSIDE), either(by(words.INSIDE))),
+    either(by(words.INSIDE)),
 )
 _ISOLATED = Predicate(
     each=lambda scope, var: negate(scope.some(lambda other: relate(scope, words.TOUCHES, var, other)))
@@ -197,23 +197,23 @@ grammar.add("Verbal", "Touch", lambda form: replace(_TOUCHING, form=form))
 grammar.add("Verbal", "Point", lambda form: replace(_POINTING, form=form))
 grammar.add("Verbal", "Lean", lambda form: replace(no_object(_LEANS), form=form))
 grammar.words("Attributive", {"touching": _TOUCHING, "pointing": _POINTING, "leaning": no_object(_LEANS)})
-grammar.words("Complement", {"touched": no_object(_by(words.TOUCHES)), "pointed at": _POINTED_AT})
-grammar.words("Complement", {"stacked on": no_object(back(_by(words.STACKED_ON)))})
+grammar.words("Complement", {"touched": no_object(by(words.TOUCHES)), "pointed at": _POINTED_AT})
+grammar.words("Complement", {"stacked on": no_object(back(by(words.STACKED_ON)))})
 grammar.words(
     "Adjective",
     {
         "stacked": _STACKED,
         "nested": _NESTED,
-        "unstacked": Predicate(each=lambda s, v: negate(s.some(lambda p: either(_by(words.STACKED_ON))(s, v, p)))),
+        "unstacked": Predicate(each=lambda s, v: negate(s.some(lambda p: either(by(words.STACKED_ON))(s, v, p)))),
         "isolated": _ISOLATED,
-        "covered": no_object(_by(words.INSIDE)),
+        "covered": no_object(by(words.INSIDE)),
         "hooked": no_object(_slanting(hooked=True)),
     },
 )
 
 
 _CONNECTED = Predicate(
-    pair=_by(words.CONNECTED), whole=partial(every_two, holds=_by(words.CONNECTED)), collective=True, generic=True
+    pair=by(words.CONNECTED), whole=partial(every_two, holds=by(words.CONNECTED)), collective=True, generic=True
 )
 grammar.words("Complement", {"connected": _CONNECTED})
 
@@ -236,9 +236,9 @@ grammar.words(
     {
         "on top": _placed(_on, TOP),
         "at the bottom": _placed(BOTTOM, BOTTOM),
-        "underneath": _placed(back(_by(words.ABOVE)), BOTTOM),
+        "underneath": _placed(back(by(words.ABOVE)), BOTTOM),
         "inside": _placed(within, within),
-        "stacked on top": _placed(_by(words.STACKED_ON), TOP),
+        "stacked on top": _placed(by(words.STACKED_ON), TOP),
     },
 )
 grammar.add("Complement", "topped by Objects", lambda phrase: with_object(RelationPhrase(back(_on)), phrase))
@@ -248,7 +248,7 @@ grammar.add("Complement", "topped by Objects", lambda phrase: with_object(Relati
 def _member(form: Form | None, phrase: NounPhrase) -> Predicate | None:
     """Interprets "in a stack", which said of several pieces may or may not mean the same stack."""
     noun = phrase.noun
-    if phrase.kind in ("koan", "all") or phrase.kind == "it" or (phrase.kind == "number" and phrase.op is None):
+    if phrase.kind in ("koan", "all", "it") or (phrase.kind == "number" and phrase.op is None):
         return None
     member = with_object(RelationPhrase(within, form or "other"), phrase)
     shared = phrase.kind == "a" and noun.sort.is_structure and not noun.plural

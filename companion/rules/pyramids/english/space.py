@@ -23,20 +23,16 @@ from companion.rules.english.phrases import (
 )
 from companion.rules.english.references import Group
 from companion.rules.errors import MeaningError
-from companion.rules.logic import TRUE, Formula, Is, Link, Var
+from companion.rules.logic import TRUE, Formula, Is, Var
 from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.logic.normal import compare, conj, exists, multi_rel, negate, rel, tally
 from companion.rules.pyramids import space_words as words
-from companion.rules.pyramids.english.placement import relate
+from companion.rules.pyramids.english.placement import by
 from companion.rules.pyramids.space_phrases import listed_pieces
 from companion.rules.pyramids.words import STACK
 
 grammar = Grammar()
 _ONLY_PIECES = "Say which pieces are meant, as in “a red is closer to a blue than to a green”."
-
-
-def _by(link: Link) -> Pair:
-    return lambda scope, a, b: relate(scope, link, a, b)
 
 
 def _pieces(*variables: Var) -> None:
@@ -76,7 +72,7 @@ def _add_place(pattern: str, make: Callable[..., Predicate | None]) -> None:
 
 # Directions and tips.
 
-_SAME, _OPPOSITE, _SQUARE, _TIPS = map(_by, (words.SAME_WAY, words.OPPOSITE_WAYS, words.RIGHT_ANGLES, words.TIP_TO_TIP))
+_SAME, _OPPOSITE, _SQUARE, _TIPS = map(by, (words.SAME_WAY, words.OPPOSITE_WAYS, words.RIGHT_ANGLES, words.TIP_TO_TIP))
 
 
 grammar.add("Heading", "Point|pointed", lambda form: form or "other")
@@ -96,24 +92,24 @@ def _mutual(holds: Pair, alike: bool) -> Callable[..., Predicate]:
 # Each pattern's first Symbol that is a verb gives the form.
 grammar.add("Aligned", "Heading the same way", _mutual(_SAME, alike=True))
 grammar.add("Aligned", "Heading opposite ways", _mutual(_OPPOSITE, alike=True))
-grammar.add("Aligned", "Heading different ways", _mutual(_by(words.DIFFERENT_WAYS), alike=True))
-grammar.add("Aligned", "[Lie] parallel", _mutual(_by(words.PARALLEL), alike=True))
+grammar.add("Aligned", "Heading different ways", _mutual(by(words.DIFFERENT_WAYS), alike=True))
+grammar.add("Aligned", "[Lie] parallel", _mutual(by(words.PARALLEL), alike=True))
 grammar.add("Relating", "Aligned")
 grammar.add("Relating", "[Lie|Point] Square", _mutual(_SQUARE, alike=False))
 grammar.add("Relating", "[Lie] tip to tip", _mutual(_TIPS, alike=False))
 for _pattern, _holds in {
     "Heading the same way as": _SAME,
     "Heading the opposite way to": _OPPOSITE,
-    "Heading in a different way to": _by(words.DIFFERENT_WAYS),
-    "[Lie] parallel (to|with)": _by(words.PARALLEL),
+    "Heading in a different way to": by(words.DIFFERENT_WAYS),
+    "[Lie] parallel (to|with)": by(words.PARALLEL),
     "[Lie|Point] Square (to|with)": _SQUARE,
     "[Lie] tip to tip with": _TIPS,
-    "among the pieces closest to": _by(words.CLOSEST),
-    "among the pieces furthest from": _by(words.FURTHEST),
-    "Have as a closest piece": back(_by(words.CLOSEST)),
-    "Have as a furthest piece": back(_by(words.FURTHEST)),
-    "in a closest pair with": _by(words.CLOSEST_PAIR),
-    "in a furthest pair with": _by(words.FURTHEST_PAIR),
+    "among the pieces closest to": by(words.CLOSEST),
+    "among the pieces furthest from": by(words.FURTHEST),
+    "Have as a closest piece": back(by(words.CLOSEST)),
+    "Have as a furthest piece": back(by(words.FURTHEST)),
+    "in a closest pair with": by(words.CLOSEST_PAIR),
+    "in a furthest pair with": by(words.FURTHEST_PAIR),
 }.items():
     grammar.add("Way", _pattern, lambda verb=None, *_, holds=_holds: RelationPhrase(holds, _form(verb)))
 
@@ -298,17 +294,13 @@ grammar.add("Lining", "[Lie|Sit|Stand] InLine", lambda verb, *_: _form(verb))
 grammar.add("AreInLine", "(is|are) [all] InLine|Lining")
 
 
-def _longest_line(scope: Scope, has: Callable[[Var], Formula]) -> Ratio:
-    piece = scope.fresh()
-    return Ratio(tally("line", piece, conj(scope.within(piece), has(piece))))
-
-
 def _all_in_line(scope: Scope, group: Group) -> Formula:
     piece = scope.fresh()
     if listed := listed_pieces(piece, group.has(piece)):
         return _each_in_line(scope, *listed)
     count = tally("count", piece, conj(scope.within(piece), group.has(piece)))
-    return compare("=", _longest_line(scope, group.has).top, count)
+    lined = scope.fresh()
+    return compare("=", tally("line", lined, conj(scope.within(lined), group.has(lined))), count)
 
 
 def _each_in_line(scope: Scope, *pieces: Var) -> Formula:
