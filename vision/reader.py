@@ -95,10 +95,10 @@ class Reader:
         on_stage("fit")
         solids = [[solid for each in own if each.is_likely for solid in each.axis.solids] for _, own in grouped]
         shown = view.resized(picture.size_px)
-        is_mostly_marked = 2 * sum(group.marker is not None for group, _ in grouped) >= len(grouped)
+        has_stones = any(group.marker for group, _ in grouped)
         flaws = [STALE] if camera and is_stale(candidates, view) else []
         pieces = list(chain(*solids))
-        context = PictureContext(view, shown, colours, view_doubt, flaws, obstacles_px, pieces, is_mostly_marked)
+        context = PictureContext(view, shown, colours, view_doubt, flaws, obstacles_px, pieces, has_stones)
         koans = {
             number: seen_koan(*grouped[number], with_doubt(context, own))
             for number, own in enumerate(solids)

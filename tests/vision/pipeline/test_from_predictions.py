@@ -13,6 +13,7 @@ from koan.geometry import derive
 from koan.geometry.distances import slide_mm
 from koan.posing import builders
 from koan.questions import Ruling, checks, doubts, weigh
+from koan.reading import Reading
 from koan.solid import UP, aimed
 from koan.words import CLASSIC_COLOURS, Colour, Orientation, Size, Stone
 from vision.networks import encoding as enc
@@ -21,7 +22,7 @@ from vision.networks.encoding import Query
 from vision.pipeline import decode, stones
 from vision.pipeline.candidates import koans_of, resolve
 from vision.pipeline.doubt import hiding, quality
-from vision.pipeline.doubt.alternatives import ViewDoubt, read_koan
+from vision.pipeline.doubt.alternatives import ViewDoubt, read_koan, with_own_flaws
 from vision.pipeline.doubt.unexplained import has_unexplained_plastic
 from vision.pipeline.fit import fit, fit_all
 from vision.pipeline.select_crops import _beneath
@@ -133,8 +134,8 @@ def test_only_colours_in_play_are_alternatives(read, sight):
     assert not checks(reading)
 
 
-def has_more(read, prediction, others=()):
-    return has_unexplained_plastic([prediction], read(prediction), others)
+def has_more(read, prediction, others=(), colours=CLASSIC_COLOURS):
+    return has_unexplained_plastic([prediction], read(prediction), others, colours)
 
 
 def seeing_also(prediction, solid):
@@ -151,6 +152,20 @@ def test_plastic_that_no_piece_accounts_for_is_a_flaw_unless_it_is_a_neighbours(
     assert not has_more(read, prediction)
     assert has_more(read, seeing_also(prediction, other.top))
     assert not has_more(read, seeing_also(prediction, other.top), other.solids)
+
+
+def test_orange_among_red_and_yellow_is_their_blend_unless_it_is_in_play(sight, read):
+    orange = upright((Colour.ORANGE, Size.MEDIUM)).top
+    blended, plain = (seeing_also(sight(upright(Y3, (top, Size.LARGE))), orange) for top in (Colour.RED, Colour.BLUE))
+    assert not has_more(read, blended)
+    assert has_more(read, blended, colours=tuple(Colour))
+    assert has_more(read, plain)
+
+
+@pytest.mark.parametrize(("chance", "is_sure"), [(0.85, False), (0.96, True)])
+def test_a_reading_with_no_rival_is_not_sure_if_much_is_unforeseen(read, chance, is_sure):
+    only = replace(read(upright(R1)).alternatives[0], probability=chance)
+    assert with_own_flaws(Reading((only,))).sure == is_sure
 
 
 def test_a_learnt_colour_that_the_cover_maps_do_not_know_is_no_flaw(sight, read):

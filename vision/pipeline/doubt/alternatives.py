@@ -22,7 +22,8 @@ from vision.pipeline.doubt.hiding import could_hold_a_piece
 MOST_ALTERNATIVES = 24
 # Deriving the facts takes time with the square of the pieces, and a heap of them is no koan.
 _MOST_PAIRS = 600
-_LEAST_FORESEEN = 0.75
+# The least chance that the plausible readings may have between them, and that the only one may have.
+_LEAST_FORESEEN, _LEAST_SURE = 0.75, 0.92
 # The odds that an opaque piece hides another. Players seldom do that, but it is enough for the master to be asked.
 _HIDDEN = 0.08
 # An error in the view's lean moves neighbouring pieces against each other as a lever of about this length would.
@@ -158,9 +159,10 @@ def read_koan(
 
 def with_own_flaws(reading: Reading) -> Reading:
     """The reading with just those flaws that its alternatives show, beside any of the picture's."""
+    chances = [each.probability for each in reading.plausible]
     found = {
         _UNSUPPORTED: any(piece.orientation is Orientation.WEIRD and not piece.rests_on for piece in reading.koan),
-        _OBSCURE: sum(each.probability for each in reading.plausible) < _LEAST_FORESEEN,
+        _OBSCURE: sum(chances) < (_LEAST_FORESEEN if len(chances) > 1 else _LEAST_SURE),
     }
     others = (flaw for flaw in reading.flaws if flaw not in found)
     return replace(reading, flaws=(*others, *(flaw for flaw, holds in found.items() if holds)))

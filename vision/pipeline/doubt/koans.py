@@ -26,7 +26,7 @@ class PictureContext:
     flaws: Sequence[str]
     obstacles_px: Floats
     pieces: Sequence[Solid]
-    is_mostly_marked: bool
+    has_stones: bool
 
 
 def seen_koan(group: Group, candidates: Sequence[Candidate], context: PictureContext) -> SeenKoan:
@@ -44,10 +44,10 @@ def seen_koan(group: Group, candidates: Sequence[Candidate], context: PictureCon
         *quality.flaws(candidates, context.view),
     ]
     reading = read_koan(candidates, context.colours, flaws, context.view_doubt)
-    if has_unexplained_plastic([each.prediction for each in likely], reading, others):
+    if has_unexplained_plastic([each.prediction for each in likely], reading, others, context.colours):
         reading = replace(reading, flaws=(*reading.flaws, UNEXPLAINED))
     apart = {group.axes.index(axis) for axis in group.may_part}
-    lacks_stone = not group.marker and context.is_mostly_marked
+    lacks_stone = not group.marker and context.has_stones
     return SeenKoan(
         reading,
         group.marker,

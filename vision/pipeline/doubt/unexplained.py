@@ -8,7 +8,7 @@ import numpy as np
 
 from koan.reading import Reading
 from koan.solid import Floats, Pose, Solid
-from koan.words import Size
+from koan.words import Colour, Size
 from vision.networks.encoding import COLOURS
 from vision.pipeline.classify import Prediction
 
@@ -21,17 +21,31 @@ _HAZE = 0.25
 _IN_CROP_MM = 200.0
 # A learnt correction changes the colours that are read but not the maps, which then have under this share of one.
 _LEAST_OWN_COLOUR = 0.3
+# Light that has passed through two colours looks like a third.
+_BLENDS = {
+    Colour.ORANGE: {Colour.RED, Colour.YELLOW},
+    Colour.GREEN: {Colour.BLUE, Colour.YELLOW},
+    Colour.PURPLE: {Colour.BLUE, Colour.RED},
+}
 _NEXT_CELLS, _NEARBY_CELLS = np.ones((3, 3), np.uint8), np.ones((5, 5), np.uint8)
 
 
-def has_unexplained_plastic(predictions: Sequence[Prediction], reading: Reading, others: Sequence[Solid]) -> bool:
-    """Whether any crop of a koan shows a piece that is neither in its reading nor among its neighbours' `others`."""
+def has_unexplained_plastic(
+    predictions: Sequence[Prediction], reading: Reading, others: Sequence[Solid], colours: Sequence[Colour]
+) -> bool:
+    """Whether any crop of a koan shows a piece that is neither in its reading nor among its neighbours' `others`.
+
+    A blend of the koan's own colours is no sign of one, unless it is among the `colours` in play.
+    """
+    own = {piece.colour for piece in reading.koan}
+    blends = [COLOURS.index(each) for each, parts in _BLENDS.items() if parts <= own and each not in colours]
     forms: dict[tuple[Size, Pose], set[Solid]] = {}
     for solid in {solid for each in reading.plausible for solid in each.koan.solids or ()}:
         forms.setdefault((solid.size, solid.pose), set()).add(solid)
     centre = (reading.koan.solids or ())[0].centre
     for prediction in predictions:
         left = _left_over(prediction, [list(each) for each in forms.values()])
+        left[blends] = 0
         if _is_a_piece(left):
             near = [prediction.outline(solid) for solid in others if math.dist(solid.centre, centre) < _IN_CROP_MM]
             if not near or _is_a_piece(left * (1 - np.minimum(2 * cv2.dilate(np.max(near, 0), _NEXT_CELLS), 1))):
