@@ -228,7 +228,7 @@ def test_a_new_table_takes_the_camera_only_if_it_is_free(room, monkeypatch):
 def test_a_live_round_keeps_the_camera_through_a_restart_and_a_long_think(room, monkeypatch):
     monkeypatch.setattr(assignment, "_LOOK_EVERY_S", 0)
     room.aid().restart()
-    began_s, passed_s = time.monotonic(), 0
+    began_s, passed_s = round(time.monotonic()), 0  # Whole seconds add up exactly.
     monkeypatch.setattr(assignment, "monotonic", lambda: began_s + 1 + passed_s)
     other = Device(room.app).open(mode="aid")
     for passed_s in (0, 800, 1600):  # noqa: B007
