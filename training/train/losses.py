@@ -22,7 +22,7 @@ _READER_WEIGHTS = {
     "lines": 50.0,
     "cover": 25.0,
     "marks": 0.4,
-    "straying": 2.0,
+    "straying": 1.0,
 }
 _MIDDLE_CELLS = slice(4, 10)
 
@@ -68,22 +68,36 @@ def _drawn(segments: Tensor, cells: int) -> Tensor:
     return squared.clamp_(max=20).mul_(-0.5 / enc.LINE_WIDTH**2).exp_()
 
 
+def _is_right(facts: Tensor, batch: Batch) -> Tensor:
+    """For each crop, whether its posture and all of its sizes and colours are read rightly."""
+    right = facts[:, enc.POSTURE].argmax(1) == batch["posture"]
+    for part, name in ((enc.SLOT_SIZES, "sizes"), (enc.SLOT_COLOURS, "colours")):
+        read = torch.unflatten(facts[:, part], 1, (enc.SLOTS, -1)).argmax(2)
+        right &= ((read == batch[name]) | (batch[name] == IGNORED)).all(1)
+    return right
+
+
 def _straying(facts: Tensor, teacher: nn.Module, batch: Batch) -> Tensor:
-    """How far the reader's classes are from a teacher's, on the crops with no weird piece about their middle."""
+    """How far the reader's classes are from a teacher's, on the crops with no weird piece about their middle.
+
+    Those that the teacher misreads are left out, so that its faults are not handed on.
+    """
     weird = batch["cover"][:, enc.COVER_SIZES.stop + Posture.LEANING :, _MIDDLE_CELLS, _MIDDLE_CELLS]
     plain = (weird.amax((1, 2, 3)) < 0.3) & (batch["posture"] < Posture.LEANING)
+    shown = {name: batch[name][plain] for name in ("image", "view", "posture", "sizes", "colours")}
     with torch.no_grad():
-        taught, *_ = _run(teacher, {name: batch[name][plain] for name in ("image", "view")}, "view")
+        taught, *_ = _run(teacher, shown, "view")
+    right = _is_right(taught, shown)
 
     def divergence(part: slice, slots: int) -> Tensor:
         own, other = (
             torch.unflatten(each[:, part] / 2, 1, (slots, -1)).log_softmax(2) for each in (facts[plain], taught)
         )
-        return 4 * functional.kl_div(own, other, log_target=True, reduction="none").sum(2)
+        return 4 * functional.kl_div(own, other, log_target=True, reduction="none").sum(2) * right[:, None]
 
     total = divergence(enc.POSTURE, 1).sum()
     for part, name in ((enc.SLOT_SIZES, "sizes"), (enc.SLOT_COLOURS, "colours")):
-        total = total + divergence(part, enc.SLOTS)[batch[name][plain] != IGNORED].sum()
+        total = total + divergence(part, enc.SLOTS)[shown[name] != IGNORED].sum()
     return total / len(facts)
 
 
@@ -110,7 +124,5 @@ def reader_loss(network: nn.Module, batch: Batch, teacher: nn.Module | None = No
     if teacher:
         terms["straying"] = _straying(facts, teacher, batch)
     loss = torch.stack([term * _READER_WEIGHTS.get(name, 1.0) for name, term in terms.items()]).sum()
-    right = facts[:, enc.POSTURE].argmax(1) == batch["posture"]
-    for logits, truth in ((sizes, batch["sizes"]), (colours, batch["colours"])):
-        right &= ((logits.argmax(1) == truth) | (truth == IGNORED)).all(1)
-    return loss, {"exact": right.float().mean().item(), **{name: term.item() for name, term in terms.items()}}
+    figures = {"exact": _is_right(facts, batch).float().mean(), **terms}
+    return loss, {name: value.item() for name, value in figures.items()}
