@@ -19,7 +19,7 @@ from vision.networks.axis import Axis
 
 #: Habits of building: the widest gap within a koan, and the range of gaps from a koan to its nearest neighbour.
 HABITS_MM = ((4, 8, 25), (8, 12, 40), (10, 18, 57), (20, 30, 70), (32, 45, 100))
-_TILE_HEAP_SHARE, _GAME_HEAP_SHARE = 0.45, 0.18
+_TILE_HEAP_SHARE, _GAME_HEAP_SHARE = 0.25, 0.18
 _MARKED_SHARES = (0.0, 0.6, 0.85, 0.85, 0.95, 1.0)
 _ARM_SHARE = 0.3
 _STRAY_STONE_SHARE = 0.15

@@ -96,7 +96,7 @@ def _pose_errors(prediction: Prediction, shape: decode.Shape, truth: Axis) -> Fl
     foot = fitted.axis.foot
     corners = np.linalg.norm(foot.vertices[:, None] - truth.foot.vertices, axis=2).min(1)
     errors = math.sqrt((corners**2).mean() / 2), math.degrees(math.acos(min(1.0, float(foot.axis @ truth.foot.axis))))
-    return np.asarray(np.divide(errors, error_factors(shape.posture, fitted.match * fitted.drawn)))
+    return np.asarray(np.divide(errors, error_factors(fitted.match * fitted.drawn)))
 
 
 def _spreads(errors: Sequence[Floats]) -> list[float]:
@@ -104,9 +104,9 @@ def _spreads(errors: Sequence[Floats]) -> list[float]:
     return list(np.percentile(errors, 90, axis=0) / 1.645)
 
 
-def _presence_weights(samples: Iterable[tuple[Floats, bool]], hold: float) -> list[float]:
+def _presence_weights(samples: Iterable[tuple[Floats, bool]]) -> list[float]:
     evidence = np.array([terms * (1 if is_real else -1) for terms, is_real in samples])
-    return list(minimize(lambda w: -log_expit(evidence @ w).sum() + hold * w @ w, np.zeros(evidence.shape[1])).x)
+    return list(minimize(lambda w: -log_expit(evidence @ w).sum() + 0.1 * w @ w, np.zeros(evidence.shape[1])).x)
 
 
 def _shape_weights(choices: Sequence[tuple[Floats, int]]) -> list[float]:
@@ -148,10 +148,10 @@ def constants(pictures: Sequence[Sequence[Case]]) -> dict[str, list[float]]:
     return {
         "decode: colour temperatures": [_temperature(outer), _temperature(inner)],
         "decode: presence weights": _presence_weights(
-            ((decode.presence_evidence(prediction), bool(axis)) for prediction, axis, _ in found), 0.1
+            ((decode.presence_evidence(prediction), bool(axis)) for prediction, axis, _ in found)
         ),
         "candidates: fitted weights, given those": _presence_weights(
-            ((evidence, bool(axis)) for picture in fitted for _, evidence, axis in picture), 0.02
+            ((evidence, bool(axis)) for picture in fitted for _, evidence, axis in picture)
         ),
         "forms: shape weights": _shape_weights(choices),
         "forms: standing weights, given those": _shape_weights([c for each in fitted for c in _standing_choices(each)]),

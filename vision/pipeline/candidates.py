@@ -22,7 +22,7 @@ from vision.pipeline.resting import HOOK_REACH_MM
 from vision.table import Followed, SeenStone
 
 # `python -m training doubt` measures these weights of `fitted_evidence`.
-_FITTED_WEIGHTS = (0.74, 1.28, 4.28, 1.64, -2.15, 4.1, -0.57, -1.18, -0.51, -0.85, -0.44, -4.43)
+_FITTED_WEIGHTS = (0.94, 1.42, 2.04, 4.74, -0.45, 3.7, -0.79, -2.67, 0.9, -1.39, 0.63, -7.87, 0.65)
 _LEAST_PRESENCE = 0.01
 # A faint axis is a doubt about the nearest koan, unless it is further from that than any of its pieces would be.
 _FAINT_REACH_MM = 35.0
@@ -172,20 +172,21 @@ def _fitted_evidence(candidate: Candidate, likelier: Sequence[Candidate]) -> Flo
 
     The terms are the logit of that so far and the fit's two scores; in how much of the outline the reader saw any
     plastic, its own colour, and its own colour that nothing likelier explains; how far it clashes; whether it is
-    hooked, is a support, leans, and has nothing near; and 1.
+    hooked, is a support, leans, and has nothing near; 1; and that logit again for a hooked piece.
     """
     axis, prediction = candidate.axis, candidate.prediction
     within = prediction.outline(axis.top)
     own = np.tensordot(candidate.hue, prediction.cover[: len(COLOURS)], 1)
     explained = sum(prediction.outline(each.axis.top) * (each.hue @ candidate.hue) for each in likelier)
     maps = (prediction.covered, own, np.maximum(own - explained, 0))
+    so_far, is_hooked = scipy.special.logit(min(candidate.presence, 0.9999)), axis.posture is Posture.HOOKED
     return np.array(
         [
-            *(scipy.special.logit(min(candidate.presence, 0.9999)), candidate.match, candidate.drawn),
+            *(so_far, candidate.match, candidate.drawn),
             *((each * within).sum() / max(within.sum(), 1e-9) for each in maps),
             forms.clash(axis, [each.axis for each in likelier]),
-            *(axis.posture is Posture.HOOKED, prediction.spot.is_support, axis.posture is Posture.LEANING),
-            *(not likelier, 1.0),
+            *(is_hooked, prediction.spot.is_support, axis.posture is Posture.LEANING),
+            *(not likelier, 1.0, so_far * is_hooked),
         ]
     )
 

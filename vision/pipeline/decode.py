@@ -22,8 +22,8 @@ _T = TypeVar("_T")
 NEGLIGIBLE = 0.003
 # `python -m training doubt` measures these: what the colour logits of the outermost piece and of the others are
 # divided by, and the weights of `presence_evidence`.
-_COLOUR_TEMPERATURES = (0.8, 1.01)
-_PRESENCE_WEIGHTS = (0.62, 0.1, 2.31, 0.59, 0.72, 0.04, 0.83, 2.3, -0.06, -1.19)
+_COLOUR_TEMPERATURES = (0.79, 0.92)
+_PRESENCE_WEIGHTS = (0.64, 0.25, 1.82, 0.66, 0.47, 0.09, 0.82, 1.57, -0.05, -0.39)
 _MAX_LYING = 3
 
 

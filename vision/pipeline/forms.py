@@ -23,14 +23,12 @@ Options: TypeAlias = tuple[tuple[float, Axis], ...]
 _MOST_SHAPES = 5
 _LEAST_SHAPE = 0.006
 # `python -m training doubt` measures these weights of the evidence in `weighed_shapes`, and in `standing_forms`.
-_SHAPE_WEIGHTS = (0.47, 0.58, 0.56, 10.74, 4.84, -2.07, 1.92, 0.41, -1.16, 1.51, 0.69, 0.8, 0.78)
-_STANDING_WEIGHTS = (0.94, -0.18, 0.27, -0.1, 0.86, -2.02, -0.5, -2.08)
+_SHAPE_WEIGHTS = (0.55, 0.42, 0.08, 7.66, 6.11, -0.58, 2.13, -0.32, -2.59, 1.18, 0.7, 0.92, 0.77)
+_STANDING_WEIGHTS = (0.85, -0.14, 1.15, 0.54, 1.09, -3.55, -1.53, -3.04)
 #: The weights are measured mostly on crowds and heaps, and hedge too much for other koans. Logits are scaled by this.
 SHARPNESS = 1.25
 # Nests are made commoner in rendered scenes than in play, and a deep tint looks like one. This is added to their logit.
 _NEST_PRIOR = -1.0
-# So are heaps. This is added to the logit of a leaning piece: half if something is seen to hold it, and all if not.
-_LEANING_PRIOR = -1.4
 # The share of the reader's probability for shapes that were not fitted that is left to them.
 _UNFORESEEN = 0.5
 # A level piece whose edges match less than this is fitted in a free pose too, as if the reader gave that this chance.
@@ -151,7 +149,6 @@ def settled(prediction: Prediction, options: Options, near: Sequence[Axis]) -> O
     if len({axis.posture for _, axis in options}) == 1 and options[0][1].posture in LEVEL:
         return options
     forms, evidence = standing_forms(prediction, options, near)
-    logits = evidence @ _STANDING_WEIGHTS + _LEANING_PRIOR * evidence[:, 1:3].mean(1)
-    chances = decode.softmax(logits) * sum(chance for chance, _ in options)
+    chances = decode.softmax(evidence @ _STANDING_WEIGHTS) * sum(chance for chance, _ in options)
     ranked = sorted(zip(chances.tolist(), forms, strict=True), key=lambda option: -option[0])
     return tuple(option for option in ranked if option[0] > decode.NEGLIGIBLE)

@@ -178,11 +178,13 @@ def test_only_a_rank_of_one_colour_is_the_supply(sight, second, is_supply):
     assert any(SUPPLY in group.flaws for group, _ in koans_of(resolve([sight(each) for each in rank]))) == is_supply
 
 
-def test_a_piece_that_bridges_two_others_comes_to_rest_on_both(read):
+def test_a_piece_that_bridges_two_others_comes_to_rest_on_both_and_is_never_sure(read):
     piers = [upright(B3, at=(0, y), heading=0) for y in (-13.5, 13.5)]
     across = builders.on_table(G2, aimed(0, 1.7, 0.4), (-12, 0))
     bridge = across.moved(UP * slide_mm(across, UP, [each.top for each in piers]))
-    piece = read(*piers, Axis(Posture.HOOKED, (bridge,))).koan.pieces[2]
+    reading = read(*piers, Axis(Posture.HOOKED, (bridge,)))
+    piece = reading.koan.pieces[2]
+    assert not with_own_flaws(Reading.certain(reading.koan)).sure
     assert (piece.orientation, piece.grounded, piece.touches) == (Orientation.WEIRD, False, {0, 1})
     assert np.linalg.norm(piece.solid.centre - bridge.centre) < 2
 

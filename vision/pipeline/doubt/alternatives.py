@@ -31,6 +31,7 @@ _REACH_MM = 12.0
 # With an estimated view, the chances of an axis's shapes are raised to this power.
 _HEDGE = 0.75
 _UNSUPPORTED = "Nothing was seen to hold up a slanting piece; look for a piece beneath it."
+_HEAPED = "A slanting piece here lies against several others; check what it touches, and look beneath it."
 _OBSCURE = "Too much of this koan is hard to make out; check every piece."
 
 
@@ -160,8 +161,10 @@ def read_koan(
 def with_own_flaws(reading: Reading) -> Reading:
     """The reading with just those flaws that its alternatives show, beside any of the picture's."""
     chances = [each.probability for each in reading.plausible]
+    weird = [piece for piece in reading.koan if piece.orientation is Orientation.WEIRD]
     found = {
-        _UNSUPPORTED: any(piece.orientation is Orientation.WEIRD and not piece.rests_on for piece in reading.koan),
+        _UNSUPPORTED: any(not piece.rests_on for piece in weird),
+        _HEAPED: len(chances) == 1 and any(len(piece.touches) > 1 for piece in weird),
         _OBSCURE: sum(chances) < (_LEAST_FORESEEN if len(chances) > 1 else _LEAST_SURE),
     }
     others = (flaw for flaw in reading.flaws if flaw not in found)

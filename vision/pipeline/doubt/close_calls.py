@@ -19,16 +19,16 @@ from vision.pipeline.decode import NEGLIGIBLE
 
 # `python -m training doubt` measures these standard deviations of a pose of usual fit: in millimetres, and in degrees.
 _SPREADS = {
-    Posture.UPRIGHT: (0.29, 0.0),
-    Posture.FLAT: (0.29, 0.93),
-    Posture.LEANING: (4.1, 13.08),
-    Posture.HOOKED: (0.89, 4.0),
+    Posture.UPRIGHT: (0.32, 0.0),
+    Posture.FLAT: (0.33, 1.02),
+    Posture.LEANING: (1.7, 5.72),
+    Posture.HOOKED: (0.93, 2.79),
 }
 #: Those include errors that change no fact, such as in a piece's size. `python -m training doubt` measures this share
 #: of them, which best foretells the facts that are misread. For rays it wavers between 0.5 and 0.9, and at 0.5 a small
 #: piece's graze can pass unasked.
 TELLING_SHARES = {Relation.TOUCHES: 0.86, Relation.POINTS_AT: 0.62}
-# On validation tables, the error of a level pose goes about as the inverse fourth power of how well it fits.
+# On validation tables, the error of a pose goes about as the inverse fourth power of how well it fits.
 _USUAL_FIT, _FIT_POWER = 0.62, -4
 # The error of a direction goes about as this power of the piece's length.
 _LENGTH_POWER = -1.5
@@ -45,15 +45,13 @@ class Spread(NamedTuple):
     aim_rad: float
 
 
-def error_factors(posture: Posture, fit: float) -> Floats:
+def error_factors(fit: float) -> Floats:
     """How many times the usual errors a pose has, in place and direction. `fit` is the product of its two scores."""
-    if posture in (Posture.LEANING, Posture.HOOKED):
-        return np.ones(2)
     return np.asarray(np.clip((max(fit, 0.01) / _USUAL_FIT) ** _FIT_POWER, _LEAST_FACTORS, _MOST_FACTOR))
 
 
 def spread_of(posture: Posture, fit: float) -> Spread:
-    place_mm, aim_deg = (_SPREADS[posture] * error_factors(posture, fit)).tolist()
+    place_mm, aim_deg = (_SPREADS[posture] * error_factors(fit)).tolist()
     return Spread(place_mm, math.radians(aim_deg))
 
 
