@@ -25,7 +25,7 @@ _LEAST_SHAPE = 0.006
 # `python -m training doubt` measures these weights of the evidence in `weighed_shapes`, and in `standing_forms`.
 _SHAPE_WEIGHTS = (0.55, 0.42, 0.08, 7.66, 6.11, -0.58, 2.13, -0.32, -2.59, 1.18, 0.7, 0.92, 0.77)
 _STANDING_WEIGHTS = (0.85, -0.14, 1.15, 0.54, 1.09, -3.55, -1.53, -3.04)
-#: The weights are measured mostly on crowds and heaps, and hedge too much for other koans. Logits are scaled by this.
+#: The weights are measured on hard tables, and hedge too much for usual ones. Logits are scaled by this.
 SHARPNESS = 1.25
 # Nests are made commoner in rendered scenes than in play, and a deep tint looks like one. This is added to their logit.
 _NEST_PRIOR = -1.0
