@@ -6,6 +6,7 @@ It is not among the tests: run `./run test tests/browser/screenshots.py`, with `
 import io
 import json
 import random
+import time
 from pathlib import Path
 
 import cv2
@@ -205,25 +206,26 @@ def test_camera(app, show):
     save("camera", shot(page))
 
 
-def still(time_s):
+def frames(until_s):
+    """The film's frames, no faster than it was shot."""
     film = cv2.VideoCapture(str(FILM / "round.mp4"))
-    film.set(cv2.CAP_PROP_POS_MSEC, 1000 * time_s)
-    bgr = film.read()[1]
+    while film.get(cv2.CAP_PROP_POS_MSEC) < 1000 * until_s:
+        time.sleep(1 / film.get(cv2.CAP_PROP_FPS))
+        yield cv2.cvtColor(film.read()[1], cv2.COLOR_BGR2RGB)
     film.release()
-    return cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)
 
 
 def test_watching(app, site, open_browser):
     beats = {it["what"]: it["time_s"] + 0.3 for it in json.loads((FILM / "round.truth.json").read_text())["beats"]}
-    tripod = studio.Tripod(still(0))
+    film = frames(beats["a piece of k4 is knocked"])
+    tripod = studio.Tripod(next(film))
     tripod.device = CameraDevice("file", "film", tripod.rgb.shape[1::-1])
     start_camera(app, tripod, FILM / "round.camera.json")
     page = open_browser(f"{site}/start", **window(480, 900))
     open_table(page, "it has a red piece", "Just help the master")
     panel = page.get_by_role("region", name="The camera")
-    for number in range(1, 8):
-        tripod.rgb = still(beats[f"k{number} gets its stone"])
-        expect(page.locator("#log .tile")).to_have_count(number)
-    tripod.rgb = still(beats["a piece of k4 is knocked"])
+    for tripod.rgb in film:
+        pass
+    expect(page.locator("#log .tile")).to_have_count(7)
     expect(panel).to_contain_text("To restore it")
     save("watching", shot(page, panel))
