@@ -21,6 +21,9 @@ REACHES_PX = (5.0, 3.5, 3.0, 2.5, 2.5)
 # Turns and growth are measured in the pixels that they move a corner by, so that one damping suits all the unknowns.
 _LEVER_PX = 15 * enc.CROP_PX_PER_MM
 _DAMPING = 0.005
+# A point beyond a corner is equally far from both of its edges. Distance past an edge's end counts this much more, or
+# rounding would choose between them, and one picture would be read differently on different processors.
+_PAST_END = 1.01
 # What each unknown but the two shifts does to a point: a turn about x, y and z, and growth.
 _SPINS = np.cross(np.eye(3)[:, None], np.eye(3))
 _MOTIONS = np.concatenate([_SPINS, np.eye(3)[None]]) / _LEVER_PX
@@ -96,7 +99,7 @@ class Batch:
         x, y = self._x - x, self._y - y
         along, across = x * dx + y * dy, y * dx - x * dy
         within = np.minimum(np.maximum(along, 0), length)
-        return ways[..., ::-1] * (-1, 1), across**2 + (along - within) ** 2, across, within / length
+        return ways[..., ::-1] * (-1, 1), across**2 + _PAST_END * (along - within) ** 2, across, within / length
 
     def _closeness(self, squared: Floats, reach_px: float) -> Floats:
         return np.asarray(self._weights * np.exp(np.maximum(squared * (-0.5 / reach_px**2), -30)))
