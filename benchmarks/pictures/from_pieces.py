@@ -14,7 +14,7 @@ from companion.rules import parse_rule
 from koan.words import Size
 from vision.evaluation.labels import Labelled, TrueKoan, labelled_pictures
 from vision.evaluation.scoring import Scores, score
-from vision.pictures import Picture, decode_picture
+from vision.pictures import Picture
 from vision.reader import Reader, read_as_set_up
 from vision.self_calibration import improve, view_change, work_out
 
@@ -41,8 +41,9 @@ FIGURES = (
 
 
 def _load(labelled: Labelled) -> tuple[Picture, Camera]:
-    assert labelled.calibration
-    return Picture(decode_picture(labelled.picture.read_bytes()).rgb), Camera.parse(labelled.calibration.read_bytes())
+    picture, camera = labelled.load()
+    assert camera
+    return Picture(picture.rgb), camera
 
 
 def _report(title: str, scores: Scores) -> None:
