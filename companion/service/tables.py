@@ -20,7 +20,8 @@ from companion.game.words import Actor, Mode, Settings, new_id
 from companion.rules import Level
 from companion.service.errors import ConflictError, NotFoundError
 from companion.service.packing import pack_earlier_rounds, starts_round
-from companion.store.errors import UnreadableError
+from companion.store.damage import UNREADABLE
+from companion.store.errors import StoreError, UnreadableError
 from companion.store.records import Store, TableRecord
 from companion.store.secret import new_code, tidy_code
 from companion.teaching.lessons.model import Lesson
@@ -152,7 +153,9 @@ def _read(store: Store, record: TableRecord) -> Snapshot:
     code = record.code
     try:
         history = History.of(store.steps(code))
-    except LookupError:  # A changed id names a koan or a player that the game does not have.
+    except StoreError:
+        raise
+    except UNREADABLE:
         raise UnreadableError("This table’s log") from None
     lesson = None
     with suppress(InputError):  # A table plays on without its lesson, whose own pages say what is wrong.

@@ -60,7 +60,7 @@ class UnreadableError(StoreError):
     def __init__(self, what: str) -> None:
         super().__init__(
             f"{what} is damaged or from a later release; upgrade, open another, or have the host mend it from a backup "
-            "with “zendo archive restore --force”."
+            "with “zendo archive restore”."
         )
 
 

@@ -43,6 +43,10 @@ class LessonRecords:
         """The codes of a class's lessons, oldest first."""
         return self._oldest_first(f"json_extract({_BODY}, '$.class_id') = ?", class_id)
 
+    def maybe_of_class(self, class_id: str) -> list[str]:
+        """The codes of a class's lessons, and of those whose class is unknown or cannot be read, oldest first."""
+        return self._oldest_first(f"coalesce(json_extract({_BODY}, '$.class_id'), '') IN (?, '')", class_id)
+
     def to_upgrade(self) -> list[str]:
         """The codes of the lessons whose logs do not yet say who had each seat, oldest first."""
         return self._oldest_first(f"json_valid(body) AND json_extract({_BODY}, '$.has_holders') IS NOT 1")
@@ -63,6 +67,9 @@ class LessonRecords:
     def codes(self) -> list[str]:
         """The lessons' codes, newest first."""
         return [code for [code] in self._database.read("SELECT code FROM lessons ORDER BY rowid DESC")]
+
+    def has(self, code: str) -> bool:
+        return bool(self._database.read("SELECT 1 FROM lessons WHERE code = ?", code))
 
     def taught_by(self, device: str) -> set[str]:
         return {code for [code] in self._database.read("SELECT lesson_code FROM teachers WHERE device = ?", device)}

@@ -11,6 +11,7 @@ from companion.store.copies.restoring import restore_automatic
 from companion.store.copies.whole_backup import restore_backup, write_backup
 from companion.store.files import backups_in
 from companion.store.records import Store
+from companion.teaching.lessons.stored import stored_lesson
 from tests.service.classroom.classes import bytes_kept
 from tests.soak.killing import forks, killed_at_each_point
 from tests.store.filling import add_table, jpeg, old_database
@@ -88,7 +89,7 @@ def test_going_back_to_a_backup_by_force_never_leaves_an_empty_server(folder, ha
         assert jpeg("blue") in bytes_kept(store)
         return sorted(games(store)), store.photo("AAAAAA", PHOTO), aside.exists() and b"Xanthe" in aside.read_bytes()
 
-    assert outcomes(folder, lambda copy: partial(restore_automatic, copy, force=True), look) == [
+    assert outcomes(folder, lambda copy: partial(restore_automatic, copy, stored_lesson, force=True), look) == [
         (["AAAAAA", "BBBBBB"], jpeg("red"), False),
         (["AAAAAA"] if has_backup else ["AAAAAA", "BBBBBB"], jpeg("red"), True),
     ]
@@ -101,9 +102,10 @@ def test_restoring_a_whole_backup_leaves_one_install_or_the_other_and_never_a_mi
     with closing(Store(folder)) as old, closing(Store(tmp_path / "other")) as new:
         add_table(new, "CCCCCC", photos={PHOTO: jpeg("green")})
         with (path := tmp_path / "backup.zip").open("wb") as file:
-            write_backup(new.folder, file)
+            write_backup(new.folder, file, stored_lesson)
         expected = [look(old), (games(new), new.secret, True)]
-    assert outcomes(folder, lambda copy: partial(restore_backup, path.open("rb"), copy, replace=True), look) == expected
+    restore = partial(restore_backup, read_lesson=stored_lesson, replace=True)
+    assert outcomes(folder, lambda copy: partial(restore, path.open("rb"), copy), look) == expected
 
 
 def test_an_upgrade_ends_with_every_game_and_photo(tmp_path):

@@ -27,6 +27,7 @@ from companion.store.records import Store
 from companion.store.schema import MIGRATIONS, table_names
 from companion.teaching.archive import Exporter, import_archive, write_archive
 from companion.teaching.archive.secrets import shareable
+from companion.teaching.lessons.stored import stored_lesson
 from companion.web.app import create_app
 from koan.notation import parse_koan
 from koan.words import Stone
@@ -189,7 +190,7 @@ def test_the_copy_from_before_an_upgrade_is_a_backup_with_its_photos(tmp_path):
     path.unlink()
     with pytest.raises(DamagedError):
         Store(tmp_path)
-    assert restore_automatic(tmp_path)[0].name == "zendo.v3.bak"
+    assert restore_automatic(tmp_path, stored_lesson).backup.name == "zendo.v3.bak"
     with closing(Store(tmp_path)) as store:
         assert store.photo(store.tables()[0].code, "0" * 16) == jpeg("red")
 

@@ -18,6 +18,7 @@ from companion.cli import main
 from companion.game.table import Attachments
 from companion.store.copies import whole_backup
 from companion.store.records import Store
+from companion.teaching.lessons.stored import stored_lesson
 from companion.web.app import create_app
 from tests.service.classroom.classes import Teacher, upload, win
 from tests.store.filling import add_table, files_of, jpeg, old_database
@@ -59,11 +60,11 @@ def test_beside_a_running_server_it_keeps_every_file_secret_and_round_in_play(ap
         (store.folder / name).write_text(name, encoding="utf-8")
     before, desk, file = files_of(store.folder), teacher.desk, tmp_path / "backup.zip"
     made = zendo("backup", file, "--data", store.folder, "--json")
-    assert json.loads(made.stdout) == {"tables": 4, "photos": 1, "lost": []}
+    assert json.loads(made.stdout) == (contents := {"tables": 4, "photos": 1, "lost": [], "damaged": []})
     assert (files_of(store.folder), stat.S_IMODE(file.stat().st_mode)) == (before, 0o600)
 
     restored = zendo("restore", file, "--data", other := tmp_path / "new" / "data", "--json")
-    assert json.loads(restored.stdout) == {"tables": 4, "photos": 1, "lost": [], "waiting": False, "replaced": None}
+    assert json.loads(restored.stdout) == {**contents, "waiting": False, "replaced": None}
     assert files_of(other) | {"zendo.sqlite3": b""} == before | {"zendo.sqlite3": b""}
     assert stat.S_IMODE((other / "secret").stat().st_mode) == 0o600
     with closing(Store(other)) as again, closing((later := create_app(again, reader)).services):
@@ -92,7 +93,7 @@ def test_a_photo_that_is_taken_during_the_backup_is_in_it(store, tmp_path, monke
         "copy_database",
         lambda *paths: (store.append("AAAAAA", None, "master", None, taken), copy(*paths)),
     )
-    whole_backup.write_backup(store.folder, file := io.BytesIO())
+    whole_backup.write_backup(store.folder, file := io.BytesIO(), stored_lesson)
     assert ZipFile(file).read(PHOTO_FILE) == jpeg("red")
 
 

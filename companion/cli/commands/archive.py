@@ -15,7 +15,7 @@ from companion.store.errors import InUseError, NoGamesError, OutOfDateError
 from companion.store.records import Store, local_day
 from companion.store.secret import tidy_code
 from companion.teaching.archive import Exporter, import_archive, write_archive
-from companion.teaching.lessons.stored import read_lessons
+from companion.teaching.lessons.stored import read_lessons, stored_lesson
 from koan.errors import InputError
 from koan.files import atomic_file, file_errors
 
@@ -70,7 +70,7 @@ def export(file: Path, codes: tuple[str, ...], keys: tuple[str, ...], force: boo
 
         wanted = list(dict.fromkeys(map(tidy_code, codes)))
         tables = [c for c in wanted if store.table(c)]
-        lessons = [c for c in wanted if c in store.lessons.codes()]
+        lessons = [c for c in wanted if store.lessons.has(c)]
         if unknown := [code for code in wanted if code not in tables + lessons]:
             raise InputError(f"No table or lesson has the code {unknown[0]}; see “zendo archive list”.")
         exporter = Exporter(lambda code, tenure: opens("master", code, tenure), lambda code: opens("teacher", code))
@@ -108,8 +108,10 @@ def import_(file: Path, data: Path, as_json: bool) -> None:
 @data_option
 def restore(force: bool, data: Path) -> None:
     """Go back to the last automatic backup of a damaged database. The damaged files are kept."""
-    backup, aside = restore_automatic(data, force)
+    backup, aside, unmended = restore_automatic(data, stored_lesson, force)
     click.echo(f"Restored {backup}. What was played since is kept as far as a damaged database can be read.")
+    for name in unmended:
+        click.echo(f"No automatic backup had a sound copy of {name}, so that is still damaged, or is gone.")
     click.echo(f"The damaged files are in {aside}; delete them when you no longer need them.")
 
 

@@ -8,6 +8,7 @@ import click
 
 from companion.cli.data import data_option
 from companion.store.copies.whole_backup import Contents, write_backup
+from companion.teaching.lessons.stored import stored_lesson
 from koan.errors import InputError
 from koan.files import atomic_file, file_errors
 
@@ -33,7 +34,7 @@ def _to_output(data: Path) -> Contents:
     with click.open_file("-", "wb") as out:
         if out.isatty():
             raise InputError("A backup cannot be shown on the screen; send it to a file, with “> backup.zip”.")
-        return write_backup(data, out)
+        return write_backup(data, out, stored_lesson)
 
 
 def _to_file(data: Path, file: Path, force: bool) -> Contents:
@@ -42,7 +43,7 @@ def _to_file(data: Path, file: Path, force: bool) -> Contents:
     if file.resolve().is_relative_to(data.resolve()):
         raise InputError(f"{file} is in the data folder, and would be lost with it; choose a place on another disk.")
     with atomic_file(file, mode=0o600) as out:
-        return write_backup(data, out)
+        return write_backup(data, out, stored_lesson)
 
 
 def in_words(contents: Contents) -> str:
@@ -51,4 +52,6 @@ def in_words(contents: Contents) -> str:
 
 
 def losses(contents: Contents) -> list[str]:
-    return [f"{name} is damaged, and was left out." for name in contents.lost]
+    left_out = [f"{name} is damaged, and was left out." for name in contents.lost]
+    remedy = "mend it with “zendo archive restore”, or delete it in the app"
+    return [*left_out, *(f"There is damage in {name}; {remedy}." for name in contents.damaged)]

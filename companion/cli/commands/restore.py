@@ -9,6 +9,7 @@ import click
 from companion.cli.commands.backup import in_words, losses
 from companion.cli.data import data_option
 from companion.store.copies.whole_backup import Restored, restore_backup
+from companion.teaching.lessons.stored import stored_lesson
 from koan.errors import InputError
 from koan.files import file_errors
 
@@ -16,9 +17,10 @@ from koan.files import file_errors
 @click.command()
 @click.argument("file", type=click.Path(exists=True, allow_dash=True, path_type=Path))
 @click.option("--force", is_flag=True, help="Even if the data folder has games. They are set aside, not deleted.")
+@click.option("--with-damage", is_flag=True, help="Even if a table or lesson in FILE is damaged.")
 @data_option
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-def restore(file: Path, force: bool, data: Path, as_json: bool) -> None:
+def restore(file: Path, force: bool, with_damage: bool, data: Path, as_json: bool) -> None:
     """Make the data folder what it was when `zendo backup` wrote FILE, or with - the input.
 
     Seats and keys that were withdrawn there since stay so, and erased pupils stay erased. A server that is
@@ -29,7 +31,7 @@ def restore(file: Path, force: bool, data: Path, as_json: bool) -> None:
     with file_errors(f"read {file}", "check its name, and that you may read it"), click.open_file(file, "rb") as source:
         if not source.seekable():
             raise InputError("A backup cannot be read from a pipe; give its name, or “- < backup.zip”.")
-        restored = restore_backup(source, data, replace=force)
+        restored = restore_backup(source, data, stored_lesson, force, with_damage)
     if as_json:
         replaced = restored.replaced and str(restored.replaced)
         click.echo(json.dumps({**asdict(restored.contents), "waiting": restored.waiting, "replaced": replaced}))

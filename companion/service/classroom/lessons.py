@@ -29,6 +29,10 @@ from companion.teaching.lessons.upgrading import with_inferred_holders
 from companion.teaching.quizzes import setting
 
 NO_LESSON = "No lesson has that code; check it against the teacher’s screen."
+_IN_DAMAGED = (
+    "Nothing was changed, since the name may also be in {}, which is damaged; have the host mend it with "
+    "“zendo archive restore” or {}, and then try again."
+)
 
 
 class Classroom:
@@ -95,7 +99,7 @@ class Classroom:
         """A request's `key` fixes the lesson's code, so a repeat finds the lesson it made, even after a restart."""
         with self._lock:
             code = tidy_code(self._store.secret.code("lesson", key))[: len(lesson.code)] if key else lesson.code
-            if code not in self._store.lessons.codes():
+            if not self._store.lessons.has(code):
                 lesson = replace(lesson, code=code)
             elif code in self._store.lessons.taught_by(teacher):
                 return self.change(code).code
@@ -138,6 +142,20 @@ class Classroom:
                     self.change(lesson.code, partial(seating.erase, pupil=own.id), key if lesson.code == code else None)
             self.waiting_list.clear(code)
         self._tables.run_erasure_listeners()
+
+    def require_whole_record(self, lesson: Lesson) -> None:
+        """Refuses to erase or change a pupil's name while it may be in a lesson or table that cannot be read."""
+        with self._lock:
+            lessons, unreadable = read_lessons(self._store, self._store.lessons.maybe_of_class(lesson.class_id))
+            if unreadable:
+                raise ConflictError(_IN_DAMAGED.format(f"lesson {min(unreadable)}", "erase that lesson"))
+            for code in (table for each in lessons for table in each.tables):
+                try:
+                    self._tables.find(code)
+                except UnreadableError:
+                    raise ConflictError(_IN_DAMAGED.format(f"table {code}", "delete that table")) from None
+            for each in lessons:
+                self._upgraded(each)
 
     def erase(self, code: str) -> None:
         with self._lock:

@@ -24,7 +24,8 @@ from companion.teaching.quizzes import setting
 from koan.errors import InputError
 
 #: After these moves, no old name may be left on the disk.
-_ERASING = ("rename", "rename-pupil", "erase-pupil")
+_OF_A_PUPIL = ("rename-pupil", "erase-pupil")
+_ERASING = ("rename", *_OF_A_PUPIL)
 _TableOrSeat = Annotated[str, lambda value: str(Whole()(value)) if isinstance(value, int) else Line()(value)]
 
 
@@ -39,6 +40,8 @@ class Teacher:
 
     def make(self, move: str, pupil: str | None, work: Callable[[], None]) -> None:
         """Does a move's work once, however often the request is sent, and while nothing else changes a lesson."""
+        if move in _OF_A_PUPIL:
+            self.classroom.require_whole_record(self.lesson)
         with self.classroom.erasing(self.lesson.code, move, pupil) if move in _ERASING else nullcontext():
             self.classroom.once(self.lesson.code, self.key, work)
 

@@ -7,43 +7,44 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 from companion.game import events
 from companion.game.codec import event_from_json, event_to_json
 from companion.game.history import History, Step
+from companion.store.damage import UNREADABLE, LessonReader, readable_steps
 from companion.store.files import FILE_NAME, connect
 from koan.files import write_atomically
 
 #: Keys that can be withdrawn. No backup holds them, so none can bring one back.
 KEYS = ("invitation", "cameras/*/secret")
-_UNREADABLE = (sqlite3.DatabaseError, ValueError, LookupError, AssertionError)
 _OF_SEATS = (events.PlayerJoined, events.SeatFreed, events.SeatMoved)
 _STEPS = "SELECT number, CAST(events AS BLOB), undoable FROM steps WHERE table_code = ? ORDER BY 1"
 
 
-def events_in(row: bytes | str) -> tuple[events.Event, ...] | None:
-    """The events of a step's row, or None if it is damaged. SQLite's own check does not look within a row."""
+def _events_in(row: bytes | str) -> tuple[events.Event, ...] | None:
+    """The events of a step's row, or None if it is damaged."""
     try:
         return tuple(map(event_from_json, json.loads(row)))
     except (ValueError, TypeError):
         return None
 
 
-def add_later_play(folder: Path, new: Path) -> None:
+def add_later_play(folder: Path, new: Path, read_lesson: LessonReader) -> None:
     """Adds to the copy in `new` the later moves, tables, lessons and settings that the folder's database still has."""
     with _both(folder, new) as (latest, copy):
         for [code] in _readable(latest, "SELECT code FROM tables ORDER BY rowid"):
             with _whole_or_not(copy):
                 _add_later_steps(latest, copy, code)
-        for table, column in (("lessons", "body"), ("settings", "value")):
-            for key, value in _readable(latest, f"SELECT * FROM {table} ORDER BY rowid"):
+        for table, name, column in (("lessons", "code", "body"), ("settings", "name", "value")):
+            for key, value in _readable(latest, f"SELECT {name}, CAST({column} AS BLOB) FROM {table} ORDER BY rowid"):
                 with _whole_or_not(copy):
-                    json.loads(value)
+                    data = json.loads(value)
+                    if table == "lessons":
+                        read_lesson(key, data)
                     sql = f"INSERT INTO {table} VALUES (?, ?) ON CONFLICT DO UPDATE SET {column} = excluded.{column}"
-                    copy.execute(sql, (key, value))
+                    copy.execute(sql, (key, value.decode()))
         for table in ("teachers", "lesson_requests", "hosts", "erasures"):
             with _whole_or_not(copy):
                 _put(copy, table, latest.execute(f"SELECT * FROM {table}").fetchall())
@@ -78,16 +79,15 @@ def _add_later_steps(latest: sqlite3.Connection, copy: sqlite3.Connection, code:
         return  # An earlier restore has sent the game another way.
     for row in latest.execute("SELECT * FROM tables WHERE code = ?", (code,)).fetchall():
         _put(copy, "tables", [row], "INSERT OR IGNORE")
-    for number in count(last + 1):
-        rows = _readable(latest, "SELECT * FROM steps WHERE table_code = ? AND number = ?", code, number)
-        if not rows or events_in(rows[0][-1]) is None:
-            break
-        _put(copy, "steps", rows)
-    if number == 1:
+    later = _readable(latest, "SELECT * FROM steps WHERE table_code = ? AND number > ? ORDER BY number", code, last)
+    _put(copy, "steps", later)
+    kept = max(last, len(readable_steps(copy, code))) if later else last
+    copy.execute("DELETE FROM steps WHERE table_code = ? AND number > ?", (code, kept))
+    if not kept:
         raise LookupError("A table needs its first step.")
     for table in ("players", "tenures", "photos"):
         _put(copy, table, latest.execute(f"SELECT * FROM {table} WHERE table_code = ?", (code,)).fetchall())
-    if number > last + 1:
+    if kept > last:
         copy.execute("DELETE FROM summaries WHERE table_code = ?", (code,))
         players = {player for [player] in copy.execute("SELECT id FROM players WHERE table_code = ?", (code,))}
         if not players.issuperset(History.of(_steps(copy, code)).game.seats):
@@ -146,7 +146,7 @@ def _whole_or_not(copy: sqlite3.Connection) -> Iterator[None]:
     copy.execute("SAVEPOINT part")
     try:
         yield
-    except _UNREADABLE as error:
+    except UNREADABLE as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
             raise
         copy.execute("ROLLBACK TO part")
@@ -156,14 +156,14 @@ def _whole_or_not(copy: sqlite3.Connection) -> Iterator[None]:
 def _readable(connection: sqlite3.Connection, sql: str, *values: object) -> list[Any]:
     """A query's rows, up to the first that cannot be read."""
     rows: list[Any] = []
-    with suppress(*_UNREADABLE):
+    with suppress(*UNREADABLE):
         rows.extend(connection.execute(sql, values))
     return rows
 
 
 def _steps(connection: sqlite3.Connection, code: str) -> list[Step]:
     rows = _readable(connection, _STEPS, code)
-    return [Step(number, events_in(made) or (), bool(undoable)) for number, made, undoable in rows]
+    return [Step(number, _events_in(made) or (), bool(undoable)) for number, made, undoable in rows]
 
 
 def _put(copy: sqlite3.Connection, table: str, rows: list[Any], how: str = "REPLACE") -> None:

@@ -12,9 +12,11 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
 from companion.store import photo_files, reserve
 from companion.store.copies import catching_up, upgrading
+from companion.store.damage import LessonReader, damaged_in, survey
 from companion.store.errors import DamagedError, StoreError, translate_sqlite_errors
 from companion.store.files import (
     BACKUPS,
@@ -63,30 +65,41 @@ class Aside(StrEnum):
     REPLACED = "replaced"
 
 
-def restore_automatic(folder: Path, force: bool = False) -> tuple[Path, Path]:
+class Mended(NamedTuple):
+    """The `backup` that was used, where the damaged files went, and the names of what is still damaged or is gone."""
+
+    backup: Path
+    aside: Path
+    unmended: list[str]
+
+
+def restore_automatic(folder: Path, read_lesson: LessonReader, force: bool = False) -> Mended:
     """Puts the newest sound automatic backup in the place of a damaged database.
 
-    What was played since is kept as far as it can be read. Gives the backup, and the folder that the damaged files went
-    to. With `force`, a database with no damage to be seen goes back to the backup alone, and if there is no sound
-    backup its own rows are taken for one. Raises `StoreError`.
+    What was played since is kept as far as it can be read. With `force`, a database with no damage to be seen goes back
+    to the backup alone, and if there is no sound backup its own rows are taken for one. Raises `StoreError`.
     """
     if not folder.is_dir():
         raise StoreError(f"There is no data folder at {folder}; name the right one with --data.")
     with lock_data_folder(folder), translate_sqlite_errors(), reserve.release_reserve(folder):
         finish(folder)
         upgrading.finish(folder)
-        is_damaged = _is_damaged(folder)
+        try:
+            damaged = damaged_in(folder / FILE_NAME, read_lesson) if require_sound(folder) else ()
+            is_damaged = bool(damaged)
+        except DamagedError:
+            damaged, is_damaged = (), True
         if not force and not is_damaged:
             raise StoreError(
                 "As far as can be seen the database is not damaged, so nothing was restored; start the app, or if it "
                 "cannot use the database, add --force."
             )
-        backup = _best_of(copies_in(folder))
+        backup = _best_of(copies_in(folder), read_lesson)
         with staging(folder, Aside.DAMAGED) as new:
             if backup:
                 shutil.copyfile(backup, new / FILE_NAME)
                 if is_damaged and check(backup) == max(MIGRATIONS):
-                    catching_up.add_later_play(folder, new)
+                    catching_up.add_later_play(folder, new, read_lesson)
             elif not (force and _salvage(folder / FILE_NAME, new / FILE_NAME)):
                 remedy = (
                     "" if force else "add --force to keep its games as they now read, though some may be wrong, or "
@@ -95,8 +108,15 @@ def restore_automatic(folder: Path, force: bool = False) -> tuple[Path, Path]:
                     f"{folder} has no sound backup; {remedy}use “zendo restore” with a backup of your own, or another "
                     "--data folder."
                 )
+            after = survey(new / FILE_NAME, read_lesson)
+            unmended = [name for name in dict.fromkeys([*damaged, *after]) if not after.get(name)]
+            if damaged and not force and {*damaged} <= {*unmended}:
+                raise StoreError(
+                    f"No automatic backup has a sound copy of {', '.join(damaged)}, so nothing was changed; delete "
+                    "what is damaged in the app, or use “zendo restore” with a backup of your own."
+                )
         aside = put_in_place(folder)
-    return backup or aside / FILE_NAME, aside
+    return Mended(backup or aside / FILE_NAME, aside, unmended)
 
 
 @contextmanager
@@ -199,13 +219,6 @@ def _salvage(damaged: Path, copy: Path) -> bool:
     return _is_sound(copy)
 
 
-def _is_damaged(folder: Path) -> bool:
-    try:
-        return bool(require_sound(folder) and _unreadable_rows(folder / FILE_NAME))
-    except DamagedError:
-        return True
-
-
 def _is_sound(path: Path) -> bool:
     try:
         return check(path) > 0
@@ -213,18 +226,12 @@ def _is_sound(path: Path) -> bool:
         return False
 
 
-def _best_of(copies: list[Path]) -> Path | None:
-    """The newest of the sound ones with the fewest unreadable rows."""
-    unreadable = {}
+def _best_of(copies: list[Path], read_lesson: LessonReader) -> Path | None:
+    """The newest of the sound ones with the fewest damaged tables and lessons."""
+    damaged = {}
     for path in filter(_is_sound, copies):
-        unreadable[path] = _unreadable_rows(path)
-        if not unreadable[path]:
-            break
-    return min(unreadable, key=unreadable.__getitem__, default=None)
-
-
-def _unreadable_rows(path: Path) -> int:
-    with closing(connect(path, read_only=True)) as connection:
-        [lessons] = connection.execute("SELECT count(*) FROM lessons WHERE NOT json_valid(body)").fetchone()
-        steps = connection.execute("SELECT CAST(events AS BLOB) FROM steps")
-        return int(lessons) + sum(catching_up.events_in(row) is None for [row] in steps)
+        with suppress(DamagedError):
+            damaged[path] = len(damaged_in(path, read_lesson))
+            if not damaged[path]:
+                break
+    return min(damaged, key=damaged.__getitem__, default=None)

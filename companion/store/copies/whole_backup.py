@@ -17,6 +17,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from companion.store import photo_files, reserve
 from companion.store.copies import catching_up, restoring
+from companion.store.damage import LessonReader, damaged_in
 from companion.store.errors import (
     DamagedError,
     DiskFullError,
@@ -62,11 +63,15 @@ _DAMAGED = (
 
 @dataclass(frozen=True)
 class Contents:
-    """What a backup holds. `lost` are the photos that could not be read, and were left out."""
+    """What a backup holds. `lost` are the photos that could not be read, and were left out.
+
+    `damaged` names the tables and lessons that are in it, but cannot be opened.
+    """
 
     tables: int
     photos: int
     lost: tuple[str, ...]
+    damaged: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -78,7 +83,7 @@ class Restored:
     replaced: Path | None
 
 
-def write_backup(folder: Path, file: IO[bytes]) -> Contents:
+def write_backup(folder: Path, file: IO[bytes], read_lesson: LessonReader) -> Contents:
     """Writes a backup of a folder, which a server may be using. Raises `StoreError`, or `OSError` of `file`."""
     with translate_sqlite_errors():
         if not require_sound(folder):
@@ -93,11 +98,16 @@ def write_backup(folder: Path, file: IO[bytes]) -> Contents:
         with copy.open("rb") as source, zipped.open(_entry(FILE_NAME), "w", force_zip64=True) as packed:
             shutil.copyfileobj(source, packed)
         zipped.writestr(_entry(MANIFEST), json.dumps({"format": FORMAT, "version": VERSION}))
-        return Contents(*_counts(copy), tuple(lost))
+        return Contents(*_counts(copy), tuple(lost), damaged_in(copy, read_lesson))
 
 
-def restore_backup(file: IO[bytes], folder: Path, replace: bool = False) -> Restored:
-    """Restores all or nothing. A folder's own games must be meant to be `replace`d. Raises `InputError`."""
+def restore_backup(
+    file: IO[bytes], folder: Path, read_lesson: LessonReader, replace: bool = False, with_damage: bool = False
+) -> Restored:
+    """Restores all or nothing. Raises `InputError`.
+
+    A folder's own games must be meant to be `replace`d, and a damaged table or lesson to be taken `with_damage`.
+    """
     with _unzipping():
         zipped = ZipFile(file)
         members = _members(zipped)
@@ -123,9 +133,15 @@ def restore_backup(file: IO[bytes], folder: Path, replace: bool = False) -> Rest
             try:
                 if not check(new / FILE_NAME):
                     raise DamagedError
+                damaged = damaged_in(new / FILE_NAME, read_lesson)
             except DamagedError:
                 raise InputError(_DAMAGED) from None
-            contents = Contents(*_counts(new / FILE_NAME), lost)
+            if damaged and not with_damage:
+                raise InputError(
+                    f"That backup has damage in {', '.join(damaged)}, and nothing was changed; choose an earlier one, "
+                    "or add --with-damage to restore it as it is."
+                )
+            contents = Contents(*_counts(new / FILE_NAME), lost, damaged)
         if is_served:
             return Restored(contents, waiting=True, replaced=None)
         aside = restoring.put_in_place(folder)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from companion.store.errors import UnreadableError
 from companion.store.records import Store, local_day
@@ -21,10 +21,16 @@ def read_lesson(store: Store, code: str) -> Lesson | None:
     if (data := store.lessons.get(code)) is None:
         return None
     with suppress(ValueError):
-        lesson = lesson_from_json(data)
-        if lesson.code == code and local_day(lesson.opened_at):
-            return lesson
+        return stored_lesson(code, data)
     raise UnreadableError(f"The lesson {code}")
+
+
+def stored_lesson(code: str, data: Any) -> Lesson:
+    """The lesson that a row of the database holds. Raises `ValueError` if that is damaged."""
+    lesson = lesson_from_json(data)
+    if lesson.code != code or not local_day(lesson.opened_at):
+        raise ValueError(code)
+    return lesson
 
 
 def read_lessons(store: Store, codes: Iterable[str]) -> StoredLessons:

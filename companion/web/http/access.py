@@ -179,7 +179,7 @@ def _lesson_code(code: str) -> str:
     """A lesson's code, tidied. Pupils' wrong codes do not shut its teacher out, and a wrong length is no try."""
     code = tidy_code(code)
     lessons = services().store.lessons
-    if len(code) != CODE_LENGTH or not (viewer().teaches(code) or try_code(lambda: code in lessons.codes())):
+    if len(code) != CODE_LENGTH or not (viewer().teaches(code) or try_code(lambda: lessons.has(code))):
         raise NotFound(NO_LESSON)
     return code
 
