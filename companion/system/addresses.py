@@ -22,9 +22,12 @@ def is_private(host: str) -> bool:
 def is_distant(host: str) -> bool:
     """Whether it is a numeric address on the internet, and on none of this computer's own networks."""
     address = _parsed(host)
-    if not (address and address.is_global):
-        return False
-    return not any(address in each.network for each in _interfaces(address.version))
+    return address is not None and address.is_global and not is_on_own_network(host)
+
+
+def is_on_own_network(host: str) -> bool:
+    address = _parsed(host)
+    return address is not None and any(address in each.network for each in _interfaces(address.version))
 
 
 def is_local_name(host: str) -> bool:

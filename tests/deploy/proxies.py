@@ -34,12 +34,13 @@ def adapted(name, changes):
     return text
 
 
-def nginx(folder, port, upstream, dropping=()):
+def nginx(folder, port, upstream, dropping=(), adding=""):
     changes = {"443": f"127.0.0.1:{port}", "/etc/letsencrypt/live/zendo.example.org": folder, ":8000": f":{upstream}"}
     spools = "".join(f"{kind}_temp_path {folder};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
     outer = f"daemon off; master_process off; pid {folder}/pid; events {{}} http {{ access_log off; {spools}"
     lines = [each for each in adapted("nginx.conf", changes).splitlines() if not each.strip().startswith(dropping)]
-    (folder / "nginx.conf").write_text("\n".join([outer, *lines, "}"]))
+    text = "\n".join([outer, *lines, "}"])
+    (folder / "nginx.conf").write_text(text.replace("proxy_pass ", f"{adding} proxy_pass "))
     return [program("nginx"), "-e", "stderr", "-p", folder, "-c", folder / "nginx.conf"]
 
 
@@ -50,12 +51,16 @@ def caddy(folder, port, upstream, options=""):
     return [program("caddy"), "run", "--adapter", "caddyfile", "--config", folder / "Caddyfile"]
 
 
-#: nginx with only `proxy_pass`, and both proxies set to leave no mark on a request.
+#: nginx with only `proxy_pass`.
 bare_nginx = partial(nginx, dropping=("proxy_set_header", "proxy_http_version"))
-unmarked_nginx = partial(nginx, dropping=("proxy_set_header",))
-unmarked_caddy = partial(
-    caddy, options="{\nheader_up Host {upstream_hostport}\nheader_up -X-Forwarded-*\nheader_up -Via\n}"
-)
+
+
+def unmarked_nginx(*arguments, host="$proxy_host"):
+    return nginx(*arguments, dropping=("proxy_set_header",), adding=f"proxy_set_header Host {host};")
+
+
+def unmarked_caddy(*arguments, host="{upstream_hostport}"):
+    return caddy(*arguments, options=f"{{\nheader_up Host {host}\nheader_up -X-Forwarded-*\nheader_up -Via\n}}")
 
 
 @contextmanager

@@ -5,6 +5,7 @@ import ssl
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from http.client import HTTPConnection, HTTPSConnection
 
 import pytest
@@ -12,6 +13,7 @@ import pytest
 from companion.service.limits import Limits, Rate
 from companion.web.http.access import new_token
 from tests.deploy.proxies import bare_nginx, behind, caddy, nginx, unmarked_caddy, unmarked_nginx
+from tests.web.devices import Device
 from tests.web.scripted import picture
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has many loopback addresses.")
@@ -83,6 +85,22 @@ def test_with_no_public_address_a_program_is_refused_through_the_proxy_and_serve
         for refusal in (stranger.ask("/"), stranger.ask("/api/token"), stranger.ask("/api/tables", {})):
             assert (refusal.status, "--public-url" in refusal.text) == (421, True)
         assert Client(lambda: HTTPConnection("127.0.0.1", upstream, timeout=60)).ask("/api/tables", {}).status == 201
+
+
+@pytest.mark.parametrize("proxy", [unmarked_nginx, unmarked_caddy])
+@pytest.mark.parametrize(
+    ("host", "headers"),
+    [("zendo.example.org", {}), ("192.168.1.5:8000", {"Sec-Fetch-Site": "none"})],
+    ids=["anyone, by the public name", "a browser, by the server's own"],
+)
+def test_through_an_unmarked_proxy_on_another_computer_a_code_is_needed(app, tmp_path, proxy, host, headers):
+    code, serve = Device(app).open().code, app.wsgi_app
+    app.wsgi_app = lambda asked, start: serve(asked | {"REMOTE_ADDR": "192.168.1.9", "REMOTE_PORT": ""}, start)
+    with behind(partial(proxy, host=host), app, tmp_path / "proxy", declared=False) as (_, port, _):
+        trust = ssl.create_default_context(cafile=tmp_path / "proxy" / "fullchain.pem")
+        visitor = Client(lambda: HTTPSConnection("127.0.0.1", port, timeout=60, context=trust), **headers)
+        assert (visitor.ask("/").status, visitor.ask("/api/tables", {}).status) == (421, 421)
+        assert visitor.ask(f"/api/tables/{code}/join", {"name": "Student 1"}).status == 200
 
 
 def test_each_address_has_its_own_limit_and_only_the_proxy_is_believed(site):

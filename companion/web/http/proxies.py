@@ -1,7 +1,7 @@
 """Keeps a server with no `--public-url` from being open to the internet through a proxy or a forwarded port.
 
 What plainly came through a proxy is refused. Some proxies add nothing to a request, so one that a page has once shown
-up is remembered. From its address, and from any public one, only those with a code or a role get in.
+up is remembered. From its address, and with any other sign of the internet, only those with a code or a role get in.
 """
 
 import logging
@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from flask import Response, make_response, render_template, request
 from werkzeug.exceptions import MisdirectedRequest
 
-from companion.system.addresses import is_distant, is_local_name, is_loopback, is_private
+from companion.system.addresses import is_distant, is_local_name, is_loopback, is_on_own_network, is_private
 from companion.system.local_proxies import is_from_proxy
 from companion.web.http import access
 from companion.web.http.context import app, services
@@ -34,7 +34,7 @@ _THROUGH_PROXY = (
 )
 _CODE_NEEDED = (
     "This request may be from the internet, for which the host must start the server with --public-url; until then, "
-    "use a table’s or lesson’s code, or sign in as the host."
+    "use a table’s or lesson’s code, sign in as the host, or open the address that the server printed."
 )
 
 
@@ -54,7 +54,7 @@ def refuse_outsiders() -> Response | None:
         return None
     if (port := request.environ.get("REMOTE_PORT")) and is_from_proxy(int(port), int(request.environ["SERVER_PORT"])):
         raise MisdirectedRequest(_THROUGH_PROXY)
-    if request.path in OPEN_PATHS or not (is_distant(peer) or is_distant(_name()) or peer in services().host.proxies):
+    if request.path in OPEN_PATHS or not _may_be_from_outside(peer):
         return None
     if request.method == "GET" and not request.path.startswith("/api/"):
         return make_response(render_template("host/code_needed.html", message=_CODE_NEEDED), 421)
@@ -75,7 +75,7 @@ def _is_from_another_origin() -> bool:
 def _is_marked_by_proxy(peer: str) -> bool:
     """Whether a proxy has left its mark. A school's web filter, passing on requests within its network, is none."""
     headers = request.headers
-    is_named_locally = is_local_name(name := _name()) or name == socket.gethostname().lower()
+    is_named_locally = _is_named_locally()
     if any(header in headers for header in _IN_FRONT):
         return True
     if "Via" in headers or "X-Forwarded-For" in headers:
@@ -84,6 +84,19 @@ def _is_marked_by_proxy(peer: str) -> bool:
         return is_loopback(peer) or not (is_named_locally and are_local)
     # One that adds no header may speak HTTP/1.0, as nginx does, or pass on the public name.
     return request.environ.get("SERVER_PROTOCOL") == "HTTP/1.0" or (is_loopback(peer) and not is_named_locally)
+
+
+def _may_be_from_outside(peer: str) -> bool:
+    """A proxy that adds nothing either passes on the public name, or puts the server's own in its place."""
+    name = _name()
+    # A browser sends this only over HTTPS or to its own computer, and the server itself speaks plain HTTP.
+    was_secure = "Sec-Fetch-Site" in request.headers and not (is_loopback(name) or name.endswith(".localhost"))
+    is_named_publicly = not (_is_named_locally() or is_on_own_network(name))
+    return is_distant(peer) or is_named_publicly or was_secure or peer in services().host.proxies
+
+
+def _is_named_locally() -> bool:
+    return is_local_name(name := _name()) or name == socket.gethostname().lower()
 
 
 def _has_code_or_role() -> bool:

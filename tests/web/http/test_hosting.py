@@ -274,8 +274,28 @@ def test_another_sites_page_cannot_have_its_visitors_address_taken_for_a_proxy(a
     assert visitor.get("/start").status_code == 200
 
 
-@pytest.mark.parametrize(("peer", "host"), [("2600::1", "192.168.1.5:8000"), ("192.168.1.1", "[2600::2]:8000")])
-def test_through_a_forwarded_port_only_a_code_lets_anyone_in(app, peer, host):
+@pytest.mark.parametrize(
+    ("peer", "host", "headers", "status"),
+    [
+        ("192.168.1.9", "192.168.1.5:8000", {"Sec-Fetch-Site": "none"}, 421),
+        ("192.168.1.9", "zendo.local", {"Sec-Fetch-Site": "same-origin"}, 421),
+        ("192.168.1.9", "zendo.local", {}, 200),
+        ("192.168.1.9", "192.168.1.5:8000", {"Sec-Fetch-Mode": "cors"}, 200),
+        ("127.0.0.1", "localhost:8000", {"Sec-Fetch-Site": "none"}, 200),
+        ("127.0.0.1", "zendo.localhost:8000", {"Sec-Fetch-Site": "none"}, 200),
+        ("::1", "[::1]:8000", {"Sec-Fetch-Site": "none"}, 200),
+        ("172.17.0.1", "127.0.0.1:8000", {"Sec-Fetch-Site": "none"}, 200),
+    ],
+)
+def test_a_browser_that_spoke_https_to_something_else_needs_a_code_at_its_first_page(app, peer, host, headers, status):
+    assert Nearby(app, peer, host).get("/start", **headers).status_code == status
+
+
+@pytest.mark.parametrize(
+    ("peer", "host"),
+    [("2600::1", "192.168.1.5:8000"), ("192.168.1.1", "[2600::2]:8000"), ("192.168.1.9", "zendo.example.org")],
+)
+def test_through_a_forwarded_port_or_by_a_public_name_only_a_code_lets_anyone_in(app, peer, host):
     code, distant = Nearby(app, "192.168.1.2").post("/api/tables").json["code"], Nearby(app, peer, host)
     assert (distant.get("/").status_code, distant.post("/api/tables").status_code) == (421, 421)
     assert distant.post(f"/api/tables/{code}/join", {"name": "Student 1"}).status_code == 200
