@@ -51,7 +51,7 @@ def openings(rules: Sequence[Rule], stash: AnySet, rng: random.Random) -> Iterat
             stones = tuple((tried.index(koan), rule.holds(koan)) for koan in opening_from(tried, rule))
             searches += (is_short := stones[0][1] == stones[-1][1])
             pairs += len(stones) == 2
-            others = np.flatnonzero(white[number] != stones[0][1])
+            others = map(int, np.flatnonzero(white[number] != stones[0][1]))
             for each in [(*stones, (other, not stones[0][1])) for other in others] if is_short else [stones]:
                 choices.setdefault(each, []).append(number)
         fits = np.array([np.all([white[:, koan] == stone for koan, stone in each], axis=0) for each in choices]).T

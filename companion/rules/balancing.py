@@ -93,12 +93,12 @@ class Pool:
             found |= np.array([hangs_on_space(each.koan, rule.holds) for each in self.candidates], np.bool_)
         return found
 
-    def built(self, index: int) -> AnyKoan | None:
+    def _build(self, index: int) -> AnyKoan | None:
         if index not in self._built:
             self._built[index] = self.candidates[index].build()
         return self._built[index]
 
     def gets(self, index: int, rule: Rule, verdict: bool) -> AnyKoan | None:
         """A koan as built, if it can be, and clearly gets the verdict."""
-        koan = self.built(index)
+        koan = self._build(index)
         return koan if koan and rule.holds(koan) == verdict and not hangs_on_space(koan, rule.holds) else None

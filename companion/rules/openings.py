@@ -7,10 +7,11 @@ from itertools import islice
 import numpy as np
 
 from companion.rules.balancing import Pool, suspects
+from companion.rules.koan_search import DrawnKoan
+from companion.rules.pyramids.building import clearly_spaced
 from companion.rules.rule import Rule
 from companion.rules.vocabularies import vocabulary_of
 from koan.core import Koan
-from koan.space.outcomes import hangs_on_space
 from koan.stash import Stash, pieces_used
 from koan.variants import AnyKoan, AnySet
 
@@ -21,11 +22,16 @@ MOST_TRIED = 6
 
 def split_pair(rule: Rule, rng: random.Random) -> tuple[AnyKoan, AnyKoan] | None:
     """Two small koans drawn at random, white first, if the rule happens to give them different stones."""
-    pool = Pool(islice(rule.vocabulary.small_koans(rng), 2), rule.stash)
-    first, second = map(int, pool.verdicts([rule])[0])
-    white = first != second and pool.gets(second, rule, True)
-    black = white and pool.gets(first, rule, False)
-    return (white, black) if white and black else None
+    first, second = islice(filter(None, (_built(each, rng) for each in rule.vocabulary.small_koans(rng))), 2)
+    if rule.holds(first) == rule.holds(second):
+        return None
+    return (first, second) if rule.holds(first) else (second, first)
+
+
+def _built(drawn: DrawnKoan, rng: random.Random) -> AnyKoan | None:
+    """With no close call for any rule. One that was let through would show that this rule does not hang on it."""
+    koan = drawn.build()
+    return clearly_spaced(koan, rng) if isinstance(koan, Koan) else koan
 
 
 def can_build_together(koans: Iterable[AnyKoan], stash: AnySet) -> bool:
@@ -46,7 +52,8 @@ def koans_to_try(stash: AnySet, rng: random.Random) -> Iterator[AnyKoan]:
     while left.any():
         index = int(np.where(left, gains, -1).argmax())
         left[index] = False
-        if can_build_together([*tried, pool.candidates[index].koan], stash) and (koan := pool.built(index)):
+        drawn = pool.candidates[index]
+        if can_build_together([*tried, drawn.koan], stash) and (koan := _built(drawn, rng)):
             yield koan
             tried.append(koan)
             splits = white != white[:, [index]] if splits is None else splits
@@ -61,12 +68,12 @@ def opening_from(koans: Iterable[AnyKoan], rule: Rule) -> tuple[AnyKoan, ...]:
     the third has. Only those two are shown. Otherwise every koan that was tried is, as leaving one out would tell its
     stone to whoever knew that.
     """
-    clear = (koan for koan in koans if not hangs_on_space(koan, rule.holds))
-    tried = list(islice(clear, 3))
+    left = iter(koans)
+    tried = list(islice(left, 3))
     for first, second in zip(tried, tried[1:] + tried[:1], strict=True):
         if rule.holds(first) and not rule.holds(second):
             return first, second
-    for koan in islice(clear, MOST_TRIED - len(tried)):
+    for koan in islice(left, MOST_TRIED - len(tried)):
         tried.append(koan)
         if rule.holds(koan) != rule.holds(tried[0]):
             break

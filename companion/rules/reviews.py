@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, product
+from itertools import product
 
 from companion.rules.budget import SecondsLeft, deadline, shared_budget
 from companion.rules.errors import TooCostlyError
@@ -25,8 +25,8 @@ class Review:
     """A rule with a `refusal` cannot be played. Pyramid koans have poses, and can be built from the set.
 
     The `opening` is for students to see, and tells no more than its stones do. Mostly it is a white koan and a black
-    one, and else several with one stone and then one with the other. `openers` are a white and a black koan of at most
-    four pieces each, if the rule has such a pair. They lead the `white` and `black` examples.
+    one, and else several with one stone and then one with the other. The `white` and `black` examples were chosen by
+    the rule, so they are only for the master.
     """
 
     refusal: str | None
@@ -51,9 +51,13 @@ class Review:
             return shown + tuple(self._examples[verdict][0] for verdict in (True, False) if verdict not in stones)
         return self._examples[True][0], self._examples[False][0]
 
-    @cached_property
+    @property
     def openers(self) -> tuple[AnyKoan, AnyKoan] | None:
-        return _small_pair(self._rule, [*self.opening, *chain(*self._examples.values())]) if self._rule else None
+        """The `opening` if it is a pair, white first. Two koans out of a longer one would tell of those left out."""
+        if not self._rule or len(self.opening) != 2:
+            return None
+        first, second = self.opening
+        return (first, second) if self._rule.holds(first) else (second, first)
 
     @property
     def white(self) -> tuple[AnyKoan, ...]:
@@ -64,8 +68,8 @@ class Review:
         return self._led_by_opener(False)
 
     def _led_by_opener(self, verdict: bool) -> tuple[AnyKoan, ...]:
-        found = self._examples.get(verdict, ())
-        return tuple(dict.fromkeys((self.openers[not verdict], *found)))[:_EXAMPLES] if self.openers else found
+        opener = [koan for koan in self.opening if self._rule and self._rule.holds(koan) == verdict][:1]
+        return tuple(dict.fromkeys((*opener, *self._examples.get(verdict, ()))))[:_EXAMPLES]
 
 
 def review(rule: Rule, *, seconds_left: SecondsLeft, rng: random.Random | None = None) -> Review:
@@ -91,17 +95,16 @@ def review(rule: Rule, *, seconds_left: SecondsLeft, rng: random.Random | None =
         if not found:
             stone = "white" if verdict else "black"
             warnings.insert(0, f"No {stone} {noun} was found; make sure that you can build one before you play.")
-    if all(examples.values()) and not _small_pair(rule, [*chain(*examples.values())]):
+    if all(examples.values()) and not _has_small_pair(rule, examples):
         warnings.append(
             f"No opening pair of up to {MOST_OPENING_PIECES} {piece}s each was found; expect large {noun}s."
         )
     return Review(None, tuple(warnings), level, examples, rule, rng)
 
 
-def _small_pair(rule: Rule, koans: list[AnyKoan]) -> tuple[AnyKoan, AnyKoan] | None:
-    small = [koan for koan in koans if len(koan) <= MOST_OPENING_PIECES]
-    pairs = product(filter(rule.holds, small), (koan for koan in small if not rule.holds(koan)))
-    return next((pair for pair in pairs if can_build_together(pair, rule.stash)), None)
+def _has_small_pair(rule: Rule, examples: Mapping[bool, tuple[AnyKoan, ...]]) -> bool:
+    small = ([koan for koan in each if len(koan) <= MOST_OPENING_PIECES] for each in examples.values())
+    return any(can_build_together(pair, rule.stash) for pair in product(*small))
 
 
 def _cautions(rule: Rule, share: float) -> Iterator[str]:

@@ -62,7 +62,9 @@ def test_disprove_gives_a_graph_or_a_proof(tmp_path):
 def test_rules_are_checked_dealt_and_explained():
     assert "Read as: Every node has an outgoing arrow." in zendo("rule", "check", "no sinks").output
     dealt = json.loads(zendo("rule", "deal", "--set", "graphs", "--level", "hard", "--seed", 1, "--json").output)
-    assert (dealt["level"], [each.keys() for each in dealt["openers"]]) == ("hard", [{"nodes", "arrows"}] * 2)
+    assert dealt["level"] == "hard"
+    opening = {(each["verdict"], *sorted(each["koan"])) for each in dealt["opening"]}
+    assert opening == {(True, "arrows", "nodes"), (False, "arrows", "nodes")}
     assert "self-loop" in zendo("rule", "words", "--set", "graphs").output
 
 

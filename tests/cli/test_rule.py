@@ -1,8 +1,10 @@
 import json
 
+import pytest
 from click.testing import CliRunner
 
 from companion.cli import main
+from koan.notation import parse_koan
 
 
 def rule(*arguments):
@@ -10,9 +12,10 @@ def rule(*arguments):
     return CliRunner().invoke(main, ["rule", *map(str, arguments), *unhurried], catch_exceptions=False)
 
 
-def test_check_gives_the_reading_level_warnings_and_openers():
+def test_check_gives_the_reading_level_warnings_and_opening():
     found = json.loads(rule("check", "prime number of pips", "--json").stdout)
-    assert (found["reading"], found["level"], len(found["openers"])) == ("The pip total is prime.", "hard", 2)
+    assert (found["reading"], found["level"]) == ("The pip total is prime.", "hard")
+    assert {each["verdict"] for each in found["opening"]} == {True, False}
     assert "number theory" in found["warnings"][0]
 
 
@@ -28,7 +31,19 @@ def test_dealing_from_a_users_deck_reports_its_bad_lines(tmp_path):
     deck.write_text("no reds\ntwo blues\n")
     result = rule("deal", "--deck", deck)
     assert "Line 2: Exactly two, or at least two?" in result.output and "Rule:    no reds" in result.output
-    assert result.output.count("(to open)") == 2
+    assert {line.split(":")[0] for line in result.output.splitlines() if "(to open)" in line} == {"White", "Black"}
+
+
+@pytest.mark.parametrize(
+    ("text", "opening", "pair"),
+    [("there is a red", ["r1", "b1"], 2), ("there is a yellow", ["r1", "b1", "g1", "y1"], 0)],
+)
+def test_the_koans_to_open_with_are_the_whole_opening_and_never_two_out_of_it(monkeypatch, text, opening, pair):
+    monkeypatch.setattr("companion.rules.reviews.koans_to_try", lambda *_: map(parse_koan, ("r1", "b1", "g1", "y1")))
+    assert [line.split()[1] for line in rule("check", text).stdout.splitlines() if "(to open)" in line] == opening
+    found = json.loads(rule("check", text, "--json").stdout)
+    assert found["openers"] == [each["koan"] for each in found["opening"]][:pair]
+    assert len(found["opening"]) == len(opening)
 
 
 def test_a_seed_fixes_the_generated_rule():

@@ -17,6 +17,8 @@ from koan.notation import parse_koan
 from koan.posing.blueprint import blueprint_of
 from koan.posing.layout import without_poses
 from koan.reading import Reading
+from koan.space.doubts import space_checks
+from koan.space.outcomes import hangs_on_space
 from koan.stash import CLASSIC, Stash, pieces_used
 from koan.variants import any_notation
 from tests.rules.samples import no_hurry
@@ -63,6 +65,13 @@ def test_an_opening_is_of_the_koans_that_were_tried_and_has_both_stones_even_if_
     assert review(usual, seconds_left=no_hurry).opening == opening_from(koans, usual)
     *tried, last = review(rare, seconds_left=no_hurry).opening
     assert (tried, rare.holds(last)) == (koans, True)
+
+
+def test_no_koan_that_is_tried_is_a_close_call_for_any_rule_about_space():
+    texts = ("two pieces are at right angles", "a piece is between two others", "all the pieces are in a line")
+    koans = [koan for seed in range(3) for koan in islice(koans_to_try(CLASSIC, random.Random(seed)), MOST_TRIED)]
+    assert not any(map(space_checks, koans)) and max(map(len, koans)) == 4
+    assert not any(hangs_on_space(koan, parse_rule(text).holds) for text in texts for koan in koans)
 
 
 @pytest.mark.parametrize("copies", [1, 2])

@@ -81,7 +81,7 @@ def test_difficulty(text, level):
     assert difficulty(parse_rule(text)) is level
 
 
-def test_every_rule_of_the_deck_has_openers_and_sits_under_its_level(monkeypatch):
+def test_every_rule_of_the_deck_has_an_opening_and_sits_under_its_level(monkeypatch):
     koans = list(islice(koans_to_try(CLASSIC, random.Random(0)), MOST_TRIED))
     monkeypatch.setattr("companion.rules.reviews.koans_to_try", lambda *_: koans)
     deck = builtin_deck()
@@ -92,9 +92,10 @@ def test_every_rule_of_the_deck_has_openers_and_sits_under_its_level(monkeypatch
         assert not is_lopsided(rule), rule.text
         assert all(map(rule.holds, found.white)) and not any(map(rule.holds, found.black))
         assert {*map(rule.holds, found.opening)} == {True, False}
-        white, black = found.openers
-        assert rule.holds(white) and not rule.holds(black) and max(len(white), len(black)) <= 4
-        assert can_stand(white) and can_stand(black) and not pieces_used(found.openers) - CLASSIC.free()
+        assert found.openers == (found.opening if len(found.opening) == 2 else None)
+        assert all(len(koan) <= 4 and can_stand(koan) for koan in found.opening)
+        assert not pieces_used(found.opening[:MOST_TRIED]) - CLASSIC.free()
+        assert not any("No opening pair" in each for each in found.warnings)
 
 
 def test_the_deck_takes_the_colours_of_the_set():

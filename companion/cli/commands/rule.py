@@ -39,7 +39,7 @@ def rule() -> None:
 @seconds_option
 @_JSON
 def check(text: str, box: str | None, colours: str | None, copies: int | None, seconds: float, as_json: bool) -> None:
-    """Read a rule back, with its difficulty, any warnings, examples and two opening koans."""
+    """Read a rule back, with its difficulty, any warnings, examples and opening koans."""
     _show(parsed_or_exit("rule", text, set_from(box, colours, copies, [text]), as_json), seconds, as_json)
 
 
@@ -70,7 +70,7 @@ def deal(
     seconds: float,
     as_json: bool,
 ) -> None:
-    """Deal a rule of some level, with two opening koans."""
+    """Deal a rule of some level, with opening koans."""
     if deck and fresh:
         raise click.UsageError("Give either --deck or --generate, not both.")
     content = file_start(deck) if deck else b""
@@ -106,13 +106,13 @@ def _show(parsed: Rule, seconds: float, as_json: bool, rng: random.Random | None
     if as_json:
         koans = {"white": found.white, "black": found.black, "openers": found.openers or ()}
         listed = {name: [any_to_json(koan) for koan in each] for name, each in koans.items()}
-        print_json({**head, "level": found.level, "warnings": found.warnings, **listed})
+        opening = [{"koan": any_to_json(koan), "verdict": parsed.holds(koan)} for koan in found.opening]
+        print_json({**head, "level": found.level, "warnings": found.warnings, **listed, "opening": opening})
         return
     rows = [("Rule", parsed.text), ("Read as", parsed.reading), ("Level", found.level.value)]
     rows += [("Warning", warning) for warning in found.warnings]
-    for verdict, examples in ((True, found.white), (False, found.black)):
-        for koan in examples:
-            notes = [*spacing_steps(koan, parsed.holds), *(["(to open)"] if koan in (found.openers or ()) else [])]
-            rows.append((mark(koan, verdict).capitalize(), "   ".join([any_notation(koan), *notes])))
+    for koan in dict.fromkeys((*found.opening, *found.white, *found.black)):
+        notes = [*spacing_steps(koan, parsed.holds), *(["(to open)"] if koan in found.opening else [])]
+        rows.append((mark(koan, parsed.holds(koan)).capitalize(), "   ".join([any_notation(koan), *notes])))
     for label, text in rows:
         click.echo(f"{label + ':':<9}{text}")

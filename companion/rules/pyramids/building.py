@@ -10,8 +10,9 @@ from koan.geometry import are_near, derive, ray_depth_mm, share_axis, slant_deg
 from koan.geometry.claims import Claim, Grounded, Oriented, Related, with_claims
 from koan.geometry.stability import CLASH_MM, clash_mm, is_propped
 from koan.posing.blueprint import Blueprint
-from koan.posing.layout import lay_out
+from koan.posing.layout import lay_out, without_poses
 from koan.solid import Solid
+from koan.space.doubts import space_checks
 from koan.space.outcomes import hangs_on_space
 from koan.words import Orientation
 
@@ -49,6 +50,15 @@ def build(
     tried = islice(chain(arrangements(koan, Random(seed)), [koan]), _ARRANGEMENTS)
     wanted = fits or (lambda each: verdicts(each) == expected)
     return next((each for each in tried if wanted(each) and is_clear(each, verdicts)), None)
+
+
+def clearly_spaced(koan: Koan, rng: Random) -> Koan | None:
+    """A built koan, set out again if need be, so that no direction or distance is a close call for any rule.
+
+    Touches and rays may come and go.
+    """
+    tried = islice(chain([koan], arrangements(koan, rng)), _ARRANGEMENTS)
+    return next((each for each in tried if not space_checks(each) and is_clear(each, without_poses)), None)
 
 
 def is_clear(koan: Koan, verdicts: Callable[[Koan], object]) -> bool:

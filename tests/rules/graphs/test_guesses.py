@@ -138,7 +138,7 @@ def test_the_deck_has_playable_rules_at_every_level():
     assert all(0.03 < share_white(each) < 0.97 for each in deck.rules)
     for level in Level:
         dealt = deal(deck, level, random.Random(1))
-        assert [dealt.holds(graph) for graph in review(dealt, seconds_left=no_hurry).openers] == [True, False]
+        assert {*map(dealt.holds, review(dealt, seconds_left=no_hurry).opening)} == {True, False}
         made = generate(level, random.Random(2), GRAPHS)
         assert difficulty(made) is level
         assert rule(made.text) == made

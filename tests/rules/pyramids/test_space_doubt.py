@@ -401,15 +401,17 @@ def test_the_proof_alone_never_calls_different_rules_the_same(text, guessed):
 def test_a_review_finds_clear_koans_of_both_kinds(text):
     rule = parse_rule(text)
     found = review(rule, seconds_left=no_hurry, rng=random.Random(0))
-    assert found.openers
+    assert {*map(rule.holds, found.opening)} == {True, False}
     for verdict, koans in ((True, found.white), (False, found.black)):
         for koan in koans:
             assert rule.holds(koan) == verdict
             assert_clear(koan, rule)
 
 
-def test_a_random_opening_pair_is_dropped_if_it_is_a_close_call(monkeypatch):
+def test_an_opening_koan_that_is_a_close_call_is_set_out_again_whatever_the_rule(monkeypatch):
     for degrees, kept in ((5, True), (14, False)):
-        pair = [DrawnKoan.ready(turned(degrees)), DrawnKoan.ready(turned(90))]
+        pair = [DrawnKoan.ready(turned(degrees)), DrawnKoan.ready(parse_koan("y1"))]
         monkeypatch.setattr(PyramidVocabulary, "small_koans", lambda *_, pair=pair: pair)
-        assert bool(split_pair(SAME_WAY, random.Random(0))) == kept
+        white, _ = split_pair(parse_rule("there are at least 2 pieces"), random.Random(0))
+        assert (white.solids[1].tip == pair[0].koan.solids[1].tip).all() == kept
+        assert_clear(white, SAME_WAY)
