@@ -5,7 +5,12 @@ import socket
 
 import ifaddr
 
-_LOCAL_ENDINGS = (".local", ".localhost", ".localdomain", ".lan", ".home", ".home.arpa", ".internal", ".fritz.box")
+#: Those kept for private networks, those in use on them, and those that home routers give out.
+_LOCAL_ENDINGS = (
+    *(".local", ".localhost", ".home.arpa", ".internal"),
+    *(".localdomain", ".lan", ".home", ".intranet", ".private", ".corp"),
+    *(".fritz.box", ".speedport.ip", ".attlocal.net"),
+)
 
 
 def is_loopback(host: str) -> bool:

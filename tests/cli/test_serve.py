@@ -64,6 +64,11 @@ def test_a_game_killed_in_mid_mondo_resumes_with_its_votes_and_photo(tmp_path):
         assert process.wait() == 0
 
 
+def test_a_server_that_is_given_a_name_prints_its_numeric_address_which_needs_no_code(tmp_path):
+    with serving(tmp_path, "--host", "localhost") as (_, port):
+        assert ask(port, new_token(), "/api/tables", {})["code"]
+
+
 def test_a_busy_port_gets_one_sentence(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]

@@ -97,7 +97,8 @@ def serve(
         raise InputError("--proxy goes with --public-url, the HTTPS address that players will open.")
     share_one_heap()
     with closing(listen(host, port)) as listening, closing(Store(data)) as store, store.keep_backups():
-        port = listening.getsockname()[1]
+        # A name would be printed and put in QR codes, and visitors who use a public one need a code.
+        host, port = listening.getsockname()[:2]
         hosting = None if public_url is None else Hosting(public_url, data, proxy or _loopback_for(host))
         app = create_app(store, Reader(), demo=demo, address=network_address(host, port))
         with closing(services := app.services), ExitStack() as stopping:

@@ -292,6 +292,20 @@ def test_a_browser_that_spoke_https_to_something_else_needs_a_code_at_its_first_
 
 
 @pytest.mark.parametrize(
+    "name",
+    [
+        *("zendo", "Zendo.local.", "zendo.lan", "zendo.home", "zendo.home.arpa", "zendo.school.internal"),
+        *("zendo.fritz.box", "zendo.speedport.ip", "zendo.attlocal.net", "zendo.school.intranet", "zendo.corp"),
+        *("10.42.0.1", "172.20.10.2", "169.254.3.4", "100.64.0.5", "[fd00::5]"),
+    ],
+)
+def test_a_phone_on_a_home_or_school_network_needs_no_code(app, name):
+    phone = Nearby(app, "10.1.2.3", f"{name}:8000")
+    assert phone.get("/start").status_code == 200
+    assert phone.post("/api/tables", Origin=f"http://{name.lower()}:8000").json["code"]
+
+
+@pytest.mark.parametrize(
     ("peer", "host"),
     [("2600::1", "192.168.1.5:8000"), ("192.168.1.1", "[2600::2]:8000"), ("192.168.1.9", "zendo.example.org")],
 )
