@@ -6,6 +6,8 @@ from companion.teaching.quizzes import quiz
 from companion.teaching.records import records_of
 from koan.graphs import GRAPHS, parse_graph
 from koan.notation import parse_koan
+from koan.serial import koan_from_json
+from koan.stash import pieces_used
 from tests.service.cameras.conftest import Room
 from tests.service.cameras.tabletop import up
 from tests.service.classroom.classes import Teacher, download, win, words_of
@@ -71,7 +73,10 @@ def test_the_last_koan_of_a_rare_rule_takes_its_pieces_from_the_others(app):
     for _ in KOANS:
         assert master.current["break_down"] == []
         mark_current(master)
-    assert [each["number"] for each in master.current["break_down"]] == [1, 4]
+    # Beside its three blues it may have a fourth piece.
+    last = pieces_used([koan_from_json(master.current["koan"])])
+    needed = [number for number, koan in enumerate(KOANS, 1) if pieces_used([parse_koan(koan)]) <= last]
+    assert [each["number"] for each in master.current["break_down"]] == needed and {1, 4} <= {*needed}
     mark_current(master)
     assert log(master) == [("black", "opening")] * 5 + [("white", "opening")]
 
