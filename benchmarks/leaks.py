@@ -16,6 +16,7 @@ from companion.rules.balancing import Bools, Pool, Weights, balanced, suspects
 from companion.rules.counterexample_pool import pooled, weighted
 from companion.rules.koan_search import DrawnKoan
 from companion.rules.openings import MOST_TRIED, koans_to_try, opening_from, split_pair
+from companion.rules.pyramids.setting_out import has_close_call
 from companion.teaching.analysis.rule_space import space_for
 from koan.graphs import GRAPHS
 from koan.stash import CLASSIC
@@ -63,6 +64,7 @@ def counterexamples(rules: Sequence[Rule], stash: AnySet, rng: random.Random) ->
     """What is `told` by the counterexample to a guess that fits the app's own opening, and the share that are near.
 
     The floor is the bits beyond of a master who is told the very rules, and does not care whether a koan is near.
+    What is told by a close call is not counted, but their share is, in five counterexamples to each guess.
     """
     while True:
         if not (pair := split_pair(rng.choice(rules), rng)):
@@ -78,8 +80,17 @@ def counterexamples(rules: Sequence[Rule], stash: AnySet, rng: random.Random) ->
             yield told(suits, weights) | {
                 "floor": told(suits, balanced(np.ones(len(near)), np.ones(len(suits)), suits))["bits beyond"],
                 "near": np.mean(suits @ (weights * near) / np.maximum(suits @ weights, 1e-30)),
+                "close calls": close_share(pool, suits * weights),
                 "gain if unbalanced": unbalanced["named"] - unbalanced["by stones"],
             }
+
+
+def close_share(pool: Pool, weights: Weights) -> float:
+    """How often the koan is a close call for some rule, if rule `r` chooses koan `i` by `weights[r, i]`."""
+    chances = (weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-30)).sum(axis=0)
+    chosen = random.Random(len(weights)).choices(pool.candidates, (chances + 1e-30).tolist(), k=5)
+    built = [koan for each in chosen if (koan := each.build())]
+    return sum(map(has_close_call, built)) / max(len(built), 1)
 
 
 def main(trials: int) -> None:

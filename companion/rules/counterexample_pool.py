@@ -12,6 +12,7 @@ from companion.rules.koan_search import BUILD_S, DrawnKoan
 from companion.rules.levels import Level, difficulty
 from companion.rules.logic import is_measured
 from companion.rules.logic.evaluate import World
+from companion.rules.pyramids.setting_out import has_close_call
 from companion.rules.rule import Rule
 from koan.space.outcomes import hangs_on_space
 from koan.variants import AnyKoan, AnySet
@@ -20,6 +21,8 @@ from koan.variants import AnyKoan, AnySet
 _PIECES, _POSED_PIECES = 800, 160
 #: A far koan's weight beside a near one's, before they are balanced.
 _FAR = 0.0001
+#: The same for a koan that has its poses already, and a close call for some rule, beside one that has none.
+_CLOSE = 0.01
 #: Pairs of easy rules that are joined, to stand for those outside the deck, and how much they count beside the deck.
 _PAIRS, _OUTSIDE = 1000, 0.03
 #: Koans that may turn out not to suit once they are built. Only for a rule about space do many.
@@ -48,6 +51,7 @@ def weighted(pool: Pool, guess: Rule, marked: Sequence[tuple[AnyKoan, bool]]) ->
     outside = np.full(len(joined), _OUTSIDE * (shares.sum() or 1) / max(len(joined), 1))
     suits = np.vstack([pool.verdicts(rules), joined]) != pool.verdicts([guess])
     start = np.array([_FAR if each.based_on is None else 1.0 for each in pool.candidates])
+    start[[has_close_call(each.koan) for each in pool.candidates]] *= _CLOSE
     return balanced(start, np.append(shares, outside), suits)
 
 

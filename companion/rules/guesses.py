@@ -12,6 +12,7 @@ from companion.rules.budget import SecondsLeft, deadline, shared_budget
 from companion.rules.counterexample_pool import balanced_counterexample, pooled
 from companion.rules.errors import TooCostlyError
 from companion.rules.koan_search import BUILD_S, DrawnKoan, Impossible, KoanSearch, SearchProblem
+from companion.rules.logic import is_measured
 from companion.rules.logic.normal import join
 from companion.rules.rule import Rule
 from koan.graphs import Graph
@@ -152,6 +153,9 @@ class _Choosing:
         with deadline(self.seconds_left), suppress(TooCostlyError):
             if not found and (style is Style.HELPFUL or not smallest) and (near := self.search.one_change_away(rng)):
                 found = DrawnKoan.ready(*near)
+                # Whether the other pieces stay in place may go by the guess, which students know, but not by the rule.
+                if rng and not is_measured(self.guess.formula):
+                    found = self._laid_out_afresh(*near)
         if not found and rng:
             found = self._balanced(self._far(smallest, style, rng), rng)
         if not found and smallest:
@@ -160,6 +164,11 @@ class _Choosing:
             return None
         koan, _, based_on, change = found
         return Counterexample(koan, self.rule.holds(koan), self.search.break_down(koan, based_on), based_on, change)
+
+    def _laid_out_afresh(self, koan: AnyKoan, based_on: int, change: str) -> DrawnKoan:
+        koan = self.search.set_out(koan)
+        # For a rule about space the change may be a move or a turn, which a new layout undoes.
+        return DrawnKoan.ready(koan) if is_measured(self.rule.formula) else DrawnKoan.ready(koan, based_on, change)
 
     def _balanced(self, candidates: Iterable[DrawnKoan], rng: random.Random) -> DrawnKoan | None:
         """One of the candidates, and one that needs no koan broken down if there is such a one."""
@@ -198,4 +207,6 @@ class _Choosing:
                 koan = small or self.search.varied(koan, rng)
             if style is Style.UNHELPFUL:
                 koan = self.search.unlike_table(koan, rng or random.Random(0))
+            if rng:
+                koan = self.search.set_out(koan)
         return koan

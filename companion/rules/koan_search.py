@@ -27,8 +27,8 @@ BUILD_S = 0.6
 class DrawnKoan(NamedTuple):
     """A koan that was drawn with no regard to any rule. It may be that at `based_on` on the table with one `change`.
 
-    `build` gives it poses with no close call at all, since one that was let through would show that the rule ignores
-    it. It gives None if it finds none.
+    `build` gives it poses, again with no regard to any rule, or gives None if it finds none. Only a direction or
+    distance can then be a close call.
     """
 
     koan: AnyKoan
@@ -94,6 +94,10 @@ class KoanSearch(ABC, Generic[_Koan]):
     @abstractmethod
     def varied(self, start: _Koan, rng: random.Random) -> _Koan:
         """A koan of the same size that fits, with whatever the formula leaves open changed at random."""
+
+    def set_out(self, koan: _Koan) -> _Koan:
+        """A koan that was found, as students are to see it: its layout tells no more than its verdicts do."""
+        return koan
 
     def break_down(self, koan: _Koan, spare: int | None) -> tuple[int, ...]:
         """The koans whose pieces it needs."""

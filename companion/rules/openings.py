@@ -8,7 +8,7 @@ import numpy as np
 
 from companion.rules.balancing import Pool, suspects
 from companion.rules.koan_search import DrawnKoan
-from companion.rules.pyramids.building import clearly_spaced
+from companion.rules.pyramids.setting_out import has_close_call
 from companion.rules.rule import Rule
 from companion.rules.vocabularies import vocabulary_of
 from koan.core import Koan
@@ -22,16 +22,16 @@ MOST_TRIED = 6
 
 def split_pair(rule: Rule, rng: random.Random) -> tuple[AnyKoan, AnyKoan] | None:
     """Two small koans drawn at random, white first, if the rule happens to give them different stones."""
-    first, second = islice(filter(None, (_built(each, rng) for each in rule.vocabulary.small_koans(rng))), 2)
+    first, second = islice(filter(None, map(_built, rule.vocabulary.small_koans(rng))), 2)
     if rule.holds(first) == rule.holds(second):
         return None
     return (first, second) if rule.holds(first) else (second, first)
 
 
-def _built(drawn: DrawnKoan, rng: random.Random) -> AnyKoan | None:
+def _built(drawn: DrawnKoan) -> AnyKoan | None:
     """With no close call for any rule. One that was let through would show that this rule does not hang on it."""
     koan = drawn.build()
-    return clearly_spaced(koan, rng) if isinstance(koan, Koan) else koan
+    return koan if koan and not has_close_call(koan) else None
 
 
 def can_build_together(koans: Iterable[AnyKoan], stash: AnySet) -> bool:
@@ -53,7 +53,7 @@ def koans_to_try(stash: AnySet, rng: random.Random) -> Iterator[AnyKoan]:
         index = int(np.where(left, gains, -1).argmax())
         left[index] = False
         drawn = pool.candidates[index]
-        if can_build_together([*tried, drawn.koan], stash) and (koan := _built(drawn, rng)):
+        if can_build_together([*tried, drawn.koan], stash) and (koan := _built(drawn)):
             yield koan
             tried.append(koan)
             splits = white != white[:, [index]] if splits is None else splits

@@ -134,4 +134,6 @@ def _examples(
             if isinstance(smallest, Impossible):
                 return smallest
             found = [search.varied(smallest, rng)] if smallest else []
+        # The first may end an opening.
+        found[:1] = map(search.set_out, found[:1])
     return tuple(koan for place, koan in enumerate(found) if all(search.distance(koan, old) for old in found[:place]))

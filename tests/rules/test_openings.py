@@ -11,11 +11,10 @@ from benchmarks.leaks import counterexamples, openings
 from companion.rules import Style, builtin_deck, parse_rule, review, settle
 from companion.rules.balancing import balanced
 from companion.rules.openings import MOST_TRIED, koans_to_try, opening_from, split_pair
-from companion.rules.pyramids.building import build
+from companion.rules.pyramids.setting_out import built_for_any_rule
 from koan.graphs import GRAPHS, parse_graph
 from koan.notation import parse_koan
 from koan.posing.blueprint import blueprint_of
-from koan.posing.layout import without_poses
 from koan.reading import Reading
 from koan.space.doubts import space_checks
 from koan.space.outcomes import hangs_on_space
@@ -116,7 +115,7 @@ def test_a_counterexample_is_laid_out_alike_whether_or_not_the_rule_is_about_spa
     table, guess = [Reading.certain(parse_koan("r1, b2"))], parse_rule("there is a red")
     for text in ("two pieces point the same way", "at least two pieces are upright"):
         koan = settle(parse_rule(text), guess, table, seconds_left=no_hurry, rng=random.Random(0)).counterexample.koan
-        assert koan == build(blueprint_of(koan), without_poses)
+        assert koan == built_for_any_rule(blueprint_of(koan))
 
 
 @pytest.mark.parametrize(

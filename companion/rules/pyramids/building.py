@@ -10,16 +10,15 @@ from koan.geometry import are_near, derive, ray_depth_mm, share_axis, slant_deg
 from koan.geometry.claims import Claim, Grounded, Oriented, Related, with_claims
 from koan.geometry.stability import CLASH_MM, clash_mm, is_propped
 from koan.posing.blueprint import Blueprint
-from koan.posing.layout import lay_out, without_poses
+from koan.posing.layout import lay_out
 from koan.solid import Solid
-from koan.space.doubts import space_checks
 from koan.space.outcomes import hangs_on_space
 from koan.words import Orientation
 
 # About a third of a second on a desktop core. A plan that needs more is dropped for another.
 _EFFORT = 4000
-# Each takes about a millisecond for each piece.
-_ARRANGEMENTS = 50
+#: Each takes about a millisecond for each piece.
+ARRANGEMENTS = 50
 #: Gaps, depths of a ray, heights and slants within these ranges are close calls: a careful hand could go either way.
 CLOSE_GAP_MM = (1.0, 3.0)
 CLOSE_RAY_MM = (-1.5, 0.4)
@@ -47,18 +46,9 @@ def build(
     expected = verdicts(blueprint.koan)
     if not hangs_on_space(blueprint.koan, verdicts):
         return koan if verdicts(koan) == expected and is_clear(koan, verdicts) else None
-    tried = islice(chain(arrangements(koan, Random(seed)), [koan]), _ARRANGEMENTS)
+    tried = islice(chain(arrangements(koan, Random(seed)), [koan]), ARRANGEMENTS)
     wanted = fits or (lambda each: verdicts(each) == expected)
     return next((each for each in tried if wanted(each) and is_clear(each, verdicts)), None)
-
-
-def clearly_spaced(koan: Koan, rng: Random) -> Koan | None:
-    """A built koan, set out again if need be, so that no direction or distance is a close call for any rule.
-
-    Touches and rays may come and go.
-    """
-    tried = islice(chain([koan], arrangements(koan, rng)), _ARRANGEMENTS)
-    return next((each for each in tried if not space_checks(each) and is_clear(each, without_poses)), None)
 
 
 def is_clear(koan: Koan, verdicts: Callable[[Koan], object]) -> bool:

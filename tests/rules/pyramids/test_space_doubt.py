@@ -3,16 +3,16 @@
 import math
 import random
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 
 from companion.rules import Outcome, Style, TooCostlyError, parse_rule, review, settle
-from companion.rules.koan_search import DrawnKoan
 from companion.rules.logic.normal import join
 from companion.rules.openings import split_pair
+from companion.rules.pyramids import setting_out
 from companion.rules.pyramids.building import can_stand
 from companion.rules.pyramids.search.smallest_koan import PyramidProblem, _SmallestKoan
-from companion.rules.pyramids.vocabulary import PyramidVocabulary
 from companion.rules.solver.process import solving
 from koan import editing
 from koan.core import Koan, Relation, SpaceFact
@@ -410,8 +410,8 @@ def test_a_review_finds_clear_koans_of_both_kinds(text):
 
 def test_an_opening_koan_that_is_a_close_call_is_set_out_again_whatever_the_rule(monkeypatch):
     for degrees, kept in ((5, True), (14, False)):
-        pair = [DrawnKoan.ready(turned(degrees)), DrawnKoan.ready(parse_koan("y1"))]
-        monkeypatch.setattr(PyramidVocabulary, "small_koans", lambda *_, pair=pair: pair)
+        pair = [turned(degrees), parse_koan("y1")]
+        monkeypatch.setattr(setting_out, "build", Mock(side_effect=pair))
         white, _ = split_pair(parse_rule("there are at least 2 pieces"), random.Random(0))
-        assert (white.solids[1].tip == pair[0].koan.solids[1].tip).all() == kept
+        assert (white.solids[1].tip == pair[0].solids[1].tip).all() == kept
         assert_clear(white, SAME_WAY)

@@ -9,6 +9,7 @@ from companion.rules.pyramids.arranging import arrangements, changed_in_place
 from companion.rules.pyramids.building import build, is_clear
 from companion.rules.pyramids.changes import CHANGERS, Change
 from companion.rules.pyramids.random_koans import RandomKoans
+from companion.rules.pyramids.setting_out import built_for_any_rule
 from koan.core import Koan
 from koan.geometry.claims import overruled
 from koan.posing.blueprint import blueprint_of
@@ -23,7 +24,7 @@ def small_candidates(stash: Stash, rng: random.Random, posed: bool) -> Iterator[
     while True:
         plan = koans.small(rng)
         if not posed:
-            yield DrawnKoan(plan.koan, partial(build, plan, without_poses))
+            yield DrawnKoan(plan.koan, partial(built_for_any_rule, plan))
         elif koan := build(plan, without_poses):
             arranged = next(arrangements(koan, rng), koan)
             yield DrawnKoan.ready(_if_clear(arranged) or koan)
@@ -36,7 +37,7 @@ def near_candidates(table: Sequence[Koan], stash: Stash, rng: random.Random, pos
         return
     for index, (text, plan) in table_changes(table, stash, rng):
         if stash.can_build(plan.koan):
-            yield DrawnKoan(plan.koan, partial(build, plan, without_poses), index, text)
+            yield DrawnKoan(plan.koan, partial(built_for_any_rule, plan), index, text)
 
 
 def _if_clear(koan: Koan) -> Koan | None:

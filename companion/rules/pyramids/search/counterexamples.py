@@ -11,6 +11,7 @@ from companion.rules.pyramids.random_koans import RandomKoans
 from companion.rules.pyramids.search.breaking_down import to_break_down
 from companion.rules.pyramids.search.candidates import changes_in_place, table_changes
 from companion.rules.pyramids.search.smallest_koan import PyramidProblem, smallest_koan
+from companion.rules.pyramids.setting_out import set_out
 from koan.core import Koan
 from koan.posing.blueprint import Blueprint, blueprint_of
 from koan.posing.builders import PieceKind
@@ -44,6 +45,9 @@ class PyramidSearch(KoanSearch[Koan]):
 
     def smallest(self) -> Koan | Impossible | None:
         return smallest_koan(self._problem)
+
+    def set_out(self, koan: Koan) -> Koan:
+        return set_out(koan, self._problem.verdicts) if self._problem.has_time_for(len(koan)) else koan
 
     def break_down(self, koan: Koan, spare: int | None) -> tuple[int, ...]:
         return to_break_down(koan, self._problem.free, self._table, spare)

@@ -8,6 +8,7 @@ from companion.rules.logic.normal import conj, exists, negate, rel, tally
 from companion.rules.pyramids import words as pyramids
 from companion.rules.pyramids.building import build
 from companion.rules.pyramids.changes import CHANGERS
+from companion.rules.pyramids.setting_out import set_out
 from companion.teaching.analysis.clauses import ADJECTIVE, Lexicon
 from koan.core import Koan, Relation
 from koan.posing.blueprint import blueprint_of
@@ -33,7 +34,7 @@ def changes(stash: Stash, koan: Koan, choose: Callable[[list[object]], list[int]
 
 def lay_out(koan: Koan, verdicts: Callable[[Koan], object]) -> Koan | None:
     built = build(blueprint_of(koan), verdicts)
-    return built if built and verdicts(built) == verdicts(koan) else None
+    return set_out(built, verdicts) if built and verdicts(built) == verdicts(koan) else None
 
 
 def things(koan: Koan) -> Sequence[object]:
