@@ -49,7 +49,7 @@ def set_out(koan: Koan, verdicts: Callable[[Koan], object]) -> Koan:
 
 
 def _without_close_calls(koan: Koan, fits: Callable[[Koan], bool]) -> Koan | None:
-    return next((each for each in _layouts(koan) if fits(each) and not has_close_call(each)), None)
+    return next((each for each in _layouts(koan) if not has_close_call(each) and fits(each)), None)
 
 
 def _layouts(koan: Koan) -> Iterator[Koan]:
