@@ -1,48 +1,37 @@
-"""`python -m training`: render, train and export, each with one command."""
+"""`python -m training`: train and export the networks, and check them."""
 
-from concurrent.futures import ProcessPoolExecutor
-from copy import deepcopy
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import click
+import torch
 from tqdm import tqdm
 
 from koan.errors import InputError
 from training.datasets import tiles
 from training.datasets.tables import KINDS, write_table
+from training.train import loop
+from training.train.doubt import cases, constants
+from training.train.export import load_weights, write_onnx
 from vision.adaptation.examples import read_examples
 from vision.networks.runner import SHIPPED
 
 _folder = click.Path(file_okay=False, path_type=Path)
 _data = click.option("--data", type=_folder, default="training-data", show_default=True, help="The working folder.")
 _seed = click.option("--seed", type=click.IntRange(0), default=1, show_default=True)
-_TILE_FOLDERS = {"finder": "wide-tiles", "reader": "tiles"}
-_network = click.argument("name", type=click.Choice(list(_TILE_FOLDERS)))
+_networks = click.Choice(list(loop.RECIPES))
 
 
-@click.group()
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> object:
+        try:
+            return super().invoke(context)
+        except InputError as error:
+            raise click.ClickException(str(error)) from None
+
+
+@click.group(cls=_Commands)
 def main() -> None:
     """Make the networks that read koans. Any of these can be stopped, and goes on when it is run again."""
-
-
-@main.command()
-@click.argument("name", type=click.Choice(list(_TILE_FOLDERS)), default="reader")
-@_data
-@_seed
-@click.option("--count", type=click.IntRange(1), default=24_000, show_default=True, help="How many tiles.")
-@click.option("--workers", type=click.IntRange(1), help="How many processes; by default, one for each core.")
-def render(name: str, data: Path, seed: int, count: int, workers: int | None) -> None:
-    """Render training tiles for a network: by default, the reader."""
-    folder = data / _TILE_FOLDERS[name]
-    shards = range(-(-count // tiles.TILES_PER_SHARD))
-    folder.mkdir(parents=True, exist_ok=True)
-    missing = [shard for shard in shards if not tiles.shard_path(folder, seed, shard).exists()]
-    with ProcessPoolExecutor(workers) as pool:
-        written = pool.map(partial(tiles.write_shard, folder, seed, is_wide=name == "finder"), missing)
-        for _ in tqdm(written, "shards", total=len(shards), initial=len(shards) - len(missing)):
-            pass
 
 
 @main.command()
@@ -63,73 +52,58 @@ def tables(folder: Path, seed: int, count: int, kind: str) -> None:
 @click.option("--copies", type=click.IntRange(1), default=10, show_default=True, help="How many tiles each counts as.")
 def add(folder: Path, data: Path, copies: int) -> None:
     """Add a folder of labelled pictures, such as "learn my set" exports, to the reader's training tiles."""
-    try:
-        lines = [
-            tiles.tile_to_line(tiles.tile_of(each)) + "\n" for each in tqdm(read_examples(folder).values(), "koans")
-        ]
-    except InputError as error:
-        raise click.ClickException(str(error)) from None
-    (own := data / _TILE_FOLDERS["reader"]).mkdir(parents=True, exist_ok=True)
-    (own / f"own-{folder.resolve().name}.jsonl").write_text("".join(lines * copies))
+    own = tiles.stacked([tiles.tile_of(each) for each in tqdm(read_examples(folder).values(), "koans")])
+    data.mkdir(parents=True, exist_ok=True)
+    torch.save(own | {"share": own["share"] * copies}, data / f"own-{folder.resolve().name}.tiles")
 
 
 @main.command()
-@_network
+@click.argument("names", type=_networks, nargs=-1, required=True)
 @_data
 @_seed
 @click.option("--steps", type=click.IntRange(1), default=8000, show_default=True, help="The step to stop at.")
 @click.option("--rate", type=float, default=0.01, show_default=True, help="The peak learning rate.")
 @click.option("--threads", type=click.IntRange(1), help="By default, one for each core.")
-@click.option("--from-shipped", is_flag=True, help="Start from the shipped weights, and keep what they know.")
-def train(name: str, data: Path, seed: int, steps: int, rate: float, threads: int | None, from_shipped: bool) -> None:
-    """Train a network on the rendered tiles."""
-    import torch
-
-    from training.train import export, loop, losses
-
-    if not (tile_set := tiles.TileSet(data / _TILE_FOLDERS[name])):
-        raise click.ClickException(f"{data} has no tiles for the {name}; run `python -m training render {name}` first.")
+@click.option("--from-shipped", is_flag=True, help="Start from the shipped weights.")
+def train(
+    names: list[str], data: Path, seed: int, steps: int, rate: float, threads: int | None, from_shipped: bool
+) -> None:
+    """Train one network or both, on an NVIDIA graphics card if there is one."""
     torch.manual_seed(seed)
     torch.set_num_threads(threads or torch.get_num_threads())
-    recipe = loop.RECIPES[name]
-    network = recipe.network()
-    if from_shipped:
-        export.load_weights(network, SHIPPED / f"{name}.onnx")
-    if from_shipped and name == "reader":
-        recipe = replace(recipe, loss=partial(losses.reader_loss, teacher=deepcopy(network).eval()))
-    loop.train(recipe, network, tile_set, data / f"{name}.pt", steps, rate, seed)
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    data.mkdir(parents=True, exist_ok=True)
+    learners = []
+    for name in dict.fromkeys(names):
+        network = loop.RECIPES[name].network()
+        if from_shipped:
+            load_weights(network, SHIPPED / f"{name}.onnx")
+        learners.append(loop.Learner(loop.RECIPES[name], network, data / f"{name}.pt", device))
+    own = [torch.load(path) for path in sorted(data.glob("own-*.tiles"))]
+    loop.train(learners, tiles.joined(own) if own else {}, steps, rate, seed, device)
 
 
 @main.command()
-@_network
+@click.argument("name", type=_networks)
 @_data
 @click.option("--to", type=_folder, default=SHIPPED, help="By default, over the shipped weights.")
 def export(name: str, data: Path, to: Path) -> None:
     """Write a trained network as ONNX."""
-    import torch
-
-    from training.train import export, loop
-
     checkpoint = data / f"{name}.pt"
     if not checkpoint.exists():
         raise click.ClickException(f"There is no {checkpoint}; run `python -m training train {name}` first.")
     network = loop.RECIPES[name].network()
-    network.load_state_dict(torch.load(checkpoint)["weights"])
+    network.load_state_dict(torch.load(checkpoint, "cpu")["weights"])
     to.mkdir(parents=True, exist_ok=True)
     for path in tqdm([to / f"{name}.onnx"], "export"):
-        export.export(name, network, path)
+        write_onnx(name, network, path)
 
 
 @main.command()
 @click.argument("folders", type=_folder, nargs=-1, required=True)
 def doubt(folders: tuple[Path, ...]) -> None:
     """Print the constants that make the shipped networks' probabilities honest on folders of rendered tables."""
-    from training.train.doubt import cases, constants
-
-    try:
-        found = [each for folder in folders for each in tqdm(cases(folder), "tables")]
-    except InputError as error:
-        raise click.ClickException(str(error)) from None
+    found = [each for folder in folders for each in tqdm(cases(folder), "tables")]
     for name, values in constants(found).items():
         click.echo(f"{name}: {', '.join(f'{value:.2f}' for value in values)}")
 

@@ -5,98 +5,87 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-torch = pytest.importorskip("torch")
-pytest.importorskip("numba")
+pytest.importorskip("torch")
 
-from click.testing import CliRunner  # noqa: E402
+import torch
+from click.testing import CliRunner
 
-from calibration.camera import Camera  # noqa: E402
-from koan.posing import builders  # noqa: E402
-from koan.words import Colour, Size  # noqa: E402
-from training.__main__ import main  # noqa: E402
-from training.datasets import tiles  # noqa: E402
-from training.render.picture import _room_for_wall_mm, render  # noqa: E402
-from training.scenes.arrangements import Scene  # noqa: E402
-from training.train import export, loop  # noqa: E402
-from vision.evaluation.labels import labelled_pictures  # noqa: E402
-from vision.networks import encoding as enc  # noqa: E402
-from vision.networks.axis import Axis, Posture  # noqa: E402
-from vision.networks.runner import SHIPPED, Network  # noqa: E402
+from calibration.camera import Camera
+from training.__main__ import main
+from training.datasets.pool import TilePool
+from training.datasets.reader_examples import reader_examples
+from training.datasets.reader_questions import with_finder_marks
+from training.datasets.rendering import Layouts, rendered
+from training.train import loop
+from training.train.export import load_weights, write_onnx
+from vision.evaluation.labels import labelled_pictures
+from vision.networks import encoding as enc
+from vision.networks.axis import Posture
+from vision.networks.runner import SHIPPED, Network
 
-FOLDERS = {"finder": "wide-tiles", "reader": "tiles"}
+
+def shipped(name):
+    network = loop.RECIPES[name].network().eval()
+    load_weights(network, SHIPPED / f"{name}.onnx")
+    return network
+
+
+def pool_of(tiles):
+    pool = TilePool(len(tiles["share"]))
+    pool.add(with_finder_marks(tiles, shipped("finder")))
+    return pool
 
 
 @pytest.fixture(scope="module")
-def data(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("training")
-    for name, place in FOLDERS.items():
-        (folder / place).mkdir()
-        lines = (tiles.tile_to_line(tiles.make_tile(9, number, name == "finder")) + "\n" for number in range(6))
-        tiles.shard_path(folder / place, 9, 0).write_text("".join(lines))
-    return folder
+def pool():
+    torch.manual_seed(0)
+    return pool_of(rendered([Layouts(9, 2)[number] for number in range(2)], torch.device("cpu")))
 
 
-def test_a_seed_fixes_a_tile_and_its_line_keeps_it():
-    tile = tiles.make_tile(9, 1)
-    again = tiles.tile_from_line(tiles.tile_to_line(tiles.make_tile(9, 1)))
-    assert again.jpeg == tile.jpeg != tiles.make_tile(9, 2).jpeg
-    assert again.camera.project(again.axes[0].middle) == pytest.approx(
-        tile.camera.project(tile.axes[0].middle), abs=0.01
-    )
+def test_a_seed_and_a_number_fix_a_layout():
+    first, again, other = (Layouts(9, 2)[number] for number in (1, 1, 2))
+    assert all(first[name].equal(again[name]) for name in first)
+    assert not first["corners"].equal(other["corners"])
+    assert first["corners"][0].equal(first["corners"][1])
+    assert not first["piece_colour"][0].equal(first["piece_colour"][1])
 
 
-def test_a_piece_is_rendered_where_the_camera_puts_it_and_in_its_colour():
-    camera = Camera.looking_at((0, 0, 0), (0, -200, 500), 2.0, (200, 200))
-    pieces = {colour: builders.upright((colour, Size.LARGE), (20, -10)) for colour in (Colour.RED, Colour.BLUE)}
-    red, blue = (
-        render(np.random.default_rng(3), Scene((colour,), [[Axis(Posture.UPRIGHT, (piece,))]]), camera)
-        for colour, piece in pieces.items()
-    )
-    x, y = camera.project(pieces[Colour.RED].centre).astype(int)
-    redder = (red[y - 5 : y + 5, x - 5 : x + 5] / blue[y - 5 : y + 5, x - 5 : x + 5]).mean((0, 1))
-    assert redder[0] > 1.5
-    assert redder[2] < 0.7
+def test_the_pool_forgets_its_oldest_tiles_but_not_those_that_are_kept():
+    pool = TilePool(3, {"share": torch.ones(1), "number": torch.tensor([-1])})
+    for first in (0, 2):
+        pool.add({"share": torch.ones(2), "number": torch.tensor([first, first + 1])})
+    assert set(pool.draw(200)["number"].tolist()) == {-1, 1, 2, 3}
 
 
-@pytest.mark.parametrize("step_mm", [7.6, 8.5, 9.7])
-def test_the_walls_of_a_stacked_piece_fill_the_gap_but_clear_the_piece_inside(step_mm):
-    axis = Axis(Posture.UPRIGHT, tuple(builders.tower([(Colour.RED, Size.LARGE)] * 2, step_mm=step_mm)))
-    taper = 12.7 / np.hypot(12.7, 44.5)
-    assert _room_for_wall_mm(axis, axis.solids[0]) == np.inf
-    assert step_mm * taper - 0.1 < _room_for_wall_mm(axis, axis.top) < step_mm * taper
+def test_the_shipped_networks_agree_with_what_rendered_tiles_teach(pool):
+    with torch.no_grad():
+        finder, reader = (each.loss(shipped(name), each.examples(pool, 100))[1] for name, each in loop.RECIPES.items())
+    assert reader["exact"] > 0.7 and reader["points"] < 0.1
+    assert finder["offset"] < 0.4 and finder["scale"] < 0.15 and finder["up"] < 0.2
 
 
-@pytest.mark.parametrize("name", ["finder", "reader"])
-def test_training_lowers_the_loss_and_goes_on_from_its_checkpoint(data, name):
-    recipe, losses = loop.RECIPES[name], []
-    batch = next(loop.batches(recipe, tiles.TileSet(data / FOLDERS[name]), np.random.default_rng(0)))
-    for steps in (1, 9):
-        result = CliRunner().invoke(main, ["train", name, "--data", str(data), "--steps", str(steps)])
+def test_training_lowers_the_loss_and_goes_on_from_its_checkpoints(tmp_path, pool, monkeypatch):
+    monkeypatch.setitem(loop.ROUNDS, "cpu", loop.Round(1, 1, 4, 8, 32))
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    batches = {name: recipe.examples(pool, 32) for name, recipe in loop.RECIPES.items()}
+    losses = {name: [] for name in batches}
+    for steps in (8, 24):
+        result = CliRunner().invoke(main, ["train", *batches, "--data", str(tmp_path), "--steps", str(steps)])
         assert result.exit_code == 0, result.output
-        saved, network = torch.load(data / f"{name}.pt"), recipe.network()
-        assert saved["steps"] == steps
-        network.load_state_dict(saved["weights"])
-        losses.append(recipe.loss(network, batch)[0].item())
-    assert f"1/{steps}" in result.output
-    assert losses[1] < losses[0]
-
-
-def test_a_teacher_costs_a_reader_nothing_until_they_differ(data):
-    recipe = loop.RECIPES["reader"]
-    teacher, untrained = recipe.network().eval(), recipe.network().eval()
-    export.load_weights(teacher, SHIPPED / "reader.onnx")
-    batch = next(loop.batches(recipe, tiles.TileSet(data / FOLDERS["reader"]), np.random.default_rng(0)))
-    assert recipe.loss(teacher, batch, teacher)[1]["straying"] == pytest.approx(0, abs=0.01)
-    assert recipe.loss(untrained, batch, teacher)[1]["straying"] > 1
+        for name, recipe in loop.RECIPES.items():
+            saved, network = torch.load(tmp_path / f"{name}.pt"), recipe.network()
+            assert saved["steps"] == steps
+            network.load_state_dict(saved["weights"])
+            losses[name].append(recipe.loss(network, batches[name])[0].item())
+    assert "8/24" in result.output
+    assert all(later < earlier for earlier, later in losses.values())
 
 
 @pytest.mark.parametrize("name", ["finder", "reader"])
-def test_the_shipped_weights_load_for_training_and_export_to_the_same_outputs(tmp_path, name):
-    network = loop.RECIPES[name].network()
-    export.load_weights(network, SHIPPED / f"{name}.onnx")
-    export.export(name, network, tmp_path / "again.onnx")
-    rgb = tiles.make_tile(9, 1).rgb[None, 50 : 50 + enc.CROP_PX, 50 : 50 + enc.CROP_PX]
-    view = {"view": np.array([[0.5, 0.87, 0]], np.float32)} if name == "reader" else {}
+def test_the_shipped_weights_load_for_training_and_export_to_the_same_outputs(tmp_path, pool, name):
+    write_onnx(name, network := shipped(name), tmp_path / "again.onnx")
+    batch = reader_examples(pool, 1)
+    rgb, view = batch["image"].numpy(), {"view": batch["view"].numpy()} if name == "reader" else {}
     by_torch = network(torch.tensor(rgb).permute(0, 3, 1, 2).float(), *map(torch.tensor, view.values()))
     for path in (SHIPPED / f"{name}.onnx", tmp_path / "again.onnx"):
         expected = (by_torch[0] if name == "reader" else by_torch).detach().numpy()
@@ -105,20 +94,23 @@ def test_the_shipped_weights_load_for_training_and_export_to_the_same_outputs(tm
 
 def test_a_labelled_folder_becomes_tiles_that_show_each_piece_where_its_label_says(tmp_path):
     folder = Path(__file__).parents[1] / "vision/adaptation/odd-set"
-    assert CliRunner().invoke(main, ["add", str(folder), "--data", str(tmp_path), "--copies", "1"]).exit_code == 0
-    own = tiles.TileSet(tmp_path / "tiles")
-    assert len(own) == 12
-    batch = next(loop.batches(loop.RECIPES["reader"], own, np.random.default_rng(0)))
+    assert CliRunner().invoke(main, ["add", str(folder), "--data", str(tmp_path), "--copies", "3"]).exit_code == 0
+    own = torch.load(tmp_path / "own-odd-set.tiles")
+    assert own["share"].tolist() == [3] * 12
+    batch = reader_examples(pool_of(own), 64)
     facts = Network(SHIPPED / "reader.onnx").run(batch["image"].numpy(), view=batch["view"].numpy())[0]
     there = batch["posture"].numpy() != Posture.NONE
     assert np.abs(facts[:, enc.POINTS] - batch["points"].numpy())[there].mean() * enc.POINT_UNIT_PX < 3
 
 
-@pytest.mark.parametrize("name", ["finder", "reader"])
-def test_training_with_no_tiles_says_what_to_run(tmp_path, name):
-    result = CliRunner().invoke(main, ["train", name, "--data", str(tmp_path)])
+@pytest.mark.parametrize(
+    ("arguments", "remedy"),
+    [(["export", "reader"], "python -m training train reader"), (["add", "nowhere"], "nowhere")],
+)
+def test_what_is_missing_is_named(tmp_path, arguments, remedy):
+    result = CliRunner().invoke(main, [*arguments, "--data", str(tmp_path)])
     assert result.exit_code == 1
-    assert f"python -m training render {name}" in result.output
+    assert remedy in result.output
 
 
 def test_a_snapshot_has_every_piece_in_its_frame(tmp_path):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-pytest.importorskip("numba")
+pytest.importorskip("torch")
 
 from training.datasets.tables import write_table
 from vision.evaluation.labels import labelled_pictures

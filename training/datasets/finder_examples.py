@@ -1,124 +1,100 @@
-"""Turns wide tiles into inputs and targets for the finder."""
+"""Turns tiles into inputs and targets for the finder."""
 
 import math
-from collections.abc import Callable, Iterator
 
-import cv2
-import numpy as np
-from numpy.random import Generator
+import torch
+from torch import Tensor
+from torch.nn import functional
 
-from calibration.camera import Bitmap, Bools
-from koan.solid import UP, Floats
-from koan.words import Stone
-from training.datasets.overlays import with_obstacle, with_room
-from training.datasets.reader_examples import Sample
-from training.datasets.tiles import Tile
-from training.render.sensor import vary
-from training.render.surfaces import Map
+from training.datasets.pool import TilePool
+from training.datasets.tiles import OBSTACLE, ROOM, TILE_PX, Tiles, cameras_of, cut_out, is_shown, some_of
+from training.render.sensor import varied
 from vision.networks import encoding as enc
 from vision.networks.axis import Posture
 from vision.networks.encoding import Mark
 from vision.pipeline.crop import OUTSIDE_RGB
 
 WINDOW_PX = 128
-# A window's scale, as a log, is mostly near that of a calibrated picture, and otherwise anywhere in this range. At
-# its low end a window still fits in a wide tile. If the tile's edge showed, the finder would judge the scale by that.
+_CELLS = WINDOW_PX // enc.FINDER_STRIDE
+# A window's scale, as a log, is mostly near that of a calibrated picture, and otherwise anywhere in this range. One
+# that does not fit in its tile is dropped: if the tile's edge showed, the finder would judge the scale by that.
 _LOG_SCALES = (-0.58, 0.7)
 _CALIBRATED_SHARE = 0.45
 _CALIBRATED_SPREAD = 0.13
-_WINDOWS_PER_TILE = 2
+_WINDOWS_PER_TILE = 4
+_SPARE = 1.05
 _PADDED_SHARE = 0.15
-_BLURRED_SHARE = 0.2
-_OBSTACLE_SHARE, _ROOM_SHARE = 0.3, 0.12
 
 
-def finder_examples(rng: Generator, tile: Tile) -> Iterator[Sample]:
-    """Windows on a tile: `image`, `heat` (marks, cells, cells), and the other channels' `values` where `weight` is set.
+def _rarity(log_scale: Tensor) -> Tensor:
+    even = (1 - _CALIBRATED_SHARE) / (_LOG_SCALES[1] - _LOG_SCALES[0])
+    bell = (-((log_scale / _CALIBRATED_SPREAD) ** 2) / 2).exp() / (_CALIBRATED_SPREAD * math.sqrt(2 * math.pi))
+    return even / (even + _CALIBRATED_SHARE * bell)
+
+
+def _marks(tiles: Tiles) -> tuple[Tensor, Tensor]:
+    """(tiles, m) marks, with -1 for none or a hidden one, and their points."""
+    axes = torch.where(tiles["posture"] == Posture.NONE, -1, (tiles["posture"] == Posture.HOOKED) * Mark.HOOKED)
+    marks, points = torch.cat([axes, tiles["stone_mark"]], 1), torch.cat([tiles["middle"], tiles["stone"]], 1)
+    return torch.where(is_shown(tiles, cameras_of(tiles).project(points)), marks, -1), points
+
+
+def _targets(marks: Tensor, pixels: Tensor, views: Tensor) -> Tiles:
+    """`heat`, `weight` and `values`, for (n, m) marks at pixels of their windows, with (n, m, 3) scales and ups."""
+    across = torch.arange(_CELLS, device=pixels.device) - (_CELLS - 1) / 2
+    x, y = (-((pixels[..., None] / enc.FINDER_STRIDE - across) ** 2) / (2 * 0.85**2)).exp().unbind(2)
+    bumps = (y * (marks >= 0)[..., None])[..., None] * x[:, :, None]
+    heat = torch.stack([(bumps * (marks == mark)[..., None, None]).amax(1) for mark in Mark], 1)
+    weight, nearest = bumps.max(1)
+    values = torch.cat([pixels / enc.FINDER_STRIDE, views], 2).mT.take_along_dim(nearest.flatten(1)[:, None], 2)
+    values = values.reshape(len(marks), -1, _CELLS, _CELLS)
+    values[:, :2] -= torch.stack(torch.meshgrid(across, across, indexing="xy"))
+    weight = weight * (weight > 0.3)
+    return {"heat": heat, "weight": weight, "values": torch.where(weight[:, None] > 0, values, 0)}
+
+
+def finder_examples(pool: TilePool, count: int) -> Tiles:
+    """Windows on tiles: `image`, `heat` (marks, cells, cells), and the other channels' `values` where `weight` is set.
 
     `obstacle` is the share of each cell that is hidden, and counts `on_table`. `rarity` evens out the scales, so that
     the finder's estimate leans to none of them.
     """
-    rgb = tile.rgb
-    for _ in range(_WINDOWS_PER_TILE):
-        log_scale = rng.normal(0, _CALIBRATED_SPREAD) if rng.random() < _CALIBRATED_SHARE else rng.uniform(*_LOG_SCALES)
-        yield _window(rng, tile, rgb, max(log_scale, _LOG_SCALES[0]))
+    tiles = pool.draw(math.ceil(count * _SPARE / _WINDOWS_PER_TILE))
+    homes = torch.arange(len(tiles["share"]) * _WINDOWS_PER_TILE, device=tiles["share"].device) // _WINDOWS_PER_TILE
+    cameras = cameras_of(tiles).chosen(homes)
+    marks, points = (each[homes] for each in _marks(tiles))
+    in_tile = cameras.project(points)
 
+    draw = torch.rand_like(cameras.focal_px)
+    anywhere = torch.empty_like(draw).uniform_(*_LOG_SCALES)
+    log_scale = torch.where(draw < _CALIBRATED_SHARE, torch.randn_like(draw) * _CALIBRATED_SPREAD, anywhere)
+    # How many of a tile's pixels there are to one of its window's.
+    step = cameras.px_per_mm(torch.zeros_like(points[:, :1])) / (enc.FINDER_PX_PER_MM * log_scale.exp()[:, None])
+    leeway = (TILE_PX - WINDOW_PX * step) / 2 - 1
+    aim = in_tile.take_along_dim(torch.multinomial((marks >= 0) + 1e-9, 1)[..., None], 1)[:, 0]
+    centre = (aim + torch.empty_like(aim).uniform_(-0.45, 0.45) * WINDOW_PX * step).clamp(-leeway, leeway)
+    turn = torch.diag_embed(torch.where(torch.rand_like(aim) < 0.5, -1.0, 1.0))
+    turn = torch.where(torch.rand_like(step)[..., None] < 0.5, turn, turn.flip(2))
 
-def _rarity(log_scale: float) -> float:
-    even = (1 - _CALIBRATED_SHARE) / (_LOG_SCALES[1] - _LOG_SCALES[0])
-    bell = math.exp(-((log_scale / _CALIBRATED_SPREAD) ** 2) / 2) / (_CALIBRATED_SPREAD * math.sqrt(2 * math.pi))
-    return even / (even + _CALIBRATED_SHARE * bell)
+    # Windows are cut at twice the size and then halved, as the tiles are much finer.
+    to_tile = functional.pad(torch.cat([turn * step[..., None] / 2, centre[..., None]], 2), (0, 0, 0, 1))
+    to_tile[:, 2, 2] = 1
+    windows = functional.avg_pool2d(cut_out(tiles["image"].float(), to_tile, 2 * WINDOW_PX), 2)
+    pixels = (in_tile - centre[:, None]) @ turn / step[..., None]
+    scales = cameras.px_per_mm(points)[..., None]
+    ups = (cameras.project(points + points.new_tensor([0, 0, 1])) - in_tile) @ turn / scales
+    views = torch.cat([(scales / step[..., None] / enc.FINDER_PX_PER_MM).log(), ups], 2)
 
-
-def _marks(tile: Tile) -> tuple[list[Mark], Floats]:
-    marks = [Mark.HOOKED if axis.posture is Posture.HOOKED else Mark.AXIS for axis in tile.axes]
-    marks += [Mark.WHITE_STONE if stone is Stone.WHITE else Mark.BLACK_STONE for stone, _ in tile.stones]
-    return marks, np.vstack([tile.middles, *(centre for _, centre in tile.stones)])
-
-
-def _obstacles(tile: Tile, to_window: Callable[[Floats], Floats], points: Floats) -> tuple[Map, Bools]:
-    """Where a window shows the tile's obstacles, and which of some points lie behind one."""
-    mask = np.zeros((WINDOW_PX, WINDOW_PX), np.float32)
-    hidden = np.zeros(len(points), bool)
-    pixels = to_window(points).tolist()
-    depths = np.linalg.norm(points - tile.camera.eye_mm, axis=1)
-    for hull in tile.obstacles:
-        outline = cv2.convexHull(to_window(hull).clip(-5000, 5000).astype(np.int32))
-        cv2.fillConvexPoly(mask, outline, 1.0)
-        within = np.array([cv2.pointPolygonTest(outline, pixel, False) > 0 for pixel in pixels])
-        hidden |= within & (depths > math.dist(hull.mean(0), tile.camera.eye_mm))
-    return mask, hidden
-
-
-def _window(rng: Generator, tile: Tile, rgb: Bitmap, log_scale: float) -> Sample:
-    zoom = enc.FINDER_PX_PER_MM * math.exp(log_scale) / tile.camera.px_per_mm(np.zeros(3))
-    side = round(tile.camera.size_px[0] * zoom)
-    camera = tile.camera.resized((side, side))
-    marks, points = _marks(tile)
-    rgb = np.asarray(cv2.resize(rgb, (side, side), interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC))
-    aim = camera.project(points[rng.integers(len(points))]) + rng.uniform(-0.45, 0.45, 2) * WINDOW_PX
-    corner = (aim - WINDOW_PX / 2).round().clip(0, side - WINDOW_PX)
-    linear = np.diag(rng.choice([-1.0, 1.0], 2))[:, rng.permutation(2)]
-    half = (WINDOW_PX - 1) / 2
-    shift = half - linear @ (corner + half)
-    image = np.asarray(cv2.warpAffine(rgb, np.column_stack([linear, shift]), (WINDOW_PX,) * 2), np.uint8)
-
-    def to_window(points_mm: Floats) -> Floats:
-        return np.asarray(camera.project(points_mm) @ linear.T + shift)
-
-    obstacle, hidden = _obstacles(tile, to_window, points)
-    painted = room = np.zeros_like(obstacle)
-    if rng.random() < _OBSTACLE_SHARE:
-        image, painted = with_obstacle(rng, image, enc.FINDER_PX_PER_MM * math.exp(log_scale))
-    if rng.random() < _ROOM_SHARE:
-        image, room = with_room(rng, image)
-    if rng.random() < _BLURRED_SHARE:
-        image = np.asarray(cv2.GaussianBlur(image, (0, 0), rng.uniform(0.3, 0.9)), np.uint8)
-    image = vary(rng, image)
     # A picture is padded on two sides to the size that the network takes.
-    shown = WINDOW_PX - rng.integers(enc.FINDER_MULTIPLE, size=2) * (rng.random() < _PADDED_SHARE)
-    image[:, shown[0] :] = image[shown[1] :] = OUTSIDE_RGB
-    obstacle = np.maximum(obstacle, painted)
-    obstacle[:, shown[0] :] = obstacle[shown[1] :] = 0
-
-    cells = WINDOW_PX // enc.FINDER_STRIDE
-    grid = np.stack(np.meshgrid(np.arange(cells), np.arange(cells)))
-    heat = np.zeros((len(Mark), cells, cells), np.float32)
-    weight = np.zeros((cells, cells), np.float32)
-    values = np.zeros((enc.FINDER_OBSTACLE - len(Mark), cells, cells), np.float32)
-    pixels, raised = to_window(np.array([points, points + UP]))
-    columns, rows = pixels.clip(0, WINDOW_PX - 1).astype(int).T
-    hidden |= (painted + room)[rows, columns] > 0.5
-    for index in np.flatnonzero(((pixels > -2) & (pixels < shown + 1)).all(1) & ~hidden):
-        offset = ((pixels[index] + 0.5) / enc.FINDER_STRIDE - 0.5)[:, None, None] - grid
-        bump = np.exp(-(offset**2).sum(0) / (2 * 0.85**2))
-        heat[marks[index]] = np.maximum(heat[marks[index]], bump)
-        nearest = (bump > 0.3) & (bump > weight)
-        weight[nearest], values[:2, nearest] = bump[nearest], offset[:, nearest]
-        scale = camera.px_per_mm(points[index])
-        view = [math.log(scale / enc.FINDER_PX_PER_MM), *((raised[index] - pixels[index]) / scale)]
-        values[2:, nearest] = np.array(view)[:, None]
-    rarity = np.array(_rarity(log_scale), np.float32)
-    fine = {"obstacle": obstacle, "on_table": 1 - room}
-    maps = {name: cv2.resize(each, (cells, cells), interpolation=cv2.INTER_AREA) for name, each in fine.items()}
-    return {"image": image, "heat": heat, "weight": weight, "values": values, "rarity": rarity, **maps}
+    padding = (torch.rand_like(aim) * enc.FINDER_MULTIPLE).floor() * (torch.rand_like(step) < _PADDED_SHARE)
+    is_inside = torch.arange(WINDOW_PX, device=homes.device) < WINDOW_PX - padding[..., None]
+    is_inside = is_inside[:, 0, None] & is_inside[:, 1, :, None]
+    is_marked = ((pixels > -WINDOW_PX / 2 - 1.5) & (pixels < WINDOW_PX / 2 + 1.5 - padding[:, None])).all(2)
+    examples = _targets(torch.where(is_marked, marks, -1), pixels, views) | {
+        "image": torch.where(is_inside[..., None], varied(windows[:, :OBSTACLE]), OUTSIDE_RGB[0]),
+        "obstacle": functional.avg_pool2d(windows[:, OBSTACLE] / 255 * is_inside, enc.FINDER_STRIDE).clamp(0, 1),
+        "on_table": 1 - functional.avg_pool2d(windows[:, ROOM] / 255, enc.FINDER_STRIDE),
+        "rarity": _rarity(log_scale),
+    }
+    kept = some_of((leeway[:, 0] >= 0) & tiles["is_whole"][homes], count)
+    return {name: each[kept] for name, each in examples.items()}

@@ -1,172 +1,131 @@
 """Turns tiles into inputs and targets for the reader."""
 
 import math
-from collections.abc import Iterator
-from functools import cache
-from typing import Any, TypeAlias
 
-import cv2
-import numpy as np
-from numpy.random import Generator
-from numpy.typing import NDArray
+import torch
+from torch import Tensor
+from torch.nn import functional
 
-from calibration.camera import Bitmap, Camera
-from koan.solid import EDGES, Floats
-from training.datasets.overlays import with_dull_rims
-from training.datasets.tiles import Tile
-from training.render.sensor import coarsened, vary
+from koan.solid import EDGES
+from training.datasets.cameras import Cameras
+from training.datasets.pool import TilePool
+from training.datasets.reader_questions import answers_to, random_questions
+from training.datasets.tiles import OBSTACLE, Tiles, cameras_of, cut_out, is_shown, some_of
+from training.render.sensor import varied
 from vision.networks import encoding as enc
-from vision.networks.axis import Axis, Posture
-from vision.networks.encoding import Mark, Query
-from vision.networks.runner import SHIPPED, Network
-from vision.pipeline.crop import crop_camera, warp
-from vision.pipeline.find import find
-
-Sample: TypeAlias = dict[str, NDArray[Any]]
+from vision.networks.axis import Posture
+from vision.networks.encoding import Mark
+from vision.pipeline.crop import OUTSIDE_RGB
 
 #: A class that the loss passes over.
 IGNORED = -100
-# A crop describes the axis whose middle is within the first distance of its centre. Past the second, it has none.
-_REACHES_MM = {Query.USUAL: (7.0, 9.0), Query.HOOKED: (7.0, 13.5), Query.SUPPORT: (15.0, 22.0)}
-# A leaning piece counts as this much nearer to the centre than what lies under it.
-_ON_TOP_MM = 3.0
-# How many crops each kind of axis gives, on average: more of those that are hard to read, or rare.
-_SHARES = {Posture.UPRIGHT: 0.65, Posture.FLAT: 0.6, Posture.LEANING: 1.2, Posture.HOOKED: 1.2}
-_STACK_SHARE, _DULL_RIMS_SHARE, _COARSE_SHARE = 1.0, 0.2, 0.16
-# How often the support of each is asked for.
-_SUPPORT_SHARES = {Posture.LEANING: 0.9, Posture.FLAT: 0.08, Posture.HOOKED: 0.05}
-# On this share of rendered tiles, the finder's misplaced marks are cropped too.
-_MINED_SHARE = 0.2
+_CROPS_PER_TILE = 16
+# Some crops turn out to have no clear answer, so more are cut than are wanted.
+_SPARE = 1.2
+_NEAREST_PIECES, _COVER_SAMPLES = 16, 3
+_COVER_CELLS = enc.CROP_PX // 8
 
 
-@cache
-def _shipped_finder() -> Network:
-    return Network(SHIPPED / "finder.onnx")
+def _cover(truth: Tiles, crops: Cameras) -> Tensor:
+    """(n, COVER_CHANNELS, 14, 14): the share of each cell of a crop that each kind of piece lies in."""
+    corners = crops.project(truth["corners"])
+    nearest = (corners.mean(2).norm(dim=2) + 1e6 * (truth["piece_size"] < 0)).topk(_NEAREST_PIECES, largest=False)[1]
+    corners = corners.take_along_dim(nearest[..., None, None], 1)
+    side = _COVER_CELLS * _COVER_SAMPLES
+    across = (torch.arange(side, device=corners.device) - (side - 1) / 2) * (enc.CROP_PX / side)
+
+    def is_left(start: int, end: int) -> Tensor:
+        (x, y), (end_x, end_y) = (corners[:, :, each, :, None, None].unbind(2) for each in (start, end))
+        return (end_x - x) * (across[:, None] - y) > (end_y - y) * (across - x)
+
+    # A piece's outline is that of its four faces together.
+    slopes = [is_left(corner, 4) for corner in range(4)]
+    faces = [(is_left(a, b) == slopes[b]) & (slopes[a] != slopes[b]) for a, b in EDGES[:4].tolist()]
+    within = (faces[0] | faces[1] | faces[2] | faces[3]).flatten(2)
+    colour, size, posture = (truth[f"piece_{name}"].gather(1, nearest) for name in ("colour", "size", "posture"))
+    channels = torch.stack([colour, enc.COVER_SIZES.start + size, enc.COVER_SIZES.stop + posture], 2)
+    kinds = (channels[:, None] == torch.arange(enc.COVER_CHANNELS, device=size.device)[:, None, None]).any(3)
+    masks = ((kinds & (size >= 0)[:, None]).float() @ within.float()).clamp_(max=1)
+    return functional.avg_pool2d(masks.reshape(*masks.shape[:2], side, side), _COVER_SAMPLES)
 
 
-def reader_examples(rng: Generator, tile: Tile) -> Iterator[Sample]:
-    """A crop for most of a tile's axes, and now and then one that has nothing to describe."""
-    rgb = tile.rgb
-    side = tile.camera.size_px[0]
-    middles = tile.camera.project(tile.middles)
-    px_per_mm = tile.camera.px_per_mm(np.zeros(3))
-    supports = tile.supports
-    postures = np.array([axis.posture for axis in tile.axes])
-    answers = {query: np.isin(postures, enc.ANSWERS[query]) for query in Query}
-    answers[Query.SUPPORT] = np.array([axis in supports for axis in tile.axes], bool)
-
-    def distances_mm(pixel: Floats, query: Query) -> Floats:
-        return np.where(answers[query], np.linalg.norm(middles - pixel, axis=1) / px_per_mm, np.inf)
-
-    def near(pixel: Floats) -> Floats:
-        return pixel + rng.normal(0, rng.choice([0.7, 1.3, 2.4]), 2) * px_per_mm
-
-    queries: list[tuple[Floats, Query]] = []
-    for axis, middle in zip(tile.axes, middles, strict=True):
-        hooked = axis.posture is Posture.HOOKED
-        share = _STACK_SHARE if len(axis.solids) > 1 or axis in supports else _SHARES[axis.posture]
-        count = int(share * min(1, 4 / len(middles)) + rng.random())
-        queries += [(near(middle), Query(hooked)) for _ in range(count)]
-        # The finder confuses hooked pieces with others, and the reader flat pieces with leaning ones.
-        if rng.random() < (0.6 if hooked else 0.04):
-            queries.append((near(middle if hooked else tile.camera.project(axis.top.tip)), Query(not hooked)))
-        if rng.random() < (0.3 if axis in supports else _SUPPORT_SHARES.get(axis.posture, 0)):
-            queries.append((near(middle), Query.SUPPORT))
-    if len(middles) and rng.random() < 0.12:
-        queries.append((middles[rng.integers(len(middles))] + rng.normal(0, 11, 2) * px_per_mm, Query.USUAL))
-    if rng.random() < 0.14:
-        # The most colourful or contrasty of a few spots is likely to be clutter.
-        spots = rng.integers(side // 8, side * 7 // 8, (8, 2))
-        oddness = np.abs(rgb[spots[:, 1], spots[:, 0]] - rgb[::8, ::8].mean((0, 1))).sum(1)
-        oddness *= [distances_mm(spot, Query.USUAL).min(initial=np.inf) > 18 for spot in spots]
-        queries.append((spots[oddness.argmax()] * 1.0, Query.USUAL))
-
-    if tile.has_all_stones and rng.random() < _MINED_SHARE:
-        # What fools the finder, such as a shadow, is what the reader will be asked about.
-        marks = (spot.pixel for spot in find(_shipped_finder(), rgb, tile.camera) if spot.mark is Mark.AXIS)
-        queries += [(at, Query.USUAL) for at in marks if distances_mm(at, Query.USUAL).min(initial=np.inf) > 4]
-
-    for pixel, query in queries:
-        if pixel.min() > 0 and pixel.max() < side:
-            distances = distances_mm(pixel, query)
-            axis_mm, no_axis_mm = _REACHES_MM[query]
-            if (distances < axis_mm).any():
-                ranks = np.where(distances < axis_mm, distances - _ON_TOP_MM * (postures == Posture.LEANING), np.inf)
-                yield _reader_example(rng, tile, rgb, pixel, tile.axes[ranks.argmin()], query)
-            elif (distances > no_axis_mm).all():
-                yield _reader_example(rng, tile, rgb, pixel, None, query)
+def _in_view(tiles: Tiles, crops: Cameras, cameras: Cameras, homes: Tensor) -> Tensor:
+    """(n, 1, 14, 14): whether each cell of a crop's cover maps is in its tile, with nothing over it."""
+    across = (torch.arange(_COVER_CELLS, device=homes.device) - (_COVER_CELLS - 1) / 2) * (enc.CROP_PX / _COVER_CELLS)
+    cells = torch.stack(
+        [*torch.meshgrid(across, across, indexing="xy"), across.new_ones(_COVER_CELLS, _COVER_CELLS)], 2
+    )
+    places = (crops.homographies(cameras)[:, None] * cells.reshape(-1, 1, 3)).sum(3)
+    return is_shown(tiles, places[..., :2] / places[..., 2:], homes).reshape(-1, 1, _COVER_CELLS, _COVER_CELLS)
 
 
-def _cover(tile: Tile, crop: Camera) -> NDArray[np.float32]:
-    """(COVER_CHANNELS, 14, 14): the share of each cell of a crop that each kind of piece lies in."""
-    side = enc.CROP_PX // 2
-    bits = 4
-    masks = np.zeros((enc.COVER_CHANNELS, side, side), np.uint8)
-    pieces = [
-        (solid, axis.posture if solid is axis.top else Posture.NONE) for axis in tile.axes for solid in axis.solids
-    ]
-    corners = crop.project(np.array([solid.vertices for solid, _ in pieces]).reshape(-1, 5, 3))
-    for (solid, posture), points in zip(pieces, ((corners - 0.5) / 2 * 2**bits).astype(np.int32), strict=True):
-        outline = cv2.convexHull(points)
-        size = enc.COVER_SIZES.start + enc.SIZES.index(solid.size)
-        for channel in (enc.COLOURS.index(solid.colour), size, enc.COVER_SIZES.stop + posture):
-            cv2.fillConvexPoly(masks[channel], outline, 255, shift=bits)
-    cells = cv2.resize(masks.reshape(-1, side), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
-    return np.asarray(cells.reshape(enc.COVER_CHANNELS, side // 4, side // 4) / 255, np.float32)
+def _marks(truth: Tiles, crops: Cameras) -> Tensor:
+    """(n, READER_MARKS, 28, 28): a bump at the middle of each axis that a crop shows."""
+    cells = enc.CROP_PX // enc.MARK_STRIDE
+    middles = crops.project(truth["middle"]) / enc.MARK_STRIDE
+    across = torch.arange(cells, device=middles.device) - (cells - 1) / 2
+    x, y = (-((across - middles[..., None]) ** 2) / (2 * 1.3**2)).exp().unbind(2)
+    is_hooked = truth["posture"] == Posture.HOOKED
+    heats = {Mark.AXIS: truth["is_marked"] & ~is_hooked, Mark.HOOKED: truth["is_marked"] & is_hooked}
+    return torch.stack([((y * heats[mark][..., None])[..., None] * x[:, :, None]).amax(1) for mark in heats], 1)
 
 
-def _marks(tile: Tile, crop: Camera) -> NDArray[np.float32]:
-    """(READER_MARKS, 28, 28): a bump at the middle of each axis that a crop shows."""
-    across = np.arange(enc.CROP_PX // enc.MARK_STRIDE)
-    heat = np.zeros((len(enc.READER_MARKS), len(across), len(across)), np.float32)
-    for axis, (x, y) in zip(tile.axes, (crop.project(tile.middles) + 0.5) / enc.MARK_STRIDE - 0.5, strict=True):
-        bump = np.exp(-((across - x) ** 2 + (across[:, None] - y) ** 2) / (2 * 1.3**2))
-        mark = Mark.HOOKED if axis.posture is Posture.HOOKED else Mark.AXIS
-        heat[mark] = np.maximum(heat[mark], bump)
-    return heat
-
-
-def _reader_example(rng: Generator, tile: Tile, rgb: Bitmap, pixel: Floats, axis: Axis | None, query: Query) -> Sample:
-    # One crop in eight is cut as if the camera had been estimated from the picture.
-    error = 1.0 if rng.random() < 0.125 else 0.1
-    tilt = tile.camera.tilt_rad(tile.camera.at_height(pixel, enc.CROP_HEIGHT_MM))
-    roll = rng.normal(0, min(error * 0.1 / max(math.sin(tilt), 0.05), 0.6) + 0.03)
-    crop = crop_camera(tile.camera, pixel, math.exp(rng.normal(0, 0.07 * error)), roll)
-    tilt = abs(tilt + rng.normal(0, 0.12 * error))
-    image = warp(rgb, tile.camera, crop)
-    carries = axis in tile.carriers
-    # Rims drawn on a piece that lies under another would give its hidden edges away.
-    is_clear = axis and not carries and not axis.top.colour.is_opaque and axis not in tile.supports
-    if axis and is_clear and rng.random() < _DULL_RIMS_SHARE:
-        image = with_dull_rims(rng, image, crop, axis.top)
-    if rng.random() < _COARSE_SHARE:
-        image = coarsened(rng, image)
-    image = vary(rng, image)
-    mirror = rng.choice([-1.0, 1.0])
-    example: Sample = {
-        "image": image[:, :: int(mirror)],
-        "cover": _cover(tile, crop)[:, :, :: int(mirror)],
-        "marks": _marks(tile, crop)[:, :, :: int(mirror)],
-        "view": np.array([math.sin(tilt), math.cos(tilt), query], np.float32),
-        "posture": np.array(axis.posture if axis else Posture.NONE),
-        "carries": np.array(carries, np.float32),
-        "sizes": np.full(enc.SLOTS, IGNORED),
-        "colours": np.full(enc.SLOTS, IGNORED),
-        "points": np.zeros(4, np.float32),
-        "direction": np.zeros(3, np.float32),
-        "segments": np.full((len(enc.Line), 4, 2, 2), 1e3, np.float32),
+def _description(truth: Tiles, crops: Cameras, axes: Tensor) -> Tiles:
+    """What the reader should say of one axis in each crop, or of none where that is -1."""
+    rows, is_there = torch.arange(len(axes), device=axes.device), axes >= 0
+    pieces = torch.where(is_there[:, None], truth["pieces"][rows, axes], -1)
+    is_piece = pieces >= 0
+    is_end = functional.pad(is_piece[:, :-1], (1, 0)) & ~is_piece
+    sizes, colours = (
+        torch.where(is_piece, truth[n][rows[:, None], pieces], IGNORED) for n in ("piece_size", "piece_colour")
+    )
+    top_mm, foot_mm = truth["corners"][rows, pieces[:, 0]], truth["corners"][rows, truth["foot"][rows, axes]]
+    top, foot = crops.project(top_mm), crops.project(foot_mm)
+    points = torch.cat([top[:, 4], crops.project(foot_mm[:, :4].mean(1, keepdim=True))[:, 0]], 1)
+    direction = functional.normalize(top_mm[:, 4] - top_mm[:, :4].mean(1))
+    edges = torch.as_tensor(EDGES, device=axes.device)
+    segments = torch.stack([top[:, edges[:4]], foot[:, edges[:4]], top[:, edges[4:]]], 1) / enc.LINE_STRIDE
+    return {
+        "posture": truth["posture"][rows, axes] * is_there,
+        "carries": (truth["carries"][rows, axes] & is_there).float(),
+        "sizes": torch.where(is_end, enc.NO_PIECE, sizes),
+        "colours": colours,
+        "points": points / enc.POINT_UNIT_PX * is_there[:, None],
+        "direction": (crops.rotation * direction[:, None]).sum(2) * is_there[:, None],
+        "segments": torch.where(is_there[:, None, None, None, None], segments, 1e3),
     }
-    if axis:
 
-        def from_centre(points_mm: Floats) -> Floats:
-            return np.asarray((crop.project(points_mm) - (enc.CROP_PX - 1) / 2) * (mirror, 1))
 
-        count = len(axis.solids)
-        example["sizes"][count : count + 1] = enc.NO_PIECE
-        example["sizes"][:count] = [enc.SIZES.index(solid.size) for solid in reversed(axis.solids)]
-        example["colours"][:count] = [enc.COLOURS.index(solid.colour) for solid in reversed(axis.solids)]
-        example["points"][:] = from_centre(np.array([axis.top.tip, axis.foot.base])).ravel() / enc.POINT_UNIT_PX
-        example["direction"][:] = crop.rotation @ axis.top.axis * (mirror, 1, 1)
-        top, foot = from_centre(axis.top.vertices), from_centre(axis.foot.vertices)
-        example["segments"][:] = np.array([top[EDGES[:4]], foot[EDGES[:4]], top[EDGES[4:]]]) / enc.LINE_STRIDE
-    return example
+def _crop_cameras(cameras: Cameras, pixels: Tensor) -> tuple[Cameras, Tensor]:
+    """A crop's camera for one pixel of each, and the tilt that the reader is told."""
+    tilt = (-cameras.rays(pixels)[:, 2]).clamp(-1, 1).acos()
+    # One crop in eight is cut as if the camera had been estimated from the picture.
+    error = torch.where(torch.rand_like(tilt) < 0.125, 1.0, 0.1)
+    roll = torch.randn_like(tilt) * ((error * 0.1 / tilt.sin().clamp(min=0.05)).clamp(max=0.6) + 0.03)
+    zoom, mirror = (torch.randn_like(tilt) * 0.07 * error).exp(), torch.where(torch.rand_like(tilt) < 0.5, -1.0, 1.0)
+    return cameras.crops(pixels, zoom, roll, mirror), (tilt + torch.randn_like(tilt) * 0.12 * error).abs()
+
+
+def reader_examples(pool: TilePool, count: int) -> Tiles:
+    """Crops in no order, most of an axis, and some with nothing to describe."""
+    tiles = pool.draw(math.ceil(count * _SPARE / _CROPS_PER_TILE))
+    pixels, queries = random_questions(tiles, _CROPS_PER_TILE)
+    axes, is_clear = answers_to(tiles, pixels, queries)
+
+    homes = torch.arange(axes.numel(), device=axes.device) // _CROPS_PER_TILE
+    cameras = cameras_of(tiles).chosen(homes)
+    crops, tilt = _crop_cameras(cameras, pixels.flatten(0, 1))
+    images = cut_out(
+        tiles["image"][:, :OBSTACLE].float().sub_(OUTSIDE_RGB[0]), crops.homographies(cameras), enc.CROP_PX
+    )
+    kept = some_of(is_clear.flatten(), count)
+    tiles["is_marked"] = (tiles["posture"] != Posture.NONE) & is_shown(
+        tiles, cameras_of(tiles).project(tiles["middle"])
+    )
+    truth, crops = {name: each[homes[kept]] for name, each in tiles.items() if name != "image"}, crops.chosen(kept)
+    return _description(truth, crops, axes.flatten()[kept]) | {
+        "image": varied(images[kept].add_(OUTSIDE_RGB[0])),
+        "view": torch.stack([tilt.sin(), tilt.cos(), queries.flatten()], 1)[kept],
+        "cover": _cover(truth, crops) * _in_view(tiles, crops, cameras.chosen(kept), homes[kept]),
+        "marks": _marks(truth, crops),
+    }

@@ -1,166 +1,133 @@
-"""The training set: small rendered pictures with their truth, kept in numbered shards of JSON lines."""
+"""Tiles, the pictures that training cuts its examples from, each with its truth."""
 
-import base64
-import json
-import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from pathlib import Path
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, TypeAlias
 
 import cv2
 import numpy as np
-from numpy.random import Generator
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
 
-from calibration.camera import Bitmap, Camera
-from koan.files import write_atomically
-from koan.solid import Floats, Pose, Solid
-from koan.words import Colour, Size, Stone
-from training.render.picture import render, sky_direction
-from training.render.sensor import to_jpeg
-from training.scenes.arrangements import tile_scene, wide_scene
+from calibration.camera import Camera
+from koan.solid import Floats
+from koan.words import Stone
+from training.datasets.cameras import Cameras
 from vision.adaptation.examples import Example
+from vision.networks import encoding as enc
 from vision.networks.axis import Axis, Posture, axes_of, carriers_of, supports_of
-from vision.networks.encoding import CROP_HEIGHT_MM
+from vision.networks.encoding import Mark
 from vision.pipeline.crop import OUTSIDE_RGB
 
-TILES_PER_SHARD = 200
-_FIELD_MM = 124
-_WIDE_FIELD_MM = 260
+#: Some tiles, as named tensors with a row for each. `image` is (5, TILE_PX, TILE_PX) bytes. The others come from
+#: `scene_truth`, `tile_truth` and `with_finder_marks`.
+Tiles: TypeAlias = dict[str, Tensor]
+Arrays: TypeAlias = dict[str, NDArray[Any]]
+
+TILE_PX = 576
+#: After red, green and blue, an image has how much of each pixel shows an obstacle, and the room past the table.
+OBSTACLE, ROOM = 3, 4
+#: Every tile's lists have these lengths. They are filled up with -1, or with a posture of NONE.
+MAX_PIECES, MAX_AXES, MAX_STONES, CLUTTER_SPOTS = 72, 48, 20, 12
 _OWN_PX_PER_MM = 2.0
 
 
-@dataclass(frozen=True)
-class Tile:
-    jpeg: bytes
-    camera: Camera
-    axes: list[Axis]
-    stones: list[tuple[Stone, Floats]]
-    #: A label says which stone a koan has but not where, so a tile made from one may show things that it does not list.
-    has_all_stones: bool = True
-    #: For each thing that could hide a piece, points (n, 3) whose convex hull it is.
-    obstacles: Sequence[Floats] = ()
-
-    @cached_property
-    def supports(self) -> list[Axis]:
-        return supports_of(self.axes)
-
-    @cached_property
-    def carriers(self) -> list[Axis]:
-        return carriers_of(self.axes)
-
-    @cached_property
-    def middles(self) -> Floats:
-        """(axes, 3)."""
-        return np.array([axis.middle for axis in self.axes]).reshape(-1, 3)
-
-    @property
-    def rgb(self) -> Bitmap:
-        return np.asarray(cv2.imdecode(np.frombuffer(self.jpeg, np.uint8), cv2.IMREAD_COLOR_RGB), np.uint8)
+def _filled(rows: Sequence[Any], shape: tuple[int, ...], filler: float = -1) -> NDArray[Any]:
+    array = np.full(shape, filler, np.float32 if isinstance(filler, float) else int)
+    array[: len(rows)] = np.reshape(rows, (-1, *shape[1:]))
+    return array
 
 
-def _random_camera(rng: Generator, is_wide: bool) -> Camera:
-    tilt = math.radians(rng.uniform(2, 46) if rng.random() < 0.6 else rng.uniform(40, 76))
-    turn = rng.uniform(0, 2 * math.pi)
-    distance = rng.uniform(280, 900)
-    px_per_mm = rng.uniform(1.7, 2.4)
-    if is_wide:
-        # The finder needs fewer pixels. The camera stands back far enough to keep the horizon out of the picture.
-        px_per_mm = 0.82 * px_per_mm
-        distance = max(distance, _WIDE_FIELD_MM / 2 * math.tan(min(tilt + 0.22, 1.42)))
-    target = np.array([0, 0, 14.0])
-    back = np.array(sky_direction(turn, tilt))
-    side = int((_WIDE_FIELD_MM if is_wide else _FIELD_MM) * px_per_mm)
-    return Camera.looking_at(target, target + back * distance, px_per_mm, (side, side), rng.uniform(0, 2 * math.pi))
+def scene_truth(axes: Sequence[Axis], stones: Sequence[tuple[Stone, Floats]], clutter_mm: Floats) -> Arrays:
+    """Where everything is. An axis's `pieces` run from the outermost; like `foot`, they index the lists of pieces."""
+    solids = [solid for axis in axes for solid in axis.solids]
+    numbers = {id(solid): number for number, solid in enumerate(solids)}
+    slots = [_filled([numbers[id(solid)] for solid in axis.solids[::-1][: enc.SLOTS]], (enc.SLOTS,)) for axis in axes]
+    postures = [axis.posture if solid is axis.top else Posture.NONE for axis in axes for solid in axis.solids]
+    marks = [Mark.WHITE_STONE if stone is Stone.WHITE else Mark.BLACK_STONE for stone, _ in stones]
+    supports, carriers = supports_of(axes), carriers_of(axes)
+    return {
+        "corners": _filled([solid.vertices for solid in solids], (MAX_PIECES, 5, 3), 0.0),
+        "piece_size": _filled([enc.SIZES.index(solid.size) for solid in solids], (MAX_PIECES,)),
+        "piece_posture": _filled(postures, (MAX_PIECES,), Posture.NONE),
+        "middle": _filled([axis.middle for axis in axes], (MAX_AXES, 3), 0.0),
+        "posture": _filled([axis.posture for axis in axes], (MAX_AXES,), Posture.NONE),
+        "pieces": _filled(slots, (MAX_AXES, enc.SLOTS)),
+        "foot": _filled([numbers[id(axis.foot)] for axis in axes], (MAX_AXES,)),
+        "carries": _filled([axis in carriers for axis in axes], (MAX_AXES,), 0) > 0,
+        "is_support": _filled([axis in supports for axis in axes], (MAX_AXES,), 0) > 0,
+        "stone": _filled([centre for _, centre in stones], (MAX_STONES, 3), 0.0),
+        "stone_mark": _filled(marks, (MAX_STONES,)),
+        "clutter": clutter_mm.astype(np.float32),
+    }
 
 
-def make_tile(seed: int, number: int, is_wide: bool = False) -> Tile:
-    """The same tile for the same seed and number. Wide ones are for the finder, and the others for the reader."""
-    rng = np.random.default_rng([seed, number, *[2] * is_wide])
-    scene = wide_scene(rng) if is_wide else tile_scene(rng)
-    camera = _random_camera(rng, is_wide)
-    stones = [(prop.stone, prop.centre_mm) for prop in scene.props if prop.stone]
-    obstacles = [prop.hull_mm for prop in scene.props if prop.could_hide and is_wide]
-    return Tile(to_jpeg(rng, render(rng, scene, camera)), camera, scene.axes, stones, obstacles=obstacles)
+def tile_truth(axes: Sequence[Axis], camera: Camera, is_whole: bool = True) -> Arrays:
+    """What differs between tiles of one scene. One that is not whole may show things that it does not list.
+
+    `share` is how often it is drawn, beside others.
+    """
+    colours = [enc.COLOURS.index(solid.colour) for axis in axes for solid in axis.solids]
+    return {
+        "piece_colour": _filled(colours, (MAX_PIECES,)),
+        "rotation": camera.rotation.astype(np.float32),
+        "eye_mm": camera.eye_mm.astype(np.float32),
+        "focal_px": np.array(camera.focal_px, np.float32),
+        "is_whole": np.array(is_whole),
+        "share": np.array(1, np.float32),
+    }
 
 
-def tile_of(example: Example) -> Tile:
+def tile_of(example: Example) -> Arrays:
     """A labelled koan as a tile: seen from where its camera was, but moved to the origin and looked at squarely."""
     axes = axes_of(example.koan)
     shift = np.mean([axis.middle for axis in axes], axis=0) * (-1, -1, 0)
     moved = replace(example.camera, translation_mm=example.camera.translation_mm - example.camera.rotation @ shift)
-    side = int(_FIELD_MM * _OWN_PX_PER_MM)
-    camera = Camera.looking_at((0, 0, CROP_HEIGHT_MM), moved.eye_mm, _OWN_PX_PER_MM, (side, side))
-    pixels = np.stack(np.meshgrid(np.arange(side), np.arange(side)), axis=2)
+    camera = Camera.looking_at((0, 0, enc.CROP_HEIGHT_MM), moved.eye_mm, _OWN_PX_PER_MM, (TILE_PX, TILE_PX))
+    pixels = np.stack(np.meshgrid(np.arange(TILE_PX), np.arange(TILE_PX)), axis=2)
     places = moved.project(camera.eye_mm + camera.rays(pixels)).astype(np.float32)
     rgb = cv2.remap(example.picture.rgb, places[..., 0], places[..., 1], cv2.INTER_CUBIC, borderValue=OUTSIDE_RGB)
-    jpeg = cv2.imencode(".jpg", rgb[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 95])[1].tobytes()
     axes = [replace(axis, solids=tuple(solid.moved(shift) for solid in axis.solids)) for axis in axes]
-    return Tile(jpeg, camera, axes, [], has_all_stones=False)
+    image = np.pad(rgb.transpose(2, 0, 1), ((0, 2), (0, 0), (0, 0)))
+    return scene_truth(axes, [], np.zeros((CLUTTER_SPOTS, 3))) | tile_truth(axes, camera, False) | {"image": image}
 
 
-def tile_to_line(tile: Tile) -> str:
-    def solid(each: Solid) -> list[Any]:
-        return [each.colour, each.size, each.base.round(3).tolist(), each.rotation.round(5).tolist()]
-
-    return json.dumps(
-        {
-            "camera": tile.camera.to_json(),
-            "axes": [[axis.posture, [solid(each) for each in axis.solids]] for axis in tile.axes],
-            "stones": [[stone, centre.tolist()] for stone, centre in tile.stones],
-            "has_all_stones": tile.has_all_stones,
-            "obstacles": [hull.round(1).tolist() for hull in tile.obstacles],
-            "jpeg": base64.b64encode(tile.jpeg).decode(),
-        }
-    )
+def stacked(each: Sequence[Arrays]) -> Tiles:
+    return {name: torch.from_numpy(np.stack([arrays[name] for arrays in each])) for name in each[0]}
 
 
-def tile_from_line(line: bytes | str) -> Tile:
-    data = json.loads(line)
-    axes = [
-        Axis(Posture(posture), tuple(Solid(Colour(c), Size(s), Pose.of(at, turn)) for c, s, at, turn in solids))
-        for posture, solids in data["axes"]
-    ]
-    stones = [(Stone(stone), np.array(centre)) for stone, centre in data["stones"]]
-    obstacles = [np.array(hull) for hull in data["obstacles"]]
-    camera = Camera.from_json(data["camera"])
-    return Tile(base64.b64decode(data["jpeg"]), camera, axes, stones, data["has_all_stones"], obstacles)
+def joined(parts: Sequence[Tiles]) -> Tiles:
+    return {name: torch.cat([part[name] for part in parts]) for name in parts[0]}
 
 
-def shard_path(folder: Path, seed: int, shard: int) -> Path:
-    return folder / f"{seed}-{shard:05}.jsonl"
+def cameras_of(tiles: Tiles) -> Cameras:
+    return Cameras(*(tiles[name] for name in Cameras._fields))
 
 
-def write_shard(folder: Path, seed: int, shard: int, is_wide: bool = False) -> None:
-    """Renders one shard. It appears whole or not at all, so a stopped run can be taken up again."""
-    cv2.setNumThreads(1)
-    numbers = range(shard * TILES_PER_SHARD, (shard + 1) * TILES_PER_SHARD)
-    lines = "".join(tile_to_line(make_tile(seed, number, is_wide)) + "\n" for number in numbers)
-    write_atomically(shard_path(folder, seed, shard), lines.encode())
+def is_shown(tiles: Tiles, pixels: Tensor, homes: Tensor | None = None) -> Tensor:
+    """Whether (n, m, 2) pixels are in their tiles, with no obstacle or room over them. `homes` picks the n tiles."""
+    columns, rows = (pixels + TILE_PX / 2).clamp(0, TILE_PX - 1).long().unbind(2)
+    homes = torch.arange(len(pixels), device=pixels.device) if homes is None else homes
+    is_covered = tiles["image"][homes[:, None], OBSTACLE:, rows, columns].amax(2) > 127
+    return (pixels.abs().amax(2) < TILE_PX / 2) & ~is_covered
 
 
-class TileSet:
-    """The tiles in a folder, each decoded when it is first drawn. `refresh` takes in shards rendered since."""
+def cut_out(images: Tensor, homographies: Tensor, side_px: int) -> Tensor:
+    """(n * m, channels, side, side) squares, m from each of n images, with 0 past their edges.
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._loaded: set[Path] = set()
-        self._tiles: list[Tile | bytes] = []
-        self.refresh()
+    The (n * m, 3, 3) `homographies` take a square's pixels to its image's, both measured from the centre.
+    """
+    across = torch.arange(side_px, device=images.device) - (side_px - 1) / 2
+    x, y, one = homographies[:, None, None].unbind(4)
+    places = (x * across[:, None] + one) + y * across[:, None, None]
+    grid = places[..., :2] / (places[..., 2:].clamp(min=1e-3) * (images.shape[-1] / 2))
+    squares = functional.grid_sample(images, grid.reshape(len(images), -1, side_px, 2), align_corners=False)
+    return squares.unflatten(2, (-1, side_px)).transpose(1, 2).flatten(0, 1)  # type: ignore[no-any-return,no-untyped-call]
 
-    def refresh(self) -> None:
-        for path in sorted(set(self._folder.glob("*.jsonl")) - self._loaded):
-            self._tiles += path.read_bytes().splitlines()
-            self._loaded.add(path)
 
-    def __len__(self) -> int:
-        return len(self._tiles)
-
-    def draw(self, rng: Generator) -> Iterator[Tile]:
-        """Tiles at random, without end."""
-        while True:
-            index = rng.integers(len(self._tiles))
-            held = self._tiles[index]
-            self._tiles[index] = tile = held if isinstance(held, Tile) else tile_from_line(held)
-            yield tile
+def some_of(is_good: Tensor, count: int) -> Tensor:
+    """The indices of `count` good ones at random. None comes twice unless there are too few."""
+    order = (is_good + torch.rand_like(is_good, dtype=torch.float32) / 2).argsort(descending=True)
+    return order[torch.arange(count, device=order.device) % is_good.sum().clamp(min=1)]

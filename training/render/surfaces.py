@@ -111,11 +111,11 @@ def _card(rng: Generator) -> Map:
     return np.asarray((card / np.float32(255)) ** 2.2, np.float32)
 
 
-def random_surface(rng: Generator, side_mm: float) -> Map:
+def random_surface(rng: Generator, side_mm: float, cards_factor: int = 1) -> Map:
     """(n, n, 3) albedo at `PX_PER_MM`, centred on the origin. Rows run along y."""
     size = int(side_mm * PX_PER_MM)
     albedo = [wood, _plain, photographic][rng.choice(3, p=[0.4, 0.55, 0.05])](rng, size)
-    for _ in range(rng.choice([0, 1, 2, 4], p=[0.85, 0.09, 0.04, 0.02])):
+    for _ in range(rng.choice([0, 1, 2, 4], p=[0.85, 0.09, 0.04, 0.02]) * cards_factor):
         card = _card(rng)
         place = cv2.getRotationMatrix2D((card.shape[1] / 2, card.shape[0] / 2), rng.uniform(0, 360), 1)
         place[:, 2] += rng.uniform(0.1, 0.9, 2) * size - np.array(card.shape[1::-1]) / 2

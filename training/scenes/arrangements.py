@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import islice, product
+from dataclasses import dataclass, field, replace
+from itertools import islice, pairwise, product
 
 import numpy as np
 from numpy.random import Generator
@@ -14,14 +14,14 @@ from koan.solid import Floats
 from koan.words import CLASSIC_COLOURS, Colour, Stone
 from training.scenes.heaps import random_heap
 from training.scenes.props import Prop, marking_stone, random_clutter, reaching_arm
-from training.scenes.structures import STRUCTURES, middle_of, placed, random_koan, solids_of
-from vision.networks.axis import Axis
+from training.scenes.structures import HIDING_SHARE, STRUCTURES, covers, middle_of, placed, random_koan, solids_of
+from vision.networks.axis import Axis, Posture
 
 #: Habits of building: the widest gap within a koan, and the range of gaps from a koan to its nearest neighbour.
 HABITS_MM = ((4, 8, 25), (8, 12, 40), (10, 18, 57), (20, 30, 70), (32, 45, 100))
 _TILE_HEAP_SHARE, _GAME_HEAP_SHARE = 0.25, 0.18
 _MARKED_SHARES = (0.0, 0.6, 0.85, 0.85, 0.95, 1.0)
-_ARM_SHARE = 0.3
+_ARM_SHARE = 0.2
 _STRAY_STONE_SHARE = 0.15
 
 
@@ -103,29 +103,33 @@ def is_apart(scene: Scene, koan: Sequence[Axis], gap_mm: float) -> bool:
 
 
 def tile_scene(rng: Generator) -> Scene:
-    """One koan or crowd of pieces with stones and clutter, within about 60 mm of the origin: a training tile."""
-    scene = Scene(random_palette(rng))
-    if rng.random() > 0.03:
-        scene.koans.append(_tile_koan(rng, scene.colours, rng.random()))
-        scene.markers.append(add_marker(rng, scene, scene.koans[0]) if rng.random() < 0.7 else None)
-    add_clutter(rng, scene, int(rng.integers(0, 4) if scene.koans else rng.integers(2, 8)), np.array([55.0, 55.0]))
-    return scene
-
-
-def wide_scene(rng: Generator) -> Scene:
-    """Several koans and crowds, in no pattern, with stones and clutter, within about 130 mm of the origin."""
+    """A training tile: koans and crowds in no pattern, with stones and clutter, within about 140 mm of the origin."""
     # How crowded a table is must say little about its scale, so that varies widely.
-    scene = Scene(random_palette(rng))
-    gap_mm = rng.choice([6, 20, 50])
-    for _ in range(rng.integers(3, 11)):
+    scene = Scene(CLASSIC_COLOURS)
+    gap_mm = rng.choice([6, 20, 45])
+    for _ in range(rng.integers(4, 12)):
         koan = _tile_koan(rng, scene.colours, rng.random())
-        tries = (placed(koan, 0, np.append(rng.uniform(-100, 100, 2), 0)) for _ in range(5))
+        tries = (placed(koan, rng.uniform(0, math.tau), np.append(rng.uniform(-105, 105, 2), 0)) for _ in range(12))
         scene.koans += islice((each for each in tries if is_apart(scene, each, gap_mm)), 1)
-    scene.markers = [add_marker(rng, scene, koan) if rng.random() < 0.85 else None for koan in scene.koans]
-    add_clutter(rng, scene, int(rng.integers(1, 12)), np.array([125.0, 125.0]))
+    scene.markers = [add_marker(rng, scene, koan) if rng.random() < 0.8 else None for koan in scene.koans]
+    add_clutter(rng, scene, int(rng.integers(1, 14)), np.array([125.0, 125.0]))
     if rng.random() < _ARM_SHARE:
         scene.props += reaching_arm(rng, np.append(rng.uniform(-90, 90, 2), 0))
     return scene
+
+
+def recoloured(rng: Generator, scene: Scene) -> Scene:
+    """The same scene, with its pieces' colours drawn again from any palette."""
+    palette = random_palette(rng)
+    see_through = [colour for colour in palette if not colour.is_opaque]
+
+    def painted(axis: Axis) -> Axis:
+        nests = (axis.posture is Posture.UPRIGHT and covers(*pair) for pair in pairwise(axis.solids))
+        choices = [see_through if hides and rng.random() > HIDING_SHARE else palette for hides in (False, *nests)]
+        hues = [each[rng.integers(len(each))] for each in choices]
+        return replace(axis, solids=tuple(replace(s, colour=hue) for s, hue in zip(axis.solids, hues, strict=True)))
+
+    return replace(scene, colours=palette, koans=[list(map(painted, koan)) for koan in scene.koans])
 
 
 def table_scene(

@@ -20,6 +20,8 @@ from vision.networks.axis import Axis, Posture
 STRUCTURES = {"upright": 0.19, "flat": 0.17, "stack": 0.22, "nest": 0.11, "lying": 0.06, "hook": 0.1, "lean": 0.15}
 # A piece that is let go over a flat one mostly comes to rest across it, with their middles less than this apart.
 _ACROSS_SHARE, _ACROSS_MM = 0.65, 15.0
+#: Players seldom hide a piece under an opaque one. Drawn evenly, a third of the black larges would cover one.
+HIDING_SHARE = 0.15
 _SIZES = list(Size)
 _NESTS = ["sm", "sl", "ml"] * 3 + ["sml", "sml", "sms", "mlm", "sls", "mls", "ssl", "lsl", "msl", "lml", "smm"]
 
@@ -32,12 +34,16 @@ def _kind(rng: Generator, colours: Sequence[Colour], size: Size | None = None) -
     return colours[int(rng.integers(len(colours)))], size or _SIZES[rng.integers(3)]
 
 
+def covers(inner: Solid, outer: Solid) -> bool:
+    """Whether, of two pieces of a tower, the outer comes right down over the inner."""
+    return bool(outer.base[2] <= inner.base[2] + 0.1)
+
+
 def _tower(rng: Generator, colours: Sequence[Colour], sizes: Sequence[Size]) -> Axis:
     step = rng.triangular(7.6, 8.6, 9.7)
     solids = builders.tower([_kind(rng, colours, size) for size in sizes], step_mm=step)
-    # Players seldom hide a piece under an opaque one. Drawn evenly, a third of the black larges would cover one.
-    hides = any(b.colour.is_opaque and b.base[2] <= a.base[2] + 0.1 for a, b in pairwise(solids))
-    if hides and rng.random() < 0.85:
+    hides = any(outer.colour.is_opaque and covers(inner, outer) for inner, outer in pairwise(solids))
+    if hides and rng.random() < 1 - HIDING_SHARE:
         return _tower(rng, [colour for colour in colours if not colour.is_opaque], sizes)
     return Axis(Posture.UPRIGHT, tuple(solid.turned(rng.normal(0, 0.005)) for solid in solids))
 

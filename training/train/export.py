@@ -15,7 +15,7 @@ from vision.networks import encoding as enc
 _HALF = ".half"
 
 
-def export(name: str, network: nn.Module, path: Path) -> None:
+def write_onnx(name: str, network: nn.Module, path: Path) -> None:
     """Writes "finder" or "reader". Layers are left unfused, so that `load_weights` can take training up again."""
     inputs = {"image": torch.zeros(1, 3, enc.CROP_PX, enc.CROP_PX)}
     if name == "reader":
@@ -56,7 +56,7 @@ def _halve(graph: onnx.GraphProto) -> None:
 
 
 def load_weights(network: nn.Module, path: Path) -> None:
-    """Gives a network the weights in a file that `export` wrote."""
+    """Gives a network the weights in a file that `write_onnx` wrote."""
     graph = onnx.load(path).graph
     stored = {each.name.removesuffix(_HALF): numpy_helper.to_array(each) for each in graph.initializer}
     # The exporter stores equal tensors once, and copies them under their other names.

@@ -1,89 +1,145 @@
-"""Trains one network on the rendered tiles. A stopped run goes on from its checkpoint."""
+"""Trains networks on tiles that are rendered as it goes. A stopped run goes on from its checkpoints."""
 
-import itertools
-from collections.abc import Callable, Iterable, Iterator
+import os
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
-import cv2
-import numpy as np
 import torch
-from numpy.random import Generator
 from torch import nn
+from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from training.datasets.finder_examples import finder_examples
-from training.datasets.reader_examples import Sample, reader_examples
-from training.datasets.tiles import Tile, TileSet
+from training.datasets.pool import TilePool
+from training.datasets.reader_examples import reader_examples
+from training.datasets.reader_questions import with_finder_marks
+from training.datasets.rendering import Layouts, rendered
+from training.datasets.tiles import Tiles
+from training.train.export import load_weights
 from training.train.losses import Batch, Loss, finder_loss, reader_loss
 from training.train.muon import Muon
 from training.train.networks import FinderNetwork, ReaderNetwork
+from training.train.replay import Figures, Replayed
+from vision.networks.runner import SHIPPED
 
-_SAVE_EVERY = 100
-_WARM_UP_STEPS = 40
+_SAVE_EVERY_ROUNDS = 50
+_WARM_UP_STEPS = 100
 
 
 @dataclass(frozen=True)
 class Recipe:
     network: Callable[[], nn.Module]
-    examples: Callable[[Generator, Tile], Iterable[Sample]]
+    examples: Callable[[TilePool, int], Batch]
     loss: Callable[[nn.Module, Batch], Loss]
-    batch_size: int
+    #: Its batch, as a share of the reader's.
+    batch_share: float
 
 
 RECIPES = {
-    "finder": Recipe(FinderNetwork, finder_examples, finder_loss, 24),
-    "reader": Recipe(ReaderNetwork, reader_examples, reader_loss, 64),
+    "finder": Recipe(FinderNetwork, finder_examples, finder_loss, 0.25),
+    "reader": Recipe(ReaderNetwork, reader_examples, reader_loss, 1),
 }
 
 
-def batches(recipe: Recipe, tiles: TileSet, rng: Generator) -> Iterator[Batch]:
-    examples = (example for tile in tiles.draw(rng) for example in recipe.examples(rng, tile))
-    while True:
-        chosen = list(itertools.islice(examples, recipe.batch_size))
-        yield {key: torch.from_numpy(np.stack([example[key] for example in chosen])) for key in chosen[0]}
+@dataclass(frozen=True)
+class Round:
+    """Training goes in rounds: some scenes are rendered into the pool, and then every network takes some steps."""
+
+    scenes: int
+    tiles_per_scene: int
+    pool_size: int
+    steps: int
+    batch_size: int
 
 
-def _pace(step: int, steps: int) -> float:
+ROUNDS = {"cpu": Round(1, 2, 400, 5, 64), "cuda": Round(5, 12, 4800, 8, 1024)}
+
+
+def _pace(step: int, start: int, steps: int) -> float:
     """The share of the full learning rate: a short climb, a plateau, then a straight fall over the last 60%."""
-    return min((step + 1) / _WARM_UP_STEPS, 1.0, 0.01 + (1 - step / steps) / 0.6)
+    return min((step - start + 1) / min(_WARM_UP_STEPS, steps), 1.0, 0.01 + (1 - step / steps) / 0.6)
 
 
-def train(
-    recipe: Recipe, network: nn.Module, tiles: TileSet, checkpoint: Path, steps: int, rate: float, seed: int
-) -> None:
-    """Brings `network` to `steps` steps, from the checkpoint if there is one. Tiles rendered meanwhile are taken in."""
-    cv2.setNumThreads(1)
-    torch.set_flush_denormal(True)
-    done = 0
-    if checkpoint.exists():
-        saved = torch.load(checkpoint)
-        network.load_state_dict(saved["weights"])
-        done = saved["steps"]
-    network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
-    hidden = {
-        key: weight
-        for key, weight in network.named_parameters()
-        if weight.ndim > 1 and not key.startswith(("head", "place", "view"))
-    }
-    muon = Muon(hidden.values())
-    adam = torch.optim.AdamW([w for key, w in network.named_parameters() if key not in hidden], betas=(0.9, 0.98))
-    feed = batches(recipe, tiles, np.random.default_rng([seed, done]))
-    recent = []
-    progress = tqdm(range(done, steps), checkpoint.stem, total=steps, initial=done, mininterval=5)
-    for step in progress:
-        loss, figures = recipe.loss(network, next(feed))
-        network.zero_grad()
+class Learner:
+    """One network with its optimisers. It is as its checkpoint left it, if there is one."""
+
+    def __init__(self, recipe: Recipe, network: nn.Module, checkpoint: Path, device: torch.device) -> None:
+        self._recipe, self._network, self._checkpoint = recipe, network, checkpoint
+        self.steps = 0
+        if checkpoint.exists():
+            saved = torch.load(checkpoint, "cpu")
+            network.load_state_dict(saved["weights"])
+            self.steps = saved["steps"]
+        self._start = self.steps
+        network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+        weights = dict(network.named_parameters())
+        hidden = [key for key in weights if weights[key].ndim > 1 and not key.startswith(("head", "place", "view"))]
+        self._muon = Muon(weights.pop(key) for key in hidden)
+        # The rates are tensors, so that a replayed step sees them change.
+        self._rate, self._adam_rate = torch.zeros((), device=device), torch.zeros((), device=device)
+        is_card = device.type == "cuda"
+        self._adam = torch.optim.AdamW(weights.values(), self._adam_rate, (0.9, 0.98), capturable=is_card)
+        self._loss = torch.compile(recipe.loss, dynamic=False) if is_card else recipe.loss
+        self._take_step = Replayed(self._step) if is_card else self._step
+        self._recent: list[Figures] = []
+
+    def _step(self, batch: Batch) -> Figures:
+        self._network.zero_grad()
+        loss, figures = self._loss(self._network, batch)
         torch.autograd.backward(loss)
-        pace = rate * _pace(step, steps) * min(1.0, (step - done + 1) / 10)
-        adam.param_groups[0]["lr"] = pace / 5
-        adam.step()
-        muon.step(pace)
-        recent.append(figures)
-        if (step + 1) % _SAVE_EVERY == 0 or step + 1 == steps:
-            progress.set_postfix({key: np.mean([each[key] for each in recent]) for key in figures})
-            recent.clear()
-            partial = checkpoint.with_suffix(".part")
-            torch.save({"weights": network.state_dict(), "steps": step + 1}, partial)
-            partial.replace(checkpoint)
-            tiles.refresh()
+        self._adam.step()
+        self._muon.step(self._rate)
+        return {name: value.detach() for name, value in figures.items()}
+
+    def learn(self, pool: TilePool, sizes: Round, steps: int, rate: float) -> None:
+        """Takes one round's steps, but none past `steps`."""
+        if (count := min(sizes.steps, steps - self.steps)) <= 0:
+            return
+        size = int(sizes.batch_size * self._recipe.batch_share)
+        examples = self._recipe.examples(pool, count * size)
+        for start in range(0, count * size, size):
+            pace = rate * _pace(self.steps, self._start, steps)
+            self._rate.fill_(pace)
+            self._adam_rate.fill_(pace / 5)
+            figures = self._take_step({name: each[start : start + size] for name, each in examples.items()})
+            self.steps += 1
+        self._recent.append({name: value.clone() for name, value in figures.items()})
+
+    def save(self) -> dict[str, float]:
+        """Writes the checkpoint, and returns the mean figures since the last."""
+        partial = self._checkpoint.with_suffix(".part")
+        torch.save({"weights": self._network.state_dict(), "steps": self.steps}, partial)
+        partial.replace(self._checkpoint)
+        recent, self._recent = self._recent, []
+        return {name: torch.stack([each[name] for each in recent]).mean().item() for name in (*recent, {})[0]}
+
+
+def train(learners: Sequence[Learner], own: Tiles, steps: int, rate: float, seed: int, device: torch.device) -> None:
+    """Brings networks to `steps` steps. `own` are tiles to draw from beside the rendered ones, if any."""
+    torch.set_flush_denormal(True)
+    torch.backends.cudnn.benchmark = True
+    sizes = ROUNDS[device.type]
+    finder = FinderNetwork()
+    load_weights(finder, SHIPPED / "finder.onnx")
+    finder.to(device).eval()
+    own = {name: each.to(device) for name, each in own.items()}
+    pool = TilePool(sizes.pool_size, own and with_finder_marks(own, finder))
+    rounds = range(min(each.steps for each in learners) // sizes.steps, -(-steps // sizes.steps))
+    layouts = iter(
+        DataLoader(
+            Layouts(seed, sizes.tiles_per_scene),
+            batch_size=None,
+            sampler=range(rounds.start * sizes.scenes, rounds.stop * sizes.scenes),
+            num_workers=(os.cpu_count() or 1) - 1 if device.type == "cuda" else 0,
+            pin_memory=device.type == "cuda",
+        )
+    )
+    progress = tqdm(rounds, total=rounds.stop, initial=rounds.start, unit_scale=sizes.steps, mininterval=5)
+    for number in progress:
+        pool.add(with_finder_marks(rendered(list(islice(layouts, sizes.scenes)), device), finder))
+        for learner in learners:
+            learner.learn(pool, sizes, steps, rate)
+        if (number + 1) % _SAVE_EVERY_ROUNDS == 0 or number + 1 == rounds.stop:
+            progress.set_postfix({name: value for learner in learners for name, value in learner.save().items()})

@@ -7,12 +7,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from training.datasets.reader_examples import IGNORED
-from training.train.muon import HAS_BFLOAT16
+from training.train.muon import has_bfloat16
 from vision.networks import encoding as enc
 from vision.networks.axis import Posture
 
 Batch: TypeAlias = dict[str, Tensor]
-Loss: TypeAlias = tuple[Tensor, dict[str, float]]
+Loss: TypeAlias = tuple[Tensor, dict[str, Tensor]]
 
 _READER_WEIGHTS = {
     "sizes": 1.5,
@@ -22,14 +22,13 @@ _READER_WEIGHTS = {
     "lines": 50.0,
     "cover": 25.0,
     "marks": 0.4,
-    "straying": 1.0,
 }
-_MIDDLE_CELLS = slice(4, 10)
 
 
 def _run(network: nn.Module, batch: Batch, *others: str) -> list[Tensor]:
-    """The network's outputs. A processor that has 16-bit arithmetic gets them in half the time."""
-    with torch.autocast("cpu", torch.bfloat16, enabled=HAS_BFLOAT16):
+    """The network's outputs. A device that has 16-bit arithmetic gets them in half the time."""
+    device = batch["image"].device
+    with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device), cache_enabled=False):
         outputs = network(batch["image"].permute(0, 3, 1, 2).float(), *(batch[name] for name in others))
     return [each.float() for each in (outputs if isinstance(outputs, tuple) else [outputs])]
 
@@ -51,14 +50,14 @@ def finder_loss(network: nn.Module, batch: Batch) -> Loss:
     obstacles = functional.binary_cross_entropy_with_logits(
         maps[:, enc.FINDER_OBSTACLE], batch["obstacle"], batch["on_table"]
     )
-    loss = 3 * marks + 1.5 * obstacles + errors @ torch.tensor([0.5, 0.5, 1.0, 0.5, 0.5])
-    figures = {"marks": marks, "offset": errors[:2].mean(), "scale": errors[2], "up": errors[3:].mean()}
-    return loss, {name: value.item() for name, value in (figures | {"obstacles": obstacles}).items()}
+    loss = 3 * marks + 1.5 * obstacles + (errors.sum() + errors[2]) / 2
+    figures = {"finder marks": marks, "offset": errors[:2].mean(), "scale": errors[2], "up": errors[3:].mean()}
+    return loss, figures | {"obstacles": obstacles}
 
 
 def _drawn(segments: Tensor, cells: int) -> Tensor:
     """(n, lines, cells, cells) soft lines from (n, lines, 4, 2, 2) segments, measured in cells from the centre."""
-    across = torch.arange(cells) - (cells - 1) / 2
+    across = torch.arange(cells, device=segments.device) - (cells - 1) / 2
     start, way = segments[..., 0, :, None, None], (segments[..., 1, :] - segments[..., 0, :])[..., None, None]
     x, y = across[None, :] - start[:, :, :, 0], across[:, None] - start[:, :, :, 1]
     dx, dy = way[:, :, :, 0], way[:, :, :, 1]
@@ -77,35 +76,10 @@ def _is_right(facts: Tensor, batch: Batch) -> Tensor:
     return right
 
 
-def _straying(facts: Tensor, teacher: nn.Module, batch: Batch) -> Tensor:
-    """How far the reader's classes are from a teacher's, on the crops with no weird piece about their middle.
-
-    Those that the teacher misreads are left out, so that its faults are not handed on.
-    """
-    weird = batch["cover"][:, enc.COVER_SIZES.stop + Posture.LEANING :, _MIDDLE_CELLS, _MIDDLE_CELLS]
-    plain = (weird.amax((1, 2, 3)) < 0.3) & (batch["posture"] < Posture.LEANING)
-    shown = {name: batch[name][plain] for name in ("image", "view", "posture", "sizes", "colours")}
-    with torch.no_grad():
-        taught, *_ = _run(teacher, shown, "view")
-    right = _is_right(taught, shown)
-
-    def divergence(part: slice, slots: int) -> Tensor:
-        own, other = (
-            torch.unflatten(each[:, part] / 2, 1, (slots, -1)).log_softmax(2) for each in (facts[plain], taught)
-        )
-        return 4 * functional.kl_div(own, other, log_target=True, reduction="none").sum(2) * right[:, None]
-
-    total = divergence(enc.POSTURE, 1).sum()
-    for part, name in ((enc.SLOT_SIZES, "sizes"), (enc.SLOT_COLOURS, "colours")):
-        total = total + divergence(part, enc.SLOTS)[shown[name] != IGNORED].sum()
-    return total / len(facts)
-
-
-def reader_loss(network: nn.Module, batch: Batch, teacher: nn.Module | None = None) -> Loss:
-    """A `teacher` holds the network to what it knows of plain koans, which a short run would otherwise lose."""
+def reader_loss(network: nn.Module, batch: Batch) -> Loss:
     facts, lines, _, cover, marks = _run(network, batch, "view")
     count = len(facts)
-    present = batch["posture"] != Posture.NONE
+    present = (batch["posture"] != Posture.NONE.value)[:, None]
     sizes = facts[:, enc.SLOT_SIZES].reshape(count, enc.SLOTS, -1).transpose(1, 2)
     colours = facts[:, enc.SLOT_COLOURS].reshape(count, enc.SLOTS, -1).transpose(1, 2)
     with torch.no_grad():
@@ -115,14 +89,11 @@ def reader_loss(network: nn.Module, batch: Batch, teacher: nn.Module | None = No
         "carries": functional.binary_cross_entropy_with_logits(facts[:, enc.CARRIES], batch["carries"]),
         "sizes": functional.cross_entropy(sizes, batch["sizes"], reduction="sum") / count,
         "colours": functional.cross_entropy(colours, batch["colours"], reduction="sum") / count,
-        "points": (facts[:, enc.POINTS] - batch["points"])[present].abs().mean(),
-        "direction": (facts[:, enc.DIRECTION] - batch["direction"])[present].abs().mean(),
+        "points": ((facts[:, enc.POINTS] - batch["points"]).abs() * present).mean() / present.float().mean(),
+        "direction": ((facts[:, enc.DIRECTION] - batch["direction"]).abs() * present).mean() / present.float().mean(),
         "lines": functional.binary_cross_entropy_with_logits(lines, drawn),
         "cover": functional.binary_cross_entropy_with_logits(cover, batch["cover"]),
         "marks": _focal(marks, batch["marks"]) / count,
     }
-    if teacher:
-        terms["straying"] = _straying(facts, teacher, batch)
     loss = torch.stack([term * _READER_WEIGHTS.get(name, 1.0) for name, term in terms.items()]).sum()
-    figures = {"exact": _is_right(facts, batch).float().mean(), **terms}
-    return loss, {name: value.item() for name, value in figures.items()}
+    return loss, {"exact": _is_right(facts, batch).float().mean(), **terms}

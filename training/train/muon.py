@@ -8,15 +8,17 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor
 
-HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()
-_PRECISION = torch.bfloat16 if HAS_BFLOAT16 else torch.float32
 _MOMENTUM = 0.9
 _DECAY = 0.03
 
 
+def has_bfloat16(device: torch.device) -> bool:
+    return device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
+
+
 def _orthogonalised(matrix: Tensor) -> Tensor:
     """The matrix, which is no taller than wide, with its singular values brought near 1 by Newton-Schulz steps."""
-    matrix = (matrix / (matrix.norm() + 1e-12)).to(_PRECISION)
+    matrix = (matrix / (matrix.norm() + 1e-12)).to(torch.bfloat16 if has_bfloat16(matrix.device) else torch.float32)
     for step in range(4):
         gram = matrix @ matrix.T
         if step == 0:  # A tighter bound on the largest singular value, which saves a step.
@@ -34,10 +36,11 @@ class Muon:
         self._velocities = [torch.zeros_like(weight) for weight in self._weights]
 
     @torch.no_grad()
-    def step(self, rate: float) -> None:
+    def step(self, rate: Tensor) -> None:
+        kept = 1 - rate * _DECAY
         for weight, velocity in zip(self._weights, self._velocities, strict=True):
             assert weight.grad is not None
             velocity.mul_(_MOMENTUM).add_(weight.grad)
             matrix = (weight.grad + _MOMENTUM * velocity).flatten(1)
             update = _orthogonalised(matrix) if len(matrix) <= matrix.shape[1] else _orthogonalised(matrix.T).T
-            weight.mul_(1 - rate * _DECAY).sub_(update.reshape(weight.shape), alpha=rate)
+            weight.mul_(kept).addcmul_(update.reshape(weight.shape), rate, value=-1)

@@ -37,7 +37,7 @@ def _centred(image: Tensor) -> Tensor:
 def _density(image: Tensor) -> Tensor:
     """At half the size, the log of each colour over that of the crop's border. Tints add in this, on any table."""
     logs = functional.avg_pool2d(image + 8, 2).log()
-    border = functional.pad(torch.zeros(enc.CROP_PX // 2 - 12, enc.CROP_PX // 2 - 12), (6, 6, 6, 6), value=1.0)
+    border = functional.pad(torch.zeros([enc.CROP_PX // 2 - 12] * 2, device=image.device), (6, 6, 6, 6), value=1.0)
     return 3 * (logs - (logs * (border / border.sum())).sum((2, 3), keepdim=True))
 
 
@@ -49,7 +49,7 @@ def _along(drawn: Tensor, features: Tensor) -> Tensor:
 
 def _moments(drawn: Tensor) -> Tensor:
     """(n, lines, _MOMENTS): how much of each line map there is, where it is centred, and how it is spread."""
-    across = torch.linspace(-1, 1, enc.CROP_PX // 4)
+    across = torch.linspace(-1, 1, enc.CROP_PX // 4, device=drawn.device)
     y, x = torch.meshgrid(across, across, indexing="ij")
     means = _along(drawn, torch.stack([x, y, x * x, y * y, x * y])[None])
     mean_x, mean_y, xx, yy, xy = means.unbind(2)
@@ -134,7 +134,7 @@ class ReaderNetwork(nn.Module):
         lines = functional.pixel_shuffle(self.head_lines(self.back4(both4)), 2)
         cells = self.describe8(both8)
         drawn = functional.avg_pool2d(lines.detach().sigmoid() ** 2, 2)
-        with torch.autocast("cpu", enabled=False):  # A spread is a small difference, which 16 bits would lose.
+        with torch.autocast(image.device.type, enabled=False):  # A spread is a small difference, which 16 bits lose.
             moments = _moments(drawn.float())
         along = [_along(functional.avg_pool2d(drawn, 2), cells), _along(drawn, both4), moments]
         known = whole + self.gather(torch.cat(along, 2).flatten(1))

@@ -1,48 +1,43 @@
 """What the finder is taught. These need the training extra."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
-pytest.importorskip("numba")
+pytest.importorskip("torch")
 
 import cv2
 
+from calibration.camera import Camera
 from koan.words import Stone
+from tests.training.datasets.pools import SIZE_PX, examples_of, plain_image, pool_of
 from training.datasets.finder_examples import WINDOW_PX, finder_examples
-from training.datasets.tiles import make_tile
+from training.datasets.tiles import OBSTACLE, ROOM
 from vision.networks import encoding as enc
 from vision.networks.encoding import Mark
 
 SCALE = enc.FINDER_LOG_SCALE - len(Mark)
+CAMERA = Camera.looking_at((0, 0, 14), (0, -100, 600), 2.2, SIZE_PX, 0.7)
+STONE = np.array([20.0, -35.0, 0.0])
 
 
-@pytest.fixture(scope="module")
-def all_windows():
+def windows_on_a_stone(rounds, covered=None):
     """Windows on a red tile with one green dot, which is labelled as a stone."""
-    tile, stone = make_tile(9, 0, is_wide=True), np.array([20.0, -35.0, 0.0])
-    bgr = np.full_like(tile.rgb, (0, 0, 220))
-    cv2.circle(bgr, (tile.camera.project(stone) * 16).round().astype(int), 6 * 16, (0, 220, 0), -1, shift=4)
-    jpeg = cv2.imencode(".png", bgr)[1].tobytes()
-    tile = replace(tile, jpeg=jpeg, axes=[], stones=[(Stone.WHITE, stone)], obstacles=[])
-    rng = np.random.default_rng(0)
-    return [each for _ in range(700) for each in finder_examples(rng, tile)]
+    image = plain_image((220, 0, 0))
+    for channel, level in {0: 0, 1: 220, **({covered: 255} if covered else {})}.items():
+        cv2.circle(image[channel], (CAMERA.project(STONE) * 16).round().astype(int), 8 * 16, level, -1, shift=4)
+    return examples_of(finder_examples, pool_of(image, CAMERA, stones=[(Stone.WHITE, STONE)]), rounds)
 
 
 @pytest.fixture(scope="module")
-def windows(all_windows):
-    """Those with nothing painted over them."""
-    return [each for each in all_windows if not each["obstacle"].any() and each["on_table"].min() == 1]
+def windows():
+    return windows_on_a_stone(20)
 
 
-def test_what_is_painted_over_is_not_marked(all_windows):
-    painted = [each for each in all_windows if each["obstacle"].max() > 0.99 or each["on_table"].min() < 0.01]
-    marked = [each for each in painted if each["heat"].max() > 0.6]
-    assert len(painted) > len(marked) > 50
-    for each in marked:
-        cell = np.unravel_index(each["heat"].max(0).argmax(), each["obstacle"].shape)
-        assert each["obstacle"][cell] < 0.95 and each["on_table"][cell] > 0.05
+@pytest.mark.parametrize(("channel", "name", "bare"), [(OBSTACLE, "obstacle", 0), (ROOM, "on_table", 1)])
+def test_what_is_covered_is_not_marked(channel, name, bare):
+    windows = windows_on_a_stone(1, channel)
+    assert not any(each["heat"].any() for each in windows)
+    assert any(np.abs(each[name] - bare).max() > 0.9 for each in windows)
 
 
 def test_the_edge_of_a_tile_never_gives_the_scale_away(windows):

@@ -13,7 +13,7 @@ from koan.geometry.stability import clash_mm
 from koan.posing import builders
 from koan.words import Colour, Orientation, Size
 from training.scenes import arrangements
-from training.scenes.arrangements import HABITS_MM, crowded_scene, table_scene, tile_scene
+from training.scenes.arrangements import HABITS_MM, crowded_scene, recoloured, table_scene, tile_scene
 from training.scenes.heaps import random_heap
 from training.scenes.physics import settle
 from training.scenes.structures import solids_of
@@ -29,8 +29,8 @@ def test_a_seed_fixes_a_scene():
 def test_scenes_of_templates_could_be_built_and_use_every_colour(monkeypatch):
     monkeypatch.setattr(arrangements, "_TILE_HEAP_SHARE", 0)
     colours = set()
-    for seed in range(30):
-        solids = solids_of(tile_scene(np.random.default_rng(seed)).axes)
+    for rng in map(np.random.default_rng, range(12)):
+        solids = solids_of(recoloured(rng, tile_scene(rng)).axes)
         colours |= {solid.colour for solid in solids}
         assert all(solid.lowest_mm > -0.01 for solid in solids)
         assert all(clash_mm(a, b) < 0.1 for a, b in combinations(solids, 2))
