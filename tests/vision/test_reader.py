@@ -67,7 +67,7 @@ def test_heaps_are_read_as_well_as_the_model_card_says_and_make_no_true_calibrat
         table = reader.read(*labelled.load(), labelled.colours)
         assert not any(STALE in seen.reading.flaws for seen in table.koans)
         score(scores, labelled, table)
-    assert share(scores, "koans exact: heap") >= 0.18
+    assert share(scores, "koans exact: heap") >= 0.45
     assert scores.hits["sure koans that are wrong"] <= 2  # One, and two with the libraries of Bookworm.
 
 
