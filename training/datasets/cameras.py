@@ -34,6 +34,11 @@ class Cameras(NamedTuple):
         """The pictures' scale (n, m) at table points (n, m, 3)."""
         return 1 / self._local(points_mm)[..., 2]
 
+    @property
+    def origin_px_per_mm(self) -> Tensor:
+        """The pictures' scale (n, 1) at the middle of the table."""
+        return self.px_per_mm(torch.zeros_like(self.eye_mm)[:, None])
+
     def rays(self, pixels: Tensor) -> Tensor:
         """The unit direction (n, 3) in which one pixel (n, 2) of each picture looks."""
         local = torch.cat([pixels, self.focal_px[:, None]], 1)

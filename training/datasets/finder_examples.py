@@ -69,7 +69,7 @@ def finder_examples(pool: TilePool, count: int) -> Tiles:
     anywhere = torch.empty_like(draw).uniform_(*_LOG_SCALES)
     log_scale = torch.where(draw < _CALIBRATED_SHARE, torch.randn_like(draw) * _CALIBRATED_SPREAD, anywhere)
     # How many of a tile's pixels there are to one of its window's.
-    step = cameras.px_per_mm(torch.zeros_like(points[:, :1])) / (enc.FINDER_PX_PER_MM * log_scale.exp()[:, None])
+    step = cameras.origin_px_per_mm / (enc.FINDER_PX_PER_MM * log_scale.exp()[:, None])
     leeway = (TILE_PX - WINDOW_PX * step) / 2 - 1
     aim = in_tile.take_along_dim(torch.multinomial((marks >= 0) + 1e-9, 1)[..., None], 1)[:, 0]
     centre = (aim + torch.empty_like(aim).uniform_(-0.45, 0.45) * WINDOW_PX * step).clamp(-leeway, leeway)

@@ -10,7 +10,7 @@ from koan.solid import EDGES
 from training.datasets.cameras import Cameras
 from training.datasets.pool import TilePool
 from training.datasets.reader_questions import answers_to, random_questions
-from training.datasets.tiles import OBSTACLE, Tiles, cameras_of, cut_out, is_shown, some_of
+from training.datasets.tiles import OBSTACLE, Tiles, axes_in_view, cameras_of, cut_out, is_shown, some_of
 from training.render.sensor import varied
 from vision.networks import encoding as enc
 from vision.networks.axis import Posture
@@ -49,13 +49,13 @@ def _cover(truth: Tiles, crops: Cameras) -> Tensor:
     return functional.avg_pool2d(masks.reshape(*masks.shape[:2], side, side), _COVER_SAMPLES)
 
 
-def _in_view(tiles: Tiles, crops: Cameras, cameras: Cameras, homes: Tensor) -> Tensor:
+def _in_view(tiles: Tiles, to_tile: Tensor, homes: Tensor) -> Tensor:
     """(n, 1, 14, 14): whether each cell of a crop's cover maps is in its tile, with nothing over it."""
     across = (torch.arange(_COVER_CELLS, device=homes.device) - (_COVER_CELLS - 1) / 2) * (enc.CROP_PX / _COVER_CELLS)
     cells = torch.stack(
         [*torch.meshgrid(across, across, indexing="xy"), across.new_ones(_COVER_CELLS, _COVER_CELLS)], 2
     )
-    places = (crops.homographies(cameras)[:, None] * cells.reshape(-1, 1, 3)).sum(3)
+    places = (to_tile[:, None] * cells.reshape(-1, 1, 3)).sum(3)
     return is_shown(tiles, places[..., :2] / places[..., 2:], homes).reshape(-1, 1, _COVER_CELLS, _COVER_CELLS)
 
 
@@ -115,17 +115,14 @@ def reader_examples(pool: TilePool, count: int) -> Tiles:
     homes = torch.arange(axes.numel(), device=axes.device) // _CROPS_PER_TILE
     cameras = cameras_of(tiles).chosen(homes)
     crops, tilt = _crop_cameras(cameras, pixels.flatten(0, 1))
-    images = cut_out(
-        tiles["image"][:, :OBSTACLE].float().sub_(OUTSIDE_RGB[0]), crops.homographies(cameras), enc.CROP_PX
-    )
+    to_tile = crops.homographies(cameras)
+    images = cut_out(tiles["image"][:, :OBSTACLE].float().sub_(OUTSIDE_RGB[0]), to_tile, enc.CROP_PX)
     kept = some_of(is_clear.flatten(), count)
-    tiles["is_marked"] = (tiles["posture"] != Posture.NONE) & is_shown(
-        tiles, cameras_of(tiles).project(tiles["middle"])
-    )
+    tiles["is_marked"] = axes_in_view(tiles)
     truth, crops = {name: each[homes[kept]] for name, each in tiles.items() if name != "image"}, crops.chosen(kept)
     return _description(truth, crops, axes.flatten()[kept]) | {
         "image": varied(images[kept].add_(OUTSIDE_RGB[0])),
         "view": torch.stack([tilt.sin(), tilt.cos(), queries.flatten()], 1)[kept],
-        "cover": _cover(truth, crops) * _in_view(tiles, crops, cameras.chosen(kept), homes[kept]),
+        "cover": _cover(truth, crops) * _in_view(tiles, to_tile[kept], homes[kept]),
         "marks": _marks(truth, crops),
     }

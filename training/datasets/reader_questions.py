@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from training.datasets.tiles import OBSTACLE, TILE_PX, Tiles, cameras_of, cut_out, is_shown
+from training.datasets.tiles import OBSTACLE, TILE_PX, Tiles, axes_in_view, cameras_of, cut_out, is_shown
 from vision.networks import encoding as enc
 from vision.networks.axis import Posture
 from vision.networks.encoding import Query
@@ -39,14 +39,10 @@ class _Questions(NamedTuple):
     scatter_mm: Tensor
 
 
-def _origin_px_per_mm(tiles: Tiles) -> Tensor:
-    return cameras_of(tiles).px_per_mm(torch.zeros_like(tiles["eye_mm"])[:, None])
-
-
 @torch.no_grad()
 def with_finder_marks(tiles: Tiles, finder: nn.Module) -> Tiles:
     """Adds the strongest marks of a finder. What fools it, such as a shadow, is what the reader will be asked about."""
-    step_px = _origin_px_per_mm(tiles) / enc.FINDER_PX_PER_MM
+    step_px = cameras_of(tiles).origin_px_per_mm / enc.FINDER_PX_PER_MM
     shrinking = torch.diag_embed(functional.pad(step_px.expand(-1, 2) / 2, (0, 1), value=1))
     fine = cut_out(tiles["image"][:, :OBSTACLE].float() - OUTSIDE_RGB[0], shrinking, 2 * _FINDER_VIEW_PX)
     heat = finder(functional.avg_pool2d(fine, 2) + OUTSIDE_RGB[0])[:, : len(enc.READER_MARKS)].sigmoid()
@@ -103,7 +99,7 @@ def answers_to(tiles: Tiles, pixels: Tensor, queries: Tensor) -> tuple[Tensor, T
     axis_mm, no_axis_mm = pixels.new_tensor([_REACHES_MM[each] for each in Query])[queries - min(Query)].unbind(2)
     ranks = distances - _ON_TOP_MM * (tiles["posture"] == Posture.LEANING)[:, None]
     rank, axes = torch.where(distances < axis_mm[..., None], ranks, math.inf).min(2)
-    is_seen = is_shown(tiles, cameras_of(tiles).project(tiles["middle"])).gather(1, axes)
+    is_seen = axes_in_view(tiles).gather(1, axes)
     is_clear = torch.where(rank < math.inf, is_seen, distances.amin(2) > no_axis_mm)
     return torch.where(rank < math.inf, axes, -1), is_clear & (pixels.abs().amax(2) < TILE_PX / 2 - 8)
 
@@ -113,6 +109,6 @@ def random_questions(tiles: Tiles, count: int) -> tuple[Tensor, Tensor]:
     offered = _questions(tiles)
     picks = torch.multinomial(offered.share * is_shown(tiles, offered.pixel) + 1e-9, count, replacement=True)
     queries, scatter_mm = offered.query.gather(1, picks), offered.scatter_mm.gather(1, picks)
-    scatter_px = scatter_mm * (0.5 + 2.2 * torch.rand_like(scatter_mm) ** 1.5) * _origin_px_per_mm(tiles)
+    scatter_px = scatter_mm * (0.5 + 2.2 * torch.rand_like(scatter_mm) ** 1.5) * cameras_of(tiles).origin_px_per_mm
     pixels = offered.pixel.take_along_dim(picks[..., None], 1)
     return pixels + torch.randn_like(pixels) * scatter_px[..., None], queries

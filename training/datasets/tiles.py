@@ -114,6 +114,11 @@ def is_shown(tiles: Tiles, pixels: Tensor, homes: Tensor | None = None) -> Tenso
     return (pixels.abs().amax(2) < TILE_PX / 2) & ~is_covered
 
 
+def axes_in_view(tiles: Tiles) -> Tensor:
+    """(n, axes): whether each place in the lists of axes has one, and its middle shows."""
+    return (tiles["posture"] != Posture.NONE) & is_shown(tiles, cameras_of(tiles).project(tiles["middle"]))
+
+
 def cut_out(images: Tensor, homographies: Tensor, side_px: int) -> Tensor:
     """(n * m, channels, side, side) squares, m from each of n images, with 0 past their edges.
 

@@ -31,18 +31,6 @@ class Prop:
         return not self.glass and (self.girth_mm > 17 or bool(self.centre_mm[2] > 8.5 and self.radii_mm.max() > 25))
 
     @property
-    def hull_mm(self) -> Floats:
-        """(n, 3) points on its surface, whose convex hull is close to it."""
-        count = self.sides or 16
-        turns = (np.arange(count) + 0.5) * math.tau / count
-        ring = np.column_stack([np.cos(turns), np.sin(turns), 0 * turns])
-        if self.sides:
-            points = [ring / math.cos(math.pi / count) + UP * end for end in (-1, 1)]
-        else:
-            points = [ring * math.cos(rise) + UP * math.sin(rise) for rise in np.linspace(-1.4, 1.4, 7)]
-        return np.asarray(np.vstack(points) * self.radii_mm @ self.rotation.T + self.centre_mm)
-
-    @property
     def girth_mm(self) -> float:
         """How far its outline, seen from above, reaches from its `spine`."""
         return float(np.sort(self.radii_mm)[1]) * (1.3 if self.sides == 4 else 1)
