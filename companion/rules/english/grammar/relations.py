@@ -1,6 +1,6 @@
 """How any relation takes its object: "touches a red", "point at each other", "in the same stack"."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from companion.rules.english.chart import Grammar
@@ -22,8 +22,15 @@ def back(holds: Pair) -> Pair:
     return lambda scope, a, b: holds(scope, b, a)
 
 
-def one_of(question: str, *options: Pair) -> Pair:
-    return lambda scope, a, b: scope.choose(question, *options)(scope, a, b)
+def one_of(question: str, *options: Callable[..., Formula]) -> Callable[..., Formula]:
+    """A meaning that is whichever of the options answers the question."""
+    return lambda scope, *things: scope.choose(question, *options)(scope, *things)
+
+
+def add_ways(target: Grammar, table: Mapping[str, Pair], kind: Callable[..., RelationPhrase] = RelationPhrase) -> None:
+    """Adds a relation of some `kind` for each pattern. Its first Symbol, if it has one, gives the form."""
+    for pattern, holds in table.items():
+        target.add("Way", pattern, lambda form=None, *_, holds=holds: kind(holds, form or "other"))
 
 
 def within(scope: Scope, a: Var, b: Var) -> Formula:

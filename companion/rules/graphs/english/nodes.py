@@ -5,7 +5,7 @@ from dataclasses import replace
 from companion.rules.english import determiners
 from companion.rules.english.chart import Grammar
 from companion.rules.english.grammar.nouns import modify
-from companion.rules.english.grammar.relations import back, holder_of, no_object, with_object
+from companion.rules.english.grammar.relations import back, holder_of, no_object, one_of, with_object
 from companion.rules.english.grammar.traits import alike, non, uniform
 from companion.rules.english.meaning import attach, describe
 from companion.rules.english.phrases import Each, Noun, NounPhrase, Pair, Predicate, RelationPhrase, Scope
@@ -77,11 +77,6 @@ def _arrows(link: Link, count: int = 0) -> Each:
     return each
 
 
-def _leaf(scope: Scope, var: Var) -> Formula:
-    question = "Is a leaf a node with no arrow out, or with one arrow in all?"
-    return scope.choose(question, _arrows(TAIL), _arrows(END, 1))(scope, var)
-
-
 def _kind_of_node(singular: str, plural: str, each: Each) -> None:
     predicate = Predicate(each=each, generic=True)
     for word, many in ((singular, False), (plural, True)):
@@ -91,7 +86,8 @@ def _kind_of_node(singular: str, plural: str, each: Each) -> None:
 
 _kind_of_node("source", "sources", _arrows(HEAD))
 _kind_of_node("sink", "sinks", _arrows(TAIL))
-_kind_of_node("leaf", "leaves", _leaf)
+_LEAF = one_of("Is a leaf a node with no arrow out, or with one arrow in all?", _arrows(TAIL), _arrows(END, 1))
+_kind_of_node("leaf", "leaves", _LEAF)
 grammar.add("Head", "NodeKind")
 grammar.add(
     "Head",

@@ -1,12 +1,19 @@
 """Relations of nodes, arrows and paths: "points at", "can reach", "is connected to", "starts at", "is on a cycle"."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from companion.rules.english.chart import Grammar
 from companion.rules.english.determiners import only
-from companion.rules.english.grammar.relations import back, no_object, one_of, same_object, with_object, within
+from companion.rules.english.grammar.relations import (
+    add_ways,
+    back,
+    no_object,
+    one_of,
+    same_object,
+    with_object,
+    within,
+)
 from companion.rules.english.meaning import opposite
 from companion.rules.english.phrases import Form, Noun, NounPhrase, Pair, Predicate, RelationPhrase, Scope
 from companion.rules.english.references import Group
@@ -46,6 +53,7 @@ POINTS_AT, ADJOINS, LEADS_TO, REACHES_TO, CONNECTED_TO = map(
 )
 REACH = one_of("Does a node reach itself, with no arrow needed?", LEADS_TO, REACHES_TO)
 _DIRECT = "By one arrow, or by way of other nodes too?"
+LINKED = one_of(_DIRECT, ADJOINS, CONNECTED_TO)
 
 
 def _end(of_arrow: Link, of_path: Link, of_node: Pair | None = None) -> Pair:
@@ -75,10 +83,6 @@ def _connected(scope: Scope, a: Var, b: Var) -> Formula:
     if ARROW in (a.sort, b.sort):
         return _touches(scope, a, b)
     return scope.choose("Connected how?", ADJOINS, CONNECTED_TO, POINTS_AT)(scope, a, b)
-
-
-def connected_pair(scope: Scope, a: Var, b: Var) -> Formula:
-    return scope.choose(_DIRECT, ADJOINS, CONNECTED_TO)(scope, a, b)
 
 
 def _is_on(scope: Scope, a: Var, b: Var) -> Formula:
@@ -112,18 +116,9 @@ grammar.words("AnyWay", {"{ Undirected }|Undirected": "other"})
 grammar.add("Undirected", "(ignoring|regardless of) [the] [arrow] (direction|directions)")
 
 
-def _in_form(way: RelationPhrase, form: Form | bool | None = None, *_: object) -> RelationPhrase:
-    return replace(way, form=form) if isinstance(form, str) else way
-
-
-def _add_relations(table: dict[str, Pair], kind: Callable[[Pair], RelationPhrase] = RelationPhrase) -> None:
-    """Adds a production for each pattern. Its first Symbol, if it has one, gives the form."""
-    for pattern, holds in table.items():
-        grammar.add("Way", pattern, partial(_in_form, kind(holds)))
-
-
 ONE_EACH: frozenset[Sort] = frozenset({ARROW, PATH})
-_add_relations(
+add_ways(
+    grammar,
     {
         "(Point|Go) (at|to|towards|into)": _TOWARDS,
         "Lead (to|into)": _end(words.HEAD, words.LAST, one_of(_DIRECT, POINTS_AT, LEADS_TO)),
@@ -139,7 +134,8 @@ _add_relations(
     },
     partial(RelationPhrase, loops=True, single=ONE_EACH),
 )
-_add_relations(
+add_ways(
+    grammar,
     {
         "Touch|(adjacent|attached|incident) (to|with)|an end of|directly (connected|joined|linked) (to|with)": _touches,
         "(connected|joined|linked) (directly|by an arrow) (to|with)|Share an arrow with": ADJOINS,
@@ -148,8 +144,9 @@ _add_relations(
     },
     partial(RelationPhrase, single=frozenset({ARROW})),
 )
-_add_relations({"Visit|Pass through|through|via": _visits, "(a step of|along)|Go along": _along})
-_add_relations(
+add_ways(grammar, {"Visit|Pass through|through|via": _visits, "(a step of|along)|Go along": _along})
+add_ways(
+    grammar,
     {
         "Reach|Having APath To|Lead Indirectly to|Point Indirectly (at|to)": REACH,
         "(reachable|reached|accessible) (from|by)|Having APath From|downstream (of|from)": back(REACH),
@@ -188,7 +185,7 @@ grammar.words(
     {
         "adjacent|neighbours|directly (connected|joined|linked)": Predicate(pair=ADJOINS),
         "(connected|joined|linked) (directly|by an arrow)": Predicate(pair=ADJOINS),
-        "joined|linked": Predicate(pair=connected_pair),
+        "joined|linked": Predicate(pair=LINKED),
         "(connected|joined|linked) (both ways|in both directions)": Predicate(
             pair=lambda scope, a, b: conj(POINTS_AT(scope, a, b), POINTS_AT(scope, b, a))
         ),

@@ -7,20 +7,14 @@ from typing import TypeAlias
 from companion.rules.english.chart import Grammar
 from companion.rules.english.grammar.having import having
 from companion.rules.english.grammar.lists import PhraseList
-from companion.rules.english.grammar.relations import in_one
+from companion.rules.english.grammar.relations import in_one, one_of
 from companion.rules.english.meaning import about, describe, every_two
 from companion.rules.english.phrases import Clause, Form, Noun, Pair, Predicate, Ratio, Scope, Test
 from companion.rules.english.references import KOAN, Group
 from companion.rules.errors import MeaningError
 from companion.rules.graphs import words
 from companion.rules.graphs.english.nodes import ISOLATED
-from companion.rules.graphs.english.relations import (
-    ADJOINS,
-    CONNECTED_TO,
-    POINTS_AT,
-    connected_pair,
-    require_whole_graph,
-)
+from companion.rules.graphs.english.relations import ADJOINS, CONNECTED_TO, LINKED, POINTS_AT, require_whole_graph
 from companion.rules.graphs.english.simplifying import without_loops
 from companion.rules.logic import TRUE, Comparison, Formula, Is, Sort, Term, Trait, Var
 from companion.rules.logic.normal import calculate, compare, conj, exists, negate, rel, tally
@@ -87,10 +81,6 @@ def _transitive(scope: Scope) -> Formula:
     )
 
 
-def _asked(question: str, *options: Property) -> Property:
-    return lambda scope: scope.choose(question, *options)(scope)
-
-
 def _of_graph(holds: Property) -> Predicate:
     def whole(scope: Scope, group: Group) -> Formula:
         require_whole_graph(scope)
@@ -106,7 +96,7 @@ _ACYCLIC = _counted(words.CYCLE, "=", 0)
 _ROOTED = _all(_ACYCLIC, _degrees(words.incoming, "<="))
 _DIRECTED = "Must the arrows run away from a root, or may they run either way?"
 _RING = _all(_IN_ONE_PIECE, _degrees(words.incoming, "="), _degrees(words.outgoing, "="))
-_COMPLETE = _asked("An arrow each way between every two nodes, or either way?", *map(_every_two, (POINTS_AT, ADJOINS)))
+_COMPLETE = one_of("An arrow each way between every two nodes, or either way?", *map(_every_two, (POINTS_AT, ADJOINS)))
 
 
 def _connected(scope: Scope, group: Group) -> Formula:
@@ -117,20 +107,20 @@ def _connected(scope: Scope, group: Group) -> Formula:
         return scope.each(group.has, lambda node: negate(about(scope, ISOLATED, node)))
     if group.has(scope.fresh()) == TRUE:
         return _IN_ONE_PIECE(scope)
-    return every_two(scope, group, connected_pair)
+    return every_two(scope, group, LINKED)
 
 
 grammar.words(
     "Complement",
     {
-        "connected": Predicate(pair=connected_pair, whole=_connected, collective=True, generic=True),
+        "connected": Predicate(pair=LINKED, whole=_connected, collective=True, generic=True),
         "weakly connected|connected [,] AnyWay|[all] in one (piece|part)|[all] connected together": _of_graph(
             _IN_ONE_PIECE
         ),
         "disconnected|unconnected": _of_graph(_counted(words.COMPONENT, ">=", 2)),
         "strongly connected": _of_graph(_counted(words.STRONG_COMPONENT, "=", 1)),
         "fully connected": _of_graph(
-            _asked("Connected how?", _IN_ONE_PIECE, _counted(words.STRONG_COMPONENT, "=", 1), _COMPLETE)
+            one_of("Connected how?", _IN_ONE_PIECE, _counted(words.STRONG_COMPONENT, "=", 1), _COMPLETE)
         ),
         "complete|a complete graph": _of_graph(_COMPLETE),
         "acyclic|cycle free|a dag|(an|a directed) acyclic graph": _of_graph(_ACYCLIC),
@@ -138,8 +128,8 @@ grammar.words(
         "simple|a simple graph": _of_graph(_all(_without(words.LOOP), _without(words.REPEATED))),
         "cyclic": _of_graph(_counted(words.CYCLE, ">=", 1)),
         "transitive": _of_graph(_transitive),
-        "a forest": _of_graph(_asked(_DIRECTED, _ROOTED, _spare_arrows("="))),
-        "a tree": _of_graph(_all(_IN_ONE_PIECE, _asked(_DIRECTED, _ROOTED, _spare_arrows("=")))),
+        "a forest": _of_graph(one_of(_DIRECTED, _ROOTED, _spare_arrows("="))),
+        "a tree": _of_graph(_all(_IN_ONE_PIECE, one_of(_DIRECTED, _ROOTED, _spare_arrows("=")))),
         "a (rooted|directed) tree": _of_graph(_all(_IN_ONE_PIECE, _ROOTED)),
     },
 )
@@ -184,7 +174,7 @@ def _so_many_form(count: int, noun: Noun, _: Form) -> Clause | None:
 
 @grammar.rule("Clause", "[the] arrows (Form a cycle|Go (round|around) in a (circle|cycle))")
 def _going_round(_: Form) -> Clause:
-    return Clause(_asked("Some of the arrows, or all, through every node?", _counted(words.CYCLE, ">=", 1), _RING))
+    return Clause(one_of("Some of the arrows, or all, through every node?", _counted(words.CYCLE, ">=", 1), _RING))
 
 
 def _through_all(scope: Scope, var: Var) -> Formula:

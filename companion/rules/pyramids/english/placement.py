@@ -6,6 +6,7 @@ from functools import partial
 from companion.rules.english import determiners
 from companion.rules.english.chart import Grammar
 from companion.rules.english.grammar.relations import (
+    add_ways,
     back,
     holder_of,
     no_object,
@@ -100,22 +101,11 @@ _TALLER = one_of("Larger in size, or reaching higher?", by(words.LARGER), by(wor
 grammar.verbs("Cover Support Lean Hang")
 grammar.add("On", "[directly] on [top of]", lambda: "other")
 
-
-def _add_relations(table: dict[str, Pair], both_ways: bool = True) -> None:
-    """Adds a production for each pattern. Its first Symbol, if it has one, gives the form."""
-    for pattern, holds in table.items():
-        grammar.add(
-            "Way",
-            pattern,
-            lambda form=None, *_, holds=holds: RelationPhrase(
-                holds, form or "other", both_ways=both_ways, trait=TOUCHING if holds is _TOUCH else None
-            ),
-        )
-
-
-_add_relations({"Touch": _TOUCH, "Point at": by(words.POINTS_AT)})
-_add_relations({"pointed at by": back(by(words.POINTS_AT)), "connected to": by(words.CONNECTED)})
-_add_relations(
+add_ways(grammar, {"Touch": _TOUCH}, partial(RelationPhrase, trait=TOUCHING))
+add_ways(grammar, {"Point at": by(words.POINTS_AT)})
+add_ways(grammar, {"pointed at by": back(by(words.POINTS_AT)), "connected to": by(words.CONNECTED)})
+add_ways(
+    grammar,
     {
         "stacked On": by(words.STACKED_ON),
         "stacked under": back(by(words.STACKED_ON)),
@@ -139,7 +129,7 @@ _add_relations(
         "at the top of": TOP,
         "at the bottom of": BOTTOM,
     },
-    both_ways=False,
+    partial(RelationPhrase, both_ways=False),
 )
 
 for _more, _less, _holds in (("larger", "smaller", by(words.LARGER)), ("higher", "lower", by(words.HIGHER))):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from companion.rules.english import determiners
 from companion.rules.english.chart import Grammar
-from companion.rules.english.grammar.relations import back, one_of, with_object
+from companion.rules.english.grammar.relations import add_ways, back, one_of, with_object
 from companion.rules.english.meaning import WHICH, describe, different
 from companion.rules.english.number_tests import bounded
 from companion.rules.english.phrases import (
@@ -80,13 +80,9 @@ grammar.add("Square", "at right angles")
 grammar.add("Square", "at Number [degrees]", lambda degrees: degrees == 90 or None)
 
 
-def _form(verb: object) -> Form:
-    return "s" if verb == "s" else "base" if verb == "base" else "ing" if verb == "ing" else "other"
-
-
 def _mutual(holds: Pair, alike: bool) -> Callable[..., Predicate]:
     """Pieces that are `alike` are so two by two, as with a colour. Otherwise one partner each may be enough."""
-    return lambda verb=None, *_: Predicate(pair=holds, form=_form(verb), compares=alike, generic=alike)
+    return lambda verb=None, *_: Predicate(pair=holds, form=verb or "other", compares=alike, generic=alike)
 
 
 # Each pattern's first Symbol that is a verb gives the form.
@@ -97,7 +93,7 @@ grammar.add("Aligned", "[Lie] parallel", _mutual(by(words.PARALLEL), alike=True)
 grammar.add("Relating", "Aligned")
 grammar.add("Relating", "[Lie|Point] Square", _mutual(_SQUARE, alike=False))
 grammar.add("Relating", "[Lie] tip to tip", _mutual(_TIPS, alike=False))
-for _pattern, _holds in {
+_WAYS = {
     "Heading the same way as": _SAME,
     "Heading the opposite way to": _OPPOSITE,
     "Heading in a different way to": by(words.DIFFERENT_WAYS),
@@ -110,8 +106,8 @@ for _pattern, _holds in {
     "Have as a furthest piece": back(by(words.FURTHEST)),
     "in a closest pair with": by(words.CLOSEST_PAIR),
     "in a furthest pair with": by(words.FURTHEST_PAIR),
-}.items():
-    grammar.add("Way", _pattern, lambda verb=None, *_, holds=_holds: RelationPhrase(holds, _form(verb)))
+}
+add_ways(grammar, _WAYS)
 
 
 @grammar.rule("Clause", "NounPhrase [is|are] Aligned")
@@ -290,7 +286,7 @@ _add_place("[directly|somewhere] [in] between NounPhrase and NounPhrase", _betwe
 _add_place("[directly|somewhere] [in] between ([any] Two|a pair of) Plural", _between_two)
 
 grammar.add("InLine", "in a line")
-grammar.add("Lining", "[Lie|Sit|Stand] InLine", lambda verb, *_: _form(verb))
+grammar.add("Lining", "[Lie|Sit|Stand] InLine", lambda verb, *_: verb or "other")
 grammar.add("AreInLine", "(is|are) [all] InLine|Lining")
 
 
