@@ -12,6 +12,7 @@ from companion.rules.english.meaning import (
     about_pair,
     about_several,
     agree_in,
+    belongs,
     describe,
     different,
     group_named,
@@ -108,7 +109,7 @@ def several(scope: Scope, noun: Noun, predicate: Predicate, count: int = 2, *, u
         aspect = noun.sort
         value = replace(noun, plural=False)
         unlike = Predicate(pair=lambda scope, a, b: negate(agree_in(scope, aspect, a, b)))
-        noun = Noun(tests=(lambda scope, piece: _has_value(scope, value, piece),), plural=True, mutual=unlike)
+        noun = Noun(tests=(lambda scope, piece: belongs(scope, value, piece),), plural=True, mutual=unlike)
     single = replace(noun, mutual=None, plural=False)
     variables = [scope.fresh(noun.sort, single) for _ in range(count)]
     inner = replace(scope, bound=(*scope.bound, *variables), host=None)
@@ -126,13 +127,6 @@ def several(scope: Scope, noun: Noun, predicate: Predicate, count: int = 2, *, u
         parts.append(_presence_needed(scope, noun, var, conj(*parts, negate(result) if universal else result)))
         result = every(var, conj(*parts), result) if universal else exists(var, conj(*parts, result))
     return result
-
-
-def _has_value(scope: Scope, noun: Noun, piece: Var) -> Formula:
-    if not noun.tests:
-        return TRUE
-    value = scope.fresh(noun.sort, noun)
-    return exists(value, conj(Group.of(value).has(piece), describe(scope, noun, value)))
 
 
 def _for_each_part(determiner: Determiner, scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
@@ -395,24 +389,19 @@ def _counting_together(scope: Scope, noun: Noun, predicate: Predicate, test: Tes
         group = group_named(scope, plain)
         return conj(test.check(scope, Ratio(scope.size(group))), about_all(scope, mutual, group))
 
+    aspect, alike = mutual.likeness or (None, False)
     readings: list[Callable[[], Formula]]
-    if mutual.likeness and mutual.likeness[1]:
-        aspect = mutual.likeness[0]
-        readings = [
-            lambda: _of_one_value(scope, plain, aspect, test),
-            *([] if upwards or capped else [with_partners]),
-        ]
-        readings += [all_there_are] if predicate.role == "presence" and test.op == "=" else []
-    elif mutual.likeness:
-        aspect = mutual.likeness[0]
+    if aspect and alike:
+        readings = [lambda: _of_one_value(scope, plain, aspect, test)]
+        readings += [] if upwards or capped else [with_partners]
+    elif aspect:
         readings = [lambda: test.check(scope, Ratio(scope.size(group_named(scope, plain), aspect)))]
-        readings += [] if upwards else [all_there_are]
     else:
+        few = isinstance(number, int) and number < _LARGEST_CLIQUE + (test.op == ">=")
         readings = [] if mutual.compares else [with_partners]
-        readings += (
-            [clique] if upwards and isinstance(number, int) and number < _LARGEST_CLIQUE + (test.op == ">=") else []
-        )
-        readings += [all_there_are] if predicate.role == "presence" and test.op == "=" else []
+        readings += [clique] if upwards and few else []
+    if (predicate.role == "presence" and test.op == "=") or (aspect and not alike and not upwards):
+        readings.append(all_there_are)
     if not readings:
         raise MeaningError(
             "Say which pieces are to be counted, as in “pieces that are the same size as another piece”."

@@ -90,11 +90,8 @@ def about_several(scope: Scope, predicate: Predicate, variables: Sequence[Var]) 
 def about_all(scope: Scope, predicate: Predicate, group: Group) -> Formula:
     """A predicate said of a group: of it as a whole if it can be, else of its pairs, else of each piece."""
     loose = group is not KOAN and group.var is None and predicate.each and predicate.collective is None
-    if (
-        loose
-        and predicate.spreads
-        and (predicate.spreads == "always" or predicate.law or not scope.either(EACH_OR_TOGETHER))
-    ):
+    spreads = predicate.spreads if loose else None
+    if spreads and (spreads == "always" or predicate.law or not scope.either(EACH_OR_TOGETHER)):
         with suppress(MeaningError):
             return _about_each(scope, predicate, group)
     if predicate.whole and (predicate.role == "presence" or not (predicate.each and predicate.collective is False)):
@@ -187,8 +184,11 @@ def combine(op: Connective, scope: Scope, steps: Sequence[Callable[[Scope], Form
     return in_turn(scope, steps) if op == "and" else join(op, [step(scope) for step in steps])
 
 
-def joined(op: Connective, parts: Sequence[Predicate]) -> Predicate:
-    """Several predicates of one subject."""
+def joined(op: Connective, parts: Sequence[Predicate], *, in_own_ways: bool = False) -> Predicate:
+    """Several predicates of one subject.
+
+    With `in_own_ways`, each is said of a group separately: "they are the same colour but not the same size".
+    """
 
     def lifted(apply: Callable[..., Formula]) -> Callable[..., Formula]:
         def step(part: Predicate, args: tuple[object, ...]) -> Callable[[Scope], Formula]:
@@ -197,12 +197,13 @@ def joined(op: Connective, parts: Sequence[Predicate]) -> Predicate:
         return lambda scope, *args: combine(op, scope, [step(part, args) for part in parts])
 
     pairs = [part for part in parts if part.pair]
+    compares = any(part.compares for part in pairs)
     return Predicate(
         each=lifted(about) if all(part.each for part in parts) else None,
         pair=lifted(about_pair) if pairs else None,
-        whole=lifted(about_all) if any(part.whole for part in parts) else None,
+        whole=lifted(about_all) if any(part.whole for part in parts) or (in_own_ways and compares) else None,
         form=parts[0].form,
-        compares=any(part.compares for part in pairs),
+        compares=compares,
         generic=all(part.generic for part in parts),
         spreads=next((part.spreads for part in parts if part.spreads), None),
         able=all(part.able for part in parts),
@@ -273,6 +274,14 @@ def describe(scope: Scope, noun: Noun, var: Var, *, indefinite: bool = False) ->
         scope.run.anothers += indefinite and not scope.denied
         parts.append(_otherness(scope, var, indefinite))
     return conj(*parts)
+
+
+def belongs(scope: Scope, noun: Noun, piece: Var) -> Formula:
+    """That a piece has a value, or is in a group, that fits a noun."""
+    if noun.sort.values and not noun.tests:
+        return TRUE
+    holder = scope.fresh(noun.sort, noun)
+    return exists(holder, conj(Group.of(holder).has(piece), describe(scope, noun, holder)))
 
 
 def group_named(scope: Scope, noun: Noun) -> Group:

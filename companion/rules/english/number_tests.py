@@ -50,10 +50,6 @@ def of_kind(kind: NumberKind, divisor: Callable[[Scope], Term] = lambda scope: 1
     return Test(lambda scope, value: is_number(kind, whole_number(value), divisor(scope), positive))
 
 
-def multiple_of(number: int, positive: bool = True) -> Test:
-    return of_kind("multiple", lambda scope: number, positive)
-
-
 def failing(test: Test) -> Test:
     return Test(lambda scope, value: conj(value.defined, negate(test.check(scope, value))), share=test.share)
 

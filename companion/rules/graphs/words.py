@@ -45,13 +45,9 @@ STRONG_COMPONENT = _parts(
 )
 
 
-def outgoing(node: Var, arrow: Var) -> Term:
-    """How many arrows start at a node. `arrow` is a variable to count them with."""
-    return tally("count", arrow, rel(TAIL, node, arrow))
-
-
-def incoming(node: Var, arrow: Var) -> Term:
-    return tally("count", arrow, rel(HEAD, node, arrow))
+def arrows_at(link: Link, node: Var, arrow: Var) -> Term:
+    """How many arrows have a node as their `TAIL`, `HEAD` or `END`. `arrow` is a variable to count them with."""
+    return tally("count", arrow, rel(link, node, arrow))
 
 
 #: What the words mean, to show to players.

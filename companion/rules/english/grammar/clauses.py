@@ -11,7 +11,7 @@ from companion.rules.english.grammar.having import leaves
 from companion.rules.english.grammar.nouns import PIPS
 from companion.rules.english.grammar.predicates import floated
 from companion.rules.english.grammar.pronouns import THEM, topic
-from companion.rules.english.meaning import opposite, presence
+from companion.rules.english.meaning import about_all, opposite, presence
 from companion.rules.english.number_tests import failing, resolved
 from companion.rules.english.phrases import Amount, Clause, Noun, NounPhrase, Predicate, Ratio, Scope, Test
 from companion.rules.english.references import Group, Topic
@@ -72,9 +72,7 @@ def _both(predicate: Predicate) -> Clause:
     def truth(scope: Scope) -> Formula:
         if not scope.topics:
             raise MeaningError
-        whole = floated(predicate, "all").whole
-        assert whole is not None
-        return whole(scope, topic(scope))
+        return about_all(scope, floated(predicate, "all"), topic(scope))
 
     return Clause(truth, starts="pronoun")
 
@@ -175,6 +173,7 @@ def measured(amount: Amount, test: Test) -> Clause | None:
     return None if amount.constant else Clause(truth, echo=test, starts="the")
 
 
+@grammar.rule("Clause", "Amount Echo")
 def _amount_echo(amount: Amount, positive: bool) -> Clause | None:
     def check(scope: Scope, value: Ratio) -> Formula:
         test = _echoed(scope, Test)
@@ -182,8 +181,6 @@ def _amount_echo(amount: Amount, positive: bool) -> Clause | None:
 
     return None if amount.bare else measured(amount, Test(check))
 
-
-grammar.add("Clause", "Amount Echo", _amount_echo)
 
 grammar.words("Is", {"is|are": True, "is never": False})
 grammar.words("Equals", {"equals": True, "does not equal": False})
@@ -288,8 +285,6 @@ def _counts_agree(noun: Noun, verdict: Comparison | Test) -> Clause | None:
     if len(noun.parts) != 2:
         return None
     first, second = map(tally_of, noun.parts)
-    return (
-        measured(combined("apart", first, second), verdict)
-        if isinstance(verdict, Test)
-        else measured(first, against(verdict, second))
-    )
+    if isinstance(verdict, Test):
+        return measured(combined("apart", first, second), verdict)
+    return measured(first, against(verdict, second))

@@ -11,11 +11,10 @@ from companion.rules.english.determiners import how_many
 from companion.rules.english.grammar.amounts import PIECES_OR_PIPS, margin
 from companion.rules.english.grammar.nouns import PIPS
 from companion.rules.english.grammar.pronouns import owner
-from companion.rules.english.meaning import IN_KOAN, describe, presence
+from companion.rules.english.meaning import IN_KOAN, about_all, describe, presence
 from companion.rules.english.number_tests import compare_ratios, resolved
 from companion.rules.english.phrases import (
     Clause,
-    Determiner,
     Form,
     Noun,
     NounPhrase,
@@ -145,9 +144,11 @@ def _unequal_numbers(noun: Noun) -> NounPhrase | None:
 @grammar.rule("NounPhrase", "Equally [Noun (of|in)] (each|every) Aspect")
 def _equal_for_each(_: object, noun: Noun | None, aspect: Sort) -> NounPhrase:
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
+        if predicate is not IN_KOAN:
+            raise MeaningError
         return determiners.generic(scope, Noun(aspect, plural=True), _mutual(comparing("="), noun))
 
-    return NounPhrase(_in_koan_only(determiner), noun or Noun(plural=True), "other")
+    return NounPhrase(determiner, noun or Noun(plural=True), "other")
 
 
 def _tally(scope: Scope, noun: Noun | None, group: Group) -> Ratio:
@@ -237,22 +238,13 @@ def _more_than_any(relation: Comparer, noun: Noun, rivals: NounPhrase) -> NounPh
     """Interprets "more reds than any other colour"."""
 
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-        group = Group(lambda piece: describe(scope, replace(noun, measure="count"), piece))
-        contest = rivalry(relation, Noun(measure=noun.measure), rivals).whole
-        assert contest is not None
-        return contest(scope, group)
-
-    fits = rivals.noun.sort.values and rivals.noun.other and noun.tests and noun.sort is PIECE
-    return NounPhrase(_in_koan_only(determiner), noun, "other") if fits else None
-
-
-def _in_koan_only(determiner: Determiner) -> Determiner:
-    def checked(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         if predicate is not IN_KOAN:
             raise MeaningError
-        return determiner(scope, noun, predicate)
+        group = Group(lambda piece: describe(scope, replace(noun, measure="count"), piece))
+        return about_all(scope, rivalry(relation, Noun(measure=noun.measure), rivals), group)
 
-    return checked
+    fits = rivals.noun.sort.values and rivals.noun.other and noun.tests and noun.sort is PIECE
+    return NounPhrase(determiner, noun, "other") if fits else None
 
 
 grammar.add("Verbal", "Have the same Quantity", lambda form, noun: _mutual(comparing("="), noun, form))
@@ -267,9 +259,7 @@ def _leading(noun: Noun, aspect: Sort | None, direction: int, ties: bool | None 
         strict = not (scope.either("Does a tie count?") if ties is None else ties)
         op: Comparison = (">" if strict else ">=") if direction > 0 else "<" if strict else "<="
         rivals = NounPhrase(determiners.universal, Noun(sort, other=True), "all")
-        contest = rivalry(comparing(op), noun, rivals).whole
-        assert contest is not None
-        return contest(scope, group)
+        return about_all(scope, rivalry(comparing(op), noun, rivals), group)
 
     return Predicate(whole=whole, generic=True)
 

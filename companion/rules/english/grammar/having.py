@@ -6,14 +6,14 @@ from typing import Literal
 
 from companion.rules.english.chart import Grammar
 from companion.rules.english.determiners import only
-from companion.rules.english.meaning import describe, different, in_form, is_in, opposite, presence
+from companion.rules.english.meaning import belongs, describe, different, in_form, is_in, opposite, presence
 from companion.rules.english.number_tests import resolved
 from companion.rules.english.phrases import Each, Form, Noun, NounPhrase, Predicate, Ratio, Scope, Test
 from companion.rules.english.references import KOAN, Group, follow, introduced
 from companion.rules.errors import MeaningError
-from companion.rules.logic import TRUE, Formula, Measure, Rel, Var, free_vars
+from companion.rules.logic import Formula, Measure, Rel, Var, free_vars
 from companion.rules.logic.base_vocabulary import PIECE
-from companion.rules.logic.normal import compare, conj, disj, exists, negate, rebuild
+from companion.rules.logic.normal import compare, conj, disj, negate, rebuild
 
 grammar = Grammar()
 
@@ -105,10 +105,7 @@ def consists_of(scope: Scope, group: Group, phrase: NounPhrase, *, exact: bool =
     def fits(piece: Var, noun: Noun) -> Formula:
         if noun.sort is PIECE:
             return describe(scope, replace(noun, mutual=None), piece)
-        if noun.sort.values and not noun.tests:
-            return TRUE
-        other = scope.fresh(noun.sort, noun)
-        return exists(other, conj(Group.of(other).has(piece), describe(scope, noun, other)))
+        return belongs(scope, noun, piece)
 
     covered = scope.each(group.has, lambda piece: disj(*(fits(piece, part.noun) for part in parts)))
     if all(part.kind == "bare" and not part.noun.mutual for part in parts):

@@ -120,9 +120,7 @@ def _one(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     return (determiners.indefinite if related else counting(limited(None, Ratio(1))))(scope, noun, predicate)
 
 
-def counted(test: Test | None, noun: Noun, elided: bool = False) -> NounPhrase | None:
-    if test is None:
-        return None
+def counted(test: Test, noun: Noun, elided: bool = False) -> NounPhrase:
     if test.limit == Ratio(1) and test.op in (None, "=", ">="):
         noun = replace(noun, plural=False)
     return NounPhrase(counting(test), noun, "number", op=test.op, elided=elided, share=test.share)
@@ -145,7 +143,7 @@ grammar.add(
     "Counted", "Counted Proviso", lambda pair, proviso: (with_proviso(pair[0], proviso), pair[1]) if pair[0] else None
 )
 grammar.add("Counted", "Counted Afterthought", lambda pair, op: _rebounded(pair[0], pair[1], op))
-grammar.add("NounPhrase", "Counted", lambda pair: counted(*pair))
+grammar.add("NounPhrase", "Counted", lambda pair: pair[0] and counted(*pair))
 grammar.add("NounPhrase", "not Counted", lambda pair: _negated(counted(*pair)) if _is_bound(pair[0]) else None)
 
 
@@ -162,9 +160,7 @@ def _rebounded(test: Test | None, noun: Noun, op: Comparison) -> tuple[Test, Nou
     return (limited(op, test.limit), noun) if fits and test and test.limit else None
 
 
-def _negated(phrase: NounPhrase | None) -> NounPhrase | None:
-    if phrase is None:
-        return None
+def _negated(phrase: NounPhrase) -> NounPhrase:
     return NounPhrase(lambda scope, noun, said: negate(phrase.determiner(scope, noun, said)), phrase.noun, "other")
 
 
@@ -207,7 +203,7 @@ def _not_every(phrase: NounPhrase) -> NounPhrase | None:
 
 
 @grammar.rule("Elided", "Counts")
-def _elided(test: Test) -> NounPhrase | None:
+def _elided(test: Test) -> NounPhrase:
     return counted(test, UNSAID, elided=True)
 
 
@@ -332,7 +328,7 @@ def _in_each(phrase: NounPhrase, groups: NounPhrase) -> NounPhrase | None:
 def _of_any(test: Test, noun: Noun | None, aspect: Sort) -> NounPhrase | None:
     """Interprets "no more than two of any one colour"."""
     phrase = counted(test, noun or Noun(plural=True))
-    return phrase and _of_each(phrase, Noun(aspect, in_play=True)) if test.op in ("<", "<=") else None
+    return _of_each(phrase, Noun(aspect, in_play=True)) if test.op in ("<", "<=") else None
 
 
 @grammar.rule("NounPhrase", "Plural (of|in) NounPhrase")

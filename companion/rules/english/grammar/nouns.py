@@ -7,7 +7,7 @@ from companion.rules.english.chart import Grammar
 from companion.rules.english.grammar.having import consists_of, having, sized
 from companion.rules.english.grammar.lists import add_lists
 from companion.rules.english.grammar.traits import non
-from companion.rules.english.meaning import attach, describe, is_in, joined, mixture, opposite, overlaps
+from companion.rules.english.meaning import about_all, attach, describe, is_in, joined, mixture, opposite, overlaps
 from companion.rules.english.phrases import Noun, NounPhrase, Pair, Predicate, RelationPhrase, Scope
 from companion.rules.english.references import Group
 from companion.rules.logic import Comparison, Connective, Formula, Var
@@ -32,11 +32,11 @@ grammar.add("Head", "Trait", lambda adjective: _as_noun(adjective, plural=False)
 grammar.add("Head", "PluralTrait", lambda adjective: _as_noun(adjective, plural=True))
 
 
-def _outnumbers(op: Comparison) -> Pair:
+def outnumbers(op: Comparison) -> Pair:
     return lambda scope, a, b: compare(op, scope.size(Group.of(a)), scope.size(Group.of(b)))
 
 
-grammar.words("Commonest", {"most common": _outnumbers(">"), "least common": _outnumbers("<")})
+grammar.words("Commonest", {"most common": outnumbers(">"), "least common": outnumbers("<")})
 
 
 def _superlative(beats: Pair, noun: Noun | None = None) -> Noun | None:
@@ -127,12 +127,8 @@ def modify(noun: Noun, modifier: Predicate) -> Noun | None:
     if modifier.form in ("s", "base") and noun.measure == "count" and (modifier.form == "base") != noun.plural:
         return None
     # "The pips on the reds" are the reds' own.
-    if (
-        noun.measure == "weight"
-        and modifier.form == "other"
-        and modifier.object
-        and modifier.object.kind in ("the", "all")
-    ):
+    named = modifier.object and modifier.object.kind in ("the", "all")
+    if noun.measure == "weight" and modifier.form == "other" and named:
         return None
     found = attach(noun, modifier)
     return found and replace(found, modified=True, open=modifier.open)
@@ -188,9 +184,7 @@ def _structure_of(noun: Noun, phrase: NounPhrase) -> Noun | None:
 
     def whole(scope: Scope, group: Group) -> Formula:
         only = phrase.kind == "bare" or not scope.either("Those pieces alone, or with any others?")
-        held = having(phrase).whole
-        assert held is not None
-        return consists_of(scope, group, phrase, exact=False) if only else held(scope, group)
+        return consists_of(scope, group, phrase, exact=False) if only else about_all(scope, having(phrase), group)
 
     return modify(noun, Predicate(whole=whole, open=True))
 
@@ -199,12 +193,8 @@ def _structure_of(noun: Noun, phrase: NounPhrase) -> Noun | None:
 def _of_group(noun: Noun, phrase: NounPhrase) -> Noun | None:
     """Interprets "the pips of the reds", "the colours among the flat pieces"."""
     group = phrase.group
-    if (
-        group is None
-        or phrase.kind == "koan"
-        or (phrase.noun == Noun(plural=True) and phrase.kind == "bare")
-        or not (noun.sort.values or noun.measure == "weight")
-    ):
+    whole_koan = phrase.kind == "koan" or (phrase.noun == Noun(plural=True) and phrase.kind == "bare")
+    if group is None or whole_koan or not (noun.sort.values or noun.measure == "weight"):
         return None
     return modify(noun, Predicate(each=lambda scope, var: is_in(scope, group(scope), var), open=True))
 

@@ -10,7 +10,6 @@ from companion.rules.english.number_tests import (
     failing,
     joined_tests,
     limited,
-    multiple_of,
     of_kind,
     resolved,
     whole_number,
@@ -55,8 +54,8 @@ add_lists(grammar, "Counts", "Count", joined_tests, failing)
 grammar.words(
     "NumberWord",
     {
-        "even": multiple_of(2),
-        "odd": multiple_of(2, positive=False),
+        "even": of_kind("multiple", lambda scope: 2),
+        "odd": of_kind("multiple", lambda scope: 2, positive=False),
         "prime": of_kind("prime"),
         "square": of_kind("square"),
         "composite": Test(lambda scope, value: compare(">=", factors(whole_number(value), distinct=False), 2)),

@@ -139,8 +139,8 @@ grammar.add("Holdings", "NounPhrase plus NounPhrase", lambda *parts: _listed("an
 def _counted_again(first: NounPhrase, op: Connective, test: Test) -> NounPhrase | None:
     """Interprets "no reds or at least two"."""
     second = counted(test, replace(first.noun, plural=True))
-    fits = first.kind in ("a", "no", "number") and second and not test.bare and not test.share and not first.noun.open
-    return _listed(op, [first, second], comma=True) if fits and second else None
+    fits = first.kind in ("a", "no", "number") and not test.bare and not test.share and not first.noun.open
+    return _listed(op, [first, second], comma=True) if fits else None
 
 
 @grammar.rule("Holdings", "HoldingsCommas")
@@ -167,11 +167,8 @@ def _so_many_kinds(test: Test, kinds: NounPhrase) -> NounPhrase | None:
             return conj(*(counting(test)(scope, part.noun, predicate) for part in kinds.parts))
         return so_many_of(scope, test, [part.apply(scope, predicate) for part in kinds.parts])
 
-    listed = (
-        kinds.parts
-        and not kinds.comma
-        and all(part.kind in ("a", "bare") and not part.noun.plural for part in kinds.parts)
-    )
+    single = all(part.kind in ("a", "bare") and not part.noun.plural for part in kinds.parts)
+    listed = kinds.parts and not kinds.comma and single
     return NounPhrase(determiner, Noun(open=True), "other") if listed else None
 
 

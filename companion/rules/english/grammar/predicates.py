@@ -2,24 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 from companion.rules.english.chart import Grammar
 from companion.rules.english.determiners import only
 from companion.rules.english.grammar.having import having
 from companion.rules.english.grammar.lists import PhraseList, add_lists
 from companion.rules.english.grammar.relations import with_object
-from companion.rules.english.meaning import TOUCHING, about_all, combine, in_form, joined, mixture, opposite
-from companion.rules.english.phrases import Form, Noun, NounPhrase, Predicate, RelationPhrase, Scope
-from companion.rules.english.references import Group
-from companion.rules.logic import Connective, Formula
+from companion.rules.english.meaning import TOUCHING, about_all, in_form, joined, mixture, opposite
+from companion.rules.english.phrases import Form, Noun, NounPhrase, Predicate, RelationPhrase
+from companion.rules.logic import Connective
 
 grammar = Grammar()
 
 
 def _predicate_list(op: Connective, parts: Sequence[Predicate], comma: bool) -> Predicate | None:
     forms = {part.form for part in parts}
-    return None if {"s", "base"} <= forms or _shares_object(parts) else _listed(op, parts)
+    return None if {"s", "base"} <= forms or _shares_object(parts) else joined(op, parts, in_own_ways=True)
 
 
 def _shares_object(parts: Sequence[Predicate]) -> bool:
@@ -36,19 +34,7 @@ def _complement_list(op: Connective, parts: Sequence[Predicate], comma: bool) ->
     families = {part.trait and part.trait.family for part in parts}
     if op == "and" and len(families) == 1 and None not in families:
         return mixture(parts)
-    return None if _shares_object(parts) else _listed(op, parts)
-
-
-def _listed(op: Connective, parts: Sequence[Predicate]) -> Predicate:
-    """Joins predicates, each said of a group in its own way: "they are the same colour but not the same size"."""
-    predicate = joined(op, parts)
-    if predicate.whole or not predicate.compares:
-        return predicate
-
-    def whole(scope: Scope, group: Group) -> Formula:
-        return combine(op, scope, [partial(about_all, predicate=part, group=group) for part in parts])
-
-    return replace(predicate, whole=whole)
+    return None if _shares_object(parts) else joined(op, parts, in_own_ways=True)
 
 
 def _none_of(parts: Sequence[Predicate]) -> Predicate | None:
@@ -127,16 +113,16 @@ def _together(predicate: Predicate, _: object) -> Predicate | None:
     return floated(predicate, "together") if predicate.whole and not predicate.contest else None
 
 
-grammar.add("Verbal", "Verbal without Verbal", lambda first, second: _without(first, second))
+@grammar.rule("Verbal", "Verbal without Verbal")
+def _without(first: Predicate, second: Predicate) -> Predicate | None:
+    return joined("and", [first, opposite(second)]) if second.form == "ing" else None
+
+
 grammar.add("Verbal", "Verbal while Complement", lambda first, second: joined("and", [first, second]))
 for _symbol in ("Verbal", "Copular"):
     grammar.add(_symbol, f"{_symbol} Anywhere", lambda said, _: None if said.open else said)
     grammar.add(_symbol, f"{_symbol} Together", _together)
     grammar.add(_symbol, f"{_symbol} each", lambda said: floated(said, "each") if said.whole else None)
-
-
-def _without(first: Predicate, second: Predicate) -> Predicate | None:
-    return joined("and", [first, opposite(second)]) if second.form == "ing" else None
 
 
 #: What can follow "must" or "does not".

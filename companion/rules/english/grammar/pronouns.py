@@ -46,17 +46,14 @@ def _left_unsaid(scope: Scope, var: Var) -> Formula:
 UNSAID = Noun(tests=(_left_unsaid,), plural=True)
 
 
-def _known(scope: Scope, noun: Noun) -> Var:
-    if var := antecedent(scope, noun):
-        return var
-    raise MeaningError("Nothing earlier in the rule fits “that”; say which piece is meant.")
-
-
 @grammar.rule("NounPhrase", "that Core")
 def _that(noun: Noun) -> NounPhrase | None:
-    if noun.plural:
-        return None
-    return _referring(lambda scope: _known(scope, noun), noun)
+    def find(scope: Scope) -> Var:
+        if var := antecedent(scope, noun):
+            return var
+        raise MeaningError("Nothing earlier in the rule fits “that”; say which piece is meant.")
+
+    return None if noun.plural else _referring(find, noun)
 
 
 grammar.words("Ordinal", {word: place for place, word in enumerate(ORDINALS)})

@@ -328,13 +328,13 @@ def _which(first: Clause, predicate: Predicate) -> Clause | None:
     return Clause(lambda scope: in_turn(scope, [first.truth, second]))
 
 
-grammar.add("Statements", "Sentence")
-grammar.add("Statements", "Statements (;|.) [and|also|and also] [,] Sentence", lambda *parts: _clause_sequence(parts))
-grammar.add("Statements", "Statements ; or Sentence", lambda *parts: Clause(lambda s: combine("or", s, _steps(parts))))
-
-
-def _clause_sequence(parts: Sequence[Clause]) -> Clause:
+def _clause_sequence(*parts: Clause) -> Clause:
     return Clause(lambda scope: combine("and", scope, _steps(parts)), echo=parts[-1].echo)
+
+
+grammar.add("Statements", "Sentence")
+grammar.add("Statements", "Statements (;|.) [and|also|and also] [,] Sentence", _clause_sequence)
+grammar.add("Statements", "Statements ; or Sentence", lambda *parts: Clause(lambda s: combine("or", s, _steps(parts))))
 
 
 @grammar.rule("Rule", "Complement")

@@ -17,7 +17,7 @@ from companion.rules.english.meaning import (
     opposite,
     partner,
 )
-from companion.rules.english.phrases import Noun, Pair, Predicate, RelationPhrase, Scope
+from companion.rules.english.phrases import Noun, Predicate, RelationPhrase, Scope
 from companion.rules.english.references import Group
 from companion.rules.errors import MeaningError
 from companion.rules.logic import Connective, Formula, Sort, Var
@@ -125,12 +125,13 @@ grammar.add("OneValue", "one Aspect", uniform)
 grammar.add("Complement", "[of] OneValue")
 
 
+@grammar.rule("Unique", "unique SameAspects")
 def _unique(likeness: Predicate) -> Predicate:
-    pair: Pair | None = likeness.pair
-    assert pair is not None
-    return Predicate(each=lambda scope, var: negate(scope.some(lambda p: conj(different(var, p), pair(scope, var, p)))))
+    def each(scope: Scope, var: Var) -> Formula:
+        return negate(scope.some(lambda other: conj(different(var, other), about_pair(scope, likeness, var, other))))
+
+    return Predicate(each=each)
 
 
-grammar.add("Unique", "unique SameAspects", _unique)
 grammar.add("Complement", "[of|with] Unique")
 grammar.add("Verbal", "Have Unique", in_form)

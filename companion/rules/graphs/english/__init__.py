@@ -44,6 +44,9 @@ class GraphEnglish(Language):
     overlapping = (words.ARROW, *words.ROUTES)
     indivisible = (words.SHAPE,)
     closed = (words.COMPONENT,)
+    senses = staticmethod(senses_of_loop)
+    holding = staticmethod(arrows.holding)
+    simplified = staticmethod(simplifying.simplified)
 
     def __init__(self) -> None:
         self.values = {words.SHAPE: words.SHAPE.values}
@@ -60,17 +63,8 @@ class GraphEnglish(Language):
         telling = [token for token in tokens if token.key != "round"]
         return off_limits(telling, BANNED, UNSAID, "shapes, arrows, paths or cycles")
 
-    def senses(self, tokens: list[Token]) -> tuple[str, list[list[Token]]]:
-        return senses_of_loop(tokens)
-
-    def holding(self, scope: Scope, phrase: NounPhrase, piece: Var) -> Formula:
-        return arrows.holding(scope, phrase, piece)
-
     def returns_to_itself(self, var: Var) -> Formula:
         return Is(words.LOOP, var) if var.sort is words.ARROW else TRUE
-
-    def simplified(self, formula: Formula) -> Formula:
-        return simplifying.simplified(formula)
 
     def reworded(self, message: str) -> str:
         message = re.sub(r", as in “[^”]*\b(red|small|touch\w*|size|stack|colour)\b[^”]*”", "", message)

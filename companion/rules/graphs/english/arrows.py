@@ -153,10 +153,6 @@ def _with_most(nodes: Noun, direction: int, phrase: Noun) -> Noun | None:
     def beats(scope: Scope, a: Var, b: Var) -> Formula:
         return compare(">" if direction > 0 else "<", number(scope, a), number(scope, b))
 
-    fits = (
-        nodes.sort is NODE
-        and not (nodes.open or nodes.beats)
-        and phrase.plural
-        and (phrase.sort is ARROW or phrase.kin)
-    )
+    countable = phrase.plural and (phrase.sort is ARROW or phrase.kin)
+    fits = nodes.sort is NODE and not (nodes.open or nodes.beats) and countable
     return replace(nodes, beats=beats, modified=True, open=phrase.open) if fits else None

@@ -14,7 +14,7 @@ from companion.rules.english.number_tests import failing, limited, resolved
 from companion.rules.english.phrases import Amount, Clause, Form, Noun, NounPhrase, Predicate, Ratio, Scope, Test
 from companion.rules.english.references import Group
 from companion.rules.errors import MeaningError
-from companion.rules.graphs.words import ARROW, CYCLE, NODE, PATH, ROUTES, incoming, outgoing
+from companion.rules.graphs.words import ARROW, CYCLE, HEAD, NODE, PATH, ROUTES, TAIL, arrows_at
 from companion.rules.logic import (
     TRUE,
     Arithmetic,
@@ -23,6 +23,7 @@ from companion.rules.logic import (
     Const,
     Formula,
     Join,
+    Link,
     NumberIs,
     Term,
     Var,
@@ -37,13 +38,13 @@ grammar = Grammar()
 Metric: TypeAlias = Callable[[Scope, Var], Term]
 
 
-def _degree(*counts: Callable[[Var, Var], Term]) -> Metric:
+def _degree(*links: Link) -> Metric:
     def metric(scope: Scope, var: Var) -> Term:
         if var.sort is not NODE:
             raise MeaningError("Only a node has a degree.")
         total: Term = 0
-        for count in counts:
-            total = calculate("+", total, count(var, scope.fresh(ARROW)))
+        for link in links:
+            total = calculate("+", total, arrows_at(link, var, scope.fresh(ARROW)))
         return total
 
     return metric
@@ -84,7 +85,7 @@ def _related(first: Metric, relation: Comparer, second: Metric) -> Predicate:
     return Predicate(each=each, generic=True)
 
 
-_IN, _OUT, _BOTH = _degree(incoming), _degree(outgoing), _degree(incoming, outgoing)
+_IN, _OUT, _BOTH = _degree(HEAD), _degree(TAIL), _degree(HEAD, TAIL)
 grammar.words("Metric", {"indegree": _IN, "outdegree": _OUT, "[total] degree": _BOTH, "length": _length, "size": _size})
 grammar.words("Metrics", {"indegrees": _IN, "outdegrees": _OUT, "degrees": _BOTH})
 grammar.words(

@@ -15,7 +15,7 @@ from companion.rules.graphs.english.relations import ADJOINS, POINTS_AT, REACH
 from companion.rules.graphs.phrasebook import ADJECTIVES
 from companion.rules.graphs.words import ARROW, END, HEAD, NODE, SHAPE, TAIL
 from companion.rules.logic import Formula, Is, Link, Trait, Var
-from companion.rules.logic.normal import compare, conj, negate, rel, tally
+from companion.rules.logic.normal import compare, conj, negate
 
 grammar = Grammar()
 
@@ -70,11 +70,7 @@ grammar.words("NounPhrase", {"a different type": _compared(False)})
 
 
 def _arrows(link: Link, count: int = 0) -> Each:
-    def each(scope: Scope, var: Var) -> Formula:
-        arrow = scope.fresh(ARROW)
-        return compare("=", tally("count", arrow, rel(link, var, arrow)), count)
-
-    return each
+    return lambda scope, var: compare("=", words.arrows_at(link, var, scope.fresh(ARROW)), count)
 
 
 def _kind_of_node(singular: str, plural: str, each: Each) -> None:

@@ -16,7 +16,7 @@ from companion.rules.graphs import words
 from companion.rules.graphs.english.nodes import ISOLATED
 from companion.rules.graphs.english.relations import ADJOINS, CONNECTED_TO, LINKED, POINTS_AT, require_whole_graph
 from companion.rules.graphs.english.simplifying import without_loops
-from companion.rules.logic import TRUE, Comparison, Formula, Is, Sort, Term, Trait, Var
+from companion.rules.logic import TRUE, Comparison, Formula, Is, Link, Sort, Term, Trait, Var
 from companion.rules.logic.normal import calculate, compare, conj, exists, negate, rel, tally
 
 grammar = Grammar()
@@ -60,8 +60,8 @@ def _all(*parts: Property) -> Property:
     return lambda scope: conj(*(part(scope) for part in parts))
 
 
-def _degrees(count: Callable[[Var, Var], Term], op: Comparison) -> Property:
-    return lambda scope: scope.each(KOAN.has, lambda node: compare(op, count(node, scope.fresh(words.ARROW)), 1))
+def _degrees(link: Link, op: Comparison) -> Property:
+    return lambda s: s.each(KOAN.has, lambda node: compare(op, words.arrows_at(link, node, s.fresh(words.ARROW)), 1))
 
 
 def _spare_arrows(op: Comparison) -> Property:
@@ -93,9 +93,9 @@ def _of_graph(holds: Property) -> Predicate:
 
 _IN_ONE_PIECE = _counted(words.COMPONENT, "=", 1)
 _ACYCLIC = _counted(words.CYCLE, "=", 0)
-_ROOTED = _all(_ACYCLIC, _degrees(words.incoming, "<="))
+_ROOTED = _all(_ACYCLIC, _degrees(words.HEAD, "<="))
 _DIRECTED = "Must the arrows run away from a root, or may they run either way?"
-_RING = _all(_IN_ONE_PIECE, _degrees(words.incoming, "="), _degrees(words.outgoing, "="))
+_RING = _all(_IN_ONE_PIECE, _degrees(words.HEAD, "="), _degrees(words.TAIL, "="))
 _COMPLETE = one_of("An arrow each way between every two nodes, or either way?", *map(_every_two, (POINTS_AT, ADJOINS)))
 
 
@@ -137,7 +137,7 @@ grammar.words(
     "Figure",
     {
         "(a|one) [single|big] (cycle|ring)|(a single|one big|a big) loop": _RING,
-        "(a|one) [single|straight] (path|chain|line)": _all(_IN_ONE_PIECE, _ROOTED, _degrees(words.outgoing, "<=")),
+        "(a|one) [single|straight] (path|chain|line)": _all(_IN_ONE_PIECE, _ROOTED, _degrees(words.TAIL, "<=")),
     },
 )
 

@@ -5,6 +5,7 @@ from functools import partial
 
 from companion.rules.english import determiners
 from companion.rules.english.chart import Grammar
+from companion.rules.english.grammar.nouns import outnumbers
 from companion.rules.english.grammar.relations import (
     add_ways,
     back,
@@ -31,7 +32,7 @@ from companion.rules.english.phrases import (
 from companion.rules.english.references import Group
 from companion.rules.errors import MeaningError
 from companion.rules.logic import TRUE, Formula, Is, Link, Sort, Var, primitives
-from companion.rules.logic.normal import compare, conj, disj, negate, rel
+from companion.rules.logic.normal import conj, disj, negate, rel
 from companion.rules.pyramids import words
 from companion.rules.pyramids.english.appearance import GROUNDED, UNGROUNDED, has_trait
 
@@ -143,11 +144,7 @@ grammar.words("Way", {"at least as small as": _NO_LARGER})
 
 
 def _taller(scope: Scope, a: Var, b: Var) -> Formula:
-    return (
-        _TALLER(scope, a, b)
-        if a.sort is words.PIECE
-        else compare(">", scope.size(Group.of(a)), scope.size(Group.of(b)))
-    )
+    return (_TALLER if a.sort is words.PIECE else outnumbers(">"))(scope, a, b)
 
 
 grammar.words("Superlative", {"largest": by(words.LARGER), "smallest": back(by(words.LARGER))})
@@ -179,9 +176,6 @@ _NESTED = no_object(
     one_of("Inside another piece, or either part of a nest?", by(words.INSIDE), either(by(words.INSIDE))),
     either(by(words.INSIDE)),
 )
-_ISOLATED = Predicate(
-    each=lambda scope, var: negate(scope.some(lambda other: relate(scope, words.TOUCHES, var, other)))
-)
 
 grammar.add("Verbal", "Touch", lambda form: replace(_TOUCHING, form=form))
 grammar.add("Verbal", "Point", lambda form: replace(_POINTING, form=form))
@@ -195,7 +189,7 @@ grammar.words(
         "stacked": _STACKED,
         "nested": _NESTED,
         "unstacked": Predicate(each=lambda s, v: negate(s.some(lambda p: either(by(words.STACKED_ON))(s, v, p)))),
-        "isolated": _ISOLATED,
+        "isolated": Predicate(each=lambda s, v: negate(s.some(lambda p: _TOUCH(s, v, p)))),
         "covered": no_object(by(words.INSIDE)),
         "hooked": no_object(_slanting(hooked=True)),
     },
@@ -207,8 +201,7 @@ _CONNECTED = Predicate(
 )
 grammar.words("Complement", {"connected": _CONNECTED})
 
-grammar.add("End", "top", lambda: TOP)
-grammar.add("End", "bottom", lambda: BOTTOM)
+grammar.words("End", {"top": TOP, "bottom": BOTTOM})
 
 
 def _placed(on_piece: Pair, on_stack: Pair) -> Predicate:

@@ -7,7 +7,7 @@ from companion.rules.english import determiners
 from companion.rules.english.chart import Grammar
 from companion.rules.english.grammar.relations import add_ways, back, one_of, with_object
 from companion.rules.english.meaning import WHICH, describe, different
-from companion.rules.english.number_tests import bounded
+from companion.rules.english.number_tests import bounded, limited
 from companion.rules.english.phrases import (
     Clause,
     Determiner,
@@ -334,14 +334,13 @@ def _counted_line(test: Test, noun: Noun, _: object = None) -> NounPhrase | None
         return exists(value, passes) if check.op in (">=", ">") else negate(exists(value, negate(passes)))
 
     plain = noun.sort is PIECE and noun.measure == "count" and not test.share
-    limited = test.limit and isinstance(test.limit.top, int) and test.limit.bottom == 1
-    return NounPhrase(determiner, noun, "number", op=test.op) if plain and limited else None
+    whole = test.limit and isinstance(test.limit.top, int) and test.limit.bottom == 1
+    return NounPhrase(determiner, noun, "number", op=test.op) if plain and whole else None
 
 
 @grammar.rule("NounPhrase", "no Number Noun InLine")
 def _no_line(count: int, noun: Noun, _: object) -> NounPhrase | None:
-    fewer = Test(lambda scope, line: compare("<", line.top, count), "<", Ratio(count))
-    return _counted_line(fewer, noun)
+    return _counted_line(limited("<", Ratio(count)), noun)
 
 
 def _listed_in_line(subject: NounPhrase, negated: bool) -> Clause | None:
