@@ -42,10 +42,6 @@ class _Choice:
     branches: "tuple[tuple[_Element, ...], ...]"
     slots: tuple[str, ...]
 
-    @classmethod
-    def of(cls, branches: "tuple[tuple[_Element, ...], ...]") -> "_Choice":
-        return cls(branches, max(map(_slots, branches), key=len))
-
 
 _Element: TypeAlias = str | _Choice
 _Production: TypeAlias = tuple[tuple[_Element, ...], Action]
@@ -65,7 +61,8 @@ def _branches(items: list[str]) -> tuple[tuple[_Element, ...], ...]:
         if item == "|":
             branches.append([])
         elif item in ("(", "["):
-            branches[-1].append(_Choice.of(_branches(items) + (((),) if item == "[" else ())))
+            options = _branches(items) + (((),) if item == "[" else ())
+            branches[-1].append(_Choice(options, max(map(_slots, options), key=len)))
         else:
             branches[-1].append(item)
     return tuple(map(tuple, branches))
@@ -98,6 +95,8 @@ class Grammar:
         self._productions: defaultdict[str, list[_Production]] = defaultdict(list)
         self._starting: dict[tuple[str, str], list[_Production]] = {}
         self._extending: dict[tuple[str, str], list[_Production]] = {}
+        #: What `first_words` has found for single elements.
+        self.firsts: dict[_Element, frozenset[str]] = {}
         for part in parts:
             for symbol, productions in part._productions.items():
                 self._productions[symbol] += productions
@@ -147,10 +146,10 @@ class Grammar:
                 if isinstance(element, _Choice):
                     branches = tuple(each for each in map(kept, element.branches) if each is not None)
                     new = _Choice(branches, element.slots) if branches else None
+                elif element[0].isupper():
+                    new = element if element in made else None
                 else:
-                    new = (
-                        (element if element in made else None) if element[0].isupper() else words.get(element, element)
-                    )
+                    new = words.get(element, element)
                 if new is None:
                     return None
                 found.append(new)
@@ -177,11 +176,6 @@ class Grammar:
                     yield element
 
         return frozenset(word for each in self._productions.values() for pattern, _ in each for word in words(pattern))
-
-    @cached_property
-    def firsts(self) -> dict[_Element, frozenset[str]]:
-        """What `first_words` has found for single elements."""
-        return {}
 
     def first_words(self, elements: Sequence[_Element]) -> frozenset[str]:
         """The words that a run of elements can start with, and "" if it can be empty."""
@@ -255,10 +249,6 @@ class Chart:
     def parses(self, symbol: str) -> list[Any]:
         """The value of each way to read all the tokens as `symbol`. Raises `TooManyParsesError`."""
         return [value for end, (value,) in self._match((symbol,), 0) if end == len(self._tokens)]
-
-    @property
-    def reached_end(self) -> bool:
-        return self.furthest == len(self._tokens)
 
     @property
     def expected(self) -> frozenset[str]:

@@ -66,11 +66,9 @@ def _runs(clause: Clause, language: Language) -> Iterator[Meaning | MeaningError
         run = Interpretation(language, path)
         try:
             formula = clause.truth(Scope(run))
-            yield (
-                MeaningError()
-                if free_vars(formula)
-                else Meaning(language.simplified(formula), tuple(run.choices.values()))
-            )
+            if free_vars(formula):
+                raise MeaningError
+            yield Meaning(language.simplified(formula), tuple(run.choices.values()))
         except MeaningError as error:
             yield error
         made = list(run.choices.values())

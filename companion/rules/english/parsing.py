@@ -11,7 +11,6 @@ from companion.rules.english.interpretations import MAX_DEPTH, Meaning, TooDeepE
 from companion.rules.english.phrases import Language
 from companion.rules.english.tokens import tokenise
 from companion.rules.errors import MeaningError, RuleError
-from companion.rules.logic import Formula
 from companion.rules.logic.evaluate import PROBES
 
 MAX_CHARACTERS = 1000
@@ -43,14 +42,6 @@ class Parse:
 
     def likeliest_next(self, language: Language) -> tuple[str, ...]:
         return _offered(self.expected, language)[:_MOST_COMPLETIONS]
-
-
-def parse(text: str, language: Language) -> tuple[Formula, int]:
-    """The formula of a text that is written to have just one, as an axiom is, and how many words it defines."""
-    found = try_parse(text, language)
-    if len(found.meanings) != 1:
-        raise RuleError(f"“{text}” has {len(found.meanings)} meanings; reword it in the regular core.")
-    return found.meanings[0].formula, found.definitions
 
 
 def try_parse(text: str, language: Language, most_steps: int = MAX_STEPS, probes: int = PROBES) -> Parse:
@@ -117,19 +108,17 @@ def next_words(text: str, language: Language, prepared: Callable[[str], str]) ->
     try:
         _checked_tokens(before + " and", language)
         tokens = tokenise(prepared(before) + " and", language.lexicon)[:-1]
-        chart = Chart(language.grammar, take_definitions(language, tokens, finished=False).tokens)
+        tokens = take_definitions(language, tokens, finished=False).tokens
+        chart = Chart(language.grammar, tokens)
         chart.parses("Rule")
     except (RuleError, TooManyParsesError, RecursionError):
         return ()
-    if not chart.reached_end:
+    if chart.furthest < len(tokens):
         return ()
     words = _offered(chart.expected, language)
     if begun:
-        words += tuple(
-            sorted(
-                word for word, meaning in language.lexicon.synonyms.items() if meaning[0] in words and word.isalpha()
-            )
-        )
+        synonyms = language.lexicon.synonyms.items()
+        words += tuple(sorted(word for word, meaning in synonyms if meaning[0] in words and word.isalpha()))
     gap = " " if before and not before[-1].isspace() and not begun else ""
     fitting = [word for word in words if word.startswith(begun.lower()) and word != begun.lower()]
     if begun and not fitting and (begun.lower() in words or begun.lower() in language.lexicon.synonyms):

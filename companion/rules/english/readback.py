@@ -51,7 +51,7 @@ def conjugated(verb: str, plural: bool, positive: bool = True) -> str:
     return f"{first} {rest}".strip()
 
 
-def _article(noun: str) -> str:
+def article(noun: str) -> str:
     return "an" if noun[0] in "aeiou" else "a"
 
 
@@ -147,11 +147,8 @@ class Writer:
 
     def _restricted(self, var: Var, among: Formula, body: Formula, tail: bool = True, other: bool = False) -> str:
         """What follows "every"."""
-        certain = (
-            not other
-            and (var.sort is PIECE or var.sort.values)
-            and (among == TRUE or self._words.extreme(among, var) is not None)
-        )
+        unconditional = among == TRUE or self._words.extreme(among, var) is not None
+        certain = not other and (var.sort is PIECE or var.sort.values) and unconditional
         head, relative = self._noun_parts(var, among, False, tail, other, conj(among, negate(body)))
         return head + ("" if certain else " (if any)") + relative
 
@@ -170,18 +167,9 @@ class Writer:
             words.append("in play")
         return " ".join(words)
 
-    def noun(
-        self,
-        var: Var,
-        body: Formula,
-        plural: bool,
-        *,
-        tail: bool = True,
-        other: bool = False,
-        counted: Formula | None = None,
-    ) -> str:
+    def noun(self, var: Var, body: Formula, plural: bool, *, tail: bool = True) -> str:
         """The things that satisfy `body`. With `tail`, nothing that follows could be taken for part of it."""
-        return "".join(self._noun_parts(var, body, plural, tail, other, body if counted is None else counted))
+        return "".join(self._noun_parts(var, body, plural, tail, other=False, counted=body))
 
     def _noun_parts(
         self, var: Var, body: Formula, plural: bool, tail: bool, other: bool, counted: Formula
@@ -316,12 +304,12 @@ class Writer:
             nouns = self._restricted(other, rest, formula.body, tail, says_other)
         else:
             whole = formula.left.body if isinstance(formula, Compare) and isinstance(formula.left, Tally) else rest
-            nouns = self.noun(other, rest, many, tail=tail, other=says_other, counted=whole)
+            nouns = "".join(self._noun_parts(other, rest, many, tail, says_other, counted=whole))
             if tie.a == var and tie.link in self._words.held:
                 verb = "have"
                 nouns = f"{self._words.held[tie.link]} {nouns}"
             if counter == "at least one":
-                counter, nouns = ("another", nouns.removeprefix("other ")) if says_other else (_article(nouns), nouns)
+                counter, nouns = ("another", nouns.removeprefix("other ")) if says_other else (article(nouns), nouns)
         return f"{conjugated(verb, plural)} {counter} {nouns}"
 
     def _factor(self, term: Term) -> str:

@@ -1,12 +1,12 @@
 """The words in which rules about pyramids are read back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from companion.rules.english.phrasebook import Phrasebook, Verbs
+from companion.rules.english.phrasebook import Verbs
 from companion.rules.logic import Compare, Every, Formula, Is, Rel, Sort, Tally, Term, Var, walk
 from companion.rules.logic.base_vocabulary import PIECE
 from companion.rules.pyramids import words
-from companion.rules.pyramids.space_phrases import SPACE_VERBS, line_clause, space_verb_phrase
+from companion.rules.pyramids.space_phrases import SPACE_VERBS, SpacePhrasebook
 from companion.rules.pyramids.words import ALIKE, ASPECTS, GROUNDED, HIGHER, LARGER, SPATIAL, STACK, STRUCTURES
 
 
@@ -17,7 +17,7 @@ def _stack_counted(term: Term) -> Var | None:
     return None
 
 
-class _Pyramids(Phrasebook):
+class _Pyramids(SpacePhrasebook):
     def adjective(self, part: Is) -> str:
         if part.trait.definition and not part.positive:
             return f"not {part.trait}"
@@ -26,18 +26,6 @@ class _Pyramids(Phrasebook):
     def head(self, sort: Sort, traits: Sequence[Is], plural: bool) -> list[str]:
         order = (None, *(aspect.name for aspect in ASPECTS))
         return super().head(sort, sorted(traits, key=lambda part: order.index(part.trait.family)), plural)
-
-    def own_verb_phrase(self, formula: Formula, var: Var, name: Callable[[Var], str]) -> str | None:
-        def a_noun(other: Var, traits: Sequence[Is]) -> str:
-            noun = " ".join(self.head(other.sort, traits, plural=False))
-            return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
-
-        return space_verb_phrase(formula, var, name, a_noun)
-
-    def own_clause(
-        self, formula: Formula, name: Callable[[Var], str], nouns: Callable[[Var, Formula], str]
-    ) -> str | None:
-        return line_clause(formula, name, nouns)
 
     def note(self, formula: Formula) -> str:
         """Some players call a nest a stack, and the game does not."""

@@ -2,19 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from companion.rules.english.phrasebook import Verbs
-from companion.rules.logic import (
-    SAME,
-    Compare,
-    Formula,
-    Is,
-    Join,
-    MultiRel,
-    Rel,
-    Tally,
-    Var,
-    conjuncts,
-)
+from companion.rules.english.phrasebook import Phrasebook, Verbs
+from companion.rules.english.readback import article
+from companion.rules.logic import SAME, Compare, Formula, Is, Join, MultiRel, Rel, Tally, Var, conjuncts
 from companion.rules.logic.normal import negate, witness
 from companion.rules.pyramids import space_words as words
 from koan.describing import join_with_and
@@ -33,28 +23,48 @@ SPACE_VERBS: Verbs = {
 }
 
 
-def space_verb_phrase(
-    formula: Formula, var: Var, name: Callable[[Var], str], a_noun: Callable[[Var, list[Is]], str]
-) -> str | None:
-    """What a relation of several pieces says of one of them, such as "is between a red piece and Y"."""
-    unnamed: dict[Var, list[Is]] = {}
-    denied = isinstance(formula, Compare) and (formula.op, formula.right) == ("=", 0)
-    formula = negate(formula) if denied else formula
-    while (counted := witness(formula)) and counted.var.sort is var.sort:
-        own = [part for part in conjuncts(counted.body) if isinstance(part, Is) and part.var == counted.var]
-        rest = [part for part in conjuncts(counted.body) if part not in own]
-        if len(rest) != 1:
+class SpacePhrasebook(Phrasebook):
+    def own_verb_phrase(self, formula: Formula, var: Var, name: Callable[[Var], str]) -> str | None:
+        """What a relation of several pieces says of one of them, such as "is between a red piece and Y"."""
+        unnamed: dict[Var, str] = {}
+        denied = isinstance(formula, Compare) and (formula.op, formula.right) == ("=", 0)
+        formula = negate(formula) if denied else formula
+        while (counted := witness(formula)) and counted.var.sort is var.sort:
+            own = [part for part in conjuncts(counted.body) if isinstance(part, Is) and part.var == counted.var]
+            rest = [part for part in conjuncts(counted.body) if part not in own]
+            if len(rest) != 1:
+                return None
+            noun = " ".join(self.head(var.sort, own, plural=False))
+            unnamed[counted.var] = f"{article(noun)} {noun}"
+            formula = rest[0]
+        if not isinstance(formula, MultiRel) or (unnamed and not formula.positive):
             return None
-        unnamed[counted.var] = own
-        formula = rest[0]
-    if not isinstance(formula, MultiRel) or (unnamed and not formula.positive):
+        for shape, others in _shapes(formula, var):
+            # The pieces must come in the order of their quantifiers, once each, to be read back as the same rule.
+            if [each for each in others if each in unnamed] == [*unnamed]:
+                said = shape.format(*(unnamed.get(each) or name(each) for each in others))
+                return f"is not {said}" if denied or not formula.positive else f"is {said}"
         return None
-    for shape, others in _shapes(formula, var):
-        # The pieces must come in the order of their quantifiers, and once each, to be read back as the same rule.
-        if [each for each in others if each in unnamed] == [*unnamed]:
-            said = shape.format(*(a_noun(each, unnamed[each]) if each in unnamed else name(each) for each in others))
-            return f"is not {said}" if denied or not formula.positive else f"is {said}"
-    return None
+
+    def own_clause(
+        self, formula: Formula, name: Callable[[Var], str], nouns: Callable[[Var, Formula], str]
+    ) -> str | None:
+        """A clause about pieces in a line, such as "at least 3 red pieces are in a line"."""
+        match formula:
+            case Compare(op, Tally("line", var, body), right):
+                named = listed_pieces(var, body)
+            case _:
+                return None
+        if named and (op, right) in ((">=", len(named)), ("<=", len(named) - 1)):
+            return f"{join_with_and([name(each) for each in named])} are {'' if op == '>=' else 'not '}in a line"
+        pieces = nouns(var, body)
+        if not isinstance(right, int):
+            return f"{'' if op == '=' else 'not '}all the {pieces} are in a line"
+        if op == "<=":
+            return f"no {right + 1} {pieces} are in a line"
+        if op == ">=":
+            return f"at least {right} {pieces} are in a line"
+        return f"the longest line of {pieces} {'has' if op == '=' else 'does not have'} exactly {right} pieces"
 
 
 def _shapes(atom: MultiRel, subject: Var) -> Iterator[tuple[str, tuple[Var, ...]]]:
@@ -72,25 +82,6 @@ def _shapes(atom: MultiRel, subject: Var) -> Iterator[tuple[str, tuple[Var, ...]
                 yield f"{than} {to} {{}} than {to} {{}}", (partner, *others)
             else:
                 yield f"{than} {to} {{}} than {{}} is", (partner, *others)
-
-
-def line_clause(formula: Formula, name: Callable[[Var], str], nouns: Callable[[Var, Formula], str]) -> str | None:
-    """A clause about pieces in a line, such as "at least 3 red pieces are in a line"."""
-    match formula:
-        case Compare(op, Tally("line", var, body), right):
-            named = listed_pieces(var, body)
-        case _:
-            return None
-    if named and (op, right) in ((">=", len(named)), ("<=", len(named) - 1)):
-        return f"{join_with_and([name(each) for each in named])} are {'' if op == '>=' else 'not '}in a line"
-    pieces = nouns(var, body)
-    if not isinstance(right, int):
-        return f"{'' if op == '=' else 'not '}all the {pieces} are in a line"
-    if op == "<=":
-        return f"no {right + 1} {pieces} are in a line"
-    if op == ">=":
-        return f"at least {right} {pieces} are in a line"
-    return f"the longest line of {pieces} {'has' if op == '=' else 'does not have'} exactly {right} pieces"
 
 
 def listed_pieces(var: Var, body: Formula) -> list[Var]:

@@ -43,11 +43,8 @@ def _in_place(meaning: Words, word: str, after: str, everyday: Everyday) -> Word
     nouns = everyday.lists.words("noun") | everyday.lists.words("trait_plural")
     head = next((index for index, each in enumerate(meaning) if each in nouns), None)
     if after in nouns or after in ("one", "ones"):
-        return (
-            meaning[:-1]
-            if head == len(meaning) - 1 and meaning[head] not in everyday.lists.words("structure")
-            else meaning
-        )
+        ends_in_piece = head == len(meaning) - 1 and meaning[-1] not in everyday.lists.words("structure")
+        return meaning[:-1] if ends_in_piece else meaning
     if word.endswith("S") and not meaning[place := -1 if head is None else head].endswith("s"):
         return (*meaning[:place], f"{meaning[place]}s", *meaning[place:][1:])
     return meaning

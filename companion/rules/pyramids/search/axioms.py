@@ -3,7 +3,7 @@
 from collections.abc import Set
 from functools import cache
 
-from companion.rules.english.parsing import parse
+from companion.rules.english.parsing import try_parse
 from companion.rules.logic import Formula, Link, primitives
 from companion.rules.pyramids.english import PyramidEnglish
 from companion.rules.pyramids.space_words import MEASURED
@@ -73,14 +73,12 @@ COUNTING_AXIOMS = (
 
 
 @cache
-def _parsed(texts: tuple[str, ...]) -> tuple[tuple[Formula, frozenset[Link | str]], ...]:
-    formulas = (parse(text, PyramidEnglish(CLASSIC))[0] for text in texts)
-    return tuple(
-        (formula, frozenset(link for link in (*SPATIAL, *OF_SPACE) if link in primitives(formula)))
-        for formula in formulas
-    )
+def _parsed(text: str) -> tuple[Formula, frozenset[object]]:
+    """An axiom's one meaning, and the spatial relations that it uses."""
+    [meaning] = try_parse(text, PyramidEnglish(CLASSIC)).meanings
+    return meaning.formula, primitives(meaning.formula) & {*SPATIAL, *OF_SPACE}
 
 
 def axioms_within(links: Set[Link | str], texts: tuple[str, ...] = AXIOMS) -> list[Formula]:
     """The axioms that use no spatial relation but these."""
-    return [formula for formula, used in _parsed(texts) if used <= links]
+    return [formula for formula, used in map(_parsed, texts) if used <= links]
