@@ -147,14 +147,16 @@ def _paths() -> Iterator[Formula]:
     )
 
 
-def _ends() -> Iterator[Formula]:
+@cache
+def end_axioms() -> tuple[Formula, ...]:
     """That following arrows, forwards or backwards, comes to a stop or goes round, since a graph is finite."""
 
     def goes_round(node: Var) -> Formula:
         return Rel(words.LEADS, node, node)
 
-    yield _some([NODE], lambda a: disj(goes_round(a), negate(_some([NODE], lambda b: Rel(words.POINTS, a, b)))))
-    yield _some([NODE], lambda a: disj(goes_round(a), negate(_some([NODE], lambda b: Rel(words.POINTS, b, a)))))
+    forwards = _some([NODE], lambda a: disj(goes_round(a), negate(_some([NODE], lambda b: Rel(words.POINTS, a, b)))))
+    backwards = _some([NODE], lambda a: disj(goes_round(a), negate(_some([NODE], lambda b: Rel(words.POINTS, b, a)))))
+    return canonical(forwards), canonical(backwards)
 
 
 def _components(sort: Sort) -> Formula:
@@ -173,11 +175,6 @@ def general_axioms() -> tuple[Formula, ...]:
 def length_axioms(nodes: int) -> tuple[Formula, ...]:
     """The axioms about paths and cycles of so many nodes."""
     return tuple(map(canonical, (*_short_cycles(nodes), *(_short_paths(nodes) if nodes > 1 else ()))))
-
-
-@cache
-def end_axioms() -> tuple[Formula, ...]:
-    return tuple(map(canonical, _ends()))
 
 
 def axiom_sets(formula: Formula) -> list[list[Formula]]:

@@ -8,9 +8,8 @@ from typing import NamedTuple
 from companion.rules.graphs import words
 from companion.rules.graphs.words import ARROW, CYCLE, NODE, PATH, SHAPE
 from companion.rules.logic import Link, Trait
-from companion.rules.logic.base_vocabulary import BEFORE
 from companion.rules.logic.evaluate import World, mask
-from koan.graphs import Graph
+from koan.graphs import Graph, Shape
 from koan.graphs.core import Arrow
 from koan.graphs.describing import node_name
 
@@ -52,8 +51,7 @@ class GraphWorld(World):
 
     @cached_property
     def _types(self) -> list[int]:
-        names = [value.name for value in SHAPE.values]
-        return [names.index(shape) for shape in self.koan.nodes]
+        return [list(Shape).index(shape) for shape in self.koan.nodes]
 
     def _arrows(self, chosen: Iterable[bool]) -> int:
         return mask(index for index, fits in enumerate(chosen, self._first_arrow) if fits)
@@ -83,8 +81,6 @@ class GraphWorld(World):
         arrows = self.koan.arrows
         if link is words.POINTS:
             return [mask({b for a, b in arrows if a == node}) for node in nodes]
-        if link is BEFORE:
-            return [mask(nodes[node + 1 :]) for node in nodes]
         if link is SHAPE.member:
             return [1 << self.size + kind for kind in self._types]
         if link is SHAPE.alike:

@@ -212,9 +212,10 @@ def free_vars(node: Node) -> frozenset[Var]:
     return inner - {node.var} if isinstance(node, Every | Tally) else inner
 
 
-def depth(node: Node) -> int:
-    """How many quantifiers deep a node goes."""
-    return max(map(depth, children(node)), default=0) + isinstance(node, Every | Tally)
+def depth(node: Node, sort: Sort | None = None) -> int:
+    """How many quantifiers deep a node goes, counting only those over `sort` if one is given."""
+    own = isinstance(node, Every | Tally) and sort in (None, node.var.sort)
+    return own + max((depth(child, sort) for child in children(node)), default=0)
 
 
 def conjuncts(formula: Formula) -> tuple[Formula, ...]:

@@ -37,6 +37,7 @@ from companion.rules.logic import (
     signature,
 )
 from companion.rules.logic.arithmetic import COMPARISONS, OPERATORS, factor_count, number_is
+from companion.rules.logic.base_vocabulary import BEFORE
 from koan.variants import AnyKoan
 
 #: The item that each variable stands for, by the variable's number; and under `_STEPS`, the steps taken so far.
@@ -153,6 +154,8 @@ class World(ABC):
         items = range(self.size)
         if link is SAME:
             return [1 << item for item in range(self.extent)]
+        if link is BEFORE:
+            return [mask(items[item + 1 :]) for item in items]
         if link.definition is not None:
             select = _defined(link.definition, 1)
             if self.size > _FEW and is_measured(link.definition):
@@ -235,11 +238,7 @@ def compile_selection(var: Var, formula: Formula) -> Value:
     """The mask of the items of the variable's sort that satisfy a formula."""
     keep = compile_filter(formula, var)
     domain = var.sort.domain
-
-    def select(world: World, env: Env) -> int:
-        return keep(world, env, world.having(domain))
-
-    return select
+    return lambda world, env: keep(world, env, world.having(domain))
 
 
 def compile_filter(formula: Formula, var: Var) -> Filter:

@@ -92,11 +92,6 @@ def _tested(test: Callable[[int, int], bool], left: Term, right: Term) -> _Part:
     return holds
 
 
-@cache
-def _definition(formula: Formula) -> _Part:
-    return _compile(formula)
-
-
 def _related(atom: Rel | MultiRel) -> _Part:
     link = atom.link
     args = atom.args if isinstance(atom, MultiRel) else (atom.a, atom.b)
@@ -138,6 +133,9 @@ def _compile(formula: Formula) -> _Part:
         return first if isinstance(first, Exception) else _signed(parts[1](world, env), first == (formula.op == "iff"))
 
     return agree
+
+
+_definition = cache(_compile)
 
 
 def _number(term: Term) -> _Number:

@@ -5,7 +5,6 @@ from functools import cached_property
 
 from companion.rules.errors import TooCostlyError
 from companion.rules.logic import Formula, Link, Trait, is_measured, primitives
-from companion.rules.logic.base_vocabulary import BEFORE
 from companion.rules.logic.evaluate import Unsure, World, bits, mask
 from companion.rules.pyramids import words
 from koan.core import Koan, Relation, SpaceFact, SpaceWord
@@ -65,11 +64,8 @@ class KoanWorld(World):
         pieces = self.koan.pieces
         name = trait.name
         if family := trait.family:
-            found = 1 << self.size + _PLACES[name]
-            for index, piece in enumerate(pieces):
-                if getattr(piece, family) == name:
-                    found |= 1 << index
-            return found
+            having = mask(index for index, piece in enumerate(pieces) if getattr(piece, family) == name)
+            return having | 1 << self.size + _PLACES[name]
         if name == "piece":
             return (1 << self.size) - 1
         if name == "grounded":
@@ -90,7 +86,6 @@ class KoanWorld(World):
 
     def stated_link(self, link: Link) -> list[int]:
         pieces = self.koan.pieces
-        indices = range(self.size)
         if aspect := _MEMBERSHIP.get(link):
             return [1 << self.size + _PLACES[getattr(piece, aspect.name)] for piece in pieces]
         if aspect := words.ASPECT_OF.get(link):
@@ -102,8 +97,6 @@ class KoanWorld(World):
                 words.LARGE: self.having(words.SMALL) | self.having(words.MEDIUM),
             }
             return [below[VALUES[_PLACES[piece.size]]] for piece in pieces] + list(below.values())
-        if link is BEFORE:
-            return [mask(indices[index + 1 :]) for index in indices]
         if link is words.HIGHER:
             return list(map(mask, higher_than(solids_as_stated(self.koan))))
         if link is words.PARTLY_INSIDE:

@@ -10,8 +10,8 @@ from companion.rules.balancing import Pool
 from companion.rules.counterexample_pool import weighted
 from companion.rules.koan_search import DrawnKoan
 from companion.rules.pyramids.building import build, is_clear
-from companion.rules.pyramids.search.candidates import near_candidates, small_candidates
 from companion.rules.pyramids.setting_out import built_for_any_rule, has_close_call, set_out
+from companion.rules.vocabularies import vocabulary_of
 from companion.teaching.analysis.vocabularies.pyramids import lay_out
 from koan.geometry import derive
 from koan.notation import parse_koan
@@ -58,8 +58,8 @@ def test_a_stone_that_only_a_rare_layout_gets_is_kept():
 
 def test_the_koans_of_a_pool_are_built_for_any_rule():
     rng = random.Random(0)
-    near = near_candidates([parse_koan("r1, b2, g3")], CLASSIC, rng, posed=False)
-    drawn = [*islice(near, 20), *islice(small_candidates(CLASSIC, rng, posed=False), 20)]
+    near = vocabulary_of(CLASSIC).near_koans([parse_koan("r1, b2, g3")], rng, posed=False)
+    drawn = [*islice(near, 20), *islice(vocabulary_of(CLASSIC).small_koans(rng, posed=False), 20)]
     apart = [each for each in drawn if len(each.koan) == len(each.koan.groups()) == 3]
     assert len(apart) >= 5 and not any(has_close_call(each.build()) for each in apart)
 

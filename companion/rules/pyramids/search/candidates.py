@@ -1,15 +1,10 @@
-"""Pyramid koans that are drawn with no regard to any rule: small ones, and those one change from the table's."""
+"""The pyramid koans that are one change from the table's, drawn with no regard to any rule."""
 
 import random
 from collections.abc import Iterator, Sequence
-from functools import partial
 
-from companion.rules.koan_search import DrawnKoan
-from companion.rules.pyramids.arranging import arrangements, changed_in_place
-from companion.rules.pyramids.building import build, is_clear
+from companion.rules.pyramids.arranging import changed_in_place
 from companion.rules.pyramids.changes import CHANGERS, Change
-from companion.rules.pyramids.random_koans import RandomKoans
-from companion.rules.pyramids.setting_out import built_for_any_rule
 from koan.core import Koan
 from koan.geometry.claims import overruled
 from koan.posing.blueprint import blueprint_of
@@ -17,31 +12,6 @@ from koan.posing.layout import without_poses
 from koan.stash import Stash
 
 _CHANGES_IN_PLACE = 150
-
-
-def small_candidates(stash: Stash, rng: random.Random, posed: bool) -> Iterator[DrawnKoan]:
-    koans = RandomKoans(stash)
-    while True:
-        plan = koans.small(rng)
-        if not posed:
-            yield DrawnKoan(plan.koan, partial(built_for_any_rule, plan))
-        elif koan := build(plan, without_poses):
-            arranged = next(arrangements(koan, rng), koan)
-            yield DrawnKoan.ready(_if_clear(arranged) or koan)
-
-
-def near_candidates(table: Sequence[Koan], stash: Stash, rng: random.Random, posed: bool) -> Iterator[DrawnKoan]:
-    if posed:
-        for index, text, koan in changes_in_place(table, stash, rng):
-            yield DrawnKoan(koan, partial(_if_clear, koan), index, text)
-        return
-    for index, (text, plan) in table_changes(table, stash, rng):
-        if stash.can_build(plan.koan):
-            yield DrawnKoan(plan.koan, partial(built_for_any_rule, plan), index, text)
-
-
-def _if_clear(koan: Koan) -> Koan | None:
-    return koan if is_clear(koan, without_poses) else None
 
 
 def table_changes(table: Sequence[Koan], stash: Stash, rng: random.Random | None) -> Iterator[tuple[int, Change]]:

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import islice, product
 
 from companion.rules.koan_search import BRIEF_EFFORT, BUILD_S, FIRST_TRIES, LAST_TRIES, Impossible, SearchProblem
-from companion.rules.logic import Every, Formula, Node, Sort, Tally, Trait, children, is_measured, primitives
+from companion.rules.logic import Formula, Sort, Trait, depth, is_measured, primitives
 from companion.rules.pyramids.building import build
 from companion.rules.pyramids.random_koans import RandomKoans, joined
 from companion.rules.pyramids.search.axioms import AXIOMS, COUNTING_AXIOMS, OF_SPACE, SPACE_AXIOMS, axioms_within
@@ -76,11 +76,6 @@ def smallest_koan(problem: PyramidProblem) -> Koan | Impossible | None:
     return None
 
 
-def _piece_depth(node: Node) -> int:
-    own = isinstance(node, Every | Tally) and node.var.sort is PIECE
-    return own + max(map(_piece_depth, children(node)), default=0)
-
-
 def limits_of(stash: Stash) -> SetLimits:
     """What a proof may know of the set in play."""
     values = values_in(stash)
@@ -105,7 +100,7 @@ class _SmallestKoan:
         problem = self.problem
         if self.words.isdisjoint(SPATIAL) and not problem.is_about_space:
             counts = PieceCounts(problem.stash, self.words)
-            if len(counts.classes) ** _piece_depth(problem.formula) <= _MOST_COMBINATIONS:
+            if len(counts.classes) ** depth(problem.formula, PIECE) <= _MOST_COMBINATIONS:
                 return self._by_counts(counts)
         # The solver knows no geometry, so arranging its koans in vain takes far longer than a shallow proof.
         if problem.is_about_space and self._is_impossible(shallow=True):

@@ -4,7 +4,6 @@
 of each kind, so it covers the whole set, but knows nothing of where they are.
 """
 
-from abc import abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import combinations, count, product
@@ -28,13 +27,9 @@ class PyramidUniverse(Universe):
         self.stash = stash
         self._values = words.values_in(stash)
 
-    @abstractmethod
     def placed(self, link: Link, a: Item, b: Item) -> Bool:
-        """A link that depends on where two different pieces are."""
-
-    @abstractmethod
-    def uses_at_most(self, pieces: Counter[PieceKind]) -> Bool:
-        """That the koan can be built from these pieces."""
+        """A link that depends on where two different pieces are, if the universe knows that."""
+        raise ValueError(f"{type(self).__name__} cannot say whether one piece {link} another.")
 
     def values(self, sort: Sort) -> Sequence[Trait]:
         return self._values[sort]
@@ -80,6 +75,7 @@ class NumberedPieces(PyramidUniverse):
         return (trait.family != "colour" or trait.name in self.stash.colours) and f"{trait}{item}"
 
     def uses_at_most(self, pieces: Counter[PieceKind]) -> Bool:
+        """That the koan can be built from these pieces."""
         return smt.all_of(
             smt.at_most(pieces[colour, size], (and_(self.present[i], f"{colour}{i}", f"{size}{i}") for i in self.slots))
             for colour, size in product(self.stash.colours, Size)
@@ -111,10 +107,11 @@ class PieceCounts(PyramidUniverse):
 
     def __init__(self, stash: Stash, used: Set[object]) -> None:
         super().__init__(len(stash), stash)
+        sees_lies = _compares(used, words.ORIENTATION) or not used.isdisjoint(words.ORIENTATION.values)
         self.by_kind = {
             (colour, size, lie, grounded): self.script.integer(f"{colour}_{size}_{lie}_{grounded}", 0, stash.copies)
             for colour, size, lie, grounded in product(stash.colours, Size, Orientation, (True, False))
-            if (grounded or words.GROUNDED in used) and (lie is Orientation.UPRIGHT or _sees(used, words.ORIENTATION))
+            if (grounded or words.GROUNDED in used) and (lie is Orientation.UPRIGHT or sees_lies)
         }
         self.size = self.script.name_number(smt.total(self.by_kind.values())._replace(high=len(stash)))
         self.script.require(and_(self.uses_at_most(stash.free()), smt.compare(">=", self.size, number(1))))
@@ -122,12 +119,8 @@ class PieceCounts(PyramidUniverse):
         seen |= {value for aspect in (words.COLOUR, words.SIZE) if _compares(used, aspect) for value in aspect.values}
         members: defaultdict[frozenset[Trait], list[Num]] = defaultdict(list)
         for (colour, size, lie, grounded), amount in self.by_kind.items():
-            traits = (
-                {words.TRAITS[colour], words.TRAITS[size]} & seen
-                | {words.TRAITS[lie]}
-                | ({words.GROUNDED} if grounded else set())
-            )
-            members[frozenset(traits)].append(amount)
+            traits = {words.TRAITS[colour], words.TRAITS[size]} & seen | {words.TRAITS[lie]}
+            members[frozenset(traits | {words.GROUNDED} if grounded else traits)].append(amount)
         self.classes = {traits: self.script.name_number(smt.total(each)) for traits, each in members.items()}
 
     def candidates(self, known: Sequence[Item]) -> Iterator[PossibleItem]:
@@ -142,9 +135,6 @@ class PieceCounts(PyramidUniverse):
         assert isinstance(item, tuple)
         return trait in item[0]
 
-    def placed(self, link: Link, a: Item, b: Item) -> Bool:
-        raise ValueError(f"Counts of pieces cannot say whether one piece {link} another.")
-
     def uses_at_most(self, pieces: Counter[PieceKind]) -> Bool:
         amounts: defaultdict[PieceKind, list[Num]] = defaultdict(list)
         for (colour, size, _, _), amount in self.by_kind.items():
@@ -155,7 +145,3 @@ class PieceCounts(PyramidUniverse):
 def _compares(used: Set[object], aspect: Sort) -> bool:
     """Whether a formula can tell every value of an aspect from every other."""
     return bool(used & {aspect, words.ALIKE[aspect], *((words.LARGER, "weight") if aspect is words.SIZE else ())})
-
-
-def _sees(used: Set[object], aspect: Sort) -> bool:
-    return _compares(used, aspect) or bool(used & set(aspect.values))
