@@ -129,17 +129,13 @@ def several(scope: Scope, noun: Noun, predicate: Predicate, count: int = 2, *, u
     return result
 
 
-def _for_each_part(determiner: Determiner, scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-    return conj(*(determiner(scope, part, predicate) for part in noun.parts))
-
-
 def indefinite(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     if noun.measure != "count":
         raise MeaningError("Say how many pips.")
     if noun.parts:
         if predicate.pair:
             raise MeaningError
-        return _for_each_part(indefinite, scope, noun, predicate)
+        return conj(*(indefinite(scope, part, predicate) for part in noun.parts))
     if _is_mutual(noun, predicate) and not _against_host(scope, noun):
         return several(scope, noun, predicate)
     var, body = matching(replace(scope, sole=False), noun, predicate, single=not noun.plural)
@@ -333,7 +329,7 @@ def counting(test: Test) -> Determiner:
 
     def determiner(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
         if noun.parts and scope.either("Counted together, or each?"):
-            return _for_each_part(determiner, scope, noun, predicate)
+            return conj(*(determiner(scope, part, predicate) for part in noun.parts))
         noun = replace(noun, parts=())
         if test.share:
             whole = how_many(scope, noun, ANYTHING)

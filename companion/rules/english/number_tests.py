@@ -17,8 +17,9 @@ def compare_ratios(op: Comparison, a: Ratio, b: Ratio) -> Formula:
     return conj(a.defined, b.defined, holds)
 
 
-def limited(op: Comparison | None, limit: Ratio) -> Test:
-    return Test(lambda scope, value: compare_ratios(op or "=", value, limit), op, limit, share=limit.bottom != 1)
+def limited(op: Comparison | None, limit: Ratio | int) -> Test:
+    ratio = Ratio(limit) if isinstance(limit, int) else limit
+    return Test(lambda scope, value: compare_ratios(op or "=", value, ratio), op, ratio, share=ratio.bottom != 1)
 
 
 def bounded(op: Comparison, test: Test) -> Test:

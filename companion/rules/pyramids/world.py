@@ -91,12 +91,8 @@ class KoanWorld(World):
         if aspect := words.ASPECT_OF.get(link):
             return [self.having(VALUES[_PLACES[getattr(piece, aspect.name)]]) for piece in pieces]
         if link is words.LARGER:
-            below = {
-                words.SMALL: 0,
-                words.MEDIUM: self.having(words.SMALL),
-                words.LARGE: self.having(words.SMALL) | self.having(words.MEDIUM),
-            }
-            return [below[VALUES[_PLACES[piece.size]]] for piece in pieces] + list(below.values())
+            below = [0, self.having(words.SMALL), self.having(words.SMALL) | self.having(words.MEDIUM)]
+            return [below[piece.size.pips - 1] for piece in pieces] + below
         if link is words.HIGHER:
             return list(map(mask, higher_than(solids_as_stated(self.koan))))
         if link is words.PARTLY_INSIDE:

@@ -158,7 +158,7 @@ def _multiple(divisor: Amount) -> Test:
 @grammar.rule("Test", "a power of Number")
 def _power(base: int) -> Test | None:
     powers = [base**exponent for exponent in range(12) if base**exponent <= LARGEST_NUMBER] if base > 1 else []
-    return joined_tests("or", [limited("=", Ratio(power)) for power in powers]) if powers else None
+    return joined_tests("or", [limited("=", power) for power in powers]) if powers else None
 
 
 def margin(scope: Scope, test: Test, larger: Ratio, smaller: Ratio) -> Formula:

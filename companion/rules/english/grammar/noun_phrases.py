@@ -117,7 +117,7 @@ def _one_that(modifier: Predicate) -> NounPhrase | None:
 def _one(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
     """Interprets "one" as "a piece" in "points at one smaller than itself", and elsewhere as a count."""
     related = predicate.role == "object"
-    return (determiners.indefinite if related else counting(limited(None, Ratio(1))))(scope, noun, predicate)
+    return (determiners.indefinite if related else counting(limited(None, 1)))(scope, noun, predicate)
 
 
 def counted(test: Test, noun: Noun, elided: bool = False) -> NounPhrase:
@@ -166,12 +166,12 @@ def _negated(phrase: NounPhrase) -> NounPhrase:
 
 @grammar.rule("NounPhrase", "no Number Noun")
 def _no_three(count: int, noun: Noun) -> NounPhrase | None:
-    return _negated(counted(limited(">=", Ratio(count)), noun)) if count > 2 else None
+    return _negated(counted(limited(">=", count), noun)) if count > 2 else None
 
 
 @grammar.rule("NounPhrase", "a mix of Plural")
 def _mixed(noun: Noun) -> NounPhrase | None:
-    return counted(limited(">=", Ratio(2)), noun) if noun.sort.values else None
+    return counted(limited(">=", 2), noun) if noun.sort.values else None
 
 
 @grammar.rule("NounPhrase", "the only Noun")
@@ -230,7 +230,7 @@ def _any_two(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
 
 
 #: "A pair of reds" is as open as "two reds".
-_PAIR = counting(limited(None, Ratio(2)))
+_PAIR = counting(limited(None, 2))
 grammar.add("Two", "#number", lambda number: number == 2 or None)
 grammar.add("Plural", "Noun|Partitive", lambda noun: noun if noun.plural and noun.measure == "count" else None)
 grammar.add("NounPhrase", "no Two Plural", lambda _, noun: NounPhrase(_no_two, noun, "no"))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from companion.rules.english.chart import Grammar, Token
 from companion.rules.english.forbidden import off_limits
 from companion.rules.english.grammar import CLAUSE_GRAMMAR, NOUN_GRAMMAR
-from companion.rules.english.phrases import Language, NounPhrase, Scope
+from companion.rules.english.phrases import Language
 from companion.rules.errors import RuleError
 from companion.rules.graphs import words
 from companion.rules.graphs.english import arrows, ends, linking, measures, nodes, relations, simplifying, structures

@@ -8,17 +8,7 @@ from companion.rules.english.grammar.clauses import denial
 from companion.rules.english.grammar.relations import back, is_single, no_object, one_of, with_object
 from companion.rules.english.meaning import different, either
 from companion.rules.english.number_tests import limited
-from companion.rules.english.phrases import (
-    Clause,
-    Noun,
-    NounPhrase,
-    Pair,
-    Predicate,
-    Ratio,
-    RelationPhrase,
-    Scope,
-    Test,
-)
+from companion.rules.english.phrases import Clause, Noun, NounPhrase, Pair, Predicate, RelationPhrase, Scope, Test
 from companion.rules.errors import MeaningError
 from companion.rules.graphs.english.ends import so_many
 from companion.rules.graphs.english.relations import ADJOINS, CONNECTED_TO, LEADS_TO, POINTS_AT, REACH
@@ -113,7 +103,7 @@ grammar.add(
 @grammar.rule("Clause", "Twice between the same (pair of|Two) nodes")
 def _twice_between(link: bool, _: object) -> Clause | None:
     def truth(scope: Scope) -> Formula:
-        pair = so_many(limited(">=", Ratio(2)), scope.either("Must they run the same way?"))
+        pair = so_many(limited(">=", 2), scope.either("Must they run the same way?"))
         return scope.some(lambda a: scope.some(lambda b: conj(different(a, b), pair(scope, a, b))))
 
     return Clause(truth) if link else denial(Clause(truth))

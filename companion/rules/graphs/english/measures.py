@@ -103,9 +103,9 @@ grammar.add("Complement", "of Measured")
 grammar.add("Modifier", "with Measured")
 grammar.add("Stated", "(Is|Equals) Tests", lambda positive, test: test if positive else failing(test))
 grammar.add("Modifier", "whose Metric Stated", measured)
-grammar.add("Attributive", "Metric Number", lambda metric, number: measured(metric, limited("=", Ratio(number))))
+grammar.add("Attributive", "Metric Number", lambda metric, number: measured(metric, limited("=", number)))
 grammar.add("Attributive", "NumberKind Metric", lambda test, metric: measured(metric, test))
-grammar.add("Attributive", "#length", lambda number: measured(_length, limited("=", Ratio(number))))
+grammar.add("Attributive", "#length", lambda number: measured(_length, limited("=", number)))
 
 
 def _agreeing(form: Form, metric: Metric, op: Comparison) -> Predicate:
@@ -174,7 +174,7 @@ def _extreme(noun: Noun, metric: Metric, greatest: bool, test: Test) -> Clause:
     """That the greatest or least of a metric passes a test: something reaches that far, and nothing goes further."""
 
     def some(scope: Scope, op: Comparison, number: int) -> Formula:
-        return determiners.indefinite(scope, replace(noun, plural=False), measured(metric, limited(op, Ratio(number))))
+        return determiners.indefinite(scope, replace(noun, plural=False), measured(metric, limited(op, number)))
 
     def truth(scope: Scope) -> Formula:
         values = range(2 * MAX_ARROWS + 1)
@@ -233,8 +233,8 @@ grammar.add("Modifier", "(of|with) Counts Steps", lambda test, _: _of_routes(tes
 grammar.add("Complement", "Counts [Steps] long", lambda test, _: _of_routes(test, exact=True))
 grammar.add("Complement", "Counts nodes long", lambda test: measured(_size, test))
 grammar.words("Longer", {"longer than": ">", "shorter than": "<", "no longer than": "<=", "no shorter than": ">="})
-grammar.add("Complement", "Longer Number [Steps]", lambda op, n, _: _of_routes(limited(op, Ratio(n))))
-grammar.add("Complement", "Longer Number nodes", lambda op, n: measured(_size, limited(op, Ratio(n))))
+grammar.add("Complement", "Longer Number [Steps]", lambda op, n, _: _of_routes(limited(op, n)))
+grammar.add("Complement", "Longer Number nodes", lambda op, n: measured(_size, limited(op, n)))
 
 
 @grammar.rule("Core", "NumberKind Core")
@@ -242,7 +242,7 @@ def _odd_cycle(test: Test, noun: Noun) -> Noun | None:
     return attach(noun, measured(_length, test)) if noun.sort is CYCLE else None
 
 
-_PROPER = measured(_length, limited(">=", Ratio(2)))
+_PROPER = measured(_length, limited(">=", 2))
 grammar.add("Core", "(nontrivial|non trivial|proper) Core", lambda n: attach(n, _PROPER) if n.sort is CYCLE else None)
 grammar.add(
     "Noun", "Noun (that|which) (is not a loop|are not loops)", lambda n: modify(n, _PROPER) if n.sort is CYCLE else None

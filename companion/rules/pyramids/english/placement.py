@@ -18,17 +18,7 @@ from companion.rules.english.grammar.relations import (
     within,
 )
 from companion.rules.english.meaning import ONLY_PIECES, TOUCHING, different, either, every_two, partner
-from companion.rules.english.phrases import (
-    Determiner,
-    Form,
-    Kind,
-    Noun,
-    NounPhrase,
-    Pair,
-    Predicate,
-    RelationPhrase,
-    Scope,
-)
+from companion.rules.english.phrases import Form, Noun, NounPhrase, Pair, Predicate, RelationPhrase, Scope
 from companion.rules.english.references import Group
 from companion.rules.errors import MeaningError
 from companion.rules.logic import TRUE, Formula, Is, Link, Sort, Var, primitives
@@ -249,17 +239,17 @@ grammar.words("Otherwise", {"off": UNGROUNDED, "on it": GROUNDED})
 grammar.add("Rule", "Statements { a nest is not a stack }")
 
 
-def _first_of_two(determiner: Determiner, kind: Kind, noun: Noun) -> NounPhrase:
+def _first_of_two(phrase: NounPhrase) -> NounPhrase:
     """Drops the first comparative of "a larger piece is on a smaller one", as the second says it all."""
 
     def checked(scope: Scope, noun: Noun, predicate: Predicate) -> Formula:
-        formula = determiner(scope, noun, predicate)
+        formula = phrase.determiner(scope, noun, predicate)
         if scope.known or words.LARGER not in primitives(formula):
             raise MeaningError("Say what the piece is larger or smaller than.")
         return formula
 
-    return NounPhrase(checked, noun, kind)
+    return replace(phrase, determiner=checked)
 
 
-grammar.add("NounPhrase", "(a|some) (larger|smaller) Noun", lambda noun: _first_of_two(determiners.a, "a", noun))
-grammar.add("NounPhrase", "no (larger|smaller) Noun", lambda noun: _first_of_two(determiners.none, "no", noun))
+grammar.add("NounPhrase", "(a|some) (larger|smaller) Noun", lambda n: _first_of_two(NounPhrase(determiners.a, n, "a")))
+grammar.add("NounPhrase", "no (larger|smaller) Noun", lambda n: _first_of_two(NounPhrase(determiners.none, n, "no")))

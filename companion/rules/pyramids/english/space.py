@@ -340,7 +340,7 @@ def _counted_line(test: Test, noun: Noun, _: object = None) -> NounPhrase | None
 
 @grammar.rule("NounPhrase", "no Number Noun InLine")
 def _no_line(count: int, noun: Noun, _: object) -> NounPhrase | None:
-    return _counted_line(limited("<", Ratio(count)), noun)
+    return _counted_line(limited("<", count), noun)
 
 
 def _listed_in_line(subject: NounPhrase, negated: bool) -> Clause | None:

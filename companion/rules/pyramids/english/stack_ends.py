@@ -15,6 +15,7 @@ from companion.rules.pyramids.words import STACK
 grammar = Grammar()
 
 
+@grammar.rule("Modifier", "whose End and End [pieces] Finite")
 def of_both_ends(first: Pair, second: Pair, predicate: Predicate) -> Predicate:
     """Something said of a stack's top and bottom pieces together."""
 
@@ -25,9 +26,6 @@ def of_both_ends(first: Pair, second: Pair, predicate: Predicate) -> Predicate:
         return at_end(scope, first, stack, Noun(), Predicate(each=with_first))
 
     return Predicate(each=each, open=predicate.open)
-
-
-grammar.add("Modifier", "whose End and End [pieces] Finite", of_both_ends)
 
 
 @grammar.rule("Modifier", "whose End [piece|one] Finite")
