@@ -9,7 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 Action: TypeAlias = Callable[..., object]
@@ -93,8 +93,8 @@ class Grammar:
 
     def __init__(self, *parts: "Grammar") -> None:
         self._productions: defaultdict[str, list[_Production]] = defaultdict(list)
-        self._starting: dict[tuple[str, str], list[_Production]] = {}
-        self._extending: dict[tuple[str, str], list[_Production]] = {}
+        self.starting = cache(self._starting)
+        self.extending = cache(self._extending)
         #: What `first_words` has found for single elements.
         self.firsts: dict[_Element, frozenset[str]] = {}
         for part in parts:
@@ -205,24 +205,15 @@ class Grammar:
                 return word in firsts
         return False
 
-    def starting(self, symbol: str, word: str) -> list[_Production]:
+    def _starting(self, symbol: str, word: str) -> list[_Production]:
         """The productions of a symbol that can start with a word, left-recursive ones aside."""
-        if (symbol, word) not in self._starting:
-            self._starting[symbol, word] = [
-                (pattern, action)
-                for pattern, action in self._productions[symbol]
-                if pattern[0] != symbol and self._can_start(pattern, word)
-            ]
-        return self._starting[symbol, word]
+        plain = ((pattern, action) for pattern, action in self._productions[symbol] if pattern[0] != symbol)
+        return [(pattern, action) for pattern, action in plain if self._can_start(pattern, word)]
 
-    def extending(self, symbol: str, word: str) -> list[_Production]:
+    def _extending(self, symbol: str, word: str) -> list[_Production]:
         """What follows the symbol in its left-recursive productions, if it can start with a word. "" is for any."""
-        if (symbol, word) not in self._extending:
-            rests = ((each[1:], action) for each, action in self._productions[symbol] if each[0] == symbol)
-            self._extending[symbol, word] = [
-                each for each in rests if not word or self._can_start((*each[0], word), word)
-            ]
-        return self._extending[symbol, word]
+        rests = ((pattern[1:], action) for pattern, action in self._productions[symbol] if pattern[0] == symbol)
+        return [(rest, action) for rest, action in rests if not word or self._can_start((*rest, word), word)]
 
 
 def _keep(found: list[tuple[int, Any]], end: int, value: object) -> None:

@@ -403,7 +403,7 @@ class Language(ABC):
         raise MeaningError
 
     @abstractmethod
-    def holding(self, scope: Scope, phrase: NounPhrase, piece: Var) -> Formula:
+    def holding(self, scope: Scope, phrase: NounPhrase, piece: Var, /) -> Formula:
         """That one piece has some things."""
 
     def returns_to_itself(self, var: Var) -> Formula:

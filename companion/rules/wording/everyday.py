@@ -31,13 +31,11 @@ class Everyday:
         self.lists = Lists(self._sources)
         self.table_names = {name for file in self._files for name in file} - {"names", "lists", "weights"}
         self._tables: dict[str, list[Rewrite]] = {}
-        self._patterns: dict[str, Pattern] = {}
+        self.pattern = cache(self._pattern)
 
-    def pattern(self, name: str) -> Pattern:
+    def _pattern(self, name: str) -> Pattern:
         """A list as a pattern of its own."""
-        if name not in self._patterns:
-            self._patterns[name] = Pattern(self._sources[name], self.lists)
-        return self._patterns[name]
+        return Pattern(self._sources[name], self.lists)
 
     def finds(self, name: str, words: Words) -> bool:
         """Whether a list matches anywhere in the words."""

@@ -4,6 +4,7 @@ This serves where no small edit would: words in any order, missing verbs, severa
 """
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import pairwise
 
 from companion.rules.english.tokens import tokenise
@@ -52,24 +53,19 @@ class _Clauses:
         self._attempts = attempts
         self._everyday = everyday_of(attempts.language)
         self._templates = self._everyday.table("templates")
-        self._fitted: dict[Words, list[Rewording]] = {}
+        self._fit = cache(self._fitting)
 
-    def _fit(self, keys: Words) -> list[Rewording]:
-        if keys not in self._fitted:
-            symbols = symbols_of(keys)
-            fitting = (each for each in self._templates if symbols <= each.pattern.words)
-            matches = ((each, each.pattern.whole(keys)) for each in fitting if each.pattern.could_match(symbols))
-            sentences = [
-                tuple(" ".join(filled(sentence, captures)).replace("_", " ").split())
-                for template, captures in matches
-                if captures is not None
-                for sentence in template.replacements
-            ]
-            self._fitted[keys] = [
-                Rewording(_TEMPLATE + _NEXT_SENTENCE * rank, words)
-                for rank, words in enumerate(dict.fromkeys(sentences))
-            ]
-        return self._fitted[keys]
+    def _fitting(self, keys: Words) -> list[Rewording]:
+        symbols = symbols_of(keys)
+        fitting = (each for each in self._templates if symbols <= each.pattern.words)
+        matches = ((each, each.pattern.whole(keys)) for each in fitting if each.pattern.could_match(symbols))
+        sentences = dict.fromkeys(
+            tuple(" ".join(filled(sentence, captures)).replace("_", " ").split())
+            for template, captures in matches
+            if captures is not None
+            for sentence in template.replacements
+        )
+        return [Rewording(_TEMPLATE + _NEXT_SENTENCE * rank, words) for rank, words in enumerate(sentences)]
 
     def _loosely(self, keys: Words, spare: int) -> list[Rewording]:
         """The templates that fit the key words, or else fit with two swapped or up to `spare` left out."""

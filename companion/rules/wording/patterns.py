@@ -164,14 +164,12 @@ class Lists:
 
     def __init__(self, sources: Mapping[str, str]) -> None:
         self._sources = sources
-        self._built: dict[str, _Element] = {}
-        self._words: dict[str, frozenset[str]] = {}
+        self.words = cache(self._words)
+        self._named = cache(self._compiled)
 
-    def words(self, name: str) -> frozenset[str]:
+    def _words(self, name: str) -> frozenset[str]:
         """Every word that a list can take."""
-        if name not in self._words:
-            self._words[name] = self.words_in(self._sources[name])
-        return self._words[name]
+        return self.words_in(self._sources[name])
 
     def words_in(self, source: str) -> frozenset[str]:
         """Every word that a pattern can take. It is much quicker than compiling it."""
@@ -180,10 +178,8 @@ class Lists:
         own = frozenset(symbol(item.strip()) for item in items - named)
         return own.union(*(self.words(item.strip("<>0123456789")) for item in named))
 
-    def _named(self, name: str) -> _Element:
-        if name not in self._built:
-            self._built[name] = self.compile(self._sources[name], capturing=False)
-        return self._built[name]
+    def _compiled(self, name: str) -> _Element:
+        return self.compile(self._sources[name], capturing=False)
 
     def compile(self, source: str, capturing: bool = True) -> _Element:
         return self._choice(_ITEMS.findall(source)[::-1], capturing)
