@@ -12,7 +12,7 @@ from typing import Any
 
 from companion.game import events
 from companion.game.codec import event_from_json, event_to_json
-from companion.game.history import History, Step
+from companion.game.history import History
 from companion.store.damage import UNREADABLE, LessonReader, readable_steps
 from companion.store.files import FILE_NAME, connect
 from koan.files import write_atomically
@@ -21,14 +21,6 @@ from koan.files import write_atomically
 KEYS = ("invitation", "cameras/*/secret")
 _OF_SEATS = (events.PlayerJoined, events.SeatFreed, events.SeatMoved)
 _STEPS = "SELECT number, CAST(events AS BLOB), undoable FROM steps WHERE table_code = ? ORDER BY 1"
-
-
-def _events_in(row: bytes | str) -> tuple[events.Event, ...] | None:
-    """The events of a step's row, or None if it is damaged."""
-    try:
-        return tuple(map(event_from_json, json.loads(row)))
-    except (ValueError, TypeError):
-        return None
 
 
 def add_later_play(folder: Path, new: Path, read_lesson: LessonReader) -> None:
@@ -81,7 +73,8 @@ def _add_later_steps(latest: sqlite3.Connection, copy: sqlite3.Connection, code:
         _put(copy, "tables", [row], "INSERT OR IGNORE")
     later = _readable(latest, "SELECT * FROM steps WHERE table_code = ? AND number > ? ORDER BY number", code, last)
     _put(copy, "steps", later)
-    kept = max(last, len(readable_steps(copy, code))) if later else last
+    steps = readable_steps(copy, code) if later else []
+    kept = max(last, len(steps))
     copy.execute("DELETE FROM steps WHERE table_code = ? AND number > ?", (code, kept))
     if not kept:
         raise LookupError("A table needs its first step.")
@@ -90,7 +83,7 @@ def _add_later_steps(latest: sqlite3.Connection, copy: sqlite3.Connection, code:
     if kept > last:
         copy.execute("DELETE FROM summaries WHERE table_code = ?", (code,))
         players = {player for [player] in copy.execute("SELECT id FROM players WHERE table_code = ?", (code,))}
-        if not players.issuperset(History.of(_steps(copy, code)).game.seats):
+        if not players.issuperset(History.of(steps).game.seats):
             raise LookupError("A table needs its players.")
 
 
@@ -98,21 +91,17 @@ def _move_seats(latest: sqlite3.Connection, copy: sqlite3.Connection, code: str)
     """Makes again, as one step, the later changes of a table's devices. Seats' and masters' keys follow from those."""
     if _readable(latest, _STEPS, code) in ([], _readable(copy, _STEPS, code)):
         return
-    steps = _steps(copy, code)
-    rounds = {each.round for step in steps for each in step.events if isinstance(each, events.RoundStarted)}
+    backed_up = _events(copy, code)
+    rounds = {each.round for each in backed_up if isinstance(each, events.RoundStarted)}
     players = {player for [player] in copy.execute("SELECT id FROM players WHERE table_code = ?", (code,))}
 
-    def changes(log: list[Step]) -> list[events.Event]:
-        return [
-            each
-            for step in log
-            for each in step.events
-            if (isinstance(each, _OF_SEATS) and each.player in players)
-            or (isinstance(each, events.MasterMoved) and each.round in rounds)
-        ]
+    def is_change(event: events.Event) -> bool:
+        if isinstance(event, events.MasterMoved):
+            return event.round in rounds
+        return isinstance(event, _OF_SEATS) and event.player in players
 
-    later = changes(_steps(latest, code))
-    for known in changes(steps):
+    later = list(filter(is_change, _events(latest, code)))
+    for known in filter(is_change, backed_up):
         if known in later:
             later.remove(known)
     if later:
@@ -161,9 +150,13 @@ def _readable(connection: sqlite3.Connection, sql: str, *values: object) -> list
     return rows
 
 
-def _steps(connection: sqlite3.Connection, code: str) -> list[Step]:
-    rows = _readable(connection, _STEPS, code)
-    return [Step(number, _events_in(made) or (), bool(undoable)) for number, made, undoable in rows]
+def _events(connection: sqlite3.Connection, code: str) -> list[events.Event]:
+    """A table's events. A damaged step costs only its own, so that a device withdrawn after it stays withdrawn."""
+    found: list[events.Event] = []
+    for _, row, _ in _readable(connection, _STEPS, code):
+        with suppress(ValueError, TypeError):
+            found += [event_from_json(each) for each in json.loads(row)]
+    return found
 
 
 def _put(copy: sqlite3.Connection, table: str, rows: list[Any], how: str = "REPLACE") -> None:
