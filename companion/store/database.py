@@ -64,13 +64,9 @@ class Database:
 
         One that is `to_make_room` works on a full disk. If it deletes anything, `remove_traces` must follow.
         """
-        with self._locked() as connection, self._saving_room() if to_make_room else nullcontext():
+        with self._locked() as connection, self._saving_room() if to_make_room else nullcontext(), connection:
             connection.execute("BEGIN IMMEDIATE")
-            try:
-                yield connection
-                connection.commit()
-            finally:
-                connection.rollback()
+            yield connection
 
     def changes(self) -> int:
         """A count that goes up with every write."""

@@ -19,7 +19,8 @@ from companion.failures import failures_logged
 from companion.store.copies.backups import Backups
 from companion.store.database import Database
 from companion.store.errors import StoreError
-from companion.store.files import ERASED_PUPILS, sync
+from companion.store.files import ERASED_PUPILS
+from koan.files import sync
 
 Task = Mapping[str, str | None]
 _ERASE_PUPIL = "erase-pupil"

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 from companion.store.errors import DamagedError, StoreError, translate_sqlite_errors
 from companion.store.schema import PHOTOS_AS_FILES, table_names, version_of
+from koan.files import sync
 
 FILE_NAME = "zendo.sqlite3"
 ERASED_PUPILS = "erased-pupils"
@@ -123,20 +124,6 @@ def copy_database(source: Path, copy: Path, should_stop: Callable[[], bool] | No
         except UnicodeDecodeError:
             raise DamagedError from None
     check(copy, should_stop)
-
-
-def sync(path: Path) -> None:
-    """Waits until a file, or the names in a folder, are on the disk."""
-    if not path.is_dir():
-        with path.open("rb+") as file:
-            os.fsync(file.fileno())
-        return
-    with suppress(OSError):  # Not every file system lets a folder be synced.
-        folder = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
 
 
 def rename_durably(draft: Path, path: Path) -> Path:

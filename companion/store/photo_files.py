@@ -17,8 +17,7 @@ from typing import Any
 from PIL import JpegImagePlugin
 
 from companion.store.errors import translate_sqlite_errors
-from companion.store.files import sync
-from koan.files import write_atomically
+from koan.files import sync, write_atomically
 
 FOLDER = "photos"
 #: Far more than the 2,400 pixels square that the app saves at most.

@@ -125,7 +125,5 @@ def table_names(connection: sqlite3.Connection) -> list[str]:
 def migrate(connection: sqlite3.Connection, version: int) -> None:
     """Brings a database from `version` to the last, all or nothing."""
     stamp = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {max(MIGRATIONS)};"
-    try:
+    with connection:
         connection.executescript(f"BEGIN IMMEDIATE; {script(version, max(MIGRATIONS))} {stamp} COMMIT;")
-    finally:
-        connection.rollback()

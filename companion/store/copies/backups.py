@@ -18,9 +18,9 @@ from companion.store.files import (
     copies_in,
     copy_database,
     rename_durably,
-    sync,
 )
 from companion.store.periodic import periodically
+from koan.files import sync
 
 KEPT = 3
 EVERY_S = 30 * 60

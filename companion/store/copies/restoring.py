@@ -32,9 +32,9 @@ from companion.store.files import (
     locked,
     rename_durably,
     require_sound,
-    sync,
 )
 from companion.store.schema import MIGRATIONS, PHOTOS_AS_FILES, version_of
+from koan.files import sync
 
 DRAFT = f"{INCOMING}.part"
 _NEW = "new"

@@ -6,9 +6,10 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from companion.store.errors import DiskFullError, StoreError, translate_sqlite_errors
-from companion.store.files import FILE_NAME, check, connect, rename_durably, sync
+from companion.store.files import FILE_NAME, check, connect, rename_durably
 from companion.store.photo_files import PhotoFiles
 from companion.store.schema import PHOTOS_AS_FILES, migrate, script, table_names
+from koan.files import sync
 
 _DRAFT = "upgraded"
 _log = logging.getLogger(__name__)
