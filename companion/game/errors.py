@@ -9,3 +9,10 @@ class IllegalMoveError(InputError):
 
 class OverrideNeededError(IllegalMoveError):
     """The move goes against the rule or the order of play. The master's word is final: repeat it with `override`."""
+
+
+def overrides(objection: str | None, override: bool) -> bool:
+    """Whether the step is an override. Raises `OverrideNeededError` if it would be one, and is not meant as one."""
+    if objection and not override:
+        raise OverrideNeededError(objection)
+    return bool(objection)

@@ -1,7 +1,7 @@
 """Guesses and their answers. A stone is spent only when the answer is known, so a refund needs no step of its own."""
 
 from companion.game import events, referee
-from companion.game.errors import IllegalMoveError, OverrideNeededError
+from companion.game.errors import IllegalMoveError, OverrideNeededError, overrides
 from companion.game.events import Event
 from companion.game.moves import drafts
 from companion.game.moves.seating import require_floor
@@ -48,11 +48,8 @@ def point_to(game: Game, guess_id: str, koan: str, *, override: bool = False) ->
     if not marked.on_table:
         raise IllegalMoveError(f"Koan {marked.number} was broken down, so it earns no refund; build a counterexample.")
     found = referee.counters(game, asked, marked.sighting, marked.stone)
-    against = bool(found and found.certain and not found.verdict)
-    if against and not override:
-        raise OverrideNeededError(
-            f"The guess agrees with koan {marked.number}’s stone; choose another, or overrule it."
-        )
+    objection = f"The guess agrees with koan {marked.number}’s stone; choose another, or overrule it."
+    against = overrides(objection if found and found.certain and not found.verdict else None, override)
     return [events.GuessAnswered(guess_id, Outcome.REFUNDED, koan, against)]
 
 
@@ -82,11 +79,8 @@ def enlighten(game: Game, guess_id: str, known_wrong: bool = False, *, override:
 
 def _against_table(game: Game, asked: Guess, override: bool) -> bool:
     koan = referee.table_answer(game, asked).disproof
-    if koan and not override:
-        raise OverrideNeededError(
-            f"Koan {koan.number} on the table disproves this guess; point to it, or overrule that."
-        )
-    return koan is not None
+    objection = koan and f"Koan {koan.number} on the table disproves this guess; point to it, or overrule that."
+    return overrides(objection, override)
 
 
 def _unanswered(game: Game, guess_id: str) -> Guess:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from companion.game import events, identity, referee
-from companion.game.errors import IllegalMoveError, OverrideNeededError
+from companion.game.errors import IllegalMoveError, overrides
 from companion.game.events import Event
 from companion.game.fold import apply_all
 from companion.game.identity.matching import looks_like
@@ -56,14 +56,58 @@ def vote(game: Game, call_id: str, player: str, stone: Stone) -> list[Event]:
     return [events.Voted(call_id, player, stone)]
 
 
-def mark(game: Game, koan: str | None, stone: Stone, *, override: bool = False, extra: bool = False) -> list[Event]:
+def mark(
+    game: Game, koan: str | None, stone: Stone, *, override: bool = False, extra: bool = False, quiz: bool = False
+) -> list[Event]:
     """Gives a draft its stone, which closes and reveals an open Mondo.
 
     With no `koan`, it is the one that the call names, or else the stone is recorded alone.
 
-    An `extra` koan is the master's own, and takes nobody's turn.
+    An `extra` koan is the master's own, and takes nobody's turn. A `quiz` is a Mondo played with real stones.
     """
-    return _mark(game, koan, stone, override=override, extra=extra, quiz=False)
+    game.require_play()
+    round = game.round
+    called = round.called_koan
+    koan = koan or (called.id if called else None)
+    sighting = round.require_unmarked(koan) if koan else Sighting(new_id(), Origin.UNSEEN)
+    if queued := round.unmarked.in_queue(koan):
+        if quiz:
+            _require_unqueued(game, sighting.id)
+        ruled = referee.certain_stone(game, sighting)
+        overridden = overrides(_against_rule(game, ruled, stone), override)
+        return [events.KoanMarked(sighting.id, stone, Purpose.TURN, queued.player, False, ruled, overridden)]
+    if called and called.id != koan:
+        remedy = "cancel the call" if called.id in round.unmarked.submissions else "show this one as the one called"
+        raise IllegalMoveError(f"Another koan was called; give that one its stone, or {remedy}.")
+    if koan and round.call and round.call.votes and round.call.koan not in (None, koan):
+        raise IllegalMoveError("The votes are on a koan that was discarded; show this one as the one called.")
+    if round.call and round.call.koan != koan and koan in round.call.rebuilt:
+        raise IllegalMoveError("That koan has changed since the votes were cast; show it as the one called.")
+    if round.call or round.unmarked.is_watched:
+        require_clear(game, sighting)
+    made: list[Event] = [] if koan else [events.DraftsChanged((sighting,))]
+    purpose = _purpose(game, extra or (sighting.origin is Origin.PLAN and not quiz))
+    if quiz and purpose in (Purpose.OPENING, Purpose.COUNTEREXAMPLE):
+        raise IllegalMoveError("Nobody votes on the master’s own koans; just mark it.")
+    if round.call and round.call.kind is CallKind.MONDO:
+        quiz = True
+        if not round.call.closed:
+            _require_not_voted_on(game, sighting.id)
+
+    ruled = referee.certain_stone(game, sighting)
+    objection = _against_rule(game, ruled, stone)
+    if round.owed and not objection:
+        objection = _against_guess(game, round.owed, sighting, stone)
+    overridden = overrides(objection, override)
+    builder = (round.call.player if round.call else game.builder) if purpose is Purpose.TURN else None
+    scored = quiz and round.call is not None and round.call.scored
+    made.append(events.KoanMarked(sighting.id, stone, purpose, builder, quiz, ruled, overridden, scored))
+    if round.owed:
+        made.append(events.GuessAnswered(round.owed.id, Outcome.COUNTERED, sighting.id))
+    if purpose is Purpose.OPENING:
+        for plan in (draft for draft in round.drafts.values() if draft.origin is Origin.PLAN and draft.id != koan):
+            made += _settle_suggestion(apply_all(made, game), plan)
+    return made
 
 
 def mark_all(game: Game, stones: dict[str, Stone]) -> list[Event]:
@@ -84,7 +128,7 @@ def mark_mondo(
     losers: Collection[str] = (),
 ) -> list[Event]:
     """A Mondo played with real stones, all in one step. `unnamed` counts white and black votes where no names are."""
-    made = _mark(game, koan, stone, override=override, extra=False, quiz=True)
+    made = mark(game, koan, stone, override=override, quiz=True)
     game = apply_all(made, game)
     return [*made, *enter_winners(game, [*game.round.koans][-1], winners, unnamed, losers)]
 
@@ -115,7 +159,7 @@ def correct(game: Game, koan: str, stone: Stone, *, override: bool = False) -> l
     if marked.stone is stone:
         raise IllegalMoveError(f"Koan {marked.number} is already marked {stone}; there is nothing to correct.")
     ruled = referee.certain_stone(game, marked.sighting)
-    return [events.MarkCorrected(koan, stone, ruled, _overrides(_against_rule(game, ruled, stone), override))]
+    return [events.MarkCorrected(koan, stone, ruled, overrides(_against_rule(game, ruled, stone), override))]
 
 
 def break_down(game: Game, koan: str) -> list[Event]:
@@ -129,52 +173,6 @@ def dismiss_alert(game: Game, alert: str) -> list[Event]:
     if alert not in (each.id for each in referee.alerts(game)):
         raise IllegalMoveError("That alert has already gone; carry on.")
     return [events.AlertDismissed(alert)]
-
-
-def _mark(game: Game, koan: str | None, stone: Stone, *, override: bool, extra: bool, quiz: bool) -> list[Event]:
-    game.require_play()
-    round = game.round
-    called = round.called_koan
-    koan = koan or (called.id if called else None)
-    sighting = round.require_unmarked(koan) if koan else Sighting(new_id(), Origin.UNSEEN)
-    if queued := round.unmarked.in_queue(koan):
-        if quiz:
-            _require_unqueued(game, sighting.id)
-        ruled = referee.certain_stone(game, sighting)
-        overridden = _overrides(_against_rule(game, ruled, stone), override)
-        return [events.KoanMarked(sighting.id, stone, Purpose.TURN, queued.player, False, ruled, overridden)]
-    if called and called.id != koan:
-        remedy = "cancel the call" if called.id in round.unmarked.submissions else "show this one as the one called"
-        raise IllegalMoveError(f"Another koan was called; give that one its stone, or {remedy}.")
-    if koan and round.call and round.call.votes and round.call.koan not in (None, koan):
-        raise IllegalMoveError("The votes are on a koan that was discarded; show this one as the one called.")
-    if round.call and round.call.koan != koan and koan in round.call.rebuilt:
-        raise IllegalMoveError("That koan has changed since the votes were cast; show it as the one called.")
-    if round.call or round.unmarked.is_watched:
-        require_clear(game, sighting)
-    made: list[Event] = [] if koan else [events.DraftsChanged((sighting,))]
-    purpose = _purpose(game, extra or (sighting.origin is Origin.PLAN and not quiz))
-    if quiz and purpose in (Purpose.OPENING, Purpose.COUNTEREXAMPLE):
-        raise IllegalMoveError("Nobody votes on the master’s own koans; just mark it.")
-    if round.call and round.call.kind is CallKind.MONDO:
-        quiz = True
-        if not round.call.closed:
-            _require_not_voted_on(game, sighting.id)
-
-    ruled = referee.certain_stone(game, sighting)
-    objection = _against_rule(game, ruled, stone)
-    if round.owed and not objection:
-        objection = _against_guess(game, round.owed, sighting, stone)
-    overridden = _overrides(objection, override)
-    builder = (round.call.player if round.call else game.builder) if purpose is Purpose.TURN else None
-    scored = quiz and round.call is not None and round.call.scored
-    made.append(events.KoanMarked(sighting.id, stone, purpose, builder, quiz, ruled, overridden, scored))
-    if round.owed:
-        made.append(events.GuessAnswered(round.owed.id, Outcome.COUNTERED, sighting.id))
-    if purpose is Purpose.OPENING:
-        for plan in (draft for draft in round.drafts.values() if draft.origin is Origin.PLAN and draft.id != koan):
-            made += _settle_suggestion(apply_all(made, game), plan)
-    return made
 
 
 def _settle_suggestion(game: Game, plan: Sighting) -> list[Event]:
@@ -224,13 +222,6 @@ def _against_guess(game: Game, guess: Guess, sighting: Sighting, stone: Stone) -
         mark = game.settings.terms.stone(stone)
         return f"The guess also makes this koan {mark}, so it disproves nothing; build another, or overrule that."
     return None
-
-
-def _overrides(objection: str | None, override: bool) -> bool:
-    """Whether the step is an override. Raises `OverrideNeededError` if it would be one, and is not meant as one."""
-    if objection and not override:
-        raise OverrideNeededError(objection)
-    return bool(objection)
 
 
 def require_clear(game: Game, koan: Sighting) -> None:
