@@ -193,13 +193,11 @@ def _koan(koan: MarkedKoan, names: Names) -> KoanView:
 
 def _guess(guess: Guess, round: Round, names: Names) -> GuessView:
     return {
-        "id": guess.id,
-        "player": person(guess.player, names_at(names, guess.id)),
+        **_wordless(guess, names),
         "text": guess.statement.text,
         "reading": guess.statement.reading,
         "outcome": guess.outcome,
         "koan": round.koans[guess.koan].number if guess.koan else None,
-        "weather": guess.weather,
         "reopened": guess.reopened,
     }
 

@@ -1,13 +1,13 @@
 """What only the master sees: the rule, verdicts, reasons, doubts and alerts. Not even the master sees open votes."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, TypedDict
 
 from companion.game import identity, journal, referee
 from companion.game.advice import Advice, koans_to_break_down
 from companion.game.history import History
 from companion.game.identity.matching import looks_like
-from companion.game.public import Names, statement
+from companion.game.public import Names, look, statement
 from companion.game.sighting import Sighting
 from companion.game.state import Game, Round
 from companion.game.state.koans import MarkedKoan
@@ -221,18 +221,13 @@ def _rivals(round: Round, sighting: Sighting) -> list[Sighting]:
 
 def _draft(game: Game, sighting: Sighting) -> DraftView:
     """A koan with the rule's verdict. That is null unless it is certain, so no page can show a guess as known."""
-    facts = sighting.facts
     reason = referee.reason(game, sighting)
     ruling = referee.ruling(game, sighting)
     twin = game.round.koans.get(sighting.twin or "")
     to_check = checks(sighting.reading) if sighting.reading else []
     return {
-        "id": sighting.id,
+        **look(replace(sighting, trusted=True)),
         "origin": sighting.origin,
-        "photo": sighting.photo is not None,
-        "photo_version": sighting.photo,
-        "drawing": facts.digest if facts else None,
-        "pieces": facts.summary if facts else None,
         "box_px": list(sighting.place.box_px) if sighting.place else None,
         "picture": sighting.place.picture if sighting.place else None,
         "marker": sighting.marker,

@@ -37,27 +37,17 @@ def menus_for(settings: Settings) -> dict[str, tuple[Part, ...]]:
     colours, sizes = tuple(map(str, settings.colours)), tuple(map(str, Size))
     traits = (*colours, *sizes, *_LIE)
     which = ("(any)", *traits)
-    kind = (("(any size)", *sizes), ("(any pose)", *_LIE), ("(any colour)", *colours))
+    size, pose, colour = ("(any size)", *sizes), ("(any pose)", *_LIE), ("(any colour)", *colours)
+    colour_first = (*colours, "(any colour)")
+    aspects = tuple(f"{aspect}s" for aspect in _ASPECTS)
     counts = tuple(f"{bound} {number}" for bound in _BOUNDS for number in range(1, 13))
     return {
-        "Has a piece, or has none": (
-            "there is",
-            ("at least one", "no"),
-            *kind[:2],
-            (*colours, "(any colour)"),
-            "piece",
-        ),
-        "How many pieces": ("there are", _BOUNDS, tuple("21345678"), *kind, "pieces"),
+        "Has a piece, or has none": ("there is", ("at least one", "no"), size, pose, colour_first, "piece"),
+        "How many pieces": ("there are", _BOUNDS, tuple("21345678"), size, pose, colour, "pieces"),
         "All are alike": ("every", which, "piece is", traits),
         "Touching, pointing or resting": (("some", "no", "every"), which, "piece", _VERBS, "some", which, "piece"),
         "Two of a kind meet": (("some", "no"), "piece", _VERBS[:2], "a piece of the same", _ASPECTS, "as itself"),
-        "How many colours or sizes": (
-            "the number of",
-            tuple(f"{aspect}s" for aspect in _ASPECTS),
-            "is",
-            _BOUNDS,
-            tuple("1234"),
-        ),
+        "How many colours or sizes": ("the number of", aspects, "is", _BOUNDS, tuple("1234")),
         "Odd, even and totals": (_AMOUNTS, which, "pieces is", ("odd", "even", "prime", "a multiple of 3", *counts)),
         "The largest or smallest": ("all the", ("largest", "smallest"), "pieces are", traits),
         "More of one than another": (
