@@ -1,6 +1,7 @@
 """What the rule says about the koans of a game. All of it is for the master's eyes only."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -32,16 +33,12 @@ def _parse(statement: Statement, stash: AnySet) -> Rule | None:
     """The rule that people agreed to: the read-back counts if a later release takes the text another way."""
     if statement.reading is None:
         return None
-    try:
-        rule = parse_rule(statement.text, stash)
-        if rule.reading == statement.reading:
+    with suppress(RuleError):
+        if (rule := parse_rule(statement.text, stash)).reading == statement.reading:
             return rule
-    except RuleError:
-        pass
-    try:
+    with suppress(RuleError):
         return parse_rule(statement.reading, stash)
-    except RuleError:
-        return None
+    return None
 
 
 def _weighed(game: Game, sighting: Sighting, test: Callable[[AnyKoan], bool], for_stone: bool = False) -> Ruling | None:

@@ -132,22 +132,19 @@ def _attendance(game: Game, present: Collection[str]) -> list[Event]:
     round = game.round
     absent = frozenset(player for player in game.students if player not in present)
     awaited = absent - round.attendance.away if absent == set(game.students) else absent & round.attendance.awaited
-    return (
-        []
-        if (absent - awaited, awaited) == (round.attendance.away, round.attendance.awaited)
-        else [_away(game, absent - awaited, awaited)]
-    )
+    return _away(game, absent - awaited, awaited)
 
 
 def _pass_over(game: Game, players: Set[str]) -> list[Event]:
     """Stops waiting for these players, who were awaited."""
-    return (
-        [_away(game, game.round.attendance.away | players, game.round.attendance.awaited - players)] if players else []
-    )
+    return _away(game, game.round.attendance.away | players, game.round.attendance.awaited - players)
 
 
-def _away(game: Game, away: Set[str], awaited: Set[str]) -> Event:
-    return events.SeatsAway(*(tuple(each for each in game.students if each in group) for group in (away, awaited)))
+def _away(game: Game, away: Set[str], awaited: Set[str]) -> list[Event]:
+    """Notes who is away and who is awaited, unless that is so already."""
+    if (away, awaited) == (game.round.attendance.away, game.round.attendance.awaited):
+        return []
+    return [events.SeatsAway(*(tuple(each for each in game.students if each in group) for group in (away, awaited)))]
 
 
 def _own_koan(koan: Sighting, stone: Stone, purpose: Purpose) -> list[Event]:

@@ -182,10 +182,9 @@ def take_spare(game: Game, koan: Sighting) -> list[Event]:
     taken = spare(game, koan.id)
     if len(round.drafts) >= MAX_DRAFTS:
         raise IllegalMoveError(_TOO_MANY)
-    assert round.unmarked.overview
-    overview = replace(
-        round.unmarked.overview, supply=tuple(each for each in round.unmarked.overview.supply if each is not taken)
-    )
+    overview = round.unmarked.overview
+    assert overview
+    overview = replace(overview, supply=tuple(each for each in overview.supply if each is not taken))
     return [events.DraftsChanged(overview=overview), events.DraftsChanged(tuple(find_twins([koan], _untwinned(game))))]
 
 
@@ -193,10 +192,9 @@ def treat_as_new(game: Game, koan: str) -> list[Event]:
     """Overrules the match of a draft with a koan of the log."""
     draft = replace(own_draft(game, koan), id=new_id(), twin=None)
     call = game.round.call
-    others = game.round.drafts.values()
     neighbours = tuple(
         replace(each, may_join=tuple(draft.id if other == koan else other for other in each.may_join))
-        for each in others
+        for each in game.round.drafts.values()
         if koan in each.may_join
     )
     made: list[Event] = [events.DraftsChanged((draft, *neighbours), (koan, *(each.id for each in neighbours)))]
