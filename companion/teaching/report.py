@@ -101,31 +101,15 @@ def _headings(terms: Terms) -> dict[Sheet, Sequence[str]]:
     koan = terms.koan.capitalize()
     stone, pieces = ("Ruling", "Parts") if terms.graphs else ("Stone", "Pieces")
     votes = [f"{terms.stone(each).capitalize()} votes" for each in (Stone.WHITE, Stone.BLACK)]
+    voting = ("Votes", "Right votes")
+    after, disproof = f"After {terms.koan}s", f"Disproved by {terms.koan}"
     quizzes = ("Quiz answers", "Right quiz answers", "Practice answers", "Right practice answers")
     return {
-        Sheet.ROUNDS: (
-            "Round",
-            "Rule",
-            "Master",
-            "Finished",
-            "Found by",
-            f"{koan}s",
-            "Guesses",
-            "Votes",
-            "Right votes",
-        ),
+        Sheet.ROUNDS: ("Round", "Rule", "Master", "Finished", "Found by", f"{koan}s", "Guesses", *voting),
         Sheet.KOANS: ("Round", koan, stone, "Purpose", "Builder", pieces, "Notation", *votes),
         Sheet.VOTES: ("Round", koan, "Player", "Vote", stone, "Right"),
-        Sheet.GUESSES: (
-            "Round",
-            f"After {terms.koan}s",
-            "Player",
-            "Guess",
-            "Read as",
-            "Outcome",
-            f"Disproved by {terms.koan}",
-        ),
-        Sheet.PLAYERS: ("Player", f"{koan}s built", "Votes", "Right votes", "Guesses", "Rules found", *quizzes, "Note"),
+        Sheet.GUESSES: ("Round", after, "Player", "Guess", "Read as", "Outcome", disproof),
+        Sheet.PLAYERS: ("Player", f"{koan}s built", *voting, "Guesses", "Rules found", *quizzes, "Note"),
         Sheet.QUIZZES: ("Round", "Questions", "Version", "Player", "Question", koan, "Answer", stone, "Right", "Kind"),
     }
 
@@ -139,16 +123,10 @@ def _rows(sheet: Sheet, tables: Sequence[ReportedTable], terms: Terms) -> Iterat
     for table in tables:
         for paper in table.papers if sheet is Sheet.QUIZZES else ():
             taken = table.name, paper.number, paper.questions, paper.version, _name(paper.player)
+            kind = "set" if paper.is_set else "practice"
             for place, each in enumerate(paper.answers, 1):
                 stones = terms.stone(each.given), terms.stone(each.stone)
-                yield (
-                    *taken,
-                    place,
-                    each.koan,
-                    *stones,
-                    int(each.given is each.stone),
-                    "set" if paper.is_set else "practice",
-                )
+                yield *taken, place, each.koan, *stones, int(each.given is each.stone), kind
         for played in table.rounds:
             yield from ((table.name, played.number, *row) for row in _rows_of_round(sheet, played, table.whole_class))
 

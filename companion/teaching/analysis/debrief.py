@@ -1,8 +1,8 @@
 """What a finished round has to teach about testing ideas."""
 
-import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from heapq import nlargest
 
 from companion.game.words import Mode, Outcome, Purpose, Statement, stone_for
 from companion.rules import TooCostlyError
@@ -159,19 +159,13 @@ def _debrief(record: RoundRecord) -> Debrief:
     space = space_for(record.stash)
     steps = updates(record, space)
     findings = [_finding(record, steps, index) for index in range(len(steps))]
-    ranked = sorted(
-        (each for each in findings if each.koan.purpose is not Purpose.OPENING), key=_ruled_out, reverse=True
-    )
-    best = {each.koan.id for each in ranked[:_BEST] if _ruled_out(each) >= _GOOD}
+    shares = {each.koan.id: each.ruled_out or 0.0 for each in findings if each.koan.purpose is not Purpose.OPENING}
+    best = {koan for koan in nlargest(_BEST, shares, key=shares.__getitem__) if shares[koan] >= _GOOD}
     rule = record.known_rule
     own = number_in_space(rule, space)
-    rivals, splits = rivals_and_splits(record, steps[-1].after, own, random.Random(0))
+    rivals, splits = rivals_and_splits(record, steps[-1].after, own)
     marked = tuple(replace(each, taught_most=each.koan.id in best) for each in findings)
     return Debrief(record, marked, len(space), own is not None if rule else None, rivals, splits)
-
-
-def _ruled_out(finding: Finding) -> float:
-    return finding.ruled_out or 0.0
 
 
 def _finding(record: RoundRecord, steps: Sequence[Update], index: int) -> Finding:

@@ -50,8 +50,9 @@ class _Frame:
     def y(self, height: float) -> float:
         return _BOTTOM - (_BOTTOM - _TOP) * float(height)
 
-    def line(self, heights: Sequence[float]) -> Markup:
-        points = " ".join(f"{self.x(index):.1f},{self.y(height):.1f}" for index, height in enumerate(heights))
+    def line(self, heights: Mapping[int, float]) -> Markup:
+        """A line through the heights, which are by the index of their slot."""
+        points = " ".join(f"{self.x(index):.1f},{self.y(height):.1f}" for index, height in heights.items())
         return _tag("polyline", points=points, kind="trace")
 
     def bar(self, index: int, height: float, kind: str, title: str) -> Markup:
@@ -104,7 +105,7 @@ def rules_plot(debrief: Debrief) -> Markup:
     description = (
         f"Simple rules that still fitted: {counts[0]:,} at first, and {counts[-1]:,} after the last {terms.koan}."
     )
-    return frame.plot(description, frame.line([height(count) for count in counts]), *stones)
+    return frame.plot(description, frame.line(dict(enumerate(map(height, counts)))), *stones)
 
 
 def lessons_plot(debrief: Debrief) -> Markup:
@@ -137,19 +138,16 @@ def shares_plot(
     """For each label, a part of a whole: bars, and a line for all so far. A label with no whole keeps an empty slot."""
     frame = _Frame([str(label) for label, _, _ in counts], axis, _PERCENT)
     bars = []
-    so_far = []
-    parts = 0
-    wholes = 0
+    so_far = {}
+    parts = wholes = 0
     for index, (label, part, whole) in enumerate(counts):
         if whole:
             parts, wholes = parts + part, wholes + whole
-            so_far.append((frame.x(index), frame.y(parts / wholes)))
+            so_far[index] = parts / wholes
             bars.append(frame.bar(index, part / whole, "rod", f"{axis} {label}: {part} of {whole}"))
     if by_chance:
         bars.append(_tag("line", x1=_LEFT, x2=_RIGHT, y1=frame.y(by_chance), y2=frame.y(by_chance), kind="chance"))
-    line = _tag("polyline", points=" ".join(f"{x:.1f},{y:.1f}" for x, y in so_far), kind="trace")
-    dots = [_tag("circle", cx=x, cy=y, r=frame.radius / 1.6, kind="dot") for x, y in so_far]
+    dots = [_tag("circle", cx=frame.x(i), cy=frame.y(so_far[i]), r=frame.radius / 1.6, kind="dot") for i in so_far]
     each = "; ".join(f"{axis.lower()} {label}, {part} of {whole}" for label, part, whole in counts if whole)
-    return frame.plot(
-        f"{what}, {parts} of {wholes} in all: {each}." if wholes else f"{what}: none.", *bars, line, *dots
-    )
+    description = f"{what}, {parts} of {wholes} in all: {each}." if wholes else f"{what}: none."
+    return frame.plot(description, *bars, frame.line(so_far), *dots)

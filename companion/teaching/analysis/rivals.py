@@ -44,7 +44,7 @@ def rules_of(fitting: FittingRules, stash: AnySet) -> list[Rule]:
 
 
 def rivals_and_splits(
-    record: RoundRecord, fitting: FittingRules, own: int | None, rng: random.Random
+    record: RoundRecord, fitting: FittingRules, own: int | None
 ) -> tuple[tuple[Rival, ...], tuple[Split, ...]]:
     """The rivals of the round's rule, which is number `own` in the space, and koans that tell them apart.
 
@@ -65,7 +65,7 @@ def rivals_and_splits(
         stone = stone_for(rule.holds(idea.koan)) if rule else None
         return Split(idea, stone, white, tuple(rival for rival in rivals if rival not in white))
 
-    candidates = KoanIdeas(record.koans, record.stash, rng)
+    candidates = KoanIdeas(record.koans, record.stash, random.Random(0))
     white = candidates.verdicts(simplest)
     if not rule:
         idea = candidates.best(np.minimum(white.sum(axis=0), (~white).sum(axis=0)).astype(np.float64), verdicts)

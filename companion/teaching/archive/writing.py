@@ -133,9 +133,8 @@ class _Packer:
         self._zipped.writestr(info := ZipInfo(path), content, method)
         self._unpacked_bytes += len(content)
         self._packed_bytes += info.compress_size
-        if self._packed_bytes > form.MAX_BYTES or self._unpacked_bytes > form.MAX_UNPACKED_BYTES:
-            raise _too_large()
-        if len(self._zipped.filelist) > form.MAX_FILES:
+        is_too_big = self._packed_bytes > form.MAX_BYTES or self._unpacked_bytes > form.MAX_UNPACKED_BYTES
+        if is_too_big or len(self._zipped.filelist) > form.MAX_FILES:
             raise _too_large()
 
 
