@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Set
 from contextlib import suppress
 from dataclasses import replace
+from itertools import permutations
 
 from koan.core import Koan, Piece, Relation
 from koan.errors import InputError
@@ -34,9 +35,7 @@ def with_corrections(raw: Reading, corrected: Reading, new: Reading) -> Reading:
     for fact, answer in _settled(raw, corrected, to_raw):
         keys = anywhere if fact.name in _OWN_FACTS else unmoved
         if fact.piece in keys and (fact.other is None or fact.other in keys):
-            new = _stating(
-                new, _fact(fact.name, keys[fact.piece], None if fact.other is None else keys[fact.other]), answer
-            )
+            new = _stating(new, _rekeyed(fact, keys), answer)
     if not len(to_raw) == len(raw.koan) == len(corrected.koan):
         return replace(new, flaws=(*new.flaws, _LOST))
     return new
@@ -53,7 +52,7 @@ def with_corrections_by_keys(
     is_contradicted = False
     for fact, answer in _settled(raw, corrected, _same_pieces(corrected, raw, EDITED_MM)):
         if {fact.piece, fact.other} <= {*(same if fact.name in _OWN_FACTS else unmoved), None}:
-            own = _fact(fact.name, same[fact.piece], None if fact.other is None else same[fact.other])
+            own = _rekeyed(fact, same)
             before, now = {each.answer(fact) for each in raw.plausible}, {each.answer(own) for each in new.plausible}
             if answer not in now and (not now & before or (fact.other is not None and answer in before)):
                 is_contradicted = True
@@ -68,7 +67,7 @@ def with_corrected_kinds(raw: Reading, corrected: Reading, new: Reading) -> Read
     keys = _only_ones(raw, new)
     for fact, answer in _settled(raw, corrected, to_raw):
         if fact.name in _OWN_FACTS and fact.piece in keys:
-            new = _stating(new, fact._replace(piece=keys[fact.piece]), answer)
+            new = _stating(new, _rekeyed(fact, keys), answer)
     return new
 
 
@@ -76,10 +75,10 @@ def _keyed(reading: Reading) -> dict[int, Piece]:
     return dict(zip(reading.alternatives[0].keys, reading.koan, strict=True))
 
 
-def _fact(name: str, piece: int, other: int | None) -> Fact:
-    if name == Relation.TOUCHES and other is not None:
-        return Fact(name, min(piece, other), max(piece, other))
-    return Fact(name, piece, other)
+def _rekeyed(fact: Fact, keys: Mapping[int, int]) -> Fact:
+    """The fact about the same pieces under other keys. A touch names the lower key first."""
+    pieces = [keys[key] for key in (fact.piece, fact.other) if key is not None]
+    return Fact(fact.name, *(sorted(pieces) if fact.name == Relation.TOUCHES else pieces))
 
 
 def _same_pieces(these: Reading, those: Reading, within_mm: float) -> dict[int, int]:
@@ -119,9 +118,11 @@ def _only_ones(raw: Reading, new: Reading) -> dict[int, int]:
 def _settled(raw: Reading, corrected: Reading, to_raw: dict[int, int]) -> Iterator[tuple[Fact, Answer]]:
     """The facts, by raw keys, that the corrected reading is sure of and the raw one denied or doubted."""
     singles = [Fact(name, key) for key in to_raw for name in (*_OWN_FACTS, "orientation", "grounded", "present")]
-    pairs = {_fact(relation.value, a, b) for relation in Relation for a in to_raw for b in to_raw if a != b}
+    pairs = [
+        Fact(r.value, a, b) for r in Relation for a, b in permutations(to_raw, 2) if a < b or r != Relation.TOUCHES
+    ]
     for fact in [*singles, *sorted(pairs)]:
-        own = _fact(fact.name, to_raw[fact.piece], None if fact.other is None else to_raw[fact.other])
+        own = _rekeyed(fact, to_raw)
         answer, *others = {each.answer(fact) for each in corrected.plausible}
         if answer is not None and not others and {each.answer(own) for each in raw.plausible} - {None} != {answer}:
             yield own, answer
@@ -146,8 +147,8 @@ def _overruled(alternative: Alternative, fact: Fact, answer: Answer) -> Alternat
         pieces[index] = replace(pieces[index], size=Size(str(answer)))
     elif fact.other is not None:
         claims = [Related(index, Relation(fact.name), alternative.keys.index(fact.other), bool(answer))]
+    elif fact.name == "orientation":
+        claims = [Oriented(index, Orientation(str(answer)))]
     else:
-        claims = [
-            Oriented(index, Orientation(str(answer))) if fact.name == "orientation" else Grounded(index, bool(answer))
-        ]
+        claims = [Grounded(index, bool(answer))]
     return replace(alternative, koan=with_claims(Koan(tuple(pieces)), claims))

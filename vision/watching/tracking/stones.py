@@ -75,17 +75,16 @@ class StoneTracker:
         names = list(marked)
         fresh = list(self._fresh)
         costs_mm = np.full((len(fresh), len(names)), _REACH_MM)
-        for row, tracked in enumerate(fresh):
-            near = {koan: _distance_mm(tracked, places) for koan, places in koans.items()}
+        nears = [{koan: _distance_mm(tracked, places) for koan, places in koans.items()} for tracked in fresh]
+        for row, (tracked, near) in enumerate(zip(fresh, nears, strict=True)):
             for column, koan in enumerate(names):
                 if marked[koan] is tracked.stone and min(near.values()) > _PLAINLY**2 * near[koan]:
                     costs_mm[row, column] = min(near[koan], _REACH_MM)
         for row, column in cheapest_pairs(costs_mm):
             if costs_mm[row, column] < _REACH_MM:
                 tracked = fresh[row]
-                near = {koan: _distance_mm(tracked, places) for koan, places in koans.items()}
                 tracked.owner = names[column]
-                tracked.plain = names[column] == _plainly_nearest(near)
+                tracked.plain = names[column] == _plainly_nearest(nears[row])
                 self._fresh.remove(tracked)
 
     def forget(self) -> None:

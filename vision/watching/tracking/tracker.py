@@ -117,14 +117,8 @@ class Tracker:
 
     def followed(self, changed: Callable[[Floats], float]) -> tuple[Followed, ...]:
         """The koans for the reader to go by. `changed` is as in a `Observation`."""
-        return tuple(
-            track.followed(
-                all(changed(column.vertices) < _ARRIVED for column in track.columns),
-                self.has_one_builder,
-                self.is_stale,
-            )
-            for track in self.tracks
-        )
+        untouched = [each for each in self.tracks if all(changed(it.vertices) < _ARRIVED for it in each.columns)]
+        return tuple(track.followed(track in untouched, self.has_one_builder, self.is_stale) for track in self.tracks)
 
     def update(self, observed: Observation) -> None:
         def has_changed(at_mm: Floats) -> bool:
@@ -409,9 +403,7 @@ class _Matching:
         claimed = self.claims[track]
         if not (track.is_open and claimed and len(claimed) == len(track.columns)) or track.may_part:
             return False
-        is_whole = [each for each in self.seen if each.reading is claimed[0].reading] == sorted(
-            claimed, key=self.seen.index
-        )
+        is_whole = {each for each in self.seen if each.reading is claimed[0].reading} == set(claimed)
         return is_whole and (UNCLEAR_GROUPING in claimed[0].reading.flaws) != track.is_unclear
 
     def _slide_by_pixels(self, track: Track) -> Slide | None:
@@ -438,9 +430,7 @@ class _Matching:
         old = columns_of(match.slide.reading(track.reading))
         new = columns_of(memory.with_covered(reading_of(match.columns), old))
         pairs = paired(old, new, Slide(), ROUGH)
-        if not len(pairs) == len(old) == len(new):
-            return False
-        if self._is_spaced_otherwise(track, pairs):
+        if not len(pairs) == len(old) == len(new) or self._is_spaced_otherwise(track, pairs):
             return False
         before, now = forms(old), forms([pairs[column] for column in old])
         handled = match.slide == Slide() and max(self.change[column] for column in track.columns) > _REPLACED
