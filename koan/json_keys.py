@@ -16,10 +16,8 @@ _REMARKS = frozenset(
 def check_keys(data: Mapping[Any, Any], known: Collection[str], what: str) -> None:
     """Raises `InputError`, naming the first unknown key of `what`, such as "A piece", and any that it resembles."""
     for key in data:
-        if key in known or key in _REMARKS:
-            continue
         name = str(key)[:40]
-        if name.startswith("_"):
+        if key in known or key in _REMARKS or name.startswith("_"):
             continue
         meant = get_close_matches(name.lower(), [*known, *_REMARKS], n=1, cutoff=0.7)
         remedy = f'write "{meant[0]}"' if meant else "remove it"

@@ -160,10 +160,7 @@ def _extra_piece(key: int, alternatives: Sequence[Alternative]) -> str:
     piece = first.koan.pieces[index]
     description = _description(key, alternatives)
     covers = [other for other, cover in enumerate(first.koan) if cover.stacked_on == index]
-    places = [
-        *(("inside", i) for i in piece.inside),
-        *(("under", i) for i in covers),
-        *(("on", i) for i in piece.rests_on),
-    ]
+    ways = {"inside": piece.inside, "under": covers, "on": piece.rests_on}
+    places = [(word, other) for word, others in ways.items() for other in others]
     where = f" {places[0][0]} {_name(first.keys[places[0][1]], alternatives)}" if places else " here"
     return f"{'an' if description[0] in 'aeiou' else 'a'} {description}{where}"

@@ -56,10 +56,8 @@ class Rebuild:
         seen = derive_cached(self.solids)
         self._before = before = blueprint_of(seen)
         self.kinds: dict[int, PieceKind] = dict(enumerate(before.kinds))
-        self.columns = [DraftColumn(list(column.members), column.flat, column.hooked) for column in before.columns]
         leaning = leaning_stacks(seen)
-        for column in self.columns:
-            column.leans_on = leaning.get(tuple(column.members))
+        self.columns = [DraftColumn(list(c.members), c.flat, c.hooked, leaning.get(c.members)) for c in before.columns]
         self._tilts_deg = {i: slant_deg(self.solids[i])[0] for members in leaning for i in members}
         self.leans = dict(before.leans)
         self.off_table = dict(before.off_table)

@@ -106,8 +106,7 @@ def _packed(sizes: list[Floats]) -> list[Floats]:
                 rows.append([])
             rows[-1].append(size)
         centres = []
-        top = 0.0
-        widest = 0.0
+        top = widest = 0.0
         for row in rows:
             length, height = sum(size[0] for size in row), max(size[1] for size in row)
             left = -length / 2

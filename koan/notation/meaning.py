@@ -95,16 +95,17 @@ def _supports(links: list[Link]) -> tuple[dict[int, Link], dict[int, tuple[int, 
             raise _impossible(link.column, f"Piece {upper + 1} is put in two places", "keep one of them")
         if lower in supports.get(upper, ()):
             continue
-        if link.verb not in _RESTING and upper in held_up_by(lower, fixed):
-            problem = f"Pieces {lower + 1} and {upper + 1} would hold each other up"
-            raise _impossible(link.column, problem, "put one of them on the table")
-        if link.verb not in _RESTING and cover_of.setdefault(lower, upper) != upper:
-            problem = f"Piece {lower + 1} already has piece {cover_of[lower] + 1} on its tip"
-            raise _impossible(link.column, problem, f"put piece {upper + 1} on that one instead")
         held.setdefault(upper, link)
         supports[upper] = (*supports.get(upper, ()), lower)
-        if link.verb not in _RESTING:
-            fixed[upper] = (lower,)
+        if link.verb in _RESTING:
+            continue
+        if upper in held_up_by(lower, fixed):
+            problem = f"Pieces {lower + 1} and {upper + 1} would hold each other up"
+            raise _impossible(link.column, problem, "put one of them on the table")
+        if cover_of.setdefault(lower, upper) != upper:
+            problem = f"Piece {lower + 1} already has piece {cover_of[lower] + 1} on its tip"
+            raise _impossible(link.column, problem, f"put piece {upper + 1} on that one instead")
+        fixed[upper] = (lower,)
     return held, supports, cover_of
 
 
@@ -132,9 +133,8 @@ def _check_link(link: Link, blueprint: Blueprint) -> None:
         problem = f"Piece {number} does not fit wholly inside piece {other}"
         raise _impossible(link.column, problem, "write 'under' for a stack")
     if link.verb is Verb.CAPS and blueprint.structure.pieces[link.other].orientation is not Orientation.FLAT:
-        raise _impossible(
-            link.column, f"Piece {other} is not lying down", "write 'flat' before it, or 'on' for a stack"
-        )
+        problem = f"Piece {other} is not lying down"
+        raise _impossible(link.column, problem, "write 'flat' before it, or 'on' for a stack")
     if link.verb in _RESTING and (covers := blueprint.structure.pieces[link.other].inside):
         problem = f"Piece {other} is inside piece {max(covers) + 1}, so nothing can lean on it"
         raise _impossible(link.column, problem, "lean it on the outer piece")

@@ -212,8 +212,6 @@ def blueprint_of(koan: Koan) -> Blueprint:
 
 def _without_impossible_supports(bare: Blueprint) -> Blueprint:
     """Lays flat what overruled facts have resting only on pieces within a nest, or on others that are in the air."""
-    if not bare.leans:
-        return bare
     reachable = {i: tuple(j for j in on if not bare.structure.pieces[j].inside) for i, on in bare.leans.items()}
     leans = {i: on for i, on in reachable.items() if on and not held_up_by(i, reachable) <= bare.off_table.keys()}
     if leans == bare.leans:
