@@ -80,7 +80,7 @@ def _of_koans(event: events.Event, game: Game) -> Round | None:
         case events.VotesEntered(koan, votes, white, black):
             mondo = round.koans[koan].mondo
             assert mondo
-            mondo = replace(mondo, by_hand=votes, unnamed_white=white, unnamed_black=black, entered=True)
+            mondo = replace(mondo, by_hand=votes, unnamed={Stone.WHITE: white, Stone.BLACK: black}, entered=True)
             return _logged(round, replace(round.koans[koan], mondo=mondo))
         case events.MarkCorrected(koan, stone, override=override):
             corrected = replace(round.koans[koan], stone=stone, override=override, checked=True, corrected=True)
@@ -172,9 +172,8 @@ def _of_students(event: events.Event, game: Game) -> Round | None:
             inherited = round.secrecy.inherited - round.guesses_by(player)
             return replace(round, secrecy=replace(round.secrecy, inherited=inherited))
         case events.SeatsAway(away, awaited):
-            return replace(
-                round, attendance=replace(round.attendance, away=frozenset(away), awaited=frozenset(awaited))
-            )
+            attendance = replace(round.attendance, away=frozenset(away), awaited=frozenset(awaited))
+            return replace(round, attendance=attendance)
         case events.GaveUp(player, taken_back):
             others = round.attendance.giving_up - {player}
             giving_up = others if taken_back else others | {player}
@@ -259,10 +258,10 @@ def _drafts_changed(event: events.DraftsChanged, game: Game) -> Round:
     drafts = {draft.id: draft for draft in event.added} | kept
     recent = {key: game.builder for key in drafts if key not in round.drafts} | dict(round.unmarked.recent)
     recent = {key: whose for key, whose in recent.items() if key in drafts and key not in event.left_over}
-    unmarked = replace(round.unmarked, drafts=drafts, recent=recent, overview=event.overview or round.unmarked.overview)
-    discarded = {key: draft for key, draft in unmarked.discarded.items() if key not in event.removed}
+    discarded = {key: draft for key, draft in round.unmarked.discarded.items() if key not in event.removed}
     discarded |= {key: draft for key, draft in round.drafts.items() if event.discarded and key in event.removed}
-    unmarked = replace(unmarked, discarded=discarded)
+    overview = event.overview or round.unmarked.overview
+    unmarked = replace(round.unmarked, drafts=drafts, recent=recent, overview=overview, discarded=discarded)
     # A draft has a new photo only when its pieces have changed, and then nobody has been shown its stone.
     rebuilt = {each.id for each in event.added if each.photo != round.drafts.get(each.id, each).photo}
     return replace(round, unmarked=unmarked, marked=replace(round.marked, voted_on=round.marked.voted_on - rebuilt))

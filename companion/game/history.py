@@ -96,9 +96,8 @@ class History:
         if step.number != number:
             raise IllegalMoveError("That is no longer the last step; look at what Undo offers now.")
         correction = any(isinstance(event, kinds.MarkCorrected) for event in step.events)
-        return [
-            kinds.Undone(number, seen=any(is_told(event, self.game) for event in step.events), correction=correction)
-        ]
+        seen = any(is_told(event, self.game) for event in step.events)
+        return [kinds.Undone(number, seen, correction)]
 
 
 def is_undoable(events: Sequence[Event], actor: Actor, game: Game) -> bool:

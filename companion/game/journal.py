@@ -77,14 +77,12 @@ def _of_koans(event: events.Event, game: Game, names: Mapping[str, str]) -> str 
     words = game.settings.vocabulary
     terms = game.settings.terms
     match event:
-        case events.DraftsChanged(added, removed, overview):
-            if overview:
-                return "A picture was read."
-            return (
-                "Koans were regrouped."
-                if added and removed
-                else f"A {terms.koan} was {'added' if added else 'discarded'}."
-            )
+        case events.DraftsChanged(overview=overview) if overview:
+            return "A picture was read."
+        case events.DraftsChanged(added, removed) if added and removed:
+            return "Koans were regrouped."
+        case events.DraftsChanged(added):
+            return f"A {terms.koan} was {'added' if added else 'discarded'}."
         case events.Called(_, kind, player):
             return f"{_name(player, names)} called “{words.call(kind)}”."
         case events.CallAimed(moved=True):

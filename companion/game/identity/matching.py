@@ -66,16 +66,14 @@ def is_changed(seen: Sighting, earlier: Sighting) -> bool:
     if not (new and first and earlier.reading):
         return False
     olds = (first, earlier.reading) if earlier.trusted else (first,)
-    pairs = (
-        pair
-        for old in olds
-        for pair in (
-            product(old.plausible, new.plausible)
-            if old.sure and new.sure
-            else chain(product(old.plausible, new.alternatives), product(old.alternatives, new.plausible))
-        )
-    )
-    return is_redrawn(seen, earlier) or not any(_is_same(a.koan, b.koan) for a, b in pairs)
+    return is_redrawn(seen, earlier) or not any(_may_agree(old, new) for old in olds)
+
+
+def _may_agree(old: Reading, new: Reading) -> bool:
+    if old.sure and new.sure:
+        return _is_same(old.koan, new.koan)
+    pairs = chain(product(old.plausible, new.alternatives), product(old.alternatives, new.plausible))
+    return any(_is_same(a.koan, b.koan) for a, b in pairs)
 
 
 def may_show(seen: Sighting, facts: Facts) -> bool:

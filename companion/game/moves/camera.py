@@ -101,13 +101,9 @@ def place_stone(game: Game, koan: str, stone: Stone) -> list[Event]:
         return []
     try:
         # The stone on the table is the master's word, except that a counterexample is never waved through.
-        made = marking.mark(game, koan, stone, override=not round.owed)
+        return marking.mark_as_placed(game, draft, stone, override=not round.owed)
     except IllegalMoveError:
         return []
-    if referee.certain_stone(game, draft) in (None, stone):
-        return made
-    # This leaves it unchecked, which is what raises the alert that its stone goes against the rule.
-    return [*made, events.KoanRevised(koan, draft.facts, confirmed=False)]
 
 
 def take_away(game: Game, koan: str) -> list[Event]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
-from companion.game import events, identity, referee
+from companion.game import events, identity
 from companion.game.errors import IllegalMoveError
 from companion.game.events import Event
 from companion.game.fold import apply_all
@@ -234,12 +234,8 @@ def log_by_stones(game: Game, is_unclear: Callable[[Sighting], bool]) -> list[Ev
         raise IllegalMoveError("No koan that has a stone beside it is waiting; mark koans one at a time.")
     made: list[Event] = []
     for koan, stone in stones.items():
-        draft = own_draft(game, koan)
-        step = marking.mark(game, koan, stone, override=True, extra=True)
-        if draft.facts and referee.certain_stone(game, draft) not in (None, stone):
-            # This leaves it unchecked, which is what raises the alert.
-            step.append(events.KoanRevised(koan, draft.facts, confirmed=False))
-        made = [*made, *step]
+        step = marking.mark_as_placed(game, own_draft(game, koan), stone, override=True, extra=True)
+        made += step
         game = apply_all(step, game)
     return made
 

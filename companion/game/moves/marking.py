@@ -110,6 +110,14 @@ def mark(
     return made
 
 
+def mark_as_placed(game: Game, draft: Sighting, stone: Stone, *, override: bool, extra: bool = False) -> list[Event]:
+    """Logs a draft by the stone beside it. One that goes against the rule is left unchecked, which raises an alert."""
+    made = mark(game, draft.id, stone, override=override, extra=extra)
+    if draft.facts and referee.certain_stone(game, draft) not in (None, stone):
+        made.append(events.KoanRevised(draft.id, draft.facts, confirmed=False))
+    return made
+
+
 def mark_all(game: Game, stones: dict[str, Stone]) -> list[Event]:
     """Logs several of an aid-only table's drafts in one step. No stone may go against the rule."""
     if game.round.mode is not Mode.AID or game.round.owed or not stones:

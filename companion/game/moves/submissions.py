@@ -53,12 +53,7 @@ def call(game: Game, kind: CallKind, player: str, koan: str | None, is_read: boo
         raise IllegalMoveError("The app is not sure of this koan’s pieces; check its drawing first.")
     if round.master.is_app and sighting.facts and referee.ruling(game, sighting) is None:
         raise IllegalMoveError("This koan takes the app too much work to judge; build a smaller one.")
-    if (
-        round.call
-        and round.call.player == player
-        and round.call.koan not in round.unmarked.submissions
-        and round.master.is_app
-    ):
+    if student_permissions.has_called_on_table(game, player):
         return calls.aim_at(game, koan)
     if kind is CallKind.MONDO or round.mode is Mode.TURNS:
         return marking.call(game, kind, player, koan)

@@ -67,8 +67,7 @@ class Mondo:
     scored: bool
     by_phone: Mapping[str, Stone]
     by_hand: Mapping[str, Stone] = field(default_factory=dict)
-    unnamed_white: int = 0
-    unnamed_black: int = 0
+    unnamed: Mapping[Stone, int] = field(default_factory=dict)
     entered: bool = False
 
     @property
@@ -77,9 +76,7 @@ class Mondo:
 
     def count(self, stone: Stone) -> int:
         """How many voted for a stone, named or not."""
-        return [*self.votes.values()].count(stone) + (
-            self.unnamed_white if stone is Stone.WHITE else self.unnamed_black
-        )
+        return [*self.votes.values()].count(stone) + self.unnamed.get(stone, 0)
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,16 @@ def has_called_on_app(game: Game, player: str) -> bool:
     return game.round.master.is_app and game.round.call is not None and game.round.call.player == player
 
 
+def has_called_on_table(game: Game, player: str) -> bool:
+    """Whether a student has called on the app, and brought no koan from their own device."""
+    call = game.round.call
+    return bool(call and has_called_on_app(game, player) and call.koan not in game.round.unmarked.submissions)
+
+
 def choices(game: Game, player: str) -> list[Sighting]:
     """The camera's unmarked koans, for a student who has called on the app without bringing one."""
-    round = game.round
-    if not round.call or not has_called_on_app(game, player) or round.call.koan in round.unmarked.submissions:
-        return []
-    return [draft for draft in round.drafts.values() if draft.origin is Origin.PICTURE and not draft.twin]
+    drafts = game.round.drafts.values() if has_called_on_table(game, player) else ()
+    return [draft for draft in drafts if draft.origin is Origin.PICTURE and not draft.twin]
 
 
 def to_group(game: Game, player: str) -> Sighting | None:
