@@ -65,7 +65,8 @@ def import_archive(store: Store, file: IO[bytes], most_tables: int, device: str 
             round = table.game.round
             record = TableRecord(codes[code], table.packed.name, table.packed.opened_at)
             mastered = code in lone and not round.master.is_app
-            insert_table(connection, record, _entries(table, codes), _people(table, device if mastered else None))
+            entries = [_in_lesson(entry, codes) for entry in table.entries]
+            insert_table(connection, record, entries, _people(table, device if mastered else None))
             for photo in table.packed.photos:
                 photos = {photo: archive.photo(code, photo)}
                 store.photos.write(record.code, photos.items())
@@ -157,15 +158,13 @@ def _free_codes(wanted: Sequence[str], taken: Sequence[str]) -> dict[str, str]:
     return codes
 
 
-def _entries(table: Unpacked, codes: Mapping[str, str]) -> list[Entry]:
-    def moved(event: events.Event) -> events.Event:
-        if isinstance(event, events.LessonJoined):
-            return replace(event, lesson=codes.get(event.lesson, event.lesson))
-        return event
-
-    return [
-        replace(each, step=replace(each.step, events=tuple(map(moved, each.step.events)))) for each in table.entries
-    ]
+def _in_lesson(entry: Entry, codes: Mapping[str, str]) -> Entry:
+    """The step, with any lesson that it joins under its code here."""
+    made = (
+        replace(each, lesson=codes.get(each.lesson, each.lesson)) if isinstance(each, events.LessonJoined) else each
+        for each in entry.step.events
+    )
+    return replace(entry, step=replace(entry.step, events=tuple(made)))
 
 
 def _with_secrets(table: Unpacked) -> set[str | None]:

@@ -80,19 +80,14 @@ class Archive:
             packed = converter.structure(self._json(path, form.MAX_LOG_BYTES), PackedTable)
             if len(packed.steps) > form.MAX_STEPS:
                 raise _oversized(f"has a table of more than {form.MAX_STEPS:,} steps")
-            entries = [
-                Entry(
-                    Step(each.number, tuple(map(event_from_json, each.events)), each.undoable), each.made_at, each.role
-                )
-                for each in packed.steps
-            ]
+            steps = [Step(it.number, tuple(map(event_from_json, it.events)), it.undoable) for it in packed.steps]
+            entries = [Entry(step, each.made_at, each.role) for step, each in zip(steps, packed.steps, strict=True)]
             _require([each.number for each in packed.steps] == list(range(1, max(1, len(entries)) + 1)))
             _require(all(each.events and datetime.fromisoformat(each.made_at).tzinfo for each in packed.steps))
-            _require(
-                datetime.fromisoformat(packed.opened_at) and all(re.fullmatch(r"[\w-]+", p) for p in packed.photos)
-            )
+            _require(datetime.fromisoformat(packed.opened_at))
+            _require(all(re.fullmatch(r"[\w-]+", photo) for photo in packed.photos))
             _require_names(packed.name, *packed.players, *packed.players.values(), *{e.role for e in entries})
-            history = History.of([entry.step for entry in entries])
+            history = History.of(steps)
             _require_playable(history, packed.players)
             return Unpacked(packed, entries, history)
 
@@ -118,9 +113,8 @@ class Archive:
             for quiz in lesson.quizzes:
                 _require(lesson.table(quiz.table) and lesson.planned(quiz.rule))
                 _require(1 <= quiz.questions <= MOST_QUESTIONS and quiz.version >= model.FIRST_SET_VERSION)
-            _require(
-                lesson.clock.step > 0 and (not (since := lesson.clock.since) or datetime.fromisoformat(since).tzinfo)
-            )
+            _require(lesson.clock.step > 0)
+            _require(not lesson.clock.since or datetime.fromisoformat(lesson.clock.since).tzinfo)
             return lesson
 
     def photo(self, code: str, photo: str) -> bytes:

@@ -58,13 +58,9 @@ def write_archive(
     return manifest
 
 
-def packed_steps(entries: Sequence[Entry]) -> list[PackedStep]:
-    return [
-        PackedStep(
-            each.step.number, each.made_at, each.role, each.step.undoable, [*map(event_to_json, each.step.events)]
-        )
-        for each in entries
-    ]
+def _packed(entry: Entry) -> PackedStep:
+    step = entry.step
+    return PackedStep(step.number, entry.made_at, entry.role, step.undoable, [*map(event_to_json, step.events)])
 
 
 class _Packer:
@@ -108,7 +104,7 @@ class _Packer:
                 self._add(form.photo_path(code, photo), jpeg, form.MAX_FILE_BYTES, ZIP_STORED)
                 photos.append(photo)
         names = {player: each.name for player, each in self._store.players(code).items()}
-        packed = PackedTable(record.name, record.opened_at, packed_steps(kept), names, tuple(photos))
+        packed = PackedTable(record.name, record.opened_at, [*map(_packed, kept)], names, tuple(photos))
         self.add_json(form.table_path(code), converter.unstructure(packed), form.MAX_LOG_BYTES)
 
     def add_lesson(self, lesson: Lesson) -> None:
