@@ -56,14 +56,10 @@ def _lay_out_part(count: int, arrows: list[tuple[int, int]]) -> Floats:
         offsets = tries[:, :, None] - tries[:, None]
         pulls = weights * wanted / np.maximum(np.linalg.norm(offsets, axis=-1), 1e-9)
         tries = solve @ (pulls[..., None] * offsets).sum(2)
-    roomy = [each * max(1.0, _NODE_GAP / max(_gaps(each).min(), 1e-3)) for each in tries]
+    gaps = [np.linalg.norm(each[:, None] - each, axis=-1)[np.triu_indices(count, 1)].min() for each in tries]
+    roomy = [each * max(1.0, _NODE_GAP / max(gap, 1e-3)) for each, gap in zip(tries, gaps, strict=True)]
     clearest: Floats = min(roomy, key=lambda each: round(_clutter(each, links), 2))
     return clearest
-
-
-def _gaps(places: Floats) -> Floats:
-    gaps: Floats = np.linalg.norm(places[:, None] - places, axis=-1)[np.triu_indices(len(places), 1)]
-    return gaps
 
 
 def _clutter(places: Floats, links: NDArray[np.int64]) -> float:

@@ -13,10 +13,6 @@ _STRIP_ROWS = 64
 _REDUCTIONS = {4: cv2.IMREAD_REDUCED_COLOR_4, 2: cv2.IMREAD_REDUCED_COLOR_2, 1: cv2.IMREAD_COLOR}
 
 
-def size_of(capture: cv2.VideoCapture) -> tuple[int, int]:
-    return round(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), round(capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
-
-
 def grabbed_frame(capture: cv2.VideoCapture, time_s: float) -> Frame | None:
     """The frame last grabbed, or None if it is damaged. Motion JPEG left undecoded is decoded only as far as needed."""
     found, retrieved = capture.retrieve()
@@ -25,7 +21,7 @@ def grabbed_frame(capture: cv2.VideoCapture, time_s: float) -> Frame | None:
     data = np.asarray(retrieved, np.uint8)
     if data.ndim == 3:
         return Frame.of(time_s, Picture(_rgb(data)))
-    size_px = size_of(capture)
+    size_px = round(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), round(capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
     jpeg = data.ravel().copy()
     reduction = next(each for each in _REDUCTIONS if size_px[0] >= each * SMALL_WIDTH_PX or each == 1)
     reduced = cv2.imdecode(jpeg, _REDUCTIONS[reduction])

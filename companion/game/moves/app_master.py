@@ -167,8 +167,7 @@ def _all_give_up(game: Game) -> bool:
 
 def _correct(game: Game) -> list[Event]:
     for koan in game.round.koans.values():
-        if not koan.checked and (ruled := referee.certain_stone(game, koan.sighting)) not in (None, koan.stone):
-            assert ruled
+        if not koan.checked and (ruled := referee.certain_stone(game, koan.sighting)) and ruled is not koan.stone:
             return [events.MarkCorrected(koan.id, ruled, ruled)]
     return []
 

@@ -62,7 +62,7 @@ def import_archive(store: Store, file: IO[bytes], most_tables: int, device: str 
     with store.changing_photos(list(codes.values())), store.database.writing() as connection:
         for code in (code for code in names if code in codes):
             table = archive.table(code)
-            round = table.game.round
+            round = table.history.game.round
             record = TableRecord(codes[code], table.packed.name, table.packed.opened_at)
             mastered = code in lone and not round.master.is_app
             entries = [_in_lesson(entry, codes) for entry in table.entries]
@@ -105,7 +105,9 @@ def _checked(archive: Archive, lessons: Sequence[Lesson], store: Store) -> tuple
     here = set()
     for code in archive.manifest.tables:
         table = archive.table(code)
-        if table.game.lesson != lesson_of.get(code) or len(lesson_of) != sum(len(each.tables) for each in lessons):
+        if table.history.game.lesson != lesson_of.get(code) or len(lesson_of) != sum(
+            len(each.tables) for each in lessons
+        ):
             raise ArchiveError(f"That archive is damaged: table {code} and its lesson disagree. Nothing was imported.")
         for photo in table.packed.photos:
             archive.photo(code, photo)
@@ -169,12 +171,12 @@ def _in_lesson(entry: Entry, codes: Mapping[str, str]) -> Entry:
 
 def _with_secrets(table: Unpacked) -> set[str | None]:
     """The seats that would show their private guesses, and perhaps the rule, to whoever tapped the name first."""
-    round = table.game.round
+    round = table.history.game.round
     return {guess.player for guess in round.guesses.values()} if round.guesses_private else set()
 
 
 def _people(table: Unpacked, master: str | None) -> Attachments:
-    round = table.game.round
+    round = table.history.game.round
     devices = {**dict.fromkeys(_with_secrets(table), _ELSEWHERE), round.master.player: master}
     players = {id_: Player(name, devices.get(id_)) for id_, name in table.packed.players.items()}
     return Attachments(players, {round.master.tenure: master} if master else {})

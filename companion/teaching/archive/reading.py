@@ -16,7 +16,6 @@ from companion.game import events
 from companion.game.codec import event_from_json
 from companion.game.history import History, Step
 from companion.game.public import public_view
-from companion.game.state import Game
 from companion.game.views.master import master_view
 from companion.store.copies import whole_backup
 from companion.store.photo_files import MOST_PIXELS
@@ -46,10 +45,6 @@ class Unpacked:
     packed: PackedTable
     entries: list[Entry]
     history: History
-
-    @property
-    def game(self) -> Game:
-        return self.history.game
 
 
 class Archive:
