@@ -78,9 +78,9 @@ def enlighten(game: Game, guess_id: str, known_wrong: bool = False, *, override:
 
 
 def _against_table(game: Game, asked: Guess, override: bool) -> bool:
-    koan = referee.table_answer(game, asked).disproof
-    objection = koan and f"Koan {koan.number} on the table disproves this guess; point to it, or overrule that."
-    return overrides(objection, override)
+    if not (koan := referee.table_answer(game, asked).disproof):
+        return False
+    return overrides(f"Koan {koan.number} on the table disproves this guess; point to it, or overrule that.", override)
 
 
 def _unanswered(game: Game, guess_id: str) -> Guess:
