@@ -2,6 +2,7 @@
 
 import mimetypes
 import pkgutil
+from functools import lru_cache
 from importlib import import_module
 
 from jinja2 import StrictUndefined
@@ -13,7 +14,7 @@ from companion.service.services import Services
 from companion.store.records import Store, local_day
 from companion.teaching.analysis import plots
 from companion.web import routes
-from companion.web.drawings import drawing_uri, koan_uri
+from companion.web.drawings import drawing_uri, koan_uri, qr_uri
 from companion.web.http import access
 from companion.web.http.context import App
 from companion.web.http.errors import handle_errors
@@ -57,6 +58,8 @@ def _set_up_templates(app: App) -> None:
     app.jinja_env.globals.update(
         csrf=access.csrf,
         own_origin=own_origin,
+        is_reachable=access.is_reachable,
+        qr_uri=lru_cache(maxsize=64)(qr_uri),
         drawing_uri=drawing_uri,
         koan_uri=koan_uri,
         describe_koan=describe_any,

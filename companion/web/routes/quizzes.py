@@ -15,7 +15,6 @@ from companion.service.history.set_quizzes import sitting_of
 from companion.service.tables import Snapshot
 from companion.teaching.quizzes import MOST_QUESTIONS, QUESTIONS, Quiz
 from companion.teaching.quizzes.answers import marked, tally
-from companion.web.drawings import qr_uri
 from companion.web.http import access
 from companion.web.http.context import services
 from companion.web.routes.history import about
@@ -52,7 +51,6 @@ def questions(snapshot: AnySnapshot, number: int) -> str:
     """
     asked = _asked(snapshot, number)
     address = access.site() + url_for(".questions", code=asked["table"].code, number=number, **asked["choice"])
-    sharing = {"address": address, "qr": qr_uri(address), "reachable": access.is_reachable()}
     able = _answerers(snapshot)
     player = access.viewer().player(snapshot)
     pupil = next(iter(able)) if player and len(able) == 1 else request.args.get("pupil")
@@ -60,7 +58,7 @@ def questions(snapshot: AnySnapshot, number: int) -> str:
     lesson = snapshot.lesson
     newcomer = services().classroom.waiting_list.of_device(lesson.code, access.device()) if lesson else None
     who = {"able": able, "pupil": pupil if name else None, "answerer": name, "lesson": lesson, "newcomer": newcomer}
-    return render_template("quizzes/quiz.html", **who, **sharing, **asked)
+    return render_template("quizzes/quiz.html", **who, **asked, address=address)
 
 
 @blueprint.get(f"{_PAGE}/quiz/answers")

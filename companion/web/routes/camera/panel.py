@@ -15,7 +15,6 @@ from companion.service.cameras.collection import Camera
 from companion.service.fields import OptionalText, Text
 from companion.service.tables import LiveTable, Snapshot
 from companion.system.addresses import is_loopback, url
-from companion.web.drawings import qr_uri
 from companion.web.http import access
 from companion.web.http.context import Json, app, services
 from companion.web.http.moves import as_master
@@ -170,12 +169,11 @@ def link(table: RunTable) -> Response:
     html = render_template(
         "phone/pairing.html",
         api=f"/api/tables/{table.code}",
-        qr=qr_uri(site + path),
+        link=site + path,
         # A browser takes its own computer for secure.
         here=path if is_loopback(urlsplit(request.host_url).hostname or "") else site + path,
         place=urlsplit(site).hostname,
         warns=bool(https),
-        unreachable=not access.is_reachable(),
     )
     return jsonify(link=site + path, html=html)
 

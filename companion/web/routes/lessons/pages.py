@@ -16,7 +16,6 @@ from companion.teaching.lessons.model import MAX_TABLES, MAX_TEAM, Lesson
 from companion.teaching.plans import plans
 from companion.teaching.rosters import Roster
 from companion.web import glossary
-from companion.web.drawings import qr_uri
 from companion.web.http import access
 from companion.web.http.context import Json, app, services
 from companion.web.routes.lessons.views import board_view, desk_view, run_view
@@ -72,15 +71,8 @@ def board(lesson: AnyLesson) -> str:
     if not access.viewer().teaches(lesson.code):
         return render_template("lessons/recover.html", lesson=lesson, is_host=access.is_host())
     address = access.site() + url_for("lessons_joining.entry", code=lesson.code)
-    return render_template(
-        "lessons/board.html",
-        **board_view(lesson),
-        terms=lesson.settings.terms,
-        join_url=address,
-        qr=qr_uri(address),
-        is_hosted=bool(app().hosting),
-        unreachable=not access.is_reachable(),
-    )
+    view = {**board_view(lesson), "terms": lesson.settings.terms}
+    return render_template("lessons/board.html", **view, join_url=address, is_hosted=bool(app().hosting))
 
 
 @blueprint.get("/api/lessons/<code>/parts")

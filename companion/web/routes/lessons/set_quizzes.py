@@ -10,7 +10,6 @@ from companion.service.history.set_quizzes import Sitting, sitting_of, sittings
 from companion.teaching.lessons.model import Format
 from companion.teaching.quizzes import MOST_QUESTIONS, QUESTIONS
 from companion.teaching.quizzes.answers import tally
-from companion.web.drawings import qr_uri
 from companion.web.http import access
 from companion.web.http.context import Json, services
 from companion.web.routes.exports import photo_uri
@@ -79,7 +78,6 @@ def listed(lesson: AnyLesson) -> Response:
 @blueprint.get("/lessons/<code>/quizzes")
 def marks(lesson: TaughtLesson) -> str:
     """The marks of set quizzes."""
-    address = access.site() + url_for(".take", code=lesson.code)
     snapshots = services().classroom.snapshots(lesson)
     finished = [(it.planned, at) for at, each in snapshots.items() for it in each.game.rounds if it.over]
     in_play = [(it.planned, at) for at, each in snapshots.items() for it in each.game.rounds if not it.over]
@@ -100,8 +98,7 @@ def marks(lesson: TaughtLesson) -> str:
         settable=settable,
         questions=QUESTIONS,
         most_questions=MOST_QUESTIONS,
-        address=address,
-        qr=qr_uri(address),
+        address=access.site() + url_for(".take", code=lesson.code),
     )
 
 

@@ -1,7 +1,7 @@
 """The pages. They only show things: every change goes through the API."""
 
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 
 from flask import Flask, redirect, render_template, request, url_for
@@ -14,7 +14,6 @@ from companion.rules import RuleError, parse_rule
 from companion.store.secret import tidy_code
 from companion.teaching.lessons.model import CODE_LENGTH
 from companion.web import glossary
-from companion.web.drawings import qr_uri
 from companion.web.http import access
 from companion.web.http.context import app, services
 from companion.web.routes.play.updates import page_view
@@ -24,7 +23,6 @@ from companion.web.routing import AnySnapshot, Routes
 blueprint = Routes("pages", __name__)
 _RECENT_TABLES = 8
 _OF_A_GAME = (*Role, "parts/", "camera/", "history/hints.", "base.", "play/", "macros.")
-_qr_code = lru_cache(maxsize=64)(qr_uri)
 
 
 @blueprint.get("/welcome")
@@ -119,7 +117,6 @@ def live_page(page: PageView) -> str:
     settings = snapshot.game.settings
     # A screen is shown to a room or a video call, and so is the page on which a whole class plays.
     is_shown = page.role is Role.SCREEN or settings.hands
-    join_url = access.site() + path if is_shown else access.join_url(path)
     return render_template(
         "screen/class.html" if page.role is Role.STUDENT and settings.hands else f"{page.role}/page.html",
         role=page.role,
@@ -133,10 +130,8 @@ def live_page(page: PageView) -> str:
         parts={name: html for name, (_, html) in parts.items()},
         tag=".".join(digest for digest, _ in parts.values()),
         has_camera=bool(services().cameras.offered_to(page.table)),
-        join_url=join_url,
-        qr=_qr_code(join_url),
+        join_url=access.site() + path if is_shown else access.join_url(path),
         is_hosted=bool(app().hosting),
-        unreachable=not access.is_reachable(),
     )
 
 
