@@ -5,11 +5,9 @@ import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
-from importlib.resources import files
 from typing import IO, Annotated
 
 from flask import Response, jsonify, render_template, request, send_file
-from markupsafe import Markup
 from PIL import Image
 from werkzeug.datastructures import FileStorage
 from werkzeug.exceptions import Forbidden
@@ -34,7 +32,6 @@ PAGE = "/<any(t, lessons):kind>/<code>"
 API = "/api/<any(tables, lessons):kind>/<code>"
 _FORM_BYTES = 2**16
 
-_STYLES = ("theme.css", "history/debrief.css", "exports/report.css")
 #: About 200 dots an inch at the size that a photo is printed.
 _PHOTO_PX = 320
 
@@ -50,7 +47,6 @@ def show_report(kind: str, code: str) -> Response:
     subject = _subject_at(kind, code)
     access.count_work()
     tables = subject.played()
-    static = files("companion.web") / "static"
     by_rule = _by_rule(tables)
     html = render_template(
         "exports/report.html",
@@ -62,7 +58,6 @@ def show_report(kind: str, code: str) -> Response:
         report=report,
         debrief_of=None if "brief" in request.args else debrief_of,
         photo_uri=photo_uri,
-        styles=Markup("\n".join((static / name).read_text(encoding="utf-8") for name in _STYLES)),
     )
     content = io.BytesIO(html.encode(errors="replace"))
     return _file(content, "text/html", subject.file_name("report.html"), "download" in request.args)

@@ -142,7 +142,7 @@ blueprint.app_context_processor(shared_macros)
 @blueprint.app_template_global()
 @cache
 def inline_styles(*names: str) -> Markup:
-    """A `style` element for a game's page, which would show nothing until each linked sheet had been fetched."""
+    """A `style` element for a report, or a game's page, which would show nothing until linked sheets had come."""
     sheets = ((files("companion.web") / "static" / name).read_text(encoding="utf-8") for name in names)
     return Markup(f"<style>{''.join(sheets)}</style>")
 
