@@ -157,7 +157,8 @@ def _render(template: str, view: Json) -> tuple[str, Markup]:
     """A part's digest and HTML, from nothing but the view, so that a template cannot reach a secret."""
     words = WordStyle(view["settings"]["vocabulary"])
     terms = terms_for(view["settings"]["graphs"])
-    given = shared_macros() | view
+    students = [each for each in view["players"] if not each["master"]]
+    given = shared_macros() | view | {"students": students, "api": f"/api/tables/{view['table']['code']}"}
     html = current_app.jinja_env.get_template(template).render(given, words=words, terms=terms, sky=Weather).strip()
     return digest_of(html), Markup(html)
 
