@@ -21,7 +21,7 @@ from koan.errors import InputError
 
 PATH = "/camera"
 _STATIC = Path(__file__).with_name("static")
-_ASSETS = {"theme.css", "icon.svg", *(f"phone/{each.name}" for each in (_STATIC / "phone").iterdir())}
+_ASSETS = {"theme.css", "icon.svg", "dom.js", *(f"phone/{each.name}" for each in (_STATIC / "phone").iterdir())}
 _ONLY_CAMERAS = "This address is only for a table’s camera; scan the code under “Use a phone as the camera”."
 
 

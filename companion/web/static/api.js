@@ -13,17 +13,12 @@ let isKnocking = false;
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** An error whose message is the server's sentence; `reply` is the rest of what it said. */
-class RequestError extends Error {
-  constructor(message, reply = {}) {
-    super(message);
-    this.reply = reply;
-  }
-}
+const requestError = (message, reply = {}) => Object.assign(new Error(message), { reply });
 
 /** The error for a server that is out of reach. Its message is taken down once the server answers again. */
 function noAnswer() {
   if (!isKnocking) knock();
-  return new RequestError(NO_ANSWER);
+  return requestError(NO_ANSWER);
 }
 
 async function knock() {
@@ -37,7 +32,7 @@ async function knock() {
 
 async function readReply(response) {
   const reply = await response.json().catch(() => ({}));
-  if (!response.ok) throw new RequestError(reply.error ?? "The server could not do that; try again.", reply);
+  if (!response.ok) throw requestError(reply.error ?? "The server could not do that; try again.", reply);
   return reply;
 }
 
@@ -46,6 +41,13 @@ export async function get(url) {
     throw noAnswer();
   });
   return readReply(response);
+}
+
+/** A form of the fields that have a value, for a request with a file in it. */
+export function formOf(fields) {
+  const form = new FormData();
+  for (const [name, value] of Object.entries(fields)) if (value !== undefined) form.set(name, value);
+  return form;
 }
 
 /** Sends JSON or a form. If the connection drops it is sent again under the same key, so it cannot count twice. */

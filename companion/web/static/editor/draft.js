@@ -3,10 +3,7 @@
 import { withMoves } from "./groups.js";
 import { fromJson, restingOn, toJson } from "./solids.js";
 
-/**
- * `send(koan, edit)` resolves to the server's answer. `onChange(answer)` is called whenever there is more to show,
- * with the answer if one has just come.
- */
+/** `send(koan, edit)` resolves to the server's answer. `onChange()` is called whenever there is more to show. */
 export function createDraft(send, onChange) {
   const history = [];
   const pending = [];
@@ -25,15 +22,15 @@ export function createDraft(send, onChange) {
     isExact: () => pending.every((each) => each.exact),
   };
 
-  function show(answer, fresh) {
+  function show(answer) {
     draft.shown = answer;
     draft.confirmed = (answer.koan?.pieces ?? []).map(fromJson);
-    refresh(fresh);
+    refresh();
   }
 
-  function refresh(fresh) {
+  function refresh() {
     draft.solids = pending.reduce((solids, { predict }) => predict?.(solids) ?? solids, draft.confirmed);
-    onChange(fresh);
+    onChange();
   }
 
   async function sendAll() {
@@ -51,7 +48,7 @@ export function createDraft(send, onChange) {
         pending.shift();
         if (JSON.stringify(outcome.answer.koan) !== JSON.stringify(draft.shown.koan)) history.push(draft.shown);
         draft.lost.push(...(outcome.answer.lost ?? []));
-        show(outcome.answer, outcome.answer);
+        show(outcome.answer);
       }
     }
   }
@@ -96,6 +93,6 @@ export function createDraft(send, onChange) {
     refresh();
   };
 
-  draft.start = (answer) => show(answer, answer);
+  draft.start = show;
   return draft;
 }

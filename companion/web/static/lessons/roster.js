@@ -1,7 +1,7 @@
 // A roster's preview. The teacher ticks its columns and rows, and the form then sends exactly the pupils that it shows.
 
 import { on } from "../actions.js";
-import { post } from "../api.js";
+import { formOf, post } from "../api.js";
 import { make } from "../dom.js";
 
 const TYPING_MS = 400;
@@ -74,12 +74,8 @@ function showPupils({ pupils = [], notes = [], error }) {
 /** Has the server read the pasted text or the chosen file, with the likely ticks unless others are `chosen`. */
 async function preview(chosen = {}) {
   const request = ++latestRequest;
-  let body = { roster: source, ...chosen };
-  if (source instanceof File) {
-    const fields = Object.entries(body);
-    body = new FormData();
-    for (const [name, value] of fields) body.set(name, value);
-  }
+  const fields = { roster: source, ...chosen };
+  const body = source instanceof File ? formOf(fields) : fields;
   // Until the answer comes, the form would send pupils who are no longer the ticked ones.
   box().setCustomValidity("The list is still being read; try again in a moment.");
   const reply = await post("/api/lessons/roster", body).catch((error) => ({ ...error.reply, error: error.message }));

@@ -1,5 +1,6 @@
 // The page of a phone that is a camera. It needs no tap: it starts at once, and again after sleep or a lost connection.
 
+import { setText } from "../dom.js";
 import { Locks } from "./locking.js";
 import { changedShare, sample } from "./samples.js";
 import { Sender } from "./sender.js";
@@ -25,14 +26,10 @@ let relocks = 0;
 let answeredAt = performance.now();
 let isOver = false;
 
-function write(element, words) {
-  if (element.textContent !== words) element.textContent = words;
-}
-
 function show(tone, title, words, offersReload = false) {
   state.dataset.tone = tone;
-  write(headline, title);
-  write(text, words);
+  setText(headline, title);
+  setText(text, words);
   reload.hidden = !offersReload;
 }
 
@@ -40,7 +37,7 @@ function end(title, words, offersReload = false) {
   isOver = true;
   locks?.track.stop();
   wakeLock?.release();
-  write(notes, "");
+  setText(notes, "");
   show("bad", title, words, offersReload);
 }
 
@@ -54,7 +51,7 @@ function report(status, reply) {
   show(reply.tone, reply.headline, reply.text);
   const locked = locks.locked.length ? `Locked: ${locks.locked.join(", ")}.` : "";
   const awake = wakeLock?.released === false ? "The screen stays on." : "Set this device not to lock its screen.";
-  write(notes, `${locked} ${awake}`.trim());
+  setText(notes, `${locked} ${awake}`.trim());
 }
 
 async function stayAwake() {

@@ -2,7 +2,7 @@
 // Most pages never open an editor, so each is fetched only when it is first wanted.
 
 import { runExclusive, announceMove, openDialog } from "../actions.js";
-import { post, roleApi } from "../api.js";
+import { formOf, post, roleApi } from "../api.js";
 import { loadStyles } from "../dom.js";
 
 const camera = document.getElementById("camera");
@@ -39,12 +39,10 @@ export function takePhoto(use) {
 
 /** Posts a picture as the role's `move`, with any other `fields` that have a value. */
 export function sendPicture(move, picture, fields = {}) {
-  const body = new FormData();
-  for (const [name, value] of Object.entries({ picture, ...fields })) if (value) body.set(name, value);
   return runExclusive(async () => {
     const most = Number(camera.dataset.mostBytes);
     if (picture.size > most) throw new Error(`That is too large; send a picture of at most ${most / 2 ** 20} MB.`);
-    await post(`${roleApi}/${move}`, body);
+    await post(`${roleApi}/${move}`, formOf({ picture, ...fields }));
     announceMove(move);
   }, "Reading the picture…");
 }

@@ -1,7 +1,7 @@
 // The box for a rule or a guess: completions, the read-back or the offers, and for the master the review and the deck.
 
 import { runExclusive } from "../actions.js";
-import { post, roleApi, tableApi } from "../api.js";
+import { formOf, post, roleApi, tableApi } from "../api.js";
 import { make } from "../dom.js";
 import { showMessage } from "../messages.js";
 import { drawingOf, offersOf } from "./offers.js";
@@ -117,12 +117,10 @@ function mount(form) {
   }
 
   function deal() {
-    const body = new FormData();
-    body.set("level", form.querySelector("[data-level]").value);
+    const level = form.querySelector("[data-level]").value;
     const [deck] = form.querySelector("[data-own-deck]").files;
-    if (deck) body.set("deck", deck);
     runExclusive(async () => {
-      const dealt = await post(`${roleApi}/deal`, body);
+      const dealt = await post(`${roleApi}/deal`, formOf({ level, deck }));
       box.value = dealt.text;
       changed(0);
       showMessage(dealt.problems.length ? `Some lines of your deck were left out. ${dealt.problems[0]}` : "");
