@@ -8,15 +8,7 @@ import click
 from companion.cli.koan_files import file_start
 from companion.cli.options import seconds_option, set_from, stash_options
 from companion.cli.output import mark, parsed_or_exit, print_json
-from companion.rules import (
-    Level,
-    Rule,
-    builtin_deck,
-    definitions_for,
-    generate,
-    review,
-    sample_deck,
-)
+from companion.rules import Level, Rule, builtin_deck, definitions_for, generate, review, sample_deck
 from companion.rules import deal as deal_from
 from companion.rules.decks.rule_files import rule_lines
 from companion.system.clock import countdown

@@ -99,7 +99,8 @@ def serve(
     with closing(listen(host, port)) as listening, closing(Store(data)) as store, store.keep_backups():
         # A name would be printed and put in QR codes, and visitors who use a public one need a code.
         host, port = listening.getsockname()[:2]
-        hosting = None if public_url is None else Hosting(public_url, data, proxy or _loopback_for(host))
+        loopback = "::1" if ":" in host else "127.0.0.1"
+        hosting = None if public_url is None else Hosting(public_url, data, proxy or loopback)
         app = create_app(store, Reader(), demo=demo, address=network_address(host, port))
         with closing(services := app.services), ExitStack() as stopping:
             app.hosting = hosting
@@ -131,10 +132,6 @@ def _source(camera: str, fast: bool, setups: Setups) -> Source:
             raise
         click.echo(f"{error} The server starts without it, and keeps looking.", err=True)
         return AwaitedSource(open_it)
-
-
-def _loopback_for(host: str) -> str:
-    return "::1" if ":" in host else "127.0.0.1"
 
 
 def _announce(app: App, host: str, port: int) -> None:

@@ -2,10 +2,10 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from calibration.setup import Setup
@@ -28,6 +28,17 @@ from vision.reader import Reader
 _LAID_OUT = "laid"
 
 
+@contextmanager
+def _never_failing() -> Iterator[None]:
+    """Logs any failure. A game goes on whatever becomes of learning. The host's page says what is wrong."""
+    try:
+        yield
+    except InputError as error:
+        logging.getLogger(__name__).warning("%s", error)
+    except Exception as error:
+        log_failure("Learning", error)
+
+
 class Learner:
     """Teaches one reader, from what is kept within `folder`: a camera's own, or else the data folder."""
 
@@ -42,16 +53,14 @@ class Learner:
         self._lock = threading.RLock()
         self._pool = ThreadPoolExecutor(1, "learner")
 
+    @_never_failing()
     def resume(self) -> None:
         """Takes up what was learnt. If the network has been upgraded since, it learns again from the same examples."""
 
-        def take_up() -> None:
-            if self.folder.learnt():
-                self._reader.adapt(correction := self.folder.correction_for(self._reader))
-                if correction is None:
-                    self._pool.submit(self._logging_failure, self._learn_again)
-
-        self._logging_failure(take_up)
+        if self.folder.learnt():
+            self._reader.adapt(correction := self.folder.correction_for(self._reader))
+            if correction is None:
+                self._pool.submit(self._learn_again)
 
     def close(self) -> None:
         self._pool.shutdown()
@@ -60,7 +69,7 @@ class Learner:
         """Keeps as examples the koans that the last move corrected."""
         snapshot = table.snapshot
         for sighting in corrections.just_corrected(snapshot):
-            self._pool.submit(self._logging_failure, partial(self._keep, snapshot, sighting))
+            self._pool.submit(self._keep, snapshot, sighting)
 
     def laid_out(self, step: int) -> list[str]:
         """The names of the examples from a step of the guide."""
@@ -124,20 +133,12 @@ class Learner:
             raise NotFoundError("There is no such example; reload the page.")
         return (self.folder.examples_path / f"{name}.jpg").read_bytes()
 
+    @_never_failing()
     def _learn_again(self) -> None:
         self.folder.keep(refit(self._reader.shipped, list(self.folder.examples().values())), self._reader)
 
+    @_never_failing()
     def _keep(self, snapshot: Snapshot, sighting: Sighting) -> None:
         if example := corrections.example_of(self._store, snapshot, sighting):
             with self._lock:
                 self.folder.add({corrections.name_of(snapshot.record.code, sighting): example})
-
-    @staticmethod
-    def _logging_failure(work: Callable[[], None]) -> None:
-        """Does the work. A game goes on whatever becomes of learning. The host's page says what is wrong."""
-        try:
-            work()
-        except InputError as error:
-            logging.getLogger(__name__).warning("%s", error)
-        except Exception as error:
-            log_failure("Learning", error)

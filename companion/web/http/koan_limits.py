@@ -21,24 +21,23 @@ MAX_MEASUREMENTS = 14_000
 _CHARGED_AT_ONCE = 200
 
 
-class _Allowance:
-    """One request's measurements. Its address pays for them as they are made, so many requests at once gain nothing."""
+def limited_effort() -> AbstractContextManager[None]:
+    """Makes geometry in the block raise `InputError` or `TooManyRequests` once it has had its share.
 
-    def __init__(self) -> None:
-        self._used = self._paid = 0
+    The request's address pays for measurements as they are made, so many requests at once gain nothing.
+    """
+    used = paid = 0
 
-    def spend(self, measurements: int) -> None:
-        self._used += measurements
-        if (owed := self._used - self._paid) >= _CHARGED_AT_ONCE:
-            self._paid = self._used
+    def spend(measurements: int) -> None:
+        nonlocal used, paid
+        used += measurements
+        if (owed := used - paid) >= _CHARGED_AT_ONCE:
+            paid = used
             app().throttle.spend("measure", access.address(), services().limits.measurements_by_address, owed)
-        if self._used > MAX_MEASUREMENTS:
+        if used > MAX_MEASUREMENTS:
             raise InputError("That koan is too crowded to work out; set some pieces apart, or use fewer.")
 
-
-def limited_effort() -> AbstractContextManager[None]:
-    """Makes geometry in the block raise `InputError` or `TooManyRequests` once it has had its share."""
-    return effort.counted(_Allowance().spend)
+    return effort.counted(spend)
 
 
 def koan_given(data: object) -> Koan:

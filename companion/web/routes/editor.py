@@ -76,26 +76,6 @@ class Remove(RequestBody):
         return self.pieces or (structure_field("piece", Number, self.piece),)
 
 
-class Overrule(RequestBody):
-    """An `orientation`, whether it is `grounded`, or whether a `relation` to an `other` piece `holds`."""
-
-    piece: Number
-    orientation: Orientation | None = None
-    grounded: bool | None = None
-    relation: Relation | None = None
-    other: Number | None = None
-    holds: bool | None = None
-
-    def claim(self) -> Oriented | Grounded | Related:
-        if self.orientation:
-            return Oriented(self.piece, self.orientation)
-        if self.grounded is not None:
-            return Grounded(self.piece, self.grounded)
-        relation = structure_field("relation", Relation, self.relation)
-        other = structure_field("other", Number, self.other)
-        return Related(self.piece, relation, other, structure_field("holds", bool, self.holds))
-
-
 def _add(koan: Koan | None, colour: Colour, size: Size) -> Koan:
     check_count(len(koan or ()) + 1)
     return editing.add(koan, colour, size)
@@ -123,8 +103,22 @@ def _remove(koan: Koan, asked: Remove) -> Koan | None:
     return editing.remove(koan, *asked.indices())
 
 
-def _overrule(koan: Koan, asked: Overrule) -> Koan:
-    return editing.overrule(koan, asked.claim())
+def _overrule(
+    koan: Koan,
+    piece: Number,
+    orientation: Orientation | None = None,
+    grounded: bool | None = None,
+    relation: Relation | None = None,
+    other: Number | None = None,
+    holds: bool | None = None,
+) -> Koan:
+    """An `orientation`, whether it is `grounded`, or whether a `relation` to an `other` piece `holds`."""
+    if orientation:
+        return editing.overrule(koan, Oriented(piece, orientation))
+    if grounded is not None:
+        return editing.overrule(koan, Grounded(piece, grounded))
+    claimed = structure_field("relation", Relation, relation), structure_field("other", Number, other)
+    return editing.overrule(koan, Related(piece, *claimed, structure_field("holds", bool, holds)))
 
 
 #: The edits that need no koan to start from.
