@@ -35,7 +35,7 @@ class AppMaster:
         self._first_tries = FairPool(2, "app-master")
         self._second_tries = FairPool(1, "app-master-long")
         self._busy: set[LiveTable] = set()
-        self._changed = threading.Condition()
+        self._lock = threading.Lock()
         self._closing = False
 
     def on_change(self, table: LiveTable) -> None:
@@ -43,20 +43,14 @@ class AppMaster:
         if _quick_step(table, table.snapshot).events:
             # This move has its listeners too, so the table is looked at again.
             table.act("app", None, partial(_quick_step, table))
-        with self._changed:
+        with self._lock:
             if _has_work(table) and table not in self._busy and not self._closing:
                 self._busy.add(table)
                 self._first_tries.submit(table.code, partial(self._work, table, last_try=False))
 
-    def wait(self, table: LiveTable, seconds: float | None = None) -> bool:
-        """Waits until it has nothing left to do at the table, and returns whether that was in time."""
-        with self._changed:
-            return self._changed.wait_for(lambda: self._closing or table not in self._busy, seconds)
-
     def close(self) -> None:
-        with self._changed:
+        with self._lock:
             self._closing = True
-            self._changed.notify_all()
         self._first_tries.close()
         self._second_tries.close()
 
@@ -74,13 +68,12 @@ class AppMaster:
             # A page that has waited in vain runs the listeners again, which starts another try.
             log_failure("The app as master", error)
             failed = True
-        with self._changed:
+        with self._lock:
             if not failed and not self._closing and _has_work(table):
                 pool = self._first_tries if done else self._second_tries
                 pool.submit(table.code, partial(self._work, table, last_try=not done))
             else:
                 self._busy.discard(table)
-                self._changed.notify_all()
 
     def _deadline(self, table: LiveTable, last_try: bool, is_wanted: Callable[[Game], bool]) -> SecondsLeft:
         """The time left for a job. It is up at once when the server is stopping, or the job is no longer wanted."""

@@ -66,12 +66,8 @@ class Services:
         """Stops everything, in the reverse of the order in which it started. It may be called twice."""
         self._stopping.close()
 
-    def attach_camera(self, source: Source, setups: Setups) -> CameraService:
-        """Makes a source the server's main camera, without starting its thread."""
-        return self.cameras.attach(source, setups, self.reader)
-
     def start_camera(self, source: Source, setups: Setups) -> CameraService:
         """Watches through a source until `close`."""
-        camera = self.attach_camera(source, setups)
+        camera = self.cameras.attach(source, setups, self.reader)
         camera.start()
         return camera

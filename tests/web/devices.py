@@ -1,6 +1,7 @@
 """Phones that use the API, in players' actions."""
 
 import io
+import time
 from dataclasses import dataclass
 from typing import Self
 from unittest import mock
@@ -82,7 +83,10 @@ class Device:
 
     def answered(self):
         """The view, once the app as master has nothing left to do."""
-        assert self.app.services.app_master.wait(self.table, 300)
+        master, table, deadline = self.app.services.app_master, self.table, time.monotonic() + 300
+        while table in master._busy and not master._closing:
+            assert time.monotonic() < deadline
+            time.sleep(0.005)
         return self.view()
 
     def vote(self, stone: str) -> None:

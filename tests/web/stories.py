@@ -169,7 +169,7 @@ class UnderACamera(Story):
         services, self.top = self.app.services, Tabletop()
         services.reader, self.top.misread = Recogniser(self.top), mistaking(Colour.YELLOW, self.secrets.mistaken, 0.4)
         (setups := Setups(services.store.folder)).use(SETUP)
-        self.camera = services.attach_camera(self.top, setups)
+        self.camera = services.cameras.attach(self.top, setups, services.reader)
         assert keeper.post(f"{keeper.api}/camera/use").status_code == 200
         self.put()
 

@@ -28,7 +28,7 @@ class Room:
         setups = Setups(self.services.store.folder)
         if setup:
             setups.use(setup)
-        self.camera = self.services.attach_camera(self.top, setups)
+        self.camera = self.services.cameras.attach(self.top, setups, self.services.reader)
 
     def aid(self, rule=RULE):
         self.master = Device(self.app).open(mode="aid")
