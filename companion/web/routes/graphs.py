@@ -7,19 +7,8 @@ from flask import Response, render_template, request
 from companion.rules import definitions_for
 from companion.service.fields import Unparsed
 from companion.web.routing import Routes
+from koan import graphs
 from koan.errors import InputError
-from koan.graphs import (
-    GRAPHS,
-    MAX_ARROWS,
-    MAX_NODES,
-    Graph,
-    describe_graph,
-    draw_graph,
-    graph_from_json,
-    graph_notation,
-    graph_to_json,
-    parse_graph,
-)
 from koan.graphs.drawing import places_for
 
 blueprint = Routes("graphs", __name__)
@@ -33,19 +22,19 @@ def draw(*, graph: Unparsed, places: Unparsed = None) -> dict[str, Any]:
 
     Gives `graph`, `notation`, `description`, `places`, `svg` and `most`.
     """
-    drawn = graph_from_json(graph)
+    drawn = graphs.graph_from_json(graph)
     points = places_for(drawn) if places is None else _places(places, drawn)
     return {
-        "graph": graph_to_json(drawn),
-        "notation": graph_notation(drawn),
-        "description": describe_graph(drawn),
+        "graph": graphs.graph_to_json(drawn),
+        "notation": graphs.graph_notation(drawn),
+        "description": graphs.describe_graph(drawn),
         "places": [[round(place.real, 1), round(place.imag, 1)] for place in points],
-        "svg": draw_graph(drawn, numbered=True, places=points),
-        "most": {"nodes": MAX_NODES, "arrows": MAX_ARROWS},
+        "svg": graphs.draw_graph(drawn, numbered=True, places=points),
+        "most": {"nodes": graphs.MAX_NODES, "arrows": graphs.MAX_ARROWS},
     }
 
 
-def _places(data: object, graph: Graph) -> list[complex]:
+def _places(data: object, graph: graphs.Graph) -> list[complex]:
     def is_place(place: object) -> bool:
         pair = isinstance(place, list) and len(place) == 2 and place
         return bool(pair and all(type(each) in (int, float) and abs(each) <= _FURTHEST for each in pair))
@@ -61,10 +50,12 @@ def svg() -> Response:
     caption = request.args.get("caption", "")
     if len(caption) > _LONGEST_CAPTION or not caption.isprintable():
         raise InputError(f"Keep the caption to one line of at most {_LONGEST_CAPTION} characters.")
-    return Response(draw_graph(parse_graph(request.args.get("g", "")), caption=caption), mimetype="image/svg+xml")
+    return Response(
+        graphs.draw_graph(graphs.parse_graph(request.args.get("g", "")), caption=caption), mimetype="image/svg+xml"
+    )
 
 
 @blueprint.get("/graphs")
 def sketch() -> str:
     """The graph editor on its own."""
-    return render_template("graphs/sketch.html", words=definitions_for(GRAPHS))
+    return render_template("graphs/sketch.html", words=definitions_for(graphs.GRAPHS))
