@@ -6,12 +6,11 @@ from functools import lru_cache
 
 from companion.game.errors import IllegalMoveError
 from companion.game.state import Game
-from companion.service.history.rounds import records_at
 from companion.service.tables import Snapshot
 from companion.teaching.analysis.careful_player import Score, score
 from companion.teaching.analysis.hints import Hints, hints
 from companion.teaching.analysis.progress import Progress, progress
-from companion.teaching.records import RoundRecord
+from companion.teaching.records import RoundRecord, records_of
 
 #: One at a time, which leaves a core for play.
 _analysing = threading.Lock()
@@ -23,18 +22,22 @@ def hint_at(snapshot: Snapshot, count_work: Callable[[], None]) -> Hints:
     _require_alone(game, "A hint")
     game.require_play()
     with _analysing:
-        return _hint(records_at(snapshot)[-1], progress(game.round), count_work)
+        return _hint(_public_record(snapshot), progress(game.round), count_work)
 
 
 def score_at(snapshot: Snapshot, count_work: Callable[[], None]) -> Score:
     game = snapshot.game
     _require_alone(game, "A score")
-    record = records_at(snapshot)[-1]
+    record = _public_record(snapshot)
     record.require_revealed("score")
     if not game.round.opened:
         raise IllegalMoveError("This round ended before it had any koans; start the next one.")
     with _analysing:
         return _score(record, count_work)
+
+
+def _public_record(snapshot: Snapshot) -> RoundRecord:
+    return records_of(snapshot.history, snapshot.names)[-1]
 
 
 def _require_alone(game: Game, what: str) -> None:
