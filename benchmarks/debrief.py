@@ -50,7 +50,9 @@ def report(name: str, jobs: Iterable[Callable[[], object]], target: str = "") ->
 def played(rule: Rule, settings: Settings, rng: random.Random) -> History:
     told: list[events.Event] = [events.TableSet(settings), events.RoundStarted(f"{rng.random()}", Mode.FREE)]
     told.append(events.RuleSet(Statement(rule.text, rule.reading)))
-    for world in rng.sample([world for world in vocabulary_of(rule.stash).probes if len(world.koan) <= 6], KOANS):
+    for world in rng.sample(
+        [world for world in vocabulary_of(rule.stash).language.probes if len(world.koan) <= 6], KOANS
+    ):
         seen = Sighting.stated(world.koan)
         told += [
             events.DraftsChanged((seen,)),

@@ -16,7 +16,7 @@ from koan.stash import CLASSIC
 
 
 def verdicts(rule: Rule) -> list[bool]:
-    return [rule.truth(world, {}) for world in rule.vocabulary.probes]
+    return [rule.truth(world, {}) for world in rule.vocabulary.language.probes]
 
 
 def measure(path: Path) -> None:

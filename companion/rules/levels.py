@@ -39,7 +39,7 @@ class Level(StrEnum):
 
 def share_white(rule: Rule) -> float:
     """The share of the probe koans that follow a rule. Raises `TooCostlyError`."""
-    worlds = rule.vocabulary.probes
+    worlds = rule.vocabulary.language.probes
     with shared_budget():
         return sum(rule.truth(world, {}) for world in worlds) / len(worlds)
 

@@ -37,10 +37,6 @@ class Vocabulary(Protocol):
     #: The sorts that make a rule harder by being in it at all.
     hard_sorts: Collection[Sort]
 
-    @property
-    def probes(self) -> Sequence[World]:
-        """A fixed, varied sample of koans."""
-
     def world(self, koan: AnyKoan) -> World:
         """A koan as the logic sees it. Raises `InputError` for one of the other kind."""
 

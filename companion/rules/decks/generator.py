@@ -41,7 +41,7 @@ def generate(level: Level, rng: random.Random, stash: AnySet = CLASSIC) -> Rule:
 
 def _has_idle_clause(rule: Rule) -> bool:
     """Whether one part of a rule gives nearly all its verdicts, so that no student could find the other."""
-    worlds = rule.vocabulary.probes
+    worlds = rule.vocabulary.language.probes
     parts = rule.formula.parts if isinstance(rule.formula, Join) else ()
     verdicts = [rule.truth(world, {}) for world in worlds]
     for truth in map(compile_truth, parts):

@@ -33,10 +33,6 @@ class GraphVocabulary:
     def __init__(self) -> None:
         self.language: Language = GraphEnglish()
 
-    @property
-    def probes(self) -> Sequence[World]:
-        return self.language.probes
-
     def world(self, koan: AnyKoan) -> World:
         if not isinstance(koan, Graph):
             raise InputError("That rule is about graphs, and this is pyramids; give a rule and koans of one kind.")

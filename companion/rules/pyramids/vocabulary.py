@@ -44,10 +44,6 @@ class PyramidVocabulary:
         self.language: Language = PyramidEnglish(stash)
         self.most_pieces = len(stash)
 
-    @property
-    def probes(self) -> Sequence[World]:
-        return self.language.probes
-
     def world(self, koan: AnyKoan) -> World:
         if not isinstance(koan, Koan):
             raise InputError("That rule is about pyramids, and this is a graph; give a rule and koans of one kind.")

@@ -113,7 +113,7 @@ def space_for(stash: AnySet) -> RuleSpace:
 
 @lru_cache(maxsize=4)
 def _space(stash: AnySet) -> RuleSpace:
-    return RuleSpace(analysis_vocabulary(stash).lexicon(stash), vocabulary_of(stash).probes)
+    return RuleSpace(analysis_vocabulary(stash).lexicon(stash), vocabulary_of(stash).language.probes)
 
 
 def _pairs(by_length: dict[int, Indices], length: int) -> Iterator[tuple[Indices, Indices, int]]:

@@ -52,10 +52,10 @@ class KoanIdeas:
         self._worlds = [self._vocabulary.world(idea.koan) for idea in near]
         self._probes = [
             index
-            for index, world in enumerate(self._vocabulary.probes)
+            for index, world in enumerate(self._vocabulary.language.probes)
             if len(world.koan) < _MOST_THINGS and self._analysis.can_make(stash, world.koan)
         ]
-        self.all = [*near, *(KoanIdea(self._vocabulary.probes[index].koan) for index in self._probes)]
+        self.all = [*near, *(KoanIdea(self._vocabulary.language.probes[index].koan) for index in self._probes)]
         self.appeal = np.array([(1 if i.change else _FAR) * _PER_THING ** len(i.koan) for i in self.all])
 
     def verdicts(self, fitting: FittingRules) -> Bools:
@@ -64,7 +64,7 @@ class KoanIdeas:
         return np.hstack([fitting.space.verdicts(self._worlds, fitting.rules), far]) if self._worlds else far
 
     def following(self, rule: Rule) -> Bools:
-        worlds: list[World] = [*self._worlds, *(self._vocabulary.probes[index] for index in self._probes)]
+        worlds: list[World] = [*self._worlds, *(self._vocabulary.language.probes[index] for index in self._probes)]
         return np.array([rule.truth(world, {}) for world in worlds], np.bool_)
 
     def built(self, index: int, verdicts: Callable[[AnyKoan], object]) -> KoanIdea | None:

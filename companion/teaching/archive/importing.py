@@ -101,13 +101,12 @@ def import_archive(store: Store, file: IO[bytes], most_tables: int, device: str 
 def _checked(archive: Archive, lessons: Sequence[Lesson], store: Store) -> tuple[dict[str, str], set[str]]:
     """Reads everything before anything is written. Gives the tables' names by code, and which are here already."""
     lesson_of = {code: lesson.code for lesson in lessons for code in lesson.tables}
+    shares_a_table = len(lesson_of) != sum(len(lesson.tables) for lesson in lessons)
     names = {}
     here = set()
     for code in archive.manifest.tables:
         table = archive.table(code)
-        if table.history.game.lesson != lesson_of.get(code) or len(lesson_of) != sum(
-            len(each.tables) for each in lessons
-        ):
+        if shares_a_table or table.history.game.lesson != lesson_of.get(code):
             raise ArchiveError(f"That archive is damaged: table {code} and its lesson disagree. Nothing was imported.")
         for photo in table.packed.photos:
             archive.photo(code, photo)

@@ -88,7 +88,9 @@ def look_alikes(stash):
     by_verdicts = defaultdict(list)
     for counted, amount in product(COUNTED[stash], AMOUNTS):
         rule = parse_rule(f"the number of {counted} is {amount}", stash)
-        by_verdicts[tuple(rule.truth(world, {}) for world in rule.vocabulary.probes if world.size <= 8)].append(rule)
+        by_verdicts[
+            tuple(rule.truth(world, {}) for world in rule.vocabulary.language.probes if world.size <= 8)
+        ].append(rule)
     return [pair for rules in by_verdicts.values() for pair in combinations(rules, 2)]
 
 

@@ -31,7 +31,7 @@ def lines_of(name):
 
 def verdicts(text, stash=CLASSIC):
     rule = parse_rule(text, stash, guess=False)
-    return [rule.truth(world, {}) for world in rule.vocabulary.probes]
+    return [rule.truth(world, {}) for world in rule.vocabulary.language.probes]
 
 
 def refusal(text, stash=CLASSIC, guess=True):

@@ -31,7 +31,7 @@ PARTS = {
 
 
 def verdicts(rule):
-    return [rule.truth(world, {}) for world in rule.vocabulary.probes[:120]]
+    return [rule.truth(world, {}) for world in rule.vocabulary.language.probes[:120]]
 
 
 def assert_plain(offer):

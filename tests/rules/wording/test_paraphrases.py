@@ -35,4 +35,4 @@ def test_the_grammar_parses_what_every_paraphrase_means():
 )
 def test_a_paraphrase_puts_its_phrases_in_their_places(text, meaning):
     rule, meant = parse_rule(text), parse_rule(meaning)
-    assert all(rule.truth(world, {}) == meant.truth(world, {}) for world in rule.vocabulary.probes)
+    assert all(rule.truth(world, {}) == meant.truth(world, {}) for world in rule.vocabulary.language.probes)
