@@ -1,8 +1,8 @@
-"""A careless guess, in the browser."""
+"""A careless guess and a dealt rule, in the browser."""
 
 from playwright.sync_api import expect
 
-from tests.browser.people import button, press
+from tests.browser.people import button, press, tap
 
 
 def test_a_careless_guess_is_settled_by_a_tap_a_drawn_koan_or_the_menus(serve, open_browser):
@@ -46,3 +46,29 @@ def test_a_careless_guess_is_settled_by_a_tap_a_drawn_koan_or_the_menus(serve, o
     page.get_by_label("Guess it anyway").check()
     press(page, "Yes, that is my guess")
     expect(page.locator("#task")).to_contain_text("Not the rule")
+
+
+def test_the_master_deals_from_the_apps_deck_and_from_their_own(serve, open_browser):
+    page = open_browser(f"{serve()}/start")
+    press(page, "Open the table")
+    page.wait_for_url("**/master")
+    dialog, deal = page.locator("dialog[open]"), button(page, "Deal a rule")
+    box = dialog.get_by_label("A koan is white if")
+    place = deal.bounding_box()
+    tap(page, "Deal a rule")
+    expect(dialog.get_by_text("These would be black")).to_be_visible()
+    expect(box).not_to_have_value("")
+    # Someone who wants another rule taps the same spot again.
+    assert deal.bounding_box() == place
+
+    dialog.get_by_text("Use my own deck").click()
+    chooser = dialog.get_by_label("one rule a line")
+    assert {".txt", ".csv", ".tsv"} <= set(chooser.get_attribute("accept").split(","))
+    deck = b"Rule,Note\nexactly 2 green pieces,Friday\nflibber,\n"
+    chooser.set_input_files({"name": "deck.csv", "mimeType": "text/csv", "buffer": deck})
+    tap(page, "Deal a rule")
+    expect(box).to_have_value("exactly 2 green pieces")
+    expect(page.get_by_text("Some lines of your deck were left out. Line 3")).to_be_visible()
+    expect(dialog.locator(".rule")).to_have_text("There are exactly 2 green pieces.")
+    press(page, "Set the rule")
+    expect(dialog).to_have_count(0)
