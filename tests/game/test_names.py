@@ -5,7 +5,7 @@ from companion.teaching.rosters import read_roster
 from tests.service.classroom.classes import Teacher
 from tests.web.devices import Device
 
-INVISIBLE = "\u200b\u200c\u200d\u200e\u2060\ufeff\xad\u034f\u3164\u115f\uffa0\ufe0f\u180e\U000e0041"
+INVISIBLE = "\u200b\u200c\u200d\u200e\u2060\ufeff\xad\u034f\u3164\u115f\uffa0\ufe0f\u180e\U00016fe4\U000e0041"
 #: Persian, Sinhala, Malayalam, a family, and a Japanese character in a chosen form.
 JOINED = ["علی\u200c" + "رضی", "ශ්\u200dරී", "അവന്\u200d", "👩\u200d👩\u200d👧", "葛\U000e0100城"]
 
