@@ -15,6 +15,8 @@ from koan.errors import InputError
 
 #: A "50 megapixel" phone camera writes up to 8192 × 6144.
 MAX_PIXELS = 51_000_000
+#: Where memory is to be spared. WebP's decoder holds four whole copies, far more than any other.
+MAX_WEBP_PIXELS = 25_000_000
 MIN_SIDE_PX = 64
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP")
 PICTURE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".webp", ".avif", ".heic", ".heif", ".tif", ".tiff", ".bmp"})
@@ -52,7 +54,7 @@ def decode_picture(content: bytes, *, max_side_px: int | None = None) -> Picture
             if min(image.size) < MIN_SIDE_PX:
                 raise InputError(f"The picture is only {image.width} × {image.height} pixels; give the full-size one.")
             if max_side_px:
-                image.thumbnail((max_side_px, max_side_px), Image.Resampling.BOX, reducing_gap=1)
+                _reduce(image, max_side_px)
             focal_px = _focal_px(image)
             ImageOps.exif_transpose(image, in_place=True)
             rgb = _as_array(_as_srgb(image))
@@ -68,6 +70,15 @@ def decode_picture(content: bytes, *, max_side_px: int | None = None) -> Picture
     if max(cv2.absdiff(red, green).max(), cv2.absdiff(blue, green).max()) <= _GREY_SPREAD:
         raise InputError("The picture is greyscale, so the pieces' colours cannot be read; take it in colour.")
     return Picture(rgb, focal_px)
+
+
+def _reduce(image: Image.Image, max_side_px: int) -> None:
+    if image.format == "WEBP" and image.width * image.height > MAX_WEBP_PIXELS:
+        raise InputError("The picture is a WebP of more than 25 megapixels; save it smaller, or as a JPEG.")
+    # Left to itself, `thumbnail` decodes a JPEG smaller only if its short side would still be `max_side_px` long.
+    width, height = (math.ceil(side * max_side_px / max(image.size)) for side in image.size)
+    image.draft(None, (width, height))
+    image.thumbnail((max_side_px, max_side_px), Image.Resampling.BOX, reducing_gap=1)
 
 
 def _as_array(image: Image.Image) -> Bitmap:

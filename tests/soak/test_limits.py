@@ -46,6 +46,7 @@ def test_the_page_has_the_codes_numbers():
     archive, moves = "companion.teaching.archive.format", "companion.game.moves"
     assert stated() == {
         "A picture": of("vision.pictures", "MAX_PIXELS", "MIN_SIDE_PX"),
+        "A WebP on a page": of("vision.pictures", "MAX_WEBP_PIXELS"),
         "Pieces and stacks in a picture on a page": of(
             "companion.service.photos.pictures", "MAX_AXES", "STUDENTS_AXES"
         ),

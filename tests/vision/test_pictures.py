@@ -64,6 +64,22 @@ def test_a_picture_reduced_as_it_is_decoded_keeps_its_turn_and_its_angle_of_view
     assert reduced.rgb[50, 50].astype(int) == pytest.approx(whole.rgb[200, 200], abs=3)
 
 
+def test_a_jpeg_is_never_decoded_whole_if_half_its_size_would_do(monkeypatch):
+    decoded, resize = [], Image.Image.resize
+    monkeypatch.setattr(Image.Image, "resize", lambda it, *a, **k: decoded.append(it.size) or resize(it, *a, **k))
+    assert decode_picture(saved(QUARTERS.repeat(8, 0).repeat(8, 1), "JPEG"), max_side_px=600).size_px == (600, 400)
+    assert decoded == [(768, 512)]
+
+
+def test_a_huge_webp_is_refused_only_where_memory_is_to_be_spared(monkeypatch):
+    monkeypatch.setattr("vision.pictures.MAX_WEBP_PIXELS", QUARTERS[..., 0].size - 1)
+    content = saved(kind="WEBP", lossless=True)
+    assert_is_the_quarters(content)
+    assert decode_picture(saved(), max_side_px=96).size_px == (96, 64)
+    with pytest.raises(InputError, match="as a JPEG"):
+        decode_picture(content, max_side_px=96)
+
+
 @pytest.mark.parametrize("name", ["quarters.heic", "quarters-turned-10-bits.heic"])
 def test_heic(name):
     assert_is_the_quarters((Path(__file__).parent / "data" / name).read_bytes(), tolerance=6)
