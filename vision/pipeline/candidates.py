@@ -22,7 +22,7 @@ from vision.pipeline.resting import HOOK_REACH_MM
 from vision.table import Followed, SeenStone
 
 # `python -m training doubt` measures these weights of `fitted_evidence`.
-_FITTED_WEIGHTS = (0.94, 1.42, 2.04, 4.74, -0.45, 3.7, -0.79, -2.67, 0.9, -1.39, 0.63, -7.87, 0.65)
+_FITTED_WEIGHTS = (0.85, 0.31, 2.82, 3.6, -1.42, 5.02, -0.55, -3.33, -0.32, -1.22, -0.49, -5.64, 0.62)
 _LEAST_PRESENCE = 0.01
 # A faint axis is a doubt about the nearest koan, unless it is further from that than any of its pieces would be.
 _FAINT_REACH_MM = 35.0

@@ -22,8 +22,10 @@ _T = TypeVar("_T")
 NEGLIGIBLE = 0.003
 # `python -m training doubt` measures these: what the colour logits of the outermost piece and of the others are
 # divided by, and the weights of `presence_evidence`.
-_COLOUR_TEMPERATURES = (0.79, 0.92)
-_PRESENCE_WEIGHTS = (0.64, 0.25, 1.82, 0.66, 0.47, 0.09, 0.82, 1.57, -0.05, -0.39)
+_COLOUR_TEMPERATURES = (0.88, 1.01)
+_PRESENCE_WEIGHTS = (0.52, 0.27, 1.79, 0.6, 0.05, 0.22, 0.56, 1.57, -0.15, -0.5)
+# A larger logit than this tells no more, and lies beyond what the weights were measured on.
+_MOST_LOGIT = 9.0
 _MAX_LYING = 3
 
 
@@ -77,11 +79,11 @@ def presence_evidence(prediction: Prediction) -> Floats:
     logits = prediction.facts[enc.POSTURE]
     terms = [
         scipy.special.logit(min(prediction.spot.heat, 0.95)),
-        min(np.logaddexp.reduce(logits[1:]) - logits[Posture.NONE], 9.0),
+        min(np.logaddexp.reduce(logits[1:]) - logits[Posture.NONE], _MOST_LOGIT),
     ]
     terms += [scipy.special.logit(min(max(prediction.own_heat, 0.03), 0.95)), 1.0]
     if prediction.spot.mark is Mark.HOOKED:
-        return np.array([*[0] * 4, *terms, prediction.carried, 0])
+        return np.array([*[0] * 4, *terms, min(prediction.carried, _MOST_LOGIT), 0])
     return np.array([*terms, *[0] * 5, prediction.spot.is_support])
 
 

@@ -23,10 +23,10 @@ Options: TypeAlias = tuple[tuple[float, Axis], ...]
 _MOST_SHAPES = 5
 _LEAST_SHAPE = 0.006
 # `python -m training doubt` measures these weights of the evidence in `weighed_shapes`, and in `standing_forms`.
-_SHAPE_WEIGHTS = (0.55, 0.42, 0.08, 7.66, 6.11, -0.58, 2.13, -0.32, -2.59, 1.18, 0.7, 0.92, 0.77)
-_STANDING_WEIGHTS = (0.85, -0.14, 1.15, 0.54, 1.09, -3.55, -1.53, -3.04)
+_SHAPE_WEIGHTS = (0.59, 0.32, -0.03, 7.3, 6.56, -0.03, 0.6, -0.35, -2.11, 1.03, 0.67, 1.12, 0.85)
+_STANDING_WEIGHTS = (0.75, -0.33, 0.65, 1.87, 0.64, -2.91, -0.92, -1.79)
 #: The weights are measured on hard tables, and hedge too much for usual ones. Logits are scaled by this.
-SHARPNESS = 1.25
+SHARPNESS = 1.15
 # Nests are made commoner in rendered scenes than in play, and a deep tint looks like one. This is added to their logit.
 _NEST_PRIOR = -1.0
 # The share of the reader's probability for shapes that were not fitted that is left to them.

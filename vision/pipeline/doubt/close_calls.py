@@ -19,10 +19,10 @@ from vision.pipeline.decode import NEGLIGIBLE
 
 # `python -m training doubt` measures these standard deviations of a pose of usual fit: in millimetres, and in degrees.
 _SPREADS = {
-    Posture.UPRIGHT: (0.32, 0.0),
-    Posture.FLAT: (0.33, 1.02),
-    Posture.LEANING: (1.7, 5.72),
-    Posture.HOOKED: (0.93, 2.79),
+    Posture.UPRIGHT: (0.31, 0.0),
+    Posture.FLAT: (0.37, 1.29),
+    Posture.LEANING: (2.02, 7.58),
+    Posture.HOOKED: (0.85, 3.12),
 }
 #: Those include errors that change no fact, such as in a piece's size. `python -m training doubt` measures this share
 #: of them, which best foretells the facts that are misread. For rays it wavers between 0.5 and 0.9, and at 0.5 a small
