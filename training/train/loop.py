@@ -54,7 +54,7 @@ class Round:
     batch_size: int
 
 
-ROUNDS = {"cpu": Round(1, 2, 400, 5, 64), "cuda": Round(5, 12, 4800, 8, 1024)}
+ROUNDS = {"cpu": Round(1, 4, 400, 5, 64), "cuda": Round(5, 12, 4800, 8, 1024)}
 
 
 def _pace(step: int, start: int, steps: int) -> float:

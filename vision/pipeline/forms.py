@@ -21,7 +21,8 @@ from vision.pipeline.fit import Fit, fit_all
 Options: TypeAlias = tuple[tuple[float, Axis], ...]
 
 _MOST_SHAPES = 5
-_LEAST_SHAPE = 0.006
+# Fitting one more shape moves a reading's chance by half of this, and rounding may decide whether it is fitted.
+_LEAST_SHAPE = 0.003
 # `python -m training doubt` measures these weights of the evidence in `weighed_shapes`, and in `standing_forms`.
 _SHAPE_WEIGHTS = (0.59, 0.32, -0.03, 7.3, 6.56, -0.03, 0.6, -0.35, -2.11, 1.03, 0.67, 1.12, 0.85)
 _STANDING_WEIGHTS = (0.75, -0.33, 0.65, 1.87, 0.64, -2.91, -0.92, -1.79)
