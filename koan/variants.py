@@ -1,7 +1,8 @@
 """The two kinds of koan, pyramids and graphs, behind one interface."""
 
-from collections.abc import Mapping, Set
-from typing import Any, TypeAlias
+from collections.abc import Callable, Mapping, Set
+from dataclasses import dataclass
+from typing import Any, Generic, TypeAlias, TypeVar
 
 from koan.core import Koan
 from koan.describing import describe
@@ -14,6 +15,23 @@ from koan.stash import Stash
 AnyKoan: TypeAlias = Koan | Graph
 #: What is in play: a set of pyramids, or `koan.graphs.GRAPHS`.
 AnySet: TypeAlias = Stash | GraphSet
+_K = TypeVar("_K")
+
+
+@dataclass(frozen=True)
+class KoanKind(Generic[_K]):
+    """How koans of one kind are written and drawn. `draw` also takes the pieces to highlight."""
+
+    to_json: Callable[[_K], dict[str, Any]]
+    notation: Callable[[_K], str]
+    describe: Callable[[_K], str]
+    draw: Callable[[_K, Set[int]], str]
+
+
+_KINDS: dict[type[AnyKoan], KoanKind[Any]] = {
+    Koan: KoanKind(koan_to_json, koan_notation, describe, draw_svg),
+    Graph: KoanKind(graph_to_json, graph_notation, describe_graph, draw_graph),
+}
 
 
 def is_graph_json(data: object) -> bool:
@@ -26,16 +44,16 @@ def any_from_json(data: object) -> AnyKoan:
 
 
 def any_to_json(koan: AnyKoan) -> dict[str, Any]:
-    return graph_to_json(koan) if isinstance(koan, Graph) else koan_to_json(koan)
+    return _KINDS[type(koan)].to_json(koan)
 
 
 def any_notation(koan: AnyKoan) -> str:
-    return graph_notation(koan) if isinstance(koan, Graph) else koan_notation(koan)
+    return _KINDS[type(koan)].notation(koan)
 
 
 def describe_any(koan: AnyKoan) -> str:
-    return describe_graph(koan) if isinstance(koan, Graph) else describe(koan)
+    return _KINDS[type(koan)].describe(koan)
 
 
 def draw_any(koan: AnyKoan, highlight: Set[int]) -> str:
-    return draw_graph(koan, highlight) if isinstance(koan, Graph) else draw_svg(koan, highlight)
+    return _KINDS[type(koan)].draw(koan, highlight)

@@ -93,7 +93,6 @@ def test_every_rule_of_the_deck_has_an_opening_and_sits_under_its_level(monkeypa
         assert all(map(rule.holds, found.white)) and not any(map(rule.holds, found.black))
         assert {*map(rule.holds, found.opening)} == {True, False}
         assert found.openers == (found.opening if len(found.opening) == 2 else None)
-        assert {rule.holds(koan) for koan in found.opening} == {True, False}
         assert all(len(koan) <= 4 and can_stand(koan) for koan in found.opening)
         assert not pieces_used(found.opening[:MOST_TRIED]) - CLASSIC.free()
         assert not any("No opening pair" in each for each in found.warnings)

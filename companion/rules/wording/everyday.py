@@ -52,6 +52,10 @@ class Everyday:
                 ]
         return [rewrite for name in names for rewrite in self._tables[name]]
 
+    @cached_property
+    def _tidying(self) -> list[Rewrite]:
+        return self.table(*_TIDYING)
+
     def tidied(self, words: Words) -> Words:
         """The words after every rewrite that is sure to keep their meaning. A word that they define is left alone."""
         words = rewritten(words, self.table("definitions"))
@@ -65,7 +69,7 @@ class Everyday:
             elif used or ("described" in found and word not in self.known):
                 kept |= forms
         # Patterns are in lower case.
-        return rewritten(tuple(word.upper() if word in kept else word for word in words), self.table(*_TIDYING))
+        return rewritten(tuple(word.upper() if word in kept else word for word in words), self._tidying)
 
     @cached_property
     def known(self) -> frozenset[str]:
