@@ -15,16 +15,23 @@ def button(page: Page, name: str):
     return page.get_by_role("button", name=name, exact=True)
 
 
+def ready(page: Page, name: str):
+    """A button, once the page is done with its last step. One that is still loading has buttons but no scripts."""
+    found = page.locator("body:not(.busy), #confirm[open]").get_by_role("button", name=name, exact=True, disabled=False)
+    found.wait_for(state="attached")
+    page.wait_for_load_state()
+    return found
+
+
 def press(page: Page, name: str) -> None:
     """By keyboard, since two clicks on one spot in quick succession count as a double tap."""
-    ready = page.locator("body:not(.busy), #confirm[open]").get_by_role("button", name=name, exact=True, disabled=False)
-    ready.press("Enter")
+    ready(page, name).press("Enter")
 
 
 def tap(page: Page, name: str) -> None:
     """By finger, and at a person's pace, so that it is no double tap."""
     page.wait_for_timeout(DOUBLE_TAP_MS)
-    page.locator("body:not(.busy), #confirm[open]").get_by_role("button", name=name, exact=True, disabled=False).tap()
+    ready(page, name).tap()
 
 
 def is_uncovered(page: Page, selector: str) -> bool:

@@ -13,7 +13,7 @@ from urllib.request import Request, urlopen
 from playwright.sync_api import expect
 
 from companion.service import guess_jobs
-from tests.browser.people import build, guess, press
+from tests.browser.people import build, button, guess, press
 from tests.teaching.test_roster import workbook
 from tests.web.scripted import picture
 
@@ -278,10 +278,15 @@ def test_a_teacher_ticks_a_workbook_lets_a_pupil_in_and_sets_a_quiz(serve, open_
     expect(page.locator("#needing")).to_contain_text("Bo Chen")
     press(page, "Let in Bo Chen")
     phone.wait_for_url("**/student")
+    expect(button(phone, "Use a phone as the camera")).to_be_hidden()
+    loaded_at = phone.evaluate("performance.timeOrigin")
 
     press(page, "Start rule 1")
     expect(page.get_by_role("timer")).to_contain_text(re.compile("0:(?!00)"))
     build(phone, "g2")
+    # The app has become master. A page that loaded again for that would lose a tap, or a half-built koan.
+    assert phone.evaluate("performance.timeOrigin") == loaded_at
+    expect(button(phone, "Use a phone as the camera")).to_be_visible()
     press(phone, "Mondo")
     press(phone, "White")
     guess(phone, "there is a green piece")

@@ -123,7 +123,6 @@ def live_page(page: PageView) -> str:
         table=snapshot.record,
         settings=settings,
         terms=settings.terms,
-        by_app=snapshot.game.round.master.is_app,
         lesson=snapshot.game.lesson,
         menus={"forms": list(menus_for(settings).items()), "joins": list(JOINS.items())},
         aid=snapshot.game.round.mode is Mode.AID,

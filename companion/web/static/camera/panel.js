@@ -23,7 +23,7 @@ async function waitForCamera() {
 
 async function refresh(tag) {
   const response = await fetch(`${tableApi}/camera?after=${tag}`, { signal: AbortSignal.timeout?.(DEAD_MS) });
-  if (response.status === 404) return waitForCamera();
+  if (response.status === 403 || response.status === 404) return waitForCamera();
   if (!response.ok) throw new Error(response.statusText);
   if (response.headers.has("Retry-After")) await sleep(1000 * response.headers.get("Retry-After"));
   if (response.status !== 200) return tag;
@@ -39,7 +39,7 @@ async function refresh(tag) {
 async function follow() {
   for (let tag = panel.hidden ? await waitForCamera() : ""; ; ) {
     if (document.hidden) await visibilityChange();
-    // The rest of the page says when the server is out of reach, or this device has lost its role.
+    // The rest of the page says when the server is out of reach.
     tag = await refresh(tag).catch(() => sleep(3000).then(() => ""));
   }
 }

@@ -45,10 +45,10 @@ on("click", "[data-camera]", () => takePhoto((photo) => sendPicture("picture", p
 on("click", "[data-seat-key]", () => runExclusive(showKey));
 on("click", "[data-shows=link]", (box) => box.select());
 
-// The page has other controls while the app is master.
-const byApp = () => Boolean(document.querySelector("[data-by-app]"));
-const wasByApp = byApp();
-document.addEventListener("updated", () => byApp() === wasByApp || document.body.classList.contains("busy") || location.reload());
+// The camera is a student's to use only while the app is master, or a whole class plays on this page.
+const followCamera = () => document.querySelector(":is(.screen, body:has([data-by-app])) #watching") && import("../camera/panel.js");
+document.addEventListener("updated", followCamera);
+followCamera();
 document.addEventListener("moved", ({ detail }) => SHOWN_ABOVE.has(detail) && scrollTo(0, 0));
 
 // What this student must see now, such as their turn or the answer to their guess, is at the top of the page.
