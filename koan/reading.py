@@ -14,8 +14,10 @@ from koan.geometry.space import angle_deg
 from koan.serial import koan_from_json, koan_to_json
 
 #: The least likely alternatives are implausible for as long as they have less than this chance between them.
-#: On rendered validation tables, twice this share makes about one more koan in twenty sure, and more of them wrong.
-IMPLAUSIBLE = 0.05
+#: On rendered validation tables, a smaller share makes fewer verdicts wrong, and more koans call for a lift.
+IMPLAUSIBLE = 0.065
+#: The least chance of a sure reading. It is the lowest that keeps the wrong ones under 2% on those tables.
+LEAST_SURE = 0.95
 # Alternatives with the same facts put a piece in different places if it is this much further off, or turned.
 _ELSEWHERE_MM, _ELSEWHERE_DEG = 5.0, 15.0
 
@@ -131,8 +133,8 @@ class Reading:
 
     @property
     def sure(self) -> bool:
-        """Whether nothing about the koan needs the master's check."""
-        return not self.flaws and len(self.plausible) == 1
+        """Whether the whole koan can be taken as read. A verdict may be certain without that."""
+        return not self.flaws and self.alternatives[0].probability >= LEAST_SURE
 
     @property
     def is_stated(self) -> bool:
@@ -148,7 +150,12 @@ class Reading:
         if not kept:
             raise InputError("No reading of the picture fits that answer; correct the koan by hand.")
         scale = sum(each.probability for each in self.alternatives) / sum(each.probability for each in kept)
-        return replace(self, alternatives=tuple(replace(each, probability=each.probability * scale) for each in kept))
+        return replace(self, alternatives=tuple(kept)).scaled(scale)
+
+    def scaled(self, factor: float) -> Self:
+        """This reading with every probability multiplied."""
+        alternatives = (replace(each, probability=each.probability * factor) for each in self.alternatives)
+        return replace(self, alternatives=tuple(alternatives))
 
 
 def reading_to_json(reading: Reading) -> dict[str, Any]:

@@ -43,6 +43,12 @@ def test_read_prints_json_that_is_also_a_label_and_draws_it(tmp_path):
     assert figures["such verdicts that are wrong"]["hits"] == 0
 
 
+def test_read_gives_a_reason_for_every_koan_that_is_not_sure():
+    koans = zendo("read", PICTURE, "--calibration", CALIBRATION).stdout.split("Koan ")[1:]
+    assert all(("check it" in each) == any(sign in each for sign in ("  ! ", "  ? ", "hard to tell")) for each in koans)
+    assert any("% likely. Are the pieces as listed?" in each for each in koans)
+
+
 def test_read_keeps_to_the_colours_in_play_and_prints_for_people():
     lines = zendo("read", PICTURE, "--calibration", CALIBRATION, "--colours", "Red").stdout.splitlines()
     assert lines[0].startswith("Koan 1 at (")

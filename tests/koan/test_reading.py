@@ -30,10 +30,17 @@ def test_alternatives_are_sorted_and_those_with_the_same_facts_are_merged():
     assert [each.probability for each in merged.alternatives] == pytest.approx([0.55, 0.4])
 
 
-@pytest.mark.parametrize(("chance", "sure"), [(0.049, True), (0.05, False)])
-def test_alternatives_are_plausible_from_five_per_cent_between_them(chance, sure):
-    assert reading({"r1": 0.9, "b1": chance}).sure is sure
-    assert reading({"r1": 0.9, "b1": chance / 2, "g1": chance / 2}).sure is sure
+@pytest.mark.parametrize(("chance", "plausible"), [(0.064, 1), (0.066, 2)])
+def test_the_least_likely_alternatives_are_plausible_from_a_share_between_them(chance, plausible):
+    assert len(reading({"r1": 0.9, "b1": chance}).plausible) == plausible
+    assert len(reading({"r1": 0.9, "b1": chance / 2, "g1": chance / 2}).plausible) == plausible
+
+
+@pytest.mark.parametrize(("chance", "sure"), [(0.945, False), (0.96, True)])
+def test_slight_doubts_add_up_to_a_koan_that_is_not_sure_though_they_hold_up_no_verdict(chance, sure):
+    seen = reading({"r1": chance, "b1": 0.02})
+    assert seen.sure is sure
+    assert weigh(seen, has(colour="red")).certain
 
 
 def test_a_flaw_makes_a_reading_unsure_and_leaves_nothing_to_ask():

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
-from scipy.optimize import minimize, minimize_scalar
+from scipy.optimize import minimize
 from scipy.special import log_expit, log_softmax
 
 from koan.errors import InputError
@@ -83,11 +83,16 @@ def _standing_choices(found: Sequence[tuple[Candidate, Floats, Axis | None]]) ->
                 yield evidence, shapes.index(shapes[-1])
 
 
-def _temperature(samples: Sequence[tuple[Floats, int]]) -> float:
-    def loss(temperature: float) -> float:
-        return -sum(float(log_softmax(logits / temperature)[truth]) for logits, truth in samples)
+def _colour_weights(seen: Sequence[tuple[Prediction, Axis, Sequence[Colour]]]) -> list[float]:
+    in_play = np.array([[[colour in colours for colour in enc.COLOURS]] for _, _, colours in seen])
+    hues = (decode.Description.of(axis).colours[: enc.SLOTS] for _, axis, _ in seen)
+    truths = np.array([(n, slot, enc.COLOURS.index(hue)) for n, own in enumerate(hues) for slot, hue in enumerate(own)])
 
-    return float(minimize_scalar(loss, bounds=(0.3, 4), method="bounded").x)
+    def loss(weights: Floats) -> float:
+        logits = np.array([decode.colour_logits(prediction, weights.tolist()) for prediction, _, _ in seen])
+        return -float(log_softmax(np.where(in_play, logits, -np.inf), axis=2)[tuple(truths.T)].sum())
+
+    return list(minimize(loss, [1, 1, 0], bounds=[(0.3, 4), (0.3, 4), (-3, 3)]).x)
 
 
 def _pose_errors(prediction: Prediction, shape: decode.Shape, truth: Axis) -> Floats:
@@ -126,27 +131,22 @@ def constants(pictures: Sequence[Sequence[Case]]) -> dict[str, list[float]]:
     """The best value for each constant, by where it is in `vision`."""
     found = [case for picture_cases in pictures for case in picture_cases]
     choices = []
-    outer: list[tuple[Floats, int]] = []
-    inner: list[tuple[Floats, int]] = []
+    rightly_shaped = []
     errors: dict[Posture, list[Floats]] = defaultdict(list)
     real = [(prediction, axis, colours) for prediction, axis, colours in found if axis]
     batches = (real[start : start + _BATCH] for start in range(0, len(real), _BATCH))
     all_shapes = (each for batch in batches for each in weighed_shapes([case[0] for case in batch]))
     for (prediction, axis, colours), (shapes, _, evidence) in zip(real, all_shapes, strict=True):
-        outermost_first = axis.solids[::-1]
-        in_play = prediction.facts[enc.SLOT_COLOURS].reshape(enc.SLOTS, -1)[:, list(map(enc.COLOURS.index, colours))]
-        hues = [(row, colours.index(solid.colour)) for row, solid in zip(in_play, outermost_first, strict=False)]
-        shape = decode.Shape(axis.posture, tuple(solid.size for solid in outermost_first))
+        shape = decode.Description.of(axis).shape
         if shape in shapes and len(shapes) > 1:
             choices.append((evidence, shapes.index(shape)))
         if shape == shapes[0]:
             # A colour is believed only together with a shape, so those of a wrong shape do not count.
-            outer += hues[:1]
-            inner += hues[1:]
+            rightly_shaped.append((prediction, axis, colours))
             errors[axis.posture].append(_pose_errors(prediction, shape, axis))
     fitted = [_weighed(picture_cases) for picture_cases in pictures]
     return {
-        "decode: colour temperatures": [_temperature(outer), _temperature(inner)],
+        "decode: colour weights": _colour_weights(rightly_shaped),
         "decode: presence weights": _presence_weights(
             ((decode.presence_evidence(prediction), bool(axis)) for prediction, axis, _ in found)
         ),

@@ -10,7 +10,7 @@ import numpy as np
 import scipy
 
 from koan.solid import Floats
-from koan.words import Colour, Size
+from koan.words import CLASSIC_COLOURS, Colour, Size
 from vision.networks import encoding as enc
 from vision.networks.axis import Axis, Posture
 from vision.networks.encoding import Mark
@@ -21,12 +21,14 @@ _T = TypeVar("_T")
 #: Anything less likely than this is forgotten.
 NEGLIGIBLE = 0.003
 # `python -m training doubt` measures these: what the colour logits of the outermost piece and of the others are
-# divided by, and the weights of `presence_evidence`.
-_COLOUR_TEMPERATURES = (0.88, 1.01)
-_PRESENCE_WEIGHTS = (0.52, 0.27, 1.79, 0.6, 0.05, 0.22, 0.56, 1.57, -0.15, -0.5)
+# divided by; what is taken off those of the classic colours, which are the commonest in training; and the weights
+# of `presence_evidence`.
+_COLOUR_WEIGHTS = (0.81, 0.92, 1.3)
+_PRESENCE_WEIGHTS = (0.58, 0.26, 1.87, 0.61, 0.26, 0.17, 0.63, 1.71, -0.13, -0.45)
 # A larger logit than this tells no more, and lies beyond what the weights were measured on.
 _MOST_LOGIT = 9.0
 _MAX_LYING = 3
+_IS_CLASSIC = np.array([colour in CLASSIC_COLOURS for colour in enc.COLOURS])
 
 
 @dataclass(frozen=True)
@@ -118,12 +120,17 @@ def shapes(prediction: Prediction) -> list[tuple[float, Shape]]:
     return [each for each in found if each[0] >= NEGLIGIBLE * found[0][0]]
 
 
+def colour_logits(prediction: Prediction, weights: Sequence[float]) -> Floats:
+    """(slots, colours): logits by which each colour is as likely as any other beforehand."""
+    outermost, others, classic = weights
+    logits = prediction.facts[enc.SLOT_COLOURS].reshape(enc.SLOTS, -1) / [[outermost], *[[others]] * (enc.SLOTS - 1)]
+    return np.asarray(logits - classic * _IS_CLASSIC)
+
+
 @remembered
 def slot_colours(prediction: Prediction, colours: Sequence[Colour]) -> list[list[tuple[float, Colour]]]:
     """For each slot, the probability of each of the colours in play."""
-    logits = prediction.facts[enc.SLOT_COLOURS].reshape(enc.SLOTS, -1)[:, [enc.COLOURS.index(each) for each in colours]]
-    outermost, others = _COLOUR_TEMPERATURES
-    chances = softmax(logits / [[outermost], *[[others]] * (enc.SLOTS - 1)])
+    chances = softmax(colour_logits(prediction, _COLOUR_WEIGHTS)[:, list(map(enc.COLOURS.index, colours))])
     return [list(zip(row, colours, strict=True)) for row in chances.tolist()]
 
 

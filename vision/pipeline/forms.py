@@ -24,10 +24,12 @@ _MOST_SHAPES = 5
 # Fitting one more shape moves a reading's chance by half of this, and rounding may decide whether it is fitted.
 _LEAST_SHAPE = 0.003
 # `python -m training doubt` measures these weights of the evidence in `weighed_shapes`, and in `standing_forms`.
-_SHAPE_WEIGHTS = (0.59, 0.32, -0.03, 7.3, 6.56, -0.03, 0.6, -0.35, -2.11, 1.03, 0.67, 1.12, 0.85)
-_STANDING_WEIGHTS = (0.75, -0.33, 0.65, 1.87, 0.64, -2.91, -0.92, -1.79)
+_SHAPE_WEIGHTS = (0.59, 0.31, -0.21, 6.35, 6.06, -0.6, 1.0, -0.2, -2.05, 1.07, 0.64, 1.12, 0.93)
+_STANDING_WEIGHTS = (0.97, -0.68, 0.74, 2.0, 0.64, -2.9, -0.38, -1.91)
 #: The weights are measured on hard tables, and hedge too much for usual ones. Logits are scaled by this.
-SHARPNESS = 1.15
+SHARPNESS = 1.2
+# A nest can leave no trace in a fit, so the weights are too sure of its absence. The reader's own word has this share.
+_UNWEIGHED = 0.4
 # Nests are made commoner in rendered scenes than in play, and a deep tint looks like one. This is added to their logit.
 _NEST_PRIOR = -1.0
 # The share of the reader's probability for shapes that were not fitted that is left to them.
@@ -112,7 +114,7 @@ def likely_fits(weighed: WeighedShapes) -> list[tuple[float, Fit]]:
     if len(fits) == 1:
         return [(foreseen, fits[0])]
     logits = SHARPNESS * evidence @ _SHAPE_WEIGHTS + [_NEST_PRIOR * shape.hides for shape in shapes]
-    chances = decode.softmax(logits) * foreseen
+    chances = ((1 - _UNWEIGHED) * decode.softmax(logits) + _UNWEIGHED * decode.softmax(evidence[:, 0])) * foreseen
     ranked = sorted(zip(chances.tolist(), fits, strict=True), key=lambda option: -option[0])
     return [option for option in ranked if option[0] > decode.NEGLIGIBLE]
 

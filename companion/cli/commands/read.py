@@ -1,6 +1,7 @@
 """`zendo read`"""
 
 import json
+import math
 from pathlib import Path
 
 import click
@@ -10,6 +11,7 @@ from companion.cli.pictures import learnt_option, make_reader, read_file
 from koan.errors import InputError
 from koan.notation import koan_notation
 from koan.questions import doubts
+from koan.reading import Reading
 from koan.words import parse_colours
 from vision import annotate as annotation
 from vision.table import SeenKoan, Table, table_to_json
@@ -45,6 +47,13 @@ def read(
     click.echo(json.dumps(table_to_json(table)) if as_json else _for_people(table))
 
 
+def _reasons(reading: Reading) -> list[str]:
+    """Why a reading is not sure. Slight doubts can add up to that, with none worth a question."""
+    found = [*(f"  ! {flaw}" for flaw in reading.flaws), *(f"  ? {question.text}" for question in doubts(reading))]
+    chance = math.floor(100 * reading.alternatives[0].probability)
+    return found if found or reading.sure else [f"  ? This is only {chance}% likely. Are the pieces as listed?"]
+
+
 def _for_people(table: Table) -> str:
     lines = []
     for number, seen in enumerate((each for each in table.koans if not each.is_supply), 1):
@@ -53,8 +62,7 @@ def _for_people(table: Table) -> str:
         certainty = "sure" if seen.sure else "check it"
         lines.append(f"Koan {number} at {_middle(seen)}, {stone}, {certainty}")
         lines.append(f"  {koan_notation(seen.reading.koan)}")
-        lines += [f"  ! {flaw}" for flaw in seen.reading.flaws]
-        lines += [f"  ? {question.text}" for question in doubts(seen.reading)]
+        lines += _reasons(seen.reading)
     lines = lines or ["No koans were found. Use a sharp, well-lit picture, taken from above the pieces."]
     lines += [
         f"Spare pieces at {_middle(seen)}, not a koan: {koan_notation(seen.reading.koan)}"

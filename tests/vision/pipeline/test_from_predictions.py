@@ -9,7 +9,8 @@ import pytest
 
 from calibration.camera import Camera
 from calibration.stones import NAMED, FoundStone, StoneColours
-from koan.geometry import derive
+from koan.core import Relation
+from koan.geometry import derive, ray_depth_mm
 from koan.geometry.distances import slide_mm
 from koan.posing import builders
 from koan.questions import Ruling, checks, doubts, weigh
@@ -23,6 +24,7 @@ from vision.pipeline import decode, stones
 from vision.pipeline.candidates import koans_of, resolve
 from vision.pipeline.doubt import hiding, quality
 from vision.pipeline.doubt.alternatives import ViewDoubt, read_koan, with_own_flaws
+from vision.pipeline.doubt.close_calls import close_calls, spread_of
 from vision.pipeline.doubt.unexplained import has_unexplained_plastic
 from vision.pipeline.fit import fit, fit_all
 from vision.pipeline.select_crops import _beneath
@@ -120,6 +122,15 @@ def test_a_ray_that_grazes_a_piece_is_a_close_call(read):
     assert [each.text for each in checks(reading)] == ["Does the small flat red piece point at the large blue piece?"]
 
 
+def test_a_ray_that_passes_just_beneath_a_slanting_piece_is_a_close_call():
+    slanting = builders.on_table(B3, aimed(1, 1.2, 0.5), (0, 0))
+    lowest = slanting.vertices[slanting.vertices[:, 2].argmin()]
+    solids = [flat(R1, at=(-60, lowest[1]), heading=0).top, slanting.moved(UP * 1.4)]
+    assert -0.5 < ray_depth_mm(*solids) < 0
+    calls = close_calls(derive(solids), solids, [spread_of(each, 0.62) for each in (Posture.FLAT, Posture.LEANING)])
+    assert max(each.chance for each in calls if (each.relation, each.piece) == (Relation.POINTS_AT, 0)) > 0.3
+
+
 def test_a_piece_that_may_be_hidden_is_an_alternative(read, sight):
     reading = read(sight(upright(B3), doubts=[(1, Size.SMALL)]))
     assert len(reading.koan) == 1
@@ -184,7 +195,9 @@ def test_a_piece_that_bridges_two_others_comes_to_rest_on_both_and_is_never_sure
     bridge = across.moved(UP * slide_mm(across, UP, [each.top for each in piers]))
     reading = read(*piers, Axis(Posture.HOOKED, (bridge,)))
     piece = reading.koan.pieces[2]
-    assert not with_own_flaws(Reading.certain(reading.koan)).sure
+    assert not reading.sure
+    assert {0} in [each.koan.pieces[2].rests_on for each in reading.plausible]
+    assert all(each.koan.pieces[2].rests_on == each.koan.pieces[2].touches for each in reading.plausible)
     assert (piece.orientation, piece.grounded, piece.touches) == (Orientation.WEIRD, False, {0, 1})
     assert np.linalg.norm(piece.solid.centre - bridge.centre) < 2
 
@@ -216,7 +229,7 @@ def test_a_thing_beside_a_koan_could_hide_a_piece_of_it(camera, x_mm, covers):
     assert hiding.is_covered([upright(G2, at=(0, 0))], camera, camera.project(np.array([[x_mm, 0, 0.0]]))) == covers
 
 
-@pytest.mark.parametrize(("eye", "hides"), [((0, -40, 600), False), ((0, -500, 300), True)])
+@pytest.mark.parametrize(("eye", "hides"), [((0, -40, 600), False), ((0, -500, 300), True), ((0, -500, 440), True)])
 def test_a_low_camera_cannot_see_a_stone_behind_a_koan(eye, hides):
     axis, camera = upright(B3, at=(0, 0)), Camera.looking_at((0, 0, 0), eye, 2.5, (800, 600))
     assert hiding.could_hide_a_stone([axis], axis.solids, camera) == hides
@@ -254,10 +267,14 @@ def test_shapes_are_fitted_together_as_they_are_alone(sight):
         assert together.axis.top.vertices == pytest.approx(fit(*pair).axis.top.vertices, abs=1e-3)
 
 
-def test_an_estimated_view_makes_a_rival_shape_likelier(sight, read):
-    prediction = sight(upright(B3), doubts=[(1, Size.SMALL)])
-    calibrated, estimated = (read(prediction, view_doubt=ViewDoubt(lean)).alternatives[0] for lean in (0, 0.02))
-    assert estimated.probability < calibrated.probability - 0.02
+def test_a_nest_that_the_reader_suspects_is_not_ruled_out_by_leaving_no_other_trace(sight, read):
+    traceless = replace(sight(upright(B3), doubts=[(1, Size.SMALL)]), cover=sight(upright(B3)).cover)
+    assert {len(each.koan) for each in read(traceless).plausible} == {1, 2}
+
+
+def test_a_colour_that_training_shows_less_often_is_not_held_to_be_rarer_in_play(sight):
+    slots = decode.slot_colours(sight(upright(R1), doubts=[(0, Colour.ORANGE)]), tuple(Colour))
+    assert max(slots[0])[1] is Colour.ORANGE
 
 
 def test_a_scale_that_may_be_out_by_a_size_leaves_colours_certain(read):

@@ -42,6 +42,12 @@ def followed(axes, **how):
     return Followed(derive([solid for axis in axes for solid in axis.solids]), **how)
 
 
+def test_a_grouping_that_is_too_likely_to_ask_about_still_has_its_chance():
+    tables = [group(row(3, 30, 3, 30, 3, 30, gap)) for gap in range(3, 16)]
+    chances = [groups[-1].chance for groups in tables if not any(each.flaws for each in groups)]
+    assert 0.85 < min(chances) < 0.95 < 0.99 < max(chances)
+
+
 @pytest.mark.parametrize(("within", "between"), [(3, 16), (8, 30), (16, 55), (30, 100)])
 def test_a_gap_is_judged_by_the_tables_other_gaps(within, between):
     groups = group(row(*[within, between] * 5, within))

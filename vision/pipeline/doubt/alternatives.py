@@ -23,15 +23,12 @@ MOST_ALTERNATIVES = 24
 # Deriving the facts takes time with the square of the pieces, and a heap of them is no koan.
 _MOST_PAIRS = 600
 # The least chance that the plausible readings may have between them, and that the only one may have.
-_LEAST_FORESEEN, _LEAST_SURE = 0.75, 0.92
+_LEAST_FORESEEN, _LEAST_ALONE = 0.75, 0.9
 # The odds that an opaque piece hides another. Players seldom do that, but it is enough for the master to be asked.
-_HIDDEN = 0.08
+_HIDDEN = 0.1
 # An error in the view's lean moves neighbouring pieces against each other as a lever of about this length would.
 _REACH_MM = 12.0
-# With an estimated view, the chances of an axis's shapes are raised to this power.
-_HEDGE = 0.75
 _UNSUPPORTED = "Nothing was seen to hold up a slanting piece; look for a piece beneath it."
-_HEAPED = "A slanting piece here lies against several others; check what it touches, and look beneath it."
 _OBSCURE = "Too much of this koan is hard to make out; check every piece."
 
 
@@ -45,11 +42,6 @@ class ViewDoubt:
     lean_rad: float = 0.0
     shifts: Mapping[int, float] = field(default_factory=dict)
 
-    def hedged(self, chances: Sequence[float]) -> list[float]:
-        """Rival probabilities, evened out if the view is estimated. The reader is told of a view that may be wrong."""
-        odds = [chance ** (_HEDGE if self.lean_rad else 1) for chance in chances]
-        return [each * sum(chances) / sum(odds) for each in odds]
-
     def widen(self, spread: Spread) -> Spread:
         return Spread(math.hypot(spread.place_mm, _REACH_MM * self.lean_rad), math.hypot(spread.aim_rad, self.lean_rad))
 
@@ -61,16 +53,15 @@ class _Form(NamedTuple):
     colours: tuple[Colour, ...]
 
 
-def _forms(candidate: Candidate, colours: Sequence[Colour], view_doubt: ViewDoubt) -> list[tuple[float, _Form]]:
+def _forms(candidate: Candidate, colours: Sequence[Colour]) -> list[tuple[float, _Form]]:
     slots = slot_colours(candidate.prediction, colours)
 
     def coloured(axis: Axis) -> list[tuple[float, tuple[Colour, ...]]]:
         return likeliest(reversed(slots[: len(axis.solids)]), MOST_ALTERNATIVES)
 
-    chances, axes = zip(*candidate.options, strict=True)
     forms = [
         (candidate.presence * chance * hue_chance, _Form(axis.solids, hues))
-        for chance, axis in zip(view_doubt.hedged(chances), axes, strict=True)
+        for chance, axis in candidate.options
         for hue_chance, hues in coloured(axis)
     ]
     # A likely axis stays in the best reading even when its chance is shared among many forms.
@@ -88,7 +79,7 @@ def _alternatives(
         for _, axis in each.options
         for solid in axis.solids
     }
-    for chance, forms in likeliest((_forms(each, colours, view_doubt) for each in candidates), MOST_ALTERNATIVES):
+    for chance, forms in likeliest((_forms(each, colours) for each in candidates), MOST_ALTERNATIVES):
         solids = tuple(solid for form in forms for solid in form.solids)
         crowded = derived and solids not in derived and (len(derived) + 1) * len(solids) ** 2 > _MOST_PAIRS
         if not solids or crowded or (derived and chance < NEGLIGIBLE):
@@ -164,8 +155,7 @@ def with_own_flaws(reading: Reading) -> Reading:
     weird = [piece for piece in reading.koan if piece.orientation is Orientation.WEIRD]
     found = {
         _UNSUPPORTED: any(not piece.rests_on for piece in weird),
-        _HEAPED: len(chances) == 1 and any(len(piece.touches) > 1 for piece in weird),
-        _OBSCURE: sum(chances) < (_LEAST_FORESEEN if len(chances) > 1 else _LEAST_SURE),
+        _OBSCURE: sum(chances) < (_LEAST_FORESEEN if len(chances) > 1 else _LEAST_ALONE),
     }
     others = (flaw for flaw in reading.flaws if flaw not in found)
     return replace(reading, flaws=(*others, *(flaw for flaw, holds in found.items() if holds)))

@@ -21,9 +21,8 @@ _MOST_COVERED = 0.2
 _REACH_MM = 30.0
 # A marking stone's centre lies about these distances from its koan, and this high.
 _STONE_GAPS_MM, _STONE_HEIGHT_MM = (10.0, 24.0), 4.0
-# A stone is lost if its centre is this far within a piece's outline, and a koan is doubted if that holds of this share
-# of the places around it.
-_BEHIND_MM, _MOST_BEHIND = 2.0, 0.06
+# A stone may be lost if its centre is within a piece's outline. That may hold of this share of the places by a koan.
+_MOST_BEHIND = 0.02
 _GRID_MM = np.stack(np.meshgrid(*[np.arange(-70, 71, 5.0)] * 2), axis=2).reshape(-1, 2)
 
 
@@ -68,9 +67,8 @@ def could_hide_a_stone(own: Sequence[Axis], pieces: Sequence[Solid], camera: Cam
     gaps = distances(places, outline).min(1)
     places = places[(gaps > _STONE_GAPS_MM[0]) & (gaps < _STONE_GAPS_MM[1])]
     pixels = camera.project(np.column_stack([places, np.full(len(places), _STONE_HEIGHT_MM)]))
-    depth_px = _BEHIND_MM * camera.px_per_mm(middle)
     behind = np.zeros(len(pixels), bool)
     for hull in (camera.hull_px(piece.vertices) for piece in pieces if math.dist(piece.centre, middle) < 200):
         for index in np.flatnonzero(((pixels > hull.min(0)) & (pixels < hull.max(0))).all(1)):
-            behind[index] |= cv2.pointPolygonTest(hull, pixels[index].tolist(), True) > depth_px
+            behind[index] |= cv2.pointPolygonTest(hull, pixels[index].tolist(), False) > 0
     return bool(behind.sum() > _MOST_BEHIND * len(pixels))

@@ -46,6 +46,7 @@ def seen_koan(group: Group, candidates: Sequence[Candidate], context: PictureCon
     reading = read_koan(candidates, context.colours, flaws, context.view_doubt)
     if has_unexplained_plastic([each.prediction for each in likely], reading, others, context.colours):
         reading = replace(reading, flaws=(*reading.flaws, UNEXPLAINED))
+    reading = reading.scaled(group.chance)
     apart = {group.axes.index(axis) for axis in group.may_part}
     lacks_stone = not group.marker and context.has_stones
     return SeenKoan(

@@ -9,6 +9,7 @@ import numpy as np
 import scipy
 
 from koan.geometry import ray_depth_mm
+from koan.reading import LEAST_SURE
 from koan.solid import Floats
 from koan.words import Stone
 from vision.networks.axis import Axis, Posture
@@ -19,7 +20,7 @@ from vision.pipeline.grouping.partition import Partition, best_partition
 from vision.pipeline.grouping.supply import supplies
 from vision.table import SUPPLY, UNCLEAR_GROUPING, Followed, SeenStone
 
-# A grouping or a stone that is wrong with more than this chance is in doubt.
+# A grouping that is wrong with more than this chance is asked about.
 _DOUBTFUL = 0.1
 # People spread a koan out to make one piece point at another. This is the log of the odds that such a ray gives.
 _AIMED, _AIMED_MM = 0.9, 60.0
@@ -37,6 +38,8 @@ class Group:
     may_join: int | None = None
     may_part: list[int] = field(default_factory=list)
     flaws: list[str] = field(default_factory=list)
+    #: How likely it is to have just these axes, but for what is asked about.
+    chance: float = 1.0
 
 
 def group(
@@ -103,13 +106,15 @@ def _koans(partition: Partition, indices: Sequence[int], gains: Floats, stones: 
     """The groups of a partition, with their stones. One with several doubts about its grouping gets the gravest."""
     marks = markers.markers(np.array([gains[koan].max(0) for koan in partition.koans]), stones)
     groups = [
-        Group([indices[axis] for axis in koan], marker, chance > 1 - _DOUBTFUL)
+        Group([indices[axis] for axis in koan], marker, chance >= LEAST_SURE)
         for koan, (marker, chance) in zip(partition.koans, marks, strict=True)
     ]
     homes = {axis: number for number, koan in enumerate(partition.koans) for axis in koan}
     for a, b, doubt, beyond in sorted(partition.links, key=lambda link: -link[2]):
-        for own, other in ((homes[a], homes[b]), (homes[b], homes[a])):
-            if doubt > _DOUBTFUL and not groups[own].flaws:
+        for own, other in {homes[a]: homes[b], homes[b]: homes[a]}.items():
+            if doubt <= _DOUBTFUL:
+                groups[own].chance *= 1 - doubt
+            elif not groups[own].flaws:
                 groups[own].flaws.append(UNCLEAR_GROUPING)
                 if own == other:
                     groups[own].may_part = [indices[axis] for axis in beyond]
