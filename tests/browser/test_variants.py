@@ -161,3 +161,45 @@ def test_a_student_plays_the_app_with_a_photo_and_the_menus(serve, open_browser,
     expect(page.locator("#status")).to_contain_text(rule)
     press(page, "Play another round")
     expect(page.locator("#status")).to_contain_text("Round 2")
+
+
+def test_a_student_asks_after_the_camera_only_while_the_app_is_master(serve, open_browser):
+    first = open_browser(f"{serve()}/start")
+    press(first, "Start playing")
+    first.wait_for_url("**/student")
+    page = open_browser(first.url.removesuffix("/student"))
+    page.clock.install()
+    join(page, "Student 2")
+    page.evaluate("""() => {
+      const send = fetch;
+      window.asked = 0;
+      window.fetch = (url, options) => ((asked += String(url).includes("/camera?")), send(url, options));
+    }""")
+
+    def requests_in(seconds):
+        page.evaluate("asked = 0")
+        for _ in range(seconds):
+            page.clock.run_for(1000)
+            page.wait_for_timeout(20)
+        return page.evaluate("asked")
+
+    # A phone is looked for eagerly only for a while after its code was shown.
+    press(page, "Use a phone as the camera")
+    with page.expect_response("**/camera?*"):
+        press(page, "Close")
+    expect(page.locator("dialog[open]")).to_have_count(0)
+    page.clock.fast_forward("05:00")
+    assert requests_in(15) <= 2
+
+    for each in (first, page):
+        press(each, "Give up")
+        press(each, "Yes")
+    press(page, "Use a phone as the camera")
+    expect(page.locator("#phone-dialog")).to_be_visible()
+    first.get_by_text("Choose how to play the next round").click()
+    first.get_by_label("The app is master").uncheck()
+    press(first, "Start the next round")
+    expect(page.locator("#status")).to_contain_text("The master is choosing a rule")
+    expect(page.locator("#phone-dialog")).to_be_hidden()
+    expect(button(page, "Use a phone as the camera")).to_be_hidden()
+    assert requests_in(25) == 0

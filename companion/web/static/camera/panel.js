@@ -5,19 +5,24 @@ import { post, sleep, tableApi } from "../api.js";
 import { morph } from "../morph.js";
 
 const DEAD_MS = 35_000;
-// A table with no camera is asked about this often, or that often once this page has shown a phone's code.
+// A table with no camera is asked about this often, or that often while this page shows a phone's code and for a
+// while after, since the phone still has its warnings to get past.
 const SELDOM_MS = 20_000;
 const PAIRING_MS = 1000;
+const PAIRING_LASTS_MS = 120_000;
 const panel = document.getElementById("watching");
 const dialog = document.getElementById("phone-dialog");
-const visibilityChange = () => new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
-let awaitsPhone = false;
+const next = (event) => new Promise((resolve) => document.addEventListener(event, resolve, { once: true }));
+// A student's page stays in place when a person takes over from the app as master.
+const mayUseCamera = () => !document.querySelector(".student:not(.screen, :has([data-by-app]))");
+const awaitsPhone = () => dialog.open || Date.now() < pairingEndsAt;
+let pairingEndsAt = 0;
 let isPhoneSending = false;
 
 async function waitForCamera() {
   panel.hidden = true;
   isPhoneSending = false;
-  for (let waited = 0; waited < (awaitsPhone ? PAIRING_MS : SELDOM_MS); waited += PAIRING_MS) await sleep(PAIRING_MS);
+  for (let waited = 0; waited < (awaitsPhone() ? PAIRING_MS : SELDOM_MS); waited += PAIRING_MS) await sleep(PAIRING_MS);
   return "";
 }
 
@@ -38,7 +43,8 @@ async function refresh(tag) {
 
 async function follow() {
   for (let tag = panel.hidden ? await waitForCamera() : ""; ; ) {
-    if (document.hidden) await visibilityChange();
+    if (document.hidden) await next("visibilitychange");
+    while (!mayUseCamera()) await next("updated");
     // The rest of the page says when the server is out of reach.
     tag = await refresh(tag).catch(() => sleep(3000).then(() => ""));
   }
@@ -48,8 +54,9 @@ on("click", "[data-pair]", () =>
   runExclusive(async () => {
     morph(document.getElementById("pairing"), (await post(`${tableApi}/camera/phone`)).html);
     openDialog("phone");
-    awaitsPhone = true;
   }),
 );
+dialog.addEventListener("close", () => (pairingEndsAt = Date.now() + PAIRING_LASTS_MS));
+document.addEventListener("updated", () => mayUseCamera() || dialog.close());
 
 follow();
