@@ -22,7 +22,7 @@ from vision.pipeline.resting import HOOK_REACH_MM
 from vision.table import Followed, SeenStone
 
 # `python -m training doubt` measures these weights of `fitted_evidence`.
-_FITTED_WEIGHTS = (0.75, 1.4, 3.35, 4.79, -1.41, 4.6, -0.52, -4.39, -0.08, -1.16, -0.42, -7.47, 1.17)
+_FITTED_WEIGHTS = (0.85, 0.31, 2.82, 3.6, -1.42, 5.02, -0.55, -3.33, -0.32, -1.22, -0.49, -5.64, 0.62)
 _LEAST_PRESENCE = 0.01
 # A faint axis is a doubt about the nearest koan, unless it is further from that than any of its pieces would be.
 _FAINT_REACH_MM = 35.0

@@ -24,7 +24,7 @@ NEGLIGIBLE = 0.003
 # divided by; what is taken off those of the classic colours, which are the commonest in training; and the weights
 # of `presence_evidence`.
 _COLOUR_WEIGHTS = (0.81, 0.92, 1.3)
-_PRESENCE_WEIGHTS = (0.58, 0.26, 1.87, 0.61, 0.26, 0.17, 0.63, 1.71, -0.13, -0.45)
+_PRESENCE_WEIGHTS = (0.52, 0.27, 1.79, 0.6, 0.05, 0.22, 0.56, 1.57, -0.15, -0.5)
 # A larger logit than this tells no more, and lies beyond what the weights were measured on.
 _MOST_LOGIT = 9.0
 _MAX_LYING = 3
