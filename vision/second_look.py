@@ -104,7 +104,9 @@ def combined(first: Reading, views: Sequence[SecondView]) -> Reading:
     weights = np.where(seconds > 1, firsts * seconds**_INDEPENDENCE, agreeing)
     # What is still unforeseen is taken to explain the second view a little, as that view's own best guess would.
     own_best = max(view.pairs(_own_descriptions(view))[0] for view in views)
-    total = weights.sum() + unforeseen * (_IDEA_SHARE**2 * own_best / likelihood(_visible(priors[0]))) ** _INDEPENDENCE
+    unexplained = unforeseen * (_IDEA_SHARE**2 * own_best / likelihood(_visible(priors[0]))) ** _INDEPENDENCE
+    # What one view misses altogether the other often does too, so that never becomes less likely.
+    total = max(weights.sum() + unexplained, weights.sum() / (1 - unforeseen))
     weighed = (replace(each, probability=float(w / total)) for each, w in zip(priors, weights, strict=True))
     best, *others = Reading.of(weighed).alternatives[:MOST_ALTERNATIVES]
     kept = (best, *(each for each in others if each.probability >= decode.NEGLIGIBLE / 10))

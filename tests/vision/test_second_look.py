@@ -72,6 +72,12 @@ def test_two_views_that_each_lean_one_way_are_not_taken_as_independent(side):
     assert not both.sure
 
 
+def test_what_the_first_view_left_unforeseen_is_not_ruled_out_by_a_second_that_agrees(side):
+    both = combined(Reading((alternative([], 0.93), alternative([BLUE], 0.01))), side())
+    assert sum(each.probability for each in both.alternatives) == pytest.approx(0.94, abs=0.005)
+    assert not both.sure
+
+
 def test_no_view_shows_what_an_opaque_piece_hides(sight):
     black = Colour.BLACK, Size.LARGE
     bare, nest = (derive(builders.tower(kinds)) for kinds in ([black], [BLUE, black]))
