@@ -15,7 +15,7 @@ import numpy as np
 from calibration.camera import Camera
 from koan.errors import InputError
 from koan.geometry import derive
-from koan.reading import Alternative, Reading
+from koan.reading import LEAST_SURE, Alternative, Reading
 from koan.solid import Pose, Solid
 from koan.words import Colour
 from vision.matching import cheapest_pairs
@@ -44,6 +44,8 @@ _LEAST_UNFORESEEN, _IDEA_SHARE, _IDEAS = 0.01, 0.25, 2
 # The same network reads both views of the same plastic, so they share mistakes. These are the powers of the odds that
 # count: those of a second view that differs from the first, and those of the less sure of two that agree.
 _INDEPENDENCE, _LESS_SURE = 0.7, 0.15
+# Two views settle questions, but are wrong together too often to make a koan sure.
+_MOST_LIKELY = LEAST_SURE - 0.01
 _MOST_AXES = 10
 # The views disagree if the reading explains the second less well than this, as when that shows one more axis.
 _AGREEMENT = 1.5 * _STRAY
@@ -109,6 +111,7 @@ def combined(first: Reading, views: Sequence[SecondView]) -> Reading:
     total = max(weights.sum() + unexplained, weights.sum() / (1 - unforeseen))
     weighed = (replace(each, probability=float(w / total)) for each, w in zip(priors, weights, strict=True))
     best, *others = Reading.of(weighed).alternatives[:MOST_ALTERNATIVES]
+    best = replace(best, probability=min(best.probability, _MOST_LIKELY))
     kept = (best, *(each for each in others if each.probability >= decode.NEGLIGIBLE / 10))
     disagrees = likelihood(_visible(best)) < _AGREEMENT * own_best
     flaws = [*(flaw for flaw in first.flaws if flaw != DISAGREEMENT), *[DISAGREEMENT] * disagrees]

@@ -53,8 +53,9 @@ def main(koans: int, seed: int) -> None:
         for name, reading in (("one view", first), ("two views", both)):
             right = not faults(truth, reading.koan, above)
             counts[name, "right"] += right
-            counts[name, "sure and right"] += right and reading.sure
-            counts[name, "sure and wrong"] += not right and reading.sure
+            is_settled = len(reading.plausible) == 1 and not reading.flaws
+            counts[name, "no question left, and right"] += is_settled and right
+            counts[name, "no question left, and wrong"] += is_settled and not right
     for (name, figure), count in counts.items():
         click.echo(f"{name}, {figure}: {count} of {koans}")
 

@@ -36,9 +36,9 @@ FIRST = Reading((alternative([], 0.6), alternative([BLUE], 0.39)))
 
 
 @pytest.mark.parametrize("inside", [[], [BLUE]])
-def test_it_settles_a_nest_either_way(side, inside):
+def test_it_settles_a_nest_either_way_but_leaves_the_drawing_to_be_confirmed(side, inside):
     both = combined(FIRST, side(*inside))
-    assert both.sure
+    assert (len(both.plausible), both.flaws, both.sure) == (1, (), False)
     assert kinds(both) == {RED, *inside}
     assert len(both.alternatives) == len(FIRST.alternatives)
 
@@ -73,9 +73,8 @@ def test_two_views_that_each_lean_one_way_are_not_taken_as_independent(side):
 
 
 def test_what_the_first_view_left_unforeseen_is_not_ruled_out_by_a_second_that_agrees(side):
-    both = combined(Reading((alternative([], 0.93), alternative([BLUE], 0.01))), side())
-    assert sum(each.probability for each in both.alternatives) == pytest.approx(0.94, abs=0.005)
-    assert not both.sure
+    both = combined(Reading((alternative([], 0.9), alternative([BLUE], 0.01))), side())
+    assert sum(each.probability for each in both.alternatives) == pytest.approx(0.91, abs=0.005)
 
 
 def test_no_view_shows_what_an_opaque_piece_hides(sight):
