@@ -59,13 +59,15 @@ class Refit:
 
 
 class _Samples(NamedTuple):
-    """What is fitted, by axis and then view or slot. `in_play` is 0 for a colour in play, and far below if not."""
+    """What is fitted, by axis and then view or slot.
+
+    Colours that are not in play are rivals like any other, or a piece would still be said to look like one.
+    """
 
     embeddings: Floats
     logits: Floats
     sizes: NDArray[np.int64]
     colours: NDArray[np.int64]
-    in_play: Floats
 
     def take(self, chosen: Bools) -> "_Samples":
         return _Samples(*(part[chosen] for part in self))  # type: ignore[arg-type]
@@ -97,7 +99,6 @@ def refit(network: Network, examples: Sequence[Example], on_example: Callable[[]
 def _rows(network: Network, example: Example) -> Iterator[tuple[Floats, ...]]:
     rgb = example.picture.rgb
     camera = example.camera
-    in_play = np.array([0 if colour in example.colours else -1e3 for colour in enc.COLOURS])
     axes = axes_of(example.koan)
     supports = supports_of(axes)
     for axis in axes:
@@ -110,7 +111,7 @@ def _rows(network: Network, example: Example) -> Iterator[tuple[Floats, ...]]:
         padding = [_UNKNOWN] * enc.SLOTS
         sizes = [*(enc.SIZES.index(solid.size) for solid in solids), enc.NO_PIECE, *padding][: enc.SLOTS]
         colours = [*(enc.COLOURS.index(solid.colour) for solid in solids), *padding][: enc.SLOTS]
-        yield embeddings.astype(float), facts[:, _CLASSES].astype(float), np.array(sizes), np.array(colours), in_play
+        yield embeddings.astype(float), facts[:, _CLASSES].astype(float), np.array(sizes), np.array(colours)
 
 
 def _inputs(samples: _Samples) -> Floats:
@@ -121,7 +122,7 @@ def _log_chances(samples: _Samples, logits: Floats) -> Iterator[tuple[Floats, Fl
     """For sizes and then colours, by axis, view, slot and class: the log of its chance, and 1 where it is true."""
     shape = (*logits.shape[:2], enc.SLOTS, -1)
     sizes, colours = logits[..., :_SIZE_COUNT].reshape(shape), logits[..., _SIZE_COUNT:].reshape(shape)
-    for part, truth in ((sizes, samples.sizes), (colours + samples.in_play[:, None, None], samples.colours)):
+    for part, truth in ((sizes, samples.sizes), (colours, samples.colours)):
         yield (
             scipy.special.log_softmax(part, axis=3),
             (truth[:, None, :, None] == np.arange(part.shape[3])).astype(float),

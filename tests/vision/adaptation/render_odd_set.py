@@ -1,4 +1,4 @@
-"""Makes the pictures in odd-set again: `python -m tests.learning.render_odd_set`.
+"""Makes the pictures in odd-set again: `python -m tests.vision.adaptation.render_odd_set`.
 
 Its yellow is all but red and its green all but blue, so any reader that is right about real sets is wrong about this
 one, however widely it was trained. The room is an easy one, so that nothing else is in doubt.

@@ -12,7 +12,9 @@ from koan.words import CLASSIC_COLOURS, Colour
 from vision.adaptation import guide
 from vision.adaptation.folder import LearningFolder
 from vision.adaptation.refit import Refit, Score, refit
+from vision.evaluation.labels import labelled_pictures
 from vision.pictures import decode_picture
+from vision.table import looks_foreign
 
 FOUND = "pieces found with the right colour and size"
 
@@ -59,6 +61,16 @@ def test_a_learnt_set_is_read_better_in_games_and_a_reset_forgets_it(odd_set, la
     assert zendo("learn", "--reset", "--data", tmp_path).exit_code == 0
     assert "run `zendo learn` first" in zendo("evaluate", odd_set, "--learnt", tmp_path).output
     assert "needs 15 examples and has 0" in zendo("learn", "--data", tmp_path).output
+
+
+def test_a_learnt_sets_pieces_are_no_longer_said_to_have_colours_that_are_not_in_play(odd_set, laid_out, reader):
+    def foreign():
+        tables = (reader.read(*each.load(), each.colours) for each in labelled_pictures(odd_set))
+        return sum(looks_foreign(seen.reading) for table in tables for seen in table.koans)
+
+    assert foreign() >= 6
+    reader.adapt(refit(reader.shipped, list(laid_out.values())).correction)
+    assert foreign() == 0
 
 
 def test_labels_that_contradict_each_other_leave_a_good_recogniser_no_better(laid_out, reader):
