@@ -22,6 +22,7 @@ from vision.pipeline import select_marks
 from vision.pipeline.candidates import fit_ahead, koans_of, resolve
 from vision.pipeline.doubt.alternatives import ViewDoubt
 from vision.pipeline.doubt.koans import PictureContext, seen_koan
+from vision.pipeline.doubt.tints import with_odd_tints
 from vision.pipeline.find import scan
 from vision.pipeline.select_crops import predict_axes
 from vision.pipeline.stones import seen_stones, with_stones
@@ -104,6 +105,7 @@ class Reader:
             for number, own in enumerate(solids)
             if within is None or any(overlap(outline_px(own, shown), box) for box in within)
         }
+        koans = with_odd_tints(koans, earlier, shown)
         on_stage("doubt")
         likely = tuple(stone for stone in stones_seen if stone.chance >= 0.5)
         return Table(_in_row_order(koans), shown, camera is not None, likely)

@@ -93,6 +93,8 @@ class Followed:
     has_one_builder: bool = False
     #: Whether the camera has been away since, so that what is new need not have come together.
     is_stale: bool = False
+    #: Whether a piece of it seemed to have a colour that is not in play.
+    looks_foreign: bool = False
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,10 @@ class Earlier:
     koans: tuple[Koan, ...] = ()
     camera: Camera | None = None
     followed: tuple[Followed, ...] | None = None
+
+
+def looks_foreign(reading: Reading) -> bool:
+    return any(flaw in reading.flaws for flaw in NOT_IN_PLAY.values())
 
 
 def outline_px(solids: Sequence[Solid], camera: Camera) -> Box:

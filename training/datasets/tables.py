@@ -15,6 +15,7 @@ from koan.geometry import derive
 from training.render.picture import render
 from training.render.sensor import to_jpeg
 from training.scenes.arrangements import Scene, crowded_scene, snapshot_scene, table_scene
+from training.scenes.misleading import coin_scene, tall_scene
 from training.scenes.structures import solids_of
 from vision.evaluation.labels import label_json
 
@@ -48,11 +49,13 @@ def _by_hand(rng: Generator, scene: Scene) -> tuple[Scene, Camera]:
     return scene, aimed((round(width), round(height)))
 
 
-#: Koans well apart under a fixed camera, a few koans or a crowd of pieces, and a full game.
+#: Koans well apart under a fixed camera, a few koans or a crowd of pieces, a full game, and two kinds that mislead.
 KINDS: dict[str, Callable[[Generator], tuple[Scene, Camera]]] = {
     "tidy": _game,
     "snapshot": lambda rng: _by_hand(rng, snapshot_scene(rng)),
     "crowded": lambda rng: _by_hand(rng, crowded_scene(rng)),
+    "tall": lambda rng: _by_hand(rng, tall_scene(rng)),
+    "coins": lambda rng: _by_hand(rng, coin_scene(rng)),
 }
 
 

@@ -64,6 +64,13 @@ def marking_stone(rng: Generator, stone: Stone, spot_mm: Floats) -> Prop:
     return Prop(*_oval(rng, spot_mm), shade * rng.uniform(0.92, 1.05, 3), gloss=rng.uniform(0.4, 2.2), stone=stone)
 
 
+def coin(rng: Generator, spot_mm: Floats, most_tinted: float = 1.5) -> Prop:
+    """A coin of any metal from silver to copper, or with less `most_tinted` a pale one."""
+    radius = rng.uniform(8, 15)
+    metal = np.array([0.8, 0.6, 0.3]) ** rng.uniform(0, most_tinted) * rng.uniform(0.2, 1.5)
+    return Prop(*_standing(rng, spot_mm, (radius, radius, 0.9)), metal, 18, gloss=rng.uniform(1, 8))
+
+
 def skin_colour(rng: Generator) -> Floats:
     return np.asarray(np.power([0.75, 0.45, 0.33], rng.uniform(0.6, 3)) * rng.uniform(0.4, 1))
 
@@ -114,9 +121,7 @@ def random_clutter(rng: Generator, spot_mm: Floats) -> list[Prop]:
             radii = np.array([radius, radius, rng.uniform(30, 85)])
             return [Prop(spot_mm + UP * radius, radii, lie, random_colour(rng), int(rng.choice([6, 12])))]
         case "coin":
-            radius = rng.uniform(8, 15)
-            metal = np.array([0.8, 0.6, 0.3]) ** rng.uniform(0, 1.5) * rng.uniform(0.2, 1.5)
-            return [Prop(*_standing(rng, spot_mm, (radius, radius, 0.9)), metal, 18, gloss=rng.uniform(1, 8))]
+            return [coin(rng, spot_mm)]
         case "mug":
             radius = rng.uniform(18, 40)
             return [Prop(*_standing(rng, spot_mm * 1.5, (radius, radius, rng.uniform(8, 20))), random_colour(rng), 18)]

@@ -120,6 +120,12 @@ def shapes(prediction: Prediction) -> list[tuple[float, Shape]]:
     return [each for each in found if each[0] >= NEGLIGIBLE * found[0][0]]
 
 
+def chance_of_at_least(prediction: Prediction, count: int) -> float:
+    """The reader's probability that an axis has this many pieces or more, of up to `SLOTS`."""
+    ends = softmax(prediction.facts[enc.SLOT_SIZES].reshape(enc.SLOTS, -1))[1:count, enc.NO_PIECE]
+    return float(np.prod(1 - ends))
+
+
 def colour_logits(prediction: Prediction, weights: Sequence[float]) -> Floats:
     """(slots, colours): logits by which each colour is as likely as any other beforehand."""
     outermost, others, classic = weights

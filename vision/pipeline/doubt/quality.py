@@ -8,17 +8,22 @@ import numpy as np
 
 from calibration.camera import Bitmap, Camera
 from koan.words import Colour
+from vision.networks.axis import Posture
 from vision.networks.encoding import CROP_PX, CROP_PX_PER_MM
 from vision.pipeline import decode
 from vision.pipeline.candidates import Candidate
 from vision.table import NOT_IN_PLAY
 
+TALL = "This koan may have a tall stack, which is easily miscounted; check its pieces."
 # The first four are the edges of what the networks were trained on.
 MIN_PX_PER_MM = 1.2
 MAX_BLUR_MM = 1.0
 MIN_BRIGHTNESS = 40
 MAX_TILT_DEG = 66
 _MIN_MATCH = 0.6
+# The reader seldom gets a stack of this many right, and takes any taller one for about as many. It may give that this
+# much chance.
+_TALL_FROM, _MOST_TALL = {Posture.UPRIGHT: 4, Posture.FLAT: 3}, 0.05
 # The log of the odds at which a colour out of play is believed: for an axis's outermost piece, and for the others.
 _FOREIGN_LOGITS = (1.5, 3.0)
 # A picture is burnt out where this share of a crop has at least this level in every channel.
@@ -66,6 +71,11 @@ def _burnt_share(crop_rgb: Bitmap) -> float:
     return cv2.countNonZero(cv2.inRange(crop_rgb, np.full(3, _WHITE), np.full(3, 255))) / CROP_PX**2
 
 
+def _may_be_tall(candidate: Candidate) -> bool:
+    count = _TALL_FROM.get(candidate.axis.posture)
+    return bool(count and candidate.presence * decode.chance_of_at_least(candidate.prediction, count) > _MOST_TALL)
+
+
 def flaws(candidates: Sequence[Candidate], camera: Camera) -> list[str]:
     """A sentence, with its remedy, for each fault in the picture of one koan."""
     likely = [each for each in candidates if each.is_likely]
@@ -84,6 +94,7 @@ def flaws(candidates: Sequence[Candidate], camera: Camera) -> list[str]:
         "This koan is too dark; add light.": all(_brightness(crop) < MIN_BRIGHTNESS for crop in crops),
         "This koan is burnt out; lower the exposure, or move the lamp.": max(map(_burnt_share, crops)) > _MOST_BURNT,
         "This koan is seen from too low; raise the camera.": math.degrees(camera.tilt_rad(middle)) > MAX_TILT_DEG,
+        TALL: any(map(_may_be_tall, candidates)),
         "A piece here has an odd outline; check the koan, and the calibration if all do this.": (
             min(each.match for each in likely) < _MIN_MATCH
         ),

@@ -9,7 +9,7 @@ import numpy as np
 from koan.reading import Reading
 from koan.solid import Floats, Solid
 from koan.words import Stone
-from vision.table import UNCLEAR_GROUPING, Followed, SeenStone
+from vision.table import UNCLEAR_GROUPING, Followed, SeenStone, looks_foreign
 from vision.watching.tracking.columns import Column, columns_of, solids_of
 from vision.watching.tracking.sliding import Slide
 from vision.watching.tracking.stones import TrackedStone
@@ -118,7 +118,7 @@ class Track:
         stone = SeenStone(self.tracked_stone.stone, self.tracked_stone.at_mm) if self.tracked_stone else None
         koan = (self.logged or self.columns)[0].reading.koan
         may_part = frozenset(solid for key, solid in self.solids.items() if any(key in it for it in self.may_part[:1]))
-        doubts = self.has_waited, self.is_unclear, may_part, has_one_builder, is_stale
+        doubts = self.has_waited, self.is_unclear, may_part, has_one_builder, is_stale, looks_foreign(self.reading)
         return Followed(koan, is_untouched, not self.is_open, self.is_settled, stone, *doubts)
 
     def release(self) -> None:
