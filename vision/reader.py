@@ -29,7 +29,7 @@ from vision.pipeline.stones import seen_stones, with_stones
 from vision.pipeline.viewpoint.clues import CONFIDENT_HEAT
 from vision.pipeline.viewpoint.estimate import estimate_view
 from vision.pipeline.viewpoint.kept import SetupDoubt, WithDoubt
-from vision.pipeline.viewpoint.staleness import STALE, is_stale
+from vision.pipeline.viewpoint.staleness import calibration_flaws
 from vision.table import Box, Earlier, SeenKoan, Table, outline_px, overlap, scaled_box
 
 WORKING_SIDE_PX = 3200
@@ -97,7 +97,7 @@ class Reader:
         solids = [[solid for each in own if each.is_likely for solid in each.axis.solids] for _, own in grouped]
         shown = view.resized(picture.size_px)
         has_stones = any(group.marker for group, _ in grouped)
-        flaws = [STALE] if camera and is_stale(candidates, view) else []
+        flaws = calibration_flaws(candidates, view) if camera else []
         pieces = list(chain(*solids))
         context = PictureContext(view, shown, colours, view_doubt, flaws, obstacles_px, pieces, has_stones)
         koans = {

@@ -11,12 +11,13 @@ from koan.errors import InputError
 from koan.solid import rotation_by
 from vision.evaluation.labels import labelled_pictures
 from vision.evaluation.scoring import Scores, score
+from vision.evaluation.timing import alone
 from vision.networks.axis import axes_of
 from vision.networks.encoding import Mark
-from vision.pictures import Picture
+from vision.pictures import Picture, decode_picture
 from vision.pipeline.doubt.hiding import COVERED
 from vision.pipeline.viewpoint import estimate
-from vision.pipeline.viewpoint.staleness import STALE
+from vision.pipeline.viewpoint.staleness import MISFIT, STALE
 from vision.reader import Reader
 from vision.table import Earlier, Followed, overlap
 
@@ -149,6 +150,20 @@ def test_the_pieces_show_that_a_calibration_has_gone_stale(reader, corner, tilt_
     turned = camera.rotation @ rotation_by(np.radians([tilt_deg, 0, 0]))
     koans = reader.read(Picture(rgb), replace(camera, rotation=turned, translation_mm=camera.translation_mm * distance))
     assert {STALE in seen.reading.flaws for seen in koans.koans} == {is_stale}
+
+
+def test_a_koan_of_one_or_two_axes_mostly_shows_by_itself_that_a_calibration_is_well_out(reader):
+    picture, camera = TABLES[3].load()
+    small = [seen for seen in reader.read(picture, camera).koans if len(axes_of(seen.reading.koan)) < 3]
+    pictures = [decode_picture(alone(picture, seen)) for seen in small]
+
+    def misfits(tilt_deg, distance):
+        turned = camera.rotation @ rotation_by(np.radians([tilt_deg, 0, 0]))
+        moved = replace(camera, rotation=turned, translation_mm=camera.translation_mm * distance)
+        return sum(MISFIT in seen.reading.flaws for each in pictures for seen in reader.read(each, moved).koans)
+
+    assert misfits(0, 1) == 0
+    assert min(misfits(7, 1), misfits(0, 1.12)) > len(small) / 2
 
 
 @pytest.mark.parametrize("colour", [(205, 150, 125), (70, 70, 80)], ids=["hand", "sleeve"])

@@ -14,6 +14,8 @@ from vision.pipeline.viewpoint.clues import as_measured
 from vision.pipeline.viewpoint.solving import leans_and_scales
 
 STALE = "The calibration no longer fits the pieces; check this koan, and set the camera up again."
+MISFIT = "This koan does not quite fit the calibration; check it, and set the camera up again if many do not."
+# Fewer axes than the first of these may themselves be at fault, and not the calibration.
 _FEWEST_AXES, _MOST_AXES = 3, 20
 _LEAST_CHANCE, _LEAST_MATCH = 0.5, 0.8
 # From lower than this, the reader's edges lean even under a true calibration.
@@ -33,8 +35,6 @@ def _misses(candidates: Sequence[Candidate], camera: Camera) -> list[tuple[Float
     plain = (each for each in candidates if each.presence * each.options[0][0] > _LEAST_CHANCE)
     level = (e for e in plain if e.axis.posture in LEVEL and camera.tilt_rad(e.axis.middle) < _LOWEST_VIEW_RAD)
     chosen = sorted(level, key=lambda each: -each.match * each.drawn)[:_MOST_AXES]
-    if len(chosen) < _FEWEST_AXES:
-        return []
     freed = zip(chosen, fit_freely([(each.prediction, each.axis) for each in chosen]), strict=True)
     kept = [(each.axis, found) for each, found in freed if found.match > _LEAST_MATCH]
     if not kept:
@@ -45,9 +45,10 @@ def _misses(candidates: Sequence[Candidate], camera: Camera) -> list[tuple[Float
     return list(zip(misses, spreads, strict=True))
 
 
-def is_stale(candidates: Sequence[Candidate], camera: Camera) -> bool:
-    if len(found := _misses(candidates, camera)) < _FEWEST_AXES:
-        return False
+def calibration_flaws(candidates: Sequence[Candidate], camera: Camera) -> list[str]:
+    """The flaw of every koan that was read, if their pieces do not fit the camera."""
+    if not (found := _misses(candidates, camera)):
+        return []
     misses, spreads = np.swapaxes(found, 0, 1)
     # A stale calibration misses every axis alike. A misread axis is far from the rest, and so counts for little.
     middle = np.median(misses, axis=0)
@@ -56,4 +57,6 @@ def is_stale(candidates: Sequence[Candidate], camera: Camera) -> bool:
         middle = np.average(misses, 0, weights)
     errors = _STANDARD_ERRORS / np.sqrt(weights.sum(0))
     lean, scale = math.hypot(*middle[:2]) - errors[:2].mean(), abs(middle[2] - _ROUNDED) - errors[2]
-    return bool(lean > _ALLOWED[0] or scale > _ALLOWED[1])
+    if lean <= _ALLOWED[0] and scale <= _ALLOWED[1]:
+        return []
+    return [STALE if len(found) >= _FEWEST_AXES else MISFIT]
