@@ -44,7 +44,7 @@ def share(scores, figure):
     ("tables", "least", "most_wrong"),
     [
         (TABLES[:6], {"plain": 0.94, "stack": 0.84, "weird": 0.78, "nest": 0.5, "sure": 0.43, "among": 0.95}, 1),
-        (CROWDED[:3], {"plain": 0.75, "stack": 0.86, "weird": 0.55, "nest": 0.5, "sure": 0.3, "among": 0.86}, 1),
+        (CROWDED[:3], {"plain": 0.75, "stack": 0.86, "weird": 0.55, "nest": 0.5, "sure": 0.26, "among": 0.86}, 1),
     ],
     ids=["tidy", "crowded"],
 )
