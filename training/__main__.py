@@ -68,7 +68,7 @@ def add(folder: Path, data: Path, copies: int) -> None:
 def train(
     names: list[str], data: Path, seed: int, steps: int, rate: float, threads: int | None, from_shipped: bool
 ) -> None:
-    """Train one network or both, on an NVIDIA graphics card if there is one."""
+    """Train one network or several, on an NVIDIA graphics card if there is one."""
     torch.manual_seed(seed)
     torch.set_num_threads(threads or torch.get_num_threads())
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")

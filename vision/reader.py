@@ -25,7 +25,7 @@ from vision.pipeline.doubt.koans import PictureContext, seen_koan
 from vision.pipeline.doubt.tints import with_odd_tints
 from vision.pipeline.find import scan
 from vision.pipeline.select_crops import predict_axes
-from vision.pipeline.stones import seen_stones, with_stones
+from vision.pipeline.stones import checked, seen_stones, with_stones
 from vision.pipeline.viewpoint.clues import CONFIDENT_HEAT
 from vision.pipeline.viewpoint.estimate import estimate_view
 from vision.pipeline.viewpoint.kept import SetupDoubt, WithDoubt
@@ -42,6 +42,7 @@ class Reader:
         self.finder = Network(folder / "finder.onnx")
         # Crops are small, so it is quicker to run several batches side by side than to share each among the cores.
         self.network = self.shipped = Network(folder / "reader.onnx", threads=1)
+        self.checker = Network(folder / "stones.onnx", threads=1)
 
     def adapt(self, correction: Floats | None) -> None:
         """Reads from now on with a correction from `vision.adaptation`, or with none."""
@@ -79,7 +80,7 @@ class Reader:
             view, view_doubt = estimate_view(self.finder, self.network, working.rgb, working.focal_px, earlier)
             on_stage("viewpoint")
         spots, obstacles_px = scan(self.finder, working.rgb, view, ignored)
-        spots = with_stones(spots, working.rgb, view, stones)
+        spots = with_stones(checked(self.checker, spots, working.rgb, view), working.rgb, view, stones)
         if ignored:
             spots = select_marks.outside(spots, view, ignored)
         stones_seen = seen_stones(spots, view)

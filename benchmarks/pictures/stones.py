@@ -21,7 +21,7 @@ from koan.words import Stone
 from vision.networks.encoding import Mark
 from vision.pictures import decode_picture
 from vision.pipeline.find import find
-from vision.pipeline.stones import STONE_HEAT, with_stones
+from vision.pipeline.stones import checked, with_stones
 from vision.reader import Reader
 
 PAIRS = [
@@ -69,14 +69,14 @@ def tapped(rgb, camera, truth, stone):
 
 
 def main(folder, first=100, count=12):
-    folder, finder, tallies = Path(folder), Reader().finder, {}
+    folder, reader, tallies = Path(folder), Reader(), {}
     folder.mkdir(exist_ok=True)
     for seed in range(int(first), int(first) + int(count)):
         if not (path := folder / f"{seed}.jpg").exists():
             write_table(path, seed)
         truth, rgb = json.loads(path.with_suffix(".json").read_text()), decode_picture(path.read_bytes()).rgb
         camera = Camera.from_json(truth)
-        spots = find(finder, rgb, camera)
+        spots = checked(reader.checker, find(reader.finder, rgb, camera), rgb, camera)
         for way in ("named", "tapped"):
             tally = tallies.setdefault(("glass" if truth["glass"] else "opaque", way), Counter())
             try:
@@ -89,11 +89,11 @@ def main(folder, first=100, count=12):
             found = [spot for spot in with_stones(spots, rgb, camera, colours) if spot.mark in MARKS]
             for stone, pixel in truth["stones"]:
                 spot = next((each for each in found if math.dist(each.pixel, pixel) < 12), None)
-                if not spot or spot.heat < STONE_HEAT:
+                if not spot or spot.heat < 0.5:
                     tally["doubted" if spot else "missed"] += 1
                 else:
                     tally["right" if MARKS[spot.mark] == stone else "wrong colour"] += 1
-            likely = (spot for spot in found if spot.heat >= STONE_HEAT)
+            likely = (spot for spot in found if spot.heat >= 0.5)
             tally["invented"] += sum(all(math.dist(s.pixel, p) >= 12 for _, p in truth["stones"]) for s in likely)
     for (material, way), tally in sorted(tallies.items()):
         print(f"{material}, {way}: {dict(sorted(tally.items()))}")

@@ -1,6 +1,6 @@
 """Tables on which the networks go wrong, and the reading must say so.
 
-`python -m training tables FOLDER --kind tall --seed 30` made those in data/tall.
+`python -m training tables FOLDER --kind KIND --seed 30` made those in data/tall and data/coins.
 """
 
 from dataclasses import replace
@@ -10,6 +10,7 @@ import pytest
 
 from koan.questions import weigh
 from vision.evaluation.labels import labelled_pictures
+from vision.evaluation.scoring import Scores, score
 from vision.pipeline.doubt.quality import TALL
 from vision.pipeline.doubt.tints import ODD_TINTS
 from vision.reader import Reader
@@ -54,3 +55,11 @@ def test_where_many_koans_look_foreign_the_colours_of_the_rest_are_in_doubt_too(
     usual = tuple(replace(each, looks_foreign=False) for each in followed)
     [alone] = read(reader, labelled, within=[newest.box_px], earlier=Earlier(followed=usual))
     assert ODD_TINTS not in alone.reading.flaws
+
+
+def test_most_coins_beside_koans_are_not_taken_for_their_stones(reader):
+    """Thirteen of the 18 koans have a coin, and four of those pass for stones."""
+    scores = Scores()
+    for labelled in labelled_pictures(HERE / "data/coins"):
+        score(scores, labelled, reader.read(*labelled.load(), labelled.colours))
+    assert scores.hits["stones right"] >= 13

@@ -96,7 +96,7 @@ def _description(truth: Tiles, crops: Cameras, axes: Tensor) -> Tiles:
     }
 
 
-def _crop_cameras(cameras: Cameras, pixels: Tensor) -> tuple[Cameras, Tensor]:
+def crop_cameras(cameras: Cameras, pixels: Tensor) -> tuple[Cameras, Tensor]:
     """A crop's camera for one pixel of each, and the tilt that the reader is told."""
     tilt = (-cameras.rays(pixels)[:, 2]).clamp(-1, 1).acos()
     # One crop in eight is cut as if the camera had been estimated from the picture.
@@ -114,7 +114,7 @@ def reader_examples(pool: TilePool, count: int) -> Tiles:
 
     homes = torch.arange(axes.numel(), device=axes.device) // _CROPS_PER_TILE
     cameras = cameras_of(tiles).chosen(homes)
-    crops, tilt = _crop_cameras(cameras, pixels.flatten(0, 1))
+    crops, tilt = crop_cameras(cameras, pixels.flatten(0, 1))
     to_tile = crops.homographies(cameras)
     images = cut_out(tiles["image"][:, :OBSTACLE].float().sub_(OUTSIDE_RGB[0]), to_tile, enc.CROP_PX)
     kept = some_of(is_clear.flatten(), count)

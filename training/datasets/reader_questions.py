@@ -88,6 +88,7 @@ def _questions(tiles: Tiles) -> _Questions:
         asked(middles, Query.SUPPORT, torch.where(tiles["is_support"], 0.3, support) * room),
         asked(middles, Query.USUAL, _OFF_CENTRE_SHARE * own, 7.0),
         asked(cameras.project(tiles["clutter"]), Query.USUAL, _CLUTTER_SHARE * is_whole),
+        asked(cameras.project(tiles["stone"]), Query.USUAL, _CLUTTER_SHARE / 2 * (tiles["stone_mark"] >= 0)),
         asked(tiles["found_px"], tiles["found_mark"], _FINDER_SHARE * (is_false & is_whole)),
     )
     return _Questions(*(torch.cat(parts, 1) for parts in zip(*kinds, strict=True)))

@@ -1,7 +1,7 @@
 """Makes tiles in two parts. Processors lay out scenes, and then the training device traces many tiles at once."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -40,9 +40,9 @@ def _random_camera(rng: Generator, px_per_mm: float) -> Camera:
     return Camera.looking_at(target, target + back * distance, px_per_mm, (TILE_PX, TILE_PX), rng.uniform(0, math.tau))
 
 
-def _scene_that_fits(rng: Generator) -> Scene:
+def _scene_that_fits(rng: Generator, random_scene: Callable[[Generator], Scene]) -> Scene:
     while True:
-        scene = tile_scene(rng)
+        scene = random_scene(rng)
         pieces, stones = len(solids_of(scene.axes)), sum(prop.stone is not None for prop in scene.props)
         counts = (pieces, len(scene.axes), stones, pieces + len(scene.props))
         if np.less_equal(counts, (tiles.MAX_PIECES, tiles.MAX_AXES, tiles.MAX_STONES, _MAX_BODIES)).all():
@@ -50,8 +50,8 @@ def _scene_that_fits(rng: Generator) -> Scene:
 
 
 def _clutter_mm(rng: Generator, scene: Scene) -> Floats:
-    """The middles of some props, and as many other points of the table as fill the list."""
-    middles = rng.permutation([prop.centre_mm for prop in scene.props]).reshape(-1, 3)
+    """The middles of some props other than stones, and as many other points of the table as fill the list."""
+    middles = rng.permutation([prop.centre_mm for prop in scene.props if not prop.stone]).reshape(-1, 3)
     anywhere = rng.uniform(-130, 130, (tiles.CLUTTER_SPOTS, 3)) * (1, 1, 0)
     return np.vstack([middles[: tiles.CLUTTER_SPOTS - 3], anywhere])[: tiles.CLUTTER_SPOTS]
 
@@ -80,11 +80,12 @@ class Layouts(Dataset[Tiles]):
 
     seed: int
     tiles_per_scene: int
+    random_scene: Callable[[Generator], Scene] = tile_scene
 
     def __getitem__(self, number: int) -> Tiles:
         cv2.setNumThreads(1)
         rng = np.random.default_rng([self.seed, number])
-        scene = _scene_that_fits(rng)
+        scene = _scene_that_fits(rng, self.random_scene)
         stones = [(prop.stone, prop.centre_mm) for prop in scene.props if prop.stone]
         truth = tiles.scene_truth(scene.axes, stones, _clutter_mm(rng, scene))
         px_per_mm = rng.uniform(0.75, 1.65) if rng.random() < _COARSE_SHARE else rng.uniform(1.7, 2.45)

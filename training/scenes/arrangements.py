@@ -13,7 +13,7 @@ from koan.posing.builders import towards
 from koan.solid import Floats
 from koan.words import CLASSIC_COLOURS, Colour, Stone
 from training.scenes.heaps import random_heap
-from training.scenes.props import Prop, coin, marking_stone, random_clutter, reaching_arm
+from training.scenes.props import Prop, marking_stone, random_clutter, reaching_arm
 from training.scenes.structures import HIDING_SHARE, STRUCTURES, covers, middle_of, placed, random_koan, solids_of
 from vision.networks.axis import Axis, Posture
 
@@ -115,24 +115,6 @@ def tile_scene(rng: Generator) -> Scene:
     add_clutter(rng, scene, int(rng.integers(1, 14)), np.array([125.0, 125.0]))
     if rng.random() < _ARM_SHARE:
         scene.props += reaching_arm(rng, np.append(rng.uniform(-90, 90, 2), 0))
-    return scene
-
-
-def stone_scene(rng: Generator) -> Scene:
-    """A tile for the stone checker: a few koans among many stones, pale coins and other clutter."""
-    scene, reach_mm = Scene(CLASSIC_COLOURS), np.array([115.0, 115.0])
-    for _ in range(3):
-        koan = random_koan(rng, scene.colours, random_structures(rng, 2), 14)
-        koan = placed(koan, 0, np.append(rng.uniform(-90, 90, 2), 0))
-        scene.koans += [koan] * is_apart(scene, koan, 6)
-    scene.markers = [add_marker(rng, scene, koan) for koan in scene.koans]
-    for koan in scene.koans * 2:
-        add_marker(rng, scene, koan)
-    add_clutter(rng, scene, 8, reach_mm)
-    for stone in (None, Stone.WHITE, None, Stone.BLACK) * 5:
-        spot = np.append(rng.uniform(-reach_mm, reach_mm), 0)
-        prop = marking_stone(rng, stone, spot) if stone else coin(rng, spot, 0.5)
-        scene.props += [prop] * is_clear(scene, prop, 0)
     return scene
 
 

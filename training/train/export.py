@@ -16,11 +16,14 @@ _HALF = ".half"
 
 
 def write_onnx(name: str, network: nn.Module, path: Path) -> None:
-    """Writes "finder" or "reader". Layers are left unfused, so that `load_weights` can take training up again."""
-    inputs = {"image": torch.zeros(1, 3, enc.CROP_PX, enc.CROP_PX)}
+    """Writes the network of that name. Layers are left unfused, so that `load_weights` can take training up again."""
+    side_px = enc.STONE_CROP_PX if name == "stones" else enc.CROP_PX
+    inputs = {"image": torch.zeros(1, 3, side_px, side_px)}
     if name == "reader":
         inputs["view"] = torch.zeros(1, enc.VIEW_CHANNELS)
         outputs, free = ["facts", "lines", "embedding", "cover", "marks"], {0: "batch"}
+    elif name == "stones":
+        outputs, free = ["answers"], {0: "batch"}
     else:
         outputs, free = ["maps"], {0: "batch", 2: "height", 3: "width"}
     with FlopCounterMode(display=False) as counter:
@@ -42,7 +45,7 @@ def write_onnx(name: str, network: nn.Module, path: Path) -> None:
         )
     model = onnx.load(path)
     _halve(model.graph)
-    helper.set_model_props(model, {"flops_per_pixel": str(counter.get_total_flops() / enc.CROP_PX**2)})
+    helper.set_model_props(model, {"flops_per_pixel": str(counter.get_total_flops() / side_px**2)})
     onnx.save(model, path)
 
 

@@ -16,11 +16,14 @@ from training.datasets.pool import TilePool
 from training.datasets.reader_examples import reader_examples
 from training.datasets.reader_questions import with_finder_marks
 from training.datasets.rendering import Layouts, rendered
+from training.datasets.stone_examples import stone_examples
 from training.datasets.tiles import Tiles
+from training.scenes.arrangements import tile_scene
+from training.scenes.misleading import stone_scene
 from training.train.export import load_weights
-from training.train.losses import Batch, Loss, finder_loss, reader_loss
+from training.train.losses import Batch, Loss, finder_loss, reader_loss, stone_loss
 from training.train.muon import Muon
-from training.train.networks import FinderNetwork, ReaderNetwork
+from training.train.networks import FinderNetwork, ReaderNetwork, StoneNetwork
 from training.train.replay import Figures, Replayed
 from vision.networks.runner import SHIPPED
 
@@ -40,6 +43,7 @@ class Recipe:
 RECIPES = {
     "finder": Recipe(FinderNetwork, finder_examples, finder_loss, 0.25),
     "reader": Recipe(ReaderNetwork, reader_examples, reader_loss, 1),
+    "stones": Recipe(StoneNetwork, stone_examples, stone_loss, 4),
 }
 
 
@@ -66,7 +70,7 @@ class Learner:
     """One network with its optimisers. It is as its checkpoint left it, if there is one."""
 
     def __init__(self, recipe: Recipe, network: nn.Module, checkpoint: Path, device: torch.device) -> None:
-        self._recipe, self._network, self._checkpoint = recipe, network, checkpoint
+        self.recipe, self._network, self._checkpoint = recipe, network, checkpoint
         self.steps = 0
         if checkpoint.exists():
             saved = torch.load(checkpoint, "cpu")
@@ -97,8 +101,8 @@ class Learner:
         """Takes one round's steps, but none past `steps`."""
         if (count := min(sizes.steps, steps - self.steps)) <= 0:
             return
-        size = int(sizes.batch_size * self._recipe.batch_share)
-        examples = self._recipe.examples(pool, count * size)
+        size = int(sizes.batch_size * self.recipe.batch_share)
+        examples = self.recipe.examples(pool, count * size)
         for start in range(0, count * size, size):
             pace = rate * _pace(self.steps, self._start, steps)
             self._rate.fill_(pace)
@@ -127,9 +131,10 @@ def train(learners: Sequence[Learner], own: Tiles, steps: int, rate: float, seed
     own = {name: each.to(device) for name, each in own.items()}
     pool = TilePool(sizes.pool_size, own and with_finder_marks(own, finder))
     rounds = range(min(each.steps for each in learners) // sizes.steps, -(-steps // sizes.steps))
+    random_scene = stone_scene if all(each.recipe is RECIPES["stones"] for each in learners) else tile_scene
     layouts = iter(
         DataLoader(
-            Layouts(seed, sizes.tiles_per_scene),
+            Layouts(seed, sizes.tiles_per_scene, random_scene),
             batch_size=None,
             sampler=range(rounds.start * sizes.scenes, rounds.stop * sizes.scenes),
             num_workers=(os.cpu_count() or 1) - 1 if device.type == "cuda" else 0,

@@ -97,3 +97,9 @@ def reader_loss(network: nn.Module, batch: Batch) -> Loss:
     }
     loss = torch.stack([term * _READER_WEIGHTS.get(name, 1.0) for name, term in terms.items()]).sum()
     return loss, {"exact": _is_right(facts, batch).float().mean(), **terms}
+
+
+def stone_loss(network: nn.Module, batch: Batch) -> Loss:
+    [logits] = _run(network, batch)
+    loss = functional.cross_entropy(logits, batch["stone"])
+    return loss, {"stones": loss, "stones right": (logits.argmax(1) == batch["stone"]).float().mean()}

@@ -1,4 +1,4 @@
-"""The finder and the reader. Both are small plain convolutional networks, which two processor cores can train."""
+"""The finder, the reader and the stone checker: small plain convolutional networks that two processor cores train."""
 
 import torch
 from torch import Tensor, nn
@@ -141,3 +141,18 @@ class ReaderNetwork(nn.Module):
         embedding = known + self.mix(known)
         marks = functional.pixel_shuffle(self.head_marks(self.mark8(both8)), 2)
         return self.head(embedding), lines, embedding, self.head_cover(cells), marks
+
+
+class StoneNetwork(nn.Module):
+    """(n, 3, 48, 48) → (n, STONE_ANSWERS) logits."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.at4 = nn.Sequential(_conv(3, 16, 2, 4), _conv(16, 32, 2, 4), _Residual(32))
+        self.at16 = nn.Sequential(_conv(32, 48, 2, 4), _conv(48, 48), _conv(48, 64, 2, 4))
+        self.whole = nn.Sequential(nn.Flatten(), nn.Linear(64 * 9, 64, bias=False), nn.BatchNorm1d(64), nn.ReLU())
+        self.head = nn.Linear(64, len(enc.STONE_ANSWERS))
+
+    def forward(self, image: Tensor) -> Tensor:
+        logits: Tensor = self.head(self.whole(self.at16(self.at4(_centred(image)))))
+        return logits

@@ -1,12 +1,13 @@
-"""What the two networks' tensors mean. Training and reading both take it from here.
+"""What the networks' tensors mean. Training and reading both take it from here.
 
 The finder looks at a whole picture at about `FINDER_PX_PER_MM` and marks axes and stones. The reader looks at a crop
-around one axis and describes it. Both take RGB from 0 to 255, as (batch, 3, height, width).
+around one axis and describes it, and the stone checker at one around what may be a stone. All take RGB from 0 to 255,
+as (batch, 3, height, width).
 """
 
 from enum import IntEnum
 
-from koan.words import Colour, Size
+from koan.words import Colour, Size, Stone
 from vision.networks.axis import Posture
 
 FINDER_PX_PER_MM = 0.9
@@ -100,3 +101,7 @@ COVER_CHANNELS = COVER_SIZES.stop + len(Posture)
 #: The reader's `marks` output has logit maps of the middle of every axis in the crop, one for each of these.
 READER_MARKS = (Mark.AXIS, Mark.HOOKED)
 MARK_STRIDE = 4
+
+#: The stone checker's crop is the middle of a reader's. Its output is logits of what lies at the centre.
+STONE_CROP_PX = 48
+STONE_ANSWERS = (None, Stone.WHITE, Stone.BLACK)

@@ -10,24 +10,45 @@ import scipy
 from calibration.camera import Bitmap, Camera
 from calibration.stones import StoneColours, find_stones
 from koan.words import Stone
+from vision.networks import encoding as enc
 from vision.networks.encoding import Mark
+from vision.networks.runner import Network
+from vision.pipeline.crop import crop_camera, warp
 from vision.pipeline.find import Spot
 from vision.table import SeenStone
 
 _MARKS = {Stone.WHITE: Mark.WHITE_STONE, Stone.BLACK: Mark.BLACK_STONE}
 _STONES = {mark: stone for stone, mark in _MARKS.items()}
-#: The finder's heat at which a stone is as likely as not. The odds rise by e with each `_HEAT_SPREAD` more.
-STONE_HEAT = 0.38
-_HEAT_SPREAD = 0.05
+# The logit of a stone has these weights on the finder's heat, on the checker's logit up to `_MOST_LOGIT`, and on 1.
+# They are a logistic fit on validation tables, with 0.5 added to the last since those have more coins than real ones.
+_WEIGHTS, _MOST_LOGIT = (7.6, 0.78, -4.4), 8.0
+_MIDDLE = slice((enc.CROP_PX - enc.STONE_CROP_PX) // 2, (enc.CROP_PX + enc.STONE_CROP_PX) // 2)
 _HEIGHT_MM = 4.0
 _SAME_THING_MM = 9.0
 # Where the finder is this sure of a piece, something round of a stone's colour is at most a doubtful stone.
 _PIECE_HEAT = 0.6
 _DOUBTFUL = 0.3
+# A stone that is found by its colour is as likely as not at this confidence. The odds rise by e with each spread more.
+_EVEN_CONFIDENCE, _CONFIDENCE_SPREAD = 0.38, 0.05
+
+
+def checked(checker: Network, spots: Sequence[Spot], rgb: Bitmap, camera: Camera) -> list[Spot]:
+    """`spots`, with each stone's heat made the chance that it is one. The finder cannot tell a stone from a coin."""
+    stones = [spot for spot in spots if spot.mark in _STONES]
+    if not stones:
+        return list(spots)
+    crops = np.array([warp(rgb, camera, crop_camera(camera, spot.pixel))[_MIDDLE, _MIDDLE] for spot in stones])
+    [answers] = checker.run(np.concatenate([crops, crops[:, :, ::-1]]))
+    found = [spot for spot in spots if spot.mark not in _STONES]
+    for spot, logits in zip(stones, answers.reshape(2, len(stones), -1).mean(0), strict=True):
+        own = enc.STONE_ANSWERS.index(_STONES[spot.mark])
+        logit = np.clip(logits[own] - np.logaddexp.reduce(np.delete(logits, own)), -_MOST_LOGIT, _MOST_LOGIT)
+        found.append(replace(spot, heat=float(scipy.special.expit(np.dot(_WEIGHTS, (spot.heat, logit, 1))))))
+    return found
 
 
 def with_stones(spots: Sequence[Spot], rgb: Bitmap, camera: Camera, colours: StoneColours | None) -> list[Spot]:
-    """`spots`, with the stones of each chosen colour in place of the usual ones. Strongest first."""
+    """`checked` spots, with the stones of each chosen colour in place of the usual ones. Strongest first."""
     if not colours or not colours.chosen:
         return list(spots)
     own = []
@@ -45,6 +66,7 @@ def with_stones(spots: Sequence[Spot], rgb: Bitmap, camera: Camera, colours: Sto
         else stone
         for stone in own
     ]
+    own = [replace(s, heat=float(scipy.special.expit((s.heat - _EVEN_CONFIDENCE) / _CONFIDENCE_SPREAD))) for s in own]
     return sorted([*pieces, *usual, *own], key=lambda spot: -spot.heat)
 
 
@@ -53,10 +75,6 @@ def _coincide(stone: Spot, other: Spot) -> bool:
 
 
 def seen_stones(spots: Sequence[Spot], camera: Camera) -> list[SeenStone]:
-    """The stones among the marks, faint ones included."""
-    found = []
-    for spot in spots:
-        if spot.mark in _STONES:
-            chance = float(scipy.special.expit((spot.heat - STONE_HEAT) / _HEAT_SPREAD))
-            found.append(SeenStone(_STONES[spot.mark], camera.at_height(spot.pixel, _HEIGHT_MM), chance))
-    return found
+    """The stones among the marks that `with_stones` gives, faint ones included."""
+    stones = (spot for spot in spots if spot.mark in _STONES)
+    return [SeenStone(_STONES[spot.mark], camera.at_height(spot.pixel, _HEIGHT_MM), spot.heat) for spot in stones]
