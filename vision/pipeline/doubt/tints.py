@@ -9,8 +9,8 @@ from calibration.camera import Camera
 from vision.table import Earlier, SeenKoan, looks_foreign, outline_px, overlap
 
 ODD_TINTS = (
-    "Several koans seem to have colours that are not in play, so check this one's colours. "
-    "Add any that you do play with, or use Learn my set."
+    "Several koans seem to have colours that are not in play; "
+    "check this one’s colours, and add those or use Learn my set."
 )
 # The fewest koans that must look foreign, and the least share of the table's.
 _FEWEST, _LEAST_SHARE = 2, 0.25
