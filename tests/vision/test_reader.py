@@ -36,6 +36,11 @@ def corner():
     return picture.rgb[:720, :1280], replace(camera, size_px=(1280, 720))
 
 
+def bumped(camera, tilt_deg, distance):
+    turned = camera.rotation @ rotation_by(np.radians([tilt_deg, 0, 0]))
+    return replace(camera, rotation=turned, translation_mm=camera.translation_mm * distance)
+
+
 def share(scores, figure):
     return scores.hits[figure] / scores.cases[figure]
 
@@ -147,8 +152,7 @@ def test_a_picture_of_too_many_pieces_is_refused_before_any_is_read(reader, corn
 @pytest.mark.parametrize(("tilt_deg", "distance", "is_stale"), [(0, 1, False), (3, 1, True), (0, 1.06, True)])
 def test_the_pieces_show_that_a_calibration_has_gone_stale(reader, corner, tilt_deg, distance, is_stale):
     rgb, camera = corner
-    turned = camera.rotation @ rotation_by(np.radians([tilt_deg, 0, 0]))
-    koans = reader.read(Picture(rgb), replace(camera, rotation=turned, translation_mm=camera.translation_mm * distance))
+    koans = reader.read(Picture(rgb), bumped(camera, tilt_deg, distance))
     assert {STALE in seen.reading.flaws for seen in koans.koans} == {is_stale}
 
 
@@ -158,8 +162,7 @@ def test_a_koan_of_one_or_two_axes_mostly_shows_by_itself_that_a_calibration_is_
     pictures = [decode_picture(alone(picture, seen)) for seen in small]
 
     def misfits(tilt_deg, distance):
-        turned = camera.rotation @ rotation_by(np.radians([tilt_deg, 0, 0]))
-        moved = replace(camera, rotation=turned, translation_mm=camera.translation_mm * distance)
+        moved = bumped(camera, tilt_deg, distance)
         return sum(MISFIT in seen.reading.flaws for each in pictures for seen in reader.read(each, moved).koans)
 
     assert misfits(0, 1) == 0

@@ -48,7 +48,7 @@ def checked(checker: Network, spots: Sequence[Spot], rgb: Bitmap, camera: Camera
 
 
 def with_stones(spots: Sequence[Spot], rgb: Bitmap, camera: Camera, colours: StoneColours | None) -> list[Spot]:
-    """`checked` spots, with the stones of each chosen colour in place of the usual ones. Strongest first."""
+    """`checked` spots, with the stones of each chosen colour in place of the usual ones. Pieces keep their order."""
     if not colours or not colours.chosen:
         return list(spots)
     own = []
