@@ -1,6 +1,8 @@
 """Fixtures for the tests of the store, the pages and whole games."""
 
 import gc
+import itertools
+import random
 from contextlib import closing
 from pathlib import Path
 
@@ -31,6 +33,13 @@ def pytest_itemcollected(item):
 def pytest_collection_finish():
     """Or each full collection sweeps all the libraries again."""
     gc.freeze()
+
+
+@pytest.fixture(autouse=True)
+def same_draws(monkeypatch):
+    """The app's rules, examples and suggested koans are the same in each run of a test, so none fails by chance."""
+    seeds = itertools.count()
+    monkeypatch.setattr(random, "SystemRandom", lambda: random.Random(next(seeds)))
 
 
 @pytest.fixture(scope="session")
