@@ -170,7 +170,8 @@ class Sighting:
 
     It is `trusted` if its reading was sure from the start or the master has confirmed all of it. Answering a question
     never makes it so, because a drawing that then appeared would tell the students that the detail mattered.
-    `marker` is the stone seen beside it, and `twin` the koan of the log that it seems to be.
+    `marker` is the stone seen beside it, which if `marker_in_doubt` may well be a neighbour's or no stone. `twin` is
+    the koan of the log that it seems to be.
 
     `as_read` is what the picture said, once the facts have been revised. It is `regrouped` if the master has said where
     it ends. While that is unclear, `may_join` has the ids of the drafts that may be part of it, and `may_part` has the
@@ -189,6 +190,7 @@ class Sighting:
     regrouped: bool = False
     may_join: tuple[str, ...] = ()
     may_part: tuple[tuple[int, ...], ...] = ()
+    marker_in_doubt: bool = False
 
     @classmethod
     def stated(cls, koan: AnyKoan, origin: Origin = Origin.EDITOR) -> Self:
@@ -208,6 +210,11 @@ class Sighting:
     def first_reading(self) -> Reading | None:
         """The reading before any correction. Its poses are where the picture shows the pieces."""
         return self.as_read.reading if self.as_read else self.reading
+
+    @property
+    def plain_marker(self) -> Stone | None:
+        """The stone that is beyond doubt beside it."""
+        return None if self.marker_in_doubt else self.marker
 
     @property
     def is_corrected(self) -> bool:

@@ -49,7 +49,7 @@ def _called_again(game: Game, seen: Sequence[Sighting], carried: Collection[str]
     called = game.round.called_koan
     if not called or called not in identity.pictured(game.round) or (called.is_corrected and called.id not in carried):
         return None
-    unlogged = [each for each in seen if not each.twin and not each.marker]
+    unlogged = [each for each in seen if not each.twin and not each.plain_marker]
     alike = [each for each in unlogged if seen_before(each, called)]
     found = alike or (unlogged if identity.waiting(game.round) == [called] else [])
     return found[0] if len(found) == 1 else None
@@ -59,7 +59,7 @@ def _left_over(game: Game, seen: Sequence[Sighting]) -> tuple[str, ...]:
     """The koans that are only pictured again, unless they are all that a picture taken for a call has to show."""
     round = game.round
     old = [draft for draft in identity.pictured(round) if draft.id not in round.unmarked.recent]
-    unlogged = [each for each in seen if not each.twin and not each.marker]
+    unlogged = [each for each in seen if not each.twin and not each.plain_marker]
     again = tuple(each.id for each in unlogged if any(seen_before(each, draft) for draft in old))
     return () if round.call and len(again) == len(unlogged) else again
 
@@ -217,9 +217,9 @@ def stones_to_log(game: Game, is_unclear: Callable[[Sighting], bool]) -> dict[st
     """The stone beside each draft that is not in the log, if it is plain which pieces the stone marks."""
     round = game.round
     return {
-        each.id: each.marker
+        each.id: each.plain_marker
         for each in (() if round.call or round.owed else round.drafts.values())
-        if each.marker and not each.twin and not is_unclear(each) and not identity.may_be_logged(round, each.id)
+        if each.plain_marker and not each.twin and not is_unclear(each) and not identity.may_be_logged(round, each.id)
     }
 
 

@@ -36,6 +36,7 @@ class DraftView(LookView):
     box_px: list[int] | None
     picture: str | None
     marker: Stone | None
+    marker_in_doubt: bool
     twin: int | None
     trusted: bool
     flaws: list[str]
@@ -231,6 +232,7 @@ def _draft(game: Game, sighting: Sighting) -> DraftView:
         "box_px": list(sighting.place.box_px) if sighting.place else None,
         "picture": sighting.place.picture if sighting.place else None,
         "marker": sighting.marker,
+        "marker_in_doubt": sighting.marker_in_doubt,
         "twin": twin.number if twin else None,
         "trusted": sighting.trusted,
         "flaws": list(sighting.reading.flaws) if sighting.reading else [],

@@ -78,6 +78,7 @@ def crop_koans(
             seen.reading.sure,
             place=Place(overview.id, (left, top, right, bottom), calibrated),
             marker=seen.marker,
+            marker_in_doubt=not seen.marker_is_sure,
             may_part=(tuple(sorted(seen.may_part)),) if seen.may_part else (),
         )
 

@@ -106,6 +106,7 @@ def joined(a: Sighting, b: Sighting, drafts: Collection[str]) -> Sighting:
         trusted=a.trusted and b.trusted and reading.sure,
         place=replace(a.place, box_px=around([a.place.box_px, b.place.box_px])),
         marker=markers.pop() if len(markers) == 1 else None,
+        marker_in_doubt=not (a.plain_marker or b.plain_marker),
         as_read=Facts.of(as_read) if as_read else None,
         may_join=tuple(dict.fromkeys(other for each, _ in unclear for other in each.may_join)),
         may_part=tuple(tuple(key + offset for key in part) for each, offset in unclear for part in each.may_part),

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -256,6 +257,40 @@ def test_a_game_on_the_table_is_logged_by_its_stones_and_a_wrong_stone_is_pointe
     }
     master.do("undo", step=view["master"]["undo"]["step"])
     assert (master.view()["koans"], len(master.drafts)) == ([], 6)
+
+
+def doubted(koan):
+    return replace(koan, marker_is_sure=False)
+
+
+@pytest.mark.parametrize("regrouping", ["none", "joined", "parted"])
+def test_a_stone_that_is_hard_to_tell_is_left_to_the_master(app, regrouping):
+    master = Master.of(app)
+    plain = seen([up("r1", 0, 70)], stone=WHITE), seen([up("g1", 90, 70)], stone=BLACK)
+    koans = {
+        "none": [doubted(seen([RED, BLUE], stone=BLACK))],
+        "joined": [doubted(seen([RED], stone=BLACK, joins=1)), seen([BLUE], joins=0)],
+        "parted": [doubted(seen([RED, BLUE], stone=BLACK, parts=[1]))],
+    }[regrouping]
+    first, *_ = master.sees(*koans, *plain)
+    if regrouping != "none":
+        master.says(first, "one" if regrouping == "joined" else "two")
+    page = master.part("drafts")
+    assert "leaves out 1 koan whose stone is hard to tell" in page
+    assert page.count("stone: perhaps black") == 1
+    master.do("log-by-stones")
+    assert [koan["stone"] for koan in master.view()["koans"]] == ["white", "black"]
+    assert set(master.koans) == ({"r2", "b2"} if regrouping == "parted" else {"r2, b2"})
+
+
+@pytest.mark.parametrize("is_sure", [True, False])
+def test_a_koan_whose_stone_is_hard_to_tell_may_be_the_one_called(app, is_sure):
+    party = Party.at(app)
+    app.services.reader.will_see(replace(seen([RED], stone=WHITE), marker_is_sure=is_sure), seen([GREEN]))
+    party.first.do("call", kind="mondo")
+    party.master.send_picture()
+    assert len(party.master.view()["master"]["which"]) == (0 if is_sure else 2)
+    assert bool(party.screen.view()["call"]["koan"]) == is_sure
 
 
 def test_the_master_is_offered_a_colour_that_is_not_in_play(app):
