@@ -30,7 +30,7 @@ def test_alternatives_are_sorted_and_those_with_the_same_facts_are_merged():
     assert [each.probability for each in merged.alternatives] == pytest.approx([0.55, 0.4])
 
 
-@pytest.mark.parametrize(("chance", "plausible"), [(0.064, 1), (0.066, 2)])
+@pytest.mark.parametrize(("chance", "plausible"), [(0.049, 1), (0.051, 2)])
 def test_the_least_likely_alternatives_are_plausible_from_a_share_between_them(chance, plausible):
     assert len(reading({"r1": 0.9, "b1": chance}).plausible) == plausible
     assert len(reading({"r1": 0.9, "b1": chance / 2, "g1": chance / 2}).plausible) == plausible

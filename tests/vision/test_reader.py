@@ -48,7 +48,7 @@ def share(scores, figure):
 @pytest.mark.parametrize(
     ("tables", "least", "most_wrong"),
     [
-        (TABLES[:6], {"plain": 0.94, "stack": 0.84, "weird": 0.78, "nest": 0.5, "sure": 0.43, "among": 0.95}, 1),
+        (TABLES[:6], {"plain": 0.94, "stack": 0.84, "weird": 0.78, "nest": 0.5, "sure": 0.4, "among": 0.95}, 0),
         (CROWDED[:3], {"plain": 0.75, "stack": 0.86, "weird": 0.55, "nest": 0.5, "sure": 0.26, "among": 0.86}, 1),
     ],
     ids=["tidy", "crowded"],
@@ -74,7 +74,7 @@ def test_heaps_are_read_as_well_as_the_model_card_says_and_make_no_true_calibrat
         assert not any(STALE in seen.reading.flaws for seen in table.koans)
         score(scores, labelled, table)
     assert share(scores, "koans exact: heap") >= 0.45
-    assert scores.hits["sure koans that are wrong"] <= 2  # One, and two with the libraries of Bookworm.
+    assert scores.hits["sure koans that are wrong"] == 0
 
 
 def test_with_no_calibration_the_view_is_estimated_and_clear_koans_are_sure(reader):

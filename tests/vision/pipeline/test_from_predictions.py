@@ -173,7 +173,7 @@ def test_orange_among_red_and_yellow_is_their_blend_unless_it_is_in_play(sight, 
     assert has_more(read, plain)
 
 
-@pytest.mark.parametrize(("chance", "is_sure"), [(0.85, False), (0.96, True)])
+@pytest.mark.parametrize(("chance", "is_sure"), [(0.85, False), (0.97, True)])
 def test_a_reading_with_no_rival_is_not_sure_if_much_is_unforeseen(read, chance, is_sure):
     only = replace(read(upright(R1)).alternatives[0], probability=chance)
     assert with_own_flaws(Reading((only,))).sure == is_sure
@@ -232,7 +232,7 @@ def test_a_thing_beside_a_koan_could_hide_a_piece_of_it(camera, x_mm, covers):
 @pytest.mark.parametrize(("eye", "hides"), [((0, -40, 600), False), ((0, -500, 300), True), ((0, -500, 440), True)])
 def test_a_low_camera_cannot_see_a_stone_behind_a_koan(eye, hides):
     axis, camera = upright(B3, at=(0, 0)), Camera.looking_at((0, 0, 0), eye, 2.5, (800, 600))
-    assert hiding.could_hide_a_stone([axis], axis.solids, camera) == hides
+    assert (hiding.hidden_share([axis], axis.solids, camera) > hiding.COULD_HIDE_A_STONE) == hides
 
 
 @pytest.mark.parametrize(("eye", "hides"), [((0, -40, 600), False), ((0, -500, 220), True)])

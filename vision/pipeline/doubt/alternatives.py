@@ -18,6 +18,7 @@ from vision.pipeline.candidates import Candidate
 from vision.pipeline.decode import NEGLIGIBLE, likeliest, slot_colours
 from vision.pipeline.doubt.close_calls import CloseCall, Spread, close_calls, reversed_call, spread_of
 from vision.pipeline.doubt.hiding import could_hold_a_piece
+from vision.pipeline.doubt.whole_koan import reweighed
 
 MOST_ALTERNATIVES = 24
 # Deriving the facts takes time with the square of the pieces, and a heap of them is no koan.
@@ -143,7 +144,8 @@ def read_koan(
     candidates: Sequence[Candidate], colours: Sequence[Colour], flaws: Sequence[str], view_doubt: ViewDoubt
 ) -> Reading:
     """The reading of the koan that these axes make. At least one of them must be likely."""
-    seen = list(_alternatives(candidates, colours, view_doubt))
+    merged = Reading.of(_alternatives(candidates, colours, view_doubt)).alternatives
+    seen = reweighed(merged, sum(each.is_likely for each in candidates))
     found = _with_hidden_pieces(list(_at_each_scale(seen, view_doubt.shifts)), candidates, colours)
     alternatives = Reading.of(found).alternatives[:MOST_ALTERNATIVES]
     return with_own_flaws(Reading(alternatives, tuple(flaws)))

@@ -19,10 +19,10 @@ BEHIND = "Another koan stands in front of this one; check its pieces, or photogr
 _MOST_COVERED = 0.2
 # A piece of a koan seldom lies further than this from the others.
 _REACH_MM = 30.0
-# A marking stone's centre lies about these distances from its koan, and this high.
-_STONE_GAPS_MM, _STONE_HEIGHT_MM = (10.0, 24.0), 4.0
-# A stone may be lost if its centre is within a piece's outline. That may hold of this share of the places by a koan.
-_MOST_BEHIND = 0.02
+# The centre of a marking stone, or of a further small piece, lies about these distances from a koan, and this high.
+_BESIDE_MM, _HEIGHT_MM = (10.0, 24.0), 4.0
+#: A koan that seems to have no stone may have one, if its `hidden_share` is more than this.
+COULD_HIDE_A_STONE = 0.02
 _GRID_MM = np.stack(np.meshgrid(*[np.arange(-70, 71, 5.0)] * 2), axis=2).reshape(-1, 2)
 
 
@@ -59,16 +59,16 @@ def could_hold_a_piece(axis: Axis, eye_mm: Floats) -> bool:
     return axis.posture is Posture.UPRIGHT or not shows_hollow
 
 
-def could_hide_a_stone(own: Sequence[Axis], pieces: Sequence[Solid], camera: Camera) -> bool:
-    """Whether a fair share of the places for a koan's stone lie behind any of the table's `pieces`."""
+def hidden_share(own: Sequence[Axis], pieces: Sequence[Solid], camera: Camera) -> float:
+    """The share of the places for a koan's stone, or for one more piece, that lie behind the table's `pieces`."""
     middle = np.mean([axis.middle for axis in own], axis=0)
     places = _GRID_MM + middle[:2]
     outline = np.vstack([footprint(axis.solids) for axis in own])
     gaps = distances(places, outline).min(1)
-    places = places[(gaps > _STONE_GAPS_MM[0]) & (gaps < _STONE_GAPS_MM[1])]
-    pixels = camera.project(np.column_stack([places, np.full(len(places), _STONE_HEIGHT_MM)]))
+    places = places[(gaps > _BESIDE_MM[0]) & (gaps < _BESIDE_MM[1])]
+    pixels = camera.project(np.column_stack([places, np.full(len(places), _HEIGHT_MM)]))
     behind = np.zeros(len(pixels), bool)
     for hull in (camera.hull_px(piece.vertices) for piece in pieces if math.dist(piece.centre, middle) < 200):
         for index in np.flatnonzero(((pixels > hull.min(0)) & (pixels < hull.max(0))).all(1)):
             behind[index] |= cv2.pointPolygonTest(hull, pixels[index].tolist(), False) > 0
-    return bool(behind.sum() > _MOST_BEHIND * len(pixels))
+    return float(behind.sum() / max(len(pixels), 1))

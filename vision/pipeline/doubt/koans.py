@@ -11,6 +11,7 @@ from vision.pipeline.candidates import Candidate, in_colour
 from vision.pipeline.doubt import hiding, quality
 from vision.pipeline.doubt.alternatives import ViewDoubt, read_koan
 from vision.pipeline.doubt.unexplained import UNEXPLAINED, has_unexplained_plastic
+from vision.pipeline.doubt.whole_koan import chance_of_none_behind
 from vision.pipeline.grouping.groups import Group
 from vision.table import SeenKoan, outline_px
 
@@ -46,14 +47,15 @@ def seen_koan(group: Group, candidates: Sequence[Candidate], context: PictureCon
     reading = read_koan(candidates, context.colours, flaws, context.view_doubt)
     if has_unexplained_plastic([each.prediction for each in likely], reading, others, context.colours):
         reading = replace(reading, flaws=(*reading.flaws, UNEXPLAINED))
-    reading = reading.scaled(group.chance)
+    hidden = hiding.hidden_share(axes, context.pieces, context.view)
+    reading = reading.scaled(group.chance * chance_of_none_behind(hidden))
     apart = {group.axes.index(axis) for axis in group.may_part}
     lacks_stone = not group.marker and context.has_stones
     return SeenKoan(
         reading,
         group.marker,
         outline_px(reading.koan.solids or (), context.shown),
-        group.marker_is_sure and not (lacks_stone and hiding.could_hide_a_stone(axes, context.pieces, context.view)),
+        group.marker_is_sure and not (lacks_stone and hidden > hiding.COULD_HIDE_A_STONE),
         group.may_join,
         frozenset(key for key in reading.alternatives[0].keys if key // SLOTS in apart),
     )

@@ -9,7 +9,6 @@ import numpy as np
 import scipy
 
 from koan.geometry import ray_depth_mm
-from koan.reading import LEAST_SURE
 from koan.solid import Floats
 from koan.words import Stone
 from vision.networks.axis import Axis, Posture
@@ -22,6 +21,8 @@ from vision.table import SUPPLY, UNCLEAR_GROUPING, Followed, SeenStone
 
 # A grouping that is wrong with more than this chance is asked about.
 _DOUBTFUL = 0.1
+# The least chance of a sure stone. Its doubt comes on top of the koan's, so it must be the smaller.
+_LEAST_SURE_STONE = 0.97
 # People spread a koan out to make one piece point at another. This is the log of the odds that such a ray gives.
 _AIMED, _AIMED_MM = 0.9, 60.0
 # A piece that is this far off the table hangs on a tip, and is no bridge between two others.
@@ -106,7 +107,7 @@ def _koans(partition: Partition, indices: Sequence[int], gains: Floats, stones: 
     """The groups of a partition, with their stones. One with several doubts about its grouping gets the gravest."""
     marks = markers.markers(np.array([gains[koan].max(0) for koan in partition.koans]), stones)
     groups = [
-        Group([indices[axis] for axis in koan], marker, chance >= LEAST_SURE)
+        Group([indices[axis] for axis in koan], marker, chance >= _LEAST_SURE_STONE)
         for koan, (marker, chance) in zip(partition.koans, marks, strict=True)
     ]
     homes = {axis: number for number, koan in enumerate(partition.koans) for axis in koan}
