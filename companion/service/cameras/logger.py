@@ -360,7 +360,8 @@ def _as_koan(reading: Reading) -> Reading:
 
 def _marked(game: Game, draft: Sighting, track: Track) -> Sighting:
     tracked = track.tracked_stone
-    return replace(draft, marker=camera.marker(game, draft, tracked.stone, tracked.plain) if tracked else None)
+    marker = camera.marker(game, draft, tracked.stone, tracked.plain) if tracked else None
+    return replace(draft, marker=marker, marker_in_doubt=False)
 
 
 def _continued(told: Told, old: Sighting, track: Track, seen: Sighting) -> Sighting:

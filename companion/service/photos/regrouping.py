@@ -26,6 +26,8 @@ from vision.watching.tracking.sliding import Slide
 
 # A stone whose centre is further than this from every piece's centre does not mark that koan.
 _STONE_REACH_MM = 60.0
+# One way to share out stones is plainly the best if its squared distances add up to this much less than another's.
+_PLAINLY_MM2 = 600.0
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,7 @@ def joined(a: Sighting, b: Sighting, drafts: Collection[str]) -> Sighting:
         trusted=a.trusted and b.trusted and reading.sure,
         place=replace(a.place, box_px=around([a.place.box_px, b.place.box_px])),
         marker=markers.pop() if len(markers) == 1 else None,
-        marker_in_doubt=not (a.plain_marker or b.plain_marker),
+        marker_in_doubt=(a.marker_in_doubt or b.marker_in_doubt) and not (a.plain_marker or b.plain_marker),
         as_read=Facts.of(as_read) if as_read else None,
         may_join=tuple(dict.fromkeys(other for each, _ in unclear for other in each.may_join)),
         may_part=tuple(tuple(key + offset for key in part) for each, offset in unclear for part in each.may_part),
@@ -134,11 +136,14 @@ def parted(koan: Sighting, keys: Set[int], drafts: Mapping[str, Sighting], overv
     return [
         settled(
             replace(
-                part, marker=marker, may_join=tuple(each.id for each in neighbours if _nearest(each, parts) is part)
+                part,
+                marker=marker,
+                marker_in_doubt=koan.marker_in_doubt or not is_plain,
+                may_join=tuple(each.id for each in neighbours if _nearest(each, parts) is part),
             ),
             drafts,
         )
-        for part, marker in zip(parts, markers, strict=True)
+        for part, (marker, is_plain) in zip(parts, markers, strict=True)
     ]
 
 
@@ -205,13 +210,14 @@ def _nearest(koan: Sighting, among: Sequence[Sighting]) -> Sighting:
 
 def _shared_stones(
     marker: Stone | None, parts: Sequence[Sighting], others: Sequence[Sighting], stones: Sequence[PlacedStone]
-) -> list[Stone | None]:
-    """The stone of each part: one each at most, from those that mark no other koan, and the nearer the better.
+) -> list[tuple[Stone | None, bool]]:
+    """The stone of each part, and whether that is plain.
 
+    Each has one at most, from those that mark no other koan, and the nearer the better.
     Where the picture's stones are not known, the koan's stays with the first part.
     """
     if not stones:
-        return [marker, None]
+        return [(marker, True), (None, True)]
     free = list(stones)
     claims = sorted(
         (_distance_mm(stone.position_mm, other), index, rank)
@@ -229,4 +235,7 @@ def _shared_stones(
         return sum((_distance_mm(each.position_mm, part) if each else _STONE_REACH_MM) ** 2 for each, part in pairs)
 
     choices = [pair for pair in product([None, *free], repeat=2) if pair[0] is None or pair[0] is not pair[1]]
-    return [each.stone if each else None for each in min(choices, key=cost)]
+    choices.sort(key=cost)
+    close = [each for each in choices if cost(each) < cost(choices[0]) + _PLAINLY_MM2]
+    by_part = ([each.stone if each else None for each in own] for own in zip(*close, strict=True))
+    return [(own[0], len(set(own)) == 1) for own in by_part]

@@ -130,11 +130,20 @@ def test_parts_share_out_the_stones(app, stones, markers):
     assert {name: draft["marker"] for name, draft in master.koans.items()} == markers
 
 
+@pytest.mark.parametrize(("x_mm", "is_logged"), [(-20, True), (-40, False)], ids=["by one part", "between them"])
+def test_a_stone_between_two_parts_is_not_logged_as_the_nearer_ones(app, x_mm, is_logged):
+    master = Master.of(app)
+    [whole] = master.sees(seen([RED, BLUE], stone=WHITE), stones=[(WHITE, x_mm, 25)])
+    master.do("part", koan=whole["id"], keys=[1])
+    blue = master.koans["b2"]
+    assert (blue["marker"], master.view()["master"]["by_stones"]) == ("white", [blue["id"]] * is_logged)
+
+
 @pytest.mark.parametrize(("second", "marker"), [(None, "white"), (WHITE, "white"), (BLACK, None)])
 def test_a_joined_koan_has_the_stone_that_its_halves_agree_on(app, second, marker):
     master = Master.of(app)
     master.do("join", koans=[each["id"] for each in master.sees(seen([RED], stone=WHITE), seen([BLUE], stone=second))])
-    assert master.current["marker"] == marker
+    assert (master.current["marker"], master.current["marker_in_doubt"]) == (marker, False)
 
 
 def test_what_cannot_be_joined_or_parted_is_refused_and_nothing_changes(app):
