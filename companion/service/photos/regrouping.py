@@ -213,8 +213,8 @@ def _shared_stones(
 ) -> list[tuple[Stone | None, bool]]:
     """The stone of each part, and whether that is plain.
 
-    Each has one at most, from those that mark no other koan, and the nearer the better.
-    Where the picture's stones are not known, the koan's stays with the first part.
+    Each has one at most, from those that mark no other koan, and the nearer the better. Where the picture's stones
+    are not known, the koan's stays with the first part.
     """
     if not stones:
         return [(marker, True), (None, True)]

@@ -7,7 +7,7 @@ from calibration.camera import Camera
 from koan.notation import parse_koan
 from koan.posing import builders
 from koan.questions import weigh
-from koan.reading import LEAST_SURE, Alternative
+from koan.reading import LEAST_SURE, Alternative, Reading, reading_from_json, reading_to_json
 from koan.words import Colour, Size
 from vision.networks.axis import Axis, Posture
 from vision.pipeline.candidates import resolve
@@ -40,6 +40,12 @@ def test_reweighed_alternatives_keep_their_order_and_never_have_more_than_all_th
     assert min(found) > 0
     assert sum(found) <= 1 + 1e-9
     assert found[0] <= chances[0] if axes == 1 else found[0] >= chances[0]
+
+
+def test_a_faint_rival_of_a_certain_reading_keeps_a_chance_that_can_be_stored():
+    given = [Alternative(parse_koan("r1"), 1.0, (0,)), Alternative(parse_koan("r2"), 1e-4, (0,))]
+    stored = reading_to_json(Reading.of(reweighed(given, 2)))
+    assert len(reading_from_json(stored).alternatives) == 2
 
 
 def test_what_an_opaque_piece_could_hide_is_asked_about_however_many_axes_the_koan_has(sight):

@@ -24,20 +24,23 @@ WEIGHTS = Weights(0.46, 0.89, 0.18)
 _MOST_AXES = 4
 
 
+def _odds_factor(axes: int, weights: Weights) -> float:
+    return math.exp(weights.lone - weights.fall * math.log(min(axes, _MOST_AXES)))
+
+
 def corrected(chance: float, axes: int, weights: Weights = WEIGHTS) -> float:
     """The chance of the likeliest reading, given the product of its axes' chances.
 
     Each axis allows for the same poor light and focus, so several allow for it too much, and a lone one too little.
     """
-    against = (1 - chance) * math.exp(weights.lone - weights.fall * math.log(min(axes, _MOST_AXES)))
-    return chance / (chance + against)
+    return chance / (chance + (1 - chance) * _odds_factor(axes, weights))
 
 
 def reweighed(alternatives: Sequence[Alternative], axes: int) -> list[Alternative]:
     """Alternatives, likeliest first, with the first `corrected`. The others and the unforeseen share the rest."""
     best, *others = alternatives
     chance = corrected(min(best.probability, 1.0), axes)
-    share = (1 - chance) / max(1 - best.probability, 1e-9)
+    share = chance / best.probability * _odds_factor(axes, WEIGHTS)
     # The first stays first.
     share = min(share, chance / others[0].probability) if others else share
     rest = (replace(each, probability=each.probability * share) for each in others)
