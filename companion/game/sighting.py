@@ -217,6 +217,11 @@ class Sighting:
         return None if self.marker_in_doubt else self.marker
 
     @property
+    def may_be_new(self) -> bool:
+        """Whether it is no koan of the log, and has no stone that is plainly its own."""
+        return not self.twin and not self.plain_marker
+
+    @property
     def is_corrected(self) -> bool:
         """Whether a person has put work into the reading of its picture."""
         return bool(self.as_read) or self.regrouped

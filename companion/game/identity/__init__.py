@@ -19,7 +19,7 @@ def pictured(round: Round) -> list[Sighting]:
 
 def waiting(round: Round) -> list[Sighting]:
     """The koans on the table that are not in the log and have no stone plainly theirs, newest first."""
-    return [each for each in pictured(round) if not each.twin and not each.plain_marker]
+    return [each for each in pictured(round) if each.may_be_new]
 
 
 def only_koan(round: Round, player: str | None, is_read: bool = False) -> Sighting | None:

@@ -49,7 +49,7 @@ def _called_again(game: Game, seen: Sequence[Sighting], carried: Collection[str]
     called = game.round.called_koan
     if not called or called not in identity.pictured(game.round) or (called.is_corrected and called.id not in carried):
         return None
-    unlogged = [each for each in seen if not each.twin and not each.plain_marker]
+    unlogged = [each for each in seen if each.may_be_new]
     alike = [each for each in unlogged if seen_before(each, called)]
     found = alike or (unlogged if identity.waiting(game.round) == [called] else [])
     return found[0] if len(found) == 1 else None
@@ -59,7 +59,7 @@ def _left_over(game: Game, seen: Sequence[Sighting]) -> tuple[str, ...]:
     """The koans that are only pictured again, unless they are all that a picture taken for a call has to show."""
     round = game.round
     old = [draft for draft in identity.pictured(round) if draft.id not in round.unmarked.recent]
-    unlogged = [each for each in seen if not each.twin and not each.plain_marker]
+    unlogged = [each for each in seen if each.may_be_new]
     again = tuple(each.id for each in unlogged if any(seen_before(each, draft) for draft in old))
     return () if round.call and len(again) == len(unlogged) else again
 

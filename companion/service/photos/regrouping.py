@@ -7,7 +7,7 @@ import math
 from collections.abc import Collection, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import product, takewhile
 
 import numpy as np
 
@@ -236,6 +236,7 @@ def _shared_stones(
 
     choices = [pair for pair in product([None, *free], repeat=2) if pair[0] is None or pair[0] is not pair[1]]
     choices.sort(key=cost)
-    close = [each for each in choices if cost(each) < cost(choices[0]) + _PLAINLY_MM2]
+    most_mm2 = cost(choices[0]) + _PLAINLY_MM2
+    close = takewhile(lambda each: cost(each) < most_mm2, choices)
     by_part = ([each.stone if each else None for each in own] for own in zip(*close, strict=True))
     return [(own[0], len(set(own)) == 1) for own in by_part]
