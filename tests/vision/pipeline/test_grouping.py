@@ -9,7 +9,7 @@ from koan.geometry import derive
 from koan.posing import builders
 from koan.words import Colour, Size, Stone
 from vision.networks.axis import Axis, Posture
-from vision.pipeline.grouping.groups import group
+from vision.pipeline.grouping.groups import BY_SPARES, group
 from vision.table import SUPPLY, UNCLEAR_GROUPING, Followed, SeenStone
 
 WHITE, BLACK = Stone.WHITE, Stone.BLACK
@@ -113,6 +113,12 @@ def test_ranks_and_heaps_with_no_stone_are_the_supply(spares):
     koan, supply = group([*row(3), *spares])
     assert (koan.axes, koan.flaws) == ([0, 1], [])
     assert (len(supply.axes), supply.flaws) == (len(spares), [SUPPLY])
+
+
+@pytest.mark.parametrize(("gap_mm", "flaws"), [(0, [BY_SPARES]), (4, [BY_SPARES]), (12, [])])
+def test_a_koan_that_lies_against_the_supply_may_have_a_piece_among_it(gap_mm, flaws):
+    koan, supply = group([upright(0, -BASE_MM - gap_mm), *row(4, 4, 4, 4, colour=Colour.BLUE)])
+    assert (koan.flaws, supply.flaws) == (flaws, [SUPPLY])
 
 
 def test_a_short_rank_or_one_with_a_stone_is_a_koan():

@@ -19,6 +19,9 @@ from vision.pipeline.grouping.partition import Partition, best_partition
 from vision.pipeline.grouping.supply import supplies
 from vision.table import SUPPLY, UNCLEAR_GROUPING, Followed, SeenStone
 
+BY_SPARES = "Spare pieces lie against this koan; check that it has all of its own."
+# Spares are set aside before koans are told apart, so one that is this near to a koan may be a piece of it.
+_BY_SPARES_MM = 6.0
 # A grouping that is wrong with more than this chance is asked about.
 _DOUBTFUL = 0.1
 # The least chance of a sure stone. Its doubt comes on top of the koan's, so it must be the smaller.
@@ -64,7 +67,10 @@ def group(
         partition = best_partition(gaps[among], ties[among] + _aims([every[i] for i in rest], gaps[among]), gains[rest])
         if followed is not None:
             partition = _suspected(partition, history.suspicions(gaps)[among])
-        groups = _koans(partition, rest, gains[rest], stones) + groups
+        koans = _koans(partition, rest, gains[rest], stones)
+        for koan in koans:
+            koan.flaws += [BY_SPARES] * any(gaps[np.ix_(koan.axes, each)].min() < _BY_SPARES_MM for each in spares)
+        groups = koans + groups
     return _of_first(len(axes), groups)
 
 
