@@ -9,7 +9,7 @@ from tqdm import tqdm
 from koan.errors import InputError
 from training.datasets import tiles
 from training.datasets.tables import KINDS, write_table
-from training.train import loop, whole_koans
+from training.train import loop, pooling, whole_koans
 from training.train.doubt import cases, constants
 from training.train.export import load_weights, write_onnx
 from vision.adaptation.examples import read_examples
@@ -103,9 +103,10 @@ def export(name: str, data: Path, to: Path) -> None:
 @click.argument("folders", type=_folder, nargs=-1, required=True)
 def doubt(folders: tuple[Path, ...]) -> None:
     """Print the constants that make the shipped networks' probabilities honest on folders of rendered tables."""
-    found = [each for folder in folders for each in tqdm(cases(folder), "tables")]
+    found, opinions = zip(*(each for folder in folders for each in tqdm(cases(folder), "tables")), strict=True)
     koans = [each for folder in folders for each in tqdm(whole_koans.outcomes(folder), "koans")]
-    measured = constants(found) | {"whole_koan: weights, given all those": whole_koans.best_weights(koans)}
+    measured = pooling.best_shares([each for table in opinions for each in table]) | constants(found)
+    measured["whole_koan: weights, given all those"] = whole_koans.best_weights(koans)
     for name, values in measured.items():
         click.echo(f"{name}: {', '.join(f'{value:.2f}' for value in values)}")
 

@@ -25,6 +25,7 @@ from vision.pipeline.doubt.koans import PictureContext, seen_koan
 from vision.pipeline.doubt.tints import with_odd_tints
 from vision.pipeline.find import scan
 from vision.pipeline.select_crops import predict_axes
+from vision.pipeline.stacks import checkers_logits, pooled
 from vision.pipeline.stones import checked, seen_stones, with_stones
 from vision.pipeline.viewpoint.clues import CONFIDENT_HEAT
 from vision.pipeline.viewpoint.estimate import estimate_view
@@ -42,7 +43,8 @@ class Reader:
         self.finder = Network(folder / "finder.onnx")
         # Crops are small, so it is quicker to run several batches side by side than to share each among the cores.
         self.network = self.shipped = Network(folder / "reader.onnx", threads=1)
-        self.checker = Network(folder / "stones.onnx", threads=1)
+        self.stone_checker = Network(folder / "stones.onnx", threads=1)
+        self.stack_checker = Network(folder / "stacks.onnx", threads=1)
 
     def adapt(self, correction: Floats | None) -> None:
         """Reads from now on with a correction from `vision.adaptation`, or with none."""
@@ -80,7 +82,7 @@ class Reader:
             view, view_doubt = estimate_view(self.finder, self.network, working.rgb, working.focal_px, earlier)
             on_stage("viewpoint")
         spots, obstacles_px = scan(self.finder, working.rgb, view, ignored)
-        spots = with_stones(checked(self.checker, spots, working.rgb, view), working.rgb, view, stones)
+        spots = with_stones(checked(self.stone_checker, spots, working.rgb, view), working.rgb, view, stones)
         if ignored:
             spots = select_marks.outside(spots, view, ignored)
         stones_seen = seen_stones(spots, view)
@@ -91,6 +93,8 @@ class Reader:
             raise InputError(f"The picture shows more than {most_axes} pieces and stacks; take a closer one, of fewer.")
         on_stage("find")
         predictions = predict_axes(self.network, working.rgb, view, spots, colours, meanwhile=fit_ahead)
+        logits = checkers_logits(self.stack_checker, predictions, working.rgb, view)
+        predictions = pooled(predictions, logits, has_learnt=self.network is not self.shipped)
         on_stage("look")
         candidates = resolve(predictions)
         grouped = koans_of(candidates, stones_seen, earlier.followed)
@@ -98,7 +102,7 @@ class Reader:
         solids = [[solid for each in own if each.is_likely for solid in each.axis.solids] for _, own in grouped]
         shown = view.resized(picture.size_px)
         has_stones = any(group.marker for group, _ in grouped)
-        flaws = calibration_flaws(candidates, view) if camera else []
+        flaws, misfits = calibration_flaws(candidates, view, earlier.misfits) if camera else ([], ())
         pieces = list(chain(*solids))
         context = PictureContext(view, shown, colours, view_doubt, flaws, obstacles_px, pieces, has_stones)
         koans = {
@@ -109,7 +113,7 @@ class Reader:
         koans = with_odd_tints(koans, earlier, shown)
         on_stage("doubt")
         likely = tuple(stone for stone in stones_seen if stone.chance >= 0.5)
-        return Table(_in_row_order(koans), shown, camera is not None, likely)
+        return Table(_in_row_order(koans), shown, camera is not None, likely, misfits)
 
 
 def read_as_set_up(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -59,17 +59,28 @@ class SeenStone:
     chance: float = 1.0
 
 
+class Misfit(NamedTuple):
+    """How far the lean (x, y) and the log of the scale of the axis at a place differ from the camera's."""
+
+    place_mm: Floats
+    miss: Floats
+    #: The standard deviations that `miss` has under a true camera.
+    spread: Floats
+
+
 @dataclass(frozen=True)
 class Table:
     """The koans that one picture shows, row by row. `camera` is the calibration, or else the view as estimated.
 
-    `stones` are all the marking stones, whether or not they lie beside a koan.
+    `stones` are all the marking stones, whether or not they lie beside a koan. `misfits` are what the calibration was
+    judged by, newest first.
     """
 
     koans: tuple[SeenKoan, ...]
     camera: Camera
     calibrated: bool
     stones: tuple[SeenStone, ...] = ()
+    misfits: tuple[Misfit, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -102,12 +113,13 @@ class Earlier:
     """What a round's earlier pictures have settled.
 
     From photographs, that is the `koans` that the master vouched for and the last `camera`. From a fixed camera, it is
-    the koans that are being `followed`.
+    the koans that are being `followed`, and the `misfits` of its last reading with the same calibration.
     """
 
     koans: tuple[Koan, ...] = ()
     camera: Camera | None = None
     followed: tuple[Followed, ...] | None = None
+    misfits: tuple[Misfit, ...] = ()
 
 
 def looks_foreign(reading: Reading) -> bool:

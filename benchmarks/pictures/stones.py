@@ -76,7 +76,7 @@ def main(folder, first=100, count=12):
             write_table(path, seed)
         truth, rgb = json.loads(path.with_suffix(".json").read_text()), decode_picture(path.read_bytes()).rgb
         camera = Camera.from_json(truth)
-        spots = checked(reader.checker, find(reader.finder, rgb, camera), rgb, camera)
+        spots = checked(reader.stone_checker, find(reader.finder, rgb, camera), rgb, camera)
         for way in ("named", "tapped"):
             tally = tallies.setdefault(("glass" if truth["glass"] else "opaque", way), Counter())
             try:

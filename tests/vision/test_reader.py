@@ -7,19 +7,22 @@ import cv2
 import numpy as np
 import pytest
 
+from calibration.setup import Setup
 from koan.errors import InputError
 from koan.solid import rotation_by
 from vision.evaluation.labels import labelled_pictures
 from vision.evaluation.scoring import Scores, score
-from vision.evaluation.timing import alone
+from vision.evaluation.timing import alone, without
 from vision.networks.axis import axes_of
 from vision.networks.encoding import Mark
 from vision.pictures import Picture, decode_picture
 from vision.pipeline.doubt.hiding import COVERED
 from vision.pipeline.viewpoint import estimate
 from vision.pipeline.viewpoint.staleness import MISFIT, STALE
-from vision.reader import Reader
+from vision.reader import Reader, read_as_set_up
+from vision.sources import Frame
 from vision.table import Earlier, Followed, overlap
+from vision.watching.watcher import Watcher
 
 TABLES, CROWDED = (labelled_pictures(Path(__file__).parents[2] / "benchmarks" / name) for name in ("tables", "crowded"))
 
@@ -48,8 +51,8 @@ def share(scores, figure):
 @pytest.mark.parametrize(
     ("tables", "least", "most_wrong"),
     [
-        (TABLES[:6], {"plain": 0.94, "stack": 0.84, "weird": 0.78, "nest": 0.5, "sure": 0.4, "among": 0.95}, 0),
-        (CROWDED[:3], {"plain": 0.75, "stack": 0.86, "weird": 0.55, "nest": 0.5, "sure": 0.26, "among": 0.86}, 1),
+        (TABLES[:6], {"plain": 0.94, "stack": 0.88, "weird": 0.78, "nest": 0.6, "sure": 0.48, "among": 0.95}, 0),
+        (CROWDED[:3], {"plain": 0.75, "stack": 0.86, "weird": 0.55, "nest": 0.5, "sure": 0.34, "among": 0.86}, 1),
     ],
     ids=["tidy", "crowded"],
 )
@@ -154,6 +157,34 @@ def test_the_pieces_show_that_a_calibration_has_gone_stale(reader, corner, tilt_
     rgb, camera = corner
     koans = reader.read(Picture(rgb), bumped(camera, tilt_deg, distance))
     assert {STALE in seen.reading.flaws for seen in koans.koans} == {is_stale}
+
+
+@pytest.mark.parametrize(("tilt_deg", "distance", "is_stale"), [(0, 1, False), (3, 1, True), (0, 0.95, True)])
+def test_a_fixed_camera_judges_its_calibration_by_earlier_koans_too(reader, corner, tilt_deg, distance, is_stale):
+    picture, camera = Picture(corner[0]), corner[1]
+    newest = min(reader.read(picture, camera).koans, key=lambda seen: len(seen.reading.koan))
+    asked = []
+
+    def read(picture, setup, within, ignored, earlier):
+        asked.append(within)
+        return read_as_set_up(reader, picture, setup, None, within=within, ignored=ignored, earlier=earlier)
+
+    watcher = Watcher(Setup(bumped(camera, tilt_deg, distance)), read)
+    for shown in (without(picture, camera, newest.reading.koan), picture):
+        known = list(watcher.tracker.tracks)
+        assert any(watcher.see(Frame.of(watcher.time_s + 0.1, shown)) for _ in range(40))
+    [new] = (track for track in watcher.tracker.tracks if track not in known)
+    assert [within is None for within in asked] == [True, False]
+    assert (STALE in new.reading.flaws) == is_stale
+
+
+def test_koans_that_fitted_earlier_do_not_vouch_for_a_camera_that_has_since_moved(reader, corner):
+    picture, camera = Picture(corner[0]), corner[1]
+    whole = reader.read(*TABLES[3].load())
+    largest = max(reader.read(picture, camera).koans, key=lambda seen: len(axes_of(seen.reading.koan)))
+    earlier = Earlier(misfits=whole.misfits)
+    later = reader.read(picture, bumped(camera, 0, 1.1), within=[largest.box_px], earlier=earlier)
+    assert later.koans and all({STALE, MISFIT} & set(seen.reading.flaws) for seen in later.koans)
 
 
 def test_a_koan_of_one_or_two_axes_mostly_shows_by_itself_that_a_calibration_is_well_out(reader):

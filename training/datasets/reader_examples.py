@@ -70,15 +70,19 @@ def _marks(truth: Tiles, crops: Cameras) -> Tensor:
     return torch.stack([((y * heats[mark][..., None])[..., None] * x[:, :, None]).amax(1) for mark in heats], 1)
 
 
+def slot_targets(sizes: Tensor, colours: Tensor, pieces: Tensor) -> tuple[Tensor, Tensor]:
+    """The (n, SLOTS) classes of size and of colour, for `pieces` that index each row of those two lists or are -1."""
+    is_piece = pieces >= 0
+    is_end = functional.pad(is_piece[:, :-1], (1, 0)) & ~is_piece
+    sizes, colours = (torch.where(is_piece, each.gather(1, pieces.clamp(min=0)), IGNORED) for each in (sizes, colours))
+    return torch.where(is_end, enc.NO_PIECE, sizes), colours
+
+
 def _description(truth: Tiles, crops: Cameras, axes: Tensor) -> Tiles:
     """What the reader should say of one axis in each crop, or of none where that is -1."""
     rows, is_there = torch.arange(len(axes), device=axes.device), axes >= 0
     pieces = torch.where(is_there[:, None], truth["pieces"][rows, axes], -1)
-    is_piece = pieces >= 0
-    is_end = functional.pad(is_piece[:, :-1], (1, 0)) & ~is_piece
-    sizes, colours = (
-        torch.where(is_piece, truth[n][rows[:, None], pieces], IGNORED) for n in ("piece_size", "piece_colour")
-    )
+    sizes, colours = slot_targets(truth["piece_size"], truth["piece_colour"], pieces)
     top_mm, foot_mm = truth["corners"][rows, pieces[:, 0]], truth["corners"][rows, truth["foot"][rows, axes]]
     top, foot = crops.project(top_mm), crops.project(foot_mm)
     points = torch.cat([top[:, 4], crops.project(foot_mm[:, :4].mean(1, keepdim=True))[:, 0]], 1)
@@ -88,7 +92,7 @@ def _description(truth: Tiles, crops: Cameras, axes: Tensor) -> Tiles:
     return {
         "posture": truth["posture"][rows, axes] * is_there,
         "carries": (truth["carries"][rows, axes] & is_there).float(),
-        "sizes": torch.where(is_end, enc.NO_PIECE, sizes),
+        "sizes": sizes,
         "colours": colours,
         "points": points / enc.POINT_UNIT_PX * is_there[:, None],
         "direction": (crops.rotation * direction[:, None]).sum(2) * is_there[:, None],

@@ -95,9 +95,13 @@ def random_room(rng: Generator) -> Room:
     return Room(random_moulding(rng), random_lights(rng, None), int(rng.integers(2**31)))
 
 
+def _any_moulding(rng: Generator) -> Moulding:
+    return (vivid_moulding if rng.random() < _VIVID_SHARE else random_moulding)(rng)
+
+
 def random_look(rng: Generator, solids: Sequence[Solid], eye_mm: Floats) -> tuple[Moulding, Records]:
     """Plastic and lights of any kind, with those that mislead most well represented."""
-    moulding = (vivid_moulding if rng.random() < _VIVID_SHARE else random_moulding)(rng)
+    moulding = _any_moulding(rng)
     draw = rng.random()
     if draw < _BARE_LAMP_SHARE:
         return replace(moulding, shadow_grey=rng.uniform(0.7, 1.04)), bare_lamp(rng)
@@ -109,9 +113,12 @@ def random_look(rng: Generator, solids: Sequence[Solid], eye_mm: Floats) -> tupl
 def bodies_of(rng: Generator, scene: Scene, moulding: Moulding) -> Records:
     solids = solids_of(scene.axes)
     bodies = np.zeros(len(solids) + len(scene.props), BODY)
-    walls_mm = (_room_for_wall_mm(axis, solid) for axis in scene.axes for solid in axis.solids)
-    for body, solid, wall_mm in zip(bodies, solids, walls_mm, strict=False):
-        fill_piece(rng, body, solid, replace(moulding, wall_mm=min(moulding.wall_mm, max(wall_mm, 1.0))))
+    pieces = iter(bodies)
+    for axis in scene.axes:
+        own = moulding if scene.is_one_set else _any_moulding(rng)
+        for solid in axis.solids:
+            wall_mm = min(own.wall_mm, max(_room_for_wall_mm(axis, solid), 1.0))
+            fill_piece(rng, next(pieces), solid, replace(own, wall_mm=wall_mm))
     for body, prop in zip(bodies[len(solids) :], scene.props, strict=True):
         fill_prop(body, prop)
     return bodies

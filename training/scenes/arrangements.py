@@ -33,6 +33,8 @@ class Scene:
     koans: list[list[Axis]] = field(default_factory=list)
     markers: list[Stone | None] = field(default_factory=list)
     props: list[Prop] = field(default_factory=list)
+    #: Whether the pieces are of one plastic. If not, each axis has its own, which teaches more from one picture.
+    is_one_set: bool = True
 
     @property
     def axes(self) -> list[Axis]:

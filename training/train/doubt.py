@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
 from pathlib import Path
 from typing import TypeAlias
 
@@ -14,6 +15,7 @@ from koan.errors import InputError
 from koan.solid import Floats
 from koan.words import Colour
 from training.train.misjudged import telling_shares
+from training.train.pooling import Opinions
 from vision.evaluation.labels import labelled_pictures
 from vision.networks import encoding as enc
 from vision.networks.axis import LEVEL, Axis, Posture, axes_of
@@ -25,6 +27,7 @@ from vision.pipeline.find import find
 from vision.pipeline.fit import fit
 from vision.pipeline.forms import standing_forms, weighed_shapes
 from vision.pipeline.select_crops import predict_axes
+from vision.pipeline.stacks import checkers_logits, pooled
 from vision.reader import Reader
 
 #: A prediction, the axis that is really there if any, and the colours in play.
@@ -34,8 +37,8 @@ _SAME_AXIS_MM = 7.0
 _BATCH = 40
 
 
-def cases(folder: Path) -> Iterator[list[Case]]:
-    """Those of each table in turn."""
+def cases(folder: Path) -> Iterator[tuple[list[Case], list[Opinions]]]:
+    """Those of each table in turn, and what the two networks said of its upright axes."""
     reader = Reader()
     for labelled in labelled_pictures(folder):
         picture, camera = labelled.load()
@@ -45,7 +48,10 @@ def cases(folder: Path) -> Iterator[list[Case]]:
         axes = [axis for truth in labelled.koans for axis in axes_of(truth.koan)]
         spots = find(reader.finder, picture.rgb, camera)
         predictions = predict_axes(reader.network, picture.rgb, camera, spots, colours)
-        yield [(prediction, _shown_by(prediction, axes), colours) for prediction in predictions]
+        logits = checkers_logits(reader.stack_checker, predictions, picture.rgb, camera)
+        shown = [_shown_by(prediction, axes) for prediction in predictions]
+        opinions = [Opinions(predictions[i].facts, each, axis) for i, each in logits.items() if (axis := shown[i])]
+        yield list(zip(pooled(predictions, logits), shown, repeat(colours))), opinions
 
 
 def _shown_by(prediction: Prediction, axes: Sequence[Axis]) -> Axis | None:

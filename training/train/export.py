@@ -11,21 +11,24 @@ from torch import nn
 from torch.utils.flop_counter import FlopCounterMode
 
 from vision.networks import encoding as enc
+from vision.networks import faces
 
 _HALF = ".half"
+_CROP = (3, enc.CROP_PX, enc.CROP_PX)
+# For each network, the shapes of one example's inputs, and the names of its outputs.
+_SIGNATURES: dict[str, tuple[dict[str, tuple[int, ...]], list[str]]] = {
+    "finder": ({"image": _CROP}, ["maps"]),
+    "reader": ({"image": _CROP, "view": (enc.VIEW_CHANNELS,)}, ["facts", "lines", "embedding", "cover", "marks"]),
+    "stones": ({"image": (3, enc.STONE_CROP_PX, enc.STONE_CROP_PX)}, ["answers"]),
+    "stacks": ({"image": (3, *faces.POINTS_MM.shape[:2]), "view": (len(faces.TURNS), 3)}, ["slots"]),
+}
 
 
 def write_onnx(name: str, network: nn.Module, path: Path) -> None:
     """Writes the network of that name. Layers are left unfused, so that `load_weights` can take training up again."""
-    side_px = enc.STONE_CROP_PX if name == "stones" else enc.CROP_PX
-    inputs = {"image": torch.zeros(1, 3, side_px, side_px)}
-    if name == "reader":
-        inputs["view"] = torch.zeros(1, enc.VIEW_CHANNELS)
-        outputs, free = ["facts", "lines", "embedding", "cover", "marks"], {0: "batch"}
-    elif name == "stones":
-        outputs, free = ["answers"], {0: "batch"}
-    else:
-        outputs, free = ["maps"], {0: "batch", 2: "height", 3: "width"}
+    shapes, outputs = _SIGNATURES[name]
+    inputs = {key: torch.zeros(1, *shape) for key, shape in shapes.items()}
+    free = {0: "batch", 2: "height", 3: "width"} if name == "finder" else {0: "batch"}
     with FlopCounterMode(display=False) as counter:
         network.eval()(*inputs.values())
     with warnings.catch_warnings():
@@ -45,7 +48,7 @@ def write_onnx(name: str, network: nn.Module, path: Path) -> None:
         )
     model = onnx.load(path)
     _halve(model.graph)
-    helper.set_model_props(model, {"flops_per_pixel": str(counter.get_total_flops() / side_px**2)})
+    helper.set_model_props(model, {"flops_per_pixel": str(counter.get_total_flops() / inputs["image"][0, 0].numel())})
     onnx.save(model, path)
 
 

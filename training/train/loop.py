@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 import torch
+from numpy.random import Generator
 from torch import nn
 from torch.utils.data import DataLoader
 from tqdm import tqdm
@@ -16,14 +17,16 @@ from training.datasets.pool import TilePool
 from training.datasets.reader_examples import reader_examples
 from training.datasets.reader_questions import with_finder_marks
 from training.datasets.rendering import Layouts, rendered
+from training.datasets.stack_examples import stack_examples
 from training.datasets.stone_examples import stone_examples
 from training.datasets.tiles import Tiles
-from training.scenes.arrangements import tile_scene
+from training.scenes.arrangements import Scene, tile_scene
 from training.scenes.misleading import stone_scene
+from training.scenes.stacks import stack_scene
 from training.train.export import load_weights
-from training.train.losses import Batch, Loss, finder_loss, reader_loss, stone_loss
+from training.train.losses import Batch, Loss, finder_loss, reader_loss, stack_loss, stone_loss
 from training.train.muon import Muon
-from training.train.networks import FinderNetwork, ReaderNetwork, StoneNetwork
+from training.train.networks import FinderNetwork, ReaderNetwork, StackNetwork, StoneNetwork
 from training.train.replay import Figures, Replayed
 from vision.networks.runner import SHIPPED
 
@@ -38,12 +41,15 @@ class Recipe:
     loss: Callable[[nn.Module, Batch], Loss]
     #: Its batch, as a share of the reader's.
     batch_share: float
+    #: What its tiles show, if it is trained alone.
+    random_scene: Callable[[Generator], Scene] = tile_scene
 
 
 RECIPES = {
     "finder": Recipe(FinderNetwork, finder_examples, finder_loss, 0.25),
     "reader": Recipe(ReaderNetwork, reader_examples, reader_loss, 1),
-    "stones": Recipe(StoneNetwork, stone_examples, stone_loss, 4),
+    "stones": Recipe(StoneNetwork, stone_examples, stone_loss, 4, stone_scene),
+    "stacks": Recipe(StackNetwork, stack_examples, stack_loss, 1.5, stack_scene),
 }
 
 
@@ -131,7 +137,7 @@ def train(learners: Sequence[Learner], own: Tiles, steps: int, rate: float, seed
     own = {name: each.to(device) for name, each in own.items()}
     pool = TilePool(sizes.pool_size, own and with_finder_marks(own, finder))
     rounds = range(min(each.steps for each in learners) // sizes.steps, -(-steps // sizes.steps))
-    random_scene = stone_scene if all(each.recipe is RECIPES["stones"] for each in learners) else tile_scene
+    random_scene = learners[0].recipe.random_scene if len(learners) == 1 else tile_scene
     layouts = iter(
         DataLoader(
             Layouts(seed, sizes.tiles_per_scene, random_scene),

@@ -76,19 +76,25 @@ def _is_right(facts: Tensor, batch: Batch) -> Tensor:
     return right
 
 
+def _slot_terms(facts: Tensor, batch: Batch) -> dict[str, Tensor]:
+    """For the sizes and for the colours, the surprise at all of an axis's slots."""
+    count, terms = len(facts), {}
+    for part, name in ((enc.SLOT_SIZES, "sizes"), (enc.SLOT_COLOURS, "colours")):
+        logits = facts[:, part].reshape(count, enc.SLOTS, -1).transpose(1, 2)
+        terms[name] = functional.cross_entropy(logits, batch[name], reduction="sum") / count
+    return terms
+
+
 def reader_loss(network: nn.Module, batch: Batch) -> Loss:
     facts, lines, _, cover, marks = _run(network, batch, "view")
     count = len(facts)
     present = (batch["posture"] != Posture.NONE.value)[:, None]
-    sizes = facts[:, enc.SLOT_SIZES].reshape(count, enc.SLOTS, -1).transpose(1, 2)
-    colours = facts[:, enc.SLOT_COLOURS].reshape(count, enc.SLOTS, -1).transpose(1, 2)
     with torch.no_grad():
         drawn = _drawn(batch["segments"], lines.shape[-1])
     terms = {
         "posture": functional.cross_entropy(facts[:, enc.POSTURE], batch["posture"]),
         "carries": functional.binary_cross_entropy_with_logits(facts[:, enc.CARRIES], batch["carries"]),
-        "sizes": functional.cross_entropy(sizes, batch["sizes"], reduction="sum") / count,
-        "colours": functional.cross_entropy(colours, batch["colours"], reduction="sum") / count,
+        **_slot_terms(facts, batch),
         "points": ((facts[:, enc.POINTS] - batch["points"]).abs() * present).mean() / present.float().mean(),
         "direction": ((facts[:, enc.DIRECTION] - batch["direction"]).abs() * present).mean() / present.float().mean(),
         "lines": functional.binary_cross_entropy_with_logits(lines, drawn),
@@ -103,3 +109,9 @@ def stone_loss(network: nn.Module, batch: Batch) -> Loss:
     [logits] = _run(network, batch)
     loss = functional.cross_entropy(logits, batch["stone"])
     return loss, {"stones": loss, "stones right": (logits.argmax(1) == batch["stone"]).float().mean()}
+
+
+def stack_loss(network: nn.Module, batch: Batch) -> Loss:
+    [logits] = _run(network, batch, "view")
+    terms = _slot_terms(functional.pad(logits, (enc.SLOT_CLASSES.start, 0)), batch)
+    return terms["sizes"] + terms["colours"], {f"stack {name}": term for name, term in terms.items()}

@@ -1,10 +1,11 @@
-"""The finder, the reader and the stone checker: small plain convolutional networks that two processor cores train."""
+"""The finder, the reader and the two checkers: small plain convolutional networks that two processor cores train."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from vision.networks import encoding as enc
+from vision.networks import faces
 
 _MOMENTS = 6
 
@@ -155,4 +156,57 @@ class StoneNetwork(nn.Module):
 
     def forward(self, image: Tensor) -> Tensor:
         logits: Tensor = self.head(self.whole(self.at16(self.at4(_centred(image)))))
+        return logits
+
+
+def _strip_conv(inputs: int, outputs: int, kernel: tuple[int, int], stride: tuple[int, int] = (1, 1)) -> nn.Sequential:
+    rows, columns = ((size - step + 1) // 2 for size, step in zip(kernel, stride, strict=True))
+    convolution = nn.Conv2d(inputs, outputs, kernel, stride, (rows, columns), bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+class StackNetwork(nn.Module):
+    """(n, 3, ROWS, 4 * COLUMNS), (n, 4, 3) → (n, STACK_CHANNELS) logits.
+
+    Each face is read alike, down to one column of features. The faces are then pooled, as far as each shows a row.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.at4 = nn.Sequential(_strip_conv(6, 32, (4, 6), (2, 4)), _strip_conv(32, 48, (4, 3), (2, 1)))
+        self.place = nn.Parameter(torch.zeros(1, 48, faces.ROWS // 4, faces.COLUMNS // 4))
+        self.view = nn.Sequential(nn.Linear(3, 32), nn.ReLU(), nn.Linear(32, 2 * 48))
+        self.face = _Residual(48)
+        self.across = _conv(48 * faces.COLUMNS // 4, 96, kernel=1)
+        self.down = _strip_conv(96, 96, (3, 1))
+        self.shown = nn.Conv2d(96, 96, 1)
+        self.to8 = _strip_conv(96, 128, (4, 1), (2, 1))
+        self.at8 = nn.Sequential(_strip_conv(128, 128, (3, 1)), _strip_conv(128, 128, (3, 1)))
+        self.whole = nn.Sequential(
+            _conv(128, 64, kernel=1),
+            nn.Flatten(),
+            nn.Linear(64 * faces.ROWS // 8, 256, bias=False),
+            nn.BatchNorm1d(256),
+            nn.ReLU(),
+        )
+        self.mix = nn.Sequential(nn.Linear(256, 256, bias=False), nn.BatchNorm1d(256), nn.ReLU())
+        self.head = nn.Linear(256, enc.STACK_CHANNELS)
+        with torch.no_grad():
+            self.place[0, :6] = torch.linspace(-1, 1, faces.ROWS // 4)[:, None]
+
+    def forward(self, image: Tensor, view: Tensor) -> Tensor:
+        image = image * (130 / (image.mean((1, 2, 3), keepdim=True) + 20))
+        logs = (image + 8).log()
+        # The last rows mostly show the table.
+        both = torch.cat([_centred(image), 1.5 * (logs - logs[:, :, -8:].mean((2, 3), keepdim=True))], 1)
+        strips = both.reshape(-1, 6, faces.ROWS, 4, faces.COLUMNS).permute(0, 3, 2, 4, 1).flatten(0, 1)
+        at4 = self.at4(strips.permute(0, 3, 1, 2))
+        gain, offset = self.view(view.flatten(0, 1))[:, :, None, None].chunk(2, 1)
+        at4 = self.face(at4 * (1 + gain) + (self.place.to(at4.dtype) + offset))
+        rows = self.across(at4.permute(0, 2, 3, 1).flatten(2)[:, :, None].permute(0, 3, 1, 2))
+        rows = rows + self.down(rows)
+        rows, shown = (each.reshape(-1, 4, 96, faces.ROWS // 4, 1) for each in (rows, self.shown(rows)))
+        at8 = self.to8((rows * shown.softmax(1)).sum(1))
+        whole = self.whole(at8 + self.at8(at8))
+        logits: Tensor = self.head(whole + self.mix(whole))
         return logits

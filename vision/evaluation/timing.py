@@ -30,7 +30,7 @@ _PAINTED_MARGIN_PX = 30
 class Timing:
     """Medians over the runs after the first, in milliseconds, and the arithmetic of one run.
 
-    `networks_ms` is the time in which any network is running.
+    `networks_ms` is the time in which any network is running. `reader_gflop` includes the two checkers.
     """
 
     koans: int
@@ -71,15 +71,18 @@ class _Stopwatch:
     def __init__(self) -> None:
         self.reader = Reader()
         self._finder = self.reader.finder = _CountingNetwork(self.reader.finder)
-        self._network = self.reader.network = _CountingNetwork(self.reader.network)
+        self._network = self.reader.network = self.reader.shipped = _CountingNetwork(self.reader.network)
+        self._stones = self.reader.stone_checker = _CountingNetwork(self.reader.stone_checker)
+        self._stacks = self.reader.stack_checker = _CountingNetwork(self.reader.stack_checker)
+        self._readers = self._network, self._stones, self._stacks
         self._runs: list[tuple[dict[str, float], float]] = []
         self.start()
 
     def start(self) -> None:
         """Begins a run, which counts only if it is ended."""
         self.stages_ms: dict[str, float] = {}
-        self._finder.runs.clear()
-        self._network.runs.clear()
+        for each in (self._finder, *self._readers):
+            each.runs.clear()
         self._last_s = time.perf_counter()
 
     def lap(self, stage: str) -> None:
@@ -88,7 +91,8 @@ class _Stopwatch:
         self._last_s = now_s
 
     def end(self) -> None:
-        self._runs.append((self.stages_ms, 1000 * covered_s(self._finder.runs + self._network.runs)))
+        spans_s = (run for each in (self._finder, *self._readers) for run in each.runs)
+        self._runs.append((self.stages_ms, 1000 * covered_s(spans_s)))
 
     def timing(self, koans: int) -> Timing:
         """The timing of the runs so far, of which the last must have been ended."""
@@ -99,7 +103,7 @@ class _Stopwatch:
             statistics.median(sum(each.values()) for each in stages_ms),
             statistics.median(networks_ms),
             sum(gflop for *_, gflop in self._finder.runs),
-            sum(gflop for *_, gflop in self._network.runs),
+            sum(gflop for each in self._readers for *_, gflop in each.runs),
             self._network.flops_per_pixel * CROP_PX**2 / 1e9,
         )
 
@@ -146,7 +150,7 @@ def time_verdict(
                 return True
         return False
 
-    before = _without(picture, camera, seen.reading.koan)
+    before = without(picture, camera, seen.reading.koan)
     for _ in range(runs + 1):
         show(before)
         known = list(watcher.tracker.tracks)
@@ -158,7 +162,7 @@ def time_verdict(
     return watch.timing(len(rulings))
 
 
-def _without(picture: Picture, camera: Camera, koan: Koan) -> Picture:
+def without(picture: Picture, camera: Camera, koan: Koan) -> Picture:
     """The picture with a koan's pieces painted over from around them."""
     mask = np.zeros(picture.rgb.shape[:2], np.uint8)
     for solid in koan.solids or ():

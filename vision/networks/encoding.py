@@ -105,3 +105,8 @@ MARK_STRIDE = 4
 #: The stone checker's crop is the middle of a reader's. Its output is logits of what lies at the centre.
 STONE_CROP_PX = 48
 STONE_ANSWERS = (None, Stone.WHITE, Stone.BLACK)
+
+#: The stack checker sees `vision.networks.faces`. Its `view` input is the (4, 3) unit direction to the camera, in the
+#: frame of each face. Its output has the meaning of this part of the reader's `facts`.
+SLOT_CLASSES = slice(SLOT_SIZES.start, SLOT_COLOURS.stop)
+STACK_CHANNELS = SLOT_CLASSES.stop - SLOT_CLASSES.start

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial, wraps
 from itertools import chain, islice
 from typing import Any, TypeVar, cast
@@ -23,7 +23,7 @@ from vision.pipeline.find import Spot
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
-#: Each prediction takes a crop and its mirror image.
+#: A first prediction takes a crop and its mirror image.
 CROPS_PER_PREDICTION = 2
 _CROPS_PER_BATCH = 4  # Larger batches are hardly faster, and take more memory.
 _CENTRE_PX = (enc.CROP_PX - 1) / 2
@@ -50,6 +50,8 @@ class Prediction:
     cover: Floats
     marks: Floats
     carried: float = 0.0
+    #: The shapes that have been fitted to its `lines`. A copy that is given other sizes or colours shares them.
+    fits: dict[object, Any] = field(default_factory=dict, repr=False)
 
     @cached_property
     def ends_px(self) -> Floats:
@@ -140,8 +142,14 @@ def classify(network: Network, rgb: Bitmap, camera: Camera, spots: Sequence[Spot
     return list(start_classifying(network, rgb, camera, spots))
 
 
-def start_classifying(network: Network, rgb: Bitmap, camera: Camera, spots: Sequence[Spot]) -> Iterator[Prediction]:
-    """As `classify`, but it returns while the network still runs, and waits only when a prediction is asked for."""
+def start_classifying(
+    network: Network, rgb: Bitmap, camera: Camera, spots: Sequence[Spot], is_mirrored: bool = True
+) -> Iterator[Prediction]:
+    """As `classify`, but it returns while the network still runs, and waits only when a prediction is asked for.
+
+    Unless each crop `is_mirrored` too, that is half the work.
+    """
+    count = CROPS_PER_PREDICTION if is_mirrored else 1
     crops = [crop_camera(camera, spot.pixel) for spot in spots]
     images: list[Bitmap] = []
 
@@ -149,14 +157,14 @@ def start_classifying(network: Network, rgb: Bitmap, camera: Camera, spots: Sequ
         for crop, spot in zip(crops, spots, strict=True):
             images.append(image := warp(rgb, camera, crop))
             view = view_input(crop, spot.query)
-            yield from ((image, view), (np.asarray(cv2.flip(image, 1), np.uint8), view))
+            yield from ((image, view), (np.asarray(cv2.flip(image, 1), np.uint8), view))[:count]
 
     waiting = inputs()
-    batches = (zip(*islice(waiting, size), strict=True) for size in _batch_sizes(CROPS_PER_PREDICTION * len(spots)))
+    batches = (zip(*islice(waiting, size), strict=True) for size in _batch_sizes(count * len(spots)))
     runs = (partial(network.run, np.array(batch), view=np.array(views, np.float32)) for batch, views in batches)
     outputs = chain.from_iterable(zip(*each, strict=True) for each in in_background(runs))
-    # Each prediction takes the next two outputs.
-    return map(_prediction, spots, crops, images, outputs, outputs)
+    # Each prediction takes the next outputs.
+    return map(_prediction, spots, crops, images, *[outputs] * count)
 
 
 def _batch_sizes(crops: int) -> list[int]:
@@ -165,15 +173,18 @@ def _batch_sizes(crops: int) -> list[int]:
     return [(crops + number) // batches for number in reversed(range(batches))]
 
 
+def _unmirrored(outputs: Sequence[Tensor]) -> Sequence[Tensor]:
+    facts, lines, embedding, cover, marks = outputs
+    facts[[enc.POINTS.start, enc.POINTS.start + 2, enc.DIRECTION.start]] *= -1
+    return facts, lines[..., ::-1], embedding, cover[..., ::-1], marks[..., ::-1]
+
+
 def _prediction(
-    spot: Spot, crop: Camera, rgb: Bitmap, plain: Sequence[Tensor], mirrored: Sequence[Tensor]
+    spot: Spot, crop: Camera, rgb: Bitmap, plain: Sequence[Tensor], *mirrored: Sequence[Tensor]
 ) -> Prediction:
-    facts, lines, _, cover, marks = zip(plain, mirrored, strict=True)
-    facts[1][[enc.POINTS.start, enc.POINTS.start + 2, enc.DIRECTION.start]] *= -1
-    mean_facts = (facts[0] + facts[1]).astype(float) / 2
-    mean_lines = (_chances(lines[0]) + _chances(lines[1])[..., ::-1]) / 2
-    mean_cover, mean_marks = (_chances((first + second[..., ::-1]) / 2) for first, second in (cover, marks))
-    return Prediction(spot, crop, rgb, mean_facts, mean_lines, mean_cover, mean_marks)
+    facts, lines, _, cover, marks = map(np.array, zip(plain, *map(_unmirrored, mirrored), strict=True))
+    mean_cover, mean_marks = _chances(cover.mean(0)), _chances(marks.mean(0))
+    return Prediction(spot, crop, rgb, facts.mean(0, float), _chances(lines).mean(0), mean_cover, mean_marks)
 
 
 def _chances(logits: Tensor) -> Floats:

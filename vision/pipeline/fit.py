@@ -114,8 +114,13 @@ def fit_all(wanted: Sequence[tuple[Prediction, Shape]], height_mm: float = HOOK_
 
     Upright and flat axes only slide and turn on the table. Weird ones turn freely; `height_mm` is for a hooked one.
     """
-    if not wanted:
-        return []
+    if new := [(each, shape) for each, shape in wanted if (shape, height_mm) not in each.fits]:
+        for (each, shape), found in zip(new, _fitted(new, height_mm), strict=True):
+            each.fits[shape, height_mm] = found
+    return [each.fits[shape, height_mm] for each, shape in wanted]
+
+
+def _fitted(wanted: Sequence[tuple[Prediction, Shape]], height_mm: float) -> list[Fit]:
     sets = [(number, each) for number, pair in enumerate(wanted) for each in _problems(*pair, height_mm)]
     tried = Batch([problem for _, starts in sets for problem in starts], _ROUGH_THINNING)
     rough = iter(tried.matches(edges.REACHES_PX[1]).tolist())

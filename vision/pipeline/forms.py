@@ -24,14 +24,14 @@ _MOST_SHAPES = 5
 # Fitting one more shape moves a reading's chance by half of this, and rounding may decide whether it is fitted.
 _LEAST_SHAPE = 0.003
 # `python -m training doubt` measures these weights of the evidence in `weighed_shapes`, and in `standing_forms`.
-_SHAPE_WEIGHTS = (0.59, 0.31, -0.21, 6.35, 6.06, -0.6, 1.0, -0.2, -2.05, 1.07, 0.64, 1.12, 0.93)
+_SHAPE_WEIGHTS = (0.48, 0.47, 0.11, 5.2, 6.96, -1.56, 1.88, -0.03, -2.2, 0.35, 0.75, 1.18, 0.76, 0.24)
 _STANDING_WEIGHTS = (0.97, -0.68, 0.74, 2.0, 0.64, -2.9, -0.38, -1.91)
 #: The weights are measured on hard tables, and hedge too much for usual ones. Logits are scaled by this.
 SHARPNESS = 1.2
 # A nest can leave no trace in a fit, so the weights are too sure of its absence. The reader's own word has this share.
-_UNWEIGHED = 0.4
+_UNWEIGHED = 0.2
 # Nests are made commoner in rendered scenes than in play, and a deep tint looks like one. This is added to their logit.
-_NEST_PRIOR = -1.0
+_NEST_PRIOR = -0.5
 # The share of the reader's probability for shapes that were not fitted that is left to them.
 _UNFORESEEN = 0.5
 # A level piece whose edges match less than this is fitted in a free pose too, as if the reader gave that this chance.
@@ -74,7 +74,10 @@ def _free_pose(prediction: Prediction, fitted: Sequence[tuple[float, Shape, Fit]
 
 
 def _shape_evidence(prediction: Prediction, chance: float, shape: Shape, fit: Fit) -> list[float]:
-    """The reader's chance, the fit's two scores, how it leans, and what the cover maps say of it."""
+    """The reader's chance, the fit's two scores, how it leans, and what the cover maps say of it.
+
+    The chance comes again last for an upright shape, where it rests on two networks.
+    """
     top = fit.axis.top
     leans = shape.posture is Posture.LEANING
     slant = min(*slant_deg(top), 4 * LEVEL_DEG) / LEVEL_DEG if leans else 0.0
@@ -86,6 +89,7 @@ def _shape_evidence(prediction: Prediction, chance: float, shape: Shape, fit: Fi
         cover[postures + shape.posture],
         cover[enc.COVER_SIZES.start + enc.SIZES.index(top.size)],
         (innermost[postures + Posture.NONE] + 1) * (len(shape.sizes) > 1),
+        math.log(chance) * (shape.posture is Posture.UPRIGHT),
     ]
 
 

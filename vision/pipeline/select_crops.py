@@ -18,9 +18,12 @@ from vision.pipeline import decode
 from vision.pipeline.classify import CROPS_PER_PREDICTION, Prediction, start_classifying
 from vision.pipeline.find import Spot
 from vision.pipeline.grouping.gaps import connected_sets
+from vision.pipeline.stacks import is_checked
 
 #: Second crops stop once a koan has had this many crops, which keeps it under 4 GFLOP.
 CROPS_PER_KOAN = 14
+# The stack checker's work on an upright axis counts as this many.
+_CROPS_PER_CHECK = 0.29
 #: A full Pyramid Arcade set has 90 pieces. Past this many marks, the faintest are left out.
 MAX_AXES = 150
 # A hooked piece's middle is within this distance of the tip that carries it, or of the middle of what it lies across.
@@ -73,11 +76,11 @@ def predict_axes(
 
     chosen = _worth_another_crop(predictions, camera, colours)
     centred = [replace(predictions[i].spot, pixel=_middle_px(predictions[i], camera)) for i in chosen]
-    seconds = start_classifying(network, rgb, camera, centred)
+    seconds = start_classifying(network, rgb, camera, centred, is_mirrored=False)
     for done, (index, second) in enumerate(zip(chosen, seconds, strict=True), 1):
         # The classes are pooled. The geometry is the second crop's alone, as it is measured in that crop.
         facts = second.facts.copy()
-        facts[: enc.POINTS.start] += 0.4 * (predictions[index].facts - facts)[: enc.POINTS.start]
+        facts[: enc.POINTS.start] += 0.55 * (predictions[index].facts - facts)[: enc.POINTS.start]
         predictions[index] = replace(second, facts=facts, carried=predictions[index].carried)
         if done == len(chosen) // 2 >= _TIME_TO_SPARE:
             meanwhile([each for number, each in enumerate(predictions) if number not in chosen[done:]])
@@ -166,6 +169,7 @@ def _worth_another_crop(predictions: Sequence[Prediction], camera: Camera, colou
     places = camera.at_height([each.spot.pixel for each in predictions], enc.CROP_HEIGHT_MM)
     chosen = []
     for cluster in connected_sets(np.linalg.norm(places[:, None] - places, axis=2) < _CLUSTER_MM):
-        spare = max(0, CROPS_PER_KOAN // CROPS_PER_PREDICTION - len(cluster))
+        used = sum(CROPS_PER_PREDICTION + _CROPS_PER_CHECK * is_checked(predictions[i]) for i in cluster)
+        spare = max(0, int(CROPS_PER_KOAN - used))
         chosen += [i for i in sorted(cluster, key=needs.__getitem__, reverse=True)[:spare] if needs[i] > 0.02]
     return chosen

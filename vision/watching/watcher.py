@@ -9,13 +9,13 @@ from typing import TypeAlias
 
 import numpy as np
 
-from calibration.camera import Bitmap, Bools
+from calibration.camera import Bitmap, Bools, Camera
 from calibration.setup import Setup
 from koan.solid import Floats
 from vision.pictures import Picture
 from vision.pipeline.select_marks import Ignored
 from vision.sources import Frame
-from vision.table import Box, Earlier, Table
+from vision.table import Box, Earlier, Misfit, Table
 from vision.watching.bumps import BumpTracker, with_moved_flaw
 from vision.watching.motion import pixels
 from vision.watching.motion.arms import Arms
@@ -72,6 +72,8 @@ class Watcher:
         self._arms = Arms()
         self._known: ScaledFrame | None = None
         self._watched: tuple[Setup, Mask] | None = None
+        #: How well the pieces that were read last fit the camera that they were read with.
+        self._misfits: tuple[Camera, tuple[Misfit, ...]] = setup.camera, ()
         #: The covers that have outlasted their wait on top of a koan.
         self._lying: Mask | None = None
         self.time_s = self._moved_s = 0.0
@@ -196,7 +198,10 @@ class Watcher:
         if boxes or afresh:
             within = None if afresh else boxes
             followed = self.tracker.followed(lambda outline: 1 if afresh else change.share(outline))
-            table = self._read(picture, self.setup, within, self._outside(within), Earlier(followed=followed))
+            misfits = self._misfits[1] if self._misfits[0] is camera and not afresh else ()
+            earlier = Earlier(followed=followed, misfits=misfits)
+            table = self._read(picture, self.setup, within, self._outside(within), earlier)
+            self._misfits = camera, table.misfits
             if is_strange and self.tracker.tracks and not (table.koans or asked):
                 # The lens is still covered, or the room dark. That is no reason to break down every koan.
                 self.is_overdue = True

@@ -75,7 +75,7 @@ def _report(name: str, timing: Timing, on_pis: dict[str, Projection]) -> str:
     lines = [
         f"{name} ({timing.koans} found): {timing.total_ms:.0f} ms ({stages})",
         f"  networks: {timing.networks_ms:.0f} ms of that; "
-        f"GFLOP: finder {timing.finder_gflop:.1f}, reader {timing.reader_gflop:.1f}",
+        f"GFLOP: finder {timing.finder_gflop:.1f}, reader and checkers {timing.reader_gflop:.1f}",
     ]
     for pi, each in on_pis.items():
         wait = f"wait {each.wait_ms:.0f}, " if each.wait_ms else ""

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
-from itertools import product
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from koan.core import Koan
@@ -27,6 +27,8 @@ _MOST_PAIRS = 600
 _LEAST_FORESEEN, _LEAST_ALONE = 0.75, 0.9
 # The odds that an opaque piece hides another. Players seldom do that, but it is enough for the master to be asked.
 _HIDDEN = 0.1
+# The odds between the colours of a piece within another count to this power. Each set's dyes mix in their own way.
+_COVERED_POWER = 0.7
 # An error in the view's lean moves neighbouring pieces against each other as a lever of about this length would.
 _REACH_MM = 12.0
 _UNSUPPORTED = "Nothing was seen to hold up a slanting piece; look for a piece beneath it."
@@ -54,11 +56,20 @@ class _Form(NamedTuple):
     colours: tuple[Colour, ...]
 
 
+def _through_plastic(slot: Sequence[tuple[float, Colour]]) -> list[tuple[float, Colour]]:
+    total = sum(chance**_COVERED_POWER for chance, _ in slot)
+    return [(chance**_COVERED_POWER / total, colour) for chance, colour in slot]
+
+
 def _forms(candidate: Candidate, colours: Sequence[Colour]) -> list[tuple[float, _Form]]:
     slots = slot_colours(candidate.prediction, colours)
 
     def coloured(axis: Axis) -> list[tuple[float, tuple[Colour, ...]]]:
-        return likeliest(reversed(slots[: len(axis.solids)]), MOST_ALTERNATIVES)
+        covered = [False, *(inner.size.pips < outer.size.pips for outer, inner in pairwise(axis.solids[::-1]))]
+        hedged = [
+            _through_plastic(slot) if is_covered else slot for slot, is_covered in zip(slots, covered, strict=False)
+        ]
+        return likeliest(reversed(hedged), MOST_ALTERNATIVES)
 
     forms = [
         (candidate.presence * chance * hue_chance, _Form(axis.solids, hues))
