@@ -16,8 +16,8 @@ from koan.serial import koan_from_json, koan_to_json
 #: The least likely alternatives are implausible for as long as they have less than this chance between them.
 #: On rendered validation tables, a smaller share makes fewer verdicts wrong, and more koans call for a lift.
 IMPLAUSIBLE = 0.05
-#: The least chance of a sure reading. It is the lowest that keeps the wrong ones under 2% on those tables.
-LEAST_SURE = 0.96
+#: The least chance of a sure reading. About 2% of such koans are wrong on the hardest of those tables.
+LEAST_SURE = 0.97
 # Alternatives with the same facts put a piece in different places if it is this much further off, or turned.
 _ELSEWHERE_MM, _ELSEWHERE_DEG = 5.0, 15.0
 

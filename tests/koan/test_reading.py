@@ -36,7 +36,7 @@ def test_the_least_likely_alternatives_are_plausible_from_a_share_between_them(c
     assert len(reading({"r1": 0.9, "b1": chance / 2, "g1": chance / 2}).plausible) == plausible
 
 
-@pytest.mark.parametrize(("chance", "sure"), [(0.945, False), (0.96, True)])
+@pytest.mark.parametrize(("chance", "sure"), [(0.965, False), (0.97, True)])
 def test_slight_doubts_add_up_to_a_koan_that_is_not_sure_though_they_hold_up_no_verdict(chance, sure):
     seen = reading({"r1": chance, "b1": 0.02})
     assert seen.sure is sure

@@ -51,8 +51,8 @@ def share(scores, figure):
 @pytest.mark.parametrize(
     ("tables", "least", "most_wrong"),
     [
-        (TABLES[:6], {"plain": 0.94, "stack": 0.88, "weird": 0.78, "nest": 0.6, "sure": 0.48, "among": 0.95}, 0),
-        (CROWDED[:3], {"plain": 0.75, "stack": 0.86, "weird": 0.55, "nest": 0.5, "sure": 0.34, "among": 0.86}, 1),
+        (TABLES[:6], {"plain": 0.94, "stack": 0.88, "weird": 0.78, "nest": 0.6, "sure": 0.42, "among": 0.95}, 0),
+        (CROWDED[:3], {"plain": 0.75, "stack": 0.86, "weird": 0.55, "nest": 0.5, "sure": 0.26, "among": 0.86}, 1),
     ],
     ids=["tidy", "crowded"],
 )

@@ -19,7 +19,7 @@ class Weights(NamedTuple):
 
 
 #: `python -m training doubt` measures these.
-WEIGHTS = Weights(0.46, 0.89, 0.18)
+WEIGHTS = Weights(0.46, 0.89, 0.15)
 # Too few koans have more axes than this for the fall to be known beyond it.
 _MOST_AXES = 4
 

@@ -24,7 +24,7 @@ BY_SPARES = "Spare pieces lie against this koan; check that it has all of its ow
 _BY_SPARES_MM = 6.0
 # A grouping that is wrong with more than this chance is asked about.
 _DOUBTFUL = 0.1
-# The least chance of a sure stone. Its doubt comes on top of the koan's, so it must be the smaller.
+# The least chance of a sure stone. Its doubt comes on top of the koan's.
 _LEAST_SURE_STONE = 0.97
 # People spread a koan out to make one piece point at another. This is the log of the odds that such a ray gives.
 _AIMED, _AIMED_MM = 0.9, 60.0
