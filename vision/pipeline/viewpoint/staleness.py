@@ -25,9 +25,9 @@ _LOWEST_VIEW_RAD = math.radians(55)
 _SPREADS = {Posture.UPRIGHT: np.array([0.014, 0.014, 0.015]), Posture.FLAT: np.array([0.032, 0.032, 0.02])}
 _PIPS_POWER = -0.6
 # The miss in lean, and in the log of the scale, that a true calibration may show beyond this many standard errors.
-_ALLOWED, _STANDARD_ERRORS = (0.015, 0.017), 2.2
+_ALLOWED, _STANDARD_ERRORS = (0.015, 0.016), 2.5
 # Rounded tips and rims make some sets look up to 1% small, so a true calibration misses the log of the scale by this.
-_ROUNDED = -0.002
+_ROUNDED = -0.003
 # An axis this near to an earlier one is taken to be the same, and does not count twice.
 _SAME_MM = 10.0
 
