@@ -27,7 +27,6 @@ _VIEWS = 2 * len(_SHIFTS_MM)
 _HOLD_WEIGHTS, _HOLD_MIX, _HOLD_BIAS = 0.4, 12.0, 0.6
 # A correction is better only if its loss is under this share of what it was, and at least this many more are right.
 _SURER, _LEAST_GAIN = 0.8, 3
-_CLASSES = slice(enc.SLOT_SIZES.start, enc.SLOT_COLOURS.stop)
 _SIZE_COUNT = enc.SLOT_SIZES.stop - enc.SLOT_SIZES.start
 _HUES = len(enc.COLOURS)
 _UNKNOWN = -1
@@ -92,7 +91,7 @@ def refit(network: Network, examples: Sequence[Example], on_example: Callable[[]
         tested[folds == fold] += _inputs(aside) @ _fit(samples.take(folds != fold))
     # The correction has a row and a column for each of the facts, of which only the sizes and colours are fitted.
     correction = np.zeros((enc.FACT_CHANNELS + samples.embeddings.shape[2] + 1, enc.FACT_CHANNELS))
-    correction[np.r_[_CLASSES, enc.FACT_CHANNELS : len(correction)], _CLASSES] = _fit(samples)
+    correction[np.r_[enc.SLOT_CLASSES, enc.FACT_CHANNELS : len(correction)], enc.SLOT_CLASSES] = _fit(samples)
     return Refit(correction, len(rows), _score(samples, samples.logits), _score(samples, tested))
 
 
@@ -111,7 +110,7 @@ def _rows(network: Network, example: Example) -> Iterator[tuple[Floats, ...]]:
         padding = [_UNKNOWN] * enc.SLOTS
         sizes = [*(enc.SIZES.index(solid.size) for solid in solids), enc.NO_PIECE, *padding][: enc.SLOTS]
         colours = [*(enc.COLOURS.index(solid.colour) for solid in solids), *padding][: enc.SLOTS]
-        yield embeddings.astype(float), facts[:, _CLASSES].astype(float), np.array(sizes), np.array(colours)
+        yield embeddings.astype(float), facts[:, enc.SLOT_CLASSES].astype(float), np.array(sizes), np.array(colours)
 
 
 def _inputs(samples: _Samples) -> Floats:

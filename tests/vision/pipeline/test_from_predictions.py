@@ -263,8 +263,10 @@ def test_a_faint_axis_is_a_koan_if_a_stone_has_nothing_else_to_mark(sight, stone
 def test_shapes_are_fitted_together_as_they_are_alone(sight):
     predictions = [sight(each) for each in (upright(B3, G2), flat(R1), leaning(G2, flat(B3), tilt_deg=60))]
     wanted = [(each, decode.shapes(each)[0][1]) for each in predictions]
-    for together, pair in zip(fit_all(wanted), wanted, strict=True):
-        assert together.axis.top.vertices == pytest.approx(fit(*pair).axis.top.vertices, abs=1e-3)
+    for together, (prediction, shape) in zip(fit_all(wanted), wanted, strict=True):
+        alone = fit(replace(prediction, fits={}), shape)
+        assert alone is not together
+        assert together.axis.top.vertices == pytest.approx(alone.axis.top.vertices, abs=1e-3)
 
 
 def test_a_nest_that_the_reader_suspects_is_not_ruled_out_by_leaving_no_other_trace(sight, read):
