@@ -15,17 +15,18 @@ from calibration.stones import StoneColours
 from koan.errors import InputError
 from koan.solid import Floats
 from koan.words import Colour
+from vision.networks.axis import LEVEL
 from vision.networks.encoding import Mark
 from vision.networks.runner import SHIPPED, Network
 from vision.pictures import Picture
 from vision.pipeline import select_marks
 from vision.pipeline.candidates import fit_ahead, koans_of, resolve
+from vision.pipeline.checkers import checks, pooled
 from vision.pipeline.doubt.alternatives import ViewDoubt
 from vision.pipeline.doubt.koans import PictureContext, seen_koan
 from vision.pipeline.doubt.tints import with_odd_tints
 from vision.pipeline.find import scan
 from vision.pipeline.select_crops import predict_axes
-from vision.pipeline.stacks import checkers_logits, pooled
 from vision.pipeline.stones import checked, seen_stones, with_stones
 from vision.pipeline.viewpoint.clues import CONFIDENT_HEAT
 from vision.pipeline.viewpoint.estimate import estimate_view
@@ -44,7 +45,7 @@ class Reader:
         # Crops are small, so it is quicker to run several batches side by side than to share each among the cores.
         self.network = self.shipped = Network(folder / "reader.onnx", threads=1)
         self.stone_checker = Network(folder / "stones.onnx", threads=1)
-        self.stack_checker = Network(folder / "stacks.onnx", threads=1)
+        self.axis_checkers = {each: Network(folder / f"{each.name.lower()}.onnx", threads=1) for each in LEVEL}
 
     def adapt(self, correction: Floats | None) -> None:
         """Reads from now on with a correction from `vision.adaptation`, or with none."""
@@ -93,8 +94,8 @@ class Reader:
             raise InputError(f"The picture shows more than {most_axes} pieces and stacks; take a closer one, of fewer.")
         on_stage("find")
         predictions = predict_axes(self.network, working.rgb, view, spots, colours, meanwhile=fit_ahead)
-        logits = checkers_logits(self.stack_checker, predictions, working.rgb, view)
-        predictions = pooled(predictions, logits, has_learnt=self.network is not self.shipped)
+        closer = checks(self.axis_checkers, predictions, working.rgb, view)
+        predictions = pooled(predictions, closer, has_learnt=self.network is not self.shipped)
         on_stage("look")
         candidates = resolve(predictions)
         grouped = koans_of(candidates, stones_seen, earlier.followed)

@@ -59,11 +59,11 @@ def test_the_pool_forgets_its_oldest_tiles_but_not_those_that_are_kept():
 
 def test_the_shipped_networks_agree_with_what_rendered_tiles_teach(pool):
     with torch.no_grad():
-        finder, reader, stones, stacks = (
+        finder, reader, stones, *checkers = (
             it.loss(shipped(name), it.examples(pool, 100))[1] for name, it in loop.RECIPES.items()
         )
     assert stones["stones right"] > 0.9
-    assert stacks["stack sizes"] < 0.7 and stacks["stack colours"] < 0.6
+    assert all(each["sizes"] < 0.7 and each["colours"] < 0.6 and each["pose"] < -2 for each in checkers)
     assert reader["exact"] > 0.7 and reader["points"] < 0.1
     assert finder["offset"] < 0.4 and finder["scale"] < 0.15 and finder["up"] < 0.2
 
@@ -92,7 +92,7 @@ def test_the_shipped_weights_load_for_training_and_export_to_the_same_outputs(tm
     rgb, view = batch["image"].numpy(), {"view": batch["view"].numpy()} if "view" in batch else {}
     by_torch = network(torch.tensor(rgb).permute(0, 3, 1, 2).float(), *map(torch.tensor, view.values()))
     for path in (SHIPPED / f"{name}.onnx", tmp_path / "again.onnx"):
-        expected = (by_torch[0] if name == "reader" else by_torch).detach().numpy()
+        expected = (by_torch[0] if isinstance(by_torch, tuple) else by_torch).detach().numpy()
         assert Network(path).run(rgb, **view)[0] == pytest.approx(expected, abs=0.01)
 
 

@@ -21,13 +21,13 @@ from vision.networks import encoding as enc
 from vision.networks.axis import LEVEL, Axis, Posture, axes_of
 from vision.pipeline import decode
 from vision.pipeline.candidates import Candidate, neighbours, resolve, weighed
+from vision.pipeline.checkers import checks, pooled
 from vision.pipeline.classify import Prediction
-from vision.pipeline.doubt.close_calls import error_factors
+from vision.pipeline.doubt.close_calls import checked_factors, error_factors
 from vision.pipeline.find import find
 from vision.pipeline.fit import fit
 from vision.pipeline.forms import standing_forms, weighed_shapes
 from vision.pipeline.select_crops import predict_axes
-from vision.pipeline.stacks import checkers_logits, pooled
 from vision.reader import Reader
 
 #: A prediction, the axis that is really there if any, and the colours in play.
@@ -38,7 +38,7 @@ _BATCH = 40
 
 
 def cases(folder: Path) -> Iterator[tuple[list[Case], list[Opinions]]]:
-    """Those of each table in turn, and what the two networks said of its upright axes."""
+    """Those of each table in turn, and what the two networks said of its level axes."""
     reader = Reader()
     for labelled in labelled_pictures(folder):
         picture, camera = labelled.load()
@@ -48,10 +48,10 @@ def cases(folder: Path) -> Iterator[tuple[list[Case], list[Opinions]]]:
         axes = [axis for truth in labelled.koans for axis in axes_of(truth.koan)]
         spots = find(reader.finder, picture.rgb, camera)
         predictions = predict_axes(reader.network, picture.rgb, camera, spots, colours)
-        logits = checkers_logits(reader.stack_checker, predictions, picture.rgb, camera)
+        closer = checks(reader.axis_checkers, predictions, picture.rgb, camera)
         shown = [_shown_by(prediction, axes) for prediction in predictions]
-        opinions = [Opinions(predictions[i].facts, each, axis) for i, each in logits.items() if (axis := shown[i])]
-        yield list(zip(pooled(predictions, logits), shown, repeat(colours))), opinions
+        opinions = [Opinions(predictions[i], each, axis) for i, each in closer.items() if (axis := shown[i])]
+        yield list(zip(pooled(predictions, closer), shown, repeat(colours))), opinions
 
 
 def _shown_by(prediction: Prediction, axes: Sequence[Axis]) -> Axis | None:
@@ -102,12 +102,13 @@ def _colour_weights(seen: Sequence[tuple[Prediction, Axis, Sequence[Colour]]]) -
 
 
 def _pose_errors(prediction: Prediction, shape: decode.Shape, truth: Axis) -> Floats:
-    """In millimetres and in degrees, as they would be for a pose of usual fit."""
+    """In millimetres and in degrees, as they would be for an unchecked pose of usual fit."""
     fitted = fit(prediction, shape, float(truth.middle[2]))
-    foot = fitted.axis.foot
+    foot = prediction.corrected(fitted.axis).foot
     corners = np.linalg.norm(foot.vertices[:, None] - truth.foot.vertices, axis=2).min(1)
     errors = math.sqrt((corners**2).mean() / 2), math.degrees(math.acos(min(1.0, float(foot.axis @ truth.foot.axis))))
-    return np.asarray(np.divide(errors, error_factors(fitted.match * fitted.drawn)))
+    factors = error_factors(fitted.match * fitted.drawn) * checked_factors(prediction, fitted.axis)
+    return np.asarray(np.divide(errors, factors))
 
 
 def _spreads(errors: Sequence[Floats]) -> list[float]:

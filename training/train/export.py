@@ -15,12 +15,14 @@ from vision.networks import faces
 
 _HALF = ".half"
 _CROP = (3, enc.CROP_PX, enc.CROP_PX)
+_FACES = {"image": (3, *faces.POINTS_MM.shape[:2]), "view": (len(faces.TURNS), 6)}, ["slots", "pose"]
 # For each network, the shapes of one example's inputs, and the names of its outputs.
 _SIGNATURES: dict[str, tuple[dict[str, tuple[int, ...]], list[str]]] = {
     "finder": ({"image": _CROP}, ["maps"]),
     "reader": ({"image": _CROP, "view": (enc.VIEW_CHANNELS,)}, ["facts", "lines", "embedding", "cover", "marks"]),
     "stones": ({"image": (3, enc.STONE_CROP_PX, enc.STONE_CROP_PX)}, ["answers"]),
-    "stacks": ({"image": (3, *faces.POINTS_MM.shape[:2]), "view": (len(faces.TURNS), 3)}, ["slots"]),
+    "upright": _FACES,
+    "flat": _FACES,
 }
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -12,26 +13,30 @@ from torch import nn
 from torch.utils.data import DataLoader
 from tqdm import tqdm
 
+from training.datasets.face_examples import face_examples
 from training.datasets.finder_examples import finder_examples
 from training.datasets.pool import TilePool
 from training.datasets.reader_examples import reader_examples
 from training.datasets.reader_questions import with_finder_marks
 from training.datasets.rendering import Layouts, rendered
-from training.datasets.stack_examples import stack_examples
 from training.datasets.stone_examples import stone_examples
 from training.datasets.tiles import Tiles
 from training.scenes.arrangements import Scene, tile_scene
 from training.scenes.misleading import stone_scene
-from training.scenes.stacks import stack_scene
+from training.scenes.stacks import lying_scene, stack_scene
+from training.train.axis_checker import FacesNetwork
 from training.train.export import load_weights
-from training.train.losses import Batch, Loss, finder_loss, reader_loss, stack_loss, stone_loss
+from training.train.losses import Batch, Loss, face_loss, finder_loss, reader_loss, stone_loss
 from training.train.muon import Muon
-from training.train.networks import FinderNetwork, ReaderNetwork, StackNetwork, StoneNetwork
+from training.train.networks import FinderNetwork, ReaderNetwork, StoneNetwork
 from training.train.replay import Figures, Replayed
+from vision.networks.axis import Posture
 from vision.networks.runner import SHIPPED
 
 _SAVE_EVERY_ROUNDS = 50
 _WARM_UP_STEPS = 100
+# Muon suits only the hidden layers.
+_BY_ADAM = ("head", "place", "view", "pose.head")
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,8 @@ RECIPES = {
     "finder": Recipe(FinderNetwork, finder_examples, finder_loss, 0.25),
     "reader": Recipe(ReaderNetwork, reader_examples, reader_loss, 1),
     "stones": Recipe(StoneNetwork, stone_examples, stone_loss, 4, stone_scene),
-    "stacks": Recipe(StackNetwork, stack_examples, stack_loss, 1.5, stack_scene),
+    "upright": Recipe(FacesNetwork, partial(face_examples, posture=Posture.UPRIGHT), face_loss, 1.5, stack_scene),
+    "flat": Recipe(FacesNetwork, partial(face_examples, posture=Posture.FLAT), face_loss, 1.5, lying_scene),
 }
 
 
@@ -85,7 +91,7 @@ class Learner:
         self._start = self.steps
         network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
         weights = dict(network.named_parameters())
-        hidden = [key for key in weights if weights[key].ndim > 1 and not key.startswith(("head", "place", "view"))]
+        hidden = [key for key in weights if weights[key].ndim > 1 and not key.startswith(_BY_ADAM)]
         self._muon = Muon(weights.pop(key) for key in hidden)
         # The rates are tensors, so that a replayed step sees them change.
         self._rate, self._adam_rate = torch.zeros((), device=device), torch.zeros((), device=device)
@@ -119,9 +125,9 @@ class Learner:
 
     def save(self) -> dict[str, float]:
         """Writes the checkpoint, and returns the mean figures since the last."""
-        partial = self._checkpoint.with_suffix(".part")
-        torch.save({"weights": self._network.state_dict(), "steps": self.steps}, partial)
-        partial.replace(self._checkpoint)
+        unfinished = self._checkpoint.with_suffix(".part")
+        torch.save({"weights": self._network.state_dict(), "steps": self.steps}, unfinished)
+        unfinished.replace(self._checkpoint)
         recent, self._recent = self._recent, []
         return {name: torch.stack([each[name] for each in recent]).mean().item() for name in (*recent, {})[0]}
 
@@ -153,4 +159,6 @@ def train(learners: Sequence[Learner], own: Tiles, steps: int, rate: float, seed
         for learner in learners:
             learner.learn(pool, sizes, steps, rate)
         if (number + 1) % _SAVE_EVERY_ROUNDS == 0 or number + 1 == rounds.stop:
-            progress.set_postfix({name: value for learner in learners for name, value in learner.save().items()})
+            progress.set_postfix(
+                {f"{n} {key}": value for n, each in enumerate(learners) for key, value in each.save().items()}
+            )

@@ -23,6 +23,7 @@ _READER_WEIGHTS = {
     "cover": 25.0,
     "marks": 0.4,
 }
+_POSE_WEIGHT = 0.25
 
 
 def _run(network: nn.Module, batch: Batch, *others: str) -> list[Tensor]:
@@ -111,7 +112,17 @@ def stone_loss(network: nn.Module, batch: Batch) -> Loss:
     return loss, {"stones": loss, "stones right": (logits.argmax(1) == batch["stone"]).float().mean()}
 
 
-def stack_loss(network: nn.Module, batch: Batch) -> Loss:
-    [logits] = _run(network, batch, "view")
-    terms = _slot_terms(functional.pad(logits, (enc.SLOT_CLASSES.start, 0)), batch)
-    return terms["sizes"] + terms["colours"], {f"stack {name}": term for name, term in terms.items()}
+def face_loss(network: nn.Module, batch: Batch) -> Loss:
+    """Beside the slots and the posture, the surprise at each error of pose, were it to fall off exponentially."""
+    slots, pose = _run(network, batch, "view")
+    terms = _slot_terms(functional.pad(slots, (enc.SLOT_CLASSES.start, 0)), batch)
+    is_known, is_level = batch["is_known"].float(), batch["is_level"].float()
+    terms["level"] = functional.binary_cross_entropy_with_logits(pose[:, enc.POSE_IS_LEVEL], is_level, is_known)
+    turn, up = pose[:, enc.POSE_TURN] - batch["turn"], batch["view"][:, 0, 3:]
+    heading = (turn * up).sum(1, keepdim=True)
+    misses = (heading, turn - heading * up, pose[:, enc.POSE_SHIFT] - batch["shift"])
+    errors = torch.stack([(each.square().sum(1) + 1e-8).sqrt() for each in misses], 1)
+    logs = pose[:, enc.POSE_ERRORS]
+    terms["pose"] = ((errors / logs.exp() + logs).sum(1) * is_known).mean()
+    loss = terms["sizes"] + terms["colours"] + terms["level"] + _POSE_WEIGHT * terms["pose"]
+    return loss, terms

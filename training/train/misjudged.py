@@ -14,7 +14,7 @@ from vision.networks.axis import Axis
 from vision.pipeline.candidates import koans_of, resolve
 from vision.pipeline.classify import Prediction
 from vision.pipeline.decode import NEGLIGIBLE, Description
-from vision.pipeline.doubt.close_calls import TELLING_SHARES, Spread, close_calls, spread_of
+from vision.pipeline.doubt.close_calls import TELLING_SHARES, Spread, close_calls, fitted_spread
 
 # What to multiply the present shares by. A wrong ruling is worse than a question, so of those that do about equally
 # well, the widest is taken.
@@ -45,7 +45,7 @@ def _layouts(picture_cases: Sequence[tuple[Prediction, Axis | None]]) -> Iterato
         if len(right) > 1:
             pieces = [(solid, each) for each in right.values() for solid in each.axis.solids]
             solids = [solid for solid, _ in pieces]
-            spreads = [spread_of(each.axis.posture, each.match * each.drawn) for _, each in pieces]
+            spreads = [fitted_spread(each, each.axis) for _, each in pieces]
             yield _Layout(solids, spreads, derive(solids), derive([solid for axis in right for solid in axis.solids]))
 
 

@@ -1,28 +1,31 @@
-"""Measures how much the reader and the stack checker should each count."""
+"""Measures how much the reader and the axis checkers should each count."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax
+from scipy.special import log_expit, log_softmax
 
 from koan.solid import Floats
 from vision.networks import encoding as enc
-from vision.networks.axis import Axis
+from vision.networks.axis import LEVEL, Axis
+from vision.pipeline.checkers import Check, level_evidence
+from vision.pipeline.classify import Prediction
 from vision.pipeline.decode import Description
 
 
 class Opinions(NamedTuple):
-    """The two networks' logits for one axis, each laid out like the reader's `facts`."""
+    """What the two networks said of one axis."""
 
-    reader: Floats
-    checker: Floats
+    reader: Prediction
+    checker: Check
     truth: Axis
 
 
 def _best_shares(found: Sequence[Opinions], part: slice, classes: Sequence[Sequence[int]]) -> list[float]:
-    logits = np.array([[each.reader[part], each.checker[part]] for each in found]).reshape(len(found), 2, enc.SLOTS, -1)
+    both = [[each.reader.facts[part], each.checker.slots[part]] for each in found]
+    logits = np.reshape(both, (len(found), 2, enc.SLOTS, -1))
     truths = np.array([(n, *pair) for n, own in enumerate(classes) for pair in enumerate(own[: enc.SLOTS])])
 
     def loss(shares: Floats) -> float:
@@ -31,12 +34,28 @@ def _best_shares(found: Sequence[Opinions], part: slice, classes: Sequence[Seque
     return list(minimize(loss, [0.5, 0.5], bounds=[(0, 2), (0, 2)]).x)
 
 
+def _level_weights(found: Sequence[Opinions]) -> list[float]:
+    rows = np.array(
+        [
+            level_evidence(each.reader, each.checker) * (1 if each.truth.posture in LEVEL else -1)
+            for each in found
+            if each.reader.spot.query is enc.Query.USUAL
+        ]
+    )
+    return list(minimize(lambda weights: -log_expit(rows @ weights).sum() + 0.1 * weights @ weights, np.zeros(3)).x)
+
+
 def best_shares(found: Sequence[Opinions]) -> dict[str, list[float]]:
-    """The `vision.pipeline.stacks.Shares` that foretell the sizes best, and those for the colours."""
-    truths = [Description.of(each.truth) for each in found]
-    sizes = [[*map(enc.SIZES.index, each.shape.sizes), enc.NO_PIECE] for each in truths]
-    colours = [list(map(enc.COLOURS.index, each.colours)) for each in truths]
-    return {
-        "stacks: sizes": _best_shares(found, enc.SLOT_SIZES, sizes),
-        "stacks: colours": _best_shares(found, enc.SLOT_COLOURS, colours),
-    }
+    """For each checker, the constants of `vision.pipeline.checkers` that foretell the truth best."""
+    measured: dict[str, list[float]] = {}
+    for posture in sorted({each.checker.correction.posture for each in found}):
+        own = [each for each in found if each.checker.correction.posture is posture]
+        truths = [Description.of(each.truth) for each in own]
+        sizes = [[*map(enc.SIZES.index, each.shape.sizes), enc.NO_PIECE] for each in truths]
+        colours = [list(map(enc.COLOURS.index, each.colours)) for each in truths]
+        measured |= {
+            f"checkers: sizes, {posture.name.lower()}": _best_shares(own, enc.SLOT_SIZES, sizes),
+            f"checkers: colours, {posture.name.lower()}": _best_shares(own, enc.SLOT_COLOURS, colours),
+            f"checkers: level weights, {posture.name.lower()}": _level_weights(own),
+        }
+    return measured

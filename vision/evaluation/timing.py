@@ -73,8 +73,9 @@ class _Stopwatch:
         self._finder = self.reader.finder = _CountingNetwork(self.reader.finder)
         self._network = self.reader.network = self.reader.shipped = _CountingNetwork(self.reader.network)
         self._stones = self.reader.stone_checker = _CountingNetwork(self.reader.stone_checker)
-        self._stacks = self.reader.stack_checker = _CountingNetwork(self.reader.stack_checker)
-        self._readers = self._network, self._stones, self._stacks
+        checkers = {posture: _CountingNetwork(each) for posture, each in self.reader.axis_checkers.items()}
+        self.reader.axis_checkers |= checkers
+        self._readers = self._network, self._stones, *checkers.values()
         self._runs: list[tuple[dict[str, float], float]] = []
         self.start()
 

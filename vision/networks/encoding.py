@@ -106,7 +106,16 @@ MARK_STRIDE = 4
 STONE_CROP_PX = 48
 STONE_ANSWERS = (None, Stone.WHITE, Stone.BLACK)
 
-#: The stack checker sees `vision.networks.faces`. Its `view` input is the (4, 3) unit direction to the camera, in the
-#: frame of each face. Its output has the meaning of this part of the reader's `facts`.
+#: An axis checker sees `vision.networks.faces`. Its `view` input is (4, 6): in the frame of each face, the unit
+#: directions to the camera and up. Its `slots` output has the meaning of this part of the reader's `facts`.
 SLOT_CLASSES = slice(SLOT_SIZES.start, SLOT_COLOURS.stop)
-STACK_CHANNELS = SLOT_CLASSES.stop - SLOT_CLASSES.start
+SLOT_CHANNELS = SLOT_CLASSES.stop - SLOT_CLASSES.start
+#: Its `pose` output corrects the fit, in the top piece's frame. The turn, as a vector in radians:
+POSE_TURN = slice(0, 3)
+#: The shift across the line of sight, in millimetres:
+POSE_SHIFT = slice(3, 6)
+#: The logs of the mean errors that are then left: in heading, in tilt and in place. Only training uses them.
+POSE_ERRORS = slice(6, 9)
+#: The logit that the axis is level, as it was fitted, and not a weird piece.
+POSE_IS_LEVEL = 9
+POSE_CHANNELS = 10

@@ -1,4 +1,4 @@
-"""What the stack checker sees: the four faces of an upright axis's top piece, each spread out into a strip.
+"""What an axis checker sees: the four faces of a level axis's top piece, each spread out into a strip.
 
 A strip runs from the tip down past the base, as if the face went on. Pieces on one axis have parallel faces, so each
 shows at the same rows from any side and at any turn.
@@ -17,6 +17,8 @@ _SLOPE = Size.LARGE.base_mm / 2 / Size.LARGE.height_mm
 # A strip takes in this much beyond each edge of its face.
 _MARGIN_MM = 2.0
 
+#: The point, from the tip and in the piece's frame, whose place a checker corrects.
+PIVOT_MM = np.array([0, 0, -20.0])
 #: (4, 3, 3): from each face's frame, in which it looks along +x, to the piece's.
 TURNS = np.array([rotation_z(quarter * np.pi / 2) for quarter in range(4)])
 

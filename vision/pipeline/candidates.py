@@ -22,7 +22,7 @@ from vision.pipeline.resting import HOOK_REACH_MM
 from vision.table import Followed, SeenStone
 
 # `python -m training doubt` measures these weights of `fitted_evidence`.
-_FITTED_WEIGHTS = (0.85, 0.31, 2.82, 3.6, -1.42, 5.02, -0.55, -3.33, -0.32, -1.22, -0.49, -5.64, 0.62)
+_FITTED_WEIGHTS = (0.78, 2.2, 3.1, 5.85, -1.71, 4.42, -0.95, -2.82, 0.42, -1.16, -0.46, -8.95, 0.69)
 _LEAST_PRESENCE = 0.01
 # A faint axis is a doubt about the nearest koan, unless it is further from that than any of its pieces would be.
 _FAINT_REACH_MM = 35.0
@@ -74,7 +74,7 @@ def _fitted(predictions: Sequence[Prediction]) -> Iterator[Candidate]:
     """The predictions that are worth it fitted, likeliest first."""
     worthy = sorted(_worthy(predictions), key=decode.presence, reverse=True)
     for prediction, fits in zip(worthy, map(forms.likely_fits, forms.weighed_shapes(worthy)), strict=True):
-        options = tuple((chance, each.axis) for chance, each in fits)
+        options = tuple((chance, prediction.corrected(each.axis)) for chance, each in fits)
         best = fits[0][1]
         yield Candidate(prediction, decode.presence(prediction), options, best.match, best.drawn)
 

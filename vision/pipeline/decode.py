@@ -23,7 +23,7 @@ NEGLIGIBLE = 0.003
 # `python -m training doubt` measures these: what the colour logits of the outermost piece and of the others are
 # divided by; what is taken off those of the classic colours, which are the commonest in training; and the weights
 # of `presence_evidence`.
-_COLOUR_WEIGHTS = (0.76, 0.93, 1.53)
+_COLOUR_WEIGHTS = (0.89, 0.93, 1.44)
 _PRESENCE_WEIGHTS = (0.52, 0.27, 1.79, 0.6, 0.05, 0.22, 0.56, 1.57, -0.15, -0.5)
 # A larger logit than this tells no more, and lies beyond what the weights were measured on.
 _MOST_LOGIT = 9.0

@@ -24,12 +24,10 @@ _MOST_SHAPES = 5
 # Fitting one more shape moves a reading's chance by half of this, and rounding may decide whether it is fitted.
 _LEAST_SHAPE = 0.003
 # `python -m training doubt` measures these weights of the evidence in `weighed_shapes`, and in `standing_forms`.
-_SHAPE_WEIGHTS = (0.48, 0.47, 0.11, 5.2, 6.96, -1.56, 1.88, -0.03, -2.2, 0.35, 0.75, 1.18, 0.76, 0.24)
-_STANDING_WEIGHTS = (0.97, -0.68, 0.74, 2.0, 0.64, -2.9, -0.38, -1.91)
+_SHAPE_WEIGHTS = (0.58, 0.51, 0.28, 4.5, 3.78, -1.49, 3.18, -0.04, -1.67, -1.0, 0.59, 1.09, 0.58, 0.18)
+_STANDING_WEIGHTS = (0.85, -0.04, 0.32, 0.4, 0.2, -2.93, -0.78, -1.84)
 #: The weights are measured on hard tables, and hedge too much for usual ones. Logits are scaled by this.
-SHARPNESS = 1.2
-# A nest can leave no trace in a fit, so the weights are too sure of its absence. The reader's own word has this share.
-_UNWEIGHED = 0.2
+SHARPNESS = 1.1
 # Nests are made commoner in rendered scenes than in play, and a deep tint looks like one. This is added to their logit.
 _NEST_PRIOR = -0.5
 # The share of the reader's probability for shapes that were not fitted that is left to them.
@@ -76,7 +74,7 @@ def _free_pose(prediction: Prediction, fitted: Sequence[tuple[float, Shape, Fit]
 def _shape_evidence(prediction: Prediction, chance: float, shape: Shape, fit: Fit) -> list[float]:
     """The reader's chance, the fit's two scores, how it leans, and what the cover maps say of it.
 
-    The chance comes again last for an upright shape, where it rests on two networks.
+    The chance comes again last for an upright shape, where the checker knows most.
     """
     top = fit.axis.top
     leans = shape.posture is Posture.LEANING
@@ -118,7 +116,7 @@ def likely_fits(weighed: WeighedShapes) -> list[tuple[float, Fit]]:
     if len(fits) == 1:
         return [(foreseen, fits[0])]
     logits = SHARPNESS * evidence @ _SHAPE_WEIGHTS + [_NEST_PRIOR * shape.hides for shape in shapes]
-    chances = ((1 - _UNWEIGHED) * decode.softmax(logits) + _UNWEIGHED * decode.softmax(evidence[:, 0])) * foreseen
+    chances = decode.softmax(logits) * foreseen
     ranked = sorted(zip(chances.tolist(), fits, strict=True), key=lambda option: -option[0])
     return [option for option in ranked if option[0] > decode.NEGLIGIBLE]
 

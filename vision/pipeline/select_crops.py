@@ -15,15 +15,15 @@ from vision.networks.axis import Posture
 from vision.networks.encoding import Mark
 from vision.networks.runner import Network
 from vision.pipeline import decode
+from vision.pipeline.checkers import checked_shape
 from vision.pipeline.classify import CROPS_PER_PREDICTION, Prediction, start_classifying
 from vision.pipeline.find import Spot
 from vision.pipeline.grouping.gaps import connected_sets
-from vision.pipeline.stacks import is_checked
 
 #: Second crops stop once a koan has had this many crops, which keeps it under 4 GFLOP.
 CROPS_PER_KOAN = 14
-# The stack checker's work on an upright axis counts as this many.
-_CROPS_PER_CHECK = 0.29
+# A checker's work on an axis counts as this many.
+_CROPS_PER_CHECK = 0.3
 #: A full Pyramid Arcade set has 90 pieces. Past this many marks, the faintest are left out.
 MAX_AXES = 150
 # A hooked piece's middle is within this distance of the tip that carries it, or of the middle of what it lies across.
@@ -169,7 +169,7 @@ def _worth_another_crop(predictions: Sequence[Prediction], camera: Camera, colou
     places = camera.at_height([each.spot.pixel for each in predictions], enc.CROP_HEIGHT_MM)
     chosen = []
     for cluster in connected_sets(np.linalg.norm(places[:, None] - places, axis=2) < _CLUSTER_MM):
-        used = sum(CROPS_PER_PREDICTION + _CROPS_PER_CHECK * is_checked(predictions[i]) for i in cluster)
+        used = sum(CROPS_PER_PREDICTION + _CROPS_PER_CHECK * bool(checked_shape(predictions[i])) for i in cluster)
         spare = max(0, int(CROPS_PER_KOAN - used))
         chosen += [i for i in sorted(cluster, key=needs.__getitem__, reverse=True)[:spare] if needs[i] > 0.02]
     return chosen

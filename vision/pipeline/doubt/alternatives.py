@@ -16,7 +16,7 @@ from vision.networks.axis import Axis
 from vision.networks.encoding import SLOTS
 from vision.pipeline.candidates import Candidate
 from vision.pipeline.decode import NEGLIGIBLE, likeliest, slot_colours
-from vision.pipeline.doubt.close_calls import CloseCall, Spread, close_calls, reversed_call, spread_of
+from vision.pipeline.doubt.close_calls import CloseCall, Spread, close_calls, fitted_spread, reversed_call
 from vision.pipeline.doubt.hiding import could_hold_a_piece
 from vision.pipeline.doubt.whole_koan import reweighed
 
@@ -86,7 +86,7 @@ def _alternatives(
 ) -> Iterator[Alternative]:
     derived: dict[tuple[Solid, ...], tuple[Koan, list[CloseCall]]] = {}
     spreads = {
-        solid: view_doubt.widen(spread_of(axis.posture, each.match * each.drawn))
+        solid: view_doubt.widen(fitted_spread(each, axis))
         for each in candidates
         for _, axis in each.options
         for solid in axis.solids

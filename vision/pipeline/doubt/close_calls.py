@@ -14,7 +14,9 @@ from koan.geometry import TOUCH_MM, are_near, has_tip_within, orientation, ray_d
 from koan.geometry.distances import cache_measurement, gap_mm
 from koan.solid import UP, Floats, Pose, Solid, rotation_by
 from koan.words import Orientation, Size
-from vision.networks.axis import Posture
+from vision.networks.axis import Axis, Posture
+from vision.pipeline.candidates import Candidate
+from vision.pipeline.classify import Prediction
 from vision.pipeline.decode import NEGLIGIBLE
 
 # `python -m training doubt` measures these standard deviations of a pose of usual fit: in millimetres, and in degrees.
@@ -34,6 +36,8 @@ _USUAL_FIT, _FIT_POWER = 0.62, -4
 _LENGTH_POWER = -1.5
 # A better fit than usual pins down the place further, but not the direction.
 _LEAST_FACTORS, _MOST_FACTOR = (0.6, 1.0), 3.0
+# A checker leaves these shares of the errors. A stack's height varies, so its top says little of where its foot is.
+_CHECKED, _CHECKED_STACK = (0.66, 0.58), (1.25, 0.58)
 # A gap is now and then far out, so its error follows Student's distribution, with these degrees of freedom.
 _GAP_FREEDOM = 3
 # A piece is put in contact with all that it nearly touches. Of several supports, this share are not really touched.
@@ -54,9 +58,21 @@ def error_factors(fit: float) -> Floats:
     return np.asarray(np.clip((max(fit, 0.01) / _USUAL_FIT) ** _FIT_POWER, _LEAST_FACTORS, _MOST_FACTOR))
 
 
-def spread_of(posture: Posture, fit: float) -> Spread:
-    place_mm, aim_deg = (_SPREADS[posture] * error_factors(fit)).tolist()
+def checked_factors(prediction: Prediction, axis: Axis) -> tuple[float, float]:
+    """The same for what a checker has done to the pose of one of a prediction's axes."""
+    if not prediction.corrects(axis):
+        return 1.0, 1.0
+    return _CHECKED if axis.foot is axis.top else _CHECKED_STACK
+
+
+def spread_of(posture: Posture, fit: float, checked: tuple[float, float] = (1.0, 1.0)) -> Spread:
+    place_mm, aim_deg = (_SPREADS[posture] * error_factors(fit) * checked).tolist()
     return Spread(place_mm, math.radians(aim_deg))
+
+
+def fitted_spread(candidate: Candidate, axis: Axis) -> Spread:
+    """That of one of a candidate's options."""
+    return spread_of(axis.posture, candidate.match * candidate.drawn, checked_factors(candidate.prediction, axis))
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The stack checker, and the strips that it sees."""
+"""The axis checkers, and the strips that they see."""
 
 import math
 from dataclasses import replace
@@ -13,12 +13,13 @@ from koan.words import Colour, Size
 from vision.evaluation.labels import labelled_pictures
 from vision.networks import encoding as enc
 from vision.networks import faces
-from vision.networks.axis import Posture
+from vision.networks.axis import LEVEL, Axis, Posture
 from vision.pipeline import decode
+from vision.pipeline.checkers import checked_shape, checks, pooled
 from vision.pipeline.crop import OUTSIDE_RGB, crop_camera, sampled
 from vision.pipeline.find import find
+from vision.pipeline.fit import HOOK_HEIGHT_MM, fit
 from vision.pipeline.select_crops import predict_axes
-from vision.pipeline.stacks import checkers_logits, pooled
 from vision.reader import Reader
 
 TABLE = labelled_pictures(Path(__file__).parents[3] / "benchmarks/tables")[3]
@@ -29,7 +30,7 @@ def checked():
     reader, (picture, camera) = Reader(), TABLE.load()
     spots = find(reader.finder, picture.rgb, camera)
     predictions = predict_axes(reader.network, picture.rgb, camera, spots, TABLE.colours)
-    return predictions, checkers_logits(reader.stack_checker, predictions, picture.rgb, camera)
+    return predictions, checks(reader.axis_checkers, predictions, picture.rgb, camera)
 
 
 def strips(rgb, camera, piece):
@@ -70,40 +71,73 @@ def test_what_lies_past_the_frame_is_grey(pixel, least, most):
     assert least <= (seen == OUTSIDE_RGB).mean() <= most
 
 
-def test_just_the_upright_axes_are_checked(checked):
-    predictions, logits = checked
+def test_each_upright_and_flat_axis_goes_to_its_own_checker(checked):
+    predictions, found = checked
     likely = {i: decode.shapes(each)[0][1].posture for i, each in enumerate(predictions) if decode.presence(each) > 0.5}
-    assert {Posture.UPRIGHT, Posture.FLAT} <= set(likely.values())
-    assert all((index in logits) == (posture is Posture.UPRIGHT) for index, posture in likely.items())
-    assert [a is not b for a, b in zip(predictions, pooled(*checked), strict=True)] == [
-        index in logits for index in range(len(predictions))
-    ]
+    assert {*LEVEL} <= set(likely.values())
+    assert all(found[index].correction.posture is posture for index, posture in likely.items() if posture in LEVEL)
+    changed = [a is not b for a, b in zip(predictions, pooled(*checked), strict=True)]
+    assert changed == [index in found for index in range(len(predictions))]
 
 
-def test_the_checker_alone_mostly_describes_an_axis_as_the_reader_does(checked):
-    predictions, logits = checked
+def test_a_checker_alone_mostly_describes_an_axis_as_the_reader_does(checked):
+    predictions, found = checked
     alike = []
-    for index, own in logits.items():
+    for index, own in found.items():
         facts = predictions[index].facts.copy()
-        facts[enc.SLOT_CLASSES] = own[enc.SLOT_CLASSES]
+        facts[enc.SLOT_CLASSES] = own.slots[enc.SLOT_CLASSES]
         both = predictions[index], replace(predictions[index], facts=facts)
         alike.append(len({decode.description(each, TABLE.colours) for each in both}) == 1)
     assert len(alike) > 8 and np.mean(alike) > 0.8
 
 
+def likeliest(predictions, shape):
+    return max(predictions, key=lambda each: sum(p for p, other in decode.shapes(each) if other == shape))
+
+
 def test_a_nest_that_only_the_checker_sees_is_in_doubt(checked):
-    predictions, logits = checked
-    lone = decode.Shape(Posture.UPRIGHT, (Size.LARGE,))
-    index = max(logits, key=lambda i: sum(p for p, shape in decode.shapes(predictions[i]) if shape == lone))
-    nested = logits[index].copy()
+    predictions, found = checked
+    before = likeliest([predictions[i] for i in found], decode.Shape(Posture.UPRIGHT, (Size.LARGE,)))
+    check = next(each for index, each in found.items() if predictions[index] is before)
+    nested = check.slots.copy()
     nested[enc.SLOT_SIZES].reshape(enc.SLOTS, -1)[1] = [math.log(1000), 0, 0, 0]
-    before, after = predictions[index], pooled(predictions, {index: nested})[index]
+    [after] = pooled([before], {0: check._replace(slots=nested)})
     assert decode.chance_of_at_least(before, 2) < 0.2 < 0.5 < decode.chance_of_at_least(after, 2)
 
 
+def test_a_slant_that_only_the_checker_sees_is_in_doubt_and_leaves_the_piece_as_likely_to_be_there(checked):
+    predictions, found = checked
+    flats = (index for index, each in found.items() if each.correction.posture is Posture.FLAT)
+    index = max(flats, key=lambda i: decode.presence(predictions[i]))
+    before = predictions[index]
+    [after] = pooled([before], {0: found[index]._replace(is_level=-20)})
+    leaning = [sum(p for p, s in decode.shapes(each) if s.posture is Posture.LEANING) for each in (before, after)]
+    assert leaning[0] < 0.05 < leaning[1]
+    assert decode.presence(after) == pytest.approx(decode.presence(before))
+
+
 def test_a_reader_that_has_learnt_a_set_keeps_its_colours(checked):
-    predictions, logits = checked
-    learnt = pooled(predictions, logits, has_learnt=True)
-    for index in logits:
+    predictions, found = checked
+    learnt = pooled(predictions, found, has_learnt=True)
+    for index in found:
         assert np.array_equal(learnt[index].facts[enc.SLOT_COLOURS], predictions[index].facts[enc.SLOT_COLOURS])
         assert not np.array_equal(learnt[index].facts[enc.SLOT_SIZES], predictions[index].facts[enc.SLOT_SIZES])
+
+
+@pytest.mark.parametrize("posture", LEVEL)
+@pytest.mark.parametrize("sign", [-1, 1])
+def test_a_fit_that_is_out_of_place_is_brought_most_of_the_way_back(checked, posture, sign):
+    picture, camera = TABLE.load()
+    predictions, found = checked
+    checkers, misses_mm = Reader().axis_checkers, []
+    for index in (i for i, each in found.items() if each.correction.posture is posture):
+        shape = checked_shape(predictions[index])
+        fitted = fit(predictions[index], shape)
+        top = fitted.axis.top
+        astray = top.turned(0.12 * sign, top.centre).moved((0.7, 0.7 * sign, 0))
+        fits = {(shape, HOOK_HEIGHT_MM): replace(fitted, axis=Axis(posture, (astray,)))}
+        again = checks(checkers, [replace(predictions[index], fits=fits)], picture.rgb, camera)[0]
+        right = found[index].correction.applied(top).vertices
+        misses_mm.append([np.linalg.norm(each.vertices - right) for each in (astray, again.correction.applied(astray))])
+    before, after = np.median(misses_mm, axis=0)
+    assert len(misses_mm) > 2 and after < before / 2
