@@ -14,8 +14,7 @@ from calibration.setup import Setup
 from calibration.stones import StoneColours
 from koan.errors import InputError
 from koan.solid import Floats
-from koan.words import Colour
-from vision.networks.axis import LEVEL
+from koan.words import Colour, Orientation
 from vision.networks.encoding import Mark
 from vision.networks.runner import SHIPPED, Network
 from vision.pictures import Picture
@@ -45,7 +44,7 @@ class Reader:
         # Crops are small, so it is quicker to run several batches side by side than to share each among the cores.
         self.network = self.shipped = Network(folder / "reader.onnx", threads=1)
         self.stone_checker = Network(folder / "stones.onnx", threads=1)
-        self.axis_checkers = {each: Network(folder / f"{each.name.lower()}.onnx", threads=1) for each in LEVEL}
+        self.axis_checkers = {each: Network(folder / f"{each.value}.onnx", threads=1) for each in Orientation}
 
     def adapt(self, correction: Floats | None) -> None:
         """Reads from now on with a correction from `vision.adaptation`, or with none."""

@@ -13,16 +13,16 @@ from training.datasets.reader_examples import IGNORED, slot_targets
 from training.datasets.tiles import OBSTACLE, TILE_PX, Tiles, axes_in_view, cameras_of
 from training.render.sensor import varied
 from vision.networks import faces
-from vision.networks.axis import Posture
+from vision.networks.axis import LEVEL, Posture
 from vision.pipeline.crop import OUTSIDE_RGB
 
-_AXES_PER_TILE = 10
+_AXES_PER_TILE = 8
 _BORDER_PX = 30
 _TILTS_RAD = {Posture.UPRIGHT: 0.0, Posture.FLAT: flat_tilt_rad(Size.MEDIUM)}
 # A weird piece can pass for a level one if its axis is within about this angle of that one's.
 _CONFUSED_RAD = 0.5
 # The standard deviations of the worst fits' headings, and of their places.
-_WORST_RAD, _WORST_MM = 0.5, {Posture.UPRIGHT: 1.3, Posture.FLAT: 3.0}
+_WORST_RAD, _WORST_MM = 0.5, {Posture.UPRIGHT: 1.3, Posture.FLAT: 3.0, Posture.LEANING: 3.0}
 _MISCOUNTED_SHARE, _STEP_MM = 0.06, 10.0
 # The share of examples that are seen as if the camera had been estimated from the picture.
 _ESTIMATED_SHARE = 0.15
@@ -56,7 +56,7 @@ def _levelled(truth: Tensor, towards_eye: Tensor, tilts_rad: Tensor, posture: Po
     return _frames(heading * tilts_rad.sin()[:, None] + up * tilts_rad.cos()[:, None], -up)
 
 
-def _as_fitted(level: Tensor, pivots: Tensor, posture: Posture) -> tuple[Tensor, Tensor, Tensor]:
+def _as_fitted(level: Tensor, pivots: Tensor, towards_eye: Tensor, posture: Posture) -> tuple[Tensor, Tensor, Tensor]:
     """Rotations, pivots and scales, as far from these as a fit's are. Half of the rotations also mirror."""
     draws = level.new_empty(8, len(level))
     mirror, estimated, rough_turn, rough_place, miscounted, levels = draws[:6].uniform_()
@@ -64,6 +64,13 @@ def _as_fitted(level: Tensor, pivots: Tensor, posture: Posture) -> tuple[Tensor,
     error = torch.where(estimated < _ESTIMATED_SHARE, 1.0, 0.08)
     turns = torch.randn_like(pivots) * 0.035 * error[:, None]
     turns[:, 2] = turn * (0.014 + 0.045 * rough_turn**3 + _WORST_RAD * rough_turn**20)
+    if posture is Posture.LEANING:
+        # A free fit is worst in how far it leans towards the camera, and in its turn about its own axis.
+        swing, twist = torch.randn_like(draws[:2]) * (0.02 + 0.14 * rough_turn**2 + 0.3 * rough_turn**12)
+        hinge = functional.normalize(torch.linalg.cross(towards_eye, level[..., 2]))
+        turns = torch.randn_like(pivots) * (0.015 + 0.07 * rough_turn**3)[:, None]
+        turns += hinge * swing[:, None] + level[..., 2] * twist[:, None]
+        rough_place = rough_place.sqrt() * 0.5 + rough_turn * 0.5
     rotations = _turned(turns) @ level
     rotations[..., 1] *= torch.where(mirror < 0.5, -1, 1)[:, None]
     spreads_mm = 0.16 + 0.55 * rough_place**3 + _WORST_MM[posture] * rough_place**30
@@ -110,7 +117,8 @@ def _chosen(tiles: Tiles, posture: Posture) -> tuple[Tensor, Tensor, Tensor]:
     is_inside = cameras_of(tiles).project(tiles["middle"]).abs().amax(2) < TILE_PX / 2 - _BORDER_PX
     tops = tiles["corners"][torch.arange(len(is_inside), device=is_inside.device)[:, None], tiles["pieces"][..., 0]]
     rises = functional.normalize(tops[:, :, 4] - tops[:, :, :4].mean(2), dim=2)[..., 2]
-    likeness = (-(((rises.clamp(-1, 1).acos() - _TILTS_RAD[posture]) / _CONFUSED_RAD) ** 2)).exp()
+    off_rad = rises.clamp(-1, 1).acos() - _TILTS_RAD[posture] if posture in LEVEL else 0 * rises
+    likeness = (-((off_rad / _CONFUSED_RAD) ** 2)).exp()
     shares = torch.where(tiles["posture"] >= Posture.LEANING, likeness, tiles["posture"] == posture)
     shares = shares * (axes_in_view(tiles) & is_inside)
     axes = torch.multinomial(shares + 1e-9, _AXES_PER_TILE).flatten()
@@ -122,6 +130,7 @@ def face_examples(pool: TilePool, count: int, posture: Posture) -> Tiles:
     """The strips of axes that were fitted in a posture, in no order, as `image` and `view`.
 
     The targets are the `sizes` and `colours` of their slots, whether each `is_level`, and its `turn` and `shift`.
+    `Posture.LEANING` stands for all weird pieces.
     """
     tiles = pool.draw(math.ceil(count / _AXES_PER_TILE))
     homes, axes, is_known = _chosen(tiles, posture)
@@ -131,8 +140,9 @@ def face_examples(pool: TilePool, count: int, posture: Posture) -> Tiles:
     truth = _frames(along, edge)
     true_pivots = corners[:, 4] + truth @ truth.new_tensor(faces.PIVOT_MM)
     towards_eye = functional.normalize(tiles["eye_mm"][homes] - true_pivots)
-    level = _levelled(truth, towards_eye, math.pi / 2 + (edge.norm(dim=1) / 2).atan2(along.norm(dim=1)), posture)
-    rotations, pivots, scales = _as_fitted(level, true_pivots, posture)
+    tilts_rad = math.pi / 2 + (edge.norm(dim=1) / 2).atan2(along.norm(dim=1))
+    level = _levelled(truth, towards_eye, tilts_rad, posture) if posture in LEVEL else truth
+    rotations, pivots, scales = _as_fitted(level, true_pivots, towards_eye, posture)
     shifts = true_pivots - pivots
     shifts -= towards_eye * (shifts * towards_eye).sum(1, keepdim=True)
     scaled = (rotations * scales[:, None, None]).reshape(-1, _AXES_PER_TILE, 3, 3)
@@ -141,7 +151,9 @@ def face_examples(pool: TilePool, count: int, posture: Posture) -> Tiles:
     swapped = torch.randperm(len(axes), device=axes.device)[: int(_SWAPPED_SHARE * len(axes))]
     mixed = torch.rand_like(pivots[swapped]).argsort(1)
     images[swapped], colours[swapped] = images[swapped[:, None], mixed], IGNORED
-    directions = torch.cat([towards_eye[:, None] @ rotations, level[:, None, 2]], 1)
+    directions = torch.cat(
+        [towards_eye[:, None] @ rotations, (level if posture in LEVEL else rotations)[:, None, 2]], 1
+    )
     examples = {
         "image": varied(images),
         "view": (directions[:, None] @ truth.new_tensor(faces.TURNS)).flatten(2),

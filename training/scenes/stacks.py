@@ -1,4 +1,4 @@
-"""Tiles that are full of upright axes, or of lying ones, to train the two axis checkers on."""
+"""Tiles that are full of upright axes, or of lying ones, to train the axis checkers on."""
 
 import math
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""The network of the two axis checkers."""
+"""The network of the three axis checkers."""
 
 import numpy as np
 import torch

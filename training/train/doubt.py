@@ -38,7 +38,7 @@ _BATCH = 40
 
 
 def cases(folder: Path) -> Iterator[tuple[list[Case], list[Opinions]]]:
-    """Those of each table in turn, and what the two networks said of its level axes."""
+    """Those of each table in turn, and what the two networks said of its axes."""
     reader = Reader()
     for labelled in labelled_pictures(folder):
         picture, camera = labelled.load()
@@ -102,9 +102,9 @@ def _colour_weights(seen: Sequence[tuple[Prediction, Axis, Sequence[Colour]]]) -
 
 
 def _pose_errors(prediction: Prediction, shape: decode.Shape, truth: Axis) -> Floats:
-    """In millimetres and in degrees, as they would be for an unchecked pose of usual fit."""
+    """In millimetres and in degrees, as they would be for a pose of usual fit, less `checked_factors`."""
     fitted = fit(prediction, shape, float(truth.middle[2]))
-    foot = prediction.corrected(fitted.axis).foot
+    foot = fitted.axis.foot
     corners = np.linalg.norm(foot.vertices[:, None] - truth.foot.vertices, axis=2).min(1)
     errors = math.sqrt((corners**2).mean() / 2), math.degrees(math.acos(min(1.0, float(foot.axis @ truth.foot.axis))))
     factors = error_factors(fitted.match * fitted.drawn) * checked_factors(prediction, fitted.axis)

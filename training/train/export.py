@@ -23,6 +23,7 @@ _SIGNATURES: dict[str, tuple[dict[str, tuple[int, ...]], list[str]]] = {
     "stones": ({"image": (3, enc.STONE_CROP_PX, enc.STONE_CROP_PX)}, ["answers"]),
     "upright": _FACES,
     "flat": _FACES,
+    "weird": _FACES,
 }
 
 

@@ -55,6 +55,7 @@ RECIPES = {
     "reader": Recipe(ReaderNetwork, reader_examples, reader_loss, 1),
     "stones": Recipe(StoneNetwork, stone_examples, stone_loss, 4, stone_scene),
     "upright": Recipe(FacesNetwork, partial(face_examples, posture=Posture.UPRIGHT), face_loss, 1.5, stack_scene),
+    "weird": Recipe(FacesNetwork, partial(face_examples, posture=Posture.LEANING), face_loss, 1.5, lying_scene),
     "flat": Recipe(FacesNetwork, partial(face_examples, posture=Posture.FLAT), face_loss, 1.5, lying_scene),
 }
 

@@ -73,7 +73,7 @@ class _Stopwatch:
         self._finder = self.reader.finder = _CountingNetwork(self.reader.finder)
         self._network = self.reader.network = self.reader.shipped = _CountingNetwork(self.reader.network)
         self._stones = self.reader.stone_checker = _CountingNetwork(self.reader.stone_checker)
-        checkers = {posture: _CountingNetwork(each) for posture, each in self.reader.axis_checkers.items()}
+        checkers = {lie: _CountingNetwork(each) for lie, each in self.reader.axis_checkers.items()}
         self.reader.axis_checkers |= checkers
         self._readers = self._network, self._stones, *checkers.values()
         self._runs: list[tuple[dict[str, float], float]] = []

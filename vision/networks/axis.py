@@ -23,6 +23,10 @@ class Posture(IntEnum):
     LEANING = 3
     HOOKED = 4
 
+    @property
+    def orientation(self) -> Orientation:
+        return {Posture.UPRIGHT: Orientation.UPRIGHT, Posture.FLAT: Orientation.FLAT}.get(self, Orientation.WEIRD)
+
 
 #: The postures that stand by themselves.
 LEVEL = (Posture.UPRIGHT, Posture.FLAT)

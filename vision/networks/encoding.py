@@ -116,6 +116,6 @@ POSE_TURN = slice(0, 3)
 POSE_SHIFT = slice(3, 6)
 #: The logs of the mean errors that are then left: in heading, in tilt and in place. Only training uses them.
 POSE_ERRORS = slice(6, 9)
-#: The logit that the axis is level, as it was fitted, and not a weird piece.
+#: The logit that the axis is level, as it was fitted, and not weird. For a weird piece, that it reaches the table.
 POSE_IS_LEVEL = 9
 POSE_CHANNELS = 10

@@ -1,4 +1,4 @@
-"""What an axis checker sees: the four faces of a level axis's top piece, each spread out into a strip.
+"""What an axis checker sees: the four faces of an axis's top piece, each spread out into a strip.
 
 A strip runs from the tip down past the base, as if the face went on. Pieces on one axis have parallel faces, so each
 shows at the same rows from any side and at any turn.

@@ -74,7 +74,7 @@ def _fitted(predictions: Sequence[Prediction]) -> Iterator[Candidate]:
     """The predictions that are worth it fitted, likeliest first."""
     worthy = sorted(_worthy(predictions), key=decode.presence, reverse=True)
     for prediction, fits in zip(worthy, map(forms.likely_fits, forms.weighed_shapes(worthy)), strict=True):
-        options = tuple((chance, prediction.corrected(each.axis)) for chance, each in fits)
+        options = tuple((chance, each.axis) for chance, each in fits)
         best = fits[0][1]
         yield Candidate(prediction, decode.presence(prediction), options, best.match, best.drawn)
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, partial, wraps
 from itertools import chain, islice
 from typing import Any, TypeVar, cast
@@ -15,10 +15,10 @@ from calibration.camera import Bitmap, Camera
 from koan.solid import Floats, Solid
 from koan.words import Colour
 from vision.networks import encoding as enc
-from vision.networks.axis import Axis, Posture
 from vision.networks.encoding import Mark
 from vision.networks.runner import Network, Tensor
 from vision.networks.threads import THREADS, in_background
+from vision.pipeline.corrections import Correction
 from vision.pipeline.crop import crop_camera, view_input, warp
 from vision.pipeline.find import Spot
 
@@ -36,24 +36,12 @@ _CHESSBOARD = np.indices((len(enc.Line), *[enc.CROP_PX // enc.LINE_STRIDE] * 2))
 
 
 @dataclass(frozen=True)
-class Correction:
-    """How a checker would turn and slide the fits that have a posture."""
-
-    posture: Posture
-    pivot_mm: Floats
-    turn_rad: float
-    shift_mm: Floats
-
-    def applied(self, solid: Solid) -> Solid:
-        return solid.turned(self.turn_rad, self.pivot_mm).moved(self.shift_mm)
-
-
-@dataclass(frozen=True)
 class Prediction:
     """The reader network's outputs for one crop. `facts` is raw, and `lines` are its edge maps, from 0 to 1.
 
     `cover` has coarse maps of where it saw each kind of piece. For a hooked piece, `carried` is the reader's
     logit that the axis beneath it carries one. `marks` are its heat maps of every axis in the crop.
+    A checker adds its `correction`.
     """
 
     spot: Spot
@@ -117,15 +105,6 @@ class Prediction:
     def memo(self) -> dict[object, Any]:
         """What has been worked out from this prediction alone, so that it need not be again."""
         return {}
-
-    def corrects(self, axis: Axis) -> bool:
-        return self.correction is not None and self.correction.posture is axis.posture
-
-    def corrected(self, axis: Axis) -> Axis:
-        """One of its fits, moved as its checker would have it."""
-        if self.correction and self.corrects(axis):
-            return replace(axis, solids=tuple(map(self.correction.applied, axis.solids)))
-        return axis
 
     def outline(self, solid: Solid) -> Floats:
         """The share of each cell of the cover maps that a piece lies in."""

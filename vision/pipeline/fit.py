@@ -15,6 +15,7 @@ from vision.networks import encoding as enc
 from vision.networks.axis import Axis, Posture
 from vision.pipeline import edges
 from vision.pipeline.classify import Prediction
+from vision.pipeline.corrections import Correction
 from vision.pipeline.decode import Description, Shape
 from vision.pipeline.edges import Batch, Problem
 
@@ -110,14 +111,18 @@ def _posed(shape: Shape, rotation: Floats, middle: Floats) -> Axis:
 
 
 def fit_all(wanted: Sequence[tuple[Prediction, Shape]], height_mm: float = HOOK_HEIGHT_MM) -> list[Fit]:
-    """The best pose for each shape in its prediction.
+    """The best pose for each shape in its prediction, with its checker's correction.
 
     Upright and flat axes only slide and turn on the table. Weird ones turn freely; `height_mm` is for a hooked one.
     """
     if new := [(each, shape) for each, shape in wanted if (shape, height_mm) not in each.fits]:
         for (each, shape), found in zip(new, _fitted(new, height_mm), strict=True):
             each.fits[shape, height_mm] = found
-    return [each.fits[shape, height_mm] for each, shape in wanted]
+    return [_corrected(each.fits[shape, height_mm], each.correction) for each, shape in wanted]
+
+
+def _corrected(fit: Fit, correction: Correction | None) -> Fit:
+    return replace(fit, axis=correction.applied(fit.axis)) if correction and correction.suits(fit.axis) else fit
 
 
 def _fitted(wanted: Sequence[tuple[Prediction, Shape]], height_mm: float) -> list[Fit]:

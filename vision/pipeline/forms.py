@@ -14,6 +14,7 @@ from vision.networks import encoding as enc
 from vision.networks.axis import LEVEL, Axis, Posture
 from vision.pipeline import decode, resting
 from vision.pipeline.classify import Prediction
+from vision.pipeline.corrections import FreePose
 from vision.pipeline.decode import Shape
 from vision.pipeline.fit import Fit, fit_all
 
@@ -25,7 +26,7 @@ _MOST_SHAPES = 5
 _LEAST_SHAPE = 0.003
 # `python -m training doubt` measures these weights of the evidence in `weighed_shapes`, and in `standing_forms`.
 _SHAPE_WEIGHTS = (0.58, 0.51, 0.28, 4.5, 3.78, -1.49, 3.18, -0.04, -1.67, -1.0, 0.59, 1.09, 0.58, 0.18)
-_STANDING_WEIGHTS = (0.85, -0.04, 0.32, 0.4, 0.2, -2.93, -0.78, -1.84)
+_STANDING_WEIGHTS = (0.78, -0.11, 0.1, -0.21, 0.53, -3.02, -0.9, -1.99, 0.14)
 #: The weights are measured on hard tables, and hedge too much for usual ones. Logits are scaled by this.
 SHARPNESS = 1.1
 # Nests are made commoner in rendered scenes than in play, and a deep tint looks like one. This is added to their logit.
@@ -133,9 +134,11 @@ def standing_forms(prediction: Prediction, options: Options, near: Sequence[Axis
 
     One view seldom shows whether a weird piece reaches the table, so it is tried both ways. The terms are the log of
     the chance so far; whether it leans; whether a leaning one, and a hooked one, has nothing to hold it; whether it
-    leans, and is off the table, against the reader's word; whether it is sunk into a neighbour; and its `clash`.
+    leans, and is off the table, against the reader's word; whether it is sunk into a neighbour; its `clash`; and for a
+    leaning one, the checker's logit that it does.
     """
     forms, rows = [], []
+    on_table = prediction.correction.on_table if isinstance(prediction.correction, FreePose) else 0.0
     for chance, read in options:
         ways = [(read, True)] if read.posture in LEVEL else resting.rested(prediction, read, near, chance > _BOTH_WAYS)
         for axis, is_held in ways:
@@ -145,7 +148,7 @@ def standing_forms(prediction: Prediction, options: Options, near: Sequence[Axis
             unheld = (leans and not is_held, hangs and not is_held)
             against = (leans and moved, hangs and moved)
             forms.append(axis)
-            rows.append([math.log(chance), leans, *unheld, *against, sunk, clash(axis, near)])
+            rows.append([math.log(chance), leans, *unheld, *against, sunk, clash(axis, near), leans * on_table])
     return forms, np.array(rows, float)
 
 

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 from koan.posing import builders
-from koan.words import Colour, Size
+from koan.words import Colour, Orientation, Size
 from vision.evaluation.labels import labelled_pictures
 from vision.networks import encoding as enc
 from vision.networks import faces
-from vision.networks.axis import LEVEL, Axis, Posture
+from vision.networks.axis import LEVEL, Posture
 from vision.pipeline import decode
 from vision.pipeline.checkers import checked_shape, checks, pooled
 from vision.pipeline.crop import OUTSIDE_RGB, crop_camera, sampled
@@ -23,14 +23,19 @@ from vision.pipeline.select_crops import predict_axes
 from vision.reader import Reader
 
 TABLE = labelled_pictures(Path(__file__).parents[3] / "benchmarks/tables")[3]
+HEAPS = labelled_pictures(Path(__file__).parents[3] / "benchmarks/crowded")[12]
+
+
+def look_at(table):
+    reader, (picture, camera) = Reader(), table.load()
+    spots = find(reader.finder, picture.rgb, camera)
+    predictions = predict_axes(reader.network, picture.rgb, camera, spots, table.colours)
+    return predictions, checks(reader.axis_checkers, predictions, picture.rgb, camera)
 
 
 @pytest.fixture(scope="module")
 def checked():
-    reader, (picture, camera) = Reader(), TABLE.load()
-    spots = find(reader.finder, picture.rgb, camera)
-    predictions = predict_axes(reader.network, picture.rgb, camera, spots, TABLE.colours)
-    return predictions, checks(reader.axis_checkers, predictions, picture.rgb, camera)
+    return look_at(TABLE)
 
 
 def strips(rgb, camera, piece):
@@ -71,11 +76,11 @@ def test_what_lies_past_the_frame_is_grey(pixel, least, most):
     assert least <= (seen == OUTSIDE_RGB).mean() <= most
 
 
-def test_each_upright_and_flat_axis_goes_to_its_own_checker(checked):
+def test_each_axis_goes_to_its_own_checker(checked):
     predictions, found = checked
     likely = {i: decode.shapes(each)[0][1].posture for i, each in enumerate(predictions) if decode.presence(each) > 0.5}
-    assert {*LEVEL} <= set(likely.values())
-    assert all(found[index].correction.posture is posture for index, posture in likely.items() if posture in LEVEL)
+    assert all(found[index].orientation is posture.orientation for index, posture in likely.items() if posture in LEVEL)
+    assert {found[index].orientation for index in likely} == {*Orientation}
     changed = [a is not b for a, b in zip(predictions, pooled(*checked), strict=True)]
     assert changed == [index in found for index in range(len(predictions))]
 
@@ -107,7 +112,7 @@ def test_a_nest_that_only_the_checker_sees_is_in_doubt(checked):
 
 def test_a_slant_that_only_the_checker_sees_is_in_doubt_and_leaves_the_piece_as_likely_to_be_there(checked):
     predictions, found = checked
-    flats = (index for index, each in found.items() if each.correction.posture is Posture.FLAT)
+    flats = (index for index, each in found.items() if each.orientation is Orientation.FLAT)
     index = max(flats, key=lambda i: decode.presence(predictions[i]))
     before = predictions[index]
     [after] = pooled([before], {0: found[index]._replace(is_level=-20)})
@@ -124,20 +129,35 @@ def test_a_reader_that_has_learnt_a_set_keeps_its_colours(checked):
         assert not np.array_equal(learnt[index].facts[enc.SLOT_SIZES], predictions[index].facts[enc.SLOT_SIZES])
 
 
-@pytest.mark.parametrize("posture", LEVEL)
+@pytest.mark.parametrize(
+    ("lie", "most"), [(Orientation.UPRIGHT, 0.5), (Orientation.FLAT, 0.5), (Orientation.WEIRD, 0.7)]
+)
 @pytest.mark.parametrize("sign", [-1, 1])
-def test_a_fit_that_is_out_of_place_is_brought_most_of_the_way_back(checked, posture, sign):
-    picture, camera = TABLE.load()
-    predictions, found = checked
+def test_a_fit_that_is_out_of_place_is_brought_much_of_the_way_back(lie, most, sign):
+    table = HEAPS if lie is Orientation.WEIRD else TABLE
+    picture, camera = table.load()
+    predictions, found = look_at(table)
     checkers, misses_mm = Reader().axis_checkers, []
-    for index in (i for i, each in found.items() if each.correction.posture is posture):
+    for index in (i for i, each in found.items() if each.orientation is lie):
         shape = checked_shape(predictions[index])
         fitted = fit(predictions[index], shape)
-        top = fitted.axis.top
-        astray = top.turned(0.12 * sign, top.centre).moved((0.7, 0.7 * sign, 0))
-        fits = {(shape, HOOK_HEIGHT_MM): replace(fitted, axis=Axis(posture, (astray,)))}
-        again = checks(checkers, [replace(predictions[index], fits=fits)], picture.rgb, camera)[0]
-        right = found[index].correction.applied(top).vertices
-        misses_mm.append([np.linalg.norm(each.vertices - right) for each in (astray, again.correction.applied(astray))])
+        solids = (
+            each.turned(0.12 * sign, fitted.axis.middle).moved((0.7, 0.7 * sign, 0)) for each in fitted.axis.solids
+        )
+        astray = replace(fitted.axis, solids=tuple(solids))
+        moved = replace(predictions[index], fits={(shape, HOOK_HEIGHT_MM): replace(fitted, axis=astray)})
+        [again] = pooled([moved], checks(checkers, [moved], picture.rgb, camera))
+        right = found[index].correction.applied(fitted.axis).top.vertices
+        misses_mm.append([np.linalg.norm(each.top.vertices - right) for each in (astray, fit(again, shape).axis)])
     before, after = np.median(misses_mm, axis=0)
-    assert len(misses_mm) > 2 and after < before / 2
+    assert len(misses_mm) > 2 and after < most * before
+
+
+def test_a_corrected_weird_piece_keeps_its_place_in_the_picture_at_any_height(checked):
+    index = next(i for i, each in checked[1].items() if each.orientation is Orientation.WEIRD)
+    prediction, sizes = pooled(*checked)[index], checked_shape(checked[0][index]).sizes
+    leaning = fit(prediction, decode.Shape(Posture.LEANING, sizes)).axis
+    hooked = fit(prediction, decode.Shape(Posture.HOOKED, sizes), 50).axis
+    assert leaning.top.lowest_mm == pytest.approx(0, abs=1e-6)
+    assert hooked.middle[2] == pytest.approx(50, abs=2)
+    assert math.dist(*prediction.crop.project(np.array([leaning.middle, hooked.middle]))) < 1

@@ -17,6 +17,7 @@ from koan.words import Orientation, Size
 from vision.networks.axis import Axis, Posture
 from vision.pipeline.candidates import Candidate
 from vision.pipeline.classify import Prediction
+from vision.pipeline.corrections import Slide
 from vision.pipeline.decode import NEGLIGIBLE
 
 # `python -m training doubt` measures these standard deviations of a pose of usual fit: in millimetres, and in degrees.
@@ -24,7 +25,7 @@ _SPREADS = {
     Posture.UPRIGHT: (0.3, 0.0),
     Posture.FLAT: (0.35, 1.21),
     Posture.LEANING: (2.01, 7.6),
-    Posture.HOOKED: (0.82, 2.85),
+    Posture.HOOKED: (0.72, 2.1),
 }
 #: Those include errors that change no fact, such as in a piece's size. `python -m training doubt` measures this share
 #: of them, which best foretells the facts that are misread. For rays it wavers between 0.5 and 0.9, and at 0.5 a small
@@ -36,7 +37,7 @@ _USUAL_FIT, _FIT_POWER = 0.62, -4
 _LENGTH_POWER = -1.5
 # A better fit than usual pins down the place further, but not the direction.
 _LEAST_FACTORS, _MOST_FACTOR = (0.6, 1.0), 3.0
-# A checker leaves these shares of the errors. A stack's height varies, so its top says little of where its foot is.
+# The shares of the errors that a checker leaves in a level axis. A stack's height varies, which misplaces its foot.
 _CHECKED, _CHECKED_STACK = (0.66, 0.58), (1.25, 0.58)
 # A gap is now and then far out, so its error follows Student's distribution, with these degrees of freedom.
 _GAP_FREEDOM = 3
@@ -59,8 +60,8 @@ def error_factors(fit: float) -> Floats:
 
 
 def checked_factors(prediction: Prediction, axis: Axis) -> tuple[float, float]:
-    """The same for what a checker has done to the pose of one of a prediction's axes."""
-    if not prediction.corrects(axis):
+    """The same for what a checker has done to one of a prediction's axes. Weird ones' spreads include it."""
+    if not isinstance(prediction.correction, Slide) or not prediction.correction.suits(axis):
         return 1.0, 1.0
     return _CHECKED if axis.foot is axis.top else _CHECKED_STACK
 
