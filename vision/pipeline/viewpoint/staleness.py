@@ -22,7 +22,7 @@ _LEAST_CHANCE, _LEAST_MATCH = 0.5, 0.8
 _LOWEST_VIEW_RAD = math.radians(55)
 # The standard deviations of a medium piece's lean (x, y) in radians, and of the log of its scale. They go as this power
 # of its pips.
-_SPREADS = {Posture.UPRIGHT: np.array([0.014, 0.014, 0.015]), Posture.FLAT: np.array([0.032, 0.032, 0.02])}
+_SPREADS = {Posture.UPRIGHT: np.array([0.0145, 0.0145, 0.015]), Posture.FLAT: np.array([0.032, 0.032, 0.02])}
 _PIPS_POWER = -0.6
 # The miss in lean, and in the log of the scale, that a true calibration may show beyond this many standard errors.
 _ALLOWED, _STANDARD_ERRORS = (0.015, 0.016), 2.5
