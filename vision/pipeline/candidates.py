@@ -67,7 +67,7 @@ def _worthy(predictions: Sequence[Prediction]) -> list[Prediction]:
 
 def fit_ahead(predictions: Sequence[Prediction]) -> None:
     """Fits some predictions now, so that `weighed` has less to do."""
-    forms.weighed_shapes(_worthy(predictions))
+    forms.fit_likely_shapes(_worthy(predictions))
 
 
 def _fitted(predictions: Sequence[Prediction]) -> Iterator[Candidate]:

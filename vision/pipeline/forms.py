@@ -63,6 +63,11 @@ def _fitted(
     return [[(*pair, fit) for pair, fit in zip(own, islice(fits, len(own)), strict=True)] for own in wanted]
 
 
+def fit_likely_shapes(predictions: Sequence[Prediction]) -> list[list[tuple[float, Shape, Fit]]]:
+    """The shapes of each prediction that are worth fitting, with their chances and their fits."""
+    return _fitted(predictions, [_worth_fitting(each) for each in predictions])
+
+
 def _free_pose(prediction: Prediction, fitted: Sequence[tuple[float, Shape, Fit]]) -> list[tuple[float, Shape]]:
     """The top piece as a leaning one, if no template fits well. The reader takes one that is tipped for a level one."""
     free = Shape(Posture.LEANING, fitted[0][1].sizes[:1])
@@ -101,7 +106,7 @@ def weighed_shapes(predictions: Sequence[Prediction]) -> list[WeighedShapes]:
 
 
 def _weighed_shapes(predictions: Sequence[Prediction]) -> Iterator[WeighedShapes]:
-    usual = _fitted(predictions, [_worth_fitting(each) for each in predictions])
+    usual = fit_likely_shapes(predictions)
     free = _fitted(predictions, list(map(_free_pose, predictions, usual)))
     for prediction, own, more in zip(predictions, usual, free, strict=True):
         _, shapes, fits = zip(*own, *more, strict=True)
