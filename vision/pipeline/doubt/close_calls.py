@@ -17,7 +17,6 @@ from koan.words import Orientation, Size
 from vision.networks.axis import Axis, Posture
 from vision.pipeline.candidates import Candidate
 from vision.pipeline.classify import Prediction
-from vision.pipeline.corrections import Slide
 from vision.pipeline.decode import NEGLIGIBLE
 
 # `python -m training doubt` measures these standard deviations of a pose of usual fit: in millimetres, and in degrees.
@@ -25,7 +24,7 @@ _SPREADS = {
     Posture.UPRIGHT: (0.3, 0.0),
     Posture.FLAT: (0.35, 1.21),
     Posture.LEANING: (2.01, 7.6),
-    Posture.HOOKED: (0.72, 2.1),
+    Posture.HOOKED: (0.82, 2.85),
 }
 #: Those include errors that change no fact, such as in a piece's size. `python -m training doubt` measures this share
 #: of them, which best foretells the facts that are misread. For rays it wavers between 0.5 and 0.9, and at 0.5 a small
@@ -37,8 +36,14 @@ _USUAL_FIT, _FIT_POWER = 0.62, -4
 _LENGTH_POWER = -1.5
 # A better fit than usual pins down the place further, but not the direction.
 _LEAST_FACTORS, _MOST_FACTOR = (0.6, 1.0), 3.0
-# The shares of the errors that a checker leaves in a level axis. A stack's height varies, which misplaces its foot.
-_CHECKED, _CHECKED_STACK = (0.66, 0.58), (1.25, 0.58)
+# The shares of the errors that a checker leaves. A stack's height varies, which misplaces its foot.
+_CHECKED = {
+    Posture.UPRIGHT: (0.66, 0.58),
+    Posture.FLAT: (0.66, 0.58),
+    Posture.LEANING: (1.0, 1.0),
+    Posture.HOOKED: (0.88, 0.74),
+}
+_CHECKED_STACK = (1.25, 0.58)
 # A gap is now and then far out, so its error follows Student's distribution, with these degrees of freedom.
 _GAP_FREEDOM = 3
 # A piece is put in contact with all that it nearly touches. Of several supports, this share are not really touched.
@@ -60,10 +65,10 @@ def error_factors(fit: float) -> Floats:
 
 
 def checked_factors(prediction: Prediction, axis: Axis) -> tuple[float, float]:
-    """The same for what a checker has done to one of a prediction's axes. Weird ones' spreads include it."""
-    if not isinstance(prediction.correction, Slide) or not prediction.correction.suits(axis):
+    """The same for what a checker has done to one of a prediction's axes."""
+    if not prediction.correction or not prediction.correction.suits(axis):
         return 1.0, 1.0
-    return _CHECKED if axis.foot is axis.top else _CHECKED_STACK
+    return _CHECKED[axis.posture] if axis.foot is axis.top else _CHECKED_STACK
 
 
 def spread_of(posture: Posture, fit: float, checked: tuple[float, float] = (1.0, 1.0)) -> Spread:
